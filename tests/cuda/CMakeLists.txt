@@ -1,17 +1,24 @@
-# The test links the fake, so dlopen finds it by its name even where the real library is installed.
-add_library(fake_nvml SHARED EXCLUDE_FROM_ALL fake_nvml.c)
-set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
-                      C_VISIBILITY_PRESET default
-                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+# A test links its fake, so dlopen finds that by its name even where the real library is installed.
+function(xb_against_fake part library)
+  add_library(fake_${part} SHARED EXCLUDE_FROM_ALL fake_${part}.c)
+  set_target_properties(fake_${part} PROPERTIES OUTPUT_NAME ${library} SOVERSION 1
+                        C_VISIBILITY_PRESET default
+                        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  set(name cuda_${part})
+  add_executable(${name} EXCLUDE_FROM_ALL test_${part}.c
+                 ${PROJECT_SOURCE_DIR}/src/gpu/cuda/${part}.c)
+  target_include_directories(${name} PRIVATE ../unit)
+  target_link_libraries(${name} PRIVATE xb_base fake_${part} PkgConfig::CMOCKA ${CMAKE_DL_LIBS})
+  add_dependencies(tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)
+endfunction()
 
-add_executable(cuda_nvml EXCLUDE_FROM_ALL test_nvml.c ${PROJECT_SOURCE_DIR}/src/gpu/cuda/nvml.c)
-target_include_directories(cuda_nvml PRIVATE ../unit)
-target_link_libraries(cuda_nvml PRIVATE xb_base fake_nvml PkgConfig::CMOCKA ${CMAKE_DL_LIBS})
-add_dependencies(tests cuda_nvml)
-add_test(NAME cuda_nvml COMMAND cuda_nvml)
-set_tests_properties(cuda_nvml PROPERTIES LABELS unit TIMEOUT 300)
+xb_against_fake(nvml nvidia-ml)
 
 if(TARGET xferbench-cuda)
+  xb_against_fake(driver cuda)
+  target_include_directories(cuda_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   add_test(NAME cuda_assembly
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_assembly.py
                    ${CUDAToolkit_NVCC_EXECUTABLE})

@@ -7,8 +7,7 @@
 #include "base/macros.h"
 #include "base/symbols.h"
 
-/* Headers older than these attributes lack their names. A driver that does, answers with an error.
- */
+/* Headers older than these attributes lack their names. */
 enum { HAS_VIRTUAL_MEMORY = 102, HAS_RDMA = 116, HAS_DMABUF = 124, HAS_DMABUF_MMAP = 152 };
 enum { HANDLE_IS_DMABUF = 1 };
 
@@ -23,6 +22,8 @@ _Static_assert(HAS_FABRIC == (int)CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORT
 
 struct xb_driver {
     void *library;
+    int version; /* 12030 is CUDA 12.3 */
+    CUresult (*get_version)(int *);
     CUresult (*describe)(CUresult, const char **);
     CUresult (*attribute)(int *, int, CUdevice);
     CUresult (*set_attribute)(const void *, CUpointer_attribute, CUdeviceptr);
@@ -49,6 +50,7 @@ struct xb_driver {
 
 /* The last came with CUDA 11.7, as did the attribute that offers it. */
 static const struct xb_symbol symbols[] = {
+    CALL("cuDriverGetVersion", get_version),
     CALL("cuGetErrorString", describe),
     CALL("cuDeviceGetAttribute", attribute),
     CALL("cuPointerSetAttribute", set_attribute),
@@ -73,7 +75,8 @@ struct xb_driver *xb_driver_open(void)
         return NULL;
     driver->library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
     if (driver->library &&
-        xb_bind_symbols(driver->library, symbols, XB_COUNT(symbols) - 1, driver)) {
+        xb_bind_symbols(driver->library, symbols, XB_COUNT(symbols) - 1, driver) &&
+        driver->get_version(&driver->version) == CUDA_SUCCESS) {
         xb_bind_symbols(driver->library, &symbols[XB_COUNT(symbols) - 1], 1, driver);
         return driver;
     }
@@ -90,11 +93,21 @@ void xb_driver_close(struct xb_driver *driver)
 
 bool xb_driver_offers(const struct xb_driver *driver, int device, enum xb_offer offer)
 {
-    static const int attributes[] = {HAS_VIRTUAL_MEMORY, HAS_RDMA, HAS_DMABUF, HAS_DMABUF_MMAP,
-                                     HAS_FABRIC};
+    static const struct {
+        int attribute;
+        int since;
+    } offers[] = {
+        [XB_OFFER_VIRTUAL_MEMORY] = {HAS_VIRTUAL_MEMORY, 10020},
+        [XB_OFFER_RDMA] = {HAS_RDMA, 11030},
+        [XB_OFFER_DMABUF] = {HAS_DMABUF, 11070},
+        [XB_OFFER_DMABUF_MMAP] = {HAS_DMABUF_MMAP, 13030},
+        [XB_OFFER_FABRIC] = {HAS_FABRIC, 12030},
+    };
     int value = 0;
 
-    return driver && driver->attribute(&value, attributes[offer], device) == CUDA_SUCCESS && value;
+    /* An older driver answers with an error, which compute-sanitizer counts against the program. */
+    return driver && driver->version >= offers[offer].since &&
+           driver->attribute(&value, offers[offer].attribute, device) == CUDA_SUCCESS && value;
 }
 
 static xb_status status_of(const struct xb_driver *driver, CUresult code, const char *call,
