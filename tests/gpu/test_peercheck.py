@@ -8,9 +8,9 @@ import gpu_case  # noqa: E402
 
 
 class PeerCheck(gpu_case.GpuCase):
-    def xferbench(self, *args, **options):
-        """Without the wrapper: a sanitizer counts the refusals that are asked for as errors."""
-        return super(gpu_case.GpuCase, self).xferbench(*args, **options)
+    if any(word.endswith("compute-sanitizer") for word in gpu_case.WRAPPER):
+        # It would count the refusals that are asked for as errors.
+        wrapper = (*gpu_case.WRAPPER, "--report-api-errors", "no")
 
     def test_each_pair_has_the_path_that_its_link_promises(self):
         result = self.result("peercheck", "256K")

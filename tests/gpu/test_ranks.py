@@ -16,6 +16,7 @@ BY_IPC = ["1 4 (R0G0->R0G0->R1G0)", "1 4 (R1G0->R0G0->R0G0)", "1 1 (R0G0->R0D0->
 
 class Ranks(ranks_case.RanksCase):
     variables = {**ranks_case.LAUNCHER, **gpu_case.GpuCase.variables}
+    wrapper = gpu_case.WRAPPER
 
     def run_lines(self, lines, *args, **options):
         # More than two staged pieces, of which the last is short.

@@ -18,9 +18,10 @@ class GpuCase(harness.Case):
     variables = {"NUM_ITERATIONS": 2, "NUM_WARMUPS": 1}
     if SIMULATE:
         variables = {**harness.SIMULATOR, "XB_SIM_MACHINE": SIMULATE}
+    wrapper = WRAPPER
 
     def xferbench(self, *args, **options):
-        return super().xferbench(*args, prefix=WRAPPER, **options)
+        return super().xferbench(*args, prefix=self.wrapper, **options)
 
     def run_lines(self, lines, *args, size="1M", **options):
         """The tests of several lines. One process runs them all, since starting a GPU is slow."""

@@ -17,12 +17,15 @@ def mpirun(ranks):
 
 class RanksCase(harness.Case):
     variables = {**LAUNCHER, "NUM_ITERATIONS": 2, "NUM_WARMUPS": 1}
+    # A command that each rank runs the program under.
+    wrapper = ()
 
     def xferbench(self, *args, ranks=2, on_rank=None, **options):
         """`on_rank` maps a rank to a line of shell, which it runs before the program."""
         cases = "".join(f"{rank}) {line};; " for rank, line in (on_rank or {}).items())
         script = f'case $OMPI_COMM_WORLD_RANK in {cases}esac; exec "$0" "$@"'
-        return super().xferbench(*args, prefix=(*mpirun(ranks), "sh", "-c", script), **options)
+        prefix = (*mpirun(ranks), "sh", "-c", script, *self.wrapper)
+        return super().xferbench(*args, prefix=prefix, **options)
 
 
 def main():
