@@ -7,11 +7,12 @@
 #define XB_GREATER(a, b) ((a) > (b) ? (a) : (b))
 #define XB_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
-/* For arithmetic that the host and the GPU kernels must agree on. */
+/* For arithmetic that the host and the GPU kernels must agree on. It runs once a word, where a call
+ * would cost more than the work. */
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define XB_SHARED_INLINE static inline __host__ __device__
 #else
-#define XB_SHARED_INLINE static inline
+#define XB_SHARED_INLINE static inline __attribute__((always_inline))
 #endif
 
 #endif
