@@ -33,8 +33,7 @@ set(xb_warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${xb_warnings}>")
 if(XB_SANITIZE)
   # Instrumented code is slow to optimise, and a finding needs only line numbers.
-  set(xb_sanitize_flags -O1 -g1 -fsanitize=${XB_SANITIZE} -fno-sanitize-recover=all)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${xb_sanitize_flags}>")
+  add_compile_options(-O1 -g1 -fsanitize=${XB_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${XB_SANITIZE})
 endif()
 
