@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "plan/check.h"
 #include "plan/devices.h"
 #include "plan/sweep.h"
 
@@ -142,6 +143,7 @@ xb_status xb_builder_finish(struct xb_builder *builder, struct xb_plan **plan, x
         *error = builder->unavailable;
         return XB_ERROR_UNAVAILABLE;
     }
+    XB_TRY(xb_check_sample_memory(builder->machine, builder->plan, error));
     *plan = builder->plan;
     builder->plan = NULL;
     return XB_OK;

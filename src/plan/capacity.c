@@ -1,6 +1,7 @@
 #include "plan/check.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -118,4 +119,47 @@ xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_te
 
     free(demand);
     return status;
+}
+
+/* Each transfer has a series, and so have its executor and the test's two totals. */
+static double sample_bytes(const struct xb_test *test)
+{
+    const struct xb_settings *settings = test->settings;
+
+    if (test->skip_reason || settings->iterations <= 0 || settings->sub_iterations == 0)
+        return 0;
+
+    size_t transfers = 0;
+
+    for (size_t t = 0; t < test->transfer_count; t++)
+        transfers += !test->transfers[t].left_out;
+    return (double)(2 * XB_GREATER(transfers, 1) + 2) * (double)settings->iterations *
+           sizeof(double);
+}
+
+xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct xb_plan *plan,
+                                 xb_error *error)
+{
+    double kept = 0;
+    double largest = 0;
+
+    for (size_t t = 0; t < plan->test_count; t++) {
+        const struct xb_test *test = &plan->tests[t];
+        const double bytes = sample_bytes(test);
+
+        /* A lazy entry counts once, since its time limit may end it at any test. */
+        kept += bytes * (double)(xb_is_swept(test) ? xb_sweep_count(test->settings) : 1);
+        largest = fmax(largest, bytes);
+    }
+
+    /* A test's samples are held twice while they are copied into the result. */
+    const uint64_t needed = (uint64_t)(kept + largest);
+
+    if (!exceeds(needed, machine->usable_memory_bytes))
+        return XB_OK;
+    xb_error_set(error, XB_ERROR_UNAVAILABLE,
+                 "the plan's samples need up to %s, but the host memory available is %s",
+                 xb_size_words(needed).text, xb_size_words(machine->usable_memory_bytes).text);
+    xb_error_hint(error, "use fewer iterations, or sample for a time with --iterations=-SECONDS");
+    return XB_ERROR_UNAVAILABLE;
 }

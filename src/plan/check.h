@@ -48,6 +48,10 @@ xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_se
 xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_test *test,
                             xb_error *error);
 
+/* Whether the host can hold the samples of every test that has a set number of iterations. */
+xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct xb_plan *plan,
+                                 xb_error *error);
+
 /* Whether it needs exactly one source, and at least one destination. */
 bool xb_only_copies(enum xb_executor_kind kind);
 

@@ -80,6 +80,12 @@ class Limits(harness.Case):
         message = self.refusal("cmdline", "100T", LINE, prefix=CAP)
         self.assertRegex(message, r"need 100 TiB, but .* (has|is) [\d.]+ [MGT]iB")
 
+    def test_more_samples_than_there_is_memory_for(self):
+        words = ("dryrun", "4K", self.write("a.cfg", f"10 1 {READ * 10}\n" * 1000))
+        self.assertRegex(self.refusal(*words, "--iterations=10000000", prefix=CAP),
+                         r"samples need up to 1\.6\d* TiB, but .* is [\d.]+ [MGT]iB")
+        self.xferbench(*words, "--iterations=-10000000", prefix=CAP)
+
     def test_the_largest_plan(self):
         if harness.SANITIZED:
             self.skipTest("it is about the cap, which a sanitizer cannot run under")
