@@ -9,8 +9,11 @@
 #include "engine/tally.h"
 #include "engine/verify.h"
 
-/* The most samples kept when their number is not known beforehand. */
-enum { TIMED_SAMPLE_LIMIT = 1 << 20, ENDLESS_SAMPLE_LIMIT = 1 << 14 };
+/*
+ * The most samples kept when their number is not known beforehand. A second can yield a million,
+ * which would make saved results too large to read. An interval narrows only with those kept.
+ */
+enum { SAMPLE_LIMIT = 1 << 14, PRECISION_SAMPLE_LIMIT = 1 << 20 };
 
 #define PROGRESS_EVERY_NS (XB_NS_PER_S / 5)
 
@@ -38,9 +41,9 @@ static bool is_open_ended(const struct xb_settings *settings)
 
 static size_t sample_limit(const struct xb_settings *settings)
 {
-    if (is_endless(settings))
-        return ENDLESS_SAMPLE_LIMIT;
-    return is_open_ended(settings) ? TIMED_SAMPLE_LIMIT : 0;
+    if (is_endless(settings) || settings->iterations < 0)
+        return SAMPLE_LIMIT;
+    return settings->precision > 0 ? PRECISION_SAMPLE_LIMIT : 0;
 }
 
 static bool is_interrupted(const struct sampler *sampler)

@@ -76,6 +76,10 @@ class Limits(harness.Case):
         saved = self.result("dryrun", "4K", self.write("a.cfg", LINE))
         self.refuse(json.dumps({**saved, "tests": [0] * 250_001}), "250000", "report")
 
+    def test_a_timed_run_saves_a_small_result(self):
+        (transfer,) = self.measure(LINE, "--iterations=-1", size="4")["transfers"]
+        self.assertLessEqual(len(transfer["samples_ns"]), 1 << 14)
+
     def test_more_memory_than_there_is(self):
         message = self.refusal("cmdline", "100T", LINE, prefix=CAP)
         self.assertRegex(message, r"need 100 TiB, but .* (has|is) [\d.]+ [MGT]iB")
