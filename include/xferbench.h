@@ -389,9 +389,12 @@ XB_API xb_status xb_report_write(const xb_result *result, const char *format, un
 
 /* ---- Saved results ---- */
 
+/* The largest file that the library reads, be it a result, a plan or a profile. */
+#define XB_MAX_INPUT_BYTES ((size_t)64 << 20)
+
 /*
  * Reads a result from a report in the format "json"; "-" is standard input. Unknown keys are
- * ignored, and missing ones are null. A newer schema, a file of more than 64 MiB, or one that
+ * ignored, and missing ones are null. A newer schema, a file that is too large, or one that
  * contradicts itself is XB_ERROR_INPUT.
  */
 XB_API xb_status xb_result_read(const char *path, xb_result **result, xb_error *error);

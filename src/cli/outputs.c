@@ -287,6 +287,17 @@ bool outputs_alive(const struct outputs *outputs)
     return false;
 }
 
+static void warn_if_unreadable(const struct output *output)
+{
+    struct stat saved;
+
+    if (strcmp(output->format, "json") == 0 && stat(output->name, &saved) == 0 &&
+        (size_t)saved.st_size > XB_MAX_INPUT_BYTES)
+        say_warning("%s is whole, but larger than the %zu MiB that report, compare and --baseline "
+                    "can read: use fewer iterations or tests",
+                    output->name, XB_MAX_INPUT_BYTES >> 20);
+}
+
 static void finish(struct outputs *outputs, struct output *output, const xb_result *result)
 {
     xb_error error;
@@ -297,7 +308,11 @@ static void finish(struct outputs *outputs, struct output *output, const xb_resu
         return;
     }
     close_report(output);
-    if (output->file.stream && output_file_commit(&output->file, &error) != XB_OK)
+    if (!output->file.stream)
+        return;
+    if (output_file_commit(&output->file, &error) == XB_OK)
+        warn_if_unreadable(output);
+    else
         report_loss(outputs, output, &error);
 }
 

@@ -5,8 +5,6 @@
 #include "base/error.h"
 #include "base/text.h"
 
-#define XB_MAX_INPUT_BYTES ((size_t)64 << 20)
-
 /* What stands for a path in messages: itself, or "<stdin>" for "-". */
 const char *xb_input_name(const char *path);
 

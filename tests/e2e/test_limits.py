@@ -76,6 +76,14 @@ class Limits(harness.Case):
         saved = self.result("dryrun", "4K", self.write("a.cfg", LINE))
         self.refuse(json.dumps({**saved, "tests": [0] * 250_001}), "250000", "report")
 
+    def test_saving_a_result_that_is_too_large_to_read_draws_a_note(self):
+        for mebibytes, is_noted in ((0, False), (32, True)):
+            # JSON spells a quote in two characters.
+            echo = "## " + '"' * mebibytes * MIB
+            path = self.write("a.cfg", f"{echo}\n{LINE}")
+            done = self.xferbench("dryrun", "4K", path, "--format=csv", "--output=a.json")
+            self.assertEqual("a.json is whole, but larger than the 64 MiB" in done.stderr, is_noted)
+
     def test_a_timed_run_saves_a_small_result(self):
         (transfer,) = self.measure(LINE, "--iterations=-1", size="4")["transfers"]
         self.assertLessEqual(len(transfer["samples_ns"]), 1 << 14)
