@@ -76,6 +76,30 @@ static void copy_permissions(int descriptor, const struct stat *old)
     fchmod(descriptor, old->st_mode & (same_group ? ALLPERMS : ACCESSPERMS));
 }
 
+/* Why the kernel would refuse to rename a file over this writable one, or NULL. */
+static const char *obstacle_to_replacing(const char target[PATH_MAX], const struct stat *old)
+{
+    const uid_t user = geteuid();
+    char path[PATH_MAX];
+    struct stat folder;
+
+    memcpy(path, target, sizeof path);
+    if (replace_name(path, ".") && stat(path, &folder) == 0 && (folder.st_mode & S_ISVTX) &&
+        user != 0 && user != old->st_uid && user != folder.st_uid)
+        return "it is another user's, in a sticky folder";
+#ifdef STATX_ATTR_MOUNT_ROOT
+    struct statx details;
+
+    if (statx(AT_FDCWD, target, 0, 0, &details) != 0)
+        return NULL;
+    if (details.stx_attributes & STATX_ATTR_MOUNT_ROOT)
+        return "it is a mount point; mount its folder instead";
+    if (details.stx_attributes & STATX_ATTR_APPEND)
+        return "it is append-only";
+#endif
+    return NULL;
+}
+
 xb_status output_file_open(const char *path, struct output_file *file, xb_error *error)
 {
     struct stat old;
@@ -91,6 +115,11 @@ xb_status output_file_open(const char *path, struct output_file *file, xb_error 
     if ((exists && access(path, W_OK) != 0) || !replace_name(file->target, path) ||
         !follow_links(file->target))
         return unwritable(error);
+
+    const char *obstacle = exists ? obstacle_to_replacing(file->target, &old) : NULL;
+
+    if (obstacle)
+        return FAIL(error, XB_ERROR_INPUT, "cannot replace it: %s", obstacle);
     file->stream = create_temporary(file);
     if (!file->stream)
         return FAIL(error, XB_ERROR_INPUT, "cannot write in its folder: %s", strerror(errno));

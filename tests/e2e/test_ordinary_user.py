@@ -62,6 +62,19 @@ class OrdinaryUser(harness.Case):
                 self.assertEqual(done.stdout, "")
         self.assertEqual((self.folder / "old.json").read_text(), "kept")
 
+    def test_only_its_owner_replaces_a_file_in_a_sticky_folder(self):
+        if os.geteuid() != 0:
+            self.skipTest("only root can make another user's file")
+        self.folder.chmod(0o1777)
+        old = self.write("old.json", "kept")
+        old.chmod(0o666)
+        done = self.as_user(*RUN, "--output", "old.json", exit_code=2)
+        self.assertIn("old.json: cannot replace it: it is another user's", done.stderr)
+        self.assertEqual((done.stdout, old.read_text()), ("", "kept"))
+        os.chown(old, NOBODY, NOBODY)
+        self.as_user(*RUN, "--output", "old.json")
+        self.assertVerified(json.loads(old.read_text())["tests"][0])
+
 
 if __name__ == "__main__":
     try:

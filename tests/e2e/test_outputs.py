@@ -151,6 +151,16 @@ class Files(Case):
         self.assertEqual(self.read("tests.txt"), LINE)
         self.assertFiles("tests.txt", "alias.txt", "loop.json", "folder.json")
 
+    def test_a_mounted_file_is_refused_before_the_run(self):
+        self.write("run.json", "kept")
+        mounted = ("unshare", "-rm", "sh", "-c",
+                   'mount --bind run.json run.json && exec "$@"', "sh")
+        if subprocess.run([*mounted, "true"], cwd=self.folder, capture_output=True).returncode:
+            self.skipTest("nothing can be mounted here")
+        self.assertIn("mount its folder",
+                      self.refusal(*RUN, "--output", "run.json", prefix=mounted))
+        self.assertEqual(self.read("run.json"), "kept")
+
     def test_bad_input_spares_old_files_and_is_recorded_in_new_json(self):
         self.write("old.json", "kept")
         self.refusal("cmdline", "junk", "--output", "old.json", "--output", "run.json",
