@@ -146,6 +146,7 @@ static xb_status check_stray_value(const struct flag *flag, struct arguments *ar
 static xb_status read_setting(const struct flag *flag, size_t row, struct arguments *arguments,
                               xb_error *error)
 {
+    const char *key = xb_setting_describe(row, XB_SETTING_KEY);
     const char *value = "on";
     xb_status status = XB_OK;
 
@@ -153,10 +154,12 @@ static xb_status read_setting(const struct flag *flag, size_t row, struct argume
         status = take_value(flag, xb_setting_describe(row, XB_SETTING_VALUES), &value, error);
     else
         status = check_stray_value(flag, arguments, error);
-    if (status != XB_OK)
-        return status;
-    return xb_settings_set(arguments->settings, xb_setting_describe(row, XB_SETTING_KEY), value,
-                           error);
+    if (status == XB_OK)
+        status = xb_settings_set(arguments->settings, key, value, error);
+    if (status == XB_OK && strcmp(key, "size") == 0)
+        snprintf(arguments->flag_size, sizeof arguments->flag_size, "%s",
+                 xb_settings_get(arguments->settings, key));
+    return status;
 }
 
 /* Serves choices too, since one of them may be "off". */
@@ -279,6 +282,15 @@ void arguments_hint_at_switch(const struct arguments *arguments, xb_error *error
         hint(error, "if %s is the value of the switch, write %s=%s%s%s", arguments->stray_value,
              arguments->bare_switch, arguments->stray_value, cause.hint[0] ? "; otherwise, " : "",
              cause.hint);
+}
+
+void arguments_note_size(const struct arguments *arguments)
+{
+    const char *size = xb_settings_get(arguments->settings, "size");
+
+    if (arguments->flag_size[0] && strcmp(arguments->flag_size, size) != 0)
+        say_warning("two sizes are given: %s is used, and not --size %s", size,
+                    arguments->flag_size);
 }
 
 static bool wants_csv(const struct arguments *arguments)

@@ -19,6 +19,7 @@ struct arguments {
     /* The first switch that a word such as "0" or "off" follows, and that word; or both NULL. */
     const char *bare_switch;
     const char *stray_value;
+    char flag_size[32];    /* what --size gave, as the setting spells it; or empty */
     xb_settings *settings; /* NULL only if memory ran out */
 };
 
@@ -31,6 +32,9 @@ void arguments_free(struct arguments *arguments);
 
 /* For an error in the words: adds to its hint if one of them may have been meant for a switch. */
 void arguments_hint_at_switch(const struct arguments *arguments, xb_error *error);
+
+/* Once the words are read: says so if a size among them has displaced that of --size. */
+void arguments_note_size(const struct arguments *arguments);
 
 /* The format of standard output. */
 const char *arguments_format(const struct arguments *arguments);

@@ -56,8 +56,10 @@ static xb_status print_plan(const struct arguments *arguments, struct words word
     if (status == XB_OK)
         status = xb_session_agree(
             session, plan_any(session, arguments->settings, words, &plan, error), error);
-    if (status == XB_OK)
+    if (status == XB_OK) {
+        arguments_note_size(arguments);
         status = xb_plan_write(session, plan, stdout, error);
+    }
     xb_plan_destroy(plan);
     xb_session_close(session);
     return status;

@@ -123,7 +123,9 @@ static int make_result(const struct command *command, const struct arguments *ar
 
     if (all_came && command->plan) {
         status = command->plan(job.session, arguments->settings, words, &job.plan, &error);
-        if (status != XB_OK)
+        if (status == XB_OK)
+            arguments_note_size(arguments);
+        else
             arguments_hint_at_switch(arguments, &error);
     }
     if (status == XB_OK && job.plan)

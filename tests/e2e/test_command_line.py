@@ -35,6 +35,12 @@ class Sizes(harness.Case):
             with self.subTest(words):
                 self.assertEqual(self.planned("dryrun", *words), expected)
 
+    def test_a_size_that_displaces_the_flag_draws_a_note(self):
+        for command in ("dryrun", "show"):
+            self.assertIn("4M is used, and not --size 8M",
+                          self.xferbench(command, "4M", LINE, "--size=8MiB").stderr)
+        self.assertNotIn("two sizes", self.xferbench("dryrun", "8M", LINE, "--size=8MiB").stderr)
+
     def test_cmdline_runs_an_unquoted_line(self):
         self.assertEqual(self.planned("cmdline", 4096, 1, 2, "C0", "C0", "C0"), (2, 4096))
 
