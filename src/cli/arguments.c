@@ -274,16 +274,6 @@ void arguments_free(struct arguments *arguments)
     xb_settings_destroy(arguments->settings);
 }
 
-void arguments_hint_at_switch(const struct arguments *arguments, xb_error *error)
-{
-    const xb_error cause = *error;
-
-    if (cause.status == XB_ERROR_INPUT && arguments->bare_switch)
-        hint(error, "if %s is the value of the switch, write %s=%s%s%s", arguments->stray_value,
-             arguments->bare_switch, arguments->stray_value, cause.hint[0] ? "; otherwise, " : "",
-             cause.hint);
-}
-
 void arguments_note_size(const struct arguments *arguments)
 {
     const char *size = xb_settings_get(arguments->settings, "size");

@@ -30,9 +30,6 @@ struct arguments {
 xb_status arguments_read(int argc, char **argv, struct arguments *arguments, xb_error *error);
 void arguments_free(struct arguments *arguments);
 
-/* For an error in the words: adds to its hint if one of them may have been meant for a switch. */
-void arguments_hint_at_switch(const struct arguments *arguments, xb_error *error);
-
 /* Once the words are read: says so if a size among them has displaced that of --size. */
 void arguments_note_size(const struct arguments *arguments);
 

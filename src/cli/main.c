@@ -12,6 +12,7 @@
 #include "presets.h"
 #include "ranks.h"
 #include "signals.h"
+#include "slips.h"
 
 /* Below XB_OUTCOME_INTERRUPTED, an outcome is its own exit code. */
 #define EXIT_FAILED ((int)XB_OUTCOME_FAILED)
@@ -126,7 +127,7 @@ static int make_result(const struct command *command, const struct arguments *ar
         if (status == XB_OK)
             arguments_note_size(arguments);
         else
-            arguments_hint_at_switch(arguments, &error);
+            hint_at_slips(arguments, &error);
     }
     if (status == XB_OK && job.plan)
         status = outputs_fit_plan(arguments, job.plan, preset_among(words), outputs, &error);
@@ -174,7 +175,7 @@ static int execute(const struct arguments *arguments, xb_status status, xb_error
     if (was_read) {
         status = command_find(&words, !is_follower(arguments), &command, error);
         if (status != XB_OK)
-            arguments_hint_at_switch(arguments, error);
+            hint_at_slips(arguments, error);
     } else if (has_ranks(arguments)) {
         command_find(&words, !is_follower(arguments), &command, &later);
     }
