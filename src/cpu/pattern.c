@@ -5,13 +5,9 @@
 #include "base/thread.h"
 #include "cpu/affinity.h"
 #include "cpu/kernels.h"
+#include "cpu/tile.h"
 
 enum {
-    /*
-     * The pattern is made a tile at a time, in the first-level cache. Tiles start at multiples of
-     * their length, so the high half of the index is constant within one.
-     */
-    TILE_WORDS = 512,
     /* Threads take chunks as they come free, so one on a busy CPU holds nobody up. */
     CHUNK_WORDS = (1 << 20) / XB_WORD_BYTES,
     CHUNKS_PER_THREAD = 2,
@@ -23,7 +19,7 @@ struct chore {
     struct xb_words buffer;
     bool compares;                              /* otherwise it writes */
     const struct xb_cpu_instructions *streamer; /* NULL to write through the caches */
-    void (*hash_tile)(const struct xb_pattern *pattern, uint64_t first, uint32_t *tile);
+    xb_tile_hasher hash_tile;
     _Atomic uint64_t words_taken;
 };
 
@@ -33,58 +29,21 @@ struct hand {
     struct xb_pattern_match found;
 };
 
-/* xb_pattern_word for a whole tile, in loops that the compiler vectorises. */
-static inline __attribute__((always_inline)) void hash_tile(const struct xb_pattern *pattern,
-                                                            uint64_t first, uint32_t *tile)
-{
-    const struct xb_pattern own = *pattern;
-    const uint32_t high = (uint32_t)(first >> 32);
-    const uint32_t low = (uint32_t)first;
-    uint32_t key = xb_pattern_key(own.transfer, own.first_source);
-
-    for (uint32_t i = 0; i < TILE_WORDS; i++)
-        tile[i] = xb_float_bits((float)xb_pattern_integer(key, high, low + i));
-    for (uint32_t s = 1; s < own.source_count; s++) {
-        key = xb_pattern_key(own.transfer, own.first_source + s);
-        for (uint32_t i = 0; i < TILE_WORDS; i++)
-            tile[i] = xb_float_bits(xb_bits_float(tile[i]) +
-                                    (float)xb_pattern_integer(key, high, low + i));
-    }
-    if (own.flip != 0)
-        for (uint32_t i = 0; i < TILE_WORDS; i++)
-            tile[i] ^= own.flip;
-}
-
-#if defined(__x86_64__)
-/* Chosen by hand: target_clones resolves before ThreadSanitizer has started, and crashes it. */
-__attribute__((target("avx2"))) static void hash_tile_avx2(const struct xb_pattern *pattern,
-                                                           uint64_t first, uint32_t *tile)
-{
-    hash_tile(pattern, first, tile);
-}
-#endif
-
 /* Returns the pattern's words for a piece of the buffer that lies within one tile. */
 static const uint32_t *expect(const struct chore *chore, struct xb_words piece, uint32_t *tile)
 {
     const struct xb_pattern *pattern = chore->pattern;
 
     if (pattern->source_count == 0) {
-        const uint32_t word = xb_pattern_word(pattern, 0);
-
-        for (uint32_t i = 0; i < TILE_WORDS; i++)
-            tile[i] = word;
+        xb_tile_count(xb_pattern_word(pattern, 0), 0, tile);
         return tile;
     }
     if (pattern->kind == XB_PATTERN_HASHED) {
-        chore->hash_tile(pattern, piece.first - piece.first % TILE_WORDS, tile);
-        return tile + piece.first % TILE_WORDS;
+        chore->hash_tile(pattern, piece.first - piece.first % XB_TILE_WORDS, tile);
+        return tile + piece.first % XB_TILE_WORDS;
     }
     if (pattern->kind == XB_PATTERN_COUNTING) {
-        const uint32_t first = xb_pattern_word(pattern, piece.first);
-
-        for (uint32_t i = 0; i < TILE_WORDS; i++)
-            tile[i] = first + i;
+        xb_tile_count(xb_pattern_word(pattern, piece.first), 1, tile);
         return tile;
     }
     for (uint64_t i = 0; i < piece.count; i++)
@@ -103,10 +62,8 @@ static void merge(struct xb_pattern_match *all, struct xb_pattern_match part)
 static struct xb_pattern_match compare(const struct xb_pattern *pattern, struct xb_words piece,
                                        const uint32_t *expected)
 {
-    struct xb_pattern_match found = {0};
+    struct xb_pattern_match found = {.checksum = xb_tile_sum(expected, piece.count)};
 
-    for (uint64_t i = 0; i < piece.count; i++)
-        found.checksum += expected[i];
     if (memcmp(piece.words, expected, piece.count * XB_WORD_BYTES) == 0)
         return found;
     for (uint64_t i = 0; i < piece.count; i++)
@@ -119,7 +76,7 @@ static struct xb_pattern_match compare(const struct xb_pattern *pattern, struct 
 static void stream(const struct xb_cpu_instructions *kernel, struct xb_words piece,
                    const uint32_t *words)
 {
-    _Alignas(64) uint32_t lines[TILE_WORDS + 64 / XB_WORD_BYTES];
+    _Alignas(64) uint32_t lines[XB_TILE_WORDS + 64 / XB_WORD_BYTES];
     /* A task's buffers must start at the same place in a line. */
     uint32_t *from = lines + (uintptr_t)piece.words % 64 / XB_WORD_BYTES;
     const struct xb_cpu_task task = {1, 1, .streaming = true, .sources = {from},
@@ -133,12 +90,12 @@ static void do_chunk(struct hand *hand, uint64_t at, uint64_t end)
 {
     const struct chore *chore = hand->chore;
     struct xb_pattern_match found = {0};
-    _Alignas(64) uint32_t tile[TILE_WORDS];
+    _Alignas(64) uint32_t tile[XB_TILE_WORDS];
 
     while (at < end) {
         const uint64_t index = chore->buffer.first + at;
         const struct xb_words piece = {chore->buffer.words + at, index,
-                                       XB_LESSER(end - at, TILE_WORDS - index % TILE_WORDS)};
+                                       XB_LESSER(end - at, XB_TILE_WORDS - index % XB_TILE_WORDS)};
         const uint32_t *expected = expect(chore, piece, tile);
 
         if (chore->compares)
@@ -195,11 +152,7 @@ static struct xb_pattern_match do_chore(const struct xb_machine *machine, int no
     struct hand hands[MOST_THREADS];
     struct hand own = {.chore = chore};
 
-    chore->hash_tile = hash_tile;
-#if defined(__x86_64__)
-    if (xb_cpu_choose_kernel(XB_CPU_AVX2))
-        chore->hash_tile = hash_tile_avx2;
-#endif
+    chore->hash_tile = xb_tile_choose_hasher();
 
     const size_t started = start_hands(machine, node, chore, hands);
 
