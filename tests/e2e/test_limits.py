@@ -77,6 +77,8 @@ class Limits(harness.Case):
         self.refuse(json.dumps({**saved, "tests": [0] * 250_001}), "250000", "report")
 
     def test_saving_a_result_that_is_too_large_to_read_draws_a_note(self):
+        if harness.SANITIZED:
+            self.skipTest("writing that much takes a sanitizer a minute")
         for mebibytes, is_noted in ((0, False), (32, True)):
             # JSON spells a quote in two characters.
             echo = "## " + '"' * mebibytes * MIB
