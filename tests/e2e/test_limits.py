@@ -60,7 +60,9 @@ class Limits(harness.Case):
     def test_the_expansion_of_yaml(self):
         line = f"line: '1 1 {READ}'"
         self.refuse(plan(f"{{matrix: {{a: 1..65537}}, {line}}}"), "at most 65536 items")
-        self.refuse(plan("{matrix: {a: 1..60000, b: 1..60000}, tests: []}"), "4000000")
+        # Without the cap, this would only repeat a slow unit test.
+        if CAP:
+            self.refuse(plan("{matrix: {a: 1..60000, b: 1..60000}, tests: []}"), "4000000")
         self.refuse(plan(f"{{matrix: {{a: 1..10001}}, settings: {{seed: '${{a}}'}}, {line}}}"),
                     "at most 10000 different sets")
         self.assertIn("longer than 1 MiB", self.refusal(
