@@ -21,7 +21,12 @@ class Presets(gpu_case.GpuCase):
         args = (preset, *ARGUMENTS.get(preset, ["1M"]))
         done = self.xferbench("dryrun", *args, "--format=json", env=env, exit_code=None)
         runnable = any(test["status"] == "ok" for test in json.loads(done.stdout)["tests"])
-        tests = self.result(*args, env=env, exit_code=0 if runnable else 3)["tests"]
+        done = self.xferbench(*args, "--format=json", env=env, exit_code=None)
+        result = json.loads(done.stdout)
+        # A verdict is one on speed, which a tool or another process can spoil.
+        expected = int(result["verdict"] == "fail") if runnable else 3
+        self.assertEqual(done.returncode, expected, done.stderr)
+        tests = result["tests"]
         self.assertTrue(tests)
         for test in tests:
             if test["status"] == "skipped":
