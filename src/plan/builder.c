@@ -54,7 +54,7 @@ xb_status xb_builder_add_unchecked(struct xb_builder *builder, struct xb_test he
     struct xb_plan *plan = builder->plan;
     struct xb_transfer *transfers =
         xb_arena_copy(&plan->arena, heading.transfers, heading.transfer_count, sizeof *transfers);
-    const uint64_t sizes = xb_is_swept(&heading) ? xb_sweep_count(heading.settings) : 1;
+    const uint64_t sizes = xb_size_count(&heading);
 
     builder->transfer_count += XB_GREATER(heading.transfer_count, 1) * sizes;
     if (builder->transfer_count > XB_MAX_PLAN_TRANSFERS) {

@@ -148,7 +148,7 @@ xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct 
         const double bytes = sample_bytes(test);
 
         /* A lazy entry counts once, since its time limit may end it at any test. */
-        kept += bytes * (double)(xb_is_swept(test) ? xb_sweep_count(test->settings) : 1);
+        kept += bytes * (double)xb_size_count(test);
         largest = fmax(largest, bytes);
     }
 

@@ -25,7 +25,7 @@ uint64_t xb_plan_count(const struct xb_plan *plan)
 
     for (size_t t = 0; t < plan->test_count; t++) {
         const struct xb_test *test = &plan->tests[t];
-        uint64_t count = xb_is_swept(test) ? xb_sweep_count(test->settings) : 1;
+        uint64_t count = xb_size_count(test);
 
         if (test->lazy)
             count = test->lazy->count;

@@ -19,6 +19,12 @@ static inline bool xb_is_swept(const struct xb_test *test)
     return test->sweep_bytes > 0 && (!test->skip_reason || test->is_shared);
 }
 
+/* How many sizes the test runs at. */
+static inline uint64_t xb_size_count(const struct xb_test *test)
+{
+    return xb_is_swept(test) ? xb_sweep_count(test->settings) : 1;
+}
+
 /* The most that a transfer with no size of its own moves in this test. */
 static inline uint64_t xb_largest_size(const struct xb_test *test)
 {
