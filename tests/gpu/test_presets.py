@@ -23,8 +23,9 @@ class Presets(gpu_case.GpuCase):
         runnable = any(test["status"] == "ok" for test in json.loads(done.stdout)["tests"])
         done = self.xferbench(*args, "--format=json", env=env, exit_code=None)
         result = json.loads(done.stdout)
-        # A verdict is one on speed, which a tool or another process can spoil.
-        expected = int(result["verdict"] == "fail") if runnable else 3
+        # A wrapper slows kernels so much that the verdict says nothing.
+        is_slowed = bool(gpu_case.WRAPPER) and result["verdict"] == "fail"
+        expected = int(is_slowed) if runnable else 3
         self.assertEqual(done.returncode, expected, done.stderr)
         tests = result["tests"]
         self.assertTrue(tests)
