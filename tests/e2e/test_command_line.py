@@ -158,6 +158,8 @@ class Flags(harness.Case):
             (["dryrun", "1M", LINE, "—iterations", 3], "if '—iterations' is a flag"),
             (["topology", "–-csv"], "if '–-csv' is a flag"),
             (["dryrun", 4, "MiB", LINE], "if 4 MiB is the size, write 4MiB"),
+            (["show", 4, "MiB", LINE], "if 4 MiB is the size, write 4MiB"),
+            (["show", "1M", LINE, "—iterations", 3], "if '—iterations' is a flag"),
             (["a.cfg", 1.5, "G"], "if 1.5 G is the size, write 1.5G"),
             (["cmdline"], "cmdline needs"),
             (["cmdline", "1M"], "no config line"),
