@@ -161,6 +161,16 @@ class Files(Case):
                       self.refusal(*RUN, "--output", "run.json", prefix=mounted))
         self.assertEqual(self.read("run.json"), "kept")
 
+    def test_an_append_only_file_is_refused_before_the_run(self):
+        old = self.write("run.json", "kept")
+        if subprocess.run(["env", "chattr", "+a", old], capture_output=True).returncode:
+            self.skipTest("no file can be made append-only here")
+        try:
+            self.assertIn("it is append-only", self.refusal(*RUN, "--output", "run.json"))
+        finally:
+            subprocess.run(["chattr", "-a", old], check=True)
+        self.assertEqual(self.read("run.json"), "kept")
+
     def test_bad_input_spares_old_files_and_is_recorded_in_new_json(self):
         self.write("old.json", "kept")
         self.refusal("cmdline", "junk", "--output", "old.json", "--output", "run.json",
