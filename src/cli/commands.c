@@ -12,7 +12,6 @@
 #include "presets.h"
 #include "ranks.h"
 #include "saved.h"
-#include "slips.h"
 
 static xb_status make_run(const struct job *job, xb_result **result, xb_error *error)
 {
@@ -54,16 +53,11 @@ static xb_status print_plan(const struct arguments *arguments, struct words word
 
     if (status == XB_OK)
         status = xb_session_agree(session, XB_OK, error);
-    if (status == XB_OK) {
-        status = plan_any(session, arguments->settings, words, &plan, error);
-        if (status != XB_OK)
-            hint_at_slips(arguments, error);
-        status = xb_session_agree(session, status, error);
-    }
-    if (status == XB_OK) {
-        arguments_note_size(arguments);
+    if (status == XB_OK)
+        status = xb_session_agree(
+            session, plan_with_advice(plan_any, session, arguments, words, &plan, error), error);
+    if (status == XB_OK)
         status = xb_plan_write(session, plan, stdout, error);
-    }
     xb_plan_destroy(plan);
     xb_session_close(session);
     return status;

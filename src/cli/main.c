@@ -122,13 +122,8 @@ static int make_result(const struct command *command, const struct arguments *ar
 
     const bool all_came = status == XB_OK;
 
-    if (all_came && command->plan) {
-        status = command->plan(job.session, arguments->settings, words, &job.plan, &error);
-        if (status == XB_OK)
-            arguments_note_size(arguments);
-        else
-            hint_at_slips(arguments, &error);
-    }
+    if (all_came && command->plan)
+        status = plan_with_advice(command->plan, job.session, arguments, words, &job.plan, &error);
     if (status == XB_OK && job.plan)
         status = outputs_fit_plan(arguments, job.plan, preset_among(words), outputs, &error);
     if (all_came)

@@ -9,6 +9,7 @@
 #include "dialect_plans.h"
 #include "messages.h"
 #include "signals.h"
+#include "slips.h"
 
 #define BLANKS " \t\r\n"
 #define DIGITS "0123456789"
@@ -255,4 +256,17 @@ xb_status plan_any(const xb_session *session, xb_settings *settings, struct word
         is_line |= has_line_marks(words.items[w]) && !xb_is_size(words.items[w]);
     }
     return (is_line ? plan_line : plan_file)(session, settings, words, plan, error);
+}
+
+xb_status plan_with_advice(planner *make_plan, const xb_session *session,
+                           const struct arguments *arguments, struct words words, xb_plan **plan,
+                           xb_error *error)
+{
+    const xb_status status = make_plan(session, arguments->settings, words, plan, error);
+
+    if (status == XB_OK)
+        arguments_note_size(arguments);
+    else
+        hint_at_slips(arguments, error);
+    return status;
 }
