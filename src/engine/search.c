@@ -70,7 +70,7 @@ static double pass_ns(const struct xb_stage *stage)
 
     for (size_t j = 0; j < stage->job_count; j++)
         whole = xb_span_hull(whole, stage->jobs[j].seen.busy);
-    return xb_span_ns(whole) / stage->jobs[0].passes;
+    return xb_span_ns(whole) / xb_stage_sub_iterations(stage);
 }
 
 static xb_status try_count(struct xb_stage *stage, struct xb_probe *trial, xb_error *error)
@@ -97,15 +97,15 @@ static xb_status try_count(struct xb_stage *stage, struct xb_probe *trial, xb_er
 xb_status xb_search_sub_executors(struct xb_stage *stage, xb_error *error)
 {
     const int64_t filling = filling_count(stage);
-    const int64_t first = stage->settings->min_sub_executors;
-    const int64_t wanted = stage->settings->max_sub_executors;
-    /* Waves of blocks that each repeat their own part would win by measuring the cache. */
-    const int64_t per_unit = stage->jobs[0].passes > 1 ? 1 : MOST_BLOCKS_PER_UNIT;
-    const int64_t last = wanted > 0 ? wanted : XB_GREATER(filling * per_unit, first);
 
     if (filling == 0)
         return XB_OK;
 
+    const int64_t first = stage->settings->min_sub_executors;
+    const int64_t wanted = stage->settings->max_sub_executors;
+    /* Waves of blocks that each repeat their own part would win by measuring the cache. */
+    const int64_t per_unit = xb_stage_sub_iterations(stage) > 1 ? 1 : MOST_BLOCKS_PER_UNIT;
+    const int64_t last = wanted > 0 ? wanted : XB_GREATER(filling * per_unit, first);
     struct xb_probe *trials = xb_arena_alloc(stage->arena, MAX_TRIALS, sizeof *trials);
     const struct xb_probe *best = trials;
 
