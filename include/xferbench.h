@@ -288,10 +288,11 @@ XB_API xb_status xb_result_from_error(const xb_error *cause, xb_result **result,
 /* ---- Results ---- */
 
 typedef enum xb_outcome {
-    XB_OUTCOME_OK = 0,      /* for a run: something was measured, and all that ran passed */
-    XB_OUTCOME_FAILED = 1,  /* a mismatch, a device error, a time-out or a missed limit */
+    XB_OUTCOME_OK = 0, /* for a run: something was measured, and all that ran passed */
+    XB_OUTCOME_FAILED =
+        1, /* a mismatch, a device error, a time-out, a missed limit or a lost GPU */
     XB_OUTCOME_INVALID = 2, /* bad input; nothing ran */
-    XB_OUTCOME_SKIPPED = 3, /* nothing could be measured */
+    XB_OUTCOME_SKIPPED = 3, /* nothing could be measured, or a limit judged nothing */
     XB_OUTCOME_INTERRUPTED = 4
 } xb_outcome;
 
@@ -399,7 +400,10 @@ XB_API xb_status xb_report_write(const xb_result *result, const char *format, un
  */
 XB_API xb_status xb_result_read(const char *path, xb_result **result, xb_error *error);
 
-/* Makes those display settings that were given, such as `show_details`, replace the result's. */
+/*
+ * Makes those display settings that were given, such as `show_details`, replace the result's. A
+ * saved result is not judged again, so a limit or a baseline among them is XB_ERROR_INPUT.
+ */
 XB_API xb_status xb_result_set_display(xb_result *result, const xb_settings *settings,
                                        xb_error *error);
 

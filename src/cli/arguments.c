@@ -143,6 +143,16 @@ static xb_status check_stray_value(const struct flag *flag, struct arguments *ar
     return XB_OK;
 }
 
+static bool asks_for_judgement(const xb_settings *settings, size_t row)
+{
+    const char *key = xb_setting_describe(row, XB_SETTING_KEY);
+
+    return (starts_with(key, "limit_") || strcmp(key, "baseline") == 0 ||
+            strcmp(key, "min_gpus") == 0) &&
+           strcmp(xb_settings_get(settings, key), xb_setting_describe(row, XB_SETTING_DEFAULT)) !=
+               0;
+}
+
 static xb_status read_setting(const struct flag *flag, size_t row, struct arguments *arguments,
                               xb_error *error)
 {
@@ -156,6 +166,8 @@ static xb_status read_setting(const struct flag *flag, size_t row, struct argume
         status = check_stray_value(flag, arguments, error);
     if (status == XB_OK)
         status = xb_settings_set(arguments->settings, key, value, error);
+    if (status == XB_OK && !arguments->judging_flag && asks_for_judgement(arguments->settings, row))
+        arguments->judging_flag = flag->typed;
     if (status == XB_OK && strcmp(key, "size") == 0)
         snprintf(arguments->flag_size, sizeof arguments->flag_size, "%s",
                  xb_settings_get(arguments->settings, key));

@@ -19,6 +19,8 @@ struct arguments {
     /* The first switch that a word such as "0" or "off" follows, and that word; or both NULL. */
     const char *bare_switch;
     const char *stray_value;
+    /* The first flag that asks for a judgement, such as --limit-peer=300, as typed; or NULL. */
+    const char *judging_flag;
     char flag_size[32];    /* what --size gave, as the setting spells it; or empty */
     xb_settings *settings; /* NULL only if memory ran out */
 };

@@ -23,9 +23,32 @@ static xb_status make_dry_run(const struct job *job, xb_result **result, xb_erro
     return xb_dry_run(job->session, job->plan, result, error);
 }
 
+/* For a command that runs no test. `flag` may be NULL. */
+static xb_status refuse_judging(const char *flag, const char *command, xb_error *error)
+{
+    if (!flag)
+        return XB_OK;
+    describe(error, XB_ERROR_INPUT, "%.*s would judge nothing: %s runs no test",
+             (int)strcspn(flag, "="), flag, command);
+    hint(error, "give it to healthcheck, or to another plan");
+    return XB_ERROR_INPUT;
+}
+
 static xb_status make_topology(const struct job *job, xb_result **result, xb_error *error)
 {
-    return xb_topology(job->session, result, error);
+    const xb_status status = refuse_judging(job->arguments->judging_flag, "topology", error);
+
+    return status == XB_OK ? xb_topology(job->session, result, error) : status;
+}
+
+static int run_compare(const struct arguments *arguments, struct words words)
+{
+    xb_error error;
+
+    if (refuse_judging(arguments->judging_flag, "compare", &error) == XB_OK)
+        return compare_saved(arguments, words);
+    say_error(&error);
+    return XB_OUTCOME_INVALID;
 }
 
 /* The peer check has no plan, and its only word is a size, which may be left out. */
@@ -112,7 +135,7 @@ static const struct command commands[] = {
     {"report", "RESULT.json", "write a saved result again, in any format", "run.json",
      .most_words = 1, .run = report_saved},
     {"compare", "OLD.json NEW.json", "show what changed between two saved results",
-     "old.json new.json", .most_words = 2, .run = compare_saved},
+     "old.json new.json", .most_words = 2, .run = run_compare},
     {"envvars", "", "list the settings with their variables and values", .print = print_envvars},
     {"help", "[PRESET]", "explain config lines, flags and exit codes, or a preset", .most_words = 1,
      .print = print_guide},

@@ -42,9 +42,9 @@ const char lines_guide[] =
 
 const char exit_guide[] = "Exit codes\n"
                           "  0      something was measured, and all that ran passed\n"
-                          "  1      a test did not pass, or a report could not be written\n"
+                          "  1      a test did not pass, a GPU is lost, or a report could not be written\n"
                           "  2      bad input, or hardware that is not there; nothing ran\n"
-                          "  3      nothing could be measured\n"
+                          "  3      nothing could be measured, or a limit judged nothing\n"
                           "  128+n  stopped by signal n; finished tests are still reported\n"
                           "  compare exits 1 on a regression, and 3 if nothing matched. "
                           "report exits 0 once it has written.\n";

@@ -1,6 +1,4 @@
 /* The report command. */
-#include <string.h>
-
 #include "messages.h"
 #include "outputs.h"
 #include "remarks.h"
@@ -25,8 +23,6 @@ int report_saved(const struct arguments *arguments, struct words words)
         xb_result_destroy(result);
         return status == XB_ERROR_INPUT ? XB_OUTCOME_INVALID : XB_OUTCOME_FAILED;
     }
-    if (strcmp(xb_settings_get(arguments->settings, "judge"), "on") == 0)
-        say_warning("judge has no effect: report gives the saved verdict, if there is one");
     signals_spare_writes();
     outputs_finish(&outputs, result);
     remarks_conclude(&remarks, result);

@@ -1,9 +1,19 @@
 #include "engine/limits.h"
 
+/* Work that gave no rate, which is then NaN, meets no limit. */
+static bool is_missed(struct xb_limits limits, double rate)
+{
+    return isnan(rate) ? xb_has_limit(limits) : xb_limits_missed(limits, rate);
+}
+
 static void print_miss(struct xb_text *text, struct xb_limits limits, double rate)
 {
     const bool low = rate < limits.min;
 
+    if (isnan(rate)) {
+        xb_text_printf(text, "it has a limit, but no rate was measured");
+        return;
+    }
     xb_text_printf(text, "%s GB/s is %s %s GB/s", xb_real_token(round(rate * 1e4) / 1e4).text,
                    low ? "below the minimum of" : "above the maximum of",
                    xb_real_token(low ? limits.min : limits.max).text);
@@ -11,31 +21,25 @@ static void print_miss(struct xb_text *text, struct xb_limits limits, double rat
 
 static size_t list_misses(const struct xb_test_result *test, struct xb_text *first)
 {
-    size_t misses = 0;
+    const double total = xb_measure_rate(&test->aggregate, XB_MEDIAN);
+    size_t count = 0;
 
     for (size_t t = 0; t < test->transfer_count; t++) {
         const struct xb_transfer_result *row = &test->transfers[t];
+        const double rate = xb_measure_rate(&row->measure, XB_MEDIAN);
 
-        if (xb_limits_missed(row->transfer.expect, row->measure.gb_per_s.median) && misses++ == 0) {
+        if (is_missed(row->transfer.expect, rate) && count++ == 0) {
             xb_text_printf(first, "transfer %zu (", t);
             xb_print_route(first, &row->transfer);
             xb_text_printf(first, "): ");
-            print_miss(first, row->transfer.expect, row->measure.gb_per_s.median);
+            print_miss(first, row->transfer.expect, rate);
         }
     }
-    if (xb_limits_missed(test->expect_total, test->aggregate.gb_per_s.median) && misses++ == 0) {
-        xb_text_printf(first, "the total of ");
-        print_miss(first, test->expect_total, test->aggregate.gb_per_s.median);
+    if (is_missed(test->expect_total, total) && count++ == 0) {
+        xb_text_printf(first, isnan(total) ? "the total: " : "the total of ");
+        print_miss(first, test->expect_total, total);
     }
-    return misses;
-}
-
-static bool has_limits(const struct xb_test_result *test)
-{
-    for (size_t t = 0; t < test->transfer_count; t++)
-        if (xb_has_limit(test->transfers[t].transfer.expect))
-            return true;
-    return xb_has_limit(test->expect_total);
+    return count;
 }
 
 void xb_judge_limits(const struct xb_test *planned, struct xb_test_result *test,
@@ -43,8 +47,6 @@ void xb_judge_limits(const struct xb_test *planned, struct xb_test_result *test,
 {
     struct xb_text reason = {0};
 
-    if (test->outcome == XB_OUTCOME_SKIPPED && has_limits(test))
-        xb_note(&test->notes, "a test with limits was skipped, so they were not judged");
     if (test->outcome != XB_OUTCOME_OK)
         return;
 

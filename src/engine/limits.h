@@ -5,7 +5,7 @@
 #include "engine/result.h"
 #include "plan/plan.h"
 
-/* Fails a measured test that misses one, naming the first. Notes the limits of a skipped test. */
+/* Fails a measured test that misses one, naming the first. */
 void xb_judge_limits(const struct xb_test *planned, struct xb_test_result *test,
                      struct xb_arena *arena);
 

@@ -1,11 +1,13 @@
 /* Going through the peer check: first each GPU alone, and then each ordered pair. */
 #include "base/clock.h"
+#include "engine/missing_gpus.h"
 #include "engine/peer_cases.h"
 #include "engine/peer_findings.h"
 #include "engine/session.h"
 #include "engine/watch.h"
 #include "plan/check.h"
 #include "plan/devices.h"
+#include "plan/settings_judging.h"
 
 struct check {
     struct xb_session *session;
@@ -13,6 +15,7 @@ struct check {
     struct xb_result *result;
     struct xb_watch watch;
     int gpus;                /* that it may use */
+    uint64_t lost_gpus;      /* as in struct xb_devices */
     const char *stop_reason; /* once set, the remaining tests are skipped */
     const char *pair_reason; /* why there is no pair; or NULL */
     bool interrupted;
@@ -89,7 +92,9 @@ static xb_status prepare(struct check *check, xb_error *error)
     struct xb_result *result = check->result;
 
     check->gpus = devices.visible;
+    check->lost_gpus = devices.lost;
     xb_notes_extend(&result->notes, &machine->notes);
+    xb_note_lost_gpus(machine, devices.lost, &result->notes);
     XB_TRY(xb_devices_check(machine, check->settings, &result->notes, error));
     if (check_room(check, error) != XB_OK) {
         if (error->status != XB_ERROR_UNAVAILABLE || !check->settings->skip_unavailable)
@@ -227,6 +232,9 @@ static void complete(struct check *check)
     const bool broke_down = take_all(check, &failure) != XB_OK;
 
     xb_result_conclude(result, broke_down ? &failure : NULL, is_interrupted(check), began_ns);
+    if (xb_check_gpus_present(result->machine, check->settings, check->lost_gpus, &failure) !=
+        XB_OK)
+        xb_fail_for_missing_gpus(result, &failure);
 }
 
 static xb_status settle_size(struct xb_settings *settings, xb_error *error)
@@ -245,6 +253,9 @@ xb_status xb_peercheck(xb_session *session, const xb_settings *settings, xb_obse
     XB_TRY(xb_session_admit(session, NULL, error));
     if (settings->soak > 0)
         return XB_FAIL(error, XB_ERROR_INPUT, "soak repeats a plan, and peercheck has none");
+    if (xb_demanded_reference(settings))
+        return XB_FAIL(error, XB_ERROR_INPUT, "%s would judge nothing: peercheck measures no rate",
+                       xb_demanded_reference(settings));
     if (session->world) {
         xb_error_set(error, XB_ERROR_INPUT,
                      "peercheck resets the GPUs, and cannot run across ranks");

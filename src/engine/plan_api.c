@@ -7,6 +7,7 @@
 #include "plan/input.h"
 #include "plan/presets/catalog.h"
 #include "plan/presets/show.h"
+#include "plan/settings_judging.h"
 
 /* The plan layer cannot ask which instructions this CPU has. */
 static xb_status check_cpu_kernels(const struct xb_plan *plan, xb_error *error)
@@ -23,13 +24,31 @@ static xb_status check_cpu_kernels(const struct xb_plan *plan, xb_error *error)
     return XB_OK;
 }
 
+/* The ranks' variables may differ, but all must take part in a judgement if any asks for one. */
+static xb_status judge_alike(struct xb_world *world, struct xb_plan *plan, xb_error *error)
+{
+    int64_t votes[XB_VOTES] = {[XB_VOTE_YES] = plan->settings->judge};
+    xb_status status = XB_OK;
+
+    XB_TRY(xb_world_agree(world, XB_OK, votes, error));
+    if (votes[XB_VOTE_YES] && !plan->settings->judge) {
+        plan->judge_is_implied = true;
+        status =
+            xb_settings_apply(plan->settings, "judge", "on", XB_ORIGIN_FLAG, "another rank", error);
+    }
+    return xb_world_agree(world, status, NULL, error);
+}
+
 /* `status` is that of making the plan, which is NULL if that failed. */
 static xb_status hand_over(const xb_session *session, xb_status status, struct xb_plan *made,
                            xb_plan **plan, xb_error *error)
 {
     if (status == XB_OK)
         status = check_cpu_kernels(made, error);
-    if (xb_session_share_status(session, status, error) != XB_OK || status != XB_OK) {
+    if (status == XB_OK)
+        status = xb_settings_imply_judge(made->settings, &made->judge_is_implied, error);
+    if (xb_session_share_status(session, status, error) != XB_OK || status != XB_OK ||
+        (session->world && judge_alike(session->world, made, error) != XB_OK)) {
         xb_plan_destroy(made);
         return error->status;
     }

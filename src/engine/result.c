@@ -140,6 +140,7 @@ struct xb_test_result *xb_result_add_test(struct xb_result *result, const struct
         .transfers = xb_arena_alloc(arena, test->transfer_count, sizeof *row.transfers),
         .executors = xb_arena_alloc(arena, test->transfer_count, sizeof *row.executors),
         .expect_total = test->expect_total,
+        .has_limits = test->limits_transfers || xb_has_limit(test->expect_total),
         .cells = xb_cells_copy(arena, test->cells, test->cell_count),
         .cell_count = test->cell_count,
         .overlap = NAN,
@@ -228,6 +229,22 @@ static const char *summarise_failures(struct xb_result *result)
                : NULL;
 }
 
+/* A run that has skipped a limit has not shown that it is met. */
+static void withdraw_pass_for_skipped_limits(struct xb_result *result)
+{
+    for (size_t t = 0; t < result->test_count && result->outcome != XB_OUTCOME_FAILED; t++) {
+        const struct xb_test_result *test = &result->tests[t];
+
+        if (test->outcome == XB_OUTCOME_SKIPPED && test->has_limits) {
+            result->outcome = XB_OUTCOME_SKIPPED;
+            result->reason = xb_arena_printf(
+                &result->arena, "the limits of test %zu judged nothing, since it was skipped: %s",
+                t + 1, test->reason);
+            return;
+        }
+    }
+}
+
 void xb_result_conclude(struct xb_result *result, const xb_error *breakdown, bool interrupted,
                         int64_t began_ns)
 {
@@ -243,6 +260,8 @@ void xb_result_conclude(struct xb_result *result, const xb_error *breakdown, boo
     } else {
         result->outcome = outcome_of_tests(result);
         result->reason = summarise_failures(result);
+        if (result->kind != XB_RESULT_DRY_RUN)
+            withdraw_pass_for_skipped_limits(result);
     }
     result->elapsed_s = (double)(xb_now_ns() - began_ns) / (double)XB_NS_PER_S;
 }

@@ -4,10 +4,12 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "engine/missing_gpus.h"
 #include "engine/ranks/merge.h"
 #include "engine/ranks/step.h"
 #include "engine/soak.h"
 #include "engine/take.h"
+#include "plan/settings_judging.h"
 
 /* A dry run of a sweep that is longer than the first lists only as many tests as the second. */
 enum { LONG_SWEEP = 100000, LISTED_OF_LONG_SWEEP = 1000 };
@@ -36,6 +38,7 @@ static void describe_plan(struct xb_result *result, const struct xb_plan *plan)
     result->parameter_count = arena->failed ? 0 : plan->parameter_count;
     result->planned_tests = xb_plan_count(plan);
     xb_notes_extend(&result->notes, &plan->notes);
+    xb_note_lost_gpus(result->machine, plan->lost_gpus, &result->notes);
     xb_settings_note_unused(plan->settings, gpus, &result->notes);
     for (size_t s = 0; s < plan->test_settings_count; s++)
         xb_settings_note_unused(plan->test_settings[s], gpus, &result->notes);
@@ -126,6 +129,8 @@ static xb_status take_retests(struct xb_progress *run, const struct xb_plan *pla
         run->again = again;
         status = take_tests(run, plan, error);
         run->again = NULL;
+        if (run->interrupted)
+            run->result->planned_tests = run->watch.event.test_count;
     }
     free(again);
     return status;
@@ -224,9 +229,13 @@ xb_status xb_run_reviewed(xb_session *session, const xb_plan *plan,
 
     XB_TRY(xb_session_admit(session, plan, error));
     if (plan->settings->soak > 0 && reviewer) {
-        xb_error_set(error, XB_ERROR_INPUT,
-                     "soak cannot go with a healthcheck, which judges one pass");
-        xb_error_hint(error, "soak another preset, and run the healthcheck after it");
+        const char *cause = plan->judge_is_implied ? xb_demanded_reference(plan->settings) : NULL;
+
+        xb_error_set(error, XB_ERROR_INPUT, "soak cannot go with %s, which judges one pass",
+                     cause ? cause : "a healthcheck");
+        xb_error_hint(error, "%s",
+                      cause ? "give the plan's tests an expect, which holds in every round"
+                            : "soak another preset, and run the healthcheck after it");
         return XB_ERROR_INPUT;
     }
 
@@ -249,7 +258,26 @@ xb_status xb_run_reviewed(xb_session *session, const xb_plan *plan,
 xb_status xb_run(xb_session *session, const xb_plan *plan, xb_observer observer, void *context,
                  xb_result **result, xb_error *error)
 {
-    return xb_run_reviewed(session, plan, NULL, observer, context, result, error);
+    xb_error lack;
+
+    XB_TRY(xb_session_admit(session, plan, error));
+
+    const char *reference = xb_demanded_reference(plan->settings);
+    xb_status presence =
+        xb_check_gpus_present(session->machine, plan->settings, plan->lost_gpus, &lack);
+
+    if (session->world)
+        presence = xb_world_agree(session->world, presence, NULL, &lack);
+    XB_TRY(xb_run_reviewed(session, plan, NULL, observer, context, result, error));
+    if (presence != XB_OK) {
+        xb_fail_for_missing_gpus(*result, &lack);
+    } else if (reference && (*result)->outcome == XB_OUTCOME_OK) {
+        (*result)->outcome = XB_OUTCOME_SKIPPED;
+        (*result)->reason = xb_arena_printf(
+            &(*result)->arena,
+            "%s judged nothing: xb_healthcheck judges a plan, and xb_run does not", reference);
+    }
+    return XB_OK;
 }
 
 xb_status xb_dry_run(const xb_session *session, const xb_plan *plan, xb_result **result,

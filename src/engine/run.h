@@ -15,8 +15,10 @@ struct xb_reviewer {
     bool (*choose)(void *context, const struct xb_result *result, bool *again);
 };
 
-/* xb_run, with retests appended to the result, whose `health` is there to be filled. With no
- * reviewer it is xb_run itself. */
+/*
+ * Runs the plan's tests, and judges nothing beyond their own limits. With a reviewer, retests are
+ * appended to the result, whose `health` is there to be filled.
+ */
 xb_status xb_run_reviewed(xb_session *session, const xb_plan *plan,
                           const struct xb_reviewer *reviewer, xb_observer observer, void *context,
                           xb_result **result, xb_error *error);

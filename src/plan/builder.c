@@ -144,6 +144,7 @@ xb_status xb_builder_finish(struct xb_builder *builder, struct xb_plan **plan, x
         return XB_ERROR_UNAVAILABLE;
     }
     XB_TRY(xb_check_sample_memory(builder->machine, builder->plan, error));
+    builder->plan->lost_gpus |= builder->scratch.lost_gpus;
     *plan = builder->plan;
     builder->plan = NULL;
     return XB_OK;

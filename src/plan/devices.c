@@ -2,8 +2,26 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <string.h>
 
 #include "base/text.h"
+
+/* A lost GPU has no number. Runtimes number a machine's like GPUs by their PCI addresses. */
+static uint64_t lost_among_first(const struct xb_machine *machine, int64_t asked)
+{
+    uint64_t lost = 0;
+
+    for (int l = 0; l < machine->lost_gpu_count; l++) {
+        int before = 0;
+
+        for (int g = 0; g < machine->gpus.count; g++)
+            before +=
+                strcmp(machine->gpus.gpus[g].pci_address, machine->lost_gpus[l].pci_address) < 0;
+        if (asked == XB_AUTO || before < asked)
+            lost |= UINT64_C(1) << l;
+    }
+    return lost;
+}
 
 struct xb_devices xb_devices_of(const struct xb_machine *machine,
                                 const struct xb_settings *settings, bool gpus)
@@ -15,6 +33,7 @@ struct xb_devices xb_devices_of(const struct xb_machine *machine,
         .why_none = gpus ? machine->no_gpu_reason : NULL,
         .present = gpus ? machine->gpus.count : machine->node_count,
         .asked = gpus ? settings->gpu_devices : settings->cpu_devices,
+        .lost = gpus ? lost_among_first(machine, settings->gpu_devices) : 0,
     };
 
     devices.visible =
@@ -32,6 +51,7 @@ struct xb_devices xb_devices_on(const struct xb_machine *machine,
     devices.why_none = NULL;
     devices.host = machine->ranks[rank].host;
     devices.rank = rank;
+    devices.lost = rank == machine->rank ? devices.lost : 0;
     devices.present = gpus ? machine->ranks[rank].gpu_count : machine->ranks[rank].node_count;
     devices.visible =
         devices.asked == XB_AUTO ? devices.present : (int)XB_LESSER(devices.asked, devices.present);
@@ -69,6 +89,13 @@ struct xb_census xb_devices_census(const struct xb_devices *devices)
     else
         xb_format(census.text, sizeof census.text, "%s has %d %s%s", owner, devices->present,
                   devices->noun, plural);
+    if (devices->lost && !devices->host) {
+        const int lost = __builtin_popcountll(devices->lost);
+        const size_t used = strlen(census.text);
+
+        xb_format(census.text + used, sizeof census.text - used, "; %d on its PCI bus %s lost",
+                  lost, lost == 1 ? "is" : "are");
+    }
     return census;
 }
 

@@ -16,6 +16,8 @@ struct xb_devices {
     int present;
     int64_t asked; /* or XB_AUTO */
     int visible;
+    /* A bit for each of machine->lost_gpus that would be visible. Only this rank's are known. */
+    uint64_t lost;
 };
 
 /* The GPUs, or else the NUMA nodes. */
@@ -31,7 +33,7 @@ struct xb_census {
     char text[640];
 };
 
-/* "this machine has 2 GPUs", with why there are none, or which setting hides some. */
+/* "this machine has 2 GPUs", with why there are none, which setting hides some, or any lost. */
 struct xb_census xb_devices_census(const struct xb_devices *devices);
 
 /* Sets XB_ERROR_UNAVAILABLE and returns it. The message is the formatted text, then the census. */

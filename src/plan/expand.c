@@ -110,6 +110,7 @@ static xb_status append_nics(const struct pass *pass, struct xb_transfer *transf
     const struct xb_devices devices =
         devices_at(pass, transfer, is_own ? xb_own_end(transfer) : xb_other_end(transfer));
 
+    pass->list->lost_gpus |= devices.lost;
     if (devices.visible == 0)
         return xb_devices_refuse(&devices, pass->error, "executor %c* matches nothing, as ",
                                  pass->entry->takes_nearest ? 'N' : 'I');
@@ -136,6 +137,7 @@ static xb_status append_devices(const struct pass *pass, struct xb_transfer *tra
     const struct xb_node *nodes = pass->machine->nodes;
     const size_t before = pass->list->count;
 
+    pass->list->lost_gpus |= devices.lost;
     for (int d = 0; d < devices.visible; d++)
         if (gpus || pass->is_shared ||
             (is_memory ? nodes[d].memory_bytes > 0 : nodes[d].cpu_count > 0))

@@ -11,6 +11,7 @@ struct xb_transfer_list {
     struct xb_transfer *items;
     size_t count;
     size_t capacity;
+    uint64_t lost_gpus; /* that any "*" so far should have taken, as in struct xb_devices */
 };
 
 /*

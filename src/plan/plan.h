@@ -44,6 +44,7 @@ struct xb_test {
     size_t left_out;
     const char *left_out_reason;
     bool left_out_limit;
+    bool limits_transfers; /* it was written with a limit on some transfer, be that stored or not */
     struct xb_limits expect_total; /* on the wall-clock total */
     /* Its own. In a test that a cursor yields, its transfers' come first. */
     const struct xb_cell *cells;
@@ -60,6 +61,8 @@ struct xb_plan {
     size_t test_capacity;
     const char *last_echo; /* "##" lines after the last test; or NULL */
     struct xb_notes notes;
+    uint64_t lost_gpus;      /* a bit for each of the machine's that a set such as G* should hold */
+    bool judge_is_implied;   /* by a limit or a baseline */
     uint64_t session_serial; /* of the session that it was made for */
 
     const char *preset;                         /* its name, or NULL */

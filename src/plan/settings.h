@@ -148,9 +148,6 @@ xb_status xb_settings_check(const struct xb_settings *settings, xb_error *error)
 void xb_settings_note_unused(const struct xb_settings *settings, const struct xb_gpu_set *gpus,
                              struct xb_notes *notes);
 
-/* Notes each of the healthcheck's own settings that was given, for a run that is not one. */
-void xb_settings_note_unjudged(const struct xb_settings *settings, struct xb_notes *notes);
-
 /*
  * Lists, in table order and in the arena, the values whose origin is `lowest` or higher. NULL if
  * memory ran out.

@@ -180,17 +180,3 @@ void xb_settings_note_unused(const struct xb_settings *settings, const struct xb
     if (settings->ledger->reads_environment)
         xb_note_runtime_variables(gpus, notes);
 }
-
-void xb_settings_note_unjudged(const struct xb_settings *settings, struct xb_notes *notes)
-{
-    for (size_t i = 0; i < xb_setting_count; i++) {
-        const struct xb_setting_row *row = &xb_setting_rows[i];
-
-        /* A site's profile holds its limits whatever is run. */
-        if (strcmp(row->group, XB_HEALTH_GROUP) == 0 && strcmp(row->key, "judge") != 0 &&
-            xb_settings_entry(settings, row)->origin > XB_ORIGIN_PROFILE)
-            xb_note(notes,
-                    "%s has no effect: only healthcheck, or a run with --judge, judges paths",
-                    label(settings, row->key));
-    }
-}

@@ -169,10 +169,6 @@ class Advice(Case):
         profile = self.write("a.ini", "output = a.prom\n")
         self.assertIn("are flags, and not settings", self.refusal("a2a", "--profile", profile))
 
-    def test_report_does_not_judge(self):
-        self.xferbench("a2a", "4K", "--output=a.json")
-        self.assertIn("judge has no effect", self.xferbench("report", "a.json", "--judge").stderr)
-
 
 class Dump(Case):
     def test_the_tests_are_written_only_when_asked(self):

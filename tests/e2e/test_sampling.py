@@ -130,9 +130,6 @@ class Limits(harness.Case):
             self.assertRegex(test["reason"], reason)
             self.assertIs(test["transfers"][0]["verified"], True)
 
-    def test_a_skipped_test_says_that_it_was_not_judged(self):
-        self.assertNote(self.judge("{min_gb_per_s: 1}", 0, "C0->D7->G7"), "were not judged")
-
 
 if __name__ == "__main__":
     harness.main()

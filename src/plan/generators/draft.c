@@ -11,15 +11,19 @@ xb_status xb_draft_tests(const struct xb_generation *generation,
                          xb_error *error)
 {
     const struct xb_settings *settings = generation->heading.settings;
+    const struct xb_devices gpus = xb_devices_of(generation->builder->machine, settings, true);
     struct xb_draft draft = {
         .builder = generation->builder,
         .scope = generation->scope,
         .settings = settings,
         .heading = generation->heading,
-        .gpus = xb_devices_of(generation->builder->machine, settings, true).visible,
+        .gpus = gpus.visible,
     };
     const xb_status status = fill(&draft, error);
 
+    /* Generators go over all GPUs, unless one that had GPUs to use chose only the hosts. */
+    if (draft.uses_gpus || !draft.has_transfers || gpus.visible == 0)
+        generation->builder->plan->lost_gpus |= gpus.lost;
     xb_arena_free(&draft.arena);
     free(draft.transfers.items);
     free(draft.cells);
@@ -56,6 +60,10 @@ void xb_draft_add(struct xb_draft *draft, const struct xb_transfer *transfer)
 {
     struct xb_transfer_list *list = &draft->transfers;
 
+    draft->has_transfers = true;
+    draft->uses_gpus |= xb_runs_on_gpu(transfer->executor.kind);
+    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++)
+        draft->uses_gpus |= xb_memory_traits(xb_transfer_end(transfer, end).kind)->indexed_by_gpu;
     if (XB_RESERVE(list->items, list->capacity, list->count + 1))
         list->items[list->count++] = *transfer;
     else

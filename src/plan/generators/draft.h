@@ -16,6 +16,8 @@ struct xb_draft {
     struct xb_cell *cells;
     size_t cell_count;
     size_t cell_capacity;
+    bool has_transfers; /* these two speak of all the tests so far */
+    bool uses_gpus;
 };
 
 /* Gives `fill` a draft, and releases it afterwards. */

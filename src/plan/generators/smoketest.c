@@ -245,6 +245,9 @@ static xb_status fill(struct xb_draft *draft, xb_error *error)
 
 static xb_status generate(const struct xb_generation *generation, xb_error *error)
 {
+    if (generation->heading.settings->verify == XB_VERIFY_OFF)
+        return XB_FAIL(error, XB_ERROR_INPUT,
+                       "it would check nothing, since verify (ALWAYS_VALIDATE) is off");
     return xb_draft_tests(generation, fill, error);
 }
 

@@ -2,6 +2,7 @@
 
 #include "plan/check.h"
 #include "plan/generators/inputs.h"
+#include "plan/generators/sweep_letters.h"
 
 static const char *const input_names[] = {
     "gpu_sub_executors", "cpu_sub_executors", "sources",       "executors",
@@ -60,6 +61,7 @@ static xb_status read_recipe(const struct xb_generation *generation, struct xb_s
     XB_TRY(read_sub_executors(generation->scope, recipe, error));
     XB_TRY(read_limits(generation->scope, recipe, error));
     XB_TRY(xb_input_switch(generation->scope, "random_bytes", &recipe->random_bytes, error));
+    XB_TRY(xb_sweep_add_lost_gpus(generation, error));
     XB_TRY(xb_sweep_find_candidates(generation, recipe, error));
     recipe->most = XB_LESSER(recipe->most, recipe->candidate_count);
     return XB_OK;

@@ -1,5 +1,6 @@
 #include "plan/generators/sweep_letters.h"
 
+#include "plan/devices.h"
 #include "plan/entry.h"
 #include "plan/generators/inputs.h"
 
@@ -96,4 +97,30 @@ xb_status xb_sweep_read_letters(const struct xb_scope *scope, struct xb_sweep_le
     XB_TRY(read_input(scope, "sources", "SWEEP_SRC", &memories, &letters->sources, error));
     XB_TRY(read_input(scope, "executors", "SWEEP_EXE", &executors, &letters->executors, error));
     return read_input(scope, "destinations", "SWEEP_DST", &memories, &letters->destinations, error);
+}
+
+static bool has_gpu_memory(const struct xb_sweep_kinds *kinds)
+{
+    for (size_t k = 0; k < kinds->count; k++)
+        if (kinds->items[k] != XB_NO_MEMORY &&
+            xb_memory_traits((enum xb_memory_kind)kinds->items[k])->indexed_by_gpu)
+            return true;
+    return false;
+}
+
+xb_status xb_sweep_add_lost_gpus(const struct xb_generation *generation, xb_error *error)
+{
+    struct xb_builder *builder = generation->builder;
+    struct xb_sweep_letters letters;
+
+    XB_TRY(xb_sweep_read_letters(generation->scope, &letters, error));
+
+    bool uses_gpus = has_gpu_memory(&letters.sources) || has_gpu_memory(&letters.destinations);
+
+    for (size_t k = 0; k < letters.executors.count; k++)
+        uses_gpus |= xb_runs_on_gpu((enum xb_executor_kind)letters.executors.items[k]);
+    if (uses_gpus)
+        builder->plan->lost_gpus |=
+            xb_devices_of(builder->machine, generation->heading.settings, true).lost;
+    return XB_OK;
 }

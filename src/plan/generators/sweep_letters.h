@@ -19,4 +19,7 @@ struct xb_sweep_letters {
 xb_status xb_sweep_read_letters(const struct xb_scope *scope, struct xb_sweep_letters *letters,
                                 xb_error *error);
 
+/* Gives the plan the lost GPUs that its letters should have taken. */
+xb_status xb_sweep_add_lost_gpus(const struct xb_generation *generation, xb_error *error);
+
 #endif

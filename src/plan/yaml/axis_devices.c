@@ -115,6 +115,9 @@ static xb_status fill(const struct xb_place *place, const struct xb_yaml *node,
     const struct xb_devices devices = xb_devices_of(machine, place->settings, row->gpus);
     const int needed = XB_GREATER(devices.visible + 1, row->fill == fill_pairs ? 2 : 1);
 
+    if (row->gpus || row->fill == fill_devices)
+        place->reading->builder.plan->lost_gpus |=
+            xb_devices_of(machine, place->settings, true).lost;
     axis->fields = row->fields;
     axis->field_count = row->field_count;
     axis->lack =

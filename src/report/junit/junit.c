@@ -106,6 +106,7 @@ static bool needs_error(const struct xb_result *result, size_t failures)
 {
     return result->outcome == XB_OUTCOME_INVALID || result->outcome == XB_OUTCOME_INTERRUPTED ||
            (result->health && result->health->verdict == XB_HEALTH_NOT_JUDGED) ||
+           (result->outcome == XB_OUTCOME_SKIPPED && result->reason) ||
            (result->outcome == XB_OUTCOME_FAILED && failures == 0);
 }
 

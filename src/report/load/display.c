@@ -1,6 +1,7 @@
 /* Showing a result otherwise than it was saved. */
 #include "engine/result.h"
 #include "plan/setting_table.h"
+#include "plan/settings_judging.h"
 
 static bool is_of_display(const struct xb_setting_row *row)
 {
@@ -13,6 +14,7 @@ xb_status xb_result_set_display(xb_result *result, const xb_settings *settings, 
 {
     struct xb_settings shown = {.display = result->display};
 
+    XB_TRY(xb_settings_refuse_judging(settings, result->settings, result->setting_count, error));
     for (size_t r = 0; r < xb_setting_count; r++) {
         const struct xb_setting_row *row = &xb_setting_rows[r];
         struct xb_setting_value value;
