@@ -55,6 +55,7 @@ struct xb_fleet_member {
     xb_health verdict;
     size_t paths;
     size_t passed;
+    size_t unverified; /* paths that were measured without a check of their data */
 };
 
 /* Of several ranks, it has the verdict and findings of all, and the paths of rank 0. */
@@ -66,6 +67,8 @@ struct xb_health_report {
     size_t finding_count;
     const struct xb_fleet_member *members; /* one for each rank, if there are several */
     size_t member_count;
+    /* Why it can neither pass nor warn: a limit judged nothing. Or NULL. It is not saved. */
+    const char *unjudged;
 };
 
 #endif

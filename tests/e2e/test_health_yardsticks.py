@@ -1,5 +1,6 @@
 """The healthcheck against limits and baselines, and on plans of one's own."""
 
+import json
 import sys
 from pathlib import Path
 
@@ -38,11 +39,6 @@ class Limits(Case):
                                     **{variable: 900000})
                 self.assertDiagnosis(result, "fail", tuple(finding))
 
-    def test_a_run_that_does_not_judge_says_so(self):
-        result = self.result("cmdline", "64K", "1 4 G0 G0 G1", env={"LIMIT_UDIR": 900000})
-        self.assertNote(result, "LIMIT_UDIR has no effect: only healthcheck")
-        self.assertEqual((result["verdict"], result["health"]), (None, None))
-
     def test_judging_a_plan_of_ones_own(self):
         plan = self.write("ring.cfg", "1 132 G0 G0 G1\n1 132 G1 G1 G2\n1 132 G2 G2 G0\n")
         self.assertDiagnosis(self.judged(plan, "1M", "--judge"), "pass")
@@ -60,6 +56,27 @@ class Limits(Case):
         self.assertEqual([bool(path["against"]["peak"]) for path in paths(result)],
                          [True, False, False, True, False])
         self.assertEqual([path["against"]["siblings"] for path in paths(result)], [None] * 5)
+
+    def test_both_ways_is_the_bytes_over_their_common_span(self):
+        plan = self.write("uneven.yaml", "version: 1\ntests: [{transfers: [{route: P0->D0->G0}, "
+                                         "{route: G0->D0->P0, bytes: 256K}]}]\n")
+        result = self.judged(plan, "4M", "--judge")
+        (path,), (test,) = paths(result, "both_ways"), result["tests"][:1]
+        self.assertAlmostEqual(path["gb_per_s"], test["combined"]["gb_per_s"]["median"])
+        self.assertLess(path["gb_per_s"],
+                        0.9 * sum(each["gb_per_s"]["median"] for each in test["transfers"]))
+
+    def test_how_a_test_is_measured_does_not_stop_a_match(self):
+        def plan(settings):
+            return self.write("plan.yaml", "version: 1\ntests: [{line: 2 1 P0 D0 G0 G0 D0 P0, "
+                                           f"settings: {{{settings}}}}}]\n")
+
+        self.xferbench(plan("cold: on"), "1M", "--output=old.json")
+        for settings, matches in (("", True), ("saturate: on", True), ("cold: off", False)):
+            with self.subTest(settings):
+                (path,) = paths(self.judged(plan(settings), "1M", "--baseline=old.json"))
+                self.assertEqual((path["kind"], bool(path["against"]["baseline"])),
+                                 ("both_ways", matches))
 
     def test_both_ways_in_either_order(self):
         for line in ("2 1 G0 D0 P0 P0 D0 G0", "2 1 P0 D0 G0 G0 D0 P0"):
@@ -94,10 +111,22 @@ class Baseline(Case):
         self.assertDiagnosis(self.check(XB_SIM_FAULT=fault, XB_BASELINE="good.json"), "fail",
                              *[(f"GPU {gpu}'s memory", "gpu_memory") for gpu in range(3)])
 
-    def test_one_of_another_size_warns(self):
+    def test_one_of_another_size_judges_nothing(self):
         result = self.check("--baseline", "good.json", size="64K")
-        self.assertEqual(result["verdict"], "warn")
-        self.assertNote(result, "it judged nothing; its first transfer has 1M")
+        self.assertEqual(result["verdict"], "not_judged")
+        self.assertRegex(result["reason"], "baseline judged nothing: .* first transfer has 1M")
+
+    def test_one_that_is_not_a_whole_run_is_refused(self):
+        good = json.loads((self.folder / "good.json").read_text())
+        cut_short = {"tests": good["tests"][:3], "health": None, "verdict": None}
+        for status in ("interrupted", "failed"):
+            self.write(f"{status}.json", json.dumps({**good, **cut_short, "status": status}))
+        self.xferbench("dryrun", "healthcheck", "1M", "--output=dry.json")
+        self.refusal("healthcheck", "1M", "--iterations=x", "--output=refused.json")
+        for name, words in (("interrupted", "was interrupted"), ("failed", "did not finish"),
+                            ("dry", "no measurements"), ("refused", "no measurements")):
+            with self.subTest(name):
+                self.assertIn(words, self.refusal("healthcheck", "1M", f"--baseline={name}.json"))
 
     def test_one_that_failed_warns(self):
         fault = {"XB_SIM_FAULT": "memory:1"}
@@ -110,6 +139,7 @@ class Baseline(Case):
         missing = ("the number of GPUs", "fewer_gpus")
         self.assertDiagnosis(self.check("--baseline", "good.json", XB_SIM_GPUS=2), "warn", missing)
         self.assertDiagnosis(self.check("--min-gpus=4"), "fail", missing)
+        self.assertDiagnosis(self.check("--min-gpus=3", NUM_GPU_DEVICES=1), "fail", missing)
         self.assertDiagnosis(self.check("--min-gpus=3"), "pass")
 
     def test_host_memory_does_not_pass_a_machine_that_should_have_gpus(self):
@@ -128,7 +158,8 @@ class Baseline(Case):
         self.assertDiagnosis(self.check(**cut_off), "warn", port)
         self.assertDiagnosis(self.check("--baseline", "good.json", **cut_off), "fail", port)
         result = self.check("--limit-peer=1", XB_SIM_GPUS=2, XB_SIM_FAULT="nopeer:0-1")
-        self.assertDiagnosis(result, "warn", ("the link between GPUs 0 and 1", "no_peer_access"))
+        self.assertDiagnosis(result, "not_judged",
+                             ("the link between GPUs 0 and 1", "no_peer_access"))
 
     def test_an_empty_path_is_refused(self):
         self.assertIn("--baseline needs a value", self.refusal("healthcheck", "--baseline", ""))

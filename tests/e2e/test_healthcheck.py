@@ -144,12 +144,35 @@ class Healthy(Case):
             results = list(pool.map(run, range(10 if harness.SANITIZED else 100)))
         verdicts = [result["verdict"] for result in results]
         retested = sum(any(path["attempts"] > 1 for path in paths(result)) for result in results)
-        print(f"{verdicts.count('warn')} of {len(results)} warned; {retested} had retests")
+        warned = sum(bool(findings(result)) for result in results)
+        print(f"{warned} of {len(results)} had findings; {retested} had retests")
         self.assertLessEqual(set(verdicts), {"pass", "warn"})
         self.assertGreater(retested, 0)
 
 
 class Unmeasured(Case):
+    def test_data_that_was_not_verified_is_no_plain_pass(self):
+        for flags, verdict in (((), "pass"), (("--verify=off",), "warn")):
+            done = self.xferbench("healthcheck", "64K", *flags, "--output=a.json",
+                                  "--output=a.html", env={"XB_SIM_GPUS": 1})
+            result = json.loads((self.folder / "a.json").read_text())
+            self.assertEqual((result["verdict"], result["health"]["unverified_paths"]),
+                             (verdict, len(paths(result)) if flags else 0))
+            for text, start in ((done.stdout, "Verdict"),
+                                (self.xferbench("report", "a.json").stdout, "Verdict"),
+                                ((self.folder / "a.html").read_text(), '<p class="banner')):
+                line = text[text.index("\n" + start) + 1:].splitlines()[0]
+                self.assertEqual("data not verified" in line, bool(flags), line)
+
+    def test_a_smoketest_cannot_go_unverified(self):
+        self.assertIn("would check nothing", self.refusal("smoketest", "4K", "--verify=off"))
+
+    def test_one_test_that_was_not_verified_is_counted(self):
+        plan = self.write("a.yaml", "version: 1\ntests: [1 1 P0 D0 G0, "
+                                    "{line: 1 1 G0 D0 P0, settings: {verify: off}}]\n")
+        result = self.judged(plan, "1M", "--judge")
+        self.assertEqual((result["verdict"], result["health"]["unverified_paths"]), ("warn", 1))
+
     def test_no_gpu(self):
         result = self.judged("healthcheck", "64K", env={
             "XB_BACKEND": "none", "XB_SIM_GPUS": None, "XB_SIM_NODES": None, "NUM_CPU_DEVICES": 1})

@@ -1,6 +1,7 @@
 #include "analysis/health/diagnosis.h"
 
 #include "analysis/health/causes.h"
+#include "plan/devices.h"
 
 enum { PATHS_QUOTED = 3 };
 
@@ -38,8 +39,8 @@ static void add_lost_gpu(const struct clinic *clinic, const struct xb_lost_gpu *
         "read the kernel log for the driver's messages, and check that the driver suits the card";
 }
 
-static void add_missing_gpus(const struct clinic *clinic, xb_health verdict, const char *standard,
-                             int count)
+static void add_missing_gpus(const struct clinic *clinic, xb_health verdict, int in_use,
+                             const char *standard, int count)
 {
     struct xb_finding *finding = add_finding(clinic, "the number of GPUs");
 
@@ -48,8 +49,7 @@ static void add_missing_gpus(const struct clinic *clinic, xb_health verdict, con
     finding->verdict = verdict;
     finding->cause = "fewer_gpus";
     finding->observed[finding->observed_count++] =
-        xb_arena_printf(clinic->arena, "it has %d in use, where %s %d",
-                        clinic->routes->result->machine->gpus.count, standard, count);
+        xb_arena_printf(clinic->arena, "it has %d in use, where %s %d", in_use, standard, count);
     finding->inferred = "a GPU is missing, or hidden from this process";
     finding->next = "count them with lspci, and check which devices the process was given";
     clinic->report->verdict = XB_GREATER(clinic->report->verdict, verdict);
@@ -124,13 +124,14 @@ static bool leaves_doubt(const struct xb_routes *routes, const struct xb_route *
            routes->result->tests[route->found.test].outcome == XB_OUTCOME_SKIPPED;
 }
 
-bool xb_diagnose(const struct xb_routes *routes, int least_gpus, int former_gpus,
-                 struct xb_health_report *report, struct xb_arena *arena)
+bool xb_diagnose(const struct xb_routes *routes, const struct xb_settings *settings,
+                 int former_gpus, struct xb_health_report *report, struct xb_arena *arena)
 {
     const struct xb_machine *machine = routes->result->machine;
     const struct clinic clinic = {routes, report,
                                   xb_arena_alloc(arena, routes->count, sizeof(size_t)),
                                   xb_arena_alloc(arena, routes->count, sizeof(bool)), arena};
+    const int in_use = xb_devices_of(machine, settings, true).visible;
     struct xb_suspect part;
     bool doubt = false;
 
@@ -150,11 +151,12 @@ bool xb_diagnose(const struct xb_routes *routes, int least_gpus, int former_gpus
         add_lost_gpu(&clinic, &machine->lost_gpus[g]);
         report->verdict = XB_HEALTH_FAIL;
     }
-    if (!arena->failed && machine->gpus.count < least_gpus)
-        add_missing_gpus(&clinic, XB_HEALTH_FAIL, "min_gpus asks for", least_gpus);
+    if (!arena->failed && in_use < settings->min_gpus)
+        add_missing_gpus(&clinic, XB_HEALTH_FAIL, in_use, "min_gpus asks for",
+                         (int)settings->min_gpus);
     else if (!arena->failed && machine->gpus.count > 0 &&
              machine->gpus.count + machine->lost_gpu_count < former_gpus)
-        add_missing_gpus(&clinic, XB_HEALTH_WARN, "the baseline had", former_gpus);
+        add_missing_gpus(&clinic, XB_HEALTH_WARN, in_use, "the baseline had", former_gpus);
     while (!arena->failed && xb_next_suspect(routes, clinic.explained, &part))
         add_suspect(&clinic, part);
     put_gravest_first(report);

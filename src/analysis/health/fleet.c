@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/health/verification.h"
 #include "base/array.h"
 
 /* All that rank 0 needs of another's report. */
@@ -10,6 +11,7 @@ struct summary {
     struct xb_fleet_member member;
     const struct xb_finding *findings;
     size_t finding_count;
+    const char *unjudged;
 };
 
 static struct summary *carry_summary(struct xb_parcel *parcel, const struct summary *given)
@@ -32,15 +34,20 @@ static struct summary *carry_summary(struct xb_parcel *parcel, const struct summ
         for (size_t o = 0; finding->observed && o < finding->observed_count; o++)
             finding->observed[o] = xb_carry_string(parcel, finding->observed[o]);
     }
-    if (summary)
+    if (summary) {
         summary->findings = findings;
+        summary->unjudged = xb_carry_string(parcel, summary->unjudged);
+    }
     return summary;
 }
 
-void xb_fleet_pack(struct xb_parcel *parcel, const struct xb_health_report *health)
+void xb_fleet_pack(struct xb_parcel *parcel, const struct xb_health_report *health,
+                   size_t unverified)
 {
-    struct summary summary = {
-        {health->verdict, health->path_count, 0}, health->findings, health->finding_count};
+    struct summary summary = {{health->verdict, health->path_count, 0, unverified},
+                              health->findings,
+                              health->finding_count,
+                              health->unjudged};
 
     for (size_t p = 0; p < health->path_count; p++)
         summary.member.passed += health->paths[p].verdict == XB_HEALTH_PASS;
@@ -71,6 +78,9 @@ bool xb_fleet_take(void *fleet, int rank, const char *bytes, size_t length)
 
     if (taken)
         all->members[rank] = summary->member;
+    if (taken && summary->unjudged && !all->unjudged)
+        all->unjudged = xb_arena_printf(parcel.arena, "rank %d (%s): %s", rank,
+                                        all->result->machine->ranks[rank].host, summary->unjudged);
     for (size_t f = 0; taken && f < summary->finding_count; f++)
         taken = add_finding(all, rank, summary->findings[f]);
     return taken;
@@ -118,7 +128,8 @@ static bool add_missing_gpus(struct xb_fleet *fleet)
             xb_arena_printf(arena, "it has %d, where most ranks with its CPU have %d",
                             rank->gpu_count, usual->gpu_count);
 
-        fleet->members[r].verdict = XB_GREATER(fleet->members[r].verdict, XB_HEALTH_WARN);
+        if (fleet->members[r].verdict == XB_HEALTH_PASS)
+            fleet->members[r].verdict = XB_HEALTH_WARN;
         added = add_finding(fleet, r,
                             (struct xb_finding){
                                 .verdict = XB_HEALTH_WARN,
@@ -183,7 +194,10 @@ bool xb_fleet_conclude(struct xb_fleet *fleet)
         health->verdict = XB_GREATER(health->verdict, health->members[r].verdict);
         doubt |= health->members[r].verdict == XB_HEALTH_NOT_JUDGED;
     }
-    if (doubt && health->verdict == XB_HEALTH_PASS)
+    health->unjudged = fleet->unjudged;
+    if (health->unjudged && health->verdict != XB_HEALTH_FAIL)
+        health->verdict = XB_HEALTH_NOT_JUDGED;
+    else if (doubt && health->verdict == XB_HEALTH_PASS)
         health->verdict = XB_HEALTH_WARN;
     return added && !fleet->result->arena.failed;
 }
@@ -196,7 +210,7 @@ xb_status xb_fleet_gather(struct xb_world *world, struct xb_result *result, xb_e
 
     fleet.members = xb_arena_alloc(&result->arena, is_root ? (size_t)world->facts.size : 0,
                                    sizeof *fleet.members);
-    xb_fleet_pack(&own, result->health);
+    xb_fleet_pack(&own, result->health, xb_count_unverified(result));
 
     const xb_status status = xb_world_gather(world, &own.text, xb_fleet_take, &fleet, error);
 

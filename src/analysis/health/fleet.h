@@ -18,9 +18,11 @@ struct xb_fleet {
     struct xb_finding *findings;
     size_t finding_count;
     size_t finding_capacity;
+    const char *unjudged; /* that of the first rank which has one */
 };
 
-void xb_fleet_pack(struct xb_parcel *parcel, const struct xb_health_report *health);
+void xb_fleet_pack(struct xb_parcel *parcel, const struct xb_health_report *health,
+                   size_t unverified);
 bool xb_fleet_take(void *fleet, int rank, const char *bytes, size_t length);
 /* Frees the findings. False if memory ran out. */
 bool xb_fleet_conclude(struct xb_fleet *fleet);

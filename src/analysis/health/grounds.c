@@ -1,5 +1,8 @@
 #include "analysis/health/grounds.h"
 
+#include "analysis/health/verification.h"
+#include "plan/settings_judging.h"
+
 /* Below this, the time allowed for starting is most of a GPU's copy. */
 enum { LEAST_TELLING_MIB = 64 };
 
@@ -8,13 +11,14 @@ static const struct {
     const char *key;
     enum xb_path_kind kind;
     enum xb_path_kind twin;
+    const char *path;
 } limits[] = {
-    {"limit_udir", XB_UPLOAD, XB_DOWNLOAD},
-    {"limit_bdir", XB_BOTH_WAYS, XB_BOTH_WAYS},
-    {"limit_a2a", XB_PEER_TOGETHER, XB_PEER_TOGETHER},
-    {"limit_peer", XB_PEER, XB_PEER},
-    {"limit_gpu_memory", XB_GPU_MEMORY, XB_GPU_MEMORY},
-    {"limit_host_memory", XB_HOST_MEMORY, XB_HOST_MEMORY},
+    {"limit_udir", XB_UPLOAD, XB_DOWNLOAD, "lone copy between a GPU and its nearest node"},
+    {"limit_bdir", XB_BOTH_WAYS, XB_BOTH_WAYS, "upload beside a download"},
+    {"limit_a2a", XB_PEER_TOGETHER, XB_PEER_TOGETHER, "set of copies between GPUs"},
+    {"limit_peer", XB_PEER, XB_PEER, "lone copy between two GPUs"},
+    {"limit_gpu_memory", XB_GPU_MEMORY, XB_GPU_MEMORY, "lone copy within a GPU"},
+    {"limit_host_memory", XB_HOST_MEMORY, XB_HOST_MEMORY, "lone copy within a NUMA node"},
 };
 
 struct tally {
@@ -44,67 +48,92 @@ static struct tally take_tally(const struct xb_routes *routes)
     return tally;
 }
 
-/* Returns whether any limit is about GPUs. */
-static bool note_idle_limits(const struct tally *tally, const struct xb_rate_limits *given,
-                             struct xb_notes *notes)
+/*
+ * A site's profile holds its values for the healthcheck. A plan that is judged only because it was
+ * given another limit need not have paths for those too.
+ */
+static void record_unused(const struct xb_plan *plan, const char *key, const char *why,
+                          struct xb_result *result)
 {
-    bool of_gpus = false;
+    const char *reason = xb_arena_printf(&result->arena, "%s judged nothing: %s", key, why);
 
-    for (size_t l = 0; l < XB_COUNT(limits); l++) {
-        if (xb_limit_of(given, limits[l].kind) <= 0)
-            continue;
-        of_gpus |= limits[l].kind != XB_HOST_MEMORY;
-        if (tally->limited[limits[l].kind] + tally->limited[limits[l].twin] == 0)
-            xb_note(notes, "%s judged nothing: no path of its kind was measured", limits[l].key);
-    }
-    return of_gpus;
+    if (!reason || (plan->judge_is_implied && !xb_settings_demand(plan->settings, key)))
+        return;
+    xb_note(&result->notes, "%s", reason);
+    if (!result->health->unjudged)
+        result->health->unjudged = reason;
 }
 
-/* Returns whether it is too poor to vouch for the machine. */
-static bool note_poor_baseline(const struct tally *tally, const struct xb_routes *saved,
-                               struct xb_notes *notes)
+static void check_limits(const struct tally *tally, const struct xb_plan *plan,
+                         struct xb_result *result)
+{
+    char why[128];
+
+    for (size_t l = 0; l < XB_COUNT(limits); l++)
+        if (xb_limit_of(&plan->settings->limits, limits[l].kind) > 0 &&
+            tally->limited[limits[l].kind] + tally->limited[limits[l].twin] == 0)
+            record_unused(plan, limits[l].key,
+                          xb_format(why, sizeof why, "no %s was measured", limits[l].path), result);
+}
+
+/* Returns whether it may hide a fault. */
+static bool check_baseline(const struct tally *tally, const struct xb_routes *saved,
+                           const struct xb_plan *plan, struct xb_result *result)
 {
     const size_t judged = tally->judged[XB_BASIS_BASELINE];
     const bool failed = saved->result->outcome == XB_OUTCOME_FAILED;
+    char why[160];
 
     if (judged == 0)
-        xb_note(notes,
-                "the baseline measured none of these paths with the same work, so it judged "
-                "nothing; its first transfer has %s",
-                xb_size_token(saved->count > 0 ? saved->items->transfer->bytes : 0).text);
+        record_unused(
+            plan, "baseline",
+            xb_format(
+                why, sizeof why,
+                "it measured none of these paths with the same work; its first transfer has %s",
+                xb_size_token(saved->count > 0 ? saved->items->transfer->bytes : 0).text),
+            result);
     else if (judged < tally->measured)
-        xb_note(notes, "the baseline lacks %zu of these %zu paths", tally->measured - judged,
-                tally->measured);
+        xb_note(&result->notes, "the baseline lacks %zu of these %zu paths",
+                tally->measured - judged, tally->measured);
     if (failed)
-        xb_note(notes, "the baseline is itself a run that failed, so it may hide a fault");
-    return judged == 0 || failed;
+        xb_note(&result->notes, "the baseline is itself a run that failed, so it may hide a fault");
+    if (result->machine->gpus.count == 0 && saved->result->machine->gpus.count > 0) {
+        result->health->unjudged = "the baseline had GPUs, and this run has none";
+        xb_note(&result->notes, "%s", result->health->unjudged);
+    }
+    return failed;
 }
 
 void xb_check_grounds(const struct xb_routes *routes, const struct xb_yardsticks *yardsticks,
-                      bool doubt, struct xb_result *result)
+                      const struct xb_plan *plan, bool doubt, struct xb_result *result)
 {
-    const struct xb_result *baseline = yardsticks->saved.result;
     const struct tally tally = take_tally(routes);
-    const bool has_gpus = result->machine->gpus.count > 0;
-    bool expects_gpus = note_idle_limits(&tally, yardsticks->limits, &result->notes);
-    xb_health *verdict = &result->health->verdict;
+    const size_t unverified = xb_count_unverified(result);
+    struct xb_health_report *health = result->health;
 
-    if (baseline) {
-        doubt |= note_poor_baseline(&tally, &yardsticks->saved, &result->notes);
-        expects_gpus |= baseline->machine->gpus.count > 0;
-        if (!has_gpus && baseline->machine->gpus.count > 0)
-            xb_note(&result->notes, "the baseline had GPUs, and this run has none");
-    }
+    /* Such a reason names a test that was skipped with its limits. */
+    if (result->outcome == XB_OUTCOME_SKIPPED)
+        health->unjudged = result->reason;
+    check_limits(&tally, plan, result);
+    if (yardsticks->saved.result)
+        doubt |= check_baseline(&tally, &yardsticks->saved, plan, result);
+    else if (plan->settings->baseline[0])
+        record_unused(plan, "baseline", "xb_healthcheck was given no result for it", result);
     if (tally.is_small)
         xb_note(&result->notes, "below %d MiB, the time allowed for starting can hide a fault",
                 LEAST_TELLING_MIB);
+    if (unverified > 0)
+        xb_note(&result->notes, "the data of %zu path%s was not verified", unverified,
+                xb_plural(unverified));
 
     /* That NUMA nodes or hosts agree is too little where the GPUs may merely be hidden. */
-    const bool has_own_yardstick =
-        tally.judged[XB_BASIS_BASELINE] + tally.judged[XB_BASIS_LIMIT] > 0;
+    const bool has_grounds = result->machine->gpus.count > 0 ||
+                             tally.judged[XB_BASIS_BASELINE] + tally.judged[XB_BASIS_LIMIT] > 0;
 
-    if (*verdict == XB_HEALTH_PASS && !has_gpus && (expects_gpus || !has_own_yardstick))
-        *verdict = XB_HEALTH_NOT_JUDGED;
-    if (*verdict == XB_HEALTH_PASS && doubt)
-        *verdict = XB_HEALTH_WARN;
+    if (health->verdict == XB_HEALTH_FAIL)
+        return;
+    if (health->unjudged || (health->verdict == XB_HEALTH_PASS && !has_grounds))
+        health->verdict = XB_HEALTH_NOT_JUDGED;
+    else if (health->verdict == XB_HEALTH_PASS && (doubt || unverified > 0))
+        health->verdict = XB_HEALTH_WARN;
 }

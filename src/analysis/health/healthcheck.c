@@ -4,6 +4,7 @@
 #include "analysis/health/diagnosis.h"
 #include "analysis/health/fleet.h"
 #include "analysis/health/grounds.h"
+#include "engine/ranks/merge.h"
 #include "engine/run.h"
 
 struct examiner {
@@ -71,7 +72,10 @@ static void join_fleet(struct xb_world *world, struct xb_result *result)
 
     if (!is_whole && result->health->verdict != XB_HEALTH_FAIL)
         result->health->verdict = XB_HEALTH_NOT_JUDGED;
-    if (xb_fleet_gather(world, result, &failure) != XB_OK) {
+    /* The notes on each rank's verdict came after the run had gathered the others. */
+    const xb_status noted = xb_merge_notes(world, result, &failure);
+
+    if (xb_fleet_gather(world, result, &failure) != XB_OK || noted != XB_OK) {
         result->outcome = XB_OUTCOME_FAILED;
         result->reason = xb_arena_string(&result->arena, failure.message);
     } else if (result->outcome == XB_OUTCOME_SKIPPED &&
@@ -92,6 +96,9 @@ static void pronounce(struct xb_result *result)
                             health->finding_count > 1 ? ", and more" : "");
     } else if (result->outcome != XB_OUTCOME_OK && result->outcome != XB_OUTCOME_SKIPPED) {
         health->verdict = XB_HEALTH_NOT_JUDGED;
+    } else if (health->unjudged) {
+        result->outcome = XB_OUTCOME_SKIPPED;
+        result->reason = health->unjudged;
     } else if (health->verdict == XB_HEALTH_NOT_JUDGED) {
         result->outcome = XB_OUTCOME_SKIPPED;
         result->reason =
@@ -102,11 +109,24 @@ static void pronounce(struct xb_result *result)
     }
 }
 
+/* One that had failed before it was cut short keeps that outcome, and has tests to go. */
+static bool is_unfinished(const xb_result *result)
+{
+    return result->outcome == XB_OUTCOME_INTERRUPTED ||
+           (result->outcome == XB_OUTCOME_FAILED && result->test_count < result->planned_tests);
+}
+
 static xb_status check_baseline(const xb_session *session, const xb_result *baseline,
                                 xb_error *error)
 {
     if (baseline->kind != XB_RESULT_RUN || !baseline->machine)
         return XB_FAIL(error, XB_ERROR_INPUT, "the baseline holds no measurements");
+    if (is_unfinished(baseline)) {
+        xb_error_set(error, XB_ERROR_INPUT,
+                     "the baseline is a run that was interrupted, or did not finish");
+        xb_error_hint(error, "save a whole run of a healthy machine, with --output FILE.json");
+        return XB_ERROR_INPUT;
+    }
     if (baseline->machine->gpus.simulated != session->machine->gpus.simulated)
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "of the baseline and this run, only one is simulated");
@@ -132,10 +152,10 @@ xb_status xb_healthcheck(xb_session *session, const xb_plan *plan, const xb_resu
         status = xb_run_reviewed(session, plan, &reviewer, observer, context, &made, error);
     if (status == XB_OK && made->health && judge(&examiner, made, &made->arena, &routes)) {
         const bool doubt =
-            xb_diagnose(&routes, (int)plan->settings->min_gpus,
-                        baseline ? baseline->machine->gpus.count : 0, made->health, &made->arena);
+            xb_diagnose(&routes, plan->settings, baseline ? baseline->machine->gpus.count : 0,
+                        made->health, &made->arena);
 
-        xb_check_grounds(&routes, &examiner.yardsticks, doubt, made);
+        xb_check_grounds(&routes, &examiner.yardsticks, plan, doubt, made);
     }
     free(examiner.yardsticks.norms.items);
     xb_arena_free(&arena);

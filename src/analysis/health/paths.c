@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/peaks.h"
+#include "analysis/ranks.h"
 #include "plan/ops/rules.h"
 
 static const char *const kind_names[XB_PATH_KINDS] = {
@@ -33,6 +34,13 @@ static bool can_reach_peak(const struct xb_machine *machine, const struct xb_tra
                 (uint32_t)machine->gpus.gpus[executor.index].compute_units);
 }
 
+/* A rank's own transfers name no rank, which would read as rank 0. */
+static double own_peak(const struct xb_machine *machine, struct xb_transfer transfer)
+{
+    transfer.ranks = xb_ranks_all(machine->rank);
+    return xb_transfer_peak(machine, &transfer);
+}
+
 /* What a transfer would be alone in its test. */
 static struct xb_route classify(const struct xb_machine *machine,
                                 const struct xb_transfer *transfer)
@@ -46,6 +54,9 @@ static struct xb_route classify(const struct xb_machine *machine,
         transfer->source_count != 1 || transfer->destination_count != 1 || !exists(machine, from) ||
         !exists(machine, to))
         return route;
+    /* A baseline may hold the transfers of other ranks, whose devices it does not describe. */
+    if (transfer->ranks.executor != 0 || !xb_stays_in_rank(transfer))
+        return route;
 
     const bool from_host = xb_memory_traits(from.kind)->on_host;
     const bool to_host = xb_memory_traits(to.kind)->on_host;
@@ -53,7 +64,7 @@ static struct xb_route classify(const struct xb_machine *machine,
     if ((transfer->executor.kind == XB_EXECUTOR_CPU) != (from_host && to_host))
         return route;
     if (can_reach_peak(machine, transfer))
-        route.peak = xb_transfer_peak(machine, transfer);
+        route.peak = own_peak(machine, *transfer);
     if (from_host || to_host)
         route.node = xb_machine_node_of(machine, from_host ? from : to);
     if (from_host && to_host) {
@@ -116,9 +127,37 @@ static const char *name_of(const struct xb_route *route, const char *test_name,
     return xb_arena_printf(arena, "host to G%d%s", route->gpu, manner);
 }
 
-static const char *work_of(const struct xb_route *route, const struct xb_test_result *test,
+static const char *value_of(const struct xb_setting_record *records, size_t count, const char *key,
+                            const char *otherwise)
+{
+    for (size_t s = 0; s < count; s++)
+        if (strcmp(records[s].key, key) == 0)
+            return records[s].value;
+    return otherwise;
+}
+
+/* Whether `cold` was turned off, and a cache could then have served the path. */
+static bool may_be_cached(const struct xb_result *result, const struct xb_route *route)
+{
+    const struct xb_test_result *test = &result->tests[route->first_test];
+    const char *of_run = value_of(result->settings, result->setting_count, "cold", "");
+
+    if (strcmp(value_of(test->settings, test->setting_count, "cold", of_run), "off") != 0)
+        return false;
+    return route->gpu == XB_NOWHERE ||
+           route->transfer->bytes <= result->machine->gpus.gpus[route->gpu].cache_bytes;
+}
+
+/* These say how the work is measured, and not what it is. */
+static bool is_method(const char *key)
+{
+    return strcmp(key, "cold") == 0 || strcmp(key, "saturate") == 0;
+}
+
+static const char *work_of(const struct xb_result *result, const struct xb_route *route,
                            struct xb_arena *arena)
 {
+    const struct xb_test_result *test = &result->tests[route->first_test];
     const struct xb_transfer *transfer = route->transfer;
     struct xb_text text = {0};
 
@@ -128,7 +167,10 @@ static const char *work_of(const struct xb_route *route, const struct xb_test_re
         xb_text_printf(&text, "%d ", (int)xb_transfer_end(transfer, end).kind);
     xb_print_options(&text, transfer, false);
     for (size_t s = 0; s < test->setting_count; s++)
-        xb_text_printf(&text, "\n%s=%s", test->settings[s].key, test->settings[s].value);
+        if (!is_method(test->settings[s].key))
+            xb_text_printf(&text, "\n%s=%s", test->settings[s].key, test->settings[s].value);
+    if (may_be_cached(result, route))
+        xb_text_printf(&text, "\ncached");
     if (route->kind == XB_OTHER_PATH)
         xb_text_printf(&text, "\n%s", test->name);
 
@@ -139,19 +181,18 @@ static const char *work_of(const struct xb_route *route, const struct xb_test_re
     return work;
 }
 
+static bool is_whole_test(const struct xb_route *route)
+{
+    return route->kind == XB_OTHER_PATH || route->kind == XB_BOTH_WAYS;
+}
+
 static double rate_in(const struct xb_route *route, const struct xb_test_result *test)
 {
     if (test->outcome == XB_OUTCOME_SKIPPED || xb_failed_outright(test) ||
         route->place >= test->transfer_count)
         return NAN;
-    if (route->kind == XB_OTHER_PATH)
-        return xb_measure_rate(&test->combined, XB_MEDIAN);
-
-    const double rate = xb_measure_rate(&test->transfers[route->place].measure, XB_MEDIAN);
-
-    if (route->kind == XB_BOTH_WAYS && test->transfer_count == 2)
-        return rate + xb_measure_rate(&test->transfers[1].measure, XB_MEDIAN);
-    return rate;
+    return xb_measure_rate(
+        is_whole_test(route) ? &test->combined : &test->transfers[route->place].measure, XB_MEDIAN);
 }
 
 /* An attempt that failed outright is never made good by another. */
@@ -197,7 +238,7 @@ static void add_test(struct xb_routes *routes, size_t index, struct xb_arena *ar
             route->peak = NAN;
         }
         route->found.name = name_of(route, test->name, arena);
-        route->work = work_of(route, test, arena);
+        route->work = work_of(result, route, arena);
         route->found.kind = kind_names[kind];
         take_best_attempt(result, route);
     }

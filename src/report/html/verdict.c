@@ -1,5 +1,6 @@
 /* The page's first section: a healthcheck's verdict and findings, or any other run's outcome. */
 #include "analysis/health/fleet_roster.h"
+#include "analysis/health/verification.h"
 #include "report/html/html.h"
 
 #define MOST_FINDINGS 50
@@ -77,10 +78,11 @@ static void write_health(struct xb_page *page, const struct xb_health_report *he
         counts[health->paths[p].verdict]++;
     xb_html(page,
             "<p class=\"banner %s\"><b>%s</b> %zu path%s: %zu failed, %zu warned, %zu passed, "
-            "%zu not judged</p>\n",
+            "%zu not judged%s</p>\n",
             xb_health_names[health->verdict], verdict_words[health->verdict], health->path_count,
             xb_plural(health->path_count), counts[XB_HEALTH_FAIL], counts[XB_HEALTH_WARN],
-            counts[XB_HEALTH_PASS], counts[XB_HEALTH_NOT_JUDGED]);
+            counts[XB_HEALTH_PASS], counts[XB_HEALTH_NOT_JUDGED],
+            xb_verification_mark(page->result));
     if (xb_is_fleet(page->result))
         write_fleet(page);
     for (size_t f = 0; f < health->finding_count && f < MOST_FINDINGS; f++)
@@ -135,7 +137,7 @@ void xb_html_verdict(struct xb_page *page)
         write_health(page, result->health);
     if (!result->health || result->outcome == XB_OUTCOME_INTERRUPTED)
         write_outcome(page);
-    if (result->reason && !(result->health && result->health->finding_count > 0))
+    if (result->reason && !(result->health && result->health->verdict == XB_HEALTH_FAIL))
         xb_html(page, "<p>%s</p>\n", result->reason);
     write_failures(page);
 }

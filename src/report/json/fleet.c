@@ -14,6 +14,7 @@ static json_t *member_list(const struct xb_result *result)
             {"verdict", xb_json_text(xb_health_names[member->verdict])},
             {"paths", xb_json_count(member->paths)},
             {"passed", xb_json_count(member->passed)},
+            {"unverified", xb_json_count(member->unverified)},
         };
 
         array = xb_json_append(array, XB_JSON_OBJECT(members));

@@ -1,4 +1,5 @@
 /* A healthcheck's report as JSON, and what a test saw of its GPUs. */
+#include "analysis/health/verification.h"
 #include "report/json/json.h"
 
 static json_t *judgement_object(const struct xb_judgement *judgement)
@@ -79,7 +80,11 @@ json_t *xb_json_health(const struct xb_result *result)
         paths = xb_json_append(paths, path_object(&health->paths[p]));
 
     const struct xb_json_member members[] = {
-        {"fleet", xb_json_fleet(result)}, {"findings", findings}, {"paths", paths}};
+        {"unverified_paths", xb_json_count(xb_count_unverified(result))},
+        {"fleet", xb_json_fleet(result)},
+        {"findings", findings},
+        {"paths", paths},
+    };
 
     return XB_JSON_OBJECT(members);
 }

@@ -79,6 +79,7 @@ static const struct xb_field member_fields[] = {
     {XB_SAME(verdict, word), .words = xb_health_names},
     {XB_SAME(paths, whole)},
     {XB_SAME(passed, whole)},
+    {XB_SAME(unverified, whole)},
     {0},
 };
 static const struct xb_field fleet_member = {XB_ITEM(XB_RECORD, object), .inner = member_fields};

@@ -1,6 +1,7 @@
 /* A healthcheck of several ranks: what stands out, the groups of hardware, and the hosts to drain.
  */
 #include "analysis/health/fleet_roster.h"
+#include "analysis/health/verification.h"
 #include "report/figures.h"
 #include "report/text/text.h"
 
@@ -70,8 +71,9 @@ void xb_text_fleet(struct xb_sink *sink, const struct xb_result *result)
         xb_sink_line(sink, "Hosts to drain: %s", xb_text_string(&hosts));
     else
         xb_sink_line(sink, "No host to drain");
-    xb_sink_line(sink, "Verdict%s on %zu ranks: %s", xb_simulation_mark(result),
-                 result->health->member_count, xb_verdict_word(result->health->verdict));
+    xb_sink_line(sink, "Verdict%s on %zu ranks: %s%s", xb_simulation_mark(result),
+                 result->health->member_count, xb_verdict_word(result->health->verdict),
+                 xb_verification_mark(result));
     xb_sink_release(sink, &hosts);
     xb_arena_free(&arena);
 }

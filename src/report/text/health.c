@@ -1,6 +1,7 @@
 /* A healthcheck's verdict: each kind of path, the findings, and the one line that sums them up. */
 #include <string.h>
 
+#include "analysis/health/verification.h"
 #include "report/figures.h"
 #include "report/text/text.h"
 #include "report/words.h"
@@ -119,7 +120,8 @@ void xb_text_health(struct xb_sink *sink, const struct xb_result *result)
     if (unmeasured > 0)
         xb_text_printf(&tally, " (%zu not measured)", unmeasured);
     xb_sink_put(sink, "\n");
-    xb_sink_line(sink, "Verdict%s: %s%s", xb_simulation_mark(result),
-                 verdict_words[health->verdict], xb_text_string(&tally));
+    xb_sink_line(sink, "Verdict%s: %s%s%s", xb_simulation_mark(result),
+                 verdict_words[health->verdict], xb_verification_mark(result),
+                 xb_text_string(&tally));
     xb_sink_release(sink, &tally);
 }

@@ -79,7 +79,7 @@ static struct xb_result *judged_fleet(void)
                                              .finding_count = fails};
         struct xb_parcel parcel = {0};
 
-        xb_fleet_pack(&parcel, &own);
+        xb_fleet_pack(&parcel, &own, 0);
         assert_true(xb_fleet_take(&fleet, r, parcel.text.data, parcel.text.length));
         xb_text_free(&parcel.text);
     }
