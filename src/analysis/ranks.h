@@ -22,9 +22,14 @@ static inline const char *xb_host_of(const struct xb_machine *machine, int rank)
 /* Whether the machine's description of its devices holds for those of that rank too. */
 static inline bool xb_is_described(const struct xb_machine *machine, int rank)
 {
-    return !xb_has_ranks(machine) ||
-           (rank < machine->rank_count &&
-            strcmp(machine->ranks[rank].hardware, machine->ranks[machine->rank].hardware) == 0);
+    if (!xb_has_ranks(machine))
+        return true;
+
+    const struct xb_rank *own = &machine->ranks[machine->rank];
+
+    return rank < machine->rank_count &&
+           strcmp(machine->ranks[rank].hardware, own->hardware) == 0 &&
+           strcmp(machine->ranks[rank].rates_digest, own->rates_digest) == 0;
 }
 
 /* Whether its executor and all its ends are one rank's, with no network between them. */

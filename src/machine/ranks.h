@@ -19,7 +19,8 @@ struct xb_nic {
 /* Plain data, without pointers. */
 struct xb_rank {
     char host[256];
-    char hardware[320]; /* in words; equal on ranks whose devices are alike */
+    char hardware[320];    /* in words; equal on ranks whose devices are alike */
+    char rates_digest[17]; /* equal on ranks whose GPUs, links and NICs have the same peaks */
     int node_count;
     int gpu_count;
     int nic_count;

@@ -66,6 +66,59 @@ class Fleet(ranks_case.RanksCase):
                          [(1, "fewer_gpus")])
         self.assertEqual((result["verdict"], health["fleet"]["drain"]), ("warn", []))
 
+    def test_a_rank_is_held_to_its_own_peaks(self):
+        one, slow = "export XB_SIM_GPUS=1", "export XB_SIM_FAULT=gen:0,gen:1"
+        for lines, verdicts in (((one, slow), ["pass", "fail"]), ((slow, one), ["fail", "pass"])):
+            result, text = self.check(1, ranks=2, r0=lines[0], r1=lines[1])
+            self.assertEqual([rank["verdict"] for rank in result["health"]["fleet"]["ranks"]],
+                             verdicts)
+            self.assertIn(f"\nHosts to drain: {result['machine']['host']}\n", text)
+
+    def test_no_rank_is_shown_against_the_peaks_of_another(self):
+        for line, peaks in (("true", [450, 450]), ("export XB_SIM_FAULT=links:9", [450, None])):
+            self.xferbench("cmdline", "64K", "1 4 G0 G0 G1", "--output=a.json", env=GPUS,
+                           on_rank={1: line})
+            again = harness.Case.xferbench(self, "report", "a.json", "--format=json").stdout
+            for text in ((self.folder / "a.json").read_text(), again):
+                (test,) = json.loads(text)["tests"]
+                self.assertEqual([each["peak_gb_per_s"] for each in test["transfers"]], peaks)
+
+    def test_a_limit_that_judged_nothing_on_one_rank(self):
+        result, text = self.check(3, ranks=2, r1="export XB_SIM_GPUS=1 XB_LIMIT_PEER=1")
+        self.assertEqual((result["status"], result["verdict"]), ("skipped", "not_judged"))
+        self.assertRegex(text, r"rank 1 \(.*\): limit_peer judged nothing")
+
+    def test_a_limit_on_one_rank_has_all_of_them_judged(self):
+        result = self.result("cmdline", "64K", "1 4 G0 G0 G1", env=GPUS, exit_code=1,
+                             on_rank={1: "export XB_LIMIT_PEER=9999"})
+        self.assertEqual([rank["verdict"] for rank in result["health"]["fleet"]["ranks"]],
+                         ["pass", "fail"])
+
+    def test_an_expect_that_one_rank_skipped(self):
+        plan = self.write("a.yaml", "version: 1\ntests: [{line: 1 4 G0 G0 G1, "
+                                    "expect: {min_gb_per_s: 0.001}}]\n")
+        for flags in ((), ("--judge",)):
+            result = self.result(plan, "64K", "--skip-unavailable", *flags, env=GPUS, exit_code=3,
+                                 on_rank={1: "export XB_SIM_GPUS=1"})
+            self.assertIn("judged nothing, since it was skipped", result["reason"])
+
+    def test_data_that_one_rank_did_not_verify(self):
+        result, text = self.check(0, ranks=2, r1="export ALWAYS_VALIDATE=-1")
+        self.assertEqual([(rank["verdict"], rank["unverified"] > 0)
+                          for rank in result["health"]["fleet"]["ranks"]],
+                         [("pass", False), ("warn", True)])
+        self.assertIn("on 2 ranks: WARN, data not verified\n", text)
+
+    def test_a_gpu_that_one_rank_lost(self):
+        for line, code in (("1 4 (G*->G0->N)", 1), ("1 4 (R1G*->R1G0->N)", 1),
+                           ("1 4 (R0G*->R0G0->N)", 0)):
+            with self.subTest(line):
+                result = self.result("cmdline", "64K", line, env=GPUS, exit_code=code,
+                                     on_rank={1: "export XB_SIM_FAULT=lost:1"})
+                self.assertEqual({test["status"] for test in result["tests"]}, {"ok"})
+                if code:
+                    self.assertRegex(result["reason"], r"rank 1 .*0000:11:00.0 is lost")
+
     def test_a_rank_that_lost_peer_access_fails(self):
         result, _ = self.check(1, ranks=3, r1="export XB_SIM_FAULT=nopeer:0-1")
         self.assertEqual([(finding["rank"], finding["cause"])

@@ -196,6 +196,7 @@ static json_t *rank_list(const struct xb_machine *machine)
             {"rank", json_integer(r)},
             {"host", xb_json_text(rank->host)},
             {"hardware", xb_json_text(rank->hardware)},
+            {"rates_digest", xb_json_text(rank->rates_digest[0] ? rank->rates_digest : NULL)},
             {"node_count", json_integer(rank->node_count)},
             {"gpu_count", json_integer(rank->gpu_count)},
             {"nic_count", json_integer(rank->nic_count)},

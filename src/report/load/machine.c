@@ -184,6 +184,7 @@ static void load_nics(const struct xb_spot *spot, const struct xb_field *field, 
 static const struct xb_field rank_fields[] = {
     {XB_SAME(host, chars)},
     {XB_SAME(hardware, chars)},
+    {XB_SAME(rates_digest, chars)},
     {XB_SAME(node_count, whole), .max = MAX_NODES},
     {XB_SAME(gpu_count, whole), .max = XB_MAX_GPUS},
     {XB_SAME(nic_count, whole), .max = XB_MAX_NICS},
