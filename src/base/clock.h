@@ -7,12 +7,17 @@
 
 #define XB_NS_PER_S INT64_C(1000000000)
 
+static inline int64_t xb_clock_ns(clockid_t clock)
+{
+    struct timespec now = {0};
+
+    clock_gettime(clock, &now);
+    return now.tv_sec * XB_NS_PER_S + now.tv_nsec;
+}
+
 static inline int64_t xb_now_ns(void)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * XB_NS_PER_S + now.tv_nsec;
+    return xb_clock_ns(CLOCK_MONOTONIC);
 }
 
 #endif

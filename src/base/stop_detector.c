@@ -1,0 +1,68 @@
+#include "base/stop_detector.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/thread.h"
+
+enum { SETTLING_NS = 100000 };
+
+/* A read, because the freezer of cgroup v1 leaves a thread asleep if it waits on a futex. */
+static void *sleep_until_closed(void *context)
+{
+    struct xb_stop_detector *detector = context;
+    eventfd_t ignored;
+
+    atomic_store(&detector->has_started, true);
+    while (eventfd_read(detector->event, &ignored) != 0 && errno == EINTR)
+        continue;
+    return NULL;
+}
+
+/* The thread's own start must not look like a stop. */
+static void await_sleep(const struct xb_stop_detector *detector)
+{
+    for (bool is_asleep = false; !is_asleep;) {
+        const bool had_started = atomic_load(&detector->has_started);
+        const int64_t before = xb_stop_detector_read(detector);
+
+        nanosleep(&(struct timespec){.tv_nsec = SETTLING_NS}, NULL);
+        is_asleep = had_started && xb_stop_detector_read(detector) == before;
+    }
+}
+
+xb_status xb_stop_detector_open(struct xb_stop_detector *detector, xb_error *error)
+{
+    detector->event = eventfd(0, EFD_CLOEXEC);
+    if (detector->event < 0)
+        return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot make an eventfd: %s", strerror(errno));
+
+    const int failure = xb_thread_start(&detector->thread, sleep_until_closed, detector);
+
+    if (failure) {
+        close(detector->event);
+        return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot start a thread: %s", strerror(failure));
+    }
+    pthread_getcpuclockid(detector->thread, &detector->clock);
+    detector->is_open = true;
+    await_sleep(detector);
+    return XB_OK;
+}
+
+void xb_stop_detector_close(struct xb_stop_detector *detector)
+{
+    if (!detector->is_open)
+        return;
+    eventfd_write(detector->event, 1);
+    pthread_join(detector->thread, NULL);
+    close(detector->event);
+    detector->is_open = false;
+}
+
+int64_t xb_stop_detector_read(const struct xb_stop_detector *detector)
+{
+    return detector->is_open ? xb_clock_ns(detector->clock) : 0;
+}

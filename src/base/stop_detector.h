@@ -1,0 +1,31 @@
+/*
+ * Telling whether the process was stopped or frozen between two moments, with no signal handler
+ * and nothing running meanwhile. The kernel wakes every thread in order to stop it, so the CPU time
+ * of a thread that only sleeps changes then, and at no other time.
+ */
+#ifndef XB_BASE_STOP_DETECTOR_H
+#define XB_BASE_STOP_DETECTOR_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* Starts zeroed, and must not move once it is open. Until then it detects nothing. */
+struct xb_stop_detector {
+    bool is_open;
+    atomic_bool has_started;
+    int event; /* a descriptor, on which the thread sleeps until it is to end */
+    pthread_t thread;
+    clockid_t clock;
+};
+
+xb_status xb_stop_detector_open(struct xb_stop_detector *detector, xb_error *error);
+void xb_stop_detector_close(struct xb_stop_detector *detector);
+
+/* Two readings differ if a stop lay between them. Each is a system call. */
+int64_t xb_stop_detector_read(const struct xb_stop_detector *detector);
+
+#endif
