@@ -16,7 +16,9 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-enum { NS_PER_MS = 1000000, GRACE_MS = 2000, LAST_WORDS_BYTES = 240, UNKNOWN_END = -1 };
+#define GRACE_NS (2 * XB_NS_PER_S)
+
+enum { LAST_WORDS_BYTES = 240, UNKNOWN_END = -1 };
 
 xb_status xb_path_beside_library(const char *name, char path[PATH_MAX], xb_error *error)
 {
@@ -142,11 +144,11 @@ static int connect_and_spawn(struct xb_child *child, char *path, const char **en
 }
 
 xb_status xb_child_start(struct xb_child *child, const char *name, const char *const *defaults,
-                         xb_error *error)
+                         struct xb_interrupt *interrupt, xb_error *error)
 {
     char path[PATH_MAX];
 
-    *child = (struct xb_child){.name = name};
+    *child = (struct xb_child){.name = name, .interrupt = interrupt};
     XB_TRY(xb_path_beside_library(name, path, error));
     if (access(path, F_OK) != 0)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "%s is not beside libxferbench", name);
@@ -164,21 +166,27 @@ xb_status xb_child_start(struct xb_child *child, const char *name, const char *c
     return XB_OK;
 }
 
-/* Returns its wait status. That is unknown if the program that uses the library reaps children. */
-static int reap(pid_t pid)
+static bool await_end(const struct xb_child *child, int *status)
 {
-    const int64_t deadline_ns = xb_now_ns() + (int64_t)GRACE_MS * NS_PER_MS;
+    struct xb_deadline deadline = xb_deadline_start(GRACE_NS, child->interrupt);
+
+    while (waitpid(child->pid, status, WNOHANG) == 0) {
+        if (xb_deadline_passed(&deadline))
+            return false;
+        poll(NULL, 0, 1);
+    }
+    return true;
+}
+
+/* Returns its wait status. That is unknown if the program that uses the library reaps children. */
+static int reap(const struct xb_child *child)
+{
     int status = UNKNOWN_END;
 
-    while (waitpid(pid, &status, WNOHANG) == 0) {
-        const int64_t late_ns = xb_now_ns() - deadline_ns;
-
+    if (!await_end(child, &status)) {
+        kill(child->pid, SIGKILL);
         /* One that is stuck in a driver cannot even be killed. */
-        if (late_ns > (int64_t)GRACE_MS * NS_PER_MS)
-            break;
-        if (late_ns > 0)
-            kill(pid, SIGKILL);
-        poll(NULL, 0, 1);
+        await_end(child, &status);
     }
     return status;
 }
@@ -204,7 +212,7 @@ static xb_status report_death(struct xb_child *child, xb_error *error)
 
     close(child->socket);
 
-    const int status = reap(child->pid);
+    const int status = reap(child);
     const char *words = last_line(child->output, text);
 
     close(child->output);
@@ -225,50 +233,46 @@ void xb_child_stop(struct xb_child *child)
         report_death(child, &ignored);
 }
 
-static bool await(const struct xb_child *child, short event, int64_t deadline_ns)
+static bool is_ready(const struct xb_child *child, short event)
 {
-    struct pollfd watched = {.fd = child->socket, .events = event};
-
-    for (;;) {
-        const int64_t left_ms = (deadline_ns - xb_now_ns()) / NS_PER_MS + 1;
-
-        if (poll(&watched, 1, (int)XB_LESSER(XB_GREATER(left_ms, 0), INT_MAX)) > 0)
-            return true;
-        if (xb_now_ns() >= deadline_ns)
-            return false;
-    }
+    return poll(&(struct pollfd){.fd = child->socket, .events = event}, 1, XB_DEADLINE_POLL_MS) > 0;
 }
 
-bool xb_child_has_spoken(const struct xb_child *child, int64_t deadline_ns)
+bool xb_child_has_spoken(const struct xb_child *child)
 {
-    return child->pid == 0 || await(child, POLLIN, deadline_ns);
+    return child->pid == 0 || is_ready(child, POLLIN);
 }
 
-static xb_status await_or_stop(struct xb_child *child, short event, int64_t deadline_ns,
+static xb_status await_or_stop(struct xb_child *child, short event, struct xb_deadline *deadline,
                                xb_error *error)
 {
     if (child->pid == 0)
         return XB_FAIL(error, XB_ERROR_SYSTEM, "%s is not running", child->name);
-    if (await(child, event, deadline_ns))
-        return XB_OK;
+    for (bool late = false; !late;) {
+        late = xb_deadline_passed(deadline);
+        if (is_ready(child, event))
+            return XB_OK;
+    }
     kill(child->pid, SIGKILL);
     xb_child_stop(child);
-    return XB_FAIL(error, XB_ERROR_TIMEOUT, "%s did not answer in time", child->name);
+    xb_deadline_fail(deadline, error);
+    xb_error_prefix(error, "%s", child->name);
+    return XB_ERROR_TIMEOUT;
 }
 
 xb_status xb_child_send(struct xb_child *child, const void *message, size_t size,
-                        int64_t deadline_ns, xb_error *error)
+                        struct xb_deadline *deadline, xb_error *error)
 {
-    XB_TRY(await_or_stop(child, POLLOUT, deadline_ns, error));
+    XB_TRY(await_or_stop(child, POLLOUT, deadline, error));
     if (send(child->socket, message, size, MSG_NOSIGNAL | MSG_DONTWAIT) != (ssize_t)size)
         return report_death(child, error);
     return XB_OK;
 }
 
-xb_status xb_child_receive(struct xb_child *child, void *message, size_t size, int64_t deadline_ns,
-                           xb_error *error)
+xb_status xb_child_receive(struct xb_child *child, void *message, size_t size,
+                           struct xb_deadline *deadline, xb_error *error)
 {
-    XB_TRY(await_or_stop(child, POLLIN, deadline_ns, error));
+    XB_TRY(await_or_stop(child, POLLIN, deadline, error));
 
     const ssize_t received = recv(child->socket, message, size, MSG_TRUNC | MSG_DONTWAIT);
 

@@ -1,7 +1,7 @@
 /*
  * A program of ours in a second process, and fixed-size messages to and from it. The child finds
  * its socket at XB_CHILD_SOCKET, and must end when that closes. What it prints is not shown, apart
- * from its last line if it dies. Deadlines are by xb_now_ns.
+ * from its last line if it dies.
  */
 #ifndef XB_BASE_CHILD_H
 #define XB_BASE_CHILD_H
@@ -11,7 +11,7 @@
 #include <sys/socket.h>
 #include <sys/types.h>
 
-#include "base/error.h"
+#include "base/deadline.h"
 
 #define XB_CHILD_SOCKET 3
 
@@ -21,6 +21,7 @@ struct xb_child {
     int socket;
     int output;
     const char *name;
+    struct xb_interrupt *interrupt;
 };
 
 /* The path of a file in the folder of the library or plug-in that calls. It need not exist. */
@@ -29,19 +30,19 @@ xb_status xb_path_beside_library(const char *name, char path[PATH_MAX], xb_error
 /*
  * Starts the executable `name` from beside the library; XB_ERROR_UNAVAILABLE if it is not there.
  * `defaults` is NULL, or "VARIABLE=value" strings and then NULL: the environment wins over them.
- * `name` must outlive the child.
+ * `interrupt` shortens the wait for its end, and may be NULL. It and `name` must outlive the child.
  */
 xb_status xb_child_start(struct xb_child *child, const char *name, const char *const *defaults,
-                         xb_error *error);
+                         struct xb_interrupt *interrupt, xb_error *error);
 
 /* If one of these two fails, the child has been stopped, and the error says how it ended. */
 xb_status xb_child_send(struct xb_child *child, const void *message, size_t size,
-                        int64_t deadline_ns, xb_error *error);
-xb_status xb_child_receive(struct xb_child *child, void *message, size_t size, int64_t deadline_ns,
-                           xb_error *error);
+                        struct xb_deadline *deadline, xb_error *error);
+xb_status xb_child_receive(struct xb_child *child, void *message, size_t size,
+                           struct xb_deadline *deadline, xb_error *error);
 
-/* Waits until a receive would not block, or until the deadline. Returns whether it would not. */
-bool xb_child_has_spoken(const struct xb_child *child, int64_t deadline_ns);
+/* Whether a receive would not block. Waits up to XB_DEADLINE_POLL_MS for that. */
+bool xb_child_has_spoken(const struct xb_child *child);
 
 /* Closes its socket, kills it if it does not soon end, and reaps it. Accepts a stopped child. */
 void xb_child_stop(struct xb_child *child);

@@ -139,6 +139,8 @@ static int make_result(const struct command *command, const struct arguments *ar
     int code = status == XB_OK ? deliver(&job, preset_among(words), result)
                                : give_up(arguments, outputs, !job.session, &error);
 
+    fflush(stdout);
+    signals_limit_shutdown();
     if (began || (job.session && !has_ranks(arguments)))
         code = finish_session(job.session, status == XB_OK, code);
     remarks_free(&remarks);

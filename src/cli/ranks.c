@@ -86,6 +86,7 @@ int follow(const struct command *command, const struct arguments *arguments, str
     const bool in_touch = take_part(command, &job, words, status, error);
 
     signals_interrupt(NULL);
+    signals_limit_shutdown();
     xb_plan_destroy(job.plan);
     xb_session_close(job.session);
     return in_touch ? 0 : speak_alone(arguments, error);

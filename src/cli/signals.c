@@ -2,12 +2,18 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
 /* Wrappers such as timeout signal both the process and its group: that is one request, not two. */
 #define SAME_REQUEST_MS 250
 
+/* The shutdown is cut off this long after the signal, but always has a moment of its own. */
+enum { END_WITHIN_MS = 1800, LEAST_SHUTDOWN_MS = 200 };
+
+static atomic_bool is_shutting_down;
 static atomic_int first_signal;
 static atomic_llong first_signal_ms;
 static _Atomic(xb_session *) current_session;
@@ -20,14 +26,33 @@ static void end_at_once(int number)
     _exit(SIGNAL_EXIT_BASE + number);
 }
 
-static void on_signal(int number)
+static long long clock_ms(void)
 {
     struct timespec now;
-    long long first_ms = 0;
 
     clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
 
-    const long long now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+static void on_alarm(int number)
+{
+    (void)number;
+    end_at_once(signals_caught());
+}
+
+static void set_alarm(void)
+{
+    const long long left_ms = atomic_load(&first_signal_ms) + END_WITHIN_MS - clock_ms();
+    const long long ms = left_ms > LEAST_SHUTDOWN_MS ? left_ms : LEAST_SHUTDOWN_MS;
+
+    signal(SIGALRM, on_alarm);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {ms / 1000, ms % 1000 * 1000}}, NULL);
+}
+
+static void on_signal(int number)
+{
+    const long long now_ms = clock_ms();
+    long long first_ms = 0;
 
     if (!atomic_compare_exchange_strong(&first_signal_ms, &first_ms, now_ms)) {
         if (now_ms - first_ms > SAME_REQUEST_MS)
@@ -35,6 +60,8 @@ static void on_signal(int number)
         return;
     }
     atomic_store(&first_signal, number);
+    if (atomic_load(&is_shutting_down))
+        set_alarm();
 
     xb_session *session = atomic_load(&current_session);
 
@@ -66,6 +93,13 @@ void signals_catch(void)
 void signals_spare_writes(void)
 {
     install(SA_RESTART);
+}
+
+void signals_limit_shutdown(void)
+{
+    atomic_store(&is_shutting_down, true);
+    if (signals_caught())
+        set_alarm();
 }
 
 void signals_interrupt(xb_session *session)

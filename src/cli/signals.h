@@ -12,6 +12,12 @@ void signals_catch(void);
 /* From here calls resume after a signal, so that it cannot cut a report short. */
 void signals_spare_writes(void);
 
+/*
+ * For when all is saved. From here a signal, one that has already come included, soon ends the
+ * process, since shutting down a driver and its exit handlers may block behind a hung GPU.
+ */
+void signals_limit_shutdown(void);
+
 /* Passes signals on to the session, one that has already come included. NULL stops that. */
 void signals_interrupt(xb_session *session);
 

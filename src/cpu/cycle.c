@@ -6,11 +6,6 @@
 #include "base/clock.h"
 #include "cpu/walk_choice.h"
 
-static int64_t deadline_from(const struct xb_cpu_crew *crew, int64_t start_ns)
-{
-    return start_ns + XB_LESSER(crew->timeout_ns, INT64_MAX - start_ns);
-}
-
 static xb_status timed_out(const struct xb_cpu_crew *crew, const struct xb_worker *worker,
                            xb_error *error)
 {
@@ -22,18 +17,18 @@ static xb_status timed_out(const struct xb_cpu_crew *crew, const struct xb_worke
 static xb_status arm(void *state, xb_error *error)
 {
     struct xb_cpu_crew *crew = state;
-    const int64_t deadline_ns = deadline_from(crew, xb_now_ns());
+    struct xb_deadline deadline = xb_deadline_start(crew->timeout_ns, NULL);
     unsigned turns = 0;
 
     crew->call = (crew->call + 1) | 1;
     xb_beacon_set(&crew->orders.call, crew->call);
     if (crew->caller)
-        xb_worker_obey(crew->caller, crew->call, deadline_ns);
+        xb_worker_obey(crew->caller, crew->call, &deadline);
     for (size_t t = 0; t < crew->team_count; t++)
         crew->teams[t].finished = 0;
     for (size_t w = 0; w < crew->worker_count; w++) {
         while (!xb_worker_has_answered(&crew->workers[w], crew->call)) {
-            if (xb_now_ns() > deadline_ns)
+            if (xb_deadline_passed(&deadline))
                 return timed_out(crew, &crew->workers[w], error);
             if (crew->orders.may_spin)
                 xb_relax(&turns);
@@ -44,6 +39,7 @@ static xb_status arm(void *state, xb_error *error)
     for (size_t t = 0; t < crew->team_count; t++)
         if (crew->teams[t].workers[0].tries_walks)
             xb_settle_walk(crew->teams[t].workers, crew->teams[t].job->sub_executors);
+    crew->caller_deadline = xb_deadline_start(crew->timeout_ns, NULL);
     return XB_OK;
 }
 
@@ -62,7 +58,7 @@ static xb_status work(void *state, xb_error *error)
     /* A share that is cut short stays unanswered, so the scheduler finds it busy and says why. */
     (void)error;
     if (crew->caller)
-        xb_worker_obey(crew->caller, crew->call, deadline_from(crew, crew->released_ns));
+        xb_worker_obey(crew->caller, crew->call, &crew->caller_deadline);
     return XB_OK;
 }
 

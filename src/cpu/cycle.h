@@ -22,6 +22,7 @@ struct xb_cpu_crew {
     size_t worker_count;
     struct xb_worker *caller; /* the worker whose part the scheduling thread does, or NULL */
     struct xb_affinity caller_affinity;
+    struct xb_deadline caller_deadline;
     unsigned call;
     int64_t timeout_ns;
     int64_t released_ns;

@@ -126,7 +126,8 @@ static size_t start_hands(const struct xb_machine *machine, int node, struct cho
                           struct hand *hands)
 {
     const uint64_t useful = chore->buffer.count / CHUNK_WORDS / CHUNKS_PER_THREAD;
-    const size_t wanted = useful < 2 ? 0 : XB_LESSER(useful, MOST_THREADS);
+    const size_t wanted =
+        useful < 2 ? 0 : (size_t)xb_machine_threads(machine, (int)XB_LESSER(useful, MOST_THREADS));
     const bool anywhere = machine->nodes[node].cpu_count == 0;
     size_t started = 0;
 

@@ -186,7 +186,9 @@ xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_assignm
                 choose_cpu(machine, assignment, node, placed.thread_count, census.by_number),
                 &census, &placed);
     }
-    placed.spare = find_spare(machine, node, census.by_number);
+    /* The scheduling thread spins, so it uses as much of a quota as a worker does. */
+    if (machine->quota_threads == 0 || count < (size_t)machine->quota_threads)
+        placed.spare = find_spare(machine, node, census.by_number);
     if (!placed.spare && needs_polling(machine, assignment)) {
         placed.spare = least_used(&machine->nodes[node], census.by_number);
         placed.crowded = true;

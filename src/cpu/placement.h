@@ -7,10 +7,11 @@
 
 struct xb_cpu_placement {
     size_t thread_count;
-    struct xb_cpu *seats;       /* one a thread, job by job; free it with free() */
-    const struct xb_cpu *spare; /* the scheduler's: on a free core, unless crowded; or NULL */
-    bool crowded;               /* some CPU has several threads */
-    bool beyond_caches;         /* the jobs' data exceeds the last-level caches of the seats */
+    struct xb_cpu *seats; /* one a thread, job by job; free it with free() */
+    const struct xb_cpu
+        *spare;         /* the scheduler's: a free core unless crowded; NULL if it must work */
+    bool crowded;       /* some CPU has several threads */
+    bool beyond_caches; /* the jobs' data exceeds the last-level caches of the seats */
 };
 
 /* Notes when threads outnumber cores, and when the data fits the caches. */

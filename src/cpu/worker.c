@@ -47,27 +47,27 @@ void xb_worker_assign(struct xb_worker *worker, const struct xb_job *job, struct
         worker->task.destinations[d] = (uint32_t *)xb_region_for_cpu(&job->destinations[d]) + first;
 }
 
-static bool is_off(const struct xb_worker *worker, int64_t deadline_ns)
+static bool is_off(const struct xb_worker *worker, struct xb_deadline *deadline)
 {
     return atomic_load(&worker->orders->stop) || xb_is_cancelled(worker->orders->cancel) ||
-           xb_now_ns() > deadline_ns;
+           (deadline && xb_deadline_passed(deadline));
 }
 
 /* Waits until its share of the job's pace allows `words` to have been moved. False if it is off. */
 static bool keep_pace(const struct xb_worker *worker, int64_t start_ns, uint64_t words,
-                      int64_t deadline_ns)
+                      struct xb_deadline *deadline)
 {
     const double share = (double)worker->part.bytes / (double)worker->job->bytes;
     const double due_ns = (double)(words * XB_WORD_BYTES) / (worker->pace_gb_per_s * share);
 
     while ((double)(xb_now_ns() - start_ns) < due_ns)
-        if (is_off(worker, deadline_ns))
+        if (is_off(worker, deadline))
             return false;
     return true;
 }
 
-static bool run_passes(const struct xb_worker *worker, int64_t start_ns, int64_t deadline_ns,
-                       uint32_t *checksum)
+static bool run_passes(const struct xb_worker *worker, int64_t start_ns,
+                       struct xb_deadline *deadline, uint32_t *checksum)
 {
     const size_t words = worker->part.bytes / XB_WORD_BYTES;
     const bool paced = worker->pace_gb_per_s > 0;
@@ -79,13 +79,13 @@ static bool run_passes(const struct xb_worker *worker, int64_t start_ns, int64_t
             const size_t count = XB_LESSER(words - first, slice);
 
             if (unchecked >= WORDS_PER_CHECK) {
-                if (is_off(worker, deadline_ns))
+                if (is_off(worker, deadline))
                     return false;
                 unchecked = 0;
             }
             *checksum += xb_cpu_run(worker->kernel, &worker->task, first, count);
             unchecked += count;
-            if (paced && !keep_pace(worker, start_ns, pass * words + first + count, deadline_ns))
+            if (paced && !keep_pace(worker, start_ns, pass * words + first + count, deadline))
                 return false;
         }
         if (pass == 0 && worker->passes % 2 == 0)
@@ -96,12 +96,12 @@ static bool run_passes(const struct xb_worker *worker, int64_t start_ns, int64_t
     return true;
 }
 
-static bool run_routine(struct xb_worker *worker, int64_t deadline_ns)
+static bool run_routine(struct xb_worker *worker, struct xb_deadline *deadline)
 {
     struct xb_errand errand = {
         .job = worker->job,
         .sub_executor = worker->sub_executor,
-        .deadline_ns = deadline_ns,
+        .deadline = deadline,
         .stop = &worker->orders->stop,
         .cancel = worker->orders->cancel,
         .start_ns = xb_now_ns(),
@@ -118,14 +118,14 @@ static bool run_routine(struct xb_worker *worker, int64_t deadline_ns)
     return status != XB_ERROR_INTERRUPTED;
 }
 
-static bool run_iteration(struct xb_worker *worker, int64_t deadline_ns)
+static bool run_iteration(struct xb_worker *worker, struct xb_deadline *deadline)
 {
     if (worker->job->work.routine)
-        return run_routine(worker, deadline_ns);
+        return run_routine(worker, deadline);
 
     uint32_t checksum = 0;
     const int64_t start_ns = xb_now_ns();
-    const bool finished = run_passes(worker, start_ns, deadline_ns, &checksum);
+    const bool finished = run_passes(worker, start_ns, deadline, &checksum);
 
     xb_cpu_fence();
 
@@ -138,12 +138,12 @@ static bool run_iteration(struct xb_worker *worker, int64_t deadline_ns)
     return finished;
 }
 
-bool xb_worker_obey(struct xb_worker *worker, unsigned call, int64_t deadline_ns)
+bool xb_worker_obey(struct xb_worker *worker, unsigned call, struct xb_deadline *deadline)
 {
     /* The job lies in the scheduling thread's cache: fetch from it before the timing. */
     if (arms(call))
         xb_worker_assign(worker, worker->job, worker->part, worker->task.streaming);
-    else if (!run_iteration(worker, deadline_ns))
+    else if (!run_iteration(worker, deadline))
         return false;
     if (worker->tries_walks)
         xb_try_walks(worker);
@@ -163,7 +163,7 @@ void *xb_worker_serve(void *worker)
         const bool awaits_release = arms(call) && !((struct xb_worker *)worker)->tries_walks;
 
         /* The scheduling thread keeps the deadline, and stops a worker that misses it. */
-        if (atomic_load(&orders->stop) || !xb_worker_obey(worker, call, INT64_MAX))
+        if (atomic_load(&orders->stop) || !xb_worker_obey(worker, call, NULL))
             return NULL;
         if (orders->may_spin)
             spin_ns = awaits_release ? ARMED_SPIN_NS : IDLE_SPIN_NS;

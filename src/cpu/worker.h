@@ -53,8 +53,11 @@ struct xb_worker {
 void xb_worker_assign(struct xb_worker *worker, const struct xb_job *job, struct xb_part part,
                       bool streaming);
 
-/* Obeys and answers one call. False, with no answer, if it was stopped or passed the deadline. */
-bool xb_worker_obey(struct xb_worker *worker, unsigned call, int64_t deadline_ns);
+/*
+ * Obeys and answers one call. False, with no answer, if it was stopped or passed the deadline,
+ * which may be NULL.
+ */
+bool xb_worker_obey(struct xb_worker *worker, unsigned call, struct xb_deadline *deadline);
 
 /* The body of a worker's thread: obeys every call until it is stopped. */
 void *xb_worker_serve(void *worker);

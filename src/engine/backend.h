@@ -11,7 +11,7 @@
 #include "engine/crew.h"
 
 /* Raise it whenever this table, or a struct that crosses it, changes. */
-#define XB_BACKEND_ABI 4
+#define XB_BACKEND_ABI 5
 #define XB_BACKEND_SYMBOL "xb_backend_table"
 
 /* A plug-in's own state. */
@@ -100,6 +100,8 @@ struct xb_backend_ops {
 
     /* Bounds each wait of the calls below. */
     void (*set_timeout)(struct xb_backend *backend, int64_t timeout_ns);
+    /* Lets an interrupt shorten those waits, and a crew's. It must outlive the back end. */
+    void (*set_interrupt)(struct xb_backend *backend, struct xb_interrupt *interrupt);
     /*
      * True once work has outlived its deadline and could not be stopped. From then on every call
      * fails or does nothing, and memory that the work may touch must not be freed.

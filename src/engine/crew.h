@@ -13,6 +13,7 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
+#include "base/deadline.h"
 #include "base/error.h"
 #include "base/notes.h"
 #include "base/ops.h"
@@ -81,7 +82,7 @@ struct xb_job;
 struct xb_errand {
     const struct xb_job *job;
     uint32_t sub_executor;
-    int64_t deadline_ns; /* by xb_now_ns */
+    struct xb_deadline *deadline; /* NULL if another thread keeps it */
     const atomic_bool *stop;
     const atomic_bool *cancel;
     /* Already set to when the routine was called; `end_ns` left at 0 means when it returned. */
@@ -171,7 +172,7 @@ static inline bool xb_is_cancelled(const atomic_bool *cancel)
 static inline bool xb_errand_is_off(const struct xb_errand *errand)
 {
     return xb_is_cancelled(errand->stop) || xb_is_cancelled(errand->cancel) ||
-           xb_now_ns() > errand->deadline_ns;
+           (errand->deadline && xb_deadline_passed(errand->deadline));
 }
 
 /* What one sub-executor did in the latest iteration. */

@@ -49,9 +49,9 @@ struct xb_pes {
  * for later tests. XB_ERROR_UNAVAILABLE, saying why, if NVSHMEM is not there or cannot start.
  */
 xb_status xb_pes_prepare(struct xb_pes *pes, const int gpus[2], bool simulated, uint64_t bytes,
-                         int64_t deadline_ns, xb_error *error);
+                         struct xb_deadline *deadline, xb_error *error);
 /* Asks the first. */
-xb_status xb_pes_ask(struct xb_pes *pes, struct xb_pe_request request, int64_t deadline_ns,
+xb_status xb_pes_ask(struct xb_pes *pes, struct xb_pe_request request, struct xb_deadline *deadline,
                      struct xb_pe_reply *reply, xb_error *error);
 void xb_pes_stop(struct xb_pes *pes);
 

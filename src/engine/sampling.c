@@ -25,7 +25,9 @@ struct sampler {
     struct xb_tally tally;
     int64_t began_ns; /* the first timed iteration */
     int64_t told_ns;
-    uint64_t wanted; /* samples, if their number is set; `precision` raises it */
+    uint64_t wanted;       /* samples, if their number is set; `precision` raises it */
+    uint64_t lost;         /* samples of which every try was disturbed */
+    bool keeps_late_polls; /* the quota throttles the polling too often for repeats to help */
 };
 
 static bool is_endless(const struct xb_settings *settings)
@@ -70,7 +72,7 @@ static bool next_is_last(const struct sampler *sampler)
         return xb_now_ns() - sampler->began_ns >= -settings->iterations * XB_NS_PER_S;
     if (sampler->tally.wall.count >= (uint64_t)settings->iterations && is_out_of_time(sampler))
         return true;
-    return sampler->tally.wall.count + 1 >= sampler->wanted;
+    return sampler->tally.wall.count + sampler->lost + 1 >= sampler->wanted;
 }
 
 /* After what was to be the last iteration: sets *enough, or asks for half as many samples again. */
@@ -98,7 +100,9 @@ static xb_status judge_precision(struct sampler *sampler, bool *enough, xb_error
     return XB_OK;
 }
 
-static xb_status iterate(struct sampler *sampler, bool checked, xb_error *error)
+/* *disturbance is that of the try before, and becomes this one's. */
+static xb_status iterate(struct sampler *sampler, bool checked, enum xb_disturbance *disturbance,
+                         xb_error *error)
 {
     const int64_t now_ns = xb_now_ns();
 
@@ -112,7 +116,35 @@ static xb_status iterate(struct sampler *sampler, bool checked, xb_error *error)
     sampler->stage->will_check = checked;
     xb_stage_rotate(sampler->stage);
     XB_TRY(xb_verifier_prepare(&sampler->verifier, checked, error));
-    return xb_scheduler_iterate(&sampler->scheduler, error);
+    xb_disturbance_outwait(sampler->stage->session, *disturbance);
+    return xb_scheduler_run_once(&sampler->scheduler, disturbance, error);
+}
+
+static bool is_sample(const struct sampler *sampler, enum xb_disturbance disturbance)
+{
+    return disturbance == XB_UNDISTURBED ||
+           (disturbance == XB_POLLING_THROTTLED && sampler->keeps_late_polls);
+}
+
+/* Each try takes the next buffers of a ring, since the one before has cached its own. */
+static xb_status take_sample(struct sampler *sampler, bool checked, bool *was_collected,
+                             xb_error *error)
+{
+    enum xb_disturbance disturbance = XB_UNDISTURBED;
+
+    *was_collected = true;
+    for (int tries = 1; tries <= XB_SAMPLE_TRIES; tries++) {
+        XB_TRY(iterate(sampler, checked, &disturbance, error));
+        if (tries == XB_SAMPLE_TRIES && disturbance == XB_POLLING_THROTTLED)
+            sampler->keeps_late_polls = true;
+        if (is_sample(sampler, disturbance))
+            return xb_tally_add(&sampler->tally, error);
+    }
+    if (sampler->tally.wall.count == 0)
+        return xb_disturbance_explain(sampler->stage->session, disturbance, error);
+    sampler->lost++;
+    *was_collected = disturbance != XB_STOPPED;
+    return XB_OK;
 }
 
 static void pause_for_user(const struct sampler *sampler, bool starting)
@@ -136,12 +168,14 @@ static xb_status warm_up(struct sampler *sampler, xb_error *error)
     xb_stage_rewind(sampler->stage);
     for (int64_t w = 0;; w++) {
         bool more = w < settings->warmups || xb_now_ns() < until_ns;
+        enum xb_disturbance disturbance = XB_UNDISTURBED;
 
         XB_TRY(xb_step_meet(sampler->stage, &more, error));
         if (!more)
             return XB_OK;
-        XB_TRY(iterate(sampler, false, error));
-        XB_TRY(xb_tally_add_warm_up(&sampler->tally, error));
+        XB_TRY(iterate(sampler, false, &disturbance, error));
+        if (disturbance < XB_WORK_THROTTLED)
+            XB_TRY(xb_tally_add_warm_up(&sampler->tally, error));
     }
 }
 
@@ -157,9 +191,14 @@ static xb_status take_samples(struct sampler *sampler, xb_error *error)
         XB_TRY(xb_step_meet(sampler->stage, &last, error));
 
         const bool checked = verify == XB_VERIFY_EVERY || (verify == XB_VERIFY_LAST && last);
+        bool was_collected;
 
-        XB_TRY(iterate(sampler, checked, error));
-        XB_TRY(xb_tally_add(&sampler->tally, error));
+        XB_TRY(take_sample(sampler, checked, &was_collected, error));
+        /* An iteration that was not collected has no checksums to check. */
+        if (!was_collected && last)
+            return xb_disturbance_explain(sampler->stage->session, XB_STOPPED, error);
+        if (!was_collected)
+            continue;
         sampler->watch->event.iteration++;
         if (last)
             XB_TRY(judge_precision(sampler, &last, error));
@@ -171,10 +210,24 @@ static xb_status take_samples(struct sampler *sampler, xb_error *error)
     return XB_OK;
 }
 
+static void withhold_wall_times(struct xb_test_result *test)
+{
+    test->aggregate = (struct xb_measure){.bytes = test->aggregate.bytes};
+    for (size_t e = 0; e < test->executor_count; e++)
+        test->executors[e].wall_ns = (struct xb_summary){0};
+    xb_note(&test->notes, "a cgroup's CPU quota throttled the thread that watches the GPUs, so "
+                          "there are no wall-clock figures; those by the GPUs' clocks stand");
+}
+
 static xb_status report(const struct sampler *sampler, xb_error *error)
 {
     XB_TRY(xb_scheduler_describe(&sampler->scheduler, error));
     XB_TRY(xb_tally_report(&sampler->tally, error));
+    if (sampler->keeps_late_polls)
+        withhold_wall_times(sampler->stage->result);
+    if (sampler->lost > 0)
+        xb_note(&sampler->stage->result->notes,
+                "some samples are left out, since a CPU quota or a stop disturbed every try");
     xb_add_caveats(sampler->stage);
     return XB_OK;
 }
@@ -209,9 +262,16 @@ xb_status xb_sample_test(struct xb_stage *stage, struct xb_watch *watch, xb_erro
     watch->event.iteration_count = is_open_ended(settings) ? 0 : (uint64_t)settings->iterations;
     stage->cancel = is_open_ended(settings) ? NULL : &stage->session->interrupted;
     xb_watch_tell(watch, XB_EVENT_TEST_STARTED, stage->test->name);
+    atomic_store(&stage->session->interrupt.grace_is_spent, false);
+    stage->session->interrupt.relay_thread = pthread_self();
 
-    const xb_status status = xb_step_end(stage->session->world, run(&sampler, error), error);
+    xb_status status = run(&sampler, error);
 
+    if (status == XB_ERROR_TIMEOUT && atomic_load(&stage->session->interrupt.grace_is_spent))
+        xb_error_prefix(error, "in \"%.80s\"", stage->test->name);
+    if (status == XB_ERROR_TIMEOUT)
+        stage->stall = *error;
+    status = xb_step_end(stage->session->world, status, error);
     xb_scheduler_close(&sampler.scheduler);
     xb_tally_close(&sampler.tally);
     xb_verifier_close(&sampler.verifier);

@@ -10,6 +10,9 @@
 
 enum { MOST_GPU_LAG_NS = 20000 };
 
+/* A crew asks for the iteration to be run again, which outweighs any disturbance. */
+enum { SPOILED = XB_STOPPED + 1 };
+
 /* XB_TEAM_KINDS for a job that only lends its memory. */
 static enum xb_team_kind team_of(const struct xb_job *job)
 {
@@ -53,6 +56,7 @@ xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_stag
     bool caller_works = false;
 
     scheduler->stage = stage;
+    scheduler->counters.stops = xb_stop_detector_read(&stage->session->stops);
     for (int kind = 0; kind < XB_TEAM_KINDS; kind++)
         XB_TRY(assign(scheduler, (enum xb_team_kind)kind, notes, error));
     /* GPUs first: threads that their runtime starts would inherit the CPU crew's pinning. */
@@ -66,48 +70,99 @@ xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_stag
         XB_TRY(xb_cpu_crew_hire(stage->session->machine, &cpu->assignment, &cpu->crew,
                                 &caller_works, error));
     if (caller_works && gpu->crew.ops && !stage->settings->tuning.use_events)
-        xb_note(notes, "every core has a CPU thread, so none is free to watch the GPUs, and their "
-                       "host-clock times may be too long");
+        xb_note(
+            notes,
+            "no CPU thread is free to watch the GPUs, so their host-clock times may be too long");
     if (caller_works && scheduler->teams[XB_TEAM_MPI].crew.ops)
-        xb_note(notes, "every core has a CPU thread, so none is free to drive MPI, and its "
-                       "transfers waited for the CPU's");
+        xb_note(notes, "no CPU thread is free to drive MPI, so its transfers waited for the CPU's");
     if (caller_works && scheduler->teams[XB_TEAM_NIC].crew.ops)
-        xb_note(notes, "every core has a CPU thread, so none is free to watch the NICs, and their "
-                       "times may be too long");
+        xb_note(notes, "no CPU thread is free to watch the NICs, so their times may be too long");
     if (!gpu->assignment.is_trial)
         xb_lookout_open(&scheduler->lookout, stage);
     return XB_OK;
 }
 
-static xb_status time_out(const struct xb_stage *stage, const struct xb_job *busy, xb_error *error)
+static void dismiss(struct xb_team *team)
 {
-    xb_error_set(error, XB_ERROR_TIMEOUT,
-                 "timed out after %g s; if it is only slow, raise the timeout setting",
-                 stage->settings->timeout);
-    xb_stage_blame(stage, busy->transfer, error);
+    if (team->crew.ops)
+        team->crew.ops->dismiss(team->crew.state);
+    team->crew = (struct xb_crew){0};
+}
+
+/* Whether an interrupt cut short the wait for work that shows no sign of a fault. */
+static bool is_blameless(const struct xb_scheduler *scheduler, const struct xb_deadline *deadline,
+                         const struct xb_job *busy)
+{
+    const bool lost_its_partner = busy->op == XB_OP_PINGPONG && scheduler->stage->cancel &&
+                                  busy->options.pingpong.partner.kind == XB_EXECUTOR_CPU;
+
+    return deadline->was_interrupted && scheduler->longest_ns > 0 &&
+           (deadline->waited_ns <= scheduler->longest_ns || lost_its_partner);
+}
+
+static xb_status time_out(const struct xb_scheduler *scheduler, const struct xb_deadline *deadline,
+                          const struct xb_job *busy, xb_error *error)
+{
+    if (is_blameless(scheduler, deadline, busy))
+        return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
+    xb_deadline_fail(deadline, error);
+    if (deadline->was_interrupted && scheduler->longest_ns > 0)
+        xb_error_hint(error, "no earlier iteration of the stuck test took over %.3g s",
+                      (double)scheduler->longest_ns / (double)XB_NS_PER_S);
+    xb_stage_blame(scheduler->stage, busy->transfer, error);
     return XB_ERROR_TIMEOUT;
 }
 
-static xb_status await_crews(const struct xb_stage *stage, const struct xb_crew *crews,
-                             size_t count, int64_t deadline_ns, xb_error *error)
+/* CPU threads stop at once, unless they wait for a process that does the work on a GPU. */
+static xb_status cancel_work(struct xb_scheduler *scheduler, struct xb_deadline *deadline,
+                             const struct xb_job *busy, xb_error *error)
 {
+    const int64_t began_ns = xb_now_ns();
+
+    dismiss(&scheduler->teams[XB_TEAM_CPU]);
+    if (!atomic_load(&scheduler->stage->session->interrupt.grace_is_spent))
+        return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
+    deadline->waited_ns += xb_now_ns() - began_ns;
+    deadline->was_interrupted = true;
+    return time_out(scheduler, deadline, busy, error);
+}
+
+/* Sets *straggler to a job that is still running, a GPU's before any other, or to NULL. */
+static xb_status poll_crews(const struct xb_crew *crews, size_t count,
+                            const struct xb_job **straggler, xb_error *error)
+{
+    *straggler = NULL;
+    for (size_t c = 0; c < count; c++) {
+        const struct xb_job *busy = NULL;
+
+        XB_TRY(crews[c].ops->poll(crews[c].state, &busy, error));
+        *straggler = *straggler ? *straggler : busy;
+    }
+    return XB_OK;
+}
+
+/* GPU work cannot be cancelled, so after an interrupt it has a grace period in which to end. */
+static xb_status await_crews(struct xb_scheduler *scheduler, const struct xb_crew *crews,
+                             size_t count, struct xb_deadline *deadline, xb_error *error)
+{
+    const struct xb_stage *stage = scheduler->stage;
+
     for (unsigned turns = 0;; xb_relax(&turns)) {
-        /* Read first, so that work which ended while this thread was descheduled is not late. */
-        const bool late = xb_now_ns() > deadline_ns;
-        const struct xb_job *straggler = NULL;
+        const bool late = xb_deadline_passed(deadline);
+        const struct xb_job *straggler;
 
-        for (size_t c = 0; c < count; c++) {
-            const struct xb_job *busy = NULL;
-
-            XB_TRY(crews[c].ops->poll(crews[c].state, &busy, error));
-            straggler = busy ? busy : straggler;
-        }
+        XB_TRY(poll_crews(crews, count, &straggler, error));
         if (!straggler)
             return XB_OK;
-        if (xb_is_cancelled(stage->cancel))
-            return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
+
+        const enum xb_team_kind kind = team_of(straggler);
+
+        if (kind != XB_TEAM_GPU && xb_is_cancelled(stage->cancel) && !deadline->was_interrupted)
+            return cancel_work(scheduler, deadline, straggler, error);
         if (late)
-            return time_out(stage, straggler, error);
+            return time_out(scheduler, deadline, straggler, error);
+        /* A CPU thread is never hung, so a test that is to be finished waits for it. */
+        deadline->interrupt = kind == XB_TEAM_CPU ? NULL : &stage->session->interrupt;
     }
 }
 
@@ -123,16 +178,17 @@ static void learn_gpu_lag(struct xb_scheduler *scheduler)
         scheduler->gpu_lag_ns = (int64_t)earliest_ns;
 }
 
-/* The GPUs' crew comes first, if it has jobs. */
-static xb_status attempt(const struct xb_scheduler *scheduler, const struct xb_crew *crews,
-                         size_t count, bool *spoiled, xb_error *error)
+static xb_status release_and_await(struct xb_scheduler *scheduler, const struct xb_crew *crews,
+                                   size_t count, xb_error *error)
 {
     const struct xb_stage *stage = scheduler->stage;
+    struct xb_deadline deadline = xb_deadline_start(stage->timeout_ns, NULL);
 
-    /* Armed workers spin, so the long wait for other ranks comes before, and a short one after. */
-    XB_TRY(xb_step_line_up(stage, error));
-    for (size_t c = 0; c < count; c++)
-        XB_TRY(crews[c].ops->arm(crews[c].state, error));
+    /* An iteration that is to be finished gets the time that earlier ones are known to need. */
+    deadline.expected_ns = stage->cancel ? 0 : scheduler->longest_ns;
+    /* This thread may work before it polls. The system call would slow a brief iteration. */
+    if (scheduler->longest_ns == 0 || scheduler->latest_ns > XB_BRIEF_ITERATION_NS)
+        xb_deadline_count_work(&deadline);
     XB_TRY(xb_step_meet(stage, NULL, error));
 
     const int64_t released_ns = xb_now_ns();
@@ -144,16 +200,55 @@ static xb_status attempt(const struct xb_scheduler *scheduler, const struct xb_c
     }
     for (size_t c = 0; c < count; c++)
         XB_TRY(crews[c].ops->work(crews[c].state, error));
-    XB_TRY(await_crews(stage, crews, count, released_ns + stage->timeout_ns, error));
+    XB_TRY(await_crews(scheduler, crews, count, &deadline, error));
+    scheduler->latest_ns = deadline.waited_ns;
+    scheduler->longest_ns = XB_GREATER(scheduler->longest_ns, deadline.waited_ns);
+    return XB_OK;
+}
 
-    *spoiled = false;
-    for (size_t c = 0; c < count; c++) {
+/*
+ * A stop lets a gate expire and a partner stall. Neither is a fault, so the GPUs' crew is not asked
+ * what it saw, and another crew's time-out is passed over.
+ */
+static xb_status collect(const struct xb_scheduler *scheduler, bool was_stopped, bool *spoiled,
+                         xb_error *error)
+{
+    for (size_t t = 0; t < XB_TEAM_KINDS; t++) {
+        const struct xb_crew *crew = &scheduler->teams[t].crew;
         bool this_spoiled = false;
 
-        XB_TRY(crews[c].ops->collect(crews[c].state, &this_spoiled, error));
+        if (!crew->ops || (was_stopped && t == XB_TEAM_GPU))
+            continue;
+
+        const xb_status status = crew->ops->collect(crew->state, &this_spoiled, error);
+
+        if (status != XB_OK && !(was_stopped && status == XB_ERROR_TIMEOUT))
+            return status;
         *spoiled |= this_spoiled;
     }
-    return xb_step_meet(stage, spoiled, error);
+    return XB_OK;
+}
+
+/* Sets *fault to an enum xb_disturbance, or to SPOILED. The GPUs' crew comes first, if it has jobs.
+ */
+static xb_status attempt(struct xb_scheduler *scheduler, const struct xb_crew *crews, size_t count,
+                         int *fault, xb_error *error)
+{
+    const struct xb_stage *stage = scheduler->stage;
+    bool spoiled = false;
+
+    /* Armed workers spin, so the long wait for other ranks comes before, and a short one after. */
+    XB_TRY(xb_step_line_up(stage, error));
+    xb_disturbance_begin(stage->session, &scheduler->counters);
+    for (size_t c = 0; c < count; c++)
+        XB_TRY(crews[c].ops->arm(crews[c].state, error));
+    XB_TRY(release_and_await(scheduler, crews, count, error));
+
+    const enum xb_disturbance disturbance = xb_disturbance_end(stage, &scheduler->counters);
+
+    XB_TRY(collect(scheduler, disturbance == XB_STOPPED, &spoiled, error));
+    *fault = spoiled ? SPOILED : (int)disturbance;
+    return xb_step_greatest(stage, fault, error);
 }
 
 static xb_status prepare_ops(const struct xb_stage *stage, xb_error *error)
@@ -167,23 +262,40 @@ static xb_status prepare_ops(const struct xb_stage *stage, xb_error *error)
     return XB_OK;
 }
 
-xb_status xb_scheduler_iterate(struct xb_scheduler *scheduler, xb_error *error)
+xb_status xb_scheduler_run_once(struct xb_scheduler *scheduler, enum xb_disturbance *disturbance,
+                                xb_error *error)
 {
     struct xb_crew crews[XB_TEAM_KINDS];
     size_t count = 0;
-    bool spoiled = true;
+    int fault = SPOILED;
 
     for (size_t t = 0; t < XB_TEAM_KINDS; t++)
         if (scheduler->teams[t].crew.ops)
             crews[count++] = scheduler->teams[t].crew;
     /* A crew that spoils an iteration gives up what caused it, so this ends. */
-    while (spoiled) {
+    while (fault == SPOILED) {
         XB_TRY(prepare_ops(scheduler->stage, error));
-        XB_TRY(attempt(scheduler, crews, count, &spoiled, error));
+        XB_TRY(attempt(scheduler, crews, count, &fault, error));
     }
+    *disturbance = (enum xb_disturbance)fault;
     xb_lookout_tend(&scheduler->lookout, scheduler->stage);
-    learn_gpu_lag(scheduler);
+    if (*disturbance != XB_STOPPED)
+        learn_gpu_lag(scheduler);
     return XB_OK;
+}
+
+xb_status xb_scheduler_iterate(struct xb_scheduler *scheduler, xb_error *error)
+{
+    const struct xb_session *session = scheduler->stage->session;
+    enum xb_disturbance disturbance = XB_UNDISTURBED;
+
+    for (int tries = 0; tries < XB_SAMPLE_TRIES; tries++) {
+        xb_disturbance_outwait(session, disturbance);
+        XB_TRY(xb_scheduler_run_once(scheduler, &disturbance, error));
+        if (disturbance < XB_WORK_THROTTLED)
+            return XB_OK;
+    }
+    return xb_disturbance_explain(session, disturbance, error);
 }
 
 static int ascending(const void *left, const void *right)
@@ -256,8 +368,7 @@ void xb_scheduler_close(struct xb_scheduler *scheduler)
     for (size_t t = XB_TEAM_KINDS; t-- > 0;) {
         struct xb_team *team = &scheduler->teams[t];
 
-        if (team->crew.ops)
-            team->crew.ops->dismiss(team->crew.state);
+        dismiss(team);
         free(team->assignment.jobs);
     }
     *scheduler = (struct xb_scheduler){0};

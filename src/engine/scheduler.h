@@ -2,6 +2,7 @@
 #ifndef XB_ENGINE_SCHEDULER_H
 #define XB_ENGINE_SCHEDULER_H
 
+#include "engine/disturbance.h"
 #include "engine/lookout.h"
 
 /* In the order they are released: the GPUs' signal has the longer way to go. */
@@ -18,6 +19,9 @@ struct xb_scheduler {
     struct xb_team teams[XB_TEAM_KINDS];
     struct xb_lookout lookout; /* of no GPU in a trial */
     int64_t gpu_lag_ns; /* by which the CPUs are held back, so that they start with the GPUs */
+    int64_t longest_ns; /* of the iterations so far */
+    int64_t latest_ns;
+    struct xb_disturbance_counters counters;
 };
 
 /*
@@ -27,7 +31,14 @@ struct xb_scheduler {
 xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_stage *stage,
                             struct xb_notes *notes, xb_error *error);
 
-/* Runs one iteration, and fills each job's `seen`. */
+/*
+ * Runs one iteration. Fills each job's `seen`, which is good only as far as *disturbance allows. In
+ * a shared test, all ranks get the gravest. After a failure the scheduler can only be closed.
+ */
+xb_status xb_scheduler_run_once(struct xb_scheduler *scheduler, enum xb_disturbance *disturbance,
+                                xb_error *error);
+
+/* For a trial: the same, but repeated a few times if its work is disturbed. */
 xb_status xb_scheduler_iterate(struct xb_scheduler *scheduler, xb_error *error);
 
 /* Records in the result which code last ran each job and where, and the GPUs' state. */

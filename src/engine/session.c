@@ -4,9 +4,38 @@
 #include <string.h>
 
 #include "engine/ranks/launch.h"
+#include "engine/ranks/relay.h"
 #include "engine/ranks/sharing.h"
 #include "machine/nics.h"
 #include "plan/plan.h"
+
+/*
+ * How long work that cannot be cancelled is waited for after an interrupt. The process is to end
+ * within two seconds, and within one under mpirun, which then follows its SIGTERM with SIGKILL.
+ */
+#define GRACE_NS (XB_NS_PER_S * 5 / 4)
+#define RANK_GRACE_NS (XB_NS_PER_S / 2)
+
+static void relay_interrupt(void *context)
+{
+    struct xb_session *session = context;
+
+    xb_relay_exchange(session->world, &session->interrupted);
+}
+
+static void connect_interrupt(struct xb_session *session)
+{
+    session->interrupt.requested = &session->interrupted;
+    session->interrupt.grace_ns = session->world ? RANK_GRACE_NS : GRACE_NS;
+    if (session->plugin.backend)
+        session->plugin.ops->set_interrupt(session->plugin.backend, &session->interrupt);
+    if (!session->world)
+        return;
+    session->interrupt.relay = relay_interrupt;
+    session->interrupt.relay_context = session;
+    session->interrupt.relay_thread = pthread_self();
+    session->world->interrupted = &session->interrupted;
+}
 
 static xb_status add_nics(const xb_settings *settings, struct xb_machine *machine, xb_error *error)
 {
@@ -40,7 +69,11 @@ static xb_status furnish(struct xb_session *session, const xb_settings *settings
         status = xb_share_host(session->world, status, settings, session->machine,
                                &seated.gpus.seat, error);
     XB_TRY(status);
-    status = add_devices(session, &seated, error);
+    if (session->machine->cpu_quota > 0)
+        xb_quota_find(xb_sysfs_root(), &session->quota);
+    status = xb_stop_detector_open(&session->stops, error);
+    if (status == XB_OK)
+        status = add_devices(session, &seated, error);
     return session->world ? xb_world_introduce(session->world, status, session->machine, error)
                           : status;
 }
@@ -60,6 +93,7 @@ xb_status xb_session_open(const xb_settings *settings, xb_session **session, xb_
         return status;
     }
     opened->pool = (struct xb_pool){.machine = opened->machine, .plugin = &opened->plugin};
+    connect_interrupt(opened);
     opened->serial = atomic_fetch_add(&sessions_opened, 1) + 1;
     *session = opened;
     return XB_OK;
@@ -68,6 +102,9 @@ xb_status xb_session_open(const xb_settings *settings, xb_session **session, xb_
 xb_status xb_session_finish(xb_session *session, xb_error *error)
 {
     session->is_finished = true;
+    /* The run has used the interrupt up, but a helper may be as stuck as its GPU was. */
+    if (atomic_load(&session->interrupt.grace_is_spent))
+        xb_session_interrupt(session);
     xb_child_stop(&session->helper);
     xb_pes_stop(&session->pes);
     xb_pool_empty(&session->pool);
@@ -82,6 +119,7 @@ void xb_session_close(xb_session *session)
         return;
     xb_session_finish(session, &ignored);
     xb_world_close(session->world);
+    xb_stop_detector_close(&session->stops);
     xb_machine_destroy(session->machine);
     free(session);
 }

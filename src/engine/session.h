@@ -5,9 +5,11 @@
 #include <stdatomic.h>
 
 #include "base/child.h"
+#include "base/stop_detector.h"
 #include "engine/pes.h"
 #include "engine/pool.h"
 #include "engine/ranks/world.h"
+#include "machine/quota.h"
 
 struct xb_session {
     struct xb_machine *machine;
@@ -17,6 +19,9 @@ struct xb_session {
     struct xb_child helper; /* see engine/helper.h */
     struct xb_pes pes;
     atomic_bool interrupted;
+    struct xb_interrupt interrupt; /* how waits see `interrupted` */
+    struct xb_stop_detector stops;
+    struct xb_quota quota;
     uint64_t serial; /* from 1; unlike its address, no later session has it */
     bool is_finished;
 };

@@ -28,6 +28,7 @@ struct xb_stage {
     bool will_check;           /* the iteration that is next */
     bool was_stuck;            /* the back end, before this test */
     const atomic_bool *cancel; /* cuts an iteration short; NULL if it is to be finished */
+    xb_error stall; /* this rank's own time-out, which another rank's interrupt must not hide */
 };
 
 /* Allocates and places the buffers, and records where the host pages are. Close it either way. */

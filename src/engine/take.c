@@ -42,6 +42,8 @@ static xb_status measure(struct xb_progress *run, const struct xb_test *test,
     run->result->test_count++;
     if (status != XB_OK && status != XB_ERROR_INTERRUPTED)
         record_failure(run, &stage, failure);
+    else if (stage.stall.status != XB_OK)
+        record_failure(run, &stage, &stage.stall);
     return status;
 }
 
@@ -50,7 +52,7 @@ static bool is_broken(const struct xb_progress *run)
     return run->world && xb_world_is_broken(run->world);
 }
 
-/* It leaves a row unless the run is interrupted or the ranks break up. */
+/* It leaves a row unless the ranks break up, or the run is interrupted before the test fails. */
 static xb_status take_part(struct xb_progress *run, const struct xb_test *test, xb_error *error)
 {
     struct xb_result *result = run->result;
@@ -73,6 +75,8 @@ static xb_status take_part(struct xb_progress *run, const struct xb_test *test, 
         status = measure(run, test, row, error);
     else
         status = xb_step_end(run->world, status, error);
+    if (status == XB_ERROR_INTERRUPTED && row->outcome == XB_OUTCOME_FAILED && !is_broken(run))
+        return status;
     if (status == XB_ERROR_INTERRUPTED || is_broken(run)) {
         xb_notes_free(&result->tests[--result->test_count].notes);
         return status;

@@ -194,21 +194,22 @@ static struct xb_share share(void *state, size_t index, uint32_t sub_executor)
 /* After a failure or a time-out, work may still be queued. Freeing its memory would block. */
 static void drain(struct gpu_crew *crew)
 {
-    const int64_t deadline_ns = XB_GREATER(crew->deadline_ns, xb_now_ns()) + GRACE_NS;
+    const int64_t left_ns = XB_GREATER(crew->deadline_ns - xb_now_ns(), 0);
+    struct xb_deadline deadline = xb_deadline_start(left_ns + GRACE_NS, crew->backend->interrupt);
     xb_error ignored;
 
     xb_gate_release(&crew->gate);
     for (size_t l = 0; l < crew->lanes.count && !crew->backend->stuck; l++) {
         struct xb_lane *lane = &crew->lanes.lanes[l];
         xb_status status = XB_OK;
-        unsigned turns = 0;
+        bool late = false;
 
-        while (lane->running && (status = poll_lane(crew, lane, &ignored)) == XB_OK &&
-               xb_now_ns() <= deadline_ns)
-            xb_relax(&turns);
+        for (unsigned turns = 0; lane->running && status == XB_OK && !late; xb_relax(&turns)) {
+            late = xb_deadline_passed(&deadline);
+            status = poll_lane(crew, lane, &ignored);
+        }
         /* A direct copy that was given up on is still with its engine. */
-        crew->backend->stuck =
-            lane->running && (status == XB_ERROR_TIMEOUT || xb_now_ns() > deadline_ns);
+        crew->backend->stuck = lane->running && (status == XB_ERROR_TIMEOUT || late);
     }
 }
 

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "base/wait.h"
 #include "gpu/batch.h"
@@ -147,12 +146,11 @@ xb_status xb_stream_is_idle(rt_stream stream, bool *idle, xb_error *error)
 
 xb_status xb_device_finish(struct xb_backend *backend, int gpu, xb_error *error)
 {
-    const int64_t deadline_ns = xb_now_ns() + backend->timeout_ns;
+    struct xb_deadline deadline = xb_device_deadline(backend);
     bool idle = false;
 
     for (unsigned turns = 0;; xb_relax(&turns)) {
-        /* Read first, so that work which ended while this thread was descheduled is not late. */
-        const bool late = xb_now_ns() > deadline_ns;
+        const bool late = xb_deadline_passed(&deadline);
 
         XB_TRY(xb_stream_is_idle(xb_device_of(backend, gpu)->service, &idle, error));
         if (idle)
@@ -161,8 +159,9 @@ xb_status xb_device_finish(struct xb_backend *backend, int gpu, xb_error *error)
             break;
     }
     backend->stuck = true;
-    return XB_FAIL(error, XB_ERROR_TIMEOUT, "GPU %d timed out after %g s, outside the measurement",
-                   gpu, (double)backend->timeout_ns / (double)XB_NS_PER_S);
+    xb_deadline_fail(&deadline, error);
+    xb_error_prefix(error, "GPU %d, outside the measurement", gpu);
+    return XB_ERROR_TIMEOUT;
 }
 
 static xb_status copy_and_finish(struct xb_backend *backend, int gpu, void *to, const void *from,

@@ -34,6 +34,7 @@ struct xb_backend {
     struct xb_device devices[XB_MAX_GPUS]; /* by physical number */
     int physical_count;                    /* all that the runtime has */
     int64_t timeout_ns;
+    struct xb_interrupt *interrupt; /* or NULL */
     bool stuck;
     bool launches_block; /* a tool makes each launch wait for its kernel, so nothing can be gated */
 };
@@ -65,6 +66,12 @@ xb_status xb_device_reach(struct xb_backend *backend, int gpu, int owner, xb_err
 
 /* Takes back all the peer access that xb_device_reach gave. */
 void xb_devices_forget_peers(struct xb_backend *backend);
+
+/* For one wait for a GPU. */
+static inline struct xb_deadline xb_device_deadline(const struct xb_backend *backend)
+{
+    return xb_deadline_start(backend->timeout_ns, backend->interrupt);
+}
 
 /* Waits for the current GPU's service stream. A time-out leaves the back end stuck. */
 xb_status xb_device_finish(struct xb_backend *backend, int gpu, xb_error *error);

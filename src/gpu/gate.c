@@ -83,11 +83,20 @@ static xb_status start_keeper(struct xb_gate *gate, int device, xb_error *error)
     };
 
     XB_TRY(xb_device_use(gate->backend, keeper->gpu, error));
-    XB_TRY(xb_rt_status(xb_launch_gate(arguments, keeper->stream), "launching the gate", error));
-    /* It has already given up: the launch call must have waited for it. */
-    if (gate->holds && has_reached(&post->expired, gate->epoch)) {
-        gate->backend->launches_block = true;
-        gate->holds = false;
+    for (int launches = 1;; launches++) {
+        XB_TRY(
+            xb_rt_status(xb_launch_gate(arguments, keeper->stream), "launching the gate", error));
+        if (!gate->holds || !has_reached(&post->expired, gate->epoch))
+            break;
+        /* It has already given up. Once, the process may have been stopped; twice, launches block.
+         */
+        if (launches == 2) {
+            gate->backend->launches_block = true;
+            gate->holds = false;
+            break;
+        }
+        __atomic_store_n(&post->waiting, 0, __ATOMIC_RELEASE);
+        __atomic_store_n(&post->expired, 0, __ATOMIC_RELEASE);
     }
     return RT_CALL(EventRecord, keeper->opened, keeper->stream);
 }
@@ -97,18 +106,19 @@ static xb_status await_keeper(struct xb_gate *gate, int device, xb_error *error)
 {
     struct xb_keeper *keeper = &gate->keepers[device];
     const uint32_t *waiting = &gate->page->devices[device].post.waiting;
-    const int64_t deadline_ns = xb_now_ns() + gate->backend->timeout_ns;
+    struct xb_deadline deadline = xb_device_deadline(gate->backend);
     bool idle = false;
 
     for (unsigned turns = 0; !has_reached(waiting, gate->epoch); xb_relax(&turns)) {
-        const bool late = xb_now_ns() > deadline_ns;
+        const bool late = xb_deadline_passed(&deadline);
 
         /* Only a query reveals a device that has failed, or flushes a runtime that batches. */
         XB_TRY(xb_stream_is_idle(keeper->stream, &idle, error));
-        if (late && !has_reached(waiting, gate->epoch))
-            return XB_FAIL(error, XB_ERROR_TIMEOUT,
-                           "GPU %d timed out after %g s before starting the work", keeper->gpu,
-                           (double)gate->backend->timeout_ns / (double)XB_NS_PER_S);
+        if (late && !has_reached(waiting, gate->epoch)) {
+            xb_deadline_fail(&deadline, error);
+            xb_error_prefix(error, "GPU %d, before starting the work", keeper->gpu);
+            return XB_ERROR_TIMEOUT;
+        }
     }
     keeper->stamped_ns = xb_vendor_now_ns();
     return XB_OK;

@@ -34,11 +34,9 @@ static void *run_errand(void *context)
 }
 
 /* False if the errand overran, and now belongs to its thread. */
-static bool await_errand(struct errand *errand, int64_t timeout_ns)
+static bool await_errand(struct errand *errand, struct xb_deadline *deadline)
 {
-    const int64_t deadline_ns = xb_now_ns() + timeout_ns;
-
-    while (!atomic_load(&errand->let_go) && xb_now_ns() < deadline_ns)
+    while (!atomic_load(&errand->let_go) && !xb_deadline_passed(deadline))
         nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
     return atomic_exchange(&errand->let_go, true);
 }
@@ -61,12 +59,13 @@ static xb_status supervise(struct xb_backend *backend, xb_trial_work *work, stru
         free(errand);
         return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot start a thread: %s", strerror(failure));
     }
-    if (!await_errand(errand, backend->timeout_ns)) {
+
+    struct xb_deadline deadline = xb_device_deadline(backend);
+
+    if (!await_errand(errand, &deadline)) {
         pthread_detach(thread);
         backend->stuck = true;
-        return XB_FAIL(error, XB_ERROR_TIMEOUT,
-                       "timed out after %g s; if it is only slow, raise the timeout setting",
-                       (double)backend->timeout_ns / (double)XB_NS_PER_S);
+        return xb_deadline_fail(&deadline, error);
     }
     pthread_join(thread, NULL);
 

@@ -11,6 +11,11 @@ static void set_timeout(struct xb_backend *backend, int64_t timeout_ns)
     backend->timeout_ns = timeout_ns;
 }
 
+static void set_interrupt(struct xb_backend *backend, struct xb_interrupt *interrupt)
+{
+    backend->interrupt = interrupt;
+}
+
 static bool is_stuck(const struct xb_backend *backend)
 {
     return backend->stuck;
@@ -27,6 +32,7 @@ XB_API const struct xb_backend_ops xb_backend_table = {
     .open = xb_devices_open,
     .close = xb_devices_close,
     .set_timeout = set_timeout,
+    .set_interrupt = set_interrupt,
     .is_stuck = is_stuck,
     .state = state,
     .allocate = xb_gpu_allocate,

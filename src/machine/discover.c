@@ -1,5 +1,7 @@
 /* Loading the topology, and what else describes the host as a whole. */
 #include <errno.h>
+#include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -7,6 +9,7 @@
 
 #include "machine/machine.h"
 #include "machine/nodes.h"
+#include "machine/quota.h"
 #include "machine/room.h"
 #include "machine/sysfs.h"
 
@@ -97,6 +100,16 @@ static uint64_t usable_memory(void)
     return room == XB_ROOM_UNKNOWN ? 0 : XB_GREATER(room, 1);
 }
 
+static void find_quota(struct xb_machine *machine)
+{
+    struct xb_quota quota;
+
+    xb_quota_find(xb_sysfs_root(), &quota);
+    machine->cpu_quota = quota.cpus;
+    if (quota.cpus > 0)
+        machine->quota_threads = (int)fmin(fmax(quota.cpus, 1), INT_MAX);
+}
+
 static xb_status describe(hwloc_topology_t topology, struct xb_machine *machine, xb_error *error)
 {
     const struct source *source = chosen_source();
@@ -114,6 +127,8 @@ static xb_status describe(hwloc_topology_t topology, struct xb_machine *machine,
 
     const bool has_sysfs = machine->nodes_are_real || (source && !source->select);
 
+    if (has_sysfs)
+        find_quota(machine);
     XB_TRY(xb_nodes_describe(topology, has_sysfs, machine, error));
     return machine->notes.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }

@@ -47,6 +47,8 @@ struct xb_machine {
     char cpu_model[128];
     char kernel[128];
     uint64_t usable_memory_bytes; /* available now, within any cgroup limit; 0 if not known */
+    double cpu_quota;  /* the CPUs' worth of time that its cgroups allow; 0 if they set no limit */
+    int quota_threads; /* how many threads this rank can keep busy within that; 0 for any number */
     /* False when the nodes are not this host's (a stored or simulated topology): bind nothing. */
     bool nodes_are_real;
     int node_count; /* at least 1 */
@@ -71,7 +73,14 @@ struct xb_machine {
 /* Finds the nodes and CPUs. The machine has no GPUs yet. */
 xb_status xb_machine_discover(struct xb_machine **machine, xb_error *error);
 
-/* Leaves each node only the seat's portion of its cores, with all their CPUs. */
+/* `wanted`, or as many threads as the CPU quota allows if that is fewer. */
+static inline int xb_machine_threads(const struct xb_machine *machine, int wanted)
+{
+    return machine->quota_threads > 0 && machine->quota_threads < wanted ? machine->quota_threads
+                                                                         : wanted;
+}
+
+/* Leaves each node only the seat's portion of its cores, with all their CPUs, and of the quota. */
 xb_status xb_machine_share_cores(struct xb_machine *machine, struct xb_seat seat, xb_error *error);
 
 /*

@@ -14,6 +14,8 @@ static int place_of(const struct xb_node *node, int core)
 
 xb_status xb_machine_share_cores(struct xb_machine *machine, struct xb_seat seat, xb_error *error)
 {
+    if (machine->quota_threads > 0 && seat.count > 1)
+        machine->quota_threads = XB_GREATER(machine->quota_threads / seat.count, 1);
     for (int n = 0; n < machine->node_count && seat.count > 1; n++) {
         struct xb_node *node = &machine->nodes[n];
 

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "plan/check.h"
 #include "plan/ops/rules.h"
+#include "plan/quota.h"
 #include "plan/ranks.h"
 #include "plan/sweep.h"
 
@@ -74,6 +75,9 @@ static uint32_t resolve_count(const struct xb_machine *machine, const struct xb_
         count = machine->gpus.gpus[index].compute_units;
     if (transfer->executor.kind == XB_EXECUTOR_CPU && index < machine->node_count) {
         count = machine->nodes[index].core_count;
+        /* Streams are fitted to the CPU quota together, afterwards. */
+        if (transfer->op != XB_OP_STREAM)
+            count = xb_machine_threads(machine, count);
         if (transfer->sub_executors == XB_USUAL_SUB_EXECUTORS)
             count = XB_LESSER(count, USUAL_THREADS);
     }
@@ -136,6 +140,8 @@ static void resolve_counts(struct xb_builder *builder, const struct xb_test *tes
             test->settings->dialect == XB_DIALECT_TRANSFERBENCH)
             transfer->sub_executors = 1;
     }
+    xb_fit_threads_to_quota(builder->machine, test->settings, builder->scratch.items,
+                            test->transfer_count, &builder->plan->notes);
 }
 
 static xb_status store(struct xb_builder *builder, struct xb_test test,

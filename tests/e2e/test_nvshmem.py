@@ -1,12 +1,15 @@
 """get through NVSHMEM: the real program of a PE, around a stand-in for NVSHMEM itself."""
 
 import shutil
+import signal
 import sys
 from pathlib import Path
 from unittest import mock
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import harness  # noqa: E402
+import op_plans  # noqa: E402
+import process_case  # noqa: E402
 from ops_case import FAKES, get, run, verify  # noqa: E402
 
 STAND_IN = FAKES / "xferbench-nvshmem-sim"
@@ -25,7 +28,7 @@ class Absent(harness.Case):
         self.assertIn("simulated GPUs have no NVSHMEM", test["reason"])
 
 
-class StandIn(harness.Case):
+class StandIn(process_case.Case):
     variables = harness.SIMULATOR
 
     def setUp(self):
@@ -104,6 +107,18 @@ class StandIn(harness.Case):
 
     def test_a_hung_get(self):
         self.strike("hang:get:0", "failed", "time", "--timeout", 2)
+
+    def test_a_signal_ends_a_hung_get(self):
+        self.write("pe.log", "")
+        process = self.start(self.write("plan.yaml", op_plans.plan([shmem()])), "--timeout", 1000,
+                             env={"FAKE_PE_FAULT": "hang:get:0"})
+        self.wait_until(lambda: self.calls("get", 0))
+        process.send_signal(signal.SIGTERM)
+        code, messages, result = self.finish(process)
+        self.assertEqual(code, 128 + signal.SIGTERM)
+        self.assertIn("stuck when", result["tests"][0]["reason"])
+        self.assertIn("stuck when", messages)
+        self.assertEnded(2)
 
 
 if __name__ == "__main__":

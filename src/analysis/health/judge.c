@@ -275,6 +275,14 @@ static void judge_circumstances(const struct court *court, struct xb_route *rout
         found->verdict = XB_HEALTH_FAIL;
 }
 
+/* The limit is for all of a node's cores, so a miss by fewer threads says nothing of its memory. */
+static bool misses_for_quota(const struct xb_machine *machine, const struct xb_route *route)
+{
+    return route->kind == XB_HOST_MEMORY && machine->quota_threads > 0 &&
+           machine->quota_threads < machine->nodes[route->transfer->executor.index].core_count &&
+           route->found.judgements[XB_BASIS_LIMIT].verdict > XB_HEALTH_PASS;
+}
+
 void xb_judge_routes(struct xb_routes *routes, const struct xb_yardsticks *yardsticks,
                      struct xb_arena *arena)
 {
@@ -307,7 +315,14 @@ void xb_judge_routes(struct xb_routes *routes, const struct xb_yardsticks *yards
             found->judgements[XB_BASIS_FLEET] = against_fleet(
                 xb_norm_of(&yardsticks->norms, routes, route), route, factors->of_equals);
         }
+
+        const bool is_excused = misses_for_quota(routes->result->machine, route);
+
+        if (is_excused)
+            found->judgements[XB_BASIS_LIMIT] = weigh(NAN, NAN, factors->of_peak);
         sum_up(&court, found);
+        if (is_excused && found->verdict == XB_HEALTH_NOT_JUDGED)
+            found->reason = "the cgroup's CPU quota allows too few threads to hold it to the limit";
         if (link && !is_real)
             found->reason = "both its ends are one card";
         judge_circumstances(&court, route);

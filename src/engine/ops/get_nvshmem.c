@@ -22,9 +22,9 @@ static xb_status have_pe_get(struct xb_errand *errand, xb_error *error)
         .checked = stage->will_check,
         .damage = stage->settings->damage,
     };
+    struct xb_deadline deadline = xb_deadline_start(stage->timeout_ns, &stage->session->interrupt);
 
-    XB_TRY(xb_pes_ask(&stage->session->pes, request, errand->start_ns + stage->timeout_ns,
-                      &order->reply, error));
+    XB_TRY(xb_pes_ask(&stage->session->pes, request, &deadline, &order->reply, error));
     errand->end_ns = errand->start_ns + (int64_t)order->reply.ns;
     errand->counts.operations = request.gets;
     return XB_OK;
@@ -43,11 +43,12 @@ xb_status xb_nvshmem_get_open(struct xb_stage *stage, size_t index, xb_error *er
     struct xb_job *job = &stage->jobs[index];
     const int gpus[] = {machine->gpus.gpus[job->executor.index].physical,
                         machine->gpus.gpus[job->sources[0].memory.index].physical};
+    struct xb_deadline deadline = xb_deadline_start(stage->timeout_ns, &stage->session->interrupt);
 
     if (strcmp(machine->gpus.backend, "hip") == 0)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "NVSHMEM serves only NVIDIA GPUs");
     XB_TRY(xb_pes_prepare(&stage->session->pes, gpus, machine->gpus.simulated, job->bytes,
-                          xb_now_ns() + stage->timeout_ns, error));
+                          &deadline, error));
 
     struct order *order = calloc(1, sizeof *order);
 

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "engine/module.h"
+#include "engine/ranks/relay.h"
 
 /* A launcher kills every rank once one has left, so the others give rank 0 this long to save. */
 enum { LINGER_S = 3 };
@@ -170,6 +171,7 @@ void xb_world_close(struct xb_world *world)
     /* Ending MPI has no deadline, so first see that every rank is there. */
     if (world && world->mpi) {
         xb_world_agree(world, XB_OK, NULL, &ignored);
+        xb_relay_close(world);
         if (xb_world_is_broken(world) && world->facts.rank > 0)
             nanosleep(&(struct timespec){.tv_sec = LINGER_S}, NULL);
         world->ops->close(world->mpi, !xb_world_is_broken(world));

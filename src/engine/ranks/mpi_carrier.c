@@ -184,12 +184,12 @@ static struct xb_share share(void *state, size_t index, uint32_t sub_executor)
 
 static xb_status drain(struct crew *crew, xb_error *error)
 {
-    const int64_t deadline_ns = xb_now_ns() + crew->stage->timeout_ns;
+    struct xb_deadline deadline = xb_deadline_start(crew->stage->timeout_ns, NULL);
 
     for (size_t k = 0; k < crew->count; k++)
         xb_mpi_link_wind_up(&crew->links[k], crew->has_run);
     for (unsigned turns = 0;; xb_relax(&turns)) {
-        const bool late = xb_now_ns() > deadline_ns;
+        const bool late = xb_deadline_passed(&deadline);
         const struct xb_job *busy = NULL;
 
         XB_TRY(poll_links(crew, &busy, error));

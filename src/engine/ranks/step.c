@@ -66,13 +66,13 @@ xb_status xb_step_share_skip(struct xb_world *world, const struct xb_test *test,
 /* A rank waits at its meeting for as long as another is at one of more haste. */
 enum haste { BETWEEN_PHASES, BEFORE_ITERATION, IN_PASSING };
 
-static xb_status meet(const struct xb_stage *stage, enum haste haste, bool *yes, xb_error *error)
+static xb_status meet(const struct xb_stage *stage, enum haste haste, int *level, xb_error *error)
 {
     struct xb_session *session = stage->session;
 
     for (bool waits = session->world != NULL; waits;) {
         int64_t votes[XB_VOTES] = {[XB_VOTE_BUSY] = true,
-                                   [XB_VOTE_YES] = yes && *yes,
+                                   [XB_VOTE_YES] = level ? *level : 0,
                                    [XB_VOTE_MARK] = atomic_load(&session->interrupted),
                                    [XB_VOTE_HASTE] = haste};
 
@@ -80,8 +80,8 @@ static xb_status meet(const struct xb_stage *stage, enum haste haste, bool *yes,
         /* An interrupt is no error in an open-ended test, whose other copies would run on. */
         if (votes[XB_VOTE_MARK])
             atomic_store(&session->interrupted, true);
-        if (yes && stage->test->is_shared)
-            *yes = votes[XB_VOTE_YES];
+        if (level && stage->test->is_shared)
+            *level = (int)votes[XB_VOTE_YES];
         waits = votes[XB_VOTE_HASTE] > haste;
     }
     return XB_OK;
@@ -89,7 +89,17 @@ static xb_status meet(const struct xb_stage *stage, enum haste haste, bool *yes,
 
 xb_status xb_step_meet(const struct xb_stage *stage, bool *yes, xb_error *error)
 {
-    return meet(stage, IN_PASSING, yes, error);
+    int level = yes && *yes;
+
+    XB_TRY(meet(stage, IN_PASSING, &level, error));
+    if (yes)
+        *yes = level > 0;
+    return XB_OK;
+}
+
+xb_status xb_step_greatest(const struct xb_stage *stage, int *level, xb_error *error)
+{
+    return meet(stage, IN_PASSING, level, error);
 }
 
 xb_status xb_step_line_up(const struct xb_stage *stage, xb_error *error)

@@ -30,6 +30,9 @@ xb_status xb_step_share_skip(struct xb_world *world, const struct xb_test *test,
  */
 xb_status xb_step_meet(const struct xb_stage *stage, bool *yes, xb_error *error);
 
+/* Likewise, but raises *level to the greatest that any rank gave. */
+xb_status xb_step_greatest(const struct xb_stage *stage, int *level, xb_error *error);
+
 /*
  * Ranks with tests of their own may meet different numbers of times. The first of these waits until
  * each is about to run an iteration too, or has none to run. The second waits until each has ended

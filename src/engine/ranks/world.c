@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/deadline.h"
 #include "base/wait.h"
-
-enum { TAG_MESSAGE, TAG_ROLL_CALL };
+#include "engine/ranks/relay.h"
 
 /* A rank whose own wait runs out needs a moment to say so. */
 #define GRACE_NS (XB_NS_PER_S / 2)
@@ -14,6 +14,7 @@ enum { TAG_MESSAGE, TAG_ROLL_CALL };
 /* A wait that lasts longer than this is no part of a start, and need not keep a core. */
 #define SPIN_NS (XB_NS_PER_S / 100)
 #define NAP_NS 50000
+#define RELAY_EVERY_NS (XB_NS_PER_S / 20)
 
 static void print_rank(const struct xb_world *world, int rank, struct xb_text *text)
 {
@@ -32,21 +33,26 @@ static void blame(const struct xb_world *world, int rank, xb_error *error)
     xb_text_free(&name);
 }
 
-static xb_status poll_until(struct xb_world *world, struct xb_request *request, int64_t deadline_ns,
-                            xb_error *error)
+/* With `interrupted`, a long wait also exchanges it with the ranks that are waited for. */
+static xb_status poll_until(struct xb_world *world, struct xb_request *request,
+                            struct xb_deadline *deadline, atomic_bool *interrupted, xb_error *error)
 {
-    const int64_t began_ns = xb_now_ns();
+    int64_t relay_ns = RELAY_EVERY_NS;
 
     for (unsigned turns = 0;; xb_relax(&turns)) {
-        const int64_t now_ns = xb_now_ns();
+        const bool late = xb_deadline_passed(deadline);
         bool done = false;
 
         XB_TRY(world->ops->test(world->mpi, request, &done, error));
         if (done)
             return XB_OK;
-        if (now_ns > deadline_ns)
+        if (late)
             return XB_FAIL(error, XB_ERROR_TIMEOUT, "a rank gave no answer");
-        if (now_ns - began_ns > SPIN_NS)
+        if (interrupted && deadline->waited_ns > relay_ns) {
+            xb_relay_exchange(world, interrupted);
+            relay_ns = deadline->waited_ns + RELAY_EVERY_NS;
+        }
+        if (deadline->waited_ns > SPIN_NS)
             nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
     }
 }
@@ -54,19 +60,19 @@ static xb_status poll_until(struct xb_world *world, struct xb_request *request, 
 /* Every rank that is alive runs out of time too, at about the same moment, and tells rank 0. */
 static void print_absent(struct xb_world *world, struct xb_text *absent)
 {
-    const int64_t deadline_ns = xb_now_ns() + ROLL_CALL_NS;
-    struct xb_message message = {.channel = XB_CHANNEL_CONTROL, .tag = TAG_ROLL_CALL};
+    struct xb_deadline deadline = xb_deadline_start(ROLL_CALL_NS, NULL);
+    struct xb_message message = {.channel = XB_CHANNEL_CONTROL, .tag = XB_TAG_ROLL_CALL};
     struct xb_request request;
     xb_error ignored;
 
     if (world->facts.rank > 0) {
         if (world->ops->send(world->mpi, message, &request, &ignored) == XB_OK)
-            poll_until(world, &request, deadline_ns, &ignored);
+            poll_until(world, &request, &deadline, NULL, &ignored);
         return;
     }
     for (message.peer = 1; message.peer < world->facts.size; message.peer++) {
         if (world->ops->receive(world->mpi, message, &request, &ignored) == XB_OK &&
-            poll_until(world, &request, deadline_ns, &ignored) == XB_OK)
+            poll_until(world, &request, &deadline, NULL, &ignored) == XB_OK)
             continue;
         if (world->absent_count++ < XB_MOST_ABSENT) {
             world->absent[world->absent_count - 1] = message.peer;
@@ -88,13 +94,12 @@ static xb_status break_world(struct xb_world *world, const xb_error *cause, xb_e
 
 /* `started` is the status of making the request, whose error is in `failure`. */
 static xb_status finish(struct xb_world *world, xb_status started, struct xb_request *request,
-                        xb_error *failure, xb_error *error)
+                        atomic_bool *interrupted, xb_error *failure, xb_error *error)
 {
+    struct xb_deadline deadline = xb_deadline_start(world->timeout_ns + GRACE_NS, NULL);
     struct xb_text absent = {0};
     const xb_status status =
-        started == XB_OK
-            ? poll_until(world, request, xb_now_ns() + world->timeout_ns + GRACE_NS, failure)
-            : started;
+        started == XB_OK ? poll_until(world, request, &deadline, interrupted, failure) : started;
 
     if (status == XB_OK)
         return XB_OK;
@@ -121,7 +126,7 @@ static xb_status pass(struct xb_world *world, poster *post, int peer, void *data
         const size_t piece = XB_LESSER(bytes - done, XB_MOST_MESSAGE_BYTES);
         const struct xb_message message = {.channel = XB_CHANNEL_CONTROL,
                                            .peer = peer,
-                                           .tag = TAG_MESSAGE,
+                                           .tag = XB_TAG_MESSAGE,
                                            .data = piece > 0 ? (char *)data + done : NULL,
                                            .bytes = piece};
         struct xb_request request;
@@ -129,8 +134,8 @@ static xb_status pass(struct xb_world *world, poster *post, int peer, void *data
 
         if (xb_world_is_broken(world))
             return break_world(world, NULL, error);
-        XB_TRY(finish(world, post(world->mpi, message, &request, &failure), &request, &failure,
-                      error));
+        XB_TRY(finish(world, post(world->mpi, message, &request, &failure), &request, NULL,
+                      &failure, error));
         done += piece;
     } while (done < bytes);
     return XB_OK;
@@ -153,6 +158,13 @@ xb_status xb_world_spread(struct xb_world *world, void *data, size_t bytes, xb_e
     return pass(world, world->ops->spread, 0, data, bytes, error);
 }
 
+static int64_t precedence_of(xb_status status)
+{
+    if (status == XB_ERROR_INTERRUPTED)
+        return 1;
+    return status == XB_ERROR_TIMEOUT ? 2 : 3;
+}
+
 xb_status xb_world_agree(struct xb_world *world, xb_status status, int64_t votes[XB_VOTES],
                          xb_error *error)
 {
@@ -167,16 +179,17 @@ xb_status xb_world_agree(struct xb_world *world, xb_status status, int64_t votes
     for (int v = 0; votes && v < XB_VOTES; v++)
         words[v] = votes[v];
     if (status != XB_OK)
-        *claim = (status == XB_ERROR_TIMEOUT ? size : 2 * size) - world->facts.rank;
+        *claim = precedence_of(status) * size - world->facts.rank;
     XB_TRY(finish(world, world->ops->greatest(world->mpi, words, XB_VOTES + 1, &request, &failure),
-                  &request, &failure, error));
+                  &request, world->interrupted, &failure, error));
+    world->agreements++;
     for (int v = 0; votes && v < XB_VOTES; v++)
         votes[v] = words[v];
     world->all_know = *claim > 0;
     if (*claim == 0)
         return XB_OK;
 
-    const int culprit = (int)((2 * (int64_t)size - *claim) % size);
+    const int culprit = (int)((size - *claim % size) % size);
 
     if (culprit == world->facts.rank)
         error->status = status;

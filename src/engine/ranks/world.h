@@ -5,6 +5,8 @@
 #ifndef XB_ENGINE_RANKS_WORLD_H
 #define XB_ENGINE_RANKS_WORLD_H
 
+#include <stdatomic.h>
+
 #include "base/text.h"
 #include "engine/mpi_table.h"
 #include "machine/machine.h"
@@ -19,6 +21,9 @@ enum xb_vote {
     XB_VOTE_HASTE,
     XB_VOTES
 };
+
+/* Of the control channel's messages. */
+enum xb_control_tag { XB_TAG_MESSAGE, XB_TAG_ROLL_CALL, XB_TAG_INTERRUPT };
 
 /* If more ranks than this fall silent at once, the fault is hardly theirs. */
 enum { XB_MOST_ABSENT = 8 };
@@ -35,6 +40,10 @@ struct xb_world {
     /* On rank 0, after a time-out: how many ranks missed the roll call, and the first of them. */
     int absent_count;
     int absent[XB_MOST_ABSENT];
+    /* For relay.h. */
+    atomic_bool *interrupted; /* the session's; NULL until it is open */
+    uint64_t agreements;      /* how many are over */
+    struct xb_relay_peer *relay_peers;
 };
 
 static inline bool xb_world_is_broken(const struct xb_world *world)
@@ -45,7 +54,7 @@ static inline bool xb_world_is_broken(const struct xb_world *world)
 /*
  * Waits for every rank. If any gave a status other than XB_OK, with its `error`, all get the error
  * of the first such rank, with its name; a time-out yields to any other error, which is its likely
- * cause. `votes` may be NULL.
+ * cause, and an interrupt yields to all. `votes` may be NULL.
  */
 xb_status xb_world_agree(struct xb_world *world, xb_status status, int64_t votes[XB_VOTES],
                          xb_error *error);

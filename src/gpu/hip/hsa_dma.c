@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/deadline.h"
 #include "base/wait.h"
 #include "gpu/hip/hsa.h"
 
@@ -174,10 +175,10 @@ static xb_status open_queue(struct xb_vendor *vendor, const struct xb_gpu_set *g
 /* A copy takes the signal from 1 to 0, or below that if it fails. */
 static xb_status await_copy(hsa_signal_t done, int64_t timeout_ns, xb_error *error)
 {
-    const int64_t deadline_ns = xb_now_ns() + timeout_ns;
+    struct xb_deadline deadline = xb_deadline_start(timeout_ns, NULL);
 
     for (unsigned turns = 0;; xb_relax(&turns)) {
-        const bool late = xb_now_ns() > deadline_ns;
+        const bool late = xb_deadline_passed(&deadline);
         const hsa_signal_value_t value = hsa_signal_load_scacquire(done);
 
         if (value == 0)

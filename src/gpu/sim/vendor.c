@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/deadline.h"
 #include "base/text.h"
 #include "base/wait.h"
 #include "gpu/sim/state.h"
@@ -203,13 +204,13 @@ static xb_status open_queue(struct xb_vendor *vendor, const struct xb_gpu_set *g
 static xb_status copy_directly(void *queue, uint32_t destination, void *to, const void *from,
                                size_t bytes, int64_t timeout_ns, xb_error *error)
 {
-    const int64_t deadline_ns = xb_now_ns() + timeout_ns;
+    struct xb_deadline deadline = xb_deadline_start(timeout_ns, NULL);
     simError_t code;
 
     (void)destination;
     XB_TRY(RT_CALL(MemcpyAsync, to, from, bytes, simMemcpyDefault, queue));
     for (unsigned turns = 0; (code = simStreamQuery(queue)) == simErrorNotReady; xb_relax(&turns))
-        if (xb_now_ns() > deadline_ns)
+        if (xb_deadline_passed(&deadline))
             return XB_FAIL(error, XB_ERROR_TIMEOUT, "a DMA engine timed out");
     return xb_rt_status(code, "a DMA engine's copy", error);
 }

@@ -18,7 +18,7 @@ struct xb_candidate {
 
 /* All that a walk needs. It and what it points to lie in the plan's arena. */
 struct xb_sweep_recipe {
-    const struct xb_machine *machine; /* only what xb_check_capacity reads */
+    const struct xb_machine *machine; /* only its capacities and its quota */
     const struct xb_candidate *candidates;
     size_t candidate_count;
     uint32_t sub_executors[XB_EXECUTOR_KINDS];

@@ -5,6 +5,7 @@
 #include "base/random.h"
 #include "plan/check.h"
 #include "plan/generators/sweep.h"
+#include "plan/quota.h"
 
 /* Skipping takes no time, so a sweep in which nothing fits would soon fill memory with reports. */
 enum { MOST_SKIPS_IN_A_ROW = 10000 };
@@ -125,6 +126,7 @@ static void make_transfers(struct walk *walk, const struct xb_test *test)
         walk->transfers[t].bytes = words * XB_WORD_BYTES;
         walk->transfers[t].position = test->position;
     }
+    xb_fit_threads_to_quota(recipe->machine, test->settings, walk->transfers, walk->count, NULL);
 }
 
 static xb_status skip_if_too_large(struct walk *walk, struct xb_test *test, xb_error *error)

@@ -35,10 +35,13 @@ static xb_status fill_gpus(const struct filler *filler)
 /* A node without cores counts 1, so that its tests are well formed, and skipped with the reason. */
 static xb_status add_node(const struct filler *filler, int node)
 {
+    const int cores = xb_machine_threads(filler->machine, filler->machine->nodes[node].core_count);
+    const int cpus = xb_machine_threads(filler->machine, filler->machine->nodes[node].cpu_count);
+
     XB_TRY(add(filler, "", node));
-    XB_TRY(add(filler, "", XB_GREATER(filler->machine->nodes[node].core_count, 1)));
-    XB_TRY(add(filler, "", XB_GREATER(filler->machine->nodes[node].core_count - 1, 1)));
-    return add(filler, "", XB_GREATER(filler->machine->nodes[node].cpu_count, 1));
+    XB_TRY(add(filler, "", XB_GREATER(cores, 1)));
+    XB_TRY(add(filler, "", XB_GREATER(cores - 1, 1)));
+    return add(filler, "", XB_GREATER(cpus, 1));
 }
 
 static xb_status fill_nodes(const struct filler *filler)

@@ -219,6 +219,7 @@ json_t *xb_json_machine(const struct xb_machine *machine)
         {"cpu_model", known_text(machine->cpu_model)},
         {"os", known_text(machine->kernel)},
         {"usable_memory_bytes", xb_json_known(machine->usable_memory_bytes)},
+        {"cpu_quota", machine->cpu_quota > 0 ? json_real(machine->cpu_quota) : json_null()},
         {"nodes_are_real", json_boolean(machine->nodes_are_real)},
         {"nodes", node_list(machine)},
         {"backend", machine->gpus.backend[0] ? backend_object(&machine->gpus) : json_null()},

@@ -206,6 +206,7 @@ static const struct xb_field machine_fields[] = {
     {XB_SAME(cpu_model, chars)},
     {XB_FIELD("os", kernel, chars)},
     {XB_SAME(usable_memory_bytes, whole)},
+    {XB_SAME(cpu_quota, known)},
     {XB_SAME(nodes_are_real, flag)},
     {XB_LIST("nodes", nodes, node_count, &node_item), .max = MAX_NODES},
     {XB_CUSTOM("nodes", require_node)},

@@ -19,6 +19,9 @@ static void write_cpu(struct xb_sink *sink, const struct xb_machine *machine)
     xb_sink_line(sink, "CPU       %s (%u core%s, %u NUMA node%s)",
                  machine->cpu_model[0] ? machine->cpu_model : "unknown model", cores,
                  xb_plural(cores), nodes, xb_plural(nodes));
+    if (machine->cpu_quota > 0)
+        xb_sink_line(sink, "          Limited by a cgroup quota to the time of %s CPUs",
+                     xb_real_token(machine->cpu_quota).text);
 }
 
 static void write_mapping(struct xb_sink *sink, const struct xb_gpu_set *set)

@@ -1,0 +1,79 @@
+#include "engine/disturbance.h"
+
+/* The runtime copies such memory through the CPU, or with its help. */
+static bool is_staged(struct xb_job *job)
+{
+    for (uint32_t end = 0; end < xb_job_end_count(job); end++) {
+        const enum xb_memory_kind kind = xb_job_end(job, end)->memory.kind;
+
+        if (kind == XB_MEMORY_MANAGED ||
+            (kind == XB_MEMORY_UNPINNED && xb_uses_dma(job->executor.kind)))
+            return true;
+    }
+    return false;
+}
+
+static bool depends_on_cpu(const struct xb_stage *stage, struct xb_job *job)
+{
+    const enum xb_executor_kind kind = job->executor.kind;
+    const struct xb_tuning *tuning = &stage->settings->tuning;
+
+    if (job->is_guest && !xb_is_network(kind))
+        return false;
+    return !xb_runs_on_gpu(kind) || job->op == XB_OP_LAUNCH || is_staged(job) ||
+           (xb_uses_dma(kind) && (!tuning->use_events || tuning->hsa_dma));
+}
+
+void xb_disturbance_begin(const struct xb_session *session,
+                          struct xb_disturbance_counters *counters)
+{
+    counters->throttled_periods = xb_quota_throttled_periods(&session->quota);
+    counters->began_ns = xb_now_ns();
+}
+
+enum xb_disturbance xb_disturbance_end(const struct xb_stage *stage,
+                                       struct xb_disturbance_counters *counters)
+{
+    const int64_t stops_before = counters->stops;
+
+    if (xb_now_ns() - counters->began_ns > XB_BRIEF_ITERATION_NS)
+        counters->stops = xb_stop_detector_read(&stage->session->stops);
+    if (counters->stops != stops_before)
+        return XB_STOPPED;
+    if (xb_quota_throttled_periods(&stage->session->quota) == counters->throttled_periods)
+        return XB_UNDISTURBED;
+    /* The total is by the wall clock, and a limit on it cannot do without it. */
+    if (xb_has_limit(stage->result->expect_total))
+        return XB_WORK_THROTTLED;
+    for (size_t j = 0; j < stage->job_count + stage->partner_count; j++)
+        if (depends_on_cpu(stage, &stage->jobs[j]))
+            return XB_WORK_THROTTLED;
+    return XB_POLLING_THROTTLED;
+}
+
+void xb_disturbance_outwait(const struct xb_session *session, enum xb_disturbance disturbance)
+{
+    const int64_t period_ns = session->quota.period_ns;
+
+    if (disturbance == XB_WORK_THROTTLED && !atomic_load(&session->interrupted))
+        nanosleep(&(struct timespec){period_ns / XB_NS_PER_S, period_ns % XB_NS_PER_S}, NULL);
+}
+
+xb_status xb_disturbance_explain(const struct xb_session *session, enum xb_disturbance disturbance,
+                                 xb_error *error)
+{
+    if (disturbance == XB_STOPPED)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "the process was stopped and continued during every sample, so there is no "
+                       "figure");
+    if (session->quota.cpus > 0)
+        xb_error_set(error, XB_ERROR_UNAVAILABLE,
+                     "the cgroup's CPU quota of %s CPUs throttled every sample, so there is no "
+                     "figure",
+                     xb_real_token(session->quota.cpus).text);
+    else
+        xb_error_set(error, XB_ERROR_UNAVAILABLE,
+                     "another rank's CPU quota throttled every sample, so there is no figure");
+    xb_error_hint(error, "raise the CPU quota, or use a smaller size so that an iteration fits it");
+    return XB_ERROR_UNAVAILABLE;
+}

@@ -1,0 +1,62 @@
+"""The base of the tests that signal the program while it runs."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+import unittest
+from pathlib import Path
+
+import harness
+
+# Far above what the program needs on a busy machine, and far below the tests' time-outs.
+PATIENCE_S = 60
+
+needs_mpi = unittest.skipUnless(
+    shutil.which("mpirun") and (harness.PROGRAM.parent / "libxferbench-mpi.so").exists(),
+    "there is no MPI")
+
+
+def cpu_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+class Case(harness.Case):
+    def start(self, *args, env=None, prefix=()):
+        process = subprocess.Popen(
+            [*prefix, harness.PROGRAM, *map(str, args), "--output", "run.json"], cwd=self.folder,
+            env=self.environment(env), stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE, text=True)
+        self.addCleanup(process.stderr.close)
+        self.addCleanup(process.wait)
+        self.addCleanup(process.terminate if prefix else process.kill)
+        return process
+
+    def start_ranks(self, launcher, *args, env=None, on_rank_1=":"):
+        """Two of them. Returns the launcher and their process ids."""
+        script = (f'[ $OMPI_COMM_WORLD_RANK = 1 ] && {on_rank_1}; '
+                  'echo $$ > $OMPI_COMM_WORLD_RANK.pid; exec "$0" "$@"')
+        files = [self.folder / f"{rank}.pid" for rank in range(2)]
+        for file in files:
+            file.write_text("")
+        job = self.start(*args, env=env, prefix=(*launcher, "sh", "-c", script))
+        self.wait_until(lambda: all(file.read_text() for file in files))
+        return job, [int(file.read_text()) for file in files]
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + PATIENCE_S
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.01)
+
+    def let_work(self, pid, seconds=1.5 if harness.SANITIZED else 0.4):
+        """By CPU time, which a busy machine does not shorten. Starting takes much less."""
+        until = cpu_seconds(pid) + seconds
+        self.wait_until(lambda: cpu_seconds(pid) > until)
+
+    def finish(self, process):
+        """Its exit code, its messages and its result."""
+        messages = process.communicate(timeout=PATIENCE_S)[1]
+        return process.returncode, messages, json.loads((self.folder / "run.json").read_text())
