@@ -419,9 +419,12 @@ XB_API xb_status xb_compare(const xb_result *before, const xb_result *after,
                             xb_error *error);
 XB_API void xb_comparison_destroy(xb_comparison *comparison);
 
-/* FAILED if there is a regression, SKIPPED if nothing could be compared, and otherwise OK. */
+/*
+ * FAILED if there is a regression. Otherwise SKIPPED if noise could explain a large loss, `before`
+ * did not finish, or nothing could be compared; and else OK.
+ */
 XB_API xb_outcome xb_comparison_outcome(const xb_comparison *comparison);
-/* The figures that regressed, and the tests, or else the run, that passed and now do not. */
+/* What regressed, what was measured and is gone, and what passed and now does not. */
 XB_API size_t xb_comparison_regression_count(const xb_comparison *comparison);
 
 /* Writes it as "text", "csv" or "json", and flushes. A failed write is XB_ERROR_SYSTEM. */

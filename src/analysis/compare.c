@@ -1,63 +1,41 @@
-/* Judging each change between two results. */
+/* Listing the changes between two results, and concluding from them. */
 #include "analysis/compare.h"
 
 #include <stdlib.h>
 
 #include "base/array.h"
 
-/* How far a healthy machine's medians move from run to run. docs/compare.md gives the grounds. */
-#define DEVICE_NOISE 0.005
-#define PEER_NOISE 0.03
-#define HOST_NOISE 0.12
-#define LATENCY_NOISE 0.20
-
-/* A pass this short is mostly start-up, so its rate moves as a latency does. */
-#define SHORT_PASS_NS 20e3
+/* A loss that the noise leaves open is no pass from this size on. */
+#define LARGE_LOSS 0.20
 
 const char *const xb_trend_names[XB_TRENDS] = {
-    "regressed", "broken", "worse",        "unclear",  "same",
+    "regressed", "broken", "only_old",     "worse",    "unclear",  "same",
     "better",    "fixed",  "not_compared", "only_old", "only_new",
 };
 const char *const xb_quantity_names[] = {"status", "gb_per_s", "latency_ns"};
 
-static double path_noise(const struct xb_transfer_result *row)
+static bool is_figure(struct xb_summary summary)
 {
-    const struct xb_transfer *transfer = &row->transfer;
-    double noise = transfer->executor.kind == XB_EXECUTOR_CPU ? HOST_NOISE : DEVICE_NOISE;
-
-    if (xb_op_traits(transfer->op)->has_latency || row->measure.ns.median < SHORT_PASS_NS)
-        return LATENCY_NOISE;
-    if (xb_is_network(transfer->executor.kind))
-        return HOST_NOISE;
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_end(transfer, end);
-
-        if (xb_memory_traits(memory.kind)->on_host || memory.kind == XB_MEMORY_MANAGED)
-            return HOST_NOISE;
-        if (memory.index != transfer->executor.index || xb_is_reached_across(transfer, end))
-            noise = fmax(noise, PEER_NOISE);
-    }
-    return noise;
+    return summary.count > 0 && summary.median > 0;
 }
 
-/*
- * How far the true median may lie towards `bound`, which is the least or the greatest sample. Too
- * few samples have no interval, and that sample stands in. It also limits the interval, so that one
- * slow pass cannot suggest that the true figure is faster.
- */
-static double reach_of(const struct xb_summary *figure, double bound)
+static bool has_wrong_data(const struct xb_test_result *test)
 {
-    return fmax(0, fmin(figure->interval, fabs(bound - figure->median) / figure->median));
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (test->transfers[t].verdict == XB_WRONG)
+            return true;
+    return false;
 }
 
-static struct xb_summary figure_of(const struct xb_transfer_result *row)
+/* A test that only missed a limit has its figures all the same. */
+static bool was_measured(const struct xb_test_result *test)
 {
-    struct xb_summary latency = row->latency_ns;
-
-    if (!xb_op_traits(row->transfer.op)->has_latency)
-        return row->measure.gb_per_s;
-    latency.interval = row->measure.ns.interval;
-    return latency;
+    if (test->outcome == XB_OUTCOME_OK)
+        return true;
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (is_figure(xb_figure_of(&test->transfers[t])))
+            return !has_wrong_data(test);
+    return false;
 }
 
 struct judge {
@@ -90,10 +68,11 @@ static void add(const struct judge *judge, struct xb_change change)
     comparison->counts[change.trend]++;
 }
 
-static void add_status(const struct judge *judge, enum xb_trend trend)
+static void add_status(const struct judge *judge, enum xb_trend trend, const char *subject)
 {
     add(judge, (struct xb_change){
                    .trend = trend,
+                   .subject = subject,
                    .sides = {{.median = NAN}, {.median = NAN}},
                    .change = NAN,
                    .low = NAN,
@@ -102,94 +81,127 @@ static void add_status(const struct judge *judge, enum xb_trend trend)
                });
 }
 
-static enum xb_trend trend_of(const struct xb_change *change, double threshold)
+/* `change` has its quantity and its subject. Adds nothing for want of a figure. */
+static void add_figure(const struct judge *judge, struct xb_change change, struct xb_noise noise,
+                       struct xb_summary before, struct xb_summary after)
 {
-    const bool is_rate = change->quantity == XB_QUANTITY_RATE;
-    const double loss = is_rate ? -change->change : change->change;
-
-    if (is_rate ? change->high < 0 : change->low > 0)
-        return loss > threshold ? XB_TREND_REGRESSED : XB_TREND_WORSE;
-    if (loss > threshold)
-        return XB_TREND_UNCLEAR;
-    return (is_rate ? change->low > 0 : change->high < 0) ? XB_TREND_BETTER : XB_TREND_SAME;
-}
-
-/* `change` has its quantity, its subject and its path's noise. Adds nothing for want of a figure.
- */
-static void add_figure(const struct judge *judge, struct xb_change change, struct xb_summary before,
-                       struct xb_summary after)
-{
-    const struct xb_comparison *comparison = judge->comparison;
-
-    if (before.count == 0 || after.count == 0 || before.median <= 0 || after.median <= 0)
+    if (!is_figure(before) || !is_figure(after))
         return;
-
-    const double ratio = after.median / before.median;
-    const double down = hypot(reach_of(&before, before.max), reach_of(&after, after.min));
-    const double up = hypot(reach_of(&before, before.min), reach_of(&after, after.max));
-
-    if (comparison->noise > 0)
-        change.noise = comparison->noise;
-    change.sides[XB_OLD].median = before.median;
-    change.sides[XB_NEW].median = after.median;
-    change.change = ratio - 1;
-    change.low = fmax(-1, change.change - hypot(change.noise, ratio * down));
-    change.high = change.change + hypot(change.noise, ratio * up);
-    change.trend = trend_of(&change, comparison->threshold);
+    xb_judge_change(judge->comparison, noise, &before, &after, &change);
     add(judge, change);
 }
 
-static struct xb_summary figure_of_soak(const struct xb_soak_series *soak)
+static const char *subject_of(const struct judge *judge, const struct xb_transfer_result *row,
+                              bool any_count)
 {
-    return (struct xb_summary){.count = soak->whole.measured, .median = soak->whole.mean};
+    struct xb_arena *arena = &judge->comparison->arena;
+    struct xb_text text = {0};
+
+    xb_print_content(&text, &row->transfer, any_count);
+
+    const char *subject = xb_arena_string(arena, xb_text_string(&text));
+
+    arena->failed |= text.failed;
+    xb_text_free(&text);
+    return subject;
 }
 
-/* A soak's other figures are those of its first round only. */
-static void add_soak(const struct judge *judge)
+/* NULL if the other side's test lacks that transfer. */
+static const struct xb_transfer_result *twin_of(const struct xb_match *match, int side, size_t t)
+{
+    const size_t twin = match->twins[side][t];
+
+    return twin == XB_NO_TWIN ? NULL : &match->tests[XB_SIDES - 1 - side]->transfers[twin];
+}
+
+static void add_transfers(const struct judge *judge)
 {
     const struct xb_test_result *before = judge->match->tests[XB_OLD];
-    const struct xb_test_result *after = judge->match->tests[XB_NEW];
-    struct xb_change change = {.quantity = before->soak->is_latency ? XB_QUANTITY_LATENCY
-                                                                    : XB_QUANTITY_RATE,
-                               .subject = "mean of the soak"};
 
-    for (size_t t = 0; t < before->transfer_count; t++)
-        change.noise = fmax(change.noise, path_noise(&before->transfers[t]));
-    add_figure(judge, change, figure_of_soak(before->soak), figure_of_soak(after->soak));
+    for (size_t t = 0; t < before->transfer_count; t++) {
+        const struct xb_transfer_result *first = &before->transfers[t];
+        const struct xb_transfer_result *second = twin_of(judge->match, XB_OLD, t);
+        const bool is_time = xb_op_traits(first->transfer.op)->has_latency;
+        struct xb_change change = {.quantity = is_time ? XB_QUANTITY_LATENCY : XB_QUANTITY_RATE};
+        struct xb_noise noise = {0};
+
+        if (!second)
+            continue;
+        change.subject = subject_of(
+            judge, first, first->transfer.sub_executors != second->transfer.sub_executors);
+        xb_noise_include(&noise, first);
+        xb_noise_include(&noise, second);
+        add_figure(judge, change, noise, xb_figure_of(first), xb_figure_of(second));
+    }
+}
+
+/* The mean stands without an interval, and the range of the rounds gives their scatter. */
+static struct xb_summary figure_of_soak(const struct xb_soak_series *soak)
+{
+    const struct xb_soak_bucket *rounds = &soak->whole;
+    const double best = soak->is_latency ? rounds->lowest : rounds->highest;
+
+    return (struct xb_summary){.count = rounds->measured,
+                               .median = rounds->mean,
+                               .min = rounds->lowest,
+                               .max = rounds->highest,
+                               .spread = fabs(best - rounds->mean) / rounds->mean};
 }
 
 static void add_figures(const struct judge *judge)
 {
-    const struct xb_test_result *before = judge->match->tests[XB_OLD];
-    const struct xb_test_result *after = judge->match->tests[XB_NEW];
-    struct xb_change total = {.quantity = XB_QUANTITY_RATE, .subject = "total"};
-    struct xb_arena *arena = &judge->comparison->arena;
+    const struct xb_match *match = judge->match;
+    const struct xb_test_result *before = match->tests[XB_OLD];
+    const struct xb_test_result *after = match->tests[XB_NEW];
+    const bool has_all = match->twin_count == before->transfer_count;
+    struct xb_noise noise = {.has_more_traffic = match->twin_count < after->transfer_count};
 
-    for (size_t t = 0; t < before->transfer_count; t++)
-        if (before->transfers[t].verdict == XB_WRONG || after->transfers[t].verdict == XB_WRONG)
-            return;
+    if (has_wrong_data(before) || has_wrong_data(after))
+        return;
+    for (int s = 0; s < XB_SIDES; s++)
+        for (size_t t = 0; t < match->tests[s]->transfer_count; t++)
+            xb_noise_include(&noise, &match->tests[s]->transfers[t]);
+    /* A soak's other figures are those of its first round only. */
     if (before->soak && after->soak) {
-        add_soak(judge);
+        const struct xb_change mean = {.quantity = before->soak->is_latency ? XB_QUANTITY_LATENCY
+                                                                            : XB_QUANTITY_RATE,
+                                       .subject = "mean of the soak"};
+
+        if (has_all)
+            add_figure(judge, mean, noise, figure_of_soak(before->soak),
+                       figure_of_soak(after->soak));
         return;
     }
-    for (size_t t = 0; t < before->transfer_count; t++) {
-        const struct xb_transfer_result *first = &before->transfers[t];
-        const struct xb_transfer_result *second = &after->transfers[judge->match->twins[t]];
-        const bool is_time = xb_op_traits(first->transfer.op)->has_latency;
-        struct xb_change change = {.quantity = is_time ? XB_QUANTITY_LATENCY : XB_QUANTITY_RATE,
-                                   .noise = fmax(path_noise(first), path_noise(second))};
-        struct xb_text subject = {0};
+    /* Added transfers take their share of a link from the others. */
+    if (!noise.has_more_traffic)
+        add_transfers(judge);
+    if (has_all && after->transfer_count > 1)
+        add_figure(judge, (struct xb_change){.quantity = XB_QUANTITY_RATE, .subject = "total"},
+                   noise, before->combined.gb_per_s, after->combined.gb_per_s);
+}
 
-        xb_print_content(&subject, &first->transfer,
-                         first->transfer.sub_executors != second->transfer.sub_executors);
-        change.subject = xb_arena_string(arena, xb_text_string(&subject));
-        arena->failed |= subject.failed;
-        xb_text_free(&subject);
-        add_figure(judge, change, figure_of(first), figure_of(second));
-        total.noise = fmax(total.noise, change.noise);
+/* The transfers, and the figures of transfers, that only one of two measured tests has. */
+static void add_unpaired(const struct judge *judge)
+{
+    const struct xb_test_result *before = judge->match->tests[XB_OLD];
+    const struct xb_test_result *after = judge->match->tests[XB_NEW];
+
+    for (size_t t = 0; t < before->transfer_count; t++) {
+        const struct xb_transfer_result *row = &before->transfers[t];
+        const struct xb_transfer_result *twin = twin_of(judge->match, XB_OLD, t);
+
+        if (!twin || (is_figure(xb_figure_of(row)) && !is_figure(xb_figure_of(twin))))
+            add_status(judge, XB_TREND_GONE, subject_of(judge, row, false));
     }
-    if (before->transfer_count > 1)
-        add_figure(judge, total, before->combined.gb_per_s, after->combined.gb_per_s);
+    for (size_t t = 0; t < after->transfer_count; t++)
+        if (!twin_of(judge->match, XB_NEW, t))
+            add_status(judge, XB_TREND_ONLY_NEW, subject_of(judge, &after->transfers[t], false));
+}
+
+/* As against a dry run or a topology, which sets out to measure nothing. */
+static bool is_a_run(const struct xb_result *result)
+{
+    return result->kind == XB_RESULT_RUN || result->kind == XB_RESULT_PEERCHECK;
 }
 
 static void add_match(const struct judge *judge)
@@ -198,8 +210,16 @@ static void add_match(const struct judge *judge)
     const struct xb_test_result *after = judge->match->tests[XB_NEW];
     const size_t earlier = judge->comparison->change_count;
 
-    if (!before || !after) {
-        add_status(judge, before ? XB_TREND_ONLY_OLD : XB_TREND_ONLY_NEW);
+    if (!before) {
+        add_status(judge, XB_TREND_ONLY_NEW, NULL);
+        return;
+    }
+    if (!after) {
+        /* A peer check's tests of error codes measure nothing, and vary with a pair's access. */
+        const bool is_gone =
+            before->transfer_count > 0 && was_measured(before) && is_a_run(judge->results[XB_NEW]);
+
+        add_status(judge, is_gone ? XB_TREND_GONE : XB_TREND_ONLY_OLD, NULL);
         return;
     }
 
@@ -207,22 +227,75 @@ static void add_match(const struct judge *judge)
     const bool passes = after->outcome == XB_OUTCOME_OK;
 
     judge->comparison->matched_tests++;
+    xb_list_test_settings(judge->match, judge->comparison);
     if (passed != passes)
-        add_status(judge, passed ? XB_TREND_BROKEN : XB_TREND_FIXED);
+        add_status(judge, passed ? XB_TREND_BROKEN : XB_TREND_FIXED, NULL);
+    else if (was_measured(before) && !was_measured(after))
+        add_status(judge, XB_TREND_GONE, NULL);
     add_figures(judge);
+    if (was_measured(before) && was_measured(after))
+        add_unpaired(judge);
     if (judge->comparison->change_count == earlier)
-        add_status(judge, passed ? XB_TREND_SAME : XB_TREND_NOT_COMPARED);
+        add_status(judge, passed ? XB_TREND_SAME : XB_TREND_NOT_COMPARED, NULL);
 }
 
-static xb_outcome outcome_of(const struct xb_comparison *comparison)
+/* What belongs to no one test. */
+static void add_run(const struct judge *judge)
+{
+    struct xb_comparison *comparison = judge->comparison;
+    const xb_outcome now = judge->results[XB_NEW]->outcome;
+    size_t lost_count = 0;
+
+    if (!is_a_run(judge->results[XB_OLD]) || !is_a_run(judge->results[XB_NEW]))
+        return;
+
+    const char *const *lost = xb_lost_parts(judge->results, &comparison->arena, &lost_count);
+
+    for (size_t p = 0; p < lost_count; p++)
+        add_status(judge, XB_TREND_GONE, lost[p]);
+    if (judge->results[XB_OLD]->outcome == XB_OUTCOME_OK && now != XB_OUTCOME_OK &&
+        now != XB_OUTCOME_SKIPPED &&
+        comparison->counts[XB_TREND_REGRESSED] + comparison->counts[XB_TREND_BROKEN] == 0)
+        add_status(judge, XB_TREND_BROKEN, NULL);
+}
+
+/* A run that failed says "failed" even if it was interrupted too, so the count must tell. */
+static bool ended_early(const struct xb_result *result)
+{
+    return result->outcome == XB_OUTCOME_INTERRUPTED || result->test_count < result->planned_tests;
+}
+
+/* Why the lack of a regression is no pass; NULL if it is one. */
+static const char *doubt_of(struct xb_comparison *comparison, const struct xb_result *before)
 {
     const size_t *counts = comparison->counts;
     const size_t idle =
         counts[XB_TREND_NOT_COMPARED] + counts[XB_TREND_ONLY_OLD] + counts[XB_TREND_ONLY_NEW];
+    const double large = fmax(LARGE_LOSS, fmax(comparison->threshold, comparison->noise));
+    size_t open = 0;
 
+    if (comparison->change_count == idle)
+        return "nothing could be compared";
+    if (ended_early(before))
+        return "the old run did not finish, so it is no baseline";
+    for (size_t c = 0; c < comparison->change_count; c++)
+        open += comparison->changes[c].trend == XB_TREND_CANNOT_TELL &&
+                xb_loss_of(&comparison->changes[c]) > large;
+    if (open == 0)
+        return NULL;
+    return xb_arena_printf(&comparison->arena,
+                           "%zu figure%s worse by over %g%%, which may be noise; run both again, "
+                           "on a quieter host or with a larger size",
+                           open, open == 1 ? " is" : "s are", 100 * large);
+}
+
+static void conclude(struct xb_comparison *comparison, const struct xb_result *before)
+{
+    comparison->outcome = XB_OUTCOME_FAILED;
     if (xb_comparison_regression_count(comparison) > 0)
-        return XB_OUTCOME_FAILED;
-    return comparison->change_count > idle ? XB_OUTCOME_OK : XB_OUTCOME_SKIPPED;
+        return;
+    comparison->reason = doubt_of(comparison, before);
+    comparison->outcome = comparison->reason ? XB_OUTCOME_SKIPPED : XB_OUTCOME_OK;
 }
 
 static void fill(struct xb_comparison *comparison, const struct xb_result *const *results)
@@ -243,19 +316,13 @@ static void fill(struct xb_comparison *comparison, const struct xb_result *const
             .reason = xb_arena_string(arena, results[s]->reason),
         };
     }
+    xb_list_differences(results, comparison);
     for (size_t m = 0; m < count; m++)
         add_match(&(struct judge){comparison, results, &matches[m]});
-    /* As when a GPU is lost, whose tests are then only in the old result. */
-    if (results[XB_OLD]->outcome == XB_OUTCOME_OK &&
-        xb_comparison_regression_count(comparison) == 0 &&
-        (results[XB_NEW]->outcome == XB_OUTCOME_FAILED ||
-         results[XB_NEW]->outcome == XB_OUTCOME_INTERRUPTED))
-        add_status(&(struct judge){comparison, results, &(struct xb_match){.twins = NULL}},
-                   XB_TREND_BROKEN);
+    add_run(&(struct judge){comparison, results, &(struct xb_match){.twin_count = 0}});
     arena->failed |= scratch.failed;
     xb_arena_free(&scratch);
-    xb_list_differences(results, comparison);
-    comparison->outcome = outcome_of(comparison);
+    conclude(comparison, results[XB_OLD]);
 }
 
 xb_status xb_compare(const xb_result *before, const xb_result *after, const xb_settings *settings,
@@ -276,6 +343,7 @@ xb_status xb_compare(const xb_result *before, const xb_result *after, const xb_s
         return XB_OUT_OF_MEMORY(error);
     made->threshold = settings->threshold / 100;
     made->noise = settings->noise / 100;
+    made->latency_scatter = xb_latency_scatter(after);
     fill(made, results);
     if (made->arena.failed) {
         xb_comparison_destroy(made);
@@ -302,5 +370,10 @@ xb_outcome xb_comparison_outcome(const xb_comparison *comparison)
 
 size_t xb_comparison_regression_count(const xb_comparison *comparison)
 {
-    return comparison->counts[XB_TREND_REGRESSED] + comparison->counts[XB_TREND_BROKEN];
+    size_t count = 0;
+
+    for (int trend = 0; trend < XB_TRENDS; trend++)
+        if (xb_is_regression((enum xb_trend)trend))
+            count += comparison->counts[trend];
+    return count;
 }

@@ -6,6 +6,7 @@
 #include "plan/setting_table.h"
 
 #define HARDWARE "hardware"
+#define TEST_SETTING "test_setting"
 
 static void differ(struct xb_comparison *comparison, const char *area, const char *key,
                    const char *before, const char *after)
@@ -51,6 +52,39 @@ static void differ_in_records(struct xb_comparison *comparison, bool of_settings
         if (r < before.count || !value_of(before, key, NULL))
             differ(comparison, of_settings ? "setting" : "parameter", key,
                    value_of(before, key, initial), value_of(after, key, initial));
+    }
+}
+
+static bool is_listed(const struct xb_comparison *comparison, const char *key, const char *before,
+                      const char *after)
+{
+    for (size_t d = 0; d < comparison->difference_count; d++) {
+        const struct xb_difference *listed = &comparison->differences[d];
+
+        if (strcmp(listed->area, TEST_SETTING) == 0 && strcmp(listed->key, key) == 0 &&
+            strcmp(listed->values[XB_OLD], before) == 0 &&
+            strcmp(listed->values[XB_NEW], after) == 0)
+            return true;
+    }
+    return false;
+}
+
+void xb_list_test_settings(const struct xb_match *match, struct xb_comparison *comparison)
+{
+    const struct records own[XB_SIDES] = {
+        {match->tests[XB_OLD]->settings, match->tests[XB_OLD]->setting_count},
+        {match->tests[XB_NEW]->settings, match->tests[XB_NEW]->setting_count},
+    };
+
+    for (int s = 0; s < XB_SIDES; s++) {
+        for (size_t r = 0; r < own[s].count && !comparison->arena.failed; r++) {
+            const char *key = own[s].items[r].key;
+            const char *before = value_of(own[XB_OLD], key, "");
+            const char *after = value_of(own[XB_NEW], key, "");
+
+            if (!is_listed(comparison, key, before, after))
+                differ(comparison, TEST_SETTING, key, before, after);
+        }
     }
 }
 

@@ -46,7 +46,7 @@ const char exit_guide[] = "Exit codes\n"
                           "  2      bad input, or hardware that is not there; nothing ran\n"
                           "  3      nothing could be measured, or a limit judged nothing\n"
                           "  128+n  stopped by signal n; finished tests are still reported\n"
-                          "  compare exits 1 on a regression, and 3 if nothing matched. "
+                          "  compare exits 1 on a regression, and 3 if it cannot tell. "
                           "report exits 0 once it has written.\n";
 
 void print_hanging(const char *lead, int indent, const char *text)

@@ -4,6 +4,7 @@ import copy
 import csv
 import io
 import json
+import statistics
 import sys
 from pathlib import Path
 
@@ -12,6 +13,9 @@ from harness import SIMULATOR, Case, main  # noqa: E402
 from op_plans import chase, plan  # noqa: E402
 
 LOCAL, PEER, HOST = "1 1 (G0->G0->G0)", "1 1 (G0->G0->G1)", "1 1 (C0->D0->G0)"
+CPU = "1 1 (C0->C0->C0)"
+TIGHT = [100, 101, 99, 100, 100.5, 99.5, 100, 101, 99, 100]
+SCATTERED = [92, 94, 96, 98, 100, 100, 102, 105, 109, 118]
 
 
 def scaled(result, factor, interval=0.0):
@@ -27,6 +31,35 @@ def scaled(result, factor, interval=0.0):
     return result
 
 
+def timed(result, times_us):
+    """A copy in which every transfer has these samples, and the summaries that follow from them."""
+    result = copy.deepcopy(result)
+    times = sorted(1e3 * time for time in times_us)
+    median, mean = statistics.median(times), statistics.mean(times)
+    low, _, high = statistics.quantiles(times * 2, method="inclusive")
+    interval = max(median - times[1], times[-2] - median) / median if len(times) > 5 else None
+    for test in result["tests"]:
+        for transfer in test["transfers"]:
+            size = transfer["bytes"]
+            transfer["samples_ns"] = [1e3 * time for time in times_us]
+            transfer["time_ns"].update(median=median, mean=mean, min=times[0], max=times[-1],
+                                       spread=(high - low) / median, interval=interval,
+                                       count=len(times))
+            if transfer["gb_per_s"]:
+                transfer["gb_per_s"].update(median=size / median, mean=size / mean,
+                                            min=size / times[-1], max=size / times[0])
+    return result
+
+
+def slowed(times, factor):
+    return [time * factor for time in times]
+
+
+def gone(comparison):
+    return [change["subject"] or change["old"]["name"] for change in comparison["changes"]
+            if change["verdict"] == "only_old" and change["regression"]]
+
+
 def verdicts(comparison):
     return [change["verdict"] for change in comparison["changes"]]
 
@@ -36,7 +69,7 @@ def pairs(comparison):
             for change in comparison["changes"]]
 
 
-class Compare(Case):
+class Comparing(Case):
     variables = {**SIMULATOR, "XB_SIM_GPUS": 2}
 
     def run_of(self, *tests, flags=(), **options):
@@ -48,6 +81,8 @@ class Compare(Case):
     def compare(self, old, new, *args, **options):
         return self.result("compare", *self.files(old, new), *args, **options)
 
+
+class Compare(Comparing):
     def test_a_planted_fault_is_the_only_regression(self):
         tests = (LOCAL, HOST, "-1 (G0->D0->G1 1 8M)")
         old, new = self.run_of(*tests), self.run_of(*tests, flags=("--sim-fault", "slow:0-1"))
@@ -82,7 +117,7 @@ class Compare(Case):
         new = self.run_of(PEER, LOCAL, LOCAL, chase("G0", "G0", loads=301),
                           {"line": "1 2 (G0->G0->G1)", "settings": {"gpu_unroll": 2}})
         new["tests"][0]["name"] = "renamed"
-        self.assertEqual(pairs(self.compare(old, new)),
+        self.assertEqual(pairs(self.compare(old, new, exit_code=1)),
                          [(1, 2), (2, 1), (3, 3), (4, None), (5, None), (None, 4), (None, 5)])
         turned = self.compare(self.run_of("2 1 (G0->G0->G0) (C0->D1->G1)"),
                               self.run_of("2 1 (C0->D1->G1) (G0->G0->G0)"))
@@ -113,10 +148,9 @@ class Compare(Case):
         self.assertIn("broken", verdicts(self.compare(self.run_of(LOCAL), new, exit_code=1)))
 
     def test_a_run_that_no_longer_passes(self):
-        old, new = self.run_of(LOCAL, PEER), self.run_of(LOCAL)
-        self.assertEqual(verdicts(self.compare(old, new)), ["same", "only_old"])
+        old = self.run_of(LOCAL)
         for status in ("failed", "interrupted"):
-            done = self.xferbench("compare", *self.files(old, {**new, "status": status}),
+            done = self.xferbench("compare", *self.files(old, {**old, "status": status}),
                                   exit_code=1)
             self.assertIn(f"the run as a whole, {status}", done.stdout)
 
@@ -152,21 +186,25 @@ class Compare(Case):
 
     def test_nothing_matched(self):
         old = self.run_of(LOCAL)
-        for new in (self.run_of(PEER), self.result("dryrun", "256K", LOCAL)):
-            self.assertEqual(self.compare(old, new, exit_code=3)["matched_tests"], 0)
+        dry = self.result("dryrun", "256K", LOCAL)
+        refused = self.run_of(LOCAL, flags=("--sim-gpus", 0), exit_code=2)
+        for first, second, code in ((old, self.run_of(PEER), 1), (old, refused, 1), (old, dry, 3),
+                                    (dry, old, 3), (refused, old, 3)):
+            self.assertEqual(self.compare(first, second, exit_code=code)["matched_tests"], 0)
 
     def test_differences_and_formats(self):
         old, new = self.run_of(LOCAL, PEER), self.run_of(LOCAL, flags=("--buffers", 2))
         new["tool"]["version"] = "9.9"
         new["machine"]["host"] = '=a,"b"\n'
         new["machine"]["gpus"][1]["pcie_lanes"] = 4
-        found = self.compare(old, new, "--output", "c.csv", "--output", "c.txt")
+        found = self.compare(old, new, "--output", "c.csv", "--output", "c.txt", exit_code=1)
         expected = {"version": "9.9", "buffers": "2", "host": '=a,"b"\n', "GPU 1 pcie_lanes": "4"}
         self.assertEqual({item["subject"]: item["new"] for item in found["differences"]}, expected)
         rows = list(csv.DictReader(io.StringIO((self.folder / "c.csv").read_text())))
         self.assertEqual([row["verdict"] for row in rows[:2]], verdicts(found))
+        self.assertEqual([row["regression"] for row in rows[:3]], ["false", "true", ""])
         self.assertEqual(rows[4]["new_value"], "'" + expected["host"])
-        for words in ("Medians [simulated]", "only in old: test 2", "0 regressions"):
+        for words in ("Medians [simulated]", "GONE: test 2", "1 regression at"):
             self.assertIn(words, (self.folder / "c.txt").read_text())
 
     def test_bad_input(self):
@@ -179,6 +217,172 @@ class Compare(Case):
                             ((old, old, "--output", old), "overwrite the input"),
                             ((old, old, "--threshold", "-1"), "threshold")):
             self.assertIn(words, self.refusal("compare", *args))
+
+
+class Gone(Comparing):
+    def preset(self, *words, gpus=4, fault=None):
+        flags = ("--sim-fault", fault) if fault else ()
+        return self.result(*words, "--sim-gpus", gpus, *flags, exit_code=None)
+
+    def test_a_test(self):
+        both, one = self.run_of(LOCAL, PEER), self.run_of(LOCAL)
+        found = self.compare(both, one, exit_code=1)
+        self.assertEqual((gone(found), found["regressions"]), ([PEER], 1))
+        self.assertEqual(verdicts(self.compare(one, both)), ["same", "only_new"])
+
+    def test_a_skipped_test_was_not_measured(self):
+        old = self.run_of(LOCAL, PEER, flags=("--skip-unavailable", "--sim-gpus", 1))
+        found = self.compare(old, self.run_of(LOCAL))
+        self.assertEqual((verdicts(found), gone(found)), (["same", "only_old"], []))
+
+    def test_a_test_that_missed_a_limit_was_measured(self):
+        old = self.run_of(LOCAL, PEER)
+        old["status"] = old["tests"][1]["status"] = "failed"
+        skipped = self.run_of(LOCAL, PEER, flags=("--skip-unavailable", "--sim-gpus", 1))
+        for new in (self.run_of(LOCAL), skipped):
+            self.assertEqual(gone(self.compare(old, new, exit_code=1)), [PEER])
+
+    def test_transfers_left_out_of_a_test(self):
+        whole, part = self.preset("a2a", "256K"), self.preset("a2a", "256K", fault="nopeer:1-2")
+        found = self.compare(whole, part, exit_code=1)
+        self.assertEqual([subject.split()[0] for subject in gone(found)],
+                         ["G1->G1->G2", "G2->G2->G1"])
+        self.assertEqual(found["regressions"], 2)
+        found = self.compare(part, whole)
+        self.assertEqual(verdicts(found)[1:], ["only_new"] * 2)
+        self.assertEqual(found["changes"][0]["subject"], "total")
+
+    def test_a_test_that_was_skipped_before_its_transfers_were_made(self):
+        whole, none = self.preset("a2a", "256K", gpus=2), self.preset("a2a", "256K", gpus=1)
+        self.assertEqual(verdicts(self.compare(whole, none, exit_code=1)), ["broken"])
+        self.assertEqual(verdicts(self.compare(none, whole)), ["fixed"])
+
+    def test_added_transfers_may_explain_a_lower_total(self):
+        old, new = self.preset("a2a", "256K", gpus=2), self.preset("a2a", "256K", gpus=3)
+        rate = old["tests"][0]["combined"]["gb_per_s"]
+        rate.update({key: 100 * value for key, value in rate.items()})
+        self.assertEqual(verdicts(self.compare(old, new, exit_code=3))[0], "unclear")
+
+    def test_a_latency(self):
+        old = self.run_of(LOCAL, chase("G0", "G0"))
+        new = copy.deepcopy(old)
+        new["tests"][1]["transfers"][0].update(latency_ns=None, runs=None)
+        (subject,) = gone(self.compare(old, new, exit_code=1))
+        self.assertIn("chase G0->G0->N", subject)
+        self.compare(new, old)
+
+    def test_a_lost_gpu_whose_number_another_took(self):
+        words = ("cmdline", "256K", LOCAL)
+        old = self.preset(*words)
+        (subject,) = gone(self.compare(old, self.preset(*words, fault="lost:0"), exit_code=1))
+        self.assertIn(f"GPU 0 ({old['machine']['gpus'][0]['pci_address']})", subject)
+        self.assertEqual(gone(self.compare(old, self.preset(*words, fault="lost:3"),
+                                           exit_code=None)), [])
+
+    def test_a_pair_of_a_peer_check(self):
+        old = self.preset("peercheck", "4K", gpus=3)
+        for new in (self.preset("peercheck", "4K", gpus=2),
+                    self.preset("peercheck", "4K", gpus=3, fault="nopeer:1-2")):
+            self.compare(old, new, exit_code=1)
+            self.compare(new, old)
+
+    def test_a_rank_of_a_healthcheck(self):
+        def fleet(*paths):
+            result = copy.deepcopy(run)
+            result["machine"]["ranks"] = [
+                {"rank": rank, "host": f"n{rank}", "hardware": "", "gpu_count": 2}
+                for rank in range(len(paths))]
+            result["health"]["fleet"] = {"ranks": [
+                {"rank": rank, "verdict": "pass", "paths": count, "passed": count}
+                for rank, count in enumerate(paths)]}
+            return result
+
+        run = self.result("healthcheck", "256K", "--cpu-devices", 1, exit_code=None)
+        old = fleet(9, 9, 9)
+        for new, expected in ((fleet(9, 9), ["rank 2"]), (run, ["rank 1", "rank 2"]),
+                              (fleet(9, 5, 9), ["4 of the 9 paths of rank 1 (n1)"])):
+            self.assertEqual(gone(self.compare(old, new, exit_code=1)), expected)
+            self.compare(new, old)
+
+    def test_an_unfinished_run_is_no_baseline(self):
+        whole, first = self.run_of(LOCAL, PEER), self.run_of(LOCAL)
+        for old in ({**first, "status": "interrupted"},
+                    {**first, "status": "failed", "planned_tests": 2}):
+            self.assertIn("no baseline", self.compare(old, whole, exit_code=3)["reason"])
+            self.compare(scaled(old, 1), scaled(whole, 0.5), exit_code=1)
+
+    def test_the_method_of_a_test_may_differ(self):
+        def local(**settings):
+            return {"line": LOCAL, "settings": settings}
+
+        old = self.run_of(local(iterations=4), local(iterations=4), local(warmups=1))
+        found = self.compare(old, self.run_of(local(warmups=1), LOCAL, LOCAL))
+        self.assertEqual(pairs(found), [(1, 2), (2, 3), (3, 1)])
+        self.assertEqual(found["differences"],
+                         [{"kind": "test_setting", "subject": "iterations", "old": "4", "new": ""}])
+        for key in ("cold", "saturate"):
+            found = self.compare(self.run_of(local(**{key: "on"})), self.run_of(LOCAL),
+                                 exit_code=None)
+            self.assertEqual((found["matched_tests"], gone(found)), (1, []))
+
+
+class Noise(Comparing):
+    def test_cpu_figures(self):
+        run = self.run_of(CPU)
+        for why, old, new, code, verdict in (
+                ("halved", TIGHT, slowed(TIGHT, 2), 1, "regressed"),
+                ("halved, with a stall", TIGHT, slowed(TIGHT[1:], 2) + [9000], 1, "regressed"),
+                ("a third less", TIGHT, slowed(TIGHT, 1.5), 1, "regressed"),
+                ("a small drop", TIGHT, slowed(TIGHT, 1.1), 0, "unclear"),
+                ("a shared core", SCATTERED, slowed(SCATTERED, 2), 3, "unclear"),
+                ("only the old run scatters", SCATTERED, slowed(TIGHT, 2), 3, "unclear"),
+                ("more than a shared core", SCATTERED, slowed(SCATTERED, 5), 1, "regressed"),
+                ("a shared core before", slowed(SCATTERED, 2), SCATTERED, 0, "same"),
+                ("one sample at the old speed", TIGHT, slowed(TIGHT[1:], 1.35) + [110], 3,
+                 "unclear"),
+                ("every sample preempted", TIGHT, slowed(TIGHT[1:], 16) + [900], 3, "unclear"),
+                ("one sample", [100], [400], 3, "unclear"),
+                ("a stall and scatter", TIGHT, slowed(SCATTERED[1:], 9) + [9000], 3, "unclear"),
+                ("four samples", TIGHT[:4], slowed(TIGHT[:4], 5), 3, "unclear"),
+                ("five samples", TIGHT[:5], slowed(TIGHT[:5], 2), 1, "regressed")):
+            with self.subTest(why):
+                found = self.compare(timed(run, old), timed(run, new), exit_code=code)
+                self.assertEqual(verdicts(found), [verdict])
+
+    def test_scatter_excuses_only_what_host_load_can_slow(self):
+        for line, flags, code in ((HOST, (), 1), (CPU, (), 3), (CPU, ("--noise", 10), 1)):
+            run = self.run_of(line)
+            self.compare(timed(run, SCATTERED), timed(run, slowed(SCATTERED, 2)), *flags,
+                         exit_code=code)
+
+    def test_a_cpu_latency_goes_by_the_scatter_of_its_whole_run(self):
+        def latencies(*samples):
+            result = copy.deepcopy(run)
+            for number, times in enumerate(samples):
+                test = result["tests"][number] = timed(run, times)["tests"][number]
+                (transfer,) = test["transfers"]
+                transfer["latency_ns"] = {key: transfer["time_ns"][key] / 300
+                                          for key in ("median", "mean", "min", "max")}
+            return result
+
+        run = self.run_of(chase("C0", "C0"), chase("C0", "C0", loads=301))
+        old = latencies(TIGHT, TIGHT)
+        for other, code, verdict in ((TIGHT, 1, "regressed"), (SCATTERED, 3, "unclear")):
+            found = self.compare(old, latencies(slowed(TIGHT, 2), other), exit_code=code)
+            self.assertEqual(verdicts(found), [verdict, "same"])
+
+    def test_cannot_tell_in_words(self):
+        run = self.run_of(CPU)
+        files = self.files(timed(run, [100]), timed(run, [200]))
+        text = self.xferbench("compare", *files, exit_code=3).stdout
+        self.assertRegex(text, r"-50\.0% .* cannot tell\n")
+        self.assertIn("1 figure is worse by over 20%", text)
+        self.xferbench("compare", *files, "--threshold", 60)
+
+    def test_a_regression_outranks_doubt(self):
+        run = self.run_of(CPU, LOCAL)
+        found = self.compare(timed(run, [100]), timed(run, [200]), exit_code=1)
+        self.assertEqual((verdicts(found), found["reason"]), (["unclear", "regressed"], None))
 
 
 if __name__ == "__main__":

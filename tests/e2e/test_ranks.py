@@ -136,7 +136,7 @@ class Results(Case):
         self.assertIn("Ranks     1024 on 1024 hosts: R0 on n0, R1 on n1, R2 on n2, ..., "
                       "R1023 on n1023\n", self.alone("report", "many.json").stdout)
         self.alone("compare", "run.json", "run.json")
-        self.alone("compare", "run.json", "many.json", exit_code=3)
+        self.alone("compare", "run.json", "many.json", exit_code=1)
         result["tests"][0]["transfers"][3]["dst_ranks"] = [1024]
         self.write("bad.json", json.dumps(result))
         self.assertIn("dst_ranks[0]: the machine has no rank 1024",

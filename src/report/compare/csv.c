@@ -39,6 +39,7 @@ static void write_row(struct xb_csv csv, bool simulated, const struct xb_change 
     for (int s = 0; s < XB_SIDES; s++)
         write_side(&csv, s, &change->sides[s], difference ? difference->values[s] : NULL);
     xb_csv_truth(&csv, "simulated", true, simulated);
+    xb_csv_truth(&csv, "regression", !difference, xb_is_regression(change->trend));
     xb_sink_put(csv.sink, "\n");
 }
 

@@ -4,7 +4,7 @@
 #include "report/words.h"
 
 static const char *const trends[XB_TRENDS] = {
-    "REGRESSED", "BROKEN", "worse",        "unclear",     "same",
+    "REGRESSED", "BROKEN", "GONE",         "worse",       "cannot tell", "same",
     "better",    "fixed",  "not compared", "only in old", "only in new",
 };
 
@@ -88,25 +88,38 @@ static void write_figures(struct xb_sink *sink, const struct xb_comparison *comp
         xb_table_finish(&table);
 }
 
+static void write_status(struct xb_sink *sink, const struct xb_comparison *comparison,
+                         const struct xb_change *change)
+{
+    const char *trend = trends[change->trend];
+    const bool is_in_new = change->sides[XB_NEW].test > 0;
+    const struct xb_change_side *side = &change->sides[is_in_new ? XB_NEW : XB_OLD];
+
+    if (side->test == 0 && change->subject)
+        xb_sink_line(sink, "%s: %s", trend, change->subject);
+    else if (side->test == 0)
+        xb_sink_line(sink, "%s: the run as a whole, %s", trend,
+                     xb_outcome_name(comparison->runs[XB_NEW].outcome));
+    else if (change->subject)
+        xb_sink_line(sink, "%s: %s, of test %zu (%s)", trend, change->subject, side->test,
+                     side->name);
+    else if (change->trend == XB_TREND_GONE && !is_in_new)
+        xb_sink_line(sink, "%s: test %zu (%s), only in old", trend, side->test, side->name);
+    else
+        xb_sink_line(sink, "%s: test %zu (%s), %s%s%s", trend, side->test, side->name,
+                     xb_outcome_name(side->outcome), side->reason ? ": " : "",
+                     side->reason ? side->reason : "");
+}
+
 static void write_statuses(struct xb_sink *sink, const struct xb_comparison *comparison)
 {
     const char *gap = "\n";
 
     for (size_t c = 0; c < comparison->change_count; c++) {
-        const struct xb_change *change = &comparison->changes[c];
-        const struct xb_change_side *side =
-            &change->sides[change->trend == XB_TREND_ONLY_OLD ? XB_OLD : XB_NEW];
-
-        if (change->quantity != XB_QUANTITY_STATUS)
+        if (comparison->changes[c].quantity != XB_QUANTITY_STATUS)
             continue;
         xb_sink_put(sink, gap);
-        if (side->test == 0)
-            xb_sink_line(sink, "%s: the run as a whole, %s", trends[change->trend],
-                         xb_outcome_name(comparison->runs[XB_NEW].outcome));
-        else
-            xb_sink_line(sink, "%s: test %zu (%s), %s%s%s", trends[change->trend], side->test,
-                         side->name, xb_outcome_name(side->outcome), side->reason ? ": " : "",
-                         side->reason ? side->reason : "");
+        write_status(sink, comparison, &comparison->changes[c]);
         gap = "";
     }
 }
@@ -124,8 +137,8 @@ static void write_verdict(struct xb_sink *sink, const struct xb_comparison *comp
     xb_sink_line(sink, "%zu test%s matched%s.", comparison->matched_tests,
                  xb_plural(comparison->matched_tests), xb_text_string(&counts));
     xb_sink_release(sink, &counts);
-    if (comparison->outcome == XB_OUTCOME_SKIPPED)
-        xb_sink_line(sink, "Nothing could be compared.");
+    if (comparison->reason)
+        xb_sink_line(sink, "Cannot tell%s: %s.", mark_of(comparison), comparison->reason);
     else
         xb_sink_line(sink, "%zu regression%s at a threshold of %g%%%s.", regressions,
                      xb_plural(regressions), 100 * comparison->threshold, mark_of(comparison));
