@@ -181,7 +181,7 @@ const struct xb_setting_row xb_setting_rows[] = {
      .help = "A self-test of verification: flip one bit at this offset of each transfer's first "
              "destination, or of the source of a read"},
     {ROW("fill_pattern", "FILL_PATTERN", fill_pattern, ""), DATA, .type = &xb_type_hex, .max = 8192,
-     .values = "an even number of hex digits, at most 8192, without 0x",
+     .values = "an even number of hex digits, at most 8192, with or without 0x",
      .help = "Bytes to repeat over every source, the last byte first"},
     {ROW("fill_compress", "FILL_COMPRESS", fill_compress, ""), DATA, .type = &xb_type_percentages,
      .max = XB_LINE_CLASSES, .values = "5 percentages that total 100, such as 20,20,20,20,20",

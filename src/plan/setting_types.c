@@ -224,17 +224,19 @@ const struct xb_setting_type xb_type_name = {
 static xb_status read_hex(const struct xb_setting_row *row, const char *text,
                           struct xb_arena *arena, union xb_setting_data *data, xb_error *error)
 {
-    const size_t length = strlen(text);
+    const bool has_prefix = text[0] == '0' && xb_typed_fold(text[1]) == 'x';
+    const char *digits = has_prefix ? text + strlen("0x") : text;
+    const size_t length = strlen(digits);
 
-    if (text[0] == '0' && xb_typed_fold(text[1]) == 'x')
-        return xb_typed_refuse(xb_typed_of(text), "starts with 0x", error);
-    if (strspn(text, "0123456789abcdefABCDEF") < length)
+    if (has_prefix && length == 0)
+        return xb_typed_refuse(xb_typed_of(text), "has no digits", error);
+    if (strspn(digits, "0123456789abcdefABCDEF") < length)
         return xb_typed_refuse(xb_typed_of(text), "has a character that is not a hex digit", error);
     if (length > (size_t)row->max)
         return xb_typed_refuse(xb_typed_of(text), "is too long", error);
     if (length % 2 != 0)
         return xb_typed_refuse(xb_typed_of(text), "has an odd number of digits", error);
-    data->text = xb_arena_string(arena, text);
+    data->text = xb_arena_string(arena, digits);
     return data->text ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 

@@ -236,7 +236,9 @@ static void a_bad_value_is_explained_and_changes_nothing(void **state)
                                            {"gpu_word_size", "3", "range"},
                                            {"cu_mask", "1024", "outside"},
                                            {"percentiles", "101", "outside"},
-                                           {"fill_pattern", "0xAB", "starts with 0x"},
+                                           {"fill_pattern", "0x", "has no digits"},
+                                           {"fill_pattern", "0xABC", "odd"},
+                                           {"fill_pattern", "0x0xAB", "not a hex digit"},
                                            {"fill_pattern", "ABC", "odd"},
                                            {"fill_pattern", "AG", "not a hex digit"},
                                            {"fill_compress", "50,50", "has 2 items"},
@@ -257,8 +259,12 @@ static void a_bad_value_is_explained_and_changes_nothing(void **state)
 static void the_pattern_may_have_8192_digits(void **state)
 {
     (void)state;
-    char digits[8195] = "";
+    char digits[8195] = "0x";
 
+    memset(digits + 2, 'c', 8192);
+    set("fill_pattern", digits);
+    assert_int_equal(strspn(settings->fill_pattern, "c"), 8192);
+    memset(digits, 0, sizeof digits);
     memset(digits, 'a', 8192);
     set("fill_pattern", digits);
     memset(digits, 'b', 8194);
