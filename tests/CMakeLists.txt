@@ -80,6 +80,7 @@ xb_scripts(gpu switch XFERBENCH_SIMULATE=switch)
 xb_scripts(gpu mesh XFERBENCH_SIMULATE=mesh)
 
 add_subdirectory(fakes)
+add_subdirectory(cluster)
 add_subdirectory(hip)
 add_subdirectory(cuda)
 add_subdirectory(bench)

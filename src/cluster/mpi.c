@@ -1,12 +1,8 @@
 /* The MPI plug-in. */
 #include <mpi.h>
 #include <stdlib.h>
-#include <string.h>
 
-#if defined(OPEN_MPI)
-#include <mpi-ext.h>
-#endif
-
+#include "cluster/mpi_gpu_support.h"
 #include "engine/mpi_table.h"
 
 _Static_assert(sizeof(MPI_Request) <= sizeof(struct xb_request), "a request must fit its box");
@@ -30,19 +26,6 @@ static xb_status check(const char *call, int code, xb_error *error)
 static MPI_Request *handle_of(struct xb_request *request)
 {
     return (MPI_Request *)(void *)request->opaque;
-}
-
-static void ask_about_gpus(struct xb_mpi_facts *facts)
-{
-    const char *cray = getenv("MPICH_GPU_SUPPORT_ENABLED");
-
-    facts->reaches_cuda = facts->reaches_hip = cray && strcmp(cray, "1") == 0;
-#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-    facts->reaches_cuda = MPIX_Query_cuda_support() == 1;
-#endif
-#if defined(OMPI_HAVE_MPI_EXT_ROCM) && OMPI_HAVE_MPI_EXT_ROCM
-    facts->reaches_hip = MPIX_Query_rocm_support() == 1;
-#endif
 }
 
 static xb_status start(struct xb_mpi *mpi, xb_error *error)
@@ -83,7 +66,7 @@ static xb_status open_mpi(struct xb_mpi **mpi, struct xb_mpi_facts *facts, xb_er
     }
     MPI_Comm_rank(MPI_COMM_WORLD, &facts->rank);
     MPI_Comm_size(MPI_COMM_WORLD, &facts->size);
-    ask_about_gpus(facts);
+    xb_mpi_query_gpu_support(facts);
     *mpi = made;
     return XB_OK;
 }
