@@ -33,10 +33,9 @@ set(xb_warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${xb_warnings}>")
 if(XB_SANITIZE)
   # Instrumented code is slow to optimise, and a finding needs only line numbers.
-  add_compile_options(-O1 -g1 -fsanitize=${XB_SANITIZE} -fno-sanitize-recover=all)
+  set(xb_sanitize -O1 -g1 -fsanitize=${XB_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options(${xb_sanitize})
   add_link_options(-fsanitize=${XB_SANITIZE})
-  # Its loops touch only a thread's own tile, and would take half of some tests' time.
-  set_source_files_properties(src/cpu/tile.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
 endif()
 
 find_package(Threads REQUIRED)

@@ -58,10 +58,4 @@ set(sim_flags -x c++ -O2 -fPIC -fvisibility=hidden -fno-strict-aliasing -fno-exc
 if(XB_WERROR)
   list(APPEND sim_flags -Werror)
 endif()
-# They run under one lock, on mappings whose ends AddressSanitizer does not guard. So it and
-# ThreadSanitizer would only slow them, as would the checks of pointers other than their alignment.
-if(XB_SANITIZE MATCHES undefined)
-  list(APPEND sim_flags -O1 -g1 -fsanitize=undefined -fno-sanitize=null,object-size,pointer-overflow
-       -fno-sanitize-recover=all)
-endif()
-xb_plugin(sim COMPILE ${CMAKE_CXX_COMPILER} ${sim_flags})
+xb_plugin(sim COMPILE ${CMAKE_CXX_COMPILER} ${sim_flags} ${xb_sanitize})

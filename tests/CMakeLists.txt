@@ -48,7 +48,8 @@ foreach(source ${unit_tests})
 endforeach()
 
 # LeakSanitizer misreads the thread-local block of a plug-in under newer glibc, and crashes.
-set(asan ASAN_OPTIONS=intercept_tls_get_addr=0)
+# A finding gets an exit code of its own, since many tests expect the usual 1.
+set(asan ASAN_OPTIONS=intercept_tls_get_addr=0:exitcode=99 UBSAN_OPTIONS=exitcode=99)
 
 # A client of the shared library, which loads the simulator as any program would.
 add_executable(api_leaks EXCLUDE_FROM_ALL api/test_leaks.c)

@@ -74,9 +74,9 @@ static void note_instability(const struct xb_stage *stage)
 static void note_serialisation(const struct xb_stage *stage)
 {
     const struct xb_test_result *test = stage->result;
-    struct xb_span longest = test->transfers[0].span;
+    struct xb_span longest = {0};
 
-    for (size_t t = 1; t < test->transfer_count; t++)
+    for (size_t t = 0; t < test->transfer_count; t++)
         if (xb_span_ns(test->transfers[t].span) > xb_span_ns(longest))
             longest = test->transfers[t].span;
     for (size_t t = 0; t < test->transfer_count; t++) {

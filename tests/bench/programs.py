@@ -11,7 +11,7 @@ from typing import Dict, Optional
 
 # Only these reach a program, so that no setting in the caller's shell changes a figure.
 INHERITED = ("PATH", "HOME", "LD_LIBRARY_PATH", "CUDA_", "NVIDIA_", "HIP_", "ROCR_", "ASAN_",
-             "TSAN_", "XB_BACKEND", "XB_SIM_", "OMPI_")
+             "LSAN_", "TSAN_", "XB_BACKEND", "XB_SIM_", "OMPI_")
 
 
 class Failure(Exception):

@@ -20,6 +20,22 @@ tests:
       - {matrix: {r: ranks}, src: "R${r.next}G1", executor: G0, dst: G0}
 """
 
+# In each test, one rank does all the work.
+IDLE = """version: 1
+settings: {size: 4K}
+tests:
+  - line: 1 1 (RANKC0->C0->C0)
+  - line: 1 2 (RANKG0->G0->G1)
+  - {line: 1 1 (RANKG0->D0->C0), settings: {verify: every, verify_sources: on}}
+  - {line: 1 2 (RANKG0->G0->N), settings: {precision: 50}}
+  - {line: 1 1 (RANKC0->C0->N), settings: {iterations: -1}}
+  - {line: 1 2 (RANKG0->G0->G0), settings: {sub_iterations: 3}}
+  - {line: 1 2 (RANKG0->G0->G0), settings: {buffers: 3}}
+  - transfers: [{op: chase, src: RANKC0, executor: C0}]
+  - transfers: [{op: launch, executor: RANKG0, dst: G0, bytes: 4}]
+  - transfers: [{op: pin, method: mlock, src: RANKH0, executor: C0}]
+"""
+
 
 class Plans(ranks_case.RanksCase):
     def routes(self, *args, **options):
@@ -62,6 +78,19 @@ class Plans(ranks_case.RanksCase):
                               env={"SWEEP_MAX_POW2": 12})
         sizes = {row["bytes"] for row in csv.DictReader(done.stdout.splitlines())}
         self.assertEqual(sizes - {""}, {"1024", "2048", "4096"})
+
+    def test_a_rank_without_a_part_follows_every_way_of_sampling(self):
+        for idle in (0, 1):
+            self.write("idle.yaml", IDLE.replace("RANK", f"R{1 - idle}"))
+            tests = self.result("idle.yaml", env=GPUS)["tests"]
+            self.assertEqual([(test["status"], {t["rank"] for t in test["transfers"]})
+                              for test in tests], [("ok", {1 - idle})] * IDLE.count("RANK"))
+
+    def test_a_rank_that_has_no_transfer_left_follows_a_search(self):
+        for line, args in (("1 0 (G1->G1->G0)", ()), ("1 1 (G1->G1->G0)", ("--saturate",))):
+            tests = self.result("cmdline", "4K", line, *args, "--skip-unavailable", env=GPUS,
+                                on_rank=ONE_GPU)["tests"]
+            self.assertEqual([test["status"] for test in tests], ["ok", "skipped"])
 
     def test_a_shared_test_waits_for_ranks_with_more_tests_before_it(self):
         # The rank with one GPU skips the sweep of three sizes as one test.

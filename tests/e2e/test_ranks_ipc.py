@@ -1,7 +1,6 @@
 """GPUs that reach into another rank's memory, and ranks that share out a host."""
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -12,7 +11,6 @@ import ranks_case  # noqa: E402
 EVERY_WAY = ("7 2 (R0G0->R0G0->R1G1) (R0G1->R1G0->R1G0) (R1G0->R0G1->R1G1) (R1G1->R1D1->R0G0) "
              "(R1G0->R0D0->R0G0) (R0G0->R1D0->R0G1) (R1G1->R0G0->N)")
 WRITE = "1 2 (R0G0->R0G0->R1G0)"
-ELSEWHERE = """exec unshare -u sh -c 'hostname elsewhere && exec "$0" "$@"' "$0" "$@" """
 
 
 class Reaching(ranks_case.RanksCase):
@@ -55,9 +53,10 @@ class Reaching(ranks_case.RanksCase):
             self.assertIn(words, done.stdout + done.stderr)
 
     def test_another_host_is_reached_by_fabric(self):
-        if subprocess.run(["sh", "-c", ELSEWHERE, "true"], capture_output=True).returncode != 0:
+        if not ranks_case.can_name_hosts():
             self.skipTest("a process cannot be given a host name of its own")
-        test = self.measure(EVERY_WAY, "--byte-offset", 4, size="64K", on_rank={1: ELSEWHERE})
+        test = self.measure(EVERY_WAY, "--byte-offset", 4, size="64K",
+                            on_rank={1: ranks_case.ELSEWHERE})
         self.assertVerified(test)
         self.assertNote(test, "by a fabric handle")
         self.assertNoNote(test, "by IPC")

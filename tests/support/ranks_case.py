@@ -1,12 +1,26 @@
 """The base of the tests that start several ranks, all on this machine."""
 
+import os
 import shutil
+import subprocess
+import sys
 
 import harness
 
+# Only the slow unwinder follows a stack through Open MPI, to a library that a suppression names.
+LEAK_CHECK = (f"suppressions='{harness.ROOT / 'tests' / 'support' / 'open_mpi.supp'}'"
+              ":print_suppressions=0:fast_unwind_on_malloc=0")
+
 # Open MPI will not start without a remote shell, although these ranks need none.
 LAUNCHER = {"OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
-            "OMPI_MCA_plm_rsh_agent": "false"}
+            "OMPI_MCA_plm_rsh_agent": "false", "LSAN_OPTIONS": LEAK_CHECK}
+
+# For `on_rank`: the rank gets a host name of its own.
+ELSEWHERE = """exec unshare -u sh -c 'hostname elsewhere && exec "$0" "$@"' "$0" "$@" """
+
+
+def can_name_hosts():
+    return subprocess.run(["sh", "-c", ELSEWHERE, "true"], capture_output=True).returncode == 0
 
 
 def mpirun(ranks):
@@ -25,10 +39,19 @@ class RanksCase(harness.Case):
         cases = "".join(f"{rank}) {line};; " for rank, line in (on_rank or {}).items())
         script = f'case $OMPI_COMM_WORLD_RANK in {cases}esac; exec "$0" "$@"'
         prefix = (*mpirun(ranks), "sh", "-c", script, *self.wrapper)
-        return super().xferbench(*args, prefix=prefix, **options)
+        done = super().xferbench(*args, prefix=prefix, **options)
+        # The launcher passes on one rank's exit code, so a finding may show only here.
+        self.assertNotRegex(done.stderr, r"ERROR: \w+Sanitizer|: runtime error: ")
+        return done
+
+
+def has_mpi():
+    return shutil.which("mpirun") and (harness.PROGRAM.parent / "libxferbench-mpi.so").exists()
 
 
 def main():
-    if not shutil.which("mpirun") or not (harness.PROGRAM.parent / "libxferbench-mpi.so").exists():
+    if not has_mpi():
+        if os.environ.get("XFERBENCH_REQUIRE_MPI"):
+            sys.exit("XFERBENCH_REQUIRE_MPI is set, but mpirun or the MPI plug-in is missing")
         harness.skip_all("there is no MPI")
     harness.main()
