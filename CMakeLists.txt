@@ -74,8 +74,9 @@ set_target_properties(xferbench PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 
 
 # The command sees the public header and its own folder, and nothing else.
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(xferbench_cli ${cli_sources})
-target_link_libraries(xferbench_cli PRIVATE xferbench)
+add_library(xb_cli OBJECT ${cli_sources})
+add_executable(xferbench_cli)
+target_link_libraries(xferbench_cli PRIVATE xb_cli xferbench)
 set_target_properties(xferbench_cli PROPERTIES OUTPUT_NAME xferbench)
 
 # The second process of IPC, which the library starts from its own folder.

@@ -22,7 +22,32 @@ foreach(name nvshmem cuda hip mpi verbs)
     list(APPEND xb_optional xferbench-${name})
   endif()
 endforeach()
-set_target_properties(xferbench ${xb_core} ${xb_optional} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+
+# Every file is linked with the RUNPATH that it is installed with. To change one while installing,
+# CMake would pad it with empty entries, which the loader takes for the working directory.
+set_target_properties(xferbench ${xb_core} ${xb_optional} PROPERTIES
+                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+
+# CMake leaves out of that RUNPATH any folder of the checkout, where a toolkit may be unpacked.
+function(xb_search_checkout_for target)
+  foreach(library ${ARGN})
+    get_filename_component(folder ${library} DIRECTORY)
+    string(FIND "${folder}/" "${PROJECT_SOURCE_DIR}/" in_source)
+    string(FIND "${folder}/" "${PROJECT_BINARY_DIR}/" in_build)
+    if(TARGET ${target} AND (in_source EQUAL 0 OR in_build EQUAL 0))
+      set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH ${folder})
+    endif()
+  endforeach()
+endfunction()
+
+foreach(target xferbench xferbench-helper)
+  xb_search_checkout_for(${target} ${HWLOC_LINK_LIBRARIES} ${NUMA_LINK_LIBRARIES}
+                         ${YAML_LINK_LIBRARIES} ${INIH_LINK_LIBRARIES} ${JANSSON_LINK_LIBRARIES})
+endforeach()
+xb_search_checkout_for(xferbench-hip ${XB_HIP_LIBRARY} ${XB_HSA_LIBRARY})
+xb_search_checkout_for(xferbench-mpi ${MPI_C_LIBRARIES})
+xb_search_checkout_for(xferbench-nvshmem ${XB_NVSHMEM_HOST})
+xb_search_checkout_for(xferbench-verbs ${XB_VERBS_LIBRARY})
 install(TARGETS ${xb_core} ${xb_optional} DESTINATION ${xb_home})
 
 # Linkers and loaders reach the library through links in the usual folder.
@@ -38,8 +63,14 @@ xb_install_link(libxferbench.so ${xb_soname} ${CMAKE_INSTALL_LIBDIR})
 install(FILES include/xferbench.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
 file(RELATIVE_PATH xb_way_home ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/xferbench)
-set_target_properties(xferbench_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${xb_way_home}")
-install(TARGETS xferbench_cli DESTINATION ${CMAKE_INSTALL_BINDIR})
+# The installed command finds the library in another folder, so it is linked a second time.
+add_executable(xferbench_installed)
+target_link_libraries(xferbench_installed PRIVATE xb_cli xferbench)
+set_target_properties(xferbench_installed PROPERTIES
+                      OUTPUT_NAME xferbench RUNTIME_OUTPUT_DIRECTORY ${xb_staged}/bin
+                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/${xb_way_home}")
+add_dependencies(xferbench_cli xferbench_installed)
+install(TARGETS xferbench_installed DESTINATION ${CMAKE_INSTALL_BINDIR})
 if(XB_TRANSFERBENCH_NAMES)
   xb_install_link(TransferBench xferbench ${CMAKE_INSTALL_BINDIR})
   xb_install_link(TransferBenchCuda xferbench ${CMAKE_INSTALL_BINDIR})
