@@ -51,10 +51,11 @@ typedef enum xb_status {
 
 /* What the machine lacks, where a caller may want to treat that apart. */
 typedef enum xb_lack {
-    XB_LACK_OTHER = 0,      /* anything else, or the status is not XB_ERROR_UNAVAILABLE */
-    XB_LACK_GPU = 1,        /* a GPU is needed, and there is none at all */
-    XB_LACK_DRIVER = 2,     /* the GPU's driver is too old for this build */
-    XB_LACK_DMA_ENGINES = 3 /* the back end cannot choose a DMA engine */
+    XB_LACK_OTHER = 0,       /* anything else, or the status is not XB_ERROR_UNAVAILABLE */
+    XB_LACK_GPU = 1,         /* a GPU is needed, and there is none at all */
+    XB_LACK_DRIVER = 2,      /* the GPU's driver is too old for this build */
+    XB_LACK_DMA_ENGINES = 3, /* the back end cannot choose a DMA engine */
+    XB_LACK_PEER_ACCESS = 4  /* a GPU cannot address another's memory, on its rank or across */
 } xb_lack;
 
 typedef struct xb_error {

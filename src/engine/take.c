@@ -9,7 +9,9 @@ static void record_failure(struct xb_progress *run, const struct xb_stage *stage
 {
     struct xb_result *result = run->result;
     /* Some things can be known to be missing only by asking for them. */
-    const bool skips = failure->status == XB_ERROR_UNAVAILABLE && stage->settings->skip_unavailable;
+    const bool skips = failure->status == XB_ERROR_UNAVAILABLE &&
+                       stage->settings->skip_unavailable &&
+                       !xb_fails_without(stage->test, failure->lack);
 
     stage->result->outcome = skips ? XB_OUTCOME_SKIPPED : XB_OUTCOME_FAILED;
     stage->result->error = failure->status;
@@ -80,6 +82,10 @@ static xb_status take_part(struct xb_progress *run, const struct xb_test *test, 
     if (status == XB_ERROR_INTERRUPTED || is_broken(run)) {
         xb_notes_free(&result->tests[--result->test_count].notes);
         return status;
+    }
+    if (run->session && xb_fails_without(test, test->skip_lack)) {
+        row->outcome = XB_OUTCOME_FAILED;
+        row->error = XB_ERROR_UNAVAILABLE;
     }
     if (test->left_out > 0)
         xb_note(&row->notes, "%zu transfer%s left out: %s", test->left_out,

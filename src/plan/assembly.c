@@ -106,7 +106,7 @@ static void leave_out_unavailable(struct xb_builder *builder, const struct xb_te
                 : xb_check_transfer(builder->machine, test->settings, &transfers[t],
                                     &builder->plan->notes, &cause);
 
-        if (status != XB_OK) {
+        if (status != XB_OK && !xb_fails_without(test, cause.lack)) {
             transfers[t].left_out = xb_arena_string(&builder->plan->arena, cause.message);
             left_out++;
         }
@@ -156,6 +156,7 @@ static xb_status store(struct xb_builder *builder, struct xb_test test,
 static xb_status check_and_store(struct xb_builder *builder, struct xb_test test,
                                  struct shortfall *shortfall, xb_error *error)
 {
+    test.needs_peer_access = xb_builder_needs_peer_access(builder, &test);
     /* A ping-pong's buffers are flags, whatever the size. */
     for (size_t t = 0; t < test.transfer_count; t++)
         if (test.transfers[t].op == XB_OP_PINGPONG)

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "plan/check.h"
 #include "plan/devices.h"
+#include "plan/presets/later_defaults.h"
 #include "plan/sweep.h"
 
 xb_status xb_builder_open(struct xb_builder *builder, const struct xb_machine *machine,
@@ -76,11 +77,23 @@ xb_status xb_builder_add_unchecked(struct xb_builder *builder, struct xb_test he
     return XB_OK;
 }
 
+bool xb_builder_needs_peer_access(const struct xb_builder *builder, const struct xb_test *heading)
+{
+    const struct xb_settings *settings = heading->settings;
+
+    return (heading->needs_peer_access || xb_later_needs_peer_access(builder->plan)) &&
+           !(settings->skip_unavailable &&
+             xb_settings_origin(settings, "skip_unavailable") > XB_ORIGIN_PRESET);
+}
+
 xb_status xb_builder_add_skipped(struct xb_builder *builder, struct xb_test heading,
                                  const xb_error *cause, struct xb_position where, xb_error *error)
 {
     heading.skip_reason = keep_reason(builder->plan, cause->message);
-    if (!heading.settings->skip_unavailable)
+    heading.skip_lack = cause->lack;
+    heading.needs_peer_access = xb_builder_needs_peer_access(builder, &heading);
+    if (!heading.settings->skip_unavailable ||
+        (xb_fails_without(&heading, cause->lack) && !heading.settings->continue_on_error))
         remember(builder, cause, where);
     return xb_builder_add_unchecked(builder, heading, error);
 }

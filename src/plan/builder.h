@@ -42,8 +42,15 @@ xb_status xb_builder_add_transfers(struct xb_builder *builder, struct xb_test he
                                    xb_error *error);
 
 /*
+ * Whether no transfer of this test may be left out or skipped for want of peer access. The heading
+ * or the dialect can ask for that, and a user who sets `skip_unavailable` overrides both.
+ */
+bool xb_builder_needs_peer_access(const struct xb_builder *builder, const struct xb_test *heading);
+
+/*
  * Adds a test that this machine cannot run, for a `cause` that lies at `where`. That refuses the
- * plan in the end, unless `skip_unavailable` is on. The cause is copied.
+ * plan in the end, unless `skip_unavailable` is on. So does a want of peer access that the test
+ * needs, unless `continue_on_error` lets the test fail alone. The cause is copied.
  */
 xb_status xb_builder_add_skipped(struct xb_builder *builder, struct xb_test heading,
                                  const xb_error *cause, struct xb_position where, xb_error *error);

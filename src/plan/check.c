@@ -84,6 +84,8 @@ static xb_status check_executor(const struct checker *checker, struct xb_executo
     return executor.sub_index == XB_NO_SUB_INDEX ? XB_OK : check_sub_index(checker, executor);
 }
 
+static const char no_peer_access[] = "there is no peer access from the one GPU to the other";
+
 /* Why the executor cannot address the memory, or NULL if it can. */
 static const char *obstacle(const struct xb_gpu_set *set, struct xb_executor executor,
                             struct xb_memory memory)
@@ -107,9 +109,7 @@ static const char *obstacle(const struct xb_gpu_set *set, struct xb_executor exe
         return owner->host_accessible || owner->maps_by_gdrcopy || owner->maps_by_dmabuf
                    ? NULL
                    : "CPUs cannot address that GPU's memory";
-    return set->links[executor.index][memory.index].peer_access
-               ? NULL
-               : "there is no peer access from the one GPU to the other";
+    return set->links[executor.index][memory.index].peer_access ? NULL : no_peer_access;
 }
 
 static xb_status check_dma(const struct checker *checker, const struct xb_transfer *transfer)
@@ -200,8 +200,9 @@ xb_status xb_check_reach(const struct xb_machine *machine, struct xb_executor ex
     const char *why = obstacle(&machine->gpus, executor, memory);
 
     if (why)
-        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "executor %s cannot reach memory %s: %s",
-                       xb_executor_name(executor).text, xb_memory_name(memory).text, why);
+        return XB_LACKS(error, why == no_peer_access ? XB_LACK_PEER_ACCESS : XB_LACK_OTHER,
+                        "executor %s cannot reach memory %s: %s", xb_executor_name(executor).text,
+                        xb_memory_name(memory).text, why);
     return XB_OK;
 }
 

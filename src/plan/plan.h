@@ -31,6 +31,9 @@ struct xb_test {
     const char *name;        /* for a config line, the line without its comment */
     const char *echo;        /* the "##" lines before it, joined by newlines; or NULL */
     const char *skip_reason; /* NULL if this machine can run it */
+    xb_lack skip_lack;       /* what the machine lacks, if that is the reason */
+    /* For want of peer access it fails, where another test would be skipped. */
+    bool needs_peer_access;
     struct xb_position position;
     const struct xb_settings *settings;
     const struct xb_transfer *transfers; /* may be empty if it is skipped or shared */
@@ -51,6 +54,12 @@ struct xb_test {
     size_t cell_count;
     const struct xb_lazy_tests *lazy; /* in a stored test that stands for many; otherwise NULL */
 };
+
+/* Whether the test fails on a machine that lacks this, whatever `skip_unavailable` says. */
+static inline bool xb_fails_without(const struct xb_test *test, xb_lack lack)
+{
+    return test->needs_peer_access && lack == XB_LACK_PEER_ACCESS;
+}
 
 /* Owns its settings and, through the arena, all that its tests point to. */
 struct xb_plan {

@@ -45,8 +45,10 @@ bool xb_needs_fabric(const struct xb_stage *stage, const struct xb_transfer *tra
 
 static xb_status with_hint(xb_status status, xb_error *error)
 {
-    if (status == XB_ERROR_UNAVAILABLE)
-        xb_error_hint(error, "executor M moves data between any two ranks, through MPI");
+    if (status != XB_ERROR_UNAVAILABLE)
+        return status;
+    error->lack = XB_LACK_PEER_ACCESS;
+    xb_error_hint(error, "executor M moves data between any two ranks, through MPI");
     return status;
 }
 

@@ -175,6 +175,7 @@ static void add_rows(struct xb_test_result *whole, struct xb_gpu_sighting *sight
         sightings[whole->sighting_count++] = part->sightings[s];
     if (part->outcome == XB_OUTCOME_FAILED && whole->outcome != XB_OUTCOME_FAILED) {
         whole->outcome = part->outcome;
+        whole->error = part->error;
         whole->reason = part->reason;
     }
 }

@@ -12,6 +12,7 @@ struct a2a {
     bool remote_read;
     bool spray;
     bool slowest_only;
+    bool needs_peer_access; /* a pair without it is an error, and is not left out */
     struct xb_pair_mode mode;
     uint32_t queue_pairs;
     uint32_t blocks;
@@ -38,6 +39,7 @@ static xb_status read_inputs(struct xb_draft *draft, struct a2a *a2a, xb_error *
 
     XB_TRY(xb_input_switch(scope, "direct", &a2a->direct, error));
     a2a->local = !a2a->direct;
+    a2a->needs_peer_access = xb_builder_needs_peer_access(draft->builder, &draft->heading);
     if (!xb_input_is(scope, "local", "auto"))
         XB_TRY(xb_input_switch(scope, "local", &a2a->local, error));
     XB_TRY(xb_input_switch(scope, "dma", &a2a->dma, error));
@@ -53,7 +55,7 @@ static xb_status read_inputs(struct xb_draft *draft, struct a2a *a2a, xb_error *
 
 /*
  * A link whose hops are not known counts as direct. So does one without peer access, which the
- * plan's check then leaves out with that reason.
+ * plan's check then leaves out or refuses with that reason.
  */
 static bool is_wanted(const struct xb_draft *draft, const struct a2a *a2a, int from, int to)
 {
@@ -93,7 +95,7 @@ static bool add_spray(struct xb_draft *draft, const struct a2a *a2a, int from)
     uint32_t peers = 0;
 
     for (int to = 0; to < draft->gpus; to++) {
-        if (!is_wanted(draft, a2a, from, to) || !links[to].peer_access)
+        if (!is_wanted(draft, a2a, from, to) || !(links[to].peer_access || a2a->needs_peer_access))
             continue;
         if (++peers * XB_GREATER(a2a->mode.sources, 1) > XB_MAX_ENDS)
             return false;
@@ -118,7 +120,7 @@ static void note_missing_pairs(const struct xb_draft *draft, const struct a2a *a
 
     for (int from = 0; from < draft->gpus; from++) {
         for (int to = 0; to < draft->gpus; to++) {
-            if (!has_cells && !set->links[from][to].peer_access)
+            if (!has_cells && !a2a->needs_peer_access && !set->links[from][to].peer_access)
                 xb_note(notes, "pairs of GPUs without peer access are left out");
             if (from != to && !is_wanted(draft, a2a, from, to))
                 xb_note(notes,

@@ -117,7 +117,7 @@ static xb_status add_sweep(const struct xb_generation *generation, const char *g
     if (status == XB_ERROR_UNAVAILABLE) {
         const xb_error cause = *error;
 
-        return xb_builder_add_unavailable(builder, heading, cause.message, error);
+        return xb_builder_add_skipped(builder, heading, &cause, heading.position, error);
     }
     XB_TRY(status);
     recipe->machine = keep_capacities(arena, builder->machine);

@@ -20,6 +20,7 @@ struct search {
     const struct xb_machine *machine;
     const struct xb_settings *settings;
     const struct xb_sweep_recipe *recipe;
+    bool needs_peer_access; /* a transfer without it ends the search, and is not left out */
     struct xb_notes *notes;
     struct xb_sweep_letters letters;
     int64_t min_hops;
@@ -118,6 +119,10 @@ static xb_status consider(struct search *search, const struct xb_candidate *rout
     if (xb_check_form(&transfer, &why) != XB_OK ||
         xb_check_transfer(search->machine, search->settings, &transfer, search->notes, &why) !=
             XB_OK) {
+        if (search->needs_peer_access && why.lack == XB_LACK_PEER_ACCESS) {
+            *error = why;
+            return why.status;
+        }
         drop(search, &why);
         return XB_OK;
     }
@@ -254,6 +259,8 @@ xb_status xb_sweep_find_candidates(const struct xb_generation *generation,
         .machine = machine,
         .settings = settings,
         .recipe = recipe,
+        .needs_peer_access =
+            xb_builder_needs_peer_access(generation->builder, &generation->heading),
         .notes = &plan->notes,
         .nodes = xb_devices_of(machine, settings, false),
         .gpus = xb_devices_of(machine, settings, true),

@@ -20,6 +20,14 @@ static const struct {
     {"nicp2p", "source_memory", "2"},
     {"nicp2p", "destination_memory", "2"},
     {"podp2p", "ranks_at_once", "off"},
+    {"smoketest", "single_pod", "on"},
+};
+
+/* tdmsweep shows N/A for what cannot run, and a healthcheck judges a missing link itself. */
+static const char *const needing_peer_access[] = {
+    "a2a",    "a2a_latency", "a2asweep", "bmasweep", "gfxsweep",  "one2all",      "one2all_latency",
+    "p2p",    "p2p_latency", "pcopy",    "poda2a",   "podp2p",    "ring_latency", "rings",
+    "rsweep", "rwrite",      "scaling",  "schmoo",   "smoketest", "sweep",
 };
 
 static bool is_later(const struct xb_plan *plan, const char *preset)
@@ -89,4 +97,12 @@ xb_status xb_later_letters(struct xb_plan *plan, struct xb_setting_record *param
             parameter->value = xb_spell_uncached(&plan->arena, parameter->value);
     }
     return plan->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
+}
+
+bool xb_later_needs_peer_access(const struct xb_plan *plan)
+{
+    for (size_t p = 0; p < XB_COUNT(needing_peer_access); p++)
+        if (is_later(plan, needing_peer_access[p]))
+            return true;
+    return false;
 }

@@ -20,4 +20,7 @@ void xb_later_fine_grain(struct xb_plan *plan, struct xb_setting_record *paramet
 xb_status xb_later_letters(struct xb_plan *plan, struct xb_setting_record *parameters, size_t count,
                            xb_error *error);
 
+/* Whether TransferBench fails this preset when one of its transfers has no peer access. */
+bool xb_later_needs_peer_access(const struct xb_plan *plan);
+
 #endif
