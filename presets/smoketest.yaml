@@ -3,6 +3,7 @@ description: |
   Checks that every kind of copy delivers its data.
   Tests 1 to 8 use DMA, and 9 to 16 kernels: host to GPU, GPU to host, peer write, peer read,
   broadcast, gather, all-to-all write and all-to-all read. A SIZE takes the place of the sizes.
+  Ranks on one host copy between each other's GPUs, and fail if they cannot.
 
 parameters:
   sizes:
@@ -53,6 +54,11 @@ parameters:
     default: off
     variables: [USE_BDMA]
     help: Use batched DMA in tests 1 to 8
+  single_pod:
+    type: switch
+    default: off
+    variables: [TB_FORCE_SINGLE_POD, FORCE_SINGLE_POD]
+    help: Copy between ranks on different hosts too, which needs a fabric
 
 settings:
   skip_unavailable: on

@@ -25,10 +25,19 @@ struct xb_rank xb_rank_of(const struct xb_machine *machine)
     else
         xb_format(rank.hardware, sizeof rank.hardware, "no GPU, %s", cpu);
     for (int g = 0; g < gpus->count; g++) {
+        rank.gpu_compute_units[g] = gpus->gpus[g].compute_units;
         rank.gpu_node[g] = (int16_t)machine->gpu_node[g];
         rank.gpu_nic[g] = (int16_t)(machine->nic_count > 0 ? machine->gpu_nic[g] : XB_NO_NIC);
     }
     for (int n = 0; n < machine->nic_count; n++)
         rank.nic_node[n] = (int16_t)machine->nics[n].node;
     return rank;
+}
+
+bool xb_ranks_share_a_host(const struct xb_machine *machine)
+{
+    for (int rank = 1; rank < machine->rank_count; rank++)
+        if (strcmp(machine->ranks[rank].host, machine->ranks->host) != 0)
+            return false;
+    return true;
 }

@@ -24,6 +24,7 @@ struct xb_rank {
     int node_count;
     int gpu_count;
     int nic_count;
+    int32_t gpu_compute_units[XB_MAX_GPUS];
     int16_t gpu_node[XB_MAX_GPUS];
     int16_t gpu_nic[XB_MAX_GPUS]; /* the nearest, or XB_NO_NIC */
     int16_t nic_node[XB_MAX_NICS];
@@ -32,5 +33,8 @@ struct xb_rank {
 struct xb_machine;
 
 struct xb_rank xb_rank_of(const struct xb_machine *machine);
+
+/* True of a lone process too. */
+bool xb_ranks_share_a_host(const struct xb_machine *machine);
 
 #endif

@@ -174,7 +174,7 @@ static xb_status choose_pod_way(const struct survey *survey, xb_error *error)
     const struct xb_scope *scope = survey->draft->scope;
     struct xb_cluster *cluster = survey->cluster;
     bool is_forced;
-    bool share_a_host = true;
+    const bool share_a_host = xb_ranks_share_a_host(survey->draft->builder->machine);
     int way;
 
     XB_TRY(xb_input_choice(scope, "via", ways, &way, error));
@@ -182,8 +182,6 @@ static xb_status choose_pod_way(const struct survey *survey, xb_error *error)
     XB_TRY(xb_input_switch(scope, "dma", &cluster->dma, error));
     if (way == KERNEL && cluster->dma)
         return XB_FAIL(error, XB_ERROR_INPUT, "via=kernel and dma=on contradict each other");
-    for (int rank = 1; rank < cluster->rank_count; rank++)
-        share_a_host = share_a_host && strcmp(survey->ranks[rank].host, survey->ranks->host) == 0;
     cluster->dma = cluster->dma || way == DMA;
     cluster->via =
         way == MPI || (way == AUTO && !share_a_host && !is_forced) ? XB_VIA_MPI : XB_VIA_DIRECT;

@@ -1,7 +1,9 @@
 /* Eight patterns of copies, by DMA (tests 1 to 8) and by kernel (9 to 16), at several sizes. */
 #include "base/number.h"
+#include "plan/devices.h"
 #include "plan/generators/draft.h"
 #include "plan/generators/inputs.h"
+#include "plan/ranks.h"
 
 enum { PATTERNS = 8, EVERY_GPU = -1, LABEL_BYTES = 160 };
 
@@ -25,7 +27,17 @@ static const struct {
     unsigned tests;
 } selections[] = {{"all", 0xffff}, {"dma", 0x00ff}, {"gfx", 0xff00}, {"fast", 0xc3c3}};
 
+struct gpu {
+    int rank;
+    int index;
+    int node;
+    uint32_t compute_units;
+};
+
 struct smoketest {
+    bool spans_ranks; /* otherwise each rank tests its own GPUs */
+    struct gpu *gpus;
+    int gpu_count;
     unsigned tests;
     bool parallel;
     bool batched;
@@ -41,7 +53,7 @@ struct smoketest {
 /* One cell of the table. */
 struct trial {
     const struct pattern *pattern;
-    int gpu; /* or EVERY_GPU */
+    int gpu; /* its place among the smoke test's, or EVERY_GPU */
     bool dma;
     uint32_t blocks; /* of a GPU, which its transfers share */
     uint64_t bytes;
@@ -123,31 +135,91 @@ static xb_status read_inputs(struct xb_draft *draft, struct smoketest *smoke, xb
     return read_blocks(draft, smoke, error);
 }
 
+static xb_status choose_span(struct xb_draft *draft, struct smoketest *smoke, xb_error *error)
+{
+    const struct xb_machine *machine = draft->builder->machine;
+    bool single_pod = false;
+
+    if (xb_scope_find(draft->scope, "single_pod"))
+        XB_TRY(xb_input_switch(draft->scope, "single_pod", &single_pod, error));
+    smoke->spans_ranks = machine->rank_count > 1 && (single_pod || xb_ranks_share_a_host(machine));
+    if (machine->rank_count > 1 && !smoke->spans_ranks)
+        xb_note(&draft->builder->plan->notes,
+                "the ranks are on several hosts, so each tests its own GPUs; if they share a "
+                "fabric, single_pod=on copies between them");
+    if (smoke->spans_ranks && smoke->gpu_memory != XB_MEMORY_DEVICE)
+        xb_note(&draft->builder->plan->notes,
+                "memory that another rank's GPU reaches is ordinary (G), as no other is shared");
+    draft->heading.is_shared = draft->heading.needs_peer_access = smoke->spans_ranks;
+    return XB_OK;
+}
+
+/* Lists them in the order of their ranks. A rank without one is refused, if another has one. */
+static xb_status list_gpus(struct xb_draft *draft, struct smoketest *smoke, xb_error *error)
+{
+    const struct xb_machine *machine = draft->builder->machine;
+    const int first = smoke->spans_ranks ? 0 : machine->rank;
+    const int count = smoke->spans_ranks ? machine->rank_count : 1;
+    struct xb_devices bare = {0};
+
+    smoke->gpus = xb_arena_alloc(&draft->arena, (size_t)count * XB_MAX_GPUS, sizeof *smoke->gpus);
+    if (!smoke->gpus)
+        return XB_OUT_OF_MEMORY(error);
+    for (int rank = first; rank < first + count; rank++) {
+        const struct xb_rank facts = xb_rank_at(machine, rank);
+        const struct xb_devices gpus = xb_devices_on(machine, draft->settings, true, rank);
+
+        if (gpus.visible == 0 && !bare.noun)
+            bare = gpus;
+        for (int g = 0; g < gpus.visible; g++)
+            smoke->gpus[smoke->gpu_count++] =
+                (struct gpu){rank, g, facts.gpu_node[g], (uint32_t)facts.gpu_compute_units[g]};
+    }
+    if (bare.noun && smoke->gpu_count > 0)
+        return xb_devices_refuse(&bare, error, "the smoke test needs a GPU on every rank, but ");
+    return XB_OK;
+}
+
+static struct xb_memory memory_at(const struct smoketest *smoke, enum place place,
+                                  const struct gpu *owner, const struct gpu *worker)
+{
+    if (place == HOST)
+        return (struct xb_memory){smoke->host_memory, owner->node};
+    return (struct xb_memory){owner->rank == worker->rank ? smoke->gpu_memory : XB_MEMORY_DEVICE,
+                              owner->index};
+}
+
 static void add_turn(struct xb_draft *draft, const struct smoketest *smoke,
                      const struct trial *trial, int gpu)
 {
-    const struct xb_machine *machine = draft->builder->machine;
     const struct pattern *pattern = trial->pattern;
     const uint32_t copies =
-        pattern->from == EACH || pattern->to == EACH ? (uint32_t)draft->gpus : 1;
+        pattern->from == EACH || pattern->to == EACH ? (uint32_t)smoke->gpu_count : 1;
 
     for (uint32_t each = 0; each < copies; each++) {
-        const struct xb_memory places[] = {
-            [HERE] = {smoke->gpu_memory, gpu},
-            [HOST] = {smoke->host_memory, machine->gpu_node[gpu]},
-            [NEXT] = {smoke->gpu_memory, (gpu + 1) % draft->gpus},
-            [EACH] = {smoke->gpu_memory, (int)each},
+        const struct gpu *places[] = {
+            [HERE] = &smoke->gpus[gpu],
+            [HOST] = &smoke->gpus[gpu],
+            [NEXT] = &smoke->gpus[(gpu + 1) % smoke->gpu_count],
+            [EACH] = &smoke->gpus[each],
         };
-        const int worker = places[pattern->executor].index;
-        const uint32_t blocks = trial->blocks == XB_ALL_SUB_EXECUTORS
-                                    ? (uint32_t)machine->gpus.gpus[worker].compute_units
-                                    : trial->blocks;
-        struct xb_transfer copy =
-            xb_copy_transfer(places[pattern->from], xb_gpu_executor(trial->dma, worker),
-                             places[pattern->to], XB_GREATER(blocks / copies, 1));
+        const struct gpu *from = places[pattern->from];
+        const struct gpu *worker = places[pattern->executor];
+        const struct gpu *to = places[pattern->to];
+        const uint32_t blocks =
+            trial->blocks == XB_ALL_SUB_EXECUTORS ? worker->compute_units : trial->blocks;
+        struct xb_transfer copy = xb_copy_transfer(memory_at(smoke, pattern->from, from, worker),
+                                                   xb_gpu_executor(trial->dma, worker->index),
+                                                   memory_at(smoke, pattern->to, to, worker),
+                                                   XB_GREATER(blocks / copies, 1));
 
         if (trial->dma && smoke->batched)
             copy.executor.kind = XB_EXECUTOR_BATCH;
+        if (smoke->spans_ranks)
+            copy.ranks = (struct xb_ranks){.named = true,
+                                           .executor = worker->rank,
+                                           .sources = {from->rank},
+                                           .destinations = {to->rank}};
         copy.bytes = trial->bytes;
         xb_draft_add(draft, &copy);
     }
@@ -168,7 +240,8 @@ static const char *misfit(const struct xb_draft *draft, const struct smoketest *
 }
 
 /* Gives the test its cell, and fills `name`, which has LABEL_BYTES. */
-static void label(struct xb_draft *draft, const struct trial *trial, char *name)
+static void label(struct xb_draft *draft, const struct smoketest *smoke, const struct trial *trial,
+                  char *name)
 {
     const int number = (int)(trial->pattern - patterns) + 1;
     const struct xb_number_text size = xb_size_token(trial->bytes);
@@ -176,7 +249,10 @@ static void label(struct xb_draft *draft, const struct trial *trial, char *name)
     char row[LABEL_BYTES];
     char where[LABEL_BYTES] = "";
 
-    if (trial->gpu != EVERY_GPU)
+    if (trial->gpu != EVERY_GPU && smoke->spans_ranks)
+        xb_format(where, sizeof where, ", R%dG%d", smoke->gpus[trial->gpu].rank,
+                  smoke->gpus[trial->gpu].index);
+    else if (trial->gpu != EVERY_GPU)
         xb_format(where, sizeof where, ", G%d", trial->gpu);
     xb_format(row, sizeof row, "%d/%d %s%s", number, number + PATTERNS, trial->pattern->name,
               where);
@@ -196,10 +272,10 @@ static xb_status add_trial(struct xb_draft *draft, const struct smoketest *smoke
 {
     char name[LABEL_BYTES];
 
-    label(draft, trial, name);
-    if (draft->gpus < 2 && trial->pattern->from != HOST && trial->pattern->to != HOST)
+    label(draft, smoke, trial, name);
+    if (smoke->gpu_count < 2 && trial->pattern->from != HOST && trial->pattern->to != HOST)
         return xb_draft_unavailable(draft, name, xb_draft_gpu_shortage(draft, 2), error);
-    for (int gpu = 0; gpu < draft->gpus; gpu++)
+    for (int gpu = 0; gpu < smoke->gpu_count; gpu++)
         if (trial->gpu == EVERY_GPU || trial->gpu == gpu)
             add_turn(draft, smoke, trial, gpu);
 
@@ -232,12 +308,14 @@ static xb_status fill(struct xb_draft *draft, xb_error *error)
     struct smoketest smoke = {0};
 
     XB_TRY(read_inputs(draft, &smoke, error));
-    if (draft->gpus == 0)
+    XB_TRY(choose_span(draft, &smoke, error));
+    XB_TRY(list_gpus(draft, &smoke, error));
+    if (smoke.gpu_count == 0)
         return xb_draft_too_few_gpus(draft, "smoke test", 1, error);
     for (int p = 0; p < PATTERNS; p++) {
         const bool together = smoke.parallel && !patterns[p].one_at_a_time;
 
-        for (int gpu = 0; gpu < (together ? 1 : draft->gpus); gpu++)
+        for (int gpu = 0; gpu < (together ? 1 : smoke.gpu_count); gpu++)
             XB_TRY(add_row(draft, &smoke, p, together ? EVERY_GPU : gpu, error));
     }
     return XB_OK;

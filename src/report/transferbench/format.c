@@ -14,16 +14,17 @@ typedef void summary_writer(const struct xb_tb *tb);
 static const struct {
     const char *preset;
     summary_writer *write;
+    bool spans_ranks; /* the others have room for the devices of one rank */
 } summaries[] = {
-    {"p2p", xb_tb_p2p},
-    {"a2a", xb_tb_a2a},
-    {"a2asweep", xb_tb_a2asweep},
-    {"scaling", xb_tb_scaling},
-    {"schmoo", xb_tb_schmoo},
-    {"one2all", xb_tb_one2all},
-    {"smoketest", xb_tb_smoketest},
-    {"empty", xb_tb_empty},
-    {"wallclock", xb_tb_wallclock},
+    {"p2p", xb_tb_p2p, false},
+    {"a2a", xb_tb_a2a, false},
+    {"a2asweep", xb_tb_a2asweep, false},
+    {"scaling", xb_tb_scaling, false},
+    {"schmoo", xb_tb_schmoo, false},
+    {"one2all", xb_tb_one2all, false},
+    {"smoketest", xb_tb_smoketest, true},
+    {"empty", xb_tb_empty, false},
+    {"wallclock", xb_tb_wallclock, false},
 };
 
 static struct xb_tb page_of(struct xb_report *report, const struct xb_result *result)
@@ -42,11 +43,12 @@ static bool is_sweep(const struct xb_result *result)
     return is_run_of(result, "sweep") || is_run_of(result, "rsweep");
 }
 
-/* NULL if there is none for it. Each has room for the devices of one rank. */
+/* NULL if there is none for it. */
 static summary_writer *summary_of(const struct xb_result *result)
 {
-    for (size_t s = 0; !xb_has_ranks(result->machine) && s < XB_COUNT(summaries); s++)
-        if (is_run_of(result, summaries[s].preset))
+    for (size_t s = 0; s < XB_COUNT(summaries); s++)
+        if (is_run_of(result, summaries[s].preset) &&
+            (summaries[s].spans_ranks || !xb_has_ranks(result->machine)))
             return summaries[s].write;
     return NULL;
 }
