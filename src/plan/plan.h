@@ -42,6 +42,7 @@ struct xb_test {
     uint64_t sweep_bytes;
     /* It names ranks, of which there are several. Otherwise each runs the test for itself. */
     bool is_shared;
+    bool has_no_device; /* it is skipped because an axis of devices is empty */
     bool partial; /* transfers that this machine cannot run are left out, and the others run */
     /* Of the transfers that were left out: their number, the first reason, and any limit. */
     size_t left_out;

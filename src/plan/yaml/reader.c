@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "plan/presets/parameters.h"
+#include "plan/yaml/absent_devices.h"
 #include "plan/yaml/overrides.h"
 #include "plan/yaml/tests.h"
 #include "plan/yaml/views.h"
@@ -70,6 +71,7 @@ static xb_status read_plan(struct xb_place *place, const struct xb_plan_source *
     XB_TRY(xb_yaml_plan_settings(place, root));
     XB_TRY(xb_builder_check_settings(builder, plan->settings, place->error));
     XB_TRY(read_views_and_tests(*place, root));
+    xb_drop_absent_devices(builder);
     if (plan->test_count == 0)
         xb_note(&plan->notes, "%s holds no tests", source->name);
     return XB_OK;

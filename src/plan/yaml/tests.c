@@ -41,6 +41,7 @@ static xb_status read_heading(const struct xb_place *place, const struct xb_yaml
     *heading = (struct xb_test){.name = xb_arena_string(arena, name),
                                 .position = entry->position,
                                 .settings = place->settings,
+                                .has_no_device = place->lack && !place->empty_axis,
                                 .partial = heritage->partial,
                                 .limits_transfers = xb_has_limit(heritage->each),
                                 .expect_total = heritage->total};
@@ -107,6 +108,7 @@ static xb_status add_test(const struct xb_place *place, const struct xb_yaml *en
     if (!transfers.name[0] && !skip)
         return XB_YAML_FAIL(place->error, entry, "for example, line: 1 4 (G0->G0->G1)",
                             "a test needs a line or transfers");
+    heading.has_no_device |= transfers.count == 0 && transfers.lack;
     return xb_builder_add_unavailable(builder, heading, place->lack ? place->lack : transfers.lack,
                                       place->error);
 }
