@@ -1,8 +1,7 @@
 version: 1
 description: |
   How fast each GPU reads its own memory, under several kernel settings.
-  The reads rotate through several buffers, so that the cache does not serve them, as long as
-  the buffers together are well beyond its size.
+  The reads rotate through several buffers, so that the cache does not serve them.
 parameters:
   block_sizes: {type: list, default: "256,512", min: 64, max: 1024, variables: [BLOCKSIZES],
                 help: Threads in each block}
@@ -15,7 +14,7 @@ parameters:
   non_temporal: {type: choice, default: "none,loads", choices: {none: 1, loads: 2, "none,loads": 3},
                  variables: [TEMPORAL_MASK], help: "Plain loads, non-temporal ones, or each in turn"}
   buffer_count: {type: integer, default: 2, min: 1, max: 1024, variables: [NUM_BUFFERS],
-                 help: Buffers to rotate through}
+                 help: The fewest buffers to rotate through}
   prewarm_ms: {type: integer, default: 50, min: 0, max: 100000, variables: [PREWARM_MSEC],
                help: Milliseconds of warm-up before each test}
   statistic: {type: choice, default: max, choices: {max: 0, mean: 1, min: 2, median: 3},

@@ -6,7 +6,7 @@ parameters:
   threads: {type: integer, default: all, min: 1, max: 4096, words: [all], variables: [NUM_CPU_SE],
             help: Threads in each node-to-node transfer; all is one a core}
 arguments: [threads]
-settings: {skip_unavailable: on, size: 256M, cold: on}
+settings: {skip_unavailable: on, size: 256M}
 views:
   - {name: read, type: matrix, title: Reads, rows: Cores of, columns: Memory of}
   - {name: write, type: matrix, title: Writes, rows: Cores of, columns: Memory of}

@@ -11,15 +11,13 @@ settings: {skip_unavailable: on, size: 256M}
 views:
   - {name: sizes, type: curve, title: Rate against size, rows: Size, columns: Path, extras: [fit]}
 tests:
-  # Where the memory is the limit, a cache would bend the curve, so those paths run cold.
   - matrix:
       path:
-        - {name: CPU copy, route: "C${node}->C${node}->C${node}", cold: on}
-        - {name: DMA to GPU, route: "P${gpu}->D${gpu}->G${gpu}", cold: ""}
-        - {name: DMA from GPU, route: "G${gpu}->D${gpu}->P${gpu}", cold: ""}
-        - {name: Kernel copy, route: "G${gpu}->G${gpu}->G${gpu}", cold: on}
+        - {name: CPU copy, route: "C${node}->C${node}->C${node}"}
+        - {name: DMA to GPU, route: "P${gpu}->D${gpu}->G${gpu}"}
+        - {name: DMA from GPU, route: "G${gpu}->D${gpu}->P${gpu}"}
+        - {name: Kernel copy, route: "G${gpu}->G${gpu}->G${gpu}"}
       bytes: {from: "${smallest}", to: "${size}", times: 2}
-    settings: {cold: "${path.cold}"}
     transfers:
       - {route: "${path.route}", bytes: "${bytes}"}
     cell: {view: sizes, row: "${bytes}", column: "${path.name}"}

@@ -34,8 +34,8 @@ static bool choose_streaming(const struct xb_assignment *assignment, const struc
                              const struct xb_cpu_instructions *kernel, bool beyond_caches)
 {
     const int64_t asked = assignment->tuning->cpu_stores;
-    const bool pays =
-        beyond_caches || xb_regions_on_gpus(job->destinations, job->destination_count) > 0;
+    const bool pays = beyond_caches || job->is_cold ||
+                      xb_regions_on_gpus(job->destinations, job->destination_count) > 0;
     const bool wanted = asked == XB_AUTO ? pays : asked == XB_STORES_STREAMING;
 
     if (!wanted || job->destination_count == 0 || job->op != XB_OP_STREAM)
@@ -68,7 +68,7 @@ static void form_teams(struct xb_cpu_crew *crew, const struct xb_assignment *ass
             worker->tuning = assignment->tuning;
             worker->sub_executor = t;
             worker->task.walk = walk == XB_AUTO ? XB_WALK_STRAIGHT : (enum xb_cpu_walk)walk;
-            worker->tries_walks = walk == XB_AUTO && beyond_caches && xb_walks_can_be_tried(job);
+            worker->tries_walks = walk == XB_AUTO && xb_walks_can_be_tried(job, beyond_caches);
             xb_worker_assign(worker, job, xb_split(job->bytes, unit, job->sub_executors, t),
                              streaming);
         }

@@ -11,7 +11,7 @@
  * uses if there is one, and otherwise it serves as one of the workers, in `work`, so that its
  * polling steals no time from them. *caller_works says which.
  *
- * Notes when threads outnumber cores, and when the working set fits the caches in use.
+ * Notes when threads outnumber cores.
  */
 xb_status xb_cpu_crew_hire(const struct xb_machine *machine, const struct xb_assignment *assignment,
                            struct xb_crew *crew, bool *caller_works, xb_error *error);

@@ -158,9 +158,6 @@ static void judge(const struct census *census, const struct xb_assignment *assig
     if (placement->thread_count > census->cores)
         xb_note(assignment->notes, "%zu CPU threads share %zu core%s, so they slow each other",
                 placement->thread_count, census->cores, census->cores == 1 ? "" : "s");
-    if (bytes > 0 && bytes <= census->known_cache_bytes)
-        xb_note(assignment->notes, "the CPU threads' data fits in their caches, so the figure may "
-                                   "be that of a cache, not of memory");
 }
 
 xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_assignment *assignment,

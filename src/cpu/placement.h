@@ -14,7 +14,7 @@ struct xb_cpu_placement {
     bool beyond_caches; /* the jobs' data exceeds the last-level caches of the seats */
 };
 
-/* Notes when threads outnumber cores, and when the data fits the caches. */
+/* Notes when threads outnumber cores. */
 xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_assignment *assignment,
                        struct xb_cpu_placement *placement, xb_error *error);
 

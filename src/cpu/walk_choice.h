@@ -8,7 +8,7 @@
 #include "cpu/worker.h"
 
 /* Whether the job's data is in host memory, and enough that each thread can try every walk. */
-bool xb_walks_can_be_tried(const struct xb_job *job);
+bool xb_walks_can_be_tried(const struct xb_job *job, bool beyond_caches);
 
 /* Does the worker's task on stretches of its part, untimed, and fills its `walk_ns`. */
 void xb_try_walks(struct xb_worker *worker);

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "base/clock.h"
+#include "cpu/flush.h"
 #include "cpu/walk_choice.h"
 
 enum {
@@ -72,6 +73,9 @@ static bool run_passes(const struct xb_worker *worker, int64_t start_ns,
     const size_t words = worker->part.bytes / XB_WORD_BYTES;
     const bool paced = worker->pace_gb_per_s > 0;
     const size_t slice = paced ? PACED_SLICE_WORDS : SLICE_WORDS;
+    const size_t stride = worker->job->slot_stride / XB_WORD_BYTES;
+    const size_t last_slot = (xb_job_slots(worker->job) - 1) * stride;
+    size_t slot = 0;
     size_t unchecked = 0;
 
     for (uint32_t pass = 0; pass < worker->passes && words > 0; pass++) {
@@ -83,13 +87,14 @@ static bool run_passes(const struct xb_worker *worker, int64_t start_ns,
                     return false;
                 unchecked = 0;
             }
-            *checksum += xb_cpu_run(worker->kernel, &worker->task, first, count);
+            *checksum += xb_cpu_run(worker->kernel, &worker->task, slot + first, count);
             unchecked += count;
             if (paced && !keep_pace(worker, start_ns, pass * words + first + count, deadline))
                 return false;
         }
         if (pass == 0 && worker->passes % 2 == 0)
             *checksum *= 2;
+        slot = slot < last_slot ? slot + stride : 0;
         /* No optimiser may conclude that the next pass repeats this one. */
         __asm__ volatile("" ::: "memory");
     }
@@ -138,11 +143,19 @@ static bool run_iteration(struct xb_worker *worker, struct xb_deadline *deadline
     return finished;
 }
 
-bool xb_worker_obey(struct xb_worker *worker, unsigned call, struct xb_deadline *deadline)
+static void get_ready(struct xb_worker *worker)
 {
     /* The job lies in the scheduling thread's cache: fetch from it before the timing. */
+    xb_worker_assign(worker, worker->job, worker->part, worker->task.streaming);
+    /* Streaming stores leave nothing to flush, and other stores go to buffers that rotate. */
+    if (worker->job->needs_flush)
+        xb_cpu_flush(worker->job, worker->part, false);
+}
+
+bool xb_worker_obey(struct xb_worker *worker, unsigned call, struct xb_deadline *deadline)
+{
     if (arms(call))
-        xb_worker_assign(worker, worker->job, worker->part, worker->task.streaming);
+        get_ready(worker);
     else if (!run_iteration(worker, deadline))
         return false;
     if (worker->tries_walks)

@@ -24,11 +24,11 @@ static struct place place_of(struct xb_buffer_ref buffer)
     const struct xb_region *region = xb_job_end(job, buffer.end);
     const struct xb_ring *ring = &buffer.stage->rings[buffer.job];
     const uint64_t first = xb_first_word(buffer);
-    uint32_t *start = (uint32_t *)region->data - first;
+    uint32_t *start = (uint32_t *)region->data - ring->turn * ring->stride / XB_WORD_BYTES;
     struct place place = {
         .machine = session->machine,
         .plugin = &session->plugin,
-        .slot = {region->data, first, job->bytes / XB_WORD_BYTES},
+        .slot = {start + first, first, job->bytes / XB_WORD_BYTES},
         .ring = {start, 0, xb_ring_bytes(ring, job->bytes) / XB_WORD_BYTES},
         .gpu = -1,
     };
@@ -108,12 +108,17 @@ xb_status xb_contents_write(struct xb_buffer_ref buffer, const struct xb_pattern
                             xb_error *error)
 {
     const struct place place = place_of(buffer);
+    const struct xb_job *job = &buffer.stage->jobs[buffer.job];
 
     if (place.gpu < 0) {
-        /* A GPU's accesses would have to fetch lines that the fill left in the cores' caches. */
-        (xb_job_is_on_cpu(&buffer.stage->jobs[buffer.job])
-             ? xb_cpu_write_pattern
-             : xb_cpu_stream_pattern)(place.machine, place.node, pattern, place.ring);
+        /*
+         * A GPU's accesses, or a CPU's streaming stores, would have to evict the lines that the
+         * fill left in the cores' caches. A ring leaves there only its last slots.
+         */
+        const bool may_cache = xb_job_is_on_cpu(job) && (!job->is_cold || job->buffers > 1);
+
+        (may_cache ? xb_cpu_write_pattern : xb_cpu_stream_pattern)(place.machine, place.node,
+                                                                   pattern, place.ring);
         return XB_OK;
     }
     if (!buffer.stage->settings->fill_on_device)

@@ -6,20 +6,28 @@
 
 /*
  * `end` counts a job's sources first, then its destinations. Word indices count from the start of
- * the buffer's ring. A write covers the whole ring, and a comparison the slot that is in use.
+ * the buffer's ring. A write covers the whole ring, and a comparison one slot.
  */
 struct xb_buffer_ref {
     const struct xb_stage *stage;
     size_t job;
     uint32_t end;
+    uint32_t slot; /* among those that the iteration uses */
 };
 
-/* The index of the first word of the slot that is in use. */
+/* In the first slot that the iteration uses. */
+static inline struct xb_buffer_ref xb_buffer_of(const struct xb_stage *stage, size_t job,
+                                                uint32_t end)
+{
+    return (struct xb_buffer_ref){stage, job, end, 0};
+}
+
+/* The index of the first word of that slot. */
 static inline uint64_t xb_first_word(struct xb_buffer_ref buffer)
 {
     const struct xb_ring *ring = &buffer.stage->rings[buffer.job];
 
-    return ring->turn * ring->stride / XB_WORD_BYTES;
+    return (ring->turn + buffer.slot) * ring->stride / XB_WORD_BYTES;
 }
 
 xb_status xb_contents_write(struct xb_buffer_ref buffer, const struct xb_pattern *pattern,

@@ -121,10 +121,13 @@ struct xb_job {
     struct xb_region sources[XB_MAX_ENDS];
     struct xb_region destinations[XB_MAX_ENDS];
     uint64_t bytes;
-    uint32_t buffers;   /* the sets that its regions rotate through: read them anew at each arm */
-    uint32_t passes;    /* times to repeat the work in one iteration; at least 1 */
-    uint32_t fill_word; /* what to store when there is no source */
-    bool is_guest;      /* another rank executes it, and has its times */
+    uint64_t slot_stride; /* from one set of buffers to the next, in bytes */
+    uint32_t buffers;     /* the sets that its regions rotate through: read them anew at each arm */
+    uint32_t passes;      /* times to repeat the work in one iteration; at least 1 */
+    uint32_t fill_word;   /* what to store when there is no source */
+    bool is_guest;        /* another rank executes it, and has its times */
+    bool is_cold;         /* no cache is to serve it, so a CPU's stores should pass them by */
+    bool needs_flush;     /* its host buffers must leave the CPU caches before each iteration */
     struct xb_observation seen; /* the crew's answer, written by collect */
 };
 
@@ -143,6 +146,18 @@ static inline struct xb_region *xb_job_end(struct xb_job *job, uint32_t end)
 static inline uint32_t xb_job_end_count(const struct xb_job *job)
 {
     return job->source_count + job->destination_count;
+}
+
+/* The sets of buffers that one iteration uses. Its regions point to the first. */
+static inline uint32_t xb_job_slots(const struct xb_job *job)
+{
+    return XB_GREATER(XB_LESSER(job->passes, job->buffers), 1);
+}
+
+/* Where a pass's data starts, in bytes from the start of each region. */
+static inline uint64_t xb_pass_offset(const struct xb_job *job, uint64_t pass)
+{
+    return pass % xb_job_slots(job) * job->slot_stride;
 }
 
 /* What each of its buffers takes of a cache over many iterations. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "cpu/flush.h"
 #include "engine/ops/driver.h"
 #include "machine/pages.h"
 
@@ -19,10 +20,13 @@ static struct xb_job job_for(const struct xb_stage *stage, size_t index)
         .source_count = transfer->source_count,
         .destination_count = transfer->destination_count,
         .bytes = transfer->bytes,
+        .slot_stride = stage->rings[index].stride,
         .buffers = stage->rings[index].slots,
         .passes = xb_stage_sub_iterations(stage),
         .fill_word = xb_fill_word(xb_stage_number(stage, index)),
         .is_guest = transfer->is_guest,
+        .is_cold = stage->caches.is_cold && transfer->op == XB_OP_STREAM,
+        .needs_flush = xb_needs_flush(&stage->caches, transfer),
     };
 }
 
@@ -185,9 +189,9 @@ xb_status xb_stage_open(struct xb_stage *stage, xb_error *error)
     if (!stage->jobs || !stage->rings)
         return XB_OUT_OF_MEMORY(error);
     stage->job_count = stage->test->transfer_count;
+    stage->caches = xb_caches_of(stage->session->machine, stage->test);
     for (size_t j = 0; j < stage->job_count; j++) {
-        stage->rings[j] =
-            xb_ring_for(stage->session->machine, stage->settings, &stage->test->transfers[j]);
+        stage->rings[j] = xb_ring_for(&stage->caches, &stage->test->transfers[j]);
         stage->jobs[j] = job_for(stage, j);
     }
     XB_TRY(bind_buffers(stage, error));
@@ -240,9 +244,16 @@ static void turn_to(struct xb_job *job, struct xb_ring *ring, uint32_t turn)
 
 void xb_stage_rotate(struct xb_stage *stage)
 {
-    for (size_t j = 0; j < stage->job_count; j++)
-        turn_to(&stage->jobs[j], &stage->rings[j],
-                (stage->rings[j].turn + 1) % stage->rings[j].slots);
+    for (size_t j = 0; j < stage->job_count; j++) {
+        struct xb_job *job = &stage->jobs[j];
+        struct xb_ring *ring = &stage->rings[j];
+        const uint32_t next = ring->turn + xb_job_slots(job);
+
+        turn_to(job, ring, next + xb_job_slots(job) <= ring->slots ? next : 0);
+        /* CPU threads flush their own parts, all at once. */
+        if (job->needs_flush && !xb_job_is_on_cpu(job))
+            xb_cpu_flush(job, (struct xb_part){0, job->bytes}, true);
+    }
 }
 
 void xb_stage_rewind(struct xb_stage *stage)

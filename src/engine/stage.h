@@ -17,6 +17,7 @@ struct xb_stage {
     struct xb_test_result *result;
     struct xb_arena *arena; /* the result's */
 
+    struct xb_caches caches;
     struct xb_job *jobs;
     struct xb_ring *rings; /* one a job */
     struct xb_windows windows;
@@ -41,7 +42,10 @@ void xb_stage_close(struct xb_stage *stage);
  */
 struct xb_job *xb_stage_add_partner(struct xb_stage *stage, size_t job);
 
-/* Points each job at the next slot of its ring. After a rewind, that is the first. */
+/*
+ * Before each iteration: points each job at the next slots of its ring, which after a rewind are
+ * the first, and flushes what MPI is to move.
+ */
 void xb_stage_rotate(struct xb_stage *stage);
 void xb_stage_rewind(struct xb_stage *stage);
 

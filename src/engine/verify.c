@@ -119,7 +119,7 @@ xb_status xb_verifier_open(struct xb_verifier *verifier, const struct xb_stage *
     for (size_t j = 0; j < stage->job_count; j++)
         for (uint32_t s = 0; s < stage->jobs[j].source_count && stage->jobs[j].op == XB_OP_STREAM;
              s++)
-            XB_TRY(fill_source(verifier, (struct xb_buffer_ref){stage, j, s}, error));
+            XB_TRY(fill_source(verifier, xb_buffer_of(stage, j, s), error));
     return first_mismatch(stage, error);
 }
 
@@ -128,7 +128,8 @@ static xb_status poison_job(const struct xb_verifier *verifier, size_t index, xb
     const struct xb_job *job = &verifier->stage->jobs[index];
 
     for (uint32_t d = 0; d < job->destination_count; d++) {
-        const struct xb_buffer_ref destination = {verifier->stage, index, job->source_count + d};
+        const struct xb_buffer_ref destination =
+            xb_buffer_of(verifier->stage, index, job->source_count + d);
         struct xb_pattern poison = pattern_of(verifier, destination);
 
         poison.flip = ~0u;
@@ -152,16 +153,15 @@ xb_status xb_verifier_prepare(const struct xb_verifier *verifier, bool checked, 
         if (rotates ? stage->rings[j].turn == 0 : checked)
             XB_TRY(poison_job(verifier, j, error));
         if (rotates && checked && stage->jobs[j].destination_count == 0)
-            XB_TRY(xb_damage((struct xb_buffer_ref){stage, j, 0}, error));
+            XB_TRY(xb_damage(xb_buffer_of(stage, j, 0), error));
     }
     return XB_OK;
 }
 
-static void judge_checksum(const struct xb_verifier *verifier, size_t index, uint32_t one_pass)
+static void judge_checksum(const struct xb_verifier *verifier, size_t index, uint32_t expected)
 {
     const struct xb_job *job = &verifier->stage->jobs[index];
     struct xb_transfer_result *row = &verifier->stage->result->transfers[index];
-    const uint32_t expected = one_pass * (job->passes | 1);
 
     xb_judge_count(verifier->stage, index, expected, job->seen.checksum);
     if (expected == 0 && row->verdict != XB_WRONG) {
@@ -171,19 +171,46 @@ static void judge_checksum(const struct xb_verifier *verifier, size_t index, uin
     }
 }
 
+/* How often a slot counts in a read's checksum, by the rule of struct xb_observation. */
+static uint32_t times_counted(const struct xb_job *job, uint32_t slot)
+{
+    const uint32_t slots = xb_job_slots(job);
+
+    return job->passes / slots + (slot < job->passes % slots) + (slot == 0 && job->passes % 2 == 0);
+}
+
 static xb_status check_read(const struct xb_verifier *verifier, size_t index, xb_error *error)
 {
-    uint32_t one_pass = 0;
+    const struct xb_job *job = &verifier->stage->jobs[index];
+    uint32_t expected = 0;
 
-    for (uint32_t s = 0; s < verifier->stage->jobs[index].source_count; s++) {
-        const struct xb_buffer_ref source = {verifier->stage, index, s};
-        const struct xb_pattern pattern = pattern_of(verifier, source);
-        struct xb_pattern_match comparison;
+    for (uint32_t slot = 0; slot < xb_job_slots(job); slot++) {
+        for (uint32_t s = 0; s < job->source_count; s++) {
+            const struct xb_buffer_ref source = {verifier->stage, index, s, slot};
+            const struct xb_pattern pattern = pattern_of(verifier, source);
+            struct xb_pattern_match comparison;
 
-        XB_TRY(xb_contents_compare(source, &pattern, &comparison, error));
-        one_pass += comparison.checksum;
+            XB_TRY(xb_contents_compare(source, &pattern, &comparison, error));
+            expected += comparison.checksum * times_counted(job, slot);
+        }
     }
-    judge_checksum(verifier, index, one_pass);
+    judge_checksum(verifier, index, expected);
+    return XB_OK;
+}
+
+static xb_status check_destination(const struct xb_verifier *verifier,
+                                   struct xb_buffer_ref destination, xb_error *error)
+{
+    const struct xb_job *job = &verifier->stage->jobs[destination.job];
+    const struct xb_pattern pattern = pattern_of(verifier, destination);
+    struct xb_pattern_match comparison;
+
+    if (is_far(destination))
+        return XB_OK;
+    if (destination.end == job->source_count)
+        XB_TRY(xb_damage(destination, error));
+    for (; destination.slot < xb_job_slots(job); destination.slot++)
+        XB_TRY(xb_judge_buffer(destination, &pattern, &comparison, error));
     return XB_OK;
 }
 
@@ -195,17 +222,8 @@ static xb_status check_job(const struct xb_verifier *verifier, size_t index, xb_
         return xb_op_driver(job->op)->check(verifier->stage, index, error);
     if (job->destination_count == 0)
         return check_read(verifier, index, error);
-    for (uint32_t d = 0; d < job->destination_count; d++) {
-        const struct xb_buffer_ref destination = {verifier->stage, index, job->source_count + d};
-        const struct xb_pattern pattern = pattern_of(verifier, destination);
-        struct xb_pattern_match comparison;
-
-        if (is_far(destination))
-            continue;
-        if (d == 0)
-            XB_TRY(xb_damage(destination, error));
-        XB_TRY(xb_judge_buffer(destination, &pattern, &comparison, error));
-    }
+    for (uint32_t end = job->source_count; end < xb_job_end_count(job); end++)
+        XB_TRY(check_destination(verifier, xb_buffer_of(verifier->stage, index, end), error));
     return XB_OK;
 }
 
@@ -214,7 +232,7 @@ static bool is_proved_here(const struct xb_stage *stage, size_t index)
     const struct xb_job *job = &stage->jobs[index];
 
     for (uint32_t end = job->source_count; end < xb_job_end_count(job); end++)
-        if (!is_far((struct xb_buffer_ref){stage, index, end}))
+        if (!is_far(xb_buffer_of(stage, index, end)))
             return true;
     return job->destination_count == 0 && !job->is_guest;
 }

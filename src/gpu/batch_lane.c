@@ -6,8 +6,8 @@
 #include "gpu/lane.h"
 
 struct batch_work {
-    struct xb_batch batch;
-    uint32_t passes;
+    struct xb_batch batch; /* of the first pass, except during `enqueue` */
+    struct xb_job job;
 };
 
 static struct xb_part part_of(const struct xb_lane *lane, uint32_t sub_executor)
@@ -25,7 +25,7 @@ static xb_status reset(struct xb_lane *lane, xb_error *error)
     struct xb_batch *batch = &work->batch;
 
     (void)error;
-    work->passes = job->passes;
+    work->job = *job;
     batch->count = 0;
     for (uint32_t s = 0; s < job->sub_executors; s++) {
         const struct xb_part part = part_of(lane, s);
@@ -39,13 +39,28 @@ static xb_status reset(struct xb_lane *lane, xb_error *error)
     return XB_OK;
 }
 
+static void move_items(const struct xb_batch *batch, int64_t bytes)
+{
+    for (size_t i = 0; i < batch->count && bytes != 0; i++) {
+        batch->to[i] = (char *)batch->to[i] + bytes;
+        batch->from[i] = (char *)batch->from[i] + bytes;
+    }
+}
+
 static xb_status enqueue(const struct xb_lane *lane, xb_error *error)
 {
     const struct batch_work *work = lane->work;
+    xb_status status = XB_OK;
 
-    for (uint32_t pass = 0; pass < work->passes && work->batch.count > 0; pass++)
-        XB_TRY(xb_batch_enqueue(&work->batch, lane->stream, error));
-    return XB_OK;
+    for (uint32_t pass = 0; pass < work->job.passes && work->batch.count > 0 && status == XB_OK;
+         pass++) {
+        const int64_t offset = (int64_t)xb_pass_offset(&work->job, pass);
+
+        move_items(&work->batch, offset);
+        status = xb_batch_enqueue(&work->batch, lane->stream, error);
+        move_items(&work->batch, -offset);
+    }
+    return status;
 }
 
 static xb_status collect(struct xb_lane *lane, struct xb_anchor anchor, xb_error *error)

@@ -11,10 +11,9 @@ struct load {
     bool used;
     int64_t streams;
     int64_t blocks;
-    uint64_t resident_bytes;
 };
 
-static void add_job(struct load *loads, const struct xb_backend *backend, struct xb_job *job,
+static void add_job(struct load *loads, const struct xb_backend *backend, const struct xb_job *job,
                     const struct xb_tuning *tuning)
 {
     const struct xb_gpu *gpus = backend->gpus.gpus;
@@ -24,12 +23,6 @@ static void add_job(struct load *loads, const struct xb_backend *backend, struct
         (job->executor.kind == XB_EXECUTOR_GPU &&
          tuning->sub_executor_type == XB_SUB_EXECUTOR_BLOCK))
         own->blocks += job->sub_executors;
-    for (uint32_t end = 0; end < xb_job_end_count(job); end++) {
-        const struct xb_memory memory = xb_job_end(job, end)->memory;
-
-        if (!xb_memory_traits(memory.kind)->on_host && !xb_job_end(job, end)->is_abroad)
-            loads[gpus[memory.index].physical].resident_bytes += xb_job_footprint(job);
-    }
 }
 
 static void measure_loads(const struct xb_lanes *lanes, struct load *loads)
@@ -62,22 +55,6 @@ static void note_queues(const struct load *load, struct xb_notes *notes)
                 "GPU %d has more streams than its %lld hardware queues, so some take turns; "
                 "%s sets that number",
                 load->gpu, (long long)queues, variable);
-}
-
-static bool may_hit_cache(const struct xb_backend *backend, struct xb_job *job,
-                          const struct load *load)
-{
-    const struct xb_gpu *gpu = &backend->gpus.gpus[job->executor.index];
-    const bool is_local = xb_job_is_local(backend, job);
-    uint64_t live_bytes = is_local ? load->resident_bytes : job->bytes * job->source_count;
-
-    /* Between launches, what lies across a link is fetched again. */
-    if (!xb_runs_blocks(job->executor.kind) || job->passes == 1)
-        return is_local && live_bytes <= gpu->cache_bytes;
-    /* A block makes all its passes before a waiting block starts. */
-    if (load->blocks > XB_GREATER(gpu->compute_units, 1))
-        live_bytes = live_bytes / (uint64_t)load->blocks * (uint64_t)gpu->compute_units;
-    return (is_local || job->source_count > 0) && live_bytes <= gpu->cache_bytes;
 }
 
 static void note_runtime_copy(const struct xb_backend *backend, const struct xb_job *job,
@@ -146,11 +123,6 @@ void xb_note_load(const struct xb_lanes *lanes)
             xb_note(assignment->notes,
                     "GPU %d has more blocks than its %d compute units, so some share or take turns",
                     load->gpu, gpu->compute_units);
-        if (!xb_op_traits(job->op)->has_latency && may_hit_cache(backend, job, load))
-            xb_note(assignment->notes,
-                    "the working set on GPU %d fits its %s cache, so the figure may be the cache's "
-                    "rather than the memory's",
-                    load->gpu, xb_size_words(gpu->cache_bytes).text);
     }
 }
 

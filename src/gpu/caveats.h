@@ -4,7 +4,7 @@
 
 #include "gpu/lanes.h"
 
-/* What follows from the jobs alone: more work than hardware, and data that fits the cache. */
+/* What follows from the jobs alone: more work than hardware, and copies that take another way. */
 void xb_note_load(const struct xb_lanes *lanes);
 
 /* After an iteration: kernels too brief for the clock that timed them. */

@@ -28,11 +28,13 @@ static struct xb_part part_of(const struct xb_lane *lane)
     return ((const struct dma_work *)lane->work)->part;
 }
 
-static xb_status copy(const struct xb_lane *lane, uint32_t destination, xb_error *error)
+static xb_status copy(const struct xb_lane *lane, uint32_t pass, uint32_t destination,
+                      xb_error *error)
 {
     const struct dma_work *work = lane->work;
-    const char *from = (const char *)work->job.sources[0].data + work->part.offset;
-    char *to = (char *)work->job.destinations[destination].data + work->part.offset;
+    const uint64_t offset = xb_pass_offset(&work->job, pass) + work->part.offset;
+    const char *from = (const char *)work->job.sources[0].data + offset;
+    char *to = (char *)work->job.destinations[destination].data + offset;
 
     if (work->direct)
         return work->direct->copy(work->queue, destination, to, from, work->part.bytes,
@@ -46,7 +48,7 @@ static xb_status enqueue(const struct xb_lane *lane, xb_error *error)
 
     for (uint32_t pass = 0; pass < work->job.passes && work->part.bytes > 0; pass++)
         for (uint32_t d = 0; d < work->job.destination_count; d++)
-            XB_TRY(copy(lane, d, error));
+            XB_TRY(copy(lane, pass, d, error));
     return XB_OK;
 }
 

@@ -79,6 +79,8 @@ static struct xb_kernel_job kernel_job(const struct xb_lane *lane, struct xb_job
     struct xb_kernel_job made = {
         .bytes = job->bytes,
         .split_unit = (uint64_t)tuning->block_bytes,
+        .slot_stride = job->slot_stride,
+        .slots_bytes = xb_job_slots(job) * job->slot_stride,
         .source_count = job->source_count,
         .destination_count = job->destination_count,
         .members = job->sub_executors,

@@ -24,6 +24,8 @@ struct xb_kernel_job {
     char *destinations[XB_MAX_ENDS];
     uint64_t bytes;
     uint64_t split_unit;
+    uint64_t slot_stride; /* each pass lies so many bytes after the last, and starts again... */
+    uint64_t slots_bytes; /* ...on reaching this multiple of it */
     uint32_t source_count;
     uint32_t destination_count;
     uint32_t members;

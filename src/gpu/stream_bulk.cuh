@@ -7,10 +7,16 @@
 
 #if XB_HAS_BULK_COPIES
 
+// Where a stage's data belongs. It is packed, since the head has a fixed size.
+struct Tile {
+    uint64_t offset : 44;
+    uint64_t bytes : 20;
+};
+
 // The head of the block's shared memory. The stages follow it.
 struct alignas(XB_BULK_HEAD_BYTES) BulkHead {
     uint64_t arrivals[XB_MOST_BULK_STAGES];
-    uint64_t offsets[XB_MOST_BULK_STAGES]; // of the tile that each stage holds
+    Tile tiles[XB_MOST_BULK_STAGES];
 };
 
 static_assert(sizeof(BulkHead) == XB_BULK_HEAD_BYTES, "the host counts on this");
@@ -21,6 +27,7 @@ struct Dealer {
     const uint64_t tiles;
     uint64_t ticket;
     uint64_t pass_start = 0;
+    uint64_t pass_offset = 0; // of the slot that the pass uses
     uint32_t passes_left;
 
     __device__ Dealer(xb_kernel_job &job, uint64_t tiles, uint32_t rank)
@@ -31,8 +38,11 @@ struct Dealer {
     // False once there is none left. Its next ticket is drawn now, which hides the round trip.
     __device__ bool deal(uint64_t &tile, uint32_t members, bool claims)
     {
-        for (; passes_left > 0 && ticket - pass_start >= tiles; passes_left--)
+        for (; passes_left > 0 && ticket - pass_start >= tiles; passes_left--) {
             pass_start += tiles;
+            if (passes_left > 1)
+                pass_offset += step_to_next_slot(job, pass_offset);
+        }
         if (passes_left == 0)
             return false;
         tile = ticket - pass_start;
@@ -51,9 +61,6 @@ __device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range, c
     const uint32_t count = job.stages;
     const uint32_t size = job.stage_bytes;
     const bool claims = job.schedule == XB_SCHEDULE_CLAIMED;
-    const auto length_at = [&](uint64_t offset) {
-        return uint32_t(XB_LESSER(range.tail - offset, uint64_t(size)));
-    };
     Dealer dealer(job, (range.tail - range.body + size - 1) / size, seat.rank);
     uint32_t loading = 0; // the next stage to load into, and to store from
     uint32_t storing = 0;
@@ -65,22 +72,23 @@ __device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range, c
         // One stage is left to the store that may still be reading it.
         for (uint64_t tile; in_flight < count - 1 && dealer.deal(tile, seat.members, claims);
              in_flight++) {
-            const uint64_t offset = range.body + tile * size;
+            const uint64_t start = range.body + tile * size;
+            const uint64_t offset = dealer.pass_offset + start;
+            const uint32_t bytes = uint32_t(XB_LESSER(range.tail - start, uint64_t(size)));
 
-            head.offsets[loading] = offset;
-            bulk_load(stages + loading * size, source + offset, length_at(offset),
-                      &head.arrivals[loading]);
+            head.tiles[loading] = {offset, bytes};
+            bulk_load(stages + loading * size, source + offset, bytes, &head.arrivals[loading]);
             loading = loading + 1 == count ? 0 : loading + 1;
         }
         if (in_flight == 0)
             break;
 
-        const uint64_t offset = head.offsets[storing];
+        const Tile tile = head.tiles[storing];
 
         bulk_await(&head.arrivals[storing], parity);
-        bulk_store(destination + offset, stages + storing * size, length_at(offset));
+        bulk_store(destination + tile.offset, stages + storing * size, tile.bytes);
         for (uint32_t d = 1; d < destinations; d++)
-            bulk_store(job.destinations[d] + offset, stages + storing * size, length_at(offset));
+            bulk_store(job.destinations[d] + tile.offset, stages + storing * size, tile.bytes);
         bulk_free_earlier_stages();
         in_flight--;
         storing = storing + 1 == count ? 0 : storing + 1;
@@ -93,11 +101,13 @@ __device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range, c
 __device__ inline void walk_in_bulk(xb_kernel_job &job, const Seat &seat)
 {
     const Range<uint4> range(job, {0, job.bytes});
+    Range<uint4> edges = range;
     Mover<XB_SHAPE_SUM, true> mover(job);
 
     for (uint32_t pass = 0;
          pass < job.passes && seat.rank == 0 && range.tail - range.body < job.bytes; pass++) {
-        move_edges(mover, range, seat);
+        move_edges(mover, edges, seat);
+        edges.next_slot(job);
         asm volatile("" ::: "memory");
     }
     if (seat.member_thread() == 0)

@@ -24,6 +24,12 @@ struct Seat {
     }
 };
 
+// From an offset in one slot to the same place in the next. The step back to the first wraps round.
+__device__ inline uint64_t step_to_next_slot(const xb_kernel_job &job, uint64_t offset)
+{
+    return job.slot_stride - (offset + job.slot_stride < job.slots_bytes ? 0 : job.slots_bytes);
+}
+
 // A range in three pieces: float32 words up to an aligned address, wide words, and what is left.
 // A warp's wide accesses then cover whole cache lines, whatever the byte offset.
 template <class Word> struct Range {
@@ -42,6 +48,18 @@ template <class Word> struct Range {
         end = part.offset + part.bytes;
         body = XB_LESSER(head + to_aligned, end);
         tail = body + (end - body) / sizeof(Word) * sizeof(Word);
+    }
+
+    // Moves on to the next pass's slot, and returns by how much.
+    __device__ uint64_t next_slot(const xb_kernel_job &job)
+    {
+        const uint64_t step = step_to_next_slot(job, head);
+
+        head += step;
+        body += step;
+        tail += step;
+        end += step;
+        return step;
     }
 };
 
@@ -114,14 +132,14 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Seat &own,
     const bool alone = job.schedule != XB_SCHEDULE_STRIDED;
     const Seat seat = {own.lane, own.warp, own.warps, alone ? 0 : own.rank,
                        alone ? 1 : own.members};
-    const Range<Word> range(job, job.schedule == XB_SCHEDULE_CONTIGUOUS
-                                     ? xb_split(job.bytes, job.split_unit, own.members, own.rank)
-                                     : xb_part{0, job.bytes});
+    Range<Word> range(job, job.schedule == XB_SCHEDULE_CONTIGUOUS
+                               ? xb_split(job.bytes, job.split_unit, own.members, own.rank)
+                               : xb_part{0, job.bytes});
     const Stride stride(Plain ? uint32_t(XB_WAVE_UWC) : job.wave_order, seat, Unroll);
     const uint64_t round = uint64_t(seat.members) * seat.member_threads() * Unroll * sizeof(Word);
     const uint32_t tickets =
         claims ? XB_GREATER(uint32_t((range.tail - range.body + round - 1) / round), 1) : 1;
-    const uint64_t first = range.body + stride.first * sizeof(Word);
+    uint64_t first = range.body + stride.first * sizeof(Word);
     const bool draws = claims && seat.member_thread() == 0;
     Mover<Shape, Plain> mover(job);
     uint32_t passes_left = job.passes;
@@ -134,6 +152,8 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Seat &own,
             if (Shape == XB_SHAPE_READ && pass_start == 0 && passes_left % 2 == 0)
                 mover.checksum *= 2;
             pass_start += tickets;
+            if (passes_left > 1)
+                first += range.next_slot(job);
         }
         if (passes_left == 0)
             return mover.checksum;
@@ -166,7 +186,7 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Seat &own,
 // load is steady.
 template <xb_shape Shape> __device__ uint32_t walk_paced(xb_kernel_job &job, const Seat &seat)
 {
-    const Range<uint4> range(job, {0, job.bytes});
+    Range<uint4> range(job, {0, job.bytes});
     const Stride stride(XB_WAVE_UWC, seat, XB_PACED_UNROLL);
     const uint64_t turn = uint64_t(seat.member_threads()) * XB_PACED_UNROLL * sizeof(uint4);
     const uint64_t began = read_clock();
@@ -183,6 +203,7 @@ template <xb_shape Shape> __device__ uint32_t walk_paced(xb_kernel_job &job, con
             move_edges(mover, range, seat);
         if (pass == 0 && job.passes % 2 == 0)
             mover.checksum *= 2;
+        range.next_slot(job);
         asm volatile("" ::: "memory");
     }
     wait_until(began + uint64_t(job.pace_ticks * float(job.passes * job.bytes)));

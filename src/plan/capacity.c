@@ -21,15 +21,16 @@ static void add_bytes(uint64_t *total, uint64_t bytes)
         *total = UINT64_MAX;
 }
 
-static void add_transfer(struct demand *demand, const struct xb_machine *machine,
+static void add_transfer(struct demand *demand, const struct xb_caches *caches,
                          const struct xb_test *test, const struct xb_transfer *transfer)
 {
+    const struct xb_machine *machine = caches->machine;
     struct xb_transfer largest = *transfer;
 
     if (largest.bytes == 0)
         largest.bytes = xb_largest_size(test);
 
-    const struct xb_ring ring = xb_ring_for(machine, test->settings, &largest);
+    const struct xb_ring ring = xb_ring_for(caches, &largest);
     const uint64_t bytes =
         xb_ring_bytes(&ring, largest.bytes) + (uint64_t)test->settings->byte_offset;
 
@@ -106,6 +107,7 @@ static xb_status compare(const struct demand *demand, const struct xb_machine *m
 xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_test *test,
                             xb_error *error)
 {
+    const struct xb_caches caches = xb_caches_of(machine, test);
     struct demand *demand =
         calloc(1, sizeof *demand + (size_t)machine->node_count * sizeof demand->nodes[0]);
 
@@ -113,7 +115,7 @@ xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_te
         return XB_OUT_OF_MEMORY(error);
     for (size_t t = 0; t < test->transfer_count; t++)
         if (!test->transfers[t].left_out)
-            add_transfer(demand, machine, test, &test->transfers[t]);
+            add_transfer(demand, &caches, test, &test->transfers[t]);
 
     const xb_status status = compare(demand, machine, test, error);
 

@@ -69,8 +69,6 @@ static bool crosses(const struct xb_transfer *transfer)
 
 xb_status xb_check_sharing(const struct xb_test *test, xb_error *error)
 {
-    const struct xb_settings *settings = test->settings;
-
     for (size_t t = 0; t < test->transfer_count; t++) {
         const struct xb_transfer *transfer = &test->transfers[t];
 
@@ -78,17 +76,15 @@ xb_status xb_check_sharing(const struct xb_test *test, xb_error *error)
 
         const bool is_across = crosses(transfer);
 
-        if ((test->is_shared || is_across) &&
-            (settings->saturate || transfer->sub_executors == 0)) {
+        if ((test->is_shared || is_across) && transfer->sub_executors == 0) {
             xb_error_set(error, XB_ERROR_INPUT,
-                         "%s cannot be used in a test that names ranks, or that uses a network",
-                         settings->saturate ? "saturate" : "0 sub-executors (the best count)");
+                         "0 sub-executors (the best count) cannot be used in a test that names "
+                         "ranks, or that uses a network");
             return xb_refuse_at(transfer->position, "give a count of sub-executors instead", error);
         }
-        if (is_across && (settings->cold || settings->buffers > 1)) {
+        if (is_across && test->settings->buffers > 1) {
             xb_error_set(error, XB_ERROR_INPUT,
-                         "%s cannot be used with a transfer between ranks, or over a network",
-                         settings->cold ? "cold" : "buffers");
+                         "buffers cannot be used with a transfer between ranks, or over a network");
             return xb_refuse_at(transfer->position, "such a transfer has one buffer at each end",
                                 error);
         }

@@ -60,10 +60,12 @@ const struct xb_setting_row xb_setting_rows[] = {
      .max = INT64_C(365) * 24 * 3600,
      .values = "a time such as 90, 90s, 10m, 2h or 1d, above 0 and up to 365d (31536000)",
      .help = "Repeat the plan for this long, verify every iteration, and report rate over time"},
-    {ROW("cold", "XB_COLD", cold, "off"), RUN, SWITCH,
-     .help = "Rotate through enough buffers that no cache serves the data"},
+    {ROW("cold", "XB_COLD", cold, ""), RUN, SWITCH,
+     .help =
+         "Unset keeps the data out of caches, except with sub-iterations or in the transferbench "
+         "dialect; on always does, and rotates every buffer; off lets caches serve it"},
     {ROW("buffers", "XB_BUFFERS", buffers, "1"), RUN, INTEGER(1, 1024),
-     .help = "Rotate through at least this many sets of buffers, one an iteration"},
+     .help = "Rotate through at least this many sets of buffers, one a pass"},
     {ROW("saturate", "XB_SATURATE", saturate, "off"), RUN, SWITCH,
      .help = "Transfers that would finish early keep running until the slowest ends"},
     {ROW("timeout", "XB_TIMEOUT", timeout, "60"), RUN, .type = &xb_type_number, .max = 1000000,

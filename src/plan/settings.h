@@ -60,7 +60,7 @@ struct xb_settings {
     double precision_seconds;
     double soak; /* seconds; 0 goes through the plan once */
     int64_t buffers;
-    bool cold;
+    bool cold; /* false if it is unset too; see plan/caches.h */
     bool saturate;
     double timeout; /* seconds that one iteration, or any one wait, may take */
     int64_t byte_offset;

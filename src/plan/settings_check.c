@@ -45,25 +45,6 @@ static xb_status refuse_order(const struct xb_settings *settings, const char *lo
                    xb_settings_get(settings, high));
 }
 
-/* Buffers change between iterations, so every pass but the first would find its data cached. */
-static xb_status check_rotation(const struct xb_settings *settings, xb_error *error)
-{
-    const char *rotates = settings->cold ? "cold" : "buffers";
-    const char *repeats = settings->saturate ? "saturate" : "sub_iterations";
-
-    if ((!settings->cold && settings->buffers == 1) ||
-        (!settings->saturate && settings->sub_iterations == 1))
-        return XB_OK;
-    xb_error_set(
-        error, XB_ERROR_INPUT,
-        "%s (%s) cannot go with %s (%s): the passes of one iteration would reuse one buffer",
-        label(settings, rotates), xb_settings_get(settings, rotates), label(settings, repeats),
-        xb_settings_get(settings, repeats));
-    xb_error_hint(error, "set %s to %s, or %s to %s", rotates, xb_setting_find(rotates)->initial,
-                  repeats, xb_setting_find(repeats)->initial);
-    return XB_ERROR_INPUT;
-}
-
 static xb_status check_precision(const struct xb_settings *settings, xb_error *error)
 {
     if (settings->precision == 0 || settings->iterations > 0)
@@ -112,7 +93,6 @@ xb_status xb_settings_check(const struct xb_settings *settings, xb_error *error)
         xb_error_hint(error, "set verify to last or every, or leave damage unset");
         return XB_ERROR_INPUT;
     }
-    XB_TRY(check_rotation(settings, error));
     XB_TRY(check_soak(settings, error));
     return check_precision(settings, error);
 }

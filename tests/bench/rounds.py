@@ -150,7 +150,7 @@ class Bench:
     def by_mpi(self, size: int) -> Figures:
         report = json.loads(self.on_two_ranks(self.options.xferbench, "cmdline", size,
                                               "1 1 (R0C0->R0M0->R1C0)", "--format", "json",
-                                              "--iterations", MPI_SAMPLES))
+                                              "--iterations", MPI_SAMPLES, "--no-cold"))
         self.reports.append(report)
         return parsers.xferbench_test(report["tests"][0])
 

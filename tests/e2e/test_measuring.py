@@ -15,7 +15,6 @@ from harness import KIB, MIB  # noqa: E402
 SHAPES = {"C0->C0->C0": "copy", "C0->C0->N": "read", "C0C0C0->C0->N": "read", "N->C0->C0": "fill",
           "N->C0->C0C0": "fill", "C0C0->C0->C0": "sum", "C0C0C0->C0->C0C0": "sum",
           "C0->C0->C0C0C0": "broadcast", f"{'C0' * 16}->C0->{'C0' * 16}": "sum"}
-FITS = "fits in their caches"
 
 
 class Case(harness.Case):
@@ -96,12 +95,10 @@ class Figures(Case):
 
 
 class Notes(Case):
-    def test_data_that_fits_the_cache(self):
+    def test_without_cold_stores_stream_only_beyond_the_cache(self):
         env = {"HWLOC_SYNTHETIC": "numa:1 l3:1(size=1048576) core:1 pu:1"}
         fits, exceeds = self.verified([f"-1 (C0->C0->C0 1 {MIB // 2 + more})" for more in (0, 4)],
-                                      env=env)
-        self.assertNote(fits, FITS)
-        self.assertNoNote(exceeds, FITS)
+                                      "--no-cold", env=env)
         self.assertIn("cached stores", fits["transfers"][0]["kernel"])
         if not exceeds["transfers"][0]["kernel"].startswith("portable"):
             self.assertRegex(exceeds["transfers"][0]["kernel"], "streaming stores|string instr")

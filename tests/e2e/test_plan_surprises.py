@@ -101,12 +101,6 @@ class Surprises(harness.Case):
         self.assertEqual({t["bytes"] for test in tests for t in test["transfers"]},
                          {harness.KIB, 16 * harness.MIB, 256 * harness.MIB})
 
-    def test_a_presets_own_setting_gives_way(self):
-        self.assertNote(self.result("dryrun", "overview", env={"NUM_SUBITERATIONS": 2}),
-                        "overview runs without its usual cold")
-        self.assertNote(self.result("dryrun", "links", "1M", "--cold"),
-                        "links runs without its usual saturate")
-
     def test_an_all_to_all_that_crosses_no_link_says_so(self):
         for mode, remote, local in ((1, 0, True), (1, 1, False), (2, 0, False), (2, 1, True)):
             result = self.result("dryrun", "a2a", env={"A2A_MODE": mode, "USE_REMOTE_READ": remote})

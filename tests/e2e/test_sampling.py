@@ -1,14 +1,13 @@
-"""Precision, cold buffers, saturation, timed warm-ups, and limits."""
+"""Precision, saturation, timed warm-ups, and limits."""
 
 import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import harness  # noqa: E402
-from harness import KIB, MIB  # noqa: E402
+from harness import MIB  # noqa: E402
 
 COPY = "1 1 (C0->C0->C0)"
-SMALL_CACHE = {"HWLOC_SYNTHETIC": "numa:1 l3:1(size=1048576) core:2 pu:1"}
 SIM = {**harness.SIMULATOR, "XB_SIM_GPUS": 3}
 
 
@@ -36,35 +35,6 @@ class Precision(harness.Case):
         self.assertVerified(test)
         self.assertGreaterEqual(len(test["transfers"][0]["samples_ns"]), 10)
         self.assertNote(test, "sampling stopped before every median was known")
-
-
-class Cold(harness.Case):
-    def test_the_ring_is_three_caches_long(self):
-        for line, size, buffers in [(COPY, 64 * KIB, 24), ("1 1 C0 C0 N", 64 * KIB, 48),
-                                    (COPY, 100, 384), (COPY, 2 * MIB, 1)]:
-            test = self.measure(line, "--cold", "--iterations=60", size=size, env=SMALL_CACHE)
-            self.assertVerified(test)
-            self.assertEqual(test["transfers"][0]["buffers"], buffers)
-            if size >= 4 * KIB:
-                self.assertNoNote(test, "fits in")
-        self.assertNote(self.measure(COPY, size="64K", env=SMALL_CACHE), "fits in")
-
-    def test_every_executor_moves_on_with_the_ring(self):
-        """Each slot holds other data, so one that stayed behind would fail its check."""
-        line = "6 2 (G0 G0 G1) (G0 G0 N) (C0 D0 G0) (C0C0 C0 C0) (C0 C0 N) (N G1 C0)"
-        for env in ({}, {"VALIDATE_ON_DEVICE": 0, "USE_PREP_KERNEL": 0, "BYTE_OFFSET": 4}):
-            for verify in ("last", "every"):
-                test = self.measure(line, "--buffers=3", "--iterations=8", "--verify", verify,
-                                    size=5000, env={**SIM, **env})
-                self.assertVerified(test)
-                self.assertEqual({t["buffers"] for t in test["transfers"]}, {3})
-
-    def test_damage_is_found_in_any_slot(self):
-        for iterations in (1, 2, 3, 4):
-            test = self.measure("2 1 (G0 G0 G1) (C0 C0 N)", "--buffers=3", "--damage=1000",
-                                "--iterations", iterations, size=5000, env=SIM, exit_code=1)
-            copy, read = (transfer["mismatch"] for transfer in test["transfers"])
-            self.assertEqual((copy["offset_bytes"], read["place"]), (1000, "checksum"))
 
 
 class Saturate(harness.Case):

@@ -50,6 +50,7 @@ class CopyChecks:
         lines = ["1 3 G0 X0 G0G0", "1 50 G0 X0 G0"]
         self.check(lines, size=200_004, env={"NUM_SUBITERATIONS": 3, "ALWAYS_VALIDATE": 1})
         self.check(lines, "--buffers", 3, size=200_004, env={"NUM_ITERATIONS": 4})
+        self.check(lines, "--buffers", 3, size=200_004, env={"NUM_SUBITERATIONS": 5})
 
     def test_several_at_once(self):
         lines = ["-3 (G0 X0 G0 5 1M) (C0 X0 G0 1 4100) (G0 X0 C0G0 2 65540)",

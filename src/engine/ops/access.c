@@ -24,7 +24,7 @@ static xb_status fill(const struct xb_stage *stage, size_t job, uint64_t bias, x
 {
     const struct xb_pattern pattern = counting(bias);
 
-    return xb_contents_write((struct xb_buffer_ref){stage, job, 0}, &pattern, error);
+    return xb_contents_write(xb_buffer_of(stage, job, 0), &pattern, error);
 }
 
 static xb_status open_access(struct xb_stage *stage, size_t index, xb_error *error)
@@ -48,7 +48,7 @@ static xb_status open_access(struct xb_stage *stage, size_t index, xb_error *err
               operations[access->operation], shape);
     XB_TRY(fill(stage, index, FIRST_BIAS, error));
     if (access->operation == XB_ACCESS_READ)
-        return xb_damage((struct xb_buffer_ref){stage, index, 0}, error);
+        return xb_damage(xb_buffer_of(stage, index, 0), error);
     return XB_OK;
 }
 
@@ -76,7 +76,7 @@ static xb_status check_random(const struct xb_stage *stage, size_t index, xb_err
 {
     const struct xb_job *job = &stage->jobs[index];
     const struct xb_access_options *access = &job->options.access;
-    const struct xb_buffer_ref buffer = {stage, index, 0};
+    const struct xb_buffer_ref buffer = xb_buffer_of(stage, index, 0);
     const struct xb_pattern fresh = counting(job->work.parameters[HELD]);
     const struct xb_pattern stale = counting(job->work.parameters[HELD] - XB_ACCESS_STEP);
     const uint64_t words = job->bytes / XB_WORD_BYTES;
@@ -106,7 +106,7 @@ static xb_status check(const struct xb_stage *stage, size_t index, xb_error *err
 {
     const struct xb_job *job = &stage->jobs[index];
     const struct xb_access_options *access = &job->options.access;
-    const struct xb_buffer_ref buffer = {stage, index, 0};
+    const struct xb_buffer_ref buffer = xb_buffer_of(stage, index, 0);
     const struct xb_pattern held = counting(job->work.parameters[HELD]);
     const uint64_t operations = job->seen.counts.operations;
     const uint64_t item_words = job->work.operation_bytes / XB_WORD_BYTES;

@@ -109,7 +109,7 @@ static xb_status open_chase(struct xb_stage *stage, size_t index, xb_error *erro
     job->work.block_threads = job->work.parameters[XB_CHASE_WARMS] ? 256 : 1;
     xb_format(job->work.description, sizeof job->work.description,
               "dependent loads round a random ring of %" PRIu64 " nodes", count);
-    return lay_ring((struct xb_buffer_ref){stage, index, 0}, ring, error);
+    return lay_ring(xb_buffer_of(stage, index, 0), ring, error);
 }
 
 /* Going on from where the last iteration ended keeps a large ring out of the caches. */

@@ -17,13 +17,13 @@ const struct xb_op_driver *xb_op_driver(enum xb_op op)
 xb_status xb_clear_counter(const struct xb_stage *stage, size_t job, bool checked, xb_error *error)
 {
     (void)checked;
-    return xb_contents_poke((struct xb_buffer_ref){stage, job, 0}, 0, 0, error);
+    return xb_contents_poke(xb_buffer_of(stage, job, 0), 0, 0, error);
 }
 
 xb_status xb_judge_counter(const struct xb_stage *stage, size_t job, uint32_t expected,
                            xb_error *error)
 {
-    const struct xb_buffer_ref counter = {stage, job, 0};
+    const struct xb_buffer_ref counter = xb_buffer_of(stage, job, 0);
     uint32_t found = 0;
 
     XB_TRY(xb_damage(counter, error));

@@ -56,7 +56,7 @@ static xb_status open_get(struct xb_stage *stage, size_t index, xb_error *error)
         return xb_nvshmem_get_open(stage, index, error);
     if (is_via(stage, index, XB_VIA_IPC))
         return borrow_source(stage, job, error);
-    return xb_contents_write((struct xb_buffer_ref){stage, index, 0}, &pattern, error);
+    return xb_contents_write(xb_buffer_of(stage, index, 0), &pattern, error);
 }
 
 static xb_status prepare(const struct xb_stage *stage, size_t index, bool checked, xb_error *error)
@@ -65,13 +65,13 @@ static xb_status prepare(const struct xb_stage *stage, size_t index, bool checke
 
     if (!checked || is_via(stage, index, XB_VIA_NVSHMEM))
         return XB_OK;
-    return xb_contents_write((struct xb_buffer_ref){stage, index, 1}, &poison, error);
+    return xb_contents_write(xb_buffer_of(stage, index, 1), &poison, error);
 }
 
 static xb_status check(const struct xb_stage *stage, size_t index, xb_error *error)
 {
     const struct xb_job *job = &stage->jobs[index];
-    const struct xb_buffer_ref destination = {stage, index, 1};
+    const struct xb_buffer_ref destination = xb_buffer_of(stage, index, 1);
     const struct xb_pattern pattern = pattern_for(index, 0);
     struct xb_pattern_match comparison;
 

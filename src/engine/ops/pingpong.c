@@ -32,8 +32,8 @@ static xb_status open_pingpong(struct xb_stage *stage, size_t index, xb_error *e
     if (options->has_idle_source)
         xb_note(&stage->result->notes,
                 "a ping-pong stores its own count, so its sources are not used");
-    XB_TRY(xb_contents_poke((struct xb_buffer_ref){stage, index, 0}, 0, 0, error));
-    return xb_contents_poke((struct xb_buffer_ref){stage, index, 1}, 0, 0, error);
+    XB_TRY(xb_contents_poke(xb_buffer_of(stage, index, 0), 0, 0, error));
+    return xb_contents_poke(xb_buffer_of(stage, index, 1), 0, 0, error);
 }
 
 static xb_status prepare(const struct xb_stage *stage, size_t index, bool checked, xb_error *error)
@@ -56,9 +56,9 @@ static xb_status check(const struct xb_stage *stage, size_t index, xb_error *err
                                     .bias = (uint32_t)stage->jobs[index].work.parameters[LAST]};
     struct xb_pattern_match comparison;
 
-    XB_TRY(xb_damage((struct xb_buffer_ref){stage, index, 1}, error));
-    XB_TRY(xb_judge_buffer((struct xb_buffer_ref){stage, index, 0}, &last, &comparison, error));
-    return xb_judge_buffer((struct xb_buffer_ref){stage, index, 1}, &last, &comparison, error);
+    XB_TRY(xb_damage(xb_buffer_of(stage, index, 1), error));
+    XB_TRY(xb_judge_buffer(xb_buffer_of(stage, index, 0), &last, &comparison, error));
+    return xb_judge_buffer(xb_buffer_of(stage, index, 1), &last, &comparison, error);
 }
 
 const struct xb_op_driver xb_pingpong_driver = {

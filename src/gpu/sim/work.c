@@ -134,12 +134,13 @@ static bool reach_tables(int device, const struct xb_stream_arguments *tables, s
 
 static bool reach_buffers(int device, const struct xb_kernel_job *job)
 {
+    const uint64_t bytes = job->slots_bytes - job->slot_stride + job->bytes;
     bool reached = true;
 
     for (uint32_t s = 0; s < job->source_count; s++)
-        reached &= sim_reach(device, job->sources[s], job->bytes);
+        reached &= sim_reach(device, job->sources[s], bytes);
     for (uint32_t d = 0; d < job->destination_count; d++)
-        reached &= sim_reach(device, job->destinations[d], job->bytes);
+        reached &= sim_reach(device, job->destinations[d], bytes);
     return reached;
 }
 

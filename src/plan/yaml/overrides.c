@@ -50,14 +50,6 @@ static xb_status read_values(const struct xb_place *place, const struct xb_yaml 
     return XB_OK;
 }
 
-/* A preset's own choice of these two must not make it refuse the user's settings. */
-static bool gives_way(const char *key, const struct xb_settings *settings)
-{
-    if (strcmp(key, "cold") == 0)
-        return settings->saturate || settings->sub_iterations != 1;
-    return strcmp(key, "saturate") == 0 && (settings->cold || settings->buffers > 1);
-}
-
 static xb_status apply(const struct xb_place *place, const struct xb_yaml *map,
                        const struct xb_yaml_value *values, enum xb_origin origin,
                        struct xb_settings *settings)
@@ -73,11 +65,7 @@ static xb_status apply(const struct xb_place *place, const struct xb_yaml *map,
 
         if (!source)
             return XB_OUT_OF_MEMORY(place->error);
-        if (preset && gives_way(key->text, settings))
-            xb_note(&place->reading->builder.plan->notes,
-                    "%s runs without its usual %s, which cannot go with the settings given", preset,
-                    key->text);
-        else if (!is_known || xb_yaml_given(values[k]))
+        if (!is_known || xb_yaml_given(values[k]))
             XB_TRY(xb_yaml_blame(place, is_known ? map->items[k] : key, NULL,
                                  xb_settings_apply(settings, key->text, values[k].text, origin,
                                                    source, place->error)));

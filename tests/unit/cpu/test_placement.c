@@ -127,12 +127,10 @@ static void only_the_caches_in_use_count_and_each_once(void **state)
     (void)state;
     place();
     assert_false(placement.beyond_caches);
-    assert_true(toy_noted(&toy, "fits in their caches"));
 
     job->bytes += 4;
     place();
     assert_true(placement.beyond_caches);
-    assert_false(toy_noted(&toy, "fits in their caches"));
 }
 
 static void the_data_of_all_jobs_counts_but_not_gpu_memory(void **state)

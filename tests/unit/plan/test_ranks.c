@@ -94,10 +94,10 @@ static void every_rank_refuses_alike(void **state)
         assert_unavailable(planner, "1 1 (R0C0->N->R2C0)", "1:6", "rank 2 (toy) has no RDMA NIC");
         assert_unavailable(planner, "1 1 (R0G0->N7.0->R1G0)", "1:6", "the NIC nearest GPU 7");
         assert_unavailable(planner, "1 1 (R*C0->M->R[0,1]C0)", "1:6", "R* is 3 ranks");
-        planner_set(planner, "cold", "on");
+        planner_set(planner, "buffers", "2");
         assert_non_null(plan_lines(planner, "1 1 (R*G0->G0->G0)"));
-        assert_malformed(planner, "1 1 (R0C0->M->R1C0)", "1:6", "cold cannot be used");
-        planner_set(planner, "cold", "off");
+        assert_malformed(planner, "1 1 (R0C0->M->R1C0)", "1:6", "buffers cannot be used");
+        planner_set(planner, "buffers", "1");
     }
 }
 

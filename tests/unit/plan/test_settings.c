@@ -466,11 +466,6 @@ static void contradictions_are_refused(void **state)
 static void ways_of_sampling_that_defeat_each_other_are_refused(void **state)
 {
     static const char *const cases[][5] = {
-        {"cold", "on", "sub_iterations", "2", "--cold (on) cannot go with --sub-iterations (2)"},
-        {"cold", "on", "saturate", "on", "--cold (on) cannot go with --saturate (on)"},
-        {"buffers", "2", "sub_iterations", "0",
-         "--buffers (2) cannot go with --sub-iterations (0)"},
-        {"buffers", "2", "saturate", "on", "--buffers (2) cannot go with --saturate (on)"},
         {"precision", "1", "iterations", "0", "--precision cannot go with --iterations (0)"},
         {"precision", "1", "iterations", "-3", "--precision cannot go with --iterations (-3)"}};
 
