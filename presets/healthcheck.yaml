@@ -11,7 +11,6 @@ views:
   - {name: pairs, type: matrix, title: All pairs at once, rows: From, columns: To}
 tests:
   - matrix: {node: cpu_nodes}
-    settings: {cold: on}
     transfers: [{route: "C${node}->C${node}->C${node}", sub_executors: all}]
     cell: {view: host, row: "C${node}"}
   - matrix: {gpu: gpus}
@@ -23,5 +22,6 @@ tests:
       - transfers: [&down {route: "G${gpu}->D${gpu}->P${gpu}"}]
         cell: {view: gpus, row: To the host, column: "G${gpu}"}
       - transfers: [*up, *down]
+        settings: {saturate: on}
         cell: {view: gpus, row: Both ways, column: "G${gpu}", figure: sum}
   - generator: crowds

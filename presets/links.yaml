@@ -1,8 +1,8 @@
 version: 1
 description: |
   Every host and peer link, by DMA and by kernel: one way, both ways, and all at once.
-  Host memory is on the node nearest each GPU. Where transfers compete for the host, those that
-  would finish early keep running, so each is measured under full contention.
+  Host memory is on the node nearest each GPU. Both ways, and where all GPUs use the host, transfers
+  that would finish early keep running, so each is measured under full contention.
 parameters:
   blocks: {type: integer, default: 16, min: 1, max: 4096, variables: [NUM_GPU_SE],
            help: Blocks in a kernel transfer that shares its GPU or goes to the host}
@@ -88,6 +88,7 @@ tests:
             transfers: [{route: "${work.from}->${by.letter}${pair.src}->${work.to}"}]
             cell: {view: "${work.name}_${by.name}", row: "G${pair.src}", column: "G${pair.dst}"}
           - name: GPU ${pair.src} and GPU ${pair.dst}, ${work.name} both ways by ${by.name}
+            settings: {saturate: on}
             transfers:
               - route: "${work.from}->${by.letter}${pair.src}->${work.to}"
                 cell: {view: &both "both_${work.name}_${by.name}", row: "G${pair.src} itself",

@@ -16,8 +16,6 @@ tests:
         - {name: Write, route: N->C0->C0}
         - {name: Read from node 1, route: C1->C0->N}
         - {name: Write to node 1, route: N->C0->C1}
-    # A server's last-level cache can be larger than the buffers.
-    settings: {cold: on}
     transfers:
       - {route: "${path.route}", sub_executors: all}
     cell: {view: cpu, row: "${path.name}"}
@@ -47,6 +45,7 @@ tests:
             cell: {view: peer, row: "Both ways: 0 to 1", column: "${by.name}"}
           - route: "G1->${by.letter}1->G0"
             cell: {view: peer, row: "Both ways: 1 to 0", column: "${by.name}"}
+        settings: {saturate: on}
         cell: {view: peer, row: "Both ways: sum", column: "${by.name}", figure: sum}
   - transfers: [{route: G0->G0->N}]
     cell: {view: gpu, row: Read, column: Kernel}

@@ -1,5 +1,6 @@
 /* Every ordered pair of the ranks' ports, in rounds in which no rank is in two pairs of ranks. */
 #include "plan/generators/cluster.h"
+#include "plan/generators/contention.h"
 #include "plan/generators/inputs.h"
 #include "plan/generators/rounds.h"
 
@@ -156,7 +157,10 @@ static xb_status fill(struct xb_draft *draft, xb_error *error)
     draft->heading.partial = true;
     if (mode != TWO_WAY)
         XB_TRY(add_pass(&pairs, OUT, BACK, error));
-    return mode == ONE_WAY ? XB_OK : add_pass(&pairs, BOTH_WAYS, BOTH_WAYS, error);
+    if (mode == ONE_WAY)
+        return XB_OK;
+    XB_TRY(xb_draft_saturate(draft, error));
+    return add_pass(&pairs, BOTH_WAYS, BOTH_WAYS, error);
 }
 
 static xb_status generate(const struct xb_generation *generation, xb_error *error)
