@@ -76,6 +76,5 @@ views:
 tests:
   - generator: rings
     cell:
-      - {view: totals, row: Sum of the steps, figure: sum}
       - {view: totals, row: Combined, figure: combined}
       - {view: totals, row: Wall clock, figure: wall}

@@ -5,21 +5,25 @@
 
 #include "analysis/device_order.h"
 #include "analysis/numbering.h"
+#include "analysis/totals.h"
 
 static void add_to_band(struct xb_band *band, const struct xb_reading *reading, bool of_times)
 {
     const double figure = xb_reading_figure(reading);
 
     if (band->cells++ == 0) {
-        band->total = NAN;
+        band->mean = band->total_gb_per_s = NAN;
         band->of_times = of_times;
     }
+    band->any_cached |= reading->is_cached && reading->value != XB_VALUE_CHECK;
     if (xb_is_time(reading->value) != band->of_times)
         return;
     band->alike++;
     if (isnan(figure))
         return;
-    band->total = band->measured++ == 0 ? figure : band->total + figure;
+    band->measured++;
+    band->mean =
+        band->measured == 1 ? figure : band->mean + (figure - band->mean) / (double)band->measured;
     if (!band->lowest || figure < xb_reading_figure(band->lowest))
         band->lowest = reading;
     if (!band->highest || figure > xb_reading_figure(band->highest))
@@ -209,13 +213,97 @@ static bool make_fits(struct xb_grid *grid, struct xb_arena *arena)
     return true;
 }
 
-static bool arrange(struct xb_grid *grid, struct xb_arena *arena)
+static bool collect_notes(struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
+{
+    size_t count = 0;
+
+    for (size_t r = 0; r < grid->reading_count; r++) {
+        const struct xb_reading *reading = &grid->readings[r];
+
+        if (xb_has_note(reading) && reading->value != XB_VALUE_CHECK)
+            keys[count++] = (struct xb_key){.text = reading->cell->note};
+    }
+    if (!xb_number_keys(keys, count, &grid->note_count))
+        return false;
+    grid->notes = (const char **)xb_arena_alloc(arena, grid->note_count, sizeof *grid->notes);
+    for (size_t k = 0; grid->notes && k < count; k++)
+        grid->notes[keys[k].number] = keys[k].text;
+    return grid->notes != NULL;
+}
+
+/* The transfers behind the cells of a band that have a rate. */
+struct members {
+    size_t test;
+    size_t *transfers; /* room for one a cell */
+    size_t count;
+    bool has_whole_test;
+    bool has_several_tests;
+};
+
+static void add_member(struct members *members, const struct xb_reading *reading)
+{
+    members->has_several_tests |=
+        (members->count > 0 || members->has_whole_test) && reading->test != members->test;
+    members->test = reading->test;
+    if (reading->cell->transfer == XB_WHOLE_TEST)
+        members->has_whole_test = true;
+    else
+        members->transfers[members->count++] = (size_t)reading->cell->transfer;
+}
+
+static double total_of(const struct xb_result *result, const struct xb_grid *grid,
+                       const struct xb_band *band, const struct members *members,
+                       struct xb_arena *arena)
+{
+    const xb_statistic statistic =
+        grid->view->statistic == XB_P99 ? XB_MEDIAN : (xb_statistic)grid->view->statistic;
+
+    if (band->of_times || band->measured == 0 || members->has_several_tests)
+        return NAN;
+    if (band->measured == 1)
+        return band->mean;
+    if (members->has_whole_test)
+        return xb_measure_rate(&result->tests[members->test].combined, statistic);
+    return xb_total_rate(&result->tests[members->test], members->transfers, members->count,
+                         statistic, arena);
+}
+
+/* Gives each of the rows, each of the columns, or the whole its total. */
+static bool add_totals(const struct xb_result *result, struct xb_grid *grid, struct xb_band *bands,
+                       size_t count, struct xb_arena *arena)
+{
+    struct members *members = xb_arena_alloc(arena, count, sizeof *members);
+
+    for (size_t b = 0; !arena->failed && b < count; b++)
+        members[b].transfers = xb_arena_alloc(arena, bands[b].cells, sizeof(size_t));
+    for (size_t r = 0; !arena->failed && r < grid->reading_count; r++) {
+        const struct xb_reading *reading = &grid->readings[r];
+        const size_t across = bands == grid->rows ? reading->row : reading->column;
+
+        if (!isnan(reading->gb_per_s))
+            add_member(&members[bands == &grid->whole ? 0 : across], reading);
+    }
+    for (size_t b = 0; !arena->failed && b < count; b++)
+        bands[b].total_gb_per_s = total_of(result, grid, &bands[b], &members[b], arena);
+    return !arena->failed;
+}
+
+static bool make_totals(const struct xb_result *result, struct xb_grid *grid,
+                        struct xb_arena *arena)
+{
+    return add_totals(result, grid, grid->rows, grid->row_count, arena) &&
+           add_totals(result, grid, grid->columns, grid->column_count, arena) &&
+           add_totals(result, grid, &grid->whole, 1, arena);
+}
+
+static bool arrange(const struct xb_result *result, struct xb_grid *grid, struct xb_arena *arena)
 {
     struct xb_key *keys = xb_arena_alloc(arena, grid->reading_count, sizeof *keys);
 
-    grid->whole = (struct xb_band){.label = "", .total = NAN};
+    grid->whole = (struct xb_band){.label = "", .mean = NAN, .total_gb_per_s = NAN};
     return keys && make_groups(grid, keys, arena) && make_columns(grid, keys, arena) &&
-           make_rows(grid, keys, arena) &&
+           make_rows(grid, keys, arena) && collect_notes(grid, keys, arena) &&
+           (!xb_has_extra(grid->view, XB_EXTRA_TOTALS) || make_totals(result, grid, arena)) &&
            (!xb_has_extra(grid->view, XB_EXTRA_FIT) || make_fits(grid, arena));
 }
 
@@ -267,7 +355,7 @@ const struct xb_grid *xb_grids_make(const struct xb_result *result, struct xb_ar
     if (!grids || !deal(result, grids, arena))
         return NULL;
     for (size_t v = 0; v < result->view_count; v++)
-        if (!arrange(&grids[v], arena))
+        if (!arrange(result, &grids[v], arena))
             return NULL;
     return grids;
 }

@@ -13,9 +13,15 @@ struct xb_band {
     const char *label; /* "" for the whole view, and for the group of cells that name none */
     size_t cells;
     bool of_times;
-    size_t alike;                    /* the cells of that kind */
-    size_t measured;                 /* those of them with a figure; the rest speaks only of them */
-    double total;                    /* in GB/s or ns; NaN if there are none */
+    bool any_cached;
+    size_t alike;    /* the cells of that kind */
+    size_t measured; /* those of them with a figure; the rest speaks only of them */
+    double mean;     /* in GB/s or ns; NaN if there are none */
+    /*
+     * Of a row, a column or the whole, with XB_EXTRA_TOTALS: their bytes over their common span.
+     * NaN if they are times, or come from several tests, since those did not run together.
+     */
+    double total_gb_per_s;
     const struct xb_reading *lowest; /* the first of equals; NULL if there are none */
     const struct xb_reading *highest;
 };
@@ -44,6 +50,8 @@ struct xb_grid {
     struct xb_band *groups;
     size_t group_count;
     struct xb_band whole;
+    const char **notes; /* the different ones of the cells that show one, in their order */
+    size_t note_count;
     size_t *by_column;   /* the readings' indices: the first column's, then the second's... */
     struct xb_fit *fits; /* one for each column with XB_EXTRA_FIT; otherwise NULL */
 };

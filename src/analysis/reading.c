@@ -12,6 +12,7 @@ struct findings {
     uint64_t size;
     bool missed_total;
     bool missed_any;
+    bool any_cached;
 };
 
 struct figure {
@@ -30,7 +31,8 @@ static bool misses(const struct xb_measure *measure, struct xb_limits limits)
 static struct findings examine(const struct xb_test_result *test)
 {
     const bool missed_total = misses(&test->aggregate, test->expect_total);
-    struct findings found = {test, XB_NOT_CHECKED, 0, missed_total, missed_total};
+    struct findings found = {test,         XB_NOT_CHECKED, 0,
+                             missed_total, missed_total,   xb_any_cached(test)};
     uint64_t swept = 0;
     size_t verified = 0;
 
@@ -60,22 +62,6 @@ static struct figure figure_of(const struct xb_measure *measure, xb_statistic st
                            measure->gb_per_s.median};
 }
 
-static struct figure sum_of_transfers(const struct xb_test_result *test, xb_statistic statistic)
-{
-    struct figure sum = {0};
-
-    for (size_t t = 0; t < test->transfer_count; t++) {
-        const struct figure part = figure_of(&test->transfers[t].measure, statistic);
-
-        if (!xb_op_traits(test->transfers[t].transfer.op)->has_rate)
-            continue;
-        sum.bytes += part.bytes;
-        sum.gb_per_s += part.gb_per_s;
-        sum.median_gb_per_s += part.median_gb_per_s;
-    }
-    return sum.bytes > 0 ? sum : no_figure;
-}
-
 static struct figure extreme_of(const struct xb_test_result *test, enum xb_figure which,
                                 xb_statistic statistic)
 {
@@ -98,12 +84,10 @@ static struct figure extreme_of(const struct xb_test_result *test, enum xb_figur
 static struct figure figure_of_test(const struct xb_test_result *test, enum xb_figure which,
                                     xb_statistic statistic)
 {
-    if (which == XB_FIGURE_COMBINED)
+    if (which == XB_FIGURE_COMBINED || which == XB_FIGURE_SUM)
         return figure_of(&test->combined, statistic);
     if (which == XB_FIGURE_WALL)
         return figure_of(&test->aggregate, statistic);
-    if (which == XB_FIGURE_SUM)
-        return sum_of_transfers(test, statistic);
     return extreme_of(test, which, statistic);
 }
 
@@ -202,6 +186,7 @@ static struct xb_reading read_cell(const struct findings *found, const struct xb
         .status = status,
         .reason = status == XB_READING_OK ? NULL : reason,
         .verdict = status == XB_READING_SKIPPED ? XB_NOT_CHECKED : verdict,
+        .is_cached = has_figure(status) && (own ? own->is_cached : found->any_cached),
         .size = own ? own->transfer.bytes : found->size,
         .bytes = figure.bytes,
         .gb_per_s = figure.gb_per_s,

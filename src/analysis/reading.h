@@ -19,6 +19,7 @@ struct xb_reading {
     enum xb_reading_status status;
     const char *reason;      /* NULL if OK */
     enum xb_verdict verdict; /* of all the data that the cell speaks of */
+    bool is_cached;          /* a cache may have served its figure */
     uint64_t size;           /* of its transfer, or its test's swept or largest one; 0 if none */
     uint64_t bytes;          /* those that the figure counts; 0 if there is no figure */
     double gb_per_s;         /* the view's statistic; NaN if there is no figure */
@@ -34,6 +35,12 @@ struct xb_reading {
 static inline double xb_reading_figure(const struct xb_reading *reading)
 {
     return xb_is_time(reading->value) ? reading->latency_ns : reading->gb_per_s;
+}
+
+/* A cell's note speaks of its figure, so one without a figure shows none. */
+static inline bool xb_has_note(const struct xb_reading *reading)
+{
+    return reading->cell->note && !isnan(xb_reading_figure(reading));
 }
 
 /* How many readings a test's cell gives: one for each of its steps, or else one. */

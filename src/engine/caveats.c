@@ -86,8 +86,8 @@ static void note_serialisation(const struct xb_stage *stage)
 
         if (beside < CONCURRENT_SHARE * (own.end_ns - own.start_ns))
             xb_note(&stage->result->notes,
-                    "some transfers ran mostly one after another, so their rates do not add up: "
-                    "go by the executors' and the total");
+                    "some transfers ran mostly one after another, and so did not contend: go by "
+                    "the executors' rates and the total");
     }
 }
 

@@ -159,10 +159,25 @@ struct xb_test_result *xb_result_add_test(struct xb_result *result, const struct
     return &result->tests[result->test_count++];
 }
 
+struct xb_summary xb_rates_of(uint64_t bytes, const struct xb_summary *ns)
+{
+    if (bytes == 0 || ns->count == 0)
+        return (struct xb_summary){0};
+    /* Bytes a nanosecond are GB/s. */
+    return (struct xb_summary){
+        .count = ns->count,
+        .median = (double)bytes / ns->median,
+        .mean = (double)bytes / ns->mean,
+        .min = (double)bytes / ns->max,
+        .max = (double)bytes / ns->min,
+        .deviation = (double)bytes / ns->mean * ns->deviation / ns->mean,
+        .spread = ns->spread,
+        .interval = ns->interval,
+    };
+}
+
 bool xb_measure_set(struct xb_measure *measure, const struct xb_series *ns, struct xb_arena *arena)
 {
-    const double bytes = (double)measure->bytes;
-
     if (ns->count == 0)
         return true;
     measure->samples_ns = xb_arena_copy(arena, ns->kept, ns->kept_count, sizeof *ns->kept);
@@ -170,19 +185,7 @@ bool xb_measure_set(struct xb_measure *measure, const struct xb_series *ns, stru
         return false;
     measure->sample_count = ns->kept_count;
     measure->sample_stride = UINT64_C(1) << ns->thinnings;
-    if (measure->bytes == 0)
-        return true;
-    /* Bytes a nanosecond are GB/s. */
-    measure->gb_per_s = (struct xb_summary){
-        .count = measure->ns.count,
-        .median = bytes / measure->ns.median,
-        .mean = bytes / measure->ns.mean,
-        .min = bytes / measure->ns.max,
-        .max = bytes / measure->ns.min,
-        .deviation = bytes / measure->ns.mean * measure->ns.deviation / measure->ns.mean,
-        .spread = measure->ns.spread,
-        .interval = measure->ns.interval,
-    };
+    measure->gb_per_s = xb_rates_of(measure->bytes, &measure->ns);
     return true;
 }
 

@@ -62,7 +62,10 @@ struct xb_op_run {
 
 struct xb_transfer_result {
     struct xb_transfer transfer; /* with the count that was chosen; it has no position or cell */
+    /* A stream's time includes its wait behind the other transfers of its executor. */
     struct xb_measure measure;
+    struct xb_measure busy; /* the same without that wait; not measured if it never waited */
+    bool is_cached;         /* a cache may have served it */
     uint32_t
         passes; /* in one iteration: the sub-iterations, or more under `saturate`; 0 if not run */
     uint32_t buffers;       /* the sets that it rotated through; 0 if not run */
@@ -84,6 +87,12 @@ struct xb_transfer_result {
     const char *step_names[XB_MAX_STEPS];
     size_t step_count;
 };
+
+/* From the transfer's own start to its end. */
+static inline const struct xb_measure *xb_busy_measure(const struct xb_transfer_result *row)
+{
+    return row->busy.ns.count > 0 ? &row->busy : &row->measure;
+}
 
 /* Its time runs from its first transfer's start to its last one's end. */
 struct xb_executor_result {
@@ -137,6 +146,14 @@ struct xb_test_result {
     size_t setting_count;
     struct xb_soak_series *soak; /* if it ran in a soak; its other figures are then round 1's */
 };
+
+static inline bool xb_any_cached(const struct xb_test_result *test)
+{
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (test->transfers[t].is_cached)
+            return true;
+    return false;
+}
 
 /* As against one that was measured, and only missed a limit. */
 static inline bool xb_failed_outright(const struct xb_test_result *test)
@@ -219,6 +236,9 @@ size_t xb_executor_place(const struct xb_test_result *test, struct xb_executor e
 
 /* Summarises the times of one pass, and copies them into the arena. False if memory ran out. */
 bool xb_measure_set(struct xb_measure *measure, const struct xb_series *ns, struct xb_arena *arena);
+
+/* The rates of so many bytes in those times; empty if either is. */
+struct xb_summary xb_rates_of(uint64_t bytes, const struct xb_summary *ns);
 
 /* In GB/s; NaN if it was not measured. */
 double xb_measure_rate(const struct xb_measure *measure, xb_statistic statistic);

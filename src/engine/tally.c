@@ -7,7 +7,10 @@
 
 struct xb_job_tally {
     size_t executor;
+    size_t engine; /* the first executor that is the same hardware as its own */
+    bool has_waited;
     struct xb_series time;
+    struct xb_series busy;
     struct xb_series start;
     struct xb_series end;
     struct xb_runs runs;
@@ -15,6 +18,7 @@ struct xb_job_tally {
 
 struct xb_executor_tally {
     struct xb_observation seen; /* the hull of its jobs', in the current iteration */
+    double first_start_ns;      /* of any job whose `engine` it is, likewise */
     struct xb_series time;
     struct xb_series events;
     struct xb_series wall;
@@ -22,6 +26,20 @@ struct xb_executor_tally {
 
 /* Series that only yield a median need not keep every sample. */
 enum { SIDE_LIMIT = 4096 };
+
+/* Under XB_GPU_MAP, executors of one kind on one card wait for each other. */
+static size_t engine_of(const struct xb_stage *stage, struct xb_executor executor)
+{
+    const struct xb_gpu *gpus = stage->session->machine->gpus.gpus;
+    const struct xb_test_result *test = stage->result;
+    const size_t own = xb_executor_place(test, executor);
+
+    for (size_t e = 0; e < own && xb_runs_on_gpu(executor.kind); e++)
+        if (test->executors[e].executor.kind == executor.kind &&
+            gpus[test->executors[e].executor.index].physical == gpus[executor.index].physical)
+            return e;
+    return own;
+}
 
 xb_status xb_tally_open(struct xb_tally *tally, const struct xb_stage *stage, size_t limit,
                         xb_error *error)
@@ -40,14 +58,18 @@ xb_status xb_tally_open(struct xb_tally *tally, const struct xb_stage *stage, si
     };
     if (!tally->jobs || !tally->executors)
         return XB_OUT_OF_MEMORY(error);
-    for (size_t j = 0; j < stage->job_count; j++)
+    for (size_t j = 0; j < stage->job_count; j++) {
+        const struct xb_transfer *transfer = &stage->result->transfers[j].transfer;
+
         tally->jobs[j] = (struct xb_job_tally){
-            .executor =
-                xb_executor_place(stage->result, stage->result->transfers[j].transfer.executor),
+            .executor = xb_executor_place(stage->result, transfer->executor),
+            .engine = transfer->is_guest ? 0 : engine_of(stage, transfer->executor),
             .time = full,
+            .busy = full,
             .start = side,
             .end = side,
         };
+    }
     for (size_t e = 0; e < stage->result->executor_count; e++)
         tally->executors[e] =
             (struct xb_executor_tally){.time = full, .events = side, .wall = side};
@@ -62,6 +84,22 @@ static double share_of(struct xb_span part, struct xb_span whole)
     return whole_ns > 0 ? fmax(part.end_ns - part.start_ns, 0) / whole_ns : 1;
 }
 
+/* The other ops time their own operations, and so have no wait in their time. */
+static bool add_job(struct xb_tally *tally, size_t index)
+{
+    const struct xb_job *job = &tally->stage->jobs[index];
+    struct xb_job_tally *own = &tally->jobs[index];
+    const struct xb_span busy = job->seen.busy;
+    const struct xb_span with_wait = {
+        job->op == XB_OP_STREAM ? tally->executors[own->engine].first_start_ns : busy.start_ns,
+        busy.end_ns};
+
+    own->has_waited |= with_wait.start_ns < busy.start_ns;
+    return xb_series_add(&own->time, xb_span_ns(with_wait) / job->passes) &&
+           xb_series_add(&own->busy, xb_span_ns(busy) / job->passes) &&
+           xb_series_add(&own->start, busy.start_ns) && xb_series_add(&own->end, busy.end_ns);
+}
+
 static bool add_jobs(struct xb_tally *tally, double passes)
 {
     struct xb_span whole = XB_EMPTY_SPAN;
@@ -70,12 +108,10 @@ static bool add_jobs(struct xb_tally *tally, double passes)
 
     for (size_t j = 0; j < tally->stage->job_count; j++) {
         const struct xb_span busy = tally->stage->jobs[j].seen.busy;
-        struct xb_job_tally *job = &tally->jobs[j];
 
         if (tally->stage->jobs[j].is_guest)
             continue;
-        kept = kept && xb_series_add(&job->time, xb_span_ns(busy) / tally->stage->jobs[j].passes) &&
-               xb_series_add(&job->start, busy.start_ns) && xb_series_add(&job->end, busy.end_ns);
+        kept = kept && add_job(tally, j);
         whole = xb_span_hull(whole, busy);
         shared.start_ns = fmax(shared.start_ns, busy.start_ns);
         shared.end_ns = fmin(shared.end_ns, busy.end_ns);
@@ -86,9 +122,11 @@ static bool add_jobs(struct xb_tally *tally, double passes)
 
 static void merge_into_executors(struct xb_tally *tally)
 {
-    for (size_t e = 0; e < tally->stage->result->executor_count; e++)
+    for (size_t e = 0; e < tally->stage->result->executor_count; e++) {
         tally->executors[e].seen = (struct xb_observation){
             .busy = XB_EMPTY_SPAN, .events = XB_EMPTY_SPAN, .has_events = true};
+        tally->executors[e].first_start_ns = INFINITY;
+    }
     for (size_t j = 0; j < tally->stage->job_count; j++) {
         const struct xb_observation *seen = &tally->stage->jobs[j].seen;
 
@@ -96,7 +134,9 @@ static void merge_into_executors(struct xb_tally *tally)
             continue;
 
         struct xb_observation *merged = &tally->executors[tally->jobs[j].executor].seen;
+        double *first_start_ns = &tally->executors[tally->jobs[j].engine].first_start_ns;
 
+        *first_start_ns = fmin(*first_start_ns, seen->busy.start_ns);
         merged->busy = xb_span_hull(merged->busy, seen->busy);
         merged->events = xb_span_hull(merged->events, seen->events);
         merged->has_events &= seen->has_events;
@@ -110,7 +150,6 @@ static bool add_executors(struct xb_tally *tally, double passes)
     struct xb_span wall = {0};
     bool kept = true;
 
-    merge_into_executors(tally);
     for (size_t e = 0; e < tally->stage->result->executor_count; e++) {
         struct xb_executor_tally *executor = &tally->executors[e];
         const struct xb_observation *seen = &executor->seen;
@@ -150,6 +189,7 @@ xb_status xb_tally_add(struct xb_tally *tally, xb_error *error)
     /* A rank that only lends its memory still counts the iterations. */
     if (tally->stage->result->executor_count == 0)
         return xb_series_add(&tally->wall, 1) ? XB_OK : XB_OUT_OF_MEMORY(error);
+    merge_into_executors(tally);
     return add_runs(tally, false) && add_jobs(tally, passes) && add_executors(tally, passes)
                ? XB_OK
                : XB_OUT_OF_MEMORY(error);
@@ -192,7 +232,11 @@ static bool report_job(const struct xb_tally *tally, size_t index)
 
     row->passes = job->passes;
     row->buffers = job->buffers;
+    row->busy.bytes = row->measure.bytes;
+    row->is_cached = !job->is_guest && xb_may_be_cached(&tally->stage->caches, &row->transfer,
+                                                        job->buffers, job->passes);
     return xb_measure_set(&row->measure, &own->time, arena) &&
+           (!own->has_waited || xb_measure_set(&row->busy, &own->busy, arena)) &&
            median_of(&own->start, &row->span.start_ns) && median_of(&own->end, &row->span.end_ns) &&
            (job->op == XB_OP_STREAM || xb_runs_report(&own->runs, job, row, arena));
 }
@@ -245,6 +289,7 @@ void xb_tally_close(struct xb_tally *tally)
 {
     for (size_t j = 0; tally->jobs && j < tally->stage->job_count; j++) {
         xb_series_free(&tally->jobs[j].time);
+        xb_series_free(&tally->jobs[j].busy);
         xb_series_free(&tally->jobs[j].start);
         xb_series_free(&tally->jobs[j].end);
         xb_runs_free(&tally->jobs[j].runs);

@@ -31,6 +31,7 @@ const struct xb_cell *xb_cells_copy(struct xb_arena *arena, const struct xb_cell
         copies[c].row = xb_arena_string(arena, cells[c].row);
         copies[c].column = xb_arena_string(arena, cells[c].column);
         copies[c].group = xb_arena_string(arena, cells[c].group);
+        copies[c].note = xb_arena_string(arena, cells[c].note);
         copies[c].left_out = xb_arena_string(arena, cells[c].left_out);
     }
     return copies;

@@ -28,7 +28,7 @@ enum { XB_P99 = XB_MAX + 1 };
 
 /* What a view adds to its cells. */
 enum xb_view_extra {
-    XB_EXTRA_TOTALS = 1 << 0,  /* the sum of each row and column */
+    XB_EXTRA_TOTALS = 1 << 0,  /* the rate of each row and column whose cells ran together */
     XB_EXTRA_BEST = 1 << 1,    /* each column's highest rate or lowest time, and its row */
     XB_EXTRA_SUMMARY = 1 << 2, /* the lowest, mean and highest cell of each of its groups */
     XB_EXTRA_FIT = 1 << 3      /* each column's start-up latency, peak rate and half-rate size */
@@ -51,7 +51,7 @@ struct xb_view {
 enum xb_figure {
     XB_FIGURE_COMBINED, /* all bytes, from the first transfer's start to the last one's end */
     XB_FIGURE_WALL,     /* all bytes over the wall clock */
-    XB_FIGURE_SUM,      /* of its transfers' rates */
+    XB_FIGURE_SUM,      /* the same as COMBINED, since rates are never added */
     XB_FIGURE_SLOWEST_TRANSFER,
     XB_FIGURE_SLOWEST_EXECUTOR,
     XB_FIGURE_FASTEST_EXECUTOR
@@ -64,6 +64,7 @@ struct xb_cell {
     const char *row;
     const char *column;
     const char *group;     /* what XB_EXTRA_SUMMARY counts it under; NULL for the whole view's */
+    const char *note;      /* what sets its figure apart from the view's others; or NULL */
     enum xb_figure figure; /* for a test's own cell */
     /* A cursor sets the next two. */
     int transfer;         /* the index of the one whose cell this is, or XB_WHOLE_TEST */

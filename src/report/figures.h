@@ -31,6 +31,12 @@ static inline const char *xb_simulation_mark(const struct xb_result *result)
     return xb_is_simulated(result) ? " [simulated]" : "";
 }
 
+/* These stand before a figure, in text and HTML, and a line under its table says what they mean. */
+#define XB_CACHED_MARK "^"
+#define XB_CACHED_LEGEND                                                                           \
+    XB_CACHED_MARK " Cached: a cache could serve this data, so the figure is not the memory's"
+#define XB_NOTE_MARK "+"
+
 /* Whether it comes from running something, and so took time. */
 static inline bool xb_has_run(const struct xb_result *result)
 {

@@ -49,11 +49,22 @@ class Presets(gpu_case.GpuCase):
 
 
 class Modes(gpu_case.GpuCase):
-    def test_cold(self):
+    def test_small_buffers_rotate_by_default(self):
         lines = ["1 4 G0 G0 G0", "1 4 G0 G0 N", "1 2 G0 D0 G0"]
-        for test in self.verify_lines(lines, "--cold", "--iterations=12", size="16M"):
+        for test in self.verify_lines(lines, "--iterations=12", size="16M"):
             self.assertGreater(test["transfers"][0]["buffers"], 1)
-            self.assertNoNote(test, "fits its")
+            self.assertIs(test["transfers"][0]["cached"], False)
+
+    def test_each_pass_moves_on_to_the_next_slot(self):
+        """Every slot that an iteration uses is checked, and each holds other data."""
+        lines = ["1 3 G0 G0 G0", "1 100 G0 G0 G0", "1 100 G0 G0 N", "1 3 G0G0 G0 G0G0",
+                 "1 3 N G0 G0", "1 2 C0 G0 N", "1 2 G0 D0 G0"]
+        for passes, env in ((2, {}), (7, {"BYTE_OFFSET": 4}), (4, {"GFX_SINGLE_TEAM": 0})):
+            self.verify_lines(lines, "--buffers=3", "--sub-iterations", passes, env=env,
+                              size=300_004 if gpu_case.SIMULATE else 60_000_004)
+        plan = self.write("paced.yaml", "{version: 1, tests: [{transfers: "
+                          "[{route: G0->G0->G0, sub_executors: 2, pace_gb_per_s: 10}]}]}")
+        self.assertVerified(self.result(plan, "100K", "--buffers=3", "--sub-iterations=4")["tests"][0])
 
     @unittest.skipIf(gpu_case.WRAPPER, "a tool changes how long each takes")
     def test_saturate(self):

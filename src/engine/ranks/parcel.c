@@ -63,6 +63,7 @@ static void carry_transfer(struct xb_parcel *parcel, struct xb_transfer_result *
     row->transfer.cell = NULL;
     row->transfer.left_out = NULL;
     carry_measure(parcel, &row->measure);
+    carry_measure(parcel, &row->busy);
     CARRY_STRING(parcel, row->kernel);
     CARRY(parcel, row->units, row->unit_count);
     CARRY(parcel, row->placements, row->placement_count);
@@ -80,6 +81,7 @@ static void carry_terms(struct xb_parcel *parcel, struct xb_test_result *test)
         CARRY_STRING(parcel, cells[c].row);
         CARRY_STRING(parcel, cells[c].column);
         CARRY_STRING(parcel, cells[c].group);
+        CARRY_STRING(parcel, cells[c].note);
         CARRY_STRING(parcel, cells[c].left_out);
     }
 

@@ -92,6 +92,7 @@ static void write_cell(struct writer *writer, const struct xb_cell *cell)
     xb_flow_scalar(&flow, "row", cell->row);
     xb_flow_scalar(&flow, "column", cell->column ? unless_empty(cell->column) : NULL);
     xb_flow_scalar(&flow, "group", cell->group);
+    xb_flow_scalar(&flow, "note", cell->note);
     if (cell->has_value)
         xb_flow_scalar(&flow, "value", xb_view_value_names[cell->value]);
     if (cell->figure != XB_FIGURE_COMBINED)

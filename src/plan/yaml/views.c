@@ -2,9 +2,10 @@
 
 static const char *const view_keys[] = {"name",  "type",      "title",  "rows", "columns",
                                         "value", "statistic", "extras", NULL};
-static const char *const test_cell_keys[] = {"view",  "row",    "column", "group",
-                                             "value", "figure", NULL};
-static const char *const transfer_cell_keys[] = {"view", "row", "column", "group", "value", NULL};
+static const char *const test_cell_keys[] = {"view", "row",   "column", "group",
+                                             "note", "value", "figure", NULL};
+static const char *const transfer_cell_keys[] = {"view", "row",   "column", "group",
+                                                 "note", "value", NULL};
 
 static xb_status check_statistic(const struct xb_place *place, const struct xb_yaml *map,
                                  int statistic, size_t value)
@@ -104,6 +105,7 @@ static xb_status read_cell(const struct xb_place *place, const struct xb_yaml *m
     XB_TRY(xb_yaml_text(place, map, "row", &cell->row));
     XB_TRY(xb_yaml_text(place, map, "column", &cell->column));
     XB_TRY(xb_yaml_text(place, map, "group", &cell->group));
+    XB_TRY(xb_yaml_text(place, map, "note", &cell->note));
     XB_TRY(xb_yaml_word(place, xb_yaml_get(map, "figure"), "figure", xb_figure_names, &figure));
     cell->figure = (enum xb_figure)figure;
     XB_TRY(xb_yaml_word(place, xb_yaml_get(map, "value"), "value", xb_view_value_names, &value));

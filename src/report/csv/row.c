@@ -183,6 +183,17 @@ static void write_percentiles(struct xb_csv *csv, const struct xb_display *displ
     free(times);
 }
 
+static void write_marks(struct xb_csv *csv, const struct xb_csv_row *row)
+{
+    const bool has_figure = row->reading ? !isnan(xb_reading_figure(row->reading))
+                                         : row->transfer && xb_is_measured(&row->transfer->measure);
+    const bool is_cached =
+        row->reading ? row->reading->is_cached : row->transfer && row->transfer->is_cached;
+
+    xb_csv_truth(csv, "cached", has_figure, is_cached);
+    xb_csv_text(csv, "cell_note", row->reading ? row->reading->cell->note : NULL);
+}
+
 static int rank_of(const struct xb_csv_row *row)
 {
     if (row->finding)
@@ -212,6 +223,7 @@ void xb_csv_write_row(struct xb_sink *sink, const struct xb_result *result,
     xb_csv_remarks(&csv, result, rank_of(row), row->reason, row->notes);
     xb_csv_op_columns(&csv, &op);
     write_judgement(&csv, result, row);
+    write_marks(&csv, row);
     if (result->soak)
         xb_csv_soak_columns(&csv, row->test ? row->test->soak : NULL, row->bucket);
     write_percentiles(&csv, &result->display, all);

@@ -14,6 +14,8 @@ void xb_html_view_heading(struct xb_page *page, const struct xb_grid *grid)
     if (view->value != XB_VALUE_CHECK)
         xb_html(page, " <small>%s %s</small>", xb_statistic_names[view->statistic],
                 whole->of_times ? "time" : "GB/s");
+    if (grid->whole.any_cached)
+        xb_html(page, " <small>with cached figures</small>");
     xb_html(page, "</h3>\n");
 }
 
@@ -52,6 +54,9 @@ static void write_cell(struct xb_page *page, const struct xb_grid *grid,
     if (reading->reason)
         xb_html(page, " title=\"%s\"", reading->reason);
     xb_html(page, ">%s", xb_html_miss_mark(miss));
+    if (reading->value != XB_VALUE_CHECK)
+        xb_html(page, "%s%s", reading->is_cached ? XB_CACHED_MARK : "",
+                xb_has_note(reading) ? XB_NOTE_MARK : "");
     if (reading->status == XB_READING_SKIPPED)
         xb_html(page, "skip");
     else if (reading->value == XB_VALUE_CHECK && !failed)
@@ -106,6 +111,10 @@ void xb_html_view_table(struct xb_page *page, const struct xb_grid *grid)
     }
     xb_html_table_end(page);
     explain_skips(page, grid);
+    if (grid->whole.any_cached)
+        xb_html(page, "<p class=\"key\">%s</p>\n", XB_CACHED_LEGEND);
+    for (size_t n = 0; n < grid->note_count; n++)
+        xb_html(page, "<p class=\"key\">" XB_NOTE_MARK " %s</p>\n", grid->notes[n]);
     xb_html_cap(page, rows, grid->row_count, "rows");
     xb_html_cap(page, columns, grid->column_count, "columns");
 }

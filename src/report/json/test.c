@@ -157,10 +157,15 @@ static json_t *add_details(json_t *object, const struct xb_machine *machine,
                            const struct xb_transfer_result *row)
 {
     const bool measured = xb_is_measured(&row->measure);
+    const struct xb_measure *busy = xb_busy_measure(row);
     const struct xb_json_member members[] = {
         {"expect", limits_object(row->transfer.expect, "min_gb_per_s", "max_gb_per_s")},
         {"passes", xb_json_known(row->passes)},
         {"buffers", xb_json_known(row->buffers)},
+        {"cached", measured ? json_boolean(row->is_cached) : json_null()},
+        {"busy_ns", time_object(&busy->ns)},
+        {"busy_samples_ns",
+         busy == &row->busy ? xb_json_figures(busy->samples_ns, busy->sample_count) : json_null()},
         {"reserved_bytes", xb_json_known(row->transfer.reserve_bytes)},
         {"traffic_bytes", xb_json_count(row->traffic_bytes)},
         {"traffic_gb_per_s", xb_json_figure(xb_traffic_gb_per_s(row))},

@@ -25,7 +25,7 @@ static json_t *label_of(const struct xb_grid *grid, const struct xb_band *band)
 static json_t *total_of(const struct xb_grid *grid, const struct xb_band *band)
 {
     const struct xb_json_member members[] = {
-        {"gb_per_s", xb_json_figure(band->of_times ? NAN : band->total)},
+        {"gb_per_s", xb_json_figure(band->total_gb_per_s)},
         {"complete", json_boolean(band->measured == band->alike)},
     };
 
@@ -55,14 +55,13 @@ static json_t *best_of(const struct xb_grid *grid, const struct xb_band *band)
 
 static json_t *summary_of(const struct xb_grid *grid, const struct xb_band *band)
 {
-    const double mean = band->total / (double)band->measured;
     const struct xb_json_member members[] = {
         {"group", xb_json_text(band->label[0] ? band->label : NULL)},
         {"cells", xb_json_count(band->alike)},
         {"measured", xb_json_count(band->measured)},
         {"lowest", figure_object(grid, band->lowest)},
-        {"mean_gb_per_s", xb_json_figure(band->of_times ? NAN : mean)},
-        {"mean_latency_ns", xb_json_figure(band->of_times ? mean : NAN)},
+        {"mean_gb_per_s", xb_json_figure(band->of_times ? NAN : band->mean)},
+        {"mean_latency_ns", xb_json_figure(band->of_times ? band->mean : NAN)},
         {"highest", figure_object(grid, band->highest)},
     };
 
@@ -119,6 +118,9 @@ static json_t *reading_list(const struct xb_grid *grid)
             {"status", xb_json_text(xb_reading_status_name(reading->status))},
             {"reason", xb_json_text(reading->reason)},
             {"verified", xb_json_verdict(reading->verdict)},
+            {"cached",
+             isnan(xb_reading_figure(reading)) ? json_null() : json_boolean(reading->is_cached)},
+            {"note", xb_json_text(reading->cell->note)},
             {"test", xb_json_count(reading->test + 1)},
             {"transfer", xb_json_index(reading->cell->transfer)},
             {"value", xb_json_text(xb_view_value_names[reading->value])},
@@ -192,6 +194,7 @@ json_t *xb_json_cells(const struct xb_test_result *test, const struct xb_view *v
             {"row", xb_json_text(cell->row)},
             {"column", xb_json_text(cell->column)},
             {"group", xb_json_text(cell->group)},
+            {"note", xb_json_text(cell->note)},
             {"figure", xb_json_text(of_test ? xb_figure_names[cell->figure] : NULL)},
             {"transfer", xb_json_index(cell->transfer)},
             {"left_out", xb_json_text(cell->left_out)},

@@ -170,6 +170,25 @@ static const struct xb_field limit_fields[] = {
 };
 #undef XB_RECORD
 
+/* Only the times are saved, since the bytes and the stride are those of the transfer's measure. */
+static void load_busy(const struct xb_spot *spot, const struct xb_field *field, void *target)
+{
+    static const struct xb_field sample = {XB_ITEM(double, known)};
+    struct xb_transfer_result *row = target;
+    const struct xb_spot summary = xb_spot_member(spot->parent, "busy_ns");
+
+    if (!spot->value)
+        return;
+    row->busy = (struct xb_measure){
+        .bytes = row->measure.bytes,
+        .samples_ns = xb_load_exactly(spot, &sample, row->measure.sample_count),
+        .sample_stride = row->measure.sample_stride,
+    };
+    row->busy.sample_count = row->busy.samples_ns ? row->measure.sample_count : 0;
+    xb_load_summary(&summary, field, &row->busy.ns);
+    row->busy.gb_per_s = xb_rates_of(row->busy.bytes, &row->busy.ns);
+}
+
 static const struct xb_field unit = {XB_ITEM(int, index)};
 
 #define XB_RECORD struct xb_transfer_result
@@ -185,6 +204,8 @@ static const struct xb_field transfer_fields[] = {
     {XB_FIELD("", measure, measure)},
     {XB_SAME(passes, whole), .max = UINT32_MAX},
     {XB_SAME(buffers, whole)},
+    {XB_FIELD("cached", is_cached, flag)},
+    {XB_CUSTOM("busy_samples_ns", load_busy)},
     {XB_SAME(traffic_bytes, whole)},
     {XB_FIELD("verified", verdict, verdict)},
     {XB_SAME(mismatch, object), .inner = mismatch_fields},

@@ -43,6 +43,7 @@ static const struct xb_field cell_fields[] = {
     {XB_SAME(row, name)},
     {XB_SAME(column, name)},
     {XB_SAME(group, text)},
+    {XB_SAME(note, text)},
     {XB_SAME(figure, word), .words = xb_figure_names},
     {XB_SAME(transfer, index)},
     {XB_SAME(left_out, text)},

@@ -28,8 +28,7 @@ static void add_group(struct xb_table *table, const struct xb_sheet *sheet,
     xb_table_row(table);
     xb_table_cell(table, "%s", group->label[0] ? group->label : unnamed);
 
-    const double figures[] = {xb_reading_figure(group->lowest),
-                              group->total / (double)group->measured,
+    const double figures[] = {xb_reading_figure(group->lowest), group->mean,
                               xb_reading_figure(group->highest)};
 
     for (size_t f = 0; f < XB_COUNT(figures); f++)

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "report/figures.h"
 #include "report/words.h"
 
 /* Columns [first, end), and the indices of their readings. */
@@ -44,7 +45,10 @@ static struct xb_number_text reading_words(const struct xb_sheet *sheet, size_t 
     const bool is_check = reading->value == XB_VALUE_CHECK;
     const bool missed = reading->status == XB_READING_MISSED_LIMIT;
     struct xb_number_text words = {"FAIL"};
+    char marks[4];
 
+    xb_format(marks, sizeof marks, "%s%s%s", missed ? XB_MISSED_MARK : "",
+              reading->is_cached ? XB_CACHED_MARK : "", xb_has_note(reading) ? XB_NOTE_MARK : "");
     if (reading->status == XB_READING_SKIPPED)
         xb_format(words.text, sizeof words.text, "%s (%c)", is_check ? "skip" : "-",
                   'a' + (int)sheet->footnotes[index]);
@@ -52,17 +56,20 @@ static struct xb_number_text reading_words(const struct xb_sheet *sheet, size_t 
         xb_format(words.text, sizeof words.text, "%s",
                   reading->verdict == XB_VERIFIED ? "pass" : "unchecked");
     else if (!is_check && reading->status != XB_READING_FAILED)
-        words = marked(sheet, missed ? XB_MISSED_MARK : "", xb_is_time(reading->value),
-                       xb_reading_figure(reading));
+        words = marked(sheet, marks, xb_is_time(reading->value), xb_reading_figure(reading));
     return words;
 }
 
 static struct xb_number_text total_words(const struct xb_sheet *sheet, const struct xb_band *band)
 {
-    if (band->of_times)
+    const bool is_partial = band->measured > 0 && band->measured < band->alike;
+    char marks[3];
+
+    if (band->of_times || (band->measured > 0 && isnan(band->total_gb_per_s)))
         return (struct xb_number_text){""};
-    return marked(sheet, band->measured > 0 && band->measured < band->alike ? XB_PARTIAL_MARK : "",
-                  false, band->total);
+    xb_format(marks, sizeof marks, "%s%s", is_partial ? XB_PARTIAL_MARK : "",
+              band->any_cached ? XB_CACHED_MARK : "");
+    return marked(sheet, marks, false, band->total_gb_per_s);
 }
 
 /* A sum or a best of one cell would only repeat it. */
@@ -71,9 +78,23 @@ static bool has_foot(const struct xb_grid *grid, enum xb_view_extra extra)
     return xb_shows_extra(grid, extra) && grid->row_count > 1;
 }
 
+static bool any_has_total(const struct xb_band *bands, size_t count)
+{
+    for (size_t b = 0; b < count; b++)
+        if (!isnan(bands[b].total_gb_per_s))
+            return true;
+    return false;
+}
+
+static bool has_total_row(const struct xb_grid *grid)
+{
+    return has_foot(grid, XB_EXTRA_TOTALS) && any_has_total(grid->columns, grid->column_count);
+}
+
 static bool has_total_column(const struct xb_grid *grid)
 {
-    return xb_shows_extra(grid, XB_EXTRA_TOTALS) && grid->column_count > 1;
+    return xb_shows_extra(grid, XB_EXTRA_TOTALS) && grid->column_count > 1 &&
+           any_has_total(grid->rows, grid->row_count);
 }
 
 /* With one column, the best of all says it. */
@@ -148,7 +169,7 @@ static size_t column_width(const struct xb_sheet *sheet, size_t column, const si
 
     for (size_t r = 0; r < grid->columns[column].cells; r++)
         width = xb_table_widen(width, reading_words(sheet, readings[r]).text);
-    if (has_foot(grid, XB_EXTRA_TOTALS))
+    if (has_total_row(grid))
         width = xb_table_widen(width, total_words(sheet, &grid->columns[column]).text);
     return has_best_rows(grid) ? xb_table_widen(width, best_row(grid, column)) : width;
 }
@@ -273,7 +294,7 @@ static void write_block(const struct xb_sheet *sheet, const struct xb_column *la
     if (with_totals)
         xb_table_add_columns(&table, &(struct xb_column){"Total", XB_RIGHT, 0}, 1);
     add_rows(&table, sheet, block, with_totals);
-    if (has_foot(grid, XB_EXTRA_TOTALS))
+    if (has_total_row(grid))
         add_totals(&table, sheet, block, with_totals);
     if (has_best_rows(grid))
         add_best(&table, sheet, block);

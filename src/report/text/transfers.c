@@ -50,11 +50,13 @@ static void start_transfer_row(struct xb_table *table, const struct xb_result *r
     xb_table_cell(table, "%s", xb_size_words(transfer->bytes).text);
 }
 
-static void add_figures(struct xb_table *table, const struct xb_measure *measure)
+static void add_figures(struct xb_table *table, const struct xb_measure *measure, bool is_cached)
 {
     const struct xb_summary ns = xb_summary_or_nan(&measure->ns);
+    const double rate = xb_summary_or_nan(&measure->gb_per_s).median;
 
-    xb_table_cell(table, "%s", xb_rate_words(xb_summary_or_nan(&measure->gb_per_s).median).text);
+    xb_table_cell(table, "%s%s", is_cached && !isnan(rate) ? XB_CACHED_MARK : "",
+                  xb_rate_words(rate).text);
     /* One sample has no spread, which is not the same as a spread of nothing. */
     xb_table_cell(table, "%s", xb_share_words(ns.count > 1 ? ns.spread : NAN).text);
     xb_table_cell(table, "%s", xb_time_words(ns.median).text);
@@ -98,7 +100,7 @@ static void add_transfer(struct xb_table *table, const struct xb_result *result,
     const struct xb_measure *measure = &transfer->measure;
 
     start_transfer_row(table, result, test, index);
-    add_figures(table, measure);
+    add_figures(table, measure, transfer->is_cached);
     xb_table_cell(table, "%s", xb_rate_words(xb_traffic_gb_per_s(transfer)).text);
     xb_table_cell(table, "%s", verdicts[transfer->verdict]);
     if (isfinite(xb_share_of_peak(result->machine, transfer)))
@@ -116,14 +118,14 @@ static void add_transfer(struct xb_table *table, const struct xb_result *result,
 }
 
 static void add_sum(struct xb_table *table, const struct xb_display *display, const char *label,
-                    const char *remark, const struct xb_measure *measure)
+                    const char *remark, const struct xb_measure *measure, bool is_cached)
 {
     xb_table_row(table);
     xb_table_skip(table, 1);
     xb_table_cell(table, "%s", label);
     xb_table_cell(table, "%s", remark);
     xb_table_cell(table, "%s", measure->bytes > 0 ? xb_size_words(measure->bytes).text : "-");
-    add_figures(table, measure);
+    add_figures(table, measure, is_cached);
     add_percentile_rows(table, display, measure);
 }
 
@@ -131,18 +133,23 @@ static void add_executor(struct xb_table *table, const struct xb_result *result,
                          const struct xb_test_result *test, const struct xb_executor_result *row)
 {
     size_t count = 0;
+    bool is_cached = false;
     char label[48];
     char remark[48];
 
-    for (size_t t = 0; t < test->transfer_count; t++)
-        count += xb_executes(row, &test->transfers[t].transfer);
+    for (size_t t = 0; t < test->transfer_count; t++) {
+        if (xb_executes(row, &test->transfers[t].transfer)) {
+            count++;
+            is_cached |= test->transfers[t].is_cached;
+        }
+    }
     if (count < 2)
         return;
     xb_format(label, sizeof label, "Executor %s%s",
               xb_has_ranks(result->machine) ? xb_rank_span_name(row->rank, row->rank).text : "",
               xb_executor_name(row->executor).text);
     xb_format(remark, sizeof remark, "%zu transfers", count);
-    add_sum(table, &result->display, label, remark, &row->measure);
+    add_sum(table, &result->display, label, remark, &row->measure, is_cached);
 }
 
 static void add_total(struct xb_table *table, const struct xb_display *display,
@@ -152,7 +159,7 @@ static void add_total(struct xb_table *table, const struct xb_display *display,
 
     if (test->transfer_count > 1 && isfinite(test->overlap))
         xb_format(remark, sizeof remark, "%s overlap", xb_share_words(test->overlap).text);
-    add_sum(table, display, "Wall-clock total", remark, &test->aggregate);
+    add_sum(table, display, "Wall-clock total", remark, &test->aggregate, xb_any_cached(test));
 }
 
 static bool has_findings(const struct xb_test_result *test)
@@ -192,6 +199,8 @@ void xb_text_measurements(struct xb_sink *sink, const struct xb_result *result,
         add_executor(&table, result, test, &test->executors[e]);
     add_total(&table, display, test);
     xb_table_finish(&table);
+    if (xb_any_cached(test))
+        xb_sink_line(sink, "  " XB_CACHED_LEGEND);
 }
 
 void xb_text_planned(struct xb_sink *sink, const struct xb_result *result,

@@ -94,6 +94,11 @@ static void write_footnotes(struct xb_sink *sink, const struct skips *skips)
                      xb_plural(skips->kinds - XB_FULL_FOOTNOTES));
 }
 
+static bool is_partial_total(const struct xb_band *band)
+{
+    return !isnan(band->total_gb_per_s) && band->measured < band->alike;
+}
+
 static void explain_marks(struct xb_sink *sink, const struct xb_grid *grid)
 {
     bool missed = false;
@@ -102,12 +107,19 @@ static void explain_marks(struct xb_sink *sink, const struct xb_grid *grid)
     for (size_t r = 0; r < grid->reading_count; r++)
         missed |= grid->readings[r].status == XB_READING_MISSED_LIMIT &&
                   grid->readings[r].value != XB_VALUE_CHECK;
-    if (xb_shows_extra(grid, XB_EXTRA_TOTALS))
-        partial = grid->whole.measured > 0 && grid->whole.measured < grid->whole.alike;
+    for (size_t r = 0; r < grid->row_count; r++)
+        partial |= is_partial_total(&grid->rows[r]);
+    for (size_t c = 0; c < grid->column_count; c++)
+        partial |= is_partial_total(&grid->columns[c]);
+    partial = (partial || is_partial_total(&grid->whole)) && xb_shows_extra(grid, XB_EXTRA_TOTALS);
     if (sink->bars && grid->view->type == XB_VIEW_CURVE && grid->whole.highest)
         xb_sink_line(sink, "  # Bars run from zero to the highest figure of their column");
     if (missed)
         xb_sink_line(sink, "  " XB_MISSED_MARK " Missed a limit");
+    if (grid->whole.any_cached)
+        xb_sink_line(sink, "  " XB_CACHED_LEGEND);
+    for (size_t n = 0; n < grid->note_count; n++)
+        xb_sink_line(sink, "  " XB_NOTE_MARK " %s", grid->notes[n]);
     if (partial)
         xb_sink_line(sink, "  " XB_PARTIAL_MARK " Leaves out the cells that have no figure");
 }

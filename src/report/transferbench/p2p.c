@@ -55,8 +55,8 @@ static double figure_of(const struct xb_test_result *test, size_t way, enum figu
     if (way == BOTH)
         return xb_tb_transfer_rate(test, 0) + xb_tb_transfer_rate(test, 1);
     if (figure == DEVIATION)
-        return xb_tb_rate_deviation(&test->transfers[way].measure);
-    return xb_measure_rate(&test->transfers[way].measure, statistics[figure]);
+        return xb_tb_rate_deviation(xb_busy_measure(&test->transfers[way]));
+    return xb_measure_rate(xb_busy_measure(&test->transfers[way]), statistics[figure]);
 }
 
 static struct xb_name name_of(const struct pass *pass, int device)

@@ -44,7 +44,7 @@ double xb_tb_transfer_rate(const struct xb_test_result *test, size_t transfer)
 {
     if (!test || transfer >= test->transfer_count)
         return NAN;
-    return xb_tb_rate(test, &test->transfers[transfer].measure);
+    return xb_tb_rate(test, xb_busy_measure(&test->transfers[transfer]));
 }
 
 double xb_tb_rate_deviation(const struct xb_measure *measure)

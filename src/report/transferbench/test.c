@@ -81,6 +81,7 @@ static void add_percentiles(struct xb_box *box, const struct xb_measure *measure
 static void add_transfer(struct xb_box *box, const struct xb_test_result *test, size_t index)
 {
     const struct xb_transfer_result *row = &test->transfers[index];
+    const struct xb_measure *busy = xb_busy_measure(row);
     const double latency_ns = xb_latency_ns(row, XB_MEAN);
     struct xb_text route = {0};
     char count[16];
@@ -91,12 +92,12 @@ static void add_transfer(struct xb_box *box, const struct xb_test_result *test, 
         xb_text_printf(&route, " (%s, %.3f us each)", xb_op_name(row->transfer.op),
                        latency_ns / NS_PER_US);
     xb_box_cell(box, "Transfer %-4zu ", index);
-    add_bytes_over(box, row->measure.bytes, xb_summary_or_nan(&row->measure.ns).mean);
+    add_bytes_over(box, busy->bytes, xb_summary_or_nan(&busy->ns).mean);
     xb_box_cell(box, " %s", xb_text_string(&route));
     xb_sink_release(box->tb->sink, &route);
     if (box->tb->result->display.show_iterations)
-        add_iterations(box, &row->measure);
-    add_percentiles(box, &row->measure);
+        add_iterations(box, busy);
+    add_percentiles(box, busy);
 }
 
 /* Returns its time. */

@@ -82,7 +82,7 @@ static void expect_labels(const struct xb_band *bands, size_t count, const char 
     xb_text_free(&text);
 }
 
-static void bands_keep_their_order_and_sum_what_was_measured(void **state)
+static void bands_keep_their_order_and_average_what_was_measured(void **state)
 {
     add_at(*state, "z", "y", 64, 3);
     add_at(*state, "a", "b", 64, 5);
@@ -94,8 +94,8 @@ static void bands_keep_their_order_and_sum_what_was_measured(void **state)
     expect_labels(grid->rows, grid->row_count, "z|a|");
     expect_labels(grid->columns, grid->column_count, "y|b|");
     assert_memory_equal(grid->by_column, ((size_t[]){0, 2, 1, 3}), 4 * sizeof(size_t));
-    assert_true(grid->rows[0].total == 3 && grid->rows[0].measured == 1);
-    assert_true(grid->rows[1].total == 12 && grid->columns[0].total == 10);
+    assert_true(grid->rows[0].mean == 3 && grid->rows[0].measured == 1);
+    assert_true(grid->rows[1].mean == 6 && grid->columns[0].mean == 5);
     assert_int_equal(grid->columns[1].highest->test, 1);
     assert_true(grid->whole.lowest->gb_per_s == 3 && grid->whole.highest->gb_per_s == 7);
 }
@@ -129,7 +129,7 @@ static void a_list_has_one_column(void **state)
 
 static void each_figure_of_a_test_follows_the_statistic(void **state)
 {
-    static const double medians[] = {30, 25, 70, 10, 15, 40};
+    static const double medians[] = {30, 25, 30, 10, 15, 40};
     struct xb_cell cells[XB_COUNT(medians)];
 
     for (size_t c = 0; c < XB_COUNT(cells); c++)
@@ -141,7 +141,7 @@ static void each_figure_of_a_test_follows_the_statistic(void **state)
 
     for (size_t c = 0; c < XB_COUNT(cells); c++)
         assert_true(grid->readings[c].gb_per_s == 2 * medians[c]);
-    assert_true(grid->readings[XB_FIGURE_SUM].median_ns == 30);
+    assert_true(grid->readings[XB_FIGURE_SUM].median_ns == 70);
 }
 
 static void expect_statuses(struct fixture *fixture, const char *expected)
@@ -180,7 +180,7 @@ static void only_a_missed_limit_leaves_a_failed_test_its_figures(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(bands_keep_their_order_and_sum_what_was_measured),
+        TEST(bands_keep_their_order_and_average_what_was_measured),
         TEST(cells_on_one_place_get_rows_of_their_own),
         TEST(a_list_has_one_column),
         TEST(each_figure_of_a_test_follows_the_statistic),

@@ -54,7 +54,6 @@ static void a_matrix_stands_in_for_its_tests(void **state)
            "  From \\ To      G0     G1    G10    Total\n"
            "  G0         341.33  - (a)         *341.33\n"
            "  G1         341.33         - (a)  *341.33\n"
-           "  Total      682.67      -      -  *682.67\n"
            "  (a) Skipped: GPU 0 cannot reach GPU 1 (and 1 more like it)\n"
            "  * Leaves out the cells that have no figure\n\n"
            "  Summary  Lowest    Mean  Highest   Cells\n"
@@ -82,7 +81,7 @@ static void a_wide_matrix_wraps_and_loses_nothing(void **state)
         figures++;
     assert_int_equal(figures, 80 + 40 + 1); /* the cells, each column's best, the best of all */
     assert_contains(text, "Best of all: 341.33 GB/s (From: even; To: G0)\n");
-    assert_contains(text, " *27306.67\n");
+    assert_null(strstr(text, "Total")); /* no two cells ran together */
     free(text);
 }
 
