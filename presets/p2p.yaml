@@ -1,8 +1,9 @@
 version: 1
 description: |
   Copies between each pair of NUMA nodes and GPUs, one way and both ways.
-  Each ordered pair is a test of its own, executed by the source device. In the two-way pass, the
-  copy back runs at the same time.
+  Each ordered pair is a test of its own, executed by the source device. Where that cannot address the
+  other end, as with the CPUs of an NVIDIA machine, the GPU's DMA copies, and the cell is marked +.
+  In the two-way pass, both directions stay busy for the whole time.
 
 parameters:
   mode:
@@ -61,7 +62,7 @@ views:
   - {name: one_way, type: matrix, title: One way, rows: From, columns: To, extras: [summary]}
   - name: two_way
     type: matrix
-    title: "Both ways at once: out (->), back (<-) and their sum (<->)"
+    title: "Both ways at once: out (->), back (<-) and the two together (<->)"
     rows: Device
     columns: Peer
     extras: [summary]

@@ -1,6 +1,7 @@
 /* A copy between each ordered pair of devices: alone, then beside the copy back. */
+#include "plan/check.h"
 #include "plan/devices.h"
-#include "plan/generators/draft.h"
+#include "plan/generators/contention.h"
 #include "plan/generators/inputs.h"
 
 enum ways { BOTH_PASSES, ONE_WAY, TWO_WAY };
@@ -65,17 +66,53 @@ static struct xb_name group_of(const struct p2p *p2p, int from, const char *arro
     return group;
 }
 
-static void add_copy(struct xb_draft *draft, const struct p2p *p2p, int from, int to,
-                     const struct xb_cell *cell)
+/* A mapping through GDRCopy or DMA-BUF does not count, since it is far slower than the link. */
+static bool can_execute(const struct xb_machine *machine, struct xb_executor executor,
+                        struct xb_memory memory)
+{
+    xb_error ignored;
+
+    if (executor.kind == XB_EXECUTOR_CPU && memory.kind != XB_MEMORY_MANAGED &&
+        !xb_memory_traits(memory.kind)->on_host)
+        return machine->gpus.gpus[memory.index].host_accessible;
+    return xb_check_reach(machine, executor, memory, &ignored) == XB_OK;
+}
+
+static struct xb_executor usual_executor(const struct p2p *p2p, int from, int to)
 {
     const int worker = p2p->remote_read ? to : from;
-    const bool on_cpu = worker < p2p->nodes;
-    const struct xb_executor executor =
-        on_cpu ? (struct xb_executor){XB_EXECUTOR_CPU, worker, XB_NO_SUB_INDEX}
-               : xb_gpu_executor(p2p->dma, worker - p2p->nodes);
-    struct xb_transfer copy = xb_copy_transfer(memory_of(p2p, from), executor, memory_of(p2p, to),
-                                               on_cpu ? p2p->threads : p2p->gpu_sub_executors);
 
+    return worker < p2p->nodes ? (struct xb_executor){XB_EXECUTOR_CPU, worker, XB_NO_SUB_INDEX}
+                               : xb_gpu_executor(p2p->dma, worker - p2p->nodes);
+}
+
+/* Between the host and a GPU, DMA stands in. TransferBench's dialect shows N/A there instead. */
+static bool needs_dma(const struct xb_draft *draft, const struct p2p *p2p, int from, int to)
+{
+    const struct xb_machine *machine = draft->builder->machine;
+    const struct xb_executor executor = usual_executor(p2p, from, to);
+
+    return (from < p2p->nodes) != (to < p2p->nodes) &&
+           draft->settings->dialect != XB_DIALECT_TRANSFERBENCH &&
+           !(can_execute(machine, executor, memory_of(p2p, from)) &&
+             can_execute(machine, executor, memory_of(p2p, to)));
+}
+
+static void add_copy(struct xb_draft *draft, const struct p2p *p2p, int from, int to, bool by_dma,
+                     struct xb_cell *cell)
+{
+    const struct xb_executor usual = usual_executor(p2p, from, to);
+    struct xb_transfer copy =
+        xb_copy_transfer(memory_of(p2p, from), usual, memory_of(p2p, to),
+                         usual.kind == XB_EXECUTOR_CPU ? p2p->threads : p2p->gpu_sub_executors);
+
+    if (by_dma && usual.kind != XB_EXECUTOR_DMA) {
+        copy.executor = xb_gpu_executor(true, XB_GREATER(from, to) - p2p->nodes);
+        copy.sub_executors = 1;
+        if (cell)
+            cell->note =
+                "Copied by the GPU's DMA, since one side cannot address the other's memory";
+    }
     copy.cell = cell;
     xb_draft_add(draft, &copy);
 }
@@ -88,7 +125,7 @@ static xb_status add_one_way(struct xb_draft *draft, const struct p2p *p2p, int 
     char name[LABEL_BYTES];
 
     add_copy(
-        draft, p2p, from, to,
+        draft, p2p, from, to, needs_dma(draft, p2p, from, to),
         xb_draft_cell(draft, "one_way", here.text, there.text, group_of(p2p, from, "->", to).text));
     return xb_draft_commit(draft, xb_format(name, sizeof name, "%s -> %s", here.text, there.text),
                            error);
@@ -109,11 +146,13 @@ static xb_status add_two_way(struct xb_draft *draft, const struct p2p *p2p, int 
     const struct xb_name sums =
         group_of(p2p, XB_LESSER(here, there), "<->", XB_GREATER(here, there));
     struct xb_cell *sum = two_way_cell(draft, p2p, here, "<->", there, sums);
+    /* A kernel's writes to the host would starve DMA the other way, so both go by DMA. */
+    const bool by_dma = needs_dma(draft, p2p, here, there) || needs_dma(draft, p2p, there, here);
     char name[LABEL_BYTES];
 
-    add_copy(draft, p2p, here, there,
+    add_copy(draft, p2p, here, there, by_dma,
              two_way_cell(draft, p2p, here, "->", there, group_of(p2p, here, "->", there)));
-    add_copy(draft, p2p, there, here,
+    add_copy(draft, p2p, there, here, by_dma,
              two_way_cell(draft, p2p, here, "<-", there, group_of(p2p, there, "->", here)));
     if (sum)
         sum->figure = XB_FIGURE_SUM;
@@ -138,6 +177,7 @@ static xb_status fill(struct xb_draft *draft, xb_error *error)
                                     "there is no GPU to use, and NUM_CPU_DEVICES is 0", error);
     for (int pair = 0; p2p.ways != TWO_WAY && pair < devices * devices; pair++)
         XB_TRY(add_one_way(draft, &p2p, pair / devices, pair % devices, error));
+    XB_TRY(xb_draft_saturate(draft, error));
     for (int pair = 0; p2p.ways != ONE_WAY && pair < devices * devices; pair++)
         XB_TRY(add_two_way(draft, &p2p, pair / devices, pair % devices, error));
     return XB_OK;
