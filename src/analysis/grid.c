@@ -15,7 +15,7 @@ static void add_to_band(struct xb_band *band, const struct xb_reading *reading, 
         band->mean = band->total_gb_per_s = NAN;
         band->of_times = of_times;
     }
-    band->any_cached |= reading->is_cached && reading->value != XB_VALUE_CHECK;
+    band->any_cached |= reading->cache == XB_CACHED && reading->value != XB_VALUE_CHECK;
     if (xb_is_time(reading->value) != band->of_times)
         return;
     band->alike++;

@@ -12,7 +12,7 @@ struct findings {
     uint64_t size;
     bool missed_total;
     bool missed_any;
-    bool any_cached;
+    enum xb_cache_use cache;
 };
 
 struct figure {
@@ -32,7 +32,7 @@ static struct findings examine(const struct xb_test_result *test)
 {
     const bool missed_total = misses(&test->aggregate, test->expect_total);
     struct findings found = {test,         XB_NOT_CHECKED, 0,
-                             missed_total, missed_total,   xb_any_cached(test)};
+                             missed_total, missed_total,   xb_test_cache(test)};
     uint64_t swept = 0;
     size_t verified = 0;
 
@@ -170,6 +170,7 @@ static struct xb_reading read_cell(const struct findings *found, const struct xb
     const enum xb_reading_status status = status_of(found, cell, own);
     const char *reason = cell->left_out ? cell->left_out : test->reason;
     const enum xb_verdict verdict = own ? own->verdict : found->verdict;
+    const enum xb_cache_use cache = own ? own->cache : found->cache;
     const enum xb_view_value value = xb_cell_value(cell, view);
     const xb_statistic statistic =
         view->statistic == XB_P99 ? XB_MEDIAN : (xb_statistic)view->statistic;
@@ -186,7 +187,7 @@ static struct xb_reading read_cell(const struct findings *found, const struct xb
         .status = status,
         .reason = status == XB_READING_OK ? NULL : reason,
         .verdict = status == XB_READING_SKIPPED ? XB_NOT_CHECKED : verdict,
-        .is_cached = has_figure(status) && (own ? own->is_cached : found->any_cached),
+        .cache = has_figure(status) ? cache : XB_CACHE_UNKNOWN,
         .size = own ? own->transfer.bytes : found->size,
         .bytes = figure.bytes,
         .gb_per_s = figure.gb_per_s,

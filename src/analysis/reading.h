@@ -19,13 +19,13 @@ struct xb_reading {
     enum xb_reading_status status;
     const char *reason;      /* NULL if OK */
     enum xb_verdict verdict; /* of all the data that the cell speaks of */
-    bool is_cached;          /* a cache may have served its figure */
-    uint64_t size;           /* of its transfer, or its test's swept or largest one; 0 if none */
-    uint64_t bytes;          /* those that the figure counts; 0 if there is no figure */
-    double gb_per_s;         /* the view's statistic; NaN if there is no figure */
-    double peak_gb_per_s;    /* of its only transfer; NaN if it has several, or none is known */
-    double median_ns;        /* the time of those bytes; NaN likewise */
-    double latency_ns;       /* in place of those two, if the value is a time; otherwise NaN */
+    enum xb_cache_use cache;
+    uint64_t size;        /* of its transfer, or its test's swept or largest one; 0 if none */
+    uint64_t bytes;       /* those that the figure counts; 0 if there is no figure */
+    double gb_per_s;      /* the view's statistic; NaN if there is no figure */
+    double peak_gb_per_s; /* of its only transfer; NaN if it has several, or none is known */
+    double median_ns;     /* the time of those bytes; NaN likewise */
+    double latency_ns;    /* in place of those two, if the value is a time; otherwise NaN */
     /* Its place in the view, which xb_grids_make sets. */
     size_t row;
     size_t column;

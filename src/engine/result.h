@@ -29,6 +29,9 @@ struct xb_measure {
 
 enum xb_verdict { XB_NOT_CHECKED, XB_VERIFIED, XB_WRONG };
 
+/* Whether a cache could serve a figure. It is not known if it was not measured, or not saved. */
+enum xb_cache_use { XB_CACHE_UNKNOWN, XB_COLD, XB_CACHED };
+
 enum xb_mismatch_place { XB_IN_DESTINATION, XB_IN_SOURCE, XB_IN_CHECKSUM };
 
 /* The first wrong word of a transfer. For a checksum, only `expected` and `found` have meaning. */
@@ -65,7 +68,7 @@ struct xb_transfer_result {
     /* A stream's time includes its wait behind the other transfers of its executor. */
     struct xb_measure measure;
     struct xb_measure busy; /* the same without that wait; not measured if it never waited */
-    bool is_cached;         /* a cache may have served it */
+    enum xb_cache_use cache;
     uint32_t
         passes; /* in one iteration: the sub-iterations, or more under `saturate`; 0 if not run */
     uint32_t buffers;       /* the sets that it rotated through; 0 if not run */
@@ -147,12 +150,14 @@ struct xb_test_result {
     struct xb_soak_series *soak; /* if it ran in a soak; its other figures are then round 1's */
 };
 
-static inline bool xb_any_cached(const struct xb_test_result *test)
+/* XB_CACHED if any of its transfers is. */
+static inline enum xb_cache_use xb_test_cache(const struct xb_test_result *test)
 {
+    enum xb_cache_use cache = XB_CACHE_UNKNOWN;
+
     for (size_t t = 0; t < test->transfer_count; t++)
-        if (test->transfers[t].is_cached)
-            return true;
-    return false;
+        cache = XB_GREATER(cache, test->transfers[t].cache);
+    return cache;
 }
 
 /* As against one that was measured, and only missed a limit. */

@@ -233,8 +233,11 @@ static bool report_job(const struct xb_tally *tally, size_t index)
     row->passes = job->passes;
     row->buffers = job->buffers;
     row->busy.bytes = row->measure.bytes;
-    row->is_cached = !job->is_guest && xb_may_be_cached(&tally->stage->caches, &row->transfer,
-                                                        job->buffers, job->passes);
+    if (!job->is_guest)
+        row->cache =
+            xb_may_be_cached(&tally->stage->caches, &row->transfer, job->buffers, job->passes)
+                ? XB_CACHED
+                : XB_COLD;
     return xb_measure_set(&row->measure, &own->time, arena) &&
            (!own->has_waited || xb_measure_set(&row->busy, &own->busy, arena)) &&
            median_of(&own->start, &row->span.start_ns) && median_of(&own->end, &row->span.end_ns) &&

@@ -38,10 +38,11 @@ static bool names_absent_device(const struct xb_builder *builder, const struct x
                      transfer->executor.index);
 }
 
-/* Every rank must keep a test that they share, whatever its own hardware. */
+/* Every rank must keep a test that they share, and a limit must be seen to have judged nothing. */
 static bool is_for_absent_device(const struct xb_builder *builder, const struct xb_test *test)
 {
-    if (!test->skip_reason || test->is_shared)
+    if (!test->skip_reason || test->is_shared || test->limits_transfers ||
+        xb_has_limit(test->expect_total))
         return false;
     for (size_t t = 0; t < test->transfer_count; t++)
         if (names_absent_device(builder, test, &test->transfers[t]))

@@ -185,12 +185,11 @@ static void write_percentiles(struct xb_csv *csv, const struct xb_display *displ
 
 static void write_marks(struct xb_csv *csv, const struct xb_csv_row *row)
 {
-    const bool has_figure = row->reading ? !isnan(xb_reading_figure(row->reading))
-                                         : row->transfer && xb_is_measured(&row->transfer->measure);
-    const bool is_cached =
-        row->reading ? row->reading->is_cached : row->transfer && row->transfer->is_cached;
+    enum xb_cache_use cache = row->transfer ? row->transfer->cache : XB_CACHE_UNKNOWN;
 
-    xb_csv_truth(csv, "cached", has_figure, is_cached);
+    if (row->reading)
+        cache = row->reading->cache;
+    xb_csv_truth(csv, "cached", cache != XB_CACHE_UNKNOWN, cache == XB_CACHED);
     xb_csv_text(csv, "cell_note", row->reading ? row->reading->cell->note : NULL);
 }
 

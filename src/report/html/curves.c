@@ -138,7 +138,7 @@ static void write_sweep(struct xb_page *page, size_t first, size_t count, size_t
     }
     xb_html_section(page, "curves", "Curves");
     xb_html(page, "<h3>%s <small>tests %zu to %zu%s</small></h3>\n", tests->name, first + 1,
-            first + count, xb_any_cached(tests) ? ", with cached figures" : "");
+            first + count, xb_test_cache(tests) == XB_CACHED ? ", with cached figures" : "");
     xb_html_chart(page, &draft.chart);
 }
 

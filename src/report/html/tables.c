@@ -28,7 +28,7 @@ static void write_transfer(struct xb_page *page, const struct xb_transfer_result
     xb_html(page,
             "<td class=\"n\">%s<td class=\"n\">%s%s<td class=\"n\">%s<td class=\"n\">%s"
             "<td class=\"n\">%s%s%s<td class=\"%s\">%s\n",
-            xb_size_words(transfer->bytes).text, row->is_cached ? "cached " : "",
+            xb_size_words(transfer->bytes).text, row->cache == XB_CACHED ? "cached " : "",
             xb_rate_words(xb_measure_rate(&row->measure, XB_MEDIAN)).text,
             xb_share_words(xb_share_of_peak(page->result->machine, row)).text,
             xb_share_words(ns.spread).text,
@@ -55,7 +55,7 @@ static size_t write_test(struct xb_page *page, size_t index, size_t room)
     if (test->transfer_count > 1 && xb_is_measured(&test->aggregate))
         xb_html(page,
                 "<tr><td colspan=\"3\">Wall-clock total<td class=\"n\">%s%s<td colspan=\"4\">\n",
-                xb_any_cached(test) ? "cached " : "",
+                xb_test_cache(test) == XB_CACHED ? "cached " : "",
                 xb_rate_words(xb_measure_rate(&test->aggregate, XB_MEDIAN)).text);
     return XB_GREATER(rows, 1);
 }

@@ -33,6 +33,7 @@ json_t *xb_json_figures(const double *items, size_t count);
 /* A setting's canonical text as its type says. A word for a number, such as "auto", stays one. */
 json_t *xb_json_typed(const char *type, const char *text);
 json_t *xb_json_verdict(enum xb_verdict verdict); /* null if it was not checked */
+json_t *xb_json_cached(enum xb_cache_use cache);
 json_t *xb_json_notes(const struct xb_notes *notes);
 
 /* Writes a value that stands `depth` levels in. Lists of numbers take one line, not one each. */

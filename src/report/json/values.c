@@ -78,6 +78,11 @@ json_t *xb_json_figures(const double *items, size_t count)
     return array;
 }
 
+json_t *xb_json_cached(enum xb_cache_use cache)
+{
+    return cache == XB_CACHE_UNKNOWN ? json_null() : json_boolean(cache == XB_CACHED);
+}
+
 json_t *xb_json_verdict(enum xb_verdict verdict)
 {
     return verdict == XB_NOT_CHECKED ? json_null() : json_boolean(verdict == XB_VERIFIED);

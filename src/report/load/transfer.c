@@ -170,6 +170,15 @@ static const struct xb_field limit_fields[] = {
 };
 #undef XB_RECORD
 
+static void load_cached(const struct xb_spot *spot, const struct xb_field *field, void *target)
+{
+    bool is_cached = false;
+
+    xb_load_flag(spot, field, &is_cached);
+    if (spot->value)
+        ((struct xb_transfer_result *)target)->cache = is_cached ? XB_CACHED : XB_COLD;
+}
+
 /* Only the times are saved, since the bytes and the stride are those of the transfer's measure. */
 static void load_busy(const struct xb_spot *spot, const struct xb_field *field, void *target)
 {
@@ -204,7 +213,7 @@ static const struct xb_field transfer_fields[] = {
     {XB_FIELD("", measure, measure)},
     {XB_SAME(passes, whole), .max = UINT32_MAX},
     {XB_SAME(buffers, whole)},
-    {XB_FIELD("cached", is_cached, flag)},
+    {XB_CUSTOM("cached", load_cached)},
     {XB_CUSTOM("busy_samples_ns", load_busy)},
     {XB_SAME(traffic_bytes, whole)},
     {XB_FIELD("verified", verdict, verdict)},

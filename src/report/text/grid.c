@@ -48,7 +48,8 @@ static struct xb_number_text reading_words(const struct xb_sheet *sheet, size_t 
     char marks[4];
 
     xb_format(marks, sizeof marks, "%s%s%s", missed ? XB_MISSED_MARK : "",
-              reading->is_cached ? XB_CACHED_MARK : "", xb_has_note(reading) ? XB_NOTE_MARK : "");
+              reading->cache == XB_CACHED ? XB_CACHED_MARK : "",
+              xb_has_note(reading) ? XB_NOTE_MARK : "");
     if (reading->status == XB_READING_SKIPPED)
         xb_format(words.text, sizeof words.text, "%s (%c)", is_check ? "skip" : "-",
                   'a' + (int)sheet->footnotes[index]);

@@ -100,7 +100,7 @@ static void add_transfer(struct xb_table *table, const struct xb_result *result,
     const struct xb_measure *measure = &transfer->measure;
 
     start_transfer_row(table, result, test, index);
-    add_figures(table, measure, transfer->is_cached);
+    add_figures(table, measure, transfer->cache == XB_CACHED);
     xb_table_cell(table, "%s", xb_rate_words(xb_traffic_gb_per_s(transfer)).text);
     xb_table_cell(table, "%s", verdicts[transfer->verdict]);
     if (isfinite(xb_share_of_peak(result->machine, transfer)))
@@ -140,7 +140,7 @@ static void add_executor(struct xb_table *table, const struct xb_result *result,
     for (size_t t = 0; t < test->transfer_count; t++) {
         if (xb_executes(row, &test->transfers[t].transfer)) {
             count++;
-            is_cached |= test->transfers[t].is_cached;
+            is_cached |= test->transfers[t].cache == XB_CACHED;
         }
     }
     if (count < 2)
@@ -159,7 +159,8 @@ static void add_total(struct xb_table *table, const struct xb_display *display,
 
     if (test->transfer_count > 1 && isfinite(test->overlap))
         xb_format(remark, sizeof remark, "%s overlap", xb_share_words(test->overlap).text);
-    add_sum(table, display, "Wall-clock total", remark, &test->aggregate, xb_any_cached(test));
+    add_sum(table, display, "Wall-clock total", remark, &test->aggregate,
+            xb_test_cache(test) == XB_CACHED);
 }
 
 static bool has_findings(const struct xb_test_result *test)
@@ -199,7 +200,7 @@ void xb_text_measurements(struct xb_sink *sink, const struct xb_result *result,
         add_executor(&table, result, test, &test->executors[e]);
     add_total(&table, display, test);
     xb_table_finish(&table);
-    if (xb_any_cached(test))
+    if (xb_test_cache(test) == XB_CACHED)
         xb_sink_line(sink, "  " XB_CACHED_LEGEND);
 }
 

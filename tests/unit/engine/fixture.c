@@ -182,6 +182,8 @@ void bench_stage(struct bench *bench, const char *line, const char *settings)
     xb_error *error = &bench->error;
 
     clear_stage(bench);
+    /* One buffer at each end keeps the fake GPU's counts small. */
+    assert_ok(xb_settings_set(given, "cold", "off", error), error);
     assert_ok(xb_plan_from_lines(bench->session, given, "line", line, &bench->plan, error), error);
     xb_settings_destroy(given);
     assert_ok(xb_result_create(XB_RESULT_RUN, NULL, NULL, &bench->result, error), error);

@@ -64,15 +64,18 @@ static void an_executor_does_not_add_up_serialised_transfers(void **state)
         const struct xb_observation *seen;
         double gb_per_s;
         double overlap;
-    } cases[] = {{together, 20, 1}, {in_turn, 10, 0}, {apart, 5, 0}};
+        double with_wait[2];
+    } cases[] = {{together, 20, 1, {10, 10}}, {in_turn, 10, 0, {10, 5}}, {apart, 5, 0, {2.5, 10}}};
 
     bench_stage(*state, "-2 (C0 D0 G0 1 1000) (C0 D0 G0 1 1000)", "");
     for (size_t c = 0; c < XB_COUNT(cases); c++) {
         const struct xb_test_result *test = tally_up(*state, cases[c].seen, 2, 0);
 
         assert_int_equal(test->executor_count, 1);
-        assert_near(test->transfers[0].measure.gb_per_s.median, 10, EXACT);
-        assert_near(test->transfers[1].measure.gb_per_s.median, 10, EXACT);
+        for (size_t t = 0; t < 2; t++) {
+            assert_near(test->transfers[t].measure.gb_per_s.median, cases[c].with_wait[t], EXACT);
+            assert_near(xb_busy_measure(&test->transfers[t])->gb_per_s.median, 10, EXACT);
+        }
         assert_near(test->executors[0].measure.gb_per_s.median, cases[c].gb_per_s, EXACT);
         assert_near(test->overlap, cases[c].overlap, EXACT);
     }
