@@ -8,8 +8,8 @@
 struct xb_cpu_placement {
     size_t thread_count;
     struct xb_cpu *seats; /* one a thread, job by job; free it with free() */
-    const struct xb_cpu
-        *spare;         /* the scheduler's: a free core unless crowded; NULL if it must work */
+    /* The scheduling thread's: a free core, unless crowded. NULL if it must work too. */
+    const struct xb_cpu *spare;
     bool crowded;       /* some CPU has several threads */
     bool beyond_caches; /* the jobs' data exceeds the last-level caches of the seats */
 };

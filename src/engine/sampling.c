@@ -15,6 +15,9 @@
  */
 enum { SAMPLE_LIMIT = 1 << 14, PRECISION_SAMPLE_LIMIT = 1 << 20 };
 
+/* Of a saturated test whose samples did not end together, as when a link's rate has changed. */
+enum { MOST_RETAKES = 2 };
+
 #define PROGRESS_EVERY_NS (XB_NS_PER_S / 5)
 
 struct sampler {
@@ -232,23 +235,51 @@ static xb_status report(const struct sampler *sampler, xb_error *error)
     return XB_OK;
 }
 
-static xb_status run(struct sampler *sampler, xb_error *error)
+static xb_status measure(struct sampler *sampler, xb_error *error)
 {
     struct xb_stage *stage = sampler->stage;
 
-    XB_TRY(xb_stage_open(stage, error));
-    XB_TRY(xb_verifier_open(&sampler->verifier, stage, error));
-    XB_TRY(xb_search_sub_executors(stage, error));
-    XB_TRY(xb_saturate(stage, error));
+    xb_scheduler_close(&sampler->scheduler);
+    xb_tally_close(&sampler->tally);
+    sampler->lost = sampler->watch->event.iteration = 0;
     XB_TRY(xb_tally_open(&sampler->tally, stage, sample_limit(stage->settings), error));
     XB_TRY(xb_scheduler_open(&sampler->scheduler, stage, &stage->result->notes, error));
     XB_TRY(xb_step_next_phase(stage, error));
     XB_TRY(warm_up(sampler, error));
     XB_TRY(xb_step_next_phase(stage, error));
     pause_for_user(sampler, true);
+    return take_samples(sampler, error);
+}
 
-    const xb_status status = take_samples(sampler, error);
+/* Ranks that each run the test have their samples added up, so none may take its own later. */
+static bool may_retake(const struct xb_stage *stage)
+{
+    const struct xb_world *world = stage->session->world;
 
+    return !is_open_ended(stage->settings) && !stage->settings->interactive &&
+           (!world || world->is_apart || stage->test->is_shared);
+}
+
+static xb_status run(struct sampler *sampler, xb_error *error)
+{
+    struct xb_stage *stage = sampler->stage;
+    xb_status status = XB_OK;
+    bool balanced;
+
+    XB_TRY(xb_stage_open(stage, error));
+    XB_TRY(xb_verifier_open(&sampler->verifier, stage, error));
+    XB_TRY(xb_search_sub_executors(stage, error));
+    XB_TRY(xb_saturate(stage, &balanced, error));
+    for (int retakes = 0; status == XB_OK; retakes++) {
+        /* Passes that the trials could not balance would do no better in a retake. */
+        bool retake = balanced && retakes < MOST_RETAKES && may_retake(stage);
+
+        status = measure(sampler, error);
+        if (status == XB_OK)
+            status = xb_saturate_review(stage, &sampler->tally, &retake, error);
+        if (!retake)
+            break;
+    }
     if (status == XB_OK || (status == XB_ERROR_MISMATCH && sampler->tally.wall.count > 0))
         XB_TRY(report(sampler, error));
     return status;

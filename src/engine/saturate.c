@@ -21,6 +21,7 @@ static const double NOTABLE_GAP = 0.10;
 
 /* One transfer in a trial. */
 struct timing {
+    size_t job;      /* on the rank that executes it */
     uint32_t number; /* its place in the whole test */
     uint32_t passes;
     double ns; /* of all its passes */
@@ -56,7 +57,7 @@ static xb_status broadcast(struct xb_world *world, const struct xb_text *all,
     return xb_world_spread(world, timings->items, length, error);
 }
 
-/* Replaces this rank's own timings with those of all ranks. */
+/* In a test that ranks share, replaces this rank's own timings with those of all. */
 static xb_status share_timings(const struct xb_stage *stage, struct timings *timings,
                                xb_error *error)
 {
@@ -64,6 +65,8 @@ static xb_status share_timings(const struct xb_stage *stage, struct timings *tim
     struct xb_text own = {0};
     struct xb_text all = {0};
 
+    if (!stage->test->is_shared)
+        return XB_OK;
     XB_TRY(xb_step_meet(stage, NULL, error));
     xb_text_append(&own, (const char *)timings->items, timings->count * sizeof *timings->items);
 
@@ -76,19 +79,20 @@ static xb_status share_timings(const struct xb_stage *stage, struct timings *tim
     return status;
 }
 
-static void add_trial(const struct xb_stage *stage, struct timings *timings)
+/* Lists this rank's own transfers, not yet timed. */
+static xb_status list_own(const struct xb_stage *stage, struct timings *timings, xb_error *error)
 {
-    timings->count = 0;
-    for (size_t j = 0; j < stage->job_count; j++) {
-        if (stage->jobs[j].is_guest)
-            continue;
-
-        struct timing *timing = &timings->items[timings->count++];
-
-        timing->number = xb_stage_number(stage, j);
-        timing->passes = stage->jobs[j].passes;
-        timing->ns += xb_span_ns(stage->jobs[j].seen.busy) / TRIAL_ITERATIONS;
-    }
+    free(timings->items);
+    *timings = (struct timings){.items = calloc(stage->job_count + 1, sizeof *timings->items)};
+    if (!timings->items)
+        return XB_OUT_OF_MEMORY(error);
+    for (size_t j = 0; j < stage->job_count; j++)
+        if (!stage->jobs[j].is_guest)
+            timings->items[timings->count++] = (struct timing){.job = j,
+                                                               .number = xb_stage_number(stage, j),
+                                                               .passes = stage->jobs[j].passes,
+                                                               .ns = INFINITY};
+    return XB_OK;
 }
 
 static xb_status time_transfers(struct xb_stage *stage, struct timings *timings, xb_error *error)
@@ -96,12 +100,7 @@ static xb_status time_transfers(struct xb_stage *stage, struct timings *timings,
     struct xb_scheduler scheduler = {0};
     struct xb_notes discarded = {0};
 
-    free(timings->items);
-    *timings = (struct timings){.items = calloc(stage->job_count + 1, sizeof *timings->items)};
-    if (!timings->items)
-        return XB_OUT_OF_MEMORY(error);
-    /* Opening may run a job's passes, so they must lie within its ring by then. */
-    xb_stage_rotate(stage);
+    XB_TRY(list_own(stage, timings, error));
 
     xb_status status = xb_scheduler_open(&scheduler, stage, &discarded, error);
 
@@ -109,13 +108,15 @@ static xb_status time_transfers(struct xb_stage *stage, struct timings *timings,
     for (int i = 0; i <= TRIAL_ITERATIONS && status == XB_OK; i++) {
         xb_stage_rotate(stage);
         status = xb_scheduler_iterate(&scheduler, error);
-        if (i > 0)
-            add_trial(stage, timings);
+        /* A disturbance only ever slows a trial, so the fastest counts. */
+        for (size_t t = 0; t < timings->count && i > 0; t++)
+            timings->items[t].ns = fmin(timings->items[t].ns,
+                                        xb_span_ns(stage->jobs[timings->items[t].job].seen.busy));
     }
     xb_scheduler_close(&scheduler);
     xb_notes_free(&discarded);
     XB_TRY(status);
-    return stage->test->is_shared ? share_timings(stage, timings, error) : XB_OK;
+    return share_timings(stage, timings, error);
 }
 
 static double gap_of(const struct timings *timings)
@@ -162,6 +163,8 @@ static void give_passes(struct xb_stage *stage, const struct timings *timings)
         for (size_t t = 0; t < timings->count; t++)
             if (timings->items[t].number == xb_stage_number(stage, stage->jobs[j].transfer))
                 stage->jobs[j].passes = timings->items[t].passes;
+    /* The slots of the new passes must lie within each ring. */
+    xb_stage_rotate(stage);
 }
 
 /* More passes change the contention, and so the rates that they were worked out from. */
@@ -175,20 +178,54 @@ static xb_status converge(struct xb_stage *stage, struct timings *timings, xb_er
         give_passes(stage, timings);
         XB_TRY(time_transfers(stage, timings, error));
     }
-    if (gap_of(timings) > NOTABLE_GAP)
-        xb_note(&stage->result->notes, "the transfers could not be made to end together, so some "
-                                       "ran partly without contention: see the overlap");
     return XB_OK;
 }
 
-xb_status xb_saturate(struct xb_stage *stage, xb_error *error)
+static bool applies(const struct xb_stage *stage)
+{
+    return stage->settings->saturate && (stage->job_count > 1 || stage->test->is_shared);
+}
+
+xb_status xb_saturate(struct xb_stage *stage, bool *balanced, xb_error *error)
+{
+    struct timings timings = {0};
+    const xb_status status = applies(stage) ? converge(stage, &timings, error) : XB_OK;
+
+    *balanced = timings.count > 0 && gap_of(&timings) <= NOTABLE_GAP;
+    free(timings.items);
+    return status;
+}
+
+static xb_status review(struct xb_stage *stage, const struct xb_tally *tally,
+                        struct timings *timings, bool *retake, xb_error *error)
+{
+    XB_TRY(list_own(stage, timings, error));
+    for (struct timing *timing = timings->items; timing < timings->items + timings->count;
+         timing++) {
+        XB_TRY(xb_tally_busy_ns(tally, timing->job, &timing->ns, error));
+        timing->ns *= timing->passes;
+    }
+    XB_TRY(share_timings(stage, timings, error));
+    if (gap_of(timings) <= NOTABLE_GAP) {
+        *retake = false;
+    } else if (*retake) {
+        rebalance(timings, xb_stage_sub_iterations(stage));
+        give_passes(stage, timings);
+    } else {
+        xb_note(&stage->result->notes, "the transfers could not be made to end together, so some "
+                                       "ran partly without contention: see the overlap");
+    }
+    return XB_OK;
+}
+
+xb_status xb_saturate_review(struct xb_stage *stage, const struct xb_tally *tally, bool *retake,
+                             xb_error *error)
 {
     struct timings timings = {0};
 
-    if (!stage->settings->saturate || (stage->job_count < 2 && !stage->test->is_shared))
-        return XB_OK;
+    *retake &= applies(stage);
 
-    const xb_status status = converge(stage, &timings, error);
+    const xb_status status = applies(stage) ? review(stage, tally, &timings, retake, error) : XB_OK;
 
     free(timings.items);
     return status;

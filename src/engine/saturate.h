@@ -1,15 +1,21 @@
-/* Keeping every transfer running for the whole of a test, so that each meets full contention. */
+/* Keeping all of a test's transfers busy until the slowest ends, under the `saturate` setting. */
 #ifndef XB_ENGINE_SATURATE_H
 #define XB_ENGINE_SATURATE_H
 
-#include "engine/stage.h"
+#include "engine/tally.h"
 
 /*
- * Under the `saturate` setting, gives each job as many passes as make all end together, found by
- * trial. Queued GPU work cannot be told to go on or to stop, and this way every sample of a
- * transfer moves the same bytes. Notes if they cannot be made to end together. The sources must be
- * filled.
+ * Gives each job as many passes as make all end together, found by untimed trials, since queued GPU
+ * work cannot be told to go on. *balanced says whether that worked. In a test that ranks share, all
+ * of them must call this and the next.
  */
-xb_status xb_saturate(struct xb_stage *stage, xb_error *error);
+xb_status xb_saturate(struct xb_stage *stage, bool *balanced, xb_error *error);
+
+/*
+ * After the samples: if they did not end together, gives the jobs new passes and leaves *retake
+ * set, or notes it if *retake was not set. Otherwise clears *retake.
+ */
+xb_status xb_saturate_review(struct xb_stage *stage, const struct xb_tally *tally, bool *retake,
+                             xb_error *error);
 
 #endif

@@ -205,6 +205,11 @@ static bool median_of(const struct xb_series *series, double *median)
     return true;
 }
 
+xb_status xb_tally_busy_ns(const struct xb_tally *tally, size_t job, double *ns, xb_error *error)
+{
+    return median_of(&tally->jobs[job].busy, ns) ? XB_OK : XB_OUT_OF_MEMORY(error);
+}
+
 xb_status xb_tally_interval(const struct xb_tally *tally, double *widest, xb_error *error)
 {
     *widest = 0;

@@ -24,6 +24,8 @@ xb_status xb_tally_add(struct xb_tally *tally, xb_error *error);
 xb_status xb_tally_add_warm_up(struct xb_tally *tally, xb_error *error);
 /* The widest of the transfers' `interval`s so far; infinite while there are too few samples. */
 xb_status xb_tally_interval(const struct xb_tally *tally, double *widest, xb_error *error);
+/* The median busy time of one of a job's passes so far. */
+xb_status xb_tally_busy_ns(const struct xb_tally *tally, size_t job, double *ns, xb_error *error);
 /* Writes the figures into the stage's result. */
 xb_status xb_tally_report(const struct xb_tally *tally, xb_error *error);
 void xb_tally_close(struct xb_tally *tally);

@@ -61,6 +61,15 @@ class Saturate(harness.Case):
         self.assertGreater(test["overlap"], 0.9)
         self.assertGreaterEqual(min(t["passes"] for t in test["transfers"]), 2)
 
+    def test_samples_that_end_apart_are_retaken_or_noted(self):
+        """With noise, trials may agree on passes that the samples then do not bear out."""
+        line = "-2 (C0 D0 G0 1 64K) (G0 D0 C0 1 64K)"
+        for seed in range(40):
+            test = self.measure(line, "--saturate", "--seed", seed, env={"XB_SIM_NOISE": 20})
+            self.assertVerified(test)
+            short, long = sorted(t["busy_ns"]["median"] * t["passes"] for t in test["transfers"])
+            self.assertEqual(short < 0.9 * long, "could not be made" in "".join(test["notes"]))
+
     def test_a_lone_transfer_is_left_alone(self):
         self.assertEqual(self.measure("1 1 G0 G0 G1", "--saturate")["transfers"][0]["passes"], 1)
 
