@@ -25,14 +25,14 @@ static bool is_wide_control(uint32_t code)
            (code >= 0x2066 && code <= 0x2069);
 }
 
-void xb_print_harmless(struct xb_text *text, const char *raw)
+static void print_spelled(struct xb_text *text, const char *raw, bool as_one_line)
 {
     for (const char *end = raw + strlen(raw); raw < end;) {
         uint32_t code;
         const size_t length = xb_utf8_decode(raw, end, &code);
 
-        if (*raw == '\t')
-            xb_text_append(text, " ", 1);
+        if (*raw == (as_one_line ? '\t' : '\n'))
+            xb_text_append(text, as_one_line ? " " : "\n", 1);
         else if (length == 0 || code < 0x20 || code == 0x7F)
             xb_text_printf(text, "\\x%02x", (unsigned char)*raw);
         else if (is_wide_control(code))
@@ -41,6 +41,16 @@ void xb_print_harmless(struct xb_text *text, const char *raw)
             xb_text_append(text, raw, length);
         raw += XB_GREATER(length, 1);
     }
+}
+
+void xb_print_harmless(struct xb_text *text, const char *raw)
+{
+    print_spelled(text, raw, true);
+}
+
+void xb_print_harmless_lines(struct xb_text *text, const char *raw)
+{
+    print_spelled(text, raw, false);
 }
 
 size_t xb_character_count(const char *text, size_t length)

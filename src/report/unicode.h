@@ -13,6 +13,9 @@ void xb_print_valid(struct xb_text *text, const char *raw);
  */
 void xb_print_harmless(struct xb_text *text, const char *raw);
 
+/* The same, but line feeds stay, and a tab is spelled out too. */
+void xb_print_harmless_lines(struct xb_text *text, const char *raw);
+
 /* How many characters the first `length` bytes of well-formed text hold. */
 size_t xb_character_count(const char *text, size_t length);
 

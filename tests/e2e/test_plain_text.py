@@ -15,6 +15,7 @@ PRINTABLE = ['=SUM(A1,"x")', "a,b;'c' \"d\"", "<script>x()</script><b x='&amp;'>
              'back\\slash\\n\\"} 1\\', "two\nlines\n# TYPE x gauge", "\u00e9\u4e2d\U0001f600"]
 CONTROLS = "a\x01\x1b[2J\x7f\x85\uffffz"
 SPELLED = "a\\x01\\x1b[2J\\x7f\\u0085\\uffffz"
+TEXTS = ("name", "host", "model", "cpu_model", "os", "echo", "reason", "description", "kernel")
 
 
 class Page(HTMLParser):
@@ -49,12 +50,39 @@ class PlainText(harness.Case):
             self.assertEqual((result["machine"]["host"], result["tests"][0]["name"]), (name, name))
 
     def test_csv(self):
-        for name in [*PRINTABLE, CONTROLS]:
+        spelled = [(CONTROLS, SPELLED.replace("\\uffff", "\uffff")), ("\t=a\r", "\\x09=a\\x0d")]
+        for name, text in [*zip(PRINTABLE, PRINTABLE), *spelled]:
             rows = list(csv.DictReader(io.StringIO(self.render(name, "csv")), strict=True))
-            cell = "'" + name if name[0] == "=" else name
+            cell = "'" + text if text[0] == "=" else text
             self.assertEqual([(row["level"], row["name"], row["host"]) for row in rows],
                              [("transfer", cell, cell), ("executor", cell, cell),
                               ("test", cell, cell), ("run", "", cell)])
+
+    def test_no_table_holds_a_control_byte(self):
+        def taint(value):
+            if isinstance(value, list):
+                return [taint(item) for item in value]
+            if not isinstance(value, dict):
+                return value
+            return {key: CONTROLS + "\t\r" if key in TEXTS and isinstance(item, str)
+                    else taint(item) for key, item in value.items()}
+
+        simulator = {**harness.SIMULATOR, "XB_SIM_GPUS": 2}
+        access = self.write("a.yaml", "version: 1\ntests:\n  - transfers: "
+                            "[{op: access, target_cycles: 10000, src: C0, executor: C0}]\n")
+        for command in (["topology"], [access, "64K"], ["a2a", "64K"],
+                        ["cmdline", "4K", "1 1 G0 G0 G1"]):
+            result = self.result(*command, env=simulator)
+            saved = self.write("saved.json", json.dumps({**taint(result), "tool": result["tool"],
+                                                         "views": result["views"]}))
+            tables = [self.xferbench("report", saved, "--format", form).stdout
+                      for form in ("csv", "access-csv", "transferbench-csv")]
+            self.assertIn("a\\x01", tables[0])
+            if result["tests"]:
+                tables.append(self.xferbench("compare", saved, saved, "--format", "csv",
+                                             exit_code=None).stdout)
+            for table in tables:
+                self.assertNotRegex(table, "[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
     def test_junit(self):
         kept = [(name, name) for name in [*PRINTABLE, "a\tb\r\nc"]]

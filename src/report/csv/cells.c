@@ -21,13 +21,13 @@ static bool reads_as_formula(const char *text)
 {
     const char first = text[strspn(text, " \n")];
 
-    return first != '\0' && strchr("=+-@\t\r", first);
+    return first != '\0' && strchr("=+-@", first);
 }
 
 static void write_text(struct xb_sink *sink, const char *text)
 {
-    /* Some spreadsheets also split at semicolons and tabs. */
-    const char *quote = strpbrk(text, ",\"\r\n;\t") ? "\"" : "";
+    /* Some spreadsheets also split at semicolons. */
+    const char *quote = strpbrk(text, ",\"\n;") ? "\"" : "";
 
     xb_sink_put(sink, quote);
     if (reads_as_formula(text))
@@ -46,7 +46,7 @@ void xb_csv_text(struct xb_csv *csv, const char *column, const char *text)
 
     if (!start_cell(csv, column) || !text)
         return;
-    xb_print_valid(&valid, text);
+    xb_print_harmless_lines(&valid, text);
     write_text(csv->sink, xb_text_string(&valid));
     xb_sink_release(csv->sink, &valid);
 }

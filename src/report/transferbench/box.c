@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "report/unicode.h"
+
 struct junctions {
     const char *left, *inner, *right;
 };
@@ -10,11 +12,14 @@ void xb_box_cell(struct xb_box *box, const char *format, ...)
 {
     const size_t before = box->cells.length;
     size_t *width = &box->widths[box->next_column];
+    struct xb_text raw = {0};
     va_list args;
 
     va_start(args, format);
-    xb_text_vprintf(&box->cells, format, args);
+    xb_text_vprintf(&raw, format, args);
     va_end(args);
+    xb_print_harmless(&box->cells, xb_text_string(&raw));
+    xb_sink_release(box->tb->sink, &raw);
     *width = XB_GREATER(*width, box->cells.length - before);
     xb_text_append(&box->cells, "\t", 1);
     box->next_column = (box->next_column + 1) % box->columns;

@@ -79,7 +79,7 @@ static void what_was_not_measured_is_empty(void **state)
 static void user_text_is_quoted_and_never_a_formula(void **state)
 {
     static const char *const cases[][2] = {
-        {AWKWARD_TEXT, ",\"'=a,\"\"b\"\"\n\x1b[2J\xEF\xBF\xBD\","},
+        {AWKWARD_TEXT, ",\"'=a,\"\"b\"\"\n\\x1b[2J\\xff\","},
         {"-1 C0", ",'-1 C0,"},
         {" @sum", ",' @sum,"},
         {"+1", ",'+1,"},
