@@ -104,26 +104,36 @@ static xb_status compare(const struct demand *demand, const struct xb_machine *m
     return XB_OK;
 }
 
-xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_test *test,
-                            xb_error *error)
+static xb_status refuse_together(uint64_t buffers, uint64_t samples,
+                                 const struct xb_machine *machine, xb_error *error)
+{
+    xb_error_set(
+        error, XB_ERROR_UNAVAILABLE,
+        "the buffers need %s and the samples up to %s, but the host memory available is %s",
+        xb_size_words(buffers).text, xb_size_words(samples).text,
+        xb_size_words(machine->usable_memory_bytes).text);
+    xb_error_hint(error, "use a smaller size or fewer iterations");
+    return XB_ERROR_UNAVAILABLE;
+}
+
+/* The caller frees it. NULL if memory ran out. */
+static struct demand *demand_of(const struct xb_machine *machine, const struct xb_test *test)
 {
     const struct xb_caches caches = xb_caches_of(machine, test);
     struct demand *demand =
         calloc(1, sizeof *demand + (size_t)machine->node_count * sizeof demand->nodes[0]);
 
-    if (!demand)
-        return XB_OUT_OF_MEMORY(error);
-    for (size_t t = 0; t < test->transfer_count; t++)
+    for (size_t t = 0; demand && t < test->transfer_count; t++)
         if (!test->transfers[t].left_out)
             add_transfer(demand, &caches, test, &test->transfers[t]);
-
-    const xb_status status = compare(demand, machine, test, error);
-
-    free(demand);
-    return status;
+    return demand;
 }
 
-/* Each transfer has a series, and so have its executor and the test's two totals. */
+/*
+ * Each transfer has a series, and so have its executor and the test's two totals. An op other than
+ * `stream` also has series of its bytes, its rate and its latency. While a test's samples are
+ * copied into the result, they are held twice.
+ */
 static double sample_bytes(const struct xb_test *test)
 {
     const struct xb_settings *settings = test->settings;
@@ -131,30 +141,73 @@ static double sample_bytes(const struct xb_test *test)
     if (test->skip_reason || settings->iterations <= 0 || settings->sub_iterations == 0)
         return 0;
 
-    size_t transfers = 0;
+    size_t series = 0;
 
     for (size_t t = 0; t < test->transfer_count; t++)
-        transfers += !test->transfers[t].left_out;
-    return (double)(2 * XB_GREATER(transfers, 1) + 2) * (double)settings->iterations *
-           sizeof(double);
+        if (!test->transfers[t].left_out)
+            series += test->transfers[t].op == XB_OP_STREAM ? 2 : 5;
+    return (double)(XB_GREATER(series, 2) + 2) * (double)settings->iterations * sizeof(double);
 }
 
-xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct xb_plan *plan,
-                                 xb_error *error)
+/* Samples that do not fit even alone are left to the check of the whole plan. */
+static bool exceed_together(uint64_t buffers, uint64_t samples, const struct xb_machine *machine)
+{
+    const uint64_t capacity = machine->usable_memory_bytes;
+
+    return capacity > 0 && samples <= capacity && buffers > capacity - samples;
+}
+
+xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_test *test,
+                            xb_error *error)
+{
+    struct demand *demand = demand_of(machine, test);
+    const uint64_t samples = (uint64_t)(2 * sample_bytes(test));
+
+    if (!demand)
+        return XB_OUT_OF_MEMORY(error);
+
+    xb_status status = compare(demand, machine, test, error);
+
+    if (status == XB_OK && exceed_together(demand->host, samples, machine))
+        status = refuse_together(demand->host, samples, machine, error);
+    free(demand);
+    return status;
+}
+
+/* `samples` are the test's own, and those that earlier tests have left. */
+static xb_status check_beside_buffers(const struct xb_machine *machine, const struct xb_test *test,
+                                      uint64_t samples, xb_error *error)
+{
+    struct demand *demand = demand_of(machine, test);
+
+    if (!demand)
+        return XB_OUT_OF_MEMORY(error);
+
+    const uint64_t buffers = demand->host;
+
+    free(demand);
+    return exceed_together(buffers, samples, machine)
+               ? refuse_together(buffers, samples, machine, error)
+               : XB_OK;
+}
+
+/* A lazy entry counts once, since its time limit may end it at any test. */
+static double kept_sample_bytes(const struct xb_test *test)
+{
+    return sample_bytes(test) * (double)xb_size_count(test);
+}
+
+static xb_status check_samples_alone(const struct xb_machine *machine, const struct xb_plan *plan,
+                                     xb_error *error)
 {
     double kept = 0;
     double largest = 0;
 
     for (size_t t = 0; t < plan->test_count; t++) {
-        const struct xb_test *test = &plan->tests[t];
-        const double bytes = sample_bytes(test);
-
-        /* A lazy entry counts once, since its time limit may end it at any test. */
-        kept += bytes * (double)xb_size_count(test);
-        largest = fmax(largest, bytes);
+        kept += kept_sample_bytes(&plan->tests[t]);
+        largest = fmax(largest, sample_bytes(&plan->tests[t]));
     }
 
-    /* A test's samples are held twice while they are copied into the result. */
     const uint64_t needed = (uint64_t)(kept + largest);
 
     if (!exceeds(needed, machine->usable_memory_bytes))
@@ -164,4 +217,21 @@ xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct 
                  xb_size_words(needed).text, xb_size_words(machine->usable_memory_bytes).text);
     xb_error_hint(error, "use fewer iterations, or sample for a time with --iterations=-SECONDS");
     return XB_ERROR_UNAVAILABLE;
+}
+
+xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct xb_plan *plan,
+                                 xb_error *error)
+{
+    double kept = 0;
+
+    XB_TRY(check_samples_alone(machine, plan, error));
+    for (size_t t = 0; t < plan->test_count; t++) {
+        const struct xb_test *test = &plan->tests[t];
+
+        kept += kept_sample_bytes(test);
+        if (!test->skip_reason)
+            XB_TRY(
+                check_beside_buffers(machine, test, (uint64_t)(kept + sample_bytes(test)), error));
+    }
+    return XB_OK;
 }
