@@ -76,7 +76,7 @@ set_target_properties(xferbench PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_library(xb_cli OBJECT ${cli_sources})
 add_executable(xferbench_cli)
-target_link_libraries(xferbench_cli PRIVATE xb_cli xferbench)
+target_link_libraries(xferbench_cli PRIVATE xb_cli xferbench Threads::Threads)
 set_target_properties(xferbench_cli PROPERTIES OUTPUT_NAME xferbench)
 
 # The second process of IPC, which the library starts from its own folder.

@@ -248,7 +248,10 @@ typedef struct xb_event {
     uint64_t iteration;       /* timed iterations done in this test */
     uint64_t iteration_count; /* 0 if not known beforehand */
     const char *text;         /* the test's name, or the text of a pause */
-    /* A soak tells only of its start, its progress and, once at its end, of a finished test. */
+    /*
+     * A soak has TEST_FINISHED only once, at its end, since a later round may yet fail a test. The
+     * result of its other events holds the rounds so far.
+     */
     uint64_t round; /* of a soak, from 1; otherwise 0 */
     double soak_s;  /* how long that soak is to last */
 } xb_event;
@@ -285,6 +288,8 @@ XB_API xb_status xb_topology(const xb_session *session, xb_result **result, xb_e
 
 /* A result that records why nothing ran, so that a report can still be written. */
 XB_API xb_status xb_result_from_error(const xb_error *cause, xb_result **result, xb_error *error);
+/* Names the preset that such a result was to be of; NULL for none. */
+XB_API xb_status xb_result_set_preset(xb_result *result, const char *preset, xb_error *error);
 
 /* ---- Results ---- */
 
@@ -308,6 +313,9 @@ typedef enum xb_statistic {
 #define XB_WHOLE_RUN SIZE_MAX
 
 XB_API void xb_result_destroy(xb_result *result);
+
+/* False for a run that was dry, refused, interrupted or broke down, or in which no test ran. */
+XB_API bool xb_result_is_complete(const xb_result *result);
 
 /*
  * Tests and transfers are counted from 0. For an index out of range, or a figure that was not
@@ -369,6 +377,8 @@ typedef struct xb_report xb_report;
 #define XB_REPORT_BARS 4u
 /* For the result of an event: reports it as a run that was interrupted after those tests. */
 #define XB_REPORT_UNFINISHED 8u
+/* If the result is not complete, the report's last line says so. JSON always has "complete". */
+#define XB_REPORT_MARK_INCOMPLETE 16u
 
 /* The name of format `index`, such as "text", "csv" or "json". NULL after the last. */
 XB_API const char *xb_format_name(size_t index);
@@ -378,20 +388,31 @@ XB_API const char *xb_format_for_path(const char *path);
 /* `stream` stays the caller's, and must outlive the report. */
 XB_API xb_status xb_report_open(const char *format, unsigned flags, FILE *stream,
                                 xb_report **report, xb_error *error);
-/* Writes the tests that have finished since the last call, if the format can be written in parts.
+/*
+ * Writes the tests that have finished since the last call, if the format can be written in parts.
+ * JSON can with XB_REPORT_UNFINISHED.
  */
 XB_API xb_status xb_report_update(xb_report *report, const xb_result *result, xb_error *error);
 /* Writes all that remains and flushes. A failed write is XB_ERROR_SYSTEM. Call it once. */
 XB_API xb_status xb_report_finish(xb_report *report, const xb_result *result, xb_error *error);
+/* Writes to another stream what xb_report_finish would write now. The report can go on. */
+XB_API xb_status xb_report_write_ending(const xb_report *report, const xb_result *result,
+                                        FILE *stream, xb_error *error);
 XB_API void xb_report_close(xb_report *report);
 
 /* Open, finish and close in one call. */
 XB_API xb_status xb_report_write(const xb_result *result, const char *format, unsigned flags,
                                  FILE *stream, xb_error *error);
 
+/* Whether a file holds a report that says that it is not complete. It moves the file's position. */
+XB_API bool xb_report_is_marked_incomplete(const char *format, FILE *file);
+
 /* ---- Saved results ---- */
 
-/* The largest file that the library reads, be it a result, a plan or a profile. */
+/*
+ * The largest file that the library reads, be it a result, a plan or a profile. Only memory limits
+ * what it wrote itself: the formats "json" and "cfg", and the plans of xb_plan_write.
+ */
 #define XB_MAX_INPUT_BYTES ((size_t)64 << 20)
 
 /*

@@ -262,7 +262,7 @@ static void add_run(const struct judge *judge)
 /* A run that failed says "failed" even if it was interrupted too, so the count must tell. */
 static bool ended_early(const struct xb_result *result)
 {
-    return result->outcome == XB_OUTCOME_INTERRUPTED || result->test_count < result->planned_tests;
+    return result->cut_short || result->test_count < result->planned_tests;
 }
 
 /* Why the lack of a regression is no pass; NULL if it is one. */

@@ -81,6 +81,8 @@ int compare_saved(const struct arguments *arguments, struct words words)
     if (check_request(arguments, words, &error) != XB_OK ||
         compare_files(words, arguments->settings, &comparison, &error) != XB_OK) {
         say_error(&error);
+        for (size_t o = 0; o < arguments->outputs.count; o++)
+            previous_set_aside(arguments->outputs.items[o], words);
         return exit_code(&error);
     }
 

@@ -125,7 +125,7 @@ static int make_result(const struct command *command, const struct arguments *ar
     if (all_came && command->plan)
         status = plan_with_advice(command->plan, job.session, arguments, words, &job.plan, &error);
     if (status == XB_OK && job.plan)
-        status = outputs_fit_plan(arguments, job.plan, preset_among(words), outputs, &error);
+        status = outputs_fit_plan(outputs, job.plan, preset_among(words), &error);
     if (all_came)
         status = xb_session_agree(job.session, status, &error);
 

@@ -3,14 +3,14 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "clock.h"
 #include "messages.h"
 #include "signals.h"
+#include "terminal.h"
 
 #define PROGRESS_AFTER_S 1.0
 #define PAUSE_POLL_MS 100
@@ -19,7 +19,7 @@ struct observer {
     xb_session *session;
     struct outputs *outputs;
     struct remarks *remarks;
-    struct timespec began;
+    double began_s;
     bool on_terminal;
     bool piped; /* so what was just written may yet be on its way to the terminal, through tee */
 };
@@ -34,15 +34,10 @@ static void print_count(char *text, size_t size, const char *what, uint64_t numb
 
 static void draw_progress(const struct observer *observer, const xb_event *event)
 {
-    struct timespec now;
+    const double elapsed_s = now_s() - observer->began_s;
     char test[64];
     char iteration[64] = "preparing";
     char line[192];
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-
-    const double elapsed_s = (double)(now.tv_sec - observer->began.tv_sec) +
-                             (double)(now.tv_nsec - observer->began.tv_nsec) / 1e9;
 
     if (!observer->on_terminal || elapsed_s < PROGRESS_AFTER_S)
         return;
@@ -89,14 +84,14 @@ static void observe(const xb_event *event, void *context)
 
     if (!observer->outputs)
         return;
-    outputs_save(observer->outputs, event->result);
+    outputs_save(observer->outputs, event);
     if (event->kind == XB_EVENT_RUN_STARTED || event->kind == XB_EVENT_TEST_FINISHED) {
         outputs_update(observer->outputs, event->result);
         remarks_tell(observer->remarks, event->result);
         if (!outputs_alive(observer->outputs))
             xb_session_interrupt(observer->session);
     } else if (event->kind == XB_EVENT_PROGRESS ||
-               (event->kind == XB_EVENT_TEST_STARTED && !observer->piped)) {
+               (event->kind == XB_EVENT_TEST_STARTED && !observer->piped && event->round == 0)) {
         draw_progress(observer, event);
     } else if (event->kind == XB_EVENT_PAUSE) {
         pause_with(event->text);
@@ -120,17 +115,16 @@ static xb_status check_health(const struct job *job, struct observer *observer, 
 
 xb_status run_observed(const struct job *job, xb_result **result, xb_error *error)
 {
-    const char *terminal = getenv("TERM");
     struct stat output;
     struct observer observer = {
         .session = job->session,
         .outputs = job->outputs,
         .remarks = job->remarks,
-        .on_terminal = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
+        .began_s = now_s(),
+        .on_terminal = terminal_shows_progress(),
         .piped = fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode),
     };
 
-    clock_gettime(CLOCK_MONOTONIC, &observer.began);
     signals_spare_writes();
     if (job->plan && strcmp(xb_plan_setting(job->plan, "judge"), "on") == 0)
         return check_health(job, &observer, result, error);

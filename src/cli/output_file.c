@@ -4,10 +4,10 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "messages.h"
+#include "signals.h"
 
 /* The kernel's own limit. */
 #define MOST_LINKS 40
@@ -46,25 +46,38 @@ static bool follow_links(char path[PATH_MAX])
     return false;
 }
 
-/* Not mkstemp, whose files do not get the permissions that a new file would. */
-static FILE *create_temporary(struct output_file *file)
+/* Chooses a name that is free. Not mkstemp, whose files do not get a new file's permissions. */
+static bool name_temporary(struct output_file *file)
 {
-    /* No number is used twice, since a hidden file has given its name up only for now. */
     static unsigned attempt;
+    struct stat facts;
 
-    for (;;) {
+    do {
         char name[64];
 
         snprintf(name, sizeof name, ".xferbench-%ld-%u.tmp", (long)getpid(), attempt++);
         memcpy(file->temporary, file->target, sizeof file->temporary);
         if (!replace_name(file->temporary, name))
-            return NULL;
+            return false;
+    } while (lstat(file->temporary, &facts) == 0);
+    return true;
+}
 
-        FILE *stream = fopen(file->temporary, "wxe");
+/* Some file systems, such as NFS, have no nameless files; and naming one later takes /proc. */
+static int create_temporary(struct output_file *file)
+{
+    char folder[PATH_MAX];
+    int descriptor = -1;
 
-        if (stream || errno != EEXIST)
-            return stream;
-    }
+    memcpy(folder, file->target, sizeof folder);
+    if (!name_temporary(file) || !replace_name(folder, "."))
+        return -1;
+    if (access("/proc/self/fd", X_OK) == 0)
+        descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
+    file->is_nameless = descriptor >= 0;
+    return file->is_nameless
+               ? descriptor
+               : open(file->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, DEFFILEMODE);
 }
 
 /* Only root may give a file away, and some file systems have no modes: neither stops a run. */
@@ -102,13 +115,15 @@ static const char *obstacle_to_replacing(const char target[PATH_MAX], const stru
 
 xb_status output_file_open(const char *path, struct output_file *file, xb_error *error)
 {
-    struct stat old;
-    const bool exists = stat(path, &old) == 0;
+    *file = (struct output_file){0};
 
-    *file = (struct output_file){.replaces = exists && S_ISREG(old.st_mode)};
+    const bool exists = stat(path, &file->replaced) == 0;
+
     if (!exists && errno != ENOENT)
         return unwritable(error);
-    if (exists && !file->replaces) {
+    file->replaces = exists && S_ISREG(file->replaced.st_mode);
+    file->is_direct = exists && !file->replaces;
+    if (file->is_direct) {
         file->stream = fopen(path, "we");
         return file->stream ? XB_OK : unwritable(error);
     }
@@ -116,68 +131,81 @@ xb_status output_file_open(const char *path, struct output_file *file, xb_error 
         !follow_links(file->target))
         return unwritable(error);
 
-    const char *obstacle = exists ? obstacle_to_replacing(file->target, &old) : NULL;
+    const char *obstacle = exists ? obstacle_to_replacing(file->target, &file->replaced) : NULL;
 
     if (obstacle)
         return FAIL(error, XB_ERROR_INPUT, "cannot replace it: %s", obstacle);
-    file->stream = create_temporary(file);
-    if (!file->stream)
-        return FAIL(error, XB_ERROR_INPUT, "cannot write in its folder: %s", strerror(errno));
-    if (exists)
-        copy_permissions(fileno(file->stream), &old);
-    return XB_OK;
+    return output_file_reopen(file, error);
 }
 
-void output_file_hide(struct output_file *file)
+xb_status output_file_reopen(struct output_file *file, xb_error *error)
 {
-    char folder[PATH_MAX];
-    struct stat named;
+    const int descriptor = create_temporary(file);
 
-    memcpy(folder, file->temporary, sizeof folder);
-    if (!folder[0] || !replace_name(folder, ".") || access("/proc/self/fd", X_OK) != 0 ||
-        fstat(fileno(file->stream), &named) != 0)
-        return;
-
-    const int nameless = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, named.st_mode & ALLPERMS);
-
-    if (nameless < 0)
-        return;
-    copy_permissions(nameless, &named);
-    file->is_nameless = dup3(nameless, fileno(file->stream), O_CLOEXEC) >= 0;
-    if (file->is_nameless)
-        unlink(file->temporary);
-    close(nameless);
+    if (descriptor < 0) {
+        file->temporary[0] = '\0';
+        return FAIL(error, XB_ERROR_INPUT, "cannot write in its folder: %s", strerror(errno));
+    }
+    signals_remove_on_exit(file->temporary);
+    if (file->replaces)
+        copy_permissions(descriptor, &file->replaced);
+    file->stream = fdopen(descriptor, "w");
+    if (file->stream)
+        return XB_OK;
+    close(descriptor);
+    output_file_discard(file);
+    return OUT_OF_MEMORY(error);
 }
 
-/* Returns errno, or 0. */
-static int give_name(const struct output_file *file)
+static xb_status cannot_write(xb_error *error)
+{
+    return FAIL(error, XB_ERROR_SYSTEM, "cannot write the report: %s", strerror(errno));
+}
+
+/* A network file system may report a full disk no sooner than this. */
+xb_status output_file_sync(struct output_file *file, xb_error *error)
+{
+    if (file->is_direct || fsync(fileno(file->stream)) == 0 || errno == EINVAL)
+        return XB_OK;
+    return cannot_write(error);
+}
+
+static bool give_name(const struct output_file *file)
 {
     char path[64];
 
     snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file->stream));
-    return linkat(AT_FDCWD, path, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
+    return linkat(AT_FDCWD, path, AT_FDCWD, file->temporary, AT_SYMLINK_FOLLOW) == 0;
+}
+
+static void forget_temporary(struct output_file *file)
+{
+    if (file->temporary[0])
+        signals_remove_on_exit(NULL);
+    file->temporary[0] = '\0';
 }
 
 xb_status output_file_commit(struct output_file *file, xb_error *error)
 {
-    const bool direct = file->temporary[0] == '\0';
-    /* A network file system may report a full disk no sooner than this. */
-    int refusal = direct || fsync(fileno(file->stream)) == 0 || errno == EINVAL ? 0 : errno;
+    xb_status status = output_file_sync(file, error);
 
-    if (refusal == 0 && file->is_nameless)
-        refusal = give_name(file);
-    if (fclose(file->stream) != 0 && refusal == 0)
-        refusal = errno;
+    if (status == XB_OK && file->is_nameless && !give_name(file))
+        status = cannot_write(error);
+    if (fclose(file->stream) != 0 && status == XB_OK)
+        status = cannot_write(error);
     file->stream = NULL;
-    if (refusal != 0) {
+    if (status != XB_OK) {
         output_file_discard(file);
-        return FAIL(error, XB_ERROR_SYSTEM, "cannot write the report: %s", strerror(refusal));
+        return status;
     }
-    if (direct || rename(file->temporary, file->target) == 0)
+    if (file->is_direct || rename(file->temporary, file->target) == 0) {
+        forget_temporary(file);
         return XB_OK;
+    }
     describe(error, XB_ERROR_SYSTEM, "cannot replace it: %s", strerror(errno));
     if (access(file->temporary, F_OK) == 0)
         hint(error, "the report is in %s", file->temporary);
+    signals_remove_on_exit(NULL);
     return XB_ERROR_SYSTEM;
 }
 
@@ -188,4 +216,5 @@ void output_file_discard(struct output_file *file)
     file->stream = NULL;
     if (file->temporary[0])
         unlink(file->temporary);
+    forget_temporary(file);
 }

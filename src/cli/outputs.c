@@ -2,61 +2,127 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
+#include "checkpoint.h"
 #include "messages.h"
-#include "output_file.h"
-#include "ranks.h"
-#include "signals.h"
+#include "plans.h"
+#include "terminal.h"
 
-#define SAVE_EVERY_S 1.0
-/* So that saving takes at most a twentieth of a run. */
-#define REST_PER_SAVE 19
+/* Beside the command's words: the profile, the baseline, and the plan's baseline. */
+#define OTHER_INPUTS 3
 
 struct output {
     const char *name;
     const char *format;
-    xb_report *report;       /* NULL once it is closed */
+    bool is_open;
     struct output_file file; /* unused for standard output */
+    xb_report *report;       /* of a stream, which is written as the run goes; otherwise NULL */
+    /* The rest is for a regular file. */
+    bool is_claimed; /* what it held has made way for a report of this run */
+    struct previous previous;
+    struct checkpoint checkpoint;
 };
 
-static void name_output(xb_error *error, const char *name)
+static bool is_regular(const struct output *output)
+{
+    return output->is_open && !output->report;
+}
+
+static xb_status name_output(xb_error *error, const char *name)
 {
     const xb_error cause = *error;
 
     describe(error, cause.status, "%s: %s", name, cause.message);
     hint(error, "%s", cause.hint);
+    return cause.status;
 }
 
-bool is_an_input(const char *path, struct words words)
+static void close_output(struct output *output)
 {
-    struct stat output;
-    struct stat input;
+    checkpoint_close(&output->checkpoint);
+    xb_report_close(output->report);
+    output->report = NULL;
+    /* A closed file that could not be renamed holds the report, and stays. */
+    if (output->file.stream)
+        output_file_discard(&output->file);
+    output->is_open = false;
+}
 
-    if (stat(path, &output) != 0)
-        return false;
-    for (size_t w = 0; w < words.count; w++) {
-        const char *word = words.items[w];
-        const int found = strcmp(word, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(word, &input);
+/* It names the preset, so that monitoring finds the series that it knows. */
+static xb_status result_for_error(const struct outputs *outputs, const xb_error *cause,
+                                  xb_result **result, xb_error *error)
+{
+    const xb_status status = xb_result_from_error(cause, result, error);
 
-        if (found == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return true;
+    return status == XB_OK
+               ? xb_result_set_preset(*result, preset_among(outputs->arguments->words), error)
+               : status;
+}
+
+/* Leaves the file open, with the report on the disk; or else discards it. */
+static xb_status write_replacement(struct output *output, const xb_result *result, xb_error *error)
+{
+    xb_status status = output_file_reopen(&output->file, error);
+
+    if (status == XB_OK)
+        status = xb_report_write(result, output->format, XB_REPORT_MARK_INCOMPLETE,
+                                 output->file.stream, error);
+    if (status == XB_OK)
+        status = output_file_sync(&output->file, error);
+    if (status != XB_OK)
+        output_file_discard(&output->file);
+    return status;
+}
+
+/*
+ * Moves an earlier result aside, for a report that says that this run has not finished. If that
+ * cannot be written, no file is better than one that passes for this run's.
+ */
+static xb_status claim(const struct outputs *outputs, struct output *output, xb_error *error)
+{
+    const xb_error cause = {.status = XB_ERROR_INTERRUPTED,
+                            .message = "unfinished: saved before the first test"};
+    xb_result *result = NULL;
+    xb_error ignored;
+
+    if (!is_regular(output) || !output->file.replaces || output->is_claimed)
+        return XB_OK;
+
+    const bool is_written = result_for_error(outputs, &cause, &result, &ignored) == XB_OK &&
+                            write_replacement(output, result, &ignored) == XB_OK;
+
+    xb_result_destroy(result);
+    if (previous_keep(&output->previous, &output->file, output->format, outputs->inputs, error) !=
+        XB_OK) {
+        close_output(output);
+        return name_output(error, output->name);
     }
-    return false;
+    if (is_written && output_file_commit(&output->file, &ignored) != XB_OK)
+        output_file_discard(&output->file);
+    output->is_claimed = true;
+    return XB_OK;
+}
+
+/*
+ * A profile or a plan's file may turn out to name the file, or its .previous, as the baseline.
+ * Until the plan is made, a JSON file is then claimed only if that can be undone.
+ */
+static bool must_wait_for_plan(const struct outputs *outputs, const struct output *output)
+{
+    const struct arguments *arguments = outputs->arguments;
+    bool reads_settings = arguments->settings && xb_settings_get(arguments->settings, "profile")[0];
+
+    for (size_t w = 0; w < arguments->words.count; w++)
+        reads_settings |= names_input(NULL, arguments->words.items[w]);
+    return reads_settings && output->file.replaces && strcmp(output->format, "json") == 0 &&
+           (previous_exists(&output->file) || !previous_is_needed(&output->file, output->format));
 }
 
 /* `asker` is the flag or setting that named the file. */
-static xb_status open_file(struct output *output, const char *asker,
-                           const struct arguments *arguments, xb_error *error)
+static xb_status open_file(const struct outputs *outputs, struct output *output, const char *asker,
+                           xb_error *error)
 {
-    const char *others[] = {
-        arguments->settings ? xb_settings_get(arguments->settings, "profile") : "",
-        arguments->settings ? xb_settings_get(arguments->settings, "baseline") : ""};
-
-    if (is_an_input(output->name, arguments->words) ||
-        is_an_input(output->name, (struct words){others, 2}))
+    if (is_an_input(output->name, outputs->inputs))
         return FAIL(error, XB_ERROR_INPUT, "%s would overwrite the input", asker);
     if (!output->format) {
         describe(error, XB_ERROR_INPUT, "its extension names no format");
@@ -67,86 +133,69 @@ static xb_status open_file(struct output *output, const char *asker,
 
     xb_status status = output_file_open(output->name, &output->file, error);
 
-    if (status != XB_OK)
-        return status;
-    if (has_ranks(arguments))
-        output_file_hide(&output->file);
-    status = xb_report_open(output->format, 0, output->file.stream, &output->report, error);
-    if (status != XB_OK)
+    if (status == XB_OK && output->file.is_direct)
+        status = xb_report_open(output->format, 0, output->file.stream, &output->report, error);
+    if (!output->report)
         output_file_discard(&output->file);
     return status;
 }
 
-static xb_status add_file(struct outputs *outputs, struct output file, const char *asker,
-                          const struct arguments *arguments, xb_error *error)
+static xb_status add_file(struct outputs *outputs, const char *path, const char *format,
+                          const char *asker, xb_error *error)
 {
     struct output *output = &outputs->items[outputs->count];
 
-    *output = file;
-    if (open_file(output, asker, arguments, error) != XB_OK) {
-        name_output(error, output->name);
-        return error->status;
-    }
-    outputs->temporaries[outputs->temporary_count++] = output->file.temporary;
+    *output = (struct output){
+        .name = path, .format = format, .checkpoint = {.file = &output->file, .format = format}};
+    if (open_file(outputs, output, asker, error) != XB_OK)
+        return name_output(error, path);
+    output->is_open = true;
     outputs->count++;
-    return XB_OK;
+    return must_wait_for_plan(outputs, output) ? XB_OK : claim(outputs, output, error);
 }
 
-static bool is_set(const char *variable)
+static void add_input(struct outputs *outputs, const char *path)
 {
-    const char *value = getenv(variable);
-
-    return value && value[0];
-}
-
-/* NO_COLOR leaves the bars, which are plain characters. */
-static unsigned terminal_flags(void)
-{
-    const char *term = getenv("TERM");
-    const char *force = getenv("FORCE_COLOR");
-    const bool forced = force && force[0] && strcmp(force, "0") != 0;
-
-    if (!forced && !isatty(STDOUT_FILENO))
-        return 0;
-    if (is_set("NO_COLOR") || (!forced && (!term || strcmp(term, "dumb") == 0)))
-        return XB_REPORT_BARS;
-    return XB_REPORT_BARS | XB_REPORT_COLOUR;
+    outputs->inputs.items[outputs->inputs.count++] = path;
 }
 
 xb_status outputs_open(const struct arguments *arguments, struct outputs *outputs, xb_error *error)
 {
     const struct words paths = arguments->outputs;
-    /* With standard output, or the NULL that ends a list, and room for the dump. */
-    const size_t room = paths.count + 2;
 
     *outputs = (struct outputs){
-        .items = calloc(room, sizeof *outputs->items),
-        .temporaries = calloc(room, sizeof *outputs->temporaries),
-        .saves = has_ranks(arguments),
+        .arguments = arguments,
+        /* With standard output, and room for the dump. */
+        .items = calloc(paths.count + 2, sizeof *outputs->items),
+        .inputs.items = calloc(arguments->words.count + OTHER_INPUTS, sizeof(const char *)),
     };
-    if (!outputs->items || !outputs->temporaries)
+    if (!outputs->items || !outputs->inputs.items)
         return OUT_OF_MEMORY(error);
+    for (size_t w = 0; w < arguments->words.count; w++)
+        add_input(outputs, arguments->words.items[w]);
+    if (arguments->settings) {
+        add_input(outputs, xb_settings_get(arguments->settings, "profile"));
+        add_input(outputs, xb_settings_get(arguments->settings, "baseline"));
+    }
 
-    struct output *output = &outputs->items[0];
+    struct output *output = &outputs->items[outputs->count++];
 
     output->name = "standard output";
     output->format = arguments_format(arguments);
 
-    xb_status status = xb_report_open(output->format, XB_REPORT_NO_NOTES | terminal_flags(), stdout,
-                                      &output->report, error);
+    xb_status status = xb_report_open(output->format, XB_REPORT_NO_NOTES | terminal_report_flags(),
+                                      stdout, &output->report, error);
 
-    outputs->count += status == XB_OK;
+    output->is_open = status == XB_OK;
     for (size_t p = 0; p < paths.count; p++) {
-        const struct output file = {.name = paths.items[p],
-                                    .format = xb_format_for_path(paths.items[p])};
+        const char *path = paths.items[p];
         xb_error later;
 
         if (status == XB_OK)
-            status = add_file(outputs, file, "--output", arguments, error);
+            status = add_file(outputs, path, xb_format_for_path(path), "--output", error);
         else
-            add_file(outputs, file, "--output", arguments, &later);
+            add_file(outputs, path, xb_format_for_path(path), "--output", &later);
     }
-    signals_remove_on_exit(outputs->temporaries);
     return status;
 }
 
@@ -168,10 +217,10 @@ static bool is_another_s_file(const char *path)
     return !is_ours;
 }
 
-static xb_status add_dump(const struct arguments *arguments, const char *path, bool is_preset,
-                          struct outputs *outputs, xb_error *error)
+static xb_status add_dump(struct outputs *outputs, const char *path, bool is_preset,
+                          xb_error *error)
 {
-    const struct output file = {.name = path, .format = "cfg"};
+    const struct arguments *arguments = outputs->arguments;
     const bool user_chose =
         is_preset || strcmp(path, xb_settings_get(arguments->settings, "dump_config")) == 0;
 
@@ -185,41 +234,35 @@ static xb_status add_dump(const struct arguments *arguments, const char *path, b
         hint(error, "to replace it, name it with --dump-config");
         return XB_ERROR_INPUT;
     }
-    return add_file(outputs, file, "dump_config", arguments, error);
+    return add_file(outputs, path, "cfg", "dump_config", error);
 }
 
-xb_status outputs_fit_plan(const struct arguments *arguments, const xb_plan *plan, bool is_preset,
-                           struct outputs *outputs, xb_error *error)
+xb_status outputs_fit_plan(struct outputs *outputs, const xb_plan *plan, bool is_preset,
+                           xb_error *error)
 {
     const char *dump = xb_plan_setting(plan, "dump_config");
     const char *baseline = xb_plan_setting(plan, "baseline");
+    xb_status status = XB_OK;
 
-    if (dump[0] && add_dump(arguments, dump, is_preset, outputs, error) != XB_OK)
-        return error->status;
-    for (const struct output *output = outputs->items; output < outputs->items + outputs->count;
-         output++)
-        if (output->file.replaces && is_an_input(output->name, (struct words){&baseline, 1}))
-            return FAIL(error, XB_ERROR_INPUT, "%s: writing it would overwrite the baseline",
-                        output->name);
-    return XB_OK;
+    add_input(outputs, baseline);
+    for (struct output *output = outputs->items; output < outputs->items + outputs->count;
+         output++) {
+        if (!is_regular(output) || !is_an_input(output->name, (struct words){&baseline, 1}))
+            continue;
+        previous_restore(&output->previous, &output->file);
+        close_output(output);
+        status = FAIL(error, XB_ERROR_INPUT, "%s: writing it would overwrite the baseline",
+                      output->name);
+    }
+    for (size_t o = 0; status == XB_OK && o < outputs->count; o++)
+        status = claim(outputs, &outputs->items[o], error);
+    return status == XB_OK && dump[0] ? add_dump(outputs, dump, is_preset, error) : status;
 }
 
-static void close_report(struct output *output)
+static void report_loss(struct outputs *outputs, struct output *output, const xb_error *error)
 {
-    xb_report_close(output->report);
-    output->report = NULL;
-}
-
-static void discard(struct output *output)
-{
-    close_report(output);
-    output_file_discard(&output->file);
-}
-
-static void report_loss(struct outputs *outputs, const struct output *output, xb_error *error)
-{
-    name_output(error, output->name);
     say_error(error);
+    close_output(output);
     outputs->lost = true;
 }
 
@@ -231,107 +274,88 @@ void outputs_update(struct outputs *outputs, const xb_result *result)
         xb_error error;
 
         if (output->report && xb_report_update(output->report, result, &error) != XB_OK) {
+            name_output(&error, output->name);
             report_loss(outputs, output, &error);
-            discard(output);
         }
     }
 }
 
-static double now_s(void)
+/* For a command that has no plan to wait for. False if the output is lost. */
+static bool claim_late(struct outputs *outputs, struct output *output)
 {
-    struct timespec now;
+    xb_error error;
 
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+    if (claim(outputs, output, &error) != XB_OK)
+        report_loss(outputs, output, &error);
+    return output->is_open;
 }
 
-/* A failure is not told: the final report may still be written, and tells its own. */
-static void save(const struct output *output, const xb_result *result)
+void outputs_save(struct outputs *outputs, const xb_event *event)
 {
-    struct output_file file;
-    xb_error ignored;
+    for (size_t o = 0; o < outputs->count; o++) {
+        struct output *output = &outputs->items[o];
 
-    if (output_file_open(output->name, &file, &ignored) != XB_OK)
-        return;
-    output_file_hide(&file);
-    if (xb_report_write(result, output->format, XB_REPORT_UNFINISHED, file.stream, &ignored) !=
-            XB_OK ||
-        output_file_commit(&file, &ignored) != XB_OK)
-        output_file_discard(&file);
-}
-
-void outputs_save(struct outputs *outputs, const xb_result *result)
-{
-    if (!outputs->saves || xb_result_test_count(result) <= outputs->tests_saved)
-        return;
-
-    const double began_s = now_s();
-
-    if (began_s < outputs->next_save_s)
-        return;
-    for (size_t o = 0; o < outputs->count; o++)
-        if (outputs->items[o].report && outputs->items[o].file.temporary[0])
-            save(&outputs->items[o], result);
-
-    const double rest_s = REST_PER_SAVE * (now_s() - began_s);
-
-    outputs->tests_saved = xb_result_test_count(result);
-    outputs->next_save_s = now_s() + (rest_s > SAVE_EVERY_S ? rest_s : SAVE_EVERY_S);
+        if (is_regular(output) && claim_late(outputs, output))
+            checkpoint_save(&output->checkpoint, event, outputs->count - 1);
+    }
 }
 
 bool outputs_alive(const struct outputs *outputs)
 {
     for (size_t o = 0; o < outputs->count; o++)
-        if (outputs->items[o].report)
+        if (outputs->items[o].is_open)
             return true;
     return false;
 }
 
-static void warn_if_unreadable(const struct output *output)
+static xb_status finish_stream(struct output *output, const xb_result *result, xb_error *error)
 {
-    struct stat saved;
+    const xb_status status = xb_report_finish(output->report, result, error);
 
-    if (strcmp(output->format, "json") == 0 && stat(output->name, &saved) == 0 &&
-        (size_t)saved.st_size > XB_MAX_INPUT_BYTES)
-        say_warning("%s is whole, but larger than the %zu MiB that report, compare and --baseline "
-                    "can read: use fewer iterations or tests",
-                    output->name, XB_MAX_INPUT_BYTES >> 20);
+    return status == XB_OK && output->file.stream ? output_file_commit(&output->file, error)
+                                                  : status;
 }
 
-static void finish(struct outputs *outputs, struct output *output, const xb_result *result)
+static xb_status finish_file(struct output *output, const xb_result *result, xb_error *error)
 {
-    xb_error error;
+    xb_status status = write_replacement(output, result, error);
 
-    if (xb_report_finish(output->report, result, &error) != XB_OK) {
-        report_loss(outputs, output, &error);
-        discard(output);
-        return;
-    }
-    close_report(output);
-    if (!output->file.stream)
-        return;
-    if (output_file_commit(&output->file, &error) == XB_OK)
-        warn_if_unreadable(output);
+    if (status == XB_OK)
+        status = output_file_commit(&output->file, error);
+    if (status == XB_OK && xb_result_is_complete(result))
+        previous_drop(&output->previous);
     else
-        report_loss(outputs, output, &error);
+        previous_tell(&output->previous, output->name);
+    return status;
 }
 
-/* A NULL result discards whatever is still open. */
+/* A NULL result leaves each file as it was last saved. */
 void outputs_finish(struct outputs *outputs, const xb_result *result)
 {
     hide_progress();
-    /* Standard output comes last: a reader that has stalled must not keep the files back. */
+    /* Files come first: a reader that has stalled must not keep them back. */
+    for (size_t o = 0; o < outputs->count; o++) {
+        struct output *output = &outputs->items[o];
+        xb_error error;
+
+        if (is_regular(output) && claim_late(outputs, output) && result &&
+            finish_file(output, result, &error) != XB_OK) {
+            name_output(&error, output->name);
+            report_loss(outputs, output, &error);
+        }
+    }
     for (size_t o = outputs->count; o-- > 0;) {
         struct output *output = &outputs->items[o];
+        xb_error error;
 
-        if (output->report && result)
-            finish(outputs, output, result);
-        else if (output->report)
-            discard(output);
+        if (output->report && result && finish_stream(output, result, &error) != XB_OK) {
+            name_output(&error, output->name);
+            report_loss(outputs, output, &error);
+        }
+        close_output(output);
     }
-    signals_remove_on_exit(NULL);
     free(outputs->items);
-    free(outputs->temporaries);
+    free(outputs->inputs.items);
 }
 
 void outputs_abandon(struct outputs *outputs, const xb_error *cause)
@@ -339,16 +363,15 @@ void outputs_abandon(struct outputs *outputs, const xb_error *cause)
     xb_result *result = NULL;
     xb_error error;
 
-    if (xb_result_from_error(cause, &result, &error) != XB_OK)
+    if (result_for_error(outputs, cause, &result, &error) != XB_OK)
         say_error(&error);
-    for (size_t o = 0; o < outputs->count; o++) {
-        struct output *output = &outputs->items[o];
+    /* Standard output stays empty, unless a program reads it. People have the message. */
+    if (outputs->count > 0) {
+        const char *format = outputs->items[0].format;
 
-        const bool tells_cause =
-            strcmp(output->format, "json") == 0 || strcmp(output->format, "junit") == 0;
-
-        if (output->report && (output->file.replaces || !tells_cause))
-            discard(output);
+        if (strcmp(format, "json") != 0 && strcmp(format, "junit") != 0 &&
+            strcmp(format, "prometheus") != 0)
+            close_output(&outputs->items[0]);
     }
     outputs_finish(outputs, result);
     xb_result_destroy(result);

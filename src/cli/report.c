@@ -19,7 +19,7 @@ int report_saved(const struct arguments *arguments, struct words words)
         status = xb_result_set_display(result, arguments->settings, &error);
     if (status != XB_OK) {
         say_error(&error);
-        outputs_finish(&outputs, NULL);
+        outputs_abandon(&outputs, &error);
         xb_result_destroy(result);
         return status == XB_ERROR_INPUT ? XB_OUTCOME_INVALID : XB_OUTCOME_FAILED;
     }

@@ -17,12 +17,14 @@ static atomic_bool is_shutting_down;
 static atomic_int first_signal;
 static atomic_llong first_signal_ms;
 static _Atomic(xb_session *) current_session;
-static _Atomic(const char *const *) leftovers;
+static _Atomic(const char *) leftover;
 
 static void end_at_once(int number)
 {
-    for (const char *const *path = atomic_load(&leftovers); path && *path; path++)
-        unlink(*path);
+    const char *path = atomic_load(&leftover);
+
+    if (path)
+        unlink(path);
     _exit(SIGNAL_EXIT_BASE + number);
 }
 
@@ -114,7 +116,7 @@ int signals_caught(void)
     return atomic_load(&first_signal);
 }
 
-void signals_remove_on_exit(const char *const *paths)
+void signals_remove_on_exit(const char *path)
 {
-    atomic_store(&leftovers, paths);
+    atomic_store(&leftover, path);
 }

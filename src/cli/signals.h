@@ -24,7 +24,7 @@ void signals_interrupt(xb_session *session);
 /* The first signal that came, or 0. */
 int signals_caught(void);
 
-/* Files to remove when a second signal ends the process. The list ends with NULL, and is kept. */
-void signals_remove_on_exit(const char *const *paths);
+/* A file to remove when a second signal ends the process, or NULL. The text is not copied. */
+void signals_remove_on_exit(const char *path);
 
 #endif

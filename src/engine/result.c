@@ -251,6 +251,7 @@ static void withdraw_pass_for_skipped_limits(struct xb_result *result)
 void xb_result_conclude(struct xb_result *result, const xb_error *breakdown, bool interrupted,
                         int64_t began_ns)
 {
+    result->cut_short = breakdown || interrupted;
     if (breakdown) {
         result->outcome = XB_OUTCOME_FAILED;
         result->reason = xb_arena_string(&result->arena, breakdown->message);

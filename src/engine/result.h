@@ -190,6 +190,7 @@ struct xb_result {
     enum xb_result_kind kind;
     xb_outcome outcome;
     const char *reason; /* why it is invalid or ended early; or NULL */
+    bool cut_short;     /* it was interrupted or broke down, whatever its outcome */
     const char *version;
     const char *started_utc; /* "2026-01-31T12:00:00Z" */
     double elapsed_s;

@@ -31,6 +31,12 @@ double xb_latency_ns(const struct xb_transfer_result *row, xb_statistic statisti
     return row->latency_ns.count > 0 ? statistic_of(&row->latency_ns, statistic) : NAN;
 }
 
+xb_status xb_result_set_preset(xb_result *result, const char *preset, xb_error *error)
+{
+    result->preset = xb_arena_string(&result->arena, preset);
+    return preset && !result->preset ? XB_OUT_OF_MEMORY(error) : XB_OK;
+}
+
 xb_outcome xb_result_outcome(const xb_result *result)
 {
     return result->outcome;

@@ -89,6 +89,8 @@ static void fold_test(struct soak *soak, size_t index)
         soak->report.first_failure = row->soak->first_failure;
         soak->report.failed_test = index;
     }
+    if (soak->kept->soak)
+        *soak->kept->soak = soak->report;
     soak->stopped |= failed && !continues_on_error(soak, test);
 }
 
@@ -116,6 +118,8 @@ static void observe_round(const xb_event *event, void *context)
         soak->watch.event.test_count = event->test_count;
         xb_watch_tell(&soak->watch, XB_EVENT_RUN_STARTED, "");
     } else if (event->kind == XB_EVENT_TEST_STARTED) {
+        soak->watch.event.test = event->test;
+        xb_watch_tell(&soak->watch, XB_EVENT_TEST_STARTED, event->text);
         tell_progress(soak, event);
         soak->test_began_s = elapsed_s(soak);
     } else if (event->kind == XB_EVENT_PROGRESS) {
@@ -156,8 +160,6 @@ static void conclude(struct soak *soak, const xb_error *breakdown)
     for (size_t t = 0; t < result->test_count; t++)
         if (result->tests[t].soak)
             xb_soak_remark(result->tests[t].soak, &result->tests[t].notes);
-    if (result->soak)
-        *result->soak = soak->report;
     xb_result_conclude(result, breakdown, soak->round.interrupted, soak->began_ns);
     if (soak->round.interrupted && !breakdown)
         result->reason = xb_arena_printf(&result->arena, "interrupted after %.1f s of the soak",

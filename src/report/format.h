@@ -9,11 +9,13 @@
 
 struct xb_report {
     const struct xb_format *format;
-    unsigned flags; /* XB_REPORT_NO_NOTES */
+    unsigned flags; /* XB_REPORT_... */
     struct xb_sink sink;
     locale_t c_locale;
     bool begun;
     size_t tests_written;
+    size_t tests_seen; /* of an unfinished result, for `has_failure` */
+    bool has_failure;
     size_t notes_written; /* of the run's own, which may grow while it runs */
 };
 

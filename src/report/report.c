@@ -5,6 +5,7 @@
 
 #include "base/suggest.h"
 #include "report/format.h"
+#include "report/incomplete.h"
 
 static const struct xb_format *const formats[] = {
     &xb_text_format,          &xb_csv_format,
@@ -69,7 +70,8 @@ xb_status xb_report_open(const char *format, unsigned flags, FILE *stream, xb_re
     const struct xb_format *found = NULL;
 
     XB_TRY(find_format(format, &found, error));
-    if (flags & ~(XB_REPORT_NO_NOTES | XB_REPORT_COLOUR | XB_REPORT_BARS | XB_REPORT_UNFINISHED))
+    if (flags & ~(XB_REPORT_NO_NOTES | XB_REPORT_COLOUR | XB_REPORT_BARS | XB_REPORT_UNFINISHED |
+                  XB_REPORT_MARK_INCOMPLETE))
         return XB_FAIL(error, XB_ERROR_INPUT, "unknown report flags 0x%x", flags);
 
     struct xb_report *made = malloc(sizeof *made);
@@ -92,9 +94,33 @@ xb_status xb_report_open(const char *format, unsigned flags, FILE *stream, xb_re
     return XB_OK;
 }
 
-static xb_status advance(xb_report *report, const xb_result *result, bool to_end, xb_error *error)
+/* A result as a report tells it. It owns nothing, and must not move. */
+struct told {
+    struct xb_result result;
+    char reason[80];
+};
+
+static const struct xb_result *tell(xb_report *report, const xb_result *result, struct told *told)
+{
+    if (!(report->flags & XB_REPORT_UNFINISHED))
+        return result;
+    for (; report->tests_seen < result->test_count; report->tests_seen++)
+        report->has_failure |= result->tests[report->tests_seen].outcome == XB_OUTCOME_FAILED;
+    told->result = *result;
+    told->result.outcome = report->has_failure ? XB_OUTCOME_FAILED : XB_OUTCOME_INTERRUPTED;
+    told->result.reason =
+        xb_format(told->reason, sizeof told->reason, "unfinished: saved after %zu test%s",
+                  result->test_count, xb_plural(result->test_count));
+    told->result.cut_short = true;
+    told->result.health = NULL;
+    return &told->result;
+}
+
+static xb_status advance(xb_report *report, const xb_result *given, bool to_end, xb_error *error)
 {
     const struct xb_format *format = report->format;
+    struct told told;
+    const struct xb_result *result = tell(report, given, &told);
     locale_t callers = uselocale(report->c_locale);
 
     if (!report->begun && format->begin)
@@ -103,33 +129,34 @@ static xb_status advance(xb_report *report, const xb_result *result, bool to_end
     while (format->test && report->tests_written < result->test_count &&
            xb_sink_is_sound(&report->sink))
         format->test(report, result, report->tests_written++);
-    if (to_end)
+    if (to_end) {
         format->end(report, result);
+        xb_write_incomplete_mark(report, result);
+    }
     uselocale(callers);
     return xb_sink_flush(&report->sink, error);
 }
 
 xb_status xb_report_update(xb_report *report, const xb_result *result, xb_error *error)
 {
-    return report->format->in_parts ? advance(report, result, false, error) : XB_OK;
+    const bool in_parts = report->format->in_parts || (report->format == &xb_json_format &&
+                                                       (report->flags & XB_REPORT_UNFINISHED));
+
+    return in_parts ? advance(report, result, false, error) : XB_OK;
 }
 
 xb_status xb_report_finish(xb_report *report, const xb_result *result, xb_error *error)
 {
-    if (!(report->flags & XB_REPORT_UNFINISHED))
-        return advance(report, result, true, error);
+    return advance(report, result, true, error);
+}
 
-    struct xb_result so_far = *result;
-    char reason[80];
+xb_status xb_report_write_ending(const xb_report *report, const xb_result *result, FILE *stream,
+                                 xb_error *error)
+{
+    struct xb_report copy = *report;
 
-    so_far.outcome = XB_OUTCOME_INTERRUPTED;
-    for (size_t t = 0; t < result->test_count; t++)
-        if (result->tests[t].outcome == XB_OUTCOME_FAILED)
-            so_far.outcome = XB_OUTCOME_FAILED;
-    so_far.reason = xb_format(reason, sizeof reason, "unfinished: saved after %zu test%s",
-                              result->test_count, xb_plural(result->test_count));
-    so_far.health = NULL;
-    return advance(report, &so_far, true, error);
+    copy.sink.stream = stream;
+    return advance(&copy, result, true, error);
 }
 
 void xb_report_close(xb_report *report)

@@ -82,8 +82,10 @@ class Formats(harness.Case):
 
     def test_a_dry_run_passes_nothing(self):
         _, suite, metrics = self.saved("dryrun", self.write("p.yaml", PLAN), exit_code=0)
-        self.assertEqual(suite.get("skipped"), "5")
+        self.assertEqual((suite.get("skipped"), suite.get("errors")), ("5", "1"))
         self.assertEqual(formats.states(metrics["run_status"], "status"), ["skipped"])
+        self.assertEqual(metrics["run_incomplete_info"][0][0]["cause"],
+                         "a dry run measures nothing")
         self.assertNotIn("test_status", metrics)
 
     def test_a_run_that_was_cut_short_is_an_error(self):

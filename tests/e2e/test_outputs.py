@@ -171,14 +171,6 @@ class Files(Case):
             subprocess.run(["chattr", "-a", old], check=True)
         self.assertEqual(self.read("run.json"), "kept")
 
-    def test_bad_input_spares_old_files_and_is_recorded_in_new_json(self):
-        self.write("old.json", "kept")
-        self.refusal("cmdline", "junk", "--output", "old.json", "--output", "run.json",
-                     "--output", "run.csv")
-        self.assertEqual(self.read("old.json"), "kept")
-        self.assertEqual(self.saved()["status"], "invalid")
-        self.assertFiles("old.json", "run.json")
-
     def test_a_write_that_is_cut_short_spares_the_old_file(self):
         self.write("run.json", "kept")
         process = self.start(*RUN, "--output", "run.json", preexec_fn=lambda: resource.setrlimit(
@@ -187,8 +179,9 @@ class Files(Case):
         self.assertEqual(process.returncode, 1)
         self.assertIn("run.json: cannot write the report: File too large", messages)
         self.assertIn("1 passed", output)
-        self.assertEqual(self.read("run.json"), "kept")
-        self.assertFiles("run.json")
+        self.assertEqual(self.read("run.json.previous"), "kept")
+        self.assertIs(self.saved()["complete"], False)
+        self.assertFiles("run.json", "run.json.previous")
 
     def test_the_run_stops_when_no_output_is_left(self):
         with open("/dev/full", "w") as full:
@@ -227,11 +220,14 @@ class Files(Case):
 
 
 class Signals(Case):
-    def await_temporary(self, process):
-        """The file appears after signals are caught, and before the session is opened."""
-        while not list(self.folder.glob(".xferbench-*")):
+    def start_catching(self, *args):
+        """An earlier file is moved after signals are caught, and before the session is opened."""
+        self.write("run.json", "earlier")
+        process = self.start(*args, "--output", "run.json")
+        while not (self.folder / "run.json.previous").exists():
             self.assertIsNone(process.poll())
             time.sleep(0.002)
+        return process
 
     def test_finished_tests_are_reported(self):
         self.write("tests.cfg", f"{LINE}\n" * 3)
@@ -252,23 +248,19 @@ class Signals(Case):
 
     def test_a_hang_up_that_is_ignored_stays_so(self):
         self.addCleanup(signal.signal, signal.SIGHUP, signal.signal(signal.SIGHUP, signal.SIG_IGN))
-        process = self.start("-", "4K", "--output", "run.json")
-        self.await_temporary(process)
+        process = self.start_catching("-", "4K")
         process.send_signal(signal.SIGHUP)
         process.communicate(LINE, timeout=60)
         self.assertEqual(self.saved()["status"], "ok")
 
     def test_a_signal_before_the_run_is_not_lost(self):
-        process = self.start(*RUN, "--warmups=10000000", "--sub-iterations=1000",
-                             "--output", "run.json")
-        self.await_temporary(process)
+        process = self.start_catching(*RUN, "--warmups=10000000", "--sub-iterations=1000")
         process.terminate()
         self.assertEqual(process.wait(60), 143)
         self.assertEqual(self.saved()["status"], "interrupted")
 
     def test_a_signal_ends_the_wait_for_input(self):
-        process = self.start("-", "--output", "run.json")
-        self.await_temporary(process)
+        process = self.start_catching("-")
         time.sleep(0.3)
         process.terminate()
         self.assertEqual(process.wait(60), 143)
@@ -285,7 +277,7 @@ class Signals(Case):
         self.assertIsNone(process.poll())
         process.send_signal(signal.SIGINT)
         self.assertEqual(process.wait(60), 130)
-        self.assertFiles()
+        self.assertFiles("run.txt")
 
 
 class Terminal(Case):

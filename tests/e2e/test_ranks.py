@@ -243,7 +243,7 @@ class Failures(Case):
                               stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as job:
             try:
                 deadline = time.monotonic() + 60
-                while "run.json" not in self.files():
+                while "run.json" not in self.files() or not self.saved()["tests"]:
                     self.assertIsNone(job.poll())
                     self.assertLess(time.monotonic(), deadline)
                     time.sleep(0.02)

@@ -50,6 +50,13 @@ class Terminal(Case):
             self.assertEqual("\x1b" in piped, coloured)
         self.assertNotIn("\x1b", self.on_terminal("p2p", "64K", "--format", "csv"))
 
+    def test_a_launcher_s_pseudo_terminal_is_no_terminal(self):
+        for launcher in ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"):
+            self.assertNotIn("\x1b", self.on_terminal("p2p", "64K", **{launcher: 1}))
+        self.assertIn("\x1b", self.on_terminal("p2p", "64K", PMI_SIZE=1, FORCE_COLOR=1))
+        self.assertIn("\x1b", self.on_terminal("p2p", "64K", SLURM_STEP_NUM_TASKS=1,
+                                               SLURM_PTY_PORT=1))
+
     def test_bars_are_in_proportion_and_in_line(self):
         self.write("plan.yaml", """
 version: 1

@@ -109,10 +109,10 @@ static void pronounce(struct xb_result *result)
     }
 }
 
-/* One that had failed before it was cut short keeps that outcome, and has tests to go. */
+/* A failed run that was saved without the key "complete" shows it by the tests it had to go. */
 static bool is_unfinished(const xb_result *result)
 {
-    return result->outcome == XB_OUTCOME_INTERRUPTED ||
+    return result->cut_short ||
            (result->outcome == XB_OUTCOME_FAILED && result->test_count < result->planned_tests);
 }
 

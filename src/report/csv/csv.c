@@ -4,6 +4,7 @@
 #include "report/csv/row.h"
 #include "report/figures.h"
 #include "report/format.h"
+#include "report/incomplete.h"
 
 static void write_bins(struct xb_sink *sink, const struct xb_result *result, struct xb_csv_row row)
 {
@@ -133,11 +134,25 @@ static void begin(struct xb_report *report, const struct xb_result *result)
         xb_csv_write_row(&report->sink, result, &(struct xb_csv_row){0});
 }
 
+static void write_run(struct xb_report *report, const struct xb_result *result)
+{
+    struct xb_notes notes = {0};
+    struct xb_text mark = {0};
+
+    xb_notes_extend(&notes, &result->notes);
+    xb_print_incomplete_mark(&mark, report, result);
+    if (mark.length > 0)
+        xb_note(&notes, "%s", xb_text_string(&mark));
+    report->sink.out_of_memory |= notes.failed;
+    xb_csv_write_row(
+        &report->sink, result,
+        &(struct xb_csv_row){.level = "run", .reason = result->reason, .notes = &notes});
+    xb_sink_release(&report->sink, &mark);
+    xb_notes_free(&notes);
+}
+
 static void end(struct xb_report *report, const struct xb_result *result)
 {
-    const struct xb_csv_row row = {
-        .level = "run", .reason = result->reason, .notes = &result->notes};
-
     for (size_t p = 0; p < result->peer_count; p++) {
         const struct xb_peer_result *pair = &result->peers[p];
 
@@ -149,7 +164,7 @@ static void end(struct xb_report *report, const struct xb_result *result)
     if (result->health)
         write_health(&report->sink, result);
     if (!describes_machine(result))
-        xb_csv_write_row(&report->sink, result, &row);
+        write_run(report, result);
 }
 
 const struct xb_format xb_csv_format = {

@@ -3,6 +3,7 @@
 
 #include "report/figures.h"
 #include "report/format.h"
+#include "report/incomplete.h"
 
 static json_t *peer_list(const struct xb_result *result)
 {
@@ -24,23 +25,46 @@ static json_t *peer_list(const struct xb_result *result)
     return array;
 }
 
+static json_t *state_object(const struct xb_result *result)
+{
+    const struct xb_json_member members[] = {
+        {"status", xb_json_text(xb_outcome_name(result->outcome))},
+        {"reason", xb_json_text(result->reason)},
+        {"elapsed_s", xb_json_figure(xb_has_run(result) ? result->elapsed_s : NAN)},
+    };
+
+    return XB_JSON_OBJECT(members);
+}
+
+/* Tests may yet be added to an unfinished report, so what they would change comes after them. */
+static bool has_state_last(const struct xb_report *report)
+{
+    return report->flags & XB_REPORT_UNFINISHED;
+}
+
+static void write_members(struct xb_sink *sink, json_t *object)
+{
+    xb_json_write_members(sink, object, 1);
+    xb_sink_put(sink, ",");
+}
+
 static void begin(struct xb_report *report, const struct xb_result *result)
 {
     const struct xb_json_member tool[] = {
         {"name", xb_json_text("xferbench")},
         {"version", xb_json_text(result->version)},
     };
-    const struct xb_json_member members[] = {
+    const struct xb_json_member identity[] = {
         {"schema", json_integer(XB_RESULT_SCHEMA)},
         {"kind", xb_json_text(xb_result_kind_names[result->kind])},
-        {"status", xb_json_text(xb_outcome_name(result->outcome))},
-        {"reason", xb_json_text(result->reason)},
+        {"complete", json_boolean(!xb_why_incomplete(result))},
+    };
+    const struct xb_json_member members[] = {
         {"verdict", xb_json_text(result->health ? xb_health_names[result->health->verdict] : NULL)},
         {"simulated", json_boolean(xb_is_simulated(result))},
         {"notes", xb_json_notes(&result->notes)},
         {"tool", XB_JSON_OBJECT(tool)},
         {"started_utc", xb_json_text(result->started_utc)},
-        {"elapsed_s", xb_json_figure(xb_has_run(result) ? result->elapsed_s : NAN)},
         {"machine", result->machine ? xb_json_machine(result->machine) : json_null()},
         {"preset", xb_json_text(result->preset)},
         {"description", xb_json_text(result->description)},
@@ -56,8 +80,10 @@ static void begin(struct xb_report *report, const struct xb_result *result)
     };
 
     xb_sink_put(&report->sink, "{");
-    xb_json_write_members(&report->sink, XB_JSON_OBJECT(members), 1);
-    xb_sink_put(&report->sink, ",");
+    write_members(&report->sink, XB_JSON_OBJECT(identity));
+    if (!has_state_last(report))
+        write_members(&report->sink, state_object(result));
+    write_members(&report->sink, XB_JSON_OBJECT(members));
     xb_json_new_line(&report->sink, 1);
     xb_sink_put(&report->sink, "\"tests\": [");
 }
@@ -73,7 +99,12 @@ static void end(struct xb_report *report, const struct xb_result *result)
 {
     if (result->test_count > 0)
         xb_json_new_line(&report->sink, 1);
-    xb_sink_put(&report->sink, "]\n}\n");
+    xb_sink_put(&report->sink, "]");
+    if (has_state_last(report)) {
+        xb_sink_put(&report->sink, ",");
+        xb_json_write_members(&report->sink, state_object(result), 1);
+    }
+    xb_sink_put(&report->sink, "\n}\n");
 }
 
 const struct xb_format xb_json_format = {

@@ -4,6 +4,7 @@
 
 #include "report/figures.h"
 #include "report/format.h"
+#include "report/incomplete.h"
 #include "report/quoting.h"
 
 /* A parser would turn the blanks of an attribute into spaces, and a return anywhere into "\n". */
@@ -39,7 +40,10 @@ static void write_properties(struct xb_sink *sink, const struct xb_result *resul
 {
     xb_sink_put(sink, "    <properties>\n");
     write_property(sink, "version", result->version);
-    write_property(sink, "status", xb_outcome_name(result->outcome));
+    write_property(sink, "status",
+                   result->kind == XB_RESULT_DRY_RUN && result->outcome == XB_OUTCOME_OK
+                       ? "skipped"
+                       : xb_outcome_name(result->outcome));
     write_property(sink, "reason", result->reason);
     write_property(sink, "verdict",
                    result->health ? xb_health_names[result->health->verdict] : NULL);
@@ -101,10 +105,10 @@ static void write_head(struct xb_sink *sink, const struct xb_result *result, con
     xb_sink_put(sink, ">\n");
 }
 
-/* A run that was refused, was cut short, broke down or judged nothing has not passed. */
+/* A run that is not complete, or judged nothing, has not passed. */
 static bool needs_error(const struct xb_result *result, size_t failures)
 {
-    return result->outcome == XB_OUTCOME_INVALID || result->outcome == XB_OUTCOME_INTERRUPTED ||
+    return xb_why_incomplete(result) ||
            (result->health && result->health->verdict == XB_HEALTH_NOT_JUDGED) ||
            (result->outcome == XB_OUTCOME_SKIPPED && result->reason) ||
            (result->outcome == XB_OUTCOME_FAILED && failures == 0);
@@ -128,8 +132,10 @@ static void write_suite(struct xb_report *report, const struct xb_result *result
         write_case(sink, &made);
     }
     if (counts[XB_JUNIT_ERROR] > 0) {
-        struct xb_junit_case run = {
-            .state = XB_JUNIT_ERROR, .family = "run", .message = result->reason};
+        struct xb_junit_case run = {.state = XB_JUNIT_ERROR,
+                                    .family = "run",
+                                    .message = result->reason ? result->reason
+                                                              : xb_why_incomplete(result)};
 
         xb_text_printf(&run.name, "the run");
         write_case(sink, &run);

@@ -1,4 +1,6 @@
 /* A healthcheck's metrics. Paths and findings are numbered, since their names may repeat. */
+#include <string.h>
+
 #include "base/number.h"
 #include "report/prometheus/prometheus.h"
 
@@ -44,9 +46,16 @@ static void write_ranks(struct xb_prom *prom)
 void xb_prom_health(struct xb_prom *prom)
 {
     const struct xb_health_report *health = prom->result->health;
+    const char *preset = prom->result->preset;
 
+    /* An alert on the verdict must fire when a healthcheck is refused, and not lose its series. */
+    if (!health && !(preset && strcmp(preset, "healthcheck") == 0))
+        return;
     xb_prom_family(prom, "health_verdict", "1 for the healthcheck's verdict, 0 for the others.");
-    xb_prom_states(prom, NULL, "verdict", xb_health_names, xb_health_names[health->verdict]);
+    xb_prom_states(prom, NULL, "verdict", xb_health_names,
+                   xb_health_names[health ? health->verdict : XB_HEALTH_NOT_JUDGED]);
+    if (!health)
+        return;
     write_ranks(prom);
     xb_prom_family(prom, "health_path_verdict", "1 for a path's verdict, 0 for the others.");
     write_paths(prom, VERDICT);

@@ -9,6 +9,7 @@
 #include "base/number.h"
 #include "report/figures.h"
 #include "report/format.h"
+#include "report/incomplete.h"
 
 /* What a sample speaks of. A test's metrics have no transfer. */
 struct subject {
@@ -197,6 +198,7 @@ static void write_metrics(struct xb_report *report, const struct xb_result *resu
     const struct xb_machine *machine = result->machine;
     const struct xb_prom_labels about = {
         {{"version", result->version}, {"host", machine ? machine->host : NULL}}};
+    const struct xb_prom_labels incomplete = {{{"cause", xb_why_incomplete(result)}}};
     /* A dry run or a topology is "ok" without having tested anything. */
     const bool is_idle = result->outcome == XB_OUTCOME_OK && !xb_has_run(result);
     struct xb_prom prom = {.sink = &report->sink, .result = result};
@@ -212,10 +214,12 @@ static void write_metrics(struct xb_report *report, const struct xb_result *resu
     xb_prom_sample(&prom, NULL, xb_has_run(result) ? result->elapsed_s : NAN);
     xb_prom_family(&prom, "run_simulated", "1 if the GPUs were simulated, and 0 if not.");
     xb_prom_sample(&prom, NULL, xb_is_simulated(result));
-    if (result->health)
-        xb_prom_health(&prom);
+    xb_prom_health(&prom);
     if (result->kind != XB_RESULT_DRY_RUN)
         write_tests(&prom);
+    xb_prom_family(&prom, XB_INCOMPLETE_METRIC, "Why the result is not complete.");
+    if (incomplete.items[0].value)
+        xb_prom_sample(&prom, &incomplete, 1);
 }
 
 const struct xb_format xb_prometheus_format = {

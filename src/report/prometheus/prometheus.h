@@ -38,7 +38,7 @@ void xb_prom_sample(struct xb_prom *prom, const struct xb_prom_labels *labels, d
 void xb_prom_states(struct xb_prom *prom, const struct xb_prom_labels *labels, const char *label,
                     const char *const *states, const char *present);
 
-/* The families of a result that has a health report. */
+/* The families of a healthcheck. Nothing for another result. */
 void xb_prom_health(struct xb_prom *prom);
 
 #endif
