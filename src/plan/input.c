@@ -6,9 +6,14 @@
 
 #include "base/number.h"
 #include "base/utf8.h"
+#include "machine/room.h"
 
 #define CTRL_Z '\x1A'
 #define CHUNK_BYTES 16384
+#define OWN_JSON_START "{\n  \"schema\": "
+#define OWN_LINES_START "# Written by xferbench "
+/* The copies of a plan's text, its tree and its tests take about so many times its size. */
+#define MEMORY_PER_PLAN_BYTE 12
 
 struct encoding {
     const char *name;
@@ -153,13 +158,53 @@ static xb_status tidy(const char *name, bool is_json, struct xb_text *text, xb_e
     return XB_OK;
 }
 
+static bool starts_with(const char *bytes, size_t length, const char *start)
+{
+    return length >= strlen(start) && memcmp(bytes, start, strlen(start)) == 0;
+}
+
+bool xb_is_shown_plan(const char *text)
+{
+    return strncmp(text, XB_SHOWN_PLAN_START, strlen(XB_SHOWN_PLAN_START)) == 0;
+}
+
+bool xb_is_own_json(const char *text)
+{
+    return strncmp(text, OWN_JSON_START, strlen(OWN_JSON_START)) == 0;
+}
+
+uint64_t xb_input_available_memory(void)
+{
+    const uint64_t on_host = xb_room_on_host("");
+    const uint64_t in_cgroup = xb_room_in_cgroup("");
+
+    return XB_LESSER(on_host, in_cgroup);
+}
+
+/* For input that starts so, and has turned out to be larger than the usual limit. */
+static uint64_t raised_limit(const char *bytes, size_t length)
+{
+    if (!starts_with(bytes, length, XB_SHOWN_PLAN_START) &&
+        !starts_with(bytes, length, OWN_LINES_START))
+        return XB_MAX_INPUT_BYTES;
+
+    const uint64_t limit = xb_input_available_memory() / MEMORY_PER_PLAN_BYTE;
+
+    return memchr(bytes, '\0', length) ? XB_MAX_INPUT_BYTES : XB_GREATER(limit, XB_MAX_INPUT_BYTES);
+}
+
+static xb_status check_size(const char *name, size_t length, uint64_t limit, xb_error *error)
+{
+    if (length <= limit)
+        return XB_OK;
+    return XB_FAIL(error, XB_ERROR_INPUT, "%s: the input is larger than the limit of %s%s", name,
+                   xb_size_words(limit).text,
+                   limit > XB_MAX_INPUT_BYTES ? " that the available memory sets" : "");
+}
+
 static xb_status decode(const char *name, const char *bytes, size_t length, bool is_json,
                         struct xb_text *text, xb_error *error)
 {
-    if (length > XB_MAX_INPUT_BYTES)
-        return XB_FAIL(error, XB_ERROR_INPUT, "%s: the input is larger than the limit of %s", name,
-                       xb_size_words(XB_MAX_INPUT_BYTES).text);
-
     const struct encoding *encoding = marked_encoding(bytes, length);
 
     if (encoding) {
@@ -187,6 +232,8 @@ static xb_status decode(const char *name, const char *bytes, size_t length, bool
 xb_status xb_input_decode(const char *name, const char *bytes, size_t length, struct xb_text *text,
                           xb_error *error)
 {
+    if (length > XB_MAX_INPUT_BYTES)
+        XB_TRY(check_size(name, length, raised_limit(bytes, length), error));
     return decode(name, bytes, length, false, text, error);
 }
 
@@ -207,47 +254,90 @@ static xb_status unreadable(const char *name, xb_error *error)
     return XB_FAIL(error, XB_ERROR_INPUT, "%s: cannot read it: %s", name, strerror(errno));
 }
 
-/* Stops just past the limit, because a pipe or a device may never end. */
-static xb_status read_stream(FILE *stream, const char *name, struct xb_text *bytes, xb_error *error)
+static void close_stream(struct xb_input *input)
 {
-    while (!feof(stream) && bytes->length <= XB_MAX_INPUT_BYTES) {
-        char chunk[CHUNK_BYTES];
-        const size_t length = fread(chunk, 1, sizeof chunk, stream);
+    if (input->rest && input->rest != stdin)
+        fclose(input->rest);
+    input->rest = NULL;
+}
 
-        if (ferror(stream))
-            return unreadable(name, error);
-        xb_text_append(bytes, chunk, length);
-        if (bytes->failed)
+/* Stops just past the limit, because a pipe or a device may never end. */
+static xb_status read_up_to(struct xb_input *input, uint64_t limit, xb_error *error)
+{
+    while (input->rest && input->text.length <= limit) {
+        char chunk[CHUNK_BYTES];
+        const size_t length = fread(chunk, 1, sizeof chunk, input->rest);
+
+        if (ferror(input->rest))
+            return unreadable(input->name, error);
+        xb_text_append(&input->text, chunk, length);
+        if (input->text.failed)
             return XB_OUT_OF_MEMORY(error);
+        if (feof(input->rest))
+            close_stream(input);
     }
     return XB_OK;
 }
 
-static xb_status read_file(const char *path, bool is_json, struct xb_text *text, xb_error *error)
+static xb_status open_input(const char *path, struct xb_input *input, xb_error *error)
 {
-    const char *name = xb_input_name(path);
-    FILE *stream = is_standard_input(path) ? stdin : fopen(path, "rbe");
-    struct xb_text bytes = {0};
+    *input = (struct xb_input){.name = xb_input_name(path),
+                               .rest = is_standard_input(path) ? stdin : fopen(path, "rbe")};
+    return input->rest ? read_up_to(input, XB_MAX_INPUT_BYTES, error)
+                       : unreadable(input->name, error);
+}
 
-    if (!stream)
-        return unreadable(name, error);
+static xb_status read_text(const char *path, struct xb_input *input, struct xb_text *text,
+                           xb_error *error)
+{
+    const struct xb_text *bytes = &input->text;
 
-    xb_status status = read_stream(stream, name, &bytes, error);
+    XB_TRY(open_input(path, input, error));
+    if (bytes->length > XB_MAX_INPUT_BYTES) {
+        const uint64_t limit = raised_limit(bytes->data, bytes->length);
 
-    if (stream != stdin)
-        fclose(stream);
-    if (status == XB_OK)
-        status = decode(name, xb_text_string(&bytes), bytes.length, is_json, text, error);
-    xb_text_free(&bytes);
-    return status;
+        XB_TRY(read_up_to(input, limit, error));
+        XB_TRY(check_size(input->name, bytes->length, limit, error));
+    }
+    return decode(input->name, xb_text_string(bytes), bytes->length, false, text, error);
 }
 
 xb_status xb_input_read(const char *path, struct xb_text *text, xb_error *error)
 {
-    return read_file(path, false, text, error);
+    struct xb_input input;
+    const xb_status status = read_text(path, &input, text, error);
+
+    xb_input_close(&input);
+    return status;
 }
 
-xb_status xb_input_read_json(const char *path, struct xb_text *text, xb_error *error)
+xb_status xb_input_open_json(const char *path, struct xb_input *input, xb_error *error)
 {
-    return read_file(path, true, text, error);
+    XB_TRY(open_input(path, input, error));
+
+    struct xb_text bytes = input->text;
+
+    if (bytes.length > XB_MAX_INPUT_BYTES && xb_is_own_json(bytes.data) &&
+        !memchr(bytes.data, '\0', bytes.length))
+        return XB_OK;
+    XB_TRY(check_size(input->name, bytes.length, XB_MAX_INPUT_BYTES, error));
+    input->text = (struct xb_text){0};
+
+    const xb_status status =
+        decode(input->name, xb_text_string(&bytes), bytes.length, true, &input->text, error);
+
+    xb_text_free(&bytes);
+    return status;
+}
+
+xb_status xb_input_read_on(struct xb_input *input, xb_error *error)
+{
+    xb_text_free(&input->text);
+    return read_up_to(input, 0, error);
+}
+
+void xb_input_close(struct xb_input *input)
+{
+    close_stream(input);
+    xb_text_free(&input->text);
 }

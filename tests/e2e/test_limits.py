@@ -1,6 +1,7 @@
 """The limits of docs/limits.md, in 1 GiB of address space."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -78,15 +79,35 @@ class Limits(harness.Case):
         saved = self.result("dryrun", "4K", self.write("a.cfg", LINE))
         self.refuse(json.dumps({**saved, "tests": [0] * 250_001}), "250000", "report")
 
-    def test_saving_a_result_that_is_too_large_to_read_draws_a_note(self):
+    def test_a_result_and_its_config_lines_may_be_larger_than_other_input(self):
         if harness.SANITIZED:
             self.skipTest("writing that much takes a sanitizer a minute")
-        for mebibytes, is_noted in ((0, False), (32, True)):
-            # JSON spells a quote in two characters.
-            echo = "## " + '"' * mebibytes * MIB
-            path = self.write("a.cfg", f"{echo}\n{LINE}")
-            done = self.xferbench("dryrun", "4K", path, "--format=csv", "--output=a.json")
-            self.assertEqual("a.json is whole, but larger than the 64 MiB" in done.stderr, is_noted)
+        # The control character is spelled in four bytes in a comment, and six in JSON.
+        name = "\\e" * MIB
+        path = self.write("a.yaml", "version: 1\ntests:\n" +
+                          f'  - {{name: "{name}", line: {LINE.strip()}}}\n' * 17)
+        self.xferbench("dryrun", "4K", path, "--format=access-csv", "--output=a.json",
+                       "--output=a.cfg")
+        with open(self.folder / "shown.yaml", "w") as shown:
+            shown.write(self.xferbench("show", path, "4K").stdout)
+        for command, file in (("report", "a.json"), ("dryrun", "a.cfg"), ("dryrun", "shown.yaml")):
+            self.assertGreater((self.folder / file).stat().st_size, 64 * MIB)
+            listing = self.xferbench(command, file, "--format=prometheus", "--output=b.access.csv")
+            self.assertIn('run_status{status="skipped"} 1', listing.stdout)
+
+    def test_a_result_may_have_more_values_than_other_json(self):
+        if harness.SANITIZED:
+            self.skipTest("reading that much takes a sanitizer a minute")
+        text = self.xferbench("cmdline", "4K", LINE, "--format=json").stdout
+        text = text.replace('"trials": []', f'"trials": [], "later": [{"0," * 8_000_000}0]')
+        self.assertIn("1 passed", self.xferbench("report", self.write("a.json", text)).stdout)
+
+    def test_zeros_after_the_start_of_our_own_files(self):
+        for command, start in (("report", '{\n  "schema": 1'),
+                               ("dryrun", "# Written by xferbench ")):
+            with open(self.write("large", start), "ab") as large:
+                large.truncate(2 * GIB)
+            self.assertIn("limit of 64 MiB", self.refusal(command, "large", prefix=CAP))
 
     def test_a_timed_run_saves_a_small_result(self):
         (transfer,) = self.measure(LINE, "--iterations=-1", size="4")["transfers"]
@@ -102,13 +123,64 @@ class Limits(harness.Case):
                          r"samples need up to 1\.6\d* TiB, but .* is [\d.]+ [MGT]iB")
         self.xferbench(*words, "--iterations=-10000000", prefix=CAP)
 
+    def test_samples_and_buffers_count_together(self):
+        message = self.refusal("dryrun", "4K", self.write("a.cfg", f"10 1 {READ * 10}\n" * 1000),
+                               "--iterations=10000000")
+        figure, unit = re.search(r"available is ([\d.]+) ([MGT])iB", message).groups()
+        available = float(figure) * MIB * KIB ** "MGT".index(unit)
+        # A test of one transfer keeps 32 bytes an iteration.
+        tests = round(0.6 * available / (32 * 1_000_000))
+        small = "-1 (C0->C0->N 1 4K)\n" * tests
+        large = f"-1 (C0->C0->N 1 {int(0.6 * available) // MIB}M)\n"
+        for lines in (small, large, large + small):
+            done = self.xferbench("dryrun", self.write("a.cfg", lines), "--iterations=1000000",
+                                  exit_code=None)
+            if "NUMA node" in done.stderr:
+                self.skipTest("no one NUMA node has most of the memory")
+            self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertRegex(
+            self.refusal("dryrun", self.write("a.cfg", small + large), "--iterations=1000000"),
+            r"buffers need [\d.]+ [MGT]iB and the samples up to [\d.]+ [MGT]iB, but")
+
     def test_the_largest_plan(self):
         if harness.SANITIZED:
             self.skipTest("it is about the cap, which a sanitizer cannot run under")
         self.refuse(matrix(16, 10), "at most")
         self.refuse(LINE * 250_001, "input:250001:1: a plan can have at most 250000 transfers")
-        listing = self.xferbench("dryrun", "4K", self.write("a.cfg", LINE * 250_000), prefix=CAP)
-        self.assertTrue("Test 250000" in listing.stdout)
+        shown = self.xferbench("show", self.write("a.cfg", LINE * 250_000), "4K", prefix=CAP)
+        for path in ("a.cfg", self.write("a.yaml", shown.stdout)):
+            listing = self.xferbench("dryrun", "4K", path, prefix=CAP)
+            self.assertTrue("Test 250000" in listing.stdout)
+
+
+class DamagedResults(harness.Case):
+    """A result in our own layout is read a test at a time, and must be judged as a whole one is."""
+
+    def setUp(self):
+        super().setUp()
+        self.text = self.xferbench("dryrun", "4K", self.write("a.cfg", LINE * 3),
+                                   "--format=json").stdout
+
+    def test_a_fault_has_the_same_place_and_words(self):
+        second = self.text.index('"echo"', self.text.index('"echo"') + 1)
+        for text in (self.text[:second] + "?" + self.text[second:], self.text[:second],
+                     self.text.replace("    },\n    {", "    },,\n    {"),
+                     self.text.replace("    },\n    {", "    }\n    {"),
+                     self.text.replace("}\n  ]\n}", "},\n  ]\n}"),
+                     self.text.replace("\n  ]\n}", "\n  }\n}"), self.text[:-3], self.text + "x",
+                     self.text.replace("\n  ]\n}", ",null\n  ]\n}"),
+                     self.text.replace('"echo": null', '"echo": 1')):
+            self.assertEqual(self.refusal("report", "-", stdin=text),
+                             self.refusal("report", "-", stdin=" " + text))
+
+    def test_keys_may_follow_the_tests_but_not_repeat(self):
+        saved = json.loads(self.text)
+        expected = self.result("report", "-", stdin=self.text)
+        for key in ("machine", "settings", "status"):
+            moved = {**{k: v for k, v in saved.items() if k != key}, key: saved[key]}
+            self.assertEqual(self.result("report", "-", stdin=json.dumps(moved, indent=2)),
+                             expected)
+        self.assertIn("duplicate", self.refusal("report", "-", stdin=self.text[:-2] + ',"kind":0}'))
 
 
 class PastedResults(harness.Case):

@@ -204,7 +204,7 @@ xb_status xb_parameters_bind(const struct xb_yaml *root, const struct xb_plan_so
 
         binding.records[p] = (struct xb_setting_record){
             .key = xb_arena_string(arena, parameter->row.key),
-            .value = parameter->row.initial,
+            .value = xb_arena_string(arena, parameter->row.initial),
             .type = parameter->kind->name,
             .source = "default",
             .origin = XB_ORIGIN_DEFAULT,

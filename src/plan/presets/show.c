@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "plan/check.h"
+#include "plan/input.h"
 #include "plan/ops/rules.h"
 #include "plan/presets/emitter.h"
 #include "plan/settings_ledger.h"
@@ -70,7 +71,7 @@ static void write_head(struct writer *writer)
     const struct xb_plan *plan = writer->plan;
     struct xb_text *out = &writer->text;
 
-    xb_text_printf(out, "version: 1\n");
+    xb_text_printf(out, XB_SHOWN_PLAN_START);
     if (plan->description) {
         xb_text_printf(out, "description: ");
         xb_emit_prose(out, plan->description);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "plan/input.h"
 #include "plan/yaml/index.h"
 #include "plan/yaml/map.h"
 #include "plan/yaml/slips.h"
@@ -33,6 +34,7 @@ struct loader {
     size_t child_count;
     size_t child_capacity;
     size_t values;
+    bool counts_only_aliases;
     const struct xb_yaml *root;
 };
 
@@ -45,7 +47,8 @@ static struct xb_position position_of(const struct loader *loader, const yaml_ev
 static xb_status admit(struct loader *loader, const yaml_event_t *event, size_t values,
                        size_t height)
 {
-    loader->values += values;
+    if (event->type == YAML_ALIAS_EVENT || !loader->counts_only_aliases)
+        loader->values += values;
     if (loader->depth + height > XB_YAML_MAX_DEPTH)
         return XB_FAIL_AT(loader->error, XB_ERROR_INPUT, position_of(loader, event),
                           "lists and maps can be nested at most %d deep", XB_YAML_MAX_DEPTH);
@@ -243,7 +246,10 @@ static xb_status load_events(struct loader *loader, const char *text)
 xb_status xb_yaml_load(const char *name, const char *text, struct xb_arena *arena,
                        const struct xb_yaml **root, xb_error *error)
 {
-    struct loader loader = {.name = xb_arena_string(arena, name), .arena = arena, .error = error};
+    struct loader loader = {.name = name,
+                            .arena = arena,
+                            .error = error,
+                            .counts_only_aliases = xb_is_shown_plan(text)};
     const struct xb_yaml nothing = {.position = {loader.name, 1, 1}, .text = ""};
     const struct xb_yaml *empty = xb_arena_copy(arena, &nothing, 1, sizeof nothing);
     struct xb_text mended = {0};

@@ -7,7 +7,10 @@
 
 #define XB_YAML_MAX_DEPTH 32
 #define XB_YAML_MAX_KEYS 256
-/* With aliases written out. Text counts once more for every XB_YAML_VALUE_BYTES. */
+/*
+ * With aliases written out. Text counts once more for every XB_YAML_VALUE_BYTES. In a plan that
+ * `show` wrote, only aliases count.
+ */
 #define XB_YAML_MAX_VALUES 1000000
 #define XB_YAML_VALUE_BYTES 64
 
@@ -26,7 +29,9 @@ struct xb_yaml {
 
 /* Every failure here is XB_ERROR_INPUT with a position, or XB_ERROR_MEMORY. */
 
-/* `text` is clean UTF-8, as from xb_input_decode. The tree and its copy of `name` lie in the arena.
+/*
+ * `text` is clean UTF-8, as from xb_input_decode. The tree lies in the arena, and its positions
+ * point to `name`.
  */
 xb_status xb_yaml_load(const char *name, const char *text, struct xb_arena *arena,
                        const struct xb_yaml **root, xb_error *error);

@@ -13,6 +13,7 @@
 struct xb_reading {
     struct xb_builder builder;
     size_t steps;
+    size_t most_steps;
     struct xb_index test_settings; /* by what they set */
 };
 

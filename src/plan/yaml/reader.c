@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "plan/input.h"
 #include "plan/presets/parameters.h"
 #include "plan/yaml/absent_devices.h"
 #include "plan/yaml/overrides.h"
@@ -9,6 +10,7 @@
 #include "plan/yaml/views.h"
 
 #define VERSION_HINT "start the file with version: 1"
+#define STEPS_PER_SHOWN_BYTE 4
 
 static const char *const plan_keys[] = {"version",  "description", "parameters", "arguments",
                                         "settings", "views",       "tests",      NULL};
@@ -60,11 +62,15 @@ static xb_status read_plan(struct xb_place *place, const struct xb_plan_source *
 {
     struct xb_builder *builder = &place->reading->builder;
     struct xb_plan *plan = builder->plan;
+    const char *name = xb_arena_string(&plan->arena, source->name);
     const struct xb_yaml *root;
 
+    if (!name)
+        return XB_OUT_OF_MEMORY(place->error);
     place->settings = plan->settings;
     plan->preset = xb_arena_string(&plan->arena, source->preset);
-    XB_TRY(xb_yaml_load(source->name, source->text, &plan->arena, &root, place->error));
+    /* The tree can be larger than the plan, and so does not stay with it. */
+    XB_TRY(xb_yaml_load(name, source->text, place->arena, &root, place->error));
     XB_TRY(check_root(root, place->error));
     XB_TRY(read_description(root, plan, place->error));
     XB_TRY(xb_parameters_bind(root, source, plan, &place->scope, place->error));
@@ -77,11 +83,17 @@ static xb_status read_plan(struct xb_place *place, const struct xb_plan_source *
     return XB_OK;
 }
 
+/* Reading what `show` spelled out expands nothing, and so is paid for by its length. */
+static size_t most_steps(const char *text)
+{
+    return XB_YAML_MAX_STEPS + (xb_is_shown_plan(text) ? STEPS_PER_SHOWN_BYTE * strlen(text) : 0);
+}
+
 xb_status xb_plan_parse_yaml(const struct xb_machine *machine, const struct xb_settings *settings,
                              const struct xb_plan_source *source, struct xb_plan **plan,
                              xb_error *error)
 {
-    struct xb_reading reading = {0};
+    struct xb_reading reading = {.most_steps = most_steps(source->text)};
     struct xb_arena arena = {0};
     struct xb_place place = {.reading = &reading, .error = error, .arena = &arena, .label = ""};
     xb_status status = xb_builder_open(&reading.builder, machine, settings, error);

@@ -11,11 +11,11 @@ const char xb_yaml_unknown[] = "*";
 xb_status xb_yaml_spend(const struct xb_place *place, const struct xb_yaml *node, size_t steps)
 {
     place->reading->steps += steps;
-    if (place->reading->steps <= XB_YAML_MAX_STEPS)
+    if (place->reading->steps <= place->reading->most_steps)
         return XB_OK;
     return XB_YAML_FAIL(place->error, node, "shorten its matrices, or divide it into several files",
-                        "the plan is too large: expanding it takes more than %d steps",
-                        XB_YAML_MAX_STEPS);
+                        "the plan is too large: expanding it takes more than %zu steps",
+                        place->reading->most_steps);
 }
 
 static struct xb_position position_in(const struct xb_yaml *node, const char *at)

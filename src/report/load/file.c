@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "plan/input.h"
 #include "plan/scanner.h"
 
 /* The tree takes about 80 bytes for a key or a value, and four times that for an object. */
@@ -53,6 +52,7 @@ static size_t mend_and_count(struct xb_text *text)
         kept += (size_t)(next - at);
     }
     text->length = kept;
+    xb_text_append(text, "", 0);
     return values;
 }
 
@@ -65,22 +65,25 @@ static const char *advice_on(const json_error_t *fault)
     return "save one with --output FILE.json";
 }
 
-static xb_status parse(const char *name, struct xb_text *text, json_t **root, xb_error *error)
+/* The text stands at `start` in the file, apart from its first `added` characters. */
+static xb_status parse(const struct xb_text *text, struct xb_position start, size_t added,
+                       json_t **value, xb_error *error)
 {
     json_error_t fault = {0};
 
-    if (text->length > 0 && mend_and_count(text) > MAX_VALUES)
-        return XB_FAIL(error, XB_ERROR_INPUT,
-                       "%s: a saved result can have at most %d keys and values", name, MAX_VALUES);
-    *root = json_loadb(xb_text_string(text), text->length, JSON_REJECT_DUPLICATES, &fault);
-    if (*root)
+    if (text->failed)
+        return XB_OUT_OF_MEMORY(error);
+    *value = json_loadb(xb_text_string(text), text->length, JSON_REJECT_DUPLICATES, &fault);
+    if (*value)
         return XB_OK;
     /* Jansson leaves most failed allocations unexplained. */
     if (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory)
         return XB_OUT_OF_MEMORY(error);
 
-    const struct xb_position position = {name, (uint32_t)XB_GREATER(fault.line, 1),
-                                         (uint32_t)XB_GREATER(fault.column, 1)};
+    const long column = fault.column + (fault.line > 1 ? 0 : (long)start.column - 1 - (long)added);
+    const struct xb_position position = {start.file,
+                                         start.line + (uint32_t)XB_GREATER(fault.line, 1) - 1,
+                                         (uint32_t)XB_GREATER(column, 1)};
 
     xb_error_set(error, XB_ERROR_INPUT, "not a result in JSON: %s", fault.text);
     xb_error_locate(error, position);
@@ -88,13 +91,116 @@ static xb_status parse(const char *name, struct xb_text *text, json_t **root, xb
     return XB_ERROR_INPUT;
 }
 
-xb_status xb_load_json(const char *path, json_t **root, xb_error *error)
+/* A test can be loaded only after these. */
+static bool has_keys_for_tests(const json_t *root)
 {
-    struct xb_text text = {0};
-    xb_status status = xb_input_read_json(path, &text, error);
+    return json_object_get(root, "tool") && json_object_get(root, "machine") &&
+           json_object_get(root, "views");
+}
 
-    if (status == XB_OK)
-        status = parse(xb_input_name(path), &text, root, error);
-    xb_text_free(&text);
+static xb_status parse_head(struct xb_json_file *file, struct xb_text *piece, xb_error *error)
+{
+    const struct xb_position start = file->splitter.position;
+    bool found = false;
+
+    XB_TRY(xb_splitter_take(&file->splitter, XB_CUT_AT_TESTS, piece, &found, error));
+    if (found) {
+        const size_t length = piece->length;
+
+        xb_text_printf(piece, "]}");
+        XB_TRY(parse(piece, start, 0, &file->root, error));
+        file->has_more_tests = has_keys_for_tests(file->root);
+        if (file->has_more_tests)
+            return XB_OK;
+        json_decref(file->root);
+        file->root = NULL;
+        piece->length = length;
+        XB_TRY(xb_splitter_take(&file->splitter, XB_CUT_AT_END, piece, &found, error));
+    }
+    return parse(piece, start, 0, &file->root, error);
+}
+
+xb_status xb_json_file_open(const char *path, struct xb_json_file *file, xb_error *error)
+{
+    const char *name = xb_input_name(path);
+    struct xb_text *text = &file->splitter.input.text;
+
+    *file = (struct xb_json_file){.splitter.position = {name, 1, 1}};
+    XB_TRY(xb_input_open_json(path, &file->splitter.input, error));
+
+    const bool is_decoded = text->length > 0 && text->length <= XB_MAX_INPUT_BYTES;
+    const size_t values = is_decoded ? mend_and_count(text) : 0;
+
+    if (xb_is_own_json(xb_text_string(text))) {
+        struct xb_text piece = {0};
+        const xb_status status = parse_head(file, &piece, error);
+
+        xb_text_free(&piece);
+        return status;
+    }
+    if (values > MAX_VALUES)
+        return XB_FAIL(error, XB_ERROR_INPUT,
+                       "%s: a result that was reformatted can have at most %d keys and values",
+                       name, MAX_VALUES);
+    return parse(text, file->splitter.position, 0, &file->root, error);
+}
+
+static xb_status parse_tail(struct xb_json_file *file, struct xb_text *piece, xb_error *error)
+{
+    static const char stand_in[] = "{\"tests\": []";
+    const struct xb_position start = file->splitter.position;
+    json_t *tail = NULL;
+    bool found = false;
+
+    xb_text_clear(piece);
+    xb_text_printf(piece, "%s", stand_in);
+    XB_TRY(xb_splitter_take(&file->splitter, XB_CUT_AT_END, piece, &found, error));
+    XB_TRY(parse(piece, start, strlen(stand_in), &tail, error));
+
+    const size_t keys = json_object_size(file->root) + json_object_size(tail) - 1;
+    const bool is_merged = json_object_update_missing(file->root, tail) == 0;
+
+    json_decref(tail);
+    if (!is_merged)
+        return XB_OUT_OF_MEMORY(error);
+    if (json_object_size(file->root) < keys)
+        return XB_FAIL_AT(error, XB_ERROR_INPUT, start,
+                          "not a result in JSON: duplicate object key after the tests");
+    return XB_OK;
+}
+
+/* Jansson judges the punctuation too: a test is parsed as the end of a list. */
+static xb_status parse_test(struct xb_json_file *file, struct xb_text *piece, json_t **list,
+                            xb_error *error)
+{
+    const struct xb_position start = file->splitter.position;
+    const char *before = file->tests_read++ == 0 ? "[" : "[0,";
+    bool found = false;
+
+    xb_text_printf(piece, "%s", before);
+    XB_TRY(xb_splitter_take(&file->splitter, XB_CUT_AFTER_TEST, piece, &found, error));
+    file->has_more_tests = found && piece->data[piece->length - 1] == ',';
+    if (file->has_more_tests)
+        xb_text_printf(piece, "0]");
+    XB_TRY(parse(piece, start, strlen(before), list, error));
+    return file->has_more_tests ? XB_OK : parse_tail(file, piece, error);
+}
+
+xb_status xb_json_file_next_test(struct xb_json_file *file, json_t **test, xb_error *error)
+{
+    const size_t index = file->tests_read == 0 ? 0 : 1;
+    struct xb_text piece = {0};
+    json_t *list = NULL;
+    const xb_status status = parse_test(file, &piece, &list, error);
+
+    *test = status == XB_OK ? json_incref(json_array_get(list, index)) : NULL;
+    json_decref(list);
+    xb_text_free(&piece);
     return status;
+}
+
+void xb_json_file_close(struct xb_json_file *file)
+{
+    json_decref(file->root);
+    xb_input_close(&file->splitter.input);
 }

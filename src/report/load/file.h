@@ -1,12 +1,31 @@
-/* From a saved file to a tree of JSON values. */
+/*
+ * From a saved file to trees of JSON values. A file that is laid out as xferbench writes it is read
+ * one test at a time, and so may have any size. Any other becomes one tree, within fixed limits.
+ */
 #ifndef XB_REPORT_LOAD_FILE_H
 #define XB_REPORT_LOAD_FILE_H
 
 #include <jansson.h>
 
-#include "base/error.h"
+#include "report/load/splitter.h"
 
-/* "-" is standard input. *root starts as NULL, and on success the caller releases it. */
-xb_status xb_load_json(const char *path, json_t **root, xb_error *error);
+struct xb_json_file {
+    json_t *root;
+    bool has_more_tests; /* the root lacks them, and the keys that follow them */
+    /* The rest is private. */
+    struct xb_splitter splitter;
+    size_t tests_read;
+};
+
+/* "-" is standard input. The caller closes the file, on failure too. */
+xb_status xb_json_file_open(const char *path, struct xb_json_file *file, xb_error *error);
+
+/*
+ * Call it while `has_more_tests`. The caller releases *test, which is NULL if the list is empty.
+ * With the last test, the root gains the remaining keys.
+ */
+xb_status xb_json_file_next_test(struct xb_json_file *file, json_t **test, xb_error *error);
+
+void xb_json_file_close(struct xb_json_file *file);
 
 #endif

@@ -12,6 +12,7 @@
 
 struct xb_loader {
     const char *name;
+    struct xb_json_file *file;
     struct xb_result *result; /* as far as it has been read */
     xb_status status;
     xb_error *error;
