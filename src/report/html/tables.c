@@ -15,6 +15,8 @@ static void write_transfer(struct xb_page *page, const struct xb_transfer_result
     const struct xb_transfer *transfer = &row->transfer;
     const struct xb_summary ns = xb_summary_or_nan(&row->measure.ns);
     const struct xb_op_traits *op = xb_op_traits(transfer->op);
+    const double rate = xb_measure_rate(&row->measure, XB_MEDIAN);
+    const char *mark = row->cache == XB_CACHED ? "cached " : "";
 
     xb_html(page, "<tr class=\"transfer\"><td>%s", xb_html_route(page, transfer));
     if (xb_has_ranks(page->result->machine))
@@ -27,11 +29,10 @@ static void write_transfer(struct xb_page *page, const struct xb_transfer_result
                 xb_plural(transfer->sub_executors));
     xb_html(page,
             "<td class=\"n\">%s<td class=\"n\">%s%s<td class=\"n\">%s<td class=\"n\">%s"
-            "<td class=\"n\">%s%s%s<td class=\"%s\">%s\n",
-            xb_size_words(transfer->bytes).text, row->cache == XB_CACHED ? "cached " : "",
-            xb_rate_words(xb_measure_rate(&row->measure, XB_MEDIAN)).text,
+            "<td class=\"n\">%s%s%s%s<td class=\"%s\">%s\n",
+            xb_size_words(transfer->bytes).text, isnan(rate) ? "" : mark, xb_rate_words(rate).text,
             xb_share_words(xb_share_of_peak(page->result->machine, row)).text,
-            xb_share_words(ns.spread).text,
+            xb_share_words(ns.spread).text, isnan(rate) ? mark : "",
             xb_time_words(op->has_latency ? xb_latency_ns(row, XB_MEDIAN) : ns.median).text,
             op->has_latency ? " a " : "", op->has_latency ? op->operation : "",
             row->verdict == XB_WRONG ? "fail" : "", checks[row->verdict]);

@@ -53,6 +53,8 @@ static void print_transfer(struct xb_text *text, const struct xb_result *result,
         xb_text_printf(text, ", %s of peak", xb_share_words(share).text);
     if (isfinite(latency_ns))
         xb_text_printf(text, ", latency %s", xb_time_words(latency_ns).text);
+    if (row->cache == XB_CACHED)
+        xb_text_printf(text, ", cached");
     if (row->verdict != XB_NOT_CHECKED)
         xb_text_printf(text, row->verdict == XB_VERIFIED ? ", verified" : ", wrong data");
     xb_text_printf(text, "%s\n", xb_simulation_mark(result));

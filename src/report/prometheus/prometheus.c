@@ -48,6 +48,13 @@ static double transfer_verified(struct subject subject)
     return verdict == XB_NOT_CHECKED ? NAN : (double)(verdict == XB_VERIFIED);
 }
 
+static double transfer_cached(struct subject subject)
+{
+    const enum xb_cache_use cache = subject.transfer->cache;
+
+    return cache == XB_CACHE_UNKNOWN ? NAN : (double)(cache == XB_CACHED);
+}
+
 static double test_rate(struct subject subject)
 {
     return xb_measure_rate(&subject.test->aggregate, XB_MEDIAN) * XB_BYTES_PER_GB;
@@ -74,6 +81,7 @@ static const struct metric transfer_metrics[] = {
     {"transfer_bytes_per_second", "A transfer's median rate.", transfer_rate},
     {"transfer_latency_seconds", "The median time of one operation.", transfer_latency},
     {"transfer_peak_ratio", "A transfer's median rate over its path's peak.", transfer_share},
+    {"transfer_cached", "1 if a cache could serve a transfer, 0 if not.", transfer_cached},
     {"transfer_verified", "1 if the right data arrived, 0 if not.", transfer_verified},
 };
 
