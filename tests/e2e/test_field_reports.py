@@ -121,7 +121,8 @@ class Figures(harness.Case):
         (view,) = (view for view in result["views"] if view["name"] == "two_way")
         shown = {cell["row"]: cell["gb_per_s"] for cell in view["cells"] if cell["column"] == "G1"}
         rates = {each["executor"]: each["gb_per_s"]["median"] for each in both["transfers"]}
-        for arrow, rate in (("->", rates["G0"]), ("<-", rates["G1"]), ("<->", sum(rates.values()))):
+        together = both["combined"]["gb_per_s"]["median"]
+        for arrow, rate in (("->", rates["G0"]), ("<-", rates["G1"]), ("<->", together)):
             self.assertAlmostEqual(shown[f"G0 {arrow}"] / rate, 1, places=6)
 
     def test_host_memory_never_stands_in_for_a_peers(self):

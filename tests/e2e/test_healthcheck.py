@@ -85,7 +85,7 @@ class Faults(Case):
                               exit_code=1).stdout
         self.assertRegex(text, r"(?s)FAIL: GPU 1's host link\n  Observed .*PCIe 5 x8, of a possible"
                                r" 5 x16\n  Inferred .*\n  Next .*\nVerdict \[simulated\]: FAIL")
-        self.assertRegex(text.splitlines()[-1], r": \d+ ran, 1 skipped \(the verdict is fail: ")
+        self.assertRegex(text.splitlines()[-1], r": \d+ ran \(the verdict is fail: ")
 
 
 class Retests(Case):

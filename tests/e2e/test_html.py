@@ -31,6 +31,7 @@ tests:
     transfers: [{src: C0, executor: D0, dst: G0, bytes: "${bytes}"}]
     cell: {view: sizes, row: "${bytes}", column: NAME}
   - transfers: [{op: chase, src: C0, executor: C0, bytes: 8K}]
+    settings: {buffers: 2}  # A chase has no use for it, which draws a note.
   - name: NAME
     transfers: [{src: C0, executor: D0, dst: G0, bytes: 1M},
                 {src: G1, executor: D1, dst: C0, bytes: 256K}]

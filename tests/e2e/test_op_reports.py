@@ -118,7 +118,7 @@ class OpReports(harness.Case):
         self.assertClose(self.access["traffic_gb_per_s"], self.access["gb_per_s"]["median"])
 
     def test_text_shows_ops_and_no_rate_where_there_is_none(self):
-        self.assertRegex(self.text, r"chase loads=1000 +1000( +[\d.]+ .s){3}\n")
+        self.assertRegex(self.text, r"chase loads=1000 +1000 +\^[\d.]+ .s( +[\d.]+ .s){2}\n")
         self.assertRegex(self.text, r"\n  munlock( +[\d.]+ .s){3}\n")
         self.assertEqual(self.text.count("warm-up 2"), 3)
         self.assertIn("Paced at: 1 GB/s", self.text)

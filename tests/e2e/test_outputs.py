@@ -76,8 +76,9 @@ class Formats(Case):
         self.assertIn(os.uname().release, self.result("topology")["machine"]["os"])
 
     def test_a_note_is_said_once_on_standard_error(self):
-        done = self.xferbench("-", "4K", "--output", "run.txt", stdin=f"{LINE}\n" * 3)
-        (note,) = [line for line in done.stderr.splitlines() if "cache" in line]
+        done = self.xferbench("-", "4K", "--output", "run.txt", "--cpu-kernel=portable",
+                              "--cpu-stores=streaming", stdin=f"{LINE}\n" * 3)
+        (note,) = [line for line in done.stderr.splitlines() if "no streaming stores" in line]
         self.assertRegex(note, "^note: test 1: ")
         words = note[len("note: test 1: "):]
         self.assertNotIn(words, done.stdout)

@@ -51,16 +51,23 @@ class Presets(harness.Case):
 
 class PeerToPeer(Presets):
     def expected(self, letters=None, worker=0, gpu="G", threads=4, blocks=UNITS):
-        def copy(*ends):
+        def copy(ends, by_dma):
             src, dst = (f"{(letters or {}).get(kind, kind)}{index}" for kind, index in ends)
             kind, index = ends[worker]
+            if by_dma:
+                return f"{src}->D{dict(ends)['G']}->{dst}", 1
             if kind == "C":
                 return f"{src}->C{index}->{dst}", threads
             return f"{src}->{gpu}{index}->{dst}", blocks
 
+        def test(*directions):
+            """These CPUs cannot address a GPU's memory, so such a test goes by DMA."""
+            by_dma = any((ends[worker][0], ends[1 - worker][0]) == ("C", "G") for ends in directions)
+            return [copy(ends, by_dma) for ends in directions]
+
         pairs = list(itertools.product(DEVICES, DEVICES))
-        return ([[copy(a, b)] for a, b in pairs],
-                [[copy(a, b), copy(b, a)] if a != b else [] for a, b in pairs])
+        return ([test((a, b)) for a, b in pairs],
+                [test((a, b), (b, a)) if a != b else [] for a, b in pairs])
 
     def test_both_passes(self):
         one_way, two_way = self.expected()
@@ -80,13 +87,14 @@ class PeerToPeer(Presets):
                 one_way, two_way = self.expected(**differences)
                 self.assertEqual(self.transfers("p2p", **env), one_way + two_way)
 
-    def test_cpus_reach_gpu_memory_only_where_they_can(self):
-        def skipped(**env):
+    def test_the_gpu_copies_where_cpus_cannot_and_the_cell_says_so(self):
+        def noted(**env):
             found = cells(self.planned("p2p", **env), "one_way")
-            return {place for place, cell in found.items() if cell["status"] == "skipped"}
+            self.assertNotIn("skipped", {cell["status"] for cell in found.values()})
+            return {place for place, cell in found.items() if cell["note"]}
 
-        self.assertEqual(skipped(), {(f"C{n}", f"G{g}") for n in (0, 1) for g in GPUS})
-        self.assertEqual(skipped(XB_SIM_MACHINE="mesh"), set())
+        self.assertEqual(noted(), {(f"C{n}", f"G{g}") for n in (0, 1) for g in GPUS})
+        self.assertEqual(noted(XB_SIM_MACHINE="mesh"), set())
 
     def test_views(self):
         result = self.result("p2p", "64K", env={"XB_SIM_GPUS": 3, "XB_SIM_FAULT": "slow:0-1"})

@@ -92,6 +92,14 @@ class Plans(ranks_case.RanksCase):
                                 on_rank=ONE_GPU)["tests"]
             self.assertEqual([test["status"] for test in tests], ["ok", "skipped"])
 
+    def test_saturate_balances_the_transfers_of_different_ranks(self):
+        line = "-2 (R0G0->R0D0->R1G0 1 4M) (R1G0->R1D0->R0G0 1 1M)"
+        (test,) = self.result("cmdline", line, "--saturate", env=GPUS)["tests"]
+        self.assertVerified(test)
+        long, short = (t["busy_ns"]["median"] * t["passes"] for t in test["transfers"])
+        self.assertGreater(test["transfers"][1]["passes"], test["transfers"][0]["passes"])
+        self.assertAlmostEqual(short / long, 1, delta=0.1)
+
     def test_a_shared_test_waits_for_ranks_with_more_tests_before_it(self):
         # The rank with one GPU skips the sweep of three sizes as one test.
         self.write("lines.cfg", "1 1 (N->G1->G0)\n-1 (R0C0->R0M0->R1C0 1 8K)\n" * 2)

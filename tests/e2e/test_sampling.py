@@ -62,13 +62,20 @@ class Saturate(harness.Case):
         self.assertGreaterEqual(min(t["passes"] for t in test["transfers"]), 2)
 
     def test_samples_that_end_apart_are_retaken_or_noted(self):
-        """With noise, trials may agree on passes that the samples then do not bear out."""
+        """With noise, trials may agree on passes that the samples then do not bear out.
+
+        Without retakes, 6 of these 40 seeds end apart.
+        """
         line = "-2 (C0 D0 G0 1 64K) (G0 D0 C0 1 64K)"
+        apart = 0
         for seed in range(40):
-            test = self.measure(line, "--saturate", "--seed", seed, env={"XB_SIM_NOISE": 20})
+            test = self.measure(line, "--saturate", "--iterations=1", "--seed", seed,
+                                env={"XB_SIM_NOISE": 40})
             self.assertVerified(test)
             short, long = sorted(t["busy_ns"]["median"] * t["passes"] for t in test["transfers"])
             self.assertEqual(short < 0.9 * long, "could not be made" in "".join(test["notes"]))
+            apart += short < 0.9 * long
+        self.assertLessEqual(apart, 2)
 
     def test_a_lone_transfer_is_left_alone(self):
         self.assertEqual(self.measure("1 1 G0 G0 G1", "--saturate")["transfers"][0]["passes"], 1)

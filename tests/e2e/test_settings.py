@@ -219,7 +219,7 @@ class Cpu(Case):
         if platform.machine() == "x86_64":
             walks["strings"] = "by string instructions"
         for walk, words in walks.items():
-            test = self.measure(COPY, env={"XB_CPU_WALK": walk, "BYTE_OFFSET": 4})
+            test = self.measure(COPY, "--no-cold", env={"XB_CPU_WALK": walk, "BYTE_OFFSET": 4})
             self.assertVerified(test)
             self.assertRegex(test["transfers"][0]["kernel"], f"{words}$")
 

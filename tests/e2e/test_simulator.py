@@ -151,7 +151,7 @@ class Faults(Simulated):
 
     def test_alloc(self):
         gpu, cpu = self.failing("alloc", ["1 4 G0 G0 G1", "1 1 C0 C0 C0"])
-        self.assertIn("cannot allocate 64 KiB of G0 (device memory): simMalloc: out of memory",
+        self.assertIn("cannot allocate 128 KiB of G0 (device memory): simMalloc: out of memory",
                       gpu["reason"])
         self.assertVerified(cpu)
 

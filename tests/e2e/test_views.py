@@ -42,7 +42,8 @@ class Views(harness.Case):
         self.write("pairs.yaml", PAIRS)
 
     def test_cells_and_totals_are_those_of_the_tests(self):
-        result = self.result("pairs.yaml", env={"XB_SIM_FAULT": "nopeer:0-1,slow:1-2"})
+        result = self.result("pairs.yaml", "1M", "blocks=132",
+                             env={"XB_SIM_FAULT": "nopeer:0-1,slow:1-2"})
         (view,) = result["views"]
         self.assertEqual((view["rows"], view["columns"]), (["G0", "G1", "G2"], ["G0", "G1", "G2"]))
         rates = {}
@@ -56,7 +57,7 @@ class Views(harness.Case):
                 rates[cell["row"] + cell["column"]] = cell["gb_per_s"]
         self.assertEqual(sorted(rates), ["G0G2", "G1G2", "G2G0", "G2G1"])
         self.assertEqual([row["complete"] for row in view["totals"]["rows"]], [False, False, True])
-        self.assertAlmostEqual(view["totals"]["all"]["gb_per_s"], sum(rates.values()))
+        self.assertIsNone(view["totals"]["all"]["gb_per_s"], "the cells did not run together")
         self.assertAlmostEqual(view["summary"][0]["mean_gb_per_s"], sum(rates.values()) / 4)
         self.assertEqual(view["best"]["columns"][2]["row"], "G0")
 
@@ -126,7 +127,7 @@ class Views(harness.Case):
 
 class Skips(harness.Case):
     def test_why_there_is_no_gpu_is_said_once(self):
-        report = self.xferbench("overview", "64K", "--iterations=1").stdout
+        report = self.xferbench("links", "64K", exit_code=3).stdout
         self.assertIn("skipped: ", report)
         self.assertEqual(report.count("the backend setting is none"), 1)
 

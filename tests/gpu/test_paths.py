@@ -51,7 +51,7 @@ class Kernels(gpu_case.GpuCase):
         blocks = 8 * gpu_case.gpu()["compute_units"]
         for test in self.verify_lines(["-1 (C0 G0 N 4 1M)", f"-1 (G0 G0 N {blocks} {size})"],
                                       "--sub-iterations", 2):
-            self.assertNote(test, "cache")
+            self.assertIs(test["transfers"][0]["cached"], True)
 
     def test_each_block_has_a_compute_unit_to_itself(self):
         units = gpu_case.gpu()["compute_units"]
@@ -70,13 +70,11 @@ class Kernels(gpu_case.GpuCase):
         self.assertGreaterEqual(rates[chosen], 0.99 * max(rates.values()))
         self.assertEqual(len(test["transfers"][0]["samples_ns"]), 2)
 
-    def test_cache_note(self):
+    def test_without_cold_a_figure_that_the_cache_could_serve_is_marked(self):
         cache = gpu_case.gpu()["cache_bytes"]
-        fits, exceeds, remote = self.verify_lines(
-            [f"-1 (G0 G0 G0 4 {cache // 2})", f"-1 (G0 G0 G0 4 {cache})", "-1 (C0 G0 G0 4 1M)"])
-        self.assertNote(fits, "cache")
-        self.assertNoNote(exceeds, "cache")
-        self.assertNoNote(remote, "cache")
+        tests = self.verify_lines([f"-1 (G0 G0 G0 4 {cache // 2})", f"-1 (G0 G0 G0 4 {2 * cache})",
+                                   "-1 (C0 G0 G0 4 1M)"], "--no-cold", "--iterations=1")
+        self.assertEqual([test["transfers"][0]["cached"] for test in tests], [True, False, False])
 
 
 class Dma(gpu_case.GpuCase):

@@ -51,7 +51,8 @@ class Presets(gpu_case.GpuCase):
 class Modes(gpu_case.GpuCase):
     def test_small_buffers_rotate_by_default(self):
         lines = ["1 4 G0 G0 G0", "1 4 G0 G0 N", "1 2 G0 D0 G0"]
-        for test in self.verify_lines(lines, "--iterations=12", size="16M"):
+        size = gpu_case.gpu()["cache_bytes"] // 4
+        for test in self.verify_lines(lines, "--iterations=12", size=size):
             self.assertGreater(test["transfers"][0]["buffers"], 1)
             self.assertIs(test["transfers"][0]["cached"], False)
 
