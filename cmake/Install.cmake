@@ -65,7 +65,7 @@ install(FILES include/xferbench.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 file(RELATIVE_PATH xb_way_home ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/xferbench)
 # The installed command finds the library in another folder, so it is linked a second time.
 add_executable(xferbench_installed)
-target_link_libraries(xferbench_installed PRIVATE xb_cli xferbench)
+target_link_libraries(xferbench_installed PRIVATE xb_cli xferbench Threads::Threads)
 set_target_properties(xferbench_installed PROPERTIES
                       OUTPUT_NAME xferbench RUNTIME_OUTPUT_DIRECTORY ${xb_staged}/bin
                       BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN/${xb_way_home}")

@@ -294,9 +294,8 @@ XB_API xb_status xb_result_set_preset(xb_result *result, const char *preset, xb_
 /* ---- Results ---- */
 
 typedef enum xb_outcome {
-    XB_OUTCOME_OK = 0, /* for a run: something was measured, and all that ran passed */
-    XB_OUTCOME_FAILED =
-        1, /* a mismatch, a device error, a time-out, a missed limit or a lost GPU */
+    XB_OUTCOME_OK = 0,      /* for a run: something was measured, and all that ran passed */
+    XB_OUTCOME_FAILED = 1,  /* a mismatch, device error, time-out, missed limit or lost GPU */
     XB_OUTCOME_INVALID = 2, /* bad input; nothing ran */
     XB_OUTCOME_SKIPPED = 3, /* nothing could be measured, or a limit judged nothing */
     XB_OUTCOME_INTERRUPTED = 4

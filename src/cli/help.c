@@ -40,14 +40,15 @@ const char lines_guide[] =
     "  xferbench show a2a 64M 8 > a2a.yaml                   a preset as a plan to edit and run\n"
     "  xferbench tests.cfg --iterations 100 --output run.json\n";
 
-const char exit_guide[] = "Exit codes\n"
-                          "  0      something was measured, and all that ran passed\n"
-                          "  1      a test did not pass, a GPU is lost, or a report could not be written\n"
-                          "  2      bad input, or hardware that is not there; nothing ran\n"
-                          "  3      nothing could be measured, or a limit judged nothing\n"
-                          "  128+n  stopped by signal n; finished tests are still reported\n"
-                          "  compare exits 1 on a regression, and 3 if it cannot tell. "
-                          "report exits 0 once it has written.\n";
+const char exit_guide[] =
+    "Exit codes\n"
+    "  0      something was measured, and all that ran passed\n"
+    "  1      a test did not pass, a GPU is lost, or a report could not be written\n"
+    "  2      bad input, or hardware that is not there; nothing ran\n"
+    "  3      nothing could be measured, or a limit judged nothing\n"
+    "  128+n  stopped by signal n; finished tests are still reported\n"
+    "  compare exits 1 on a regression, and 3 if it cannot tell. "
+    "report exits 0 once it has written.\n";
 
 void print_hanging(const char *lead, int indent, const char *text)
 {
