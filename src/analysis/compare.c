@@ -57,6 +57,8 @@ static void add(const struct judge *judge, struct xb_change change)
         side->test = (size_t)(test - judge->results[s]->tests) + 1;
         side->name = xb_arena_string(&comparison->arena, test->name);
         side->outcome = test->outcome;
+        if (side->cache == XB_CACHE_UNKNOWN && change.quantity != XB_QUANTITY_STATUS)
+            side->cache = xb_test_cache(test);
         side->reason = xb_arena_string(&comparison->arena, test->reason);
     }
     if (!XB_RESERVE(comparison->changes, comparison->change_capacity,
@@ -129,6 +131,8 @@ static void add_transfers(const struct judge *judge)
             continue;
         change.subject = subject_of(
             judge, first, first->transfer.sub_executors != second->transfer.sub_executors);
+        change.sides[XB_OLD].cache = first->cache;
+        change.sides[XB_NEW].cache = second->cache;
         xb_noise_include(&noise, first);
         xb_noise_include(&noise, second);
         add_figure(judge, change, noise, xb_figure_of(first), xb_figure_of(second));

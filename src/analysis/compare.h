@@ -38,7 +38,8 @@ struct xb_change_side {
     const char *name;
     xb_outcome outcome;
     const char *reason;
-    double median; /* NaN for a status */
+    double median;           /* NaN for a status */
+    enum xb_cache_use cache; /* of the figure */
 };
 
 /*

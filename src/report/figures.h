@@ -37,6 +37,17 @@ static inline const char *xb_simulation_mark(const struct xb_result *result)
     XB_CACHED_MARK " Cached: a cache could serve this data, so the figure is not the memory's"
 #define XB_NOTE_MARK "+"
 
+static inline const char *xb_cached_mark(bool is_cached)
+{
+    return is_cached ? XB_CACHED_MARK : "";
+}
+
+static inline bool xb_path_is_cached(const struct xb_result *result,
+                                     const struct xb_health_path *path)
+{
+    return xb_test_cache(&result->tests[path->test]) == XB_CACHED;
+}
+
 /* Whether it comes from running something, and so took time. */
 static inline bool xb_has_run(const struct xb_result *result)
 {

@@ -89,6 +89,24 @@ class Marks(harness.Case):
         self.assertRegex(junit, r"GB/s.*cached")
         self.assertNotIn("^", self.xferbench("cmdline", "64K", COPY).stdout)
 
+    def test_what_is_derived_from_a_cached_figure_is_marked_too(self):
+        judged = ("cmdline", "64K", COPY, "--limit-host-memory=0.001")
+        for args, pattern in [(judged, r"within C0 +\^\d"),
+                              (("cmdline", "64K", COPY, "--soak=0.01"), r"( +\^[\d.]+ GB/s){3}"),
+                              (("p2p", "64K", "--backend=sim"), r"CPU.* \^\d")]:
+            with self.subTest(args):
+                self.assertRegex(self.xferbench(*args, "--no-cold").stdout, pattern)
+                self.assertNotIn("^", self.xferbench(*args).stdout)
+        self.xferbench(*judged, "--no-cold", "--output=warm.json", "--output=warm.csv")
+        with open(self.folder / "warm.csv") as table:
+            self.assertEqual({row["level"] for row in csv.DictReader(table) if row["cached"] == "true"},
+                             {"transfer", "executor", "test", "path"})
+        self.xferbench(*judged, "--output=cold.json")
+        compare = ("compare", "warm.json", "cold.json")
+        self.assertRegex(self.xferbench(*compare, exit_code=None).stdout, r"\^[\d.]+ GB/s +[\d.]+ GB/s")
+        (change,) = self.result(*compare, exit_code=None)["changes"]
+        self.assertEqual((change["old"]["cached"], change["new"]["cached"]), (True, False))
+
     def test_a_latency_curve_marks_the_sizes_that_fit(self):
         plan = self.write("plan.yaml", """
             version: 1

@@ -40,6 +40,10 @@ static void write_row(struct xb_csv csv, bool simulated, const struct xb_change 
         write_side(&csv, s, &change->sides[s], difference ? difference->values[s] : NULL);
     xb_csv_truth(&csv, "simulated", true, simulated);
     xb_csv_truth(&csv, "regression", !difference, xb_is_regression(change->trend));
+    for (int s = 0; s < XB_SIDES; s++)
+        xb_csv_truth(&csv, s == XB_OLD ? "old_cached" : "new_cached",
+                     change->sides[s].cache != XB_CACHE_UNKNOWN,
+                     change->sides[s].cache == XB_CACHED);
     xb_sink_put(csv.sink, "\n");
 }
 

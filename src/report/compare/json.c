@@ -25,6 +25,7 @@ static json_t *side_object(const struct xb_change_side *side)
         {"status", xb_json_text(xb_outcome_name(side->outcome))},
         {"reason", xb_json_text(side->reason)},
         {"median", xb_json_figure(side->median)},
+        {"cached", xb_json_cached(side->cache)},
     };
 
     return XB_JSON_OBJECT(members);

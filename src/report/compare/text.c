@@ -1,5 +1,6 @@
 /* A comparison as text. */
 #include "report/compare/compare.h"
+#include "report/figures.h"
 #include "report/table.h"
 #include "report/words.h"
 
@@ -53,10 +54,12 @@ static void add_figure(struct xb_table *table, const struct xb_change *change)
         xb_table_cell(table, "%zu/%zu", sides[XB_OLD].test, sides[XB_NEW].test);
     xb_table_cell(table, "%s", change->subject);
     for (int s = 0; s < XB_SIDES; s++) {
+        const char *mark = xb_cached_mark(sides[s].cache == XB_CACHED);
+
         if (change->quantity == XB_QUANTITY_RATE)
-            xb_table_cell(table, "%s GB/s", xb_rate_words(sides[s].median).text);
+            xb_table_cell(table, "%s%s GB/s", mark, xb_rate_words(sides[s].median).text);
         else
-            xb_table_cell(table, "%s", xb_time_words(sides[s].median).text);
+            xb_table_cell(table, "%s%s", mark, xb_time_words(sides[s].median).text);
     }
     xb_table_cell(table, "%+.1f%%", 100 * change->change);
     xb_table_cell(table, "%+.1f to %+.1f%%", 100 * change->low, 100 * change->high);
@@ -72,6 +75,7 @@ static void write_figures(struct xb_sink *sink, const struct xb_comparison *comp
     };
     struct xb_table table = {.sink = sink, .borders = true};
     bool begun = false;
+    bool any_cached = false;
 
     for (size_t c = 0; c < comparison->change_count; c++) {
         if (comparison->changes[c].quantity == XB_QUANTITY_STATUS)
@@ -83,9 +87,13 @@ static void write_figures(struct xb_sink *sink, const struct xb_comparison *comp
         }
         begun = true;
         add_figure(&table, &comparison->changes[c]);
+        for (int s = 0; s < XB_SIDES; s++)
+            any_cached |= comparison->changes[c].sides[s].cache == XB_CACHED;
     }
     if (begun)
         xb_table_finish(&table);
+    if (any_cached)
+        xb_sink_line(sink, "  " XB_CACHED_LEGEND);
 }
 
 static void write_status(struct xb_sink *sink, const struct xb_comparison *comparison,

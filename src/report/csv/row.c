@@ -185,10 +185,14 @@ static void write_percentiles(struct xb_csv *csv, const struct xb_display *displ
 
 static void write_marks(struct xb_csv *csv, const struct xb_csv_row *row)
 {
-    enum xb_cache_use cache = row->transfer ? row->transfer->cache : XB_CACHE_UNKNOWN;
+    enum xb_cache_use cache = XB_CACHE_UNKNOWN;
 
     if (row->reading)
         cache = row->reading->cache;
+    else if (row->transfer)
+        cache = row->transfer->cache;
+    else if (row->test)
+        cache = xb_test_cache(row->test);
     xb_csv_truth(csv, "cached", cache != XB_CACHE_UNKNOWN, cache == XB_CACHED);
     xb_csv_text(csv, "cell_note", row->reading ? row->reading->cell->note : NULL);
 }

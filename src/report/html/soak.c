@@ -25,9 +25,10 @@ static void write_series(struct xb_page *page, size_t index)
         figures[2 * count + b] = bucket->highest;
     }
     xb_html_section(page, "soak", "Soak");
-    xb_html(page, "<h3>Test %zu: %s <small>%zu round%s, %zu failed</small></h3>\n", index + 1,
+    xb_html(page, "<h3>Test %zu: %s <small>%zu round%s, %zu failed%s</small></h3>\n", index + 1,
             test->name, (size_t)series->whole.rounds, xb_plural(series->whole.rounds),
-            (size_t)series->whole.failures);
+            (size_t)series->whole.failures,
+            xb_test_cache(test) == XB_CACHED ? ", with cached figures" : "");
     xb_html_chart(page, &(struct xb_chart){.across = "Time since the start",
                                            .of_times = series->is_latency,
                                            .step_count = count,

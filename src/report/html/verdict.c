@@ -22,8 +22,9 @@ static void write_finding(struct xb_page *page, const struct xb_finding *finding
 
 static void write_path(struct xb_page *page, const struct xb_health_path *path)
 {
-    xb_html(page, "<tr class=\"path\"><td class=\"%s\">%s<td>%s<td>%s<td class=\"n\">%s",
+    xb_html(page, "<tr class=\"path\"><td class=\"%s\">%s<td>%s<td>%s<td class=\"n\">%s%s",
             xb_health_names[path->verdict], verdict_words[path->verdict], path->name, path->kind,
+            xb_path_is_cached(page->result, path) ? "cached " : "",
             xb_rate_words(path->gb_per_s).text);
     for (size_t b = 0; b < XB_BASES; b++)
         xb_html(page, "<td class=\"n %s\">%s", xb_html_miss_class(path->judgements[b].verdict),

@@ -105,9 +105,10 @@ static void describe_path(const struct xb_result *result, const struct xb_health
     if (path->verdict == XB_HEALTH_WARN)
         xb_text_printf(&made->output, "warning: %s\n", path->reason ? path->reason : path->name);
     if (isfinite(path->gb_per_s))
-        xb_text_printf(&made->output, "%s GB/s in %u attempt%s%s\n",
+        xb_text_printf(&made->output, "%s GB/s in %u attempt%s%s%s\n",
                        xb_rate_words(path->gb_per_s).text, (unsigned)path->attempts,
-                       xb_plural(path->attempts), xb_simulation_mark(result));
+                       xb_plural(path->attempts), xb_path_is_cached(result, path) ? ", cached" : "",
+                       xb_simulation_mark(result));
     for (size_t b = 0; b < XB_BASES; b++) {
         const struct xb_judgement *judgement = &path->judgements[b];
 

@@ -2,6 +2,7 @@
  */
 #include <string.h>
 
+#include "report/figures.h"
 #include "report/text/grid.h"
 #include "report/words.h"
 
@@ -13,7 +14,8 @@ static void write_best(const struct xb_sheet *sheet)
     const char *column = grid->column_count > 1 ? grid->columns[best->column].label : "";
     const char *across = column[0] ? grid->view->columns : "";
 
-    xb_sink_line(sheet->sink, "  Best of all: %s %s (%s%s%s%s%s%s%s)",
+    xb_sink_line(sheet->sink, "  Best of all: %s%s %s (%s%s%s%s%s%s%s)",
+                 xb_cached_mark(best->cache == XB_CACHED),
                  xb_sheet_figure(sheet, of_times, xb_reading_figure(best)).text,
                  xb_sheet_unit(sheet, of_times), grid->view->rows, grid->view->rows[0] ? ": " : "",
                  grid->rows[best->row].label, column[0] ? "; " : "", across, across[0] ? ": " : "",
@@ -30,9 +32,12 @@ static void add_group(struct xb_table *table, const struct xb_sheet *sheet,
 
     const double figures[] = {xb_reading_figure(group->lowest), group->mean,
                               xb_reading_figure(group->highest)};
+    const bool cached[] = {group->lowest->cache == XB_CACHED, group->any_cached,
+                           group->highest->cache == XB_CACHED};
 
     for (size_t f = 0; f < XB_COUNT(figures); f++)
-        xb_table_cell(table, "%s", xb_sheet_figure(sheet, group->of_times, figures[f]).text);
+        xb_table_cell(table, "%s%s", xb_cached_mark(cached[f]),
+                      xb_sheet_figure(sheet, group->of_times, figures[f]).text);
     if (group->measured < group->alike)
         xb_table_cell(table, "%zu of %zu", group->measured, group->alike);
     else
@@ -55,14 +60,15 @@ static void write_summary(const struct xb_sheet *sheet)
     xb_table_finish(&table);
 }
 
-static void add_fit(struct xb_table *table, const char *label, const struct xb_fit *fit)
+static void add_fit(struct xb_table *table, const struct xb_band *column, const struct xb_fit *fit)
 {
     const char *rough = fit->poor ? "~" : "";
 
     xb_table_row(table);
-    xb_table_cell(table, "%s", label);
+    xb_table_cell(table, "%s", column->label);
     xb_table_cell(table, "%s%s", rough, xb_time_words(fit->latency_ns).text);
-    xb_table_cell(table, "%s%s", rough, xb_rate_words(fit->peak_gb_per_s).text);
+    xb_table_cell(table, "%s%s%s", rough, xb_cached_mark(column->any_cached),
+                  xb_rate_words(fit->peak_gb_per_s).text);
     xb_table_cell(table, "%s%s", rough, xb_estimated_size_words(fit->half_rate_bytes).text);
     xb_table_cell(table, "%s%s", fit->poor ? "poor fit: " : "",
                   xb_share_words(fit->worst_residual).text);
@@ -86,7 +92,7 @@ static void write_fits(const struct xb_sheet *sheet)
             continue;
         if (fitted++ == 0)
             xb_table_add_columns(&table, columns, XB_COUNT(columns));
-        add_fit(&table, grid->columns[c].label, &grid->fits[c]);
+        add_fit(&table, &grid->columns[c], &grid->fits[c]);
         poor |= grid->fits[c].poor;
     }
     if (fitted > 0)

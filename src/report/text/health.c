@@ -44,7 +44,7 @@ static struct family gather(const struct xb_health_report *health, size_t first)
     return family;
 }
 
-static void add_family(struct xb_table *table, const struct family *family)
+static void add_family(struct xb_table *table, const struct family *family, bool is_cached)
 {
     const struct xb_health_path *path = family->gravest;
     struct xb_text bases = {0};
@@ -54,7 +54,7 @@ static void add_family(struct xb_table *table, const struct family *family)
             xb_text_printf(&bases, "%s%s", bases.length > 0 ? ", " : "", xb_basis_names[basis]);
     xb_table_row(table);
     xb_table_cell(table, "%s", path->name);
-    xb_table_cell(table, "%s", xb_rate_words(path->gb_per_s).text);
+    xb_table_cell(table, "%s%s", xb_cached_mark(is_cached), xb_rate_words(path->gb_per_s).text);
     xb_table_cell(
         table, "%s",
         xb_share_words(path->gb_per_s / path->judgements[XB_BASIS_PEAK].reference_gb_per_s).text);
@@ -70,6 +70,7 @@ static void write_families(struct xb_sink *sink, const struct xb_result *result)
         {"Worst path", XB_LEFT, 0}, {"GB/s", XB_RIGHT, 0},         {"Of peak", XB_RIGHT, 0},
         {"Verdict", XB_LEFT, 0},    {"Paths passed", XB_RIGHT, 0}, {"Held to", XB_LEFT, 0}};
     struct xb_table table = {.sink = sink, .borders = result->display.show_borders};
+    bool any_cached = false;
 
     xb_sink_put(sink, "\n");
     xb_sink_line(sink, "Each kind of path%s", xb_simulation_mark(result));
@@ -77,10 +78,14 @@ static void write_families(struct xb_sink *sink, const struct xb_result *result)
     for (size_t p = 0; p < result->health->path_count; p++) {
         const struct family family = gather(result->health, p);
 
-        if (family.count > 0)
-            add_family(&table, &family);
+        if (family.count == 0)
+            continue;
+        add_family(&table, &family, xb_path_is_cached(result, family.gravest));
+        any_cached |= xb_path_is_cached(result, family.gravest);
     }
     xb_table_finish(&table);
+    if (any_cached)
+        xb_sink_line(sink, "  " XB_CACHED_LEGEND);
 }
 
 const char *xb_verdict_word(xb_health verdict)

@@ -21,16 +21,19 @@ static const char *bar_for(const struct xb_soak_bucket *bucket, double highest)
                 1];
 }
 
-static void add_figure(struct xb_table *table, const struct xb_soak_series *series, double figure)
+static void add_figure(struct xb_table *table, const struct xb_test_result *test, double figure)
 {
-    if (series->is_latency || isnan(figure))
-        xb_table_cell(table, "%s", xb_time_words(figure).text);
+    const char *mark = xb_cached_mark(xb_test_cache(test) == XB_CACHED && !isnan(figure));
+
+    if (test->soak->is_latency || isnan(figure))
+        xb_table_cell(table, "%s%s", mark, xb_time_words(figure).text);
     else
-        xb_table_cell(table, "%s GB/s", xb_rate_words(figure).text);
+        xb_table_cell(table, "%s%s GB/s", mark, xb_rate_words(figure).text);
 }
 
-static void add_row(struct xb_table *table, size_t index, const struct xb_soak_series *series)
+static void add_row(struct xb_table *table, size_t index, const struct xb_test_result *test)
 {
+    const struct xb_soak_series *series = test->soak;
     struct xb_text bars = {0};
     double highest = NAN;
 
@@ -42,9 +45,9 @@ static void add_row(struct xb_table *table, size_t index, const struct xb_soak_s
     xb_table_cell(table, "%zu", index + 1);
     xb_table_cell(table, "%" PRIu64, series->whole.rounds);
     xb_table_cell(table, "%" PRIu64, series->whole.rounds - series->whole.failures);
-    add_figure(table, series, series->whole.lowest);
-    add_figure(table, series, series->whole.mean);
-    add_figure(table, series, series->whole.highest);
+    add_figure(table, test, series->whole.lowest);
+    add_figure(table, test, series->whole.mean);
+    add_figure(table, test, series->whole.highest);
     xb_table_cell(table, "%s", xb_text_string(&bars));
     xb_sink_release(table->sink, &bars);
 }
@@ -70,7 +73,7 @@ void xb_text_soak(struct xb_sink *sink, const struct xb_result *result)
     xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (size_t t = 0; t < result->test_count; t++)
         if (result->tests[t].soak)
-            add_row(&table, t, result->tests[t].soak);
+            add_row(&table, t, &result->tests[t]);
     xb_table_finish(&table);
     if (soak->first_failure.round > 0 && soak->failed_test < result->test_count)
         xb_sink_line(sink, "  First failure: test %zu, %s", soak->failed_test + 1,
