@@ -62,6 +62,11 @@ class PeerAccess(harness.Case):
         self.assertIn("[WARN] 8 Tests FAILED", text)
         self.assertNotIn("All tests passed", text)
 
+    def test_a_healthcheck_fails_and_gives_the_cause(self):
+        self.assertFatal("healthcheck", "4K")
+        result = self.result("healthcheck", "4K", exit_code=1)
+        self.assertIn("no_peer_access", [found["cause"] for found in result["health"]["findings"]])
+
     def test_a_run_that_does_not_cross_the_link_passes(self):
         for preset, env in (("a2a", {"NUM_GPU_DEVICES": 2}), ("one2all", {"EXE_INDEX": 0}),
                             ("smoketest", {"TEST_LIST": "1,2"})):

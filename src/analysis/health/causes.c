@@ -44,12 +44,14 @@ static void infer(const struct inquiry *inquiry, const char *cause, const char *
 static void look_at_outcome(const struct inquiry *inquiry)
 {
     const struct xb_test_result *test = &inquiry->routes->result->tests[inquiry->worst->found.test];
+    const struct xb_link *link = xb_link_of(inquiry->routes, inquiry->worst);
+    const bool lacks_access = link && !link->peer_access && test->error == XB_ERROR_UNAVAILABLE;
 
     for (size_t t = 0; t < test->transfer_count; t++)
         if (test->transfers[t].verdict == XB_WRONG)
             infer(inquiry, "wrong_data", "data is corrupted on this path",
                   "take the node out of service; read the kernel log and the GPU's ECC counts");
-    if (xb_failed_outright(test))
+    if (xb_failed_outright(test) && !lacks_access)
         infer(inquiry, "test_failed", "the path could not be measured, so it cannot be relied on",
               "read the kernel log, and see what else holds the GPU's memory");
 }

@@ -23,11 +23,11 @@ static const struct {
     {"smoketest", "single_pod", "on"},
 };
 
-/* tdmsweep shows N/A for what cannot run, and a healthcheck judges a missing link itself. */
+/* tdmsweep shows N/A for what cannot run. */
 static const char *const needing_peer_access[] = {
     "a2a",    "a2a_latency", "a2asweep", "bmasweep", "gfxsweep",  "one2all",      "one2all_latency",
     "p2p",    "p2p_latency", "pcopy",    "poda2a",   "podp2p",    "ring_latency", "rings",
-    "rsweep", "rwrite",      "scaling",  "schmoo",   "smoketest", "sweep",
+    "rsweep", "rwrite",      "scaling",  "schmoo",   "smoketest", "sweep",        "healthcheck",
 };
 
 static bool is_later(const struct xb_plan *plan, const char *preset)
