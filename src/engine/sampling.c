@@ -129,6 +129,19 @@ static bool is_sample(const struct sampler *sampler, enum xb_disturbance disturb
            (disturbance == XB_POLLING_THROTTLED && sampler->keeps_late_polls);
 }
 
+/* A test that can give no figure can still find wrong data. */
+static xb_status give_up(struct sampler *sampler, enum xb_disturbance cause, xb_error *error)
+{
+    enum xb_disturbance disturbance = cause;
+
+    if (sampler->stage->settings->verify != XB_VERIFY_OFF) {
+        XB_TRY(iterate(sampler, true, &disturbance, error));
+        if (disturbance != XB_STOPPED)
+            XB_TRY(xb_verifier_check(&sampler->verifier, error));
+    }
+    return xb_disturbance_explain(sampler->stage->session, cause, error);
+}
+
 /* Each try takes the next buffers of a ring, since the one before has cached its own. */
 static xb_status take_sample(struct sampler *sampler, bool checked, bool *was_collected,
                              xb_error *error)
@@ -144,7 +157,7 @@ static xb_status take_sample(struct sampler *sampler, bool checked, bool *was_co
             return xb_tally_add(&sampler->tally, error);
     }
     if (sampler->tally.wall.count == 0)
-        return xb_disturbance_explain(sampler->stage->session, disturbance, error);
+        return give_up(sampler, disturbance, error);
     sampler->lost++;
     *was_collected = disturbance != XB_STOPPED;
     return XB_OK;
@@ -199,7 +212,7 @@ static xb_status take_samples(struct sampler *sampler, xb_error *error)
         XB_TRY(take_sample(sampler, checked, &was_collected, error));
         /* An iteration that was not collected has no checksums to check. */
         if (!was_collected && last)
-            return xb_disturbance_explain(sampler->stage->session, XB_STOPPED, error);
+            return give_up(sampler, XB_STOPPED, error);
         if (!was_collected)
             continue;
         sampler->watch->event.iteration++;
