@@ -52,6 +52,10 @@ void xb_judge_limits(const struct xb_test *planned, struct xb_test_result *test,
 
     size_t misses = list_misses(test, &reason);
 
+    if (misses > 0 && planned->has_fewer_threads && !planned->left_out_limit) {
+        test->limits_are_excused = true;
+        misses = 0;
+    }
     if (planned->left_out_limit && misses++ == 0)
         xb_text_printf(&reason, "a transfer with a limit was left out: %s",
                        planned->left_out_reason);

@@ -140,7 +140,7 @@ struct xb_test_result *xb_result_add_test(struct xb_result *result, const struct
         .transfers = xb_arena_alloc(arena, test->transfer_count, sizeof *row.transfers),
         .executors = xb_arena_alloc(arena, test->transfer_count, sizeof *row.executors),
         .expect_total = test->expect_total,
-        .has_limits = test->limits_transfers || xb_has_limit(test->expect_total),
+        .has_limits = xb_has_limit(test->transfer_limit) || xb_has_limit(test->expect_total),
         .cells = xb_cells_copy(arena, test->cells, test->cell_count),
         .cell_count = test->cell_count,
         .overlap = NAN,
@@ -238,6 +238,14 @@ static void withdraw_pass_for_skipped_limits(struct xb_result *result)
     for (size_t t = 0; t < result->test_count && result->outcome != XB_OUTCOME_FAILED; t++) {
         const struct xb_test_result *test = &result->tests[t];
 
+        if (test->limits_are_excused) {
+            result->outcome = XB_OUTCOME_SKIPPED;
+            result->reason = xb_arena_printf(&result->arena,
+                                             "the limits of test %zu judged nothing, since a CPU "
+                                             "quota allows fewer threads than they are meant for",
+                                             t + 1);
+            return;
+        }
         if (test->outcome == XB_OUTCOME_SKIPPED && test->has_limits) {
             result->outcome = XB_OUTCOME_SKIPPED;
             result->reason = xb_arena_printf(

@@ -143,6 +143,7 @@ struct xb_test_result {
     size_t probe_count;
     struct xb_limits expect_total;
     bool has_limits; /* its plan gave some, on the total or on a transfer; this is not saved */
+    bool limits_are_excused; /* it missed them with fewer threads than they are for; not saved */
     const struct xb_cell *cells;
     size_t cell_count;
     const struct xb_setting_record *settings; /* those that it has of its own */

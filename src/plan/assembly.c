@@ -3,6 +3,7 @@
 
 #include "base/array.h"
 #include "plan/check.h"
+#include "plan/devices.h"
 #include "plan/ops/rules.h"
 #include "plan/quota.h"
 #include "plan/ranks.h"
@@ -130,7 +131,7 @@ static void share_out(struct xb_builder *builder, struct xb_test *test, struct s
         xb_keep_share(builder->machine->rank, builder->scratch.items, test->transfer_count);
 }
 
-static void resolve_counts(struct xb_builder *builder, const struct xb_test *test)
+static void resolve_counts(struct xb_builder *builder, struct xb_test *test)
 {
     for (size_t t = 0; t < test->transfer_count; t++) {
         struct xb_transfer *transfer = &builder->scratch.items[t];
@@ -140,8 +141,32 @@ static void resolve_counts(struct xb_builder *builder, const struct xb_test *tes
             test->settings->dialect == XB_DIALECT_TRANSFERBENCH)
             transfer->sub_executors = 1;
     }
-    xb_fit_threads_to_quota(builder->machine, test->settings, builder->scratch.items,
-                            test->transfer_count, &builder->plan->notes);
+    test->has_fewer_threads =
+        xb_fit_threads_to_quota(builder->machine, test->settings, builder->scratch.items,
+                                test->transfer_count, &builder->plan->notes);
+}
+
+/* Whether it names a GPU that the machine would have, if none were lost. */
+static bool needs_lost_gpu(const struct xb_devices *gpus, const struct xb_transfer *transfer)
+{
+    int highest = xb_runs_on_gpu(transfer->executor.kind) ? transfer->executor.index : -1;
+
+    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
+        const struct xb_memory memory = xb_transfer_end(transfer, end);
+
+        if (xb_memory_traits(memory.kind)->indexed_by_gpu)
+            highest = XB_GREATER(highest, memory.index);
+    }
+    return highest >= gpus->present && highest < gpus->present + __builtin_popcountll(gpus->lost);
+}
+
+static void record_lost_gpus(struct xb_builder *builder, const struct xb_test *test)
+{
+    const struct xb_devices gpus = xb_devices_of(builder->machine, test->settings, true);
+
+    for (size_t t = 0; t < test->transfer_count && gpus.lost && !test->is_shared; t++)
+        if (needs_lost_gpu(&gpus, &test->transfers[t]))
+            builder->plan->lost_gpus |= gpus.lost;
 }
 
 static xb_status store(struct xb_builder *builder, struct xb_test test,
@@ -171,6 +196,7 @@ static xb_status check_and_store(struct xb_builder *builder, struct xb_test test
         test.transfer_count = 0;
     if (test.transfer_count > XB_MAX_TEST_TRANSFERS)
         return xb_refuse_transfer_count(test.position, error);
+    record_lost_gpus(builder, &test);
     resolve_counts(builder, &test);
     XB_TRY(xb_check_thread_count(&test, error));
     if (shortfall->cause.status != XB_OK) {

@@ -92,6 +92,10 @@ static xb_status take_stored(struct xb_cursor *cursor, const struct xb_test *sto
         cursor->cells[test->cell_count] = stored->cells[c];
         cursor->cells[test->cell_count++].transfer = XB_WHOLE_TEST;
     }
+    /* A cell's label may name the count that was asked for. */
+    for (size_t c = 0; c < test->cell_count && test->has_fewer_threads; c++)
+        if (!cursor->cells[c].note)
+            cursor->cells[c].note = "A CPU quota allowed fewer threads than were asked for";
     if (cursor->swept_bytes > 0)
         test->echo = NULL;
     cursor->swept_bytes = bytes;

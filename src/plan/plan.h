@@ -42,14 +42,15 @@ struct xb_test {
     uint64_t sweep_bytes;
     /* It names ranks, of which there are several. Otherwise each runs the test for itself. */
     bool is_shared;
-    bool has_no_device; /* it is skipped because an axis of devices is empty */
+    bool has_no_device; /* it is skipped for want of any device to run it on */
     bool partial; /* transfers that this machine cannot run are left out, and the others run */
     /* Of the transfers that were left out: their number, the first reason, and any limit. */
     size_t left_out;
     const char *left_out_reason;
     bool left_out_limit;
-    bool limits_transfers; /* it was written with a limit on some transfer, be that stored or not */
-    struct xb_limits expect_total; /* on the wall-clock total */
+    struct xb_limits transfer_limit; /* one that some transfer was written with, stored or not */
+    bool has_fewer_threads;          /* than it asked for, because of a CPU quota */
+    struct xb_limits expect_total;   /* on the wall-clock total */
     /* Its own. In a test that a cursor yields, its transfers' come first. */
     const struct xb_cell *cells;
     size_t cell_count;

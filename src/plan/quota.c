@@ -21,17 +21,21 @@ static uint64_t total_within(const struct xb_transfer *transfers, size_t count, 
     return total;
 }
 
-void xb_fit_threads_to_quota(const struct xb_machine *machine, const struct xb_settings *settings,
+bool xb_fit_threads_to_quota(const struct xb_machine *machine, const struct xb_settings *settings,
                              struct xb_transfer *transfers, size_t count, struct xb_notes *notes)
 {
     const uint32_t allowed = (uint32_t)machine->quota_threads;
     uint32_t most = allowed;
 
     if (allowed == 0 || settings->tuning.cpu_list.count > 0)
-        return;
+        return false;
     while (most > 1 && total_within(transfers, count, most) > allowed)
         most--;
-    if (notes && total_within(transfers, count, most) < total_within(transfers, count, UINT32_MAX))
+
+    const bool lowers =
+        total_within(transfers, count, most) < total_within(transfers, count, UINT32_MAX);
+
+    if (notes && lowers)
         xb_note(notes,
                 "the cgroup's CPU quota of %s CPUs allows %u thread%s, so some CPU transfers have "
                 "fewer than were asked for",
@@ -39,4 +43,5 @@ void xb_fit_threads_to_quota(const struct xb_machine *machine, const struct xb_s
     for (size_t t = 0; t < count; t++)
         if (has_threads(&transfers[t]))
             transfers[t].sub_executors = threads_within(&transfers[t], most);
+    return lowers;
 }

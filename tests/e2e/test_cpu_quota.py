@@ -111,6 +111,19 @@ class Quota(harness.Case):
         self.assertIn(CAUSE, test["reason"])
         self.assertIsNone(test["transfers"][0]["gb_per_s"])
 
+    def test_with_no_clean_sample_wrong_data_is_still_found(self):
+        with self.throttled(itertools.count()):
+            test = self.measure(COPY, "--damage=8", "--skip-unavailable", size="64K", exit_code=1)
+        self.assertEqual(test["error"], "mismatch")
+
+    def test_fewer_threads_are_not_held_to_an_expect_and_their_cell_says_so(self):
+        plan = """{version: 1, views: [{name: v, type: list}], tests: [{line: 1 %d C0 C0 C0,
+                   expect: {min_gb_per_s: 9999}, cell: {view: v, row: a}}]}"""
+        for count, code in ((2, 1), (8, 3)):
+            result = self.result(self.write("a.yaml", plan % count), "64K", exit_code=code)
+            self.assertEqual("CPU quota" in result["reason"], count == 8)
+            self.assertEqual(bool(result["views"][0]["cells"][0]["note"]), count == 8)
+
     def test_a_gpu_keeps_the_figures_of_its_own_clock(self):
         with self.throttled(itertools.count()):
             test = self.measure("1 4 (G0->G0->G0)", size="64K")

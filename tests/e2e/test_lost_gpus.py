@@ -45,6 +45,11 @@ class LostGpu(harness.Case):
             with self.subTest(route):
                 self.assertFailsForIt("cmdline", "4K", f"1 1 ({route})")
 
+    def test_a_test_that_is_skipped_for_want_of_it(self):
+        for gpus in (1, 2):
+            env = {"XB_SIM_GPUS": gpus, "XB_SIM_FAULT": f"lost:{gpus - 1}"}
+            self.assertIn("is lost", self.result("overview", "4K", env=env, exit_code=1)["reason"])
+
     def test_a_soak(self):
         self.assertFailsForIt("cmdline", "4K", "1 1 (G*->G0->N)", "--soak=0.01")
 

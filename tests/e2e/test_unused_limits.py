@@ -54,6 +54,16 @@ class Settings(Case):
                 self.assertNotJudged("limit_peer judged nothing", "healthcheck", "64K",
                                      "--limit-peer=300", NUM_CPU_DEVICES=0, **env)
 
+    def test_a_gpu_that_no_pair_with_a_limit_reaches(self):
+        cut_off = {"XB_SIM_GPUS": 3, "XB_SIM_FAULT": "nopeer:0-1,nopeer:0-2", "NUM_CPU_DEVICES": 0}
+        for preset, limit in (("a2a", "a2a"), ("p2p", "peer"), ("healthcheck", "peer")):
+            with self.subTest(preset):
+                self.assertNotJudged("no pair with GPU 0 was measured", preset, "64K",
+                                     f"--limit-{limit}=0.1", **cut_off)
+        result = self.result("a2a", "64K", "--limit-a2a=0.1",
+                             env={**cut_off, "XB_SIM_FAULT": "nopeer:0-1"})
+        self.assertEqual(result["verdict"], "warn")
+
     def test_a_failure_outranks_it(self):
         self.xferbench(*PEER, "--limit-udir=1", "--limit-peer=9999", exit_code=1)
 
@@ -133,6 +143,13 @@ class Expect(Case):
         for flag in ("--soak=0.01", "--judge"):
             self.assertNotJudged("the limits of test 3 judged nothing", plan, "64K", flag)
         self.xferbench("dryrun", plan, "4K")
+
+    def test_show_keeps_it(self):
+        one_gpu = {"XB_SIM_GPUS": 1}
+        for test in ("{matrix: {p: gpu_pairs}, line: '1 1 G${p.src} G0 G${p.dst}', %s}",
+                     "{transfers: [{matrix: {p: gpu_pairs}, route: 'G${p.src}->G0->N', %s}]}"):
+            shown = self.xferbench("show", self.plan(test % self.EACH), "4K", env=one_gpu).stdout
+            self.xferbench(self.write("shown.yaml", shown), env=one_gpu, exit_code=3)
 
     def test_a_skipped_test_without_one_passes(self):
         self.xferbench(self.plan("1 1 G7 G7 N"), "4K")

@@ -76,6 +76,60 @@ static void check_limits(const struct tally *tally, const struct xb_plan *plan,
                           xb_format(why, sizeof why, "no %s was measured", limits[l].path), result);
 }
 
+/* A bit for each GPU at an end of a planned copy that lacks peer access, alone or among others. */
+static uint64_t gpus_lacking_access(const struct xb_plan *plan, const struct xb_gpu_set *gpus,
+                                    bool together)
+{
+    uint64_t lacking = 0;
+
+    for (const struct xb_test *test = plan->tests; test < plan->tests + plan->test_count; test++) {
+        if (test->is_shared || (test->transfer_count > 1) != together)
+            continue;
+        for (size_t t = 0; t < test->transfer_count; t++) {
+            const struct xb_memory from = test->transfers[t].sources[0];
+            const struct xb_memory to = test->transfers[t].destinations[0];
+
+            if (xb_transfer_end_count(&test->transfers[t]) != 2 ||
+                test->transfers[t].source_count != 1 || xb_memory_traits(from.kind)->on_host ||
+                xb_memory_traits(to.kind)->on_host || from.index == to.index ||
+                XB_GREATER(from.index, to.index) >= gpus->count)
+                continue;
+            if (!gpus->links[from.index][to.index].peer_access)
+                lacking |= UINT64_C(1) << from.index | UINT64_C(1) << to.index;
+        }
+    }
+    return lacking;
+}
+
+/*
+ * Some machines are built with pairs that lack peer access, so that only casts doubt, which is what
+ * it returns. But each GPU must have been held to the limit on some pair.
+ */
+static bool check_pair_limit(const struct xb_routes *routes, enum xb_path_kind kind,
+                             const char *key, const struct xb_plan *plan, struct xb_result *result)
+{
+    const uint64_t lacking =
+        gpus_lacking_access(plan, &result->machine->gpus, kind == XB_PEER_TOGETHER);
+    uint64_t judged = 0;
+    char why[96];
+
+    for (const struct xb_route *route = routes->items; route < routes->items + routes->count;
+         route++)
+        if (route->kind == kind &&
+            route->found.judgements[XB_BASIS_LIMIT].verdict != XB_HEALTH_NOT_JUDGED)
+            judged |= UINT64_C(1) << route->gpu | UINT64_C(1) << route->peer;
+    if (judged == 0 || lacking == 0)
+        return false;
+    if (lacking & ~judged)
+        record_unused(plan, key,
+                      xb_format(why, sizeof why, "no pair with GPU %d was measured",
+                                __builtin_ctzll(lacking & ~judged)),
+                      result);
+    else
+        xb_note(&result->notes, "%s could not judge the pairs that lack peer access", key);
+    return true;
+}
+
 /* Returns whether it may hide a fault. */
 static bool check_baseline(const struct tally *tally, const struct xb_routes *saved,
                            const struct xb_plan *plan, struct xb_result *result)
@@ -115,6 +169,8 @@ void xb_check_grounds(const struct xb_routes *routes, const struct xb_yardsticks
     if (result->outcome == XB_OUTCOME_SKIPPED)
         health->unjudged = result->reason;
     check_limits(&tally, plan, result);
+    doubt |= check_pair_limit(routes, XB_PEER, "limit_peer", plan, result);
+    doubt |= check_pair_limit(routes, XB_PEER_TOGETHER, "limit_a2a", plan, result);
     if (yardsticks->saved.result)
         doubt |= check_baseline(&tally, &yardsticks->saved, plan, result);
     else if (plan->settings->baseline[0])

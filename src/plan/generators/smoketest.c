@@ -273,7 +273,9 @@ static xb_status add_trial(struct xb_draft *draft, const struct smoketest *smoke
     char name[LABEL_BYTES];
 
     label(draft, smoke, trial, name);
-    if (smoke->gpu_count < 2 && trial->pattern->from != HOST && trial->pattern->to != HOST)
+    draft->heading.has_no_device =
+        smoke->gpu_count < 2 && trial->pattern->from != HOST && trial->pattern->to != HOST;
+    if (draft->heading.has_no_device)
         return xb_draft_unavailable(draft, name, xb_draft_gpu_shortage(draft, 2), error);
     for (int gpu = 0; gpu < smoke->gpu_count; gpu++)
         if (trial->gpu == EVERY_GPU || trial->gpu == gpu)

@@ -220,6 +220,11 @@ static void write_test(struct writer *writer, const struct xb_test *test)
         xb_text_printf(out, "    expect: ");
         write_limits(out, test->expect_total, "min_total_gb_per_s", "max_total_gb_per_s");
         xb_text_printf(out, "\n");
+    } else if (test->transfer_count == 0 && xb_has_limit(test->transfer_limit)) {
+        /* A skipped limit decides the exit code, so it stays although its transfers are gone. */
+        xb_text_printf(out, "    expect: ");
+        write_limits(out, test->transfer_limit, "min_gb_per_s", "max_gb_per_s");
+        xb_text_printf(out, "\n");
     }
     for (size_t c = 0; c < test->cell_count; c++) {
         xb_text_printf(out, "%s", c == 0 ? "    cell:" : "");

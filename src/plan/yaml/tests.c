@@ -43,7 +43,7 @@ static xb_status read_heading(const struct xb_place *place, const struct xb_yaml
                                 .settings = place->settings,
                                 .has_no_device = place->lack && !place->empty_axis,
                                 .partial = heritage->partial,
-                                .limits_transfers = xb_has_limit(heritage->each),
+                                .transfer_limit = heritage->each,
                                 .expect_total = heritage->total};
     if (arena->failed)
         return XB_OUT_OF_MEMORY(place->error);
@@ -97,7 +97,8 @@ static xb_status add_test(const struct xb_place *place, const struct xb_yaml *en
     if (skip && xb_parse_switch(skip, &skips) && !skips)
         skip = NULL;
     XB_TRY(xb_yaml_transfers(place, entry, heritage->each, &transfers));
-    heading.limits_transfers |= transfers.has_limit;
+    if (xb_has_limit(transfers.limit))
+        heading.transfer_limit = transfers.limit;
     XB_TRY(name_by_default(place, transfers.name[0] ? transfers.name : "skipped", &heading));
     if (skip && (!place->lack || strcmp(skip, xb_yaml_unknown) != 0))
         return add_skipped(builder, heading, &transfers, skip, place->error);

@@ -145,7 +145,8 @@ static xb_status collect(const struct xb_place *place, const struct xb_yaml *map
 
     const char *route = xb_text_string(&collector->route);
 
-    out->has_limit |= !place->empty_axis && xb_has_limit(entry.transfer.expect);
+    if (!place->empty_axis && xb_has_limit(entry.transfer.expect))
+        out->limit = entry.transfer.expect;
     if (place->lack && !out->lack) {
         out->lack = xb_arena_string(collector->arena, place->lack);
         out->empty_axis = place->empty_axis;

@@ -12,8 +12,8 @@ struct xb_yaml_transfers {
     /* As in a place, for the first transfer that a matrix left out; or NULL. */
     const char *lack;
     const struct xb_yaml *empty_axis;
-    bool has_limit;      /* on any transfer, be it left out or not */
-    bool limit_left_out; /* with a transfer for which the machine has no device */
+    struct xb_limits limit; /* of some transfer, be it left out or not */
+    bool limit_left_out;    /* with a transfer for which the machine has no device */
 };
 
 /* `test` is a map, or a bare line. `limits` hold for each transfer that has none of its own. */
