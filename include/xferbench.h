@@ -403,8 +403,15 @@ XB_API void xb_report_close(xb_report *report);
 XB_API xb_status xb_report_write(const xb_result *result, const char *format, unsigned flags,
                                  FILE *stream, xb_error *error);
 
-/* Whether a file holds a report that says that it is not complete. It moves the file's position. */
-XB_API bool xb_report_is_marked_incomplete(const char *format, FILE *file);
+typedef enum xb_report_content {
+    XB_CONTENT_COMPLETE = 0,   /* or anything else that does not say that it is incomplete */
+    XB_CONTENT_UNFINISHED = 1, /* a run that was cut short, with the tests that it finished */
+    XB_CONTENT_NO_TESTS = 2    /* an incomplete result without measurements */
+} xb_report_content;
+
+/* What a report that was written with XB_REPORT_MARK_INCOMPLETE holds. Moves the file's position.
+ */
+XB_API xb_report_content xb_report_inspect(const char *format, FILE *file);
 
 /* ---- Saved results ---- */
 

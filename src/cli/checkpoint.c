@@ -48,9 +48,11 @@ static void replace(struct checkpoint *checkpoint, const xb_result *result)
         return;
 
     const int descriptor = fcntl(fileno(file->stream), F_DUPFD_CLOEXEC, 0);
+    const bool is_written = descriptor >= 0 && write_report(checkpoint, result, &ending_offset) &&
+                            output_file_sync(file, &ignored) == XB_OK;
 
-    if (descriptor >= 0 && write_report(checkpoint, result, &ending_offset) &&
-        output_file_commit(file, &ignored) == XB_OK) {
+    previous_keep_another_runs(checkpoint->previous);
+    if (is_written && output_file_commit(file, &ignored) == XB_OK) {
         appender_attach(checkpoint->appender, descriptor, ending_offset);
         checkpoint->is_stale = false;
         checkpoint->is_large = checkpoint->appender && ending_offset > LARGE_BYTES;

@@ -3,12 +3,13 @@
 #define XB_CLI_CHECKPOINT_H
 
 #include "appender.h"
-#include "output_file.h"
+#include "previous.h"
 
-/* Starts zeroed, apart from the first two fields. */
+/* Starts zeroed, apart from the first three fields. */
 struct checkpoint {
     struct output_file *file; /* closed, and not direct */
     const char *format;
+    struct previous *previous;
     struct appender *appender; /* for JSON */
     bool is_stale;             /* the run has moved on since the file was last replaced */
     bool is_large;

@@ -47,8 +47,7 @@ static int run_compare(const struct arguments *arguments, struct words words)
 
     if (refuse_judging(arguments->judging_flag, "compare", &error) == XB_OK)
         return compare_saved(arguments, words);
-    say_error(&error);
-    return XB_OUTCOME_INVALID;
+    return compare_refused(arguments, words, &error);
 }
 
 /* The peer check has no plan, and its only word is a size, which may be left out. */

@@ -73,18 +73,25 @@ static int exit_code(const xb_error *error)
     return error->status == XB_ERROR_INPUT ? XB_OUTCOME_INVALID : XB_OUTCOME_FAILED;
 }
 
+int compare_refused(const struct arguments *arguments, struct words words, const xb_error *cause)
+{
+    say_error(cause);
+    for (size_t o = 0; o < arguments->outputs.count; o++) {
+        const char *path = arguments->outputs.items[o];
+
+        previous_set_aside(path, xb_format_for_path(path), words);
+    }
+    return exit_code(cause);
+}
+
 int compare_saved(const struct arguments *arguments, struct words words)
 {
     xb_comparison *comparison = NULL;
     xb_error error;
 
     if (check_request(arguments, words, &error) != XB_OK ||
-        compare_files(words, arguments->settings, &comparison, &error) != XB_OK) {
-        say_error(&error);
-        for (size_t o = 0; o < arguments->outputs.count; o++)
-            previous_set_aside(arguments->outputs.items[o], words);
-        return exit_code(&error);
-    }
+        compare_files(words, arguments->settings, &comparison, &error) != XB_OK)
+        return compare_refused(arguments, words, &error);
 
     int code = (int)xb_comparison_outcome(comparison);
 

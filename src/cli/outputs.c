@@ -18,7 +18,6 @@ struct output {
     struct output_file file; /* unused for standard output */
     xb_report *report;       /* of a stream, which is written as the run goes; otherwise NULL */
     /* The rest is for a regular file. */
-    bool is_claimed; /* what it held has made way for a report of this run */
     struct previous previous;
     struct checkpoint checkpoint;
 };
@@ -85,37 +84,30 @@ static xb_status claim(const struct outputs *outputs, struct output *output, xb_
     xb_result *result = NULL;
     xb_error ignored;
 
-    if (!is_regular(output) || !output->file.replaces || output->is_claimed)
+    if (!is_regular(output) || !output->file.replaces)
         return XB_OK;
 
     const bool is_written = result_for_error(outputs, &cause, &result, &ignored) == XB_OK &&
                             write_replacement(output, result, &ignored) == XB_OK;
 
     xb_result_destroy(result);
-    if (previous_keep(&output->previous, &output->file, output->format, outputs->inputs, error) !=
-        XB_OK) {
+    if (previous_keep(&output->previous, error) != XB_OK) {
         close_output(output);
         return name_output(error, output->name);
     }
     if (is_written && output_file_commit(&output->file, &ignored) != XB_OK)
         output_file_discard(&output->file);
-    output->is_claimed = true;
     return XB_OK;
 }
 
-/*
- * A profile or a plan's file may turn out to name the file, or its .previous, as the baseline.
- * Until the plan is made, a JSON file is then claimed only if that can be undone.
- */
-static bool must_wait_for_plan(const struct outputs *outputs, const struct output *output)
+/* A profile or a plan's file may turn out to name FILE.previous as the baseline. */
+static bool may_name_a_baseline(const struct arguments *arguments)
 {
-    const struct arguments *arguments = outputs->arguments;
     bool reads_settings = arguments->settings && xb_settings_get(arguments->settings, "profile")[0];
 
     for (size_t w = 0; w < arguments->words.count; w++)
         reads_settings |= names_input(NULL, arguments->words.items[w]);
-    return reads_settings && output->file.replaces && strcmp(output->format, "json") == 0 &&
-           (previous_exists(&output->file) || !previous_is_needed(&output->file, output->format));
+    return reads_settings;
 }
 
 /* `asker` is the flag or setting that named the file. */
@@ -146,12 +138,21 @@ static xb_status add_file(struct outputs *outputs, const char *path, const char 
     struct output *output = &outputs->items[outputs->count];
 
     *output = (struct output){
-        .name = path, .format = format, .checkpoint = {.file = &output->file, .format = format}};
+        .name = path,
+        .format = format,
+        .previous = {.file = &output->file, .format = format, .inputs = &outputs->inputs},
+        .checkpoint = {.file = &output->file, .format = format, .previous = &output->previous},
+    };
     if (open_file(outputs, output, asker, error) != XB_OK)
         return name_output(error, path);
     output->is_open = true;
     outputs->count++;
-    return must_wait_for_plan(outputs, output) ? XB_OK : claim(outputs, output, error);
+
+    const xb_status status = claim(outputs, output, error);
+
+    if (strcmp(format, "json") != 0 || !may_name_a_baseline(outputs->arguments))
+        previous_settle(&output->previous);
+    return status;
 }
 
 static void add_input(struct outputs *outputs, const char *path)
@@ -249,13 +250,11 @@ xb_status outputs_fit_plan(struct outputs *outputs, const xb_plan *plan, bool is
          output++) {
         if (!is_regular(output) || !is_an_input(output->name, (struct words){&baseline, 1}))
             continue;
-        previous_restore(&output->previous, &output->file);
+        previous_restore(&output->previous);
         close_output(output);
         status = FAIL(error, XB_ERROR_INPUT, "%s: writing it would overwrite the baseline",
                       output->name);
     }
-    for (size_t o = 0; status == XB_OK && o < outputs->count; o++)
-        status = claim(outputs, &outputs->items[o], error);
     return status == XB_OK && dump[0] ? add_dump(outputs, dump, is_preset, error) : status;
 }
 
@@ -280,23 +279,15 @@ void outputs_update(struct outputs *outputs, const xb_result *result)
     }
 }
 
-/* For a command that has no plan to wait for. False if the output is lost. */
-static bool claim_late(struct outputs *outputs, struct output *output)
-{
-    xb_error error;
-
-    if (claim(outputs, output, &error) != XB_OK)
-        report_loss(outputs, output, &error);
-    return output->is_open;
-}
-
 void outputs_save(struct outputs *outputs, const xb_event *event)
 {
     for (size_t o = 0; o < outputs->count; o++) {
         struct output *output = &outputs->items[o];
 
-        if (is_regular(output) && claim_late(outputs, output))
-            checkpoint_save(&output->checkpoint, event, outputs->count - 1);
+        if (!is_regular(output))
+            continue;
+        previous_settle(&output->previous);
+        checkpoint_save(&output->checkpoint, event, outputs->count - 1);
     }
 }
 
@@ -318,11 +309,16 @@ static xb_status finish_stream(struct output *output, const xb_result *result, x
 
 static xb_status finish_file(struct output *output, const xb_result *result, xb_error *error)
 {
+    /* A topology is complete, but is no reason to discard measurements. */
+    const bool supersedes = xb_result_is_complete(result) && xb_result_test_count(result) > 0;
     xb_status status = write_replacement(output, result, error);
 
+    previous_settle(&output->previous);
+    if (!supersedes)
+        previous_keep_another_runs(&output->previous);
     if (status == XB_OK)
         status = output_file_commit(&output->file, error);
-    if (status == XB_OK && xb_result_is_complete(result))
+    if (status == XB_OK && supersedes)
         previous_drop(&output->previous);
     else
         previous_tell(&output->previous, output->name);
@@ -338,8 +334,7 @@ void outputs_finish(struct outputs *outputs, const xb_result *result)
         struct output *output = &outputs->items[o];
         xb_error error;
 
-        if (is_regular(output) && claim_late(outputs, output) && result &&
-            finish_file(output, result, &error) != XB_OK) {
+        if (is_regular(output) && result && finish_file(output, result, &error) != XB_OK) {
             name_output(&error, output->name);
             report_loss(outputs, output, &error);
         }
@@ -358,6 +353,16 @@ void outputs_finish(struct outputs *outputs, const xb_result *result)
     free(outputs->inputs.items);
 }
 
+/* The dump is opened only once there is a plan, and an earlier one must not pass for this run's. */
+static void set_dump_aside(const struct outputs *outputs)
+{
+    const xb_settings *settings = outputs->arguments->settings;
+    const char *path = settings ? xb_settings_get(settings, "dump_config") : "";
+
+    if (path[0] && !is_another_s_file(path))
+        previous_set_aside(path, "cfg", outputs->inputs);
+}
+
 void outputs_abandon(struct outputs *outputs, const xb_error *cause)
 {
     xb_result *result = NULL;
@@ -373,6 +378,7 @@ void outputs_abandon(struct outputs *outputs, const xb_error *cause)
             strcmp(format, "prometheus") != 0)
             close_output(&outputs->items[0]);
     }
+    set_dump_aside(outputs);
     outputs_finish(outputs, result);
     xb_result_destroy(result);
 }

@@ -8,4 +8,7 @@
 int report_saved(const struct arguments *arguments, struct words words);
 int compare_saved(const struct arguments *arguments, struct words words);
 
+/* Says why nothing is compared, moves any earlier comparison aside, and returns the exit code. */
+int compare_refused(const struct arguments *arguments, struct words words, const xb_error *cause);
+
 #endif

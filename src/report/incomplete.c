@@ -5,6 +5,11 @@
 #define MARK "This report is incomplete: "
 #define METRIC_MARK "xferbench_" XB_INCOMPLETE_METRIC "{"
 #define JSON_MARK "\n  \"complete\": false,\n"
+#define JSON_DRY_RUN "\n  \"kind\": \"dry_run\",\n"
+#define JSON_SKIPPED "\n  \"status\": \"skipped\",\n"
+#define JSON_NO_TESTS "\n  \"tests\": []"
+#define CUT_SHORT "the run did not reach its end"
+#define CUT_SHORT_EARLY CUT_SHORT ", and no test ran"
 
 /* A mark lies within so many bytes of a file's start, or of its end. */
 enum { REACH_BYTES = 1024 };
@@ -36,11 +41,9 @@ const char *xb_why_incomplete(const struct xb_result *result)
         return "a dry run measures nothing";
     if (result->kind == XB_RESULT_TOPOLOGY)
         return NULL;
-    if (result->outcome != XB_OUTCOME_INTERRUPTED && !has_run_a_test(result))
-        return "no test ran";
-    if (result->outcome == XB_OUTCOME_INTERRUPTED || result->cut_short)
-        return "the run did not reach its end";
-    return NULL;
+    if (!has_run_a_test(result))
+        return result->outcome == XB_OUTCOME_INTERRUPTED ? CUT_SHORT_EARLY : "no test ran";
+    return result->outcome == XB_OUTCOME_INTERRUPTED || result->cut_short ? CUT_SHORT : NULL;
 }
 
 bool xb_result_is_complete(const xb_result *result)
@@ -77,25 +80,51 @@ void xb_write_incomplete_mark(struct xb_report *report, const struct xb_result *
         xb_sink_put(&report->sink, "\n");
 }
 
-bool xb_report_is_marked_incomplete(const char *format, FILE *file)
+struct excerpt {
+    char text[REACH_BYTES + 1];
+};
+
+static struct excerpt read_excerpt(FILE *file, bool of_end)
 {
-    const bool is_json = strcmp(format, xb_json_format.name) == 0;
-    char text[REACH_BYTES + 1] = "";
+    struct excerpt excerpt;
 
-    if (is_json || fseek(file, -REACH_BYTES, SEEK_END) != 0)
+    if (!of_end || fseek(file, -REACH_BYTES, SEEK_END) != 0)
         fseek(file, 0, SEEK_SET);
+    excerpt.text[fread(excerpt.text, 1, REACH_BYTES, file)] = '\0';
+    return excerpt;
+}
 
-    const size_t length = fread(text, 1, REACH_BYTES, file);
+static xb_report_content inspect_json(FILE *file)
+{
+    const struct excerpt start = read_excerpt(file, false);
+    const struct excerpt end = read_excerpt(file, true);
 
-    if (is_json || length == 0)
-        return strstr(text, JSON_MARK) != NULL;
+    if (!strstr(start.text, JSON_MARK))
+        return XB_CONTENT_COMPLETE;
+    return strstr(start.text, JSON_DRY_RUN) || strstr(start.text, JSON_SKIPPED) ||
+                   strstr(end.text, JSON_NO_TESTS)
+               ? XB_CONTENT_NO_TESTS
+               : XB_CONTENT_UNFINISHED;
+}
 
-    const char *before_last = memrchr(text, '\n', length - 1);
-    const char *last_line = before_last ? before_last + 1 : text;
+xb_report_content xb_report_inspect(const char *format, FILE *file)
+{
+    if (strcmp(format, xb_json_format.name) == 0)
+        return inspect_json(file);
 
-    if (strcmp(format, xb_access_csv_format.name) == 0)
-        return strcmp(last_line, "\n") == 0;
-    if (strcmp(format, xb_prometheus_format.name) == 0)
-        return strncmp(last_line, METRIC_MARK, strlen(METRIC_MARK)) == 0;
-    return strstr(last_line, MARK) != NULL;
+    const struct excerpt end = read_excerpt(file, true);
+    const char *before_last = end.text[0] ? memrchr(end.text, '\n', strlen(end.text) - 1) : NULL;
+    const char *last_line = before_last ? before_last + 1 : end.text;
+
+    if (strcmp(format, xb_access_csv_format.name) == 0) {
+        if (strcmp(last_line, "\n") != 0)
+            return XB_CONTENT_COMPLETE;
+        /* The first line is the header. */
+        return strchr(end.text, '\n') == before_last ? XB_CONTENT_NO_TESTS : XB_CONTENT_UNFINISHED;
+    }
+    if (!strstr(last_line, strcmp(format, xb_prometheus_format.name) == 0 ? METRIC_MARK : MARK))
+        return XB_CONTENT_COMPLETE;
+    return strstr(last_line, CUT_SHORT) && !strstr(last_line, CUT_SHORT_EARLY)
+               ? XB_CONTENT_UNFINISHED
+               : XB_CONTENT_NO_TESTS;
 }

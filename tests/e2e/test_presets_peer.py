@@ -326,6 +326,10 @@ class SmokeTest(Presets):
     def test_refusals(self):
         self.assertIn("1001", self.refusal("smoketest", env={"SIZE_LIST": "1K,1001"}))
 
+    def test_one_gpu_gets_no_test_that_needs_two(self):
+        tests = self.planned("smoketest", size="64K", XB_SIM_GPUS=1)["tests"]
+        self.assertEqual([test["status"] for test in tests], ["ok"] * 6)
+
 
 class AnyMachine(Presets):
     def outcomes(self, preset, env, exit_code=0):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import stat
 import subprocess
 import sys
@@ -138,6 +139,13 @@ tests:
         self.kill_when(self.start("-", "--output=h.json"), lambda saved: not saved["complete"])
         self.assertIs(self.saved("h.json.previous")["complete"], True)
 
+    def test_while_it_waits_for_a_plan_that_may_name_the_previous_file(self):
+        self.xferbench(*RUN, "--output=h.json")
+        self.write("h.json.previous", "a baseline")
+        self.kill_when(self.start("-", "--output=h.json"), lambda saved: not saved["complete"])
+        self.assertEqual(self.read("h.json.previous"), "a baseline")
+        self.assertIs(self.saved("h.json.previous.previous")["complete"], True)
+
 
 class Earlier(Case):
     def test_every_refusal_is_recorded_and_keeps_the_pass(self):
@@ -200,17 +208,49 @@ tests:
         for name in ("results/real.json", "results/real.json.previous"):
             self.assertEqual(stat.S_IMODE((self.folder / name).stat().st_mode), 0o640)
 
-    def test_a_run_is_refused_if_it_cannot_be_kept(self):
+    def test_it_gets_another_name_if_that_one_cannot_be_had(self):
         self.write("h.json", "kept")
         (self.folder / "h.json.previous").mkdir()
-        self.assertIn("cannot keep", self.refusal(*RUN, "--output=h.json"))
-        self.assertEqual(self.read("h.json"), "kept")
+        self.assertIn("kept as h.json.previous.previous",
+                      self.refusal("cmdline", "junk", "--output=h.json"))
+        self.assertEqual(self.read("h.json.previous.previous"), "kept")
 
-    def test_a_refused_comparison_leaves_no_earlier_one(self):
+    def test_a_run_that_was_cut_short_survives_a_typing_mistake(self):
+        process = self.start(*RUN, "--soak=1h", *OUTPUTS)
+        self.await_saved(process, lambda saved: saved["tests"])
+        process.terminate()
+        process.wait()
+        # A soak of a stream has no rows in the access CSV.
+        earlier = {name: self.read(name) for name in FILES if name != "h.access.csv"}
+        for _ in range(2):
+            self.refusal(*RUN, "--soak=1hh", *OUTPUTS)
+            self.xferbench("dryrun", "4K", LINE, *OUTPUTS)
+            self.assertEqual({name: self.read(f"{name}.unfinished") for name in earlier}, earlier)
+            self.assertFiles(*FILES, *(f"{name}.unfinished" for name in earlier))
+
+    def test_a_topology_discards_no_measurement(self):
         self.xferbench(*RUN, "--output=h.json")
-        self.xferbench("compare", "h.json", "h.json", "--output=c.txt", exit_code=None)
-        self.refusal("compare", "h.json", "absent.json", "--output=c.txt")
-        self.assertFiles("h.json", "c.txt.previous")
+        self.xferbench("topology", "--output=h.json")
+        self.assertEqual(self.saved("h.json.previous")["kind"], "run")
+
+    def test_a_run_that_finishes_meanwhile_is_kept(self):
+        process = self.start(*RUN, "--soak=1h", "--output=h.json")
+        self.await_saved(process, lambda saved: saved["tests"])
+        process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, process.pid, os.WSTOPPED)
+        self.xferbench(*RUN, "--output=h.json")
+        process.send_signal(signal.SIGCONT)
+        process.terminate()
+        process.wait()
+        self.assertIs(self.saved("h.json.previous")["complete"], True)
+
+    def test_a_refusal_leaves_no_earlier_comparison_or_dump(self):
+        self.xferbench(*RUN, "--output=h.json", "--dump-config=d.cfg")
+        self.refusal("cmdline", "junk", "--dump-config=d.cfg")
+        for words in (["absent.json"], ["h.json", "--limit-udir=5"]):
+            self.xferbench("compare", "h.json", "h.json", "--output=c.txt", exit_code=None)
+            self.refusal("compare", "h.json", *words, "--output=c.txt")
+            self.assertFiles("h.json", "c.txt.previous", "d.cfg.previous")
 
     def test_a_baseline_is_never_replaced(self):
         self.xferbench(*HEALTHCHECK, "--output=h.json")
