@@ -24,8 +24,6 @@ struct xb_kernel_job {
     char *destinations[XB_MAX_ENDS];
     uint64_t bytes;
     uint64_t split_unit;
-    uint64_t slot_stride; /* each pass lies so many bytes after the last, and starts again... */
-    uint64_t slots_bytes; /* ...on reaching this multiple of it */
     uint32_t source_count;
     uint32_t destination_count;
     uint32_t members;
@@ -41,6 +39,9 @@ struct xb_kernel_job {
     /* The kernel's own, and zero between launches. */
     uint32_t claimed;
     uint32_t finished;
+    /* These come last, since a launch of one pass then has fewer cache sectors to fetch. */
+    uint64_t slot_stride; /* from one pass's data to the next's */
+    uint64_t slots_bytes; /* the multiple of the stride at which the passes return to the start */
 };
 
 /* A place in a launch, taken by one block or warp. It lives in device memory. */
