@@ -16,6 +16,7 @@ static void *sleep_until_closed(void *context)
     struct xb_stop_detector *detector = context;
     eventfd_t ignored;
 
+    pthread_setname_np(pthread_self(), "stop detector");
     atomic_store(&detector->has_started, true);
     while (eventfd_read(detector->event, &ignored) != 0 && errno == EINTR)
         continue;

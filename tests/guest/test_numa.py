@@ -53,7 +53,7 @@ echo >&3
 while [ "$(grep -c Enter said.$$)" -lt 2 ] && [ -e /proc/$!/exe ]; do sleep 0.3; done
 cat said.$$ /proc/$!/numa_maps >&2
 for task in /proc/$!/task/*; do
-    [ $task = /proc/$!/task/$! ] ||
+    [ $task = /proc/$!/task/$! ] || grep -q "stop detector" $task/comm ||
         echo worker on $(cut -d ' ' -f 39 $task/stat) $(grep Cpus_allowed_list $task/status) >&2
 done
 exec 3>&-
