@@ -68,11 +68,11 @@ struct xb_transfer_result {
     /* A stream's time includes its wait behind the other transfers of its executor. */
     struct xb_measure measure;
     struct xb_measure busy; /* the same without that wait; not measured if it never waited */
-    enum xb_cache_use cache;
-    uint32_t
-        passes; /* in one iteration: the sub-iterations, or more under `saturate`; 0 if not run */
+    /* In one iteration: the sub-iterations, or more under `saturate`; 0 if not run. */
+    uint32_t passes;
     uint32_t buffers;       /* the sets that it rotated through; 0 if not run */
     uint64_t traffic_bytes; /* read plus written in one pass */
+    enum xb_cache_use cache;
     enum xb_verdict verdict;
     struct xb_mismatch mismatch; /* if the verdict is XB_WRONG */
     const char *kernel;          /* the code that ran; NULL if none did */

@@ -28,7 +28,8 @@ NOTES = """\
   so they are also run with `--loopCount 1`.
 - likwid-bench's figure is that of its best kernel among those tried, halved for a copy.
 - Both sides of an MPI row are timed by the sender, up to the receiver's acknowledgement.
-  Both take 50 samples of one buffer (`--no-cold`), and ask for huge pages only for 2 MiB or more."""
+  Both take 50 samples from the same buffers (`--no-cold`), and ask for huge pages only for 2 MiB
+  or more."""
 
 
 class Sizes:

@@ -99,11 +99,12 @@ class Marks(harness.Case):
                 self.assertNotIn("^", self.xferbench(*args).stdout)
         self.xferbench(*judged, "--no-cold", "--output=warm.json", "--output=warm.csv")
         with open(self.folder / "warm.csv") as table:
-            self.assertEqual({row["level"] for row in csv.DictReader(table) if row["cached"] == "true"},
-                             {"transfer", "executor", "test", "path"})
+            marked = {row["level"] for row in csv.DictReader(table) if row["cached"] == "true"}
+        self.assertEqual(marked, {"transfer", "executor", "test", "path"})
         self.xferbench(*judged, "--output=cold.json")
         compare = ("compare", "warm.json", "cold.json")
-        self.assertRegex(self.xferbench(*compare, exit_code=None).stdout, r"\^[\d.]+ GB/s +[\d.]+ GB/s")
+        self.assertRegex(self.xferbench(*compare, exit_code=None).stdout,
+                         r"\^[\d.]+ GB/s +[\d.]+ GB/s")
         (change,) = self.result(*compare, exit_code=None)["changes"]
         self.assertEqual((change["old"]["cached"], change["new"]["cached"]), (True, False))
 

@@ -62,7 +62,8 @@ class PeerToPeer(Presets):
 
         def test(*directions):
             """These CPUs cannot address a GPU's memory, so such a test goes by DMA."""
-            by_dma = any((ends[worker][0], ends[1 - worker][0]) == ("C", "G") for ends in directions)
+            by_dma = any((ends[worker][0], ends[1 - worker][0]) == ("C", "G")
+                         for ends in directions)
             return [copy(ends, by_dma) for ends in directions]
 
         pairs = list(itertools.product(DEVICES, DEVICES))

@@ -31,8 +31,10 @@ class Totals(harness.Case):
             tests:
               - matrix: {from: [0, 1]}
                 transfers:
-                  - {route: "G${from}->D${from}->G2", cell: {view: pairs, row: "${from}", column: a}}
-                  - {route: "G${from}->D${from}->P0", cell: {view: pairs, row: "${from}", column: b}}
+                  - {route: "G${from}->D${from}->G2",
+                     cell: {view: pairs, row: "${from}", column: a}}
+                  - {route: "G${from}->D${from}->P0",
+                     cell: {view: pairs, row: "${from}", column: b}}
             """)
         result = self.result(plan, "1M")
         totals = result["views"][0]["totals"]
@@ -47,7 +49,8 @@ class Totals(harness.Case):
             version: 1
             views: [{name: sums, type: list}]
             tests:
-              - {line: "-2 (P0 D0 G0 1 4M) (G0 D0 P0 1 1M)", cell: {view: sums, row: r, figure: sum}}
+              - {line: "-2 (P0 D0 G0 1 4M) (G0 D0 P0 1 1M)",
+                 cell: {view: sums, row: r, figure: sum}}
             """)
         (cell,) = self.result(plan)["views"][0]["cells"]
         self.assertAlmostEqual(cell["gb_per_s"], 5 * MIB / (START_NS + 4 * MIB / 50), delta=0.01)
@@ -114,7 +117,8 @@ class AbsentDevices(harness.Case):
             self.assertEqual(self.skips(preset, env={"XB_BACKEND": "none"}), [], preset)
 
     def test_a_second_gpu_and_node_get_their_tests(self):
-        tests = self.result("dryrun", "overview", env={"XB_SIM_GPUS": 2, "XB_SIM_NODES": 2})["tests"]
+        env = {"XB_SIM_GPUS": 2, "XB_SIM_NODES": 2}
+        tests = self.result("dryrun", "overview", env=env)["tests"]
         self.assertEqual([test["status"] for test in tests], ["ok"] * 19)
 
     def test_a_preset_with_nothing_to_run_says_why_once(self):

@@ -65,7 +65,8 @@ class Modes(gpu_case.GpuCase):
                               size=300_004 if gpu_case.SIMULATE else 60_000_004)
         plan = self.write("paced.yaml", "{version: 1, tests: [{transfers: "
                           "[{route: G0->G0->G0, sub_executors: 2, pace_gb_per_s: 10}]}]}")
-        self.assertVerified(self.result(plan, "100K", "--buffers=3", "--sub-iterations=4")["tests"][0])
+        (test,) = self.result(plan, "100K", "--buffers=3", "--sub-iterations=4")["tests"]
+        self.assertVerified(test)
 
     @unittest.skipIf(gpu_case.WRAPPER, "a tool changes how long each takes")
     def test_saturate(self):
