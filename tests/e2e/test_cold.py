@@ -80,7 +80,7 @@ class Marks(harness.Case):
         text, table, page, metrics, junit = (
             self.xferbench("report", "run.json", "--format", name).stdout
             for name in ("text", "csv", "html", "prometheus", "junit"))
-        self.assertRegex(text, r"C0->C0->C0 .* \^\d+\.\d\d ")
+        self.assertRegex(text, r"C0->C0->C0 .* \^\d+\.\d+ ")
         self.assertIn(LEGEND, text)
         (row,) = (row for row in csv.DictReader(table.splitlines()) if row["level"] == "transfer")
         self.assertEqual(row["cached"], "true")

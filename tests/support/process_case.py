@@ -25,6 +25,7 @@ def cpu_seconds(pid):
 
 class Case(harness.Case):
     def start(self, *args, env=None, prefix=()):
+        (self.folder / "run.json").unlink(missing_ok=True)
         process = subprocess.Popen(
             [*prefix, harness.PROGRAM, *map(str, args), "--output", "run.json"], cwd=self.folder,
             env=self.environment(env), stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
@@ -52,7 +53,8 @@ class Case(harness.Case):
             time.sleep(0.01)
 
     def let_work(self, pid, seconds=1.5 if harness.SANITIZED else 0.4):
-        """By CPU time, which a busy machine does not shorten. Starting takes much less."""
+        """By CPU time, which a busy machine does not shorten. The file shows that the run began."""
+        self.wait_until((self.folder / "run.json").exists)
         until = cpu_seconds(pid) + seconds
         self.wait_until(lambda: cpu_seconds(pid) > until)
 
