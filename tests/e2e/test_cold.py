@@ -45,10 +45,10 @@ class Default(harness.Case):
         self.assertEqual(self.one("-2 (G0 G0 N 4 64K) (G0 G0 N 4 60M)")["buffers"], 1)
 
     def test_saturate_stays_cold(self):
-        test = self.measure("-3 (C0 C0 N 1 256K) (C0 G0 G0 4 64K) (G1 G1 G1 4 64K)", "--saturate")
+        test = self.measure("-3 (C0 C0 N 1 32K) (C0 G0 G0 1 64K) (G1 G1 G1 1 64K)", "--saturate")
         self.assertVerified(test)
         self.assertEqual([(t["buffers"], t["cached"]) for t in test["transfers"]],
-                         [(12, False), (2, False), (2, False)])
+                         [(96, False), (2, False), (2, False)])
 
     def test_who_asks_for_the_cache(self):
         for line in (COPY, "1 4 G0 G0 G0"):

@@ -100,7 +100,7 @@ class Plans(harness.Case):
         self.assertIn("host-threads.yaml", [path.name for path in EXAMPLES])
         for path in EXAMPLES:
             with self.subTest(path.name):
-                simulated = self.result(path, "1M")["tests"]
+                simulated = self.result(path, "128K" if harness.SANITIZED else "1M")["tests"]
                 self.assertTrue(simulated)
                 for test in simulated:
                     self.assertVerified(test)

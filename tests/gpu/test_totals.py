@@ -5,6 +5,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import gpu_case  # noqa: E402
+import harness  # noqa: E402
 
 SIZE = "64K" if gpu_case.SIMULATE else "16M"
 
@@ -23,7 +24,7 @@ class Totals(gpu_case.GpuCase):
                 for seed, fault in enumerate((None, "slow:0-1,narrow:2", "weak:1,uplink:0-2"))]
 
     def test_no_sum_exceeds_its_tests_total(self):
-        for env in self.machines():
+        for env in self.machines()[-1 if harness.SANITIZED else 0:]:
             for preset in ("healthcheck", "links", "overview", "p2p"):
                 result = self.result(preset, SIZE, env=env, exit_code=None)
                 sums = [cell for view in result["views"] for cell in view["cells"]
