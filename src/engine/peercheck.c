@@ -223,15 +223,16 @@ static xb_status take_all(struct check *check, xb_error *error)
 static void complete(struct check *check)
 {
     struct xb_result *result = check->result;
-    const int64_t began_ns = xb_now_ns();
     xb_error failure;
 
+    check->watch.began_ns = xb_now_ns();
     check->watch.event = (xb_event){.result = result, .test_count = result->planned_tests};
     xb_watch_tell(&check->watch, XB_EVENT_RUN_STARTED, "");
 
     const bool broke_down = take_all(check, &failure) != XB_OK;
 
-    xb_result_conclude(result, broke_down ? &failure : NULL, is_interrupted(check), began_ns);
+    xb_result_conclude(result, broke_down ? &failure : NULL, is_interrupted(check),
+                       check->watch.began_ns);
     if (xb_check_gpus_present(result->machine, check->settings, check->lost_gpus, &failure) !=
         XB_OK)
         xb_fail_for_missing_gpus(result, &failure);

@@ -150,9 +150,9 @@ static xb_status take_all(struct xb_progress *run, const struct xb_plan *plan, x
 static void complete(struct xb_progress *run, const struct xb_plan *plan)
 {
     struct xb_result *result = run->result;
-    const int64_t began_ns = xb_now_ns();
     xb_error failure;
 
+    run->watch.began_ns = xb_now_ns();
     run->watch.event = (xb_event){.result = result, .test_count = result->planned_tests};
     if (run->world)
         run->world->is_apart = run->reviewer != NULL;
@@ -162,7 +162,7 @@ static void complete(struct xb_progress *run, const struct xb_plan *plan)
     xb_watch_tell(&run->watch, XB_EVENT_RUN_STARTED, "");
     broke_down = broke_down || take_all(run, plan, &failure) != XB_OK;
 
-    xb_result_conclude(result, broke_down ? &failure : NULL, run->interrupted, began_ns);
+    xb_result_conclude(result, broke_down ? &failure : NULL, run->interrupted, run->watch.began_ns);
     if (run->round)
         run->round->broke_down = broke_down;
     if (!broke_down && !run->interrupted)

@@ -17,7 +17,6 @@ struct soak {
     struct xb_result *kept; /* the first round's, into which the others are folded */
     struct xb_soak_report report;
     struct xb_round round;
-    int64_t began_ns;
     double test_began_s;
     double told_s;
     bool ran;     /* a test of this round */
@@ -26,7 +25,7 @@ struct soak {
 
 static double elapsed_s(const struct soak *soak)
 {
-    return (double)(xb_now_ns() - soak->began_ns) / (double)XB_NS_PER_S;
+    return (double)(xb_now_ns() - soak->watch.began_ns) / (double)XB_NS_PER_S;
 }
 
 static bool is_over(const struct soak *soak)
@@ -160,7 +159,7 @@ static void conclude(struct soak *soak, const xb_error *breakdown)
     for (size_t t = 0; t < result->test_count; t++)
         if (result->tests[t].soak)
             xb_soak_remark(result->tests[t].soak, &result->tests[t].notes);
-    xb_result_conclude(result, breakdown, soak->round.interrupted, soak->began_ns);
+    xb_result_conclude(result, breakdown, soak->round.interrupted, soak->watch.began_ns);
     if (soak->round.interrupted && !breakdown)
         result->reason = xb_arena_printf(&result->arena, "interrupted after %.1f s of the soak",
                                          result->elapsed_s);
@@ -189,9 +188,11 @@ xb_status xb_soak(xb_session *session, const xb_plan *plan, xb_observer observer
 {
     struct soak soak = {
         .settings = plan->settings,
-        .watch = {.observer = observer, .context = context, .event.soak_s = plan->settings->soak},
+        .watch = {.observer = observer,
+                  .context = context,
+                  .event.soak_s = plan->settings->soak,
+                  .began_ns = xb_now_ns()},
         .report = {.planned_s = plan->settings->soak},
-        .began_ns = xb_now_ns(),
     };
     xb_error failure;
     xb_status status;

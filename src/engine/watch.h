@@ -8,8 +8,8 @@
 struct xb_watch {
     xb_observer observer; /* may be NULL */
     void *context;
-    xb_event event; /* kept up to date by whoever knows a field */
-    int64_t began_ns;
+    xb_event event;   /* kept up to date by whoever knows a field */
+    int64_t began_ns; /* the start of the run, set before the first event */
 };
 
 /* It brings the result's elapsed time up to date, since the observer may save that result. */
@@ -18,8 +18,6 @@ static inline void xb_watch_tell(struct xb_watch *watch, xb_event_kind kind, con
     struct xb_result *result = (struct xb_result *)watch->event.result;
     xb_event event = watch->event;
 
-    if (kind == XB_EVENT_RUN_STARTED)
-        watch->began_ns = xb_now_ns();
     if (result)
         result->elapsed_s = (double)(xb_now_ns() - watch->began_ns) / (double)XB_NS_PER_S;
     event.kind = kind;
