@@ -55,7 +55,7 @@ static void write_cell(struct xb_page *page, const struct xb_grid *grid,
         xb_html(page, " title=\"%s\"", reading->reason);
     xb_html(page, ">%s", xb_html_miss_mark(miss));
     if (reading->value != XB_VALUE_CHECK)
-        xb_html(page, "%s%s", reading->cache == XB_CACHED ? XB_CACHED_MARK : "",
+        xb_html(page, "%s%s", xb_cached_mark(reading->cache == XB_CACHED),
                 xb_has_note(reading) ? XB_NOTE_MARK : "");
     if (reading->status == XB_READING_SKIPPED)
         xb_html(page, "skip");

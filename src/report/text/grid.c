@@ -48,7 +48,7 @@ static struct xb_number_text reading_words(const struct xb_sheet *sheet, size_t 
     char marks[4];
 
     xb_format(marks, sizeof marks, "%s%s%s", missed ? XB_MISSED_MARK : "",
-              reading->cache == XB_CACHED ? XB_CACHED_MARK : "",
+              xb_cached_mark(reading->cache == XB_CACHED),
               xb_has_note(reading) ? XB_NOTE_MARK : "");
     if (reading->status == XB_READING_SKIPPED)
         xb_format(words.text, sizeof words.text, "%s (%c)", is_check ? "skip" : "-",
@@ -69,7 +69,7 @@ static struct xb_number_text total_words(const struct xb_sheet *sheet, const str
     if (band->of_times || (band->measured > 0 && isnan(band->total_gb_per_s)))
         return (struct xb_number_text){""};
     xb_format(marks, sizeof marks, "%s%s", is_partial ? XB_PARTIAL_MARK : "",
-              band->any_cached ? XB_CACHED_MARK : "");
+              xb_cached_mark(band->any_cached));
     return marked(sheet, marks, false, band->total_gb_per_s);
 }
 

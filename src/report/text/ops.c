@@ -38,7 +38,7 @@ static void add_times(struct xb_table *table, const struct xb_transfer_result *r
     struct xb_distribution times;
 
     table->sink->out_of_memory |= !xb_op_times(row, step, &times);
-    xb_table_cell(table, "%s%s", row->cache == XB_CACHED && times.count > 0 ? XB_CACHED_MARK : "",
+    xb_table_cell(table, "%s%s", xb_cached_mark(row->cache == XB_CACHED && times.count > 0),
                   xb_time_words(times.median).text);
     xb_table_cell(table, "%s", xb_time_words(times.mean).text);
     xb_table_cell(table, "%s", xb_time_words(times.p99).text);

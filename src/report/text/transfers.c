@@ -55,7 +55,7 @@ static void add_figures(struct xb_table *table, const struct xb_measure *measure
     const struct xb_summary ns = xb_summary_or_nan(&measure->ns);
     const double rate = xb_summary_or_nan(&measure->gb_per_s).median;
 
-    xb_table_cell(table, "%s%s", is_cached && !isnan(rate) ? XB_CACHED_MARK : "",
+    xb_table_cell(table, "%s%s", xb_cached_mark(is_cached && !isnan(rate)),
                   xb_rate_words(rate).text);
     /* One sample has no spread, which is not the same as a spread of nothing. */
     xb_table_cell(table, "%s", xb_share_words(ns.count > 1 ? ns.spread : NAN).text);
