@@ -140,7 +140,7 @@ struct xb_test_result *xb_result_add_test(struct xb_result *result, const struct
         .transfers = xb_arena_alloc(arena, test->transfer_count, sizeof *row.transfers),
         .executors = xb_arena_alloc(arena, test->transfer_count, sizeof *row.executors),
         .expect_total = test->expect_total,
-        .has_limits = xb_has_limit(test->transfer_limit) || xb_has_limit(test->expect_total),
+        .has_limits = xb_test_has_limits(test),
         .cells = xb_cells_copy(arena, test->cells, test->cell_count),
         .cell_count = test->cell_count,
         .overlap = NAN,

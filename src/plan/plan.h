@@ -57,6 +57,12 @@ struct xb_test {
     const struct xb_lazy_tests *lazy; /* in a stored test that stands for many; otherwise NULL */
 };
 
+/* Whether it was written with a limit, on its total or on some transfer. */
+static inline bool xb_test_has_limits(const struct xb_test *test)
+{
+    return xb_has_limit(test->transfer_limit) || xb_has_limit(test->expect_total);
+}
+
 /* Whether the test fails on a machine that lacks this, whatever `skip_unavailable` says. */
 static inline bool xb_fails_without(const struct xb_test *test, xb_lack lack)
 {

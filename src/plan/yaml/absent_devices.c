@@ -41,8 +41,7 @@ static bool names_absent_device(const struct xb_builder *builder, const struct x
 /* Every rank must keep a test that they share, and a limit must be seen to have judged nothing. */
 static bool is_for_absent_device(const struct xb_builder *builder, const struct xb_test *test)
 {
-    if (!test->skip_reason || test->is_shared || xb_has_limit(test->transfer_limit) ||
-        xb_has_limit(test->expect_total))
+    if (!test->skip_reason || test->is_shared || xb_test_has_limits(test))
         return false;
     for (size_t t = 0; t < test->transfer_count; t++)
         if (names_absent_device(builder, test, &test->transfers[t]))
