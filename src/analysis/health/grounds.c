@@ -108,8 +108,6 @@ static uint64_t gpus_lacking_access(const struct xb_plan *plan, const struct xb_
 static bool check_pair_limit(const struct xb_routes *routes, enum xb_path_kind kind,
                              const char *key, const struct xb_plan *plan, struct xb_result *result)
 {
-    const uint64_t lacking =
-        gpus_lacking_access(plan, &result->machine->gpus, kind == XB_PEER_TOGETHER);
     uint64_t judged = 0;
     char why[96];
 
@@ -118,7 +116,13 @@ static bool check_pair_limit(const struct xb_routes *routes, enum xb_path_kind k
         if (route->kind == kind &&
             route->found.judgements[XB_BASIS_LIMIT].verdict != XB_HEALTH_NOT_JUDGED)
             judged |= UINT64_C(1) << route->gpu | UINT64_C(1) << route->peer;
-    if (judged == 0 || lacking == 0)
+    if (judged == 0)
+        return false;
+
+    const uint64_t lacking =
+        gpus_lacking_access(plan, &result->machine->gpus, kind == XB_PEER_TOGETHER);
+
+    if (lacking == 0)
         return false;
     if (lacking & ~judged)
         record_unused(plan, key,
