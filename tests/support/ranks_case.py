@@ -33,17 +33,12 @@ class RanksCase(harness.Case):
     variables = {**LAUNCHER, "NUM_ITERATIONS": 2, "NUM_WARMUPS": 1}
     # A command that each rank runs the program under.
     wrapper = ()
-    has_launched = False
 
     def xferbench(self, *args, ranks=2, on_rank=None, **options):
         """`on_rank` maps a rank to a line of shell, which it runs before the program."""
         cases = "".join(f"{rank}) {line};; " for rank, line in (on_rank or {}).items())
         script = f'case $OMPI_COMM_WORLD_RANK in {cases}esac; exec "$0" "$@"'
         prefix = (*mpirun(ranks), "sh", "-c", script, *self.wrapper)
-        # The slow unwinder costs over a second, so only a test's first launch looks for leaks.
-        if self.has_launched:
-            options["env"] = {"LSAN_OPTIONS": "detect_leaks=0", **(options.get("env") or {})}
-        self.has_launched = True
         done = super().xferbench(*args, prefix=prefix, **options)
         # The launcher passes on one rank's exit code, so a finding may show only here.
         self.assertNotRegex(done.stderr, r"ERROR: \w+Sanitizer|: runtime error: ")
