@@ -58,13 +58,17 @@ function(xb_layer name)
 endfunction()
 
 xb_layer(base m Threads::Threads)
-xb_layer(machine xb_base PkgConfig::HWLOC PkgConfig::NUMA)
-xb_layer(plan xb_machine PkgConfig::YAML PkgConfig::INIH)
+xb_layer(model xb_base)
+xb_layer(machine xb_model PkgConfig::HWLOC PkgConfig::NUMA)
+xb_layer(input xb_machine)
+xb_layer(settings xb_input)
+xb_layer(result xb_settings PkgConfig::JANSSON)
+xb_layer(plan xb_settings PkgConfig::YAML PkgConfig::INIH)
 include(cmake/Presets.cmake)
-xb_layer(cpu xb_machine)
-xb_layer(engine xb_plan xb_cpu ${CMAKE_DL_LIBS})
-xb_layer(analysis xb_engine)
-xb_layer(report xb_analysis PkgConfig::JANSSON)
+xb_layer(engine xb_plan xb_result ${CMAKE_DL_LIBS})
+xb_layer(analysis xb_plan xb_result)
+xb_layer(workflow xb_engine xb_analysis)
+xb_layer(report xb_analysis)
 
 # CMake wants a source of the library's own; the public calls live in the layers.
 add_library(xferbench SHARED include/xferbench.h)
@@ -73,14 +77,15 @@ target_link_libraries(xferbench PRIVATE -Wl,--whole-archive ${xb_layers} -Wl,--n
 set_target_properties(xferbench PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
 # The command sees the public header and its own folder, and nothing else.
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB_RECURSE cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_library(xb_cli OBJECT ${cli_sources})
+target_include_directories(xb_cli PRIVATE src)
 add_executable(xferbench_cli)
 target_link_libraries(xferbench_cli PRIVATE xb_cli xferbench Threads::Threads)
 set_target_properties(xferbench_cli PROPERTIES OUTPUT_NAME xferbench)
 
 # The second process of IPC, which the library starts from its own folder.
-add_executable(xferbench-helper src/helper/main.c)
+add_executable(xferbench-helper src/programs/helper/main.c)
 target_link_libraries(xferbench-helper PRIVATE xb_engine)
 add_dependencies(xferbench_cli xferbench-helper)
 

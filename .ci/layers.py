@@ -5,18 +5,18 @@ import re
 import sys
 from pathlib import Path
 
-ORDER = ["report", "analysis", "engine", "plan", "machine", "base"]
-BACK_END_INTERFACE = ["engine/crew.h", "engine/backend.h"]
+ORDER = ["report", "workflow", "analysis", "engine", "plan", "result", "settings", "input",
+         "machine", "abi", "model", "base"]
 
-# The folders and headers that each folder may include, beside its own and the public header.
-ALLOWED = {layer: ORDER[place + 1:] for place, layer in enumerate(ORDER)}
-ALLOWED["engine"].append("cpu")
+# The folders that each folder may include, beside its own and the public header.
+ALLOWED = {layer: ORDER[index + 1:] for index, layer in enumerate(ORDER)}
+# Reports and analysis run nothing, so they treat a saved result exactly as a live one.
+ALLOWED["analysis"].remove("engine")
+ALLOWED["report"] = ["analysis", "result", *ALLOWED["result"]]
+ALLOWED["plan"].remove("result")
 ALLOWED["cli"] = []
-ALLOWED["cpu"] = [*BACK_END_INTERFACE, "machine", "base"]
-ALLOWED["gpu"] = [*BACK_END_INTERFACE, "base"]
-ALLOWED["cluster"] = ["engine/mpi_table.h", "engine/verbs_table.h", "base"]
-ALLOWED["helper"] = ["engine", "base"]
-ALLOWED["nvshmem"] = ["engine/pes.h", "base"]
+ALLOWED["plugins"] = ["abi", *ALLOWED["abi"]]
+ALLOWED["programs"] = ["engine", *ALLOWED["plugins"]]
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
@@ -39,7 +39,7 @@ def faults(root, source):
     for number, line in enumerate(source.read_text("utf-8", "replace").splitlines(), 1):
         include = INCLUDE.match(line)
         target = include and resolve(root, source, include[1])
-        if target and not allowed & {target.parts[0], str(target)}:
+        if target and target.parts[0] not in allowed:
             yield f"{source}:{number}: {layer} may not include {target}"
 
 

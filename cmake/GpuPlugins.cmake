@@ -1,11 +1,13 @@
-# The GPU plug-ins. Each is the host code and kernels of src/gpu, plus its runtime's own folder.
+# The GPU plug-ins. Each is the host code and kernels of src/plugins/gpu, plus its runtime's folder.
 set(XB_CUDA AUTO CACHE STRING "Build the CUDA plug-in: ON, OFF, or AUTO if nvcc is found")
 set(XB_CUDA_ARCHITECTURES "" CACHE STRING
     "Compute capabilities to build for, such as 80;90. Empty: this machine's, or else common ones")
 
-file(GLOB xb_gpu_host CONFIGURE_DEPENDS src/gpu/*.c)
-file(GLOB xb_gpu_kernels CONFIGURE_DEPENDS src/gpu/*.cu)
-file(GLOB_RECURSE xb_gpu_headers CONFIGURE_DEPENDS src/gpu/*.h src/gpu/*.cuh src/base/*.h)
+set(xb_gpu ${PROJECT_SOURCE_DIR}/src/plugins/gpu)
+file(GLOB xb_gpu_host CONFIGURE_DEPENDS ${xb_gpu}/*.c ${xb_gpu}/memory/*.c ${xb_gpu}/peercheck/*.c
+     ${xb_gpu}/runner/*.c)
+file(GLOB xb_gpu_kernels CONFIGURE_DEPENDS ${xb_gpu}/kernels/*.cu)
+file(GLOB_RECURSE xb_gpu_headers CONFIGURE_DEPENDS src/*.h src/*.cuh)
 set(xb_plugins "")
 
 if(POLICY CMP0116)
@@ -17,7 +19,7 @@ endif()
 function(xb_plugin name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMPILE;INCLUDE;LINK")
   string(TOUPPER XB_${name} define)
-  file(GLOB own CONFIGURE_DEPENDS src/gpu/${name}/*.c)
+  file(GLOB own CONFIGURE_DEPENDS ${xb_gpu}/${name}/*.c)
   set(objects "")
   foreach(kernel ${xb_gpu_kernels})
     get_filename_component(stem ${kernel} NAME_WE)
@@ -36,7 +38,7 @@ function(xb_plugin name)
   add_library(xferbench-${name} MODULE ${xb_gpu_host} ${own} ${objects})
   target_compile_definitions(xferbench-${name} PRIVATE ${define})
   target_include_directories(xferbench-${name} SYSTEM PRIVATE ${arg_INCLUDE})
-  target_link_libraries(xferbench-${name} PRIVATE xb_base ${arg_LINK} ${CMAKE_DL_LIBS} stdc++)
+  target_link_libraries(xferbench-${name} PRIVATE xb_model ${arg_LINK} ${CMAKE_DL_LIBS} stdc++)
   target_link_options(xferbench-${name} PRIVATE -Wl,--exclude-libs,ALL)
   set(xb_plugins ${xb_plugins} xferbench-${name} PARENT_SCOPE)
 endfunction()

@@ -23,12 +23,12 @@ set(nvcc ${CUDAToolkit_NVCC_EXECUTABLE} -Xcompiler=-fPIC ${nvshmem_flags})
 set(pe ${CMAKE_BINARY_DIR}/CMakeFiles/nvshmem-pe)
 add_custom_command(
   OUTPUT ${pe}.o ${pe}-link.o VERBATIM
-  DEPENDS src/nvshmem/pe.cu src/nvshmem/pe.h src/base/ops.h
+  DEPENDS src/programs/nvshmem/pe.cu src/programs/nvshmem/pe.h src/model/ops.h
   COMMENT "Building NVSHMEM kernels"
   COMMAND ${nvcc} -O3 -std=c++17 -rdc=true -I${PROJECT_SOURCE_DIR}/src -I${XB_NVSHMEM_INCLUDE}
-          -c ${PROJECT_SOURCE_DIR}/src/nvshmem/pe.cu -o ${pe}.o
+          -c ${PROJECT_SOURCE_DIR}/src/programs/nvshmem/pe.cu -o ${pe}.o
   COMMAND ${nvcc} -dlink ${pe}.o ${XB_NVSHMEM_DEVICE} -o ${pe}-link.o)
-add_executable(xferbench-nvshmem src/nvshmem/main.c ${pe}.o ${pe}-link.o)
+add_executable(xferbench-nvshmem src/programs/nvshmem/main.c ${pe}.o ${pe}-link.o)
 target_include_directories(xferbench-nvshmem PRIVATE src)
 target_link_libraries(xferbench-nvshmem PRIVATE ${XB_NVSHMEM_DEVICE} ${XB_NVSHMEM_HOST}
                       CUDA::cudart_static CUDA::cuda_driver stdc++ m)

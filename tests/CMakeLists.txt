@@ -10,13 +10,12 @@ add_custom_target(tests)
 add_dependencies(tests xferbench_cli ${xb_plugins})
 
 # The simulated runtime by itself, as the layer that unit/sim tests.
-file(GLOB sim_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpu/sim/*.c)
-add_library(xb_sim STATIC EXCLUDE_FROM_ALL ${sim_sources} ${PROJECT_SOURCE_DIR}/src/gpu/runtime.c
-            ${PROJECT_SOURCE_DIR}/src/gpu/numbering.c)
+file(GLOB sim_sources CONFIGURE_DEPENDS ${xb_gpu}/sim/*.c)
+add_library(xb_sim STATIC EXCLUDE_FROM_ALL ${sim_sources} ${xb_gpu}/runtime.c ${xb_gpu}/numbering.c)
 target_compile_definitions(xb_sim PUBLIC XB_SIM)
-target_link_libraries(xb_sim PUBLIC xb_base)
+target_link_libraries(xb_sim PUBLIC xb_model)
 
-# unit/LAYER/test_NAME.c tests that layer. Other .c files in its folder are shared fixtures.
+# unit/LAYER/test_NAME.c tests that part. Other .c files in its folder are shared fixtures.
 file(GLOB unit_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true unit/*)
 list(FILTER unit_folders EXCLUDE REGEX "[.]h$")
 foreach(folder ${unit_folders})
@@ -31,8 +30,9 @@ foreach(folder ${unit_folders})
     set(scope INTERFACE)
   endif()
   target_include_directories(fixtures_${layer} ${scope} unit)
-  target_link_libraries(fixtures_${layer} ${scope} xb_${layer} PkgConfig::CMOCKA)
+  target_link_libraries(fixtures_${layer} ${scope} ${xb_layers} PkgConfig::CMOCKA)
 endforeach()
+target_link_libraries(fixtures_sim INTERFACE xb_sim)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*/test_*.c)
 foreach(source ${unit_tests})

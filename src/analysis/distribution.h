@@ -2,7 +2,7 @@
 #ifndef XB_ANALYSIS_DISTRIBUTION_H
 #define XB_ANALYSIS_DISTRIBUTION_H
 
-#include "engine/result.h"
+#include "result/result.h"
 
 #define XB_HISTOGRAM_BINS 10
 

@@ -2,7 +2,7 @@
 #ifndef XB_ANALYSIS_PEAKS_H
 #define XB_ANALYSIS_PEAKS_H
 
-#include "engine/result.h"
+#include "result/result.h"
 
 /* Each way, after line coding. */
 double xb_pcie_peak(struct xb_pcie pcie);

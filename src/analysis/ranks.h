@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "engine/result.h"
+#include "result/result.h"
 
 static inline bool xb_has_ranks(const struct xb_machine *machine)
 {

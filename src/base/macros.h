@@ -5,6 +5,8 @@
 #define XB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define XB_LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define XB_GREATER(a, b) ((a) > (b) ? (a) : (b))
+#define XB_QUOTED(token) #token
+#define XB_STRINGIFY(macro) XB_QUOTED(macro)
 #define XB_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
 /* For arithmetic that the host and the GPU kernels must agree on. It runs once a word, where a call

@@ -1,12 +1,12 @@
-#include "arguments.h"
+#include "cli/arguments.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "dialect.h"
-#include "messages.h"
+#include "cli/dialect/transferbench.h"
+#include "cli/messages.h"
 
 #define NO_ROW SIZE_MAX
 #define NEGATION "--no-"

@@ -1,17 +1,17 @@
-#include "commands.h"
+#include "cli/commands.h"
 
 #include <string.h>
 
-#include "dialect.h"
-#include "dialect_help.h"
-#include "envvars.h"
-#include "help.h"
-#include "manual.h"
-#include "messages.h"
-#include "observer.h"
-#include "presets.h"
-#include "ranks.h"
-#include "saved.h"
+#include "cli/dialect/transferbench.h"
+#include "cli/dialect/transferbench_help.h"
+#include "cli/help/envvars.h"
+#include "cli/help/help.h"
+#include "cli/help/manual.h"
+#include "cli/help/presets.h"
+#include "cli/messages.h"
+#include "cli/output/saved.h"
+#include "cli/progress.h"
+#include "cli/ranks.h"
 
 static xb_status make_run(const struct job *job, xb_result **result, xb_error *error)
 {

@@ -2,9 +2,9 @@
 #ifndef XB_CLI_COMMANDS_H
 #define XB_CLI_COMMANDS_H
 
-#include "outputs.h"
-#include "plans.h"
-#include "remarks.h"
+#include "cli/output/notes.h"
+#include "cli/output/outputs.h"
+#include "cli/plans.h"
 
 /* What a command that makes a result works with. */
 struct job {

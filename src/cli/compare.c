@@ -1,11 +1,11 @@
 /* The compare command. */
 #include <string.h>
 
-#include "messages.h"
-#include "output_file.h"
-#include "outputs.h"
-#include "saved.h"
-#include "signals.h"
+#include "cli/messages.h"
+#include "cli/output/file.h"
+#include "cli/output/outputs.h"
+#include "cli/output/saved.h"
+#include "cli/signals.h"
 
 static xb_status check_format(const char *format, const char *asker, xb_error *error)
 {

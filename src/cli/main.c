@@ -5,14 +5,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "commands.h"
-#include "dialect.h"
-#include "help.h"
-#include "messages.h"
-#include "presets.h"
-#include "ranks.h"
-#include "signals.h"
-#include "slips.h"
+#include "cli/commands.h"
+#include "cli/dialect/transferbench.h"
+#include "cli/help/help.h"
+#include "cli/help/presets.h"
+#include "cli/messages.h"
+#include "cli/ranks.h"
+#include "cli/signals.h"
+#include "cli/typo_hints.h"
 
 /* Below XB_OUTCOME_INTERRUPTED, an outcome is its own exit code. */
 #define EXIT_FAILED ((int)XB_OUTCOME_FAILED)

@@ -1,4 +1,4 @@
-#include "messages.h"
+#include "cli/messages.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -9,7 +9,7 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "dialect_words.h"
+#include "cli/dialect/transferbench_words.h"
 
 #define ERASE_TO_END "\033[K"
 

@@ -1,15 +1,15 @@
-#include "plans.h"
+#include "cli/plans.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "dialect.h"
-#include "dialect_plans.h"
-#include "messages.h"
-#include "signals.h"
-#include "slips.h"
+#include "cli/dialect/transferbench.h"
+#include "cli/dialect/transferbench_plans.h"
+#include "cli/messages.h"
+#include "cli/signals.h"
+#include "cli/typo_hints.h"
 
 #define BLANKS " \t\r\n"
 #define DIGITS "0123456789"

@@ -2,7 +2,7 @@
 #ifndef XB_CLI_PLANS_H
 #define XB_CLI_PLANS_H
 
-#include "arguments.h"
+#include "cli/arguments.h"
 
 /* Each sets the `size` setting if one of the words is a size. There is at least one word. */
 typedef xb_status planner(const xb_session *session, xb_settings *settings, struct words words,

@@ -1,9 +1,9 @@
-#include "ranks.h"
+#include "cli/ranks.h"
 
 #include <time.h>
 
-#include "messages.h"
-#include "signals.h"
+#include "cli/messages.h"
+#include "cli/signals.h"
 
 /* Long enough for a launcher to see that rank 0 has failed, and to end the others. */
 #define PATIENCE_S 3

@@ -2,7 +2,7 @@
 #ifndef XB_CLI_RANKS_H
 #define XB_CLI_RANKS_H
 
-#include "commands.h"
+#include "cli/commands.h"
 
 /* Both go by the launcher's variables, so that they can be asked before a session is open. */
 bool has_ranks(const struct arguments *arguments);

@@ -1,9 +1,9 @@
 /* The report command. */
-#include "messages.h"
-#include "outputs.h"
-#include "remarks.h"
-#include "saved.h"
-#include "signals.h"
+#include "cli/messages.h"
+#include "cli/output/notes.h"
+#include "cli/output/outputs.h"
+#include "cli/output/saved.h"
+#include "cli/signals.h"
 
 int report_saved(const struct arguments *arguments, struct words words)
 {

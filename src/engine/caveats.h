@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_CAVEATS_H
 #define XB_ENGINE_CAVEATS_H
 
-#include "engine/stage.h"
+#include "engine/test_context.h"
 
 /* Call once the stage's result has its figures. */
 void xb_add_caveats(const struct xb_stage *stage);

@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_DISTURBANCE_H
 #define XB_ENGINE_DISTURBANCE_H
 
-#include "engine/stage.h"
+#include "engine/test_context.h"
 
 /* From the mildest to the gravest. */
 enum xb_disturbance {

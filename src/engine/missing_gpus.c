@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "plan/devices.h"
-#include "plan/settings_judging.h"
+#include "plan/check/devices.h"
+#include "settings/judging.h"
 
 /* With the host, since notes that are alike on several ranks are shown once. */
 void xb_note_lost_gpus(const struct xb_machine *machine, uint64_t lost, struct xb_notes *notes)

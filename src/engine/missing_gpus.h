@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_MISSING_GPUS_H
 #define XB_ENGINE_MISSING_GPUS_H
 
-#include "engine/result.h"
+#include "result/result.h"
 
 /* `lost` has a bit for each of the machine's lost GPUs that matters, as in struct xb_devices. */
 void xb_note_lost_gpus(const struct xb_machine *machine, uint64_t lost, struct xb_notes *notes);

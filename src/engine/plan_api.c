@@ -2,12 +2,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cpu/crew.h"
+#include "engine/executors/cpu/runner.h"
 #include "engine/session.h"
-#include "plan/input.h"
+#include "input/decode.h"
 #include "plan/presets/catalog.h"
-#include "plan/presets/show.h"
-#include "plan/settings_judging.h"
+#include "plan/yaml/writer.h"
+#include "settings/judging.h"
 
 /* The plan layer cannot ask which instructions this CPU has. */
 static xb_status check_cpu_kernels(const struct xb_plan *plan, xb_error *error)

@@ -2,9 +2,9 @@
 #ifndef XB_ENGINE_PLUGIN_H
 #define XB_ENGINE_PLUGIN_H
 
-#include "engine/backend.h"
+#include "abi/gpu.h"
 #include "machine/machine.h"
-#include "plan/settings.h"
+#include "settings/settings.h"
 
 /* Both are NULL when there is no GPU. */
 struct xb_plugin {

@@ -6,10 +6,10 @@
 #include "base/clock.h"
 #include "engine/missing_gpus.h"
 #include "engine/ranks/merge.h"
-#include "engine/ranks/step.h"
+#include "engine/ranks/sync.h"
+#include "engine/run_test.h"
 #include "engine/soak.h"
-#include "engine/take.h"
-#include "plan/settings_judging.h"
+#include "settings/judging.h"
 
 /* A dry run of a sweep that is longer than the first lists only as many tests as the second. */
 enum { LONG_SWEEP = 100000, LISTED_OF_LONG_SWEEP = 1000 };

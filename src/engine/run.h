@@ -2,9 +2,9 @@
 #ifndef XB_ENGINE_RUN_H
 #define XB_ENGINE_RUN_H
 
-#include "engine/result.h"
 #include "engine/session.h"
 #include "plan/plan.h"
+#include "result/result.h"
 
 struct xb_reviewer {
     void *context;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/ranks/step.h"
+#include "engine/ranks/sync.h"
 #include "engine/scheduler.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_SATURATE_H
 #define XB_ENGINE_SATURATE_H
 
-#include "engine/tally.h"
+#include "engine/samples.h"
 
 /*
  * Gives each job as many passes as make all end together, found by untimed trials, since queued GPU

@@ -4,9 +4,9 @@
 
 #include "base/clock.h"
 #include "base/wait.h"
-#include "cpu/crew.h"
+#include "engine/executors/cpu/runner.h"
 #include "engine/ops/driver.h"
-#include "engine/ranks/step.h"
+#include "engine/ranks/sync.h"
 
 enum { MOST_GPU_LAG_NS = 20000 };
 

@@ -3,7 +3,7 @@
 #define XB_ENGINE_SCHEDULER_H
 
 #include "engine/disturbance.h"
-#include "engine/lookout.h"
+#include "engine/gpu_monitor.h"
 
 /* In the order they are released: the GPUs' signal has the longer way to go. */
 enum xb_team_kind { XB_TEAM_GPU, XB_TEAM_CPU, XB_TEAM_NIC, XB_TEAM_MPI, XB_TEAM_KINDS };

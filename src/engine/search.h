@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_SEARCH_H
 #define XB_ENGINE_SEARCH_H
 
-#include "engine/stage.h"
+#include "engine/test_context.h"
 
 /*
  * Tries a few counts, shared by every job whose count is 0, and gives those jobs the best. The

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/ranks/launch.h"
+#include "engine/ranks/bootstrap.h"
+#include "engine/ranks/partition.h"
 #include "engine/ranks/relay.h"
-#include "engine/ranks/sharing.h"
-#include "machine/nics.h"
+#include "machine/topology/nics.h"
 #include "plan/plan.h"
 
 /*

@@ -6,9 +6,9 @@
 
 #include "base/child.h"
 #include "base/stop_detector.h"
-#include "engine/pes.h"
-#include "engine/pool.h"
-#include "engine/ranks/world.h"
+#include "engine/memory/pool.h"
+#include "engine/ops/nvshmem_client.h"
+#include "engine/ranks/comm.h"
 #include "machine/quota.h"
 
 struct xb_session {

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "engine/notifier.h"
 #include "engine/soak_fold.h"
 #include "engine/soak_series.h"
-#include "engine/watch.h"
 #include "plan/plan.h"
 
 static const double PROGRESS_EVERY_S = 0.2;

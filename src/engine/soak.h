@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_SOAK_H
 #define XB_ENGINE_SOAK_H
 
-#include "engine/result.h"
+#include "result/result.h"
 
 /* Starts zeroed, apart from the first two fields. */
 struct xb_round {

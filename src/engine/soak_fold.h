@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_SOAK_FOLD_H
 #define XB_ENGINE_SOAK_FOLD_H
 
-#include "engine/result.h"
+#include "result/result.h"
 
 /*
  * The row keeps the first failure, unless wrong bytes arrive after a failure of another kind, and

@@ -3,7 +3,7 @@
 #define XB_ENGINE_SOAK_SERIES_H
 
 #include "base/notes.h"
-#include "engine/soak_record.h"
+#include "result/soak.h"
 
 /* The series starts zeroed, apart from `is_latency`. `figure` is NaN if the round gave none. */
 void xb_soak_add(struct xb_soak_series *series, double from_s, double to_s, double figure,

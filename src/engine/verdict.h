@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_VERDICT_H
 #define XB_ENGINE_VERDICT_H
 
-#include "engine/contents.h"
+#include "engine/memory/contents.h"
 
 /* Compares the buffer with the pattern, and makes the verdict XB_WRONG if they differ. */
 xb_status xb_judge_buffer(struct xb_buffer_ref buffer, const struct xb_pattern *pattern,

@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_VERIFY_H
 #define XB_ENGINE_VERIFY_H
 
-#include "engine/stage.h"
+#include "engine/test_context.h"
 
 /* Starts zeroed. */
 struct xb_verifier {

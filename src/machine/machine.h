@@ -4,10 +4,10 @@
 
 #include "base/arena.h"
 #include "base/error.h"
-#include "base/gpus.h"
 #include "base/notes.h"
-#include "base/vocabulary.h"
 #include "machine/ranks.h"
+#include "model/gpus.h"
+#include "model/vocabulary.h"
 
 /* One logical CPU. Core and cache numbers are unique across the machine. */
 struct xb_cpu {

@@ -2,7 +2,7 @@
 #ifndef XB_MACHINE_RANKS_H
 #define XB_MACHINE_RANKS_H
 
-#include "base/gpus.h"
+#include "model/gpus.h"
 
 #define XB_MAX_NICS 64
 #define XB_NO_NIC (-1)

@@ -2,12 +2,12 @@
 #include "plan/builder.h"
 
 #include "base/array.h"
-#include "plan/check.h"
-#include "plan/devices.h"
+#include "plan/check/check.h"
+#include "plan/check/devices.h"
+#include "plan/check/quota.h"
 #include "plan/ops/rules.h"
-#include "plan/quota.h"
 #include "plan/ranks.h"
-#include "plan/sweep.h"
+#include "plan/size_sweep.h"
 
 enum { USUAL_THREADS = 4 };
 

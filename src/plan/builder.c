@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "plan/check.h"
-#include "plan/devices.h"
-#include "plan/presets/later_defaults.h"
-#include "plan/sweep.h"
+#include "plan/check/check.h"
+#include "plan/check/devices.h"
+#include "plan/compat/transferbench.h"
+#include "plan/size_sweep.h"
 
 xb_status xb_builder_open(struct xb_builder *builder, const struct xb_machine *machine,
                           const struct xb_settings *settings, xb_error *error)

@@ -1,7 +1,7 @@
 #include "plan/caches.h"
 
-#include "plan/ring.h"
-#include "plan/sweep.h"
+#include "plan/rotation.h"
+#include "plan/size_sweep.h"
 
 enum {
     /* Caches do not evict strictly the oldest line, so a ring must be well beyond their size. */

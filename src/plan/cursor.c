@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
-#include "plan/sweep.h"
+#include "plan/size_sweep.h"
 
 struct xb_cursor {
     const struct xb_plan *plan;

@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "plan/check.h"
-#include "plan/devices.h"
-#include "plan/prefixes.h"
+#include "plan/check/check.h"
+#include "plan/check/devices.h"
+#include "plan/rank_prefixes.h"
 #include "plan/ranks.h"
 
 /*

@@ -3,8 +3,8 @@
 #define XB_PLAN_EXPAND_H
 
 #include "machine/machine.h"
-#include "plan/entry.h"
-#include "plan/settings.h"
+#include "plan/lines/entry.h"
+#include "settings/settings.h"
 
 /* The transfers of one test. Starts zeroed; free `items` with free(). */
 struct xb_transfer_list {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "plan/sweep.h"
+#include "plan/size_sweep.h"
 
 void xb_plan_destroy(xb_plan *plan)
 {

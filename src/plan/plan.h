@@ -3,9 +3,9 @@
 #define XB_PLAN_PLAN_H
 
 #include "machine/machine.h"
-#include "plan/settings.h"
-#include "plan/transfer.h"
+#include "model/transfer.h"
 #include "plan/yaml/scope.h"
+#include "settings/settings.h"
 
 struct xb_test;
 

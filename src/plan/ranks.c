@@ -1,7 +1,7 @@
 #include "plan/ranks.h"
 
-#include "plan/check.h"
-#include "plan/devices.h"
+#include "plan/check/check.h"
+#include "plan/check/devices.h"
 
 #define NETWORK_HINT "M (MPI) and I (RDMA) can copy any memory, as in R0C0->M->R1C0"
 

@@ -2,9 +2,9 @@
  * The cfg format: the tests as config lines, to run them again. All else is a comment, which
  * xb_sink_line keeps to one line and the blank after its "#" keeps from being an echo.
  */
-#include "report/figures.h"
+#include "report/common/figures.h"
+#include "report/common/ranks.h"
 #include "report/format.h"
-#include "report/ranks.h"
 
 static void write_records(struct xb_sink *sink, const char *label,
                           const struct xb_setting_record *records, size_t count)

@@ -4,8 +4,8 @@
 
 #include <locale.h>
 
-#include "engine/result.h"
-#include "report/sink.h"
+#include "report/common/sink.h"
+#include "result/result.h"
 
 struct xb_report {
     const struct xb_format *format;

@@ -4,8 +4,8 @@
 #include <strings.h>
 
 #include "base/suggest.h"
+#include "report/common/incomplete.h"
 #include "report/format.h"
-#include "report/incomplete.h"
 
 static const struct xb_format *const formats[] = {
     &xb_text_format,          &xb_csv_format,

@@ -2,7 +2,7 @@ if(NOT TARGET xferbench-mpi)
   return()
 endif()
 add_executable(cluster_gpu_support EXCLUDE_FROM_ALL test_gpu_support.c
-               ${PROJECT_SOURCE_DIR}/src/cluster/mpi_gpu_support.c)
+               ${PROJECT_SOURCE_DIR}/src/plugins/mpi/gpu_support.c)
 target_include_directories(cluster_gpu_support PRIVATE ../unit)
 target_link_libraries(cluster_gpu_support PRIVATE xb_base MPI::MPI_C PkgConfig::CMOCKA)
 add_dependencies(tests cluster_gpu_support)

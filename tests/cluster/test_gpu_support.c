@@ -7,7 +7,7 @@
 #include <mpi-ext.h>
 #endif
 
-#include "cluster/mpi_gpu_support.h"
+#include "plugins/mpi/gpu_support.h"
 #include "unit.h"
 
 static const char *library_version;

@@ -5,10 +5,9 @@ function(xb_against_fake part library)
                         C_VISIBILITY_PRESET default
                         LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   set(name cuda_${part})
-  add_executable(${name} EXCLUDE_FROM_ALL test_${part}.c
-                 ${PROJECT_SOURCE_DIR}/src/gpu/cuda/${part}.c)
+  add_executable(${name} EXCLUDE_FROM_ALL test_${part}.c ${xb_gpu}/cuda/${part}.c)
   target_include_directories(${name} PRIVATE ../unit)
-  target_link_libraries(${name} PRIVATE xb_base fake_${part} PkgConfig::CMOCKA ${CMAKE_DL_LIBS})
+  target_link_libraries(${name} PRIVATE xb_model fake_${part} PkgConfig::CMOCKA ${CMAKE_DL_LIBS})
   add_dependencies(tests ${name})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)

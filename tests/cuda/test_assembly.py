@@ -22,7 +22,7 @@ class Assembly(unittest.TestCase):
             output = Path(folder) / "access.ptx"
             subprocess.run([sys.argv[1], "-O3", "-std=c++17", "-DXB_CUDA", "-arch=sm_80", "-ptx",
                             f"-I{ROOT / 'include'}", f"-I{ROOT / 'src'}",
-                            ROOT / "src" / "gpu" / "access.cu", "-o", output], check=True)
+                            ROOT / "src/plugins/gpu/kernels/access.cu", "-o", output], check=True)
             cls.text = output.read_text()
 
     def test_each_kernel_makes_only_its_own_access_at_its_items_width(self):

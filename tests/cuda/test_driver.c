@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "fake_driver.h"
-#include "gpu/driver.h"
+#include "plugins/gpu/driver.h"
 
 /* The offers are listed by age. */
 static void assert_offers(int version, int last_attribute, int count)

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "fake_nvml.h"
-#include "gpu/cuda/nvml.h"
+#include "plugins/gpu/cuda/nvml.h"
 
 static const struct xb_gpu first = {.pci_address = "0000:10:00.0", .physical = 0};
 static const struct xb_gpu second = {.pci_address = "0000:11:00.0", .physical = 1};

@@ -130,7 +130,7 @@ class Quickstart(harness.Case):
 class Layers(harness.Case):
     def faults(self, source, included):
         shutil.rmtree(self.folder / "src", ignore_errors=True)
-        for name in ("base/text.h", "machine/pages.h", "engine/crew.h", "engine/result.h", source):
+        for name in ("base/text.h", "machine/pages.h", "abi/runner.h", "engine/run.h", source):
             (self.folder / "src" / name).parent.mkdir(parents=True, exist_ok=True)
             self.write(f"src/{name}", f"#include {included}\n" if name == source else "")
         done = subprocess.run([sys.executable, harness.ROOT / ".ci/layers.py", self.folder / "src"],
@@ -139,13 +139,13 @@ class Layers(harness.Case):
         return done.stderr
 
     def test_includes_that_point_down_pass(self):
-        for case in (("plan/a.c", '"machine/pages.h"'), ("gpu/cuda/a.cu", '"engine/crew.h"'),
-                     ("cpu/a.c", '"machine/pages.h"'), ("cli/a.c", '"xferbench.h"')):
+        for case in (("plan/a.c", '"machine/pages.h"'), ("plugins/gpu/a.cu", '"abi/runner.h"'),
+                     ("workflow/a.c", '"engine/run.h"'), ("cli/a.c", '"xferbench.h"')):
             self.assertEqual(self.faults(*case), "")
 
     def test_others_are_named(self):
-        for case in (("base/a.c", '"machine/pages.h"'), ("gpu/a.c", '"machine/pages.h"'),
-                     ("cpu/a.c", "<engine/result.h>"), ("cli/a.c", '"../base/text.h"')):
+        for case in (("base/a.c", '"machine/pages.h"'), ("plugins/a.c", '"machine/pages.h"'),
+                     ("analysis/a.c", "<engine/run.h>"), ("cli/a.c", '"../base/text.h"')):
             self.assertRegex(self.faults(*case), f"{case[0]}:1: .* may not include")
         self.assertIn("extra is not a layer", self.faults("extra/a.c", "<stdio.h>"))
 

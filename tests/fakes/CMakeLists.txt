@@ -6,6 +6,7 @@ foreach(release new old)
 endforeach()
 target_compile_definitions(gdrapi_old PRIVATE FAKE_GDR_OLD)
 
-add_executable(xferbench-nvshmem-sim EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/src/nvshmem/main.c pe.c)
+add_executable(xferbench-nvshmem-sim EXCLUDE_FROM_ALL pe.c
+               ${PROJECT_SOURCE_DIR}/src/programs/nvshmem/main.c)
 target_include_directories(xferbench-nvshmem-sim PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_dependencies(tests gdrapi_new gdrapi_old xferbench-nvshmem-sim)

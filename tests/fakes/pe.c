@@ -3,7 +3,7 @@
  * is the id. Each call adds a line to pe.log there. FAKE_PE_FAULT=HOW:CALL:RANK has the first such
  * call of all `die`, `fail` or `hang`; a get can also be `idle`, and fetch nothing.
  */
-#include "nvshmem/pe.h"
+#include "programs/nvshmem/pe.h"
 
 #include <fcntl.h>
 #include <poll.h>

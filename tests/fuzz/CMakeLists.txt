@@ -3,7 +3,7 @@
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz_*.c)
 add_library(xb_fuzz STATIC EXCLUDE_FROM_ALL fuzz.c ../unit/plan/plans.c)
 target_include_directories(xb_fuzz PUBLIC ../unit)
-target_link_libraries(xb_fuzz PUBLIC xb_report PkgConfig::CMOCKA)
+target_link_libraries(xb_fuzz PUBLIC ${xb_layers} PkgConfig::CMOCKA)
 
 add_custom_target(fuzzers)
 foreach(source ${fuzzers})

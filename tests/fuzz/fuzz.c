@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "plan/presets/show.h"
+#include "plan/yaml/writer.h"
 
 enum { MOST_TESTS = 32 };
 

@@ -1,8 +1,8 @@
 /* Config lines, as written here and as TransferBench's dialect reads them. */
 #include "fuzz.h"
 
-#include "plan/input.h"
-#include "plan/line.h"
+#include "input/decode.h"
+#include "plan/lines/line.h"
 
 static void parse_as_later_line(const uint8_t *data, size_t size)
 {

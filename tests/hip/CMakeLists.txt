@@ -2,15 +2,15 @@
 if(NOT TARGET xferbench-hip)
   return()
 endif()
-file(GLOB own CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpu/hip/*.c)
+file(GLOB own CONFIGURE_DEPENDS ${xb_gpu}/hip/*.c)
 # The virtual-memory calls have no fakes.
 list(FILTER own EXCLUDE REGEX "/driver.c$")
-add_library(hip_faked OBJECT EXCLUDE_FROM_ALL ${own} ${PROJECT_SOURCE_DIR}/src/gpu/runtime.c
+add_library(hip_faked OBJECT EXCLUDE_FROM_ALL ${own} ${xb_gpu}/runtime.c
             fake_hip.c fake_hsa.c fixture.c)
 target_compile_definitions(hip_faked PUBLIC XB_HIP)
 target_include_directories(hip_faked PUBLIC ../unit)
 target_include_directories(hip_faked SYSTEM PUBLIC ${XB_HIP_INCLUDE} ${XB_HSA_INCLUDE})
-target_link_libraries(hip_faked PUBLIC xb_base PkgConfig::CMOCKA)
+target_link_libraries(hip_faked PUBLIC xb_model PkgConfig::CMOCKA)
 # HSA's header declares hsa_init() without a prototype.
 set_source_files_properties(fake_hsa.c PROPERTIES COMPILE_OPTIONS -Wno-missing-prototypes)
 

@@ -1,5 +1,5 @@
 // The stream kernel's inner step, on its own so that its assembly is quick to make.
-#include "gpu/stream_tile.cuh"
+#include "plugins/gpu/kernels/stream_tile.cuh"
 
 __global__ void __launch_bounds__(1024, 1) probe(const xb_kernel_job *job, uint32_t *checksum)
 {

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "fake.h"
-#include "gpu/hip/absence.h"
-#include "gpu/kernels.h"
+#include "plugins/gpu/hip/absence.h"
+#include "plugins/gpu/kernels/kernels.h"
 
 static void each_gpu_is_described_by_the_agent_at_its_address(void **state)
 {

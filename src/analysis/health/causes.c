@@ -2,7 +2,7 @@
 
 #include "analysis/health/judge.h"
 #include "analysis/peaks.h"
-#include "base/throttle.h"
+#include "model/throttle.h"
 
 /* How much another node must beat the nearest by. */
 static const double FAR_GAIN = 1.2;

@@ -2,7 +2,7 @@
 #ifndef XB_ANALYSIS_HEALTH_CAUSES_H
 #define XB_ANALYSIS_HEALTH_CAUSES_H
 
-#include "analysis/health/parts.h"
+#include "analysis/health/components.h"
 
 /* The most observations that a finding has. */
 #define XB_MOST_OBSERVED 12

@@ -1,7 +1,7 @@
 #include "analysis/health/diagnosis.h"
 
 #include "analysis/health/causes.h"
-#include "plan/devices.h"
+#include "plan/check/devices.h"
 
 enum { PATHS_QUOTED = 3 };
 

@@ -12,7 +12,7 @@ struct shares {
 
 enum factor_row {
 #define FACTORS(name, peak_warn, peak_fail, equal_warn, equal_fail, source) name,
-#include "analysis/health/efficiency.def"
+#include "analysis/health/thresholds.def"
 #undef FACTORS
 };
 
@@ -22,7 +22,7 @@ static const struct factors {
 } table[] = {
 #define FACTORS(name, peak_warn, peak_fail, equal_warn, equal_fail, source)                        \
     {{peak_warn, peak_fail}, {equal_warn, equal_fail}},
-#include "analysis/health/efficiency.def"
+#include "analysis/health/thresholds.def"
 #undef FACTORS
 };
 

@@ -2,7 +2,7 @@
 #ifndef XB_ANALYSIS_HEALTH_JUDGE_H
 #define XB_ANALYSIS_HEALTH_JUDGE_H
 
-#include "analysis/health/fleet_norms.h"
+#include "analysis/health/fleet_medians.h"
 
 /* What paths are held to, beyond their own machine. The last two may be empty. */
 struct xb_yardsticks {

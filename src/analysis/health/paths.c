@@ -5,7 +5,7 @@
 
 #include "analysis/peaks.h"
 #include "analysis/ranks.h"
-#include "plan/ops/rules.h"
+#include "settings/op_options.h"
 
 static const char *const kind_names[XB_PATH_KINDS] = {
     "host_memory", "gpu_memory",      "upload",        "download",   "both_ways",

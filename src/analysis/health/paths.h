@@ -2,7 +2,7 @@
 #ifndef XB_ANALYSIS_HEALTH_PATHS_H
 #define XB_ANALYSIS_HEALTH_PATHS_H
 
-#include "engine/result.h"
+#include "result/result.h"
 
 enum xb_path_kind {
     XB_HOST_MEMORY,

@@ -2,7 +2,7 @@
 #ifndef XB_ANALYSIS_HEALTH_VERIFICATION_H
 #define XB_ANALYSIS_HEALTH_VERIFICATION_H
 
-#include "engine/result.h"
+#include "result/result.h"
 
 /* The paths that were measured without a check of their data. Of a fleet, those of all ranks. */
 size_t xb_count_unverified(const struct xb_result *result);

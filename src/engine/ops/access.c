@@ -1,9 +1,9 @@
 /* The driver of `access`. base/access.h says what the buffer holds, and why that is a proof. */
-#include "base/access.h"
+#include "model/access.h"
 
 #include <inttypes.h>
 
-#include "cpu/routines.h"
+#include "engine/executors/cpu/routines.h"
 #include "engine/ops/driver.h"
 #include "engine/verdict.h"
 #include "plan/ops/rules.h"

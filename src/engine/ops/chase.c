@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
-#include "cpu/routines.h"
+#include "engine/executors/cpu/routines.h"
 #include "engine/ops/driver.h"
 #include "engine/verdict.h"
 #include "plan/ops/rules.h"

@@ -5,7 +5,7 @@
 #ifndef XB_ENGINE_OPS_DRIVER_H
 #define XB_ENGINE_OPS_DRIVER_H
 
-#include "engine/stage.h"
+#include "engine/test_context.h"
 
 /* Any of the functions but `open` and `check` may be NULL. */
 struct xb_op_driver {

@@ -1,7 +1,7 @@
 /* The driver of `get`, from memory of this process or of the helper. NVSHMEM has its own. */
-#include "engine/helper.h"
 #include "engine/ops/driver.h"
 #include "engine/ops/get_nvshmem.h"
+#include "engine/ops/helper_client.h"
 #include "engine/verdict.h"
 
 static bool is_via(const struct xb_stage *stage, size_t job, enum xb_get_via via)

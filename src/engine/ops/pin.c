@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "engine/ops/driver.h"
-#include "engine/ops/pin_ladders.h"
+#include "engine/ops/pin_sequences.h"
 #include "engine/verdict.h"
 
 struct climber {

@@ -1,8 +1,8 @@
 /* Exporting GPU memory, which the helper process then opens and closes. */
 #include <stdlib.h>
 
-#include "engine/helper.h"
-#include "engine/ops/pin_ladders.h"
+#include "engine/ops/helper_client.h"
+#include "engine/ops/pin_sequences.h"
 
 struct loan {
     const struct xb_stage *stage;

@@ -5,8 +5,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "engine/ops/pin_ladders.h"
-#include "machine/pages_supply.h"
+#include "engine/ops/pin_sequences.h"
+#include "machine/pages/limits.h"
 
 static xb_status lock(void *context, double *ns, xb_error *error)
 {

@@ -1,6 +1,6 @@
 /* The driver of `pingpong`. Flags count up through all iterations, so no lap can pass for another.
  */
-#include "cpu/routines.h"
+#include "engine/executors/cpu/routines.h"
 #include "engine/ops/driver.h"
 #include "engine/verdict.h"
 

@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_OPS_RUNS_H
 #define XB_ENGINE_OPS_RUNS_H
 
-#include "engine/result.h"
+#include "result/result.h"
 
 /* Starts zeroed. */
 struct xb_runs {

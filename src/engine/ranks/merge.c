@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "engine/ranks/parcel.h"
+#include "result/pack.h"
 
 /* The notes of the ranks so far as they were given, and as they are to be shown. */
 struct digest {

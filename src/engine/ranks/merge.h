@@ -2,8 +2,8 @@
 #ifndef XB_ENGINE_RANKS_MERGE_H
 #define XB_ENGINE_RANKS_MERGE_H
 
-#include "engine/ranks/world.h"
-#include "engine/result.h"
+#include "engine/ranks/comm.h"
+#include "result/result.h"
 
 /*
  * Of all ranks, after a test. A rank that `has_row` gives its result's last. On rank 0 that row is

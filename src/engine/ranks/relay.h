@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-#include "engine/ranks/world.h"
+#include "engine/ranks/comm.h"
 
 /* Never blocks. Tells the others if *interrupted is set, and sets it if one of them has told. */
 void xb_relay_exchange(struct xb_world *world, atomic_bool *interrupted);

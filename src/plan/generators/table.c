@@ -1,5 +1,5 @@
 /* Every generator that a plan can name. */
-#include "plan/generators/sweep.h"
+#include "plan/generators/sweep/sweep.h"
 
 extern const struct xb_generator xb_a2a_generator, xb_broadcast_generator, xb_cluster_a2a_generator,
     xb_cluster_pairs_generator, xb_crowds_generator, xb_nic_rings_generator, xb_p2p_generator,

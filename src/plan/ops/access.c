@@ -1,24 +1,6 @@
 /* The rules of `access`. */
-#include "plan/check.h"
+#include "plan/check/check.h"
 #include "plan/ops/table.h"
-
-static const struct xb_setting_row options[] = {
-    {XB_OPTION("pattern", access.pattern, "sequential"), .type = &xb_type_choice,
-     XB_ROW_WORDS({"sequential", XB_SEQUENTIAL}, {"random", XB_RANDOM}),
-     .values = "sequential or random"},
-    {XB_OPTION("operation", access.operation, "read"), .type = &xb_type_choice,
-     XB_ROW_WORDS({"read", XB_ACCESS_READ}, {"write", XB_ACCESS_WRITE}, {"cas", XB_ACCESS_CAS}),
-     .values = "read, write or cas"},
-    {XB_OPTION("item_bytes", access.item_bytes, "8"), .type = &xb_type_integer, .min = 4, .max = 8,
-     .multiple = 4, XB_ROW_WORDS({"16", 16}), .values = "4, 8 or 16"},
-    {XB_OPTION("tile", access.tile, "1"), .type = &xb_type_integer, .min = 1, .max = 2,
-     XB_ROW_WORDS({"4", 4}, {"8", 8}, {"16", 16}, {"32", 32}), .values = "1, 2, 4, 8, 16 or 32"},
-    {XB_OPTION("misaligned", access.misaligned, "off"), XB_ROW_SWITCH},
-    {XB_BLOCK_SIZE_OPTION(access.block_size, "1024")},
-    {XB_OPTION("loop_length", access.loop_length, "1000"), XB_ROW_INTEGER(1, 1000000)},
-    {XB_OPTION("target_cycles", access.target_cycles, "100000000"),
-     XB_ROW_INTEGER(0, 100000000000)},
-};
 
 static xb_status check_form(const struct xb_transfer *transfer, xb_error *error)
 {
@@ -67,5 +49,4 @@ xb_status xb_check_access_size(const struct xb_access_options *access, uint64_t 
     return XB_OK;
 }
 
-const struct xb_op_rules xb_access_rules = {XB_OPTIONS(options), .check_form = check_form,
-                                            .check = check};
+const struct xb_op_rules xb_access_rules = {.check_form = check_form, .check = check};

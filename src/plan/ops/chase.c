@@ -1,13 +1,6 @@
 /* The rules of `chase`. */
-#include "plan/check.h"
+#include "plan/check/check.h"
 #include "plan/ops/table.h"
-
-static const struct xb_setting_row options[] = {
-    {XB_OPTION("loads", chase.loads, "auto"), .type = &xb_type_integer, .min = 1, .max = 100000000,
-     XB_ROW_WORDS({"auto", XB_AUTO}), .values = "auto, or 1 to 100000000"},
-    {XB_OPTION("stride", chase.stride, "128"), .type = &xb_type_size, .min = 8, .max = 1 << 30,
-     .multiple = 8, .values = "a size that is a multiple of 8, from 8 to 1G"},
-};
 
 xb_status xb_check_chase_size(const struct xb_chase_options *chase, uint64_t bytes, xb_error *error)
 {
@@ -28,5 +21,5 @@ static xb_status check(const struct xb_machine *machine, const struct xb_setting
     return xb_check_chase_size(&transfer->options.chase, transfer->bytes, error);
 }
 
-const struct xb_op_rules xb_chase_rules = {XB_OPTIONS(options), .is_solitary = true,
-                                           .check_form = xb_check_one_memory, .check = check};
+const struct xb_op_rules xb_chase_rules = {
+    .is_solitary = true, .check_form = xb_check_one_memory, .check = check};

@@ -3,12 +3,6 @@
 
 #include "plan/ops/table.h"
 
-static const struct xb_setting_row options[] = {
-    {XB_OPTION("blocks", clocks.blocks, "0"), XB_ROW_INTEGER(0, 1048576)},
-    {XB_OPTION("readings", clocks.readings, "10000"), XB_ROW_INTEGER(1, 100000)},
-    {XB_OPTION("barrier", clocks.barrier, "on"), XB_ROW_SWITCH},
-};
-
 uint32_t xb_clocks_blocks(const struct xb_clocks_options *clocks, const struct xb_gpu *gpu)
 {
     if (clocks->blocks > 0)
@@ -37,5 +31,5 @@ static xb_status check(const struct xb_machine *machine, const struct xb_setting
     return XB_OK;
 }
 
-const struct xb_op_rules xb_clocks_rules = {XB_OPTIONS(options), .is_solitary = true,
-                                            .check_form = check_form, .check = check};
+const struct xb_op_rules xb_clocks_rules = {
+    .is_solitary = true, .check_form = check_form, .check = check};

@@ -1,17 +1,6 @@
 /* The rules of `get`. */
-#include "plan/check.h"
+#include "plan/check/check.h"
 #include "plan/ops/table.h"
-
-static const struct xb_setting_row options[] = {
-    {XB_OPTION("scope", get.scope, "thread"), .type = &xb_type_choice,
-     XB_ROW_WORDS({"thread", XB_SCOPE_THREAD}, {"warp", XB_SCOPE_WARP}, {"block", XB_SCOPE_BLOCK}),
-     .values = "thread, warp or block"},
-    {XB_OPTION("via", get.via, "pointer"), .type = &xb_type_choice,
-     XB_ROW_WORDS({"pointer", XB_VIA_POINTER}, {"ipc", XB_VIA_IPC}, {"nvshmem", XB_VIA_NVSHMEM}),
-     .values = "pointer, ipc or nvshmem"},
-    {XB_OPTION("gets", get.gets, "20"), XB_ROW_INTEGER(1, 1000000)},
-    {XB_BLOCK_SIZE_OPTION(get.block_size, "256")},
-};
 
 static xb_status check_form(const struct xb_transfer *transfer, xb_error *error)
 {
@@ -47,6 +36,5 @@ static const char *sole_kind(const struct xb_transfer *transfer)
     return transfer->options.get.via == XB_VIA_NVSHMEM ? "get through NVSHMEM" : NULL;
 }
 
-const struct xb_op_rules xb_get_rules = {XB_OPTIONS(options), .is_solitary = true,
-                                         .check_form = check_form, .check = check,
-                                         .sole_kind = sole_kind};
+const struct xb_op_rules xb_get_rules = {
+    .is_solitary = true, .check_form = check_form, .check = check, .sole_kind = sole_kind};

@@ -1,19 +1,8 @@
 /* The rules of `pin`. */
 #include <inttypes.h>
 
-#include "plan/devices.h"
+#include "plan/check/devices.h"
 #include "plan/ops/table.h"
-
-static const struct xb_setting_row options[] = {
-    {XB_OPTION("method", pin.method, "mlock"), .type = &xb_type_choice,
-     XB_ROW_WORDS({"mlock", XB_PIN_MLOCK}, {"register", XB_PIN_REGISTER}, {"vmm", XB_PIN_VMM},
-                  {"ipc", XB_PIN_IPC}, {"dmabuf", XB_PIN_DMABUF}, {"gdrcopy", XB_PIN_GDRCOPY}),
-     .values = "mlock, register, vmm, ipc, dmabuf or gdrcopy"},
-    {XB_OPTION("allocator", pin.allocator, "malloc"), .type = &xb_type_choice,
-     XB_ROW_WORDS({"malloc", XB_ALLOCATOR_MALLOC}, {"vmm", XB_ALLOCATOR_VMM}),
-     .values = "malloc or vmm"},
-    {XB_OPTION("gpu", pin.gpu, "0"), XB_ROW_INTEGER(0, 63)},
-};
 
 static xb_status check_form(const struct xb_transfer *transfer, xb_error *error)
 {
@@ -56,6 +45,5 @@ static const char *sole_kind(const struct xb_transfer *transfer)
     return transfer->options.pin.method == XB_PIN_MLOCK ? NULL : "pin that involves a GPU";
 }
 
-const struct xb_op_rules xb_pin_rules = {XB_OPTIONS(options), .is_solitary = true,
-                                         .check_form = check_form, .check = check,
-                                         .sole_kind = sole_kind};
+const struct xb_op_rules xb_pin_rules = {
+    .is_solitary = true, .check_form = check_form, .check = check, .sole_kind = sole_kind};

@@ -1,45 +1,9 @@
 #include "plan/ops/pingpong.h"
 
-#include "plan/check.h"
+#include "plan/check/check.h"
 #include "plan/ops/table.h"
 
 #define EXAMPLE "for example: 1 1 (N->G0->G1)+1000(N->G1->G0)"
-
-static xb_status read_partner(const struct xb_setting_row *row, const char *text,
-                              struct xb_arena *arena, union xb_setting_data *data, xb_error *error)
-{
-    struct xb_executor partner = {.sub_index = XB_NO_SUB_INDEX};
-    int64_t index = -1;
-
-    (void)row;
-    (void)arena;
-    if (!xb_executor_kind_from_letter(text[0], &partner.kind) ||
-        xb_parse_integer(text + 1, &index, error) != XB_OK || index < 0 || index > INT32_MAX)
-        return XB_FAIL(error, XB_ERROR_INPUT, "that is not an executor");
-    partner.index = (int)index;
-    data->executor = partner;
-    return XB_OK;
-}
-
-static void print_partner(const struct xb_setting_row *row, const union xb_setting_data *data,
-                          struct xb_text *text)
-{
-    (void)row;
-    xb_text_printf(text, "%s", xb_executor_name(data->executor).text);
-}
-
-static const struct xb_setting_type partner_type = {.name = "text",
-                                                    .field_size = sizeof(struct xb_executor),
-                                                    .read = read_partner,
-                                                    .print = print_partner};
-
-static const struct xb_setting_row options[] = {
-    {XB_OPTION("partner", pingpong.partner, ""), .type = &partner_type,
-     .values = "a CPU or GPU executor, such as C0 or G1"},
-    {XB_OPTION("laps", pingpong.laps, "1000"), XB_ROW_INTEGER(1, 100000000)},
-    {XB_OPTION("stall_seconds", pingpong.stall_seconds, "2"), .type = &xb_type_number, .max = 1000,
-     .values = "seconds, above 0 and up to 1000"},
-};
 
 static xb_status check_form(const struct xb_transfer *transfer, xb_error *error)
 {
@@ -78,8 +42,8 @@ static xb_status check(const struct xb_machine *machine, const struct xb_setting
     return XB_OK;
 }
 
-const struct xb_op_rules xb_pingpong_rules = {XB_OPTIONS(options), .is_solitary = true,
-                                              .check_form = check_form, .check = check};
+const struct xb_op_rules xb_pingpong_rules = {
+    .is_solitary = true, .check_form = check_form, .check = check};
 
 /* A half's own source plays no part, so neither do its wildcards and its prefix. */
 static size_t take_parts(struct xb_wildcard *whole, const struct xb_wildcard *half, size_t count,

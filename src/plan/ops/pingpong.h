@@ -2,7 +2,7 @@
 #ifndef XB_PLAN_OPS_PINGPONG_H
 #define XB_PLAN_OPS_PINGPONG_H
 
-#include "plan/entry.h"
+#include "plan/lines/entry.h"
 
 #define XB_MAX_LAPS 100000000
 

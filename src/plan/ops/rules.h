@@ -1,14 +1,11 @@
-/* What a plan must know of each op: its options, and which transfers can have it. */
+/* Which transfers can have each op. */
 #ifndef XB_PLAN_OPS_RULES_H
 #define XB_PLAN_OPS_RULES_H
 
 #include "plan/plan.h"
-#include "plan/setting_types.h"
+#include "settings/op_options.h"
 
 struct xb_op_rules {
-    /* Keys of a YAML transfer, with offsets into union xb_op_options. They have no variable. */
-    const struct xb_setting_row *options;
-    size_t option_count;
     /* It has one sub-executor. */
     bool is_solitary;
     /* XB_ERROR_INPUT, without a position. Indices may be unexpanded, and `bytes` may be 0. */
@@ -26,17 +23,6 @@ struct xb_op_rules {
 /* Never NULL. */
 const struct xb_op_rules *xb_op_rules(enum xb_op op);
 
-/* Sets the op, and its options to their defaults. */
-xb_status xb_transfer_set_op(struct xb_transfer *transfer, enum xb_op op, xb_error *error);
-
-/* Reads `text` into the row's option. The error has no position. */
-xb_status xb_transfer_set_option(struct xb_transfer *transfer, const struct xb_setting_row *row,
-                                 const char *text, xb_error *error);
-
-/* Appends the option's canonical text; nothing if it has no default and is not set. */
-void xb_print_option(struct xb_text *text, const struct xb_transfer *transfer,
-                     const struct xb_setting_row *row);
-
 /*
  * XB_ERROR_UNAVAILABLE for a size that the op cannot take. A plan's check sees only the last size
  * of a sweep, so drivers ask again.
@@ -48,8 +34,5 @@ xb_status xb_check_chase_size(const struct xb_chase_options *chase, uint64_t byt
 
 /* How many blocks read the clock on this GPU. */
 uint32_t xb_clocks_blocks(const struct xb_clocks_options *clocks, const struct xb_gpu *gpu);
-
-/* Appends "laps=10 partner=G1". */
-void xb_print_options(struct xb_text *text, const struct xb_transfer *transfer, bool with_defaults);
 
 #endif

@@ -1,11 +1,6 @@
 /* The rules of `stream`. What follows from its executor and ends is in form.c and check.c. */
 #include "plan/ops/table.h"
 
-static const struct xb_setting_row options[] = {
-    {XB_OPTION("pace_gb_per_s", stream.pace_gb_per_s, ""), .type = &xb_type_number, .max = 1000000,
-     .values = "GB/s, above 0 and up to 1000000"},
-};
-
 static xb_status check_form(const struct xb_transfer *transfer, xb_error *error)
 {
     const enum xb_executor_kind kind = transfer->executor.kind;
@@ -16,4 +11,4 @@ static xb_status check_form(const struct xb_transfer *transfer, xb_error *error)
     return XB_OK;
 }
 
-const struct xb_op_rules xb_stream_rules = {XB_OPTIONS(options), .check_form = check_form};
+const struct xb_op_rules xb_stream_rules = {.check_form = check_form};

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "plan/scanner.h"
+#include "input/scanner.h"
 
 #define FORMS "write [SECTION] or KEY = VALUE, and start a comment with ; or #"
 /* inih names a section only beside a key, so it is given one. */

@@ -2,7 +2,7 @@
 #ifndef XB_PLAN_PRESETS_PARAMETER_H
 #define XB_PLAN_PRESETS_PARAMETER_H
 
-#include "plan/setting_types.h"
+#include "settings/types.h"
 
 struct xb_parameter_kind {
     const char *name;

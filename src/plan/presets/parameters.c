@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/typed.h"
+#include "plan/compat/transferbench.h"
+#include "plan/compat/variables.h"
 #include "plan/presets/declarations.h"
-#include "plan/presets/later_defaults.h"
-#include "plan/settings_ledger.h"
-#include "plan/variables.h"
+#include "settings/provenance.h"
 
 struct binding {
     const struct xb_plan_source *source;

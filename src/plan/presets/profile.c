@@ -4,10 +4,10 @@
 
 #include "base/array.h"
 #include "base/typed.h"
-#include "plan/input.h"
+#include "input/decode.h"
 #include "plan/presets/catalog.h"
 #include "plan/presets/ini_line.h"
-#include "plan/settings_ledger.h"
+#include "settings/provenance.h"
 
 #define GENERAL "general"
 

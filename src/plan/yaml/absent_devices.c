@@ -1,7 +1,7 @@
 #include "plan/yaml/absent_devices.h"
 
 #include "base/number.h"
-#include "plan/devices.h"
+#include "plan/check/devices.h"
 
 static bool was_given(const struct xb_plan *plan, int index)
 {

@@ -2,7 +2,7 @@
 #ifndef XB_PLAN_YAML_AXIS_H
 #define XB_PLAN_YAML_AXIS_H
 
-#include "plan/yaml/place.h"
+#include "plan/yaml/context.h"
 
 #define XB_YAML_MAX_AXIS_ITEMS 65536
 

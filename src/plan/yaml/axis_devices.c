@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/suggest.h"
-#include "plan/devices.h"
+#include "plan/check/devices.h"
 #include "plan/ranks.h"
 #include "plan/yaml/axis.h"
 

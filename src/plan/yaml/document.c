@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "plan/input.h"
+#include "input/decode.h"
 #include "plan/yaml/index.h"
 #include "plan/yaml/map.h"
-#include "plan/yaml/slips.h"
+#include "plan/yaml/typo_hints.h"
 
 /* A node, and what it would come to with its aliases written out. */
 struct subtree {

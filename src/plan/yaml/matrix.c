@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plan/setting_table.h"
 #include "plan/yaml/axis.h"
+#include "settings/table.h"
 
 enum { LABEL_BYTES = 200 };
 

@@ -1,6 +1,6 @@
 #include "plan/yaml/overrides.h"
 
-#include "plan/setting_table.h"
+#include "settings/table.h"
 
 enum { STEPS_TO_COPY = 100 };
 

@@ -2,7 +2,7 @@
 #ifndef XB_PLAN_YAML_OVERRIDES_H
 #define XB_PLAN_YAML_OVERRIDES_H
 
-#include "plan/yaml/place.h"
+#include "plan/yaml/context.h"
 
 #define XB_YAML_MAX_TEST_SETTINGS 10000
 

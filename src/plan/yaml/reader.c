@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "plan/input.h"
+#include "input/decode.h"
 #include "plan/presets/parameters.h"
 #include "plan/yaml/absent_devices.h"
 #include "plan/yaml/overrides.h"

@@ -2,8 +2,8 @@
 #ifndef XB_PLAN_YAML_ROUTES_H
 #define XB_PLAN_YAML_ROUTES_H
 
-#include "plan/line.h"
-#include "plan/yaml/place.h"
+#include "plan/lines/line.h"
+#include "plan/yaml/context.h"
 
 /*
  * Reads a transfer's `route`, or its `src`, `executor` and `dst`. Wildcards are kept in the arena.

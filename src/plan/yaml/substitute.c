@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/typed.h"
-#include "plan/yaml/place.h"
+#include "plan/yaml/context.h"
 
 enum { LONGEST_NAME = 128, MOST_SUGGESTED = 256 };
 

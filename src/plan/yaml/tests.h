@@ -2,7 +2,7 @@
 #ifndef XB_PLAN_YAML_TESTS_H
 #define XB_PLAN_YAML_TESTS_H
 
-#include "plan/yaml/place.h"
+#include "plan/yaml/context.h"
 
 xb_status xb_yaml_tests(const struct xb_place *place, const struct xb_yaml *root);
 

@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "plan/check.h"
-#include "plan/ops/rules.h"
+#include "plan/check/check.h"
 #include "plan/ranks.h"
 #include "plan/yaml/matrix.h"
 #include "plan/yaml/routes.h"
 #include "plan/yaml/views.h"
+#include "settings/op_options.h"
 
 enum { ROUTES_IN_NAME = 3, MOST_OPTIONS = 24 };
 
@@ -86,18 +86,18 @@ static xb_status read_op(const struct xb_place *place, const struct xb_yaml *map
 static xb_status read_options(const struct xb_place *place, const struct xb_yaml *map,
                               struct xb_transfer *transfer, bool *unknown)
 {
-    const struct xb_op_rules *rules = xb_op_rules(transfer->op);
+    const struct xb_option_table table = xb_options_of(transfer->op);
     const char *keys[XB_COUNT(transfer_keys) + MOST_OPTIONS] = {0};
     char what[64];
 
     memcpy(keys, transfer_keys, sizeof transfer_keys);
-    for (size_t o = 0; o < rules->option_count && o < MOST_OPTIONS; o++)
-        keys[XB_COUNT(transfer_keys) - 1 + o] = rules->options[o].key;
+    for (size_t o = 0; o < table.count && o < MOST_OPTIONS; o++)
+        keys[XB_COUNT(transfer_keys) - 1 + o] = table.rows[o].key;
     xb_format(what, sizeof what, "a transfer whose op is %s", xb_op_name(transfer->op));
     XB_TRY(xb_yaml_check_keys(map, keys, transfer->op == XB_OP_STREAM ? "a transfer" : what,
                               place->error));
-    for (size_t o = 0; o < rules->option_count; o++) {
-        const struct xb_setting_row *row = &rules->options[o];
+    for (size_t o = 0; o < table.count; o++) {
+        const struct xb_setting_row *row = &table.rows[o];
         struct xb_yaml_value value;
 
         XB_TRY(xb_yaml_plain(place, xb_yaml_get(map, row->key), row->key, &value));

@@ -2,7 +2,7 @@
 #ifndef XB_PLAN_YAML_TRANSFERS_H
 #define XB_PLAN_YAML_TRANSFERS_H
 
-#include "plan/yaml/place.h"
+#include "plan/yaml/context.h"
 
 /* All of it lies in the place's arena. */
 struct xb_yaml_transfers {

@@ -1,8 +1,8 @@
 /* Reading a scalar as text, a word, a switch or a limit. */
 #include <string.h>
 
-#include "plan/setting_types.h"
-#include "plan/yaml/place.h"
+#include "plan/yaml/context.h"
+#include "settings/types.h"
 
 static const char *const transfer_limit_keys[] = {"min_gb_per_s", "max_gb_per_s", NULL};
 static const char *const test_limit_keys[] = {"min_gb_per_s", "max_gb_per_s", "min_total_gb_per_s",

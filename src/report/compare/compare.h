@@ -1,9 +1,9 @@
 /* The formats of a comparison. Each runs under the C locale, and leaves its faults in the sink. */
-#ifndef XB_REPORT_COMPARE_H
-#define XB_REPORT_COMPARE_H
+#ifndef XB_REPORT_COMPARE_COMPARE_H
+#define XB_REPORT_COMPARE_COMPARE_H
 
-#include "analysis/compare.h"
-#include "report/sink.h"
+#include "analysis/compare/compare.h"
+#include "report/common/sink.h"
 
 typedef void xb_comparison_writer(struct xb_sink *sink, const struct xb_comparison *comparison);
 

@@ -1,7 +1,7 @@
 /* A comparison as one CSV table: a row for each change, then one for each difference. */
 #include "report/csv/csv.h"
+#include "report/common/figures.h"
 #include "report/compare/compare.h"
-#include "report/figures.h"
 
 static const struct xb_change no_change = {.sides = {{.median = NAN}, {.median = NAN}},
                                            .change = NAN,

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "analysis/ranks.h"
+#include "report/common/figures.h"
 #include "report/csv/csv.h"
-#include "report/figures.h"
 #include "report/format.h"
 
 /* A transfer, and what all its rows share. */

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "analysis/ranks.h"
+#include "report/common/figures.h"
+#include "report/common/unicode.h"
 #include "report/csv/csv.h"
-#include "report/figures.h"
-#include "report/unicode.h"
 
 /* Returns whether the caller should go on to write the value. */
 static bool start_cell(struct xb_csv *csv, const char *column)

@@ -1,10 +1,10 @@
 /* The CSV format: one table, of transfers, executors, tests, pairs, views' cells and the run. */
 #include "report/csv/csv.h"
 
+#include "report/common/figures.h"
+#include "report/common/incomplete.h"
 #include "report/csv/row.h"
-#include "report/figures.h"
 #include "report/format.h"
-#include "report/incomplete.h"
 
 static void write_bins(struct xb_sink *sink, const struct xb_result *result, struct xb_csv_row row)
 {

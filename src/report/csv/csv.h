@@ -2,13 +2,13 @@
  * Writing CSV records. Each cell is given with its column's name, and the header is a record like
  * any other, written with `header` set: so names and values cannot drift apart.
  */
-#ifndef XB_REPORT_CSV_H
-#define XB_REPORT_CSV_H
+#ifndef XB_REPORT_CSV_CSV_H
+#define XB_REPORT_CSV_CSV_H
 
 #include "analysis/distribution.h"
-#include "analysis/reading.h"
-#include "report/samples.h"
-#include "report/sink.h"
+#include "analysis/views/cell_value.h"
+#include "report/common/samples.h"
+#include "report/common/sink.h"
 
 /* One record. Starts zeroed, apart from the first two fields. */
 struct xb_csv {

@@ -1,7 +1,7 @@
 /* The CSV columns that depend on a transfer's op. */
-#include "plan/ops/rules.h"
+#include "report/common/figures.h"
 #include "report/csv/csv.h"
-#include "report/figures.h"
+#include "settings/op_options.h"
 
 static void write_latency(struct xb_csv *csv, const struct xb_csv_op *op)
 {

@@ -5,7 +5,7 @@
 
 #include "analysis/peaks.h"
 #include "analysis/ranks.h"
-#include "report/figures.h"
+#include "report/common/figures.h"
 
 static const char *name_of(const struct xb_csv_row *row)
 {

@@ -2,7 +2,7 @@
 #ifndef XB_REPORT_CSV_ROW_H
 #define XB_REPORT_CSV_ROW_H
 
-#include "analysis/grid.h"
+#include "analysis/views/grid.h"
 #include "report/csv/csv.h"
 
 /* What a row speaks of. Whatever does not apply is NULL or 0, and leaves its cells empty. */

@@ -1,7 +1,7 @@
 #include <math.h>
 
+#include "report/common/figures.h"
 #include "report/csv/csv.h"
-#include "report/figures.h"
 
 void xb_csv_soak_columns(struct xb_csv *csv, const struct xb_soak_series *series,
                          const struct xb_soak_bucket *bucket)

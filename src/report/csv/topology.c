@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "analysis/peaks.h"
+#include "report/common/figures.h"
+#include "report/common/ranks.h"
 #include "report/csv/csv.h"
-#include "report/figures.h"
-#include "report/ranks.h"
 
 enum level { HEADER, MACHINE, NODE, GPU, LINK, LOST_GPU, NIC, RANK };
 

@@ -1,11 +1,11 @@
 /* The parts of the HTML format: one page, with no script and nothing to fetch. */
-#ifndef XB_REPORT_HTML_H
-#define XB_REPORT_HTML_H
+#ifndef XB_REPORT_HTML_HTML_H
+#define XB_REPORT_HTML_HTML_H
 
-#include "analysis/grid.h"
-#include "report/figures.h"
-#include "report/sink.h"
-#include "report/words.h"
+#include "analysis/views/grid.h"
+#include "report/common/figures.h"
+#include "report/common/sink.h"
+#include "report/common/words.h"
 
 struct xb_page {
     struct xb_sink *sink;

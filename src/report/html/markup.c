@@ -1,8 +1,8 @@
 /* Writing markup in which users' text stays text. */
 #include <string.h>
 
+#include "report/common/unicode.h"
 #include "report/html/html.h"
-#include "report/unicode.h"
 
 static void write_escaped(struct xb_sink *sink, const char *raw)
 {

@@ -1,8 +1,8 @@
 /* The page's reference sections: tests, notes, settings and the machine. */
-#include "analysis/numbering.h"
 #include "analysis/peaks.h"
+#include "analysis/views/numbering.h"
+#include "report/common/ranks.h"
 #include "report/html/html.h"
-#include "report/ranks.h"
 
 #define MOST_ROWS 1000
 #define MOST_OPEN_ROWS 60

@@ -1,5 +1,5 @@
 /* The page's first section: a healthcheck's verdict and findings, or any other run's outcome. */
-#include "analysis/health/fleet_roster.h"
+#include "analysis/health/fleet_summary.h"
 #include "analysis/health/verification.h"
 #include "report/html/html.h"
 

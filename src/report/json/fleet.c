@@ -1,5 +1,5 @@
 /* A healthcheck of several ranks as JSON. */
-#include "analysis/health/fleet_roster.h"
+#include "analysis/health/fleet_summary.h"
 #include "report/json/json.h"
 
 static json_t *member_list(const struct xb_result *result)

@@ -1,9 +1,9 @@
 /* The JSON format: the run as a whole. Tests are built and written one at a time. */
 #include "report/json/json.h"
 
-#include "report/figures.h"
+#include "report/common/figures.h"
+#include "report/common/incomplete.h"
 #include "report/format.h"
-#include "report/incomplete.h"
 
 static json_t *peer_list(const struct xb_result *result)
 {

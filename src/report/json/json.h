@@ -3,13 +3,13 @@
  * memory ran out. Every call that takes a value takes its reference too, and passes a NULL on. So a
  * tree is built without checks, and checked once.
  */
-#ifndef XB_REPORT_JSON_H
-#define XB_REPORT_JSON_H
+#ifndef XB_REPORT_JSON_JSON_H
+#define XB_REPORT_JSON_JSON_H
 
 #include <jansson.h>
 
-#include "engine/result.h"
-#include "report/sink.h"
+#include "report/common/sink.h"
+#include "result/result.h"
 
 struct xb_json_member {
     const char *key;

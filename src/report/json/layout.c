@@ -1,5 +1,5 @@
 /* Laying JSON out in lines. Jansson spells the values, but would give each sample a line. */
-#include "report/figures.h"
+#include "report/common/figures.h"
 #include "report/json/json.h"
 
 static bool is_container(const json_t *value)

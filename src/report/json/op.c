@@ -1,18 +1,18 @@
 /* What a transfer's op adds to its JSON: options, latencies, steps and runs. */
 #include <string.h>
 
-#include "base/throttle.h"
-#include "plan/ops/rules.h"
-#include "report/figures.h"
+#include "model/throttle.h"
+#include "report/common/figures.h"
 #include "report/json/json.h"
+#include "settings/op_options.h"
 
 static json_t *option_object(const struct xb_transfer *transfer)
 {
-    const struct xb_op_rules *rules = xb_op_rules(transfer->op);
+    const struct xb_option_table table = xb_options_of(transfer->op);
     json_t *object = json_object();
 
-    for (size_t o = 0; o < rules->option_count; o++) {
-        const struct xb_setting_row *row = &rules->options[o];
+    for (size_t o = 0; o < table.count; o++) {
+        const struct xb_setting_row *row = &table.rows[o];
         struct xb_json_member member = {row->key, NULL};
         struct xb_text text = {0};
 

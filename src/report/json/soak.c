@@ -1,4 +1,4 @@
-#include "report/figures.h"
+#include "report/common/figures.h"
 #include "report/json/json.h"
 
 static json_t *bucket_object(const struct xb_soak_bucket *bucket)

@@ -4,7 +4,7 @@
 
 #include "analysis/peaks.h"
 #include "analysis/ranks.h"
-#include "report/figures.h"
+#include "report/common/figures.h"
 #include "report/json/json.h"
 
 static json_t *rate_object(const struct xb_summary *rate)

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "report/unicode.h"
+#include "report/common/unicode.h"
 
 json_t *xb_json_extend(json_t *object, const struct xb_json_member *members, size_t count)
 {

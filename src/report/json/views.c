@@ -1,7 +1,7 @@
 /* Views as JSON: what the plan declared, and what was worked out from the tests. */
 #include <math.h>
 
-#include "analysis/grid.h"
+#include "analysis/views/grid.h"
 #include "report/json/json.h"
 
 typedef json_t *band_value(const struct xb_grid *grid, const struct xb_band *band);

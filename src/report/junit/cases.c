@@ -2,9 +2,9 @@
 
 #include "analysis/peaks.h"
 #include "analysis/ranks.h"
-#include "report/figures.h"
+#include "report/common/figures.h"
+#include "report/common/words.h"
 #include "report/junit/junit.h"
-#include "report/words.h"
 
 size_t xb_junit_case_count(const struct xb_result *result)
 {

@@ -1,11 +1,11 @@
 /* The JUnit XML format: one suite. Its counts come first, so it is written whole at the end. */
 #include "report/junit/junit.h"
-#include "report/ranks.h"
+#include "report/common/ranks.h"
 
-#include "report/figures.h"
+#include "report/common/figures.h"
+#include "report/common/incomplete.h"
+#include "report/common/quoting.h"
 #include "report/format.h"
-#include "report/incomplete.h"
-#include "report/quoting.h"
 
 /* A parser would turn the blanks of an attribute into spaces, and a return anywhere into "\n". */
 static const struct xb_quoting in_attribute[] = {

@@ -1,9 +1,9 @@
 /* The test cases of the JUnit format, apart from their XML. */
-#ifndef XB_REPORT_JUNIT_H
-#define XB_REPORT_JUNIT_H
+#ifndef XB_REPORT_JUNIT_JUNIT_H
+#define XB_REPORT_JUNIT_JUNIT_H
 
 #include "base/text.h"
-#include "engine/result.h"
+#include "result/result.h"
 
 enum xb_junit_state {
     XB_JUNIT_PASSED,

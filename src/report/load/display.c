@@ -1,7 +1,7 @@
 /* Showing a result otherwise than it was saved. */
-#include "engine/result.h"
-#include "plan/setting_table.h"
-#include "plan/settings_judging.h"
+#include "result/result.h"
+#include "settings/judging.h"
+#include "settings/table.h"
 
 static bool is_of_display(const struct xb_setting_row *row)
 {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "plan/scanner.h"
+#include "input/scanner.h"
 
 /* The tree takes about 80 bytes for a key or a value, and four times that for an object. */
 enum { MAX_VALUES = 8000000, VALUES_AN_OBJECT = 4 };

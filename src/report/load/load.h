@@ -8,7 +8,7 @@
 
 #include <jansson.h>
 
-#include "engine/result.h"
+#include "result/result.h"
 
 struct xb_loader {
     const char *name;

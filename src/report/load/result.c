@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "plan/input.h"
+#include "input/decode.h"
 #include "report/load/file.h"
 #include "report/load/load.h"
 

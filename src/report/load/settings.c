@@ -1,9 +1,9 @@
 /* Settings, parameters and ops' options, from typed values back to their canonical text. */
 #include <string.h>
 
-#include "plan/ops/rules.h"
-#include "plan/setting_table.h"
 #include "report/load/load.h"
+#include "settings/op_options.h"
+#include "settings/table.h"
 
 #define MAX_SETTINGS 1024
 
@@ -124,7 +124,7 @@ void xb_load_settings(const struct xb_spot *spot, const struct xb_field *field, 
 void xb_load_options(const struct xb_spot *spot, const struct xb_field *field, void *target)
 {
     struct xb_transfer *transfer = target;
-    const struct xb_op_rules *rules = xb_op_rules(transfer->op);
+    const struct xb_option_table table = xb_options_of(transfer->op);
     xb_error error;
 
     (void)field;
@@ -132,8 +132,8 @@ void xb_load_options(const struct xb_spot *spot, const struct xb_field *field, v
         xb_spot_refuse(spot, "expected an object");
     spot->loader->result->arena.failed |=
         xb_transfer_set_op(transfer, transfer->op, &error) != XB_OK;
-    for (size_t o = 0; o < rules->option_count; o++) {
-        const struct xb_setting_row *row = &rules->options[o];
+    for (size_t o = 0; o < table.count; o++) {
+        const struct xb_setting_row *row = &table.rows[o];
         const struct xb_spot option = xb_spot_member(spot, row->key);
 
         if (option.value && xb_transfer_set_option(transfer, row, text_of(&option, row->type->name),

@@ -3,7 +3,7 @@
 #ifndef XB_REPORT_LOAD_SPLITTER_H
 #define XB_REPORT_LOAD_SPLITTER_H
 
-#include "plan/input.h"
+#include "input/decode.h"
 
 enum xb_cut {
     XB_CUT_AT_TESTS,   /* after the "[" of the top-level key "tests" */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/throttle.h"
+#include "model/throttle.h"
 #include "report/load/load.h"
 
 /* Adding one compares it with all the others. */

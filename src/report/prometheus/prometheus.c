@@ -7,9 +7,9 @@
 #include "analysis/ranks.h"
 #include "base/clock.h"
 #include "base/number.h"
-#include "report/figures.h"
+#include "report/common/figures.h"
+#include "report/common/incomplete.h"
 #include "report/format.h"
-#include "report/incomplete.h"
 
 /* What a sample speaks of. A test's metrics have no transfer. */
 struct subject {

@@ -2,11 +2,11 @@
  * Writing Prometheus's text format. A family's samples must lie together, so each is begun once and
  * then given them all. One that gets no sample leaves no trace.
  */
-#ifndef XB_REPORT_PROMETHEUS_H
-#define XB_REPORT_PROMETHEUS_H
+#ifndef XB_REPORT_PROMETHEUS_PROMETHEUS_H
+#define XB_REPORT_PROMETHEUS_PROMETHEUS_H
 
-#include "engine/result.h"
-#include "report/sink.h"
+#include "report/common/sink.h"
+#include "result/result.h"
 
 #define XB_BYTES_PER_GB 1e9
 #define XB_PROM_MAX_LABELS 9

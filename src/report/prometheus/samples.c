@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "report/figures.h"
+#include "report/common/figures.h"
+#include "report/common/quoting.h"
 #include "report/prometheus/prometheus.h"
-#include "report/quoting.h"
 
 void xb_prom_family(struct xb_prom *prom, const char *name, const char *help)
 {

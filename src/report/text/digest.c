@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "report/figures.h"
+#include "report/common/figures.h"
 #include "report/text/text.h"
 
 enum { MOST_FAILURES = 20 };

@@ -2,9 +2,9 @@
  */
 #include <string.h>
 
-#include "report/figures.h"
+#include "report/common/figures.h"
+#include "report/common/words.h"
 #include "report/text/grid.h"
-#include "report/words.h"
 
 static void write_best(const struct xb_sheet *sheet)
 {

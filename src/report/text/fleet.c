@@ -1,8 +1,8 @@
 /* A healthcheck of several ranks: what stands out, the groups of hardware, and the hosts to drain.
  */
-#include "analysis/health/fleet_roster.h"
+#include "analysis/health/fleet_summary.h"
 #include "analysis/health/verification.h"
-#include "report/figures.h"
+#include "report/common/figures.h"
 #include "report/text/text.h"
 
 /* So that a thousand hosts stay readable: the first are told in full, and the next in a line each.

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "report/figures.h"
-#include "report/words.h"
+#include "report/common/figures.h"
+#include "report/common/words.h"
 
 /* Columns [first, end), and the indices of their readings. */
 struct block {

@@ -2,8 +2,8 @@
 #ifndef XB_REPORT_TEXT_GRID_H
 #define XB_REPORT_TEXT_GRID_H
 
-#include "analysis/grid.h"
-#include "report/table.h"
+#include "analysis/views/grid.h"
+#include "report/common/table.h"
 
 #define XB_PAGE_WIDTH 100
 

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "analysis/health/verification.h"
-#include "report/figures.h"
+#include "report/common/figures.h"
+#include "report/common/words.h"
 #include "report/text/text.h"
-#include "report/words.h"
 
 static const char *const verdict_words[] = {"not judged", "pass", "WARN", "FAIL"};
 

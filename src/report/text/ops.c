@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "plan/ops/rules.h"
-#include "report/figures.h"
-#include "report/samples.h"
+#include "report/common/figures.h"
+#include "report/common/samples.h"
+#include "report/common/words.h"
 #include "report/text/text.h"
-#include "report/words.h"
+#include "settings/op_options.h"
 
 enum { LONGEST_BAR = 40 };
 

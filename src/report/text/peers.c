@@ -1,5 +1,5 @@
 /* The peer check's pairs as a matrix. */
-#include "report/figures.h"
+#include "report/common/figures.h"
 #include "report/text/text.h"
 
 enum mark { DIRECT, STAGED, WRONG, FAILED, UNKNOWN, MARKS };

@@ -1,10 +1,10 @@
 /* A soak in text: a row for each test, with a bar for each bucket. */
 #include <inttypes.h>
 
-#include "report/figures.h"
-#include "report/table.h"
+#include "report/common/figures.h"
+#include "report/common/table.h"
+#include "report/common/words.h"
 #include "report/text/text.h"
-#include "report/words.h"
 
 /* From 0 to the test's highest figure, so that noise does not look like a trend. */
 static const char *bar_for(const struct xb_soak_bucket *bucket, double highest)

@@ -1,8 +1,8 @@
 /* The tables that follow a test's own: the search for the best count, and who did what. */
 #include <inttypes.h>
 
+#include "report/common/words.h"
 #include "report/text/text.h"
-#include "report/words.h"
 
 static void write_probes(struct xb_sink *sink, const struct xb_display *display,
                          const struct xb_test_result *test)

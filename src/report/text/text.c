@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/health/fleet_roster.h"
-#include "report/figures.h"
+#include "analysis/health/fleet_summary.h"
+#include "report/common/figures.h"
+#include "report/common/ranks.h"
 #include "report/format.h"
-#include "report/ranks.h"
 
 static void write_cpu(struct xb_sink *sink, const struct xb_machine *machine)
 {

@@ -1,9 +1,9 @@
 /* The parts of the text format. */
-#ifndef XB_REPORT_TEXT_H
-#define XB_REPORT_TEXT_H
+#ifndef XB_REPORT_TEXT_TEXT_H
+#define XB_REPORT_TEXT_TEXT_H
 
-#include "engine/result.h"
-#include "report/table.h"
+#include "report/common/table.h"
+#include "result/result.h"
 
 /* A test's transfers, executors and total. Writes nothing if none of it was measured. */
 void xb_text_measurements(struct xb_sink *sink, const struct xb_result *result,

@@ -1,9 +1,9 @@
 /* The machine as text: its nodes and their distances, its GPUs and their links. */
 #include "analysis/peaks.h"
-#include "report/figures.h"
-#include "report/ranks.h"
+#include "report/common/figures.h"
+#include "report/common/ranks.h"
+#include "report/common/words.h"
 #include "report/text/text.h"
-#include "report/words.h"
 
 static void add_text(struct xb_table *table, const char *text)
 {

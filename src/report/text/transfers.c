@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "analysis/peaks.h"
-#include "report/figures.h"
-#include "report/ranks.h"
-#include "report/samples.h"
+#include "report/common/figures.h"
+#include "report/common/ranks.h"
+#include "report/common/samples.h"
+#include "report/common/words.h"
 #include "report/text/text.h"
-#include "report/words.h"
 
 /* The widths fit ordinary figures, and together 100 columns but for the last. */
 static const struct xb_column columns[] = {

@@ -1,8 +1,8 @@
 /* The views of a run, with their headings and footnotes, and the notes of the tests behind them. */
 #include <string.h>
 
-#include "analysis/numbering.h"
-#include "report/figures.h"
+#include "analysis/views/numbering.h"
+#include "report/common/figures.h"
 #include "report/text/grid.h"
 #include "report/text/text.h"
 

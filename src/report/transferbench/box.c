@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "report/unicode.h"
+#include "report/common/unicode.h"
 
 struct junctions {
     const char *left, *inner, *right;

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "analysis/ranks.h"
-#include "plan/setting_table.h"
 #include "report/transferbench/layouts.h"
+#include "settings/table.h"
 
 #define RELEASE "TransferBench v1.70.02"
 #define BANNER_COLUMNS 109

@@ -2,8 +2,8 @@
 #ifndef XB_REPORT_TRANSFERBENCH_LAYOUTS_H
 #define XB_REPORT_TRANSFERBENCH_LAYOUTS_H
 
-#include "report/figures.h"
-#include "report/sink.h"
+#include "report/common/figures.h"
+#include "report/common/sink.h"
 
 /* Where a layout is written, and of what. */
 struct xb_tb {

@@ -1,7 +1,8 @@
 #include <math.h>
 
 #include "analysis/distribution.h"
-#include "analysis/reading.h"
+#include "analysis/views/cell_value.h"
+#include "engine/test_result.h"
 #include "plan/plan.h"
 #include "unit.h"
 

@@ -1,6 +1,7 @@
 #include <math.h>
 
-#include "analysis/grid.h"
+#include "analysis/views/grid.h"
+#include "engine/test_result.h"
 #include "plan/plan.h"
 #include "unit.h"
 

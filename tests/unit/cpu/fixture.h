@@ -2,7 +2,7 @@
 #ifndef XB_TESTS_CPU_FIXTURE_H
 #define XB_TESTS_CPU_FIXTURE_H
 
-#include "engine/crew.h"
+#include "abi/runner.h"
 #include "machine/machine.h"
 
 enum { TOY_NODES = 2, TOY_CPUS = 4, TOY_JOBS = 3, TOY_CACHE_BYTES = 1 << 20 };

@@ -1,7 +1,7 @@
 /* The generator of random accesses, whose figures compare with others only if it is the same. */
 #include "unit.h"
 
-#include "base/access.h"
+#include "model/access.h"
 
 static void the_generator_starts_with_the_published_values(void **state)
 {

@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/random.h"
-#include "base/split.h"
-#include "cpu/kernels.h"
+#include "engine/executors/cpu/kernels.h"
+#include "model/split.h"
 
 enum { MOST_WORDS = 5000, MOST_OFFSET = 64, WORDS = MOST_WORDS + 2 * MOST_OFFSET };
 

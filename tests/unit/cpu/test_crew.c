@@ -5,9 +5,9 @@
 
 #include "base/clock.h"
 #include "base/wait.h"
-#include "cpu/affinity.h"
-#include "cpu/crew.h"
-#include "cpu/kernels.h"
+#include "engine/executors/cpu/affinity.h"
+#include "engine/executors/cpu/kernels.h"
+#include "engine/executors/cpu/runner.h"
 #include "fixture.h"
 
 /* More than the 16 MiB that a worker does between checks of its deadline. */

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cpu/flush.h"
+#include "engine/executors/cpu/flush.h"
 #include "unit.h"
 
 enum { SLOTS = 3, PAGES_A_SLOT = 4, PAGES = SLOTS * PAGES_A_SLOT };

@@ -1,8 +1,8 @@
 #include "unit.h"
 
-#include "base/pattern.h"
 #include "base/random.h"
-#include "cpu/kernels.h"
+#include "engine/executors/cpu/kernels.h"
+#include "model/pattern.h"
 
 enum {
     GUARD_WORDS = 32,

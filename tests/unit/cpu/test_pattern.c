@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "cpu/pattern.h"
+#include "engine/executors/cpu/pattern.h"
 #include "fixture.h"
 
 /* Enough to be shared among threads, and no multiple of anything. */

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "cpu/placement.h"
+#include "engine/executors/cpu/placement.h"
 #include "fixture.h"
 
 enum { MIB = 1 << 20 };

@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include "engine/test_result.h"
+
 enum { ALIGNMENT = 256 }; /* also the room before each buffer, where its size is kept */
 
 static xb_status allocate(struct xb_backend *gpu, enum xb_memory_kind kind, int index, size_t bytes,

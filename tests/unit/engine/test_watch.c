@@ -1,5 +1,5 @@
 /* The elapsed time that an observer finds in the result. */
-#include "engine/watch.h"
+#include "engine/notifier.h"
 
 #include "unit.h"
 

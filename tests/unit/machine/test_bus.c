@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "machine/pcie.h"
+#include "machine/topology/pcie.h"
 
 #define BUS "sys/devices/pci0000:00"
 #define PORT BUS "/0000:00:01.0"

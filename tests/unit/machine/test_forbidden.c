@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "machine/pages.h"
+#include "machine/pages/pages.h"
 
 #define BYTES (3 * MIB)
 

@@ -5,7 +5,7 @@
 #include <numaif.h>
 #include <unistd.h>
 
-#include "machine/pages.h"
+#include "machine/pages/pages.h"
 
 #define HOME_ID 8
 #define STRAY_ID 0

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "machine/nics.h"
+#include "machine/topology/nics.h"
 
 #define LEFT "pci0000:00/0000:00:01.0/0000:01:00.0"
 #define RIGHT "pci0000:00/0000:00:02.0/0000:11:00.0"

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "machine/pages.h"
+#include "machine/pages/pages.h"
 
 #define MASK_WORDS 16
 #define ABSENT_ID 1023

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "machine/room.h"
+#include "machine/pages/available_memory.h"
 
 #define V1_UNLIMITED "9223372036854771712\n"
 

@@ -1,5 +1,5 @@
 /* The config lines that are accepted, and what they mean. */
-#include "plan/check.h"
+#include "plan/check/check.h"
 #include "plans.h"
 
 #include "base/random.h"

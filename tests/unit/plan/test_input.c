@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "plan/input.h"
+#include "input/decode.h"
 
 #define BYTES(literal) literal, sizeof(literal) - 1
 

@@ -1,8 +1,8 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "plan/setting_table.h"
-#include "plan/settings.h"
+#include "settings/settings.h"
+#include "settings/table.h"
 
 static xb_settings *settings;
 static xb_error error;

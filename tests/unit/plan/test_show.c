@@ -1,7 +1,7 @@
 #include "plans.h"
 
 #include "base/random.h"
-#include "plan/presets/show.h"
+#include "plan/yaml/writer.h"
 
 #define DRAW(seed, words) (words)[xb_random_below(seed, XB_COUNT(words))]
 

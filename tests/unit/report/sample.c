@@ -1,5 +1,6 @@
 #include "sample.h"
 
+#include "engine/test_result.h"
 #include "plan/plan.h"
 #include "unit.h"
 

@@ -2,7 +2,7 @@
 #ifndef XB_TESTS_REPORT_SAMPLE_H
 #define XB_TESTS_REPORT_SAMPLE_H
 
-#include "engine/result.h"
+#include "result/result.h"
 
 /* Quotes, a comma, a newline, a terminal command and a byte that is not UTF-8, after a "=". */
 #define AWKWARD_TEXT "=a,\"b\"\n\x1b[2J\xff"

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/health/fleet.h"
-#include "analysis/health/fleet_norms.h"
+#include "analysis/health/fleet_medians.h"
 #include "engine/ranks/merge.h"
 #include "sample.h"
 #include "unit.h"
+#include "workflow/fleet.h"
 
 enum { HOSTS = 1024, GPUS = 8, PATHS = 154, FAILS_EVERY = 10 };
 

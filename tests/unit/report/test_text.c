@@ -1,4 +1,4 @@
-#include "report/words.h"
+#include "report/common/words.h"
 #include "sample.h"
 #include "unit.h"
 

@@ -5,8 +5,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "gpu/sim/launch.h"
-#include "gpu/vendor.h"
+#include "plugins/gpu/sim/launch.h"
+#include "plugins/gpu/vendor.h"
 
 enum { BYTES = 4096 };
 

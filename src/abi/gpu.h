@@ -1,0 +1,189 @@
+/*
+ * The table that a GPU plug-in exports. A plug-in sees this header, crew.h and the base layer.
+ * GPUs are named by their index in the xb_gpu_set that `open` filled. One thread makes all calls.
+ */
+#ifndef XB_ABI_GPU_H
+#define XB_ABI_GPU_H
+
+#include "abi/runner.h"
+#include "model/gpus.h"
+#include "model/pattern.h"
+#include "model/pin_sequence.h"
+
+/* Raise it whenever this table, or a struct that crosses it, changes. */
+#define XB_BACKEND_ABI 5
+#define XB_BACKEND_SYMBOL "xb_backend_table"
+
+/* A plug-in's own state. */
+struct xb_backend;
+
+/* Words of a buffer that GPU `gpu` can address. The first is word `first` of a pattern. */
+struct xb_gpu_words {
+    int gpu;
+    void *data;
+    uint64_t count;
+    uint64_t first;
+};
+
+/* Names GPU memory to another process. */
+struct xb_ipc_handle {
+    char bytes[64];
+};
+
+/* Device memory that GPUs of other hosts can map, or such a mapping. */
+struct xb_fabric_memory {
+    void *data;
+    size_t bytes;
+    void *state; /* the back end's own */
+};
+
+/* What GPU memory that a CPU is to map must be aligned to, in address and in length. */
+#define XB_GPU_PAGE_BYTES ((size_t)64 << 10)
+
+struct xb_pin_request {
+    enum xb_pin_method method; /* not mlock or ipc */
+    enum xb_pin_allocator allocator;
+    int gpu;
+    void *data; /* host pages to register, or GPU pages to map; NULL for GPU memory of its own */
+    size_t bytes;
+};
+
+/* What a scenario of the peer check does. Those from XB_PEER_QUERY_SELF on move no data. */
+enum xb_peer_action {
+    XB_PEER_COPY,   /* from the GPU's memory to the peer's */
+    XB_PEER_UPLOAD, /* from pinned host memory to the peer's */
+    XB_PEER_KERNEL_READ,
+    XB_PEER_KERNEL_WRITE,
+    XB_PEER_QUERY_SELF,
+    XB_PEER_ENABLE_REFUSED, /* the peer is the GPU itself, or out of its reach */
+    XB_PEER_ENABLE_ABSENT,
+    XB_PEER_ENABLE_BAD_FLAGS,
+    XB_PEER_ENABLE_TWICE,
+    XB_PEER_DISABLE_TWICE
+};
+
+enum xb_peer_enabling { XB_ENABLE_NEVER, XB_ENABLE_THEN_ALLOCATE, XB_ALLOCATE_THEN_ENABLE };
+
+struct xb_peer_scenario {
+    enum xb_peer_action action;
+    enum xb_peer_enabling enabling; /* of the GPU's access to the peer */
+    int gpu;
+    int peer; /* the GPU itself, in a scenario that needs only one */
+    bool async;
+    bool peer_issues; /* the peer is current when the copy is issued */
+    bool mirrored;    /* the peer is given access to the GPU too */
+    uint32_t seed;    /* of its data */
+    uint64_t bytes;
+    int64_t damage; /* a byte offset at which to spoil the data before it is checked; or negative */
+};
+
+/* What a scenario's data looked like. The last four fields describe the first wrong word. */
+struct xb_peer_finding {
+    bool checked;
+    uint64_t wrong_words;
+    uint64_t first_wrong;
+    uint32_t expected;
+    uint32_t found;
+    bool found_unknown;
+};
+
+struct xb_backend_ops {
+    uint32_t abi;
+    /* Pinned host memory comes from `allocate`. Otherwise the engine maps it and calls `pin`. */
+    bool allocates_pinned;
+
+    /* XB_ERROR_UNAVAILABLE, saying why, if there is no usable GPU. Creates no context yet. */
+    xb_status (*open)(const struct xb_gpu_options *options, struct xb_backend **backend,
+                      struct xb_gpu_set *gpus, struct xb_notes *notes, xb_error *error);
+    /* Frees it either way. Fails if the runtime finds something that was not given back. */
+    xb_status (*close)(struct xb_backend *backend, xb_error *error);
+
+    /* Bounds each wait of the calls below. */
+    void (*set_timeout)(struct xb_backend *backend, int64_t timeout_ns);
+    /* Lets an interrupt shorten those waits, and a crew's. It must outlive the back end. */
+    void (*set_interrupt)(struct xb_backend *backend, struct xb_interrupt *interrupt);
+    /*
+     * True once work has outlived its deadline and could not be stopped. From then on every call
+     * fails or does nothing, and memory that the work may touch must not be freed.
+     */
+    bool (*is_stuck)(const struct xb_backend *backend);
+
+    /* May take a millisecond. */
+    struct xb_gpu_state (*state)(struct xb_backend *backend, int gpu);
+
+    /* Aligned to 256 bytes at least. For host kinds, `gpu` is any GPU that will use it. */
+    xb_status (*allocate)(struct xb_backend *backend, enum xb_memory_kind kind, int gpu,
+                          size_t bytes, void **data, xb_error *error);
+    void (*free)(struct xb_backend *backend, enum xb_memory_kind kind, int gpu, void *data);
+    /* Makes host pages reachable by every GPU, at the same address. */
+    xb_status (*pin)(struct xb_backend *backend, int gpu, void *pages, size_t bytes,
+                     xb_error *error);
+    void (*unpin)(struct xb_backend *backend, int gpu, void *pages);
+    /* The kind that the runtime really gives when asked for `kind`. */
+    enum xb_memory_kind (*nearest_kind)(enum xb_memory_kind kind);
+
+    /* These three return when the work is done. */
+    xb_status (*write_pattern)(struct xb_backend *backend, struct xb_gpu_words buffer,
+                               const struct xb_pattern *pattern, xb_error *error);
+    xb_status (*compare_pattern)(struct xb_backend *backend, struct xb_gpu_words buffer,
+                                 const struct xb_pattern *pattern,
+                                 struct xb_pattern_match *comparison, xb_error *error);
+    /* Between any host memory and memory of `gpu`, either way. */
+    xb_status (*copy)(struct xb_backend *backend, int gpu, void *to, const void *from, size_t bytes,
+                      xb_error *error);
+
+    /*
+     * `data` is a whole allocation of device memory. Only another process can open its handle, for
+     * any GPU that reaches it. XB_ERROR_UNAVAILABLE, saying why, where there is no IPC.
+     */
+    xb_status (*ipc_export)(struct xb_backend *backend, int gpu, void *data,
+                            struct xb_ipc_handle *handle, xb_error *error);
+    xb_status (*ipc_open)(struct xb_backend *backend, int gpu, const struct xb_ipc_handle *handle,
+                          void **data, xb_error *error);
+    xb_status (*ipc_close)(struct xb_backend *backend, int gpu, void *data, xb_error *error);
+
+    /*
+     * Readies the GPU memory at `data` for a NIC. Sets *descriptor to a DMA-BUF of the whole
+     * pages that hold it, which the caller closes, or to -1 if the driver gives none.
+     */
+    xb_status (*lend_to_nic)(struct xb_backend *backend, int gpu, void *data, size_t bytes,
+                             int *descriptor, xb_error *error);
+
+    /*
+     * Memory of at least `bytes`, for `gpu` alone to address, and its mapping by another process,
+     * which gives the bytes that it came to. XB_ERROR_UNAVAILABLE, saying why, where no fabric
+     * joins the two. Either may close first.
+     */
+    xb_status (*fabric_create)(struct xb_backend *backend, int gpu, size_t bytes,
+                               struct xb_fabric_memory *memory, struct xb_ipc_handle *handle,
+                               xb_error *error);
+    xb_status (*fabric_open)(struct xb_backend *backend, int gpu, size_t bytes,
+                             const struct xb_ipc_handle *handle, struct xb_fabric_memory *memory,
+                             xb_error *error);
+    void (*fabric_close)(struct xb_backend *backend, struct xb_fabric_memory *memory);
+
+    /*
+     * XB_ERROR_UNAVAILABLE, saying why, if the method cannot work here. One other thread at a time
+     * may take the ladder's steps. Its probe overwrites the first word.
+     */
+    xb_status (*open_ladder)(struct xb_backend *backend, const struct xb_pin_request *request,
+                             struct xb_ladder *ladder, xb_error *error);
+
+    /* A crew for kernel and DMA jobs, with peer access enabled and its kernels loaded. */
+    xb_status (*hire)(struct xb_backend *backend, const struct xb_assignment *assignment,
+                      struct xb_crew *crew, xb_error *error);
+
+    /*
+     * Gives up all that the back end keeps on any GPU, and resets the first `count`. Nothing may be
+     * allocated or pinned. Each GPU starts afresh when it is next used.
+     */
+    xb_status (*reset)(struct xb_backend *backend, int count, xb_error *error);
+    /*
+     * Runs a scenario on GPUs that are as `reset` left them, and leaves them so. Wrong data is a
+     * finding, not a failure.
+     */
+    xb_status (*check_peers)(struct xb_backend *backend, const struct xb_peer_scenario *scenario,
+                             struct xb_peer_finding *finding, xb_error *error);
+};
+
+#endif

@@ -1,0 +1,70 @@
+/*
+ * The table that the MPI plug-in exports. No call blocks but `open` and `close`, so that the engine
+ * can give every wait a deadline. One thread makes all calls.
+ */
+#ifndef XB_ABI_MPI_H
+#define XB_ABI_MPI_H
+
+#include <stdint.h>
+
+#include "base/error.h"
+
+/* Raise it whenever this table, or a struct that crosses it, changes. */
+#define XB_MPI_ABI 3
+#define XB_MPI_SYMBOL "xb_mpi_table"
+
+#define XB_MOST_MESSAGE_BYTES ((size_t)1 << 30)
+
+/* The plug-in's own state. */
+struct xb_mpi;
+
+struct xb_mpi_facts {
+    int rank;
+    int size;
+    bool reaches_cuda; /* it takes pointers to such GPUs' memory */
+    bool reaches_hip;
+};
+
+/* Messages of one channel never match those of another. */
+enum xb_channel { XB_CHANNEL_CONTROL, XB_CHANNEL_DATA, XB_CHANNELS };
+
+struct xb_message {
+    enum xb_channel channel;
+    int peer;
+    int tag; /* 0 to 32767 */
+    void *data;
+    size_t bytes;        /* up to XB_MOST_MESSAGE_BYTES */
+    bool is_synchronous; /* a send that ends only once its receive has begun */
+};
+
+struct xb_request {
+    uint64_t opaque[2];
+};
+
+struct xb_mpi_ops {
+    uint32_t abi;
+
+    xb_status (*open)(struct xb_mpi **mpi, struct xb_mpi_facts *facts, xb_error *error);
+    /* If it is `orderly`, it waits for every rank. Otherwise it calls MPI no more. */
+    void (*close)(struct xb_mpi *mpi, bool orderly);
+
+    /* Each of these four starts something. Its memory must last until `test` says that it is done.
+     */
+    xb_status (*send)(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,
+                      xb_error *error);
+    xb_status (*receive)(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,
+                         xb_error *error);
+    /* Of all ranks: leaves the greatest of each word with every one. */
+    xb_status (*greatest)(struct xb_mpi *mpi, int64_t *words, int count, struct xb_request *request,
+                          xb_error *error);
+    /* Of all ranks: copies the peer's data to the others. */
+    xb_status (*spread)(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,
+                        xb_error *error);
+
+    /* Moves all requests along. One that is done may be tested again. */
+    xb_status (*test)(struct xb_mpi *mpi, struct xb_request *request, bool *done, xb_error *error);
+    /* Asks that a send or a receive be given up. It must still be tested until it is done. */
+    void (*cancel)(struct xb_mpi *mpi, struct xb_request *request);
+};
+
+#endif

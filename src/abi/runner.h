@@ -1,0 +1,228 @@
+/*
+ * How the scheduler drives executors. A crew runs some of a test's jobs: the CPUs, the GPUs, the
+ * NICs and MPI have one each. For each iteration the scheduler calls, on every crew
+ * in turn and all from one thread:
+ *
+ *     arm      release   work   poll ...      collect
+ *              |<------ the timed region ->|
+ */
+#ifndef XB_ABI_RUNNER_H
+#define XB_ABI_RUNNER_H
+
+#include <math.h>
+#include <stdatomic.h>
+
+#include "base/clock.h"
+#include "base/deadline.h"
+#include "base/error.h"
+#include "base/notes.h"
+#include "model/ops.h"
+#include "model/split.h"
+#include "model/tuning.h"
+
+/* Where a transfer's data starts in one of its buffers. Aligned to 4 bytes, perhaps no more. */
+struct xb_region {
+    void *data;
+    struct xb_memory memory;
+    void *cpu_data; /* the same bytes, if a CPU executor reaches them at another address; or NULL */
+    bool is_abroad; /* on another rank's card; `memory` then names the GPU that has mapped it */
+};
+
+static inline void *xb_region_for_cpu(const struct xb_region *region)
+{
+    return region->cpu_data ? region->cpu_data : region->data;
+}
+
+/* A stretch of time, in nanoseconds since the release. */
+struct xb_span {
+    double start_ns;
+    double end_ns;
+};
+
+/* The hull of this and any span is that span. */
+#define XB_EMPTY_SPAN ((struct xb_span){INFINITY, -INFINITY})
+
+static inline struct xb_span xb_span_hull(struct xb_span a, struct xb_span b)
+{
+    return (struct xb_span){fmin(a.start_ns, b.start_ns), fmax(a.end_ns, b.end_ns)};
+}
+
+/* At least 1: no clock resolves less, and a time of 0 would give an infinite rate. */
+static inline double xb_span_ns(struct xb_span span)
+{
+    return fmax(span.end_ns - span.start_ns, 1);
+}
+
+/* What one iteration of an op other than `stream` counted, over all its passes. */
+struct xb_counts {
+    uint64_t operations;          /* summed over the sub-executors */
+    uint64_t cycles;              /* the most of any sub-executor; 0 if not counted */
+    double step_ns[XB_MAX_STEPS]; /* of one operation */
+    int clock_mhz;                /* of the GPU, beforehand; 0 if not known */
+    uint32_t throttles;           /* its enum xb_throttle bits afterwards, if the clock is known */
+};
+
+/* What a crew saw of one job in one iteration, over all its passes. */
+struct xb_observation {
+    struct xb_span busy;   /* first sub-executor's start to last one's fenced end */
+    struct xb_span events; /* by the runtime's events, if `has_events` */
+    double done_ns;        /* when the scheduling thread learnt that it had ended */
+    bool has_events;
+    /*
+     * With no destination: the wrapping sum of every word read, in every pass. The first of an even
+     * number of passes counts twice, because an even multiple would shift wrong bits out.
+     */
+    uint32_t checksum; /* for another op than `stream`: the sum of its sub-executors' proofs */
+    struct xb_counts counts;
+};
+
+struct xb_job;
+
+/* One CPU thread's turn at an op other than `stream`. The routine fills the last fields. */
+struct xb_errand {
+    const struct xb_job *job;
+    uint32_t sub_executor;
+    struct xb_deadline *deadline; /* NULL if another thread keeps it */
+    const atomic_bool *stop;
+    const atomic_bool *cancel;
+    /* Already set to when the routine was called; `end_ns` left at 0 means when it returned. */
+    int64_t start_ns;
+    int64_t end_ns;
+    uint32_t proof;
+    struct xb_counts counts;
+};
+
+/* How a job of an op other than `stream` is carried out. The op's driver fills it. */
+struct xb_work {
+    /*
+     * Runs all the passes, on each thread of a CPU executor; or for a GPU, on one CPU thread that
+     * has another process do the work. An error ends the test.
+     */
+    xb_status (*routine)(struct xb_errand *errand, xb_error *error);
+    uint32_t block_threads;                /* for a GPU, which has one kernel for each op */
+    uint64_t parameters[XB_OP_PARAMETERS]; /* read anew at each arm */
+    int64_t patience_ns;                   /* how long a kernel may wait for a partner */
+    void *state;                           /* the driver's own */
+    uint64_t operation_bytes;              /* that one operation moves */
+    const char *step_names[XB_MAX_STEPS];  /* NULL after the last */
+    char description[160];
+};
+
+/* One transfer, bound to its buffers. Its regions all have the same address modulo 256. */
+struct xb_job {
+    enum xb_op op;
+    union xb_op_options options;
+    struct xb_work work;
+    size_t transfer; /* its place in the test */
+    struct xb_executor executor;
+    uint32_t sub_executors;
+    uint32_t source_count;
+    uint32_t destination_count;
+    struct xb_region sources[XB_MAX_ENDS];
+    struct xb_region destinations[XB_MAX_ENDS];
+    uint64_t bytes;
+    uint64_t slot_stride; /* from one set of buffers to the next, in bytes */
+    uint32_t buffers;     /* the sets that its regions rotate through: read them anew at each arm */
+    uint32_t passes;      /* times to repeat the work in one iteration; at least 1 */
+    uint32_t fill_word;   /* what to store when there is no source */
+    bool is_guest;        /* another rank executes it, and has its times */
+    bool is_cold;         /* no cache is to serve it, so a CPU's stores should pass them by */
+    bool needs_flush;     /* its host buffers must leave the CPU caches before each iteration */
+    struct xb_observation seen; /* the crew's answer, written by collect */
+};
+
+static inline bool xb_job_is_on_cpu(const struct xb_job *job)
+{
+    return job->executor.kind == XB_EXECUTOR_CPU;
+}
+
+/* Sources first, then destinations. */
+static inline struct xb_region *xb_job_end(struct xb_job *job, uint32_t end)
+{
+    return end < job->source_count ? &job->sources[end]
+                                   : &job->destinations[end - job->source_count];
+}
+
+static inline uint32_t xb_job_end_count(const struct xb_job *job)
+{
+    return job->source_count + job->destination_count;
+}
+
+/* The sets of buffers that one iteration uses. Its regions point to the first. */
+static inline uint32_t xb_job_slots(const struct xb_job *job)
+{
+    return XB_GREATER(XB_LESSER(job->passes, job->buffers), 1);
+}
+
+/* Where a pass's data starts, in bytes from the start of each region. */
+static inline uint64_t xb_pass_offset(const struct xb_job *job, uint64_t pass)
+{
+    return pass % xb_job_slots(job) * job->slot_stride;
+}
+
+/* What each of its buffers takes of a cache over many iterations. */
+static inline uint64_t xb_job_footprint(const struct xb_job *job)
+{
+    return job->bytes * XB_GREATER(job->buffers, 1);
+}
+
+/* All of it outlives the crew. */
+struct xb_assignment {
+    struct xb_job **jobs;
+    size_t job_count;
+    const struct xb_tuning *tuning;
+    int64_t timeout_ns;        /* for any one wait */
+    struct xb_notes *notes;    /* the test's; touch it only from the scheduling thread */
+    const atomic_bool *cancel; /* once set, work may be left unfinished; may be NULL */
+    const int *gpu_nodes;      /* the index of the node that is said to be nearest each GPU */
+    bool is_trial;             /* it only prepares for the test's measurement */
+};
+
+static inline bool xb_is_cancelled(const atomic_bool *cancel)
+{
+    return cancel && atomic_load(cancel);
+}
+
+/* A routine asks this at least every few milliseconds, and returns XB_ERROR_INTERRUPTED if so. */
+static inline bool xb_errand_is_off(const struct xb_errand *errand)
+{
+    return xb_is_cancelled(errand->stop) || xb_is_cancelled(errand->cancel) ||
+           (errand->deadline && xb_deadline_passed(errand->deadline));
+}
+
+/* What one sub-executor did in the latest iteration. */
+struct xb_share {
+    struct xb_part part; /* meaningless if `interleaved` */
+    bool interleaved;    /* it strides over the whole transfer with the others */
+    int unit;            /* the logical CPU, SM or CU it ran on; -1 if there is none to name */
+    int slot;            /* its block's place in the launch; -1 if it is not in one */
+    struct xb_span busy;
+};
+
+struct xb_crew_ops {
+    /* Readies one iteration, and returns once every worker is waiting for the release. */
+    xb_status (*arm)(void *crew, xb_error *error);
+    /* Lets the workers go, without blocking. `now_ns` is the host time that spans count from. */
+    void (*release)(void *crew, int64_t now_ns);
+    /* Does the part of the iteration that falls to the scheduling thread, if any. */
+    xb_status (*work)(void *crew, xb_error *error);
+    /* Never blocks for long. Sets *busy to a job that is still running, or NULL once none is. */
+    xb_status (*poll)(void *crew, const struct xb_job **busy, xb_error *error);
+    /* Fills each job's `seen`. Sets *spoiled if the iteration must be discarded and run again. */
+    xb_status (*collect)(void *crew, bool *spoiled, xb_error *error);
+
+    /* Names the code that runs assignment->jobs[job], such as "avx2 copy, streaming stores". */
+    void (*describe)(void *crew, size_t job, char *text, size_t size);
+    /* After a collect. */
+    struct xb_share (*share)(void *crew, size_t job, uint32_t sub_executor);
+
+    /* Stops the workers and frees the crew, at any point of the cycle, within the time-out. */
+    void (*dismiss)(void *crew);
+};
+
+struct xb_crew {
+    const struct xb_crew_ops *ops;
+    void *state;
+};
+
+#endif

@@ -1,0 +1,76 @@
+/*
+ * The table that the RDMA plug-in exports. A link is one side of a transfer: a registered buffer,
+ * and reliable-connected queue pairs to the other side. One thread makes all calls.
+ */
+#ifndef XB_ABI_VERBS_H
+#define XB_ABI_VERBS_H
+
+#include "base/error.h"
+#include "model/rdma.h"
+#include "model/split.h"
+
+/* Raise it whenever this table, or a struct that crosses it, changes. */
+#define XB_VERBS_ABI 2
+#define XB_VERBS_SYMBOL "xb_verbs_table"
+
+/* The plug-in's own. */
+struct xb_verbs_port;
+struct xb_verbs_link;
+
+struct xb_link_request {
+    void *data;
+    size_t bytes;
+    bool on_gpu;
+    int dmabuf; /* of the whole pages that hold the buffer, or -1; the caller closes it */
+    bool executes;
+    bool is_source;
+    uint32_t queue_pairs; /* 1 to XB_MOST_QUEUE_PAIRS */
+};
+
+/* What the other side must know of a link. Plain data. */
+struct xb_link_address {
+    uint64_t data;
+    uint32_t key;
+    uint32_t most_request_bytes;
+    uint8_t gid[16];
+    uint16_t lid;
+    uint8_t mtu;          /* an enum ibv_mtu */
+    uint8_t reads_served; /* at once, by each queue pair */
+    uint8_t roce_version; /* 0 on InfiniBand */
+    bool needs_gid;
+    bool by_dmabuf;
+    uint32_t queue_pairs[XB_MOST_QUEUE_PAIRS];
+};
+
+/* What the two sides have settled on. */
+struct xb_link_terms {
+    uint32_t depth; /* the requests that one queue pair holds */
+    uint32_t most_request_bytes;
+    uint32_t mtu_bytes;
+};
+
+struct xb_verbs_ops {
+    uint32_t abi;
+
+    /* Of the device of that name. The options must outlive it, and it must outlive its links. */
+    xb_status (*open_port)(const char *name, const struct xb_rdma_options *options,
+                           struct xb_verbs_port **port, xb_error *error);
+    void (*close_port)(struct xb_verbs_port *port);
+
+    xb_status (*open_link)(struct xb_verbs_port *port, const struct xb_link_request *request,
+                           struct xb_verbs_link **link, struct xb_link_address *address,
+                           xb_error *error);
+    xb_status (*connect)(struct xb_verbs_link *link, const struct xb_link_address *theirs,
+                         struct xb_link_terms *terms, xb_error *error);
+    /* Abandons what is in flight. Afterwards the NIC touches the buffer no more. */
+    void (*close_link)(struct xb_verbs_link *link);
+
+    /* Starts moving that part of the source to the same part of the destination. */
+    xb_status (*post)(struct xb_verbs_link *link, uint32_t queue_pair, struct xb_part part,
+                      xb_error *error);
+    /* Lists the queue pair of each request that has ended, up to the options' `poll_batch`. */
+    xb_status (*poll)(struct xb_verbs_link *link, uint32_t *queue_pairs, int *count,
+                      xb_error *error);
+};
+
+#endif

@@ -1,0 +1,383 @@
+/* Listing the changes between two results, and concluding from them. */
+#include "analysis/compare/compare.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+
+/* A loss that the noise leaves open is no pass from this size on. */
+#define LARGE_LOSS 0.20
+
+const char *const xb_trend_names[XB_TRENDS] = {
+    "regressed", "broken", "only_old",     "worse",    "unclear",  "same",
+    "better",    "fixed",  "not_compared", "only_old", "only_new",
+};
+const char *const xb_quantity_names[] = {"status", "gb_per_s", "latency_ns"};
+
+static bool is_figure(struct xb_summary summary)
+{
+    return summary.count > 0 && summary.median > 0;
+}
+
+static bool has_wrong_data(const struct xb_test_result *test)
+{
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (test->transfers[t].verdict == XB_WRONG)
+            return true;
+    return false;
+}
+
+/* A test that only missed a limit has its figures all the same. */
+static bool was_measured(const struct xb_test_result *test)
+{
+    if (test->outcome == XB_OUTCOME_OK)
+        return true;
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (is_figure(xb_figure_of(&test->transfers[t])))
+            return !has_wrong_data(test);
+    return false;
+}
+
+struct judge {
+    struct xb_comparison *comparison;
+    const struct xb_result *const *results;
+    const struct xb_match *match;
+};
+
+static void add(const struct judge *judge, struct xb_change change)
+{
+    struct xb_comparison *comparison = judge->comparison;
+
+    for (int s = 0; s < XB_SIDES; s++) {
+        const struct xb_test_result *test = judge->match->tests[s];
+        struct xb_change_side *side = &change.sides[s];
+
+        if (!test)
+            continue;
+        side->test = (size_t)(test - judge->results[s]->tests) + 1;
+        side->name = xb_arena_string(&comparison->arena, test->name);
+        side->outcome = test->outcome;
+        if (side->cache == XB_CACHE_UNKNOWN && change.quantity != XB_QUANTITY_STATUS)
+            side->cache = xb_test_cache(test);
+        side->reason = xb_arena_string(&comparison->arena, test->reason);
+    }
+    if (!XB_RESERVE(comparison->changes, comparison->change_capacity,
+                    comparison->change_count + 1)) {
+        comparison->arena.failed = true;
+        return;
+    }
+    comparison->changes[comparison->change_count++] = change;
+    comparison->counts[change.trend]++;
+}
+
+static void add_status(const struct judge *judge, enum xb_trend trend, const char *subject)
+{
+    add(judge, (struct xb_change){
+                   .trend = trend,
+                   .subject = subject,
+                   .sides = {{.median = NAN}, {.median = NAN}},
+                   .change = NAN,
+                   .low = NAN,
+                   .high = NAN,
+                   .noise = NAN,
+               });
+}
+
+/* `change` has its quantity and its subject. Adds nothing for want of a figure. */
+static void add_figure(const struct judge *judge, struct xb_change change, struct xb_noise noise,
+                       struct xb_summary before, struct xb_summary after)
+{
+    if (!is_figure(before) || !is_figure(after))
+        return;
+    xb_judge_change(judge->comparison, noise, &before, &after, &change);
+    add(judge, change);
+}
+
+static const char *subject_of(const struct judge *judge, const struct xb_transfer_result *row,
+                              bool any_count)
+{
+    struct xb_arena *arena = &judge->comparison->arena;
+    struct xb_text text = {0};
+
+    xb_print_content(&text, &row->transfer, any_count);
+
+    const char *subject = xb_arena_string(arena, xb_text_string(&text));
+
+    arena->failed |= text.failed;
+    xb_text_free(&text);
+    return subject;
+}
+
+/* NULL if the other side's test lacks that transfer. */
+static const struct xb_transfer_result *twin_of(const struct xb_match *match, int side, size_t t)
+{
+    const size_t twin = match->twins[side][t];
+
+    return twin == XB_NO_TWIN ? NULL : &match->tests[XB_SIDES - 1 - side]->transfers[twin];
+}
+
+static void add_transfers(const struct judge *judge)
+{
+    const struct xb_test_result *before = judge->match->tests[XB_OLD];
+
+    for (size_t t = 0; t < before->transfer_count; t++) {
+        const struct xb_transfer_result *first = &before->transfers[t];
+        const struct xb_transfer_result *second = twin_of(judge->match, XB_OLD, t);
+        const bool is_time = xb_op_traits(first->transfer.op)->has_latency;
+        struct xb_change change = {.quantity = is_time ? XB_QUANTITY_LATENCY : XB_QUANTITY_RATE};
+        struct xb_noise noise = {0};
+
+        if (!second)
+            continue;
+        change.subject = subject_of(
+            judge, first, first->transfer.sub_executors != second->transfer.sub_executors);
+        change.sides[XB_OLD].cache = first->cache;
+        change.sides[XB_NEW].cache = second->cache;
+        xb_noise_include(&noise, first);
+        xb_noise_include(&noise, second);
+        add_figure(judge, change, noise, xb_figure_of(first), xb_figure_of(second));
+    }
+}
+
+/* The mean stands without an interval, and the range of the rounds gives their scatter. */
+static struct xb_summary figure_of_soak(const struct xb_soak_series *soak)
+{
+    const struct xb_soak_bucket *rounds = &soak->whole;
+    const double best = soak->is_latency ? rounds->lowest : rounds->highest;
+
+    return (struct xb_summary){.count = rounds->measured,
+                               .median = rounds->mean,
+                               .min = rounds->lowest,
+                               .max = rounds->highest,
+                               .spread = fabs(best - rounds->mean) / rounds->mean};
+}
+
+static void add_figures(const struct judge *judge)
+{
+    const struct xb_match *match = judge->match;
+    const struct xb_test_result *before = match->tests[XB_OLD];
+    const struct xb_test_result *after = match->tests[XB_NEW];
+    const bool has_all = match->twin_count == before->transfer_count;
+    struct xb_noise noise = {.has_more_traffic = match->twin_count < after->transfer_count};
+
+    if (has_wrong_data(before) || has_wrong_data(after))
+        return;
+    for (int s = 0; s < XB_SIDES; s++)
+        for (size_t t = 0; t < match->tests[s]->transfer_count; t++)
+            xb_noise_include(&noise, &match->tests[s]->transfers[t]);
+    /* A soak's other figures are those of its first round only. */
+    if (before->soak && after->soak) {
+        const struct xb_change mean = {.quantity = before->soak->is_latency ? XB_QUANTITY_LATENCY
+                                                                            : XB_QUANTITY_RATE,
+                                       .subject = "mean of the soak"};
+
+        if (has_all)
+            add_figure(judge, mean, noise, figure_of_soak(before->soak),
+                       figure_of_soak(after->soak));
+        return;
+    }
+    /* Added transfers take their share of a link from the others. */
+    if (!noise.has_more_traffic)
+        add_transfers(judge);
+    if (has_all && after->transfer_count > 1)
+        add_figure(judge, (struct xb_change){.quantity = XB_QUANTITY_RATE, .subject = "total"},
+                   noise, before->combined.gb_per_s, after->combined.gb_per_s);
+}
+
+/* The transfers, and the figures of transfers, that only one of two measured tests has. */
+static void add_unpaired(const struct judge *judge)
+{
+    const struct xb_test_result *before = judge->match->tests[XB_OLD];
+    const struct xb_test_result *after = judge->match->tests[XB_NEW];
+
+    for (size_t t = 0; t < before->transfer_count; t++) {
+        const struct xb_transfer_result *row = &before->transfers[t];
+        const struct xb_transfer_result *twin = twin_of(judge->match, XB_OLD, t);
+
+        if (!twin || (is_figure(xb_figure_of(row)) && !is_figure(xb_figure_of(twin))))
+            add_status(judge, XB_TREND_GONE, subject_of(judge, row, false));
+    }
+    for (size_t t = 0; t < after->transfer_count; t++)
+        if (!twin_of(judge->match, XB_NEW, t))
+            add_status(judge, XB_TREND_ONLY_NEW, subject_of(judge, &after->transfers[t], false));
+}
+
+/* As against a dry run or a topology, which sets out to measure nothing. */
+static bool is_a_run(const struct xb_result *result)
+{
+    return result->kind == XB_RESULT_RUN || result->kind == XB_RESULT_PEERCHECK;
+}
+
+static void add_match(const struct judge *judge)
+{
+    const struct xb_test_result *before = judge->match->tests[XB_OLD];
+    const struct xb_test_result *after = judge->match->tests[XB_NEW];
+    const size_t earlier = judge->comparison->change_count;
+
+    if (!before) {
+        add_status(judge, XB_TREND_ONLY_NEW, NULL);
+        return;
+    }
+    if (!after) {
+        /* A peer check's tests of error codes measure nothing, and vary with a pair's access. */
+        const bool is_gone =
+            before->transfer_count > 0 && was_measured(before) && is_a_run(judge->results[XB_NEW]);
+
+        add_status(judge, is_gone ? XB_TREND_GONE : XB_TREND_ONLY_OLD, NULL);
+        return;
+    }
+
+    const bool passed = before->outcome == XB_OUTCOME_OK;
+    const bool passes = after->outcome == XB_OUTCOME_OK;
+
+    judge->comparison->matched_tests++;
+    xb_list_test_settings(judge->match, judge->comparison);
+    if (passed != passes)
+        add_status(judge, passed ? XB_TREND_BROKEN : XB_TREND_FIXED, NULL);
+    else if (was_measured(before) && !was_measured(after))
+        add_status(judge, XB_TREND_GONE, NULL);
+    add_figures(judge);
+    if (was_measured(before) && was_measured(after))
+        add_unpaired(judge);
+    if (judge->comparison->change_count == earlier)
+        add_status(judge, passed ? XB_TREND_SAME : XB_TREND_NOT_COMPARED, NULL);
+}
+
+/* What belongs to no one test. */
+static void add_run(const struct judge *judge)
+{
+    struct xb_comparison *comparison = judge->comparison;
+    const xb_outcome now = judge->results[XB_NEW]->outcome;
+    size_t lost_count = 0;
+
+    if (!is_a_run(judge->results[XB_OLD]) || !is_a_run(judge->results[XB_NEW]))
+        return;
+
+    const char *const *lost = xb_lost_parts(judge->results, &comparison->arena, &lost_count);
+
+    for (size_t p = 0; p < lost_count; p++)
+        add_status(judge, XB_TREND_GONE, lost[p]);
+    if (judge->results[XB_OLD]->outcome == XB_OUTCOME_OK && now != XB_OUTCOME_OK &&
+        now != XB_OUTCOME_SKIPPED &&
+        comparison->counts[XB_TREND_REGRESSED] + comparison->counts[XB_TREND_BROKEN] == 0)
+        add_status(judge, XB_TREND_BROKEN, NULL);
+}
+
+/* A run that failed says "failed" even if it was interrupted too, so the count must tell. */
+static bool ended_early(const struct xb_result *result)
+{
+    return result->cut_short || result->test_count < result->planned_tests;
+}
+
+/* Why the lack of a regression is no pass; NULL if it is one. */
+static const char *doubt_of(struct xb_comparison *comparison, const struct xb_result *before)
+{
+    const size_t *counts = comparison->counts;
+    const size_t idle =
+        counts[XB_TREND_NOT_COMPARED] + counts[XB_TREND_ONLY_OLD] + counts[XB_TREND_ONLY_NEW];
+    const double large = fmax(LARGE_LOSS, fmax(comparison->threshold, comparison->noise));
+    size_t open = 0;
+
+    if (comparison->change_count == idle)
+        return "nothing could be compared";
+    if (ended_early(before))
+        return "the old run did not finish, so it is no baseline";
+    for (size_t c = 0; c < comparison->change_count; c++)
+        open += comparison->changes[c].trend == XB_TREND_CANNOT_TELL &&
+                xb_loss_of(&comparison->changes[c]) > large;
+    if (open == 0)
+        return NULL;
+    return xb_arena_printf(&comparison->arena,
+                           "%zu figure%s worse by over %g%%, which may be noise; run both again, "
+                           "on a quieter host or with a larger size",
+                           open, open == 1 ? " is" : "s are", 100 * large);
+}
+
+static void conclude(struct xb_comparison *comparison, const struct xb_result *before)
+{
+    comparison->outcome = XB_OUTCOME_FAILED;
+    if (xb_comparison_regression_count(comparison) > 0)
+        return;
+    comparison->reason = doubt_of(comparison, before);
+    comparison->outcome = comparison->reason ? XB_OUTCOME_SKIPPED : XB_OUTCOME_OK;
+}
+
+static void fill(struct xb_comparison *comparison, const struct xb_result *const *results)
+{
+    struct xb_arena *arena = &comparison->arena;
+    struct xb_arena scratch = {0};
+    size_t count;
+    const struct xb_match *matches = xb_match_tests(results, &scratch, &count);
+
+    for (int s = 0; s < XB_SIDES; s++) {
+        const struct xb_machine *machine = results[s]->machine;
+
+        comparison->simulated |= machine && machine->gpus.simulated;
+        comparison->runs[s] = (struct xb_compared_run){
+            .host = xb_arena_string(arena, machine ? machine->host : NULL),
+            .started_utc = xb_arena_string(arena, results[s]->started_utc),
+            .outcome = results[s]->outcome,
+            .reason = xb_arena_string(arena, results[s]->reason),
+        };
+    }
+    xb_list_differences(results, comparison);
+    for (size_t m = 0; m < count; m++)
+        add_match(&(struct judge){comparison, results, &matches[m]});
+    add_run(&(struct judge){comparison, results, &(struct xb_match){.twin_count = 0}});
+    arena->failed |= scratch.failed;
+    xb_arena_free(&scratch);
+    conclude(comparison, results[XB_OLD]);
+}
+
+xb_status xb_compare(const xb_result *before, const xb_result *after, const xb_settings *settings,
+                     xb_comparison **comparison, xb_error *error)
+{
+    const struct xb_result *const results[] = {before, after};
+
+    if (before->machine && after->machine &&
+        before->machine->gpus.simulated != after->machine->gpus.simulated)
+        return XB_FAIL(error, XB_ERROR_INPUT,
+                       "only the %s result is simulated, and a simulation cannot be compared with "
+                       "a measurement",
+                       before->machine->gpus.simulated ? "old" : "new");
+
+    struct xb_comparison *made = calloc(1, sizeof *made);
+
+    if (!made)
+        return XB_OUT_OF_MEMORY(error);
+    made->threshold = settings->threshold / 100;
+    made->noise = settings->noise / 100;
+    made->latency_scatter = xb_latency_scatter(after);
+    fill(made, results);
+    if (made->arena.failed) {
+        xb_comparison_destroy(made);
+        return XB_OUT_OF_MEMORY(error);
+    }
+    *comparison = made;
+    return XB_OK;
+}
+
+void xb_comparison_destroy(xb_comparison *comparison)
+{
+    if (!comparison)
+        return;
+    free(comparison->changes);
+    free(comparison->differences);
+    xb_arena_free(&comparison->arena);
+    free(comparison);
+}
+
+xb_outcome xb_comparison_outcome(const xb_comparison *comparison)
+{
+    return comparison->outcome;
+}
+
+size_t xb_comparison_regression_count(const xb_comparison *comparison)
+{
+    size_t count = 0;
+
+    for (int trend = 0; trend < XB_TRENDS; trend++)
+        if (xb_is_regression((enum xb_trend)trend))
+            count += comparison->counts[trend];
+    return count;
+}

@@ -1,0 +1,150 @@
+/* Two results side by side, as plain data. docs/compare.md has the method. */
+#ifndef XB_ANALYSIS_COMPARE_COMPARE_H
+#define XB_ANALYSIS_COMPARE_COMPARE_H
+
+#include "result/result.h"
+
+enum { XB_OLD, XB_NEW, XB_SIDES };
+
+enum xb_trend {
+    XB_TREND_REGRESSED,   /* worse, beyond both the margin and the threshold */
+    XB_TREND_BROKEN,      /* it passed, and now does not */
+    XB_TREND_GONE,        /* it was measured, and the new result lacks it */
+    XB_TREND_WORSE,       /* beyond the margin, but not the threshold */
+    XB_TREND_CANNOT_TELL, /* worse beyond the threshold, but not the margin */
+    XB_TREND_SAME,
+    XB_TREND_BETTER,
+    XB_TREND_FIXED,
+    XB_TREND_NOT_COMPARED, /* it has no figure on both sides that could be compared */
+    XB_TREND_ONLY_OLD,     /* and it was not measured there */
+    XB_TREND_ONLY_NEW,
+    XB_TRENDS
+};
+
+enum xb_quantity { XB_QUANTITY_STATUS, XB_QUANTITY_RATE, XB_QUANTITY_LATENCY };
+
+static inline bool xb_is_regression(enum xb_trend trend)
+{
+    return trend == XB_TREND_REGRESSED || trend == XB_TREND_BROKEN || trend == XB_TREND_GONE;
+}
+
+/* The words of JSON and CSV, in which what is gone is "only_old" too. */
+extern const char *const xb_trend_names[XB_TRENDS];
+extern const char *const xb_quantity_names[]; /* "status", "gb_per_s", "latency_ns" */
+
+/* Zeroed, apart from `median`, on a side that lacks the test. */
+struct xb_change_side {
+    size_t test; /* from 1 */
+    const char *name;
+    xb_outcome outcome;
+    const char *reason;
+    double median;           /* NaN for a status */
+    enum xb_cache_use cache; /* of the figure */
+};
+
+/*
+ * One figure, or the status of one test or transfer or, with neither side, of the run or a part of
+ * the machine. Changes are shares of the old figure, and NaN for a status.
+ */
+struct xb_change {
+    enum xb_trend trend;
+    enum xb_quantity quantity;
+    const char *subject; /* a transfer or part in words, or "total"; NULL for a whole test or run */
+    struct xb_change_side sides[XB_SIDES];
+    double change;
+    double low; /* the ends of the interval around it; no less than -1 */
+    double high;
+    double noise; /* the floor of the margin on either side */
+};
+
+/* Negative for a gain. */
+static inline double xb_loss_of(const struct xb_change *change)
+{
+    return change->quantity == XB_QUANTITY_RATE ? -change->change : change->change;
+}
+
+struct xb_difference {
+    const char *area; /* "tool", "setting", "test_setting", "parameter" or "hardware" */
+    const char *key;
+    const char *values[XB_SIDES]; /* "" for none */
+};
+
+struct xb_compared_run {
+    const char *host; /* or NULL */
+    const char *started_utc;
+    xb_outcome outcome;
+    const char *reason; /* or NULL */
+};
+
+/* Owns its two arrays, and through the arena all their text. */
+struct xb_comparison {
+    struct xb_arena arena; /* `failed` stands for any want of memory */
+    xb_outcome outcome;
+    const char *reason; /* why the outcome is SKIPPED; otherwise NULL */
+    bool simulated;
+    double threshold;       /* a share */
+    double noise;           /* a share; 0 for the floor of each kind of path */
+    double latency_scatter; /* of the new run */
+    struct xb_compared_run runs[XB_SIDES];
+    size_t matched_tests;
+    size_t counts[XB_TRENDS];
+    struct xb_change *changes;
+    size_t change_count;
+    size_t change_capacity;
+    struct xb_difference *differences;
+    size_t difference_count;
+    size_t difference_capacity;
+};
+
+#define XB_NO_TWIN SIZE_MAX
+
+/* A test of either result, or of both. */
+struct xb_match {
+    const struct xb_test_result *tests[XB_SIDES]; /* the attempt that counts; or NULL */
+    /* If it has both: each transfer's index on the other side, or XB_NO_TWIN. */
+    const size_t *twins[XB_SIDES];
+    size_t twin_count;
+};
+
+/* In the arena: the old result's tests in order, then those that only the new one has. */
+const struct xb_match *xb_match_tests(const struct xb_result *const results[XB_SIDES],
+                                      struct xb_arena *arena, size_t *count);
+
+/* Appends "G0->G0->G1 x4 64M", with any op and options. The count is "*" if `any_count`. */
+void xb_print_content(struct xb_text *text, const struct xb_transfer *transfer, bool any_count);
+
+void xb_list_differences(const struct xb_result *const results[XB_SIDES],
+                         struct xb_comparison *comparison);
+
+/* Adds how the own settings of a match's two tests differ, unless that is listed already. */
+void xb_list_test_settings(const struct xb_match *match, struct xb_comparison *comparison);
+
+/* Its latency if its op has one, and otherwise its rate. */
+struct xb_summary xb_figure_of(const struct xb_transfer_result *row);
+
+/* The greatest scatter among the latencies that other work on the host can slow; a share. */
+double xb_latency_scatter(const struct xb_result *result);
+
+/* What may move a figure while the machine stays the same. Starts zeroed. */
+struct xb_noise {
+    double floor;          /* a share */
+    bool feels_host_load;  /* other work on the host's CPUs can slow it */
+    bool has_more_traffic; /* the new test has transfers that the old one lacks */
+};
+
+/* Takes in a transfer that the figure rests on. */
+void xb_noise_include(struct xb_noise *noise, const struct xb_transfer_result *row);
+
+/* Sets the figures and trend of a change that has its quantity. Both medians must be positive. */
+void xb_judge_change(const struct xb_comparison *comparison, struct xb_noise noise,
+                     const struct xb_summary *before, const struct xb_summary *after,
+                     struct xb_change *change);
+
+/*
+ * In the arena, in words: the GPUs and ranks that the old run measured and the new one has lost.
+ * Tests cannot show these, since the devices that remain are numbered anew.
+ */
+const char *const *xb_lost_parts(const struct xb_result *const results[XB_SIDES],
+                                 struct xb_arena *arena, size_t *count);
+
+#endif

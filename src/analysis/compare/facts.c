@@ -1,0 +1,224 @@
+/* What differs between two runs besides their figures. */
+#include <string.h>
+
+#include "analysis/compare/compare.h"
+#include "base/array.h"
+#include "settings/table.h"
+
+#define HARDWARE "hardware"
+#define TEST_SETTING "test_setting"
+
+static void differ(struct xb_comparison *comparison, const char *area, const char *key,
+                   const char *before, const char *after)
+{
+    struct xb_arena *arena = &comparison->arena;
+
+    if (strcmp(before, after) == 0)
+        return;
+    if (!XB_RESERVE(comparison->differences, comparison->difference_capacity,
+                    comparison->difference_count + 1)) {
+        arena->failed = true;
+        return;
+    }
+    comparison->differences[comparison->difference_count++] = (struct xb_difference){
+        area,
+        xb_arena_string(arena, key),
+        {xb_arena_string(arena, before), xb_arena_string(arena, after)},
+    };
+}
+
+struct records {
+    const struct xb_setting_record *items;
+    size_t count;
+};
+
+static const char *value_of(struct records records, const char *key, const char *otherwise)
+{
+    for (size_t r = 0; r < records.count; r++)
+        if (strcmp(records.items[r].key, key) == 0)
+            return records.items[r].value;
+    return otherwise;
+}
+
+static void differ_in_records(struct xb_comparison *comparison, bool of_settings,
+                              struct records before, struct records after)
+{
+    for (size_t r = 0; r < before.count + after.count; r++) {
+        const char *key =
+            r < before.count ? before.items[r].key : after.items[r - before.count].key;
+        const struct xb_setting_row *row = of_settings ? xb_setting_find(key) : NULL;
+        const char *initial = row ? row->initial : "";
+
+        if (r < before.count || !value_of(before, key, NULL))
+            differ(comparison, of_settings ? "setting" : "parameter", key,
+                   value_of(before, key, initial), value_of(after, key, initial));
+    }
+}
+
+static bool is_listed(const struct xb_comparison *comparison, const char *key, const char *before,
+                      const char *after)
+{
+    for (size_t d = 0; d < comparison->difference_count; d++) {
+        const struct xb_difference *listed = &comparison->differences[d];
+
+        if (strcmp(listed->area, TEST_SETTING) == 0 && strcmp(listed->key, key) == 0 &&
+            strcmp(listed->values[XB_OLD], before) == 0 &&
+            strcmp(listed->values[XB_NEW], after) == 0)
+            return true;
+    }
+    return false;
+}
+
+void xb_list_test_settings(const struct xb_match *match, struct xb_comparison *comparison)
+{
+    const struct records own[XB_SIDES] = {
+        {match->tests[XB_OLD]->settings, match->tests[XB_OLD]->setting_count},
+        {match->tests[XB_NEW]->settings, match->tests[XB_NEW]->setting_count},
+    };
+
+    for (int s = 0; s < XB_SIDES; s++) {
+        for (size_t r = 0; r < own[s].count && !comparison->arena.failed; r++) {
+            const char *key = own[s].items[r].key;
+            const char *before = value_of(own[XB_OLD], key, "");
+            const char *after = value_of(own[XB_NEW], key, "");
+
+            if (!is_listed(comparison, key, before, after))
+                differ(comparison, TEST_SETTING, key, before, after);
+        }
+    }
+}
+
+enum form { CHARS, INTEGER, BYTES };
+
+struct fact {
+    const char *key;
+    enum form form;
+    size_t offset;
+};
+
+static const struct fact machine_facts[] = {
+    {"host", CHARS, offsetof(struct xb_machine, host)},
+    {"cpu_model", CHARS, offsetof(struct xb_machine, cpu_model)},
+    {"os", CHARS, offsetof(struct xb_machine, kernel)},
+    {"nodes", INTEGER, offsetof(struct xb_machine, node_count)},
+    {"backend", CHARS, offsetof(struct xb_machine, gpus.backend)},
+    {"runtime", CHARS, offsetof(struct xb_machine, gpus.runtime)},
+    {"driver", CHARS, offsetof(struct xb_machine, gpus.driver)},
+    {"gpus", INTEGER, offsetof(struct xb_machine, gpus.count)},
+    {"lost_gpus", INTEGER, offsetof(struct xb_machine, lost_gpu_count)},
+    {"nics", INTEGER, offsetof(struct xb_machine, nic_count)},
+    {"ranks", INTEGER, offsetof(struct xb_machine, rank_count)},
+    {0},
+};
+
+static const struct fact rank_facts[] = {
+    {"host", CHARS, offsetof(struct xb_rank, host)},
+    {"hardware", CHARS, offsetof(struct xb_rank, hardware)},
+    {"nics", INTEGER, offsetof(struct xb_rank, nic_count)},
+    {0},
+};
+
+static const struct fact node_facts[] = {
+    {"cores", INTEGER, offsetof(struct xb_node, core_count)},
+    {"cpus", INTEGER, offsetof(struct xb_node, cpu_count)},
+    {"memory", BYTES, offsetof(struct xb_node, memory_bytes)},
+    {0},
+};
+
+static const struct fact gpu_facts[] = {
+    {"name", CHARS, offsetof(struct xb_gpu, name)},
+    {"pci_address", CHARS, offsetof(struct xb_gpu, pci_address)},
+    {"compute_units", INTEGER, offsetof(struct xb_gpu, compute_units)},
+    {"memory", BYTES, offsetof(struct xb_gpu, memory_bytes)},
+    {"memory_clock_khz", INTEGER, offsetof(struct xb_gpu, memory_clock_khz)},
+    {"memory_bus_bits", INTEGER, offsetof(struct xb_gpu, memory_bus_bits)},
+    {"pcie_generation", INTEGER, offsetof(struct xb_gpu, pcie_generation)},
+    {"pcie_lanes", INTEGER, offsetof(struct xb_gpu, pcie_lanes)},
+    {"upstream_generation", INTEGER, offsetof(struct xb_gpu, upstream.generation)},
+    {"upstream_lanes", INTEGER, offsetof(struct xb_gpu, upstream.lanes)},
+    {0},
+};
+
+struct words {
+    char text[256];
+};
+
+static struct words spell(const struct fact *fact, const void *holder)
+{
+    const void *value = (const char *)holder + fact->offset;
+    struct words words;
+
+    if (fact->form == INTEGER)
+        xb_format(words.text, sizeof words.text, "%d", *(const int *)value);
+    else if (fact->form == BYTES)
+        xb_format(words.text, sizeof words.text, "%s",
+                  xb_size_words(*(const uint64_t *)value).text);
+    else
+        xb_format(words.text, sizeof words.text, "%s", (const char *)value);
+    return words;
+}
+
+static void differ_in_facts(struct xb_comparison *comparison, const char *part,
+                            const struct fact *facts, const void *before, const void *after)
+{
+    char key[64];
+
+    for (const struct fact *fact = facts; fact->key; fact++)
+        differ(comparison, HARDWARE, xb_format(key, sizeof key, "%s%s", part, fact->key),
+               spell(fact, before).text, spell(fact, after).text);
+}
+
+static struct words spell_link(const struct xb_link *link)
+{
+    struct words words;
+    char count[16] = "";
+
+    if (link->count > 0)
+        xb_format(count, sizeof count, " x%d", link->count);
+    xb_format(words.text, sizeof words.text, "%s%s%s", xb_link_kind_name(link->kind), count,
+              link->peer_access ? "" : ", no peer access");
+    return words;
+}
+
+static void differ_in_machines(struct xb_comparison *comparison, const struct xb_machine *before,
+                               const struct xb_machine *after)
+{
+    const int gpus = XB_LESSER(before->gpus.count, after->gpus.count);
+    char part[48];
+
+    differ_in_facts(comparison, "", machine_facts, before, after);
+    for (int r = 1; r < XB_LESSER(before->rank_count, after->rank_count); r++)
+        differ_in_facts(comparison, xb_format(part, sizeof part, "rank %d ", r), rank_facts,
+                        &before->ranks[r], &after->ranks[r]);
+    for (int n = 0; n < XB_LESSER(before->node_count, after->node_count); n++)
+        differ_in_facts(comparison, xb_format(part, sizeof part, "node %d ", n), node_facts,
+                        &before->nodes[n], &after->nodes[n]);
+    for (int g = 0; g < gpus; g++)
+        differ_in_facts(comparison, xb_format(part, sizeof part, "GPU %d ", g), gpu_facts,
+                        &before->gpus.gpus[g], &after->gpus.gpus[g]);
+    for (int from = 0; from < gpus; from++)
+        for (int to = 0; to < gpus; to++)
+            if (from != to)
+                differ(comparison, HARDWARE,
+                       xb_format(part, sizeof part, "link from GPU %d to %d", from, to),
+                       spell_link(&before->gpus.links[from][to]).text,
+                       spell_link(&after->gpus.links[from][to]).text);
+}
+
+void xb_list_differences(const struct xb_result *const results[XB_SIDES],
+                         struct xb_comparison *comparison)
+{
+    const struct xb_result *before = results[XB_OLD];
+    const struct xb_result *after = results[XB_NEW];
+
+    differ(comparison, "tool", "version", before->version, after->version);
+    differ(comparison, "tool", "preset", before->preset ? before->preset : "",
+           after->preset ? after->preset : "");
+    differ_in_records(comparison, false,
+                      (struct records){before->parameters, before->parameter_count},
+                      (struct records){after->parameters, after->parameter_count});
+    differ_in_records(comparison, true, (struct records){before->settings, before->setting_count},
+                      (struct records){after->settings, after->setting_count});
+    if (before->machine && after->machine)
+        differ_in_machines(comparison, before->machine, after->machine);
+}

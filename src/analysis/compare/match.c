@@ -1,0 +1,297 @@
+/* Pairing the tests of two results by what they do. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/compare/compare.h"
+#include "settings/op_options.h"
+
+/* A result says that a test searched for a count, but not for which of its transfers. */
+enum counts { BEST_IS_OPEN, ALL_ARE_OPEN, AS_FOUND };
+
+/* What two tests must have in common to be paired. */
+enum basis {
+    ALL_TRANSFERS,
+    NAME_AND_A_TRANSFER,
+    NAME_ALONE /* if either has no transfers, as when it was skipped before they were made */
+};
+
+struct rule {
+    enum basis basis;
+    enum counts counts;
+    bool any_method; /* settings that only say how a test is measured may differ */
+};
+
+/* The tests that are still single try each in turn, so a closer match always wins. */
+static const struct rule rules[] = {
+    {ALL_TRANSFERS, BEST_IS_OPEN, false},      {ALL_TRANSFERS, ALL_ARE_OPEN, false},
+    {ALL_TRANSFERS, AS_FOUND, false},          {ALL_TRANSFERS, BEST_IS_OPEN, true},
+    {ALL_TRANSFERS, ALL_ARE_OPEN, true},       {ALL_TRANSFERS, AS_FOUND, true},
+    {NAME_AND_A_TRANSFER, ALL_ARE_OPEN, true}, {NAME_ALONE, AS_FOUND, true},
+};
+
+static const char *const method_settings[] = {
+    "iterations",       "sub_iterations",    "warmups",        "warmup_ms",
+    "precision",        "precision_seconds", "cold",           "buffers",
+    "saturate",         "timeout",           "verify",         "verify_sources",
+    "verify_on_device", "verify_direct",     "fill_on_device", "continue_on_error",
+    "skip_unavailable",
+};
+
+struct keyed {
+    const char *key;
+    size_t index;
+};
+
+struct side {
+    const struct xb_result *result;
+    size_t count;
+    const struct xb_test_result **attempts; /* by test; NULL for a retest, and once it is paired */
+};
+
+void xb_print_content(struct xb_text *text, const struct xb_transfer *transfer, bool any_count)
+{
+    struct xb_text options = {0};
+
+    if (transfer->op != XB_OP_STREAM)
+        xb_text_printf(text, "%s ", xb_op_name(transfer->op));
+    xb_print_route(text, transfer);
+    if (any_count)
+        xb_text_printf(text, " x*");
+    else
+        xb_text_printf(text, " x%u", transfer->sub_executors);
+    xb_print_options(&options, transfer, false);
+    xb_text_printf(text, " %s%s%s", xb_size_token(transfer->bytes).text,
+                   options.length > 0 ? " " : "", xb_text_string(&options));
+    text->failed |= options.failed;
+    xb_text_free(&options);
+}
+
+/* An attempt that failed outright counts, whichever it was. */
+static bool supersedes(const struct xb_test_result *retest, const struct xb_test_result *test)
+{
+    if (retest->transfer_count != test->transfer_count || xb_failed_outright(test))
+        return false;
+    if (xb_failed_outright(retest))
+        return true;
+    if (retest->outcome != test->outcome)
+        return retest->outcome == XB_OUTCOME_OK;
+    if (test->combined.gb_per_s.count > 0)
+        return retest->combined.gb_per_s.median > test->combined.gb_per_s.median;
+    return retest->combined.ns.count > 0 && retest->combined.ns.median < test->combined.ns.median;
+}
+
+static struct side open_side(const struct xb_result *result, struct xb_arena *arena)
+{
+    struct side side = {result, result->kind == XB_RESULT_DRY_RUN ? 0 : result->test_count, NULL};
+    size_t *originals = xb_arena_alloc(arena, side.count, sizeof *originals);
+
+    side.attempts =
+        (const struct xb_test_result **)xb_arena_alloc(arena, side.count, sizeof(void *));
+    for (size_t t = 0; originals && side.attempts && t < side.count; t++) {
+        const struct xb_test_result *test = &result->tests[t];
+
+        originals[t] = test->retest_of > 0 ? originals[test->retest_of - 1] : t;
+        if (originals[t] == t || supersedes(test, side.attempts[originals[t]]))
+            side.attempts[originals[t]] = test;
+    }
+    return side;
+}
+
+static int by_key_and_index(const void *left, const void *right)
+{
+    const struct keyed *a = left;
+    const struct keyed *b = right;
+    const int order = strcmp(a->key, b->key);
+
+    return order != 0 ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+/* Takes the text. Never NULL. */
+static const char *keep(struct xb_text *text, struct xb_arena *arena)
+{
+    const char *kept = xb_arena_string(arena, xb_text_string(text));
+
+    arena->failed |= text->failed;
+    xb_text_free(text);
+    return kept ? kept : "";
+}
+
+static bool is_open(const struct xb_test_result *test, uint32_t count, enum counts reading)
+{
+    const struct xb_probe *best = test->probes;
+
+    if (count == 0 || test->probe_count == 0 || reading == AS_FOUND)
+        return count == 0;
+    for (size_t p = 1; p < test->probe_count; p++)
+        if (test->probes[p].gb_per_s > best->gb_per_s)
+            best = &test->probes[p];
+    return reading == ALL_ARE_OPEN || count == best->sub_executors;
+}
+
+static const struct keyed *sorted_transfers(const struct xb_test_result *test, enum counts reading,
+                                            struct xb_arena *arena)
+{
+    struct keyed *items = xb_arena_alloc(arena, test->transfer_count, sizeof *items);
+
+    for (size_t t = 0; items && t < test->transfer_count; t++) {
+        struct xb_transfer transfer = test->transfers[t].transfer;
+        struct xb_text text = {0};
+
+        /* A lone run is rank 0. */
+        transfer.ranks.named = true;
+        xb_print_content(&text, &transfer, is_open(test, transfer.sub_executors, reading));
+        items[t] = (struct keyed){keep(&text, arena), t};
+    }
+    if (items)
+        qsort(items, test->transfer_count, sizeof *items, by_key_and_index);
+    return items;
+}
+
+static bool is_method(const char *key)
+{
+    for (size_t m = 0; m < XB_COUNT(method_settings); m++)
+        if (strcmp(key, method_settings[m]) == 0)
+            return true;
+    return false;
+}
+
+/* A test without transfers, such as a peer check's, has only its name to tell it by. */
+static const char *key_of(const struct xb_test_result *test, struct rule rule,
+                          struct xb_arena *arena)
+{
+    const struct keyed *transfers = sorted_transfers(test, rule.counts, arena);
+    struct keyed *settings = xb_arena_alloc(arena, test->setting_count, sizeof *settings);
+    struct xb_text text = {0};
+
+    if (!transfers || !settings)
+        return "";
+    if (test->transfer_count == 0 || rule.basis == NAME_ALONE) {
+        xb_text_printf(&text, "0 %s\n", test->name);
+    } else if (rule.basis == NAME_AND_A_TRANSFER) {
+        /* The steps of a size sweep share their name. */
+        xb_text_printf(&text, "%s %s\n", xb_size_token(test->transfers[0].transfer.bytes).text,
+                       test->name);
+    } else {
+        xb_text_printf(&text, "%zu\n", test->transfer_count);
+        for (size_t t = 0; t < test->transfer_count; t++)
+            xb_text_printf(&text, "%s\n", transfers[t].key);
+    }
+    for (size_t s = 0; s < test->setting_count; s++)
+        settings[s] = (struct keyed){test->settings[s].key, s};
+    qsort(settings, test->setting_count, sizeof *settings, by_key_and_index);
+    for (size_t s = 0; s < test->setting_count; s++)
+        if (!rule.any_method || !is_method(settings[s].key))
+            xb_text_printf(&text, "%s=%s\n", settings[s].key,
+                           test->settings[settings[s].index].value);
+    return keep(&text, arena);
+}
+
+static const struct keyed *single_tests(const struct side *side, struct rule rule,
+                                        struct xb_arena *arena, size_t *count)
+{
+    struct keyed *items = xb_arena_alloc(arena, side->count, sizeof *items);
+
+    *count = 0;
+    if (!items)
+        return NULL;
+    for (size_t t = 0; t < side->count; t++)
+        if (side->attempts[t])
+            items[(*count)++] = (struct keyed){key_of(&side->result->tests[t], rule, arena), t};
+    qsort(items, *count, sizeof *items, by_key_and_index);
+    return items;
+}
+
+static size_t *no_twins(size_t count, struct xb_arena *arena)
+{
+    size_t *twins = xb_arena_alloc(arena, count, sizeof *twins);
+
+    for (size_t t = 0; twins && t < count; t++)
+        twins[t] = XB_NO_TWIN;
+    return twins;
+}
+
+static struct xb_match pair_transfers(const struct xb_test_result *before,
+                                      const struct xb_test_result *after, enum counts reading,
+                                      struct xb_arena *arena)
+{
+    const struct keyed *olds = sorted_transfers(before, reading, arena);
+    const struct keyed *news = sorted_transfers(after, reading, arena);
+    size_t *of_old = no_twins(before->transfer_count, arena);
+    size_t *of_new = no_twins(after->transfer_count, arena);
+    struct xb_match match = {.tests = {before, after}, .twins = {of_old, of_new}};
+
+    if (!olds || !news || !of_old || !of_new)
+        return match;
+    for (size_t o = 0, n = 0; o < before->transfer_count && n < after->transfer_count;) {
+        const int order = strcmp(olds[o].key, news[n].key);
+
+        if (order == 0) {
+            of_old[olds[o].index] = news[n].index;
+            of_new[news[n].index] = olds[o].index;
+            match.twin_count++;
+        }
+        o += order <= 0;
+        n += order >= 0;
+    }
+    return match;
+}
+
+static bool is_a_pair(const struct xb_match *match, enum basis basis)
+{
+    if (match->tests[XB_OLD]->transfer_count == 0 || match->tests[XB_NEW]->transfer_count == 0)
+        return true;
+    return basis != NAME_ALONE && match->twin_count > 0;
+}
+
+/* `matches` has an item for each old test. */
+static void pair_tests(const struct side *sides, struct rule rule, struct xb_match *matches,
+                       struct xb_arena *arena)
+{
+    size_t old_count;
+    size_t new_count;
+    const struct keyed *olds = single_tests(&sides[XB_OLD], rule, arena, &old_count);
+    const struct keyed *news = single_tests(&sides[XB_NEW], rule, arena, &new_count);
+
+    for (size_t o = 0, n = 0; o < old_count && n < new_count && !arena->failed;) {
+        const int order = strcmp(olds[o].key, news[n].key);
+
+        if (order == 0) {
+            const struct xb_test_result **before = &sides[XB_OLD].attempts[olds[o].index];
+            const struct xb_test_result **after = &sides[XB_NEW].attempts[news[n].index];
+            const struct xb_match match = pair_transfers(*before, *after, rule.counts, arena);
+
+            if (is_a_pair(&match, rule.basis)) {
+                matches[olds[o].index] = match;
+                *before = *after = NULL;
+            }
+        }
+        o += order <= 0;
+        n += order >= 0;
+    }
+}
+
+const struct xb_match *xb_match_tests(const struct xb_result *const results[XB_SIDES],
+                                      struct xb_arena *arena, size_t *count)
+{
+    const struct side sides[] = {open_side(results[XB_OLD], arena),
+                                 open_side(results[XB_NEW], arena)};
+    struct xb_match *matches =
+        xb_arena_alloc(arena, sides[XB_OLD].count + sides[XB_NEW].count, sizeof *matches);
+
+    *count = 0;
+    if (!matches || !sides[XB_OLD].attempts || !sides[XB_NEW].attempts)
+        return NULL;
+    for (size_t t = 0; t < sides[XB_OLD].count; t++)
+        matches[t].tests[XB_OLD] = sides[XB_OLD].attempts[t];
+    for (size_t r = 0; r < XB_COUNT(rules); r++)
+        pair_tests(sides, rules[r], matches, arena);
+    if (arena->failed)
+        return NULL;
+    for (size_t t = 0; t < sides[XB_OLD].count; t++)
+        if (matches[t].tests[XB_OLD])
+            matches[(*count)++] = matches[t];
+    for (size_t t = 0; t < sides[XB_NEW].count; t++)
+        if (sides[XB_NEW].attempts[t])
+            matches[(*count)++] = (struct xb_match){.tests[XB_NEW] = sides[XB_NEW].attempts[t]};
+    return matches;
+}

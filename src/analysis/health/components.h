@@ -1,0 +1,43 @@
+/* The parts of a machine that a miss can be laid to, and the fewest that explain all misses. */
+#ifndef XB_ANALYSIS_HEALTH_COMPONENTS_H
+#define XB_ANALYSIS_HEALTH_COMPONENTS_H
+
+#include "analysis/health/paths.h"
+
+enum xb_part_kind {
+    XB_PART_PATH,        /* one path, whose index is `first` */
+    XB_PART_HOST_MEMORY, /* of NUMA node `first` */
+    XB_PART_LINK,        /* between GPUs `first` and `second` */
+    XB_PART_MEMORY,      /* these four are of GPU `first` */
+    XB_PART_PCIE,
+    XB_PART_PORT, /* all its links to peers */
+    XB_PART_GPU,
+    XB_PART_UPLINK,     /* the root port above GPU `first` */
+    XB_PART_NODE,       /* NUMA node `first` */
+    XB_PART_HOST_LINKS, /* every GPU's */
+    XB_PART_FABRIC,     /* every link between GPUs */
+    XB_PART_KINDS
+};
+
+struct xb_suspect {
+    enum xb_part_kind kind;
+    int first;
+    int second;
+};
+
+bool xb_passes_through(const struct xb_routes *routes, const struct xb_route *route,
+                       struct xb_suspect part);
+
+/*
+ * Finds the part that explains the most misses that are not yet `explained`, of which there is one
+ * for each path. A part is suspect only if most of the paths through it miss. False if none is
+ * left.
+ */
+bool xb_next_suspect(const struct xb_routes *routes, const bool *explained,
+                     struct xb_suspect *part);
+
+/* "the link between GPUs 2 and 5". */
+const char *xb_suspect_name(const struct xb_routes *routes, struct xb_suspect part,
+                            struct xb_arena *arena);
+
+#endif

@@ -1,0 +1,199 @@
+#include "analysis/health/coverage.h"
+
+#include "analysis/health/verification.h"
+#include "settings/judging.h"
+
+/* Below this, the time allowed for starting is most of a GPU's copy. */
+enum { LEAST_TELLING_MIB = 64 };
+
+/* Each limit, by a kind of path that it holds. */
+static const struct {
+    const char *key;
+    enum xb_path_kind kind;
+    enum xb_path_kind twin;
+    const char *path;
+} limits[] = {
+    {"limit_udir", XB_UPLOAD, XB_DOWNLOAD, "lone copy between a GPU and its nearest node"},
+    {"limit_bdir", XB_BOTH_WAYS, XB_BOTH_WAYS, "upload beside a download"},
+    {"limit_a2a", XB_PEER_TOGETHER, XB_PEER_TOGETHER, "set of copies between GPUs"},
+    {"limit_peer", XB_PEER, XB_PEER, "lone copy between two GPUs"},
+    {"limit_gpu_memory", XB_GPU_MEMORY, XB_GPU_MEMORY, "lone copy within a GPU"},
+    {"limit_host_memory", XB_HOST_MEMORY, XB_HOST_MEMORY, "lone copy within a NUMA node"},
+};
+
+struct tally {
+    size_t judged[XB_BASES];
+    size_t limited[XB_PATH_KINDS];
+    size_t measured;
+    bool is_small;
+};
+
+static struct tally take_tally(const struct xb_routes *routes)
+{
+    struct tally tally = {0};
+
+    for (const struct xb_route *route = routes->items; route < routes->items + routes->count;
+         route++) {
+        const struct xb_judgement *judgements = route->found.judgements;
+        const struct xb_link *link = xb_link_of(routes, route);
+
+        for (int basis = 0; basis < XB_BASES; basis++)
+            tally.judged[basis] += judgements[basis].verdict != XB_HEALTH_NOT_JUDGED;
+        tally.limited[route->kind] += judgements[XB_BASIS_LIMIT].verdict != XB_HEALTH_NOT_JUDGED;
+        tally.measured += !isnan(route->found.gb_per_s) && route->kind != XB_FAR_UPLOAD &&
+                          !(link && link->kind == XB_LINK_SELF);
+        tally.is_small |= judgements[XB_BASIS_PEAK].verdict != XB_HEALTH_NOT_JUDGED &&
+                          route->transfer->bytes < (uint64_t)LEAST_TELLING_MIB << 20;
+    }
+    return tally;
+}
+
+/*
+ * A site's profile holds its values for the healthcheck. A plan that is judged only because it was
+ * given another limit need not have paths for those too.
+ */
+static void record_unused(const struct xb_plan *plan, const char *key, const char *why,
+                          struct xb_result *result)
+{
+    const char *reason = xb_arena_printf(&result->arena, "%s judged nothing: %s", key, why);
+
+    if (!reason || (plan->judge_is_implied && !xb_settings_demand(plan->settings, key)))
+        return;
+    xb_note(&result->notes, "%s", reason);
+    if (!result->health->unjudged)
+        result->health->unjudged = reason;
+}
+
+static void check_limits(const struct tally *tally, const struct xb_plan *plan,
+                         struct xb_result *result)
+{
+    char why[128];
+
+    for (size_t l = 0; l < XB_COUNT(limits); l++)
+        if (xb_limit_of(&plan->settings->limits, limits[l].kind) > 0 &&
+            tally->limited[limits[l].kind] + tally->limited[limits[l].twin] == 0)
+            record_unused(plan, limits[l].key,
+                          xb_format(why, sizeof why, "no %s was measured", limits[l].path), result);
+}
+
+/* A bit for each GPU at an end of a planned copy that lacks peer access, alone or among others. */
+static uint64_t gpus_lacking_access(const struct xb_plan *plan, const struct xb_gpu_set *gpus,
+                                    bool together)
+{
+    uint64_t lacking = 0;
+
+    for (const struct xb_test *test = plan->tests; test < plan->tests + plan->test_count; test++) {
+        if (test->is_shared || (test->transfer_count > 1) != together)
+            continue;
+        for (size_t t = 0; t < test->transfer_count; t++) {
+            const struct xb_memory from = test->transfers[t].sources[0];
+            const struct xb_memory to = test->transfers[t].destinations[0];
+
+            if (xb_transfer_end_count(&test->transfers[t]) != 2 ||
+                test->transfers[t].source_count != 1 || xb_memory_traits(from.kind)->on_host ||
+                xb_memory_traits(to.kind)->on_host || from.index == to.index ||
+                XB_GREATER(from.index, to.index) >= gpus->count)
+                continue;
+            if (!gpus->links[from.index][to.index].peer_access)
+                lacking |= UINT64_C(1) << from.index | UINT64_C(1) << to.index;
+        }
+    }
+    return lacking;
+}
+
+/*
+ * Some machines are built with pairs that lack peer access, so that only casts doubt, which is what
+ * it returns. But each GPU must have been held to the limit on some pair.
+ */
+static bool check_pair_limit(const struct xb_routes *routes, enum xb_path_kind kind,
+                             const char *key, const struct xb_plan *plan, struct xb_result *result)
+{
+    uint64_t judged = 0;
+    char why[96];
+
+    for (const struct xb_route *route = routes->items; route < routes->items + routes->count;
+         route++)
+        if (route->kind == kind &&
+            route->found.judgements[XB_BASIS_LIMIT].verdict != XB_HEALTH_NOT_JUDGED)
+            judged |= UINT64_C(1) << route->gpu | UINT64_C(1) << route->peer;
+    if (judged == 0)
+        return false;
+
+    const uint64_t lacking =
+        gpus_lacking_access(plan, &result->machine->gpus, kind == XB_PEER_TOGETHER);
+
+    if (lacking == 0)
+        return false;
+    if (lacking & ~judged)
+        record_unused(plan, key,
+                      xb_format(why, sizeof why, "no pair with GPU %d was measured",
+                                __builtin_ctzll(lacking & ~judged)),
+                      result);
+    else
+        xb_note(&result->notes, "%s could not judge the pairs that lack peer access", key);
+    return true;
+}
+
+/* Returns whether it may hide a fault. */
+static bool check_baseline(const struct tally *tally, const struct xb_routes *saved,
+                           const struct xb_plan *plan, struct xb_result *result)
+{
+    const size_t judged = tally->judged[XB_BASIS_BASELINE];
+    const bool failed = saved->result->outcome == XB_OUTCOME_FAILED;
+    char why[160];
+
+    if (judged == 0)
+        record_unused(
+            plan, "baseline",
+            xb_format(
+                why, sizeof why,
+                "it measured none of these paths with the same work; its first transfer has %s",
+                xb_size_token(saved->count > 0 ? saved->items->transfer->bytes : 0).text),
+            result);
+    else if (judged < tally->measured)
+        xb_note(&result->notes, "the baseline lacks %zu of these %zu paths",
+                tally->measured - judged, tally->measured);
+    if (failed)
+        xb_note(&result->notes, "the baseline is itself a run that failed, so it may hide a fault");
+    if (result->machine->gpus.count == 0 && saved->result->machine->gpus.count > 0) {
+        result->health->unjudged = "the baseline had GPUs, and this run has none";
+        xb_note(&result->notes, "%s", result->health->unjudged);
+    }
+    return failed;
+}
+
+void xb_check_grounds(const struct xb_routes *routes, const struct xb_yardsticks *yardsticks,
+                      const struct xb_plan *plan, bool doubt, struct xb_result *result)
+{
+    const struct tally tally = take_tally(routes);
+    const size_t unverified = xb_count_unverified(result);
+    struct xb_health_report *health = result->health;
+
+    /* Such a reason names a test that was skipped with its limits. */
+    if (result->outcome == XB_OUTCOME_SKIPPED)
+        health->unjudged = result->reason;
+    check_limits(&tally, plan, result);
+    doubt |= check_pair_limit(routes, XB_PEER, "limit_peer", plan, result);
+    doubt |= check_pair_limit(routes, XB_PEER_TOGETHER, "limit_a2a", plan, result);
+    if (yardsticks->saved.result)
+        doubt |= check_baseline(&tally, &yardsticks->saved, plan, result);
+    else if (plan->settings->baseline[0])
+        record_unused(plan, "baseline", "xb_healthcheck was given no result for it", result);
+    if (tally.is_small)
+        xb_note(&result->notes, "below %d MiB, the time allowed for starting can hide a fault",
+                LEAST_TELLING_MIB);
+    if (unverified > 0)
+        xb_note(&result->notes, "the data of %zu path%s was not verified", unverified,
+                xb_plural(unverified));
+
+    /* That NUMA nodes or hosts agree is too little where the GPUs may merely be hidden. */
+    const bool has_grounds = result->machine->gpus.count > 0 ||
+                             tally.judged[XB_BASIS_BASELINE] + tally.judged[XB_BASIS_LIMIT] > 0;
+
+    if (health->verdict == XB_HEALTH_FAIL)
+        return;
+    if (health->unjudged || (health->verdict == XB_HEALTH_PASS && !has_grounds))
+        health->verdict = XB_HEALTH_NOT_JUDGED;
+    else if (health->verdict == XB_HEALTH_PASS && (doubt || unverified > 0))
+        health->verdict = XB_HEALTH_WARN;
+}

@@ -1,0 +1,16 @@
+/* Whether a run that found no fault has looked at all that it was asked to. */
+#ifndef XB_ANALYSIS_HEALTH_COVERAGE_H
+#define XB_ANALYSIS_HEALTH_COVERAGE_H
+
+#include "analysis/health/judge.h"
+#include "plan/plan.h"
+
+/*
+ * Notes each yardstick that was not used in full, and withdraws a verdict that rests on too little.
+ * Sets the report's `unjudged` if one that the plan demands was not used at all. `doubt` if a path
+ * that should have run did not.
+ */
+void xb_check_grounds(const struct xb_routes *routes, const struct xb_yardsticks *yardsticks,
+                      const struct xb_plan *plan, bool doubt, struct xb_result *result);
+
+#endif

@@ -1,0 +1,28 @@
+/* A fleet's verdicts by hardware and by host, for the reports. */
+#ifndef XB_ANALYSIS_HEALTH_FLEET_SUMMARY_H
+#define XB_ANALYSIS_HEALTH_FLEET_SUMMARY_H
+
+#include "result/result.h"
+
+struct xb_fleet_group {
+    const char *hardware;
+    size_t ranks;
+    size_t verdicts[XB_HEALTH_FAIL + 1];
+};
+
+struct xb_roster {
+    struct xb_fleet_group *groups; /* in the order of their first ranks */
+    size_t group_count;
+    const char **drain; /* each host on which a rank failed, once */
+    size_t drain_count;
+};
+
+static inline bool xb_is_fleet(const struct xb_result *result)
+{
+    return result->health && result->health->member_count > 0;
+}
+
+/* It lies in the arena, and is empty if that ran out of memory. */
+struct xb_roster xb_roster_of(const struct xb_result *result, struct xb_arena *arena);
+
+#endif

@@ -1,0 +1,254 @@
+#include "analysis/views/cell_value.h"
+
+#include <math.h>
+
+#include "analysis/distribution.h"
+#include "analysis/peaks.h"
+
+/* What the cells of one test share. */
+struct findings {
+    const struct xb_test_result *test;
+    enum xb_verdict verdict;
+    uint64_t size;
+    bool missed_total;
+    bool missed_any;
+    enum xb_cache_use cache;
+};
+
+struct figure {
+    uint64_t bytes;
+    double gb_per_s;
+    double median_gb_per_s;
+};
+
+static const struct figure no_figure = {0, NAN, NAN};
+
+static bool misses(const struct xb_measure *measure, struct xb_limits limits)
+{
+    return measure->ns.count > 0 && xb_limits_missed(limits, measure->gb_per_s.median);
+}
+
+static struct findings examine(const struct xb_test_result *test)
+{
+    const bool missed_total = misses(&test->aggregate, test->expect_total);
+    struct findings found = {test,         XB_NOT_CHECKED, 0,
+                             missed_total, missed_total,   xb_test_cache(test)};
+    uint64_t swept = 0;
+    size_t verified = 0;
+
+    for (size_t t = 0; t < test->transfer_count; t++) {
+        const struct xb_transfer_result *row = &test->transfers[t];
+
+        found.size = XB_GREATER(found.size, row->transfer.bytes);
+        found.missed_any |= misses(&row->measure, row->transfer.expect);
+        verified += row->verdict == XB_VERIFIED;
+        if (row->verdict == XB_WRONG)
+            found.verdict = XB_WRONG;
+        if (row->transfer.reserve_bytes > 0)
+            swept = row->transfer.bytes;
+    }
+    if (verified > 0 && verified == test->transfer_count)
+        found.verdict = XB_VERIFIED;
+    if (swept > 0)
+        found.size = swept;
+    return found;
+}
+
+static struct figure figure_of(const struct xb_measure *measure, xb_statistic statistic)
+{
+    if (measure->ns.count == 0 || measure->bytes == 0)
+        return no_figure;
+    return (struct figure){measure->bytes, xb_measure_rate(measure, statistic),
+                           measure->gb_per_s.median};
+}
+
+static struct figure extreme_of(const struct xb_test_result *test, enum xb_figure which,
+                                xb_statistic statistic)
+{
+    const bool of_transfers = which == XB_FIGURE_SLOWEST_TRANSFER;
+    const size_t count = of_transfers ? test->transfer_count : test->executor_count;
+    struct figure extreme = no_figure;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct figure next = figure_of(
+            of_transfers ? &test->transfers[i].measure : &test->executors[i].measure, statistic);
+
+        if (extreme.bytes == 0 ||
+            (which == XB_FIGURE_FASTEST_EXECUTOR ? next.gb_per_s > extreme.gb_per_s
+                                                 : next.gb_per_s < extreme.gb_per_s))
+            extreme = next;
+    }
+    return extreme;
+}
+
+static struct figure figure_of_test(const struct xb_test_result *test, enum xb_figure which,
+                                    xb_statistic statistic)
+{
+    if (which == XB_FIGURE_COMBINED || which == XB_FIGURE_SUM)
+        return figure_of(&test->combined, statistic);
+    if (which == XB_FIGURE_WALL)
+        return figure_of(&test->aggregate, statistic);
+    return extreme_of(test, which, statistic);
+}
+
+/*
+ * `own` is NULL for a cell of the whole test. Wrong data spoils every figure of its test, since the
+ * transfers ran together. A missed limit marks only the cells that it bears on.
+ */
+static enum xb_reading_status status_of(const struct findings *found, const struct xb_cell *cell,
+                                        const struct xb_transfer_result *own)
+{
+    if (cell->left_out || found->test->outcome == XB_OUTCOME_SKIPPED)
+        return XB_READING_SKIPPED;
+    if (found->test->outcome == XB_OUTCOME_OK)
+        return XB_READING_OK;
+    if (found->verdict == XB_WRONG || !found->missed_any)
+        return XB_READING_FAILED;
+    if (!own || found->missed_total || misses(&own->measure, own->transfer.expect))
+        return XB_READING_MISSED_LIMIT;
+    return XB_READING_OK;
+}
+
+/* The transfer whose times a cell shows: its own, or its test's first with a latency. Or NULL. */
+static const struct xb_transfer_result *timed_transfer(const struct xb_test_result *test,
+                                                       const struct xb_cell *cell)
+{
+    if (cell->left_out)
+        return NULL;
+    if (cell->transfer != XB_WHOLE_TEST)
+        return &test->transfers[cell->transfer];
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (xb_op_traits(test->transfers[t].transfer.op)->has_latency)
+            return &test->transfers[t];
+    return NULL;
+}
+
+static bool has_figure(enum xb_reading_status status)
+{
+    return status == XB_READING_OK || status == XB_READING_MISSED_LIMIT;
+}
+
+static bool distributed_time(const struct xb_transfer_result *row, size_t step, int statistic,
+                             double *ns)
+{
+    struct xb_distribution times;
+    const bool done = xb_distribute_step(row, step, &times);
+    const double values[] = {
+        [XB_MEDIAN] = times.median, [XB_MEAN] = times.mean, [XB_MIN] = times.min,
+        [XB_MAX] = times.max,       [XB_P99] = times.p99,
+    };
+
+    *ns = values[statistic];
+    return done;
+}
+
+static bool read_time(const struct xb_transfer_result *row, size_t step, int statistic,
+                      struct xb_reading *reading)
+{
+    const bool of_step = reading->value == XB_VALUE_STEPS;
+
+    reading->size = row->transfer.bytes;
+    if (of_step && step < row->step_count)
+        reading->step = row->step_names[step];
+    if (!has_figure(reading->status) || row->latency_ns.count == 0 || (of_step && !reading->step))
+        return true;
+    reading->bytes = reading->size;
+    if (of_step || statistic == XB_P99)
+        return distributed_time(row, of_step ? step : XB_WHOLE_OPERATION, statistic,
+                                &reading->latency_ns);
+    reading->latency_ns = xb_latency_ns(row, (xb_statistic)statistic);
+    return true;
+}
+
+/* All but its time. */
+static struct xb_reading read_cell(const struct findings *found, const struct xb_cell *cell,
+                                   const struct xb_view *view)
+{
+    const struct xb_test_result *test = found->test;
+    const struct xb_transfer_result *own =
+        cell->transfer == XB_WHOLE_TEST ? NULL : &test->transfers[cell->transfer];
+    const enum xb_reading_status status = status_of(found, cell, own);
+    const char *reason = cell->left_out ? cell->left_out : test->reason;
+    const enum xb_verdict verdict = own ? own->verdict : found->verdict;
+    const enum xb_cache_use cache = own ? own->cache : found->cache;
+    const enum xb_view_value value = xb_cell_value(cell, view);
+    const xb_statistic statistic =
+        view->statistic == XB_P99 ? XB_MEDIAN : (xb_statistic)view->statistic;
+    struct figure figure = no_figure;
+
+    if (has_figure(status) && !xb_is_time(value))
+        figure = own ? figure_of(&own->measure, statistic)
+                     : figure_of_test(test, cell->figure, statistic);
+    if (!isfinite(figure.gb_per_s))
+        figure = no_figure;
+    return (struct xb_reading){
+        .cell = cell,
+        .value = value,
+        .status = status,
+        .reason = status == XB_READING_OK ? NULL : reason,
+        .verdict = status == XB_READING_SKIPPED ? XB_NOT_CHECKED : verdict,
+        .cache = has_figure(status) ? cache : XB_CACHE_UNKNOWN,
+        .size = own ? own->transfer.bytes : found->size,
+        .bytes = figure.bytes,
+        .gb_per_s = figure.gb_per_s,
+        .median_ns = (double)figure.bytes / figure.median_gb_per_s,
+        .latency_ns = NAN,
+    };
+}
+
+static double peak_of(const struct xb_result *result, const struct xb_test_result *test,
+                      const struct xb_cell *cell)
+{
+    if (cell->left_out || (cell->transfer == XB_WHOLE_TEST && test->transfer_count != 1))
+        return NAN;
+    return xb_transfer_peak(
+        result->machine,
+        &test->transfers[cell->transfer == XB_WHOLE_TEST ? 0 : cell->transfer].transfer);
+}
+
+size_t xb_count_readings(const struct xb_result *result, size_t test, size_t cell)
+{
+    const struct xb_cell *named = &result->tests[test].cells[cell];
+
+    if (xb_cell_value(named, &result->views[named->view]) != XB_VALUE_STEPS)
+        return 1;
+
+    const struct xb_transfer_result *row = timed_transfer(&result->tests[test], named);
+
+    return row ? XB_GREATER(row->step_count, 1) : 1;
+}
+
+bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_reading *readings)
+{
+    const struct findings found = examine(&result->tests[test]);
+    bool done = true;
+
+    for (size_t c = 0; c < found.test->cell_count; c++) {
+        const struct xb_cell *cell = &found.test->cells[c];
+        const struct xb_view *view = &result->views[cell->view];
+        const struct xb_transfer_result *timed =
+            xb_is_time(xb_cell_value(cell, view)) ? timed_transfer(found.test, cell) : NULL;
+        const size_t count = xb_count_readings(result, test, c);
+
+        for (size_t step = 0; step < count; step++, readings++) {
+            *readings = read_cell(&found, cell, view);
+            readings->test = test;
+            readings->peak_gb_per_s = peak_of(result, found.test, cell);
+            if (timed)
+                done &= read_time(timed, step, view->statistic, readings);
+        }
+    }
+    return done;
+}
+
+const char *xb_reading_status_name(enum xb_reading_status status)
+{
+    static const char *const names[] = {
+        [XB_READING_OK] = "ok",
+        [XB_READING_SKIPPED] = "skipped",
+        [XB_READING_MISSED_LIMIT] = "missed_limit",
+        [XB_READING_FAILED] = "failed",
+    };
+
+    return names[status];
+}

@@ -1,0 +1,55 @@
+/* What one cell of a test says. */
+#ifndef XB_ANALYSIS_VIEWS_CELL_VALUE_H
+#define XB_ANALYSIS_VIEWS_CELL_VALUE_H
+
+#include "result/result.h"
+
+enum xb_reading_status {
+    XB_READING_OK, /* in a dry run: it would be measured */
+    XB_READING_SKIPPED,
+    XB_READING_MISSED_LIMIT, /* the figure is true, and lies outside what was expected */
+    XB_READING_FAILED        /* wrong data, a device error or a time-out: there is no figure */
+};
+
+struct xb_reading {
+    const struct xb_cell *cell;
+    size_t test; /* its index */
+    enum xb_view_value value;
+    const char *step; /* the name of the one that it times; otherwise NULL */
+    enum xb_reading_status status;
+    const char *reason;      /* NULL if OK */
+    enum xb_verdict verdict; /* of all the data that the cell speaks of */
+    enum xb_cache_use cache;
+    uint64_t size;        /* of its transfer, or its test's swept or largest one; 0 if none */
+    uint64_t bytes;       /* those that the figure counts; 0 if there is no figure */
+    double gb_per_s;      /* the view's statistic; NaN if there is no figure */
+    double peak_gb_per_s; /* of its only transfer; NaN if it has several, or none is known */
+    double median_ns;     /* the time of those bytes; NaN likewise */
+    double latency_ns;    /* in place of those two, if the value is a time; otherwise NaN */
+    /* Its place in the view, which xb_grids_make sets. */
+    size_t row;
+    size_t column;
+};
+
+/* The rate or the time, whichever it has; NaN if there is no figure. */
+static inline double xb_reading_figure(const struct xb_reading *reading)
+{
+    return xb_is_time(reading->value) ? reading->latency_ns : reading->gb_per_s;
+}
+
+/* A cell's note speaks of its figure, so one without a figure shows none. */
+static inline bool xb_has_note(const struct xb_reading *reading)
+{
+    return reading->cell->note && !isnan(xb_reading_figure(reading));
+}
+
+/* How many readings a test's cell gives: one for each of its steps, or else one. */
+size_t xb_count_readings(const struct xb_result *result, size_t test, size_t cell);
+
+/* Fills the readings of all a test's cells. They point into the result. False if memory ran out. */
+bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_reading *readings);
+
+/* "ok", "skipped", "missed_limit" or "failed". */
+const char *xb_reading_status_name(enum xb_reading_status status);
+
+#endif

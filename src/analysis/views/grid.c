@@ -1,0 +1,361 @@
+#include "analysis/views/grid.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "analysis/views/device_order.h"
+#include "analysis/views/numbering.h"
+#include "analysis/views/totals.h"
+
+static void add_to_band(struct xb_band *band, const struct xb_reading *reading, bool of_times)
+{
+    const double figure = xb_reading_figure(reading);
+
+    if (band->cells++ == 0) {
+        band->mean = band->total_gb_per_s = NAN;
+        band->of_times = of_times;
+    }
+    band->any_cached |= reading->cache == XB_CACHED && reading->value != XB_VALUE_CHECK;
+    if (xb_is_time(reading->value) != band->of_times)
+        return;
+    band->alike++;
+    if (isnan(figure))
+        return;
+    band->measured++;
+    band->mean =
+        band->measured == 1 ? figure : band->mean + (figure - band->mean) / (double)band->measured;
+    if (!band->lowest || figure < xb_reading_figure(band->lowest))
+        band->lowest = reading;
+    if (!band->highest || figure > xb_reading_figure(band->highest))
+        band->highest = reading;
+}
+
+/* `keys` has one for each reading. Makes a band of each set of equal ones, under their text. */
+static struct xb_band *make_bands(const struct xb_grid *grid, struct xb_key *keys, size_t *count,
+                                  bool are_columns, struct xb_arena *arena)
+{
+    if (!xb_number_keys(keys, grid->reading_count, count))
+        return NULL;
+
+    struct xb_band *bands = xb_arena_alloc(arena, *count, sizeof *bands);
+
+    for (size_t r = 0; bands && r < grid->reading_count; r++) {
+        const struct xb_reading *reading = &grid->readings[r];
+
+        bands[keys[r].number].label = keys[r].text ? keys[r].text : "";
+        add_to_band(&bands[keys[r].number], reading,
+                    xb_is_time(are_columns ? reading->value : grid->view->value));
+    }
+    return bands;
+}
+
+static bool make_groups(struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
+{
+    for (size_t r = 0; r < grid->reading_count; r++) {
+        keys[r] = (struct xb_key){.text = grid->readings[r].cell->group};
+        add_to_band(&grid->whole, &grid->readings[r], xb_is_time(grid->view->value));
+    }
+    grid->groups = make_bands(grid, keys, &grid->group_count, false, arena);
+    return grid->groups != NULL;
+}
+
+/* A matrix of pairs with no diagonal names its first device's column last. That belongs first. */
+static void lead_with_first_row(struct xb_grid *grid, struct xb_key *keys)
+{
+    if (grid->column_count < 2)
+        return;
+
+    const size_t last = grid->column_count - 1;
+    const struct xb_band moved = grid->columns[last];
+    const char *first_row = grid->readings[0].cell->row;
+    const size_t length = strcspn(first_row, " ");
+
+    if (strlen(moved.label) != length || strncmp(moved.label, first_row, length) != 0)
+        return;
+    for (size_t r = 0; r < grid->reading_count; r++)
+        if (keys[r].number == last && strcmp(grid->readings[r].cell->row, first_row) == 0)
+            return;
+    memmove(&grid->columns[1], &grid->columns[0], last * sizeof moved);
+    grid->columns[0] = moved;
+    for (size_t r = 0; r < grid->reading_count; r++)
+        keys[r].number = (keys[r].number + 1) % grid->column_count;
+}
+
+/*
+ * Keys each reading by its column, and then by its step. A cell that never ran has no steps, and
+ * stands under the first step of its column.
+ */
+static bool key_by_column(const struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
+{
+    const char **first_steps = xb_arena_alloc(arena, grid->reading_count, sizeof *first_steps);
+    const bool is_list = grid->view->type == XB_VIEW_LIST;
+    size_t distinct;
+
+    for (size_t r = 0; r < grid->reading_count; r++)
+        keys[r] = (struct xb_key){.text = is_list ? NULL : grid->readings[r].cell->column};
+    if (!first_steps || !xb_number_keys(keys, grid->reading_count, &distinct))
+        return false;
+    for (size_t r = 0; r < grid->reading_count; r++)
+        if (!first_steps[keys[r].number])
+            first_steps[keys[r].number] = grid->readings[r].step;
+    for (size_t r = 0; r < grid->reading_count; r++) {
+        const struct xb_reading *reading = &grid->readings[r];
+        const char *step = reading->step ? reading->step : first_steps[keys[r].number];
+        const char *column = keys[r].text ? keys[r].text : "";
+
+        if (reading->value == XB_VALUE_STEPS && step)
+            keys[r].text = xb_arena_printf(arena, "%s%s%s", column, column[0] ? " " : "", step);
+    }
+    return !arena->failed;
+}
+
+static bool make_columns(struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
+{
+    if (!key_by_column(grid, keys, arena))
+        return false;
+    grid->columns = make_bands(grid, keys, &grid->column_count, true, arena);
+    grid->by_column = xb_arena_alloc(arena, grid->reading_count, sizeof *grid->by_column);
+
+    size_t *starts = xb_arena_alloc(arena, grid->column_count, sizeof *starts);
+
+    if (!grid->columns || !grid->by_column || !starts)
+        return false;
+    lead_with_first_row(grid, keys);
+    if (!xb_order_devices(grid->columns, grid->column_count, keys, grid->reading_count, arena))
+        return false;
+    for (size_t c = 1; c < grid->column_count; c++)
+        starts[c] = starts[c - 1] + grid->columns[c - 1].cells;
+    for (size_t r = 0; r < grid->reading_count; r++) {
+        grid->readings[r].column = keys[r].number;
+        grid->by_column[starts[keys[r].number] + keys[r].repeat] = r;
+    }
+    return true;
+}
+
+/* The parts of a key, while rows are being told apart. */
+enum { NAMED_ROW, SIZE, COLUMN, REPEAT = COLUMN };
+
+/* Keys each reading by its place, and by its size too if sizes meet anywhere in its row. */
+static bool key_by_place(const struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
+{
+    const struct xb_reading *readings = grid->readings;
+    const size_t count = grid->reading_count;
+    bool *split = xb_arena_alloc(arena, count, sizeof *split);
+    size_t distinct;
+
+    for (size_t r = 0; r < count; r++)
+        keys[r] = (struct xb_key){.text = readings[r].cell->row};
+    if (!split || !xb_number_keys(keys, count, &distinct))
+        return false;
+    for (size_t r = 0; r < count; r++) {
+        keys[r].parts[NAMED_ROW] = keys[r].number;
+        keys[r].parts[COLUMN] = readings[r].column;
+    }
+    if (!xb_number_keys(keys, count, &distinct))
+        return false;
+    for (size_t r = 0; r < count; r++)
+        split[keys[r].parts[NAMED_ROW]] |= readings[r].size != readings[keys[r].first].size;
+    for (size_t r = 0; r < count; r++)
+        keys[r].parts[SIZE] = split[keys[r].parts[NAMED_ROW]] ? readings[r].size : 0;
+    return xb_number_keys(keys, count, &distinct);
+}
+
+static const char *label_row(const char *label, const struct xb_key *key, struct xb_arena *arena)
+{
+    if (key->parts[SIZE] > 0)
+        label = xb_arena_printf(arena, "%s%s%s", label, label[0] ? " at " : "",
+                                xb_size_token(key->parts[SIZE]).text);
+    if (label && key->parts[REPEAT] > 0)
+        label = xb_arena_printf(arena, "%s%s(%zu)", label, label[0] ? " " : "",
+                                (size_t)key->parts[REPEAT] + 1);
+    return label;
+}
+
+static bool make_rows(struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
+{
+    if (!key_by_place(grid, keys, arena))
+        return false;
+    for (size_t r = 0; r < grid->reading_count; r++)
+        keys[r].parts[REPEAT] = keys[r].repeat;
+    grid->rows = make_bands(grid, keys, &grid->row_count, false, arena);
+    if (!grid->rows ||
+        !xb_order_devices(grid->rows, grid->row_count, keys, grid->reading_count, arena))
+        return false;
+    for (size_t r = 0; r < grid->reading_count; r++) {
+        struct xb_band *row = &grid->rows[keys[r].number];
+
+        grid->readings[r].row = keys[r].number;
+        if (keys[r].repeat == 0)
+            row->label = label_row(row->label, &keys[r], arena);
+    }
+    return !arena->failed;
+}
+
+static bool make_fits(struct xb_grid *grid, struct xb_arena *arena)
+{
+    struct xb_point *points = xb_arena_alloc(arena, grid->reading_count, sizeof *points);
+    const size_t *next = grid->by_column;
+
+    grid->fits = xb_arena_alloc(arena, grid->column_count, sizeof *grid->fits);
+    if (!points || !grid->fits)
+        return false;
+    for (size_t c = 0; c < grid->column_count; c++) {
+        size_t count = 0;
+
+        for (size_t r = 0; r < grid->columns[c].cells; r++) {
+            const struct xb_reading *reading = &grid->readings[*next++];
+
+            if (reading->median_ns > 0)
+                points[count++] = (struct xb_point){(double)reading->bytes, reading->median_ns};
+        }
+        grid->fits[c] = xb_fit_points(points, count);
+    }
+    return true;
+}
+
+static bool collect_notes(struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
+{
+    size_t count = 0;
+
+    for (size_t r = 0; r < grid->reading_count; r++) {
+        const struct xb_reading *reading = &grid->readings[r];
+
+        if (xb_has_note(reading) && reading->value != XB_VALUE_CHECK)
+            keys[count++] = (struct xb_key){.text = reading->cell->note};
+    }
+    if (!xb_number_keys(keys, count, &grid->note_count))
+        return false;
+    grid->notes = (const char **)xb_arena_alloc(arena, grid->note_count, sizeof *grid->notes);
+    for (size_t k = 0; grid->notes && k < count; k++)
+        grid->notes[keys[k].number] = keys[k].text;
+    return grid->notes != NULL;
+}
+
+/* The transfers behind the cells of a band that have a rate. */
+struct members {
+    size_t test;
+    size_t *transfers; /* room for one a cell */
+    size_t count;
+    bool has_whole_test;
+    bool has_several_tests;
+};
+
+static void add_member(struct members *members, const struct xb_reading *reading)
+{
+    members->has_several_tests |=
+        (members->count > 0 || members->has_whole_test) && reading->test != members->test;
+    members->test = reading->test;
+    if (reading->cell->transfer == XB_WHOLE_TEST)
+        members->has_whole_test = true;
+    else
+        members->transfers[members->count++] = (size_t)reading->cell->transfer;
+}
+
+static double total_of(const struct xb_result *result, const struct xb_grid *grid,
+                       const struct xb_band *band, const struct members *members,
+                       struct xb_arena *arena)
+{
+    const xb_statistic statistic =
+        grid->view->statistic == XB_P99 ? XB_MEDIAN : (xb_statistic)grid->view->statistic;
+
+    if (band->of_times || band->measured == 0 || members->has_several_tests)
+        return NAN;
+    if (band->measured == 1)
+        return band->mean;
+    if (members->has_whole_test)
+        return xb_measure_rate(&result->tests[members->test].combined, statistic);
+    return xb_total_rate(&result->tests[members->test], members->transfers, members->count,
+                         statistic, arena);
+}
+
+/* Gives each of the rows, each of the columns, or the whole its total. */
+static bool add_totals(const struct xb_result *result, struct xb_grid *grid, struct xb_band *bands,
+                       size_t count, struct xb_arena *arena)
+{
+    struct members *members = xb_arena_alloc(arena, count, sizeof *members);
+
+    for (size_t b = 0; !arena->failed && b < count; b++)
+        members[b].transfers = xb_arena_alloc(arena, bands[b].cells, sizeof(size_t));
+    for (size_t r = 0; !arena->failed && r < grid->reading_count; r++) {
+        const struct xb_reading *reading = &grid->readings[r];
+        const size_t across = bands == grid->rows ? reading->row : reading->column;
+
+        if (!isnan(reading->gb_per_s))
+            add_member(&members[bands == &grid->whole ? 0 : across], reading);
+    }
+    for (size_t b = 0; !arena->failed && b < count; b++)
+        bands[b].total_gb_per_s = total_of(result, grid, &bands[b], &members[b], arena);
+    return !arena->failed;
+}
+
+static bool make_totals(const struct xb_result *result, struct xb_grid *grid,
+                        struct xb_arena *arena)
+{
+    return add_totals(result, grid, grid->rows, grid->row_count, arena) &&
+           add_totals(result, grid, grid->columns, grid->column_count, arena) &&
+           add_totals(result, grid, &grid->whole, 1, arena);
+}
+
+static bool arrange(const struct xb_result *result, struct xb_grid *grid, struct xb_arena *arena)
+{
+    struct xb_key *keys = xb_arena_alloc(arena, grid->reading_count, sizeof *keys);
+
+    grid->whole = (struct xb_band){.label = "", .mean = NAN, .total_gb_per_s = NAN};
+    return keys && make_groups(grid, keys, arena) && make_columns(grid, keys, arena) &&
+           make_rows(grid, keys, arena) && collect_notes(grid, keys, arena) &&
+           (!xb_has_extra(grid->view, XB_EXTRA_TOTALS) || make_totals(result, grid, arena)) &&
+           (!xb_has_extra(grid->view, XB_EXTRA_FIT) || make_fits(grid, arena));
+}
+
+static size_t readings_of_test(const struct xb_result *result, size_t test)
+{
+    size_t count = 0;
+
+    for (size_t c = 0; c < result->tests[test].cell_count; c++)
+        count += xb_count_readings(result, test, c);
+    return count;
+}
+
+/* Hands each view the readings of its cells. */
+static bool deal(const struct xb_result *result, struct xb_grid *grids, struct xb_arena *arena)
+{
+    size_t most = 0;
+
+    for (size_t t = 0; t < result->test_count; t++) {
+        most = XB_GREATER(most, readings_of_test(result, t));
+        for (size_t c = 0; c < result->tests[t].cell_count; c++)
+            grids[result->tests[t].cells[c].view].reading_count += xb_count_readings(result, t, c);
+    }
+    for (size_t v = 0; v < result->view_count; v++)
+        grids[v] = (struct xb_grid){
+            .view = &result->views[v],
+            .readings = xb_arena_alloc(arena, grids[v].reading_count, sizeof *grids->readings),
+        };
+
+    struct xb_reading *readings = xb_arena_alloc(arena, most, sizeof *readings);
+
+    for (size_t t = 0; !arena->failed && t < result->test_count; t++) {
+        const size_t count = readings_of_test(result, t);
+
+        if (!xb_read_cells(result, t, readings))
+            return false;
+        for (size_t c = 0; c < count; c++) {
+            struct xb_grid *grid = &grids[readings[c].cell->view];
+
+            grid->readings[grid->reading_count++] = readings[c];
+        }
+    }
+    return !arena->failed;
+}
+
+const struct xb_grid *xb_grids_make(const struct xb_result *result, struct xb_arena *arena)
+{
+    struct xb_grid *grids = xb_arena_alloc(arena, result->view_count, sizeof *grids);
+
+    if (!grids || !deal(result, grids, arena))
+        return NULL;
+    for (size_t v = 0; v < result->view_count; v++)
+        if (!arrange(result, &grids[v], arena))
+            return NULL;
+    return grids;
+}

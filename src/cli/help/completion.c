@@ -1,0 +1,116 @@
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/help/help.h"
+#include "cli/help/manual.h"
+#include "cli/help/presets.h"
+
+/* Bash makes three words of --pages=2M. With no match, it completes the name of a file. */
+static const char script_head[] =
+    "# Bash completion for xferbench: the output of `xferbench help --format bash`.\n"
+    "_xferbench() {\n"
+    "    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]}\n"
+    "    local flags commands presets offered earlier\n"
+    "    local -A values=() parameters=()\n";
+
+static const char script_tail[] =
+    "    if [[ $word == = ]]; then\n"
+    "        word='' offered=${values[$before]-}\n"
+    "    elif [[ $before == = ]]; then\n"
+    "        offered=${values[${COMP_WORDS[COMP_CWORD - 2]}]-}\n"
+    "    elif [[ $word == -* ]]; then\n"
+    "        offered=$flags\n"
+    "    elif [[ ${values[$before]+given} ]]; then\n"
+    "        offered=${values[$before]}\n"
+    "    else\n"
+    "        offered=\"$commands $presets\"\n"
+    "        for earlier in \"${COMP_WORDS[@]:1:COMP_CWORD-1}\"; do\n"
+    "            if [[ $earlier && ${parameters[$earlier]+given} ]]; then\n"
+    "                offered=${parameters[$earlier]}\n"
+    "            fi\n"
+    "        done\n"
+    "    fi\n"
+    "    mapfile -t COMPREPLY < <(compgen -W \"$offered\" -- \"$word\")\n"
+    "    [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace 2>/dev/null\n"
+    "    return 0\n"
+    "}\n"
+    "complete -o default -F _xferbench xferbench\n";
+
+/* Of "off (-1), last (0, on) or every (1)", the three names. */
+static void print_choices(const char *values)
+{
+    while (*values) {
+        const int length = (int)strcspn(values, *values == '(' ? ")" : ", ");
+
+        if (*values != '(' && strncmp(values, "or ", 3) != 0)
+            printf(" %.*s", length, values);
+        values += length;
+        values += strspn(values, "), ");
+    }
+}
+
+/* Of "--help, -h" both words, and of "--output FILE" the first. */
+static void print_own_flag(const char *usage, const char *help)
+{
+    (void)help;
+    while (*usage == '-') {
+        const int length = (int)strcspn(usage, ", ");
+
+        printf(" %.*s", length, usage);
+        usage += length;
+        usage += strspn(usage, ", ");
+    }
+}
+
+static void print_flags(void)
+{
+    fputs("    flags='", stdout);
+    each_own_flag(print_own_flag);
+    for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++) {
+        printf(" %s", setting_flag(row).text);
+        if (setting_has_type(row, "switch"))
+            printf(" --no-%s", setting_flag(row).text + 2);
+    }
+    fputs("'\n    values[--output]=''\n    values[--format]='", stdout);
+    for (size_t f = 0; xb_format_name(f); f++)
+        printf(" %s", xb_format_name(f));
+    puts("'");
+    for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++) {
+        if (setting_has_type(row, "switch"))
+            continue;
+        printf("    values[%s]='", setting_flag(row).text);
+        if (setting_has_type(row, "choice"))
+            print_choices(xb_setting_describe(row, XB_SETTING_VALUES));
+        puts("'");
+    }
+}
+
+static void print_commands(void)
+{
+    const struct command *command;
+
+    for (size_t c = 0; (command = command_at(c)); c++)
+        if (command->name)
+            printf("    commands+=' %s' parameters[%s]=%s\n", command->name, command->name,
+                   strstr(command->takes, "PRESET") ? "$presets" : "''");
+}
+
+static void print_preset(const char *name, const xb_preset *preset)
+{
+    printf("    presets+=' %s' parameters[%s]='", name, name);
+    for (size_t p = 0; xb_preset_parameter(preset, p, XB_SETTING_KEY); p++)
+        printf(" %s=", xb_preset_parameter(preset, p, XB_SETTING_KEY));
+    puts("'");
+}
+
+xb_status print_completion(xb_error *error)
+{
+    fputs(script_head, stdout);
+    print_flags();
+
+    const xb_status status = print_each_preset(print_preset, error);
+
+    print_commands();
+    fputs(script_tail, stdout);
+    return status;
+}

@@ -1,0 +1,185 @@
+#include "cli/help/help.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/messages.h"
+
+#define PAGE_COLUMNS 100
+#define USAGE_INDENT 46
+#define FLAG_INDENT 31
+
+const char presets_guide[] =
+    "Presets\n"
+    "  After SIZE come a preset's arguments, in order or as NAME=VALUE; most are variables too.\n"
+    "  xferbench PRESET --help lists them. A file with a preset's name is written ./NAME.\n"
+    "\n";
+
+const char lines_guide[] =
+    "Config lines\n"
+    "  A line is one test: its transfers run at the same time.\n"
+    "    COUNT SUB_EXECUTORS (SOURCES->EXECUTOR->DESTINATIONS) ...\n"
+    "    -COUNT (SOURCES->EXECUTOR->DESTINATIONS SUB_EXECUTORS SIZE) ...\n"
+    "  Executors: C CPU threads, G GPU kernel blocks, D DMA streams,\n"
+    "             B batched DMA items, T bulk-copy blocks.\n"
+    "  Memories: C pinned host, H unpinned host, P pinned host nearest a GPU, G device,\n"
+    "  F fine-grained device, M managed, N none. A NUMA node or a GPU follows the letter; * is "
+    "all.\n"
+    "  Sizes are binary, as in 4096, 64M or 1.5G. A size of 0 sweeps over sizes, and a kernel "
+    "with\n"
+    "  0 sub-executors finds its best count.\n"
+    "\n"
+    "Examples\n"
+    "  xferbench cmdline 256M \"1 4 (G0->G0->G1)\"             4 blocks copy from GPU 0 to GPU 1\n"
+    "  xferbench cmdline \"2 1 (P0->D0->G0) (G0->D0->P0)\"     upload and download at once, by "
+    "DMA\n"
+    "  xferbench cmdline 0 \"1 2 (C0->C0->N)\"                 2 threads read, at each size in "
+    "turn\n"
+    "  xferbench p2p 256M                                    every pair of devices, as a matrix\n"
+    "  xferbench show a2a 64M 8 > a2a.yaml                   a preset as a plan to edit and run\n"
+    "  xferbench tests.cfg --iterations 100 --output run.json\n";
+
+const char exit_guide[] =
+    "Exit codes\n"
+    "  0      something was measured, and all that ran passed\n"
+    "  1      a test did not pass, a GPU is lost, or a report could not be written\n"
+    "  2      bad input, or hardware that is not there; nothing ran\n"
+    "  3      nothing could be measured, or a limit judged nothing\n"
+    "  128+n  stopped by signal n; finished tests are still reported\n"
+    "  compare exits 1 on a regression, and 3 if it cannot tell. "
+    "report exits 0 once it has written.\n";
+
+void print_hanging(const char *lead, int indent, const char *text)
+{
+    int column = printf("%s", lead);
+
+    if (column > 0 && column + 2 > indent) {
+        putchar('\n');
+        column = 0;
+    }
+    while (*text) {
+        const int length = (int)strcspn(text, " ");
+
+        if (column > indent && column + 1 + length > PAGE_COLUMNS) {
+            putchar('\n');
+            column = 0;
+        }
+        column += printf("%*s%.*s", column < indent ? indent - column : 1, "", length, text);
+        text += length;
+        text += strspn(text, " ");
+    }
+    putchar('\n');
+}
+
+xb_status choose_markdown(const struct arguments *arguments, const char *command, bool *markdown,
+                          xb_error *error)
+{
+    const char *format = arguments->format ? arguments->format : "text";
+
+    *markdown = strcmp(format, "markdown") == 0;
+    if (*markdown || strcmp(format, "text") == 0)
+        return XB_OK;
+    describe(error, XB_ERROR_INPUT, "%s has no format '%s'", command, format);
+    hint(error, "its formats are text and markdown");
+    return XB_ERROR_INPUT;
+}
+
+bool starts_group(size_t row)
+{
+    return row == 0 || strcmp(xb_setting_describe(row, XB_SETTING_GROUP),
+                              xb_setting_describe(row - 1, XB_SETTING_GROUP)) != 0;
+}
+
+static void print_commands(void)
+{
+    const struct command *command;
+
+    puts("xferbench measures how fast data moves between CPUs, GPUs and memories.\n\nUsage");
+    for (size_t c = 0; (command = command_at(c)); c++) {
+        char lead[PAGE_COLUMNS];
+
+        snprintf(lead, sizeof lead, "  xferbench %s%s%s", command->name ? command->name : "",
+                 command->name ? " " : "", command->takes);
+        print_hanging(lead, USAGE_INDENT, command->help);
+    }
+    putchar('\n');
+}
+
+void print_usage(void)
+{
+    print_commands();
+    puts("Try\n  xferbench overview\n  xferbench cmdline " EXAMPLE_ARGUMENTS "\n");
+}
+
+void each_own_flag(void (*print)(const char *usage, const char *help))
+{
+    char formats[2 * PAGE_COLUMNS] = "The format of standard output:";
+
+    for (size_t f = 0; xb_format_name(f); f++) {
+        const size_t used = strlen(formats);
+
+        snprintf(formats + used, sizeof formats - used, "%s %s", f > 0 ? "," : "",
+                 xb_format_name(f));
+    }
+    print("--format FORMAT", formats);
+    print("--output FILE",
+          "Also write the report to FILE, in the format of its extension; may be repeated");
+    print("--help, -h", "Show this help");
+    print("--version", "Show the version");
+}
+
+static void print_own_flag(const char *usage, const char *help)
+{
+    char lead[PAGE_COLUMNS];
+
+    snprintf(lead, sizeof lead, "  %s", usage);
+    print_hanging(lead, FLAG_INDENT, help);
+}
+
+static void print_own_flags(void)
+{
+    puts("\nFlags, which may stand anywhere");
+    each_own_flag(print_own_flag);
+    puts(
+        "  Each setting below is also a variable: xferbench envvars gives names and legal values.\n"
+        "  A switch is turned off by --no-NAME or --NAME=off. Defaults are in brackets.");
+}
+
+static void print_setting(size_t row)
+{
+    const char *initial = xb_setting_describe(row, XB_SETTING_DEFAULT);
+    const bool is_switch = setting_has_type(row, "switch");
+    const bool has_default = initial[0] && !(is_switch && strcmp(initial, "off") == 0);
+    char lead[PAGE_COLUMNS];
+    char text[512];
+
+    if (starts_group(row))
+        printf("\n%s\n", xb_setting_describe(row, XB_SETTING_GROUP));
+
+    const int flag_length = snprintf(lead, sizeof lead, "  %s", setting_flag(row).text);
+
+    if (!is_switch)
+        snprintf(lead + flag_length, sizeof lead - (size_t)flag_length, " %s",
+                 xb_setting_describe(row, XB_SETTING_TYPE));
+    for (char *at = lead + flag_length; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    snprintf(text, sizeof text, "%s%s%s%s", xb_setting_describe(row, XB_SETTING_HELP),
+             has_default ? " [" : "", has_default ? initial : "", has_default ? "]" : "");
+    print_hanging(lead, FLAG_INDENT, text);
+}
+
+xb_status print_help(const struct arguments *arguments, struct words words, xb_error *error)
+{
+    (void)arguments;
+    (void)words;
+    (void)error;
+    print_commands();
+    fputs(presets_guide, stdout);
+    fputs(lines_guide, stdout);
+    print_own_flags();
+    for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++)
+        print_setting(row);
+    printf("\n%s", exit_guide);
+    return XB_OK;
+}

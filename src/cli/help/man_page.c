@@ -1,0 +1,138 @@
+#include <ctype.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/help/help.h"
+#include "cli/help/manual.h"
+#include "cli/help/presets.h"
+
+/* Left alone, roff takes some characters for requests, and makes typography of others. */
+static void put_character(char character)
+{
+    switch (character) {
+    case '\\':
+        fputs("\\e", stdout);
+        break;
+    case '-':
+        fputs("\\-", stdout);
+        break;
+    case '\'':
+        fputs("\\(aq", stdout);
+        break;
+    case '\n':
+        putchar(' ');
+        break;
+    default:
+        putchar(character);
+    }
+}
+
+/* `markup` is roff, and `text` is not. */
+static void put(const char *markup, const char *text)
+{
+    fputs(markup, stdout);
+    for (; *text; text++)
+        put_character(*text);
+}
+
+static void put_capitals(const char *text, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        put_character((char)toupper((unsigned char)text[i]));
+}
+
+static void print_item(const char *tag, const char *text)
+{
+    put(".TP\n\\fB", tag);
+    put("\\fR\n\\&", text);
+    putchar('\n');
+}
+
+/* A guide is laid out already: its headings are the lines that are not indented. */
+static void print_guide(const char *guide)
+{
+    while (*guide) {
+        const size_t length = strcspn(guide, "\n");
+
+        if (guide[0] == ' ') {
+            fputs("\\&", stdout);
+            for (size_t i = 2; i < length; i++)
+                put_character(guide[i]);
+            putchar('\n');
+        } else if (length > 0) {
+            fputs(".SH ", stdout);
+            put_capitals(guide, length);
+            puts("\n.nf");
+        }
+        guide += length + (guide[length] == '\n');
+    }
+    puts(".fi");
+}
+
+static void print_synopsis(void)
+{
+    const struct command *command;
+
+    puts(".SH SYNOPSIS");
+    for (size_t c = 0; (command = command_at(c)); c++) {
+        fputs(".TP\n\\fBxferbench", stdout);
+        if (command->name)
+            put(" ", command->name);
+        put("\\fR ", command->takes);
+        put("\n\\&", command->help);
+        putchar('\n');
+    }
+}
+
+static void print_setting(size_t row)
+{
+    const char *type = xb_setting_describe(row, XB_SETTING_TYPE);
+    const char *initial = xb_setting_describe(row, XB_SETTING_DEFAULT);
+    const char *variable = xb_setting_describe(row, XB_SETTING_VARIABLE);
+    const char *alias = xb_setting_describe(row, XB_SETTING_ALIAS);
+
+    if (starts_group(row)) {
+        put(".SS ", xb_setting_describe(row, XB_SETTING_GROUP));
+        putchar('\n');
+    }
+    put(".TP\n\\fB", setting_flag(row).text);
+    if (!setting_has_type(row, "switch")) {
+        fputs(" \\fI", stdout);
+        put_capitals(type, strlen(type));
+    }
+    put("\\fR\n\\&", xb_setting_describe(row, XB_SETTING_HELP));
+    put(".\nTakes ", xb_setting_describe(row, XB_SETTING_VALUES));
+    if (initial[0])
+        put(".\nDefault: ", initial);
+    if (variable[0])
+        put(".\nVariable: ", variable);
+    if (alias[0])
+        put(" or ", alias);
+    puts(".");
+}
+
+static void print_preset(const char *name, const xb_preset *preset)
+{
+    (void)name;
+    print_item(xb_preset_describe(preset, XB_PRESET_USAGE),
+               xb_preset_describe(preset, XB_PRESET_SUMMARY));
+}
+
+xb_status print_man_page(xb_error *error)
+{
+    printf(".TH XFERBENCH 1 \"\" \"xferbench %s\" \"User Commands\"\n.nh\n.ad l\n", xb_version());
+    puts(".SH NAME\nxferbench \\- measure how fast data moves between CPUs, GPUs and memories");
+    print_synopsis();
+    print_guide(lines_guide);
+    print_guide(presets_guide);
+
+    const xb_status status = print_each_preset(print_preset, error);
+
+    puts(".SH OPTIONS\nFlags may stand anywhere, and win over variables.\n"
+         "A switch is turned off by \\-\\-no\\-NAME or \\-\\-NAME=off.");
+    each_own_flag(print_item);
+    for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++)
+        print_setting(row);
+    print_guide(exit_guide);
+    return status;
+}

@@ -1,0 +1,48 @@
+/*
+ * Every place that a result goes: standard output, and each --output file. From the moment that it
+ * is opened, a regular file that exists holds a report of this run, and what it held is kept (see
+ * previous.h). A new one appears when the run starts.
+ */
+#ifndef XB_CLI_OUTPUT_OUTPUTS_H
+#define XB_CLI_OUTPUT_OUTPUTS_H
+
+#include "cli/arguments.h"
+#include "cli/output/previous.h"
+
+/* An output that cannot be written says so, sets `lost`, and leaves the others to carry on. */
+struct outputs {
+    const struct arguments *arguments;
+    struct output *items;
+    size_t count;
+    struct words inputs; /* the files that nothing may replace */
+    bool lost;
+};
+
+/*
+ * Returns the first refusal, but opens all that it can, so that those can record it. `arguments`
+ * must outlive the outputs.
+ */
+xb_status outputs_open(const struct arguments *arguments, struct outputs *outputs, xb_error *error);
+
+/*
+ * For the files that only the plan's settings tell of: adds that of `dump_config`, and refuses an
+ * output that is the baseline. Call it at most once. The plan must outlive the outputs.
+ */
+xb_status outputs_fit_plan(struct outputs *outputs, const xb_plan *plan, bool is_preset,
+                           xb_error *error);
+
+/* Writes the tests that have finished to standard output, FIFOs and devices. */
+void outputs_update(struct outputs *outputs, const xb_result *result);
+
+/* Keeps the regular files up to date with a run. Call it for every event. */
+void outputs_save(struct outputs *outputs, const xb_event *event);
+
+/* Whether any output can still take a result. */
+bool outputs_alive(const struct outputs *outputs);
+
+/* Either of these closes the outputs. */
+void outputs_finish(struct outputs *outputs, const xb_result *result);
+/* For when there is no result: each file records the cause. */
+void outputs_abandon(struct outputs *outputs, const xb_error *cause);
+
+#endif

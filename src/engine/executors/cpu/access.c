@@ -1,0 +1,198 @@
+/* The loops of `access`: one load, store or compare-and-swap of exactly the item's width each. */
+#include "model/access.h"
+
+#include "engine/executors/cpu/routines.h"
+
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#define WIDE_CAS __attribute__((target("cx16")))
+#else
+#define WIDE_CAS
+#endif
+
+/* Its arguments are constants in each loop, which is then left with the one access. */
+#define SPECIALISED static inline __attribute__((always_inline)) WIDE_CAS
+
+typedef uint32_t quad __attribute__((vector_size(16)));
+__extension__ typedef unsigned __int128 wide;
+
+/* Between two looks at whether the errand is off. */
+enum { ITEMS_PER_CHECK = 1 << 18, PART_UNIT_BYTES = 128 };
+
+struct walk {
+    char *memory;
+    uint64_t items;
+    uint64_t next;    /* the index of a sequential walk, or the state of a random one */
+    uint64_t checked; /* operations made when a random walk last asked whether it is off */
+    uint32_t bias;
+    uint32_t proof;
+    quad quad_proof;
+};
+
+SPECIALISED uint64_t pair_from(uint32_t first)
+{
+    return first | (uint64_t)(first + 1) << 32;
+}
+
+SPECIALISED quad quad_from(uint32_t first)
+{
+    return first + (quad){0, 1, 2, 3};
+}
+
+SPECIALISED wide wide_from(uint32_t first)
+{
+    return pair_from(first) | (wide)pair_from(first + 2) << 64;
+}
+
+SPECIALISED void read_item(struct walk *walk, const void *at, uint32_t word, size_t bytes)
+{
+    if (bytes == 4) {
+        walk->proof += *(const volatile uint32_t *)at - word;
+    } else if (bytes == 8) {
+        const uint64_t pair = *(const volatile uint64_t *)at;
+
+        walk->proof += (uint32_t)pair + (uint32_t)(pair >> 32) - 2 * word - 1;
+    } else {
+        walk->quad_proof += *(const volatile quad *)at - quad_from(word);
+    }
+}
+
+/* Threads may store to one item at once. */
+SPECIALISED void write_item(void *at, uint32_t first, size_t bytes)
+{
+    if (bytes == 4)
+        __atomic_store_n((uint32_t *)at, first, __ATOMIC_RELAXED);
+    else if (bytes == 8)
+        __atomic_store_n((uint64_t *)at, pair_from(first), __ATOMIC_RELAXED);
+    else
+#if defined(__x86_64__)
+        _mm_stream_si128(at, (__m128i)quad_from(first));
+#else
+        *(volatile quad *)at = quad_from(first);
+#endif
+}
+
+SPECIALISED bool swap_item(void *at, uint32_t first, size_t bytes)
+{
+    const uint32_t next = first + XB_ACCESS_STEP;
+
+    if (bytes == 4)
+        return __sync_bool_compare_and_swap((uint32_t *)at, first, next);
+    if (bytes == 8)
+        return __sync_bool_compare_and_swap((uint64_t *)at, pair_from(first), pair_from(next));
+    return __sync_bool_compare_and_swap((wide *)at, wide_from(first), wide_from(next));
+}
+
+SPECIALISED void loop(struct walk *shared, uint64_t count, int pattern, int operation, size_t bytes)
+{
+    struct walk walk = *shared;
+
+#pragma GCC unroll 4
+    for (uint64_t done = 0; done < count; done++) {
+        uint64_t index = walk.next;
+
+        walk.next = pattern == XB_RANDOM ? xb_access_advance(walk.next) : walk.next + 1;
+        if (pattern == XB_RANDOM)
+            index = xb_access_index(walk.next, walk.items, 1, 0);
+
+        char *at = walk.memory + index * bytes;
+        const uint32_t word = (uint32_t)(index * (bytes / XB_WORD_BYTES));
+
+        if (operation == XB_ACCESS_READ)
+            read_item(&walk, at, word, bytes);
+        else if (operation == XB_ACCESS_WRITE)
+            write_item(at, word + walk.bias, bytes);
+        else
+            walk.proof += swap_item(at, word + walk.bias, bytes);
+    }
+    *shared = walk;
+}
+
+SPECIALISED void loop_by_width(struct walk *walk, uint64_t count, int pattern, int operation,
+                               int64_t bytes)
+{
+    if (bytes == 4)
+        loop(walk, count, pattern, operation, 4);
+    else if (bytes == 8)
+        loop(walk, count, pattern, operation, 8);
+    else
+        loop(walk, count, pattern, operation, 16);
+}
+
+SPECIALISED void loop_by_operation(struct walk *walk, uint64_t count, int pattern,
+                                   const struct xb_access_options *access)
+{
+    if (access->operation == XB_ACCESS_READ)
+        loop_by_width(walk, count, pattern, XB_ACCESS_READ, access->item_bytes);
+    else if (access->operation == XB_ACCESS_WRITE)
+        loop_by_width(walk, count, pattern, XB_ACCESS_WRITE, access->item_bytes);
+    else
+        loop_by_width(walk, count, pattern, XB_ACCESS_CAS, access->item_bytes);
+}
+
+WIDE_CAS static void make_accesses(struct xb_errand *errand, struct walk *walk, uint64_t count)
+{
+    const struct xb_access_options *access = &errand->job->options.access;
+
+    if (access->pattern == XB_RANDOM)
+        loop_by_operation(walk, count, XB_RANDOM, access);
+    else
+        loop_by_operation(walk, count, XB_SEQUENTIAL, access);
+    errand->counts.operations += count;
+}
+
+/* These two make one pass, and return false if the errand is off. */
+static bool go_in_order(struct xb_errand *errand, struct walk *walk)
+{
+    const struct xb_job *job = errand->job;
+    const uint64_t item_bytes = (uint64_t)job->options.access.item_bytes;
+    const struct xb_part part =
+        xb_split(job->bytes, PART_UNIT_BYTES, job->sub_executors, errand->sub_executor);
+    const uint64_t end = (part.offset + part.bytes) / item_bytes;
+
+    for (walk->next = part.offset / item_bytes; walk->next < end;) {
+        make_accesses(errand, walk, XB_LESSER(end - walk->next, ITEMS_PER_CHECK));
+        if (xb_errand_is_off(errand))
+            return false;
+    }
+    if (job->options.access.operation == XB_ACCESS_CAS)
+        walk->bias += XB_ACCESS_STEP;
+    return true;
+}
+
+static bool go_at_random(struct xb_errand *errand, struct walk *walk)
+{
+    const struct xb_access_options *access = &errand->job->options.access;
+    const uint64_t began = xb_cpu_cycles();
+
+    do {
+        make_accesses(errand, walk, (uint64_t)access->loop_length);
+        if (errand->counts.operations - walk->checked >= ITEMS_PER_CHECK) {
+            if (xb_errand_is_off(errand))
+                return false;
+            walk->checked = errand->counts.operations;
+        }
+    } while (xb_cpu_cycles() - began < (uint64_t)access->target_cycles);
+    return true;
+}
+
+xb_status xb_cpu_access(struct xb_errand *errand, xb_error *error)
+{
+    const struct xb_job *job = errand->job;
+    struct walk walk = {
+        .memory = xb_errand_memory(errand),
+        .items = job->bytes / (uint64_t)job->options.access.item_bytes,
+        .next = xb_access_seed(errand->sub_executor),
+        .bias = (uint32_t)job->work.parameters[XB_ACCESS_BIAS],
+    };
+    const uint64_t began = xb_cpu_cycles();
+
+    (void)error;
+    for (uint32_t pass = 0; pass < job->passes; pass++)
+        if (!(job->options.access.pattern == XB_RANDOM ? go_at_random : go_in_order)(errand, &walk))
+            return XB_ERROR_INTERRUPTED;
+    errand->counts.cycles = xb_cpu_cycles() - began;
+    errand->proof = walk.proof + walk.quad_proof[0] + walk.quad_proof[1] + walk.quad_proof[2] +
+                    walk.quad_proof[3];
+    return XB_OK;
+}

@@ -1,0 +1,192 @@
+#include "engine/executors/cpu/pattern.h"
+
+#include <stdatomic.h>
+
+#include "base/thread.h"
+#include "engine/executors/cpu/affinity.h"
+#include "engine/executors/cpu/kernels.h"
+#include "engine/executors/cpu/tile.h"
+
+enum {
+    /* Threads take chunks as they come free, so one on a busy CPU holds nobody up. */
+    CHUNK_WORDS = (1 << 20) / XB_WORD_BYTES,
+    CHUNKS_PER_THREAD = 2,
+    MOST_THREADS = 64
+};
+
+struct chore {
+    const struct xb_pattern *pattern;
+    struct xb_words buffer;
+    bool compares;                              /* otherwise it writes */
+    const struct xb_cpu_instructions *streamer; /* NULL to write through the caches */
+    xb_tile_hasher hash_tile;
+    _Atomic uint64_t words_taken;
+};
+
+struct hand {
+    struct chore *chore;
+    pthread_t thread;
+    struct xb_pattern_match found;
+};
+
+/* Returns the pattern's words for a piece of the buffer that lies within one tile. */
+static const uint32_t *expect(const struct chore *chore, struct xb_words piece, uint32_t *tile)
+{
+    const struct xb_pattern *pattern = chore->pattern;
+
+    if (pattern->source_count == 0) {
+        xb_tile_count(xb_pattern_word(pattern, 0), 0, tile);
+        return tile;
+    }
+    if (pattern->kind == XB_PATTERN_HASHED) {
+        chore->hash_tile(pattern, piece.first - piece.first % XB_TILE_WORDS, tile);
+        return tile + piece.first % XB_TILE_WORDS;
+    }
+    if (pattern->kind == XB_PATTERN_COUNTING) {
+        xb_tile_count(xb_pattern_word(pattern, piece.first), 1, tile);
+        return tile;
+    }
+    for (uint64_t i = 0; i < piece.count; i++)
+        tile[i] = xb_pattern_word(pattern, piece.first + i);
+    return tile;
+}
+
+static void merge(struct xb_pattern_match *all, struct xb_pattern_match part)
+{
+    if (part.wrong_words > 0 && (all->wrong_words == 0 || part.first_wrong < all->first_wrong))
+        all->first_wrong = part.first_wrong;
+    all->wrong_words += part.wrong_words;
+    all->checksum += part.checksum;
+}
+
+static struct xb_pattern_match compare(const struct xb_pattern *pattern, struct xb_words piece,
+                                       const uint32_t *expected)
+{
+    struct xb_pattern_match found = {.checksum = xb_tile_sum(expected, piece.count)};
+
+    if (memcmp(piece.words, expected, piece.count * XB_WORD_BYTES) == 0)
+        return found;
+    for (uint64_t i = 0; i < piece.count; i++)
+        if (!xb_pattern_accepts(pattern, piece.first + i, expected[i], piece.words[i]) &&
+            found.wrong_words++ == 0)
+            found.first_wrong = piece.first + i;
+    return found;
+}
+
+static void stream(const struct xb_cpu_instructions *kernel, struct xb_words piece,
+                   const uint32_t *words)
+{
+    _Alignas(64) uint32_t lines[XB_TILE_WORDS + 64 / XB_WORD_BYTES];
+    /* A task's buffers must start at the same place in a line. */
+    uint32_t *from = lines + (uintptr_t)piece.words % 64 / XB_WORD_BYTES;
+    const struct xb_cpu_task task = {1, 1, .streaming = true, .sources = {from},
+                                     .destinations = {piece.words}};
+
+    memcpy(from, words, piece.count * XB_WORD_BYTES);
+    xb_cpu_run(kernel, &task, 0, piece.count);
+}
+
+static void do_chunk(struct hand *hand, uint64_t at, uint64_t end)
+{
+    const struct chore *chore = hand->chore;
+    struct xb_pattern_match found = {0};
+    _Alignas(64) uint32_t tile[XB_TILE_WORDS];
+
+    while (at < end) {
+        const uint64_t index = chore->buffer.first + at;
+        const struct xb_words piece = {chore->buffer.words + at, index,
+                                       XB_LESSER(end - at, XB_TILE_WORDS - index % XB_TILE_WORDS)};
+        const uint32_t *expected = expect(chore, piece, tile);
+
+        if (chore->compares)
+            merge(&found, compare(chore->pattern, piece, expected));
+        else if (chore->streamer)
+            stream(chore->streamer, piece, expected);
+        else
+            memcpy(piece.words, expected, piece.count * XB_WORD_BYTES);
+        at += piece.count;
+    }
+    xb_cpu_fence();
+    merge(&hand->found, found);
+}
+
+static void *do_chunks(void *context)
+{
+    struct hand *hand = context;
+    const uint64_t count = hand->chore->buffer.count;
+    uint64_t at;
+
+    while ((at = atomic_fetch_add(&hand->chore->words_taken, CHUNK_WORDS)) < count)
+        do_chunk(hand, at, XB_LESSER(at + CHUNK_WORDS, count));
+    return NULL;
+}
+
+/* Returns how many started. */
+static size_t start_hands(const struct xb_machine *machine, int node, struct chore *chore,
+                          struct hand *hands)
+{
+    const uint64_t useful = chore->buffer.count / CHUNK_WORDS / CHUNKS_PER_THREAD;
+    const size_t wanted =
+        useful < 2 ? 0 : (size_t)xb_machine_threads(machine, (int)XB_LESSER(useful, MOST_THREADS));
+    const bool anywhere = machine->nodes[node].cpu_count == 0;
+    size_t started = 0;
+
+    for (int n = 0; n < machine->node_count; n++) {
+        const int cpu_count = anywhere || n == node ? machine->nodes[n].cpu_count : 0;
+
+        for (int c = 0; c < cpu_count && started < wanted; c++, started++) {
+            struct hand *hand = &hands[started];
+
+            *hand = (struct hand){.chore = chore};
+            if (xb_thread_start(&hand->thread, do_chunks, hand) != 0)
+                return started;
+            /* It has the caller's CPUs, which may be just one. A failure costs only time. */
+            xb_thread_pin(hand->thread, machine->nodes[n].cpus[c].id);
+        }
+    }
+    return started;
+}
+
+static struct xb_pattern_match do_chore(const struct xb_machine *machine, int node,
+                                        struct chore *chore)
+{
+    struct hand hands[MOST_THREADS];
+    struct hand own = {.chore = chore};
+
+    chore->hash_tile = xb_tile_choose_hasher();
+
+    const size_t started = start_hands(machine, node, chore, hands);
+
+    if (started == 0)
+        do_chunks(&own);
+    for (size_t h = 0; h < started; h++) {
+        pthread_join(hands[h].thread, NULL);
+        merge(&own.found, hands[h].found);
+    }
+    return own.found;
+}
+
+void xb_cpu_write_pattern(const struct xb_machine *machine, int node,
+                          const struct xb_pattern *pattern, struct xb_words buffer)
+{
+    do_chore(machine, node, &(struct chore){.pattern = pattern, .buffer = buffer});
+}
+
+void xb_cpu_stream_pattern(const struct xb_machine *machine, int node,
+                           const struct xb_pattern *pattern, struct xb_words buffer)
+{
+    const struct xb_cpu_instructions *kernel = xb_cpu_choose_kernel(XB_AUTO);
+
+    do_chore(machine, node,
+             &(struct chore){.pattern = pattern,
+                             .buffer = buffer,
+                             .streamer = kernel->can_stream ? kernel : NULL});
+}
+
+struct xb_pattern_match xb_cpu_compare_pattern(const struct xb_machine *machine, int node,
+                                               const struct xb_pattern *pattern,
+                                               struct xb_words buffer)
+{
+    return do_chore(machine, node,
+                    &(struct chore){.pattern = pattern, .buffer = buffer, .compares = true});
+}

@@ -1,0 +1,197 @@
+#include "engine/executors/cpu/placement.h"
+
+#include <stdlib.h>
+
+/* Stands in for a cache of unknown size when the kind of store is chosen. */
+#define TYPICAL_CACHE_BYTES (UINT64_C(32) << 20)
+
+/* What the threads seated so far use. Kept by number, because simulated nodes share CPUs. */
+struct usage {
+    uint32_t threads; /* on the CPU of this number */
+    bool core;
+    bool cache;
+};
+
+struct census {
+    struct usage *by_number;
+    size_t cores;
+    uint64_t known_cache_bytes;
+    uint64_t unknown_caches;
+};
+
+static size_t highest_number(const struct xb_machine *machine)
+{
+    int highest = 0;
+
+    for (int n = 0; n < machine->node_count; n++) {
+        for (int c = 0; c < machine->nodes[n].cpu_count; c++) {
+            const struct xb_cpu *cpu = &machine->nodes[n].cpus[c];
+
+            highest = XB_GREATER(highest, cpu->id);
+            highest = XB_GREATER(highest, cpu->core);
+            highest = XB_GREATER(highest, cpu->cache);
+        }
+    }
+    return (size_t)highest;
+}
+
+static xb_status count_threads(const struct xb_machine *machine,
+                               const struct xb_assignment *assignment, size_t *count,
+                               xb_error *error)
+{
+    for (size_t j = 0; j < assignment->job_count; j++) {
+        const struct xb_job *job = assignment->jobs[j];
+        const int node = job->executor.index;
+
+        if (node >= machine->node_count || machine->nodes[node].cpu_count == 0)
+            return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "%s has no CPU that this process may use",
+                           xb_executor_name(job->executor).text);
+        *count += job->sub_executors;
+    }
+    return XB_OK;
+}
+
+/* The first of the node's CPUs among those with the fewest threads. */
+static const struct xb_cpu *least_used(const struct xb_node *node, const struct usage *by_number)
+{
+    const struct xb_cpu *best = &node->cpus[0];
+
+    for (int c = 1; c < node->cpu_count && by_number[best->id].threads > 0; c++)
+        if (by_number[node->cpus[c].id].threads < by_number[best->id].threads)
+            best = &node->cpus[c];
+    return best;
+}
+
+/* The plan's check has seen to it that a list serves every thread that the plan names. */
+static const struct xb_cpu *choose_cpu(const struct xb_machine *machine,
+                                       const struct xb_assignment *assignment, int node,
+                                       size_t thread, const struct usage *by_number)
+{
+    const struct xb_integer_list *list = &assignment->tuning->cpu_list;
+    int home = node;
+    const struct xb_cpu *listed =
+        thread < list->count ? xb_machine_find_cpu(machine, list->items[thread], &home) : NULL;
+
+    if (listed && home != node && machine->nodes_are_real)
+        xb_note(assignment->notes, "cpu_list puts threads of C%d on node %d", node, home);
+    return listed ? listed : least_used(&machine->nodes[node], by_number);
+}
+
+static void seat_thread(const struct xb_cpu *cpu, struct census *census,
+                        struct xb_cpu_placement *placement)
+{
+    struct usage *by_number = census->by_number;
+
+    placement->seats[placement->thread_count++] = *cpu;
+    if (++by_number[cpu->id].threads > 1)
+        placement->crowded = true;
+    if (!by_number[cpu->core].core)
+        census->cores++;
+    if (!by_number[cpu->cache].cache) {
+        census->known_cache_bytes += cpu->cache_bytes;
+        census->unknown_caches += cpu->cache_bytes == 0;
+    }
+    by_number[cpu->core].core = true;
+    by_number[cpu->cache].cache = true;
+}
+
+static const struct xb_cpu *find_spare(const struct xb_machine *machine, int preferred_node,
+                                       const struct usage *by_number)
+{
+    for (int n = 0; n < machine->node_count; n++) {
+        const struct xb_node *node = &machine->nodes[(preferred_node + n) % machine->node_count];
+
+        for (int c = 0; c < node->cpu_count; c++)
+            if (!by_number[node->cpus[c].core].core)
+                return &node->cpus[c];
+    }
+    return NULL;
+}
+
+/* A simulated GPU answers only while the scheduling thread polls it, and so does no other work. */
+static bool needs_polling(const struct xb_machine *machine, const struct xb_assignment *assignment)
+{
+    for (size_t j = 0; j < assignment->job_count && machine->gpus.simulated; j++) {
+        const struct xb_job *job = assignment->jobs[j];
+
+        if (job->op == XB_OP_PINGPONG && job->options.pingpong.partner.kind == XB_EXECUTOR_GPU)
+            return true;
+    }
+    return false;
+}
+
+uint32_t xb_regions_on_gpus(const struct xb_region *regions, uint32_t count)
+{
+    uint32_t on_gpus = 0;
+
+    for (uint32_t r = 0; r < count; r++) {
+        const enum xb_memory_kind kind = regions[r].memory.kind;
+
+        /* Managed pages move to the host when a CPU touches them. */
+        on_gpus += !xb_memory_traits(kind)->on_host && kind != XB_MEMORY_MANAGED;
+    }
+    return on_gpus;
+}
+
+static uint64_t cacheable_bytes(const struct xb_assignment *assignment)
+{
+    uint64_t bytes = 0;
+
+    for (size_t j = 0; j < assignment->job_count; j++) {
+        const struct xb_job *job = assignment->jobs[j];
+        const uint32_t on_gpus = xb_regions_on_gpus(job->sources, job->source_count) +
+                                 xb_regions_on_gpus(job->destinations, job->destination_count);
+
+        if (xb_op_traits(job->op)->has_rate)
+            bytes += xb_job_footprint(job) * (job->source_count + job->destination_count - on_gpus);
+    }
+    return bytes;
+}
+
+static void judge(const struct census *census, const struct xb_assignment *assignment,
+                  struct xb_cpu_placement *placement)
+{
+    const uint64_t bytes = cacheable_bytes(assignment);
+
+    placement->beyond_caches =
+        bytes > census->known_cache_bytes + census->unknown_caches * TYPICAL_CACHE_BYTES;
+    if (placement->thread_count > census->cores)
+        xb_note(assignment->notes, "%zu CPU threads share %zu core%s, so they slow each other",
+                placement->thread_count, census->cores, census->cores == 1 ? "" : "s");
+}
+
+xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_assignment *assignment,
+                       struct xb_cpu_placement *placement, xb_error *error)
+{
+    size_t count = 0;
+
+    XB_TRY(count_threads(machine, assignment, &count, error));
+
+    struct census census = {.by_number = calloc(highest_number(machine) + 1, sizeof(struct usage))};
+    struct xb_cpu_placement placed = {.seats = calloc(XB_GREATER(count, 1), sizeof(struct xb_cpu))};
+    int node = 0;
+
+    if (!census.by_number || !placed.seats) {
+        free(census.by_number);
+        free(placed.seats);
+        return XB_OUT_OF_MEMORY(error);
+    }
+    for (size_t j = 0; j < assignment->job_count; j++) {
+        node = assignment->jobs[j]->executor.index;
+        for (uint32_t t = 0; t < assignment->jobs[j]->sub_executors; t++)
+            seat_thread(
+                choose_cpu(machine, assignment, node, placed.thread_count, census.by_number),
+                &census, &placed);
+    }
+    /* The scheduling thread spins, so it uses as much of a quota as a worker does. */
+    if (machine->quota_threads == 0 || count < (size_t)machine->quota_threads)
+        placed.spare = find_spare(machine, node, census.by_number);
+    if (!placed.spare && needs_polling(machine, assignment)) {
+        placed.spare = least_used(&machine->nodes[node], census.by_number);
+        placed.crowded = true;
+    }
+    judge(&census, assignment, &placed);
+    free(census.by_number);
+    *placement = placed;
+    return XB_OK;
+}

@@ -1,0 +1,24 @@
+/* Which CPU each of a test's threads takes, and what follows from that for the caches. */
+#ifndef XB_ENGINE_EXECUTORS_CPU_PLACEMENT_H
+#define XB_ENGINE_EXECUTORS_CPU_PLACEMENT_H
+
+#include "abi/runner.h"
+#include "machine/machine.h"
+
+struct xb_cpu_placement {
+    size_t thread_count;
+    struct xb_cpu *seats; /* one a thread, job by job; free it with free() */
+    /* The scheduling thread's: a free core, unless crowded. NULL if it must work too. */
+    const struct xb_cpu *spare;
+    bool crowded;       /* some CPU has several threads */
+    bool beyond_caches; /* the jobs' data exceeds the last-level caches of the seats */
+};
+
+/* Notes when threads outnumber cores. */
+xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_assignment *assignment,
+                       struct xb_cpu_placement *placement, xb_error *error);
+
+/* How many of the regions a CPU reaches across a GPU's link, and so does not cache. */
+uint32_t xb_regions_on_gpus(const struct xb_region *regions, uint32_t count);
+
+#endif

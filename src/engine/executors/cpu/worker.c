@@ -1,0 +1,184 @@
+#include "engine/executors/cpu/worker.h"
+
+#include <sched.h>
+
+#include "base/clock.h"
+#include "engine/executors/cpu/flush.h"
+#include "engine/executors/cpu/walk_choice.h"
+
+enum {
+    /* Long passes go in slices, so that a worker can be stopped within one. */
+    SLICE_WORDS = (16 << 20) / XB_WORD_BYTES,
+    /* Short enough for a paced load to look steady to whatever runs beside it. */
+    PACED_SLICE_WORDS = (32 << 10) / XB_WORD_BYTES,
+    /* Short passes go many to a check, so that reading the clock costs them nothing. */
+    WORDS_PER_CHECK = (1 << 20) / XB_WORD_BYTES,
+    /* Bridges back-to-back iterations, but leaves the core to the verifier. */
+    IDLE_SPIN_NS = 200 * 1000,
+    /* Far longer than other crews take to arm. */
+    ARMED_SPIN_NS = 1000 * 1000 * 1000
+};
+
+static bool arms(unsigned call)
+{
+    return call % 2 == 1;
+}
+
+void xb_worker_assign(struct xb_worker *worker, const struct xb_job *job, struct xb_part part,
+                      bool streaming)
+{
+    const size_t first = part.offset / XB_WORD_BYTES;
+
+    worker->job = job;
+    worker->part = part;
+    worker->passes = job->passes;
+    worker->task = (struct xb_cpu_task){
+        .source_count = job->source_count,
+        .destination_count = job->destination_count,
+        .fill_word = job->fill_word,
+        .streaming = streaming,
+        .walk = worker->task.walk,
+    };
+    if (job->work.routine)
+        return;
+    worker->pace_gb_per_s = job->options.stream.pace_gb_per_s;
+    for (uint32_t s = 0; s < job->source_count; s++)
+        worker->task.sources[s] = (const uint32_t *)xb_region_for_cpu(&job->sources[s]) + first;
+    for (uint32_t d = 0; d < job->destination_count; d++)
+        worker->task.destinations[d] = (uint32_t *)xb_region_for_cpu(&job->destinations[d]) + first;
+}
+
+static bool is_off(const struct xb_worker *worker, struct xb_deadline *deadline)
+{
+    return atomic_load(&worker->orders->stop) || xb_is_cancelled(worker->orders->cancel) ||
+           (deadline && xb_deadline_passed(deadline));
+}
+
+/* Waits until its share of the job's pace allows `words` to have been moved. False if it is off. */
+static bool keep_pace(const struct xb_worker *worker, int64_t start_ns, uint64_t words,
+                      struct xb_deadline *deadline)
+{
+    const double share = (double)worker->part.bytes / (double)worker->job->bytes;
+    const double due_ns = (double)(words * XB_WORD_BYTES) / (worker->pace_gb_per_s * share);
+
+    while ((double)(xb_now_ns() - start_ns) < due_ns)
+        if (is_off(worker, deadline))
+            return false;
+    return true;
+}
+
+static bool run_passes(const struct xb_worker *worker, int64_t start_ns,
+                       struct xb_deadline *deadline, uint32_t *checksum)
+{
+    const size_t words = worker->part.bytes / XB_WORD_BYTES;
+    const bool paced = worker->pace_gb_per_s > 0;
+    const size_t slice = paced ? PACED_SLICE_WORDS : SLICE_WORDS;
+    const size_t stride = worker->job->slot_stride / XB_WORD_BYTES;
+    const size_t last_slot = (xb_job_slots(worker->job) - 1) * stride;
+    size_t slot = 0;
+    size_t unchecked = 0;
+
+    for (uint32_t pass = 0; pass < worker->passes && words > 0; pass++) {
+        for (size_t first = 0; first < words; first += slice) {
+            const size_t count = XB_LESSER(words - first, slice);
+
+            if (unchecked >= WORDS_PER_CHECK) {
+                if (is_off(worker, deadline))
+                    return false;
+                unchecked = 0;
+            }
+            *checksum += xb_cpu_run(worker->kernel, &worker->task, slot + first, count);
+            unchecked += count;
+            if (paced && !keep_pace(worker, start_ns, pass * words + first + count, deadline))
+                return false;
+        }
+        if (pass == 0 && worker->passes % 2 == 0)
+            *checksum *= 2;
+        slot = slot < last_slot ? slot + stride : 0;
+        /* No optimiser may conclude that the next pass repeats this one. */
+        __asm__ volatile("" ::: "memory");
+    }
+    return true;
+}
+
+static bool run_routine(struct xb_worker *worker, struct xb_deadline *deadline)
+{
+    struct xb_errand errand = {
+        .job = worker->job,
+        .sub_executor = worker->sub_executor,
+        .deadline = deadline,
+        .stop = &worker->orders->stop,
+        .cancel = worker->orders->cancel,
+        .start_ns = xb_now_ns(),
+    };
+    const xb_status status = worker->job->work.routine(&errand, &worker->failure);
+
+    xb_cpu_fence();
+    worker->answer.end_ns = errand.end_ns != 0 ? errand.end_ns : xb_now_ns();
+    worker->answer.start_ns = errand.start_ns;
+    worker->answer.cpu = sched_getcpu();
+    worker->answer.checksum = errand.proof;
+    worker->answer.counts = errand.counts;
+    worker->answer.status = status;
+    return status != XB_ERROR_INTERRUPTED;
+}
+
+static bool run_iteration(struct xb_worker *worker, struct xb_deadline *deadline)
+{
+    if (worker->job->work.routine)
+        return run_routine(worker, deadline);
+
+    uint32_t checksum = 0;
+    const int64_t start_ns = xb_now_ns();
+    const bool finished = run_passes(worker, start_ns, deadline, &checksum);
+
+    xb_cpu_fence();
+
+    const int64_t end_ns = xb_now_ns();
+
+    worker->answer.cpu = sched_getcpu();
+    worker->answer.checksum = checksum;
+    worker->answer.start_ns = start_ns;
+    worker->answer.end_ns = end_ns;
+    return finished;
+}
+
+static void get_ready(struct xb_worker *worker)
+{
+    /* The job lies in the scheduling thread's cache: fetch from it before the timing. */
+    xb_worker_assign(worker, worker->job, worker->part, worker->task.streaming);
+    /* Streaming stores leave nothing to flush, and other stores go to buffers that rotate. */
+    if (worker->job->needs_flush)
+        xb_cpu_flush(worker->job, worker->part, false);
+}
+
+bool xb_worker_obey(struct xb_worker *worker, unsigned call, struct xb_deadline *deadline)
+{
+    if (arms(call))
+        get_ready(worker);
+    else if (!run_iteration(worker, deadline))
+        return false;
+    if (worker->tries_walks)
+        xb_try_walks(worker);
+    atomic_store_explicit(&worker->answer.call, call, memory_order_release);
+    return true;
+}
+
+void *xb_worker_serve(void *worker)
+{
+    struct xb_orders *orders = ((struct xb_worker *)worker)->orders;
+    int64_t spin_ns = 0;
+
+    for (unsigned call = 0;;) {
+        call = xb_beacon_await(&orders->call, call, spin_ns);
+
+        /* No release follows the call that starts the trials. */
+        const bool awaits_release = arms(call) && !((struct xb_worker *)worker)->tries_walks;
+
+        /* The scheduling thread keeps the deadline, and stops a worker that misses it. */
+        if (atomic_load(&orders->stop) || !xb_worker_obey(worker, call, NULL))
+            return NULL;
+        if (orders->may_spin)
+            spin_ns = awaits_release ? ARMED_SPIN_NS : IDLE_SPIN_NS;
+    }
+}

@@ -1,0 +1,70 @@
+/* One CPU sub-executor: how it waits, works and answers. */
+#ifndef XB_ENGINE_EXECUTORS_CPU_WORKER_H
+#define XB_ENGINE_EXECUTORS_CPU_WORKER_H
+
+#include <pthread.h>
+#include <stdalign.h>
+
+#include "abi/runner.h"
+#include "base/wait.h"
+#include "engine/executors/cpu/kernels.h"
+
+/* Two cache lines, because CPUs fetch them in pairs. */
+#define XB_APART 128
+
+/* What the scheduling thread tells all the workers. An odd call arms; an even one releases. */
+struct xb_orders {
+    alignas(XB_APART) struct xb_beacon call;
+    atomic_bool stop;
+    const atomic_bool *cancel; /* the assignment's */
+    bool may_spin;             /* every thread has a CPU to itself; fixed before the first call */
+};
+
+/* Written once a call, all together, so that polling it does not disturb the work. */
+struct xb_answer {
+    alignas(XB_APART) atomic_uint call; /* the latest that was obeyed; publishes the rest */
+    int cpu;
+    uint32_t checksum;
+    int64_t start_ns;
+    int64_t end_ns;
+    xb_status status; /* of a routine */
+    struct xb_counts counts;
+};
+
+struct xb_worker {
+    struct xb_answer answer;
+    struct xb_orders *orders;
+    const struct xb_job *job;
+    const struct xb_cpu_instructions *kernel;
+    const struct xb_tuning *tuning;
+    struct xb_part part;
+    uint32_t sub_executor;
+    uint32_t passes;
+    double pace_gb_per_s; /* of the whole job; 0 for none */
+    bool has_thread;
+    bool tries_walks; /* when it is next armed */
+    int64_t walk_ns[XB_CPU_WALKS];
+    pthread_t thread;
+    struct xb_cpu_task task;
+    xb_error failure; /* of a routine */
+};
+
+/* Gives a worker its part of a job. */
+void xb_worker_assign(struct xb_worker *worker, const struct xb_job *job, struct xb_part part,
+                      bool streaming);
+
+/*
+ * Obeys and answers one call. False, with no answer, if it was stopped or passed the deadline,
+ * which may be NULL.
+ */
+bool xb_worker_obey(struct xb_worker *worker, unsigned call, struct xb_deadline *deadline);
+
+/* The body of a worker's thread: obeys every call until it is stopped. */
+void *xb_worker_serve(void *worker);
+
+static inline bool xb_worker_has_answered(const struct xb_worker *worker, unsigned call)
+{
+    return atomic_load_explicit(&worker->answer.call, memory_order_acquire) == call;
+}
+
+#endif

@@ -1,0 +1,62 @@
+#include "engine/memory/gpu_mapping.h"
+
+#include <stdlib.h>
+
+#include "base/array.h"
+
+size_t xb_window_slack(const struct xb_machine *machine, const struct xb_transfer *transfer,
+                       struct xb_memory memory)
+{
+    const bool for_cpu = transfer->executor.kind == XB_EXECUTOR_CPU ||
+                         (transfer->op == XB_OP_PINGPONG &&
+                          transfer->options.pingpong.partner.kind == XB_EXECUTOR_CPU);
+
+    if (!for_cpu || xb_memory_traits(memory.kind)->on_host || memory.kind == XB_MEMORY_MANAGED ||
+        machine->gpus.gpus[memory.index].host_accessible)
+        return 0;
+    return 2 * XB_GPU_PAGE_BYTES;
+}
+
+xb_status xb_window_open(struct xb_windows *windows, const struct xb_session *session,
+                         const struct xb_buffer *buffer, struct xb_region *region,
+                         struct xb_notes *notes, xb_error *error)
+{
+    const bool by_gdrcopy = session->machine->gpus.gpus[buffer->memory.index].maps_by_gdrcopy;
+    const size_t lead = (0 - (uintptr_t)buffer->data) % XB_GPU_PAGE_BYTES;
+    const struct xb_pin_request request = {
+        .method = by_gdrcopy ? XB_PIN_GDRCOPY : XB_PIN_DMABUF,
+        .gpu = buffer->memory.index,
+        .data = (char *)buffer->data + lead,
+        .bytes = (buffer->bytes - lead) / XB_GPU_PAGE_BYTES * XB_GPU_PAGE_BYTES,
+    };
+    double step_ns[XB_MAX_STEPS];
+    struct xb_ladder ladder;
+
+    if (!XB_RESERVE(windows->ladders, windows->capacity, windows->count + 1))
+        return XB_OUT_OF_MEMORY(error);
+    XB_TRY(session->plugin.ops->open_ladder(session->plugin.backend, &request, &ladder, error));
+    if (xb_ladder_climb(&ladder, step_ns, error) != XB_OK) {
+        ladder.close(ladder.context);
+        xb_error_prefix(error, "cannot map %s for the CPUs", xb_memory_name(buffer->memory).text);
+        return error->status;
+    }
+    windows->ladders[windows->count++] = ladder;
+    region->data = request.data;
+    region->cpu_data = ladder.view(ladder.context);
+    xb_note(notes, "CPUs reach GPU memory through a %s mapping, which is slow to read",
+            by_gdrcopy ? "GDRCopy" : "DMA-BUF");
+    return XB_OK;
+}
+
+void xb_windows_close(struct xb_windows *windows)
+{
+    double step_ns[XB_MAX_STEPS];
+    xb_error ignored;
+
+    for (size_t w = 0; w < windows->count; w++) {
+        xb_ladder_descend(&windows->ladders[w], step_ns, &ignored);
+        windows->ladders[w].close(windows->ladders[w].context);
+    }
+    free(windows->ladders);
+    *windows = (struct xb_windows){0};
+}

@@ -1,0 +1,25 @@
+/* GPU memory that a CPU executor can reach only once it has been mapped for it. */
+#ifndef XB_ENGINE_MEMORY_GPU_MAPPING_H
+#define XB_ENGINE_MEMORY_GPU_MAPPING_H
+
+#include "engine/session.h"
+#include "model/transfer.h"
+
+/* Starts zeroed. */
+struct xb_windows {
+    struct xb_ladder *ladders;
+    size_t count;
+    size_t capacity;
+};
+
+/* How much longer than its data the buffer must be for a window; 0 if it needs none. */
+size_t xb_window_slack(const struct xb_machine *machine, const struct xb_transfer *transfer,
+                       struct xb_memory memory);
+
+/* Maps the whole pages of such a buffer, and points the region at the first. */
+xb_status xb_window_open(struct xb_windows *windows, const struct xb_session *session,
+                         const struct xb_buffer *buffer, struct xb_region *region,
+                         struct xb_notes *notes, xb_error *error);
+void xb_windows_close(struct xb_windows *windows);
+
+#endif

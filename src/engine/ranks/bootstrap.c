@@ -1,0 +1,180 @@
+#include "engine/ranks/bootstrap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "engine/module.h"
+#include "engine/ranks/relay.h"
+
+/* A launcher kills every rank once one has left, so the others give rank 0 this long to save. */
+enum { LINGER_S = 3 };
+
+/* Slurm's comes last, since its tasks may run mpirun. A batch script has no step. */
+static const struct launcher {
+    const char *size;
+    const char *rank;
+} launchers[] = {
+    {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
+    {"PMI_SIZE", "PMI_RANK"},
+    {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"},
+};
+
+static int count_in(const char *variable)
+{
+    const char *text = getenv(variable);
+    const long count = text ? strtol(text, NULL, 10) : 0;
+
+    return count > 0 && count <= INT32_MAX ? (int)count : 0;
+}
+
+/* NULL unless one started several ranks. */
+static const struct launcher *find_launcher(const struct xb_settings *settings)
+{
+    for (size_t l = 0; settings->mpi && l < XB_COUNT(launchers); l++)
+        if (count_in(launchers[l].size) > 0)
+            return count_in(launchers[l].size) > 1 ? &launchers[l] : NULL;
+    return NULL;
+}
+
+int xb_launcher_rank(const xb_settings *settings)
+{
+    const struct launcher *launcher = find_launcher(settings);
+
+    return launcher ? count_in(launcher->rank) : 0;
+}
+
+int xb_launcher_rank_count(const xb_settings *settings)
+{
+    const struct launcher *launcher = find_launcher(settings);
+
+    return launcher ? count_in(launcher->size) : 1;
+}
+
+/* Such processes would otherwise run as unrelated copies, each looking like the whole job. */
+static xb_status refuse_sockets(xb_error *error)
+{
+    const int count = count_in("TB_NUM_RANKS");
+    const char *master = getenv("TB_MASTER_ADDR");
+
+    if (count <= 1 && count_in("TB_RANK") == 0)
+        return XB_OK;
+    xb_error_set(error, XB_ERROR_INPUT,
+                 "TB_NUM_RANKS and TB_RANK ask for ranks over sockets, but xferbench uses MPI");
+    xb_error_hint(error,
+                  "unset them, and start all ranks from one host: "
+                  "mpirun -np %d --host %.200s,... xferbench ...",
+                  XB_GREATER(count, count_in("TB_RANK") + 1),
+                  master && master[0] ? master : "HOST0");
+    return XB_ERROR_INPUT;
+}
+
+static xb_status join(struct xb_world *world, long launched, xb_error *error)
+{
+    static const struct xb_module module = {"mpi", "an MPI's headers", XB_MPI_SYMBOL, XB_MPI_ABI};
+    const void *table = NULL;
+
+    if (xb_module_load(&module, &table, error) != XB_OK) {
+        xb_error_prefix(error, "a launcher started %ld ranks, but MPI cannot be used", launched);
+        xb_error_hint(error,
+                      "build xferbench with this MPI, or set XB_MPI=off to run unrelated copies");
+        return XB_ERROR_UNAVAILABLE;
+    }
+    world->ops = table;
+    XB_TRY(world->ops->open(&world->mpi, &world->facts, error));
+    if (world->facts.size == launched)
+        return XB_OK;
+    xb_error_set(error, XB_ERROR_UNAVAILABLE, "a launcher started %ld ranks, but MPI sees %d",
+                 launched, world->facts.size);
+    xb_error_hint(
+        error,
+        "use the launcher of the MPI that xferbench was built with; srun may need --mpi=pmix");
+    return XB_ERROR_UNAVAILABLE;
+}
+
+xb_status xb_world_open(const struct xb_settings *settings, struct xb_world **world,
+                        xb_error *error)
+{
+    const long launched = xb_launcher_rank_count(settings);
+
+    if (launched <= 1)
+        return refuse_sockets(error);
+
+    struct xb_world *made = calloc(1, sizeof *made);
+
+    if (!made)
+        return XB_OUT_OF_MEMORY(error);
+    made->timeout_ns = (int64_t)(settings->timeout * (double)XB_NS_PER_S);
+
+    const xb_status status = join(made, launched, error);
+
+    if (status == XB_OK)
+        *world = made;
+    else
+        xb_world_close(made);
+    return status;
+}
+
+static bool take_rank(void *context, int rank, const char *bytes, size_t length)
+{
+    struct xb_rank *ranks = context;
+
+    memcpy(&ranks[rank], bytes, XB_LESSER(length, sizeof *ranks));
+    return true;
+}
+
+/* Results cross as plain structs. */
+static xb_status check_releases(struct xb_world *world, xb_status status, xb_error *error)
+{
+    const int64_t release =
+        (XB_VERSION_MAJOR * INT64_C(1000) + XB_VERSION_MINOR) * 1000 + XB_VERSION_PATCH;
+    int64_t votes[XB_VOTES] = {[XB_VOTE_MARK] = release, [XB_VOTE_NEGATED_MARK] = -release};
+
+    XB_TRY(xb_world_agree(world, status, votes, error));
+    if (votes[XB_VOTE_MARK] != -votes[XB_VOTE_NEGATED_MARK])
+        return XB_FAIL(error, XB_ERROR_INPUT, "the ranks run different releases of xferbench");
+    return XB_OK;
+}
+
+xb_status xb_world_introduce(struct xb_world *world, xb_status status, struct xb_machine *machine,
+                             xb_error *error)
+{
+    const size_t size = (size_t)world->facts.size;
+    struct xb_rank *ranks =
+        status == XB_OK ? xb_arena_alloc(&machine->arena, size, sizeof *ranks) : NULL;
+    struct xb_text own = {0};
+
+    if (status == XB_OK && !ranks)
+        status = XB_OUT_OF_MEMORY(error);
+    status = check_releases(world, status, error);
+    if (status != XB_OK || !ranks)
+        return status;
+
+    const struct xb_rank self = xb_rank_of(machine);
+
+    xb_text_append(&own, (const char *)&self, sizeof self);
+    status = xb_world_gather(world, &own, take_rank, ranks, error);
+    xb_text_free(&own);
+    XB_TRY(status);
+    XB_TRY(xb_world_spread(world, ranks, size * sizeof *ranks, error));
+    machine->ranks = ranks;
+    machine->rank_count = world->facts.size;
+    machine->rank = world->facts.rank;
+    world->machine = machine;
+    return XB_OK;
+}
+
+void xb_world_close(struct xb_world *world)
+{
+    xb_error ignored;
+
+    /* Ending MPI has no deadline, so first see that every rank is there. */
+    if (world && world->mpi) {
+        xb_world_agree(world, XB_OK, NULL, &ignored);
+        xb_relay_close(world);
+        if (xb_world_is_broken(world) && world->facts.rank > 0)
+            nanosleep(&(struct timespec){.tv_sec = LINGER_S}, NULL);
+        world->ops->close(world->mpi, !xb_world_is_broken(world));
+    }
+    free(world);
+}

@@ -1,0 +1,151 @@
+#include "engine/ranks/partition.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "machine/sysfs.h"
+
+enum resource { CORES, GPUS, RESOURCES };
+
+struct claim {
+    char host[256];
+    uint64_t sees[RESOURCES]; /* a digest; 0 if the rank takes no part in sharing them out */
+};
+
+/* FNV-1a, made odd so that it is never 0. Frees the text. */
+static uint64_t digest(struct xb_text *text)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+
+    for (size_t b = 0; b < text->length; b++)
+        hash = (hash ^ (unsigned char)text->data[b]) * UINT64_C(0x100000001b3);
+    xb_text_free(text);
+    return hash << 1 | 1;
+}
+
+static uint64_t visible_cpus(const struct xb_machine *machine)
+{
+    struct xb_text text = {0};
+
+    for (int n = 0; n < machine->node_count; n++)
+        for (int c = 0; c < machine->nodes[n].cpu_count; c++)
+            xb_text_printf(&text, "%d,", machine->nodes[n].cpus[c].id);
+    return digest(&text);
+}
+
+/* A device cgroup can give two ranks different GPUs under the same numbers, so the files count. */
+static uint64_t visible_gpus(void)
+{
+    static const char *const variables[] = {"CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES",
+                                            "HIP_VISIBLE_DEVICES",  "ROCR_VISIBLE_DEVICES",
+                                            "AMD_VISIBLE_DEVICES",  "GPU_DEVICE_ORDINAL"};
+    static const char *const devices[] = {"nvidia[0-9]*", "dri/renderD*"};
+    struct xb_text text = {0};
+
+    for (size_t v = 0; v < XB_COUNT(variables); v++) {
+        const char *value = getenv(variables[v]);
+
+        if (value)
+            xb_text_printf(&text, "%s=%s\n", variables[v], value);
+    }
+    for (size_t d = 0; d < XB_COUNT(devices); d++) {
+        glob_t found = {0};
+
+        glob(xb_path("%s/dev/%s", xb_sysfs_root(), devices[d]).text, 0, NULL, &found);
+        for (size_t f = 0; f < found.gl_pathc; f++)
+            if (access(found.gl_pathv[f], R_OK | W_OK) == 0)
+                xb_text_printf(&text, "%s\n", found.gl_pathv[f]);
+        globfree(&found);
+    }
+    return digest(&text);
+}
+
+static struct claim claim_of(const struct xb_settings *settings, const struct xb_machine *machine)
+{
+    struct claim claim = {0};
+
+    xb_format(claim.host, sizeof claim.host, "%s", machine->host);
+    if (settings->share_host)
+        claim.sees[CORES] = visible_cpus(machine);
+    if (settings->share_host && settings->gpus.map.count == 0)
+        claim.sees[GPUS] = visible_gpus();
+    return claim;
+}
+
+static bool take_claim(void *context, int rank, const char *bytes, size_t length)
+{
+    struct claim *claims = context;
+
+    memcpy(&claims[rank], bytes, XB_LESSER(length, sizeof *claims));
+    return true;
+}
+
+static xb_status swap_claims(struct xb_world *world, struct claim own, struct claim *claims,
+                             xb_error *error)
+{
+    struct xb_text text = {0};
+
+    xb_text_append(&text, (const char *)&own, sizeof own);
+
+    const xb_status status = xb_world_gather(world, &text, take_claim, claims, error);
+
+    xb_text_free(&text);
+    XB_TRY(status);
+    return xb_world_spread(world, claims, (size_t)world->facts.size * sizeof *claims, error);
+}
+
+static struct xb_seat seat_for(const struct xb_world *world, const struct claim *claims,
+                               enum resource resource)
+{
+    const struct claim *own = &claims[world->facts.rank];
+    struct xb_seat seat = {0};
+
+    for (int r = 0; r < world->facts.size && own->sees[resource] != 0; r++) {
+        if (claims[r].sees[resource] == own->sees[resource] &&
+            strcmp(claims[r].host, own->host) == 0) {
+            seat.index += r < world->facts.rank;
+            seat.count++;
+        }
+    }
+    return seat;
+}
+
+static void note_binding(struct xb_machine *machine)
+{
+    int cores = 0;
+    int cpus = 0;
+
+    for (int n = 0; n < machine->node_count; n++) {
+        cores += machine->nodes[n].core_count;
+        cpus += machine->nodes[n].cpu_count;
+    }
+    if (cores == 1 && cpus < sysconf(_SC_NPROCESSORS_ONLN))
+        xb_note(&machine->notes, "this rank is bound to a single core, which its CPU threads must "
+                                 "share: try the launcher's --bind-to none or --cpu-bind=none");
+}
+
+xb_status xb_share_host(struct xb_world *world, xb_status status,
+                        const struct xb_settings *settings, struct xb_machine *machine,
+                        struct xb_seat *gpu_seat, xb_error *error)
+{
+    struct claim *claims = calloc((size_t)world->facts.size, sizeof *claims);
+
+    if (status == XB_OK && !claims)
+        status = XB_OUT_OF_MEMORY(error);
+    status = xb_world_agree(world, status, NULL, error);
+    if (status == XB_OK && claims)
+        status = swap_claims(world, claim_of(settings, machine), claims, error);
+    if (status == XB_OK && claims) {
+        const struct xb_seat core_seat = seat_for(world, claims, CORES);
+
+        *gpu_seat = seat_for(world, claims, GPUS);
+        if (core_seat.count == 1)
+            note_binding(machine);
+        status =
+            xb_world_agree(world, xb_machine_share_cores(machine, core_seat, error), NULL, error);
+    }
+    free(claims);
+    return status;
+}

@@ -1,0 +1,199 @@
+#include "machine/pages/pages.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/number.h"
+#include "machine/pages/available_memory.h"
+#include "machine/pages/limits.h"
+#include "machine/pages/numa_policy.h"
+
+/* Linux 5.14 has it; older C libraries do not name it. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
+
+struct mapping {
+    char *start;
+    size_t bytes; /* as asked for */
+    size_t length;
+    struct xb_node_name node;
+};
+
+static xb_status cannot_allocate(const struct mapping *mapping, int cause, xb_error *error)
+{
+    return XB_FAIL(error, XB_ERROR_MEMORY, "cannot allocate %s on %s: %s",
+                   xb_size_words(mapping->bytes).text, mapping->node.text, strerror(cause));
+}
+
+xb_status xb_pages_check_room(const struct xb_machine *machine, int node, size_t bytes,
+                              xb_error *error)
+{
+    XB_TRY(xb_policy_check_node(machine, node, error));
+
+    const bool bound = machine->nodes_are_real && xb_policy_refusal() == 0;
+    const struct {
+        uint64_t room;
+        const char *where;
+    } limits[] = {
+        {xb_room_in_cgroup(""), "under this process's cgroup memory limit"},
+        {xb_room_on_host(""), "on this host"},
+        {bound ? xb_room_on_node("", machine->nodes[node].id) : XB_ROOM_UNKNOWN, "on that node"},
+    };
+    size_t tightest = 0;
+
+    for (size_t i = 1; i < XB_COUNT(limits); i++)
+        if (limits[i].room < limits[tightest].room)
+            tightest = i;
+    if (bytes <= limits[tightest].room)
+        return XB_OK;
+    xb_error_set(error, XB_ERROR_MEMORY, "cannot allocate %s on %s: only %s is available %s",
+                 xb_size_words(bytes).text, xb_node_name(machine, node).text,
+                 xb_size_words(limits[tightest].room).text, limits[tightest].where);
+    xb_error_hint(error, "use a smaller size, or fewer transfers in one test");
+    return XB_ERROR_MEMORY;
+}
+
+static size_t page_bytes(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+size_t xb_pages_alignment(size_t bytes, struct xb_paging paging)
+{
+    if (xb_reserved_page_bytes(paging) > 0)
+        return xb_reserved_page_bytes(paging);
+    if (paging.kind == XB_PAGES_DEFAULT)
+        return bytes >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : page_bytes();
+    return paging.kind == XB_PAGES_TRANSPARENT ? HUGE_PAGE_BYTES : page_bytes();
+}
+
+static size_t round_up(size_t bytes, size_t unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
+
+size_t xb_pages_length(size_t bytes, struct xb_paging paging)
+{
+    return round_up(XB_GREATER(bytes, 1), xb_pages_alignment(bytes, paging));
+}
+
+/* A closed page on each side keeps the kernel from merging, and so reporting, two buffers as one.
+ */
+static size_t fence_for(struct xb_paging paging)
+{
+    return xb_paging_is_set(paging) && xb_reserved_page_bytes(paging) == 0 ? page_bytes() : 0;
+}
+
+/* mmap aligns only to a small page, so this maps more and trims it. NULL, with errno, if not. */
+static char *map_aligned(size_t length, size_t alignment, size_t fence)
+{
+    const size_t slack = alignment - page_bytes();
+    const size_t kept = length + 2 * fence;
+    char *raw = mmap(NULL, kept + slack, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (raw == MAP_FAILED)
+        return NULL;
+
+    const size_t head = round_up((uintptr_t)raw + fence, alignment) - fence - (uintptr_t)raw;
+
+    if (head > 0)
+        munmap(raw, head);
+    if (head < slack)
+        munmap(raw + head + kept, slack - head);
+    if (mprotect(raw + head + fence, length, PROT_READ | PROT_WRITE) == 0)
+        return raw + head + fence;
+    munmap(raw + head, kept);
+    return NULL;
+}
+
+static xb_status map_ordinary(const struct xb_machine *machine,
+                              const struct xb_page_request *request, struct mapping *mapping,
+                              xb_error *error)
+{
+    const size_t alignment = xb_pages_alignment(request->bytes, request->paging);
+
+    XB_TRY(xb_pages_check_room(machine, request->node, request->bytes, error));
+    mapping->start = map_aligned(mapping->length, alignment, fence_for(request->paging));
+    if (!mapping->start)
+        return cannot_allocate(mapping, errno, error);
+    /* Only advice: small pages serve where there are no huge ones. */
+    if (alignment == HUGE_PAGE_BYTES)
+        madvise(mapping->start, mapping->length, MADV_HUGEPAGE);
+    if (request->paging.kind == XB_PAGES_SMALL)
+        madvise(mapping->start, mapping->length, MADV_NOHUGEPAGE);
+    return XB_OK;
+}
+
+static xb_status map_reserved(const struct xb_machine *machine,
+                              const struct xb_page_request *request, struct mapping *mapping,
+                              xb_error *error)
+{
+    const size_t page = xb_reserved_page_bytes(request->paging);
+    const int size_flag = __builtin_ctzll(page) << MAP_HUGE_SHIFT;
+
+    XB_TRY(xb_policy_check_node(machine, request->node, error));
+    XB_TRY(xb_check_reserved_pages(machine, request, error));
+    mapping->start = mmap(NULL, mapping->length, PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB | size_flag, -1, 0);
+    if (mapping->start != MAP_FAILED)
+        return XB_OK;
+    return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                   "%s has free %s pages, but the kernel refused them (%s): raise the node's "
+                   "nr_hugepages by %zu, or the cgroup's hugetlb limit",
+                   mapping->node.text, xb_size_words(page).text, strerror(errno),
+                   mapping->length / page);
+}
+
+static xb_status populate(void *context, xb_error *error)
+{
+    const struct mapping *mapping = context;
+    volatile char *bytes = mapping->start;
+    const size_t step = page_bytes();
+
+    if (madvise(mapping->start, mapping->length, MADV_POPULATE_WRITE) == 0)
+        return XB_OK;
+    if (errno == ENOMEM || errno == EFAULT || errno == EHWPOISON)
+        return cannot_allocate(mapping, errno, error);
+    /* Any other answer means that the kernel lacks or forbids the call. */
+    for (size_t offset = 0; offset < mapping->length; offset += step)
+        bytes[offset] = 0;
+    return XB_OK;
+}
+
+xb_status xb_pages_map_as(const struct xb_machine *machine, const struct xb_page_request *request,
+                          void **pages, xb_error *error)
+{
+    const int node = request->node;
+    const bool reserved = xb_reserved_page_bytes(request->paging) > 0;
+    struct mapping mapping = {.bytes = request->bytes,
+                              .length = xb_pages_length(request->bytes, request->paging),
+                              .node = xb_node_name(machine, node)};
+
+    XB_TRY((reserved ? map_reserved : map_ordinary)(machine, request, &mapping, error));
+
+    xb_status status = xb_policy_bind(machine, node, mapping.start, mapping.length, error);
+
+    if (status == XB_OK)
+        status = xb_pages_with_policy(machine, node, populate, &mapping, error);
+    /* Reserved pages are never swapped, so they need no lock and no allowance for one. */
+    if (status == XB_OK && request->paging.locked && !reserved)
+        status = xb_lock_range(mapping.start, mapping.length, request->later, error);
+    if (status == XB_OK)
+        *pages = mapping.start;
+    else
+        xb_pages_unmap_as(mapping.start, request->bytes, request->paging);
+    return status;
+}
+
+void xb_pages_unmap_as(void *pages, size_t bytes, struct xb_paging paging)
+{
+    const size_t fence = fence_for(paging);
+
+    if (pages)
+        munmap((char *)pages - fence, xb_pages_length(bytes, paging) + 2 * fence);
+}

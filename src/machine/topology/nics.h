@@ -1,0 +1,18 @@
+/* Finding the RDMA devices in sysfs, and the one nearest each GPU. It needs no RDMA library. */
+#ifndef XB_MACHINE_TOPOLOGY_NICS_H
+#define XB_MACHINE_TOPOLOGY_NICS_H
+
+#include "base/number.h"
+#include "machine/machine.h"
+
+struct xb_nic_search {
+    const char *filter;             /* an extended regular expression that names must hold, or "" */
+    struct xb_integer_list closest; /* the NICs of the first GPUs, in place of the nearest */
+    int simulated;                  /* that many imaginary NICs; negative for this host's own */
+};
+
+/* Fills `nics` and `gpu_nic`, in the natural order of names. Call it once the GPUs are there. */
+xb_status xb_machine_add_nics(struct xb_machine *machine, const struct xb_nic_search *search,
+                              xb_error *error);
+
+#endif

@@ -1,0 +1,214 @@
+#include "machine/topology/nodes.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "machine/sysfs.h"
+#include "machine/topology/cpus.h"
+
+/* ACPI's distance from a node to itself. */
+#define LOCAL_DISTANCE 10
+
+struct candidate {
+    hwloc_obj_t object;
+    hwloc_cpuset_t cpus;
+    uint64_t memory_bytes;
+};
+
+struct survey {
+    hwloc_topology_t topology;
+    bool has_sysfs;
+    hwloc_cpuset_t free_cpus; /* allowed, and not yet given to a node */
+    hwloc_nodeset_t allowed_memory;
+    struct candidate *candidates;
+    size_t count;
+};
+
+static bool find_allowed(struct survey *survey)
+{
+    hwloc_topology_t topology = survey->topology;
+    hwloc_bitmap_t set = hwloc_bitmap_alloc();
+
+    survey->free_cpus = hwloc_bitmap_dup(hwloc_topology_get_allowed_cpuset(topology));
+    survey->allowed_memory = hwloc_bitmap_dup(hwloc_topology_get_allowed_nodeset(topology));
+
+    bool ok = set && survey->free_cpus && survey->allowed_memory;
+
+    /* Asking for the whole process needs /proc. */
+    if (ok && hwloc_topology_is_thissystem(topology) &&
+        (hwloc_get_cpubind(topology, set, HWLOC_CPUBIND_PROCESS) == 0 ||
+         hwloc_get_cpubind(topology, set, HWLOC_CPUBIND_THREAD) == 0))
+        ok = hwloc_bitmap_and(survey->free_cpus, survey->free_cpus, set) == 0;
+    /* hwloc misses a cpuset whose file system is not mounted. */
+    if (ok && survey->has_sysfs &&
+        xb_sysfs_set(xb_sysfs_root(), "proc/self/status", "Mems_allowed_list", set) &&
+        hwloc_bitmap_intersects(survey->allowed_memory, set))
+        ok = hwloc_bitmap_and(survey->allowed_memory, survey->allowed_memory, set) == 0;
+    hwloc_bitmap_free(set);
+    return ok;
+}
+
+static bool find_candidates(struct survey *survey)
+{
+    const size_t count = hwloc_get_nbobjs_by_depth(survey->topology, HWLOC_TYPE_DEPTH_NUMANODE);
+
+    survey->candidates = calloc(count, sizeof *survey->candidates);
+    if (!survey->candidates)
+        return false;
+    survey->count = count;
+    for (unsigned i = 0; i < survey->count; i++) {
+        struct candidate *candidate = &survey->candidates[i];
+        hwloc_obj_t object = hwloc_get_obj_by_type(survey->topology, HWLOC_OBJ_NUMANODE, i);
+
+        candidate->object = object;
+        candidate->cpus = object ? hwloc_bitmap_dup(object->cpuset) : NULL;
+        if (!candidate->cpus)
+            return false;
+        /* hwloc lends a node without CPUs those of its neighbours; the kernel's list is exact. */
+        if (survey->has_sysfs)
+            xb_sysfs_set(xb_sysfs_node(xb_sysfs_root(), (int)object->os_index).text, "cpulist",
+                         NULL, candidate->cpus);
+    }
+    return true;
+}
+
+/* Sandboxes and synthetic topologies may give no sizes at all. */
+static void find_memory(struct survey *survey, struct xb_notes *notes)
+{
+    const bool sized = hwloc_get_root_obj(survey->topology)->total_memory > 0;
+    const uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+
+    for (size_t i = 0; i < survey->count; i++) {
+        struct candidate *candidate = &survey->candidates[i];
+
+        if (hwloc_bitmap_isset(survey->allowed_memory, candidate->object->os_index))
+            candidate->memory_bytes =
+                sized ? candidate->object->attr->numanode.local_memory : installed / survey->count;
+    }
+    if (!sized)
+        xb_note(notes,
+                "no NUMA node reports a size, so each gets an equal share of this host's memory");
+}
+
+static int by_id(const struct candidate *a, const struct candidate *b)
+{
+    return (int)a->object->os_index - (int)b->object->os_index;
+}
+
+static int narrowest_first(const void *left, const void *right)
+{
+    const struct candidate *a = left;
+    const struct candidate *b = right;
+    const int wider = hwloc_bitmap_weight(a->cpus) - hwloc_bitmap_weight(b->cpus);
+
+    return wider != 0 ? wider : by_id(a, b);
+}
+
+static int memory_first(const void *left, const void *right)
+{
+    const struct candidate *a = left;
+    const struct candidate *b = right;
+    const int later = (a->memory_bytes == 0) - (b->memory_bytes == 0);
+
+    return later != 0 ? later : by_id(a, b);
+}
+
+/* Of the nodes that claim a CPU, the one that claims the fewest gets it. */
+static bool share_out_cpus(struct survey *survey)
+{
+    qsort(survey->candidates, survey->count, sizeof *survey->candidates, narrowest_first);
+    for (size_t i = 0; i < survey->count; i++) {
+        hwloc_cpuset_t cpus = survey->candidates[i].cpus;
+
+        if (hwloc_bitmap_and(cpus, cpus, survey->free_cpus) != 0 ||
+            hwloc_bitmap_andnot(survey->free_cpus, survey->free_cpus, cpus) != 0)
+            return false;
+    }
+    qsort(survey->candidates, survey->count, sizeof *survey->candidates, memory_first);
+    return true;
+}
+
+/* A cut-down topology may keep CPUs whose node it has lost. */
+static bool adopt_strays(struct survey *survey, struct xb_notes *notes)
+{
+    hwloc_cpuset_t first = survey->candidates[0].cpus;
+
+    if (!hwloc_bitmap_iszero(survey->free_cpus))
+        xb_note(notes, "some CPUs belong to no NUMA node, and are counted with node 0");
+    return hwloc_bitmap_or(first, first, survey->free_cpus) == 0;
+}
+
+static bool list_nodes(const struct survey *survey, struct xb_machine *machine)
+{
+    machine->nodes = xb_arena_alloc(&machine->arena, survey->count, sizeof *machine->nodes);
+    if (!machine->nodes)
+        return false;
+    for (size_t i = 0; i < survey->count; i++) {
+        const struct candidate *candidate = &survey->candidates[i];
+        struct xb_node node = {.id = (int)candidate->object->os_index,
+                               .memory_bytes = candidate->memory_bytes};
+
+        if (!xb_cpus_describe(survey->topology, candidate->cpus, &machine->arena, &node))
+            return false;
+        if (node.memory_bytes > 0 || node.cpu_count > 0)
+            machine->nodes[machine->node_count++] = node;
+    }
+    return true;
+}
+
+/* 0 if not known. hwloc keeps no matrix for a single node. */
+static int distance_between(hwloc_topology_t topology, struct hwloc_distances_s *matrix, int from,
+                            int to)
+{
+    hwloc_uint64_t there = 0;
+    hwloc_uint64_t back = 0;
+
+    if (!matrix)
+        return from == to ? LOCAL_DISTANCE : 0;
+    hwloc_distances_obj_pair_values(
+        matrix, hwloc_get_numanode_obj_by_os_index(topology, (unsigned)from),
+        hwloc_get_numanode_obj_by_os_index(topology, (unsigned)to), &there, &back);
+    return (int)there;
+}
+
+static bool find_distances(hwloc_topology_t topology, struct xb_machine *machine)
+{
+    struct hwloc_distances_s *matrix = NULL;
+    unsigned matrices = 1;
+
+    hwloc_distances_get_by_type(topology, HWLOC_OBJ_NUMANODE, &matrices, &matrix,
+                                HWLOC_DISTANCES_KIND_MEANS_LATENCY, 0);
+    for (int from = 0; from < machine->node_count; from++) {
+        struct xb_node *node = &machine->nodes[from];
+        int *row = xb_arena_alloc(&machine->arena, (size_t)machine->node_count, sizeof *row);
+        bool known = row != NULL;
+
+        for (int to = 0; known && to < machine->node_count; to++) {
+            row[to] = distance_between(topology, matrix, node->id, machine->nodes[to].id);
+            known = row[to] > 0;
+        }
+        node->distances = known ? row : NULL;
+    }
+    if (matrix)
+        hwloc_distances_release(topology, matrix);
+    return !machine->arena.failed;
+}
+
+xb_status xb_nodes_describe(hwloc_topology_t topology, bool has_sysfs, struct xb_machine *machine,
+                            xb_error *error)
+{
+    struct survey survey = {.topology = topology, .has_sysfs = has_sysfs};
+    bool ok = find_allowed(&survey) && find_candidates(&survey);
+
+    if (ok) {
+        find_memory(&survey, &machine->notes);
+        ok = share_out_cpus(&survey) && adopt_strays(&survey, &machine->notes) &&
+             list_nodes(&survey, machine) && find_distances(topology, machine);
+    }
+    for (size_t i = 0; i < survey.count; i++)
+        hwloc_bitmap_free(survey.candidates[i].cpus);
+    free(survey.candidates);
+    hwloc_bitmap_free(survey.allowed_memory);
+    hwloc_bitmap_free(survey.free_cpus);
+    return ok ? XB_OK : XB_OUT_OF_MEMORY(error);
+}

@@ -1,0 +1,125 @@
+/* Where each GPU sits: its nearest node and its PCIe link, read from sysfs by its address. */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "machine/machine.h"
+#include "machine/topology/kfd.h"
+#include "machine/topology/pcie.h"
+
+/* -1 unless the node that the kernel numbers `id` has memory that the process may use. */
+static int memory_index(const struct xb_machine *machine, int id)
+{
+    for (int i = 0; i < machine->node_count; i++)
+        if (machine->nodes[i].id == id && machine->nodes[i].memory_bytes > 0)
+            return i;
+    return -1;
+}
+
+/* Asks the kernel, since the machine may not list node `id` at all. -1 if it does not say. */
+static int nearest_with_memory(const struct xb_machine *machine, int id)
+{
+    const struct xb_path folder = xb_sysfs_node(xb_sysfs_root(), id);
+    hwloc_bitmap_t online = hwloc_bitmap_alloc();
+    struct xb_text row = {0};
+    long least = LONG_MAX;
+    int nearest = -1;
+
+    if (online && xb_sysfs_set(folder.text, "../online", NULL, online) &&
+        xb_sysfs_read(folder.text, "distance", &row) && row.length > 0) {
+        char *next = row.data;
+
+        for (int to = hwloc_bitmap_first(online); to >= 0 && *next != '\0';
+             to = hwloc_bitmap_next(online, to)) {
+            const long distance = strtol(next, &next, 10);
+            const int index = memory_index(machine, to);
+
+            if (index >= 0 && distance < least) {
+                least = distance;
+                nearest = index;
+            }
+        }
+    }
+    xb_text_free(&row);
+    hwloc_bitmap_free(online);
+    return nearest;
+}
+
+int xb_machine_nearest_memory(const struct xb_machine *machine, int id)
+{
+    const int own = memory_index(machine, id);
+
+    return own >= 0 ? own : nearest_with_memory(machine, id);
+}
+
+static int find_node(struct xb_machine *machine, int gpu, const char *folder)
+{
+    uint64_t id;
+
+    if (!xb_sysfs_number(folder, "numa_node", NULL, &id)) {
+        if (machine->node_count > 1 && machine->nodes[1].memory_bytes > 0)
+            xb_note(&machine->notes,
+                    "the kernel does not say which NUMA node is nearest GPU %d; node 0 is used",
+                    gpu);
+        return 0;
+    }
+
+    const int own = memory_index(machine, (int)id);
+
+    if (own >= 0)
+        return own;
+
+    const int nearest = nearest_with_memory(machine, (int)id);
+    const int stand_in = XB_GREATER(nearest, 0);
+
+    xb_note(&machine->notes,
+            "GPU %d is attached to the NUMA node with kernel id %d, which has no memory that this "
+            "process may use; node %d stands in for it",
+            gpu, (int)id, stand_in);
+    return stand_in;
+}
+
+/* As in a server, the first GPUs hang off the first node. */
+static void spread_over_nodes(struct xb_machine *machine)
+{
+    const struct xb_gpu_set *set = &machine->gpus;
+    const int nodes = xb_machine_memory_nodes(machine);
+    int physical_count = 1;
+
+    for (int i = 0; i < set->count; i++)
+        physical_count = XB_GREATER(physical_count, set->gpus[i].physical + 1);
+    for (int i = 0; i < set->count; i++)
+        machine->gpu_node[i] = set->gpus[i].physical * nodes / physical_count;
+}
+
+static void add_simulated_losses(struct xb_machine *machine)
+{
+    const struct xb_gpu_set *set = &machine->gpus;
+
+    for (int i = 0; i < set->sim_lost_count && !set->mapped; i++) {
+        struct xb_lost_gpu *lost = &machine->lost_gpus[machine->lost_gpu_count++];
+
+        xb_format(lost->pci_address, sizeof lost->pci_address, "%s", set->sim_lost[i]);
+        xb_format(lost->reason, sizeof lost->reason, "the simulated runtime does not offer it");
+    }
+}
+
+void xb_machine_add_gpus(struct xb_machine *machine, const struct xb_gpu_set *gpus)
+{
+    machine->gpus = *gpus;
+    if (gpus->count > 0)
+        machine->no_gpu_reason = NULL;
+    if (gpus->simulated) {
+        spread_over_nodes(machine);
+        add_simulated_losses(machine);
+        return;
+    }
+    for (int i = 0; i < gpus->count; i++) {
+        struct xb_gpu *gpu = &machine->gpus.gpus[i];
+
+        machine->gpu_node[i] = find_node(machine, i, xb_pci_folder(gpu->pci_address).text);
+        xb_pcie_describe(gpu);
+    }
+    if (strcmp(gpus->backend, "hip") == 0)
+        xb_kfd_describe(&machine->gpus);
+}

@@ -1,0 +1,158 @@
+#include "machine/topology/pcie.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The whole part of each generation's rate in GT/s, from the first on. */
+static const uint64_t generation_rates[] = {2, 5, 8, 16, 32, 64, 128};
+
+/* A port that has no link reports 0, 63 or 255. */
+enum { MAX_LANES = 32, MAX_DEPTH = 16 };
+
+/* A GPU's function and the bridges above it. Of these, `card` is the one that faces the slot. */
+struct chain {
+    struct xb_path folders[MAX_DEPTH];
+    int count;
+    int card;
+};
+
+struct xb_path xb_pci_folder(const char *address)
+{
+    return xb_path("%s/sys/bus/pci/devices/%s", xb_sysfs_root(), address);
+}
+
+unsigned xb_pci_id(const char *folder, const char *file)
+{
+    struct xb_text text = {0};
+    const unsigned long id =
+        xb_sysfs_read(folder, file, &text) ? strtoul(xb_text_string(&text), NULL, 16) : 0;
+
+    xb_text_free(&text);
+    return (unsigned)id;
+}
+
+static unsigned identity_of(const char *folder)
+{
+    return xb_pci_id(folder, "vendor") << 16 | xb_pci_id(folder, "device");
+}
+
+/* AMD's cards hold a switch, whose inner link is always at its best. */
+static bool is_on_card(const char *bridge)
+{
+    const unsigned id = identity_of(bridge);
+
+    return id >> 16 == XB_PCI_AMD_GPU || id == 0x10221500 || id == 0x10221501;
+}
+
+/* The ports of QEMU and VMware, and the real ones that QEMU imitates. Their figures are made up. */
+static bool is_emulated(const char *bridge)
+{
+    const unsigned id = identity_of(bridge);
+
+    return id >> 16 == 0x1b36 || id >> 16 == 0x15ad || id == 0x104c8232 || id == 0x104c8233 ||
+           id == 0x80863420;
+}
+
+static const char *name_of(const char *folder)
+{
+    const char *slash = strrchr(folder, '/');
+
+    return slash ? slash + 1 : folder;
+}
+
+static void climb(const struct xb_gpu *gpu, struct chain *chain)
+{
+    const struct xb_path start = xb_pci_folder(gpu->pci_address);
+    char path[PATH_MAX];
+
+    *chain = (struct chain){.folders = {start}, .count = 1};
+    if (!realpath(start.text, path))
+        return;
+    /* A root bus is called "pci0000:00", and lies in a folder with no colon. */
+    for (char *slash; chain->count < MAX_DEPTH && (slash = strrchr(path, '/'));) {
+        *slash = '\0';
+        if (strncmp(name_of(path), "pci", 3) == 0 || !strchr(name_of(path), ':'))
+            break;
+        if (is_emulated(path)) {
+            chain->count = 1;
+            return;
+        }
+        chain->folders[chain->count++] = xb_path("%s", path);
+    }
+    while (chain->card + 2 < chain->count && is_on_card(chain->folders[chain->card + 1].text))
+        chain->card++;
+}
+
+/* `which` is "max" or "current". */
+static struct xb_pcie read_link(const char *folder, const char *which)
+{
+    struct xb_pcie link = {0};
+    uint64_t rate = 0;
+    uint64_t lanes = 0;
+
+    xb_sysfs_number(folder, xb_path("%s_link_speed", which).text, NULL, &rate);
+    xb_sysfs_number(folder, xb_path("%s_link_width", which).text, NULL, &lanes);
+    for (size_t i = 0; i < XB_COUNT(generation_rates); i++)
+        if (generation_rates[i] == rate)
+            link.generation = (int)i + 1;
+    link.lanes = lanes <= MAX_LANES ? (int)lanes : 0;
+    return link;
+}
+
+/* Capabilities, not the present state: an idle GPU slows its link to save power. */
+static struct xb_pcie best_of_both_ends(const struct chain *chain, int lower)
+{
+    struct xb_pcie link = read_link(chain->folders[lower].text, "max");
+    const struct xb_pcie port = lower + 1 < chain->count
+                                    ? read_link(chain->folders[lower + 1].text, "max")
+                                    : (struct xb_pcie){0};
+
+    if (port.generation > 0)
+        link.generation = XB_LESSER(link.generation, port.generation);
+    if (port.lanes > 0)
+        link.lanes = XB_LESSER(link.lanes, port.lanes);
+    return link;
+}
+
+/* For comparing: each generation about doubles the rate. 0 if it is not known. */
+static int breadth(struct xb_pcie link)
+{
+    return link.generation > 0 ? link.lanes << link.generation : 0;
+}
+
+void xb_pcie_describe(struct xb_gpu *gpu)
+{
+    struct chain chain;
+
+    climb(gpu, &chain);
+
+    const struct xb_pcie own = best_of_both_ends(&chain, chain.card);
+    const char *root_port = name_of(chain.folders[chain.count - 1].text);
+
+    if (gpu->pcie_generation == 0)
+        gpu->pcie_generation = own.generation;
+    if (gpu->pcie_lanes == 0)
+        gpu->pcie_lanes = own.lanes;
+    if (chain.count > 1 && strlen(root_port) < sizeof gpu->uplink)
+        xb_format(gpu->uplink, sizeof gpu->uplink, "%s", root_port);
+    /* Every second step is inside a switch. */
+    for (int lower = chain.card; lower + 1 < chain.count; lower += 2) {
+        const struct xb_pcie hop = best_of_both_ends(&chain, lower);
+
+        if (breadth(hop) > 0 &&
+            (breadth(gpu->upstream) == 0 || breadth(hop) < breadth(gpu->upstream)))
+            gpu->upstream = hop;
+    }
+}
+
+struct xb_pcie xb_pcie_negotiated(const struct xb_gpu *gpu)
+{
+    struct chain chain;
+
+    climb(gpu, &chain);
+
+    const struct xb_pcie link = read_link(chain.folders[chain.card].text, "current");
+
+    return breadth(link) > 0 ? link : (struct xb_pcie){0};
+}

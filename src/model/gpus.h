@@ -1,0 +1,138 @@
+/* What a back end knows about its GPUs. Plain data, with no pointers, so that it can be copied. */
+#ifndef XB_MODEL_GPUS_H
+#define XB_MODEL_GPUS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/number.h"
+#include "model/local_rank.h"
+
+/* Eight GPUs of eight partitions each. */
+#define XB_MAX_GPUS 64
+
+/* The shared memory that a bulk copy reserves beside its stages. */
+#define XB_BULK_HEAD_BYTES 128
+
+/* What only some back ends can do. A setting or a path that needs one is noted or refused. */
+enum xb_feature {
+    XB_FEATURE_GPU = 1 << 0,         /* there is a GPU at all */
+    XB_FEATURE_CU_MASK = 1 << 1,     /* streams can be confined to chosen compute units */
+    XB_FEATURE_XCC = 1 << 2,         /* blocks can be confined to one compute die */
+    XB_FEATURE_DMA_ENGINES = 1 << 3, /* a DMA engine can be named */
+    XB_FEATURE_HSA_DMA = 1 << 4,     /* DMA can bypass the runtime's streams */
+    XB_FEATURE_HOST_ACCESS = 1 << 5, /* CPUs can address the memory of at least one GPU */
+    XB_FEATURE_SIMULATION = 1 << 6,
+    XB_FEATURE_BATCHED_DMA = 1 << 7,
+    XB_FEATURE_BULK_COPIES = 1 << 8 /* at least one GPU has them */
+};
+
+enum xb_sim_machine { XB_SIM_SWITCH, XB_SIM_MESH };
+
+#define XB_SIM_FAULT_LIST                                                                          \
+    "corrupt, hang, noipc, nofabric, alloc, alloc:N and links:N; narrow, gen, far, port, weak, "   \
+    "memory, power, thermal, busy, lost or stray with :G; nopeer, slow, staged, uplink or flaky "  \
+    "with :A-B"
+
+/* The settings that decide which GPUs there are, and what they are called. */
+struct xb_gpu_options {
+    struct xb_integer_list map; /* for each logical GPU, the GPU it is; empty for one each */
+    bool pcie_order;            /* number by PCI address, before the map is applied */
+    int64_t sim_gpus;
+    int64_t sim_machine; /* enum xb_sim_machine */
+    const char *sim_faults;
+    double sim_noise; /* percent; none unless it is above 0 */
+    /* The engine adds these. */
+    int64_t sim_seed;
+    int node_count;
+    struct xb_seat seat; /* among the ranks that are to share out the same real GPUs */
+};
+
+/* Zeroed if it is not known. */
+struct xb_pcie {
+    int generation;
+    int lanes;
+};
+
+/* A figure that is not known is 0. */
+struct xb_gpu {
+    char name[96];
+    char architecture[32]; /* "sm_90", "gfx942" */
+    char pci_address[16];  /* as sysfs spells it: "0000:1b:00.0" */
+    int physical;          /* the runtime's own number for it */
+    int compute_units;     /* SMs or CUs */
+    int warp_threads;
+    int xcc_count;
+    int dma_engines;
+    int shared_bytes_per_block; /* the most that a block can reserve */
+    uint64_t memory_bytes;
+    uint64_t cache_bytes; /* the last level */
+    int memory_clock_khz;
+    int memory_beats; /* transfers on the bus in each cycle of that clock */
+    int memory_bus_bits;
+    int pcie_generation; /* the best that both ends can do */
+    int pcie_lanes;
+    struct xb_pcie upstream; /* the best that the narrowest hop on the way to the host can do */
+    char uplink[16];         /* the PCI address of its root port, which GPUs may share; or empty */
+    bool bypasses_pcie;      /* it reaches host memory by another link, or shares it */
+    bool reaches_unpinned;   /* its kernels can address unpinned host memory */
+    bool host_accessible;    /* CPUs can address its memory */
+    bool maps_by_gdrcopy;    /* they can once it has been mapped for them, in these ways */
+    bool maps_by_dmabuf;
+    bool has_bulk_copies;
+    bool has_managed;
+    bool shares_managed; /* CPUs and other GPUs may touch managed memory while it runs */
+};
+
+/* Why a GPU's clocks are below their highest. The bits are NVML's. */
+enum xb_throttle {
+    XB_THROTTLE_IDLE = 0x01,
+    XB_THROTTLE_APPLICATION_CLOCKS = 0x02,
+    XB_THROTTLE_POWER_CAP = 0x04,
+    XB_THROTTLE_HARDWARE = 0x08,
+    XB_THROTTLE_SYNC_BOOST = 0x10,
+    XB_THROTTLE_THERMAL = 0x20,
+    XB_THROTTLE_HARDWARE_THERMAL = 0x40,
+    XB_THROTTLE_POWER_BRAKE = 0x80,
+    XB_THROTTLE_DISPLAY_CLOCKS = 0x100
+};
+
+/* A GPU at one moment. Nothing is known of its clocks if `clock_mhz` is 0. */
+struct xb_gpu_state {
+    int clock_mhz;
+    uint32_t throttles;  /* enum xb_throttle */
+    struct xb_pcie pcie; /* as negotiated */
+    int other_processes; /* that compute on it; 0 if there are none, or nobody knows */
+};
+
+enum xb_link_kind { XB_LINK_UNKNOWN, XB_LINK_SELF, XB_LINK_PCIE, XB_LINK_NVLINK, XB_LINK_XGMI };
+
+/* The way from one GPU to another. */
+struct xb_link {
+    enum xb_link_kind kind;
+    uint8_t hops;     /* 0 if not known */
+    uint8_t count;    /* parallel links; 0 if not known */
+    float gb_per_s;   /* nominal, of them all, one way; 0 if not known, and for PCIe */
+    bool peer_access; /* the first GPU's kernels can address the second's memory */
+};
+
+struct xb_gpu_set {
+    char backend[16]; /* "cuda"; empty if there is none */
+    char runtime[48]; /* its version */
+    char driver[48];
+    unsigned features; /* enum xb_feature */
+    bool simulated;
+    bool mapped; /* by `map`, so that several may be one physical GPU */
+    int count;
+    struct xb_gpu gpus[XB_MAX_GPUS];
+    struct xb_link links[XB_MAX_GPUS][XB_MAX_GPUS];
+    /* The PCI addresses of a simulator's lost GPUs. Real ones are found on the bus. */
+    char sim_lost[XB_MAX_GPUS][16];
+    int sim_lost_count;
+    /* The PCI addresses of those that were left to other ranks of the host. */
+    char ceded[XB_MAX_GPUS][16];
+    int ceded_count;
+    bool has_fellows; /* other ranks use these very GPUs */
+};
+
+#endif

@@ -1,0 +1,133 @@
+/* What a transfer does, if not `stream`, and the options that say how. */
+#ifndef XB_MODEL_OPS_H
+#define XB_MODEL_OPS_H
+
+#include "model/vocabulary.h"
+
+enum xb_op {
+    XB_OP_STREAM,
+    XB_OP_ACCESS,
+    XB_OP_CHASE,
+    XB_OP_GET,
+    XB_OP_PINGPONG,
+    XB_OP_PIN,
+    XB_OP_LAUNCH,
+    XB_OP_CLOCKS,
+    XB_OPS
+};
+
+struct xb_op_traits {
+    const char *name;
+    const char *operation; /* what it counts: "load", "lap"; NULL for `stream` */
+    bool has_rate;
+    bool has_latency; /* its operations follow one another, so time over their count is one's */
+};
+
+const struct xb_op_traits *xb_op_traits(enum xb_op op);
+
+static inline const char *xb_op_name(enum xb_op op)
+{
+    return xb_op_traits(op)->name;
+}
+
+/* The timed steps of one operation, for an op that has several. */
+#define XB_MAX_STEPS 8
+
+/* The numbers that a driver can hand to its kernel or routine. */
+#define XB_OP_PARAMETERS 6
+
+/* Their places, for each op. */
+enum { XB_ACCESS_BIAS };
+enum { XB_CHASE_START, XB_CHASE_LOADS, XB_CHASE_WARMS }; /* START is a byte offset */
+enum { XB_PINGPONG_FIRST, XB_PINGPONG_SERVES }; /* the first flag is a greeting, and is not timed */
+enum { XB_CLOCKS_BLOCKS };
+
+/* The steps of `launch` and of `clocks`, which are not parts of an operation but figures of it. */
+enum { XB_BY_EVENTS, XB_BY_HOST };
+enum { XB_LEAST_DELTA, XB_MEAN_DELTA, XB_GREATEST_DELTA };
+
+/* Numbers and choices are all int64_t, so that setting rows can fill them. */
+
+struct xb_stream_options {
+    double pace_gb_per_s; /* 0 for as fast as it can */
+};
+
+enum xb_access_pattern { XB_SEQUENTIAL, XB_RANDOM };
+enum xb_access_operation { XB_ACCESS_READ, XB_ACCESS_WRITE, XB_ACCESS_CAS };
+
+struct xb_access_options {
+    int64_t pattern;   /* enum xb_access_pattern */
+    int64_t operation; /* enum xb_access_operation */
+    int64_t item_bytes;
+    int64_t tile;
+    int64_t block_size;
+    int64_t loop_length;
+    int64_t target_cycles;
+    bool misaligned;
+};
+
+struct xb_chase_options {
+    int64_t loads; /* or XB_AUTO */
+    int64_t stride;
+};
+
+enum xb_get_scope { XB_SCOPE_THREAD, XB_SCOPE_WARP, XB_SCOPE_BLOCK };
+enum xb_get_via { XB_VIA_POINTER, XB_VIA_IPC, XB_VIA_NVSHMEM };
+
+struct xb_get_options {
+    int64_t scope; /* enum xb_get_scope */
+    int64_t via;   /* enum xb_get_via */
+    int64_t gets;
+    int64_t block_size;
+};
+
+#define XB_DEFAULT_STALL_SECONDS 2
+
+/* The executor writes the destination and watches the source. Its partner does the reverse. */
+struct xb_pingpong_options {
+    int64_t laps;
+    double stall_seconds;
+    struct xb_executor partner;
+    bool has_idle_source; /* its config line names a source, which a flag does not need */
+};
+
+enum xb_pin_method {
+    XB_PIN_MLOCK,
+    XB_PIN_REGISTER,
+    XB_PIN_VMM,
+    XB_PIN_IPC,
+    XB_PIN_DMABUF,
+    XB_PIN_GDRCOPY
+};
+enum xb_pin_allocator { XB_ALLOCATOR_MALLOC, XB_ALLOCATOR_VMM };
+
+struct xb_pin_options {
+    int64_t method;    /* enum xb_pin_method */
+    int64_t allocator; /* enum xb_pin_allocator */
+    int64_t gpu;       /* that host memory is registered with */
+};
+
+struct xb_launch_options {
+    int64_t launches; /* 0 for the pair of events alone */
+    int64_t block_size;
+};
+
+struct xb_clocks_options {
+    int64_t blocks; /* 0 for one on each XCC, or else on each compute unit */
+    int64_t readings;
+    bool barrier;
+};
+
+/* Plain data, with no pointers: it is copied into results and into kernels' arguments. */
+union xb_op_options {
+    struct xb_stream_options stream;
+    struct xb_access_options access;
+    struct xb_chase_options chase;
+    struct xb_get_options get;
+    struct xb_pingpong_options pingpong;
+    struct xb_pin_options pin;
+    struct xb_launch_options launch;
+    struct xb_clocks_options clocks;
+};
+
+#endif

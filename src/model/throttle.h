@@ -1,0 +1,14 @@
+/* The words for a GPU's enum xb_throttle bits. */
+#ifndef XB_MODEL_THROTTLE_H
+#define XB_MODEL_THROTTLE_H
+
+#include "base/text.h"
+#include "model/gpus.h"
+
+/* Such as "its power cap". NULL if none is throttling, which idling and set clocks are not. */
+const char *xb_gravest_throttle(uint32_t bits);
+
+/* Appends "GPU_Idle|SW_Power_Cap", or "None". */
+void xb_print_throttles(struct xb_text *text, uint32_t bits);
+
+#endif

@@ -1,0 +1,89 @@
+#include "model/transfer.h"
+
+#include <inttypes.h>
+
+#include "base/number.h"
+
+void xb_print_memories(struct xb_text *text, const struct xb_memory *memories, uint32_t count)
+{
+    if (count == 0)
+        xb_text_printf(text, "N");
+    for (uint32_t m = 0; m < count; m++)
+        xb_text_printf(text, "%s", xb_memory_name(memories[m]).text);
+}
+
+static void print_part(struct xb_text *text, const struct xb_transfer *transfer, int rank,
+                       struct xb_name name)
+{
+    if (transfer->ranks.named)
+        xb_text_printf(text, "R%d", rank);
+    xb_text_printf(text, "%s", name.text);
+}
+
+static void print_ends(struct xb_text *text, const struct xb_transfer *transfer, uint32_t first,
+                       uint32_t count)
+{
+    if (count == 0)
+        xb_text_printf(text, "N");
+    for (uint32_t end = first; end < first + count; end++)
+        print_part(text, transfer, xb_rank_of_end(transfer, end),
+                   xb_memory_name(xb_transfer_end(transfer, end)));
+}
+
+static void print_executor(struct xb_text *text, const struct xb_transfer *transfer,
+                           struct xb_executor executor)
+{
+    xb_text_printf(text, "->");
+    print_part(text, transfer, transfer->ranks.executor, xb_executor_name(executor));
+    xb_text_printf(text, "->");
+}
+
+void xb_print_route(struct xb_text *text, const struct xb_transfer *transfer)
+{
+    print_ends(text, transfer, 0, transfer->source_count);
+    print_executor(text, transfer, transfer->executor);
+    print_ends(text, transfer, transfer->source_count, transfer->destination_count);
+}
+
+bool xb_fits_a_line(const struct xb_transfer *transfer)
+{
+    if (transfer->op == XB_OP_STREAM)
+        return transfer->options.stream.pace_gb_per_s == 0;
+    return transfer->op == XB_OP_PINGPONG &&
+           transfer->options.pingpong.stall_seconds == XB_DEFAULT_STALL_SECONDS;
+}
+
+static void print_halves(struct xb_text *text, const struct xb_transfer *ping)
+{
+    xb_text_printf(text, " (N");
+    print_executor(text, ping, ping->executor);
+    print_ends(text, ping, 1, 1);
+    xb_text_printf(text, ")+%" PRId64 "(N", ping->options.pingpong.laps);
+    print_executor(text, ping, ping->options.pingpong.partner);
+    print_ends(text, ping, 0, 1);
+    xb_text_printf(text, ")");
+}
+
+void xb_print_line(struct xb_text *text, const struct xb_transfer *transfers, size_t count)
+{
+    xb_text_printf(text, "-%zu", count);
+    for (size_t t = 0; t < count; t++) {
+        if (transfers[t].op == XB_OP_PINGPONG) {
+            print_halves(text, &transfers[t]);
+            continue;
+        }
+        xb_text_printf(text, " (");
+        xb_print_route(text, &transfers[t]);
+        xb_text_printf(text, " %u %s)", transfers[t].sub_executors,
+                       xb_size_token(transfers[t].bytes).text);
+    }
+}
+
+struct xb_ranks xb_ranks_all(int rank)
+{
+    struct xb_ranks ranks = {.named = true, .executor = rank};
+
+    for (int end = 0; end < XB_MAX_ENDS; end++)
+        ranks.sources[end] = ranks.destinations[end] = rank;
+    return ranks;
+}

@@ -1,0 +1,114 @@
+/* A transfer as planned: sources -> executor -> destinations. */
+#ifndef XB_MODEL_TRANSFER_H
+#define XB_MODEL_TRANSFER_H
+
+#include "base/error.h"
+#include "base/text.h"
+#include "model/ops.h"
+#include "model/view.h"
+
+/* Counts of sub-executors that the builder resolves, once it knows the executor. */
+#define XB_USUAL_SUB_EXECUTORS UINT32_MAX     /* one stream, every SM or CU, or up to 4 threads */
+#define XB_ALL_SUB_EXECUTORS (UINT32_MAX - 1) /* the same, but every core of the node */
+
+/* Bounds on a median rate, in GB/s. 0 for none. */
+struct xb_limits {
+    double min;
+    double max;
+};
+
+static inline bool xb_has_limit(struct xb_limits limits)
+{
+    return limits.min > 0 || limits.max > 0;
+}
+
+static inline bool xb_limits_missed(struct xb_limits limits, double gb_per_s)
+{
+    return gb_per_s < limits.min || (limits.max > 0 && gb_per_s > limits.max);
+}
+
+/* Where a transfer's parts are. All are 0 unless they are `named`, as in a result of several ranks.
+ */
+struct xb_ranks {
+    bool named;
+    int executor;
+    int sources[XB_MAX_ENDS];
+    int destinations[XB_MAX_ENDS];
+};
+
+struct xb_ranks xb_ranks_all(int rank);
+
+struct xb_transfer {
+    enum xb_op op;
+    struct xb_executor executor;
+    uint32_t sub_executors; /* 0: find the best count */
+    uint32_t source_count;
+    uint32_t destination_count;
+    uint32_t number; /* its place in the whole of a test that ranks share */
+    struct xb_memory sources[XB_MAX_ENDS];
+    struct xb_memory destinations[XB_MAX_ENDS];
+    uint64_t bytes; /* 0 in a stored test: the `size` setting. Never 0 once a cursor yields it. */
+    uint64_t reserve_bytes; /* in a size sweep, its last size: such buffers serve every step */
+    union xb_op_options options;
+    struct xb_limits expect;
+    struct xb_ranks ranks;
+    /* In a test that ranks share, each has only the transfers that it has a part in. */
+    uint32_t far_ends; /* a bit for each end that another rank owns */
+    bool is_guest;     /* another rank executes it */
+    /* These two belong to a stored test: a cursor moves them to the test's cells. */
+    const struct xb_cell *cell; /* or NULL */
+    const char *left_out;       /* why a partial test runs without it; or NULL */
+    struct xb_position position;
+};
+
+/* Sources first, then destinations: for code that treats every buffer alike. */
+static inline uint32_t xb_transfer_end_count(const struct xb_transfer *transfer)
+{
+    return transfer->source_count + transfer->destination_count;
+}
+
+static inline struct xb_memory xb_transfer_end(const struct xb_transfer *transfer, uint32_t end)
+{
+    return end < transfer->source_count ? transfer->sources[end]
+                                        : transfer->destinations[end - transfer->source_count];
+}
+
+static inline int xb_rank_of_end(const struct xb_transfer *transfer, uint32_t end)
+{
+    return end < transfer->source_count
+               ? transfer->ranks.sources[end]
+               : transfer->ranks.destinations[end - transfer->source_count];
+}
+
+static inline bool xb_is_far(const struct xb_transfer *transfer, uint32_t end)
+{
+    return transfer->far_ends >> end & 1;
+}
+
+/* A network's executor has one end of its own, the source if it can, and reaches for the other. */
+static inline bool xb_is_reached_across(const struct xb_transfer *transfer, uint32_t end)
+{
+    if (xb_is_network(transfer->executor.kind))
+        return end == (transfer->ranks.sources[0] == transfer->ranks.executor ? 1 : 0);
+    return xb_rank_of_end(transfer, end) != transfer->ranks.executor;
+}
+
+static inline bool xb_has_cpu_partner(const struct xb_transfer *transfer)
+{
+    return transfer->op == XB_OP_PINGPONG &&
+           transfer->options.pingpong.partner.kind == XB_EXECUTOR_CPU;
+}
+
+/* Appends "G0G1", or "N" for none. */
+void xb_print_memories(struct xb_text *text, const struct xb_memory *memories, uint32_t count);
+
+/* Appends "G0->G0->G1". */
+void xb_print_route(struct xb_text *text, const struct xb_transfer *transfer);
+
+/* Whether a config line can say it. */
+bool xb_fits_a_line(const struct xb_transfer *transfer);
+
+/* Appends the advanced config line that parses back to these transfers, which must fit one. */
+void xb_print_line(struct xb_text *text, const struct xb_transfer *transfers, size_t count);
+
+#endif

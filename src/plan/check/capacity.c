@@ -1,0 +1,237 @@
+#include "plan/check/check.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "plan/rotation.h"
+#include "plan/size_sweep.h"
+
+/* The bytes that a test's buffers take in each place. */
+struct demand {
+    uint64_t host;
+    uint64_t gpus[XB_MAX_GPUS]; /* by physical number */
+    uint64_t nodes[];
+};
+
+static void add_bytes(uint64_t *total, uint64_t bytes)
+{
+    if (__builtin_add_overflow(*total, bytes, total))
+        *total = UINT64_MAX;
+}
+
+static void add_transfer(struct demand *demand, const struct xb_caches *caches,
+                         const struct xb_test *test, const struct xb_transfer *transfer)
+{
+    const struct xb_machine *machine = caches->machine;
+    struct xb_transfer largest = *transfer;
+
+    if (largest.bytes == 0)
+        largest.bytes = xb_largest_size(test);
+
+    const struct xb_ring ring = xb_ring_for(caches, &largest);
+    const uint64_t bytes =
+        xb_ring_bytes(&ring, largest.bytes) + (uint64_t)test->settings->byte_offset;
+
+    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
+        const struct xb_memory memory = xb_transfer_end(transfer, end);
+
+        if (xb_is_far(transfer, end))
+            continue;
+        if (xb_memory_traits(memory.kind)->on_host) {
+            add_bytes(&demand->host, bytes);
+            add_bytes(&demand->nodes[xb_machine_node_of(machine, memory)], bytes);
+        } else {
+            add_bytes(&demand->gpus[machine->gpus.gpus[memory.index].physical], bytes);
+            if (machine->gpus.simulated)
+                add_bytes(&demand->host, bytes);
+        }
+    }
+}
+
+/* A capacity of 0 is not known. */
+static bool exceeds(uint64_t needed, uint64_t capacity)
+{
+    return capacity > 0 && needed > capacity;
+}
+
+static xb_status refuse(const struct xb_test *test, uint64_t needed, uint64_t capacity,
+                        const char *holder, xb_error *error)
+{
+    struct xb_number_text need = xb_size_words(needed);
+    struct xb_number_text have = xb_size_words(capacity);
+
+    if (strcmp(need.text, have.text) == 0) {
+        xb_format(need.text, sizeof need.text, "%" PRIu64 " bytes", needed);
+        xb_format(have.text, sizeof have.text, "%" PRIu64 " bytes", capacity);
+    }
+    xb_error_set(error, XB_ERROR_UNAVAILABLE, "the test's buffers need %s%s, but %s %s", need.text,
+                 test->sweep_bytes > 0 ? " at the end of the sweep" : "", holder, have.text);
+    xb_error_hint(error, "%s",
+                  test->sweep_bytes > 0 ? "lower SWEEP_MAX_POW2" : "use a smaller size");
+    return XB_ERROR_UNAVAILABLE;
+}
+
+static xb_status compare(const struct demand *demand, const struct xb_machine *machine,
+                         const struct xb_test *test, xb_error *error)
+{
+    char holder[64];
+
+    for (int g = 0; g < machine->gpus.count; g++) {
+        const uint64_t capacity = machine->gpus.gpus[g].memory_bytes;
+        const uint64_t needed = demand->gpus[machine->gpus.gpus[g].physical];
+
+        if (exceeds(needed, capacity))
+            return refuse(test, needed, capacity, xb_format(holder, sizeof holder, "GPU %d has", g),
+                          error);
+    }
+    for (int n = 0; n < machine->node_count; n++) {
+        const struct xb_node *node = &machine->nodes[n];
+
+        if (exceeds(demand->nodes[n], node->memory_bytes))
+            return refuse(
+                test, demand->nodes[n], node->memory_bytes,
+                xb_format(holder, sizeof holder, "NUMA node %d (kernel id %d) has", n, node->id),
+                error);
+    }
+    if (exceeds(demand->host, machine->usable_memory_bytes))
+        return refuse(test, demand->host, machine->usable_memory_bytes,
+                      machine->gpus.simulated
+                          ? "the host memory available, which simulated GPUs use too, is"
+                          : "the host memory available is",
+                      error);
+    return XB_OK;
+}
+
+static xb_status refuse_together(uint64_t buffers, uint64_t samples,
+                                 const struct xb_machine *machine, xb_error *error)
+{
+    xb_error_set(
+        error, XB_ERROR_UNAVAILABLE,
+        "the buffers need %s and the samples up to %s, but the host memory available is %s",
+        xb_size_words(buffers).text, xb_size_words(samples).text,
+        xb_size_words(machine->usable_memory_bytes).text);
+    xb_error_hint(error, "use a smaller size or fewer iterations");
+    return XB_ERROR_UNAVAILABLE;
+}
+
+/* The caller frees it. NULL if memory ran out. */
+static struct demand *demand_of(const struct xb_machine *machine, const struct xb_test *test)
+{
+    const struct xb_caches caches = xb_caches_of(machine, test);
+    struct demand *demand =
+        calloc(1, sizeof *demand + (size_t)machine->node_count * sizeof demand->nodes[0]);
+
+    for (size_t t = 0; demand && t < test->transfer_count; t++)
+        if (!test->transfers[t].left_out)
+            add_transfer(demand, &caches, test, &test->transfers[t]);
+    return demand;
+}
+
+/*
+ * Each transfer has a series, and so have its executor and the test's two totals. An op other than
+ * `stream` also has series of its bytes, its rate and its latency. While a test's samples are
+ * copied into the result, they are held twice.
+ */
+static double sample_bytes(const struct xb_test *test)
+{
+    const struct xb_settings *settings = test->settings;
+
+    if (test->skip_reason || settings->iterations <= 0 || settings->sub_iterations == 0)
+        return 0;
+
+    size_t series = 0;
+
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (!test->transfers[t].left_out)
+            series += test->transfers[t].op == XB_OP_STREAM ? 2 : 5;
+    return (double)(XB_GREATER(series, 2) + 2) * (double)settings->iterations * sizeof(double);
+}
+
+/* Samples that do not fit even alone are left to the check of the whole plan. */
+static bool exceed_together(uint64_t buffers, uint64_t samples, const struct xb_machine *machine)
+{
+    const uint64_t capacity = machine->usable_memory_bytes;
+
+    return capacity > 0 && samples <= capacity && buffers > capacity - samples;
+}
+
+xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_test *test,
+                            xb_error *error)
+{
+    struct demand *demand = demand_of(machine, test);
+    const uint64_t samples = (uint64_t)(2 * sample_bytes(test));
+
+    if (!demand)
+        return XB_OUT_OF_MEMORY(error);
+
+    xb_status status = compare(demand, machine, test, error);
+
+    if (status == XB_OK && exceed_together(demand->host, samples, machine))
+        status = refuse_together(demand->host, samples, machine, error);
+    free(demand);
+    return status;
+}
+
+/* `samples` are the test's own, and those that earlier tests have left. */
+static xb_status check_beside_buffers(const struct xb_machine *machine, const struct xb_test *test,
+                                      uint64_t samples, xb_error *error)
+{
+    struct demand *demand = demand_of(machine, test);
+
+    if (!demand)
+        return XB_OUT_OF_MEMORY(error);
+
+    const uint64_t buffers = demand->host;
+
+    free(demand);
+    return exceed_together(buffers, samples, machine)
+               ? refuse_together(buffers, samples, machine, error)
+               : XB_OK;
+}
+
+/* A lazy entry counts once, since its time limit may end it at any test. */
+static double kept_sample_bytes(const struct xb_test *test)
+{
+    return sample_bytes(test) * (double)xb_size_count(test);
+}
+
+static xb_status check_samples_alone(const struct xb_machine *machine, const struct xb_plan *plan,
+                                     xb_error *error)
+{
+    double kept = 0;
+    double largest = 0;
+
+    for (size_t t = 0; t < plan->test_count; t++) {
+        kept += kept_sample_bytes(&plan->tests[t]);
+        largest = fmax(largest, sample_bytes(&plan->tests[t]));
+    }
+
+    const uint64_t needed = (uint64_t)(kept + largest);
+
+    if (!exceeds(needed, machine->usable_memory_bytes))
+        return XB_OK;
+    xb_error_set(error, XB_ERROR_UNAVAILABLE,
+                 "the plan's samples need up to %s, but the host memory available is %s",
+                 xb_size_words(needed).text, xb_size_words(machine->usable_memory_bytes).text);
+    xb_error_hint(error, "use fewer iterations, or sample for a time with --iterations=-SECONDS");
+    return XB_ERROR_UNAVAILABLE;
+}
+
+xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct xb_plan *plan,
+                                 xb_error *error)
+{
+    double kept = 0;
+
+    XB_TRY(check_samples_alone(machine, plan, error));
+    for (size_t t = 0; t < plan->test_count; t++) {
+        const struct xb_test *test = &plan->tests[t];
+
+        kept += kept_sample_bytes(test);
+        if (!test->skip_reason)
+            XB_TRY(
+                check_beside_buffers(machine, test, (uint64_t)(kept + sample_bytes(test)), error));
+    }
+    return XB_OK;
+}

@@ -1,0 +1,113 @@
+#include "plan/check/check.h"
+
+#include "model/rdma.h"
+#include "plan/ops/rules.h"
+
+static const uint32_t most_sub_executors[XB_EXECUTOR_KINDS] = {
+    [XB_EXECUTOR_CPU] = XB_MAX_TEST_THREADS,   [XB_EXECUTOR_GPU] = XB_MAX_SUB_EXECUTORS,
+    [XB_EXECUTOR_DMA] = XB_MAX_DMA_STREAMS,    [XB_EXECUTOR_BATCH] = XB_MAX_DMA_STREAMS,
+    [XB_EXECUTOR_BULK] = XB_MAX_SUB_EXECUTORS, [XB_EXECUTOR_MPI] = XB_MAX_MESSAGES,
+    [XB_EXECUTOR_NIC] = XB_MOST_QUEUE_PAIRS,
+};
+
+/* The executors that can do nothing but copy, as the subject of a sentence. */
+static const char *const copiers[XB_EXECUTOR_KINDS] = {
+    [XB_EXECUTOR_DMA] = "DMA",          [XB_EXECUTOR_BATCH] = "batched DMA",
+    [XB_EXECUTOR_BULK] = "a bulk copy", [XB_EXECUTOR_MPI] = "MPI",
+    [XB_EXECUTOR_NIC] = "RDMA",
+};
+
+bool xb_only_copies(enum xb_executor_kind kind)
+{
+    return copiers[kind] != NULL;
+}
+
+static xb_status check_op(const struct xb_transfer *transfer, xb_error *error)
+{
+    const struct xb_op_traits *op = xb_op_traits(transfer->op);
+    const struct xb_op_rules *rules = xb_op_rules(transfer->op);
+    const enum xb_executor_kind kind = transfer->executor.kind;
+    const bool is_stream = transfer->op == XB_OP_STREAM;
+
+    if (!is_stream && xb_only_copies(kind))
+        return XB_FAIL(error, XB_ERROR_INPUT, "%s can only stream, and not %s", copiers[kind],
+                       op->name);
+    if (!is_stream && transfer->sub_executors == 0)
+        return XB_FAIL(error, XB_ERROR_INPUT,
+                       "the best count can be found for a stream, but not for %s", op->name);
+    if (!op->has_rate && xb_has_limit(transfer->expect))
+        return XB_FAIL(error, XB_ERROR_INPUT, "%s has no rate to hold to a limit in GB/s",
+                       op->name);
+    if (rules->is_solitary && transfer->sub_executors > 1 &&
+        transfer->sub_executors < XB_ALL_SUB_EXECUTORS)
+        return XB_FAIL(error, XB_ERROR_INPUT, "%s has one sub-executor, not %u", op->name,
+                       transfer->sub_executors);
+    return rules->check_form(transfer, error);
+}
+
+xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
+{
+    const enum xb_executor_kind kind = transfer->executor.kind;
+    const char *unit = xb_executor_traits(kind)->sub_executor;
+    const char *hint = NULL;
+
+    if (check_op(transfer, error) != XB_OK) {
+        xb_error_locate(error, transfer->position);
+        return XB_ERROR_INPUT;
+    }
+    if (xb_transfer_end_count(transfer) == 0) {
+        xb_error_set(error, XB_ERROR_INPUT, "the transfer has neither a source nor a destination");
+        hint = "N as the source fills the destination; N as the destination reads the source";
+    } else if (xb_is_network(kind) &&
+               (transfer->source_count != 1 || transfer->destination_count != 1)) {
+        xb_error_set(error, XB_ERROR_INPUT,
+                     "%s needs exactly one source and one destination, not %u and %u",
+                     copiers[kind], transfer->source_count, transfer->destination_count);
+        hint = "write one transfer for each pair of memories";
+    } else if (xb_only_copies(kind) &&
+               (transfer->source_count != 1 || transfer->destination_count == 0)) {
+        xb_error_set(error, XB_ERROR_INPUT,
+                     "%s needs exactly one source and at least one destination, not %u and %u",
+                     copiers[kind], transfer->source_count, transfer->destination_count);
+        hint = "a GPU kernel (G) or CPU threads (C) can fill, read and add";
+    } else if (transfer->executor.sub_index != XB_NO_SUB_INDEX &&
+               (kind == XB_EXECUTOR_BATCH || kind == XB_EXECUTOR_BULK)) {
+        xb_error_set(error, XB_ERROR_INPUT, "%s takes no sub-index", copiers[kind]);
+        hint = "D can name a DMA engine, and G a compute die";
+    } else if (!xb_runs_blocks(kind) && transfer->sub_executors == 0) {
+        xb_error_set(error, XB_ERROR_INPUT, "the transfer needs at least 1 %s, not 0", unit);
+        hint = "0 sub-executors means \"find the best count\", for GPU kernels only";
+    } else if (transfer->sub_executors > most_sub_executors[kind] &&
+               transfer->sub_executors < XB_ALL_SUB_EXECUTORS) {
+        xb_error_set(error, XB_ERROR_INPUT, "a transfer can have at most %u %ss, not %u",
+                     most_sub_executors[kind], unit, transfer->sub_executors);
+        hint = "use fewer sub-executors";
+    }
+    return hint ? xb_refuse_at(transfer->position, hint, error) : XB_OK;
+}
+
+xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error)
+{
+    size_t threads = 0;
+
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (test->transfers[t].executor.kind == XB_EXECUTOR_CPU)
+            threads += test->transfers[t].sub_executors;
+    if (threads <= XB_MAX_TEST_THREADS)
+        return XB_OK;
+    xb_error_set(error, XB_ERROR_INPUT, "a test can have at most %d CPU threads, not %zu",
+                 XB_MAX_TEST_THREADS, threads);
+    return xb_refuse_at(test->position, "each CPU transfer has threads of its own", error);
+}
+
+xb_status xb_refuse_transfer_count(struct xb_position position, xb_error *error)
+{
+    return xb_refuse_more_than(XB_MAX_TEST_TRANSFERS, position, error);
+}
+
+xb_status xb_refuse_more_than(size_t most, struct xb_position position, xb_error *error)
+{
+    xb_error_set(error, XB_ERROR_INPUT, "a test can have at most %zu transfers", most);
+    return xb_refuse_at(position, "each combination of a line's wildcards counts as a transfer",
+                        error);
+}

@@ -1,0 +1,55 @@
+/* One test with a ring over the ranks for each index of a NIC. */
+#include "plan/generators/cluster/cluster.h"
+
+#define TEST_NAME "NIC rings"
+
+/* The next rank that has a port of this index, which may be the same one. */
+static int successor(const struct xb_cluster *cluster, int rank, int index)
+{
+    do
+        rank = (rank + 1) % cluster->rank_count;
+    while (index >= xb_ports_on(cluster, rank));
+    return rank;
+}
+
+static void add_step(struct xb_draft *draft, const struct xb_cluster *cluster, int rank, int index)
+{
+    const int next = successor(cluster, rank, index);
+    const struct xb_port *from = &cluster->ports[cluster->first[rank] + index];
+    struct xb_name row;
+
+    if (next == rank && cluster->rank_count > 1) {
+        xb_note(&draft->builder->plan->notes, "%s is in no ring, since no other rank has as many",
+                from->label.text);
+        return;
+    }
+
+    struct xb_transfer copy =
+        xb_cluster_transfer(cluster, from, &cluster->ports[cluster->first[next] + index]);
+
+    xb_format(row.text, sizeof row.text, "R%d", rank);
+    copy.cell = xb_draft_cell(draft, "steps", row.text, from->device.text, NULL);
+    xb_draft_add(draft, &copy);
+}
+
+static xb_status fill(struct xb_draft *draft, xb_error *error)
+{
+    struct xb_cluster cluster;
+
+    XB_TRY(xb_cluster_of_nics(draft, false, &cluster, error));
+    XB_TRY(xb_draft_refuse_size_sweep(draft, error));
+    if (cluster.lack)
+        return xb_draft_unavailable(draft, TEST_NAME, cluster.lack, error);
+    for (int rank = 0; rank < cluster.rank_count; rank++)
+        for (int index = 0; index < xb_ports_on(&cluster, rank); index++)
+            add_step(draft, &cluster, rank, index);
+    xb_cluster_title(draft, &cluster, "steps");
+    return xb_draft_commit(draft, TEST_NAME, error);
+}
+
+static xb_status generate(const struct xb_generation *generation, xb_error *error)
+{
+    return xb_draft_tests(generation, fill, error);
+}
+
+const struct xb_generator xb_nic_rings_generator = {"nic_rings", generate};

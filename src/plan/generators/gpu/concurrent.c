@@ -1,0 +1,94 @@
+/* The tests of the healthcheck that only a machine with several GPUs, or nodes, has. */
+#include "plan/check/devices.h"
+#include "plan/generators/test_builder.h"
+
+/* As in the a2a preset, all of a GPU's transfers together then fit its compute units. */
+enum { MOST_BLOCKS_A_PAIR = 16, LABEL_BYTES = 80 };
+
+static struct xb_memory memory_of(int gpu)
+{
+    return (struct xb_memory){XB_MEMORY_DEVICE, gpu};
+}
+
+static struct xb_name name_of(int gpu)
+{
+    return xb_memory_name(memory_of(gpu));
+}
+
+static void add_upload(struct xb_draft *draft, struct xb_memory from, int gpu, const char *row)
+{
+    struct xb_transfer upload =
+        xb_copy_transfer(from, xb_gpu_executor(true, gpu), memory_of(gpu), 1);
+
+    upload.cell = xb_draft_cell(draft, "gpus", row, name_of(gpu).text, NULL);
+    xb_draft_add(draft, &upload);
+}
+
+static void add_pair(struct xb_draft *draft, int from, int to, uint32_t blocks, const char *view)
+{
+    struct xb_transfer copy =
+        xb_copy_transfer(memory_of(from), xb_gpu_executor(false, from), memory_of(to), blocks);
+
+    copy.cell = xb_draft_cell(draft, view, name_of(from).text, name_of(to).text, NULL);
+    xb_draft_add(draft, &copy);
+}
+
+/* They show whether the node that is said to be nearest a GPU really is. */
+static xb_status add_far_uploads(struct xb_draft *draft, int gpu, xb_error *error)
+{
+    const struct xb_machine *machine = draft->builder->machine;
+    char row[LABEL_BYTES];
+    char name[LABEL_BYTES];
+
+    for (int n = 0; n < xb_devices_of(machine, draft->settings, false).visible; n++) {
+        if (n == machine->gpu_node[gpu] || machine->nodes[n].cpu_count == 0 ||
+            machine->nodes[n].memory_bytes == 0)
+            continue;
+        add_upload(draft, (struct xb_memory){XB_MEMORY_PINNED, n}, gpu,
+                   xb_format(row, sizeof row, "From far node %d", n));
+        XB_TRY(xb_draft_commit(draft, xb_format(name, sizeof name, "node %d to GPU %d", n, gpu),
+                               error));
+    }
+    return XB_OK;
+}
+
+static xb_status add_together(struct xb_draft *draft, xb_error *error)
+{
+    const int units = draft->builder->machine->gpus.gpus[0].compute_units;
+    const int blocks = XB_LESSER(XB_GREATER(units / (draft->gpus - 1), 1), MOST_BLOCKS_A_PAIR);
+
+    draft->heading.partial = true;
+    for (int gpu = 0; gpu < draft->gpus; gpu++)
+        add_upload(draft, (struct xb_memory){XB_MEMORY_PINNED_NEAR_GPU, gpu}, gpu,
+                   "From the host, all at once");
+    XB_TRY(xb_draft_commit(draft, "host to all", error));
+    for (int pair = 0; pair < draft->gpus * draft->gpus; pair++)
+        if (pair / draft->gpus != pair % draft->gpus)
+            add_pair(draft, pair / draft->gpus, pair % draft->gpus, (uint32_t)blocks, "pairs");
+    return xb_draft_commit(draft, "all to all", error);
+}
+
+static xb_status fill(struct xb_draft *draft, xb_error *error)
+{
+    char name[LABEL_BYTES];
+
+    XB_TRY(xb_draft_refuse_size_sweep(draft, error));
+    for (int from = 0; from < draft->gpus; from++) {
+        XB_TRY(add_far_uploads(draft, from, error));
+        for (int to = 0; to < draft->gpus; to++) {
+            if (to == from)
+                continue;
+            add_pair(draft, from, to, XB_ALL_SUB_EXECUTORS, "peers");
+            XB_TRY(xb_draft_commit(
+                draft, xb_format(name, sizeof name, "GPU %d to GPU %d", from, to), error));
+        }
+    }
+    return draft->gpus > 1 ? add_together(draft, error) : XB_OK;
+}
+
+static xb_status generate(const struct xb_generation *generation, xb_error *error)
+{
+    return xb_draft_tests(generation, fill, error);
+}
+
+const struct xb_generator xb_crowds_generator = {"crowds", generate};

@@ -1,0 +1,35 @@
+/* The GPUs put in order by a stride, and that order cut into rings. */
+#ifndef XB_PLAN_GENERATORS_GPU_GPU_RINGS_H
+#define XB_PLAN_GENERATORS_GPU_GPU_RINGS_H
+
+#include "plan/generators/test_builder.h"
+
+struct xb_gpu_rings {
+    int gpus;
+    int size;   /* of each ring */
+    int *order; /* in the draft's arena */
+};
+
+/* Steps round 0 to count - 1 from the first. Back at its start, the walk moves on by one. */
+void xb_order_by_stride(int *order, int count, int64_t stride);
+
+/* From the inputs `ring_size` and `stride`. */
+xb_status xb_gpu_rings_read(struct xb_draft *draft, int gpus, struct xb_gpu_rings *rings,
+                            xb_error *error);
+
+static inline bool xb_gpu_rings_fit(const struct xb_gpu_rings *rings)
+{
+    return rings->gpus >= rings->size && rings->gpus % rings->size == 0;
+}
+
+/* For rings that do not fit: ends the test as unavailable, with the reason. */
+xb_status xb_gpu_rings_refuse(struct xb_draft *draft, const struct xb_gpu_rings *rings,
+                              const char *name, xb_error *error);
+
+/* The GPU that follows order[place] in its ring. */
+static inline int xb_gpu_rings_successor(const struct xb_gpu_rings *rings, int place)
+{
+    return rings->order[place / rings->size * rings->size + (place + 1) % rings->size];
+}
+
+#endif

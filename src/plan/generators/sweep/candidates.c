@@ -1,0 +1,279 @@
+/* The transfers that a sweep chooses from. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/array.h"
+#include "plan/check/check.h"
+#include "plan/check/devices.h"
+#include "plan/generators/inputs.h"
+#include "plan/generators/sweep/letters.h"
+
+enum { MOST_CANDIDATES = 1000000, MOST_CAUSES = 4, NOT_XGMI = -1 };
+
+/* Routes that are dropped for one reason, which the first of them words. */
+struct cause {
+    xb_error first;
+    size_t count;
+};
+
+struct search {
+    const struct xb_machine *machine;
+    const struct xb_settings *settings;
+    const struct xb_sweep_recipe *recipe;
+    bool needs_peer_access; /* a transfer without it ends the search, and is not left out */
+    struct xb_notes *notes;
+    struct xb_sweep_letters letters;
+    int64_t min_hops;
+    int64_t max_hops; /* -1 for no bound */
+    struct xb_devices nodes;
+    struct xb_devices gpus;
+
+    struct xb_candidate *found;
+    size_t count;
+    size_t capacity;
+    size_t out_of_bounds;
+    size_t dropped;
+    struct cause causes[MOST_CAUSES];
+    size_t cause_count;
+};
+
+struct xb_transfer xb_sweep_transfer(const struct xb_sweep_recipe *recipe,
+                                     const struct xb_candidate *candidate)
+{
+    struct xb_transfer transfer = {
+        .executor = candidate->executor,
+        .sub_executors = recipe->sub_executors[candidate->executor.kind],
+    };
+
+    if (candidate->source.kind != XB_NO_MEMORY)
+        transfer.sources[transfer.source_count++] = candidate->source;
+    if (candidate->destination.kind != XB_NO_MEMORY)
+        transfer.destinations[transfer.destination_count++] = candidate->destination;
+    return transfer;
+}
+
+/* ---- Which routes qualify ---- */
+
+static int xgmi_hops(const struct xb_gpu_set *set, struct xb_executor executor,
+                     struct xb_memory memory)
+{
+    if (executor.kind == XB_EXECUTOR_CPU)
+        return NOT_XGMI;
+    if (memory.kind == XB_NO_MEMORY)
+        return 0;
+    if (xb_memory_traits(memory.kind)->on_host)
+        return NOT_XGMI;
+
+    const struct xb_link *link = &set->links[executor.index][memory.index];
+
+    if (executor.index == memory.index || link->kind == XB_LINK_SELF)
+        return 0;
+    return link->kind == XB_LINK_XGMI ? XB_GREATER(link->hops, 1) : NOT_XGMI;
+}
+
+static bool within_bounds(const struct search *search, const struct xb_candidate *route)
+{
+    const int in = xgmi_hops(&search->machine->gpus, route->executor, route->source);
+    const int out = xgmi_hops(&search->machine->gpus, route->executor, route->destination);
+    const int hops = XB_GREATER(in, 0) + XB_GREATER(out, 0);
+    const bool xgmi_only = search->min_hops > 0 || search->max_hops > 0;
+
+    if (xgmi_only && (in == NOT_XGMI || out == NOT_XGMI))
+        return false;
+    return hops >= search->min_hops && (search->max_hops < 0 || hops <= search->max_hops);
+}
+
+static bool same_but_for_numbers(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, "0123456789");
+        b += strspn(b, "0123456789");
+        if (*a != *b || !*a)
+            return *a == *b;
+    }
+}
+
+static void drop(struct search *search, const xb_error *why)
+{
+    size_t c = 0;
+
+    while (c < search->cause_count &&
+           !same_but_for_numbers(search->causes[c].first.message, why->message))
+        c++;
+    if (c == search->cause_count && c < MOST_CAUSES)
+        search->causes[search->cause_count++].first = *why;
+    if (c < search->cause_count)
+        search->causes[c].count++;
+    search->dropped++;
+}
+
+static xb_status consider(struct search *search, const struct xb_candidate *route, xb_error *error)
+{
+    const struct xb_transfer transfer = xb_sweep_transfer(search->recipe, route);
+    xb_error why;
+
+    if (!within_bounds(search, route)) {
+        search->out_of_bounds++;
+        return XB_OK;
+    }
+    if (xb_check_form(&transfer, &why) != XB_OK ||
+        xb_check_transfer(search->machine, search->settings, &transfer, search->notes, &why) !=
+            XB_OK) {
+        if (search->needs_peer_access && why.lack == XB_LACK_PEER_ACCESS) {
+            *error = why;
+            return why.status;
+        }
+        drop(search, &why);
+        return XB_OK;
+    }
+    if (!XB_RESERVE(search->found, search->capacity, search->count + 1))
+        return XB_OUT_OF_MEMORY(error);
+    search->found[search->count++] = *route;
+    return XB_OK;
+}
+
+/* ---- Going through them ---- */
+
+static int device_count(const struct search *search, bool gpus)
+{
+    return gpus ? search->gpus.visible : search->nodes.visible;
+}
+
+/* Sets the `place`th memory of these kinds, by letter and then by index. False past the last. */
+static bool memory_at(const struct search *search, const struct xb_sweep_kinds *kinds, int place,
+                      struct xb_memory *memory)
+{
+    for (size_t k = 0; k < kinds->count; k++) {
+        const enum xb_memory_kind kind = (enum xb_memory_kind)kinds->items[k];
+        const int count =
+            kind == XB_NO_MEMORY ? 1 : device_count(search, xb_memory_traits(kind)->indexed_by_gpu);
+
+        *memory = (struct xb_memory){kind, place};
+        if (place < count)
+            return true;
+        place -= count;
+    }
+    return false;
+}
+
+static xb_status search_executor(struct search *search, struct xb_executor executor,
+                                 xb_error *error)
+{
+    const struct xb_sweep_letters *letters = &search->letters;
+    struct xb_candidate route = {.executor = executor};
+
+    for (int s = 0; memory_at(search, &letters->sources, s, &route.source); s++)
+        for (int d = 0; memory_at(search, &letters->destinations, d, &route.destination); d++)
+            XB_TRY(consider(search, &route, error));
+    if (search->count <= MOST_CANDIDATES)
+        return XB_OK;
+    xb_error_set(error, XB_ERROR_INPUT, "a sweep can choose from at most %d transfers",
+                 MOST_CANDIDATES);
+    xb_error_hint(error, "use fewer letters, or lower NUM_GPU_DEVICES");
+    return XB_ERROR_INPUT;
+}
+
+static xb_status search_all(struct search *search, xb_error *error)
+{
+    for (size_t k = 0; k < search->letters.executors.count; k++) {
+        const enum xb_executor_kind kind =
+            (enum xb_executor_kind)search->letters.executors.items[k];
+
+        for (int i = 0; i < device_count(search, xb_executor_traits(kind)->indexed_by_gpu); i++)
+            XB_TRY(search_executor(search, (struct xb_executor){kind, i, XB_NO_SUB_INDEX}, error));
+    }
+    return XB_OK;
+}
+
+/* ---- Saying what is missing ---- */
+
+static void note_dropped(const struct search *search)
+{
+    struct xb_text causes = {0};
+    size_t others = search->dropped;
+
+    for (size_t c = 0; c < search->cause_count; c++) {
+        const struct cause *cause = &search->causes[c];
+
+        xb_text_printf(&causes, "%s%zu like \"%s\"", c > 0 ? "; " : "", cause->count,
+                       cause->first.message);
+        others -= cause->count;
+    }
+    if (others > 0)
+        xb_text_printf(&causes, "; and %zu more", others);
+    xb_note(search->notes, "the sweep leaves out %zu transfer%s that cannot run here: %s",
+            search->dropped, xb_plural(search->dropped), xb_text_string(&causes));
+    search->notes->failed |= causes.failed;
+    xb_text_free(&causes);
+}
+
+static xb_status refuse_too_few(const struct search *search, xb_error *error)
+{
+    if (search->count > 0)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "min_transfers (SWEEP_MIN) is %zu, but the sweep has only %zu transfer%s to "
+                       "choose from",
+                       search->recipe->fewest, search->count, xb_plural(search->count));
+    if (search->dropped > 0)
+        xb_error_set(error, XB_ERROR_UNAVAILABLE, "%s", search->causes[0].first.message);
+    else if (search->out_of_bounds > 0)
+        xb_error_set(error, XB_ERROR_UNAVAILABLE,
+                     "none is within the bounds on XGMI hops (SWEEP_XGMI_MIN and SWEEP_XGMI_MAX)");
+    else
+        xb_error_set(
+            error, XB_ERROR_UNAVAILABLE, "%s",
+            xb_devices_census(search->gpus.visible == 0 ? &search->gpus : &search->nodes).text);
+    xb_error_prefix(error, "the sweep has no transfer to choose from");
+    return XB_ERROR_UNAVAILABLE;
+}
+
+static xb_status read_bounds(const struct xb_scope *scope, struct search *search, xb_error *error)
+{
+    XB_TRY(xb_input_integer(scope, "min_xgmi_hops", 0, INT32_MAX, &search->min_hops, error));
+    XB_TRY(xb_input_integer(scope, "max_xgmi_hops", -1, INT32_MAX, &search->max_hops, error));
+    if (search->max_hops >= 0 && search->min_hops > search->max_hops)
+        return XB_FAIL(error, XB_ERROR_INPUT,
+                       "min_xgmi_hops (SWEEP_XGMI_MIN) is %" PRId64
+                       ", above max_xgmi_hops (SWEEP_XGMI_MAX), which is %" PRId64,
+                       search->min_hops, search->max_hops);
+    return XB_OK;
+}
+
+static xb_status run_search(const struct xb_scope *scope, struct search *search, xb_error *error)
+{
+    XB_TRY(xb_sweep_read_letters(scope, &search->letters, error));
+    XB_TRY(read_bounds(scope, search, error));
+    XB_TRY(search_all(search, error));
+    if (search->dropped > 0)
+        note_dropped(search);
+    return search->count < search->recipe->fewest ? refuse_too_few(search, error) : XB_OK;
+}
+
+xb_status xb_sweep_find_candidates(const struct xb_generation *generation,
+                                   struct xb_sweep_recipe *recipe, xb_error *error)
+{
+    const struct xb_machine *machine = generation->builder->machine;
+    const struct xb_settings *settings = generation->heading.settings;
+    struct xb_plan *plan = generation->builder->plan;
+    struct search search = {
+        .machine = machine,
+        .settings = settings,
+        .recipe = recipe,
+        .needs_peer_access =
+            xb_builder_needs_peer_access(generation->builder, &generation->heading),
+        .notes = &plan->notes,
+        .nodes = xb_devices_of(machine, settings, false),
+        .gpus = xb_devices_of(machine, settings, true),
+    };
+    xb_status status = run_search(generation->scope, &search, error);
+
+    if (status == XB_OK) {
+        recipe->candidates =
+            xb_arena_copy(&plan->arena, search.found, search.count, sizeof *search.found);
+        recipe->candidate_count = search.count;
+        if (!recipe->candidates)
+            status = XB_OUT_OF_MEMORY(error);
+    }
+    free(search.found);
+    return status;
+}

@@ -1,0 +1,171 @@
+/* Making a sweep's tests, one after another. */
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/random.h"
+#include "plan/check/check.h"
+#include "plan/check/quota.h"
+#include "plan/generators/sweep/sweep.h"
+
+/* Skipping takes no time, so a sweep in which nothing fits would soon fill memory with reports. */
+enum { MOST_SKIPS_IN_A_ROW = 10000 };
+
+struct walk {
+    const struct xb_sweep_recipe *recipe;
+    int64_t start_ns;
+    uint64_t random;
+    uint64_t made;
+    int skips_in_a_row; /* counted only in an unending sweep */
+    const char *ending;
+    struct xb_text name;
+    struct xb_text skip_reason;
+    struct xb_transfer *transfers;
+    size_t count;
+    size_t chosen[]; /* candidates, in rising order */
+};
+
+void *xb_sweep_walk_open(const void *recipe)
+{
+    const struct xb_sweep_recipe *sweep = recipe;
+    struct walk *walk = calloc(1, sizeof *walk + sweep->most * sizeof walk->chosen[0]);
+    struct xb_transfer *transfers = calloc(sweep->most, sizeof *transfers);
+
+    if (!walk || !transfers) {
+        free(transfers);
+        free(walk);
+        return NULL;
+    }
+    walk->recipe = sweep;
+    walk->start_ns = xb_now_ns();
+    walk->random = sweep->seed;
+    walk->transfers = transfers;
+    return walk;
+}
+
+void xb_sweep_walk_close(void *state)
+{
+    struct walk *walk = state;
+
+    xb_text_free(&walk->name);
+    xb_text_free(&walk->skip_reason);
+    free(walk->transfers);
+    free(walk);
+}
+
+/* The next in lexicographic order, or else the first with one more member. False after the last. */
+static bool choose_next(struct walk *walk)
+{
+    const struct xb_sweep_recipe *recipe = walk->recipe;
+    const size_t slack = recipe->candidate_count - walk->count;
+    size_t kept = walk->count;
+
+    while (kept > 0 && walk->chosen[kept - 1] == kept - 1 + slack)
+        kept--;
+    if (kept > 0)
+        walk->chosen[kept - 1]++;
+    else if (walk->count == recipe->most)
+        return false;
+    else
+        walk->count = XB_GREATER(walk->count + 1, recipe->fewest);
+    for (size_t i = kept; i < walk->count; i++)
+        walk->chosen[i] = i > 0 ? walk->chosen[i - 1] + 1 : 0;
+    return true;
+}
+
+/* Each member is drawn from the candidates that are left, so every subset is equally likely. */
+static void choose_at_random(struct walk *walk)
+{
+    const struct xb_sweep_recipe *recipe = walk->recipe;
+
+    walk->count =
+        recipe->fewest + xb_random_below(&walk->random, recipe->most - recipe->fewest + 1);
+    for (size_t taken = 0; taken < walk->count; taken++) {
+        size_t member = xb_random_below(&walk->random, recipe->candidate_count - taken);
+        size_t at = 0;
+
+        for (; at < taken && walk->chosen[at] <= member; at++)
+            member++;
+        memmove(&walk->chosen[at + 1], &walk->chosen[at], (taken - at) * sizeof walk->chosen[0]);
+        walk->chosen[at] = member;
+    }
+}
+
+/* Chooses the next test's candidates, and returns NULL; or says why there is no such test. */
+static const char *choose(struct walk *walk)
+{
+    const struct xb_sweep_recipe *recipe = walk->recipe;
+
+    if (recipe->random_order)
+        choose_at_random(walk);
+    else if (!choose_next(walk))
+        return "the sweep is complete";
+    if (recipe->test_limit > 0 && walk->made == recipe->test_limit)
+        return "the sweep ended at its limit of tests (SWEEP_TEST_LIMIT)";
+    if (recipe->time_limit > 0 && xb_now_ns() - walk->start_ns >= recipe->time_limit * XB_NS_PER_S)
+        return "the sweep ended at its limit of time (SWEEP_TIME_LIMIT)";
+    if (walk->skips_in_a_row == MOST_SKIPS_IN_A_ROW)
+        return "the sweep ended after too many skipped tests in a row";
+    return NULL;
+}
+
+const char *xb_sweep_walk_ending(const void *state)
+{
+    return ((const struct walk *)state)->ending;
+}
+
+static void make_transfers(struct walk *walk, const struct xb_test *test)
+{
+    const struct xb_sweep_recipe *recipe = walk->recipe;
+    const uint64_t most_words = (uint64_t)test->settings->size / XB_WORD_BYTES;
+
+    for (size_t t = 0; t < walk->count; t++) {
+        const uint64_t words =
+            recipe->random_bytes ? 1 + xb_random_below(&walk->random, most_words) : most_words;
+
+        walk->transfers[t] = xb_sweep_transfer(recipe, &recipe->candidates[walk->chosen[t]]);
+        walk->transfers[t].bytes = words * XB_WORD_BYTES;
+        walk->transfers[t].position = test->position;
+    }
+    xb_fit_threads_to_quota(recipe->machine, test->settings, walk->transfers, walk->count, NULL);
+}
+
+static xb_status skip_if_too_large(struct walk *walk, struct xb_test *test, xb_error *error)
+{
+    struct xb_test unplaced = *test; /* a reason has no position */
+    xb_error why;
+
+    unplaced.position = (struct xb_position){0};
+    if (xb_check_thread_count(&unplaced, &why) == XB_OK &&
+        xb_check_capacity(walk->recipe->machine, test, &why) == XB_OK) {
+        walk->skips_in_a_row = 0;
+        return XB_OK;
+    }
+    xb_text_clear(&walk->skip_reason);
+    xb_text_printf(&walk->skip_reason, "%s", why.message);
+    if (walk->recipe->unending && ++walk->skips_in_a_row == MOST_SKIPS_IN_A_ROW)
+        xb_text_printf(&walk->skip_reason, "; the sweep ends here, after %d skipped tests in a row",
+                       MOST_SKIPS_IN_A_ROW);
+    test->skip_reason = xb_text_string(&walk->skip_reason);
+    return why.status == XB_ERROR_MEMORY || walk->skip_reason.failed ? XB_OUT_OF_MEMORY(error)
+                                                                     : XB_OK;
+}
+
+xb_status xb_sweep_walk_next(void *state, struct xb_test *test, bool *ended, xb_error *error)
+{
+    struct walk *walk = state;
+
+    walk->ending = choose(walk);
+    *ended = walk->ending != NULL;
+    if (*ended)
+        return XB_OK;
+    walk->made++;
+    make_transfers(walk, test);
+    xb_text_clear(&walk->name);
+    xb_print_line(&walk->name, walk->transfers, walk->count);
+    if (walk->name.failed)
+        return XB_OUT_OF_MEMORY(error);
+    test->name = xb_text_string(&walk->name);
+    test->transfers = walk->transfers;
+    test->transfer_count = walk->count;
+    return skip_if_too_large(walk, test, error);
+}

@@ -1,0 +1,177 @@
+/* A plan from a file: config lines are read here, and YAML is handed on. */
+#include <string.h>
+#include <strings.h>
+
+#include "base/typed.h"
+#include "input/decode.h"
+#include "plan/builder.h"
+#include "plan/lines/line.h"
+#include "plan/yaml/reader.h"
+
+/* Beyond this many notes, lines that were passed over are no longer told one by one. */
+enum { MOST_NOTES = 20 };
+
+struct reader {
+    struct xb_builder builder;
+    bool later;          /* the dialect is transferbench */
+    struct xb_text echo; /* the "##" lines since the last test */
+};
+
+static const char *keep_text(struct xb_arena *arena, struct xb_scanner text)
+{
+    return xb_arena_printf(arena, "%.*s", (int)(text.end - text.at), text.at);
+}
+
+static const char *take_echo(struct reader *reader)
+{
+    struct xb_arena *arena = &reader->builder.plan->arena;
+    const char *echo = reader->echo.length > 0 ? xb_arena_string(arena, reader->echo.data) : NULL;
+
+    xb_text_clear(&reader->echo);
+    return echo;
+}
+
+static void note_passed_over(struct xb_notes *notes, const struct xb_line *line)
+{
+    const struct xb_position at = line->text.position;
+
+    if (notes->count >= MOST_NOTES)
+        xb_note(notes, "more lines were skipped, wholly or in part");
+    else if (line->is_prose)
+        xb_note(notes, "line %d is skipped: it does not start with a count", (int)at.line);
+    else
+        xb_note(notes, "line %d has more than its count says, and the rest is skipped",
+                (int)at.line);
+}
+
+static xb_status add_line(struct reader *reader, const struct xb_line *line, xb_error *error)
+{
+    struct xb_plan *plan = reader->builder.plan;
+
+    if (line->is_echo) {
+        if (reader->echo.length > 0)
+            xb_text_append(&reader->echo, "\n", 1);
+        xb_text_append(&reader->echo, line->text.at, (size_t)(line->text.end - line->text.at));
+        return reader->echo.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
+    }
+    if (line->is_prose || line->had_surplus)
+        note_passed_over(&plan->notes, line);
+    if (line->entry_count == 0)
+        return XB_OK;
+
+    const char *typed = keep_text(&plan->arena, line->text);
+    const struct xb_test heading = {.name = reader->later ? xb_spell_uncached(&plan->arena, typed)
+                                                          : typed,
+                                    .echo = take_echo(reader),
+                                    .position = line->text.position,
+                                    .settings = plan->settings};
+
+    return xb_builder_add(&reader->builder, heading, line->entries, line->entry_count, error);
+}
+
+static xb_status read_line(struct reader *reader, struct xb_scanner typed, xb_error *error)
+{
+    struct xb_arena scratch = {0};
+    struct xb_line line;
+    xb_status status =
+        (reader->later ? xb_parse_later_line : xb_parse_line)(typed, &scratch, &line, error);
+
+    if (status == XB_OK)
+        status = add_line(reader, &line, error);
+    xb_arena_free(&scratch);
+    return status;
+}
+
+static xb_status read_lines(struct reader *reader, const char *name, const char *text,
+                            xb_error *error)
+{
+    struct xb_plan *plan = reader->builder.plan;
+    struct xb_position position = {xb_arena_string(&plan->arena, name), 1, 1};
+
+    for (; *text; position.line++) {
+        const size_t length = (size_t)(strchrnul(text, '\n') - text);
+
+        XB_TRY(read_line(reader, xb_scan_open(text, length, position), error));
+        text += length + (text[length] == '\n');
+    }
+    plan->last_echo = take_echo(reader);
+    if (plan->test_count == 0)
+        xb_note(&plan->notes, "%s holds no tests", name);
+    return XB_OK;
+}
+
+static xb_status build(const struct xb_machine *machine, const struct xb_settings *settings,
+                       const char *name, const char *text, struct xb_plan **plan, xb_error *error)
+{
+    struct reader reader = {.later = settings->dialect == XB_DIALECT_TRANSFERBENCH};
+    xb_status status = xb_builder_open(&reader.builder, machine, settings, error);
+
+    if (status == XB_OK)
+        status = xb_builder_check_settings(&reader.builder, settings, error);
+    if (status == XB_OK)
+        status = read_lines(&reader, name, text, error);
+    if (status == XB_OK)
+        status = xb_builder_finish(&reader.builder, plan, error);
+    xb_builder_close(&reader.builder);
+    xb_text_free(&reader.echo);
+    return status;
+}
+
+static bool starts_with(struct xb_scanner line, const char *start)
+{
+    while (*start && xb_scan_take(&line, *start))
+        start++;
+    return *start == '\0';
+}
+
+/* Judges by the first line that is not blank, a comment or a Markdown fence. */
+static bool starts_as_yaml(const char *text)
+{
+    while (*text) {
+        const size_t length = (size_t)(strchrnul(text, '\n') - text);
+        struct xb_scanner line = xb_scan_open(text, length, (struct xb_position){0});
+
+        xb_scan_skip_blanks(&line);
+        if (line.current && line.current != '#' && *line.at != '`')
+            return starts_with(line, "version:") ||
+                   (starts_with(line, "---") && !starts_with(line, "----")) ||
+                   starts_with(line, "%YAML");
+        text += length + (text[length] == '\n');
+    }
+    return false;
+}
+
+static bool is_named_as_yaml(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+
+    return dot && (strcasecmp(dot, ".yaml") == 0 || strcasecmp(dot, ".yml") == 0);
+}
+
+xb_status xb_plan_parse_text(const struct xb_machine *machine, const struct xb_settings *settings,
+                             const struct xb_plan_source *source, struct xb_plan **plan,
+                             xb_error *error)
+{
+    if (is_named_as_yaml(source->name) || starts_as_yaml(source->text))
+        return xb_plan_parse_yaml(machine, settings, source, plan, error);
+    if (source->argument_count == 0)
+        return build(machine, settings, source->name, source->text, plan, error);
+    xb_error_set(error, XB_ERROR_INPUT, "unexpected argument %s",
+                 xb_typed_quote(xb_typed_of(source->arguments[0])).text);
+    xb_error_hint(error, "config lines take only a size; a YAML plan can have parameters");
+    return XB_ERROR_INPUT;
+}
+
+xb_status xb_plan_parse_lines(const struct xb_machine *machine, const struct xb_settings *settings,
+                              const char *name, const char *bytes, size_t length,
+                              struct xb_plan **plan, xb_error *error)
+{
+    struct xb_text text = {0};
+    xb_status status = xb_input_decode(name, bytes, length, &text, error);
+    const struct xb_plan_source source = {.name = name, .text = xb_text_string(&text)};
+
+    if (status == XB_OK)
+        status = xb_plan_parse_text(machine, settings, &source, plan, error);
+    xb_text_free(&text);
+    return status;
+}

@@ -1,0 +1,292 @@
+#include "plan/lines/entry.h"
+
+#include <ctype.h>
+#include <limits.h>
+
+#include "plan/compat/unsupported.h"
+
+#define MEMORY_HINT                                                                                \
+    "a memory is a letter and an index, such as C0 (host) or G1 (GPU); the letters are C, B, D, "  \
+    "K, H, U, P, G, F, X and M, and N means none"
+#define EXECUTOR_HINT                                                                              \
+    "an executor is C (CPU threads), G (GPU kernel), D (DMA), B (batched DMA) or T (bulk copies) " \
+    "and one index, such as G0; or, between ranks, M (MPI), I or N (RDMA)"
+#define MPI_HINT "the MPI executor is M, or R1M to name its rank"
+#define NIC_HINT "I0.1 runs from NIC 0 to the other end's NIC 1; N alone takes the nearest NICs"
+#define INDEX_HINT "an index is a number, *, a list such as [0,2] or a range such as [0..3]"
+
+struct reader {
+    struct xb_scanner word; /* the whole of it, for messages */
+    struct xb_scanner scanner;
+    struct xb_arena *arena;
+    xb_error *error;
+};
+
+/* One number, or else a wildcard. */
+struct index {
+    int number;
+    bool is_wildcard;
+    struct xb_wildcard wildcard;
+};
+
+static xb_status unexpected(const struct reader *reader, const char *wanted, const char *hint)
+{
+    const struct xb_typed_quotation word = xb_scan_quote(reader->word);
+
+    if (!reader->scanner.current)
+        return XB_SCAN_FAIL(reader->error, reader->scanner, hint, "expected %s after %s", wanted,
+                            word.text);
+    return XB_SCAN_FAIL(reader->error, reader->scanner, hint, "expected %s, but found %s in %s",
+                        wanted, xb_scan_quote_current(reader->scanner).text, word.text);
+}
+
+static xb_status read_number(struct reader *reader, int *number)
+{
+    const struct xb_scanner start = reader->scanner;
+    uint64_t value;
+
+    if (start.current == '-')
+        return XB_SCAN_FAIL(reader->error, start, INDEX_HINT, "the index in %s is negative",
+                            xb_scan_quote(reader->word).text);
+    if (!xb_scan_digits(&reader->scanner, &value))
+        return unexpected(reader, "an index", INDEX_HINT);
+    if (value > INT_MAX)
+        return XB_SCAN_FAIL(reader->error, start, "devices are numbered from 0",
+                            "the index in %s is too large", xb_scan_quote(reader->word).text);
+    *number = (int)value;
+    return XB_OK;
+}
+
+static xb_status read_range(struct reader *reader, struct xb_range *range)
+{
+    struct xb_scanner *scanner = &reader->scanner;
+
+    xb_scan_skip_blanks(scanner);
+
+    const struct xb_scanner start = *scanner;
+
+    XB_TRY(read_number(reader, &range->first));
+    range->last = range->first;
+    xb_scan_skip_blanks(scanner);
+    if (scanner->current != '.' || xb_scan_peek(*scanner) != '.')
+        return XB_OK;
+    xb_scan_advance(scanner);
+    xb_scan_advance(scanner);
+    xb_scan_skip_blanks(scanner);
+    XB_TRY(read_number(reader, &range->last));
+    xb_scan_skip_blanks(scanner);
+    if (range->last < range->first)
+        return XB_SCAN_FAIL(reader->error, start, "put the lower index first",
+                            "the range %d..%d runs backwards", range->first, range->last);
+    return XB_OK;
+}
+
+/* Reads what follows a '['. */
+static xb_status read_list(struct reader *reader, struct xb_wildcard *wildcard)
+{
+    size_t most = 1;
+
+    for (struct xb_scanner ahead = reader->scanner; ahead.current && ahead.current != ']';
+         xb_scan_advance(&ahead))
+        most += ahead.current == ',';
+
+    struct xb_range *ranges = xb_arena_alloc(reader->arena, most, sizeof *ranges);
+
+    if (!ranges)
+        return XB_OUT_OF_MEMORY(reader->error);
+    wildcard->ranges = ranges;
+    do
+        XB_TRY(read_range(reader, &ranges[wildcard->range_count++]));
+    while (xb_scan_take(&reader->scanner, ','));
+    if (!xb_scan_take(&reader->scanner, ']'))
+        return unexpected(reader, "',', '..' or ']'", INDEX_HINT);
+    return XB_OK;
+}
+
+static xb_status read_index(struct reader *reader, struct index *index)
+{
+    *index = (struct index){.is_wildcard = true};
+    if (xb_scan_take(&reader->scanner, '*'))
+        return XB_OK;
+    if (xb_scan_take(&reader->scanner, '['))
+        return read_list(reader, &index->wildcard);
+    index->is_wildcard = false;
+    return read_number(reader, &index->number);
+}
+
+static bool starts_index(char character)
+{
+    return xb_is_digit(character) || character == '*' || character == '[';
+}
+
+/* Reads an index into `number`, which is the place in the entry that `field` and `end` name. */
+static xb_status read_field(struct reader *reader, struct xb_entry *entry, enum xb_field field,
+                            uint32_t end, int *number)
+{
+    struct index index;
+
+    XB_TRY(read_index(reader, &index));
+    *number = index.number;
+    if (index.is_wildcard) {
+        index.wildcard.field = field;
+        index.wildcard.end = end;
+        entry->wildcards[entry->wildcard_count++] = index.wildcard;
+    }
+    return XB_OK;
+}
+
+static bool at_prefix(const struct reader *reader)
+{
+    return xb_typed_fold(reader->scanner.current) == 'r' &&
+           starts_index(xb_scan_peek(reader->scanner));
+}
+
+static xb_status read_prefix(struct reader *reader, struct xb_wildcard *prefix)
+{
+    struct index rank;
+
+    xb_scan_advance(&reader->scanner);
+    XB_TRY(read_index(reader, &rank));
+    *prefix = rank.wildcard;
+    if (rank.is_wildcard)
+        return XB_OK;
+
+    const struct xb_range only = {rank.number, rank.number};
+
+    prefix->ranges = xb_arena_copy(reader->arena, &only, 1, sizeof only);
+    prefix->range_count = 1;
+    return prefix->ranges ? XB_OK : XB_OUT_OF_MEMORY(reader->error);
+}
+
+static void add_prefix(struct xb_entry *entry, struct xb_wildcard prefix, enum xb_field field,
+                       uint32_t end)
+{
+    prefix.field = field;
+    prefix.end = end;
+    entry->prefixes[entry->prefix_count++] = prefix;
+}
+
+/* The index of a null memory is optional, and means nothing. */
+static xb_status skip_null(struct reader *reader)
+{
+    struct index ignored;
+
+    xb_scan_advance(&reader->scanner);
+    return starts_index(reader->scanner.current) ? read_index(reader, &ignored) : XB_OK;
+}
+
+static xb_status read_memory(struct reader *reader, enum xb_field side, struct xb_entry *entry)
+{
+    struct xb_transfer *transfer = &entry->transfer;
+    const bool is_source = side == XB_FIELD_SOURCE;
+    uint32_t *count = is_source ? &transfer->source_count : &transfer->destination_count;
+    struct xb_memory *memories = is_source ? transfer->sources : transfer->destinations;
+    enum xb_memory_kind kind =
+        entry->u_is_uncached ? XB_MEMORY_DEVICE_UNCACHED : XB_MEMORY_UNPINNED;
+
+    const bool has_prefix = at_prefix(reader);
+    struct xb_wildcard prefix = {0};
+
+    if (has_prefix)
+        XB_TRY(read_prefix(reader, &prefix));
+
+    const int letter = xb_typed_fold(reader->scanner.current);
+
+    if (letter == 'n')
+        return skip_null(reader);
+    if (letter == 's' && starts_index(xb_scan_peek(reader->scanner)))
+        return XB_SCAN_FAIL(reader->error, reader->scanner, MEMORY_HINT,
+                            "memory S (storage) is not supported");
+    if (letter != 'u' && !xb_memory_kind_from_letter(reader->scanner.current, &kind))
+        return unexpected(reader, "a memory letter", MEMORY_HINT);
+    if (*count == XB_MAX_ENDS)
+        return XB_SCAN_FAIL(reader->error, reader->scanner, "divide it into several transfers",
+                            "a transfer can have at most %d %s", XB_MAX_ENDS,
+                            is_source ? "sources" : "destinations");
+    xb_scan_advance(&reader->scanner);
+
+    const uint32_t end = (*count)++;
+
+    if (has_prefix)
+        add_prefix(entry, prefix, side, end);
+    memories[end].kind = kind;
+    return read_field(reader, entry, side, end, &memories[end].index);
+}
+
+xb_status xb_parse_memories(struct xb_scanner word, enum xb_field side, struct xb_entry *entry,
+                            struct xb_arena *arena, xb_error *error)
+{
+    struct reader reader = {word, word, arena, error};
+
+    do
+        XB_TRY(read_memory(&reader, side, entry));
+    while (reader.scanner.current);
+    return XB_OK;
+}
+
+static xb_status refuse_executor(const struct reader *reader)
+{
+    const char letter = reader->scanner.current;
+    const char after = xb_scan_peek(reader->scanner);
+    const char *absent = xb_absent_executor(letter);
+
+    if (absent && (!after || starts_index(after)))
+        return XB_SCAN_FAIL(reader->error, reader->scanner, EXECUTOR_HINT,
+                            "executor %c (%s) is not supported", toupper((unsigned char)letter),
+                            absent);
+    return unexpected(reader, "an executor letter", EXECUTOR_HINT);
+}
+
+/* TransferBench's letter after an index, for one of several NICs that are equally near. */
+static xb_status refuse_slot(const struct reader *reader, const struct xb_entry *entry)
+{
+    const char slot = reader->scanner.current;
+
+    if (!entry->takes_nearest || !(isalpha((unsigned char)slot) || slot == '*' || slot == '['))
+        return XB_OK;
+    return XB_SCAN_FAIL(reader->error, reader->scanner, "name the NICs themselves, as in I0.1",
+                        "NIC slots are not supported: %s", xb_scan_quote(reader->word).text);
+}
+
+static xb_status read_indices(struct reader *reader, struct xb_entry *entry)
+{
+    struct xb_executor *executor = &entry->transfer.executor;
+
+    XB_TRY(read_field(reader, entry, XB_FIELD_EXECUTOR, 0, &executor->index));
+    XB_TRY(refuse_slot(reader, entry));
+    if (xb_scan_take(&reader->scanner, '.'))
+        XB_TRY(read_field(reader, entry, XB_FIELD_SUB_INDEX, 0, &executor->sub_index));
+    else if (executor->kind == XB_EXECUTOR_NIC)
+        return unexpected(reader, "'.' and the other end's index", NIC_HINT);
+    return refuse_slot(reader, entry);
+}
+
+xb_status xb_parse_executor(struct xb_scanner word, struct xb_entry *entry, struct xb_arena *arena,
+                            xb_error *error)
+{
+    struct reader reader = {word, word, arena, error};
+    struct xb_executor *executor = &entry->transfer.executor;
+    struct xb_wildcard prefix;
+
+    if (at_prefix(&reader)) {
+        XB_TRY(read_prefix(&reader, &prefix));
+        add_prefix(entry, prefix, XB_FIELD_EXECUTOR, 0);
+    }
+    *executor = (struct xb_executor){.kind = XB_EXECUTOR_NIC, .sub_index = XB_NO_SUB_INDEX};
+    entry->takes_nearest = xb_typed_fold(reader.scanner.current) == 'n';
+    if (!entry->takes_nearest &&
+        !xb_executor_kind_from_letter(reader.scanner.current, &executor->kind))
+        return refuse_executor(&reader);
+    xb_scan_advance(&reader.scanner);
+    entry->has_no_indices = entry->takes_nearest && !reader.scanner.current;
+    if (entry->has_no_indices)
+        executor->sub_index = 0;
+    else if (executor->kind == XB_EXECUTOR_MPI)
+        xb_scan_take(&reader.scanner, '0');
+    else
+        XB_TRY(read_indices(&reader, entry));
+    if (reader.scanner.current)
+        return unexpected(&reader, "the end of the executor",
+                          executor->kind == XB_EXECUTOR_MPI ? MPI_HINT : EXECUTOR_HINT);
+    return XB_OK;
+}

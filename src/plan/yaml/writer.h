@@ -1,0 +1,11 @@
+/* A plan as YAML, with every transfer spelled out. */
+#ifndef XB_PLAN_YAML_WRITER_H
+#define XB_PLAN_YAML_WRITER_H
+
+#include "plan/plan.h"
+
+/* `machine` is the one that the plan was made for. As xb_plan_write otherwise. */
+xb_status xb_plan_show(const struct xb_machine *machine, const struct xb_plan *plan, FILE *stream,
+                       xb_error *error);
+
+#endif

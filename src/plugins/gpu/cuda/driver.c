@@ -1,0 +1,228 @@
+/* CUDA's driver calls, taken from the library that the runtime has loaded. */
+#include "plugins/gpu/driver.h"
+
+#include <cuda.h>
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "base/symbols.h"
+
+/* Headers older than these attributes lack their names. */
+enum { HAS_VIRTUAL_MEMORY = 102, HAS_RDMA = 116, HAS_DMABUF = 124, HAS_DMABUF_MMAP = 152 };
+enum { HANDLE_IS_DMABUF = 1 };
+
+/* Toolkits before 12.4 may lack these names. The driver decides whether they work. */
+enum { HAS_FABRIC = 128, HANDLE_IS_FABRIC = 8 };
+#if CUDA_VERSION >= 12040
+_Static_assert(HAS_FABRIC == (int)CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED &&
+                   HANDLE_IS_FABRIC == (int)CU_MEM_HANDLE_TYPE_FABRIC &&
+                   sizeof(CUmemFabricHandle) == XB_FABRIC_HANDLE_BYTES,
+               "the toolkit must agree");
+#endif
+
+struct xb_driver {
+    void *library;
+    int version; /* 12030 is CUDA 12.3 */
+    CUresult (*get_version)(int *);
+    CUresult (*describe)(CUresult, const char **);
+    CUresult (*attribute)(int *, int, CUdevice);
+    CUresult (*set_attribute)(const void *, CUpointer_attribute, CUdeviceptr);
+    CUresult (*granularity)(size_t *, const CUmemAllocationProp *,
+                            CUmemAllocationGranularity_flags);
+    CUresult (*reserve)(CUdeviceptr *, size_t, size_t, CUdeviceptr, unsigned long long);
+    CUresult (*create)(CUmemGenericAllocationHandle *, size_t, const CUmemAllocationProp *,
+                       unsigned long long);
+    CUresult (*map)(CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long);
+    CUresult (*set_access)(CUdeviceptr, size_t, const CUmemAccessDesc *, size_t);
+    CUresult (*unmap)(CUdeviceptr, size_t);
+    CUresult (*release)(CUmemGenericAllocationHandle);
+    CUresult (*free)(CUdeviceptr, size_t);
+    CUresult (*export_handle)(void *, CUmemGenericAllocationHandle, CUmemAllocationHandleType,
+                              unsigned long long);
+    CUresult (*import_handle)(CUmemGenericAllocationHandle *, void *, CUmemAllocationHandleType);
+    CUresult (*export_range)(void *, CUdeviceptr, size_t, int, unsigned long long);
+};
+
+#define CALL(name, field)                                                                          \
+    {                                                                                              \
+        name, offsetof(struct xb_driver, field)                                                    \
+    }
+
+/* The last came with CUDA 11.7, as did the attribute that offers it. */
+static const struct xb_symbol symbols[] = {
+    CALL("cuDriverGetVersion", get_version),
+    CALL("cuGetErrorString", describe),
+    CALL("cuDeviceGetAttribute", attribute),
+    CALL("cuPointerSetAttribute", set_attribute),
+    CALL("cuMemGetAllocationGranularity", granularity),
+    CALL("cuMemAddressReserve", reserve),
+    CALL("cuMemCreate", create),
+    CALL("cuMemMap", map),
+    CALL("cuMemSetAccess", set_access),
+    CALL("cuMemUnmap", unmap),
+    CALL("cuMemRelease", release),
+    CALL("cuMemAddressFree", free),
+    CALL("cuMemExportToShareableHandle", export_handle),
+    CALL("cuMemImportFromShareableHandle", import_handle),
+    CALL("cuMemGetHandleForAddressRange", export_range),
+};
+
+struct xb_driver *xb_driver_open(void)
+{
+    struct xb_driver *driver = calloc(1, sizeof *driver);
+
+    if (!driver)
+        return NULL;
+    driver->library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    if (driver->library &&
+        xb_bind_symbols(driver->library, symbols, XB_COUNT(symbols) - 1, driver) &&
+        driver->get_version(&driver->version) == CUDA_SUCCESS) {
+        xb_bind_symbols(driver->library, &symbols[XB_COUNT(symbols) - 1], 1, driver);
+        return driver;
+    }
+    xb_driver_close(driver);
+    return NULL;
+}
+
+void xb_driver_close(struct xb_driver *driver)
+{
+    if (driver && driver->library)
+        dlclose(driver->library);
+    free(driver);
+}
+
+bool xb_driver_offers(const struct xb_driver *driver, int device, enum xb_offer offer)
+{
+    static const struct {
+        int attribute;
+        int since;
+    } offers[] = {
+        [XB_OFFER_VIRTUAL_MEMORY] = {HAS_VIRTUAL_MEMORY, 10020},
+        [XB_OFFER_RDMA] = {HAS_RDMA, 11030},
+        [XB_OFFER_DMABUF] = {HAS_DMABUF, 11070},
+        [XB_OFFER_DMABUF_MMAP] = {HAS_DMABUF_MMAP, 13030},
+        [XB_OFFER_FABRIC] = {HAS_FABRIC, 12030},
+    };
+    int value = 0;
+
+    /* An older driver answers with an error, which compute-sanitizer counts against the program. */
+    return driver && driver->version >= offers[offer].since &&
+           driver->attribute(&value, offers[offer].attribute, device) == CUDA_SUCCESS && value;
+}
+
+static xb_status status_of(const struct xb_driver *driver, CUresult code, const char *call,
+                           xb_error *error)
+{
+    const char *words = NULL;
+
+    if (code == CUDA_SUCCESS)
+        return XB_OK;
+    driver->describe(code, &words);
+    return XB_FAIL(error, code == CUDA_ERROR_NOT_SUPPORTED ? XB_ERROR_UNAVAILABLE : XB_ERROR_DEVICE,
+                   "%s: %s (%d)", call, words ? words : "unknown error", (int)code);
+}
+
+static CUmemAllocationProp properties_of(const struct xb_virtual *range)
+{
+    return (CUmemAllocationProp){
+        .type = CU_MEM_ALLOCATION_TYPE_PINNED,
+        .requestedHandleTypes =
+            (CUmemAllocationHandleType)(range->for_fabric ? HANDLE_IS_FABRIC : 0),
+        .location = {.type = CU_MEM_LOCATION_TYPE_DEVICE, .id = range->device},
+        .allocFlags = {.gpuDirectRDMACapable = range->for_rdma},
+    };
+}
+
+xb_status xb_driver_granularity(const struct xb_driver *driver, const struct xb_virtual *range,
+                                size_t *bytes, xb_error *error)
+{
+    const CUmemAllocationProp properties = properties_of(range);
+
+    return status_of(driver,
+                     driver->granularity(bytes, &properties, CU_MEM_ALLOC_GRANULARITY_RECOMMENDED),
+                     "cuMemGetAllocationGranularity", error);
+}
+
+static xb_status create(const struct xb_driver *driver, struct xb_virtual *range, xb_error *error)
+{
+    const CUmemAllocationProp properties = properties_of(range);
+    CUmemGenericAllocationHandle handle = 0;
+    const CUresult code = driver->create(&handle, range->bytes, &properties, 0);
+
+    if (code == CUDA_ERROR_NOT_PERMITTED && range->for_fabric)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "this user has no IMEX channel in /dev/nvidia-caps-imex-channels");
+    range->handle.number = handle;
+    return status_of(driver, code, "cuMemCreate", error);
+}
+
+xb_status xb_driver_take(const struct xb_driver *driver, struct xb_virtual *range,
+                         enum xb_virtual_step step, xb_error *error)
+{
+    const CUmemAllocationProp properties = properties_of(range);
+    const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    const CUmemGenericAllocationHandle handle = range->handle.number;
+    CUdeviceptr address = (uintptr_t)range->address;
+    const size_t bytes = range->bytes;
+
+    switch (step) {
+    case XB_VIRTUAL_RESERVE:
+        XB_TRY(status_of(driver, driver->reserve(&address, bytes, 0, 0, 0), "cuMemAddressReserve",
+                         error));
+        memcpy(&range->address, &address, sizeof range->address);
+        return XB_OK;
+    case XB_VIRTUAL_CREATE:
+        return create(driver, range, error);
+    case XB_VIRTUAL_MAP:
+        return status_of(driver, driver->map(address, bytes, 0, handle, 0), "cuMemMap", error);
+    case XB_VIRTUAL_SET_ACCESS:
+        return status_of(driver, driver->set_access(address, bytes, &access, 1), "cuMemSetAccess",
+                         error);
+    case XB_VIRTUAL_UNMAP:
+        return status_of(driver, driver->unmap(address, bytes), "cuMemUnmap", error);
+    case XB_VIRTUAL_RELEASE:
+        return status_of(driver, driver->release(handle), "cuMemRelease", error);
+    default:
+        return status_of(driver, driver->free(address, bytes), "cuMemAddressFree", error);
+    }
+}
+
+xb_status xb_driver_ready_for_rdma(const struct xb_driver *driver, void *data, xb_error *error)
+{
+    const unsigned on = 1;
+
+    return status_of(driver,
+                     driver->set_attribute(&on, CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, (uintptr_t)data),
+                     "cuPointerSetAttribute", error);
+}
+
+xb_status xb_driver_export(const struct xb_driver *driver, void *data, size_t bytes,
+                           int *descriptor, xb_error *error)
+{
+    return status_of(driver,
+                     driver->export_range(descriptor, (uintptr_t)data, bytes, HANDLE_IS_DMABUF, 0),
+                     "cuMemGetHandleForAddressRange", error);
+}
+
+xb_status xb_driver_export_fabric(const struct xb_driver *driver, const struct xb_virtual *range,
+                                  void *handle, xb_error *error)
+{
+    return status_of(driver,
+                     driver->export_handle(handle, range->handle.number,
+                                           (CUmemAllocationHandleType)HANDLE_IS_FABRIC, 0),
+                     "cuMemExportToShareableHandle", error);
+}
+
+xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virtual *range,
+                                  const void *handle, xb_error *error)
+{
+    CUmemGenericAllocationHandle imported = 0;
+    char copy[XB_FABRIC_HANDLE_BYTES];
+
+    memcpy(copy, handle, sizeof copy);
+    XB_TRY(status_of(
+        driver, driver->import_handle(&imported, copy, (CUmemAllocationHandleType)HANDLE_IS_FABRIC),
+        "cuMemImportFromShareableHandle", error));
+    range->handle.number = imported;
+    return XB_OK;
+}

@@ -1,0 +1,110 @@
+// What the kernels need from an NVIDIA GPU.
+#ifndef XB_PLUGINS_GPU_CUDA_INTRINSICS_CUH
+#define XB_PLUGINS_GPU_CUDA_INTRINSICS_CUH
+
+#include <cuda_runtime.h>
+#include <stdint.h>
+
+#include "plugins/gpu/cuda/bulk.cuh"
+
+#define XB_WARP_LANES 32u
+
+// One clock for the whole GPU, in nanoseconds. The clobber keeps accesses on their side of it.
+__device__ inline uint64_t read_clock()
+{
+    uint64_t now;
+
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now)::"memory");
+    return now;
+}
+
+// The SM's own cycle counter.
+__device__ inline uint64_t read_cycles()
+{
+    return uint64_t(clock64());
+}
+
+__device__ inline uint32_t read_unit()
+{
+    uint32_t sm;
+
+    asm volatile("mov.u32 %0, %%smid;" : "=r"(sm));
+    return sm;
+}
+
+// Which compute die this is: the GPU is one, as far as a kernel can tell.
+__device__ inline uint32_t read_xcc()
+{
+    return 0;
+}
+
+template <class Word> __device__ inline Word load_streaming(const Word *from)
+{
+    return __ldcs(from);
+}
+
+template <class Word> __device__ inline void store_streaming(Word *to, Word word)
+{
+    __stcs(to, word);
+}
+
+// Flags that other devices store and watch, past every cache that they do not share.
+__device__ inline uint32_t load_flag(const uint32_t *flag)
+{
+    return *static_cast<const volatile uint32_t *>(flag);
+}
+
+__device__ inline void store_flag(uint32_t *flag, uint32_t value)
+{
+    *static_cast<volatile uint32_t *>(flag) = value;
+}
+
+// Pointers read from a table are generic, and would otherwise cost a slower kind of access.
+template <class T> __device__ inline T *in_global_memory(T *pointer)
+{
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
+}
+
+// The sum over the warp, in its first lane.
+__device__ inline uint32_t sum_over_warp(uint32_t value)
+{
+    for (uint32_t distance = XB_WARP_LANES / 2; distance > 0; distance /= 2)
+        value += __shfl_down_sync(~0u, value, distance);
+    return value;
+}
+
+// When the leader returns, the whole system can see every store of its block or warp. One fence is
+// enough, because it covers all the stores that the barrier has ordered before it.
+__device__ inline void publish_stores(bool by_warp, bool leader)
+{
+    if (by_warp)
+        __syncwarp();
+    else
+        __syncthreads();
+    if (leader)
+        __threadfence_system();
+}
+
+// Loads a kernel, and lets it reserve shared memory. The limit is only ever raised, because another
+// launch of the same test may need more.
+template <class Arguments> inline cudaError_t load(void (*kernel)(Arguments), unsigned shared_bytes)
+{
+    cudaFuncAttributes attributes;
+    const cudaError_t code = cudaFuncGetAttributes(&attributes, kernel);
+
+    if (code != cudaSuccess || int(shared_bytes) <= attributes.maxDynamicSharedSizeBytes)
+        return code;
+    return cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                int(shared_bytes));
+}
+
+template <class Arguments>
+inline cudaError_t launch(void (*kernel)(Arguments), unsigned blocks, unsigned threads,
+                          unsigned shared_bytes, cudaStream_t stream, Arguments arguments)
+{
+    kernel<<<blocks, threads, shared_bytes, stream>>>(arguments);
+    return cudaGetLastError();
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* The CUDA runtime under the names of gpu/runtime.h. */
+#ifndef XB_PLUGINS_GPU_CUDA_RUNTIME_H
+#define XB_PLUGINS_GPU_CUDA_RUNTIME_H
+
+#include <cuda_runtime_api.h>
+
+#define RT(name) cuda##name
+#define RT_NAME "cuda"
+#define RT_OUT_OF_MEMORY cudaErrorMemoryAllocation
+#define RT_LACKS_KERNEL(code) ((code) == cudaErrorNoKernelImageForDevice)
+#define RT_ARCHITECTURES_OPTION "XB_CUDA_ARCHITECTURES"
+
+/*
+ * cudaHostAlloc packs small buffers into chunks that it keeps, which may lie on another node than
+ * the one asked for. Registered pages are as fast, and lie where we put them.
+ */
+#define RT_ALLOCATES_PINNED false
+
+#define RT_GDRCOPY_LIBRARY "libgdrapi.so.2"
+
+typedef struct cudaPointerAttributes rt_pointer_attributes;
+
+#endif

@@ -1,0 +1,202 @@
+#include "plugins/gpu/vendor.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "abi/gpu.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "plugins/gpu/cuda/nvml.h"
+#include "plugins/gpu/kernels/kernels.h"
+
+struct xb_vendor {
+    struct xb_nvml *nvml;
+};
+
+/* CUDA writes version 13.0 as 13000. */
+static struct xb_number_text version_text(int version)
+{
+    struct xb_number_text text;
+
+    xb_format(text.text, sizeof text.text, "%d.%d", version / 1000, version % 1000 / 10);
+    return text;
+}
+
+static xb_status explain_absence(cudaError_t code, int driver, xb_error *error)
+{
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+
+    if (driver == 0)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "no NVIDIA driver is installed");
+    if (code == cudaErrorInsufficientDriver)
+        return XB_LACKS(error, XB_LACK_DRIVER,
+                        "the driver serves CUDA %s, and the plug-in was built with %s",
+                        version_text(driver).text, version_text(CUDART_VERSION).text);
+    if (code == cudaErrorNoDevice && visible)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "no device, with CUDA_VISIBLE_DEVICES=\"%s\"",
+                       visible);
+    return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "%s", cudaGetErrorString(code));
+}
+
+xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor **vendor,
+                         struct xb_gpu_set *gpus, int *device_count, struct xb_notes *notes,
+                         xb_error *error)
+{
+    const cudaError_t code = cudaGetDeviceCount(device_count);
+    int driver = 0;
+
+    (void)options;
+    (void)cudaDriverGetVersion(&driver);
+    if (code != cudaSuccess || *device_count == 0)
+        return explain_absence(code == cudaSuccess ? cudaErrorNoDevice : code, driver, error);
+    *vendor = calloc(1, sizeof **vendor);
+    if (!*vendor)
+        return XB_OUT_OF_MEMORY(error);
+    (*vendor)->nvml = xb_nvml_open();
+    if (!(*vendor)->nvml)
+        xb_note(notes, "NVML is not available, so NVLinks and throttling are not known");
+    xb_format(gpus->runtime, sizeof gpus->runtime, "%s", version_text(CUDART_VERSION).text);
+    xb_format(gpus->driver, sizeof gpus->driver, "for CUDA %s", version_text(driver).text);
+    xb_nvml_driver_version((*vendor)->nvml, gpus->driver, sizeof gpus->driver);
+    return XB_OK;
+}
+
+xb_status xb_vendor_close(struct xb_vendor *vendor, bool abandoned, xb_error *error)
+{
+    (void)abandoned;
+    (void)error;
+    xb_nvml_close(vendor->nvml);
+    free(vendor);
+    return XB_OK;
+}
+
+xb_status xb_vendor_describe(struct xb_vendor *vendor, int device, struct xb_gpu *gpu,
+                             xb_error *error)
+{
+    struct cudaDeviceProp properties;
+
+    XB_TRY(RT_CALL(GetDeviceProperties, &properties, device));
+    *gpu = (struct xb_gpu){
+        .compute_units = properties.multiProcessorCount,
+        .warp_threads = properties.warpSize,
+        .dma_engines = properties.asyncEngineCount,
+        .shared_bytes_per_block = (int)properties.sharedMemPerBlockOptin,
+        .memory_bytes = properties.totalGlobalMem,
+        .cache_bytes = (uint64_t)properties.l2CacheSize,
+        /* A MIG instance, or a GPU on the host's memory, has only a share of the bus. */
+        .memory_beats = strstr(properties.name, "MIG") || properties.integrated ? 0 : 2,
+        .memory_bus_bits = properties.memoryBusWidth,
+        /* Only a coherent link, such as Grace's, lets a GPU walk the host's page tables. */
+        .bypasses_pcie = properties.integrated || properties.pageableMemoryAccessUsesHostPageTables,
+        .reaches_unpinned = properties.pageableMemoryAccess,
+        .has_bulk_copies = properties.major >= 9 && xb_has_bulk_kernel(),
+        .has_managed = properties.managedMemory,
+        .shares_managed = properties.concurrentManagedAccess,
+    };
+    XB_TRY(RT_CALL(DeviceGetAttribute, &gpu->memory_clock_khz, cudaDevAttrMemoryClockRate, device));
+    xb_format(gpu->name, sizeof gpu->name, "%s", properties.name);
+    xb_format(gpu->architecture, sizeof gpu->architecture, "sm_%d%d", properties.major,
+              properties.minor);
+    xb_format(gpu->pci_address, sizeof gpu->pci_address, "%04x:%02x:%02x.0", properties.pciDomainID,
+              properties.pciBusID, properties.pciDeviceID);
+    xb_nvml_describe(vendor->nvml, gpu);
+    return XB_OK;
+}
+
+struct xb_link xb_vendor_link(struct xb_vendor *vendor, const struct xb_gpu *from,
+                              const struct xb_gpu *to)
+{
+    return xb_nvml_link(vendor->nvml, from, to);
+}
+
+double xb_vendor_tick_ns(const struct xb_gpu *gpu, const struct xb_tuning *tuning)
+{
+    (void)gpu;
+    (void)tuning;
+    return 1;
+}
+
+int64_t xb_vendor_now_ns(void)
+{
+    return xb_now_ns();
+}
+
+int xb_vendor_queue_count(const char **variable)
+{
+    *variable = "CUDA_DEVICE_MAX_CONNECTIONS";
+    return 8;
+}
+
+/* A block of the default size takes all of an SM's registers, which keeps other blocks off it. */
+int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu)
+{
+    (void)gpu;
+    return 0;
+}
+
+const char *xb_vendor_copy_caveat(bool from_own, bool to_own)
+{
+    (void)from_own;
+    (void)to_own;
+    return NULL;
+}
+
+struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool whole)
+{
+    return xb_nvml_state(vendor->nvml, gpu, whole);
+}
+
+void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_assignment *assignment)
+{
+    (void)gpus;
+    (void)assignment;
+}
+
+void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *gpu)
+{
+    (void)vendor;
+    (void)gpu;
+}
+
+xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data, xb_error *error)
+{
+    if (xb_memory_traits(kind)->on_host)
+        return RT_CALL(HostAlloc, data, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
+    if (kind == XB_MEMORY_MANAGED)
+        return RT_CALL(MallocManaged, data, bytes, cudaMemAttachGlobal);
+    return RT_CALL(Malloc, data, bytes);
+}
+
+void xb_vendor_free(enum xb_memory_kind kind, void *data)
+{
+    (void)(xb_memory_traits(kind)->on_host ? cudaFreeHost(data) : cudaFree(data));
+}
+
+enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind)
+{
+    switch (kind) {
+    case XB_MEMORY_PINNED_COHERENT:
+    case XB_MEMORY_PINNED_NONCOHERENT:
+    case XB_MEMORY_PINNED_UNCACHED:
+        return XB_MEMORY_PINNED;
+    case XB_MEMORY_DEVICE_FINE:
+    case XB_MEMORY_DEVICE_UNCACHED:
+        return XB_MEMORY_DEVICE;
+    default:
+        return kind;
+    }
+}
+
+xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuning *tuning,
+                                  rt_stream *stream, xb_error *error)
+{
+    (void)gpu;
+    (void)tuning;
+    return RT_CALL(StreamCreateWithFlags, stream, cudaStreamNonBlocking);
+}
+
+const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)
+{
+    (void)vendor;
+    return NULL;
+}

@@ -1,0 +1,260 @@
+#include "plugins/gpu/devices.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "base/wait.h"
+#include "plugins/gpu/batch.h"
+#include "plugins/gpu/kernels/kernels.h"
+#include "plugins/gpu/numbering.h"
+
+static xb_status describe_gpus(struct xb_backend *backend, xb_error *error)
+{
+    struct xb_gpu_set *set = &backend->gpus;
+
+    for (int g = 0; g < set->count; g++) {
+        struct xb_gpu *gpu = &set->gpus[g];
+
+        XB_TRY(xb_vendor_describe(backend->vendor, g, gpu, error));
+        gpu->physical = g;
+        gpu->maps_by_gdrcopy = !xb_gdrcopy_absence(backend->gdrcopy) &&
+                               xb_driver_offers(backend->driver, g, XB_OFFER_RDMA);
+        gpu->maps_by_dmabuf = xb_driver_offers(backend->driver, g, XB_OFFER_DMABUF_MMAP);
+        gpu->shared_bytes_per_block -= XB_STREAM_OWN_SHARED_BYTES;
+        set->features |= XB_FEATURE_GPU | (gpu->host_accessible ? XB_FEATURE_HOST_ACCESS : 0) |
+                         (gpu->has_bulk_copies ? XB_FEATURE_BULK_COPIES : 0);
+    }
+    return XB_OK;
+}
+
+static xb_status describe_link(struct xb_backend *backend, int from, int to, xb_error *error)
+{
+    const struct xb_gpu *here = &backend->gpus.gpus[from];
+    const struct xb_gpu *there = &backend->gpus.gpus[to];
+    struct xb_link *link = &backend->gpus.links[from][to];
+    int possible = 0;
+
+    if (here->physical == there->physical) {
+        *link = (struct xb_link){.kind = XB_LINK_SELF, .peer_access = true};
+        return XB_OK;
+    }
+    XB_TRY(RT_CALL(DeviceCanAccessPeer, &possible, here->physical, there->physical));
+    *link = xb_vendor_link(backend->vendor, here, there);
+    link->peer_access = possible != 0;
+    return XB_OK;
+}
+
+static xb_status discover(struct xb_backend *backend, const struct xb_gpu_options *options,
+                          struct xb_notes *notes, xb_error *error)
+{
+    struct xb_gpu_set *set = &backend->gpus;
+    int count = 0;
+
+    xb_format(set->backend, sizeof set->backend, RT_NAME);
+    XB_TRY(xb_vendor_open(options, &backend->vendor, set, &count, notes, error));
+    if (xb_batch_is_offered())
+        set->features |= XB_FEATURE_BATCHED_DMA;
+    backend->driver = xb_driver_open();
+    backend->gdrcopy = xb_gdrcopy_open();
+    backend->physical_count = count;
+    set->count = XB_LESSER(count, XB_MAX_GPUS);
+    if (count > set->count)
+        xb_note(notes, "only the first %d of %d GPUs can be used", set->count, count);
+    XB_TRY(describe_gpus(backend, error));
+    XB_TRY(xb_number_gpus(set, options, notes, error));
+    for (int from = 0; from < set->count; from++)
+        for (int to = 0; to < set->count; to++)
+            XB_TRY(describe_link(backend, from, to, error));
+    return XB_OK;
+}
+
+xb_status xb_devices_open(const struct xb_gpu_options *options, struct xb_backend **backend,
+                          struct xb_gpu_set *gpus, struct xb_notes *notes, xb_error *error)
+{
+    struct xb_backend *opened = calloc(1, sizeof *opened);
+
+    if (!opened)
+        return XB_OUT_OF_MEMORY(error);
+
+    const xb_status status = discover(opened, options, notes, error);
+
+    if (status != XB_OK) {
+        xb_error ignored;
+
+        xb_devices_close(opened, &ignored);
+        return status;
+    }
+    *gpus = opened->gpus;
+    *backend = opened;
+    return XB_OK;
+}
+
+static void stop_device(struct xb_device *device, int physical)
+{
+    if (!device->service || RT(SetDevice)(physical) != RT(Success))
+        return;
+    if (device->scratch)
+        xb_vendor_free(XB_MEMORY_DEVICE, device->scratch);
+    (void)RT(StreamDestroy)(device->service);
+    *device = (struct xb_device){0};
+}
+
+void xb_devices_stop(struct xb_backend *backend)
+{
+    for (int d = 0; d < XB_MAX_GPUS && !backend->stuck; d++)
+        stop_device(&backend->devices[d], d);
+}
+
+xb_status xb_devices_close(struct xb_backend *backend, xb_error *error)
+{
+    xb_status status = XB_OK;
+
+    xb_devices_stop(backend);
+    xb_gdrcopy_close(backend->gdrcopy);
+    xb_driver_close(backend->driver);
+    if (backend->vendor)
+        status = xb_vendor_close(backend->vendor, backend->stuck, error);
+    free(backend);
+    return status;
+}
+
+bool xb_region_is_on(const struct xb_backend *backend, const struct xb_region *region, int gpu)
+{
+    return !xb_memory_traits(region->memory.kind)->on_host && !region->is_abroad &&
+           backend->gpus.links[gpu][region->memory.index].kind == XB_LINK_SELF;
+}
+
+bool xb_job_is_local(const struct xb_backend *backend, struct xb_job *job)
+{
+    for (uint32_t end = 0; end < xb_job_end_count(job); end++)
+        if (!xb_region_is_on(backend, xb_job_end(job, end), job->executor.index))
+            return false;
+    return true;
+}
+
+xb_status xb_stream_is_idle(rt_stream stream, bool *idle, xb_error *error)
+{
+    const rt_error code = RT(StreamQuery)(stream);
+
+    *idle = code == RT(Success);
+    if (code != RT(ErrorNotReady))
+        return xb_rt_status(code, "the GPU's work failed", error);
+    /* Some runtimes record even this answer, and would report it after the next launch. */
+    (void)RT(GetLastError)();
+    return XB_OK;
+}
+
+xb_status xb_device_finish(struct xb_backend *backend, int gpu, xb_error *error)
+{
+    struct xb_deadline deadline = xb_device_deadline(backend);
+    bool idle = false;
+
+    for (unsigned turns = 0;; xb_relax(&turns)) {
+        const bool late = xb_deadline_passed(&deadline);
+
+        XB_TRY(xb_stream_is_idle(xb_device_of(backend, gpu)->service, &idle, error));
+        if (idle)
+            return XB_OK;
+        if (late)
+            break;
+    }
+    backend->stuck = true;
+    xb_deadline_fail(&deadline, error);
+    xb_error_prefix(error, "GPU %d, outside the measurement", gpu);
+    return XB_ERROR_TIMEOUT;
+}
+
+static xb_status copy_and_finish(struct xb_backend *backend, int gpu, void *to, const void *from,
+                                 size_t bytes, xb_error *error)
+{
+    XB_TRY(RT_CALL(MemcpyAsync, to, from, bytes, RT(MemcpyDefault),
+                   xb_device_of(backend, gpu)->service));
+    return xb_device_finish(backend, gpu, error);
+}
+
+static xb_status start_device(struct xb_backend *backend, int gpu, xb_error *error)
+{
+    struct xb_device *device = xb_device_of(backend, gpu);
+    void *scratch = NULL;
+
+    XB_TRY(RT_CALL(StreamCreateWithFlags, &device->service, RT(StreamNonBlocking)));
+    XB_TRY(xb_vendor_allocate(XB_MEMORY_DEVICE, sizeof *device->scratch, &scratch, error));
+    device->scratch = scratch;
+    XB_TRY(xb_rt_status(xb_launch_clock_step(&device->scratch->clock_step, device->service),
+                        "launching a kernel", error));
+    XB_TRY(xb_device_finish(backend, gpu, error));
+    XB_TRY(copy_and_finish(backend, gpu, &device->clock_step_ticks, &device->scratch->clock_step,
+                           sizeof device->clock_step_ticks, error));
+    if (device->clock_step_ticks == 0)
+        return XB_FAIL(error, XB_ERROR_DEVICE, "its clock stands still, so nothing can be timed");
+    device->started = true;
+    return XB_OK;
+}
+
+xb_status xb_devices_check_not_stuck(const struct xb_backend *backend, xb_error *error)
+{
+    if (backend->stuck)
+        return XB_FAIL(error, XB_ERROR_DEVICE,
+                       "a GPU is still busy with work that timed out in an earlier test");
+    return XB_OK;
+}
+
+xb_status xb_device_use(struct xb_backend *backend, int gpu, xb_error *error)
+{
+    const int physical = backend->gpus.gpus[gpu].physical;
+
+    XB_TRY(xb_devices_check_not_stuck(backend, error));
+
+    xb_status status = RT_CALL(SetDevice, physical);
+
+    if (status == XB_OK && !backend->devices[physical].started) {
+        status = start_device(backend, gpu, error);
+        if (status != XB_OK && !backend->stuck)
+            stop_device(&backend->devices[physical], physical);
+    }
+    if (status != XB_OK)
+        xb_error_prefix(error, "cannot start GPU %d", gpu);
+    return status;
+}
+
+xb_status xb_device_reach(struct xb_backend *backend, int gpu, int owner, xb_error *error)
+{
+    const struct xb_link *link = &backend->gpus.links[gpu][owner];
+    const int peer = backend->gpus.gpus[owner].physical;
+    bool *enabled = &xb_device_of(backend, gpu)->peer_enabled[peer];
+
+    XB_TRY(xb_device_use(backend, gpu, error));
+    if (*enabled || link->kind == XB_LINK_SELF || !link->peer_access)
+        return XB_OK;
+
+    /* The program that links this library, or an earlier session, may have enabled it already. */
+    const rt_error code = RT(DeviceEnablePeerAccess)(peer, 0);
+
+    if (code == RT(ErrorPeerAccessAlreadyEnabled))
+        (void)RT(GetLastError)();
+    else
+        XB_TRY(xb_rt_status(code, RT_NAME "DeviceEnablePeerAccess", error));
+    *enabled = true;
+    return XB_OK;
+}
+
+void xb_devices_forget_peers(struct xb_backend *backend)
+{
+    for (int d = 0; d < XB_MAX_GPUS && !backend->stuck; d++) {
+        for (int peer = 0; peer < XB_MAX_GPUS; peer++) {
+            if (backend->devices[d].peer_enabled[peer] && RT(SetDevice)(d) == RT(Success))
+                (void)RT(DeviceDisablePeerAccess)(peer);
+            backend->devices[d].peer_enabled[peer] = false;
+        }
+    }
+    (void)RT(GetLastError)();
+}
+
+xb_status xb_device_copy(struct xb_backend *backend, int gpu, void *to, const void *from,
+                         size_t bytes, xb_error *error)
+{
+    XB_TRY(xb_device_use(backend, gpu, error));
+    /* Every check of the GPU's memory starts with a copy. */
+    xb_vendor_flush_host_stores(backend->vendor, &backend->gpus.gpus[gpu]);
+    return copy_and_finish(backend, gpu, to, from, bytes, error);
+}

@@ -1,0 +1,97 @@
+/* HIP's runtime has the virtual-memory calls itself, and none that exports a range. */
+#include "plugins/gpu/driver.h"
+
+#include "plugins/gpu/runtime.h"
+
+struct xb_driver *xb_driver_open(void)
+{
+    return NULL;
+}
+
+void xb_driver_close(struct xb_driver *driver)
+{
+    (void)driver;
+}
+
+static hipMemAllocationProp properties_of(int device)
+{
+    return (hipMemAllocationProp){.type = hipMemAllocationTypePinned,
+                                  .location = {.type = hipMemLocationTypeDevice, .id = device}};
+}
+
+xb_status xb_driver_granularity(const struct xb_driver *driver, const struct xb_virtual *range,
+                                size_t *bytes, xb_error *error)
+{
+    const hipMemAllocationProp properties = properties_of(range->device);
+
+    (void)driver;
+    return RT_CALL(MemGetAllocationGranularity, bytes, &properties,
+                   hipMemAllocationGranularityRecommended);
+}
+
+/* Old releases have the calls but not the attribute, and may refuse them. */
+bool xb_driver_offers(const struct xb_driver *driver, int device, enum xb_offer offer)
+{
+    size_t bytes = 0;
+    xb_error ignored;
+
+    return offer == XB_OFFER_VIRTUAL_MEMORY &&
+           xb_driver_granularity(driver, &(struct xb_virtual){.device = device}, &bytes,
+                                 &ignored) == XB_OK &&
+           bytes > 0;
+}
+
+xb_status xb_driver_take(const struct xb_driver *driver, struct xb_virtual *range,
+                         enum xb_virtual_step step, xb_error *error)
+{
+    const hipMemAllocationProp properties = properties_of(range->device);
+    const hipMemAccessDesc access = {properties.location, hipMemAccessFlagsProtReadWrite};
+    hipMemGenericAllocationHandle_t handle = range->handle.pointer;
+
+    (void)driver;
+    switch (step) {
+    case XB_VIRTUAL_RESERVE:
+        return RT_CALL(MemAddressReserve, &range->address, range->bytes, 0, NULL, 0);
+    case XB_VIRTUAL_CREATE:
+        XB_TRY(RT_CALL(MemCreate, &handle, range->bytes, &properties, 0));
+        range->handle.pointer = handle;
+        return XB_OK;
+    case XB_VIRTUAL_MAP:
+        return RT_CALL(MemMap, range->address, range->bytes, 0, handle, 0);
+    case XB_VIRTUAL_SET_ACCESS:
+        return RT_CALL(MemSetAccess, range->address, range->bytes, &access, 1);
+    case XB_VIRTUAL_UNMAP:
+        return RT_CALL(MemUnmap, range->address, range->bytes);
+    case XB_VIRTUAL_RELEASE:
+        return RT_CALL(MemRelease, handle);
+    default:
+        return RT_CALL(MemAddressFree, range->address, range->bytes);
+    }
+}
+
+xb_status xb_driver_ready_for_rdma(const struct xb_driver *driver, void *data, xb_error *error)
+{
+    (void)driver, (void)data;
+    return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "HIP cannot hand its memory to another driver");
+}
+
+xb_status xb_driver_export(const struct xb_driver *driver, void *data, size_t bytes,
+                           int *descriptor, xb_error *error)
+{
+    (void)bytes, (void)descriptor;
+    return xb_driver_ready_for_rdma(driver, data, error);
+}
+
+xb_status xb_driver_export_fabric(const struct xb_driver *driver, const struct xb_virtual *range,
+                                  void *handle, xb_error *error)
+{
+    (void)driver, (void)range, (void)handle;
+    return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "the HIP back end has no fabric handles");
+}
+
+xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virtual *range,
+                                  const void *handle, xb_error *error)
+{
+    (void)driver, (void)range, (void)handle;
+    return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "the HIP back end has no fabric handles");
+}

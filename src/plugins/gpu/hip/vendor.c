@@ -1,0 +1,281 @@
+#include "plugins/gpu/vendor.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "plugins/gpu/hip/absence.h"
+#include "plugins/gpu/hip/clock.h"
+#include "plugins/gpu/hip/hsa.h"
+#include "plugins/gpu/kernels/kernels.h"
+
+/* The settings table allows CU_MASK no higher number, and no GPU has so many. */
+enum { MAX_MASK_BITS = 1024 };
+
+/* By HIP's own numbers. */
+struct xb_vendor {
+    struct xb_gpu gpus[XB_MAX_GPUS];
+    volatile unsigned *flush_registers[XB_MAX_GPUS]; /* NULL where CPUs' stores need no flush */
+};
+
+/* HIP writes version 6.2.41134 as 60241134. */
+static void describe_version(hipError_t (*ask)(int *), const char *prefix, char *text, size_t size)
+{
+    int version = 0;
+
+    if (ask(&version) == hipSuccess)
+        xb_format(text, size, "%s%d.%d.%d", prefix, version / 10000000, version / 100000 % 100,
+                  version % 100000);
+}
+
+/* A partition's function number is made up, and only its card's is on the bus. */
+static xb_status find_address(int device, struct xb_gpu *gpu, xb_error *error)
+{
+    char folder[64];
+
+    XB_TRY(RT_CALL(DeviceGetPCIBusId, gpu->pci_address, (int)sizeof gpu->pci_address, device));
+    xb_format(folder, sizeof folder, "/sys/bus/pci/devices/%s", gpu->pci_address);
+
+    char *dot = strrchr(gpu->pci_address, '.');
+
+    if (dot && dot[1] && access(folder, F_OK) != 0)
+        dot[1] = '0';
+    return XB_OK;
+}
+
+/*
+ * HIP reports the driver's memory clock, whose ratio to the bus's rate depends on the memory and is
+ * not reported. So a ratio counts only if it leads to a figure on an Instinct's data sheet.
+ */
+static int memory_beats(const struct xb_gpu *gpu)
+{
+    static const struct {
+        const char *architecture;
+        double gb_per_s;
+    } sheets[] = {{"gfx906", 1024}, {"gfx908", 1229}, {"gfx90a", 1638},
+                  {"gfx942", 5300}, {"gfx942", 6000}, {"gfx950", 8000}};
+    const double one_beat = (double)gpu->memory_clock_khz * gpu->memory_bus_bits / 8e6;
+
+    for (size_t s = 0; s < XB_COUNT(sheets); s++)
+        for (int beats = 2; beats <= 4; beats *= 2)
+            if (strcmp(gpu->architecture, sheets[s].architecture) == 0 &&
+                fabs(one_beat * beats / sheets[s].gb_per_s - 1) < 0.03)
+                return beats;
+    return 0;
+}
+
+static xb_status survey(struct xb_vendor *vendor, int device, struct xb_notes *notes,
+                        xb_error *error)
+{
+    struct xb_gpu *gpu = &vendor->gpus[device];
+    hipDeviceProp_t properties;
+
+    XB_TRY(RT_CALL(GetDeviceProperties, &properties, device));
+    *gpu = (struct xb_gpu){
+        .physical = device,
+        .compute_units = properties.multiProcessorCount,
+        .warp_threads = properties.warpSize,
+        .shared_bytes_per_block = (int)properties.sharedMemPerBlock,
+        .memory_bytes = properties.totalGlobalMem,
+        .cache_bytes = (uint64_t)properties.l2CacheSize,
+        .memory_clock_khz = properties.memoryClockRate,
+        .memory_bus_bits = properties.memoryBusWidth,
+        .bypasses_pcie = properties.integrated,
+        .reaches_unpinned = properties.pageableMemoryAccess,
+        .host_accessible = properties.isLargeBar,
+        .has_managed = properties.managedMemory,
+        .shares_managed = properties.concurrentManagedAccess,
+    };
+    vendor->flush_registers[device] = properties.isLargeBar ? properties.hdpMemFlushCntl : NULL;
+    /* Features follow the name: "gfx90a:sramecc+:xnack-". */
+    xb_format(gpu->architecture, sizeof gpu->architecture, "%.*s",
+              (int)strcspn(properties.gcnArchName, ":"), properties.gcnArchName);
+    xb_format(gpu->name, sizeof gpu->name, "%s",
+              properties.name[0] ? properties.name : gpu->architecture);
+    gpu->memory_beats = memory_beats(gpu);
+    XB_TRY(find_address(device, gpu, error));
+    if (!xb_hsa_describe(gpu))
+        xb_note(notes, "HSA lists no GPU at %s, so its dies, DMA engines and L3 are not known",
+                gpu->pci_address);
+    xb_hip_note_clock(gpu, notes);
+    return XB_OK;
+}
+
+static unsigned features_of(const struct xb_gpu *gpu)
+{
+    return XB_FEATURE_CU_MASK | XB_FEATURE_HSA_DMA | (gpu->xcc_count > 1 ? XB_FEATURE_XCC : 0u) |
+           (gpu->dma_engines > 0 && xb_hsa_chooses_engines() ? XB_FEATURE_DMA_ENGINES : 0u);
+}
+
+static void note_disabled_engines(struct xb_notes *notes)
+{
+    const char *variable = xb_hsa_engines_disabled_by(true);
+
+    if (variable)
+        xb_note(notes, "%s is 0, so kernels do the DMA transfers%s, and not the DMA engines",
+                variable, xb_hsa_engines_disabled_by(false) ? "" : " between GPUs");
+}
+
+xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor **vendor,
+                         struct xb_gpu_set *gpus, int *device_count, struct xb_notes *notes,
+                         xb_error *error)
+{
+    const hipError_t code = hipGetDeviceCount(device_count);
+
+    (void)options;
+    if (code != hipSuccess || *device_count == 0)
+        return xb_hip_explain_absence(code, "/dev/kfd", error);
+    /* HIP has started it already, and this only takes a reference. */
+    XB_TRY(xb_hsa_status(hsa_init(), "hsa_init", error));
+
+    struct xb_vendor *opened = calloc(1, sizeof *opened);
+    xb_status status = opened ? XB_OK : XB_OUT_OF_MEMORY(error);
+
+    for (int d = 0; d < XB_LESSER(*device_count, XB_MAX_GPUS) && status == XB_OK; d++) {
+        status = survey(opened, d, notes, error);
+        gpus->features |= features_of(&opened->gpus[d]);
+    }
+    if (status != XB_OK) {
+        (void)xb_vendor_close(opened, false, error);
+        return status;
+    }
+    describe_version(hipRuntimeGetVersion, "", gpus->runtime, sizeof gpus->runtime);
+    describe_version(hipDriverGetVersion, "for HIP ", gpus->driver, sizeof gpus->driver);
+    note_disabled_engines(notes);
+    *vendor = opened;
+    return XB_OK;
+}
+
+xb_status xb_vendor_close(struct xb_vendor *vendor, bool abandoned, xb_error *error)
+{
+    (void)error;
+    if (!abandoned)
+        (void)hsa_shut_down();
+    free(vendor);
+    return XB_OK;
+}
+
+xb_status xb_vendor_describe(struct xb_vendor *vendor, int device, struct xb_gpu *gpu,
+                             xb_error *error)
+{
+    (void)error;
+    *gpu = vendor->gpus[device];
+    return XB_OK;
+}
+
+struct xb_link xb_vendor_link(struct xb_vendor *vendor, const struct xb_gpu *from,
+                              const struct xb_gpu *to)
+{
+    uint32_t type = 0;
+    uint32_t hops = 0;
+
+    (void)vendor;
+    if (hipExtGetLinkTypeAndHopCount(from->physical, to->physical, &type, &hops) != hipSuccess) {
+        (void)hipGetLastError();
+        return (struct xb_link){.kind = XB_LINK_UNKNOWN};
+    }
+    return (struct xb_link){
+        .kind = type == HSA_AMD_LINK_INFO_TYPE_XGMI   ? XB_LINK_XGMI
+                : type == HSA_AMD_LINK_INFO_TYPE_PCIE ? XB_LINK_PCIE
+                                                      : XB_LINK_UNKNOWN,
+        .hops = (uint8_t)XB_LESSER(hops, UINT8_MAX),
+    };
+}
+
+int64_t xb_vendor_now_ns(void)
+{
+    return xb_now_ns();
+}
+
+int xb_vendor_queue_count(const char **variable)
+{
+    *variable = "GPU_MAX_HW_QUEUES";
+    return 4;
+}
+
+/*
+ * Just over half of a compute unit's. RDNA pools that of two units, which is twice what a block may
+ * have: so there it takes all that it may.
+ */
+int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu)
+{
+    if (gpu->warp_threads == 32)
+        return gpu->shared_bytes_per_block;
+    return (gpu->shared_bytes_per_block + XB_STREAM_OWN_SHARED_BYTES) / 2 + 1;
+}
+
+/* Neither HIP nor HSA knows, and the driver's table of metrics differs from one GPU to the next. */
+const char *xb_vendor_copy_caveat(bool from_own, bool to_own)
+{
+    if (from_own && to_own)
+        return "HIP copies within one GPU with a kernel; name an engine, as in D0.0, to force DMA";
+    return from_own ? NULL
+                    : "HIP gives a copy between GPUs to the source's engines, whichever GPU "
+                      "executes; USE_HSA_DMA=1 uses the executor's";
+}
+
+struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool whole)
+{
+    (void)vendor;
+    (void)gpu;
+    (void)whole;
+    return (struct xb_gpu_state){0};
+}
+
+void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_assignment *assignment)
+{
+    (void)gpus;
+    (void)assignment;
+}
+
+/* Stores that come over PCIe may linger in the GPU's host data path. The read waits for the flush.
+ */
+void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *gpu)
+{
+    volatile unsigned *flush = vendor->flush_registers[gpu->physical];
+
+    if (!flush)
+        return;
+    *flush = 1;
+    (void)*flush;
+}
+
+/* The mask's bits are dealt to the dies in turn, so a unit has one bit for each die. */
+static xb_status masked_stream(const struct xb_gpu *gpu, const struct xb_integer_list *units,
+                               rt_stream *stream, xb_error *error)
+{
+    const int dies = XB_GREATER(gpu->xcc_count, 1);
+    const int bits = XB_LESSER(gpu->compute_units, MAX_MASK_BITS);
+    uint32_t mask[MAX_MASK_BITS / 32] = {0};
+
+    for (size_t u = 0; u < units->count; u++) {
+        const int unit = (int)units->items[u];
+
+        if (unit >= bits / dies)
+            return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                           "CU_MASK names compute unit %d, but the GPU has %d%s", unit, bits / dies,
+                           dies > 1 ? " on each XCC" : "");
+        for (int bit = unit * dies; bit < (unit + 1) * dies; bit++)
+            mask[bit / 32] |= UINT32_C(1) << bit % 32;
+    }
+    /* Such a stream waits for the default one, where HIP puts only copies between other GPUs'
+     * memories. */
+    return RT_CALL(ExtStreamCreateWithCUMask, stream, (uint32_t)(bits + 31) / 32, mask);
+}
+
+xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuning *tuning,
+                                  rt_stream *stream, xb_error *error)
+{
+    XB_TRY(xb_hip_check_clock(gpu, tuning, error));
+    if (tuning->cu_mask.count > 0)
+        return masked_stream(gpu, &tuning->cu_mask, stream, error);
+    return RT_CALL(StreamCreateWithFlags, stream, hipStreamNonBlocking);
+}
+
+const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)
+{
+    (void)vendor;
+    return &xb_hsa_dma;
+}

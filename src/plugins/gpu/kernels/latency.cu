@@ -1,0 +1,118 @@
+// The kernels of the ops that time one operation after another: `chase`, `get` and `pingpong`.
+#include "plugins/gpu/kernels/op_block.cuh"
+#include "plugins/gpu/kernels/stream_tile.cuh"
+
+namespace
+{
+
+__device__ inline const char *follow(const char *node)
+{
+    return *in_global_memory(reinterpret_cast<const char *const *>(node));
+}
+
+// Thread 0 chases. Any others are there to bring a small ring into the caches first.
+__global__ void chase_kernel(xb_op_arguments arguments)
+{
+    const char *ring = memory_of(arguments);
+    const uint64_t stride = uint64_t(arguments.options.chase.stride);
+    const uint64_t loads =
+        threadIdx.x == 0 ? arguments.parameters[XB_CHASE_LOADS] * arguments.passes : 0;
+    const char *at = ring + arguments.parameters[XB_CHASE_START];
+    uint32_t proof = 0;
+
+    if (arguments.parameters[XB_CHASE_WARMS]) {
+        uintptr_t seen = 0;
+
+        for (uint64_t node = threadIdx.x; node < arguments.bytes / stride; node += blockDim.x)
+            seen |= uintptr_t(follow(ring + node * stride));
+        // No node lies at an odd address, but the test makes the thread wait for its loads.
+        if (seen % 2 != 0)
+            __threadfence_system();
+        __syncthreads();
+    }
+
+    const OpBlock block;
+
+#pragma unroll 8
+    for (uint64_t load = 0; load < loads; load++) {
+        at = follow(at);
+        proof += uint32_t(uintptr_t(at));
+    }
+    block.finish(arguments, loads, proof);
+}
+
+// Copies as many such words as fit from `done` on, and returns the sum of what this thread loaded.
+template <class Word>
+__device__ __forceinline__ uint32_t fetch(const xb_op_arguments &arguments, uint64_t &done)
+{
+    const Word *from = in_global_memory(reinterpret_cast<const Word *>(arguments.source + done));
+    Word *to = in_global_memory(reinterpret_cast<Word *>(arguments.destination + done));
+    const uint64_t count = (arguments.bytes - done) / sizeof(Word);
+    uint32_t sum = 0;
+
+#pragma unroll 1
+    for (uint64_t w = threadIdx.x; w < count; w += blockDim.x) {
+        const Word word = from[w];
+
+        to[w] = word;
+        sum += fold(word);
+    }
+    done += count * sizeof(Word);
+    return sum;
+}
+
+__global__ void __launch_bounds__(1024, 1) get_kernel(xb_op_arguments arguments)
+{
+    const uint64_t gets = uint64_t(arguments.options.get.gets) * arguments.passes;
+    uint32_t proof = 0;
+    const OpBlock block;
+
+    for (uint64_t get = 0; get < gets; get++) {
+        uint64_t done = 0;
+
+        proof += fetch<uint4>(arguments, done);
+        proof += fetch<uint2>(arguments, done);
+        proof += fetch<uint32_t>(arguments, done);
+        publish_stores(false, threadIdx.x == 0);
+        __syncthreads();
+        asm volatile("" ::: "memory");
+    }
+    block.finish(arguments, threadIdx.x == 0 ? gets : 0, proof);
+}
+
+__device__ inline bool play_lap(const xb_half &half, uint32_t value)
+{
+    if (!half.serves && !await_flag(half.watched, value, half.patience_ticks))
+        return false;
+    store_flag(half.stored, value);
+    return !half.serves || await_flag(half.watched, value, half.patience_ticks);
+}
+
+__global__ void pingpong_kernel(xb_op_arguments arguments)
+{
+    const xb_half half = arguments.halves[blockIdx.x];
+    bool answered = play_lap(half, half.first);
+    uint64_t laps = 0;
+    const OpBlock block;
+
+    while (answered && laps < half.laps)
+        answered = play_lap(half, half.first + uint32_t(++laps));
+    block.finish(arguments, laps, 0, !answered);
+}
+
+} // namespace
+
+rt_error xb_launch_chase(const xb_op_launch *op, bool only_load, rt_stream stream)
+{
+    return launch_op(chase_kernel, op, only_load, stream);
+}
+
+rt_error xb_launch_get(const xb_op_launch *op, bool only_load, rt_stream stream)
+{
+    return launch_op(get_kernel, op, only_load, stream);
+}
+
+rt_error xb_launch_pingpong(const xb_op_launch *op, bool only_load, rt_stream stream)
+{
+    return launch_op(pingpong_kernel, op, only_load, stream);
+}

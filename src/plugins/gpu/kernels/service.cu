@@ -1,0 +1,111 @@
+// The kernels that surround a measurement: the gate, the clock's step, and patterns.
+#include "plugins/gpu/intrinsics.cuh"
+#include "plugins/gpu/kernels/kernels.h"
+
+namespace
+{
+
+__global__ void gate_kernel(xb_gate_arguments gate)
+{
+    const volatile uint32_t *signal = gate.signal;
+    volatile xb_gate_post *post = gate.post;
+    const uint64_t began = read_clock();
+
+    post->waiting = gate.epoch;
+    __threadfence_system();
+    while (*signal != gate.epoch) {
+        if (read_clock() - began >= gate.patience_ticks) {
+            post->expired = gate.epoch;
+            break;
+        }
+    }
+    post->opened_tick = read_clock();
+}
+
+__global__ void clock_step_kernel(uint64_t *ticks)
+{
+    const uint32_t most_reads = 1 << 20;
+    uint64_t previous = read_clock();
+    uint64_t smallest = 0;
+
+    for (uint32_t reads = 0, steps = 0; reads < most_reads && steps < 8; reads++) {
+        const uint64_t now = read_clock();
+
+        if (now != previous) {
+            smallest = steps++ == 0 ? now - previous : XB_LESSER(smallest, now - previous);
+            previous = now;
+        }
+    }
+    *ticks = smallest;
+}
+
+// Most buffers hold one hashed source. Knowing that, a kernel has nothing to choose for each word,
+// and the simulator fills and checks them three times as fast.
+template <bool Usual> __device__ __forceinline__ xb_pattern as_known(xb_pattern pattern)
+{
+    if (Usual) {
+        pattern.kind = XB_PATTERN_HASHED;
+        pattern.source_count = 1;
+    }
+    return pattern;
+}
+
+template <bool Usual> __global__ void write_pattern_kernel(xb_pattern_arguments buffer)
+{
+    const xb_pattern pattern = as_known<Usual>(buffer.pattern);
+    const uint64_t threads = uint64_t(gridDim.x) * blockDim.x;
+
+    for (uint64_t i = uint64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < buffer.count;
+         i += threads)
+        buffer.words[i] = xb_pattern_word(&pattern, buffer.first + i);
+}
+
+template <bool Usual> __global__ void compare_pattern_kernel(xb_pattern_arguments buffer)
+{
+    using Counter = unsigned long long;
+    const xb_pattern pattern = as_known<Usual>(buffer.pattern);
+    const uint64_t threads = uint64_t(gridDim.x) * blockDim.x;
+    xb_pattern_match own = {};
+
+    for (uint64_t i = uint64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < buffer.count;
+         i += threads) {
+        const uint32_t expected = xb_pattern_word(&pattern, buffer.first + i);
+
+        own.checksum += expected;
+        if (!xb_pattern_accepts(&pattern, buffer.first + i, expected, buffer.words[i]) &&
+            own.wrong_words++ == 0)
+            own.first_wrong = buffer.first + i;
+    }
+    if (own.wrong_words > 0) {
+        atomicAdd(reinterpret_cast<Counter *>(&buffer.comparison->wrong_words), own.wrong_words);
+        atomicMin(reinterpret_cast<Counter *>(&buffer.comparison->first_wrong), own.first_wrong);
+    }
+    own.checksum = sum_over_warp(own.checksum);
+    if (threadIdx.x % XB_WARP_LANES == 0)
+        atomicAdd(&buffer.comparison->checksum, own.checksum);
+}
+
+} // namespace
+
+rt_error xb_launch_gate(xb_gate_arguments arguments, rt_stream stream)
+{
+    return launch(gate_kernel, 1, 1, 0, stream, arguments);
+}
+
+rt_error xb_launch_clock_step(uint64_t *ticks, rt_stream stream)
+{
+    return launch(clock_step_kernel, 1, 1, 0, stream, ticks);
+}
+
+rt_error xb_launch_pattern(xb_pattern_arguments arguments, uint32_t compute_units, rt_stream stream)
+{
+    const unsigned threads = 256;
+    const uint64_t blocks = XB_LESSER(arguments.count / threads + 1, uint64_t(compute_units) * 8);
+    const bool usual =
+        arguments.pattern.kind == XB_PATTERN_HASHED && arguments.pattern.source_count == 1;
+    const auto write = usual ? write_pattern_kernel<true> : write_pattern_kernel<false>;
+    const auto compare = usual ? compare_pattern_kernel<true> : compare_pattern_kernel<false>;
+
+    return launch(arguments.comparison ? compare : write, unsigned(blocks), threads, 0, stream,
+                  arguments);
+}

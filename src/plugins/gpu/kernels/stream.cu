@@ -1,0 +1,170 @@
+// The kernel of stream transfers. One launch can hold several transfers, of different shapes.
+#include "plugins/gpu/kernels/stream_bulk.cuh"
+
+namespace
+{
+
+// The body of the kernels that serve the defaults. Knowing the shape, the wave order and the kind
+// of access leaves all their registers for data.
+template <int Unroll, xb_shape Shape> struct Plain {
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &seat,
+                                                   uint32_t (&handover)[2])
+    {
+        return walk<uint4, Unroll, Shape, true>(job, seat, handover);
+    }
+};
+
+// The body of the kernels that serve any setting, and any mixture of shapes.
+template <class Word, int Unroll> struct Flexible {
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &seat,
+                                                   uint32_t (&handover)[2])
+    {
+        if (job.shape == XB_SHAPE_COPY)
+            return walk<Word, Unroll, XB_SHAPE_COPY, false>(job, seat, handover);
+        if (job.shape == XB_SHAPE_READ)
+            return walk<Word, Unroll, XB_SHAPE_READ, false>(job, seat, handover);
+        return walk<Word, Unroll, XB_SHAPE_SUM, false>(job, seat, handover);
+    }
+};
+
+struct Paced {
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &seat,
+                                                   uint32_t (&)[2])
+    {
+        return job.shape == XB_SHAPE_READ ? walk_paced<XB_SHAPE_READ>(job, seat)
+                                          : walk_paced<XB_SHAPE_SUM>(job, seat);
+    }
+};
+
+struct Bulk {
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &seat,
+                                                   uint32_t (&)[2])
+    {
+        walk_in_bulk(job, seat);
+        return 0;
+    }
+};
+
+// Outside the timing. The last member to finish leaves the job ready for the next launch.
+__device__ void sign_off(xb_kernel_job &job)
+{
+    if (job.schedule == XB_SCHEDULE_CLAIMED && atomicAdd(&job.finished, 1u) == job.members - 1) {
+        job.claimed = 0;
+        job.finished = 0;
+    }
+}
+
+template <class Body, int MaxThreads = 1024>
+__global__ void __launch_bounds__(MaxThreads, 1) stream_kernel(xb_stream_arguments arguments)
+{
+    __shared__ uint32_t handover[2];
+    static_assert(sizeof handover <= XB_STREAM_OWN_SHARED_BYTES, "the host counts on this");
+    const uint32_t warp = threadIdx.x / XB_WARP_LANES;
+    const uint32_t warps = blockDim.x / XB_WARP_LANES;
+    const uint32_t block = arguments.copies > 1 ? blockIdx.x / arguments.copies : blockIdx.x;
+    const uint32_t place = arguments.by_warp ? block * warps + warp : block;
+
+    if (place >= arguments.slot_count ||
+        (arguments.copies > 1 && arguments.slots[place].xcc != read_xcc()))
+        return;
+
+    xb_kernel_slot &slot = arguments.slots[place];
+    xb_kernel_job &job = arguments.jobs[slot.job];
+    const Seat seat = {threadIdx.x % XB_WARP_LANES, arguments.by_warp ? 0 : warp,
+                       arguments.by_warp ? 1 : warps, slot.rank, job.members};
+    const bool reads = job.shape == XB_SHAPE_READ;
+
+    // No thread may move a byte before the leader has read the clock.
+    const uint64_t start_tick = read_clock();
+
+    if (!arguments.by_warp)
+        __syncthreads();
+
+    const uint32_t own_sum = Body::run(job, seat, handover);
+
+    if (reads) {
+        const uint32_t sum = sum_over_warp(own_sum);
+
+        if (seat.lane == 0)
+            atomicAdd(&slot.checksum, sum);
+    }
+    publish_stores(arguments.by_warp, seat.member_thread() == 0);
+    if (seat.member_thread() == 0) {
+        const uint64_t end_tick = read_clock();
+        const uint32_t checksum = reads ? atomicExch(&slot.checksum, 0u) : 0;
+
+        arguments.records[place] = {start_tick, end_tick, read_unit(), checksum};
+        sign_off(job);
+    }
+}
+
+using Kernel = void (*)(xb_stream_arguments);
+
+template <int Unroll> Kernel plain_kernel(uint32_t shape)
+{
+    switch (shape) {
+    case XB_SHAPE_COPY:
+        return stream_kernel<Plain<Unroll, XB_SHAPE_COPY>>;
+    case XB_SHAPE_READ:
+        return stream_kernel<Plain<Unroll, XB_SHAPE_READ>>;
+    case XB_SHAPE_FILL:
+        return stream_kernel<Plain<Unroll, XB_SHAPE_FILL>>;
+    default:
+        return stream_kernel<Plain<Unroll, XB_SHAPE_SUM>>;
+    }
+}
+
+template <class Word> Kernel flexible_kernel(uint32_t unroll)
+{
+    const Kernel up_to_8[] = {
+        stream_kernel<Flexible<Word, 1>>, stream_kernel<Flexible<Word, 2>>,
+        stream_kernel<Flexible<Word, 3>>, stream_kernel<Flexible<Word, 4>>,
+        stream_kernel<Flexible<Word, 5>>, stream_kernel<Flexible<Word, 6>>,
+        stream_kernel<Flexible<Word, 7>>, stream_kernel<Flexible<Word, 8>>,
+    };
+
+    if (unroll <= 8)
+        return up_to_8[unroll - 1];
+    return unroll == 16 ? stream_kernel<Flexible<Word, 16>> : stream_kernel<Flexible<Word, 32>>;
+}
+
+Kernel kernel_for(const xb_stream_launch &launch)
+{
+    if (launch.in_bulk)
+        return stream_kernel<Bulk>;
+    if (launch.paced)
+        return stream_kernel<Paced>;
+    if (launch.word_size != 4)
+        return launch.word_size == 2 ? flexible_kernel<uint2>(launch.unroll)
+                                     : flexible_kernel<uint32_t>(launch.unroll);
+    if (launch.plain && launch.unroll == 2)
+        return plain_kernel<2>(launch.shape);
+    if (launch.plain && launch.unroll == 4)
+        return plain_kernel<4>(launch.shape);
+    if (launch.plain && launch.unroll == 8)
+        return plain_kernel<8>(launch.shape);
+    // The deepest batches fit in registers only if the compiler knows that the block is small.
+    if (launch.unroll == 16 && launch.threads <= 512)
+        return stream_kernel<Flexible<uint4, 16>, 512>;
+    if (launch.unroll == 32 && launch.threads <= 256)
+        return stream_kernel<Flexible<uint4, 32>, 256>;
+    return flexible_kernel<uint4>(launch.unroll);
+}
+
+} // namespace
+
+bool xb_has_bulk_kernel(void)
+{
+    return is_built_with_bulk_copies();
+}
+
+rt_error xb_load_stream(const xb_stream_launch *stream_launch)
+{
+    return load(kernel_for(*stream_launch), stream_launch->shared_bytes);
+}
+
+rt_error xb_launch_stream(const xb_stream_launch *stream_launch, rt_stream stream)
+{
+    return launch(kernel_for(*stream_launch), stream_launch->blocks, stream_launch->threads,
+                  stream_launch->shared_bytes, stream, stream_launch->arguments);
+}

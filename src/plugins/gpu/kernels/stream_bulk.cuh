@@ -1,0 +1,126 @@
+// A copy by bulk asynchronous transfers: one thread keeps a ring of shared-memory stages moving,
+// which holds more bytes in flight than a block's registers can.
+#ifndef XB_PLUGINS_GPU_KERNELS_STREAM_BULK_CUH
+#define XB_PLUGINS_GPU_KERNELS_STREAM_BULK_CUH
+
+#include "plugins/gpu/kernels/stream_walk.cuh"
+
+#if XB_HAS_BULK_COPIES
+
+// Where a stage's data belongs. It is packed, since the head has a fixed size.
+struct Tile {
+    uint64_t offset : 44;
+    uint64_t bytes : 20;
+};
+
+// The head of the block's shared memory. The stages follow it.
+struct alignas(XB_BULK_HEAD_BYTES) BulkHead {
+    uint64_t arrivals[XB_MOST_BULK_STAGES];
+    Tile tiles[XB_MOST_BULK_STAGES];
+};
+
+static_assert(sizeof(BulkHead) == XB_BULK_HEAD_BYTES, "the host counts on this");
+
+// Deals a member its tiles, through all the passes.
+struct Dealer {
+    xb_kernel_job &job;
+    const uint64_t tiles;
+    uint64_t ticket;
+    uint64_t pass_start = 0;
+    uint64_t pass_offset = 0; // of the slot that the pass uses
+    uint32_t passes_left;
+
+    __device__ Dealer(xb_kernel_job &job, uint64_t tiles, uint32_t rank)
+        : job(job), tiles(tiles), ticket(rank), passes_left(tiles > 0 ? job.passes : 0)
+    {
+    }
+
+    // False once there is none left. Its next ticket is drawn now, which hides the round trip.
+    __device__ bool deal(uint64_t &tile, uint32_t members, bool claims)
+    {
+        for (; passes_left > 0 && ticket - pass_start >= tiles; passes_left--) {
+            pass_start += tiles;
+            if (passes_left > 1)
+                pass_offset += step_to_next_slot(job, pass_offset);
+        }
+        if (passes_left == 0)
+            return false;
+        tile = ticket - pass_start;
+        ticket = (claims ? atomicInc(&job.claimed, ~0u) : ticket) + members;
+        return true;
+    }
+};
+
+__device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range, const Seat &seat)
+{
+    BulkHead &head = *reinterpret_cast<BulkHead *>(block_shared_memory());
+    char *const stages = reinterpret_cast<char *>(&head + 1);
+    const char *const source = job.sources[0];
+    char *const destination = job.destinations[0];
+    const uint32_t destinations = job.destination_count;
+    const uint32_t count = job.stages;
+    const uint32_t size = job.stage_bytes;
+    const bool claims = job.schedule == XB_SCHEDULE_CLAIMED;
+    Dealer dealer(job, (range.tail - range.body + size - 1) / size, seat.rank);
+    uint32_t loading = 0; // the next stage to load into, and to store from
+    uint32_t storing = 0;
+    uint32_t in_flight = 0;
+    uint32_t parity = 0;
+
+    bulk_start(head.arrivals, count);
+    for (;;) {
+        // One stage is left to the store that may still be reading it.
+        for (uint64_t tile; in_flight < count - 1 && dealer.deal(tile, seat.members, claims);
+             in_flight++) {
+            const uint64_t start = range.body + tile * size;
+            const uint64_t offset = dealer.pass_offset + start;
+            const uint32_t bytes = uint32_t(XB_LESSER(range.tail - start, uint64_t(size)));
+
+            head.tiles[loading] = {offset, bytes};
+            bulk_load(stages + loading * size, source + offset, bytes, &head.arrivals[loading]);
+            loading = loading + 1 == count ? 0 : loading + 1;
+        }
+        if (in_flight == 0)
+            break;
+
+        const Tile tile = head.tiles[storing];
+
+        bulk_await(&head.arrivals[storing], parity);
+        bulk_store(destination + tile.offset, stages + storing * size, tile.bytes);
+        for (uint32_t d = 1; d < destinations; d++)
+            bulk_store(job.destinations[d] + tile.offset, stages + storing * size, tile.bytes);
+        bulk_free_earlier_stages();
+        in_flight--;
+        storing = storing + 1 == count ? 0 : storing + 1;
+        parity ^= storing == 0;
+    }
+    bulk_finish();
+}
+
+// For one source and any number of destinations.
+__device__ inline void walk_in_bulk(xb_kernel_job &job, const Seat &seat)
+{
+    const Range<uint4> range(job, {0, job.bytes});
+    Range<uint4> edges = range;
+    Mover<XB_SHAPE_SUM, true> mover(job);
+
+    for (uint32_t pass = 0;
+         pass < job.passes && seat.rank == 0 && range.tail - range.body < job.bytes; pass++) {
+        move_edges(mover, edges, seat);
+        edges.next_slot(job);
+        asm volatile("" ::: "memory");
+    }
+    if (seat.member_thread() == 0)
+        run_ring(job, range, seat);
+}
+
+#else
+
+// The host never launches it on such a GPU.
+__device__ inline void walk_in_bulk(xb_kernel_job &, const Seat &)
+{
+}
+
+#endif
+
+#endif

@@ -1,0 +1,213 @@
+// Which words of a stream transfer each thread moves.
+#ifndef XB_PLUGINS_GPU_KERNELS_STREAM_WALK_CUH
+#define XB_PLUGINS_GPU_KERNELS_STREAM_WALK_CUH
+
+#include "model/split.h"
+#include "plugins/gpu/kernels/stream_tile.cuh"
+
+// A thread's place among those that share a range.
+struct Seat {
+    uint32_t lane;
+    uint32_t warp; // within its member
+    uint32_t warps;
+    uint32_t rank; // of its member
+    uint32_t members;
+
+    __device__ uint32_t member_thread() const
+    {
+        return warp * XB_WARP_LANES + lane;
+    }
+
+    __device__ uint32_t member_threads() const
+    {
+        return warps * XB_WARP_LANES;
+    }
+};
+
+// From an offset in one slot to the same place in the next. The step back to the first wraps round.
+__device__ inline uint64_t step_to_next_slot(const xb_kernel_job &job, uint64_t offset)
+{
+    return job.slot_stride - (offset + job.slot_stride < job.slots_bytes ? 0 : job.slots_bytes);
+}
+
+// A range in three pieces: float32 words up to an aligned address, wide words, and what is left.
+// A warp's wide accesses then cover whole cache lines, whatever the byte offset.
+template <class Word> struct Range {
+    uint64_t head; // where each piece starts, in bytes
+    uint64_t body;
+    uint64_t tail;
+    uint64_t end;
+
+    __device__ Range(const xb_kernel_job &job, xb_part part)
+    {
+        const uintptr_t alignment = 256;
+        const char *base = job.source_count > 0 ? job.sources[0] : job.destinations[0];
+        const uint64_t to_aligned = (0 - (uintptr_t(base) + part.offset)) % alignment;
+
+        head = part.offset;
+        end = part.offset + part.bytes;
+        body = XB_LESSER(head + to_aligned, end);
+        tail = body + (end - body) / sizeof(Word) * sizeof(Word);
+    }
+
+    // Moves on to the next pass's slot, and returns by how much.
+    __device__ uint64_t next_slot(const xb_kernel_job &job)
+    {
+        const uint64_t step = step_to_next_slot(job, head);
+
+        head += step;
+        body += step;
+        tail += step;
+        end += step;
+        return step;
+    }
+};
+
+// The head and the tail are under 300 bytes together, so one member takes them.
+template <class Word, class Mover>
+__device__ __forceinline__ void move_edges(Mover &mover, const Range<Word> &range, const Seat &seat)
+{
+    const uint32_t head_words = uint32_t(range.body - range.head) / XB_WORD_BYTES;
+    const uint32_t words = head_words + uint32_t(range.end - range.tail) / XB_WORD_BYTES;
+
+#pragma unroll 1
+    for (uint32_t w = seat.member_thread(); w < words; w += seat.member_threads()) {
+        const uint64_t offset = w < head_words ? range.head + w * XB_WORD_BYTES
+                                               : range.tail + (w - head_words) * XB_WORD_BYTES;
+
+        mover.template move<uint32_t, 1>(offset, 0);
+    }
+}
+
+// One batch, or as much of it as lies before `end`.
+template <class Word, int Unroll, class Mover>
+__device__ __forceinline__ void move_batch(Mover &mover, uint64_t offset, uint32_t step,
+                                           uint64_t end)
+{
+    const uint64_t step_bytes = uint64_t(step) * sizeof(Word);
+
+    if (offset + (Unroll - 1) * step_bytes < end) {
+        mover.template move<Word, Unroll>(offset, step);
+        return;
+    }
+#pragma unroll 1
+    for (; offset < end; offset += step_bytes)
+        mover.template move<Word, 1>(offset, 0);
+}
+
+// Where a thread's first word lies in a round, and how far apart its words are. The order says
+// which of unroll step, warp and member (C) varies fastest.
+struct Stride {
+    uint64_t first;
+    uint32_t step;
+
+    __device__ Stride(uint32_t order, const Seat &seat, uint32_t unroll)
+    {
+        const bool u_before_w =
+            order == XB_WAVE_UWC || order == XB_WAVE_UCW || order == XB_WAVE_CUW;
+        const bool u_before_c =
+            order == XB_WAVE_UWC || order == XB_WAVE_UCW || order == XB_WAVE_WUC;
+        const bool w_before_c =
+            order == XB_WAVE_UWC || order == XB_WAVE_WUC || order == XB_WAVE_WCU;
+        const uint64_t w = uint64_t(u_before_w ? unroll : 1) * (w_before_c ? 1 : seat.members);
+        const uint64_t c = uint64_t(u_before_c ? unroll : 1) * (w_before_c ? seat.warps : 1);
+
+        first = (seat.warp * w + seat.rank * c) * XB_WARP_LANES + seat.lane;
+        step = (u_before_w ? 1 : seat.warps) * (u_before_c ? 1 : seat.members) * XB_WARP_LANES;
+    }
+};
+
+// Goes through the data a round at a time, and returns the checksum of a read. A round is one batch
+// from each thread that shares the range.
+//
+// Strided members share the whole range, and contiguous ones are each alone on a part: for both, a
+// ticket is a whole pass. A claiming member draws a ticket for each round, and is alone on it.
+// Blocks do not all get the same share of a memory's bandwidth: with fixed shares, the device idles
+// while the slowest finish, and they drift apart over the DRAM's pages. Claiming avoids both.
+template <class Word, int Unroll, xb_shape Shape, bool Plain>
+__device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Seat &own,
+                                         uint32_t (&handover)[2])
+{
+    const bool claims = job.schedule == XB_SCHEDULE_CLAIMED;
+    const bool alone = job.schedule != XB_SCHEDULE_STRIDED;
+    const Seat seat = {own.lane, own.warp, own.warps, alone ? 0 : own.rank,
+                       alone ? 1 : own.members};
+    Range<Word> range(job, job.schedule == XB_SCHEDULE_CONTIGUOUS
+                               ? xb_split(job.bytes, job.split_unit, own.members, own.rank)
+                               : xb_part{0, job.bytes});
+    const Stride stride(Plain ? uint32_t(XB_WAVE_UWC) : job.wave_order, seat, Unroll);
+    const uint64_t round = uint64_t(seat.members) * seat.member_threads() * Unroll * sizeof(Word);
+    const uint32_t tickets =
+        claims ? XB_GREATER(uint32_t((range.tail - range.body + round - 1) / round), 1) : 1;
+    uint64_t first = range.body + stride.first * sizeof(Word);
+    const bool draws = claims && seat.member_thread() == 0;
+    Mover<Shape, Plain> mover(job);
+    uint32_t passes_left = job.passes;
+    uint32_t pass_start = 0;
+
+#pragma unroll 1
+    for (uint32_t ticket = claims ? own.rank : 0, turn = 0;; turn ^= 1) {
+        for (; ticket - pass_start >= tickets && passes_left > 0; passes_left--) {
+            // The checksum's rule: the first of an even number of passes counts twice.
+            if (Shape == XB_SHAPE_READ && pass_start == 0 && passes_left % 2 == 0)
+                mover.checksum *= 2;
+            pass_start += tickets;
+            if (passes_left > 1)
+                first += range.next_slot(job);
+        }
+        if (passes_left == 0)
+            return mover.checksum;
+
+        // Drawn before the batch is moved, which hides the round trip. The compiler would turn an
+        // atomicAdd into a warp-wide exchange that waits for the answer at once.
+        const uint32_t drawn = draws ? atomicInc(&job.claimed, ~0u) : 0;
+        uint64_t at = first + (ticket - pass_start) * round;
+
+#pragma unroll 1
+        do {
+            move_batch<Word, Unroll>(mover, at, stride.step, range.tail);
+            at += round;
+        } while (!claims && at < range.tail);
+        if (ticket == pass_start && seat.rank == 0)
+            move_edges(mover, range, seat);
+        // Each pass must really load and store, though it repeats the last.
+        asm volatile("" ::: "memory");
+        ticket++;
+        if (draws)
+            handover[turn] = drawn + own.members;
+        if (claims) {
+            __syncthreads();
+            ticket = handover[turn];
+        }
+    }
+}
+
+// Strides like `walk`, but starts no batch before it is due. Members are due in turn, so that the
+// load is steady.
+template <xb_shape Shape> __device__ uint32_t walk_paced(xb_kernel_job &job, const Seat &seat)
+{
+    Range<uint4> range(job, {0, job.bytes});
+    const Stride stride(XB_WAVE_UWC, seat, XB_PACED_UNROLL);
+    const uint64_t turn = uint64_t(seat.member_threads()) * XB_PACED_UNROLL * sizeof(uint4);
+    const uint64_t began = read_clock();
+    Mover<Shape, false> mover(job);
+
+    for (uint32_t pass = 0; pass < job.passes; pass++) {
+        for (uint64_t done = 0; done + seat.rank * turn < job.bytes; done += turn * seat.members) {
+            wait_until(began + uint64_t(job.pace_ticks *
+                                        float(pass * job.bytes + done + seat.rank * turn)));
+            move_batch<uint4, XB_PACED_UNROLL>(
+                mover, range.body + stride.first * sizeof(uint4) + done, stride.step, range.tail);
+        }
+        if (seat.rank == 0)
+            move_edges(mover, range, seat);
+        if (pass == 0 && job.passes % 2 == 0)
+            mover.checksum *= 2;
+        range.next_slot(job);
+        asm volatile("" ::: "memory");
+    }
+    wait_until(began + uint64_t(job.pace_ticks * float(job.passes * job.bytes)));
+    return mover.checksum;
+}
+
+#endif

@@ -1,0 +1,102 @@
+#include "plugins/gpu/memory/fabric.h"
+
+#include <stdlib.h>
+
+_Static_assert(sizeof(struct xb_ipc_handle) == XB_FABRIC_HANDLE_BYTES, "a handle must fit");
+
+struct mapping {
+    int gpu;
+    struct xb_virtual range;
+    enum xb_virtual_step next; /* the first step that has not been taken */
+};
+
+static void undo(const struct xb_backend *backend, struct mapping *mapping)
+{
+    xb_error ignored;
+
+    if (mapping->next > XB_VIRTUAL_MAP)
+        xb_driver_take(backend->driver, &mapping->range, XB_VIRTUAL_UNMAP, &ignored);
+    if (mapping->next > XB_VIRTUAL_CREATE)
+        xb_driver_take(backend->driver, &mapping->range, XB_VIRTUAL_RELEASE, &ignored);
+    if (mapping->next > XB_VIRTUAL_RESERVE)
+        xb_driver_take(backend->driver, &mapping->range, XB_VIRTUAL_FREE, &ignored);
+}
+
+/* With a handle, the memory is imported where it would have been created. */
+static xb_status climb(const struct xb_backend *backend, struct mapping *mapping,
+                       const struct xb_ipc_handle *handle, xb_error *error)
+{
+    struct xb_virtual *range = &mapping->range;
+    size_t unit = 0;
+
+    if (!handle) {
+        XB_TRY(xb_driver_granularity(backend->driver, range, &unit, error));
+        range->bytes = (range->bytes + unit - 1) / unit * unit;
+    }
+    for (; mapping->next <= XB_VIRTUAL_SET_ACCESS; mapping->next++) {
+        if (handle && mapping->next == XB_VIRTUAL_CREATE)
+            XB_TRY(xb_driver_import_fabric(backend->driver, range, handle->bytes, error));
+        else
+            XB_TRY(xb_driver_take(backend->driver, range, mapping->next, error));
+    }
+    return XB_OK;
+}
+
+xb_status xb_gpu_fabric_open(struct xb_backend *backend, int gpu, size_t bytes,
+                             const struct xb_ipc_handle *handle, struct xb_fabric_memory *memory,
+                             xb_error *error)
+{
+    const int device = backend->gpus.gpus[gpu].physical;
+
+    if (!xb_driver_offers(backend->driver, device, XB_OFFER_FABRIC))
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "GPU %d, its driver or this build has no fabric handles", gpu);
+    XB_TRY(xb_device_use(backend, gpu, error));
+
+    struct mapping *mapping = malloc(sizeof *mapping);
+
+    if (!mapping)
+        return XB_OUT_OF_MEMORY(error);
+    *mapping = (struct mapping){.gpu = gpu,
+                                .range = {.device = device, .for_fabric = true, .bytes = bytes}};
+
+    const xb_status status = climb(backend, mapping, handle, error);
+
+    if (status == XB_OK) {
+        *memory = (struct xb_fabric_memory){mapping->range.address, mapping->range.bytes, mapping};
+        return XB_OK;
+    }
+    undo(backend, mapping);
+    free(mapping);
+    if (!handle)
+        return status;
+    /* Hosts that each have a fabric need not be on the same one. */
+    xb_error_prefix(error, "GPU %d cannot reach that rank's memory through a fabric", gpu);
+    return error->status = XB_ERROR_UNAVAILABLE;
+}
+
+xb_status xb_gpu_fabric_create(struct xb_backend *backend, int gpu, size_t bytes,
+                               struct xb_fabric_memory *memory, struct xb_ipc_handle *handle,
+                               xb_error *error)
+{
+    XB_TRY(xb_gpu_fabric_open(backend, gpu, bytes, NULL, memory, error));
+
+    const struct mapping *mapping = memory->state;
+    const xb_status status =
+        xb_driver_export_fabric(backend->driver, &mapping->range, handle->bytes, error);
+
+    if (status != XB_OK)
+        xb_gpu_fabric_close(backend, memory);
+    return status;
+}
+
+void xb_gpu_fabric_close(struct xb_backend *backend, struct xb_fabric_memory *memory)
+{
+    struct mapping *mapping = memory->state;
+    xb_error ignored;
+
+    if (xb_device_use(backend, mapping->gpu, &ignored) == XB_OK)
+        undo(backend, mapping);
+    free(mapping);
+    *memory = (struct xb_fabric_memory){0};
+}

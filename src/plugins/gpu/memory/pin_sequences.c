@@ -1,0 +1,188 @@
+#include "plugins/gpu/memory/pin_sequences.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "plugins/gpu/memory/memory.h"
+#include "plugins/gpu/memory/pin_steps.h"
+
+#define UNAVAILABLE(...) XB_FAIL(error, XB_ERROR_UNAVAILABLE, __VA_ARGS__)
+
+static size_t round_up(size_t bytes, size_t unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
+
+static bool offers(const struct xb_pinning *pinning, enum xb_offer offer)
+{
+    return xb_driver_offers(pinning->backend->driver, pinning->range.device, offer);
+}
+
+/* A kernel writes a new word, which must then be seen at the other end. */
+static xb_status probe(void *context, bool *reached, xb_error *error)
+{
+    struct xb_pinning *pinning = context;
+    const struct xb_pattern fresh = {.transfer = ++pinning->probes, .source_count = 1};
+    uint32_t word = 0;
+
+    XB_TRY(xb_gpu_write_pattern(
+        pinning->backend, (struct xb_gpu_words){pinning->gpu, pinning->data, 1, 0}, &fresh, error));
+    if (pinning->view)
+        word = *(const volatile uint32_t *)pinning->view;
+    else
+        XB_TRY(xb_device_copy(pinning->backend, pinning->gpu, &word, pinning->data, sizeof word,
+                              error));
+    *reached = word == xb_pattern_word(&fresh, 0);
+    return XB_OK;
+}
+
+static void *view(void *context)
+{
+    return ((struct xb_pinning *)context)->view;
+}
+
+static xb_status enter(void *context, xb_error *error)
+{
+    const struct xb_pinning *pinning = context;
+
+    return xb_device_use(pinning->backend, pinning->gpu, error);
+}
+
+static struct xb_ladder with_context(struct xb_ladder ladder, struct xb_pinning *pinning)
+{
+    ladder.context = pinning;
+    ladder.enter = enter;
+    return ladder;
+}
+
+static void close_pinning(void *context)
+{
+    struct xb_pinning *pinning = context;
+    const struct xb_ladder virtually = with_context(xb_virtual_ladder, pinning);
+    double step_ns[XB_MAX_STEPS];
+    xb_error ignored;
+
+    if (pinning->has_range && enter(pinning, &ignored) == XB_OK)
+        xb_ladder_descend(&virtually, step_ns, &ignored);
+    xb_gpu_free(pinning->backend, XB_MEMORY_DEVICE, pinning->gpu, pinning->allocation);
+    free(pinning);
+}
+
+/* Sets the range's size to the least that holds the pinning's. */
+static xb_status size_range(struct xb_pinning *pinning, size_t *granularity, xb_error *error)
+{
+    if (!offers(pinning, XB_OFFER_VIRTUAL_MEMORY))
+        return UNAVAILABLE("GPU %d's driver has no virtual-memory calls", pinning->gpu);
+    XB_TRY(xb_driver_granularity(pinning->backend->driver, &pinning->range, granularity, error));
+    pinning->range.bytes = round_up(pinning->bytes, *granularity);
+    return XB_OK;
+}
+
+static xb_status supply_pages(struct xb_pinning *pinning, enum xb_pin_allocator allocator,
+                              xb_error *error)
+{
+    const struct xb_ladder virtually = with_context(xb_virtual_ladder, pinning);
+    double step_ns[XB_MAX_STEPS];
+    size_t granularity;
+
+    pinning->bytes = round_up(pinning->bytes, XB_GPU_PAGE_BYTES);
+    if (allocator == XB_ALLOCATOR_VMM) {
+        pinning->range.for_rdma = true;
+        XB_TRY(size_range(pinning, &granularity, error));
+        XB_TRY(xb_ladder_climb(&virtually, step_ns, error));
+        pinning->has_range = true;
+        return XB_OK;
+    }
+    if (!pinning->data) {
+        XB_TRY(xb_gpu_allocate(pinning->backend, XB_MEMORY_DEVICE, pinning->gpu,
+                               pinning->bytes + XB_GPU_PAGE_BYTES, &pinning->allocation, error));
+        pinning->data =
+            (char *)pinning->allocation + (0 - (uintptr_t)pinning->allocation) % XB_GPU_PAGE_BYTES;
+    }
+    return xb_driver_ready_for_rdma(pinning->backend->driver, pinning->data, error);
+}
+
+static xb_status choose_steps(struct xb_pinning *pinning, const struct xb_pin_request *request,
+                              const struct xb_ladder **steps, xb_error *error)
+{
+    const char *absence = xb_gdrcopy_absence(pinning->backend->gdrcopy);
+    size_t granularity = 0;
+
+    switch (request->method) {
+    case XB_PIN_REGISTER:
+        *steps = &xb_register_ladder;
+        pinning->view = request->data;
+        return XB_OK;
+    case XB_PIN_VMM:
+        *steps = &xb_virtual_ladder;
+        XB_TRY(size_range(pinning, &granularity, error));
+        if (pinning->range.bytes != pinning->bytes)
+            return UNAVAILABLE("the virtual-memory calls take multiples of %s",
+                               xb_size_words(granularity).text);
+        return XB_OK;
+    case XB_PIN_DMABUF:
+        *steps =
+            offers(pinning, XB_OFFER_DMABUF_MMAP) ? &xb_dmabuf_ladder : &xb_dmabuf_export_ladder;
+        if (!offers(pinning, XB_OFFER_DMABUF))
+            return UNAVAILABLE("GPU %d's driver cannot export a DMA-BUF", pinning->gpu);
+        return supply_pages(pinning, request->allocator, error);
+    default:
+        *steps = &xb_gdrcopy_ladder;
+        if (absence)
+            return UNAVAILABLE("%s", absence);
+        if (!offers(pinning, XB_OFFER_RDMA))
+            return UNAVAILABLE("GPU %d does not support GPUDirect RDMA, which GDRCopy needs",
+                               pinning->gpu);
+        XB_TRY(supply_pages(pinning, request->allocator, error));
+        pinning->gdr = (struct xb_gdr_range){.data = pinning->data, .bytes = pinning->bytes};
+        return XB_OK;
+    }
+}
+
+xb_status xb_gpu_open_ladder(struct xb_backend *backend, const struct xb_pin_request *request,
+                             struct xb_ladder *ladder, xb_error *error)
+{
+    const struct xb_ladder *steps = NULL;
+
+    XB_TRY(xb_device_use(backend, request->gpu, error));
+
+    struct xb_pinning *pinning = malloc(sizeof *pinning);
+
+    if (!pinning)
+        return XB_OUT_OF_MEMORY(error);
+    *pinning = (struct xb_pinning){backend, request->gpu, request->data, request->bytes,
+                                   .range = {.device = backend->gpus.gpus[request->gpu].physical}};
+
+    const xb_status status = choose_steps(pinning, request, &steps, error);
+
+    if (status != XB_OK) {
+        close_pinning(pinning);
+        return status;
+    }
+    *ladder = with_context(*steps, pinning);
+    ladder->probe = steps == &xb_dmabuf_export_ladder ? NULL : probe;
+    ladder->view = view;
+    ladder->close = close_pinning;
+    return XB_OK;
+}
+
+xb_status xb_gpu_lend_to_nic(struct xb_backend *backend, int gpu, void *data, size_t bytes,
+                             int *descriptor, xb_error *error)
+{
+    const int device = backend->gpus.gpus[gpu].physical;
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t lead = (uintptr_t)data % page;
+    xb_error ignored;
+
+    *descriptor = -1;
+    if (backend->gpus.simulated)
+        return UNAVAILABLE("a NIC cannot reach the memory of a simulated GPU");
+    XB_TRY(xb_device_use(backend, gpu, error));
+    if (xb_driver_offers(backend->driver, device, XB_OFFER_RDMA))
+        XB_TRY(xb_driver_ready_for_rdma(backend->driver, data, error));
+    if (xb_driver_offers(backend->driver, device, XB_OFFER_DMABUF) &&
+        xb_driver_export(backend->driver, (char *)data - lead, round_up(lead + bytes, page),
+                         descriptor, &ignored) != XB_OK)
+        *descriptor = -1;
+    return XB_OK;
+}

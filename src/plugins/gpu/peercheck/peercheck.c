@@ -1,0 +1,131 @@
+/*
+ * Running a trial under a deadline. A blocking runtime call cannot be given one, so each trial has
+ * a thread, which is left behind if it overruns.
+ */
+#include "plugins/gpu/peercheck/peercheck.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/thread.h"
+#include "plugins/gpu/peercheck/peer_trial.h"
+
+enum { POLL_NS = 50000 };
+
+/* All that the thread touches. Whichever side lets go of it second frees it. */
+struct errand {
+    xb_trial_work *work;
+    struct xb_trial trial;
+    xb_status status;
+    xb_error error;
+    atomic_bool let_go;
+};
+
+static void *run_errand(void *context)
+{
+    struct errand *errand = context;
+
+    errand->status = errand->work(&errand->trial, &errand->error);
+    if (atomic_exchange(&errand->let_go, true))
+        free(errand);
+    return NULL;
+}
+
+/* False if the errand overran, and now belongs to its thread. */
+static bool await_errand(struct errand *errand, struct xb_deadline *deadline)
+{
+    while (!atomic_load(&errand->let_go) && !xb_deadline_passed(deadline))
+        nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
+    return atomic_exchange(&errand->let_go, true);
+}
+
+static xb_status supervise(struct xb_backend *backend, xb_trial_work *work, struct xb_trial *trial,
+                           xb_error *error)
+{
+    XB_TRY(xb_devices_check_not_stuck(backend, error));
+
+    struct errand *errand = malloc(sizeof *errand);
+    pthread_t thread;
+
+    if (!errand)
+        return XB_OUT_OF_MEMORY(error);
+    *errand = (struct errand){.work = work, .trial = *trial};
+
+    const int failure = xb_thread_start(&thread, run_errand, errand);
+
+    if (failure) {
+        free(errand);
+        return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot start a thread: %s", strerror(failure));
+    }
+
+    struct xb_deadline deadline = xb_device_deadline(backend);
+
+    if (!await_errand(errand, &deadline)) {
+        pthread_detach(thread);
+        backend->stuck = true;
+        return xb_deadline_fail(&deadline, error);
+    }
+    pthread_join(thread, NULL);
+
+    const xb_status status = errand->status;
+
+    *trial = errand->trial;
+    if (status != XB_OK)
+        *error = errand->error;
+    free(errand);
+    return status;
+}
+
+static xb_status reset_device(struct xb_trial *trial, xb_error *error)
+{
+    return xb_trial_reset(trial, XB_HERE, error);
+}
+
+xb_status xb_gpu_reset(struct xb_backend *backend, int count, xb_error *error)
+{
+    bool done[XB_MAX_GPUS] = {false};
+
+    xb_devices_forget_peers(backend);
+    xb_devices_stop(backend);
+    for (int g = 0; g < count; g++) {
+        const int physical = backend->gpus.gpus[g].physical;
+        struct xb_trial trial = {.devices = {physical}};
+
+        if (!done[physical] && supervise(backend, reset_device, &trial, error) != XB_OK) {
+            xb_error_prefix(error, "cannot reset GPU %d", g);
+            return error->status;
+        }
+        done[physical] = true;
+    }
+    return XB_OK;
+}
+
+static xb_status run_scenario(struct xb_trial *trial, xb_error *error)
+{
+    const bool moves_data = trial->scenario.action < XB_PEER_QUERY_SELF;
+    const xb_status status =
+        moves_data ? xb_trial_move_data(trial, error) : xb_trial_check_codes(trial, error);
+    xb_error later;
+    const xb_status tidied = xb_trial_tidy(trial, status == XB_OK ? error : &later);
+
+    return status != XB_OK ? status : tidied;
+}
+
+xb_status xb_gpu_check_peers(struct xb_backend *backend, const struct xb_peer_scenario *scenario,
+                             struct xb_peer_finding *finding, xb_error *error)
+{
+    const struct xb_gpu *here = &backend->gpus.gpus[scenario->gpu];
+    const struct xb_gpu *there = &backend->gpus.gpus[scenario->peer];
+    struct xb_trial trial = {
+        .scenario = *scenario,
+        .devices = {here->physical, there->physical},
+        .compute_units = {(uint32_t)here->compute_units, (uint32_t)there->compute_units},
+        .device_count = backend->physical_count,
+    };
+    const xb_status status = supervise(backend, run_scenario, &trial, error);
+
+    *finding = trial.finding;
+    return status;
+}

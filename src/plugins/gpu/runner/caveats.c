@@ -1,0 +1,141 @@
+#include "plugins/gpu/runner/caveats.h"
+
+#include <stdlib.h>
+
+/* A time of fewer clock steps than this is uncertain by more than a few percent. */
+enum { FEWEST_CLOCK_STEPS = 25 };
+
+/* What a test asks of one physical GPU. */
+struct load {
+    int gpu; /* a logical GPU that is on it */
+    bool used;
+    int64_t streams;
+    int64_t blocks;
+};
+
+static void add_job(struct load *loads, const struct xb_backend *backend, const struct xb_job *job,
+                    const struct xb_tuning *tuning)
+{
+    const struct xb_gpu *gpus = backend->gpus.gpus;
+    struct load *own = &loads[gpus[job->executor.index].physical];
+
+    if (job->executor.kind == XB_EXECUTOR_BULK ||
+        (job->executor.kind == XB_EXECUTOR_GPU &&
+         tuning->sub_executor_type == XB_SUB_EXECUTOR_BLOCK))
+        own->blocks += job->sub_executors;
+}
+
+static void measure_loads(const struct xb_lanes *lanes, struct load *loads)
+{
+    const struct xb_backend *backend = lanes->lanes[0].backend;
+    const struct xb_assignment *assignment = lanes->lanes[0].assignment;
+
+    for (size_t l = 0; l < lanes->count; l++) {
+        struct load *load = &loads[backend->gpus.gpus[lanes->lanes[l].gpu].physical];
+
+        load->gpu = load->used ? load->gpu : lanes->lanes[l].gpu;
+        load->used = true;
+        load->streams++;
+    }
+    for (size_t j = 0; j < assignment->job_count; j++)
+        add_job(loads, backend, assignment->jobs[j], assignment->tuning);
+}
+
+static void note_queues(const struct load *load, struct xb_notes *notes)
+{
+    const char *variable = NULL;
+    int64_t queues = xb_vendor_queue_count(&variable);
+    const char *given = getenv(variable);
+    xb_error ignored;
+
+    if (given)
+        (void)xb_parse_integer(given, &queues, &ignored);
+    if (load->streams > queues)
+        xb_note(notes,
+                "GPU %d has more streams than its %lld hardware queues, so some take turns; "
+                "%s sets that number",
+                load->gpu, (long long)queues, variable);
+}
+
+static void note_runtime_copy(const struct xb_backend *backend, const struct xb_job *job,
+                              const struct xb_assignment *assignment)
+{
+    const struct xb_memory from = job->sources[0].memory;
+    const int gpu = job->executor.index;
+
+    if (assignment->tuning->hsa_dma || job->executor.sub_index != XB_NO_SUB_INDEX)
+        return;
+    for (uint32_t d = 0; d < job->destination_count; d++) {
+        const struct xb_memory to = job->destinations[d].memory;
+        const char *caveat =
+            xb_vendor_copy_caveat(xb_region_is_on(backend, &job->sources[0], gpu),
+                                  xb_region_is_on(backend, &job->destinations[d], gpu));
+
+        if (caveat && !xb_memory_traits(from.kind)->on_host && !xb_memory_traits(to.kind)->on_host)
+            xb_note(assignment->notes, "%s", caveat);
+    }
+}
+
+static void note_foreign_copy(const struct xb_backend *backend, struct xb_job *job,
+                              struct xb_notes *notes)
+{
+    for (uint32_t end = 0; end < xb_job_end_count(job); end++)
+        if (xb_region_is_on(backend, xb_job_end(job, end), job->executor.index))
+            return;
+    xb_note(notes,
+            "D%d copies between memories that are not its own, for which the runtime may "
+            "use another GPU's engines, and run such copies in turn",
+            job->executor.index);
+}
+
+static void note_same_card(const struct xb_backend *backend, struct xb_job *job,
+                           struct xb_notes *notes)
+{
+    for (uint32_t end = 0; end < xb_job_end_count(job); end++) {
+        const struct xb_memory memory = xb_job_end(job, end)->memory;
+
+        if (memory.index != job->executor.index &&
+            xb_region_is_on(backend, xb_job_end(job, end), job->executor.index))
+            xb_note(notes, "XB_GPU_MAP puts both ends of a transfer on one physical GPU, so its "
+                           "figure says nothing about any link");
+    }
+}
+
+void xb_note_load(const struct xb_lanes *lanes)
+{
+    const struct xb_backend *backend = lanes->lanes[0].backend;
+    const struct xb_assignment *assignment = lanes->lanes[0].assignment;
+    struct load loads[XB_MAX_GPUS] = {0};
+
+    measure_loads(lanes, loads);
+    for (size_t j = 0; j < assignment->job_count; j++) {
+        struct xb_job *job = assignment->jobs[j];
+        const struct xb_gpu *gpu = &backend->gpus.gpus[job->executor.index];
+        const struct load *load = &loads[gpu->physical];
+
+        note_queues(load, assignment->notes);
+        note_same_card(backend, job, assignment->notes);
+        if (xb_uses_dma(job->executor.kind)) {
+            note_runtime_copy(backend, job, assignment);
+            note_foreign_copy(backend, job, assignment->notes);
+        }
+        if (load->blocks > gpu->compute_units)
+            xb_note(assignment->notes,
+                    "GPU %d has more blocks than its %d compute units, so some share or take turns",
+                    load->gpu, gpu->compute_units);
+    }
+}
+
+void xb_note_coarse_clock(const struct xb_lane *lane, double tick_ns)
+{
+    const double step_ns =
+        (double)xb_device_of(lane->backend, lane->gpu)->clock_step_ticks * tick_ns;
+
+    for (size_t j = 0; j < lane->job_count; j++)
+        if (xb_runs_blocks(lane->jobs[j]->executor.kind) && lane->jobs[j]->op != XB_OP_LAUNCH &&
+            xb_span_ns(lane->jobs[j]->seen.busy) < FEWEST_CLOCK_STEPS * step_ns)
+            xb_note(lane->assignment->notes,
+                    "GPU %d's clock steps by %.0f ns, which is coarse for so brief a kernel: use "
+                    "sub-iterations",
+                    lane->gpu, step_ns);
+}

@@ -1,0 +1,234 @@
+#include "plugins/gpu/runner/kernel_choice.h"
+
+#include "base/random.h"
+#include "base/text.h"
+#include "plugins/gpu/runner/bulk_choice.h"
+
+/*
+ * The defaults follow from two facts, measured on an H100. While blocks are few, or memory is
+ * across a link, a block's rate depends on the bytes it has in flight: so the largest block, the
+ * widest access and a deep unroll. Once the blocks can saturate the device's own memory, what
+ * counts is that they advance through it together: so they claim tiles, and the more blocks, the
+ * smaller the tiles.
+ */
+enum { DEFAULT_THREADS = 1024, DEFAULT_WORD_SIZE = 4, DEEP_UNROLL = 8 };
+
+enum { MANY_WAVES = 64, LARGEST_ROUND_BYTES = 1024 * 32 * 16 };
+
+static uint32_t given_or(int64_t given, uint32_t otherwise)
+{
+    return given == XB_AUTO ? otherwise : (uint32_t)given;
+}
+
+static enum xb_schedule choose_schedule(const struct xb_lane *lane, struct xb_job *job)
+{
+    const struct xb_tuning *tuning = lane->assignment->tuning;
+    const uint32_t units = (uint32_t)lane->backend->gpus.gpus[lane->gpu].compute_units;
+
+    if (!tuning->single_team)
+        return XB_SCHEDULE_CONTIGUOUS;
+    if (tuning->wave_order != XB_AUTO || tuning->sub_executor_type == XB_SUB_EXECUTOR_WARP)
+        return XB_SCHEDULE_STRIDED;
+    /* Tickets have 32 bits, and a round may be as small as one word a thread. */
+    if (job->bytes / XB_WORD_BYTES / given_or(tuning->block_size, DEFAULT_THREADS) >=
+        INT32_MAX / job->passes)
+        return XB_SCHEDULE_STRIDED;
+    /* With too few rounds to go round, blocks would run different passes at the same time. */
+    if (job->passes > 1 && job->bytes / job->sub_executors < LARGEST_ROUND_BYTES)
+        return XB_SCHEDULE_STRIDED;
+    /* Blocks beyond one a unit start as others end, which balances the load in the same way. */
+    return xb_job_is_local(lane->backend, job) && job->sub_executors > units / 3 &&
+                   job->sub_executors <= units
+               ? XB_SCHEDULE_CLAIMED
+               : XB_SCHEDULE_STRIDED;
+}
+
+static uint32_t best_unroll(const struct xb_lane *lane, struct xb_job *planned,
+                            const struct xb_kernel_job *job)
+{
+    const uint32_t units = (uint32_t)lane->backend->gpus.gpus[lane->gpu].compute_units;
+    const bool reads_and_writes = job->source_count > 0 && job->destination_count > 0;
+
+    if (job->schedule == XB_SCHEDULE_CLAIMED && job->members > units * 3 / 4)
+        return reads_and_writes ? 2 : 4;
+    if (xb_job_is_local(lane->backend, planned) && job->members > units / 6)
+        return 4;
+    /* The general loop holds two batches, and more would not fit the registers. */
+    return job->shape == XB_SHAPE_SUM ? DEEP_UNROLL / 2 : DEEP_UNROLL;
+}
+
+static enum xb_shape choose_loop(const struct xb_tuning *tuning, const struct xb_job *job)
+{
+    const enum xb_shape shape = xb_shape_of(job->source_count, job->destination_count);
+    const bool general = tuning->gpu_kernel == XB_KERNEL_GENERAL && shape != XB_SHAPE_READ;
+
+    return general || shape == XB_SHAPE_BROADCAST ? XB_SHAPE_SUM : shape;
+}
+
+void xb_point_kernel_job(struct xb_kernel_job *made, const struct xb_job *job)
+{
+    for (uint32_t s = 0; s < job->source_count; s++)
+        made->sources[s] = job->sources[s].data;
+    for (uint32_t d = 0; d < job->destination_count; d++)
+        made->destinations[d] = job->destinations[d].data;
+}
+
+static struct xb_kernel_job kernel_job(const struct xb_lane *lane, struct xb_job *job)
+{
+    const struct xb_tuning *tuning = lane->assignment->tuning;
+    struct xb_kernel_job made = {
+        .bytes = job->bytes,
+        .split_unit = (uint64_t)tuning->block_bytes,
+        .slot_stride = job->slot_stride,
+        .slots_bytes = xb_job_slots(job) * job->slot_stride,
+        .source_count = job->source_count,
+        .destination_count = job->destination_count,
+        .members = job->sub_executors,
+        .passes = job->passes,
+        .fill_word = job->fill_word,
+        .shape = (uint8_t)choose_loop(tuning, job),
+        .schedule = (uint8_t)choose_schedule(lane, job),
+        .wave_order = (uint8_t)given_or(tuning->wave_order, XB_WAVE_UWC),
+        .temporal = (uint8_t)given_or(tuning->temporal, 0),
+    };
+
+    if (job->options.stream.pace_gb_per_s > 0) {
+        const double tick_ns = xb_vendor_tick_ns(&lane->backend->gpus.gpus[lane->gpu], tuning);
+
+        made.pace_ticks = (float)(1 / (job->options.stream.pace_gb_per_s * tick_ns));
+        made.schedule = XB_SCHEDULE_STRIDED;
+        made.wave_order = XB_WAVE_UWC;
+    }
+    xb_point_kernel_job(&made, job);
+    return made;
+}
+
+void xb_choose_kernel(const struct xb_lane *lane, struct xb_stream_launch *launch,
+                      struct xb_kernel_job *jobs)
+{
+    const struct xb_tuning *tuning = lane->assignment->tuning;
+    const struct xb_gpu *gpu = &lane->backend->gpus.gpus[lane->gpu];
+    const bool by_warp = tuning->sub_executor_type == XB_SUB_EXECUTOR_WARP;
+    uint32_t deepest = 1;
+    uint32_t ceiling = DEEP_UNROLL;
+    uint32_t slots = 0;
+    bool plain = true;
+
+    for (size_t j = 0; j < lane->job_count; j++) {
+        jobs[j] = kernel_job(lane, lane->jobs[j]);
+        slots += jobs[j].members;
+        plain &= jobs[j].shape == jobs[0].shape && jobs[j].wave_order == XB_WAVE_UWC &&
+                 jobs[j].temporal == 0;
+        deepest = XB_GREATER(deepest, best_unroll(lane, lane->jobs[j], &jobs[j]));
+        ceiling = jobs[j].shape == XB_SHAPE_SUM ? DEEP_UNROLL / 2 : ceiling;
+    }
+
+    /* Brief blocks spend much of their time starting and fencing, which a second one on the unit
+     * hides. */
+    const bool are_brief = !by_warp && slots > MANY_WAVES * (uint32_t)gpu->compute_units;
+    const uint32_t threads =
+        given_or(tuning->block_size, are_brief ? DEFAULT_THREADS / 2 : DEFAULT_THREADS);
+    const uint32_t slots_a_block = by_warp ? threads / (uint32_t)gpu->warp_threads : 1;
+    const uint32_t copies = tuning->xcc_filter ? (uint32_t)XB_GREATER(gpu->xcc_count, 1) : 1;
+
+    *launch = (struct xb_stream_launch){
+        .arguments = {.slot_count = slots, .copies = copies, .by_warp = by_warp},
+        .blocks = (slots + slots_a_block - 1) / slots_a_block * copies,
+        .threads = threads,
+        .shared_bytes =
+            given_or(tuning->shared_mem_bytes, (uint32_t)xb_vendor_reserved_shared_bytes(gpu)),
+        .word_size = given_or(tuning->word_size, DEFAULT_WORD_SIZE),
+        .unroll = given_or(tuning->unroll, XB_LESSER(deepest, ceiling)),
+        .plain = plain,
+        .shape = jobs[0].shape,
+        .paced = jobs[0].pace_ticks > 0,
+    };
+    if (launch->paced) {
+        launch->word_size = DEFAULT_WORD_SIZE;
+        launch->unroll = XB_PACED_UNROLL;
+    } else if (xb_goes_in_bulk(lane)) {
+        xb_choose_bulk_kernel(lane, launch, jobs);
+    }
+}
+
+void xb_describe_kernel(const struct xb_stream_launch *launch, const struct xb_kernel_job *job,
+                        char *text, size_t size)
+{
+    static const char *const schedules[] = {
+        [XB_SCHEDULE_STRIDED] = "strided ",
+        [XB_SCHEDULE_CONTIGUOUS] = "contiguous ",
+        [XB_SCHEDULE_CLAIMED] = "claimed tiles",
+    };
+    static const char *const orders[] = {"uwc", "ucw", "wuc", "wcu", "cuw", "cwu"};
+    static const char *const temporals[] = {"", ", streaming loads", ", streaming stores",
+                                            ", streaming loads and stores"};
+    char shared[64] = "";
+
+    if (launch->in_bulk) {
+        xb_format(text, size, "bulk copy, %u threads, %u x %s stages, %s", launch->threads,
+                  job->stages, xb_size_words(job->stage_bytes).text,
+                  job->schedule == XB_SCHEDULE_CLAIMED ? schedules[job->schedule] : "strided");
+        return;
+    }
+    if (launch->shared_bytes > 0)
+        xb_format(shared, sizeof shared, ", %u B shared", launch->shared_bytes);
+    xb_format(
+        text, size, "%s%s, %u threads x %u x %u B, %s%s%s%s%s%s", launch->paced ? "paced " : "",
+        xb_shape_name((enum xb_shape)job->shape), launch->threads, launch->unroll,
+        launch->word_size * XB_WORD_BYTES, schedules[job->schedule],
+        job->schedule == XB_SCHEDULE_CLAIMED ? "" : orders[job->wave_order],
+        launch->arguments.by_warp ? ", a warp a sub-executor" : "",
+        launch->arguments.copies > 1 ? ", filtered by XCC" : "", temporals[job->temporal], shared);
+}
+
+static void shuffle(struct xb_kernel_slot *slots, uint32_t count, uint64_t seed)
+{
+    for (uint32_t left = count; left > 1; left--) {
+        const uint64_t other = xb_random_below(&seed, left);
+        const struct xb_kernel_slot moved = slots[left - 1];
+
+        slots[left - 1] = slots[other];
+        slots[other] = moved;
+    }
+}
+
+/* The executor's sub-index, else the table's entry for its first destination GPU, else any. */
+static uint32_t choose_xcc(const struct xb_lane *lane, const struct xb_job *job, uint64_t *seed)
+{
+    const struct xb_gpu_set *gpus = &lane->backend->gpus;
+    const struct xb_integer_list *table = &lane->assignment->tuning->xcc_table;
+    const struct xb_memory first = job->destinations[0].memory;
+
+    if (job->executor.sub_index != XB_NO_SUB_INDEX)
+        return (uint32_t)job->executor.sub_index;
+    if (table->count > 0 && job->destination_count > 0 && !xb_memory_traits(first.kind)->on_host)
+        return (uint32_t)table->items[lane->gpu * gpus->count + first.index];
+    return (uint32_t)xb_random_below(seed, (uint64_t)gpus->gpus[lane->gpu].xcc_count);
+}
+
+static void choose_xccs(const struct xb_lane *lane, struct xb_kernel_slot *slots, uint32_t count)
+{
+    uint64_t seed = (uint64_t)lane->assignment->tuning->seed;
+
+    for (uint32_t s = 0; s < count; s++)
+        slots[s].xcc = choose_xcc(lane, lane->jobs[slots[s].job], &seed);
+}
+
+void xb_deal_slots(const struct xb_lane *lane, struct xb_kernel_slot *slots, uint32_t slot_count)
+{
+    const struct xb_tuning *tuning = lane->assignment->tuning;
+    const bool is_bulk = lane->jobs[0]->executor.kind == XB_EXECUTOR_BULK;
+    const int64_t order = is_bulk ? tuning->bulk_block_order : tuning->block_order;
+    /* In each round, every job that has members left gets this many slots. */
+    const uint32_t run = order == XB_ORDER_INTERLEAVED ? 1 : slot_count;
+    uint32_t dealt = 0;
+
+    for (uint32_t first = 0; dealt < slot_count; first += run)
+        for (uint32_t j = 0; j < lane->job_count; j++)
+            for (uint32_t r = first; r < XB_LESSER(first + run, lane->jobs[j]->sub_executors); r++)
+                slots[dealt++] = (struct xb_kernel_slot){.job = j, .rank = r};
+    if (order == XB_ORDER_RANDOM)
+        shuffle(slots, slot_count, (uint64_t)tuning->seed);
+    if (tuning->xcc_filter && lane->backend->gpus.gpus[lane->gpu].xcc_count > 1)
+        choose_xccs(lane, slots, slot_count);
+}

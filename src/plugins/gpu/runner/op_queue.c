@@ -1,0 +1,247 @@
+/*
+ * The launch of one job whose op is not `stream`; or of all a GPU's ping-pong halves, which in
+ * launches of their own might have to take turns.
+ */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "plugins/gpu/kernels/op_kernels.h"
+#include "plugins/gpu/memory/memory.h"
+#include "plugins/gpu/runner/queue.h"
+#include "plugins/gpu/runner/stamps.h"
+
+static xb_op_launcher *const launchers[XB_OPS] = {
+    [XB_OP_ACCESS] = xb_launch_access, [XB_OP_CHASE] = xb_launch_chase,
+    [XB_OP_GET] = xb_launch_get,       [XB_OP_PINGPONG] = xb_launch_pingpong,
+    [XB_OP_CLOCKS] = xb_launch_clocks,
+};
+
+struct op_work {
+    struct xb_op_launch launch;
+    struct xb_anchor anchor;
+    int clock_mhz; /* before the iteration */
+};
+
+static const struct xb_gpu *gpu_of(const struct xb_lane *lane)
+{
+    return &lane->backend->gpus.gpus[lane->gpu];
+}
+
+static struct xb_job *job_of_block(const struct xb_lane *lane, uint32_t block)
+{
+    return lane->jobs[lane->jobs[0]->op == XB_OP_PINGPONG ? block : 0];
+}
+
+static void copy_job(struct xb_op_arguments *arguments, const struct xb_job *job)
+{
+    arguments->op = job->op;
+    arguments->passes = job->passes;
+    arguments->source = job->source_count > 0 ? job->sources[0].data : NULL;
+    arguments->destination = job->destination_count > 0 ? job->destinations[0].data : NULL;
+    arguments->bytes = job->bytes;
+    arguments->operation_bytes = job->work.operation_bytes;
+    arguments->options = job->options;
+    memcpy(arguments->parameters, job->work.parameters, sizeof arguments->parameters);
+}
+
+static uint64_t patience_ticks(const struct xb_lane *lane, const struct xb_job *job)
+{
+    const double tick_ns = xb_vendor_tick_ns(gpu_of(lane), lane->assignment->tuning);
+
+    return (uint64_t)((double)job->work.patience_ns / tick_ns);
+}
+
+static struct xb_half half_of(const struct xb_lane *lane, const struct xb_job *job)
+{
+    return (struct xb_half){
+        .watched = job->sources[0].data,
+        .stored = job->destinations[0].data,
+        .laps = (uint64_t)job->options.pingpong.laps * job->passes,
+        .patience_ticks = patience_ticks(lane, job),
+        .first = (uint32_t)job->work.parameters[XB_PINGPONG_FIRST],
+        .serves = job->work.parameters[XB_PINGPONG_SERVES],
+    };
+}
+
+static xb_status reset(struct xb_lane *lane, xb_error *error)
+{
+    struct op_work *work = lane->work;
+    struct xb_op_arguments *arguments = &work->launch.arguments;
+
+    (void)error;
+    copy_job(arguments, lane->jobs[0]);
+    arguments->patience_ticks = patience_ticks(lane, lane->jobs[0]);
+    memset(arguments->records, 0, work->launch.blocks * sizeof *arguments->records);
+    for (size_t j = 0; arguments->halves && j < lane->job_count; j++)
+        arguments->halves[j] = half_of(lane, lane->jobs[j]);
+    work->clock_mhz = xb_vendor_state(lane->backend->vendor, gpu_of(lane), false).clock_mhz;
+    return XB_OK;
+}
+
+/* Where each launch waits for its kernel, a half on another GPU would never be started. */
+static xb_status check_partners(const struct xb_lane *lane, xb_error *error)
+{
+    for (size_t j = 0; j < lane->job_count && lane->backend->launches_block; j++) {
+        const struct xb_executor partner = lane->jobs[j]->options.pingpong.partner;
+
+        if (partner.kind == XB_EXECUTOR_GPU &&
+            lane->backend->gpus.links[lane->gpu][partner.index].kind != XB_LINK_SELF)
+            return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                           "a ping-pong's halves must run at once, but a tool or variable "
+                           "serialises launches");
+    }
+    return XB_OK;
+}
+
+static xb_status enqueue(const struct xb_lane *lane, xb_error *error)
+{
+    const struct xb_op_launch *launch = &((const struct op_work *)lane->work)->launch;
+
+    if (launch->arguments.halves)
+        XB_TRY(check_partners(lane, error));
+    return xb_rt_status(launchers[launch->arguments.op](launch, false, lane->stream),
+                        "launching the kernel", error);
+}
+
+static xb_status collect(struct xb_lane *lane, struct xb_anchor anchor, xb_error *error)
+{
+    struct op_work *work = lane->work;
+    const uint32_t throttles =
+        xb_vendor_state(lane->backend->vendor, gpu_of(lane), false).throttles;
+
+    work->anchor = anchor;
+    for (uint32_t b = 0; b < work->launch.blocks; b++) {
+        const struct xb_op_record *record = &work->launch.arguments.records[b];
+        struct xb_job *job = job_of_block(lane, b);
+        struct xb_observation *seen = &job->seen;
+
+        if (record->end_tick == 0)
+            return XB_FAIL(error, XB_ERROR_DEVICE, "block %u of a launch on GPU %d did not run", b,
+                           lane->gpu);
+        if (record->sums.gave_up > 0)
+            return XB_FAIL(
+                error, XB_ERROR_TIMEOUT, "transfer %zu: its %s stalled: %s had no answer for %g s",
+                job->transfer, job->op == XB_OP_CLOCKS ? "barrier" : "ping-pong",
+                xb_executor_name(job->executor).text, (double)job->work.patience_ns / XB_NS_PER_S);
+        seen->busy =
+            xb_span_hull(seen->busy, xb_anchor_span(anchor, record->start_tick, record->end_tick));
+        seen->checksum += record->sums.proof;
+        seen->counts.operations += record->sums.operations;
+        seen->counts.cycles = XB_GREATER(seen->counts.cycles, record->cycles);
+        seen->counts.clock_mhz = work->clock_mhz;
+        seen->counts.throttles = throttles;
+    }
+    if (work->launch.arguments.stamps)
+        return xb_collect_stamps(lane, &work->launch, anchor.tick_ns, error);
+    return XB_OK;
+}
+
+static void describe(const struct xb_lane *lane, const struct xb_job *job, char *text, size_t size)
+{
+    (void)lane;
+    xb_format(text, size, "%s", job->work.description);
+}
+
+static struct xb_share share(const struct xb_lane *lane, const struct xb_job *job,
+                             uint32_t sub_executor)
+{
+    const struct op_work *work = lane->work;
+    uint32_t block = sub_executor;
+
+    while (job_of_block(lane, block) != job)
+        block++;
+
+    const struct xb_op_record *record = &work->launch.arguments.records[block];
+
+    return (struct xb_share){
+        .interleaved = true,
+        .unit = (int)record->unit,
+        .slot = (int)block,
+        .busy = xb_anchor_span(work->anchor, record->start_tick, record->end_tick),
+    };
+}
+
+static void destroy(struct xb_lane *lane)
+{
+    struct op_work *work = lane->work;
+
+    xb_gpu_free(lane->backend, XB_MEMORY_DEVICE, lane->gpu, work->launch.arguments.sums);
+    xb_gpu_free(lane->backend, XB_MEMORY_DEVICE, lane->gpu, work->launch.arguments.stamps);
+    xb_gpu_free(lane->backend, XB_MEMORY_PINNED_COHERENT, lane->gpu,
+                work->launch.arguments.records);
+    xb_gpu_free(lane->backend, XB_MEMORY_PINNED_COHERENT, lane->gpu, work->launch.arguments.halves);
+    free(work);
+}
+
+static const struct xb_lane_ops op_ops = {
+    .reset = reset,
+    .enqueue = enqueue,
+    .collect = collect,
+    .describe = describe,
+    .share = share,
+    .destroy = destroy,
+};
+
+static xb_status allocate_tables(const struct xb_lane *lane, struct xb_op_launch *launch,
+                                 xb_error *error)
+{
+    const size_t sum_bytes = launch->blocks * sizeof *launch->arguments.sums;
+    const size_t record_bytes = launch->blocks * sizeof *launch->arguments.records;
+    void *data = NULL;
+
+    XB_TRY(xb_gpu_allocate(lane->backend, XB_MEMORY_DEVICE, lane->gpu, sum_bytes, &data, error));
+    launch->arguments.sums = data;
+    XB_TRY(xb_gpu_allocate(lane->backend, XB_MEMORY_PINNED_COHERENT, lane->gpu, record_bytes, &data,
+                           error));
+    launch->arguments.records = data;
+    if (launch->arguments.op == XB_OP_PINGPONG) {
+        XB_TRY(xb_gpu_allocate(lane->backend, XB_MEMORY_PINNED_COHERENT, lane->gpu,
+                               launch->blocks * sizeof *launch->arguments.halves, &data, error));
+        launch->arguments.halves = data;
+    }
+    if (launch->arguments.op == XB_OP_CLOCKS) {
+        XB_TRY(xb_gpu_allocate(lane->backend, XB_MEMORY_DEVICE, lane->gpu,
+                               xb_stamp_bytes(launch->blocks, &launch->arguments), &data, error));
+        launch->arguments.stamps = data;
+    }
+
+    void *zeros = calloc(1, sum_bytes);
+
+    if (!zeros)
+        return XB_OUT_OF_MEMORY(error);
+
+    const xb_status status =
+        xb_device_copy(lane->backend, lane->gpu, launch->arguments.sums, zeros, sum_bytes, error);
+
+    free(zeros);
+    return status;
+}
+
+xb_status xb_op_lane_open(struct xb_lane *lane, xb_error *error)
+{
+    const struct xb_job *job = lane->jobs[0];
+    const struct xb_gpu *gpu = gpu_of(lane);
+
+    if (lane->job_count > (size_t)gpu->compute_units)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "%zu ping-pong halves must run at once, but GPU %d has %d compute units",
+                       lane->job_count, lane->gpu, gpu->compute_units);
+
+    struct op_work *work = calloc(1, sizeof *work);
+
+    if (!work)
+        return XB_OUT_OF_MEMORY(error);
+    lane->ops = &op_ops;
+    lane->work = work;
+    lane->queue_entries = 1;
+    work->launch.blocks =
+        job->op == XB_OP_PINGPONG ? (uint32_t)lane->job_count : job->sub_executors;
+    if (job->op == XB_OP_CLOCKS)
+        work->launch.blocks = (uint32_t)job->work.parameters[XB_CLOCKS_BLOCKS];
+    work->launch.threads = job->work.block_threads;
+    copy_job(&work->launch.arguments, job);
+    XB_TRY(allocate_tables(lane, &work->launch, error));
+    XB_TRY(
+        xb_rt_status(launchers[job->op](&work->launch, true, NULL), "loading the kernel", error));
+    return xb_vendor_kernel_stream(gpu, lane->assignment->tuning, &lane->stream, error);
+}

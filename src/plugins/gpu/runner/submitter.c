@@ -1,0 +1,105 @@
+#include "plugins/gpu/runner/submitter.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/thread.h"
+#include "base/wait.h"
+
+/* Long enough to cover the arming of a test's other lanes. */
+enum { ARMED_SPIN_NS = 2000000 };
+
+struct xb_submitter {
+    const struct xb_lane *lane;
+    int physical;
+
+    pthread_t thread;
+    struct xb_beacon call; /* advances whenever there is news for the thread */
+    unsigned calls;
+    atomic_uint released;
+    atomic_uint submitted;
+    atomic_bool stopping;
+    xb_status status;
+    xb_error failure;
+};
+
+static xb_status submit(const struct xb_submitter *submitter, xb_error *error)
+{
+    XB_TRY(RT_CALL(SetDevice, submitter->physical));
+    return xb_lane_submit(submitter->lane, error);
+}
+
+static void *serve(void *argument)
+{
+    struct xb_submitter *submitter = argument;
+    unsigned seen = 0;
+    int64_t spin_ns = 0;
+
+    /* A thread's first call into the runtime is slow, and must not fall in a timed region. */
+    (void)RT(SetDevice)(submitter->physical);
+    while (!atomic_load(&submitter->stopping)) {
+        seen = xb_beacon_await(&submitter->call, seen, spin_ns);
+        spin_ns = ARMED_SPIN_NS;
+
+        const unsigned released = atomic_load(&submitter->released);
+
+        if (released != atomic_load(&submitter->submitted)) {
+            submitter->status = submit(submitter, &submitter->failure);
+            atomic_store(&submitter->submitted, released);
+            spin_ns = 0;
+        }
+    }
+    return NULL;
+}
+
+xb_status xb_submitter_start(struct xb_lane *lane, xb_error *error)
+{
+    struct xb_submitter *submitter = calloc(1, sizeof *submitter);
+
+    if (!submitter)
+        return XB_OUT_OF_MEMORY(error);
+    submitter->lane = lane;
+    submitter->physical = lane->backend->gpus.gpus[lane->gpu].physical;
+
+    const int code = xb_thread_start(&submitter->thread, serve, submitter);
+
+    if (code != 0) {
+        free(submitter);
+        return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot start a thread: %s", strerror(code));
+    }
+    lane->submitter = submitter;
+    return XB_OK;
+}
+
+void xb_submitter_arm(struct xb_submitter *submitter)
+{
+    xb_beacon_set(&submitter->call, ++submitter->calls);
+}
+
+void xb_submitter_release(struct xb_submitter *submitter)
+{
+    atomic_fetch_add(&submitter->released, 1);
+    xb_submitter_arm(submitter);
+}
+
+xb_status xb_submitter_poll(struct xb_submitter *submitter, bool *submitted, xb_error *error)
+{
+    *submitted = atomic_load(&submitter->submitted) == atomic_load(&submitter->released);
+    if (!*submitted || submitter->status == XB_OK)
+        return XB_OK;
+    *error = submitter->failure;
+    return submitter->status;
+}
+
+bool xb_submitter_stop(struct xb_submitter *submitter)
+{
+    atomic_store(&submitter->stopping, true);
+    xb_submitter_arm(submitter);
+    if (atomic_load(&submitter->submitted) != atomic_load(&submitter->released)) {
+        pthread_detach(submitter->thread);
+        return false;
+    }
+    pthread_join(submitter->thread, NULL);
+    free(submitter);
+    return true;
+}

@@ -1,0 +1,34 @@
+/*
+ * The GPU runtime that this plug-in is compiled for. The runtimes name most things alike, so
+ * RT(StreamQuery) is cudaStreamQuery or its counterpart. vendor.h has what really differs.
+ */
+#ifndef XB_PLUGINS_GPU_RUNTIME_H
+#define XB_PLUGINS_GPU_RUNTIME_H
+
+#if defined(XB_CUDA)
+#include "plugins/gpu/cuda/runtime.h"
+#elif defined(XB_HIP)
+#include "plugins/gpu/hip/runtime.h"
+#elif defined(XB_SIM)
+#include "plugins/gpu/sim/runtime.h"
+#else
+#error "a runtime must be chosen"
+#endif
+
+#include "base/error.h"
+
+typedef RT(Error_t) rt_error;
+typedef RT(Stream_t) rt_stream;
+typedef RT(Event_t) rt_event;
+
+#ifndef __cplusplus
+
+/* XB_OK for success. Otherwise describes the failure of `call`, and clears the runtime's record. */
+xb_status xb_rt_status(rt_error code, const char *call, xb_error *error);
+
+/* Calls the runtime and yields an xb_status. `error` must be in scope. */
+#define RT_CALL(name, ...) xb_rt_status(RT(name)(__VA_ARGS__), RT_NAME #name, error)
+
+#endif
+
+#endif

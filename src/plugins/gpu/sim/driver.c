@@ -1,0 +1,99 @@
+/* Simulated virtual memory, fabric handles and DMA-BUFs. Only the mesh machine's DMA-BUFs can be
+ * mapped. */
+#include "plugins/gpu/driver.h"
+
+#include "plugins/gpu/sim/state.h"
+
+enum { GRANULARITY = 2 << 20 };
+
+struct xb_driver *xb_driver_open(void)
+{
+    return NULL;
+}
+
+void xb_driver_close(struct xb_driver *driver)
+{
+    (void)driver;
+}
+
+bool xb_driver_offers(const struct xb_driver *driver, int device, enum xb_offer offer)
+{
+    (void)driver, (void)device;
+    if (offer == XB_OFFER_FABRIC)
+        return !sim.model.lacks_fabric;
+    return offer != XB_OFFER_DMABUF_MMAP || sim.model.hardware->gpu.host_accessible;
+}
+
+xb_status xb_driver_granularity(const struct xb_driver *driver, const struct xb_virtual *range,
+                                size_t *bytes, xb_error *error)
+{
+    (void)driver, (void)range, (void)error;
+    *bytes = GRANULARITY;
+    return XB_OK;
+}
+
+/* As a driver's, it starts on a multiple of the granularity. */
+static simError_t reserve(struct xb_virtual *range)
+{
+    void *data = NULL;
+    const simError_t code = sim_allocate(SIM_DEVICE, range->bytes + GRANULARITY, &data);
+
+    if (code == simSuccess)
+        range->address = (char *)data + (0 - (uintptr_t)data) % GRANULARITY;
+    return code;
+}
+
+/* The reservation is the whole allocation, and the handle counts the steps, to keep their order. */
+static simError_t take(struct xb_virtual *range, enum xb_virtual_step step)
+{
+    if (step == XB_VIRTUAL_FREE) {
+        const struct sim_allocation *allocation = sim_find(range->address);
+
+        return allocation ? sim_free(allocation->data, false) : simErrorInvalidValue;
+    }
+    if (range->bytes % GRANULARITY != 0 ||
+        (step != XB_VIRTUAL_RESERVE && range->handle.number != step))
+        return simErrorInvalidValue;
+    range->handle.number = step + 1;
+    return step == XB_VIRTUAL_RESERVE ? reserve(range) : simSuccess;
+}
+
+xb_status xb_driver_take(const struct xb_driver *driver, struct xb_virtual *range,
+                         enum xb_virtual_step step, xb_error *error)
+{
+    (void)driver;
+    return xb_rt_status(SIM_CALL(take(range, step)), "a virtual-memory call", error);
+}
+
+xb_status xb_driver_ready_for_rdma(const struct xb_driver *driver, void *data, xb_error *error)
+{
+    rt_pointer_attributes attributes;
+
+    (void)driver;
+    return RT_CALL(PointerGetAttributes, &attributes, data);
+}
+
+xb_status xb_driver_export(const struct xb_driver *driver, void *data, size_t bytes,
+                           int *descriptor, xb_error *error)
+{
+    (void)driver;
+    return xb_rt_status(SIM_CALL(sim_move_to_file(data, bytes, descriptor)), "exporting a DMA-BUF",
+                        error);
+}
+
+xb_status xb_driver_export_fabric(const struct xb_driver *driver, const struct xb_virtual *range,
+                                  void *handle, xb_error *error)
+{
+    (void)driver;
+    return xb_rt_status(SIM_CALL(range->for_fabric ? sim_lend(range->address, range->bytes, handle)
+                                                   : simErrorInvalidValue),
+                        "exporting a fabric handle", error);
+}
+
+xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virtual *range,
+                                  const void *handle, xb_error *error)
+{
+    XB_TRY(xb_rt_status(SIM_CALL(sim_borrow(range->address, range->bytes, handle)),
+                        "importing a fabric handle", error));
+    return xb_driver_take(driver, range, XB_VIRTUAL_CREATE, error);
+}

@@ -1,0 +1,216 @@
+/* Simulated memory. Where CPUs cannot address a device's, touching it faults, as on real hardware.
+ */
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "plugins/gpu/sim/state.h"
+
+/* Freed allocations whose addresses are still reserved. */
+enum { QUARANTINE = 256 };
+
+static bool is_hidden(const struct sim_allocation *allocation)
+{
+    return allocation->kind == SIM_DEVICE && !sim.model.hardware->gpu.host_accessible;
+}
+
+/* Small allocations stay, so that the GPU starts and only its buffers go astray. */
+static int home_for(enum sim_memory kind, size_t bytes)
+{
+    const bool strays = kind == SIM_DEVICE && bytes >= 1 << 20 &&
+                        (sim.model.faults[sim.model.cards[sim_current]] & SIM_STRAY);
+
+    return strays ? (sim_current + 1) % sim.model.device_count : sim_current;
+}
+
+static simError_t remember(enum sim_memory kind, void *data, size_t bytes)
+{
+    struct sim_allocation *allocation = malloc(sizeof *allocation);
+
+    if (!allocation)
+        return simErrorMemoryAllocation;
+    *allocation = (struct sim_allocation){.next = sim.allocations,
+                                          .data = data,
+                                          .bytes = bytes,
+                                          .kind = kind,
+                                          .device = home_for(kind, bytes)};
+    sim.allocations = allocation;
+    if (is_hidden(allocation))
+        mprotect(data, bytes, PROT_NONE);
+    return simSuccess;
+}
+
+static void forget(struct sim_allocation **link)
+{
+    struct sim_allocation *allocation = *link;
+
+    *link = allocation->next;
+    sim_unshare(allocation);
+    if (allocation->kind != SIM_REGISTERED)
+        munmap(allocation->data, allocation->bytes);
+    free(allocation);
+}
+
+static bool fault_refuses(enum sim_memory kind)
+{
+    struct sim_device *device = &sim.devices[sim_current];
+    const bool is_first = !device->has_allocated;
+
+    if (kind != SIM_PINNED)
+        device->has_allocated = true;
+    if (sim.model.allocations_left == 0)
+        return true;
+    if (sim.model.allocations_left > 0)
+        sim.model.allocations_left--;
+    return sim.model.refuses_buffers && kind != SIM_PINNED && !is_first;
+}
+
+simError_t sim_allocate(enum sim_memory kind, size_t bytes, void **data)
+{
+    if (bytes == 0)
+        return simErrorInvalidValue;
+    if (bytes > sim.model.hardware->gpu.memory_bytes || fault_refuses(kind))
+        return simErrorMemoryAllocation;
+
+    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (pages == MAP_FAILED)
+        return simErrorMemoryAllocation;
+    madvise(pages, bytes, MADV_HUGEPAGE);
+    if (remember(kind, pages, bytes) != simSuccess) {
+        munmap(pages, bytes);
+        return simErrorMemoryAllocation;
+    }
+    *data = pages;
+    return simSuccess;
+}
+
+struct sim_allocation *sim_find(const void *data)
+{
+    struct sim_allocation *allocation = sim.allocations;
+
+    while (allocation && (uintptr_t)data - (uintptr_t)allocation->data >= allocation->bytes)
+        allocation = allocation->next;
+    return allocation;
+}
+
+simError_t sim_free(void *data, bool on_host)
+{
+    struct sim_allocation *allocation = sim_find(data);
+    size_t reserved = 0;
+
+    if (!allocation || allocation->freed || allocation->data != data ||
+        allocation->kind == SIM_REGISTERED || (allocation->kind == SIM_PINNED) != on_host)
+        return simErrorInvalidValue;
+    allocation->freed = true;
+    sim_unshare(allocation);
+    /* A fresh mapping gives back the pages, even those of a file. */
+    if (mmap(data, allocation->bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) !=
+        data)
+        return simErrorMemoryAllocation;
+    for (struct sim_allocation **link = &sim.allocations; *link;) {
+        if ((*link)->freed && ++reserved > QUARANTINE)
+            forget(link);
+        else
+            link = &(*link)->next;
+    }
+    return simSuccess;
+}
+
+bool sim_expose(const void *data, size_t bytes)
+{
+    struct sim_allocation *allocation = sim_find(data);
+
+    if (!allocation || allocation->freed ||
+        bytes > allocation->bytes - (size_t)((const char *)data - allocation->data))
+        return false;
+    if (is_hidden(allocation) && !allocation->exposed) {
+        mprotect(allocation->data, allocation->bytes, PROT_READ | PROT_WRITE);
+        allocation->exposed = true;
+    }
+    return true;
+}
+
+void sim_conceal(void)
+{
+    for (struct sim_allocation *each = sim.allocations; each; each = each->next) {
+        if (each->exposed)
+            mprotect(each->data, each->bytes, PROT_NONE);
+        each->exposed = false;
+    }
+}
+
+size_t sim_drop_memory(int device)
+{
+    size_t live = 0;
+
+    for (struct sim_allocation **link = &sim.allocations; *link;) {
+        if (device == SIM_HOST || (*link)->device == device) {
+            live += (*link)->freed ? 0 : 1;
+            forget(link);
+        } else {
+            link = &(*link)->next;
+        }
+    }
+    return live;
+}
+
+simError_t simHostRegister(void *pages, size_t bytes, unsigned flags)
+{
+    (void)flags;
+    return SIM_CALL(sim_find(pages) ? simErrorHostMemoryAlreadyRegistered
+                                    : remember(SIM_REGISTERED, pages, bytes));
+}
+
+static simError_t unregister(const void *pages)
+{
+    for (struct sim_allocation **link = &sim.allocations; *link; link = &(*link)->next) {
+        if ((*link)->data == pages && (*link)->kind == SIM_REGISTERED) {
+            forget(link);
+            return simSuccess;
+        }
+    }
+    return simErrorHostMemoryNotRegistered;
+}
+
+simError_t simHostUnregister(void *pages)
+{
+    return SIM_CALL(unregister(pages));
+}
+
+static simError_t owner_of(const void *data, int *device)
+{
+    const struct sim_allocation *allocation = sim_find(data);
+
+    if (!allocation || allocation->freed)
+        return simErrorInvalidValue;
+    *device = allocation->device;
+    return simSuccess;
+}
+
+simError_t simHostGetDevicePointer(void **mapped, void *pages, unsigned flags)
+{
+    int device = 0;
+
+    (void)flags;
+    *mapped = pages;
+    return SIM_CALL(owner_of(pages, &device));
+}
+
+simError_t simPointerGetAttributes(rt_pointer_attributes *attributes, const void *data)
+{
+    return SIM_CALL(owner_of(data, &attributes->device));
+}
+
+static simError_t set_bytes(void *data, int value, size_t bytes)
+{
+    if (!sim_expose(data, bytes))
+        return simErrorInvalidValue;
+    memset(data, value, bytes);
+    sim_conceal();
+    return simSuccess;
+}
+
+simError_t simMemset(void *data, int value, size_t bytes)
+{
+    return SIM_CALL(set_bytes(data, value, bytes));
+}

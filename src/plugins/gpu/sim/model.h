@@ -1,0 +1,114 @@
+/* The simulated hardware: its links, their rates, its faults, and how traffic shares them. */
+#ifndef XB_PLUGINS_GPU_SIM_MODEL_H
+#define XB_PLUGINS_GPU_SIM_MODEL_H
+
+#include "model/gpus.h"
+#include "model/vocabulary.h"
+
+/* Stands for the host where a device number is expected. */
+#define SIM_HOST (-1)
+
+/* Every kernel and copy takes this long before its first byte moves. */
+#define SIM_LATENCY_NS 2000.0
+
+#define SIM_CLOCK_MHZ 1000
+
+/* Rates are bytes a nanosecond, which is GB/s. A link's rate holds in each direction. */
+struct sim_hardware {
+    struct xb_gpu gpu;
+    enum xb_link_kind link_kind;
+    uint8_t link_count;
+    bool has_switch; /* all of a GPU's peer traffic shares one port */
+    float nominal_peer_rate;
+    double memory_rate;
+    double host_rate;
+    double peer_rate;
+    double block_rate; /* of the transfer, for each block that works on it */
+};
+
+/* Bits, since a card or a pair may have several. */
+enum sim_fault {
+    SIM_NARROW = 1 << 0,
+    SIM_OLD_GENERATION = 1 << 1,
+    SIM_FAR = 1 << 2,
+    SIM_SLOW_PORT = 1 << 3,
+    SIM_WEAK = 1 << 4,
+    SIM_SLOW_MEMORY = 1 << 5,
+    SIM_POWER = 1 << 6,
+    SIM_THERMAL = 1 << 7,
+    SIM_BUSY = 1 << 8,
+    SIM_LOST = 1 << 9,
+    SIM_STRAY = 1 << 10,
+    /* Of a pair. */
+    SIM_NO_PEER = 1 << 11,
+    SIM_SLOW = 1 << 12,
+    SIM_STAGED = 1 << 13,
+    SIM_SHARED_UPLINK = 1 << 14,
+    SIM_FLAKY = 1 << 15, /* it has yet to flake */
+    SIM_FLAKING = 1 << 16
+};
+
+/* What a throttled card keeps of its clock and of its memory's rate. */
+#define SIM_THROTTLED 0.55
+
+/* Faults name cards, which are all the GPUs there are; devices are those that the runtime has. */
+struct sim_model {
+    const struct sim_hardware *hardware;
+    int device_count;
+    int cards[XB_MAX_GPUS]; /* which card each device is */
+    uint64_t lost_cards;    /* that would have been devices */
+    int64_t link_count;     /* between two GPUs; at most the hardware's */
+    bool corrupts;
+    bool hangs;
+    bool lacks_ipc;
+    bool lacks_fabric;
+    int64_t allocations_left; /* before all fail; negative for no limit */
+    bool refuses_buffers;     /* fails all but each device's first allocation */
+    unsigned faults[XB_MAX_GPUS];
+    unsigned pair_faults[XB_MAX_GPUS][XB_MAX_GPUS];
+    int uplinks[XB_MAX_GPUS]; /* the first card behind each one's root port */
+    double noise;             /* a fraction */
+    uint64_t seed;
+};
+
+/* XB_ERROR_INPUT for a fault that it cannot read. */
+xb_status sim_model_build(const struct xb_gpu_options *options, struct sim_model *model,
+                          xb_error *error);
+
+bool sim_can_peer(const struct sim_model *model, int device, int peer);
+
+/* What the links that are present leave of the hardware's peer rates. */
+static inline double sim_link_share(const struct sim_model *model)
+{
+    return (double)model->link_count / model->hardware->link_count;
+}
+
+/* Reads XB_SIM_FAULT into a model that has none. */
+xb_status sim_plant_faults(const struct xb_gpu_options *options, struct sim_model *model,
+                           xb_error *error);
+
+/* A number in [0, 1) that depends only on the seed and the key. */
+double sim_lot(const struct sim_model *model, uint64_t key);
+
+/* Bytes on their way. It takes its rate once from each resource that it lists. */
+struct sim_flow {
+    struct sim_flow *next; /* for sim_share_rates */
+    double bytes_left;
+    double most_rate;
+    double rate;
+    int resource_count;
+    int resources[2 * XB_MAX_ENDS * 6];
+};
+
+void sim_use_memory(struct sim_flow *flow, const struct sim_model *model, int device);
+/* For traffic between a device and the memory of the node that is said to be its nearest. */
+void sim_use_home_node(struct sim_flow *flow, const struct sim_model *model, int device,
+                       bool to_host);
+/* Between devices, traffic that is not `direct` is staged through the host. */
+void sim_use_link(struct sim_flow *flow, const struct sim_model *model, int from, int to,
+                  bool direct);
+
+/* Raises all rates together, and stops each flow at its own limit or at a full resource. */
+void sim_share_rates(const struct sim_model *model, struct sim_flow *flows);
+
+#endif

@@ -1,0 +1,245 @@
+/* Simulated streams and events, and the calls that queue work on them or wait for it. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "plugins/gpu/sim/state.h"
+
+static simError_t create_stream(simStream_t *stream)
+{
+    struct sim_stream *made = malloc(sizeof *made);
+
+    if (!made)
+        return simErrorMemoryAllocation;
+    *made = (struct sim_stream){.next = sim.streams, .device = sim_current};
+    *stream = sim.streams = made;
+    return simSuccess;
+}
+
+static struct sim_stream *find_stream(simStream_t handle)
+{
+    simStream_t *default_stream = &sim.devices[sim_current].default_stream;
+    struct sim_stream *stream = sim.streams;
+
+    if (!handle)
+        return *default_stream || create_stream(default_stream) == simSuccess ? *default_stream
+                                                                              : NULL;
+    while (stream && stream != handle)
+        stream = stream->next;
+    return stream;
+}
+
+struct sim_event *sim_find_event(simEvent_t event)
+{
+    struct sim_event *found = sim.events;
+
+    while (found && found != event)
+        found = found->next;
+    return found;
+}
+
+/* Drops the one handle, or if that is NULL those of the device. Returns how many it dropped. */
+static size_t drop_streams(simStream_t handle, int device)
+{
+    size_t count = 0;
+
+    for (struct sim_stream **link = &sim.streams; *link;) {
+        struct sim_stream *stream = *link;
+
+        if (handle ? stream != handle : device != SIM_HOST && stream->device != device) {
+            link = &stream->next;
+            continue;
+        }
+        while (stream->first)
+            sim_pop(stream);
+        count += stream != sim.devices[stream->device].default_stream;
+        *link = stream->next;
+        free(stream);
+    }
+    return count;
+}
+
+static size_t drop_events(simEvent_t handle, int device)
+{
+    size_t count = 0;
+
+    for (struct sim_event **link = &sim.events; *link;) {
+        struct sim_event *event = *link;
+
+        if (handle ? event != handle : device != SIM_HOST && event->device != device) {
+            link = &event->next;
+            continue;
+        }
+        count++;
+        *link = event->next;
+        free(event);
+    }
+    return count;
+}
+
+size_t sim_drop_streams(int device)
+{
+    return drop_streams(NULL, device) + drop_events(NULL, device);
+}
+
+simError_t simStreamCreateWithFlags(simStream_t *stream, unsigned flags)
+{
+    return SIM_CALL(flags > simStreamNonBlocking ? simErrorInvalidValue : create_stream(stream));
+}
+
+static simError_t destroy_stream(simStream_t handle)
+{
+    const struct sim_stream *stream = handle ? find_stream(handle) : NULL;
+
+    if (!stream)
+        return simErrorInvalidResourceHandle;
+    /* A real runtime would let the work run on unwatched, which is never what we mean. */
+    if (stream->first)
+        return simErrorNotReady;
+    drop_streams(handle, SIM_HOST);
+    return simSuccess;
+}
+
+simError_t simStreamDestroy(simStream_t stream)
+{
+    return SIM_CALL(destroy_stream(stream));
+}
+
+/*
+ * Time passes only when a stream is polled twice at the same moment. By then the host has been
+ * round all its streams, so it sees each one end exactly when it does.
+ */
+static simError_t query(simStream_t handle)
+{
+    struct sim_stream *stream = find_stream(handle);
+
+    if (!stream)
+        return simErrorInvalidResourceHandle;
+    sim_settle();
+    if (stream->first && stream->polled_step == sim.step)
+        sim_step();
+    stream->polled_step = sim.step;
+    if (sim.devices[stream->device].fault != simSuccess)
+        return sim.devices[stream->device].fault;
+    return stream->first ? simErrorNotReady : simSuccess;
+}
+
+simError_t simStreamQuery(simStream_t stream)
+{
+    return SIM_CALL(query(stream));
+}
+
+/* With no handle, of all the current device's streams. */
+static simError_t run_until_idle(const simStream_t *handle)
+{
+    const struct sim_stream *own = handle ? find_stream(*handle) : NULL;
+    bool busy = true;
+
+    if (handle && !own)
+        return simErrorInvalidResourceHandle;
+    sim_settle();
+    do {
+        busy = false;
+        for (const struct sim_stream *stream = sim.streams; stream; stream = stream->next)
+            busy |= stream->first && (own ? stream == own : stream->device == sim_current);
+    } while (busy && sim_step());
+    return busy ? simErrorNotReady : sim.devices[own ? own->device : sim_current].fault;
+}
+
+static simError_t synchronize(const simStream_t *handle)
+{
+    simError_t code;
+
+    while ((code = SIM_CALL(run_until_idle(handle))) == simErrorNotReady)
+        usleep(1000);
+    return code;
+}
+
+simError_t simStreamSynchronize(simStream_t stream)
+{
+    return synchronize(&stream);
+}
+
+simError_t simDeviceSynchronize(void)
+{
+    return synchronize(NULL);
+}
+
+simError_t sim_enqueue(simStream_t stream, struct sim_op op)
+{
+    struct sim_stream *found = find_stream(stream);
+
+    if (!found || found->device != sim_current)
+        return simErrorInvalidResourceHandle;
+
+    struct sim_op *queued = malloc(sizeof *queued);
+
+    if (!queued)
+        return simErrorMemoryAllocation;
+    *queued = op;
+    *(found->first ? &found->last->next : &found->first) = queued;
+    found->last = queued;
+    return simSuccess;
+}
+
+static simError_t create_event(simEvent_t *event)
+{
+    struct sim_event *made = malloc(sizeof *made);
+
+    if (!made)
+        return simErrorMemoryAllocation;
+    *made = (struct sim_event){.next = sim.events, .device = sim_current};
+    *event = sim.events = made;
+    return simSuccess;
+}
+
+simError_t simEventCreate(simEvent_t *event)
+{
+    return SIM_CALL(create_event(event));
+}
+
+simError_t simEventDestroy(simEvent_t event)
+{
+    return SIM_CALL(event && drop_events(event, SIM_HOST) ? simSuccess
+                                                          : simErrorInvalidResourceHandle);
+}
+
+static simError_t queue_event(enum sim_op_kind kind, simEvent_t handle, simStream_t stream)
+{
+    struct sim_event *event = sim_find_event(handle);
+    const uint64_t adds = kind == SIM_RECORD;
+
+    if (!event || (adds && event->device != sim_current))
+        return simErrorInvalidResourceHandle;
+
+    const simError_t code = sim_enqueue(
+        stream,
+        (struct sim_op){.kind = kind, .event = event, .recording = event->recordings + adds});
+
+    event->recordings += code == simSuccess ? adds : 0;
+    return code;
+}
+
+simError_t simEventRecord(simEvent_t event, simStream_t stream)
+{
+    return SIM_CALL(queue_event(SIM_RECORD, event, stream));
+}
+
+simError_t simStreamWaitEvent(simStream_t stream, simEvent_t event, unsigned flags)
+{
+    return SIM_CALL(flags != 0 ? simErrorInvalidValue : queue_event(SIM_WAIT, event, stream));
+}
+
+static simError_t elapsed(float *ms, const struct sim_event *start, const struct sim_event *end)
+{
+    if (!start || !end || start->device != end->device || !start->recordings || !end->recordings)
+        return simErrorInvalidResourceHandle;
+    if (start->completed < start->recordings || end->completed < end->recordings)
+        return simErrorNotReady;
+    *ms = (float)((end->ns - start->ns) / 1e6);
+    return simSuccess;
+}
+
+simError_t simEventElapsedTime(float *ms, simEvent_t start, simEvent_t end)
+{
+    return SIM_CALL(elapsed(ms, sim_find_event(start), sim_find_event(end)));
+}

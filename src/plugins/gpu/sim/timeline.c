@@ -1,0 +1,135 @@
+/* Simulated time: it jumps from each moment at which something happens to the next. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "plugins/gpu/sim/state.h"
+
+/* Flows that end within this of each other end together, whatever rounding has done to them. */
+static const double INSTANT_NS = 1e-3;
+
+void sim_pop(struct sim_stream *stream)
+{
+    struct sim_op *op = stream->first;
+
+    stream->first = op->next;
+    free(op->flows);
+    free(op);
+}
+
+/* Whatever goes wrong on a device spoils all its later work. */
+static bool survives(int device, simError_t code)
+{
+    sim_conceal();
+    if (sim.devices[device].fault == simSuccess)
+        sim.devices[device].fault = code;
+    return code == simSuccess;
+}
+
+static bool work_has_ended(struct sim_op *op, int device)
+{
+    if (!op->begun) {
+        if (!survives(device, sim_begin_work(op, device)))
+            return true;
+        sim_add_jitter(op, device);
+    }
+    if (op->flow_count > 0)
+        return op->flows_left == 0;
+    if (!sim_may_end(op, device))
+        return false;
+    survives(device, sim_do_work(op, device, 0));
+    return true;
+}
+
+static bool has_ended(struct sim_op *op, int device)
+{
+    if (sim.devices[device].fault != simSuccess)
+        return true;
+    if (op->kind == SIM_COPY || op->kind == SIM_KERNEL)
+        return work_has_ended(op, device);
+
+    struct sim_event *event = sim_find_event(op->event);
+
+    if (event && op->kind == SIM_RECORD) {
+        event->completed = op->recording;
+        event->ns = sim.now_ns;
+    }
+    return !event || event->completed >= op->recording;
+}
+
+void sim_settle(void)
+{
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (struct sim_stream *stream = sim.streams; stream; stream = stream->next) {
+            while (stream->first && has_ended(stream->first, stream->device)) {
+                sim_pop(stream);
+                moved = true;
+            }
+        }
+    }
+}
+
+/* How long the stream's work must wait before its bytes move; infinite if they never will. */
+static double delay_ns(const struct sim_stream *stream)
+{
+    const struct sim_op *op = stream->first;
+
+    if (!op || op->flows_left == 0 || (op->faulty && sim.model.hangs))
+        return INFINITY;
+
+    const double delay = op->begun_ns + SIM_LATENCY_NS - sim.now_ns;
+
+    return delay < INSTANT_NS ? 0 : delay;
+}
+
+static double time_to_next_moment(void)
+{
+    struct sim_flow *moving = NULL;
+    double soonest = INFINITY;
+
+    for (const struct sim_stream *stream = sim.streams; stream; stream = stream->next) {
+        if (delay_ns(stream) > 0) {
+            soonest = fmin(soonest, delay_ns(stream));
+            continue;
+        }
+        for (size_t f = 0; f < stream->first->flow_count; f++) {
+            struct sim_flow *flow = &stream->first->flows[f];
+
+            if (flow->bytes_left > 0) {
+                flow->next = moving;
+                moving = flow;
+            }
+        }
+    }
+    sim_share_rates(&sim.model, moving);
+    for (const struct sim_flow *flow = moving; flow; flow = flow->next)
+        soonest = fmin(soonest, flow->bytes_left / flow->rate);
+    return soonest;
+}
+
+bool sim_step(void)
+{
+    const double passed_ns = time_to_next_moment();
+
+    if (isinf(passed_ns))
+        return false;
+    sim.now_ns += passed_ns;
+    sim.step++;
+    for (const struct sim_stream *stream = sim.streams; stream; stream = stream->next) {
+        struct sim_op *op = stream->first;
+
+        /* A flow that has not started has no rate. */
+        for (size_t f = 0; op && f < op->flow_count; f++) {
+            struct sim_flow *flow = &op->flows[f];
+
+            flow->bytes_left -= flow->rate * passed_ns;
+            if (flow->rate > 0 && flow->bytes_left < flow->rate * INSTANT_NS) {
+                flow->bytes_left = flow->rate = 0;
+                op->flows_left--;
+                survives(stream->device, sim_do_work(op, stream->device, f));
+            }
+        }
+    }
+    sim_settle();
+    return true;
+}

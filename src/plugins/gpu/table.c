@@ -1,0 +1,57 @@
+/* The one symbol that a plug-in exports. */
+#include "plugins/gpu/memory/fabric.h"
+#include "plugins/gpu/memory/ipc.h"
+#include "plugins/gpu/memory/memory.h"
+#include "plugins/gpu/memory/pin_sequences.h"
+#include "plugins/gpu/peercheck/peercheck.h"
+#include "plugins/gpu/runner/runner.h"
+
+static void set_timeout(struct xb_backend *backend, int64_t timeout_ns)
+{
+    backend->timeout_ns = timeout_ns;
+}
+
+static void set_interrupt(struct xb_backend *backend, struct xb_interrupt *interrupt)
+{
+    backend->interrupt = interrupt;
+}
+
+static bool is_stuck(const struct xb_backend *backend)
+{
+    return backend->stuck;
+}
+
+static struct xb_gpu_state state(struct xb_backend *backend, int gpu)
+{
+    return xb_vendor_state(backend->vendor, &backend->gpus.gpus[gpu], true);
+}
+
+XB_API const struct xb_backend_ops xb_backend_table = {
+    .abi = XB_BACKEND_ABI,
+    .allocates_pinned = RT_ALLOCATES_PINNED,
+    .open = xb_devices_open,
+    .close = xb_devices_close,
+    .set_timeout = set_timeout,
+    .set_interrupt = set_interrupt,
+    .is_stuck = is_stuck,
+    .state = state,
+    .allocate = xb_gpu_allocate,
+    .free = xb_gpu_free,
+    .pin = xb_gpu_pin,
+    .unpin = xb_gpu_unpin,
+    .nearest_kind = xb_vendor_nearest_kind,
+    .write_pattern = xb_gpu_write_pattern,
+    .compare_pattern = xb_gpu_compare_pattern,
+    .copy = xb_device_copy,
+    .ipc_export = xb_gpu_ipc_export,
+    .ipc_open = xb_gpu_ipc_open,
+    .ipc_close = xb_gpu_ipc_close,
+    .lend_to_nic = xb_gpu_lend_to_nic,
+    .fabric_create = xb_gpu_fabric_create,
+    .fabric_open = xb_gpu_fabric_open,
+    .fabric_close = xb_gpu_fabric_close,
+    .open_ladder = xb_gpu_open_ladder,
+    .hire = xb_gpu_crew_hire,
+    .reset = xb_gpu_reset,
+    .check_peers = xb_gpu_check_peers,
+};

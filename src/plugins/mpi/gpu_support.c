@@ -1,0 +1,34 @@
+#include "plugins/mpi/gpu_support.h"
+
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+
+#if defined(OPEN_MPI)
+#include <mpi-ext.h>
+#endif
+
+/* The library is asked, since Cray's can stand in at run time for another MPICH. */
+static bool is_cray_mpich(void)
+{
+    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length = 0;
+
+    return MPI_Get_library_version(version, &length) == MPI_SUCCESS &&
+           strstr(version, "CRAY MPICH");
+}
+
+void xb_mpi_query_gpu_support(struct xb_mpi_facts *facts)
+{
+    /* Sites export it for every job, but no other MPI reads it. */
+    const char *enabled = getenv("MPICH_GPU_SUPPORT_ENABLED");
+
+    facts->reaches_cuda = facts->reaches_hip =
+        enabled && strcmp(enabled, "1") == 0 && is_cray_mpich();
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
+    facts->reaches_cuda |= MPIX_Query_cuda_support() == 1;
+#endif
+#if defined(OMPI_HAVE_MPI_EXT_ROCM) && OMPI_HAVE_MPI_EXT_ROCM
+    facts->reaches_hip |= MPIX_Query_rocm_support() == 1;
+#endif
+}

@@ -1,0 +1,28 @@
+/* An open RDMA device, with one of its ports and that port's address. */
+#ifndef XB_PLUGINS_VERBS_PORT_H
+#define XB_PLUGINS_VERBS_PORT_H
+
+#include <infiniband/verbs.h>
+
+#include "abi/verbs.h"
+
+struct xb_verbs_port {
+    char name[IBV_SYSFS_NAME_MAX];
+    const struct xb_rdma_options *options;
+    struct ibv_context *context;
+    struct ibv_pd *domain;
+    struct ibv_device_attr limits;
+    struct ibv_port_attr state;
+    bool needs_gid;
+    struct xb_gid gid;
+};
+
+xb_status xb_verbs_open_port(const char *name, const struct xb_rdma_options *options,
+                             struct xb_verbs_port **port, xb_error *error);
+void xb_verbs_close_port(struct xb_verbs_port *port);
+
+/* Describes the failure of `call` with the errno value `code`, and returns its status. */
+xb_status xb_verbs_failure(const struct xb_verbs_port *port, const char *call, int code,
+                           xb_error *error);
+
+#endif

@@ -1,0 +1,153 @@
+#include "report/common/figures.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *find_setting(const struct xb_setting_record *settings, size_t count,
+                                const char *key, const char *otherwise)
+{
+    for (size_t s = 0; s < count; s++)
+        if (strcmp(settings[s].key, key) == 0)
+            return settings[s].value;
+    return otherwise;
+}
+
+const char *xb_setting_of(const struct xb_result *result, const struct xb_test_result *test,
+                          const char *key, const char *otherwise)
+{
+    return find_setting(test->settings, test->setting_count, key,
+                        find_setting(result->settings, result->setting_count, key, otherwise));
+}
+
+size_t xb_count_tests(const struct xb_result *result, xb_outcome outcome)
+{
+    size_t count = 0;
+
+    for (size_t t = 0; t < result->test_count; t++)
+        count += result->tests[t].outcome == outcome;
+    return count;
+}
+
+const char *xb_peer_path_name(enum xb_peer_path path)
+{
+    return path == XB_PATH_UNKNOWN ? NULL : xb_peer_path_names[path];
+}
+
+struct xb_summary xb_summary_or_nan(const struct xb_summary *summary)
+{
+    static const struct xb_summary unmeasured = {
+        .median = NAN,
+        .mean = NAN,
+        .min = NAN,
+        .max = NAN,
+        .deviation = NAN,
+        .spread = NAN,
+        .interval = NAN,
+    };
+
+    return summary->count > 0 ? *summary : unmeasured;
+}
+
+double xb_traffic_gb_per_s(const struct xb_transfer_result *transfer)
+{
+    const struct xb_measure *measure = &transfer->measure;
+
+    if (!xb_op_traits(transfer->transfer.op)->has_rate)
+        return NAN;
+    /* Where bytes vary, their mean over the median time is not the median rate. */
+    if (measure->samples_bytes)
+        return measure->gb_per_s.median * (double)transfer->traffic_bytes / (double)measure->bytes;
+    return (double)transfer->traffic_bytes / xb_summary_or_nan(&measure->ns).median;
+}
+
+bool xb_op_times(const struct xb_transfer_result *row, size_t step, struct xb_distribution *times)
+{
+    const struct xb_summary *all = &row->latency_ns;
+
+    if (all->count == 0)
+        return xb_distribute(NULL, 0, times);
+    if (!xb_distribute_step(row, step, times))
+        return false;
+    if (step == XB_WHOLE_OPERATION) {
+        times->count = all->count;
+        times->median = all->median;
+        times->mean = all->mean;
+        times->min = all->min;
+        times->max = all->max;
+    }
+    return true;
+}
+
+double *xb_percentiles_ns(const struct xb_measure *measure, const struct xb_display *display)
+{
+    const struct xb_integer_list *percents = &display->percentiles;
+    const size_t count = percents->count > 0 ? measure->sample_count : 0;
+    double *sorted = xb_sorted_copy(measure->samples_ns, count);
+    double *times = sorted ? calloc(percents->count + 1, sizeof *times) : NULL;
+
+    for (size_t p = 0; times && p < percents->count; p++)
+        times[p] = count > 0 ? xb_quantile(sorted, count, (double)percents->items[p] / 100) : NAN;
+    free(sorted);
+    return times;
+}
+
+uint64_t xb_node_cache_bytes(const struct xb_node *node)
+{
+    uint64_t bytes = 0;
+
+    for (int c = 0; c < node->cpu_count; c++) {
+        int first = 0;
+
+        while (node->cpus[first].cache != node->cpus[c].cache)
+            first++;
+        if (first == c)
+            bytes += node->cpus[c].cache_bytes;
+    }
+    return bytes;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    const int a = *(const int *)left;
+    const int b = *(const int *)right;
+
+    return (a > b) - (a < b);
+}
+
+static void print_ranges(struct xb_text *text, const int *sorted, size_t count)
+{
+    for (size_t first = 0, last = 0; first < count; first = ++last) {
+        while (last + 1 < count && sorted[last + 1] == sorted[last] + 1)
+            last++;
+        xb_text_printf(text, "%s%d", first > 0 ? "," : "", sorted[first]);
+        if (last > first)
+            xb_text_printf(text, "-%d", sorted[last]);
+    }
+}
+
+void xb_print_node_cpus(struct xb_text *text, const struct xb_node *node)
+{
+    const size_t count = (size_t)node->cpu_count;
+    int *ids = calloc(count + 1, sizeof *ids);
+
+    if (!ids) {
+        text->failed = true;
+        return;
+    }
+    for (size_t c = 0; c < count; c++)
+        ids[c] = node->cpus[c].id;
+    qsort(ids, count, sizeof *ids, ascending);
+    print_ranges(text, ids, count);
+    free(ids);
+}
+
+void xb_print_nearest_gpus(struct xb_text *text, const struct xb_machine *machine, int node)
+{
+    int nearest[XB_MAX_GPUS];
+    size_t count = 0;
+
+    for (int g = 0; g < machine->gpus.count; g++)
+        if (machine->gpu_node[g] == node)
+            nearest[count++] = g;
+    print_ranges(text, nearest, count);
+}

@@ -1,0 +1,100 @@
+/* What the formats derive from a result, so that they agree. NaN means not measured. */
+#ifndef XB_REPORT_COMMON_FIGURES_H
+#define XB_REPORT_COMMON_FIGURES_H
+
+#include <math.h>
+
+#include "analysis/distribution.h"
+
+/* The significant digits of a figure in CSV and JSON: whole nanoseconds up to 1000 seconds. */
+#define XB_FIGURE_DIGITS 12
+
+/* Reports count tests and iterations from 1, and transfers from 0, as TransferBench does. */
+static inline uint64_t xb_iteration_number(const struct xb_measure *measure, size_t sample)
+{
+    return sample * measure->sample_stride + 1;
+}
+
+static inline bool xb_is_measured(const struct xb_measure *measure)
+{
+    return measure->ns.count > 0;
+}
+
+static inline bool xb_is_simulated(const struct xb_result *result)
+{
+    return result->machine && result->machine->gpus.simulated;
+}
+
+/* Stands on every table of text, so that an excerpt cannot pass for a measurement. */
+static inline const char *xb_simulation_mark(const struct xb_result *result)
+{
+    return xb_is_simulated(result) ? " [simulated]" : "";
+}
+
+/* These stand before a figure, in text and HTML, and a line under its table says what they mean. */
+#define XB_CACHED_MARK "^"
+#define XB_CACHED_LEGEND                                                                           \
+    XB_CACHED_MARK " Cached: a cache could serve this data, so the figure is not the memory's"
+#define XB_NOTE_MARK "+"
+
+static inline const char *xb_cached_mark(bool is_cached)
+{
+    return is_cached ? XB_CACHED_MARK : "";
+}
+
+static inline bool xb_path_is_cached(const struct xb_result *result,
+                                     const struct xb_health_path *path)
+{
+    return xb_test_cache(&result->tests[path->test]) == XB_CACHED;
+}
+
+/* Whether it comes from running something, and so took time. */
+static inline bool xb_has_run(const struct xb_result *result)
+{
+    return result->machine &&
+           (result->kind == XB_RESULT_RUN || result->kind == XB_RESULT_PEERCHECK);
+}
+
+static inline const char *xb_soak_unit(const struct xb_soak_series *series)
+{
+    return series->is_latency ? "ns" : "gb_per_s";
+}
+
+/* The text of a setting for one test: its own, or the run's, or `otherwise` if none was given. */
+const char *xb_setting_of(const struct xb_result *result, const struct xb_test_result *test,
+                          const char *key, const char *otherwise);
+
+size_t xb_count_tests(const struct xb_result *result, xb_outcome outcome);
+
+/* "direct" or "staged"; NULL if it is not known. */
+const char *xb_peer_path_name(enum xb_peer_path path);
+
+/* A machine's description holds 0 for what is not known. */
+static inline double xb_known(double figure)
+{
+    return figure > 0 ? figure : NAN;
+}
+
+/* The summary, with NaN for every figure if it has no samples. */
+struct xb_summary xb_summary_or_nan(const struct xb_summary *summary);
+
+/* Bytes read plus bytes written, over the median time. */
+double xb_traffic_gb_per_s(const struct xb_transfer_result *transfer);
+
+/*
+ * As xb_distribute_step, but empty for an op with no latency. A whole operation's figures, apart
+ * from p99 and the histogram, cover every iteration and not only the runs that were kept.
+ */
+bool xb_op_times(const struct xb_transfer_result *row, size_t step, struct xb_distribution *times);
+
+/* The time at each of the display's percentiles, to free(). NULL if memory ran out. */
+double *xb_percentiles_ns(const struct xb_measure *measure, const struct xb_display *display);
+
+/* The size of the last-level caches that a node's CPUs use, together. */
+uint64_t xb_node_cache_bytes(const struct xb_node *node);
+
+/* Each appends a list such as "0-3,8", or nothing if it is empty. */
+void xb_print_node_cpus(struct xb_text *text, const struct xb_node *node);
+void xb_print_nearest_gpus(struct xb_text *text, const struct xb_machine *machine, int node);
+
+#endif

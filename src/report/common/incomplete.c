@@ -1,0 +1,130 @@
+#include "report/common/incomplete.h"
+
+#include <string.h>
+
+#define MARK "This report is incomplete: "
+#define METRIC_MARK "xferbench_" XB_INCOMPLETE_METRIC "{"
+#define JSON_MARK "\n  \"complete\": false,\n"
+#define JSON_DRY_RUN "\n  \"kind\": \"dry_run\",\n"
+#define JSON_SKIPPED "\n  \"status\": \"skipped\",\n"
+#define JSON_NO_TESTS "\n  \"tests\": []"
+#define CUT_SHORT "the run did not reach its end"
+#define CUT_SHORT_EARLY CUT_SHORT ", and no test ran"
+
+/* A mark lies within so many bytes of a file's start, or of its end. */
+enum { REACH_BYTES = 1024 };
+
+static const struct {
+    const struct xb_format *format;
+    const char *before;
+    const char *after;
+} comments[] = {
+    {&xb_text_format, "", ""},
+    {&xb_cfg_format, "# ", ""},
+    {&xb_html_format, "<!-- ", " -->"},
+    {&xb_junit_format, "<!-- ", " -->"},
+};
+
+static bool has_run_a_test(const struct xb_result *result)
+{
+    for (size_t t = 0; t < result->test_count; t++)
+        if (result->tests[t].outcome != XB_OUTCOME_SKIPPED)
+            return true;
+    return false;
+}
+
+const char *xb_why_incomplete(const struct xb_result *result)
+{
+    if (result->outcome == XB_OUTCOME_INVALID)
+        return "the run was refused";
+    if (result->kind == XB_RESULT_DRY_RUN)
+        return "a dry run measures nothing";
+    if (result->kind == XB_RESULT_TOPOLOGY)
+        return NULL;
+    if (!has_run_a_test(result))
+        return result->outcome == XB_OUTCOME_INTERRUPTED ? CUT_SHORT_EARLY : "no test ran";
+    return result->outcome == XB_OUTCOME_INTERRUPTED || result->cut_short ? CUT_SHORT : NULL;
+}
+
+bool xb_result_is_complete(const xb_result *result)
+{
+    return !xb_why_incomplete(result);
+}
+
+static const char *cause_to_mark(const struct xb_report *report, const struct xb_result *result)
+{
+    return report->flags & XB_REPORT_MARK_INCOMPLETE ? xb_why_incomplete(result) : NULL;
+}
+
+void xb_print_incomplete_mark(struct xb_text *text, const struct xb_report *report,
+                              const struct xb_result *result)
+{
+    const char *cause = cause_to_mark(report, result);
+
+    if (cause)
+        xb_text_printf(text, MARK "%s.", cause);
+}
+
+void xb_write_incomplete_mark(struct xb_report *report, const struct xb_result *result)
+{
+    const char *cause = cause_to_mark(report, result);
+
+    if (!cause)
+        return;
+    for (size_t c = 0; c < XB_COUNT(comments); c++)
+        if (comments[c].format == report->format)
+            xb_sink_line(&report->sink, "%s" MARK "%s.%s", comments[c].before, cause,
+                         comments[c].after);
+    /* Its columns are another program's, and readers of CSV pass over an empty line. */
+    if (report->format == &xb_access_csv_format)
+        xb_sink_put(&report->sink, "\n");
+}
+
+struct excerpt {
+    char text[REACH_BYTES + 1];
+};
+
+static struct excerpt read_excerpt(FILE *file, bool of_end)
+{
+    struct excerpt excerpt;
+
+    if (!of_end || fseek(file, -REACH_BYTES, SEEK_END) != 0)
+        fseek(file, 0, SEEK_SET);
+    excerpt.text[fread(excerpt.text, 1, REACH_BYTES, file)] = '\0';
+    return excerpt;
+}
+
+static xb_report_content inspect_json(FILE *file)
+{
+    const struct excerpt start = read_excerpt(file, false);
+    const struct excerpt end = read_excerpt(file, true);
+
+    if (!strstr(start.text, JSON_MARK))
+        return XB_CONTENT_COMPLETE;
+    return strstr(start.text, JSON_DRY_RUN) || strstr(start.text, JSON_SKIPPED) ||
+                   strstr(end.text, JSON_NO_TESTS)
+               ? XB_CONTENT_NO_TESTS
+               : XB_CONTENT_UNFINISHED;
+}
+
+xb_report_content xb_report_inspect(const char *format, FILE *file)
+{
+    if (strcmp(format, xb_json_format.name) == 0)
+        return inspect_json(file);
+
+    const struct excerpt end = read_excerpt(file, true);
+    const char *before_last = end.text[0] ? memrchr(end.text, '\n', strlen(end.text) - 1) : NULL;
+    const char *last_line = before_last ? before_last + 1 : end.text;
+
+    if (strcmp(format, xb_access_csv_format.name) == 0) {
+        if (strcmp(last_line, "\n") != 0)
+            return XB_CONTENT_COMPLETE;
+        /* The first line is the header. */
+        return strchr(end.text, '\n') == before_last ? XB_CONTENT_NO_TESTS : XB_CONTENT_UNFINISHED;
+    }
+    if (!strstr(last_line, strcmp(format, xb_prometheus_format.name) == 0 ? METRIC_MARK : MARK))
+        return XB_CONTENT_COMPLETE;
+    return strstr(last_line, CUT_SHORT) && !strstr(last_line, CUT_SHORT_EARLY)
+               ? XB_CONTENT_UNFINISHED
+               : XB_CONTENT_NO_TESTS;
+}

@@ -1,0 +1,18 @@
+#include "report/common/shade.h"
+
+#include <math.h>
+
+int xb_shade(const struct xb_grid *grid, const struct xb_reading *reading)
+{
+    const struct xb_band *whole = &grid->whole;
+    const double figure = xb_reading_figure(reading);
+
+    if (!(figure > 0) || !whole->lowest || reading->value == XB_VALUE_CHECK ||
+        xb_is_time(reading->value) != whole->of_times)
+        return 0;
+
+    const double range = xb_reading_figure(whole->highest) / xb_reading_figure(whole->lowest);
+    const double gap = fabs(log(figure / xb_reading_figure(xb_band_best(whole))));
+
+    return XB_SHADES - (int)lround(fmin(gap / log(fmax(range, 2)), 1) * (XB_SHADES - 1));
+}

@@ -1,0 +1,37 @@
+/* The stream that a report is written to. It keeps the first fault, so writers check nothing. */
+#ifndef XB_REPORT_COMMON_SINK_H
+#define XB_REPORT_COMMON_SINK_H
+
+#include "base/error.h"
+#include "base/text.h"
+
+/* Starts zeroed, apart from the first three fields. After a fault, writes do nothing. */
+struct xb_sink {
+    FILE *stream;
+    bool colour; /* it shows ANSI colours */
+    bool bars;   /* its reader wants curves drawn */
+    int write_errno;
+    bool out_of_memory; /* a writer sets this if it had to leave something out */
+};
+
+void xb_sink_write(struct xb_sink *sink, const char *bytes, size_t length);
+void xb_sink_put(struct xb_sink *sink, const char *text);
+void xb_sink_repeat(struct xb_sink *sink, char character, size_t count);
+
+/* Stays on the line, whatever the arguments hold: see xb_print_harmless. */
+void xb_sink_vprint(struct xb_sink *sink, const char *format, va_list args) XB_PRINTF(2, 0);
+/* The same, and ends the line. */
+void xb_sink_line(struct xb_sink *sink, const char *format, ...) XB_PRINTF(2, 3);
+
+/* Frees text that was built for this sink, and records the fault if it could not be built. */
+void xb_sink_release(struct xb_sink *sink, struct xb_text *text);
+
+static inline bool xb_sink_is_sound(const struct xb_sink *sink)
+{
+    return sink->write_errno == 0 && !sink->out_of_memory;
+}
+
+/* Flushes the stream, and returns the first fault so far. */
+xb_status xb_sink_flush(struct xb_sink *sink, xb_error *error);
+
+#endif

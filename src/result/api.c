@@ -1,0 +1,118 @@
+/* The public accessors of a result. */
+#include <math.h>
+
+#include "result/result.h"
+
+static const struct xb_test_result *test_at(const xb_result *result, size_t test)
+{
+    return test < result->test_count ? &result->tests[test] : NULL;
+}
+
+static double statistic_of(const struct xb_summary *summary, xb_statistic statistic)
+{
+    const double values[] = {
+        [XB_MEDIAN] = summary->median,
+        [XB_MEAN] = summary->mean,
+        [XB_MIN] = summary->min,
+        [XB_MAX] = summary->max,
+    };
+
+    return (size_t)statistic < XB_COUNT(values) ? values[statistic] : NAN;
+}
+
+double xb_measure_rate(const struct xb_measure *measure, xb_statistic statistic)
+{
+    return measure->ns.count > 0 && measure->bytes > 0 ? statistic_of(&measure->gb_per_s, statistic)
+                                                       : NAN;
+}
+
+double xb_latency_ns(const struct xb_transfer_result *row, xb_statistic statistic)
+{
+    return row->latency_ns.count > 0 ? statistic_of(&row->latency_ns, statistic) : NAN;
+}
+
+xb_status xb_result_set_preset(xb_result *result, const char *preset, xb_error *error)
+{
+    result->preset = xb_arena_string(&result->arena, preset);
+    return preset && !result->preset ? XB_OUT_OF_MEMORY(error) : XB_OK;
+}
+
+xb_outcome xb_result_outcome(const xb_result *result)
+{
+    return result->outcome;
+}
+
+size_t xb_result_test_count(const xb_result *result)
+{
+    return result->test_count;
+}
+
+const char *xb_result_test_name(const xb_result *result, size_t test)
+{
+    const struct xb_test_result *found = test_at(result, test);
+
+    return found ? found->name : NULL;
+}
+
+xb_outcome xb_result_test_outcome(const xb_result *result, size_t test)
+{
+    const struct xb_test_result *found = test_at(result, test);
+
+    return found ? found->outcome : XB_OUTCOME_INVALID;
+}
+
+xb_status xb_result_test_error(const xb_result *result, size_t test)
+{
+    const struct xb_test_result *found = test_at(result, test);
+
+    return found ? found->error : XB_ERROR_INPUT;
+}
+
+const char *xb_result_reason(const xb_result *result, size_t test)
+{
+    const struct xb_test_result *found = test_at(result, test);
+
+    if (test == XB_WHOLE_RUN)
+        return result->reason;
+    return found ? found->reason : NULL;
+}
+
+const char *xb_result_note(const xb_result *result, size_t test, size_t note)
+{
+    const struct xb_test_result *found = test_at(result, test);
+    const struct xb_notes *notes = found ? &found->notes : NULL;
+
+    if (test == XB_WHOLE_RUN)
+        notes = &result->notes;
+    return notes && note < notes->count ? notes->items[note] : NULL;
+}
+
+size_t xb_result_transfer_count(const xb_result *result, size_t test)
+{
+    const struct xb_test_result *found = test_at(result, test);
+
+    return found ? found->transfer_count : 0;
+}
+
+double xb_result_transfer_gb_per_s(const xb_result *result, size_t test, size_t transfer,
+                                   xb_statistic statistic)
+{
+    if (transfer >= xb_result_transfer_count(result, test))
+        return NAN;
+    return xb_measure_rate(&result->tests[test].transfers[transfer].measure, statistic);
+}
+
+double xb_result_transfer_latency_ns(const xb_result *result, size_t test, size_t transfer,
+                                     xb_statistic statistic)
+{
+    if (transfer >= xb_result_transfer_count(result, test))
+        return NAN;
+    return xb_latency_ns(&result->tests[test].transfers[transfer], statistic);
+}
+
+double xb_result_test_gb_per_s(const xb_result *result, size_t test, xb_statistic statistic)
+{
+    const struct xb_test_result *found = test_at(result, test);
+
+    return found ? xb_measure_rate(&found->aggregate, statistic) : NAN;
+}

@@ -1,0 +1,74 @@
+/* What a healthcheck concluded, as plain data in the result's arena. */
+#ifndef XB_RESULT_HEALTH_H
+#define XB_RESULT_HEALTH_H
+
+#include "base/error.h"
+
+enum xb_basis {
+    XB_BASIS_PEAK,
+    XB_BASIS_SIBLINGS,
+    XB_BASIS_BASELINE,
+    XB_BASIS_LIMIT,
+    XB_BASIS_FLEET,
+    XB_BASES
+};
+
+/* The words of JSON, in the order of their enumeration. NULL ends each list. */
+extern const char *const xb_health_names[]; /* of xb_health: "not_judged", "pass", ... */
+extern const char *const xb_basis_names[];
+
+/* A path's rate against one yardstick. Its figures are NaN if that yardstick does not apply. */
+struct xb_judgement {
+    xb_health verdict;
+    double reference_gb_per_s; /* the peak, a median, the saved rate or the limit */
+    double warn_below_gb_per_s;
+    double fail_below_gb_per_s; /* 0 if this yardstick only warns */
+};
+
+struct xb_health_path {
+    const char *name; /* "G2 to G5" */
+    const char *kind; /* "peer" */
+    size_t test;      /* the attempt that counts, which is the best */
+    uint32_t attempts;
+    double gb_per_s;    /* NaN if it was not measured */
+    xb_health verdict;  /* the worst of its judgements, or of what befell its test */
+    const char *reason; /* why it did not pass; NULL if it did */
+    struct xb_judgement judgements[XB_BASES];
+};
+
+/* One part of the machine that explains some misses. */
+struct xb_finding {
+    xb_health verdict; /* warn or fail */
+    int rank;
+    const char *part;  /* "GPU 3's PCIe link" */
+    const char *cause; /* a word for scripts, such as "link_width" */
+    const char **observed;
+    size_t observed_count;
+    const char *inferred;
+    const char *next; /* what to check */
+    const size_t *paths;
+    size_t path_count;
+};
+
+/* One rank's own verdict. */
+struct xb_fleet_member {
+    xb_health verdict;
+    size_t paths;
+    size_t passed;
+    size_t unverified; /* paths that were measured without a check of their data */
+};
+
+/* Of several ranks, it has the verdict and findings of all, and the paths of rank 0. */
+struct xb_health_report {
+    xb_health verdict;
+    struct xb_health_path *paths;
+    size_t path_count;
+    struct xb_finding *findings; /* the gravest first */
+    size_t finding_count;
+    const struct xb_fleet_member *members; /* one for each rank, if there are several */
+    size_t member_count;
+    /* Why it can neither pass nor warn: a limit judged nothing. Or NULL. It is not saved. */
+    const char *unjudged;
+};
+
+#endif

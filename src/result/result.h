@@ -1,0 +1,258 @@
+/* Everything a run found, as plain data. Reporters see nothing else. */
+#ifndef XB_RESULT_RESULT_H
+#define XB_RESULT_RESULT_H
+
+#include "abi/runner.h"
+#include "base/stats.h"
+#include "machine/machine.h"
+#include "model/transfer.h"
+#include "result/health.h"
+#include "result/soak.h"
+#include "settings/settings.h"
+
+/* The version of the JSON form. Adding keys does not change it. */
+#define XB_RESULT_SCHEMA 1
+
+/*
+ * Bytes over time. `ns.count` is 0 if it was not measured; `bytes` is set even then. Work that has
+ * only a latency has no bytes, and `gb_per_s.count` is 0.
+ */
+struct xb_measure {
+    uint64_t bytes;              /* of one pass */
+    struct xb_summary ns;        /* of one pass: an iteration's time over its sub-iterations */
+    struct xb_summary gb_per_s;  /* `mean` is bytes over the mean time; `spread` is that of `ns` */
+    const double *samples_ns;    /* in the order they were taken */
+    size_t sample_count;         /* below ns.count only in a very long run, which keeps... */
+    uint64_t sample_stride;      /* ...every so many; otherwise 1 */
+    const double *samples_bytes; /* beside samples_ns, if they vary: `bytes` is then their mean */
+};
+
+enum xb_verdict { XB_NOT_CHECKED, XB_VERIFIED, XB_WRONG };
+
+/* Whether a cache could serve a figure. It is not known if it was not measured, or not saved. */
+enum xb_cache_use { XB_CACHE_UNKNOWN, XB_COLD, XB_CACHED };
+
+enum xb_mismatch_place { XB_IN_DESTINATION, XB_IN_SOURCE, XB_IN_CHECKSUM };
+
+/* The first wrong word of a transfer. For a checksum, only `expected` and `found` have meaning. */
+struct xb_mismatch {
+    enum xb_mismatch_place place;
+    uint32_t buffer; /* which destination or source */
+    uint64_t offset_bytes;
+    uint64_t wrong_words;
+    uint32_t expected;
+    uint32_t found;
+    bool found_unknown; /* a kernel misread the word, and could not say as what */
+};
+
+/* Where a host buffer's pages were found. */
+struct xb_placement {
+    struct xb_memory memory;
+    int node;     /* the index of the node asked for */
+    double share; /* of its pages that lie there; NaN if that could not be checked */
+    struct xb_pages_found pages;
+};
+
+#define XB_MAX_OP_RUNS 100000
+
+/* One iteration of an op other than `stream`, with all its passes. */
+struct xb_op_run {
+    bool warm_up;
+    double ns;
+    double event_ns; /* NaN without events */
+    struct xb_counts counts;
+};
+
+struct xb_transfer_result {
+    struct xb_transfer transfer; /* with the count that was chosen; it has no position or cell */
+    /* A stream's time includes its wait behind the other transfers of its executor. */
+    struct xb_measure measure;
+    struct xb_measure busy; /* the same without that wait; not measured if it never waited */
+    /* In one iteration: the sub-iterations, or more under `saturate`; 0 if not run. */
+    uint32_t passes;
+    uint32_t buffers;       /* the sets that it rotated through; 0 if not run */
+    uint64_t traffic_bytes; /* read plus written in one pass */
+    enum xb_cache_use cache;
+    enum xb_verdict verdict;
+    struct xb_mismatch mismatch; /* if the verdict is XB_WRONG */
+    const char *kernel;          /* the code that ran; NULL if none did */
+    struct xb_span span;         /* medians, since the release; if measured */
+    const int *units; /* the distinct CPUs, SMs or CUs of the last iteration, ascending */
+    size_t unit_count;
+    const struct xb_placement *placements; /* one for each host buffer, sources first */
+    size_t placement_count;
+    const struct xb_share *shares; /* one for each sub-executor with `show_shares`; or NULL */
+
+    /* For the ops other than `stream`. */
+    struct xb_summary latency_ns; /* of one operation; count 0 unless the op has a latency */
+    const struct xb_op_run *runs; /* the first XB_MAX_OP_RUNS, warm-ups included */
+    size_t run_count;
+    const char *step_names[XB_MAX_STEPS];
+    size_t step_count;
+};
+
+/* From the transfer's own start to its end. */
+static inline const struct xb_measure *xb_busy_measure(const struct xb_transfer_result *row)
+{
+    return row->busy.ns.count > 0 ? &row->busy : &row->measure;
+}
+
+/* Its time runs from its first transfer's start to its last one's end. */
+struct xb_executor_result {
+    struct xb_executor executor; /* without a sub-index */
+    int rank;
+    struct xb_measure measure;
+    struct xb_summary event_ns; /* the same by the runtime's events; count 0 for a CPU */
+    struct xb_summary wall_ns;  /* from the release until the host saw it end */
+};
+
+/* One trial of the search for the best number of sub-executors. */
+struct xb_probe {
+    uint32_t sub_executors;
+    double gb_per_s;
+};
+
+/* A GPU that worked in a test, while it did: its lowest clock, every throttle, and its best link.
+ */
+struct xb_gpu_sighting {
+    int rank;
+    int gpu;
+    struct xb_gpu_state state;
+};
+
+struct xb_test_result {
+    const char *name;
+    const char *group;  /* the family that a summary counts it under; or NULL */
+    const char *echo;   /* or NULL */
+    xb_outcome outcome; /* OK, FAILED or SKIPPED; in a dry run, OK means that it would run */
+    const char *reason; /* NULL if OK */
+    xb_status error;    /* of the failure that ended it; XB_OK if none did */
+    struct xb_notes notes;
+    struct xb_transfer_result *transfers;
+    size_t transfer_count;
+    struct xb_executor_result *executors; /* by kind, then index */
+    size_t executor_count;
+    struct xb_measure combined;  /* every transfer's bytes, from the first start to the last end */
+    struct xb_measure aggregate; /* every transfer's bytes over the wall clock */
+    double overlap; /* median share of the span in which all transfers ran; NaN if not measured */
+    double start_skew_ns; /* median gap between the first and last executor's start; or NaN */
+    const struct xb_gpu_sighting *sightings;
+    size_t sighting_count;
+    size_t retest_of; /* the number, from 1, of the test that it repeats; otherwise 0 */
+    const struct xb_probe *probes;
+    size_t probe_count;
+    struct xb_limits expect_total;
+    bool has_limits; /* its plan gave some, on the total or on a transfer; this is not saved */
+    bool limits_are_excused; /* it missed them with fewer threads than they are for; not saved */
+    const struct xb_cell *cells;
+    size_t cell_count;
+    const struct xb_setting_record *settings; /* those that it has of its own */
+    size_t setting_count;
+    struct xb_soak_series *soak; /* if it ran in a soak; its other figures are then round 1's */
+};
+
+/* XB_CACHED if any of its transfers is. */
+static inline enum xb_cache_use xb_test_cache(const struct xb_test_result *test)
+{
+    enum xb_cache_use cache = XB_CACHE_UNKNOWN;
+
+    for (size_t t = 0; t < test->transfer_count; t++)
+        cache = XB_GREATER(cache, test->transfers[t].cache);
+    return cache;
+}
+
+/* As against one that was measured, and only missed a limit. */
+static inline bool xb_failed_outright(const struct xb_test_result *test)
+{
+    return test->outcome == XB_OUTCOME_FAILED && test->error != XB_OK;
+}
+
+enum xb_peer_path {
+    XB_PATH_UNKNOWN,
+    XB_PATH_DIRECT, /* a kernel read and wrote the peer's memory */
+    XB_PATH_STAGED  /* there is no peer access, and copies arrived through the host */
+};
+
+/* What the peer check found for one ordered pair of GPUs. */
+struct xb_peer_result {
+    int from;
+    int to;
+    enum xb_peer_path path;
+    enum xb_verdict verdict; /* of all the data that was checked */
+    xb_outcome outcome;      /* OK, FAILED, or SKIPPED if its scenarios were not gone through */
+    const char *reason;      /* its first failure, or why it was skipped; NULL if OK */
+};
+
+enum xb_result_kind { XB_RESULT_RUN, XB_RESULT_DRY_RUN, XB_RESULT_TOPOLOGY, XB_RESULT_PEERCHECK };
+
+/* Owns its machine, its notes, its tests' notes, and through the arena all the rest. */
+struct xb_result {
+    struct xb_arena arena;
+    enum xb_result_kind kind;
+    xb_outcome outcome;
+    const char *reason; /* why it is invalid or ended early; or NULL */
+    bool cut_short;     /* it was interrupted or broke down, whatever its outcome */
+    const char *version;
+    const char *started_utc; /* "2026-01-31T12:00:00Z" */
+    double elapsed_s;
+    struct xb_machine *machine;               /* NULL in a result made from an error */
+    const struct xb_setting_record *settings; /* those that were given */
+    size_t setting_count;
+    const char *preset;                         /* its name, or NULL */
+    const char *description;                    /* of the plan, or NULL */
+    const struct xb_setting_record *parameters; /* of the plan: all of them, defaults too */
+    size_t parameter_count;
+    const struct xb_view *views;
+    size_t view_count;
+    struct xb_display display;
+    struct xb_notes notes;
+    uint64_t planned_tests; /* more than test_count if the run ended early; 0 if not known */
+    struct xb_test_result *tests;
+    size_t test_count;
+    size_t test_capacity;
+    const char *last_echo;        /* or NULL */
+    struct xb_peer_result *peers; /* of a peer check, by `from` and then `to` */
+    size_t peer_count;
+    struct xb_health_report *health; /* of a healthcheck; otherwise NULL */
+    struct xb_soak_report *soak;     /* of a soak; otherwise NULL */
+};
+
+/* An empty result with a copy of the machine and the given settings; either may be NULL. */
+xb_status xb_result_create(enum xb_result_kind kind, const struct xb_machine *machine,
+                           const struct xb_settings *settings, struct xb_result **result,
+                           xb_error *error);
+
+/*
+ * Sets the outcome, reason and elapsed time of a run that has ended. `breakdown` is the failure
+ * that ended it early, or NULL.
+ */
+void xb_result_conclude(struct xb_result *result, const xb_error *breakdown, bool interrupted,
+                        int64_t began_ns);
+
+/* The index in test->executors of the one that runs `executor`'s transfers, whatever its sub-index.
+ */
+size_t xb_executor_place(const struct xb_test_result *test, struct xb_executor executor);
+
+/* Summarises the times of one pass, and copies them into the arena. False if memory ran out. */
+bool xb_measure_set(struct xb_measure *measure, const struct xb_series *ns, struct xb_arena *arena);
+
+/* The rates of so many bytes in those times; empty if either is. */
+struct xb_summary xb_rates_of(uint64_t bytes, const struct xb_summary *ns);
+
+/* In GB/s; NaN if it was not measured. */
+double xb_measure_rate(const struct xb_measure *measure, xb_statistic statistic);
+
+/* The time of one operation; NaN if it was not measured, or the op has no latency. */
+double xb_latency_ns(const struct xb_transfer_result *row, xb_statistic statistic);
+
+/* "ok", "failed", "invalid", "skipped" or "interrupted". */
+const char *xb_outcome_name(xb_outcome outcome);
+
+/* The words of JSON, by xb_status: "none", "input", ... NULL ends the list. */
+extern const char *const xb_error_names[];
+/* Likewise, each in the order of its enumeration. */
+extern const char *const xb_result_kind_names[];
+extern const char *const xb_peer_path_names[];
+extern const char *const xb_mismatch_place_names[];
+
+#endif

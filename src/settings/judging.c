@@ -1,0 +1,122 @@
+#include "settings/judging.h"
+
+#include <string.h>
+
+#include "settings/provenance.h"
+
+static bool is_of_health(const struct xb_setting_row *row)
+{
+    return strcmp(row->group, XB_HEALTH_GROUP) == 0;
+}
+
+static bool is_given(const struct xb_settings *settings, const struct xb_setting_row *row)
+{
+    const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
+
+    return is_of_health(row) && entry->origin > XB_ORIGIN_PROFILE &&
+           strcmp(entry->text, row->initial) != 0;
+}
+
+static const char *label(const struct xb_settings *settings, const struct xb_setting_row *row)
+{
+    const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
+
+    return xb_settings_label(row, entry->origin, entry->source);
+}
+
+bool xb_settings_demand(const struct xb_settings *settings, const char *key)
+{
+    const struct xb_setting_row *row = xb_setting_find(key);
+    const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
+
+    if (!is_given(settings, row))
+        return false;
+    if (settings->dialect == XB_DIALECT_TRANSFERBENCH && entry->origin == XB_ORIGIN_ENVIRONMENT &&
+        strncmp(entry->source, "XB_", strlen("XB_")) != 0)
+        return false;
+    return settings->judge || xb_settings_origin(settings, "judge") <= entry->origin;
+}
+
+/* Of several, the one of the highest origin. */
+static const struct xb_setting_row *find_reference(const struct xb_settings *settings)
+{
+    const struct xb_setting_row *found = NULL;
+
+    for (const struct xb_setting_row *row = xb_setting_rows;
+         row < xb_setting_rows + xb_setting_count; row++) {
+        if (!is_of_health(row) || strcmp(row->key, "judge") == 0 ||
+            strcmp(row->key, "min_gpus") == 0 || !xb_settings_demand(settings, row->key))
+            continue;
+        if (!found ||
+            xb_settings_origin(settings, row->key) > xb_settings_origin(settings, found->key))
+            found = row;
+    }
+    return found;
+}
+
+const char *xb_demanded_reference(const struct xb_settings *settings)
+{
+    const struct xb_setting_row *row = find_reference(settings);
+
+    return row ? label(settings, row) : NULL;
+}
+
+xb_status xb_settings_imply_judge(struct xb_settings *settings, bool *implied, xb_error *error)
+{
+    const struct xb_setting_row *row = settings->judge ? NULL : find_reference(settings);
+
+    if (!row)
+        return XB_OK;
+
+    const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
+
+    if (xb_settings_origin(settings, "judge") == entry->origin) {
+        xb_error_set(error, XB_ERROR_INPUT, "%s would judge nothing, since judge is off",
+                     label(settings, row));
+        xb_error_hint(error, "leave out one of the two");
+        return XB_ERROR_INPUT;
+    }
+    *implied = true;
+    return xb_settings_apply(settings, "judge", "on", entry->origin, entry->source, error);
+}
+
+static bool was_saved(const struct xb_setting_record *saved, size_t count, const char *key,
+                      const char *value)
+{
+    for (size_t s = 0; s < count; s++)
+        if (strcmp(saved[s].key, key) == 0)
+            return strcmp(saved[s].value, value) == 0;
+    return false;
+}
+
+xb_status xb_settings_refuse_judging(const struct xb_settings *settings,
+                                     const struct xb_setting_record *saved, size_t saved_count,
+                                     xb_error *error)
+{
+    for (const struct xb_setting_row *row = xb_setting_rows;
+         row < xb_setting_rows + xb_setting_count; row++) {
+        const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
+        const bool is_variable = entry->origin == XB_ORIGIN_ENVIRONMENT;
+
+        if (!is_of_health(row) || !xb_settings_demand(settings, row->key) ||
+            (is_variable && was_saved(saved, saved_count, row->key, entry->text)))
+            continue;
+        xb_error_set(error, XB_ERROR_INPUT,
+                     "%s would judge nothing: a saved result is shown with the verdict that it has",
+                     label(settings, row));
+        xb_error_hint(error, "%s, or run the tests again with it",
+                      is_variable ? "unset it" : "leave it out");
+        return XB_ERROR_INPUT;
+    }
+    return XB_OK;
+}
+
+void xb_settings_note_unjudged(const struct xb_settings *settings, struct xb_notes *notes)
+{
+    for (const struct xb_setting_row *row = xb_setting_rows;
+         row < xb_setting_rows + xb_setting_count; row++)
+        if (is_given(settings, row) && !xb_settings_demand(settings, row->key))
+            xb_note(notes,
+                    "%s has no effect: only healthcheck, or a run with --judge, judges paths",
+                    label(settings, row));
+}

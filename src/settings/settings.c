@@ -1,0 +1,237 @@
+#include "settings/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/typed.h"
+#include "settings/provenance.h"
+
+/* `values` with a new, empty ledger, or NULL if memory ran out. */
+static struct xb_settings *allocate(const struct xb_settings *values)
+{
+    struct xb_settings *settings = malloc(sizeof *settings);
+    struct xb_settings_ledger *ledger =
+        calloc(1, sizeof *ledger + xb_setting_count * sizeof *ledger->entries);
+
+    if (!settings || !ledger) {
+        free(ledger);
+        free(settings);
+        return NULL;
+    }
+    *settings = *values;
+    settings->ledger = ledger;
+    return settings;
+}
+
+void xb_settings_destroy(xb_settings *settings)
+{
+    if (!settings)
+        return;
+    xb_notes_free(&settings->ledger->variable_notes);
+    xb_arena_free(&settings->ledger->arena);
+    free(settings->ledger);
+    free(settings);
+}
+
+xb_status xb_settings_create(xb_settings **settings, xb_error *error)
+{
+    struct xb_settings *made = allocate(&(struct xb_settings){0});
+    xb_status status = made ? XB_OK : XB_OUT_OF_MEMORY(error);
+
+    for (size_t i = 0; i < xb_setting_count && status == XB_OK; i++)
+        status = xb_settings_apply(made, xb_setting_rows[i].key, xb_setting_rows[i].initial,
+                                   XB_ORIGIN_DEFAULT, "default", error);
+    if (status == XB_OK)
+        *settings = made;
+    else
+        xb_settings_destroy(made);
+    return status;
+}
+
+void xb_settings_keep_sections(struct xb_settings *settings, const struct xb_section_entry *entries,
+                               size_t count)
+{
+    struct xb_arena *arena = &settings->ledger->arena;
+    struct xb_section_entry *copies = xb_arena_alloc(arena, count, sizeof *copies);
+
+    for (size_t e = 0; copies && e < count; e++)
+        copies[e] = (struct xb_section_entry){
+            .preset = xb_arena_string(arena, entries[e].preset),
+            .key = xb_arena_string(arena, entries[e].key),
+            .value = xb_arena_string(arena, entries[e].value),
+            .source = xb_arena_string(arena, entries[e].source),
+            .is_parameter = entries[e].is_parameter,
+        };
+    settings->ledger->section_entries = copies;
+    settings->ledger->section_entry_count = arena->failed ? 0 : count;
+}
+
+struct xb_settings *xb_settings_clone(const struct xb_settings *settings)
+{
+    struct xb_settings *copy = allocate(settings);
+
+    if (!copy)
+        return NULL;
+
+    struct xb_settings_ledger *ledger = copy->ledger;
+
+    for (size_t i = 0; i < xb_setting_count; i++) {
+        const struct xb_settings_entry *entry = &settings->ledger->entries[i];
+
+        ledger->entries[i] = (struct xb_settings_entry){
+            .text = xb_arena_string(&ledger->arena, entry->text),
+            .source = xb_arena_string(&ledger->arena, entry->source),
+            .origin = entry->origin,
+        };
+        xb_setting_adopt(&xb_setting_rows[i], copy, &ledger->arena);
+    }
+    ledger->reads_environment = settings->ledger->reads_environment;
+    xb_settings_keep_sections(copy, settings->ledger->section_entries,
+                              settings->ledger->section_entry_count);
+    xb_notes_extend(&ledger->variable_notes, &settings->ledger->variable_notes);
+    if (ledger->arena.failed || ledger->variable_notes.failed) {
+        xb_settings_destroy(copy);
+        return NULL;
+    }
+    return copy;
+}
+
+static bool given_as_on(const struct xb_settings *settings, const char *key)
+{
+    const struct xb_settings_entry *entry = xb_settings_entry(settings, xb_setting_find(key));
+
+    return entry->origin > XB_ORIGIN_DEFAULT && strcmp(entry->text, "on") == 0;
+}
+
+/* The size that holds until somebody gives one, a preset included. */
+static void follow_dialect(struct xb_settings *settings)
+{
+    const struct xb_setting_row *row = xb_setting_find("size");
+    struct xb_settings_entry *entry = xb_settings_entry(settings, row);
+    uint64_t bytes;
+    xb_error ignored;
+
+    if (entry->origin > XB_ORIGIN_DEFAULT)
+        return;
+    entry->text = settings->dialect == XB_DIALECT_TRANSFERBENCH ? "256M" : row->initial;
+    if (xb_parse_size(entry->text, &bytes, &ignored) == XB_OK)
+        settings->size = (int64_t)bytes;
+}
+
+void xb_settings_accept(struct xb_settings *settings, const struct xb_setting_row *row,
+                        const struct xb_setting_value *value, enum xb_origin origin,
+                        const char *source)
+{
+    struct xb_settings_entry *entry = xb_settings_entry(settings, row);
+
+    if (origin < entry->origin)
+        return;
+    *entry = (struct xb_settings_entry){value->text, source, origin};
+    xb_setting_store(row, value, settings);
+    if (row->offset == offsetof(struct xb_settings, dialect))
+        follow_dialect(settings);
+    settings->verify_direct =
+        given_as_on(settings, "verify_direct") && !given_as_on(settings, "verify_on_device");
+}
+
+static xb_status refuse_key(const char *key, enum xb_origin origin, xb_error *error)
+{
+    const struct xb_setting_row *nearest = xb_setting_nearest(key);
+
+    xb_error_set(error, XB_ERROR_INPUT, "unknown setting %s",
+                 xb_typed_quote(xb_typed_of(key)).text);
+    if (nearest)
+        xb_error_hint(error, "did you mean %s?",
+                      origin == XB_ORIGIN_FLAG ? xb_setting_flag(nearest).text : nearest->key);
+    return XB_ERROR_INPUT;
+}
+
+const char *xb_settings_label(const struct xb_setting_row *row, enum xb_origin origin,
+                              const char *source)
+{
+    return origin == XB_ORIGIN_ENVIRONMENT || origin == XB_ORIGIN_FLAG ? source : row->key;
+}
+
+xb_status xb_settings_apply(struct xb_settings *settings, const char *key, const char *value,
+                            enum xb_origin origin, const char *source, xb_error *error)
+{
+    const struct xb_setting_row *row = xb_setting_find(key);
+    struct xb_arena *arena = &settings->ledger->arena;
+    struct xb_setting_value read;
+
+    if (!row)
+        return refuse_key(key, origin, error);
+    XB_TRY(xb_settings_check_reach(row, row->key, origin, error));
+    XB_TRY(
+        xb_setting_read(row, xb_settings_label(row, origin, source), value, arena, &read, error));
+
+    const char *kept_source = xb_arena_string(arena, source);
+
+    if (!kept_source)
+        return XB_OUT_OF_MEMORY(error);
+    xb_settings_accept(settings, row, &read, origin, kept_source);
+    return XB_OK;
+}
+
+xb_status xb_settings_set(xb_settings *settings, const char *key, const char *value,
+                          xb_error *error)
+{
+    const struct xb_setting_row *row = xb_setting_find(key);
+
+    if (!row)
+        return refuse_key(key, XB_ORIGIN_FLAG, error);
+    return xb_settings_apply(settings, key, value, XB_ORIGIN_FLAG, xb_setting_flag(row).text,
+                             error);
+}
+
+const char *xb_settings_get(const xb_settings *settings, const char *key)
+{
+    const struct xb_setting_row *row = xb_setting_find(key);
+
+    return row ? xb_settings_entry(settings, row)->text : NULL;
+}
+
+enum xb_origin xb_settings_origin(const struct xb_settings *settings, const char *key)
+{
+    return xb_settings_entry(settings, xb_setting_find(key))->origin;
+}
+
+const struct xb_setting_record *xb_settings_record(const struct xb_settings *settings,
+                                                   enum xb_origin lowest, struct xb_arena *arena,
+                                                   size_t *count)
+{
+    size_t given = 0;
+    size_t listed = 0;
+
+    for (size_t i = 0; i < xb_setting_count; i++)
+        given += settings->ledger->entries[i].origin >= lowest;
+
+    struct xb_setting_record *records = xb_arena_alloc(arena, given, sizeof *records);
+
+    for (size_t i = 0; records && i < xb_setting_count; i++) {
+        const struct xb_settings_entry *entry = &settings->ledger->entries[i];
+
+        if (entry->origin >= lowest)
+            records[listed++] = (struct xb_setting_record){
+                .key = xb_setting_rows[i].key,
+                .value = xb_arena_string(arena, entry->text),
+                .type = xb_setting_rows[i].type->name,
+                .source = xb_arena_string(arena, entry->source),
+                .origin = entry->origin,
+            };
+    }
+    *count = arena->failed ? 0 : listed;
+    return arena->failed ? NULL : records;
+}
+
+const char *xb_origin_name(enum xb_origin origin)
+{
+    static const char *const names[] = {
+        [XB_ORIGIN_DEFAULT] = "default", [XB_ORIGIN_PRESET] = "preset",
+        [XB_ORIGIN_PROFILE] = "profile", [XB_ORIGIN_PROFILE_SECTION] = "profile",
+        [XB_ORIGIN_PLAN] = "plan",       [XB_ORIGIN_ENVIRONMENT] = "environment",
+        [XB_ORIGIN_FLAG] = "flag",       [XB_ORIGIN_TEST] = "test",
+    };
+
+    return names[origin];
+}

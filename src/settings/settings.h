@@ -1,0 +1,162 @@
+/* The settings: typed values for the engine, and where each came from for the reports. */
+#ifndef XB_SETTINGS_SETTINGS_H
+#define XB_SETTINGS_SETTINGS_H
+
+#include "base/arena.h"
+#include "base/notes.h"
+#include "model/gpus.h"
+#include "model/paging.h"
+#include "model/rdma.h"
+#include "model/tuning.h"
+
+/* In rising precedence. A value replaces another only if its origin is at least as high. */
+enum xb_origin {
+    XB_ORIGIN_DEFAULT,
+    XB_ORIGIN_PRESET,
+    XB_ORIGIN_PROFILE,
+    XB_ORIGIN_PROFILE_SECTION,
+    XB_ORIGIN_PLAN,
+    XB_ORIGIN_ENVIRONMENT,
+    XB_ORIGIN_FLAG,
+    XB_ORIGIN_TEST
+};
+
+enum xb_verify { XB_VERIFY_OFF = -1, XB_VERIFY_LAST, XB_VERIFY_EVERY };
+
+enum xb_dialect { XB_DIALECT_XFERBENCH, XB_DIALECT_TRANSFERBENCH };
+
+#define XB_MAX_SUB_EXECUTORS (1 << 20)
+
+/* The value of a numeric setting that has no default and was not given. */
+#define XB_UNSET (-1)
+
+/* How results are to be shown. Results carry it, so that a saved one renders the same. */
+struct xb_display {
+    bool hide_settings;
+    bool show_iterations;
+    bool show_borders;
+    bool show_details;
+    struct xb_integer_list percentiles;
+};
+
+/* What a healthcheck holds each kind of path to, in GB/s. 0 where none was given. */
+struct xb_rate_limits {
+    double one_way; /* between a GPU and the host */
+    double both_ways;
+    double all_to_all; /* each pair, while all run */
+    double peer;
+    double gpu_memory;
+    double host_memory;
+};
+
+/* Each field is named after its key. Text is never NULL; unset text and lists are empty. */
+struct xb_settings {
+    int64_t size;           /* 0 sweeps */
+    int64_t iterations;     /* negative: that many seconds; 0: until interrupted */
+    int64_t sub_iterations; /* 0: until interrupted */
+    int64_t warmups;
+    int64_t warmup_ms;
+    double precision; /* percent; 0 for a set number of iterations */
+    double precision_seconds;
+    double soak; /* seconds; 0 goes through the plan once */
+    int64_t buffers;
+    bool cold; /* false if it is unset too; see plan/caches.h */
+    bool saturate;
+    double timeout; /* seconds that one iteration, or any one wait, may take */
+    int64_t byte_offset;
+    struct xb_paging paging;
+    int64_t sampling_factor;
+    int64_t sweep_min_pow2;
+    int64_t sweep_max_pow2;
+    int64_t min_sub_executors;
+    int64_t max_sub_executors; /* 0: no limit of the user's */
+    bool interactive;
+    const char *profile;
+    int64_t dialect; /* enum xb_dialect */
+
+    const char *backend;
+    int64_t cpu_devices; /* or XB_AUTO: all */
+    int64_t gpu_devices; /* or XB_AUTO: all */
+    bool skip_unavailable;
+    bool mpi;
+    bool share_host;
+    struct xb_gpu_options gpus;
+    int64_t sim_nodes; /* or XB_AUTO: this host's own */
+    int64_t sim_nics;  /* likewise */
+    const char *nic_filter;
+    struct xb_integer_list closest_nic;
+    struct xb_rdma_options rdma;
+
+    int64_t verify; /* enum xb_verify */
+    bool verify_sources;
+    bool verify_on_device;
+    bool verify_direct; /* wins over verify_on_device; false if that was given as on */
+    bool fill_on_device;
+    bool continue_on_error;
+    int64_t damage;                       /* a byte offset, or XB_UNSET */
+    const char *fill_pattern;             /* an even number of hex digits */
+    struct xb_integer_list fill_compress; /* five percentages that total 100 */
+
+    struct xb_tuning tuning;
+
+    const char *baseline;
+    struct xb_rate_limits limits;
+    int64_t min_gpus;
+
+    double threshold; /* percent */
+    double noise;     /* percent; 0 for a floor for each kind of path */
+
+    bool judge;
+    bool csv;
+    bool show_shares;
+    struct xb_display display;
+    const char *dump_config;
+
+    struct xb_settings_ledger *ledger; /* private: each row's text, origin and source */
+};
+
+/* A value that was given, for reports. */
+struct xb_setting_record {
+    const char *key;
+    const char *value;  /* canonical */
+    const char *type;   /* as XB_SETTING_TYPE */
+    const char *source; /* "NUM_ITERATIONS", "--iterations", "plan.yaml:3" */
+    enum xb_origin origin;
+};
+
+/* A deep copy, or NULL if memory ran out. */
+struct xb_settings *xb_settings_clone(const struct xb_settings *settings);
+
+/*
+ * Sets one value, unless a higher origin has; it is checked either way. The error names the setting
+ * and its legal values, or suggests a key, or says why the setting cannot act from that origin. It
+ * has no position.
+ */
+xb_status xb_settings_apply(struct xb_settings *settings, const char *key, const char *value,
+                            enum xb_origin origin, const char *source, xb_error *error);
+
+/* The key must be known. */
+enum xb_origin xb_settings_origin(const struct xb_settings *settings, const char *key);
+
+/* Whether a value from this origin would be in time to act. False for an unknown key. */
+bool xb_setting_may_come_from(const char *key, enum xb_origin origin);
+
+/* Refuses values that are legal alone but not together, such as a minimum above its maximum. */
+xb_status xb_settings_check(const struct xb_settings *settings, xb_error *error);
+
+/* Notes each value that was given but cannot act with these GPUs, or is overridden by another. */
+void xb_settings_note_unused(const struct xb_settings *settings, const struct xb_gpu_set *gpus,
+                             struct xb_notes *notes);
+
+/*
+ * Lists, in table order and in the arena, the values whose origin is `lowest` or higher. NULL if
+ * memory ran out.
+ */
+const struct xb_setting_record *xb_settings_record(const struct xb_settings *settings,
+                                                   enum xb_origin lowest, struct xb_arena *arena,
+                                                   size_t *count);
+
+/* "default", "preset", "profile", "plan", "environment", "flag" or "test". */
+const char *xb_origin_name(enum xb_origin origin);
+
+#endif

@@ -1,0 +1,27 @@
+/* The rows of the general settings. Their offsets are into struct xb_settings. */
+#ifndef XB_SETTINGS_TABLE_H
+#define XB_SETTINGS_TABLE_H
+
+#include "settings/types.h"
+
+#define XB_HEALTH_GROUP "Healthcheck"
+
+/* A group's rows are neighbours. */
+extern const struct xb_setting_row xb_setting_rows[];
+extern const size_t xb_setting_count;
+
+/* The row of a key that is spelled with dashes or underscores, or NULL. */
+const struct xb_setting_row *xb_setting_find(const char *key);
+
+/* The row whose key or variable `word` may be a slip for, or NULL. */
+const struct xb_setting_row *xb_setting_nearest(const char *word);
+
+/* Returned by value, so that it can stand in a printf argument list. */
+struct xb_setting_flag {
+    char text[64];
+};
+
+/* "--sub-iterations". */
+struct xb_setting_flag xb_setting_flag(const struct xb_setting_row *row);
+
+#endif

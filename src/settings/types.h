@@ -1,0 +1,123 @@
+/* What a setting is: a row that declares it, and a type that reads and spells its values. */
+#ifndef XB_SETTINGS_TYPES_H
+#define XB_SETTINGS_TYPES_H
+
+#include "base/arena.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "model/vocabulary.h"
+
+/* A name for a value. In a list of them, which ends with {0}, a value's first name is canonical. */
+struct xb_setting_word {
+    const char *name;
+    int64_t value;
+};
+
+/* The least that a value can apply to, and so the last moment at which it can be given. */
+enum xb_setting_reach {
+    XB_REACH_TEST,
+    XB_REACH_RUN,     /* not in a test */
+    XB_REACH_OUTPUTS, /* nor in a plan, nor in a profile's section for a preset */
+    XB_REACH_SESSION, /* likewise */
+    XB_REACH_START    /* nor anywhere in a profile */
+};
+
+/* The comment on each type, below, says which of the constraints it heeds. */
+struct xb_setting_row {
+    const char *key;
+    const char *variable;
+    const char *alias;      /* a second variable, or NULL */
+    const char *alias_only; /* for an alias that other programs use: the one value that counts */
+    const struct xb_setting_type *type;
+    size_t offset;       /* of its field, in whichever struct the row's table describes */
+    const char *initial; /* canonical; "" if the setting may be unset */
+    int64_t min;
+    int64_t max;
+    int64_t multiple; /* 0 for any */
+    const struct xb_setting_word *words;
+    const char *values; /* the constraints in words */
+    const char *group;
+    const char *help;
+    unsigned needs; /* enum xb_feature */
+    enum xb_setting_reach reach;
+};
+
+/* Parts of a row. */
+#define XB_ROW_SWITCH .type = &xb_type_switch, .values = "on or off (1 or 0)"
+#define XB_ROW_INTEGER(low, high)                                                                  \
+    .type = &xb_type_integer, .min = low, .max = high, .values = #low " to " #high
+/* clang-format off */
+#define XB_ROW_WORDS(...) .words = (const struct xb_setting_word[]){__VA_ARGS__, {0}}
+/* clang-format on */
+
+union xb_setting_data {
+    bool flag;
+    int64_t integer;
+    double real;
+    const char *text;
+    struct xb_integer_list list;
+    struct xb_executor executor;
+};
+
+/* All its pointers are static or lie in the arena that it was read into. */
+struct xb_setting_value {
+    union xb_setting_data data;
+    const char *text; /* canonical */
+};
+
+struct xb_setting_type {
+    const char *name; /* as XB_SETTING_TYPE */
+    size_t field_size;
+    union xb_setting_data unset;
+    /* `text` is trimmed and not empty. The error says only what is wrong with it. */
+    xb_status (*read)(const struct xb_setting_row *row, const char *text, struct xb_arena *arena,
+                      union xb_setting_data *data, xb_error *error);
+    void (*print)(const struct xb_setting_row *row, const union xb_setting_data *data,
+                  struct xb_text *text);
+    /* Moves what a field points to into the arena. NULL if it points to nothing that is owned. */
+    void (*adopt)(void *field, struct xb_arena *arena);
+};
+
+/* bool. */
+extern const struct xb_setting_type xb_type_switch;
+/* int64_t: min, max, multiple; a word is legal whatever its value. */
+extern const struct xb_setting_type xb_type_integer;
+extern const struct xb_setting_type xb_type_size;
+/* double: above min, and at most max; 0 if unset. A percent may end in "%". */
+extern const struct xb_setting_type xb_type_number;
+extern const struct xb_setting_type xb_type_percent;
+/* double: a number of seconds, which may be written with s, m, h or d after it. */
+extern const struct xb_setting_type xb_type_duration;
+/* int64_t: one of the words. A numbered choice also takes a word's value; a signed one its sign. */
+extern const struct xb_setting_type xb_type_choice;
+extern const struct xb_setting_type xb_type_numbered_choice;
+extern const struct xb_setting_type xb_type_signed_choice;
+/* const char *: the name of one of the words. */
+extern const struct xb_setting_type xb_type_name;
+/* const char *: any text. */
+extern const struct xb_setting_type xb_type_text;
+/* const char *: an even number of hex digits, at most max. */
+extern const struct xb_setting_type xb_type_hex;
+/* struct xb_integer_list: each item from min to max. */
+extern const struct xb_setting_type xb_type_list;
+/* struct xb_integer_list: max percentages that total 100. */
+extern const struct xb_setting_type xb_type_percentages;
+
+/*
+ * Reads `text`, less any blanks around it. An error starts with `name`, and gives the text and the
+ * legal values.
+ */
+xb_status xb_setting_read(const struct xb_setting_row *row, const char *name, const char *text,
+                          struct xb_arena *arena, struct xb_setting_value *value, xb_error *error);
+
+/* Reads what a switch takes. False, with *on as it was, for any other text. */
+bool xb_parse_switch(const char *text, bool *on);
+
+/* Writes the value to the row's field of `object`. */
+void xb_setting_store(const struct xb_setting_row *row, const struct xb_setting_value *value,
+                      void *object);
+
+/* Makes the row's field of `object` independent of its old arena. Check arena->failed. */
+void xb_setting_adopt(const struct xb_setting_row *row, void *object, struct xb_arena *arena);
+
+#endif

@@ -1,0 +1,252 @@
+#include "workflow/fleet.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/health/verification.h"
+#include "base/array.h"
+
+/* All that rank 0 needs of another's report. */
+struct summary {
+    struct xb_fleet_member member;
+    const struct xb_finding *findings;
+    size_t finding_count;
+    const char *unjudged;
+};
+
+static struct summary *carry_summary(struct xb_parcel *parcel, const struct summary *given)
+{
+    struct summary *summary = xb_carry(parcel, given, 1, sizeof *summary);
+    struct xb_finding *findings =
+        summary ? xb_carry(parcel, summary->findings, summary->finding_count, sizeof *findings)
+                : NULL;
+
+    for (struct xb_finding *finding = findings;
+         findings && finding < findings + summary->finding_count; finding++) {
+        finding->part = xb_carry_string(parcel, finding->part);
+        finding->cause = xb_carry_string(parcel, finding->cause);
+        finding->inferred = xb_carry_string(parcel, finding->inferred);
+        finding->next = xb_carry_string(parcel, finding->next);
+        finding->paths =
+            xb_carry(parcel, finding->paths, finding->path_count, sizeof *finding->paths);
+        finding->observed =
+            xb_carry(parcel, finding->observed, finding->observed_count, sizeof *finding->observed);
+        for (size_t o = 0; finding->observed && o < finding->observed_count; o++)
+            finding->observed[o] = xb_carry_string(parcel, finding->observed[o]);
+    }
+    if (summary) {
+        summary->findings = findings;
+        summary->unjudged = xb_carry_string(parcel, summary->unjudged);
+    }
+    return summary;
+}
+
+void xb_fleet_pack(struct xb_parcel *parcel, const struct xb_health_report *health,
+                   size_t unverified)
+{
+    struct summary summary = {{health->verdict, health->path_count, 0, unverified},
+                              health->findings,
+                              health->finding_count,
+                              health->unjudged};
+
+    for (size_t p = 0; p < health->path_count; p++)
+        summary.member.passed += health->paths[p].verdict == XB_HEALTH_PASS;
+    carry_summary(parcel, &summary);
+}
+
+static bool add_finding(struct xb_fleet *fleet, int rank, struct xb_finding finding)
+{
+    struct xb_result *result = fleet->result;
+
+    if (!XB_RESERVE(fleet->findings, fleet->finding_capacity, fleet->finding_count + 1))
+        return false;
+    finding.rank = rank;
+    finding.part = xb_arena_printf(&result->arena, "%s (rank %d): %s",
+                                   result->machine->ranks[rank].host, rank, finding.part);
+    if (rank > 0)
+        finding.path_count = 0;
+    fleet->findings[fleet->finding_count++] = finding;
+    return true;
+}
+
+bool xb_fleet_take(void *fleet, int rank, const char *bytes, size_t length)
+{
+    struct xb_fleet *all = fleet;
+    struct xb_parcel parcel = {.arena = &all->result->arena, .next = bytes, .end = bytes + length};
+    const struct summary *summary = carry_summary(&parcel, &(struct summary){0});
+    bool taken = summary && !parcel.arena->failed;
+
+    if (taken)
+        all->members[rank] = summary->member;
+    if (taken && summary->unjudged && !all->unjudged)
+        all->unjudged = xb_arena_printf(parcel.arena, "rank %d (%s): %s", rank,
+                                        all->result->machine->ranks[rank].host, summary->unjudged);
+    for (size_t f = 0; taken && f < summary->finding_count; f++)
+        taken = add_finding(all, rank, summary->findings[f]);
+    return taken;
+}
+
+static const char *cpu_of(const struct xb_rank *rank)
+{
+    const char *comma = strstr(rank->hardware, ", ");
+
+    return comma ? comma : "";
+}
+
+/* The hardware that more than half the ranks have, or NULL: Boyer and Moore's vote. */
+static const struct xb_rank *usual_hardware(const struct xb_machine *machine)
+{
+    const struct xb_rank *leader = machine->ranks;
+    int lead = 0;
+    int alike = 0;
+
+    for (int r = 0; r < machine->rank_count; r++) {
+        leader = lead == 0 ? &machine->ranks[r] : leader;
+        lead += strcmp(leader->hardware, machine->ranks[r].hardware) == 0 ? 1 : -1;
+    }
+    for (int r = 0; r < machine->rank_count; r++)
+        alike += strcmp(leader->hardware, machine->ranks[r].hardware) == 0;
+    return 2 * alike > machine->rank_count ? leader : NULL;
+}
+
+/* A GPU that has left the bus shows nowhere else. It may also be hidden on purpose, so it only
+ * warns. */
+static bool add_missing_gpus(struct xb_fleet *fleet)
+{
+    const struct xb_machine *machine = fleet->result->machine;
+    struct xb_arena *arena = &fleet->result->arena;
+    const struct xb_rank *usual = usual_hardware(machine);
+    bool added = true;
+
+    for (int r = 0; usual && added && r < machine->rank_count; r++) {
+        const struct xb_rank *rank = &machine->ranks[r];
+
+        if (rank->gpu_count >= usual->gpu_count || strcmp(cpu_of(rank), cpu_of(usual)) != 0)
+            continue;
+
+        const char *observed =
+            xb_arena_printf(arena, "it has %d, where most ranks with its CPU have %d",
+                            rank->gpu_count, usual->gpu_count);
+
+        if (fleet->members[r].verdict == XB_HEALTH_PASS)
+            fleet->members[r].verdict = XB_HEALTH_WARN;
+        added = add_finding(fleet, r,
+                            (struct xb_finding){
+                                .verdict = XB_HEALTH_WARN,
+                                .part = "its number of GPUs",
+                                .cause = "fewer_gpus",
+                                .observed = xb_arena_copy(arena, &observed, 1, sizeof observed),
+                                .observed_count = 1,
+                                .inferred = "a GPU is missing, or hidden from the job",
+                                .next = "compare lspci with the other hosts', and check which "
+                                        "devices the job was given",
+                            });
+    }
+    return added;
+}
+
+static bool add_absent(struct xb_fleet *fleet, const struct xb_world *world)
+{
+    static const char *observed[] = {"it gave no answer within the time-out, nor to a roll call"};
+    const struct xb_finding finding = {
+        .verdict = XB_HEALTH_FAIL,
+        .part = "its process",
+        .cause = "no_answer",
+        .observed = observed,
+        .observed_count = XB_COUNT(observed),
+        .inferred = "it has died or stalled; the other ranks' verdicts were lost with it",
+        .next = "read its kernel log, and check the other hosts again without it",
+    };
+    bool added = true;
+
+    for (int a = 0; world->absent_count <= XB_MOST_ABSENT && a < world->absent_count; a++) {
+        fleet->members[world->absent[a]].verdict = XB_HEALTH_FAIL;
+        added = added && add_finding(fleet, world->absent[a], finding);
+    }
+    return added;
+}
+
+/* The gravest first, and otherwise in the order of the ranks. */
+static void list_findings(const struct xb_fleet *fleet, struct xb_health_report *health)
+{
+    health->findings =
+        xb_arena_alloc(&fleet->result->arena, fleet->finding_count, sizeof *health->findings);
+    health->finding_count = 0;
+    for (xb_health verdict = XB_HEALTH_FAIL; health->findings && verdict >= XB_HEALTH_WARN;
+         verdict--)
+        for (size_t f = 0; f < fleet->finding_count; f++)
+            if (fleet->findings[f].verdict == verdict)
+                health->findings[health->finding_count++] = fleet->findings[f];
+}
+
+bool xb_fleet_conclude(struct xb_fleet *fleet)
+{
+    struct xb_health_report *health = fleet->result->health;
+    const bool added = add_missing_gpus(fleet);
+    bool doubt = false;
+
+    list_findings(fleet, health);
+    free(fleet->findings);
+    health->members = fleet->members;
+    health->member_count = (size_t)fleet->result->machine->rank_count;
+    health->verdict = XB_HEALTH_NOT_JUDGED;
+    for (size_t r = 0; r < health->member_count; r++) {
+        health->verdict = XB_GREATER(health->verdict, health->members[r].verdict);
+        doubt |= health->members[r].verdict == XB_HEALTH_NOT_JUDGED;
+    }
+    health->unjudged = fleet->unjudged;
+    if (health->unjudged && health->verdict != XB_HEALTH_FAIL)
+        health->verdict = XB_HEALTH_NOT_JUDGED;
+    else if (doubt && health->verdict == XB_HEALTH_PASS)
+        health->verdict = XB_HEALTH_WARN;
+    return added && !fleet->result->arena.failed;
+}
+
+xb_status xb_fleet_gather(struct xb_world *world, struct xb_result *result, xb_error *error)
+{
+    const bool is_root = world->facts.rank == 0;
+    struct xb_fleet fleet = {.result = result};
+    struct xb_parcel own = {0};
+
+    fleet.members = xb_arena_alloc(&result->arena, is_root ? (size_t)world->facts.size : 0,
+                                   sizeof *fleet.members);
+    xb_fleet_pack(&own, result->health, xb_count_unverified(result));
+
+    const xb_status status = xb_world_gather(world, &own.text, xb_fleet_take, &fleet, error);
+
+    xb_text_free(&own.text);
+    if (!is_root || !fleet.members)
+        return status;
+
+    const bool added = add_absent(&fleet, world);
+
+    if (!xb_fleet_conclude(&fleet) || !added)
+        return XB_OUT_OF_MEMORY(error);
+    return status;
+}
+
+xb_status xb_norms_share(struct xb_world *world, const struct xb_routes *routes,
+                         struct xb_norms *norms, xb_error *error)
+{
+    struct xb_text own = {0};
+
+    xb_norms_pack(routes, &own);
+    norms->count = 0;
+
+    const xb_status status = xb_world_gather(world, &own, xb_norms_take, norms, error);
+
+    xb_text_free(&own);
+    XB_TRY(status);
+    xb_norms_reduce(norms);
+
+    size_t count = norms->count;
+
+    XB_TRY(xb_world_spread(world, &count, sizeof count, error));
+
+    const bool has_room = XB_RESERVE(norms->items, norms->capacity, count + 1);
+
+    XB_TRY(xb_world_agree(world, has_room ? XB_OK : XB_OUT_OF_MEMORY(error), NULL, error));
+    XB_TRY(xb_world_spread(world, norms->items, count * sizeof *norms->items, error));
+    norms->count = count;
+    return XB_OK;
+}

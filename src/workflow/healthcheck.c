@@ -1,0 +1,179 @@
+/* The public healthcheck: a run, retests of what misses, and the verdict. */
+#include <stdlib.h>
+
+#include "analysis/health/coverage.h"
+#include "analysis/health/diagnosis.h"
+#include "engine/ranks/merge.h"
+#include "engine/run.h"
+#include "workflow/fleet.h"
+
+struct examiner {
+    struct xb_world *world; /* NULL if the process is alone */
+    struct xb_yardsticks yardsticks;
+};
+
+/* Of all ranks. If they have broken up, which the world remembers, it goes without norms. */
+static bool judge(struct examiner *examiner, const struct xb_result *result, struct xb_arena *arena,
+                  struct xb_routes *routes)
+{
+    xb_error kept_by_world;
+
+    if (!xb_routes_find(result, arena, routes))
+        return false;
+    if (examiner->world && xb_norms_share(examiner->world, routes, &examiner->yardsticks.norms,
+                                          &kept_by_world) != XB_OK)
+        examiner->yardsticks.norms.count = 0;
+    xb_judge_routes(routes, &examiner->yardsticks, arena);
+    return !arena->failed;
+}
+
+/* A test that failed, outright or by a limit of its plan's, is not given a second chance. */
+static bool choose_retests(void *context, const struct xb_result *result, bool *again)
+{
+    struct xb_arena arena = {0};
+    struct xb_routes routes;
+    const bool judged = judge(context, result, &arena, &routes);
+
+    for (size_t r = 0; judged && r < routes.count; r++)
+        again[routes.items[r].first_test] |=
+            xb_is_miss(&routes.items[r]) &&
+            result->tests[routes.items[r].found.test].outcome == XB_OUTCOME_OK;
+    xb_arena_free(&arena);
+    return judged;
+}
+
+/* Views are to show each test once, at its best. */
+static void leave_cells_to_best(struct xb_result *result)
+{
+    for (size_t t = 0; t < result->test_count; t++) {
+        struct xb_test_result *retest = &result->tests[t];
+
+        for (size_t earlier = 0; earlier < t && retest->retest_of > 0 && retest->cell_count > 0;
+             earlier++) {
+            struct xb_test_result *test = &result->tests[earlier];
+
+            if (test->cell_count == 0 ||
+                (earlier + 1 != retest->retest_of && test->retest_of != retest->retest_of))
+                continue;
+            if (retest->outcome == XB_OUTCOME_FAILED ||
+                xb_measure_rate(&retest->combined, XB_MEDIAN) >
+                    xb_measure_rate(&test->combined, XB_MEDIAN))
+                test->cell_count = 0;
+            else
+                retest->cell_count = 0;
+        }
+    }
+}
+
+static void join_fleet(struct xb_world *world, struct xb_result *result)
+{
+    const bool is_whole = result->outcome != XB_OUTCOME_INTERRUPTED && !xb_world_is_broken(world);
+    xb_error failure;
+
+    if (!is_whole && result->health->verdict != XB_HEALTH_FAIL)
+        result->health->verdict = XB_HEALTH_NOT_JUDGED;
+    /* The notes on each rank's verdict came after the run had gathered the others. */
+    const xb_status noted = xb_merge_notes(world, result, &failure);
+
+    if (xb_fleet_gather(world, result, &failure) != XB_OK || noted != XB_OK) {
+        result->outcome = XB_OUTCOME_FAILED;
+        result->reason = xb_arena_string(&result->arena, failure.message);
+    } else if (result->outcome == XB_OUTCOME_SKIPPED &&
+               result->health->verdict != XB_HEALTH_NOT_JUDGED) {
+        result->outcome = XB_OUTCOME_OK;
+    }
+}
+
+/* A run that was cut short, or broke down, has not shown that the machine is healthy. */
+static void pronounce(struct xb_result *result)
+{
+    struct xb_health_report *health = result->health;
+
+    if (health->verdict == XB_HEALTH_FAIL) {
+        result->outcome = XB_OUTCOME_FAILED;
+        result->reason =
+            xb_arena_printf(&result->arena, "the verdict is fail: %s%s", health->findings[0].part,
+                            health->finding_count > 1 ? ", and more" : "");
+    } else if (result->outcome != XB_OUTCOME_OK && result->outcome != XB_OUTCOME_SKIPPED) {
+        health->verdict = XB_HEALTH_NOT_JUDGED;
+    } else if (health->unjudged) {
+        result->outcome = XB_OUTCOME_SKIPPED;
+        result->reason = health->unjudged;
+    } else if (health->verdict == XB_HEALTH_NOT_JUDGED) {
+        result->outcome = XB_OUTCOME_SKIPPED;
+        result->reason =
+            result->machine->gpus.count > 0
+                ? "nothing could be judged; a baseline or a limit would give a yardstick"
+                : "nothing could be judged; without a GPU, only a baseline or a limit for host "
+                  "memory alone would give a yardstick";
+    }
+}
+
+/* A failed run that was saved without the key "complete" shows it by the tests it had to go. */
+static bool is_unfinished(const xb_result *result)
+{
+    return result->cut_short ||
+           (result->outcome == XB_OUTCOME_FAILED && result->test_count < result->planned_tests);
+}
+
+static xb_status check_baseline(const xb_session *session, const xb_result *baseline,
+                                xb_error *error)
+{
+    if (baseline->kind != XB_RESULT_RUN || !baseline->machine)
+        return XB_FAIL(error, XB_ERROR_INPUT, "the baseline holds no measurements");
+    if (is_unfinished(baseline)) {
+        xb_error_set(error, XB_ERROR_INPUT,
+                     "the baseline is a run that was interrupted, or did not finish");
+        xb_error_hint(error, "save a whole run of a healthy machine, with --output FILE.json");
+        return XB_ERROR_INPUT;
+    }
+    if (baseline->machine->gpus.simulated != session->machine->gpus.simulated)
+        return XB_FAIL(error, XB_ERROR_INPUT,
+                       "of the baseline and this run, only one is simulated");
+    return XB_OK;
+}
+
+xb_status xb_healthcheck(xb_session *session, const xb_plan *plan, const xb_result *baseline,
+                         xb_observer observer, void *context, xb_result **result, xb_error *error)
+{
+    struct examiner examiner = {session->world, {.limits = &plan->settings->limits}};
+    const struct xb_reviewer reviewer = {&examiner, choose_retests};
+    struct xb_arena arena = {0};
+    struct xb_result *made = NULL;
+    struct xb_routes routes;
+    xb_status status = baseline ? check_baseline(session, baseline, error) : XB_OK;
+
+    if (status == XB_OK && baseline &&
+        !xb_routes_find(baseline, &arena, &examiner.yardsticks.saved))
+        status = XB_OUT_OF_MEMORY(error);
+    if (session->world)
+        status = xb_world_agree(session->world, status, NULL, error);
+    if (status == XB_OK)
+        status = xb_run_reviewed(session, plan, &reviewer, observer, context, &made, error);
+    if (status == XB_OK && made->health && judge(&examiner, made, &made->arena, &routes)) {
+        const bool doubt =
+            xb_diagnose(&routes, plan->settings, baseline ? baseline->machine->gpus.count : 0,
+                        made->health, &made->arena);
+
+        xb_check_grounds(&routes, &examiner.yardsticks, plan, doubt, made);
+    }
+    free(examiner.yardsticks.norms.items);
+    xb_arena_free(&arena);
+    if (status != XB_OK)
+        return status;
+    if (!made->health || made->arena.failed) {
+        xb_result_destroy(made);
+        return XB_OUT_OF_MEMORY(error);
+    }
+    leave_cells_to_best(made);
+    if (session->world)
+        join_fleet(session->world, made);
+    pronounce(made);
+    *result = made;
+    return XB_OK;
+}
+
+xb_health xb_result_health(const xb_result *result)
+{
+    return result->health ? result->health->verdict : XB_HEALTH_NOT_JUDGED;
+}

@@ -1,0 +1,289 @@
+/* Going through the peer check: first each GPU alone, and then each ordered pair. */
+#include "base/clock.h"
+#include "engine/missing_gpus.h"
+#include "engine/notifier.h"
+#include "engine/session.h"
+#include "engine/test_result.h"
+#include "plan/check/check.h"
+#include "plan/check/devices.h"
+#include "settings/judging.h"
+#include "workflow/peer_cases.h"
+#include "workflow/peer_findings.h"
+
+struct check {
+    struct xb_session *session;
+    const struct xb_settings *settings;
+    struct xb_result *result;
+    struct xb_watch watch;
+    int gpus;                /* that it may use */
+    uint64_t lost_gpus;      /* as in struct xb_devices */
+    const char *stop_reason; /* once set, the remaining tests are skipped */
+    const char *pair_reason; /* why there is no pair; or NULL */
+    bool interrupted;
+};
+
+/* With too few GPUs, G0 and G0->G1 stand for what could not be run. */
+static int listed_gpus(const struct check *check)
+{
+    return XB_GREATER(check->gpus, 1);
+}
+
+static const struct xb_peer_result *listed_pairs(const struct check *check, size_t *count)
+{
+    static const struct xb_peer_result stand_in = {.from = 0, .to = 1};
+
+    *count = XB_GREATER(check->result->peer_count, 1);
+    return check->pair_reason ? &stand_in : check->result->peers;
+}
+
+static uint64_t count_tests(const struct check *check)
+{
+    const struct xb_gpu_set *set = &check->session->machine->gpus;
+    struct xb_peer_case cases[XB_MAX_PEER_CASES];
+    uint64_t count = (uint64_t)listed_gpus(check) * xb_peer_cases(set, 0, 0, cases);
+    size_t pair_count = 0;
+    const struct xb_peer_result *pairs = listed_pairs(check, &pair_count);
+
+    for (size_t p = 0; p < pair_count; p++)
+        count += xb_peer_cases(set, pairs[p].from, pairs[p].to, cases);
+    return count;
+}
+
+/* A scenario holds one buffer on a GPU, and up to two on the host. */
+static xb_status check_room(const struct check *check, xb_error *error)
+{
+    for (int g = 0; g < check->gpus; g++) {
+        const struct xb_transfer buffers = {
+            .source_count = 3,
+            .sources = {{XB_MEMORY_DEVICE, g},
+                        {XB_MEMORY_PINNED_NEAR_GPU, g},
+                        {XB_MEMORY_PINNED_NEAR_GPU, g}},
+            .bytes = (uint64_t)check->settings->size,
+        };
+        const struct xb_test test = {
+            .settings = check->settings, .transfers = &buffers, .transfer_count = 1};
+
+        XB_TRY(xb_check_capacity(check->session->machine, &test, error));
+    }
+    return XB_OK;
+}
+
+static void note_limits(const struct check *check)
+{
+    const struct xb_gpu_set *set = &check->session->machine->gpus;
+    const struct xb_settings *settings = check->settings;
+    struct xb_notes *notes = &check->result->notes;
+    bool one_card = check->gpus > 0;
+
+    for (int g = 1; g < check->gpus; g++)
+        one_card &= set->links[0][g].kind == XB_LINK_SELF;
+    if (one_card)
+        xb_note(notes, "only one physical GPU is in use, so access between GPUs was not checked");
+    if (settings->damage >= settings->size)
+        xb_note(notes, "the buffers end before the damage offset");
+    else if (settings->damage != XB_UNSET)
+        xb_note(notes, "the data was damaged on purpose, by the damage setting");
+}
+
+/* Everything that can refuse the input. It touches no device. */
+static xb_status prepare(struct check *check, xb_error *error)
+{
+    const struct xb_machine *machine = check->session->machine;
+    const struct xb_devices devices = xb_devices_of(machine, check->settings, true);
+    struct xb_result *result = check->result;
+
+    check->gpus = devices.visible;
+    check->lost_gpus = devices.lost;
+    xb_notes_extend(&result->notes, &machine->notes);
+    xb_note_lost_gpus(machine, devices.lost, &result->notes);
+    XB_TRY(xb_devices_check(machine, check->settings, &result->notes, error));
+    if (check_room(check, error) != XB_OK) {
+        if (error->status != XB_ERROR_UNAVAILABLE || !check->settings->skip_unavailable)
+            return error->status;
+        check->stop_reason = xb_arena_string(&result->arena, error->message);
+    }
+    if (check->gpus == 0)
+        check->stop_reason = xb_arena_string(&result->arena, xb_devices_census(&devices).text);
+    if (check->gpus < 2)
+        check->pair_reason = xb_arena_printf(&result->arena, "it needs two GPUs, but %s",
+                                             xb_devices_census(&devices).text);
+    xb_settings_note_unused(check->settings, &machine->gpus, &result->notes);
+    note_limits(check);
+    if (!xb_peers_lay_out(result, check->gpus) || result->arena.failed || result->notes.failed)
+        return XB_OUT_OF_MEMORY(error);
+    result->planned_tests = count_tests(check);
+    return XB_OK;
+}
+
+static void run_scenario(struct check *check, const struct xb_peer_scenario *scenario,
+                         struct xb_test_result *row)
+{
+    const struct xb_plugin *plugin = &check->session->plugin;
+    struct xb_arena *arena = &check->result->arena;
+    struct xb_peer_finding finding;
+    xb_error failure;
+    xb_status status = plugin->ops->check_peers(plugin->backend, scenario, &finding, &failure);
+
+    if (finding.checked && xb_peers_judge(row, &finding, &failure) != XB_OK)
+        status = failure.status;
+    if (status == XB_OK)
+        return;
+    row->outcome = XB_OUTCOME_FAILED;
+    row->error = status;
+    row->reason = xb_arena_string(arena, failure.message);
+    if (failure.hint[0])
+        xb_note(&check->result->notes, "%s", failure.hint);
+    if (xb_plugin_is_stuck(plugin))
+        check->stop_reason = xb_arena_printf(arena, "not run: a GPU is still busy with test %zu",
+                                             check->result->test_count);
+}
+
+static xb_status take_case(struct check *check, struct xb_peer_case *taken, xb_error *error)
+{
+    const struct xb_settings *settings = check->settings;
+    struct xb_peer_scenario *scenario = &taken->scenario;
+    struct xb_result *result = check->result;
+    struct xb_transfer transfer;
+    struct xb_test test = {
+        .name = taken->name, .skip_reason = taken->skip_reason, .transfers = &transfer};
+
+    scenario->seed = (uint32_t)result->test_count;
+    scenario->bytes = (uint64_t)settings->size;
+    scenario->damage = settings->damage < settings->size ? settings->damage : XB_UNSET;
+    if (scenario->gpu != scenario->peer && check->pair_reason)
+        test.skip_reason = check->pair_reason;
+    if (check->stop_reason)
+        test.skip_reason = check->stop_reason;
+    check->watch.event.test = result->test_count;
+    if (!test.skip_reason) {
+        test.transfer_count = xb_peer_transfer(scenario, &transfer) ? 1 : 0;
+        xb_watch_tell(&check->watch, XB_EVENT_TEST_STARTED, test.name);
+    }
+
+    struct xb_test_result *row = xb_result_add_test(result, &test);
+
+    if (!row)
+        return XB_OUT_OF_MEMORY(error);
+    row->group = taken->group;
+    if (!test.skip_reason)
+        run_scenario(check, scenario, row);
+    if (result->arena.failed)
+        return XB_OUT_OF_MEMORY(error);
+    xb_watch_tell(&check->watch, XB_EVENT_TEST_FINISHED, row->name);
+    return XB_OK;
+}
+
+static bool is_interrupted(struct check *check)
+{
+    check->interrupted |= atomic_exchange(&check->session->interrupted, false);
+    return check->interrupted;
+}
+
+static xb_status take_cases(struct check *check, int gpu, int peer, xb_error *error)
+{
+    struct xb_peer_case cases[XB_MAX_PEER_CASES];
+    const size_t count = xb_peer_cases(&check->session->machine->gpus, gpu, peer, cases);
+
+    for (size_t c = 0; c < count && !is_interrupted(check); c++)
+        XB_TRY(take_case(check, &cases[c], error));
+    return XB_OK;
+}
+
+static xb_status clear_devices(const struct check *check, xb_error *error)
+{
+    const struct xb_plugin *plugin = &check->session->plugin;
+
+    xb_pool_empty(&check->session->pool);
+    plugin->ops->set_timeout(plugin->backend,
+                             (int64_t)(check->settings->timeout * (double)XB_NS_PER_S));
+    return plugin->ops->reset(plugin->backend, check->gpus, error);
+}
+
+static xb_status take_all(struct check *check, xb_error *error)
+{
+    struct xb_result *result = check->result;
+    size_t pair_count = 0;
+    const struct xb_peer_result *pairs = listed_pairs(check, &pair_count);
+
+    if (!check->stop_reason && !is_interrupted(check))
+        XB_TRY(clear_devices(check, error));
+    for (int g = 0; g < listed_gpus(check); g++)
+        XB_TRY(take_cases(check, g, g, error));
+    for (size_t p = 0; p < pair_count && !check->interrupted; p++) {
+        const size_t first_test = result->test_count;
+
+        XB_TRY(take_cases(check, pairs[p].from, pairs[p].to, error));
+        if (!check->pair_reason)
+            xb_peers_sum_up(result, &result->peers[p], first_test, !check->interrupted);
+    }
+    if (result->arena.failed)
+        return XB_OUT_OF_MEMORY(error);
+    return XB_OK;
+}
+
+static void complete(struct check *check)
+{
+    struct xb_result *result = check->result;
+    xb_error failure;
+
+    check->watch.began_ns = xb_now_ns();
+    check->watch.event = (xb_event){.result = result, .test_count = result->planned_tests};
+    xb_watch_tell(&check->watch, XB_EVENT_RUN_STARTED, "");
+
+    const bool broke_down = take_all(check, &failure) != XB_OK;
+
+    xb_result_conclude(result, broke_down ? &failure : NULL, is_interrupted(check),
+                       check->watch.began_ns);
+    if (xb_check_gpus_present(result->machine, check->settings, check->lost_gpus, &failure) !=
+        XB_OK)
+        xb_fail_for_missing_gpus(result, &failure);
+}
+
+static xb_status settle_size(struct xb_settings *settings, xb_error *error)
+{
+    XB_TRY(xb_settings_apply(settings, "size", "4M", XB_ORIGIN_PRESET, "peercheck", error));
+    if (settings->size > 0)
+        return xb_settings_check(settings, error);
+    xb_error_set(error, XB_ERROR_INPUT, "peercheck does not sweep, so its size cannot be 0");
+    xb_error_hint(error, "give one size, such as 4M");
+    return XB_ERROR_INPUT;
+}
+
+xb_status xb_peercheck(xb_session *session, const xb_settings *settings, xb_observer observer,
+                       void *context, xb_result **result, xb_error *error)
+{
+    XB_TRY(xb_session_admit(session, NULL, error));
+    if (settings->soak > 0)
+        return XB_FAIL(error, XB_ERROR_INPUT, "soak repeats a plan, and peercheck has none");
+    if (xb_demanded_reference(settings))
+        return XB_FAIL(error, XB_ERROR_INPUT, "%s would judge nothing: peercheck measures no rate",
+                       xb_demanded_reference(settings));
+    if (session->world) {
+        xb_error_set(error, XB_ERROR_INPUT,
+                     "peercheck resets the GPUs, and cannot run across ranks");
+        xb_error_hint(error, "start one process on each host, with XB_MPI=off");
+        return XB_ERROR_INPUT;
+    }
+
+    struct xb_settings *own = xb_settings_clone(settings);
+
+    if (!own)
+        return XB_OUT_OF_MEMORY(error);
+
+    struct check check = {
+        .session = session, .settings = own, .watch = {.observer = observer, .context = context}};
+    xb_status status = settle_size(own, error);
+
+    if (status == XB_OK)
+        status = xb_result_create(XB_RESULT_PEERCHECK, session->machine, own, &check.result, error);
+    if (status == XB_OK)
+        status = prepare(&check, error);
+    if (status == XB_OK) {
+        complete(&check);
+        *result = check.result;
+    } else {
+        xb_result_destroy(check.result);
+    }
+    xb_settings_destroy(own);
+    return status;
+}
