@@ -1,5 +1,5 @@
 /*
- * The table that a GPU plug-in exports. A plug-in sees this header, crew.h and the base layer.
+ * The table that a GPU plug-in exports. A plug-in sees this header, runner.h and the base layer.
  * GPUs are named by their index in the xb_gpu_set that `open` filled. One thread makes all calls.
  */
 #ifndef XB_ABI_GPU_H
@@ -100,7 +100,7 @@ struct xb_backend_ops {
 
     /* Bounds each wait of the calls below. */
     void (*set_timeout)(struct xb_backend *backend, int64_t timeout_ns);
-    /* Lets an interrupt shorten those waits, and a crew's. It must outlive the back end. */
+    /* Lets an interrupt shorten those waits, and a runner's. It must outlive the back end. */
     void (*set_interrupt)(struct xb_backend *backend, struct xb_interrupt *interrupt);
     /*
      * True once work has outlived its deadline and could not be stopped. From then on every call
@@ -146,8 +146,8 @@ struct xb_backend_ops {
      * Readies the GPU memory at `data` for a NIC. Sets *descriptor to a DMA-BUF of the whole
      * pages that hold it, which the caller closes, or to -1 if the driver gives none.
      */
-    xb_status (*lend_to_nic)(struct xb_backend *backend, int gpu, void *data, size_t bytes,
-                             int *descriptor, xb_error *error);
+    xb_status (*export_to_nic)(struct xb_backend *backend, int gpu, void *data, size_t bytes,
+                               int *descriptor, xb_error *error);
 
     /*
      * Memory of at least `bytes`, for `gpu` alone to address, and its mapping by another process,
@@ -164,14 +164,14 @@ struct xb_backend_ops {
 
     /*
      * XB_ERROR_UNAVAILABLE, saying why, if the method cannot work here. One other thread at a time
-     * may take the ladder's steps. Its probe overwrites the first word.
+     * may take the sequence's steps. Its probe overwrites the first word.
      */
-    xb_status (*open_ladder)(struct xb_backend *backend, const struct xb_pin_request *request,
-                             struct xb_ladder *ladder, xb_error *error);
+    xb_status (*open_pin_sequence)(struct xb_backend *backend, const struct xb_pin_request *request,
+                                   struct xb_pin_sequence *sequence, xb_error *error);
 
-    /* A crew for kernel and DMA jobs, with peer access enabled and its kernels loaded. */
-    xb_status (*hire)(struct xb_backend *backend, const struct xb_assignment *assignment,
-                      struct xb_crew *crew, xb_error *error);
+    /* A runner for kernel and DMA jobs, with peer access enabled and its kernels loaded. */
+    xb_status (*open_runner)(struct xb_backend *backend, const struct xb_runner_params *params,
+                             struct xb_runner *runner, xb_error *error);
 
     /*
      * Gives up all that the back end keeps on any GPU, and resets the first `count`. Nothing may be

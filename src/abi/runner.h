@@ -1,6 +1,6 @@
 /*
- * How the scheduler drives executors. A crew runs some of a test's jobs: the CPUs, the GPUs, the
- * NICs and MPI have one each. For each iteration the scheduler calls, on every crew
+ * How the scheduler drives executors. A runner runs some of a test's jobs: the CPUs, the GPUs, the
+ * NICs and MPI have one each. For each iteration the scheduler calls, on every runner
  * in turn and all from one thread:
  *
  *     arm      release   work   poll ...      collect
@@ -25,7 +25,7 @@ struct xb_region {
     void *data;
     struct xb_memory memory;
     void *cpu_data; /* the same bytes, if a CPU executor reaches them at another address; or NULL */
-    bool is_abroad; /* on another rank's card; `memory` then names the GPU that has mapped it */
+    bool on_remote_gpu; /* on another rank's card; `memory` then names the GPU that has mapped it */
 };
 
 static inline void *xb_region_for_cpu(const struct xb_region *region)
@@ -62,7 +62,7 @@ struct xb_counts {
     uint32_t throttles;           /* its enum xb_throttle bits afterwards, if the clock is known */
 };
 
-/* What a crew saw of one job in one iteration, over all its passes. */
+/* What a runner saw of one job in one iteration, over all its passes. */
 struct xb_observation {
     struct xb_span busy;   /* first sub-executor's start to last one's fenced end */
     struct xb_span events; /* by the runtime's events, if `has_events` */
@@ -72,14 +72,14 @@ struct xb_observation {
      * With no destination: the wrapping sum of every word read, in every pass. The first of an even
      * number of passes counts twice, because an even multiple would shift wrong bits out.
      */
-    uint32_t checksum; /* for another op than `stream`: the sum of its sub-executors' proofs */
+    uint32_t checksum; /* for another op than `stream`: the sum of its sub-executors' checksums */
     struct xb_counts counts;
 };
 
 struct xb_job;
 
 /* One CPU thread's turn at an op other than `stream`. The routine fills the last fields. */
-struct xb_errand {
+struct xb_thread_task {
     const struct xb_job *job;
     uint32_t sub_executor;
     struct xb_deadline *deadline; /* NULL if another thread keeps it */
@@ -88,7 +88,7 @@ struct xb_errand {
     /* Already set to when the routine was called; `end_ns` left at 0 means when it returned. */
     int64_t start_ns;
     int64_t end_ns;
-    uint32_t proof;
+    uint32_t checksum;
     struct xb_counts counts;
 };
 
@@ -98,10 +98,10 @@ struct xb_work {
      * Runs all the passes, on each thread of a CPU executor; or for a GPU, on one CPU thread that
      * has another process do the work. An error ends the test.
      */
-    xb_status (*routine)(struct xb_errand *errand, xb_error *error);
+    xb_status (*routine)(struct xb_thread_task *task, xb_error *error);
     uint32_t block_threads;                /* for a GPU, which has one kernel for each op */
     uint64_t parameters[XB_OP_PARAMETERS]; /* read anew at each arm */
-    int64_t patience_ns;                   /* how long a kernel may wait for a partner */
+    int64_t partner_timeout_ns;            /* how long a kernel may wait for a partner */
     void *state;                           /* the driver's own */
     uint64_t operation_bytes;              /* that one operation moves */
     const char *step_names[XB_MAX_STEPS];  /* NULL after the last */
@@ -118,17 +118,17 @@ struct xb_job {
     uint32_t sub_executors;
     uint32_t source_count;
     uint32_t destination_count;
-    struct xb_region sources[XB_MAX_ENDS];
-    struct xb_region destinations[XB_MAX_ENDS];
+    struct xb_region sources[XB_MAX_ENDPOINTS];
+    struct xb_region destinations[XB_MAX_ENDPOINTS];
     uint64_t bytes;
     uint64_t slot_stride; /* from one set of buffers to the next, in bytes */
     uint32_t buffers;     /* the sets that its regions rotate through: read them anew at each arm */
     uint32_t passes;      /* times to repeat the work in one iteration; at least 1 */
     uint32_t fill_word;   /* what to store when there is no source */
-    bool is_guest;        /* another rank executes it, and has its times */
+    bool remote_executor; /* another rank executes it, and has its times */
     bool is_cold;         /* no cache is to serve it, so a CPU's stores should pass them by */
     bool needs_flush;     /* its host buffers must leave the CPU caches before each iteration */
-    struct xb_observation seen; /* the crew's answer, written by collect */
+    struct xb_observation seen; /* the runner's answer, written by collect */
 };
 
 static inline bool xb_job_is_on_cpu(const struct xb_job *job)
@@ -137,13 +137,13 @@ static inline bool xb_job_is_on_cpu(const struct xb_job *job)
 }
 
 /* Sources first, then destinations. */
-static inline struct xb_region *xb_job_end(struct xb_job *job, uint32_t end)
+static inline struct xb_region *xb_job_endpoint(struct xb_job *job, uint32_t end)
 {
     return end < job->source_count ? &job->sources[end]
                                    : &job->destinations[end - job->source_count];
 }
 
-static inline uint32_t xb_job_end_count(const struct xb_job *job)
+static inline uint32_t xb_job_endpoint_count(const struct xb_job *job)
 {
     return job->source_count + job->destination_count;
 }
@@ -166,8 +166,8 @@ static inline uint64_t xb_job_footprint(const struct xb_job *job)
     return job->bytes * XB_GREATER(job->buffers, 1);
 }
 
-/* All of it outlives the crew. */
-struct xb_assignment {
+/* All of it outlives the runner. */
+struct xb_runner_params {
     struct xb_job **jobs;
     size_t job_count;
     const struct xb_tuning *tuning;
@@ -184,14 +184,14 @@ static inline bool xb_is_cancelled(const atomic_bool *cancel)
 }
 
 /* A routine asks this at least every few milliseconds, and returns XB_ERROR_INTERRUPTED if so. */
-static inline bool xb_errand_is_off(const struct xb_errand *errand)
+static inline bool xb_task_must_stop(const struct xb_thread_task *task)
 {
-    return xb_is_cancelled(errand->stop) || xb_is_cancelled(errand->cancel) ||
-           (errand->deadline && xb_deadline_passed(errand->deadline));
+    return xb_is_cancelled(task->stop) || xb_is_cancelled(task->cancel) ||
+           (task->deadline && xb_deadline_passed(task->deadline));
 }
 
 /* What one sub-executor did in the latest iteration. */
-struct xb_share {
+struct xb_sub_executor_record {
     struct xb_part part; /* meaningless if `interleaved` */
     bool interleaved;    /* it strides over the whole transfer with the others */
     int unit;            /* the logical CPU, SM or CU it ran on; -1 if there is none to name */
@@ -199,29 +199,29 @@ struct xb_share {
     struct xb_span busy;
 };
 
-struct xb_crew_ops {
+struct xb_runner_ops {
     /* Readies one iteration, and returns once every worker is waiting for the release. */
-    xb_status (*arm)(void *crew, xb_error *error);
+    xb_status (*arm)(void *runner, xb_error *error);
     /* Lets the workers go, without blocking. `now_ns` is the host time that spans count from. */
-    void (*release)(void *crew, int64_t now_ns);
+    void (*release)(void *runner, int64_t now_ns);
     /* Does the part of the iteration that falls to the scheduling thread, if any. */
-    xb_status (*work)(void *crew, xb_error *error);
+    xb_status (*work)(void *runner, xb_error *error);
     /* Never blocks for long. Sets *busy to a job that is still running, or NULL once none is. */
-    xb_status (*poll)(void *crew, const struct xb_job **busy, xb_error *error);
-    /* Fills each job's `seen`. Sets *spoiled if the iteration must be discarded and run again. */
-    xb_status (*collect)(void *crew, bool *spoiled, xb_error *error);
+    xb_status (*poll)(void *runner, const struct xb_job **busy, xb_error *error);
+    /* Fills each job's `seen`. Sets *retry if the iteration must be discarded and run again. */
+    xb_status (*collect)(void *runner, bool *retry, xb_error *error);
 
     /* Names the code that runs assignment->jobs[job], such as "avx2 copy, streaming stores". */
-    void (*describe)(void *crew, size_t job, char *text, size_t size);
+    void (*describe)(void *runner, size_t job, char *text, size_t size);
     /* After a collect. */
-    struct xb_share (*share)(void *crew, size_t job, uint32_t sub_executor);
+    struct xb_sub_executor_record (*record)(void *runner, size_t job, uint32_t sub_executor);
 
-    /* Stops the workers and frees the crew, at any point of the cycle, within the time-out. */
-    void (*dismiss)(void *crew);
+    /* Stops the workers and frees the runner, at any point of the cycle, within the time-out. */
+    void (*close)(void *runner);
 };
 
-struct xb_crew {
-    const struct xb_crew_ops *ops;
+struct xb_runner {
+    const struct xb_runner_ops *ops;
     void *state;
 };
 

@@ -66,7 +66,7 @@ static bool names_real_memory(const struct xb_gpu_set *gpus, struct xb_memory me
 {
     /* Managed pages move to whoever uses them. */
     return memory.kind != XB_MEMORY_MANAGED &&
-           (xb_memory_traits(memory.kind)->on_host || memory.index < gpus->count);
+           (xb_memory_class(memory.kind)->on_host || memory.index < gpus->count);
 }
 
 /* Only the machine's own NICs have a known rate, which is taken to hold on ranks that are alike. */
@@ -81,12 +81,12 @@ static double nic_peak(const struct xb_machine *machine, const struct xb_transfe
 double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transfer *transfer)
 {
     const struct xb_executor executor = transfer->executor;
-    const uint32_t ends = xb_transfer_end_count(transfer);
+    const uint32_t ends = xb_transfer_endpoint_count(transfer);
     const bool on_cpu = executor.kind == XB_EXECUTOR_CPU;
-    int places[2 * XB_MAX_ENDS];
+    int places[2 * XB_MAX_ENDPOINTS];
     double peak = INFINITY;
 
-    if (!machine || xb_op_traits(transfer->op)->has_latency ||
+    if (!machine || xb_op_class(transfer->op)->has_latency ||
         !xb_is_described(machine, transfer->ranks.executor))
         return NAN;
     if (executor.kind == XB_EXECUTOR_NIC)
@@ -97,11 +97,11 @@ double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transf
     const struct xb_gpu_set *gpus = &machine->gpus;
 
     for (uint32_t end = 0; end < ends; end++) {
-        const struct xb_memory memory = xb_transfer_end(transfer, end);
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
         if (!names_real_memory(gpus, memory))
             return NAN;
-        places[end] = place_of(gpus, xb_memory_traits(memory.kind)->on_host, memory.index);
+        places[end] = place_of(gpus, xb_memory_class(memory.kind)->on_host, memory.index);
     }
 
     /* DMA goes from its source to each destination, whichever GPU was asked. */
@@ -130,7 +130,7 @@ double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transf
     return isinf(peak) ? NAN : peak;
 }
 
-double xb_share_of_peak(const struct xb_machine *machine, const struct xb_transfer_result *row)
+double xb_fraction_of_peak(const struct xb_machine *machine, const struct xb_transfer_result *row)
 {
     return xb_measure_rate(&row->measure, XB_MEDIAN) / xb_transfer_peak(machine, &row->transfer);
 }

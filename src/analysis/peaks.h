@@ -21,6 +21,6 @@ double xb_peer_peak(const struct xb_gpu_set *gpus, int from, int to);
 double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transfer *transfer);
 
 /* Its median over that. Above 1, a cache served it. */
-double xb_share_of_peak(const struct xb_machine *machine, const struct xb_transfer_result *row);
+double xb_fraction_of_peak(const struct xb_machine *machine, const struct xb_transfer_result *row);
 
 #endif

@@ -10,13 +10,13 @@ enum { FEWEST_SAMPLES_FOR_SPREAD = 4, CONVOY_LAPS = 100 };
 static void note_memory(const struct xb_stage *stage, enum xb_memory_kind kind)
 {
     const struct xb_plugin *plugin = &stage->session->plugin;
-    const struct xb_memory_traits *asked = xb_memory_traits(kind);
+    const struct xb_memory_class *asked = xb_memory_class(kind);
     const enum xb_memory_kind given = plugin->backend ? plugin->ops->nearest_kind(kind) : kind;
 
     if (given != kind)
         xb_note(&stage->result->notes, "%s has no distinct %s (%c), so %s (%c) was used",
                 stage->session->machine->gpus.backend, asked->description, asked->letter,
-                xb_memory_traits(given)->description, xb_memory_traits(given)->letter);
+                xb_memory_class(given)->description, xb_memory_class(given)->letter);
     if (kind == XB_MEMORY_MANAGED)
         xb_note(&stage->result->notes,
                 "managed pages move to the device that uses them, so after the warm-ups the figure "
@@ -33,7 +33,7 @@ static void note_idle_sub_executors(const struct xb_stage *stage, const struct x
         xb_split(job->bytes, (uint64_t)tuning->block_bytes, count, count - 1).bytes == 0)
         xb_note(&stage->result->notes,
                 "some %ss had nothing to do, since data is shared out in units of %s",
-                xb_executor_traits(job->executor.kind)->sub_executor,
+                xb_executor_class(job->executor.kind)->sub_executor,
                 xb_size_words((uint64_t)tuning->block_bytes).text);
 }
 
@@ -94,10 +94,10 @@ static void note_serialisation(const struct xb_stage *stage)
 void xb_add_caveats(const struct xb_stage *stage)
 {
     for (size_t j = 0; j < stage->job_count; j++) {
-        if (stage->jobs[j].is_guest)
+        if (stage->jobs[j].remote_executor)
             continue;
-        for (uint32_t end = 0; end < xb_job_end_count(&stage->jobs[j]); end++)
-            note_memory(stage, xb_job_end(&stage->jobs[j], end)->memory.kind);
+        for (uint32_t end = 0; end < xb_job_endpoint_count(&stage->jobs[j]); end++)
+            note_memory(stage, xb_job_endpoint(&stage->jobs[j], end)->memory.kind);
         if (stage->jobs[j].op == XB_OP_ACCESS)
             note_convoys(stage, &stage->jobs[j]);
         if (stage->jobs[j].op == XB_OP_STREAM)

@@ -1,4 +1,4 @@
-/* Notes on figures that may mislead, for the causes that no single crew can see. */
+/* Notes on figures that may mislead, for the causes that no single runner can see. */
 #ifndef XB_ENGINE_CAVEATS_H
 #define XB_ENGINE_CAVEATS_H
 

@@ -3,8 +3,8 @@
 /* The runtime copies such memory through the CPU, or with its help. */
 static bool is_staged(struct xb_job *job)
 {
-    for (uint32_t end = 0; end < xb_job_end_count(job); end++) {
-        const enum xb_memory_kind kind = xb_job_end(job, end)->memory.kind;
+    for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++) {
+        const enum xb_memory_kind kind = xb_job_endpoint(job, end)->memory.kind;
 
         if (kind == XB_MEMORY_MANAGED ||
             (kind == XB_MEMORY_UNPINNED && xb_uses_dma(job->executor.kind)))
@@ -18,7 +18,7 @@ static bool depends_on_cpu(const struct xb_stage *stage, struct xb_job *job)
     const enum xb_executor_kind kind = job->executor.kind;
     const struct xb_tuning *tuning = &stage->settings->tuning;
 
-    if (job->is_guest && !xb_is_network(kind))
+    if (job->remote_executor && !xb_is_network(kind))
         return false;
     return !xb_runs_on_gpu(kind) || job->op == XB_OP_LAUNCH || is_staged(job) ||
            (xb_uses_dma(kind) && (!tuning->use_events || tuning->hsa_dma));

@@ -5,27 +5,27 @@
 
 #define LOOK_EVERY_NS (XB_NS_PER_S / 10)
 
-void xb_lookout_open(struct xb_lookout *lookout, const struct xb_stage *stage)
+void xb_gpu_monitor_open(struct xb_gpu_monitor *monitor, const struct xb_stage *stage)
 {
     bool used[XB_MAX_GPUS] = {false};
 
-    *lookout = (struct xb_lookout){.due_ns = xb_now_ns() + LOOK_EVERY_NS};
+    *monitor = (struct xb_gpu_monitor){.due_ns = xb_now_ns() + LOOK_EVERY_NS};
     for (size_t j = 0; j < stage->job_count + stage->partner_count; j++) {
         struct xb_job *job = &stage->jobs[j];
 
-        if (xb_runs_on_gpu(job->executor.kind) && !job->is_guest)
+        if (xb_runs_on_gpu(job->executor.kind) && !job->remote_executor)
             used[job->executor.index] = true;
-        for (uint32_t end = 0; end < xb_job_end_count(job); end++) {
-            const struct xb_memory memory = xb_job_end(job, end)->memory;
+        for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++) {
+            const struct xb_memory memory = xb_job_endpoint(job, end)->memory;
 
-            if (!xb_memory_traits(memory.kind)->on_host &&
-                !xb_is_far(&stage->result->transfers[job->transfer].transfer, end))
+            if (!xb_memory_class(memory.kind)->on_host &&
+                !xb_is_remote(&stage->result->transfers[job->transfer].transfer, end))
                 used[memory.index] = true;
         }
     }
     for (int g = 0; g < stage->session->machine->gpus.count; g++)
         if (used[g])
-            lookout->sightings[lookout->count++].gpu = g;
+            monitor->gpu_states[monitor->count++].gpu = g;
 }
 
 static void merge(struct xb_gpu_state *kept, struct xb_gpu_state seen)
@@ -47,47 +47,47 @@ static struct xb_gpu_state state_of(const struct xb_session *session, int gpu)
     if (state.pcie.generation == 0 && !set->simulated)
         state.pcie = xb_pcie_negotiated(&set->gpus[gpu]);
     /* In a container, our own second processes cannot be told from strangers. */
-    if (session->helper.pid > 0 || session->pes.children[0].pid > 0 || set->has_fellows)
+    if (session->helper.pid > 0 || session->pes.children[0].pid > 0 || set->shared_with_ranks)
         state.other_processes = 0;
     return state;
 }
 
-static void look(struct xb_gpu_sighting *sightings, size_t count, const struct xb_stage *stage)
+static void look(struct xb_gpu_state_record *gpu_states, size_t count, const struct xb_stage *stage)
 {
     for (size_t s = 0; s < count; s++) {
-        const struct xb_gpu_state seen = state_of(stage->session, sightings[s].gpu);
+        const struct xb_gpu_state seen = state_of(stage->session, gpu_states[s].gpu);
         const char *reason = xb_gravest_throttle(seen.throttles);
 
-        merge(&sightings[s].state, seen);
+        merge(&gpu_states[s].state, seen);
         if (reason)
-            xb_note(&stage->result->notes, "GPU %d was throttled by %s", sightings[s].gpu, reason);
+            xb_note(&stage->result->notes, "GPU %d was throttled by %s", gpu_states[s].gpu, reason);
     }
 }
 
-void xb_lookout_tend(struct xb_lookout *lookout, const struct xb_stage *stage)
+void xb_gpu_monitor_poll(struct xb_gpu_monitor *monitor, const struct xb_stage *stage)
 {
     /* A check may leave the GPUs idle for long, so a brief test is looked at before it. */
-    if (xb_now_ns() < lookout->due_ns && (lookout->has_looked || !stage->will_check))
+    if (xb_now_ns() < monitor->due_ns && (monitor->has_looked || !stage->will_check))
         return;
-    look(lookout->sightings, lookout->count, stage);
-    lookout->has_looked = true;
-    lookout->due_ns = xb_now_ns() + LOOK_EVERY_NS;
+    look(monitor->gpu_states, monitor->count, stage);
+    monitor->has_looked = true;
+    monitor->due_ns = xb_now_ns() + LOOK_EVERY_NS;
 }
 
-xb_status xb_lookout_report(const struct xb_lookout *lookout, const struct xb_stage *stage,
-                            xb_error *error)
+xb_status xb_gpu_monitor_report(const struct xb_gpu_monitor *monitor, const struct xb_stage *stage,
+                                xb_error *error)
 {
-    if (lookout->count == 0)
+    if (monitor->count == 0)
         return XB_OK;
 
-    struct xb_gpu_sighting *sightings =
-        xb_arena_copy(stage->arena, lookout->sightings, lookout->count, sizeof *sightings);
+    struct xb_gpu_state_record *gpu_states =
+        xb_arena_copy(stage->arena, monitor->gpu_states, monitor->count, sizeof *gpu_states);
 
-    if (!sightings)
+    if (!gpu_states)
         return XB_OUT_OF_MEMORY(error);
-    if (!lookout->has_looked)
-        look(sightings, lookout->count, stage);
-    stage->result->sightings = sightings;
-    stage->result->sighting_count = lookout->count;
+    if (!monitor->has_looked)
+        look(gpu_states, monitor->count, stage);
+    stage->result->gpu_states = gpu_states;
+    stage->result->gpu_state_count = monitor->count;
     return XB_OK;
 }

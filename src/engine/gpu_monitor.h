@@ -4,21 +4,21 @@
 
 #include "engine/test_context.h"
 
-struct xb_lookout {
-    struct xb_gpu_sighting sightings[XB_MAX_GPUS]; /* ascending by GPU */
+struct xb_gpu_monitor {
+    struct xb_gpu_state_record gpu_states[XB_MAX_GPUS]; /* ascending by GPU */
     size_t count;
     int64_t due_ns;
     bool has_looked;
 };
 
 /* Finds the GPUs that execute the stage's jobs, or hold their memory. */
-void xb_lookout_open(struct xb_lookout *lookout, const struct xb_stage *stage);
+void xb_gpu_monitor_open(struct xb_gpu_monitor *monitor, const struct xb_stage *stage);
 
 /* Call it right after each iteration. It looks ten times a second at most, and notes throttling. */
-void xb_lookout_tend(struct xb_lookout *lookout, const struct xb_stage *stage);
+void xb_gpu_monitor_poll(struct xb_gpu_monitor *monitor, const struct xb_stage *stage);
 
-/* Gives the test's result its sightings. */
-xb_status xb_lookout_report(const struct xb_lookout *lookout, const struct xb_stage *stage,
-                            xb_error *error);
+/* Gives the test's result its gpu states. */
+xb_status xb_gpu_monitor_report(const struct xb_gpu_monitor *monitor, const struct xb_stage *stage,
+                                xb_error *error);
 
 #endif

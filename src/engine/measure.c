@@ -22,7 +22,7 @@ enum { MOST_RETAKES = 2 };
 
 struct sampler {
     struct xb_stage *stage;
-    struct xb_watch *watch;
+    struct xb_notifier *notifier;
     struct xb_verifier verifier;
     struct xb_scheduler scheduler;
     struct xb_tally tally;
@@ -89,13 +89,13 @@ static xb_status judge_precision(struct sampler *sampler, bool *enough, xb_error
 
     bool is_wide = interval * 100 > fmax(settings->precision, 0);
 
-    XB_TRY(xb_step_meet(sampler->stage, &is_wide, error));
+    XB_TRY(xb_sync_barrier(sampler->stage, &is_wide, error));
     *enough = !is_wide;
     if (*enough)
         return XB_OK;
     sampler->wanted += sampler->wanted / 2 + 1;
     *enough = is_out_of_time(sampler) || is_interrupted(sampler);
-    XB_TRY(xb_step_meet(sampler->stage, enough, error));
+    XB_TRY(xb_sync_barrier(sampler->stage, enough, error));
     if (*enough)
         xb_note(&sampler->stage->result->notes,
                 "sampling stopped before every median was known to within %s%%: see each interval",
@@ -114,7 +114,7 @@ static xb_status iterate(struct sampler *sampler, bool checked, enum xb_disturba
         return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
     if (now_ns - sampler->told_ns >= PROGRESS_EVERY_NS) {
         sampler->told_ns = now_ns;
-        xb_watch_tell(sampler->watch, XB_EVENT_PROGRESS, sampler->stage->test->name);
+        xb_notify(sampler->notifier, XB_EVENT_PROGRESS, sampler->stage->test->name);
     }
     sampler->stage->will_check = checked;
     xb_stage_rotate(sampler->stage);
@@ -172,7 +172,7 @@ static void pause_for_user(const struct sampler *sampler, bool starting)
     if (starting)
         xb_stage_print_addresses(sampler->stage, &text);
     xb_text_printf(&text, starting ? "warmed up, and ready to measure" : "measured");
-    xb_watch_tell(sampler->watch, XB_EVENT_PAUSE, xb_text_string(&text));
+    xb_notify(sampler->notifier, XB_EVENT_PAUSE, xb_text_string(&text));
     xb_text_free(&text);
 }
 
@@ -186,7 +186,7 @@ static xb_status warm_up(struct sampler *sampler, xb_error *error)
         bool more = w < settings->warmups || xb_now_ns() < until_ns;
         enum xb_disturbance disturbance = XB_UNDISTURBED;
 
-        XB_TRY(xb_step_meet(sampler->stage, &more, error));
+        XB_TRY(xb_sync_barrier(sampler->stage, &more, error));
         if (!more)
             return XB_OK;
         XB_TRY(iterate(sampler, false, &disturbance, error));
@@ -204,7 +204,7 @@ static xb_status take_samples(struct sampler *sampler, xb_error *error)
     sampler->wanted = (uint64_t)XB_GREATER(settings->iterations, 0);
     for (bool last = false; !last;) {
         last = next_is_last(sampler);
-        XB_TRY(xb_step_meet(sampler->stage, &last, error));
+        XB_TRY(xb_sync_barrier(sampler->stage, &last, error));
 
         const bool checked = verify == XB_VERIFY_EVERY || (verify == XB_VERIFY_LAST && last);
         bool was_collected;
@@ -215,7 +215,7 @@ static xb_status take_samples(struct sampler *sampler, xb_error *error)
             return give_up(sampler, XB_STOPPED, error);
         if (!was_collected)
             continue;
-        sampler->watch->event.iteration++;
+        sampler->notifier->event.iteration++;
         if (last)
             XB_TRY(judge_precision(sampler, &last, error));
         if (last)
@@ -254,12 +254,12 @@ static xb_status measure(struct sampler *sampler, xb_error *error)
 
     xb_scheduler_close(&sampler->scheduler);
     xb_tally_close(&sampler->tally);
-    sampler->lost = sampler->watch->event.iteration = 0;
+    sampler->lost = sampler->notifier->event.iteration = 0;
     XB_TRY(xb_tally_open(&sampler->tally, stage, sample_limit(stage->settings), error));
     XB_TRY(xb_scheduler_open(&sampler->scheduler, stage, &stage->result->notes, error));
-    XB_TRY(xb_step_next_phase(stage, error));
+    XB_TRY(xb_sync_phase(stage, error));
     XB_TRY(warm_up(sampler, error));
-    XB_TRY(xb_step_next_phase(stage, error));
+    XB_TRY(xb_sync_phase(stage, error));
     pause_for_user(sampler, true);
     return take_samples(sampler, error);
 }
@@ -267,10 +267,10 @@ static xb_status measure(struct sampler *sampler, xb_error *error)
 /* Ranks that each run the test have their samples added up, so none may take its own later. */
 static bool may_retake(const struct xb_stage *stage)
 {
-    const struct xb_world *world = stage->session->world;
+    const struct xb_comm *comm = stage->session->comm;
 
     return !is_open_ended(stage->settings) && !stage->settings->interactive &&
-           (!world || world->is_apart || stage->test->is_shared);
+           (!comm || comm->independent || stage->test->is_shared);
 }
 
 static xb_status run(struct sampler *sampler, xb_error *error)
@@ -298,14 +298,14 @@ static xb_status run(struct sampler *sampler, xb_error *error)
     return status;
 }
 
-xb_status xb_sample_test(struct xb_stage *stage, struct xb_watch *watch, xb_error *error)
+xb_status xb_sample_test(struct xb_stage *stage, struct xb_notifier *notifier, xb_error *error)
 {
     const struct xb_settings *settings = stage->settings;
-    struct sampler sampler = {.stage = stage, .watch = watch, .told_ns = xb_now_ns()};
+    struct sampler sampler = {.stage = stage, .notifier = notifier, .told_ns = xb_now_ns()};
 
-    watch->event.iteration_count = is_open_ended(settings) ? 0 : (uint64_t)settings->iterations;
+    notifier->event.iteration_count = is_open_ended(settings) ? 0 : (uint64_t)settings->iterations;
     stage->cancel = is_open_ended(settings) ? NULL : &stage->session->interrupted;
-    xb_watch_tell(watch, XB_EVENT_TEST_STARTED, stage->test->name);
+    xb_notify(notifier, XB_EVENT_TEST_STARTED, stage->test->name);
     atomic_store(&stage->session->interrupt.grace_is_spent, false);
     stage->session->interrupt.relay_thread = pthread_self();
 
@@ -315,7 +315,7 @@ xb_status xb_sample_test(struct xb_stage *stage, struct xb_watch *watch, xb_erro
         xb_error_prefix(error, "in \"%.80s\"", stage->test->name);
     if (status == XB_ERROR_TIMEOUT)
         stage->stall = *error;
-    status = xb_step_end(stage->session->world, status, error);
+    status = xb_sync_end_test(stage->session->comm, status, error);
     xb_scheduler_close(&sampler.scheduler);
     xb_tally_close(&sampler.tally);
     xb_verifier_close(&sampler.verifier);

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "result/result.h"
 
-struct xb_watch {
+struct xb_notifier {
     xb_observer observer; /* may be NULL */
     void *context;
     xb_event event;   /* kept up to date by whoever knows a field */
@@ -13,17 +13,17 @@ struct xb_watch {
 };
 
 /* It brings the result's elapsed time up to date, since the observer may save that result. */
-static inline void xb_watch_tell(struct xb_watch *watch, xb_event_kind kind, const char *text)
+static inline void xb_notify(struct xb_notifier *notifier, xb_event_kind kind, const char *text)
 {
-    struct xb_result *result = (struct xb_result *)watch->event.result;
-    xb_event event = watch->event;
+    struct xb_result *result = (struct xb_result *)notifier->event.result;
+    xb_event event = notifier->event;
 
     if (result)
-        result->elapsed_s = (double)(xb_now_ns() - watch->began_ns) / (double)XB_NS_PER_S;
+        result->elapsed_s = (double)(xb_now_ns() - notifier->began_ns) / (double)XB_NS_PER_S;
     event.kind = kind;
     event.text = text;
-    if (watch->observer)
-        watch->observer(&event, watch->context);
+    if (notifier->observer)
+        notifier->observer(&event, notifier->context);
 }
 
 #endif

@@ -25,18 +25,18 @@ static xb_status check_cpu_kernels(const struct xb_plan *plan, xb_error *error)
 }
 
 /* The ranks' variables may differ, but all must take part in a judgement if any asks for one. */
-static xb_status judge_alike(struct xb_world *world, struct xb_plan *plan, xb_error *error)
+static xb_status judge_alike(struct xb_comm *comm, struct xb_plan *plan, xb_error *error)
 {
-    int64_t votes[XB_VOTES] = {[XB_VOTE_YES] = plan->settings->judge};
+    int64_t slots[XB_REDUCE_SLOTS] = {[XB_REDUCE_FLAG] = plan->settings->judge};
     xb_status status = XB_OK;
 
-    XB_TRY(xb_world_agree(world, XB_OK, votes, error));
-    if (votes[XB_VOTE_YES] && !plan->settings->judge) {
+    XB_TRY(xb_comm_agree(comm, XB_OK, slots, error));
+    if (slots[XB_REDUCE_FLAG] && !plan->settings->judge) {
         plan->judge_is_implied = true;
         status =
             xb_settings_apply(plan->settings, "judge", "on", XB_ORIGIN_FLAG, "another rank", error);
     }
-    return xb_world_agree(world, status, NULL, error);
+    return xb_comm_agree(comm, status, NULL, error);
 }
 
 /* `status` is that of making the plan, which is NULL if that failed. */
@@ -48,7 +48,7 @@ static xb_status hand_over(const xb_session *session, xb_status status, struct x
     if (status == XB_OK)
         status = xb_settings_imply_judge(made->settings, &made->judge_is_implied, error);
     if (xb_session_share_status(session, status, error) != XB_OK || status != XB_OK ||
-        (session->world && judge_alike(session->world, made, error) != XB_OK)) {
+        (session->comm && judge_alike(session->comm, made, error) != XB_OK)) {
         xb_plan_destroy(made);
         return error->status;
     }
@@ -62,9 +62,9 @@ bool xb_session_finds_file(const xb_session *session, const char *path)
     bool found = access(path, F_OK) == 0;
     xb_error ignored;
 
-    /* A failure breaks the world, and the next call then reports it. */
-    if (session->world)
-        (void)xb_world_spread(session->world, &found, sizeof found, &ignored);
+    /* A failure breaks the comm, and the next call then reports it. */
+    if (session->comm)
+        (void)xb_comm_broadcast(session->comm, &found, sizeof found, &ignored);
     return found;
 }
 
@@ -75,18 +75,18 @@ static xb_status read_for_all(const xb_session *session, const char *path, struc
     const bool reads = session->machine->rank == 0;
     char piece[16384];
 
-    if (!session->world)
+    if (!session->comm)
         return xb_input_read(path, text, error);
     XB_TRY(
         xb_session_share_status(session, reads ? xb_input_read(path, text, error) : XB_OK, error));
 
     uint64_t length = text->length;
 
-    XB_TRY(xb_world_spread(session->world, &length, sizeof length, error));
+    XB_TRY(xb_comm_broadcast(session->comm, &length, sizeof length, error));
     for (uint64_t done = 0; done < length; done += sizeof piece) {
         const size_t bytes = XB_LESSER(length - done, sizeof piece);
 
-        XB_TRY(xb_world_spread(session->world, reads ? text->data + done : piece, bytes, error));
+        XB_TRY(xb_comm_broadcast(session->comm, reads ? text->data + done : piece, bytes, error));
         if (!reads)
             xb_text_append(text, piece, bytes);
     }

@@ -56,7 +56,7 @@ static xb_status start_result(enum xb_result_kind kind, const struct xb_machine 
 }
 
 /* Keeps a *test that is still to be taken, and leaves it NULL if this rank has none left. */
-static xb_status next_test(struct xb_progress *run, struct xb_cursor *cursor,
+static xb_status next_test(struct xb_run_state *run, struct xb_cursor *cursor,
                            const struct xb_test **test, xb_error *error)
 {
     if (run->session && atomic_exchange(&run->session->interrupted, false))
@@ -81,7 +81,7 @@ static bool is_long_sweep(const struct xb_plan *plan)
     return false;
 }
 
-static xb_status take_tests(struct xb_progress *run, const struct xb_plan *plan, xb_error *error)
+static xb_status take_tests(struct xb_run_state *run, const struct xb_plan *plan, xb_error *error)
 {
     struct xb_cursor *cursor = xb_cursor_open(plan);
     const struct xb_test *test = NULL;
@@ -97,9 +97,9 @@ static xb_status take_tests(struct xb_progress *run, const struct xb_plan *plan,
     run->place = 0;
     for (enum xb_turn turn = XB_TURN_OWN; turn != XB_TURN_NONE && status == XB_OK;) {
         status = next_test(run, cursor, &test, error);
-        status = xb_step_begin(run->world, status, test, &turn, error);
+        status = xb_sync_begin_test(run->comm, status, test, &turn, error);
         if (status == XB_OK && turn != XB_TURN_NONE)
-            status = xb_take_test(run, turn == XB_TURN_OWN ? test : NULL, error);
+            status = xb_run_test(run, turn == XB_TURN_OWN ? test : NULL, error);
         if (turn == XB_TURN_OWN)
             test = NULL;
     }
@@ -112,7 +112,7 @@ static xb_status take_tests(struct xb_progress *run, const struct xb_plan *plan,
     return XB_OK;
 }
 
-static xb_status take_retests(struct xb_progress *run, const struct xb_plan *plan, xb_error *error)
+static xb_status take_retests(struct xb_run_state *run, const struct xb_plan *plan, xb_error *error)
 {
     bool *again = calloc(run->first_pass + 1, sizeof *again);
     xb_status status = XB_OK;
@@ -122,21 +122,21 @@ static xb_status take_retests(struct xb_progress *run, const struct xb_plan *pla
         status = XB_OUT_OF_MEMORY(error);
     for (size_t t = 0; status == XB_OK && t < run->first_pass; t++)
         count += again[t] = again[t] && !run->stop_reason;
-    if (status == XB_OK && (count > 0 || run->world)) {
+    if (status == XB_OK && (count > 0 || run->comm)) {
         if (count > 0 && !run->session->machine->gpus.simulated)
             nanosleep(&(struct timespec){.tv_nsec = RETEST_PAUSE_NS}, NULL);
-        run->watch.event.test_count = run->result->test_count + count;
+        run->notifier.event.test_count = run->result->test_count + count;
         run->again = again;
         status = take_tests(run, plan, error);
         run->again = NULL;
         if (run->interrupted)
-            run->result->planned_tests = run->watch.event.test_count;
+            run->result->planned_tests = run->notifier.event.test_count;
     }
     free(again);
     return status;
 }
 
-static xb_status take_all(struct xb_progress *run, const struct xb_plan *plan, xb_error *error)
+static xb_status take_all(struct xb_run_state *run, const struct xb_plan *plan, xb_error *error)
 {
     XB_TRY(take_tests(run, plan, error));
     run->first_pass = run->result->test_count;
@@ -147,22 +147,23 @@ static xb_status take_all(struct xb_progress *run, const struct xb_plan *plan, x
 }
 
 /* A run that breaks down part-way still returns the tests that it finished. */
-static void complete(struct xb_progress *run, const struct xb_plan *plan)
+static void complete(struct xb_run_state *run, const struct xb_plan *plan)
 {
     struct xb_result *result = run->result;
     xb_error failure;
 
-    run->watch.began_ns = xb_now_ns();
-    run->watch.event = (xb_event){.result = result, .test_count = result->planned_tests};
-    if (run->world)
-        run->world->is_apart = run->reviewer != NULL;
+    run->notifier.began_ns = xb_now_ns();
+    run->notifier.event = (xb_event){.result = result, .test_count = result->planned_tests};
+    if (run->comm)
+        run->comm->independent = run->reviewer != NULL;
 
-    bool broke_down = run->world && xb_merge_notes(run->world, result, &failure) != XB_OK;
+    bool broke_down = run->comm && xb_merge_notes(run->comm, result, &failure) != XB_OK;
 
-    xb_watch_tell(&run->watch, XB_EVENT_RUN_STARTED, "");
+    xb_notify(&run->notifier, XB_EVENT_RUN_STARTED, "");
     broke_down = broke_down || take_all(run, plan, &failure) != XB_OK;
 
-    xb_result_conclude(result, broke_down ? &failure : NULL, run->interrupted, run->watch.began_ns);
+    xb_result_conclude(result, broke_down ? &failure : NULL, run->interrupted,
+                       run->notifier.began_ns);
     if (run->round)
         run->round->broke_down = broke_down;
     if (!broke_down && !run->interrupted)
@@ -172,9 +173,9 @@ static void complete(struct xb_progress *run, const struct xb_plan *plan)
 xb_status xb_run_round(xb_session *session, const xb_plan *plan, struct xb_round *round,
                        xb_error *error)
 {
-    struct xb_progress run = {.session = session,
-                              .watch = {.observer = round->observer, .context = round->context},
-                              .round = round};
+    struct xb_run_state run = {.session = session,
+                               .notifier = {.observer = round->observer, .context = round->context},
+                               .round = round};
 
     XB_TRY(start_result(XB_RESULT_RUN, session->machine, plan, &run.result, error));
     xb_settings_note_unjudged(plan->settings, &run.result->notes);
@@ -205,13 +206,13 @@ static xb_status check_nics(const struct xb_machine *machine, const struct xb_pl
 
 static xb_status check_run(const xb_session *session, const struct xb_plan *plan, xb_error *error)
 {
-    if (session->world && plan->settings->soak > 0) {
+    if (session->comm && plan->settings->soak > 0) {
         xb_error_set(error, XB_ERROR_INPUT, "soak cannot run across ranks");
         xb_error_hint(error, "set XB_MPI=off for each rank to soak alone, or use "
                              "--iterations=-SECONDS --verify every");
         return XB_ERROR_INPUT;
     }
-    if (session->world && plan->settings->interactive)
+    if (session->comm && plan->settings->interactive)
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "interactive (USE_INTERACTIVE) cannot run across ranks: the others would "
                        "take a pause for a stall");
@@ -222,10 +223,10 @@ xb_status xb_run_reviewed(xb_session *session, const xb_plan *plan,
                           const struct xb_reviewer *reviewer, xb_observer observer, void *context,
                           xb_result **result, xb_error *error)
 {
-    struct xb_progress run = {.session = session,
-                              .world = session->world,
-                              .watch = {.observer = observer, .context = context},
-                              .reviewer = reviewer};
+    struct xb_run_state run = {.session = session,
+                               .comm = session->comm,
+                               .notifier = {.observer = observer, .context = context},
+                               .reviewer = reviewer};
 
     XB_TRY(xb_session_admit(session, plan, error));
     if (plan->settings->soak > 0 && reviewer) {
@@ -242,7 +243,7 @@ xb_status xb_run_reviewed(xb_session *session, const xb_plan *plan,
     const xb_status checked = check_run(session, plan, error);
 
     /* The ranks' variables may differ. */
-    XB_TRY(session->world ? xb_world_agree(session->world, checked, NULL, error) : checked);
+    XB_TRY(session->comm ? xb_comm_agree(session->comm, checked, NULL, error) : checked);
     if (plan->settings->soak > 0)
         return xb_soak(session, plan, observer, context, result, error);
     XB_TRY(start_result(XB_RESULT_RUN, session->machine, plan, &run.result, error));
@@ -266,8 +267,8 @@ xb_status xb_run(xb_session *session, const xb_plan *plan, xb_observer observer,
     xb_status presence =
         xb_check_gpus_present(session->machine, plan->settings, plan->lost_gpus, &lack);
 
-    if (session->world)
-        presence = xb_world_agree(session->world, presence, NULL, &lack);
+    if (session->comm)
+        presence = xb_comm_agree(session->comm, presence, NULL, &lack);
     XB_TRY(xb_run_reviewed(session, plan, NULL, observer, context, result, error));
     if (presence != XB_OK) {
         xb_fail_for_missing_gpus(*result, &lack);
@@ -283,7 +284,7 @@ xb_status xb_run(xb_session *session, const xb_plan *plan, xb_observer observer,
 xb_status xb_dry_run(const xb_session *session, const xb_plan *plan, xb_result **result,
                      xb_error *error)
 {
-    struct xb_progress run = {.world = session->world};
+    struct xb_run_state run = {.comm = session->comm};
 
     XB_TRY(xb_session_admit(session, plan, error));
     XB_TRY(xb_soak_check(plan, error));

@@ -5,7 +5,7 @@
 #include "engine/ranks/sync.h"
 #include "engine/test_result.h"
 
-static void record_failure(struct xb_progress *run, const struct xb_stage *stage,
+static void record_failure(struct xb_run_state *run, const struct xb_stage *stage,
                            const xb_error *failure)
 {
     struct xb_result *result = run->result;
@@ -26,7 +26,7 @@ static void record_failure(struct xb_progress *run, const struct xb_stage *stage
             result->test_count);
 }
 
-static xb_status measure(struct xb_progress *run, const struct xb_test *test,
+static xb_status measure(struct xb_run_state *run, const struct xb_test *test,
                          struct xb_test_result *row, xb_error *failure)
 {
     struct xb_stage stage = {
@@ -40,7 +40,7 @@ static xb_status measure(struct xb_progress *run, const struct xb_test *test,
     /* Observers see the result meanwhile, and must not take this test for one that has passed. */
     run->result->test_count--;
 
-    const xb_status status = xb_sample_test(&stage, &run->watch, failure);
+    const xb_status status = xb_sample_test(&stage, &run->notifier, failure);
 
     run->result->test_count++;
     if (status != XB_OK && status != XB_ERROR_INTERRUPTED)
@@ -50,34 +50,34 @@ static xb_status measure(struct xb_progress *run, const struct xb_test *test,
     return status;
 }
 
-static bool is_broken(const struct xb_progress *run)
+static bool is_broken(const struct xb_run_state *run)
 {
-    return run->world && xb_world_is_broken(run->world);
+    return run->comm && xb_comm_is_broken(run->comm);
 }
 
 /* It leaves a row unless the ranks break up, or the run is interrupted before the test fails. */
-static xb_status take_part(struct xb_progress *run, const struct xb_test *test, xb_error *error)
+static xb_status take_part(struct xb_run_state *run, const struct xb_test *test, xb_error *error)
 {
     struct xb_result *result = run->result;
     struct xb_test_result *row = xb_result_add_test(result, test);
 
     if (!row)
-        return xb_step_end(run->world, XB_OUT_OF_MEMORY(error), error);
+        return xb_sync_end_test(run->comm, XB_OUT_OF_MEMORY(error), error);
     row->retest_of = run->again ? run->place : 0;
-    run->watch.event.test = result->test_count - 1;
-    run->watch.event.iteration = 0;
-    run->watch.event.iteration_count = 0;
+    run->notifier.event.test = result->test_count - 1;
+    run->notifier.event.iteration = 0;
+    run->notifier.event.iteration_count = 0;
     if (row->outcome == XB_OUTCOME_OK && run->stop_reason) {
         row->outcome = XB_OUTCOME_SKIPPED;
         row->reason = run->stop_reason;
     }
 
-    xb_status status = xb_step_share_skip(run->world, test, row, &result->arena, error);
+    xb_status status = xb_sync_skip(run->comm, test, row, &result->arena, error);
 
     if (status == XB_OK && row->outcome == XB_OUTCOME_OK && run->session)
         status = measure(run, test, row, error);
     else
-        status = xb_step_end(run->world, status, error);
+        status = xb_sync_end_test(run->comm, status, error);
     if (status == XB_ERROR_INTERRUPTED && row->outcome == XB_OUTCOME_FAILED && !is_broken(run))
         return status;
     if (status == XB_ERROR_INTERRUPTED || is_broken(run)) {
@@ -96,23 +96,23 @@ static xb_status take_part(struct xb_progress *run, const struct xb_test *test, 
     return result->arena.failed || row->notes.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
-xb_status xb_take_test(struct xb_progress *run, const struct xb_test *test, xb_error *error)
+xb_status xb_run_test(struct xb_run_state *run, const struct xb_test *test, xb_error *error)
 {
     struct xb_result *result = run->result;
     const size_t before = result->test_count;
 
     if (test)
         XB_TRY(take_part(run, test, error));
-    else if (xb_step_end(run->world, XB_OK, error) == XB_ERROR_INTERRUPTED || is_broken(run))
+    else if (xb_sync_end_test(run->comm, XB_OK, error) == XB_ERROR_INTERRUPTED || is_broken(run))
         return error->status;
-    if (run->world && !run->world->is_apart)
-        XB_TRY(xb_merge_test(run->world, result, test != NULL, test && test->is_shared, error));
+    if (run->comm && !run->comm->independent)
+        XB_TRY(xb_merge_test(run->comm, result, test != NULL, test && test->is_shared, error));
     if (result->test_count == before)
         return XB_OK;
     if (result->planned_tests > 0 && !run->again)
         result->planned_tests += result->test_count - before - (test != NULL);
     if (run->session && test && test->is_shared && result->machine->rank == 0)
         xb_judge_limits(test, &result->tests[before], &result->arena);
-    xb_watch_tell(&run->watch, XB_EVENT_TEST_FINISHED, result->tests[before].name);
+    xb_notify(&run->notifier, XB_EVENT_TEST_FINISHED, result->tests[before].name);
     return XB_OK;
 }

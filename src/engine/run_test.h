@@ -6,11 +6,11 @@
 #include "engine/run.h"
 #include "engine/soak.h"
 
-struct xb_progress {
+struct xb_run_state {
     struct xb_session *session; /* NULL in a dry run */
-    struct xb_world *world;     /* NULL if the process is alone */
+    struct xb_comm *comm;       /* NULL if the process is alone */
     struct xb_result *result;
-    struct xb_watch watch;
+    struct xb_notifier notifier;
     const struct xb_reviewer *reviewer; /* NULL if no test is run again */
     size_t place;                       /* of the present test in the plan, from 1 */
     size_t first_pass;                  /* how many tests the plan gave */
@@ -24,6 +24,6 @@ struct xb_progress {
  * Adds the test's rows to the result. `test` is NULL if only other ranks have one. A test that
  * fails is a row, and no error: an error ends the run.
  */
-xb_status xb_take_test(struct xb_progress *run, const struct xb_test *test, xb_error *error);
+xb_status xb_run_test(struct xb_run_state *run, const struct xb_test *test, xb_error *error);
 
 #endif

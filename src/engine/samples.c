@@ -32,7 +32,7 @@ static size_t engine_of(const struct xb_stage *stage, struct xb_executor executo
 {
     const struct xb_gpu *gpus = stage->session->machine->gpus.gpus;
     const struct xb_test_result *test = stage->result;
-    const size_t own = xb_executor_place(test, executor);
+    const size_t own = xb_executor_index(test, executor);
 
     for (size_t e = 0; e < own && xb_runs_on_gpu(executor.kind); e++)
         if (test->executors[e].executor.kind == executor.kind &&
@@ -62,8 +62,8 @@ xb_status xb_tally_open(struct xb_tally *tally, const struct xb_stage *stage, si
         const struct xb_transfer *transfer = &stage->result->transfers[j].transfer;
 
         tally->jobs[j] = (struct xb_job_tally){
-            .executor = xb_executor_place(stage->result, transfer->executor),
-            .engine = transfer->is_guest ? 0 : engine_of(stage, transfer->executor),
+            .executor = xb_executor_index(stage->result, transfer->executor),
+            .engine = transfer->remote_executor ? 0 : engine_of(stage, transfer->executor),
             .time = full,
             .busy = full,
             .start = side,
@@ -109,7 +109,7 @@ static bool add_jobs(struct xb_tally *tally, double passes)
     for (size_t j = 0; j < tally->stage->job_count; j++) {
         const struct xb_span busy = tally->stage->jobs[j].seen.busy;
 
-        if (tally->stage->jobs[j].is_guest)
+        if (tally->stage->jobs[j].remote_executor)
             continue;
         kept = kept && add_job(tally, j);
         whole = xb_span_hull(whole, busy);
@@ -130,7 +130,7 @@ static void merge_into_executors(struct xb_tally *tally)
     for (size_t j = 0; j < tally->stage->job_count; j++) {
         const struct xb_observation *seen = &tally->stage->jobs[j].seen;
 
-        if (tally->stage->jobs[j].is_guest)
+        if (tally->stage->jobs[j].remote_executor)
             continue;
 
         struct xb_observation *merged = &tally->executors[tally->jobs[j].executor].seen;
@@ -216,7 +216,7 @@ xb_status xb_tally_interval(const struct xb_tally *tally, double *widest, xb_err
     for (size_t j = 0; j < tally->stage->job_count; j++) {
         struct xb_summary summary;
 
-        if (tally->stage->jobs[j].is_guest)
+        if (tally->stage->jobs[j].remote_executor)
             continue;
         /* An op that runs for a set time varies in its rate, and not in its time. */
         if (!xb_series_summarise(tally->jobs[j].runs.rate.max > 0 ? &tally->jobs[j].runs.rate
@@ -238,7 +238,7 @@ static bool report_job(const struct xb_tally *tally, size_t index)
     row->passes = job->passes;
     row->buffers = job->buffers;
     row->busy.bytes = row->measure.bytes;
-    if (!job->is_guest)
+    if (!job->remote_executor)
         row->cache =
             xb_may_be_cached(&tally->stage->caches, &row->transfer, job->buffers, job->passes)
                 ? XB_CACHED
@@ -262,7 +262,7 @@ static void count_bytes(const struct xb_tally *tally)
         const double repeats = (double)row->passes / xb_stage_sub_iterations(tally->stage);
         const uint64_t bytes = (uint64_t)llround((double)row->measure.bytes * repeats);
 
-        if (row->transfer.is_guest)
+        if (row->transfer.remote_executor)
             continue;
         test->executors[tally->jobs[j].executor].measure.bytes += bytes;
         test->aggregate.bytes += bytes;

@@ -1,4 +1,4 @@
-/* Turning what the crews saw into samples, and the samples into a test's figures. */
+/* Turning what the runners saw into samples, and the samples into a test's figures. */
 #ifndef XB_ENGINE_SAMPLES_H
 #define XB_ENGINE_SAMPLES_H
 

@@ -41,39 +41,39 @@ static bool append_timings(void *all, int rank, const char *bytes, size_t length
     return !((struct xb_text *)all)->failed;
 }
 
-static xb_status broadcast(struct xb_world *world, const struct xb_text *all,
-                           struct timings *timings, xb_error *error)
+static xb_status broadcast(struct xb_comm *comm, const struct xb_text *all, struct timings *timings,
+                           xb_error *error)
 {
     size_t length = all->length;
 
-    XB_TRY(xb_world_spread(world, &length, sizeof length, error));
+    XB_TRY(xb_comm_broadcast(comm, &length, sizeof length, error));
     free(timings->items);
     *timings = (struct timings){calloc(length + 1, 1), length / sizeof *timings->items};
 
     /* No rank may wait for the bytes if another has no room for them. */
-    XB_TRY(xb_world_agree(world, timings->items ? XB_OK : XB_OUT_OF_MEMORY(error), NULL, error));
+    XB_TRY(xb_comm_agree(comm, timings->items ? XB_OK : XB_OUT_OF_MEMORY(error), NULL, error));
     if (timings->items)
         memcpy(timings->items, xb_text_string(all), all->length);
-    return xb_world_spread(world, timings->items, length, error);
+    return xb_comm_broadcast(comm, timings->items, length, error);
 }
 
 /* In a test that ranks share, replaces this rank's own timings with those of all. */
 static xb_status share_timings(const struct xb_stage *stage, struct timings *timings,
                                xb_error *error)
 {
-    struct xb_world *world = stage->session->world;
+    struct xb_comm *comm = stage->session->comm;
     struct xb_text own = {0};
     struct xb_text all = {0};
 
     if (!stage->test->is_shared)
         return XB_OK;
-    XB_TRY(xb_step_meet(stage, NULL, error));
+    XB_TRY(xb_sync_barrier(stage, NULL, error));
     xb_text_append(&own, (const char *)timings->items, timings->count * sizeof *timings->items);
 
-    xb_status status = xb_world_gather(world, &own, append_timings, &all, error);
+    xb_status status = xb_comm_gather(comm, &own, append_timings, &all, error);
 
     if (status == XB_OK)
-        status = broadcast(world, &all, timings, error);
+        status = broadcast(comm, &all, timings, error);
     xb_text_free(&own);
     xb_text_free(&all);
     return status;
@@ -87,7 +87,7 @@ static xb_status list_own(const struct xb_stage *stage, struct timings *timings,
     if (!timings->items)
         return XB_OUT_OF_MEMORY(error);
     for (size_t j = 0; j < stage->job_count; j++)
-        if (!stage->jobs[j].is_guest)
+        if (!stage->jobs[j].remote_executor)
             timings->items[timings->count++] = (struct timing){.job = j,
                                                                .number = xb_stage_number(stage, j),
                                                                .passes = stage->jobs[j].passes,

@@ -10,15 +10,15 @@
 
 enum { MOST_GPU_LAG_NS = 20000 };
 
-/* A crew asks for the iteration to be run again, which outweighs any disturbance. */
-enum { SPOILED = XB_STOPPED + 1 };
+/* A runner asks for the iteration to be run again, which outweighs any disturbance. */
+enum { RETRY = XB_STOPPED + 1 };
 
 /* XB_TEAM_KINDS for a job that only lends its memory. */
 static enum xb_team_kind team_of(const struct xb_job *job)
 {
     if (xb_is_network(job->executor.kind))
         return job->executor.kind == XB_EXECUTOR_MPI ? XB_TEAM_MPI : XB_TEAM_NIC;
-    if (job->is_guest)
+    if (job->remote_executor)
         return XB_TEAM_KINDS;
     return xb_job_is_on_cpu(job) ? XB_TEAM_CPU : XB_TEAM_GPU;
 }
@@ -27,10 +27,10 @@ static xb_status assign(struct xb_scheduler *scheduler, enum xb_team_kind kind,
                         struct xb_notes *notes, xb_error *error)
 {
     const struct xb_stage *stage = scheduler->stage;
-    struct xb_assignment *assignment = &scheduler->teams[kind].assignment;
+    struct xb_runner_params *params = &scheduler->teams[kind].params;
     const size_t count = stage->job_count + stage->partner_count;
 
-    *assignment = (struct xb_assignment){
+    *params = (struct xb_runner_params){
         .jobs = calloc(count, sizeof(struct xb_job *)),
         .tuning = &stage->settings->tuning,
         .timeout_ns = stage->timeout_ns,
@@ -39,11 +39,11 @@ static xb_status assign(struct xb_scheduler *scheduler, enum xb_team_kind kind,
         .gpu_nodes = stage->session->machine->gpu_node,
         .is_trial = notes != &stage->result->notes,
     };
-    if (!assignment->jobs)
+    if (!params->jobs)
         return XB_OUT_OF_MEMORY(error);
     for (size_t j = 0; j < count; j++)
         if (team_of(&stage->jobs[j]) == kind)
-            assignment->jobs[assignment->job_count++] = &stage->jobs[j];
+            params->jobs[params->job_count++] = &stage->jobs[j];
     return XB_OK;
 }
 
@@ -59,34 +59,34 @@ xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_stag
     scheduler->counters.stops = xb_stop_detector_read(&stage->session->stops);
     for (int kind = 0; kind < XB_TEAM_KINDS; kind++)
         XB_TRY(assign(scheduler, (enum xb_team_kind)kind, notes, error));
-    /* GPUs first: threads that their runtime starts would inherit the CPU crew's pinning. */
-    if (gpu->assignment.job_count > 0)
-        XB_TRY(plugin->ops->hire(plugin->backend, &gpu->assignment, &gpu->crew, error));
+    /* GPUs first: threads that their runtime starts would inherit the CPU runner's pinning. */
+    if (gpu->params.job_count > 0)
+        XB_TRY(plugin->ops->open_runner(plugin->backend, &gpu->params, &gpu->runner, error));
     for (struct xb_team *team = cpu + 1; team < scheduler->teams + XB_TEAM_KINDS; team++)
-        if (team->assignment.job_count > 0)
-            XB_TRY(xb_carrier_of(team->assignment.jobs[0]->executor.kind)
-                       ->hire(stage, &team->assignment, &team->crew, error));
-    if (cpu->assignment.job_count > 0)
-        XB_TRY(xb_cpu_crew_hire(stage->session->machine, &cpu->assignment, &cpu->crew,
-                                &caller_works, error));
-    if (caller_works && gpu->crew.ops && !stage->settings->tuning.use_events)
+        if (team->params.job_count > 0)
+            XB_TRY(xb_transport_of(team->params.jobs[0]->executor.kind)
+                       ->open_runner(stage, &team->params, &team->runner, error));
+    if (cpu->params.job_count > 0)
+        XB_TRY(xb_cpu_runner_open(stage->session->machine, &cpu->params, &cpu->runner,
+                                  &caller_works, error));
+    if (caller_works && gpu->runner.ops && !stage->settings->tuning.use_events)
         xb_note(
             notes,
             "no CPU thread is free to watch the GPUs, so their host-clock times may be too long");
-    if (caller_works && scheduler->teams[XB_TEAM_MPI].crew.ops)
+    if (caller_works && scheduler->teams[XB_TEAM_MPI].runner.ops)
         xb_note(notes, "no CPU thread is free to drive MPI, so its transfers waited for the CPU's");
-    if (caller_works && scheduler->teams[XB_TEAM_NIC].crew.ops)
+    if (caller_works && scheduler->teams[XB_TEAM_NIC].runner.ops)
         xb_note(notes, "no CPU thread is free to watch the NICs, so their times may be too long");
-    if (!gpu->assignment.is_trial)
-        xb_lookout_open(&scheduler->lookout, stage);
+    if (!gpu->params.is_trial)
+        xb_gpu_monitor_open(&scheduler->monitor, stage);
     return XB_OK;
 }
 
-static void dismiss(struct xb_team *team)
+static void close_runner(struct xb_team *team)
 {
-    if (team->crew.ops)
-        team->crew.ops->dismiss(team->crew.state);
-    team->crew = (struct xb_crew){0};
+    if (team->runner.ops)
+        team->runner.ops->close(team->runner.state);
+    team->runner = (struct xb_runner){0};
 }
 
 /* Whether an interrupt cut short the wait for work that shows no sign of a fault. */
@@ -119,7 +119,7 @@ static xb_status cancel_work(struct xb_scheduler *scheduler, struct xb_deadline 
 {
     const int64_t began_ns = xb_now_ns();
 
-    dismiss(&scheduler->teams[XB_TEAM_CPU]);
+    close_runner(&scheduler->teams[XB_TEAM_CPU]);
     if (!atomic_load(&scheduler->stage->session->interrupt.grace_is_spent))
         return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
     deadline->waited_ns += xb_now_ns() - began_ns;
@@ -128,22 +128,22 @@ static xb_status cancel_work(struct xb_scheduler *scheduler, struct xb_deadline 
 }
 
 /* Sets *straggler to a job that is still running, a GPU's before any other, or to NULL. */
-static xb_status poll_crews(const struct xb_crew *crews, size_t count,
-                            const struct xb_job **straggler, xb_error *error)
+static xb_status poll_runners(const struct xb_runner *runners, size_t count,
+                              const struct xb_job **straggler, xb_error *error)
 {
     *straggler = NULL;
     for (size_t c = 0; c < count; c++) {
         const struct xb_job *busy = NULL;
 
-        XB_TRY(crews[c].ops->poll(crews[c].state, &busy, error));
+        XB_TRY(runners[c].ops->poll(runners[c].state, &busy, error));
         *straggler = *straggler ? *straggler : busy;
     }
     return XB_OK;
 }
 
 /* GPU work cannot be cancelled, so after an interrupt it has a grace period in which to end. */
-static xb_status await_crews(struct xb_scheduler *scheduler, const struct xb_crew *crews,
-                             size_t count, struct xb_deadline *deadline, xb_error *error)
+static xb_status await_runners(struct xb_scheduler *scheduler, const struct xb_runner *runners,
+                               size_t count, struct xb_deadline *deadline, xb_error *error)
 {
     const struct xb_stage *stage = scheduler->stage;
 
@@ -151,7 +151,7 @@ static xb_status await_crews(struct xb_scheduler *scheduler, const struct xb_cre
         const bool late = xb_deadline_passed(deadline);
         const struct xb_job *straggler;
 
-        XB_TRY(poll_crews(crews, count, &straggler, error));
+        XB_TRY(poll_runners(runners, count, &straggler, error));
         if (!straggler)
             return XB_OK;
 
@@ -169,7 +169,7 @@ static xb_status await_crews(struct xb_scheduler *scheduler, const struct xb_cre
 /* A GPU takes some microseconds to start after the release, and a spinning thread almost none. */
 static void learn_gpu_lag(struct xb_scheduler *scheduler)
 {
-    const struct xb_assignment *on_gpus = &scheduler->teams[XB_TEAM_GPU].assignment;
+    const struct xb_runner_params *on_gpus = &scheduler->teams[XB_TEAM_GPU].params;
     double earliest_ns = MOST_GPU_LAG_NS;
 
     for (size_t j = 0; j < on_gpus->job_count; j++)
@@ -178,7 +178,7 @@ static void learn_gpu_lag(struct xb_scheduler *scheduler)
         scheduler->gpu_lag_ns = (int64_t)earliest_ns;
 }
 
-static xb_status release_and_await(struct xb_scheduler *scheduler, const struct xb_crew *crews,
+static xb_status release_and_await(struct xb_scheduler *scheduler, const struct xb_runner *runners,
                                    size_t count, xb_error *error)
 {
     const struct xb_stage *stage = scheduler->stage;
@@ -189,66 +189,66 @@ static xb_status release_and_await(struct xb_scheduler *scheduler, const struct 
     /* This thread may work before it polls. The system call would slow a brief iteration. */
     if (scheduler->longest_ns == 0 || scheduler->latest_ns > XB_BRIEF_ITERATION_NS)
         xb_deadline_count_work(&deadline);
-    XB_TRY(xb_step_meet(stage, NULL, error));
+    XB_TRY(xb_sync_barrier(stage, NULL, error));
 
     const int64_t released_ns = xb_now_ns();
 
     for (size_t c = 0; c < count; c++) {
         while (c > 0 && xb_now_ns() < released_ns + scheduler->gpu_lag_ns)
             continue;
-        crews[c].ops->release(crews[c].state, released_ns);
+        runners[c].ops->release(runners[c].state, released_ns);
     }
     for (size_t c = 0; c < count; c++)
-        XB_TRY(crews[c].ops->work(crews[c].state, error));
-    XB_TRY(await_crews(scheduler, crews, count, &deadline, error));
+        XB_TRY(runners[c].ops->work(runners[c].state, error));
+    XB_TRY(await_runners(scheduler, runners, count, &deadline, error));
     scheduler->latest_ns = deadline.waited_ns;
     scheduler->longest_ns = XB_GREATER(scheduler->longest_ns, deadline.waited_ns);
     return XB_OK;
 }
 
 /*
- * A stop lets a gate expire and a partner stall. Neither is a fault, so the GPUs' crew is not asked
- * what it saw, and another crew's time-out is passed over.
+ * A stop lets a gate expire and a partner stall. Neither is a fault, so the GPUs' runner is not
+ * asked what it saw, and another runner's time-out is passed over.
  */
-static xb_status collect(const struct xb_scheduler *scheduler, bool was_stopped, bool *spoiled,
+static xb_status collect(const struct xb_scheduler *scheduler, bool was_stopped, bool *retry,
                          xb_error *error)
 {
     for (size_t t = 0; t < XB_TEAM_KINDS; t++) {
-        const struct xb_crew *crew = &scheduler->teams[t].crew;
-        bool this_spoiled = false;
+        const struct xb_runner *runner = &scheduler->teams[t].runner;
+        bool this_retry = false;
 
-        if (!crew->ops || (was_stopped && t == XB_TEAM_GPU))
+        if (!runner->ops || (was_stopped && t == XB_TEAM_GPU))
             continue;
 
-        const xb_status status = crew->ops->collect(crew->state, &this_spoiled, error);
+        const xb_status status = runner->ops->collect(runner->state, &this_retry, error);
 
         if (status != XB_OK && !(was_stopped && status == XB_ERROR_TIMEOUT))
             return status;
-        *spoiled |= this_spoiled;
+        *retry |= this_retry;
     }
     return XB_OK;
 }
 
-/* Sets *fault to an enum xb_disturbance, or to SPOILED. The GPUs' crew comes first, if it has jobs.
+/* Sets *fault to an enum xb_disturbance, or to RETRY. The GPUs' runner comes first, if it has jobs.
  */
-static xb_status attempt(struct xb_scheduler *scheduler, const struct xb_crew *crews, size_t count,
-                         int *fault, xb_error *error)
+static xb_status attempt(struct xb_scheduler *scheduler, const struct xb_runner *runners,
+                         size_t count, int *fault, xb_error *error)
 {
     const struct xb_stage *stage = scheduler->stage;
-    bool spoiled = false;
+    bool retry = false;
 
     /* Armed workers spin, so the long wait for other ranks comes before, and a short one after. */
-    XB_TRY(xb_step_line_up(stage, error));
+    XB_TRY(xb_sync_iteration(stage, error));
     xb_disturbance_begin(stage->session, &scheduler->counters);
     for (size_t c = 0; c < count; c++)
-        XB_TRY(crews[c].ops->arm(crews[c].state, error));
-    XB_TRY(release_and_await(scheduler, crews, count, error));
+        XB_TRY(runners[c].ops->arm(runners[c].state, error));
+    XB_TRY(release_and_await(scheduler, runners, count, error));
 
     const enum xb_disturbance disturbance = xb_disturbance_end(stage, &scheduler->counters);
 
-    XB_TRY(collect(scheduler, disturbance == XB_STOPPED, &spoiled, error));
-    *fault = spoiled ? SPOILED : (int)disturbance;
-    return xb_step_greatest(stage, fault, error);
+    XB_TRY(collect(scheduler, disturbance == XB_STOPPED, &retry, error));
+    *fault = retry ? RETRY : (int)disturbance;
+    return xb_sync_max(stage, fault, error);
 }
 
 static xb_status prepare_ops(const struct xb_stage *stage, xb_error *error)
@@ -265,20 +265,20 @@ static xb_status prepare_ops(const struct xb_stage *stage, xb_error *error)
 xb_status xb_scheduler_run_once(struct xb_scheduler *scheduler, enum xb_disturbance *disturbance,
                                 xb_error *error)
 {
-    struct xb_crew crews[XB_TEAM_KINDS];
+    struct xb_runner runners[XB_TEAM_KINDS];
     size_t count = 0;
-    int fault = SPOILED;
+    int fault = RETRY;
 
     for (size_t t = 0; t < XB_TEAM_KINDS; t++)
-        if (scheduler->teams[t].crew.ops)
-            crews[count++] = scheduler->teams[t].crew;
-    /* A crew that spoils an iteration gives up what caused it, so this ends. */
-    while (fault == SPOILED) {
+        if (scheduler->teams[t].runner.ops)
+            runners[count++] = scheduler->teams[t].runner;
+    /* A runner that spoils an iteration gives up what caused it, so this ends. */
+    while (fault == RETRY) {
         XB_TRY(prepare_ops(scheduler->stage, error));
-        XB_TRY(attempt(scheduler, crews, count, &fault, error));
+        XB_TRY(attempt(scheduler, runners, count, &fault, error));
     }
     *disturbance = (enum xb_disturbance)fault;
-    xb_lookout_tend(&scheduler->lookout, scheduler->stage);
+    xb_gpu_monitor_poll(&scheduler->monitor, scheduler->stage);
     if (*disturbance != XB_STOPPED)
         learn_gpu_lag(scheduler);
     return XB_OK;
@@ -318,30 +318,31 @@ static size_t distinct_units(int *units, size_t count)
 static xb_status describe_job(const struct xb_stage *stage, const struct xb_team *team,
                               size_t index, xb_error *error)
 {
-    const struct xb_job *job = team->assignment.jobs[index];
+    const struct xb_job *job = team->params.jobs[index];
     struct xb_transfer_result *row = &stage->result->transfers[job - stage->jobs];
-    struct xb_share *shares = NULL;
+    struct xb_sub_executor_record *records = NULL;
     int *units = calloc(job->sub_executors, sizeof *units);
     char kernel[256];
 
     if (!units)
         return XB_OUT_OF_MEMORY(error);
-    if (stage->settings->show_shares)
-        shares = xb_arena_alloc(stage->arena, job->sub_executors, sizeof *shares);
+    if (stage->settings->show_sub_executors)
+        records = xb_arena_alloc(stage->arena, job->sub_executors, sizeof *records);
     for (uint32_t s = 0; s < job->sub_executors; s++) {
-        const struct xb_share share = team->crew.ops->share(team->crew.state, index, s);
+        const struct xb_sub_executor_record record =
+            team->runner.ops->record(team->runner.state, index, s);
 
-        units[s] = share.unit;
-        if (shares)
-            shares[s] = share;
+        units[s] = record.unit;
+        if (records)
+            records[s] = record;
     }
-    team->crew.ops->describe(team->crew.state, index, kernel, sizeof kernel);
+    team->runner.ops->describe(team->runner.state, index, kernel, sizeof kernel);
 
     const size_t unit_count = distinct_units(units, job->sub_executors);
 
     row->transfer.sub_executors = job->sub_executors;
     row->kernel = xb_arena_string(stage->arena, kernel);
-    row->shares = shares;
+    row->sub_executor_records = records;
     row->units = xb_arena_copy(stage->arena, units, unit_count, sizeof *units);
     row->unit_count = row->units ? unit_count : 0;
     free(units);
@@ -351,16 +352,16 @@ static xb_status describe_job(const struct xb_stage *stage, const struct xb_team
 /* As against a partner, or another rank's. */
 static bool is_own(const struct xb_stage *stage, const struct xb_job *job)
 {
-    return job == &stage->jobs[job->transfer] && !job->is_guest;
+    return job == &stage->jobs[job->transfer] && !job->remote_executor;
 }
 
 xb_status xb_scheduler_describe(const struct xb_scheduler *scheduler, xb_error *error)
 {
     for (size_t t = 0; t < XB_TEAM_KINDS; t++)
-        for (size_t j = 0; j < scheduler->teams[t].assignment.job_count; j++)
-            if (is_own(scheduler->stage, scheduler->teams[t].assignment.jobs[j]))
+        for (size_t j = 0; j < scheduler->teams[t].params.job_count; j++)
+            if (is_own(scheduler->stage, scheduler->teams[t].params.jobs[j]))
                 XB_TRY(describe_job(scheduler->stage, &scheduler->teams[t], j, error));
-    return xb_lookout_report(&scheduler->lookout, scheduler->stage, error);
+    return xb_gpu_monitor_report(&scheduler->monitor, scheduler->stage, error);
 }
 
 void xb_scheduler_close(struct xb_scheduler *scheduler)
@@ -368,8 +369,8 @@ void xb_scheduler_close(struct xb_scheduler *scheduler)
     for (size_t t = XB_TEAM_KINDS; t-- > 0;) {
         struct xb_team *team = &scheduler->teams[t];
 
-        dismiss(team);
-        free(team->assignment.jobs);
+        close_runner(team);
+        free(team->params.jobs);
     }
     *scheduler = (struct xb_scheduler){0};
 }

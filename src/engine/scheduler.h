@@ -9,15 +9,15 @@
 enum xb_team_kind { XB_TEAM_GPU, XB_TEAM_CPU, XB_TEAM_NIC, XB_TEAM_MPI, XB_TEAM_KINDS };
 
 struct xb_team {
-    struct xb_assignment assignment;
-    struct xb_crew crew; /* zeroed if it has no job */
+    struct xb_runner_params params;
+    struct xb_runner runner; /* zeroed if it has no job */
 };
 
 /* Starts zeroed, and must not move once it is open. */
 struct xb_scheduler {
     const struct xb_stage *stage;
     struct xb_team teams[XB_TEAM_KINDS];
-    struct xb_lookout lookout; /* of no GPU in a trial */
+    struct xb_gpu_monitor monitor; /* of no GPU in a trial */
     int64_t gpu_lag_ns; /* by which the CPUs are held back, so that they start with the GPUs */
     int64_t longest_ns; /* of the iterations so far */
     int64_t latest_ns;
@@ -25,8 +25,8 @@ struct xb_scheduler {
 };
 
 /*
- * Hires crews for the stage's jobs as they are now, and gives them `notes`: any but the test's own
- * make it a trial. Close it either way.
+ * Hires runners for the stage's jobs as they are now, and gives them `notes`: any but the test's
+ * own make it a trial. Close it either way.
  */
 xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_stage *stage,
                             struct xb_notes *notes, xb_error *error);

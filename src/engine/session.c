@@ -20,21 +20,21 @@ static void relay_interrupt(void *context)
 {
     struct xb_session *session = context;
 
-    xb_relay_exchange(session->world, &session->interrupted);
+    xb_relay_exchange(session->comm, &session->interrupted);
 }
 
 static void connect_interrupt(struct xb_session *session)
 {
     session->interrupt.requested = &session->interrupted;
-    session->interrupt.grace_ns = session->world ? RANK_GRACE_NS : GRACE_NS;
+    session->interrupt.grace_ns = session->comm ? RANK_GRACE_NS : GRACE_NS;
     if (session->plugin.backend)
         session->plugin.ops->set_interrupt(session->plugin.backend, &session->interrupt);
-    if (!session->world)
+    if (!session->comm)
         return;
     session->interrupt.relay = relay_interrupt;
     session->interrupt.relay_context = session;
     session->interrupt.relay_thread = pthread_self();
-    session->world->interrupted = &session->interrupted;
+    session->comm->interrupted = &session->interrupted;
 }
 
 static xb_status add_nics(const xb_settings *settings, struct xb_machine *machine, xb_error *error)
@@ -61,21 +61,21 @@ static xb_status furnish(struct xb_session *session, const xb_settings *settings
 {
     struct xb_settings seated = *settings;
 
-    XB_TRY(xb_world_open(settings, &session->world, error));
+    XB_TRY(xb_comm_open(settings, &session->comm, error));
 
     xb_status status = xb_machine_discover(&session->machine, error);
 
-    if (session->world)
-        status = xb_share_host(session->world, status, settings, session->machine,
-                               &seated.gpus.seat, error);
+    if (session->comm)
+        status = xb_share_host(session->comm, status, settings, session->machine,
+                               &seated.gpus.local_rank, error);
     XB_TRY(status);
     if (session->machine->cpu_quota > 0)
         xb_quota_find(xb_sysfs_root(), &session->quota);
     status = xb_stop_detector_open(&session->stops, error);
     if (status == XB_OK)
         status = add_devices(session, &seated, error);
-    return session->world ? xb_world_introduce(session->world, status, session->machine, error)
-                          : status;
+    return session->comm ? xb_comm_introduce(session->comm, status, session->machine, error)
+                         : status;
 }
 
 xb_status xb_session_open(const xb_settings *settings, xb_session **session, xb_error *error)
@@ -118,7 +118,7 @@ void xb_session_close(xb_session *session)
     if (!session)
         return;
     xb_session_finish(session, &ignored);
-    xb_world_close(session->world);
+    xb_comm_close(session->comm);
     xb_stop_detector_close(&session->stops);
     xb_machine_destroy(session->machine);
     free(session);
@@ -141,14 +141,14 @@ int xb_session_rank_count(const xb_session *session)
 
 xb_status xb_session_share_status(const xb_session *session, xb_status status, xb_error *error)
 {
-    if (!session->world)
+    if (!session->comm)
         return status;
     if (status == XB_OK || session->machine->rank > 0)
-        return xb_world_agree(session->world, status, NULL, error);
+        return xb_comm_agree(session->comm, status, NULL, error);
 
     xb_error shared = *error;
 
-    xb_world_agree(session->world, status, NULL, &shared);
+    xb_comm_agree(session->comm, status, NULL, &shared);
     return status;
 }
 

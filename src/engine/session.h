@@ -13,7 +13,7 @@
 
 struct xb_session {
     struct xb_machine *machine;
-    struct xb_world *world; /* NULL unless a launcher started several ranks */
+    struct xb_comm *comm; /* NULL unless a launcher started several ranks */
     struct xb_plugin plugin;
     struct xb_pool pool;
     struct xb_child helper; /* see engine/helper.h */

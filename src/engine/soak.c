@@ -13,8 +13,8 @@ static const double PROGRESS_EVERY_S = 0.2;
 
 struct soak {
     const struct xb_settings *settings;
-    struct xb_watch watch;  /* the caller's */
-    struct xb_result *kept; /* the first round's, into which the others are folded */
+    struct xb_notifier notifier; /* the caller's */
+    struct xb_result *kept;      /* the first round's, into which the others are folded */
     struct xb_soak_report report;
     struct xb_round round;
     double test_began_s;
@@ -25,7 +25,7 @@ struct soak {
 
 static double elapsed_s(const struct soak *soak)
 {
-    return (double)(xb_now_ns() - soak->watch.began_ns) / (double)XB_NS_PER_S;
+    return (double)(xb_now_ns() - soak->notifier.began_ns) / (double)XB_NS_PER_S;
 }
 
 static bool is_over(const struct soak *soak)
@@ -57,7 +57,7 @@ static double figure_of(const struct xb_test_result *test, bool is_latency)
 static bool has_rate(const struct xb_test_result *test)
 {
     for (size_t t = 0; t < test->transfer_count; t++)
-        if (xb_op_traits(test->transfers[t].transfer.op)->has_rate)
+        if (xb_op_class(test->transfers[t].transfer.op)->has_rate)
             return true;
     return false;
 }
@@ -78,11 +78,11 @@ static void fold_test(struct soak *soak, size_t index)
     if (!row->soak)
         return;
     soak->ran = true;
-    soak->report.rounds = soak->watch.event.round;
+    soak->report.rounds = soak->notifier.event.round;
     row->soak->is_latency = !has_rate(row);
     xb_soak_add(row->soak, soak->test_began_s, now_s, figure_of(test, row->soak->is_latency),
                 failed);
-    xb_soak_fold(row, test, (struct xb_soak_failure){soak->watch.event.round, now_s},
+    xb_soak_fold(row, test, (struct xb_soak_failure){soak->notifier.event.round, now_s},
                  &soak->kept->arena);
     if (failed && soak->report.first_failure.round == 0) {
         soak->report.first_failure = row->soak->first_failure;
@@ -98,10 +98,10 @@ static void tell_progress(struct soak *soak, const xb_event *event)
     if (elapsed_s(soak) - soak->told_s < PROGRESS_EVERY_S)
         return;
     soak->told_s = elapsed_s(soak);
-    soak->watch.event.test = event->test;
-    soak->watch.event.iteration = event->iteration;
-    soak->watch.event.iteration_count = event->iteration_count;
-    xb_watch_tell(&soak->watch, XB_EVENT_PROGRESS, event->text);
+    soak->notifier.event.test = event->test;
+    soak->notifier.event.iteration = event->iteration;
+    soak->notifier.event.iteration_count = event->iteration_count;
+    xb_notify(&soak->notifier, XB_EVENT_PROGRESS, event->text);
 }
 
 /* The caller is not told that a test has finished, since a later round may yet fail it. */
@@ -113,12 +113,12 @@ static void observe_round(const xb_event *event, void *context)
         soak->kept = soak->round.result;
         /* Reports that are written as the run goes must know from the start that it is a soak. */
         soak->kept->soak = xb_arena_copy(&soak->kept->arena, &soak->report, 1, sizeof soak->report);
-        soak->watch.event.result = soak->kept;
-        soak->watch.event.test_count = event->test_count;
-        xb_watch_tell(&soak->watch, XB_EVENT_RUN_STARTED, "");
+        soak->notifier.event.result = soak->kept;
+        soak->notifier.event.test_count = event->test_count;
+        xb_notify(&soak->notifier, XB_EVENT_RUN_STARTED, "");
     } else if (event->kind == XB_EVENT_TEST_STARTED) {
-        soak->watch.event.test = event->test;
-        xb_watch_tell(&soak->watch, XB_EVENT_TEST_STARTED, event->text);
+        soak->notifier.event.test = event->test;
+        xb_notify(&soak->notifier, XB_EVENT_TEST_STARTED, event->text);
         tell_progress(soak, event);
         soak->test_began_s = elapsed_s(soak);
     } else if (event->kind == XB_EVENT_PROGRESS) {
@@ -135,7 +135,7 @@ static xb_status take_round(struct soak *soak, xb_session *session, const xb_pla
 {
     soak->round = (struct xb_round){.observer = observe_round, .context = soak};
     soak->ran = false;
-    soak->watch.event.round++;
+    soak->notifier.event.round++;
 
     xb_status status = xb_run_round(session, plan, &soak->round, error);
 
@@ -159,14 +159,14 @@ static void conclude(struct soak *soak, const xb_error *breakdown)
     for (size_t t = 0; t < result->test_count; t++)
         if (result->tests[t].soak)
             xb_soak_remark(result->tests[t].soak, &result->tests[t].notes);
-    xb_result_conclude(result, breakdown, soak->round.interrupted, soak->watch.began_ns);
+    xb_result_conclude(result, breakdown, soak->round.interrupted, soak->notifier.began_ns);
     if (soak->round.interrupted && !breakdown)
         result->reason = xb_arena_printf(&result->arena, "interrupted after %.1f s of the soak",
                                          result->elapsed_s);
     if (result->test_count > 0) {
-        soak->watch.event.test = result->test_count - 1;
-        xb_watch_tell(&soak->watch, XB_EVENT_TEST_FINISHED,
-                      result->tests[result->test_count - 1].name);
+        soak->notifier.event.test = result->test_count - 1;
+        xb_notify(&soak->notifier, XB_EVENT_TEST_FINISHED,
+                  result->tests[result->test_count - 1].name);
     }
 }
 
@@ -188,10 +188,10 @@ xb_status xb_soak(xb_session *session, const xb_plan *plan, xb_observer observer
 {
     struct soak soak = {
         .settings = plan->settings,
-        .watch = {.observer = observer,
-                  .context = context,
-                  .event.soak_s = plan->settings->soak,
-                  .began_ns = xb_now_ns()},
+        .notifier = {.observer = observer,
+                     .context = context,
+                     .event.soak_s = plan->settings->soak,
+                     .began_ns = xb_now_ns()},
         .report = {.planned_s = plan->settings->soak},
     };
     xb_error failure;

@@ -24,7 +24,7 @@ static struct xb_job job_for(const struct xb_stage *stage, size_t index)
         .buffers = stage->rings[index].slots,
         .passes = xb_stage_sub_iterations(stage),
         .fill_word = xb_fill_word(xb_stage_number(stage, index)),
-        .is_guest = transfer->is_guest,
+        .remote_executor = transfer->remote_executor,
         .is_cold = stage->caches.is_cold && transfer->op == XB_OP_STREAM,
         .needs_flush = xb_needs_flush(&stage->caches, transfer),
     };
@@ -36,7 +36,7 @@ static int working_gpu(const struct xb_transfer *transfer)
     const struct xb_executor other =
         transfer->op == XB_OP_PINGPONG ? transfer->options.pingpong.partner : transfer->executor;
 
-    if (transfer->is_guest)
+    if (transfer->remote_executor)
         return XB_NO_GPU;
     if (xb_runs_on_gpu(transfer->executor.kind))
         return transfer->executor.index;
@@ -56,7 +56,7 @@ static bool is_pooled(const struct xb_stage *stage, const struct xb_transfer *tr
 {
     const struct xb_op_driver *driver = xb_op_driver(transfer->op);
 
-    return !xb_is_far(transfer, end) && !xb_needs_fabric(stage, transfer) &&
+    return !xb_is_remote(transfer, end) && !xb_needs_fabric(stage, transfer) &&
            (!driver || !driver->owns_end || !driver->owns_end(transfer, end));
 }
 
@@ -68,20 +68,20 @@ static size_t offset_for(const struct xb_stage *stage, const struct xb_transfer 
 static struct xb_buffer buffer_for(const struct xb_stage *stage, size_t job, uint32_t end)
 {
     const struct xb_transfer *transfer = &stage->test->transfers[job];
-    const uint64_t ring_bytes = xb_ring_bytes(&stage->rings[job], transfer->bytes);
-    const struct xb_memory memory = xb_transfer_end(transfer, end);
+    const uint64_t ring_bytes = xb_rotation_bytes(&stage->rings[job], transfer->bytes);
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
     struct xb_buffer buffer = {
         .memory = memory,
         .bytes = XB_GREATER(ring_bytes, transfer->reserve_bytes) + offset_for(stage, transfer) +
                  xb_window_slack(stage->session->machine, transfer, memory),
     };
 
-    if (xb_memory_traits(memory.kind)->on_host)
+    if (xb_memory_class(memory.kind)->on_host)
         buffer.paging = stage->settings->paging;
     if (!needs_gpu(transfer, memory.kind))
         buffer.gpu = XB_NO_GPU;
     /* Pinning through a GPU that the transfer uses anyway saves starting a context on GPU 0. */
-    else if (xb_memory_traits(memory.kind)->indexed_by_gpu)
+    else if (xb_memory_class(memory.kind)->indexed_by_gpu)
         buffer.gpu = memory.index;
     else if (working_gpu(transfer) != XB_NO_GPU)
         buffer.gpu = working_gpu(transfer);
@@ -110,13 +110,13 @@ static xb_status bind_region(struct xb_stage *stage, const struct xb_transfer *t
 static xb_status bind_buffers(struct xb_stage *stage, xb_error *error)
 {
     const struct xb_transfer *transfers = stage->test->transfers;
-    struct xb_buffer *buffers = calloc(stage->job_count * 2 * XB_MAX_ENDS, sizeof *buffers);
+    struct xb_buffer *buffers = calloc(stage->job_count * 2 * XB_MAX_ENDPOINTS, sizeof *buffers);
     size_t count = 0;
 
     if (!buffers)
         return XB_OUT_OF_MEMORY(error);
     for (size_t j = 0; j < stage->job_count; j++)
-        for (uint32_t end = 0; end < xb_transfer_end_count(&transfers[j]); end++)
+        for (uint32_t end = 0; end < xb_transfer_endpoint_count(&transfers[j]); end++)
             if (is_pooled(stage, &transfers[j], end))
                 buffers[count++] = buffer_for(stage, j, end);
 
@@ -125,17 +125,17 @@ static xb_status bind_buffers(struct xb_stage *stage, xb_error *error)
             xb_note(&stage->result->notes,
                     "with pages or mlock set, %s is plain registered memory, not %s",
                     xb_memory_name(buffers[b].memory).text,
-                    xb_memory_traits(buffers[b].memory.kind)->description);
+                    xb_memory_class(buffers[b].memory.kind)->description);
 
     xb_status status = xb_pool_lend(&stage->session->pool, buffers, count, error);
     const struct xb_buffer *next = buffers;
 
     for (size_t j = 0; j < stage->job_count; j++) {
-        for (uint32_t end = 0; end < xb_transfer_end_count(&transfers[j]) && status == XB_OK;
+        for (uint32_t end = 0; end < xb_transfer_endpoint_count(&transfers[j]) && status == XB_OK;
              end++) {
-            struct xb_region *region = xb_job_end(&stage->jobs[j], end);
+            struct xb_region *region = xb_job_endpoint(&stage->jobs[j], end);
 
-            region->memory = xb_transfer_end(&transfers[j], end);
+            region->memory = xb_transfer_endpoint(&transfers[j], end);
             if (is_pooled(stage, &transfers[j], end))
                 status = bind_region(stage, &transfers[j], next++, region, error);
         }
@@ -149,16 +149,16 @@ static xb_status locate_pages(struct xb_stage *stage, size_t index, xb_error *er
     const struct xb_machine *machine = stage->session->machine;
     struct xb_job *job = &stage->jobs[index];
     struct xb_transfer_result *row = &stage->result->transfers[index];
-    const uint32_t ends = xb_job_end_count(job);
+    const uint32_t ends = xb_job_endpoint_count(job);
     struct xb_placement *placements = xb_arena_alloc(stage->arena, ends, sizeof *placements);
 
     if (!placements)
         return XB_OUT_OF_MEMORY(error);
     row->placements = placements;
     for (uint32_t end = 0; end < ends; end++) {
-        const struct xb_region *region = xb_job_end(job, end);
+        const struct xb_region *region = xb_job_endpoint(job, end);
 
-        if (!xb_memory_traits(region->memory.kind)->on_host || !region->data)
+        if (!xb_memory_class(region->memory.kind)->on_host || !region->data)
             continue;
 
         const int node = xb_machine_node_of(machine, region->memory);
@@ -166,9 +166,9 @@ static xb_status locate_pages(struct xb_stage *stage, size_t index, xb_error *er
         placements[row->placement_count++] = (struct xb_placement){
             .memory = region->memory,
             .node = node,
-            .share = xb_pages_locate(machine, node, region->data,
-                                     xb_ring_bytes(&stage->rings[index], job->bytes),
-                                     xb_memory_name(region->memory).text, &stage->result->notes),
+            .fraction = xb_pages_locate(machine, node, region->data,
+                                        xb_rotation_bytes(&stage->rings[index], job->bytes),
+                                        xb_memory_name(region->memory).text, &stage->result->notes),
             .pages = xb_pages_inspect(region->data, stage->settings->paging,
                                       xb_memory_name(region->memory).text, &stage->result->notes),
         };
@@ -191,7 +191,7 @@ xb_status xb_stage_open(struct xb_stage *stage, xb_error *error)
     stage->job_count = stage->test->transfer_count;
     stage->caches = xb_caches_of(stage->session->machine, stage->test);
     for (size_t j = 0; j < stage->job_count; j++) {
-        stage->rings[j] = xb_ring_for(&stage->caches, &stage->test->transfers[j]);
+        stage->rings[j] = xb_rotation_for(&stage->caches, &stage->test->transfers[j]);
         stage->jobs[j] = job_for(stage, j);
     }
     XB_TRY(bind_buffers(stage, error));
@@ -204,7 +204,7 @@ xb_status xb_stage_open(struct xb_stage *stage, xb_error *error)
         if (driver)
             XB_TRY(driver->open(stage, job, error));
     }
-    return xb_crossings_open(stage, error);
+    return xb_connections_open(stage, error);
 }
 
 struct xb_job *xb_stage_add_partner(struct xb_stage *stage, size_t job)
@@ -223,7 +223,7 @@ void xb_stage_close(struct xb_stage *stage)
         if (driver && driver->close)
             driver->close(stage, stage->driven);
     }
-    xb_crossings_close(stage);
+    xb_connections_close(stage);
     xb_windows_close(&stage->windows);
     if (xb_plugin_is_stuck(&stage->session->plugin) && !stage->was_stuck)
         xb_pool_abandon(&stage->session->pool);
@@ -233,12 +233,12 @@ void xb_stage_close(struct xb_stage *stage)
     stage->rings = NULL;
 }
 
-static void turn_to(struct xb_job *job, struct xb_ring *ring, uint32_t turn)
+static void turn_to(struct xb_job *job, struct xb_rotation *ring, uint32_t turn)
 {
     const int64_t shift = ((int64_t)turn - ring->turn) * (int64_t)ring->stride;
 
-    for (uint32_t end = 0; end < xb_job_end_count(job) && shift != 0; end++)
-        move_region(xb_job_end(job, end), shift);
+    for (uint32_t end = 0; end < xb_job_endpoint_count(job) && shift != 0; end++)
+        move_region(xb_job_endpoint(job, end), shift);
     ring->turn = turn;
 }
 
@@ -246,7 +246,7 @@ void xb_stage_rotate(struct xb_stage *stage)
 {
     for (size_t j = 0; j < stage->job_count; j++) {
         struct xb_job *job = &stage->jobs[j];
-        struct xb_ring *ring = &stage->rings[j];
+        struct xb_rotation *ring = &stage->rings[j];
         const uint32_t next = ring->turn + xb_job_slots(job);
 
         turn_to(job, ring, next + xb_job_slots(job) <= ring->slots ? next : 0);
@@ -277,10 +277,10 @@ void xb_stage_print_addresses(const struct xb_stage *stage, struct xb_text *text
         struct xb_job *job = &stage->jobs[j];
 
         xb_text_printf(text, "transfer %zu:", j);
-        for (uint32_t end = 0; end < xb_job_end_count(job); end++)
+        for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++)
             xb_text_printf(text, " %s %s at %p", end < job->source_count ? "from" : "to",
-                           xb_memory_name(xb_job_end(job, end)->memory).text,
-                           xb_job_end(job, end)->data);
+                           xb_memory_name(xb_job_endpoint(job, end)->memory).text,
+                           xb_job_endpoint(job, end)->data);
         xb_text_printf(text, "\n");
     }
 }

@@ -19,9 +19,9 @@ struct xb_stage {
 
     struct xb_caches caches;
     struct xb_job *jobs;
-    struct xb_ring *rings; /* one a job */
+    struct xb_rotation *rings; /* one a job */
     struct xb_windows windows;
-    struct xb_crossings crossings;
+    struct xb_connections connections;
     size_t job_count;
     size_t partner_count; /* further jobs after those, which run but have no figures of their own */
     size_t driven;        /* how many jobs have been through their driver's `open` */

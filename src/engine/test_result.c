@@ -17,14 +17,14 @@ static int by_kind_and_index(const void *left, const void *right)
 static void lay_out_transfer(struct xb_test_result *test, const struct xb_transfer *transfer)
 {
     struct xb_transfer_result *row = &test->transfers[test->transfer_count++];
-    const size_t e = xb_executor_place(test, transfer->executor);
-    const uint64_t bytes = xb_op_traits(transfer->op)->has_rate ? transfer->bytes : 0;
+    const size_t e = xb_executor_index(test, transfer->executor);
+    const uint64_t bytes = xb_op_class(transfer->op)->has_rate ? transfer->bytes : 0;
 
     row->transfer = *transfer;
     row->transfer.position = (struct xb_position){0};
     row->measure.bytes = bytes;
-    row->traffic_bytes = bytes * xb_transfer_end_count(transfer);
-    if (transfer->is_guest)
+    row->traffic_bytes = bytes * xb_transfer_endpoint_count(transfer);
+    if (transfer->remote_executor)
         return;
     if (e == test->executor_count) {
         test->executors[e].executor = transfer->executor;

@@ -54,7 +54,7 @@ static struct xb_pattern pattern_of(const struct xb_verifier *verifier, struct x
 /* Its own rank fills, poisons and checks it. */
 static bool is_far(struct xb_buffer_ref buffer)
 {
-    return xb_is_far(&buffer.stage->result->transfers[buffer.job].transfer, buffer.end);
+    return xb_is_remote(&buffer.stage->result->transfers[buffer.job].transfer, buffer.end);
 }
 
 static void describe_mismatch(const struct xb_stage *stage, size_t job, xb_error *error)
@@ -222,7 +222,7 @@ static xb_status check_job(const struct xb_verifier *verifier, size_t index, xb_
         return xb_op_driver(job->op)->check(verifier->stage, index, error);
     if (job->destination_count == 0)
         return check_read(verifier, index, error);
-    for (uint32_t end = job->source_count; end < xb_job_end_count(job); end++)
+    for (uint32_t end = job->source_count; end < xb_job_endpoint_count(job); end++)
         XB_TRY(check_destination(verifier, xb_buffer_of(verifier->stage, index, end), error));
     return XB_OK;
 }
@@ -231,10 +231,10 @@ static bool is_proved_here(const struct xb_stage *stage, size_t index)
 {
     const struct xb_job *job = &stage->jobs[index];
 
-    for (uint32_t end = job->source_count; end < xb_job_end_count(job); end++)
+    for (uint32_t end = job->source_count; end < xb_job_endpoint_count(job); end++)
         if (!is_far(xb_buffer_of(stage, index, end)))
             return true;
-    return job->destination_count == 0 && !job->is_guest;
+    return job->destination_count == 0 && !job->remote_executor;
 }
 
 xb_status xb_verifier_check(const struct xb_verifier *verifier, xb_error *error)

@@ -175,8 +175,8 @@ bool xb_is_own_json(const char *text)
 
 uint64_t xb_input_available_memory(void)
 {
-    const uint64_t on_host = xb_room_on_host("");
-    const uint64_t in_cgroup = xb_room_in_cgroup("");
+    const uint64_t on_host = xb_available_on_host("");
+    const uint64_t in_cgroup = xb_available_in_cgroup("");
 
     return XB_LESSER(on_host, in_cgroup);
 }

@@ -80,8 +80,10 @@ static inline int xb_machine_threads(const struct xb_machine *machine, int wante
                                                                          : wanted;
 }
 
-/* Leaves each node only the seat's portion of its cores, with all their CPUs, and of the quota. */
-xb_status xb_machine_share_cores(struct xb_machine *machine, struct xb_seat seat, xb_error *error);
+/* Leaves each node only the local rank's range of its cores, with all their CPUs, and of the quota.
+ */
+xb_status xb_machine_share_cores(struct xb_machine *machine, struct xb_local_rank local_rank,
+                                 xb_error *error);
 
 /*
  * Replaces the nodes with `count` imaginary ones, which share this host's CPUs and memory. Call it

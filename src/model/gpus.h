@@ -45,7 +45,7 @@ struct xb_gpu_options {
     /* The engine adds these. */
     int64_t sim_seed;
     int node_count;
-    struct xb_seat seat; /* among the ranks that are to share out the same real GPUs */
+    struct xb_local_rank local_rank; /* among the ranks that are to share out the same real GPUs */
 };
 
 /* Zeroed if it is not known. */
@@ -130,9 +130,9 @@ struct xb_gpu_set {
     char sim_lost[XB_MAX_GPUS][16];
     int sim_lost_count;
     /* The PCI addresses of those that were left to other ranks of the host. */
-    char ceded[XB_MAX_GPUS][16];
-    int ceded_count;
-    bool has_fellows; /* other ranks use these very GPUs */
+    char other_ranks_gpus[XB_MAX_GPUS][16];
+    int other_ranks_gpu_count;
+    bool shared_with_ranks; /* other ranks use these very GPUs */
 };
 
 #endif

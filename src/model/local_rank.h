@@ -3,30 +3,31 @@
 #define XB_MODEL_LOCAL_RANK_H
 
 /* A rank's place among those that see the same things. Zeroed if it is alone. */
-struct xb_seat {
+struct xb_local_rank {
     int index;
     int count;
 };
 
-struct xb_portion {
+struct xb_index_range {
     int first;
     int count;
 };
 
-/* Contiguous, with the larger portions first. With fewer things than seats, one each in turn. */
-static inline struct xb_portion xb_portion_of(int things, struct xb_seat seat)
+/* Contiguous, with the larger ranges first. With fewer things than local ranks, one each in turn.
+ */
+static inline struct xb_index_range xb_range_for_rank(int things, struct xb_local_rank local_rank)
 {
-    if (seat.count <= 1 || things == 0)
-        return (struct xb_portion){0, things};
-    if (things < seat.count)
-        return (struct xb_portion){seat.index % things, 1};
+    if (local_rank.count <= 1 || things == 0)
+        return (struct xb_index_range){0, things};
+    if (things < local_rank.count)
+        return (struct xb_index_range){local_rank.index % things, 1};
 
-    const int each = things / seat.count;
-    const int spare = things % seat.count;
+    const int each = things / local_rank.count;
+    const int spare = things % local_rank.count;
 
-    if (seat.index < spare)
-        return (struct xb_portion){seat.index * (each + 1), each + 1};
-    return (struct xb_portion){seat.index * each + spare, each};
+    if (local_rank.index < spare)
+        return (struct xb_index_range){local_rank.index * (each + 1), each + 1};
+    return (struct xb_index_range){local_rank.index * each + spare, each};
 }
 
 #endif

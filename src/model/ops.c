@@ -2,9 +2,9 @@
 
 #include <stddef.h>
 
-const struct xb_op_traits *xb_op_traits(enum xb_op op)
+const struct xb_op_class *xb_op_class(enum xb_op op)
 {
-    static const struct xb_op_traits traits[XB_OPS] = {
+    static const struct xb_op_class traits[XB_OPS] = {
         [XB_OP_STREAM] = {"stream", NULL, .has_rate = true},
         [XB_OP_ACCESS] = {"access", "access", .has_rate = true},
         [XB_OP_CHASE] = {"chase", "load", .has_latency = true},

@@ -16,18 +16,18 @@ enum xb_op {
     XB_OPS
 };
 
-struct xb_op_traits {
+struct xb_op_class {
     const char *name;
     const char *operation; /* what it counts: "load", "lap"; NULL for `stream` */
     bool has_rate;
     bool has_latency; /* its operations follow one another, so time over their count is one's */
 };
 
-const struct xb_op_traits *xb_op_traits(enum xb_op op);
+const struct xb_op_class *xb_op_class(enum xb_op op);
 
 static inline const char *xb_op_name(enum xb_op op)
 {
-    return xb_op_traits(op)->name;
+    return xb_op_class(op)->name;
 }
 
 /* The timed steps of one operation, for an op that has several. */

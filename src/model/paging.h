@@ -25,8 +25,8 @@ static inline bool xb_paging_is_set(struct xb_paging paging)
 }
 
 struct xb_pages_found {
-    uint64_t page_bytes; /* of most of the buffer; 0 if nothing here is known */
-    double huge_share;   /* 0 to 1 */
+    uint64_t page_bytes;  /* of most of the buffer; 0 if nothing here is known */
+    double huge_fraction; /* 0 to 1 */
     bool locked;
 };
 

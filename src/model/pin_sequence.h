@@ -9,17 +9,17 @@
 
 #include "base/error.h"
 
-struct xb_step {
+struct xb_pin_step {
     const char *name;
     /* Sets *ns only if another process did the work, and timed it. */
     xb_status (*take)(void *context, double *ns, xb_error *error);
     size_t undoes; /* for a step down: the index of the step up that it takes back */
 };
 
-struct xb_ladder {
-    const struct xb_step *steps;
+struct xb_pin_sequence {
+    const struct xb_pin_step *steps;
     size_t count;
-    size_t top; /* how many of the steps go up */
+    size_t setup_count; /* how many of the steps go up */
     void *context;
     /* Readies the calling thread for a climb. May be NULL. */
     xb_status (*enter)(void *context, xb_error *error);
@@ -31,7 +31,7 @@ struct xb_ladder {
 };
 
 /* Both time each step into step_ns[its index]. A climb that fails takes back what it had done. */
-xb_status xb_ladder_climb(const struct xb_ladder *ladder, double *step_ns, xb_error *error);
-xb_status xb_ladder_descend(const struct xb_ladder *ladder, double *step_ns, xb_error *error);
+xb_status xb_pin_setup(const struct xb_pin_sequence *sequence, double *step_ns, xb_error *error);
+xb_status xb_pin_teardown(const struct xb_pin_sequence *sequence, double *step_ns, xb_error *error);
 
 #endif

@@ -26,8 +26,8 @@ static void print_ends(struct xb_text *text, const struct xb_transfer *transfer,
     if (count == 0)
         xb_text_printf(text, "N");
     for (uint32_t end = first; end < first + count; end++)
-        print_part(text, transfer, xb_rank_of_end(transfer, end),
-                   xb_memory_name(xb_transfer_end(transfer, end)));
+        print_part(text, transfer, xb_rank_of_endpoint(transfer, end),
+                   xb_memory_name(xb_transfer_endpoint(transfer, end)));
 }
 
 static void print_executor(struct xb_text *text, const struct xb_transfer *transfer,
@@ -83,7 +83,7 @@ struct xb_ranks xb_ranks_all(int rank)
 {
     struct xb_ranks ranks = {.named = true, .executor = rank};
 
-    for (int end = 0; end < XB_MAX_ENDS; end++)
+    for (int end = 0; end < XB_MAX_ENDPOINTS; end++)
         ranks.sources[end] = ranks.destinations[end] = rank;
     return ranks;
 }

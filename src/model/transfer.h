@@ -32,8 +32,8 @@ static inline bool xb_limits_missed(struct xb_limits limits, double gb_per_s)
 struct xb_ranks {
     bool named;
     int executor;
-    int sources[XB_MAX_ENDS];
-    int destinations[XB_MAX_ENDS];
+    int sources[XB_MAX_ENDPOINTS];
+    int destinations[XB_MAX_ENDPOINTS];
 };
 
 struct xb_ranks xb_ranks_all(int rank);
@@ -45,16 +45,16 @@ struct xb_transfer {
     uint32_t source_count;
     uint32_t destination_count;
     uint32_t number; /* its place in the whole of a test that ranks share */
-    struct xb_memory sources[XB_MAX_ENDS];
-    struct xb_memory destinations[XB_MAX_ENDS];
+    struct xb_memory sources[XB_MAX_ENDPOINTS];
+    struct xb_memory destinations[XB_MAX_ENDPOINTS];
     uint64_t bytes; /* 0 in a stored test: the `size` setting. Never 0 once a cursor yields it. */
     uint64_t reserve_bytes; /* in a size sweep, its last size: such buffers serve every step */
     union xb_op_options options;
     struct xb_limits expect;
     struct xb_ranks ranks;
     /* In a test that ranks share, each has only the transfers that it has a part in. */
-    uint32_t far_ends; /* a bit for each end that another rank owns */
-    bool is_guest;     /* another rank executes it */
+    uint32_t remote_endpoints; /* a bit for each end that another rank owns */
+    bool remote_executor;      /* another rank executes it */
     /* These two belong to a stored test: a cursor moves them to the test's cells. */
     const struct xb_cell *cell; /* or NULL */
     const char *left_out;       /* why a partial test runs without it; or NULL */
@@ -62,35 +62,36 @@ struct xb_transfer {
 };
 
 /* Sources first, then destinations: for code that treats every buffer alike. */
-static inline uint32_t xb_transfer_end_count(const struct xb_transfer *transfer)
+static inline uint32_t xb_transfer_endpoint_count(const struct xb_transfer *transfer)
 {
     return transfer->source_count + transfer->destination_count;
 }
 
-static inline struct xb_memory xb_transfer_end(const struct xb_transfer *transfer, uint32_t end)
+static inline struct xb_memory xb_transfer_endpoint(const struct xb_transfer *transfer,
+                                                    uint32_t end)
 {
     return end < transfer->source_count ? transfer->sources[end]
                                         : transfer->destinations[end - transfer->source_count];
 }
 
-static inline int xb_rank_of_end(const struct xb_transfer *transfer, uint32_t end)
+static inline int xb_rank_of_endpoint(const struct xb_transfer *transfer, uint32_t end)
 {
     return end < transfer->source_count
                ? transfer->ranks.sources[end]
                : transfer->ranks.destinations[end - transfer->source_count];
 }
 
-static inline bool xb_is_far(const struct xb_transfer *transfer, uint32_t end)
+static inline bool xb_is_remote(const struct xb_transfer *transfer, uint32_t end)
 {
-    return transfer->far_ends >> end & 1;
+    return transfer->remote_endpoints >> end & 1;
 }
 
 /* A network's executor has one end of its own, the source if it can, and reaches for the other. */
-static inline bool xb_is_reached_across(const struct xb_transfer *transfer, uint32_t end)
+static inline bool xb_is_accessed_remotely(const struct xb_transfer *transfer, uint32_t end)
 {
     if (xb_is_network(transfer->executor.kind))
         return end == (transfer->ranks.sources[0] == transfer->ranks.executor ? 1 : 0);
-    return xb_rank_of_end(transfer, end) != transfer->ranks.executor;
+    return xb_rank_of_endpoint(transfer, end) != transfer->ranks.executor;
 }
 
 static inline bool xb_has_cpu_partner(const struct xb_transfer *transfer)

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-static const struct xb_memory_traits memories[XB_MEMORY_KINDS] = {
+static const struct xb_memory_class memories[XB_MEMORY_KINDS] = {
     [XB_MEMORY_PINNED] = {"pinned host memory", 'C', .on_host = true},
     [XB_MEMORY_PINNED_COHERENT] = {"coherent pinned host memory", 'B', .on_host = true},
     [XB_MEMORY_PINNED_NONCOHERENT] = {"non-coherent pinned host memory", 'D', .on_host = true},
@@ -16,7 +16,7 @@ static const struct xb_memory_traits memories[XB_MEMORY_KINDS] = {
     [XB_MEMORY_MANAGED] = {"managed memory", 'M', .indexed_by_gpu = true},
 };
 
-static const struct xb_executor_traits executors[XB_EXECUTOR_KINDS] = {
+static const struct xb_executor_class executors[XB_EXECUTOR_KINDS] = {
     [XB_EXECUTOR_CPU] = {"CPU threads", "thread", 'C', .indexed_by_gpu = false},
     [XB_EXECUTOR_GPU] = {"GPU kernel", "block", 'G', .indexed_by_gpu = true},
     [XB_EXECUTOR_DMA] = {"DMA", "stream", 'D', .indexed_by_gpu = true},
@@ -26,12 +26,12 @@ static const struct xb_executor_traits executors[XB_EXECUTOR_KINDS] = {
     [XB_EXECUTOR_NIC] = {"RDMA", "queue pair", 'I', .indexed_by_gpu = false},
 };
 
-const struct xb_memory_traits *xb_memory_traits(enum xb_memory_kind kind)
+const struct xb_memory_class *xb_memory_class(enum xb_memory_kind kind)
 {
     return &memories[kind];
 }
 
-const struct xb_executor_traits *xb_executor_traits(enum xb_executor_kind kind)
+const struct xb_executor_class *xb_executor_class(enum xb_executor_kind kind)
 {
     return &executors[kind];
 }

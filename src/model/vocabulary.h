@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* Sources, and destinations, of one transfer. */
-#define XB_MAX_ENDS 16
+#define XB_MAX_ENDPOINTS 16
 
 /* Transfers move float32 words. */
 #define XB_WORD_BYTES 4
@@ -25,7 +25,7 @@ enum xb_memory_kind {
     XB_MEMORY_KINDS
 };
 
-struct xb_memory_traits {
+struct xb_memory_class {
     const char *description;
     char letter;
     bool on_host;        /* otherwise it lives on a GPU */
@@ -69,7 +69,7 @@ static inline bool xb_uses_dma(enum xb_executor_kind kind)
     return kind == XB_EXECUTOR_DMA || kind == XB_EXECUTOR_BATCH;
 }
 
-struct xb_executor_traits {
+struct xb_executor_class {
     const char *description;
     const char *sub_executor; /* "thread", "block", "stream" and so on */
     char letter;
@@ -93,8 +93,8 @@ enum xb_shape {
     XB_SHAPE_SUM        /* several sources */
 };
 
-const struct xb_memory_traits *xb_memory_traits(enum xb_memory_kind kind);
-const struct xb_executor_traits *xb_executor_traits(enum xb_executor_kind kind);
+const struct xb_memory_class *xb_memory_class(enum xb_memory_kind kind);
+const struct xb_executor_class *xb_executor_class(enum xb_executor_kind kind);
 enum xb_shape xb_shape_of(uint32_t source_count, uint32_t destination_count);
 const char *xb_shape_name(enum xb_shape shape);
 

@@ -70,7 +70,7 @@ static uint32_t resolve_count(const struct xb_machine *machine, const struct xb_
 
     if (transfer->sub_executors < XB_ALL_SUB_EXECUTORS)
         return transfer->sub_executors;
-    if (xb_op_rules(transfer->op)->is_solitary || transfer->is_guest)
+    if (xb_op_rules(transfer->op)->single_sub_executor || transfer->remote_executor)
         return 1;
     if (xb_runs_blocks(transfer->executor.kind) && index < machine->gpus.count)
         count = machine->gpus.gpus[index].compute_units;
@@ -151,10 +151,10 @@ static bool needs_lost_gpu(const struct xb_devices *gpus, const struct xb_transf
 {
     int highest = xb_runs_on_gpu(transfer->executor.kind) ? transfer->executor.index : -1;
 
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_end(transfer, end);
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
-        if (xb_memory_traits(memory.kind)->indexed_by_gpu)
+        if (xb_memory_class(memory.kind)->indexed_by_gpu)
             highest = XB_GREATER(highest, memory.index);
     }
     return highest >= gpus->present && highest < gpus->present + __builtin_popcountll(gpus->lost);
@@ -224,8 +224,8 @@ xb_status xb_builder_add(struct xb_builder *builder, struct xb_test heading,
 
 static bool is_on_rank_0(const struct xb_transfer *transfer)
 {
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++)
-        if (xb_rank_of_end(transfer, end) != 0)
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
+        if (xb_rank_of_endpoint(transfer, end) != 0)
             return false;
     return transfer->ranks.executor == 0;
 }

@@ -81,7 +81,7 @@ bool xb_builder_needs_peer_access(const struct xb_builder *builder, const struct
 {
     const struct xb_settings *settings = heading->settings;
 
-    return (heading->needs_peer_access || xb_later_needs_peer_access(builder->plan)) &&
+    return (heading->needs_peer_access || xb_transferbench_needs_peer_access(builder->plan)) &&
            !(settings->skip_unavailable &&
              xb_settings_origin(settings, "skip_unavailable") > XB_ORIGIN_PRESET);
 }

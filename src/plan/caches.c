@@ -24,7 +24,7 @@ static uint64_t node_cache_bytes(const struct xb_node *node)
 
 static bool is_on_host(struct xb_memory memory)
 {
-    return xb_memory_traits(memory.kind)->on_host;
+    return xb_memory_class(memory.kind)->on_host;
 }
 
 /* MPI copies within a host by CPU. */
@@ -38,14 +38,14 @@ static uint64_t cache_bytes(const struct xb_machine *machine, const struct xb_tr
                             uint32_t end)
 {
     const struct xb_executor executor = transfer->executor;
-    const struct xb_memory memory = xb_transfer_end(transfer, end);
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
     uint64_t near = 0;
     uint64_t far = 0;
 
-    if (!transfer->is_guest && !xb_is_network(executor.kind))
+    if (!transfer->remote_executor && !xb_is_network(executor.kind))
         near = executor.kind == XB_EXECUTOR_CPU ? node_cache_bytes(&machine->nodes[executor.index])
                                                 : machine->gpus.gpus[executor.index].cache_bytes;
-    if (!xb_is_far(transfer, end))
+    if (!xb_is_remote(transfer, end))
         far = is_on_host(memory)
                   ? node_cache_bytes(&machine->nodes[xb_machine_node_of(machine, memory)])
                   : machine->gpus.gpus[memory.index].cache_bytes;
@@ -54,7 +54,8 @@ static uint64_t cache_bytes(const struct xb_machine *machine, const struct xb_tr
 
 static bool leaves_the_rank(const struct xb_transfer *transfer)
 {
-    return transfer->is_guest || transfer->far_ends != 0 || xb_is_network(transfer->executor.kind);
+    return transfer->remote_executor || transfer->remote_endpoints != 0 ||
+           xb_is_network(transfer->executor.kind);
 }
 
 /* PCIe, or the way to another rank, is far slower than any memory, and so sets the figure. */
@@ -62,8 +63,8 @@ static bool crosses_slow_link(const struct xb_machine *machine, const struct xb_
 {
     if (leaves_the_rank(transfer))
         return true;
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++)
-        if (is_on_host(xb_transfer_end(transfer, end)))
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
+        if (is_on_host(xb_transfer_endpoint(transfer, end)))
             return !machine->gpus.gpus[transfer->executor.index].bypasses_pcie;
     return false;
 }
@@ -72,25 +73,25 @@ static bool crosses_slow_link(const struct xb_machine *machine, const struct xb_
 static bool is_behind_cache(const struct xb_machine *machine, const struct xb_transfer *transfer,
                             uint32_t end, bool has_passes)
 {
-    const struct xb_memory memory = xb_transfer_end(transfer, end);
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
     if (is_moved_by_cpus(transfer))
-        return !xb_is_far(transfer, end) &&
+        return !xb_is_remote(transfer, end) &&
                (is_on_host(memory) || memory.kind == XB_MEMORY_MANAGED);
     if (!crosses_slow_link(machine, transfer))
         return true;
     /* What lies across a link is fetched again by each launch, but not by each pass of one. */
-    return has_passes && !transfer->is_guest && xb_runs_blocks(transfer->executor.kind) &&
-           end < transfer->source_count && (is_on_host(memory) || xb_is_far(transfer, end));
+    return has_passes && !transfer->remote_executor && xb_runs_blocks(transfer->executor.kind) &&
+           end < transfer->source_count && (is_on_host(memory) || xb_is_remote(transfer, end));
 }
 
 static bool share_a_home(const struct xb_machine *machine, const struct xb_transfer *transfer,
                          uint32_t end, uint32_t other)
 {
-    const struct xb_memory a = xb_transfer_end(transfer, end);
-    const struct xb_memory b = xb_transfer_end(transfer, other);
+    const struct xb_memory a = xb_transfer_endpoint(transfer, end);
+    const struct xb_memory b = xb_transfer_endpoint(transfer, other);
 
-    if (xb_is_far(transfer, end) || xb_is_far(transfer, other))
+    if (xb_is_remote(transfer, end) || xb_is_remote(transfer, other))
         return end == other;
     if (is_on_host(a) != is_on_host(b))
         return false;
@@ -104,7 +105,7 @@ static uint64_t own_bytes(const struct xb_machine *machine, const struct xb_tran
 {
     uint64_t bytes = 0;
 
-    for (uint32_t other = 0; other < xb_transfer_end_count(transfer); other++)
+    for (uint32_t other = 0; other < xb_transfer_endpoint_count(transfer); other++)
         if (share_a_home(machine, transfer, end, other))
             bytes += xb_slot_stride(transfer->bytes);
     return XB_GREATER(bytes, 1);
@@ -115,7 +116,7 @@ static uint64_t bytes_between_uses(const struct xb_caches *caches,
                                    const struct xb_transfer *transfer, uint32_t end,
                                    bool has_passes)
 {
-    const struct xb_memory memory = xb_transfer_end(transfer, end);
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
     const uint64_t own = own_bytes(caches->machine, transfer, end);
 
     if (has_passes || is_on_host(memory) || is_moved_by_cpus(transfer))
@@ -125,8 +126,8 @@ static uint64_t bytes_between_uses(const struct xb_caches *caches,
 
 static bool has_managed_memory(const struct xb_transfer *transfer)
 {
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++)
-        if (xb_transfer_end(transfer, end).kind == XB_MEMORY_MANAGED)
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
+        if (xb_transfer_endpoint(transfer, end).kind == XB_MEMORY_MANAGED)
             return true;
     return false;
 }
@@ -137,8 +138,8 @@ static void count_gpu_bytes(struct xb_caches *caches, const struct xb_transfer *
     if (transfer->left_out || transfer->op != XB_OP_STREAM || is_moved_by_cpus(transfer) ||
         has_managed_memory(transfer) || crosses_slow_link(caches->machine, transfer))
         return;
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_end(transfer, end);
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
         if (!is_on_host(memory))
             caches->gpu_bytes[caches->machine->gpus.gpus[memory.index].physical] +=
@@ -207,7 +208,7 @@ uint64_t xb_cold_slots(const struct xb_caches *caches, const struct xb_transfer 
     /* The other rank knows of one buffer at each end. */
     if (!caches->is_cold || leaves_the_rank(transfer))
         return 1;
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
         if (!was_asked && !must_rotate(caches, transfer, end))
             continue;
 
@@ -227,7 +228,7 @@ bool xb_needs_flush(const struct xb_caches *caches, const struct xb_transfer *tr
 {
     if (!caches->is_cold || transfer->op != XB_OP_STREAM || !is_moved_by_cpus(transfer))
         return false;
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
         /* A virtual machine may be told of less cache than it has. */
         const uint64_t cache =
             XB_GREATER(cache_bytes(caches->machine, transfer, end), UNKNOWN_CACHE_BYTES);
@@ -272,7 +273,7 @@ bool xb_may_be_cached(const struct xb_caches *caches, const struct xb_transfer *
         return op_may_be_cached(machine, transfer);
     if (caches->is_cold && rotates_enough)
         return false;
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++)
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
         if (is_behind_cache(machine, transfer, end, passes > 1) &&
             bytes_between_uses(caches, transfer, end, passes > 1) / waves <
                 CACHES_TO_FILL * cache_bytes(machine, transfer, end) / slots)

@@ -120,7 +120,7 @@ static xb_status find_unknown(struct xb_notes *notes, xb_error *error)
 static xb_status read_all(xb_settings *settings, struct reading *readings, struct xb_notes *notes,
                           xb_error *error)
 {
-    struct reader reader = {.arena = &settings->ledger->arena, .notes = notes, .error = error};
+    struct reader reader = {.arena = &settings->provenance->arena, .notes = notes, .error = error};
     const struct xb_setting_row *row = xb_setting_find("dialect");
     struct reading dialect = {0};
 
@@ -140,7 +140,7 @@ static xb_status read_all(xb_settings *settings, struct reading *readings, struc
 
 xb_status xb_settings_read_environment(xb_settings *settings, xb_error *error)
 {
-    struct xb_settings_ledger *ledger = settings->ledger;
+    struct xb_settings_provenance *provenance = settings->provenance;
     struct reading *readings = calloc(xb_setting_count, sizeof *readings);
     struct xb_notes notes = {0};
 
@@ -154,9 +154,9 @@ xb_status xb_settings_read_environment(xb_settings *settings, xb_error *error)
             if (readings[i].variable)
                 xb_settings_accept(settings, &xb_setting_rows[i], &readings[i].value,
                                    XB_ORIGIN_ENVIRONMENT, readings[i].variable);
-        xb_notes_free(&ledger->variable_notes);
-        ledger->variable_notes = notes;
-        ledger->reads_environment = true;
+        xb_notes_free(&provenance->variable_notes);
+        provenance->variable_notes = notes;
+        provenance->reads_environment = true;
     } else {
         xb_notes_free(&notes);
     }
@@ -166,8 +166,8 @@ xb_status xb_settings_read_environment(xb_settings *settings, xb_error *error)
 
 const char *xb_settings_claim_variable(struct xb_settings *settings, const char *variable)
 {
-    struct xb_notes *notes = &settings->ledger->variable_notes;
-    const char *text = settings->ledger->reads_environment ? getenv(variable) : NULL;
+    struct xb_notes *notes = &settings->provenance->variable_notes;
+    const char *text = settings->provenance->reads_environment ? getenv(variable) : NULL;
     char unknown[128];
     char idle[128];
     size_t kept = 0;

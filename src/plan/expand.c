@@ -25,19 +25,19 @@ struct pass {
 
 static bool names_memory(const struct xb_wildcard *wildcard)
 {
-    return wildcard->field == XB_FIELD_SOURCE || wildcard->field == XB_FIELD_DESTINATION;
+    return wildcard->field == XB_ENTRY_SOURCE || wildcard->field == XB_ENTRY_DESTINATION;
 }
 
 static struct xb_memory *memory_of(struct xb_transfer *transfer, const struct xb_wildcard *wildcard)
 {
-    return wildcard->field == XB_FIELD_SOURCE ? &transfer->sources[wildcard->end]
+    return wildcard->field == XB_ENTRY_SOURCE ? &transfer->sources[wildcard->end]
                                               : &transfer->destinations[wildcard->end];
 }
 
 static struct xb_executor *executor_of(struct xb_transfer *transfer,
                                        const struct xb_wildcard *wildcard)
 {
-    return wildcard->field == XB_FIELD_PARTNER ? &transfer->options.pingpong.partner
+    return wildcard->field == XB_ENTRY_PARTNER ? &transfer->options.pingpong.partner
                                                : &transfer->executor;
 }
 
@@ -45,7 +45,7 @@ static int *index_of(struct xb_transfer *transfer, const struct xb_wildcard *wil
 {
     if (names_memory(wildcard))
         return &memory_of(transfer, wildcard)->index;
-    return wildcard->field == XB_FIELD_SUB_INDEX ? &transfer->executor.sub_index
+    return wildcard->field == XB_ENTRY_SUB_INDEX ? &transfer->executor.sub_index
                                                  : &executor_of(transfer, wildcard)->index;
 }
 
@@ -97,8 +97,8 @@ static struct xb_devices devices_for(const struct pass *pass, bool gpus, int ran
 static struct xb_devices devices_at(const struct pass *pass, const struct xb_transfer *transfer,
                                     uint32_t end)
 {
-    const int rank = xb_rank_of_end(transfer, end);
-    const bool gpus = xb_memory_traits(xb_transfer_end(transfer, end).kind)->indexed_by_gpu;
+    const int rank = xb_rank_of_endpoint(transfer, end);
+    const bool gpus = xb_memory_class(xb_transfer_endpoint(transfer, end).kind)->indexed_by_gpu;
 
     return pass->entry->takes_nearest ? devices_for(pass, gpus, rank)
                                       : xb_nics_on(pass->machine, rank);
@@ -106,7 +106,7 @@ static struct xb_devices devices_at(const struct pass *pass, const struct xb_tra
 
 static xb_status append_nics(const struct pass *pass, struct xb_transfer *transfer)
 {
-    const bool is_own = pass->wildcard->field == XB_FIELD_EXECUTOR;
+    const bool is_own = pass->wildcard->field == XB_ENTRY_EXECUTOR;
     const struct xb_devices devices =
         devices_at(pass, transfer, is_own ? xb_own_end(transfer) : xb_other_end(transfer));
 
@@ -121,17 +121,17 @@ static int rank_of(const struct xb_transfer *transfer, const struct xb_wildcard 
 {
     if (!names_memory(wildcard))
         return transfer->ranks.executor;
-    return wildcard->field == XB_FIELD_SOURCE ? transfer->ranks.sources[wildcard->end]
+    return wildcard->field == XB_ENTRY_SOURCE ? transfer->ranks.sources[wildcard->end]
                                               : transfer->ranks.destinations[wildcard->end];
 }
 
 static xb_status append_devices(const struct pass *pass, struct xb_transfer *transfer)
 {
     const bool is_memory = names_memory(pass->wildcard);
-    const struct xb_executor_traits *executor =
-        xb_executor_traits(executor_of(transfer, pass->wildcard)->kind);
-    const struct xb_memory_traits *memory =
-        is_memory ? xb_memory_traits(memory_of(transfer, pass->wildcard)->kind) : NULL;
+    const struct xb_executor_class *executor =
+        xb_executor_class(executor_of(transfer, pass->wildcard)->kind);
+    const struct xb_memory_class *memory =
+        is_memory ? xb_memory_class(memory_of(transfer, pass->wildcard)->kind) : NULL;
     const bool gpus = memory ? memory->indexed_by_gpu : executor->indexed_by_gpu;
     const struct xb_devices devices = devices_for(pass, gpus, rank_of(transfer, pass->wildcard));
     const struct xb_node *nodes = pass->machine->nodes;
@@ -164,7 +164,7 @@ static xb_status append_variants(const struct pass *pass, struct xb_transfer tra
     if (!wildcard->ranges && !names_memory(wildcard) && transfer.executor.kind == XB_EXECUTOR_NIC)
         return append_nics(pass, &transfer);
     if (!wildcard->ranges)
-        return wildcard->field == XB_FIELD_SUB_INDEX ? append_sub_indices(pass, &transfer)
+        return wildcard->field == XB_ENTRY_SUB_INDEX ? append_sub_indices(pass, &transfer)
                                                      : append_devices(pass, &transfer);
     for (size_t r = 0; r < wildcard->range_count; r++)
         XB_TRY(append_range(pass, &transfer, wildcard->ranges[r]));
@@ -175,8 +175,8 @@ static xb_status append_variants(const struct pass *pass, struct xb_transfer tra
 static xb_status take_nearest(const struct pass *pass, const struct xb_transfer *transfer,
                               uint32_t end, int *index)
 {
-    const struct xb_memory memory = xb_transfer_end(transfer, end);
-    const struct xb_rank rank = xb_rank_at(pass->machine, xb_rank_of_end(transfer, end));
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    const struct xb_rank rank = xb_rank_at(pass->machine, xb_rank_of_endpoint(transfer, end));
     const struct xb_devices devices = devices_at(pass, transfer, end);
     const int device = pass->entry->has_no_indices ? memory.index : *index;
 
@@ -187,7 +187,7 @@ static xb_status take_nearest(const struct pass *pass, const struct xb_transfer 
         return xb_devices_refuse(&devices, pass->error,
                                  "executor N needs the NIC nearest %s %d, but ", devices.noun,
                                  device);
-    if (xb_memory_traits(memory.kind)->indexed_by_gpu) {
+    if (xb_memory_class(memory.kind)->indexed_by_gpu) {
         *index = XB_GREATER(rank.gpu_nic[device], 0);
         return XB_OK;
     }

@@ -66,16 +66,16 @@ xb_status xb_place_entry(const struct xb_entry *entry, size_t placing, struct xb
     int home = entry->prefix_count > 0 ? rank_in(&entry->prefixes[0], placing) : (int)placing;
 
     for (size_t p = 0; p < entry->prefix_count; p++)
-        if (entry->prefixes[p].field == XB_FIELD_EXECUTOR)
+        if (entry->prefixes[p].field == XB_ENTRY_EXECUTOR)
             home = rank_in(&entry->prefixes[p], placing);
     *ranks = xb_ranks_all(home);
     for (size_t p = 0; p < entry->prefix_count; p++) {
         const struct xb_wildcard *prefix = &entry->prefixes[p];
         const int rank = rank_in(prefix, placing);
 
-        if (prefix->field == XB_FIELD_SOURCE)
+        if (prefix->field == XB_ENTRY_SOURCE)
             ranks->sources[prefix->end] = rank;
-        else if (prefix->field == XB_FIELD_DESTINATION)
+        else if (prefix->field == XB_ENTRY_DESTINATION)
             ranks->destinations[prefix->end] = rank;
         else if (rank != home)
             return XB_SCAN_FAIL(error, entry->transfer, "keep all its parts on one rank",

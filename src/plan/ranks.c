@@ -20,7 +20,7 @@ size_t xb_most_transfers(const struct xb_machine *machine)
 
 static xb_status check_far_end(const struct xb_transfer *transfer, uint32_t end, xb_error *error)
 {
-    const struct xb_memory memory = xb_transfer_end(transfer, end);
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
     const bool is_cpu = transfer->executor.kind == XB_EXECUTOR_CPU;
 
     if (transfer->op != XB_OP_STREAM) {
@@ -32,7 +32,7 @@ static xb_status check_far_end(const struct xb_transfer *transfer, uint32_t end,
         return XB_OK;
     xb_error_set(error, XB_ERROR_INPUT, "executor R%d%s cannot reach memory R%d%s: %s",
                  transfer->ranks.executor, xb_executor_name(transfer->executor).text,
-                 xb_rank_of_end(transfer, end), xb_memory_name(memory).text,
+                 xb_rank_of_endpoint(transfer, end), xb_memory_name(memory).text,
                  is_cpu ? "CPU threads reach only their own rank's memory"
                         : "of another rank's memory, a GPU reaches only G");
     return xb_refuse_at(transfer->position, NETWORK_HINT, error);
@@ -44,8 +44,8 @@ static xb_status check_crossing(const struct xb_transfer *transfer, xb_error *er
     const struct xb_ranks *ranks = &transfer->ranks;
 
     if (!xb_is_network(transfer->executor.kind)) {
-        for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++)
-            if (xb_is_reached_across(transfer, end))
+        for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
+            if (xb_is_accessed_remotely(transfer, end))
                 XB_TRY(check_far_end(transfer, end, error));
         return XB_OK;
     }
@@ -61,8 +61,8 @@ static xb_status check_crossing(const struct xb_transfer *transfer, xb_error *er
 
 static bool crosses(const struct xb_transfer *transfer)
 {
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++)
-        if (xb_is_reached_across(transfer, end))
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
+        if (xb_is_accessed_remotely(transfer, end))
             return true;
     return false;
 }
@@ -113,7 +113,7 @@ static xb_status check_executor(const struct xb_machine *machine,
     const int rank = transfer->ranks.executor;
 
     if (executor.kind == XB_EXECUTOR_NIC) {
-        const int other = xb_rank_of_end(transfer, xb_other_end(transfer));
+        const int other = xb_rank_of_endpoint(transfer, xb_other_end(transfer));
 
         XB_TRY(xb_devices_check_index(xb_nics_on(machine, rank), "executor", rank, name,
                                       executor.index, error));
@@ -137,14 +137,14 @@ xb_status xb_check_on_ranks(const struct xb_machine *machine, const struct xb_se
 {
     int highest = transfer->ranks.executor;
 
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++)
-        highest = XB_GREATER(highest, xb_rank_of_end(transfer, end));
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
+        highest = XB_GREATER(highest, xb_rank_of_endpoint(transfer, end));
     XB_TRY(xb_check_rank(machine, highest, error));
     XB_TRY(check_executor(machine, settings, transfer, error));
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_end(transfer, end);
-        const bool gpus = xb_memory_traits(memory.kind)->indexed_by_gpu;
-        const int rank = xb_rank_of_end(transfer, end);
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+        const bool gpus = xb_memory_class(memory.kind)->indexed_by_gpu;
+        const int rank = xb_rank_of_endpoint(transfer, end);
 
         XB_TRY(xb_devices_check_index(xb_devices_on(machine, settings, gpus, rank), "memory", rank,
                                       xb_memory_name(memory), memory.index, error));
@@ -161,13 +161,13 @@ size_t xb_keep_share(int rank, struct xb_transfer *transfers, size_t count)
         struct xb_transfer *transfer = &transfers[t];
         bool has_part = transfer->ranks.executor == rank;
 
-        transfer->is_guest = !has_part;
-        transfer->far_ends = 0;
-        for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
-            if (xb_rank_of_end(transfer, end) == rank)
+        transfer->remote_executor = !has_part;
+        transfer->remote_endpoints = 0;
+        for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
+            if (xb_rank_of_endpoint(transfer, end) == rank)
                 has_part = true;
             else
-                transfer->far_ends |= UINT32_C(1) << end;
+                transfer->remote_endpoints |= UINT32_C(1) << end;
         }
         transfer->number = number;
         number += !transfer->left_out;

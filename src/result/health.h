@@ -17,12 +17,12 @@ enum xb_basis {
 extern const char *const xb_health_names[]; /* of xb_health: "not_judged", "pass", ... */
 extern const char *const xb_basis_names[];
 
-/* A path's rate against one yardstick. Its figures are NaN if that yardstick does not apply. */
+/* A path's rate against one reference. Its figures are NaN if that reference does not apply. */
 struct xb_judgement {
     xb_health verdict;
     double reference_gb_per_s; /* the peak, a median, the saved rate or the limit */
     double warn_below_gb_per_s;
-    double fail_below_gb_per_s; /* 0 if this yardstick only warns */
+    double fail_below_gb_per_s; /* 0 if this reference only warns */
 };
 
 struct xb_health_path {

@@ -67,7 +67,7 @@ static void carry_transfer(struct xb_parcel *parcel, struct xb_transfer_result *
     CARRY_STRING(parcel, row->kernel);
     CARRY(parcel, row->units, row->unit_count);
     CARRY(parcel, row->placements, row->placement_count);
-    CARRY(parcel, row->shares, row->transfer.sub_executors);
+    CARRY(parcel, row->sub_executor_records, row->transfer.sub_executors);
     CARRY(parcel, row->runs, row->run_count);
     for (size_t s = 0; s < XB_MAX_STEPS; s++)
         CARRY_STRING(parcel, row->step_names[s]);
@@ -114,7 +114,7 @@ void xb_carry_test(struct xb_parcel *parcel, struct xb_test_result *test)
         carry_measure(parcel, &test->executors[e].measure);
     carry_measure(parcel, &test->combined);
     carry_measure(parcel, &test->aggregate);
-    CARRY(parcel, test->sightings, test->sighting_count);
+    CARRY(parcel, test->gpu_states, test->gpu_state_count);
     CARRY(parcel, test->probes, test->probe_count);
     carry_terms(parcel, test);
 }

@@ -85,7 +85,7 @@ void xb_result_destroy(xb_result *result)
     free(result);
 }
 
-size_t xb_executor_place(const struct xb_test_result *test, struct xb_executor executor)
+size_t xb_executor_index(const struct xb_test_result *test, struct xb_executor executor)
 {
     size_t e = 0;
 
@@ -132,7 +132,7 @@ const char *const xb_error_names[] = {
 
 const char *const xb_result_kind_names[] = {"run", "dry_run", "topology", "peercheck", NULL};
 const char *const xb_peer_path_names[] = {"unknown", "direct", "staged", NULL};
-const char *const xb_mismatch_place_names[] = {"destination", "source", "checksum", NULL};
+const char *const xb_mismatch_location_names[] = {"destination", "source", "checksum", NULL};
 
 const char *xb_outcome_name(xb_outcome outcome)
 {

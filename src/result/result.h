@@ -32,11 +32,11 @@ enum xb_verdict { XB_NOT_CHECKED, XB_VERIFIED, XB_WRONG };
 /* Whether a cache could serve a figure. It is not known if it was not measured, or not saved. */
 enum xb_cache_use { XB_CACHE_UNKNOWN, XB_COLD, XB_CACHED };
 
-enum xb_mismatch_place { XB_IN_DESTINATION, XB_IN_SOURCE, XB_IN_CHECKSUM };
+enum xb_mismatch_location { XB_IN_DESTINATION, XB_IN_SOURCE, XB_IN_CHECKSUM };
 
 /* The first wrong word of a transfer. For a checksum, only `expected` and `found` have meaning. */
 struct xb_mismatch {
-    enum xb_mismatch_place place;
+    enum xb_mismatch_location place;
     uint32_t buffer; /* which destination or source */
     uint64_t offset_bytes;
     uint64_t wrong_words;
@@ -48,8 +48,8 @@ struct xb_mismatch {
 /* Where a host buffer's pages were found. */
 struct xb_placement {
     struct xb_memory memory;
-    int node;     /* the index of the node asked for */
-    double share; /* of its pages that lie there; NaN if that could not be checked */
+    int node;        /* the index of the node asked for */
+    double fraction; /* of its pages that lie there; NaN if that could not be checked */
     struct xb_pages_found pages;
 };
 
@@ -81,7 +81,8 @@ struct xb_transfer_result {
     size_t unit_count;
     const struct xb_placement *placements; /* one for each host buffer, sources first */
     size_t placement_count;
-    const struct xb_share *shares; /* one for each sub-executor with `show_shares`; or NULL */
+    const struct xb_sub_executor_record
+        *sub_executor_records; /* one for each sub-executor with `show_sub_executors`; or NULL */
 
     /* For the ops other than `stream`. */
     struct xb_summary latency_ns; /* of one operation; count 0 unless the op has a latency */
@@ -114,7 +115,7 @@ struct xb_probe {
 
 /* A GPU that worked in a test, while it did: its lowest clock, every throttle, and its best link.
  */
-struct xb_gpu_sighting {
+struct xb_gpu_state_record {
     int rank;
     int gpu;
     struct xb_gpu_state state;
@@ -136,8 +137,8 @@ struct xb_test_result {
     struct xb_measure aggregate; /* every transfer's bytes over the wall clock */
     double overlap; /* median share of the span in which all transfers ran; NaN if not measured */
     double start_skew_ns; /* median gap between the first and last executor's start; or NaN */
-    const struct xb_gpu_sighting *sightings;
-    size_t sighting_count;
+    const struct xb_gpu_state_record *gpu_states;
+    size_t gpu_state_count;
     size_t retest_of; /* the number, from 1, of the test that it repeats; otherwise 0 */
     const struct xb_probe *probes;
     size_t probe_count;
@@ -231,7 +232,7 @@ void xb_result_conclude(struct xb_result *result, const xb_error *breakdown, boo
 
 /* The index in test->executors of the one that runs `executor`'s transfers, whatever its sub-index.
  */
-size_t xb_executor_place(const struct xb_test_result *test, struct xb_executor executor);
+size_t xb_executor_index(const struct xb_test_result *test, struct xb_executor executor);
 
 /* Summarises the times of one pass, and copies them into the arena. False if memory ran out. */
 bool xb_measure_set(struct xb_measure *measure, const struct xb_series *ns, struct xb_arena *arena);
@@ -253,6 +254,6 @@ extern const char *const xb_error_names[];
 /* Likewise, each in the order of its enumeration. */
 extern const char *const xb_result_kind_names[];
 extern const char *const xb_peer_path_names[];
-extern const char *const xb_mismatch_place_names[];
+extern const char *const xb_mismatch_location_names[];
 
 #endif

@@ -20,7 +20,7 @@ struct xb_section_entry {
     bool is_parameter;
 };
 
-struct xb_settings_ledger {
+struct xb_settings_provenance {
     /* Replaced values stay in it too: xb_settings_get's text must last as long as the handle. */
     struct xb_arena arena;
     struct xb_notes variable_notes;
@@ -33,7 +33,7 @@ struct xb_settings_ledger {
 static inline struct xb_settings_entry *xb_settings_entry(const struct xb_settings *settings,
                                                           const struct xb_setting_row *row)
 {
-    return &settings->ledger->entries[row - xb_setting_rows];
+    return &settings->provenance->entries[row - xb_setting_rows];
 }
 
 /* How messages name a setting: by its variable or flag if that gave it, otherwise by its key. */
@@ -41,7 +41,7 @@ const char *xb_settings_label(const struct xb_setting_row *row, enum xb_origin o
                               const char *source);
 
 /*
- * Takes a value that was read into the ledger's arena, unless a higher origin has given one.
+ * Takes a value that was read into the provenance's arena, unless a higher origin has given one.
  * `source` is static or lies in that arena.
  */
 void xb_settings_accept(struct xb_settings *settings, const struct xb_setting_row *row,
@@ -52,7 +52,7 @@ void xb_settings_accept(struct xb_settings *settings, const struct xb_setting_ro
 xb_status xb_settings_check_reach(const struct xb_setting_row *row, const char *name,
                                   enum xb_origin origin, xb_error *error);
 
-/* Keeps a deep copy in place of those that it had. Check the ledger's arena. */
+/* Keeps a deep copy in place of those that it had. Check the provenance's arena. */
 void xb_settings_keep_sections(struct xb_settings *settings, const struct xb_section_entry *entries,
                                size_t count);
 

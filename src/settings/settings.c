@@ -6,20 +6,20 @@
 #include "base/typed.h"
 #include "settings/provenance.h"
 
-/* `values` with a new, empty ledger, or NULL if memory ran out. */
+/* `values` with a new, empty provenance, or NULL if memory ran out. */
 static struct xb_settings *allocate(const struct xb_settings *values)
 {
     struct xb_settings *settings = malloc(sizeof *settings);
-    struct xb_settings_ledger *ledger =
-        calloc(1, sizeof *ledger + xb_setting_count * sizeof *ledger->entries);
+    struct xb_settings_provenance *provenance =
+        calloc(1, sizeof *provenance + xb_setting_count * sizeof *provenance->entries);
 
-    if (!settings || !ledger) {
-        free(ledger);
+    if (!settings || !provenance) {
+        free(provenance);
         free(settings);
         return NULL;
     }
     *settings = *values;
-    settings->ledger = ledger;
+    settings->provenance = provenance;
     return settings;
 }
 
@@ -27,9 +27,9 @@ void xb_settings_destroy(xb_settings *settings)
 {
     if (!settings)
         return;
-    xb_notes_free(&settings->ledger->variable_notes);
-    xb_arena_free(&settings->ledger->arena);
-    free(settings->ledger);
+    xb_notes_free(&settings->provenance->variable_notes);
+    xb_arena_free(&settings->provenance->arena);
+    free(settings->provenance);
     free(settings);
 }
 
@@ -51,7 +51,7 @@ xb_status xb_settings_create(xb_settings **settings, xb_error *error)
 void xb_settings_keep_sections(struct xb_settings *settings, const struct xb_section_entry *entries,
                                size_t count)
 {
-    struct xb_arena *arena = &settings->ledger->arena;
+    struct xb_arena *arena = &settings->provenance->arena;
     struct xb_section_entry *copies = xb_arena_alloc(arena, count, sizeof *copies);
 
     for (size_t e = 0; copies && e < count; e++)
@@ -62,8 +62,8 @@ void xb_settings_keep_sections(struct xb_settings *settings, const struct xb_sec
             .source = xb_arena_string(arena, entries[e].source),
             .is_parameter = entries[e].is_parameter,
         };
-    settings->ledger->section_entries = copies;
-    settings->ledger->section_entry_count = arena->failed ? 0 : count;
+    settings->provenance->section_entries = copies;
+    settings->provenance->section_entry_count = arena->failed ? 0 : count;
 }
 
 struct xb_settings *xb_settings_clone(const struct xb_settings *settings)
@@ -73,23 +73,23 @@ struct xb_settings *xb_settings_clone(const struct xb_settings *settings)
     if (!copy)
         return NULL;
 
-    struct xb_settings_ledger *ledger = copy->ledger;
+    struct xb_settings_provenance *provenance = copy->provenance;
 
     for (size_t i = 0; i < xb_setting_count; i++) {
-        const struct xb_settings_entry *entry = &settings->ledger->entries[i];
+        const struct xb_settings_entry *entry = &settings->provenance->entries[i];
 
-        ledger->entries[i] = (struct xb_settings_entry){
-            .text = xb_arena_string(&ledger->arena, entry->text),
-            .source = xb_arena_string(&ledger->arena, entry->source),
+        provenance->entries[i] = (struct xb_settings_entry){
+            .text = xb_arena_string(&provenance->arena, entry->text),
+            .source = xb_arena_string(&provenance->arena, entry->source),
             .origin = entry->origin,
         };
-        xb_setting_adopt(&xb_setting_rows[i], copy, &ledger->arena);
+        xb_setting_adopt(&xb_setting_rows[i], copy, &provenance->arena);
     }
-    ledger->reads_environment = settings->ledger->reads_environment;
-    xb_settings_keep_sections(copy, settings->ledger->section_entries,
-                              settings->ledger->section_entry_count);
-    xb_notes_extend(&ledger->variable_notes, &settings->ledger->variable_notes);
-    if (ledger->arena.failed || ledger->variable_notes.failed) {
+    provenance->reads_environment = settings->provenance->reads_environment;
+    xb_settings_keep_sections(copy, settings->provenance->section_entries,
+                              settings->provenance->section_entry_count);
+    xb_notes_extend(&provenance->variable_notes, &settings->provenance->variable_notes);
+    if (provenance->arena.failed || provenance->variable_notes.failed) {
         xb_settings_destroy(copy);
         return NULL;
     }
@@ -156,7 +156,7 @@ xb_status xb_settings_apply(struct xb_settings *settings, const char *key, const
                             enum xb_origin origin, const char *source, xb_error *error)
 {
     const struct xb_setting_row *row = xb_setting_find(key);
-    struct xb_arena *arena = &settings->ledger->arena;
+    struct xb_arena *arena = &settings->provenance->arena;
     struct xb_setting_value read;
 
     if (!row)
@@ -204,12 +204,12 @@ const struct xb_setting_record *xb_settings_record(const struct xb_settings *set
     size_t listed = 0;
 
     for (size_t i = 0; i < xb_setting_count; i++)
-        given += settings->ledger->entries[i].origin >= lowest;
+        given += settings->provenance->entries[i].origin >= lowest;
 
     struct xb_setting_record *records = xb_arena_alloc(arena, given, sizeof *records);
 
     for (size_t i = 0; records && i < xb_setting_count; i++) {
-        const struct xb_settings_entry *entry = &settings->ledger->entries[i];
+        const struct xb_settings_entry *entry = &settings->provenance->entries[i];
 
         if (entry->origin >= lowest)
             records[listed++] = (struct xb_setting_record){

@@ -108,11 +108,11 @@ struct xb_settings {
 
     bool judge;
     bool csv;
-    bool show_shares;
+    bool show_sub_executors;
     struct xb_display display;
     const char *dump_config;
 
-    struct xb_settings_ledger *ledger; /* private: each row's text, origin and source */
+    struct xb_settings_provenance *provenance; /* private: each row's text, origin and source */
 };
 
 /* A value that was given, for reports. */

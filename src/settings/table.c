@@ -354,7 +354,7 @@ const struct xb_setting_row xb_setting_rows[] = {
     {ROW("percentiles", "SHOW_PERCENTILES", display.percentiles, ""), OUTPUT(XB_REACH_RUN),
      .type = &xb_type_list, .max = 100, .values = "a list from 0 to 100, such as 50,90,99",
      .help = "Percentiles of the iteration time to report"},
-    {ROW("show_shares", "XB_SHOW_SHARES", show_shares, "off"), OUTPUT(XB_REACH_TEST), SWITCH,
+    {ROW("show_shares", "XB_SHOW_SHARES", show_sub_executors, "off"), OUTPUT(XB_REACH_TEST), SWITCH,
      .alias = "DEBUG", .alias_only = "1",
      .help = "Show each sub-executor's share of its transfer; DEBUG counts only if it is 1"},
     {ROW("dump_config", "TB_DUMP_CFG_FILE", dump_config, ""), OUTPUT(XB_REACH_RUN),

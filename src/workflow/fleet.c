@@ -145,7 +145,7 @@ static bool add_missing_gpus(struct xb_fleet *fleet)
     return added;
 }
 
-static bool add_absent(struct xb_fleet *fleet, const struct xb_world *world)
+static bool add_absent(struct xb_fleet *fleet, const struct xb_comm *comm)
 {
     static const char *observed[] = {"it gave no answer within the time-out, nor to a roll call"};
     const struct xb_finding finding = {
@@ -159,9 +159,9 @@ static bool add_absent(struct xb_fleet *fleet, const struct xb_world *world)
     };
     bool added = true;
 
-    for (int a = 0; world->absent_count <= XB_MOST_ABSENT && a < world->absent_count; a++) {
-        fleet->members[world->absent[a]].verdict = XB_HEALTH_FAIL;
-        added = added && add_finding(fleet, world->absent[a], finding);
+    for (int a = 0; comm->absent_count <= XB_MOST_ABSENT && a < comm->absent_count; a++) {
+        fleet->members[comm->absent[a]].verdict = XB_HEALTH_FAIL;
+        added = added && add_finding(fleet, comm->absent[a], finding);
     }
     return added;
 }
@@ -202,51 +202,51 @@ bool xb_fleet_conclude(struct xb_fleet *fleet)
     return added && !fleet->result->arena.failed;
 }
 
-xb_status xb_fleet_gather(struct xb_world *world, struct xb_result *result, xb_error *error)
+xb_status xb_fleet_gather(struct xb_comm *comm, struct xb_result *result, xb_error *error)
 {
-    const bool is_root = world->facts.rank == 0;
+    const bool is_root = comm->facts.rank == 0;
     struct xb_fleet fleet = {.result = result};
     struct xb_parcel own = {0};
 
-    fleet.members = xb_arena_alloc(&result->arena, is_root ? (size_t)world->facts.size : 0,
+    fleet.members = xb_arena_alloc(&result->arena, is_root ? (size_t)comm->facts.size : 0,
                                    sizeof *fleet.members);
     xb_fleet_pack(&own, result->health, xb_count_unverified(result));
 
-    const xb_status status = xb_world_gather(world, &own.text, xb_fleet_take, &fleet, error);
+    const xb_status status = xb_comm_gather(comm, &own.text, xb_fleet_take, &fleet, error);
 
     xb_text_free(&own.text);
     if (!is_root || !fleet.members)
         return status;
 
-    const bool added = add_absent(&fleet, world);
+    const bool added = add_absent(&fleet, comm);
 
     if (!xb_fleet_conclude(&fleet) || !added)
         return XB_OUT_OF_MEMORY(error);
     return status;
 }
 
-xb_status xb_norms_share(struct xb_world *world, const struct xb_routes *routes,
-                         struct xb_norms *norms, xb_error *error)
+xb_status xb_fleet_medians_gather(struct xb_comm *comm, const struct xb_measured_paths *routes,
+                                  struct xb_fleet_medians *medians, xb_error *error)
 {
     struct xb_text own = {0};
 
-    xb_norms_pack(routes, &own);
-    norms->count = 0;
+    xb_fleet_medians_pack(routes, &own);
+    medians->count = 0;
 
-    const xb_status status = xb_world_gather(world, &own, xb_norms_take, norms, error);
+    const xb_status status = xb_comm_gather(comm, &own, xb_fleet_medians_add, medians, error);
 
     xb_text_free(&own);
     XB_TRY(status);
-    xb_norms_reduce(norms);
+    xb_fleet_medians_reduce(medians);
 
-    size_t count = norms->count;
+    size_t count = medians->count;
 
-    XB_TRY(xb_world_spread(world, &count, sizeof count, error));
+    XB_TRY(xb_comm_broadcast(comm, &count, sizeof count, error));
 
-    const bool has_room = XB_RESERVE(norms->items, norms->capacity, count + 1);
+    const bool has_room = XB_RESERVE(medians->items, medians->capacity, count + 1);
 
-    XB_TRY(xb_world_agree(world, has_room ? XB_OK : XB_OUT_OF_MEMORY(error), NULL, error));
-    XB_TRY(xb_world_spread(world, norms->items, count * sizeof *norms->items, error));
-    norms->count = count;
+    XB_TRY(xb_comm_agree(comm, has_room ? XB_OK : XB_OUT_OF_MEMORY(error), NULL, error));
+    XB_TRY(xb_comm_broadcast(comm, medians->items, count * sizeof *medians->items, error));
+    medians->count = count;
     return XB_OK;
 }

@@ -10,11 +10,11 @@
  * Of all ranks. On rank 0, fills the report's `members`, and replaces its verdict and findings with
  * those of the whole job. Its paths stay rank 0's. If the ranks break up it does so too, and fails.
  */
-xb_status xb_fleet_gather(struct xb_world *world, struct xb_result *result, xb_error *error);
+xb_status xb_fleet_gather(struct xb_comm *comm, struct xb_result *result, xb_error *error);
 
 /* Of all ranks: replaces the norms with the medians of every rank's paths. */
-xb_status xb_norms_share(struct xb_world *world, const struct xb_routes *routes,
-                         struct xb_norms *norms, xb_error *error);
+xb_status xb_fleet_medians_gather(struct xb_comm *comm, const struct xb_measured_paths *routes,
+                                  struct xb_fleet_medians *medians, xb_error *error);
 
 /* The steps of xb_fleet_gather, for the ranks in order. The first two fields are the caller's to
  * set. */

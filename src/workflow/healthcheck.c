@@ -8,22 +8,23 @@
 #include "workflow/fleet.h"
 
 struct examiner {
-    struct xb_world *world; /* NULL if the process is alone */
-    struct xb_yardsticks yardsticks;
+    struct xb_comm *comm; /* NULL if the process is alone */
+    struct xb_references references;
 };
 
-/* Of all ranks. If they have broken up, which the world remembers, it goes without norms. */
+/* Of all ranks. If they have broken up, which the comm remembers, it goes without norms. */
 static bool judge(struct examiner *examiner, const struct xb_result *result, struct xb_arena *arena,
-                  struct xb_routes *routes)
+                  struct xb_measured_paths *routes)
 {
-    xb_error kept_by_world;
+    xb_error kept_by_comm;
 
-    if (!xb_routes_find(result, arena, routes))
+    if (!xb_measured_paths_find(result, arena, routes))
         return false;
-    if (examiner->world && xb_norms_share(examiner->world, routes, &examiner->yardsticks.norms,
-                                          &kept_by_world) != XB_OK)
-        examiner->yardsticks.norms.count = 0;
-    xb_judge_routes(routes, &examiner->yardsticks, arena);
+    if (examiner->comm &&
+        xb_fleet_medians_gather(examiner->comm, routes, &examiner->references.medians,
+                                &kept_by_comm) != XB_OK)
+        examiner->references.medians.count = 0;
+    xb_judge_paths(routes, &examiner->references, arena);
     return !arena->failed;
 }
 
@@ -31,7 +32,7 @@ static bool judge(struct examiner *examiner, const struct xb_result *result, str
 static bool choose_retests(void *context, const struct xb_result *result, bool *again)
 {
     struct xb_arena arena = {0};
-    struct xb_routes routes;
+    struct xb_measured_paths routes;
     const bool judged = judge(context, result, &arena, &routes);
 
     for (size_t r = 0; judged && r < routes.count; r++)
@@ -65,17 +66,17 @@ static void leave_cells_to_best(struct xb_result *result)
     }
 }
 
-static void join_fleet(struct xb_world *world, struct xb_result *result)
+static void join_fleet(struct xb_comm *comm, struct xb_result *result)
 {
-    const bool is_whole = result->outcome != XB_OUTCOME_INTERRUPTED && !xb_world_is_broken(world);
+    const bool is_whole = result->outcome != XB_OUTCOME_INTERRUPTED && !xb_comm_is_broken(comm);
     xb_error failure;
 
     if (!is_whole && result->health->verdict != XB_HEALTH_FAIL)
         result->health->verdict = XB_HEALTH_NOT_JUDGED;
     /* The notes on each rank's verdict came after the run had gathered the others. */
-    const xb_status noted = xb_merge_notes(world, result, &failure);
+    const xb_status noted = xb_merge_notes(comm, result, &failure);
 
-    if (xb_fleet_gather(world, result, &failure) != XB_OK || noted != XB_OK) {
+    if (xb_fleet_gather(comm, result, &failure) != XB_OK || noted != XB_OK) {
         result->outcome = XB_OUTCOME_FAILED;
         result->reason = xb_arena_string(&result->arena, failure.message);
     } else if (result->outcome == XB_OUTCOME_SKIPPED &&
@@ -136,18 +137,18 @@ static xb_status check_baseline(const xb_session *session, const xb_result *base
 xb_status xb_healthcheck(xb_session *session, const xb_plan *plan, const xb_result *baseline,
                          xb_observer observer, void *context, xb_result **result, xb_error *error)
 {
-    struct examiner examiner = {session->world, {.limits = &plan->settings->limits}};
+    struct examiner examiner = {session->comm, {.limits = &plan->settings->limits}};
     const struct xb_reviewer reviewer = {&examiner, choose_retests};
     struct xb_arena arena = {0};
     struct xb_result *made = NULL;
-    struct xb_routes routes;
+    struct xb_measured_paths routes;
     xb_status status = baseline ? check_baseline(session, baseline, error) : XB_OK;
 
     if (status == XB_OK && baseline &&
-        !xb_routes_find(baseline, &arena, &examiner.yardsticks.saved))
+        !xb_measured_paths_find(baseline, &arena, &examiner.references.saved))
         status = XB_OUT_OF_MEMORY(error);
-    if (session->world)
-        status = xb_world_agree(session->world, status, NULL, error);
+    if (session->comm)
+        status = xb_comm_agree(session->comm, status, NULL, error);
     if (status == XB_OK)
         status = xb_run_reviewed(session, plan, &reviewer, observer, context, &made, error);
     if (status == XB_OK && made->health && judge(&examiner, made, &made->arena, &routes)) {
@@ -155,9 +156,9 @@ xb_status xb_healthcheck(xb_session *session, const xb_plan *plan, const xb_resu
             xb_diagnose(&routes, plan->settings, baseline ? baseline->machine->gpus.count : 0,
                         made->health, &made->arena);
 
-        xb_check_grounds(&routes, &examiner.yardsticks, plan, doubt, made);
+        xb_check_coverage(&routes, &examiner.references, plan, doubt, made);
     }
-    free(examiner.yardsticks.norms.items);
+    free(examiner.references.medians.items);
     xb_arena_free(&arena);
     if (status != XB_OK)
         return status;
@@ -166,8 +167,8 @@ xb_status xb_healthcheck(xb_session *session, const xb_plan *plan, const xb_resu
         return XB_OUT_OF_MEMORY(error);
     }
     leave_cells_to_best(made);
-    if (session->world)
-        join_fleet(session->world, made);
+    if (session->comm)
+        join_fleet(session->comm, made);
     pronounce(made);
     *result = made;
     return XB_OK;

@@ -14,7 +14,7 @@ struct check {
     struct xb_session *session;
     const struct xb_settings *settings;
     struct xb_result *result;
-    struct xb_watch watch;
+    struct xb_notifier notifier;
     int gpus;                /* that it may use */
     uint64_t lost_gpus;      /* as in struct xb_devices */
     const char *stop_reason; /* once set, the remaining tests are skipped */
@@ -154,10 +154,10 @@ static xb_status take_case(struct check *check, struct xb_peer_case *taken, xb_e
         test.skip_reason = check->pair_reason;
     if (check->stop_reason)
         test.skip_reason = check->stop_reason;
-    check->watch.event.test = result->test_count;
+    check->notifier.event.test = result->test_count;
     if (!test.skip_reason) {
         test.transfer_count = xb_peer_transfer(scenario, &transfer) ? 1 : 0;
-        xb_watch_tell(&check->watch, XB_EVENT_TEST_STARTED, test.name);
+        xb_notify(&check->notifier, XB_EVENT_TEST_STARTED, test.name);
     }
 
     struct xb_test_result *row = xb_result_add_test(result, &test);
@@ -169,7 +169,7 @@ static xb_status take_case(struct check *check, struct xb_peer_case *taken, xb_e
         run_scenario(check, scenario, row);
     if (result->arena.failed)
         return XB_OUT_OF_MEMORY(error);
-    xb_watch_tell(&check->watch, XB_EVENT_TEST_FINISHED, row->name);
+    xb_notify(&check->notifier, XB_EVENT_TEST_FINISHED, row->name);
     return XB_OK;
 }
 
@@ -226,14 +226,14 @@ static void complete(struct check *check)
     struct xb_result *result = check->result;
     xb_error failure;
 
-    check->watch.began_ns = xb_now_ns();
-    check->watch.event = (xb_event){.result = result, .test_count = result->planned_tests};
-    xb_watch_tell(&check->watch, XB_EVENT_RUN_STARTED, "");
+    check->notifier.began_ns = xb_now_ns();
+    check->notifier.event = (xb_event){.result = result, .test_count = result->planned_tests};
+    xb_notify(&check->notifier, XB_EVENT_RUN_STARTED, "");
 
     const bool broke_down = take_all(check, &failure) != XB_OK;
 
     xb_result_conclude(result, broke_down ? &failure : NULL, is_interrupted(check),
-                       check->watch.began_ns);
+                       check->notifier.began_ns);
     if (xb_check_gpus_present(result->machine, check->settings, check->lost_gpus, &failure) !=
         XB_OK)
         xb_fail_for_missing_gpus(result, &failure);
@@ -258,7 +258,7 @@ xb_status xb_peercheck(xb_session *session, const xb_settings *settings, xb_obse
     if (xb_demanded_reference(settings))
         return XB_FAIL(error, XB_ERROR_INPUT, "%s would judge nothing: peercheck measures no rate",
                        xb_demanded_reference(settings));
-    if (session->world) {
+    if (session->comm) {
         xb_error_set(error, XB_ERROR_INPUT,
                      "peercheck resets the GPUs, and cannot run across ranks");
         xb_error_hint(error, "start one process on each host, with XB_MPI=off");
@@ -270,8 +270,9 @@ xb_status xb_peercheck(xb_session *session, const xb_settings *settings, xb_obse
     if (!own)
         return XB_OUT_OF_MEMORY(error);
 
-    struct check check = {
-        .session = session, .settings = own, .watch = {.observer = observer, .context = context}};
+    struct check check = {.session = session,
+                          .settings = own,
+                          .notifier = {.observer = observer, .context = context}};
     xb_status status = settle_size(own, error);
 
     if (status == XB_OK)

@@ -118,7 +118,7 @@ static void each_kind_of_memory_has_its_call_and_flags(void **state)
         void *data = NULL;
 
         require(xb_memory_kind_from_letter(cases[c].letters[0], &kind));
-        assert_int_equal(xb_memory_traits(xb_vendor_nearest_kind(kind))->letter,
+        assert_int_equal(xb_memory_class(xb_vendor_nearest_kind(kind))->letter,
                          cases[c].letters[1]);
         require(xb_vendor_allocate(kind, 64, &data, &opened.error) == XB_OK);
         assert_string_equal(fake_block_at(data)->call, cases[c].call);

@@ -123,7 +123,7 @@ static void add_transfers(const struct judge *judge)
     for (size_t t = 0; t < before->transfer_count; t++) {
         const struct xb_transfer_result *first = &before->transfers[t];
         const struct xb_transfer_result *second = twin_of(judge->match, XB_OLD, t);
-        const bool is_time = xb_op_traits(first->transfer.op)->has_latency;
+        const bool is_time = xb_op_class(first->transfer.op)->has_latency;
         struct xb_change change = {.quantity = is_time ? XB_QUANTITY_LATENCY : XB_QUANTITY_RATE};
         struct xb_noise noise = {0};
 

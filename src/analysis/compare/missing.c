@@ -12,10 +12,10 @@ static bool is_on_gpu(struct xb_executor executor, int gpu)
 /* A result describes the GPUs of rank 0 only. */
 static bool uses_gpu(const struct xb_transfer *transfer, int gpu)
 {
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_end(transfer, end);
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
-        if (xb_rank_of_end(transfer, end) == 0 && !xb_memory_traits(memory.kind)->on_host &&
+        if (xb_rank_of_endpoint(transfer, end) == 0 && !xb_memory_class(memory.kind)->on_host &&
             memory.index == gpu)
             return true;
     }

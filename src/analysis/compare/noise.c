@@ -32,7 +32,7 @@ struct xb_summary xb_figure_of(const struct xb_transfer_result *row)
 {
     struct xb_summary latency = row->latency_ns;
 
-    if (!xb_op_traits(row->transfer.op)->has_latency)
+    if (!xb_op_class(row->transfer.op)->has_latency)
         return row->measure.gb_per_s;
     latency.interval = row->measure.ns.interval;
     latency.spread = row->measure.ns.spread;
@@ -45,16 +45,16 @@ static double floor_of(const struct xb_transfer_result *row)
     const struct xb_transfer *transfer = &row->transfer;
     double noise = transfer->executor.kind == XB_EXECUTOR_CPU ? HOST_NOISE : DEVICE_NOISE;
 
-    if (xb_op_traits(transfer->op)->has_latency || row->measure.ns.median < SHORT_PASS_NS)
+    if (xb_op_class(transfer->op)->has_latency || row->measure.ns.median < SHORT_PASS_NS)
         return LATENCY_NOISE;
     if (xb_is_network(transfer->executor.kind))
         return HOST_NOISE;
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_end(transfer, end);
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
-        if (xb_memory_traits(memory.kind)->on_host || memory.kind == XB_MEMORY_MANAGED)
+        if (xb_memory_class(memory.kind)->on_host || memory.kind == XB_MEMORY_MANAGED)
             return HOST_NOISE;
-        if (memory.index != transfer->executor.index || xb_is_reached_across(transfer, end))
+        if (memory.index != transfer->executor.index || xb_is_accessed_remotely(transfer, end))
             noise = fmax(noise, PEER_NOISE);
     }
     return noise;
@@ -112,7 +112,7 @@ double xb_latency_scatter(const struct xb_result *result)
             const struct xb_transfer_result *row = &result->tests[t].transfers[r];
             const struct xb_summary figure = xb_figure_of(row);
 
-            if (needs_a_cpu(&row->transfer) && xb_op_traits(row->transfer.op)->has_latency &&
+            if (needs_a_cpu(&row->transfer) && xb_op_class(row->transfer.op)->has_latency &&
                 figure.count >= FEWEST_SAMPLES && figure.median > 0)
                 scatter = fmax(scatter, scatter_of(&figure, false));
         }

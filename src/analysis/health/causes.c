@@ -7,13 +7,13 @@
 /* How much another node must beat the nearest by. */
 static const double FAR_GAIN = 1.2;
 /* The share of pages that must lie where they were asked to. */
-static const double PLACED_SHARE = 0.9;
+static const double PLACED_FRACTION = 0.9;
 
 struct inquiry {
-    const struct xb_routes *routes;
+    const struct xb_measured_paths *routes;
     const struct xb_gpu_set *gpus;
     struct xb_suspect part;
-    const struct xb_route *worst;
+    const struct xb_measured_path *worst;
     struct xb_finding *finding;
     struct xb_arena *arena;
 };
@@ -56,7 +56,7 @@ static void look_at_outcome(const struct inquiry *inquiry)
               "read the kernel log, and see what else holds the GPU's memory");
 }
 
-static void blame_pcie(const struct inquiry *inquiry, const struct xb_route *route)
+static void blame_pcie(const struct inquiry *inquiry, const struct xb_measured_path *route)
 {
     const struct xb_gpu *gpu = &inquiry->gpus->gpus[route->gpu];
     const struct xb_pcie seen = xb_state_during(inquiry->routes, route, route->gpu).pcie;
@@ -77,11 +77,11 @@ static void blame_pcie(const struct inquiry *inquiry, const struct xb_route *rou
 /* The worst path through the part need not be one that crosses a host link. */
 static void look_at_pcie(const struct inquiry *inquiry)
 {
-    const struct xb_routes *routes = inquiry->routes;
+    const struct xb_measured_paths *routes = inquiry->routes;
     bool told[XB_MAX_GPUS] = {0};
 
-    for (const struct xb_route *route = routes->items; route < routes->items + routes->count;
-         route++) {
+    for (const struct xb_measured_path *route = routes->items;
+         route < routes->items + routes->count; route++) {
         if (!xb_is_miss(route) || !xb_passes_through(routes, route, inquiry->part) ||
             !xb_link_is_degraded(routes, route) || told[route->gpu])
             continue;
@@ -92,7 +92,7 @@ static void look_at_pcie(const struct inquiry *inquiry)
 
 static void look_at_peer_link(const struct inquiry *inquiry)
 {
-    const struct xb_route *worst = inquiry->worst;
+    const struct xb_measured_path *worst = inquiry->worst;
     const struct xb_link *link = xb_link_of(inquiry->routes, worst);
     const struct xb_link *usual = xb_usual_link(inquiry->gpus);
     const char *const staged = "traffic between them is staged through the host";
@@ -113,7 +113,7 @@ static void look_at_peer_link(const struct inquiry *inquiry)
     } else if (worst->kind == XB_PEER && link->kind != XB_LINK_PCIE) {
         const double by_host = xb_host_link_peak(&inquiry->gpus->gpus[worst->gpu]);
 
-        /* A small transfer is that slow on any link, which the peak's yardstick allows for. */
+        /* A small transfer is that slow on any link, which the peak's reference allows for. */
         if (worst->found.judgements[XB_BASIS_PEAK].verdict >= XB_HEALTH_WARN &&
             worst->found.gb_per_s < by_host && worst->peak > 2 * by_host) {
             OBSERVE(inquiry, "that is within the host link's %.0f GB/s, and far from %s's %.0f",
@@ -125,24 +125,24 @@ static void look_at_peer_link(const struct inquiry *inquiry)
 
 static void look_at_numa(const struct inquiry *inquiry)
 {
-    const struct xb_routes *routes = inquiry->routes;
-    const struct xb_route *worst = inquiry->worst;
+    const struct xb_measured_paths *routes = inquiry->routes;
+    const struct xb_measured_path *worst = inquiry->worst;
     const struct xb_transfer_result *row =
         &routes->result->tests[worst->found.test].transfers[worst->place];
     const char *const inferred = "its host memory lies on a far NUMA node";
-    const struct xb_route *near = NULL;
-    const struct xb_route *far = NULL;
+    const struct xb_measured_path *near = NULL;
+    const struct xb_measured_path *far = NULL;
 
     for (size_t p = 0; p < row->placement_count; p++) {
-        if (row->placements[p].share < PLACED_SHARE) {
+        if (row->placements[p].fraction < PLACED_FRACTION) {
             OBSERVE(inquiry, "only %.0f%% of its pages lay on node %d",
-                    100 * row->placements[p].share, row->placements[p].node);
+                    100 * row->placements[p].fraction, row->placements[p].node);
             infer(inquiry, "far_node", inferred,
                   "check that node's free memory, and that NUMA calls are allowed");
         }
     }
-    for (const struct xb_route *route = routes->items; route < routes->items + routes->count;
-         route++) {
+    for (const struct xb_measured_path *route = routes->items;
+         route < routes->items + routes->count; route++) {
         if (route->gpu != worst->gpu || worst->node == XB_NOWHERE)
             continue;
         if (route->kind == XB_UPLOAD)
@@ -164,7 +164,7 @@ static void look_at_numa(const struct inquiry *inquiry)
 static void look_at_gpu(const struct inquiry *inquiry)
 {
     const uint32_t heat = XB_THROTTLE_THERMAL | XB_THROTTLE_HARDWARE_THERMAL;
-    const enum xb_part_kind kind = inquiry->part.kind;
+    const enum xb_component_kind kind = inquiry->part.kind;
     const int gpu =
         kind >= XB_PART_MEMORY && kind <= XB_PART_GPU ? inquiry->part.first : inquiry->worst->gpu;
     const struct xb_gpu_state state = xb_state_during(inquiry->routes, inquiry->worst, gpu);
@@ -225,7 +225,7 @@ static void blame_part(const struct inquiry *inquiry)
             {"fabric", "the limit is in what all pairs share",
              "check the fabric manager, the switches, and the ACS and IOMMU settings"},
     };
-    const enum xb_part_kind kind = inquiry->part.kind;
+    const enum xb_component_kind kind = inquiry->part.kind;
 
     if (kind == XB_PART_UPLINK)
         OBSERVE(inquiry, "they hang off one root port, %s",
@@ -233,8 +233,9 @@ static void blame_part(const struct inquiry *inquiry)
     infer(inquiry, by_part[kind].cause, by_part[kind].inferred, by_part[kind].next);
 }
 
-void xb_find_cause(const struct xb_routes *routes, struct xb_suspect part,
-                   const struct xb_route *worst, struct xb_finding *finding, struct xb_arena *arena)
+void xb_find_cause(const struct xb_measured_paths *routes, struct xb_suspect part,
+                   const struct xb_measured_path *worst, struct xb_finding *finding,
+                   struct xb_arena *arena)
 {
     const struct inquiry inquiry = {routes, &routes->result->machine->gpus, part, worst, finding,
                                     arena};

@@ -11,8 +11,8 @@
  * `worst` is the gravest miss through the part. Adds to the finding's observations, and sets its
  * cause, inference and advice.
  */
-void xb_find_cause(const struct xb_routes *routes, struct xb_suspect part,
-                   const struct xb_route *worst, struct xb_finding *finding,
+void xb_find_cause(const struct xb_measured_paths *routes, struct xb_suspect part,
+                   const struct xb_measured_path *worst, struct xb_finding *finding,
                    struct xb_arena *arena);
 
 #endif

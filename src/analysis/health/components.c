@@ -10,7 +10,7 @@ static bool share_uplink(const struct xb_gpu_set *gpus, int a, int b)
     return gpus->gpus[a].uplink[0] && strcmp(gpus->gpus[a].uplink, gpus->gpus[b].uplink) == 0;
 }
 
-bool xb_passes_through(const struct xb_routes *routes, const struct xb_route *route,
+bool xb_passes_through(const struct xb_measured_paths *routes, const struct xb_measured_path *route,
                        struct xb_suspect part)
 {
     const struct xb_link *link = xb_link_of(routes, route);
@@ -57,13 +57,13 @@ struct census {
     bool spares_a_host_link; /* one that was judged does not pass through the part */
 };
 
-static struct census take_census(const struct xb_routes *routes, const bool *explained,
+static struct census take_census(const struct xb_measured_paths *routes, const bool *explained,
                                  struct xb_suspect part)
 {
     struct census census = {0};
 
     for (size_t r = 0; r < routes->count; r++) {
-        const struct xb_route *route = &routes->items[r];
+        const struct xb_measured_path *route = &routes->items[r];
 
         if (route->found.verdict == XB_HEALTH_NOT_JUDGED)
             continue;
@@ -105,7 +105,7 @@ static bool is_suspect(struct xb_suspect part, const struct census *census)
     return part.kind < XB_PART_UPLINK || gpus != 1;
 }
 
-static int firsts_of(const struct xb_routes *routes, enum xb_part_kind kind)
+static int firsts_of(const struct xb_measured_paths *routes, enum xb_component_kind kind)
 {
     const struct xb_machine *machine = routes->result->machine;
 
@@ -116,14 +116,15 @@ static int firsts_of(const struct xb_routes *routes, enum xb_part_kind kind)
     return kind < XB_PART_NODE ? machine->gpus.count : 1;
 }
 
-bool xb_next_suspect(const struct xb_routes *routes, const bool *explained, struct xb_suspect *part)
+bool xb_next_suspect(const struct xb_measured_paths *routes, const bool *explained,
+                     struct xb_suspect *part)
 {
     size_t most = 0;
 
     /* From the smallest parts up, so that the smallest of equals wins; a bare path is the last
      * resort. */
     for (int turn = 1; turn <= XB_PART_KINDS && !(turn == XB_PART_KINDS && most > 0); turn++) {
-        struct xb_suspect next = {(enum xb_part_kind)(turn % XB_PART_KINDS), 0, 0};
+        struct xb_suspect next = {(enum xb_component_kind)(turn % XB_PART_KINDS), 0, 0};
 
         for (; next.first < firsts_of(routes, next.kind); next.first++) {
             const int end =
@@ -152,7 +153,7 @@ static const char *uplink_name(const struct xb_gpu_set *gpus, int gpu, struct xb
     return list ? xb_arena_printf(arena, "the uplink of GPUs %s", list) : NULL;
 }
 
-const char *xb_suspect_name(const struct xb_routes *routes, struct xb_suspect part,
+const char *xb_suspect_name(const struct xb_measured_paths *routes, struct xb_suspect part,
                             struct xb_arena *arena)
 {
     static const char *const of_gpu[] = {[XB_PART_MEMORY] = "'s memory",

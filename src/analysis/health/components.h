@@ -4,7 +4,7 @@
 
 #include "analysis/health/paths.h"
 
-enum xb_part_kind {
+enum xb_component_kind {
     XB_PART_PATH,        /* one path, whose index is `first` */
     XB_PART_HOST_MEMORY, /* of NUMA node `first` */
     XB_PART_LINK,        /* between GPUs `first` and `second` */
@@ -20,12 +20,12 @@ enum xb_part_kind {
 };
 
 struct xb_suspect {
-    enum xb_part_kind kind;
+    enum xb_component_kind kind;
     int first;
     int second;
 };
 
-bool xb_passes_through(const struct xb_routes *routes, const struct xb_route *route,
+bool xb_passes_through(const struct xb_measured_paths *routes, const struct xb_measured_path *route,
                        struct xb_suspect part);
 
 /*
@@ -33,11 +33,11 @@ bool xb_passes_through(const struct xb_routes *routes, const struct xb_route *ro
  * for each path. A part is suspect only if most of the paths through it miss. False if none is
  * left.
  */
-bool xb_next_suspect(const struct xb_routes *routes, const bool *explained,
+bool xb_next_suspect(const struct xb_measured_paths *routes, const bool *explained,
                      struct xb_suspect *part);
 
 /* "the link between GPUs 2 and 5". */
-const char *xb_suspect_name(const struct xb_routes *routes, struct xb_suspect part,
+const char *xb_suspect_name(const struct xb_measured_paths *routes, struct xb_suspect part,
                             struct xb_arena *arena);
 
 #endif

@@ -28,12 +28,12 @@ struct tally {
     bool is_small;
 };
 
-static struct tally take_tally(const struct xb_routes *routes)
+static struct tally take_tally(const struct xb_measured_paths *routes)
 {
     struct tally tally = {0};
 
-    for (const struct xb_route *route = routes->items; route < routes->items + routes->count;
-         route++) {
+    for (const struct xb_measured_path *route = routes->items;
+         route < routes->items + routes->count; route++) {
         const struct xb_judgement *judgements = route->found.judgements;
         const struct xb_link *link = xb_link_of(routes, route);
 
@@ -89,9 +89,9 @@ static uint64_t gpus_lacking_access(const struct xb_plan *plan, const struct xb_
             const struct xb_memory from = test->transfers[t].sources[0];
             const struct xb_memory to = test->transfers[t].destinations[0];
 
-            if (xb_transfer_end_count(&test->transfers[t]) != 2 ||
-                test->transfers[t].source_count != 1 || xb_memory_traits(from.kind)->on_host ||
-                xb_memory_traits(to.kind)->on_host || from.index == to.index ||
+            if (xb_transfer_endpoint_count(&test->transfers[t]) != 2 ||
+                test->transfers[t].source_count != 1 || xb_memory_class(from.kind)->on_host ||
+                xb_memory_class(to.kind)->on_host || from.index == to.index ||
                 XB_GREATER(from.index, to.index) >= gpus->count)
                 continue;
             if (!gpus->links[from.index][to.index].peer_access)
@@ -105,14 +105,14 @@ static uint64_t gpus_lacking_access(const struct xb_plan *plan, const struct xb_
  * Some machines are built with pairs that lack peer access, so that only casts doubt, which is what
  * it returns. But each GPU must have been held to the limit on some pair.
  */
-static bool check_pair_limit(const struct xb_routes *routes, enum xb_path_kind kind,
+static bool check_pair_limit(const struct xb_measured_paths *routes, enum xb_path_kind kind,
                              const char *key, const struct xb_plan *plan, struct xb_result *result)
 {
     uint64_t judged = 0;
     char why[96];
 
-    for (const struct xb_route *route = routes->items; route < routes->items + routes->count;
-         route++)
+    for (const struct xb_measured_path *route = routes->items;
+         route < routes->items + routes->count; route++)
         if (route->kind == kind &&
             route->found.judgements[XB_BASIS_LIMIT].verdict != XB_HEALTH_NOT_JUDGED)
             judged |= UINT64_C(1) << route->gpu | UINT64_C(1) << route->peer;
@@ -135,7 +135,7 @@ static bool check_pair_limit(const struct xb_routes *routes, enum xb_path_kind k
 }
 
 /* Returns whether it may hide a fault. */
-static bool check_baseline(const struct tally *tally, const struct xb_routes *saved,
+static bool check_baseline(const struct tally *tally, const struct xb_measured_paths *saved,
                            const struct xb_plan *plan, struct xb_result *result)
 {
     const size_t judged = tally->judged[XB_BASIS_BASELINE];
@@ -162,8 +162,9 @@ static bool check_baseline(const struct tally *tally, const struct xb_routes *sa
     return failed;
 }
 
-void xb_check_grounds(const struct xb_routes *routes, const struct xb_yardsticks *yardsticks,
-                      const struct xb_plan *plan, bool doubt, struct xb_result *result)
+void xb_check_coverage(const struct xb_measured_paths *routes,
+                       const struct xb_references *references, const struct xb_plan *plan,
+                       bool doubt, struct xb_result *result)
 {
     const struct tally tally = take_tally(routes);
     const size_t unverified = xb_count_unverified(result);
@@ -175,8 +176,8 @@ void xb_check_grounds(const struct xb_routes *routes, const struct xb_yardsticks
     check_limits(&tally, plan, result);
     doubt |= check_pair_limit(routes, XB_PEER, "limit_peer", plan, result);
     doubt |= check_pair_limit(routes, XB_PEER_TOGETHER, "limit_a2a", plan, result);
-    if (yardsticks->saved.result)
-        doubt |= check_baseline(&tally, &yardsticks->saved, plan, result);
+    if (references->saved.result)
+        doubt |= check_baseline(&tally, &references->saved, plan, result);
     else if (plan->settings->baseline[0])
         record_unused(plan, "baseline", "xb_healthcheck was given no result for it", result);
     if (tally.is_small)

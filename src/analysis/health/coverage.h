@@ -6,11 +6,12 @@
 #include "plan/plan.h"
 
 /*
- * Notes each yardstick that was not used in full, and withdraws a verdict that rests on too little.
+ * Notes each reference that was not used in full, and withdraws a verdict that rests on too little.
  * Sets the report's `unjudged` if one that the plan demands was not used at all. `doubt` if a path
  * that should have run did not.
  */
-void xb_check_grounds(const struct xb_routes *routes, const struct xb_yardsticks *yardsticks,
-                      const struct xb_plan *plan, bool doubt, struct xb_result *result);
+void xb_check_coverage(const struct xb_measured_paths *routes,
+                       const struct xb_references *references, const struct xb_plan *plan,
+                       bool doubt, struct xb_result *result);
 
 #endif

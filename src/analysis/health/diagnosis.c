@@ -6,7 +6,7 @@
 enum { PATHS_QUOTED = 3 };
 
 struct clinic {
-    const struct xb_routes *routes;
+    const struct xb_measured_paths *routes;
     struct xb_health_report *report;
     size_t *numbers; /* each path's place in the report */
     bool *explained;
@@ -56,7 +56,7 @@ static void add_missing_gpus(const struct clinic *clinic, xb_health verdict, int
 }
 
 /* A path that ran alone says more than one in a crowd. */
-static bool is_graver(const struct xb_route *route, const struct xb_route *than)
+static bool is_graver(const struct xb_measured_path *route, const struct xb_measured_path *than)
 {
     if (!than || route->found.verdict != than->found.verdict)
         return !than || route->found.verdict > than->found.verdict;
@@ -65,14 +65,14 @@ static bool is_graver(const struct xb_route *route, const struct xb_route *than)
 
 static void add_suspect(const struct clinic *clinic, struct xb_suspect part)
 {
-    const struct xb_routes *routes = clinic->routes;
+    const struct xb_measured_paths *routes = clinic->routes;
     struct xb_finding *finding = add_finding(clinic, xb_suspect_name(routes, part, clinic->arena));
     size_t *paths = xb_arena_alloc(clinic->arena, routes->count, sizeof *paths);
-    const struct xb_route *worst = NULL;
+    const struct xb_measured_path *worst = NULL;
     size_t judged = 0;
 
     for (size_t r = 0; finding && paths && r < routes->count; r++) {
-        const struct xb_route *route = &routes->items[r];
+        const struct xb_measured_path *route = &routes->items[r];
 
         if (route->found.verdict == XB_HEALTH_NOT_JUDGED || !xb_passes_through(routes, route, part))
             continue;
@@ -116,7 +116,8 @@ static void put_gravest_first(struct xb_health_report *report)
 }
 
 /* A path that did not run leaves doubt, unless its pair has no peer access by design. */
-static bool leaves_doubt(const struct xb_routes *routes, const struct xb_route *route)
+static bool leaves_doubt(const struct xb_measured_paths *routes,
+                         const struct xb_measured_path *route)
 {
     const struct xb_link *link = xb_link_of(routes, route);
 
@@ -124,7 +125,7 @@ static bool leaves_doubt(const struct xb_routes *routes, const struct xb_route *
            routes->result->tests[route->found.test].outcome == XB_OUTCOME_SKIPPED;
 }
 
-bool xb_diagnose(const struct xb_routes *routes, const struct xb_settings *settings,
+bool xb_diagnose(const struct xb_measured_paths *routes, const struct xb_settings *settings,
                  int former_gpus, struct xb_health_report *report, struct xb_arena *arena)
 {
     const struct xb_machine *machine = routes->result->machine;
@@ -139,7 +140,7 @@ bool xb_diagnose(const struct xb_routes *routes, const struct xb_settings *setti
     report->findings = xb_arena_alloc(arena, routes->count + (size_t)machine->lost_gpu_count + 1,
                                       sizeof *report->findings);
     for (size_t r = 0; !arena->failed && r < routes->count; r++) {
-        const struct xb_route *route = &routes->items[r];
+        const struct xb_measured_path *route = &routes->items[r];
 
         clinic.numbers[r] = report->path_count;
         if (route->kind != XB_FAR_UPLOAD || xb_is_miss(route))

@@ -14,7 +14,7 @@ static uint64_t mix(uint64_t hash, const char *text)
     return hash;
 }
 
-static uint64_t key_of(const struct xb_routes *routes, const struct xb_route *route)
+static uint64_t key_of(const struct xb_measured_paths *routes, const struct xb_measured_path *route)
 {
     const struct xb_machine *machine = routes->result->machine;
 
@@ -25,35 +25,35 @@ static uint64_t key_of(const struct xb_routes *routes, const struct xb_route *ro
 
 static int by_key(const void *left, const void *right)
 {
-    const uint64_t a = ((const struct xb_norm *)left)->key;
-    const uint64_t b = ((const struct xb_norm *)right)->key;
+    const uint64_t a = ((const struct xb_fleet_median *)left)->key;
+    const uint64_t b = ((const struct xb_fleet_median *)right)->key;
 
     return (a > b) - (a < b);
 }
 
 static int by_key_and_rate(const void *left, const void *right)
 {
-    const double a = ((const struct xb_norm *)left)->gb_per_s;
-    const double b = ((const struct xb_norm *)right)->gb_per_s;
+    const double a = ((const struct xb_fleet_median *)left)->gb_per_s;
+    const double b = ((const struct xb_fleet_median *)right)->gb_per_s;
     const int order = by_key(left, right);
 
     return order != 0 ? order : (a > b) - (a < b);
 }
 
-void xb_norms_pack(const struct xb_routes *routes, struct xb_text *own)
+void xb_fleet_medians_pack(const struct xb_measured_paths *routes, struct xb_text *own)
 {
-    for (const struct xb_route *route = routes->items; route < routes->items + routes->count;
-         route++) {
-        const struct xb_norm norm = {key_of(routes, route), route->found.gb_per_s, 1};
+    for (const struct xb_measured_path *route = routes->items;
+         route < routes->items + routes->count; route++) {
+        const struct xb_fleet_median median = {key_of(routes, route), route->found.gb_per_s, 1};
 
-        if (route->kind != XB_FAR_UPLOAD && !isnan(norm.gb_per_s))
-            xb_text_append(own, (const char *)&norm, sizeof norm);
+        if (route->kind != XB_FAR_UPLOAD && !isnan(median.gb_per_s))
+            xb_text_append(own, (const char *)&median, sizeof median);
     }
 }
 
-bool xb_norms_take(void *norms, int rank, const char *bytes, size_t length)
+bool xb_fleet_medians_add(void *medians, int rank, const char *bytes, size_t length)
 {
-    struct xb_norms *all = norms;
+    struct xb_fleet_medians *all = medians;
     const size_t count = length / sizeof *all->items;
 
     (void)rank;
@@ -65,30 +65,31 @@ bool xb_norms_take(void *norms, int rank, const char *bytes, size_t length)
 }
 
 /* Faults only slow a path, so of two middle rates the higher is the healthy one. */
-void xb_norms_reduce(struct xb_norms *norms)
+void xb_fleet_medians_reduce(struct xb_fleet_medians *medians)
 {
     size_t kept = 0;
 
-    if (norms->count > 0)
-        qsort(norms->items, norms->count, sizeof *norms->items, by_key_and_rate);
-    for (size_t first = 0, end = 0; first < norms->count; first = end) {
-        while (end < norms->count && norms->items[end].key == norms->items[first].key)
+    if (medians->count > 0)
+        qsort(medians->items, medians->count, sizeof *medians->items, by_key_and_rate);
+    for (size_t first = 0, end = 0; first < medians->count; first = end) {
+        while (end < medians->count && medians->items[end].key == medians->items[first].key)
             end++;
-        norms->items[kept] = norms->items[first + (end - first) / 2];
-        norms->items[kept++].ranks = end - first;
+        medians->items[kept] = medians->items[first + (end - first) / 2];
+        medians->items[kept++].ranks = end - first;
     }
-    norms->count = kept;
+    medians->count = kept;
 }
 
-const struct xb_norm *xb_norm_of(const struct xb_norms *norms, const struct xb_routes *routes,
-                                 const struct xb_route *route)
+const struct xb_fleet_median *xb_fleet_median_of(const struct xb_fleet_medians *medians,
+                                                 const struct xb_measured_paths *routes,
+                                                 const struct xb_measured_path *route)
 {
-    if (norms->count == 0)
+    if (medians->count == 0)
         return NULL;
 
-    const struct xb_norm wanted = {.key = key_of(routes, route)};
-    const struct xb_norm *norm =
-        bsearch(&wanted, norms->items, norms->count, sizeof wanted, by_key);
+    const struct xb_fleet_median wanted = {.key = key_of(routes, route)};
+    const struct xb_fleet_median *median =
+        bsearch(&wanted, medians->items, medians->count, sizeof wanted, by_key);
 
-    return norm && norm->ranks > 1 ? norm : NULL;
+    return median && median->ranks > 1 ? median : NULL;
 }

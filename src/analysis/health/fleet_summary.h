@@ -10,7 +10,7 @@ struct xb_fleet_group {
     size_t verdicts[XB_HEALTH_FAIL + 1];
 };
 
-struct xb_roster {
+struct xb_fleet_summary {
     struct xb_fleet_group *groups; /* in the order of their first ranks */
     size_t group_count;
     const char **drain; /* each host on which a rank failed, once */
@@ -23,6 +23,6 @@ static inline bool xb_is_fleet(const struct xb_result *result)
 }
 
 /* It lies in the arena, and is empty if that ran out of memory. */
-struct xb_roster xb_roster_of(const struct xb_result *result, struct xb_arena *arena);
+struct xb_fleet_summary xb_fleet_summary_of(const struct xb_result *result, struct xb_arena *arena);
 
 #endif

@@ -33,15 +33,16 @@ static const double START_UP_NS = 10000;
 static const double USUAL_SHARE = 0.7;
 
 struct court {
-    struct xb_routes *routes;
-    const struct xb_yardsticks *yardsticks;
+    struct xb_measured_paths *routes;
+    const struct xb_references *references;
     const struct xb_gpu_set *gpus;
     const struct xb_link *usual_link;
     double *rates; /* room for one from each path */
     struct xb_arena *arena;
 };
 
-static const struct factors *factors_of(const struct court *court, const struct xb_route *route)
+static const struct factors *factors_of(const struct court *court,
+                                        const struct xb_measured_path *route)
 {
     static const enum factor_row rows[XB_PATH_KINDS] = {
         [XB_HOST_MEMORY] = HOST_MEMORY, [XB_GPU_MEMORY] = NVIDIA_MEMORY, [XB_UPLOAD] = HOST_LINK,
@@ -70,7 +71,7 @@ static struct xb_judgement weigh(double rate, double reference, struct shares sh
     return judgement;
 }
 
-static struct xb_judgement against_peak(const struct xb_route *route, struct shares shares)
+static struct xb_judgement against_peak(const struct xb_measured_path *route, struct shares shares)
 {
     const double ideal_ns = (double)route->transfer->bytes / route->peak;
     const double allowance = ideal_ns / (ideal_ns + START_UP_NS);
@@ -80,7 +81,7 @@ static struct xb_judgement against_peak(const struct xb_route *route, struct sha
 }
 
 /* Over PCIe, what lies between two GPUs decides their rate. */
-static int distance(const struct court *court, const struct xb_route *route)
+static int distance(const struct court *court, const struct xb_measured_path *route)
 {
     const int *nodes = court->routes->result->machine->gpu_node;
     const char *uplink = court->gpus->gpus[route->gpu].uplink;
@@ -92,8 +93,8 @@ static int distance(const struct court *court, const struct xb_route *route)
     return nodes[route->gpu] == nodes[route->peer] ? 2 : 3;
 }
 
-static bool are_equals(const struct court *court, const struct xb_route *a,
-                       const struct xb_route *b)
+static bool are_equals(const struct court *court, const struct xb_measured_path *a,
+                       const struct xb_measured_path *b)
 {
     if (!xb_same_work(a, b) || a->kind == XB_OTHER_PATH || isnan(b->found.gb_per_s) ||
         (a->peak != b->peak && !(isnan(a->peak) && isnan(b->peak))))
@@ -107,12 +108,13 @@ static bool are_equals(const struct court *court, const struct xb_route *a,
             distance(court, a) == distance(court, b));
 }
 
-static struct xb_judgement against_equals(const struct court *court, const struct xb_route *route,
+static struct xb_judgement against_equals(const struct court *court,
+                                          const struct xb_measured_path *route,
                                           struct shares shares)
 {
     size_t count = 0;
 
-    for (const struct xb_route *other = court->routes->items;
+    for (const struct xb_measured_path *other = court->routes->items;
          other < court->routes->items + court->routes->count; other++)
         if (other != route && are_equals(court, route, other))
             court->rates[count++] = other->found.gb_per_s;
@@ -127,16 +129,18 @@ static struct xb_judgement against_equals(const struct court *court, const struc
                  (struct shares){shares.warn, count > 1 ? shares.fail : 0});
 }
 
-static struct xb_judgement against_fleet(const struct xb_norm *norm, const struct xb_route *route,
-                                         struct shares shares)
+static struct xb_judgement against_fleet(const struct xb_fleet_median *median,
+                                         const struct xb_measured_path *route, struct shares shares)
 {
-    return weigh(route->found.gb_per_s, norm ? norm->gb_per_s : NAN,
-                 (struct shares){shares.warn, norm && norm->ranks > 2 ? shares.fail : 0});
+    return weigh(route->found.gb_per_s, median ? median->gb_per_s : NAN,
+                 (struct shares){shares.warn, median && median->ranks > 2 ? shares.fail : 0});
 }
 
-static double saved_rate(const struct xb_routes *saved, const struct xb_route *route)
+static double saved_rate(const struct xb_measured_paths *saved,
+                         const struct xb_measured_path *route)
 {
-    for (const struct xb_route *old = saved->items; old && old < saved->items + saved->count; old++)
+    for (const struct xb_measured_path *old = saved->items;
+         old && old < saved->items + saved->count; old++)
         if (xb_same_work(old, route) && old->gpu == route->gpu && old->peer == route->peer &&
             old->node == route->node)
             return old->found.gb_per_s;
@@ -164,7 +168,7 @@ static void conclude(struct xb_health_path *found, xb_health verdict, const char
 
 static void sum_up(const struct court *court, struct xb_health_path *found)
 {
-    static const char *const yardsticks[XB_BASES] = {
+    static const char *const references[XB_BASES] = {
         "its peak", "its siblings' median", "the baseline", "the limit", "the fleet's median"};
 
     found->reason = "it has no peak, sibling, baseline or limit to be held to";
@@ -179,12 +183,13 @@ static void sum_up(const struct court *court, struct xb_health_path *found)
                          court->arena, "%s GB/s is %.0f%% of %s, %s GB/s",
                          xb_real_token(round(found->gb_per_s * 100) / 100).text,
                          floor(100 * found->gb_per_s / judgement->reference_gb_per_s),
-                         yardsticks[basis],
+                         references[basis],
                          xb_real_token(round(judgement->reference_gb_per_s * 100) / 100).text));
     }
 }
 
-bool xb_link_is_degraded(const struct xb_routes *routes, const struct xb_route *route)
+bool xb_link_is_degraded(const struct xb_measured_paths *routes,
+                         const struct xb_measured_path *route)
 {
     return route->gpu != XB_NOWHERE && route->node != XB_NOWHERE &&
            xb_pcie_peak(xb_state_during(routes, route, route->gpu).pcie) <
@@ -232,25 +237,26 @@ static bool is_cut_off(const struct xb_gpu_set *gpus, int gpu)
 }
 
 /* Many machines are built without it, so only a sign that this one should have it counts. */
-static void judge_missing_access(const struct court *court, struct xb_route *route)
+static void judge_missing_access(const struct court *court, struct xb_measured_path *route)
 {
-    const struct xb_norm *norm = xb_norm_of(&court->yardsticks->norms, court->routes, route);
+    const struct xb_fleet_median *median =
+        xb_fleet_median_of(&court->references->medians, court->routes, route);
     const uint64_t ranks = (uint64_t)court->routes->result->machine->rank_count;
     struct xb_health_path *found = &route->found;
 
-    if (!isnan(saved_rate(&court->yardsticks->saved, route)))
+    if (!isnan(saved_rate(&court->references->saved, route)))
         conclude(found, XB_HEALTH_FAIL, "it lacks the peer access that the baseline had");
-    if (norm)
-        conclude(found, 2 * norm->ranks > ranks ? XB_HEALTH_FAIL : XB_HEALTH_WARN,
+    if (median)
+        conclude(found, 2 * median->ranks > ranks ? XB_HEALTH_FAIL : XB_HEALTH_WARN,
                  "it lacks the peer access that other ranks with this hardware have");
-    if (court->yardsticks->limits->peer > 0)
+    if (court->references->limits->peer > 0)
         conclude(found, XB_HEALTH_WARN, "it has a limit, but no peer access");
     if (is_cut_off(court->gpus, route->gpu) || is_cut_off(court->gpus, route->peer))
         conclude(found, XB_HEALTH_WARN, "one of its GPUs reaches no peer, while others like it do");
 }
 
 /* What the path's rate does not show, or cannot settle. */
-static void judge_circumstances(const struct court *court, struct xb_route *route)
+static void judge_circumstances(const struct court *court, struct xb_measured_path *route)
 {
     const struct xb_test_result *test = &court->routes->result->tests[route->found.test];
     const struct xb_link *link = route->kind == XB_PEER ? xb_link_of(court->routes, route) : NULL;
@@ -276,26 +282,26 @@ static void judge_circumstances(const struct court *court, struct xb_route *rout
 }
 
 /* The limit is for all of a node's cores, so a miss by fewer threads says nothing of its memory. */
-static bool misses_for_quota(const struct xb_machine *machine, const struct xb_route *route)
+static bool misses_for_quota(const struct xb_machine *machine, const struct xb_measured_path *route)
 {
     return route->kind == XB_HOST_MEMORY && machine->quota_threads > 0 &&
            machine->quota_threads < machine->nodes[route->transfer->executor.index].core_count &&
            route->found.judgements[XB_BASIS_LIMIT].verdict > XB_HEALTH_PASS;
 }
 
-void xb_judge_routes(struct xb_routes *routes, const struct xb_yardsticks *yardsticks,
-                     struct xb_arena *arena)
+void xb_judge_paths(struct xb_measured_paths *routes, const struct xb_references *references,
+                    struct xb_arena *arena)
 {
     const struct xb_gpu_set *gpus = &routes->result->machine->gpus;
     const struct court court = {routes,
-                                yardsticks,
+                                references,
                                 gpus,
                                 xb_usual_link(gpus),
                                 xb_arena_alloc(arena, routes->count, sizeof(double)),
                                 arena};
 
     for (size_t r = 0; court.rates && r < routes->count; r++) {
-        struct xb_route *route = &routes->items[r];
+        struct xb_measured_path *route = &routes->items[r];
         struct xb_health_path *found = &route->found;
         const struct factors *factors = factors_of(&court, route);
         const struct xb_link *link = xb_link_of(routes, route);
@@ -308,12 +314,12 @@ void xb_judge_routes(struct xb_routes *routes, const struct xb_yardsticks *yards
             found->judgements[XB_BASIS_SIBLINGS] =
                 against_equals(&court, route, factors->of_equals);
             found->judgements[XB_BASIS_BASELINE] =
-                weigh(found->gb_per_s, saved_rate(&yardsticks->saved, route), factors->of_equals);
+                weigh(found->gb_per_s, saved_rate(&references->saved, route), factors->of_equals);
             found->judgements[XB_BASIS_LIMIT] =
-                weigh(found->gb_per_s, xb_limit_of(yardsticks->limits, route->kind),
+                weigh(found->gb_per_s, xb_limit_of(references->limits, route->kind),
                       (struct shares){1, 1});
             found->judgements[XB_BASIS_FLEET] = against_fleet(
-                xb_norm_of(&yardsticks->norms, routes, route), route, factors->of_equals);
+                xb_fleet_median_of(&references->medians, routes, route), route, factors->of_equals);
         }
 
         const bool is_excused = misses_for_quota(routes->result->machine, route);

@@ -13,8 +13,8 @@ static const char *const kind_names[XB_PATH_KINDS] = {
 
 static bool exists(const struct xb_machine *machine, struct xb_memory memory)
 {
-    return memory.index < (xb_memory_traits(memory.kind)->indexed_by_gpu ? machine->gpus.count
-                                                                         : machine->node_count);
+    return memory.index < (xb_memory_class(memory.kind)->indexed_by_gpu ? machine->gpus.count
+                                                                        : machine->node_count);
 }
 
 /*
@@ -42,11 +42,11 @@ static double own_peak(const struct xb_machine *machine, struct xb_transfer tran
 }
 
 /* What a transfer would be alone in its test. */
-static struct xb_route classify(const struct xb_machine *machine,
-                                const struct xb_transfer *transfer)
+static struct xb_measured_path classify(const struct xb_machine *machine,
+                                        const struct xb_transfer *transfer)
 {
-    struct xb_route route = {XB_OTHER_PATH, XB_NOWHERE,           XB_NOWHERE,
-                             XB_NOWHERE,    .transfer = transfer, .peak = NAN};
+    struct xb_measured_path route = {XB_OTHER_PATH, XB_NOWHERE,           XB_NOWHERE,
+                                     XB_NOWHERE,    .transfer = transfer, .peak = NAN};
     const struct xb_memory from = transfer->sources[0];
     const struct xb_memory to = transfer->destinations[0];
 
@@ -58,8 +58,8 @@ static struct xb_route classify(const struct xb_machine *machine,
     if (transfer->ranks.executor != 0 || !xb_stays_in_rank(transfer))
         return route;
 
-    const bool from_host = xb_memory_traits(from.kind)->on_host;
-    const bool to_host = xb_memory_traits(to.kind)->on_host;
+    const bool from_host = xb_memory_class(from.kind)->on_host;
+    const bool to_host = xb_memory_class(to.kind)->on_host;
 
     if ((transfer->executor.kind == XB_EXECUTOR_CPU) != (from_host && to_host))
         return route;
@@ -88,12 +88,12 @@ static struct xb_route classify(const struct xb_machine *machine,
 static enum xb_path_kind kind_of_test(const struct xb_machine *machine,
                                       const struct xb_test_result *test)
 {
-    const struct xb_route first = classify(machine, &test->transfers[0].transfer);
+    const struct xb_measured_path first = classify(machine, &test->transfers[0].transfer);
 
     if (test->transfer_count == 1)
         return first.kind;
 
-    const struct xb_route second = classify(machine, &test->transfers[1].transfer);
+    const struct xb_measured_path second = classify(machine, &test->transfers[1].transfer);
 
     if (test->transfer_count == 2 && first.gpu == second.gpu &&
         ((first.kind == XB_UPLOAD && second.kind == XB_DOWNLOAD) ||
@@ -107,7 +107,7 @@ static enum xb_path_kind kind_of_test(const struct xb_machine *machine,
     return first.kind == XB_PEER ? XB_PEER_TOGETHER : XB_OTHER_PATH;
 }
 
-static const char *name_of(const struct xb_route *route, const char *test_name,
+static const char *name_of(const struct xb_measured_path *route, const char *test_name,
                            struct xb_arena *arena)
 {
     const char *manner = xb_is_crowded(route) ? ", with all others" : "";
@@ -137,7 +137,7 @@ static const char *value_of(const struct xb_setting_record *records, size_t coun
 }
 
 /* Whether `cold` was turned off, and a cache could then have served the path. */
-static bool may_be_cached(const struct xb_result *result, const struct xb_route *route)
+static bool may_be_cached(const struct xb_result *result, const struct xb_measured_path *route)
 {
     const struct xb_test_result *test = &result->tests[route->first_test];
     const char *of_run = value_of(result->settings, result->setting_count, "cold", "");
@@ -154,7 +154,7 @@ static bool is_method(const char *key)
     return strcmp(key, "cold") == 0 || strcmp(key, "saturate") == 0;
 }
 
-static const char *work_of(const struct xb_result *result, const struct xb_route *route,
+static const char *work_of(const struct xb_result *result, const struct xb_measured_path *route,
                            struct xb_arena *arena)
 {
     const struct xb_test_result *test = &result->tests[route->first_test];
@@ -163,8 +163,8 @@ static const char *work_of(const struct xb_result *result, const struct xb_route
 
     xb_text_printf(&text, "%d %d %" PRIu32 " %" PRIu64 " ", (int)route->kind,
                    (int)transfer->executor.kind, transfer->sub_executors, transfer->bytes);
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++)
-        xb_text_printf(&text, "%d ", (int)xb_transfer_end(transfer, end).kind);
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
+        xb_text_printf(&text, "%d ", (int)xb_transfer_endpoint(transfer, end).kind);
     xb_print_options(&text, transfer, false);
     for (size_t s = 0; s < test->setting_count; s++)
         if (!is_method(test->settings[s].key))
@@ -181,12 +181,12 @@ static const char *work_of(const struct xb_result *result, const struct xb_route
     return work;
 }
 
-static bool is_whole_test(const struct xb_route *route)
+static bool is_whole_test(const struct xb_measured_path *route)
 {
     return route->kind == XB_OTHER_PATH || route->kind == XB_BOTH_WAYS;
 }
 
-static double rate_in(const struct xb_route *route, const struct xb_test_result *test)
+static double rate_in(const struct xb_measured_path *route, const struct xb_test_result *test)
 {
     if (test->outcome == XB_OUTCOME_SKIPPED || xb_failed_outright(test) ||
         route->place >= test->transfer_count)
@@ -196,7 +196,7 @@ static double rate_in(const struct xb_route *route, const struct xb_test_result 
 }
 
 /* An attempt that failed outright is never made good by another. */
-static void take_best_attempt(const struct xb_result *result, struct xb_route *route)
+static void take_best_attempt(const struct xb_result *result, struct xb_measured_path *route)
 {
     struct xb_health_path *found = &route->found;
 
@@ -216,7 +216,7 @@ static void take_best_attempt(const struct xb_result *result, struct xb_route *r
     }
 }
 
-static void add_test(struct xb_routes *routes, size_t index, struct xb_arena *arena)
+static void add_test(struct xb_measured_paths *routes, size_t index, struct xb_arena *arena)
 {
     const struct xb_result *result = routes->result;
     const struct xb_test_result *test = &result->tests[index];
@@ -225,7 +225,7 @@ static void add_test(struct xb_routes *routes, size_t index, struct xb_arena *ar
         kind == XB_UPLOAD_TOGETHER || kind == XB_PEER_TOGETHER ? test->transfer_count : 1;
 
     for (size_t t = 0; t < count; t++) {
-        struct xb_route *route = &routes->items[routes->count++];
+        struct xb_measured_path *route = &routes->items[routes->count++];
 
         *route = classify(result->machine, &test->transfers[t].transfer);
         route->kind = kind;
@@ -244,32 +244,33 @@ static void add_test(struct xb_routes *routes, size_t index, struct xb_arena *ar
     }
 }
 
-bool xb_routes_find(const struct xb_result *result, struct xb_arena *arena,
-                    struct xb_routes *routes)
+bool xb_measured_paths_find(const struct xb_result *result, struct xb_arena *arena,
+                            struct xb_measured_paths *routes)
 {
     size_t most = 0;
 
     for (size_t t = 0; t < result->test_count; t++)
         most += result->tests[t].transfer_count;
-    *routes = (struct xb_routes){result, xb_arena_alloc(arena, most, sizeof *routes->items), 0};
+    *routes =
+        (struct xb_measured_paths){result, xb_arena_alloc(arena, most, sizeof *routes->items), 0};
     for (size_t t = 0; routes->items && result->machine && t < result->test_count; t++)
         if (result->tests[t].transfer_count > 0 && result->tests[t].retest_of == 0)
             add_test(routes, t, arena);
     return !arena->failed;
 }
 
-bool xb_same_work(const struct xb_route *a, const struct xb_route *b)
+bool xb_same_work(const struct xb_measured_path *a, const struct xb_measured_path *b)
 {
     return strcmp(a->work, b->work) == 0;
 }
 
-struct xb_gpu_state xb_state_during(const struct xb_routes *routes, const struct xb_route *route,
-                                    int gpu)
+struct xb_gpu_state xb_state_during(const struct xb_measured_paths *routes,
+                                    const struct xb_measured_path *route, int gpu)
 {
     const struct xb_test_result *test = &routes->result->tests[route->found.test];
 
-    for (size_t s = 0; s < test->sighting_count; s++)
-        if (test->sightings[s].gpu == gpu)
-            return test->sightings[s].state;
+    for (size_t s = 0; s < test->gpu_state_count; s++)
+        if (test->gpu_states[s].gpu == gpu)
+            return test->gpu_states[s].state;
     return (struct xb_gpu_state){0};
 }

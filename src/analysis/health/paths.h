@@ -20,7 +20,7 @@ enum xb_path_kind {
 
 #define XB_NOWHERE (-1)
 
-struct xb_route {
+struct xb_measured_path {
     enum xb_path_kind kind;
     int gpu; /* each of these three may be XB_NOWHERE */
     int peer;
@@ -34,32 +34,32 @@ struct xb_route {
 };
 
 /* It lies in an arena, and points into the result. */
-struct xb_routes {
+struct xb_measured_paths {
     const struct xb_result *result;
-    struct xb_route *items;
+    struct xb_measured_path *items;
     size_t count;
 };
 
 /* Each with its best attempt. False if memory ran out. */
-bool xb_routes_find(const struct xb_result *result, struct xb_arena *arena,
-                    struct xb_routes *routes);
+bool xb_measured_paths_find(const struct xb_result *result, struct xb_arena *arena,
+                            struct xb_measured_paths *routes);
 
 /* Whether they are the same work, on whatever devices. */
-bool xb_same_work(const struct xb_route *a, const struct xb_route *b);
+bool xb_same_work(const struct xb_measured_path *a, const struct xb_measured_path *b);
 
-static inline bool xb_is_crowded(const struct xb_route *route)
+static inline bool xb_is_crowded(const struct xb_measured_path *route)
 {
     return route->kind == XB_UPLOAD_TOGETHER || route->kind == XB_PEER_TOGETHER;
 }
 
-static inline bool xb_is_miss(const struct xb_route *route)
+static inline bool xb_is_miss(const struct xb_measured_path *route)
 {
     return route->found.verdict >= XB_HEALTH_WARN;
 }
 
 /* The link of a path between GPUs; otherwise NULL. */
-static inline const struct xb_link *xb_link_of(const struct xb_routes *routes,
-                                               const struct xb_route *route)
+static inline const struct xb_link *xb_link_of(const struct xb_measured_paths *routes,
+                                               const struct xb_measured_path *route)
 {
     return route->peer == XB_NOWHERE
                ? NULL
@@ -67,7 +67,7 @@ static inline const struct xb_link *xb_link_of(const struct xb_routes *routes,
 }
 
 /* The GPU during the path's best attempt; zeroed if it was not seen. */
-struct xb_gpu_state xb_state_during(const struct xb_routes *routes, const struct xb_route *route,
-                                    int gpu);
+struct xb_gpu_state xb_state_during(const struct xb_measured_paths *routes,
+                                    const struct xb_measured_path *route, int gpu);
 
 #endif

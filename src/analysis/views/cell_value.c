@@ -95,18 +95,18 @@ static struct figure figure_of_test(const struct xb_test_result *test, enum xb_f
  * `own` is NULL for a cell of the whole test. Wrong data spoils every figure of its test, since the
  * transfers ran together. A missed limit marks only the cells that it bears on.
  */
-static enum xb_reading_status status_of(const struct findings *found, const struct xb_cell *cell,
-                                        const struct xb_transfer_result *own)
+static enum xb_cell_status status_of(const struct findings *found, const struct xb_cell *cell,
+                                     const struct xb_transfer_result *own)
 {
     if (cell->left_out || found->test->outcome == XB_OUTCOME_SKIPPED)
-        return XB_READING_SKIPPED;
+        return XB_CELL_SKIPPED;
     if (found->test->outcome == XB_OUTCOME_OK)
-        return XB_READING_OK;
+        return XB_CELL_OK;
     if (found->verdict == XB_WRONG || !found->missed_any)
-        return XB_READING_FAILED;
+        return XB_CELL_FAILED;
     if (!own || found->missed_total || misses(&own->measure, own->transfer.expect))
-        return XB_READING_MISSED_LIMIT;
-    return XB_READING_OK;
+        return XB_CELL_MISSED_LIMIT;
+    return XB_CELL_OK;
 }
 
 /* The transfer whose times a cell shows: its own, or its test's first with a latency. Or NULL. */
@@ -118,14 +118,14 @@ static const struct xb_transfer_result *timed_transfer(const struct xb_test_resu
     if (cell->transfer != XB_WHOLE_TEST)
         return &test->transfers[cell->transfer];
     for (size_t t = 0; t < test->transfer_count; t++)
-        if (xb_op_traits(test->transfers[t].transfer.op)->has_latency)
+        if (xb_op_class(test->transfers[t].transfer.op)->has_latency)
             return &test->transfers[t];
     return NULL;
 }
 
-static bool has_figure(enum xb_reading_status status)
+static bool has_figure(enum xb_cell_status status)
 {
-    return status == XB_READING_OK || status == XB_READING_MISSED_LIMIT;
+    return status == XB_CELL_OK || status == XB_CELL_MISSED_LIMIT;
 }
 
 static bool distributed_time(const struct xb_transfer_result *row, size_t step, int statistic,
@@ -143,7 +143,7 @@ static bool distributed_time(const struct xb_transfer_result *row, size_t step, 
 }
 
 static bool read_time(const struct xb_transfer_result *row, size_t step, int statistic,
-                      struct xb_reading *reading)
+                      struct xb_cell_value *reading)
 {
     const bool of_step = reading->value == XB_VALUE_STEPS;
 
@@ -161,13 +161,13 @@ static bool read_time(const struct xb_transfer_result *row, size_t step, int sta
 }
 
 /* All but its time. */
-static struct xb_reading read_cell(const struct findings *found, const struct xb_cell *cell,
-                                   const struct xb_view *view)
+static struct xb_cell_value read_cell(const struct findings *found, const struct xb_cell *cell,
+                                      const struct xb_view *view)
 {
     const struct xb_test_result *test = found->test;
     const struct xb_transfer_result *own =
         cell->transfer == XB_WHOLE_TEST ? NULL : &test->transfers[cell->transfer];
-    const enum xb_reading_status status = status_of(found, cell, own);
+    const enum xb_cell_status status = status_of(found, cell, own);
     const char *reason = cell->left_out ? cell->left_out : test->reason;
     const enum xb_verdict verdict = own ? own->verdict : found->verdict;
     const enum xb_cache_use cache = own ? own->cache : found->cache;
@@ -181,12 +181,12 @@ static struct xb_reading read_cell(const struct findings *found, const struct xb
                      : figure_of_test(test, cell->figure, statistic);
     if (!isfinite(figure.gb_per_s))
         figure = no_figure;
-    return (struct xb_reading){
+    return (struct xb_cell_value){
         .cell = cell,
         .value = value,
         .status = status,
-        .reason = status == XB_READING_OK ? NULL : reason,
-        .verdict = status == XB_READING_SKIPPED ? XB_NOT_CHECKED : verdict,
+        .reason = status == XB_CELL_OK ? NULL : reason,
+        .verdict = status == XB_CELL_SKIPPED ? XB_NOT_CHECKED : verdict,
         .cache = has_figure(status) ? cache : XB_CACHE_UNKNOWN,
         .size = own ? own->transfer.bytes : found->size,
         .bytes = figure.bytes,
@@ -206,7 +206,7 @@ static double peak_of(const struct xb_result *result, const struct xb_test_resul
         &test->transfers[cell->transfer == XB_WHOLE_TEST ? 0 : cell->transfer].transfer);
 }
 
-size_t xb_count_readings(const struct xb_result *result, size_t test, size_t cell)
+size_t xb_count_cell_values(const struct xb_result *result, size_t test, size_t cell)
 {
     const struct xb_cell *named = &result->tests[test].cells[cell];
 
@@ -218,7 +218,7 @@ size_t xb_count_readings(const struct xb_result *result, size_t test, size_t cel
     return row ? XB_GREATER(row->step_count, 1) : 1;
 }
 
-bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_reading *readings)
+bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_cell_value *readings)
 {
     const struct findings found = examine(&result->tests[test]);
     bool done = true;
@@ -228,7 +228,7 @@ bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_readin
         const struct xb_view *view = &result->views[cell->view];
         const struct xb_transfer_result *timed =
             xb_is_time(xb_cell_value(cell, view)) ? timed_transfer(found.test, cell) : NULL;
-        const size_t count = xb_count_readings(result, test, c);
+        const size_t count = xb_count_cell_values(result, test, c);
 
         for (size_t step = 0; step < count; step++, readings++) {
             *readings = read_cell(&found, cell, view);
@@ -241,13 +241,13 @@ bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_readin
     return done;
 }
 
-const char *xb_reading_status_name(enum xb_reading_status status)
+const char *xb_cell_status_name(enum xb_cell_status status)
 {
     static const char *const names[] = {
-        [XB_READING_OK] = "ok",
-        [XB_READING_SKIPPED] = "skipped",
-        [XB_READING_MISSED_LIMIT] = "missed_limit",
-        [XB_READING_FAILED] = "failed",
+        [XB_CELL_OK] = "ok",
+        [XB_CELL_SKIPPED] = "skipped",
+        [XB_CELL_MISSED_LIMIT] = "missed_limit",
+        [XB_CELL_FAILED] = "failed",
     };
 
     return names[status];

@@ -4,19 +4,19 @@
 
 #include "result/result.h"
 
-enum xb_reading_status {
-    XB_READING_OK, /* in a dry run: it would be measured */
-    XB_READING_SKIPPED,
-    XB_READING_MISSED_LIMIT, /* the figure is true, and lies outside what was expected */
-    XB_READING_FAILED        /* wrong data, a device error or a time-out: there is no figure */
+enum xb_cell_status {
+    XB_CELL_OK, /* in a dry run: it would be measured */
+    XB_CELL_SKIPPED,
+    XB_CELL_MISSED_LIMIT, /* the figure is true, and lies outside what was expected */
+    XB_CELL_FAILED        /* wrong data, a device error or a time-out: there is no figure */
 };
 
-struct xb_reading {
+struct xb_cell_value {
     const struct xb_cell *cell;
     size_t test; /* its index */
     enum xb_view_value value;
     const char *step; /* the name of the one that it times; otherwise NULL */
-    enum xb_reading_status status;
+    enum xb_cell_status status;
     const char *reason;      /* NULL if OK */
     enum xb_verdict verdict; /* of all the data that the cell speaks of */
     enum xb_cache_use cache;
@@ -32,24 +32,24 @@ struct xb_reading {
 };
 
 /* The rate or the time, whichever it has; NaN if there is no figure. */
-static inline double xb_reading_figure(const struct xb_reading *reading)
+static inline double xb_cell_value_figure(const struct xb_cell_value *reading)
 {
     return xb_is_time(reading->value) ? reading->latency_ns : reading->gb_per_s;
 }
 
 /* A cell's note speaks of its figure, so one without a figure shows none. */
-static inline bool xb_has_note(const struct xb_reading *reading)
+static inline bool xb_has_note(const struct xb_cell_value *reading)
 {
-    return reading->cell->note && !isnan(xb_reading_figure(reading));
+    return reading->cell->note && !isnan(xb_cell_value_figure(reading));
 }
 
 /* How many readings a test's cell gives: one for each of its steps, or else one. */
-size_t xb_count_readings(const struct xb_result *result, size_t test, size_t cell);
+size_t xb_count_cell_values(const struct xb_result *result, size_t test, size_t cell);
 
 /* Fills the readings of all a test's cells. They point into the result. False if memory ran out. */
-bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_reading *readings);
+bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_cell_value *readings);
 
 /* "ok", "skipped", "missed_limit" or "failed". */
-const char *xb_reading_status_name(enum xb_reading_status status);
+const char *xb_cell_status_name(enum xb_cell_status status);
 
 #endif

@@ -7,9 +7,9 @@
 #include "analysis/views/numbering.h"
 #include "analysis/views/totals.h"
 
-static void add_to_band(struct xb_band *band, const struct xb_reading *reading, bool of_times)
+static void add_to_band(struct xb_band *band, const struct xb_cell_value *reading, bool of_times)
 {
-    const double figure = xb_reading_figure(reading);
+    const double figure = xb_cell_value_figure(reading);
 
     if (band->cells++ == 0) {
         band->mean = band->total_gb_per_s = NAN;
@@ -24,9 +24,9 @@ static void add_to_band(struct xb_band *band, const struct xb_reading *reading, 
     band->measured++;
     band->mean =
         band->measured == 1 ? figure : band->mean + (figure - band->mean) / (double)band->measured;
-    if (!band->lowest || figure < xb_reading_figure(band->lowest))
+    if (!band->lowest || figure < xb_cell_value_figure(band->lowest))
         band->lowest = reading;
-    if (!band->highest || figure > xb_reading_figure(band->highest))
+    if (!band->highest || figure > xb_cell_value_figure(band->highest))
         band->highest = reading;
 }
 
@@ -40,7 +40,7 @@ static struct xb_band *make_bands(const struct xb_grid *grid, struct xb_key *key
     struct xb_band *bands = xb_arena_alloc(arena, *count, sizeof *bands);
 
     for (size_t r = 0; bands && r < grid->reading_count; r++) {
-        const struct xb_reading *reading = &grid->readings[r];
+        const struct xb_cell_value *reading = &grid->readings[r];
 
         bands[keys[r].number].label = keys[r].text ? keys[r].text : "";
         add_to_band(&bands[keys[r].number], reading,
@@ -99,7 +99,7 @@ static bool key_by_column(const struct xb_grid *grid, struct xb_key *keys, struc
         if (!first_steps[keys[r].number])
             first_steps[keys[r].number] = grid->readings[r].step;
     for (size_t r = 0; r < grid->reading_count; r++) {
-        const struct xb_reading *reading = &grid->readings[r];
+        const struct xb_cell_value *reading = &grid->readings[r];
         const char *step = reading->step ? reading->step : first_steps[keys[r].number];
         const char *column = keys[r].text ? keys[r].text : "";
 
@@ -138,7 +138,7 @@ enum { NAMED_ROW, SIZE, COLUMN, REPEAT = COLUMN };
 /* Keys each reading by its place, and by its size too if sizes meet anywhere in its row. */
 static bool key_by_place(const struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
 {
-    const struct xb_reading *readings = grid->readings;
+    const struct xb_cell_value *readings = grid->readings;
     const size_t count = grid->reading_count;
     bool *split = xb_arena_alloc(arena, count, sizeof *split);
     size_t distinct;
@@ -203,7 +203,7 @@ static bool make_fits(struct xb_grid *grid, struct xb_arena *arena)
         size_t count = 0;
 
         for (size_t r = 0; r < grid->columns[c].cells; r++) {
-            const struct xb_reading *reading = &grid->readings[*next++];
+            const struct xb_cell_value *reading = &grid->readings[*next++];
 
             if (reading->median_ns > 0)
                 points[count++] = (struct xb_point){(double)reading->bytes, reading->median_ns};
@@ -218,7 +218,7 @@ static bool collect_notes(struct xb_grid *grid, struct xb_key *keys, struct xb_a
     size_t count = 0;
 
     for (size_t r = 0; r < grid->reading_count; r++) {
-        const struct xb_reading *reading = &grid->readings[r];
+        const struct xb_cell_value *reading = &grid->readings[r];
 
         if (xb_has_note(reading) && reading->value != XB_VALUE_CHECK)
             keys[count++] = (struct xb_key){.text = reading->cell->note};
@@ -240,7 +240,7 @@ struct members {
     bool has_several_tests;
 };
 
-static void add_member(struct members *members, const struct xb_reading *reading)
+static void add_member(struct members *members, const struct xb_cell_value *reading)
 {
     members->has_several_tests |=
         (members->count > 0 || members->has_whole_test) && reading->test != members->test;
@@ -277,7 +277,7 @@ static bool add_totals(const struct xb_result *result, struct xb_grid *grid, str
     for (size_t b = 0; !arena->failed && b < count; b++)
         members[b].transfers = xb_arena_alloc(arena, bands[b].cells, sizeof(size_t));
     for (size_t r = 0; !arena->failed && r < grid->reading_count; r++) {
-        const struct xb_reading *reading = &grid->readings[r];
+        const struct xb_cell_value *reading = &grid->readings[r];
         const size_t across = bands == grid->rows ? reading->row : reading->column;
 
         if (!isnan(reading->gb_per_s))
@@ -312,7 +312,7 @@ static size_t readings_of_test(const struct xb_result *result, size_t test)
     size_t count = 0;
 
     for (size_t c = 0; c < result->tests[test].cell_count; c++)
-        count += xb_count_readings(result, test, c);
+        count += xb_count_cell_values(result, test, c);
     return count;
 }
 
@@ -324,7 +324,8 @@ static bool deal(const struct xb_result *result, struct xb_grid *grids, struct x
     for (size_t t = 0; t < result->test_count; t++) {
         most = XB_GREATER(most, readings_of_test(result, t));
         for (size_t c = 0; c < result->tests[t].cell_count; c++)
-            grids[result->tests[t].cells[c].view].reading_count += xb_count_readings(result, t, c);
+            grids[result->tests[t].cells[c].view].reading_count +=
+                xb_count_cell_values(result, t, c);
     }
     for (size_t v = 0; v < result->view_count; v++)
         grids[v] = (struct xb_grid){
@@ -332,7 +333,7 @@ static bool deal(const struct xb_result *result, struct xb_grid *grids, struct x
             .readings = xb_arena_alloc(arena, grids[v].reading_count, sizeof *grids->readings),
         };
 
-    struct xb_reading *readings = xb_arena_alloc(arena, most, sizeof *readings);
+    struct xb_cell_value *readings = xb_arena_alloc(arena, most, sizeof *readings);
 
     for (size_t t = 0; !arena->failed && t < result->test_count; t++) {
         const size_t count = readings_of_test(result, t);

@@ -22,11 +22,11 @@ struct xb_band {
      * NaN if they are times, or come from several tests, since those did not run together.
      */
     double total_gb_per_s;
-    const struct xb_reading *lowest; /* the first of equals; NULL if there are none */
-    const struct xb_reading *highest;
+    const struct xb_cell_value *lowest; /* the first of equals; NULL if there are none */
+    const struct xb_cell_value *highest;
 };
 
-static inline const struct xb_reading *xb_band_best(const struct xb_band *band)
+static inline const struct xb_cell_value *xb_band_best(const struct xb_band *band)
 {
     return band->of_times ? band->lowest : band->highest;
 }
@@ -41,7 +41,7 @@ static inline bool xb_has_extra(const struct xb_view *view, enum xb_view_extra e
 /* Rows, columns and groups stand in the order of their first mention. */
 struct xb_grid {
     const struct xb_view *view;
-    struct xb_reading *readings; /* in the order of their tests; no two share a place */
+    struct xb_cell_value *readings; /* in the order of their tests; no two share a place */
     size_t reading_count;
     struct xb_band *rows;
     size_t row_count;

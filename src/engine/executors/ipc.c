@@ -17,7 +17,7 @@ struct loan {
     char pci_address[16];
 };
 
-_Static_assert(sizeof(struct loan) <= XB_CARD_BYTES, "a loan must fit a card");
+_Static_assert(sizeof(struct loan) <= XB_CONN_INFO_BYTES, "a loan must fit a card");
 
 /* What a side must give back. */
 struct hold {
@@ -32,14 +32,15 @@ static bool share_a_host(const struct xb_stage *stage, int peer)
     return strcmp(machine->ranks[peer].host, machine->ranks[machine->rank].host) == 0;
 }
 
-static struct xb_region *region_of(const struct xb_stage *stage, const struct xb_crossing *crossing)
+static struct xb_region *region_of(const struct xb_stage *stage,
+                                   const struct xb_connection *connection)
 {
-    return xb_job_end(&stage->jobs[crossing->job], crossing->end);
+    return xb_job_endpoint(&stage->jobs[connection->job], connection->end);
 }
 
 bool xb_needs_fabric(const struct xb_stage *stage, const struct xb_transfer *transfer)
 {
-    return transfer->is_guest && !xb_is_network(transfer->executor.kind) &&
+    return transfer->remote_executor && !xb_is_network(transfer->executor.kind) &&
            !share_a_host(stage, transfer->ranks.executor);
 }
 
@@ -66,13 +67,13 @@ static xb_status lend_by_ipc(const struct xb_stage *stage, const struct xb_regio
     return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "this op's buffers cannot be lent to another rank");
 }
 
-static xb_status lend_by_fabric(struct xb_stage *stage, struct xb_crossing *crossing,
+static xb_status lend_by_fabric(struct xb_stage *stage, struct xb_connection *connection,
                                 struct loan *loan, xb_error *error)
 {
     const struct xb_plugin *plugin = &stage->session->plugin;
-    const struct xb_job *job = &stage->jobs[crossing->job];
-    struct xb_region *region = region_of(stage, crossing);
-    struct hold *hold = crossing->state;
+    const struct xb_job *job = &stage->jobs[connection->job];
+    struct xb_region *region = region_of(stage, connection);
+    struct hold *hold = connection->state;
 
     if (region->memory.kind != XB_MEMORY_DEVICE)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "only G memory can be made for a fabric");
@@ -86,45 +87,45 @@ static xb_status lend_by_fabric(struct xb_stage *stage, struct xb_crossing *cros
     return XB_OK;
 }
 
-static xb_status lend(struct xb_stage *stage, struct xb_crossing *crossing, struct loan *loan,
+static xb_status lend(struct xb_stage *stage, struct xb_connection *connection, struct loan *loan,
                       xb_error *error)
 {
     xb_error without_ipc = {.message = "its executor is on another host"};
 
-    if (share_a_host(stage, crossing->peer)) {
-        const xb_status status = lend_by_ipc(stage, region_of(stage, crossing), loan, error);
+    if (share_a_host(stage, connection->peer)) {
+        const xb_status status = lend_by_ipc(stage, region_of(stage, connection), loan, error);
 
         if (status != XB_ERROR_UNAVAILABLE)
             return status;
         without_ipc = *error;
     }
 
-    const xb_status status = lend_by_fabric(stage, crossing, loan, error);
+    const xb_status status = lend_by_fabric(stage, connection, loan, error);
 
     if (status != XB_OK)
         xb_error_prefix(error, "%s, and a fabric cannot serve", without_ipc.message);
     return status;
 }
 
-static xb_status offer(struct xb_stage *stage, struct xb_crossing *crossing, xb_error *error)
+static xb_status offer(struct xb_stage *stage, struct xb_connection *connection, xb_error *error)
 {
-    const struct xb_memory memory = region_of(stage, crossing)->memory;
+    const struct xb_memory memory = region_of(stage, connection)->memory;
     struct loan loan = {0};
 
-    if (!xb_runs_on_gpu(stage->jobs[crossing->job].executor.kind) ||
-        xb_memory_traits(memory.kind)->on_host || memory.kind == XB_MEMORY_MANAGED)
+    if (!xb_runs_on_gpu(stage->jobs[connection->job].executor.kind) ||
+        xb_memory_class(memory.kind)->on_host || memory.kind == XB_MEMORY_MANAGED)
         return with_hint(XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                                  "only a GPU can reach into another rank, and only its GPU memory"),
                          error);
-    crossing->state = calloc(1, sizeof(struct hold));
-    if (!crossing->state)
+    connection->state = calloc(1, sizeof(struct hold));
+    if (!connection->state)
         return XB_OUT_OF_MEMORY(error);
-    if (crossing->executes)
+    if (connection->executes)
         return XB_OK;
-    XB_TRY(with_hint(lend(stage, crossing, &loan, error), error));
+    XB_TRY(with_hint(lend(stage, connection, &loan, error), error));
     memcpy(loan.pci_address, stage->session->machine->gpus.gpus[memory.index].pci_address,
            sizeof loan.pci_address);
-    memcpy(crossing->mine.bytes, &loan, sizeof loan);
+    memcpy(connection->mine.bytes, &loan, sizeof loan);
     return XB_OK;
 }
 
@@ -137,25 +138,26 @@ static xb_status borrow(const struct xb_plugin *plugin, int gpu, const struct lo
     return plugin->ops->ipc_open(plugin->backend, gpu, &loan->handle, &hold->opened, error);
 }
 
-static xb_status accept_loan(struct xb_stage *stage, struct xb_crossing *crossing, xb_error *error)
+static xb_status accept_loan(struct xb_stage *stage, struct xb_connection *connection,
+                             xb_error *error)
 {
     const struct xb_gpu_set *set = &stage->session->machine->gpus;
-    const int gpu = stage->jobs[crossing->job].executor.index;
-    struct xb_region *region = region_of(stage, crossing);
-    struct hold *hold = crossing->state;
+    const int gpu = stage->jobs[connection->job].executor.index;
+    struct xb_region *region = region_of(stage, connection);
+    struct hold *hold = connection->state;
     struct loan loan;
 
-    if (!crossing->executes)
+    if (!connection->executes)
         return XB_OK;
-    memcpy(&loan, crossing->theirs.bytes, sizeof loan);
+    memcpy(&loan, connection->theirs.bytes, sizeof loan);
     XB_TRY(with_hint(borrow(&stage->session->plugin, gpu, &loan, hold, error), error));
     region->data = (char *)(loan.by_fabric ? hold->fabric.data : hold->opened) + loan.offset;
     region->memory.index = gpu;
-    region->is_abroad = set->simulated || !share_a_host(stage, crossing->peer) ||
-                        strcmp(loan.pci_address, set->gpus[gpu].pci_address) != 0;
+    region->on_remote_gpu = set->simulated || !share_a_host(stage, connection->peer) ||
+                            strcmp(loan.pci_address, set->gpus[gpu].pci_address) != 0;
     xb_note(&stage->result->notes, "another rank's GPU memory is reached by %s",
             loan.by_fabric ? "a fabric handle" : "IPC");
-    if (!region->is_abroad)
+    if (!region->on_remote_gpu)
         xb_note(&stage->result->notes,
                 "two ranks share the card that is both ends of a transfer, so its figure says "
                 "nothing about any link, and their kernels take turns on it");
@@ -163,19 +165,19 @@ static xb_status accept_loan(struct xb_stage *stage, struct xb_crossing *crossin
 }
 
 /* The pool keeps what was lent by IPC until the ranks have next agreed, and so all have closed. */
-static void withdraw(struct xb_stage *stage, struct xb_crossing *crossing)
+static void withdraw(struct xb_stage *stage, struct xb_connection *connection)
 {
     const struct xb_plugin *plugin = &stage->session->plugin;
-    struct hold *hold = crossing->state;
+    struct hold *hold = connection->state;
     xb_error ignored;
 
     if (hold && hold->opened)
-        plugin->ops->ipc_close(plugin->backend, stage->jobs[crossing->job].executor.index,
+        plugin->ops->ipc_close(plugin->backend, stage->jobs[connection->job].executor.index,
                                hold->opened, &ignored);
     if (hold && hold->fabric.data)
         plugin->ops->fabric_close(plugin->backend, &hold->fabric);
     free(hold);
 }
 
-const struct xb_carrier xb_ipc_carrier = {
+const struct xb_transport xb_ipc_transport = {
     .offer = offer, .accept = accept_loan, .withdraw = withdraw};

@@ -21,19 +21,19 @@ static struct place place_of(struct xb_buffer_ref buffer)
 {
     const struct xb_session *session = buffer.stage->session;
     struct xb_job *job = &buffer.stage->jobs[buffer.job];
-    const struct xb_region *region = xb_job_end(job, buffer.end);
-    const struct xb_ring *ring = &buffer.stage->rings[buffer.job];
+    const struct xb_region *region = xb_job_endpoint(job, buffer.end);
+    const struct xb_rotation *ring = &buffer.stage->rings[buffer.job];
     const uint64_t first = xb_first_word(buffer);
     uint32_t *start = (uint32_t *)region->data - ring->turn * ring->stride / XB_WORD_BYTES;
     struct place place = {
         .machine = session->machine,
         .plugin = &session->plugin,
         .slot = {start + first, first, job->bytes / XB_WORD_BYTES},
-        .ring = {start, 0, xb_ring_bytes(ring, job->bytes) / XB_WORD_BYTES},
+        .ring = {start, 0, xb_rotation_bytes(ring, job->bytes) / XB_WORD_BYTES},
         .gpu = -1,
     };
 
-    if (xb_memory_traits(region->memory.kind)->on_host) {
+    if (xb_memory_class(region->memory.kind)->on_host) {
         place.node = xb_machine_node_of(session->machine, region->memory);
         return place;
     }

@@ -25,7 +25,7 @@ static inline struct xb_buffer_ref xb_buffer_of(const struct xb_stage *stage, si
 /* The index of the first word of that slot. */
 static inline uint64_t xb_first_word(struct xb_buffer_ref buffer)
 {
-    const struct xb_ring *ring = &buffer.stage->rings[buffer.job];
+    const struct xb_rotation *ring = &buffer.stage->rings[buffer.job];
 
     return (ring->turn + buffer.slot) * ring->stride / XB_WORD_BYTES;
 }

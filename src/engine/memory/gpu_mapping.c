@@ -11,7 +11,7 @@ size_t xb_window_slack(const struct xb_machine *machine, const struct xb_transfe
                          (transfer->op == XB_OP_PINGPONG &&
                           transfer->options.pingpong.partner.kind == XB_EXECUTOR_CPU);
 
-    if (!for_cpu || xb_memory_traits(memory.kind)->on_host || memory.kind == XB_MEMORY_MANAGED ||
+    if (!for_cpu || xb_memory_class(memory.kind)->on_host || memory.kind == XB_MEMORY_MANAGED ||
         machine->gpus.gpus[memory.index].host_accessible)
         return 0;
     return 2 * XB_GPU_PAGE_BYTES;
@@ -30,19 +30,20 @@ xb_status xb_window_open(struct xb_windows *windows, const struct xb_session *se
         .bytes = (buffer->bytes - lead) / XB_GPU_PAGE_BYTES * XB_GPU_PAGE_BYTES,
     };
     double step_ns[XB_MAX_STEPS];
-    struct xb_ladder ladder;
+    struct xb_pin_sequence sequence;
 
-    if (!XB_RESERVE(windows->ladders, windows->capacity, windows->count + 1))
+    if (!XB_RESERVE(windows->sequences, windows->capacity, windows->count + 1))
         return XB_OUT_OF_MEMORY(error);
-    XB_TRY(session->plugin.ops->open_ladder(session->plugin.backend, &request, &ladder, error));
-    if (xb_ladder_climb(&ladder, step_ns, error) != XB_OK) {
-        ladder.close(ladder.context);
+    XB_TRY(session->plugin.ops->open_pin_sequence(session->plugin.backend, &request, &sequence,
+                                                  error));
+    if (xb_pin_setup(&sequence, step_ns, error) != XB_OK) {
+        sequence.close(sequence.context);
         xb_error_prefix(error, "cannot map %s for the CPUs", xb_memory_name(buffer->memory).text);
         return error->status;
     }
-    windows->ladders[windows->count++] = ladder;
+    windows->sequences[windows->count++] = sequence;
     region->data = request.data;
-    region->cpu_data = ladder.view(ladder.context);
+    region->cpu_data = sequence.view(sequence.context);
     xb_note(notes, "CPUs reach GPU memory through a %s mapping, which is slow to read",
             by_gdrcopy ? "GDRCopy" : "DMA-BUF");
     return XB_OK;
@@ -54,9 +55,9 @@ void xb_windows_close(struct xb_windows *windows)
     xb_error ignored;
 
     for (size_t w = 0; w < windows->count; w++) {
-        xb_ladder_descend(&windows->ladders[w], step_ns, &ignored);
-        windows->ladders[w].close(windows->ladders[w].context);
+        xb_pin_teardown(&windows->sequences[w], step_ns, &ignored);
+        windows->sequences[w].close(windows->sequences[w].context);
     }
-    free(windows->ladders);
+    free(windows->sequences);
     *windows = (struct xb_windows){0};
 }

@@ -7,7 +7,7 @@
 
 /* Starts zeroed. */
 struct xb_windows {
-    struct xb_ladder *ladders;
+    struct xb_pin_sequence *sequences;
     size_t count;
     size_t capacity;
 };

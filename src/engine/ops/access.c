@@ -1,4 +1,4 @@
-/* The driver of `access`. base/access.h says what the buffer holds, and why that is a proof. */
+/* The driver of `access`. base/access.h says what the buffer holds, and why that is a checksum. */
 #include "model/access.h"
 
 #include <inttypes.h>

@@ -5,7 +5,7 @@
 #include "engine/verdict.h"
 #include "plan/ops/rules.h"
 
-static const int64_t PATIENCE_NS = 2 * XB_NS_PER_S;
+static const int64_t PARTNER_TIMEOUT_NS = 2 * XB_NS_PER_S;
 
 static xb_status open_clocks(struct xb_stage *stage, size_t index, xb_error *error)
 {
@@ -18,7 +18,7 @@ static xb_status open_clocks(struct xb_stage *stage, size_t index, xb_error *err
     job->work.parameters[XB_CLOCKS_BLOCKS] = blocks;
     job->work.block_threads = 1;
     /* Well within the time-out, so that the kernel has ended by then. */
-    job->work.patience_ns = XB_LESSER(PATIENCE_NS, stage->timeout_ns / 2);
+    job->work.partner_timeout_ns = XB_LESSER(PARTNER_TIMEOUT_NS, stage->timeout_ns / 2);
     job->work.step_names[XB_LEAST_DELTA] = "least_delta";
     job->work.step_names[XB_MEAN_DELTA] = "mean_delta";
     job->work.step_names[XB_GREATEST_DELTA] = "greatest_delta";

@@ -1,6 +1,6 @@
 /*
  * The untimed side of an op other than `stream`: setting its job up, and proving that its work was
- * done. The scheduler, the crews and the tally do the rest, as for any job.
+ * done. The scheduler, the runners and the tally do the rest, as for any job.
  */
 #ifndef XB_ENGINE_OPS_DRIVER_H
 #define XB_ENGINE_OPS_DRIVER_H
@@ -21,7 +21,7 @@ struct xb_op_driver {
     xb_status (*prepare)(const struct xb_stage *stage, size_t job, bool checked, xb_error *error);
     /* After a checked one. Lowers the verdict, which starts as XB_VERIFIED. */
     xb_status (*check)(const struct xb_stage *stage, size_t job, xb_error *error);
-    /* After `open`, whether or not it succeeded, and after the crews have gone. */
+    /* After `open`, whether or not it succeeded, and after the runners have gone. */
     void (*close)(const struct xb_stage *stage, size_t job);
 };
 

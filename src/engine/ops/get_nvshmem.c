@@ -9,9 +9,9 @@ struct order {
     struct xb_pe_reply reply; /* to the latest iteration */
 };
 
-static xb_status have_pe_get(struct xb_errand *errand, xb_error *error)
+static xb_status have_pe_get(struct xb_thread_task *task, xb_error *error)
 {
-    const struct xb_job *job = errand->job;
+    const struct xb_job *job = task->job;
     struct order *order = job->work.state;
     const struct xb_stage *stage = order->stage;
     const struct xb_pe_request request = {
@@ -25,8 +25,8 @@ static xb_status have_pe_get(struct xb_errand *errand, xb_error *error)
     struct xb_deadline deadline = xb_deadline_start(stage->timeout_ns, &stage->session->interrupt);
 
     XB_TRY(xb_pes_ask(&stage->session->pes, request, &deadline, &order->reply, error));
-    errand->end_ns = errand->start_ns + (int64_t)order->reply.ns;
-    errand->counts.operations = request.gets;
+    task->end_ns = task->start_ns + (int64_t)order->reply.ns;
+    task->counts.operations = request.gets;
     return XB_OK;
 }
 

@@ -1,4 +1,4 @@
-/* The driver of `pin`: each pass goes up and down the method's ladder. */
+/* The driver of `pin`: each pass goes up and down the method's sequence. */
 #include <stdlib.h>
 
 #include "engine/ops/driver.h"
@@ -7,61 +7,61 @@
 
 struct climber {
     const struct xb_stage *stage;
-    struct xb_ladder ladder;
+    struct xb_pin_sequence sequence;
 };
 
-/* Its proof is the number of probes that found the memory reachable. */
-static xb_status cycle(struct xb_errand *errand, double *step_ns, xb_error *error)
+/* Its checksum is the number of probes that found the memory reachable. */
+static xb_status cycle(struct xb_thread_task *task, double *step_ns, xb_error *error)
 {
-    const struct climber *climber = errand->job->work.state;
-    const struct xb_ladder *ladder = &climber->ladder;
+    const struct climber *climber = task->job->work.state;
+    const struct xb_pin_sequence *sequence = &climber->sequence;
     xb_status status = XB_OK;
     bool reached = false;
     xb_error later;
 
-    XB_TRY(xb_ladder_climb(ladder, step_ns, error));
-    if (climber->stage->will_check && ladder->probe)
-        status = ladder->probe(ladder->context, &reached, error);
-    errand->proof += reached;
+    XB_TRY(xb_pin_setup(sequence, step_ns, error));
+    if (climber->stage->will_check && sequence->probe)
+        status = sequence->probe(sequence->context, &reached, error);
+    task->checksum += reached;
 
-    const xb_status descent = xb_ladder_descend(ladder, step_ns, status == XB_OK ? error : &later);
+    const xb_status descent = xb_pin_teardown(sequence, step_ns, status == XB_OK ? error : &later);
 
     return status != XB_OK ? status : descent;
 }
 
 /* Its time is that of the steps alone. */
-static xb_status run_cycles(struct xb_errand *errand, xb_error *error)
+static xb_status run_cycles(struct xb_thread_task *task, xb_error *error)
 {
-    const uint32_t passes = errand->job->passes;
+    const uint32_t passes = task->job->passes;
     double total_ns = 0;
 
     for (uint32_t pass = 0; pass < passes; pass++) {
         double step_ns[XB_MAX_STEPS] = {0};
 
-        if (xb_errand_is_off(errand))
+        if (xb_task_must_stop(task))
             return XB_ERROR_INTERRUPTED;
-        XB_TRY(cycle(errand, step_ns, error));
+        XB_TRY(cycle(task, step_ns, error));
         for (size_t s = 0; s < XB_MAX_STEPS; s++) {
-            errand->counts.step_ns[s] += step_ns[s] / passes;
+            task->counts.step_ns[s] += step_ns[s] / passes;
             total_ns += step_ns[s];
         }
     }
-    errand->counts.operations = passes;
-    errand->end_ns = errand->start_ns + (int64_t)total_ns;
+    task->counts.operations = passes;
+    task->end_ns = task->start_ns + (int64_t)total_ns;
     return XB_OK;
 }
 
 static bool owns_end(const struct xb_transfer *transfer, uint32_t end)
 {
-    return !xb_memory_traits(xb_transfer_end(transfer, end).kind)->on_host;
+    return !xb_memory_class(xb_transfer_endpoint(transfer, end).kind)->on_host;
 }
 
-static xb_status open_ladder(struct xb_stage *stage, struct xb_job *job, struct xb_ladder *ladder,
-                             xb_error *error)
+static xb_status open_pin_sequence(struct xb_stage *stage, struct xb_job *job,
+                                   struct xb_pin_sequence *sequence, xb_error *error)
 {
     const struct xb_plugin *plugin = &stage->session->plugin;
     const struct xb_pin_options *pin = &job->options.pin;
-    const struct xb_region *region = xb_job_end(job, 0);
+    const struct xb_region *region = xb_job_endpoint(job, 0);
     const struct xb_pin_request request = {
         .method = (enum xb_pin_method)pin->method,
         .allocator = (enum xb_pin_allocator)pin->allocator,
@@ -71,10 +71,10 @@ static xb_status open_ladder(struct xb_stage *stage, struct xb_job *job, struct 
     };
 
     if (pin->method == XB_PIN_MLOCK)
-        return xb_open_mlock_ladder(&request, ladder, error);
+        return xb_open_mlock_sequence(&request, sequence, error);
     if (pin->method == XB_PIN_IPC)
-        return xb_open_ipc_ladder(stage, &request, ladder, error);
-    return plugin->ops->open_ladder(plugin->backend, &request, ladder, error);
+        return xb_open_ipc_sequence(stage, &request, sequence, error);
+    return plugin->ops->open_pin_sequence(plugin->backend, &request, sequence, error);
 }
 
 static xb_status open_pin(struct xb_stage *stage, size_t index, xb_error *error)
@@ -95,10 +95,10 @@ static xb_status open_pin(struct xb_stage *stage, size_t index, xb_error *error)
         return XB_OUT_OF_MEMORY(error);
     job->work.state = climber;
     climber->stage = stage;
-    XB_TRY(open_ladder(stage, job, &climber->ladder, error));
+    XB_TRY(open_pin_sequence(stage, job, &climber->sequence, error));
     job->work.routine = run_cycles;
-    for (size_t s = 0; s < climber->ladder.count; s++)
-        job->work.step_names[s] = climber->ladder.steps[s].name;
+    for (size_t s = 0; s < climber->sequence.count; s++)
+        job->work.step_names[s] = climber->sequence.steps[s].name;
     xb_format(job->work.description, sizeof job->work.description, "%s%s", methods[pin->method],
               pin->allocator == XB_ALLOCATOR_VMM ? ", of memory from the virtual-memory calls"
                                                  : "");
@@ -106,7 +106,7 @@ static xb_status open_pin(struct xb_stage *stage, size_t index, xb_error *error)
         job->bytes % XB_GPU_PAGE_BYTES != 0)
         xb_note(&stage->result->notes, "this method pins whole GPU pages of %s, so it rounds up",
                 xb_size_words(XB_GPU_PAGE_BYTES).text);
-    if (!climber->ladder.probe)
+    if (!climber->sequence.probe)
         xb_note(&stage->result->notes, "this driver cannot mmap a DMA-BUF, so only its export is "
                                        "timed, and no data is checked");
     if (stage->session->machine->gpus.simulated && pin->method != XB_PIN_MLOCK)
@@ -121,7 +121,7 @@ static xb_status check(const struct xb_stage *stage, size_t index, xb_error *err
     (void)error;
     if (stage->settings->damage != XB_UNSET)
         xb_note(&stage->result->notes, "pin moves no data, so there is none to damage");
-    if (((const struct climber *)job->work.state)->ladder.probe)
+    if (((const struct climber *)job->work.state)->sequence.probe)
         xb_judge_count(stage, index, job->passes, job->seen.checksum);
     else
         stage->result->transfers[index].verdict = XB_NOT_CHECKED;
@@ -132,8 +132,8 @@ static void close_pin(const struct xb_stage *stage, size_t index)
 {
     struct climber *climber = stage->jobs[index].work.state;
 
-    if (climber && climber->ladder.close)
-        climber->ladder.close(climber->ladder.context);
+    if (climber && climber->sequence.close)
+        climber->sequence.close(climber->sequence.context);
     free(climber);
 }
 

@@ -58,10 +58,10 @@ static void close_loan(void *context)
     free(loan);
 }
 
-xb_status xb_open_ipc_ladder(const struct xb_stage *stage, const struct xb_pin_request *request,
-                             struct xb_ladder *ladder, xb_error *error)
+xb_status xb_open_ipc_sequence(const struct xb_stage *stage, const struct xb_pin_request *request,
+                               struct xb_pin_sequence *sequence, xb_error *error)
 {
-    static const struct xb_step steps[] = {
+    static const struct xb_pin_step steps[] = {
         {"get_handle", get_handle, 0}, {"open", open_handle, 0}, {"close", close_handle, 1}};
     const struct xb_plugin *plugin = &stage->session->plugin;
     struct loan *loan = malloc(sizeof *loan);
@@ -70,12 +70,12 @@ xb_status xb_open_ipc_ladder(const struct xb_stage *stage, const struct xb_pin_r
     if (!loan)
         return XB_OUT_OF_MEMORY(error);
     *loan = (struct loan){stage, request->gpu, .visit = {.action = XB_HELPER_VISIT}};
-    *ladder =
-        (struct xb_ladder){steps, XB_COUNT(steps), 2, loan, .probe = probe, .close = close_loan};
+    *sequence = (struct xb_pin_sequence){steps, XB_COUNT(steps), 2,
+                                         loan,  .probe = probe,  .close = close_loan};
     XB_TRY(plugin->ops->allocate(plugin->backend, XB_MEMORY_DEVICE, loan->gpu, request->bytes,
                                  &loan->data, error));
     XB_TRY(plugin->ops->write_pattern(
         plugin->backend, (struct xb_gpu_words){loan->gpu, loan->data, 1, 0}, &contents, error));
     /* The first visit starts the helper and its context, which must not be timed. */
-    return xb_ladder_climb(ladder, step_ns, error);
+    return xb_pin_setup(sequence, step_ns, error);
 }

@@ -37,15 +37,16 @@ static xb_status probe(void *context, bool *reached, xb_error *error)
     return XB_OK;
 }
 
-xb_status xb_open_mlock_ladder(const struct xb_pin_request *request, struct xb_ladder *ladder,
-                               xb_error *error)
+xb_status xb_open_mlock_sequence(const struct xb_pin_request *request,
+                                 struct xb_pin_sequence *sequence, xb_error *error)
 {
-    static const struct xb_step steps[] = {{"mlock", lock, 0}, {"munlock", unlock, 0}};
+    static const struct xb_pin_step steps[] = {{"mlock", lock, 0}, {"munlock", unlock, 0}};
     struct xb_pin_request *kept = malloc(sizeof *kept);
 
     if (!kept)
         return XB_OUT_OF_MEMORY(error);
     *kept = *request;
-    *ladder = (struct xb_ladder){steps, XB_COUNT(steps), 1, kept, .probe = probe, .close = free};
+    *sequence =
+        (struct xb_pin_sequence){steps, XB_COUNT(steps), 1, kept, .probe = probe, .close = free};
     return XB_OK;
 }

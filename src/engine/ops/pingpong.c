@@ -13,7 +13,7 @@ static xb_status open_pingpong(struct xb_stage *stage, size_t index, xb_error *e
     const struct xb_pingpong_options *options = &ping->options.pingpong;
 
     /* Well within the time-out, so that kernels have ended by then. */
-    ping->work.patience_ns =
+    ping->work.partner_timeout_ns =
         XB_LESSER((int64_t)(options->stall_seconds * XB_NS_PER_S), stage->timeout_ns / 2);
     ping->work.block_threads = 1;
     xb_format(ping->work.description, sizeof ping->work.description, "flag round trips with %s",

@@ -49,7 +49,7 @@ static bool report_rate(const struct xb_runs *runs, struct xb_measure *measure,
 bool xb_runs_report(const struct xb_runs *runs, const struct xb_job *job,
                     struct xb_transfer_result *row, struct xb_arena *arena)
 {
-    const struct xb_op_traits *traits = xb_op_traits(job->op);
+    const struct xb_op_class *traits = xb_op_class(job->op);
 
     row->runs = xb_arena_copy(arena, runs->items, runs->count, sizeof *runs->items);
     row->run_count = row->runs ? runs->count : 0;
@@ -61,7 +61,7 @@ bool xb_runs_report(const struct xb_runs *runs, const struct xb_job *job,
     row->measure.gb_per_s = (struct xb_summary){0};
     if (traits->has_rate && !report_rate(runs, &row->measure, arena))
         return false;
-    row->traffic_bytes = row->measure.bytes * xb_job_end_count(job);
+    row->traffic_bytes = row->measure.bytes * xb_job_endpoint_count(job);
     return !arena->failed &&
            (!traits->has_latency || xb_series_summarise(&runs->latency, &row->latency_ns));
 }

@@ -69,7 +69,7 @@ static xb_status refuse_sockets(xb_error *error)
     return XB_ERROR_INPUT;
 }
 
-static xb_status join(struct xb_world *world, long launched, xb_error *error)
+static xb_status join(struct xb_comm *comm, long launched, xb_error *error)
 {
     static const struct xb_module module = {"mpi", "an MPI's headers", XB_MPI_SYMBOL, XB_MPI_ABI};
     const void *table = NULL;
@@ -80,27 +80,26 @@ static xb_status join(struct xb_world *world, long launched, xb_error *error)
                       "build xferbench with this MPI, or set XB_MPI=off to run unrelated copies");
         return XB_ERROR_UNAVAILABLE;
     }
-    world->ops = table;
-    XB_TRY(world->ops->open(&world->mpi, &world->facts, error));
-    if (world->facts.size == launched)
+    comm->ops = table;
+    XB_TRY(comm->ops->open(&comm->mpi, &comm->facts, error));
+    if (comm->facts.size == launched)
         return XB_OK;
     xb_error_set(error, XB_ERROR_UNAVAILABLE, "a launcher started %ld ranks, but MPI sees %d",
-                 launched, world->facts.size);
+                 launched, comm->facts.size);
     xb_error_hint(
         error,
         "use the launcher of the MPI that xferbench was built with; srun may need --mpi=pmix");
     return XB_ERROR_UNAVAILABLE;
 }
 
-xb_status xb_world_open(const struct xb_settings *settings, struct xb_world **world,
-                        xb_error *error)
+xb_status xb_comm_open(const struct xb_settings *settings, struct xb_comm **comm, xb_error *error)
 {
     const long launched = xb_launcher_rank_count(settings);
 
     if (launched <= 1)
         return refuse_sockets(error);
 
-    struct xb_world *made = calloc(1, sizeof *made);
+    struct xb_comm *made = calloc(1, sizeof *made);
 
     if (!made)
         return XB_OUT_OF_MEMORY(error);
@@ -109,9 +108,9 @@ xb_status xb_world_open(const struct xb_settings *settings, struct xb_world **wo
     const xb_status status = join(made, launched, error);
 
     if (status == XB_OK)
-        *world = made;
+        *comm = made;
     else
-        xb_world_close(made);
+        xb_comm_close(made);
     return status;
 }
 
@@ -124,57 +123,58 @@ static bool take_rank(void *context, int rank, const char *bytes, size_t length)
 }
 
 /* Results cross as plain structs. */
-static xb_status check_releases(struct xb_world *world, xb_status status, xb_error *error)
+static xb_status check_releases(struct xb_comm *comm, xb_status status, xb_error *error)
 {
     const int64_t release =
         (XB_VERSION_MAJOR * INT64_C(1000) + XB_VERSION_MINOR) * 1000 + XB_VERSION_PATCH;
-    int64_t votes[XB_VOTES] = {[XB_VOTE_MARK] = release, [XB_VOTE_NEGATED_MARK] = -release};
+    int64_t slots[XB_REDUCE_SLOTS] = {
+        [XB_REDUCE_TEST_HASH] = release, [XB_REDUCE_NEGATED_TEST_HASH] = -release};
 
-    XB_TRY(xb_world_agree(world, status, votes, error));
-    if (votes[XB_VOTE_MARK] != -votes[XB_VOTE_NEGATED_MARK])
+    XB_TRY(xb_comm_agree(comm, status, slots, error));
+    if (slots[XB_REDUCE_TEST_HASH] != -slots[XB_REDUCE_NEGATED_TEST_HASH])
         return XB_FAIL(error, XB_ERROR_INPUT, "the ranks run different releases of xferbench");
     return XB_OK;
 }
 
-xb_status xb_world_introduce(struct xb_world *world, xb_status status, struct xb_machine *machine,
-                             xb_error *error)
+xb_status xb_comm_introduce(struct xb_comm *comm, xb_status status, struct xb_machine *machine,
+                            xb_error *error)
 {
-    const size_t size = (size_t)world->facts.size;
+    const size_t size = (size_t)comm->facts.size;
     struct xb_rank *ranks =
         status == XB_OK ? xb_arena_alloc(&machine->arena, size, sizeof *ranks) : NULL;
     struct xb_text own = {0};
 
     if (status == XB_OK && !ranks)
         status = XB_OUT_OF_MEMORY(error);
-    status = check_releases(world, status, error);
+    status = check_releases(comm, status, error);
     if (status != XB_OK || !ranks)
         return status;
 
     const struct xb_rank self = xb_rank_of(machine);
 
     xb_text_append(&own, (const char *)&self, sizeof self);
-    status = xb_world_gather(world, &own, take_rank, ranks, error);
+    status = xb_comm_gather(comm, &own, take_rank, ranks, error);
     xb_text_free(&own);
     XB_TRY(status);
-    XB_TRY(xb_world_spread(world, ranks, size * sizeof *ranks, error));
+    XB_TRY(xb_comm_broadcast(comm, ranks, size * sizeof *ranks, error));
     machine->ranks = ranks;
-    machine->rank_count = world->facts.size;
-    machine->rank = world->facts.rank;
-    world->machine = machine;
+    machine->rank_count = comm->facts.size;
+    machine->rank = comm->facts.rank;
+    comm->machine = machine;
     return XB_OK;
 }
 
-void xb_world_close(struct xb_world *world)
+void xb_comm_close(struct xb_comm *comm)
 {
     xb_error ignored;
 
     /* Ending MPI has no deadline, so first see that every rank is there. */
-    if (world && world->mpi) {
-        xb_world_agree(world, XB_OK, NULL, &ignored);
-        xb_relay_close(world);
-        if (xb_world_is_broken(world) && world->facts.rank > 0)
+    if (comm && comm->mpi) {
+        xb_comm_agree(comm, XB_OK, NULL, &ignored);
+        xb_relay_close(comm);
+        if (xb_comm_is_broken(comm) && comm->facts.rank > 0)
             nanosleep(&(struct timespec){.tv_sec = LINGER_S}, NULL);
-        world->ops->close(world->mpi, !xb_world_is_broken(world));
+        comm->ops->close(comm->mpi, !xb_comm_is_broken(comm));
     }
-    free(world);
+    free(comm);
 }

@@ -5,18 +5,17 @@
 #include "engine/ranks/comm.h"
 #include "settings/settings.h"
 
-/* Leaves *world NULL if this process is alone, or the `mpi` setting is off. */
-xb_status xb_world_open(const struct xb_settings *settings, struct xb_world **world,
-                        xb_error *error);
+/* Leaves *comm NULL if this process is alone, or the `mpi` setting is off. */
+xb_status xb_comm_open(const struct xb_settings *settings, struct xb_comm **comm, xb_error *error);
 
 /*
  * Of all ranks: fills the machine's `ranks` from what each machine now holds. `status` is that of
  * finding it, and `machine` may be NULL if that failed.
  */
-xb_status xb_world_introduce(struct xb_world *world, xb_status status, struct xb_machine *machine,
-                             xb_error *error);
+xb_status xb_comm_introduce(struct xb_comm *comm, xb_status status, struct xb_machine *machine,
+                            xb_error *error);
 
 /* Takes NULL. */
-void xb_world_close(struct xb_world *world);
+void xb_comm_close(struct xb_comm *comm);
 
 #endif

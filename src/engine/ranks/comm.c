@@ -16,25 +16,25 @@
 #define NAP_NS 50000
 #define RELAY_EVERY_NS (XB_NS_PER_S / 20)
 
-static void print_rank(const struct xb_world *world, int rank, struct xb_text *text)
+static void print_rank(const struct xb_comm *comm, int rank, struct xb_text *text)
 {
     xb_text_printf(text, "rank %d", rank);
-    if (world->machine && rank < world->machine->rank_count)
-        xb_text_printf(text, " (%s)", world->machine->ranks[rank].host);
+    if (comm->machine && rank < comm->machine->rank_count)
+        xb_text_printf(text, " (%s)", comm->machine->ranks[rank].host);
 }
 
 /* Puts "rank 3 (node7): " before the message. */
-static void blame(const struct xb_world *world, int rank, xb_error *error)
+static void blame(const struct xb_comm *comm, int rank, xb_error *error)
 {
     struct xb_text name = {0};
 
-    print_rank(world, rank, &name);
+    print_rank(comm, rank, &name);
     xb_error_prefix(error, "%s", xb_text_string(&name));
     xb_text_free(&name);
 }
 
 /* With `interrupted`, a long wait also exchanges it with the ranks that are waited for. */
-static xb_status poll_until(struct xb_world *world, struct xb_request *request,
+static xb_status poll_until(struct xb_comm *comm, struct xb_request *request,
                             struct xb_deadline *deadline, atomic_bool *interrupted, xb_error *error)
 {
     int64_t relay_ns = RELAY_EVERY_NS;
@@ -43,13 +43,13 @@ static xb_status poll_until(struct xb_world *world, struct xb_request *request,
         const bool late = xb_deadline_passed(deadline);
         bool done = false;
 
-        XB_TRY(world->ops->test(world->mpi, request, &done, error));
+        XB_TRY(comm->ops->test(comm->mpi, request, &done, error));
         if (done)
             return XB_OK;
         if (late)
             return XB_FAIL(error, XB_ERROR_TIMEOUT, "a rank gave no answer");
         if (interrupted && deadline->waited_ns > relay_ns) {
-            xb_relay_exchange(world, interrupted);
+            xb_relay_exchange(comm, interrupted);
             relay_ns = deadline->waited_ns + RELAY_EVERY_NS;
         }
         if (deadline->waited_ns > SPIN_NS)
@@ -58,66 +58,66 @@ static xb_status poll_until(struct xb_world *world, struct xb_request *request,
 }
 
 /* Every rank that is alive runs out of time too, at about the same moment, and tells rank 0. */
-static void print_absent(struct xb_world *world, struct xb_text *absent)
+static void print_absent(struct xb_comm *comm, struct xb_text *absent)
 {
     struct xb_deadline deadline = xb_deadline_start(ROLL_CALL_NS, NULL);
     struct xb_message message = {.channel = XB_CHANNEL_CONTROL, .tag = XB_TAG_ROLL_CALL};
     struct xb_request request;
     xb_error ignored;
 
-    if (world->facts.rank > 0) {
-        if (world->ops->send(world->mpi, message, &request, &ignored) == XB_OK)
-            poll_until(world, &request, &deadline, NULL, &ignored);
+    if (comm->facts.rank > 0) {
+        if (comm->ops->send(comm->mpi, message, &request, &ignored) == XB_OK)
+            poll_until(comm, &request, &deadline, NULL, &ignored);
         return;
     }
-    for (message.peer = 1; message.peer < world->facts.size; message.peer++) {
-        if (world->ops->receive(world->mpi, message, &request, &ignored) == XB_OK &&
-            poll_until(world, &request, &deadline, NULL, &ignored) == XB_OK)
+    for (message.peer = 1; message.peer < comm->facts.size; message.peer++) {
+        if (comm->ops->receive(comm->mpi, message, &request, &ignored) == XB_OK &&
+            poll_until(comm, &request, &deadline, NULL, &ignored) == XB_OK)
             continue;
-        if (world->absent_count++ < XB_MOST_ABSENT) {
-            world->absent[world->absent_count - 1] = message.peer;
-            xb_text_printf(absent, world->absent_count > 1 ? ", " : "");
-            print_rank(world, message.peer, absent);
+        if (comm->absent_count++ < XB_MOST_ABSENT) {
+            comm->absent[comm->absent_count - 1] = message.peer;
+            xb_text_printf(absent, comm->absent_count > 1 ? ", " : "");
+            print_rank(comm, message.peer, absent);
         }
     }
-    if (world->absent_count > XB_MOST_ABSENT)
-        xb_text_printf(absent, " and %d more", world->absent_count - XB_MOST_ABSENT);
+    if (comm->absent_count > XB_MOST_ABSENT)
+        xb_text_printf(absent, " and %d more", comm->absent_count - XB_MOST_ABSENT);
 }
 
-static xb_status break_world(struct xb_world *world, const xb_error *cause, xb_error *error)
+static xb_status break_comm(struct xb_comm *comm, const xb_error *cause, xb_error *error)
 {
-    if (!xb_world_is_broken(world))
-        world->breakage = *cause;
-    *error = world->breakage;
+    if (!xb_comm_is_broken(comm))
+        comm->breakage = *cause;
+    *error = comm->breakage;
     return error->status;
 }
 
 /* `started` is the status of making the request, whose error is in `failure`. */
-static xb_status finish(struct xb_world *world, xb_status started, struct xb_request *request,
+static xb_status finish(struct xb_comm *comm, xb_status started, struct xb_request *request,
                         atomic_bool *interrupted, xb_error *failure, xb_error *error)
 {
-    struct xb_deadline deadline = xb_deadline_start(world->timeout_ns + GRACE_NS, NULL);
+    struct xb_deadline deadline = xb_deadline_start(comm->timeout_ns + GRACE_NS, NULL);
     struct xb_text absent = {0};
     const xb_status status =
-        started == XB_OK ? poll_until(world, request, &deadline, interrupted, failure) : started;
+        started == XB_OK ? poll_until(comm, request, &deadline, interrupted, failure) : started;
 
     if (status == XB_OK)
         return XB_OK;
     if (status == XB_ERROR_TIMEOUT) {
-        print_absent(world, &absent);
+        print_absent(comm, &absent);
         xb_error_set(failure, status, "%s gave no answer in %g s, and has died or stalled",
                      absent.length > 0 ? xb_text_string(&absent) : "a rank",
-                     (double)world->timeout_ns / (double)XB_NS_PER_S);
+                     (double)comm->timeout_ns / (double)XB_NS_PER_S);
         xb_error_hint(failure, "if it is only slow, raise the timeout setting");
         xb_text_free(&absent);
     }
-    return break_world(world, failure, error);
+    return break_comm(comm, failure, error);
 }
 
 typedef xb_status poster(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,
                          xb_error *error);
 
-static xb_status pass(struct xb_world *world, poster *post, int peer, void *data, size_t bytes,
+static xb_status pass(struct xb_comm *comm, poster *post, int peer, void *data, size_t bytes,
                       xb_error *error)
 {
     size_t done = 0;
@@ -132,30 +132,29 @@ static xb_status pass(struct xb_world *world, poster *post, int peer, void *data
         struct xb_request request;
         xb_error failure;
 
-        if (xb_world_is_broken(world))
-            return break_world(world, NULL, error);
-        XB_TRY(finish(world, post(world->mpi, message, &request, &failure), &request, NULL,
-                      &failure, error));
+        if (xb_comm_is_broken(comm))
+            return break_comm(comm, NULL, error);
+        XB_TRY(finish(comm, post(comm->mpi, message, &request, &failure), &request, NULL, &failure,
+                      error));
         done += piece;
     } while (done < bytes);
     return XB_OK;
 }
 
-xb_status xb_world_send(struct xb_world *world, int to, const void *data, size_t bytes,
-                        xb_error *error)
+xb_status xb_comm_send(struct xb_comm *comm, int to, const void *data, size_t bytes,
+                       xb_error *error)
 {
-    return pass(world, world->ops->send, to, (void *)data, bytes, error);
+    return pass(comm, comm->ops->send, to, (void *)data, bytes, error);
 }
 
-xb_status xb_world_receive(struct xb_world *world, int from, void *data, size_t bytes,
-                           xb_error *error)
+xb_status xb_comm_receive(struct xb_comm *comm, int from, void *data, size_t bytes, xb_error *error)
 {
-    return pass(world, world->ops->receive, from, data, bytes, error);
+    return pass(comm, comm->ops->receive, from, data, bytes, error);
 }
 
-xb_status xb_world_spread(struct xb_world *world, void *data, size_t bytes, xb_error *error)
+xb_status xb_comm_broadcast(struct xb_comm *comm, void *data, size_t bytes, xb_error *error)
 {
-    return pass(world, world->ops->spread, 0, data, bytes, error);
+    return pass(comm, comm->ops->spread, 0, data, bytes, error);
 }
 
 static int64_t precedence_of(xb_status status)
@@ -165,54 +164,55 @@ static int64_t precedence_of(xb_status status)
     return status == XB_ERROR_TIMEOUT ? 2 : 3;
 }
 
-xb_status xb_world_agree(struct xb_world *world, xb_status status, int64_t votes[XB_VOTES],
-                         xb_error *error)
+xb_status xb_comm_agree(struct xb_comm *comm, xb_status status, int64_t slots[XB_REDUCE_SLOTS],
+                        xb_error *error)
 {
-    const int size = world->facts.size;
-    int64_t words[XB_VOTES + 1] = {0};
-    int64_t *claim = &words[XB_VOTES];
+    const int size = comm->facts.size;
+    int64_t words[XB_REDUCE_SLOTS + 1] = {0};
+    int64_t *claim = &words[XB_REDUCE_SLOTS];
     struct xb_request request;
     xb_error failure;
 
-    if (xb_world_is_broken(world))
-        return break_world(world, NULL, error);
-    for (int v = 0; votes && v < XB_VOTES; v++)
-        words[v] = votes[v];
+    if (xb_comm_is_broken(comm))
+        return break_comm(comm, NULL, error);
+    for (int v = 0; slots && v < XB_REDUCE_SLOTS; v++)
+        words[v] = slots[v];
     if (status != XB_OK)
-        *claim = precedence_of(status) * size - world->facts.rank;
-    XB_TRY(finish(world, world->ops->greatest(world->mpi, words, XB_VOTES + 1, &request, &failure),
-                  &request, world->interrupted, &failure, error));
-    world->agreements++;
-    for (int v = 0; votes && v < XB_VOTES; v++)
-        votes[v] = words[v];
-    world->all_know = *claim > 0;
+        *claim = precedence_of(status) * size - comm->facts.rank;
+    XB_TRY(finish(comm,
+                  comm->ops->greatest(comm->mpi, words, XB_REDUCE_SLOTS + 1, &request, &failure),
+                  &request, comm->interrupted, &failure, error));
+    comm->agreements++;
+    for (int v = 0; slots && v < XB_REDUCE_SLOTS; v++)
+        slots[v] = words[v];
+    comm->all_know = *claim > 0;
     if (*claim == 0)
         return XB_OK;
 
     const int culprit = (int)((size - *claim % size) % size);
 
-    if (culprit == world->facts.rank)
+    if (culprit == comm->facts.rank)
         error->status = status;
-    XB_TRY(pass(world, world->ops->spread, culprit, error, sizeof *error, error));
+    XB_TRY(pass(comm, comm->ops->spread, culprit, error, sizeof *error, error));
     if (error->status != XB_ERROR_INTERRUPTED)
-        blame(world, culprit, error);
+        blame(comm, culprit, error);
     return error->status;
 }
 
-static xb_status take_one(struct xb_world *world, int rank, xb_taker *take, void *context,
+static xb_status take_one(struct xb_comm *comm, int rank, xb_gather_fn *take, void *context,
                           bool *taken, xb_error *error)
 {
     uint64_t length = 0;
 
-    XB_TRY(xb_world_send(world, rank, NULL, 0, error));
-    XB_TRY(xb_world_receive(world, rank, &length, sizeof length, error));
+    XB_TRY(xb_comm_send(comm, rank, NULL, 0, error));
+    XB_TRY(xb_comm_receive(comm, rank, &length, sizeof length, error));
 
     char *bytes = malloc(length + 1);
 
     if (!bytes)
         return XB_OUT_OF_MEMORY(error);
 
-    const xb_status status = xb_world_receive(world, rank, bytes, length, error);
+    const xb_status status = xb_comm_receive(comm, rank, bytes, length, error);
 
     *taken = status == XB_OK && take(context, rank, bytes, length);
     free(bytes);
@@ -220,23 +220,23 @@ static xb_status take_one(struct xb_world *world, int rank, xb_taker *take, void
 }
 
 /* Each rank waits to be called, or a thousand would fill rank 0's memory at once. */
-xb_status xb_world_gather(struct xb_world *world, const struct xb_text *own, xb_taker *take,
-                          void *context, xb_error *error)
+xb_status xb_comm_gather(struct xb_comm *comm, const struct xb_text *own, xb_gather_fn *take,
+                         void *context, xb_error *error)
 {
     const uint64_t length = own->length;
     bool taken = !own->failed;
 
-    if (taken && world->facts.rank > 0) {
-        XB_TRY(xb_world_receive(world, 0, NULL, 0, error));
-        XB_TRY(xb_world_send(world, 0, &length, sizeof length, error));
-        return xb_world_send(world, 0, own->data, length, error);
+    if (taken && comm->facts.rank > 0) {
+        XB_TRY(xb_comm_receive(comm, 0, NULL, 0, error));
+        XB_TRY(xb_comm_send(comm, 0, &length, sizeof length, error));
+        return xb_comm_send(comm, 0, own->data, length, error);
     }
     taken = taken && take(context, 0, xb_text_string(own), length);
-    for (int rank = 1; taken && rank < world->facts.size; rank++)
-        if (take_one(world, rank, take, context, &taken, error) != XB_OK)
-            return break_world(world, error, error);
+    for (int rank = 1; taken && rank < comm->facts.size; rank++)
+        if (take_one(comm, rank, take, context, &taken, error) != XB_OK)
+            return break_comm(comm, error, error);
     if (taken)
         return XB_OK;
     (void)XB_OUT_OF_MEMORY(error);
-    return break_world(world, error, error);
+    return break_comm(comm, error, error);
 }

@@ -5,28 +5,28 @@
 #include "base/array.h"
 #include "engine/ranks/sync.h"
 
-extern const struct xb_carrier xb_ipc_carrier, xb_mpi_carrier, xb_rdma_carrier;
+extern const struct xb_transport xb_ipc_transport, xb_mpi_transport, xb_rdma_transport;
 
-const struct xb_carrier *xb_carrier_of(enum xb_executor_kind kind)
+const struct xb_transport *xb_transport_of(enum xb_executor_kind kind)
 {
     if (!xb_is_network(kind))
-        return &xb_ipc_carrier;
-    return kind == XB_EXECUTOR_MPI ? &xb_mpi_carrier : &xb_rdma_carrier;
+        return &xb_ipc_transport;
+    return kind == XB_EXECUTOR_MPI ? &xb_mpi_transport : &xb_rdma_transport;
 }
 
-static const struct xb_carrier *carrier_for(const struct xb_stage *stage,
-                                            const struct xb_crossing *crossing)
+static const struct xb_transport *transport_for(const struct xb_stage *stage,
+                                                const struct xb_connection *connection)
 {
-    return xb_carrier_of(stage->jobs[crossing->job].executor.kind);
+    return xb_transport_of(stage->jobs[connection->job].executor.kind);
 }
 
-static xb_status add(struct xb_stage *stage, struct xb_crossing crossing, xb_error *error)
+static xb_status add(struct xb_stage *stage, struct xb_connection connection, xb_error *error)
 {
-    struct xb_crossings *crossings = &stage->crossings;
+    struct xb_connections *connections = &stage->connections;
 
-    if (!XB_RESERVE(crossings->items, crossings->capacity, crossings->count + 1))
+    if (!XB_RESERVE(connections->items, connections->capacity, connections->count + 1))
         return XB_OUT_OF_MEMORY(error);
-    crossings->items[crossings->count++] = crossing;
+    connections->items[connections->count++] = connection;
     return XB_OK;
 }
 
@@ -34,90 +34,94 @@ static xb_status list_job(struct xb_stage *stage, size_t job, xb_error *error)
 {
     const struct xb_transfer *transfer = &stage->test->transfers[job];
 
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
-        if (!xb_is_reached_across(transfer, end))
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
+        if (!xb_is_accessed_remotely(transfer, end))
             continue;
-        if (!transfer->is_guest)
+        if (!transfer->remote_executor)
             XB_TRY(add(stage,
-                       (struct xb_crossing){.job = job,
-                                            .end = end,
-                                            .peer = xb_rank_of_end(transfer, end),
-                                            .executes = true},
+                       (struct xb_connection){.job = job,
+                                              .end = end,
+                                              .peer = xb_rank_of_endpoint(transfer, end),
+                                              .executes = true},
                        error));
-        if (!xb_is_far(transfer, end))
-            XB_TRY(
-                add(stage,
-                    (struct xb_crossing){.job = job, .end = end, .peer = transfer->ranks.executor},
-                    error));
+        if (!xb_is_remote(transfer, end))
+            XB_TRY(add(
+                stage,
+                (struct xb_connection){.job = job, .end = end, .peer = transfer->ranks.executor},
+                error));
     }
     return XB_OK;
 }
 
 static xb_status offer_all(struct xb_stage *stage, xb_error *error)
 {
-    struct xb_crossings *crossings = &stage->crossings;
+    struct xb_connections *connections = &stage->connections;
     xb_status status = XB_OK;
 
     for (size_t j = 0; status == XB_OK && j < stage->job_count; j++)
         status = list_job(stage, j, error);
 
-    const size_t listed = crossings->count;
+    const size_t listed = connections->count;
 
-    for (crossings->count = 0; status == XB_OK && crossings->count < listed;) {
-        struct xb_crossing *crossing = &crossings->items[crossings->count++];
+    for (connections->count = 0; status == XB_OK && connections->count < listed;) {
+        struct xb_connection *connection = &connections->items[connections->count++];
 
-        status = carrier_for(stage, crossing)->offer(stage, crossing, error);
+        status = transport_for(stage, connection)->offer(stage, connection, error);
         if (status != XB_OK)
-            xb_stage_blame(stage, crossing->job, error);
+            xb_stage_blame(stage, connection->job, error);
     }
     return status;
 }
 
-/* Every rank takes its crossings in the order of the whole test, so no two wait for each other. */
-static xb_status swap_cards(struct xb_stage *stage, struct xb_crossing *crossing, xb_error *error)
+/* Every rank takes its connections in the order of the whole test, so no two wait for each other.
+ */
+static xb_status swap_cards(struct xb_stage *stage, struct xb_connection *connection,
+                            xb_error *error)
 {
-    struct xb_world *world = stage->session->world;
+    struct xb_comm *comm = stage->session->comm;
 
-    if (!world || !stage->test->is_shared || crossing->peer == world->facts.rank) {
-        crossing->theirs = crossing[crossing->executes ? 1 : -1].mine;
+    if (!comm || !stage->test->is_shared || connection->peer == comm->facts.rank) {
+        connection->theirs = connection[connection->executes ? 1 : -1].mine;
         return XB_OK;
     }
-    if (crossing->executes)
-        XB_TRY(xb_world_send(world, crossing->peer, &crossing->mine, sizeof crossing->mine, error));
-    XB_TRY(
-        xb_world_receive(world, crossing->peer, &crossing->theirs, sizeof crossing->theirs, error));
-    if (!crossing->executes)
-        XB_TRY(xb_world_send(world, crossing->peer, &crossing->mine, sizeof crossing->mine, error));
+    if (connection->executes)
+        XB_TRY(xb_comm_send(comm, connection->peer, &connection->mine, sizeof connection->mine,
+                            error));
+    XB_TRY(xb_comm_receive(comm, connection->peer, &connection->theirs, sizeof connection->theirs,
+                           error));
+    if (!connection->executes)
+        XB_TRY(xb_comm_send(comm, connection->peer, &connection->mine, sizeof connection->mine,
+                            error));
     return XB_OK;
 }
 
-xb_status xb_crossings_open(struct xb_stage *stage, xb_error *error)
+xb_status xb_connections_open(struct xb_stage *stage, xb_error *error)
 {
-    const struct xb_crossings *crossings = &stage->crossings;
+    const struct xb_connections *connections = &stage->connections;
 
     XB_TRY(offer_all(stage, error));
-    XB_TRY(xb_step_meet(stage, NULL, error));
-    for (size_t c = 0; c < crossings->count; c++)
-        XB_TRY(swap_cards(stage, &crossings->items[c], error));
-    for (size_t c = 0; c < crossings->count; c++) {
-        if (carrier_for(stage, &crossings->items[c])->accept(stage, &crossings->items[c], error) !=
-            XB_OK) {
-            xb_stage_blame(stage, crossings->items[c].job, error);
+    XB_TRY(xb_sync_barrier(stage, NULL, error));
+    for (size_t c = 0; c < connections->count; c++)
+        XB_TRY(swap_cards(stage, &connections->items[c], error));
+    for (size_t c = 0; c < connections->count; c++) {
+        if (transport_for(stage, &connections->items[c])
+                ->accept(stage, &connections->items[c], error) != XB_OK) {
+            xb_stage_blame(stage, connections->items[c].job, error);
             return error->status;
         }
     }
     return XB_OK;
 }
 
-void xb_crossings_close(struct xb_stage *stage)
+void xb_connections_close(struct xb_stage *stage)
 {
-    struct xb_crossings *crossings = &stage->crossings;
+    struct xb_connections *connections = &stage->connections;
 
-    while (crossings->count > 0) {
-        struct xb_crossing *crossing = &crossings->items[--crossings->count];
+    while (connections->count > 0) {
+        struct xb_connection *connection = &connections->items[--connections->count];
 
-        carrier_for(stage, crossing)->withdraw(stage, crossing);
+        transport_for(stage, connection)->withdraw(stage, connection);
     }
-    free(crossings->items);
-    *crossings = (struct xb_crossings){0};
+    free(connections->items);
+    *connections = (struct xb_connections){0};
 }

@@ -1,6 +1,6 @@
 /*
- * Transfers whose executor and buffers are on different ranks. Each such buffer is a crossing on
- * both ranks, and a carrier joins the two: MPI, RDMA, or the GPU runtime's IPC.
+ * Transfers whose executor and buffers are on different ranks. Each such buffer is a connection on
+ * both ranks, and a transport joins the two: MPI, RDMA, or the GPU runtime's IPC.
  */
 #ifndef XB_ENGINE_RANKS_CONNECTION_H
 #define XB_ENGINE_RANKS_CONNECTION_H
@@ -10,61 +10,62 @@
 struct xb_stage;
 struct xb_transfer;
 
-#define XB_CARD_BYTES 2048
+#define XB_CONN_INFO_BYTES 2048
 
 /* What one side must know of the other: a handle, or keys and addresses. */
-struct xb_card {
-    _Alignas(8) unsigned char bytes[XB_CARD_BYTES];
+struct xb_conn_info {
+    _Alignas(8) unsigned char bytes[XB_CONN_INFO_BYTES];
 };
 
-/* A network transfer within one rank has both its crossings there. */
-struct xb_crossing {
+/* A network transfer within one rank has both its connections there. */
+struct xb_connection {
     size_t job;
     uint32_t end; /* the buffer that the executor reaches across for */
     int peer;
     bool executes; /* otherwise this side owns that buffer */
-    struct xb_card mine;
-    struct xb_card theirs;
-    void *state; /* the carrier's own */
+    struct xb_conn_info mine;
+    struct xb_conn_info theirs;
+    void *state; /* the transport's own */
 };
 
-/* The end of the transfer that is on this side of the crossing. */
-static inline uint32_t xb_near_end(const struct xb_crossing *crossing)
+/* The end of the transfer that is on this side of the connection. */
+static inline uint32_t xb_near_end(const struct xb_connection *connection)
 {
-    return crossing->executes ? 1 - crossing->end : crossing->end;
+    return connection->executes ? 1 - connection->end : connection->end;
 }
 
-struct xb_carrier {
+struct xb_transport {
     /* Once the buffers are there: fills `mine`. */
-    xb_status (*offer)(struct xb_stage *stage, struct xb_crossing *crossing, xb_error *error);
+    xb_status (*offer)(struct xb_stage *stage, struct xb_connection *connection, xb_error *error);
     /* Once every rank has offered: takes `theirs`. */
-    xb_status (*accept)(struct xb_stage *stage, struct xb_crossing *crossing, xb_error *error);
+    xb_status (*accept)(struct xb_stage *stage, struct xb_connection *connection, xb_error *error);
     /* After any call of `offer`, even one that failed. */
-    void (*withdraw)(struct xb_stage *stage, struct xb_crossing *crossing);
+    void (*withdraw)(struct xb_stage *stage, struct xb_connection *connection);
     /*
-     * A crew for its executor's jobs, those of other ranks included, which need no `seen`. All
+     * A runner for its executor's jobs, those of other ranks included, which need no `seen`. All
      * ranks have armed before any is released, and have ended before any destination is checked.
-     * NULL if the GPUs' crew does the work.
+     * NULL if the GPUs' runner does the work.
      */
-    xb_status (*hire)(const struct xb_stage *stage, const struct xb_assignment *assignment,
-                      struct xb_crew *crew, xb_error *error);
+    xb_status (*open_runner)(const struct xb_stage *stage, const struct xb_runner_params *params,
+                             struct xb_runner *runner, xb_error *error);
 };
 
 /* Starts zeroed. */
-struct xb_crossings {
-    struct xb_crossing *items;
+struct xb_connections {
+    struct xb_connection *items;
     size_t count; /* those that have been offered */
     size_t capacity;
 };
 
-const struct xb_carrier *xb_carrier_of(enum xb_executor_kind kind);
+const struct xb_transport *xb_transport_of(enum xb_executor_kind kind);
 
-/* Whether this rank's ends of it are fabric memory, which the carrier makes and the pool does not.
+/* Whether this rank's ends of it are fabric memory, which the transport makes and the pool does
+ * not.
  */
 bool xb_needs_fabric(const struct xb_stage *stage, const struct xb_transfer *transfer);
 
 /* Of all ranks, in a test that they share. Close them either way. */
-xb_status xb_crossings_open(struct xb_stage *stage, xb_error *error);
-void xb_crossings_close(struct xb_stage *stage);
+xb_status xb_connections_open(struct xb_stage *stage, xb_error *error);
+void xb_connections_close(struct xb_stage *stage);
 
 #endif

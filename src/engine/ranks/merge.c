@@ -30,14 +30,14 @@ static void digest_notes(struct digest *digest, int rank, const struct xb_notes 
 /* Puts on a part's rows the rank that they ran on. An error that the ranks shared has its own. */
 static void stamp(struct xb_result *result, struct xb_test_result *part, int rank, bool is_shared)
 {
-    struct xb_gpu_sighting *sightings = (struct xb_gpu_sighting *)part->sightings;
+    struct xb_gpu_state_record *gpu_states = (struct xb_gpu_state_record *)part->gpu_states;
 
     for (size_t t = 0; !is_shared && t < part->transfer_count; t++)
         part->transfers[t].transfer.ranks = xb_ranks_all(rank);
     for (size_t e = 0; e < part->executor_count; e++)
         part->executors[e].rank = rank;
-    for (size_t s = 0; s < part->sighting_count; s++)
-        sightings[s].rank = rank;
+    for (size_t s = 0; s < part->gpu_state_count; s++)
+        gpu_states[s].rank = rank;
     if (part->outcome == XB_OUTCOME_FAILED && strncmp(part->reason, "rank ", strlen("rank ")) != 0)
         part->reason = xb_arena_printf(&result->arena, "rank %d (%s): %s", rank,
                                        result->machine->ranks[rank].host, part->reason);
@@ -88,13 +88,15 @@ static struct xb_transfer_result *row_like(const struct xb_test_result *whole,
     return bsearch(row, whole->transfers, whole->transfer_count, sizeof *row, by_number);
 }
 
-/* The rank that executes a transfer has its times, and those that own its destinations its proof.
+/* The rank that executes a transfer has its times, and those that own its destinations its
+ * checksum.
  */
-static void add_proofs(struct xb_test_result *whole, const struct xb_test_result *part)
+static void add_checksums(struct xb_test_result *whole, const struct xb_test_result *part)
 {
     for (size_t t = 0; t < part->transfer_count; t++) {
         const struct xb_transfer_result *guest = &part->transfers[t];
-        struct xb_transfer_result *row = guest->transfer.is_guest ? row_like(whole, guest) : NULL;
+        struct xb_transfer_result *row =
+            guest->transfer.remote_executor ? row_like(whole, guest) : NULL;
 
         if (row && guest->verdict > row->verdict) {
             row->verdict = guest->verdict;
@@ -110,7 +112,7 @@ static void add_cells(struct xb_test_result *whole, struct xb_cell *cells,
         struct xb_cell cell = part->cells[c];
         const bool is_placed = cell.transfer != XB_WHOLE_TEST;
 
-        if (is_placed ? part->transfers[cell.transfer].transfer.is_guest
+        if (is_placed ? part->transfers[cell.transfer].transfer.remote_executor
                       : rank > 0 && !cell.left_out)
             continue;
         if (is_placed)
@@ -158,7 +160,7 @@ static bool add_up(struct xb_result *result, const struct xb_test_result *parts,
     return kept;
 }
 
-static void add_rows(struct xb_test_result *whole, struct xb_gpu_sighting *sightings,
+static void add_rows(struct xb_test_result *whole, struct xb_gpu_state_record *gpu_states,
                      const struct xb_test_result *part, bool is_shared)
 {
     for (size_t t = 0; t < part->transfer_count; t++) {
@@ -166,13 +168,13 @@ static void add_rows(struct xb_test_result *whole, struct xb_gpu_sighting *sight
 
         if (!is_shared)
             row->transfer.number = (uint32_t)whole->transfer_count;
-        if (!row->transfer.is_guest)
+        if (!row->transfer.remote_executor)
             whole->transfers[whole->transfer_count++] = *row;
     }
     for (size_t e = 0; e < part->executor_count; e++)
         whole->executors[whole->executor_count++] = part->executors[e];
-    for (size_t s = 0; s < part->sighting_count; s++)
-        sightings[whole->sighting_count++] = part->sightings[s];
+    for (size_t s = 0; s < part->gpu_state_count; s++)
+        gpu_states[whole->gpu_state_count++] = part->gpu_states[s];
     if (part->outcome == XB_OUTCOME_FAILED && whole->outcome != XB_OUTCOME_FAILED) {
         whole->outcome = part->outcome;
         whole->error = part->error;
@@ -190,28 +192,28 @@ static bool append_together(struct xb_result *result, const struct xb_test_resul
     for (const struct xb_test_result *part = parts + 1; part < parts + count; part++) {
         whole.transfer_count += part->transfer_count;
         whole.executor_count += part->executor_count;
-        whole.sighting_count += part->sighting_count;
+        whole.gpu_state_count += part->gpu_state_count;
         whole.cell_count += part->cell_count;
     }
 
-    struct xb_gpu_sighting *sightings =
-        xb_arena_alloc(arena, whole.sighting_count, sizeof *sightings);
+    struct xb_gpu_state_record *gpu_states =
+        xb_arena_alloc(arena, whole.gpu_state_count, sizeof *gpu_states);
     struct xb_cell *cells = xb_arena_alloc(arena, whole.cell_count, sizeof *cells);
 
     whole.transfers = xb_arena_alloc(arena, whole.transfer_count, sizeof *whole.transfers);
     whole.executors = xb_arena_alloc(arena, whole.executor_count, sizeof *whole.executors);
     if (arena->failed)
         return false;
-    whole.sightings = sightings;
+    whole.gpu_states = gpu_states;
     whole.cells = cells;
     whole.notes = (struct xb_notes){0};
-    whole.transfer_count = whole.executor_count = whole.sighting_count = whole.cell_count = 0;
+    whole.transfer_count = whole.executor_count = whole.gpu_state_count = whole.cell_count = 0;
     whole.overlap = whole.start_skew_ns = NAN;
     for (int rank = 0; rank < count; rank++)
-        add_rows(&whole, sightings, &parts[rank], is_shared);
+        add_rows(&whole, gpu_states, &parts[rank], is_shared);
     qsort(whole.transfers, whole.transfer_count, sizeof *whole.transfers, by_number);
     for (int rank = 0; rank < count; rank++) {
-        add_proofs(&whole, &parts[rank]);
+        add_checksums(&whole, &parts[rank]);
         add_cells(&whole, cells, &parts[rank], rank);
         digest_notes(&digest, rank, &parts[rank].notes);
     }
@@ -258,11 +260,11 @@ static bool take_part(void *context, int rank, const char *bytes, size_t length)
     return delivery->parts && !parcel.arena->failed;
 }
 
-xb_status xb_merge_test(struct xb_world *world, struct xb_result *result, bool has_row,
+xb_status xb_merge_test(struct xb_comm *comm, struct xb_result *result, bool has_row,
                         bool is_shared, xb_error *error)
 {
-    const int size = world->facts.size;
-    const bool is_root = world->facts.rank == 0;
+    const int size = comm->facts.size;
+    const bool is_root = comm->facts.rank == 0;
     struct delivery delivery = {result,
                                 is_root ? calloc((size_t)size, sizeof *delivery.parts) : NULL};
     struct xb_parcel own = {0};
@@ -270,7 +272,7 @@ xb_status xb_merge_test(struct xb_world *world, struct xb_result *result, bool h
     if (has_row)
         xb_carry_test(&own, &result->tests[result->test_count - 1]);
 
-    xb_status status = xb_world_gather(world, &own.text, take_part, &delivery, error);
+    xb_status status = xb_comm_gather(comm, &own.text, take_part, &delivery, error);
 
     xb_text_free(&own.text);
     if (is_root && has_row)
@@ -300,14 +302,14 @@ static bool take_notes(void *context, int rank, const char *bytes, size_t length
     return taken;
 }
 
-xb_status xb_merge_notes(struct xb_world *world, struct xb_result *result, xb_error *error)
+xb_status xb_merge_notes(struct xb_comm *comm, struct xb_result *result, xb_error *error)
 {
     struct digest digest = {.machine = result->machine, .shown = &result->notes};
     struct xb_parcel own = {0};
 
     xb_carry_notes(&own, &result->notes);
 
-    const xb_status status = xb_world_gather(world, &own.text, take_notes, &digest, error);
+    const xb_status status = xb_comm_gather(comm, &own.text, take_notes, &digest, error);
 
     xb_text_free(&own.text);
     xb_notes_free(&digest.heard);

@@ -9,7 +9,7 @@
  * Of all ranks, after a test. A rank that `has_row` gives its result's last. On rank 0 that row is
  * replaced by those of xb_merge_parts; elsewhere it is kept.
  */
-xb_status xb_merge_test(struct xb_world *world, struct xb_result *result, bool has_row,
+xb_status xb_merge_test(struct xb_comm *comm, struct xb_result *result, bool has_row,
                         bool is_shared, xb_error *error);
 
 /*
@@ -21,6 +21,6 @@ bool xb_merge_parts(struct xb_result *result, struct xb_test_result *parts, int 
                     bool is_shared);
 
 /* Of all ranks: adds to rank 0's notes those that only others have, with the first such rank. */
-xb_status xb_merge_notes(struct xb_world *world, struct xb_result *result, xb_error *error);
+xb_status xb_merge_notes(struct xb_comm *comm, struct xb_result *result, xb_error *error);
 
 #endif

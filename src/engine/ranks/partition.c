@@ -82,34 +82,34 @@ static bool take_claim(void *context, int rank, const char *bytes, size_t length
     return true;
 }
 
-static xb_status swap_claims(struct xb_world *world, struct claim own, struct claim *claims,
+static xb_status swap_claims(struct xb_comm *comm, struct claim own, struct claim *claims,
                              xb_error *error)
 {
     struct xb_text text = {0};
 
     xb_text_append(&text, (const char *)&own, sizeof own);
 
-    const xb_status status = xb_world_gather(world, &text, take_claim, claims, error);
+    const xb_status status = xb_comm_gather(comm, &text, take_claim, claims, error);
 
     xb_text_free(&text);
     XB_TRY(status);
-    return xb_world_spread(world, claims, (size_t)world->facts.size * sizeof *claims, error);
+    return xb_comm_broadcast(comm, claims, (size_t)comm->facts.size * sizeof *claims, error);
 }
 
-static struct xb_seat seat_for(const struct xb_world *world, const struct claim *claims,
-                               enum resource resource)
+static struct xb_local_rank local_rank_for(const struct xb_comm *comm, const struct claim *claims,
+                                           enum resource resource)
 {
-    const struct claim *own = &claims[world->facts.rank];
-    struct xb_seat seat = {0};
+    const struct claim *own = &claims[comm->facts.rank];
+    struct xb_local_rank local_rank = {0};
 
-    for (int r = 0; r < world->facts.size && own->sees[resource] != 0; r++) {
+    for (int r = 0; r < comm->facts.size && own->sees[resource] != 0; r++) {
         if (claims[r].sees[resource] == own->sees[resource] &&
             strcmp(claims[r].host, own->host) == 0) {
-            seat.index += r < world->facts.rank;
-            seat.count++;
+            local_rank.index += r < comm->facts.rank;
+            local_rank.count++;
         }
     }
-    return seat;
+    return local_rank;
 }
 
 static void note_binding(struct xb_machine *machine)
@@ -126,25 +126,25 @@ static void note_binding(struct xb_machine *machine)
                                  "share: try the launcher's --bind-to none or --cpu-bind=none");
 }
 
-xb_status xb_share_host(struct xb_world *world, xb_status status,
-                        const struct xb_settings *settings, struct xb_machine *machine,
-                        struct xb_seat *gpu_seat, xb_error *error)
+xb_status xb_share_host(struct xb_comm *comm, xb_status status, const struct xb_settings *settings,
+                        struct xb_machine *machine, struct xb_local_rank *gpu_local_rank,
+                        xb_error *error)
 {
-    struct claim *claims = calloc((size_t)world->facts.size, sizeof *claims);
+    struct claim *claims = calloc((size_t)comm->facts.size, sizeof *claims);
 
     if (status == XB_OK && !claims)
         status = XB_OUT_OF_MEMORY(error);
-    status = xb_world_agree(world, status, NULL, error);
+    status = xb_comm_agree(comm, status, NULL, error);
     if (status == XB_OK && claims)
-        status = swap_claims(world, claim_of(settings, machine), claims, error);
+        status = swap_claims(comm, claim_of(settings, machine), claims, error);
     if (status == XB_OK && claims) {
-        const struct xb_seat core_seat = seat_for(world, claims, CORES);
+        const struct xb_local_rank core_local_rank = local_rank_for(comm, claims, CORES);
 
-        *gpu_seat = seat_for(world, claims, GPUS);
-        if (core_seat.count == 1)
+        *gpu_local_rank = local_rank_for(comm, claims, GPUS);
+        if (core_local_rank.count == 1)
             note_binding(machine);
-        status =
-            xb_world_agree(world, xb_machine_share_cores(machine, core_seat, error), NULL, error);
+        status = xb_comm_agree(comm, xb_machine_share_cores(machine, core_local_rank, error), NULL,
+                               error);
     }
     free(claims);
     return status;

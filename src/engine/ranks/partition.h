@@ -6,12 +6,12 @@
 #include "settings/settings.h"
 
 /*
- * Of all ranks, before any has GPUs: leaves the machine only this rank's cores, and sets *gpu_seat
- * for the back end. `status` is that of finding the machine, which may be NULL if that failed.
- * A failure reaches every rank.
+ * Of all ranks, before any has GPUs: leaves the machine only this rank's cores, and sets
+ * *gpu_local_rank for the back end. `status` is that of finding the machine, which may be NULL if
+ * that failed. A failure reaches every rank.
  */
-xb_status xb_share_host(struct xb_world *world, xb_status status,
-                        const struct xb_settings *settings, struct xb_machine *machine,
-                        struct xb_seat *gpu_seat, xb_error *error);
+xb_status xb_share_host(struct xb_comm *comm, xb_status status, const struct xb_settings *settings,
+                        struct xb_machine *machine, struct xb_local_rank *gpu_local_rank,
+                        xb_error *error);
 
 #endif

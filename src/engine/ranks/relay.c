@@ -22,88 +22,88 @@ struct xb_relay_peer {
     struct mailbox out;
 };
 
-static int peer_count(const struct xb_world *world)
+static int peer_count(const struct xb_comm *comm)
 {
-    return world->facts.rank == 0 ? world->facts.size - 1 : 1;
+    return comm->facts.rank == 0 ? comm->facts.size - 1 : 1;
 }
 
-static struct xb_message message_for(const struct xb_world *world, int peer, struct mailbox *box)
+static struct xb_message message_for(const struct xb_comm *comm, int peer, struct mailbox *box)
 {
     return (struct xb_message){.channel = XB_CHANNEL_CONTROL,
-                               .peer = world->facts.rank == 0 ? peer + 1 : 0,
+                               .peer = comm->facts.rank == 0 ? peer + 1 : 0,
                                .tag = XB_TAG_INTERRUPT,
                                .data = &box->agreement,
                                .bytes = sizeof box->agreement};
 }
 
 /* A failure of MPI is left for the next agreement to report. */
-static bool is_free(const struct xb_world *world, struct mailbox *box)
+static bool is_free(const struct xb_comm *comm, struct mailbox *box)
 {
     bool done = false;
     xb_error ignored;
 
-    if (box->is_posted && world->ops->test(world->mpi, &box->request, &done, &ignored) == XB_OK)
+    if (box->is_posted && comm->ops->test(comm->mpi, &box->request, &done, &ignored) == XB_OK)
         box->is_posted = !done;
     return !box->is_posted;
 }
 
-static bool has_heard(const struct xb_world *world, int peer)
+static bool has_heard(const struct xb_comm *comm, int peer)
 {
-    struct mailbox *box = &world->relay_peers[peer].in;
+    struct mailbox *box = &comm->relay_peers[peer].in;
     bool heard = false;
     xb_error ignored;
 
-    while (is_free(world, box)) {
-        heard |= box->agreement > world->agreements;
-        if (world->ops->receive(world->mpi, message_for(world, peer, box), &box->request,
-                                &ignored) != XB_OK)
+    while (is_free(comm, box)) {
+        heard |= box->agreement > comm->agreements;
+        if (comm->ops->receive(comm->mpi, message_for(comm, peer, box), &box->request, &ignored) !=
+            XB_OK)
             break;
         box->is_posted = true;
     }
     return heard;
 }
 
-static void tell(const struct xb_world *world, int peer)
+static void tell(const struct xb_comm *comm, int peer)
 {
-    struct mailbox *box = &world->relay_peers[peer].out;
+    struct mailbox *box = &comm->relay_peers[peer].out;
     xb_error ignored;
 
-    if (!is_free(world, box) || box->agreement > world->agreements)
+    if (!is_free(comm, box) || box->agreement > comm->agreements)
         return;
-    box->agreement = world->agreements + 1;
-    box->is_posted = world->ops->send(world->mpi, message_for(world, peer, box), &box->request,
-                                      &ignored) == XB_OK;
+    box->agreement = comm->agreements + 1;
+    box->is_posted =
+        comm->ops->send(comm->mpi, message_for(comm, peer, box), &box->request, &ignored) == XB_OK;
 }
 
-void xb_relay_exchange(struct xb_world *world, atomic_bool *interrupted)
+void xb_relay_exchange(struct xb_comm *comm, atomic_bool *interrupted)
 {
-    if (!world->relay_peers)
-        world->relay_peers = calloc((size_t)peer_count(world), sizeof *world->relay_peers);
-    if (!world->relay_peers || xb_world_is_broken(world))
+    if (!comm->relay_peers)
+        comm->relay_peers = calloc((size_t)peer_count(comm), sizeof *comm->relay_peers);
+    if (!comm->relay_peers || xb_comm_is_broken(comm))
         return;
-    for (int peer = 0; peer < peer_count(world); peer++)
-        if (has_heard(world, peer))
+    for (int peer = 0; peer < peer_count(comm); peer++)
+        if (has_heard(comm, peer))
             atomic_store(interrupted, true);
-    for (int peer = 0; peer < peer_count(world) && atomic_load(interrupted); peer++)
-        tell(world, peer);
+    for (int peer = 0; peer < peer_count(comm) && atomic_load(interrupted); peer++)
+        tell(comm, peer);
 }
 
-void xb_relay_close(struct xb_world *world)
+void xb_relay_close(struct xb_comm *comm)
 {
     struct xb_deadline deadline = xb_deadline_start(CLOSING_NS, NULL);
 
-    /* MPI may still write to the mailboxes of a broken world, which calls it no more. */
-    if (!world->relay_peers || xb_world_is_broken(world))
+    /* MPI may still write to the mailboxes of a broken comm, which calls it no more. */
+    if (!comm->relay_peers || xb_comm_is_broken(comm))
         return;
-    for (int peer = 0; peer < peer_count(world); peer++) {
-        struct xb_relay_peer *boxes = &world->relay_peers[peer];
+    for (int peer = 0; peer < peer_count(comm); peer++) {
+        struct xb_relay_peer *boxes = &comm->relay_peers[peer];
 
         if (boxes->in.is_posted)
-            world->ops->cancel(world->mpi, &boxes->in.request);
-        while (!is_free(world, &boxes->in) || !is_free(world, &boxes->out))
+            comm->ops->cancel(comm->mpi, &boxes->in.request);
+        while (!is_free(comm, &boxes->in) || !is_free(comm, &boxes->out))
             if (xb_deadline_passed(&deadline))
                 return;
     }
-    free(world->relay_peers);
-    world->relay_peers = NULL;
+    free(comm->relay_peers);
+    comm->relay_peers = NULL;
 }

@@ -10,9 +10,9 @@
 #include "engine/ranks/comm.h"
 
 /* Never blocks. Tells the others if *interrupted is set, and sets it if one of them has told. */
-void xb_relay_exchange(struct xb_world *world, atomic_bool *interrupted);
+void xb_relay_exchange(struct xb_comm *comm, atomic_bool *interrupted);
 
 /* Gives up the messages that are still awaited. Call it before MPI is closed. */
-void xb_relay_close(struct xb_world *world);
+void xb_relay_close(struct xb_comm *comm);
 
 #endif

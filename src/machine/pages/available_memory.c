@@ -44,22 +44,22 @@ static uint64_t sum_of(const char *folder, const char *file,
     return sum;
 }
 
-uint64_t xb_room_on_host(const char *root)
+uint64_t xb_available_on_host(const char *root)
 {
-    uint64_t room = XB_ROOM_UNKNOWN;
+    uint64_t room = XB_AVAILABLE_UNKNOWN;
 
     xb_sysfs_number(root, "proc/meminfo", "MemAvailable", &room);
     return room;
 }
 
-uint64_t xb_room_on_node(const char *root, int id)
+uint64_t xb_available_on_node(const char *root, int id)
 {
     static const char *const reclaimable[] = {"Active(file)", "Inactive(file)", "SReclaimable"};
     const struct xb_path folder = xb_sysfs_node(root, id);
     uint64_t unused;
 
     if (!xb_sysfs_number(folder.text, "meminfo", "MemFree", &unused))
-        return XB_ROOM_UNKNOWN;
+        return XB_AVAILABLE_UNKNOWN;
     return unused + sum_of(folder.text, "meminfo", reclaimable);
 }
 
@@ -73,7 +73,7 @@ static uint64_t room_in_group(const struct cgroup_version *version, const char *
         if (xb_sysfs_number(folder, version->limits[i].file, version->limits[i].key, &value))
             limit = XB_LESSER(limit, value);
     if (limit == NO_LIMIT)
-        return XB_ROOM_UNKNOWN;
+        return XB_AVAILABLE_UNKNOWN;
     xb_sysfs_number(folder, version->usage, NULL, &used);
 
     const uint64_t reclaimable = sum_of(folder, "memory.stat", version->reclaimable);
@@ -84,7 +84,7 @@ static uint64_t room_in_group(const struct cgroup_version *version, const char *
 
 static uint64_t room_in_hierarchy(const char *root, const struct cgroup_version *version)
 {
-    uint64_t least = XB_ROOM_UNKNOWN;
+    uint64_t least = XB_AVAILABLE_UNKNOWN;
     struct xb_cgroup group;
 
     for (bool more = xb_cgroup_find(root, version->controller, &group); more;
@@ -96,9 +96,9 @@ static uint64_t room_in_hierarchy(const char *root, const struct cgroup_version 
     return least;
 }
 
-uint64_t xb_room_in_cgroup(const char *root)
+uint64_t xb_available_in_cgroup(const char *root)
 {
-    uint64_t least = XB_ROOM_UNKNOWN;
+    uint64_t least = XB_AVAILABLE_UNKNOWN;
 
     for (size_t i = 0; i < XB_COUNT(cgroup_versions); i++) {
         const uint64_t room = room_in_hierarchy(root, &cgroup_versions[i]);

@@ -7,15 +7,15 @@
 
 #include <stdint.h>
 
-#define XB_ROOM_UNKNOWN UINT64_MAX
+#define XB_AVAILABLE_UNKNOWN UINT64_MAX
 
 /* What the kernel calls available. */
-uint64_t xb_room_on_host(const char *root);
+uint64_t xb_available_on_host(const char *root);
 
 /* On the node that the kernel numbers `id`. */
-uint64_t xb_room_on_node(const char *root, int id);
+uint64_t xb_available_on_node(const char *root, int id);
 
 /* Under the tightest limit of the process's control group and of those above it. */
-uint64_t xb_room_in_cgroup(const char *root);
+uint64_t xb_available_in_cgroup(const char *root);
 
 #endif

@@ -67,12 +67,12 @@ static struct xb_pages_found summarise(const struct area *area)
 {
     struct xb_pages_found found = {
         .page_bytes = area->page,
-        .huge_share = area->reserved ? 1 : (double)area->transparent / (double)area->size,
+        .huge_fraction = area->reserved ? 1 : (double)area->transparent / (double)area->size,
         /* Reserved pages are never swapped, and the kernel does not mark them as locked. */
         .locked = area->locked || area->reserved,
     };
 
-    if (!area->reserved && found.huge_share > 0.5) {
+    if (!area->reserved && found.huge_fraction > 0.5) {
         found.page_bytes = 2 << 20;
         xb_sysfs_number(THP_FOLDER, "hpage_pmd_size", NULL, &found.page_bytes);
     }
@@ -94,14 +94,14 @@ struct xb_pages_found xb_pages_inspect(const void *address, struct xb_paging ask
 
     const struct xb_pages_found found = summarise(&area);
 
-    if (asked.kind >= XB_PAGES_TRANSPARENT && found.huge_share < 1)
+    if (asked.kind >= XB_PAGES_TRANSPARENT && found.huge_fraction < 1)
         xb_note(notes,
                 "%s has only %d%% of its memory in huge pages: free memory is fragmented, or "
                 "they are switched off (see " THP_FOLDER "/enabled)",
-                name, (int)floor(found.huge_share * 100));
-    if (asked.kind == XB_PAGES_SMALL && found.huge_share > 0)
+                name, (int)floor(found.huge_fraction * 100));
+    if (asked.kind == XB_PAGES_SMALL && found.huge_fraction > 0)
         xb_note(notes, "%s has %d%% of its memory in huge pages, though small ones were asked for",
-                name, (int)ceil(found.huge_share * 100));
+                name, (int)ceil(found.huge_fraction * 100));
     if (asked.locked && !found.locked)
         xb_note(notes, "%s is not shown as locked, though the kernel accepted mlock", name);
     return found;

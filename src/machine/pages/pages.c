@@ -30,8 +30,8 @@ static xb_status cannot_allocate(const struct mapping *mapping, int cause, xb_er
                    xb_size_words(mapping->bytes).text, mapping->node.text, strerror(cause));
 }
 
-xb_status xb_pages_check_room(const struct xb_machine *machine, int node, size_t bytes,
-                              xb_error *error)
+xb_status xb_pages_check_available(const struct xb_machine *machine, int node, size_t bytes,
+                                   xb_error *error)
 {
     XB_TRY(xb_policy_check_node(machine, node, error));
 
@@ -40,9 +40,10 @@ xb_status xb_pages_check_room(const struct xb_machine *machine, int node, size_t
         uint64_t room;
         const char *where;
     } limits[] = {
-        {xb_room_in_cgroup(""), "under this process's cgroup memory limit"},
-        {xb_room_on_host(""), "on this host"},
-        {bound ? xb_room_on_node("", machine->nodes[node].id) : XB_ROOM_UNKNOWN, "on that node"},
+        {xb_available_in_cgroup(""), "under this process's cgroup memory limit"},
+        {xb_available_on_host(""), "on this host"},
+        {bound ? xb_available_on_node("", machine->nodes[node].id) : XB_AVAILABLE_UNKNOWN,
+         "on that node"},
     };
     size_t tightest = 0;
 
@@ -117,7 +118,7 @@ static xb_status map_ordinary(const struct xb_machine *machine,
 {
     const size_t alignment = xb_pages_alignment(request->bytes, request->paging);
 
-    XB_TRY(xb_pages_check_room(machine, request->node, request->bytes, error));
+    XB_TRY(xb_pages_check_available(machine, request->node, request->bytes, error));
     mapping->start = map_aligned(mapping->length, alignment, fence_for(request->paging));
     if (!mapping->start)
         return cannot_allocate(mapping, errno, error);

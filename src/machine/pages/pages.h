@@ -15,8 +15,8 @@
  * Whether the node can give `bytes` more right now. Ask before a bound allocation: the kernel does
  * not refuse one that is too large, but kills the process. xb_pages_map_as asks for itself.
  */
-xb_status xb_pages_check_room(const struct xb_machine *machine, int node, size_t bytes,
-                              xb_error *error);
+xb_status xb_pages_check_available(const struct xb_machine *machine, int node, size_t bytes,
+                                   xb_error *error);
 
 struct xb_page_request {
     int node;

@@ -104,7 +104,7 @@ static bool is_filtered(const struct maker *maker, const struct xb_gpu_set *set)
     for (int g = 0; g < set->count; g++)
         if (strstr(set->gpus[g].name, "MIG"))
             return true;
-    return set->mapped || set->count + set->ceded_count == XB_MAX_GPUS;
+    return set->mapped || set->count + set->other_ranks_gpu_count == XB_MAX_GPUS;
 }
 
 static bool is_in_container(void)
@@ -122,8 +122,8 @@ static bool is_missed(const struct maker *maker, const struct xb_gpu_set *set, c
 
     if (xb_pci_id(folder.text, "vendor") != maker->vendor)
         return false;
-    for (int g = 0; g < set->ceded_count; g++)
-        if (strcmp(set->ceded[g], address) == 0)
+    for (int g = 0; g < set->other_ranks_gpu_count; g++)
+        if (strcmp(set->other_ranks_gpus[g], address) == 0)
             return false;
 
     const unsigned class_id = xb_pci_id(folder.text, "class") >> 8;

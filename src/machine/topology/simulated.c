@@ -25,7 +25,7 @@ xb_status xb_machine_simulate_nodes(struct xb_machine *machine, int count, xb_er
     for (int n = 0; n < machine->node_count; n++)
         memory_bytes += machine->nodes[n].memory_bytes;
     for (size_t n = 0; n < side; n++) {
-        /* All list the same CPUs. The CPU crew gives each job free ones while there are any. */
+        /* All list the same CPUs. The CPU runner gives each job free ones while there are any. */
         nodes[n] = *node_with_most_cpus(machine);
         nodes[n].id = (int)n;
         nodes[n].memory_bytes = memory_bytes / side;

@@ -30,16 +30,16 @@ static void add_transfer(struct demand *demand, const struct xb_caches *caches,
     if (largest.bytes == 0)
         largest.bytes = xb_largest_size(test);
 
-    const struct xb_ring ring = xb_ring_for(caches, &largest);
+    const struct xb_rotation ring = xb_rotation_for(caches, &largest);
     const uint64_t bytes =
-        xb_ring_bytes(&ring, largest.bytes) + (uint64_t)test->settings->byte_offset;
+        xb_rotation_bytes(&ring, largest.bytes) + (uint64_t)test->settings->byte_offset;
 
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_end(transfer, end);
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
-        if (xb_is_far(transfer, end))
+        if (xb_is_remote(transfer, end))
             continue;
-        if (xb_memory_traits(memory.kind)->on_host) {
+        if (xb_memory_class(memory.kind)->on_host) {
             add_bytes(&demand->host, bytes);
             add_bytes(&demand->nodes[xb_machine_node_of(machine, memory)], bytes);
         } else {

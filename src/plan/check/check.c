@@ -26,7 +26,7 @@ static xb_status check_index(const struct checker *checker, const char *role, st
 static xb_status check_memory(const struct checker *checker, struct xb_memory memory)
 {
     const struct xb_machine *machine = checker->machine;
-    const struct xb_memory_traits *traits = xb_memory_traits(memory.kind);
+    const struct xb_memory_class *traits = xb_memory_class(memory.kind);
     const struct xb_name name = xb_memory_name(memory);
 
     XB_TRY(check_index(checker, "memory", name, traits->indexed_by_gpu, memory.index));
@@ -73,7 +73,7 @@ static xb_status check_executor(const struct checker *checker, struct xb_executo
 {
     const struct xb_node *nodes = checker->machine->nodes;
     const struct xb_name name = xb_executor_name(executor);
-    const bool on_gpu = xb_executor_traits(executor.kind)->indexed_by_gpu;
+    const bool on_gpu = xb_executor_class(executor.kind)->indexed_by_gpu;
 
     XB_TRY(check_index(checker, "executor", name, on_gpu, executor.index));
     if (!on_gpu && nodes[executor.index].cpu_count == 0)
@@ -90,7 +90,7 @@ static const char no_peer_access[] = "there is no peer access from the one GPU t
 static const char *obstacle(const struct xb_gpu_set *set, struct xb_executor executor,
                             struct xb_memory memory)
 {
-    if (xb_memory_traits(memory.kind)->on_host) {
+    if (xb_memory_class(memory.kind)->on_host) {
         const bool out_of_reach = memory.kind == XB_MEMORY_UNPINNED &&
                                   xb_runs_blocks(executor.kind) &&
                                   !set->gpus[executor.index].reaches_unpinned;
@@ -125,7 +125,7 @@ static xb_status check_dma(const struct checker *checker, const struct xb_transf
     for (uint32_t d = 0; d < transfer->destination_count; d++) {
         const struct xb_memory destination = transfer->destinations[d];
 
-        if (xb_memory_traits(source.kind)->on_host && xb_memory_traits(destination.kind)->on_host) {
+        if (xb_memory_class(source.kind)->on_host && xb_memory_class(destination.kind)->on_host) {
             xb_error_set(checker->error, XB_ERROR_UNAVAILABLE,
                          "DMA needs GPU memory at one end: a copy from %s to %s would be done by "
                          "the CPU",
@@ -221,16 +221,16 @@ static xb_status check_transfer(const struct checker *checker, const struct xb_t
 {
     const struct xb_executor executor = transfer->executor;
     const bool has_own_check = xb_op_rules(transfer->op)->check != NULL;
-    const bool runs_here = !transfer->is_guest && !xb_is_network(executor.kind);
+    const bool runs_here = !transfer->remote_executor && !xb_is_network(executor.kind);
 
     if (transfer->ranks.named || xb_is_network(executor.kind))
         XB_TRY(xb_check_on_ranks(checker->machine, checker->settings, transfer, checker->error));
     if (runs_here)
         XB_TRY(check_executor(checker, executor));
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_end(transfer, end);
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
-        if (xb_is_far(transfer, end))
+        if (xb_is_remote(transfer, end))
             continue;
         XB_TRY(check_memory(checker, memory));
         if (runs_here && !has_own_check)
@@ -289,7 +289,7 @@ static xb_status check_sole_kinds(const struct xb_test *test, xb_error *error)
         const struct xb_transfer *transfer = &test->transfers[t];
         const struct xb_op_rules *rules = xb_op_rules(transfer->op);
         const char *kind =
-            rules->sole_kind && !transfer->left_out ? rules->sole_kind(transfer) : NULL;
+            rules->exclusive_name && !transfer->left_out ? rules->exclusive_name(transfer) : NULL;
 
         if (kind && has_one[transfer->op])
             return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "a test can have one %s", kind);

@@ -24,7 +24,7 @@ bool xb_only_copies(enum xb_executor_kind kind)
 
 static xb_status check_op(const struct xb_transfer *transfer, xb_error *error)
 {
-    const struct xb_op_traits *op = xb_op_traits(transfer->op);
+    const struct xb_op_class *op = xb_op_class(transfer->op);
     const struct xb_op_rules *rules = xb_op_rules(transfer->op);
     const enum xb_executor_kind kind = transfer->executor.kind;
     const bool is_stream = transfer->op == XB_OP_STREAM;
@@ -38,7 +38,7 @@ static xb_status check_op(const struct xb_transfer *transfer, xb_error *error)
     if (!op->has_rate && xb_has_limit(transfer->expect))
         return XB_FAIL(error, XB_ERROR_INPUT, "%s has no rate to hold to a limit in GB/s",
                        op->name);
-    if (rules->is_solitary && transfer->sub_executors > 1 &&
+    if (rules->single_sub_executor && transfer->sub_executors > 1 &&
         transfer->sub_executors < XB_ALL_SUB_EXECUTORS)
         return XB_FAIL(error, XB_ERROR_INPUT, "%s has one sub-executor, not %u", op->name,
                        transfer->sub_executors);
@@ -48,14 +48,14 @@ static xb_status check_op(const struct xb_transfer *transfer, xb_error *error)
 xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
 {
     const enum xb_executor_kind kind = transfer->executor.kind;
-    const char *unit = xb_executor_traits(kind)->sub_executor;
+    const char *unit = xb_executor_class(kind)->sub_executor;
     const char *hint = NULL;
 
     if (check_op(transfer, error) != XB_OK) {
         xb_error_locate(error, transfer->position);
         return XB_ERROR_INPUT;
     }
-    if (xb_transfer_end_count(transfer) == 0) {
+    if (xb_transfer_endpoint_count(transfer) == 0) {
         xb_error_set(error, XB_ERROR_INPUT, "the transfer has neither a source nor a destination");
         hint = "N as the source fills the destination; N as the destination reads the source";
     } else if (xb_is_network(kind) &&

@@ -2,7 +2,8 @@
 
 static bool has_threads(const struct xb_transfer *transfer)
 {
-    return transfer->executor.kind == XB_EXECUTOR_CPU && !transfer->is_guest && !transfer->left_out;
+    return transfer->executor.kind == XB_EXECUTOR_CPU && !transfer->remote_executor &&
+           !transfer->left_out;
 }
 
 static uint32_t threads_within(const struct xb_transfer *transfer, uint32_t most)

@@ -156,7 +156,7 @@ void xb_settings_note_unused(const struct xb_settings *settings, const struct xb
         if (winner)
             xb_note(notes, "%s has no effect: %s overrides it", name, label(settings, winner));
     }
-    xb_notes_extend(notes, &settings->ledger->variable_notes);
-    if (settings->ledger->reads_environment)
+    xb_notes_extend(notes, &settings->provenance->variable_notes);
+    if (settings->provenance->reads_environment)
         xb_note_runtime_variables(gpus, notes);
 }

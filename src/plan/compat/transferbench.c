@@ -45,8 +45,9 @@ static struct xb_setting_record *find(struct xb_setting_record *parameters, size
     return NULL;
 }
 
-xb_status xb_later_defaults_apply(struct xb_plan *plan, struct xb_setting_record *parameters,
-                                  size_t count, xb_error *error)
+xb_status xb_transferbench_apply_defaults(struct xb_plan *plan,
+                                          struct xb_setting_record *parameters, size_t count,
+                                          xb_error *error)
 {
     for (size_t d = 0; d < XB_COUNT(defaults); d++) {
         struct xb_setting_record *parameter = find(parameters, count, defaults[d].key);
@@ -62,7 +63,8 @@ xb_status xb_later_defaults_apply(struct xb_plan *plan, struct xb_setting_record
     return XB_OK;
 }
 
-void xb_later_fine_grain(struct xb_plan *plan, struct xb_setting_record *parameters, size_t count)
+void xb_transferbench_fine_grain(struct xb_plan *plan, struct xb_setting_record *parameters,
+                                 size_t count)
 {
     struct xb_setting_record *fine = find(parameters, count, "fine_grain");
     struct xb_setting_record *memory = find(parameters, count, "gpu_memory");
@@ -85,8 +87,8 @@ void xb_later_fine_grain(struct xb_plan *plan, struct xb_setting_record *paramet
             uncached ? 2 : 0);
 }
 
-xb_status xb_later_letters(struct xb_plan *plan, struct xb_setting_record *parameters, size_t count,
-                           xb_error *error)
+xb_status xb_transferbench_letters(struct xb_plan *plan, struct xb_setting_record *parameters,
+                                   size_t count, xb_error *error)
 {
     static const char *const keys[] = {"sources", "destinations", "transfer"};
 
@@ -99,7 +101,7 @@ xb_status xb_later_letters(struct xb_plan *plan, struct xb_setting_record *param
     return plan->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
-bool xb_later_needs_peer_access(const struct xb_plan *plan)
+bool xb_transferbench_needs_peer_access(const struct xb_plan *plan)
 {
     for (size_t p = 0; p < XB_COUNT(needing_peer_access); p++)
         if (is_later(plan, needing_peer_access[p]))

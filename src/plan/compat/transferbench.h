@@ -10,17 +10,19 @@
  */
 
 /* Call it before any parameter is given a value. */
-xb_status xb_later_defaults_apply(struct xb_plan *plan, struct xb_setting_record *parameters,
-                                  size_t count, xb_error *error);
+xb_status xb_transferbench_apply_defaults(struct xb_plan *plan,
+                                          struct xb_setting_record *parameters, size_t count,
+                                          xb_error *error);
 
 /* Call it afterwards: in the all-to-all presets, USE_FINE_GRAIN is an old name of MEM_TYPE. */
-void xb_later_fine_grain(struct xb_plan *plan, struct xb_setting_record *parameters, size_t count);
+void xb_transferbench_fine_grain(struct xb_plan *plan, struct xb_setting_record *parameters,
+                                 size_t count);
 
 /* Call it afterwards too: in a route or in memory letters, U means X. */
-xb_status xb_later_letters(struct xb_plan *plan, struct xb_setting_record *parameters, size_t count,
-                           xb_error *error);
+xb_status xb_transferbench_letters(struct xb_plan *plan, struct xb_setting_record *parameters,
+                                   size_t count, xb_error *error);
 
 /* Whether TransferBench fails this preset when one of its transfers has no peer access. */
-bool xb_later_needs_peer_access(const struct xb_plan *plan);
+bool xb_transferbench_needs_peer_access(const struct xb_plan *plan);
 
 #endif

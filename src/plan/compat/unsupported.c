@@ -16,7 +16,7 @@ static const struct {
     {"nvme", "storage transfers"},
 };
 
-const char *xb_absent_executor(char letter)
+const char *xb_unsupported_executor(char letter)
 {
     for (size_t e = 0; e < XB_COUNT(executors); e++)
         if (xb_typed_fold(letter) == xb_typed_fold(executors[e].letter))
@@ -24,7 +24,7 @@ const char *xb_absent_executor(char letter)
     return NULL;
 }
 
-const char *xb_absent_preset(const char *name)
+const char *xb_unsupported_preset(const char *name)
 {
     for (size_t p = 0; p < XB_COUNT(presets); p++)
         if (strcmp(name, presets[p].name) == 0)

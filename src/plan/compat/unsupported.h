@@ -5,9 +5,9 @@
 #include "input/scanner.h"
 
 /* What such an executor is, or NULL for any other letter. */
-const char *xb_absent_executor(char letter);
+const char *xb_unsupported_executor(char letter);
 
 /* What such a preset needs, or NULL for any other name. */
-const char *xb_absent_preset(const char *name);
+const char *xb_unsupported_preset(const char *name);
 
 #endif

@@ -114,7 +114,7 @@ xb_status xb_input_memory(const struct xb_scope *scope, const char *name, bool o
 
     XB_TRY(xb_input_text(scope, name, &text, error));
     if (strlen(text) == 1 && xb_memory_kind_from_letter(text[0], kind)) {
-        const struct xb_memory_traits *traits = xb_memory_traits(*kind);
+        const struct xb_memory_class *traits = xb_memory_class(*kind);
 
         if (traits->on_host == on_host && traits->indexed_by_gpu != on_host)
             return XB_OK;

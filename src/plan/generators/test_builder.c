@@ -62,8 +62,9 @@ void xb_draft_add(struct xb_draft *draft, const struct xb_transfer *transfer)
 
     draft->has_transfers = true;
     draft->uses_gpus |= xb_runs_on_gpu(transfer->executor.kind);
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++)
-        draft->uses_gpus |= xb_memory_traits(xb_transfer_end(transfer, end).kind)->indexed_by_gpu;
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
+        draft->uses_gpus |=
+            xb_memory_class(xb_transfer_endpoint(transfer, end).kind)->indexed_by_gpu;
     if (XB_RESERVE(list->items, list->capacity, list->count + 1))
         list->items[list->count++] = *transfer;
     else

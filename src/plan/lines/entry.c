@@ -120,7 +120,7 @@ static bool starts_index(char character)
 }
 
 /* Reads an index into `number`, which is the place in the entry that `field` and `end` name. */
-static xb_status read_field(struct reader *reader, struct xb_entry *entry, enum xb_field field,
+static xb_status read_field(struct reader *reader, struct xb_entry *entry, enum xb_entry_part field,
                             uint32_t end, int *number)
 {
     struct index index;
@@ -158,7 +158,7 @@ static xb_status read_prefix(struct reader *reader, struct xb_wildcard *prefix)
     return prefix->ranges ? XB_OK : XB_OUT_OF_MEMORY(reader->error);
 }
 
-static void add_prefix(struct xb_entry *entry, struct xb_wildcard prefix, enum xb_field field,
+static void add_prefix(struct xb_entry *entry, struct xb_wildcard prefix, enum xb_entry_part field,
                        uint32_t end)
 {
     prefix.field = field;
@@ -175,10 +175,10 @@ static xb_status skip_null(struct reader *reader)
     return starts_index(reader->scanner.current) ? read_index(reader, &ignored) : XB_OK;
 }
 
-static xb_status read_memory(struct reader *reader, enum xb_field side, struct xb_entry *entry)
+static xb_status read_memory(struct reader *reader, enum xb_entry_part side, struct xb_entry *entry)
 {
     struct xb_transfer *transfer = &entry->transfer;
-    const bool is_source = side == XB_FIELD_SOURCE;
+    const bool is_source = side == XB_ENTRY_SOURCE;
     uint32_t *count = is_source ? &transfer->source_count : &transfer->destination_count;
     struct xb_memory *memories = is_source ? transfer->sources : transfer->destinations;
     enum xb_memory_kind kind =
@@ -199,9 +199,9 @@ static xb_status read_memory(struct reader *reader, enum xb_field side, struct x
                             "memory S (storage) is not supported");
     if (letter != 'u' && !xb_memory_kind_from_letter(reader->scanner.current, &kind))
         return unexpected(reader, "a memory letter", MEMORY_HINT);
-    if (*count == XB_MAX_ENDS)
+    if (*count == XB_MAX_ENDPOINTS)
         return XB_SCAN_FAIL(reader->error, reader->scanner, "divide it into several transfers",
-                            "a transfer can have at most %d %s", XB_MAX_ENDS,
+                            "a transfer can have at most %d %s", XB_MAX_ENDPOINTS,
                             is_source ? "sources" : "destinations");
     xb_scan_advance(&reader->scanner);
 
@@ -213,7 +213,7 @@ static xb_status read_memory(struct reader *reader, enum xb_field side, struct x
     return read_field(reader, entry, side, end, &memories[end].index);
 }
 
-xb_status xb_parse_memories(struct xb_scanner word, enum xb_field side, struct xb_entry *entry,
+xb_status xb_parse_memories(struct xb_scanner word, enum xb_entry_part side, struct xb_entry *entry,
                             struct xb_arena *arena, xb_error *error)
 {
     struct reader reader = {word, word, arena, error};
@@ -228,7 +228,7 @@ static xb_status refuse_executor(const struct reader *reader)
 {
     const char letter = reader->scanner.current;
     const char after = xb_scan_peek(reader->scanner);
-    const char *absent = xb_absent_executor(letter);
+    const char *absent = xb_unsupported_executor(letter);
 
     if (absent && (!after || starts_index(after)))
         return XB_SCAN_FAIL(reader->error, reader->scanner, EXECUTOR_HINT,
@@ -252,10 +252,10 @@ static xb_status read_indices(struct reader *reader, struct xb_entry *entry)
 {
     struct xb_executor *executor = &entry->transfer.executor;
 
-    XB_TRY(read_field(reader, entry, XB_FIELD_EXECUTOR, 0, &executor->index));
+    XB_TRY(read_field(reader, entry, XB_ENTRY_EXECUTOR, 0, &executor->index));
     XB_TRY(refuse_slot(reader, entry));
     if (xb_scan_take(&reader->scanner, '.'))
-        XB_TRY(read_field(reader, entry, XB_FIELD_SUB_INDEX, 0, &executor->sub_index));
+        XB_TRY(read_field(reader, entry, XB_ENTRY_SUB_INDEX, 0, &executor->sub_index));
     else if (executor->kind == XB_EXECUTOR_NIC)
         return unexpected(reader, "'.' and the other end's index", NIC_HINT);
     return refuse_slot(reader, entry);
@@ -270,7 +270,7 @@ xb_status xb_parse_executor(struct xb_scanner word, struct xb_entry *entry, stru
 
     if (at_prefix(&reader)) {
         XB_TRY(read_prefix(&reader, &prefix));
-        add_prefix(entry, prefix, XB_FIELD_EXECUTOR, 0);
+        add_prefix(entry, prefix, XB_ENTRY_EXECUTOR, 0);
     }
     *executor = (struct xb_executor){.kind = XB_EXECUTOR_NIC, .sub_index = XB_NO_SUB_INDEX};
     entry->takes_nearest = xb_typed_fold(reader.scanner.current) == 'n';

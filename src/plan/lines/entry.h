@@ -6,12 +6,12 @@
 #include "input/scanner.h"
 #include "model/transfer.h"
 
-enum xb_field {
-    XB_FIELD_SOURCE,
-    XB_FIELD_EXECUTOR,
-    XB_FIELD_SUB_INDEX,
-    XB_FIELD_DESTINATION,
-    XB_FIELD_PARTNER
+enum xb_entry_part {
+    XB_ENTRY_SOURCE,
+    XB_ENTRY_EXECUTOR,
+    XB_ENTRY_SUB_INDEX,
+    XB_ENTRY_DESTINATION,
+    XB_ENTRY_PARTNER
 };
 
 /* Inclusive. */
@@ -21,7 +21,7 @@ struct xb_range {
 };
 
 struct xb_wildcard {
-    enum xb_field field;
+    enum xb_entry_part field;
     uint32_t end;                  /* which source or destination */
     const struct xb_range *ranges; /* in the order written; NULL for "*" */
     size_t range_count;
@@ -30,10 +30,11 @@ struct xb_wildcard {
 /* Starts zeroed. An index that a wildcard stands for is 0 in `transfer`. */
 struct xb_entry {
     struct xb_transfer transfer;
-    struct xb_wildcard wildcards[2 * XB_MAX_ENDS + 2]; /* in the order parsed: outermost first */
+    struct xb_wildcard
+        wildcards[2 * XB_MAX_ENDPOINTS + 2]; /* in the order parsed: outermost first */
     size_t wildcard_count;
     /* Rank prefixes, in the order parsed. A plain number is a range of one. */
-    struct xb_wildcard prefixes[2 * XB_MAX_ENDS + 2];
+    struct xb_wildcard prefixes[2 * XB_MAX_ENDPOINTS + 2];
     size_t prefix_count;
     /* The executor is N: it has the kind of I, but its indices are those of GPUs or NUMA nodes. */
     bool takes_nearest;
@@ -47,7 +48,7 @@ struct xb_entry {
  */
 
 /* Adds "G0", "C0G*", "R0G[0..3]" or "N" to the sources or the destinations, as `side` says. */
-xb_status xb_parse_memories(struct xb_scanner word, enum xb_field side, struct xb_entry *entry,
+xb_status xb_parse_memories(struct xb_scanner word, enum xb_entry_part side, struct xb_entry *entry,
                             struct xb_arena *arena, xb_error *error);
 
 /* "C0", "G*", "D0.1", "R0D[0,2].*", "M", "I0.1" or "N". Call it once for an entry. */

@@ -175,11 +175,11 @@ static xb_status parse_route(struct parser *parser, struct xb_entry *entry)
                             "expected a source, but found %s", xb_scan_quote(word).text);
     entry->transfer.position = word.position;
     entry->u_is_uncached = parser->later;
-    XB_TRY(xb_parse_memories(word, XB_FIELD_SOURCE, entry, parser->arena, parser->error));
+    XB_TRY(xb_parse_memories(word, XB_ENTRY_SOURCE, entry, parser->arena, parser->error));
     XB_TRY(expect_word(parser, "executor", &word));
     XB_TRY(xb_parse_executor(word, entry, parser->arena, parser->error));
     XB_TRY(expect_word(parser, "destination", &word));
-    return xb_parse_memories(word, XB_FIELD_DESTINATION, entry, parser->arena, parser->error);
+    return xb_parse_memories(word, XB_ENTRY_DESTINATION, entry, parser->arena, parser->error);
 }
 
 /* Reads what follows a '+'. */

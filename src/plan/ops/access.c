@@ -19,7 +19,7 @@ static xb_status check(const struct xb_machine *machine, const struct xb_setting
                        const struct xb_transfer *transfer, xb_error *error)
 {
     const struct xb_access_options *access = &transfer->options.access;
-    const struct xb_memory memory = xb_transfer_end(transfer, 0);
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, 0);
     const bool on_gpu = transfer->executor.kind == XB_EXECUTOR_GPU;
     const bool is_cas = access->operation == XB_ACCESS_CAS;
 
@@ -27,7 +27,7 @@ static xb_status check(const struct xb_machine *machine, const struct xb_setting
     XB_TRY(xb_check_reach(machine, transfer->executor, memory, error));
     if (is_cas && on_gpu && access->item_bytes == 16)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "kernels have no 16-byte compare-and-swap");
-    if (is_cas && !on_gpu && !xb_memory_traits(memory.kind)->on_host &&
+    if (is_cas && !on_gpu && !xb_memory_class(memory.kind)->on_host &&
         memory.kind != XB_MEMORY_MANAGED)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "a CPU's compare-and-swap on GPU memory would lock the bus");

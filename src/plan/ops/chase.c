@@ -17,9 +17,9 @@ static xb_status check(const struct xb_machine *machine, const struct xb_setting
                        const struct xb_transfer *transfer, xb_error *error)
 {
     (void)settings;
-    XB_TRY(xb_check_reach(machine, transfer->executor, xb_transfer_end(transfer, 0), error));
+    XB_TRY(xb_check_reach(machine, transfer->executor, xb_transfer_endpoint(transfer, 0), error));
     return xb_check_chase_size(&transfer->options.chase, transfer->bytes, error);
 }
 
 const struct xb_op_rules xb_chase_rules = {
-    .is_solitary = true, .check_form = xb_check_one_memory, .check = check};
+    .single_sub_executor = true, .check_form = xb_check_one_memory, .check = check};

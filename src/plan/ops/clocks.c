@@ -32,4 +32,4 @@ static xb_status check(const struct xb_machine *machine, const struct xb_setting
 }
 
 const struct xb_op_rules xb_clocks_rules = {
-    .is_solitary = true, .check_form = check_form, .check = check};
+    .single_sub_executor = true, .check_form = check_form, .check = check};

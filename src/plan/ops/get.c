@@ -31,10 +31,12 @@ static xb_status check(const struct xb_machine *machine, const struct xb_setting
     return XB_OK;
 }
 
-static const char *sole_kind(const struct xb_transfer *transfer)
+static const char *exclusive_name(const struct xb_transfer *transfer)
 {
     return transfer->options.get.via == XB_VIA_NVSHMEM ? "get through NVSHMEM" : NULL;
 }
 
-const struct xb_op_rules xb_get_rules = {
-    .is_solitary = true, .check_form = check_form, .check = check, .sole_kind = sole_kind};
+const struct xb_op_rules xb_get_rules = {.single_sub_executor = true,
+                                         .check_form = check_form,
+                                         .check = check,
+                                         .exclusive_name = exclusive_name};

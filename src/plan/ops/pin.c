@@ -12,7 +12,7 @@ static xb_status check_form(const struct xb_transfer *transfer, xb_error *error)
     XB_TRY(xb_check_one_memory(transfer, error));
     if (transfer->executor.kind != XB_EXECUTOR_CPU)
         return XB_FAIL(error, XB_ERROR_INPUT, "pinning is done by a CPU executor, such as C0");
-    if (xb_transfer_end(transfer, 0).kind != (of_host ? XB_MEMORY_UNPINNED : XB_MEMORY_DEVICE))
+    if (xb_transfer_endpoint(transfer, 0).kind != (of_host ? XB_MEMORY_UNPINNED : XB_MEMORY_DEVICE))
         return XB_FAIL(error, XB_ERROR_INPUT, "this method pins %s",
                        of_host ? "unpinned host memory, such as H0" : "GPU memory, such as G0");
     if (pin->allocator != XB_ALLOCATOR_MALLOC && pin->method != XB_PIN_DMABUF &&
@@ -40,10 +40,12 @@ static xb_status check(const struct xb_machine *machine, const struct xb_setting
 }
 
 /* The back end, GDRCopy and the helper each serve one thread. */
-static const char *sole_kind(const struct xb_transfer *transfer)
+static const char *exclusive_name(const struct xb_transfer *transfer)
 {
     return transfer->options.pin.method == XB_PIN_MLOCK ? NULL : "pin that involves a GPU";
 }
 
-const struct xb_op_rules xb_pin_rules = {
-    .is_solitary = true, .check_form = check_form, .check = check, .sole_kind = sole_kind};
+const struct xb_op_rules xb_pin_rules = {.single_sub_executor = true,
+                                         .check_form = check_form,
+                                         .check = check,
+                                         .exclusive_name = exclusive_name};

@@ -32,8 +32,9 @@ static xb_status check(const struct xb_machine *machine, const struct xb_setting
 
     (void)settings;
     for (uint32_t end = 0; end < 2; end++) {
-        XB_TRY(xb_check_reach(machine, transfer->executor, xb_transfer_end(transfer, end), error));
-        XB_TRY(xb_check_reach(machine, partner, xb_transfer_end(transfer, end), error));
+        XB_TRY(xb_check_reach(machine, transfer->executor, xb_transfer_endpoint(transfer, end),
+                              error));
+        XB_TRY(xb_check_reach(machine, partner, xb_transfer_endpoint(transfer, end), error));
     }
     if (partner.kind == XB_EXECUTOR_CPU && transfer->executor.kind == XB_EXECUTOR_CPU &&
         partner.index == transfer->executor.index && machine->nodes[partner.index].cpu_count < 2)
@@ -43,7 +44,7 @@ static xb_status check(const struct xb_machine *machine, const struct xb_setting
 }
 
 const struct xb_op_rules xb_pingpong_rules = {
-    .is_solitary = true, .check_form = check_form, .check = check};
+    .single_sub_executor = true, .check_form = check_form, .check = check};
 
 /* A half's own source plays no part, so neither do its wildcards and its prefix. */
 static size_t take_parts(struct xb_wildcard *whole, const struct xb_wildcard *half, size_t count,
@@ -54,10 +55,10 @@ static size_t take_parts(struct xb_wildcard *whole, const struct xb_wildcard *ha
     for (size_t w = 0; w < count; w++) {
         struct xb_wildcard part = half[w];
 
-        if (part.field == XB_FIELD_SOURCE)
+        if (part.field == XB_ENTRY_SOURCE)
             continue;
         if (is_pong)
-            part.field = part.field == XB_FIELD_DESTINATION ? XB_FIELD_SOURCE : XB_FIELD_PARTNER;
+            part.field = part.field == XB_ENTRY_DESTINATION ? XB_ENTRY_SOURCE : XB_ENTRY_PARTNER;
         whole[taken++] = part;
     }
     return taken;

@@ -16,10 +16,10 @@ const struct xb_op_rules *xb_op_rules(enum xb_op op)
 
 xb_status xb_check_one_memory(const struct xb_transfer *transfer, xb_error *error)
 {
-    if (xb_transfer_end_count(transfer) == 1)
+    if (xb_transfer_endpoint_count(transfer) == 1)
         return XB_OK;
     return XB_FAIL(error, XB_ERROR_INPUT, "%s works on one memory, not %u",
-                   xb_op_name(transfer->op), xb_transfer_end_count(transfer));
+                   xb_op_name(transfer->op), xb_transfer_endpoint_count(transfer));
 }
 
 xb_status xb_check_counter(const struct xb_transfer *transfer, xb_error *error)

@@ -7,7 +7,7 @@
 
 struct xb_op_rules {
     /* It has one sub-executor. */
-    bool is_solitary;
+    bool single_sub_executor;
     /* XB_ERROR_INPUT, without a position. Indices may be unexpanded, and `bytes` may be 0. */
     xb_status (*check_form)(const struct xb_transfer *transfer, xb_error *error);
     /*
@@ -17,7 +17,7 @@ struct xb_op_rules {
     xb_status (*check)(const struct xb_machine *machine, const struct xb_settings *settings,
                        const struct xb_transfer *transfer, xb_error *error);
     /* If a test can have only one of this op's transfers that are like it: what they are called. */
-    const char *(*sole_kind)(const struct xb_transfer *transfer);
+    const char *(*exclusive_name)(const struct xb_transfer *transfer);
 };
 
 /* Never NULL. */

@@ -41,9 +41,9 @@ xb_status xb_preset_source(const char *name, struct xb_plan_source *source, xb_e
                  xb_typed_quote(xb_typed_of(name)).text);
     if (suggestion.best)
         xb_error_hint(error, "did you mean %s?", suggestion.best);
-    if (xb_absent_preset(name))
+    if (xb_unsupported_preset(name))
         xb_error_hint(error, "TransferBench's %s needs %s, which xferbench does not have", name,
-                      xb_absent_preset(name));
+                      xb_unsupported_preset(name));
     return XB_ERROR_INPUT;
 }
 

@@ -66,8 +66,9 @@ static xb_status take_section(struct binding *binding, xb_error *error)
     struct xb_settings *settings = binding->plan->settings;
     const enum xb_origin origin = XB_ORIGIN_PROFILE_SECTION;
 
-    for (size_t e = 0; binding->source->preset && e < settings->ledger->section_entry_count; e++) {
-        const struct xb_section_entry *entry = &settings->ledger->section_entries[e];
+    for (size_t e = 0; binding->source->preset && e < settings->provenance->section_entry_count;
+         e++) {
+        const struct xb_section_entry *entry = &settings->provenance->section_entries[e];
         const struct offer offer = {entry->key, entry->value, entry->source, origin};
         const struct xb_parameter *parameter =
             entry->is_parameter ? xb_declarations_find(&binding->declared, entry->key) : NULL;
@@ -212,10 +213,10 @@ xb_status xb_parameters_bind(const struct xb_yaml *root, const struct xb_plan_so
     }
     if (!variables || !binding.records || arena->failed)
         return XB_OUT_OF_MEMORY(error);
-    XB_TRY(xb_later_defaults_apply(plan, binding.records, count, error));
+    XB_TRY(xb_transferbench_apply_defaults(plan, binding.records, count, error));
     XB_TRY(take_all(&binding, error));
-    xb_later_fine_grain(plan, binding.records, count);
-    XB_TRY(xb_later_letters(plan, binding.records, count, error));
+    xb_transferbench_fine_grain(plan, binding.records, count);
+    XB_TRY(xb_transferbench_letters(plan, binding.records, count, error));
     *scope = NULL;
     for (size_t p = 0; p < count; p++) {
         variables[p] =

@@ -238,7 +238,7 @@ static xb_status apply(struct profile *profile, struct xb_settings *settings, xb
             profile->entries[waiting++] = entry;
     }
     xb_settings_keep_sections(settings, profile->entries, waiting);
-    return settings->ledger->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
+    return settings->provenance->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
 xb_status xb_settings_read_profile(xb_settings *settings, xb_error *error)

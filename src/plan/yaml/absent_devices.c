@@ -27,10 +27,10 @@ static bool is_absent(const struct xb_builder *builder, const struct xb_test *te
 static bool names_absent_device(const struct xb_builder *builder, const struct xb_test *test,
                                 const struct xb_transfer *transfer)
 {
-    for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_end(transfer, end);
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
-        if (is_absent(builder, test, xb_memory_traits(memory.kind)->indexed_by_gpu, memory.index))
+        if (is_absent(builder, test, xb_memory_class(memory.kind)->indexed_by_gpu, memory.index))
             return true;
     }
     return !xb_is_network(transfer->executor.kind) &&

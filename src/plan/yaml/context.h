@@ -10,7 +10,7 @@
 #define XB_YAML_MAX_STEPS 4000000
 
 /* One reading of a plan. */
-struct xb_reading {
+struct xb_yaml_reader {
     struct xb_builder builder;
     size_t steps;
     size_t most_steps;
@@ -19,7 +19,7 @@ struct xb_reading {
 
 /* One entry, under one combination of the matrices around it. */
 struct xb_place {
-    struct xb_reading *reading;
+    struct xb_yaml_reader *reading;
     xb_error *error;
     struct xb_arena *arena; /* lasts as long as the combination */
     const struct xb_scope *scope;

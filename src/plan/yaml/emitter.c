@@ -82,13 +82,13 @@ void xb_emit_prose(struct xb_text *out, const char *text)
     }
 }
 
-void xb_flow_key(struct xb_flow *flow, const char *key)
+void xb_flow_key(struct xb_yaml_flow *flow, const char *key)
 {
     xb_text_printf(flow->out, "%s%s: ", flow->is_open ? ", " : "{", key);
     flow->is_open = true;
 }
 
-void xb_flow_scalar(struct xb_flow *flow, const char *key, const char *text)
+void xb_flow_scalar(struct xb_yaml_flow *flow, const char *key, const char *text)
 {
     if (!text)
         return;
@@ -96,7 +96,7 @@ void xb_flow_scalar(struct xb_flow *flow, const char *key, const char *text)
     xb_emit_scalar(flow->out, text);
 }
 
-void xb_flow_close(struct xb_flow *flow)
+void xb_flow_close(struct xb_yaml_flow *flow)
 {
     xb_text_printf(flow->out, "%s}", flow->is_open ? "" : "{");
 }

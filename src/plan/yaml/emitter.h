@@ -11,15 +11,15 @@ void xb_emit_scalar(struct xb_text *out, const char *text);
 void xb_emit_prose(struct xb_text *out, const char *text);
 
 /* A map in braces. Start with {.out = text}. */
-struct xb_flow {
+struct xb_yaml_flow {
     struct xb_text *out;
     bool is_open;
 };
 
 /* The caller writes the value. */
-void xb_flow_key(struct xb_flow *flow, const char *key);
+void xb_flow_key(struct xb_yaml_flow *flow, const char *key);
 /* Nothing if `text` is NULL. */
-void xb_flow_scalar(struct xb_flow *flow, const char *key, const char *text);
-void xb_flow_close(struct xb_flow *flow);
+void xb_flow_scalar(struct xb_yaml_flow *flow, const char *key, const char *text);
+void xb_flow_close(struct xb_yaml_flow *flow);
 
 #endif

@@ -126,7 +126,7 @@ static const char *name_by_values(const struct xb_place *place, const struct xb_
 static xb_status find_equal(const struct xb_place *place, const struct xb_yaml *map,
                             const struct xb_settings *made, const struct xb_settings **shared)
 {
-    struct xb_reading *reading = place->reading;
+    struct xb_yaml_reader *reading = place->reading;
     const char *name = name_by_values(place, made);
 
     if (!name)

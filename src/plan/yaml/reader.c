@@ -93,7 +93,7 @@ xb_status xb_plan_parse_yaml(const struct xb_machine *machine, const struct xb_s
                              const struct xb_plan_source *source, struct xb_plan **plan,
                              xb_error *error)
 {
-    struct xb_reading reading = {.most_steps = most_steps(source->text)};
+    struct xb_yaml_reader reading = {.most_steps = most_steps(source->text)};
     struct xb_arena arena = {0};
     struct xb_place place = {.reading = &reading, .error = error, .arena = &arena, .label = ""};
     xb_status status = xb_builder_open(&reading.builder, machine, settings, error);

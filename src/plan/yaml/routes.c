@@ -7,9 +7,9 @@
 /* In the order that wildcards nest. */
 static const struct {
     const char *key;
-    enum xb_field field;
+    enum xb_entry_part field;
 } parts[] = {
-    {"src", XB_FIELD_SOURCE}, {"executor", XB_FIELD_EXECUTOR}, {"dst", XB_FIELD_DESTINATION}};
+    {"src", XB_ENTRY_SOURCE}, {"executor", XB_ENTRY_EXECUTOR}, {"dst", XB_ENTRY_DESTINATION}};
 
 /* Whether each character of the value has a known column in the file. */
 static bool is_verbatim(struct xb_yaml_value value)
@@ -37,10 +37,10 @@ static xb_status locate(const struct xb_place *place, struct xb_yaml_value value
     return is_verbatim(value) ? status : xb_yaml_blame(place, value.node, NULL, status);
 }
 
-static xb_status parse_part(struct xb_scanner word, enum xb_field field, struct xb_entry *entry,
-                            struct xb_arena *arena, xb_error *error)
+static xb_status parse_part(struct xb_scanner word, enum xb_entry_part field,
+                            struct xb_entry *entry, struct xb_arena *arena, xb_error *error)
 {
-    return field == XB_FIELD_EXECUTOR ? xb_parse_executor(word, entry, arena, error)
+    return field == XB_ENTRY_EXECUTOR ? xb_parse_executor(word, entry, arena, error)
                                       : xb_parse_memories(word, field, entry, arena, error);
 }
 
@@ -78,7 +78,7 @@ static xb_status read_part(const struct xb_place *place, const struct xb_yaml *m
                            bool *unknown)
 {
     const struct xb_yaml *node = xb_yaml_get(map, parts[part].key);
-    const bool is_executor = parts[part].field == XB_FIELD_EXECUTOR;
+    const bool is_executor = parts[part].field == XB_ENTRY_EXECUTOR;
     const size_t before = typed->length;
 
     for (size_t i = 0; i < (is_executor ? 1 : xb_yaml_item_count(node)); i++) {

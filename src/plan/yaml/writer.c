@@ -32,7 +32,7 @@ static void write_plan_settings(struct xb_text *out, const struct xb_settings *s
     xb_text_printf(out, "settings:\n");
     for (size_t i = 0; i < xb_setting_count; i++) {
         const char *key = xb_setting_rows[i].key;
-        const struct xb_settings_entry *entry = &settings->ledger->entries[i];
+        const struct xb_settings_entry *entry = &settings->provenance->entries[i];
         const bool counts = entry->origin > XB_ORIGIN_DEFAULT || strcmp(key, "size") == 0;
 
         if (counts && entry->text[0] && xb_setting_may_come_from(key, XB_ORIGIN_PLAN)) {
@@ -44,7 +44,7 @@ static void write_plan_settings(struct xb_text *out, const struct xb_settings *s
 
 static void write_view(struct xb_text *out, const struct xb_view *view)
 {
-    struct xb_flow flow = {.out = out};
+    struct xb_yaml_flow flow = {.out = out};
     const char *before = "[";
 
     xb_text_printf(out, "  - ");
@@ -87,7 +87,7 @@ static void write_head(struct writer *writer)
 
 static void write_cell(struct writer *writer, const struct xb_cell *cell)
 {
-    struct xb_flow flow = {.out = &writer->text};
+    struct xb_yaml_flow flow = {.out = &writer->text};
 
     xb_flow_scalar(&flow, "view", writer->plan->views[cell->view].name);
     xb_flow_scalar(&flow, "row", cell->row);
@@ -104,7 +104,7 @@ static void write_cell(struct writer *writer, const struct xb_cell *cell)
 static void write_limits(struct xb_text *out, struct xb_limits limits, const char *min_key,
                          const char *max_key)
 {
-    struct xb_flow flow = {.out = out};
+    struct xb_yaml_flow flow = {.out = out};
 
     if (limits.min > 0)
         xb_flow_scalar(&flow, min_key, xb_real_token(limits.min).text);
@@ -113,7 +113,7 @@ static void write_limits(struct xb_text *out, struct xb_limits limits, const cha
     xb_flow_close(&flow);
 }
 
-static void write_options(struct xb_flow *flow, const struct xb_transfer *transfer)
+static void write_options(struct xb_yaml_flow *flow, const struct xb_transfer *transfer)
 {
     const struct xb_option_table table = xb_options_of(transfer->op);
     struct xb_text value = {0};
@@ -130,7 +130,7 @@ static void write_options(struct xb_flow *flow, const struct xb_transfer *transf
 static void write_transfer(struct writer *writer, const struct xb_transfer *transfer)
 {
     struct xb_text *out = &writer->text;
-    struct xb_flow flow = {.out = out};
+    struct xb_yaml_flow flow = {.out = out};
 
     xb_text_printf(out, "      - ");
     xb_flow_key(&flow, "route");
@@ -161,10 +161,10 @@ static void write_transfer(struct writer *writer, const struct xb_transfer *tran
 
 static void write_own_settings(struct xb_text *out, const struct xb_settings *settings)
 {
-    struct xb_flow flow = {.out = out};
+    struct xb_yaml_flow flow = {.out = out};
 
     for (size_t i = 0; i < xb_setting_count; i++) {
-        const struct xb_settings_entry *entry = &settings->ledger->entries[i];
+        const struct xb_settings_entry *entry = &settings->provenance->entries[i];
 
         if (entry->origin != XB_ORIGIN_TEST)
             continue;

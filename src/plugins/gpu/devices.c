@@ -120,14 +120,14 @@ xb_status xb_devices_close(struct xb_backend *backend, xb_error *error)
 
 bool xb_region_is_on(const struct xb_backend *backend, const struct xb_region *region, int gpu)
 {
-    return !xb_memory_traits(region->memory.kind)->on_host && !region->is_abroad &&
+    return !xb_memory_class(region->memory.kind)->on_host && !region->on_remote_gpu &&
            backend->gpus.links[gpu][region->memory.index].kind == XB_LINK_SELF;
 }
 
 bool xb_job_is_local(const struct xb_backend *backend, struct xb_job *job)
 {
-    for (uint32_t end = 0; end < xb_job_end_count(job); end++)
-        if (!xb_region_is_on(backend, xb_job_end(job, end), job->executor.index))
+    for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++)
+        if (!xb_region_is_on(backend, xb_job_endpoint(job, end), job->executor.index))
             return false;
     return true;
 }

@@ -29,24 +29,26 @@ static xb_status check_map(const struct xb_gpu_set *set, const struct xb_integer
     return XB_OK;
 }
 
-static void keep_portion(struct xb_gpu_set *set, struct xb_seat seat, struct xb_notes *notes)
+static void keep_range(struct xb_gpu_set *set, struct xb_local_rank local_rank,
+                       struct xb_notes *notes)
 {
-    const struct xb_portion portion = xb_portion_of(set->count, seat);
+    const struct xb_index_range range = xb_range_for_rank(set->count, local_rank);
 
     for (int g = 0; g < set->count; g++)
-        if (g < portion.first || g >= portion.first + portion.count)
-            memcpy(set->ceded[set->ceded_count++], set->gpus[g].pci_address, sizeof set->ceded[0]);
-    if (set->count < seat.count)
+        if (g < range.first || g >= range.first + range.count)
+            memcpy(set->other_ranks_gpus[set->other_ranks_gpu_count++], set->gpus[g].pci_address,
+                   sizeof set->other_ranks_gpus[0]);
+    if (set->count < local_rank.count)
         xb_note(notes,
                 "%d ranks have only %d GPU%s between them, so some share a card, where their "
                 "kernels take turns",
-                seat.count, set->count, xb_plural((unsigned)set->count));
+                local_rank.count, set->count, xb_plural((unsigned)set->count));
     else
         xb_note(notes, "%d ranks share out this host's %d GPUs, and each numbers its own from G0",
-                seat.count, set->count);
-    set->has_fellows = portion.first + set->count < seat.count;
-    memmove(set->gpus, &set->gpus[portion.first], (size_t)portion.count * sizeof set->gpus[0]);
-    set->count = portion.count;
+                local_rank.count, set->count);
+    set->shared_with_ranks = range.first + set->count < local_rank.count;
+    memmove(set->gpus, &set->gpus[range.first], (size_t)range.count * sizeof set->gpus[0]);
+    set->count = range.count;
 }
 
 xb_status xb_number_gpus(struct xb_gpu_set *set, const struct xb_gpu_options *options,
@@ -58,8 +60,8 @@ xb_status xb_number_gpus(struct xb_gpu_set *set, const struct xb_gpu_options *op
 
     if (options->pcie_order)
         qsort(set->gpus, (size_t)set->count, sizeof set->gpus[0], by_pci_address);
-    if (map->count == 0 && options->seat.count > 1 && !set->simulated)
-        keep_portion(set, options->seat, notes);
+    if (map->count == 0 && options->local_rank.count > 1 && !set->simulated)
+        keep_range(set, options->local_rank, notes);
     if (map->count == 0)
         return XB_OK;
     XB_TRY(check_map(set, map, error));

@@ -40,7 +40,7 @@ const char *xb_vendor_copy_caveat(bool from_own, bool to_own);
 /* Unless it is asked for `whole`, it may leave out the link and the processes, which are slower. */
 struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool whole);
 /* Shows it the work that is to come. Only a simulator needs that, to plant its faults. */
-void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_assignment *assignment);
+void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_runner_params *params);
 /* Lets the GPU see all that CPUs have stored in its memory. */
 void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *gpu);
 

@@ -52,7 +52,7 @@ double xb_traffic_gb_per_s(const struct xb_transfer_result *transfer)
 {
     const struct xb_measure *measure = &transfer->measure;
 
-    if (!xb_op_traits(transfer->transfer.op)->has_rate)
+    if (!xb_op_class(transfer->transfer.op)->has_rate)
         return NAN;
     /* Where bytes vary, their mean over the median time is not the median rate. */
     if (measure->samples_bytes)

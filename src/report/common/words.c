@@ -41,7 +41,7 @@ struct xb_number_text xb_time_words(double ns)
                         units[unit]);
 }
 
-struct xb_number_text xb_share_words(double share)
+struct xb_number_text xb_percent_words(double share)
 {
     return figure_words(share * 100, share < 0.9995 ? 1 : 0, "%");
 }

@@ -36,7 +36,7 @@ static const char *memory_type(const struct xb_machine *machine, enum xb_memory_
 {
     if (kind == XB_MEMORY_MANAGED)
         return "Unified";
-    if (!xb_memory_traits(kind)->on_host)
+    if (!xb_memory_class(kind)->on_host)
         return "Device";
     if (kind == XB_MEMORY_UNPINNED || machine->gpus.count == 0)
         return "Numa";
@@ -64,7 +64,7 @@ static struct subject describe(const struct xb_result *result, const struct xb_t
 {
     const struct xb_machine *machine = result->machine;
     const struct xb_executor executor = row->transfer.executor;
-    const enum xb_memory_kind kind = xb_transfer_end(&row->transfer, 0).kind;
+    const enum xb_memory_kind kind = xb_transfer_endpoint(&row->transfer, 0).kind;
     const int rank = row->transfer.ranks.executor;
     const bool on_gpu = executor.kind != XB_EXECUTOR_CPU;
     const char *pages = xb_setting_of(result, test, "pages", "default");
@@ -78,7 +78,7 @@ static struct subject describe(const struct xb_result *result, const struct xb_t
         .memory_type = memory_type(machine, kind, is_paged),
         .memory_node =
             row->placement_count > 0 ? node_id(machine, rank, row->placements[0].node) : NAN,
-        .page_type = xb_memory_traits(kind)->on_host ? page_type(pages) : NULL,
+        .page_type = xb_memory_class(kind)->on_host ? page_type(pages) : NULL,
     };
 
     xb_format(subject.codename, sizeof subject.codename, "%s%s", model_of(machine, &row->transfer),

@@ -94,10 +94,11 @@ void xb_csv_end_ranks(struct xb_csv *csv, const struct xb_transfer *transfer)
     struct xb_text sources = {0};
     struct xb_text destinations = {0};
 
-    for (uint32_t end = 0; transfer && end < xb_transfer_end_count(transfer); end++) {
+    for (uint32_t end = 0; transfer && end < xb_transfer_endpoint_count(transfer); end++) {
         struct xb_text *list = end < transfer->source_count ? &sources : &destinations;
 
-        xb_text_printf(list, "%s%d", list->length > 0 ? " " : "", xb_rank_of_end(transfer, end));
+        xb_text_printf(list, "%s%d", list->length > 0 ? " " : "",
+                       xb_rank_of_endpoint(transfer, end));
     }
     xb_csv_built(csv, "src_ranks", &sources);
     xb_csv_built(csv, "dst_ranks", &destinations);

@@ -73,7 +73,7 @@ static void write_test(struct xb_report *report, const struct xb_result *result,
 }
 
 static void write_cell(struct xb_sink *sink, const struct xb_result *result,
-                       const struct xb_grid *grid, const struct xb_reading *reading)
+                       const struct xb_grid *grid, const struct xb_cell_value *reading)
 {
     const struct xb_test_result *test = &result->tests[reading->test];
     struct xb_csv_row row = {

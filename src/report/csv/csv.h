@@ -46,7 +46,7 @@ struct xb_csv_op {
     size_t bin; /* of those times, from 1 */
     struct xb_counts counts;
     const struct xb_sample *sample;
-    const struct xb_reading *reading;
+    const struct xb_cell_value *reading;
 };
 
 void xb_csv_op_columns(struct xb_csv *csv, const struct xb_csv_op *op);

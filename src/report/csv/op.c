@@ -11,8 +11,7 @@ static void write_latency(struct xb_csv *csv, const struct xb_csv_op *op)
 
     if (op->reading)
         latency_ns = op->reading->latency_ns;
-    if (op->transfer && op->sample && op->sample->run &&
-        xb_op_traits(op->transfer->op)->has_latency)
+    if (op->transfer && op->sample && op->sample->run && xb_op_class(op->transfer->op)->has_latency)
         latency_ns = xb_run_latency_ns(op->sample->run);
     xb_csv_number(csv, "latency_ns", latency_ns);
     xb_csv_number(csv, "mean_latency_ns", all ? all->mean : NAN);

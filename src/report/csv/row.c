@@ -27,7 +27,7 @@ static void write_identity(struct xb_csv *csv, const struct xb_result *result,
     xb_csv_number(csv, "test", test ? (double)(test - result->tests) + 1 : NAN);
     xb_csv_text(csv, "name", name_of(row));
     xb_csv_text(csv, "status",
-                row->reading ? xb_reading_status_name(row->reading->status)
+                row->reading ? xb_cell_status_name(row->reading->status)
                              : xb_outcome_name(test ? test->outcome : outcome));
     xb_csv_number(csv, "transfer",
                   test && row->transfer ? (double)(row->transfer - test->transfers) : NAN);

@@ -17,7 +17,7 @@ struct xb_csv_row {
     const struct xb_grid *grid;
     const struct xb_health_path *path;
     const struct xb_finding *finding;
-    const struct xb_reading *reading;    /* one of that grid's */
+    const struct xb_cell_value *reading; /* one of that grid's */
     struct xb_csv_op op;                 /* less its transfer and reading */
     const struct xb_soak_bucket *bucket; /* of the test's series */
     const char *reason;

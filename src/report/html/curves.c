@@ -70,7 +70,7 @@ static void write_view(struct xb_page *page, const struct xb_grid *grid)
         for (size_t c = 0; c < grid->column_count; c++)
             draft.chart.line_labels[c] = grid->columns[c].label;
         for (size_t r = 0; r < grid->reading_count; r++) {
-            const struct xb_reading *reading = &grid->readings[r];
+            const struct xb_cell_value *reading = &grid->readings[r];
 
             draft.figures[reading->column * grid->row_count + reading->row] =
                 draft.chart.of_times ? reading->latency_ns : reading->gb_per_s;
@@ -123,7 +123,7 @@ static void write_sweep(struct xb_page *page, size_t first, size_t count, size_t
         return;
     draft.chart.across = "Size";
     draft.chart.log_x = true;
-    draft.chart.of_times = !xb_op_traits(tests->transfers[swept].transfer.op)->has_rate;
+    draft.chart.of_times = !xb_op_class(tests->transfers[swept].transfer.op)->has_rate;
     for (size_t x = 0; x < tests->transfer_count; x++)
         draft.chart.line_labels[x] = xb_html_route(page, &tests->transfers[x].transfer);
     for (size_t t = 0; t < count; t++) {

@@ -27,7 +27,7 @@ static size_t first_attempt(const struct xb_result *result, size_t test)
 }
 
 /* A healthcheck makes a test one path, or else each of its transfers one, in their order. */
-static xb_health judgement_of(const struct xb_result *result, const struct xb_reading *reading)
+static xb_health judgement_of(const struct xb_result *result, const struct xb_cell_value *reading)
 {
     const struct xb_health_report *health = result->health;
     xb_health worst = XB_HEALTH_NOT_JUDGED;
@@ -44,10 +44,10 @@ static xb_health judgement_of(const struct xb_result *result, const struct xb_re
 }
 
 static void write_cell(struct xb_page *page, const struct xb_grid *grid,
-                       const struct xb_reading *reading)
+                       const struct xb_cell_value *reading)
 {
     const bool failed =
-        reading->status == XB_READING_FAILED || reading->status == XB_READING_MISSED_LIMIT;
+        reading->status == XB_CELL_FAILED || reading->status == XB_CELL_MISSED_LIMIT;
     const xb_health miss = failed ? XB_HEALTH_FAIL : judgement_of(page->result, reading);
 
     xb_html(page, "<td class=\"s%d %s\"", xb_shade(grid, reading), xb_html_miss_class(miss));
@@ -57,11 +57,11 @@ static void write_cell(struct xb_page *page, const struct xb_grid *grid,
     if (reading->value != XB_VALUE_CHECK)
         xb_html(page, "%s%s", xb_cached_mark(reading->cache == XB_CACHED),
                 xb_has_note(reading) ? XB_NOTE_MARK : "");
-    if (reading->status == XB_READING_SKIPPED)
+    if (reading->status == XB_CELL_SKIPPED)
         xb_html(page, "skip");
     else if (reading->value == XB_VALUE_CHECK && !failed)
         xb_html(page, "%s", reading->verdict == XB_VERIFIED ? "pass" : "unchecked");
-    else if (reading->value == XB_VALUE_CHECK || reading->status == XB_READING_FAILED)
+    else if (reading->value == XB_VALUE_CHECK || reading->status == XB_CELL_FAILED)
         return;
     else if (xb_is_time(reading->value))
         xb_html(page, "%s", xb_time_words(reading->latency_ns).text);
@@ -76,7 +76,7 @@ static void explain_skips(struct xb_page *page, const struct xb_grid *grid)
     size_t count = 0;
 
     for (size_t r = 0; r < grid->reading_count; r++)
-        if (grid->readings[r].status == XB_READING_SKIPPED && count++ == 0)
+        if (grid->readings[r].status == XB_CELL_SKIPPED && count++ == 0)
             first = grid->readings[r].reason;
     if (count > 0)
         xb_html(page, "<p class=\"key\">%zu skipped%s: %s</p>\n", count,

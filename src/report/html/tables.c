@@ -14,7 +14,7 @@ static void write_transfer(struct xb_page *page, const struct xb_transfer_result
         [XB_NOT_CHECKED] = "-", [XB_VERIFIED] = "ok", [XB_WRONG] = "WRONG"};
     const struct xb_transfer *transfer = &row->transfer;
     const struct xb_summary ns = xb_summary_or_nan(&row->measure.ns);
-    const struct xb_op_traits *op = xb_op_traits(transfer->op);
+    const struct xb_op_class *op = xb_op_class(transfer->op);
     const double rate = xb_measure_rate(&row->measure, XB_MEDIAN);
     const char *mark = row->cache == XB_CACHED ? "cached " : "";
 
@@ -25,14 +25,14 @@ static void write_transfer(struct xb_page *page, const struct xb_transfer_result
     xb_html(page, "<td class=\"n\">");
     if (transfer->sub_executors > 0)
         xb_html(page, "%zu %s%s", (size_t)transfer->sub_executors,
-                xb_executor_traits(transfer->executor.kind)->sub_executor,
+                xb_executor_class(transfer->executor.kind)->sub_executor,
                 xb_plural(transfer->sub_executors));
     xb_html(page,
             "<td class=\"n\">%s<td class=\"n\">%s%s<td class=\"n\">%s<td class=\"n\">%s"
             "<td class=\"n\">%s%s%s%s<td class=\"%s\">%s\n",
             xb_size_words(transfer->bytes).text, isnan(rate) ? "" : mark, xb_rate_words(rate).text,
-            xb_share_words(xb_share_of_peak(page->result->machine, row)).text,
-            xb_share_words(ns.spread).text, isnan(rate) ? mark : "",
+            xb_percent_words(xb_fraction_of_peak(page->result->machine, row)).text,
+            xb_percent_words(ns.spread).text, isnan(rate) ? mark : "",
             xb_time_words(op->has_latency ? xb_latency_ns(row, XB_MEDIAN) : ns.median).text,
             op->has_latency ? " a " : "", op->has_latency ? op->operation : "",
             row->verdict == XB_WRONG ? "fail" : "", checks[row->verdict]);

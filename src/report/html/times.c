@@ -108,7 +108,8 @@ static void write_timeline(struct xb_page *page, size_t index)
     xb_html(page,
             "<h3>Test %zu: %s <small>%s overlap</small></h3><div class=\"scroll\">"
             "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Timeline\">\n",
-            index + 1, test->name, xb_share_words(test->overlap).text, WIDTH, (bars + 1) * BAR_ROW);
+            index + 1, test->name, xb_percent_words(test->overlap).text, WIDTH,
+            (bars + 1) * BAR_ROW);
     for (int tick = 0; tick <= 4; tick++) {
         const int x = BAR_ROOM * tick / 4;
 

@@ -54,8 +54,8 @@ static struct way *way_of(struct drawing *drawing, const struct xb_transfer *tra
         !xb_stays_in_rank(transfer))
         return NULL;
     for (uint32_t end = 0; end < 2; end++) {
-        const struct xb_memory memory = xb_transfer_end(transfer, end);
-        const struct xb_memory_traits *traits = xb_memory_traits(memory.kind);
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+        const struct xb_memory_class *traits = xb_memory_class(memory.kind);
 
         if (memory.kind == XB_MEMORY_MANAGED ||
             memory.index >= (traits->indexed_by_gpu ? machine->gpus.count : machine->node_count))
@@ -80,8 +80,8 @@ static const struct xb_transfer_result *only_transfer(const struct xb_test_resul
         const struct xb_transfer *transfer = &test->transfers[t].transfer;
         bool takes_part = transfer->ranks.executor == rank;
 
-        for (uint32_t end = 0; end < xb_transfer_end_count(transfer); end++)
-            takes_part |= xb_rank_of_end(transfer, end) == rank;
+        for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
+            takes_part |= xb_rank_of_endpoint(transfer, end) == rank;
         if (takes_part && only)
             return NULL;
         only = takes_part ? &test->transfers[t] : only;
@@ -114,7 +114,7 @@ static void write_rate(const struct drawing *drawing, struct way way, int x, int
     if (!way.row)
         return;
 
-    const double share = xb_share_of_peak(drawing->machine, way.row);
+    const double share = xb_fraction_of_peak(drawing->machine, way.row);
 
     xb_html(drawing->page, "<text class=\"rate %s\" x=\"%d\" y=\"%d\">%s%s&#8594;%s %s",
             xb_html_miss_class(way.miss), x, y, xb_html_miss_mark(way.miss),
@@ -122,7 +122,7 @@ static void write_rate(const struct drawing *drawing, struct way way, int x, int
             xb_memory_name(way.row->transfer.destinations[0]).text,
             xb_rate_words(rate_of(way.row)).text);
     if (isfinite(share))
-        xb_html(drawing->page, " (%s)", xb_share_words(share).text);
+        xb_html(drawing->page, " (%s)", xb_percent_words(share).text);
     xb_html(drawing->page, "</text>\n");
 }
 

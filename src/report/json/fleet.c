@@ -39,14 +39,14 @@ json_t *xb_json_fleet(const struct xb_result *result)
         return json_null();
 
     struct xb_arena arena = {0};
-    const struct xb_roster roster = xb_roster_of(result, &arena);
+    const struct xb_fleet_summary summary = xb_fleet_summary_of(result, &arena);
     json_t *drain = arena.failed ? NULL : json_array();
     json_t *groups = json_array();
 
-    for (size_t d = 0; d < roster.drain_count; d++)
-        drain = xb_json_append(drain, xb_json_text(roster.drain[d]));
-    for (size_t g = 0; g < roster.group_count; g++)
-        groups = xb_json_append(groups, group_object(&roster.groups[g]));
+    for (size_t d = 0; d < summary.drain_count; d++)
+        drain = xb_json_append(drain, xb_json_text(summary.drain[d]));
+    for (size_t g = 0; g < summary.group_count; g++)
+        groups = xb_json_append(groups, group_object(&summary.groups[g]));
     xb_arena_free(&arena);
 
     const struct xb_json_member members[] = {

@@ -89,15 +89,15 @@ json_t *xb_json_health(const struct xb_result *result)
     return XB_JSON_OBJECT(members);
 }
 
-json_t *xb_json_sightings(const struct xb_machine *machine, const struct xb_test_result *test)
+json_t *xb_json_gpu_states(const struct xb_machine *machine, const struct xb_test_result *test)
 {
     json_t *array = json_array();
 
-    for (size_t s = 0; s < test->sighting_count; s++) {
-        const struct xb_gpu_state *state = &test->sightings[s].state;
+    for (size_t s = 0; s < test->gpu_state_count; s++) {
+        const struct xb_gpu_state *state = &test->gpu_states[s].state;
         const struct xb_json_member members[] = {
-            {"rank", xb_json_rank(machine, test->sightings[s].rank)},
-            {"gpu", json_integer(test->sightings[s].gpu)},
+            {"rank", xb_json_rank(machine, test->gpu_states[s].rank)},
+            {"gpu", json_integer(test->gpu_states[s].gpu)},
             {"clock_mhz", xb_json_known((uint64_t)state->clock_mhz)},
             {"throttle_reasons", xb_json_throttles(state->clock_mhz, state->throttles)},
             {"pcie_generation", xb_json_known((uint64_t)state->pcie.generation)},

@@ -57,7 +57,7 @@ json_t *xb_json_health(const struct xb_result *result);  /* null unless it judge
 json_t *xb_json_soak(const struct xb_soak_report *soak); /* null for NULL */
 json_t *xb_json_soak_series(const struct xb_soak_series *series); /* null for NULL */
 json_t *xb_json_rank(const struct xb_machine *machine, int rank); /* null for a lone process */
-json_t *xb_json_sightings(const struct xb_machine *machine, const struct xb_test_result *test);
+json_t *xb_json_gpu_states(const struct xb_machine *machine, const struct xb_test_result *test);
 json_t *xb_json_test(const struct xb_result *result, const struct xb_test_result *test);
 
 #endif

@@ -87,7 +87,7 @@ static json_t *mismatch_object(const struct xb_mismatch *mismatch)
 {
     const bool located = mismatch->place != XB_IN_CHECKSUM;
     const struct xb_json_member members[] = {
-        {"place", xb_json_text(xb_mismatch_place_names[mismatch->place])},
+        {"place", xb_json_text(xb_mismatch_location_names[mismatch->place])},
         {"buffer", located ? xb_json_count(mismatch->buffer) : json_null()},
         {"offset_bytes", located ? xb_json_count(mismatch->offset_bytes) : json_null()},
         {"wrong_words", located ? xb_json_count(mismatch->wrong_words) : json_null()},
@@ -108,9 +108,9 @@ static json_t *placement_list(const struct xb_transfer_result *row)
         const struct xb_json_member members[] = {
             {"memory", xb_json_text(xb_memory_name(row->placements[p].memory).text)},
             {"node", json_integer(row->placements[p].node)},
-            {"fraction_on_node", xb_json_figure(row->placements[p].share)},
+            {"fraction_on_node", xb_json_figure(row->placements[p].fraction)},
             {"page_bytes", known ? xb_json_count(pages->page_bytes) : json_null()},
-            {"fraction_in_huge_pages", xb_json_figure(known ? pages->huge_share : NAN)},
+            {"fraction_in_huge_pages", xb_json_figure(known ? pages->huge_fraction : NAN)},
             {"locked", known ? json_boolean(pages->locked) : json_null()},
         };
 
@@ -124,7 +124,7 @@ static json_t *share_list(const struct xb_transfer_result *row)
     json_t *array = json_array();
 
     for (uint32_t s = 0; s < row->transfer.sub_executors; s++) {
-        const struct xb_share *share = &row->shares[s];
+        const struct xb_sub_executor_record *share = &row->sub_executor_records[s];
         const struct xb_json_member members[] = {
             {"interleaved", json_boolean(share->interleaved)},
             {"offset_bytes", share->interleaved ? json_null() : xb_json_count(share->part.offset)},
@@ -170,7 +170,7 @@ static json_t *add_details(json_t *object, const struct xb_machine *machine,
         {"traffic_bytes", xb_json_count(row->traffic_bytes)},
         {"traffic_gb_per_s", xb_json_figure(xb_traffic_gb_per_s(row))},
         {"peak_gb_per_s", xb_json_figure(xb_transfer_peak(machine, &row->transfer))},
-        {"share_of_peak", xb_json_figure(xb_share_of_peak(machine, row))},
+        {"share_of_peak", xb_json_figure(xb_fraction_of_peak(machine, row))},
         {"verified", xb_json_verdict(row->verdict)},
         {"mismatch", row->verdict == XB_WRONG ? mismatch_object(&row->mismatch) : json_null()},
         {"kernel", xb_json_text(row->kernel)},
@@ -178,7 +178,7 @@ static json_t *add_details(json_t *object, const struct xb_machine *machine,
         {"end_ns", xb_json_figure(measured ? row->span.end_ns : NAN)},
         {"units", measured ? xb_json_integers(row->units, row->unit_count) : json_null()},
         {"placements", measured || row->placement_count > 0 ? placement_list(row) : json_null()},
-        {"shares", row->shares ? share_list(row) : json_null()},
+        {"shares", row->sub_executor_records ? share_list(row) : json_null()},
     };
 
     return xb_json_extend(object, members, XB_COUNT(members));
@@ -264,7 +264,7 @@ json_t *xb_json_test(const struct xb_result *result, const struct xb_test_result
         {"expect", limits_object(test->expect_total, "min_total_gb_per_s", "max_total_gb_per_s")},
         {"cells", xb_json_cells(test, result->views)},
         {"retest_of", xb_json_known(test->retest_of)},
-        {"gpu_states", xb_json_sightings(result->machine, test)},
+        {"gpu_states", xb_json_gpu_states(result->machine, test)},
         {"overlap", xb_json_figure(test->overlap)},
         {"start_skew_ns", xb_json_figure(test->start_skew_ns)},
         {"transfers", transfer_list(result, test)},

@@ -33,7 +33,7 @@ static json_t *total_of(const struct xb_grid *grid, const struct xb_band *band)
     return XB_JSON_OBJECT(members);
 }
 
-static json_t *figure_object(const struct xb_grid *grid, const struct xb_reading *reading)
+static json_t *figure_object(const struct xb_grid *grid, const struct xb_cell_value *reading)
 {
     if (!reading)
         return json_null();
@@ -110,12 +110,12 @@ static json_t *reading_list(const struct xb_grid *grid)
     json_t *array = json_array();
 
     for (size_t r = 0; r < grid->reading_count; r++) {
-        const struct xb_reading *reading = &grid->readings[r];
+        const struct xb_cell_value *reading = &grid->readings[r];
         const struct xb_json_member members[] = {
             {"bytes", xb_json_known(reading->bytes)},
             {"share_of_peak", xb_json_figure(reading->gb_per_s / reading->peak_gb_per_s)},
             {"median_ns", xb_json_figure(reading->median_ns)},
-            {"status", xb_json_text(xb_reading_status_name(reading->status))},
+            {"status", xb_json_text(xb_cell_status_name(reading->status))},
             {"reason", xb_json_text(reading->reason)},
             {"verified", xb_json_verdict(reading->verdict)},
             {"cached", xb_json_cached(reading->cache)},

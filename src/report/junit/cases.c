@@ -40,7 +40,7 @@ static void print_transfer(struct xb_text *text, const struct xb_result *result,
 {
     const double rate = xb_measure_rate(&row->measure, XB_MEDIAN);
     const double latency_ns = xb_latency_ns(row, XB_MEDIAN);
-    const double share = result->machine ? xb_share_of_peak(result->machine, row) : NAN;
+    const double share = result->machine ? xb_fraction_of_peak(result->machine, row) : NAN;
 
     xb_print_route(text, &row->transfer);
     if (xb_has_ranks(result->machine))
@@ -50,7 +50,7 @@ static void print_transfer(struct xb_text *text, const struct xb_result *result,
         xb_text_printf(text, ", %s at %s GB/s", xb_size_words(row->measure.bytes).text,
                        xb_rate_words(rate).text);
     if (isfinite(share))
-        xb_text_printf(text, ", %s of peak", xb_share_words(share).text);
+        xb_text_printf(text, ", %s of peak", xb_percent_words(share).text);
     if (isfinite(latency_ns))
         xb_text_printf(text, ", latency %s", xb_time_words(latency_ns).text);
     if (row->cache == XB_CACHED)

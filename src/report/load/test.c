@@ -32,15 +32,15 @@ static const struct xb_field limit_fields[] = {
 
 static void check_gpu(const struct xb_spot *spot, const struct xb_field *field, void *target)
 {
-    const struct xb_gpu_sighting *seen = target;
+    const struct xb_gpu_state_record *seen = target;
 
     (void)field;
     if (seen->gpu >= xb_device_count(spot->loader->result->machine, seen->rank, true))
         xb_spot_refuse(spot, "the machine has no GPU %d", seen->gpu);
 }
 
-#define XB_RECORD struct xb_gpu_sighting
-static const struct xb_field sighting_fields[] = {
+#define XB_RECORD struct xb_gpu_state_record
+static const struct xb_field gpu_state_fields[] = {
     {XB_SAME(rank, rank)},
     {XB_SAME(gpu, whole)},
     {XB_CUSTOM("gpu", check_gpu)},
@@ -51,7 +51,7 @@ static const struct xb_field sighting_fields[] = {
     {XB_FIELD("other_processes", state.other_processes, whole)},
     {0},
 };
-static const struct xb_field sighting = {XB_ITEM(XB_RECORD, object), .inner = sighting_fields};
+static const struct xb_field gpu_state = {XB_ITEM(XB_RECORD, object), .inner = gpu_state_fields};
 #undef XB_RECORD
 
 static void load_retest(const struct xb_spot *spot, const struct xb_field *field, void *target)
@@ -107,7 +107,7 @@ static const struct xb_field test_fields[] = {
     {XB_SAME(overlap, figure)},
     {XB_SAME(start_skew_ns, figure)},
     {XB_CUSTOM("retest_of", load_retest)},
-    {XB_LIST("gpu_states", sightings, sighting_count, &sighting)},
+    {XB_LIST("gpu_states", gpu_states, gpu_state_count, &gpu_state)},
     {XB_LIST("transfers", transfers, transfer_count, &transfer)},
     {XB_LIST("executors", executors, executor_count, &executor), .max = MAX_EXECUTORS},
     {XB_SAME(combined, measure)},

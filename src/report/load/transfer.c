@@ -9,8 +9,8 @@ static void load_found(const struct xb_spot *spot, const struct xb_field *field,
 
 #define XB_RECORD struct xb_mismatch
 static const struct xb_field mismatch_fields[] = {
-    {XB_SAME(place, word), .words = xb_mismatch_place_names},
-    {XB_SAME(buffer, whole), .max = XB_MAX_ENDS - 1},
+    {XB_SAME(place, word), .words = xb_mismatch_location_names},
+    {XB_SAME(buffer, whole), .max = XB_MAX_ENDPOINTS - 1},
     {XB_SAME(offset_bytes, whole)},
     {XB_SAME(wrong_words, whole)},
     {XB_SAME(expected, whole), .max = UINT32_MAX},
@@ -24,16 +24,16 @@ static const struct xb_field mismatch_fields[] = {
 static const struct xb_field placement_fields[] = {
     {XB_SAME(memory, memory)},
     {XB_SAME(node, whole)},
-    {XB_FIELD("fraction_on_node", share, figure)},
+    {XB_FIELD("fraction_on_node", fraction, figure)},
     {XB_FIELD("page_bytes", pages.page_bytes, whole)},
-    {XB_FIELD("fraction_in_huge_pages", pages.huge_share, known)},
+    {XB_FIELD("fraction_in_huge_pages", pages.huge_fraction, known)},
     {XB_FIELD("locked", pages.locked, flag)},
     {0},
 };
 static const struct xb_field placement = {XB_ITEM(XB_RECORD, object), .inner = placement_fields};
 #undef XB_RECORD
 
-#define XB_RECORD struct xb_share
+#define XB_RECORD struct xb_sub_executor_record
 static const struct xb_field share_fields[] = {
     {XB_SAME(interleaved, flag)},
     {XB_FIELD("offset_bytes", part.offset, whole)},
@@ -48,11 +48,12 @@ static const struct xb_field share_fields[] = {
 
 static void load_shares(const struct xb_spot *spot, const struct xb_field *field, void *target)
 {
-    static const struct xb_field share = {XB_ITEM(struct xb_share, object), .inner = share_fields};
+    static const struct xb_field share = {XB_ITEM(struct xb_sub_executor_record, object),
+                                          .inner = share_fields};
     struct xb_transfer_result *row = target;
 
     (void)field;
-    row->shares = xb_load_exactly(spot, &share, row->transfer.sub_executors);
+    row->sub_executor_records = xb_load_exactly(spot, &share, row->transfer.sub_executors);
 }
 
 static void load_step_times(const struct xb_spot *spot, const struct xb_field *field, void *run)
@@ -102,10 +103,10 @@ static void load_route(const struct xb_spot *spot, const struct xb_field *field,
         ops[o] = xb_op_name((enum xb_op)o);
     xb_load_word(&op, &(struct xb_field){.words = ops}, &transfer->op);
     transfer->source_count =
-        (uint32_t)xb_load_items(&sources, &memory, transfer->sources, XB_MAX_ENDS);
+        (uint32_t)xb_load_items(&sources, &memory, transfer->sources, XB_MAX_ENDPOINTS);
     transfer->destination_count =
-        (uint32_t)xb_load_items(&destinations, &memory, transfer->destinations, XB_MAX_ENDS);
-    if (xb_transfer_end_count(transfer) == 0)
+        (uint32_t)xb_load_items(&destinations, &memory, transfer->destinations, XB_MAX_ENDPOINTS);
+    if (xb_transfer_endpoint_count(transfer) == 0)
         xb_spot_refuse(spot, "it has neither src nor dst");
 }
 
@@ -119,8 +120,8 @@ static void load_ranks(const struct xb_spot *spot, const struct xb_field *field,
 
     ranks->named = executor.value != NULL;
     xb_load_rank(&executor, field, &ranks->executor);
-    xb_load_items(&sources, &rank, ranks->sources, XB_MAX_ENDS);
-    xb_load_items(&destinations, &rank, ranks->destinations, XB_MAX_ENDS);
+    xb_load_items(&sources, &rank, ranks->sources, XB_MAX_ENDPOINTS);
+    xb_load_items(&destinations, &rank, ranks->destinations, XB_MAX_ENDPOINTS);
 }
 
 static void check_placements(const struct xb_spot *spot, const struct xb_field *field, void *target)
@@ -151,13 +152,13 @@ static void check_devices(const struct xb_spot *spot, const struct xb_field *fie
         return;
     if (!xb_is_network(executor.kind) &&
         executor.index >= xb_device_count(machine, row->transfer.ranks.executor,
-                                          xb_executor_traits(executor.kind)->indexed_by_gpu))
+                                          xb_executor_class(executor.kind)->indexed_by_gpu))
         xb_spot_refuse(spot, "the machine has no executor %s", xb_executor_name(executor).text);
-    for (uint32_t end = 0; end < xb_transfer_end_count(&row->transfer); end++) {
-        const struct xb_memory memory = xb_transfer_end(&row->transfer, end);
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(&row->transfer); end++) {
+        const struct xb_memory memory = xb_transfer_endpoint(&row->transfer, end);
 
-        if (memory.index >= xb_device_count(machine, xb_rank_of_end(&row->transfer, end),
-                                            xb_memory_traits(memory.kind)->indexed_by_gpu))
+        if (memory.index >= xb_device_count(machine, xb_rank_of_endpoint(&row->transfer, end),
+                                            xb_memory_class(memory.kind)->indexed_by_gpu))
             xb_spot_refuse(spot, "the machine has no memory %s", xb_memory_name(memory).text);
     }
 }

@@ -38,7 +38,7 @@ static double transfer_share(struct subject subject)
 {
     const struct xb_machine *machine = subject.result->machine;
 
-    return machine ? xb_share_of_peak(machine, subject.transfer) : NAN;
+    return machine ? xb_fraction_of_peak(machine, subject.transfer) : NAN;
 }
 
 static double transfer_verified(struct subject subject)

@@ -9,14 +9,14 @@
 static void write_best(const struct xb_sheet *sheet)
 {
     const struct xb_grid *grid = sheet->grid;
-    const struct xb_reading *best = xb_band_best(&grid->whole);
+    const struct xb_cell_value *best = xb_band_best(&grid->whole);
     const bool of_times = grid->whole.of_times;
     const char *column = grid->column_count > 1 ? grid->columns[best->column].label : "";
     const char *across = column[0] ? grid->view->columns : "";
 
     xb_sink_line(sheet->sink, "  Best of all: %s%s %s (%s%s%s%s%s%s%s)",
                  xb_cached_mark(best->cache == XB_CACHED),
-                 xb_sheet_figure(sheet, of_times, xb_reading_figure(best)).text,
+                 xb_sheet_figure(sheet, of_times, xb_cell_value_figure(best)).text,
                  xb_sheet_unit(sheet, of_times), grid->view->rows, grid->view->rows[0] ? ": " : "",
                  grid->rows[best->row].label, column[0] ? "; " : "", across, across[0] ? ": " : "",
                  column);
@@ -30,8 +30,8 @@ static void add_group(struct xb_table *table, const struct xb_sheet *sheet,
     xb_table_row(table);
     xb_table_cell(table, "%s", group->label[0] ? group->label : unnamed);
 
-    const double figures[] = {xb_reading_figure(group->lowest), group->mean,
-                              xb_reading_figure(group->highest)};
+    const double figures[] = {xb_cell_value_figure(group->lowest), group->mean,
+                              xb_cell_value_figure(group->highest)};
     const bool cached[] = {group->lowest->cache == XB_CACHED, group->any_cached,
                            group->highest->cache == XB_CACHED};
 
@@ -71,7 +71,7 @@ static void add_fit(struct xb_table *table, const struct xb_band *column, const 
                   xb_rate_words(fit->peak_gb_per_s).text);
     xb_table_cell(table, "%s%s", rough, xb_estimated_size_words(fit->half_rate_bytes).text);
     xb_table_cell(table, "%s%s", fit->poor ? "poor fit: " : "",
-                  xb_share_words(fit->worst_residual).text);
+                  xb_percent_words(fit->worst_residual).text);
 }
 
 static void write_fits(const struct xb_sheet *sheet)
@@ -130,11 +130,12 @@ static void write_shares(const struct xb_sheet *sheet)
         if (cells == 0)
             return;
 
-        const bool alike = strcmp(xb_share_words(lowest).text, xb_share_words(highest).text) == 0;
+        const bool alike =
+            strcmp(xb_percent_words(lowest).text, xb_percent_words(highest).text) == 0;
 
         xb_sink_line(sheet->sink, "  Of a peak of %s GB/s: %s%s%s (%zu cell%s)",
-                     xb_rate_words(peak).text, alike ? "" : xb_share_words(lowest).text,
-                     alike ? "" : " to ", xb_share_words(highest).text, cells, xb_plural(cells));
+                     xb_rate_words(peak).text, alike ? "" : xb_percent_words(lowest).text,
+                     alike ? "" : " to ", xb_percent_words(highest).text, cells, xb_plural(cells));
         below = peak;
     }
 }

@@ -33,7 +33,7 @@ static void write_findings(struct xb_sink *sink, const struct xb_result *result)
 }
 
 static void write_groups(struct xb_sink *sink, const struct xb_result *result,
-                         const struct xb_roster *roster)
+                         const struct xb_fleet_summary *summary)
 {
     static const struct xb_column columns[] = {
         {"Hardware", XB_LEFT, 0}, {"Ranks", XB_RIGHT, 0}, {"Pass", XB_RIGHT, 0},
@@ -45,12 +45,12 @@ static void write_groups(struct xb_sink *sink, const struct xb_result *result,
     xb_sink_put(sink, "\n");
     xb_sink_line(sink, "Ranks by their hardware%s", xb_simulation_mark(result));
     xb_table_add_columns(&table, columns, XB_COUNT(columns));
-    for (size_t g = 0; g < roster->group_count; g++) {
+    for (size_t g = 0; g < summary->group_count; g++) {
         xb_table_row(&table);
-        xb_table_cell(&table, "%s", roster->groups[g].hardware);
-        xb_table_cell(&table, "%zu", roster->groups[g].ranks);
+        xb_table_cell(&table, "%s", summary->groups[g].hardware);
+        xb_table_cell(&table, "%zu", summary->groups[g].ranks);
         for (size_t v = 0; v < XB_COUNT(order); v++)
-            xb_table_cell(&table, "%zu", roster->groups[g].verdicts[order[v]]);
+            xb_table_cell(&table, "%zu", summary->groups[g].verdicts[order[v]]);
     }
     xb_table_finish(&table);
 }
@@ -58,16 +58,16 @@ static void write_groups(struct xb_sink *sink, const struct xb_result *result,
 void xb_text_fleet(struct xb_sink *sink, const struct xb_result *result)
 {
     struct xb_arena arena = {0};
-    const struct xb_roster roster = xb_roster_of(result, &arena);
+    const struct xb_fleet_summary summary = xb_fleet_summary_of(result, &arena);
     struct xb_text hosts = {0};
 
     sink->out_of_memory |= arena.failed;
     write_findings(sink, result);
-    write_groups(sink, result, &roster);
-    for (size_t d = 0; d < roster.drain_count; d++)
-        xb_text_printf(&hosts, "%s%s", d > 0 ? "," : "", roster.drain[d]);
+    write_groups(sink, result, &summary);
+    for (size_t d = 0; d < summary.drain_count; d++)
+        xb_text_printf(&hosts, "%s%s", d > 0 ? "," : "", summary.drain[d]);
     xb_sink_put(sink, "\n");
-    if (roster.drain_count > 0)
+    if (summary.drain_count > 0)
         xb_sink_line(sink, "Hosts to drain: %s", xb_text_string(&hosts));
     else
         xb_sink_line(sink, "No host to drain");

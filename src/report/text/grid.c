@@ -41,23 +41,23 @@ static struct xb_number_text marked(const struct xb_sheet *sheet, const char *ma
 
 static struct xb_number_text reading_words(const struct xb_sheet *sheet, size_t index)
 {
-    const struct xb_reading *reading = &sheet->grid->readings[index];
+    const struct xb_cell_value *reading = &sheet->grid->readings[index];
     const bool is_check = reading->value == XB_VALUE_CHECK;
-    const bool missed = reading->status == XB_READING_MISSED_LIMIT;
+    const bool missed = reading->status == XB_CELL_MISSED_LIMIT;
     struct xb_number_text words = {"FAIL"};
     char marks[4];
 
     xb_format(marks, sizeof marks, "%s%s%s", missed ? XB_MISSED_MARK : "",
               xb_cached_mark(reading->cache == XB_CACHED),
               xb_has_note(reading) ? XB_NOTE_MARK : "");
-    if (reading->status == XB_READING_SKIPPED)
+    if (reading->status == XB_CELL_SKIPPED)
         xb_format(words.text, sizeof words.text, "%s (%c)", is_check ? "skip" : "-",
                   'a' + (int)sheet->footnotes[index]);
-    else if (is_check && reading->status == XB_READING_OK)
+    else if (is_check && reading->status == XB_CELL_OK)
         xb_format(words.text, sizeof words.text, "%s",
                   reading->verdict == XB_VERIFIED ? "pass" : "unchecked");
-    else if (!is_check && reading->status != XB_READING_FAILED)
-        words = marked(sheet, marks, xb_is_time(reading->value), xb_reading_figure(reading));
+    else if (!is_check && reading->status != XB_CELL_FAILED)
+        words = marked(sheet, marks, xb_is_time(reading->value), xb_cell_value_figure(reading));
     return words;
 }
 
@@ -119,7 +119,7 @@ static const char *column_title(const struct xb_sheet *sheet, size_t column)
 
 static const char *best_row(const struct xb_grid *grid, size_t column)
 {
-    const struct xb_reading *best = xb_band_best(&grid->columns[column]);
+    const struct xb_cell_value *best = xb_band_best(&grid->columns[column]);
 
     return best ? grid->rows[best->row].label : "-";
 }
@@ -138,19 +138,19 @@ static size_t bar_width(const struct xb_sheet *sheet)
 static void add_reading(struct xb_table *table, const struct xb_sheet *sheet, size_t index)
 {
     const struct xb_grid *grid = sheet->grid;
-    const struct xb_reading *reading = &grid->readings[index];
+    const struct xb_cell_value *reading = &grid->readings[index];
     const struct xb_band *column = &grid->columns[reading->column];
-    const double figure = xb_reading_figure(reading);
+    const double figure = xb_cell_value_figure(reading);
     int length = 0;
 
-    if (reading->status == XB_READING_FAILED || reading->status == XB_READING_MISSED_LIMIT)
+    if (reading->status == XB_CELL_FAILED || reading->status == XB_CELL_MISSED_LIMIT)
         xb_table_shade(table, XB_ALARM);
     else if (grid->view->type == XB_VIEW_MATRIX)
         xb_table_shade(table, xb_shade(grid, reading));
     xb_table_cell(table, "%s", reading_words(sheet, index).text);
     if (figure > 0 && column->highest && xb_is_time(reading->value) == column->of_times)
         length =
-            (int)lround((double)bar_width(sheet) * figure / xb_reading_figure(column->highest));
+            (int)lround((double)bar_width(sheet) * figure / xb_cell_value_figure(column->highest));
     if (bar_width(sheet) > 0)
         xb_table_cell(table, "%.*s", length, "################################");
 }
@@ -209,8 +209,8 @@ static void advance(const struct xb_sheet *sheet, struct block *block, size_t ro
 
 static int by_row_and_column(const void *left, const void *right, void *readings)
 {
-    const struct xb_reading *a = (struct xb_reading *)readings + *(const size_t *)left;
-    const struct xb_reading *b = (struct xb_reading *)readings + *(const size_t *)right;
+    const struct xb_cell_value *a = (struct xb_cell_value *)readings + *(const size_t *)left;
+    const struct xb_cell_value *b = (struct xb_cell_value *)readings + *(const size_t *)right;
 
     if (a->row != b->row)
         return a->row < b->row ? -1 : 1;
@@ -265,7 +265,7 @@ static void add_best(struct xb_table *table, const struct xb_sheet *sheet,
     xb_table_row(table);
     xb_table_cell(table, "Best");
     for (size_t c = block->first; c < block->end; c++) {
-        const struct xb_reading *best = xb_band_best(&grid->columns[c]);
+        const struct xb_cell_value *best = xb_band_best(&grid->columns[c]);
 
         add_plain(table, sheet,
                   best ? reading_words(sheet, (size_t)(best - grid->readings)).text : "-");

@@ -57,7 +57,7 @@ static void add_family(struct xb_table *table, const struct family *family, bool
     xb_table_cell(table, "%s%s", xb_cached_mark(is_cached), xb_rate_words(path->gb_per_s).text);
     xb_table_cell(
         table, "%s",
-        xb_share_words(path->gb_per_s / path->judgements[XB_BASIS_PEAK].reference_gb_per_s).text);
+        xb_percent_words(path->gb_per_s / path->judgements[XB_BASIS_PEAK].reference_gb_per_s).text);
     xb_table_cell(table, "%s", verdict_words[path->verdict]);
     xb_table_cell(table, "%zu of %zu", family->passed, family->count);
     xb_table_cell(table, "%s", bases.length > 0 ? xb_text_string(&bases) : "nothing");

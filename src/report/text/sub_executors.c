@@ -29,7 +29,8 @@ static void add_place(struct xb_table *table, int place)
         xb_table_cell(table, "%d", place);
 }
 
-static void add_share(struct xb_table *table, uint32_t index, const struct xb_share *share)
+static void add_share(struct xb_table *table, uint32_t index,
+                      const struct xb_sub_executor_record *share)
 {
     xb_table_row(table);
     xb_table_cell(table, "%" PRIu32, index);
@@ -63,7 +64,7 @@ static void write_shares(struct xb_sink *sink, const struct xb_display *display,
                  transfer->kernel ? transfer->kernel : "");
     xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (uint32_t s = 0; s < transfer->transfer.sub_executors; s++)
-        add_share(&table, s, &transfer->shares[s]);
+        add_share(&table, s, &transfer->sub_executor_records[s]);
     xb_table_finish(&table);
 }
 
@@ -73,6 +74,6 @@ void xb_text_sub_executors(struct xb_sink *sink, const struct xb_display *displa
     if (test->probe_count > 0)
         write_probes(sink, display, test);
     for (size_t t = 0; t < test->transfer_count; t++)
-        if (test->transfers[t].shares)
+        if (test->transfers[t].sub_executor_records)
             write_shares(sink, display, t, &test->transfers[t]);
 }

@@ -25,7 +25,7 @@ static const struct xb_column host_column = {"Host", XB_LEFT, 0};
 static const char *sub_executor_word(const struct xb_result *result,
                                      const struct xb_test_result *test, enum xb_executor_kind kind)
 {
-    const char *word = xb_executor_traits(kind)->sub_executor;
+    const char *word = xb_executor_class(kind)->sub_executor;
 
     return kind == XB_EXECUTOR_GPU ? xb_setting_of(result, test, "gpu_sub_executor", word) : word;
 }
@@ -58,7 +58,7 @@ static void add_figures(struct xb_table *table, const struct xb_measure *measure
     xb_table_cell(table, "%s%s", xb_cached_mark(is_cached && !isnan(rate)),
                   xb_rate_words(rate).text);
     /* One sample has no spread, which is not the same as a spread of nothing. */
-    xb_table_cell(table, "%s", xb_share_words(ns.count > 1 ? ns.spread : NAN).text);
+    xb_table_cell(table, "%s", xb_percent_words(ns.count > 1 ? ns.spread : NAN).text);
     xb_table_cell(table, "%s", xb_time_words(ns.median).text);
 }
 
@@ -103,9 +103,9 @@ static void add_transfer(struct xb_table *table, const struct xb_result *result,
     add_figures(table, measure, transfer->cache == XB_CACHED);
     xb_table_cell(table, "%s", xb_rate_words(xb_traffic_gb_per_s(transfer)).text);
     xb_table_cell(table, "%s", verdicts[transfer->verdict]);
-    if (isfinite(xb_share_of_peak(result->machine, transfer)))
+    if (isfinite(xb_fraction_of_peak(result->machine, transfer)))
         xb_table_cell(table, "%s",
-                      xb_share_words(xb_share_of_peak(result->machine, transfer)).text);
+                      xb_percent_words(xb_fraction_of_peak(result->machine, transfer)).text);
     else if (with_shares)
         xb_table_skip(table, 1);
     if (xb_has_ranks(result->machine))
@@ -158,7 +158,7 @@ static void add_total(struct xb_table *table, const struct xb_display *display,
     char remark[48] = "";
 
     if (test->transfer_count > 1 && isfinite(test->overlap))
-        xb_format(remark, sizeof remark, "%s overlap", xb_share_words(test->overlap).text);
+        xb_format(remark, sizeof remark, "%s overlap", xb_percent_words(test->overlap).text);
     add_sum(table, display, "Wall-clock total", remark, &test->aggregate,
             xb_test_cache(test) == XB_CACHED);
 }
@@ -175,7 +175,7 @@ static bool has_findings(const struct xb_test_result *test)
 static bool has_shares(const struct xb_result *result, const struct xb_test_result *test)
 {
     for (size_t t = 0; t < test->transfer_count; t++)
-        if (isfinite(xb_share_of_peak(result->machine, &test->transfers[t])))
+        if (isfinite(xb_fraction_of_peak(result->machine, &test->transfers[t])))
             return true;
     return false;
 }

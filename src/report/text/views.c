@@ -41,7 +41,7 @@ static const size_t *sort_skips(const struct xb_grid *grid, struct skips *skips,
     skips->keys = xb_arena_alloc(arena, grid->reading_count, sizeof *skips->keys);
     skips->reasons = xb_arena_alloc(arena, grid->reading_count, sizeof *skips->reasons);
     for (size_t r = 0; !arena->failed && r < grid->reading_count; r++) {
-        if (grid->readings[r].status != XB_READING_SKIPPED)
+        if (grid->readings[r].status != XB_CELL_SKIPPED)
             continue;
         skips->reasons[skips->count] = grid->readings[r].reason;
         skips->keys[skips->count++].text = kind_of(grid->readings[r].reason, arena);
@@ -49,7 +49,7 @@ static const size_t *sort_skips(const struct xb_grid *grid, struct skips *skips,
     if (arena->failed || !xb_number_keys(skips->keys, skips->count, &skips->kinds))
         return NULL;
     for (size_t r = 0, s = 0; r < grid->reading_count; r++) {
-        if (grid->readings[r].status != XB_READING_SKIPPED)
+        if (grid->readings[r].status != XB_CELL_SKIPPED)
             continue;
         footnotes[r] = XB_LESSER(skips->keys[s].number, XB_FULL_FOOTNOTES);
         s++;
@@ -105,7 +105,7 @@ static void explain_marks(struct xb_sink *sink, const struct xb_grid *grid)
     bool partial = false;
 
     for (size_t r = 0; r < grid->reading_count; r++)
-        missed |= grid->readings[r].status == XB_READING_MISSED_LIMIT &&
+        missed |= grid->readings[r].status == XB_CELL_MISSED_LIMIT &&
                   grid->readings[r].value != XB_VALUE_CHECK;
     for (size_t r = 0; r < grid->row_count; r++)
         partial |= is_partial_total(&grid->rows[r]);
@@ -130,7 +130,7 @@ static void print_sizes(struct xb_text *text, const struct xb_grid *grid)
     uint64_t most = 0;
 
     for (size_t r = 0; r < grid->reading_count; r++) {
-        if (grid->readings[r].status != XB_READING_SKIPPED) {
+        if (grid->readings[r].status != XB_CELL_SKIPPED) {
             least = XB_LESSER(least, grid->readings[r].size);
             most = XB_GREATER(most, grid->readings[r].size);
         }
@@ -169,7 +169,7 @@ static void choose_units(struct xb_sheet *sheet)
     double longest = NAN;
 
     for (size_t r = 0; r < grid->reading_count; r++) {
-        const struct xb_reading *reading = &grid->readings[r];
+        const struct xb_cell_value *reading = &grid->readings[r];
 
         shortest = fmin(shortest, reading->latency_ns);
         longest = fmax(longest, reading->latency_ns);

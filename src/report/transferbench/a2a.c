@@ -107,7 +107,7 @@ void xb_tb_a2a(const struct xb_tb *tb)
                  "[%" PRIu64 " bytes per Transfer] [%s:%u] [%u Read(s) %u Write(s)] [MemType:%s] "
                  "[NIC QueuePairs:0] [#Ranks:1]",
                  first->bytes, engine, first->sub_executors, first->source_count,
-                 first->destination_count, memory_words(xb_transfer_end(first, 0).kind));
+                 first->destination_count, memory_words(xb_transfer_endpoint(first, 0).kind));
     write_matrix(tb, test);
     xb_tb_end_line(tb);
     xb_sink_line(tb->sink, "Average   bandwidth (GPU Timed): %s GB/s",

@@ -124,7 +124,7 @@ char xb_tb_letter(enum xb_memory_kind kind)
 {
     if (kind == XB_MEMORY_DEVICE_UNCACHED)
         return 'U';
-    return xb_memory_traits(kind)->letter;
+    return xb_memory_class(kind)->letter;
 }
 
 static void print_rank(struct xb_text *text, const struct xb_transfer *transfer, int rank)
@@ -139,9 +139,9 @@ static void print_ends(struct xb_text *text, const struct xb_transfer *transfer,
     if (count == 0)
         xb_text_printf(text, "N");
     for (uint32_t end = first; end < first + count; end++) {
-        const struct xb_memory memory = xb_transfer_end(transfer, end);
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
-        print_rank(text, transfer, xb_rank_of_end(transfer, end));
+        print_rank(text, transfer, xb_rank_of_endpoint(transfer, end));
         xb_text_printf(text, "%c%d", xb_tb_letter(memory.kind), memory.index);
     }
 }

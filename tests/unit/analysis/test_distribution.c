@@ -70,7 +70,7 @@ static void p99_is_interpolated(void **state)
 }
 
 /* Reads the cell of a pin whose timed cycles take 10, 20 and 60 ns, a fifth in the first step. */
-static size_t read_pin(enum xb_view_value value, int statistic, struct xb_reading *readings)
+static size_t read_pin(enum xb_view_value value, int statistic, struct xb_cell_value *readings)
 {
     static const struct xb_op_run runs[] = {
         {true, 9000, NAN, {.operations = 2, .step_ns = {900, 3600}}},
@@ -102,7 +102,7 @@ static size_t read_pin(enum xb_view_value value, int statistic, struct xb_readin
         .step_count = 2,
     };
 
-    const size_t count = xb_count_readings(result, 0, 0);
+    const size_t count = xb_count_cell_values(result, 0, 0);
 
     require(count <= 2 && xb_read_cells(result, 0, readings));
     xb_result_destroy(result);
@@ -113,7 +113,7 @@ static void a_latency_view_shows_its_statistic_of_the_timed_runs(void **state)
 {
     static const double expected[] = {
         [XB_MEDIAN] = 20, [XB_MEAN] = 30, [XB_MIN] = 10, [XB_MAX] = 60, [XB_P99] = 59.2};
-    struct xb_reading readings[2];
+    struct xb_cell_value readings[2];
 
     (void)state;
     for (int statistic = 0; statistic <= XB_P99; statistic++) {
@@ -125,7 +125,7 @@ static void a_latency_view_shows_its_statistic_of_the_timed_runs(void **state)
 
 static void a_view_of_steps_has_a_reading_for_each(void **state)
 {
-    struct xb_reading readings[2];
+    struct xb_cell_value readings[2];
 
     (void)state;
     assert_int_equal(read_pin(XB_VALUE_STEPS, XB_MEAN, readings), 2);

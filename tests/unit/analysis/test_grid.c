@@ -150,7 +150,7 @@ static void expect_statuses(struct fixture *fixture, const char *expected)
     const struct xb_grid *grid = grid_of(fixture);
 
     for (size_t r = 0; r < grid->reading_count; r++) {
-        assert_int_equal(xb_reading_status_name(grid->readings[r].status)[0], expected[r]);
+        assert_int_equal(xb_cell_status_name(grid->readings[r].status)[0], expected[r]);
         assert_int_equal(!isnan(grid->readings[r].gb_per_s), !!strchr("om", expected[r]));
         assert_int_equal(!grid->readings[r].reason, expected[r] == 'o');
     }

@@ -12,10 +12,10 @@ void toy_start(struct toy *toy)
                    .cpu_kernel = XB_AUTO,
                    .cpu_stores = XB_AUTO,
                    .cpu_walk = XB_AUTO},
-        .assignment = {.jobs = toy->job_list,
-                       .tuning = &toy->tuning,
-                       .timeout_ns = 60 * XB_NS_PER_S,
-                       .notes = &toy->notes},
+        .params = {.jobs = toy->job_list,
+                   .tuning = &toy->tuning,
+                   .timeout_ns = 60 * XB_NS_PER_S,
+                   .notes = &toy->notes},
     };
     for (int n = 0; n < TOY_NODES; n++)
         toy->nodes[n] = (struct xb_node){.id = n, .cpus = toy->cpus[n]};
@@ -43,9 +43,9 @@ int toy_add_real_cpus(struct toy *toy, int most)
 struct xb_job *toy_add_job(struct toy *toy, int node, uint32_t threads, uint32_t sources,
                            uint32_t destinations, uint64_t bytes)
 {
-    require(toy->assignment.job_count < TOY_JOBS);
+    require(toy->params.job_count < TOY_JOBS);
 
-    struct xb_job *job = &toy->jobs[toy->assignment.job_count];
+    struct xb_job *job = &toy->jobs[toy->params.job_count];
 
     *job = (struct xb_job){
         .executor = {XB_EXECUTOR_CPU, node, XB_NO_SUB_INDEX},
@@ -55,7 +55,7 @@ struct xb_job *toy_add_job(struct toy *toy, int node, uint32_t threads, uint32_t
         .bytes = bytes,
         .passes = 1,
     };
-    toy->job_list[toy->assignment.job_count++] = job;
+    toy->job_list[toy->params.job_count++] = job;
     return job;
 }
 

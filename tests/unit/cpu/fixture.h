@@ -14,7 +14,7 @@ struct toy {
     struct xb_cpu cpus[TOY_NODES][TOY_CPUS];
     struct xb_tuning tuning;
     struct xb_notes notes;
-    struct xb_assignment assignment;
+    struct xb_runner_params params;
     struct xb_job jobs[TOY_JOBS];
     struct xb_job *job_list[TOY_JOBS];
 };

@@ -13,8 +13,8 @@ enum {
     FILL = 0x7F812345 /* a signalling NaN, which arithmetic would change */
 };
 
-static _Alignas(64) uint32_t sources[XB_MAX_ENDS][BUFFER_WORDS];
-static _Alignas(64) uint32_t destinations[XB_MAX_ENDS][BUFFER_WORDS];
+static _Alignas(64) uint32_t sources[XB_MAX_ENDPOINTS][BUFFER_WORDS];
+static _Alignas(64) uint32_t destinations[XB_MAX_ENDPOINTS][BUFFER_WORDS];
 
 struct trial {
     uint32_t sources;
@@ -86,7 +86,7 @@ static void check(const struct xb_cpu_instructions *kernel, struct trial trial, 
 static void check_short_trials(const struct xb_cpu_instructions *kernel, uint64_t *seed)
 {
     for (int i = 0; i < 600; i++) {
-        const uint64_t choices = i % 4 == 0 ? XB_MAX_ENDS + 1 : 3;
+        const uint64_t choices = i % 4 == 0 ? XB_MAX_ENDPOINTS + 1 : 3;
         struct trial trial;
 
         trial.sources = (uint32_t)xb_random_below(seed, choices);

@@ -46,7 +46,7 @@ static void check(int node, const struct xb_pattern *pattern, uint64_t first, ui
 
 static void every_kind_agrees_with_the_definition(void **state)
 {
-    static const uint32_t source_counts[] = {0, 1, 2, XB_MAX_ENDS};
+    static const uint32_t source_counts[] = {0, 1, 2, XB_MAX_ENDPOINTS};
     static const uint64_t firsts[] = {0, 509, (UINT64_C(1) << 32) - 700, UINT64_C(5) << 32};
     static const uint64_t counts[] = {0, 1, 1500};
     struct xb_pattern pattern = {.transfer = 7,

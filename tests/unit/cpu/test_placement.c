@@ -40,7 +40,7 @@ static void place(void)
     xb_error error;
 
     forget(NULL);
-    require(xb_cpu_place(&toy.machine, &toy.assignment, &placement, &error) == XB_OK);
+    require(xb_cpu_place(&toy.machine, &toy.params, &placement, &error) == XB_OK);
 }
 
 static void assert_seats(const int *ids, size_t count)
@@ -173,7 +173,7 @@ static void a_node_without_cpus_is_refused(void **state)
     (void)state;
     toy.nodes[1].cpu_count = 0;
     toy_add_job(&toy, 1, 1, 1, 1, MIB);
-    assert_int_equal(xb_cpu_place(&toy.machine, &toy.assignment, &placement, &error),
+    assert_int_equal(xb_cpu_place(&toy.machine, &toy.params, &placement, &error),
                      XB_ERROR_UNAVAILABLE);
     assert_contains(error.message, "C1 has no CPU");
 }

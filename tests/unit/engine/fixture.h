@@ -5,7 +5,7 @@
 #include "engine/test_context.h"
 #include "unit.h"
 
-/* Its GPU memory is host memory. It has no crew, and counts what it is asked to do. */
+/* Its GPU memory is host memory. It has no runner, and counts what it is asked to do. */
 struct xb_backend {
     struct xb_backend_ops ops;
     size_t room_bytes; /* allocations fail beyond this */

@@ -159,7 +159,8 @@ static void a_card_left_to_another_rank_is_not_lost(void **state)
 
     assert_int_equal(machine->lost_gpu_count, 1);
     machine->lost_gpu_count = 0;
-    memcpy(machine->gpus.ceded[machine->gpus.ceded_count++], SECOND, sizeof SECOND);
+    memcpy(machine->gpus.other_ranks_gpus[machine->gpus.other_ranks_gpu_count++], SECOND,
+           sizeof SECOND);
     xb_machine_find_lost_gpus(machine, "cuda", NULL);
     assert_int_equal(machine->lost_gpu_count, 0);
 }

@@ -22,7 +22,7 @@ struct refusal {
 };
 
 /* What the child saw. cmocka's assertions work only in the parent. */
-struct sighting {
+struct gpu_state {
     bool filtered;
     xb_error error;
     bool all_present;
@@ -64,7 +64,7 @@ static xb_status record_cpus(void *context, xb_error *error)
     return XB_OK;
 }
 
-static xb_status use_pages(struct sighting *seen)
+static xb_status use_pages(struct gpu_state *seen)
 {
     struct xb_machine *machine;
     struct xb_notes notes = {0};
@@ -89,9 +89,9 @@ static xb_status use_pages(struct sighting *seen)
     return record_cpus(&seen->after, NULL);
 }
 
-static struct sighting run_under(struct refusal refusal)
+static struct gpu_state run_under(struct refusal refusal)
 {
-    struct sighting *shared =
+    struct gpu_state *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     int status = -1;
 
@@ -111,7 +111,7 @@ static struct sighting run_under(struct refusal refusal)
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(status, 0);
 
-    const struct sighting seen = *shared;
+    const struct gpu_state seen = *shared;
 
     munmap(shared, sizeof *shared);
     if (!seen.filtered) {
@@ -121,7 +121,7 @@ static struct sighting run_under(struct refusal refusal)
     return seen;
 }
 
-static struct sighting without_numa_calls(int cause)
+static struct gpu_state without_numa_calls(int cause)
 {
     return run_under((struct refusal){
         cause, 4, {SYS_mbind, SYS_set_mempolicy, SYS_get_mempolicy, SYS_move_pages}});
@@ -133,7 +133,7 @@ static void without_numa_calls_pages_come_unbound_with_a_note(void **state)
 
     (void)state;
     for (size_t i = 0; i < XB_COUNT(causes); i++) {
-        const struct sighting seen = without_numa_calls(causes[i]);
+        const struct gpu_state seen = without_numa_calls(causes[i]);
 
         assert_string_equal(seen.error.message, "");
         assert_true(seen.all_present);
@@ -147,7 +147,7 @@ static void without_numa_calls_pages_come_unbound_with_a_note(void **state)
 
 static void unbound_pages_are_first_touched_from_the_node(void **state)
 {
-    const struct sighting seen = without_numa_calls(EPERM);
+    const struct gpu_state seen = without_numa_calls(EPERM);
 
     (void)state;
     assert_int_equal(CPU_COUNT(&seen.during), 1);
@@ -157,7 +157,7 @@ static void unbound_pages_are_first_touched_from_the_node(void **state)
 
 static void forbidden_binding_is_noted_even_if_pages_can_be_found(void **state)
 {
-    const struct sighting seen =
+    const struct gpu_state seen =
         run_under((struct refusal){EPERM, 3, {SYS_mbind, SYS_set_mempolicy, SYS_move_pages}});
 
     (void)state;
@@ -167,7 +167,7 @@ static void forbidden_binding_is_noted_even_if_pages_can_be_found(void **state)
 
 static void an_older_kernel_gets_its_pages_touched_one_by_one(void **state)
 {
-    const struct sighting seen = run_under((struct refusal){EINVAL, 1, {SYS_madvise}});
+    const struct gpu_state seen = run_under((struct refusal){EINVAL, 1, {SYS_madvise}});
 
     (void)state;
     assert_string_equal(seen.error.message, "");
@@ -176,7 +176,7 @@ static void an_older_kernel_gets_its_pages_touched_one_by_one(void **state)
 
 static void a_failure_to_fault_pages_in_names_the_node_and_the_cause(void **state)
 {
-    const struct sighting seen = run_under((struct refusal){ENOMEM, 1, {SYS_madvise}});
+    const struct gpu_state seen = run_under((struct refusal){ENOMEM, 1, {SYS_madvise}});
 
     (void)state;
     assert_int_equal(seen.error.status, XB_ERROR_MEMORY);

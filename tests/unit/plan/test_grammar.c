@@ -126,8 +126,8 @@ static struct xb_transfer draw_transfer(uint64_t *seed)
     if (kind == XB_EXECUTOR_BATCH || kind == XB_EXECUTOR_BULK)
         transfer.executor.sub_index = XB_NO_SUB_INDEX;
     transfer.sub_executors = draw(seed, 256) + !xb_runs_blocks(kind);
-    transfer.source_count = only_copies ? 1 : draw(seed, XB_MAX_ENDS + 1);
-    transfer.destination_count = draw(seed, XB_MAX_ENDS + 1);
+    transfer.source_count = only_copies ? 1 : draw(seed, XB_MAX_ENDPOINTS + 1);
+    transfer.destination_count = draw(seed, XB_MAX_ENDPOINTS + 1);
     if (transfer.destination_count == 0 && (only_copies || transfer.source_count == 0))
         transfer.destination_count = 1;
     if (xb_is_network(kind))

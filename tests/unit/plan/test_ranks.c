@@ -72,11 +72,11 @@ static void a_rank_keeps_its_part_with_its_number(void **state)
 
     require(test->transfer_count == 2);
     assert_int_equal(test->transfers[0].number, 0);
-    assert_true(test->transfers[0].is_guest);
-    assert_int_equal(test->transfers[0].far_ends, 1);
+    assert_true(test->transfers[0].remote_executor);
+    assert_int_equal(test->transfers[0].remote_endpoints, 1);
     assert_int_equal(test->transfers[1].number, 2);
-    assert_false(test->transfers[1].is_guest);
-    assert_int_equal(test->transfers[1].far_ends, 2);
+    assert_false(test->transfers[1].remote_executor);
+    assert_int_equal(test->transfers[1].remote_endpoints, 2);
 }
 
 static void every_rank_refuses_alike(void **state)

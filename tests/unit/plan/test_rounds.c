@@ -70,7 +70,7 @@ static void sixty_four_hosts_take_sixty_three_rounds(void **state)
             const struct xb_transfer *transfer = plan->tests[t].transfers;
 
             assert_int_equal(plan->tests[t].transfer_count, 1);
-            if (!transfer->is_guest)
+            if (!transfer->remote_executor)
                 sent[transfer->ranks.sources[0]][transfer->ranks.destinations[0]]++;
         }
     }

@@ -118,7 +118,7 @@ static void switch_variables_reach_their_fields(void **state)
         {"HIDE_ENV", FIELD(display.hide_settings), false},
         {"SHOW_ITERATIONS", FIELD(display.show_iterations), false},
         {"SHOW_BORDERS", FIELD(display.show_borders), true},
-        {"XB_SHOW_SHARES", FIELD(show_shares), false},
+        {"XB_SHOW_SHARES", FIELD(show_sub_executors), false},
     };
 
     for (size_t i = 0; i < XB_COUNT(cases); i++) {
@@ -361,9 +361,9 @@ static void debug_counts_only_as_1(void **state)
     (void)state;
     assert_int_equal(read_with("DEBUG", "express:*"), XB_OK);
     assert_int_equal(read_with("DEBUG", "true"), XB_OK);
-    assert_false(settings->show_shares);
+    assert_false(settings->show_sub_executors);
     assert_int_equal(read_with("DEBUG", "1"), XB_OK);
-    assert_true(settings->show_shares);
+    assert_true(settings->show_sub_executors);
 }
 
 static void deprecated_variables_name_their_successors(void **state)

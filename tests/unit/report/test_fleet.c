@@ -38,23 +38,24 @@ static size_t count_of(const char *text, const char *part)
 
 static void slow_hosts_do_not_move_the_norms(void **state)
 {
-    struct xb_norms norms = {0};
-    struct xb_norm own[PATHS];
+    struct xb_fleet_medians medians = {0};
+    struct xb_fleet_median own[PATHS];
 
     (void)state;
     for (int r = 0; r < HOSTS; r++) {
         for (size_t p = 0; p < PATHS; p++)
-            own[p] = (struct xb_norm){PATHS - p, r % 2 == 0 ? 1 : 100 + (double)(PATHS - p), 1};
-        assert_true(xb_norms_take(&norms, r, (const char *)own, sizeof own));
+            own[p] =
+                (struct xb_fleet_median){PATHS - p, r % 2 == 0 ? 1 : 100 + (double)(PATHS - p), 1};
+        assert_true(xb_fleet_medians_add(&medians, r, (const char *)own, sizeof own));
     }
-    xb_norms_reduce(&norms);
-    assert_int_equal(norms.count, PATHS);
+    xb_fleet_medians_reduce(&medians);
+    assert_int_equal(medians.count, PATHS);
     for (size_t p = 0; p < PATHS; p++) {
-        assert_int_equal(norms.items[p].key, p + 1);
-        assert_int_equal((size_t)norms.items[p].gb_per_s, 101 + p);
-        assert_int_equal(norms.items[p].ranks, HOSTS);
+        assert_int_equal(medians.items[p].key, p + 1);
+        assert_int_equal((size_t)medians.items[p].gb_per_s, 101 + p);
+        assert_int_equal(medians.items[p].ranks, HOSTS);
     }
-    free(norms.items);
+    free(medians.items);
 }
 
 static struct xb_result *judged_fleet(void)

@@ -98,9 +98,9 @@ static void what_was_not_measured_is_null(void **state)
 
 static void details_are_kept(void **state)
 {
-    const struct xb_placement placement = {.memory = {XB_MEMORY_PINNED, 0}, .share = NAN};
+    const struct xb_placement placement = {.memory = {XB_MEMORY_PINNED, 0}, .fraction = NAN};
     const struct xb_probe trial = {16, 789.5};
-    const struct xb_share share = {{256, 512}, false, 7, -1, {10, 2500}};
+    const struct xb_sub_executor_record share = {{256, 512}, false, 7, -1, {10, 2500}};
     struct xb_result *result = sample_run();
     struct xb_transfer_result *transfer = &result->tests[0].transfers[1];
 
@@ -109,7 +109,7 @@ static void details_are_kept(void **state)
     transfer->mismatch = (struct xb_mismatch){XB_IN_SOURCE, 1, 4096, 2, 0xFFFFFFFF, 5, false};
     transfer->placements = &placement;
     transfer->placement_count = 1;
-    transfer->shares = &share;
+    transfer->sub_executor_records = &share;
     result->tests[0].probes = &trial;
     result->tests[0].probe_count = 1;
     transfer->measure.gb_per_s.max = INFINITY;

@@ -59,8 +59,8 @@ static void iterations_percentiles_probes_and_shares_are_shown(void **state)
 {
     int64_t percents[] = {90};
     const struct xb_probe probes[] = {{16, 789.5}};
-    const struct xb_share shares[] = {{{0, 4096}, false, 7, -1, {10, 2500}},
-                                      {{0, 0}, true, -1, 3, {20, 30}}};
+    const struct xb_sub_executor_record shares[] = {{{0, 4096}, false, 7, -1, {10, 2500}},
+                                                    {{0, 0}, true, -1, 3, {20, 30}}};
     struct xb_result *result = sample_run();
 
     (void)state;
@@ -68,7 +68,7 @@ static void iterations_percentiles_probes_and_shares_are_shown(void **state)
     result->display.percentiles = (struct xb_integer_list){percents, 1};
     result->tests[0].probes = probes;
     result->tests[0].probe_count = 1;
-    result->tests[0].transfers[2].shares = shares;
+    result->tests[0].transfers[2].sub_executor_records = shares;
     result->tests[0].transfers[2].measure.sample_stride = 8;
     /* The 90th percentile lies 0.6 of the way from 4096 to 5120. */
     check(result,
@@ -176,7 +176,7 @@ static void figures_keep_their_digits_and_their_width(void **state)
     assert_string_equal(xb_rate_words(12345.678).text, "12345.68");
     assert_string_equal(xb_rate_words(0.000812).text, "0.000812");
     assert_string_equal(xb_rate_words(INFINITY).text, "-");
-    assert_string_equal(xb_share_words(0.9999).text, "100%");
+    assert_string_equal(xb_percent_words(0.9999).text, "100%");
     assert_string_equal(xb_estimated_size_words(100000).text, "97.7 KiB");
 }
 

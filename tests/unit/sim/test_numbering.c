@@ -23,19 +23,21 @@ static void number(int count, struct xb_gpu_options options, const char *note)
     xb_notes_free(&notes);
 }
 
-static void portions_cover_everything_once_and_evenly(void **state)
+static void ranges_cover_everything_once_and_evenly(void **state)
 {
     (void)state;
     for (int things = 1; things <= 20; things++) {
-        for (int seats = 1; seats <= things; seats++) {
+        for (int local_ranks = 1; local_ranks <= things; local_ranks++) {
             int next = 0;
 
-            for (int s = 0; s < seats; s++) {
-                const struct xb_portion portion = xb_portion_of(things, (struct xb_seat){s, seats});
+            for (int s = 0; s < local_ranks; s++) {
+                const struct xb_index_range range =
+                    xb_range_for_rank(things, (struct xb_local_rank){s, local_ranks});
 
-                assert_int_equal(portion.first, next);
-                assert_true(portion.count == things / seats || portion.count == things / seats + 1);
-                next += portion.count;
+                assert_int_equal(range.first, next);
+                assert_true(range.count == things / local_ranks ||
+                            range.count == things / local_ranks + 1);
+                next += range.count;
             }
             assert_int_equal(next, things);
         }
@@ -45,23 +47,24 @@ static void portions_cover_everything_once_and_evenly(void **state)
 static void a_rank_numbers_its_group_from_0(void **state)
 {
     (void)state;
-    number(8, (struct xb_gpu_options){.seat = {1, 3}}, "3 ranks share out this host's 8 GPUs");
+    number(8, (struct xb_gpu_options){.local_rank = {1, 3}},
+           "3 ranks share out this host's 8 GPUs");
     assert_int_equal(set.count, 3);
     assert_int_equal(set.gpus[0].physical, 3);
     assert_int_equal(set.gpus[2].physical, 5);
-    assert_int_equal(set.ceded_count, 5);
-    assert_string_equal(set.ceded[3], "card 6");
-    assert_false(set.mapped || set.has_fellows);
+    assert_int_equal(set.other_ranks_gpu_count, 5);
+    assert_string_equal(set.other_ranks_gpus[3], "card 6");
+    assert_false(set.mapped || set.shared_with_ranks);
 }
 
 static void too_few_are_taken_in_turn(void **state)
 {
     (void)state;
     for (int s = 0; s < 3; s++) {
-        number(2, (struct xb_gpu_options){.seat = {s, 3}}, "some share a card");
+        number(2, (struct xb_gpu_options){.local_rank = {s, 3}}, "some share a card");
         assert_int_equal(set.count, 1);
         assert_int_equal(set.gpus[0].physical, s % 2);
-        assert_int_equal(set.has_fellows, s != 1);
+        assert_int_equal(set.shared_with_ranks, s != 1);
     }
 }
 
@@ -70,7 +73,8 @@ static void a_map_wins(void **state)
     int64_t items[] = {3, 0};
 
     (void)state;
-    number(4, (struct xb_gpu_options){.seat = {1, 2}, .map = {.items = items, .count = 2}}, NULL);
+    number(4, (struct xb_gpu_options){.local_rank = {1, 2}, .map = {.items = items, .count = 2}},
+           NULL);
     assert_int_equal(set.gpus[0].physical, 3);
     assert_int_equal(set.gpus[1].physical, 0);
 }
@@ -78,7 +82,7 @@ static void a_map_wins(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(portions_cover_everything_once_and_evenly),
+        cmocka_unit_test(ranges_cover_everything_once_and_evenly),
         cmocka_unit_test(a_rank_numbers_its_group_from_0),
         cmocka_unit_test(too_few_are_taken_in_turn),
         cmocka_unit_test(a_map_wins),

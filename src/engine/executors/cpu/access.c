@@ -16,7 +16,7 @@
 typedef uint32_t quad __attribute__((vector_size(16)));
 __extension__ typedef unsigned __int128 wide;
 
-/* Between two looks at whether the errand is off. */
+/* Between two looks at whether the task is off. */
 enum { ITEMS_PER_CHECK = 1 << 18, PART_UNIT_BYTES = 128 };
 
 struct walk {
@@ -25,8 +25,8 @@ struct walk {
     uint64_t next;    /* the index of a sequential walk, or the state of a random one */
     uint64_t checked; /* operations made when a random walk last asked whether it is off */
     uint32_t bias;
-    uint32_t proof;
-    quad quad_proof;
+    uint32_t checksum;
+    quad quad_checksum;
 };
 
 SPECIALISED uint64_t pair_from(uint32_t first)
@@ -47,13 +47,13 @@ SPECIALISED wide wide_from(uint32_t first)
 SPECIALISED void read_item(struct walk *walk, const void *at, uint32_t word, size_t bytes)
 {
     if (bytes == 4) {
-        walk->proof += *(const volatile uint32_t *)at - word;
+        walk->checksum += *(const volatile uint32_t *)at - word;
     } else if (bytes == 8) {
         const uint64_t pair = *(const volatile uint64_t *)at;
 
-        walk->proof += (uint32_t)pair + (uint32_t)(pair >> 32) - 2 * word - 1;
+        walk->checksum += (uint32_t)pair + (uint32_t)(pair >> 32) - 2 * word - 1;
     } else {
-        walk->quad_proof += *(const volatile quad *)at - quad_from(word);
+        walk->quad_checksum += *(const volatile quad *)at - quad_from(word);
     }
 }
 
@@ -103,7 +103,7 @@ SPECIALISED void loop(struct walk *shared, uint64_t count, int pattern, int oper
         else if (operation == XB_ACCESS_WRITE)
             write_item(at, word + walk.bias, bytes);
         else
-            walk.proof += swap_item(at, word + walk.bias, bytes);
+            walk.checksum += swap_item(at, word + walk.bias, bytes);
     }
     *shared = walk;
 }
@@ -130,29 +130,29 @@ SPECIALISED void loop_by_operation(struct walk *walk, uint64_t count, int patter
         loop_by_width(walk, count, pattern, XB_ACCESS_CAS, access->item_bytes);
 }
 
-WIDE_CAS static void make_accesses(struct xb_errand *errand, struct walk *walk, uint64_t count)
+WIDE_CAS static void make_accesses(struct xb_thread_task *task, struct walk *walk, uint64_t count)
 {
-    const struct xb_access_options *access = &errand->job->options.access;
+    const struct xb_access_options *access = &task->job->options.access;
 
     if (access->pattern == XB_RANDOM)
         loop_by_operation(walk, count, XB_RANDOM, access);
     else
         loop_by_operation(walk, count, XB_SEQUENTIAL, access);
-    errand->counts.operations += count;
+    task->counts.operations += count;
 }
 
-/* These two make one pass, and return false if the errand is off. */
-static bool go_in_order(struct xb_errand *errand, struct walk *walk)
+/* These two make one pass, and return false if the task is off. */
+static bool go_in_order(struct xb_thread_task *task, struct walk *walk)
 {
-    const struct xb_job *job = errand->job;
+    const struct xb_job *job = task->job;
     const uint64_t item_bytes = (uint64_t)job->options.access.item_bytes;
     const struct xb_part part =
-        xb_split(job->bytes, PART_UNIT_BYTES, job->sub_executors, errand->sub_executor);
+        xb_split(job->bytes, PART_UNIT_BYTES, job->sub_executors, task->sub_executor);
     const uint64_t end = (part.offset + part.bytes) / item_bytes;
 
     for (walk->next = part.offset / item_bytes; walk->next < end;) {
-        make_accesses(errand, walk, XB_LESSER(end - walk->next, ITEMS_PER_CHECK));
-        if (xb_errand_is_off(errand))
+        make_accesses(task, walk, XB_LESSER(end - walk->next, ITEMS_PER_CHECK));
+        if (xb_task_must_stop(task))
             return false;
     }
     if (job->options.access.operation == XB_ACCESS_CAS)
@@ -160,39 +160,39 @@ static bool go_in_order(struct xb_errand *errand, struct walk *walk)
     return true;
 }
 
-static bool go_at_random(struct xb_errand *errand, struct walk *walk)
+static bool go_at_random(struct xb_thread_task *task, struct walk *walk)
 {
-    const struct xb_access_options *access = &errand->job->options.access;
+    const struct xb_access_options *access = &task->job->options.access;
     const uint64_t began = xb_cpu_cycles();
 
     do {
-        make_accesses(errand, walk, (uint64_t)access->loop_length);
-        if (errand->counts.operations - walk->checked >= ITEMS_PER_CHECK) {
-            if (xb_errand_is_off(errand))
+        make_accesses(task, walk, (uint64_t)access->loop_length);
+        if (task->counts.operations - walk->checked >= ITEMS_PER_CHECK) {
+            if (xb_task_must_stop(task))
                 return false;
-            walk->checked = errand->counts.operations;
+            walk->checked = task->counts.operations;
         }
     } while (xb_cpu_cycles() - began < (uint64_t)access->target_cycles);
     return true;
 }
 
-xb_status xb_cpu_access(struct xb_errand *errand, xb_error *error)
+xb_status xb_cpu_access(struct xb_thread_task *task, xb_error *error)
 {
-    const struct xb_job *job = errand->job;
+    const struct xb_job *job = task->job;
     struct walk walk = {
-        .memory = xb_errand_memory(errand),
+        .memory = xb_task_memory(task),
         .items = job->bytes / (uint64_t)job->options.access.item_bytes,
-        .next = xb_access_seed(errand->sub_executor),
+        .next = xb_access_seed(task->sub_executor),
         .bias = (uint32_t)job->work.parameters[XB_ACCESS_BIAS],
     };
     const uint64_t began = xb_cpu_cycles();
 
     (void)error;
     for (uint32_t pass = 0; pass < job->passes; pass++)
-        if (!(job->options.access.pattern == XB_RANDOM ? go_at_random : go_in_order)(errand, &walk))
+        if (!(job->options.access.pattern == XB_RANDOM ? go_at_random : go_in_order)(task, &walk))
             return XB_ERROR_INTERRUPTED;
-    errand->counts.cycles = xb_cpu_cycles() - began;
-    errand->proof = walk.proof + walk.quad_proof[0] + walk.quad_proof[1] + walk.quad_proof[2] +
-                    walk.quad_proof[3];
+    task->counts.cycles = xb_cpu_cycles() - began;
+    task->checksum = walk.checksum + walk.quad_checksum[0] + walk.quad_checksum[1] +
+                     walk.quad_checksum[2] + walk.quad_checksum[3];
     return XB_OK;
 }

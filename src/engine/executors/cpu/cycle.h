@@ -1,4 +1,4 @@
-/* The CPU crew's state, which crew.c sets up, and the calls that take it through iterations. */
+/* The CPU runner's state, which runner.c sets up, and the calls that take it through iterations. */
 #ifndef XB_ENGINE_EXECUTORS_CPU_CYCLE_H
 #define XB_ENGINE_EXECUTORS_CPU_CYCLE_H
 
@@ -13,7 +13,7 @@ struct xb_cpu_team {
     int64_t done_ns;
 };
 
-struct xb_cpu_crew {
+struct xb_cpu_runner {
     struct xb_orders orders;
     /* The rest is the scheduling thread's alone. */
     struct xb_cpu_team *teams;
@@ -28,7 +28,7 @@ struct xb_cpu_crew {
     int64_t released_ns;
 };
 
-/* Their state is a struct xb_cpu_crew from the heap. `dismiss` also takes a half-made one. */
-extern const struct xb_crew_ops xb_cpu_crew_ops;
+/* Their state is a struct xb_cpu_runner from the heap. `dismiss` also takes a half-made one. */
+extern const struct xb_runner_ops xb_cpu_runner_ops;
 
 #endif

@@ -13,8 +13,8 @@ struct xb_cpu_task {
     uint32_t fill_word;
     bool streaming; /* non-temporal stores; only for a kernel that `can_stream` */
     enum xb_cpu_walk walk;
-    const uint32_t *sources[XB_MAX_ENDS];
-    uint32_t *destinations[XB_MAX_ENDS];
+    const uint32_t *sources[XB_MAX_ENDPOINTS];
+    uint32_t *destinations[XB_MAX_ENDPOINTS];
 };
 
 /* Whether XB_WALK_STRINGS can do the task. */

@@ -36,11 +36,11 @@ static size_t highest_number(const struct xb_machine *machine)
 }
 
 static xb_status count_threads(const struct xb_machine *machine,
-                               const struct xb_assignment *assignment, size_t *count,
+                               const struct xb_runner_params *params, size_t *count,
                                xb_error *error)
 {
-    for (size_t j = 0; j < assignment->job_count; j++) {
-        const struct xb_job *job = assignment->jobs[j];
+    for (size_t j = 0; j < params->job_count; j++) {
+        const struct xb_job *job = params->jobs[j];
         const int node = job->executor.index;
 
         if (node >= machine->node_count || machine->nodes[node].cpu_count == 0)
@@ -64,16 +64,16 @@ static const struct xb_cpu *least_used(const struct xb_node *node, const struct 
 
 /* The plan's check has seen to it that a list serves every thread that the plan names. */
 static const struct xb_cpu *choose_cpu(const struct xb_machine *machine,
-                                       const struct xb_assignment *assignment, int node,
+                                       const struct xb_runner_params *params, int node,
                                        size_t thread, const struct usage *by_number)
 {
-    const struct xb_integer_list *list = &assignment->tuning->cpu_list;
+    const struct xb_integer_list *list = &params->tuning->cpu_list;
     int home = node;
     const struct xb_cpu *listed =
         thread < list->count ? xb_machine_find_cpu(machine, list->items[thread], &home) : NULL;
 
     if (listed && home != node && machine->nodes_are_real)
-        xb_note(assignment->notes, "cpu_list puts threads of C%d on node %d", node, home);
+        xb_note(params->notes, "cpu_list puts threads of C%d on node %d", node, home);
     return listed ? listed : least_used(&machine->nodes[node], by_number);
 }
 
@@ -109,10 +109,10 @@ static const struct xb_cpu *find_spare(const struct xb_machine *machine, int pre
 }
 
 /* A simulated GPU answers only while the scheduling thread polls it, and so does no other work. */
-static bool needs_polling(const struct xb_machine *machine, const struct xb_assignment *assignment)
+static bool needs_polling(const struct xb_machine *machine, const struct xb_runner_params *params)
 {
-    for (size_t j = 0; j < assignment->job_count && machine->gpus.simulated; j++) {
-        const struct xb_job *job = assignment->jobs[j];
+    for (size_t j = 0; j < params->job_count && machine->gpus.simulated; j++) {
+        const struct xb_job *job = params->jobs[j];
 
         if (job->op == XB_OP_PINGPONG && job->options.pingpong.partner.kind == XB_EXECUTOR_GPU)
             return true;
@@ -128,44 +128,44 @@ uint32_t xb_regions_on_gpus(const struct xb_region *regions, uint32_t count)
         const enum xb_memory_kind kind = regions[r].memory.kind;
 
         /* Managed pages move to the host when a CPU touches them. */
-        on_gpus += !xb_memory_traits(kind)->on_host && kind != XB_MEMORY_MANAGED;
+        on_gpus += !xb_memory_class(kind)->on_host && kind != XB_MEMORY_MANAGED;
     }
     return on_gpus;
 }
 
-static uint64_t cacheable_bytes(const struct xb_assignment *assignment)
+static uint64_t cacheable_bytes(const struct xb_runner_params *params)
 {
     uint64_t bytes = 0;
 
-    for (size_t j = 0; j < assignment->job_count; j++) {
-        const struct xb_job *job = assignment->jobs[j];
+    for (size_t j = 0; j < params->job_count; j++) {
+        const struct xb_job *job = params->jobs[j];
         const uint32_t on_gpus = xb_regions_on_gpus(job->sources, job->source_count) +
                                  xb_regions_on_gpus(job->destinations, job->destination_count);
 
-        if (xb_op_traits(job->op)->has_rate)
+        if (xb_op_class(job->op)->has_rate)
             bytes += xb_job_footprint(job) * (job->source_count + job->destination_count - on_gpus);
     }
     return bytes;
 }
 
-static void judge(const struct census *census, const struct xb_assignment *assignment,
+static void judge(const struct census *census, const struct xb_runner_params *params,
                   struct xb_cpu_placement *placement)
 {
-    const uint64_t bytes = cacheable_bytes(assignment);
+    const uint64_t bytes = cacheable_bytes(params);
 
     placement->beyond_caches =
         bytes > census->known_cache_bytes + census->unknown_caches * TYPICAL_CACHE_BYTES;
     if (placement->thread_count > census->cores)
-        xb_note(assignment->notes, "%zu CPU threads share %zu core%s, so they slow each other",
+        xb_note(params->notes, "%zu CPU threads share %zu core%s, so they slow each other",
                 placement->thread_count, census->cores, census->cores == 1 ? "" : "s");
 }
 
-xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_assignment *assignment,
+xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_runner_params *params,
                        struct xb_cpu_placement *placement, xb_error *error)
 {
     size_t count = 0;
 
-    XB_TRY(count_threads(machine, assignment, &count, error));
+    XB_TRY(count_threads(machine, params, &count, error));
 
     struct census census = {.by_number = calloc(highest_number(machine) + 1, sizeof(struct usage))};
     struct xb_cpu_placement placed = {.seats = calloc(XB_GREATER(count, 1), sizeof(struct xb_cpu))};
@@ -176,21 +176,20 @@ xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_assignm
         free(placed.seats);
         return XB_OUT_OF_MEMORY(error);
     }
-    for (size_t j = 0; j < assignment->job_count; j++) {
-        node = assignment->jobs[j]->executor.index;
-        for (uint32_t t = 0; t < assignment->jobs[j]->sub_executors; t++)
-            seat_thread(
-                choose_cpu(machine, assignment, node, placed.thread_count, census.by_number),
-                &census, &placed);
+    for (size_t j = 0; j < params->job_count; j++) {
+        node = params->jobs[j]->executor.index;
+        for (uint32_t t = 0; t < params->jobs[j]->sub_executors; t++)
+            seat_thread(choose_cpu(machine, params, node, placed.thread_count, census.by_number),
+                        &census, &placed);
     }
     /* The scheduling thread spins, so it uses as much of a quota as a worker does. */
     if (machine->quota_threads == 0 || count < (size_t)machine->quota_threads)
         placed.spare = find_spare(machine, node, census.by_number);
-    if (!placed.spare && needs_polling(machine, assignment)) {
+    if (!placed.spare && needs_polling(machine, params)) {
         placed.spare = least_used(&machine->nodes[node], census.by_number);
         placed.crowded = true;
     }
-    judge(&census, assignment, &placed);
+    judge(&census, params, &placed);
     free(census.by_number);
     *placement = placed;
     return XB_OK;

@@ -15,7 +15,7 @@ struct xb_cpu_placement {
 };
 
 /* Notes when threads outnumber cores. */
-xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_assignment *assignment,
+xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_runner_params *params,
                        struct xb_cpu_placement *placement, xb_error *error);
 
 /* How many of the regions a CPU reaches across a GPU's link, and so does not cache. */

@@ -4,9 +4,9 @@
 
 #include "abi/runner.h"
 
-xb_status xb_cpu_access(struct xb_errand *errand, xb_error *error);
-xb_status xb_cpu_chase(struct xb_errand *errand, xb_error *error);
-xb_status xb_cpu_pingpong(struct xb_errand *errand, xb_error *error);
+xb_status xb_cpu_access(struct xb_thread_task *task, xb_error *error);
+xb_status xb_cpu_chase(struct xb_thread_task *task, xb_error *error);
+xb_status xb_cpu_pingpong(struct xb_thread_task *task, xb_error *error);
 
 /* The time-stamp counter, which runs at a constant rate. Where there is none, nanoseconds. */
 static inline uint64_t xb_cpu_cycles(void)
@@ -19,9 +19,9 @@ static inline uint64_t xb_cpu_cycles(void)
 }
 
 /* For an op that works on one memory. */
-static inline char *xb_errand_memory(const struct xb_errand *errand)
+static inline char *xb_task_memory(const struct xb_thread_task *task)
 {
-    const struct xb_job *job = errand->job;
+    const struct xb_job *job = task->job;
 
     return xb_region_for_cpu(job->source_count > 0 ? &job->sources[0] : &job->destinations[0]);
 }

@@ -30,10 +30,10 @@ static void *calloc_apart(size_t count, size_t item_size)
     return items ? memset(items, 0, bytes) : NULL;
 }
 
-static bool choose_streaming(const struct xb_assignment *assignment, const struct xb_job *job,
+static bool choose_streaming(const struct xb_runner_params *params, const struct xb_job *job,
                              const struct xb_cpu_instructions *kernel, bool beyond_caches)
 {
-    const int64_t asked = assignment->tuning->cpu_stores;
+    const int64_t asked = params->tuning->cpu_stores;
     const bool pays = beyond_caches || job->is_cold ||
                       xb_regions_on_gpus(job->destinations, job->destination_count) > 0;
     const bool wanted = asked == XB_AUTO ? pays : asked == XB_STORES_STREAMING;
@@ -41,31 +41,31 @@ static bool choose_streaming(const struct xb_assignment *assignment, const struc
     if (!wanted || job->destination_count == 0 || job->op != XB_OP_STREAM)
         return false;
     if (!kernel->can_stream)
-        xb_note(assignment->notes,
+        xb_note(params->notes,
                 "the %s CPU kernel has no streaming stores, so it writes through the cache",
                 kernel->name);
     return kernel->can_stream;
 }
 
-static void form_teams(struct xb_cpu_crew *crew, const struct xb_assignment *assignment,
+static void form_teams(struct xb_cpu_runner *runner, const struct xb_runner_params *params,
                        bool beyond_caches)
 {
-    const struct xb_cpu_instructions *kernel = xb_cpu_choose_kernel(assignment->tuning->cpu_kernel);
-    const uint64_t unit = (uint64_t)assignment->tuning->block_bytes;
-    const int64_t walk = assignment->tuning->cpu_walk;
+    const struct xb_cpu_instructions *kernel = xb_cpu_choose_kernel(params->tuning->cpu_kernel);
+    const uint64_t unit = (uint64_t)params->tuning->block_bytes;
+    const int64_t walk = params->tuning->cpu_walk;
 
-    for (size_t j = 0; j < assignment->job_count; j++) {
-        struct xb_job *job = assignment->jobs[j];
-        const bool streaming = choose_streaming(assignment, job, kernel, beyond_caches);
+    for (size_t j = 0; j < params->job_count; j++) {
+        struct xb_job *job = params->jobs[j];
+        const bool streaming = choose_streaming(params, job, kernel, beyond_caches);
 
-        crew->teams[crew->team_count++] =
-            (struct xb_cpu_team){.job = job, .workers = &crew->workers[crew->worker_count]};
+        runner->teams[runner->team_count++] =
+            (struct xb_cpu_team){.job = job, .workers = &runner->workers[runner->worker_count]};
         for (uint32_t t = 0; t < job->sub_executors; t++) {
-            struct xb_worker *worker = &crew->workers[crew->worker_count++];
+            struct xb_worker *worker = &runner->workers[runner->worker_count++];
 
-            worker->orders = &crew->orders;
+            worker->orders = &runner->orders;
             worker->kernel = kernel;
-            worker->tuning = assignment->tuning;
+            worker->tuning = params->tuning;
             worker->sub_executor = t;
             worker->task.walk = walk == XB_AUTO ? XB_WALK_STRAIGHT : (enum xb_cpu_walk)walk;
             worker->tries_walks = walk == XB_AUTO && xb_walks_can_be_tried(job, beyond_caches);
@@ -83,29 +83,29 @@ static double traffic_of(const struct xb_worker *worker)
 }
 
 /* The caller takes the least work, because it can watch nothing else meanwhile. */
-static struct xb_worker *least_busy(const struct xb_cpu_crew *crew)
+static struct xb_worker *least_busy(const struct xb_cpu_runner *runner)
 {
     struct xb_worker *least = NULL;
 
-    for (size_t w = 0; w < crew->worker_count; w++)
-        if (!least || traffic_of(&crew->workers[w]) < traffic_of(least))
-            least = &crew->workers[w];
+    for (size_t w = 0; w < runner->worker_count; w++)
+        if (!least || traffic_of(&runner->workers[w]) < traffic_of(least))
+            least = &runner->workers[w];
     return least;
 }
 
-static xb_status start_threads(struct xb_cpu_crew *crew, xb_error *error)
+static xb_status start_threads(struct xb_cpu_runner *runner, xb_error *error)
 {
-    for (size_t w = 0; w < crew->worker_count; w++) {
-        struct xb_worker *worker = &crew->workers[w];
+    for (size_t w = 0; w < runner->worker_count; w++) {
+        struct xb_worker *worker = &runner->workers[w];
 
-        if (worker == crew->caller)
+        if (worker == runner->caller)
             continue;
 
         const int failure = xb_thread_start(&worker->thread, xb_worker_serve, worker);
 
         if (failure) {
             xb_error_set(error, XB_ERROR_SYSTEM, "cannot start CPU thread %zu of %zu: %s", w + 1,
-                         crew->worker_count, strerror(failure));
+                         runner->worker_count, strerror(failure));
             xb_error_hint(error, "ask for fewer threads, or raise the limit (ulimit -u)");
             return XB_ERROR_SYSTEM;
         }
@@ -114,23 +114,23 @@ static xb_status start_threads(struct xb_cpu_crew *crew, xb_error *error)
     return XB_OK;
 }
 
-static int pin_caller(struct xb_cpu_crew *crew, int cpu)
+static int pin_caller(struct xb_cpu_runner *runner, int cpu)
 {
-    const int failure = xb_affinity_save(&crew->caller_affinity);
+    const int failure = xb_affinity_save(&runner->caller_affinity);
 
     return failure ? failure : xb_thread_pin(pthread_self(), cpu);
 }
 
 /* Pins all that it can. Returns 0, or the errno value of a failure. */
-static int pin_threads(struct xb_cpu_crew *crew, const struct xb_cpu_placement *placement)
+static int pin_threads(struct xb_cpu_runner *runner, const struct xb_cpu_placement *placement)
 {
-    int any_failure = placement->spare ? pin_caller(crew, placement->spare->id) : 0;
+    int any_failure = placement->spare ? pin_caller(runner, placement->spare->id) : 0;
 
-    for (size_t w = 0; w < crew->worker_count; w++) {
-        const struct xb_worker *worker = &crew->workers[w];
+    for (size_t w = 0; w < runner->worker_count; w++) {
+        const struct xb_worker *worker = &runner->workers[w];
         const int cpu = placement->seats[w].id;
         const int failure =
-            worker->has_thread ? xb_thread_pin(worker->thread, cpu) : pin_caller(crew, cpu);
+            worker->has_thread ? xb_thread_pin(worker->thread, cpu) : pin_caller(runner, cpu);
 
         if (failure)
             any_failure = failure;
@@ -138,60 +138,61 @@ static int pin_threads(struct xb_cpu_crew *crew, const struct xb_cpu_placement *
     return any_failure;
 }
 
-static xb_status staff(struct xb_cpu_crew *crew, const struct xb_machine *machine,
-                       const struct xb_assignment *assignment,
+static xb_status staff(struct xb_cpu_runner *runner, const struct xb_machine *machine,
+                       const struct xb_runner_params *params,
                        const struct xb_cpu_placement *placement, xb_error *error)
 {
-    crew->timeout_ns = assignment->timeout_ns;
-    crew->orders.cancel = assignment->cancel;
-    crew->teams = calloc(XB_GREATER(assignment->job_count, 1), sizeof *crew->teams);
-    crew->workers = calloc_apart(placement->thread_count, sizeof *crew->workers);
-    if (!crew->teams || !crew->workers)
+    runner->timeout_ns = params->timeout_ns;
+    runner->orders.cancel = params->cancel;
+    runner->teams = calloc(XB_GREATER(params->job_count, 1), sizeof *runner->teams);
+    runner->workers = calloc_apart(placement->thread_count, sizeof *runner->workers);
+    if (!runner->teams || !runner->workers)
         return XB_OUT_OF_MEMORY(error);
-    form_teams(crew, assignment, placement->beyond_caches);
+    form_teams(runner, params, placement->beyond_caches);
     if (!placement->spare)
-        crew->caller = least_busy(crew);
+        runner->caller = least_busy(runner);
 
     /* Before the caller is pinned, so that a thread whose pin fails does not inherit its CPU. */
-    XB_TRY(start_threads(crew, error));
+    XB_TRY(start_threads(runner, error));
 
-    const int failure = pin_threads(crew, placement);
+    const int failure = pin_threads(runner, placement);
 
     if (failure && machine->nodes_are_real)
-        xb_note(assignment->notes,
+        xb_note(params->notes,
                 "a CPU thread could not be pinned (%s), so it may move or run on another node",
                 strerror(failure));
-    crew->orders.may_spin = !failure && !placement->crowded;
+    runner->orders.may_spin = !failure && !placement->crowded;
     /* Trials write the destinations, so they must be over before those are poisoned. */
-    for (size_t w = 0; w < crew->worker_count; w++)
-        if (crew->workers[w].tries_walks)
-            return xb_cpu_crew_ops.arm(crew, error);
+    for (size_t w = 0; w < runner->worker_count; w++)
+        if (runner->workers[w].tries_walks)
+            return xb_cpu_runner_ops.arm(runner, error);
     return XB_OK;
 }
 
-xb_status xb_cpu_crew_hire(const struct xb_machine *machine, const struct xb_assignment *assignment,
-                           struct xb_crew *crew, bool *caller_works, xb_error *error)
+xb_status xb_cpu_runner_open(const struct xb_machine *machine,
+                             const struct xb_runner_params *params, struct xb_runner *runner,
+                             bool *caller_works, xb_error *error)
 {
     struct xb_cpu_placement placement;
 
-    XB_TRY(xb_cpu_check_tuning(assignment->tuning, error));
-    XB_TRY(xb_cpu_place(machine, assignment, &placement, error));
+    XB_TRY(xb_cpu_check_tuning(params->tuning, error));
+    XB_TRY(xb_cpu_place(machine, params, &placement, error));
 
-    struct xb_cpu_crew *hired = calloc_apart(1, sizeof *hired);
+    struct xb_cpu_runner *opened = calloc_apart(1, sizeof *opened);
 
-    if (!hired) {
+    if (!opened) {
         free(placement.seats);
         return XB_OUT_OF_MEMORY(error);
     }
 
-    const xb_status status = staff(hired, machine, assignment, &placement, error);
+    const xb_status status = staff(opened, machine, params, &placement, error);
 
     free(placement.seats);
     if (status != XB_OK) {
-        xb_cpu_crew_ops.dismiss(hired);
+        xb_cpu_runner_ops.close(opened);
         return status;
     }
-    *crew = (struct xb_crew){&xb_cpu_crew_ops, hired};
-    *caller_works = hired->caller != NULL;
+    *runner = (struct xb_runner){&xb_cpu_runner_ops, opened};
+    *caller_works = opened->caller != NULL;
     return XB_OK;
 }

@@ -3,7 +3,7 @@
 #include "engine/executors/cpu/flush.h"
 #include "engine/executors/cpu/placement.h"
 
-enum { LEAST_TRIAL_BYTES = 2 << 20, MOST_TRIAL_BYTES = 8 << 20, MOST_PROOF_BYTES = 1 << 30 };
+enum { LEAST_TRIAL_BYTES = 2 << 20, MOST_TRIAL_BYTES = 8 << 20, MOST_CHECKSUM_BYTES = 1 << 30 };
 
 bool xb_walks_can_be_tried(const struct xb_job *job, bool beyond_caches)
 {
@@ -48,7 +48,7 @@ static bool may_use_strings(const struct xb_worker *worker)
  */
 static void prove_strings(struct xb_worker *worker)
 {
-    const size_t words = XB_LESSER(worker->part.bytes, MOST_PROOF_BYTES) / XB_WORD_BYTES;
+    const size_t words = XB_LESSER(worker->part.bytes, MOST_CHECKSUM_BYTES) / XB_WORD_BYTES;
     int64_t *walk_ns = worker->walk_ns;
     enum xb_cpu_walk rival = XB_WALK_STRAIGHT;
 

@@ -15,7 +15,7 @@ enum {
     WORDS_PER_CHECK = (1 << 20) / XB_WORD_BYTES,
     /* Bridges back-to-back iterations, but leaves the core to the verifier. */
     IDLE_SPIN_NS = 200 * 1000,
-    /* Far longer than other crews take to arm. */
+    /* Far longer than other runners take to arm. */
     ARMED_SPIN_NS = 1000 * 1000 * 1000
 };
 
@@ -58,8 +58,8 @@ static bool is_off(const struct xb_worker *worker, struct xb_deadline *deadline)
 static bool keep_pace(const struct xb_worker *worker, int64_t start_ns, uint64_t words,
                       struct xb_deadline *deadline)
 {
-    const double share = (double)worker->part.bytes / (double)worker->job->bytes;
-    const double due_ns = (double)(words * XB_WORD_BYTES) / (worker->pace_gb_per_s * share);
+    const double record = (double)worker->part.bytes / (double)worker->job->bytes;
+    const double due_ns = (double)(words * XB_WORD_BYTES) / (worker->pace_gb_per_s * record);
 
     while ((double)(xb_now_ns() - start_ns) < due_ns)
         if (is_off(worker, deadline))
@@ -103,7 +103,7 @@ static bool run_passes(const struct xb_worker *worker, int64_t start_ns,
 
 static bool run_routine(struct xb_worker *worker, struct xb_deadline *deadline)
 {
-    struct xb_errand errand = {
+    struct xb_thread_task task = {
         .job = worker->job,
         .sub_executor = worker->sub_executor,
         .deadline = deadline,
@@ -111,14 +111,14 @@ static bool run_routine(struct xb_worker *worker, struct xb_deadline *deadline)
         .cancel = worker->orders->cancel,
         .start_ns = xb_now_ns(),
     };
-    const xb_status status = worker->job->work.routine(&errand, &worker->failure);
+    const xb_status status = worker->job->work.routine(&task, &worker->failure);
 
     xb_cpu_fence();
-    worker->answer.end_ns = errand.end_ns != 0 ? errand.end_ns : xb_now_ns();
-    worker->answer.start_ns = errand.start_ns;
+    worker->answer.end_ns = task.end_ns != 0 ? task.end_ns : xb_now_ns();
+    worker->answer.start_ns = task.start_ns;
     worker->answer.cpu = sched_getcpu();
-    worker->answer.checksum = errand.proof;
-    worker->answer.counts = errand.counts;
+    worker->answer.checksum = task.checksum;
+    worker->answer.counts = task.counts;
     worker->answer.status = status;
     return status != XB_ERROR_INTERRUPTED;
 }

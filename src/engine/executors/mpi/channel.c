@@ -12,9 +12,9 @@
  */
 enum { MOST_MESSAGES_AHEAD = 1024 };
 
-int xb_mpi_peer(const struct xb_stage *stage, const struct xb_crossing *crossing)
+int xb_mpi_peer(const struct xb_stage *stage, const struct xb_connection *connection)
 {
-    return stage->test->is_shared ? crossing->peer : stage->session->world->facts.rank;
+    return stage->test->is_shared ? connection->peer : stage->session->comm->facts.rank;
 }
 
 static struct xb_part part_of(const struct xb_mpi_link *link, uint32_t sub_executor)
@@ -63,17 +63,17 @@ static xb_status allocate_staging(struct xb_mpi_link *link, xb_error *error)
 }
 
 xb_status xb_mpi_link_open(struct xb_mpi_link *link, const struct xb_stage *stage,
-                           const struct xb_crossing *crossing, xb_error *error)
+                           const struct xb_connection *connection, xb_error *error)
 {
-    struct xb_job *job = &stage->jobs[crossing->job];
-    const bool sends = xb_near_end(crossing) == 0;
+    struct xb_job *job = &stage->jobs[connection->job];
+    const bool sends = xb_near_end(connection) == 0;
 
     *link = (struct xb_mpi_link){
         .session = stage->session,
         .job = job,
-        .region = xb_job_end(job, xb_near_end(crossing)),
-        .peer = xb_mpi_peer(stage, crossing),
-        .executes = crossing->executes,
+        .region = xb_job_endpoint(job, xb_near_end(connection)),
+        .peer = xb_mpi_peer(stage, connection),
+        .executes = connection->executes,
         .block_bytes = (uint64_t)stage->settings->tuning.block_bytes,
         .staging_pool = {.machine = stage->session->machine, .plugin = &stage->session->plugin},
         .flows = {{.tag = XB_TAG_DATA, .sends = sends},
@@ -81,10 +81,10 @@ xb_status xb_mpi_link_open(struct xb_mpi_link *link, const struct xb_stage *stag
                   {.tag = sends ? XB_TAG_SENDER : XB_TAG_RECEIVER, .sends = true, .window = 1},
                   {.tag = sends ? XB_TAG_RECEIVER : XB_TAG_SENDER, .window = 1}},
     };
-    memcpy(&link->mine, crossing->mine.bytes, sizeof link->mine);
-    memcpy(&link->theirs, crossing->theirs.bytes, sizeof link->theirs);
+    memcpy(&link->mine, connection->mine.bytes, sizeof link->mine);
+    memcpy(&link->theirs, connection->theirs.bytes, sizeof link->theirs);
     cut_into_pieces(link);
-    for (struct xb_flow *flow = link->flows; flow < link->flows + XB_FLOWS; flow++) {
+    for (struct xb_mpi_flow *flow = link->flows; flow < link->flows + XB_FLOWS; flow++) {
         flow->requests = calloc(XB_GREATER(flow->window, 1), sizeof *flow->requests);
         if (!flow->requests)
             return XB_OUT_OF_MEMORY(error);
@@ -111,7 +111,7 @@ static char *staging_of(const struct xb_mpi_link *link, uint64_t message)
 }
 
 /* Copies a message's data out of the GPU before it is sent, or into it once it has come. */
-static xb_status stage_piece(const struct xb_mpi_link *link, const struct xb_flow *flow,
+static xb_status stage_piece(const struct xb_mpi_link *link, const struct xb_mpi_flow *flow,
                              uint64_t message, xb_error *error)
 {
     if (flow->tag != XB_TAG_DATA || !link->staging || link->is_winding_up)
@@ -129,9 +129,9 @@ static xb_status stage_piece(const struct xb_mpi_link *link, const struct xb_flo
                              piece.bytes, error);
 }
 
-static xb_status post_next(struct xb_mpi_link *link, struct xb_flow *flow, xb_error *error)
+static xb_status post_next(struct xb_mpi_link *link, struct xb_mpi_flow *flow, xb_error *error)
 {
-    const struct xb_world *world = link->session->world;
+    const struct xb_comm *comm = link->session->comm;
     struct xb_request *request = &flow->requests[flow->posted % flow->window];
     struct xb_message message = {.channel = XB_CHANNEL_DATA,
                                  .peer = link->peer,
@@ -150,13 +150,13 @@ static xb_status post_next(struct xb_mpi_link *link, struct xb_flow *flow, xb_er
     }
     if (flow->sends)
         XB_TRY(stage_piece(link, flow, flow->posted, error));
-    XB_TRY((flow->sends ? world->ops->send : world->ops->receive)(world->mpi, message, request,
-                                                                  error));
+    XB_TRY(
+        (flow->sends ? comm->ops->send : comm->ops->receive)(comm->mpi, message, request, error));
     flow->posted++;
     return XB_OK;
 }
 
-static xb_status post(struct xb_mpi_link *link, struct xb_flow *flow, xb_error *error)
+static xb_status post(struct xb_mpi_link *link, struct xb_mpi_flow *flow, xb_error *error)
 {
     while (flow->posted < flow->goal && flow->posted - flow->finished < flow->window)
         XB_TRY(post_next(link, flow, error));
@@ -164,16 +164,16 @@ static xb_status post(struct xb_mpi_link *link, struct xb_flow *flow, xb_error *
 }
 
 /* Takes at most a window of messages, so that other links get their turn. */
-static xb_status pump(struct xb_mpi_link *link, struct xb_flow *flow, xb_error *error)
+static xb_status pump(struct xb_mpi_link *link, struct xb_mpi_flow *flow, xb_error *error)
 {
-    const struct xb_world *world = link->session->world;
+    const struct xb_comm *comm = link->session->comm;
 
     XB_TRY(post(link, flow, error));
     for (const uint64_t posted = flow->posted; flow->finished < posted;) {
         const uint64_t message = flow->finished;
         bool done = false;
 
-        XB_TRY(world->ops->test(world->mpi, &flow->requests[message % flow->window], &done, error));
+        XB_TRY(comm->ops->test(comm->mpi, &flow->requests[message % flow->window], &done, error));
         if (!done)
             break;
         flow->finished++;
@@ -184,7 +184,7 @@ static xb_status pump(struct xb_mpi_link *link, struct xb_flow *flow, xb_error *
     return XB_OK;
 }
 
-static bool is_done(const struct xb_flow *flow)
+static bool is_done(const struct xb_mpi_flow *flow)
 {
     return flow->finished == flow->goal;
 }
@@ -199,8 +199,8 @@ bool xb_mpi_link_is_idle(const struct xb_mpi_link *link)
 
 xb_status xb_mpi_link_arm(struct xb_mpi_link *link, xb_error *error)
 {
-    struct xb_flow *data = &link->flows[XB_FLOW_DATA];
-    struct xb_flow *signal = &link->flows[XB_FLOW_SIGNAL];
+    struct xb_mpi_flow *data = &link->flows[XB_FLOW_DATA];
+    struct xb_mpi_flow *signal = &link->flows[XB_FLOW_SIGNAL];
 
     link->start_ns = link->end_ns = 0;
     data->goal += link->pieces * link->job->sub_executors * link->job->passes;
@@ -222,10 +222,10 @@ static xb_status catch_up(struct xb_mpi_link *link, xb_error *error)
 
 xb_status xb_mpi_link_advance(struct xb_mpi_link *link, xb_error *error)
 {
-    struct xb_flow *data = &link->flows[XB_FLOW_DATA];
-    struct xb_flow *signal = &link->flows[XB_FLOW_SIGNAL];
+    struct xb_mpi_flow *data = &link->flows[XB_FLOW_DATA];
+    struct xb_mpi_flow *signal = &link->flows[XB_FLOW_SIGNAL];
     const bool is_pushed = data->sends == link->executes;
-    struct xb_flow *first = is_pushed ? data : signal;
+    struct xb_mpi_flow *first = is_pushed ? data : signal;
 
     if (link->is_winding_up)
         return catch_up(link, error);
@@ -241,16 +241,16 @@ xb_status xb_mpi_link_advance(struct xb_mpi_link *link, xb_error *error)
 
 void xb_mpi_link_wind_up(struct xb_mpi_link *link, bool has_run)
 {
-    const struct xb_world *world = link->session->world;
+    const struct xb_comm *comm = link->session->comm;
 
     link->is_winding_up = true;
     link->flows[XB_FLOW_TELL].goal = link->flows[XB_FLOW_HEAR].goal = has_run;
     for (int f = XB_FLOW_DATA; f <= XB_FLOW_SIGNAL; f++) {
-        struct xb_flow *flow = &link->flows[f];
+        struct xb_mpi_flow *flow = &link->flows[f];
 
         link->told[f] = flow->goal = flow->posted;
         /* Neither side has sent anything, so these are receives that nothing can match. */
         for (uint64_t m = flow->finished; !has_run && m < flow->posted; m++)
-            world->ops->cancel(world->mpi, &flow->requests[m % flow->window]);
+            comm->ops->cancel(comm->mpi, &flow->requests[m % flow->window]);
     }
 }

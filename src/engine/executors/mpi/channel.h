@@ -13,14 +13,14 @@ enum xb_link_tag { XB_TAG_DATA, XB_TAG_SIGNAL, XB_TAG_SENDER, XB_TAG_RECEIVER, X
 /* Between two ranks in one test, given the tags that every MPI has. */
 #define XB_MOST_LINKS (32768 / XB_LINK_TAGS)
 
-/* The card of a crossing. */
+/* The card of a connection. */
 struct xb_mpi_card {
     int first_tag;
     bool is_staged; /* its buffer is one that MPI cannot reach */
 };
 
 /* Messages of one tag, counted over all iterations. */
-struct xb_flow {
+struct xb_mpi_flow {
     enum xb_link_tag tag;
     bool sends;
     uint64_t goal;
@@ -47,18 +47,18 @@ struct xb_mpi_link {
     uint64_t pieces;      /* of each sub-executor's part */
     struct xb_pool staging_pool;
     char *staging; /* a piece for each message in flight; or NULL */
-    struct xb_flow flows[XB_FLOWS];
+    struct xb_mpi_flow flows[XB_FLOWS];
     uint64_t told[2]; /* how many messages of data, and signals, had been posted */
     uint64_t heard[2];
     int64_t start_ns; /* by xb_now_ns; 0 until it has come */
     int64_t end_ns;
 };
 
-int xb_mpi_peer(const struct xb_stage *stage, const struct xb_crossing *crossing);
+int xb_mpi_peer(const struct xb_stage *stage, const struct xb_connection *connection);
 
 /* Close it either way. */
 xb_status xb_mpi_link_open(struct xb_mpi_link *link, const struct xb_stage *stage,
-                           const struct xb_crossing *crossing, xb_error *error);
+                           const struct xb_connection *connection, xb_error *error);
 
 /* Memory that an unfinished message may still touch is never freed. */
 void xb_mpi_link_close(struct xb_mpi_link *link);

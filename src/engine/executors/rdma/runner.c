@@ -1,5 +1,5 @@
 /*
- * The crew of RDMA jobs. The NICs do the work, and the scheduling thread keeps their queues full.
+ * The runner of RDMA jobs. The NICs do the work, and the scheduling thread keeps their queues full.
  * The side that only owns a buffer has nothing to do.
  */
 #include <stdlib.h>
@@ -24,8 +24,8 @@ struct task {
     uint32_t working; /* queues that have not finished */
 };
 
-struct crew {
-    const struct xb_assignment *assignment;
+struct runner {
+    const struct xb_runner_params *params;
     const struct xb_stage *stage;
     int64_t released_ns;
     xb_error failure; /* of the release, which cannot report it */
@@ -33,17 +33,17 @@ struct crew {
     struct task tasks[];
 };
 
-static double since_release(const struct crew *crew)
+static double since_release(const struct runner *runner)
 {
-    return (double)(xb_now_ns() - crew->released_ns);
+    return (double)(xb_now_ns() - runner->released_ns);
 }
 
 static xb_status arm(void *state, xb_error *error)
 {
-    struct crew *crew = state;
+    struct runner *runner = state;
 
     (void)error;
-    for (struct task *task = crew->tasks; task < crew->tasks + crew->count; task++) {
+    for (struct task *task = runner->tasks; task < runner->tasks + runner->count; task++) {
         const struct xb_job *job = task->job;
 
         if (!task->side)
@@ -51,7 +51,7 @@ static xb_status arm(void *state, xb_error *error)
         task->working = 0;
         for (uint32_t q = 0; q < task->side->queue_pairs; q++) {
             const struct xb_part part =
-                xb_split(job->bytes, (uint64_t)crew->assignment->tuning->block_bytes,
+                xb_split(job->bytes, (uint64_t)runner->params->tuning->block_bytes,
                          task->side->queue_pairs, q);
 
             task->queues[q] = (struct queue){part, .passes_left = part.bytes > 0 ? job->passes : 0};
@@ -83,14 +83,14 @@ static xb_status feed(struct task *task, uint32_t index, uint32_t most, xb_error
 }
 
 /* Every queue pair gets its first request before any gets its second. */
-static xb_status start(struct crew *crew, bool first, xb_error *error)
+static xb_status start(struct runner *runner, bool first, xb_error *error)
 {
-    for (struct task *task = crew->tasks; task < crew->tasks + crew->count; task++) {
+    for (struct task *task = runner->tasks; task < runner->tasks + runner->count; task++) {
         for (uint32_t q = 0; task->side && q < task->side->queue_pairs; q++) {
             if (first && task->queues[q].part.bytes > 0)
-                task->queues[q].busy.start_ns = since_release(crew);
+                task->queues[q].busy.start_ns = since_release(runner);
             if (feed(task, q, first ? 1 : task->side->terms.depth, error) != XB_OK) {
-                xb_stage_blame(crew->stage, task->job->transfer, error);
+                xb_stage_blame(runner->stage, task->job->transfer, error);
                 return error->status;
             }
         }
@@ -100,23 +100,24 @@ static xb_status start(struct crew *crew, bool first, xb_error *error)
 
 static void release(void *state, int64_t now_ns)
 {
-    struct crew *crew = state;
+    struct runner *runner = state;
 
-    crew->released_ns = now_ns;
-    if (start(crew, true, &crew->failure) == XB_OK)
-        start(crew, false, &crew->failure);
+    runner->released_ns = now_ns;
+    if (start(runner, true, &runner->failure) == XB_OK)
+        start(runner, false, &runner->failure);
 }
 
 static xb_status work(void *state, xb_error *error)
 {
-    const struct crew *crew = state;
+    const struct runner *runner = state;
 
-    if (crew->failure.status != XB_OK)
-        *error = crew->failure;
-    return crew->failure.status;
+    if (runner->failure.status != XB_OK)
+        *error = runner->failure;
+    return runner->failure.status;
 }
 
-static xb_status advance(const struct crew *crew, struct task *task, int *count, xb_error *error)
+static xb_status advance(const struct runner *runner, struct task *task, int *count,
+                         xb_error *error)
 {
     uint32_t ended[XB_MOST_POLL_BATCH];
 
@@ -127,7 +128,7 @@ static xb_status advance(const struct crew *crew, struct task *task, int *count,
         queue->in_flight--;
         XB_TRY(feed(task, ended[e], task->side->terms.depth, error));
         if (queue->in_flight == 0) {
-            queue->busy.end_ns = since_release(crew);
+            queue->busy.end_ns = since_release(runner);
             task->working--;
         }
     }
@@ -138,17 +139,17 @@ static xb_status advance(const struct crew *crew, struct task *task, int *count,
 static xb_status poll_all(void *state, const struct xb_job **busy, xb_error *error)
 {
     enum { MOST_ROUNDS = 256 };
-    struct crew *crew = state;
+    struct runner *runner = state;
     bool moved = true;
 
     for (int round = 0; moved && round < MOST_ROUNDS; round++) {
         moved = false;
         *busy = NULL;
-        for (struct task *task = crew->tasks; task < crew->tasks + crew->count; task++) {
+        for (struct task *task = runner->tasks; task < runner->tasks + runner->count; task++) {
             int count = 0;
 
-            if (task->working > 0 && advance(crew, task, &count, error) != XB_OK) {
-                xb_stage_blame(crew->stage, task->job->transfer, error);
+            if (task->working > 0 && advance(runner, task, &count, error) != XB_OK) {
+                xb_stage_blame(runner->stage, task->job->transfer, error);
                 return error->status;
             }
             moved |= count > 0;
@@ -159,13 +160,13 @@ static xb_status poll_all(void *state, const struct xb_job **busy, xb_error *err
     return XB_OK;
 }
 
-static xb_status collect(void *state, bool *spoiled, xb_error *error)
+static xb_status collect(void *state, bool *retry, xb_error *error)
 {
-    struct crew *crew = state;
+    struct runner *runner = state;
 
     (void)error;
-    *spoiled = false;
-    for (struct task *task = crew->tasks; task < crew->tasks + crew->count; task++) {
+    *retry = false;
+    for (struct task *task = runner->tasks; task < runner->tasks + runner->count; task++) {
         struct xb_span busy = XB_EMPTY_SPAN;
 
         if (!task->side)
@@ -180,56 +181,57 @@ static xb_status collect(void *state, bool *spoiled, xb_error *error)
 
 static void describe(void *state, size_t job, char *text, size_t size)
 {
-    xb_format(text, size, "%s", ((const struct crew *)state)->tasks[job].side->description);
+    xb_format(text, size, "%s", ((const struct runner *)state)->tasks[job].side->description);
 }
 
-static struct xb_share share(void *state, size_t job, uint32_t sub_executor)
+static struct xb_sub_executor_record record(void *state, size_t job, uint32_t sub_executor)
 {
-    const struct queue *queue = &((const struct crew *)state)->tasks[job].queues[sub_executor];
+    const struct queue *queue = &((const struct runner *)state)->tasks[job].queues[sub_executor];
 
-    return (struct xb_share){.part = queue->part, .unit = -1, .slot = -1, .busy = queue->busy};
+    return (struct xb_sub_executor_record){
+        .part = queue->part, .unit = -1, .slot = -1, .busy = queue->busy};
 }
 
-static void dismiss(void *state)
+static void close_runner(void *state)
 {
-    struct crew *crew = state;
+    struct runner *runner = state;
 
-    for (size_t t = 0; t < crew->count; t++)
-        free(crew->tasks[t].queues);
-    free(crew);
+    for (size_t t = 0; t < runner->count; t++)
+        free(runner->tasks[t].queues);
+    free(runner);
 }
 
 static const struct xb_rdma_side *executing_side(const struct xb_stage *stage, size_t job)
 {
-    for (size_t c = 0; c < stage->crossings.count; c++)
-        if (stage->crossings.items[c].job == job && stage->crossings.items[c].executes)
-            return stage->crossings.items[c].state;
+    for (size_t c = 0; c < stage->connections.count; c++)
+        if (stage->connections.items[c].job == job && stage->connections.items[c].executes)
+            return stage->connections.items[c].state;
     return NULL;
 }
 
-xb_status xb_rdma_hire(const struct xb_stage *stage, const struct xb_assignment *assignment,
-                       struct xb_crew *crew, xb_error *error)
+xb_status xb_rdma_runner_open(const struct xb_stage *stage, const struct xb_runner_params *params,
+                              struct xb_runner *runner, xb_error *error)
 {
-    static const struct xb_crew_ops ops = {
+    static const struct xb_runner_ops ops = {
         .arm = arm,
         .release = release,
         .work = work,
         .poll = poll_all,
         .collect = collect,
         .describe = describe,
-        .share = share,
-        .dismiss = dismiss,
+        .record = record,
+        .close = close_runner,
     };
-    struct crew *hired = calloc(1, sizeof *hired + assignment->job_count * sizeof *hired->tasks);
+    struct runner *opened = calloc(1, sizeof *opened + params->job_count * sizeof *opened->tasks);
 
-    if (!hired)
+    if (!opened)
         return XB_OUT_OF_MEMORY(error);
-    hired->assignment = assignment;
-    hired->stage = stage;
-    while (hired->count < assignment->job_count) {
-        struct task *task = &hired->tasks[hired->count];
+    opened->params = params;
+    opened->stage = stage;
+    while (opened->count < params->job_count) {
+        struct task *task = &opened->tasks[opened->count];
 
-        task->job = assignment->jobs[hired->count++];
+        task->job = params->jobs[opened->count++];
         task->side = executing_side(stage, task->job->transfer);
         if (!task->side)
             continue;
@@ -237,10 +239,10 @@ xb_status xb_rdma_hire(const struct xb_stage *stage, const struct xb_assignment 
                                       task->side->terms.most_request_bytes);
         task->queues = calloc(task->side->queue_pairs, sizeof *task->queues);
         if (!task->queues) {
-            dismiss(hired);
+            close_runner(opened);
             return XB_OUT_OF_MEMORY(error);
         }
     }
-    *crew = (struct xb_crew){&ops, hired};
+    *runner = (struct xb_runner){&ops, opened};
     return XB_OK;
 }

@@ -13,9 +13,9 @@ struct card {
     char nic[64];
 };
 
-_Static_assert(sizeof(struct card) <= XB_CARD_BYTES, "a card must fit");
+_Static_assert(sizeof(struct card) <= XB_CONN_INFO_BYTES, "a card must fit");
 
-static struct card read_card(const struct xb_card *from)
+static struct card read_card(const struct xb_conn_info *from)
 {
     struct card card;
 
@@ -23,10 +23,11 @@ static struct card read_card(const struct xb_card *from)
     return card;
 }
 
-static bool borrow_port(const struct xb_stage *stage, const struct xb_crossing *crossing,
+static bool borrow_port(const struct xb_stage *stage, const struct xb_connection *connection,
                         struct xb_rdma_side *side)
 {
-    for (const struct xb_crossing *other = stage->crossings.items; other < crossing; other++) {
+    for (const struct xb_connection *other = stage->connections.items; other < connection;
+         other++) {
         const struct xb_rdma_side *earlier = other->state;
 
         if (stage->jobs[other->job].executor.kind == XB_EXECUTOR_NIC && earlier->nic == side->nic) {
@@ -64,29 +65,30 @@ static xb_status open_port(const struct xb_stage *stage, struct xb_rdma_side *si
 
 static bool is_on_gpu(struct xb_memory memory)
 {
-    return !xb_memory_traits(memory.kind)->on_host;
+    return !xb_memory_class(memory.kind)->on_host;
 }
 
-static xb_status open_link(struct xb_stage *stage, struct xb_crossing *crossing, xb_error *error)
+static xb_status open_link(struct xb_stage *stage, struct xb_connection *connection,
+                           xb_error *error)
 {
     const struct xb_plugin *plugin = &stage->session->plugin;
-    struct xb_job *job = &stage->jobs[crossing->job];
-    struct xb_rdma_side *side = crossing->state;
-    const struct xb_region *region = xb_job_end(job, side->end);
+    struct xb_job *job = &stage->jobs[connection->job];
+    struct xb_rdma_side *side = connection->state;
+    const struct xb_region *region = xb_job_endpoint(job, side->end);
     struct card card = {.queue_pairs = side->queue_pairs};
     struct xb_link_request request = {
         .data = region->data,
         .bytes = job->bytes,
         .on_gpu = is_on_gpu(region->memory),
         .dmabuf = -1,
-        .executes = crossing->executes,
+        .executes = connection->executes,
         .is_source = side->end == 0,
         .queue_pairs = side->queue_pairs,
     };
 
     if (request.on_gpu)
-        XB_TRY(plugin->ops->lend_to_nic(plugin->backend, region->memory.index, request.data,
-                                        request.bytes, &request.dmabuf, error));
+        XB_TRY(plugin->ops->export_to_nic(plugin->backend, region->memory.index, request.data,
+                                          request.bytes, &request.dmabuf, error));
 
     const xb_status status =
         side->ops->open_link(side->port, &request, &side->link, &card.address, error);
@@ -94,27 +96,27 @@ static xb_status open_link(struct xb_stage *stage, struct xb_crossing *crossing,
     if (request.dmabuf >= 0)
         close(request.dmabuf);
     xb_format(card.nic, sizeof card.nic, "%s", stage->session->machine->nics[side->nic].name);
-    memcpy(crossing->mine.bytes, &card, sizeof card);
+    memcpy(connection->mine.bytes, &card, sizeof card);
     return status;
 }
 
-static xb_status offer(struct xb_stage *stage, struct xb_crossing *crossing, xb_error *error)
+static xb_status offer(struct xb_stage *stage, struct xb_connection *connection, xb_error *error)
 {
-    const struct xb_job *job = &stage->jobs[crossing->job];
+    const struct xb_job *job = &stage->jobs[connection->job];
     struct xb_rdma_side *side = calloc(1, sizeof *side);
 
     if (!side)
         return XB_OUT_OF_MEMORY(error);
-    crossing->state = side;
-    side->nic = crossing->executes ? job->executor.index : job->executor.sub_index;
-    side->end = xb_near_end(crossing);
+    connection->state = side;
+    side->nic = connection->executes ? job->executor.index : job->executor.sub_index;
+    side->end = xb_near_end(connection);
     side->queue_pairs = job->sub_executors;
     if (side->queue_pairs < 1 || side->queue_pairs > XB_MOST_QUEUE_PAIRS)
         return XB_FAIL(error, XB_ERROR_INPUT, "an RDMA transfer has 1 to %d queue pairs, not %u",
                        XB_MOST_QUEUE_PAIRS, side->queue_pairs);
-    if (!borrow_port(stage, crossing, side))
+    if (!borrow_port(stage, connection, side))
         XB_TRY(open_port(stage, side, error));
-    return open_link(stage, crossing, error);
+    return open_link(stage, connection, error);
 }
 
 static const char *registration(struct xb_memory memory, const struct card *card)
@@ -138,24 +140,25 @@ static void describe(const struct xb_transfer *transfer, struct xb_rdma_side *si
               side->terms.mtu_bytes);
 }
 
-static xb_status accept_card(struct xb_stage *stage, struct xb_crossing *crossing, xb_error *error)
+static xb_status accept_card(struct xb_stage *stage, struct xb_connection *connection,
+                             xb_error *error)
 {
-    struct xb_rdma_side *side = crossing->state;
-    const struct card mine = read_card(&crossing->mine);
-    const struct card theirs = read_card(&crossing->theirs);
+    struct xb_rdma_side *side = connection->state;
+    const struct card mine = read_card(&connection->mine);
+    const struct card theirs = read_card(&connection->theirs);
 
     if (mine.queue_pairs != theirs.queue_pairs)
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "it has %u queue pairs on this rank, but %u on the other", mine.queue_pairs,
                        theirs.queue_pairs);
     XB_TRY(side->ops->connect(side->link, &theirs.address, &side->terms, error));
-    describe(&stage->test->transfers[crossing->job], side, &mine, &theirs);
+    describe(&stage->test->transfers[connection->job], side, &mine, &theirs);
     return XB_OK;
 }
 
-static void withdraw(struct xb_stage *stage, struct xb_crossing *crossing)
+static void withdraw(struct xb_stage *stage, struct xb_connection *connection)
 {
-    struct xb_rdma_side *side = crossing->state;
+    struct xb_rdma_side *side = connection->state;
 
     (void)stage;
     if (side && side->link)
@@ -165,4 +168,4 @@ static void withdraw(struct xb_stage *stage, struct xb_crossing *crossing)
     free(side);
 }
 
-const struct xb_carrier xb_rdma_carrier = {offer, accept_card, withdraw, xb_rdma_hire};
+const struct xb_transport xb_rdma_transport = {offer, accept_card, withdraw, xb_rdma_runner_open};

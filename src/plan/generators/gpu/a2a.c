@@ -97,7 +97,7 @@ static bool add_spray(struct xb_draft *draft, const struct a2a *a2a, int from)
     for (int to = 0; to < draft->gpus; to++) {
         if (!is_wanted(draft, a2a, from, to) || !(links[to].peer_access || a2a->needs_peer_access))
             continue;
-        if (++peers * XB_GREATER(a2a->mode.sources, 1) > XB_MAX_ENDS)
+        if (++peers * XB_GREATER(a2a->mode.sources, 1) > XB_MAX_ENDPOINTS)
             return false;
         add_ends(transfer.sources, &transfer.source_count, a2a->mode.sources,
                  (struct xb_memory){a2a->memory, a2a->remote_read ? to : from});

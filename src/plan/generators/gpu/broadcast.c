@@ -89,10 +89,10 @@ static xb_status fill(struct xb_draft *draft, xb_error *error)
 
     if (draft->gpus < needed)
         return xb_draft_too_few_gpus(draft, "broadcast", needed, error);
-    if (draft->gpus - (broadcast.local ? 0 : 1) > XB_MAX_ENDS) {
+    if (draft->gpus - (broadcast.local ? 0 : 1) > XB_MAX_ENDPOINTS) {
         xb_format(reason, sizeof reason,
                   "a transfer can have at most %d destinations: lower NUM_GPU_DEVICES",
-                  XB_MAX_ENDS);
+                  XB_MAX_ENDPOINTS);
         return xb_draft_unavailable(draft, "broadcast", reason, error);
     }
     if (settings->size > 0)

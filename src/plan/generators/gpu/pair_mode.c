@@ -8,7 +8,8 @@ static bool parse_ends(const char *text, uint32_t *count)
     xb_error ignored;
     int64_t number;
 
-    if (xb_parse_integer(text, &number, &ignored) != XB_OK || number < 0 || number > XB_MAX_ENDS)
+    if (xb_parse_integer(text, &number, &ignored) != XB_OK || number < 0 ||
+        number > XB_MAX_ENDPOINTS)
         return false;
     *count = (uint32_t)number;
     return true;
@@ -40,7 +41,7 @@ xb_status xb_pair_mode_read(struct xb_draft *draft, struct xb_pair_mode *mode, x
                     error);
     xb_error_hint(error,
                   "A2A_MODE=2:1 adds two sources; each count is at most %d, and one is not 0",
-                  XB_MAX_ENDS);
+                  XB_MAX_ENDPOINTS);
     return XB_ERROR_INPUT;
 }
 

@@ -3,14 +3,15 @@
 #include "plan/check/check.h"
 #include "plan/generators/inputs.h"
 
-static xb_status read_write(const struct xb_scope *scope, struct xb_routes *routes, xb_error *error)
+static xb_status read_write(const struct xb_scope *scope, struct xb_route_patterns *routes,
+                            xb_error *error)
 {
     enum xb_memory_kind memory;
     bool remote_read;
 
     XB_TRY(xb_input_gpu_memory(scope, &memory, error));
     XB_TRY(xb_input_switch(scope, "remote_read", &remote_read, error));
-    routes->items[routes->count++] = (struct xb_route){
+    routes->items[routes->count++] = (struct xb_route_pattern){
         .source = remote_read ? (int)memory : XB_NO_MEMORY,
         .destination = remote_read ? XB_NO_MEMORY : (int)memory,
         .executor = XB_EXECUTOR_GPU,
@@ -19,7 +20,8 @@ static xb_status read_write(const struct xb_scope *scope, struct xb_routes *rout
     return XB_OK;
 }
 
-static xb_status read_copy(const struct xb_scope *scope, struct xb_routes *routes, xb_error *error)
+static xb_status read_copy(const struct xb_scope *scope, struct xb_route_patterns *routes,
+                           xb_error *error)
 {
     enum xb_memory_kind memory;
     bool dma;
@@ -27,13 +29,13 @@ static xb_status read_copy(const struct xb_scope *scope, struct xb_routes *route
     XB_TRY(xb_input_gpu_memory(scope, &memory, error));
     XB_TRY(xb_input_switch(scope, "dma", &dma, error));
     routes->items[routes->count++] =
-        (struct xb_route){.source = (int)memory,
-                          .destination = (int)memory,
-                          .executor = dma ? XB_EXECUTOR_DMA : XB_EXECUTOR_GPU};
+        (struct xb_route_pattern){.source = (int)memory,
+                                  .destination = (int)memory,
+                                  .executor = dma ? XB_EXECUTOR_DMA : XB_EXECUTOR_GPU};
     return XB_OK;
 }
 
-static void add_if_possible(struct xb_routes *routes, struct xb_route route)
+static void add_if_possible(struct xb_route_patterns *routes, struct xb_route_pattern route)
 {
     const int ends = (route.source != XB_NO_MEMORY) + (route.destination != XB_NO_MEMORY);
 
@@ -41,7 +43,7 @@ static void add_if_possible(struct xb_routes *routes, struct xb_route route)
         routes->items[routes->count++] = route;
 }
 
-static xb_status read_letters(const struct xb_scope *scope, struct xb_routes *routes,
+static xb_status read_letters(const struct xb_scope *scope, struct xb_route_patterns *routes,
                               xb_error *error)
 {
     static const char *const directions[] = {"to_peers", "from_peers", NULL};
@@ -60,7 +62,7 @@ static xb_status read_letters(const struct xb_scope *scope, struct xb_routes *ro
         for (size_t e = 0; e < letters.executors.count; e++)
             for (size_t d = 0; d < letters.destinations.count; d++)
                 add_if_possible(routes,
-                                (struct xb_route){
+                                (struct xb_route_pattern){
                                     .source = letters.sources.items[s],
                                     .destination = letters.destinations.items[d],
                                     .executor = (enum xb_executor_kind)letters.executors.items[e],
@@ -75,10 +77,12 @@ static xb_status read_letters(const struct xb_scope *scope, struct xb_routes *ro
     return XB_ERROR_INPUT;
 }
 
-xb_status xb_routes_read(const struct xb_scope *scope, struct xb_routes *routes, xb_error *error)
+xb_status xb_route_patterns_read(const struct xb_scope *scope, struct xb_route_patterns *routes,
+                                 xb_error *error)
 {
     static const char *const works[] = {"write", "copy", "letters", NULL};
-    static xb_status (*const readers[])(const struct xb_scope *, struct xb_routes *, xb_error *) = {
+    static xb_status (*const readers[])(const struct xb_scope *, struct xb_route_patterns *,
+                                        xb_error *) = {
         read_write,
         read_copy,
         read_letters,
@@ -90,7 +94,7 @@ xb_status xb_routes_read(const struct xb_scope *scope, struct xb_routes *routes,
     return readers[work](scope, routes, error);
 }
 
-struct xb_transfer xb_route_transfer(const struct xb_route *route, int root, int peer,
+struct xb_transfer xb_route_transfer(const struct xb_route_pattern *route, int root, int peer,
                                      uint32_t blocks)
 {
     struct xb_transfer transfer = {
@@ -120,14 +124,14 @@ static void print_end(struct xb_text *text, int kind, bool on_peer, int root)
     if (kind == XB_NO_MEMORY)
         xb_text_printf(text, "N");
     else
-        print_place(text, xb_memory_traits((enum xb_memory_kind)kind)->letter, on_peer, root);
+        print_place(text, xb_memory_class((enum xb_memory_kind)kind)->letter, on_peer, root);
 }
 
-void xb_route_print(struct xb_text *text, const struct xb_route *route, int root)
+void xb_route_print(struct xb_text *text, const struct xb_route_pattern *route, int root)
 {
     print_end(text, route->source, route->inward, root);
     xb_text_printf(text, "->");
-    print_place(text, xb_executor_traits(route->executor)->letter, route->peer_executes, root);
+    print_place(text, xb_executor_class(route->executor)->letter, route->peer_executes, root);
     xb_text_printf(text, "->");
     print_end(text, route->destination, !route->inward, root);
 }

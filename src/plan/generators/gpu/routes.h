@@ -4,7 +4,7 @@
 
 #include "plan/generators/sweep/letters.h"
 
-struct xb_route {
+struct xb_route_pattern {
     int source; /* enum xb_memory_kind, or XB_NO_MEMORY */
     int destination;
     enum xb_executor_kind executor;
@@ -12,18 +12,20 @@ struct xb_route {
     bool peer_executes;
 };
 
-struct xb_routes {
-    struct xb_route items[XB_EXECUTOR_KINDS * (XB_MEMORY_KINDS + 1) * (XB_MEMORY_KINDS + 1)];
+struct xb_route_patterns {
+    struct xb_route_pattern
+        items[XB_EXECUTOR_KINDS * (XB_MEMORY_KINDS + 1) * (XB_MEMORY_KINDS + 1)];
     size_t count; /* at least 1 */
 };
 
 /* The input `work` says which other inputs give them: it is write, copy or letters. */
-xb_status xb_routes_read(const struct xb_scope *scope, struct xb_routes *routes, xb_error *error);
+xb_status xb_route_patterns_read(const struct xb_scope *scope, struct xb_route_patterns *routes,
+                                 xb_error *error);
 
-struct xb_transfer xb_route_transfer(const struct xb_route *route, int root, int peer,
+struct xb_transfer xb_route_transfer(const struct xb_route_pattern *route, int root, int peer,
                                      uint32_t blocks);
 
 /* Appends "G0->D0->G*". */
-void xb_route_print(struct xb_text *text, const struct xb_route *route, int root);
+void xb_route_print(struct xb_text *text, const struct xb_route_pattern *route, int root);
 
 #endif

@@ -15,12 +15,12 @@ struct subsets {
     int fewest; /* peers in a subset */
     int most;
     uint32_t blocks;
-    struct xb_routes routes;
+    struct xb_route_patterns routes;
 };
 
 /* The subsets of one size and route. */
 struct series {
-    const struct xb_route *route;
+    const struct xb_route_pattern *route;
     uint64_t bytes;    /* 0: the `size` setting */
     const char *title; /* what it does */
     bool titled;       /* its rows need the title, to differ from another series' */
@@ -45,7 +45,7 @@ static xb_status read_inputs(const struct xb_draft *draft, struct subsets *subse
     subsets->fewest = (int)fewest;
     subsets->most = (int)XB_LESSER(most, subsets->peers);
     XB_TRY(xb_input_count(scope, "sub_executors", &subsets->blocks, error));
-    return xb_routes_read(scope, &subsets->routes, error);
+    return xb_route_patterns_read(scope, &subsets->routes, error);
 }
 
 /* Counted, not listed: 63 peers have more subsets than could ever be gone through. */

@@ -17,7 +17,7 @@ static xb_status read_memory(struct xb_scanner letter, int *kind, xb_error *erro
     const char word[] = {letter.current, '0'};
     struct xb_entry entry = {0};
 
-    if (xb_parse_memories(xb_scan_open(word, sizeof word, letter.position), XB_FIELD_SOURCE, &entry,
+    if (xb_parse_memories(xb_scan_open(word, sizeof word, letter.position), XB_ENTRY_SOURCE, &entry,
                           NULL, error) != XB_OK)
         return XB_FAIL(error, XB_ERROR_INPUT, "%s is not a memory letter",
                        xb_scan_quote_current(letter).text);
@@ -103,7 +103,7 @@ static bool has_gpu_memory(const struct xb_sweep_kinds *kinds)
 {
     for (size_t k = 0; k < kinds->count; k++)
         if (kinds->items[k] != XB_NO_MEMORY &&
-            xb_memory_traits((enum xb_memory_kind)kinds->items[k])->indexed_by_gpu)
+            xb_memory_class((enum xb_memory_kind)kinds->items[k])->indexed_by_gpu)
             return true;
     return false;
 }

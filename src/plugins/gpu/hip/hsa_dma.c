@@ -28,7 +28,7 @@ struct route {
 struct queue {
     hsa_signal_t done;
     uint32_t engine_bit; /* 0 leaves the choice to HSA */
-    struct route routes[XB_MAX_ENDS];
+    struct route routes[XB_MAX_ENDPOINTS];
 };
 
 bool xb_hsa_chooses_engines(void)
@@ -52,13 +52,13 @@ const char *xb_hsa_engines_disabled_by(bool between_gpus)
 
 static bool on_gpu(struct xb_memory memory)
 {
-    return !xb_memory_traits(memory.kind)->on_host;
+    return !xb_memory_class(memory.kind)->on_host;
 }
 
 static bool is_executors(const struct xb_gpu_set *gpus, const struct xb_job *job,
                          const struct xb_region *region)
 {
-    return on_gpu(region->memory) && !region->is_abroad &&
+    return on_gpu(region->memory) && !region->on_remote_gpu &&
            gpus->links[job->executor.index][region->memory.index].kind == XB_LINK_SELF;
 }
 
@@ -70,7 +70,7 @@ static xb_status find_owner(const struct xb_region *region, hsa_agent_t *owner, 
 
     if (kind == XB_MEMORY_UNPINNED || kind == XB_MEMORY_MANAGED) {
         xb_error_set(error, XB_ERROR_UNAVAILABLE, "HSA cannot copy %s, which is %s",
-                     xb_memory_name(region->memory).text, xb_memory_traits(kind)->description);
+                     xb_memory_name(region->memory).text, xb_memory_class(kind)->description);
         xb_error_hint(error,
                       "use pinned or device memory, or name no engine and unset USE_HSA_DMA");
         return XB_ERROR_UNAVAILABLE;

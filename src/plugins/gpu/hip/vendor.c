@@ -224,10 +224,10 @@ struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gp
     return (struct xb_gpu_state){0};
 }
 
-void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_assignment *assignment)
+void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_runner_params *params)
 {
     (void)gpus;
-    (void)assignment;
+    (void)params;
 }
 
 /* Stores that come over PCIe may linger in the GPU's host data path. The read waits for the flush.

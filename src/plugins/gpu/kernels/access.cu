@@ -37,7 +37,7 @@ template <class Item> __device__ inline Item item_at(uint64_t index, uint32_t bi
     return item;
 }
 
-// Returns its part of the proof.
+// Returns its part of the checksum.
 template <class Item, xb_access_operation Operation>
 __device__ __forceinline__ uint32_t touch(Item *items, uint64_t index, uint32_t bias)
 {
@@ -65,7 +65,7 @@ __global__ void __launch_bounds__(1024, 1) in_order(xb_op_arguments arguments)
     const uint64_t threads = uint64_t(gridDim.x) * blockDim.x;
     uint32_t bias = uint32_t(arguments.parameters[XB_ACCESS_BIAS]);
     uint64_t done = 0;
-    uint32_t proof = 0;
+    uint32_t checksum = 0;
     const OpBlock block;
 
     for (uint32_t pass = 0; pass < arguments.passes; pass++) {
@@ -74,16 +74,16 @@ __global__ void __launch_bounds__(1024, 1) in_order(xb_op_arguments arguments)
         for (; index + (BATCH - 1) * threads < count; index += BATCH * threads, done += BATCH) {
 #pragma unroll
             for (int b = 0; b < BATCH; b++)
-                proof += touch<Item, Operation>(items, index + b * threads, bias);
+                checksum += touch<Item, Operation>(items, index + b * threads, bias);
         }
 #pragma unroll 1
         for (; index < count; index += threads, done++)
-            proof += touch<Item, Operation>(items, index, bias);
+            checksum += touch<Item, Operation>(items, index, bias);
         if (Operation == XB_ACCESS_CAS)
             bias += XB_ACCESS_STEP;
         asm volatile("" ::: "memory");
     }
-    block.finish(arguments, done, proof);
+    block.finish(arguments, done, checksum);
 }
 
 template <class Item, xb_access_operation Operation>
@@ -99,7 +99,7 @@ __global__ void __launch_bounds__(1024, 1) at_random(xb_op_arguments arguments)
     const uint32_t bias = uint32_t(arguments.parameters[XB_ACCESS_BIAS]);
     uint64_t state = xb_access_seed(thread / tile);
     uint64_t done = 0;
-    uint32_t proof = 0;
+    uint32_t checksum = 0;
     const OpBlock block;
 
     for (uint32_t pass = 0; pass < arguments.passes; pass++) {
@@ -110,13 +110,13 @@ __global__ void __launch_bounds__(1024, 1) at_random(xb_op_arguments arguments)
 #pragma unroll 8
             for (uint32_t step = 0; step < length; step++) {
                 state = xb_access_advance(state);
-                proof +=
+                checksum +=
                     touch<Item, Operation>(items, xb_access_index(state, count, tile, lane), bias);
             }
             done += length;
         } while (read_cycles() - began < uint64_t(access.target_cycles));
     }
-    block.finish(arguments, done, proof);
+    block.finish(arguments, done, checksum);
 }
 
 using Kernel = void (*)(xb_op_arguments);

@@ -20,8 +20,8 @@ enum xb_schedule {
 
 /* One transfer of a launch. It lives in device memory. */
 struct xb_kernel_job {
-    const char *sources[XB_MAX_ENDS];
-    char *destinations[XB_MAX_ENDS];
+    const char *sources[XB_MAX_ENDPOINTS];
+    char *destinations[XB_MAX_ENDPOINTS];
     uint64_t bytes;
     uint64_t split_unit;
     uint32_t source_count;
@@ -113,7 +113,7 @@ struct xb_gate_arguments {
     const uint32_t *signal;
     struct xb_gate_post *post;
     uint32_t epoch;
-    uint64_t patience_ticks;
+    uint64_t partner_timeout_ticks;
 };
 
 /* Holds up the stream until *signal equals the epoch, or its patience runs out. */

@@ -18,7 +18,7 @@ __global__ void chase_kernel(xb_op_arguments arguments)
     const uint64_t loads =
         threadIdx.x == 0 ? arguments.parameters[XB_CHASE_LOADS] * arguments.passes : 0;
     const char *at = ring + arguments.parameters[XB_CHASE_START];
-    uint32_t proof = 0;
+    uint32_t checksum = 0;
 
     if (arguments.parameters[XB_CHASE_WARMS]) {
         uintptr_t seen = 0;
@@ -36,9 +36,9 @@ __global__ void chase_kernel(xb_op_arguments arguments)
 #pragma unroll 8
     for (uint64_t load = 0; load < loads; load++) {
         at = follow(at);
-        proof += uint32_t(uintptr_t(at));
+        checksum += uint32_t(uintptr_t(at));
     }
-    block.finish(arguments, loads, proof);
+    block.finish(arguments, loads, checksum);
 }
 
 // Copies as many such words as fit from `done` on, and returns the sum of what this thread loaded.
@@ -64,28 +64,28 @@ __device__ __forceinline__ uint32_t fetch(const xb_op_arguments &arguments, uint
 __global__ void __launch_bounds__(1024, 1) get_kernel(xb_op_arguments arguments)
 {
     const uint64_t gets = uint64_t(arguments.options.get.gets) * arguments.passes;
-    uint32_t proof = 0;
+    uint32_t checksum = 0;
     const OpBlock block;
 
     for (uint64_t get = 0; get < gets; get++) {
         uint64_t done = 0;
 
-        proof += fetch<uint4>(arguments, done);
-        proof += fetch<uint2>(arguments, done);
-        proof += fetch<uint32_t>(arguments, done);
+        checksum += fetch<uint4>(arguments, done);
+        checksum += fetch<uint2>(arguments, done);
+        checksum += fetch<uint32_t>(arguments, done);
         publish_stores(false, threadIdx.x == 0);
         __syncthreads();
         asm volatile("" ::: "memory");
     }
-    block.finish(arguments, threadIdx.x == 0 ? gets : 0, proof);
+    block.finish(arguments, threadIdx.x == 0 ? gets : 0, checksum);
 }
 
 __device__ inline bool play_lap(const xb_half &half, uint32_t value)
 {
-    if (!half.serves && !await_flag(half.watched, value, half.patience_ticks))
+    if (!half.serves && !await_flag(half.watched, value, half.partner_timeout_ticks))
         return false;
     store_flag(half.stored, value);
-    return !half.serves || await_flag(half.watched, value, half.patience_ticks);
+    return !half.serves || await_flag(half.watched, value, half.partner_timeout_ticks);
 }
 
 __global__ void pingpong_kernel(xb_op_arguments arguments)

@@ -15,9 +15,9 @@ struct OpBlock {
         __syncthreads();
     }
 
-    // The arguments are this thread's own; the record has their sums. Adding the proof before the
-    // clock is read also makes the thread wait for the loads that went into it.
-    __device__ void finish(const xb_op_arguments &arguments, uint64_t operations, uint32_t proof,
+    // The arguments are this thread's own; the record has their sums. Adding the checksum before
+    // the clock is read also makes the thread wait for the loads that went into it.
+    __device__ void finish(const xb_op_arguments &arguments, uint64_t operations, uint32_t checksum,
                            bool gave_up = false) const
     {
         xb_op_sums &sums = arguments.sums[blockIdx.x];
@@ -26,11 +26,11 @@ struct OpBlock {
         if (whole_warps) {
             operations = (uint64_t(sum_over_warp(uint32_t(operations >> 16))) << 16) +
                          sum_over_warp(uint32_t(operations & 0xFFFF));
-            proof = sum_over_warp(proof);
+            checksum = sum_over_warp(checksum);
         }
         if (!whole_warps || threadIdx.x % XB_WARP_LANES == 0) {
             atomicAdd(&sums.operations, static_cast<unsigned long long>(operations));
-            atomicAdd(&sums.proof, proof);
+            atomicAdd(&sums.checksum, checksum);
         }
         if (gave_up)
             atomicAdd(&sums.gave_up, 1u);
@@ -40,8 +40,8 @@ struct OpBlock {
 
         const uint64_t end_tick = read_clock();
         const uint64_t cycles = read_cycles() - start_cycle;
-        const xb_op_sums totals = {atomicExch(&sums.operations, 0ull), atomicExch(&sums.proof, 0u),
-                                   atomicExch(&sums.gave_up, 0u)};
+        const xb_op_sums totals = {atomicExch(&sums.operations, 0ull),
+                                   atomicExch(&sums.checksum, 0u), atomicExch(&sums.gave_up, 0u)};
 
         arguments.records[blockIdx.x] = {start_tick, end_tick, cycles, totals, read_unit()};
     }
@@ -54,7 +54,8 @@ __device__ inline char *memory_of(const xb_op_arguments &arguments)
 }
 
 // Reading the clock would lengthen each poll, so it is read only once a wait has grown long.
-__device__ inline bool await_flag(const uint32_t *flag, uint32_t value, uint64_t patience_ticks)
+__device__ inline bool await_flag(const uint32_t *flag, uint32_t value,
+                                  uint64_t partner_timeout_ticks)
 {
     const uint32_t polls_per_check = XB_WARP_LANES * XB_WARP_LANES;
     uint64_t since = 0;
@@ -63,7 +64,7 @@ __device__ inline bool await_flag(const uint32_t *flag, uint32_t value, uint64_t
         if (polls % polls_per_check != 0)
             continue;
         since = since ? since : read_clock();
-        if (has_run_out(since, patience_ticks))
+        if (has_run_out(since, partner_timeout_ticks))
             return false;
     }
     return true;

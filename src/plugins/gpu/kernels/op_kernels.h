@@ -12,7 +12,7 @@ extern "C" {
 /* What a block's threads add up, in device memory. Zero between launches. */
 struct xb_op_sums {
     unsigned long long operations;
-    uint32_t proof;
+    uint32_t checksum;
     uint32_t gave_up;
 };
 
@@ -30,7 +30,7 @@ struct xb_half {
     const uint32_t *watched;
     uint32_t *stored;
     uint64_t laps;
-    uint64_t patience_ticks;
+    uint64_t partner_timeout_ticks;
     uint32_t first;
     bool serves;
 };
@@ -49,7 +49,7 @@ struct xb_op_arguments {
     struct xb_op_sums *sums; /* one a block */
     struct xb_op_record *records;
     uint64_t *stamps; /* for `clocks`: each block's readings in turn, in device memory */
-    uint64_t patience_ticks;
+    uint64_t partner_timeout_ticks;
 };
 
 static inline size_t xb_stamp_bytes(uint32_t blocks, const struct xb_op_arguments *arguments)

@@ -26,8 +26,8 @@ __global__ void clocks_kernel(xb_op_arguments arguments)
             rounds++;
             if (options.barrier) {
                 atomicAdd(arrivals, 1u);
-                met = !XB_BLOCKS_RUN_AT_ONCE ||
-                      await_flag(arrivals, uint32_t(rounds) * gridDim.x, arguments.patience_ticks);
+                met = !XB_BLOCKS_RUN_AT_ONCE || await_flag(arrivals, uint32_t(rounds) * gridDim.x,
+                                                           arguments.partner_timeout_ticks);
             }
             stamps[reading] = read_clock();
         }

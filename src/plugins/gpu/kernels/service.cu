@@ -14,7 +14,7 @@ __global__ void gate_kernel(xb_gate_arguments gate)
     post->waiting = gate.epoch;
     __threadfence_system();
     while (*signal != gate.epoch) {
-        if (read_clock() - began >= gate.patience_ticks) {
+        if (read_clock() - began >= gate.partner_timeout_ticks) {
             post->expired = gate.epoch;
             break;
         }

@@ -7,40 +7,40 @@ namespace
 // The body of the kernels that serve the defaults. Knowing the shape, the wave order and the kind
 // of access leaves all their registers for data.
 template <int Unroll, xb_shape Shape> struct Plain {
-    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &seat,
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &local_rank,
                                                    uint32_t (&handover)[2])
     {
-        return walk<uint4, Unroll, Shape, true>(job, seat, handover);
+        return walk<uint4, Unroll, Shape, true>(job, local_rank, handover);
     }
 };
 
 // The body of the kernels that serve any setting, and any mixture of shapes.
 template <class Word, int Unroll> struct Flexible {
-    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &seat,
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &local_rank,
                                                    uint32_t (&handover)[2])
     {
         if (job.shape == XB_SHAPE_COPY)
-            return walk<Word, Unroll, XB_SHAPE_COPY, false>(job, seat, handover);
+            return walk<Word, Unroll, XB_SHAPE_COPY, false>(job, local_rank, handover);
         if (job.shape == XB_SHAPE_READ)
-            return walk<Word, Unroll, XB_SHAPE_READ, false>(job, seat, handover);
-        return walk<Word, Unroll, XB_SHAPE_SUM, false>(job, seat, handover);
+            return walk<Word, Unroll, XB_SHAPE_READ, false>(job, local_rank, handover);
+        return walk<Word, Unroll, XB_SHAPE_SUM, false>(job, local_rank, handover);
     }
 };
 
 struct Paced {
-    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &seat,
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &local_rank,
                                                    uint32_t (&)[2])
     {
-        return job.shape == XB_SHAPE_READ ? walk_paced<XB_SHAPE_READ>(job, seat)
-                                          : walk_paced<XB_SHAPE_SUM>(job, seat);
+        return job.shape == XB_SHAPE_READ ? walk_paced<XB_SHAPE_READ>(job, local_rank)
+                                          : walk_paced<XB_SHAPE_SUM>(job, local_rank);
     }
 };
 
 struct Bulk {
-    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &seat,
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &local_rank,
                                                    uint32_t (&)[2])
     {
-        walk_in_bulk(job, seat);
+        walk_in_bulk(job, local_rank);
         return 0;
     }
 };
@@ -70,8 +70,8 @@ __global__ void __launch_bounds__(MaxThreads, 1) stream_kernel(xb_stream_argumen
 
     xb_kernel_slot &slot = arguments.slots[place];
     xb_kernel_job &job = arguments.jobs[slot.job];
-    const Seat seat = {threadIdx.x % XB_WARP_LANES, arguments.by_warp ? 0 : warp,
-                       arguments.by_warp ? 1 : warps, slot.rank, job.members};
+    const Seat local_rank = {threadIdx.x % XB_WARP_LANES, arguments.by_warp ? 0 : warp,
+                             arguments.by_warp ? 1 : warps, slot.rank, job.members};
     const bool reads = job.shape == XB_SHAPE_READ;
 
     // No thread may move a byte before the leader has read the clock.
@@ -80,16 +80,16 @@ __global__ void __launch_bounds__(MaxThreads, 1) stream_kernel(xb_stream_argumen
     if (!arguments.by_warp)
         __syncthreads();
 
-    const uint32_t own_sum = Body::run(job, seat, handover);
+    const uint32_t own_sum = Body::run(job, local_rank, handover);
 
     if (reads) {
         const uint32_t sum = sum_over_warp(own_sum);
 
-        if (seat.lane == 0)
+        if (local_rank.lane == 0)
             atomicAdd(&slot.checksum, sum);
     }
-    publish_stores(arguments.by_warp, seat.member_thread() == 0);
-    if (seat.member_thread() == 0) {
+    publish_stores(arguments.by_warp, local_rank.member_thread() == 0);
+    if (local_rank.member_thread() == 0) {
         const uint64_t end_tick = read_clock();
         const uint32_t checksum = reads ? atomicExch(&slot.checksum, 0u) : 0;
 

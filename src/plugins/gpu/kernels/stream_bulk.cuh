@@ -51,7 +51,8 @@ struct Dealer {
     }
 };
 
-__device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range, const Seat &seat)
+__device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range,
+                                const Seat &local_rank)
 {
     BulkHead &head = *reinterpret_cast<BulkHead *>(block_shared_memory());
     char *const stages = reinterpret_cast<char *>(&head + 1);
@@ -61,7 +62,7 @@ __device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range, c
     const uint32_t count = job.stages;
     const uint32_t size = job.stage_bytes;
     const bool claims = job.schedule == XB_SCHEDULE_CLAIMED;
-    Dealer dealer(job, (range.tail - range.body + size - 1) / size, seat.rank);
+    Dealer dealer(job, (range.tail - range.body + size - 1) / size, local_rank.rank);
     uint32_t loading = 0; // the next stage to load into, and to store from
     uint32_t storing = 0;
     uint32_t in_flight = 0;
@@ -70,7 +71,7 @@ __device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range, c
     bulk_start(head.arrivals, count);
     for (;;) {
         // One stage is left to the store that may still be reading it.
-        for (uint64_t tile; in_flight < count - 1 && dealer.deal(tile, seat.members, claims);
+        for (uint64_t tile; in_flight < count - 1 && dealer.deal(tile, local_rank.members, claims);
              in_flight++) {
             const uint64_t start = range.body + tile * size;
             const uint64_t offset = dealer.pass_offset + start;
@@ -98,20 +99,20 @@ __device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range, c
 }
 
 // For one source and any number of destinations.
-__device__ inline void walk_in_bulk(xb_kernel_job &job, const Seat &seat)
+__device__ inline void walk_in_bulk(xb_kernel_job &job, const Seat &local_rank)
 {
     const Range<uint4> range(job, {0, job.bytes});
     Range<uint4> edges = range;
     Mover<XB_SHAPE_SUM, true> mover(job);
 
     for (uint32_t pass = 0;
-         pass < job.passes && seat.rank == 0 && range.tail - range.body < job.bytes; pass++) {
-        move_edges(mover, edges, seat);
+         pass < job.passes && local_rank.rank == 0 && range.tail - range.body < job.bytes; pass++) {
+        move_edges(mover, edges, local_rank);
         edges.next_slot(job);
         asm volatile("" ::: "memory");
     }
-    if (seat.member_thread() == 0)
-        run_ring(job, range, seat);
+    if (local_rank.member_thread() == 0)
+        run_ring(job, range, local_rank);
 }
 
 #else

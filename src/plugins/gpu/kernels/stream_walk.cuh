@@ -65,13 +65,14 @@ template <class Word> struct Range {
 
 // The head and the tail are under 300 bytes together, so one member takes them.
 template <class Word, class Mover>
-__device__ __forceinline__ void move_edges(Mover &mover, const Range<Word> &range, const Seat &seat)
+__device__ __forceinline__ void move_edges(Mover &mover, const Range<Word> &range,
+                                           const Seat &local_rank)
 {
     const uint32_t head_words = uint32_t(range.body - range.head) / XB_WORD_BYTES;
     const uint32_t words = head_words + uint32_t(range.end - range.tail) / XB_WORD_BYTES;
 
 #pragma unroll 1
-    for (uint32_t w = seat.member_thread(); w < words; w += seat.member_threads()) {
+    for (uint32_t w = local_rank.member_thread(); w < words; w += local_rank.member_threads()) {
         const uint64_t offset = w < head_words ? range.head + w * XB_WORD_BYTES
                                                : range.tail + (w - head_words) * XB_WORD_BYTES;
 
@@ -101,7 +102,7 @@ struct Stride {
     uint64_t first;
     uint32_t step;
 
-    __device__ Stride(uint32_t order, const Seat &seat, uint32_t unroll)
+    __device__ Stride(uint32_t order, const Seat &local_rank, uint32_t unroll)
     {
         const bool u_before_w =
             order == XB_WAVE_UWC || order == XB_WAVE_UCW || order == XB_WAVE_CUW;
@@ -109,11 +110,13 @@ struct Stride {
             order == XB_WAVE_UWC || order == XB_WAVE_UCW || order == XB_WAVE_WUC;
         const bool w_before_c =
             order == XB_WAVE_UWC || order == XB_WAVE_WUC || order == XB_WAVE_WCU;
-        const uint64_t w = uint64_t(u_before_w ? unroll : 1) * (w_before_c ? 1 : seat.members);
-        const uint64_t c = uint64_t(u_before_c ? unroll : 1) * (w_before_c ? seat.warps : 1);
+        const uint64_t w =
+            uint64_t(u_before_w ? unroll : 1) * (w_before_c ? 1 : local_rank.members);
+        const uint64_t c = uint64_t(u_before_c ? unroll : 1) * (w_before_c ? local_rank.warps : 1);
 
-        first = (seat.warp * w + seat.rank * c) * XB_WARP_LANES + seat.lane;
-        step = (u_before_w ? 1 : seat.warps) * (u_before_c ? 1 : seat.members) * XB_WARP_LANES;
+        first = (local_rank.warp * w + local_rank.rank * c) * XB_WARP_LANES + local_rank.lane;
+        step = (u_before_w ? 1 : local_rank.warps) * (u_before_c ? 1 : local_rank.members) *
+               XB_WARP_LANES;
     }
 };
 
@@ -130,17 +133,18 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Seat &own,
 {
     const bool claims = job.schedule == XB_SCHEDULE_CLAIMED;
     const bool alone = job.schedule != XB_SCHEDULE_STRIDED;
-    const Seat seat = {own.lane, own.warp, own.warps, alone ? 0 : own.rank,
-                       alone ? 1 : own.members};
+    const Seat local_rank = {own.lane, own.warp, own.warps, alone ? 0 : own.rank,
+                             alone ? 1 : own.members};
     Range<Word> range(job, job.schedule == XB_SCHEDULE_CONTIGUOUS
                                ? xb_split(job.bytes, job.split_unit, own.members, own.rank)
                                : xb_part{0, job.bytes});
-    const Stride stride(Plain ? uint32_t(XB_WAVE_UWC) : job.wave_order, seat, Unroll);
-    const uint64_t round = uint64_t(seat.members) * seat.member_threads() * Unroll * sizeof(Word);
+    const Stride stride(Plain ? uint32_t(XB_WAVE_UWC) : job.wave_order, local_rank, Unroll);
+    const uint64_t round =
+        uint64_t(local_rank.members) * local_rank.member_threads() * Unroll * sizeof(Word);
     const uint32_t tickets =
         claims ? XB_GREATER(uint32_t((range.tail - range.body + round - 1) / round), 1) : 1;
     uint64_t first = range.body + stride.first * sizeof(Word);
-    const bool draws = claims && seat.member_thread() == 0;
+    const bool draws = claims && local_rank.member_thread() == 0;
     Mover<Shape, Plain> mover(job);
     uint32_t passes_left = job.passes;
     uint32_t pass_start = 0;
@@ -168,8 +172,8 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Seat &own,
             move_batch<Word, Unroll>(mover, at, stride.step, range.tail);
             at += round;
         } while (!claims && at < range.tail);
-        if (ticket == pass_start && seat.rank == 0)
-            move_edges(mover, range, seat);
+        if (ticket == pass_start && local_rank.rank == 0)
+            move_edges(mover, range, local_rank);
         // Each pass must really load and store, though it repeats the last.
         asm volatile("" ::: "memory");
         ticket++;
@@ -184,23 +188,24 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Seat &own,
 
 // Strides like `walk`, but starts no batch before it is due. Members are due in turn, so that the
 // load is steady.
-template <xb_shape Shape> __device__ uint32_t walk_paced(xb_kernel_job &job, const Seat &seat)
+template <xb_shape Shape> __device__ uint32_t walk_paced(xb_kernel_job &job, const Seat &local_rank)
 {
     Range<uint4> range(job, {0, job.bytes});
-    const Stride stride(XB_WAVE_UWC, seat, XB_PACED_UNROLL);
-    const uint64_t turn = uint64_t(seat.member_threads()) * XB_PACED_UNROLL * sizeof(uint4);
+    const Stride stride(XB_WAVE_UWC, local_rank, XB_PACED_UNROLL);
+    const uint64_t turn = uint64_t(local_rank.member_threads()) * XB_PACED_UNROLL * sizeof(uint4);
     const uint64_t began = read_clock();
     Mover<Shape, false> mover(job);
 
     for (uint32_t pass = 0; pass < job.passes; pass++) {
-        for (uint64_t done = 0; done + seat.rank * turn < job.bytes; done += turn * seat.members) {
+        for (uint64_t done = 0; done + local_rank.rank * turn < job.bytes;
+             done += turn * local_rank.members) {
             wait_until(began + uint64_t(job.pace_ticks *
-                                        float(pass * job.bytes + done + seat.rank * turn)));
+                                        float(pass * job.bytes + done + local_rank.rank * turn)));
             move_batch<uint4, XB_PACED_UNROLL>(
                 mover, range.body + stride.first * sizeof(uint4) + done, stride.step, range.tail);
         }
-        if (seat.rank == 0)
-            move_edges(mover, range, seat);
+        if (local_rank.rank == 0)
+            move_edges(mover, range, local_rank);
         if (pass == 0 && job.passes % 2 == 0)
             mover.checksum *= 2;
         range.next_slot(job);

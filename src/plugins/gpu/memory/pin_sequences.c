@@ -48,22 +48,23 @@ static xb_status enter(void *context, xb_error *error)
     return xb_device_use(pinning->backend, pinning->gpu, error);
 }
 
-static struct xb_ladder with_context(struct xb_ladder ladder, struct xb_pinning *pinning)
+static struct xb_pin_sequence with_context(struct xb_pin_sequence sequence,
+                                           struct xb_pinning *pinning)
 {
-    ladder.context = pinning;
-    ladder.enter = enter;
-    return ladder;
+    sequence.context = pinning;
+    sequence.enter = enter;
+    return sequence;
 }
 
 static void close_pinning(void *context)
 {
     struct xb_pinning *pinning = context;
-    const struct xb_ladder virtually = with_context(xb_virtual_ladder, pinning);
+    const struct xb_pin_sequence virtually = with_context(xb_virtual_sequence, pinning);
     double step_ns[XB_MAX_STEPS];
     xb_error ignored;
 
     if (pinning->has_range && enter(pinning, &ignored) == XB_OK)
-        xb_ladder_descend(&virtually, step_ns, &ignored);
+        xb_pin_teardown(&virtually, step_ns, &ignored);
     xb_gpu_free(pinning->backend, XB_MEMORY_DEVICE, pinning->gpu, pinning->allocation);
     free(pinning);
 }
@@ -81,7 +82,7 @@ static xb_status size_range(struct xb_pinning *pinning, size_t *granularity, xb_
 static xb_status supply_pages(struct xb_pinning *pinning, enum xb_pin_allocator allocator,
                               xb_error *error)
 {
-    const struct xb_ladder virtually = with_context(xb_virtual_ladder, pinning);
+    const struct xb_pin_sequence virtually = with_context(xb_virtual_sequence, pinning);
     double step_ns[XB_MAX_STEPS];
     size_t granularity;
 
@@ -89,7 +90,7 @@ static xb_status supply_pages(struct xb_pinning *pinning, enum xb_pin_allocator 
     if (allocator == XB_ALLOCATOR_VMM) {
         pinning->range.for_rdma = true;
         XB_TRY(size_range(pinning, &granularity, error));
-        XB_TRY(xb_ladder_climb(&virtually, step_ns, error));
+        XB_TRY(xb_pin_setup(&virtually, step_ns, error));
         pinning->has_range = true;
         return XB_OK;
     }
@@ -103,31 +104,31 @@ static xb_status supply_pages(struct xb_pinning *pinning, enum xb_pin_allocator 
 }
 
 static xb_status choose_steps(struct xb_pinning *pinning, const struct xb_pin_request *request,
-                              const struct xb_ladder **steps, xb_error *error)
+                              const struct xb_pin_sequence **steps, xb_error *error)
 {
     const char *absence = xb_gdrcopy_absence(pinning->backend->gdrcopy);
     size_t granularity = 0;
 
     switch (request->method) {
     case XB_PIN_REGISTER:
-        *steps = &xb_register_ladder;
+        *steps = &xb_register_sequence;
         pinning->view = request->data;
         return XB_OK;
     case XB_PIN_VMM:
-        *steps = &xb_virtual_ladder;
+        *steps = &xb_virtual_sequence;
         XB_TRY(size_range(pinning, &granularity, error));
         if (pinning->range.bytes != pinning->bytes)
             return UNAVAILABLE("the virtual-memory calls take multiples of %s",
                                xb_size_words(granularity).text);
         return XB_OK;
     case XB_PIN_DMABUF:
-        *steps =
-            offers(pinning, XB_OFFER_DMABUF_MMAP) ? &xb_dmabuf_ladder : &xb_dmabuf_export_ladder;
+        *steps = offers(pinning, XB_OFFER_DMABUF_MMAP) ? &xb_dmabuf_sequence
+                                                       : &xb_dmabuf_export_sequence;
         if (!offers(pinning, XB_OFFER_DMABUF))
             return UNAVAILABLE("GPU %d's driver cannot export a DMA-BUF", pinning->gpu);
         return supply_pages(pinning, request->allocator, error);
     default:
-        *steps = &xb_gdrcopy_ladder;
+        *steps = &xb_gdrcopy_sequence;
         if (absence)
             return UNAVAILABLE("%s", absence);
         if (!offers(pinning, XB_OFFER_RDMA))
@@ -139,10 +140,10 @@ static xb_status choose_steps(struct xb_pinning *pinning, const struct xb_pin_re
     }
 }
 
-xb_status xb_gpu_open_ladder(struct xb_backend *backend, const struct xb_pin_request *request,
-                             struct xb_ladder *ladder, xb_error *error)
+xb_status xb_gpu_open_pin_sequence(struct xb_backend *backend, const struct xb_pin_request *request,
+                                   struct xb_pin_sequence *sequence, xb_error *error)
 {
-    const struct xb_ladder *steps = NULL;
+    const struct xb_pin_sequence *steps = NULL;
 
     XB_TRY(xb_device_use(backend, request->gpu, error));
 
@@ -159,15 +160,15 @@ xb_status xb_gpu_open_ladder(struct xb_backend *backend, const struct xb_pin_req
         close_pinning(pinning);
         return status;
     }
-    *ladder = with_context(*steps, pinning);
-    ladder->probe = steps == &xb_dmabuf_export_ladder ? NULL : probe;
-    ladder->view = view;
-    ladder->close = close_pinning;
+    *sequence = with_context(*steps, pinning);
+    sequence->probe = steps == &xb_dmabuf_export_sequence ? NULL : probe;
+    sequence->view = view;
+    sequence->close = close_pinning;
     return XB_OK;
 }
 
-xb_status xb_gpu_lend_to_nic(struct xb_backend *backend, int gpu, void *data, size_t bytes,
-                             int *descriptor, xb_error *error)
+xb_status xb_gpu_export_to_nic(struct xb_backend *backend, int gpu, void *data, size_t bytes,
+                               int *descriptor, xb_error *error)
 {
     const int device = backend->gpus.gpus[gpu].physical;
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);

@@ -14,9 +14,9 @@
         return call;                                                                               \
     }
 
-#define LADDER(list, up)                                                                           \
+#define SEQUENCE(list, up)                                                                         \
     {                                                                                              \
-        .steps = (list), .count = XB_COUNT(list), .top = (up)                                      \
+        .steps = (list), .count = XB_COUNT(list), .setup_count = (up)                              \
     }
 
 STEP(host_register, RT_CALL(HostRegister, pinning->view, pinning->bytes,
@@ -25,14 +25,14 @@ STEP(get_pointer, RT_CALL(HostGetDevicePointer, &pinning->data, pinning->view, 0
 STEP(get_attributes, RT_CALL(PointerGetAttributes, &(rt_pointer_attributes){0}, pinning->view))
 STEP(host_unregister, RT_CALL(HostUnregister, pinning->view))
 
-static const struct xb_step registering[] = {
+static const struct xb_pin_step registering[] = {
     {"register", host_register, 0},
     {"get_pointer", get_pointer, 0},
     {"get_attributes", get_attributes, 0},
     {"unregister", host_unregister, 0},
 };
 
-const struct xb_ladder xb_register_ladder = LADDER(registering, 3);
+const struct xb_pin_sequence xb_register_sequence = SEQUENCE(registering, 3);
 
 static xb_status take_virtual(struct xb_pinning *pinning, enum xb_virtual_step step,
                               xb_error *error)
@@ -50,7 +50,7 @@ STEP(unmap, take_virtual(pinning, XB_VIRTUAL_UNMAP, error))
 STEP(release, take_virtual(pinning, XB_VIRTUAL_RELEASE, error))
 STEP(free_addresses, take_virtual(pinning, XB_VIRTUAL_FREE, error))
 
-static const struct xb_step mapping_virtually[] = {
+static const struct xb_pin_step mapping_virtually[] = {
     {"reserve", reserve, 0},
     {"create", create, 0},
     {"map", map, 0},
@@ -60,7 +60,7 @@ static const struct xb_step mapping_virtually[] = {
     {"free", free_addresses, XB_VIRTUAL_RESERVE},
 };
 
-const struct xb_ladder xb_virtual_ladder = LADDER(mapping_virtually, XB_VIRTUAL_UNMAP);
+const struct xb_pin_sequence xb_virtual_sequence = SEQUENCE(mapping_virtually, XB_VIRTUAL_UNMAP);
 
 static xb_status take_gdr(struct xb_pinning *pinning, enum xb_gdr_step step, xb_error *error)
 {
@@ -75,7 +75,7 @@ STEP(gdr_get_info, take_gdr(pinning, XB_GDR_GET_INFO, error))
 STEP(gdr_unmap, take_gdr(pinning, XB_GDR_UNMAP, error))
 STEP(gdr_unpin, take_gdr(pinning, XB_GDR_UNPIN, error))
 
-static const struct xb_step using_gdrcopy[] = {
+static const struct xb_pin_step using_gdrcopy[] = {
     {"pin", gdr_pin, 0},
     {"map", gdr_map, 0},
     {"get_info", gdr_get_info, 0},
@@ -83,7 +83,7 @@ static const struct xb_step using_gdrcopy[] = {
     {"unpin", gdr_unpin, XB_GDR_PIN},
 };
 
-const struct xb_ladder xb_gdrcopy_ladder = LADDER(using_gdrcopy, XB_GDR_UNMAP);
+const struct xb_pin_sequence xb_gdrcopy_sequence = SEQUENCE(using_gdrcopy, XB_GDR_UNMAP);
 
 static xb_status system_status(bool succeeded, const char *call, xb_error *error)
 {
@@ -105,12 +105,12 @@ STEP(map_file, map_descriptor(pinning, error))
 STEP(unmap_file, system_status(munmap(pinning->view, pinning->bytes) == 0, "munmap", error))
 STEP(close_file, system_status(close(pinning->descriptor) == 0, "close", error))
 
-static const struct xb_step mapping_dmabuf[] = {{"export", export_range, 0},
-                                                {"mmap", map_file, 0},
-                                                {"munmap", unmap_file, 1},
-                                                {"close", close_file, 0}};
-static const struct xb_step exporting_dmabuf[] = {{"export", export_range, 0},
-                                                  {"close", close_file, 0}};
+static const struct xb_pin_step mapping_dmabuf[] = {{"export", export_range, 0},
+                                                    {"mmap", map_file, 0},
+                                                    {"munmap", unmap_file, 1},
+                                                    {"close", close_file, 0}};
+static const struct xb_pin_step exporting_dmabuf[] = {{"export", export_range, 0},
+                                                      {"close", close_file, 0}};
 
-const struct xb_ladder xb_dmabuf_ladder = LADDER(mapping_dmabuf, 2);
-const struct xb_ladder xb_dmabuf_export_ladder = LADDER(exporting_dmabuf, 1);
+const struct xb_pin_sequence xb_dmabuf_sequence = SEQUENCE(mapping_dmabuf, 2);
+const struct xb_pin_sequence xb_dmabuf_export_sequence = SEQUENCE(exporting_dmabuf, 1);

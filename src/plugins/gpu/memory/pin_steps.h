@@ -20,10 +20,11 @@ struct xb_pinning {
 };
 
 /* Only their steps, `count` and `top` are set. */
-extern const struct xb_ladder xb_register_ladder;
-extern const struct xb_ladder xb_virtual_ladder;
-extern const struct xb_ladder xb_gdrcopy_ladder;
-extern const struct xb_ladder xb_dmabuf_ladder;
-extern const struct xb_ladder xb_dmabuf_export_ladder; /* for a driver that cannot mmap one */
+extern const struct xb_pin_sequence xb_register_sequence;
+extern const struct xb_pin_sequence xb_virtual_sequence;
+extern const struct xb_pin_sequence xb_gdrcopy_sequence;
+extern const struct xb_pin_sequence xb_dmabuf_sequence;
+extern const struct xb_pin_sequence
+    xb_dmabuf_export_sequence; /* for a driver that cannot mmap one */
 
 #endif

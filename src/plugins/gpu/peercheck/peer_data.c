@@ -46,7 +46,7 @@ static xb_status allocate(struct xb_trial *trial, enum xb_side side, enum xb_mem
     XB_TRY(xb_trial_select(trial, side, error));
     if (xb_vendor_allocate(kind, bytes, &data, error) != XB_OK) {
         xb_error_prefix(error, "cannot allocate %s (%s) for GPU %d", xb_size_words(bytes).text,
-                        xb_memory_traits(kind)->description, gpu);
+                        xb_memory_class(kind)->description, gpu);
         return error->status;
     }
     *(kind == XB_MEMORY_PINNED ? &trial->pinned : &trial->memory[side]) = data;

@@ -15,7 +15,7 @@
 enum { POLL_NS = 50000 };
 
 /* All that the thread touches. Whichever side lets go of it second frees it. */
-struct errand {
+struct task {
     xb_trial_work *work;
     struct xb_trial trial;
     xb_status status;
@@ -23,22 +23,22 @@ struct errand {
     atomic_bool let_go;
 };
 
-static void *run_errand(void *context)
+static void *run_task(void *context)
 {
-    struct errand *errand = context;
+    struct task *task = context;
 
-    errand->status = errand->work(&errand->trial, &errand->error);
-    if (atomic_exchange(&errand->let_go, true))
-        free(errand);
+    task->status = task->work(&task->trial, &task->error);
+    if (atomic_exchange(&task->let_go, true))
+        free(task);
     return NULL;
 }
 
-/* False if the errand overran, and now belongs to its thread. */
-static bool await_errand(struct errand *errand, struct xb_deadline *deadline)
+/* False if the task overran, and now belongs to its thread. */
+static bool await_task(struct task *task, struct xb_deadline *deadline)
 {
-    while (!atomic_load(&errand->let_go) && !xb_deadline_passed(deadline))
+    while (!atomic_load(&task->let_go) && !xb_deadline_passed(deadline))
         nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
-    return atomic_exchange(&errand->let_go, true);
+    return atomic_exchange(&task->let_go, true);
 }
 
 static xb_status supervise(struct xb_backend *backend, xb_trial_work *work, struct xb_trial *trial,
@@ -46,35 +46,35 @@ static xb_status supervise(struct xb_backend *backend, xb_trial_work *work, stru
 {
     XB_TRY(xb_devices_check_not_stuck(backend, error));
 
-    struct errand *errand = malloc(sizeof *errand);
+    struct task *task = malloc(sizeof *task);
     pthread_t thread;
 
-    if (!errand)
+    if (!task)
         return XB_OUT_OF_MEMORY(error);
-    *errand = (struct errand){.work = work, .trial = *trial};
+    *task = (struct task){.work = work, .trial = *trial};
 
-    const int failure = xb_thread_start(&thread, run_errand, errand);
+    const int failure = xb_thread_start(&thread, run_task, task);
 
     if (failure) {
-        free(errand);
+        free(task);
         return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot start a thread: %s", strerror(failure));
     }
 
     struct xb_deadline deadline = xb_device_deadline(backend);
 
-    if (!await_errand(errand, &deadline)) {
+    if (!await_task(task, &deadline)) {
         pthread_detach(thread);
         backend->stuck = true;
         return xb_deadline_fail(&deadline, error);
     }
     pthread_join(thread, NULL);
 
-    const xb_status status = errand->status;
+    const xb_status status = task->status;
 
-    *trial = errand->trial;
+    *trial = task->trial;
     if (status != XB_OK)
-        *error = errand->error;
-    free(errand);
+        *error = task->error;
+    free(task);
     return status;
 }
 

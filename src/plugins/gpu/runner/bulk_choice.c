@@ -21,29 +21,29 @@ static bool is_tuned(const struct xb_tuning *tuning)
 }
 
 /* Uploads gain 1%. Stores to the host gain nothing, and links between GPUs were not measured. */
-static bool is_local_or_upload(const struct xb_lane *lane, const struct xb_job *job)
+static bool is_local_or_upload(const struct xb_queue *queue, const struct xb_job *job)
 {
     const struct xb_memory from = job->sources[0].memory;
 
-    return xb_region_is_on(lane->backend, &job->destinations[0], lane->gpu) &&
-           (xb_region_is_on(lane->backend, &job->sources[0], lane->gpu) ||
-            xb_memory_traits(from.kind)->on_host);
+    return xb_region_is_on(queue->backend, &job->destinations[0], queue->gpu) &&
+           (xb_region_is_on(queue->backend, &job->sources[0], queue->gpu) ||
+            xb_memory_class(from.kind)->on_host);
 }
 
-bool xb_goes_in_bulk(const struct xb_lane *lane)
+bool xb_goes_in_bulk(const struct xb_queue *queue)
 {
-    const struct xb_gpu *gpu = &lane->backend->gpus.gpus[lane->gpu];
+    const struct xb_gpu *gpu = &queue->backend->gpus.gpus[queue->gpu];
     uint64_t blocks = 0;
 
-    if (lane->jobs[0]->executor.kind == XB_EXECUTOR_BULK)
+    if (queue->jobs[0]->executor.kind == XB_EXECUTOR_BULK)
         return true;
-    if (!gpu->has_bulk_copies || is_tuned(lane->assignment->tuning))
+    if (!gpu->has_bulk_copies || is_tuned(queue->params->tuning))
         return false;
-    for (size_t j = 0; j < lane->job_count; j++) {
-        struct xb_job *job = lane->jobs[j];
+    for (size_t j = 0; j < queue->job_count; j++) {
+        struct xb_job *job = queue->jobs[j];
 
         if (xb_shape_of(job->source_count, job->destination_count) != XB_SHAPE_COPY ||
-            !is_local_or_upload(lane, job) ||
+            !is_local_or_upload(queue, job) ||
             job->bytes / job->sub_executors < FEWEST_BYTES_A_BLOCK)
             return false;
         blocks += job->sub_executors;
@@ -62,12 +62,12 @@ static uint32_t best_staged_bytes(const struct xb_gpu *gpu, uint32_t blocks)
                      (uint32_t)gpu->shared_bytes_per_block - XB_BULK_HEAD_BYTES);
 }
 
-void xb_choose_bulk_kernel(const struct xb_lane *lane, struct xb_stream_launch *launch,
+void xb_choose_bulk_kernel(const struct xb_queue *queue, struct xb_stream_launch *launch,
                            struct xb_kernel_job *jobs)
 {
-    const struct xb_tuning *tuning = lane->assignment->tuning;
-    const bool is_asked = lane->jobs[0]->executor.kind == XB_EXECUTOR_BULK;
-    const struct xb_gpu *gpu = &lane->backend->gpus.gpus[lane->gpu];
+    const struct xb_tuning *tuning = queue->params->tuning;
+    const bool is_asked = queue->jobs[0]->executor.kind == XB_EXECUTOR_BULK;
+    const struct xb_gpu *gpu = &queue->backend->gpus.gpus[queue->gpu];
     const uint32_t staged = is_asked && tuning->bulk_shared_bytes > 0
                                 ? (uint32_t)tuning->bulk_shared_bytes
                                 : best_staged_bytes(gpu, launch->arguments.slot_count);
@@ -79,7 +79,7 @@ void xb_choose_bulk_kernel(const struct xb_lane *lane, struct xb_stream_launch *
     launch->blocks = launch->arguments.slot_count;
     launch->threads = is_asked ? (uint32_t)tuning->bulk_block_size : THREADS;
     launch->shared_bytes = staged + XB_BULK_HEAD_BYTES;
-    for (size_t j = 0; j < lane->job_count; j++) {
+    for (size_t j = 0; j < queue->job_count; j++) {
         const uint32_t members = jobs[j].members;
         /* Tickets have 32 bits. Blocks that had to wait for an SM would find nothing left to claim.
          */

@@ -6,10 +6,10 @@
 #include "plugins/gpu/runner/queue.h"
 
 /* Always for executor T. For G, where they are faster and no setting asks for loads and stores. */
-bool xb_goes_in_bulk(const struct xb_lane *lane);
+bool xb_goes_in_bulk(const struct xb_queue *queue);
 
 /* Turns a launch and its jobs, as chosen for loads and stores, into bulk copies. */
-void xb_choose_bulk_kernel(const struct xb_lane *lane, struct xb_stream_launch *launch,
+void xb_choose_bulk_kernel(const struct xb_queue *queue, struct xb_stream_launch *launch,
                            struct xb_kernel_job *jobs);
 
 #endif

@@ -25,20 +25,20 @@ static void add_job(struct load *loads, const struct xb_backend *backend, const 
         own->blocks += job->sub_executors;
 }
 
-static void measure_loads(const struct xb_lanes *lanes, struct load *loads)
+static void measure_loads(const struct xb_queues *queues, struct load *loads)
 {
-    const struct xb_backend *backend = lanes->lanes[0].backend;
-    const struct xb_assignment *assignment = lanes->lanes[0].assignment;
+    const struct xb_backend *backend = queues->queues[0].backend;
+    const struct xb_runner_params *params = queues->queues[0].params;
 
-    for (size_t l = 0; l < lanes->count; l++) {
-        struct load *load = &loads[backend->gpus.gpus[lanes->lanes[l].gpu].physical];
+    for (size_t l = 0; l < queues->count; l++) {
+        struct load *load = &loads[backend->gpus.gpus[queues->queues[l].gpu].physical];
 
-        load->gpu = load->used ? load->gpu : lanes->lanes[l].gpu;
+        load->gpu = load->used ? load->gpu : queues->queues[l].gpu;
         load->used = true;
         load->streams++;
     }
-    for (size_t j = 0; j < assignment->job_count; j++)
-        add_job(loads, backend, assignment->jobs[j], assignment->tuning);
+    for (size_t j = 0; j < params->job_count; j++)
+        add_job(loads, backend, params->jobs[j], params->tuning);
 }
 
 static void note_queues(const struct load *load, struct xb_notes *notes)
@@ -58,12 +58,12 @@ static void note_queues(const struct load *load, struct xb_notes *notes)
 }
 
 static void note_runtime_copy(const struct xb_backend *backend, const struct xb_job *job,
-                              const struct xb_assignment *assignment)
+                              const struct xb_runner_params *params)
 {
     const struct xb_memory from = job->sources[0].memory;
     const int gpu = job->executor.index;
 
-    if (assignment->tuning->hsa_dma || job->executor.sub_index != XB_NO_SUB_INDEX)
+    if (params->tuning->hsa_dma || job->executor.sub_index != XB_NO_SUB_INDEX)
         return;
     for (uint32_t d = 0; d < job->destination_count; d++) {
         const struct xb_memory to = job->destinations[d].memory;
@@ -71,16 +71,16 @@ static void note_runtime_copy(const struct xb_backend *backend, const struct xb_
             xb_vendor_copy_caveat(xb_region_is_on(backend, &job->sources[0], gpu),
                                   xb_region_is_on(backend, &job->destinations[d], gpu));
 
-        if (caveat && !xb_memory_traits(from.kind)->on_host && !xb_memory_traits(to.kind)->on_host)
-            xb_note(assignment->notes, "%s", caveat);
+        if (caveat && !xb_memory_class(from.kind)->on_host && !xb_memory_class(to.kind)->on_host)
+            xb_note(params->notes, "%s", caveat);
     }
 }
 
 static void note_foreign_copy(const struct xb_backend *backend, struct xb_job *job,
                               struct xb_notes *notes)
 {
-    for (uint32_t end = 0; end < xb_job_end_count(job); end++)
-        if (xb_region_is_on(backend, xb_job_end(job, end), job->executor.index))
+    for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++)
+        if (xb_region_is_on(backend, xb_job_endpoint(job, end), job->executor.index))
             return;
     xb_note(notes,
             "D%d copies between memories that are not its own, for which the runtime may "
@@ -91,51 +91,51 @@ static void note_foreign_copy(const struct xb_backend *backend, struct xb_job *j
 static void note_same_card(const struct xb_backend *backend, struct xb_job *job,
                            struct xb_notes *notes)
 {
-    for (uint32_t end = 0; end < xb_job_end_count(job); end++) {
-        const struct xb_memory memory = xb_job_end(job, end)->memory;
+    for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++) {
+        const struct xb_memory memory = xb_job_endpoint(job, end)->memory;
 
         if (memory.index != job->executor.index &&
-            xb_region_is_on(backend, xb_job_end(job, end), job->executor.index))
+            xb_region_is_on(backend, xb_job_endpoint(job, end), job->executor.index))
             xb_note(notes, "XB_GPU_MAP puts both ends of a transfer on one physical GPU, so its "
                            "figure says nothing about any link");
     }
 }
 
-void xb_note_load(const struct xb_lanes *lanes)
+void xb_note_load(const struct xb_queues *queues)
 {
-    const struct xb_backend *backend = lanes->lanes[0].backend;
-    const struct xb_assignment *assignment = lanes->lanes[0].assignment;
+    const struct xb_backend *backend = queues->queues[0].backend;
+    const struct xb_runner_params *params = queues->queues[0].params;
     struct load loads[XB_MAX_GPUS] = {0};
 
-    measure_loads(lanes, loads);
-    for (size_t j = 0; j < assignment->job_count; j++) {
-        struct xb_job *job = assignment->jobs[j];
+    measure_loads(queues, loads);
+    for (size_t j = 0; j < params->job_count; j++) {
+        struct xb_job *job = params->jobs[j];
         const struct xb_gpu *gpu = &backend->gpus.gpus[job->executor.index];
         const struct load *load = &loads[gpu->physical];
 
-        note_queues(load, assignment->notes);
-        note_same_card(backend, job, assignment->notes);
+        note_queues(load, params->notes);
+        note_same_card(backend, job, params->notes);
         if (xb_uses_dma(job->executor.kind)) {
-            note_runtime_copy(backend, job, assignment);
-            note_foreign_copy(backend, job, assignment->notes);
+            note_runtime_copy(backend, job, params);
+            note_foreign_copy(backend, job, params->notes);
         }
         if (load->blocks > gpu->compute_units)
-            xb_note(assignment->notes,
+            xb_note(params->notes,
                     "GPU %d has more blocks than its %d compute units, so some share or take turns",
                     load->gpu, gpu->compute_units);
     }
 }
 
-void xb_note_coarse_clock(const struct xb_lane *lane, double tick_ns)
+void xb_note_coarse_clock(const struct xb_queue *queue, double tick_ns)
 {
     const double step_ns =
-        (double)xb_device_of(lane->backend, lane->gpu)->clock_step_ticks * tick_ns;
+        (double)xb_device_of(queue->backend, queue->gpu)->clock_step_ticks * tick_ns;
 
-    for (size_t j = 0; j < lane->job_count; j++)
-        if (xb_runs_blocks(lane->jobs[j]->executor.kind) && lane->jobs[j]->op != XB_OP_LAUNCH &&
-            xb_span_ns(lane->jobs[j]->seen.busy) < FEWEST_CLOCK_STEPS * step_ns)
-            xb_note(lane->assignment->notes,
+    for (size_t j = 0; j < queue->job_count; j++)
+        if (xb_runs_blocks(queue->jobs[j]->executor.kind) && queue->jobs[j]->op != XB_OP_LAUNCH &&
+            xb_span_ns(queue->jobs[j]->seen.busy) < FEWEST_CLOCK_STEPS * step_ns)
+            xb_note(queue->params->notes,
                     "GPU %d's clock steps by %.0f ns, which is coarse for so brief a kernel: use "
                     "sub-iterations",
-                    lane->gpu, step_ns);
+                    queue->gpu, step_ns);
 }

@@ -8,7 +8,7 @@
 #include "plugins/gpu/memory/memory.h"
 
 /* Far longer than queueing takes, and short enough not to look like a hang or trip a watchdog. */
-#define PATIENCE_NS XB_NS_PER_S
+#define PARTNER_TIMEOUT_NS XB_NS_PER_S
 
 /* A line each, so that one GPU's writes do not disturb the line that all are polling. */
 struct xb_gate_page {
@@ -28,9 +28,9 @@ static bool has_reached(const uint32_t *field, uint32_t epoch)
     return __atomic_load_n(field, __ATOMIC_ACQUIRE) == epoch;
 }
 
-xb_status xb_gate_open(struct xb_gate *gate, const struct xb_lanes *lanes, xb_error *error)
+xb_status xb_gate_open(struct xb_gate *gate, const struct xb_queues *queues, xb_error *error)
 {
-    const struct xb_lane *first = &lanes->lanes[0];
+    const struct xb_queue *first = &queues->queues[0];
     void *page = NULL;
 
     gate->backend = first->backend;
@@ -39,19 +39,19 @@ xb_status xb_gate_open(struct xb_gate *gate, const struct xb_lanes *lanes, xb_er
                            &page, error));
     gate->page = memset(page, 0, sizeof *gate->page);
     /* A kernel takes longer to start than a copy, so it is the one spared the wait for an event. */
-    for (size_t turn = 0; turn < 2 * lanes->count; turn++) {
-        const struct xb_lane *lane =
-            &lanes->lanes[turn < lanes->count ? turn : turn - lanes->count];
-        struct xb_keeper *keeper = &gate->keepers[physical_of(gate, lane->gpu)];
+    for (size_t turn = 0; turn < 2 * queues->count; turn++) {
+        const struct xb_queue *queue =
+            &queues->queues[turn < queues->count ? turn : turn - queues->count];
+        struct xb_keeper *keeper = &gate->keepers[physical_of(gate, queue->gpu)];
 
-        if (keeper->stream || (turn < lanes->count && xb_uses_dma(lane->jobs[0]->executor.kind)))
+        if (keeper->stream || (turn < queues->count && xb_uses_dma(queue->jobs[0]->executor.kind)))
             continue;
-        XB_TRY(xb_device_use(gate->backend, lane->gpu, error));
+        XB_TRY(xb_device_use(gate->backend, queue->gpu, error));
         XB_TRY(RT_CALL(EventCreate, &keeper->opened));
-        keeper->gpu = lane->gpu;
-        keeper->stream = lane->stream;
+        keeper->gpu = queue->gpu;
+        keeper->stream = queue->stream;
         keeper->tick_ns =
-            xb_vendor_tick_ns(&gate->backend->gpus.gpus[lane->gpu], lane->assignment->tuning);
+            xb_vendor_tick_ns(&gate->backend->gpus.gpus[queue->gpu], queue->params->tuning);
     }
     return XB_OK;
 }
@@ -79,7 +79,8 @@ static xb_status start_keeper(struct xb_gate *gate, int device, xb_error *error)
         .signal = &gate->page->signal,
         .post = post,
         .epoch = gate->epoch,
-        .patience_ticks = gate->holds ? (uint64_t)((double)PATIENCE_NS / keeper->tick_ns) : 0,
+        .partner_timeout_ticks =
+            gate->holds ? (uint64_t)((double)PARTNER_TIMEOUT_NS / keeper->tick_ns) : 0,
     };
 
     XB_TRY(xb_device_use(gate->backend, keeper->gpu, error));
@@ -138,13 +139,13 @@ xb_status xb_gate_lower(struct xb_gate *gate, xb_error *error)
     return XB_OK;
 }
 
-xb_status xb_gate_admit(const struct xb_gate *gate, const struct xb_lane *lane, xb_error *error)
+xb_status xb_gate_admit(const struct xb_gate *gate, const struct xb_queue *queue, xb_error *error)
 {
-    const struct xb_keeper *keeper = xb_gate_keeper(gate, lane->gpu);
+    const struct xb_keeper *keeper = xb_gate_keeper(gate, queue->gpu);
 
-    if (lane->stream == keeper->stream)
+    if (queue->stream == keeper->stream)
         return XB_OK;
-    return RT_CALL(StreamWaitEvent, lane->stream, keeper->opened, 0);
+    return RT_CALL(StreamWaitEvent, queue->stream, keeper->opened, 0);
 }
 
 xb_status xb_gate_await_keepers(struct xb_gate *gate, xb_error *error)

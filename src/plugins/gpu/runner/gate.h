@@ -3,8 +3,8 @@
  * cost of submission out of the times and starts every GPU together.
  *
  * Each physical GPU has one keeper: a one-thread kernel that polls that word, at the head of one
- * of the GPU's lanes. Its other lanes wait for an event behind the keeper. A keeper in every stream
- * would deadlock as soon as two streams shared a hardware queue.
+ * of the GPU's queues. Its other queues wait for an event behind the keeper. A keeper in every
+ * stream would deadlock as soon as two streams shared a hardware queue.
  */
 #ifndef XB_PLUGINS_GPU_RUNNER_GATE_H
 #define XB_PLUGINS_GPU_RUNNER_GATE_H
@@ -31,13 +31,13 @@ struct xb_gate {
 };
 
 /* Close it either way. */
-xb_status xb_gate_open(struct xb_gate *gate, const struct xb_lanes *lanes, xb_error *error);
+xb_status xb_gate_open(struct xb_gate *gate, const struct xb_queues *queues, xb_error *error);
 void xb_gate_close(struct xb_gate *gate);
 
 /* Starts the keepers for a new iteration. May clear `holds`. */
 xb_status xb_gate_lower(struct xb_gate *gate, xb_error *error);
-/* Makes the lane wait for its keeper. The lane's GPU must be current. */
-xb_status xb_gate_admit(const struct xb_gate *gate, const struct xb_lane *lane, xb_error *error);
+/* Makes the queue wait for its keeper. The queue's GPU must be current. */
+xb_status xb_gate_admit(const struct xb_gate *gate, const struct xb_queue *queue, xb_error *error);
 /* Returns once every keeper is running on its GPU. */
 xb_status xb_gate_await_keepers(struct xb_gate *gate, xb_error *error);
 void xb_gate_release(struct xb_gate *gate);

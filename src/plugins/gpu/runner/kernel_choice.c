@@ -20,10 +20,10 @@ static uint32_t given_or(int64_t given, uint32_t otherwise)
     return given == XB_AUTO ? otherwise : (uint32_t)given;
 }
 
-static enum xb_schedule choose_schedule(const struct xb_lane *lane, struct xb_job *job)
+static enum xb_schedule choose_schedule(const struct xb_queue *queue, struct xb_job *job)
 {
-    const struct xb_tuning *tuning = lane->assignment->tuning;
-    const uint32_t units = (uint32_t)lane->backend->gpus.gpus[lane->gpu].compute_units;
+    const struct xb_tuning *tuning = queue->params->tuning;
+    const uint32_t units = (uint32_t)queue->backend->gpus.gpus[queue->gpu].compute_units;
 
     if (!tuning->single_team)
         return XB_SCHEDULE_CONTIGUOUS;
@@ -37,21 +37,21 @@ static enum xb_schedule choose_schedule(const struct xb_lane *lane, struct xb_jo
     if (job->passes > 1 && job->bytes / job->sub_executors < LARGEST_ROUND_BYTES)
         return XB_SCHEDULE_STRIDED;
     /* Blocks beyond one a unit start as others end, which balances the load in the same way. */
-    return xb_job_is_local(lane->backend, job) && job->sub_executors > units / 3 &&
+    return xb_job_is_local(queue->backend, job) && job->sub_executors > units / 3 &&
                    job->sub_executors <= units
                ? XB_SCHEDULE_CLAIMED
                : XB_SCHEDULE_STRIDED;
 }
 
-static uint32_t best_unroll(const struct xb_lane *lane, struct xb_job *planned,
+static uint32_t best_unroll(const struct xb_queue *queue, struct xb_job *planned,
                             const struct xb_kernel_job *job)
 {
-    const uint32_t units = (uint32_t)lane->backend->gpus.gpus[lane->gpu].compute_units;
+    const uint32_t units = (uint32_t)queue->backend->gpus.gpus[queue->gpu].compute_units;
     const bool reads_and_writes = job->source_count > 0 && job->destination_count > 0;
 
     if (job->schedule == XB_SCHEDULE_CLAIMED && job->members > units * 3 / 4)
         return reads_and_writes ? 2 : 4;
-    if (xb_job_is_local(lane->backend, planned) && job->members > units / 6)
+    if (xb_job_is_local(queue->backend, planned) && job->members > units / 6)
         return 4;
     /* The general loop holds two batches, and more would not fit the registers. */
     return job->shape == XB_SHAPE_SUM ? DEEP_UNROLL / 2 : DEEP_UNROLL;
@@ -73,9 +73,9 @@ void xb_point_kernel_job(struct xb_kernel_job *made, const struct xb_job *job)
         made->destinations[d] = job->destinations[d].data;
 }
 
-static struct xb_kernel_job kernel_job(const struct xb_lane *lane, struct xb_job *job)
+static struct xb_kernel_job kernel_job(const struct xb_queue *queue, struct xb_job *job)
 {
-    const struct xb_tuning *tuning = lane->assignment->tuning;
+    const struct xb_tuning *tuning = queue->params->tuning;
     struct xb_kernel_job made = {
         .bytes = job->bytes,
         .split_unit = (uint64_t)tuning->block_bytes,
@@ -87,13 +87,13 @@ static struct xb_kernel_job kernel_job(const struct xb_lane *lane, struct xb_job
         .passes = job->passes,
         .fill_word = job->fill_word,
         .shape = (uint8_t)choose_loop(tuning, job),
-        .schedule = (uint8_t)choose_schedule(lane, job),
+        .schedule = (uint8_t)choose_schedule(queue, job),
         .wave_order = (uint8_t)given_or(tuning->wave_order, XB_WAVE_UWC),
         .temporal = (uint8_t)given_or(tuning->temporal, 0),
     };
 
     if (job->options.stream.pace_gb_per_s > 0) {
-        const double tick_ns = xb_vendor_tick_ns(&lane->backend->gpus.gpus[lane->gpu], tuning);
+        const double tick_ns = xb_vendor_tick_ns(&queue->backend->gpus.gpus[queue->gpu], tuning);
 
         made.pace_ticks = (float)(1 / (job->options.stream.pace_gb_per_s * tick_ns));
         made.schedule = XB_SCHEDULE_STRIDED;
@@ -103,23 +103,23 @@ static struct xb_kernel_job kernel_job(const struct xb_lane *lane, struct xb_job
     return made;
 }
 
-void xb_choose_kernel(const struct xb_lane *lane, struct xb_stream_launch *launch,
+void xb_choose_kernel(const struct xb_queue *queue, struct xb_stream_launch *launch,
                       struct xb_kernel_job *jobs)
 {
-    const struct xb_tuning *tuning = lane->assignment->tuning;
-    const struct xb_gpu *gpu = &lane->backend->gpus.gpus[lane->gpu];
+    const struct xb_tuning *tuning = queue->params->tuning;
+    const struct xb_gpu *gpu = &queue->backend->gpus.gpus[queue->gpu];
     const bool by_warp = tuning->sub_executor_type == XB_SUB_EXECUTOR_WARP;
     uint32_t deepest = 1;
     uint32_t ceiling = DEEP_UNROLL;
     uint32_t slots = 0;
     bool plain = true;
 
-    for (size_t j = 0; j < lane->job_count; j++) {
-        jobs[j] = kernel_job(lane, lane->jobs[j]);
+    for (size_t j = 0; j < queue->job_count; j++) {
+        jobs[j] = kernel_job(queue, queue->jobs[j]);
         slots += jobs[j].members;
         plain &= jobs[j].shape == jobs[0].shape && jobs[j].wave_order == XB_WAVE_UWC &&
                  jobs[j].temporal == 0;
-        deepest = XB_GREATER(deepest, best_unroll(lane, lane->jobs[j], &jobs[j]));
+        deepest = XB_GREATER(deepest, best_unroll(queue, queue->jobs[j], &jobs[j]));
         ceiling = jobs[j].shape == XB_SHAPE_SUM ? DEEP_UNROLL / 2 : ceiling;
     }
 
@@ -146,8 +146,8 @@ void xb_choose_kernel(const struct xb_lane *lane, struct xb_stream_launch *launc
     if (launch->paced) {
         launch->word_size = DEFAULT_WORD_SIZE;
         launch->unroll = XB_PACED_UNROLL;
-    } else if (xb_goes_in_bulk(lane)) {
-        xb_choose_bulk_kernel(lane, launch, jobs);
+    } else if (xb_goes_in_bulk(queue)) {
+        xb_choose_bulk_kernel(queue, launch, jobs);
     }
 }
 
@@ -193,42 +193,42 @@ static void shuffle(struct xb_kernel_slot *slots, uint32_t count, uint64_t seed)
 }
 
 /* The executor's sub-index, else the table's entry for its first destination GPU, else any. */
-static uint32_t choose_xcc(const struct xb_lane *lane, const struct xb_job *job, uint64_t *seed)
+static uint32_t choose_xcc(const struct xb_queue *queue, const struct xb_job *job, uint64_t *seed)
 {
-    const struct xb_gpu_set *gpus = &lane->backend->gpus;
-    const struct xb_integer_list *table = &lane->assignment->tuning->xcc_table;
+    const struct xb_gpu_set *gpus = &queue->backend->gpus;
+    const struct xb_integer_list *table = &queue->params->tuning->xcc_table;
     const struct xb_memory first = job->destinations[0].memory;
 
     if (job->executor.sub_index != XB_NO_SUB_INDEX)
         return (uint32_t)job->executor.sub_index;
-    if (table->count > 0 && job->destination_count > 0 && !xb_memory_traits(first.kind)->on_host)
-        return (uint32_t)table->items[lane->gpu * gpus->count + first.index];
-    return (uint32_t)xb_random_below(seed, (uint64_t)gpus->gpus[lane->gpu].xcc_count);
+    if (table->count > 0 && job->destination_count > 0 && !xb_memory_class(first.kind)->on_host)
+        return (uint32_t)table->items[queue->gpu * gpus->count + first.index];
+    return (uint32_t)xb_random_below(seed, (uint64_t)gpus->gpus[queue->gpu].xcc_count);
 }
 
-static void choose_xccs(const struct xb_lane *lane, struct xb_kernel_slot *slots, uint32_t count)
+static void choose_xccs(const struct xb_queue *queue, struct xb_kernel_slot *slots, uint32_t count)
 {
-    uint64_t seed = (uint64_t)lane->assignment->tuning->seed;
+    uint64_t seed = (uint64_t)queue->params->tuning->seed;
 
     for (uint32_t s = 0; s < count; s++)
-        slots[s].xcc = choose_xcc(lane, lane->jobs[slots[s].job], &seed);
+        slots[s].xcc = choose_xcc(queue, queue->jobs[slots[s].job], &seed);
 }
 
-void xb_deal_slots(const struct xb_lane *lane, struct xb_kernel_slot *slots, uint32_t slot_count)
+void xb_deal_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots, uint32_t slot_count)
 {
-    const struct xb_tuning *tuning = lane->assignment->tuning;
-    const bool is_bulk = lane->jobs[0]->executor.kind == XB_EXECUTOR_BULK;
+    const struct xb_tuning *tuning = queue->params->tuning;
+    const bool is_bulk = queue->jobs[0]->executor.kind == XB_EXECUTOR_BULK;
     const int64_t order = is_bulk ? tuning->bulk_block_order : tuning->block_order;
     /* In each round, every job that has members left gets this many slots. */
     const uint32_t run = order == XB_ORDER_INTERLEAVED ? 1 : slot_count;
     uint32_t dealt = 0;
 
     for (uint32_t first = 0; dealt < slot_count; first += run)
-        for (uint32_t j = 0; j < lane->job_count; j++)
-            for (uint32_t r = first; r < XB_LESSER(first + run, lane->jobs[j]->sub_executors); r++)
+        for (uint32_t j = 0; j < queue->job_count; j++)
+            for (uint32_t r = first; r < XB_LESSER(first + run, queue->jobs[j]->sub_executors); r++)
                 slots[dealt++] = (struct xb_kernel_slot){.job = j, .rank = r};
     if (order == XB_ORDER_RANDOM)
         shuffle(slots, slot_count, (uint64_t)tuning->seed);
-    if (tuning->xcc_filter && lane->backend->gpus.gpus[lane->gpu].xcc_count > 1)
-        choose_xccs(lane, slots, slot_count);
+    if (tuning->xcc_filter && queue->backend->gpus.gpus[queue->gpu].xcc_count > 1)
+        choose_xccs(queue, slots, slot_count);
 }

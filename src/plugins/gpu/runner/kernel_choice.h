@@ -5,8 +5,8 @@
 #include "plugins/gpu/kernels/kernels.h"
 #include "plugins/gpu/runner/queue.h"
 
-/* Fills all of the launch but its pointers, and jobs[j] for each of the lane's jobs. */
-void xb_choose_kernel(const struct xb_lane *lane, struct xb_stream_launch *launch,
+/* Fills all of the launch but its pointers, and jobs[j] for each of the queue's jobs. */
+void xb_choose_kernel(const struct xb_queue *queue, struct xb_stream_launch *launch,
                       struct xb_kernel_job *jobs);
 
 /* Copies the addresses that the job has now. */
@@ -17,6 +17,6 @@ void xb_describe_kernel(const struct xb_stream_launch *launch, const struct xb_k
                         char *text, size_t size);
 
 /* Gives each member of each job a slot, in the order and on the die that the tuning asks for. */
-void xb_deal_slots(const struct xb_lane *lane, struct xb_kernel_slot *slots, uint32_t slot_count);
+void xb_deal_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots, uint32_t slot_count);
 
 #endif

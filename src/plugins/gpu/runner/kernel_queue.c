@@ -16,36 +16,36 @@ struct kernel_work {
     struct xb_anchor anchor;
 };
 
-static xb_status upload_jobs(const struct xb_lane *lane, xb_error *error)
+static xb_status upload_jobs(const struct xb_queue *queue, xb_error *error)
 {
-    const struct kernel_work *work = lane->work;
+    const struct kernel_work *work = queue->work;
 
-    return xb_device_copy(lane->backend, lane->gpu, work->launch.arguments.jobs, work->jobs,
-                          lane->job_count * sizeof *work->jobs, error);
+    return xb_device_copy(queue->backend, queue->gpu, work->launch.arguments.jobs, work->jobs,
+                          queue->job_count * sizeof *work->jobs, error);
 }
 
-static xb_status reset(struct xb_lane *lane, xb_error *error)
+static xb_status reset(struct xb_queue *queue, xb_error *error)
 {
-    const struct kernel_work *work = lane->work;
+    const struct kernel_work *work = queue->work;
     const struct xb_stream_arguments *arguments = &work->launch.arguments;
     bool rotates = false;
 
     /* So that a block that did not run cannot pass with the record of an earlier iteration. */
     memset(arguments->records, 0, arguments->slot_count * sizeof *arguments->records);
-    for (size_t j = 0; j < lane->job_count; j++) {
-        if (lane->jobs[j]->buffers > 1) {
-            xb_point_kernel_job(&work->jobs[j], lane->jobs[j]);
+    for (size_t j = 0; j < queue->job_count; j++) {
+        if (queue->jobs[j]->buffers > 1) {
+            xb_point_kernel_job(&work->jobs[j], queue->jobs[j]);
             rotates = true;
         }
     }
-    return rotates ? upload_jobs(lane, error) : XB_OK;
+    return rotates ? upload_jobs(queue, error) : XB_OK;
 }
 
-static xb_status enqueue(const struct xb_lane *lane, xb_error *error)
+static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
 {
-    const struct kernel_work *work = lane->work;
+    const struct kernel_work *work = queue->work;
 
-    return xb_rt_status(xb_launch_stream(&work->launch, lane->stream), "launching the kernel",
+    return xb_rt_status(xb_launch_stream(&work->launch, queue->stream), "launching the kernel",
                         error);
 }
 
@@ -54,18 +54,18 @@ static struct xb_span span_of(const struct xb_kernel_record *record, struct xb_a
     return xb_anchor_span(anchor, record->start_tick, record->end_tick);
 }
 
-static xb_status collect(struct xb_lane *lane, struct xb_anchor anchor, xb_error *error)
+static xb_status collect(struct xb_queue *queue, struct xb_anchor anchor, xb_error *error)
 {
-    struct kernel_work *work = lane->work;
+    struct kernel_work *work = queue->work;
 
     work->anchor = anchor;
     for (uint32_t s = 0; s < work->launch.arguments.slot_count; s++) {
         const struct xb_kernel_record *record = &work->launch.arguments.records[s];
-        struct xb_observation *seen = &lane->jobs[work->slots[s].job]->seen;
+        struct xb_observation *seen = &queue->jobs[work->slots[s].job]->seen;
 
         if (record->end_tick == 0)
             return XB_FAIL(error, XB_ERROR_DEVICE, "block %u of a launch on GPU %d did not run%s",
-                           s, lane->gpu,
+                           s, queue->gpu,
                            work->launch.arguments.copies > 1 ? ": its XCC was dealt none" : "");
         seen->busy = xb_span_hull(seen->busy, span_of(record, anchor));
         seen->checksum += record->checksum;
@@ -73,31 +73,32 @@ static xb_status collect(struct xb_lane *lane, struct xb_anchor anchor, xb_error
     return XB_OK;
 }
 
-static size_t place_of(const struct xb_lane *lane, const struct xb_job *job)
+static size_t place_of(const struct xb_queue *queue, const struct xb_job *job)
 {
     size_t j = 0;
 
-    while (lane->jobs[j] != job)
+    while (queue->jobs[j] != job)
         j++;
     return j;
 }
 
-static void describe(const struct xb_lane *lane, const struct xb_job *job, char *text, size_t size)
+static void describe(const struct xb_queue *queue, const struct xb_job *job, char *text,
+                     size_t size)
 {
-    const struct kernel_work *work = lane->work;
+    const struct kernel_work *work = queue->work;
 
-    xb_describe_kernel(&work->launch, &work->jobs[place_of(lane, job)], text, size);
+    xb_describe_kernel(&work->launch, &work->jobs[place_of(queue, job)], text, size);
 }
 
-static struct xb_share share(const struct xb_lane *lane, const struct xb_job *job,
-                             uint32_t sub_executor)
+static struct xb_sub_executor_record record(const struct xb_queue *queue, const struct xb_job *job,
+                                            uint32_t sub_executor)
 {
-    const struct kernel_work *work = lane->work;
-    const size_t j = place_of(lane, job);
+    const struct kernel_work *work = queue->work;
+    const size_t j = place_of(queue, job);
     const uint32_t slot = work->slot_of[work->first_member[j] + sub_executor];
     const struct xb_kernel_record *record = &work->launch.arguments.records[slot];
 
-    return (struct xb_share){
+    return (struct xb_sub_executor_record){
         .part = xb_split(job->bytes, work->jobs[j].split_unit, job->sub_executors, sub_executor),
         .interleaved = work->jobs[j].schedule != XB_SCHEDULE_CONTIGUOUS,
         .unit = (int)record->unit,
@@ -106,14 +107,14 @@ static struct xb_share share(const struct xb_lane *lane, const struct xb_job *jo
     };
 }
 
-static void destroy(struct xb_lane *lane)
+static void destroy(struct xb_queue *queue)
 {
-    struct kernel_work *work = lane->work;
+    struct kernel_work *work = queue->work;
     const struct xb_stream_arguments *arguments = &work->launch.arguments;
 
-    xb_gpu_free(lane->backend, XB_MEMORY_DEVICE, lane->gpu, arguments->jobs);
-    xb_gpu_free(lane->backend, XB_MEMORY_DEVICE, lane->gpu, arguments->slots);
-    xb_gpu_free(lane->backend, XB_MEMORY_PINNED_COHERENT, lane->gpu, arguments->records);
+    xb_gpu_free(queue->backend, XB_MEMORY_DEVICE, queue->gpu, arguments->jobs);
+    xb_gpu_free(queue->backend, XB_MEMORY_DEVICE, queue->gpu, arguments->slots);
+    xb_gpu_free(queue->backend, XB_MEMORY_PINNED_COHERENT, queue->gpu, arguments->records);
     free(work->jobs);
     free(work->slots);
     free(work->first_member);
@@ -121,73 +122,74 @@ static void destroy(struct xb_lane *lane)
     free(work);
 }
 
-static const struct xb_lane_ops kernel_ops = {
+static const struct xb_queue_ops kernel_ops = {
     .reset = reset,
     .enqueue = enqueue,
     .collect = collect,
     .describe = describe,
-    .share = share,
+    .record = record,
     .destroy = destroy,
 };
 
-static xb_status build_tables(const struct xb_lane *lane, struct kernel_work *work, xb_error *error)
+static xb_status build_tables(const struct xb_queue *queue, struct kernel_work *work,
+                              xb_error *error)
 {
     uint64_t count = 0;
 
-    work->jobs = calloc(lane->job_count, sizeof *work->jobs);
-    work->first_member = calloc(lane->job_count, sizeof *work->first_member);
+    work->jobs = calloc(queue->job_count, sizeof *work->jobs);
+    work->first_member = calloc(queue->job_count, sizeof *work->first_member);
     if (!work->jobs || !work->first_member)
         return XB_OUT_OF_MEMORY(error);
-    for (size_t j = 0; j < lane->job_count; j++) {
+    for (size_t j = 0; j < queue->job_count; j++) {
         work->first_member[j] = (uint32_t)count;
-        count += lane->jobs[j]->sub_executors;
+        count += queue->jobs[j]->sub_executors;
     }
     if (count == 0 || count > MAX_SLOTS)
         return XB_FAIL(error, XB_ERROR_INPUT, "a launch on GPU %d can have 1 to %d blocks",
-                       lane->gpu, MAX_SLOTS);
+                       queue->gpu, MAX_SLOTS);
     work->slots = calloc(count, sizeof *work->slots);
     work->slot_of = calloc(count, sizeof *work->slot_of);
     if (!work->slots || !work->slot_of)
         return XB_OUT_OF_MEMORY(error);
-    xb_choose_kernel(lane, &work->launch, work->jobs);
-    xb_deal_slots(lane, work->slots, (uint32_t)count);
+    xb_choose_kernel(queue, &work->launch, work->jobs);
+    xb_deal_slots(queue, work->slots, (uint32_t)count);
     for (uint32_t s = 0; s < count; s++)
         work->slot_of[work->first_member[work->slots[s].job] + work->slots[s].rank] = s;
     return XB_OK;
 }
 
-static xb_status upload_tables(const struct xb_lane *lane, struct kernel_work *work,
+static xb_status upload_tables(const struct xb_queue *queue, struct kernel_work *work,
                                xb_error *error)
 {
-    struct xb_backend *backend = lane->backend;
+    struct xb_backend *backend = queue->backend;
     struct xb_stream_arguments *arguments = &work->launch.arguments;
-    const size_t job_bytes = lane->job_count * sizeof *work->jobs;
+    const size_t job_bytes = queue->job_count * sizeof *work->jobs;
     const size_t slot_bytes = arguments->slot_count * sizeof *work->slots;
     void *data = NULL;
 
-    XB_TRY(xb_gpu_allocate(backend, XB_MEMORY_DEVICE, lane->gpu, job_bytes, &data, error));
+    XB_TRY(xb_gpu_allocate(backend, XB_MEMORY_DEVICE, queue->gpu, job_bytes, &data, error));
     arguments->jobs = data;
-    XB_TRY(xb_gpu_allocate(backend, XB_MEMORY_DEVICE, lane->gpu, slot_bytes, &data, error));
+    XB_TRY(xb_gpu_allocate(backend, XB_MEMORY_DEVICE, queue->gpu, slot_bytes, &data, error));
     arguments->slots = data;
-    XB_TRY(xb_gpu_allocate(backend, XB_MEMORY_PINNED_COHERENT, lane->gpu,
+    XB_TRY(xb_gpu_allocate(backend, XB_MEMORY_PINNED_COHERENT, queue->gpu,
                            arguments->slot_count * sizeof *arguments->records, &data, error));
     arguments->records = data;
-    XB_TRY(upload_jobs(lane, error));
-    return xb_device_copy(backend, lane->gpu, arguments->slots, work->slots, slot_bytes, error);
+    XB_TRY(upload_jobs(queue, error));
+    return xb_device_copy(backend, queue->gpu, arguments->slots, work->slots, slot_bytes, error);
 }
 
-xb_status xb_kernel_lane_open(struct xb_lane *lane, xb_error *error)
+xb_status xb_kernel_queue_open(struct xb_queue *queue, xb_error *error)
 {
     struct kernel_work *work = calloc(1, sizeof *work);
 
     if (!work)
         return XB_OUT_OF_MEMORY(error);
-    lane->ops = &kernel_ops;
-    lane->work = work;
-    lane->queue_entries = 1;
-    XB_TRY(build_tables(lane, work, error));
-    XB_TRY(upload_tables(lane, work, error));
+    queue->ops = &kernel_ops;
+    queue->work = work;
+    queue->queue_entries = 1;
+    XB_TRY(build_tables(queue, work, error));
+    XB_TRY(upload_tables(queue, work, error));
     XB_TRY(xb_rt_status(xb_load_stream(&work->launch), "loading the kernel", error));
-    return xb_vendor_kernel_stream(&lane->backend->gpus.gpus[lane->gpu], lane->assignment->tuning,
-                                   &lane->stream, error);
+    return xb_vendor_kernel_stream(&queue->backend->gpus.gpus[queue->gpu], queue->params->tuning,
+                                   &queue->stream, error);
 }

@@ -10,82 +10,84 @@ struct launch_work {
     uint64_t launches;
 };
 
-static xb_status reset(struct xb_lane *lane, xb_error *error)
+static xb_status reset(struct xb_queue *queue, xb_error *error)
 {
-    struct launch_work *work = lane->work;
-    struct xb_job *job = lane->jobs[0];
+    struct launch_work *work = queue->work;
+    struct xb_job *job = queue->jobs[0];
 
     (void)error;
-    work->launch = (struct xb_empty_launch){xb_job_end(job, 0)->data, job->sub_executors,
+    work->launch = (struct xb_empty_launch){xb_job_endpoint(job, 0)->data, job->sub_executors,
                                             job->work.block_threads};
     work->launches = (uint64_t)job->options.launch.launches * job->passes;
     return XB_OK;
 }
 
-static xb_status enqueue(const struct xb_lane *lane, xb_error *error)
+static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
 {
-    const struct launch_work *work = lane->work;
+    const struct launch_work *work = queue->work;
     rt_error code = RT(Success);
 
     for (uint64_t l = 0; l < work->launches && code == RT(Success); l++)
-        code = xb_launch_empty(&work->launch, false, lane->stream);
+        code = xb_launch_empty(&work->launch, false, queue->stream);
     return xb_rt_status(code, "launching the kernel", error);
 }
 
-static xb_status collect(struct xb_lane *lane, struct xb_anchor anchor, xb_error *error)
+static xb_status collect(struct xb_queue *queue, struct xb_anchor anchor, xb_error *error)
 {
-    const struct launch_work *work = lane->work;
+    const struct launch_work *work = queue->work;
     const double launches = (double)XB_GREATER(work->launches, 1);
-    struct xb_observation *seen = &lane->jobs[0]->seen;
+    struct xb_observation *seen = &queue->jobs[0]->seen;
 
     (void)anchor;
     (void)error;
-    seen->busy = lane->events;
+    seen->busy = queue->events;
     seen->counts.operations = work->launches;
-    seen->counts.step_ns[XB_BY_EVENTS] = (lane->events.end_ns - lane->events.start_ns) / launches;
-    seen->counts.step_ns[XB_BY_HOST] = lane->done_ns / launches;
+    seen->counts.step_ns[XB_BY_EVENTS] = (queue->events.end_ns - queue->events.start_ns) / launches;
+    seen->counts.step_ns[XB_BY_HOST] = queue->done_ns / launches;
     return XB_OK;
 }
 
-static void describe(const struct xb_lane *lane, const struct xb_job *job, char *text, size_t size)
+static void describe(const struct xb_queue *queue, const struct xb_job *job, char *text,
+                     size_t size)
 {
-    (void)lane;
+    (void)queue;
     xb_format(text, size, "%s", job->work.description);
 }
 
-static struct xb_share share(const struct xb_lane *lane, const struct xb_job *job,
-                             uint32_t sub_executor)
+static struct xb_sub_executor_record record(const struct xb_queue *queue, const struct xb_job *job,
+                                            uint32_t sub_executor)
 {
     (void)job;
     (void)sub_executor;
-    return (struct xb_share){.interleaved = true, .unit = -1, .slot = -1, .busy = lane->events};
+    return (struct xb_sub_executor_record){
+        .interleaved = true, .unit = -1, .slot = -1, .busy = queue->events};
 }
 
-static void destroy(struct xb_lane *lane)
+static void destroy(struct xb_queue *queue)
 {
-    free(lane->work);
+    free(queue->work);
 }
 
-static const struct xb_lane_ops launch_ops = {
+static const struct xb_queue_ops launch_ops = {
     .reset = reset,
     .enqueue = enqueue,
     .collect = collect,
     .describe = describe,
-    .share = share,
+    .record = record,
     .destroy = destroy,
 };
 
-xb_status xb_launch_lane_open(struct xb_lane *lane, xb_error *error)
+xb_status xb_launch_queue_open(struct xb_queue *queue, xb_error *error)
 {
     struct launch_work *work = calloc(1, sizeof *work);
 
     if (!work)
         return XB_OUT_OF_MEMORY(error);
-    lane->ops = &launch_ops;
-    lane->work = work;
-    lane->uses_events = true;
-    lane->blocks_because = "that is what launch measures";
+    queue->ops = &launch_ops;
+    queue->work = work;
+    queue->uses_events = true;
+    queue->blocks_because = "that is what launch measures";
     XB_TRY(xb_rt_status(xb_launch_empty(&work->launch, true, NULL), "loading the kernel", error));
-    return xb_vendor_kernel_stream(&lane->backend->gpus.gpus[lane->gpu], lane->assignment->tuning,
-                                   &lane->stream, error);
+    return xb_vendor_kernel_stream(&queue->backend->gpus.gpus[queue->gpu], queue->params->tuning,
+                                   &queue->stream, error);
 }

@@ -22,14 +22,14 @@ struct op_work {
     int clock_mhz; /* before the iteration */
 };
 
-static const struct xb_gpu *gpu_of(const struct xb_lane *lane)
+static const struct xb_gpu *gpu_of(const struct xb_queue *queue)
 {
-    return &lane->backend->gpus.gpus[lane->gpu];
+    return &queue->backend->gpus.gpus[queue->gpu];
 }
 
-static struct xb_job *job_of_block(const struct xb_lane *lane, uint32_t block)
+static struct xb_job *job_of_block(const struct xb_queue *queue, uint32_t block)
 {
-    return lane->jobs[lane->jobs[0]->op == XB_OP_PINGPONG ? block : 0];
+    return queue->jobs[queue->jobs[0]->op == XB_OP_PINGPONG ? block : 0];
 }
 
 static void copy_job(struct xb_op_arguments *arguments, const struct xb_job *job)
@@ -44,48 +44,48 @@ static void copy_job(struct xb_op_arguments *arguments, const struct xb_job *job
     memcpy(arguments->parameters, job->work.parameters, sizeof arguments->parameters);
 }
 
-static uint64_t patience_ticks(const struct xb_lane *lane, const struct xb_job *job)
+static uint64_t partner_timeout_ticks(const struct xb_queue *queue, const struct xb_job *job)
 {
-    const double tick_ns = xb_vendor_tick_ns(gpu_of(lane), lane->assignment->tuning);
+    const double tick_ns = xb_vendor_tick_ns(gpu_of(queue), queue->params->tuning);
 
-    return (uint64_t)((double)job->work.patience_ns / tick_ns);
+    return (uint64_t)((double)job->work.partner_timeout_ns / tick_ns);
 }
 
-static struct xb_half half_of(const struct xb_lane *lane, const struct xb_job *job)
+static struct xb_half half_of(const struct xb_queue *queue, const struct xb_job *job)
 {
     return (struct xb_half){
         .watched = job->sources[0].data,
         .stored = job->destinations[0].data,
         .laps = (uint64_t)job->options.pingpong.laps * job->passes,
-        .patience_ticks = patience_ticks(lane, job),
+        .partner_timeout_ticks = partner_timeout_ticks(queue, job),
         .first = (uint32_t)job->work.parameters[XB_PINGPONG_FIRST],
         .serves = job->work.parameters[XB_PINGPONG_SERVES],
     };
 }
 
-static xb_status reset(struct xb_lane *lane, xb_error *error)
+static xb_status reset(struct xb_queue *queue, xb_error *error)
 {
-    struct op_work *work = lane->work;
+    struct op_work *work = queue->work;
     struct xb_op_arguments *arguments = &work->launch.arguments;
 
     (void)error;
-    copy_job(arguments, lane->jobs[0]);
-    arguments->patience_ticks = patience_ticks(lane, lane->jobs[0]);
+    copy_job(arguments, queue->jobs[0]);
+    arguments->partner_timeout_ticks = partner_timeout_ticks(queue, queue->jobs[0]);
     memset(arguments->records, 0, work->launch.blocks * sizeof *arguments->records);
-    for (size_t j = 0; arguments->halves && j < lane->job_count; j++)
-        arguments->halves[j] = half_of(lane, lane->jobs[j]);
-    work->clock_mhz = xb_vendor_state(lane->backend->vendor, gpu_of(lane), false).clock_mhz;
+    for (size_t j = 0; arguments->halves && j < queue->job_count; j++)
+        arguments->halves[j] = half_of(queue, queue->jobs[j]);
+    work->clock_mhz = xb_vendor_state(queue->backend->vendor, gpu_of(queue), false).clock_mhz;
     return XB_OK;
 }
 
 /* Where each launch waits for its kernel, a half on another GPU would never be started. */
-static xb_status check_partners(const struct xb_lane *lane, xb_error *error)
+static xb_status check_partners(const struct xb_queue *queue, xb_error *error)
 {
-    for (size_t j = 0; j < lane->job_count && lane->backend->launches_block; j++) {
-        const struct xb_executor partner = lane->jobs[j]->options.pingpong.partner;
+    for (size_t j = 0; j < queue->job_count && queue->backend->launches_block; j++) {
+        const struct xb_executor partner = queue->jobs[j]->options.pingpong.partner;
 
         if (partner.kind == XB_EXECUTOR_GPU &&
-            lane->backend->gpus.links[lane->gpu][partner.index].kind != XB_LINK_SELF)
+            queue->backend->gpus.links[queue->gpu][partner.index].kind != XB_LINK_SELF)
             return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                            "a ping-pong's halves must run at once, but a tool or variable "
                            "serialises launches");
@@ -93,67 +93,69 @@ static xb_status check_partners(const struct xb_lane *lane, xb_error *error)
     return XB_OK;
 }
 
-static xb_status enqueue(const struct xb_lane *lane, xb_error *error)
+static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
 {
-    const struct xb_op_launch *launch = &((const struct op_work *)lane->work)->launch;
+    const struct xb_op_launch *launch = &((const struct op_work *)queue->work)->launch;
 
     if (launch->arguments.halves)
-        XB_TRY(check_partners(lane, error));
-    return xb_rt_status(launchers[launch->arguments.op](launch, false, lane->stream),
+        XB_TRY(check_partners(queue, error));
+    return xb_rt_status(launchers[launch->arguments.op](launch, false, queue->stream),
                         "launching the kernel", error);
 }
 
-static xb_status collect(struct xb_lane *lane, struct xb_anchor anchor, xb_error *error)
+static xb_status collect(struct xb_queue *queue, struct xb_anchor anchor, xb_error *error)
 {
-    struct op_work *work = lane->work;
+    struct op_work *work = queue->work;
     const uint32_t throttles =
-        xb_vendor_state(lane->backend->vendor, gpu_of(lane), false).throttles;
+        xb_vendor_state(queue->backend->vendor, gpu_of(queue), false).throttles;
 
     work->anchor = anchor;
     for (uint32_t b = 0; b < work->launch.blocks; b++) {
         const struct xb_op_record *record = &work->launch.arguments.records[b];
-        struct xb_job *job = job_of_block(lane, b);
+        struct xb_job *job = job_of_block(queue, b);
         struct xb_observation *seen = &job->seen;
 
         if (record->end_tick == 0)
             return XB_FAIL(error, XB_ERROR_DEVICE, "block %u of a launch on GPU %d did not run", b,
-                           lane->gpu);
+                           queue->gpu);
         if (record->sums.gave_up > 0)
-            return XB_FAIL(
-                error, XB_ERROR_TIMEOUT, "transfer %zu: its %s stalled: %s had no answer for %g s",
-                job->transfer, job->op == XB_OP_CLOCKS ? "barrier" : "ping-pong",
-                xb_executor_name(job->executor).text, (double)job->work.patience_ns / XB_NS_PER_S);
+            return XB_FAIL(error, XB_ERROR_TIMEOUT,
+                           "transfer %zu: its %s stalled: %s had no answer for %g s", job->transfer,
+                           job->op == XB_OP_CLOCKS ? "barrier" : "ping-pong",
+                           xb_executor_name(job->executor).text,
+                           (double)job->work.partner_timeout_ns / XB_NS_PER_S);
         seen->busy =
             xb_span_hull(seen->busy, xb_anchor_span(anchor, record->start_tick, record->end_tick));
-        seen->checksum += record->sums.proof;
+        seen->checksum += record->sums.checksum;
         seen->counts.operations += record->sums.operations;
         seen->counts.cycles = XB_GREATER(seen->counts.cycles, record->cycles);
         seen->counts.clock_mhz = work->clock_mhz;
         seen->counts.throttles = throttles;
     }
     if (work->launch.arguments.stamps)
-        return xb_collect_stamps(lane, &work->launch, anchor.tick_ns, error);
+        return xb_collect_stamps(queue, &work->launch, anchor.tick_ns, error);
     return XB_OK;
 }
 
-static void describe(const struct xb_lane *lane, const struct xb_job *job, char *text, size_t size)
+static void describe(const struct xb_queue *queue, const struct xb_job *job, char *text,
+                     size_t size)
 {
-    (void)lane;
+    (void)queue;
     xb_format(text, size, "%s", job->work.description);
 }
 
-static struct xb_share share(const struct xb_lane *lane, const struct xb_job *job,
-                             uint32_t sub_executor)
+static struct xb_sub_executor_record record(const struct xb_queue *queue, const struct xb_job *job,
+                                            uint32_t sub_executor)
 {
-    const struct op_work *work = lane->work;
+    const struct op_work *work = queue->work;
     uint32_t block = sub_executor;
 
-    while (job_of_block(lane, block) != job)
+    while (job_of_block(queue, block) != job)
         block++;
 
     const struct xb_op_record *record = &work->launch.arguments.records[block];
 
-    return (struct xb_share){
+    return (struct xb_sub_executor_record){
         .interleaved = true,
         .unit = (int)record->unit,
         .slot = (int)block,
@@ -161,46 +163,47 @@ static struct xb_share share(const struct xb_lane *lane, const struct xb_job *jo
     };
 }
 
-static void destroy(struct xb_lane *lane)
+static void destroy(struct xb_queue *queue)
 {
-    struct op_work *work = lane->work;
+    struct op_work *work = queue->work;
 
-    xb_gpu_free(lane->backend, XB_MEMORY_DEVICE, lane->gpu, work->launch.arguments.sums);
-    xb_gpu_free(lane->backend, XB_MEMORY_DEVICE, lane->gpu, work->launch.arguments.stamps);
-    xb_gpu_free(lane->backend, XB_MEMORY_PINNED_COHERENT, lane->gpu,
+    xb_gpu_free(queue->backend, XB_MEMORY_DEVICE, queue->gpu, work->launch.arguments.sums);
+    xb_gpu_free(queue->backend, XB_MEMORY_DEVICE, queue->gpu, work->launch.arguments.stamps);
+    xb_gpu_free(queue->backend, XB_MEMORY_PINNED_COHERENT, queue->gpu,
                 work->launch.arguments.records);
-    xb_gpu_free(lane->backend, XB_MEMORY_PINNED_COHERENT, lane->gpu, work->launch.arguments.halves);
+    xb_gpu_free(queue->backend, XB_MEMORY_PINNED_COHERENT, queue->gpu,
+                work->launch.arguments.halves);
     free(work);
 }
 
-static const struct xb_lane_ops op_ops = {
+static const struct xb_queue_ops op_ops = {
     .reset = reset,
     .enqueue = enqueue,
     .collect = collect,
     .describe = describe,
-    .share = share,
+    .record = record,
     .destroy = destroy,
 };
 
-static xb_status allocate_tables(const struct xb_lane *lane, struct xb_op_launch *launch,
+static xb_status allocate_tables(const struct xb_queue *queue, struct xb_op_launch *launch,
                                  xb_error *error)
 {
     const size_t sum_bytes = launch->blocks * sizeof *launch->arguments.sums;
     const size_t record_bytes = launch->blocks * sizeof *launch->arguments.records;
     void *data = NULL;
 
-    XB_TRY(xb_gpu_allocate(lane->backend, XB_MEMORY_DEVICE, lane->gpu, sum_bytes, &data, error));
+    XB_TRY(xb_gpu_allocate(queue->backend, XB_MEMORY_DEVICE, queue->gpu, sum_bytes, &data, error));
     launch->arguments.sums = data;
-    XB_TRY(xb_gpu_allocate(lane->backend, XB_MEMORY_PINNED_COHERENT, lane->gpu, record_bytes, &data,
-                           error));
+    XB_TRY(xb_gpu_allocate(queue->backend, XB_MEMORY_PINNED_COHERENT, queue->gpu, record_bytes,
+                           &data, error));
     launch->arguments.records = data;
     if (launch->arguments.op == XB_OP_PINGPONG) {
-        XB_TRY(xb_gpu_allocate(lane->backend, XB_MEMORY_PINNED_COHERENT, lane->gpu,
+        XB_TRY(xb_gpu_allocate(queue->backend, XB_MEMORY_PINNED_COHERENT, queue->gpu,
                                launch->blocks * sizeof *launch->arguments.halves, &data, error));
         launch->arguments.halves = data;
     }
     if (launch->arguments.op == XB_OP_CLOCKS) {
-        XB_TRY(xb_gpu_allocate(lane->backend, XB_MEMORY_DEVICE, lane->gpu,
+        XB_TRY(xb_gpu_allocate(queue->backend, XB_MEMORY_DEVICE, queue->gpu,
                                xb_stamp_bytes(launch->blocks, &launch->arguments), &data, error));
         launch->arguments.stamps = data;
     }
@@ -211,37 +214,37 @@ static xb_status allocate_tables(const struct xb_lane *lane, struct xb_op_launch
         return XB_OUT_OF_MEMORY(error);
 
     const xb_status status =
-        xb_device_copy(lane->backend, lane->gpu, launch->arguments.sums, zeros, sum_bytes, error);
+        xb_device_copy(queue->backend, queue->gpu, launch->arguments.sums, zeros, sum_bytes, error);
 
     free(zeros);
     return status;
 }
 
-xb_status xb_op_lane_open(struct xb_lane *lane, xb_error *error)
+xb_status xb_op_queue_open(struct xb_queue *queue, xb_error *error)
 {
-    const struct xb_job *job = lane->jobs[0];
-    const struct xb_gpu *gpu = gpu_of(lane);
+    const struct xb_job *job = queue->jobs[0];
+    const struct xb_gpu *gpu = gpu_of(queue);
 
-    if (lane->job_count > (size_t)gpu->compute_units)
+    if (queue->job_count > (size_t)gpu->compute_units)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "%zu ping-pong halves must run at once, but GPU %d has %d compute units",
-                       lane->job_count, lane->gpu, gpu->compute_units);
+                       queue->job_count, queue->gpu, gpu->compute_units);
 
     struct op_work *work = calloc(1, sizeof *work);
 
     if (!work)
         return XB_OUT_OF_MEMORY(error);
-    lane->ops = &op_ops;
-    lane->work = work;
-    lane->queue_entries = 1;
+    queue->ops = &op_ops;
+    queue->work = work;
+    queue->queue_entries = 1;
     work->launch.blocks =
-        job->op == XB_OP_PINGPONG ? (uint32_t)lane->job_count : job->sub_executors;
+        job->op == XB_OP_PINGPONG ? (uint32_t)queue->job_count : job->sub_executors;
     if (job->op == XB_OP_CLOCKS)
         work->launch.blocks = (uint32_t)job->work.parameters[XB_CLOCKS_BLOCKS];
     work->launch.threads = job->work.block_threads;
     copy_job(&work->launch.arguments, job);
-    XB_TRY(allocate_tables(lane, &work->launch, error));
+    XB_TRY(allocate_tables(queue, &work->launch, error));
     XB_TRY(
         xb_rt_status(launchers[job->op](&work->launch, true, NULL), "loading the kernel", error));
-    return xb_vendor_kernel_stream(gpu, lane->assignment->tuning, &lane->stream, error);
+    return xb_vendor_kernel_stream(gpu, queue->params->tuning, &queue->stream, error);
 }

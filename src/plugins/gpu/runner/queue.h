@@ -1,5 +1,5 @@
 /*
- * A lane is one stream and the work that goes into it each iteration: a launch that holds some
+ * A queue is one stream and the work that goes into it each iteration: a launch that holds some
  * kernel jobs, one sub-executor of a DMA job, or a batched DMA job.
  */
 #ifndef XB_PLUGINS_GPU_RUNNER_QUEUE_H
@@ -7,7 +7,7 @@
 
 #include "plugins/gpu/devices.h"
 
-struct xb_lane;
+struct xb_queue;
 
 /* Places a GPU's clock on the host's: the GPU read `tick` at `ns` after the release. */
 struct xb_anchor {
@@ -25,59 +25,60 @@ static inline struct xb_span xb_anchor_span(struct xb_anchor anchor, uint64_t st
     };
 }
 
-/* Each is called with the lane's GPU current, and all but `enqueue` from the scheduling thread. */
-struct xb_lane_ops {
+/* Each is called with the queue's GPU current, and all but `enqueue` from the scheduling thread. */
+struct xb_queue_ops {
     /* Untimed work before each iteration. */
-    xb_status (*reset)(struct xb_lane *lane, xb_error *error);
-    /* Reads only the lane and its `work`, since a stuck call may outlive the jobs. */
-    xb_status (*enqueue)(const struct xb_lane *lane, xb_error *error);
+    xb_status (*reset)(struct xb_queue *queue, xb_error *error);
+    /* Reads only the queue and its `work`, since a stuck call may outlive the jobs. */
+    xb_status (*enqueue)(const struct xb_queue *queue, xb_error *error);
     /* Widens its jobs' `seen.busy`, and adds to their checksums. */
-    xb_status (*collect)(struct xb_lane *lane, struct xb_anchor anchor, xb_error *error);
-    void (*describe)(const struct xb_lane *lane, const struct xb_job *job, char *text, size_t size);
-    struct xb_share (*share)(const struct xb_lane *lane, const struct xb_job *job,
-                             uint32_t sub_executor);
+    xb_status (*collect)(struct xb_queue *queue, struct xb_anchor anchor, xb_error *error);
+    void (*describe)(const struct xb_queue *queue, const struct xb_job *job, char *text,
+                     size_t size);
+    struct xb_sub_executor_record (*record)(const struct xb_queue *queue, const struct xb_job *job,
+                                            uint32_t sub_executor);
     /* Frees `work`, which may be only partly built. */
-    void (*destroy)(struct xb_lane *lane);
+    void (*destroy)(struct xb_queue *queue);
 };
 
-struct xb_lane {
-    /* The crew sets these, and then has one of the `open` calls below do the rest. */
+struct xb_queue {
+    /* The runner sets these, and then has one of the `open` calls below do the rest. */
     struct xb_backend *backend;
-    const struct xb_assignment *assignment;
+    const struct xb_runner_params *params;
     struct xb_job **jobs;
     size_t job_count;
     uint32_t sub_executor; /* which of a DMA job's */
     int gpu;
-    bool is_dma;      /* and not batched, so that its job has a lane for each sub-executor */
-    bool uses_events; /* a lane whose work is not in its stream clears it */
+    bool is_dma;      /* and not batched, so that its job has a queue for each sub-executor */
+    bool uses_events; /* a queue whose work is not in its stream clears it */
 
-    const struct xb_lane_ops *ops;
+    const struct xb_queue_ops *ops;
     void *work;
     rt_stream stream;
     uint64_t queue_entries; /* that one enqueue adds */
     /* Why `enqueue` may block its caller, which rules out queueing behind the gate; or NULL. */
     const char *blocks_because;
 
-    /* The crew's own. */
+    /* The runner's own. */
     rt_event start; /* both NULL if events are not used */
     rt_event end;
-    struct xb_submitter *submitter; /* for a lane that blocks */
+    struct xb_submitter *submitter; /* for a queue that blocks */
     bool running;
     double done_ns;
     struct xb_span events; /* of the latest iteration; by the host clock if events are not used */
 };
 
-/* If one fails, the lane still needs its `destroy` and its stream destroyed. */
-xb_status xb_kernel_lane_open(struct xb_lane *lane, xb_error *error);
-xb_status xb_op_lane_open(struct xb_lane *lane, xb_error *error);
-xb_status xb_launch_lane_open(struct xb_lane *lane, xb_error *error);
-xb_status xb_dma_lane_open(struct xb_lane *lane, xb_error *error);
-xb_status xb_batch_lane_open(struct xb_lane *lane, xb_error *error);
+/* If one fails, the queue still needs its `destroy` and its stream destroyed. */
+xb_status xb_kernel_queue_open(struct xb_queue *queue, xb_error *error);
+xb_status xb_op_queue_open(struct xb_queue *queue, xb_error *error);
+xb_status xb_launch_queue_open(struct xb_queue *queue, xb_error *error);
+xb_status xb_dma_queue_open(struct xb_queue *queue, xb_error *error);
+xb_status xb_batch_queue_open(struct xb_queue *queue, xb_error *error);
 
-/* The `blocks_because` of a lane that gives this job's copies to the runtime. */
+/* The `blocks_because` of a queue that gives this job's copies to the runtime. */
 const char *xb_why_copies_block(struct xb_job *job);
 
-/* Queues the lane's work between its events. Its GPU must be current. */
-xb_status xb_lane_submit(const struct xb_lane *lane, xb_error *error);
+/* Queues the queue's work between its events. Its GPU must be current. */
+xb_status xb_queue_submit(const struct xb_queue *queue, xb_error *error);
 
 #endif

@@ -12,15 +12,15 @@ enum { GATED_ENTRIES_PER_DEVICE = 512, ENTRIES_AROUND_WORK = 3 };
 
 static bool has_one_owner(struct xb_memory memory)
 {
-    return !xb_memory_traits(memory.kind)->on_host && memory.kind != XB_MEMORY_MANAGED;
+    return !xb_memory_class(memory.kind)->on_host && memory.kind != XB_MEMORY_MANAGED;
 }
 
 static xb_status enable_peers_of(struct xb_backend *backend, struct xb_job *job, xb_error *error)
 {
     const struct xb_memory source = job->sources[0].memory;
 
-    for (uint32_t end = 0; end < xb_job_end_count(job); end++) {
-        const struct xb_memory memory = xb_job_end(job, end)->memory;
+    for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++) {
+        const struct xb_memory memory = xb_job_endpoint(job, end)->memory;
 
         if (!has_one_owner(memory))
             continue;
@@ -35,11 +35,11 @@ static xb_status enable_peers_of(struct xb_backend *backend, struct xb_job *job,
     return XB_OK;
 }
 
-static xb_status enable_peers(struct xb_backend *backend, const struct xb_assignment *assignment,
+static xb_status enable_peers(struct xb_backend *backend, const struct xb_runner_params *params,
                               xb_error *error)
 {
-    for (size_t j = 0; j < assignment->job_count; j++)
-        XB_TRY(enable_peers_of(backend, assignment->jobs[j], error));
+    for (size_t j = 0; j < params->job_count; j++)
+        XB_TRY(enable_peers_of(backend, params->jobs[j], error));
     return XB_OK;
 }
 
@@ -49,153 +49,154 @@ static bool is_plain_kernel(const struct xb_job *job)
            job->options.stream.pace_gb_per_s == 0;
 }
 
-static bool share_a_launch(const struct xb_lane *lane, const struct xb_job *a,
+static bool share_a_launch(const struct xb_queue *queue, const struct xb_job *a,
                            const struct xb_job *b)
 {
     if (a->op == XB_OP_PINGPONG && b->op == XB_OP_PINGPONG)
-        return lane->backend->gpus.links[a->executor.index][b->executor.index].kind == XB_LINK_SELF;
-    return lane->assignment->tuning->single_stream && is_plain_kernel(a) && is_plain_kernel(b) &&
+        return queue->backend->gpus.links[a->executor.index][b->executor.index].kind ==
+               XB_LINK_SELF;
+    return queue->params->tuning->single_stream && is_plain_kernel(a) && is_plain_kernel(b) &&
            a->executor.kind == b->executor.kind && a->executor.index == b->executor.index;
 }
 
-static uint32_t lanes_for(const struct xb_job *job)
+static uint32_t queues_for(const struct xb_job *job)
 {
     return job->executor.kind == XB_EXECUTOR_DMA ? job->sub_executors : 1;
 }
 
-static void group_jobs(struct xb_lanes *lanes, struct xb_backend *backend,
-                       const struct xb_assignment *assignment)
+static void group_jobs(struct xb_queues *queues, struct xb_backend *backend,
+                       const struct xb_runner_params *params)
 {
-    struct xb_job **next = lanes->jobs;
+    struct xb_job **next = queues->jobs;
 
-    lanes->count = 0;
-    for (size_t j = 0; j < assignment->job_count; j++)
-        lanes->first_lane[j] = SIZE_MAX;
-    for (size_t j = 0; j < assignment->job_count; j++) {
-        struct xb_lane lane = {
+    queues->count = 0;
+    for (size_t j = 0; j < params->job_count; j++)
+        queues->first_queue[j] = SIZE_MAX;
+    for (size_t j = 0; j < params->job_count; j++) {
+        struct xb_queue queue = {
             .backend = backend,
-            .assignment = assignment,
+            .params = params,
             .jobs = next,
-            .uses_events = assignment->tuning->use_events,
-            .is_dma = assignment->jobs[j]->executor.kind == XB_EXECUTOR_DMA,
-            .gpu = assignment->jobs[j]->executor.index,
+            .uses_events = params->tuning->use_events,
+            .is_dma = params->jobs[j]->executor.kind == XB_EXECUTOR_DMA,
+            .gpu = params->jobs[j]->executor.index,
         };
 
-        if (lanes->first_lane[j] != SIZE_MAX)
+        if (queues->first_queue[j] != SIZE_MAX)
             continue;
-        for (size_t other = j; other < assignment->job_count; other++) {
-            if (other == j || share_a_launch(&lane, assignment->jobs[j], assignment->jobs[other])) {
-                lanes->first_lane[other] = lanes->count;
-                lane.jobs[lane.job_count++] = assignment->jobs[other];
+        for (size_t other = j; other < params->job_count; other++) {
+            if (other == j || share_a_launch(&queue, params->jobs[j], params->jobs[other])) {
+                queues->first_queue[other] = queues->count;
+                queue.jobs[queue.job_count++] = params->jobs[other];
             }
         }
-        next += lane.job_count;
-        for (; lane.sub_executor < lanes_for(assignment->jobs[j]); lane.sub_executor++)
-            lanes->lanes[lanes->count++] = lane;
+        next += queue.job_count;
+        for (; queue.sub_executor < queues_for(params->jobs[j]); queue.sub_executor++)
+            queues->queues[queues->count++] = queue;
     }
 }
 
-static xb_status open_work(struct xb_lane *lane, xb_error *error)
+static xb_status open_work(struct xb_queue *queue, xb_error *error)
 {
-    const struct xb_job *job = lane->jobs[0];
+    const struct xb_job *job = queue->jobs[0];
 
     if (job->op == XB_OP_LAUNCH)
-        return xb_launch_lane_open(lane, error);
+        return xb_launch_queue_open(queue, error);
     if (job->op != XB_OP_STREAM)
-        return xb_op_lane_open(lane, error);
+        return xb_op_queue_open(queue, error);
     if (job->executor.kind == XB_EXECUTOR_BATCH)
-        return xb_batch_lane_open(lane, error);
-    return lane->is_dma ? xb_dma_lane_open(lane, error) : xb_kernel_lane_open(lane, error);
+        return xb_batch_queue_open(queue, error);
+    return queue->is_dma ? xb_dma_queue_open(queue, error) : xb_kernel_queue_open(queue, error);
 }
 
-static xb_status open_lane(struct xb_lane *lane, uint64_t *gated_entries, xb_error *error)
+static xb_status open_queue(struct xb_queue *queue, uint64_t *gated_entries, xb_error *error)
 {
-    XB_TRY(xb_device_use(lane->backend, lane->gpu, error));
-    XB_TRY(open_work(lane, error));
-    if (lane->uses_events) {
-        XB_TRY(RT_CALL(EventCreate, &lane->start));
-        XB_TRY(RT_CALL(EventCreate, &lane->end));
+    XB_TRY(xb_device_use(queue->backend, queue->gpu, error));
+    XB_TRY(open_work(queue, error));
+    if (queue->uses_events) {
+        XB_TRY(RT_CALL(EventCreate, &queue->start));
+        XB_TRY(RT_CALL(EventCreate, &queue->end));
     }
 
-    const uint64_t entries = lane->queue_entries + ENTRIES_AROUND_WORK;
+    const uint64_t entries = queue->queue_entries + ENTRIES_AROUND_WORK;
 
-    if (!lane->blocks_because && *gated_entries + entries > GATED_ENTRIES_PER_DEVICE)
-        lane->blocks_because = "there is more of it than a GPU's queue holds";
-    if (!lane->blocks_because) {
+    if (!queue->blocks_because && *gated_entries + entries > GATED_ENTRIES_PER_DEVICE)
+        queue->blocks_because = "there is more of it than a GPU's queue holds";
+    if (!queue->blocks_because) {
         *gated_entries += entries;
         return XB_OK;
     }
-    xb_note(lane->assignment->notes,
+    xb_note(queue->params->notes,
             "some GPU work starts ungated, so its time includes its submission: %s",
-            lane->blocks_because);
-    return xb_submitter_start(lane, error);
+            queue->blocks_because);
+    return xb_submitter_start(queue, error);
 }
 
-xb_status xb_lanes_open(struct xb_lanes *lanes, struct xb_backend *backend,
-                        const struct xb_assignment *assignment, xb_error *error)
+xb_status xb_queues_open(struct xb_queues *queues, struct xb_backend *backend,
+                         const struct xb_runner_params *params, xb_error *error)
 {
     uint64_t gated_entries[XB_MAX_GPUS] = {0};
     size_t most = 1;
 
     /* A GPU may have only so many peers, and earlier tests may have used them up. */
-    if (enable_peers(backend, assignment, error) != XB_OK) {
+    if (enable_peers(backend, params, error) != XB_OK) {
         xb_devices_forget_peers(backend);
-        XB_TRY(enable_peers(backend, assignment, error));
+        XB_TRY(enable_peers(backend, params, error));
     }
-    for (size_t j = 0; j < assignment->job_count; j++)
-        most += lanes_for(assignment->jobs[j]);
-    lanes->lanes = calloc(most, sizeof *lanes->lanes);
-    lanes->jobs = calloc(most, sizeof(struct xb_job *));
-    lanes->first_lane = calloc(most, sizeof *lanes->first_lane);
-    if (!lanes->lanes || !lanes->jobs || !lanes->first_lane)
+    for (size_t j = 0; j < params->job_count; j++)
+        most += queues_for(params->jobs[j]);
+    queues->queues = calloc(most, sizeof *queues->queues);
+    queues->jobs = calloc(most, sizeof(struct xb_job *));
+    queues->first_queue = calloc(most, sizeof *queues->first_queue);
+    if (!queues->queues || !queues->jobs || !queues->first_queue)
         return XB_OUT_OF_MEMORY(error);
-    group_jobs(lanes, backend, assignment);
-    for (size_t l = 0; l < lanes->count; l++) {
-        struct xb_lane *lane = &lanes->lanes[l];
+    group_jobs(queues, backend, params);
+    for (size_t l = 0; l < queues->count; l++) {
+        struct xb_queue *queue = &queues->queues[l];
 
-        XB_TRY(open_lane(lane, &gated_entries[backend->gpus.gpus[lane->gpu].physical], error));
+        XB_TRY(open_queue(queue, &gated_entries[backend->gpus.gpus[queue->gpu].physical], error));
     }
     return XB_OK;
 }
 
-xb_status xb_lane_submit(const struct xb_lane *lane, xb_error *error)
+xb_status xb_queue_submit(const struct xb_queue *queue, xb_error *error)
 {
-    if (lane->start)
-        XB_TRY(RT_CALL(EventRecord, lane->start, lane->stream));
-    XB_TRY(lane->ops->enqueue(lane, error));
-    return lane->end ? RT_CALL(EventRecord, lane->end, lane->stream) : XB_OK;
+    if (queue->start)
+        XB_TRY(RT_CALL(EventRecord, queue->start, queue->stream));
+    XB_TRY(queue->ops->enqueue(queue, error));
+    return queue->end ? RT_CALL(EventRecord, queue->end, queue->stream) : XB_OK;
 }
 
-static void close_lane(struct xb_lane *lane)
+static void close_queue(struct xb_queue *queue)
 {
     xb_error ignored;
 
-    if (lane->ops)
-        lane->ops->destroy(lane);
-    if (!lane->stream || xb_device_use(lane->backend, lane->gpu, &ignored) != XB_OK)
+    if (queue->ops)
+        queue->ops->destroy(queue);
+    if (!queue->stream || xb_device_use(queue->backend, queue->gpu, &ignored) != XB_OK)
         return;
-    if (lane->start)
-        (void)RT(EventDestroy)(lane->start);
-    if (lane->end)
-        (void)RT(EventDestroy)(lane->end);
-    (void)RT(StreamDestroy)(lane->stream);
+    if (queue->start)
+        (void)RT(EventDestroy)(queue->start);
+    if (queue->end)
+        (void)RT(EventDestroy)(queue->end);
+    (void)RT(StreamDestroy)(queue->stream);
 }
 
-void xb_lanes_close(struct xb_lanes *lanes)
+void xb_queues_close(struct xb_queues *queues)
 {
     bool in_use = false;
 
-    for (size_t l = 0; l < lanes->count; l++) {
-        struct xb_lane *lane = &lanes->lanes[l];
+    for (size_t l = 0; l < queues->count; l++) {
+        struct xb_queue *queue = &queues->queues[l];
 
-        if (lane->submitter && !xb_submitter_stop(lane->submitter))
+        if (queue->submitter && !xb_submitter_stop(queue->submitter))
             in_use = true;
         else
-            close_lane(lane);
+            close_queue(queue);
     }
     if (!in_use)
-        free(lanes->lanes);
-    free(lanes->jobs);
-    free(lanes->first_lane);
-    *lanes = (struct xb_lanes){0};
+        free(queues->queues);
+    free(queues->jobs);
+    free(queues->first_queue);
+    *queues = (struct xb_queues){0};
 }

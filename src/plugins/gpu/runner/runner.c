@@ -11,76 +11,77 @@
 /* How long overdue work is waited for before its back end is given up as stuck. */
 #define GRACE_NS XB_NS_PER_S
 
-struct gpu_crew {
+struct gpu_runner {
     struct xb_backend *backend;
-    const struct xb_assignment *assignment;
-    struct xb_lanes lanes;
+    const struct xb_runner_params *params;
+    struct xb_queues queues;
     struct xb_gate gate;
     int64_t deadline_ns; /* of the work that was last queued */
 };
 
-static bool is_gated(const struct gpu_crew *crew, const struct xb_lane *lane)
+static bool is_gated(const struct gpu_runner *runner, const struct xb_queue *queue)
 {
-    return crew->gate.holds && !lane->submitter;
+    return runner->gate.holds && !queue->submitter;
 }
 
-static xb_status submit(const struct gpu_crew *crew, struct xb_lane *lane, xb_error *error)
+static xb_status submit(const struct gpu_runner *runner, struct xb_queue *queue, xb_error *error)
 {
-    XB_TRY(xb_device_use(crew->backend, lane->gpu, error));
-    XB_TRY(xb_gate_admit(&crew->gate, lane, error));
-    return xb_lane_submit(lane, error);
+    XB_TRY(xb_device_use(runner->backend, queue->gpu, error));
+    XB_TRY(xb_gate_admit(&runner->gate, queue, error));
+    return xb_queue_submit(queue, error);
 }
 
 static xb_status arm(void *state, xb_error *error)
 {
-    struct gpu_crew *crew = state;
+    struct gpu_runner *runner = state;
 
-    crew->deadline_ns = xb_now_ns() + crew->assignment->timeout_ns;
-    for (size_t l = 0; l < crew->lanes.count; l++) {
-        struct xb_lane *lane = &crew->lanes.lanes[l];
+    runner->deadline_ns = xb_now_ns() + runner->params->timeout_ns;
+    for (size_t l = 0; l < runner->queues.count; l++) {
+        struct xb_queue *queue = &runner->queues.queues[l];
 
-        XB_TRY(lane->ops->reset(lane, error));
-        lane->running = true;
+        XB_TRY(queue->ops->reset(queue, error));
+        queue->running = true;
     }
-    XB_TRY(xb_gate_lower(&crew->gate, error));
-    for (size_t l = 0; l < crew->lanes.count; l++) {
-        struct xb_lane *lane = &crew->lanes.lanes[l];
+    XB_TRY(xb_gate_lower(&runner->gate, error));
+    for (size_t l = 0; l < runner->queues.count; l++) {
+        struct xb_queue *queue = &runner->queues.queues[l];
 
-        if (is_gated(crew, lane))
-            XB_TRY(submit(crew, lane, error));
-        else if (lane->submitter)
-            xb_submitter_arm(lane->submitter);
+        if (is_gated(runner, queue))
+            XB_TRY(submit(runner, queue, error));
+        else if (queue->submitter)
+            xb_submitter_arm(queue->submitter);
     }
-    return xb_gate_await_keepers(&crew->gate, error);
+    return xb_gate_await_keepers(&runner->gate, error);
 }
 
 static void release(void *state, int64_t now_ns)
 {
-    struct gpu_crew *crew = state;
+    struct gpu_runner *runner = state;
 
-    xb_gate_release(&crew->gate);
-    crew->deadline_ns = now_ns + crew->assignment->timeout_ns;
-    for (size_t l = 0; l < crew->lanes.count; l++)
-        if (crew->lanes.lanes[l].submitter)
-            xb_submitter_release(crew->lanes.lanes[l].submitter);
+    xb_gate_release(&runner->gate);
+    runner->deadline_ns = now_ns + runner->params->timeout_ns;
+    for (size_t l = 0; l < runner->queues.count; l++)
+        if (runner->queues.queues[l].submitter)
+            xb_submitter_release(runner->queues.queues[l].submitter);
 }
 
 static xb_status work(void *state, xb_error *error)
 {
-    struct gpu_crew *crew = state;
+    struct gpu_runner *runner = state;
 
-    for (size_t l = 0; l < crew->lanes.count && !crew->gate.holds; l++)
-        if (!crew->lanes.lanes[l].submitter)
-            XB_TRY(submit(crew, &crew->lanes.lanes[l], error));
+    for (size_t l = 0; l < runner->queues.count && !runner->gate.holds; l++)
+        if (!runner->queues.queues[l].submitter)
+            XB_TRY(submit(runner, &runner->queues.queues[l], error));
     return XB_OK;
 }
 
-static xb_status poll_lane(const struct gpu_crew *crew, struct xb_lane *lane, xb_error *error)
+static xb_status poll_queue(const struct gpu_runner *runner, struct xb_queue *queue,
+                            xb_error *error)
 {
     bool done = true;
 
-    if (lane->submitter) {
-        const xb_status status = xb_submitter_poll(lane->submitter, &done, error);
+    if (queue->submitter) {
+        const xb_status status = xb_submitter_poll(queue->submitter, &done, error);
 
         /* Its thread has given up waiting, but the copy is still out there. */
         if (status == XB_ERROR_TIMEOUT)
@@ -88,172 +89,173 @@ static xb_status poll_lane(const struct gpu_crew *crew, struct xb_lane *lane, xb
         XB_TRY(status);
     }
     if (done)
-        XB_TRY(xb_stream_is_idle(lane->stream, &done, error));
+        XB_TRY(xb_stream_is_idle(queue->stream, &done, error));
     if (done) {
-        lane->running = false;
-        lane->done_ns = (double)(xb_vendor_now_ns() - crew->gate.released_ns);
+        queue->running = false;
+        queue->done_ns = (double)(xb_vendor_now_ns() - runner->gate.released_ns);
     }
     return XB_OK;
 }
 
-static xb_status poll_lanes(void *state, const struct xb_job **busy, xb_error *error)
+static xb_status poll_queues(void *state, const struct xb_job **busy, xb_error *error)
 {
-    struct gpu_crew *crew = state;
+    struct gpu_runner *runner = state;
 
     *busy = NULL;
-    for (size_t l = 0; l < crew->lanes.count; l++) {
-        struct xb_lane *lane = &crew->lanes.lanes[l];
+    for (size_t l = 0; l < runner->queues.count; l++) {
+        struct xb_queue *queue = &runner->queues.queues[l];
 
-        if (lane->running && poll_lane(crew, lane, error) != XB_OK) {
-            xb_error_prefix(error, "GPU %d", lane->gpu);
+        if (queue->running && poll_queue(runner, queue, error) != XB_OK) {
+            xb_error_prefix(error, "GPU %d", queue->gpu);
             return error->status;
         }
-        if (lane->running && !*busy)
-            *busy = lane->jobs[0];
+        if (queue->running && !*busy)
+            *busy = queue->jobs[0];
     }
     return XB_OK;
 }
 
-static xb_status read_events(const struct gpu_crew *crew, struct xb_lane *lane,
+static xb_status read_events(const struct gpu_runner *runner, struct xb_queue *queue,
                              struct xb_anchor anchor, xb_error *error)
 {
     const double ns_per_ms = 1e6;
     float waited_ms = 0;
     float took_ms = 0;
 
-    lane->events = (struct xb_span){0, lane->done_ns};
-    if (!lane->start)
+    queue->events = (struct xb_span){0, queue->done_ns};
+    if (!queue->start)
         return XB_OK;
-    XB_TRY(RT_CALL(EventElapsedTime, &waited_ms, xb_gate_keeper(&crew->gate, lane->gpu)->opened,
-                   lane->start));
-    XB_TRY(RT_CALL(EventElapsedTime, &took_ms, lane->start, lane->end));
-    lane->events.start_ns = anchor.ns + round(waited_ms * ns_per_ms);
-    lane->events.end_ns = lane->events.start_ns + round(took_ms * ns_per_ms);
+    XB_TRY(RT_CALL(EventElapsedTime, &waited_ms, xb_gate_keeper(&runner->gate, queue->gpu)->opened,
+                   queue->start));
+    XB_TRY(RT_CALL(EventElapsedTime, &took_ms, queue->start, queue->end));
+    queue->events.start_ns = anchor.ns + round(waited_ms * ns_per_ms);
+    queue->events.end_ns = queue->events.start_ns + round(took_ms * ns_per_ms);
     return XB_OK;
 }
 
-static xb_status collect_lane(const struct gpu_crew *crew, struct xb_lane *lane, xb_error *error)
+static xb_status collect_queue(const struct gpu_runner *runner, struct xb_queue *queue,
+                               xb_error *error)
 {
-    const struct xb_anchor anchor = xb_gate_anchor(&crew->gate, lane->gpu);
+    const struct xb_anchor anchor = xb_gate_anchor(&runner->gate, queue->gpu);
 
-    XB_TRY(xb_device_use(crew->backend, lane->gpu, error));
-    XB_TRY(read_events(crew, lane, anchor, error));
-    XB_TRY(lane->ops->collect(lane, anchor, error));
-    for (size_t j = 0; j < lane->job_count; j++) {
-        struct xb_observation *seen = &lane->jobs[j]->seen;
+    XB_TRY(xb_device_use(runner->backend, queue->gpu, error));
+    XB_TRY(read_events(runner, queue, anchor, error));
+    XB_TRY(queue->ops->collect(queue, anchor, error));
+    for (size_t j = 0; j < queue->job_count; j++) {
+        struct xb_observation *seen = &queue->jobs[j]->seen;
 
-        seen->events = xb_span_hull(seen->events, lane->events);
-        seen->has_events = lane->start != NULL;
-        seen->done_ns = fmax(seen->done_ns, lane->done_ns);
+        seen->events = xb_span_hull(seen->events, queue->events);
+        seen->has_events = queue->start != NULL;
+        seen->done_ns = fmax(seen->done_ns, queue->done_ns);
     }
-    xb_note_coarse_clock(lane, anchor.tick_ns);
+    xb_note_coarse_clock(queue, anchor.tick_ns);
     return XB_OK;
 }
 
-static xb_status collect(void *state, bool *spoiled, xb_error *error)
+static xb_status collect(void *state, bool *retry, xb_error *error)
 {
-    struct gpu_crew *crew = state;
-    const struct xb_assignment *assignment = crew->assignment;
+    struct gpu_runner *runner = state;
+    const struct xb_runner_params *params = runner->params;
 
-    *spoiled = xb_gate_leaked(&crew->gate);
-    if (*spoiled)
-        crew->gate.holds = false;
-    if (!crew->gate.holds)
-        xb_note(assignment->notes,
+    *retry = xb_gate_leaked(&runner->gate);
+    if (*retry)
+        runner->gate.holds = false;
+    if (!runner->gate.holds)
+        xb_note(params->notes,
                 "GPU work starts ungated, so event and wall times include its "
                 "submission: %s",
-                crew->backend->launches_block ? "a tool or variable serialises launches"
-                                              : "queueing it behind the gate took too long");
-    for (size_t j = 0; j < assignment->job_count; j++)
-        assignment->jobs[j]->seen =
+                runner->backend->launches_block ? "a tool or variable serialises launches"
+                                                : "queueing it behind the gate took too long");
+    for (size_t j = 0; j < params->job_count; j++)
+        params->jobs[j]->seen =
             (struct xb_observation){.busy = XB_EMPTY_SPAN, .events = XB_EMPTY_SPAN};
-    for (size_t l = 0; l < crew->lanes.count && !*spoiled; l++)
-        XB_TRY(collect_lane(crew, &crew->lanes.lanes[l], error));
+    for (size_t l = 0; l < runner->queues.count && !*retry; l++)
+        XB_TRY(collect_queue(runner, &runner->queues.queues[l], error));
     return XB_OK;
 }
 
 static void describe(void *state, size_t job, char *text, size_t size)
 {
-    const struct gpu_crew *crew = state;
-    const struct xb_lane *lane = &crew->lanes.lanes[crew->lanes.first_lane[job]];
+    const struct gpu_runner *runner = state;
+    const struct xb_queue *queue = &runner->queues.queues[runner->queues.first_queue[job]];
 
-    lane->ops->describe(lane, crew->assignment->jobs[job], text, size);
+    queue->ops->describe(queue, runner->params->jobs[job], text, size);
 }
 
-static struct xb_share share(void *state, size_t index, uint32_t sub_executor)
+static struct xb_sub_executor_record record(void *state, size_t index, uint32_t sub_executor)
 {
-    const struct gpu_crew *crew = state;
-    const struct xb_job *job = crew->assignment->jobs[index];
-    const struct xb_lane *lane = &crew->lanes.lanes[crew->lanes.first_lane[index]];
+    const struct gpu_runner *runner = state;
+    const struct xb_job *job = runner->params->jobs[index];
+    const struct xb_queue *queue = &runner->queues.queues[runner->queues.first_queue[index]];
 
-    if (lane->is_dma)
-        lane += sub_executor;
-    return lane->ops->share(lane, job, sub_executor);
+    if (queue->is_dma)
+        queue += sub_executor;
+    return queue->ops->record(queue, job, sub_executor);
 }
 
 /* After a failure or a time-out, work may still be queued. Freeing its memory would block. */
-static void drain(struct gpu_crew *crew)
+static void drain(struct gpu_runner *runner)
 {
-    const int64_t left_ns = XB_GREATER(crew->deadline_ns - xb_now_ns(), 0);
-    struct xb_deadline deadline = xb_deadline_start(left_ns + GRACE_NS, crew->backend->interrupt);
+    const int64_t left_ns = XB_GREATER(runner->deadline_ns - xb_now_ns(), 0);
+    struct xb_deadline deadline = xb_deadline_start(left_ns + GRACE_NS, runner->backend->interrupt);
     xb_error ignored;
 
-    xb_gate_release(&crew->gate);
-    for (size_t l = 0; l < crew->lanes.count && !crew->backend->stuck; l++) {
-        struct xb_lane *lane = &crew->lanes.lanes[l];
+    xb_gate_release(&runner->gate);
+    for (size_t l = 0; l < runner->queues.count && !runner->backend->stuck; l++) {
+        struct xb_queue *queue = &runner->queues.queues[l];
         xb_status status = XB_OK;
         bool late = false;
 
-        for (unsigned turns = 0; lane->running && status == XB_OK && !late; xb_relax(&turns)) {
+        for (unsigned turns = 0; queue->running && status == XB_OK && !late; xb_relax(&turns)) {
             late = xb_deadline_passed(&deadline);
-            status = poll_lane(crew, lane, &ignored);
+            status = poll_queue(runner, queue, &ignored);
         }
         /* A direct copy that was given up on is still with its engine. */
-        crew->backend->stuck = lane->running && (status == XB_ERROR_TIMEOUT || late);
+        runner->backend->stuck = queue->running && (status == XB_ERROR_TIMEOUT || late);
     }
 }
 
-static void dismiss(void *state)
+static void close_runner(void *state)
 {
-    struct gpu_crew *crew = state;
+    struct gpu_runner *runner = state;
 
-    drain(crew);
-    xb_gate_close(&crew->gate);
-    xb_lanes_close(&crew->lanes);
-    free(crew);
+    drain(runner);
+    xb_gate_close(&runner->gate);
+    xb_queues_close(&runner->queues);
+    free(runner);
 }
 
-static const struct xb_crew_ops gpu_crew_ops = {
+static const struct xb_runner_ops gpu_runner_ops = {
     .arm = arm,
     .release = release,
     .work = work,
-    .poll = poll_lanes,
+    .poll = poll_queues,
     .collect = collect,
     .describe = describe,
-    .share = share,
-    .dismiss = dismiss,
+    .record = record,
+    .close = close_runner,
 };
 
-xb_status xb_gpu_crew_hire(struct xb_backend *backend, const struct xb_assignment *assignment,
-                           struct xb_crew *crew, xb_error *error)
+xb_status xb_gpu_runner_open(struct xb_backend *backend, const struct xb_runner_params *params,
+                             struct xb_runner *runner, xb_error *error)
 {
-    struct gpu_crew *hired = calloc(1, sizeof *hired);
+    struct gpu_runner *opened = calloc(1, sizeof *opened);
 
-    if (!hired)
+    if (!opened)
         return XB_OUT_OF_MEMORY(error);
-    hired->backend = backend;
-    hired->assignment = assignment;
+    opened->backend = backend;
+    opened->params = params;
 
-    xb_status status = xb_lanes_open(&hired->lanes, backend, assignment, error);
+    xb_status status = xb_queues_open(&opened->queues, backend, params, error);
 
     if (status == XB_OK)
-        status = xb_gate_open(&hired->gate, &hired->lanes, error);
+        status = xb_gate_open(&opened->gate, &opened->queues, error);
     if (status != XB_OK) {
-        dismiss(hired);
+        close_runner(opened);
         return status;
     }
-    xb_note_load(&hired->lanes);
-    xb_vendor_foresee(&backend->gpus, assignment);
-    *crew = (struct xb_crew){&gpu_crew_ops, hired};
+    xb_note_load(&opened->queues);
+    xb_vendor_foresee(&backend->gpus, params);
+    *runner = (struct xb_runner){&gpu_runner_ops, opened};
     return XB_OK;
 }

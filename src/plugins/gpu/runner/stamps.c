@@ -51,7 +51,7 @@ static void summarise(const uint64_t *stamps, const struct xb_op_launch *launch,
     seen->counts.step_ns[XB_GREATEST_DELTA] = greatest_ns;
 }
 
-xb_status xb_collect_stamps(const struct xb_lane *lane, const struct xb_op_launch *launch,
+xb_status xb_collect_stamps(const struct xb_queue *queue, const struct xb_op_launch *launch,
                             double tick_ns, xb_error *error)
 {
     const size_t bytes = xb_stamp_bytes(launch->blocks, &launch->arguments);
@@ -61,10 +61,10 @@ xb_status xb_collect_stamps(const struct xb_lane *lane, const struct xb_op_launc
         return XB_OUT_OF_MEMORY(error);
 
     const xb_status status =
-        xb_device_copy(lane->backend, lane->gpu, stamps, launch->arguments.stamps, bytes, error);
+        xb_device_copy(queue->backend, queue->gpu, stamps, launch->arguments.stamps, bytes, error);
 
     if (status == XB_OK)
-        summarise(stamps, launch, tick_ns, &lane->jobs[0]->seen);
+        summarise(stamps, launch, tick_ns, &queue->jobs[0]->seen);
     free(stamps);
     return status;
 }

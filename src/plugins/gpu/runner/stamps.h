@@ -5,8 +5,8 @@
 #include "plugins/gpu/kernels/op_kernels.h"
 #include "plugins/gpu/runner/queue.h"
 
-/* Sets the steps of the lane's job to the deltas, and adds the sound stamps to its checksum. */
-xb_status xb_collect_stamps(const struct xb_lane *lane, const struct xb_op_launch *launch,
+/* Sets the steps of the queue's job to the deltas, and adds the sound stamps to its checksum. */
+xb_status xb_collect_stamps(const struct xb_queue *queue, const struct xb_op_launch *launch,
                             double tick_ns, xb_error *error);
 
 #endif

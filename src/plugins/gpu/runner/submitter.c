@@ -6,11 +6,11 @@
 #include "base/thread.h"
 #include "base/wait.h"
 
-/* Long enough to cover the arming of a test's other lanes. */
+/* Long enough to cover the arming of a test's other queues. */
 enum { ARMED_SPIN_NS = 2000000 };
 
 struct xb_submitter {
-    const struct xb_lane *lane;
+    const struct xb_queue *queue;
     int physical;
 
     pthread_t thread;
@@ -26,7 +26,7 @@ struct xb_submitter {
 static xb_status submit(const struct xb_submitter *submitter, xb_error *error)
 {
     XB_TRY(RT_CALL(SetDevice, submitter->physical));
-    return xb_lane_submit(submitter->lane, error);
+    return xb_queue_submit(submitter->queue, error);
 }
 
 static void *serve(void *argument)
@@ -52,14 +52,14 @@ static void *serve(void *argument)
     return NULL;
 }
 
-xb_status xb_submitter_start(struct xb_lane *lane, xb_error *error)
+xb_status xb_submitter_start(struct xb_queue *queue, xb_error *error)
 {
     struct xb_submitter *submitter = calloc(1, sizeof *submitter);
 
     if (!submitter)
         return XB_OUT_OF_MEMORY(error);
-    submitter->lane = lane;
-    submitter->physical = lane->backend->gpus.gpus[lane->gpu].physical;
+    submitter->queue = queue;
+    submitter->physical = queue->backend->gpus.gpus[queue->gpu].physical;
 
     const int code = xb_thread_start(&submitter->thread, serve, submitter);
 
@@ -67,7 +67,7 @@ xb_status xb_submitter_start(struct xb_lane *lane, xb_error *error)
         free(submitter);
         return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot start a thread: %s", strerror(code));
     }
-    lane->submitter = submitter;
+    queue->submitter = submitter;
     return XB_OK;
 }
 

@@ -34,7 +34,7 @@ static void learn_node(const struct xb_gpu_set *gpus, const int *gpu_nodes,
     struct sim_allocation *allocation = sim_find(region->data);
     const struct xb_memory memory = region->memory;
     const int node =
-        xb_memory_traits(memory.kind)->indexed_by_gpu ? gpu_nodes[memory.index] : memory.index;
+        xb_memory_class(memory.kind)->indexed_by_gpu ? gpu_nodes[memory.index] : memory.index;
 
     for (int g = 0; allocation && g < gpus->count; g++)
         if (gpu_nodes[g] == node)
@@ -63,26 +63,26 @@ static void flake(uint64_t cards, bool is_trial)
     }
 }
 
-void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_assignment *assignment)
+void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_runner_params *params)
 {
     uint64_t peering = 0;
 
     sim_enter();
-    for (size_t j = 0; j < assignment->job_count; j++) {
-        struct xb_job *job = assignment->jobs[j];
+    for (size_t j = 0; j < params->job_count; j++) {
+        struct xb_job *job = params->jobs[j];
         uint64_t cards = card_bit(gpus, job->executor.index);
 
-        for (uint32_t end = 0; end < xb_job_end_count(job); end++) {
-            const struct xb_region *region = xb_job_end(job, end);
+        for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++) {
+            const struct xb_region *region = xb_job_endpoint(job, end);
 
-            if (xb_memory_traits(region->memory.kind)->on_host)
-                learn_node(gpus, assignment->gpu_nodes, region);
+            if (xb_memory_class(region->memory.kind)->on_host)
+                learn_node(gpus, params->gpu_nodes, region);
             else
                 cards |= card_bit(gpus, region->memory.index);
         }
         peering |= __builtin_popcountll(cards) > 1 ? cards : 0;
     }
-    flake(peering, assignment->is_trial);
+    flake(peering, params->is_trial);
     /* So a test's noise does not depend on how many samples those before it had time for. */
     sim.assignments++;
     for (int d = 0; d < XB_MAX_GPUS; d++)

@@ -97,7 +97,7 @@ struct sim_flow {
     double most_rate;
     double rate;
     int resource_count;
-    int resources[2 * XB_MAX_ENDS * 6];
+    int resources[2 * XB_MAX_ENDPOINTS * 6];
 };
 
 void sim_use_memory(struct sim_flow *flow, const struct sim_model *model, int device);

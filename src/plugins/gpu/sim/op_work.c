@@ -91,7 +91,7 @@ bool sim_play(struct sim_op *op, int device)
         op->begun_real_ns = xb_now_ns();
     }
     if (waits)
-        return (uint64_t)(xb_now_ns() - op->begun_real_ns) > half->patience_ticks;
+        return (uint64_t)(xb_now_ns() - op->begun_real_ns) > half->partner_timeout_ticks;
     if (sim_add_flows(op, 1) != simSuccess)
         return true;
     op->begun_ns = sim.now_ns;
@@ -109,7 +109,7 @@ simError_t sim_end_op(const struct sim_op *op, int device)
         return simErrorIllegalAddress;
     for (unsigned block = 0; block < op->launch.blocks; block++)
         records[block].end_tick = sim_tick_at(sim.now_ns);
-    records[0].sums.proof ^= sim.model.corrupts;
+    records[0].sums.checksum ^= sim.model.corrupts;
     return simSuccess;
 }
 

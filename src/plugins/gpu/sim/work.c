@@ -289,9 +289,9 @@ bool sim_may_end(struct sim_op *op, int device)
         return true;
     __atomic_store_n(&gate->post->waiting, gate->epoch, __ATOMIC_RELEASE);
     if (__atomic_load_n(gate->signal, __ATOMIC_ACQUIRE) != gate->epoch &&
-        (uint64_t)(xb_now_ns() - op->begun_real_ns) < gate->patience_ticks)
+        (uint64_t)(xb_now_ns() - op->begun_real_ns) < gate->partner_timeout_ticks)
         return false;
-    gate->patience_ticks = 0;
+    gate->partner_timeout_ticks = 0;
     return true;
 }
 

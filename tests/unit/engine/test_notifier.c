@@ -6,12 +6,13 @@
 static void the_time_before_the_first_event_counts(void **state)
 {
     struct xb_result result = {0};
-    struct xb_watch watch = {.event.result = &result, .began_ns = xb_now_ns() - 5 * XB_NS_PER_S};
+    struct xb_notifier notifier = {.event.result = &result,
+                                   .began_ns = xb_now_ns() - 5 * XB_NS_PER_S};
 
     (void)state;
-    xb_watch_tell(&watch, XB_EVENT_RUN_STARTED, "");
+    xb_notify(&notifier, XB_EVENT_RUN_STARTED, "");
     assert_true(result.elapsed_s >= 5);
-    xb_watch_tell(&watch, XB_EVENT_TEST_FINISHED, "");
+    xb_notify(&notifier, XB_EVENT_TEST_FINISHED, "");
     assert_true(result.elapsed_s >= 5);
 }
 

@@ -35,16 +35,16 @@ static uint64_t cgroup_room(void **state)
 {
     const struct fixture *fixture = *state;
 
-    return xb_room_in_cgroup(fixture->root.text);
+    return xb_available_in_cgroup(fixture->root.text);
 }
 
 static void without_the_files_nothing_is_known(void **state)
 {
     const struct fixture *fixture = *state;
 
-    assert_int_equal(xb_room_on_host(fixture->root.text), XB_ROOM_UNKNOWN);
-    assert_int_equal(xb_room_on_node(fixture->root.text, 0), XB_ROOM_UNKNOWN);
-    assert_int_equal(cgroup_room(state), XB_ROOM_UNKNOWN);
+    assert_int_equal(xb_available_on_host(fixture->root.text), XB_AVAILABLE_UNKNOWN);
+    assert_int_equal(xb_available_on_node(fixture->root.text, 0), XB_AVAILABLE_UNKNOWN);
+    assert_int_equal(cgroup_room(state), XB_AVAILABLE_UNKNOWN);
 }
 
 static void the_host_has_what_the_kernel_calls_available(void **state)
@@ -53,7 +53,7 @@ static void the_host_has_what_the_kernel_calls_available(void **state)
 
     put_file(fixture, "proc/meminfo",
              "MemFree:  1024 kB\nMemAvailable:   8388608 kB\nCached: 4 kB\n");
-    assert_int_equal(xb_room_on_host(fixture->root.text), 8 * GIB);
+    assert_int_equal(xb_available_on_host(fixture->root.text), 8 * GIB);
 }
 
 static void a_node_has_its_free_pages_and_its_cache(void **state)
@@ -64,7 +64,7 @@ static void a_node_has_its_free_pages_and_its_cache(void **state)
              "Node 8 MemTotal: 65536 kB\nNode 8 MemFree:    1024 kB\nNode 8 Active(anon): 9999 kB\n"
              "Node 8 Active(file): 2048 kB\nNode 8 Inactive(file): 4096 kB\n"
              "Node 8 KReclaimable: 9999 kB\nNode 8 SReclaimable: 8192 kB\n");
-    assert_int_equal(xb_room_on_node(fixture->root.text, 8), 15 * MIB);
+    assert_int_equal(xb_available_on_node(fixture->root.text, 8), 15 * MIB);
 }
 
 static void page_cache_counts_as_room_but_shared_memory_does_not(void **state)
@@ -82,7 +82,7 @@ static void the_group_with_the_least_room_decides(void **state)
 {
     join_v2(*state, "/slurm/job 7/step");
     put_file(*state, "cg/slurm/job 7/step/memory.max", "max\n");
-    assert_int_equal(cgroup_room(state), XB_ROOM_UNKNOWN);
+    assert_int_equal(cgroup_room(state), XB_AVAILABLE_UNKNOWN);
 
     put_mib(*state, "cg/slurm/job 7/memory.max", 500);
     put_mib(*state, "cg/slurm/job 7/memory.current", 100);
@@ -112,7 +112,7 @@ static void version_1_is_read_up_the_hierarchy(void **state)
     join_v1(*state, "/", "/a/b");
     put_file(*state, "cg/memory.limit_in_bytes", V1_UNLIMITED);
     put_file(*state, "cg/a/b/memory.limit_in_bytes", V1_UNLIMITED);
-    assert_int_equal(cgroup_room(state), XB_ROOM_UNKNOWN);
+    assert_int_equal(cgroup_room(state), XB_AVAILABLE_UNKNOWN);
 
     put_mib(*state, "cg/a/memory.limit_in_bytes", 1000);
     put_mib(*state, "cg/a/memory.usage_in_bytes", 700);

@@ -16,7 +16,7 @@ enum { WORDS = (17 << 20) / XB_WORD_BYTES, MISSING_CPU = 500000 };
 static _Alignas(64) uint32_t source[WORDS];
 static _Alignas(64) uint32_t destination[WORDS];
 static struct toy toy;
-static struct xb_crew crew;
+static struct xb_runner runner;
 static xb_error error;
 
 static int number_the_source(void **state)
@@ -35,12 +35,12 @@ static int set_up(void **state)
     return 0;
 }
 
-static int dismiss(void **state)
+static int close_runner(void **state)
 {
     (void)state;
-    if (crew.ops)
-        crew.ops->dismiss(crew.state);
-    crew.ops = NULL;
+    if (runner.ops)
+        runner.ops->close(runner.state);
+    runner.ops = NULL;
     xb_notes_free(&toy.notes);
     return 0;
 }
@@ -64,39 +64,39 @@ static struct xb_job *add_job(uint32_t threads, uint32_t sources, uint32_t desti
 }
 
 /* Returns whether the caller works. */
-static bool hire(void)
+static bool open_runner(void)
 {
     bool caller_works;
 
-    dismiss(NULL);
-    require(xb_cpu_crew_hire(&toy.machine, &toy.assignment, &crew, &caller_works, &error) == XB_OK);
+    close_runner(NULL);
+    require(xb_cpu_runner_open(&toy.machine, &toy.params, &runner, &caller_works, &error) == XB_OK);
     return caller_works;
 }
 
 static xb_status start(void)
 {
-    require(crew.ops->arm(crew.state, &error) == XB_OK);
-    crew.ops->release(crew.state, xb_now_ns());
-    return crew.ops->work(crew.state, &error);
+    require(runner.ops->arm(runner.state, &error) == XB_OK);
+    runner.ops->release(runner.state, xb_now_ns());
+    return runner.ops->work(runner.state, &error);
 }
 
 static const struct xb_job *busy_job(void)
 {
     const struct xb_job *busy;
 
-    require(crew.ops->poll(crew.state, &busy, &error) == XB_OK);
+    require(runner.ops->poll(runner.state, &busy, &error) == XB_OK);
     return busy;
 }
 
 static void iterate(void)
 {
-    bool spoiled = false;
+    bool retry = false;
 
     require(start() == XB_OK);
     for (unsigned turns = 0; busy_job();)
         xb_relax(&turns);
-    require(crew.ops->collect(crew.state, &spoiled, &error) == XB_OK);
-    assert_false(spoiled);
+    require(runner.ops->collect(runner.state, &retry, &error) == XB_OK);
+    assert_false(retry);
 }
 
 static int allowed_cpu_count(void)
@@ -119,19 +119,19 @@ static void shares_follow_the_split_and_lie_within_the_job(void **state)
     struct xb_span all = {INFINITY, 0};
 
     (void)state;
-    assert_true(hire());
+    assert_true(open_runner());
     iterate();
     assert_memory_equal(destination, source, 2600);
     assert_int_equal(destination[650], 0);
     for (uint32_t t = 0; t < 4; t++) {
-        const struct xb_share share = crew.ops->share(crew.state, 0, t);
+        const struct xb_sub_executor_record record = runner.ops->record(runner.state, 0, t);
 
-        assert_memory_equal(&share.part, &parts[t], sizeof parts[t]);
-        assert_int_equal(share.unit, toy.cpus[0][(int)t % cpus].id);
-        assert_int_equal(share.slot, -1);
-        assert_true(0 <= share.busy.start_ns && share.busy.start_ns <= share.busy.end_ns);
-        all.start_ns = fmin(all.start_ns, share.busy.start_ns);
-        all.end_ns = fmax(all.end_ns, share.busy.end_ns);
+        assert_memory_equal(&record.part, &parts[t], sizeof parts[t]);
+        assert_int_equal(record.unit, toy.cpus[0][(int)t % cpus].id);
+        assert_int_equal(record.slot, -1);
+        assert_true(0 <= record.busy.start_ns && record.busy.start_ns <= record.busy.end_ns);
+        all.start_ns = fmin(all.start_ns, record.busy.start_ns);
+        all.end_ns = fmax(all.end_ns, record.busy.end_ns);
     }
     assert_near(job->seen.busy.start_ns, all.start_ns, 0);
     assert_near(job->seen.busy.end_ns, all.end_ns, 0);
@@ -147,7 +147,7 @@ static void jobs_run_on_distinct_cpus_in_every_iteration(void **state)
     const struct xb_job *read = add_job(1, 1, 0, 400);
 
     add_job(1, 0, 1, 4096)->fill_word = 77;
-    assert_true(hire());
+    assert_true(open_runner());
     for (int i = 0; i < 50; i++) {
         destination[1023] = 0;
         if (i % 10 == 0) /* long enough for the workers to fall asleep */
@@ -155,8 +155,8 @@ static void jobs_run_on_distinct_cpus_in_every_iteration(void **state)
         iterate();
         assert_int_equal(read->seen.checksum, 5050);
         assert_int_equal(destination[1023], 77);
-        assert_int_equal(crew.ops->share(crew.state, 0, 0).unit, toy.cpus[0][0].id);
-        assert_int_equal(crew.ops->share(crew.state, 1, 0).unit, toy.cpus[0][1].id);
+        assert_int_equal(runner.ops->record(runner.state, 0, 0).unit, toy.cpus[0][0].id);
+        assert_int_equal(runner.ops->record(runner.state, 1, 0).unit, toy.cpus[0][1].id);
     }
     assert_false(toy_noted(&toy, "share"));
 }
@@ -168,12 +168,12 @@ static void the_caller_takes_a_spare_core_until_dismissal(void **state)
     (void)state;
     need_two_cpus();
     add_job(1, 1, 1, 4096);
-    assert_false(hire());
+    assert_false(open_runner());
     iterate();
-    assert_int_equal(crew.ops->share(crew.state, 0, 0).unit, toy.cpus[0][0].id);
+    assert_int_equal(runner.ops->record(runner.state, 0, 0).unit, toy.cpus[0][0].id);
     assert_int_equal(sched_getcpu(), toy.cpus[0][1].id);
     assert_int_equal(allowed_cpu_count(), 1);
-    dismiss(NULL);
+    close_runner(NULL);
     assert_int_equal(allowed_cpu_count(), allowed);
 }
 
@@ -188,7 +188,7 @@ static void the_checksum_covers_every_word_of_every_pass(void **state)
     job->passes = 3;
     for (size_t i = 0; i < XB_COUNT(threads); i++) {
         job->sub_executors = threads[i];
-        hire();
+        open_runner();
         iterate();
         assert_int_equal(job->seen.checksum,
                          (uint32_t)(3 * ((uint64_t)WORDS * (WORDS + 1) / 2 - 1)));
@@ -201,11 +201,11 @@ static void threads_without_a_part_do_not_lengthen_the_job(void **state)
 
     (void)state;
     toy_add_real_cpus(&toy, 2);
-    hire();
+    open_runner();
     iterate();
     assert_memory_equal(destination, ((uint32_t[]){1, 2, 0}), 12);
-    assert_int_equal(crew.ops->share(crew.state, 0, 5).part.bytes, 0);
-    assert_near(job->seen.busy.end_ns, crew.ops->share(crew.state, 0, 0).busy.end_ns, 0);
+    assert_int_equal(runner.ops->record(runner.state, 0, 5).part.bytes, 0);
+    assert_near(job->seen.busy.end_ns, runner.ops->record(runner.state, 0, 0).busy.end_ns, 0);
 }
 
 static void the_working_caller_times_out(void **state)
@@ -213,8 +213,8 @@ static void the_working_caller_times_out(void **state)
     (void)state;
     toy_add_real_cpus(&toy, 1);
     add_job(1, 1, 1, 4096)->passes = UINT32_MAX;
-    toy.assignment.timeout_ns = XB_NS_PER_S / 50;
-    assert_true(hire());
+    toy.params.timeout_ns = XB_NS_PER_S / 50;
+    assert_true(open_runner());
     assert_int_equal(start(), XB_OK);
     assert_ptr_equal(busy_job(), &toy.jobs[0]);
 }
@@ -225,22 +225,22 @@ static void poll_names_the_job_that_runs_on_and_dismiss_stops_it(void **state)
     toy_add_real_cpus(&toy, 2);
     add_job(1, 1, 0, 4096);
     add_job(1, 1, 1, 1 << 20)->passes = UINT32_MAX;
-    assert_true(hire());
+    assert_true(open_runner());
     assert_int_equal(start(), XB_OK);
     assert_ptr_equal(busy_job(), &toy.jobs[1]);
 }
 
-static void a_crew_that_is_never_released_moves_nothing(void **state)
+static void a_runner_that_is_never_released_moves_nothing(void **state)
 {
     struct xb_job *job = add_job(2, 1, 1, 4096);
 
     (void)state;
     toy_add_real_cpus(&toy, 2);
     for (; job->sub_executors <= 4; job->sub_executors += 2) {
-        hire();
-        hire();
-        assert_int_equal(crew.ops->arm(crew.state, &error), XB_OK);
-        dismiss(NULL);
+        open_runner();
+        open_runner();
+        assert_int_equal(runner.ops->arm(runner.state, &error), XB_OK);
+        close_runner(NULL);
         assert_memory_equal(destination, destination + 1024, 4096);
     }
 }
@@ -253,7 +253,7 @@ static void workers_leave_signals_to_the_caller(void **state)
     (void)state;
     toy_add_real_cpus(&toy, 2);
     add_job(3, 1, 1, 4096);
-    hire();
+    open_runner();
     iterate();
     sigemptyset(&signals);
     sigaddset(&signals, SIGUSR1);
@@ -273,10 +273,10 @@ static void a_failed_pin_is_noted_only_on_real_nodes(void **state)
     for (int real = 0; real < 2; real++) {
         toy.machine.nodes_are_real = real;
         memset(destination, 0, 4096);
-        hire();
+        open_runner();
         iterate();
         assert_memory_equal(destination, source, 4096);
-        assert_in_range(crew.ops->share(crew.state, 0, 1).unit, 0, MISSING_CPU - 1);
+        assert_in_range(runner.ops->record(runner.state, 0, 1).unit, 0, MISSING_CPU - 1);
         assert_int_equal(toy_noted(&toy, "could not be pinned"), real);
     }
 }
@@ -285,8 +285,8 @@ static void assert_described(const char *words)
 {
     char text[64];
 
-    hire();
-    crew.ops->describe(crew.state, 0, text, sizeof text);
+    open_runner();
+    runner.ops->describe(runner.state, 0, text, sizeof text);
     assert_contains(text, words);
 }
 
@@ -340,7 +340,7 @@ static void a_foreign_instruction_set_is_refused(void **state)
     assert_contains(error.message, has_neon ? "AVX2" : "NEON");
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, dismiss)
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, close_runner)
 
 int main(void)
 {
@@ -352,7 +352,7 @@ int main(void)
         TEST(threads_without_a_part_do_not_lengthen_the_job),
         TEST(the_working_caller_times_out),
         TEST(poll_names_the_job_that_runs_on_and_dismiss_stops_it),
-        TEST(a_crew_that_is_never_released_moves_nothing),
+        TEST(a_runner_that_is_never_released_moves_nothing),
         TEST(workers_leave_signals_to_the_caller),
         TEST(a_failed_pin_is_noted_only_on_real_nodes),
         TEST(stores_stream_beyond_the_cache_or_when_told),
