@@ -11,7 +11,7 @@
 #include "model/pin_sequence.h"
 
 /* Raise it whenever this table, or a struct that crosses it, changes. */
-#define XB_BACKEND_ABI 5
+#define XB_BACKEND_ABI 6
 #define XB_BACKEND_SYMBOL "xb_backend_table"
 
 /* A plug-in's own state. */
@@ -87,6 +87,63 @@ struct xb_peer_finding {
     bool found_unknown;
 };
 
+struct xb_ipc_ops {
+    /*
+     * `data` is a whole allocation of device memory. Only another process can open its handle, for
+     * any GPU that reaches it. XB_ERROR_UNAVAILABLE, saying why, where there is no IPC.
+     */
+    xb_status (*export_memory)(struct xb_backend *backend, int gpu, void *data,
+                               struct xb_ipc_handle *handle, xb_error *error);
+    xb_status (*open)(struct xb_backend *backend, int gpu, const struct xb_ipc_handle *handle,
+                      void **data, xb_error *error);
+    xb_status (*close)(struct xb_backend *backend, int gpu, void *data, xb_error *error);
+};
+
+struct xb_fabric_ops {
+    /*
+     * Memory of at least `bytes`, for `gpu` alone to address, and its mapping by another process,
+     * which gives the bytes that it came to. XB_ERROR_UNAVAILABLE, saying why, where no fabric
+     * joins the two. Either may close first.
+     */
+    xb_status (*create)(struct xb_backend *backend, int gpu, size_t bytes,
+                        struct xb_fabric_memory *memory, struct xb_ipc_handle *handle,
+                        xb_error *error);
+    xb_status (*open)(struct xb_backend *backend, int gpu, size_t bytes,
+                      const struct xb_ipc_handle *handle, struct xb_fabric_memory *memory,
+                      xb_error *error);
+    void (*close)(struct xb_backend *backend, struct xb_fabric_memory *memory);
+};
+
+struct xb_pinning_ops {
+    /*
+     * Readies the GPU memory at `data` for a NIC. Sets *descriptor to a DMA-BUF of the whole
+     * pages that hold it, which the caller closes, or to -1 if the driver gives none.
+     */
+    xb_status (*export_to_nic)(struct xb_backend *backend, int gpu, void *data, size_t bytes,
+                               int *descriptor, xb_error *error);
+
+    /*
+     * XB_ERROR_UNAVAILABLE, saying why, if the method cannot work here. One other thread at a time
+     * may take the sequence's steps. Its probe overwrites the first word.
+     */
+    xb_status (*open_sequence)(struct xb_backend *backend, const struct xb_pin_request *request,
+                               struct xb_pin_sequence *sequence, xb_error *error);
+};
+
+struct xb_peercheck_ops {
+    /*
+     * Gives up all that the back end keeps on any GPU, and resets the first `count`. Nothing may be
+     * allocated or pinned. Each GPU starts afresh when it is next used.
+     */
+    xb_status (*reset)(struct xb_backend *backend, int count, xb_error *error);
+    /*
+     * Runs a scenario on GPUs that are as `reset` left them, and leaves them so. Wrong data is a
+     * finding, not a failure.
+     */
+    xb_status (*check_peers)(struct xb_backend *backend, const struct xb_peer_scenario *scenario,
+                             struct xb_peer_finding *finding, xb_error *error);
+};
+
 struct xb_backend_ops {
     uint32_t abi;
     /* Pinned host memory comes from `allocate`. Otherwise the engine maps it and calls `pin`. */
@@ -132,58 +189,15 @@ struct xb_backend_ops {
     xb_status (*copy)(struct xb_backend *backend, int gpu, void *to, const void *from, size_t bytes,
                       xb_error *error);
 
-    /*
-     * `data` is a whole allocation of device memory. Only another process can open its handle, for
-     * any GPU that reaches it. XB_ERROR_UNAVAILABLE, saying why, where there is no IPC.
-     */
-    xb_status (*ipc_export)(struct xb_backend *backend, int gpu, void *data,
-                            struct xb_ipc_handle *handle, xb_error *error);
-    xb_status (*ipc_open)(struct xb_backend *backend, int gpu, const struct xb_ipc_handle *handle,
-                          void **data, xb_error *error);
-    xb_status (*ipc_close)(struct xb_backend *backend, int gpu, void *data, xb_error *error);
-
-    /*
-     * Readies the GPU memory at `data` for a NIC. Sets *descriptor to a DMA-BUF of the whole
-     * pages that hold it, which the caller closes, or to -1 if the driver gives none.
-     */
-    xb_status (*export_to_nic)(struct xb_backend *backend, int gpu, void *data, size_t bytes,
-                               int *descriptor, xb_error *error);
-
-    /*
-     * Memory of at least `bytes`, for `gpu` alone to address, and its mapping by another process,
-     * which gives the bytes that it came to. XB_ERROR_UNAVAILABLE, saying why, where no fabric
-     * joins the two. Either may close first.
-     */
-    xb_status (*fabric_create)(struct xb_backend *backend, int gpu, size_t bytes,
-                               struct xb_fabric_memory *memory, struct xb_ipc_handle *handle,
-                               xb_error *error);
-    xb_status (*fabric_open)(struct xb_backend *backend, int gpu, size_t bytes,
-                             const struct xb_ipc_handle *handle, struct xb_fabric_memory *memory,
-                             xb_error *error);
-    void (*fabric_close)(struct xb_backend *backend, struct xb_fabric_memory *memory);
-
-    /*
-     * XB_ERROR_UNAVAILABLE, saying why, if the method cannot work here. One other thread at a time
-     * may take the sequence's steps. Its probe overwrites the first word.
-     */
-    xb_status (*open_pin_sequence)(struct xb_backend *backend, const struct xb_pin_request *request,
-                                   struct xb_pin_sequence *sequence, xb_error *error);
-
     /* A runner for kernel and DMA jobs, with peer access enabled and its kernels loaded. */
     xb_status (*open_runner)(struct xb_backend *backend, const struct xb_runner_params *params,
                              struct xb_runner *runner, xb_error *error);
 
-    /*
-     * Gives up all that the back end keeps on any GPU, and resets the first `count`. Nothing may be
-     * allocated or pinned. Each GPU starts afresh when it is next used.
-     */
-    xb_status (*reset)(struct xb_backend *backend, int count, xb_error *error);
-    /*
-     * Runs a scenario on GPUs that are as `reset` left them, and leaves them so. Wrong data is a
-     * finding, not a failure.
-     */
-    xb_status (*check_peers)(struct xb_backend *backend, const struct xb_peer_scenario *scenario,
-                             struct xb_peer_finding *finding, xb_error *error);
+    /* A plug-in may leave any of these NULL. What needs a missing one is then unavailable. */
+    const struct xb_ipc_ops *ipc;
+    const struct xb_fabric_ops *fabric;
+    const struct xb_pinning_ops *pinning;
+    const struct xb_peercheck_ops *peercheck;
 };
 
 #endif

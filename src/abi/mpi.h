@@ -8,9 +8,10 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "model/vendors.h"
 
 /* Raise it whenever this table, or a struct that crosses it, changes. */
-#define XB_MPI_ABI 3
+#define XB_MPI_ABI 4
 #define XB_MPI_SYMBOL "xb_mpi_table"
 
 #define XB_MOST_MESSAGE_BYTES ((size_t)1 << 30)
@@ -21,8 +22,7 @@ struct xb_mpi;
 struct xb_mpi_facts {
     int rank;
     int size;
-    bool reaches_cuda; /* it takes pointers to such GPUs' memory */
-    bool reaches_hip;
+    bool gpu_aware[XB_VENDORS]; /* it takes pointers to the memory of that vendor's GPUs */
 };
 
 /* Messages of one channel never match those of another. */

@@ -133,7 +133,7 @@ struct xb_job {
 
 static inline bool xb_job_is_on_cpu(const struct xb_job *job)
 {
-    return job->executor.kind == XB_EXECUTOR_CPU;
+    return xb_executor_has(job->executor.kind, XB_CAP_THREADS);
 }
 
 /* Sources first, then destinations. */

@@ -66,7 +66,7 @@ static bool names_real_memory(const struct xb_gpu_set *gpus, struct xb_memory me
 {
     /* Managed pages move to whoever uses them. */
     return memory.kind != XB_MEMORY_MANAGED &&
-           (xb_memory_class(memory.kind)->on_host || memory.index < gpus->count);
+           (xb_memory_on_host(memory.kind) || memory.index < gpus->count);
 }
 
 /* Only the machine's own NICs have a known rate, which is taken to hold on ranks that are alike. */
@@ -101,12 +101,13 @@ double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transf
 
         if (!names_real_memory(gpus, memory))
             return NAN;
-        places[end] = place_of(gpus, xb_memory_class(memory.kind)->on_host, memory.index);
+        places[end] = place_of(gpus, xb_memory_on_host(memory.kind), memory.index);
     }
 
     /* DMA goes from its source to each destination, whichever GPU was asked. */
-    const int hub =
-        xb_uses_dma(executor.kind) && ends > 0 ? places[0] : place_of(gpus, on_cpu, executor.index);
+    const int hub = xb_executor_has(executor.kind, XB_CAP_DMA) && ends > 0
+                        ? places[0]
+                        : place_of(gpus, on_cpu, executor.index);
 
     for (uint32_t end = 0; end < ends; end++) {
         const bool reads = end < transfer->source_count;

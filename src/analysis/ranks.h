@@ -38,7 +38,7 @@ static inline bool xb_stays_in_rank(const struct xb_transfer *transfer)
     for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
         if (xb_rank_of_endpoint(transfer, end) != transfer->ranks.executor)
             return false;
-    return !xb_is_network(transfer->executor.kind);
+    return !xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK);
 }
 
 static inline bool xb_executes(const struct xb_executor_result *row,

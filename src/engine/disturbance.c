@@ -7,7 +7,7 @@ static bool is_staged(struct xb_job *job)
         const enum xb_memory_kind kind = xb_job_endpoint(job, end)->memory.kind;
 
         if (kind == XB_MEMORY_MANAGED ||
-            (kind == XB_MEMORY_UNPINNED && xb_uses_dma(job->executor.kind)))
+            (kind == XB_MEMORY_UNPINNED && xb_executor_has(job->executor.kind, XB_CAP_DMA)))
             return true;
     }
     return false;
@@ -18,10 +18,10 @@ static bool depends_on_cpu(const struct xb_stage *stage, struct xb_job *job)
     const enum xb_executor_kind kind = job->executor.kind;
     const struct xb_tuning *tuning = &stage->settings->tuning;
 
-    if (job->remote_executor && !xb_is_network(kind))
+    if (job->remote_executor && !xb_executor_has(kind, XB_CAP_NETWORK))
         return false;
-    return !xb_runs_on_gpu(kind) || job->op == XB_OP_LAUNCH || is_staged(job) ||
-           (xb_uses_dma(kind) && (!tuning->use_events || tuning->hsa_dma));
+    return !xb_executor_on(kind, XB_DEVICE_GPU) || job->op == XB_OP_LAUNCH || is_staged(job) ||
+           (xb_executor_has(kind, XB_CAP_DMA) && (!tuning->use_events || tuning->hsa_dma));
 }
 
 void xb_disturbance_begin(const struct xb_session *session,

@@ -13,12 +13,12 @@ void xb_gpu_monitor_open(struct xb_gpu_monitor *monitor, const struct xb_stage *
     for (size_t j = 0; j < stage->job_count + stage->partner_count; j++) {
         struct xb_job *job = &stage->jobs[j];
 
-        if (xb_runs_on_gpu(job->executor.kind) && !job->remote_executor)
+        if (xb_executor_on(job->executor.kind, XB_DEVICE_GPU) && !job->remote_executor)
             used[job->executor.index] = true;
         for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++) {
             const struct xb_memory memory = xb_job_endpoint(job, end)->memory;
 
-            if (!xb_memory_class(memory.kind)->on_host &&
+            if (xb_memory_on_gpu(memory.kind) &&
                 !xb_is_remote(&stage->result->transfers[job->transfer].transfer, end))
                 used[memory.index] = true;
         }

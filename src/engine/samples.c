@@ -34,7 +34,7 @@ static size_t engine_of(const struct xb_stage *stage, struct xb_executor executo
     const struct xb_test_result *test = stage->result;
     const size_t own = xb_executor_index(test, executor);
 
-    for (size_t e = 0; e < own && xb_runs_on_gpu(executor.kind); e++)
+    for (size_t e = 0; e < own && xb_executor_on(executor.kind, XB_DEVICE_GPU); e++)
         if (test->executors[e].executor.kind == executor.kind &&
             gpus[test->executors[e].executor.index].physical == gpus[executor.index].physical)
             return e;

@@ -16,7 +16,7 @@ enum { RETRY = XB_STOPPED + 1 };
 /* XB_TEAM_KINDS for a job that only lends its memory. */
 static enum xb_team_kind team_of(const struct xb_job *job)
 {
-    if (xb_is_network(job->executor.kind))
+    if (xb_executor_has(job->executor.kind, XB_CAP_NETWORK))
         return job->executor.kind == XB_EXECUTOR_MPI ? XB_TEAM_MPI : XB_TEAM_NIC;
     if (job->remote_executor)
         return XB_TEAM_KINDS;

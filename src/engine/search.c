@@ -32,7 +32,7 @@ static int64_t filling_count(const struct xb_stage *stage)
     for (size_t j = 0; j < stage->job_count; j++) {
         const struct xb_transfer *transfer = &stage->test->transfers[j];
 
-        if (xb_runs_blocks(transfer->executor.kind)) {
+        if (xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS)) {
             fixed[transfer->executor.index] += transfer->sub_executors;
             open[transfer->executor.index] += is_open(stage, j) ? 1 : 0;
         }

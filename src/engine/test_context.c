@@ -38,9 +38,9 @@ static int working_gpu(const struct xb_transfer *transfer)
 
     if (transfer->remote_executor)
         return XB_NO_GPU;
-    if (xb_runs_on_gpu(transfer->executor.kind))
+    if (xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU))
         return transfer->executor.index;
-    return xb_runs_on_gpu(other.kind) ? other.index : XB_NO_GPU;
+    return xb_executor_on(other.kind, XB_DEVICE_GPU) ? other.index : XB_NO_GPU;
 }
 
 /* To a CPU, plain pinned pages are like any others, so it need not depend on a working GPU. */
@@ -76,12 +76,12 @@ static struct xb_buffer buffer_for(const struct xb_stage *stage, size_t job, uin
                  xb_window_slack(stage->session->machine, transfer, memory),
     };
 
-    if (xb_memory_class(memory.kind)->on_host)
+    if (xb_memory_on_host(memory.kind))
         buffer.paging = stage->settings->paging;
     if (!needs_gpu(transfer, memory.kind))
         buffer.gpu = XB_NO_GPU;
     /* Pinning through a GPU that the transfer uses anyway saves starting a context on GPU 0. */
-    else if (xb_memory_class(memory.kind)->indexed_by_gpu)
+    else if (xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU)
         buffer.gpu = memory.index;
     else if (working_gpu(transfer) != XB_NO_GPU)
         buffer.gpu = working_gpu(transfer);
@@ -158,7 +158,7 @@ static xb_status locate_pages(struct xb_stage *stage, size_t index, xb_error *er
     for (uint32_t end = 0; end < ends; end++) {
         const struct xb_region *region = xb_job_endpoint(job, end);
 
-        if (!xb_memory_class(region->memory.kind)->on_host || !region->data)
+        if (xb_memory_on_gpu(region->memory.kind) || !region->data)
             continue;
 
         const int node = xb_machine_node_of(machine, region->memory);

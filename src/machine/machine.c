@@ -50,8 +50,9 @@ void xb_machine_destroy(struct xb_machine *machine)
 
 int xb_machine_node_of(const struct xb_machine *machine, struct xb_memory memory)
 {
-    return xb_memory_class(memory.kind)->indexed_by_gpu ? machine->gpu_node[memory.index]
-                                                        : memory.index;
+    return xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU
+               ? machine->gpu_node[memory.index]
+               : memory.index;
 }
 
 const char *const xb_link_kind_names[] = {"unknown", "self", "pcie", "nvlink", "xgmi", NULL};

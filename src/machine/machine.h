@@ -7,7 +7,7 @@
 #include "base/notes.h"
 #include "machine/ranks.h"
 #include "model/gpus.h"
-#include "model/vocabulary.h"
+#include "model/ops.h"
 
 /* One logical CPU. Core and cache numbers are unique across the machine. */
 struct xb_cpu {

@@ -17,3 +17,24 @@ const struct xb_op_class *xb_op_class(enum xb_op op)
 
     return &traits[op];
 }
+
+enum xb_shape xb_shape_of(uint32_t source_count, uint32_t destination_count)
+{
+    if (source_count == 0)
+        return XB_SHAPE_FILL;
+    if (destination_count == 0)
+        return XB_SHAPE_READ;
+    if (source_count > 1)
+        return XB_SHAPE_SUM;
+    return destination_count > 1 ? XB_SHAPE_BROADCAST : XB_SHAPE_COPY;
+}
+
+const char *xb_shape_name(enum xb_shape shape)
+{
+    static const char *const names[] = {
+        [XB_SHAPE_FILL] = "fill",           [XB_SHAPE_READ] = "read", [XB_SHAPE_COPY] = "copy",
+        [XB_SHAPE_BROADCAST] = "broadcast", [XB_SHAPE_SUM] = "sum",
+    };
+
+    return names[shape];
+}

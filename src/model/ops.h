@@ -2,7 +2,10 @@
 #ifndef XB_MODEL_OPS_H
 #define XB_MODEL_OPS_H
 
-#include "model/vocabulary.h"
+#include "model/executors.h"
+
+/* Sources, and destinations, of one transfer. */
+#define XB_MAX_ENDPOINTS 16
 
 enum xb_op {
     XB_OP_STREAM,
@@ -29,6 +32,18 @@ static inline const char *xb_op_name(enum xb_op op)
 {
     return xb_op_class(op)->name;
 }
+
+/* What a stream transfer does, which follows from how many endpoints it has. */
+enum xb_shape {
+    XB_SHAPE_FILL,      /* no source */
+    XB_SHAPE_READ,      /* no destination */
+    XB_SHAPE_COPY,      /* one of each */
+    XB_SHAPE_BROADCAST, /* one source, several destinations */
+    XB_SHAPE_SUM        /* several sources */
+};
+
+enum xb_shape xb_shape_of(uint32_t source_count, uint32_t destination_count);
+const char *xb_shape_name(enum xb_shape shape);
 
 /* The timed steps of one operation, for an op that has several. */
 #define XB_MAX_STEPS 8

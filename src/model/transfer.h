@@ -89,7 +89,7 @@ static inline bool xb_is_remote(const struct xb_transfer *transfer, uint32_t end
 /* A network's executor has one end of its own, the source if it can, and reaches for the other. */
 static inline bool xb_is_accessed_remotely(const struct xb_transfer *transfer, uint32_t end)
 {
-    if (xb_is_network(transfer->executor.kind))
+    if (xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK))
         return end == (transfer->ranks.sources[0] == transfer->ranks.executor ? 1 : 0);
     return xb_rank_of_endpoint(transfer, end) != transfer->ranks.executor;
 }
@@ -97,7 +97,7 @@ static inline bool xb_is_accessed_remotely(const struct xb_transfer *transfer, u
 static inline bool xb_has_cpu_partner(const struct xb_transfer *transfer)
 {
     return transfer->op == XB_OP_PINGPONG &&
-           transfer->options.pingpong.partner.kind == XB_EXECUTOR_CPU;
+           xb_executor_has(transfer->options.pingpong.partner.kind, XB_CAP_THREADS);
 }
 
 /* Appends "G0G1", or "N" for none. */

@@ -20,7 +20,8 @@ struct shortfall {
 /* A network's executor makes a test shared too, since its ends must know their ranks. */
 static bool shares(const struct xb_builder *builder, const struct xb_transfer *transfer, bool named)
 {
-    return builder->machine->rank_count > 0 && (named || xb_is_network(transfer->executor.kind));
+    return builder->machine->rank_count > 0 &&
+           (named || xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK));
 }
 
 /*
@@ -72,7 +73,7 @@ static uint32_t resolve_count(const struct xb_machine *machine, const struct xb_
         return transfer->sub_executors;
     if (xb_op_rules(transfer->op)->single_sub_executor || transfer->remote_executor)
         return 1;
-    if (xb_runs_blocks(transfer->executor.kind) && index < machine->gpus.count)
+    if (xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS) && index < machine->gpus.count)
         count = machine->gpus.gpus[index].compute_units;
     if (transfer->executor.kind == XB_EXECUTOR_CPU && index < machine->node_count) {
         count = machine->nodes[index].core_count;
@@ -149,12 +150,13 @@ static void resolve_counts(struct xb_builder *builder, struct xb_test *test)
 /* Whether it names a GPU that the machine would have, if none were lost. */
 static bool needs_lost_gpu(const struct xb_devices *gpus, const struct xb_transfer *transfer)
 {
-    int highest = xb_runs_on_gpu(transfer->executor.kind) ? transfer->executor.index : -1;
+    int highest =
+        xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU) ? transfer->executor.index : -1;
 
     for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
-        if (xb_memory_class(memory.kind)->indexed_by_gpu)
+        if (xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU)
             highest = XB_GREATER(highest, memory.index);
     }
     return highest >= gpus->present && highest < gpus->present + __builtin_popcountll(gpus->lost);

@@ -24,7 +24,7 @@ static uint64_t node_cache_bytes(const struct xb_node *node)
 
 static bool is_on_host(struct xb_memory memory)
 {
-    return xb_memory_class(memory.kind)->on_host;
+    return xb_memory_on_host(memory.kind);
 }
 
 /* MPI copies within a host by CPU. */
@@ -42,7 +42,7 @@ static uint64_t cache_bytes(const struct xb_machine *machine, const struct xb_tr
     uint64_t near = 0;
     uint64_t far = 0;
 
-    if (!transfer->remote_executor && !xb_is_network(executor.kind))
+    if (!transfer->remote_executor && !xb_executor_has(executor.kind, XB_CAP_NETWORK))
         near = executor.kind == XB_EXECUTOR_CPU ? node_cache_bytes(&machine->nodes[executor.index])
                                                 : machine->gpus.gpus[executor.index].cache_bytes;
     if (!xb_is_remote(transfer, end))
@@ -55,7 +55,7 @@ static uint64_t cache_bytes(const struct xb_machine *machine, const struct xb_tr
 static bool leaves_the_rank(const struct xb_transfer *transfer)
 {
     return transfer->remote_executor || transfer->remote_endpoints != 0 ||
-           xb_is_network(transfer->executor.kind);
+           xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK);
 }
 
 /* PCIe, or the way to another rank, is far slower than any memory, and so sets the figure. */
@@ -81,7 +81,8 @@ static bool is_behind_cache(const struct xb_machine *machine, const struct xb_tr
     if (!crosses_slow_link(machine, transfer))
         return true;
     /* What lies across a link is fetched again by each launch, but not by each pass of one. */
-    return has_passes && !transfer->remote_executor && xb_runs_blocks(transfer->executor.kind) &&
+    return has_passes && !transfer->remote_executor &&
+           xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS) &&
            end < transfer->source_count && (is_on_host(memory) || xb_is_remote(transfer, end));
 }
 
@@ -244,7 +245,7 @@ bool xb_needs_flush(const struct xb_caches *caches, const struct xb_transfer *tr
 static uint64_t waves_of_blocks(const struct xb_machine *machine,
                                 const struct xb_transfer *transfer)
 {
-    if (!xb_runs_blocks(transfer->executor.kind))
+    if (!xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS))
         return 1;
 
     const int units = machine->gpus.gpus[transfer->executor.index].compute_units;

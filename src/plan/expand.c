@@ -98,7 +98,8 @@ static struct xb_devices devices_at(const struct pass *pass, const struct xb_tra
                                     uint32_t end)
 {
     const int rank = xb_rank_of_endpoint(transfer, end);
-    const bool gpus = xb_memory_class(xb_transfer_endpoint(transfer, end).kind)->indexed_by_gpu;
+    const bool gpus =
+        xb_memory_class(xb_transfer_endpoint(transfer, end).kind)->indexed_by == XB_DEVICE_GPU;
 
     return pass->entry->takes_nearest ? devices_for(pass, gpus, rank)
                                       : xb_nics_on(pass->machine, rank);
@@ -132,7 +133,8 @@ static xb_status append_devices(const struct pass *pass, struct xb_transfer *tra
         xb_executor_class(executor_of(transfer, pass->wildcard)->kind);
     const struct xb_memory_class *memory =
         is_memory ? xb_memory_class(memory_of(transfer, pass->wildcard)->kind) : NULL;
-    const bool gpus = memory ? memory->indexed_by_gpu : executor->indexed_by_gpu;
+    const bool gpus =
+        memory ? memory->indexed_by == XB_DEVICE_GPU : executor->device == XB_DEVICE_GPU;
     const struct xb_devices devices = devices_for(pass, gpus, rank_of(transfer, pass->wildcard));
     const struct xb_node *nodes = pass->machine->nodes;
     const size_t before = pass->list->count;
@@ -187,7 +189,7 @@ static xb_status take_nearest(const struct pass *pass, const struct xb_transfer 
         return xb_devices_refuse(&devices, pass->error,
                                  "executor N needs the NIC nearest %s %d, but ", devices.noun,
                                  device);
-    if (xb_memory_class(memory.kind)->indexed_by_gpu) {
+    if (xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU) {
         *index = XB_GREATER(rank.gpu_nic[device], 0);
         return XB_OK;
     }

@@ -43,7 +43,7 @@ static xb_status check_crossing(const struct xb_transfer *transfer, xb_error *er
 {
     const struct xb_ranks *ranks = &transfer->ranks;
 
-    if (!xb_is_network(transfer->executor.kind)) {
+    if (!xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK)) {
         for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
             if (xb_is_accessed_remotely(transfer, end))
                 XB_TRY(check_far_end(transfer, end, error));
@@ -122,8 +122,8 @@ static xb_status check_executor(const struct xb_machine *machine,
     }
     if (executor.kind != XB_EXECUTOR_MPI)
         return xb_devices_check_index(
-            xb_devices_on(machine, settings, xb_runs_on_gpu(executor.kind), rank), "executor", rank,
-            name, executor.index, error);
+            xb_devices_on(machine, settings, xb_executor_on(executor.kind, XB_DEVICE_GPU), rank),
+            "executor", rank, name, executor.index, error);
     if (machine->rank_count > 0)
         return XB_OK;
     xb_error_set(error, XB_ERROR_UNAVAILABLE,
@@ -143,7 +143,7 @@ xb_status xb_check_on_ranks(const struct xb_machine *machine, const struct xb_se
     XB_TRY(check_executor(machine, settings, transfer, error));
     for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
-        const bool gpus = xb_memory_class(memory.kind)->indexed_by_gpu;
+        const bool gpus = xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU;
         const int rank = xb_rank_of_endpoint(transfer, end);
 
         XB_TRY(xb_devices_check_index(xb_devices_on(machine, settings, gpus, rank), "memory", rank,

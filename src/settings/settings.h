@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/notes.h"
+#include "model/executors.h"
 #include "model/gpus.h"
 #include "model/paging.h"
 #include "model/rdma.h"
@@ -24,8 +25,6 @@ enum xb_origin {
 enum xb_verify { XB_VERIFY_OFF = -1, XB_VERIFY_LAST, XB_VERIFY_EVERY };
 
 enum xb_dialect { XB_DIALECT_XFERBENCH, XB_DIALECT_TRANSFERBENCH };
-
-#define XB_MAX_SUB_EXECUTORS (1 << 20)
 
 /* The value of a numeric setting that has no default and was not given. */
 #define XB_UNSET (-1)

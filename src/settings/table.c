@@ -1,8 +1,8 @@
 #include "settings/table.h"
 
+#include "model/ops.h"
 #include "model/pattern.h"
 #include "model/rdma.h"
-#include "model/vocabulary.h"
 #include "settings/settings.h"
 
 /* The key, the variable, the field of struct xb_settings and the default. */

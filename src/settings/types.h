@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "model/vocabulary.h"
+#include "model/ops.h"
 
 /* A name for a value. In a list of them, which ends with {0}, a value's first name is canonical. */
 struct xb_setting_word {

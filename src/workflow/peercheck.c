@@ -122,7 +122,8 @@ static void run_scenario(struct check *check, const struct xb_peer_scenario *sce
     struct xb_arena *arena = &check->result->arena;
     struct xb_peer_finding finding;
     xb_error failure;
-    xb_status status = plugin->ops->check_peers(plugin->backend, scenario, &finding, &failure);
+    xb_status status =
+        plugin->ops->peercheck->check_peers(plugin->backend, scenario, &finding, &failure);
 
     if (finding.checked && xb_peers_judge(row, &finding, &failure) != XB_OK)
         status = failure.status;
@@ -196,7 +197,7 @@ static xb_status clear_devices(const struct check *check, xb_error *error)
     xb_pool_empty(&check->session->pool);
     plugin->ops->set_timeout(plugin->backend,
                              (int64_t)(check->settings->timeout * (double)XB_NS_PER_S));
-    return plugin->ops->reset(plugin->backend, check->gpus, error);
+    return plugin->ops->peercheck->reset(plugin->backend, check->gpus, error);
 }
 
 static xb_status take_all(struct check *check, xb_error *error)

@@ -35,7 +35,7 @@ int MPIX_Query_rocm_support(void)
 /* `enabled` is the value of Cray's variable, or NULL. */
 static void expect_support(const char *version, const char *enabled, bool expected)
 {
-    struct xb_mpi_facts facts = {.reaches_cuda = !expected, .reaches_hip = !expected};
+    struct xb_mpi_facts facts = {.gpu_aware = {!expected, !expected}};
 
     library_version = version;
     if (enabled)
@@ -43,8 +43,8 @@ static void expect_support(const char *version, const char *enabled, bool expect
     else
         unsetenv("MPICH_GPU_SUPPORT_ENABLED");
     xb_mpi_query_gpu_support(&facts);
-    assert_int_equal(facts.reaches_cuda, expected);
-    assert_int_equal(facts.reaches_hip, expected);
+    assert_int_equal(facts.gpu_aware[XB_VENDOR_NVIDIA], expected);
+    assert_int_equal(facts.gpu_aware[XB_VENDOR_AMD], expected);
 }
 
 static void the_variable_of_cray_mpich_decides_for_it(void **state)

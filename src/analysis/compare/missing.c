@@ -6,7 +6,7 @@
 
 static bool is_on_gpu(struct xb_executor executor, int gpu)
 {
-    return xb_runs_on_gpu(executor.kind) && executor.index == gpu;
+    return xb_executor_on(executor.kind, XB_DEVICE_GPU) && executor.index == gpu;
 }
 
 /* A result describes the GPUs of rank 0 only. */
@@ -15,7 +15,7 @@ static bool uses_gpu(const struct xb_transfer *transfer, int gpu)
     for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
-        if (xb_rank_of_endpoint(transfer, end) == 0 && !xb_memory_class(memory.kind)->on_host &&
+        if (xb_rank_of_endpoint(transfer, end) == 0 && xb_memory_on_gpu(memory.kind) &&
             memory.index == gpu)
             return true;
     }

@@ -47,12 +47,12 @@ static double floor_of(const struct xb_transfer_result *row)
 
     if (xb_op_class(transfer->op)->has_latency || row->measure.ns.median < SHORT_PASS_NS)
         return LATENCY_NOISE;
-    if (xb_is_network(transfer->executor.kind))
+    if (xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK))
         return HOST_NOISE;
     for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
-        if (xb_memory_class(memory.kind)->on_host || memory.kind == XB_MEMORY_MANAGED)
+        if (xb_memory_on_host(memory.kind) || memory.kind == XB_MEMORY_MANAGED)
             return HOST_NOISE;
         if (memory.index != transfer->executor.index || xb_is_accessed_remotely(transfer, end))
             noise = fmax(noise, PEER_NOISE);
@@ -62,7 +62,8 @@ static double floor_of(const struct xb_transfer_result *row)
 
 static bool needs_a_cpu(const struct xb_transfer *transfer)
 {
-    return transfer->executor.kind == XB_EXECUTOR_CPU || xb_is_network(transfer->executor.kind) ||
+    return transfer->executor.kind == XB_EXECUTOR_CPU ||
+           xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK) ||
            xb_has_cpu_partner(transfer) || transfer->op == XB_OP_PIN ||
            transfer->op == XB_OP_LAUNCH;
 }

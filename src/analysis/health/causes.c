@@ -180,7 +180,7 @@ static void look_at_gpu(const struct inquiry *inquiry)
         return;
     OBSERVE(inquiry, "GPU %d was throttled by %s, to %d MHz", gpu, throttle, state.clock_mhz);
     /* Copy engines do not run on that clock. */
-    if (xb_uses_dma(inquiry->worst->transfer->executor.kind))
+    if (xb_executor_has(inquiry->worst->transfer->executor.kind, XB_CAP_DMA))
         return;
     if (state.throttles & heat)
         infer(inquiry, "thermal", "the GPU is too hot for its full clock",

@@ -90,8 +90,8 @@ static uint64_t gpus_lacking_access(const struct xb_plan *plan, const struct xb_
             const struct xb_memory to = test->transfers[t].destinations[0];
 
             if (xb_transfer_endpoint_count(&test->transfers[t]) != 2 ||
-                test->transfers[t].source_count != 1 || xb_memory_class(from.kind)->on_host ||
-                xb_memory_class(to.kind)->on_host || from.index == to.index ||
+                test->transfers[t].source_count != 1 || xb_memory_on_host(from.kind) ||
+                xb_memory_on_host(to.kind) || from.index == to.index ||
                 XB_GREATER(from.index, to.index) >= gpus->count)
                 continue;
             if (!gpus->links[from.index][to.index].peer_access)

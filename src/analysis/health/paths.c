@@ -13,8 +13,9 @@ static const char *const kind_names[XB_PATH_KINDS] = {
 
 static bool exists(const struct xb_machine *machine, struct xb_memory memory)
 {
-    return memory.index < (xb_memory_class(memory.kind)->indexed_by_gpu ? machine->gpus.count
-                                                                        : machine->node_count);
+    return memory.index < (xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU
+                               ? machine->gpus.count
+                               : machine->node_count);
 }
 
 /*
@@ -28,7 +29,7 @@ static bool can_reach_peak(const struct xb_machine *machine, const struct xb_tra
     if (transfer->sources[0].kind == XB_MEMORY_UNPINNED ||
         transfer->destinations[0].kind == XB_MEMORY_UNPINNED)
         return false;
-    return !xb_runs_blocks(executor.kind) ||
+    return !xb_executor_has(executor.kind, XB_CAP_BLOCKS) ||
            (executor.index < machine->gpus.count &&
             3 * transfer->sub_executors >=
                 (uint32_t)machine->gpus.gpus[executor.index].compute_units);
@@ -58,8 +59,8 @@ static struct xb_measured_path classify(const struct xb_machine *machine,
     if (transfer->ranks.executor != 0 || !xb_stays_in_rank(transfer))
         return route;
 
-    const bool from_host = xb_memory_class(from.kind)->on_host;
-    const bool to_host = xb_memory_class(to.kind)->on_host;
+    const bool from_host = xb_memory_on_host(from.kind);
+    const bool to_host = xb_memory_on_host(to.kind);
 
     if ((transfer->executor.kind == XB_EXECUTOR_CPU) != (from_host && to_host))
         return route;

@@ -40,7 +40,7 @@ static struct xb_region *region_of(const struct xb_stage *stage,
 
 bool xb_needs_fabric(const struct xb_stage *stage, const struct xb_transfer *transfer)
 {
-    return transfer->remote_executor && !xb_is_network(transfer->executor.kind) &&
+    return transfer->remote_executor && !xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK) &&
            !share_a_host(stage, transfer->ranks.executor);
 }
 
@@ -61,8 +61,9 @@ static xb_status lend_by_ipc(const struct xb_stage *stage, const struct xb_regio
     for (size_t b = 0; b < pool->count; b++) {
         loan->offset = (uintptr_t)region->data - (uintptr_t)pool->buffers[b].data;
         if (loan->offset < pool->buffers[b].bytes)
-            return pool->plugin->ops->ipc_export(pool->plugin->backend, region->memory.index,
-                                                 pool->buffers[b].data, &loan->handle, error);
+            return pool->plugin->ops->ipc->export_memory(
+                pool->plugin->backend, region->memory.index, pool->buffers[b].data, &loan->handle,
+                error);
     }
     return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "this op's buffers cannot be lent to another rank");
 }
@@ -79,9 +80,9 @@ static xb_status lend_by_fabric(struct xb_stage *stage, struct xb_connection *co
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "only G memory can be made for a fabric");
     loan->by_fabric = true;
     loan->offset = job->op == XB_OP_STREAM ? (uint64_t)stage->settings->byte_offset : 0;
-    XB_TRY(plugin->ops->fabric_create(plugin->backend, region->memory.index,
-                                      loan->offset + job->bytes, &hold->fabric, &loan->handle,
-                                      error));
+    XB_TRY(plugin->ops->fabric->create(plugin->backend, region->memory.index,
+                                       loan->offset + job->bytes, &hold->fabric, &loan->handle,
+                                       error));
     loan->bytes = hold->fabric.bytes;
     region->data = (char *)hold->fabric.data + loan->offset;
     return XB_OK;
@@ -112,8 +113,8 @@ static xb_status offer(struct xb_stage *stage, struct xb_connection *connection,
     const struct xb_memory memory = region_of(stage, connection)->memory;
     struct loan loan = {0};
 
-    if (!xb_runs_on_gpu(stage->jobs[connection->job].executor.kind) ||
-        xb_memory_class(memory.kind)->on_host || memory.kind == XB_MEMORY_MANAGED)
+    if (!xb_executor_on(stage->jobs[connection->job].executor.kind, XB_DEVICE_GPU) ||
+        xb_memory_on_host(memory.kind) || memory.kind == XB_MEMORY_MANAGED)
         return with_hint(XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                                  "only a GPU can reach into another rank, and only its GPU memory"),
                          error);
@@ -133,9 +134,9 @@ static xb_status borrow(const struct xb_plugin *plugin, int gpu, const struct lo
                         struct hold *hold, xb_error *error)
 {
     if (loan->by_fabric)
-        return plugin->ops->fabric_open(plugin->backend, gpu, loan->bytes, &loan->handle,
-                                        &hold->fabric, error);
-    return plugin->ops->ipc_open(plugin->backend, gpu, &loan->handle, &hold->opened, error);
+        return plugin->ops->fabric->open(plugin->backend, gpu, loan->bytes, &loan->handle,
+                                         &hold->fabric, error);
+    return plugin->ops->ipc->open(plugin->backend, gpu, &loan->handle, &hold->opened, error);
 }
 
 static xb_status accept_loan(struct xb_stage *stage, struct xb_connection *connection,
@@ -172,10 +173,10 @@ static void withdraw(struct xb_stage *stage, struct xb_connection *connection)
     xb_error ignored;
 
     if (hold && hold->opened)
-        plugin->ops->ipc_close(plugin->backend, stage->jobs[connection->job].executor.index,
-                               hold->opened, &ignored);
+        plugin->ops->ipc->close(plugin->backend, stage->jobs[connection->job].executor.index,
+                                hold->opened, &ignored);
     if (hold && hold->fabric.data)
-        plugin->ops->fabric_close(plugin->backend, &hold->fabric);
+        plugin->ops->fabric->close(plugin->backend, &hold->fabric);
     free(hold);
 }
 

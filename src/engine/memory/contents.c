@@ -33,7 +33,7 @@ static struct place place_of(struct xb_buffer_ref buffer)
         .gpu = -1,
     };
 
-    if (xb_memory_class(region->memory.kind)->on_host) {
+    if (xb_memory_on_host(region->memory.kind)) {
         place.node = xb_machine_node_of(session->machine, region->memory);
         return place;
     }
@@ -41,7 +41,8 @@ static struct place place_of(struct xb_buffer_ref buffer)
     place.node = session->machine->gpu_node[place.gpu];
     /* Managed pages follow whoever touches them: poisoning from elsewhere would pull them away. */
     if (region->memory.kind == XB_MEMORY_MANAGED && buffer.end >= job->source_count &&
-        !xb_uses_dma(job->executor.kind) && !xb_is_network(job->executor.kind))
+        !xb_executor_has(job->executor.kind, XB_CAP_DMA) &&
+        !xb_executor_has(job->executor.kind, XB_CAP_NETWORK))
         place.gpu = xb_job_is_on_cpu(job) ? -1 : job->executor.index;
     return place;
 }

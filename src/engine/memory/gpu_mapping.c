@@ -11,7 +11,7 @@ size_t xb_window_slack(const struct xb_machine *machine, const struct xb_transfe
                          (transfer->op == XB_OP_PINGPONG &&
                           transfer->options.pingpong.partner.kind == XB_EXECUTOR_CPU);
 
-    if (!for_cpu || xb_memory_class(memory.kind)->on_host || memory.kind == XB_MEMORY_MANAGED ||
+    if (!for_cpu || xb_memory_on_host(memory.kind) || memory.kind == XB_MEMORY_MANAGED ||
         machine->gpus.gpus[memory.index].host_accessible)
         return 0;
     return 2 * XB_GPU_PAGE_BYTES;
@@ -34,8 +34,8 @@ xb_status xb_window_open(struct xb_windows *windows, const struct xb_session *se
 
     if (!XB_RESERVE(windows->sequences, windows->capacity, windows->count + 1))
         return XB_OUT_OF_MEMORY(error);
-    XB_TRY(session->plugin.ops->open_pin_sequence(session->plugin.backend, &request, &sequence,
-                                                  error));
+    XB_TRY(session->plugin.ops->pinning->open_sequence(session->plugin.backend, &request, &sequence,
+                                                       error));
     if (xb_pin_setup(&sequence, step_ns, error) != XB_OK) {
         sequence.close(sequence.context);
         xb_error_prefix(error, "cannot map %s for the CPUs", xb_memory_name(buffer->memory).text);

@@ -13,7 +13,7 @@ static enum supplier supplier_of(const struct xb_pool *pool, const struct xb_buf
     if (!pool->plugin->backend || buffer->gpu == XB_NO_GPU ||
         buffer->memory.kind == XB_MEMORY_UNPINNED)
         return FROM_KERNEL;
-    if (xb_memory_class(buffer->memory.kind)->on_host &&
+    if (xb_memory_on_host(buffer->memory.kind) &&
         (!pool->plugin->ops->allocates_pinned || xb_paging_is_set(buffer->paging)))
         return FROM_KERNEL_PINNED;
     return FROM_RUNTIME;
@@ -73,7 +73,7 @@ static xb_status allocate(const struct xb_pool *pool, struct xb_buffer *buffer,
     const enum supplier supplier = supplier_of(pool, buffer);
     struct runtime_request request = {pool->plugin, buffer};
 
-    if (!xb_memory_class(buffer->memory.kind)->on_host)
+    if (xb_memory_on_gpu(buffer->memory.kind))
         return ask_runtime(&request, error);
 
     const struct xb_page_request pages = pages_for(pool, buffer, end);
@@ -102,7 +102,7 @@ static void note_freed(struct xb_pool *pool, const struct xb_buffer *buffer)
 {
     const size_t cleared_bytes_per_ns = 100;
 
-    if (!xb_memory_class(buffer->memory.kind)->on_host && !pool->machine->gpus.simulated)
+    if (xb_memory_on_gpu(buffer->memory.kind) && !pool->machine->gpus.simulated)
         pool->quiet_at_ns = XB_GREATER(pool->quiet_at_ns, xb_now_ns()) +
                             (int64_t)(buffer->bytes / cleared_bytes_per_ns);
 }
@@ -133,7 +133,7 @@ static void release(struct xb_pool *pool, const struct xb_buffer *buffer)
 /* A small buffer on the huge pages of a large one would have a figure that hangs on test order. */
 static bool has_pages_of(const struct xb_buffer *buffer, const struct xb_buffer *wanted)
 {
-    return same_paging(buffer, wanted) && (!xb_memory_class(wanted->memory.kind)->on_host ||
+    return same_paging(buffer, wanted) && (xb_memory_on_gpu(wanted->memory.kind) ||
                                            xb_pages_alignment(buffer->bytes, buffer->paging) ==
                                                xb_pages_alignment(wanted->bytes, wanted->paging));
 }
@@ -178,7 +178,7 @@ static int space_of(const struct xb_pool *pool, const struct xb_buffer *buffer)
 {
     const struct xb_gpu_set *set = &pool->machine->gpus;
 
-    return xb_memory_class(buffer->memory.kind)->on_host || set->simulated
+    return xb_memory_on_host(buffer->memory.kind) || set->simulated
                ? XB_NO_GPU
                : set->gpus[buffer->memory.index].physical;
 }

@@ -78,7 +78,7 @@ static xb_status open_chase(struct xb_stage *stage, size_t index, xb_error *erro
     const struct xb_region *region = xb_job_endpoint(job, 0);
     const struct xb_gpu_set *gpus = &stage->session->machine->gpus;
     const bool on_cpu = xb_job_is_on_cpu(job);
-    const bool on_host = xb_memory_class(region->memory.kind)->on_host;
+    const bool on_host = xb_memory_on_host(region->memory.kind);
     const bool is_near =
         on_cpu ? on_host
                : !on_host &&

@@ -31,8 +31,8 @@ static xb_status borrow_source(struct xb_stage *stage, struct xb_job *job, xb_er
     XB_TRY(xb_helper_ask(stage->session, job->sources[0].memory.index, request, stage->timeout_ns,
                          &reply, error));
     job->work.state = reply.buffer;
-    return plugin->ops->ipc_open(plugin->backend, job->executor.index, &reply.handle,
-                                 &job->sources[0].data, error);
+    return plugin->ops->ipc->open(plugin->backend, job->executor.index, &reply.handle,
+                                  &job->sources[0].data, error);
 }
 
 static xb_status open_get(struct xb_stage *stage, size_t index, xb_error *error)
@@ -102,8 +102,8 @@ static void close_get(const struct xb_stage *stage, size_t index)
         return;
 
     const bool is_closed =
-        !job->sources[0].data || plugin->ops->ipc_close(plugin->backend, job->executor.index,
-                                                        job->sources[0].data, &ignored) == XB_OK;
+        !job->sources[0].data || plugin->ops->ipc->close(plugin->backend, job->executor.index,
+                                                         job->sources[0].data, &ignored) == XB_OK;
 
     /* Asking would start a new helper, to which the address means nothing. */
     if (is_closed && stage->session->helper.pid != 0)

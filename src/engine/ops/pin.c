@@ -53,7 +53,7 @@ static xb_status run_cycles(struct xb_thread_task *task, xb_error *error)
 
 static bool owns_end(const struct xb_transfer *transfer, uint32_t end)
 {
-    return !xb_memory_class(xb_transfer_endpoint(transfer, end).kind)->on_host;
+    return xb_memory_on_gpu(xb_transfer_endpoint(transfer, end).kind);
 }
 
 static xb_status open_pin_sequence(struct xb_stage *stage, struct xb_job *job,
@@ -74,7 +74,7 @@ static xb_status open_pin_sequence(struct xb_stage *stage, struct xb_job *job,
         return xb_open_mlock_sequence(&request, sequence, error);
     if (pin->method == XB_PIN_IPC)
         return xb_open_ipc_sequence(stage, &request, sequence, error);
-    return plugin->ops->open_pin_sequence(plugin->backend, &request, sequence, error);
+    return plugin->ops->pinning->open_sequence(plugin->backend, &request, sequence, error);
 }
 
 static xb_status open_pin(struct xb_stage *stage, size_t index, xb_error *error)

@@ -20,8 +20,8 @@ static xb_status get_handle(void *context, double *ns, xb_error *error)
     const struct xb_plugin *plugin = &loan->stage->session->plugin;
 
     (void)ns;
-    return plugin->ops->ipc_export(plugin->backend, loan->gpu, loan->data, &loan->visit.handle,
-                                   error);
+    return plugin->ops->ipc->export_memory(plugin->backend, loan->gpu, loan->data,
+                                           &loan->visit.handle, error);
 }
 
 /* The helper closes it in the same visit. */

@@ -9,7 +9,7 @@ extern const struct xb_transport xb_ipc_transport, xb_mpi_transport, xb_rdma_tra
 
 const struct xb_transport *xb_transport_of(enum xb_executor_kind kind)
 {
-    if (!xb_is_network(kind))
+    if (!xb_executor_has(kind, XB_CAP_NETWORK))
         return &xb_ipc_transport;
     return kind == XB_EXECUTOR_MPI ? &xb_mpi_transport : &xb_rdma_transport;
 }

@@ -4,13 +4,12 @@
 
 #include "machine/sysfs.h"
 #include "model/gpus.h"
+#include "model/vendors.h"
 
 struct xb_path xb_pci_folder(const char *address);
 
 /* Of a file such as `vendor` or `class`; 0 if it is absent. */
 unsigned xb_pci_id(const char *folder, const char *file);
-
-enum { XB_PCI_NVIDIA = 0x10de, XB_PCI_AMD_GPU = 0x1002 };
 
 /* Fills `upstream` and `uplink`, and the GPU's own link if that is not yet known. */
 void xb_pcie_describe(struct xb_gpu *gpu);

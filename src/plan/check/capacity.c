@@ -39,7 +39,7 @@ static void add_transfer(struct demand *demand, const struct xb_caches *caches,
 
         if (xb_is_remote(transfer, end))
             continue;
-        if (xb_memory_class(memory.kind)->on_host) {
+        if (xb_memory_on_host(memory.kind)) {
             add_bytes(&demand->host, bytes);
             add_bytes(&demand->nodes[xb_machine_node_of(machine, memory)], bytes);
         } else {

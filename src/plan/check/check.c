@@ -29,11 +29,11 @@ static xb_status check_memory(const struct checker *checker, struct xb_memory me
     const struct xb_memory_class *traits = xb_memory_class(memory.kind);
     const struct xb_name name = xb_memory_name(memory);
 
-    XB_TRY(check_index(checker, "memory", name, traits->indexed_by_gpu, memory.index));
+    XB_TRY(check_index(checker, "memory", name, traits->indexed_by == XB_DEVICE_GPU, memory.index));
     if (memory.kind == XB_MEMORY_MANAGED && !machine->gpus.gpus[memory.index].has_managed)
         return UNAVAILABLE(checker, "memory %s is managed memory, which GPU %d does not offer",
                            name.text, memory.index);
-    if (!traits->on_host)
+    if (traits->device != XB_DEVICE_NODE)
         return XB_OK;
 
     const int node = xb_machine_node_of(machine, memory);
@@ -73,7 +73,7 @@ static xb_status check_executor(const struct checker *checker, struct xb_executo
 {
     const struct xb_node *nodes = checker->machine->nodes;
     const struct xb_name name = xb_executor_name(executor);
-    const bool on_gpu = xb_executor_class(executor.kind)->indexed_by_gpu;
+    const bool on_gpu = xb_executor_on(executor.kind, XB_DEVICE_GPU);
 
     XB_TRY(check_index(checker, "executor", name, on_gpu, executor.index));
     if (!on_gpu && nodes[executor.index].cpu_count == 0)
@@ -90,9 +90,9 @@ static const char no_peer_access[] = "there is no peer access from the one GPU t
 static const char *obstacle(const struct xb_gpu_set *set, struct xb_executor executor,
                             struct xb_memory memory)
 {
-    if (xb_memory_class(memory.kind)->on_host) {
+    if (xb_memory_on_host(memory.kind)) {
         const bool out_of_reach = memory.kind == XB_MEMORY_UNPINNED &&
-                                  xb_runs_blocks(executor.kind) &&
+                                  xb_executor_has(executor.kind, XB_CAP_BLOCKS) &&
                                   !set->gpus[executor.index].reaches_unpinned;
 
         return out_of_reach ? "this GPU's kernels cannot address unpinned host memory" : NULL;
@@ -125,7 +125,7 @@ static xb_status check_dma(const struct checker *checker, const struct xb_transf
     for (uint32_t d = 0; d < transfer->destination_count; d++) {
         const struct xb_memory destination = transfer->destinations[d];
 
-        if (xb_memory_class(source.kind)->on_host && xb_memory_class(destination.kind)->on_host) {
+        if (xb_memory_on_host(source.kind) && xb_memory_on_host(destination.kind)) {
             xb_error_set(checker->error, XB_ERROR_UNAVAILABLE,
                          "DMA needs GPU memory at one end: a copy from %s to %s would be done by "
                          "the CPU",
@@ -221,9 +221,10 @@ static xb_status check_transfer(const struct checker *checker, const struct xb_t
 {
     const struct xb_executor executor = transfer->executor;
     const bool has_own_check = xb_op_rules(transfer->op)->check != NULL;
-    const bool runs_here = !transfer->remote_executor && !xb_is_network(executor.kind);
+    const bool runs_here =
+        !transfer->remote_executor && !xb_executor_has(executor.kind, XB_CAP_NETWORK);
 
-    if (transfer->ranks.named || xb_is_network(executor.kind))
+    if (transfer->ranks.named || xb_executor_has(executor.kind, XB_CAP_NETWORK))
         XB_TRY(xb_check_on_ranks(checker->machine, checker->settings, transfer, checker->error));
     if (runs_here)
         XB_TRY(check_executor(checker, executor));
@@ -240,7 +241,7 @@ static xb_status check_transfer(const struct checker *checker, const struct xb_t
         return XB_OK;
     if (transfer->op != XB_OP_STREAM)
         return has_own_check ? check_op(checker, *transfer) : XB_OK;
-    if (xb_uses_dma(executor.kind))
+    if (xb_executor_has(executor.kind, XB_CAP_DMA))
         return check_dma(checker, transfer);
     if (executor.kind == XB_EXECUTOR_BULK)
         return check_bulk(checker, executor);

@@ -5,9 +5,6 @@
 #include "plan/plan.h"
 
 #define XB_MAX_TEST_TRANSFERS 4096 /* on one rank */
-#define XB_MAX_TEST_THREADS 4096
-#define XB_MAX_DMA_STREAMS 256
-#define XB_MAX_MESSAGES 256 /* of an MPI transfer */
 
 /* ---- What no machine could run: XB_ERROR_INPUT, with a position ---- */
 
@@ -51,8 +48,5 @@ xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_te
 /* Whether the host can hold the samples of every test that has a set number of iterations. */
 xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct xb_plan *plan,
                                  xb_error *error);
-
-/* Whether it needs exactly one source, and at least one destination. */
-bool xb_only_copies(enum xb_executor_kind kind);
 
 #endif

@@ -3,7 +3,7 @@
 #define XB_PLAN_CHECK_DEVICES_H
 
 #include "machine/machine.h"
-#include "model/vocabulary.h"
+#include "model/ops.h"
 #include "settings/settings.h"
 
 struct xb_devices {

@@ -1,26 +1,6 @@
 #include "plan/check/check.h"
 
-#include "model/rdma.h"
 #include "plan/ops/rules.h"
-
-static const uint32_t most_sub_executors[XB_EXECUTOR_KINDS] = {
-    [XB_EXECUTOR_CPU] = XB_MAX_TEST_THREADS,   [XB_EXECUTOR_GPU] = XB_MAX_SUB_EXECUTORS,
-    [XB_EXECUTOR_DMA] = XB_MAX_DMA_STREAMS,    [XB_EXECUTOR_BATCH] = XB_MAX_DMA_STREAMS,
-    [XB_EXECUTOR_BULK] = XB_MAX_SUB_EXECUTORS, [XB_EXECUTOR_MPI] = XB_MAX_MESSAGES,
-    [XB_EXECUTOR_NIC] = XB_MOST_QUEUE_PAIRS,
-};
-
-/* The executors that can do nothing but copy, as the subject of a sentence. */
-static const char *const copiers[XB_EXECUTOR_KINDS] = {
-    [XB_EXECUTOR_DMA] = "DMA",          [XB_EXECUTOR_BATCH] = "batched DMA",
-    [XB_EXECUTOR_BULK] = "a bulk copy", [XB_EXECUTOR_MPI] = "MPI",
-    [XB_EXECUTOR_NIC] = "RDMA",
-};
-
-bool xb_only_copies(enum xb_executor_kind kind)
-{
-    return copiers[kind] != NULL;
-}
 
 static xb_status check_op(const struct xb_transfer *transfer, xb_error *error)
 {
@@ -29,9 +9,9 @@ static xb_status check_op(const struct xb_transfer *transfer, xb_error *error)
     const enum xb_executor_kind kind = transfer->executor.kind;
     const bool is_stream = transfer->op == XB_OP_STREAM;
 
-    if (!is_stream && xb_only_copies(kind))
-        return XB_FAIL(error, XB_ERROR_INPUT, "%s can only stream, and not %s", copiers[kind],
-                       op->name);
+    if (!is_stream && !xb_executor_has(kind, XB_CAP_COMPUTE))
+        return XB_FAIL(error, XB_ERROR_INPUT, "%s can only stream, and not %s",
+                       xb_executor_class(kind)->subject, op->name);
     if (!is_stream && transfer->sub_executors == 0)
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "the best count can be found for a stream, but not for %s", op->name);
@@ -58,29 +38,31 @@ xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
     if (xb_transfer_endpoint_count(transfer) == 0) {
         xb_error_set(error, XB_ERROR_INPUT, "the transfer has neither a source nor a destination");
         hint = "N as the source fills the destination; N as the destination reads the source";
-    } else if (xb_is_network(kind) &&
+    } else if (xb_executor_has(kind, XB_CAP_NETWORK) &&
                (transfer->source_count != 1 || transfer->destination_count != 1)) {
-        xb_error_set(error, XB_ERROR_INPUT,
-                     "%s needs exactly one source and one destination, not %u and %u",
-                     copiers[kind], transfer->source_count, transfer->destination_count);
+        xb_error_set(
+            error, XB_ERROR_INPUT, "%s needs exactly one source and one destination, not %u and %u",
+            xb_executor_class(kind)->subject, transfer->source_count, transfer->destination_count);
         hint = "write one transfer for each pair of memories";
-    } else if (xb_only_copies(kind) &&
+    } else if (!xb_executor_has(kind, XB_CAP_COMPUTE) &&
                (transfer->source_count != 1 || transfer->destination_count == 0)) {
         xb_error_set(error, XB_ERROR_INPUT,
                      "%s needs exactly one source and at least one destination, not %u and %u",
-                     copiers[kind], transfer->source_count, transfer->destination_count);
+                     xb_executor_class(kind)->subject, transfer->source_count,
+                     transfer->destination_count);
         hint = "a GPU kernel (G) or CPU threads (C) can fill, read and add";
     } else if (transfer->executor.sub_index != XB_NO_SUB_INDEX &&
                (kind == XB_EXECUTOR_BATCH || kind == XB_EXECUTOR_BULK)) {
-        xb_error_set(error, XB_ERROR_INPUT, "%s takes no sub-index", copiers[kind]);
+        xb_error_set(error, XB_ERROR_INPUT, "%s takes no sub-index",
+                     xb_executor_class(kind)->subject);
         hint = "D can name a DMA engine, and G a compute die";
-    } else if (!xb_runs_blocks(kind) && transfer->sub_executors == 0) {
+    } else if (!xb_executor_has(kind, XB_CAP_BLOCKS) && transfer->sub_executors == 0) {
         xb_error_set(error, XB_ERROR_INPUT, "the transfer needs at least 1 %s, not 0", unit);
         hint = "0 sub-executors means \"find the best count\", for GPU kernels only";
-    } else if (transfer->sub_executors > most_sub_executors[kind] &&
+    } else if (transfer->sub_executors > xb_executor_class(kind)->max_sub_executors &&
                transfer->sub_executors < XB_ALL_SUB_EXECUTORS) {
         xb_error_set(error, XB_ERROR_INPUT, "a transfer can have at most %u %ss, not %u",
-                     most_sub_executors[kind], unit, transfer->sub_executors);
+                     xb_executor_class(kind)->max_sub_executors, unit, transfer->sub_executors);
         hint = "use fewer sub-executors";
     }
     return hint ? xb_refuse_at(transfer->position, hint, error) : XB_OK;

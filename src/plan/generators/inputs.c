@@ -116,7 +116,8 @@ xb_status xb_input_memory(const struct xb_scope *scope, const char *name, bool o
     if (strlen(text) == 1 && xb_memory_kind_from_letter(text[0], kind)) {
         const struct xb_memory_class *traits = xb_memory_class(*kind);
 
-        if (traits->on_host == on_host && traits->indexed_by_gpu != on_host)
+        if (traits->device == (on_host ? XB_DEVICE_NODE : XB_DEVICE_GPU) &&
+            traits->indexed_by == traits->device)
             return XB_OK;
     }
     return REFUSE(scope, name, on_host ? "C, B, D, K or H" : "G, F, X or M", error);

@@ -61,10 +61,10 @@ void xb_draft_add(struct xb_draft *draft, const struct xb_transfer *transfer)
     struct xb_transfer_list *list = &draft->transfers;
 
     draft->has_transfers = true;
-    draft->uses_gpus |= xb_runs_on_gpu(transfer->executor.kind);
+    draft->uses_gpus |= xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU);
     for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
         draft->uses_gpus |=
-            xb_memory_class(xb_transfer_endpoint(transfer, end).kind)->indexed_by_gpu;
+            xb_memory_class(xb_transfer_endpoint(transfer, end).kind)->indexed_by == XB_DEVICE_GPU;
     if (XB_RESERVE(list->items, list->capacity, list->count + 1))
         list->items[list->count++] = *transfer;
     else

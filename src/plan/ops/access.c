@@ -27,8 +27,7 @@ static xb_status check(const struct xb_machine *machine, const struct xb_setting
     XB_TRY(xb_check_reach(machine, transfer->executor, memory, error));
     if (is_cas && on_gpu && access->item_bytes == 16)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "kernels have no 16-byte compare-and-swap");
-    if (is_cas && !on_gpu && !xb_memory_class(memory.kind)->on_host &&
-        memory.kind != XB_MEMORY_MANAGED)
+    if (is_cas && !on_gpu && xb_memory_on_gpu(memory.kind) && memory.kind != XB_MEMORY_MANAGED)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "a CPU's compare-and-swap on GPU memory would lock the bus");
     return xb_check_access_size(access, transfer->bytes, error);

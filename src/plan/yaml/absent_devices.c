@@ -30,11 +30,12 @@ static bool names_absent_device(const struct xb_builder *builder, const struct x
     for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
 
-        if (is_absent(builder, test, xb_memory_class(memory.kind)->indexed_by_gpu, memory.index))
+        if (is_absent(builder, test, xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU,
+                      memory.index))
             return true;
     }
-    return !xb_is_network(transfer->executor.kind) &&
-           is_absent(builder, test, xb_runs_on_gpu(transfer->executor.kind),
+    return !xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK) &&
+           is_absent(builder, test, xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU),
                      transfer->executor.index);
 }
 

@@ -120,7 +120,7 @@ xb_status xb_devices_close(struct xb_backend *backend, xb_error *error)
 
 bool xb_region_is_on(const struct xb_backend *backend, const struct xb_region *region, int gpu)
 {
-    return !xb_memory_class(region->memory.kind)->on_host && !region->on_remote_gpu &&
+    return xb_memory_on_gpu(region->memory.kind) && !region->on_remote_gpu &&
            backend->gpus.links[gpu][region->memory.index].kind == XB_LINK_SELF;
 }
 

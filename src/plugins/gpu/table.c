@@ -26,6 +26,12 @@ static struct xb_gpu_state state(struct xb_backend *backend, int gpu)
     return xb_vendor_state(backend->vendor, &backend->gpus.gpus[gpu], true);
 }
 
+static const struct xb_ipc_ops ipc = {xb_gpu_ipc_export, xb_gpu_ipc_open, xb_gpu_ipc_close};
+static const struct xb_fabric_ops fabric = {xb_gpu_fabric_create, xb_gpu_fabric_open,
+                                            xb_gpu_fabric_close};
+static const struct xb_pinning_ops pinning = {xb_gpu_export_to_nic, xb_gpu_open_pin_sequence};
+static const struct xb_peercheck_ops peercheck = {xb_gpu_reset, xb_gpu_check_peers};
+
 XB_API const struct xb_backend_ops xb_backend_table = {
     .abi = XB_BACKEND_ABI,
     .allocates_pinned = RT_ALLOCATES_PINNED,
@@ -43,15 +49,9 @@ XB_API const struct xb_backend_ops xb_backend_table = {
     .write_pattern = xb_gpu_write_pattern,
     .compare_pattern = xb_gpu_compare_pattern,
     .copy = xb_device_copy,
-    .ipc_export = xb_gpu_ipc_export,
-    .ipc_open = xb_gpu_ipc_open,
-    .ipc_close = xb_gpu_ipc_close,
-    .export_to_nic = xb_gpu_export_to_nic,
-    .fabric_create = xb_gpu_fabric_create,
-    .fabric_open = xb_gpu_fabric_open,
-    .fabric_close = xb_gpu_fabric_close,
-    .open_pin_sequence = xb_gpu_open_pin_sequence,
     .open_runner = xb_gpu_runner_open,
-    .reset = xb_gpu_reset,
-    .check_peers = xb_gpu_check_peers,
+    .ipc = &ipc,
+    .fabric = &fabric,
+    .pinning = &pinning,
+    .peercheck = &peercheck,
 };

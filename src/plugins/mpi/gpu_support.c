@@ -23,12 +23,12 @@ void xb_mpi_query_gpu_support(struct xb_mpi_facts *facts)
     /* Sites export it for every job, but no other MPI reads it. */
     const char *enabled = getenv("MPICH_GPU_SUPPORT_ENABLED");
 
-    facts->reaches_cuda = facts->reaches_hip =
+    facts->gpu_aware[XB_VENDOR_NVIDIA] = facts->gpu_aware[XB_VENDOR_AMD] =
         enabled && strcmp(enabled, "1") == 0 && is_cray_mpich();
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
-    facts->reaches_cuda |= MPIX_Query_cuda_support() == 1;
+    facts->gpu_aware[XB_VENDOR_NVIDIA] |= MPIX_Query_cuda_support() == 1;
 #endif
 #if defined(OMPI_HAVE_MPI_EXT_ROCM) && OMPI_HAVE_MPI_EXT_ROCM
-    facts->reaches_hip |= MPIX_Query_rocm_support() == 1;
+    facts->gpu_aware[XB_VENDOR_AMD] |= MPIX_Query_rocm_support() == 1;
 #endif
 }

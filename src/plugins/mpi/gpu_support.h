@@ -4,7 +4,8 @@
 
 #include "abi/mpi.h"
 
-/* Sets `reaches_cuda` and `reaches_hip`, each to false unless the MPI says otherwise. */
+/* Sets `gpu_aware` for each vendor, each to false unless the MPI
+ * says otherwise. */
 void xb_mpi_query_gpu_support(struct xb_mpi_facts *facts);
 
 #endif

@@ -39,8 +39,8 @@ static xb_status export_buffer(const struct xb_plugin *plugin,
     xb_status status = plugin->ops->write_pattern(plugin->backend, words, &pattern, error);
 
     if (status == XB_OK)
-        status =
-            plugin->ops->ipc_export(plugin->backend, gpu, reply->buffer, &reply->handle, error);
+        status = plugin->ops->ipc->export_memory(plugin->backend, gpu, reply->buffer,
+                                                 &reply->handle, error);
     if (status != XB_OK)
         plugin->ops->free(plugin->backend, XB_MEMORY_DEVICE, gpu, reply->buffer);
     return status;
@@ -53,7 +53,7 @@ static xb_status visit(const struct xb_plugin *plugin, const struct xb_helper_re
     xb_error ignored;
     int64_t start_ns = xb_now_ns();
 
-    XB_TRY(plugin->ops->ipc_open(plugin->backend, request->gpu, &request->handle, &data, error));
+    XB_TRY(plugin->ops->ipc->open(plugin->backend, request->gpu, &request->handle, &data, error));
     reply->open_ns = (double)(xb_now_ns() - start_ns);
 
     const xb_status copied = plugin->ops->copy(plugin->backend, request->gpu, &reply->first_word,
@@ -61,8 +61,8 @@ static xb_status visit(const struct xb_plugin *plugin, const struct xb_helper_re
 
     start_ns = xb_now_ns();
 
-    const xb_status closed = plugin->ops->ipc_close(plugin->backend, request->gpu, data,
-                                                    copied == XB_OK ? error : &ignored);
+    const xb_status closed = plugin->ops->ipc->close(plugin->backend, request->gpu, data,
+                                                     copied == XB_OK ? error : &ignored);
 
     reply->close_ns = (double)(xb_now_ns() - start_ns);
     return copied != XB_OK ? copied : closed;

@@ -36,7 +36,7 @@ static const char *memory_type(const struct xb_machine *machine, enum xb_memory_
 {
     if (kind == XB_MEMORY_MANAGED)
         return "Unified";
-    if (!xb_memory_class(kind)->on_host)
+    if (xb_memory_on_gpu(kind))
         return "Device";
     if (kind == XB_MEMORY_UNPINNED || machine->gpus.count == 0)
         return "Numa";
@@ -51,7 +51,7 @@ static double node_id(const struct xb_machine *machine, int rank, int node)
 
 static const char *model_of(const struct xb_machine *machine, const struct xb_transfer *transfer)
 {
-    const bool on_gpu = xb_runs_on_gpu(transfer->executor.kind);
+    const bool on_gpu = xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU);
 
     if (!xb_is_described(machine, transfer->ranks.executor) ||
         (on_gpu && transfer->executor.index >= machine->gpus.count))
@@ -78,7 +78,7 @@ static struct subject describe(const struct xb_result *result, const struct xb_t
         .memory_type = memory_type(machine, kind, is_paged),
         .memory_node =
             row->placement_count > 0 ? node_id(machine, rank, row->placements[0].node) : NAN,
-        .page_type = xb_memory_class(kind)->on_host ? page_type(pages) : NULL,
+        .page_type = xb_memory_on_host(kind) ? page_type(pages) : NULL,
     };
 
     xb_format(subject.codename, sizeof subject.codename, "%s%s", model_of(machine, &row->transfer),
@@ -141,7 +141,7 @@ static void write_test(struct xb_report *report, const struct xb_result *result,
 
         /* No column could say that a run's data was wrong. */
         if (row->transfer.op != XB_OP_ACCESS || row->run_count == 0 || row->verdict == XB_WRONG ||
-            xb_is_network(row->transfer.executor.kind))
+            xb_executor_has(row->transfer.executor.kind, XB_CAP_NETWORK))
             continue;
 
         const struct subject subject = describe(result, test, row);

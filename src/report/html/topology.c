@@ -58,9 +58,10 @@ static struct way *way_of(struct drawing *drawing, const struct xb_transfer *tra
         const struct xb_memory_class *traits = xb_memory_class(memory.kind);
 
         if (memory.kind == XB_MEMORY_MANAGED ||
-            memory.index >= (traits->indexed_by_gpu ? machine->gpus.count : machine->node_count))
+            memory.index >=
+                (traits->indexed_by == XB_DEVICE_GPU ? machine->gpus.count : machine->node_count))
             return NULL;
-        on_host[end] = traits->on_host;
+        on_host[end] = traits->device == XB_DEVICE_NODE;
         at[end] = on_host[end] ? xb_machine_node_of(machine, memory) : memory.index;
     }
     if (on_host[0] && on_host[1])

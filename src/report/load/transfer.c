@@ -150,15 +150,16 @@ static void check_devices(const struct xb_spot *spot, const struct xb_field *fie
     (void)field;
     if (row->measure.ns.count == 0 && row->run_count == 0 && row->latency_ns.count == 0)
         return;
-    if (!xb_is_network(executor.kind) &&
+    if (!xb_executor_has(executor.kind, XB_CAP_NETWORK) &&
         executor.index >= xb_device_count(machine, row->transfer.ranks.executor,
-                                          xb_executor_class(executor.kind)->indexed_by_gpu))
+                                          xb_executor_on(executor.kind, XB_DEVICE_GPU)))
         xb_spot_refuse(spot, "the machine has no executor %s", xb_executor_name(executor).text);
     for (uint32_t end = 0; end < xb_transfer_endpoint_count(&row->transfer); end++) {
         const struct xb_memory memory = xb_transfer_endpoint(&row->transfer, end);
 
-        if (memory.index >= xb_device_count(machine, xb_rank_of_endpoint(&row->transfer, end),
-                                            xb_memory_class(memory.kind)->indexed_by_gpu))
+        if (memory.index >=
+            xb_device_count(machine, xb_rank_of_endpoint(&row->transfer, end),
+                            xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU))
             xb_spot_refuse(spot, "the machine has no memory %s", xb_memory_name(memory).text);
     }
 }

@@ -98,7 +98,7 @@ void xb_tb_a2a(const struct xb_tb *tb)
 {
     const struct xb_test_result *test = &tb->result->tests[0];
     const struct xb_transfer *first = xb_tb_first_transfer(tb->result);
-    const char *engine = xb_uses_dma(first->executor.kind) ? "DMA" : "GFX";
+    const char *engine = xb_executor_has(first->executor.kind, XB_CAP_DMA) ? "DMA" : "GFX";
     const struct total all = total_of(test, ANY_GPU, ANY_GPU);
 
     xb_sink_line(tb->sink, "GPU-%s All-To-All benchmark:", engine);

@@ -23,7 +23,7 @@ static struct point point_of(const struct xb_transfer *transfer)
         .blocks = transfer->sub_executors,
         .from = transfer->source_count > 0 ? transfer->sources[0].index : NO_END,
         .to = writes ? transfer->destinations[0].index : NO_END,
-        .to_host = writes && xb_memory_class(transfer->destinations[0].kind)->on_host,
+        .to_host = writes && xb_memory_on_host(transfer->destinations[0].kind),
     };
 }
 

@@ -23,7 +23,7 @@ enum figure { MEAN, LOWEST, HIGHEST, DEVIATION, FIGURES };
 
 static int device_of(const struct pass *pass, struct xb_memory memory)
 {
-    if (!xb_memory_class(memory.kind)->on_host)
+    if (xb_memory_on_gpu(memory.kind))
         return memory.index < pass->devices - pass->nodes ? pass->nodes + memory.index : -1;
     return memory.index < pass->nodes ? memory.index : -1;
 }

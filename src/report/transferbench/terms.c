@@ -65,7 +65,7 @@ double xb_tb_rate_deviation(const struct xb_measure *measure)
 double xb_tb_executor_ns(const struct xb_result *result, const struct xb_test_result *test,
                          const struct xb_executor_result *executor)
 {
-    const bool by_events = xb_runs_blocks(executor->executor.kind) &&
+    const bool by_events = xb_executor_has(executor->executor.kind, XB_CAP_BLOCKS) &&
                            executor->event_ns.count > 0 &&
                            strcmp(xb_setting_of(result, test, "single_stream", "on"), "on") == 0 &&
                            strcmp(xb_setting_of(result, test, "use_events", "on"), "on") == 0;

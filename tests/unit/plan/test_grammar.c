@@ -119,18 +119,18 @@ static struct xb_transfer draw_transfer(uint64_t *seed)
 {
     struct xb_transfer transfer = {.executor.kind = draw(seed, XB_EXECUTOR_KINDS)};
     const enum xb_executor_kind kind = transfer.executor.kind;
-    const bool only_copies = xb_only_copies(kind);
+    const bool only_copies = !xb_executor_has(kind, XB_CAP_COMPUTE);
 
     transfer.executor.index = (int)draw(seed, 120);
     transfer.executor.sub_index = (int)draw(seed, 4) - 1;
     if (kind == XB_EXECUTOR_BATCH || kind == XB_EXECUTOR_BULK)
         transfer.executor.sub_index = XB_NO_SUB_INDEX;
-    transfer.sub_executors = draw(seed, 256) + !xb_runs_blocks(kind);
+    transfer.sub_executors = draw(seed, 256) + !xb_executor_has(kind, XB_CAP_BLOCKS);
     transfer.source_count = only_copies ? 1 : draw(seed, XB_MAX_ENDPOINTS + 1);
     transfer.destination_count = draw(seed, XB_MAX_ENDPOINTS + 1);
     if (transfer.destination_count == 0 && (only_copies || transfer.source_count == 0))
         transfer.destination_count = 1;
-    if (xb_is_network(kind))
+    if (xb_executor_has(kind, XB_CAP_NETWORK))
         transfer.destination_count = 1;
     if (kind == XB_EXECUTOR_MPI)
         transfer.executor = (struct xb_executor){kind, 0, XB_NO_SUB_INDEX};

@@ -3,8 +3,8 @@
 #define XB_ENGINE_EXECUTORS_CPU_KERNELS_H
 
 #include "base/error.h"
+#include "model/ops.h"
 #include "model/tuning.h"
-#include "model/vocabulary.h"
 
 /* The buffers are distinct, and all start at the same offset within a cache line. */
 struct xb_cpu_task {

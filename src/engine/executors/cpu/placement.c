@@ -128,7 +128,7 @@ uint32_t xb_regions_on_gpus(const struct xb_region *regions, uint32_t count)
         const enum xb_memory_kind kind = regions[r].memory.kind;
 
         /* Managed pages move to the host when a CPU touches them. */
-        on_gpus += !xb_memory_class(kind)->on_host && kind != XB_MEMORY_MANAGED;
+        on_gpus += xb_memory_on_gpu(kind) && kind != XB_MEMORY_MANAGED;
     }
     return on_gpus;
 }

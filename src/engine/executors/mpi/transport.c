@@ -27,9 +27,9 @@ static bool is_in_reach(const struct xb_session *session, struct xb_memory memor
 {
     const char *backend = session->machine->gpus.backend;
 
-    return xb_memory_class(memory.kind)->on_host || memory.kind == XB_MEMORY_MANAGED ||
-           (session->comm->facts.reaches_cuda && strcmp(backend, "cuda") == 0) ||
-           (session->comm->facts.reaches_hip && strcmp(backend, "hip") == 0);
+    return xb_memory_on_host(memory.kind) || memory.kind == XB_MEMORY_MANAGED ||
+           (session->comm->facts.gpu_aware[XB_VENDOR_NVIDIA] && strcmp(backend, "cuda") == 0) ||
+           (session->comm->facts.gpu_aware[XB_VENDOR_AMD] && strcmp(backend, "hip") == 0);
 }
 
 /* Both ranks list the transfers between them in one order, so they come to the same tags. */

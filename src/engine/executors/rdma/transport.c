@@ -65,7 +65,7 @@ static xb_status open_port(const struct xb_stage *stage, struct xb_rdma_side *si
 
 static bool is_on_gpu(struct xb_memory memory)
 {
-    return !xb_memory_class(memory.kind)->on_host;
+    return xb_memory_on_gpu(memory.kind);
 }
 
 static xb_status open_link(struct xb_stage *stage, struct xb_connection *connection,
@@ -87,8 +87,9 @@ static xb_status open_link(struct xb_stage *stage, struct xb_connection *connect
     };
 
     if (request.on_gpu)
-        XB_TRY(plugin->ops->export_to_nic(plugin->backend, region->memory.index, request.data,
-                                          request.bytes, &request.dmabuf, error));
+        XB_TRY(plugin->ops->pinning->export_to_nic(plugin->backend, region->memory.index,
+                                                   request.data, request.bytes, &request.dmabuf,
+                                                   error));
 
     const xb_status status =
         side->ops->open_link(side->port, &request, &side->link, &card.address, error);

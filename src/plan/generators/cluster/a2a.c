@@ -58,7 +58,7 @@ static void add_pair(struct xb_draft *draft, const struct exchange *exchange,
 {
     struct xb_transfer transfer = xb_cluster_transfer(&exchange->cluster, from, to);
 
-    if (xb_uses_dma(transfer.executor.kind))
+    if (xb_executor_has(transfer.executor.kind, XB_CAP_DMA))
         transfer.sub_executors = 1;
     xb_pair_mode_apply(exchange->mode, &transfer);
     transfer.cell = xb_draft_cell(draft, "pairs", from->label.text, to->label.text, group);

@@ -73,7 +73,7 @@ static bool can_execute(const struct xb_machine *machine, struct xb_executor exe
     xb_error ignored;
 
     if (executor.kind == XB_EXECUTOR_CPU && memory.kind != XB_MEMORY_MANAGED &&
-        !xb_memory_class(memory.kind)->on_host)
+        xb_memory_on_gpu(memory.kind))
         return machine->gpus.gpus[memory.index].host_accessible;
     return xb_check_reach(machine, executor, memory, &ignored) == XB_OK;
 }

@@ -39,7 +39,7 @@ static void add_if_possible(struct xb_route_patterns *routes, struct xb_route_pa
 {
     const int ends = (route.source != XB_NO_MEMORY) + (route.destination != XB_NO_MEMORY);
 
-    if (ends >= (xb_only_copies(route.executor) ? 2 : 1))
+    if (ends >= (xb_executor_has(route.executor, XB_CAP_COMPUTE) ? 1 : 2))
         routes->items[routes->count++] = route;
 }
 
@@ -99,7 +99,7 @@ struct xb_transfer xb_route_transfer(const struct xb_route_pattern *route, int r
 {
     struct xb_transfer transfer = {
         .executor = {route->executor, route->peer_executes ? peer : root, XB_NO_SUB_INDEX},
-        .sub_executors = xb_runs_blocks(route->executor) ? blocks : 1,
+        .sub_executors = xb_executor_has(route->executor, XB_CAP_BLOCKS) ? blocks : 1,
     };
 
     if (route->source != XB_NO_MEMORY)

@@ -61,7 +61,7 @@ static int xgmi_hops(const struct xb_gpu_set *set, struct xb_executor executor,
         return NOT_XGMI;
     if (memory.kind == XB_NO_MEMORY)
         return 0;
-    if (xb_memory_class(memory.kind)->on_host)
+    if (xb_memory_on_host(memory.kind))
         return NOT_XGMI;
 
     const struct xb_link *link = &set->links[executor.index][memory.index];
@@ -146,7 +146,9 @@ static bool memory_at(const struct search *search, const struct xb_sweep_kinds *
     for (size_t k = 0; k < kinds->count; k++) {
         const enum xb_memory_kind kind = (enum xb_memory_kind)kinds->items[k];
         const int count =
-            kind == XB_NO_MEMORY ? 1 : device_count(search, xb_memory_class(kind)->indexed_by_gpu);
+            kind == XB_NO_MEMORY
+                ? 1
+                : device_count(search, xb_memory_class(kind)->indexed_by == XB_DEVICE_GPU);
 
         *memory = (struct xb_memory){kind, place};
         if (place < count)
@@ -179,7 +181,7 @@ static xb_status search_all(struct search *search, xb_error *error)
         const enum xb_executor_kind kind =
             (enum xb_executor_kind)search->letters.executors.items[k];
 
-        for (int i = 0; i < device_count(search, xb_executor_class(kind)->indexed_by_gpu); i++)
+        for (int i = 0; i < device_count(search, xb_executor_on(kind, XB_DEVICE_GPU)); i++)
             XB_TRY(search_executor(search, (struct xb_executor){kind, i, XB_NO_SUB_INDEX}, error));
     }
     return XB_OK;

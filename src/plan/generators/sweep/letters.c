@@ -32,7 +32,7 @@ static xb_status read_executor(struct xb_scanner letter, int *kind, xb_error *er
     struct xb_entry entry = {0};
     const bool is_known = xb_executor_kind_from_letter(letter.current, &known);
 
-    if (is_known ? xb_is_network(known) : xb_typed_fold(letter.current) == 'n')
+    if (is_known ? xb_executor_has(known, XB_CAP_NETWORK) : xb_typed_fold(letter.current) == 'n')
         return XB_FAIL(error, XB_ERROR_INPUT, "a sweep stays on one rank, so it has no executor %s",
                        xb_scan_quote_current(letter).text);
     if (is_known) {
@@ -103,7 +103,7 @@ static bool has_gpu_memory(const struct xb_sweep_kinds *kinds)
 {
     for (size_t k = 0; k < kinds->count; k++)
         if (kinds->items[k] != XB_NO_MEMORY &&
-            xb_memory_class((enum xb_memory_kind)kinds->items[k])->indexed_by_gpu)
+            xb_memory_class((enum xb_memory_kind)kinds->items[k])->indexed_by == XB_DEVICE_GPU)
             return true;
     return false;
 }
@@ -118,7 +118,8 @@ xb_status xb_sweep_add_lost_gpus(const struct xb_generation *generation, xb_erro
     bool uses_gpus = has_gpu_memory(&letters.sources) || has_gpu_memory(&letters.destinations);
 
     for (size_t k = 0; k < letters.executors.count; k++)
-        uses_gpus |= xb_runs_on_gpu((enum xb_executor_kind)letters.executors.items[k]);
+        uses_gpus |=
+            xb_executor_on((enum xb_executor_kind)letters.executors.items[k], XB_DEVICE_GPU);
     if (uses_gpus)
         builder->plan->lost_gpus |=
             xb_devices_of(builder->machine, generation->heading.settings, true).lost;

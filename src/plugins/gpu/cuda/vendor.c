@@ -160,7 +160,7 @@ void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *
 
 xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data, xb_error *error)
 {
-    if (xb_memory_class(kind)->on_host)
+    if (xb_memory_on_host(kind))
         return RT_CALL(HostAlloc, data, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
     if (kind == XB_MEMORY_MANAGED)
         return RT_CALL(MallocManaged, data, bytes, cudaMemAttachGlobal);
@@ -169,7 +169,7 @@ xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data
 
 void xb_vendor_free(enum xb_memory_kind kind, void *data)
 {
-    (void)(xb_memory_class(kind)->on_host ? cudaFreeHost(data) : cudaFree(data));
+    (void)(xb_memory_on_host(kind) ? cudaFreeHost(data) : cudaFree(data));
 }
 
 enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind)

@@ -52,7 +52,7 @@ const char *xb_hsa_engines_disabled_by(bool between_gpus)
 
 static bool on_gpu(struct xb_memory memory)
 {
-    return !xb_memory_class(memory.kind)->on_host;
+    return xb_memory_on_gpu(memory.kind);
 }
 
 static bool is_executors(const struct xb_gpu_set *gpus, const struct xb_job *job,

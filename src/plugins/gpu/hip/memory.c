@@ -42,7 +42,7 @@ xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data
 {
     const unsigned flags = flags_of[xb_vendor_nearest_kind(kind)];
 
-    if (xb_memory_class(kind)->on_host)
+    if (xb_memory_on_host(kind))
         return RT_CALL(HostMalloc, data, bytes, flags);
     if (kind == XB_MEMORY_MANAGED)
         return RT_CALL(MallocManaged, data, bytes, hipMemAttachGlobal);
@@ -60,5 +60,5 @@ xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data
 
 void xb_vendor_free(enum xb_memory_kind kind, void *data)
 {
-    (void)(xb_memory_class(kind)->on_host ? hipHostFree(data) : hipFree(data));
+    (void)(xb_memory_on_host(kind) ? hipHostFree(data) : hipFree(data));
 }

@@ -3,8 +3,8 @@
 #define XB_PLUGINS_GPU_KERNELS_KERNELS_H
 
 #include "model/gpus.h"
+#include "model/ops.h"
 #include "model/pattern.h"
-#include "model/vocabulary.h"
 #include "plugins/gpu/runtime.h"
 
 #ifdef __cplusplus

@@ -21,7 +21,7 @@ xb_status xb_gpu_allocate(struct xb_backend *backend, enum xb_memory_kind kind, 
 
     XB_TRY(xb_device_use(backend, gpu, error));
     XB_TRY(xb_vendor_allocate(kind, bytes, &allocated, error));
-    if (!xb_memory_class(kind)->on_host && kind != XB_MEMORY_MANAGED &&
+    if (xb_memory_on_gpu(kind) && kind != XB_MEMORY_MANAGED &&
         check_home(backend, gpu, allocated, error) != XB_OK) {
         xb_vendor_free(kind, allocated);
         return error->status;

@@ -27,7 +27,7 @@ static bool is_local_or_upload(const struct xb_queue *queue, const struct xb_job
 
     return xb_region_is_on(queue->backend, &job->destinations[0], queue->gpu) &&
            (xb_region_is_on(queue->backend, &job->sources[0], queue->gpu) ||
-            xb_memory_class(from.kind)->on_host);
+            xb_memory_on_host(from.kind));
 }
 
 bool xb_goes_in_bulk(const struct xb_queue *queue)

@@ -71,7 +71,7 @@ static void note_runtime_copy(const struct xb_backend *backend, const struct xb_
             xb_vendor_copy_caveat(xb_region_is_on(backend, &job->sources[0], gpu),
                                   xb_region_is_on(backend, &job->destinations[d], gpu));
 
-        if (caveat && !xb_memory_class(from.kind)->on_host && !xb_memory_class(to.kind)->on_host)
+        if (caveat && xb_memory_on_gpu(from.kind) && xb_memory_on_gpu(to.kind))
             xb_note(params->notes, "%s", caveat);
     }
 }
@@ -115,7 +115,7 @@ void xb_note_load(const struct xb_queues *queues)
 
         note_queues(load, params->notes);
         note_same_card(backend, job, params->notes);
-        if (xb_uses_dma(job->executor.kind)) {
+        if (xb_executor_has(job->executor.kind, XB_CAP_DMA)) {
             note_runtime_copy(backend, job, params);
             note_foreign_copy(backend, job, params->notes);
         }
@@ -132,7 +132,8 @@ void xb_note_coarse_clock(const struct xb_queue *queue, double tick_ns)
         (double)xb_device_of(queue->backend, queue->gpu)->clock_step_ticks * tick_ns;
 
     for (size_t j = 0; j < queue->job_count; j++)
-        if (xb_runs_blocks(queue->jobs[j]->executor.kind) && queue->jobs[j]->op != XB_OP_LAUNCH &&
+        if (xb_executor_has(queue->jobs[j]->executor.kind, XB_CAP_BLOCKS) &&
+            queue->jobs[j]->op != XB_OP_LAUNCH &&
             xb_span_ns(queue->jobs[j]->seen.busy) < FEWEST_CLOCK_STEPS * step_ns)
             xb_note(queue->params->notes,
                     "GPU %d's clock steps by %.0f ns, which is coarse for so brief a kernel: use "

@@ -44,7 +44,8 @@ xb_status xb_gate_open(struct xb_gate *gate, const struct xb_queues *queues, xb_
             &queues->queues[turn < queues->count ? turn : turn - queues->count];
         struct xb_keeper *keeper = &gate->keepers[physical_of(gate, queue->gpu)];
 
-        if (keeper->stream || (turn < queues->count && xb_uses_dma(queue->jobs[0]->executor.kind)))
+        if (keeper->stream ||
+            (turn < queues->count && xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_DMA)))
             continue;
         XB_TRY(xb_device_use(gate->backend, queue->gpu, error));
         XB_TRY(RT_CALL(EventCreate, &keeper->opened));

@@ -201,7 +201,7 @@ static uint32_t choose_xcc(const struct xb_queue *queue, const struct xb_job *jo
 
     if (job->executor.sub_index != XB_NO_SUB_INDEX)
         return (uint32_t)job->executor.sub_index;
-    if (table->count > 0 && job->destination_count > 0 && !xb_memory_class(first.kind)->on_host)
+    if (table->count > 0 && job->destination_count > 0 && xb_memory_on_gpu(first.kind))
         return (uint32_t)table->items[queue->gpu * gpus->count + first.index];
     return (uint32_t)xb_random_below(seed, (uint64_t)gpus->gpus[queue->gpu].xcc_count);
 }

@@ -12,7 +12,7 @@ enum { GATED_ENTRIES_PER_DEVICE = 512, ENTRIES_AROUND_WORK = 3 };
 
 static bool has_one_owner(struct xb_memory memory)
 {
-    return !xb_memory_class(memory.kind)->on_host && memory.kind != XB_MEMORY_MANAGED;
+    return xb_memory_on_gpu(memory.kind) && memory.kind != XB_MEMORY_MANAGED;
 }
 
 static xb_status enable_peers_of(struct xb_backend *backend, struct xb_job *job, xb_error *error)
@@ -27,7 +27,7 @@ static xb_status enable_peers_of(struct xb_backend *backend, struct xb_job *job,
         XB_TRY(xb_device_reach(backend, job->executor.index, memory.index, error));
         /* The runtime may give a copy to either end's engines, and stages it if they lack access.
          */
-        if (xb_uses_dma(job->executor.kind) && has_one_owner(source)) {
+        if (xb_executor_has(job->executor.kind, XB_CAP_DMA) && has_one_owner(source)) {
             XB_TRY(xb_device_reach(backend, source.index, memory.index, error));
             XB_TRY(xb_device_reach(backend, memory.index, source.index, error));
         }
@@ -45,7 +45,7 @@ static xb_status enable_peers(struct xb_backend *backend, const struct xb_runner
 
 static bool is_plain_kernel(const struct xb_job *job)
 {
-    return job->op == XB_OP_STREAM && xb_runs_blocks(job->executor.kind) &&
+    return job->op == XB_OP_STREAM && xb_executor_has(job->executor.kind, XB_CAP_BLOCKS) &&
            job->options.stream.pace_gb_per_s == 0;
 }
 

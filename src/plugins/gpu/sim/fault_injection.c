@@ -33,8 +33,9 @@ static void learn_node(const struct xb_gpu_set *gpus, const int *gpu_nodes,
 {
     struct sim_allocation *allocation = sim_find(region->data);
     const struct xb_memory memory = region->memory;
-    const int node =
-        xb_memory_class(memory.kind)->indexed_by_gpu ? gpu_nodes[memory.index] : memory.index;
+    const int node = xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU
+                         ? gpu_nodes[memory.index]
+                         : memory.index;
 
     for (int g = 0; allocation && g < gpus->count; g++)
         if (gpu_nodes[g] == node)
@@ -75,7 +76,7 @@ void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_runner_par
         for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++) {
             const struct xb_region *region = xb_job_endpoint(job, end);
 
-            if (xb_memory_class(region->memory.kind)->on_host)
+            if (xb_memory_on_host(region->memory.kind))
                 learn_node(gpus, params->gpu_nodes, region);
             else
                 cards |= card_bit(gpus, region->memory.index);

@@ -3,7 +3,7 @@
 #define XB_PLUGINS_GPU_SIM_MODEL_H
 
 #include "model/gpus.h"
-#include "model/vocabulary.h"
+#include "model/ops.h"
 
 /* Stands for the host where a device number is expected. */
 #define SIM_HOST (-1)

@@ -1,0 +1,53 @@
+#include "model/memories.h"
+
+#include "base/text.h"
+#include "base/typed.h"
+
+#define HOST .device = XB_DEVICE_NODE, .indexed_by = XB_DEVICE_NODE
+#define GPU .device = XB_DEVICE_GPU, .indexed_by = XB_DEVICE_GPU
+
+static const struct xb_memory_class classes[] = {
+    [XB_MEMORY_PINNED] = {'C', "pinned host memory", HOST},
+    [XB_MEMORY_PINNED_COHERENT] = {'B', "coherent pinned host memory", HOST,
+                                   .capabilities = XB_MEMORY_HAS_FLAGS},
+    [XB_MEMORY_PINNED_NONCOHERENT] = {'D', "non-coherent pinned host memory", HOST,
+                                      .capabilities = XB_MEMORY_HAS_FLAGS},
+    [XB_MEMORY_PINNED_UNCACHED] = {'K', "uncached pinned host memory", HOST,
+                                   .capabilities = XB_MEMORY_HAS_FLAGS},
+    [XB_MEMORY_UNPINNED] = {'H', "unpinned host memory", HOST,
+                            .capabilities = XB_MEMORY_IS_PAGEABLE},
+    [XB_MEMORY_PINNED_NEAR_GPU] = {'P', "pinned host memory nearest a GPU",
+                                   .device = XB_DEVICE_NODE, .indexed_by = XB_DEVICE_GPU},
+    [XB_MEMORY_DEVICE] = {'G', "device memory", GPU, .capabilities = XB_MEMORY_EXPORTS},
+    [XB_MEMORY_DEVICE_FINE] = {'F', "fine-grained device memory", GPU,
+                               .capabilities = XB_MEMORY_HAS_FLAGS},
+    [XB_MEMORY_DEVICE_UNCACHED] = {'X', "uncached device memory", GPU,
+                                   .capabilities = XB_MEMORY_HAS_FLAGS},
+    [XB_MEMORY_MANAGED] = {'M', "managed memory", GPU, .capabilities = XB_MEMORY_MIGRATES},
+};
+
+_Static_assert(XB_COUNT(classes) == XB_MEMORY_KINDS, "each kind of memory needs a row");
+
+const struct xb_memory_class *xb_memory_class(enum xb_memory_kind kind)
+{
+    return &classes[kind];
+}
+
+bool xb_memory_kind_from_letter(char letter, enum xb_memory_kind *kind)
+{
+    for (int k = 0; k < XB_MEMORY_KINDS; k++) {
+        if (xb_typed_fold(letter) == xb_typed_fold(classes[k].letter)) {
+            *kind = (enum xb_memory_kind)k;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct xb_name xb_memory_name(struct xb_memory memory)
+{
+    struct xb_name name;
+
+    xb_format(name.text, sizeof name.text, "%c%d", classes[memory.kind].letter, memory.index);
+    return name;
+}
