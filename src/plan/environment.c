@@ -27,7 +27,7 @@ struct reading {
 struct reader {
     struct xb_arena *arena;
     struct xb_notes *notes;
-    bool later; /* the dialect is transferbench */
+    bool lenient_integers;
     xb_error *error;
 };
 
@@ -60,7 +60,7 @@ static xb_status read_variable(const struct reader *reader, const struct xb_sett
     const struct xb_lenient lenient = xb_read_leniently(row, variable, text);
     xb_error ignored;
 
-    if (status != XB_ERROR_INPUT || !reader->later || !lenient.text[0] ||
+    if (status != XB_ERROR_INPUT || !reader->lenient_integers || !lenient.text[0] ||
         xb_setting_read(row, variable, lenient.text, reader->arena, &reading->value, &ignored) !=
             XB_OK)
         return status;
@@ -128,12 +128,12 @@ static xb_status read_all(xb_settings *settings, struct reading *readings, struc
     XB_TRY(read_row(&reader, row, &dialect));
     if (dialect.variable)
         xb_settings_accept(settings, row, &dialect.value, XB_ORIGIN_ENVIRONMENT, dialect.variable);
-    reader.later = settings->dialect == XB_DIALECT_TRANSFERBENCH;
+    reader.lenient_integers = xb_dialect_of(settings)->lenient_integers;
     XB_TRY(refuse_retired(error));
     for (size_t i = 0; i < xb_setting_count; i++)
         XB_TRY(read_row(&reader, &xb_setting_rows[i], &readings[i]));
     xb_note_foreign_variables(notes);
-    if (reader.later)
+    if (xb_dialect_of(settings)->notes_preset_variables)
         XB_TRY(xb_note_preset_variables(notes, error));
     return find_unknown(notes, error);
 }

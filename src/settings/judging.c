@@ -31,7 +31,7 @@ bool xb_settings_demand(const struct xb_settings *settings, const char *key)
 
     if (!is_given(settings, row))
         return false;
-    if (settings->dialect == XB_DIALECT_TRANSFERBENCH && entry->origin == XB_ORIGIN_ENVIRONMENT &&
+    if (xb_dialect_of(settings)->limits_are_site_wide && entry->origin == XB_ORIGIN_ENVIRONMENT &&
         strncmp(entry->source, "XB_", strlen("XB_")) != 0)
         return false;
     return settings->judge || xb_settings_origin(settings, "judge") <= entry->origin;

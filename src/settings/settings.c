@@ -103,17 +103,18 @@ static bool given_as_on(const struct xb_settings *settings, const char *key)
     return entry->origin > XB_ORIGIN_DEFAULT && strcmp(entry->text, "on") == 0;
 }
 
-/* The size that holds until somebody gives one, a preset included. */
+/* Applies the dialect's default size, unless a size was given, even by a preset. */
 static void follow_dialect(struct xb_settings *settings)
 {
     const struct xb_setting_row *row = xb_setting_find("size");
     struct xb_settings_entry *entry = xb_settings_entry(settings, row);
+    const char *size = xb_dialect_of(settings)->size;
     uint64_t bytes;
     xb_error ignored;
 
     if (entry->origin > XB_ORIGIN_DEFAULT)
         return;
-    entry->text = settings->dialect == XB_DIALECT_TRANSFERBENCH ? "256M" : row->initial;
+    entry->text = size ? size : row->initial;
     if (xb_parse_size(entry->text, &bytes, &ignored) == XB_OK)
         settings->size = (int64_t)bytes;
 }

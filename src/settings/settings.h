@@ -9,6 +9,7 @@
 #include "model/paging.h"
 #include "model/rdma.h"
 #include "model/tuning.h"
+#include "settings/dialects.h"
 
 /* In rising precedence. A value replaces another only if its origin is at least as high. */
 enum xb_origin {
@@ -23,8 +24,6 @@ enum xb_origin {
 };
 
 enum xb_verify { XB_VERIFY_OFF = -1, XB_VERIFY_LAST, XB_VERIFY_EVERY };
-
-enum xb_dialect { XB_DIALECT_XFERBENCH, XB_DIALECT_TRANSFERBENCH };
 
 /* The value of a numeric setting that has no default and was not given. */
 #define XB_UNSET (-1)
@@ -113,6 +112,11 @@ struct xb_settings {
 
     struct xb_settings_provenance *provenance; /* private: each row's text, origin and source */
 };
+
+static inline const struct xb_dialect_class *xb_dialect_of(const struct xb_settings *settings)
+{
+    return xb_dialect_class((enum xb_dialect)settings->dialect);
+}
 
 /* A value that was given, for reports. */
 struct xb_setting_record {

@@ -3,6 +3,7 @@
 #include "model/ops.h"
 #include "model/pattern.h"
 #include "model/rdma.h"
+#include "model/vendors.h"
 #include "settings/settings.h"
 
 /* The key, the variable, the field of struct xb_settings and the default. */
@@ -109,9 +110,7 @@ const struct xb_setting_row xb_setting_rows[] = {
      .values = "the path of an INI file",
      .help = "A file of settings, with a general section and one for each preset"},
     {ROW("dialect", "XB_DIALECT", dialect, "xferbench"), RUN, .reach = XB_REACH_START,
-     .type = &xb_type_choice,
-     WORDS({"xferbench", XB_DIALECT_XFERBENCH}, {"transferbench", XB_DIALECT_TRANSFERBENCH}),
-     .values = "xferbench or transferbench",
+     .type = &xb_type_choice, WORDS(XB_DIALECT_WORDS), .values = XB_DIALECT_VALUES,
      .help = "transferbench takes the input, defaults, layout and exit codes of TransferBench"},
 
     {ROW("mpi", "XB_MPI", mpi, "on"), MACHINE, SESSION, SWITCH,
@@ -119,10 +118,11 @@ const struct xb_setting_row xb_setting_rows[] = {
     {ROW("share_host", "XB_SHARE_HOST", share_host, "on"), MACHINE, SESSION, SWITCH,
      .help = "Ranks on one host share out the cores and GPUs that they all see"},
     {ROW("backend", "XB_BACKEND", backend, "auto"), MACHINE, SESSION, .type = &xb_type_name,
-     WORDS({.name = "auto"}, {.name = "none"}, {.name = "cuda"}, {.name = "hip"}, {.name = "sim"}),
-     .values = "auto, none, cuda, hip or sim",
-     .help = "The GPU back end; auto takes the first that finds a GPU, none uses only CPUs, and "
-             "sim simulates GPUs"},
+     WORDS({.name = "auto"}, {.name = "none"}, {.name = XB_BACKEND_NVIDIA},
+           {.name = XB_BACKEND_AMD}, {.name = XB_BACKEND_SIMULATOR}),
+     .values = "auto, none, " XB_BACKEND_NVIDIA ", " XB_BACKEND_AMD " or " XB_BACKEND_SIMULATOR,
+     .help = "The GPU back end; auto takes the first that finds a GPU, none uses only CPUs, "
+             "and " XB_BACKEND_SIMULATOR " simulates GPUs"},
     {ROW("cpu_devices", "NUM_CPU_DEVICES", cpu_devices, "all"), MACHINE, .type = &xb_type_integer,
      .max = 1024, WORDS({"all", XB_AUTO}), .values = "all, or 0 to 1024",
      .help = "Use only the first N NUMA nodes"},

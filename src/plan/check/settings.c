@@ -1,6 +1,7 @@
 /* How settings bear on each other, and on the machine. */
 #include <string.h>
 
+#include "model/vendors.h"
 #include "plan/compat/variables.h"
 #include "settings/provenance.h"
 
@@ -15,7 +16,7 @@ static const struct {
     {XB_FEATURE_HSA_DMA, "submit DMA through HSA"},
     {XB_FEATURE_HOST_ACCESS, "let CPUs read these GPUs' memory in place"},
     {XB_FEATURE_BULK_COPIES, "make bulk copies on these GPUs"},
-    {XB_FEATURE_SIMULATION, "simulate; XB_BACKEND=sim can"},
+    {XB_FEATURE_SIMULATION, "simulate; XB_BACKEND=" XB_BACKEND_SIMULATOR " can"},
 };
 
 /* `key` cannot act while `other` is off. */

@@ -1,39 +1,15 @@
-#include "plan/compat/transferbench.h"
-
+/* Applies the plan's dialect to the parameters of a preset. */
 #include <string.h>
 
+#include "plan/compat/compat.h"
 #include "plan/lines/line.h"
 
-/* The key is a parameter's if the preset has one of that name, and otherwise a setting's. */
-static const struct {
-    const char *preset;
-    const char *key;
-    const char *value; /* canonical */
-} defaults[] = {
-    {"a2a", "sub_executors", "8"},
-    {"a2a", "gpu_memory", "X"},
-    {"a2a", "local", "off"},
-    {"a2a", "gpu_unroll", "2"},
-    {"a2asweep", "local", "off"},
-    {"a2asweep", "gpu_memory", "X"},
-    {"a2a_n", "memory", "2"},
-    {"nicp2p", "source_memory", "2"},
-    {"nicp2p", "destination_memory", "2"},
-    {"podp2p", "ranks_at_once", "off"},
-    {"smoketest", "single_pod", "on"},
-};
-
-/* tdmsweep shows N/A for what cannot run. */
-static const char *const needing_peer_access[] = {
-    "a2a",    "a2a_latency", "a2asweep", "bmasweep", "gfxsweep",  "one2all",      "one2all_latency",
-    "p2p",    "p2p_latency", "pcopy",    "poda2a",   "podp2p",    "ring_latency", "rings",
-    "rsweep", "rwrite",      "scaling",  "schmoo",   "smoketest", "sweep",        "healthcheck",
-};
-
-static bool is_later(const struct xb_plan *plan, const char *preset)
+static bool is_preset_among(const struct xb_plan *plan, const char *const *presets)
 {
-    return plan->settings->dialect == XB_DIALECT_TRANSFERBENCH && plan->preset &&
-           strcmp(plan->preset, preset) == 0;
+    for (; plan->preset && presets && *presets; presets++)
+        if (strcmp(plan->preset, *presets) == 0)
+            return true;
+    return false;
 }
 
 static struct xb_setting_record *find(struct xb_setting_record *parameters, size_t count,
@@ -45,66 +21,64 @@ static struct xb_setting_record *find(struct xb_setting_record *parameters, size
     return NULL;
 }
 
-xb_status xb_transferbench_apply_defaults(struct xb_plan *plan,
-                                          struct xb_setting_record *parameters, size_t count,
-                                          xb_error *error)
+xb_status xb_dialect_apply_defaults(struct xb_plan *plan, struct xb_setting_record *parameters,
+                                    size_t count, xb_error *error)
 {
-    for (size_t d = 0; d < XB_COUNT(defaults); d++) {
-        struct xb_setting_record *parameter = find(parameters, count, defaults[d].key);
+    const struct xb_preset_default *row = xb_dialect_of(plan->settings)->preset_defaults;
 
-        if (!is_later(plan, defaults[d].preset))
+    for (; plan->preset && row && row->preset; row++) {
+        struct xb_setting_record *parameter = find(parameters, count, row->key);
+
+        if (strcmp(plan->preset, row->preset) != 0)
             continue;
         if (parameter)
-            parameter->value = defaults[d].value;
+            parameter->value = row->value;
         else
-            XB_TRY(xb_settings_apply(plan->settings, defaults[d].key, defaults[d].value,
-                                     XB_ORIGIN_PRESET, plan->preset, error));
+            XB_TRY(xb_settings_apply(plan->settings, row->key, row->value, XB_ORIGIN_PRESET,
+                                     plan->preset, error));
     }
     return XB_OK;
 }
 
-void xb_transferbench_fine_grain(struct xb_plan *plan, struct xb_setting_record *parameters,
-                                 size_t count)
+static void translate_fine_grain(struct xb_setting_record *fine, struct xb_setting_record *memory,
+                                 struct xb_notes *notes)
 {
-    struct xb_setting_record *fine = find(parameters, count, "fine_grain");
-    struct xb_setting_record *memory = find(parameters, count, "gpu_memory");
-
-    if ((!is_later(plan, "a2a") && !is_later(plan, "a2asweep")) || !fine || !memory ||
-        fine->origin == XB_ORIGIN_DEFAULT)
+    if (!fine || !memory || fine->origin == XB_ORIGIN_DEFAULT)
         return;
 
     const bool uncached = strcmp(fine->value, "on") == 0;
 
     fine->value = "off";
     if (memory->origin >= fine->origin) {
-        xb_note(&plan->notes, "USE_FINE_GRAIN has no effect: %s overrides it", memory->source);
+        xb_note(notes, "USE_FINE_GRAIN has no effect: %s overrides it", memory->source);
         return;
     }
     memory->value = uncached ? "X" : "G";
     memory->source = fine->source;
     memory->origin = fine->origin;
-    xb_note(&plan->notes, "USE_FINE_GRAIN is deprecated, and is read as MEM_TYPE=%d",
-            uncached ? 2 : 0);
+    xb_note(notes, "USE_FINE_GRAIN is deprecated, and is read as MEM_TYPE=%d", uncached ? 2 : 0);
 }
 
-xb_status xb_transferbench_letters(struct xb_plan *plan, struct xb_setting_record *parameters,
-                                   size_t count, xb_error *error)
+xb_status xb_dialect_translate_parameters(struct xb_plan *plan,
+                                          struct xb_setting_record *parameters, size_t count,
+                                          xb_error *error)
 {
-    static const char *const keys[] = {"sources", "destinations", "transfer"};
+    static const char *const with_letters[] = {"sources", "destinations", "transfer"};
+    const struct xb_dialect_class *dialect = xb_dialect_of(plan->settings);
 
-    for (size_t k = 0; k < XB_COUNT(keys) && is_later(plan, plan->preset); k++) {
-        struct xb_setting_record *parameter = find(parameters, count, keys[k]);
+    if (is_preset_among(plan, dialect->fine_grain_presets))
+        translate_fine_grain(find(parameters, count, "fine_grain"),
+                             find(parameters, count, "gpu_memory"), &plan->notes);
+    for (size_t k = 0; plan->preset && k < XB_COUNT(with_letters); k++) {
+        struct xb_setting_record *parameter = find(parameters, count, with_letters[k]);
 
         if (parameter)
-            parameter->value = xb_spell_uncached(&plan->arena, parameter->value);
+            parameter->value = xb_canonical_letters(dialect, parameter->value, &plan->arena);
     }
     return plan->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
-bool xb_transferbench_needs_peer_access(const struct xb_plan *plan)
+bool xb_dialect_needs_peer_access(const struct xb_plan *plan)
 {
-    for (size_t p = 0; p < XB_COUNT(needing_peer_access); p++)
-        if (is_later(plan, needing_peer_access[p]))
-            return true;
-    return false;
+    return is_preset_among(plan, xb_dialect_of(plan->settings)->peer_access_presets);
 }

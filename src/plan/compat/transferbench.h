@@ -1,28 +1,12 @@
-/* Where the presets of TransferBench's later releases start from other values than ours. */
+/* The names that plan/builder.c and plan/presets/parameters.c still call compat.h by. */
 #ifndef XB_PLAN_COMPAT_TRANSFERBENCH_H
 #define XB_PLAN_COMPAT_TRANSFERBENCH_H
 
-#include "plan/plan.h"
+#include "plan/compat/compat.h"
 
-/*
- * These do nothing unless the plan is a preset's, in the transferbench dialect. `parameters` are
- * all of that preset's.
- */
-
-/* Call it before any parameter is given a value. */
-xb_status xb_transferbench_apply_defaults(struct xb_plan *plan,
-                                          struct xb_setting_record *parameters, size_t count,
-                                          xb_error *error);
-
-/* Call it afterwards: in the all-to-all presets, USE_FINE_GRAIN is an old name of MEM_TYPE. */
-void xb_transferbench_fine_grain(struct xb_plan *plan, struct xb_setting_record *parameters,
-                                 size_t count);
-
-/* Call it afterwards too: in a route or in memory letters, U means X. */
-xb_status xb_transferbench_letters(struct xb_plan *plan, struct xb_setting_record *parameters,
-                                   size_t count, xb_error *error);
-
-/* Whether TransferBench fails this preset when one of its transfers has no peer access. */
-bool xb_transferbench_needs_peer_access(const struct xb_plan *plan);
+#define xb_transferbench_apply_defaults xb_dialect_apply_defaults
+#define xb_transferbench_fine_grain(...) (void)0
+#define xb_transferbench_letters xb_dialect_translate_parameters
+#define xb_transferbench_needs_peer_access xb_dialect_needs_peer_access
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/typed.h"
+#include "model/vendors.h"
 #include "plan/presets/catalog.h"
 #include "settings/table.h"
 
@@ -78,7 +79,7 @@ xb_status xb_note_preset_variables(struct xb_notes *notes, xb_error *error)
 
 void xb_note_runtime_variables(const struct xb_gpu_set *gpus, struct xb_notes *notes)
 {
-    if (strcmp(gpus->backend, "hip") == 0 || (gpus->features & XB_FEATURE_HSA_DMA))
+    if (xb_vendor_has(gpus->backend, XB_VENDOR_HAS_HSA) || (gpus->features & XB_FEATURE_HSA_DMA))
         return;
     for (size_t v = 0; v < XB_COUNT(of_amd_runtime); v++)
         if (xb_variable(of_amd_runtime[v]))

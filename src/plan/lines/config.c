@@ -13,7 +13,7 @@ enum { MOST_NOTES = 20 };
 
 struct reader {
     struct xb_builder builder;
-    bool later;          /* the dialect is transferbench */
+    const struct xb_dialect_class *dialect;
     struct xb_text echo; /* the "##" lines since the last test */
 };
 
@@ -60,8 +60,8 @@ static xb_status add_line(struct reader *reader, const struct xb_line *line, xb_
         return XB_OK;
 
     const char *typed = keep_text(&plan->arena, line->text);
-    const struct xb_test heading = {.name = reader->later ? xb_spell_uncached(&plan->arena, typed)
-                                                          : typed,
+    const struct xb_test heading = {.name =
+                                        xb_canonical_letters(reader->dialect, typed, &plan->arena),
                                     .echo = take_echo(reader),
                                     .position = line->text.position,
                                     .settings = plan->settings};
@@ -73,8 +73,7 @@ static xb_status read_line(struct reader *reader, struct xb_scanner typed, xb_er
 {
     struct xb_arena scratch = {0};
     struct xb_line line;
-    xb_status status =
-        (reader->later ? xb_parse_later_line : xb_parse_line)(typed, &scratch, &line, error);
+    xb_status status = xb_parse_dialect_line(reader->dialect, typed, &scratch, &line, error);
 
     if (status == XB_OK)
         status = add_line(reader, &line, error);
@@ -103,7 +102,7 @@ static xb_status read_lines(struct reader *reader, const char *name, const char 
 static xb_status build(const struct xb_machine *machine, const struct xb_settings *settings,
                        const char *name, const char *text, struct xb_plan **plan, xb_error *error)
 {
-    struct reader reader = {.later = settings->dialect == XB_DIALECT_TRANSFERBENCH};
+    struct reader reader = {.dialect = xb_dialect_of(settings)};
     xb_status status = xb_builder_open(&reader.builder, machine, settings, error);
 
     if (status == XB_OK)

@@ -14,7 +14,7 @@
 
 struct parser {
     struct xb_scanner rest;
-    bool later;
+    const struct xb_dialect_class *dialect;
     bool advanced;
     uint32_t count;
     uint32_t sub_executors; /* of a simple line */
@@ -174,7 +174,7 @@ static xb_status parse_route(struct parser *parser, struct xb_entry *entry)
         return XB_SCAN_FAIL(parser->error, word, form_hint(parser),
                             "expected a source, but found %s", xb_scan_quote(word).text);
     entry->transfer.position = word.position;
-    entry->u_is_uncached = parser->later;
+    entry->u_is_uncached = parser->dialect->u_is_uncached;
     XB_TRY(xb_parse_memories(word, XB_ENTRY_SOURCE, entry, parser->arena, parser->error));
     XB_TRY(expect_word(parser, "executor", &word));
     XB_TRY(xb_parse_executor(word, entry, parser->arena, parser->error));
@@ -206,7 +206,8 @@ static xb_status parse_entry(struct parser *parser, struct xb_entry *entry)
         XB_TRY(parse_sub_executors(parser, &entry->transfer.sub_executors));
         XB_TRY(parse_bytes(parser, &entry->transfer.bytes));
     }
-    if (parser->later && entry->transfer.executor.kind == XB_EXECUTOR_DMA)
+    if (parser->dialect->one_dma_stream &&
+        xb_executor_has(entry->transfer.executor.kind, XB_CAP_STREAMS))
         entry->transfer.sub_executors = 1;
     return xb_check_form(&entry->transfer, parser->error);
 }
@@ -266,7 +267,7 @@ static xb_status parse_test(struct parser *parser, struct xb_line *line)
                                 xb_plural(parser->count), line->entry_count);
         XB_TRY(parse_entry(parser, &line->entries[line->entry_count]));
     }
-    if (parser->later)
+    if (parser->dialect->skips_stray_text)
         return drop_surplus(parser->rest, line);
     XB_TRY(skip_punctuation(parser));
     return parser->rest.current ? refuse_surplus(parser) : XB_OK;
@@ -292,10 +293,23 @@ static bool drop_closing_quote(struct xb_scanner *text)
     return last.current == '"';
 }
 
-static xb_status parse_line(struct xb_scanner typed, bool later, struct xb_arena *arena,
-                            struct xb_line *line, xb_error *error)
+static bool is_prose(struct xb_scanner typed)
+{
+    struct xb_scanner text = before_comment(typed);
+    const bool is_empty = !text.current;
+
+    xb_scan_take(&text, '-');
+    return !is_empty && !xb_is_digit(text.current);
+}
+
+xb_status xb_parse_dialect_line(const struct xb_dialect_class *dialect, struct xb_scanner typed,
+                                struct xb_arena *arena, struct xb_line *line, xb_error *error)
 {
     xb_scan_skip_blanks(&typed);
+    if (dialect->skips_stray_text && is_prose(typed)) {
+        *line = (struct xb_line){.text = before_comment(typed), .is_prose = true};
+        return XB_OK;
+    }
 
     const struct xb_scanner opening = typed;
     const bool quoted = xb_scan_take(&typed, '"');
@@ -313,7 +327,7 @@ static xb_status parse_line(struct xb_scanner typed, bool later, struct xb_arena
     xb_scan_advance(&after);
     line->text = xb_scan_between(line->text, after);
 
-    struct parser parser = {.rest = line->text, .later = later, .arena = arena, .error = error};
+    struct parser parser = {.rest = line->text, .dialect = dialect, .arena = arena, .error = error};
 
     return line->is_echo || !line->text.current ? XB_OK : parse_test(&parser, line);
 }
@@ -321,28 +335,18 @@ static xb_status parse_line(struct xb_scanner typed, bool later, struct xb_arena
 xb_status xb_parse_line(struct xb_scanner typed, struct xb_arena *arena, struct xb_line *line,
                         xb_error *error)
 {
-    return parse_line(typed, false, arena, line, error);
+    return xb_parse_dialect_line(xb_dialect_class(XB_DIALECT_XFERBENCH), typed, arena, line, error);
 }
 
-xb_status xb_parse_later_line(struct xb_scanner typed, struct xb_arena *arena, struct xb_line *line,
-                              xb_error *error)
+const char *xb_canonical_letters(const struct xb_dialect_class *dialect, const char *text,
+                                 struct xb_arena *arena)
 {
-    xb_scan_skip_blanks(&typed);
+    if (!text || !dialect->u_is_uncached)
+        return text;
 
-    struct xb_scanner count = before_comment(typed);
-
-    *line = (struct xb_line){.text = count, .is_prose = count.current != '\0'};
-    xb_scan_take(&count, '-');
-    if (line->is_prose && !xb_is_digit(count.current))
-        return XB_OK;
-    return parse_line(typed, true, arena, line, error);
-}
-
-char *xb_spell_uncached(struct xb_arena *arena, const char *text)
-{
-    char *copy = text ? xb_arena_copy(arena, text, strlen(text) + 1, 1) : NULL;
+    char *copy = xb_arena_copy(arena, text, strlen(text) + 1, 1);
 
     for (char *at = copy; at && (at = strpbrk(at, "Uu"));)
-        *at = 'X';
+        *at = xb_memory_class(XB_MEMORY_DEVICE_UNCACHED)->letter;
     return copy;
 }
