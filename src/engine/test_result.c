@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/array.h"
-
 static int by_kind_and_index(const void *left, const void *right)
 {
     const struct xb_executor *a = &((const struct xb_executor_result *)left)->executor;
@@ -36,16 +34,16 @@ static void lay_out_transfer(struct xb_test_result *test, const struct xb_transf
     test->combined.bytes += bytes;
 }
 
-struct xb_test_result *xb_result_add_test(struct xb_result *result, const struct xb_test *test)
+bool xb_test_result_init(struct xb_test_result *row, const struct xb_test *test,
+                         struct xb_arena *arena)
 {
-    struct xb_arena *arena = &result->arena;
-    struct xb_test_result row = {
+    *row = (struct xb_test_result){
         .name = xb_arena_string(arena, test->name),
         .echo = xb_arena_string(arena, test->echo),
         .outcome = test->skip_reason ? XB_OUTCOME_SKIPPED : XB_OUTCOME_OK,
         .reason = xb_arena_string(arena, test->skip_reason),
-        .transfers = xb_arena_alloc(arena, test->transfer_count, sizeof *row.transfers),
-        .executors = xb_arena_alloc(arena, test->transfer_count, sizeof *row.executors),
+        .transfers = xb_arena_alloc(arena, test->transfer_count, sizeof *row->transfers),
+        .executors = xb_arena_alloc(arena, test->transfer_count, sizeof *row->executors),
         .expect_total = test->expect_total,
         .has_limits = xb_test_has_limits(test),
         .cells = xb_cells_copy(arena, test->cells, test->cell_count),
@@ -53,15 +51,21 @@ struct xb_test_result *xb_result_add_test(struct xb_result *result, const struct
         .overlap = NAN,
         .start_skew_ns = NAN,
     };
-
     if (test->settings)
-        row.settings =
-            xb_settings_record(test->settings, XB_ORIGIN_TEST, arena, &row.setting_count);
-    if (arena->failed || !XB_RESERVE(result->tests, result->test_capacity, result->test_count + 1))
-        return NULL;
+        row->settings =
+            xb_settings_record(test->settings, XB_ORIGIN_TEST, arena, &row->setting_count);
+    if (arena->failed)
+        return false;
     for (size_t t = 0; t < test->transfer_count; t++)
-        lay_out_transfer(&row, &test->transfers[t]);
-    qsort(row.executors, row.executor_count, sizeof *row.executors, by_kind_and_index);
-    result->tests[result->test_count] = row;
-    return &result->tests[result->test_count++];
+        lay_out_transfer(row, &test->transfers[t]);
+    qsort(row->executors, row->executor_count, sizeof *row->executors, by_kind_and_index);
+    return true;
+}
+
+struct xb_test_result *xb_result_add_test(struct xb_result *result, const struct xb_test *test)
+{
+    struct xb_test_result row;
+
+    return xb_test_result_init(&row, test, &result->arena) ? xb_result_append_test(result, &row)
+                                                           : NULL;
 }

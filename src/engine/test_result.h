@@ -6,9 +6,13 @@
 #include "result/result.h"
 
 /*
- * Appends a test with its transfers and executors laid out but not measured, skipped if the plan
- * says so. The pointer is valid until the next call. NULL if memory ran out.
+ * Lays out the row of a test, with its transfers and executors but no measurements. The row is
+ * skipped if the plan says so. False if memory ran out.
  */
+bool xb_test_result_init(struct xb_test_result *row, const struct xb_test *test,
+                         struct xb_arena *arena);
+
+/* Calls xb_test_result_init and then xb_result_append_test. */
 struct xb_test_result *xb_result_add_test(struct xb_result *result, const struct xb_test *test);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/array.h"
 #include "base/clock.h"
 
 static const char *utc_now(struct xb_arena *arena)
@@ -83,6 +84,15 @@ void xb_result_destroy(xb_result *result)
     xb_machine_destroy(result->machine);
     xb_arena_free(&result->arena);
     free(result);
+}
+
+struct xb_test_result *xb_result_append_test(struct xb_result *result,
+                                             const struct xb_test_result *row)
+{
+    if (!XB_RESERVE(result->tests, result->test_capacity, result->test_count + 1))
+        return NULL;
+    result->tests[result->test_count] = *row;
+    return &result->tests[result->test_count++];
 }
 
 size_t xb_executor_index(const struct xb_test_result *test, struct xb_executor executor)

@@ -123,11 +123,12 @@ struct xb_gpu_state_record {
 
 struct xb_test_result {
     const char *name;
-    const char *group;  /* the family that a summary counts it under; or NULL */
-    const char *echo;   /* or NULL */
-    xb_outcome outcome; /* OK, FAILED or SKIPPED; in a dry run, OK means that it would run */
-    const char *reason; /* NULL if OK */
-    xb_status error;    /* of the failure that ended it; XB_OK if none did */
+    const char *group;      /* the family that a summary counts it under; or NULL */
+    const char *echo;       /* or NULL */
+    xb_outcome outcome;     /* OK, FAILED or SKIPPED; in a dry run, OK means that it would run */
+    const char *reason;     /* NULL if OK */
+    bool reason_names_rank; /* the ranks agreed on the failure, and named the one that had it */
+    xb_status error;        /* of the failure that ended it; XB_OK if none did */
     struct xb_notes notes;
     struct xb_transfer_result *transfers;
     size_t transfer_count;
@@ -222,6 +223,13 @@ struct xb_result {
 xb_status xb_result_create(enum xb_result_kind kind, const struct xb_machine *machine,
                            const struct xb_settings *settings, struct xb_result **result,
                            xb_error *error);
+
+/*
+ * Appends a copy of the row, which takes over the row's notes. The pointer is valid until the next
+ * call. NULL if memory ran out.
+ */
+struct xb_test_result *xb_result_append_test(struct xb_result *result,
+                                             const struct xb_test_result *row);
 
 /*
  * Sets the outcome, reason and elapsed time of a run that has ended. `breakdown` is the failure
