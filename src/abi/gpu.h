@@ -1,5 +1,5 @@
 /*
- * The table that a GPU plug-in exports. A plug-in sees this header, runner.h and the base layer.
+ * The table that a GPU plug-in exports. A plug-in sees only abi/, model/ and base/.
  * GPUs are named by their index in the xb_gpu_set that `open` filled. One thread makes all calls.
  */
 #ifndef XB_ABI_GPU_H
@@ -10,7 +10,7 @@
 #include "model/pattern.h"
 #include "model/pin_sequence.h"
 
-/* Raise it whenever this table, or a struct that crosses it, changes. */
+/* Raise it whenever this table, or a struct that it passes, changes. */
 #define XB_BACKEND_ABI 6
 #define XB_BACKEND_SYMBOL "xb_backend_table"
 
@@ -90,7 +90,8 @@ struct xb_peer_finding {
 struct xb_ipc_ops {
     /*
      * `data` is a whole allocation of device memory. Only another process can open its handle, for
-     * any GPU that reaches it. XB_ERROR_UNAVAILABLE, saying why, where there is no IPC.
+     * any GPU that reaches it. These return XB_ERROR_UNAVAILABLE, with the reason, if the
+     * system has no IPC.
      */
     xb_status (*export_memory)(struct xb_backend *backend, int gpu, void *data,
                                struct xb_ipc_handle *handle, xb_error *error);
@@ -101,9 +102,9 @@ struct xb_ipc_ops {
 
 struct xb_fabric_ops {
     /*
-     * Memory of at least `bytes`, for `gpu` alone to address, and its mapping by another process,
-     * which gives the bytes that it came to. XB_ERROR_UNAVAILABLE, saying why, where no fabric
-     * joins the two. Either may close first.
+     * `create` allocates at least `bytes`, which only `gpu` can address. Another process maps that
+     * memory with `open`, giving the size that `create` put in `memory`. Both return
+     * XB_ERROR_UNAVAILABLE, with the reason, if no fabric joins the GPUs. Either may close first.
      */
     xb_status (*create)(struct xb_backend *backend, int gpu, size_t bytes,
                         struct xb_fabric_memory *memory, struct xb_ipc_handle *handle,
@@ -123,8 +124,8 @@ struct xb_pinning_ops {
                                int *descriptor, xb_error *error);
 
     /*
-     * XB_ERROR_UNAVAILABLE, saying why, if the method cannot work here. One other thread at a time
-     * may take the sequence's steps. Its probe overwrites the first word.
+     * Returns XB_ERROR_UNAVAILABLE, with the reason, if the method cannot work here. One other
+     * thread at a time may run the sequence's steps. Its probe overwrites the first word.
      */
     xb_status (*open_sequence)(struct xb_backend *backend, const struct xb_pin_request *request,
                                struct xb_pin_sequence *sequence, xb_error *error);
@@ -152,7 +153,7 @@ struct xb_backend_ops {
     /* XB_ERROR_UNAVAILABLE, saying why, if there is no usable GPU. Creates no context yet. */
     xb_status (*open)(const struct xb_gpu_options *options, struct xb_backend **backend,
                       struct xb_gpu_set *gpus, struct xb_notes *notes, xb_error *error);
-    /* Frees it either way. Fails if the runtime finds something that was not given back. */
+    /* Always frees the back end. Fails if the runtime reports a leak. */
     xb_status (*close)(struct xb_backend *backend, xb_error *error);
 
     /* Bounds each wait of the calls below. */
@@ -165,7 +166,7 @@ struct xb_backend_ops {
      */
     bool (*is_stuck)(const struct xb_backend *backend);
 
-    /* May take a millisecond. */
+    /* Reads the GPU's clock, throttling and PCIe link, which may take a millisecond. */
     struct xb_gpu_state (*state)(struct xb_backend *backend, int gpu);
 
     /* Aligned to 256 bytes at least. For host kinds, `gpu` is any GPU that will use it. */
@@ -189,7 +190,7 @@ struct xb_backend_ops {
     xb_status (*copy)(struct xb_backend *backend, int gpu, void *to, const void *from, size_t bytes,
                       xb_error *error);
 
-    /* A runner for kernel and DMA jobs, with peer access enabled and its kernels loaded. */
+    /* Opens a runner for kernel and DMA jobs, with peer access enabled and its kernels loaded. */
     xb_status (*open_runner)(struct xb_backend *backend, const struct xb_runner_params *params,
                              struct xb_runner *runner, xb_error *error);
 

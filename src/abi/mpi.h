@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "model/vendors.h"
 
-/* Raise it whenever this table, or a struct that crosses it, changes. */
+/* Raise it whenever this table, or a struct that it passes, changes. */
 #define XB_MPI_ABI 4
 #define XB_MPI_SYMBOL "xb_mpi_table"
 
@@ -45,23 +45,22 @@ struct xb_mpi_ops {
     uint32_t abi;
 
     xb_status (*open)(struct xb_mpi **mpi, struct xb_mpi_facts *facts, xb_error *error);
-    /* If it is `orderly`, it waits for every rank. Otherwise it calls MPI no more. */
+    /* An `orderly` close waits for every rank. Any other makes no further MPI call. */
     void (*close)(struct xb_mpi *mpi, bool orderly);
 
-    /* Each of these four starts something. Its memory must last until `test` says that it is done.
-     */
+    /* These four start a request, whose memory must last until `test` says that it is done. */
     xb_status (*send)(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,
                       xb_error *error);
     xb_status (*receive)(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,
                          xb_error *error);
-    /* Of all ranks: leaves the greatest of each word with every one. */
+    /* Collective. Replaces each word with the maximum that any rank gave. */
     xb_status (*greatest)(struct xb_mpi *mpi, int64_t *words, int count, struct xb_request *request,
                           xb_error *error);
-    /* Of all ranks: copies the peer's data to the others. */
+    /* Collective. Copies the data of rank `message.peer` to all the others. */
     xb_status (*spread)(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,
                         xb_error *error);
 
-    /* Moves all requests along. One that is done may be tested again. */
+    /* Makes progress on every request. A request that is done may be tested again. */
     xb_status (*test)(struct xb_mpi *mpi, struct xb_request *request, bool *done, xb_error *error);
     /* Asks that a send or a receive be given up. It must still be tested until it is done. */
     void (*cancel)(struct xb_mpi *mpi, struct xb_request *request);

@@ -1,7 +1,7 @@
 /*
- * How the scheduler drives executors. A runner runs some of a test's jobs: the CPUs, the GPUs, the
- * NICs and MPI have one each. For each iteration the scheduler calls, on every runner
- * in turn and all from one thread:
+ * How the scheduler drives executors. A runner runs all of a test's jobs whose executor class
+ * names it. In each iteration the scheduler makes these calls, on every runner in turn and all from
+ * one thread:
  *
  *     arm      release   work   poll ...      collect
  *              |<------ the timed region ->|
@@ -25,7 +25,7 @@ struct xb_region {
     void *data;
     struct xb_memory memory;
     void *cpu_data; /* the same bytes, if a CPU executor reaches them at another address; or NULL */
-    bool on_remote_gpu; /* on another rank's card; `memory` then names the GPU that has mapped it */
+    bool on_remote_gpu; /* on another rank's GPU; `memory` names the local GPU that maps it */
 };
 
 static inline void *xb_region_for_cpu(const struct xb_region *region)
@@ -47,7 +47,7 @@ static inline struct xb_span xb_span_hull(struct xb_span a, struct xb_span b)
     return (struct xb_span){fmin(a.start_ns, b.start_ns), fmax(a.end_ns, b.end_ns)};
 }
 
-/* At least 1: no clock resolves less, and a time of 0 would give an infinite rate. */
+/* A span lasts at least 1 ns, since a time of 0 would give an infinite rate. */
 static inline double xb_span_ns(struct xb_span span)
 {
     return fmax(span.end_ns - span.start_ns, 1);
@@ -58,8 +58,8 @@ struct xb_counts {
     uint64_t operations;          /* summed over the sub-executors */
     uint64_t cycles;              /* the most of any sub-executor; 0 if not counted */
     double step_ns[XB_MAX_STEPS]; /* of one operation */
-    int clock_mhz;                /* of the GPU, beforehand; 0 if not known */
-    uint32_t throttles;           /* its enum xb_throttle bits afterwards, if the clock is known */
+    int clock_mhz;                /* the GPU's, before the iteration; 0 if not known */
+    uint32_t throttles;           /* enum xb_throttle bits after it, if the clock is known */
 };
 
 /* What a runner saw of one job in one iteration, over all its passes. */
@@ -69,40 +69,41 @@ struct xb_observation {
     double done_ns;        /* when the scheduling thread learnt that it had ended */
     bool has_events;
     /*
-     * With no destination: the wrapping sum of every word read, in every pass. The first of an even
-     * number of passes counts twice, because an even multiple would shift wrong bits out.
+     * For a stream with no destination, this is the wrapping sum of every word read, in every pass.
+     * The first of an even number of passes counts twice, because an even multiple would shift
+     * wrong bits out. For any other op, it is the sum of the sub-executors' checksums.
      */
-    uint32_t checksum; /* for another op than `stream`: the sum of its sub-executors' checksums */
+    uint32_t checksum;
     struct xb_counts counts;
 };
 
 struct xb_job;
 
-/* One CPU thread's turn at an op other than `stream`. The routine fills the last fields. */
+/* One CPU thread's call of an op other than `stream`. The routine fills the last four fields. */
 struct xb_thread_task {
     const struct xb_job *job;
     uint32_t sub_executor;
-    struct xb_deadline *deadline; /* NULL if another thread keeps it */
+    struct xb_deadline *deadline; /* NULL if another thread checks the deadline */
     const atomic_bool *stop;
     const atomic_bool *cancel;
-    /* Already set to when the routine was called; `end_ns` left at 0 means when it returned. */
+    /* Unless the routine sets these, they are the times at which it was called and returned. */
     int64_t start_ns;
     int64_t end_ns;
     uint32_t checksum;
     struct xb_counts counts;
 };
 
-/* How a job of an op other than `stream` is carried out. The op's driver fills it. */
+/* How a job of an op other than `stream` is carried out. The op's handler fills it. */
 struct xb_work {
     /*
-     * Runs all the passes, on each thread of a CPU executor; or for a GPU, on one CPU thread that
-     * has another process do the work. An error ends the test.
+     * Runs all the passes, on each thread of a CPU executor. A GPU executor has a routine only if
+     * another process does its work, and one CPU thread then calls it. An error ends the test.
      */
     xb_status (*routine)(struct xb_thread_task *task, xb_error *error);
     uint32_t block_threads;                /* for a GPU, which has one kernel for each op */
     uint64_t parameters[XB_OP_PARAMETERS]; /* read anew at each arm */
     int64_t partner_timeout_ns;            /* how long a kernel may wait for a partner */
-    void *state;                           /* the driver's own */
+    void *state;                           /* the handler's own */
     uint64_t operation_bytes;              /* that one operation moves */
     const char *step_names[XB_MAX_STEPS];  /* NULL after the last */
     char description[160];
@@ -113,7 +114,7 @@ struct xb_job {
     enum xb_op op;
     union xb_op_options options;
     struct xb_work work;
-    size_t transfer; /* its place in the test */
+    size_t transfer; /* its index in the test */
     struct xb_executor executor;
     uint32_t sub_executors;
     uint32_t source_count;
@@ -126,7 +127,7 @@ struct xb_job {
     uint32_t passes;      /* times to repeat the work in one iteration; at least 1 */
     uint32_t fill_word;   /* what to store when there is no source */
     bool remote_executor; /* another rank executes it, and has its times */
-    bool is_cold;         /* no cache is to serve it, so a CPU's stores should pass them by */
+    bool is_cold;         /* no cache may serve it, so CPUs should use streaming stores */
     bool needs_flush;     /* its host buffers must leave the CPU caches before each iteration */
     struct xb_observation seen; /* the runner's answer, written by collect */
 };
@@ -137,10 +138,10 @@ static inline bool xb_job_is_on_cpu(const struct xb_job *job)
 }
 
 /* Sources first, then destinations. */
-static inline struct xb_region *xb_job_endpoint(struct xb_job *job, uint32_t end)
+static inline struct xb_region *xb_job_endpoint(struct xb_job *job, uint32_t endpoint)
 {
-    return end < job->source_count ? &job->sources[end]
-                                   : &job->destinations[end - job->source_count];
+    return endpoint < job->source_count ? &job->sources[endpoint]
+                                        : &job->destinations[endpoint - job->source_count];
 }
 
 static inline uint32_t xb_job_endpoint_count(const struct xb_job *job)
@@ -148,7 +149,7 @@ static inline uint32_t xb_job_endpoint_count(const struct xb_job *job)
     return job->source_count + job->destination_count;
 }
 
-/* The sets of buffers that one iteration uses. Its regions point to the first. */
+/* How many sets of buffers one iteration uses. The job's regions point to the first set. */
 static inline uint32_t xb_job_slots(const struct xb_job *job)
 {
     return XB_GREATER(XB_LESSER(job->passes, job->buffers), 1);
@@ -160,13 +161,13 @@ static inline uint64_t xb_pass_offset(const struct xb_job *job, uint64_t pass)
     return pass % xb_job_slots(job) * job->slot_stride;
 }
 
-/* What each of its buffers takes of a cache over many iterations. */
+/* The bytes of cache that one endpoint would fill over many iterations. */
 static inline uint64_t xb_job_footprint(const struct xb_job *job)
 {
     return job->bytes * XB_GREATER(job->buffers, 1);
 }
 
-/* All of it outlives the runner. */
+/* What a runner is opened with. The struct, and all that it points to, outlives the runner. */
 struct xb_runner_params {
     struct xb_job **jobs;
     size_t job_count;
@@ -175,7 +176,7 @@ struct xb_runner_params {
     struct xb_notes *notes;    /* the test's; touch it only from the scheduling thread */
     const atomic_bool *cancel; /* once set, work may be left unfinished; may be NULL */
     const int *gpu_nodes;      /* the index of the node that is said to be nearest each GPU */
-    bool is_trial;             /* it only prepares for the test's measurement */
+    bool is_trial;             /* an untimed trial, which only prepares for the measurement */
 };
 
 static inline bool xb_is_cancelled(const atomic_bool *cancel)
@@ -195,7 +196,7 @@ struct xb_sub_executor_record {
     struct xb_part part; /* meaningless if `interleaved` */
     bool interleaved;    /* it strides over the whole transfer with the others */
     int unit;            /* the logical CPU, SM or CU it ran on; -1 if there is none to name */
-    int slot;            /* its block's place in the launch; -1 if it is not in one */
+    int slot;            /* its block's index in the kernel launch; -1 if it has none */
     struct xb_span busy;
 };
 
@@ -211,9 +212,9 @@ struct xb_runner_ops {
     /* Fills each job's `seen`. Sets *retry if the iteration must be discarded and run again. */
     xb_status (*collect)(void *runner, bool *retry, xb_error *error);
 
-    /* Names the code that runs assignment->jobs[job], such as "avx2 copy, streaming stores". */
+    /* Names the code that runs params->jobs[job], such as "avx2 copy, streaming stores". */
     void (*describe)(void *runner, size_t job, char *text, size_t size);
-    /* After a collect. */
+    /* Says what one sub-executor did. It is valid only after `collect`. */
     struct xb_sub_executor_record (*record)(void *runner, size_t job, uint32_t sub_executor);
 
     /* Stops the workers and frees the runner, at any point of the cycle, within the time-out. */

@@ -1,6 +1,6 @@
 /*
- * The table that the RDMA plug-in exports. A link is one side of a transfer: a registered buffer,
- * and reliable-connected queue pairs to the other side. One thread makes all calls.
+ * The table that the RDMA plug-in exports. A connection is one side of a transfer: a registered
+ * buffer, and reliable-connected queue pairs to the other side. One thread makes all calls.
  */
 #ifndef XB_ABI_VERBS_H
 #define XB_ABI_VERBS_H
@@ -9,11 +9,11 @@
 #include "model/rdma.h"
 #include "model/split.h"
 
-/* Raise it whenever this table, or a struct that crosses it, changes. */
+/* Raise it whenever this table, or a struct that it passes, changes. */
 #define XB_VERBS_ABI 2
 #define XB_VERBS_SYMBOL "xb_verbs_table"
 
-/* The plug-in's own. */
+/* These are opaque outside the plug-in. */
 struct xb_verbs_port;
 struct xb_verbs_link;
 
@@ -27,7 +27,7 @@ struct xb_link_request {
     uint32_t queue_pairs; /* 1 to XB_MOST_QUEUE_PAIRS */
 };
 
-/* What the other side must know of a link. Plain data. */
+/* What the other side must know of a connection. It holds no pointers. */
 struct xb_link_address {
     uint64_t data;
     uint32_t key;
@@ -42,7 +42,7 @@ struct xb_link_address {
     uint32_t queue_pairs[XB_MOST_QUEUE_PAIRS];
 };
 
-/* What the two sides have settled on. */
+/* The limits that both sides of a connection can meet. */
 struct xb_link_terms {
     uint32_t depth; /* the requests that one queue pair holds */
     uint32_t most_request_bytes;
@@ -52,7 +52,7 @@ struct xb_link_terms {
 struct xb_verbs_ops {
     uint32_t abi;
 
-    /* Of the device of that name. The options must outlive it, and it must outlive its links. */
+    /* Opens the NIC of that name. The options must outlive it, and it its connections. */
     xb_status (*open_port)(const char *name, const struct xb_rdma_options *options,
                            struct xb_verbs_port **port, xb_error *error);
     void (*close_port)(struct xb_verbs_port *port);

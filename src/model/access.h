@@ -13,7 +13,7 @@
 
 #include "base/macros.h"
 
-/* From one bias to the next. It changes many bits, so that a flipped one cannot pass for it. */
+/* The bias grows by this, which changes many bits, so one flipped bit cannot imitate a write. */
 #define XB_ACCESS_STEP 0x9E3779B1u
 
 /* The state that a thread's, or a tile's, generator starts in. */
@@ -27,8 +27,7 @@ XB_SHARED_INLINE uint64_t xb_access_advance(uint64_t state)
     return UINT64_C(6364136223846793005) * state + UINT64_C(1442695040888963407);
 }
 
-/* `items` and `tile` are powers of two. `lane` includes any shift, and the last tile wraps round.
- */
+/* `items` and `tile` are powers of two. `lane` includes any shift; the last tile wraps round. */
 XB_SHARED_INLINE uint64_t xb_access_index(uint64_t state, uint64_t items, uint32_t tile,
                                           uint32_t lane)
 {

@@ -45,7 +45,7 @@ struct xb_gpu_options {
     /* The engine adds these. */
     int64_t sim_seed;
     int node_count;
-    struct xb_local_rank local_rank; /* among the ranks that are to share out the same real GPUs */
+    struct xb_local_rank local_rank; /* among the ranks that divide the same real GPUs */
 };
 
 /* Zeroed if it is not known. */
@@ -77,7 +77,7 @@ struct xb_gpu {
     bool bypasses_pcie;      /* it reaches host memory by another link, or shares it */
     bool reaches_unpinned;   /* its kernels can address unpinned host memory */
     bool host_accessible;    /* CPUs can address its memory */
-    bool maps_by_gdrcopy;    /* they can once it has been mapped for them, in these ways */
+    bool maps_by_gdrcopy;    /* CPUs can address it once it is mapped in these two ways */
     bool maps_by_dmabuf;
     bool has_bulk_copies;
     bool has_managed;
@@ -107,7 +107,7 @@ struct xb_gpu_state {
 
 enum xb_link_kind { XB_LINK_UNKNOWN, XB_LINK_SELF, XB_LINK_PCIE, XB_LINK_NVLINK, XB_LINK_XGMI };
 
-/* The way from one GPU to another. */
+/* The hardware link from one GPU to another. */
 struct xb_link {
     enum xb_link_kind kind;
     uint8_t hops;     /* 0 if not known */
@@ -117,7 +117,7 @@ struct xb_link {
 };
 
 struct xb_gpu_set {
-    char backend[16]; /* "cuda"; empty if there is none */
+    char backend[16]; /* a vendor class's; empty if there is none */
     char runtime[48]; /* its version */
     char driver[48];
     unsigned features; /* enum xb_feature */
@@ -129,7 +129,7 @@ struct xb_gpu_set {
     /* The PCI addresses of a simulator's lost GPUs. Real ones are found on the bus. */
     char sim_lost[XB_MAX_GPUS][16];
     int sim_lost_count;
-    /* The PCI addresses of those that were left to other ranks of the host. */
+    /* The PCI addresses of the GPUs that were left to other ranks of the host. */
     char other_ranks_gpus[XB_MAX_GPUS][16];
     int other_ranks_gpu_count;
     bool shared_with_ranks; /* other ranks use these very GPUs */

@@ -1,8 +1,8 @@
-/* Sharing out whole things, such as cores or GPUs, among the ranks of a host. */
+/* Dividing cores or GPUs among the ranks of a host. */
 #ifndef XB_MODEL_LOCAL_RANK_H
 #define XB_MODEL_LOCAL_RANK_H
 
-/* A rank's place among those that see the same things. Zeroed if it is alone. */
+/* A rank's index among the ranks that see the same devices. It is zeroed for a lone rank. */
 struct xb_local_rank {
     int index;
     int count;
@@ -13,17 +13,16 @@ struct xb_index_range {
     int count;
 };
 
-/* Contiguous, with the larger ranges first. With fewer things than local ranks, one each in turn.
- */
-static inline struct xb_index_range xb_range_for_rank(int things, struct xb_local_rank local_rank)
+/* Lower ranks get the larger ranges. With fewer devices than ranks, they get one each in turn. */
+static inline struct xb_index_range xb_range_for_rank(int devices, struct xb_local_rank local_rank)
 {
-    if (local_rank.count <= 1 || things == 0)
-        return (struct xb_index_range){0, things};
-    if (things < local_rank.count)
-        return (struct xb_index_range){local_rank.index % things, 1};
+    if (local_rank.count <= 1 || devices == 0)
+        return (struct xb_index_range){0, devices};
+    if (devices < local_rank.count)
+        return (struct xb_index_range){local_rank.index % devices, 1};
 
-    const int each = things / local_rank.count;
-    const int spare = things % local_rank.count;
+    const int each = devices / local_rank.count;
+    const int spare = devices % local_rank.count;
 
     if (local_rank.index < spare)
         return (struct xb_index_range){local_rank.index * (each + 1), each + 1};

@@ -48,10 +48,10 @@ const char *xb_shape_name(enum xb_shape shape);
 /* The timed steps of one operation, for an op that has several. */
 #define XB_MAX_STEPS 8
 
-/* The numbers that a driver can hand to its kernel or routine. */
+/* The numbers that an op's handler can pass to its kernel or routine. */
 #define XB_OP_PARAMETERS 6
 
-/* Their places, for each op. */
+/* The indices of those parameters, for each op. */
 enum { XB_ACCESS_BIAS };
 enum { XB_CHASE_START, XB_CHASE_LOADS, XB_CHASE_WARMS }; /* START is a byte offset */
 enum { XB_PINGPONG_FIRST, XB_PINGPONG_SERVES }; /* the first flag is a greeting, and is not timed */

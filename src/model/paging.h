@@ -13,7 +13,7 @@ enum xb_page_kind {
     XB_PAGES_1G
 };
 
-/* Zeroed, it asks for nothing. */
+/* A zeroed request leaves the pages to the system. */
 struct xb_paging {
     int64_t kind; /* enum xb_page_kind */
     bool locked;

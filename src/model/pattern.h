@@ -15,8 +15,7 @@ enum xb_pattern_kind {
     XB_PATTERN_HASHED,       /* float32 integers below 2^20, so that 16 of them sum exactly */
     XB_PATTERN_BYTES,        /* the user's bytes, repeated */
     XB_PATTERN_COMPRESSIBLE, /* random 64-byte lines, some with zeroed parts */
-    XB_PATTERN_COUNTING /* each word is its index plus `bias`, which costs a kernel nothing to know
-                         */
+    XB_PATTERN_COUNTING      /* each word is its index plus `bias`, which is cheap to compute */
 };
 
 #define XB_LINE_CLASSES 5
@@ -97,11 +96,11 @@ XB_SHARED_INLINE uint32_t xb_compressible_word(const struct xb_pattern *pattern,
     const uint64_t line = index / 16;
     const uint32_t hash = xb_pattern_hash(key, (uint32_t)(index >> 32), (uint32_t)index);
     const uint32_t word = hash ^ (hash >> 16);
-    uint32_t lot = (xb_pattern_hash(~key, (uint32_t)(line >> 32), (uint32_t)line) >> 8) % 100;
+    uint32_t draw = (xb_pattern_hash(~key, (uint32_t)(line >> 32), (uint32_t)line) >> 8) % 100;
     uint32_t line_class = 0;
 
-    while (line_class + 1 < XB_LINE_CLASSES && lot >= pattern->line_percent[line_class])
-        lot -= pattern->line_percent[line_class++];
+    while (line_class + 1 < XB_LINE_CLASSES && draw >= pattern->line_percent[line_class])
+        draw -= pattern->line_percent[line_class++];
     switch (line_class) {
     case 0:
         return word;

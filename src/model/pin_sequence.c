@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 
-static xb_status take(const struct xb_pin_sequence *sequence, size_t step, double *step_ns,
-                      xb_error *error)
+static xb_status run_step(const struct xb_pin_sequence *sequence, size_t step, double *step_ns,
+                          xb_error *error)
 {
     double ns = -1;
     const int64_t start_ns = xb_now_ns();
@@ -14,20 +14,20 @@ static xb_status take(const struct xb_pin_sequence *sequence, size_t step, doubl
     return status;
 }
 
-/* Takes back the first `climbed` steps, all of them even if one fails. */
-static xb_status come_down(const struct xb_pin_sequence *sequence, size_t climbed, double *step_ns,
-                           xb_error *error)
+/* Undoes the first `done` setup steps, and carries on after a failure. */
+static xb_status undo(const struct xb_pin_sequence *sequence, size_t done, double *step_ns,
+                      xb_error *error)
 {
     xb_status status = XB_OK;
-    xb_error later;
+    xb_error ignored;
 
     for (size_t s = sequence->setup_count; s < sequence->count; s++) {
-        if (sequence->steps[s].undoes >= climbed)
+        if (sequence->steps[s].undoes >= done)
             continue;
         if (status == XB_OK)
-            status = take(sequence, s, step_ns, error);
+            status = run_step(sequence, s, step_ns, error);
         else
-            take(sequence, s, step_ns, &later);
+            run_step(sequence, s, step_ns, &ignored);
     }
     return status;
 }
@@ -37,11 +37,11 @@ xb_status xb_pin_setup(const struct xb_pin_sequence *sequence, double *step_ns, 
     if (sequence->enter)
         XB_TRY(sequence->enter(sequence->context, error));
     for (size_t s = 0; s < sequence->setup_count; s++) {
-        const xb_status status = take(sequence, s, step_ns, error);
+        const xb_status status = run_step(sequence, s, step_ns, error);
         xb_error ignored;
 
         if (status != XB_OK) {
-            come_down(sequence, s, step_ns, &ignored);
+            undo(sequence, s, step_ns, &ignored);
             return status;
         }
     }
@@ -50,5 +50,5 @@ xb_status xb_pin_setup(const struct xb_pin_sequence *sequence, double *step_ns, 
 
 xb_status xb_pin_teardown(const struct xb_pin_sequence *sequence, double *step_ns, xb_error *error)
 {
-    return come_down(sequence, sequence->setup_count, step_ns, error);
+    return undo(sequence, sequence->setup_count, step_ns, error);
 }

@@ -16,7 +16,7 @@ static bool is_link_local(const uint8_t bytes[16])
                                  : bytes[0] == 0xfe && (bytes[1] & 0xc0) == 0x80;
 }
 
-/* Greater is better, and 0 will not do. */
+/* A higher score is a better address, and 0 means that it cannot be used. */
 static int merit(const struct xb_gid *gid, const struct xb_rdma_options *options)
 {
     const bool in_family = xb_gid_is_ipv4(gid->bytes) == (options->address_family == 4);

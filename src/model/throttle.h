@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "model/gpus.h"
 
-/* Such as "its power cap". NULL if none is throttling, which idling and set clocks are not. */
+/* Names the worst cause, such as "its power cap". Idling and clock settings give NULL. */
 const char *xb_gravest_throttle(uint32_t bits);
 
 /* Appends "GPU_Idle|SW_Power_Cap", or "None". */

@@ -20,14 +20,14 @@ static void print_part(struct xb_text *text, const struct xb_transfer *transfer,
     xb_text_printf(text, "%s", name.text);
 }
 
-static void print_ends(struct xb_text *text, const struct xb_transfer *transfer, uint32_t first,
-                       uint32_t count)
+static void print_endpoints(struct xb_text *text, const struct xb_transfer *transfer,
+                            uint32_t first, uint32_t count)
 {
     if (count == 0)
         xb_text_printf(text, "N");
-    for (uint32_t end = first; end < first + count; end++)
-        print_part(text, transfer, xb_rank_of_endpoint(transfer, end),
-                   xb_memory_name(xb_transfer_endpoint(transfer, end)));
+    for (uint32_t endpoint = first; endpoint < first + count; endpoint++)
+        print_part(text, transfer, xb_rank_of_endpoint(transfer, endpoint),
+                   xb_memory_name(xb_transfer_endpoint(transfer, endpoint)));
 }
 
 static void print_executor(struct xb_text *text, const struct xb_transfer *transfer,
@@ -40,9 +40,9 @@ static void print_executor(struct xb_text *text, const struct xb_transfer *trans
 
 void xb_print_route(struct xb_text *text, const struct xb_transfer *transfer)
 {
-    print_ends(text, transfer, 0, transfer->source_count);
+    print_endpoints(text, transfer, 0, transfer->source_count);
     print_executor(text, transfer, transfer->executor);
-    print_ends(text, transfer, transfer->source_count, transfer->destination_count);
+    print_endpoints(text, transfer, transfer->source_count, transfer->destination_count);
 }
 
 bool xb_fits_a_line(const struct xb_transfer *transfer)
@@ -57,10 +57,10 @@ static void print_halves(struct xb_text *text, const struct xb_transfer *ping)
 {
     xb_text_printf(text, " (N");
     print_executor(text, ping, ping->executor);
-    print_ends(text, ping, 1, 1);
+    print_endpoints(text, ping, 1, 1);
     xb_text_printf(text, ")+%" PRId64 "(N", ping->options.pingpong.laps);
     print_executor(text, ping, ping->options.pingpong.partner);
-    print_ends(text, ping, 0, 1);
+    print_endpoints(text, ping, 0, 1);
     xb_text_printf(text, ")");
 }
 
@@ -83,7 +83,7 @@ struct xb_ranks xb_ranks_all(int rank)
 {
     struct xb_ranks ranks = {.named = true, .executor = rank};
 
-    for (int end = 0; end < XB_MAX_ENDPOINTS; end++)
-        ranks.sources[end] = ranks.destinations[end] = rank;
+    for (int endpoint = 0; endpoint < XB_MAX_ENDPOINTS; endpoint++)
+        ranks.sources[endpoint] = ranks.destinations[endpoint] = rank;
     return ranks;
 }

@@ -27,8 +27,7 @@ static inline bool xb_limits_missed(struct xb_limits limits, double gb_per_s)
     return gb_per_s < limits.min || (limits.max > 0 && gb_per_s > limits.max);
 }
 
-/* Where a transfer's parts are. All are 0 unless they are `named`, as in a result of several ranks.
- */
+/* The ranks of a transfer's executor and endpoints. All are 0 unless `named` is set. */
 struct xb_ranks {
     bool named;
     int executor;
@@ -44,7 +43,7 @@ struct xb_transfer {
     uint32_t sub_executors; /* 0: find the best count */
     uint32_t source_count;
     uint32_t destination_count;
-    uint32_t number; /* its place in the whole of a test that ranks share */
+    uint32_t number; /* its index in the whole of a test that ranks share */
     struct xb_memory sources[XB_MAX_ENDPOINTS];
     struct xb_memory destinations[XB_MAX_ENDPOINTS];
     uint64_t bytes; /* 0 in a stored test: the `size` setting. Never 0 once a cursor yields it. */
@@ -52,8 +51,8 @@ struct xb_transfer {
     union xb_op_options options;
     struct xb_limits expect;
     struct xb_ranks ranks;
-    /* In a test that ranks share, each has only the transfers that it has a part in. */
-    uint32_t remote_endpoints; /* a bit for each end that another rank owns */
+    /* In a shared test, a rank has only the transfers that it executes or holds memory for. */
+    uint32_t remote_endpoints; /* a bit for each endpoint that another rank owns */
     bool remote_executor;      /* another rank executes it */
     /* These two belong to a stored test: a cursor moves them to the test's cells. */
     const struct xb_cell *cell; /* or NULL */
@@ -68,30 +67,31 @@ static inline uint32_t xb_transfer_endpoint_count(const struct xb_transfer *tran
 }
 
 static inline struct xb_memory xb_transfer_endpoint(const struct xb_transfer *transfer,
-                                                    uint32_t end)
+                                                    uint32_t endpoint)
 {
-    return end < transfer->source_count ? transfer->sources[end]
-                                        : transfer->destinations[end - transfer->source_count];
+    return endpoint < transfer->source_count
+               ? transfer->sources[endpoint]
+               : transfer->destinations[endpoint - transfer->source_count];
 }
 
-static inline int xb_rank_of_endpoint(const struct xb_transfer *transfer, uint32_t end)
+static inline int xb_rank_of_endpoint(const struct xb_transfer *transfer, uint32_t endpoint)
 {
-    return end < transfer->source_count
-               ? transfer->ranks.sources[end]
-               : transfer->ranks.destinations[end - transfer->source_count];
+    return endpoint < transfer->source_count
+               ? transfer->ranks.sources[endpoint]
+               : transfer->ranks.destinations[endpoint - transfer->source_count];
 }
 
-static inline bool xb_is_remote(const struct xb_transfer *transfer, uint32_t end)
+static inline bool xb_is_remote(const struct xb_transfer *transfer, uint32_t endpoint)
 {
-    return transfer->remote_endpoints >> end & 1;
+    return transfer->remote_endpoints >> endpoint & 1;
 }
 
-/* A network's executor has one end of its own, the source if it can, and reaches for the other. */
-static inline bool xb_is_accessed_remotely(const struct xb_transfer *transfer, uint32_t end)
+/* A network executor holds one endpoint itself, the source if it can. The other is remote. */
+static inline bool xb_is_accessed_remotely(const struct xb_transfer *transfer, uint32_t endpoint)
 {
     if (xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK))
-        return end == (transfer->ranks.sources[0] == transfer->ranks.executor ? 1 : 0);
-    return xb_rank_of_endpoint(transfer, end) != transfer->ranks.executor;
+        return endpoint == (transfer->ranks.sources[0] == transfer->ranks.executor ? 1 : 0);
+    return xb_rank_of_endpoint(transfer, endpoint) != transfer->ranks.executor;
 }
 
 static inline bool xb_has_cpu_partner(const struct xb_transfer *transfer)
@@ -106,7 +106,7 @@ void xb_print_memories(struct xb_text *text, const struct xb_memory *memories, u
 /* Appends "G0->G0->G1". */
 void xb_print_route(struct xb_text *text, const struct xb_transfer *transfer);
 
-/* Whether a config line can say it. */
+/* Whether a config line can express the transfer. */
 bool xb_fits_a_line(const struct xb_transfer *transfer);
 
 /* Appends the advanced config line that parses back to these transfers, which must fit one. */

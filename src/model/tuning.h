@@ -19,7 +19,7 @@ enum xb_cpu_kernel { XB_CPU_PORTABLE, XB_CPU_NEON, XB_CPU_AVX2, XB_CPU_AVX512 };
 enum xb_cpu_walk {
     XB_WALK_STRAIGHT,
     XB_WALK_AHEAD,       /* straight, and prefetching its sources */
-    XB_WALK_LANES,       /* four distant lanes at once */
+    XB_WALK_LANES,       /* four distant stretches at once */
     XB_WALK_PAGES_AHEAD, /* four neighbouring pages at once, and prefetching the next four */
     XB_WALK_STRINGS,     /* x86's string instructions, for a copy or a fill; otherwise straight */
     XB_CPU_WALKS

@@ -60,16 +60,16 @@ enum xb_figure {
 #define XB_WHOLE_TEST (-1)
 
 struct xb_cell {
-    size_t view; /* its index */
+    size_t view; /* the view's index in the plan */
     const char *row;
     const char *column;
     const char *group;     /* what XB_EXTRA_SUMMARY counts it under; NULL for the whole view's */
     const char *note;      /* what sets its figure apart from the view's others; or NULL */
     enum xb_figure figure; /* for a test's own cell */
     /* A cursor sets the next two. */
-    int transfer;         /* the index of the one whose cell this is, or XB_WHOLE_TEST */
+    int transfer;         /* the index of the transfer that it shows, or XB_WHOLE_TEST */
     const char *left_out; /* why that transfer is not in the test; NULL if it is */
-    bool has_value;       /* of its own, in place of the view's */
+    bool has_value;       /* the next field overrides the view's `value` */
     enum xb_view_value value;
 };
 
