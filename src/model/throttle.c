@@ -25,6 +25,14 @@ const char *xb_gravest_throttle(uint32_t bits)
     return NULL;
 }
 
+const char *xb_throttle_name(size_t index, uint32_t *bit)
+{
+    if (index >= XB_COUNT(throttles))
+        return NULL;
+    *bit = throttles[index].bit;
+    return throttles[index].name;
+}
+
 void xb_print_throttles(struct xb_text *text, uint32_t bits)
 {
     const char *gap = "";
