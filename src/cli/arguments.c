@@ -199,7 +199,7 @@ static xb_status refuse_flag(const struct flag *flag, xb_settings *settings, xb_
     describe(error, XB_ERROR_INPUT, "unknown flag '%.*s'", (int)strcspn(flag->typed, "="),
              flag->typed);
     for (size_t f = 0; f < COUNT(own_flags); f++) {
-        if (own_flags[f].name[1] == '-' && is_slip_for(bare, own_flags[f].name + 2)) {
+        if (own_flags[f].name[1] == '-' && is_typo_for(bare, own_flags[f].name + 2)) {
             hint(error, "did you mean %s?", own_flags[f].name);
             return XB_ERROR_INPUT;
         }
@@ -242,7 +242,7 @@ xb_status arguments_read(int argc, char **argv, struct arguments *arguments, xb_
 {
     struct words *words = &arguments->words;
     bool flags_ended = false;
-    xb_error later;
+    xb_error ignored;
 
     *arguments = (struct arguments){
         .words.items = calloc((size_t)argc + 1, sizeof *words->items),
@@ -267,12 +267,12 @@ xb_status arguments_read(int argc, char **argv, struct arguments *arguments, xb_
         else if (status == XB_OK)
             status = read_flag(word, &rest, arguments, error);
         else
-            read_flag(word, &rest, arguments, &later);
+            read_flag(word, &rest, arguments, &ignored);
     }
     if (status == XB_OK)
         status = xb_settings_read_environment(arguments->settings, error);
     else
-        xb_settings_read_environment(arguments->settings, &later);
+        xb_settings_read_environment(arguments->settings, &ignored);
     /* Help must not wait for a profile that comes from standard input. */
     if (status == XB_OK && !arguments->help && !arguments->version)
         status = xb_settings_read_profile(arguments->settings, error);

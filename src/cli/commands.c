@@ -13,14 +13,15 @@
 #include "cli/progress.h"
 #include "cli/ranks.h"
 
-static xb_status make_run(const struct job *job, xb_result **result, xb_error *error)
+static xb_status make_run(const struct invocation *invocation, xb_result **result, xb_error *error)
 {
-    return run_observed(job, result, error);
+    return run_observed(invocation, result, error);
 }
 
-static xb_status make_dry_run(const struct job *job, xb_result **result, xb_error *error)
+static xb_status make_dry_run(const struct invocation *invocation, xb_result **result,
+                              xb_error *error)
 {
-    return xb_dry_run(job->session, job->plan, result, error);
+    return xb_dry_run(invocation->session, invocation->plan, result, error);
 }
 
 /* For a command that runs no test. `flag` may be NULL. */
@@ -34,11 +35,12 @@ static xb_status refuse_judging(const char *flag, const char *command, xb_error 
     return XB_ERROR_INPUT;
 }
 
-static xb_status make_topology(const struct job *job, xb_result **result, xb_error *error)
+static xb_status make_topology(const struct invocation *invocation, xb_result **result,
+                               xb_error *error)
 {
-    const xb_status status = refuse_judging(job->arguments->judging_flag, "topology", error);
+    const xb_status status = refuse_judging(invocation->arguments->judging_flag, "topology", error);
 
-    return status == XB_OK ? xb_topology(job->session, result, error) : status;
+    return status == XB_OK ? xb_topology(invocation->session, result, error) : status;
 }
 
 static int run_compare(const struct arguments *arguments, struct words words)
@@ -67,7 +69,7 @@ static xb_status print_plan(const struct arguments *arguments, struct words word
     if (arguments->format && strcmp(arguments->format, "yaml") != 0) {
         describe(error, XB_ERROR_INPUT, "show has no format '%s'", arguments->format);
         hint(error, "it writes YAML; dryrun lists the same tests in the other formats");
-        ranks_share_refusal(arguments, error);
+        ranks_report_refusal(arguments, error);
         return XB_ERROR_INPUT;
     }
 
@@ -77,7 +79,7 @@ static xb_status print_plan(const struct arguments *arguments, struct words word
         status = xb_session_agree(session, XB_OK, error);
     if (status == XB_OK)
         status = xb_session_agree(
-            session, plan_with_advice(plan_any, session, arguments, words, &plan, error), error);
+            session, plan_with_hints(plan_any, session, arguments, words, &plan, error), error);
     if (status == XB_OK)
         status = xb_plan_write(session, plan, stdout, error);
     xb_plan_destroy(plan);
@@ -85,13 +87,15 @@ static xb_status print_plan(const struct arguments *arguments, struct words word
     return status;
 }
 
-static xb_status make_welcome(const struct job *job, xb_result **result, xb_error *error)
+static xb_status make_welcome(const struct invocation *invocation, xb_result **result,
+                              xb_error *error)
 {
-    if (job->outputs && strcmp(arguments_format(job->arguments), "text") == 0)
+    if (invocation->outputs && strcmp(arguments_format(invocation->arguments), "text") == 0)
         print_usage();
-    else if (job->outputs && strcmp(arguments_format(job->arguments), "transferbench") == 0)
+    else if (invocation->outputs &&
+             strcmp(arguments_format(invocation->arguments), "transferbench") == 0)
         print_dialect_usage();
-    return make_topology(job, result, error);
+    return make_topology(invocation, result, error);
 }
 
 /* --help describes xferbench's flags in either dialect. */
@@ -156,7 +160,7 @@ static xb_status check_file_name(struct words words, xb_error *error)
         return XB_OK;
     describe(error, XB_ERROR_INPUT, "'%s' is not a command, a preset or a file", word);
     for (size_t c = 0; c < COUNT(commands); c++) {
-        if (commands[c].name && is_slip_for(word, commands[c].name)) {
+        if (commands[c].name && is_typo_for(word, commands[c].name)) {
             hint(error, "did you mean %s?", commands[c].name);
             return XB_ERROR_INPUT;
         }

@@ -7,7 +7,7 @@
 #include "cli/plans.h"
 
 /* What a command that makes a result works with. */
-struct job {
+struct invocation {
     const struct arguments *arguments;
     xb_session *session;
     xb_plan *plan;           /* NULL if the command has no planner */
@@ -25,7 +25,7 @@ struct command {
     xb_status (*print)(const struct arguments *arguments, struct words words, xb_error *error);
     int (*run)(const struct arguments *arguments, struct words words); /* gives the exit code */
     planner *plan;
-    xb_status (*make)(const struct job *job, xb_result **result, xb_error *error);
+    xb_status (*make)(const struct invocation *invocation, xb_result **result, xb_error *error);
 };
 
 static inline bool command_has_session(const struct command *command)

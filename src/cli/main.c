@@ -46,13 +46,13 @@ static xb_status print_only(const struct command *command, const struct argument
     describe(error, XB_ERROR_INPUT, "%s makes no result for --output", command->name);
     hint(error, "redirect standard output instead");
     if (command_has_session(command))
-        ranks_share_refusal(arguments, error);
+        ranks_report_refusal(arguments, error);
     return XB_ERROR_INPUT;
 }
 
 /* `opening` if the error came from opening the session. */
-static int give_up(const struct arguments *arguments, struct outputs *outputs, bool opening,
-                   xb_error *error)
+static int report_no_result(const struct arguments *arguments, struct outputs *outputs,
+                            bool opening, xb_error *error)
 {
     /* The signal is then the likely cause, by breaking a read. */
     if (signals_caught())
@@ -65,22 +65,24 @@ static int give_up(const struct arguments *arguments, struct outputs *outputs, b
                                                                                     : EXIT_FAILED;
 }
 
-static int deliver(const struct job *job, const char *preset, const xb_result *result)
+static int report_result(const struct invocation *invocation, const char *preset,
+                         const xb_result *result)
 {
     const xb_outcome outcome = xb_result_outcome(result);
     int code = outcome == XB_OUTCOME_INTERRUPTED ? EXIT_FAILED : (int)outcome;
 
-    if (in_dialect(job->arguments->settings)) {
-        const bool judged = job->plan && strcmp(xb_plan_setting(job->plan, "judge"), "on") == 0;
+    if (in_dialect(invocation->arguments->settings)) {
+        const bool judged =
+            invocation->plan && strcmp(xb_plan_setting(invocation->plan, "judge"), "on") == 0;
 
-        code = dialect_result_code(result,
-                                   job->plan && !judged && dialect_may_be_empty(preset, result));
-        job->remarks->passes = code == 0;
+        code = dialect_result_code(result, invocation->plan && !judged &&
+                                               dialect_may_be_empty(preset, result));
+        invocation->remarks->passes = code == 0;
     }
     signals_spare_writes();
-    outputs_finish(job->outputs, result);
-    remarks_conclude(job->remarks, result);
-    return job->outputs->lost ? EXIT_FAILED : code;
+    outputs_finish(invocation->outputs, result);
+    remarks_conclude(invocation->remarks, result);
+    return invocation->outputs->lost ? EXIT_FAILED : code;
 }
 
 /* `was_made` if the command gave a result. Otherwise the other ranks can only repeat its error. */
@@ -91,11 +93,11 @@ static int finish_session(xb_session *session, bool was_made, int code)
     xb_status status = xb_session_finish(session, &error);
 
     if (xb_session_agree(session, XB_OK, &lost) == XB_OK) {
-        xb_error shared = error;
-        const xb_status agreed = xb_session_agree(session, status, &shared);
+        xb_error agreed_error = error;
+        const xb_status agreed = xb_session_agree(session, status, &agreed_error);
 
         status = was_made ? agreed : status;
-        error = shared;
+        error = agreed_error;
     } else if (status == XB_OK && code == 0) {
         error = lost;
         status = lost.status;
@@ -110,43 +112,45 @@ static int make_result(const struct command *command, const struct arguments *ar
                        struct words words, struct outputs *outputs)
 {
     struct remarks remarks = {0};
-    struct job job = {.arguments = arguments, .outputs = outputs, .remarks = &remarks};
+    struct invocation invocation = {
+        .arguments = arguments, .outputs = outputs, .remarks = &remarks};
     xb_result *result = NULL;
     xb_error error;
-    xb_status status = xb_session_open(arguments->settings, &job.session, &error);
+    xb_status status = xb_session_open(arguments->settings, &invocation.session, &error);
 
-    signals_interrupt(job.session);
+    signals_interrupt(invocation.session);
     /* Ranks make a plan together, so first hear of any that could not come this far. */
     if (status == XB_OK)
-        status = xb_session_agree(job.session, XB_OK, &error);
+        status = xb_session_agree(invocation.session, XB_OK, &error);
 
-    const bool all_came = status == XB_OK;
+    const bool all_ranks_ready = status == XB_OK;
 
-    if (all_came && command->plan)
-        status = plan_with_advice(command->plan, job.session, arguments, words, &job.plan, &error);
-    if (status == XB_OK && job.plan)
-        status = outputs_fit_plan(outputs, job.plan, preset_among(words), &error);
-    if (all_came)
-        status = xb_session_agree(job.session, status, &error);
+    if (all_ranks_ready && command->plan)
+        status = plan_with_hints(command->plan, invocation.session, arguments, words,
+                                 &invocation.plan, &error);
+    if (status == XB_OK && invocation.plan)
+        status = outputs_fit_plan(outputs, invocation.plan, preset_among(words), &error);
+    if (all_ranks_ready)
+        status = xb_session_agree(invocation.session, status, &error);
 
     const bool began = status == XB_OK;
 
     if (began)
-        status = command->make(&job, &result, &error);
+        status = command->make(&invocation, &result, &error);
     signals_interrupt(NULL);
 
     /* Before the session is closed, which may hang on a device that has. */
-    int code = status == XB_OK ? deliver(&job, preset_among(words), result)
-                               : give_up(arguments, outputs, !job.session, &error);
+    int code = status == XB_OK ? report_result(&invocation, preset_among(words), result)
+                               : report_no_result(arguments, outputs, !invocation.session, &error);
 
     fflush(stdout);
     signals_limit_shutdown();
-    if (began || (job.session && !has_ranks(arguments)))
-        code = finish_session(job.session, status == XB_OK, code);
+    if (began || (invocation.session && !has_ranks(arguments)))
+        code = finish_session(invocation.session, status == XB_OK, code);
     remarks_free(&remarks);
     xb_result_destroy(result);
-    xb_plan_destroy(job.plan);
-    xb_session_close(job.session);
+    xb_plan_destroy(invocation.plan);
+    xb_session_close(invocation.session);
     return code;
 }
 
@@ -167,14 +171,14 @@ static int execute(const struct arguments *arguments, xb_status status, xb_error
     struct words words = arguments->words;
     struct outputs outputs;
     const bool was_read = status == XB_OK;
-    xb_error later;
+    xb_error ignored;
 
     if (was_read) {
         status = command_find(&words, !is_follower(arguments), &command, error);
         if (status != XB_OK)
-            hint_at_slips(arguments, error);
+            hint_at_typos(arguments, error);
     } else if (has_ranks(arguments)) {
-        command_find(&words, !is_follower(arguments), &command, &later);
+        command_find(&words, !is_follower(arguments), &command, &ignored);
     }
     if (is_follower(arguments))
         return follow(command, arguments, words, status, error);
@@ -192,14 +196,14 @@ static int execute(const struct arguments *arguments, xb_status status, xb_error
     if (status == XB_OK)
         status = outputs_open(arguments, &outputs, error);
     else
-        outputs_open(arguments, &outputs, &later);
+        outputs_open(arguments, &outputs, &ignored);
     if (status == XB_OK)
         return make_result(command, arguments, words, &outputs);
 
-    const int code = give_up(arguments, &outputs, false, error);
+    const int code = report_no_result(arguments, &outputs, false, error);
 
     if (!prints && (!command || command_has_session(command)))
-        ranks_share_refusal(arguments, error);
+        ranks_report_refusal(arguments, error);
     return code;
 }
 

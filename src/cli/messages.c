@@ -41,7 +41,7 @@ void hint(xb_error *error, const char *format, ...)
     va_end(args);
 }
 
-static void write_harmless(FILE *stream, const char *text)
+static void write_escaped(FILE *stream, const char *text)
 {
     for (size_t left = strlen(text); left > 0;) {
         mbstate_t state = {0};
@@ -67,7 +67,7 @@ static void write_line(const char *lead, const char *text)
         return;
     hide_progress();
     fputs(lead, stream);
-    write_harmless(stream, text ? text : "a message was lost for want of memory");
+    write_escaped(stream, text ? text : "a message was lost for want of memory");
     fputc('\n', stream);
     fflush(stream);
 }
@@ -169,7 +169,7 @@ static bool same_letter(char a, char b)
     return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-bool is_slip_for(const char *typed, const char *known)
+bool is_typo_for(const char *typed, const char *known)
 {
     for (; *typed && same_letter(*typed, *known); known++)
         typed++;

@@ -34,6 +34,6 @@ void show_progress(const char *text);
 void hide_progress(void);
 
 /* Whether `typed` is `known` with a slip of one or two neighbouring letters, in any case. */
-bool is_slip_for(const char *typed, const char *known);
+bool is_typo_for(const char *typed, const char *known);
 
 #endif

@@ -15,7 +15,7 @@
 #define DIGITS "0123456789"
 
 /* The ways to read the words of a line, in the order that they are tried. */
-enum reading { NO_SIZE, SIZE_FIRST, SIZE_LAST, READINGS };
+enum layout { NO_SIZE, SIZE_FIRST, SIZE_LAST, LAYOUTS };
 
 bool names_input(const xb_session *session, const char *word)
 {
@@ -126,7 +126,7 @@ static bool last_looks_like_size(struct words words, const char *line)
 }
 
 /* What the user most likely meant, and so whose error is shown if no reading parses. */
-static enum reading plausible_reading(struct words words, const char *line)
+static enum layout plausible_layout(struct words words, const char *line)
 {
     if (words.count < 2)
         return NO_SIZE;
@@ -135,17 +135,17 @@ static enum reading plausible_reading(struct words words, const char *line)
     return last_looks_like_size(words, line) ? SIZE_LAST : NO_SIZE;
 }
 
-static xb_status try_reading(const xb_session *session, xb_settings *settings, struct words words,
-                             enum reading reading, xb_plan **plan, xb_error *error)
+static xb_status try_layout(const xb_session *session, xb_settings *settings, struct words words,
+                            enum layout layout, xb_plan **plan, xb_error *error)
 {
-    const char *size = words.items[reading == SIZE_LAST ? words.count - 1 : 0];
-    xb_status status = reading == NO_SIZE ? XB_OK : xb_settings_set(settings, "size", size, error);
+    const char *size = words.items[layout == SIZE_LAST ? words.count - 1 : 0];
+    xb_status status = layout == NO_SIZE ? XB_OK : xb_settings_set(settings, "size", size, error);
 
     if (status != XB_OK)
         return status;
 
     char *line =
-        join_words(words.items + (reading == SIZE_FIRST), words.count - (reading != NO_SIZE));
+        join_words(words.items + (layout == SIZE_FIRST), words.count - (layout != NO_SIZE));
 
     if (!line)
         return OUT_OF_MEMORY(error);
@@ -168,24 +168,24 @@ xb_status plan_line(const xb_session *session, xb_settings *settings, struct wor
     if (!line)
         return OUT_OF_MEMORY(error);
 
-    const enum reading plausible = plausible_reading(words, line);
+    const enum layout plausible = plausible_layout(words, line);
     /* A comment would swallow the size that follows it, and the line would parse. */
     const bool size_in_comment = plausible == SIZE_LAST &&
                                  (strchr(line, '#') || strstr(line, "//")) &&
                                  xb_is_size(words.items[words.count - 1]);
-    const int readings = words.count > 1 ? READINGS : NO_SIZE + 1;
+    const int layouts = words.count > 1 ? LAYOUTS : NO_SIZE + 1;
 
     free(line);
     if (words.count == 1 && xb_is_size(words.items[0]))
         return FAIL(error, XB_ERROR_INPUT, "there is a size, but no config line");
-    for (int reading = size_in_comment ? SIZE_LAST : NO_SIZE; reading < readings; reading++) {
+    for (int layout = size_in_comment ? SIZE_LAST : NO_SIZE; layout < layouts; layout++) {
         xb_error attempt;
         const xb_status status =
-            try_reading(session, settings, words, (enum reading)reading, plan, &attempt);
+            try_layout(session, settings, words, (enum layout)layout, plan, &attempt);
 
         if (status == XB_OK)
             return XB_OK;
-        if (status != XB_ERROR_INPUT || reading == (int)plausible)
+        if (status != XB_ERROR_INPUT || layout == (int)plausible)
             *error = attempt;
         if (status != XB_ERROR_INPUT)
             return status;
@@ -193,7 +193,7 @@ xb_status plan_line(const xb_session *session, xb_settings *settings, struct wor
     return XB_ERROR_INPUT;
 }
 
-static size_t place_after_size(struct words words)
+static size_t index_after_size(struct words words)
 {
     return words.count > 1 && xb_is_size(words.items[0]);
 }
@@ -201,7 +201,7 @@ static size_t place_after_size(struct words words)
 const char *preset_among(struct words words)
 {
     for (size_t p = 0; words.count > 0 && xb_preset_name(p); p++)
-        if (strcmp(words.items[place_after_size(words)], xb_preset_name(p)) == 0)
+        if (strcmp(words.items[index_after_size(words)], xb_preset_name(p)) == 0)
             return xb_preset_name(p);
     return NULL;
 }
@@ -227,7 +227,7 @@ xb_status plan_preset(const xb_session *session, xb_settings *settings, struct w
 
     struct words arguments;
     const xb_status status =
-        take_size(settings, words, place_after_size(words) == 1, &arguments, error);
+        take_size(settings, words, index_after_size(words) == 1, &arguments, error);
 
     if (status != XB_OK)
         return status;
@@ -241,7 +241,7 @@ xb_status plan_any(const xb_session *session, xb_settings *settings, struct word
     if (in_dialect(settings))
         return dialect_plan_any(session, settings, words, plan, error);
 
-    const char *name = words.items[place_after_size(words)];
+    const char *name = words.items[index_after_size(words)];
     bool is_line = words.count > 2;
 
     if (preset_among(words))
@@ -258,15 +258,15 @@ xb_status plan_any(const xb_session *session, xb_settings *settings, struct word
     return (is_line ? plan_line : plan_file)(session, settings, words, plan, error);
 }
 
-xb_status plan_with_advice(planner *make_plan, const xb_session *session,
-                           const struct arguments *arguments, struct words words, xb_plan **plan,
-                           xb_error *error)
+xb_status plan_with_hints(planner *make_plan, const xb_session *session,
+                          const struct arguments *arguments, struct words words, xb_plan **plan,
+                          xb_error *error)
 {
     const xb_status status = make_plan(session, arguments->settings, words, plan, error);
 
     if (status == XB_OK)
         arguments_note_size(arguments);
     else
-        hint_at_slips(arguments, error);
+        hint_at_typos(arguments, error);
     return status;
 }

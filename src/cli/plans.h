@@ -14,9 +14,9 @@ planner plan_preset; /* for words in which preset_among finds one */
 planner plan_any;
 
 /* Runs a planner. Notes a size that displaces --size, or hints at a slip if the words are wrong. */
-xb_status plan_with_advice(planner *make_plan, const xb_session *session,
-                           const struct arguments *arguments, struct words words, xb_plan **plan,
-                           xb_error *error);
+xb_status plan_with_hints(planner *make_plan, const xb_session *session,
+                          const struct arguments *arguments, struct words words, xb_plan **plan,
+                          xb_error *error);
 
 /* The preset that the words name first, or after a size; or NULL. */
 const char *preset_among(struct words words);

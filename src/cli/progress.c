@@ -98,37 +98,38 @@ static void observe(const xb_event *event, void *context)
     }
 }
 
-static xb_status check_health(const struct job *job, struct observer *observer, xb_result **result,
-                              xb_error *error)
+static xb_status check_health(const struct invocation *invocation, struct observer *observer,
+                              xb_result **result, xb_error *error)
 {
-    const char *path = xb_plan_setting(job->plan, "baseline");
+    const char *path = xb_plan_setting(invocation->plan, "baseline");
     xb_result *baseline = NULL;
     xb_status status = path[0] ? xb_result_read(path, &baseline, error) : XB_OK;
 
-    status = xb_session_agree(job->session, status, error);
+    status = xb_session_agree(invocation->session, status, error);
     if (status == XB_OK)
-        status =
-            xb_healthcheck(job->session, job->plan, baseline, observe, observer, result, error);
+        status = xb_healthcheck(invocation->session, invocation->plan, baseline, observe, observer,
+                                result, error);
     xb_result_destroy(baseline);
     return status;
 }
 
-xb_status run_observed(const struct job *job, xb_result **result, xb_error *error)
+xb_status run_observed(const struct invocation *invocation, xb_result **result, xb_error *error)
 {
     struct stat output;
     struct observer observer = {
-        .session = job->session,
-        .outputs = job->outputs,
-        .remarks = job->remarks,
+        .session = invocation->session,
+        .outputs = invocation->outputs,
+        .remarks = invocation->remarks,
         .began_s = now_s(),
         .on_terminal = terminal_shows_progress(),
         .piped = fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode),
     };
 
     signals_spare_writes();
-    if (job->plan && strcmp(xb_plan_setting(job->plan, "judge"), "on") == 0)
-        return check_health(job, &observer, result, error);
-    if (job->plan)
-        return xb_run(job->session, job->plan, observe, &observer, result, error);
-    return xb_peercheck(job->session, job->arguments->settings, observe, &observer, result, error);
+    if (invocation->plan && strcmp(xb_plan_setting(invocation->plan, "judge"), "on") == 0)
+        return check_health(invocation, &observer, result, error);
+    if (invocation->plan)
+        return xb_run(invocation->session, invocation->plan, observe, &observer, result, error);
+    return xb_peercheck(invocation->session, invocation->arguments->settings, observe, &observer,
+                        result, error);
 }

@@ -5,6 +5,6 @@
 #include "cli/commands.h"
 
 /* Runs the job's plan, or the peer check if it has none. Stops early once every output is lost. */
-xb_status run_observed(const struct job *job, xb_result **result, xb_error *error);
+xb_status run_observed(const struct invocation *invocation, xb_result **result, xb_error *error);
 
 #endif

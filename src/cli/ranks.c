@@ -6,7 +6,7 @@
 #include "cli/signals.h"
 
 /* Long enough for a launcher to see that rank 0 has failed, and to end the others. */
-#define PATIENCE_S 3
+#define REPORT_DELAY_S 3
 
 bool has_ranks(const struct arguments *arguments)
 {
@@ -18,7 +18,7 @@ bool is_follower(const struct arguments *arguments)
     return arguments->settings && xb_launcher_rank(arguments->settings) > 0;
 }
 
-void ranks_share_refusal(const struct arguments *arguments, const xb_error *error)
+void ranks_report_refusal(const struct arguments *arguments, const xb_error *error)
 {
     xb_session *session = NULL;
     xb_error own = *error;
@@ -31,10 +31,10 @@ void ranks_share_refusal(const struct arguments *arguments, const xb_error *erro
 
 /* For an error that could not be passed on. If rank 0 has it too, the job ends before it is said.
  */
-static int speak_alone(const struct arguments *arguments, const xb_error *error)
+static int report_own_error(const struct arguments *arguments, const xb_error *error)
 {
     if (!signals_caught())
-        nanosleep(&(struct timespec){.tv_sec = PATIENCE_S}, NULL);
+        nanosleep(&(struct timespec){.tv_sec = REPORT_DELAY_S}, NULL);
     if (signals_caught())
         return 0;
     messages_choose(MESSAGES_PLAIN);
@@ -45,49 +45,50 @@ static int speak_alone(const struct arguments *arguments, const xb_error *error)
 }
 
 /* It agrees with rank 0 at the same points as main.c does. False if the ranks have lost touch. */
-static bool take_part(const struct command *command, struct job *job, struct words words,
-                      xb_status status, xb_error *error)
+static bool follow_command(const struct command *command, struct invocation *invocation,
+                           struct words words, xb_status status, xb_error *error)
 {
     xb_result *result = NULL;
     xb_error lost;
 
-    if (xb_session_agree(job->session, status, error) != XB_OK || !command)
+    if (xb_session_agree(invocation->session, status, error) != XB_OK || !command)
         return true;
     if (command->plan)
-        status = command->plan(job->session, job->arguments->settings, words, &job->plan, error);
-    status = xb_session_agree(job->session, status, error);
+        status = command->plan(invocation->session, invocation->arguments->settings, words,
+                               &invocation->plan, error);
+    status = xb_session_agree(invocation->session, status, error);
     if (status != XB_OK || command->print)
         return true;
-    status = command->make(job, &result, error);
+    status = command->make(invocation, &result, error);
     xb_result_destroy(result);
     if (status == XB_OK)
-        status = xb_session_finish(job->session, error);
-    if (xb_session_agree(job->session, XB_OK, &lost) != XB_OK) {
+        status = xb_session_finish(invocation->session, error);
+    if (xb_session_agree(invocation->session, XB_OK, &lost) != XB_OK) {
         *error = lost;
         return false;
     }
-    xb_session_agree(job->session, status, error);
+    xb_session_agree(invocation->session, status, error);
     return true;
 }
 
 int follow(const struct command *command, const struct arguments *arguments, struct words words,
            xb_status status, xb_error *error)
 {
-    struct job job = {.arguments = arguments};
+    struct invocation invocation = {.arguments = arguments};
     xb_error refusal;
 
     if (command && !command_has_session(command))
         return 0;
     messages_choose(MESSAGES_NONE);
-    if (xb_session_open(arguments->settings, &job.session, &refusal) != XB_OK)
-        return speak_alone(arguments, &refusal);
-    signals_interrupt(job.session);
+    if (xb_session_open(arguments->settings, &invocation.session, &refusal) != XB_OK)
+        return report_own_error(arguments, &refusal);
+    signals_interrupt(invocation.session);
 
-    const bool in_touch = take_part(command, &job, words, status, error);
+    const bool is_connected = follow_command(command, &invocation, words, status, error);
 
     signals_interrupt(NULL);
     signals_limit_shutdown();
-    xb_plan_destroy(job.plan);
-    xb_session_close(job.session);
-    return in_touch ? 0 : speak_alone(arguments, error);
+    xb_plan_destroy(invocation.plan);
+    xb_session_close(invocation.session);
+    return is_connected ? 0 : report_own_error(arguments, error);
 }

@@ -9,7 +9,7 @@ bool has_ranks(const struct arguments *arguments);
 bool is_follower(const struct arguments *arguments);
 
 /* For an error that came before the session, which other ranks may be waiting to open. */
-void ranks_share_refusal(const struct arguments *arguments, const xb_error *error);
+void ranks_report_refusal(const struct arguments *arguments, const xb_error *error);
 
 /*
  * All that a rank other than 0 does. `status` and `error` are those of reading its arguments, and

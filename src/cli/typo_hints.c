@@ -41,7 +41,7 @@ static bool guess_split_size(const char *number, const char *unit, struct guess 
     return true;
 }
 
-static bool guess_slip(const struct arguments *arguments, struct guess *guess)
+static bool guess_typo(const struct arguments *arguments, struct guess *guess)
 {
     const struct words words = arguments->words;
 
@@ -57,11 +57,11 @@ static bool guess_slip(const struct arguments *arguments, struct guess *guess)
     return true;
 }
 
-void hint_at_slips(const struct arguments *arguments, xb_error *error)
+void hint_at_typos(const struct arguments *arguments, xb_error *error)
 {
     const xb_error cause = *error;
     struct guess guess;
 
-    if (cause.status == XB_ERROR_INPUT && guess_slip(arguments, &guess))
+    if (cause.status == XB_ERROR_INPUT && guess_typo(arguments, &guess))
         hint(error, "%s%s%s", guess.text, cause.hint[0] ? "; otherwise, " : "", cause.hint);
 }

@@ -8,6 +8,6 @@
  * For an error in the words: adds to its hint if one of them may be a flag with a pasted dash, the
  * unit of a size, or the value of a switch.
  */
-void hint_at_slips(const struct arguments *arguments, xb_error *error);
+void hint_at_typos(const struct arguments *arguments, xb_error *error);
 
 #endif

@@ -19,7 +19,7 @@ static const struct {
 };
 
 /* A row's value, held back until every variable has proved good. */
-struct reading {
+struct pending_value {
     const char *variable; /* NULL if none is set */
     struct xb_setting_value value;
 };
@@ -47,21 +47,22 @@ static xb_status refuse_retired(xb_error *error)
 
 /* `only`, unless NULL, is the one value that does not count as unset. */
 static xb_status read_variable(const struct reader *reader, const struct xb_setting_row *row,
-                               const char *variable, const char *only, struct reading *reading)
+                               const char *variable, const char *only,
+                               struct pending_value *pending)
 {
     const char *text = variable ? xb_variable(variable) : NULL;
 
     if (!text || (only && !xb_typed_is(xb_typed_of(text), only)))
         return XB_OK;
-    reading->variable = variable;
+    pending->variable = variable;
 
     const xb_status status =
-        xb_setting_read(row, variable, text, reader->arena, &reading->value, reader->error);
+        xb_setting_read(row, variable, text, reader->arena, &pending->value, reader->error);
     const struct xb_lenient lenient = xb_read_leniently(row, variable, text);
     xb_error ignored;
 
     if (status != XB_ERROR_INPUT || !reader->lenient_integers || !lenient.text[0] ||
-        xb_setting_read(row, variable, lenient.text, reader->arena, &reading->value, &ignored) !=
+        xb_setting_read(row, variable, lenient.text, reader->arena, &pending->value, &ignored) !=
             XB_OK)
         return status;
     xb_note_leniency(reader->notes, variable, lenient);
@@ -69,18 +70,18 @@ static xb_status read_variable(const struct reader *reader, const struct xb_sett
 }
 
 static xb_status read_row(const struct reader *reader, const struct xb_setting_row *row,
-                          struct reading *reading)
+                          struct pending_value *pending)
 {
-    struct reading alias = {0};
+    struct pending_value alias = {0};
     xb_error *error = reader->error;
 
-    XB_TRY(read_variable(reader, row, row->variable, NULL, reading));
+    XB_TRY(read_variable(reader, row, row->variable, NULL, pending));
     XB_TRY(read_variable(reader, row, row->alias, row->alias_only, &alias));
-    if (!reading->variable) {
-        *reading = alias;
-    } else if (alias.variable && strcmp(reading->value.text, alias.value.text) != 0) {
-        xb_error_set(error, XB_ERROR_INPUT, "%s (%s) and %s (%s) disagree", reading->variable,
-                     reading->value.text, alias.variable, alias.value.text);
+    if (!pending->variable) {
+        *pending = alias;
+    } else if (alias.variable && strcmp(pending->value.text, alias.value.text) != 0) {
+        xb_error_set(error, XB_ERROR_INPUT, "%s (%s) and %s (%s) disagree", pending->variable,
+                     pending->value.text, alias.variable, alias.value.text);
         xb_error_hint(error, "they are two names for one setting: unset one");
         return XB_ERROR_INPUT;
     }
@@ -117,12 +118,12 @@ static xb_status find_unknown(struct xb_notes *notes, xb_error *error)
     return notes->failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
-static xb_status read_all(xb_settings *settings, struct reading *readings, struct xb_notes *notes,
-                          xb_error *error)
+static xb_status read_all(xb_settings *settings, struct pending_value *pending,
+                          struct xb_notes *notes, xb_error *error)
 {
     struct reader reader = {.arena = &settings->provenance->arena, .notes = notes, .error = error};
     const struct xb_setting_row *row = xb_setting_find("dialect");
-    struct reading dialect = {0};
+    struct pending_value dialect = {0};
 
     /* It is taken at once, since it says how the others are read, and how their errors are told. */
     XB_TRY(read_row(&reader, row, &dialect));
@@ -131,7 +132,7 @@ static xb_status read_all(xb_settings *settings, struct reading *readings, struc
     reader.lenient_integers = xb_dialect_of(settings)->lenient_integers;
     XB_TRY(refuse_retired(error));
     for (size_t i = 0; i < xb_setting_count; i++)
-        XB_TRY(read_row(&reader, &xb_setting_rows[i], &readings[i]));
+        XB_TRY(read_row(&reader, &xb_setting_rows[i], &pending[i]));
     xb_note_foreign_variables(notes);
     if (xb_dialect_of(settings)->notes_preset_variables)
         XB_TRY(xb_note_preset_variables(notes, error));
@@ -141,26 +142,26 @@ static xb_status read_all(xb_settings *settings, struct reading *readings, struc
 xb_status xb_settings_read_environment(xb_settings *settings, xb_error *error)
 {
     struct xb_settings_provenance *provenance = settings->provenance;
-    struct reading *readings = calloc(xb_setting_count, sizeof *readings);
+    struct pending_value *pending = calloc(xb_setting_count, sizeof *pending);
     struct xb_notes notes = {0};
 
-    if (!readings)
+    if (!pending)
         return XB_OUT_OF_MEMORY(error);
 
-    const xb_status status = read_all(settings, readings, &notes, error);
+    const xb_status status = read_all(settings, pending, &notes, error);
 
     if (status == XB_OK) {
         for (size_t i = 0; i < xb_setting_count; i++)
-            if (readings[i].variable)
-                xb_settings_accept(settings, &xb_setting_rows[i], &readings[i].value,
-                                   XB_ORIGIN_ENVIRONMENT, readings[i].variable);
+            if (pending[i].variable)
+                xb_settings_accept(settings, &xb_setting_rows[i], &pending[i].value,
+                                   XB_ORIGIN_ENVIRONMENT, pending[i].variable);
         xb_notes_free(&provenance->variable_notes);
         provenance->variable_notes = notes;
         provenance->reads_environment = true;
     } else {
         xb_notes_free(&notes);
     }
-    free(readings);
+    free(pending);
     return status;
 }
 

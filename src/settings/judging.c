@@ -4,7 +4,7 @@
 
 #include "settings/provenance.h"
 
-static bool is_of_health(const struct xb_setting_row *row)
+static bool is_health_setting(const struct xb_setting_row *row)
 {
     return strcmp(row->group, XB_HEALTH_GROUP) == 0;
 }
@@ -13,7 +13,7 @@ static bool is_given(const struct xb_settings *settings, const struct xb_setting
 {
     const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
 
-    return is_of_health(row) && entry->origin > XB_ORIGIN_PROFILE &&
+    return is_health_setting(row) && entry->origin > XB_ORIGIN_PROFILE &&
            strcmp(entry->text, row->initial) != 0;
 }
 
@@ -44,7 +44,7 @@ static const struct xb_setting_row *find_reference(const struct xb_settings *set
 
     for (const struct xb_setting_row *row = xb_setting_rows;
          row < xb_setting_rows + xb_setting_count; row++) {
-        if (!is_of_health(row) || strcmp(row->key, "judge") == 0 ||
+        if (!is_health_setting(row) || strcmp(row->key, "judge") == 0 ||
             strcmp(row->key, "min_gpus") == 0 || !xb_settings_demand(settings, row->key))
             continue;
         if (!found ||
@@ -98,7 +98,7 @@ xb_status xb_settings_refuse_judging(const struct xb_settings *settings,
         const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
         const bool is_variable = entry->origin == XB_ORIGIN_ENVIRONMENT;
 
-        if (!is_of_health(row) || !xb_settings_demand(settings, row->key) ||
+        if (!is_health_setting(row) || !xb_settings_demand(settings, row->key) ||
             (is_variable && was_saved(saved, saved_count, row->key, entry->text)))
             continue;
         xb_error_set(error, XB_ERROR_INPUT,

@@ -24,7 +24,7 @@
           {"random", XB_ORDER_RANDOM}),                                                            \
     .values = "sequential (0), interleaved (1) or random (2)"
 
-#define SESSION .reach = XB_REACH_SESSION
+#define SESSION .extent = XB_EXTENT_SESSION
 
 #define RUN .group = "Running"
 #define MACHINE .group = "Machine"
@@ -33,11 +33,11 @@
 #define CPU .group = "CPU executor"
 #define GPU(features) .group = "GPU executors", .needs = XB_FEATURE_GPU | (features)
 #define RDMA .group = "RDMA executors"
-#define HEALTH .group = XB_HEALTH_GROUP, .reach = XB_REACH_RUN
+#define HEALTH .group = XB_HEALTH_GROUP, .extent = XB_EXTENT_RUN
 #define RATE_LIMIT                                                                                 \
     HEALTH, .type = &xb_type_number, .max = 1000000, .values = "GB/s, above 0 and up to 1000000"
-#define COMPARING .group = "Comparing", .reach = XB_REACH_OUTPUTS
-#define OUTPUT(reach_) .group = "Output", .reach = reach_
+#define COMPARING .group = "Comparing", .extent = XB_EXTENT_OUTPUTS
+#define OUTPUT(extent_) .group = "Output", .extent = extent_
 
 const struct xb_setting_row xb_setting_rows[] = {
     {ROW("size", "XB_SIZE", size, "64M"), RUN, .type = &xb_type_size, .max = XB_MAX_BYTES,
@@ -57,7 +57,7 @@ const struct xb_setting_row xb_setting_rows[] = {
     {ROW("precision_seconds", "XB_PRECISION_SECONDS", precision_seconds, "5"), RUN,
      .type = &xb_type_number, .max = 1000000, .values = "seconds, above 0 and up to 1000000",
      .help = "How long each test may go on sampling for its precision"},
-    {ROW("soak", "XB_SOAK", soak, ""), RUN, .reach = XB_REACH_RUN, .type = &xb_type_duration,
+    {ROW("soak", "XB_SOAK", soak, ""), RUN, .extent = XB_EXTENT_RUN, .type = &xb_type_duration,
      .max = INT64_C(365) * 24 * 3600,
      .values = "a time such as 90, 90s, 10m, 2h or 1d, above 0 and up to 365d (31536000)",
      .help = "Repeat the plan for this long, verify every iteration, and report rate over time"},
@@ -106,10 +106,10 @@ const struct xb_setting_row xb_setting_rows[] = {
      .help = "Seeds every random choice: block orders, XCCs and random sweeps"},
     {ROW("interactive", "USE_INTERACTIVE", interactive, "off"), RUN, SWITCH,
      .help = "Show the buffers' addresses, and wait for Enter before and after each test runs"},
-    {ROW("profile", "XB_PROFILE", profile, ""), RUN, .reach = XB_REACH_START, .type = &xb_type_text,
-     .values = "the path of an INI file",
+    {ROW("profile", "XB_PROFILE", profile, ""), RUN, .extent = XB_EXTENT_START,
+     .type = &xb_type_text, .values = "the path of an INI file",
      .help = "A file of settings, with a general section and one for each preset"},
-    {ROW("dialect", "XB_DIALECT", dialect, "xferbench"), RUN, .reach = XB_REACH_START,
+    {ROW("dialect", "XB_DIALECT", dialect, "xferbench"), RUN, .extent = XB_EXTENT_START,
      .type = &xb_type_choice, WORDS(XB_DIALECT_WORDS), .values = XB_DIALECT_VALUES,
      .help = "transferbench takes the input, defaults, layout and exit codes of TransferBench"},
 
@@ -341,23 +341,23 @@ const struct xb_setting_row xb_setting_rows[] = {
      .help = "The run-to-run noise, in percent, that compare allows on every path, in place of its "
              "own floor for each kind"},
 
-    {ROW("csv", "OUTPUT_TO_CSV", csv, "off"), OUTPUT(XB_REACH_OUTPUTS), SWITCH,
+    {ROW("csv", "OUTPUT_TO_CSV", csv, "off"), OUTPUT(XB_EXTENT_OUTPUTS), SWITCH,
      .help = "Make csv the command's default format"},
-    {ROW("hide_settings", "HIDE_ENV", display.hide_settings, "off"), OUTPUT(XB_REACH_RUN), SWITCH,
+    {ROW("hide_settings", "HIDE_ENV", display.hide_settings, "off"), OUTPUT(XB_EXTENT_RUN), SWITCH,
      .help = "Leave the settings out of a text report"},
     {ROW("show_iterations", "SHOW_ITERATIONS", display.show_iterations, "off"),
-     OUTPUT(XB_REACH_RUN), SWITCH, .help = "Show each timed iteration"},
-    {ROW("show_details", "SHOW_DETAILS", display.show_details, "off"), OUTPUT(XB_REACH_RUN), SWITCH,
-     .help = "Also show the table of each test that a view covers"},
-    {ROW("show_borders", "SHOW_BORDERS", display.show_borders, "on"), OUTPUT(XB_REACH_RUN), SWITCH,
+     OUTPUT(XB_EXTENT_RUN), SWITCH, .help = "Show each timed iteration"},
+    {ROW("show_details", "SHOW_DETAILS", display.show_details, "off"), OUTPUT(XB_EXTENT_RUN),
+     SWITCH, .help = "Also show the table of each test that a view covers"},
+    {ROW("show_borders", "SHOW_BORDERS", display.show_borders, "on"), OUTPUT(XB_EXTENT_RUN), SWITCH,
      .help = "Draw the rules of text tables"},
-    {ROW("percentiles", "SHOW_PERCENTILES", display.percentiles, ""), OUTPUT(XB_REACH_RUN),
+    {ROW("percentiles", "SHOW_PERCENTILES", display.percentiles, ""), OUTPUT(XB_EXTENT_RUN),
      .type = &xb_type_list, .max = 100, .values = "a list from 0 to 100, such as 50,90,99",
      .help = "Percentiles of the iteration time to report"},
-    {ROW("show_shares", "XB_SHOW_SHARES", show_sub_executors, "off"), OUTPUT(XB_REACH_TEST), SWITCH,
-     .alias = "DEBUG", .alias_only = "1",
+    {ROW("show_shares", "XB_SHOW_SHARES", show_sub_executors, "off"), OUTPUT(XB_EXTENT_TEST),
+     SWITCH, .alias = "DEBUG", .alias_only = "1",
      .help = "Show each sub-executor's share of its transfer; DEBUG counts only if it is 1"},
-    {ROW("dump_config", "TB_DUMP_CFG_FILE", dump_config, ""), OUTPUT(XB_REACH_RUN),
+    {ROW("dump_config", "TB_DUMP_CFG_FILE", dump_config, ""), OUTPUT(XB_EXTENT_RUN),
      .type = &xb_type_text, .values = "the path of a file",
      .help = "Also write the tests to this file as config lines, from which they can be run again"},
 };

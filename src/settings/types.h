@@ -14,12 +14,12 @@ struct xb_setting_word {
 };
 
 /* The least that a value can apply to, and so the last moment at which it can be given. */
-enum xb_setting_reach {
-    XB_REACH_TEST,
-    XB_REACH_RUN,     /* not in a test */
-    XB_REACH_OUTPUTS, /* nor in a plan, nor in a profile's section for a preset */
-    XB_REACH_SESSION, /* likewise */
-    XB_REACH_START    /* nor anywhere in a profile */
+enum xb_setting_extent {
+    XB_EXTENT_TEST,
+    XB_EXTENT_RUN,     /* not in a test */
+    XB_EXTENT_OUTPUTS, /* nor in a plan, nor in a profile's section for a preset */
+    XB_EXTENT_SESSION, /* likewise */
+    XB_EXTENT_START    /* nor anywhere in a profile */
 };
 
 /* The comment on each type, below, says which of the constraints it heeds. */
@@ -39,7 +39,7 @@ struct xb_setting_row {
     const char *group;
     const char *help;
     unsigned needs; /* enum xb_feature */
-    enum xb_setting_reach reach;
+    enum xb_setting_extent extent;
 };
 
 /* Parts of a row. */

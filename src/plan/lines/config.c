@@ -31,7 +31,7 @@ static const char *take_echo(struct reader *reader)
     return echo;
 }
 
-static void note_passed_over(struct xb_notes *notes, const struct xb_line *line)
+static void note_skipped_text(struct xb_notes *notes, const struct xb_line *line)
 {
     const struct xb_position at = line->text.position;
 
@@ -55,18 +55,17 @@ static xb_status add_line(struct reader *reader, const struct xb_line *line, xb_
         return reader->echo.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
     }
     if (line->is_prose || line->had_surplus)
-        note_passed_over(&plan->notes, line);
+        note_skipped_text(&plan->notes, line);
     if (line->entry_count == 0)
         return XB_OK;
 
     const char *typed = keep_text(&plan->arena, line->text);
-    const struct xb_test heading = {.name =
-                                        xb_canonical_letters(reader->dialect, typed, &plan->arena),
-                                    .echo = take_echo(reader),
-                                    .position = line->text.position,
-                                    .settings = plan->settings};
+    const struct xb_test test = {.name = xb_canonical_letters(reader->dialect, typed, &plan->arena),
+                                 .echo = take_echo(reader),
+                                 .position = line->text.position,
+                                 .settings = plan->settings};
 
-    return xb_builder_add(&reader->builder, heading, line->entries, line->entry_count, error);
+    return xb_builder_add(&reader->builder, test, line->entries, line->entry_count, error);
 }
 
 static xb_status read_line(struct reader *reader, struct xb_scanner typed, xb_error *error)

@@ -121,7 +121,7 @@ static bool starts_index(char character)
 
 /* Reads an index into `number`, which is the place in the entry that `field` and `end` name. */
 static xb_status read_field(struct reader *reader, struct xb_entry *entry, enum xb_entry_part field,
-                            uint32_t end, int *number)
+                            uint32_t endpoint, int *number)
 {
     struct index index;
 
@@ -129,7 +129,7 @@ static xb_status read_field(struct reader *reader, struct xb_entry *entry, enum 
     *number = index.number;
     if (index.is_wildcard) {
         index.wildcard.field = field;
-        index.wildcard.end = end;
+        index.wildcard.end = endpoint;
         entry->wildcards[entry->wildcard_count++] = index.wildcard;
     }
     return XB_OK;
@@ -159,10 +159,10 @@ static xb_status read_prefix(struct reader *reader, struct xb_wildcard *prefix)
 }
 
 static void add_prefix(struct xb_entry *entry, struct xb_wildcard prefix, enum xb_entry_part field,
-                       uint32_t end)
+                       uint32_t endpoint)
 {
     prefix.field = field;
-    prefix.end = end;
+    prefix.end = endpoint;
     entry->prefixes[entry->prefix_count++] = prefix;
 }
 
@@ -205,12 +205,12 @@ static xb_status read_memory(struct reader *reader, enum xb_entry_part side, str
                             is_source ? "sources" : "destinations");
     xb_scan_advance(&reader->scanner);
 
-    const uint32_t end = (*count)++;
+    const uint32_t endpoint = (*count)++;
 
     if (has_prefix)
-        add_prefix(entry, prefix, side, end);
-    memories[end].kind = kind;
-    return read_field(reader, entry, side, end, &memories[end].index);
+        add_prefix(entry, prefix, side, endpoint);
+    memories[endpoint].kind = kind;
+    return read_field(reader, entry, side, endpoint, &memories[endpoint].index);
 }
 
 xb_status xb_parse_memories(struct xb_scanner word, enum xb_entry_part side, struct xb_entry *entry,
