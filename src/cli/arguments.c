@@ -5,8 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cli/dialect/transferbench.h"
-#include "cli/messages.h"
+#include "cli/dialect/dialect.h"
 
 #define NO_ROW SIZE_MAX
 #define NEGATION "--no-"
@@ -111,13 +110,19 @@ static const struct {
     const char *name;
     xb_status (*read)(const struct flag *flag, struct arguments *arguments, xb_error *error);
 } own_flags[] = {
-    {"--format", read_format},   {"--output", read_output}, {"--help", read_help},
-    {"--version", read_version}, {"-h", read_help},
+    {"--format", read_format}, {"--output", read_output},   {"--help", read_help},
+    {"-h", read_help},         {"--version", read_version},
 };
 
+const char *own_flag_name(size_t index)
+{
+    return index < COUNT(own_flags) ? own_flags[index].name : NULL;
+}
+
 /*
- * The word is not taken: it may as well be a size, or the count that begins a config line. A number
- * that cannot be that count would quietly pass for a size or an argument, so it is refused.
+ * A switch never takes the next word as its value, because "1" may as well be a size or the count
+ * that begins a config line. A 0 or 1 that cannot be such a count would quietly pass for a size or
+ * an argument, so it is refused. Any other word that looks like a value is kept for a hint.
  */
 static xb_status check_stray_value(const struct flag *flag, struct arguments *arguments,
                                    xb_error *error)
@@ -174,7 +179,7 @@ static xb_status read_setting(const struct flag *flag, size_t row, struct argume
     return status;
 }
 
-/* Serves choices too, since one of them may be "off". */
+/* --no-NAME also works for a choice that has the word "off". */
 static xb_status read_negation(const struct flag *flag, size_t row, xb_settings *settings,
                                xb_error *error)
 {
@@ -205,7 +210,7 @@ static xb_status refuse_flag(const struct flag *flag, xb_settings *settings, xb_
         }
     }
 
-    /* The dash keeps it from being a key, so the library answers with the nearest one. */
+    /* The library suggests a key only for an unknown one, so a valid key gets a dash added. */
     char not_a_key[sizeof flag->name.text + 1];
 
     snprintf(not_a_key, sizeof not_a_key, "%s-", bare);
@@ -238,26 +243,14 @@ static xb_status read_flag(const char *word, char ***rest, struct arguments *arg
     return refuse_flag(&flag, arguments->settings, error);
 }
 
-xb_status arguments_read(int argc, char **argv, struct arguments *arguments, xb_error *error)
+xb_status read_flags_and_words(char **rest, struct arguments *arguments, xb_error *error)
 {
     struct words *words = &arguments->words;
     bool flags_ended = false;
+    xb_status status = XB_OK;
     xb_error ignored;
 
-    *arguments = (struct arguments){
-        .words.items = calloc((size_t)argc + 1, sizeof *words->items),
-        .outputs.items = calloc((size_t)argc + 1, sizeof *words->items),
-    };
-    if (!words->items || !arguments->outputs.items)
-        return OUT_OF_MEMORY(error);
-
-    xb_status status = xb_settings_create(&arguments->settings, error);
-
-    if (status == XB_OK && argc > 0)
-        status = dialect_from_name(argv[0], arguments->settings, error);
-    if (status != XB_OK)
-        return status;
-    for (char **rest = argv + (argc > 0); *rest;) {
+    while (*rest) {
         const char *word = *rest++;
 
         if (flags_ended || !is_flag(word))
@@ -269,10 +262,51 @@ xb_status arguments_read(int argc, char **argv, struct arguments *arguments, xb_
         else
             read_flag(word, &rest, arguments, &ignored);
     }
+    return status;
+}
+
+/* `syntax` reads the command line. `named` is the dialect that the program's name selects, if any.
+ */
+static xb_status read_as(const struct dialect *syntax, const struct dialect *named, int argc,
+                         char **argv, struct arguments *arguments, xb_error *error)
+{
+    xb_error ignored;
+
+    *arguments = (struct arguments){
+        .dialect = syntax,
+        .words.items = calloc((size_t)argc + 1, sizeof(const char *)),
+        .outputs.items = calloc((size_t)argc + 1, sizeof(const char *)),
+    };
+    if (!arguments->words.items || !arguments->outputs.items)
+        return OUT_OF_MEMORY(error);
+
+    xb_status status = xb_settings_create(&arguments->settings, error);
+
+    if (status == XB_OK && named)
+        status = xb_settings_set(arguments->settings, "dialect", named->name, error);
+    if (status != XB_OK)
+        return status;
+    status = syntax->read_arguments(argv + (argc > 0), arguments, error);
     if (status == XB_OK)
         status = xb_settings_read_environment(arguments->settings, error);
     else
         xb_settings_read_environment(arguments->settings, &ignored);
+    arguments->dialect = dialect_of_settings(arguments->settings);
+    return status;
+}
+
+xb_status arguments_read(int argc, char **argv, struct arguments *arguments, xb_error *error)
+{
+    const struct dialect *named = argc > 0 ? dialect_of_program(argv[0]) : NULL;
+    const struct dialect *first = named ? named : &native_dialect;
+    xb_status status = read_as(first, named, argc, argv, arguments, error);
+    const struct dialect *chosen = arguments->dialect;
+
+    /* --dialect or XB_DIALECT may have chosen a dialect that has a syntax of its own. */
+    if (chosen->read_arguments != first->read_arguments) {
+        arguments_free(arguments);
+        status = read_as(chosen, named, argc, argv, arguments, error);
+    }
     /* Help must not wait for a profile that comes from standard input. */
     if (status == XB_OK && !arguments->help && !arguments->version)
         status = xb_settings_read_profile(arguments->settings, error);
@@ -286,39 +320,22 @@ void arguments_free(struct arguments *arguments)
     xb_settings_destroy(arguments->settings);
 }
 
-void arguments_note_size(const struct arguments *arguments)
+static const char *format_in(const struct dialect *dialect, const struct arguments *arguments)
 {
-    const char *size = xb_settings_get(arguments->settings, "size");
+    const bool csv =
+        arguments->settings && strcmp(xb_settings_get(arguments->settings, "csv"), "on") == 0;
 
-    if (arguments->flag_size[0] && strcmp(arguments->flag_size, size) != 0)
-        say_warning("two sizes are given: %s is used, and not --size %s", size,
-                    arguments->flag_size);
-}
-
-static bool wants_csv(const struct arguments *arguments)
-{
-    return arguments->settings && strcmp(xb_settings_get(arguments->settings, "csv"), "on") == 0;
-}
-
-const char *arguments_own_format(const struct arguments *arguments)
-{
     if (arguments->format)
         return arguments->format;
-    return wants_csv(arguments) ? "csv" : "text";
+    return csv ? dialect->csv_format : dialect->text_format;
 }
 
 const char *arguments_format(const struct arguments *arguments)
 {
-    if (!arguments->format && in_dialect(arguments->settings))
-        return dialect_format(wants_csv(arguments));
-    return arguments_own_format(arguments);
+    return format_in(arguments->dialect, arguments);
 }
 
-xb_status words_limit(struct words words, size_t most, xb_error *error)
+const char *arguments_own_format(const struct arguments *arguments)
 {
-    if (words.count <= most)
-        return XB_OK;
-    describe(error, XB_ERROR_INPUT, "unexpected argument '%s'", words.items[most]);
-    hint(error, "xferbench --help shows what each command takes");
-    return XB_ERROR_INPUT;
+    return format_in(&native_dialect, arguments);
 }

@@ -2,7 +2,9 @@
 #ifndef XB_CLI_ARGUMENTS_H
 #define XB_CLI_ARGUMENTS_H
 
-#include "xferbench.h"
+#include "cli/cli.h"
+
+#define BLANKS " \t\r\n"
 
 /* The strings are those of argv. */
 struct words {
@@ -11,6 +13,7 @@ struct words {
 };
 
 struct arguments {
+    const struct dialect *dialect; /* never NULL */
     struct words words;
     struct words outputs;
     const char *format; /* NULL if not given */
@@ -32,16 +35,16 @@ struct arguments {
 xb_status arguments_read(int argc, char **argv, struct arguments *arguments, xb_error *error);
 void arguments_free(struct arguments *arguments);
 
-/* Once the words are read: says so if a size among them has displaced that of --size. */
-void arguments_note_size(const struct arguments *arguments);
+/* Reads xferbench's own syntax. `rest` is argv without the program's name. */
+xb_status read_flags_and_words(char **rest, struct arguments *arguments, xb_error *error);
 
-/* The format of standard output. */
+/* The format of standard output: that of --format, or else the dialect's default. */
 const char *arguments_format(const struct arguments *arguments);
-/* The same, for a command that TransferBench has no layout for. */
+/* The same with xferbench's own default, for a command that dialects have no layout for. */
 const char *arguments_own_format(const struct arguments *arguments);
 
-/* XB_ERROR_INPUT if there are more than `most` words. */
-xb_status words_limit(struct words words, size_t most, xb_error *error);
+/* Lists the flags that are not settings, such as "--output" and "-h". NULL after the last. */
+const char *own_flag_name(size_t index);
 
 /* Returned by value, so that it can stand in a printf argument list. */
 struct flag_name {
@@ -51,5 +54,34 @@ struct flag_name {
 /* "--byte-offset", for a row of the settings table. */
 struct flag_name setting_flag(size_t row);
 bool setting_has_type(size_t row, const char *type);
+
+/* ---- Words (words.c) ---- */
+
+/* XB_ERROR_INPUT if there are more than `most` words. */
+xb_status words_limit(struct words words, size_t most, xb_error *error);
+
+/* Whether the word is "-" or names something that exists: on rank 0, if there is a session. */
+bool names_input(const xb_session *session, const char *word);
+
+/* Whether the word holds what only a config line would: a blank or an arrow. */
+bool has_line_marks(const char *word);
+
+/* 1 if the first word is a size and another word follows; otherwise 0. */
+size_t index_after_size(struct words words);
+
+/* The preset that the words name first, or after a size; or NULL. */
+const char *preset_among(struct words words);
+
+/* If the word is close to a preset's name, gives the error a hint and returns true. */
+bool hint_at_preset(const char *word, xb_error *error);
+
+/* Whether `typed` differs from `known` in at most two neighbouring letters, ignoring case. */
+bool is_typo_for(const char *typed, const char *known);
+
+/*
+ * Adds to the hint of an input error if one of the words may be a flag with a pasted dash, the
+ * unit of a size, or the value of a switch.
+ */
+void hint_at_typos(const struct arguments *arguments, xb_error *error);
 
 #endif

@@ -2,21 +2,7 @@
 
 #include <string.h>
 
-#include "cli/dialect/transferbench.h"
-#include "cli/dialect/transferbench_help.h"
-#include "cli/help/envvars.h"
 #include "cli/help/help.h"
-#include "cli/help/manual.h"
-#include "cli/help/presets.h"
-#include "cli/messages.h"
-#include "cli/output/saved.h"
-#include "cli/progress.h"
-#include "cli/ranks.h"
-
-static xb_status make_run(const struct invocation *invocation, xb_result **result, xb_error *error)
-{
-    return run_observed(invocation, result, error);
-}
 
 static xb_status make_dry_run(const struct invocation *invocation, xb_result **result,
                               xb_error *error)
@@ -24,7 +10,7 @@ static xb_status make_dry_run(const struct invocation *invocation, xb_result **r
     return xb_dry_run(invocation->session, invocation->plan, result, error);
 }
 
-/* For a command that runs no test. `flag` may be NULL. */
+/* Refuses a flag that asks for a verdict, if there is one, on a command that runs no test. */
 static xb_status refuse_judging(const char *flag, const char *command, xb_error *error)
 {
     if (!flag)
@@ -52,19 +38,32 @@ static int run_compare(const struct arguments *arguments, struct words words)
     return compare_refused(arguments, words, &error);
 }
 
-/* The peer check has no plan, and its only word is a size, which may be left out. */
-static xb_status plan_size(const xb_session *session, xb_settings *settings, struct words words,
-                           xb_plan **plan, xb_error *error)
+xb_status command_plan(enum plan_input input, struct words words, struct invocation *invocation,
+                       xb_error *error)
 {
-    (void)session;
-    (void)plan;
-    return words.count > 0 ? xb_settings_set(settings, "size", words.items[0], error) : XB_OK;
+    const struct arguments *arguments = invocation->arguments;
+    planner *make_plan = arguments->dialect->make_plan[input];
+    xb_status status = XB_OK;
+
+    if (make_plan)
+        status =
+            make_plan(invocation->session, arguments->settings, words, &invocation->plan, error);
+    else if (input == INPUT_SIZE && words.count > 0)
+        status = xb_settings_set(arguments->settings, "size", words.items[0], error);
+
+    const char *size = xb_settings_get(arguments->settings, "size");
+
+    if (status != XB_OK)
+        hint_at_typos(arguments, error);
+    else if (arguments->flag_size[0] && strcmp(arguments->flag_size, size) != 0)
+        say_warning("two sizes are given: %s is used, and not --size %s", size,
+                    arguments->flag_size);
+    return status;
 }
 
 static xb_status print_plan(const struct arguments *arguments, struct words words, xb_error *error)
 {
-    xb_session *session = NULL;
-    xb_plan *plan = NULL;
+    struct invocation show = {.arguments = arguments};
 
     if (arguments->format && strcmp(arguments->format, "yaml") != 0) {
         describe(error, XB_ERROR_INPUT, "show has no format '%s'", arguments->format);
@@ -73,32 +72,30 @@ static xb_status print_plan(const struct arguments *arguments, struct words word
         return XB_ERROR_INPUT;
     }
 
-    xb_status status = xb_session_open(arguments->settings, &session, error);
+    xb_status status = xb_session_open(arguments->settings, &show.session, error);
 
     if (status == XB_OK)
-        status = xb_session_agree(session, XB_OK, error);
+        status = xb_session_agree(show.session, XB_OK, error);
     if (status == XB_OK)
-        status = xb_session_agree(
-            session, plan_with_hints(plan_any, session, arguments, words, &plan, error), error);
+        status =
+            xb_session_agree(show.session, command_plan(INPUT_ANY, words, &show, error), error);
     if (status == XB_OK)
-        status = xb_plan_write(session, plan, stdout, error);
-    xb_plan_destroy(plan);
-    xb_session_close(session);
+        status = xb_plan_write(show.session, show.plan, stdout, error);
+    xb_plan_destroy(show.plan);
+    xb_session_close(show.session);
     return status;
 }
 
+/* The usage must match the layout of the topology below it, so the format chooses the usage. */
 static xb_status make_welcome(const struct invocation *invocation, xb_result **result,
                               xb_error *error)
 {
-    if (invocation->outputs && strcmp(arguments_format(invocation->arguments), "text") == 0)
-        print_usage();
-    else if (invocation->outputs &&
-             strcmp(arguments_format(invocation->arguments), "transferbench") == 0)
-        print_dialect_usage();
+    for (size_t d = 0; invocation->outputs && dialect_at(d); d++)
+        if (strcmp(arguments_format(invocation->arguments), dialect_at(d)->text_format) == 0)
+            dialect_at(d)->print_usage();
     return make_topology(invocation, result, error);
 }
 
-/* --help describes xferbench's flags in either dialect. */
 static xb_status print_guide(const struct arguments *arguments, struct words words, xb_error *error)
 {
     if (words.count > 0)
@@ -107,9 +104,7 @@ static xb_status print_guide(const struct arguments *arguments, struct words wor
         return print_man_page(error);
     if (arguments->format && strcmp(arguments->format, "bash") == 0)
         return print_completion(error);
-    if (!in_dialect(arguments->settings))
-        return print_help(arguments, words, error);
-    print_dialect_help();
+    arguments->dialect->print_guide();
     return XB_OK;
 }
 
@@ -120,28 +115,28 @@ enum { WELCOME, RUN_PRESET, RUN_FILE };
 static const struct command commands[] = {
     [WELCOME] = {NULL, "", "show this summary and the machine", .make = make_welcome},
     [RUN_PRESET] = {NULL, "PRESET [SIZE [ARG...]]", "run a built-in plan, such as overview or p2p",
-                    .plan = plan_preset, .make = make_run},
+                    .input = INPUT_PRESET, .make = run_observed},
     [RUN_FILE] = {NULL, "FILE [SIZE [ARG...]]",
-                  "run config lines or a YAML plan; - is standard input", .plan = plan_file,
-                  .make = make_run},
+                  "run config lines or a YAML plan; - is standard input", .input = INPUT_FILE,
+                  .make = run_observed},
     {"cmdline", "[SIZE] LINE", "run one config line", EXAMPLE_ARGUMENTS, ANY_WORDS,
-     .plan = plan_line, .make = make_run},
+     .input = INPUT_LINE, .make = run_observed},
     {"dryrun", "[SIZE] FILE|LINE|PRESET [ARG...]", "check and list the transfers, and run nothing",
-     EXAMPLE_ARGUMENTS, ANY_WORDS, .plan = plan_any, .make = make_dry_run},
+     EXAMPLE_ARGUMENTS, ANY_WORDS, .input = INPUT_ANY, .make = make_dry_run},
     {"presets", "[PRESET]", "list the presets, or describe one", .most_words = 1,
-     .print = print_presets},
+     .describes_presets = true, .print = print_presets},
     {"show", "PRESET|FILE [SIZE [ARG...]]", "print its tests as a YAML plan to edit and run",
-     "p2p 64M", ANY_WORDS, .plan = plan_any, .print = print_plan},
+     "p2p 64M", ANY_WORDS, .input = INPUT_ANY, .print = print_plan},
     {"topology", "", "show the NUMA nodes, GPUs and links", .make = make_topology},
     {"peercheck", "[SIZE]", "check peer access between every pair of GPUs", .most_words = 1,
-     .plan = plan_size, .make = make_run},
+     .input = INPUT_SIZE, .make = run_observed},
     {"report", "RESULT.json", "write a saved result again, in any format", "run.json",
      .most_words = 1, .run = report_saved},
     {"compare", "OLD.json NEW.json", "show what changed between two saved results",
      "old.json new.json", .most_words = 2, .run = run_compare},
     {"envvars", "", "list the settings with their variables and values", .print = print_envvars},
     {"help", "[PRESET]", "explain config lines, flags and exit codes, or a preset", .most_words = 1,
-     .print = print_guide},
+     .describes_presets = true, .print = print_guide},
 };
 
 const struct command *command_at(size_t index)
@@ -149,7 +144,7 @@ const struct command *command_at(size_t index)
     return index < COUNT(commands) ? &commands[index] : NULL;
 }
 
-/* For a first word that is no command. A missing path is left for the library to report. */
+/* Checks a first word that is not a command. The library reports a path that does not exist. */
 static xb_status check_file_name(struct words words, xb_error *error)
 {
     const char *word = words.items[0];

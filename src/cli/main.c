@@ -6,17 +6,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/dialect/transferbench.h"
 #include "cli/help/help.h"
-#include "cli/help/presets.h"
-#include "cli/messages.h"
-#include "cli/ranks.h"
-#include "cli/signals.h"
-#include "cli/typo_hints.h"
-
-/* Below XB_OUTCOME_INTERRUPTED, an outcome is its own exit code. */
-#define EXIT_FAILED ((int)XB_OUTCOME_FAILED)
-#define EXIT_INVALID ((int)XB_OUTCOME_INVALID)
 
 static void prepare_process(void)
 {
@@ -25,7 +15,7 @@ static void prepare_process(void)
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_RDONLY);
-    /* All text is UTF-8, whatever the user's locale. Failing this, messages escape it. */
+    /* All text is UTF-8, whatever the user's locale. If this call fails, messages escape it. */
     setlocale(LC_CTYPE, "C.UTF-8");
     setvbuf(stderr, NULL, _IOLBF, 0);
 }
@@ -35,7 +25,7 @@ static int finish_printing(void)
     if (fflush(stdout) == 0 && !ferror(stdout))
         return 0;
     say_failure("standard output: cannot write to it: %s", strerror(errno));
-    return EXIT_FAILED;
+    return XB_OUTCOME_FAILED;
 }
 
 static xb_status print_only(const struct command *command, const struct arguments *arguments,
@@ -50,43 +40,35 @@ static xb_status print_only(const struct command *command, const struct argument
     return XB_ERROR_INPUT;
 }
 
-/* `opening` if the error came from opening the session. */
+/* Returns the exit code. `opening` says that the session could not be opened. */
 static int report_no_result(const struct arguments *arguments, struct outputs *outputs,
                             bool opening, xb_error *error)
 {
-    /* The signal is then the likely cause, by breaking a read. */
+    /* A signal breaks a blocked read, so it is the likely cause of the error. */
     if (signals_caught())
         describe(error, XB_ERROR_INTERRUPTED, "interrupted before the run began");
     say_error(error);
     outputs_abandon(outputs, error);
-    if (in_dialect(arguments->settings))
-        return dialect_error_code(error, opening);
-    return error->status == XB_ERROR_INPUT || error->status == XB_ERROR_UNAVAILABLE ? EXIT_INVALID
-                                                                                    : EXIT_FAILED;
+    return arguments->dialect->error_code(error, opening);
 }
 
 static int report_result(const struct invocation *invocation, const char *preset,
                          const xb_result *result)
 {
-    const xb_outcome outcome = xb_result_outcome(result);
-    int code = outcome == XB_OUTCOME_INTERRUPTED ? EXIT_FAILED : (int)outcome;
+    const int code = invocation->arguments->dialect->result_code(result, invocation->plan, preset);
 
-    if (in_dialect(invocation->arguments->settings)) {
-        const bool judged =
-            invocation->plan && strcmp(xb_plan_setting(invocation->plan, "judge"), "on") == 0;
-
-        code = dialect_result_code(result, invocation->plan && !judged &&
-                                               dialect_may_be_empty(preset, result));
-        invocation->remarks->passes = code == 0;
-    }
+    invocation->remarks->passes = code == 0;
     signals_spare_writes();
     outputs_finish(invocation->outputs, result);
     remarks_conclude(invocation->remarks, result);
-    return invocation->outputs->lost ? EXIT_FAILED : code;
+    return invocation->outputs->lost ? XB_OUTCOME_FAILED : code;
 }
 
-/* `was_made` if the command gave a result. Otherwise the other ranks can only repeat its error. */
-static int finish_session(xb_session *session, bool was_made, int code)
+/*
+ * Shuts the session down on all ranks, and returns the exit code. Without `has_result`, the other
+ * ranks could only repeat the error that was already reported, so their status is ignored.
+ */
+static int finish_session(xb_session *session, bool has_result, int code)
 {
     xb_error error = {0};
     xb_error lost;
@@ -96,7 +78,7 @@ static int finish_session(xb_session *session, bool was_made, int code)
         xb_error agreed_error = error;
         const xb_status agreed = xb_session_agree(session, status, &agreed_error);
 
-        status = was_made ? agreed : status;
+        status = has_result ? agreed : status;
         error = agreed_error;
     } else if (status == XB_OK && code == 0) {
         error = lost;
@@ -105,7 +87,7 @@ static int finish_session(xb_session *session, bool was_made, int code)
     if (status == XB_OK)
         return code;
     say_error(&error);
-    return EXIT_FAILED;
+    return XB_OUTCOME_FAILED;
 }
 
 static int make_result(const struct command *command, const struct arguments *arguments,
@@ -119,15 +101,14 @@ static int make_result(const struct command *command, const struct arguments *ar
     xb_status status = xb_session_open(arguments->settings, &invocation.session, &error);
 
     signals_interrupt(invocation.session);
-    /* Ranks make a plan together, so first hear of any that could not come this far. */
+    /* Ranks make a plan together, so each must first learn of any that has already failed. */
     if (status == XB_OK)
         status = xb_session_agree(invocation.session, XB_OK, &error);
 
     const bool all_ranks_ready = status == XB_OK;
 
-    if (all_ranks_ready && command->plan)
-        status = plan_with_hints(command->plan, invocation.session, arguments, words,
-                                 &invocation.plan, &error);
+    if (all_ranks_ready)
+        status = command_plan(command->input, words, &invocation, &error);
     if (status == XB_OK && invocation.plan)
         status = outputs_fit_plan(outputs, invocation.plan, preset_among(words), &error);
     if (all_ranks_ready)
@@ -139,7 +120,7 @@ static int make_result(const struct command *command, const struct arguments *ar
         status = command->make(&invocation, &result, &error);
     signals_interrupt(NULL);
 
-    /* Before the session is closed, which may hang on a device that has. */
+    /* Report before closing the session, because closing may block on a hung device. */
     int code = status == XB_OK ? report_result(&invocation, preset_among(words), result)
                                : report_no_result(arguments, outputs, !invocation.session, &error);
 
@@ -154,17 +135,19 @@ static int make_result(const struct command *command, const struct arguments *ar
     return code;
 }
 
-/* What a command prints for itself, such as a plan, has no room for messages. */
+/* Messages never go among what a command prints for itself, such as a plan. */
 static void choose_messages(const struct arguments *arguments, const struct command *command)
 {
-    const bool in_report =
-        dialect_owns_format(arguments_format(arguments)) && !(command && command->print);
+    const struct dialect *dialect = arguments->dialect;
+    const char *format = arguments_format(arguments);
+    const bool has_own_layout =
+        strcmp(format, dialect->text_format) == 0 || strcmp(format, dialect->csv_format) == 0;
 
-    if (in_dialect(arguments->settings))
-        messages_choose(in_report ? MESSAGES_TAGGED_IN_REPORT : MESSAGES_TAGGED);
+    messages_choose(dialect->messages,
+                    dialect->messages_in_report && has_own_layout && !(command && command->print));
 }
 
-/* `status` and `error` are those of reading the arguments. */
+/* `status` and `error` come from reading the arguments. */
 static int execute(const struct arguments *arguments, xb_status status, xb_error *error)
 {
     const struct command *command = NULL;
@@ -218,9 +201,9 @@ int main(int argc, char **argv)
     const bool follows = is_follower(&arguments);
 
     if (!follows && arguments.help && !print_preset_help(arguments.words))
-        print_help(&arguments, arguments.words, &error);
+        arguments.dialect->print_help();
     if (!follows && !arguments.help && arguments.version)
-        printf("xferbench %s\n", xb_version());
+        arguments.dialect->print_version();
 
     const int code = arguments.help || arguments.version ? finish_printing()
                                                          : execute(&arguments, status, &error);

@@ -1,6 +1,4 @@
-#include "cli/messages.h"
-
-#include <ctype.h>
+/* Messages to the user, and what the terminal can show. */
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,17 +7,21 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "cli/dialect/transferbench_words.h"
+#include "cli/cli.h"
 
 #define ERASE_TO_END "\033[K"
 
-/* There is one standard error, so these belong to the process. */
-static bool progress_is_shown;
-static enum message_style style;
+const struct message_style plain_messages = {"xferbench: ", "note: ", .positions_first = true};
 
-void messages_choose(enum message_style chosen)
+/* There is one standard error, so this state belongs to the process. */
+static bool progress_is_shown;
+static const struct message_style *style = &plain_messages;
+static bool on_stdout;
+
+void messages_choose(const struct message_style *chosen, bool use_stdout)
 {
     style = chosen;
+    on_stdout = use_stdout;
 }
 
 void describe(xb_error *error, xb_status status, const char *format, ...)
@@ -61,10 +63,8 @@ static void write_escaped(FILE *stream, const char *text)
 
 static void write_line(const char *lead, const char *text)
 {
-    FILE *stream = style == MESSAGES_TAGGED_IN_REPORT && !ferror(stdout) ? stdout : stderr;
+    FILE *stream = on_stdout && !ferror(stdout) ? stdout : stderr;
 
-    if (style == MESSAGES_NONE)
-        return;
     hide_progress();
     fputs(lead, stream);
     write_escaped(stream, text ? text : "a message was lost for want of memory");
@@ -72,7 +72,7 @@ static void write_line(const char *lead, const char *text)
     fflush(stream);
 }
 
-/* To free(). NULL if memory ran out. */
+/* Returns text to free(), or NULL if memory ran out. */
 PRINTF(1, 0) static char *compose(const char *format, va_list args)
 {
     char *text = NULL;
@@ -87,7 +87,8 @@ void say(const char *format, ...)
     va_start(args, format);
     char *text = compose(format, args);
     va_end(args);
-    write_line("", text);
+    if (style)
+        write_line("", text);
     free(text);
 }
 
@@ -98,7 +99,8 @@ void say_failure(const char *format, ...)
     va_start(args, format);
     char *text = compose(format, args);
     va_end(args);
-    write_line(style == MESSAGES_PLAIN ? "xferbench: " : "[ERROR] ", text);
+    if (style)
+        write_line(style->error_tag, text);
     free(text);
 }
 
@@ -109,18 +111,18 @@ void say_warning(const char *format, ...)
     va_start(args, format);
     char *text = compose(format, args);
     va_end(args);
+    if (style && style->filter_warning && text) {
+        char *filtered = style->filter_warning(text);
 
-    char *safe = text && style != MESSAGES_PLAIN ? without_triggers(text) : NULL;
-
-    if (style == MESSAGES_PLAIN)
-        write_line("note: ", text);
-    else
-        write_line("[WARN] ", safe);
-    free(safe);
+        free(text);
+        text = filtered;
+    }
+    if (style)
+        write_line(style->warning_tag, text);
     free(text);
 }
 
-/* "file:line:column: cause" must start its line, for editors to follow it. */
+/* Whether it has the form "file:line:column: cause", which xferbench.h promises for an input. */
 static bool has_position(const char *message)
 {
     for (const char *colon = strchr(message, ':'); colon; colon = strchr(colon + 1, ':')) {
@@ -135,12 +137,52 @@ static bool has_position(const char *message)
 
 void say_error(const xb_error *error)
 {
-    if (style == MESSAGES_PLAIN && has_position(error->message))
+    if (style && style->positions_first && has_position(error->message))
         say("%s", error->message);
     else
         say_failure("%s", error->message);
     if (error->hint[0])
         say("hint: %s", error->hint);
+}
+
+static bool is_set(const char *variable)
+{
+    const char *value = getenv(variable);
+
+    return value && value[0];
+}
+
+/*
+ * A launcher gives even a single process a pseudo-terminal, wherever its own output goes. The
+ * exception is srun --pty, which connects the user's.
+ */
+static bool is_terminal(int descriptor)
+{
+    const bool is_launched = is_set("OMPI_COMM_WORLD_SIZE") || is_set("PMI_SIZE") ||
+                             (is_set("SLURM_STEP_NUM_TASKS") && !is_set("SLURM_PTY_PORT"));
+
+    return !is_launched && isatty(descriptor);
+}
+
+/* NO_COLOR does not turn the bars off, because they are plain characters. */
+unsigned terminal_report_flags(void)
+{
+    const char *term = getenv("TERM");
+    const char *force = getenv("FORCE_COLOR");
+    const bool forced = force && force[0] && strcmp(force, "0") != 0;
+
+    if (!forced && !is_terminal(STDOUT_FILENO))
+        return 0;
+    if (is_set("NO_COLOR") || (!forced && (!term || strcmp(term, "dumb") == 0)))
+        return XB_REPORT_BARS;
+    return XB_REPORT_BARS | XB_REPORT_COLOUR;
+}
+
+bool terminal_shows_progress(void)
+{
+    const char *term = getenv("TERM");
+
+    return is_terminal(STDERR_FILENO) && !(term && strcmp(term, "dumb") == 0);
 }
 
 void show_progress(const char *text)
@@ -162,25 +204,4 @@ void hide_progress(void)
     fputs("\r" ERASE_TO_END, stderr);
     fflush(stderr);
     progress_is_shown = false;
-}
-
-static bool same_letter(char a, char b)
-{
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
-}
-
-bool is_typo_for(const char *typed, const char *known)
-{
-    for (; *typed && same_letter(*typed, *known); known++)
-        typed++;
-
-    size_t typed_left = strlen(typed);
-    size_t known_left = strlen(known);
-
-    while (typed_left > 0 && known_left > 0 &&
-           same_letter(typed[typed_left - 1], known[known_left - 1])) {
-        typed_left--;
-        known_left--;
-    }
-    return typed_left <= 2 && known_left <= 2;
 }

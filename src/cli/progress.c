@@ -1,5 +1,4 @@
-#include "cli/progress.h"
-
+/* Running a plan while the user watches: reports test by test, progress, and pauses. */
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
@@ -7,10 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/clock.h"
-#include "cli/messages.h"
-#include "cli/signals.h"
-#include "cli/terminal.h"
+#include "cli/commands.h"
 
 #define PROGRESS_AFTER_S 1.0
 #define PAUSE_POLL_MS 100
@@ -21,7 +17,8 @@ struct observer {
     struct remarks *remarks;
     double began_s;
     bool on_terminal;
-    bool piped; /* so what was just written may yet be on its way to the terminal, through tee */
+    /* Standard output is a pipe, so its last lines may still be on their way through tee. */
+    bool piped;
 };
 
 static void print_count(char *text, size_t size, const char *what, uint64_t number, uint64_t of)
@@ -53,7 +50,10 @@ static void draw_progress(const struct observer *observer, const xb_event *event
     show_progress(line);
 }
 
-/* Byte by byte, so that one pause takes one line. Polls, because a read would outlast a signal. */
+/*
+ * Reads byte by byte, so that one pause consumes one line. It polls, because a blocked read would
+ * resume after a signal.
+ */
 static void wait_for_enter(void)
 {
     struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};

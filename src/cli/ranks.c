@@ -1,9 +1,5 @@
-#include "cli/ranks.h"
-
-#include <time.h>
-
-#include "cli/messages.h"
-#include "cli/signals.h"
+/* What the ranks other than 0 do, and how they learn of an early error. */
+#include "cli/commands.h"
 
 /* Long enough for a launcher to see that rank 0 has failed, and to end the others. */
 #define REPORT_DELAY_S 3
@@ -29,7 +25,9 @@ void ranks_report_refusal(const struct arguments *arguments, const xb_error *err
     xb_session_close(session);
 }
 
-/* For an error that could not be passed on. If rank 0 has it too, the job ends before it is said.
+/*
+ * Reports an error that could not be passed to rank 0. It waits first: if rank 0 has the same
+ * error, the launcher ends this process meanwhile, and the user sees the message only once.
  */
 static int report_own_error(const struct arguments *arguments, const xb_error *error)
 {
@@ -37,14 +35,17 @@ static int report_own_error(const struct arguments *arguments, const xb_error *e
         nanosleep(&(struct timespec){.tv_sec = REPORT_DELAY_S}, NULL);
     if (signals_caught())
         return 0;
-    messages_choose(MESSAGES_PLAIN);
+    messages_choose(&plain_messages, false);
     say_failure("rank %d: %s", xb_launcher_rank(arguments->settings), error->message);
     if (error->hint[0])
         say("hint: %s", error->hint);
     return XB_OUTCOME_FAILED;
 }
 
-/* It agrees with rank 0 at the same points as main.c does. False if the ranks have lost touch. */
+/*
+ * Calls xb_session_agree at the same points as rank 0 does in main.c. Returns false if the ranks
+ * can no longer communicate.
+ */
 static bool follow_command(const struct command *command, struct invocation *invocation,
                            struct words words, xb_status status, xb_error *error)
 {
@@ -53,9 +54,7 @@ static bool follow_command(const struct command *command, struct invocation *inv
 
     if (xb_session_agree(invocation->session, status, error) != XB_OK || !command)
         return true;
-    if (command->plan)
-        status = command->plan(invocation->session, invocation->arguments->settings, words,
-                               &invocation->plan, error);
+    status = command_plan(command->input, words, invocation, error);
     status = xb_session_agree(invocation->session, status, error);
     if (status != XB_OK || command->print)
         return true;
@@ -79,7 +78,7 @@ int follow(const struct command *command, const struct arguments *arguments, str
 
     if (command && !command_has_session(command))
         return 0;
-    messages_choose(MESSAGES_NONE);
+    messages_choose(NULL, false);
     if (xb_session_open(arguments->settings, &invocation.session, &refusal) != XB_OK)
         return report_own_error(arguments, &refusal);
     signals_interrupt(invocation.session);

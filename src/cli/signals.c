@@ -1,16 +1,15 @@
-#include "cli/signals.h"
-
+/* Stopping the run, or the process, on a signal. */
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <sys/time.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "cli/cli.h"
 
 /* Wrappers such as timeout signal both the process and its group: that is one request, not two. */
 #define SAME_REQUEST_MS 250
 
-/* The shutdown is cut off this long after the signal, but always has a moment of its own. */
+/* The shutdown is cut off END_WITHIN_MS after the signal, but gets at least LEAST_SHUTDOWN_MS. */
 enum { END_WITHIN_MS = 1800, LEAST_SHUTDOWN_MS = 200 };
 
 static atomic_bool is_shutting_down;
@@ -30,10 +29,7 @@ static void end_at_once(int number)
 
 static long long clock_ms(void)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+    return (long long)(now_s() * 1000);
 }
 
 static void on_alarm(int number)
@@ -79,7 +75,7 @@ static void install(int flags)
     sigemptyset(&action.sa_mask);
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
-    /* Under nohup it is ignored, and the run must go on. */
+    /* nohup sets SIGHUP to be ignored, and the run must then go on. */
     if (sigaction(SIGHUP, NULL, &on_hang_up) == 0 && on_hang_up.sa_handler != SIG_IGN)
         sigaction(SIGHUP, &action, NULL);
 }

@@ -1,42 +1,15 @@
-#include "cli/dialect/transferbench.h"
-
+/* TransferBench's command line, as its releases 1.67 to 1.71 have it. */
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-#include "cli/messages.h"
+#include "cli/dialect/dialect.h"
+#include "cli/help/help.h"
 
-#define DIALECT "transferbench"
+/* ---- Plans. The size is the only argument, and has a fixed position. ---- */
 
-enum { EXIT_ERROR = 1, EXIT_PRECONDITION = 2, EXIT_RUNTIME = 255 };
-
-bool in_dialect(const xb_settings *settings)
-{
-    return settings && strcmp(xb_settings_get(settings, "dialect"), DIALECT) == 0;
-}
-
-xb_status dialect_from_name(const char *program, xb_settings *settings, xb_error *error)
-{
-    const char *slash = strrchr(program, '/');
-    const char *name = slash ? slash + 1 : program;
-    const char *chosen = getenv("XB_DIALECT");
-
-    if ((chosen && chosen[0]) ||
-        (strcmp(name, "TransferBench") != 0 && strcmp(name, "TransferBenchCuda") != 0))
-        return XB_OK;
-    return xb_settings_set(settings, "dialect", DIALECT, error);
-}
-
-const char *dialect_format(bool csv)
-{
-    return csv ? DIALECT "-csv" : DIALECT;
-}
-
-bool dialect_owns_format(const char *format)
-{
-    return strncmp(format, DIALECT, strlen(DIALECT)) == 0;
-}
-
-xb_status dialect_set_size(xb_settings *settings, const char *word, xb_error *error)
+/* Sets the size as TransferBench reads `word`, and warns if that ignores a part of the word. */
+static xb_status set_size(xb_settings *settings, const char *word, xb_error *error)
 {
     const size_t length = strlen(word);
     const char *unit = length > 0 && strchr("KMGkmg", word[length - 1]) ? word + length - 1 : "";
@@ -52,15 +25,90 @@ xb_status dialect_set_size(xb_settings *settings, const char *word, xb_error *er
     return xb_settings_set(settings, "size", size, error);
 }
 
-/* TransferBench allocates through the runtime, so that a lack of memory is a failed call too. */
+static bool names_file(const xb_session *session, const char *word)
+{
+    return names_input(session, word) && !xb_is_size(word);
+}
+
+/* As in "dryrun 64M a2a". */
+static bool size_comes_first(const xb_session *session, struct words words)
+{
+    return words.count > 1 && xb_is_size(words.items[0]) &&
+           (preset_among(words) || names_file(session, words.items[1]));
+}
+
+/* FILE [SIZE] or PRESET [SIZE]. */
+static xb_status plan_named(const xb_session *session, xb_settings *settings, struct words words,
+                            xb_plan **plan, xb_error *error)
+{
+    const bool size_first = size_comes_first(session, words);
+    const char *preset = preset_among(words);
+
+    for (size_t w = 2; w < words.count; w++)
+        say_warning("the argument '%s' is ignored%s", words.items[w],
+                    preset ? ": a preset takes a size, and all else from variables" : "");
+
+    const xb_status status =
+        words.count > 1 ? set_size(settings, words.items[!size_first], error) : XB_OK;
+
+    if (status != XB_OK)
+        return status;
+    if (preset)
+        return xb_plan_from_preset(session, settings, preset, NULL, 0, plan, error);
+    return plan_from_path(session, settings, words.items[size_first], (struct words){0}, plan,
+                          error);
+}
+
+/* SIZE WORD... */
+static xb_status plan_line(const xb_session *session, xb_settings *settings, struct words words,
+                           xb_plan **plan, xb_error *error)
+{
+    xb_status status = set_size(settings, words.items[0], error);
+
+    if (status != XB_OK) {
+        hint(error, "the size comes before the line, and cannot be left out");
+        return status;
+    }
+
+    char *line = join_words(words.items + 1, words.count - 1);
+
+    if (!line)
+        return OUT_OF_MEMORY(error);
+    status = xb_plan_from_lines(session, settings, "cmdline", line, plan, error);
+    free(line);
+    return status;
+}
+
+static xb_status plan_any(const xb_session *session, xb_settings *settings, struct words words,
+                          xb_plan **plan, xb_error *error)
+{
+    const bool is_named = preset_among(words) || size_comes_first(session, words) ||
+                          names_file(session, words.items[0]);
+
+    if (is_named)
+        return plan_named(session, settings, words, plan, error);
+    /* Otherwise a lone word would pass for a size of 0 and an empty line. */
+    if (words.count == 1 && !xb_is_size(words.items[0])) {
+        describe(error, XB_ERROR_INPUT, "'%s' is not a size, a preset or a file", words.items[0]);
+        hint_at_preset(words.items[0], error);
+        return XB_ERROR_INPUT;
+    }
+    return plan_line(session, settings, words, plan, error);
+}
+
+/* ---- Exit codes ---- */
+
+enum { EXIT_ERROR = 1, EXIT_PRECONDITION = 2, EXIT_RUNTIME = 255 };
+
+/* TransferBench allocates through the runtime, so a lack of memory is a failed call too. */
 static int code_of(xb_status status)
 {
     return status == XB_ERROR_DEVICE || status == XB_ERROR_MEMORY ? EXIT_RUNTIME : EXIT_ERROR;
 }
 
-int dialect_error_code(const xb_error *error, bool opening)
+static int error_code(const xb_error *error, bool opening)
 {
-    /* TransferBench learns of these from a call that fails. */
+    /* TransferBench finds out that a GPU or an engine is missing when a runtime call fails. */
     const bool lacks_gpu =
         error->status == XB_ERROR_UNAVAILABLE &&
         (opening || error->lack == XB_LACK_GPU || error->lack == XB_LACK_DMA_ENGINES);
@@ -68,24 +116,182 @@ int dialect_error_code(const xb_error *error, bool opening)
     return lacks_gpu ? EXIT_RUNTIME : code_of(error->status);
 }
 
-bool dialect_may_be_empty(const char *preset, const xb_result *result)
+/* A file without tests and an empty sweep are successes, unless a verdict was asked for. */
+static bool may_be_empty(const xb_result *result, const xb_plan *plan, const char *preset)
 {
+    if (!plan || strcmp(xb_plan_setting(plan, "judge"), "on") == 0)
+        return false;
     if (!preset)
         return xb_result_test_count(result) == 0;
     return strcmp(preset, "sweep") == 0 || strcmp(preset, "rsweep") == 0;
 }
 
-int dialect_result_code(const xb_result *result, bool may_be_empty)
+static int result_code(const xb_result *result, const xb_plan *plan, const char *preset)
 {
     const xb_outcome outcome = xb_result_outcome(result);
 
     if (outcome == XB_OUTCOME_OK)
         return 0;
     if (outcome == XB_OUTCOME_SKIPPED)
-        return may_be_empty ? 0 : EXIT_PRECONDITION;
-    /* The first error would have ended TransferBench. */
+        return may_be_empty(result, plan, preset) ? 0 : EXIT_PRECONDITION;
+    /* TransferBench stops at its first error, so the first failed test decides the code. */
     for (size_t t = 0; t < xb_result_test_count(result); t++)
         if (xb_result_test_outcome(result, t) == XB_OUTCOME_FAILED)
             return code_of(xb_result_test_error(result, t));
     return EXIT_ERROR;
 }
+
+/* ---- Messages ---- */
+
+/*
+ * Scripts around TransferBench search its output for these words, so a warning must not hold them.
+ * One script takes any line with "sum" for an executor's row, and the others stand for a failure.
+ */
+static const struct {
+    const char *words;
+    const char *instead; /* if NULL, the first letter is written as \xNN */
+} triggers[] = {
+    {"No such file or directory", "it is not there"},
+    {"sum", NULL},
+    {"[error]", NULL},
+    {"test fail ", NULL},
+    {"test error ", NULL},
+    {"abort", NULL},
+    {"traceback", NULL},
+    {"no such file", NULL},
+    {"fatal", NULL},
+};
+
+/* Writes the first byte or trigger of the text, and returns how many bytes that consumed. */
+static size_t write_start(FILE *stream, const char *text)
+{
+    for (size_t t = 0; t < COUNT(triggers); t++) {
+        const size_t length = strlen(triggers[t].words);
+
+        if (strncasecmp(text, triggers[t].words, length) != 0)
+            continue;
+        if (triggers[t].instead) {
+            fputs(triggers[t].instead, stream);
+            return length;
+        }
+        fprintf(stream, "\\x%02x", (unsigned char)*text);
+        return 1;
+    }
+    fputc(*text, stream);
+    return 1;
+}
+
+static char *without_triggers(const char *text)
+{
+    char *changed = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&changed, &size);
+
+    if (!stream)
+        return NULL;
+    while (*text)
+        text += write_start(stream, text);
+    if (fclose(stream) == 0)
+        return changed;
+    free(changed);
+    return NULL;
+}
+
+/* ---- Help ---- */
+
+#define BANNER_COLUMNS 109
+
+static const char usage[] =
+    "Usage: TransferBench config <N>\n"
+    "  config: one of\n"
+    "    - the name of a file of config lines, which TransferBench help explains\n"
+    "    - the name of a preset, from the list below\n"
+    "    - cmdline, with N and then one config line\n"
+    "    - dryrun, the same, to list the transfers and run nothing\n"
+    "  N     : the bytes in each transfer, a multiple of 4 that may end in K, M or G.\n"
+    "          The default is 256M, and 0 sweeps over sizes\n";
+
+/* The guide is itself a config file, whose examples can be run. */
+static const char guide[] =
+    "# Config lines\n"
+    "# A line is one test, and its transfers run at the same time. A transfer adds up its\n"
+    "# sources, and writes the result to each of its destinations.\n"
+    "#\n"
+    "#   Simple:    COUNT SUB_EXECUTORS (SOURCES->EXECUTOR->DESTINATIONS) ...\n"
+    "#   Advanced: -COUNT (SOURCES->EXECUTOR->DESTINATIONS SUB_EXECUTORS BYTES) ...\n"
+    "#\n"
+    "# An executor is a letter and an index:\n"
+    "#   C  CPU threads on a NUMA node     G  blocks of a GPU kernel\n"
+    "#   D  a GPU's DMA engine             B  batched DMA           T  blocks of bulk copies\n"
+    "# A memory is a letter and an index, and several are run together, as in G0G1:\n"
+    "#   by NUMA node:  C pinned, B coherent, D non-coherent, K uncached, H unpinned\n"
+    "#   by GPU:        G device, F fine-grained, U uncached, M managed, P nearest pinned host\n"
+    "#   N is no memory. An index of * stands for every device.\n"
+    "# BYTES of 0 takes the size on the command line.\n"
+    "# A line that starts with # is a comment, and one that starts with ## is also printed.\n"
+    "\n"
+    "## GPU 0 copies to GPU 1 with 4 blocks\n"
+    "1 4 (G0->G0->G1)\n"
+    "## The same by DMA\n"
+    "1 1 (G0->D0->G1)\n"
+    "## Both ways at once, each with its own blocks and bytes\n"
+    "-2 (G0->G0->G1 4 1M) (G1->G1->G0 8 2M)\n"
+    "## GPU 0 fills its own memory\n"
+    "1 32 (N0->G0->G0)\n"
+    "## Two CPU threads read\n"
+    "1 2 (C0->C0->N0)\n"
+    "## GPU 0 copies to itself and to GPU 1\n"
+    "1 16 (G0->G0->G0G1)\n";
+
+static void print_preset_list(void)
+{
+    puts("\nAvailable presets:");
+    for (size_t p = 0; xb_preset_name(p); p++) {
+        xb_preset *preset = NULL;
+        xb_error error;
+        const bool opened = xb_preset_open(xb_preset_name(p), &preset, &error) == XB_OK;
+
+        printf(" %-20s - %s\n", xb_preset_name(p),
+               opened ? xb_preset_describe(preset, XB_PRESET_SUMMARY) : error.message);
+        xb_preset_close(preset);
+    }
+}
+
+static void print_banner_and_usage(void)
+{
+    printf("TransferBench v1.70.02 (Single-node mode) [xferbench %s]\n", xb_version());
+    for (int column = 0; column < BANNER_COLUMNS; column++)
+        putchar('=');
+    printf("\n%s", usage);
+    print_preset_list();
+    puts("\nEnvironment variables:");
+    for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++)
+        printf(" %-20s - %s\n", xb_setting_describe(row, XB_SETTING_VARIABLE),
+               xb_setting_describe(row, XB_SETTING_HELP));
+}
+
+static void print_guide(void)
+{
+    fputs(guide, stdout);
+}
+
+const struct dialect transferbench_dialect = {
+    .name = "transferbench",
+    .program_names = (const char *const[]){"TransferBench", "TransferBenchCuda", NULL},
+    .read_arguments = read_flags_and_words,
+    .make_plan = {[INPUT_PRESET] = plan_named,
+                  [INPUT_FILE] = plan_named,
+                  [INPUT_LINE] = plan_line,
+                  [INPUT_ANY] = plan_any},
+    .text_format = "transferbench",
+    .csv_format = "transferbench-csv",
+    .messages =
+        &(const struct message_style){"[ERROR] ", "[WARN] ", .filter_warning = without_triggers},
+    .messages_in_report = true,
+    .error_code = error_code,
+    .result_code = result_code,
+    .print_usage = print_banner_and_usage,
+    .print_guide = print_guide,
+    .print_help = print_help,
+    .print_version = print_version,
+};

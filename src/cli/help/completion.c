@@ -1,9 +1,8 @@
+/* The bash completion script. */
 #include <string.h>
 
 #include "cli/commands.h"
 #include "cli/help/help.h"
-#include "cli/help/manual.h"
-#include "cli/help/presets.h"
 
 /* Bash makes three words of --pages=2M. With no match, it completes the name of a file. */
 static const char script_head[] =
@@ -36,7 +35,7 @@ static const char script_tail[] =
     "}\n"
     "complete -o default -F _xferbench xferbench\n";
 
-/* Of "off (-1), last (0, on) or every (1)", the three names. */
+/* Prints the names in a choice's legal values, such as "off (-1), last (0, on) or every (1)". */
 static void print_choices(const char *values)
 {
     while (*values) {
@@ -49,23 +48,11 @@ static void print_choices(const char *values)
     }
 }
 
-/* Of "--help, -h" both words, and of "--output FILE" the first. */
-static void print_own_flag(const char *usage, const char *help)
-{
-    (void)help;
-    while (*usage == '-') {
-        const int length = (int)strcspn(usage, ", ");
-
-        printf(" %.*s", length, usage);
-        usage += length;
-        usage += strspn(usage, ", ");
-    }
-}
-
 static void print_flags(void)
 {
     fputs("    flags='", stdout);
-    each_own_flag(print_own_flag);
+    for (size_t f = 0; own_flag_name(f); f++)
+        printf(" %s", own_flag_name(f));
     for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++) {
         printf(" %s", setting_flag(row).text);
         if (setting_has_type(row, "switch"))
@@ -92,7 +79,7 @@ static void print_commands(void)
     for (size_t c = 0; (command = command_at(c)); c++)
         if (command->name)
             printf("    commands+=' %s' parameters[%s]=%s\n", command->name, command->name,
-                   strstr(command->takes, "PRESET") ? "$presets" : "''");
+                   command->describes_presets || command->input == INPUT_ANY ? "$presets" : "''");
 }
 
 static void print_preset(const char *name, const xb_preset *preset)

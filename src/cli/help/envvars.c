@@ -1,5 +1,4 @@
-#include "cli/help/envvars.h"
-
+/* The envvars command, which lists the settings. */
 #include <string.h>
 
 #include "cli/help/help.h"

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/messages.h"
 
 #define PAGE_COLUMNS 100
 #define USAGE_INDENT 46
@@ -169,11 +168,8 @@ static void print_setting(size_t row)
     print_hanging(lead, FLAG_INDENT, text);
 }
 
-xb_status print_help(const struct arguments *arguments, struct words words, xb_error *error)
+void print_help(void)
 {
-    (void)arguments;
-    (void)words;
-    (void)error;
     print_commands();
     fputs(presets_guide, stdout);
     fputs(lines_guide, stdout);
@@ -181,5 +177,9 @@ xb_status print_help(const struct arguments *arguments, struct words words, xb_e
     for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++)
         print_setting(row);
     printf("\n%s", exit_guide);
-    return XB_OK;
+}
+
+void print_version(void)
+{
+    printf("xferbench %s\n", xb_version());
 }

@@ -1,12 +1,11 @@
+/* The man page, in roff. */
 #include <ctype.h>
 #include <string.h>
 
 #include "cli/commands.h"
 #include "cli/help/help.h"
-#include "cli/help/manual.h"
-#include "cli/help/presets.h"
 
-/* Left alone, roff takes some characters for requests, and makes typography of others. */
+/* Escapes the characters that roff would take for requests, or turn into typographic marks. */
 static void put_character(char character)
 {
     switch (character) {

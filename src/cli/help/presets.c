@@ -1,10 +1,7 @@
-#include "cli/help/presets.h"
-
+/* Listing and describing the presets. */
 #include <string.h>
 
 #include "cli/help/help.h"
-#include "cli/messages.h"
-#include "cli/plans.h"
 
 #define NAME_COLUMNS 10
 

@@ -1,11 +1,8 @@
-/* The compare command. */
+/* The report and compare commands, which work on saved results. */
 #include <string.h>
 
-#include "cli/messages.h"
+#include "cli/commands.h"
 #include "cli/output/file.h"
-#include "cli/output/outputs.h"
-#include "cli/output/saved.h"
-#include "cli/signals.h"
 
 static xb_status check_format(const char *format, const char *asker, xb_error *error)
 {
@@ -71,6 +68,32 @@ static xb_status write_file(const xb_comparison *comparison, const char *path, x
 static int exit_code(const xb_error *error)
 {
     return error->status == XB_ERROR_INPUT ? XB_OUTCOME_INVALID : XB_OUTCOME_FAILED;
+}
+
+int report_saved(const struct arguments *arguments, struct words words)
+{
+    struct remarks remarks = {0};
+    struct outputs outputs;
+    xb_result *result = NULL;
+    xb_error error;
+    xb_status status = outputs_open(arguments, &outputs, &error);
+
+    if (status == XB_OK)
+        status = xb_result_read(words.items[0], &result, &error);
+    if (status == XB_OK)
+        status = xb_result_set_display(result, arguments->settings, &error);
+    if (status != XB_OK) {
+        say_error(&error);
+        outputs_abandon(&outputs, &error);
+        xb_result_destroy(result);
+        return exit_code(&error);
+    }
+    signals_spare_writes();
+    outputs_finish(&outputs, result);
+    remarks_conclude(&remarks, result);
+    remarks_free(&remarks);
+    xb_result_destroy(result);
+    return outputs.lost ? XB_OUTCOME_FAILED : XB_OUTCOME_OK;
 }
 
 int compare_refused(const struct arguments *arguments, struct words words, const xb_error *cause)

@@ -1,47 +1,19 @@
-#include "cli/plans.h"
-
+/* xferbench's own dialect, in which the size may stand before or after the other words. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "cli/dialect/transferbench.h"
-#include "cli/dialect/transferbench_plans.h"
-#include "cli/messages.h"
-#include "cli/signals.h"
-#include "cli/typo_hints.h"
+#include "cli/dialect/dialect.h"
+#include "cli/help/help.h"
 
-#define BLANKS " \t\r\n"
 #define DIGITS "0123456789"
 
-/* The ways to read the words of a line, in the order that they are tried. */
+/* Where the size stands among the words of a config line, in the order that they are tried. */
 enum layout { NO_SIZE, SIZE_FIRST, SIZE_LAST, LAYOUTS };
 
-bool names_input(const xb_session *session, const char *word)
-{
-    if (strcmp(word, "-") == 0)
-        return true;
-    return session ? xb_session_finds_file(session, word) : access(word, F_OK) == 0;
-}
-
-bool has_line_marks(const char *word)
-{
-    return strpbrk(word, BLANKS) || strstr(word, "->");
-}
-
-xb_status plan_path(const xb_session *session, const xb_settings *settings, const char *path,
-                    struct words arguments, xb_plan **plan, xb_error *error)
-{
-    /* Nothing would break the read, and the input may never come. */
-    if (signals_caught() && strcmp(path, "-") == 0)
-        return FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
-    return xb_plan_from_file(session, settings, path, arguments.items, arguments.count, plan,
-                             error);
-}
-
 /*
- * For words that begin with a name and perhaps a size, in either order: sets the size, and gives
- * the words that follow.
+ * The words begin with a name and perhaps a size, in either order. Sets the size, and leaves in
+ * *arguments the words that follow those two.
  */
 static xb_status take_size(xb_settings *settings, struct words words, bool size_first,
                            struct words *arguments, xb_error *error)
@@ -53,12 +25,9 @@ static xb_status take_size(xb_settings *settings, struct words words, bool size_
     return has_size ? xb_settings_set(settings, "size", words.items[!size_first], error) : XB_OK;
 }
 
-xb_status plan_file(const xb_session *session, xb_settings *settings, struct words words,
-                    xb_plan **plan, xb_error *error)
+static xb_status plan_file(const xb_session *session, xb_settings *settings, struct words words,
+                           xb_plan **plan, xb_error *error)
 {
-    if (in_dialect(settings))
-        return dialect_plan_named(session, settings, words, plan, error);
-
     const char **items = words.items;
     const bool size_first =
         words.count > 1 &&
@@ -69,22 +38,7 @@ xb_status plan_file(const xb_session *session, xb_settings *settings, struct wor
 
     if (status != XB_OK)
         return status;
-    return plan_path(session, settings, items[size_first], arguments, plan, error);
-}
-
-char *join_words(const char **items, size_t count)
-{
-    size_t size = 1;
-
-    for (size_t w = 0; w < count; w++)
-        size += strlen(items[w]) + 1;
-
-    char *line = calloc(size, 1);
-    char *end = line;
-
-    for (size_t w = 0; line && w < count; w++)
-        end = stpcpy(stpcpy(end, w > 0 ? " " : ""), items[w]);
-    return line;
+    return plan_from_path(session, settings, items[size_first], arguments, plan, error);
 }
 
 static bool is_advanced(const char *line)
@@ -93,7 +47,7 @@ static bool is_advanced(const char *line)
     return line[0] == '-' && isdigit((unsigned char)line[1]);
 }
 
-/* With a negative count, or with a count and a number of sub-executors. */
+/* A config line begins with a negative count, or with a count and a number of sub-executors. */
 static bool begins_like_line(const char *text)
 {
     const char *count = text + strspn(text, BLANKS);
@@ -125,7 +79,7 @@ static bool last_looks_like_size(struct words words, const char *line)
            (is_advanced(line) ? strchr(before, ')') != NULL : words.count > 2);
 }
 
-/* What the user most likely meant, and so whose error is shown if no reading parses. */
+/* The layout that the user most likely meant. Its error is shown if no layout parses. */
 static enum layout plausible_layout(struct words words, const char *line)
 {
     if (words.count < 2)
@@ -157,12 +111,9 @@ static xb_status try_layout(const xb_session *session, xb_settings *settings, st
     return status;
 }
 
-xb_status plan_line(const xb_session *session, xb_settings *settings, struct words words,
-                    xb_plan **plan, xb_error *error)
+static xb_status plan_line(const xb_session *session, xb_settings *settings, struct words words,
+                           xb_plan **plan, xb_error *error)
 {
-    if (in_dialect(settings))
-        return dialect_plan_line(session, settings, words, plan, error);
-
     char *line = join_words(words.items, words.count);
 
     if (!line)
@@ -193,38 +144,9 @@ xb_status plan_line(const xb_session *session, xb_settings *settings, struct wor
     return XB_ERROR_INPUT;
 }
 
-static size_t index_after_size(struct words words)
+static xb_status plan_preset(const xb_session *session, xb_settings *settings, struct words words,
+                             xb_plan **plan, xb_error *error)
 {
-    return words.count > 1 && xb_is_size(words.items[0]);
-}
-
-const char *preset_among(struct words words)
-{
-    for (size_t p = 0; words.count > 0 && xb_preset_name(p); p++)
-        if (strcmp(words.items[index_after_size(words)], xb_preset_name(p)) == 0)
-            return xb_preset_name(p);
-    return NULL;
-}
-
-bool hint_at_preset(const char *word, xb_error *error)
-{
-    xb_preset *preset = NULL;
-    xb_error near = {0};
-
-    if (!strpbrk(word, "./"))
-        xb_preset_open(word, &preset, &near);
-    xb_preset_close(preset);
-    if (near.hint[0])
-        hint(error, "%s", near.hint);
-    return near.hint[0] != '\0';
-}
-
-xb_status plan_preset(const xb_session *session, xb_settings *settings, struct words words,
-                      xb_plan **plan, xb_error *error)
-{
-    if (in_dialect(settings))
-        return dialect_plan_named(session, settings, words, plan, error);
-
     struct words arguments;
     const xb_status status =
         take_size(settings, words, index_after_size(words) == 1, &arguments, error);
@@ -235,12 +157,9 @@ xb_status plan_preset(const xb_session *session, xb_settings *settings, struct w
                                arguments.count, plan, error);
 }
 
-xb_status plan_any(const xb_session *session, xb_settings *settings, struct words words,
-                   xb_plan **plan, xb_error *error)
+static xb_status plan_any(const xb_session *session, xb_settings *settings, struct words words,
+                          xb_plan **plan, xb_error *error)
 {
-    if (in_dialect(settings))
-        return dialect_plan_any(session, settings, words, plan, error);
-
     const char *name = words.items[index_after_size(words)];
     bool is_line = words.count > 2;
 
@@ -258,15 +177,38 @@ xb_status plan_any(const xb_session *session, xb_settings *settings, struct word
     return (is_line ? plan_line : plan_file)(session, settings, words, plan, error);
 }
 
-xb_status plan_with_hints(planner *make_plan, const xb_session *session,
-                          const struct arguments *arguments, struct words words, xb_plan **plan,
-                          xb_error *error)
+static int error_code(const xb_error *error, bool opening)
 {
-    const xb_status status = make_plan(session, arguments->settings, words, plan, error);
-
-    if (status == XB_OK)
-        arguments_note_size(arguments);
-    else
-        hint_at_typos(arguments, error);
-    return status;
+    (void)opening;
+    return error->status == XB_ERROR_INPUT || error->status == XB_ERROR_UNAVAILABLE
+               ? XB_OUTCOME_INVALID
+               : XB_OUTCOME_FAILED;
 }
+
+/* Each outcome but XB_OUTCOME_INTERRUPTED is its own exit code. */
+static int result_code(const xb_result *result, const xb_plan *plan, const char *preset)
+{
+    const xb_outcome outcome = xb_result_outcome(result);
+
+    (void)plan, (void)preset;
+    return outcome == XB_OUTCOME_INTERRUPTED ? XB_OUTCOME_FAILED : (int)outcome;
+}
+
+const struct dialect native_dialect = {
+    .name = "xferbench",
+    .program_names = (const char *const[]){NULL},
+    .read_arguments = read_flags_and_words,
+    .make_plan = {[INPUT_PRESET] = plan_preset,
+                  [INPUT_FILE] = plan_file,
+                  [INPUT_LINE] = plan_line,
+                  [INPUT_ANY] = plan_any},
+    .text_format = "text",
+    .csv_format = "csv",
+    .messages = &plain_messages,
+    .error_code = error_code,
+    .result_code = result_code,
+    .print_usage = print_usage,
+    .print_guide = print_help,
+    .print_help = print_help,
+    .print_version = print_version,
+};

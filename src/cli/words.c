@@ -1,15 +1,83 @@
-#include "cli/typo_hints.h"
-
+/* What a word on the command line names, and what it may be a typo for. */
 #include <ctype.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "cli/messages.h"
+#include "cli/arguments.h"
+
+xb_status words_limit(struct words words, size_t most, xb_error *error)
+{
+    if (words.count <= most)
+        return XB_OK;
+    describe(error, XB_ERROR_INPUT, "unexpected argument '%s'", words.items[most]);
+    hint(error, "xferbench --help shows what each command takes");
+    return XB_ERROR_INPUT;
+}
+
+bool names_input(const xb_session *session, const char *word)
+{
+    if (strcmp(word, "-") == 0)
+        return true;
+    return session ? xb_session_finds_file(session, word) : access(word, F_OK) == 0;
+}
+
+bool has_line_marks(const char *word)
+{
+    return strpbrk(word, BLANKS) || strstr(word, "->");
+}
+
+size_t index_after_size(struct words words)
+{
+    return words.count > 1 && xb_is_size(words.items[0]);
+}
+
+const char *preset_among(struct words words)
+{
+    for (size_t p = 0; words.count > 0 && xb_preset_name(p); p++)
+        if (strcmp(words.items[index_after_size(words)], xb_preset_name(p)) == 0)
+            return xb_preset_name(p);
+    return NULL;
+}
+
+bool hint_at_preset(const char *word, xb_error *error)
+{
+    xb_preset *preset = NULL;
+    xb_error near = {0};
+
+    if (!strpbrk(word, "./"))
+        xb_preset_open(word, &preset, &near);
+    xb_preset_close(preset);
+    if (near.hint[0])
+        hint(error, "%s", near.hint);
+    return near.hint[0] != '\0';
+}
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+bool is_typo_for(const char *typed, const char *known)
+{
+    for (; *typed && same_letter(*typed, *known); known++)
+        typed++;
+
+    size_t typed_left = strlen(typed);
+    size_t known_left = strlen(known);
+
+    while (typed_left > 0 && known_left > 0 &&
+           same_letter(typed[typed_left - 1], known[known_left - 1])) {
+        typed_left--;
+        known_left--;
+    }
+    return typed_left <= 2 && known_left <= 2;
+}
 
 struct guess {
     char text[160];
 };
 
-/* Editors and web pages turn two hyphens into one of these, or into one and a hyphen. */
+/* Editors and web pages turn "--" into a long dash, or into a long dash and a hyphen. */
 static bool guess_pasted_flag(const char *word, struct guess *guess)
 {
     static const char *const dashes[] = {"\u2013", "\u2014", "\u2212"};

@@ -1,0 +1,74 @@
+/*
+ * A dialect is a command line: its syntax, default formats, messages, help and exit codes. The rest
+ * of the command calls through this struct, and never asks which dialect it has. What a dialect
+ * changes in the library is in settings/dialects.h.
+ */
+#ifndef XB_CLI_DIALECT_DIALECT_H
+#define XB_CLI_DIALECT_DIALECT_H
+
+#include "cli/arguments.h"
+
+/* What a command makes its plan from. */
+enum plan_input {
+    INPUT_NONE,
+    INPUT_SIZE,   /* there is no plan, but a word may give the size; no dialect handles this */
+    INPUT_PRESET, /* preset_among finds a preset in the words */
+    INPUT_FILE,
+    INPUT_LINE,
+    INPUT_ANY, /* a preset, a file or a line, whichever the words name */
+    PLAN_INPUTS
+};
+
+/* Makes a plan from one or more words. Sets the `size` setting if a word gives the size. */
+typedef xb_status planner(const xb_session *session, xb_settings *settings, struct words words,
+                          xb_plan **plan, xb_error *error);
+
+/* Every field is required. */
+struct dialect {
+    const char *name;                 /* its word of the `dialect` setting */
+    const char *const *program_names; /* those that select it; NULL after the last */
+
+    /*
+     * Sorts `rest`, which is argv without the program's name, into the settings and the other
+     * fields of `arguments`. Its words select the command, and there is room for one more of them
+     * than `rest` has. Returns the first error, but reads on past it.
+     */
+    xb_status (*read_arguments)(char **rest, struct arguments *arguments, xb_error *error);
+    planner *make_plan[PLAN_INPUTS]; /* from INPUT_PRESET on */
+
+    /* The default formats of standard output, with the `csv` setting off and on. */
+    const char *text_format;
+    const char *csv_format;
+    const struct message_style *messages;
+    bool messages_in_report; /* messages go to standard output if it is in one of those formats */
+
+    /* The exit code without a result. `opening` says that the session could not be opened. */
+    int (*error_code)(const xb_error *error, bool opening);
+    /* The exit code with a result. `plan` and `preset` are NULL if the command had none. */
+    int (*result_code)(const xb_result *result, const xb_plan *plan, const char *preset);
+
+    /* These write to standard output. */
+    void (*print_usage)(void); /* when there are no words, before the topology in text_format */
+    void (*print_guide)(void); /* for the help command */
+    void (*print_help)(void);  /* for --help */
+    void (*print_version)(void);
+};
+
+extern const struct dialect native_dialect, transferbench_dialect;
+
+/* NULL after the last. */
+const struct dialect *dialect_at(size_t index);
+
+/* The dialect that a program's path selects. NULL if there is none, or if XB_DIALECT is set. */
+const struct dialect *dialect_of_program(const char *path);
+const struct dialect *dialect_of_settings(const xb_settings *settings);
+
+/* ---- For the planners ---- */
+
+xb_status plan_from_path(const xb_session *session, const xb_settings *settings, const char *path,
+                         struct words arguments, xb_plan **plan, xb_error *error);
+
+/* Joins the words with spaces. Returns text to free(), or NULL if memory ran out. */
+char *join_words(const char **items, size_t count);
+
+#endif
