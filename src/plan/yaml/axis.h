@@ -17,21 +17,21 @@ struct xb_axis {
     bool unknown;     /* it depends on a variable that has no value */
 };
 
-xb_status xb_axis_read(const struct xb_place *place, const struct xb_yaml *node,
+xb_status xb_axis_read(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
                        struct xb_axis *axis);
 
 /* Appends a cell. `text` is NULL if memory ran out. */
-xb_status xb_axis_add(const struct xb_place *place, const struct xb_yaml *node,
+xb_status xb_axis_add(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
                       struct xb_axis *axis, const char *text);
 
 /* "1..4", or {from, to, step} or {from, to, times}. */
-xb_status xb_axis_add_dotted(const struct xb_place *place, const struct xb_yaml *node,
+xb_status xb_axis_add_dotted(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
                              const char *text, struct xb_axis *axis);
-xb_status xb_axis_add_range(const struct xb_place *place, const struct xb_yaml *map,
+xb_status xb_axis_add_range(const struct xb_yaml_context *context, const struct xb_yaml *map,
                             struct xb_axis *axis);
 
 /* Fills the axis and sets its `lack` if the value is a device word; otherwise does nothing. */
-xb_status xb_axis_add_devices(const struct xb_place *place, struct xb_yaml_value word,
+xb_status xb_axis_add_devices(const struct xb_yaml_context *context, struct xb_yaml_value word,
                               struct xb_axis *axis);
 
 #endif

@@ -9,8 +9,8 @@
 enum { MOST_FIELDS = 4 };
 
 struct filler {
-    const struct xb_place *place;
-    const struct xb_yaml *node;
+    const struct xb_yaml_context *context;
+    const struct xb_yaml *yaml_node;
     const struct xb_machine *machine;
     struct xb_axis *axis;
     int count; /* of the word's kind of device */
@@ -18,8 +18,8 @@ struct filler {
 
 static xb_status add(const struct filler *filler, const char *prefix, int number)
 {
-    return xb_axis_add(filler->place, filler->node, filler->axis,
-                       xb_arena_printf(filler->place->arena, "%s%d", prefix, number));
+    return xb_axis_add(filler->context, filler->yaml_node, filler->axis,
+                       xb_arena_printf(filler->context->arena, "%s%d", prefix, number));
 }
 
 static xb_status fill_gpus(const struct filler *filler)
@@ -62,7 +62,7 @@ static xb_status fill_cpu_nodes(const struct filler *filler)
 
 static xb_status fill_devices(const struct filler *filler)
 {
-    const int gpus = xb_devices_of(filler->machine, filler->place->settings, true).visible;
+    const int gpus = xb_devices_of(filler->machine, filler->context->settings, true).visible;
 
     for (int n = 0; n < filler->count; n++)
         XB_TRY(add(filler, "C", n));
@@ -111,43 +111,43 @@ static const struct device_word {
     {"node_pairs", fill_pairs, false, 2, {"src", "dst"}},
 };
 
-static xb_status fill(const struct xb_place *place, const struct xb_yaml *node,
+static xb_status fill(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
                       const struct device_word *row, struct xb_axis *axis)
 {
-    const struct xb_machine *machine = place->reading->builder.machine;
-    const struct xb_devices devices = xb_devices_of(machine, place->settings, row->gpus);
+    const struct xb_machine *machine = context->reader->builder.machine;
+    const struct xb_devices devices = xb_devices_of(machine, context->settings, row->gpus);
     const int needed = XB_GREATER(devices.visible + 1, row->fill == fill_pairs ? 2 : 1);
 
     if (row->gpus || row->fill == fill_devices)
-        place->reading->builder.plan->lost_gpus |=
-            xb_devices_of(machine, place->settings, true).lost;
+        context->reader->builder.plan->lost_gpus |=
+            xb_devices_of(machine, context->settings, true).lost;
     axis->fields = row->fields;
     axis->field_count = row->field_count;
     axis->lack =
-        xb_arena_printf(place->arena, "the test needs %d %s%s, but %s", needed, devices.noun,
+        xb_arena_printf(context->arena, "the test needs %d %s%s, but %s", needed, devices.noun,
                         xb_plural((unsigned)needed), xb_devices_census(&devices).text);
     if (!axis->lack)
-        return XB_OUT_OF_MEMORY(place->error);
-    return row->fill(&(struct filler){place, node, machine, axis, devices.visible});
+        return XB_OUT_OF_MEMORY(context->error);
+    return row->fill(&(struct filler){context, yaml_node, machine, axis, devices.visible});
 }
 
-xb_status xb_axis_add_devices(const struct xb_place *place, struct xb_yaml_value word,
+xb_status xb_axis_add_devices(const struct xb_yaml_context *context, struct xb_yaml_value word,
                               struct xb_axis *axis)
 {
-    const bool is_typed = word.text == word.node->text;
+    const bool is_typed = word.text == word.yaml_node->text;
     struct xb_suggestion suggestion = {.typed = word.text};
 
     for (size_t w = 0; w < XB_COUNT(device_words); w++) {
         if (strcmp(word.text, device_words[w].word) == 0)
-            return fill(place, word.node, &device_words[w], axis);
+            return fill(context, word.yaml_node, &device_words[w], axis);
         if (is_typed && !xb_is_digit(word.text[0]))
             xb_suggest(&suggestion, device_words[w].word);
     }
     if (!suggestion.best)
         return XB_OK;
-    xb_error_set(place->error, XB_ERROR_INPUT, "unknown device word %s",
+    xb_error_set(context->error, XB_ERROR_INPUT, "unknown device word %s",
                  xb_typed_quote(xb_typed_of(word.text)).text);
-    xb_error_hint(place->error, "did you mean %s? For that one value, write [%s]", suggestion.best,
-                  word.text);
-    return xb_yaml_blame(place, word.node, NULL, XB_ERROR_INPUT);
+    xb_error_hint(context->error, "did you mean %s? For that one value, write [%s]",
+                  suggestion.best, word.text);
+    return xb_yaml_locate(context, word.yaml_node, NULL, XB_ERROR_INPUT);
 }

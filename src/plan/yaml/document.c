@@ -11,7 +11,7 @@
 
 /* A node, and what it would come to with its aliases written out. */
 struct subtree {
-    struct xb_yaml *node;
+    struct xb_yaml *yaml_node;
     size_t values;
     size_t height;
 };
@@ -27,7 +27,7 @@ struct loader {
     const char *name;
     struct xb_arena *arena;
     xb_error *error;
-    struct xb_index anchors;
+    struct xb_dictionary anchors;
     struct frame frames[XB_YAML_MAX_DEPTH];
     size_t depth;
     const struct xb_yaml **children; /* of all open frames */
@@ -59,12 +59,12 @@ static xb_status admit(struct loader *loader, const yaml_event_t *event, size_t 
     return XB_OK;
 }
 
-static xb_status attach_root(struct loader *loader, const struct xb_yaml *node)
+static xb_status attach_root(struct loader *loader, const struct xb_yaml *yaml_node)
 {
     if (!loader->root || loader->root->kind == XB_YAML_NULL)
-        loader->root = node;
-    else if (node->kind != XB_YAML_NULL)
-        return XB_YAML_FAIL(loader->error, node, "remove the \"---\" above, or use two files",
+        loader->root = yaml_node;
+    else if (yaml_node->kind != XB_YAML_NULL)
+        return XB_YAML_FAIL(loader->error, yaml_node, "remove the \"---\" above, or use two files",
                             "a second YAML document starts here, but a file can hold only one");
     return XB_OK;
 }
@@ -74,11 +74,11 @@ static xb_status attach(struct loader *loader, struct subtree tree, const char *
     if (anchor) {
         const struct subtree *kept = xb_arena_copy(&loader->anchors.arena, &tree, 1, sizeof tree);
 
-        if (!kept || !xb_index_put(&loader->anchors, anchor, kept))
+        if (!kept || !xb_dictionary_put(&loader->anchors, anchor, kept))
             return XB_OUT_OF_MEMORY(loader->error);
     }
     if (loader->depth == 0)
-        return attach_root(loader, tree.node);
+        return attach_root(loader, tree.yaml_node);
 
     struct subtree *parent = &loader->frames[loader->depth - 1].tree;
 
@@ -88,7 +88,7 @@ static xb_status attach(struct loader *loader, struct subtree tree, const char *
                                      loader->child_count + 1, sizeof(struct xb_yaml *));
     if (loader->child_capacity <= loader->child_count)
         return XB_OUT_OF_MEMORY(loader->error);
-    loader->children[loader->child_count++] = tree.node;
+    loader->children[loader->child_count++] = tree.yaml_node;
     return XB_OK;
 }
 
@@ -105,17 +105,19 @@ static bool is_plain_tag(const char *tag)
 }
 
 /* Fills tree->node, for a tree whose size is set. */
-static xb_status make_node(struct loader *loader, const yaml_event_t *event, enum xb_yaml_kind kind,
-                           const yaml_char_t *tag, struct subtree *tree)
+static xb_status make_yaml_node(struct loader *loader, const yaml_event_t *event,
+                                enum xb_yaml_kind kind, const yaml_char_t *tag,
+                                struct subtree *tree)
 {
-    const struct xb_yaml node = {.kind = kind, .position = position_of(loader, event), .text = ""};
+    const struct xb_yaml yaml_node = {
+        .kind = kind, .position = position_of(loader, event), .text = ""};
 
     if (tag && !is_plain_tag((const char *)tag))
-        return XB_YAML_FAIL(loader->error, &node, "put a value that starts with ! in quotes",
+        return XB_YAML_FAIL(loader->error, &yaml_node, "put a value that starts with ! in quotes",
                             "YAML tags are not supported");
     XB_TRY(admit(loader, event, tree->values, tree->height));
-    tree->node = xb_arena_copy(loader->arena, &node, 1, sizeof node);
-    return tree->node ? XB_OK : XB_OUT_OF_MEMORY(loader->error);
+    tree->yaml_node = xb_arena_copy(loader->arena, &yaml_node, 1, sizeof yaml_node);
+    return tree->yaml_node ? XB_OK : XB_OUT_OF_MEMORY(loader->error);
 }
 
 /* Counted back from the end, because an anchor may stand at the start. */
@@ -138,22 +140,23 @@ static xb_status load_scalar(struct loader *loader, const yaml_event_t *event)
                          (length == 0 || strcmp(text, "~") == 0 || strcmp(text, "null") == 0);
     struct subtree tree = {.values = 1 + length / XB_YAML_VALUE_BYTES};
 
-    XB_TRY(make_node(loader, event, is_null ? XB_YAML_NULL : XB_YAML_SCALAR, event->data.scalar.tag,
-                     &tree));
+    XB_TRY(make_yaml_node(loader, event, is_null ? XB_YAML_NULL : XB_YAML_SCALAR,
+                          event->data.scalar.tag, &tree));
     if (strlen(text) != length)
-        return XB_YAML_FAIL(loader->error, tree.node, "", "a value cannot hold the character \\0");
+        return XB_YAML_FAIL(loader->error, tree.yaml_node, "",
+                            "a value cannot hold the character \\0");
     if (!is_null)
-        tree.node->text = xb_arena_string(loader->arena, text);
-    if (!tree.node->text)
+        tree.yaml_node->text = xb_arena_string(loader->arena, text);
+    if (!tree.yaml_node->text)
         return XB_OUT_OF_MEMORY(loader->error);
-    tree.node->text_column = text_column(event);
+    tree.yaml_node->text_column = text_column(event);
     return attach(loader, tree, (const char *)event->data.scalar.anchor);
 }
 
 static xb_status load_alias(struct loader *loader, const yaml_event_t *event)
 {
     const char *anchor = (const char *)event->data.alias.anchor;
-    const struct subtree *tree = xb_index_find(&loader->anchors, anchor);
+    const struct subtree *tree = xb_dictionary_find(&loader->anchors, anchor);
     const struct xb_yaml alias = {.position = position_of(loader, event)};
 
     if (!tree)
@@ -175,7 +178,7 @@ static xb_status open_frame(struct loader *loader, const yaml_event_t *event,
 
     if (anchor && !frame.anchor)
         return XB_OUT_OF_MEMORY(loader->error);
-    XB_TRY(make_node(loader, event, kind, tag, &frame.tree));
+    XB_TRY(make_yaml_node(loader, event, kind, tag, &frame.tree));
     loader->frames[loader->depth++] = frame;
     return XB_OK;
 }
@@ -185,15 +188,15 @@ static xb_status close_frame(struct loader *loader)
     const struct frame *frame = &loader->frames[--loader->depth];
     const size_t count = loader->child_count - frame->first_child;
     const struct xb_yaml **children = count > 0 ? &loader->children[frame->first_child] : NULL;
-    struct xb_yaml *node = frame->tree.node;
+    struct xb_yaml *yaml_node = frame->tree.yaml_node;
 
-    if (node->kind == XB_YAML_MAP) {
-        XB_TRY(xb_yaml_fill_map(node, children, count / 2, loader->arena, loader->error));
+    if (yaml_node->kind == XB_YAML_MAP) {
+        XB_TRY(xb_yaml_fill_map(yaml_node, children, count / 2, loader->arena, loader->error));
     } else {
-        node->items = xb_arena_copy(loader->arena, children, count, sizeof(struct xb_yaml *));
-        node->count = count;
+        yaml_node->items = xb_arena_copy(loader->arena, children, count, sizeof(struct xb_yaml *));
+        yaml_node->count = count;
     }
-    if (!node->items)
+    if (!yaml_node->items)
         return XB_OUT_OF_MEMORY(loader->error);
     loader->child_count = frame->first_child;
     return attach(loader, frame->tree, frame->anchor);
@@ -265,7 +268,7 @@ xb_status xb_yaml_load(const char *name, const char *text, struct xb_arena *aren
     if (status == XB_OK)
         *root = loader.root ? loader.root : empty;
     xb_text_free(&mended);
-    xb_index_free(&loader.anchors);
+    xb_dictionary_free(&loader.anchors);
     free(loader.children);
     return status;
 }

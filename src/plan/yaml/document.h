@@ -40,20 +40,21 @@ xb_status xb_yaml_load(const char *name, const char *text, struct xb_arena *aren
 const struct xb_yaml *xb_yaml_get(const struct xb_yaml *map, const char *key);
 
 /* `what` names the node in the message: "a test", "arguments". */
-xb_status xb_yaml_expect(const struct xb_yaml *node, enum xb_yaml_kind kind, const char *what,
+xb_status xb_yaml_expect(const struct xb_yaml *yaml_node, enum xb_yaml_kind kind, const char *what,
                          xb_error *error);
 
 /* It must be a map with no key outside `known`, which ends with NULL. Suggests the nearest. */
-xb_status xb_yaml_check_keys(const struct xb_yaml *node, const char *const *known, const char *what,
-                             xb_error *error);
+xb_status xb_yaml_check_keys(const struct xb_yaml *yaml_node, const char *const *known,
+                             const char *what, xb_error *error);
 
 /* Finishes an error about `typed` with a hint: the nearest of `known`, or else all of them. */
 void xb_yaml_hint_words(const char *typed, const char *const *known, const char *plural,
                         xb_error *error);
 
 /* Sets XB_ERROR_INPUT at the node's position, with a hint, and yields it. */
-#define XB_YAML_FAIL(error, node, advice, ...)                                                     \
-    (xb_error_set(error, XB_ERROR_INPUT, __VA_ARGS__), xb_error_locate(error, (node)->position),   \
-     xb_error_hint(error, "%s", advice), XB_ERROR_INPUT)
+#define XB_YAML_FAIL(error, yaml_node, advice, ...)                                                \
+    (xb_error_set(error, XB_ERROR_INPUT, __VA_ARGS__),                                             \
+     xb_error_locate(error, (yaml_node)->position), xb_error_hint(error, "%s", advice),            \
+     XB_ERROR_INPUT)
 
 #endif

@@ -5,15 +5,15 @@
 #include "base/arena.h"
 
 /* Starts zeroed. It keeps copies of the names, and does not own the things. */
-struct xb_index {
+struct xb_dictionary {
     void *tree;
     struct xb_arena arena;
 };
 
 /* NULL if there is none. */
-const void *xb_index_find(const struct xb_index *index, const char *name);
+const void *xb_dictionary_find(const struct xb_dictionary *index, const char *name);
 /* Replaces any thing of that name. False if memory ran out. */
-bool xb_index_put(struct xb_index *index, const char *name, const void *thing);
-void xb_index_free(struct xb_index *index);
+bool xb_dictionary_put(struct xb_dictionary *index, const char *name, const void *thing);
+void xb_dictionary_free(struct xb_dictionary *index);
 
 #endif

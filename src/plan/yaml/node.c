@@ -28,15 +28,15 @@ const struct xb_yaml *xb_yaml_get(const struct xb_yaml *map, const char *key)
     return NULL;
 }
 
-xb_status xb_yaml_expect(const struct xb_yaml *node, enum xb_yaml_kind kind, const char *what,
+xb_status xb_yaml_expect(const struct xb_yaml *yaml_node, enum xb_yaml_kind kind, const char *what,
                          xb_error *error)
 {
-    if (node->kind == kind)
+    if (yaml_node->kind == kind)
         return XB_OK;
-    return XB_YAML_FAIL(error, node, kind_hints[kind], "%s must be %s, but it is %s", what,
-                        kind_names[kind],
-                        node->kind == XB_YAML_SCALAR ? xb_typed_quote(xb_typed_of(node->text)).text
-                                                     : kind_names[node->kind]);
+    return XB_YAML_FAIL(
+        error, yaml_node, kind_hints[kind], "%s must be %s, but it is %s", what, kind_names[kind],
+        yaml_node->kind == XB_YAML_SCALAR ? xb_typed_quote(xb_typed_of(yaml_node->text)).text
+                                          : kind_names[yaml_node->kind]);
 }
 
 void xb_yaml_hint_words(const char *typed, const char *const *known, const char *plural,
@@ -59,12 +59,12 @@ void xb_yaml_hint_words(const char *typed, const char *const *known, const char 
         xb_error_hint(error, "there are no %s here", plural);
 }
 
-xb_status xb_yaml_check_keys(const struct xb_yaml *node, const char *const *known, const char *what,
-                             xb_error *error)
+xb_status xb_yaml_check_keys(const struct xb_yaml *yaml_node, const char *const *known,
+                             const char *what, xb_error *error)
 {
-    XB_TRY(xb_yaml_expect(node, XB_YAML_MAP, what, error));
-    for (size_t k = 0; k < node->count; k++) {
-        const struct xb_yaml *key = node->keys[k];
+    XB_TRY(xb_yaml_expect(yaml_node, XB_YAML_MAP, what, error));
+    for (size_t k = 0; k < yaml_node->count; k++) {
+        const struct xb_yaml *key = yaml_node->keys[k];
         size_t match = 0;
 
         while (known[match] && strcmp(known[match], key->text) != 0)

@@ -33,13 +33,13 @@ static xb_status check_root(const struct xb_yaml *root, xb_error *error)
 
 static xb_status read_description(const struct xb_yaml *root, struct xb_plan *plan, xb_error *error)
 {
-    const struct xb_yaml *node = xb_yaml_section(root, "description");
+    const struct xb_yaml *yaml_node = xb_yaml_section(root, "description");
 
-    if (!node)
+    if (!yaml_node)
         return XB_OK;
-    XB_TRY(xb_yaml_expect(node, XB_YAML_SCALAR, "description", error));
+    XB_TRY(xb_yaml_expect(yaml_node, XB_YAML_SCALAR, "description", error));
 
-    const struct xb_typed text = xb_typed_of(node->text);
+    const struct xb_typed text = xb_typed_of(yaml_node->text);
 
     plan->description =
         xb_arena_printf(&plan->arena, "%.*s", (int)xb_typed_length(text), text.start);
@@ -47,36 +47,36 @@ static xb_status read_description(const struct xb_yaml *root, struct xb_plan *pl
 }
 
 /* The size is known only once the plan's own settings have been applied. */
-static xb_status read_views_and_tests(struct xb_place place, const struct xb_yaml *root)
+static xb_status read_views_and_tests(struct xb_yaml_context context, const struct xb_yaml *root)
 {
-    const struct xb_scope size = {place.scope, "size", xb_settings_get(place.settings, "size"),
+    const struct xb_scope size = {context.scope, "size", xb_settings_get(context.settings, "size"),
                                   NULL};
 
-    if (!xb_scope_find(place.scope, "size"))
-        place.scope = &size;
-    XB_TRY(xb_yaml_views(&place, root));
-    return xb_yaml_tests(&place, root);
+    if (!xb_scope_find(context.scope, "size"))
+        context.scope = &size;
+    XB_TRY(xb_yaml_views(&context, root));
+    return xb_yaml_tests(&context, root);
 }
 
-static xb_status read_plan(struct xb_place *place, const struct xb_plan_source *source)
+static xb_status read_plan(struct xb_yaml_context *context, const struct xb_plan_source *source)
 {
-    struct xb_builder *builder = &place->reading->builder;
+    struct xb_builder *builder = &context->reader->builder;
     struct xb_plan *plan = builder->plan;
     const char *name = xb_arena_string(&plan->arena, source->name);
     const struct xb_yaml *root;
 
     if (!name)
-        return XB_OUT_OF_MEMORY(place->error);
-    place->settings = plan->settings;
+        return XB_OUT_OF_MEMORY(context->error);
+    context->settings = plan->settings;
     plan->preset = xb_arena_string(&plan->arena, source->preset);
     /* The tree can be larger than the plan, and so does not stay with it. */
-    XB_TRY(xb_yaml_load(name, source->text, place->arena, &root, place->error));
-    XB_TRY(check_root(root, place->error));
-    XB_TRY(read_description(root, plan, place->error));
-    XB_TRY(xb_parameters_bind(root, source, plan, &place->scope, place->error));
-    XB_TRY(xb_yaml_plan_settings(place, root));
-    XB_TRY(xb_builder_check_settings(builder, plan->settings, place->error));
-    XB_TRY(read_views_and_tests(*place, root));
+    XB_TRY(xb_yaml_load(name, source->text, context->arena, &root, context->error));
+    XB_TRY(check_root(root, context->error));
+    XB_TRY(read_description(root, plan, context->error));
+    XB_TRY(xb_parameters_bind(root, source, plan, &context->scope, context->error));
+    XB_TRY(xb_yaml_plan_settings(context, root));
+    XB_TRY(xb_builder_check_settings(builder, plan->settings, context->error));
+    XB_TRY(read_views_and_tests(*context, root));
     xb_drop_absent_devices(builder);
     if (plan->test_count == 0)
         xb_note(&plan->notes, "%s holds no tests", source->name);
@@ -93,17 +93,18 @@ xb_status xb_plan_parse_yaml(const struct xb_machine *machine, const struct xb_s
                              const struct xb_plan_source *source, struct xb_plan **plan,
                              xb_error *error)
 {
-    struct xb_yaml_reader reading = {.most_steps = most_steps(source->text)};
+    struct xb_yaml_reader reader = {.most_steps = most_steps(source->text)};
     struct xb_arena arena = {0};
-    struct xb_place place = {.reading = &reading, .error = error, .arena = &arena, .label = ""};
-    xb_status status = xb_builder_open(&reading.builder, machine, settings, error);
+    struct xb_yaml_context context = {
+        .reader = &reader, .error = error, .arena = &arena, .label = ""};
+    xb_status status = xb_builder_open(&reader.builder, machine, settings, error);
 
     if (status == XB_OK)
-        status = read_plan(&place, source);
+        status = read_plan(&context, source);
     if (status == XB_OK)
-        status = xb_builder_finish(&reading.builder, plan, error);
-    xb_builder_close(&reading.builder);
-    xb_index_free(&reading.test_settings);
+        status = xb_builder_finish(&reader.builder, plan, error);
+    xb_builder_close(&reader.builder);
+    xb_dictionary_free(&reader.test_settings);
     xb_arena_free(&arena);
     return status;
 }

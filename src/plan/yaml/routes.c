@@ -14,14 +14,14 @@ static const struct {
 /* Whether each character of the value has a known column in the file. */
 static bool is_verbatim(struct xb_yaml_value value)
 {
-    return value.text == value.node->text && value.node->text_column > 0;
+    return value.text == value.yaml_node->text && value.yaml_node->text_column > 0;
 }
 
 /* Without the blanks around it. Errors in it have no position unless it is verbatim. */
 static struct xb_scanner scan(struct xb_yaml_value value)
 {
-    const struct xb_position start = {is_verbatim(value) ? value.node->position.file : NULL,
-                                      value.node->position.line, value.node->text_column};
+    const struct xb_position start = {is_verbatim(value) ? value.yaml_node->position.file : NULL,
+                                      value.yaml_node->position.line, value.yaml_node->text_column};
     struct xb_scanner scanner = xb_scan_open(value.text, strlen(value.text), start);
 
     xb_scan_skip_blanks(&scanner);
@@ -32,9 +32,10 @@ static struct xb_scanner scan(struct xb_yaml_value value)
     return xb_scan_between(scanner, after);
 }
 
-static xb_status locate(const struct xb_place *place, struct xb_yaml_value value, xb_status status)
+static xb_status locate(const struct xb_yaml_context *context, struct xb_yaml_value value,
+                        xb_status status)
 {
-    return is_verbatim(value) ? status : xb_yaml_blame(place, value.node, NULL, status);
+    return is_verbatim(value) ? status : xb_yaml_locate(context, value.yaml_node, NULL, status);
 }
 
 static xb_status parse_part(struct xb_scanner word, enum xb_entry_part field,
@@ -73,56 +74,57 @@ static xb_status parse_route(struct xb_scanner rest, struct xb_entry *entry, str
     return XB_OK;
 }
 
-static xb_status read_part(const struct xb_place *place, const struct xb_yaml *map, size_t part,
-                           struct xb_arena *arena, struct xb_entry *entry, struct xb_text *typed,
-                           bool *unknown)
+static xb_status read_part(const struct xb_yaml_context *context, const struct xb_yaml *map,
+                           size_t part, struct xb_arena *arena, struct xb_entry *entry,
+                           struct xb_text *typed, bool *unknown)
 {
-    const struct xb_yaml *node = xb_yaml_get(map, parts[part].key);
+    const struct xb_yaml *yaml_node = xb_yaml_get(map, parts[part].key);
     const bool is_executor = parts[part].field == XB_ENTRY_EXECUTOR;
     const size_t before = typed->length;
 
-    for (size_t i = 0; i < (is_executor ? 1 : xb_yaml_item_count(node)); i++) {
+    for (size_t i = 0; i < (is_executor ? 1 : xb_yaml_item_count(yaml_node)); i++) {
         struct xb_yaml_value value;
 
-        XB_TRY(xb_yaml_substitute(place, is_executor ? node : xb_yaml_item(node, i),
+        XB_TRY(xb_yaml_substitute(context, is_executor ? yaml_node : xb_yaml_item(yaml_node, i),
                                   parts[part].key, &value));
         xb_text_printf(typed, "%s", value.text);
         *unknown |= value.unknown;
         if (!value.unknown && (is_executor || value.text[0]))
-            XB_TRY(locate(place, value,
-                          parse_part(scan(value), parts[part].field, entry, arena, place->error)));
+            XB_TRY(
+                locate(context, value,
+                       parse_part(scan(value), parts[part].field, entry, arena, context->error)));
     }
     xb_text_printf(typed, "%s%s", typed->length == before ? "N" : "",
                    part + 1 < XB_COUNT(parts) ? "->" : "");
     return XB_OK;
 }
 
-xb_status xb_yaml_route(const struct xb_place *place, const struct xb_yaml *map,
+xb_status xb_yaml_route(const struct xb_yaml_context *context, const struct xb_yaml *map,
                         struct xb_arena *arena, struct xb_entry *entry, struct xb_text *typed,
                         bool *unknown)
 {
     struct xb_yaml_value route;
 
-    XB_TRY(xb_yaml_substitute(place, xb_yaml_get(map, "route"), "route", &route));
-    if (!route.node && !xb_yaml_get(map, "executor"))
-        return XB_YAML_FAIL(place->error, map, ROUTE_HINT,
+    XB_TRY(xb_yaml_substitute(context, xb_yaml_get(map, "route"), "route", &route));
+    if (!route.yaml_node && !xb_yaml_get(map, "executor"))
+        return XB_YAML_FAIL(context->error, map, ROUTE_HINT,
                             "a transfer needs an executor, or a route");
     for (size_t p = 0; p < XB_COUNT(parts); p++) {
-        if (!route.node)
-            XB_TRY(read_part(place, map, p, arena, entry, typed, unknown));
+        if (!route.yaml_node)
+            XB_TRY(read_part(context, map, p, arena, entry, typed, unknown));
         else if (xb_yaml_get(map, parts[p].key))
-            return XB_YAML_FAIL(place->error, xb_yaml_get(map, parts[p].key),
+            return XB_YAML_FAIL(context->error, xb_yaml_get(map, parts[p].key),
                                 "a route stands in place of src, executor and dst",
                                 "the transfer has both route and %s", parts[p].key);
     }
     xb_text_printf(typed, "%s", route.text);
     *unknown |= route.unknown;
-    if (!route.node || route.unknown)
+    if (!route.yaml_node || route.unknown)
         return XB_OK;
-    return locate(place, route, parse_route(scan(route), entry, arena, place->error));
+    return locate(context, route, parse_route(scan(route), entry, arena, context->error));
 }
 
-xb_status xb_yaml_line(const struct xb_place *place, struct xb_yaml_value value,
+xb_status xb_yaml_line(const struct xb_yaml_context *context, struct xb_yaml_value value,
                        struct xb_line *line)
 {
     *line = (struct xb_line){.text = scan(value)};
@@ -131,14 +133,15 @@ xb_status xb_yaml_line(const struct xb_place *place, struct xb_yaml_value value,
 
     const char *end = line->text.end;
 
-    XB_TRY(locate(place, value, xb_parse_line(line->text, place->arena, line, place->error)));
+    XB_TRY(locate(context, value, xb_parse_line(line->text, context->arena, line, context->error)));
     if (memchr(line->text.end, '\n', (size_t)(end - line->text.end)))
-        return XB_YAML_FAIL(place->error, value.node, "put the comment last, or above the key",
+        return XB_YAML_FAIL(context->error, value.yaml_node,
+                            "put the comment last, or above the key",
                             "a comment would hide the rest of the line, which has several rows");
     if (line->entry_count == 0)
-        return XB_YAML_FAIL(place->error, value.node, "a line reads like 1 4 (G0->G0->G1)",
+        return XB_YAML_FAIL(context->error, value.yaml_node, "a line reads like 1 4 (G0->G0->G1)",
                             "the line has no transfers");
     for (size_t e = 0; e < line->entry_count && !is_verbatim(value); e++)
-        line->entries[e].transfer.position = value.node->position;
+        line->entries[e].transfer.position = value.yaml_node->position;
     return XB_OK;
 }

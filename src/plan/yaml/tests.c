@@ -27,38 +27,38 @@ struct heritage {
     bool partial;
 };
 
-static xb_status read_list(const struct xb_place *place, const struct xb_yaml *holder,
+static xb_status read_list(const struct xb_yaml_context *context, const struct xb_yaml *holder,
                            struct heritage *heritage);
 
 /* Its name is NULL unless the entry has one. */
-static xb_status read_heading(const struct xb_place *place, const struct xb_yaml *entry,
+static xb_status read_heading(const struct xb_yaml_context *context, const struct xb_yaml *entry,
                               const struct heritage *heritage, struct xb_test *heading)
 {
-    struct xb_arena *arena = &place->reading->builder.plan->arena;
+    struct xb_arena *arena = &context->reader->builder.plan->arena;
     const char *name = NULL;
 
-    XB_TRY(xb_yaml_text(place, entry, "name", &name));
+    XB_TRY(xb_yaml_text(context, entry, "name", &name));
     *heading = (struct xb_test){.name = xb_arena_string(arena, name),
                                 .position = entry->position,
-                                .settings = place->settings,
-                                .has_no_device = place->lack && !place->empty_axis,
+                                .settings = context->settings,
+                                .has_no_device = context->lack && !context->empty_axis,
                                 .partial = heritage->partial,
                                 .transfer_limit = heritage->each,
                                 .expect_total = heritage->total};
     if (arena->failed)
-        return XB_OUT_OF_MEMORY(place->error);
-    return xb_yaml_test_cells(place, entry, heading);
+        return XB_OUT_OF_MEMORY(context->error);
+    return xb_yaml_test_cells(context, entry, heading);
 }
 
-static xb_status name_by_default(const struct xb_place *place, const char *stem,
+static xb_status name_by_default(const struct xb_yaml_context *context, const char *stem,
                                  struct xb_test *heading)
 {
-    struct xb_arena *arena = &place->reading->builder.plan->arena;
+    struct xb_arena *arena = &context->reader->builder.plan->arena;
 
     if (!heading->name)
-        heading->name = place->label[0] ? xb_arena_printf(arena, "%s (%s)", stem, place->label)
-                                        : xb_arena_string(arena, stem);
-    return heading->name ? XB_OK : XB_OUT_OF_MEMORY(place->error);
+        heading->name = context->label[0] ? xb_arena_printf(arena, "%s (%s)", stem, context->label)
+                                          : xb_arena_string(arena, stem);
+    return heading->name ? XB_OK : XB_OUT_OF_MEMORY(context->error);
 }
 
 /* Its transfers are expanded to be shown, but what the machine lacks for them does not matter. */
@@ -83,122 +83,124 @@ static xb_status add_skipped(struct xb_builder *builder, struct xb_test heading,
     return XB_OK;
 }
 
-static xb_status add_test(const struct xb_place *place, const struct xb_yaml *entry,
+static xb_status add_test(const struct xb_yaml_context *context, const struct xb_yaml *entry,
                           const struct heritage *heritage)
 {
-    struct xb_builder *builder = &place->reading->builder;
+    struct xb_builder *builder = &context->reader->builder;
     struct xb_yaml_transfers transfers;
     struct xb_test heading;
     const char *skip = NULL;
     bool skips = true;
 
-    XB_TRY(read_heading(place, entry, heritage, &heading));
-    XB_TRY(xb_yaml_text(place, entry, "skip", &skip));
+    XB_TRY(read_heading(context, entry, heritage, &heading));
+    XB_TRY(xb_yaml_text(context, entry, "skip", &skip));
     if (skip && xb_parse_switch(skip, &skips) && !skips)
         skip = NULL;
-    XB_TRY(xb_yaml_transfers(place, entry, heritage->each, &transfers));
+    XB_TRY(xb_yaml_transfers(context, entry, heritage->each, &transfers));
     if (xb_has_limit(transfers.limit))
         heading.transfer_limit = transfers.limit;
-    XB_TRY(name_by_default(place, transfers.name[0] ? transfers.name : "skipped", &heading));
-    if (skip && (!place->lack || strcmp(skip, xb_yaml_unknown) != 0))
-        return add_skipped(builder, heading, &transfers, skip, place->error);
+    XB_TRY(name_by_default(context, transfers.name[0] ? transfers.name : "skipped", &heading));
+    if (skip && (!context->lack || strcmp(skip, xb_yaml_unknown) != 0))
+        return add_skipped(builder, heading, &transfers, skip, context->error);
     if (transfers.count > 0 && !transfers.limit_left_out)
-        return xb_builder_add(builder, heading, transfers.entries, transfers.count, place->error);
+        return xb_builder_add(builder, heading, transfers.entries, transfers.count, context->error);
     if (transfers.count == 0 && transfers.empty_axis)
-        return xb_matrix_refuse_empty(place, transfers.empty_axis);
+        return xb_matrix_refuse_empty(context, transfers.empty_axis);
     if (!transfers.name[0] && !skip)
-        return XB_YAML_FAIL(place->error, entry, "for example, line: 1 4 (G0->G0->G1)",
+        return XB_YAML_FAIL(context->error, entry, "for example, line: 1 4 (G0->G0->G1)",
                             "a test needs a line or transfers");
     heading.has_no_device |= transfers.count == 0 && transfers.lack;
-    return xb_builder_add_unavailable(builder, heading, place->lack ? place->lack : transfers.lack,
-                                      place->error);
+    return xb_builder_add_unavailable(
+        builder, heading, context->lack ? context->lack : transfers.lack, context->error);
 }
 
 /* Leaves *generator NULL if its name is unknown on this machine. */
-static xb_status find_generator(const struct xb_place *place, const struct xb_yaml *entry,
+static xb_status find_generator(const struct xb_yaml_context *context, const struct xb_yaml *entry,
                                 const struct xb_generator **generator)
 {
     const char *names[MOST_GENERATORS + 1] = {0};
-    const struct xb_yaml *node = xb_yaml_get(entry, "generator");
+    const struct xb_yaml *yaml_node = xb_yaml_get(entry, "generator");
     size_t index = MOST_GENERATORS;
 
     for (size_t g = 0; g < MOST_GENERATORS && xb_generator_at(g); g++)
         names[g] = xb_generator_at(g)->name;
-    XB_TRY(xb_yaml_word(place, node, "generator", names, &index));
+    XB_TRY(xb_yaml_word(context, yaml_node, "generator", names, &index));
     *generator = xb_generator_at(index);
-    if (!*generator && !place->lack)
-        return XB_YAML_FAIL(place->error, node, "", "the generator has no name");
+    if (!*generator && !context->lack)
+        return XB_YAML_FAIL(context->error, yaml_node, "", "the generator has no name");
     return XB_OK;
 }
 
 /* A generator knows nothing of limits on transfers, so they are put on what it made. */
-static xb_status limit_generated(const struct xb_place *place, const struct xb_yaml *entry,
+static xb_status limit_generated(const struct xb_yaml_context *context, const struct xb_yaml *entry,
                                  size_t first, struct xb_limits limits)
 {
-    const struct xb_plan *plan = place->reading->builder.plan;
+    const struct xb_plan *plan = context->reader->builder.plan;
 
     for (size_t t = first; t < plan->test_count && xb_has_limit(limits); t++) {
         struct xb_transfer *transfers = (struct xb_transfer *)plan->tests[t].transfers;
 
         if (plan->tests[t].lazy)
-            return XB_YAML_FAIL(place->error, entry, "use min_total_gb_per_s or max_total_gb_per_s",
+            return XB_YAML_FAIL(context->error, entry,
+                                "use min_total_gb_per_s or max_total_gb_per_s",
                                 "a sweep cannot have limits on each transfer");
         for (size_t i = 0; i < plan->tests[t].transfer_count; i++) {
             transfers[i].expect = limits;
-            XB_TRY(xb_check_form(&transfers[i], place->error));
+            XB_TRY(xb_check_form(&transfers[i], context->error));
         }
     }
     return XB_OK;
 }
 
-static xb_status generate(const struct xb_place *place, const struct xb_yaml *entry,
+static xb_status generate(const struct xb_yaml_context *context, const struct xb_yaml *entry,
                           const struct heritage *heritage)
 {
-    struct xb_generation generation = {.builder = &place->reading->builder, .scope = place->scope};
+    struct xb_generation generation = {.builder = &context->reader->builder,
+                                       .scope = context->scope};
     const size_t first = generation.builder->plan->test_count;
     const struct xb_generator *generator;
 
-    XB_TRY(find_generator(place, entry, &generator));
-    XB_TRY(read_heading(place, entry, heritage, &generation.heading));
-    if (place->lack || !generator) {
-        XB_TRY(name_by_default(place, generator ? generator->name : xb_yaml_unknown,
+    XB_TRY(find_generator(context, entry, &generator));
+    XB_TRY(read_heading(context, entry, heritage, &generation.heading));
+    if (context->lack || !generator) {
+        XB_TRY(name_by_default(context, generator ? generator->name : xb_yaml_unknown,
                                &generation.heading));
-        return xb_builder_add_unavailable(generation.builder, generation.heading, place->lack,
-                                          place->error);
+        return xb_builder_add_unavailable(generation.builder, generation.heading, context->lack,
+                                          context->error);
     }
 
-    const xb_status status = generator->generate(&generation, place->error);
+    const xb_status status = generator->generate(&generation, context->error);
     const char *file = entry->position.file;
 
     if (status == XB_OK)
-        return limit_generated(place, entry, first, heritage->each);
+        return limit_generated(context, entry, first, heritage->each);
     /* What the builder refuses has its position already. */
-    if (strncmp(place->error->message, file, strlen(file)) == 0 &&
-        place->error->message[strlen(file)] == ':')
+    if (strncmp(context->error->message, file, strlen(file)) == 0 &&
+        context->error->message[strlen(file)] == ':')
         return status;
     /* A preset's file is not the user's, so a place in it would only mislead. */
     if (generation.builder->plan->preset) {
-        xb_error_prefix(place->error, "%s", generation.builder->plan->preset);
+        xb_error_prefix(context->error, "%s", generation.builder->plan->preset);
         return status;
     }
-    return xb_yaml_blame(place, entry, NULL, status);
+    return xb_yaml_locate(context, entry, NULL, status);
 }
 
-static xb_status read_combination(const struct xb_place *outside, const struct xb_yaml *entry,
-                                  void *context)
+static xb_status read_combination(const struct xb_yaml_context *outside,
+                                  const struct xb_yaml *entry, void *data)
 {
-    struct heritage heritage = *(const struct heritage *)context;
-    struct xb_place place = *outside;
+    struct heritage heritage = *(const struct heritage *)data;
+    struct xb_yaml_context context = *outside;
 
-    if (place.empty_axis)
-        return xb_matrix_refuse_empty(&place, place.empty_axis);
-    XB_TRY(xb_yaml_test_settings(&place, entry));
-    XB_TRY(xb_yaml_limits(&place, entry, &heritage.each, &heritage.total));
-    XB_TRY(xb_yaml_switch(&place, entry, "partial", &heritage.partial));
+    if (context.empty_axis)
+        return xb_matrix_refuse_empty(&context, context.empty_axis);
+    XB_TRY(xb_yaml_test_settings(&context, entry));
+    XB_TRY(xb_yaml_limits(&context, entry, &heritage.each, &heritage.total));
+    XB_TRY(xb_yaml_switch(&context, entry, "partial", &heritage.partial));
     if (xb_yaml_get(entry, "tests"))
-        return read_list(&place, entry, &heritage);
-    return xb_yaml_get(entry, "generator") ? generate(&place, entry, &heritage)
-                                           : add_test(&place, entry, &heritage);
+        return read_list(&context, entry, &heritage);
+    return xb_yaml_get(entry, "generator") ? generate(&context, entry, &heritage)
+                                           : add_test(&context, entry, &heritage);
 }
 
 static xb_status check_keys(const struct xb_yaml *entry, xb_error *error)
@@ -213,21 +215,21 @@ static xb_status check_keys(const struct xb_yaml *entry, xb_error *error)
 }
 
 /* Groups nest through the matrix's walk, no deeper than the document does. */
-static xb_status read_list(const struct xb_place *place, const struct xb_yaml *holder,
+static xb_status read_list(const struct xb_yaml_context *context, const struct xb_yaml *holder,
                            struct heritage *heritage)
 {
     const struct xb_yaml *list = xb_yaml_get(holder, "tests");
 
-    XB_TRY(xb_yaml_expect(list, XB_YAML_LIST, "tests", place->error));
+    XB_TRY(xb_yaml_expect(list, XB_YAML_LIST, "tests", context->error));
     for (size_t t = 0; t < list->count; t++) {
-        XB_TRY(check_keys(list->items[t], place->error));
-        XB_TRY(xb_matrix_walk(place, list->items[t], read_combination, heritage));
+        XB_TRY(check_keys(list->items[t], context->error));
+        XB_TRY(xb_matrix_walk(context, list->items[t], read_combination, heritage));
     }
     return XB_OK;
 }
 
-xb_status xb_yaml_tests(const struct xb_place *place, const struct xb_yaml *root)
+xb_status xb_yaml_tests(const struct xb_yaml_context *context, const struct xb_yaml *root)
 {
-    XB_TRY(xb_yaml_require(place, root, "tests", "a plan"));
-    return read_list(place, root, &(struct heritage){0});
+    XB_TRY(xb_yaml_require(context, root, "tests", "a plan"));
+    return read_list(context, root, &(struct heritage){0});
 }

@@ -4,6 +4,6 @@
 
 #include "plan/yaml/context.h"
 
-xb_status xb_yaml_tests(const struct xb_place *place, const struct xb_yaml *root);
+xb_status xb_yaml_tests(const struct xb_yaml_context *context, const struct xb_yaml *root);
 
 #endif

@@ -29,13 +29,13 @@ struct collector {
     const char *left_out_route;
 };
 
-static xb_status read_sub_executors(const struct xb_place *place, const struct xb_yaml *map,
-                                    uint32_t *count)
+static xb_status read_sub_executors(const struct xb_yaml_context *context,
+                                    const struct xb_yaml *map, uint32_t *count)
 {
     struct xb_yaml_value value;
     int64_t number = 0;
 
-    XB_TRY(xb_yaml_plain(place, xb_yaml_get(map, "sub_executors"), "sub_executors", &value));
+    XB_TRY(xb_yaml_plain(context, xb_yaml_get(map, "sub_executors"), "sub_executors", &value));
 
     const struct xb_typed typed = xb_typed_of(value.text);
 
@@ -44,33 +44,33 @@ static xb_status read_sub_executors(const struct xb_place *place, const struct x
     else if (xb_typed_is(typed, "all"))
         number = XB_ALL_SUB_EXECUTORS;
     else if (!xb_typed_is(typed, "best") &&
-             (xb_parse_integer(value.text, &number, place->error) != XB_OK || number < 0 ||
+             (xb_parse_integer(value.text, &number, context->error) != XB_OK || number < 0 ||
               number > XB_MAX_SUB_EXECUTORS))
-        return XB_YAML_FAIL(place->error, value.node, "leave it out for the usual count",
+        return XB_YAML_FAIL(context->error, value.yaml_node, "leave it out for the usual count",
                             "sub_executors must be a whole number up to %d, all or best, not %s",
                             XB_MAX_SUB_EXECUTORS, xb_typed_quote(typed).text);
     *count = (uint32_t)number;
     return XB_OK;
 }
 
-static xb_status read_bytes(const struct xb_place *place, const struct xb_yaml *map,
+static xb_status read_bytes(const struct xb_yaml_context *context, const struct xb_yaml *map,
                             uint64_t *bytes)
 {
     struct xb_yaml_value value;
 
-    XB_TRY(xb_yaml_plain(place, xb_yaml_get(map, "bytes"), "bytes", &value));
+    XB_TRY(xb_yaml_plain(context, xb_yaml_get(map, "bytes"), "bytes", &value));
     if (!xb_yaml_given(value))
         return XB_OK;
-    XB_TRY(
-        xb_yaml_blame(place, value.node, "bytes", xb_parse_size(value.text, bytes, place->error)));
+    XB_TRY(xb_yaml_locate(context, value.yaml_node, "bytes",
+                          xb_parse_size(value.text, bytes, context->error)));
     if (*bytes % XB_WORD_BYTES != 0)
-        return XB_YAML_FAIL(place->error, value.node, "transfers move whole float32 words",
+        return XB_YAML_FAIL(context->error, value.yaml_node, "transfers move whole float32 words",
                             "bytes is %" PRIu64 ", which is not a multiple of %d", *bytes,
                             XB_WORD_BYTES);
     return XB_OK;
 }
 
-static xb_status read_op(const struct xb_place *place, const struct xb_yaml *map,
+static xb_status read_op(const struct xb_yaml_context *context, const struct xb_yaml *map,
                          struct xb_transfer *transfer)
 {
     const char *names[XB_OPS + 1] = {0};
@@ -78,12 +78,12 @@ static xb_status read_op(const struct xb_place *place, const struct xb_yaml *map
 
     for (int o = 0; o < XB_OPS; o++)
         names[o] = xb_op_name((enum xb_op)o);
-    XB_TRY(xb_yaml_word(place, xb_yaml_get(map, "op"), "op", names, &index));
-    return xb_transfer_set_op(transfer, (enum xb_op)index, place->error);
+    XB_TRY(xb_yaml_word(context, xb_yaml_get(map, "op"), "op", names, &index));
+    return xb_transfer_set_op(transfer, (enum xb_op)index, context->error);
 }
 
 /* Which keys a transfer may have depends on its op. */
-static xb_status read_options(const struct xb_place *place, const struct xb_yaml *map,
+static xb_status read_options(const struct xb_yaml_context *context, const struct xb_yaml *map,
                               struct xb_transfer *transfer, bool *unknown)
 {
     const struct xb_option_table table = xb_options_of(transfer->op);
@@ -95,119 +95,121 @@ static xb_status read_options(const struct xb_place *place, const struct xb_yaml
         keys[XB_COUNT(transfer_keys) - 1 + o] = table.rows[o].key;
     xb_format(what, sizeof what, "a transfer whose op is %s", xb_op_name(transfer->op));
     XB_TRY(xb_yaml_check_keys(map, keys, transfer->op == XB_OP_STREAM ? "a transfer" : what,
-                              place->error));
+                              context->error));
     for (size_t o = 0; o < table.count; o++) {
         const struct xb_setting_row *row = &table.rows[o];
         struct xb_yaml_value value;
 
-        XB_TRY(xb_yaml_plain(place, xb_yaml_get(map, row->key), row->key, &value));
+        XB_TRY(xb_yaml_plain(context, xb_yaml_get(map, row->key), row->key, &value));
         *unknown |= value.unknown;
         if (xb_yaml_given(value))
-            XB_TRY(xb_yaml_blame(place, value.node, NULL,
-                                 xb_transfer_set_option(transfer, row, value.text, place->error)));
+            XB_TRY(
+                xb_yaml_locate(context, value.yaml_node, NULL,
+                               xb_transfer_set_option(transfer, row, value.text, context->error)));
     }
     return XB_OK;
 }
 
-static xb_status read_entry(const struct xb_place *place, const struct xb_yaml *map,
+static xb_status read_entry(const struct xb_yaml_context *context, const struct xb_yaml *map,
                             struct collector *collector, struct xb_entry *entry)
 {
     struct xb_transfer *transfer = &entry->transfer;
     struct xb_yaml_value op;
 
-    XB_TRY(xb_yaml_substitute(place, xb_yaml_get(map, "op"), "op", &op));
+    XB_TRY(xb_yaml_substitute(context, xb_yaml_get(map, "op"), "op", &op));
 
     bool unknown = op.unknown;
 
-    XB_TRY(read_op(place, map, transfer));
+    XB_TRY(read_op(context, map, transfer));
     if (!op.unknown)
-        XB_TRY(read_options(place, map, transfer, &unknown));
+        XB_TRY(read_options(context, map, transfer, &unknown));
     xb_text_clear(&collector->route);
-    XB_TRY(xb_yaml_route(place, map, collector->arena, entry, &collector->route, &unknown));
-    XB_TRY(read_sub_executors(place, map, &transfer->sub_executors));
-    XB_TRY(read_bytes(place, map, &transfer->bytes));
-    XB_TRY(xb_yaml_limits(place, map, &transfer->expect, NULL));
-    XB_TRY(xb_yaml_transfer_cell(place, map, collector->arena, &transfer->cell));
+    XB_TRY(xb_yaml_route(context, map, collector->arena, entry, &collector->route, &unknown));
+    XB_TRY(read_sub_executors(context, map, &transfer->sub_executors));
+    XB_TRY(read_bytes(context, map, &transfer->bytes));
+    XB_TRY(xb_yaml_limits(context, map, &transfer->expect, NULL));
+    XB_TRY(xb_yaml_transfer_cell(context, map, collector->arena, &transfer->cell));
     if (transfer->cell && entry->wildcard_count > 0)
-        return XB_YAML_FAIL(place->error, xb_yaml_get(map, "cell"),
+        return XB_YAML_FAIL(context->error, xb_yaml_get(map, "cell"),
                             "use a matrix, so that each transfer names a cell of its own",
                             "a transfer with wildcards cannot have a cell");
-    return unknown || place->empty_axis ? XB_OK : xb_check_form(transfer, place->error);
+    return unknown || context->empty_axis ? XB_OK : xb_check_form(transfer, context->error);
 }
 
-static xb_status collect(const struct xb_place *place, const struct xb_yaml *map, void *context)
+static xb_status collect(const struct xb_yaml_context *context, const struct xb_yaml *map,
+                         void *data)
 {
-    struct collector *collector = context;
+    struct collector *collector = data;
     struct xb_yaml_transfers *out = collector->out;
     struct xb_entry entry = {.transfer = {.position = map->position, .expect = collector->limits}};
 
-    XB_TRY(read_entry(place, map, collector, &entry));
+    XB_TRY(read_entry(context, map, collector, &entry));
 
     const char *route = xb_text_string(&collector->route);
 
-    if (!place->empty_axis && xb_has_limit(entry.transfer.expect))
+    if (!context->empty_axis && xb_has_limit(entry.transfer.expect))
         out->limit = entry.transfer.expect;
-    if (place->lack && !out->lack) {
-        out->lack = xb_arena_string(collector->arena, place->lack);
-        out->empty_axis = place->empty_axis;
+    if (context->lack && !out->lack) {
+        out->lack = xb_arena_string(collector->arena, context->lack);
+        out->empty_axis = context->empty_axis;
         collector->left_out_route = xb_arena_string(collector->arena, route);
     }
-    if (place->lack) {
-        out->limit_left_out |= !place->empty_axis && xb_has_limit(entry.transfer.expect);
+    if (context->lack) {
+        out->limit_left_out |= !context->empty_axis && xb_has_limit(entry.transfer.expect);
         return XB_OK;
     }
-    if (out->count == xb_most_transfers(place->reading->builder.machine))
-        return xb_refuse_more_than(out->count, map->position, place->error);
+    if (out->count == xb_most_transfers(context->reader->builder.machine))
+        return xb_refuse_more_than(out->count, map->position, context->error);
     if (!XB_RESERVE(collector->entries, collector->capacity, out->count + 1))
-        return XB_OUT_OF_MEMORY(place->error);
+        return XB_OUT_OF_MEMORY(context->error);
     if (out->count < ROUTES_IN_NAME)
         xb_text_printf(&collector->routes, "%s%s", out->count > 0 ? ", " : "", route);
     collector->entries[out->count++] = entry;
     return XB_OK;
 }
 
-static xb_status collect_all(const struct xb_place *place, const struct xb_yaml *list,
+static xb_status collect_all(const struct xb_yaml_context *context, const struct xb_yaml *list,
                              struct collector *collector)
 {
     struct xb_yaml_transfers *out = collector->out;
 
-    XB_TRY(xb_yaml_expect(list, XB_YAML_LIST, "transfers", place->error));
+    XB_TRY(xb_yaml_expect(list, XB_YAML_LIST, "transfers", context->error));
     for (size_t t = 0; t < list->count; t++) {
-        XB_TRY(xb_yaml_expect(list->items[t], XB_YAML_MAP, "a transfer", place->error));
-        XB_TRY(xb_matrix_walk(place, list->items[t], collect, collector));
+        XB_TRY(xb_yaml_expect(list->items[t], XB_YAML_MAP, "a transfer", context->error));
+        XB_TRY(xb_matrix_walk(context, list->items[t], collect, collector));
     }
     if (out->count > ROUTES_IN_NAME)
         xb_text_printf(&collector->routes, " and %zu more", out->count - ROUTES_IN_NAME);
     out->entries =
-        xb_arena_copy(place->arena, collector->entries, out->count, sizeof *out->entries);
+        xb_arena_copy(context->arena, collector->entries, out->count, sizeof *out->entries);
     out->name = out->count == 0 && collector->left_out_route
                     ? collector->left_out_route
-                    : xb_arena_string(place->arena, xb_text_string(&collector->routes));
-    if (place->arena->failed || collector->route.failed || collector->routes.failed)
-        return XB_OUT_OF_MEMORY(place->error);
+                    : xb_arena_string(context->arena, xb_text_string(&collector->routes));
+    if (context->arena->failed || collector->route.failed || collector->routes.failed)
+        return XB_OUT_OF_MEMORY(context->error);
     return XB_OK;
 }
 
-static xb_status read_line(const struct xb_place *place, const struct xb_yaml *node,
+static xb_status read_line(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
                            struct xb_limits limits, struct xb_yaml_transfers *out)
 {
     struct xb_yaml_value value;
     struct xb_line line;
 
-    XB_TRY(xb_yaml_substitute(place, node, "line", &value));
-    XB_TRY(xb_yaml_line(place, value, &line));
+    XB_TRY(xb_yaml_substitute(context, yaml_node, "line", &value));
+    XB_TRY(xb_yaml_line(context, value, &line));
     for (size_t e = 0; e < line.entry_count && xb_has_limit(limits); e++) {
         line.entries[e].transfer.expect = limits;
-        XB_TRY(xb_check_form(&line.entries[e].transfer, place->error));
+        XB_TRY(xb_check_form(&line.entries[e].transfer, context->error));
     }
     out->entries = line.entries;
-    out->count = place->lack ? 0 : line.entry_count;
+    out->count = context->lack ? 0 : line.entry_count;
     out->name =
-        xb_arena_printf(place->arena, "%.*s", (int)(line.text.end - line.text.at), line.text.at);
-    return out->name ? XB_OK : XB_OUT_OF_MEMORY(place->error);
+        xb_arena_printf(context->arena, "%.*s", (int)(line.text.end - line.text.at), line.text.at);
+    return out->name ? XB_OK : XB_OUT_OF_MEMORY(context->error);
 }
 
-xb_status xb_yaml_transfers(const struct xb_place *place, const struct xb_yaml *test,
+xb_status xb_yaml_transfers(const struct xb_yaml_context *context, const struct xb_yaml *test,
                             struct xb_limits limits, struct xb_yaml_transfers *transfers)
 {
     const struct xb_yaml *line = test->kind == XB_YAML_SCALAR ? test : xb_yaml_get(test, "line");
@@ -215,13 +217,13 @@ xb_status xb_yaml_transfers(const struct xb_place *place, const struct xb_yaml *
 
     *transfers = (struct xb_yaml_transfers){.name = ""};
     if (line && list)
-        return XB_YAML_FAIL(place->error, list, "start a new test with \"- \"",
+        return XB_YAML_FAIL(context->error, list, "start a new test with \"- \"",
                             "a test has a line or transfers, but not both");
     if (!list)
-        return line ? read_line(place, line, limits, transfers) : XB_OK;
+        return line ? read_line(context, line, limits, transfers) : XB_OK;
 
-    struct collector collector = {.arena = place->arena, .limits = limits, .out = transfers};
-    const xb_status status = collect_all(place, list, &collector);
+    struct collector collector = {.arena = context->arena, .limits = limits, .out = transfers};
+    const xb_status status = collect_all(context, list, &collector);
 
     free(collector.entries);
     xb_text_free(&collector.route);

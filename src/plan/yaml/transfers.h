@@ -17,7 +17,7 @@ struct xb_yaml_transfers {
 };
 
 /* `test` is a map, or a bare line. `limits` hold for each transfer that has none of its own. */
-xb_status xb_yaml_transfers(const struct xb_place *place, const struct xb_yaml *test,
+xb_status xb_yaml_transfers(const struct xb_yaml_context *context, const struct xb_yaml *test,
                             struct xb_limits limits, struct xb_yaml_transfers *transfers);
 
 #endif

@@ -8,46 +8,46 @@ static const char *const transfer_limit_keys[] = {"min_gb_per_s", "max_gb_per_s"
 static const char *const test_limit_keys[] = {"min_gb_per_s", "max_gb_per_s", "min_total_gb_per_s",
                                               "max_total_gb_per_s", NULL};
 
-xb_status xb_yaml_blame(const struct xb_place *place, const struct xb_yaml *node, const char *what,
-                        xb_status status)
+xb_status xb_yaml_locate(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
+                         const char *what, xb_status status)
 {
     if (status == XB_OK || status == XB_ERROR_MEMORY)
         return status;
     if (what)
-        xb_error_prefix(place->error, "%s", what);
-    xb_error_locate(place->error, node->position);
+        xb_error_prefix(context->error, "%s", what);
+    xb_error_locate(context->error, yaml_node->position);
     return status;
 }
 
-xb_status xb_yaml_require(const struct xb_place *place, const struct xb_yaml *map, const char *key,
-                          const char *what)
+xb_status xb_yaml_require(const struct xb_yaml_context *context, const struct xb_yaml *map,
+                          const char *key, const char *what)
 {
     if (xb_yaml_get(map, key))
         return XB_OK;
-    return XB_YAML_FAIL(place->error, map, "", "%s needs the key '%s'", what, key);
+    return XB_YAML_FAIL(context->error, map, "", "%s needs the key '%s'", what, key);
 }
 
-xb_status xb_yaml_refuse_name(const struct xb_place *place, struct xb_yaml_value name,
+xb_status xb_yaml_refuse_name(const struct xb_yaml_context *context, struct xb_yaml_value name,
                               const char *what, const char *const *known)
 {
-    xb_error_set(place->error, XB_ERROR_INPUT, "unknown %s %s", what,
+    xb_error_set(context->error, XB_ERROR_INPUT, "unknown %s %s", what,
                  xb_typed_quote(xb_typed_of(name.text)).text);
-    xb_error_locate(place->error, name.node->position);
-    xb_yaml_hint_words(name.text, known, "choices", place->error);
+    xb_error_locate(context->error, name.yaml_node->position);
+    xb_yaml_hint_words(name.text, known, "choices", context->error);
     return XB_ERROR_INPUT;
 }
 
-xb_status xb_yaml_plain(const struct xb_place *place, const struct xb_yaml *node, const char *what,
-                        struct xb_yaml_value *value)
+xb_status xb_yaml_plain(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
+                        const char *what, struct xb_yaml_value *value)
 {
-    XB_TRY(xb_yaml_substitute(place, node, what, value));
+    XB_TRY(xb_yaml_substitute(context, yaml_node, what, value));
 
     const size_t length = strlen(value->text);
     struct xb_scanner scanner = xb_scan_open(value->text, length, (struct xb_position){0});
-    char *plain = xb_arena_alloc(place->arena, length + 1, 1);
+    char *plain = xb_arena_alloc(context->arena, length + 1, 1);
 
     if (!plain)
-        return XB_OUT_OF_MEMORY(place->error);
+        return XB_OUT_OF_MEMORY(context->error);
     value->text = plain;
     for (; scanner.current; xb_scan_advance(&scanner)) {
         if (scanner.current == XB_FOREIGN)
@@ -58,23 +58,23 @@ xb_status xb_yaml_plain(const struct xb_place *place, const struct xb_yaml *node
     return XB_OK;
 }
 
-xb_status xb_yaml_text(const struct xb_place *place, const struct xb_yaml *map, const char *key,
-                       const char **text)
+xb_status xb_yaml_text(const struct xb_yaml_context *context, const struct xb_yaml *map,
+                       const char *key, const char **text)
 {
     struct xb_yaml_value value;
 
-    XB_TRY(xb_yaml_substitute(place, xb_yaml_get(map, key), key, &value));
+    XB_TRY(xb_yaml_substitute(context, xb_yaml_get(map, key), key, &value));
     if (value.text[0])
         *text = value.text;
     return XB_OK;
 }
 
-xb_status xb_yaml_word(const struct xb_place *place, const struct xb_yaml *node, const char *what,
-                       const char *const *words, size_t *index)
+xb_status xb_yaml_word(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
+                       const char *what, const char *const *words, size_t *index)
 {
     struct xb_yaml_value value;
 
-    XB_TRY(xb_yaml_plain(place, node, what, &value));
+    XB_TRY(xb_yaml_plain(context, yaml_node, what, &value));
     if (!xb_yaml_given(value))
         return XB_OK;
     for (size_t w = 0; words[w]; w++) {
@@ -83,52 +83,54 @@ xb_status xb_yaml_word(const struct xb_place *place, const struct xb_yaml *node,
             return XB_OK;
         }
     }
-    return xb_yaml_refuse_name(place, value, what, words);
+    return xb_yaml_refuse_name(context, value, what, words);
 }
 
-xb_status xb_yaml_switch(const struct xb_place *place, const struct xb_yaml *map, const char *key,
-                         bool *on)
+xb_status xb_yaml_switch(const struct xb_yaml_context *context, const struct xb_yaml *map,
+                         const char *key, bool *on)
 {
     static const char *const words[] = {"on", "off", NULL};
     struct xb_yaml_value value;
 
-    XB_TRY(xb_yaml_plain(place, xb_yaml_get(map, key), key, &value));
+    XB_TRY(xb_yaml_plain(context, xb_yaml_get(map, key), key, &value));
     if (!xb_yaml_given(value) || xb_parse_switch(value.text, on))
         return XB_OK;
-    return xb_yaml_refuse_name(place, value, "switch value", words);
+    return xb_yaml_refuse_name(context, value, "switch value", words);
 }
 
-static xb_status read_rate(const struct xb_place *place, const struct xb_yaml *map, const char *key,
-                           double *rate)
+static xb_status read_rate(const struct xb_yaml_context *context, const struct xb_yaml *map,
+                           const char *key, double *rate)
 {
     struct xb_yaml_value value;
 
-    XB_TRY(xb_yaml_plain(place, xb_yaml_get(map, key), key, &value));
+    XB_TRY(xb_yaml_plain(context, xb_yaml_get(map, key), key, &value));
     if (!xb_yaml_given(value))
         return XB_OK;
-    XB_TRY(xb_yaml_blame(place, value.node, key, xb_parse_real(value.text, rate, place->error)));
+    XB_TRY(xb_yaml_locate(context, value.yaml_node, key,
+                          xb_parse_real(value.text, rate, context->error)));
     if (*rate < 0)
-        return XB_YAML_FAIL(place->error, value.node, "0 means no limit", "%s is negative", key);
+        return XB_YAML_FAIL(context->error, value.yaml_node, "0 means no limit", "%s is negative",
+                            key);
     return XB_OK;
 }
 
 /* A pair is replaced whole, so that a minimum cannot cross a maximum that was set elsewhere. */
-static xb_status read_pair(const struct xb_place *place, const struct xb_yaml *map,
+static xb_status read_pair(const struct xb_yaml_context *context, const struct xb_yaml *map,
                            const char *const *keys, struct xb_limits *limits)
 {
     struct xb_limits read = {XB_UNSET, XB_UNSET};
 
-    XB_TRY(read_rate(place, map, keys[0], &read.min));
-    XB_TRY(read_rate(place, map, keys[1], &read.max));
+    XB_TRY(read_rate(context, map, keys[0], &read.min));
+    XB_TRY(read_rate(context, map, keys[1], &read.max));
     if (read.max > 0 && read.min > read.max)
-        return XB_YAML_FAIL(place->error, map, "no rate could pass", "%s is above %s", keys[0],
+        return XB_YAML_FAIL(context->error, map, "no rate could pass", "%s is above %s", keys[0],
                             keys[1]);
     if (read.min >= 0 || read.max >= 0)
         *limits = (struct xb_limits){XB_GREATER(read.min, 0), XB_GREATER(read.max, 0)};
     return XB_OK;
 }
 
-xb_status xb_yaml_limits(const struct xb_place *place, const struct xb_yaml *map,
+xb_status xb_yaml_limits(const struct xb_yaml_context *context, const struct xb_yaml *map,
                          struct xb_limits *each, struct xb_limits *total)
 {
     const struct xb_yaml *expect = xb_yaml_section(map, "expect");
@@ -136,7 +138,7 @@ xb_status xb_yaml_limits(const struct xb_place *place, const struct xb_yaml *map
     if (!expect)
         return XB_OK;
     XB_TRY(xb_yaml_check_keys(expect, total ? test_limit_keys : transfer_limit_keys, "expect",
-                              place->error));
-    XB_TRY(read_pair(place, expect, test_limit_keys, each));
-    return total ? read_pair(place, expect, test_limit_keys + 2, total) : XB_OK;
+                              context->error));
+    XB_TRY(read_pair(context, expect, test_limit_keys, each));
+    return total ? read_pair(context, expect, test_limit_keys + 2, total) : XB_OK;
 }

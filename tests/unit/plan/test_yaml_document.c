@@ -6,18 +6,18 @@
 #define NBSP "\xC2\xA0"
 
 /* NOLINTNEXTLINE(misc-no-recursion): a document is at most XB_YAML_MAX_DEPTH deep. */
-static void flatten(const struct xb_yaml *node, struct xb_text *flat)
+static void flatten(const struct xb_yaml *yaml_node, struct xb_text *flat)
 {
-    if (node->kind == XB_YAML_NULL || node->kind == XB_YAML_SCALAR) {
-        xb_text_printf(flat, "%s", node->kind == XB_YAML_NULL ? "~" : node->text);
+    if (yaml_node->kind == XB_YAML_NULL || yaml_node->kind == XB_YAML_SCALAR) {
+        xb_text_printf(flat, "%s", yaml_node->kind == XB_YAML_NULL ? "~" : yaml_node->text);
         return;
     }
     xb_text_printf(flat, "(");
-    for (size_t i = 0; i < node->count; i++) {
+    for (size_t i = 0; i < yaml_node->count; i++) {
         xb_text_printf(flat, "%s", i > 0 ? "|" : "");
-        if (node->kind == XB_YAML_MAP)
-            xb_text_printf(flat, "%s=", node->keys[i]->text);
-        flatten(node->items[i], flat);
+        if (yaml_node->kind == XB_YAML_MAP)
+            xb_text_printf(flat, "%s=", yaml_node->keys[i]->text);
+        flatten(yaml_node->items[i], flat);
     }
     xb_text_printf(flat, ")");
 }
