@@ -1,5 +1,5 @@
-#include "plan/yaml/overrides.h"
-
+/* Reading the `settings` of a plan and of its tests. */
+#include "plan/yaml/context.h"
 #include "settings/table.h"
 
 enum { STEPS_TO_COPY = 100 };
@@ -22,7 +22,7 @@ static xb_status read_value(const struct xb_yaml_context *context, const struct 
 {
     const struct xb_setting_row *row = xb_setting_find(key);
 
-    /* A path keeps its look-alikes. */
+    /* Text, such as a path, keeps any character that looks like ASCII punctuation. */
     if (yaml_node->kind != XB_YAML_LIST && row && row->type == &xb_type_text)
         return xb_yaml_substitute(context, yaml_node, key, value);
     if (yaml_node->kind != XB_YAML_LIST)
@@ -87,7 +87,7 @@ xb_status xb_yaml_plan_settings(const struct xb_yaml_context *context, const str
 }
 
 /* Moves the text to the arena. NULL if memory ran out. */
-static const char *keep(struct xb_arena *arena, struct xb_text *text)
+static const char *move_to_arena(struct xb_arena *arena, struct xb_text *text)
 {
     const char *kept = text->failed ? NULL : xb_arena_string(arena, xb_text_string(text));
 
@@ -95,9 +95,12 @@ static const char *keep(struct xb_arena *arena, struct xb_text *text)
     return kept;
 }
 
-/* Finds a copy again without making one. Lengths keep one value from passing for two. */
-static const char *name_as_written(const struct xb_yaml_context *context, const struct xb_yaml *map,
-                                   const struct xb_yaml_value *values)
+/*
+ * A dictionary key for the settings as written, by which a copy is found without making another.
+ * The lengths keep one value from passing for two.
+ */
+static const char *key_as_written(const struct xb_yaml_context *context, const struct xb_yaml *map,
+                                  const struct xb_yaml_value *values)
 {
     struct xb_text name = {0};
 
@@ -105,12 +108,12 @@ static const char *name_as_written(const struct xb_yaml_context *context, const 
     for (size_t k = 0; k < map->count; k++)
         xb_text_printf(&name, " %zu:%s %zu:%s", strlen(map->keys[k]->text), map->keys[k]->text,
                        strlen(values[k].text), values[k].text);
-    return keep(context->arena, &name);
+    return move_to_arena(context->arena, &name);
 }
 
-/* The same for any order and spelling; "" if it sets nothing. */
-static const char *name_by_values(const struct xb_yaml_context *context,
-                                  const struct xb_settings *settings)
+/* A dictionary key that does not depend on order or spelling; "" if the test sets nothing. */
+static const char *key_by_values(const struct xb_yaml_context *context,
+                                 const struct xb_settings *settings)
 {
     struct xb_text name = {0};
     size_t count;
@@ -120,7 +123,7 @@ static const char *name_by_values(const struct xb_yaml_context *context,
     for (size_t r = 0; r < count; r++)
         xb_text_printf(&name, "%s=%s\n", records[r].key, records[r].value);
     name.failed |= !records;
-    return keep(context->arena, &name);
+    return move_to_arena(context->arena, &name);
 }
 
 /* Sets *shared to an equal copy that the plan has, or else to `made`. */
@@ -128,7 +131,7 @@ static xb_status find_equal(const struct xb_yaml_context *context, const struct 
                             const struct xb_settings *made, const struct xb_settings **shared)
 {
     struct xb_yaml_reader *reader = context->reader;
-    const char *name = name_by_values(context, made);
+    const char *name = key_by_values(context, made);
 
     if (!name)
         return XB_OUT_OF_MEMORY(context->error);
@@ -146,7 +149,8 @@ static xb_status find_equal(const struct xb_yaml_context *context, const struct 
                                                                  : XB_OUT_OF_MEMORY(context->error);
 }
 
-/* A user who wrote the test knows that its settings win, but one who runs a preset does not. */
+/* A test's settings win over flags. The author of a plan knows that; the user of a preset is told.
+ */
 static void note_overruled(const struct xb_yaml_context *context, const struct xb_yaml *map,
                            const struct xb_settings *made)
 {
@@ -163,8 +167,9 @@ static void note_overruled(const struct xb_yaml_context *context, const struct x
     }
 }
 
-static xb_status make(const struct xb_yaml_context *context, const struct xb_yaml *map,
-                      const struct xb_yaml_value *values, const struct xb_settings **shared)
+static xb_status make_settings(const struct xb_yaml_context *context, const struct xb_yaml *map,
+                               const struct xb_yaml_value *values,
+                               const struct xb_settings **shared)
 {
     XB_TRY(xb_yaml_spend(context, map, STEPS_TO_COPY));
 
@@ -188,23 +193,23 @@ static xb_status make(const struct xb_yaml_context *context, const struct xb_yam
 xb_status xb_yaml_test_settings(struct xb_yaml_context *context, const struct xb_yaml *entry)
 {
     const struct xb_yaml *map = xb_yaml_section(entry, "settings");
-    struct xb_dictionary *index = &context->reader->test_settings;
+    struct xb_dictionary *dictionary = &context->reader->test_settings;
     struct xb_yaml_value values[XB_YAML_MAX_KEYS];
 
     if (!map)
         return XB_OK;
     XB_TRY(read_values(context, map, values));
 
-    const char *name = name_as_written(context, map, values);
+    const char *name = key_as_written(context, map, values);
 
     if (!name)
         return XB_OUT_OF_MEMORY(context->error);
 
-    const struct xb_settings *shared = xb_dictionary_find(index, name);
+    const struct xb_settings *shared = xb_dictionary_find(dictionary, name);
 
     if (!shared) {
-        XB_TRY(make(context, map, values, &shared));
-        if (!xb_dictionary_put(index, name, shared))
+        XB_TRY(make_settings(context, map, values, &shared));
+        if (!xb_dictionary_put(dictionary, name, shared))
             return XB_OUT_OF_MEMORY(context->error);
     }
     context->settings = shared;

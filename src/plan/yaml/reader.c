@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "base/number.h"
 #include "input/decode.h"
+#include "plan/check/devices.h"
 #include "plan/presets/parameters.h"
-#include "plan/yaml/absent_devices.h"
-#include "plan/yaml/overrides.h"
 #include "plan/yaml/tests.h"
-#include "plan/yaml/views.h"
+#include "settings/dialects.h"
 
 #define VERSION_HINT "start the file with version: 1"
 #define STEPS_PER_SHOWN_BYTE 4
@@ -58,6 +58,75 @@ static xb_status read_views_and_tests(struct xb_yaml_context context, const stru
     return xb_yaml_tests(&context, root);
 }
 
+/* Whether the user gave this index as the value of any parameter. */
+static bool was_given(const struct xb_plan *plan, int index)
+{
+    for (size_t p = 0; p < plan->parameter_count; p++) {
+        int64_t number = 0;
+        xb_error ignored;
+
+        if (plan->parameters[p].origin > XB_ORIGIN_PRESET &&
+            xb_parse_integer(plan->parameters[p].value, &number, &ignored) == XB_OK &&
+            number == index)
+            return true;
+    }
+    return false;
+}
+
+static bool is_absent(const struct xb_builder *builder, const struct xb_test *test,
+                      enum xb_device_class device, int index)
+{
+    return (device == XB_DEVICE_GPU || device == XB_DEVICE_NODE) &&
+           index >=
+               xb_devices_of(builder->machine, test->settings, device == XB_DEVICE_GPU).visible &&
+           !was_given(builder->plan, index);
+}
+
+static bool names_absent_device(const struct xb_builder *builder, const struct xb_test *test,
+                                const struct xb_transfer *transfer)
+{
+    for (uint32_t e = 0; e < xb_transfer_endpoint_count(transfer); e++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, e);
+
+        if (is_absent(builder, test, xb_memory_class(memory.kind)->indexed_by, memory.index))
+            return true;
+    }
+    return is_absent(builder, test, xb_executor_class(transfer->executor.kind)->device,
+                     transfer->executor.index);
+}
+
+/*
+ * A shared test stays because every rank must have the same ones, and a test with a limit because
+ * skipping it decides the exit code.
+ */
+static bool is_for_absent_device(const struct xb_builder *builder, const struct xb_test *test)
+{
+    if (!test->skip_reason || test->is_shared || xb_test_has_limits(test))
+        return false;
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (names_absent_device(builder, test, &test->transfers[t]))
+            return true;
+    return test->has_no_device;
+}
+
+/*
+ * Removes a preset's tests for GPUs and NUMA nodes that the machine does not have, unless the user
+ * named the device or a GPU is lost. If no test would be left, the first stays to give the reason.
+ */
+static void drop_absent_devices(struct xb_builder *builder)
+{
+    struct xb_plan *plan = builder->plan;
+    size_t kept = 0;
+
+    if (!plan->preset || xb_dialect_of(plan->settings)->keeps_absent_devices ||
+        builder->machine->lost_gpu_count > 0 || plan->test_count == 0)
+        return;
+    for (size_t t = 0; t < plan->test_count; t++)
+        if (!is_for_absent_device(builder, &plan->tests[t]))
+            plan->tests[kept++] = plan->tests[t];
+    plan->test_count = XB_GREATER(kept, 1);
+}
+
 static xb_status read_plan(struct xb_yaml_context *context, const struct xb_plan_source *source)
 {
     struct xb_builder *builder = &context->reader->builder;
@@ -69,7 +138,7 @@ static xb_status read_plan(struct xb_yaml_context *context, const struct xb_plan
         return XB_OUT_OF_MEMORY(context->error);
     context->settings = plan->settings;
     plan->preset = xb_arena_string(&plan->arena, source->preset);
-    /* The tree can be larger than the plan, and so does not stay with it. */
+    /* The tree can be larger than the plan, so it goes in an arena that is freed sooner. */
     XB_TRY(xb_yaml_load(name, source->text, context->arena, &root, context->error));
     XB_TRY(check_root(root, context->error));
     XB_TRY(read_description(root, plan, context->error));
@@ -77,13 +146,13 @@ static xb_status read_plan(struct xb_yaml_context *context, const struct xb_plan
     XB_TRY(xb_yaml_plan_settings(context, root));
     XB_TRY(xb_builder_check_settings(builder, plan->settings, context->error));
     XB_TRY(read_views_and_tests(*context, root));
-    xb_drop_absent_devices(builder);
+    drop_absent_devices(builder);
     if (plan->test_count == 0)
         xb_note(&plan->notes, "%s holds no tests", source->name);
     return XB_OK;
 }
 
-/* Reading what `show` spelled out expands nothing, and so is paid for by its length. */
+/* A plan that `show` wrote expands nothing, so its limit on steps grows with its length. */
 static size_t most_steps(const char *text)
 {
     return XB_YAML_MAX_STEPS + (xb_is_shown_plan(text) ? STEPS_PER_SHOWN_BYTE * strlen(text) : 0);

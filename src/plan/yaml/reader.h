@@ -4,7 +4,7 @@
 
 #include "plan/plan.h"
 
-/* Expands and checks it whole, as xb_plan_parse_text does. */
+/* Expands and checks the whole plan, as xb_plan_parse_text does. */
 xb_status xb_plan_parse_yaml(const struct xb_machine *machine, const struct xb_settings *settings,
                              const struct xb_plan_source *source, struct xb_plan **plan,
                              xb_error *error);

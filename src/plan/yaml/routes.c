@@ -1,13 +1,14 @@
-#include "plan/yaml/routes.h"
-
+/* Reading memories, executors, routes and whole config lines from scalars. */
 #include <string.h>
+
+#include "plan/yaml/context.h"
 
 #define ROUTE_HINT "a route reads SRC->EXECUTOR->DST, such as G0->G0->G1"
 
-/* In the order that wildcards nest. */
+/* The parts of a route, in the order in which their wildcards nest. */
 static const struct {
     const char *key;
-    enum xb_entry_part field;
+    enum xb_entry_part part_kind;
 } parts[] = {
     {"src", XB_ENTRY_SOURCE}, {"executor", XB_ENTRY_EXECUTOR}, {"dst", XB_ENTRY_DESTINATION}};
 
@@ -17,7 +18,7 @@ static bool is_verbatim(struct xb_yaml_value value)
     return value.text == value.yaml_node->text && value.yaml_node->text_column > 0;
 }
 
-/* Without the blanks around it. Errors in it have no position unless it is verbatim. */
+/* Scans the value without the blanks around it. Only a verbatim value gives errors a position. */
 static struct xb_scanner scan(struct xb_yaml_value value)
 {
     const struct xb_position start = {is_verbatim(value) ? value.yaml_node->position.file : NULL,
@@ -38,14 +39,14 @@ static xb_status locate(const struct xb_yaml_context *context, struct xb_yaml_va
     return is_verbatim(value) ? status : xb_yaml_locate(context, value.yaml_node, NULL, status);
 }
 
-static xb_status parse_part(struct xb_scanner word, enum xb_entry_part field,
+static xb_status parse_part(struct xb_scanner word, enum xb_entry_part part_kind,
                             struct xb_entry *entry, struct xb_arena *arena, xb_error *error)
 {
-    return field == XB_ENTRY_EXECUTOR ? xb_parse_executor(word, entry, arena, error)
-                                      : xb_parse_memories(word, field, entry, arena, error);
+    return part_kind == XB_ENTRY_EXECUTOR ? xb_parse_executor(word, entry, arena, error)
+                                          : xb_parse_memories(word, part_kind, entry, arena, error);
 }
 
-static bool at_joint(struct xb_scanner scanner)
+static bool at_separator(struct xb_scanner scanner)
 {
     return scanner.current && strchr(" ()->", scanner.current);
 }
@@ -54,19 +55,19 @@ static xb_status parse_route(struct xb_scanner rest, struct xb_entry *entry, str
                              xb_error *error)
 {
     for (size_t p = 0; p < XB_COUNT(parts); p++) {
-        while (at_joint(rest))
+        while (at_separator(rest))
             xb_scan_advance(&rest);
         if (!rest.current)
             return XB_SCAN_FAIL(error, rest, ROUTE_HINT, "the route has no %s", parts[p].key);
 
         const struct xb_scanner start = rest;
 
-        for (bool in_brackets = false; rest.current && (in_brackets || !at_joint(rest));
+        for (bool in_brackets = false; rest.current && (in_brackets || !at_separator(rest));
              xb_scan_advance(&rest))
             in_brackets = rest.current == '[' || (in_brackets && rest.current != ']');
-        XB_TRY(parse_part(xb_scan_between(start, rest), parts[p].field, entry, arena, error));
+        XB_TRY(parse_part(xb_scan_between(start, rest), parts[p].part_kind, entry, arena, error));
     }
-    while (at_joint(rest))
+    while (at_separator(rest))
         xb_scan_advance(&rest);
     if (rest.current)
         return XB_SCAN_FAIL(error, rest, ROUTE_HINT, "more follows the route: %s",
@@ -79,7 +80,7 @@ static xb_status read_part(const struct xb_yaml_context *context, const struct x
                            struct xb_text *typed, bool *unknown)
 {
     const struct xb_yaml *yaml_node = xb_yaml_get(map, parts[part].key);
-    const bool is_executor = parts[part].field == XB_ENTRY_EXECUTOR;
+    const bool is_executor = parts[part].part_kind == XB_ENTRY_EXECUTOR;
     const size_t before = typed->length;
 
     for (size_t i = 0; i < (is_executor ? 1 : xb_yaml_item_count(yaml_node)); i++) {
@@ -90,9 +91,9 @@ static xb_status read_part(const struct xb_yaml_context *context, const struct x
         xb_text_printf(typed, "%s", value.text);
         *unknown |= value.unknown;
         if (!value.unknown && (is_executor || value.text[0]))
-            XB_TRY(
-                locate(context, value,
-                       parse_part(scan(value), parts[part].field, entry, arena, context->error)));
+            XB_TRY(locate(
+                context, value,
+                parse_part(scan(value), parts[part].part_kind, entry, arena, context->error)));
     }
     xb_text_printf(typed, "%s%s", typed->length == before ? "N" : "",
                    part + 1 < XB_COUNT(parts) ? "->" : "");

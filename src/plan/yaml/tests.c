@@ -5,9 +5,6 @@
 #include "plan/check/check.h"
 #include "plan/generators/generator.h"
 #include "plan/yaml/matrix.h"
-#include "plan/yaml/overrides.h"
-#include "plan/yaml/transfers.h"
-#include "plan/yaml/views.h"
 #include "settings/types.h"
 
 enum { MOST_GENERATORS = 64 };

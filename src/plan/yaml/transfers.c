@@ -1,5 +1,4 @@
-#include "plan/yaml/transfers.h"
-
+/* Reading the `line` or the `transfers` of a test. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,9 +6,8 @@
 #include "base/array.h"
 #include "plan/check/check.h"
 #include "plan/ranks.h"
+#include "plan/yaml/context.h"
 #include "plan/yaml/matrix.h"
-#include "plan/yaml/routes.h"
-#include "plan/yaml/views.h"
 #include "settings/op_options.h"
 
 enum { ROUTES_IN_NAME = 3, MOST_OPTIONS = 24 };

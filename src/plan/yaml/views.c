@@ -1,4 +1,5 @@
-#include "plan/yaml/views.h"
+/* Reading a plan's `views`, and the `cell` of a test or a transfer. */
+#include "plan/yaml/context.h"
 
 static const char *const view_keys[] = {"name",  "type",      "title",  "rows", "columns",
                                         "value", "statistic", "extras", NULL};
@@ -87,7 +88,7 @@ static xb_status refuse_view(const struct xb_yaml_context *context, struct xb_ya
     return xb_yaml_refuse_name(context, name, "view", known);
 }
 
-/* Counts the cell, unless it cannot be known which view it belongs to. */
+/* Adds 1 to *count, unless the cell's view depends on an empty axis. */
 static xb_status read_cell(const struct xb_yaml_context *context, const struct xb_yaml *map,
                            const char *const *keys, struct xb_cell *cell, size_t *count)
 {
