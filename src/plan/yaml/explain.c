@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "base/typed.h"
-#include "plan/yaml/typo_hints.h"
+#include "plan/yaml/source.h.h"
 
 #define INDENT_HINT "the items of a list, and the keys of a map, must start in the same column"
 

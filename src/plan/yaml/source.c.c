@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "input/scanner.h"
-#include "plan/yaml/typo_hints.h"
+#include "plan/yaml/source.h.h"
 
 #define NO_BLOCK SIZE_MAX
 

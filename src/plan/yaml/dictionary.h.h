@@ -1,6 +1,6 @@
 /* Finding a thing by its name, among any number of them. */
-#ifndef XB_PLAN_YAML_INDEX_H
-#define XB_PLAN_YAML_INDEX_H
+#ifndef XB_PLAN_YAML_DICTIONARY_H_H
+#define XB_PLAN_YAML_DICTIONARY_H_H
 
 #include "base/arena.h"
 
@@ -11,9 +11,9 @@ struct xb_dictionary {
 };
 
 /* NULL if there is none. */
-const void *xb_dictionary_find(const struct xb_dictionary *index, const char *name);
+const void *xb_dictionary_find(const struct xb_dictionary *dictionary, const char *name);
 /* Replaces any thing of that name. False if memory ran out. */
-bool xb_dictionary_put(struct xb_dictionary *index, const char *name, const void *thing);
-void xb_dictionary_free(struct xb_dictionary *index);
+bool xb_dictionary_put(struct xb_dictionary *dictionary, const char *name, const void *item);
+void xb_dictionary_free(struct xb_dictionary *dictionary);
 
 #endif
