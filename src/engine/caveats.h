@@ -5,6 +5,6 @@
 #include "engine/test_context.h"
 
 /* Call once the stage's result has its figures. */
-void xb_add_caveats(const struct xb_stage *stage);
+void xb_add_caveats(const struct xb_test_context *context);
 
 #endif

@@ -3,8 +3,8 @@
 /* The runtime copies such memory through the CPU, or with its help. */
 static bool is_staged(struct xb_job *job)
 {
-    for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++) {
-        const enum xb_memory_kind kind = xb_job_endpoint(job, end)->memory.kind;
+    for (uint32_t endpoint = 0; endpoint < xb_job_endpoint_count(job); endpoint++) {
+        const enum xb_memory_kind kind = xb_job_endpoint(job, endpoint)->memory.kind;
 
         if (kind == XB_MEMORY_MANAGED ||
             (kind == XB_MEMORY_UNPINNED && xb_executor_has(job->executor.kind, XB_CAP_DMA)))
@@ -13,10 +13,10 @@ static bool is_staged(struct xb_job *job)
     return false;
 }
 
-static bool depends_on_cpu(const struct xb_stage *stage, struct xb_job *job)
+static bool depends_on_cpu(const struct xb_test_context *context, struct xb_job *job)
 {
     const enum xb_executor_kind kind = job->executor.kind;
-    const struct xb_tuning *tuning = &stage->settings->tuning;
+    const struct xb_tuning *tuning = &context->settings->tuning;
 
     if (job->remote_executor && !xb_executor_has(kind, XB_CAP_NETWORK))
         return false;
@@ -31,27 +31,27 @@ void xb_disturbance_begin(const struct xb_session *session,
     counters->began_ns = xb_now_ns();
 }
 
-enum xb_disturbance xb_disturbance_end(const struct xb_stage *stage,
+enum xb_disturbance xb_disturbance_end(const struct xb_test_context *context,
                                        struct xb_disturbance_counters *counters)
 {
     const int64_t stops_before = counters->stops;
 
     if (xb_now_ns() - counters->began_ns > XB_BRIEF_ITERATION_NS)
-        counters->stops = xb_stop_detector_read(&stage->session->stops);
+        counters->stops = xb_stop_detector_read(&context->session->stops);
     if (counters->stops != stops_before)
         return XB_STOPPED;
-    if (xb_quota_throttled_periods(&stage->session->quota) == counters->throttled_periods)
+    if (xb_quota_throttled_periods(&context->session->quota) == counters->throttled_periods)
         return XB_UNDISTURBED;
     /* The total is by the wall clock, and a limit on it cannot do without it. */
-    if (xb_has_limit(stage->result->expect_total))
+    if (xb_has_limit(context->result->expect_total))
         return XB_WORK_THROTTLED;
-    for (size_t j = 0; j < stage->job_count + stage->partner_count; j++)
-        if (depends_on_cpu(stage, &stage->jobs[j]))
+    for (size_t j = 0; j < context->job_count + context->partner_count; j++)
+        if (depends_on_cpu(context, &context->jobs[j]))
             return XB_WORK_THROTTLED;
     return XB_POLLING_THROTTLED;
 }
 
-void xb_disturbance_outwait(const struct xb_session *session, enum xb_disturbance disturbance)
+void xb_disturbance_wait_out(const struct xb_session *session, enum xb_disturbance disturbance)
 {
     const int64_t period_ns = session->quota.period_ns;
 

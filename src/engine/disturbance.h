@@ -30,11 +30,11 @@ struct xb_disturbance_counters {
  */
 void xb_disturbance_begin(const struct xb_session *session,
                           struct xb_disturbance_counters *counters);
-enum xb_disturbance xb_disturbance_end(const struct xb_stage *stage,
+enum xb_disturbance xb_disturbance_end(const struct xb_test_context *context,
                                        struct xb_disturbance_counters *counters);
 
 /* Before a repeat: if work was throttled, sleeps until the whole quota is available again. */
-void xb_disturbance_outwait(const struct xb_session *session, enum xb_disturbance disturbance);
+void xb_disturbance_wait_out(const struct xb_session *session, enum xb_disturbance disturbance);
 
 /* For a test that has no clean sample: returns XB_ERROR_UNAVAILABLE, with the cause. */
 xb_status xb_disturbance_explain(const struct xb_session *session, enum xb_disturbance disturbance,

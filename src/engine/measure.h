@@ -11,6 +11,7 @@
  * iterations that is interrupted ends in the ordinary way, and any other with XB_ERROR_INTERRUPTED.
  * One whose GPU does not finish soon after the interrupt fails with XB_ERROR_TIMEOUT.
  */
-xb_status xb_sample_test(struct xb_stage *stage, struct xb_notifier *notifier, xb_error *error);
+xb_status xb_measure_test(struct xb_test_context *context, struct xb_notifier *notifier,
+                          xb_error *error);
 
 #endif

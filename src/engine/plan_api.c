@@ -25,7 +25,7 @@ static xb_status check_cpu_kernels(const struct xb_plan *plan, xb_error *error)
 }
 
 /* The ranks' variables may differ, but all must take part in a judgement if any asks for one. */
-static xb_status judge_alike(struct xb_comm *comm, struct xb_plan *plan, xb_error *error)
+static xb_status agree_on_judging(struct xb_comm *comm, struct xb_plan *plan, xb_error *error)
 {
     int64_t slots[XB_REDUCE_SLOTS] = {[XB_REDUCE_FLAG] = plan->settings->judge};
     xb_status status = XB_OK;
@@ -40,15 +40,15 @@ static xb_status judge_alike(struct xb_comm *comm, struct xb_plan *plan, xb_erro
 }
 
 /* `status` is that of making the plan, which is NULL if that failed. */
-static xb_status hand_over(const xb_session *session, xb_status status, struct xb_plan *made,
-                           xb_plan **plan, xb_error *error)
+static xb_status finish_plan(const xb_session *session, xb_status status, struct xb_plan *made,
+                             xb_plan **plan, xb_error *error)
 {
     if (status == XB_OK)
         status = check_cpu_kernels(made, error);
     if (status == XB_OK)
         status = xb_settings_imply_judge(made->settings, &made->judge_is_implied, error);
     if (xb_session_share_status(session, status, error) != XB_OK || status != XB_OK ||
-        (session->comm && judge_alike(session->comm, made, error) != XB_OK)) {
+        (session->comm && agree_on_judging(session->comm, made, error) != XB_OK)) {
         xb_plan_destroy(made);
         return error->status;
     }
@@ -108,7 +108,7 @@ xb_status xb_plan_from_file(const xb_session *session, const xb_settings *settin
         struct xb_plan *made = NULL;
 
         status = xb_plan_parse_text(session->machine, settings, &source, &made, error);
-        status = hand_over(session, status, made, plan, error);
+        status = finish_plan(session, status, made, plan, error);
     }
     xb_text_free(&text);
     return status;
@@ -121,7 +121,7 @@ xb_status xb_plan_from_lines(const xb_session *session, const xb_settings *setti
     const xb_status status =
         xb_plan_parse_lines(session->machine, settings, name, lines, strlen(lines), &made, error);
 
-    return hand_over(session, status, made, plan, error);
+    return finish_plan(session, status, made, plan, error);
 }
 
 xb_status xb_plan_from_preset(const xb_session *session, const xb_settings *settings,
@@ -136,7 +136,7 @@ xb_status xb_plan_from_preset(const xb_session *session, const xb_settings *sett
     source.argument_count = argument_count;
     if (status == XB_OK)
         status = xb_plan_parse_yaml(session->machine, settings, &source, &made, error);
-    return hand_over(session, status, made, plan, error);
+    return finish_plan(session, status, made, plan, error);
 }
 
 const char *xb_plan_setting(const xb_plan *plan, const char *key)

@@ -65,8 +65,9 @@ static xb_status next_test(struct xb_run_state *run, struct xb_cursor *cursor,
         return XB_OK;
     do {
         XB_TRY(xb_cursor_next(cursor, test, error));
-        run->place++;
-    } while (*test && run->again && !(run->place <= run->first_pass && run->again[run->place - 1]));
+        run->test_number++;
+    } while (*test && run->again &&
+             !(run->test_number <= run->planned_count && run->again[run->test_number - 1]));
     return XB_OK;
 }
 
@@ -81,7 +82,7 @@ static bool is_long_sweep(const struct xb_plan *plan)
     return false;
 }
 
-static xb_status take_tests(struct xb_run_state *run, const struct xb_plan *plan, xb_error *error)
+static xb_status run_tests(struct xb_run_state *run, const struct xb_plan *plan, xb_error *error)
 {
     struct xb_cursor *cursor = xb_cursor_open(plan);
     const struct xb_test *test = NULL;
@@ -94,13 +95,13 @@ static xb_status take_tests(struct xb_run_state *run, const struct xb_plan *plan
     }
     if (cursor && run->session && !run->again)
         xb_cursor_note_endings(cursor, &run->result->notes);
-    run->place = 0;
-    for (enum xb_turn turn = XB_TURN_OWN; turn != XB_TURN_NONE && status == XB_OK;) {
+    run->test_number = 0;
+    for (enum xb_next_test next = XB_NEXT_OWN; next != XB_NEXT_NONE && status == XB_OK;) {
         status = next_test(run, cursor, &test, error);
-        status = xb_sync_begin_test(run->comm, status, test, &turn, error);
-        if (status == XB_OK && turn != XB_TURN_NONE)
-            status = xb_run_test(run, turn == XB_TURN_OWN ? test : NULL, error);
-        if (turn == XB_TURN_OWN)
+        status = xb_sync_begin_test(run->comm, status, test, &next, error);
+        if (status == XB_OK && next != XB_NEXT_NONE)
+            status = xb_run_test(run, next == XB_NEXT_OWN ? test : NULL, error);
+        if (next == XB_NEXT_OWN)
             test = NULL;
     }
     xb_cursor_close(cursor);
@@ -112,22 +113,22 @@ static xb_status take_tests(struct xb_run_state *run, const struct xb_plan *plan
     return XB_OK;
 }
 
-static xb_status take_retests(struct xb_run_state *run, const struct xb_plan *plan, xb_error *error)
+static xb_status run_retests(struct xb_run_state *run, const struct xb_plan *plan, xb_error *error)
 {
-    bool *again = calloc(run->first_pass + 1, sizeof *again);
+    bool *again = calloc(run->planned_count + 1, sizeof *again);
     xb_status status = XB_OK;
     size_t count = 0;
 
     if (!again || !run->reviewer->choose(run->reviewer->context, run->result, again))
         status = XB_OUT_OF_MEMORY(error);
-    for (size_t t = 0; status == XB_OK && t < run->first_pass; t++)
+    for (size_t t = 0; status == XB_OK && t < run->planned_count; t++)
         count += again[t] = again[t] && !run->stop_reason;
     if (status == XB_OK && (count > 0 || run->comm)) {
         if (count > 0 && !run->session->machine->gpus.simulated)
             nanosleep(&(struct timespec){.tv_nsec = RETEST_PAUSE_NS}, NULL);
         run->notifier.event.test_count = run->result->test_count + count;
         run->again = again;
-        status = take_tests(run, plan, error);
+        status = run_tests(run, plan, error);
         run->again = NULL;
         if (run->interrupted)
             run->result->planned_tests = run->notifier.event.test_count;
@@ -136,13 +137,13 @@ static xb_status take_retests(struct xb_run_state *run, const struct xb_plan *pl
     return status;
 }
 
-static xb_status take_all(struct xb_run_state *run, const struct xb_plan *plan, xb_error *error)
+static xb_status run_all(struct xb_run_state *run, const struct xb_plan *plan, xb_error *error)
 {
-    XB_TRY(take_tests(run, plan, error));
-    run->first_pass = run->result->test_count;
+    XB_TRY(run_tests(run, plan, error));
+    run->planned_count = run->result->test_count;
     for (int round = 0; run->reviewer && round < RETEST_ROUNDS; round++)
         if (!run->interrupted)
-            XB_TRY(take_retests(run, plan, error));
+            XB_TRY(run_retests(run, plan, error));
     return XB_OK;
 }
 
@@ -160,7 +161,7 @@ static void complete(struct xb_run_state *run, const struct xb_plan *plan)
     bool broke_down = run->comm && xb_merge_notes(run->comm, result, &failure) != XB_OK;
 
     xb_notify(&run->notifier, XB_EVENT_RUN_STARTED, "");
-    broke_down = broke_down || take_all(run, plan, &failure) != XB_OK;
+    broke_down = broke_down || run_all(run, plan, &failure) != XB_OK;
 
     xb_result_conclude(result, broke_down ? &failure : NULL, run->interrupted,
                        run->notifier.began_ns);

@@ -5,21 +5,21 @@
 #include "engine/ranks/sync.h"
 #include "engine/test_result.h"
 
-static void record_failure(struct xb_run_state *run, const struct xb_stage *stage,
+static void record_failure(struct xb_run_state *run, const struct xb_test_context *context,
                            const xb_error *failure)
 {
     struct xb_result *result = run->result;
     /* Some things can be known to be missing only by asking for them. */
     const bool skips = failure->status == XB_ERROR_UNAVAILABLE &&
-                       stage->settings->skip_unavailable &&
-                       !xb_fails_without(stage->test, failure->lack);
+                       context->settings->skip_unavailable &&
+                       !xb_fails_without(context->test, failure->lack);
 
-    stage->result->outcome = skips ? XB_OUTCOME_SKIPPED : XB_OUTCOME_FAILED;
-    stage->result->error = failure->status;
-    stage->result->reason = xb_arena_string(&result->arena, failure->message);
+    context->result->outcome = skips ? XB_OUTCOME_SKIPPED : XB_OUTCOME_FAILED;
+    context->result->error = failure->status;
+    context->result->reason = xb_arena_string(&result->arena, failure->message);
     if (failure->hint[0])
-        xb_note(&stage->result->notes, "%s", failure->hint);
-    if (failure->status == XB_ERROR_MISMATCH && !stage->settings->continue_on_error)
+        xb_note(&context->result->notes, "%s", failure->hint);
+    if (failure->status == XB_ERROR_MISMATCH && !context->settings->continue_on_error)
         run->stop_reason = xb_arena_printf(
             &result->arena,
             "not run after the mismatch in test %zu; CONTINUE_ON_ERROR=1 carries on",
@@ -29,7 +29,7 @@ static void record_failure(struct xb_run_state *run, const struct xb_stage *stag
 static xb_status measure(struct xb_run_state *run, const struct xb_test *test,
                          struct xb_test_result *row, xb_error *failure)
 {
-    struct xb_stage stage = {
+    struct xb_test_context context = {
         .session = run->session,
         .test = test,
         .settings = test->settings,
@@ -40,13 +40,13 @@ static xb_status measure(struct xb_run_state *run, const struct xb_test *test,
     /* Observers see the result meanwhile, and must not take this test for one that has passed. */
     run->result->test_count--;
 
-    const xb_status status = xb_sample_test(&stage, &run->notifier, failure);
+    const xb_status status = xb_measure_test(&context, &run->notifier, failure);
 
     run->result->test_count++;
     if (status != XB_OK && status != XB_ERROR_INTERRUPTED)
-        record_failure(run, &stage, failure);
-    else if (stage.stall.status != XB_OK)
-        record_failure(run, &stage, &stage.stall);
+        record_failure(run, &context, failure);
+    else if (context.stall.status != XB_OK)
+        record_failure(run, &context, &context.stall);
     return status;
 }
 
@@ -56,14 +56,14 @@ static bool is_broken(const struct xb_run_state *run)
 }
 
 /* It leaves a row unless the ranks break up, or the run is interrupted before the test fails. */
-static xb_status take_part(struct xb_run_state *run, const struct xb_test *test, xb_error *error)
+static xb_status run_own_part(struct xb_run_state *run, const struct xb_test *test, xb_error *error)
 {
     struct xb_result *result = run->result;
     struct xb_test_result *row = xb_result_add_test(result, test);
 
     if (!row)
         return xb_sync_end_test(run->comm, XB_OUT_OF_MEMORY(error), error);
-    row->retest_of = run->again ? run->place : 0;
+    row->retest_of = run->again ? run->test_number : 0;
     run->notifier.event.test = result->test_count - 1;
     run->notifier.event.iteration = 0;
     run->notifier.event.iteration_count = 0;
@@ -102,7 +102,7 @@ xb_status xb_run_test(struct xb_run_state *run, const struct xb_test *test, xb_e
     const size_t before = result->test_count;
 
     if (test)
-        XB_TRY(take_part(run, test, error));
+        XB_TRY(run_own_part(run, test, error));
     else if (xb_sync_end_test(run->comm, XB_OK, error) == XB_ERROR_INTERRUPTED || is_broken(run))
         return error->status;
     if (run->comm && !run->comm->independent)

@@ -12,8 +12,8 @@ struct xb_run_state {
     struct xb_result *result;
     struct xb_notifier notifier;
     const struct xb_reviewer *reviewer; /* NULL if no test is run again */
-    size_t place;                       /* of the present test in the plan, from 1 */
-    size_t first_pass;                  /* how many tests the plan gave */
+    size_t test_number;                 /* of the present test in the plan, from 1 */
+    size_t planned_count;               /* how many tests the plan gave */
     const bool *again;                  /* during retests: which of the plan's tests to run */
     const char *stop_reason;            /* once set, the remaining tests are skipped */
     struct xb_round *round;             /* of a soak; otherwise NULL */

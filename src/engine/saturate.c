@@ -58,16 +58,16 @@ static xb_status broadcast(struct xb_comm *comm, const struct xb_text *all, stru
 }
 
 /* In a test that ranks share, replaces this rank's own timings with those of all. */
-static xb_status share_timings(const struct xb_stage *stage, struct timings *timings,
+static xb_status share_timings(const struct xb_test_context *context, struct timings *timings,
                                xb_error *error)
 {
-    struct xb_comm *comm = stage->session->comm;
+    struct xb_comm *comm = context->session->comm;
     struct xb_text own = {0};
     struct xb_text all = {0};
 
-    if (!stage->test->is_shared)
+    if (!context->test->is_shared)
         return XB_OK;
-    XB_TRY(xb_sync_barrier(stage, NULL, error));
+    XB_TRY(xb_sync_barrier(context, NULL, error));
     xb_text_append(&own, (const char *)timings->items, timings->count * sizeof *timings->items);
 
     xb_status status = xb_comm_gather(comm, &own, append_timings, &all, error);
@@ -80,43 +80,45 @@ static xb_status share_timings(const struct xb_stage *stage, struct timings *tim
 }
 
 /* Lists this rank's own transfers, not yet timed. */
-static xb_status list_own(const struct xb_stage *stage, struct timings *timings, xb_error *error)
+static xb_status list_own(const struct xb_test_context *context, struct timings *timings,
+                          xb_error *error)
 {
     free(timings->items);
-    *timings = (struct timings){.items = calloc(stage->job_count + 1, sizeof *timings->items)};
+    *timings = (struct timings){.items = calloc(context->job_count + 1, sizeof *timings->items)};
     if (!timings->items)
         return XB_OUT_OF_MEMORY(error);
-    for (size_t j = 0; j < stage->job_count; j++)
-        if (!stage->jobs[j].remote_executor)
+    for (size_t j = 0; j < context->job_count; j++)
+        if (!context->jobs[j].remote_executor)
             timings->items[timings->count++] = (struct timing){.job = j,
-                                                               .number = xb_stage_number(stage, j),
-                                                               .passes = stage->jobs[j].passes,
+                                                               .number = xb_job_number(context, j),
+                                                               .passes = context->jobs[j].passes,
                                                                .ns = INFINITY};
     return XB_OK;
 }
 
-static xb_status time_transfers(struct xb_stage *stage, struct timings *timings, xb_error *error)
+static xb_status time_transfers(struct xb_test_context *context, struct timings *timings,
+                                xb_error *error)
 {
     struct xb_scheduler scheduler = {0};
     struct xb_notes discarded = {0};
 
-    XB_TRY(list_own(stage, timings, error));
+    XB_TRY(list_own(context, timings, error));
 
-    xb_status status = xb_scheduler_open(&scheduler, stage, &discarded, error);
+    xb_status status = xb_scheduler_open(&scheduler, context, &discarded, error);
 
     /* The first is a warm-up. */
     for (int i = 0; i <= TRIAL_ITERATIONS && status == XB_OK; i++) {
-        xb_stage_rotate(stage);
+        xb_rotate_buffers(context);
         status = xb_scheduler_iterate(&scheduler, error);
         /* A disturbance only ever slows a trial, so the fastest counts. */
         for (size_t t = 0; t < timings->count && i > 0; t++)
             timings->items[t].ns = fmin(timings->items[t].ns,
-                                        xb_span_ns(stage->jobs[timings->items[t].job].seen.busy));
+                                        xb_span_ns(context->jobs[timings->items[t].job].seen.busy));
     }
     xb_scheduler_close(&scheduler);
     xb_notes_free(&discarded);
     XB_TRY(status);
-    return share_timings(stage, timings, error);
+    return share_timings(context, timings, error);
 }
 
 static double gap_of(const struct timings *timings)
@@ -157,75 +159,76 @@ static void rebalance(struct timings *timings, double least_passes)
 }
 
 /* A partner has its transfer's passes, and so has the side of a transfer that another rank runs. */
-static void give_passes(struct xb_stage *stage, const struct timings *timings)
+static void give_passes(struct xb_test_context *context, const struct timings *timings)
 {
-    for (size_t j = 0; j < stage->job_count + stage->partner_count; j++)
+    for (size_t j = 0; j < context->job_count + context->partner_count; j++)
         for (size_t t = 0; t < timings->count; t++)
-            if (timings->items[t].number == xb_stage_number(stage, stage->jobs[j].transfer))
-                stage->jobs[j].passes = timings->items[t].passes;
+            if (timings->items[t].number == xb_job_number(context, context->jobs[j].transfer))
+                context->jobs[j].passes = timings->items[t].passes;
     /* The slots of the new passes must lie within each ring. */
-    xb_stage_rotate(stage);
+    xb_rotate_buffers(context);
 }
 
 /* More passes change the contention, and so the rates that they were worked out from. */
-static xb_status converge(struct xb_stage *stage, struct timings *timings, xb_error *error)
+static xb_status converge(struct xb_test_context *context, struct timings *timings, xb_error *error)
 {
-    XB_TRY(time_transfers(stage, timings, error));
+    XB_TRY(time_transfers(context, timings, error));
     for (int round = 0; round < MOST_ROUNDS && gap_of(timings) > TOLERANCE; round++) {
-        if (atomic_load(&stage->session->interrupted))
+        if (atomic_load(&context->session->interrupted))
             return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
-        rebalance(timings, xb_stage_sub_iterations(stage));
-        give_passes(stage, timings);
-        XB_TRY(time_transfers(stage, timings, error));
+        rebalance(timings, xb_sub_iterations(context));
+        give_passes(context, timings);
+        XB_TRY(time_transfers(context, timings, error));
     }
     return XB_OK;
 }
 
-static bool applies(const struct xb_stage *stage)
+static bool applies(const struct xb_test_context *context)
 {
-    return stage->settings->saturate && (stage->job_count > 1 || stage->test->is_shared);
+    return context->settings->saturate && (context->job_count > 1 || context->test->is_shared);
 }
 
-xb_status xb_saturate(struct xb_stage *stage, bool *balanced, xb_error *error)
+xb_status xb_saturate(struct xb_test_context *context, bool *balanced, xb_error *error)
 {
     struct timings timings = {0};
-    const xb_status status = applies(stage) ? converge(stage, &timings, error) : XB_OK;
+    const xb_status status = applies(context) ? converge(context, &timings, error) : XB_OK;
 
     *balanced = timings.count > 0 && gap_of(&timings) <= NOTABLE_GAP;
     free(timings.items);
     return status;
 }
 
-static xb_status review(struct xb_stage *stage, const struct xb_tally *tally,
+static xb_status review(struct xb_test_context *context, const struct xb_samples *samples,
                         struct timings *timings, bool *retake, xb_error *error)
 {
-    XB_TRY(list_own(stage, timings, error));
+    XB_TRY(list_own(context, timings, error));
     for (struct timing *timing = timings->items; timing < timings->items + timings->count;
          timing++) {
-        XB_TRY(xb_tally_busy_ns(tally, timing->job, &timing->ns, error));
+        XB_TRY(xb_samples_busy_ns(samples, timing->job, &timing->ns, error));
         timing->ns *= timing->passes;
     }
-    XB_TRY(share_timings(stage, timings, error));
+    XB_TRY(share_timings(context, timings, error));
     if (gap_of(timings) <= NOTABLE_GAP) {
         *retake = false;
     } else if (*retake) {
-        rebalance(timings, xb_stage_sub_iterations(stage));
-        give_passes(stage, timings);
+        rebalance(timings, xb_sub_iterations(context));
+        give_passes(context, timings);
     } else {
-        xb_note(&stage->result->notes, "the transfers could not be made to end together, so some "
-                                       "ran partly without contention: see the overlap");
+        xb_note(&context->result->notes, "the transfers could not be made to end together, so some "
+                                         "ran partly without contention: see the overlap");
     }
     return XB_OK;
 }
 
-xb_status xb_saturate_review(struct xb_stage *stage, const struct xb_tally *tally, bool *retake,
-                             xb_error *error)
+xb_status xb_saturate_review(struct xb_test_context *context, const struct xb_samples *samples,
+                             bool *retake, xb_error *error)
 {
     struct timings timings = {0};
 
-    *retake &= applies(stage);
+    *retake &= applies(context);
 
-    const xb_status status = applies(stage) ? review(stage, tally, &timings, retake, error) : XB_OK;
+    const xb_status status =
+        applies(context) ? review(context, samples, &timings, retake, error) : XB_OK;
 
     free(timings.items);
     return status;

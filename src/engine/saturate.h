@@ -9,13 +9,13 @@
  * work cannot be told to go on. *balanced says whether that worked. In a test that ranks share, all
  * of them must call this and the next.
  */
-xb_status xb_saturate(struct xb_stage *stage, bool *balanced, xb_error *error);
+xb_status xb_saturate(struct xb_test_context *context, bool *balanced, xb_error *error);
 
 /*
  * After the samples: if they did not end together, gives the jobs new passes and leaves *retake
  * set, or notes it if *retake was not set. Otherwise clears *retake.
  */
-xb_status xb_saturate_review(struct xb_stage *stage, const struct xb_tally *tally, bool *retake,
-                             xb_error *error);
+xb_status xb_saturate_review(struct xb_test_context *context, const struct xb_samples *samples,
+                             bool *retake, xb_error *error);
 
 #endif

@@ -26,37 +26,37 @@ static enum xb_team_kind team_of(const struct xb_job *job)
 static xb_status assign(struct xb_scheduler *scheduler, enum xb_team_kind kind,
                         struct xb_notes *notes, xb_error *error)
 {
-    const struct xb_stage *stage = scheduler->stage;
+    const struct xb_test_context *context = scheduler->context;
     struct xb_runner_params *params = &scheduler->teams[kind].params;
-    const size_t count = stage->job_count + stage->partner_count;
+    const size_t count = context->job_count + context->partner_count;
 
     *params = (struct xb_runner_params){
         .jobs = calloc(count, sizeof(struct xb_job *)),
-        .tuning = &stage->settings->tuning,
-        .timeout_ns = stage->timeout_ns,
+        .tuning = &context->settings->tuning,
+        .timeout_ns = context->timeout_ns,
         .notes = notes,
-        .cancel = stage->cancel,
-        .gpu_nodes = stage->session->machine->gpu_node,
-        .is_trial = notes != &stage->result->notes,
+        .cancel = context->cancel,
+        .gpu_nodes = context->session->machine->gpu_node,
+        .is_trial = notes != &context->result->notes,
     };
     if (!params->jobs)
         return XB_OUT_OF_MEMORY(error);
     for (size_t j = 0; j < count; j++)
-        if (team_of(&stage->jobs[j]) == kind)
-            params->jobs[params->job_count++] = &stage->jobs[j];
+        if (team_of(&context->jobs[j]) == kind)
+            params->jobs[params->job_count++] = &context->jobs[j];
     return XB_OK;
 }
 
-xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_stage *stage,
+xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_test_context *context,
                             struct xb_notes *notes, xb_error *error)
 {
-    const struct xb_plugin *plugin = &stage->session->plugin;
+    const struct xb_plugin *plugin = &context->session->plugin;
     struct xb_team *gpu = &scheduler->teams[XB_TEAM_GPU];
     struct xb_team *cpu = &scheduler->teams[XB_TEAM_CPU];
     bool caller_works = false;
 
-    scheduler->stage = stage;
-    scheduler->counters.stops = xb_stop_detector_read(&stage->session->stops);
+    scheduler->context = context;
+    scheduler->counters.stops = xb_stop_detector_read(&context->session->stops);
     for (int kind = 0; kind < XB_TEAM_KINDS; kind++)
         XB_TRY(assign(scheduler, (enum xb_team_kind)kind, notes, error));
     /* GPUs first: threads that their runtime starts would inherit the CPU runner's pinning. */
@@ -65,11 +65,11 @@ xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_stag
     for (struct xb_team *team = cpu + 1; team < scheduler->teams + XB_TEAM_KINDS; team++)
         if (team->params.job_count > 0)
             XB_TRY(xb_transport_of(team->params.jobs[0]->executor.kind)
-                       ->open_runner(stage, &team->params, &team->runner, error));
+                       ->open_runner(context, &team->params, &team->runner, error));
     if (cpu->params.job_count > 0)
-        XB_TRY(xb_cpu_runner_open(stage->session->machine, &cpu->params, &cpu->runner,
+        XB_TRY(xb_cpu_runner_open(context->session->machine, &cpu->params, &cpu->runner,
                                   &caller_works, error));
-    if (caller_works && gpu->runner.ops && !stage->settings->tuning.use_events)
+    if (caller_works && gpu->runner.ops && !context->settings->tuning.use_events)
         xb_note(
             notes,
             "no CPU thread is free to watch the GPUs, so their host-clock times may be too long");
@@ -78,7 +78,7 @@ xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_stag
     if (caller_works && scheduler->teams[XB_TEAM_NIC].runner.ops)
         xb_note(notes, "no CPU thread is free to watch the NICs, so their times may be too long");
     if (!gpu->params.is_trial)
-        xb_gpu_monitor_open(&scheduler->monitor, stage);
+        xb_gpu_monitor_open(&scheduler->monitor, context);
     return XB_OK;
 }
 
@@ -90,10 +90,10 @@ static void close_runner(struct xb_team *team)
 }
 
 /* Whether an interrupt cut short the wait for work that shows no sign of a fault. */
-static bool is_blameless(const struct xb_scheduler *scheduler, const struct xb_deadline *deadline,
-                         const struct xb_job *busy)
+static bool shows_no_fault(const struct xb_scheduler *scheduler, const struct xb_deadline *deadline,
+                           const struct xb_job *busy)
 {
-    const bool lost_its_partner = busy->op == XB_OP_PINGPONG && scheduler->stage->cancel &&
+    const bool lost_its_partner = busy->op == XB_OP_PINGPONG && scheduler->context->cancel &&
                                   busy->options.pingpong.partner.kind == XB_EXECUTOR_CPU;
 
     return deadline->was_interrupted && scheduler->longest_ns > 0 &&
@@ -103,13 +103,13 @@ static bool is_blameless(const struct xb_scheduler *scheduler, const struct xb_d
 static xb_status time_out(const struct xb_scheduler *scheduler, const struct xb_deadline *deadline,
                           const struct xb_job *busy, xb_error *error)
 {
-    if (is_blameless(scheduler, deadline, busy))
+    if (shows_no_fault(scheduler, deadline, busy))
         return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
     xb_deadline_fail(deadline, error);
     if (deadline->was_interrupted && scheduler->longest_ns > 0)
         xb_error_hint(error, "no earlier iteration of the stuck test took over %.3g s",
                       (double)scheduler->longest_ns / (double)XB_NS_PER_S);
-    xb_stage_blame(scheduler->stage, busy->transfer, error);
+    xb_job_error_context(scheduler->context, busy->transfer, error);
     return XB_ERROR_TIMEOUT;
 }
 
@@ -120,7 +120,7 @@ static xb_status cancel_work(struct xb_scheduler *scheduler, struct xb_deadline 
     const int64_t began_ns = xb_now_ns();
 
     close_runner(&scheduler->teams[XB_TEAM_CPU]);
-    if (!atomic_load(&scheduler->stage->session->interrupt.grace_is_spent))
+    if (!atomic_load(&scheduler->context->session->interrupt.grace_is_spent))
         return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
     deadline->waited_ns += xb_now_ns() - began_ns;
     deadline->was_interrupted = true;
@@ -145,7 +145,7 @@ static xb_status poll_runners(const struct xb_runner *runners, size_t count,
 static xb_status await_runners(struct xb_scheduler *scheduler, const struct xb_runner *runners,
                                size_t count, struct xb_deadline *deadline, xb_error *error)
 {
-    const struct xb_stage *stage = scheduler->stage;
+    const struct xb_test_context *context = scheduler->context;
 
     for (unsigned turns = 0;; xb_relax(&turns)) {
         const bool late = xb_deadline_passed(deadline);
@@ -157,12 +157,12 @@ static xb_status await_runners(struct xb_scheduler *scheduler, const struct xb_r
 
         const enum xb_team_kind kind = team_of(straggler);
 
-        if (kind != XB_TEAM_GPU && xb_is_cancelled(stage->cancel) && !deadline->was_interrupted)
+        if (kind != XB_TEAM_GPU && xb_is_cancelled(context->cancel) && !deadline->was_interrupted)
             return cancel_work(scheduler, deadline, straggler, error);
         if (late)
             return time_out(scheduler, deadline, straggler, error);
         /* A CPU thread is never hung, so a test that is to be finished waits for it. */
-        deadline->interrupt = kind == XB_TEAM_CPU ? NULL : &stage->session->interrupt;
+        deadline->interrupt = kind == XB_TEAM_CPU ? NULL : &context->session->interrupt;
     }
 }
 
@@ -174,22 +174,22 @@ static void learn_gpu_lag(struct xb_scheduler *scheduler)
 
     for (size_t j = 0; j < on_gpus->job_count; j++)
         earliest_ns = fmin(earliest_ns, on_gpus->jobs[j]->seen.busy.start_ns);
-    if (on_gpus->job_count > 0 && !scheduler->stage->session->machine->gpus.simulated)
+    if (on_gpus->job_count > 0 && !scheduler->context->session->machine->gpus.simulated)
         scheduler->gpu_lag_ns = (int64_t)earliest_ns;
 }
 
 static xb_status release_and_await(struct xb_scheduler *scheduler, const struct xb_runner *runners,
                                    size_t count, xb_error *error)
 {
-    const struct xb_stage *stage = scheduler->stage;
-    struct xb_deadline deadline = xb_deadline_start(stage->timeout_ns, NULL);
+    const struct xb_test_context *context = scheduler->context;
+    struct xb_deadline deadline = xb_deadline_start(context->timeout_ns, NULL);
 
     /* An iteration that is to be finished gets the time that earlier ones are known to need. */
-    deadline.expected_ns = stage->cancel ? 0 : scheduler->longest_ns;
+    deadline.expected_ns = context->cancel ? 0 : scheduler->longest_ns;
     /* This thread may work before it polls. The system call would slow a brief iteration. */
     if (scheduler->longest_ns == 0 || scheduler->latest_ns > XB_BRIEF_ITERATION_NS)
         xb_deadline_count_work(&deadline);
-    XB_TRY(xb_sync_barrier(stage, NULL, error));
+    XB_TRY(xb_sync_barrier(context, NULL, error));
 
     const int64_t released_ns = xb_now_ns();
 
@@ -234,30 +234,30 @@ static xb_status collect(const struct xb_scheduler *scheduler, bool was_stopped,
 static xb_status attempt(struct xb_scheduler *scheduler, const struct xb_runner *runners,
                          size_t count, int *fault, xb_error *error)
 {
-    const struct xb_stage *stage = scheduler->stage;
+    const struct xb_test_context *context = scheduler->context;
     bool retry = false;
 
     /* Armed workers spin, so the long wait for other ranks comes before, and a short one after. */
-    XB_TRY(xb_sync_iteration(stage, error));
-    xb_disturbance_begin(stage->session, &scheduler->counters);
+    XB_TRY(xb_sync_iteration(context, error));
+    xb_disturbance_begin(context->session, &scheduler->counters);
     for (size_t c = 0; c < count; c++)
         XB_TRY(runners[c].ops->arm(runners[c].state, error));
     XB_TRY(release_and_await(scheduler, runners, count, error));
 
-    const enum xb_disturbance disturbance = xb_disturbance_end(stage, &scheduler->counters);
+    const enum xb_disturbance disturbance = xb_disturbance_end(context, &scheduler->counters);
 
     XB_TRY(collect(scheduler, disturbance == XB_STOPPED, &retry, error));
     *fault = retry ? RETRY : (int)disturbance;
-    return xb_sync_max(stage, fault, error);
+    return xb_sync_max(context, fault, error);
 }
 
-static xb_status prepare_ops(const struct xb_stage *stage, xb_error *error)
+static xb_status prepare_ops(const struct xb_test_context *context, xb_error *error)
 {
-    for (size_t j = 0; j < stage->job_count; j++) {
-        const struct xb_op_driver *driver = xb_op_driver(stage->jobs[j].op);
+    for (size_t j = 0; j < context->job_count; j++) {
+        const struct xb_op_handler *driver = xb_op_handler(context->jobs[j].op);
 
         if (driver && driver->prepare)
-            XB_TRY(driver->prepare(stage, j, stage->will_check, error));
+            XB_TRY(driver->prepare(context, j, context->will_check, error));
     }
     return XB_OK;
 }
@@ -274,11 +274,11 @@ xb_status xb_scheduler_run_once(struct xb_scheduler *scheduler, enum xb_disturba
             runners[count++] = scheduler->teams[t].runner;
     /* A runner that spoils an iteration gives up what caused it, so this ends. */
     while (fault == RETRY) {
-        XB_TRY(prepare_ops(scheduler->stage, error));
+        XB_TRY(prepare_ops(scheduler->context, error));
         XB_TRY(attempt(scheduler, runners, count, &fault, error));
     }
     *disturbance = (enum xb_disturbance)fault;
-    xb_gpu_monitor_poll(&scheduler->monitor, scheduler->stage);
+    xb_gpu_monitor_poll(&scheduler->monitor, scheduler->context);
     if (*disturbance != XB_STOPPED)
         learn_gpu_lag(scheduler);
     return XB_OK;
@@ -286,11 +286,11 @@ xb_status xb_scheduler_run_once(struct xb_scheduler *scheduler, enum xb_disturba
 
 xb_status xb_scheduler_iterate(struct xb_scheduler *scheduler, xb_error *error)
 {
-    const struct xb_session *session = scheduler->stage->session;
+    const struct xb_session *session = scheduler->context->session;
     enum xb_disturbance disturbance = XB_UNDISTURBED;
 
     for (int tries = 0; tries < XB_SAMPLE_TRIES; tries++) {
-        xb_disturbance_outwait(session, disturbance);
+        xb_disturbance_wait_out(session, disturbance);
         XB_TRY(xb_scheduler_run_once(scheduler, &disturbance, error));
         if (disturbance < XB_WORK_THROTTLED)
             return XB_OK;
@@ -315,19 +315,19 @@ static size_t distinct_units(int *units, size_t count)
     return kept;
 }
 
-static xb_status describe_job(const struct xb_stage *stage, const struct xb_team *team,
+static xb_status describe_job(const struct xb_test_context *context, const struct xb_team *team,
                               size_t index, xb_error *error)
 {
     const struct xb_job *job = team->params.jobs[index];
-    struct xb_transfer_result *row = &stage->result->transfers[job - stage->jobs];
+    struct xb_transfer_result *row = &context->result->transfers[job - context->jobs];
     struct xb_sub_executor_record *records = NULL;
     int *units = calloc(job->sub_executors, sizeof *units);
     char kernel[256];
 
     if (!units)
         return XB_OUT_OF_MEMORY(error);
-    if (stage->settings->show_sub_executors)
-        records = xb_arena_alloc(stage->arena, job->sub_executors, sizeof *records);
+    if (context->settings->show_sub_executors)
+        records = xb_arena_alloc(context->arena, job->sub_executors, sizeof *records);
     for (uint32_t s = 0; s < job->sub_executors; s++) {
         const struct xb_sub_executor_record record =
             team->runner.ops->record(team->runner.state, index, s);
@@ -341,27 +341,27 @@ static xb_status describe_job(const struct xb_stage *stage, const struct xb_team
     const size_t unit_count = distinct_units(units, job->sub_executors);
 
     row->transfer.sub_executors = job->sub_executors;
-    row->kernel = xb_arena_string(stage->arena, kernel);
+    row->kernel = xb_arena_string(context->arena, kernel);
     row->sub_executor_records = records;
-    row->units = xb_arena_copy(stage->arena, units, unit_count, sizeof *units);
+    row->units = xb_arena_copy(context->arena, units, unit_count, sizeof *units);
     row->unit_count = row->units ? unit_count : 0;
     free(units);
-    return stage->arena->failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
+    return context->arena->failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
 /* As against a partner, or another rank's. */
-static bool is_own(const struct xb_stage *stage, const struct xb_job *job)
+static bool is_own(const struct xb_test_context *context, const struct xb_job *job)
 {
-    return job == &stage->jobs[job->transfer] && !job->remote_executor;
+    return job == &context->jobs[job->transfer] && !job->remote_executor;
 }
 
 xb_status xb_scheduler_describe(const struct xb_scheduler *scheduler, xb_error *error)
 {
     for (size_t t = 0; t < XB_TEAM_KINDS; t++)
         for (size_t j = 0; j < scheduler->teams[t].params.job_count; j++)
-            if (is_own(scheduler->stage, scheduler->teams[t].params.jobs[j]))
-                XB_TRY(describe_job(scheduler->stage, &scheduler->teams[t], j, error));
-    return xb_gpu_monitor_report(&scheduler->monitor, scheduler->stage, error);
+            if (is_own(scheduler->context, scheduler->teams[t].params.jobs[j]))
+                XB_TRY(describe_job(scheduler->context, &scheduler->teams[t], j, error));
+    return xb_gpu_monitor_report(&scheduler->monitor, scheduler->context, error);
 }
 
 void xb_scheduler_close(struct xb_scheduler *scheduler)

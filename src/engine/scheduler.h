@@ -15,7 +15,7 @@ struct xb_team {
 
 /* Starts zeroed, and must not move once it is open. */
 struct xb_scheduler {
-    const struct xb_stage *stage;
+    const struct xb_test_context *context;
     struct xb_team teams[XB_TEAM_KINDS];
     struct xb_gpu_monitor monitor; /* of no GPU in a trial */
     int64_t gpu_lag_ns; /* by which the CPUs are held back, so that they start with the GPUs */
@@ -28,7 +28,7 @@ struct xb_scheduler {
  * Hires runners for the stage's jobs as they are now, and gives them `notes`: any but the test's
  * own make it a trial. Close it either way.
  */
-xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_stage *stage,
+xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_test_context *context,
                             struct xb_notes *notes, xb_error *error);
 
 /*

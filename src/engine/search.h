@@ -9,6 +9,6 @@
  * trials are recorded in the result, but are no part of its figures: the luckiest of several noisy
  * runs would overstate. Does nothing if every job has a count. The sources must be filled.
  */
-xb_status xb_search_sub_executors(struct xb_stage *stage, xb_error *error);
+xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *error);
 
 #endif

@@ -57,23 +57,24 @@ static xb_status add_devices(struct xb_session *session, const xb_settings *sett
     return add_nics(settings, session->machine, error);
 }
 
-static xb_status furnish(struct xb_session *session, const xb_settings *settings, xb_error *error)
+static xb_status initialise(struct xb_session *session, const xb_settings *settings,
+                            xb_error *error)
 {
-    struct xb_settings seated = *settings;
+    struct xb_settings local = *settings;
 
     XB_TRY(xb_comm_open(settings, &session->comm, error));
 
     xb_status status = xb_machine_discover(&session->machine, error);
 
     if (session->comm)
-        status = xb_share_host(session->comm, status, settings, session->machine,
-                               &seated.gpus.local_rank, error);
+        status = xb_partition_host(session->comm, status, settings, session->machine,
+                                   &local.gpus.local_rank, error);
     XB_TRY(status);
     if (session->machine->cpu_quota > 0)
         xb_quota_find(xb_sysfs_root(), &session->quota);
     status = xb_stop_detector_open(&session->stops, error);
     if (status == XB_OK)
-        status = add_devices(session, &seated, error);
+        status = add_devices(session, &local, error);
     return session->comm ? xb_comm_introduce(session->comm, status, session->machine, error)
                          : status;
 }
@@ -86,7 +87,7 @@ xb_status xb_session_open(const xb_settings *settings, xb_session **session, xb_
     if (!opened)
         return XB_OUT_OF_MEMORY(error);
 
-    const xb_status status = furnish(opened, settings, error);
+    const xb_status status = initialise(opened, settings, error);
 
     if (status != XB_OK) {
         xb_session_close(opened);
@@ -106,7 +107,7 @@ xb_status xb_session_finish(xb_session *session, xb_error *error)
     if (atomic_load(&session->interrupt.grace_is_spent))
         xb_session_interrupt(session);
     xb_child_stop(&session->helper);
-    xb_pes_stop(&session->pes);
+    xb_nvshmem_stop(&session->nvshmem);
     xb_pool_empty(&session->pool);
     return xb_plugin_close(&session->plugin, error);
 }

@@ -17,7 +17,7 @@ struct xb_session {
     struct xb_plugin plugin;
     struct xb_pool pool;
     struct xb_child helper; /* see engine/helper.h */
-    struct xb_pes pes;
+    struct xb_nvshmem_client nvshmem;
     atomic_bool interrupted;
     struct xb_interrupt interrupt; /* how waits see `interrupted` */
     struct xb_stop_detector stops;

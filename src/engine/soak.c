@@ -18,7 +18,7 @@ struct soak {
     struct xb_soak_report report;
     struct xb_round round;
     double test_began_s;
-    double told_s;
+    double notified_s;
     bool ran;     /* a test of this round */
     bool stopped; /* by a failure */
 };
@@ -93,11 +93,11 @@ static void fold_test(struct soak *soak, size_t index)
     soak->stopped |= failed && !continues_on_error(soak, test);
 }
 
-static void tell_progress(struct soak *soak, const xb_event *event)
+static void notify_progress(struct soak *soak, const xb_event *event)
 {
-    if (elapsed_s(soak) - soak->told_s < PROGRESS_EVERY_S)
+    if (elapsed_s(soak) - soak->notified_s < PROGRESS_EVERY_S)
         return;
-    soak->told_s = elapsed_s(soak);
+    soak->notified_s = elapsed_s(soak);
     soak->notifier.event.test = event->test;
     soak->notifier.event.iteration = event->iteration;
     soak->notifier.event.iteration_count = event->iteration_count;
@@ -119,10 +119,10 @@ static void observe_round(const xb_event *event, void *context)
     } else if (event->kind == XB_EVENT_TEST_STARTED) {
         soak->notifier.event.test = event->test;
         xb_notify(&soak->notifier, XB_EVENT_TEST_STARTED, event->text);
-        tell_progress(soak, event);
+        notify_progress(soak, event);
         soak->test_began_s = elapsed_s(soak);
     } else if (event->kind == XB_EVENT_PROGRESS) {
-        tell_progress(soak, event);
+        notify_progress(soak, event);
     } else if (event->kind == XB_EVENT_TEST_FINISHED) {
         fold_test(soak, event->test);
         /* The first round is always whole, so that every test has a row. */
@@ -130,8 +130,8 @@ static void observe_round(const xb_event *event, void *context)
     }
 }
 
-static xb_status take_round(struct soak *soak, xb_session *session, const xb_plan *plan,
-                            xb_error *error)
+static xb_status run_round(struct soak *soak, xb_session *session, const xb_plan *plan,
+                           xb_error *error)
 {
     soak->round = (struct xb_round){.observer = observe_round, .context = soak};
     soak->ran = false;
@@ -158,7 +158,7 @@ static void conclude(struct soak *soak, const xb_error *breakdown)
 
     for (size_t t = 0; t < result->test_count; t++)
         if (result->tests[t].soak)
-            xb_soak_remark(result->tests[t].soak, &result->tests[t].notes);
+            xb_soak_add_notes(result->tests[t].soak, &result->tests[t].notes);
     xb_result_conclude(result, breakdown, soak->round.interrupted, soak->notifier.began_ns);
     if (soak->round.interrupted && !breakdown)
         result->reason = xb_arena_printf(&result->arena, "interrupted after %.1f s of the soak",
@@ -199,7 +199,7 @@ xb_status xb_soak(xb_session *session, const xb_plan *plan, xb_observer observer
 
     XB_TRY(xb_soak_check(plan, error));
     do
-        status = take_round(&soak, session, plan, &failure);
+        status = run_round(&soak, session, plan, &failure);
     while (status == XB_OK && soak.ran && !soak.round.interrupted && !is_over(&soak));
     if (!soak.kept)
         return XB_OUT_OF_MEMORY(error);

@@ -16,7 +16,7 @@ static bool begins_alike(const char *kept, const char *note)
     }
 }
 
-static void take_note(struct xb_notes *notes, const char *note, uint64_t round)
+static void fold_note(struct xb_notes *notes, const char *note, uint64_t round)
 {
     for (size_t n = 0; n < notes->count; n++)
         if (begins_alike(notes->items[n], note))
@@ -24,7 +24,7 @@ static void take_note(struct xb_notes *notes, const char *note, uint64_t round)
     xb_note(notes, "%s (in round %" PRIu64 ")", note, round);
 }
 
-static void take_failure(struct xb_test_result *row, const struct xb_test_result *failed,
+static void fold_failure(struct xb_test_result *row, const struct xb_test_result *failed,
                          struct xb_soak_failure when, struct xb_arena *arena)
 {
     if (row->soak->first_failure.round == 0)
@@ -47,7 +47,7 @@ void xb_soak_fold(struct xb_test_result *row, const struct xb_test_result *test,
     const bool is_graver = test->error == XB_ERROR_MISMATCH && row->error != XB_ERROR_MISMATCH;
 
     if (test->outcome == XB_OUTCOME_FAILED && (row->soak->first_failure.round == 0 || is_graver))
-        take_failure(row, test, when, arena);
+        fold_failure(row, test, when, arena);
     for (size_t n = 0; row != test && n < test->notes.count; n++)
-        take_note(&row->notes, test->notes.items[n], when.round);
+        fold_note(&row->notes, test->notes.items[n], when.round);
 }

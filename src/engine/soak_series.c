@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-static const double DRIFT_SHARE = 0.05;
-static const double DIP_SHARE = 0.20;
+static const double DRIFT_FRACTION = 0.05;
+static const double DIP_FRACTION = 0.20;
 
 enum { FEWEST_FOR_DRIFT = 8, FEWEST_FOR_DIP = 4 };
 
@@ -91,7 +91,8 @@ static void note_drift(const struct xb_soak_series *series, struct xb_notes *not
         stretch(series->buckets + series->bucket_count - quarter, quarter);
     const double change = last.mean / first.mean - 1;
 
-    if (fabs(change) > DRIFT_SHARE && (last.highest < first.lowest || last.lowest > first.highest))
+    if (fabs(change) > DRIFT_FRACTION &&
+        (last.highest < first.lowest || last.lowest > first.highest))
         xb_note(notes, "the %s drifted %s by %.0f%% from the soak's first quarter to its last",
                 series->is_latency ? "latency" : "rate", change < 0 ? "down" : "up",
                 fabs(change) * 100);
@@ -100,16 +101,16 @@ static void note_drift(const struct xb_soak_series *series, struct xb_notes *not
 static void note_dip(const struct xb_soak_series *series, struct xb_notes *notes)
 {
     const struct xb_soak_bucket *whole = &series->whole;
-    const double share =
+    const double fraction =
         series->is_latency ? whole->highest / whole->mean - 1 : 1 - whole->lowest / whole->mean;
 
-    if (share > DIP_SHARE)
+    if (fraction > DIP_FRACTION)
         xb_note(notes, "the %s %.0f%% %s its mean in the round that ended at %.1f s",
-                series->is_latency ? "latency rose" : "rate dipped", share * 100,
+                series->is_latency ? "latency rose" : "rate dipped", fraction * 100,
                 series->is_latency ? "above" : "below", whole->worst_at_s);
 }
 
-void xb_soak_remark(const struct xb_soak_series *series, struct xb_notes *notes)
+void xb_soak_add_notes(const struct xb_soak_series *series, struct xb_notes *notes)
 {
     if (series->bucket_count >= FEWEST_FOR_DRIFT)
         note_drift(series, notes);

@@ -10,6 +10,6 @@ void xb_soak_add(struct xb_soak_series *series, double from_s, double to_s, doub
                  bool failed);
 
 /* Notes a drift from the start to the end, and the worst round if it stands far from the rest. */
-void xb_soak_remark(const struct xb_soak_series *series, struct xb_notes *notes);
+void xb_soak_add_notes(const struct xb_soak_series *series, struct xb_notes *notes);
 
 #endif

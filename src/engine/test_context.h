@@ -10,7 +10,7 @@
 #include "result/result.h"
 
 /* The caller fills the first five fields and zeroes the rest. Job j is transfer j. */
-struct xb_stage {
+struct xb_test_context {
     struct xb_session *session;
     const struct xb_test *test;
     const struct xb_settings *settings;
@@ -19,8 +19,8 @@ struct xb_stage {
 
     struct xb_caches caches;
     struct xb_job *jobs;
-    struct xb_rotation *rings; /* one a job */
-    struct xb_windows windows;
+    struct xb_rotation *rotations; /* one a job */
+    struct xb_gpu_mappings mappings;
     struct xb_connections connections;
     size_t job_count;
     size_t partner_count; /* further jobs after those, which run but have no figures of their own */
@@ -33,39 +33,39 @@ struct xb_stage {
 };
 
 /* Allocates and places the buffers, and records where the host pages are. Close it either way. */
-xb_status xb_stage_open(struct xb_stage *stage, xb_error *error);
-void xb_stage_close(struct xb_stage *stage);
+xb_status xb_test_context_open(struct xb_test_context *context, xb_error *error);
+void xb_test_context_close(struct xb_test_context *context);
 
 /*
  * For an op whose transfer has two executors: adds a copy of the job, for the driver to turn into
  * the other half. Once a job at most.
  */
-struct xb_job *xb_stage_add_partner(struct xb_stage *stage, size_t job);
+struct xb_job *xb_stage_add_partner(struct xb_test_context *context, size_t job);
 
 /*
  * Before each iteration: points each job at the next slots of its ring, which after a rewind are
  * the first, and flushes what MPI is to move.
  */
-void xb_stage_rotate(struct xb_stage *stage);
-void xb_stage_rewind(struct xb_stage *stage);
+void xb_rotate_buffers(struct xb_test_context *context);
+void xb_rewind_buffers(struct xb_test_context *context);
 
 /* The passes that each job has in an iteration, unless `saturate` has given it more. */
-static inline uint32_t xb_stage_sub_iterations(const struct xb_stage *stage)
+static inline uint32_t xb_sub_iterations(const struct xb_test_context *context)
 {
-    return (uint32_t)XB_GREATER(stage->settings->sub_iterations, 1);
+    return (uint32_t)XB_GREATER(context->settings->sub_iterations, 1);
 }
 
 /* A job's place in the whole test, of which this rank may have only a part. */
-static inline uint32_t xb_stage_number(const struct xb_stage *stage, size_t job)
+static inline uint32_t xb_job_number(const struct xb_test_context *context, size_t job)
 {
-    return stage->test && stage->test->is_shared ? stage->test->transfers[job].number
-                                                 : (uint32_t)job;
+    return context->test && context->test->is_shared ? context->test->transfers[job].number
+                                                     : (uint32_t)job;
 }
 
 /* Puts "transfer 1 (G0->G0->G1): " before the message. */
-void xb_stage_blame(const struct xb_stage *stage, size_t job, xb_error *error);
+void xb_job_error_context(const struct xb_test_context *context, size_t job, xb_error *error);
 
 /* Appends the address of every buffer, a transfer a line. */
-void xb_stage_print_addresses(const struct xb_stage *stage, struct xb_text *text);
+void xb_stage_print_addresses(const struct xb_test_context *context, struct xb_text *text);
 
 #endif

@@ -27,7 +27,7 @@ static xb_status decode_bytes(struct xb_verifier *verifier, const char *hex, xb_
 
 static xb_status choose_pattern(struct xb_verifier *verifier, xb_error *error)
 {
-    const struct xb_settings *settings = verifier->stage->settings;
+    const struct xb_settings *settings = verifier->context->settings;
 
     if (settings->fill_compress.count == XB_LINE_CLASSES) {
         verifier->pattern.kind = XB_PATTERN_COMPRESSIBLE;
@@ -42,27 +42,28 @@ static xb_status choose_pattern(struct xb_verifier *verifier, xb_error *error)
 /* What belongs in a buffer: its own pattern in a source, and their sum in a destination. */
 static struct xb_pattern pattern_of(const struct xb_verifier *verifier, struct xb_buffer_ref buffer)
 {
-    const uint32_t sources = verifier->stage->jobs[buffer.job].source_count;
+    const uint32_t sources = verifier->context->jobs[buffer.job].source_count;
     struct xb_pattern pattern = verifier->pattern;
 
-    pattern.transfer = xb_stage_number(verifier->stage, buffer.job);
-    pattern.first_source = buffer.end < sources ? buffer.end : 0;
-    pattern.source_count = buffer.end < sources ? 1 : sources;
+    pattern.transfer = xb_job_number(verifier->context, buffer.job);
+    pattern.first_source = buffer.endpoint < sources ? buffer.endpoint : 0;
+    pattern.source_count = buffer.endpoint < sources ? 1 : sources;
     return pattern;
 }
 
 /* Its own rank fills, poisons and checks it. */
 static bool is_far(struct xb_buffer_ref buffer)
 {
-    return xb_is_remote(&buffer.stage->result->transfers[buffer.job].transfer, buffer.end);
+    return xb_is_remote(&buffer.context->result->transfers[buffer.job].transfer, buffer.endpoint);
 }
 
-static void describe_mismatch(const struct xb_stage *stage, size_t job, xb_error *error)
+static void describe_mismatch(const struct xb_test_context *context, size_t job, xb_error *error)
 {
-    const struct xb_transfer_result *row = &stage->result->transfers[job];
+    const struct xb_transfer_result *row = &context->result->transfers[job];
     const struct xb_mismatch *wrong = &row->mismatch;
     const bool in_source = wrong->place == XB_IN_SOURCE;
-    const struct xb_memory *ends = in_source ? row->transfer.sources : row->transfer.destinations;
+    const struct xb_memory *endpoints =
+        in_source ? row->transfer.sources : row->transfer.destinations;
 
     if (wrong->place == XB_IN_CHECKSUM)
         xb_error_set(error, XB_ERROR_MISMATCH,
@@ -74,18 +75,18 @@ static void describe_mismatch(const struct xb_stage *stage, size_t job, xb_error
                      "mismatch in %s %u (%s) at byte offset %" PRIu64 ": expected 0x%08x, found "
                      "0x%08x%s; %" PRIu64 " of %" PRIu64 " words wrong",
                      in_source ? "source" : "destination", wrong->buffer,
-                     xb_memory_name(ends[wrong->buffer]).text, wrong->offset_bytes, wrong->expected,
-                     wrong->found,
+                     xb_memory_name(endpoints[wrong->buffer]).text, wrong->offset_bytes,
+                     wrong->expected, wrong->found,
                      !in_source && wrong->found == ~wrong->expected ? " (never written)" : "",
                      wrong->wrong_words, row->transfer.bytes / XB_WORD_BYTES);
-    xb_stage_blame(stage, job, error);
+    xb_job_error_context(context, job, error);
 }
 
-static xb_status first_mismatch(const struct xb_stage *stage, xb_error *error)
+static xb_status first_mismatch(const struct xb_test_context *context, xb_error *error)
 {
-    for (size_t j = 0; j < stage->job_count; j++) {
-        if (stage->result->transfers[j].verdict == XB_WRONG) {
-            describe_mismatch(stage, j, error);
+    for (size_t j = 0; j < context->job_count; j++) {
+        if (context->result->transfers[j].verdict == XB_WRONG) {
+            describe_mismatch(context, j, error);
             return XB_ERROR_MISMATCH;
         }
     }
@@ -95,41 +96,41 @@ static xb_status first_mismatch(const struct xb_stage *stage, xb_error *error)
 static xb_status fill_source(const struct xb_verifier *verifier, struct xb_buffer_ref source,
                              xb_error *error)
 {
-    const struct xb_settings *settings = verifier->stage->settings;
+    const struct xb_settings *settings = verifier->context->settings;
     const struct xb_pattern pattern = pattern_of(verifier, source);
-    const struct xb_job *job = &verifier->stage->jobs[source.job];
+    const struct xb_job *job = &verifier->context->jobs[source.job];
     struct xb_pattern_match comparison;
 
     if (is_far(source))
         return XB_OK;
     XB_TRY(xb_contents_write(source, &pattern, error));
     /* A read has no destination to damage. Its checksum comes from the pattern, and so differs. */
-    if (job->destination_count == 0 && job->buffers == 1 && source.end == 0)
+    if (job->destination_count == 0 && job->buffers == 1 && source.endpoint == 0)
         XB_TRY(xb_damage(source, error));
     if (settings->verify == XB_VERIFY_OFF || !settings->verify_sources)
         return XB_OK;
     return xb_judge_buffer(source, &pattern, &comparison, error);
 }
 
-xb_status xb_verifier_open(struct xb_verifier *verifier, const struct xb_stage *stage,
+xb_status xb_verifier_open(struct xb_verifier *verifier, const struct xb_test_context *context,
                            xb_error *error)
 {
-    verifier->stage = stage;
+    verifier->context = context;
     XB_TRY(choose_pattern(verifier, error));
-    for (size_t j = 0; j < stage->job_count; j++)
-        for (uint32_t s = 0; s < stage->jobs[j].source_count && stage->jobs[j].op == XB_OP_STREAM;
-             s++)
-            XB_TRY(fill_source(verifier, xb_buffer_of(stage, j, s), error));
-    return first_mismatch(stage, error);
+    for (size_t j = 0; j < context->job_count; j++)
+        for (uint32_t s = 0;
+             s < context->jobs[j].source_count && context->jobs[j].op == XB_OP_STREAM; s++)
+            XB_TRY(fill_source(verifier, xb_buffer_of(context, j, s), error));
+    return first_mismatch(context, error);
 }
 
 static xb_status poison_job(const struct xb_verifier *verifier, size_t index, xb_error *error)
 {
-    const struct xb_job *job = &verifier->stage->jobs[index];
+    const struct xb_job *job = &verifier->context->jobs[index];
 
     for (uint32_t d = 0; d < job->destination_count; d++) {
         const struct xb_buffer_ref destination =
-            xb_buffer_of(verifier->stage, index, job->source_count + d);
+            xb_buffer_of(verifier->context, index, job->source_count + d);
         struct xb_pattern poison = pattern_of(verifier, destination);
 
         poison.flip = ~0u;
@@ -141,32 +142,32 @@ static xb_status poison_job(const struct xb_verifier *verifier, size_t index, xb
 
 xb_status xb_verifier_prepare(const struct xb_verifier *verifier, bool checked, xb_error *error)
 {
-    const struct xb_stage *stage = verifier->stage;
+    const struct xb_test_context *context = verifier->context;
 
-    for (size_t j = 0; j < stage->job_count && stage->settings->verify != XB_VERIFY_OFF; j++) {
-        const bool rotates = stage->rings[j].slots > 1;
+    for (size_t j = 0; j < context->job_count && context->settings->verify != XB_VERIFY_OFF; j++) {
+        const bool rotates = context->rotations[j].slots > 1;
 
-        if (stage->jobs[j].op != XB_OP_STREAM)
+        if (context->jobs[j].op != XB_OP_STREAM)
             continue;
         /* Poisoning one slot would bring it into a cache, so a ring is poisoned whole as it wraps.
          */
-        if (rotates ? stage->rings[j].turn == 0 : checked)
+        if (rotates ? context->rotations[j].turn == 0 : checked)
             XB_TRY(poison_job(verifier, j, error));
-        if (rotates && checked && stage->jobs[j].destination_count == 0)
-            XB_TRY(xb_damage(xb_buffer_of(stage, j, 0), error));
+        if (rotates && checked && context->jobs[j].destination_count == 0)
+            XB_TRY(xb_damage(xb_buffer_of(context, j, 0), error));
     }
     return XB_OK;
 }
 
 static void judge_checksum(const struct xb_verifier *verifier, size_t index, uint32_t expected)
 {
-    const struct xb_job *job = &verifier->stage->jobs[index];
-    struct xb_transfer_result *row = &verifier->stage->result->transfers[index];
+    const struct xb_job *job = &verifier->context->jobs[index];
+    struct xb_transfer_result *row = &verifier->context->result->transfers[index];
 
-    xb_judge_count(verifier->stage, index, expected, job->seen.checksum);
+    xb_judge_count(verifier->context, index, expected, job->seen.checksum);
     if (expected == 0 && row->verdict != XB_WRONG) {
         row->verdict = XB_NOT_CHECKED;
-        xb_note(&verifier->stage->result->notes,
+        xb_note(&verifier->context->result->notes,
                 "this data adds up to 0, as no data would, so reads cannot be checked");
     }
 }
@@ -181,12 +182,12 @@ static uint32_t times_counted(const struct xb_job *job, uint32_t slot)
 
 static xb_status check_read(const struct xb_verifier *verifier, size_t index, xb_error *error)
 {
-    const struct xb_job *job = &verifier->stage->jobs[index];
+    const struct xb_job *job = &verifier->context->jobs[index];
     uint32_t expected = 0;
 
     for (uint32_t slot = 0; slot < xb_job_slots(job); slot++) {
         for (uint32_t s = 0; s < job->source_count; s++) {
-            const struct xb_buffer_ref source = {verifier->stage, index, s, slot};
+            const struct xb_buffer_ref source = {verifier->context, index, s, slot};
             const struct xb_pattern pattern = pattern_of(verifier, source);
             struct xb_pattern_match comparison;
 
@@ -201,13 +202,13 @@ static xb_status check_read(const struct xb_verifier *verifier, size_t index, xb
 static xb_status check_destination(const struct xb_verifier *verifier,
                                    struct xb_buffer_ref destination, xb_error *error)
 {
-    const struct xb_job *job = &verifier->stage->jobs[destination.job];
+    const struct xb_job *job = &verifier->context->jobs[destination.job];
     const struct xb_pattern pattern = pattern_of(verifier, destination);
     struct xb_pattern_match comparison;
 
     if (is_far(destination))
         return XB_OK;
-    if (destination.end == job->source_count)
+    if (destination.endpoint == job->source_count)
         XB_TRY(xb_damage(destination, error));
     for (; destination.slot < xb_job_slots(job); destination.slot++)
         XB_TRY(xb_judge_buffer(destination, &pattern, &comparison, error));
@@ -216,33 +217,34 @@ static xb_status check_destination(const struct xb_verifier *verifier,
 
 static xb_status check_job(const struct xb_verifier *verifier, size_t index, xb_error *error)
 {
-    const struct xb_job *job = &verifier->stage->jobs[index];
+    const struct xb_job *job = &verifier->context->jobs[index];
 
     if (job->op != XB_OP_STREAM)
-        return xb_op_driver(job->op)->check(verifier->stage, index, error);
+        return xb_op_handler(job->op)->check(verifier->context, index, error);
     if (job->destination_count == 0)
         return check_read(verifier, index, error);
-    for (uint32_t end = job->source_count; end < xb_job_endpoint_count(job); end++)
-        XB_TRY(check_destination(verifier, xb_buffer_of(verifier->stage, index, end), error));
+    for (uint32_t endpoint = job->source_count; endpoint < xb_job_endpoint_count(job); endpoint++)
+        XB_TRY(
+            check_destination(verifier, xb_buffer_of(verifier->context, index, endpoint), error));
     return XB_OK;
 }
 
-static bool is_proved_here(const struct xb_stage *stage, size_t index)
+static bool is_proved_here(const struct xb_test_context *context, size_t index)
 {
-    const struct xb_job *job = &stage->jobs[index];
+    const struct xb_job *job = &context->jobs[index];
 
-    for (uint32_t end = job->source_count; end < xb_job_endpoint_count(job); end++)
-        if (!is_far(xb_buffer_of(stage, index, end)))
+    for (uint32_t endpoint = job->source_count; endpoint < xb_job_endpoint_count(job); endpoint++)
+        if (!is_far(xb_buffer_of(context, index, endpoint)))
             return true;
     return job->destination_count == 0 && !job->remote_executor;
 }
 
 xb_status xb_verifier_check(const struct xb_verifier *verifier, xb_error *error)
 {
-    for (size_t j = 0; j < verifier->stage->job_count; j++) {
-        enum xb_verdict *verdict = &verifier->stage->result->transfers[j].verdict;
+    for (size_t j = 0; j < verifier->context->job_count; j++) {
+        enum xb_verdict *verdict = &verifier->context->result->transfers[j].verdict;
 
-        if (!is_proved_here(verifier->stage, j))
+        if (!is_proved_here(verifier->context, j))
             continue;
         *verdict = XB_VERIFIED;
 
@@ -253,7 +255,7 @@ xb_status xb_verifier_check(const struct xb_verifier *verifier, xb_error *error)
             return status;
         }
     }
-    return first_mismatch(verifier->stage, error);
+    return first_mismatch(verifier->context, error);
 }
 
 void xb_verifier_close(struct xb_verifier *verifier)

@@ -6,7 +6,7 @@
 
 /* Starts zeroed. */
 struct xb_verifier {
-    const struct xb_stage *stage;
+    const struct xb_test_context *context;
     struct xb_pattern pattern; /* what all the test's patterns have in common */
     uint8_t *pattern_bytes;
 };
@@ -17,7 +17,7 @@ struct xb_verifier {
  * Here and in xb_verifier_check, wrong data is XB_ERROR_MISMATCH. Every transfer's verdict is then
  * in the result, and the error describes the first that is wrong.
  */
-xb_status xb_verifier_open(struct xb_verifier *verifier, const struct xb_stage *stage,
+xb_status xb_verifier_open(struct xb_verifier *verifier, const struct xb_test_context *context,
                            xb_error *error);
 
 /* Call before every iteration. Poisons, so that what a `checked` one leaves unwritten shows. */

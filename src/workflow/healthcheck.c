@@ -7,24 +7,23 @@
 #include "engine/run.h"
 #include "workflow/fleet.h"
 
-struct examiner {
+struct healthcheck_context {
     struct xb_comm *comm; /* NULL if the process is alone */
     struct xb_references references;
 };
 
 /* Of all ranks. If they have broken up, which the comm remembers, it goes without norms. */
-static bool judge(struct examiner *examiner, const struct xb_result *result, struct xb_arena *arena,
-                  struct xb_measured_paths *routes)
+static bool judge(struct healthcheck_context *check, const struct xb_result *result,
+                  struct xb_arena *arena, struct xb_measured_paths *paths)
 {
     xb_error kept_by_comm;
 
-    if (!xb_measured_paths_find(result, arena, routes))
+    if (!xb_measured_paths_find(result, arena, paths))
         return false;
-    if (examiner->comm &&
-        xb_fleet_medians_gather(examiner->comm, routes, &examiner->references.medians,
-                                &kept_by_comm) != XB_OK)
-        examiner->references.medians.count = 0;
-    xb_judge_paths(routes, &examiner->references, arena);
+    if (check->comm && xb_fleet_medians_gather(check->comm, paths, &check->references.medians,
+                                               &kept_by_comm) != XB_OK)
+        check->references.medians.count = 0;
+    xb_judge_paths(paths, &check->references, arena);
     return !arena->failed;
 }
 
@@ -32,19 +31,19 @@ static bool judge(struct examiner *examiner, const struct xb_result *result, str
 static bool choose_retests(void *context, const struct xb_result *result, bool *again)
 {
     struct xb_arena arena = {0};
-    struct xb_measured_paths routes;
-    const bool judged = judge(context, result, &arena, &routes);
+    struct xb_measured_paths paths;
+    const bool judged = judge(context, result, &arena, &paths);
 
-    for (size_t r = 0; judged && r < routes.count; r++)
-        again[routes.items[r].first_test] |=
-            xb_is_miss(&routes.items[r]) &&
-            result->tests[routes.items[r].found.test].outcome == XB_OUTCOME_OK;
+    for (size_t r = 0; judged && r < paths.count; r++)
+        again[paths.items[r].first_test] |=
+            xb_is_miss(&paths.items[r]) &&
+            result->tests[paths.items[r].found.test].outcome == XB_OUTCOME_OK;
     xb_arena_free(&arena);
     return judged;
 }
 
 /* Views are to show each test once, at its best. */
-static void leave_cells_to_best(struct xb_result *result)
+static void keep_best_cells(struct xb_result *result)
 {
     for (size_t t = 0; t < result->test_count; t++) {
         struct xb_test_result *retest = &result->tests[t];
@@ -66,7 +65,7 @@ static void leave_cells_to_best(struct xb_result *result)
     }
 }
 
-static void join_fleet(struct xb_comm *comm, struct xb_result *result)
+static void gather_fleet(struct xb_comm *comm, struct xb_result *result)
 {
     const bool is_whole = result->outcome != XB_OUTCOME_INTERRUPTED && !xb_comm_is_broken(comm);
     xb_error failure;
@@ -86,7 +85,7 @@ static void join_fleet(struct xb_comm *comm, struct xb_result *result)
 }
 
 /* A run that was cut short, or broke down, has not shown that the machine is healthy. */
-static void pronounce(struct xb_result *result)
+static void set_outcome(struct xb_result *result)
 {
     struct xb_health_report *health = result->health;
 
@@ -137,28 +136,28 @@ static xb_status check_baseline(const xb_session *session, const xb_result *base
 xb_status xb_healthcheck(xb_session *session, const xb_plan *plan, const xb_result *baseline,
                          xb_observer observer, void *context, xb_result **result, xb_error *error)
 {
-    struct examiner examiner = {session->comm, {.limits = &plan->settings->limits}};
-    const struct xb_reviewer reviewer = {&examiner, choose_retests};
+    struct healthcheck_context check = {session->comm, {.limits = &plan->settings->limits}};
+    const struct xb_reviewer reviewer = {&check, choose_retests};
     struct xb_arena arena = {0};
     struct xb_result *made = NULL;
-    struct xb_measured_paths routes;
+    struct xb_measured_paths paths;
     xb_status status = baseline ? check_baseline(session, baseline, error) : XB_OK;
 
     if (status == XB_OK && baseline &&
-        !xb_measured_paths_find(baseline, &arena, &examiner.references.saved))
+        !xb_measured_paths_find(baseline, &arena, &check.references.saved))
         status = XB_OUT_OF_MEMORY(error);
     if (session->comm)
         status = xb_comm_agree(session->comm, status, NULL, error);
     if (status == XB_OK)
         status = xb_run_reviewed(session, plan, &reviewer, observer, context, &made, error);
-    if (status == XB_OK && made->health && judge(&examiner, made, &made->arena, &routes)) {
+    if (status == XB_OK && made->health && judge(&check, made, &made->arena, &paths)) {
         const bool doubt =
-            xb_diagnose(&routes, plan->settings, baseline ? baseline->machine->gpus.count : 0,
+            xb_diagnose(&paths, plan->settings, baseline ? baseline->machine->gpus.count : 0,
                         made->health, &made->arena);
 
-        xb_check_coverage(&routes, &examiner.references, plan, doubt, made);
+        xb_check_coverage(&paths, &check.references, plan, doubt, made);
     }
-    free(examiner.references.medians.items);
+    free(check.references.medians.items);
     xb_arena_free(&arena);
     if (status != XB_OK)
         return status;
@@ -166,10 +165,10 @@ xb_status xb_healthcheck(xb_session *session, const xb_plan *plan, const xb_resu
         xb_result_destroy(made);
         return XB_OUT_OF_MEMORY(error);
     }
-    leave_cells_to_best(made);
+    keep_best_cells(made);
     if (session->comm)
-        join_fleet(session->comm, made);
-    pronounce(made);
+        gather_fleet(session->comm, made);
+    set_outcome(made);
     *result = made;
     return XB_OK;
 }

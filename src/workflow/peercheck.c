@@ -50,7 +50,7 @@ static uint64_t count_tests(const struct check *check)
 }
 
 /* A scenario holds one buffer on a GPU, and up to two on the host. */
-static xb_status check_room(const struct check *check, xb_error *error)
+static xb_status check_capacity(const struct check *check, xb_error *error)
 {
     for (int g = 0; g < check->gpus; g++) {
         const struct xb_transfer buffers = {
@@ -73,11 +73,11 @@ static void note_limits(const struct check *check)
     const struct xb_gpu_set *set = &check->session->machine->gpus;
     const struct xb_settings *settings = check->settings;
     struct xb_notes *notes = &check->result->notes;
-    bool one_card = check->gpus > 0;
+    bool one_physical_gpu = check->gpus > 0;
 
     for (int g = 1; g < check->gpus; g++)
-        one_card &= set->links[0][g].kind == XB_LINK_SELF;
-    if (one_card)
+        one_physical_gpu &= set->links[0][g].kind == XB_LINK_SELF;
+    if (one_physical_gpu)
         xb_note(notes, "only one physical GPU is in use, so access between GPUs was not checked");
     if (settings->damage >= settings->size)
         xb_note(notes, "the buffers end before the damage offset");
@@ -97,7 +97,7 @@ static xb_status prepare(struct check *check, xb_error *error)
     xb_notes_extend(&result->notes, &machine->notes);
     xb_note_lost_gpus(machine, devices.lost, &result->notes);
     XB_TRY(xb_devices_check(machine, check->settings, &result->notes, error));
-    if (check_room(check, error) != XB_OK) {
+    if (check_capacity(check, error) != XB_OK) {
         if (error->status != XB_ERROR_UNAVAILABLE || !check->settings->skip_unavailable)
             return error->status;
         check->stop_reason = xb_arena_string(&result->arena, error->message);
@@ -139,14 +139,14 @@ static void run_scenario(struct check *check, const struct xb_peer_scenario *sce
                                              check->result->test_count);
 }
 
-static xb_status take_case(struct check *check, struct xb_peer_case *taken, xb_error *error)
+static xb_status run_case(struct check *check, struct xb_peer_case *peer_case, xb_error *error)
 {
     const struct xb_settings *settings = check->settings;
-    struct xb_peer_scenario *scenario = &taken->scenario;
+    struct xb_peer_scenario *scenario = &peer_case->scenario;
     struct xb_result *result = check->result;
     struct xb_transfer transfer;
     struct xb_test test = {
-        .name = taken->name, .skip_reason = taken->skip_reason, .transfers = &transfer};
+        .name = peer_case->name, .skip_reason = peer_case->skip_reason, .transfers = &transfer};
 
     scenario->seed = (uint32_t)result->test_count;
     scenario->bytes = (uint64_t)settings->size;
@@ -165,7 +165,7 @@ static xb_status take_case(struct check *check, struct xb_peer_case *taken, xb_e
 
     if (!row)
         return XB_OUT_OF_MEMORY(error);
-    row->group = taken->group;
+    row->group = peer_case->group;
     if (!test.skip_reason)
         run_scenario(check, scenario, row);
     if (result->arena.failed)
@@ -180,13 +180,13 @@ static bool is_interrupted(struct check *check)
     return check->interrupted;
 }
 
-static xb_status take_cases(struct check *check, int gpu, int peer, xb_error *error)
+static xb_status run_cases(struct check *check, int gpu, int peer, xb_error *error)
 {
     struct xb_peer_case cases[XB_MAX_PEER_CASES];
     const size_t count = xb_peer_cases(&check->session->machine->gpus, gpu, peer, cases);
 
     for (size_t c = 0; c < count && !is_interrupted(check); c++)
-        XB_TRY(take_case(check, &cases[c], error));
+        XB_TRY(run_case(check, &cases[c], error));
     return XB_OK;
 }
 
@@ -200,7 +200,7 @@ static xb_status clear_devices(const struct check *check, xb_error *error)
     return plugin->ops->peercheck->reset(plugin->backend, check->gpus, error);
 }
 
-static xb_status take_all(struct check *check, xb_error *error)
+static xb_status run_all(struct check *check, xb_error *error)
 {
     struct xb_result *result = check->result;
     size_t pair_count = 0;
@@ -209,11 +209,11 @@ static xb_status take_all(struct check *check, xb_error *error)
     if (!check->stop_reason && !is_interrupted(check))
         XB_TRY(clear_devices(check, error));
     for (int g = 0; g < listed_gpus(check); g++)
-        XB_TRY(take_cases(check, g, g, error));
+        XB_TRY(run_cases(check, g, g, error));
     for (size_t p = 0; p < pair_count && !check->interrupted; p++) {
         const size_t first_test = result->test_count;
 
-        XB_TRY(take_cases(check, pairs[p].from, pairs[p].to, error));
+        XB_TRY(run_cases(check, pairs[p].from, pairs[p].to, error));
         if (!check->pair_reason)
             xb_peers_sum_up(result, &result->peers[p], first_test, !check->interrupted);
     }
@@ -231,7 +231,7 @@ static void complete(struct check *check)
     check->notifier.event = (xb_event){.result = result, .test_count = result->planned_tests};
     xb_notify(&check->notifier, XB_EVENT_RUN_STARTED, "");
 
-    const bool broke_down = take_all(check, &failure) != XB_OK;
+    const bool broke_down = run_all(check, &failure) != XB_OK;
 
     xb_result_conclude(result, broke_down ? &failure : NULL, is_interrupted(check),
                        check->notifier.began_ns);

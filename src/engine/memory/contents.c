@@ -19,10 +19,10 @@ struct place {
 
 static struct place place_of(struct xb_buffer_ref buffer)
 {
-    const struct xb_session *session = buffer.stage->session;
-    struct xb_job *job = &buffer.stage->jobs[buffer.job];
-    const struct xb_region *region = xb_job_endpoint(job, buffer.end);
-    const struct xb_rotation *ring = &buffer.stage->rings[buffer.job];
+    const struct xb_session *session = buffer.context->session;
+    struct xb_job *job = &buffer.context->jobs[buffer.job];
+    const struct xb_region *region = xb_job_endpoint(job, buffer.endpoint);
+    const struct xb_rotation *ring = &buffer.context->rotations[buffer.job];
     const uint64_t first = xb_first_word(buffer);
     uint32_t *start = (uint32_t *)region->data - ring->turn * ring->stride / XB_WORD_BYTES;
     struct place place = {
@@ -40,7 +40,7 @@ static struct place place_of(struct xb_buffer_ref buffer)
     place.gpu = region->memory.index;
     place.node = session->machine->gpu_node[place.gpu];
     /* Managed pages follow whoever touches them: poisoning from elsewhere would pull them away. */
-    if (region->memory.kind == XB_MEMORY_MANAGED && buffer.end >= job->source_count &&
+    if (region->memory.kind == XB_MEMORY_MANAGED && buffer.endpoint >= job->source_count &&
         !xb_executor_has(job->executor.kind, XB_CAP_DMA) &&
         !xb_executor_has(job->executor.kind, XB_CAP_NETWORK))
         place.gpu = xb_job_is_on_cpu(job) ? -1 : job->executor.index;
@@ -109,7 +109,7 @@ xb_status xb_contents_write(struct xb_buffer_ref buffer, const struct xb_pattern
                             xb_error *error)
 {
     const struct place place = place_of(buffer);
-    const struct xb_job *job = &buffer.stage->jobs[buffer.job];
+    const struct xb_job *job = &buffer.context->jobs[buffer.job];
 
     if (place.gpu < 0) {
         /*
@@ -122,7 +122,7 @@ xb_status xb_contents_write(struct xb_buffer_ref buffer, const struct xb_pattern
                                                                    pattern, place.ring);
         return XB_OK;
     }
-    if (!buffer.stage->settings->fill_on_device)
+    if (!buffer.context->settings->fill_on_device)
         return through_host(&place, pattern, NULL, error);
     return place.plugin->ops->write_pattern(place.plugin->backend, for_gpu(&place, place.ring),
                                             pattern, error);
@@ -131,7 +131,7 @@ xb_status xb_contents_write(struct xb_buffer_ref buffer, const struct xb_pattern
 xb_status xb_contents_compare(struct xb_buffer_ref buffer, const struct xb_pattern *pattern,
                               struct xb_pattern_match *comparison, xb_error *error)
 {
-    const struct xb_settings *settings = buffer.stage->settings;
+    const struct xb_settings *settings = buffer.context->settings;
     const struct place place = place_of(buffer);
 
     *comparison = (struct xb_pattern_match){0};

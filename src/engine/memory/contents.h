@@ -9,23 +9,23 @@
  * the buffer's ring. A write covers the whole ring, and a comparison one slot.
  */
 struct xb_buffer_ref {
-    const struct xb_stage *stage;
+    const struct xb_test_context *context;
     size_t job;
-    uint32_t end;
+    uint32_t endpoint;
     uint32_t slot; /* among those that the iteration uses */
 };
 
 /* In the first slot that the iteration uses. */
-static inline struct xb_buffer_ref xb_buffer_of(const struct xb_stage *stage, size_t job,
-                                                uint32_t end)
+static inline struct xb_buffer_ref xb_buffer_of(const struct xb_test_context *context, size_t job,
+                                                uint32_t endpoint)
 {
-    return (struct xb_buffer_ref){stage, job, end, 0};
+    return (struct xb_buffer_ref){context, job, endpoint, 0};
 }
 
 /* The index of the first word of that slot. */
 static inline uint64_t xb_first_word(struct xb_buffer_ref buffer)
 {
-    const struct xb_rotation *ring = &buffer.stage->rings[buffer.job];
+    const struct xb_rotation *ring = &buffer.context->rotations[buffer.job];
 
     return (ring->turn + buffer.slot) * ring->stride / XB_WORD_BYTES;
 }

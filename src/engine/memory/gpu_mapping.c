@@ -4,8 +4,8 @@
 
 #include "base/array.h"
 
-size_t xb_window_slack(const struct xb_machine *machine, const struct xb_transfer *transfer,
-                       struct xb_memory memory)
+size_t xb_gpu_mapping_slack(const struct xb_machine *machine, const struct xb_transfer *transfer,
+                            struct xb_memory memory)
 {
     const bool for_cpu = transfer->executor.kind == XB_EXECUTOR_CPU ||
                          (transfer->op == XB_OP_PINGPONG &&
@@ -17,9 +17,9 @@ size_t xb_window_slack(const struct xb_machine *machine, const struct xb_transfe
     return 2 * XB_GPU_PAGE_BYTES;
 }
 
-xb_status xb_window_open(struct xb_windows *windows, const struct xb_session *session,
-                         const struct xb_buffer *buffer, struct xb_region *region,
-                         struct xb_notes *notes, xb_error *error)
+xb_status xb_gpu_mapping_open(struct xb_gpu_mappings *mappings, const struct xb_session *session,
+                              const struct xb_buffer *buffer, struct xb_region *region,
+                              struct xb_notes *notes, xb_error *error)
 {
     const bool by_gdrcopy = session->machine->gpus.gpus[buffer->memory.index].maps_by_gdrcopy;
     const size_t lead = (0 - (uintptr_t)buffer->data) % XB_GPU_PAGE_BYTES;
@@ -32,7 +32,7 @@ xb_status xb_window_open(struct xb_windows *windows, const struct xb_session *se
     double step_ns[XB_MAX_STEPS];
     struct xb_pin_sequence sequence;
 
-    if (!XB_RESERVE(windows->sequences, windows->capacity, windows->count + 1))
+    if (!XB_RESERVE(mappings->sequences, mappings->capacity, mappings->count + 1))
         return XB_OUT_OF_MEMORY(error);
     XB_TRY(session->plugin.ops->pinning->open_sequence(session->plugin.backend, &request, &sequence,
                                                        error));
@@ -41,7 +41,7 @@ xb_status xb_window_open(struct xb_windows *windows, const struct xb_session *se
         xb_error_prefix(error, "cannot map %s for the CPUs", xb_memory_name(buffer->memory).text);
         return error->status;
     }
-    windows->sequences[windows->count++] = sequence;
+    mappings->sequences[mappings->count++] = sequence;
     region->data = request.data;
     region->cpu_data = sequence.view(sequence.context);
     xb_note(notes, "CPUs reach GPU memory through a %s mapping, which is slow to read",
@@ -49,15 +49,15 @@ xb_status xb_window_open(struct xb_windows *windows, const struct xb_session *se
     return XB_OK;
 }
 
-void xb_windows_close(struct xb_windows *windows)
+void xb_gpu_mappings_close(struct xb_gpu_mappings *mappings)
 {
     double step_ns[XB_MAX_STEPS];
     xb_error ignored;
 
-    for (size_t w = 0; w < windows->count; w++) {
-        xb_pin_teardown(&windows->sequences[w], step_ns, &ignored);
-        windows->sequences[w].close(windows->sequences[w].context);
+    for (size_t w = 0; w < mappings->count; w++) {
+        xb_pin_teardown(&mappings->sequences[w], step_ns, &ignored);
+        mappings->sequences[w].close(mappings->sequences[w].context);
     }
-    free(windows->sequences);
-    *windows = (struct xb_windows){0};
+    free(mappings->sequences);
+    *mappings = (struct xb_gpu_mappings){0};
 }

@@ -6,20 +6,20 @@
 #include "model/transfer.h"
 
 /* Starts zeroed. */
-struct xb_windows {
+struct xb_gpu_mappings {
     struct xb_pin_sequence *sequences;
     size_t count;
     size_t capacity;
 };
 
 /* How much longer than its data the buffer must be for a window; 0 if it needs none. */
-size_t xb_window_slack(const struct xb_machine *machine, const struct xb_transfer *transfer,
-                       struct xb_memory memory);
+size_t xb_gpu_mapping_slack(const struct xb_machine *machine, const struct xb_transfer *transfer,
+                            struct xb_memory memory);
 
 /* Maps the whole pages of such a buffer, and points the region at the first. */
-xb_status xb_window_open(struct xb_windows *windows, const struct xb_session *session,
-                         const struct xb_buffer *buffer, struct xb_region *region,
-                         struct xb_notes *notes, xb_error *error);
-void xb_windows_close(struct xb_windows *windows);
+xb_status xb_gpu_mapping_open(struct xb_gpu_mappings *mappings, const struct xb_session *session,
+                              const struct xb_buffer *buffer, struct xb_region *region,
+                              struct xb_notes *notes, xb_error *error);
+void xb_gpu_mappings_close(struct xb_gpu_mappings *mappings);
 
 #endif

@@ -139,11 +139,11 @@ static bool has_pages_of(const struct xb_buffer *buffer, const struct xb_buffer 
 }
 
 /* Moves the smallest fitting buffer at or after `taken` to that place. */
-static bool take(struct xb_pool *pool, size_t taken, struct xb_buffer *wanted, bool exact)
+static bool reuse(struct xb_pool *pool, size_t reused, struct xb_buffer *wanted, bool exact)
 {
     struct xb_buffer *best = NULL;
 
-    for (size_t b = taken; b < pool->count && !(best && best->bytes == wanted->bytes); b++) {
+    for (size_t b = reused; b < pool->count && !(best && best->bytes == wanted->bytes); b++) {
         struct xb_buffer *buffer = &pool->buffers[b];
 
         if (buffer->memory.kind == wanted->memory.kind &&
@@ -155,9 +155,9 @@ static bool take(struct xb_pool *pool, size_t taken, struct xb_buffer *wanted, b
     }
     wanted->data = best ? best->data : NULL;
     if (best) {
-        const struct xb_buffer displaced = pool->buffers[taken];
+        const struct xb_buffer displaced = pool->buffers[reused];
 
-        pool->buffers[taken] = *best;
+        pool->buffers[reused] = *best;
         *best = displaced;
     }
     return best != NULL;
@@ -166,11 +166,11 @@ static bool take(struct xb_pool *pool, size_t taken, struct xb_buffer *wanted, b
 /* Returns how many it found; those are now at the front of the pool. */
 static size_t match(struct xb_pool *pool, struct xb_buffer *wanted, size_t count, bool exact)
 {
-    size_t taken = 0;
+    size_t reused = 0;
 
     for (size_t w = 0; w < count; w++)
-        taken += take(pool, taken, &wanted[w], exact) ? 1 : 0;
-    return taken;
+        reused += reuse(pool, reused, &wanted[w], exact) ? 1 : 0;
+    return reused;
 }
 
 /* Which memory it takes up: a physical GPU's, or XB_NO_GPU for the host's. */
@@ -201,8 +201,8 @@ static void make_room(struct xb_pool *pool, size_t first, const struct xb_buffer
     pool->count = kept;
 }
 
-xb_status xb_pool_lend(struct xb_pool *pool, struct xb_buffer *wanted, size_t count,
-                       xb_error *error)
+xb_status xb_pool_acquire(struct xb_pool *pool, struct xb_buffer *wanted, size_t count,
+                          xb_error *error)
 {
     if (match(pool, wanted, count, false) == count)
         return XB_OK;

@@ -31,8 +31,8 @@ struct xb_pool {
  * it is. So in no memory does the pool hold more than the largest test asked for there.
  * It returns once freeing can no longer disturb a measurement.
  */
-xb_status xb_pool_lend(struct xb_pool *pool, struct xb_buffer *wanted, size_t count,
-                       xb_error *error);
+xb_status xb_pool_acquire(struct xb_pool *pool, struct xb_buffer *wanted, size_t count,
+                          xb_error *error);
 
 /* Whether its page settings cost the buffer the coherence flag that its kind of memory stands for.
  */

@@ -20,17 +20,18 @@ static struct xb_pattern counting(uint64_t bias)
         .kind = XB_PATTERN_COUNTING, .source_count = 1, .bias = (uint32_t)bias};
 }
 
-static xb_status fill(const struct xb_stage *stage, size_t job, uint64_t bias, xb_error *error)
+static xb_status fill(const struct xb_test_context *context, size_t job, uint64_t bias,
+                      xb_error *error)
 {
     const struct xb_pattern pattern = counting(bias);
 
-    return xb_contents_write(xb_buffer_of(stage, job, 0), &pattern, error);
+    return xb_contents_write(xb_buffer_of(context, job, 0), &pattern, error);
 }
 
-static xb_status open_access(struct xb_stage *stage, size_t index, xb_error *error)
+static xb_status open_access(struct xb_test_context *context, size_t index, xb_error *error)
 {
     static const char *const operations[] = {"reads", "writes", "compare-and-swaps"};
-    struct xb_job *job = &stage->jobs[index];
+    struct xb_job *job = &context->jobs[index];
     const struct xb_access_options *access = &job->options.access;
     char shape[64] = "";
 
@@ -46,15 +47,16 @@ static xb_status open_access(struct xb_stage *stage, size_t index, xb_error *err
     xb_format(job->work.description, sizeof job->work.description, "%s %" PRId64 "-byte %s%s",
               access->pattern == XB_RANDOM ? "random" : "sequential", access->item_bytes,
               operations[access->operation], shape);
-    XB_TRY(fill(stage, index, FIRST_BIAS, error));
+    XB_TRY(fill(context, index, FIRST_BIAS, error));
     if (access->operation == XB_ACCESS_READ)
-        return xb_damage(xb_buffer_of(stage, index, 0), error);
+        return xb_damage(xb_buffer_of(context, index, 0), error);
     return XB_OK;
 }
 
-static xb_status prepare(const struct xb_stage *stage, size_t index, bool checked, xb_error *error)
+static xb_status prepare(const struct xb_test_context *context, size_t index, bool checked,
+                         xb_error *error)
 {
-    struct xb_job *job = &stage->jobs[index];
+    struct xb_job *job = &context->jobs[index];
     const struct xb_access_options *access = &job->options.access;
     const bool swaps = access->operation == XB_ACCESS_CAS;
     uint64_t *parameters = job->work.parameters;
@@ -67,16 +69,16 @@ static xb_status prepare(const struct xb_stage *stage, size_t index, bool checke
     parameters[XB_ACCESS_BIAS] = swaps ? before : parameters[HELD];
     /* A random walk leaves some items behind. */
     if (access->pattern == XB_RANDOM && (checked || swaps))
-        return fill(stage, index, before, error);
+        return fill(context, index, before, error);
     return XB_OK;
 }
 
 /* Every word must be old or new, and as many be new as the accesses imply. */
-static xb_status check_random(const struct xb_stage *stage, size_t index, xb_error *error)
+static xb_status check_random(const struct xb_test_context *context, size_t index, xb_error *error)
 {
-    const struct xb_job *job = &stage->jobs[index];
+    const struct xb_job *job = &context->jobs[index];
     const struct xb_access_options *access = &job->options.access;
-    const struct xb_buffer_ref buffer = xb_buffer_of(stage, index, 0);
+    const struct xb_buffer_ref buffer = xb_buffer_of(context, index, 0);
     const struct xb_pattern fresh = counting(job->work.parameters[HELD]);
     const struct xb_pattern stale = counting(job->work.parameters[HELD] - XB_ACCESS_STEP);
     const uint64_t words = job->bytes / XB_WORD_BYTES;
@@ -94,42 +96,42 @@ static xb_status check_random(const struct xb_stage *stage, size_t index, xb_err
         XB_LESSER(job->seen.counts.operations / threads,
                   job->bytes / job->work.operation_bytes / (uint64_t)access->tile);
 
-    xb_judge_count(stage, index, (uint32_t)words,
+    xb_judge_count(context, index, (uint32_t)words,
                    (uint32_t)(with_fresh.wrong_words + with_stale.wrong_words));
-    xb_judge_count(stage, index, (uint32_t)fewest, (uint32_t)XB_LESSER(touched, fewest));
+    xb_judge_count(context, index, (uint32_t)fewest, (uint32_t)XB_LESSER(touched, fewest));
     if (access->operation == XB_ACCESS_CAS)
-        xb_judge_count(stage, index, (uint32_t)touched, job->seen.checksum);
+        xb_judge_count(context, index, (uint32_t)touched, job->seen.checksum);
     return XB_OK;
 }
 
-static xb_status check(const struct xb_stage *stage, size_t index, xb_error *error)
+static xb_status check(const struct xb_test_context *context, size_t index, xb_error *error)
 {
-    const struct xb_job *job = &stage->jobs[index];
+    const struct xb_job *job = &context->jobs[index];
     const struct xb_access_options *access = &job->options.access;
-    const struct xb_buffer_ref buffer = xb_buffer_of(stage, index, 0);
+    const struct xb_buffer_ref buffer = xb_buffer_of(context, index, 0);
     const struct xb_pattern held = counting(job->work.parameters[HELD]);
     const uint64_t operations = job->seen.counts.operations;
     const uint64_t item_words = job->work.operation_bytes / XB_WORD_BYTES;
     struct xb_pattern_match comparison;
 
     if (access->pattern == XB_SEQUENTIAL)
-        xb_judge_count(stage, index,
+        xb_judge_count(context, index,
                        (uint32_t)(job->bytes / job->work.operation_bytes * job->passes),
                        (uint32_t)operations);
     if (access->operation == XB_ACCESS_READ) {
-        xb_judge_count(stage, index, (uint32_t)(FIRST_BIAS * item_words * operations),
+        xb_judge_count(context, index, (uint32_t)(FIRST_BIAS * item_words * operations),
                        job->seen.checksum);
         /* The sum wraps, so it misses a wrong bit that was read a multiple of 2^n times. */
         return xb_judge_buffer(buffer, &held, &comparison, error);
     }
     XB_TRY(xb_damage(buffer, error));
     if (access->pattern == XB_RANDOM)
-        return check_random(stage, index, error);
+        return check_random(context, index, error);
     XB_TRY(xb_judge_buffer(buffer, &held, &comparison, error));
     if (access->operation == XB_ACCESS_CAS)
-        xb_judge_count(stage, index, (uint32_t)operations, job->seen.checksum);
+        xb_judge_count(context, index, (uint32_t)operations, job->seen.checksum);
     return XB_OK;
 }
 
-const struct xb_op_driver xb_access_driver = {
+const struct xb_op_handler xb_access_handler = {
     .open = open_access, .prepare = prepare, .check = check};

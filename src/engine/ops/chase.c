@@ -12,7 +12,7 @@
 enum { CPU_LOADS = 1 << 18, GPU_LOADS = 1 << 14, FAR_LOADS = 1 << 12 };
 enum { PIECE_BYTES = 16 << 20 };
 
-struct ring {
+struct chain {
     uintptr_t base; /* as the executor addresses it */
     uint64_t stride;
     uint64_t count;
@@ -21,62 +21,64 @@ struct ring {
     uint32_t order[]; /* the nodes, as they follow one another */
 };
 
-static void shuffle(struct ring *ring, uint64_t seed)
+static void shuffle(struct chain *chain, uint64_t seed)
 {
-    for (uint64_t place = 0; place < ring->count; place++) {
-        const uint64_t other = xb_random_below(&seed, place + 1);
+    for (uint64_t position = 0; position < chain->count; position++) {
+        const uint64_t other = xb_random_below(&seed, position + 1);
 
-        ring->order[place] = ring->order[other];
-        ring->order[other] = (uint32_t)place;
+        chain->order[position] = chain->order[other];
+        chain->order[other] = (uint32_t)position;
     }
 }
 
 /* A piece holds whole nodes, and ends with the last one's pointer. */
-static xb_status put_pieces(struct xb_buffer_ref buffer, const struct ring *ring,
+static xb_status put_pieces(struct xb_buffer_ref buffer, const struct chain *chain,
                             const uint32_t *successors, uint64_t *piece, xb_error *error)
 {
-    const uint64_t step = ring->stride / sizeof *piece;
-    const uint64_t at_once = XB_GREATER(PIECE_BYTES / ring->stride, 1);
+    const uint64_t step = chain->stride / sizeof *piece;
+    const uint64_t at_once = XB_GREATER(PIECE_BYTES / chain->stride, 1);
 
-    for (uint64_t first = 0; first < ring->count; first += at_once) {
-        const uint64_t nodes = XB_LESSER(ring->count - first, at_once);
+    for (uint64_t first = 0; first < chain->count; first += at_once) {
+        const uint64_t elements = XB_LESSER(chain->count - first, at_once);
 
-        for (uint64_t n = 0; n < nodes; n++)
-            piece[n * step] = ring->base + successors[first + n] * ring->stride;
-        XB_TRY(xb_contents_put(buffer, first * ring->stride / XB_WORD_BYTES, (uint32_t *)piece,
-                               ((nodes - 1) * step + 1) * (sizeof *piece / XB_WORD_BYTES), error));
+        for (uint64_t n = 0; n < elements; n++)
+            piece[n * step] = chain->base + successors[first + n] * chain->stride;
+        XB_TRY(xb_contents_put(buffer, first * chain->stride / XB_WORD_BYTES, (uint32_t *)piece,
+                               ((elements - 1) * step + 1) * (sizeof *piece / XB_WORD_BYTES),
+                               error));
     }
     return XB_OK;
 }
 
-static xb_status lay_ring(struct xb_buffer_ref buffer, const struct ring *ring, xb_error *error)
+static xb_status write_chain(struct xb_buffer_ref buffer, const struct chain *chain,
+                             xb_error *error)
 {
-    uint32_t *successors = calloc(ring->count, sizeof *successors);
+    uint32_t *successors = calloc(chain->count, sizeof *successors);
     uint64_t *piece = calloc(1, PIECE_BYTES);
     xb_status status = successors && piece ? XB_OK : XB_OUT_OF_MEMORY(error);
 
     if (successors && piece) {
-        for (uint64_t place = 0; place < ring->count; place++)
-            successors[ring->order[place]] = ring->order[(place + 1) % ring->count];
+        for (uint64_t position = 0; position < chain->count; position++)
+            successors[chain->order[position]] = chain->order[(position + 1) % chain->count];
         /* A flipped bit would send the chase astray, so the self-test cuts a node out instead. */
-        if (buffer.stage->settings->damage != XB_UNSET) {
-            successors[ring->order[0]] = ring->order[2 % ring->count];
-            xb_note(&buffer.stage->result->notes,
+        if (buffer.context->settings->damage != XB_UNSET) {
+            successors[chain->order[0]] = chain->order[2 % chain->count];
+            xb_note(&buffer.context->result->notes,
                     "the ring was damaged on purpose, by the damage setting");
         }
-        status = put_pieces(buffer, ring, successors, piece, error);
+        status = put_pieces(buffer, chain, successors, piece, error);
     }
     free(piece);
     free(successors);
     return status;
 }
 
-static xb_status open_chase(struct xb_stage *stage, size_t index, xb_error *error)
+static xb_status open_chase(struct xb_test_context *context, size_t index, xb_error *error)
 {
-    struct xb_job *job = &stage->jobs[index];
+    struct xb_job *job = &context->jobs[index];
     const struct xb_chase_options *chase = &job->options.chase;
     const struct xb_region *region = xb_job_endpoint(job, 0);
-    const struct xb_gpu_set *gpus = &stage->session->machine->gpus;
+    const struct xb_gpu_set *gpus = &context->session->machine->gpus;
     const bool on_cpu = xb_job_is_on_cpu(job);
     const bool on_host = xb_memory_on_host(region->memory.kind);
     const bool is_near =
@@ -87,15 +89,15 @@ static xb_status open_chase(struct xb_stage *stage, size_t index, xb_error *erro
 
     XB_TRY(xb_check_chase_size(chase, job->bytes, error));
 
-    struct ring *ring = calloc(1, sizeof *ring + count * sizeof ring->order[0]);
+    struct chain *chain = calloc(1, sizeof *chain + count * sizeof chain->order[0]);
 
-    if (!ring)
+    if (!chain)
         return XB_OUT_OF_MEMORY(error);
-    job->work.state = ring;
-    ring->base = (uintptr_t)(on_cpu ? xb_region_for_cpu(region) : region->data);
-    ring->stride = (uint64_t)chase->stride;
-    ring->count = count;
-    shuffle(ring, (uint64_t)stage->settings->tuning.seed);
+    job->work.state = chain;
+    chain->base = (uintptr_t)(on_cpu ? xb_region_for_cpu(region) : region->data);
+    chain->stride = (uint64_t)chase->stride;
+    chain->count = count;
+    shuffle(chain, (uint64_t)context->settings->tuning.seed);
 
     /* Across a link, a second lap of one kernel would be served by the GPU's own cache. */
     const uint64_t usual = !is_near ? XB_LESSER(count, FAR_LOADS) : on_cpu ? CPU_LOADS : GPU_LOADS;
@@ -109,43 +111,45 @@ static xb_status open_chase(struct xb_stage *stage, size_t index, xb_error *erro
     job->work.block_threads = job->work.parameters[XB_CHASE_WARMS] ? 256 : 1;
     xb_format(job->work.description, sizeof job->work.description,
               "dependent loads round a random ring of %" PRIu64 " nodes", count);
-    return lay_ring(xb_buffer_of(stage, index, 0), ring, error);
+    return write_chain(xb_buffer_of(context, index, 0), chain, error);
 }
 
 /* Going on from where the last iteration ended keeps a large ring out of the caches. */
-static xb_status prepare(const struct xb_stage *stage, size_t index, bool checked, xb_error *error)
+static xb_status prepare(const struct xb_test_context *context, size_t index, bool checked,
+                         xb_error *error)
 {
-    struct xb_job *job = &stage->jobs[index];
-    struct ring *ring = job->work.state;
+    struct xb_job *job = &context->jobs[index];
+    struct chain *chain = job->work.state;
 
     (void)checked;
     (void)error;
-    ring->began = stage->settings->damage == XB_UNSET ? ring->next : 0;
-    ring->next = (ring->began + job->work.parameters[XB_CHASE_LOADS] * job->passes) % ring->count;
-    job->work.parameters[XB_CHASE_START] = ring->order[ring->began] * ring->stride;
+    chain->began = context->settings->damage == XB_UNSET ? chain->next : 0;
+    chain->next =
+        (chain->began + job->work.parameters[XB_CHASE_LOADS] * job->passes) % chain->count;
+    job->work.parameters[XB_CHASE_START] = chain->order[chain->began] * chain->stride;
     return XB_OK;
 }
 
-static xb_status check(const struct xb_stage *stage, size_t index, xb_error *error)
+static xb_status check(const struct xb_test_context *context, size_t index, xb_error *error)
 {
-    const struct xb_job *job = &stage->jobs[index];
-    const struct ring *ring = job->work.state;
-    uint64_t place = ring->began;
+    const struct xb_job *job = &context->jobs[index];
+    const struct chain *chain = job->work.state;
+    uint64_t position = chain->began;
     uint32_t expected = 0;
 
     (void)error;
     for (uint64_t left = job->work.parameters[XB_CHASE_LOADS] * job->passes; left > 0; left--) {
-        place = place + 1 == ring->count ? 0 : place + 1;
-        expected += (uint32_t)(ring->base + ring->order[place] * ring->stride);
+        position = position + 1 == chain->count ? 0 : position + 1;
+        expected += (uint32_t)(chain->base + chain->order[position] * chain->stride);
     }
-    xb_judge_count(stage, index, expected, job->seen.checksum);
+    xb_judge_count(context, index, expected, job->seen.checksum);
     return XB_OK;
 }
 
-static void close_chase(const struct xb_stage *stage, size_t index)
+static void close_chase(const struct xb_test_context *context, size_t index)
 {
-    free(stage->jobs[index].work.state);
+    free(context->jobs[index].work.state);
 }
 
-const struct xb_op_driver xb_chase_driver = {
+const struct xb_op_handler xb_chase_handler = {
     .open = open_chase, .prepare = prepare, .check = check, .close = close_chase};

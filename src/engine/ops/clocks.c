@@ -7,10 +7,10 @@
 
 static const int64_t PARTNER_TIMEOUT_NS = 2 * XB_NS_PER_S;
 
-static xb_status open_clocks(struct xb_stage *stage, size_t index, xb_error *error)
+static xb_status open_clocks(struct xb_test_context *context, size_t index, xb_error *error)
 {
-    struct xb_job *job = &stage->jobs[index];
-    const struct xb_gpu_set *gpus = &stage->session->machine->gpus;
+    struct xb_job *job = &context->jobs[index];
+    const struct xb_gpu_set *gpus = &context->session->machine->gpus;
     const uint32_t blocks =
         xb_clocks_blocks(&job->options.clocks, &gpus->gpus[job->executor.index]);
 
@@ -18,7 +18,7 @@ static xb_status open_clocks(struct xb_stage *stage, size_t index, xb_error *err
     job->work.parameters[XB_CLOCKS_BLOCKS] = blocks;
     job->work.block_threads = 1;
     /* Well within the time-out, so that the kernel has ended by then. */
-    job->work.partner_timeout_ns = XB_LESSER(PARTNER_TIMEOUT_NS, stage->timeout_ns / 2);
+    job->work.partner_timeout_ns = XB_LESSER(PARTNER_TIMEOUT_NS, context->timeout_ns / 2);
     job->work.step_names[XB_LEAST_DELTA] = "least_delta";
     job->work.step_names[XB_MEAN_DELTA] = "mean_delta";
     job->work.step_names[XB_GREATEST_DELTA] = "greatest_delta";
@@ -29,15 +29,15 @@ static xb_status open_clocks(struct xb_stage *stage, size_t index, xb_error *err
 }
 
 /* The checksum counts the stamps that are in order, and lie within their block's own time. */
-static xb_status check(const struct xb_stage *stage, size_t index, xb_error *error)
+static xb_status check(const struct xb_test_context *context, size_t index, xb_error *error)
 {
-    const struct xb_job *job = &stage->jobs[index];
+    const struct xb_job *job = &context->jobs[index];
     const uint32_t stamps =
         (uint32_t)job->work.parameters[XB_CLOCKS_BLOCKS] * (uint32_t)job->options.clocks.readings;
 
-    xb_judge_count(stage, index, stamps, job->seen.checksum);
-    return xb_judge_counter(stage, index, stamps * job->passes, error);
+    xb_judge_count(context, index, stamps, job->seen.checksum);
+    return xb_judge_counter(context, index, stamps * job->passes, error);
 }
 
-const struct xb_op_driver xb_clocks_driver = {
+const struct xb_op_handler xb_clocks_handler = {
     .open = open_clocks, .prepare = xb_clear_counter, .check = check};

@@ -8,37 +8,39 @@
 #include "engine/test_context.h"
 
 /* Any of the functions but `open` and `check` may be NULL. */
-struct xb_op_driver {
+struct xb_op_handler {
     /* Whether the driver, and not the pool, supplies the memory of that end. */
-    bool (*owns_end)(const struct xb_transfer *transfer, uint32_t end);
+    bool (*supplies_endpoint)(const struct xb_transfer *transfer, uint32_t end);
     /*
      * The job has its buffers, uninitialised, and not moved by the byte offset. Fills them, and
      * sets the job's `work`. XB_ERROR_UNAVAILABLE fails the test, or with `skip_unavailable` skips
      * it.
      */
-    xb_status (*open)(struct xb_stage *stage, size_t job, xb_error *error);
+    xb_status (*open)(struct xb_test_context *context, size_t job, xb_error *error);
     /* Before every iteration, trials and warm-ups too. */
-    xb_status (*prepare)(const struct xb_stage *stage, size_t job, bool checked, xb_error *error);
+    xb_status (*prepare)(const struct xb_test_context *context, size_t job, bool checked,
+                         xb_error *error);
     /* After a checked one. Lowers the verdict, which starts as XB_VERIFIED. */
-    xb_status (*check)(const struct xb_stage *stage, size_t job, xb_error *error);
+    xb_status (*check)(const struct xb_test_context *context, size_t job, xb_error *error);
     /* After `open`, whether or not it succeeded, and after the runners have gone. */
-    void (*close)(const struct xb_stage *stage, size_t job);
+    void (*close)(const struct xb_test_context *context, size_t job);
 };
 
 /* NULL for `stream`. */
-const struct xb_op_driver *xb_op_driver(enum xb_op op);
+const struct xb_op_handler *xb_op_handler(enum xb_op op);
 
 /* A `prepare`, and part of a `check`, for an op whose kernels count in its memory's first word. */
-xb_status xb_clear_counter(const struct xb_stage *stage, size_t job, bool checked, xb_error *error);
-xb_status xb_judge_counter(const struct xb_stage *stage, size_t job, uint32_t expected,
+xb_status xb_clear_counter(const struct xb_test_context *context, size_t job, bool checked,
+                           xb_error *error);
+xb_status xb_judge_counter(const struct xb_test_context *context, size_t job, uint32_t expected,
                            xb_error *error);
 
-extern const struct xb_op_driver xb_access_driver;
-extern const struct xb_op_driver xb_chase_driver;
-extern const struct xb_op_driver xb_get_driver;
-extern const struct xb_op_driver xb_pingpong_driver;
-extern const struct xb_op_driver xb_pin_driver;
-extern const struct xb_op_driver xb_launch_driver;
-extern const struct xb_op_driver xb_clocks_driver;
+extern const struct xb_op_handler xb_access_handler;
+extern const struct xb_op_handler xb_chase_handler;
+extern const struct xb_op_handler xb_get_handler;
+extern const struct xb_op_handler xb_pingpong_handler;
+extern const struct xb_op_handler xb_pin_handler;
+extern const struct xb_op_handler xb_launch_handler;
+extern const struct xb_op_handler xb_clocks_handler;
 
 #endif

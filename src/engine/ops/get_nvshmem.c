@@ -5,7 +5,7 @@
 #include "engine/verdict.h"
 
 struct order {
-    const struct xb_stage *stage;
+    const struct xb_test_context *context;
     struct xb_pe_reply reply; /* to the latest iteration */
 };
 
@@ -13,18 +13,19 @@ static xb_status have_pe_get(struct xb_thread_task *task, xb_error *error)
 {
     const struct xb_job *job = task->job;
     struct order *order = job->work.state;
-    const struct xb_stage *stage = order->stage;
+    const struct xb_test_context *context = order->context;
     const struct xb_pe_request request = {
         .action = XB_PE_GET,
         .scope = (enum xb_get_scope)job->options.get.scope,
         .threads = job->work.block_threads,
         .gets = (uint64_t)job->options.get.gets * job->passes,
-        .checked = stage->will_check,
-        .damage = stage->settings->damage,
+        .checked = context->will_check,
+        .damage = context->settings->damage,
     };
-    struct xb_deadline deadline = xb_deadline_start(stage->timeout_ns, &stage->session->interrupt);
+    struct xb_deadline deadline =
+        xb_deadline_start(context->timeout_ns, &context->session->interrupt);
 
-    XB_TRY(xb_pes_ask(&stage->session->pes, request, &deadline, &order->reply, error));
+    XB_TRY(xb_nvshmem_ask(&context->session->nvshmem, request, &deadline, &order->reply, error));
     task->end_ns = task->start_ns + (int64_t)order->reply.ns;
     task->counts.operations = request.gets;
     return XB_OK;
@@ -37,29 +38,31 @@ static int node_with_cpus(const struct xb_machine *machine, int node)
     return node;
 }
 
-xb_status xb_nvshmem_get_open(struct xb_stage *stage, size_t index, xb_error *error)
+xb_status xb_nvshmem_get_open(struct xb_test_context *context, size_t index, xb_error *error)
 {
-    const struct xb_machine *machine = stage->session->machine;
-    struct xb_job *job = &stage->jobs[index];
+    const struct xb_machine *machine = context->session->machine;
+    struct xb_job *job = &context->jobs[index];
     const int gpus[] = {machine->gpus.gpus[job->executor.index].physical,
                         machine->gpus.gpus[job->sources[0].memory.index].physical};
-    struct xb_deadline deadline = xb_deadline_start(stage->timeout_ns, &stage->session->interrupt);
+    struct xb_deadline deadline =
+        xb_deadline_start(context->timeout_ns, &context->session->interrupt);
 
     if (strcmp(machine->gpus.backend, "hip") == 0)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "NVSHMEM serves only NVIDIA GPUs");
-    XB_TRY(xb_pes_prepare(&stage->session->pes, gpus, machine->gpus.simulated, job->bytes,
-                          &deadline, error));
+    XB_TRY(xb_nvshmem_prepare(&context->session->nvshmem, gpus, machine->gpus.simulated, job->bytes,
+                              &deadline, error));
 
     struct order *order = calloc(1, sizeof *order);
 
     if (!order)
         return XB_OUT_OF_MEMORY(error);
-    order->stage = stage;
+    order->context = context;
     if (gpus[0] == gpus[1])
-        xb_note(&stage->result->notes, "both NVSHMEM PEs are on one GPU, so a get crosses no link");
-    if (stage->job_count > 1)
-        xb_note(&stage->result->notes, "NVSHMEM's kernel is launched after the release, by a "
-                                       "process that takes turns with this one on a shared GPU");
+        xb_note(&context->result->notes,
+                "both NVSHMEM PEs are on one GPU, so a get crosses no link");
+    if (context->job_count > 1)
+        xb_note(&context->result->notes, "NVSHMEM's kernel is launched after the release, by a "
+                                         "process that takes turns with this one on a shared GPU");
     job->work.state = order;
     job->work.routine = have_pe_get;
     job->executor = (struct xb_executor){
@@ -68,12 +71,12 @@ xb_status xb_nvshmem_get_open(struct xb_stage *stage, size_t index, xb_error *er
     return XB_OK;
 }
 
-void xb_nvshmem_get_check(const struct xb_stage *stage, size_t index)
+void xb_nvshmem_get_check(const struct xb_test_context *context, size_t index)
 {
-    const struct xb_pe_reply *reply = &((struct order *)stage->jobs[index].work.state)->reply;
-    struct xb_transfer_result *row = &stage->result->transfers[index];
+    const struct xb_pe_reply *reply = &((struct order *)context->jobs[index].work.state)->reply;
+    struct xb_transfer_result *row = &context->result->transfers[index];
 
-    xb_damage_applies(stage, index);
+    xb_damage_applies(context, index);
     if (reply->wrong_words == 0)
         return;
     row->verdict = XB_WRONG;
@@ -84,7 +87,7 @@ void xb_nvshmem_get_check(const struct xb_stage *stage, size_t index)
                                          .found = reply->found};
 }
 
-void xb_nvshmem_get_close(const struct xb_stage *stage, size_t index)
+void xb_nvshmem_get_close(const struct xb_test_context *context, size_t index)
 {
-    free(stage->jobs[index].work.state);
+    free(context->jobs[index].work.state);
 }

@@ -5,8 +5,8 @@
 #include "engine/test_context.h"
 
 /* Turns the job into one CPU thread, which has the first PE run each iteration. */
-xb_status xb_nvshmem_get_open(struct xb_stage *stage, size_t index, xb_error *error);
-void xb_nvshmem_get_check(const struct xb_stage *stage, size_t index);
-void xb_nvshmem_get_close(const struct xb_stage *stage, size_t index);
+xb_status xb_nvshmem_get_open(struct xb_test_context *context, size_t index, xb_error *error);
+void xb_nvshmem_get_check(const struct xb_test_context *context, size_t index);
+void xb_nvshmem_get_close(const struct xb_test_context *context, size_t index);
 
 #endif

@@ -1,9 +1,9 @@
 /* The driver of `launch`. Each launch adds the size of its grid to a counter. */
 #include "engine/ops/driver.h"
 
-static xb_status open_launch(struct xb_stage *stage, size_t index, xb_error *error)
+static xb_status open_launch(struct xb_test_context *context, size_t index, xb_error *error)
 {
-    struct xb_job *job = &stage->jobs[index];
+    struct xb_job *job = &context->jobs[index];
 
     (void)error;
     job->work.block_threads = (uint32_t)job->options.launch.block_size;
@@ -15,19 +15,19 @@ static xb_status open_launch(struct xb_stage *stage, size_t index, xb_error *err
     return XB_OK;
 }
 
-static xb_status check(const struct xb_stage *stage, size_t index, xb_error *error)
+static xb_status check(const struct xb_test_context *context, size_t index, xb_error *error)
 {
-    const struct xb_job *job = &stage->jobs[index];
+    const struct xb_job *job = &context->jobs[index];
     const uint32_t launches = (uint32_t)job->options.launch.launches * job->passes;
     const uint32_t expected = launches * job->sub_executors * job->work.block_threads;
 
     /* The counter starts at 0, so a total that wraps to 0 proves as little as no launch does. */
     if (expected == 0) {
-        stage->result->transfers[index].verdict = XB_NOT_CHECKED;
+        context->result->transfers[index].verdict = XB_NOT_CHECKED;
         return XB_OK;
     }
-    return xb_judge_counter(stage, index, expected, error);
+    return xb_judge_counter(context, index, expected, error);
 }
 
-const struct xb_op_driver xb_launch_driver = {
+const struct xb_op_handler xb_launch_handler = {
     .open = open_launch, .prepare = xb_clear_counter, .check = check};

@@ -39,7 +39,7 @@ struct xb_pe_reply {
 };
 
 /* Starts zeroed. */
-struct xb_pes {
+struct xb_nvshmem_client {
     struct xb_child children[2];
     int gpus[2];
 };
@@ -48,11 +48,11 @@ struct xb_pes {
  * Has them on those GPUs, with buffers of that size. Starting them takes seconds, so they are kept
  * for later tests. XB_ERROR_UNAVAILABLE, saying why, if NVSHMEM is not there or cannot start.
  */
-xb_status xb_pes_prepare(struct xb_pes *pes, const int gpus[2], bool simulated, uint64_t bytes,
-                         struct xb_deadline *deadline, xb_error *error);
+xb_status xb_nvshmem_prepare(struct xb_nvshmem_client *nvshmem, const int gpus[2], bool simulated,
+                             uint64_t bytes, struct xb_deadline *deadline, xb_error *error);
 /* Asks the first. */
-xb_status xb_pes_ask(struct xb_pes *pes, struct xb_pe_request request, struct xb_deadline *deadline,
-                     struct xb_pe_reply *reply, xb_error *error);
-void xb_pes_stop(struct xb_pes *pes);
+xb_status xb_nvshmem_ask(struct xb_nvshmem_client *nvshmem, struct xb_pe_request request,
+                         struct xb_deadline *deadline, struct xb_pe_reply *reply, xb_error *error);
+void xb_nvshmem_stop(struct xb_nvshmem_client *nvshmem);
 
 #endif

@@ -5,28 +5,29 @@
 #include "engine/ops/pin_sequences.h"
 #include "engine/verdict.h"
 
-struct climber {
-    const struct xb_stage *stage;
+struct pin_state {
+    const struct xb_test_context *context;
     struct xb_pin_sequence sequence;
 };
 
 /* Its checksum is the number of probes that found the memory reachable. */
 static xb_status cycle(struct xb_thread_task *task, double *step_ns, xb_error *error)
 {
-    const struct climber *climber = task->job->work.state;
-    const struct xb_pin_sequence *sequence = &climber->sequence;
+    const struct pin_state *pin_state = task->job->work.state;
+    const struct xb_pin_sequence *sequence = &pin_state->sequence;
     xb_status status = XB_OK;
     bool reached = false;
     xb_error later;
 
     XB_TRY(xb_pin_setup(sequence, step_ns, error));
-    if (climber->stage->will_check && sequence->probe)
+    if (pin_state->context->will_check && sequence->probe)
         status = sequence->probe(sequence->context, &reached, error);
     task->checksum += reached;
 
-    const xb_status descent = xb_pin_teardown(sequence, step_ns, status == XB_OK ? error : &later);
+    const xb_status torn_down =
+        xb_pin_teardown(sequence, step_ns, status == XB_OK ? error : &later);
 
-    return status != XB_OK ? status : descent;
+    return status != XB_OK ? status : torn_down;
 }
 
 /* Its time is that of the steps alone. */
@@ -51,15 +52,15 @@ static xb_status run_cycles(struct xb_thread_task *task, xb_error *error)
     return XB_OK;
 }
 
-static bool owns_end(const struct xb_transfer *transfer, uint32_t end)
+static bool supplies_endpoint(const struct xb_transfer *transfer, uint32_t end)
 {
     return xb_memory_on_gpu(xb_transfer_endpoint(transfer, end).kind);
 }
 
-static xb_status open_pin_sequence(struct xb_stage *stage, struct xb_job *job,
+static xb_status open_pin_sequence(struct xb_test_context *context, struct xb_job *job,
                                    struct xb_pin_sequence *sequence, xb_error *error)
 {
-    const struct xb_plugin *plugin = &stage->session->plugin;
+    const struct xb_plugin *plugin = &context->session->plugin;
     const struct xb_pin_options *pin = &job->options.pin;
     const struct xb_region *region = xb_job_endpoint(job, 0);
     const struct xb_pin_request request = {
@@ -73,11 +74,11 @@ static xb_status open_pin_sequence(struct xb_stage *stage, struct xb_job *job,
     if (pin->method == XB_PIN_MLOCK)
         return xb_open_mlock_sequence(&request, sequence, error);
     if (pin->method == XB_PIN_IPC)
-        return xb_open_ipc_sequence(stage, &request, sequence, error);
+        return xb_open_ipc_sequence(context, &request, sequence, error);
     return plugin->ops->pinning->open_sequence(plugin->backend, &request, sequence, error);
 }
 
-static xb_status open_pin(struct xb_stage *stage, size_t index, xb_error *error)
+static xb_status open_pin(struct xb_test_context *context, size_t index, xb_error *error)
 {
     static const char *const methods[] = {
         [XB_PIN_MLOCK] = "mlock",
@@ -87,55 +88,55 @@ static xb_status open_pin(struct xb_stage *stage, size_t index, xb_error *error)
         [XB_PIN_DMABUF] = "DMA-BUF",
         [XB_PIN_GDRCOPY] = "GDRCopy",
     };
-    struct xb_job *job = &stage->jobs[index];
+    struct xb_job *job = &context->jobs[index];
     const struct xb_pin_options *pin = &job->options.pin;
-    struct climber *climber = calloc(1, sizeof *climber);
+    struct pin_state *pin_state = calloc(1, sizeof *pin_state);
 
-    if (!climber)
+    if (!pin_state)
         return XB_OUT_OF_MEMORY(error);
-    job->work.state = climber;
-    climber->stage = stage;
-    XB_TRY(open_pin_sequence(stage, job, &climber->sequence, error));
+    job->work.state = pin_state;
+    pin_state->context = context;
+    XB_TRY(open_pin_sequence(context, job, &pin_state->sequence, error));
     job->work.routine = run_cycles;
-    for (size_t s = 0; s < climber->sequence.count; s++)
-        job->work.step_names[s] = climber->sequence.steps[s].name;
+    for (size_t s = 0; s < pin_state->sequence.count; s++)
+        job->work.step_names[s] = pin_state->sequence.steps[s].name;
     xb_format(job->work.description, sizeof job->work.description, "%s%s", methods[pin->method],
               pin->allocator == XB_ALLOCATOR_VMM ? ", of memory from the virtual-memory calls"
                                                  : "");
     if ((pin->method == XB_PIN_DMABUF || pin->method == XB_PIN_GDRCOPY) &&
         job->bytes % XB_GPU_PAGE_BYTES != 0)
-        xb_note(&stage->result->notes, "this method pins whole GPU pages of %s, so it rounds up",
+        xb_note(&context->result->notes, "this method pins whole GPU pages of %s, so it rounds up",
                 xb_size_words(XB_GPU_PAGE_BYTES).text);
-    if (!climber->sequence.probe)
-        xb_note(&stage->result->notes, "this driver cannot mmap a DMA-BUF, so only its export is "
-                                       "timed, and no data is checked");
-    if (stage->session->machine->gpus.simulated && pin->method != XB_PIN_MLOCK)
-        xb_note(&stage->result->notes, "pinning times are those of the simulator's own calls");
+    if (!pin_state->sequence.probe)
+        xb_note(&context->result->notes, "this driver cannot mmap a DMA-BUF, so only its export is "
+                                         "timed, and no data is checked");
+    if (context->session->machine->gpus.simulated && pin->method != XB_PIN_MLOCK)
+        xb_note(&context->result->notes, "pinning times are those of the simulator's own calls");
     return XB_OK;
 }
 
-static xb_status check(const struct xb_stage *stage, size_t index, xb_error *error)
+static xb_status check(const struct xb_test_context *context, size_t index, xb_error *error)
 {
-    const struct xb_job *job = &stage->jobs[index];
+    const struct xb_job *job = &context->jobs[index];
 
     (void)error;
-    if (stage->settings->damage != XB_UNSET)
-        xb_note(&stage->result->notes, "pin moves no data, so there is none to damage");
-    if (((const struct climber *)job->work.state)->sequence.probe)
-        xb_judge_count(stage, index, job->passes, job->seen.checksum);
+    if (context->settings->damage != XB_UNSET)
+        xb_note(&context->result->notes, "pin moves no data, so there is none to damage");
+    if (((const struct pin_state *)job->work.state)->sequence.probe)
+        xb_judge_count(context, index, job->passes, job->seen.checksum);
     else
-        stage->result->transfers[index].verdict = XB_NOT_CHECKED;
+        context->result->transfers[index].verdict = XB_NOT_CHECKED;
     return XB_OK;
 }
 
-static void close_pin(const struct xb_stage *stage, size_t index)
+static void close_pin(const struct xb_test_context *context, size_t index)
 {
-    struct climber *climber = stage->jobs[index].work.state;
+    struct pin_state *pin_state = context->jobs[index].work.state;
 
-    if (climber && climber->sequence.close)
-        climber->sequence.close(climber->sequence.context);
-    free(climber);
+    if (pin_state && pin_state->sequence.close)
+        pin_state->sequence.close(pin_state->sequence.context);
+    free(pin_state);
 }
 
-const struct xb_op_driver xb_pin_driver = {
-    .owns_end = owns_end, .open = open_pin, .check = check, .close = close_pin};
+const struct xb_op_handler xb_pin_handler = {
+    .supplies_endpoint = supplies_endpoint, .open = open_pin, .check = check, .close = close_pin};

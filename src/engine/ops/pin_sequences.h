@@ -7,7 +7,8 @@
 /* A sequence that has its `close` needs it, even if these fail. */
 xb_status xb_open_mlock_sequence(const struct xb_pin_request *request,
                                  struct xb_pin_sequence *sequence, xb_error *error);
-xb_status xb_open_ipc_sequence(const struct xb_stage *stage, const struct xb_pin_request *request,
+xb_status xb_open_ipc_sequence(const struct xb_test_context *context,
+                               const struct xb_pin_request *request,
                                struct xb_pin_sequence *sequence, xb_error *error);
 
 #endif

@@ -24,7 +24,7 @@ static void print_rank(const struct xb_comm *comm, int rank, struct xb_text *tex
 }
 
 /* Puts "rank 3 (node7): " before the message. */
-static void blame(const struct xb_comm *comm, int rank, xb_error *error)
+static void prefix_rank(const struct xb_comm *comm, int rank, xb_error *error)
 {
     struct xb_text name = {0};
 
@@ -58,7 +58,7 @@ static xb_status poll_until(struct xb_comm *comm, struct xb_request *request,
 }
 
 /* Every rank that is alive runs out of time too, at about the same moment, and tells rank 0. */
-static void print_absent(struct xb_comm *comm, struct xb_text *absent)
+static void call_roll(struct xb_comm *comm, struct xb_text *absent)
 {
     struct xb_deadline deadline = xb_deadline_start(ROLL_CALL_NS, NULL);
     struct xb_message message = {.channel = XB_CHANNEL_CONTROL, .tag = XB_TAG_ROLL_CALL};
@@ -104,7 +104,7 @@ static xb_status finish(struct xb_comm *comm, xb_status started, struct xb_reque
     if (status == XB_OK)
         return XB_OK;
     if (status == XB_ERROR_TIMEOUT) {
-        print_absent(comm, &absent);
+        call_roll(comm, &absent);
         xb_error_set(failure, status, "%s gave no answer in %g s, and has died or stalled",
                      absent.length > 0 ? xb_text_string(&absent) : "a rank",
                      (double)comm->timeout_ns / (double)XB_NS_PER_S);
@@ -114,11 +114,11 @@ static xb_status finish(struct xb_comm *comm, xb_status started, struct xb_reque
     return break_comm(comm, failure, error);
 }
 
-typedef xb_status poster(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,
-                         xb_error *error);
+typedef xb_status post_fn(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,
+                          xb_error *error);
 
-static xb_status pass(struct xb_comm *comm, poster *post, int peer, void *data, size_t bytes,
-                      xb_error *error)
+static xb_status transmit(struct xb_comm *comm, post_fn *post, int peer, void *data, size_t bytes,
+                          xb_error *error)
 {
     size_t done = 0;
 
@@ -144,17 +144,17 @@ static xb_status pass(struct xb_comm *comm, poster *post, int peer, void *data, 
 xb_status xb_comm_send(struct xb_comm *comm, int to, const void *data, size_t bytes,
                        xb_error *error)
 {
-    return pass(comm, comm->ops->send, to, (void *)data, bytes, error);
+    return transmit(comm, comm->ops->send, to, (void *)data, bytes, error);
 }
 
 xb_status xb_comm_receive(struct xb_comm *comm, int from, void *data, size_t bytes, xb_error *error)
 {
-    return pass(comm, comm->ops->receive, from, data, bytes, error);
+    return transmit(comm, comm->ops->receive, from, data, bytes, error);
 }
 
 xb_status xb_comm_broadcast(struct xb_comm *comm, void *data, size_t bytes, xb_error *error)
 {
-    return pass(comm, comm->ops->spread, 0, data, bytes, error);
+    return transmit(comm, comm->ops->spread, 0, data, bytes, error);
 }
 
 static int64_t precedence_of(xb_status status)
@@ -169,7 +169,7 @@ xb_status xb_comm_agree(struct xb_comm *comm, xb_status status, int64_t slots[XB
 {
     const int size = comm->facts.size;
     int64_t words[XB_REDUCE_SLOTS + 1] = {0};
-    int64_t *claim = &words[XB_REDUCE_SLOTS];
+    int64_t *failure_key = &words[XB_REDUCE_SLOTS];
     struct xb_request request;
     xb_error failure;
 
@@ -178,29 +178,29 @@ xb_status xb_comm_agree(struct xb_comm *comm, xb_status status, int64_t slots[XB
     for (int v = 0; slots && v < XB_REDUCE_SLOTS; v++)
         words[v] = slots[v];
     if (status != XB_OK)
-        *claim = precedence_of(status) * size - comm->facts.rank;
+        *failure_key = precedence_of(status) * size - comm->facts.rank;
     XB_TRY(finish(comm,
                   comm->ops->greatest(comm->mpi, words, XB_REDUCE_SLOTS + 1, &request, &failure),
                   &request, comm->interrupted, &failure, error));
     comm->agreements++;
     for (int v = 0; slots && v < XB_REDUCE_SLOTS; v++)
         slots[v] = words[v];
-    comm->all_know = *claim > 0;
-    if (*claim == 0)
+    comm->all_know = *failure_key > 0;
+    if (*failure_key == 0)
         return XB_OK;
 
-    const int culprit = (int)((size - *claim % size) % size);
+    const int failed_rank = (int)((size - *failure_key % size) % size);
 
-    if (culprit == comm->facts.rank)
+    if (failed_rank == comm->facts.rank)
         error->status = status;
-    XB_TRY(pass(comm, comm->ops->spread, culprit, error, sizeof *error, error));
+    XB_TRY(transmit(comm, comm->ops->spread, failed_rank, error, sizeof *error, error));
     if (error->status != XB_ERROR_INTERRUPTED)
-        blame(comm, culprit, error);
+        prefix_rank(comm, failed_rank, error);
     return error->status;
 }
 
-static xb_status take_one(struct xb_comm *comm, int rank, xb_gather_fn *take, void *context,
-                          bool *taken, xb_error *error)
+static xb_status gather_one(struct xb_comm *comm, int rank, xb_gather_fn *receive, void *context,
+                            bool *received, xb_error *error)
 {
     uint64_t length = 0;
 
@@ -214,28 +214,28 @@ static xb_status take_one(struct xb_comm *comm, int rank, xb_gather_fn *take, vo
 
     const xb_status status = xb_comm_receive(comm, rank, bytes, length, error);
 
-    *taken = status == XB_OK && take(context, rank, bytes, length);
+    *received = status == XB_OK && receive(context, rank, bytes, length);
     free(bytes);
     return status;
 }
 
 /* Each rank waits to be called, or a thousand would fill rank 0's memory at once. */
-xb_status xb_comm_gather(struct xb_comm *comm, const struct xb_text *own, xb_gather_fn *take,
+xb_status xb_comm_gather(struct xb_comm *comm, const struct xb_text *own, xb_gather_fn *receive,
                          void *context, xb_error *error)
 {
     const uint64_t length = own->length;
-    bool taken = !own->failed;
+    bool received = !own->failed;
 
-    if (taken && comm->facts.rank > 0) {
+    if (received && comm->facts.rank > 0) {
         XB_TRY(xb_comm_receive(comm, 0, NULL, 0, error));
         XB_TRY(xb_comm_send(comm, 0, &length, sizeof length, error));
         return xb_comm_send(comm, 0, own->data, length, error);
     }
-    taken = taken && take(context, 0, xb_text_string(own), length);
-    for (int rank = 1; taken && rank < comm->facts.size; rank++)
-        if (take_one(comm, rank, take, context, &taken, error) != XB_OK)
+    received = received && receive(context, 0, xb_text_string(own), length);
+    for (int rank = 1; received && rank < comm->facts.size; rank++)
+        if (gather_one(comm, rank, receive, context, &received, error) != XB_OK)
             return break_comm(comm, error, error);
-    if (taken)
+    if (received)
         return XB_OK;
     (void)XB_OUT_OF_MEMORY(error);
     return break_comm(comm, error, error);

@@ -18,7 +18,7 @@ enum xb_reduce_slot {
     XB_REDUCE_TEST_HASH,
     XB_REDUCE_NEGATED_TEST_HASH,
     XB_REDUCE_TIMEOUT,
-    XB_REDUCE_HASTE,
+    XB_REDUCE_DEPTH,
     XB_REDUCE_SLOTS
 };
 
@@ -73,7 +73,7 @@ xb_status xb_comm_broadcast(struct xb_comm *comm, void *data, size_t bytes, xb_e
 typedef bool xb_gather_fn(void *context, int rank, const char *bytes, size_t length);
 
 /* Of all ranks: on rank 0, calls `take` with each one's text in turn, its own first. */
-xb_status xb_comm_gather(struct xb_comm *comm, const struct xb_text *own, xb_gather_fn *take,
+xb_status xb_comm_gather(struct xb_comm *comm, const struct xb_text *own, xb_gather_fn *receive,
                          void *context, xb_error *error);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "abi/runner.h"
 
-struct xb_stage;
+struct xb_test_context;
 struct xb_transfer;
 
 #define XB_CONN_INFO_BYTES 2048
@@ -20,34 +20,37 @@ struct xb_conn_info {
 /* A network transfer within one rank has both its connections there. */
 struct xb_connection {
     size_t job;
-    uint32_t end; /* the buffer that the executor reaches across for */
+    uint32_t endpoint; /* the buffer that the executor reaches across for */
     int peer;
     bool executes; /* otherwise this side owns that buffer */
-    struct xb_conn_info mine;
-    struct xb_conn_info theirs;
+    struct xb_conn_info local;
+    struct xb_conn_info remote;
     void *state; /* the transport's own */
 };
 
 /* The end of the transfer that is on this side of the connection. */
-static inline uint32_t xb_near_end(const struct xb_connection *connection)
+static inline uint32_t xb_local_endpoint(const struct xb_connection *connection)
 {
-    return connection->executes ? 1 - connection->end : connection->end;
+    return connection->executes ? 1 - connection->endpoint : connection->endpoint;
 }
 
 struct xb_transport {
     /* Once the buffers are there: fills `mine`. */
-    xb_status (*offer)(struct xb_stage *stage, struct xb_connection *connection, xb_error *error);
+    xb_status (*export_side)(struct xb_test_context *context, struct xb_connection *connection,
+                             xb_error *error);
     /* Once every rank has offered: takes `theirs`. */
-    xb_status (*accept)(struct xb_stage *stage, struct xb_connection *connection, xb_error *error);
+    xb_status (*connect)(struct xb_test_context *context, struct xb_connection *connection,
+                         xb_error *error);
     /* After any call of `offer`, even one that failed. */
-    void (*withdraw)(struct xb_stage *stage, struct xb_connection *connection);
+    void (*disconnect)(struct xb_test_context *context, struct xb_connection *connection);
     /*
      * A runner for its executor's jobs, those of other ranks included, which need no `seen`. All
      * ranks have armed before any is released, and have ended before any destination is checked.
      * NULL if the GPUs' runner does the work.
      */
-    xb_status (*open_runner)(const struct xb_stage *stage, const struct xb_runner_params *params,
-                             struct xb_runner *runner, xb_error *error);
+    xb_status (*open_runner)(const struct xb_test_context *context,
+                             const struct xb_runner_params *params, struct xb_runner *runner,
+                             xb_error *error);
 };
 
 /* Starts zeroed. */
@@ -62,10 +65,10 @@ const struct xb_transport *xb_transport_of(enum xb_executor_kind kind);
 /* Whether this rank's ends of it are fabric memory, which the transport makes and the pool does
  * not.
  */
-bool xb_needs_fabric(const struct xb_stage *stage, const struct xb_transfer *transfer);
+bool xb_needs_fabric(const struct xb_test_context *context, const struct xb_transfer *transfer);
 
 /* Of all ranks, in a test that they share. Close them either way. */
-xb_status xb_connections_open(struct xb_stage *stage, xb_error *error);
-void xb_connections_close(struct xb_stage *stage);
+xb_status xb_connections_open(struct xb_test_context *context, xb_error *error);
+void xb_connections_close(struct xb_test_context *context);
 
 #endif

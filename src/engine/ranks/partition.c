@@ -9,7 +9,7 @@
 
 enum resource { CORES, GPUS, RESOURCES };
 
-struct claim {
+struct visibility {
     char host[256];
     uint64_t sees[RESOURCES]; /* a digest; 0 if the rank takes no part in sharing them out */
 };
@@ -62,49 +62,52 @@ static uint64_t visible_gpus(void)
     return digest(&text);
 }
 
-static struct claim claim_of(const struct xb_settings *settings, const struct xb_machine *machine)
+static struct visibility visibility_of(const struct xb_settings *settings,
+                                       const struct xb_machine *machine)
 {
-    struct claim claim = {0};
+    struct visibility visibility = {0};
 
-    xb_format(claim.host, sizeof claim.host, "%s", machine->host);
+    xb_format(visibility.host, sizeof visibility.host, "%s", machine->host);
     if (settings->share_host)
-        claim.sees[CORES] = visible_cpus(machine);
+        visibility.sees[CORES] = visible_cpus(machine);
     if (settings->share_host && settings->gpus.map.count == 0)
-        claim.sees[GPUS] = visible_gpus();
-    return claim;
+        visibility.sees[GPUS] = visible_gpus();
+    return visibility;
 }
 
 static bool take_claim(void *context, int rank, const char *bytes, size_t length)
 {
-    struct claim *claims = context;
+    struct visibility *visibilities = context;
 
-    memcpy(&claims[rank], bytes, XB_LESSER(length, sizeof *claims));
+    memcpy(&visibilities[rank], bytes, XB_LESSER(length, sizeof *visibilities));
     return true;
 }
 
-static xb_status swap_claims(struct xb_comm *comm, struct claim own, struct claim *claims,
-                             xb_error *error)
+static xb_status swap_claims(struct xb_comm *comm, struct visibility own,
+                             struct visibility *visibilities, xb_error *error)
 {
     struct xb_text text = {0};
 
     xb_text_append(&text, (const char *)&own, sizeof own);
 
-    const xb_status status = xb_comm_gather(comm, &text, take_claim, claims, error);
+    const xb_status status = xb_comm_gather(comm, &text, take_claim, visibilities, error);
 
     xb_text_free(&text);
     XB_TRY(status);
-    return xb_comm_broadcast(comm, claims, (size_t)comm->facts.size * sizeof *claims, error);
+    return xb_comm_broadcast(comm, visibilities, (size_t)comm->facts.size * sizeof *visibilities,
+                             error);
 }
 
-static struct xb_local_rank local_rank_for(const struct xb_comm *comm, const struct claim *claims,
+static struct xb_local_rank local_rank_for(const struct xb_comm *comm,
+                                           const struct visibility *visibilities,
                                            enum resource resource)
 {
-    const struct claim *own = &claims[comm->facts.rank];
+    const struct visibility *own = &visibilities[comm->facts.rank];
     struct xb_local_rank local_rank = {0};
 
     for (int r = 0; r < comm->facts.size && own->sees[resource] != 0; r++) {
-        if (claims[r].sees[resource] == own->sees[resource] &&
-            strcmp(claims[r].host, own->host) == 0) {
+        if (visibilities[r].sees[resource] == own->sees[resource] &&
+            strcmp(visibilities[r].host, own->host) == 0) {
             local_rank.index += r < comm->facts.rank;
             local_rank.count++;
         }
@@ -126,26 +129,26 @@ static void note_binding(struct xb_machine *machine)
                                  "share: try the launcher's --bind-to none or --cpu-bind=none");
 }
 
-xb_status xb_share_host(struct xb_comm *comm, xb_status status, const struct xb_settings *settings,
-                        struct xb_machine *machine, struct xb_local_rank *gpu_local_rank,
-                        xb_error *error)
+xb_status xb_partition_host(struct xb_comm *comm, xb_status status,
+                            const struct xb_settings *settings, struct xb_machine *machine,
+                            struct xb_local_rank *gpu_local_rank, xb_error *error)
 {
-    struct claim *claims = calloc((size_t)comm->facts.size, sizeof *claims);
+    struct visibility *visibilities = calloc((size_t)comm->facts.size, sizeof *visibilities);
 
-    if (status == XB_OK && !claims)
+    if (status == XB_OK && !visibilities)
         status = XB_OUT_OF_MEMORY(error);
     status = xb_comm_agree(comm, status, NULL, error);
-    if (status == XB_OK && claims)
-        status = swap_claims(comm, claim_of(settings, machine), claims, error);
-    if (status == XB_OK && claims) {
-        const struct xb_local_rank core_local_rank = local_rank_for(comm, claims, CORES);
+    if (status == XB_OK && visibilities)
+        status = swap_claims(comm, visibility_of(settings, machine), visibilities, error);
+    if (status == XB_OK && visibilities) {
+        const struct xb_local_rank core_local_rank = local_rank_for(comm, visibilities, CORES);
 
-        *gpu_local_rank = local_rank_for(comm, claims, GPUS);
+        *gpu_local_rank = local_rank_for(comm, visibilities, GPUS);
         if (core_local_rank.count == 1)
             note_binding(machine);
         status = xb_comm_agree(comm, xb_machine_share_cores(machine, core_local_rank, error), NULL,
                                error);
     }
-    free(claims);
+    free(visibilities);
     return status;
 }

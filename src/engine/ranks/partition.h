@@ -10,8 +10,8 @@
  * *gpu_local_rank for the back end. `status` is that of finding the machine, which may be NULL if
  * that failed. A failure reaches every rank.
  */
-xb_status xb_share_host(struct xb_comm *comm, xb_status status, const struct xb_settings *settings,
-                        struct xb_machine *machine, struct xb_local_rank *gpu_local_rank,
-                        xb_error *error);
+xb_status xb_partition_host(struct xb_comm *comm, xb_status status,
+                            const struct xb_settings *settings, struct xb_machine *machine,
+                            struct xb_local_rank *gpu_local_rank, xb_error *error);
 
 #endif

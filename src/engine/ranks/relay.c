@@ -47,23 +47,23 @@ static bool is_free(const struct xb_comm *comm, struct mailbox *box)
     return !box->is_posted;
 }
 
-static bool has_heard(const struct xb_comm *comm, int peer)
+static bool receive_interrupt(const struct xb_comm *comm, int peer)
 {
     struct mailbox *box = &comm->relay_peers[peer].in;
-    bool heard = false;
+    bool received = false;
     xb_error ignored;
 
     while (is_free(comm, box)) {
-        heard |= box->agreement > comm->agreements;
+        received |= box->agreement > comm->agreements;
         if (comm->ops->receive(comm->mpi, message_for(comm, peer, box), &box->request, &ignored) !=
             XB_OK)
             break;
         box->is_posted = true;
     }
-    return heard;
+    return received;
 }
 
-static void tell(const struct xb_comm *comm, int peer)
+static void send_interrupt(const struct xb_comm *comm, int peer)
 {
     struct mailbox *box = &comm->relay_peers[peer].out;
     xb_error ignored;
@@ -82,10 +82,10 @@ void xb_relay_exchange(struct xb_comm *comm, atomic_bool *interrupted)
     if (!comm->relay_peers || xb_comm_is_broken(comm))
         return;
     for (int peer = 0; peer < peer_count(comm); peer++)
-        if (has_heard(comm, peer))
+        if (receive_interrupt(comm, peer))
             atomic_store(interrupted, true);
     for (int peer = 0; peer < peer_count(comm) && atomic_load(interrupted); peer++)
-        tell(comm, peer);
+        send_interrupt(comm, peer);
 }
 
 void xb_relay_close(struct xb_comm *comm)

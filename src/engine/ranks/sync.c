@@ -1,29 +1,29 @@
 #include "engine/ranks/sync.h"
 
 /* Alike on ranks that have the same shared test; 0 for any other. */
-static int64_t mark_of(const struct xb_test *test)
+static int64_t hash_of(const struct xb_test *test)
 {
-    uint32_t mark = 1;
+    uint32_t hash = 1;
 
     if (!test || !test->is_shared)
         return 0;
     for (const char *letter = test->name; *letter; letter++)
-        mark = mark * 31 + (unsigned char)*letter;
-    return (int64_t)mark + 1;
+        hash = hash * 31 + (unsigned char)*letter;
+    return (int64_t)hash + 1;
 }
 
 xb_status xb_sync_begin_test(struct xb_comm *comm, xb_status status, const struct xb_test *test,
-                             enum xb_turn *turn, xb_error *error)
+                             enum xb_next_test *next, xb_error *error)
 {
-    const int64_t mark = mark_of(test);
+    const int64_t hash = hash_of(test);
     int64_t slots[XB_REDUCE_SLOTS] = {[XB_REDUCE_BUSY] = test != NULL,
                                       [XB_REDUCE_FLAG] = test && !test->is_shared,
-                                      [XB_REDUCE_TEST_HASH] = mark,
-                                      [XB_REDUCE_NEGATED_TEST_HASH] = -mark};
+                                      [XB_REDUCE_TEST_HASH] = hash,
+                                      [XB_REDUCE_NEGATED_TEST_HASH] = -hash};
 
     if (test && test->settings)
         slots[XB_REDUCE_TIMEOUT] = (int64_t)(test->settings->timeout * (double)XB_NS_PER_S);
-    *turn = test ? XB_TURN_OWN : XB_TURN_NONE;
+    *next = test ? XB_NEXT_OWN : XB_NEXT_NONE;
     if (!comm)
         return status;
     XB_TRY(xb_comm_agree(comm, status, slots, error));
@@ -31,7 +31,7 @@ xb_status xb_sync_begin_test(struct xb_comm *comm, xb_status status, const struc
     const bool any_unshared = slots[XB_REDUCE_FLAG];
 
     if (slots[XB_REDUCE_BUSY] && (!test || (test->is_shared && any_unshared)))
-        *turn = XB_TURN_OTHERS;
+        *next = XB_NEXT_OTHERS;
     /* A rank that only attends must wait as long as any other may take. */
     if (slots[XB_REDUCE_TIMEOUT] > 0)
         comm->timeout_ns = slots[XB_REDUCE_TIMEOUT];
@@ -64,53 +64,54 @@ xb_status xb_sync_skip(struct xb_comm *comm, const struct xb_test *test, struct 
 }
 
 /* A rank waits at its meeting for as long as another is at one of more haste. */
-enum haste { BETWEEN_PHASES, BEFORE_ITERATION, IN_PASSING };
+enum depth { BETWEEN_PHASES, BEFORE_ITERATION, WITHIN_PHASE };
 
-static xb_status meet(const struct xb_stage *stage, enum haste haste, int *level, xb_error *error)
+static xb_status barrier(const struct xb_test_context *context, enum depth depth, int *level,
+                         xb_error *error)
 {
-    struct xb_session *session = stage->session;
+    struct xb_session *session = context->session;
 
     for (bool waits = session->comm != NULL; waits;) {
         int64_t slots[XB_REDUCE_SLOTS] = {[XB_REDUCE_BUSY] = true,
                                           [XB_REDUCE_FLAG] = level ? *level : 0,
                                           [XB_REDUCE_TEST_HASH] =
                                               atomic_load(&session->interrupted),
-                                          [XB_REDUCE_HASTE] = haste};
+                                          [XB_REDUCE_DEPTH] = depth};
 
         XB_TRY(xb_comm_agree(session->comm, XB_OK, slots, error));
         /* An interrupt is no error in an open-ended test, whose other copies would run on. */
         if (slots[XB_REDUCE_TEST_HASH])
             atomic_store(&session->interrupted, true);
-        if (level && stage->test->is_shared)
+        if (level && context->test->is_shared)
             *level = (int)slots[XB_REDUCE_FLAG];
-        waits = slots[XB_REDUCE_HASTE] > haste;
+        waits = slots[XB_REDUCE_DEPTH] > depth;
     }
     return XB_OK;
 }
 
-xb_status xb_sync_barrier(const struct xb_stage *stage, bool *yes, xb_error *error)
+xb_status xb_sync_barrier(const struct xb_test_context *context, bool *yes, xb_error *error)
 {
     int level = yes && *yes;
 
-    XB_TRY(meet(stage, IN_PASSING, &level, error));
+    XB_TRY(barrier(context, WITHIN_PHASE, &level, error));
     if (yes)
         *yes = level > 0;
     return XB_OK;
 }
 
-xb_status xb_sync_max(const struct xb_stage *stage, int *level, xb_error *error)
+xb_status xb_sync_max(const struct xb_test_context *context, int *level, xb_error *error)
 {
-    return meet(stage, IN_PASSING, level, error);
+    return barrier(context, WITHIN_PHASE, level, error);
 }
 
-xb_status xb_sync_iteration(const struct xb_stage *stage, xb_error *error)
+xb_status xb_sync_iteration(const struct xb_test_context *context, xb_error *error)
 {
-    return meet(stage, BEFORE_ITERATION, NULL, error);
+    return barrier(context, BEFORE_ITERATION, NULL, error);
 }
 
-xb_status xb_sync_phase(const struct xb_stage *stage, xb_error *error)
+xb_status xb_sync_phase(const struct xb_test_context *context, xb_error *error)
 {
-    return meet(stage, BETWEEN_PHASES, NULL, error);
+    return barrier(context, BETWEEN_PHASES, NULL, error);
 }
 
 xb_status xb_sync_end_test(struct xb_comm *comm, xb_status status, xb_error *error)
@@ -118,15 +119,15 @@ xb_status xb_sync_end_test(struct xb_comm *comm, xb_status status, xb_error *err
     if (!comm || (status != XB_OK && comm->all_know))
         return status;
 
-    const bool tells = status != XB_OK && (!comm->independent || status == XB_ERROR_INTERRUPTED);
-    xb_error told = tells ? *error : (xb_error){0};
+    const bool reports = status != XB_OK && (!comm->independent || status == XB_ERROR_INTERRUPTED);
+    xb_error shared = reports ? *error : (xb_error){0};
 
     for (bool busy = true; busy;) {
         int64_t slots[XB_REDUCE_SLOTS] = {0};
 
-        if (xb_comm_agree(comm, told.status, slots, &told) != XB_OK) {
-            *error = told;
-            return told.status;
+        if (xb_comm_agree(comm, shared.status, slots, &shared) != XB_OK) {
+            *error = shared;
+            return shared.status;
         }
         busy = slots[XB_REDUCE_BUSY];
     }

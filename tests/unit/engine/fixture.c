@@ -160,10 +160,10 @@ int bench_open(void **state)
     return 0;
 }
 
-static void clear_stage(struct bench *bench)
+static void clear_context(struct bench *bench)
 {
-    if (bench->stage.session)
-        xb_stage_close(&bench->stage);
+    if (bench->context.session)
+        xb_test_context_close(&bench->context);
     xb_result_destroy(bench->result);
     xb_plan_destroy(bench->plan);
 }
@@ -172,30 +172,30 @@ int bench_close(void **state)
 {
     struct bench *bench = *state;
 
-    clear_stage(bench);
+    clear_context(bench);
     xb_session_close(bench->session);
     free(bench);
     return 0;
 }
 
-void bench_stage(struct bench *bench, const char *line, const char *settings)
+void bench_prepare(struct bench *bench, const char *line, const char *settings)
 {
     xb_settings *given = settings_of(settings);
     xb_error *error = &bench->error;
 
-    clear_stage(bench);
+    clear_context(bench);
     /* One buffer at each end keeps the fake GPU's counts small. */
     assert_ok(xb_settings_set(given, "cold", "off", error), error);
     assert_ok(xb_plan_from_lines(bench->session, given, "line", line, &bench->plan, error), error);
     xb_settings_destroy(given);
     assert_ok(xb_result_create(XB_RESULT_RUN, NULL, NULL, &bench->result, error), error);
-    bench->stage = (struct xb_stage){
+    bench->context = (struct xb_test_context){
         .session = bench->session,
         .test = bench->plan->tests,
         .settings = bench->plan->settings,
         .result = xb_result_add_test(bench->result, bench->plan->tests),
         .arena = &bench->result->arena,
     };
-    require(bench->stage.result);
-    assert_ok(xb_stage_open(&bench->stage, error), error);
+    require(bench->context.result);
+    assert_ok(xb_test_context_open(&bench->context, error), error);
 }

@@ -25,7 +25,7 @@ struct bench {
     xb_session *session;
     xb_plan *plan;
     xb_result *result;
-    struct xb_stage stage;
+    struct xb_test_context context;
     xb_error error;
 };
 
@@ -47,6 +47,6 @@ int bench_close(void **state);
 #define BENCH_TEST(test) cmocka_unit_test_setup_teardown(test, bench_open, bench_close)
 
 /* Opens bench->stage on a config line that gives its sizes, in place of any earlier one. */
-void bench_stage(struct bench *bench, const char *line, const char *settings);
+void bench_prepare(struct bench *bench, const char *line, const char *settings);
 
 #endif

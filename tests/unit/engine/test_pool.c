@@ -7,12 +7,12 @@
     }
 #define G0(bytes) WANT(DEVICE, 0, bytes)
 
-static xb_status lend(struct bench *bench, struct xb_buffer *wanted, size_t count)
+static xb_status acquire(struct bench *bench, struct xb_buffer *wanted, size_t count)
 {
-    return xb_pool_lend(&bench->session->pool, wanted, count, &bench->error);
+    return xb_pool_acquire(&bench->session->pool, wanted, count, &bench->error);
 }
 
-#define LEND(bench, wanted) assert_ok(lend(bench, wanted, XB_COUNT(wanted)), &(bench)->error)
+#define ACQUIRE(bench, wanted) assert_ok(acquire(bench, wanted, XB_COUNT(wanted)), &(bench)->error)
 
 static void buffers_serve_again_if_they_are_large_enough(void **state)
 {
@@ -20,13 +20,13 @@ static void buffers_serve_again_if_they_are_large_enough(void **state)
     struct xb_buffer first[] = {G0(4000), G0(1000), WANT(UNPINNED, 0, 8192)};
     struct xb_buffer second[] = {WANT(UNPINNED, 0, 4), G0(500), G0(2000)};
 
-    LEND(bench, first);
-    LEND(bench, second);
+    ACQUIRE(bench, first);
+    ACQUIRE(bench, second);
     assert_int_equal(bench->gpu.allocations, 2);
     assert_ptr_equal(second[0].data, first[2].data);
     assert_ptr_equal(second[1].data, first[1].data);
     assert_ptr_equal(second[2].data, first[0].data);
-    LEND(bench, first);
+    ACQUIRE(bench, first);
     assert_int_equal(bench->gpu.allocations, 2);
 }
 
@@ -35,14 +35,14 @@ static void huge_pages_never_serve_a_buffer_that_would_have_small_ones(void **st
     struct bench *bench = *state;
     const struct xb_pool *pool = &bench->session->pool;
     const size_t asked[] = {4 << 20, 2 << 20, 4096};
-    const size_t lent[] = {4 << 20, 4 << 20, 4096};
+    const size_t acquired[] = {4 << 20, 4 << 20, 4096};
 
     for (size_t a = 0; a < XB_COUNT(asked); a++) {
         struct xb_buffer wanted[] = {WANT(UNPINNED, 0, asked[a])};
 
-        LEND(bench, wanted);
+        ACQUIRE(bench, wanted);
         assert_ptr_equal(pool->buffers[0].data, wanted[0].data);
-        assert_int_equal(pool->buffers[0].bytes, lent[a]);
+        assert_int_equal(pool->buffers[0].bytes, acquired[a]);
     }
 }
 
@@ -52,7 +52,7 @@ static void another_kind_or_device_never_serves(void **state)
     struct xb_buffer wanted[] = {G0(64), WANT(DEVICE, 1, 64), WANT(DEVICE_FINE, 1, 64)};
 
     for (size_t w = 0; w < XB_COUNT(wanted); w++) {
-        assert_ok(lend(bench, &wanted[w], 1), &bench->error);
+        assert_ok(acquire(bench, &wanted[w], 1), &bench->error);
         assert_int_equal(bench->gpu.allocations, w + 1);
     }
 }
@@ -69,13 +69,13 @@ static void buffers_are_distinct_and_never_exceed_the_largest_test(void **state)
         size_t total = 0;
 
         for (uint32_t w = 0; w < count; w++) {
-            const uint32_t lot = xb_pattern_hash(test, 1, w) >> 16;
+            const uint32_t random = xb_pattern_hash(test, 1, w) >> 16;
 
-            wanted[w] = (struct xb_buffer)WANT(DEVICE, (int)(lot % 2), 256u << (lot / 2 % 4));
+            wanted[w] = (struct xb_buffer)WANT(DEVICE, (int)(random % 2), 256u << (random / 2 % 4));
             total += wanted[w].bytes;
         }
         largest = XB_GREATER(largest, total);
-        assert_ok(lend(bench, wanted, count), &bench->error);
+        assert_ok(acquire(bench, wanted, count), &bench->error);
         assert_int_equal(bench->gpu.peak_bytes, largest);
         for (uint32_t w = 0; w < count; w++)
             memset(wanted[w].data, (int)w, wanted[w].bytes);
@@ -92,8 +92,8 @@ static void a_test_that_just_fits_is_not_crowded_out(void **state)
     struct xb_buffer second[] = {G0(1500), G0(1000), G0(1500)};
 
     bench->gpu.room_bytes = 4000;
-    LEND(bench, first);
-    LEND(bench, second);
+    ACQUIRE(bench, first);
+    ACQUIRE(bench, second);
     assert_ptr_equal(second[1].data, first[1].data);
     assert_int_equal(bench->gpu.allocations, 4);
 }
@@ -105,10 +105,10 @@ static void a_failure_part_way_is_named_and_loses_nothing(void **state)
     struct xb_buffer less[] = {G0(512), G0(1024)};
 
     bench->gpu.room_bytes = 4096;
-    assert_int_equal(lend(bench, too_much, XB_COUNT(too_much)), XB_ERROR_MEMORY);
+    assert_int_equal(acquire(bench, too_much, XB_COUNT(too_much)), XB_ERROR_MEMORY);
     assert_string_equal(bench->error.message,
                         "cannot allocate 4 KiB of G1 (device memory): the GPU is full");
-    LEND(bench, less);
+    ACQUIRE(bench, less);
     assert_ptr_equal(less[1].data, too_much[0].data);
     assert_int_equal(bench->gpu.held_bytes, 1536);
 }
@@ -119,13 +119,13 @@ static void the_runtime_pins_or_allocates_all_host_memory_but_unpinned(void **st
     struct xb_buffer wanted[] = {WANT(PINNED, 0, 64), WANT(PINNED_NEAR_GPU, 1, 64),
                                  WANT(UNPINNED, 0, 64)};
 
-    LEND(bench, wanted);
+    ACQUIRE(bench, wanted);
     assert_int_equal(bench->gpu.pinned, 2);
     assert_int_equal(bench->gpu.allocations, 0);
     xb_pool_empty(&bench->session->pool);
 
     bench->gpu.ops.allocates_pinned = true;
-    LEND(bench, wanted);
+    ACQUIRE(bench, wanted);
     assert_int_equal(bench->gpu.pinned, 0);
     assert_int_equal(bench->gpu.allocations, 2);
 }
@@ -136,22 +136,22 @@ static void pages_that_cannot_be_pinned_are_not_kept(void **state)
     struct xb_buffer wanted = WANT(PINNED, 0, 64);
 
     bench->gpu.refuses_pins = true;
-    assert_int_equal(lend(bench, &wanted, 1), XB_ERROR_DEVICE);
+    assert_int_equal(acquire(bench, &wanted, 1), XB_ERROR_DEVICE);
     assert_contains(bench->error.message, "of C0 (pinned host memory): no more can be pinned");
     assert_int_equal(bench->session->pool.count, 0);
 }
 
-static void memory_that_a_stuck_device_may_touch_is_neither_lent_nor_freed(void **state)
+static void memory_that_a_stuck_device_may_touch_is_neither_reused_nor_freed(void **state)
 {
     struct bench *bench = *state;
 
-    bench_stage(bench, "-1 (N G0 G0 1 64)", "");
+    bench_prepare(bench, "-1 (N G0 G0 1 64)", "");
 
-    void *touched = bench->stage.jobs[0].destinations[0].data;
+    void *touched = bench->context.jobs[0].destinations[0].data;
 
     bench->gpu.stuck = true;
-    bench_stage(bench, "-1 (N G0 G0 1 64)", "");
-    assert_ptr_not_equal(bench->stage.jobs[0].destinations[0].data, touched);
+    bench_prepare(bench, "-1 (N G0 G0 1 64)", "");
+    assert_ptr_not_equal(bench->context.jobs[0].destinations[0].data, touched);
     assert_int_equal(bench->gpu.held_bytes, 128);
     bench->gpu.stuck = false;
     bench->gpu.ops.free(&bench->gpu, XB_MEMORY_DEVICE, 0, touched);
@@ -168,7 +168,7 @@ int main(void)
         BENCH_TEST(a_failure_part_way_is_named_and_loses_nothing),
         BENCH_TEST(the_runtime_pins_or_allocates_all_host_memory_but_unpinned),
         BENCH_TEST(pages_that_cannot_be_pinned_are_not_kept),
-        BENCH_TEST(memory_that_a_stuck_device_may_touch_is_neither_lent_nor_freed),
+        BENCH_TEST(memory_that_a_stuck_device_may_touch_is_neither_reused_nor_freed),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

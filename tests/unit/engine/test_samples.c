@@ -11,33 +11,33 @@
     }
 
 /* `seen` holds every job's observation, iteration after iteration. */
-static const struct xb_test_result *tally_up(struct bench *bench, const struct xb_observation *seen,
-                                             size_t count, size_t limit)
+static const struct xb_test_result *
+figures_of(struct bench *bench, const struct xb_observation *seen, size_t count, size_t limit)
 {
-    struct xb_stage *stage = &bench->stage;
-    struct xb_tally tally = {0};
+    struct xb_test_context *context = &bench->context;
+    struct xb_samples samples = {0};
 
-    assert_ok(xb_tally_open(&tally, stage, limit, &bench->error), &bench->error);
+    assert_ok(xb_samples_open(&samples, context, limit, &bench->error), &bench->error);
     for (size_t s = 0; s < count;) {
-        for (size_t j = 0; j < stage->job_count && s < count; j++)
-            stage->jobs[j].seen = seen[s++];
-        assert_ok(xb_tally_add(&tally, &bench->error), &bench->error);
+        for (size_t j = 0; j < context->job_count && s < count; j++)
+            context->jobs[j].seen = seen[s++];
+        assert_ok(xb_samples_add(&samples, &bench->error), &bench->error);
     }
-    assert_ok(xb_tally_report(&tally, &bench->error), &bench->error);
-    xb_tally_close(&tally);
-    return stage->result;
+    assert_ok(xb_samples_report(&samples, &bench->error), &bench->error);
+    xb_samples_close(&samples);
+    return context->result;
 }
 
-#define TALLY(bench, seen) tally_up(bench, seen, XB_COUNT(seen), 0)
+#define FIGURES(bench, seen) figures_of(bench, seen, XB_COUNT(seen), 0)
 
 static void rates_follow_from_the_times(void **state)
 {
     const struct xb_observation seen[] = {SEEN(10, 410, 500), SEEN(30, 130, 500),
                                           SEEN(20, 1020, 2000)};
 
-    bench_stage(*state, "-1 (C0 C0 C0 1 4000)", "");
+    bench_prepare(*state, "-1 (C0 C0 C0 1 4000)", "");
 
-    const struct xb_test_result *test = TALLY(*state, seen);
+    const struct xb_test_result *test = FIGURES(*state, seen);
     const struct xb_measure *measure = &test->transfers[0].measure;
 
     assert_int_equal(measure->sample_count, 3);
@@ -67,9 +67,9 @@ static void an_executor_does_not_add_up_serialised_transfers(void **state)
         double with_wait[2];
     } cases[] = {{together, 20, 1, {10, 10}}, {in_turn, 10, 0, {10, 5}}, {apart, 5, 0, {2.5, 10}}};
 
-    bench_stage(*state, "-2 (C0 D0 G0 1 1000) (C0 D0 G0 1 1000)", "");
+    bench_prepare(*state, "-2 (C0 D0 G0 1 1000) (C0 D0 G0 1 1000)", "");
     for (size_t c = 0; c < XB_COUNT(cases); c++) {
-        const struct xb_test_result *test = tally_up(*state, cases[c].seen, 2, 0);
+        const struct xb_test_result *test = figures_of(*state, cases[c].seen, 2, 0);
 
         assert_int_equal(test->executor_count, 1);
         for (size_t t = 0; t < 2; t++) {
@@ -86,10 +86,10 @@ static void executors_overlap_skew_and_aggregate(void **state)
     const struct xb_observation seen[] = {SEEN(150, 550, 600), SEEN(100, 1100, 1250),
                                           SEEN(130, 630, 700), SEEN(300, 650, 800)};
 
-    bench_stage(*state, "-4 (C0 D0 G0 1 400) (G0 G0 G0G0 1 3000) (C0 C0 N 1 1000) (G0 D0 C0 1 600)",
-                "");
+    bench_prepare(*state,
+                  "-4 (C0 D0 G0 1 400) (G0 G0 G0G0 1 3000) (C0 C0 N 1 1000) (G0 D0 C0 1 600)", "");
 
-    const struct xb_test_result *test = TALLY(*state, seen);
+    const struct xb_test_result *test = FIGURES(*state, seen);
     const struct {
         const char *name;
         uint64_t bytes;
@@ -122,9 +122,9 @@ static void every_time_is_of_one_pass(void **state)
         {.busy = {100, 900}, .events = {90, 1080}, .has_events = true, .done_ns = 1600},
     };
 
-    bench_stage(*state, "-2 (G0 G0 G0 1 1000) (G0 G0 G0 1 1000)", "sub_iterations=4");
+    bench_prepare(*state, "-2 (G0 G0 G0 1 1000) (G0 G0 G0 1 1000)", "sub_iterations=4");
 
-    const struct xb_test_result *test = TALLY(*state, seen);
+    const struct xb_test_result *test = FIGURES(*state, seen);
 
     assert_near(test->transfers[0].measure.samples_ns[0], 100, EXACT);
     assert_near(test->transfers[1].measure.gb_per_s.median, 5, EXACT);
@@ -139,9 +139,9 @@ static void a_time_below_the_clock_s_resolution_gives_finite_figures(void **stat
 {
     const struct xb_observation seen[] = {SEEN(0, 0, 0)};
 
-    bench_stage(*state, "-1 (C0 C0 C0 1 4)", "");
+    bench_prepare(*state, "-1 (C0 C0 C0 1 4)", "");
 
-    const struct xb_test_result *test = TALLY(*state, seen);
+    const struct xb_test_result *test = FIGURES(*state, seen);
 
     assert_near(test->transfers[0].measure.gb_per_s.max, 4, EXACT);
     assert_near(test->aggregate.gb_per_s.max, 4, EXACT);
@@ -154,10 +154,10 @@ static void a_long_run_keeps_every_so_many_samples(void **state)
 
     for (size_t s = 0; s < XB_COUNT(seen); s++)
         seen[s] = (struct xb_observation)SEEN(0, (double)s + 1, 20);
-    bench_stage(*state, "-1 (C0 C0 C0 1 4)", "");
+    bench_prepare(*state, "-1 (C0 C0 C0 1 4)", "");
 
     const struct xb_measure *measure =
-        &tally_up(*state, seen, XB_COUNT(seen), 4)->transfers[0].measure;
+        &figures_of(*state, seen, XB_COUNT(seen), 4)->transfers[0].measure;
 
     assert_int_equal(measure->sample_count, 3);
     assert_int_equal(measure->sample_stride, 4);

@@ -14,11 +14,11 @@ static void add(struct xb_soak_series *series, int rounds, double figure)
 }
 
 /* `words` is NULL if there must be no note. */
-static void assert_remark(const struct xb_soak_series *series, const char *words)
+static void assert_note(const struct xb_soak_series *series, const char *words)
 {
     struct xb_notes notes = {0};
 
-    xb_soak_remark(series, &notes);
+    xb_soak_add_notes(series, &notes);
     require(notes.count == (words ? 1 : 0));
     if (words)
         assert_string_equal(notes.items[0], words);
@@ -43,7 +43,7 @@ static void a_million_rounds_fill_even_buckets_without_gaps(void **state)
         assert_true(bucket->lowest == 99 && bucket->highest == 101);
         assert_true(fabs(bucket->mean - 100) < 1e-6);
     }
-    assert_remark(&series, NULL);
+    assert_note(&series, NULL);
     add(&series, 1, 100);
     assert_int_equal(series.bucket_count, 17);
 }
@@ -54,14 +54,14 @@ static void failures_count_and_leave_the_figures_alone(void **state)
 
     (void)state;
     add(&series, 41, NAN);
-    assert_remark(&series, NULL);
+    assert_note(&series, NULL);
     add(&series, 59, 10);
     assert_int_equal(series.whole.failures, 41);
     assert_true(series.whole.lowest == 10 && series.whole.mean == 10);
     assert_true(isnan(series.buckets[0].mean));
     assert_int_equal(series.buckets[10].failures, 1);
     assert_true(series.buckets[10].mean == 10);
-    assert_remark(&series, NULL);
+    assert_note(&series, NULL);
 }
 
 static void a_drift_is_noted(void **state)
@@ -71,8 +71,7 @@ static void a_drift_is_noted(void **state)
     (void)state;
     add(&series, 500, 100);
     add(&series, 500, 90);
-    assert_remark(&series,
-                  "the rate drifted down by 10% from the soak's first quarter to its last");
+    assert_note(&series, "the rate drifted down by 10% from the soak's first quarter to its last");
 }
 
 static void one_bad_round_outlives_the_merging(void **state)
@@ -84,12 +83,11 @@ static void one_bad_round_outlives_the_merging(void **state)
     add(&rate, 76, 100);
     add(&rate, 1, 50);
     add(&rate, 10000, 100);
-    assert_remark(&rate, "the rate dipped 50% below its mean in the round that ended at 77.0 s");
+    assert_note(&rate, "the rate dipped 50% below its mean in the round that ended at 77.0 s");
     add(&latency, 9, 100);
     add(&latency, 1, 300);
     add(&latency, 10000, 100);
-    assert_remark(&latency,
-                  "the latency rose 200% above its mean in the round that ended at 10.0 s");
+    assert_note(&latency, "the latency rose 200% above its mean in the round that ended at 10.0 s");
 }
 
 int main(void)

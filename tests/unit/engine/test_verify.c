@@ -18,10 +18,10 @@ static int close_all(void **state)
 static struct xb_job *prepare(struct bench *bench, const char *line, const char *settings)
 {
     xb_verifier_close(&verifier);
-    bench_stage(bench, line, settings);
-    assert_ok(xb_verifier_open(&verifier, &bench->stage, &bench->error), &bench->error);
+    bench_prepare(bench, line, settings);
+    assert_ok(xb_verifier_open(&verifier, &bench->context, &bench->error), &bench->error);
     assert_ok(xb_verifier_prepare(&verifier, true, &bench->error), &bench->error);
-    return bench->stage.jobs;
+    return bench->context.jobs;
 }
 
 static uint32_t *source(const struct xb_job *job, int index)
@@ -37,15 +37,15 @@ static uint32_t *destination(const struct xb_job *job, int index)
 static void assert_passes(struct bench *bench)
 {
     assert_ok(xb_verifier_check(&verifier, &bench->error), &bench->error);
-    for (size_t j = 0; j < bench->stage.job_count; j++)
-        assert_int_equal(bench->stage.result->transfers[j].verdict, XB_VERIFIED);
+    for (size_t j = 0; j < bench->context.job_count; j++)
+        assert_int_equal(bench->context.result->transfers[j].verdict, XB_VERIFIED);
 }
 
 static struct xb_mismatch mismatch_in(struct bench *bench, size_t job)
 {
     assert_int_equal(xb_verifier_check(&verifier, &bench->error), XB_ERROR_MISMATCH);
-    assert_int_equal(bench->stage.result->transfers[job].verdict, XB_WRONG);
-    return bench->stage.result->transfers[job].mismatch;
+    assert_int_equal(bench->context.result->transfers[job].verdict, XB_WRONG);
+    return bench->context.result->transfers[job].mismatch;
 }
 
 static void an_earlier_iteration_cannot_pass_for_one_that_wrote_nothing(void **state)
@@ -74,7 +74,7 @@ static void a_missing_last_word_of_the_last_destination_is_located(void **state)
                         "transfer 1 (C0->C0->C0H0): mismatch in destination 1 (H0) at byte offset "
                         "4092: expected 0x01020304, found 0xfefdfcfb (never written); 1 of 1024 "
                         "words wrong");
-    assert_int_equal(bench->stage.result->transfers[0].verdict, XB_VERIFIED);
+    assert_int_equal(bench->context.result->transfers[0].verdict, XB_VERIFIED);
 }
 
 /* Two words agree by chance once in 2^20, so nearly all must differ. */
@@ -128,12 +128,13 @@ static void a_sum_of_the_wrong_sources_is_wrong(void **state)
     assert_all_wrong(*state, 0, WORDS);
 }
 
-static void a_source_that_did_not_take_its_pattern_is_blamed(void **state)
+static void a_source_that_did_not_take_its_pattern_is_named(void **state)
 {
     struct bench *bench = *state;
 
-    bench_stage(bench, "-1 (H0C0 C0 N 1 4K)", "verify_sources=on damage=9 fill_pattern=00");
-    assert_int_equal(xb_verifier_open(&verifier, &bench->stage, &bench->error), XB_ERROR_MISMATCH);
+    bench_prepare(bench, "-1 (H0C0 C0 N 1 4K)", "verify_sources=on damage=9 fill_pattern=00");
+    assert_int_equal(xb_verifier_open(&verifier, &bench->context, &bench->error),
+                     XB_ERROR_MISMATCH);
     assert_contains(bench->error.message, "mismatch in source 0 (H0) at byte offset 8: expected "
                                           "0x00000000, found 0x00000100; 1 of 1024");
 }
@@ -205,7 +206,7 @@ static void fill_compress_zeroes_the_top_of_each_unit(void **state)
     }
 }
 
-static void fill_compress_mixes_lines_in_the_given_shares(void **state)
+static void fill_compress_mixes_lines_in_the_given_fractions(void **state)
 {
     const struct xb_job *job = prepare(*state, "-1 C0 C0 N 1 640000", "fill_compress=70,0,0,0,30");
     int half_empty = 0;
@@ -270,11 +271,11 @@ int main(void)
         TEST(data_of_another_transfer_is_wrong),
         TEST(data_from_another_offset_is_wrong),
         TEST(a_sum_of_the_wrong_sources_is_wrong),
-        TEST(a_source_that_did_not_take_its_pattern_is_blamed),
+        TEST(a_source_that_did_not_take_its_pattern_is_named),
         TEST(a_read_must_sum_every_word_of_every_pass),
         TEST(a_fill_pattern_is_stored_last_byte_first),
         TEST(fill_compress_zeroes_the_top_of_each_unit),
-        TEST(fill_compress_mixes_lines_in_the_given_shares),
+        TEST(fill_compress_mixes_lines_in_the_given_fractions),
         TEST(settings_choose_who_fills_and_checks_gpu_memory),
         TEST(offsets_run_on_from_one_staged_piece_to_the_next),
     };

@@ -12,174 +12,177 @@
  */
 enum { MOST_MESSAGES_AHEAD = 1024 };
 
-int xb_mpi_peer(const struct xb_stage *stage, const struct xb_connection *connection)
+int xb_mpi_peer(const struct xb_test_context *context, const struct xb_connection *connection)
 {
-    return stage->test->is_shared ? connection->peer : stage->session->comm->facts.rank;
+    return context->test->is_shared ? connection->peer : context->session->comm->facts.rank;
 }
 
-static struct xb_part part_of(const struct xb_mpi_link *link, uint32_t sub_executor)
+static struct xb_part part_of(const struct xb_mpi_side *side, uint32_t sub_executor)
 {
-    return xb_split(link->job->bytes, link->block_bytes, link->job->sub_executors, sub_executor);
+    return xb_split(side->job->bytes, side->block_bytes, side->job->sub_executors, sub_executor);
 }
 
 /* The sub-executors take turns, so each has one of any run of that many messages. */
-static struct xb_part piece_of(const struct xb_mpi_link *link, uint64_t message)
+static struct xb_part piece_of(const struct xb_mpi_side *side, uint64_t message)
 {
-    const uint32_t count = link->job->sub_executors;
-    const struct xb_part part = part_of(link, (uint32_t)(message % count));
+    const uint32_t count = side->job->sub_executors;
+    const struct xb_part part = part_of(side, (uint32_t)(message % count));
     const uint64_t before =
-        XB_LESSER(message / count % link->pieces * link->piece_bytes, part.bytes);
+        XB_LESSER(message / count % side->pieces * side->piece_bytes, part.bytes);
 
     return (struct xb_part){.offset = part.offset + before,
-                            .bytes = XB_LESSER(part.bytes - before, link->piece_bytes)};
+                            .bytes = XB_LESSER(part.bytes - before, side->piece_bytes)};
 }
 
-static void cut_into_pieces(struct xb_mpi_link *link)
+static void cut_into_pieces(struct xb_mpi_side *side)
 {
-    const bool is_staged = link->mine.is_staged || link->theirs.is_staged;
+    const bool is_staged = side->local.is_staged || side->remote.is_staged;
     uint64_t longest = 1;
 
-    for (uint32_t s = 0; s < link->job->sub_executors; s++)
-        longest = XB_GREATER(longest, part_of(link, s).bytes);
-    link->piece_bytes = XB_LESSER(longest, is_staged ? STAGED_PIECE_BYTES : XB_MOST_MESSAGE_BYTES);
-    link->pieces = (longest + link->piece_bytes - 1) / link->piece_bytes;
+    for (uint32_t s = 0; s < side->job->sub_executors; s++)
+        longest = XB_GREATER(longest, part_of(side, s).bytes);
+    side->piece_bytes = XB_LESSER(longest, is_staged ? STAGED_PIECE_BYTES : XB_MOST_MESSAGE_BYTES);
+    side->pieces = (longest + side->piece_bytes - 1) / side->piece_bytes;
     /* One piece travels while the next is copied. */
-    link->flows[XB_FLOW_DATA].window =
-        (uint64_t)link->job->sub_executors * (is_staged && link->pieces > 1 ? 2 : 1);
+    side->flows[XB_FLOW_DATA].max_in_flight =
+        (uint64_t)side->job->sub_executors * (is_staged && side->pieces > 1 ? 2 : 1);
 }
 
-static xb_status allocate_staging(struct xb_mpi_link *link, xb_error *error)
+static xb_status allocate_staging(struct xb_mpi_side *side, xb_error *error)
 {
-    const int gpu = link->region->memory.index;
+    const int gpu = side->region->memory.index;
     struct xb_buffer buffer = {
         .memory = {XB_MEMORY_PINNED_NEAR_GPU, gpu},
-        .bytes = link->flows[XB_FLOW_DATA].window * link->piece_bytes,
+        .bytes = side->flows[XB_FLOW_DATA].max_in_flight * side->piece_bytes,
         .gpu = gpu,
     };
 
-    XB_TRY(xb_pool_lend(&link->staging_pool, &buffer, 1, error));
-    link->staging = buffer.data;
+    XB_TRY(xb_pool_acquire(&side->staging_pool, &buffer, 1, error));
+    side->staging = buffer.data;
     return XB_OK;
 }
 
-xb_status xb_mpi_link_open(struct xb_mpi_link *link, const struct xb_stage *stage,
+xb_status xb_mpi_side_open(struct xb_mpi_side *side, const struct xb_test_context *context,
                            const struct xb_connection *connection, xb_error *error)
 {
-    struct xb_job *job = &stage->jobs[connection->job];
-    const bool sends = xb_near_end(connection) == 0;
+    struct xb_job *job = &context->jobs[connection->job];
+    const bool sends = xb_local_endpoint(connection) == 0;
 
-    *link = (struct xb_mpi_link){
-        .session = stage->session,
+    *side = (struct xb_mpi_side){
+        .session = context->session,
         .job = job,
-        .region = xb_job_endpoint(job, xb_near_end(connection)),
-        .peer = xb_mpi_peer(stage, connection),
+        .region = xb_job_endpoint(job, xb_local_endpoint(connection)),
+        .peer = xb_mpi_peer(context, connection),
         .executes = connection->executes,
-        .block_bytes = (uint64_t)stage->settings->tuning.block_bytes,
-        .staging_pool = {.machine = stage->session->machine, .plugin = &stage->session->plugin},
+        .block_bytes = (uint64_t)context->settings->tuning.block_bytes,
+        .staging_pool = {.machine = context->session->machine, .plugin = &context->session->plugin},
         .flows = {{.tag = XB_TAG_DATA, .sends = sends},
-                  {.tag = XB_TAG_SIGNAL, .sends = !sends, .window = 1},
-                  {.tag = sends ? XB_TAG_SENDER : XB_TAG_RECEIVER, .sends = true, .window = 1},
-                  {.tag = sends ? XB_TAG_RECEIVER : XB_TAG_SENDER, .window = 1}},
+                  {.tag = XB_TAG_SIGNAL, .sends = !sends, .max_in_flight = 1},
+                  {.tag = sends ? XB_TAG_SENDER : XB_TAG_RECEIVER,
+                   .sends = true,
+                   .max_in_flight = 1},
+                  {.tag = sends ? XB_TAG_RECEIVER : XB_TAG_SENDER, .max_in_flight = 1}},
     };
-    memcpy(&link->mine, connection->mine.bytes, sizeof link->mine);
-    memcpy(&link->theirs, connection->theirs.bytes, sizeof link->theirs);
-    cut_into_pieces(link);
-    for (struct xb_mpi_flow *flow = link->flows; flow < link->flows + XB_FLOWS; flow++) {
-        flow->requests = calloc(XB_GREATER(flow->window, 1), sizeof *flow->requests);
+    memcpy(&side->local, connection->local.bytes, sizeof side->local);
+    memcpy(&side->remote, connection->remote.bytes, sizeof side->remote);
+    cut_into_pieces(side);
+    for (struct xb_mpi_flow *flow = side->flows; flow < side->flows + XB_FLOWS; flow++) {
+        flow->requests = calloc(XB_GREATER(flow->max_in_flight, 1), sizeof *flow->requests);
         if (!flow->requests)
             return XB_OUT_OF_MEMORY(error);
     }
-    return link->mine.is_staged ? allocate_staging(link, error) : XB_OK;
+    return side->local.is_staged ? allocate_staging(side, error) : XB_OK;
 }
 
-void xb_mpi_link_close(struct xb_mpi_link *link)
+void xb_mpi_side_close(struct xb_mpi_side *side)
 {
-    if (link->flows[XB_FLOW_DATA].finished < link->flows[XB_FLOW_DATA].posted) {
-        xb_pool_abandon(&link->session->pool);
-        xb_pool_abandon(&link->staging_pool);
+    if (side->flows[XB_FLOW_DATA].finished < side->flows[XB_FLOW_DATA].posted) {
+        xb_pool_abandon(&side->session->pool);
+        xb_pool_abandon(&side->staging_pool);
     }
-    if (xb_plugin_is_stuck(&link->session->plugin))
-        xb_pool_abandon(&link->staging_pool);
-    xb_pool_empty(&link->staging_pool);
+    if (xb_plugin_is_stuck(&side->session->plugin))
+        xb_pool_abandon(&side->staging_pool);
+    xb_pool_empty(&side->staging_pool);
     for (int f = 0; f < XB_FLOWS; f++)
-        free(link->flows[f].requests);
+        free(side->flows[f].requests);
 }
 
-static char *staging_of(const struct xb_mpi_link *link, uint64_t message)
+static char *staging_of(const struct xb_mpi_side *side, uint64_t message)
 {
-    return link->staging + message % link->flows[XB_FLOW_DATA].window * link->piece_bytes;
+    return side->staging + message % side->flows[XB_FLOW_DATA].max_in_flight * side->piece_bytes;
 }
 
 /* Copies a message's data out of the GPU before it is sent, or into it once it has come. */
-static xb_status stage_piece(const struct xb_mpi_link *link, const struct xb_mpi_flow *flow,
+static xb_status stage_piece(const struct xb_mpi_side *side, const struct xb_mpi_flow *flow,
                              uint64_t message, xb_error *error)
 {
-    if (flow->tag != XB_TAG_DATA || !link->staging || link->is_winding_up)
+    if (flow->tag != XB_TAG_DATA || !side->staging || side->is_draining)
         return XB_OK;
 
-    const struct xb_plugin *plugin = &link->session->plugin;
-    const struct xb_part piece = piece_of(link, message);
-    char *on_gpu = (char *)link->region->data + piece.offset;
-    char *on_host = staging_of(link, message);
+    const struct xb_plugin *plugin = &side->session->plugin;
+    const struct xb_part piece = piece_of(side, message);
+    char *on_gpu = (char *)side->region->data + piece.offset;
+    char *on_host = staging_of(side, message);
 
     if (piece.bytes == 0)
         return XB_OK;
-    return plugin->ops->copy(plugin->backend, link->region->memory.index,
+    return plugin->ops->copy(plugin->backend, side->region->memory.index,
                              flow->sends ? on_host : on_gpu, flow->sends ? on_gpu : on_host,
                              piece.bytes, error);
 }
 
-static xb_status post_next(struct xb_mpi_link *link, struct xb_mpi_flow *flow, xb_error *error)
+static xb_status post_next(struct xb_mpi_side *side, struct xb_mpi_flow *flow, xb_error *error)
 {
-    const struct xb_comm *comm = link->session->comm;
-    struct xb_request *request = &flow->requests[flow->posted % flow->window];
+    const struct xb_comm *comm = side->session->comm;
+    struct xb_request *request = &flow->requests[flow->posted % flow->max_in_flight];
     struct xb_message message = {.channel = XB_CHANNEL_DATA,
-                                 .peer = link->peer,
-                                 .tag = link->mine.first_tag + (int)flow->tag};
+                                 .peer = side->peer,
+                                 .tag = side->local.first_tag + (int)flow->tag};
 
     if (flow->tag == XB_TAG_DATA) {
-        const struct xb_part piece = piece_of(link, flow->posted);
+        const struct xb_part piece = piece_of(side, flow->posted);
 
-        message.data = link->staging ? staging_of(link, flow->posted)
-                                     : (char *)link->region->data + piece.offset;
+        message.data = side->staging ? staging_of(side, flow->posted)
+                                     : (char *)side->region->data + piece.offset;
         message.bytes = piece.bytes;
         message.is_synchronous = (flow->posted + 1) % MOST_MESSAGES_AHEAD == 0;
     } else if (flow->tag != XB_TAG_SIGNAL) {
-        message.data = flow->sends ? link->told : link->heard;
-        message.bytes = sizeof link->told;
+        message.data = flow->sends ? side->local_posted : side->remote_posted;
+        message.bytes = sizeof side->local_posted;
     }
     if (flow->sends)
-        XB_TRY(stage_piece(link, flow, flow->posted, error));
+        XB_TRY(stage_piece(side, flow, flow->posted, error));
     XB_TRY(
         (flow->sends ? comm->ops->send : comm->ops->receive)(comm->mpi, message, request, error));
     flow->posted++;
     return XB_OK;
 }
 
-static xb_status post(struct xb_mpi_link *link, struct xb_mpi_flow *flow, xb_error *error)
+static xb_status post(struct xb_mpi_side *side, struct xb_mpi_flow *flow, xb_error *error)
 {
-    while (flow->posted < flow->goal && flow->posted - flow->finished < flow->window)
-        XB_TRY(post_next(link, flow, error));
+    while (flow->posted < flow->goal && flow->posted - flow->finished < flow->max_in_flight)
+        XB_TRY(post_next(side, flow, error));
     return XB_OK;
 }
 
 /* Takes at most a window of messages, so that other links get their turn. */
-static xb_status pump(struct xb_mpi_link *link, struct xb_mpi_flow *flow, xb_error *error)
+static xb_status pump(struct xb_mpi_side *side, struct xb_mpi_flow *flow, xb_error *error)
 {
-    const struct xb_comm *comm = link->session->comm;
+    const struct xb_comm *comm = side->session->comm;
 
-    XB_TRY(post(link, flow, error));
+    XB_TRY(post(side, flow, error));
     for (const uint64_t posted = flow->posted; flow->finished < posted;) {
         const uint64_t message = flow->finished;
         bool done = false;
 
-        XB_TRY(comm->ops->test(comm->mpi, &flow->requests[message % flow->window], &done, error));
+        XB_TRY(comm->ops->test(comm->mpi, &flow->requests[message % flow->max_in_flight], &done,
+                               error));
         if (!done)
             break;
         flow->finished++;
         if (!flow->sends)
-            XB_TRY(stage_piece(link, flow, message, error));
-        XB_TRY(post(link, flow, error));
+            XB_TRY(stage_piece(side, flow, message, error));
+        XB_TRY(post(side, flow, error));
     }
     return XB_OK;
 }
@@ -189,68 +192,69 @@ static bool is_done(const struct xb_mpi_flow *flow)
     return flow->finished == flow->goal;
 }
 
-bool xb_mpi_link_is_idle(const struct xb_mpi_link *link)
+bool xb_mpi_side_is_idle(const struct xb_mpi_side *side)
 {
     for (int f = 0; f < XB_FLOWS; f++)
-        if (!is_done(&link->flows[f]))
+        if (!is_done(&side->flows[f]))
             return false;
     return true;
 }
 
-xb_status xb_mpi_link_arm(struct xb_mpi_link *link, xb_error *error)
+xb_status xb_mpi_side_arm(struct xb_mpi_side *side, xb_error *error)
 {
-    struct xb_mpi_flow *data = &link->flows[XB_FLOW_DATA];
-    struct xb_mpi_flow *signal = &link->flows[XB_FLOW_SIGNAL];
+    struct xb_mpi_flow *data = &side->flows[XB_FLOW_DATA];
+    struct xb_mpi_flow *signal = &side->flows[XB_FLOW_SIGNAL];
 
-    link->start_ns = link->end_ns = 0;
-    data->goal += link->pieces * link->job->sub_executors * link->job->passes;
+    side->start_ns = side->end_ns = 0;
+    data->goal += side->pieces * side->job->sub_executors * side->job->passes;
     signal->goal++;
-    return post(link, data->sends ? signal : data, error);
+    return post(side, data->sends ? signal : data, error);
 }
 
 /* MPI need not be able to cancel a send, so the side that is behind catches up with the other. */
-static xb_status catch_up(struct xb_mpi_link *link, xb_error *error)
+static xb_status catch_up(struct xb_mpi_side *side, xb_error *error)
 {
-    XB_TRY(pump(link, &link->flows[XB_FLOW_TELL], error));
-    XB_TRY(pump(link, &link->flows[XB_FLOW_HEAR], error));
-    for (int f = XB_FLOW_DATA; f <= XB_FLOW_SIGNAL && is_done(&link->flows[XB_FLOW_HEAR]); f++) {
-        link->flows[f].goal = XB_GREATER(link->told[f], link->heard[f]);
-        XB_TRY(pump(link, &link->flows[f], error));
+    XB_TRY(pump(side, &side->flows[XB_FLOW_COUNTS_OUT], error));
+    XB_TRY(pump(side, &side->flows[XB_FLOW_COUNTS_IN], error));
+    for (int f = XB_FLOW_DATA; f <= XB_FLOW_SIGNAL && is_done(&side->flows[XB_FLOW_COUNTS_IN]);
+         f++) {
+        side->flows[f].goal = XB_GREATER(side->local_posted[f], side->remote_posted[f]);
+        XB_TRY(pump(side, &side->flows[f], error));
     }
     return XB_OK;
 }
 
-xb_status xb_mpi_link_advance(struct xb_mpi_link *link, xb_error *error)
+xb_status xb_mpi_side_advance(struct xb_mpi_side *side, xb_error *error)
 {
-    struct xb_mpi_flow *data = &link->flows[XB_FLOW_DATA];
-    struct xb_mpi_flow *signal = &link->flows[XB_FLOW_SIGNAL];
-    const bool is_pushed = data->sends == link->executes;
+    struct xb_mpi_flow *data = &side->flows[XB_FLOW_DATA];
+    struct xb_mpi_flow *signal = &side->flows[XB_FLOW_SIGNAL];
+    const bool is_pushed = data->sends == side->executes;
     struct xb_mpi_flow *first = is_pushed ? data : signal;
 
-    if (link->is_winding_up)
-        return catch_up(link, error);
-    if (link->start_ns == 0)
-        link->start_ns = xb_now_ns();
-    XB_TRY(pump(link, first, error));
+    if (side->is_draining)
+        return catch_up(side, error);
+    if (side->start_ns == 0)
+        side->start_ns = xb_now_ns();
+    XB_TRY(pump(side, first, error));
     if (is_done(first))
-        XB_TRY(pump(link, is_pushed ? signal : data, error));
-    if (link->end_ns == 0 && xb_mpi_link_is_idle(link))
-        link->end_ns = xb_now_ns();
+        XB_TRY(pump(side, is_pushed ? signal : data, error));
+    if (side->end_ns == 0 && xb_mpi_side_is_idle(side))
+        side->end_ns = xb_now_ns();
     return XB_OK;
 }
 
-void xb_mpi_link_wind_up(struct xb_mpi_link *link, bool has_run)
+void xb_mpi_side_drain(struct xb_mpi_side *side, bool has_run)
 {
-    const struct xb_comm *comm = link->session->comm;
+    const struct xb_comm *comm = side->session->comm;
 
-    link->is_winding_up = true;
-    link->flows[XB_FLOW_TELL].goal = link->flows[XB_FLOW_HEAR].goal = has_run;
+    side->is_draining = true;
+    side->flows[XB_FLOW_COUNTS_OUT].goal = side->flows[XB_FLOW_COUNTS_IN].goal = has_run;
     for (int f = XB_FLOW_DATA; f <= XB_FLOW_SIGNAL; f++) {
-        struct xb_mpi_flow *flow = &link->flows[f];
+        struct xb_mpi_flow *flow = &side->flows[f];
 
-        link->told[f] = flow->goal = flow->posted;
+        side->local_posted[f] = flow->goal = flow->posted;
         /* Neither side has sent anything, so these are receives that nothing can match. */
         for (uint64_t m = flow->finished; !has_run && m < flow->posted; m++)
-            comm->ops->cancel(comm->mpi, &flow->requests[m % flow->window]);
+            comm->ops->cancel(comm->mpi, &flow->requests[m % flow->max_in_flight]);
     }
 }

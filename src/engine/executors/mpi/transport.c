@@ -7,20 +7,20 @@
 #include "base/wait.h"
 #include "engine/executors/mpi/channel.h"
 
-_Static_assert(sizeof(struct xb_mpi_card) <= XB_CONN_INFO_BYTES, "it must fit a card");
+_Static_assert(sizeof(struct xb_mpi_info) <= XB_CONN_INFO_BYTES, "it must fit a card");
 
 struct runner {
-    const struct xb_stage *stage;
+    const struct xb_test_context *context;
     const struct xb_runner_params *params;
     bool has_run; /* alike on all ranks, since they agree just before each release */
     int64_t released_ns;
     size_t count;
-    struct xb_mpi_link links[];
+    struct xb_mpi_side sides[];
 };
 
-static bool is_by_mpi(const struct xb_stage *stage, const struct xb_connection *connection)
+static bool is_by_mpi(const struct xb_test_context *context, const struct xb_connection *connection)
 {
-    return stage->jobs[connection->job].executor.kind == XB_EXECUTOR_MPI;
+    return context->jobs[connection->job].executor.kind == XB_EXECUTOR_MPI;
 }
 
 static bool is_in_reach(const struct xb_session *session, struct xb_memory memory)
@@ -33,64 +33,67 @@ static bool is_in_reach(const struct xb_session *session, struct xb_memory memor
 }
 
 /* Both ranks list the transfers between them in one order, so they come to the same tags. */
-static int links_before(const struct xb_stage *stage, const struct xb_connection *connection)
+static int transfers_before(const struct xb_test_context *context,
+                            const struct xb_connection *connection)
 {
-    const int peer = xb_mpi_peer(stage, connection);
-    const bool is_within = peer == stage->session->comm->facts.rank;
+    const int peer = xb_mpi_peer(context, connection);
+    const bool is_within = peer == context->session->comm->facts.rank;
     int count = 0;
 
-    for (const struct xb_connection *other = stage->connections.items; other->job < connection->job;
-         other++)
-        count += is_by_mpi(stage, other) && xb_mpi_peer(stage, other) == peer &&
+    for (const struct xb_connection *other = context->connections.items;
+         other->job < connection->job; other++)
+        count += is_by_mpi(context, other) && xb_mpi_peer(context, other) == peer &&
                  (other->executes || !is_within);
     return count;
 }
 
-static xb_status offer(struct xb_stage *stage, struct xb_connection *connection, xb_error *error)
+static xb_status export_side(struct xb_test_context *context, struct xb_connection *connection,
+                             xb_error *error)
 {
-    if (!stage->session->comm)
+    if (!context->session->comm)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "executor M needs two or more ranks: start xferbench with mpirun or srun");
 
     const struct xb_region *own =
-        xb_job_endpoint(&stage->jobs[connection->job], xb_near_end(connection));
-    const int before = links_before(stage, connection);
-    const struct xb_mpi_card card = {.first_tag = before * XB_LINK_TAGS,
-                                     .is_staged = !is_in_reach(stage->session, own->memory)};
+        xb_job_endpoint(&context->jobs[connection->job], xb_local_endpoint(connection));
+    const int before = transfers_before(context, connection);
+    const struct xb_mpi_info info = {.first_tag = before * XB_MPI_TAGS,
+                                     .is_staged = !is_in_reach(context->session, own->memory)};
 
-    if (before >= XB_MOST_LINKS)
+    if (before >= XB_MOST_MPI_TRANSFERS)
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "a test can have at most %d transfers by MPI between two ranks",
-                       XB_MOST_LINKS);
-    memcpy(connection->mine.bytes, &card, sizeof card);
+                       XB_MOST_MPI_TRANSFERS);
+    memcpy(connection->local.bytes, &info, sizeof info);
     return XB_OK;
 }
 
-static xb_status accept_card(struct xb_stage *stage, struct xb_connection *connection,
-                             xb_error *error)
+static xb_status connect_side(struct xb_test_context *context, struct xb_connection *connection,
+                              xb_error *error)
 {
-    struct xb_mpi_card mine;
-    struct xb_mpi_card theirs;
+    struct xb_mpi_info local;
+    struct xb_mpi_info remote;
 
     (void)error;
-    memcpy(&mine, connection->mine.bytes, sizeof mine);
-    memcpy(&theirs, connection->theirs.bytes, sizeof theirs);
-    if (connection->executes && (mine.is_staged || theirs.is_staged))
-        xb_note(&stage->result->notes,
+    memcpy(&local, connection->local.bytes, sizeof local);
+    memcpy(&remote, connection->remote.bytes, sizeof remote);
+    if (connection->executes && (local.is_staged || remote.is_staged))
+        xb_note(&context->result->notes,
                 "this MPI does not take GPU memory, so it was staged through pinned host memory, "
                 "and the times include those copies");
     return XB_OK;
 }
 
-static void withdraw(struct xb_stage *stage, struct xb_connection *connection)
+static void disconnect(struct xb_test_context *context, struct xb_connection *connection)
 {
-    (void)stage;
+    (void)context;
     (void)connection;
 }
 
-static xb_status blame(const struct runner *runner, const struct xb_mpi_link *link, xb_error *error)
+static xb_status fail_side(const struct runner *runner, const struct xb_mpi_side *side,
+                           xb_error *error)
 {
-    xb_stage_blame(runner->stage, link->job->transfer, error);
+    xb_job_error_context(runner->context, side->job->transfer, error);
     return error->status;
 }
 
@@ -99,8 +102,8 @@ static xb_status arm(void *state, xb_error *error)
     struct runner *runner = state;
 
     for (size_t k = 0; k < runner->count; k++)
-        if (xb_mpi_link_arm(&runner->links[k], error) != XB_OK)
-            return blame(runner, &runner->links[k], error);
+        if (xb_mpi_side_arm(&runner->sides[k], error) != XB_OK)
+            return fail_side(runner, &runner->sides[k], error);
     return XB_OK;
 }
 
@@ -112,16 +115,16 @@ static void release(void *state, int64_t now_ns)
     runner->released_ns = now_ns;
 }
 
-static xb_status poll_links(void *state, const struct xb_job **busy, xb_error *error)
+static xb_status poll_sides(void *state, const struct xb_job **busy, xb_error *error)
 {
     struct runner *runner = state;
 
     *busy = NULL;
-    for (struct xb_mpi_link *link = runner->links; link < runner->links + runner->count; link++) {
-        if (xb_mpi_link_advance(link, error) != XB_OK)
-            return blame(runner, link, error);
-        if (!xb_mpi_link_is_idle(link))
-            *busy = link->job;
+    for (struct xb_mpi_side *side = runner->sides; side < runner->sides + runner->count; side++) {
+        if (xb_mpi_side_advance(side, error) != XB_OK)
+            return fail_side(runner, side, error);
+        if (!xb_mpi_side_is_idle(side))
+            *busy = side->job;
     }
     return XB_OK;
 }
@@ -130,7 +133,7 @@ static xb_status work(void *state, xb_error *error)
 {
     const struct xb_job *busy = NULL;
 
-    return poll_links(state, &busy, error);
+    return poll_sides(state, &busy, error);
 }
 
 static xb_status collect(void *state, bool *retry, xb_error *error)
@@ -139,13 +142,13 @@ static xb_status collect(void *state, bool *retry, xb_error *error)
 
     (void)error;
     *retry = false;
-    for (const struct xb_mpi_link *link = runner->links; link < runner->links + runner->count;
-         link++) {
-        const struct xb_span busy = {(double)(link->start_ns - runner->released_ns),
-                                     (double)(link->end_ns - runner->released_ns)};
+    for (const struct xb_mpi_side *side = runner->sides; side < runner->sides + runner->count;
+         side++) {
+        const struct xb_span busy = {(double)(side->start_ns - runner->released_ns),
+                                     (double)(side->end_ns - runner->released_ns)};
 
-        if (link->executes)
-            link->job->seen = (struct xb_observation){.busy = busy, .done_ns = busy.end_ns};
+        if (side->executes)
+            side->job->seen = (struct xb_observation){.busy = busy, .done_ns = busy.end_ns};
     }
     return XB_OK;
 }
@@ -157,15 +160,15 @@ static void describe(void *state, size_t job, char *text, size_t size)
         {", staged at the source", ", staged at both ends"},
     };
     const struct runner *runner = state;
-    const struct xb_mpi_link *link = runner->links;
+    const struct xb_mpi_side *side = runner->sides;
 
     /* Of a transfer's two links on one rank, the executor's is first. */
-    while (link->job != runner->params->jobs[job])
-        link++;
+    while (side->job != runner->params->jobs[job])
+        side++;
 
-    const bool sends = link->flows[XB_FLOW_DATA].sends;
-    const struct xb_mpi_card *source = sends ? &link->mine : &link->theirs;
-    const struct xb_mpi_card *destination = sends ? &link->theirs : &link->mine;
+    const bool sends = side->flows[XB_FLOW_DATA].sends;
+    const struct xb_mpi_info *source = sends ? &side->local : &side->remote;
+    const struct xb_mpi_info *destination = sends ? &side->remote : &side->local;
 
     snprintf(text, size, "MPI %s%s", sends ? "send" : "receive",
              STAGING[source->is_staged][destination->is_staged]);
@@ -188,22 +191,22 @@ static struct xb_sub_executor_record record(void *state, size_t index, uint32_t 
 
 static xb_status drain(struct runner *runner, xb_error *error)
 {
-    struct xb_deadline deadline = xb_deadline_start(runner->stage->timeout_ns, NULL);
+    struct xb_deadline deadline = xb_deadline_start(runner->context->timeout_ns, NULL);
 
     for (size_t k = 0; k < runner->count; k++)
-        xb_mpi_link_wind_up(&runner->links[k], runner->has_run);
+        xb_mpi_side_drain(&runner->sides[k], runner->has_run);
     for (unsigned turns = 0;; xb_relax(&turns)) {
         const bool late = xb_deadline_passed(&deadline);
         const struct xb_job *busy = NULL;
 
-        XB_TRY(poll_links(runner, &busy, error));
+        XB_TRY(poll_sides(runner, &busy, error));
         if (!busy)
             return XB_OK;
         if (late) {
             xb_error_set(error, XB_ERROR_TIMEOUT,
                          "its messages were still under way after %g s, so the ranks cannot go on",
-                         runner->stage->settings->timeout);
-            xb_stage_blame(runner->stage, busy->transfer, error);
+                         runner->context->settings->timeout);
+            xb_job_error_context(runner->context, busy->transfer, error);
             return XB_ERROR_TIMEOUT;
         }
     }
@@ -212,13 +215,13 @@ static xb_status drain(struct runner *runner, xb_error *error)
 static void close_runner(void *state)
 {
     struct runner *runner = state;
-    struct xb_comm *comm = runner->stage->session->comm;
+    struct xb_comm *comm = runner->context->session->comm;
     xb_error error;
 
     if (!xb_comm_is_broken(comm) && drain(runner, &error) != XB_OK)
         comm->breakage = error;
     for (size_t k = 0; k < runner->count; k++)
-        xb_mpi_link_close(&runner->links[k]);
+        xb_mpi_side_close(&runner->sides[k]);
     free(runner);
 }
 
@@ -226,28 +229,29 @@ static const struct xb_runner_ops RUNNER_OPS = {
     .arm = arm,
     .release = release,
     .work = work,
-    .poll = poll_links,
+    .poll = poll_sides,
     .collect = collect,
     .describe = describe,
     .record = record,
     .close = close_runner,
 };
 
-static xb_status open_runner(const struct xb_stage *stage, const struct xb_runner_params *params,
-                             struct xb_runner *opened, xb_error *error)
+static xb_status open_runner(const struct xb_test_context *context,
+                             const struct xb_runner_params *params, struct xb_runner *opened,
+                             xb_error *error)
 {
-    const struct xb_connections *connections = &stage->connections;
-    struct runner *runner = calloc(1, sizeof *runner + connections->count * sizeof *runner->links);
+    const struct xb_connections *connections = &context->connections;
+    struct runner *runner = calloc(1, sizeof *runner + connections->count * sizeof *runner->sides);
 
     if (!runner)
         return XB_OUT_OF_MEMORY(error);
-    runner->stage = stage;
+    runner->context = context;
     runner->params = params;
     for (size_t c = 0; c < connections->count; c++) {
-        if (is_by_mpi(stage, &connections->items[c]) &&
-            xb_mpi_link_open(&runner->links[runner->count++], stage, &connections->items[c],
+        if (is_by_mpi(context, &connections->items[c]) &&
+            xb_mpi_side_open(&runner->sides[runner->count++], context, &connections->items[c],
                              error) != XB_OK) {
-            xb_stage_blame(stage, connections->items[c].job, error);
+            xb_job_error_context(context, connections->items[c].job, error);
             close_runner(runner);
             return error->status;
         }
@@ -257,8 +261,8 @@ static xb_status open_runner(const struct xb_stage *stage, const struct xb_runne
 }
 
 const struct xb_transport xb_mpi_transport = {
-    .offer = offer,
-    .accept = accept_card,
-    .withdraw = withdraw,
+    .export_side = export_side,
+    .connect = connect_side,
+    .disconnect = disconnect,
     .open_runner = open_runner,
 };

@@ -13,12 +13,13 @@ struct xb_rdma_side {
     bool owns_port; /* the stage's later connections on that NIC borrow it */
     struct xb_verbs_link *link;
     struct xb_link_terms terms;
-    uint32_t end; /* of the job: the buffer on this side */
+    uint32_t endpoint; /* of the job: the buffer on this side */
     uint32_t queue_pairs;
     char description[256];
 };
 
-xb_status xb_rdma_runner_open(const struct xb_stage *stage, const struct xb_runner_params *params,
-                              struct xb_runner *runner, xb_error *error);
+xb_status xb_rdma_runner_open(const struct xb_test_context *context,
+                              const struct xb_runner_params *params, struct xb_runner *runner,
+                              xb_error *error);
 
 #endif

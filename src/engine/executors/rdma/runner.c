@@ -26,7 +26,7 @@ struct task {
 
 struct runner {
     const struct xb_runner_params *params;
-    const struct xb_stage *stage;
+    const struct xb_test_context *context;
     int64_t released_ns;
     xb_error failure; /* of the release, which cannot report it */
     size_t count;
@@ -90,7 +90,7 @@ static xb_status start(struct runner *runner, bool first, xb_error *error)
             if (first && task->queues[q].part.bytes > 0)
                 task->queues[q].busy.start_ns = since_release(runner);
             if (feed(task, q, first ? 1 : task->side->terms.depth, error) != XB_OK) {
-                xb_stage_blame(runner->stage, task->job->transfer, error);
+                xb_job_error_context(runner->context, task->job->transfer, error);
                 return error->status;
             }
         }
@@ -149,7 +149,7 @@ static xb_status poll_all(void *state, const struct xb_job **busy, xb_error *err
             int count = 0;
 
             if (task->working > 0 && advance(runner, task, &count, error) != XB_OK) {
-                xb_stage_blame(runner->stage, task->job->transfer, error);
+                xb_job_error_context(runner->context, task->job->transfer, error);
                 return error->status;
             }
             moved |= count > 0;
@@ -201,16 +201,17 @@ static void close_runner(void *state)
     free(runner);
 }
 
-static const struct xb_rdma_side *executing_side(const struct xb_stage *stage, size_t job)
+static const struct xb_rdma_side *executing_side(const struct xb_test_context *context, size_t job)
 {
-    for (size_t c = 0; c < stage->connections.count; c++)
-        if (stage->connections.items[c].job == job && stage->connections.items[c].executes)
-            return stage->connections.items[c].state;
+    for (size_t c = 0; c < context->connections.count; c++)
+        if (context->connections.items[c].job == job && context->connections.items[c].executes)
+            return context->connections.items[c].state;
     return NULL;
 }
 
-xb_status xb_rdma_runner_open(const struct xb_stage *stage, const struct xb_runner_params *params,
-                              struct xb_runner *runner, xb_error *error)
+xb_status xb_rdma_runner_open(const struct xb_test_context *context,
+                              const struct xb_runner_params *params, struct xb_runner *runner,
+                              xb_error *error)
 {
     static const struct xb_runner_ops ops = {
         .arm = arm,
@@ -227,15 +228,15 @@ xb_status xb_rdma_runner_open(const struct xb_stage *stage, const struct xb_runn
     if (!opened)
         return XB_OUT_OF_MEMORY(error);
     opened->params = params;
-    opened->stage = stage;
+    opened->context = context;
     while (opened->count < params->job_count) {
         struct task *task = &opened->tasks[opened->count];
 
         task->job = params->jobs[opened->count++];
-        task->side = executing_side(stage, task->job->transfer);
+        task->side = executing_side(context, task->job->transfer);
         if (!task->side)
             continue;
-        task->chunk_bytes = XB_LESSER((uint64_t)stage->settings->rdma.chunk_bytes,
+        task->chunk_bytes = XB_LESSER((uint64_t)context->settings->rdma.chunk_bytes,
                                       task->side->terms.most_request_bytes);
         task->queues = calloc(task->side->queue_pairs, sizeof *task->queues);
         if (!task->queues) {

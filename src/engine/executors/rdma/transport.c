@@ -7,30 +7,31 @@
 #include "engine/module.h"
 #include "engine/test_context.h"
 
-struct card {
+struct rdma_info {
     struct xb_link_address address;
     uint32_t queue_pairs;
     char nic[64];
 };
 
-_Static_assert(sizeof(struct card) <= XB_CONN_INFO_BYTES, "a card must fit");
+_Static_assert(sizeof(struct rdma_info) <= XB_CONN_INFO_BYTES, "a card must fit");
 
-static struct card read_card(const struct xb_conn_info *from)
+static struct rdma_info read_info(const struct xb_conn_info *from)
 {
-    struct card card;
+    struct rdma_info rdma_info;
 
-    memcpy(&card, from->bytes, sizeof card);
-    return card;
+    memcpy(&rdma_info, from->bytes, sizeof rdma_info);
+    return rdma_info;
 }
 
-static bool borrow_port(const struct xb_stage *stage, const struct xb_connection *connection,
-                        struct xb_rdma_side *side)
+static bool share_port(const struct xb_test_context *context,
+                       const struct xb_connection *connection, struct xb_rdma_side *side)
 {
-    for (const struct xb_connection *other = stage->connections.items; other < connection;
+    for (const struct xb_connection *other = context->connections.items; other < connection;
          other++) {
         const struct xb_rdma_side *earlier = other->state;
 
-        if (stage->jobs[other->job].executor.kind == XB_EXECUTOR_NIC && earlier->nic == side->nic) {
+        if (context->jobs[other->job].executor.kind == XB_EXECUTOR_NIC &&
+            earlier->nic == side->nic) {
             side->ops = earlier->ops;
             side->port = earlier->port;
             return true;
@@ -39,11 +40,12 @@ static bool borrow_port(const struct xb_stage *stage, const struct xb_connection
     return false;
 }
 
-static xb_status open_port(const struct xb_stage *stage, struct xb_rdma_side *side, xb_error *error)
+static xb_status open_port(const struct xb_test_context *context, struct xb_rdma_side *side,
+                           xb_error *error)
 {
     static const struct xb_module module = {"verbs", "libibverbs-dev", XB_VERBS_SYMBOL,
                                             XB_VERBS_ABI};
-    const struct xb_machine *machine = stage->session->machine;
+    const struct xb_machine *machine = context->session->machine;
     const void *table;
 
     if (side->nic < 0 || side->nic >= machine->nic_count)
@@ -57,8 +59,8 @@ static xb_status open_port(const struct xb_stage *stage, struct xb_rdma_side *si
         return XB_ERROR_UNAVAILABLE;
     }
     side->ops = table;
-    XB_TRY(side->ops->open_port(machine->nics[side->nic].name, &stage->settings->rdma, &side->port,
-                                error));
+    XB_TRY(side->ops->open_port(machine->nics[side->nic].name, &context->settings->rdma,
+                                &side->port, error));
     side->owns_port = true;
     return XB_OK;
 }
@@ -68,21 +70,21 @@ static bool is_on_gpu(struct xb_memory memory)
     return xb_memory_on_gpu(memory.kind);
 }
 
-static xb_status open_link(struct xb_stage *stage, struct xb_connection *connection,
+static xb_status open_link(struct xb_test_context *context, struct xb_connection *connection,
                            xb_error *error)
 {
-    const struct xb_plugin *plugin = &stage->session->plugin;
-    struct xb_job *job = &stage->jobs[connection->job];
+    const struct xb_plugin *plugin = &context->session->plugin;
+    struct xb_job *job = &context->jobs[connection->job];
     struct xb_rdma_side *side = connection->state;
-    const struct xb_region *region = xb_job_endpoint(job, side->end);
-    struct card card = {.queue_pairs = side->queue_pairs};
+    const struct xb_region *region = xb_job_endpoint(job, side->endpoint);
+    struct rdma_info rdma_info = {.queue_pairs = side->queue_pairs};
     struct xb_link_request request = {
         .data = region->data,
         .bytes = job->bytes,
         .on_gpu = is_on_gpu(region->memory),
         .dmabuf = -1,
         .executes = connection->executes,
-        .is_source = side->end == 0,
+        .is_source = side->endpoint == 0,
         .queue_pairs = side->queue_pairs,
     };
 
@@ -92,76 +94,78 @@ static xb_status open_link(struct xb_stage *stage, struct xb_connection *connect
                                                    error));
 
     const xb_status status =
-        side->ops->open_link(side->port, &request, &side->link, &card.address, error);
+        side->ops->open_link(side->port, &request, &side->link, &rdma_info.address, error);
 
     if (request.dmabuf >= 0)
         close(request.dmabuf);
-    xb_format(card.nic, sizeof card.nic, "%s", stage->session->machine->nics[side->nic].name);
-    memcpy(connection->mine.bytes, &card, sizeof card);
+    xb_format(rdma_info.nic, sizeof rdma_info.nic, "%s",
+              context->session->machine->nics[side->nic].name);
+    memcpy(connection->local.bytes, &rdma_info, sizeof rdma_info);
     return status;
 }
 
-static xb_status offer(struct xb_stage *stage, struct xb_connection *connection, xb_error *error)
+static xb_status export_side(struct xb_test_context *context, struct xb_connection *connection,
+                             xb_error *error)
 {
-    const struct xb_job *job = &stage->jobs[connection->job];
+    const struct xb_job *job = &context->jobs[connection->job];
     struct xb_rdma_side *side = calloc(1, sizeof *side);
 
     if (!side)
         return XB_OUT_OF_MEMORY(error);
     connection->state = side;
     side->nic = connection->executes ? job->executor.index : job->executor.sub_index;
-    side->end = xb_near_end(connection);
+    side->endpoint = xb_local_endpoint(connection);
     side->queue_pairs = job->sub_executors;
     if (side->queue_pairs < 1 || side->queue_pairs > XB_MOST_QUEUE_PAIRS)
         return XB_FAIL(error, XB_ERROR_INPUT, "an RDMA transfer has 1 to %d queue pairs, not %u",
                        XB_MOST_QUEUE_PAIRS, side->queue_pairs);
-    if (!borrow_port(stage, connection, side))
-        XB_TRY(open_port(stage, side, error));
-    return open_link(stage, connection, error);
+    if (!share_port(context, connection, side))
+        XB_TRY(open_port(context, side, error));
+    return open_link(context, connection, error);
 }
 
-static const char *registration(struct xb_memory memory, const struct card *card)
+static const char *registration(struct xb_memory memory, const struct rdma_info *rdma_info)
 {
     if (!is_on_gpu(memory))
         return "";
-    return card->address.by_dmabuf ? " (DMA-BUF)" : " (peer memory)";
+    return rdma_info->address.by_dmabuf ? " (DMA-BUF)" : " (peer memory)";
 }
 
 static void describe(const struct xb_transfer *transfer, struct xb_rdma_side *side,
-                     const struct card *mine, const struct card *theirs)
+                     const struct rdma_info *local, const struct rdma_info *remote)
 {
     static const char *const protocols[] = {"InfiniBand", "RoCE v1", "RoCE v2"};
-    const struct card *from = side->end == 0 ? mine : theirs;
-    const struct card *to = side->end == 0 ? theirs : mine;
+    const struct rdma_info *from = side->endpoint == 0 ? local : remote;
+    const struct rdma_info *to = side->endpoint == 0 ? remote : local;
 
     xb_format(side->description, sizeof side->description, "RDMA %s, %s%s to %s%s, %s, MTU %u",
-              side->end == 0 ? "write" : "read", from->nic,
+              side->endpoint == 0 ? "write" : "read", from->nic,
               registration(transfer->sources[0], from), to->nic,
-              registration(transfer->destinations[0], to), protocols[mine->address.roce_version],
+              registration(transfer->destinations[0], to), protocols[local->address.roce_version],
               side->terms.mtu_bytes);
 }
 
-static xb_status accept_card(struct xb_stage *stage, struct xb_connection *connection,
-                             xb_error *error)
+static xb_status connect_side(struct xb_test_context *context, struct xb_connection *connection,
+                              xb_error *error)
 {
     struct xb_rdma_side *side = connection->state;
-    const struct card mine = read_card(&connection->mine);
-    const struct card theirs = read_card(&connection->theirs);
+    const struct rdma_info local = read_info(&connection->local);
+    const struct rdma_info remote = read_info(&connection->remote);
 
-    if (mine.queue_pairs != theirs.queue_pairs)
+    if (local.queue_pairs != remote.queue_pairs)
         return XB_FAIL(error, XB_ERROR_INPUT,
-                       "it has %u queue pairs on this rank, but %u on the other", mine.queue_pairs,
-                       theirs.queue_pairs);
-    XB_TRY(side->ops->connect(side->link, &theirs.address, &side->terms, error));
-    describe(&stage->test->transfers[connection->job], side, &mine, &theirs);
+                       "it has %u queue pairs on this rank, but %u on the other", local.queue_pairs,
+                       remote.queue_pairs);
+    XB_TRY(side->ops->connect(side->link, &remote.address, &side->terms, error));
+    describe(&context->test->transfers[connection->job], side, &local, &remote);
     return XB_OK;
 }
 
-static void withdraw(struct xb_stage *stage, struct xb_connection *connection)
+static void disconnect(struct xb_test_context *context, struct xb_connection *connection)
 {
     struct xb_rdma_side *side = connection->state;
 
-    (void)stage;
+    (void)context;
     if (side && side->link)
         side->ops->close_link(side->link);
     if (side && side->owns_port)
@@ -169,4 +173,5 @@ static void withdraw(struct xb_stage *stage, struct xb_connection *connection)
     free(side);
 }
 
-const struct xb_transport xb_rdma_transport = {offer, accept_card, withdraw, xb_rdma_runner_open};
+const struct xb_transport xb_rdma_transport = {export_side, connect_side, disconnect,
+                                               xb_rdma_runner_open};
