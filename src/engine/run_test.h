@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_RUN_TEST_H
 #define XB_ENGINE_RUN_TEST_H
 
-#include "engine/measure.h"
+#include "engine/measure/measure.h"
 #include "engine/run.h"
 #include "engine/soak.h"
 

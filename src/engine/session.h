@@ -7,7 +7,7 @@
 #include "base/child.h"
 #include "base/stop_detector.h"
 #include "engine/memory/pool.h"
-#include "engine/ops/nvshmem_client.h"
+#include "engine/ops/clients.h"
 #include "engine/ranks/comm.h"
 #include "machine/quota.h"
 

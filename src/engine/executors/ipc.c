@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/test_context.h"
+#include "engine/measure/test_context.h"
 
 /* The owner's card. */
 struct export_info {

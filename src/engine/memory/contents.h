@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_MEMORY_CONTENTS_H
 #define XB_ENGINE_MEMORY_CONTENTS_H
 
-#include "engine/test_context.h"
+#include "engine/measure/test_context.h"
 
 /*
  * `end` counts a job's sources first, then its destinations. Word indices count from the start of

@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_MEMORY_POOL_H
 #define XB_ENGINE_MEMORY_POOL_H
 
-#include "engine/plugin.h"
+#include "engine/loader.h"
 #include "model/paging.h"
 
 #define XB_NO_GPU (-1)

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "engine/executors/cpu/routines.h"
-#include "engine/ops/driver.h"
-#include "engine/verdict.h"
+#include "engine/ops/handler.h"
+#include "engine/ops/verdict.h"
 #include "plan/ops/rules.h"
 
 /* Odd, so that a product with it loses no bit of a count. */

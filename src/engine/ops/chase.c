@@ -4,8 +4,8 @@
 
 #include "base/random.h"
 #include "engine/executors/cpu/routines.h"
-#include "engine/ops/driver.h"
-#include "engine/verdict.h"
+#include "engine/ops/handler.h"
+#include "engine/ops/verdict.h"
 #include "plan/ops/rules.h"
 
 /* Some milliseconds of each. */

@@ -1,8 +1,8 @@
 /* The driver of `clocks`. Its counter is the barrier, at which every block arrives each round. */
 #include <inttypes.h>
 
-#include "engine/ops/driver.h"
-#include "engine/verdict.h"
+#include "engine/ops/handler.h"
+#include "engine/ops/verdict.h"
 #include "plan/ops/rules.h"
 
 static const int64_t PARTNER_TIMEOUT_NS = 2 * XB_NS_PER_S;

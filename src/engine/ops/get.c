@@ -1,8 +1,8 @@
 /* The driver of `get`, from memory of this process or of the helper. NVSHMEM has its own. */
-#include "engine/ops/driver.h"
 #include "engine/ops/get_nvshmem.h"
+#include "engine/ops/handler.h"
 #include "engine/ops/helper_client.h"
-#include "engine/verdict.h"
+#include "engine/ops/verdict.h"
 
 static bool is_via(const struct xb_test_context *context, size_t job, enum xb_get_via via)
 {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "engine/verdict.h"
+#include "engine/ops/verdict.h"
 
 struct order {
     const struct xb_test_context *context;

@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_OPS_GET_NVSHMEM_H
 #define XB_ENGINE_OPS_GET_NVSHMEM_H
 
-#include "engine/test_context.h"
+#include "engine/measure/test_context.h"
 
 /* Turns the job into one CPU thread, which has the first PE run each iteration. */
 xb_status xb_nvshmem_get_open(struct xb_test_context *context, size_t index, xb_error *error);

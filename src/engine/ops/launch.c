@@ -1,5 +1,5 @@
 /* The driver of `launch`. Each launch adds the size of its grid to a counter. */
-#include "engine/ops/driver.h"
+#include "engine/ops/handler.h"
 
 static xb_status open_launch(struct xb_test_context *context, size_t index, xb_error *error)
 {

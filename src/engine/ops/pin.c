@@ -1,9 +1,9 @@
 /* The driver of `pin`: each pass goes up and down the method's sequence. */
 #include <stdlib.h>
 
-#include "engine/ops/driver.h"
+#include "engine/ops/handler.h"
 #include "engine/ops/pin_sequences.h"
-#include "engine/verdict.h"
+#include "engine/ops/verdict.h"
 
 struct pin_state {
     const struct xb_test_context *context;

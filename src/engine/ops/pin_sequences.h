@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_OPS_PIN_SEQUENCES_H
 #define XB_ENGINE_OPS_PIN_SEQUENCES_H
 
-#include "engine/test_context.h"
+#include "engine/measure/test_context.h"
 
 /* A sequence that has its `close` needs it, even if these fail. */
 xb_status xb_open_mlock_sequence(const struct xb_pin_request *request,

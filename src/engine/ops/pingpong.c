@@ -1,8 +1,8 @@
 /* The driver of `pingpong`. Flags count up through all iterations, so no lap can pass for another.
  */
 #include "engine/executors/cpu/routines.h"
-#include "engine/ops/driver.h"
-#include "engine/verdict.h"
+#include "engine/ops/handler.h"
+#include "engine/ops/verdict.h"
 
 /* A parameter of the driver's own: what both flags hold once the iteration is over. */
 enum { LAST = XB_PINGPONG_SERVES + 1 };

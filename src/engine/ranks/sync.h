@@ -8,7 +8,7 @@
 #ifndef XB_ENGINE_RANKS_SYNC_H
 #define XB_ENGINE_RANKS_SYNC_H
 
-#include "engine/test_context.h"
+#include "engine/measure/test_context.h"
 
 /* Whose test comes next: nobody's, this rank's, or only other ranks'. */
 enum xb_next_test { XB_NEXT_NONE, XB_NEXT_OWN, XB_NEXT_OTHERS };

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "engine/ops/nvshmem_client.h"
+#include "engine/ops/clients.h"
 #include "model/pattern.h"
 #include "programs/nvshmem/pe.h"
 

@@ -2,7 +2,7 @@
 #ifndef XB_TESTS_ENGINE_FIXTURE_H
 #define XB_TESTS_ENGINE_FIXTURE_H
 
-#include "engine/test_context.h"
+#include "engine/measure/test_context.h"
 #include "unit.h"
 
 /* Its GPU memory is host memory. It has no runner, and counts what it is asked to do. */

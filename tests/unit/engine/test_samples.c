@@ -1,5 +1,5 @@
 /* Observations made by hand, and the figures that must follow from them. */
-#include "engine/samples.h"
+#include "engine/measure/samples.h"
 #include "fixture.h"
 
 #define EXACT 1e-9

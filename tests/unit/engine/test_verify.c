@@ -1,5 +1,5 @@
 /* The tests stand in for the executor, and do its work rightly or wrongly. */
-#include "engine/verify.h"
+#include "engine/ops/verify.h"
 #include "fixture.h"
 
 enum { WORDS = 1024, BYTES = WORDS * XB_WORD_BYTES };

@@ -3,7 +3,7 @@
 #define XB_ENGINE_EXECUTORS_RDMA_RDMA_H
 
 #include "abi/verbs.h"
-#include "engine/ranks/connection.h"
+#include "engine/executors/connection.h"
 
 /* The state of a connection. */
 struct xb_rdma_side {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "engine/executors/rdma/rdma.h"
-#include "engine/test_context.h"
+#include "engine/measure/test_context.h"
 
 /* One queue pair, in one iteration. */
 struct queue {

@@ -1,0 +1,268 @@
+/* Executor M: a runner of links, which the scheduling thread drives, since it alone may call MPI.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/wait.h"
+#include "engine/executors/mpi/side.h"
+
+_Static_assert(sizeof(struct xb_mpi_info) <= XB_CONN_INFO_BYTES, "it must fit a card");
+
+struct runner {
+    const struct xb_test_context *context;
+    const struct xb_runner_params *params;
+    bool has_run; /* alike on all ranks, since they agree just before each release */
+    int64_t released_ns;
+    size_t count;
+    struct xb_mpi_side sides[];
+};
+
+static bool is_by_mpi(const struct xb_test_context *context, const struct xb_connection *connection)
+{
+    return context->jobs[connection->job].executor.kind == XB_EXECUTOR_MPI;
+}
+
+static bool is_in_reach(const struct xb_session *session, struct xb_memory memory)
+{
+    const char *backend = session->machine->gpus.backend;
+
+    return xb_memory_on_host(memory.kind) || memory.kind == XB_MEMORY_MANAGED ||
+           (session->comm->facts.gpu_aware[XB_VENDOR_NVIDIA] && strcmp(backend, "cuda") == 0) ||
+           (session->comm->facts.gpu_aware[XB_VENDOR_AMD] && strcmp(backend, "hip") == 0);
+}
+
+/* Both ranks list the transfers between them in one order, so they come to the same tags. */
+static int transfers_before(const struct xb_test_context *context,
+                            const struct xb_connection *connection)
+{
+    const int peer = xb_mpi_peer(context, connection);
+    const bool is_within = peer == context->session->comm->facts.rank;
+    int count = 0;
+
+    for (const struct xb_connection *other = context->connections.items;
+         other->job < connection->job; other++)
+        count += is_by_mpi(context, other) && xb_mpi_peer(context, other) == peer &&
+                 (other->executes || !is_within);
+    return count;
+}
+
+static xb_status export_side(struct xb_test_context *context, struct xb_connection *connection,
+                             xb_error *error)
+{
+    if (!context->session->comm)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "executor M needs two or more ranks: start xferbench with mpirun or srun");
+
+    const struct xb_region *own =
+        xb_job_endpoint(&context->jobs[connection->job], xb_local_endpoint(connection));
+    const int before = transfers_before(context, connection);
+    const struct xb_mpi_info info = {.first_tag = before * XB_MPI_TAGS,
+                                     .is_staged = !is_in_reach(context->session, own->memory)};
+
+    if (before >= XB_MOST_MPI_TRANSFERS)
+        return XB_FAIL(error, XB_ERROR_INPUT,
+                       "a test can have at most %d transfers by MPI between two ranks",
+                       XB_MOST_MPI_TRANSFERS);
+    memcpy(connection->local.bytes, &info, sizeof info);
+    return XB_OK;
+}
+
+static xb_status connect_side(struct xb_test_context *context, struct xb_connection *connection,
+                              xb_error *error)
+{
+    struct xb_mpi_info local;
+    struct xb_mpi_info remote;
+
+    (void)error;
+    memcpy(&local, connection->local.bytes, sizeof local);
+    memcpy(&remote, connection->remote.bytes, sizeof remote);
+    if (connection->executes && (local.is_staged || remote.is_staged))
+        xb_note(&context->result->notes,
+                "this MPI does not take GPU memory, so it was staged through pinned host memory, "
+                "and the times include those copies");
+    return XB_OK;
+}
+
+static void disconnect(struct xb_test_context *context, struct xb_connection *connection)
+{
+    (void)context;
+    (void)connection;
+}
+
+static xb_status fail_side(const struct runner *runner, const struct xb_mpi_side *side,
+                           xb_error *error)
+{
+    xb_job_error_context(runner->context, side->job->transfer, error);
+    return error->status;
+}
+
+static xb_status arm(void *state, xb_error *error)
+{
+    struct runner *runner = state;
+
+    for (size_t k = 0; k < runner->count; k++)
+        if (xb_mpi_side_arm(&runner->sides[k], error) != XB_OK)
+            return fail_side(runner, &runner->sides[k], error);
+    return XB_OK;
+}
+
+static void release(void *state, int64_t now_ns)
+{
+    struct runner *runner = state;
+
+    runner->has_run = true;
+    runner->released_ns = now_ns;
+}
+
+static xb_status poll_sides(void *state, const struct xb_job **busy, xb_error *error)
+{
+    struct runner *runner = state;
+
+    *busy = NULL;
+    for (struct xb_mpi_side *side = runner->sides; side < runner->sides + runner->count; side++) {
+        if (xb_mpi_side_advance(side, error) != XB_OK)
+            return fail_side(runner, side, error);
+        if (!xb_mpi_side_is_idle(side))
+            *busy = side->job;
+    }
+    return XB_OK;
+}
+
+static xb_status work(void *state, xb_error *error)
+{
+    const struct xb_job *busy = NULL;
+
+    return poll_sides(state, &busy, error);
+}
+
+static xb_status collect(void *state, bool *retry, xb_error *error)
+{
+    const struct runner *runner = state;
+
+    (void)error;
+    *retry = false;
+    for (const struct xb_mpi_side *side = runner->sides; side < runner->sides + runner->count;
+         side++) {
+        const struct xb_span busy = {(double)(side->start_ns - runner->released_ns),
+                                     (double)(side->end_ns - runner->released_ns)};
+
+        if (side->executes)
+            side->job->seen = (struct xb_observation){.busy = busy, .done_ns = busy.end_ns};
+    }
+    return XB_OK;
+}
+
+static void describe(void *state, size_t job, char *text, size_t size)
+{
+    static const char *const STAGING[2][2] = {
+        {"", ", staged at the destination"},
+        {", staged at the source", ", staged at both ends"},
+    };
+    const struct runner *runner = state;
+    const struct xb_mpi_side *side = runner->sides;
+
+    /* Of a transfer's two links on one rank, the executor's is first. */
+    while (side->job != runner->params->jobs[job])
+        side++;
+
+    const bool sends = side->flows[XB_FLOW_DATA].sends;
+    const struct xb_mpi_info *source = sends ? &side->local : &side->remote;
+    const struct xb_mpi_info *destination = sends ? &side->remote : &side->local;
+
+    snprintf(text, size, "MPI %s%s", sends ? "send" : "receive",
+             STAGING[source->is_staged][destination->is_staged]);
+}
+
+/* Only the whole transfer is known to have arrived, so each share has its span. */
+static struct xb_sub_executor_record record(void *state, size_t index, uint32_t sub_executor)
+{
+    const struct xb_runner_params *params = ((const struct runner *)state)->params;
+    const struct xb_job *job = params->jobs[index];
+
+    return (struct xb_sub_executor_record){
+        .part = xb_split(job->bytes, (uint64_t)params->tuning->block_bytes, job->sub_executors,
+                         sub_executor),
+        .unit = -1,
+        .slot = -1,
+        .busy = job->seen.busy,
+    };
+}
+
+static xb_status drain(struct runner *runner, xb_error *error)
+{
+    struct xb_deadline deadline = xb_deadline_start(runner->context->timeout_ns, NULL);
+
+    for (size_t k = 0; k < runner->count; k++)
+        xb_mpi_side_drain(&runner->sides[k], runner->has_run);
+    for (unsigned turns = 0;; xb_relax(&turns)) {
+        const bool late = xb_deadline_passed(&deadline);
+        const struct xb_job *busy = NULL;
+
+        XB_TRY(poll_sides(runner, &busy, error));
+        if (!busy)
+            return XB_OK;
+        if (late) {
+            xb_error_set(error, XB_ERROR_TIMEOUT,
+                         "its messages were still under way after %g s, so the ranks cannot go on",
+                         runner->context->settings->timeout);
+            xb_job_error_context(runner->context, busy->transfer, error);
+            return XB_ERROR_TIMEOUT;
+        }
+    }
+}
+
+static void close_runner(void *state)
+{
+    struct runner *runner = state;
+    struct xb_comm *comm = runner->context->session->comm;
+    xb_error error;
+
+    if (!xb_comm_is_broken(comm) && drain(runner, &error) != XB_OK)
+        comm->breakage = error;
+    for (size_t k = 0; k < runner->count; k++)
+        xb_mpi_side_close(&runner->sides[k]);
+    free(runner);
+}
+
+static const struct xb_runner_ops RUNNER_OPS = {
+    .arm = arm,
+    .release = release,
+    .work = work,
+    .poll = poll_sides,
+    .collect = collect,
+    .describe = describe,
+    .record = record,
+    .close = close_runner,
+};
+
+static xb_status open_runner(const struct xb_test_context *context,
+                             const struct xb_runner_params *params, struct xb_runner *opened,
+                             xb_error *error)
+{
+    const struct xb_connections *connections = &context->connections;
+    struct runner *runner = calloc(1, sizeof *runner + connections->count * sizeof *runner->sides);
+
+    if (!runner)
+        return XB_OUT_OF_MEMORY(error);
+    runner->context = context;
+    runner->params = params;
+    for (size_t c = 0; c < connections->count; c++) {
+        if (is_by_mpi(context, &connections->items[c]) &&
+            xb_mpi_side_open(&runner->sides[runner->count++], context, &connections->items[c],
+                             error) != XB_OK) {
+            xb_job_error_context(context, connections->items[c].job, error);
+            close_runner(runner);
+            return error->status;
+        }
+    }
+    *opened = (struct xb_runner){&RUNNER_OPS, runner};
+    return XB_OK;
+}
+
+const struct xb_transport xb_mpi_transport = {
+    .export_side = export_side,
+    .connect = connect_side,
+    .disconnect = disconnect,
+    .open_runner = open_runner,
+};

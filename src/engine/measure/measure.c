@@ -1,0 +1,325 @@
+#include "engine/measure/measure.h"
+
+#include "base/clock.h"
+#include "engine/measure/caveats.h"
+#include "engine/measure/samples.h"
+#include "engine/measure/saturate.h"
+#include "engine/measure/scheduler.h"
+#include "engine/measure/search.h"
+#include "engine/ops/verify.h"
+#include "engine/ranks/sync.h"
+
+/*
+ * The most samples kept when their number is not known beforehand. A second can yield a million,
+ * which would make saved results too large to read. An interval narrows only with those kept.
+ */
+enum { SAMPLE_LIMIT = 1 << 14, PRECISION_SAMPLE_LIMIT = 1 << 20 };
+
+/* Of a saturated test whose samples did not end together, as when a link's rate has changed. */
+enum { MOST_RETAKES = 2 };
+
+#define PROGRESS_EVERY_NS (XB_NS_PER_S / 5)
+
+struct sampler {
+    struct xb_test_context *context;
+    struct xb_notifier *notifier;
+    struct xb_verifier verifier;
+    struct xb_scheduler scheduler;
+    struct xb_samples samples;
+    int64_t began_ns; /* the first timed iteration */
+    int64_t notified_ns;
+    uint64_t wanted;       /* samples, if their number is set; `precision` raises it */
+    uint64_t lost;         /* samples of which every try was disturbed */
+    bool keeps_late_polls; /* the quota throttles the polling too often for repeats to help */
+};
+
+static bool is_endless(const struct xb_settings *settings)
+{
+    return settings->iterations == 0 || settings->sub_iterations == 0;
+}
+
+/* A test with no set number of iterations is whole whenever it stops, so an interrupt ends it. */
+static bool is_open_ended(const struct xb_settings *settings)
+{
+    return is_endless(settings) || settings->iterations < 0 || settings->precision > 0;
+}
+
+static size_t sample_limit(const struct xb_settings *settings)
+{
+    if (is_endless(settings) || settings->iterations < 0)
+        return SAMPLE_LIMIT;
+    return settings->precision > 0 ? PRECISION_SAMPLE_LIMIT : 0;
+}
+
+static bool is_interrupted(const struct sampler *sampler)
+{
+    return atomic_load(&sampler->context->session->interrupted);
+}
+
+static bool is_out_of_time(const struct sampler *sampler)
+{
+    return (double)(xb_now_ns() - sampler->began_ns) >=
+           sampler->context->settings->precision_seconds * (double)XB_NS_PER_S;
+}
+
+/* Decided before the iteration runs, because the one that is checked must be poisoned first. */
+static bool next_is_last(const struct sampler *sampler)
+{
+    const struct xb_settings *settings = sampler->context->settings;
+
+    if (is_open_ended(settings) && is_interrupted(sampler))
+        return true;
+    if (is_endless(settings))
+        return false;
+    if (settings->iterations < 0)
+        return xb_now_ns() - sampler->began_ns >= -settings->iterations * XB_NS_PER_S;
+    if (sampler->samples.wall.count >= (uint64_t)settings->iterations && is_out_of_time(sampler))
+        return true;
+    return sampler->samples.wall.count + sampler->lost + 1 >= sampler->wanted;
+}
+
+/* After what was to be the last iteration: sets *enough, or asks for half as many samples again. */
+static xb_status judge_precision(struct sampler *sampler, bool *enough, xb_error *error)
+{
+    const struct xb_settings *settings = sampler->context->settings;
+    double interval = 0;
+
+    if (settings->precision > 0)
+        XB_TRY(xb_samples_interval(&sampler->samples, &interval, error));
+
+    bool is_wide = interval * 100 > fmax(settings->precision, 0);
+
+    XB_TRY(xb_sync_barrier(sampler->context, &is_wide, error));
+    *enough = !is_wide;
+    if (*enough)
+        return XB_OK;
+    sampler->wanted += sampler->wanted / 2 + 1;
+    *enough = is_out_of_time(sampler) || is_interrupted(sampler);
+    XB_TRY(xb_sync_barrier(sampler->context, enough, error));
+    if (*enough)
+        xb_note(&sampler->context->result->notes,
+                "sampling stopped before every median was known to within %s%%: see each interval",
+                xb_real_token(settings->precision).text);
+    return XB_OK;
+}
+
+/* *disturbance is that of the try before, and becomes this one's. */
+static xb_status iterate(struct sampler *sampler, bool checked, enum xb_disturbance *disturbance,
+                         xb_error *error)
+{
+    const int64_t now_ns = xb_now_ns();
+
+    if (is_interrupted(sampler) &&
+        !(is_open_ended(sampler->context->settings) && sampler->samples.wall.count > 0))
+        return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
+    if (now_ns - sampler->notified_ns >= PROGRESS_EVERY_NS) {
+        sampler->notified_ns = now_ns;
+        xb_notify(sampler->notifier, XB_EVENT_PROGRESS, sampler->context->test->name);
+    }
+    sampler->context->will_check = checked;
+    xb_rotate_buffers(sampler->context);
+    XB_TRY(xb_verifier_prepare(&sampler->verifier, checked, error));
+    xb_disturbance_wait_out(sampler->context->session, *disturbance);
+    return xb_scheduler_run_once(&sampler->scheduler, disturbance, error);
+}
+
+static bool is_sample(const struct sampler *sampler, enum xb_disturbance disturbance)
+{
+    return disturbance == XB_UNDISTURBED ||
+           (disturbance == XB_POLLING_THROTTLED && sampler->keeps_late_polls);
+}
+
+/* A test that can give no figure can still find wrong data. */
+static xb_status give_up(struct sampler *sampler, enum xb_disturbance cause, xb_error *error)
+{
+    enum xb_disturbance disturbance = cause;
+
+    if (sampler->context->settings->verify != XB_VERIFY_OFF) {
+        XB_TRY(iterate(sampler, true, &disturbance, error));
+        if (disturbance != XB_STOPPED)
+            XB_TRY(xb_verifier_check(&sampler->verifier, error));
+    }
+    return xb_disturbance_explain(sampler->context->session, cause, error);
+}
+
+/* Each try takes the next buffers of a ring, since the one before has cached its own. */
+static xb_status take_sample(struct sampler *sampler, bool checked, bool *was_collected,
+                             xb_error *error)
+{
+    enum xb_disturbance disturbance = XB_UNDISTURBED;
+
+    *was_collected = true;
+    for (int tries = 1; tries <= XB_SAMPLE_TRIES; tries++) {
+        XB_TRY(iterate(sampler, checked, &disturbance, error));
+        if (tries == XB_SAMPLE_TRIES && disturbance == XB_POLLING_THROTTLED)
+            sampler->keeps_late_polls = true;
+        if (is_sample(sampler, disturbance))
+            return xb_samples_add(&sampler->samples, error);
+    }
+    if (sampler->samples.wall.count == 0)
+        return give_up(sampler, disturbance, error);
+    sampler->lost++;
+    *was_collected = disturbance != XB_STOPPED;
+    return XB_OK;
+}
+
+static void pause_for_user(const struct sampler *sampler, bool starting)
+{
+    struct xb_text text = {0};
+
+    if (!sampler->context->settings->interactive)
+        return;
+    if (starting)
+        xb_stage_print_addresses(sampler->context, &text);
+    xb_text_printf(&text, starting ? "warmed up, and ready to measure" : "measured");
+    xb_notify(sampler->notifier, XB_EVENT_PAUSE, xb_text_string(&text));
+    xb_text_free(&text);
+}
+
+static xb_status warm_up(struct sampler *sampler, xb_error *error)
+{
+    const struct xb_settings *settings = sampler->context->settings;
+    const int64_t until_ns = xb_now_ns() + settings->warmup_ms * (XB_NS_PER_S / 1000);
+
+    xb_rewind_buffers(sampler->context);
+    for (int64_t w = 0;; w++) {
+        bool more = w < settings->warmups || xb_now_ns() < until_ns;
+        enum xb_disturbance disturbance = XB_UNDISTURBED;
+
+        XB_TRY(xb_sync_barrier(sampler->context, &more, error));
+        if (!more)
+            return XB_OK;
+        XB_TRY(iterate(sampler, false, &disturbance, error));
+        if (disturbance < XB_WORK_THROTTLED)
+            XB_TRY(xb_samples_add_warm_up(&sampler->samples, error));
+    }
+}
+
+static xb_status take_samples(struct sampler *sampler, xb_error *error)
+{
+    const struct xb_settings *settings = sampler->context->settings;
+    const int64_t verify = settings->soak > 0 ? XB_VERIFY_EVERY : settings->verify;
+
+    sampler->began_ns = xb_now_ns();
+    sampler->wanted = (uint64_t)XB_GREATER(settings->iterations, 0);
+    for (bool last = false; !last;) {
+        last = next_is_last(sampler);
+        XB_TRY(xb_sync_barrier(sampler->context, &last, error));
+
+        const bool checked = verify == XB_VERIFY_EVERY || (verify == XB_VERIFY_LAST && last);
+        bool was_collected;
+
+        XB_TRY(take_sample(sampler, checked, &was_collected, error));
+        /* An iteration that was not collected has no checksums to check. */
+        if (!was_collected && last)
+            return give_up(sampler, XB_STOPPED, error);
+        if (!was_collected)
+            continue;
+        sampler->notifier->event.iteration++;
+        if (last)
+            XB_TRY(judge_precision(sampler, &last, error));
+        if (last)
+            pause_for_user(sampler, false);
+        if (checked)
+            XB_TRY(xb_verifier_check(&sampler->verifier, error));
+    }
+    return XB_OK;
+}
+
+static void withhold_wall_times(struct xb_test_result *test)
+{
+    test->aggregate = (struct xb_measure){.bytes = test->aggregate.bytes};
+    for (size_t e = 0; e < test->executor_count; e++)
+        test->executors[e].wall_ns = (struct xb_summary){0};
+    xb_note(&test->notes, "a cgroup's CPU quota throttled the thread that watches the GPUs, so "
+                          "there are no wall-clock figures; those by the GPUs' clocks stand");
+}
+
+static xb_status report(const struct sampler *sampler, xb_error *error)
+{
+    XB_TRY(xb_scheduler_describe(&sampler->scheduler, error));
+    XB_TRY(xb_samples_report(&sampler->samples, error));
+    if (sampler->keeps_late_polls)
+        withhold_wall_times(sampler->context->result);
+    if (sampler->lost > 0)
+        xb_note(&sampler->context->result->notes,
+                "some samples are left out, since a CPU quota or a stop disturbed every try");
+    xb_add_caveats(sampler->context);
+    return XB_OK;
+}
+
+static xb_status measure(struct sampler *sampler, xb_error *error)
+{
+    struct xb_test_context *context = sampler->context;
+
+    xb_scheduler_close(&sampler->scheduler);
+    xb_samples_close(&sampler->samples);
+    sampler->lost = sampler->notifier->event.iteration = 0;
+    XB_TRY(xb_samples_open(&sampler->samples, context, sample_limit(context->settings), error));
+    XB_TRY(xb_scheduler_open(&sampler->scheduler, context, &context->result->notes, error));
+    XB_TRY(xb_sync_phase(context, error));
+    XB_TRY(warm_up(sampler, error));
+    XB_TRY(xb_sync_phase(context, error));
+    pause_for_user(sampler, true);
+    return take_samples(sampler, error);
+}
+
+/* Ranks that each run the test have their samples added up, so none may take its own later. */
+static bool may_retake(const struct xb_test_context *context)
+{
+    const struct xb_comm *comm = context->session->comm;
+
+    return !is_open_ended(context->settings) && !context->settings->interactive &&
+           (!comm || comm->independent || context->test->is_shared);
+}
+
+static xb_status run(struct sampler *sampler, xb_error *error)
+{
+    struct xb_test_context *context = sampler->context;
+    xb_status status = XB_OK;
+    bool balanced;
+
+    XB_TRY(xb_test_context_open(context, error));
+    XB_TRY(xb_verifier_open(&sampler->verifier, context, error));
+    XB_TRY(xb_search_sub_executors(context, error));
+    XB_TRY(xb_saturate(context, &balanced, error));
+    for (int retakes = 0; status == XB_OK; retakes++) {
+        /* Passes that the trials could not balance would do no better in a retake. */
+        bool retake = balanced && retakes < MOST_RETAKES && may_retake(context);
+
+        status = measure(sampler, error);
+        if (status == XB_OK)
+            status = xb_saturate_review(context, &sampler->samples, &retake, error);
+        if (!retake)
+            break;
+    }
+    if (status == XB_OK || (status == XB_ERROR_MISMATCH && sampler->samples.wall.count > 0))
+        XB_TRY(report(sampler, error));
+    return status;
+}
+
+xb_status xb_measure_test(struct xb_test_context *context, struct xb_notifier *notifier,
+                          xb_error *error)
+{
+    const struct xb_settings *settings = context->settings;
+    struct sampler sampler = {.context = context, .notifier = notifier, .notified_ns = xb_now_ns()};
+
+    notifier->event.iteration_count = is_open_ended(settings) ? 0 : (uint64_t)settings->iterations;
+    context->cancel = is_open_ended(settings) ? NULL : &context->session->interrupted;
+    xb_notify(notifier, XB_EVENT_TEST_STARTED, context->test->name);
+    atomic_store(&context->session->interrupt.grace_is_spent, false);
+    context->session->interrupt.relay_thread = pthread_self();
+
+    xb_status status = run(&sampler, error);
+
+    if (status == XB_ERROR_TIMEOUT && atomic_load(&context->session->interrupt.grace_is_spent))
+        xb_error_prefix(error, "in \"%.80s\"", context->test->name);
+    if (status == XB_ERROR_TIMEOUT)
+        context->stall = *error;
+    status = xb_sync_end_test(context->session->comm, status, error);
+    xb_scheduler_close(&sampler.scheduler);
+    xb_samples_close(&sampler.samples);
+    xb_verifier_close(&sampler.verifier);
+    xb_test_context_close(context);
+    return status;
+}
