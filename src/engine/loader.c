@@ -1,27 +1,61 @@
 #include "engine/loader.h"
 
+#include <dlfcn.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/child.h"
 #include "base/text.h"
-#include "engine/module.h"
+#include "model/vendors.h"
 
-/* In the order that `auto` tries them. */
-static const struct candidate {
-    const char *name;
-    const char *toolkit;
-    bool only_by_name;
-} candidates[] = {
-    {"cuda", "the CUDA toolkit", false},
-    {"hip", "hipcc", false},
-    {"sim", "a C++ compiler", true},
-};
-
-static xb_status load(const struct candidate *candidate, const struct xb_backend_ops **ops,
-                      xb_error *error)
+/* A vendor's runtime that is not installed is the usual case, and no fault. */
+static xb_status explain_dlopen(const char *message, xb_error *error)
 {
-    const struct xb_module module = {candidate->name, candidate->toolkit, XB_BACKEND_SYMBOL,
-                                     XB_BACKEND_ABI};
+    const char *absent = strstr(message, ": cannot open shared object file");
+
+    if (absent)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "its plug-in needs %.*s, which was not found",
+                       (int)(absent - message), message);
+    return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "its plug-in does not load: %s", message);
+}
+
+xb_status xb_module_load(const struct xb_module *module, const void **table, xb_error *error)
+{
+    char name[32];
+    char path[PATH_MAX];
+
+    XB_TRY(xb_path_beside_library(xb_format(name, sizeof name, "libxferbench-%s.so", module->name),
+                                  path, error));
+    if (access(path, F_OK) != 0)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "its plug-in was not built, as that needs %s",
+                       module->toolkit);
+
+    /* Vendor runtimes leave threads and exit handlers behind, so the code must stay mapped. */
+    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+
+    if (!handle)
+        return explain_dlopen(dlerror(), error);
+
+    const uint32_t *abi = dlsym(handle, module->symbol);
+
+    dlclose(handle);
+    if (!abi || *abi != module->abi)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "%s belongs to another release of xferbench",
+                       path);
+    *table = abi;
+    return XB_OK;
+}
+
+xb_status xb_plugin_load(const char *backend, const struct xb_backend_ops **ops, xb_error *error)
+{
+    const struct xb_vendor_class *vendor = xb_vendor_of(backend);
+
+    if (!vendor)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "there is no back end called %s", backend);
+
+    const struct xb_module module = {backend, vendor->toolkit, XB_BACKEND_SYMBOL, XB_BACKEND_ABI};
     const void *table = NULL;
 
     XB_TRY(xb_module_load(&module, &table, error));
@@ -29,21 +63,12 @@ static xb_status load(const struct candidate *candidate, const struct xb_backend
     return XB_OK;
 }
 
-xb_status xb_plugin_load(const char *name, const struct xb_backend_ops **ops, xb_error *error)
-{
-    for (size_t c = 0; c < XB_COUNT(candidates); c++)
-        if (strcmp(name, candidates[c].name) == 0)
-            return load(&candidates[c], ops, error);
-    return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "there is no back end called %s", name);
-}
-
-static xb_status try_candidate(const struct candidate *candidate,
-                               const struct xb_settings *settings, struct xb_machine *machine,
-                               struct xb_plugin *plugin, xb_error *error)
+static xb_status open_backend(const char *backend, const struct xb_settings *settings,
+                              struct xb_machine *machine, struct xb_plugin *plugin, xb_error *error)
 {
     const struct xb_backend_ops *ops = NULL;
 
-    XB_TRY(load(candidate, &ops, error));
+    XB_TRY(xb_plugin_load(backend, &ops, error));
 
     struct xb_gpu_set *gpus = calloc(1, sizeof *gpus);
 
@@ -62,10 +87,10 @@ static xb_status try_candidate(const struct candidate *candidate,
         xb_machine_add_gpus(machine, gpus);
     }
     if (status == XB_OK)
-        xb_machine_find_lost_gpus(machine, candidate->name, NULL);
+        xb_machine_find_lost_gpus(machine, backend, NULL);
     else if (status == XB_ERROR_UNAVAILABLE && options.map.count == 0 &&
              error->lack != XB_LACK_DRIVER)
-        xb_machine_find_lost_gpus(machine, candidate->name, error->message);
+        xb_machine_find_lost_gpus(machine, backend, error->message);
     free(gpus);
     return status;
 }
@@ -83,12 +108,14 @@ static xb_status open_first_that_works(const struct xb_settings *settings,
     struct xb_text reasons = {0};
     xb_status status = XB_ERROR_UNAVAILABLE;
 
-    for (size_t c = 0; c < XB_COUNT(candidates) && status == XB_ERROR_UNAVAILABLE; c++) {
-        if (candidates[c].only_by_name)
+    for (int v = 0; v < XB_VENDORS && status == XB_ERROR_UNAVAILABLE; v++) {
+        const char *backend = xb_vendor_class((enum xb_vendor_id)v)->backend;
+
+        if (!xb_vendor_has(backend, XB_VENDOR_IS_REAL))
             continue;
-        status = try_candidate(&candidates[c], settings, machine, plugin, error);
+        status = open_backend(backend, settings, machine, plugin, error);
         if (status == XB_ERROR_UNAVAILABLE)
-            xb_text_printf(&reasons, "%s%s: %s", c > 0 ? "; " : "", candidates[c].name,
+            xb_text_printf(&reasons, "%s%s: %s", reasons.length > 0 ? "; " : "", backend,
                            error->message);
     }
     if (status == XB_ERROR_UNAVAILABLE)
@@ -102,17 +129,14 @@ xb_status xb_plugin_open(const struct xb_settings *settings, struct xb_machine *
 {
     if (strcmp(settings->backend, "none") == 0)
         return explain_absence(machine, "the backend setting is none", error);
-    for (size_t c = 0; c < XB_COUNT(candidates); c++) {
-        if (strcmp(settings->backend, candidates[c].name) != 0)
-            continue;
+    if (!xb_vendor_of(settings->backend))
+        return open_first_that_works(settings, machine, plugin, error);
 
-        const xb_status status = try_candidate(&candidates[c], settings, machine, plugin, error);
+    const xb_status status = open_backend(settings->backend, settings, machine, plugin, error);
 
-        if (status == XB_ERROR_UNAVAILABLE)
-            xb_error_prefix(error, "cannot use the %s back end", candidates[c].name);
-        return status;
-    }
-    return open_first_that_works(settings, machine, plugin, error);
+    if (status == XB_ERROR_UNAVAILABLE)
+        xb_error_prefix(error, "cannot use the %s back end", settings->backend);
+    return status;
 }
 
 xb_status xb_plugin_close(struct xb_plugin *plugin, xb_error *error)
@@ -121,4 +145,26 @@ xb_status xb_plugin_close(struct xb_plugin *plugin, xb_error *error)
 
     *plugin = (struct xb_plugin){0};
     return open.backend ? open.ops->close(open.backend, error) : XB_OK;
+}
+
+xb_status xb_plugin_require(const struct xb_plugin *plugin, enum xb_plugin_part part,
+                            xb_error *error)
+{
+    if (!plugin->ops)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "there is no GPU");
+
+    const struct {
+        const void *table;
+        const char *purpose;
+    } parts[] = {
+        [XB_PLUGIN_IPC] = {plugin->ops->ipc, "sharing GPU memory between processes (IPC)"},
+        [XB_PLUGIN_FABRIC] = {plugin->ops->fabric, "sharing GPU memory over a fabric"},
+        [XB_PLUGIN_PINNING] = {plugin->ops->pinning, "pinning or mapping memory step by step"},
+        [XB_PLUGIN_PEERCHECK] = {plugin->ops->peercheck, "the peer check"},
+    };
+
+    if (parts[part].table)
+        return XB_OK;
+    return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "this GPU back end does not support %s",
+                   parts[part].purpose);
 }

@@ -1,4 +1,7 @@
-/* Finding and opening the GPU plug-in that suits this machine. */
+/*
+ * Loading plug-ins, and choosing the GPU plug-in that suits this machine. Plug-ins come from the
+ * library's own folder, and never from a search path.
+ */
 #ifndef XB_ENGINE_LOADER_H
 #define XB_ENGINE_LOADER_H
 
@@ -6,7 +9,18 @@
 #include "machine/machine.h"
 #include "settings/settings.h"
 
-/* Both are NULL when there is no GPU. */
+/* A plug-in's file, and the table that it must export. */
+struct xb_module {
+    const char *name;    /* as in libxferbench-NAME.so */
+    const char *toolkit; /* what building it needs */
+    const char *symbol;  /* the name of its table, whose first field is a uint32_t */
+    uint32_t abi;        /* what that field must hold */
+};
+
+/* Fails with XB_ERROR_UNAVAILABLE. The caller prefixes the message with what it wanted. */
+xb_status xb_module_load(const struct xb_module *module, const void **table, xb_error *error);
+
+/* The open GPU plug-in. Both fields are NULL when there is no GPU. */
 struct xb_plugin {
     const struct xb_backend_ops *ops;
     struct xb_backend *backend;
@@ -20,8 +34,15 @@ xb_status xb_plugin_open(const struct xb_settings *settings, struct xb_machine *
                          struct xb_plugin *plugin, xb_error *error);
 xb_status xb_plugin_close(struct xb_plugin *plugin, xb_error *error);
 
-/* Finds the table of the plug-in of that name, such as "cuda", and opens nothing. */
-xb_status xb_plugin_load(const char *name, const struct xb_backend_ops **ops, xb_error *error);
+/* Finds the table of the back end of that name, and opens no GPU. */
+xb_status xb_plugin_load(const char *backend, const struct xb_backend_ops **ops, xb_error *error);
+
+/* The optional sub-tables of struct xb_backend_ops. */
+enum xb_plugin_part { XB_PLUGIN_IPC, XB_PLUGIN_FABRIC, XB_PLUGIN_PINNING, XB_PLUGIN_PEERCHECK };
+
+/* Call this before using a sub-table. Returns XB_ERROR_UNAVAILABLE if the plug-in lacks it. */
+xb_status xb_plugin_require(const struct xb_plugin *plugin, enum xb_plugin_part part,
+                            xb_error *error);
 
 static inline bool xb_plugin_is_stuck(const struct xb_plugin *plugin)
 {

@@ -1,12 +1,12 @@
 #include "engine/session.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "engine/ranks/bootstrap.h"
 #include "engine/ranks/partition.h"
 #include "engine/ranks/relay.h"
 #include "machine/topology/nics.h"
+#include "model/vendors.h"
 #include "plan/plan.h"
 
 /*
@@ -37,12 +37,17 @@ static void connect_interrupt(struct xb_session *session)
     session->comm->interrupted = &session->interrupted;
 }
 
+static bool is_simulated(const xb_settings *settings)
+{
+    return xb_vendor_of(settings->backend) == xb_vendor_class(XB_VENDOR_SIMULATOR);
+}
+
 static xb_status add_nics(const xb_settings *settings, struct xb_machine *machine, xb_error *error)
 {
     const struct xb_nic_search search = {
         .filter = settings->nic_filter,
         .closest = settings->closest_nic,
-        .simulated = strcmp(settings->backend, "sim") == 0 ? (int)settings->sim_nics : XB_AUTO,
+        .simulated = is_simulated(settings) ? (int)settings->sim_nics : XB_AUTO,
     };
 
     return xb_machine_add_nics(machine, &search, error);
@@ -51,7 +56,7 @@ static xb_status add_nics(const xb_settings *settings, struct xb_machine *machin
 static xb_status add_devices(struct xb_session *session, const xb_settings *settings,
                              xb_error *error)
 {
-    if (strcmp(settings->backend, "sim") == 0 && settings->sim_nodes != XB_AUTO)
+    if (is_simulated(settings) && settings->sim_nodes != XB_AUTO)
         XB_TRY(xb_machine_simulate_nodes(session->machine, (int)settings->sim_nodes, error));
     XB_TRY(xb_plugin_open(settings, session->machine, &session->plugin, error));
     return add_nics(settings, session->machine, error);

@@ -47,7 +47,7 @@ xb_status xb_nvshmem_get_open(struct xb_test_context *context, size_t index, xb_
     struct xb_deadline deadline =
         xb_deadline_start(context->timeout_ns, &context->session->interrupt);
 
-    if (strcmp(machine->gpus.backend, "hip") == 0)
+    if (!xb_vendor_has(machine->gpus.backend, XB_VENDOR_HAS_NVSHMEM))
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "NVSHMEM serves only NVIDIA GPUs");
     XB_TRY(xb_nvshmem_prepare(&context->session->nvshmem, gpus, machine->gpus.simulated, job->bytes,
                               &deadline, error));

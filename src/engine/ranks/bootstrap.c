@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "engine/module.h"
+#include "engine/loader.h"
 #include "engine/ranks/relay.h"
 
 /* A launcher kills every rank once one has left, so the others give rank 0 this long to save. */

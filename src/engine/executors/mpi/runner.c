@@ -25,11 +25,10 @@ static bool is_by_mpi(const struct xb_test_context *context, const struct xb_con
 
 static bool is_in_reach(const struct xb_session *session, struct xb_memory memory)
 {
-    const char *backend = session->machine->gpus.backend;
+    const struct xb_vendor_class *vendor = xb_vendor_of(session->machine->gpus.backend);
 
-    return xb_memory_on_host(memory.kind) || memory.kind == XB_MEMORY_MANAGED ||
-           (session->comm->facts.gpu_aware[XB_VENDOR_NVIDIA] && strcmp(backend, "cuda") == 0) ||
-           (session->comm->facts.gpu_aware[XB_VENDOR_AMD] && strcmp(backend, "hip") == 0);
+    return !xb_memory_stays_on_gpu(memory.kind) ||
+           (vendor && session->comm->facts.gpu_aware[vendor->id]);
 }
 
 /* Both ranks list the transfers between them in one order, so they come to the same tags. */

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "engine/executors/rdma/rdma.h"
+#include "engine/loader.h"
 #include "engine/measure/test_context.h"
-#include "engine/module.h"
 
 struct rdma_info {
     struct xb_link_address address;
