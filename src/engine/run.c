@@ -8,8 +8,8 @@
 #include "engine/ranks/merge.h"
 #include "engine/ranks/sync.h"
 #include "engine/run_test.h"
-#include "engine/soak.h"
 #include "settings/judging.h"
+#include "workflow/soak.h"
 
 /* A dry run of a sweep that is longer than the first lists only as many tests as the second. */
 enum { LONG_SWEEP = 100000, LISTED_OF_LONG_SWEEP = 1000 };

@@ -4,7 +4,7 @@
 
 #include "engine/measure/measure.h"
 #include "engine/run.h"
-#include "engine/soak.h"
+#include "workflow/soak.h"
 
 struct xb_run_state {
     struct xb_session *session; /* NULL in a dry run */

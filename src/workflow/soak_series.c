@@ -1,4 +1,4 @@
-#include "engine/soak_series.h"
+#include "workflow/soak_series.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* Keeping any number of a test's rounds in a fixed space, and remarking on their shape. */
-#ifndef XB_ENGINE_SOAK_SERIES_H
-#define XB_ENGINE_SOAK_SERIES_H
+#ifndef XB_WORKFLOW_SOAK_SERIES_H
+#define XB_WORKFLOW_SOAK_SERIES_H
 
 #include "base/notes.h"
 #include "result/soak.h"

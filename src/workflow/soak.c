@@ -1,13 +1,13 @@
-#include "engine/soak.h"
+#include "workflow/soak.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "engine/notifier.h"
-#include "engine/soak_fold.h"
-#include "engine/soak_series.h"
 #include "plan/plan.h"
+#include "workflow/soak_fold.h"
+#include "workflow/soak_series.h"
 
 static const double PROGRESS_EVERY_S = 0.2;
 

@@ -1,5 +1,5 @@
 /* What a soak keeps of its later rounds. */
-#include "engine/soak_fold.h"
+#include "workflow/soak_fold.h"
 
 #include "unit.h"
 

@@ -1,6 +1,6 @@
 /* What a test's row, which is that of the first round, takes from each round of a soak. */
-#ifndef XB_ENGINE_SOAK_FOLD_H
-#define XB_ENGINE_SOAK_FOLD_H
+#ifndef XB_WORKFLOW_SOAK_FOLD_H
+#define XB_WORKFLOW_SOAK_FOLD_H
 
 #include "result/result.h"
 

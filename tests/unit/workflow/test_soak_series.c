@@ -1,8 +1,8 @@
 /* Series whose rounds last a second each, and the buckets and notes that must follow. */
 #include <math.h>
 
-#include "engine/soak_series.h"
 #include "unit.h"
+#include "workflow/soak_series.h"
 
 static void add(struct xb_soak_series *series, int rounds, double figure)
 {

@@ -1,6 +1,6 @@
 /* Repeating a plan until a time is up. Each round is an ordinary run; only the first is kept. */
-#ifndef XB_ENGINE_SOAK_H
-#define XB_ENGINE_SOAK_H
+#ifndef XB_WORKFLOW_SOAK_H
+#define XB_WORKFLOW_SOAK_H
 
 #include "result/result.h"
 

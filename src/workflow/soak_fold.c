@@ -1,4 +1,4 @@
-#include "engine/soak_fold.h"
+#include "workflow/soak_fold.h"
 
 #include <inttypes.h>
 #include <string.h>
