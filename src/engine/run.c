@@ -1,4 +1,3 @@
-/* Going through a plan: for real, or as a dry run. */
 #include "engine/run.h"
 
 #include <stdlib.h>
@@ -7,11 +6,9 @@
 #include "engine/missing_gpus.h"
 #include "engine/ranks/merge.h"
 #include "engine/ranks/sync.h"
-#include "engine/run_test.h"
 #include "settings/judging.h"
-#include "workflow/soak.h"
 
-/* A dry run of a sweep that is longer than the first lists only as many tests as the second. */
+/* A dry run lists only the beginning of a sweep that has more than LONG_SWEEP tests. */
 enum { LONG_SWEEP = 100000, LISTED_OF_LONG_SWEEP = 1000 };
 
 /* The pause lets a passing disturbance end. */
@@ -44,9 +41,8 @@ static void describe_plan(struct xb_result *result, const struct xb_plan *plan)
         xb_settings_note_unused(plan->test_settings[s], gpus, &result->notes);
 }
 
-static xb_status start_result(enum xb_result_kind kind, const struct xb_machine *machine,
-                              const struct xb_plan *plan, struct xb_result **result,
-                              xb_error *error)
+xb_status xb_result_for_plan(enum xb_result_kind kind, const struct xb_machine *machine,
+                             const struct xb_plan *plan, struct xb_result **result, xb_error *error)
 {
     XB_TRY(xb_result_create(kind, machine, plan ? plan->settings : NULL, result, error));
     xb_notes_extend(&(*result)->notes, &machine->notes);
@@ -55,13 +51,13 @@ static xb_status start_result(enum xb_result_kind kind, const struct xb_machine 
     return XB_OK;
 }
 
-/* Keeps a *test that is still to be taken, and leaves it NULL if this rank has none left. */
+/* Leaves *test alone if it has yet to run. Sets it to NULL if this rank has no test left. */
 static xb_status next_test(struct xb_run_state *run, struct xb_cursor *cursor,
                            const struct xb_test **test, xb_error *error)
 {
     if (run->session && atomic_exchange(&run->session->interrupted, false))
         return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
-    if (*test || (run->round && run->round->enough))
+    if (*test || run->should_end)
         return XB_OK;
     do {
         XB_TRY(xb_cursor_next(cursor, test, error));
@@ -99,8 +95,10 @@ static xb_status run_tests(struct xb_run_state *run, const struct xb_plan *plan,
     for (enum xb_next_test next = XB_NEXT_OWN; next != XB_NEXT_NONE && status == XB_OK;) {
         status = next_test(run, cursor, &test, error);
         status = xb_sync_begin_test(run->comm, status, test, &next, error);
+        run->test = next == XB_NEXT_OWN ? test : NULL;
         if (status == XB_OK && next != XB_NEXT_NONE)
-            status = xb_run_test(run, next == XB_NEXT_OWN ? test : NULL, error);
+            status = xb_run_test(run, error);
+        run->test = NULL;
         if (next == XB_NEXT_OWN)
             test = NULL;
     }
@@ -147,8 +145,7 @@ static xb_status run_all(struct xb_run_state *run, const struct xb_plan *plan, x
     return XB_OK;
 }
 
-/* A run that breaks down part-way still returns the tests that it finished. */
-static void complete(struct xb_run_state *run, const struct xb_plan *plan)
+void xb_run_plan(struct xb_run_state *run, const struct xb_plan *plan)
 {
     struct xb_result *result = run->result;
     xb_error failure;
@@ -158,32 +155,14 @@ static void complete(struct xb_run_state *run, const struct xb_plan *plan)
     if (run->comm)
         run->comm->independent = run->reviewer != NULL;
 
-    bool broke_down = run->comm && xb_merge_notes(run->comm, result, &failure) != XB_OK;
+    run->broke_down = run->comm && xb_merge_notes(run->comm, result, &failure) != XB_OK;
 
     xb_notify(&run->notifier, XB_EVENT_RUN_STARTED, "");
-    broke_down = broke_down || run_all(run, plan, &failure) != XB_OK;
-
-    xb_result_conclude(result, broke_down ? &failure : NULL, run->interrupted,
+    run->broke_down = run->broke_down || run_all(run, plan, &failure) != XB_OK;
+    xb_result_conclude(result, run->broke_down ? &failure : NULL, run->interrupted,
                        run->notifier.began_ns);
-    if (run->round)
-        run->round->broke_down = broke_down;
-    if (!broke_down && !run->interrupted)
+    if (!run->broke_down && !run->interrupted)
         result->last_echo = xb_arena_string(&result->arena, plan->last_echo);
-}
-
-xb_status xb_run_round(xb_session *session, const xb_plan *plan, struct xb_round *round,
-                       xb_error *error)
-{
-    struct xb_run_state run = {.session = session,
-                               .notifier = {.observer = round->observer, .context = round->context},
-                               .round = round};
-
-    XB_TRY(start_result(XB_RESULT_RUN, session->machine, plan, &run.result, error));
-    xb_settings_note_unjudged(plan->settings, &run.result->notes);
-    round->result = run.result;
-    complete(&run, plan);
-    round->interrupted = run.interrupted;
-    return XB_OK;
 }
 
 /* A plan cannot tell, since it also serves a dry run. A preset's tests are skipped as they come. */
@@ -205,99 +184,20 @@ static xb_status check_nics(const struct xb_machine *machine, const struct xb_pl
     return XB_OK;
 }
 
-static xb_status check_run(const xb_session *session, const struct xb_plan *plan, xb_error *error)
+xb_status xb_check_run(const xb_session *session, const xb_plan *plan, xb_status status,
+                       xb_error *error)
 {
-    if (session->comm && plan->settings->soak > 0) {
-        xb_error_set(error, XB_ERROR_INPUT, "soak cannot run across ranks");
-        xb_error_hint(error, "set XB_MPI=off for each rank to soak alone, or use "
-                             "--iterations=-SECONDS --verify every");
-        return XB_ERROR_INPUT;
-    }
-    if (session->comm && plan->settings->interactive)
-        return XB_FAIL(error, XB_ERROR_INPUT,
-                       "interactive (USE_INTERACTIVE) cannot run across ranks: the others would "
-                       "take a pause for a stall");
-    return check_nics(session->machine, plan, error);
-}
-
-xb_status xb_run_reviewed(xb_session *session, const xb_plan *plan,
-                          const struct xb_reviewer *reviewer, xb_observer observer, void *context,
-                          xb_result **result, xb_error *error)
-{
-    struct xb_run_state run = {.session = session,
-                               .comm = session->comm,
-                               .notifier = {.observer = observer, .context = context},
-                               .reviewer = reviewer};
-
-    XB_TRY(xb_session_admit(session, plan, error));
-    if (plan->settings->soak > 0 && reviewer) {
-        const char *cause = plan->judge_is_implied ? xb_demanded_reference(plan->settings) : NULL;
-
-        xb_error_set(error, XB_ERROR_INPUT, "soak cannot go with %s, which judges one pass",
-                     cause ? cause : "a healthcheck");
-        xb_error_hint(error, "%s",
-                      cause ? "give the plan's tests an expect, which holds in every round"
-                            : "soak another preset, and run the healthcheck after it");
-        return XB_ERROR_INPUT;
-    }
-
-    const xb_status checked = check_run(session, plan, error);
-
-    /* The ranks' variables may differ. */
-    XB_TRY(session->comm ? xb_comm_agree(session->comm, checked, NULL, error) : checked);
-    if (plan->settings->soak > 0)
-        return xb_soak(session, plan, observer, context, result, error);
-    XB_TRY(start_result(XB_RESULT_RUN, session->machine, plan, &run.result, error));
-    if (reviewer)
-        run.result->health = xb_arena_alloc(&run.result->arena, 1, sizeof *run.result->health);
-    else
-        xb_settings_note_unjudged(plan->settings, &run.result->notes);
-    complete(&run, plan);
-    *result = run.result;
-    return XB_OK;
-}
-
-xb_status xb_run(xb_session *session, const xb_plan *plan, xb_observer observer, void *context,
-                 xb_result **result, xb_error *error)
-{
-    xb_error lack;
-
-    XB_TRY(xb_session_admit(session, plan, error));
-
-    const char *reference = xb_demanded_reference(plan->settings);
-    xb_status presence =
-        xb_check_gpus_present(session->machine, plan->settings, plan->lost_gpus, &lack);
-
-    if (session->comm)
-        presence = xb_comm_agree(session->comm, presence, NULL, &lack);
-    XB_TRY(xb_run_reviewed(session, plan, NULL, observer, context, result, error));
-    if (presence != XB_OK) {
-        xb_fail_for_missing_gpus(*result, &lack);
-    } else if (reference && (*result)->outcome == XB_OUTCOME_OK) {
-        (*result)->outcome = XB_OUTCOME_SKIPPED;
-        (*result)->reason = xb_arena_printf(
-            &(*result)->arena,
-            "%s judged nothing: xb_healthcheck judges a plan, and xb_run does not", reference);
-    }
-    return XB_OK;
-}
-
-xb_status xb_dry_run(const xb_session *session, const xb_plan *plan, xb_result **result,
-                     xb_error *error)
-{
-    struct xb_run_state run = {.comm = session->comm};
-
-    XB_TRY(xb_session_admit(session, plan, error));
-    XB_TRY(xb_soak_check(plan, error));
-    XB_TRY(start_result(XB_RESULT_DRY_RUN, session->machine, plan, &run.result, error));
-    if (plan->settings->soak > 0)
-        xb_note(&run.result->notes, "a dry run lists one round of the soak");
-    complete(&run, plan);
-    *result = run.result;
-    return XB_OK;
+    if (status == XB_OK && session->comm && plan->settings->interactive)
+        status = XB_FAIL(error, XB_ERROR_INPUT,
+                         "interactive (USE_INTERACTIVE) cannot run across ranks: the others would "
+                         "take a pause for a stall");
+    if (status == XB_OK)
+        status = check_nics(session->machine, plan, error);
+    /* Each rank has its own environment, so its settings may differ. */
+    return session->comm ? xb_comm_agree(session->comm, status, NULL, error) : status;
 }
 
 xb_status xb_topology(const xb_session *session, xb_result **result, xb_error *error)
 {
-    return start_result(XB_RESULT_TOPOLOGY, session->machine, NULL, result, error);
+    return xb_result_for_plan(XB_RESULT_TOPOLOGY, session->machine, NULL, result, error);
 }

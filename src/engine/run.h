@@ -1,26 +1,69 @@
-/* A run in which some tests are run again. */
+/*
+ * Going through a plan once, for real or as a dry run. A caller checks the plan with xb_check_run,
+ * starts a result with xb_result_for_plan, and fills that result with xb_run_plan.
+ */
 #ifndef XB_ENGINE_RUN_H
 #define XB_ENGINE_RUN_H
 
+#include "engine/notifier.h"
 #include "engine/session.h"
 #include "plan/plan.h"
-#include "result/result.h"
 
+/* Chooses tests to run again. Their rows are appended to the result. */
 struct xb_reviewer {
     void *context;
     /*
-     * After the plan's tests, and after the first round of retests: marks which of the plan's tests
-     * to run again. False if memory ran out.
+     * Called after the plan's tests, and after the first round of retests. Sets again[t] for each
+     * test t of the plan that is to be repeated. Returns false if memory ran out.
      */
     bool (*choose)(void *context, const struct xb_result *result, bool *again);
 };
 
+struct xb_run_state {
+    /* The caller sets these, and zeroes the rest. */
+    struct xb_session *session; /* NULL in a dry run */
+    struct xb_comm *comm;       /* NULL if the process is alone */
+    struct xb_result *result;
+    struct xb_notifier notifier;        /* only its observer and context */
+    const struct xb_reviewer *reviewer; /* NULL if no test is to be run again */
+    bool checks_every_iteration;        /* whatever the `verify` setting says */
+    bool should_end;                    /* the observer may set this, to start no further test */
+
+    /* How the run ended. */
+    bool interrupted;
+    bool broke_down; /* an error ended it early, and the result's reason says which */
+
+    /* The run's progress. */
+    const struct xb_test
+        *test;               /* this rank's current test; NULL between tests, or if it has none */
+    size_t test_number;      /* of that test in the plan, from 1 */
+    size_t planned_count;    /* the rows that the plan gave, before any retest */
+    const bool *again;       /* during retests, which of the plan's tests to run */
+    const char *stop_reason; /* once set, the remaining tests are skipped */
+};
+
 /*
- * Runs the plan's tests, and judges nothing beyond their own limits. With a reviewer, retests are
- * appended to the result, whose `health` is there to be filled.
+ * Collective. Refuses a plan that could be listed, but not run. `status` and `error` hold the
+ * outcome of the caller's own checks, so that a refusal on any rank reaches all.
  */
-xb_status xb_run_reviewed(xb_session *session, const xb_plan *plan,
-                          const struct xb_reviewer *reviewer, xb_observer observer, void *context,
-                          xb_result **result, xb_error *error);
+xb_status xb_check_run(const xb_session *session, const xb_plan *plan, xb_status status,
+                       xb_error *error);
+
+/* Creates a result that describes the machine and the plan, which may be NULL, and has no tests. */
+xb_status xb_result_for_plan(enum xb_result_kind kind, const struct xb_machine *machine,
+                             const struct xb_plan *plan, struct xb_result **result,
+                             xb_error *error);
+
+/*
+ * Collective. Runs the plan's tests, and judges nothing beyond their own limits. A run that breaks
+ * down part-way keeps the tests that it finished.
+ */
+void xb_run_plan(struct xb_run_state *run, const struct xb_plan *plan);
+
+/*
+ * Collective; a step of xb_run_plan. Runs run->test, and adds its rows to the result. A test that
+ * fails is a row and not an error, since an error ends the run.
+ */
+xb_status xb_run_test(struct xb_run_state *run, xb_error *error);
 
 #endif

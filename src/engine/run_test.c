@@ -1,6 +1,7 @@
-#include "engine/run_test.h"
+#include "engine/run.h"
 
 #include "engine/limits.h"
+#include "engine/measure/measure.h"
 #include "engine/ranks/merge.h"
 #include "engine/ranks/sync.h"
 #include "engine/test_result.h"
@@ -35,6 +36,7 @@ static xb_status measure(struct xb_run_state *run, const struct xb_test *test,
         .settings = test->settings,
         .result = row,
         .arena = &run->result->arena,
+        .checks_every_iteration = run->checks_every_iteration,
     };
 
     /* Observers see the result meanwhile, and must not take this test for one that has passed. */
@@ -96,8 +98,9 @@ static xb_status run_own_part(struct xb_run_state *run, const struct xb_test *te
     return result->arena.failed || row->notes.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
-xb_status xb_run_test(struct xb_run_state *run, const struct xb_test *test, xb_error *error)
+xb_status xb_run_test(struct xb_run_state *run, xb_error *error)
 {
+    const struct xb_test *test = run->test;
     struct xb_result *result = run->result;
     const size_t before = result->test_count;
 

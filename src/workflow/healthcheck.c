@@ -5,6 +5,7 @@
 #include "analysis/health/diagnosis.h"
 #include "engine/ranks/merge.h"
 #include "engine/run.h"
+#include "settings/judging.h"
 #include "workflow/fleet.h"
 
 struct healthcheck_context {
@@ -12,7 +13,7 @@ struct healthcheck_context {
     struct xb_references references;
 };
 
-/* Of all ranks. If they have broken up, which the comm remembers, it goes without norms. */
+/* Collective. After a failure of the communicator, the fleet's medians are left empty. */
 static bool judge(struct healthcheck_context *check, const struct xb_result *result,
                   struct xb_arena *arena, struct xb_measured_paths *paths)
 {
@@ -42,7 +43,7 @@ static bool choose_retests(void *context, const struct xb_result *result, bool *
     return judged;
 }
 
-/* Views are to show each test once, at its best. */
+/* Views show each test once, so only the best of its runs, or a failed one, keeps its cells. */
 static void keep_best_cells(struct xb_result *result)
 {
     for (size_t t = 0; t < result->test_count; t++) {
@@ -72,7 +73,7 @@ static void gather_fleet(struct xb_comm *comm, struct xb_result *result)
 
     if (!is_whole && result->health->verdict != XB_HEALTH_FAIL)
         result->health->verdict = XB_HEALTH_NOT_JUDGED;
-    /* The notes on each rank's verdict came after the run had gathered the others. */
+    /* The run has gathered the ranks' notes, but the judging has added to them since. */
     const xb_status noted = xb_merge_notes(comm, result, &failure);
 
     if (xb_fleet_gather(comm, result, &failure) != XB_OK || noted != XB_OK) {
@@ -109,7 +110,7 @@ static void set_outcome(struct xb_result *result)
     }
 }
 
-/* A failed run that was saved without the key "complete" shows it by the tests it had to go. */
+/* A saved result may lack the key "complete". A failed one then has fewer tests than planned. */
 static bool is_unfinished(const xb_result *result)
 {
     return result->cut_short ||
@@ -133,13 +134,41 @@ static xb_status check_baseline(const xb_session *session, const xb_result *base
     return XB_OK;
 }
 
+static xb_status refuse_soak(const xb_plan *plan, xb_error *error)
+{
+    const char *cause = plan->judge_is_implied ? xb_demanded_reference(plan->settings) : NULL;
+
+    xb_error_set(error, XB_ERROR_INPUT, "soak cannot go with %s, which judges one pass",
+                 cause ? cause : "a healthcheck");
+    xb_error_hint(error, "%s",
+                  cause ? "give the plan's tests an expect, which holds in every round"
+                        : "soak another preset, and run the healthcheck after it");
+    return XB_ERROR_INPUT;
+}
+
+/* Collective. Runs the plan and its retests, into a result whose `health` is yet to be filled. */
+static xb_status run_tests(struct xb_run_state *run, const xb_plan *plan, xb_error *error)
+{
+    XB_TRY(xb_session_admit(run->session, plan, error));
+    if (plan->settings->soak > 0)
+        return refuse_soak(plan, error);
+    XB_TRY(xb_check_run(run->session, plan, XB_OK, error));
+    XB_TRY(xb_result_for_plan(XB_RESULT_RUN, run->session->machine, plan, &run->result, error));
+    run->result->health = xb_arena_alloc(&run->result->arena, 1, sizeof *run->result->health);
+    xb_run_plan(run, plan);
+    return XB_OK;
+}
+
 xb_status xb_healthcheck(xb_session *session, const xb_plan *plan, const xb_result *baseline,
                          xb_observer observer, void *context, xb_result **result, xb_error *error)
 {
     struct healthcheck_context check = {session->comm, {.limits = &plan->settings->limits}};
     const struct xb_reviewer reviewer = {&check, choose_retests};
     struct xb_arena arena = {0};
-    struct xb_result *made = NULL;
+    struct xb_run_state run = {.session = session,
+                               .comm = session->comm,
+                               .notifier = {.observer = observer, .context = context},
+                               .reviewer = &reviewer};
     struct xb_measured_paths paths;
     xb_status status = baseline ? check_baseline(session, baseline, error) : XB_OK;
 
@@ -149,7 +178,10 @@ xb_status xb_healthcheck(xb_session *session, const xb_plan *plan, const xb_resu
     if (session->comm)
         status = xb_comm_agree(session->comm, status, NULL, error);
     if (status == XB_OK)
-        status = xb_run_reviewed(session, plan, &reviewer, observer, context, &made, error);
+        status = run_tests(&run, plan, error);
+
+    struct xb_result *made = run.result;
+
     if (status == XB_OK && made->health && judge(&check, made, &made->arena, &paths)) {
         const bool doubt =
             xb_diagnose(&paths, plan->settings, baseline ? baseline->machine->gpus.count : 0,

@@ -1,13 +1,10 @@
 #include "workflow/soak.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/clock.h"
-#include "engine/notifier.h"
-#include "plan/plan.h"
-#include "workflow/soak_fold.h"
-#include "workflow/soak_series.h"
+#include "engine/run.h"
+#include "settings/judging.h"
 
 static const double PROGRESS_EVERY_S = 0.2;
 
@@ -16,11 +13,11 @@ struct soak {
     struct xb_notifier notifier; /* the caller's */
     struct xb_result *kept;      /* the first round's, into which the others are folded */
     struct xb_soak_report report;
-    struct xb_round round;
+    struct xb_run_state round;
     double test_began_s;
     double notified_s;
-    bool ran;     /* a test of this round */
-    bool stopped; /* by a failure */
+    bool ran;     /* this round has run a test, and not skipped them all */
+    bool stopped; /* a failure has ended the soak */
 };
 
 static double elapsed_s(const struct soak *soak)
@@ -33,15 +30,8 @@ static bool is_over(const struct soak *soak)
     return soak->stopped || elapsed_s(soak) >= soak->settings->soak;
 }
 
-static bool continues_on_error(const struct soak *soak, const struct xb_test_result *test)
-{
-    for (size_t s = 0; s < test->setting_count; s++)
-        if (strcmp(test->settings[s].key, "continue_on_error") == 0)
-            return strcmp(test->settings[s].value, "on") == 0;
-    return soak->settings->continue_on_error;
-}
-
-/* A round that only missed a limit has a figure, and it is the very one that an operator wants. */
+/* Wrong data gives no figure. A round that only missed a limit keeps its figure, to show the dip.
+ */
 static double figure_of(const struct xb_test_result *test, bool is_latency)
 {
     double slowest_ns = NAN;
@@ -65,6 +55,8 @@ static bool has_rate(const struct xb_test_result *test)
 static void fold_test(struct soak *soak, size_t index)
 {
     const struct xb_test_result *test = &soak->round.result->tests[index];
+    const struct xb_test *planned = soak->round.test;
+    const struct xb_settings *settings = planned->settings ? planned->settings : soak->settings;
     const bool failed = test->outcome == XB_OUTCOME_FAILED;
     const double now_s = elapsed_s(soak);
 
@@ -90,7 +82,7 @@ static void fold_test(struct soak *soak, size_t index)
     }
     if (soak->kept->soak)
         *soak->kept->soak = soak->report;
-    soak->stopped |= failed && !continues_on_error(soak, test);
+    soak->stopped |= failed && !settings->continue_on_error;
 }
 
 static void notify_progress(struct soak *soak, const xb_event *event)
@@ -126,20 +118,25 @@ static void observe_round(const xb_event *event, void *context)
     } else if (event->kind == XB_EVENT_TEST_FINISHED) {
         fold_test(soak, event->test);
         /* The first round is always whole, so that every test has a row. */
-        soak->round.enough = soak->round.result != soak->kept && is_over(soak);
+        soak->round.should_end = soak->round.result != soak->kept && is_over(soak);
     }
 }
 
 static xb_status run_round(struct soak *soak, xb_session *session, const xb_plan *plan,
                            xb_error *error)
 {
-    soak->round = (struct xb_round){.observer = observe_round, .context = soak};
+    soak->round = (struct xb_run_state){.session = session,
+                                        .notifier = {.observer = observe_round, .context = soak},
+                                        .checks_every_iteration = true};
     soak->ran = false;
     soak->notifier.event.round++;
 
-    xb_status status = xb_run_round(session, plan, &soak->round, error);
+    xb_status status = XB_OK;
 
-    if (status == XB_OK && soak->round.broke_down) {
+    XB_TRY(xb_result_for_plan(XB_RESULT_RUN, session->machine, plan, &soak->round.result, error));
+    xb_settings_note_unjudged(plan->settings, &soak->round.result->notes);
+    xb_run_plan(&soak->round, plan);
+    if (soak->round.broke_down) {
         const char *reason = soak->round.result->reason;
 
         xb_error_set(error, XB_ERROR_SYSTEM, "%s", reason ? reason : "out of memory");

@@ -1,6 +1,9 @@
-#include "workflow/soak_series.h"
-
+/* What a soak keeps of each test's rounds: its figures, its failures and its notes. */
+#include <inttypes.h>
 #include <math.h>
+#include <string.h>
+
+#include "workflow/soak.h"
 
 static const double DRIFT_FRACTION = 0.05;
 static const double DIP_FRACTION = 0.20;
@@ -68,8 +71,8 @@ void xb_soak_add(struct xb_soak_series *series, double from_s, double to_s, doub
     buckets[series->bucket_count++] = one;
 }
 
-/* The mean of some buckets, and the range of their means. */
-static struct xb_soak_bucket stretch(const struct xb_soak_bucket *buckets, size_t count)
+/* Returns the mean of some buckets, and the range of their means. */
+static struct xb_soak_bucket summarise(const struct xb_soak_bucket *buckets, size_t count)
 {
     struct xb_soak_bucket all = {0};
 
@@ -82,13 +85,14 @@ static struct xb_soak_bucket stretch(const struct xb_soak_bucket *buckets, size_
     return all;
 }
 
-/* Where the ranges of the two ends overlap, a difference of their means may be only noise. */
+/* Where the ranges of the first and last quarter overlap, a difference of their means may be only
+ * noise. */
 static void note_drift(const struct xb_soak_series *series, struct xb_notes *notes)
 {
     const size_t quarter = series->bucket_count / 4;
-    const struct xb_soak_bucket first = stretch(series->buckets, quarter);
+    const struct xb_soak_bucket first = summarise(series->buckets, quarter);
     const struct xb_soak_bucket last =
-        stretch(series->buckets + series->bucket_count - quarter, quarter);
+        summarise(series->buckets + series->bucket_count - quarter, quarter);
     const double change = last.mean / first.mean - 1;
 
     if (fabs(change) > DRIFT_FRACTION &&
@@ -116,4 +120,53 @@ void xb_soak_add_notes(const struct xb_soak_series *series, struct xb_notes *not
         note_drift(series, notes);
     if (series->whole.measured >= FEWEST_FOR_DIP)
         note_dip(series, notes);
+}
+
+/* Notes that differ only in their figures are of one kind, so a long soak cannot pile them up. */
+static bool begins_alike(const char *kept, const char *note)
+{
+    static const char figures[] = "0123456789.";
+
+    for (;; kept++, note++) {
+        kept += strspn(kept, figures);
+        note += strspn(note, figures);
+        if (*note == '\0' || *kept != *note)
+            return *note == '\0';
+    }
+}
+
+static void fold_note(struct xb_notes *notes, const char *note, uint64_t round)
+{
+    for (size_t n = 0; n < notes->count; n++)
+        if (begins_alike(notes->items[n], note))
+            return;
+    xb_note(notes, "%s (in round %" PRIu64 ")", note, round);
+}
+
+static void fold_failure(struct xb_test_result *row, const struct xb_test_result *failed,
+                         struct xb_soak_failure when, struct xb_arena *arena)
+{
+    if (row->soak->first_failure.round == 0)
+        row->soak->first_failure = when;
+    else
+        xb_note(&row->notes, "it first failed %s", row->reason ? row->reason : "earlier");
+    row->outcome = XB_OUTCOME_FAILED;
+    row->error = failed->error;
+    row->reason = xb_arena_printf(arena, "in round %" PRIu64 ", at %.1f s: %s", when.round,
+                                  when.at_s, failed->reason);
+    for (size_t t = 0; t < XB_LESSER(row->transfer_count, failed->transfer_count); t++) {
+        row->transfers[t].verdict = failed->transfers[t].verdict;
+        row->transfers[t].mismatch = failed->transfers[t].mismatch;
+    }
+}
+
+void xb_soak_fold(struct xb_test_result *row, const struct xb_test_result *test,
+                  struct xb_soak_failure when, struct xb_arena *arena)
+{
+    const bool is_graver = test->error == XB_ERROR_MISMATCH && row->error != XB_ERROR_MISMATCH;
+
+    if (test->outcome == XB_OUTCOME_FAILED && (row->soak->first_failure.round == 0 || is_graver))
+        fold_failure(row, test, when, arena);
+    for (size_t n = 0; row != test && n < test->notes.count; n++)
+        fold_note(&row->notes, test->notes.items[n], when.round);
 }

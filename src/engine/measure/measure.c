@@ -198,7 +198,8 @@ static xb_status warm_up(struct sampler *sampler, xb_error *error)
 static xb_status take_samples(struct sampler *sampler, xb_error *error)
 {
     const struct xb_settings *settings = sampler->context->settings;
-    const int64_t verify = settings->soak > 0 ? XB_VERIFY_EVERY : settings->verify;
+    const int64_t verify =
+        sampler->context->checks_every_iteration ? XB_VERIFY_EVERY : settings->verify;
 
     sampler->began_ns = xb_now_ns();
     sampler->wanted = (uint64_t)XB_GREATER(settings->iterations, 0);

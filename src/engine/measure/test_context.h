@@ -9,13 +9,14 @@
 #include "plan/rotation.h"
 #include "result/result.h"
 
-/* The caller fills the first five fields and zeroes the rest. Job j is transfer j. */
+/* The caller fills the first six fields and zeroes the rest. Job j is transfer j. */
 struct xb_test_context {
     struct xb_session *session;
     const struct xb_test *test;
     const struct xb_settings *settings;
     struct xb_test_result *result;
     struct xb_arena *arena; /* the result's */
+    bool checks_every_iteration;
 
     struct xb_caches caches;
     struct xb_job *jobs;

@@ -1,7 +1,6 @@
 /* What a soak keeps of its later rounds. */
-#include "workflow/soak_fold.h"
-
 #include "unit.h"
+#include "workflow/soak.h"
 
 static void fold_failure(struct xb_test_result *row, uint64_t round, xb_status error,
                          const char *reason, struct xb_arena *arena)

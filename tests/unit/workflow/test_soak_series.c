@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "unit.h"
-#include "workflow/soak_series.h"
+#include "workflow/soak.h"
 
 static void add(struct xb_soak_series *series, int rounds, double figure)
 {
