@@ -3,7 +3,7 @@
  * xb_sink_line keeps to one line and the blank after its "#" keeps from being an echo.
  */
 #include "report/common/figures.h"
-#include "report/common/ranks.h"
+#include "report/common/words.h"
 #include "report/format.h"
 
 static void write_records(struct xb_sink *sink, const char *label,

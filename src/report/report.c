@@ -1,10 +1,12 @@
 /* The public calls: choosing a format, and leading it through a result. */
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/suggest.h"
 #include "report/common/incomplete.h"
+#include "report/compare/compare.h"
 #include "report/format.h"
 
 static const struct xb_format *const formats[] = {
@@ -177,4 +179,37 @@ xb_status xb_report_write(const xb_result *result, const char *format, unsigned 
 
     xb_report_close(report);
     return status;
+}
+
+static const struct {
+    const char *name;
+    xb_comparison_writer *write;
+} comparison_formats[] = {
+    {"text", xb_comparison_text}, {"csv", xb_comparison_csv}, {"json", xb_comparison_json}};
+
+xb_status xb_comparison_write(const xb_comparison *comparison, const char *format, FILE *stream,
+                              xb_error *error)
+{
+    struct xb_sink sink = {.stream = stream};
+    size_t f = 0;
+
+    while (f < XB_COUNT(comparison_formats) && strcmp(format, comparison_formats[f].name) != 0)
+        f++;
+    if (f == XB_COUNT(comparison_formats)) {
+        xb_error_set(error, XB_ERROR_INPUT, "a comparison has no format '%s'", format);
+        xb_error_hint(error, "its formats are text, csv and json");
+        return XB_ERROR_INPUT;
+    }
+
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+
+    if (!c_locale)
+        return XB_OUT_OF_MEMORY(error);
+
+    locale_t callers = uselocale(c_locale);
+
+    comparison_formats[f].write(&sink, comparison);
+    uselocale(callers);
+    freelocale(c_locale);
+    return xb_sink_flush(&sink, error);
 }

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "analysis/distribution.h"
+#include "result/result.h"
 
 /* The significant digits of a figure in CSV and JSON: whole nanoseconds up to 1000 seconds. */
 #define XB_FIGURE_DIGITS 12
@@ -96,5 +97,28 @@ uint64_t xb_node_cache_bytes(const struct xb_node *node);
 /* Each appends a list such as "0-3,8", or nothing if it is empty. */
 void xb_print_node_cpus(struct xb_text *text, const struct xb_node *node);
 void xb_print_nearest_gpus(struct xb_text *text, const struct xb_machine *machine, int node);
+
+/* Starts zeroed. */
+struct xb_sample {
+    bool warm_up;
+    uint64_t number;             /* from 1; warm-ups have a count of their own */
+    double bytes;                /* of one pass; NaN if the op has no rate */
+    double ns;                   /* of one pass */
+    const struct xb_op_run *run; /* NULL for `stream`, or if it was not kept */
+    size_t taken;
+    size_t warm_ups;
+};
+
+/* Moves to the next: any warm-ups that were kept, and then the timed ones. False after the last. */
+bool xb_next_sample(const struct xb_transfer_result *row, struct xb_sample *sample);
+
+/*
+ * Over the timed runs: the mean operations and cycles, the lowest clock that is known, and every
+ * throttle. All 0 if there are none.
+ */
+struct xb_counts xb_typical_counts(const struct xb_transfer_result *row);
+
+/* Appends the names of the throttles; nothing if the clock is not known. */
+void xb_print_known_throttles(struct xb_text *text, const struct xb_counts *counts);
 
 #endif

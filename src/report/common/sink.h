@@ -34,4 +34,16 @@ static inline bool xb_sink_is_sound(const struct xb_sink *sink)
 /* Flushes the stream, and returns the first fault so far. */
 xb_status xb_sink_flush(struct xb_sink *sink, xb_error *error);
 
+/* A list of them ends with {0}. */
+struct xb_quoting {
+    char character;
+    const char *escape;
+};
+
+/*
+ * Writes `raw` with those escapes. Controls that have none, bytes that are not UTF-8, and the
+ * characters that XML forbids are first spelled out, as "\x1b" or "\uffff".
+ */
+void xb_sink_quoted(struct xb_sink *sink, const char *raw, const struct xb_quoting *quotings);
+
 #endif

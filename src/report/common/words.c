@@ -1,6 +1,7 @@
 #include "report/common/words.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 
@@ -54,4 +55,87 @@ struct xb_number_text xb_estimated_size_words(double bytes)
     for (; unit + 1 < XB_COUNT(units) && bytes >= 1024; unit++)
         bytes /= 1024;
     return figure_words(bytes, unit > 0 ? 1 : 0, units[unit]);
+}
+
+#define FIRST_NAMED 3
+
+static int by_text(const void *left, const void *right)
+{
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+/* 0 if memory ran out. */
+static size_t count_hosts(const struct xb_machine *machine)
+{
+    const size_t ranks = (size_t)machine->rank_count;
+    const char **hosts = (const char **)calloc(ranks, sizeof *hosts);
+    size_t count = 0;
+
+    if (!hosts)
+        return 0;
+    for (size_t r = 0; r < ranks; r++)
+        hosts[r] = machine->ranks[r].host;
+    qsort((void *)hosts, ranks, sizeof *hosts, by_text);
+    for (size_t r = 0; r < ranks; r++)
+        count += r == 0 || strcmp(hosts[r], hosts[r - 1]) != 0;
+    free((void *)hosts);
+    return count;
+}
+
+int xb_last_rank_alike(const struct xb_machine *machine, int first, bool by_hardware)
+{
+    const struct xb_rank *ranks = machine->ranks;
+    int next = first + 1;
+
+    while (next < machine->rank_count && strcmp(ranks[next].host, ranks[first].host) == 0 &&
+           (!by_hardware || (strcmp(ranks[next].hardware, ranks[first].hardware) == 0 &&
+                             ranks[next].node_count == ranks[first].node_count &&
+                             ranks[next].nic_count == ranks[first].nic_count)))
+        next++;
+    return next - 1;
+}
+
+struct xb_name xb_rank_span_name(int first, int last)
+{
+    struct xb_name name;
+
+    if (first == last)
+        xb_format(name.text, sizeof name.text, "R%d", first);
+    else
+        xb_format(name.text, sizeof name.text, "R%d-%d", first, last);
+    return name;
+}
+
+void xb_print_ranks(struct xb_text *text, const struct xb_machine *machine)
+{
+    const size_t hosts = count_hosts(machine);
+
+    text->failed |= hosts == 0;
+    xb_text_printf(text, "%d on %zu host%s", machine->rank_count, hosts, xb_plural(hosts));
+    for (int first = 0, spans = 0; first < machine->rank_count; spans++) {
+        const int last = xb_last_rank_alike(machine, first, false);
+
+        if (spans < FIRST_NAMED || last + 1 == machine->rank_count)
+            xb_text_printf(text, "%s%s on %s", spans > 0 ? ", " : ": ",
+                           xb_rank_span_name(first, last).text, machine->ranks[first].host);
+        else if (spans == FIRST_NAMED)
+            xb_text_printf(text, ", ...");
+        first = last + 1;
+    }
+}
+
+void xb_print_gpus_of_nic(struct xb_text *text, const struct xb_machine *machine, int nic)
+{
+    for (int g = 0, count = 0; g < machine->gpus.count; g++)
+        if (machine->gpu_nic[g] == nic)
+            xb_text_printf(text, "%s%d", count++ > 0 ? "," : "", g);
+}
+
+int xb_count_undescribed(const struct xb_machine *machine)
+{
+    int count = 0;
+
+    for (int r = 0; r < machine->rank_count; r++)
+        count += !xb_is_described(machine, r);
+    return count;
 }

@@ -1,8 +1,8 @@
 /* A comparison as text. */
 #include "report/common/figures.h"
-#include "report/common/table.h"
 #include "report/common/words.h"
 #include "report/compare/compare.h"
+#include "report/tables/table.h"
 
 static const char *const trends[XB_TRENDS] = {
     "REGRESSED", "BROKEN", "GONE",         "worse",       "cannot tell", "same",

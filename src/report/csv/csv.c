@@ -3,7 +3,6 @@
 
 #include "report/common/figures.h"
 #include "report/common/incomplete.h"
-#include "report/csv/row.h"
 #include "report/format.h"
 
 static void write_bins(struct xb_sink *sink, const struct xb_result *result, struct xb_csv_row row)

@@ -4,7 +4,7 @@
 
 #include "analysis/peaks.h"
 #include "report/common/figures.h"
-#include "report/common/ranks.h"
+#include "report/common/words.h"
 #include "report/csv/csv.h"
 
 enum level { HEADER, MACHINE, NODE, GPU, LINK, LOST_GPU, NIC, RANK };

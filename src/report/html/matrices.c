@@ -1,6 +1,6 @@
 /* Views as tables of shaded figures, and the matrix of a peer check. */
-#include "report/common/shade.h"
 #include "report/html/html.h"
+#include "report/tables/tables.h"
 
 #define MOST_COLUMNS 80
 #define MOST_CELLS 6400

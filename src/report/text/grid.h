@@ -3,7 +3,7 @@
 #define XB_REPORT_TEXT_GRID_H
 
 #include "analysis/views/grid.h"
-#include "report/common/table.h"
+#include "report/tables/table.h"
 
 #define XB_PAGE_WIDTH 100
 

@@ -6,7 +6,7 @@
 
 #include "analysis/health/fleet_summary.h"
 #include "report/common/figures.h"
-#include "report/common/ranks.h"
+#include "report/common/words.h"
 #include "report/format.h"
 
 static void write_cpu(struct xb_sink *sink, const struct xb_machine *machine)

@@ -2,7 +2,7 @@
 #ifndef XB_REPORT_TEXT_TEXT_H
 #define XB_REPORT_TEXT_TEXT_H
 
-#include "report/common/table.h"
+#include "report/tables/table.h"
 #include "result/result.h"
 
 /* A test's transfers, executors and total. Writes nothing if none of it was measured. */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/transferbench/box.h"
+#include "report/transferbench/layouts.h"
 
 #define ANY_GPU (-1)
 

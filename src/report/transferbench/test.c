@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/ranks.h"
-#include "report/transferbench/box.h"
+#include "report/transferbench/layouts.h"
 
 #define NS_PER_US 1e3
 #define NS_PER_MS 1e6

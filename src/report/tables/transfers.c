@@ -4,8 +4,6 @@
 
 #include "analysis/peaks.h"
 #include "report/common/figures.h"
-#include "report/common/ranks.h"
-#include "report/common/samples.h"
 #include "report/common/words.h"
 #include "report/text/text.h"
 

@@ -1,4 +1,4 @@
-#include "report/common/shade.h"
+#include "report/tables/tables.h"
 
 #include <math.h>
 

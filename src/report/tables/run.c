@@ -2,8 +2,8 @@
 #include <inttypes.h>
 
 #include "report/common/figures.h"
-#include "report/common/table.h"
 #include "report/common/words.h"
+#include "report/tables/table.h"
 #include "report/text/text.h"
 
 /* From 0 to the test's highest figure, so that noise does not look like a trend. */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "report/common/figures.h"
-#include "report/common/samples.h"
 #include "report/common/words.h"
 #include "report/text/text.h"
 #include "settings/op_options.h"

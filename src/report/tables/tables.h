@@ -1,6 +1,6 @@
 /* How strongly a view's figure is drawn, so that terminals and pages agree. */
-#ifndef XB_REPORT_COMMON_SHADE_H
-#define XB_REPORT_COMMON_SHADE_H
+#ifndef XB_REPORT_TABLES_TABLES_H
+#define XB_REPORT_TABLES_TABLES_H
 
 #include "analysis/views/grid.h"
 

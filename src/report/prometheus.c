@@ -1,6 +1,5 @@
 /* The Prometheus format: the metrics of the run, its tests and their transfers, in base units. */
-#include "report/prometheus/prometheus.h"
-
+#include <string.h>
 #include <time.h>
 
 #include "analysis/peaks.h"
@@ -9,7 +8,173 @@
 #include "base/number.h"
 #include "report/common/figures.h"
 #include "report/common/incomplete.h"
+#include "report/common/sink.h"
 #include "report/format.h"
+#include "result/result.h"
+
+#define XB_BYTES_PER_GB 1e9
+#define XB_PROM_MAX_LABELS 9
+
+/* Starts zeroed, apart from the first two fields. */
+struct xb_prom {
+    struct xb_sink *sink;
+    const struct xb_result *result;
+    const char *name;
+    const char *help;
+    bool headed;
+};
+
+/* Ends at the first without a name. One whose value is NULL is left out. */
+struct xb_prom_labels {
+    struct {
+        const char *name;
+        const char *value;
+    } items[XB_PROM_MAX_LABELS];
+};
+
+/* Begins a gauge, whose name gets "xferbench_" before it. */
+void xb_prom_family(struct xb_prom *prom, const char *name, const char *help);
+
+/* Writes nothing for a value that is not finite. The result's preset is a label of every sample. */
+void xb_prom_sample(struct xb_prom *prom, const struct xb_prom_labels *labels, double value);
+
+/* A sample for each of `states`, which NULL ends: 1 for `present`, and 0 for the others. */
+void xb_prom_states(struct xb_prom *prom, const struct xb_prom_labels *labels, const char *label,
+                    const char *const *states, const char *present);
+
+/* The families of a healthcheck. Nothing for another result. */
+void xb_prom_health(struct xb_prom *prom);
+
+void xb_prom_family(struct xb_prom *prom, const char *name, const char *help)
+{
+    prom->name = name;
+    prom->help = help;
+    prom->headed = false;
+}
+
+static void write_label(struct xb_sink *sink, const char *name, const char *value, size_t *written)
+{
+    static const struct xb_quoting quotings[] = {{'\\', "\\\\"}, {'"', "\\\""}, {'\n', "\\n"}, {0}};
+
+    if (!value)
+        return;
+    xb_sink_put(sink, (*written)++ == 0 ? "{" : ",");
+    xb_sink_put(sink, name);
+    xb_sink_put(sink, "=\"");
+    xb_sink_quoted(sink, value, quotings);
+    xb_sink_put(sink, "\"");
+}
+
+static void write_sample(struct xb_prom *prom, const struct xb_prom_labels *labels,
+                         const char *state_label, const char *state, double value)
+{
+    struct xb_sink *sink = prom->sink;
+    size_t written = 0;
+
+    if (!prom->headed) {
+        xb_sink_line(sink, "# HELP xferbench_%s %s", prom->name, prom->help);
+        xb_sink_line(sink, "# TYPE xferbench_%s gauge", prom->name);
+    }
+    prom->headed = true;
+    xb_sink_put(sink, "xferbench_");
+    xb_sink_put(sink, prom->name);
+    write_label(sink, "preset", prom->result->preset, &written);
+    for (size_t l = 0; labels && l < XB_PROM_MAX_LABELS && labels->items[l].name; l++)
+        write_label(sink, labels->items[l].name, labels->items[l].value, &written);
+    write_label(sink, state_label, state, &written);
+    xb_sink_line(sink, "%s %.*g", written > 0 ? "}" : "", XB_FIGURE_DIGITS, value);
+}
+
+void xb_prom_sample(struct xb_prom *prom, const struct xb_prom_labels *labels, double value)
+{
+    if (isfinite(value))
+        write_sample(prom, labels, NULL, NULL, value);
+}
+
+void xb_prom_states(struct xb_prom *prom, const struct xb_prom_labels *labels, const char *label,
+                    const char *const *states, const char *present)
+{
+    for (; *states; states++)
+        write_sample(prom, labels, label, *states, strcmp(*states, present) == 0);
+}
+
+enum path_figure { VERDICT, RATE, REFERENCES };
+
+static void write_paths(struct xb_prom *prom, enum path_figure figure)
+{
+    const struct xb_health_report *health = prom->result->health;
+
+    for (size_t p = 0; p < health->path_count; p++) {
+        const struct xb_health_path *path = &health->paths[p];
+        const struct xb_number_text number = xb_real_token((double)p + 1);
+        struct xb_prom_labels labels = {
+            {{"path", number.text}, {"name", path->name}, {"kind", path->kind}, {"basis", NULL}}};
+
+        if (figure == VERDICT)
+            xb_prom_states(prom, &labels, "verdict", xb_health_names,
+                           xb_health_names[path->verdict]);
+        if (figure == RATE)
+            xb_prom_sample(prom, &labels, path->gb_per_s * XB_BYTES_PER_GB);
+        for (size_t b = 0; figure == REFERENCES && b < XB_BASES; b++) {
+            labels.items[3].value = xb_basis_names[b];
+            xb_prom_sample(prom, &labels, path->judgements[b].reference_gb_per_s * XB_BYTES_PER_GB);
+        }
+    }
+}
+
+static void write_ranks(struct xb_prom *prom)
+{
+    const struct xb_health_report *health = prom->result->health;
+
+    xb_prom_family(prom, "health_rank_verdict", "1 for a rank's own verdict, 0 for the others.");
+    for (size_t r = 0; r < health->member_count; r++) {
+        const struct xb_number_text number = xb_real_token((double)r);
+        const struct xb_prom_labels labels = {
+            {{"rank", number.text}, {"host", prom->result->machine->ranks[r].host}}};
+
+        xb_prom_states(prom, &labels, "verdict", xb_health_names,
+                       xb_health_names[health->members[r].verdict]);
+    }
+}
+
+void xb_prom_health(struct xb_prom *prom)
+{
+    const struct xb_health_report *health = prom->result->health;
+    const char *preset = prom->result->preset;
+
+    /* An alert on the verdict must fire when a healthcheck is refused, and not lose its series. */
+    if (!health && !(preset && strcmp(preset, "healthcheck") == 0))
+        return;
+    xb_prom_family(prom, "health_verdict", "1 for the healthcheck's verdict, 0 for the others.");
+    xb_prom_states(prom, NULL, "verdict", xb_health_names,
+                   xb_health_names[health ? health->verdict : XB_HEALTH_NOT_JUDGED]);
+    if (!health)
+        return;
+    write_ranks(prom);
+    xb_prom_family(prom, "health_path_verdict", "1 for a path's verdict, 0 for the others.");
+    write_paths(prom, VERDICT);
+    xb_prom_family(prom, "health_path_bytes_per_second", "A path's rate in its best attempt.");
+    write_paths(prom, RATE);
+    xb_prom_family(prom, "health_path_reference_bytes_per_second",
+                   "A rate that a path was judged against.");
+    write_paths(prom, REFERENCES);
+    xb_prom_family(prom, "health_finding_info", "A part of the machine that explains some misses.");
+    for (size_t f = 0; f < health->finding_count; f++) {
+        const struct xb_finding *finding = &health->findings[f];
+        const struct xb_number_text number = xb_real_token((double)f + 1);
+        const struct xb_number_text rank = xb_real_token(finding->rank);
+        const bool of_fleet = (size_t)finding->rank < health->member_count;
+        const struct xb_prom_labels labels = {
+            {{"finding", number.text},
+             {"rank", of_fleet ? rank.text : NULL},
+             {"host", of_fleet ? prom->result->machine->ranks[finding->rank].host : NULL},
+             {"part", finding->part},
+             {"cause", finding->cause},
+             {"verdict", xb_health_names[finding->verdict]}}};
+
+        xb_prom_sample(prom, &labels, 1);
+    }
+}
 
 /* What a sample speaks of. A test's metrics have no transfer. */
 struct subject {

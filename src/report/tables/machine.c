@@ -1,7 +1,6 @@
 /* The machine as text: its nodes and their distances, its GPUs and their links. */
 #include "analysis/peaks.h"
 #include "report/common/figures.h"
-#include "report/common/ranks.h"
 #include "report/common/words.h"
 #include "report/text/text.h"
 

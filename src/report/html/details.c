@@ -1,7 +1,7 @@
 /* The page's reference sections: tests, notes, settings and the machine. */
 #include "analysis/peaks.h"
 #include "analysis/views/numbering.h"
-#include "report/common/ranks.h"
+#include "report/common/words.h"
 #include "report/html/html.h"
 
 #define MOST_ROWS 1000

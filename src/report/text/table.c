@@ -1,4 +1,4 @@
-#include "report/common/table.h"
+#include "report/tables/table.h"
 
 #include <stdlib.h>
 #include <string.h>

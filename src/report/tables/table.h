@@ -1,9 +1,9 @@
 /* A table of aligned text. Add its columns, then its cells row by row, then finish it. */
-#ifndef XB_REPORT_COMMON_TABLE_H
-#define XB_REPORT_COMMON_TABLE_H
+#ifndef XB_REPORT_TABLES_TABLE_H
+#define XB_REPORT_TABLES_TABLE_H
 
-#include "report/common/shade.h"
 #include "report/common/sink.h"
+#include "report/tables/tables.h"
 
 #define XB_TABLE_INDENT 2
 #define XB_TABLE_GAP 2 /* between columns */
