@@ -22,8 +22,8 @@ enum xb_junit_state {
 /* Starts zeroed. The caller frees its texts. */
 struct xb_junit_case {
     enum xb_junit_state state;
-    const char *family;  /* the end of its class name */
-    const char *message; /* why it did not pass; may be NULL */
+    const char *class_name; /* the end of its class name */
+    const char *message;    /* why it did not pass; may be NULL */
     struct xb_text name;
     struct xb_text output; /* lines of figures and notes */
 };
@@ -31,7 +31,8 @@ struct xb_junit_case {
 /* One for each test; or, for a healthcheck, one for each path and finding. */
 size_t xb_junit_case_count(const struct xb_result *result);
 enum xb_junit_state xb_junit_case_state(const struct xb_result *result, size_t index);
-void xb_junit_describe(const struct xb_result *result, size_t index, struct xb_junit_case *made);
+void xb_junit_describe(const struct xb_result *result, size_t index,
+                       struct xb_junit_case *test_case);
 
 size_t xb_junit_case_count(const struct xb_result *result)
 {
@@ -67,7 +68,7 @@ static void print_transfer(struct xb_text *text, const struct xb_result *result,
 {
     const double rate = xb_measure_rate(&row->measure, XB_MEDIAN);
     const double latency_ns = xb_latency_ns(row, XB_MEDIAN);
-    const double share = result->machine ? xb_fraction_of_peak(result->machine, row) : NAN;
+    const double fraction = result->machine ? xb_fraction_of_peak(result->machine, row) : NAN;
 
     xb_print_route(text, &row->transfer);
     if (xb_has_ranks(result->machine))
@@ -76,8 +77,8 @@ static void print_transfer(struct xb_text *text, const struct xb_result *result,
     if (isfinite(rate))
         xb_text_printf(text, ", %s at %s GB/s", xb_size_words(row->measure.bytes).text,
                        xb_rate_words(rate).text);
-    if (isfinite(share))
-        xb_text_printf(text, ", %s of peak", xb_percent_words(share).text);
+    if (isfinite(fraction))
+        xb_text_printf(text, ", %s of peak", xb_percent_words(fraction).text);
     if (isfinite(latency_ns))
         xb_text_printf(text, ", latency %s", xb_time_words(latency_ns).text);
     if (row->cache == XB_CACHED)
@@ -100,39 +101,41 @@ static void print_soak(struct xb_text *text, const struct xb_soak_series *series
     xb_text_printf(text, "\n");
 }
 
-static void describe_test(const struct xb_result *result, size_t index, struct xb_junit_case *made)
+static void describe_test(const struct xb_result *result, size_t index,
+                          struct xb_junit_case *test_case)
 {
     const struct xb_test_result *test = &result->tests[index];
     const double total = xb_measure_rate(&test->aggregate, XB_MEDIAN);
 
-    made->family = result->preset ? result->preset : "tests";
-    made->message = test->reason;
+    test_case->class_name = result->preset ? result->preset : "tests";
+    test_case->message = test->reason;
     if (!test->reason && result->kind == XB_RESULT_DRY_RUN)
-        made->message = "a dry run measures nothing";
+        test_case->message = "a dry run measures nothing";
     /* Readers merge cases of one name, and a plan may hold the same test twice. */
-    xb_text_printf(&made->name, "%zu: %s", index + 1, test->name);
+    xb_text_printf(&test_case->name, "%zu: %s", index + 1, test->name);
     for (size_t t = 0; t < test->transfer_count; t++)
         if (xb_is_measured(&test->transfers[t].measure))
-            print_transfer(&made->output, result, &test->transfers[t]);
+            print_transfer(&test_case->output, result, &test->transfers[t]);
     if (isfinite(total))
-        xb_text_printf(&made->output, "total: %s GB/s by the wall clock%s\n",
+        xb_text_printf(&test_case->output, "total: %s GB/s by the wall clock%s\n",
                        xb_rate_words(total).text, xb_simulation_mark(result));
     if (test->soak)
-        print_soak(&made->output, test->soak);
+        print_soak(&test_case->output, test->soak);
     for (size_t n = 0; n < test->notes.count; n++)
-        xb_text_printf(&made->output, "note: %s\n", test->notes.items[n]);
+        xb_text_printf(&test_case->output, "note: %s\n", test->notes.items[n]);
 }
 
 static void describe_path(const struct xb_result *result, const struct xb_health_path *path,
-                          struct xb_junit_case *made)
+                          struct xb_junit_case *test_case)
 {
-    made->family = "paths";
-    made->message = path->reason;
-    xb_text_printf(&made->name, "%s (%s)", path->name, path->kind);
+    test_case->class_name = "paths";
+    test_case->message = path->reason;
+    xb_text_printf(&test_case->name, "%s (%s)", path->name, path->kind);
     if (path->verdict == XB_HEALTH_WARN)
-        xb_text_printf(&made->output, "warning: %s\n", path->reason ? path->reason : path->name);
+        xb_text_printf(&test_case->output, "warning: %s\n",
+                       path->reason ? path->reason : path->name);
     if (isfinite(path->gb_per_s))
-        xb_text_printf(&made->output, "%s GB/s in %u attempt%s%s%s\n",
+        xb_text_printf(&test_case->output, "%s GB/s in %u attempt%s%s%s\n",
                        xb_rate_words(path->gb_per_s).text, (unsigned)path->attempts,
                        xb_plural(path->attempts), xb_path_is_cached(result, path) ? ", cached" : "",
                        xb_simulation_mark(result));
@@ -140,41 +143,42 @@ static void describe_path(const struct xb_result *result, const struct xb_health
         const struct xb_judgement *judgement = &path->judgements[b];
 
         if (judgement->verdict != XB_HEALTH_NOT_JUDGED)
-            xb_text_printf(&made->output, "%s of %s GB/s: %s\n", xb_basis_names[b],
+            xb_text_printf(&test_case->output, "%s of %s GB/s: %s\n", xb_basis_names[b],
                            xb_rate_words(judgement->reference_gb_per_s).text,
                            xb_health_names[judgement->verdict]);
     }
 }
 
 static void describe_finding(const struct xb_health_report *health,
-                             const struct xb_finding *finding, struct xb_junit_case *made)
+                             const struct xb_finding *finding, struct xb_junit_case *test_case)
 {
-    made->family = "findings";
-    made->message = finding->inferred ? finding->inferred : finding->cause;
-    xb_text_printf(&made->name, "%s (%s)", finding->part, finding->cause);
+    test_case->class_name = "findings";
+    test_case->message = finding->inferred ? finding->inferred : finding->cause;
+    xb_text_printf(&test_case->name, "%s (%s)", finding->part, finding->cause);
     if (finding->verdict == XB_HEALTH_WARN)
-        xb_text_printf(&made->output, "warning: %s\n", finding->part);
+        xb_text_printf(&test_case->output, "warning: %s\n", finding->part);
     for (size_t o = 0; o < finding->observed_count; o++)
-        xb_text_printf(&made->output, "observed: %s\n", finding->observed[o]);
+        xb_text_printf(&test_case->output, "observed: %s\n", finding->observed[o]);
     if (finding->inferred)
-        xb_text_printf(&made->output, "inferred: %s\n", finding->inferred);
+        xb_text_printf(&test_case->output, "inferred: %s\n", finding->inferred);
     if (finding->next)
-        xb_text_printf(&made->output, "next: %s\n", finding->next);
+        xb_text_printf(&test_case->output, "next: %s\n", finding->next);
     for (size_t p = 0; p < finding->path_count; p++)
-        xb_text_printf(&made->output, "path: %s\n", health->paths[finding->paths[p]].name);
+        xb_text_printf(&test_case->output, "path: %s\n", health->paths[finding->paths[p]].name);
 }
 
-void xb_junit_describe(const struct xb_result *result, size_t index, struct xb_junit_case *made)
+void xb_junit_describe(const struct xb_result *result, size_t index,
+                       struct xb_junit_case *test_case)
 {
     const struct xb_health_report *health = result->health;
 
-    made->state = xb_junit_case_state(result, index);
+    test_case->state = xb_junit_case_state(result, index);
     if (!health)
-        describe_test(result, index, made);
+        describe_test(result, index, test_case);
     else if (index < health->path_count)
-        describe_path(result, &health->paths[index], made);
+        describe_path(result, &health->paths[index], test_case);
     else
-        describe_finding(health, &health->findings[index - health->path_count], made);
+        describe_finding(health, &health->findings[index - health->path_count], test_case);
 }
 
 /* A parser would turn the blanks of an attribute into spaces, and a return anywhere into "\n". */
@@ -231,30 +235,30 @@ static void write_properties(struct xb_sink *sink, const struct xb_result *resul
 }
 
 /* Frees the case's texts. */
-static void write_case(struct xb_sink *sink, struct xb_junit_case *made)
+static void write_case(struct xb_sink *sink, struct xb_junit_case *test_case)
 {
     static const char *const tags[] = {[XB_JUNIT_FAILURE] = "      <failure",
                                        [XB_JUNIT_SKIPPED] = "      <skipped",
                                        [XB_JUNIT_ERROR] = "      <error"};
 
     xb_sink_put(sink, "    <testcase classname=\"xferbench.");
-    xb_sink_quoted(sink, made->family, in_attribute);
+    xb_sink_quoted(sink, test_case->class_name, in_attribute);
     xb_sink_put(sink, "\"");
-    write_attribute(sink, "name", xb_text_string(&made->name));
+    write_attribute(sink, "name", xb_text_string(&test_case->name));
     xb_sink_put(sink, ">\n");
-    if (made->state != XB_JUNIT_PASSED) {
-        xb_sink_put(sink, tags[made->state]);
-        write_attribute(sink, "message", made->message);
+    if (test_case->state != XB_JUNIT_PASSED) {
+        xb_sink_put(sink, tags[test_case->state]);
+        write_attribute(sink, "message", test_case->message);
         xb_sink_put(sink, "/>\n");
     }
-    if (made->output.length > 0) {
+    if (test_case->output.length > 0) {
         xb_sink_put(sink, "      <system-out>");
-        xb_sink_quoted(sink, xb_text_string(&made->output), in_element);
+        xb_sink_quoted(sink, xb_text_string(&test_case->output), in_element);
         xb_sink_put(sink, "</system-out>\n");
     }
     xb_sink_put(sink, "    </testcase>\n");
-    xb_sink_release(sink, &made->name);
-    xb_sink_release(sink, &made->output);
+    xb_sink_release(sink, &test_case->name);
+    xb_sink_release(sink, &test_case->output);
 }
 
 static void write_head(struct xb_sink *sink, const struct xb_result *result, const size_t *counts)
@@ -296,14 +300,14 @@ static void write_suite(struct xb_report *report, const struct xb_result *result
     write_head(sink, result, counts);
     write_properties(sink, result);
     for (size_t c = 0; c < count; c++) {
-        struct xb_junit_case made = {0};
+        struct xb_junit_case test_case = {0};
 
-        xb_junit_describe(result, c, &made);
-        write_case(sink, &made);
+        xb_junit_describe(result, c, &test_case);
+        write_case(sink, &test_case);
     }
     if (counts[XB_JUNIT_ERROR] > 0) {
         struct xb_junit_case run = {.state = XB_JUNIT_ERROR,
-                                    .family = "run",
+                                    .class_name = "run",
                                     .message = result->reason ? result->reason
                                                               : xb_why_incomplete(result)};
 

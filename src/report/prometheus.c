@@ -199,7 +199,7 @@ static double transfer_latency(struct subject subject)
     return xb_latency_ns(subject.transfer, XB_MEDIAN) / (double)XB_NS_PER_S;
 }
 
-static double transfer_share(struct subject subject)
+static double transfer_peak_ratio(struct subject subject)
 {
     const struct xb_machine *machine = subject.result->machine;
 
@@ -245,7 +245,7 @@ static double soak_first_failure(struct subject subject)
 static const struct metric transfer_metrics[] = {
     {"transfer_bytes_per_second", "A transfer's median rate.", transfer_rate},
     {"transfer_latency_seconds", "The median time of one operation.", transfer_latency},
-    {"transfer_peak_ratio", "A transfer's median rate over its path's peak.", transfer_share},
+    {"transfer_peak_ratio", "A transfer's median rate over its path's peak.", transfer_peak_ratio},
     {"transfer_cached", "1 if a cache could serve a transfer, 0 if not.", transfer_cached},
     {"transfer_verified", "1 if the right data arrived, 0 if not.", transfer_verified},
 };
@@ -280,7 +280,7 @@ static void write_transfers(struct xb_prom *prom, const struct metric *metric, s
 
     for (size_t t = 0; t < test->transfer_count; t++) {
         const struct xb_transfer_result *row = &test->transfers[t];
-        const struct xb_number_text place = xb_real_token((double)t);
+        const struct xb_number_text index_label = xb_real_token((double)t);
         const struct xb_number_text bytes = xb_real_token((double)row->transfer.bytes);
         const struct xb_number_text rank = xb_real_token(row->transfer.ranks.executor);
         const char *host = xb_host_of(prom->result->machine, row->transfer.ranks.executor);
@@ -291,7 +291,7 @@ static void write_transfers(struct xb_prom *prom, const struct metric *metric, s
         const struct xb_prom_labels labels = {{{"test", number.text},
                                                {"name", test->name},
                                                {"retest", retest_label(test)},
-                                               {"transfer", place.text},
+                                               {"transfer", index_label.text},
                                                {"route", xb_text_string(&route)},
                                                {"op", xb_op_name(row->transfer.op)},
                                                {"bytes", bytes.text},

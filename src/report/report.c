@@ -76,11 +76,11 @@ xb_status xb_report_open(const char *format, unsigned flags, FILE *stream, xb_re
                   XB_REPORT_MARK_INCOMPLETE))
         return XB_FAIL(error, XB_ERROR_INPUT, "unknown report flags 0x%x", flags);
 
-    struct xb_report *made = malloc(sizeof *made);
+    struct xb_report *opened = malloc(sizeof *opened);
 
-    if (!made)
+    if (!opened)
         return XB_OUT_OF_MEMORY(error);
-    *made = (struct xb_report){
+    *opened = (struct xb_report){
         .format = found,
         .flags = flags,
         .sink = {.stream = stream,
@@ -88,42 +88,43 @@ xb_status xb_report_open(const char *format, unsigned flags, FILE *stream, xb_re
                  .bars = flags & XB_REPORT_BARS},
         .c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0),
     };
-    if (!made->c_locale) {
-        free(made);
+    if (!opened->c_locale) {
+        free(opened);
         return XB_OUT_OF_MEMORY(error);
     }
-    *report = made;
+    *report = opened;
     return XB_OK;
 }
 
 /* A result as a report tells it. It owns nothing, and must not move. */
-struct told {
+struct snapshot {
     struct xb_result result;
     char reason[80];
 };
 
-static const struct xb_result *tell(xb_report *report, const xb_result *result, struct told *told)
+static const struct xb_result *take_snapshot(xb_report *report, const xb_result *result,
+                                             struct snapshot *snapshot)
 {
     if (!(report->flags & XB_REPORT_UNFINISHED))
         return result;
     for (; report->tests_seen < result->test_count; report->tests_seen++)
         report->has_failure |= result->tests[report->tests_seen].outcome == XB_OUTCOME_FAILED;
-    told->result = *result;
-    told->result.outcome = report->has_failure ? XB_OUTCOME_FAILED : XB_OUTCOME_INTERRUPTED;
-    told->result.reason =
-        xb_format(told->reason, sizeof told->reason, "unfinished: saved after %zu test%s",
+    snapshot->result = *result;
+    snapshot->result.outcome = report->has_failure ? XB_OUTCOME_FAILED : XB_OUTCOME_INTERRUPTED;
+    snapshot->result.reason =
+        xb_format(snapshot->reason, sizeof snapshot->reason, "unfinished: saved after %zu test%s",
                   result->test_count, xb_plural(result->test_count));
-    told->result.cut_short = true;
-    told->result.health = NULL;
-    return &told->result;
+    snapshot->result.cut_short = true;
+    snapshot->result.health = NULL;
+    return &snapshot->result;
 }
 
 static xb_status advance(xb_report *report, const xb_result *given, bool to_end, xb_error *error)
 {
     const struct xb_format *format = report->format;
-    struct told told;
-    const struct xb_result *result = tell(report, given, &told);
-    locale_t callers = uselocale(report->c_locale);
+    struct snapshot snapshot;
+    const struct xb_result *result = take_snapshot(report, given, &snapshot);
+    locale_t saved_locale = uselocale(report->c_locale);
 
     if (!report->begun && format->begin)
         format->begin(report, result);
@@ -135,7 +136,7 @@ static xb_status advance(xb_report *report, const xb_result *given, bool to_end,
         format->end(report, result);
         xb_write_incomplete_mark(report, result);
     }
-    uselocale(callers);
+    uselocale(saved_locale);
     return xb_sink_flush(&report->sink, error);
 }
 
@@ -206,10 +207,10 @@ xb_status xb_comparison_write(const xb_comparison *comparison, const char *forma
     if (!c_locale)
         return XB_OUT_OF_MEMORY(error);
 
-    locale_t callers = uselocale(c_locale);
+    locale_t saved_locale = uselocale(c_locale);
 
     comparison_formats[f].write(&sink, comparison);
-    uselocale(callers);
+    uselocale(saved_locale);
     freelocale(c_locale);
     return xb_sink_flush(&sink, error);
 }

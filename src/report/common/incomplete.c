@@ -12,7 +12,7 @@
 #define CUT_SHORT_EARLY CUT_SHORT ", and no test ran"
 
 /* A mark lies within so many bytes of a file's start, or of its end. */
-enum { REACH_BYTES = 1024 };
+enum { EXCERPT_BYTES = 1024 };
 
 static const struct {
     const struct xb_format *format;
@@ -81,16 +81,16 @@ void xb_write_incomplete_mark(struct xb_report *report, const struct xb_result *
 }
 
 struct excerpt {
-    char text[REACH_BYTES + 1];
+    char text[EXCERPT_BYTES + 1];
 };
 
 static struct excerpt read_excerpt(FILE *file, bool of_end)
 {
     struct excerpt excerpt;
 
-    if (!of_end || fseek(file, -REACH_BYTES, SEEK_END) != 0)
+    if (!of_end || fseek(file, -EXCERPT_BYTES, SEEK_END) != 0)
         fseek(file, 0, SEEK_SET);
-    excerpt.text[fread(excerpt.text, 1, REACH_BYTES, file)] = '\0';
+    excerpt.text[fread(excerpt.text, 1, EXCERPT_BYTES, file)] = '\0';
     return excerpt;
 }
 

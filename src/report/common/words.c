@@ -42,9 +42,9 @@ struct xb_number_text xb_time_words(double ns)
                         units[unit]);
 }
 
-struct xb_number_text xb_percent_words(double share)
+struct xb_number_text xb_percent_words(double fraction)
 {
-    return figure_words(share * 100, share < 0.9995 ? 1 : 0, "%");
+    return figure_words(fraction * 100, fraction < 0.9995 ? 1 : 0, "%");
 }
 
 struct xb_number_text xb_estimated_size_words(double bytes)

@@ -7,7 +7,7 @@
 
 struct xb_number_text xb_rate_words(double gb_per_s);        /* "1390.25", "0.0123" */
 struct xb_number_text xb_time_words(double ns);              /* "1.334 ms", "850.0 ns" */
-struct xb_number_text xb_percent_words(double share);        /* "0.4%", "250%" */
+struct xb_number_text xb_percent_words(double fraction);     /* "0.4%", "250%" */
 struct xb_number_text xb_estimated_size_words(double bytes); /* "97.7 KiB", "512 B" */
 
 /* Appends "4 on 2 hosts: R0-1 on a, R2-3 on b". Of many hosts it names the first few and the last.

@@ -73,8 +73,8 @@ void xb_csv_truth(struct xb_csv *csv, const char *column, bool known, bool value
         xb_sink_put(csv->sink, value ? "true" : "false");
 }
 
-void xb_csv_remarks(struct xb_csv *csv, const struct xb_result *result, int rank,
-                    const char *reason, const struct xb_notes *notes)
+void xb_csv_common_columns(struct xb_csv *csv, const struct xb_result *result, int rank,
+                           const char *reason, const struct xb_notes *notes)
 {
     struct xb_text joined = {0};
 
@@ -89,16 +89,17 @@ void xb_csv_remarks(struct xb_csv *csv, const struct xb_result *result, int rank
     xb_csv_built(csv, "notes", &joined);
 }
 
-void xb_csv_end_ranks(struct xb_csv *csv, const struct xb_transfer *transfer)
+void xb_csv_endpoint_ranks(struct xb_csv *csv, const struct xb_transfer *transfer)
 {
     struct xb_text sources = {0};
     struct xb_text destinations = {0};
 
-    for (uint32_t end = 0; transfer && end < xb_transfer_endpoint_count(transfer); end++) {
-        struct xb_text *list = end < transfer->source_count ? &sources : &destinations;
+    for (uint32_t endpoint = 0; transfer && endpoint < xb_transfer_endpoint_count(transfer);
+         endpoint++) {
+        struct xb_text *list = endpoint < transfer->source_count ? &sources : &destinations;
 
         xb_text_printf(list, "%s%d", list->length > 0 ? " " : "",
-                       xb_rank_of_endpoint(transfer, end));
+                       xb_rank_of_endpoint(transfer, endpoint));
     }
     xb_csv_built(csv, "src_ranks", &sources);
     xb_csv_built(csv, "dst_ranks", &destinations);

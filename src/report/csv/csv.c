@@ -72,19 +72,19 @@ static void write_test(struct xb_report *report, const struct xb_result *result,
 }
 
 static void write_cell(struct xb_sink *sink, const struct xb_result *result,
-                       const struct xb_grid *grid, const struct xb_cell_value *reading)
+                       const struct xb_grid *grid, const struct xb_cell_value *cell_value)
 {
-    const struct xb_test_result *test = &result->tests[reading->test];
+    const struct xb_test_result *test = &result->tests[cell_value->test];
     struct xb_csv_row row = {
         .level = "cell",
         .test = test,
         .grid = grid,
-        .reading = reading,
-        .reason = reading->reason,
+        .cell_value = cell_value,
+        .reason = cell_value->reason,
     };
 
-    if (reading->cell->transfer != XB_WHOLE_TEST) {
-        row.transfer = &test->transfers[reading->cell->transfer];
+    if (cell_value->cell->transfer != XB_WHOLE_TEST) {
+        row.transfer = &test->transfers[cell_value->cell->transfer];
         row.executor = &row.transfer->transfer.executor;
     }
     xb_csv_write_row(sink, result, &row);

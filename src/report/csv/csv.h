@@ -33,11 +33,11 @@ void xb_csv_truth(struct xb_csv *csv, const char *column, bool known, bool value
  * The columns that every table has: with several ranks `rank`, and then host, simulated, mapped,
  * reason and notes. The last two may be NULL.
  */
-void xb_csv_remarks(struct xb_csv *csv, const struct xb_result *result, int rank,
-                    const char *reason, const struct xb_notes *notes);
+void xb_csv_common_columns(struct xb_csv *csv, const struct xb_result *result, int rank,
+                           const char *reason, const struct xb_notes *notes);
 
 /* The ranks of a transfer's ends, which may be NULL. */
-void xb_csv_end_ranks(struct xb_csv *csv, const struct xb_transfer *transfer);
+void xb_csv_endpoint_ranks(struct xb_csv *csv, const struct xb_transfer *transfer);
 
 /* What a row says of an op. Whatever does not apply is NULL or 0, and leaves its cells empty. */
 struct xb_csv_op {
@@ -47,7 +47,7 @@ struct xb_csv_op {
     size_t bin; /* of those times, from 1 */
     struct xb_counts counts;
     const struct xb_sample *sample;
-    const struct xb_cell_value *reading;
+    const struct xb_cell_value *cell_value;
 };
 
 void xb_csv_op_columns(struct xb_csv *csv, const struct xb_csv_op *op);
@@ -71,9 +71,9 @@ struct xb_csv_row {
     const struct xb_grid *grid;
     const struct xb_health_path *path;
     const struct xb_finding *finding;
-    const struct xb_cell_value *reading; /* one of that grid's */
-    struct xb_csv_op op;                 /* less its transfer and reading */
-    const struct xb_soak_bucket *bucket; /* of the test's series */
+    const struct xb_cell_value *cell_value; /* one of that grid's */
+    struct xb_csv_op op;                    /* less its transfer and reading */
+    const struct xb_soak_bucket *bucket;    /* of the test's series */
     const char *reason;
     const struct xb_notes *notes;
 };

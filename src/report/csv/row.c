@@ -16,14 +16,14 @@ static void write_latency(struct xb_csv *csv, const struct xb_csv_op *op)
     const struct xb_histogram *histogram = op->bin ? &op->times->histogram : NULL;
     double latency_ns = all ? all->median : NAN;
 
-    if (op->reading)
-        latency_ns = op->reading->latency_ns;
+    if (op->cell_value)
+        latency_ns = op->cell_value->latency_ns;
     if (op->transfer && op->sample && op->sample->run && xb_op_class(op->transfer->op)->has_latency)
         latency_ns = xb_run_latency_ns(op->sample->run);
     xb_csv_number(csv, "latency_ns", latency_ns);
     xb_csv_number(csv, "mean_latency_ns", all ? all->mean : NAN);
     xb_csv_number(csv, "p99_latency_ns", all ? all->p99 : NAN);
-    xb_csv_text(csv, "step", op->reading ? op->reading->step : op->step);
+    xb_csv_text(csv, "step", op->cell_value ? op->cell_value->step : op->step);
     xb_csv_number(csv, "bin_from_ns", histogram ? histogram->edges[op->bin - 1] : NAN);
     xb_csv_number(csv, "bin_to_ns", histogram ? histogram->edges[op->bin] : NAN);
     xb_csv_number(csv, "bin_samples", histogram ? (double)histogram->counts[op->bin - 1] : NAN);
@@ -82,8 +82,8 @@ static void write_identity(struct xb_csv *csv, const struct xb_result *result,
     xb_csv_number(csv, "test", test ? (double)(test - result->tests) + 1 : NAN);
     xb_csv_text(csv, "name", name_of(row));
     xb_csv_text(csv, "status",
-                row->reading ? xb_cell_status_name(row->reading->status)
-                             : xb_outcome_name(test ? test->outcome : outcome));
+                row->cell_value ? xb_cell_status_name(row->cell_value->status)
+                                : xb_outcome_name(test ? test->outcome : outcome));
     xb_csv_number(csv, "transfer",
                   test && row->transfer ? (double)(row->transfer - test->transfers) : NAN);
     xb_csv_number(csv, "iteration", sample && !sample->warm_up ? (double)sample->number : NAN);
@@ -121,9 +121,9 @@ static struct headline headline_of(const struct xb_csv_row *row)
     const struct xb_measure *measure = row->measure;
     const struct xb_sample *sample = row->op.sample;
 
-    if (row->reading)
-        return (struct headline){xb_known((double)row->reading->bytes), row->reading->gb_per_s,
-                                 row->reading->median_ns};
+    if (row->cell_value)
+        return (struct headline){xb_known((double)row->cell_value->bytes),
+                                 row->cell_value->gb_per_s, row->cell_value->median_ns};
     if (row->path)
         return (struct headline){NAN, row->path->gb_per_s, NAN};
     if (sample)
@@ -158,14 +158,14 @@ static void write_figures(struct xb_csv *csv, const struct xb_csv_row *row,
 
 static enum xb_verdict verdict_of(const struct xb_csv_row *row)
 {
-    if (row->reading)
-        return row->reading->verdict;
+    if (row->cell_value)
+        return row->cell_value->verdict;
     if (row->pair)
         return row->pair->verdict;
     return row->transfer && row->measure ? row->transfer->verdict : XB_NOT_CHECKED;
 }
 
-static void write_findings(struct xb_csv *csv, const struct xb_csv_row *row)
+static void write_details(struct xb_csv *csv, const struct xb_csv_row *row)
 {
     const struct xb_transfer_result *transfer = row->measure ? row->transfer : NULL;
     const enum xb_verdict verdict = verdict_of(row);
@@ -177,14 +177,14 @@ static void write_findings(struct xb_csv *csv, const struct xb_csv_row *row)
     xb_csv_number(csv, "overlap", row->test && !row->executor ? row->test->overlap : NAN);
     xb_csv_truth(csv, "verified", verdict != XB_NOT_CHECKED, verdict == XB_VERIFIED);
     xb_csv_text(csv, "kernel", transfer ? transfer->kernel : NULL);
-    xb_csv_text(csv, "group", row->reading ? row->reading->cell->group : group);
+    xb_csv_text(csv, "group", row->cell_value ? row->cell_value->cell->group : group);
     xb_csv_text(csv, "path", row->pair ? xb_peer_path_name(row->pair->path) : NULL);
 }
 
 static double peak_of(const struct xb_result *result, const struct xb_csv_row *row)
 {
-    if (row->reading)
-        return row->reading->peak_gb_per_s;
+    if (row->cell_value)
+        return row->cell_value->peak_gb_per_s;
     if (row->path)
         return row->path->judgements[XB_BASIS_PEAK].reference_gb_per_s;
     return row->transfer && row->measure
@@ -215,13 +215,13 @@ static void write_judgement(struct xb_csv *csv, const struct xb_result *result,
     xb_csv_text(csv, "next", finding ? finding->next : NULL);
 }
 
-static void write_place(struct xb_csv *csv, const struct xb_csv_row *row)
+static void write_view_position(struct xb_csv *csv, const struct xb_csv_row *row)
 {
     const struct xb_grid *grid = row->grid;
 
     xb_csv_text(csv, "view", grid ? grid->view->name : NULL);
-    xb_csv_text(csv, "row", grid ? grid->rows[row->reading->row].label : NULL);
-    xb_csv_text(csv, "column", grid ? grid->columns[row->reading->column].label : NULL);
+    xb_csv_text(csv, "row", grid ? grid->rows[row->cell_value->row].label : NULL);
+    xb_csv_text(csv, "column", grid ? grid->columns[row->cell_value->column].label : NULL);
 }
 
 static void write_percentiles(struct xb_csv *csv, const struct xb_display *display,
@@ -242,14 +242,14 @@ static void write_marks(struct xb_csv *csv, const struct xb_csv_row *row)
 {
     enum xb_cache_use cache = XB_CACHE_UNKNOWN;
 
-    if (row->reading)
-        cache = row->reading->cache;
+    if (row->cell_value)
+        cache = row->cell_value->cache;
     else if (row->transfer)
         cache = row->transfer->cache;
     else if (row->test)
         cache = xb_test_cache(row->test);
     xb_csv_truth(csv, "cached", cache != XB_CACHE_UNKNOWN, cache == XB_CACHED);
-    xb_csv_text(csv, "cell_note", row->reading ? row->reading->cell->note : NULL);
+    xb_csv_text(csv, "cell_note", row->cell_value ? row->cell_value->cell->note : NULL);
 }
 
 static int rank_of(const struct xb_csv_row *row)
@@ -270,15 +270,15 @@ void xb_csv_write_row(struct xb_sink *sink, const struct xb_result *result,
     struct xb_csv_op op = row->op;
 
     op.transfer = row->transfer ? &row->transfer->transfer : NULL;
-    op.reading = row->reading;
+    op.cell_value = row->cell_value;
     write_identity(&csv, result, row);
     write_route(&csv, row);
     write_figures(&csv, row, all);
-    write_findings(&csv, row);
-    write_place(&csv, row);
+    write_details(&csv, row);
+    write_view_position(&csv, row);
     if (xb_has_ranks(result->machine))
-        xb_csv_end_ranks(&csv, op.transfer);
-    xb_csv_remarks(&csv, result, rank_of(row), row->reason, row->notes);
+        xb_csv_endpoint_ranks(&csv, op.transfer);
+    xb_csv_common_columns(&csv, result, rank_of(row), row->reason, row->notes);
     xb_csv_op_columns(&csv, &op);
     write_judgement(&csv, result, row);
     write_marks(&csv, row);

@@ -109,10 +109,10 @@ static void write_row(struct xb_sink *sink, const struct xb_result *result, enum
     write_link(&csv, level == LINK ? &machine->gpus.links[index][peer] : NULL, peer);
     xb_csv_number(&csv, "peak_gb_per_s", peak_of(machine, level, index, peer));
     if (level == MACHINE)
-        xb_csv_remarks(&csv, result, 0, machine->no_gpu_reason, &result->notes);
+        xb_csv_common_columns(&csv, result, 0, machine->no_gpu_reason, &result->notes);
     else
-        xb_csv_remarks(&csv, result, level == RANK ? index : 0,
-                       level == LOST_GPU ? machine->lost_gpus[index].reason : NULL, NULL);
+        xb_csv_common_columns(&csv, result, level == RANK ? index : 0,
+                              level == LOST_GPU ? machine->lost_gpus[index].reason : NULL, NULL);
     xb_sink_put(sink, "\n");
 }
 

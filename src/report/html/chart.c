@@ -23,7 +23,7 @@ struct axis {
     double tick;
 };
 
-static double place(struct axis axis, double value, double start, double end)
+static double coordinate(struct axis axis, double value, double start, double end)
 {
     const double at = axis.log ? log10(value) : value;
 
@@ -87,7 +87,7 @@ static void write_axes(struct xb_page *page, const struct xb_chart *chart, struc
 
     for (long t = 0; t <= lround((y.high - y.low) / y.tick); t++) {
         const double value = y.log ? pow(10, y.low + (double)t) : (double)t * y.tick;
-        const double at = place(y, value, BOTTOM, TOP);
+        const double at = coordinate(y, value, BOTTOM, TOP);
 
         xb_html(page,
                 "<path class=\"rule\" d=\"M%d %.1fH%d\"/>"
@@ -95,7 +95,7 @@ static void write_axes(struct xb_page *page, const struct xb_chart *chart, struc
                 LEFT, at, RIGHT, LEFT - 8, at + 4, xb_real_token(value).text);
     }
     for (size_t s = 0; s < chart->step_count; s++) {
-        const double at = place(x, chart->steps[s], LEFT, RIGHT);
+        const double at = coordinate(x, chart->steps[s], LEFT, RIGHT);
 
         if (fabs(at - last) < LABEL_ROOM)
             continue;
@@ -122,7 +122,8 @@ static void write_line(struct xb_page *page, const struct xb_chart *chart, size_
     for (size_t s = 0; s < steps; s++)
         if (figures[s] > 0)
             xb_html(page, "%s%.1f %.1f", s > 0 && figures[s - 1] > 0 ? "L" : "M",
-                    place(x, chart->steps[s], LEFT, RIGHT), place(y, figures[s], BOTTOM, TOP));
+                    coordinate(x, chart->steps[s], LEFT, RIGHT),
+                    coordinate(y, figures[s], BOTTOM, TOP));
     xb_html(page, "\"/>\n");
     for (size_t s = 0; s < steps; s++) {
         /* A figure between two gaps has no line to show it. */
@@ -132,9 +133,9 @@ static void write_line(struct xb_page *page, const struct xb_chart *chart, size_
             xb_html(page,
                     "<circle class=\"dot\" cx=\"%.1f\" cy=\"%.1f\" r=\"3\">"
                     "<title>%s at %s: %s</title></circle>\n",
-                    place(x, chart->steps[s], LEFT, RIGHT), place(y, figures[s], BOTTOM, TOP),
-                    chart->line_labels[line], chart->step_labels[s],
-                    figure_words(chart, figures[s]).text);
+                    coordinate(x, chart->steps[s], LEFT, RIGHT),
+                    coordinate(y, figures[s], BOTTOM, TOP), chart->line_labels[line],
+                    chart->step_labels[s], figure_words(chart, figures[s]).text);
     }
     xb_html(page, "</g>\n");
 }

@@ -7,33 +7,33 @@
 #define MOST_FIGURES 1000000
 
 /* A chart whose arrays can still be written. Every figure starts as a gap. */
-struct draft {
+struct builder {
     struct xb_chart chart;
     double *steps;
     double *figures;
 };
 
-static bool start_draft(struct xb_page *page, struct draft *draft, size_t steps, size_t lines)
+static bool start_chart(struct xb_page *page, struct builder *builder, size_t steps, size_t lines)
 {
     struct xb_arena *arena = &page->arena;
 
-    draft->steps = xb_arena_alloc(arena, steps, sizeof(double));
-    draft->figures = xb_arena_alloc(arena, steps * lines, sizeof(double));
-    draft->chart = (struct xb_chart){
+    builder->steps = xb_arena_alloc(arena, steps, sizeof(double));
+    builder->figures = xb_arena_alloc(arena, steps * lines, sizeof(double));
+    builder->chart = (struct xb_chart){
         .step_count = steps,
-        .steps = draft->steps,
+        .steps = builder->steps,
         .step_labels = (const char **)xb_arena_alloc(arena, steps, sizeof(char *)),
         .line_count = lines,
         .line_labels = (const char **)xb_arena_alloc(arena, lines, sizeof(char *)),
-        .figures = draft->figures,
+        .figures = builder->figures,
     };
     for (size_t f = 0; !arena->failed && f < steps * lines; f++)
-        draft->figures[f] = NAN;
+        builder->figures[f] = NAN;
     return !arena->failed;
 }
 
 /* Rows that are rising numbers or sizes stand at their values, and any others at even distances. */
-static void place_rows(struct draft *draft, const struct xb_grid *grid)
+static void set_steps(struct builder *builder, const struct xb_grid *grid)
 {
     const size_t count = grid->row_count;
     bool rising = true;
@@ -42,40 +42,40 @@ static void place_rows(struct draft *draft, const struct xb_grid *grid)
         uint64_t value = 0;
         xb_error error;
 
-        draft->chart.step_labels[r] = grid->rows[r].label;
+        builder->chart.step_labels[r] = grid->rows[r].label;
         rising &= xb_parse_size(grid->rows[r].label, &value, &error) == XB_OK &&
-                  (double)value > (r > 0 ? draft->steps[r - 1] : 0);
-        draft->steps[r] = (double)value;
+                  (double)value > (r > 0 ? builder->steps[r - 1] : 0);
+        builder->steps[r] = (double)value;
     }
     for (size_t r = 0; !rising && r < count; r++)
-        draft->steps[r] = (double)r;
+        builder->steps[r] = (double)r;
     /* Steps that grow by a factor are shorter at the start than at the end. */
-    draft->chart.log_x =
-        rising && count > 2 &&
-        draft->steps[count - 1] - draft->steps[count - 2] > 2 * (draft->steps[1] - draft->steps[0]);
+    builder->chart.log_x = rising && count > 2 &&
+                           builder->steps[count - 1] - builder->steps[count - 2] >
+                               2 * (builder->steps[1] - builder->steps[0]);
 }
 
 static void write_view(struct xb_page *page, const struct xb_grid *grid)
 {
-    struct draft draft;
+    struct builder builder;
 
     xb_html_section(page, "curves", "Curves");
     xb_html_view_heading(page, grid);
     if (grid->row_count * grid->column_count > MOST_FIGURES) {
         xb_html(page, "<p class=\"cap\">This view is too large to draw.</p>\n");
-    } else if (start_draft(page, &draft, grid->row_count, grid->column_count)) {
-        draft.chart.across = grid->view->rows;
-        draft.chart.of_times = grid->whole.of_times;
-        place_rows(&draft, grid);
+    } else if (start_chart(page, &builder, grid->row_count, grid->column_count)) {
+        builder.chart.across = grid->view->rows;
+        builder.chart.of_times = grid->whole.of_times;
+        set_steps(&builder, grid);
         for (size_t c = 0; c < grid->column_count; c++)
-            draft.chart.line_labels[c] = grid->columns[c].label;
+            builder.chart.line_labels[c] = grid->columns[c].label;
         for (size_t r = 0; r < grid->reading_count; r++) {
-            const struct xb_cell_value *reading = &grid->readings[r];
+            const struct xb_cell_value *cell_value = &grid->readings[r];
 
-            draft.figures[reading->column * grid->row_count + reading->row] =
-                draft.chart.of_times ? reading->latency_ns : reading->gb_per_s;
+            builder.figures[cell_value->column * grid->row_count + cell_value->row] =
+                builder.chart.of_times ? cell_value->latency_ns : cell_value->gb_per_s;
         }
-        xb_html_chart(page, &draft.chart);
+        xb_html_chart(page, &builder.chart);
     }
     xb_html(page, "<details><summary>Figures</summary>\n");
     xb_html_view_table(page, grid);
@@ -117,29 +117,29 @@ static bool has_grown(const struct xb_test_result *test, const struct xb_test_re
 static void write_sweep(struct xb_page *page, size_t first, size_t count, size_t swept)
 {
     const struct xb_test_result *tests = page->result->tests + first;
-    struct draft draft;
+    struct builder builder;
 
-    if (!start_draft(page, &draft, count, tests->transfer_count))
+    if (!start_chart(page, &builder, count, tests->transfer_count))
         return;
-    draft.chart.across = "Size";
-    draft.chart.log_x = true;
-    draft.chart.of_times = !xb_op_class(tests->transfers[swept].transfer.op)->has_rate;
+    builder.chart.across = "Size";
+    builder.chart.log_x = true;
+    builder.chart.of_times = !xb_op_class(tests->transfers[swept].transfer.op)->has_rate;
     for (size_t x = 0; x < tests->transfer_count; x++)
-        draft.chart.line_labels[x] = xb_html_route(page, &tests->transfers[x].transfer);
+        builder.chart.line_labels[x] = xb_html_route(page, &tests->transfers[x].transfer);
     for (size_t t = 0; t < count; t++) {
         const uint64_t size = tests[t].transfers[swept].transfer.bytes;
 
-        draft.steps[t] = (double)XB_GREATER(size, 1);
-        draft.chart.step_labels[t] = xb_arena_string(&page->arena, xb_size_words(size).text);
+        builder.steps[t] = (double)XB_GREATER(size, 1);
+        builder.chart.step_labels[t] = xb_arena_string(&page->arena, xb_size_words(size).text);
         for (size_t x = 0; x < tests->transfer_count; x++)
-            draft.figures[x * count + t] =
-                draft.chart.of_times ? xb_latency_ns(&tests[t].transfers[x], XB_MEDIAN)
-                                     : xb_measure_rate(&tests[t].transfers[x].measure, XB_MEDIAN);
+            builder.figures[x * count + t] =
+                builder.chart.of_times ? xb_latency_ns(&tests[t].transfers[x], XB_MEDIAN)
+                                       : xb_measure_rate(&tests[t].transfers[x].measure, XB_MEDIAN);
     }
     xb_html_section(page, "curves", "Curves");
     xb_html(page, "<h3>%s <small>tests %zu to %zu%s</small></h3>\n", tests->name, first + 1,
             first + count, xb_test_cache(tests) == XB_CACHED ? ", with cached figures" : "");
-    xb_html_chart(page, &draft.chart);
+    xb_html_chart(page, &builder.chart);
 }
 
 void xb_html_curves(struct xb_page *page)

@@ -27,16 +27,17 @@ static size_t first_attempt(const struct xb_result *result, size_t test)
 }
 
 /* A healthcheck makes a test one path, or else each of its transfers one, in their order. */
-static xb_health judgement_of(const struct xb_result *result, const struct xb_cell_value *reading)
+static xb_health judgement_of(const struct xb_result *result,
+                              const struct xb_cell_value *cell_value)
 {
     const struct xb_health_report *health = result->health;
     xb_health worst = XB_HEALTH_NOT_JUDGED;
     int place = 0;
 
     for (size_t p = 0; health && p < health->path_count; p++) {
-        if (first_attempt(result, health->paths[p].test) != first_attempt(result, reading->test))
+        if (first_attempt(result, health->paths[p].test) != first_attempt(result, cell_value->test))
             continue;
-        if (place++ == reading->cell->transfer)
+        if (place++ == cell_value->cell->transfer)
             return health->paths[p].verdict;
         worst = XB_GREATER(worst, health->paths[p].verdict);
     }
@@ -44,29 +45,29 @@ static xb_health judgement_of(const struct xb_result *result, const struct xb_ce
 }
 
 static void write_cell(struct xb_page *page, const struct xb_grid *grid,
-                       const struct xb_cell_value *reading)
+                       const struct xb_cell_value *cell_value)
 {
     const bool failed =
-        reading->status == XB_CELL_FAILED || reading->status == XB_CELL_MISSED_LIMIT;
-    const xb_health miss = failed ? XB_HEALTH_FAIL : judgement_of(page->result, reading);
+        cell_value->status == XB_CELL_FAILED || cell_value->status == XB_CELL_MISSED_LIMIT;
+    const xb_health miss = failed ? XB_HEALTH_FAIL : judgement_of(page->result, cell_value);
 
-    xb_html(page, "<td class=\"s%d %s\"", xb_shade(grid, reading), xb_html_miss_class(miss));
-    if (reading->reason)
-        xb_html(page, " title=\"%s\"", reading->reason);
+    xb_html(page, "<td class=\"s%d %s\"", xb_shade(grid, cell_value), xb_html_miss_class(miss));
+    if (cell_value->reason)
+        xb_html(page, " title=\"%s\"", cell_value->reason);
     xb_html(page, ">%s", xb_html_miss_mark(miss));
-    if (reading->value != XB_VALUE_CHECK)
-        xb_html(page, "%s%s", xb_cached_mark(reading->cache == XB_CACHED),
-                xb_has_note(reading) ? XB_NOTE_MARK : "");
-    if (reading->status == XB_CELL_SKIPPED)
+    if (cell_value->value != XB_VALUE_CHECK)
+        xb_html(page, "%s%s", xb_cached_mark(cell_value->cache == XB_CACHED),
+                xb_has_note(cell_value) ? XB_NOTE_MARK : "");
+    if (cell_value->status == XB_CELL_SKIPPED)
         xb_html(page, "skip");
-    else if (reading->value == XB_VALUE_CHECK && !failed)
-        xb_html(page, "%s", reading->verdict == XB_VERIFIED ? "pass" : "unchecked");
-    else if (reading->value == XB_VALUE_CHECK || reading->status == XB_CELL_FAILED)
+    else if (cell_value->value == XB_VALUE_CHECK && !failed)
+        xb_html(page, "%s", cell_value->verdict == XB_VERIFIED ? "pass" : "unchecked");
+    else if (cell_value->value == XB_VALUE_CHECK || cell_value->status == XB_CELL_FAILED)
         return;
-    else if (xb_is_time(reading->value))
-        xb_html(page, "%s", xb_time_words(reading->latency_ns).text);
+    else if (xb_is_time(cell_value->value))
+        xb_html(page, "%s", xb_time_words(cell_value->latency_ns).text);
     else
-        xb_html(page, "%s%s", xb_rate_words(reading->gb_per_s).text,
+        xb_html(page, "%s%s", xb_rate_words(cell_value->gb_per_s).text,
                 grid->whole.of_times || grid->view->value == XB_VALUE_CHECK ? " GB/s" : "");
 }
 

@@ -22,7 +22,7 @@ enum {
 };
 
 /* What stands for one way: its gravest miss, or else its fastest transfer. */
-struct way {
+struct edge {
     const struct xb_transfer_result *row; /* NULL if none took it */
     xb_health miss;
 };
@@ -30,10 +30,10 @@ struct way {
 struct drawing {
     struct xb_page *page;
     const struct xb_machine *machine;
-    struct way up[XB_MAX_GPUS];
-    struct way down[XB_MAX_GPUS];
-    struct way between[XB_MAX_GPUS][XB_MAX_GPUS];
-    struct way (*nodes)[2]; /* to its own memory, and to another node's */
+    struct edge up[XB_MAX_GPUS];
+    struct edge down[XB_MAX_GPUS];
+    struct edge between[XB_MAX_GPUS][XB_MAX_GPUS];
+    struct edge (*nodes)[2]; /* to its own memory, and to another node's */
     int middle[XB_MAX_GPUS];
 };
 
@@ -43,7 +43,7 @@ static double rate_of(const struct xb_transfer_result *row)
 }
 
 /* NULL if it is no copy between two fixed places of this machine. */
-static struct way *way_of(struct drawing *drawing, const struct xb_transfer *transfer)
+static struct edge *edge_of(struct drawing *drawing, const struct xb_transfer *transfer)
 {
     const struct xb_machine *machine = drawing->machine;
     int at[2];
@@ -53,16 +53,16 @@ static struct way *way_of(struct drawing *drawing, const struct xb_transfer *tra
         transfer->destination_count != 1 || transfer->ranks.executor != machine->rank ||
         !xb_stays_in_rank(transfer))
         return NULL;
-    for (uint32_t end = 0; end < 2; end++) {
-        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    for (uint32_t endpoint = 0; endpoint < 2; endpoint++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
         const struct xb_memory_class *traits = xb_memory_class(memory.kind);
 
         if (memory.kind == XB_MEMORY_MANAGED ||
             memory.index >=
                 (traits->indexed_by == XB_DEVICE_GPU ? machine->gpus.count : machine->node_count))
             return NULL;
-        on_host[end] = traits->device == XB_DEVICE_NODE;
-        at[end] = on_host[end] ? xb_machine_node_of(machine, memory) : memory.index;
+        on_host[endpoint] = traits->device == XB_DEVICE_NODE;
+        at[endpoint] = on_host[endpoint] ? xb_machine_node_of(machine, memory) : memory.index;
     }
     if (on_host[0] && on_host[1])
         return transfer->executor.kind == XB_EXECUTOR_CPU ? &drawing->nodes[at[0]][at[0] != at[1]]
@@ -81,8 +81,8 @@ static const struct xb_transfer_result *only_transfer(const struct xb_test_resul
         const struct xb_transfer *transfer = &test->transfers[t].transfer;
         bool takes_part = transfer->ranks.executor == rank;
 
-        for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
-            takes_part |= xb_rank_of_endpoint(transfer, end) == rank;
+        for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
+            takes_part |= xb_rank_of_endpoint(transfer, endpoint) == rank;
         if (takes_part && only)
             return NULL;
         only = takes_part ? &test->transfers[t] : only;
@@ -102,28 +102,28 @@ static void gather(struct drawing *drawing)
         if (!row || !(rate_of(row) > 0 || miss >= XB_HEALTH_WARN))
             continue;
 
-        struct way *way = way_of(drawing, &row->transfer);
+        struct edge *edge = edge_of(drawing, &row->transfer);
 
-        if (way && (!way->row || miss > way->miss ||
-                    (miss == way->miss && rate_of(row) > rate_of(way->row))))
-            *way = (struct way){row, miss};
+        if (edge && (!edge->row || miss > edge->miss ||
+                     (miss == edge->miss && rate_of(row) > rate_of(edge->row))))
+            *edge = (struct edge){row, miss};
     }
 }
 
-static void write_rate(const struct drawing *drawing, struct way way, int x, int y)
+static void write_rate(const struct drawing *drawing, struct edge edge, int x, int y)
 {
-    if (!way.row)
+    if (!edge.row)
         return;
 
-    const double share = xb_fraction_of_peak(drawing->machine, way.row);
+    const double fraction = xb_fraction_of_peak(drawing->machine, edge.row);
 
     xb_html(drawing->page, "<text class=\"rate %s\" x=\"%d\" y=\"%d\">%s%s&#8594;%s %s",
-            xb_html_miss_class(way.miss), x, y, xb_html_miss_mark(way.miss),
-            xb_memory_name(way.row->transfer.sources[0]).text,
-            xb_memory_name(way.row->transfer.destinations[0]).text,
-            xb_rate_words(rate_of(way.row)).text);
-    if (isfinite(share))
-        xb_html(drawing->page, " (%s)", xb_percent_words(share).text);
+            xb_html_miss_class(edge.miss), x, y, xb_html_miss_mark(edge.miss),
+            xb_memory_name(edge.row->transfer.sources[0]).text,
+            xb_memory_name(edge.row->transfer.destinations[0]).text,
+            xb_rate_words(rate_of(edge.row)).text);
+    if (isfinite(fraction))
+        xb_html(drawing->page, " (%s)", xb_percent_words(fraction).text);
     xb_html(drawing->page, "</text>\n");
 }
 
@@ -149,9 +149,9 @@ static void write_peer_range(const struct drawing *drawing, int gpu, int y)
 static void write_gpu(struct drawing *drawing, int index, int top)
 {
     const struct xb_gpu *gpu = &drawing->machine->gpus.gpus[index];
-    const struct way up = drawing->up[index];
-    const struct way down = drawing->down[index];
-    const struct way own = drawing->between[index][index];
+    const struct edge up = drawing->up[index];
+    const struct edge down = drawing->down[index];
+    const struct edge own = drawing->between[index][index];
     const int middle = drawing->middle[index] = top + ROW / 2;
 
     xb_html(drawing->page,
@@ -201,8 +201,8 @@ static void write_node(struct drawing *drawing, int node, int top)
 static void write_arc(const struct drawing *drawing, int from, int to, int height)
 {
     const struct xb_link *link = &drawing->machine->gpus.links[from][to];
-    const struct way there = drawing->between[from][to];
-    const struct way back = drawing->between[to][from];
+    const struct edge there = drawing->between[from][to];
+    const struct edge back = drawing->between[to][from];
     const int top = XB_LESSER(drawing->middle[from], drawing->middle[to]);
     const int span = abs(drawing->middle[from] - drawing->middle[to]);
 
@@ -225,14 +225,14 @@ static size_t write_peers(const struct drawing *drawing, int height)
 
     for (int from = 0; from < count; from++) {
         for (int to = 0, line = 0; to < count; to++) {
-            const struct way way = drawing->between[from][to];
-            const bool missed = to != from && way.miss >= XB_HEALTH_WARN;
+            const struct edge edge = drawing->between[from][to];
+            const bool missed = to != from && edge.miss >= XB_HEALTH_WARN;
             const bool is_named = missed && line < 3 && named < MOST_MISSES;
 
             if (count <= MOST_MESHED ? from < to : is_named)
                 write_arc(drawing, from, to, height);
             if (is_named || (count == 2 && from != to))
-                write_rate(drawing, way, LABEL_START, drawing->middle[from] - 4 + LINE * line++);
+                write_rate(drawing, edge, LABEL_START, drawing->middle[from] - 4 + LINE * line++);
             named += is_named;
             misses += missed;
         }

@@ -11,6 +11,6 @@
  * least, so that noise among equals does not look like a fault. 0 for a reading that has no figure,
  * or one of another kind than its view's.
  */
-int xb_shade(const struct xb_grid *grid, const struct xb_cell_value *reading);
+int xb_shade(const struct xb_grid *grid, const struct xb_cell_value *cell_value);
 
 #endif

@@ -7,7 +7,7 @@
 
 /* So that a thousand hosts stay readable: the first are told in full, and the next in a line each.
  */
-enum { MOST_TOLD = 8, MOST_LISTED = 40 };
+enum { MOST_IN_FULL = 8, MOST_LISTED = 40 };
 
 static void write_findings(struct xb_sink *sink, const struct xb_result *result)
 {
@@ -19,11 +19,11 @@ static void write_findings(struct xb_sink *sink, const struct xb_result *result)
     for (size_t f = 0; f < shown; f++) {
         const struct xb_finding *finding = &health->findings[f];
 
-        if (f < MOST_TOLD || result->display.show_details) {
+        if (f < MOST_IN_FULL || result->display.show_details) {
             xb_text_finding(sink, finding);
             continue;
         }
-        xb_sink_put(sink, f == MOST_TOLD ? "\n" : "");
+        xb_sink_put(sink, f == MOST_IN_FULL ? "\n" : "");
         xb_sink_line(sink, "%s: %s (%s)", xb_verdict_word(finding->verdict), finding->part,
                      finding->cause);
     }

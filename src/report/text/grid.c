@@ -15,81 +15,84 @@ struct block {
     size_t count;
 };
 
-const char *xb_sheet_unit(const struct xb_sheet *sheet, bool of_times)
+const char *xb_view_unit(const struct xb_view_layout *layout, bool of_times)
 {
     if (!of_times)
         return "GB/s";
-    return sheet->in_us ? "us" : "ns";
+    return layout->in_us ? "us" : "ns";
 }
 
-struct xb_number_text xb_sheet_figure(const struct xb_sheet *sheet, bool of_times, double figure)
+struct xb_number_text xb_view_figure(const struct xb_view_layout *layout, bool of_times,
+                                     double figure)
 {
-    return xb_rate_words(of_times && sheet->in_us ? figure / 1000 : figure);
+    return xb_rate_words(of_times && layout->in_us ? figure / 1000 : figure);
 }
 
-static struct xb_number_text marked(const struct xb_sheet *sheet, const char *mark, bool of_times,
-                                    double figure)
+static struct xb_number_text marked(const struct xb_view_layout *layout, const char *mark,
+                                    bool of_times, double figure)
 {
-    const bool with_unit = sheet->is_mixed && isfinite(figure);
+    const bool with_unit = layout->is_mixed && isfinite(figure);
     struct xb_number_text words;
 
     xb_format(words.text, sizeof words.text, "%s%s%s%s", mark,
-              xb_sheet_figure(sheet, of_times, figure).text, with_unit ? " " : "",
-              with_unit ? xb_sheet_unit(sheet, of_times) : "");
+              xb_view_figure(layout, of_times, figure).text, with_unit ? " " : "",
+              with_unit ? xb_view_unit(layout, of_times) : "");
     return words;
 }
 
-static struct xb_number_text reading_words(const struct xb_sheet *sheet, size_t index)
+static struct xb_number_text cell_words(const struct xb_view_layout *layout, size_t index)
 {
-    const struct xb_cell_value *reading = &sheet->grid->readings[index];
-    const bool is_check = reading->value == XB_VALUE_CHECK;
-    const bool missed = reading->status == XB_CELL_MISSED_LIMIT;
+    const struct xb_cell_value *cell_value = &layout->grid->readings[index];
+    const bool is_check = cell_value->value == XB_VALUE_CHECK;
+    const bool missed = cell_value->status == XB_CELL_MISSED_LIMIT;
     struct xb_number_text words = {"FAIL"};
     char marks[4];
 
     xb_format(marks, sizeof marks, "%s%s%s", missed ? XB_MISSED_MARK : "",
-              xb_cached_mark(reading->cache == XB_CACHED),
-              xb_has_note(reading) ? XB_NOTE_MARK : "");
-    if (reading->status == XB_CELL_SKIPPED)
+              xb_cached_mark(cell_value->cache == XB_CACHED),
+              xb_has_note(cell_value) ? XB_NOTE_MARK : "");
+    if (cell_value->status == XB_CELL_SKIPPED)
         xb_format(words.text, sizeof words.text, "%s (%c)", is_check ? "skip" : "-",
-                  'a' + (int)sheet->footnotes[index]);
-    else if (is_check && reading->status == XB_CELL_OK)
+                  'a' + (int)layout->footnotes[index]);
+    else if (is_check && cell_value->status == XB_CELL_OK)
         xb_format(words.text, sizeof words.text, "%s",
-                  reading->verdict == XB_VERIFIED ? "pass" : "unchecked");
-    else if (!is_check && reading->status != XB_CELL_FAILED)
-        words = marked(sheet, marks, xb_is_time(reading->value), xb_cell_value_figure(reading));
+                  cell_value->verdict == XB_VERIFIED ? "pass" : "unchecked");
+    else if (!is_check && cell_value->status != XB_CELL_FAILED)
+        words =
+            marked(layout, marks, xb_is_time(cell_value->value), xb_cell_value_figure(cell_value));
     return words;
 }
 
-static struct xb_number_text total_words(const struct xb_sheet *sheet, const struct xb_band *band)
+static struct xb_number_text total_words(const struct xb_view_layout *layout,
+                                         const struct xb_band *entry)
 {
-    const bool is_partial = band->measured > 0 && band->measured < band->alike;
+    const bool is_partial = entry->measured > 0 && entry->measured < entry->alike;
     char marks[3];
 
-    if (band->of_times || (band->measured > 0 && isnan(band->total_gb_per_s)))
+    if (entry->of_times || (entry->measured > 0 && isnan(entry->total_gb_per_s)))
         return (struct xb_number_text){""};
     xb_format(marks, sizeof marks, "%s%s", is_partial ? XB_PARTIAL_MARK : "",
-              xb_cached_mark(band->any_cached));
-    return marked(sheet, marks, false, band->total_gb_per_s);
+              xb_cached_mark(entry->any_cached));
+    return marked(layout, marks, false, entry->total_gb_per_s);
 }
 
 /* A sum or a best of one cell would only repeat it. */
-static bool has_foot(const struct xb_grid *grid, enum xb_view_extra extra)
+static bool has_footer(const struct xb_grid *grid, enum xb_view_extra extra)
 {
     return xb_shows_extra(grid, extra) && grid->row_count > 1;
 }
 
-static bool any_has_total(const struct xb_band *bands, size_t count)
+static bool any_has_total(const struct xb_band *entries, size_t count)
 {
     for (size_t b = 0; b < count; b++)
-        if (!isnan(bands[b].total_gb_per_s))
+        if (!isnan(entries[b].total_gb_per_s))
             return true;
     return false;
 }
 
 static bool has_total_row(const struct xb_grid *grid)
 {
-    return has_foot(grid, XB_EXTRA_TOTALS) && any_has_total(grid->columns, grid->column_count);
+    return has_footer(grid, XB_EXTRA_TOTALS) && any_has_total(grid->columns, grid->column_count);
 }
 
 static bool has_total_column(const struct xb_grid *grid)
@@ -101,20 +104,20 @@ static bool has_total_column(const struct xb_grid *grid)
 /* With one column, the best of all says it. */
 static bool has_best_rows(const struct xb_grid *grid)
 {
-    return has_foot(grid, XB_EXTRA_BEST) && grid->column_count > 1;
+    return has_footer(grid, XB_EXTRA_BEST) && grid->column_count > 1;
 }
 
-static const char *column_title(const struct xb_sheet *sheet, size_t column)
+static const char *column_title(const struct xb_view_layout *layout, size_t column)
 {
-    const struct xb_grid *grid = sheet->grid;
+    const struct xb_grid *grid = layout->grid;
 
     if (grid->columns[column].label[0])
         return grid->columns[column].label;
-    if (sheet->is_mixed)
+    if (layout->is_mixed)
         return "Figure";
     return grid->view->value == XB_VALUE_CHECK
                ? "Check"
-               : xb_sheet_unit(sheet, grid->columns[column].of_times);
+               : xb_view_unit(layout, grid->columns[column].of_times);
 }
 
 static const char *best_row(const struct xb_grid *grid, size_t column)
@@ -125,85 +128,87 @@ static const char *best_row(const struct xb_grid *grid, size_t column)
 }
 
 /* Of the column that follows each of a curve's; 0 if there is none. */
-static size_t bar_width(const struct xb_sheet *sheet)
+static size_t bar_width(const struct xb_view_layout *layout)
 {
-    const struct xb_grid *grid = sheet->grid;
+    const struct xb_grid *grid = layout->grid;
 
-    if (!sheet->sink->bars || grid->view->type != XB_VIEW_CURVE || !grid->whole.highest)
+    if (!layout->sink->bars || grid->view->type != XB_VIEW_CURVE || !grid->whole.highest)
         return 0;
     return XB_GREATER(32 / XB_GREATER(grid->column_count, 1), 6);
 }
 
 /* A bar runs from zero to the highest figure of its column. */
-static void add_reading(struct xb_table *table, const struct xb_sheet *sheet, size_t index)
+static void add_cell(struct xb_table *table, const struct xb_view_layout *layout, size_t index)
 {
-    const struct xb_grid *grid = sheet->grid;
-    const struct xb_cell_value *reading = &grid->readings[index];
-    const struct xb_band *column = &grid->columns[reading->column];
-    const double figure = xb_cell_value_figure(reading);
+    const struct xb_grid *grid = layout->grid;
+    const struct xb_cell_value *cell_value = &grid->readings[index];
+    const struct xb_band *column = &grid->columns[cell_value->column];
+    const double figure = xb_cell_value_figure(cell_value);
     int length = 0;
 
-    if (reading->status == XB_CELL_FAILED || reading->status == XB_CELL_MISSED_LIMIT)
+    if (cell_value->status == XB_CELL_FAILED || cell_value->status == XB_CELL_MISSED_LIMIT)
         xb_table_shade(table, XB_ALARM);
     else if (grid->view->type == XB_VIEW_MATRIX)
-        xb_table_shade(table, xb_shade(grid, reading));
-    xb_table_cell(table, "%s", reading_words(sheet, index).text);
-    if (figure > 0 && column->highest && xb_is_time(reading->value) == column->of_times)
+        xb_table_shade(table, xb_shade(grid, cell_value));
+    xb_table_cell(table, "%s", cell_words(layout, index).text);
+    if (figure > 0 && column->highest && xb_is_time(cell_value->value) == column->of_times)
         length =
-            (int)lround((double)bar_width(sheet) * figure / xb_cell_value_figure(column->highest));
-    if (bar_width(sheet) > 0)
+            (int)lround((double)bar_width(layout) * figure / xb_cell_value_figure(column->highest));
+    if (bar_width(layout) > 0)
         xb_table_cell(table, "%.*s", length, "################################");
 }
 
 /* A cell of one of the view's columns that has no bar. */
-static void add_plain(struct xb_table *table, const struct xb_sheet *sheet, const char *words)
+static void add_plain(struct xb_table *table, const struct xb_view_layout *layout,
+                      const char *words)
 {
     xb_table_cell(table, "%s", words);
-    xb_table_skip(table, bar_width(sheet) > 0);
+    xb_table_skip(table, bar_width(layout) > 0);
 }
 
 /* `readings` are the column's. */
-static size_t column_width(const struct xb_sheet *sheet, size_t column, const size_t *readings)
+static size_t column_width(const struct xb_view_layout *layout, size_t column,
+                           const size_t *readings)
 {
-    const struct xb_grid *grid = sheet->grid;
-    size_t width = xb_table_widen(0, column_title(sheet, column));
+    const struct xb_grid *grid = layout->grid;
+    size_t width = xb_table_widen(0, column_title(layout, column));
 
     for (size_t r = 0; r < grid->columns[column].cells; r++)
-        width = xb_table_widen(width, reading_words(sheet, readings[r]).text);
+        width = xb_table_widen(width, cell_words(layout, readings[r]).text);
     if (has_total_row(grid))
-        width = xb_table_widen(width, total_words(sheet, &grid->columns[column]).text);
+        width = xb_table_widen(width, total_words(layout, &grid->columns[column]).text);
     return has_best_rows(grid) ? xb_table_widen(width, best_row(grid, column)) : width;
 }
 
 /* What is left of the page for the cells. */
-static size_t room_beside(const struct xb_sheet *sheet, size_t label_width)
+static size_t room_beside(const struct xb_view_layout *layout, size_t label_width)
 {
-    const struct xb_grid *grid = sheet->grid;
+    const struct xb_grid *grid = layout->grid;
     size_t taken = XB_TABLE_INDENT + label_width;
 
     if (has_total_column(grid)) {
         size_t width =
-            xb_table_widen(xb_table_widen(0, "Total"), total_words(sheet, &grid->whole).text);
+            xb_table_widen(xb_table_widen(0, "Total"), total_words(layout, &grid->whole).text);
 
         for (size_t r = 0; r < grid->row_count; r++)
-            width = xb_table_widen(width, total_words(sheet, &grid->rows[r]).text);
+            width = xb_table_widen(width, total_words(layout, &grid->rows[r]).text);
         taken += XB_TABLE_GAP + width;
     }
     return taken < XB_PAGE_WIDTH ? XB_PAGE_WIDTH - taken : 0;
 }
 
 /* Moves on to the next columns that fit, and at least one. */
-static void advance(const struct xb_sheet *sheet, struct block *block, size_t room)
+static void advance(const struct xb_view_layout *layout, struct block *block, size_t room)
 {
     size_t used = 0;
 
     *block = (struct block){block->end, block->end, block->readings + block->count, 0};
-    while (block->end < sheet->grid->column_count) {
-        used += XB_TABLE_GAP + column_width(sheet, block->end, block->readings + block->count);
-        used += bar_width(sheet) > 0 ? XB_TABLE_GAP + bar_width(sheet) : 0;
+    while (block->end < layout->grid->column_count) {
+        used += XB_TABLE_GAP + column_width(layout, block->end, block->readings + block->count);
+        used += bar_width(layout) > 0 ? XB_TABLE_GAP + bar_width(layout) : 0;
         if (used > room && block->end > block->first)
             break;
-        block->count += sheet->grid->columns[block->end++].cells;
+        block->count += layout->grid->columns[block->end++].cells;
     }
 }
 
@@ -218,10 +223,10 @@ static int by_row_and_column(const void *left, const void *right, void *readings
 }
 
 /* A row with no cell in the block is left out, unless its total stands here. */
-static void add_rows(struct xb_table *table, const struct xb_sheet *sheet,
+static void add_rows(struct xb_table *table, const struct xb_view_layout *layout,
                      const struct block *block, bool with_totals)
 {
-    const struct xb_grid *grid = sheet->grid;
+    const struct xb_grid *grid = layout->grid;
     const size_t *next = block->readings;
     const size_t *end = next + block->count;
 
@@ -233,33 +238,33 @@ static void add_rows(struct xb_table *table, const struct xb_sheet *sheet,
         xb_table_cell(table, "%s", grid->rows[row].label);
         for (size_t c = block->first; c < block->end; c++) {
             if (next < end && grid->readings[*next].row == row && grid->readings[*next].column == c)
-                add_reading(table, sheet, *next++);
+                add_cell(table, layout, *next++);
             else
-                add_plain(table, sheet, "");
+                add_plain(table, layout, "");
         }
         if (with_totals)
-            xb_table_cell(table, "%s", total_words(sheet, &grid->rows[row]).text);
+            xb_table_cell(table, "%s", total_words(layout, &grid->rows[row]).text);
     }
 }
 
-static void add_totals(struct xb_table *table, const struct xb_sheet *sheet,
+static void add_totals(struct xb_table *table, const struct xb_view_layout *layout,
                        const struct block *block, bool with_totals)
 {
-    const struct xb_grid *grid = sheet->grid;
+    const struct xb_grid *grid = layout->grid;
 
     xb_table_rule(table);
     xb_table_row(table);
     xb_table_cell(table, "Total");
     for (size_t c = block->first; c < block->end; c++)
-        add_plain(table, sheet, total_words(sheet, &grid->columns[c]).text);
+        add_plain(table, layout, total_words(layout, &grid->columns[c]).text);
     if (with_totals)
-        xb_table_cell(table, "%s", total_words(sheet, &grid->whole).text);
+        xb_table_cell(table, "%s", total_words(layout, &grid->whole).text);
 }
 
-static void add_best(struct xb_table *table, const struct xb_sheet *sheet,
+static void add_best(struct xb_table *table, const struct xb_view_layout *layout,
                      const struct block *block)
 {
-    const struct xb_grid *grid = sheet->grid;
+    const struct xb_grid *grid = layout->grid;
 
     xb_table_rule(table);
     xb_table_row(table);
@@ -267,38 +272,38 @@ static void add_best(struct xb_table *table, const struct xb_sheet *sheet,
     for (size_t c = block->first; c < block->end; c++) {
         const struct xb_cell_value *best = xb_band_best(&grid->columns[c]);
 
-        add_plain(table, sheet,
-                  best ? reading_words(sheet, (size_t)(best - grid->readings)).text : "-");
+        add_plain(table, layout,
+                  best ? cell_words(layout, (size_t)(best - grid->readings)).text : "-");
     }
     xb_table_row(table);
     xb_table_cell(table, "  at");
     for (size_t c = block->first; c < block->end; c++)
-        add_plain(table, sheet, best_row(grid, c));
+        add_plain(table, layout, best_row(grid, c));
 }
 
-static void write_block(const struct xb_sheet *sheet, const struct xb_column *labels,
+static void write_block(const struct xb_view_layout *layout, const struct xb_column *labels,
                         const struct block *block)
 {
-    const struct xb_grid *grid = sheet->grid;
+    const struct xb_grid *grid = layout->grid;
     const bool with_totals = has_total_column(grid) && block->end == grid->column_count;
-    struct xb_table table = {.sink = sheet->sink, .borders = sheet->borders};
+    struct xb_table table = {.sink = layout->sink, .borders = layout->borders};
 
     if (block->first > 0)
-        xb_sink_put(sheet->sink, "\n");
+        xb_sink_put(layout->sink, "\n");
     xb_table_add_columns(&table, labels, 1);
     for (size_t c = block->first; c < block->end; c++) {
-        const struct xb_column columns[] = {{column_title(sheet, c), XB_RIGHT, 0},
-                                            {"", XB_LEFT, bar_width(sheet)}};
+        const struct xb_column columns[] = {{column_title(layout, c), XB_RIGHT, 0},
+                                            {"", XB_LEFT, bar_width(layout)}};
 
-        xb_table_add_columns(&table, columns, bar_width(sheet) > 0 ? 2 : 1);
+        xb_table_add_columns(&table, columns, bar_width(layout) > 0 ? 2 : 1);
     }
     if (with_totals)
         xb_table_add_columns(&table, &(struct xb_column){"Total", XB_RIGHT, 0}, 1);
-    add_rows(&table, sheet, block, with_totals);
+    add_rows(&table, layout, block, with_totals);
     if (has_total_row(grid))
-        add_totals(&table, sheet, block, with_totals);
+        add_totals(&table, layout, block, with_totals);
     if (has_best_rows(grid))
-        add_best(&table, sheet, block);
+        add_best(&table, layout, block);
     xb_table_finish(&table);
 }
 
@@ -316,21 +321,21 @@ static struct xb_column label_column(const struct xb_grid *grid, struct xb_text 
     return (struct xb_column){xb_text_string(corner), XB_LEFT, width};
 }
 
-void xb_text_grid(const struct xb_sheet *sheet)
+void xb_text_grid(const struct xb_view_layout *layout)
 {
-    const struct xb_grid *grid = sheet->grid;
+    const struct xb_grid *grid = layout->grid;
     struct xb_arena arena = {0};
     struct xb_text corner = {0};
     const struct xb_column labels = label_column(grid, &corner);
-    const size_t room = room_beside(sheet, labels.width);
+    const size_t room = room_beside(layout, labels.width);
     struct block block = {
         .readings = xb_arena_copy(&arena, grid->by_column, grid->reading_count, sizeof(size_t))};
 
-    sheet->sink->out_of_memory |= !block.readings;
+    layout->sink->out_of_memory |= !block.readings;
     while (block.readings && block.end < grid->column_count) {
-        advance(sheet, &block, room);
-        write_block(sheet, &labels, &block);
+        advance(layout, &block, room);
+        write_block(layout, &labels, &block);
     }
-    xb_sink_release(sheet->sink, &corner);
+    xb_sink_release(layout->sink, &corner);
     xb_arena_free(&arena);
 }

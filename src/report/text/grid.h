@@ -14,7 +14,7 @@
 #define XB_MISSED_MARK "!"
 #define XB_PARTIAL_MARK "*"
 
-struct xb_sheet {
+struct xb_view_layout {
     struct xb_sink *sink;
     const struct xb_grid *grid;
     const size_t *footnotes; /* for each reading that was skipped, its footnote's number */
@@ -24,10 +24,11 @@ struct xb_sheet {
 };
 
 /* "GB/s", "ns" or "us". */
-const char *xb_sheet_unit(const struct xb_sheet *sheet, bool of_times);
+const char *xb_view_unit(const struct xb_view_layout *layout, bool of_times);
 
 /* A rate, or a time in ns, in that unit. */
-struct xb_number_text xb_sheet_figure(const struct xb_sheet *sheet, bool of_times, double figure);
+struct xb_number_text xb_view_figure(const struct xb_view_layout *layout, bool of_times,
+                                     double figure);
 
 /* A view of checks has no figures, and so no extras. */
 static inline bool xb_shows_extra(const struct xb_grid *grid, enum xb_view_extra extra)
@@ -36,9 +37,9 @@ static inline bool xb_shows_extra(const struct xb_grid *grid, enum xb_view_extra
 }
 
 /* The cells with their totals and each column's best, in as many blocks as the page needs. */
-void xb_text_grid(const struct xb_sheet *sheet);
+void xb_text_grid(const struct xb_view_layout *layout);
 
 /* The shares of peak; and the best of all, the summary and the fits, if the view has them. */
-void xb_text_extras(const struct xb_sheet *sheet);
+void xb_text_view_summary(const struct xb_view_layout *layout);
 
 #endif

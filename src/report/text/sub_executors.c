@@ -30,25 +30,25 @@ static void add_place(struct xb_table *table, int place)
 }
 
 static void add_share(struct xb_table *table, uint32_t index,
-                      const struct xb_sub_executor_record *share)
+                      const struct xb_sub_executor_record *fraction)
 {
     xb_table_row(table);
     xb_table_cell(table, "%" PRIu32, index);
-    if (share->interleaved) {
+    if (fraction->interleaved) {
         xb_table_cell(table, "-");
         xb_table_cell(table, "interleaved");
     } else {
-        xb_table_cell(table, "%" PRIu64, share->part.offset);
-        xb_table_cell(table, "%" PRIu64, share->part.bytes);
+        xb_table_cell(table, "%" PRIu64, fraction->part.offset);
+        xb_table_cell(table, "%" PRIu64, fraction->part.bytes);
     }
-    add_place(table, share->unit);
-    add_place(table, share->slot);
-    xb_table_cell(table, "%s", xb_time_words(share->busy.start_ns).text);
-    xb_table_cell(table, "%s", xb_time_words(share->busy.end_ns).text);
+    add_place(table, fraction->unit);
+    add_place(table, fraction->slot);
+    xb_table_cell(table, "%s", xb_time_words(fraction->busy.start_ns).text);
+    xb_table_cell(table, "%s", xb_time_words(fraction->busy.end_ns).text);
 }
 
-static void write_shares(struct xb_sink *sink, const struct xb_display *display, size_t index,
-                         const struct xb_transfer_result *transfer)
+static void write_peak_fractions(struct xb_sink *sink, const struct xb_display *display,
+                                 size_t index, const struct xb_transfer_result *transfer)
 {
     const bool on_cpu = transfer->transfer.executor.kind == XB_EXECUTOR_CPU;
     const struct xb_column columns[] = {
@@ -75,5 +75,5 @@ void xb_text_sub_executors(struct xb_sink *sink, const struct xb_display *displa
         write_probes(sink, display, test);
     for (size_t t = 0; t < test->transfer_count; t++)
         if (test->transfers[t].sub_executor_records)
-            write_shares(sink, display, t, &test->transfers[t]);
+            write_peak_fractions(sink, display, t, &test->transfers[t]);
 }

@@ -9,25 +9,26 @@
 enum { MOST_FAILURES = 20 };
 
 /* The tests that have some words in common. */
-struct heap {
+struct test_group {
     const char *words;
     const struct xb_test_result *first;
     size_t counts[XB_OUTCOME_SKIPPED + 1]; /* by outcome */
 };
 
 /* In the order of their first tests. */
-struct heaps {
-    struct heap *items;
+struct test_groups {
+    struct test_group *items;
     size_t count;
     size_t capacity;
 };
 
 /* NULL leaves the test out. */
-typedef const char *words_of(const struct xb_test_result *test);
+typedef const char *key_of(const struct xb_test_result *test);
 
-static struct heaps sort_tests(struct xb_sink *sink, const struct xb_result *result, words_of *key)
+static struct test_groups group_tests(struct xb_sink *sink, const struct xb_result *result,
+                                      key_of *key)
 {
-    struct heaps heaps = {0};
+    struct test_groups test_groups = {0};
 
     for (size_t t = 0; t < result->test_count; t++) {
         const struct xb_test_result *test = &result->tests[t];
@@ -36,17 +37,18 @@ static struct heaps sort_tests(struct xb_sink *sink, const struct xb_result *res
 
         if (!words)
             continue;
-        while (h < heaps.count && strcmp(heaps.items[h].words, words) != 0)
+        while (h < test_groups.count && strcmp(test_groups.items[h].words, words) != 0)
             h++;
-        if (!XB_RESERVE(heaps.items, heaps.capacity, h + 1)) {
+        if (!XB_RESERVE(test_groups.items, test_groups.capacity, h + 1)) {
             sink->out_of_memory = true;
             break;
         }
-        if (h == heaps.count)
-            heaps.items[heaps.count++] = (struct heap){.words = words, .first = test};
-        heaps.items[h].counts[test->outcome]++;
+        if (h == test_groups.count)
+            test_groups.items[test_groups.count++] =
+                (struct test_group){.words = words, .first = test};
+        test_groups.items[h].counts[test->outcome]++;
     }
-    return heaps;
+    return test_groups;
 }
 
 static const char *group_of(const struct xb_test_result *test)
@@ -70,7 +72,7 @@ static void write_groups(struct xb_sink *sink, const struct xb_result *result)
         {XB_OUTCOME_FAILED, {"Failed", XB_RIGHT, 0}},
         {XB_OUTCOME_SKIPPED, {"Skipped", XB_RIGHT, 0}},
     };
-    const struct heaps groups = sort_tests(sink, result, group_of);
+    const struct test_groups groups = group_tests(sink, result, group_of);
     struct xb_table table = {.sink = sink, .borders = result->display.show_borders};
     xb_outcome shown[XB_COUNT(columns)];
     size_t shown_count = 0;
@@ -96,12 +98,12 @@ static void write_groups(struct xb_sink *sink, const struct xb_result *result)
 
 static void write_skips(struct xb_sink *sink, const struct xb_result *result)
 {
-    const struct heaps reasons = sort_tests(sink, result, skip_reason_of);
+    const struct test_groups reasons = group_tests(sink, result, skip_reason_of);
 
     if (reasons.count > 0)
         xb_sink_put(sink, "\nSkipped\n");
     for (size_t r = 0; r < reasons.count; r++) {
-        const struct heap *reason = &reasons.items[r];
+        const struct test_group *reason = &reasons.items[r];
         const size_t count = reason->counts[XB_OUTCOME_SKIPPED];
 
         xb_sink_line(sink, "  %zu test%s: %s", count, xb_plural(count), reason->words);
@@ -129,7 +131,7 @@ void xb_text_failures(struct xb_sink *sink, const struct xb_result *result, size
         xb_sink_line(sink, "  And %zu more, which JSON and CSV list.", count - most);
 }
 
-void xb_text_digest(struct xb_sink *sink, const struct xb_result *result)
+void xb_text_test_counts(struct xb_sink *sink, const struct xb_result *result)
 {
     if (result->test_count == 0)
         return;

@@ -84,7 +84,7 @@ static void write_plan(struct xb_sink *sink, const struct xb_result *result)
 }
 
 /* That a preset goes on past what it cannot do is no news, and scripts search for "error". */
-static bool is_news(const struct xb_setting_record *record)
+static bool is_worth_listing(const struct xb_setting_record *record)
 {
     if (record->origin == XB_ORIGIN_PRESET)
         return strcmp(record->key, "skip_unavailable") != 0 &&
@@ -98,7 +98,7 @@ static void write_records(struct xb_sink *sink, const char *label,
     for (size_t r = 0; r < count; r++) {
         const struct xb_setting_record *record = &records[r];
 
-        if (!is_news(record))
+        if (!is_worth_listing(record))
             continue;
         xb_sink_line(sink, "%-9s %s = %s (%s)", label, record->key, record->value,
                      record->source ? record->source : xb_origin_name(record->origin));
@@ -168,7 +168,7 @@ static void write_test(struct xb_report *report, const struct xb_result *result,
     else
         xb_text_measurements(sink, result, test);
     xb_text_ops(sink, &result->display, test);
-    xb_text_terms(sink, &result->display, test);
+    xb_text_test_settings(sink, &result->display, test);
     xb_text_sub_executors(sink, &result->display, test);
     if (test->outcome != XB_OUTCOME_OK)
         xb_sink_line(sink, "  %s: %s", test->outcome == XB_OUTCOME_SKIPPED ? "Skipped" : "FAILED",
@@ -177,7 +177,7 @@ static void write_test(struct xb_report *report, const struct xb_result *result,
 }
 
 /* Leaves out the outcomes that no test had: scripts search a good run's output for "fail". */
-static void print_tally(struct xb_text *text, const struct xb_result *result)
+static void print_outcome_counts(struct xb_text *text, const struct xb_result *result)
 {
     static const xb_outcome outcomes[] = {XB_OUTCOME_OK, XB_OUTCOME_FAILED, XB_OUTCOME_SKIPPED};
     /* In a judged run it is paths that pass, and a test may have run well on one that fails. */
@@ -210,7 +210,7 @@ static void print_summary(struct xb_text *text, const struct xb_result *result)
     if (xb_has_run(result))
         xb_text_printf(text, " in %.*f s", result->elapsed_s < 0.01 ? 4 : 2, result->elapsed_s);
     xb_text_printf(text, "%s", xb_simulation_mark(result));
-    print_tally(text, result);
+    print_outcome_counts(text, result);
 }
 
 /* What can be written only once every test has ended. */
@@ -222,7 +222,7 @@ static void write_overview(struct xb_sink *sink, const struct xb_result *result)
     }
     if (result->kind == XB_RESULT_PEERCHECK) {
         xb_text_peers(sink, result);
-        xb_text_digest(sink, result);
+        xb_text_test_counts(sink, result);
     } else if (result->kind == XB_RESULT_RUN && result->view_count > 0) {
         xb_text_views(sink, result);
         xb_text_failures(sink, result, SIZE_MAX);

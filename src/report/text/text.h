@@ -22,8 +22,8 @@ void xb_text_sub_executors(struct xb_sink *sink, const struct xb_display *displa
                            const struct xb_test_result *test);
 
 /* A line each for a test's own settings, limits, paces, extra passes and rotated buffers. */
-void xb_text_terms(struct xb_sink *sink, const struct xb_display *display,
-                   const struct xb_test_result *test);
+void xb_text_test_settings(struct xb_sink *sink, const struct xb_display *display,
+                           const struct xb_test_result *test);
 
 /* Whether the views stand in for the test's own table. */
 bool xb_is_summarised(const struct xb_result *result, const struct xb_test_result *test);
@@ -38,7 +38,7 @@ void xb_text_summarised_notes(struct xb_sink *sink, const struct xb_result *resu
 void xb_text_failures(struct xb_sink *sink, const struct xb_result *result, size_t most);
 
 /* In place of a table for each test: counts by group, the reasons for skips, and the failures. */
-void xb_text_digest(struct xb_sink *sink, const struct xb_result *result);
+void xb_text_test_counts(struct xb_sink *sink, const struct xb_result *result);
 
 /* A healthcheck's worst paths, its findings and its verdict. */
 void xb_text_health(struct xb_sink *sink, const struct xb_result *result);

@@ -6,23 +6,23 @@
 #include "report/common/words.h"
 #include "report/text/grid.h"
 
-static void write_best(const struct xb_sheet *sheet)
+static void write_best(const struct xb_view_layout *layout)
 {
-    const struct xb_grid *grid = sheet->grid;
+    const struct xb_grid *grid = layout->grid;
     const struct xb_cell_value *best = xb_band_best(&grid->whole);
     const bool of_times = grid->whole.of_times;
     const char *column = grid->column_count > 1 ? grid->columns[best->column].label : "";
     const char *across = column[0] ? grid->view->columns : "";
 
-    xb_sink_line(sheet->sink, "  Best of all: %s%s %s (%s%s%s%s%s%s%s)",
+    xb_sink_line(layout->sink, "  Best of all: %s%s %s (%s%s%s%s%s%s%s)",
                  xb_cached_mark(best->cache == XB_CACHED),
-                 xb_sheet_figure(sheet, of_times, xb_cell_value_figure(best)).text,
-                 xb_sheet_unit(sheet, of_times), grid->view->rows, grid->view->rows[0] ? ": " : "",
+                 xb_view_figure(layout, of_times, xb_cell_value_figure(best)).text,
+                 xb_view_unit(layout, of_times), grid->view->rows, grid->view->rows[0] ? ": " : "",
                  grid->rows[best->row].label, column[0] ? "; " : "", across, across[0] ? ": " : "",
                  column);
 }
 
-static void add_group(struct xb_table *table, const struct xb_sheet *sheet,
+static void add_group(struct xb_table *table, const struct xb_view_layout *layout,
                       const struct xb_band *group, const char *unnamed)
 {
     if (group->measured == 0)
@@ -37,26 +37,26 @@ static void add_group(struct xb_table *table, const struct xb_sheet *sheet,
 
     for (size_t f = 0; f < XB_COUNT(figures); f++)
         xb_table_cell(table, "%s%s", xb_cached_mark(cached[f]),
-                      xb_sheet_figure(sheet, group->of_times, figures[f]).text);
+                      xb_view_figure(layout, group->of_times, figures[f]).text);
     if (group->measured < group->alike)
         xb_table_cell(table, "%zu of %zu", group->measured, group->alike);
     else
         xb_table_cell(table, "%zu", group->alike);
 }
 
-static void write_summary(const struct xb_sheet *sheet)
+static void write_summary(const struct xb_view_layout *layout)
 {
     static const struct xb_column columns[] = {
         {"Summary", XB_LEFT, 0},  {"Lowest", XB_RIGHT, 0}, {"Mean", XB_RIGHT, 0},
         {"Highest", XB_RIGHT, 0}, {"Cells", XB_RIGHT, 0},
     };
-    const struct xb_grid *grid = sheet->grid;
-    struct xb_table table = {.sink = sheet->sink, .borders = sheet->borders};
+    const struct xb_grid *grid = layout->grid;
+    struct xb_table table = {.sink = layout->sink, .borders = layout->borders};
 
-    xb_sink_put(sheet->sink, "\n");
+    xb_sink_put(layout->sink, "\n");
     xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (size_t g = 0; g < grid->group_count; g++)
-        add_group(&table, sheet, &grid->groups[g], grid->group_count > 1 ? "Others" : "All");
+        add_group(&table, layout, &grid->groups[g], grid->group_count > 1 ? "Others" : "All");
     xb_table_finish(&table);
 }
 
@@ -74,19 +74,19 @@ static void add_fit(struct xb_table *table, const struct xb_band *column, const 
                   xb_percent_words(fit->worst_residual).text);
 }
 
-static void write_fits(const struct xb_sheet *sheet)
+static void write_fits(const struct xb_view_layout *layout)
 {
     static const struct xb_column columns[] = {
         {"Fit", XB_LEFT, 0},         {"Start-up latency", XB_RIGHT, 0},
         {"Peak GB/s", XB_RIGHT, 0},  {"Half-rate size", XB_RIGHT, 0},
         {"Worst miss", XB_RIGHT, 0},
     };
-    const struct xb_grid *grid = sheet->grid;
-    struct xb_table table = {.sink = sheet->sink, .borders = sheet->borders};
+    const struct xb_grid *grid = layout->grid;
+    struct xb_table table = {.sink = layout->sink, .borders = layout->borders};
     size_t fitted = 0;
     bool poor = false;
 
-    xb_sink_put(sheet->sink, "\n");
+    xb_sink_put(layout->sink, "\n");
     for (size_t c = 0; c < grid->column_count; c++) {
         if (grid->fits[c].refusal)
             continue;
@@ -98,18 +98,19 @@ static void write_fits(const struct xb_sheet *sheet)
     if (fitted > 0)
         xb_table_finish(&table);
     if (poor)
-        xb_sink_line(sheet->sink, "  ~ Only a rough guide: time is not latency + size / peak here, "
-                                  "as when a cache bends the curve.");
+        xb_sink_line(layout->sink,
+                     "  ~ Only a rough guide: time is not latency + size / peak here, "
+                     "as when a cache bends the curve.");
     for (size_t c = 0; c < grid->column_count; c++)
         if (grid->fits[c].refusal && grid->columns[c].measured > 0 && !grid->columns[c].of_times)
-            xb_sink_line(sheet->sink, "  No fit%s%s: %s", grid->columns[c].label[0] ? " for " : "",
+            xb_sink_line(layout->sink, "  No fit%s%s: %s", grid->columns[c].label[0] ? " for " : "",
                          grid->columns[c].label, grid->fits[c].refusal);
 }
 
 /* A machine has few kinds of path, so a line for each peak stays short. */
-static void write_shares(const struct xb_sheet *sheet)
+static void write_peak_fractions(const struct xb_view_layout *layout)
 {
-    const struct xb_grid *grid = sheet->grid;
+    const struct xb_grid *grid = layout->grid;
 
     for (double below = INFINITY;;) {
         double peak = 0;
@@ -133,25 +134,25 @@ static void write_shares(const struct xb_sheet *sheet)
         const bool alike =
             strcmp(xb_percent_words(lowest).text, xb_percent_words(highest).text) == 0;
 
-        xb_sink_line(sheet->sink, "  Of a peak of %s GB/s: %s%s%s (%zu cell%s)",
+        xb_sink_line(layout->sink, "  Of a peak of %s GB/s: %s%s%s (%zu cell%s)",
                      xb_rate_words(peak).text, alike ? "" : xb_percent_words(lowest).text,
                      alike ? "" : " to ", xb_percent_words(highest).text, cells, xb_plural(cells));
         below = peak;
     }
 }
 
-void xb_text_extras(const struct xb_sheet *sheet)
+void xb_text_view_summary(const struct xb_view_layout *layout)
 {
-    const struct xb_grid *grid = sheet->grid;
+    const struct xb_grid *grid = layout->grid;
 
     if (grid->whole.measured == 0)
         return;
     if (grid->view->value != XB_VALUE_CHECK)
-        write_shares(sheet);
+        write_peak_fractions(layout);
     if (xb_shows_extra(grid, XB_EXTRA_BEST) && grid->whole.cells > 1)
-        write_best(sheet);
+        write_best(layout);
     if (xb_shows_extra(grid, XB_EXTRA_SUMMARY) && grid->whole.cells > 1)
-        write_summary(sheet);
+        write_summary(layout);
     if (xb_shows_extra(grid, XB_EXTRA_FIT))
-        write_fits(sheet);
+        write_fits(layout);
 }

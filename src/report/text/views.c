@@ -94,9 +94,9 @@ static void write_footnotes(struct xb_sink *sink, const struct skips *skips)
                      xb_plural(skips->kinds - XB_FULL_FOOTNOTES));
 }
 
-static bool is_partial_total(const struct xb_band *band)
+static bool is_partial_total(const struct xb_band *entry)
 {
-    return !isnan(band->total_gb_per_s) && band->measured < band->alike;
+    return !isnan(entry->total_gb_per_s) && entry->measured < entry->alike;
 }
 
 static void explain_marks(struct xb_sink *sink, const struct xb_grid *grid)
@@ -162,47 +162,47 @@ static const char *title_of(const struct xb_view *view)
 }
 
 /* Microseconds, if the geometric mean of the shortest and the longest time reaches one. */
-static void choose_units(struct xb_sheet *sheet)
+static void choose_units(struct xb_view_layout *layout)
 {
-    const struct xb_grid *grid = sheet->grid;
+    const struct xb_grid *grid = layout->grid;
     double shortest = NAN;
     double longest = NAN;
 
     for (size_t r = 0; r < grid->reading_count; r++) {
-        const struct xb_cell_value *reading = &grid->readings[r];
+        const struct xb_cell_value *cell_value = &grid->readings[r];
 
-        shortest = fmin(shortest, reading->latency_ns);
-        longest = fmax(longest, reading->latency_ns);
-        sheet->is_mixed |= reading->value != XB_VALUE_CHECK &&
-                           (grid->view->value == XB_VALUE_CHECK ||
-                            xb_is_time(reading->value) != xb_is_time(grid->view->value));
+        shortest = fmin(shortest, cell_value->latency_ns);
+        longest = fmax(longest, cell_value->latency_ns);
+        layout->is_mixed |= cell_value->value != XB_VALUE_CHECK &&
+                            (grid->view->value == XB_VALUE_CHECK ||
+                             xb_is_time(cell_value->value) != xb_is_time(grid->view->value));
     }
-    sheet->in_us = sqrt(shortest * longest) >= 1000;
+    layout->in_us = sqrt(shortest * longest) >= 1000;
 }
 
-static void write_heading(const struct xb_sheet *sheet, const struct xb_result *result)
+static void write_heading(const struct xb_view_layout *layout, const struct xb_result *result)
 {
-    struct xb_sink *sink = sheet->sink;
-    const struct xb_grid *grid = sheet->grid;
+    struct xb_sink *sink = layout->sink;
+    const struct xb_grid *grid = layout->grid;
     const struct xb_view *view = grid->view;
-    const bool with_unit = view->value != XB_VALUE_CHECK && !sheet->is_mixed;
-    struct xb_text terms = {0};
+    const bool with_unit = view->value != XB_VALUE_CHECK && !layout->is_mixed;
+    struct xb_text details = {0};
     size_t length = SIZE_MAX;
 
     if (with_unit)
-        xb_text_printf(&terms, "in ");
-    if (view->statistic != XB_MEDIAN && (with_unit || sheet->is_mixed))
-        xb_text_printf(&terms, "%s ", xb_statistic_names[view->statistic]);
+        xb_text_printf(&details, "in ");
+    if (view->statistic != XB_MEDIAN && (with_unit || layout->is_mixed))
+        xb_text_printf(&details, "%s ", xb_statistic_names[view->statistic]);
     if (with_unit)
-        xb_text_printf(&terms, "%s ", xb_sheet_unit(sheet, xb_is_time(view->value)));
+        xb_text_printf(&details, "%s ", xb_view_unit(layout, xb_is_time(view->value)));
     if (has_sizes(grid, result))
-        print_sizes(&terms, grid);
-    else if (terms.length > 0)
-        length = terms.length - 1; /* without the space that would lead to them */
-    xb_sink_line(sink, "%s%s%.*s%s", title_of(view), terms.length > 0 ? ", " : "",
-                 (int)XB_LESSER(length, terms.length), xb_text_string(&terms),
+        print_sizes(&details, grid);
+    else if (details.length > 0)
+        length = details.length - 1; /* without the space that would lead to them */
+    xb_sink_line(sink, "%s%s%.*s%s", title_of(view), details.length > 0 ? ", " : "",
+                 (int)XB_LESSER(length, details.length), xb_text_string(&details),
                  xb_simulation_mark(result));
-    xb_sink_release(sink, &terms);
+    xb_sink_release(sink, &details);
 }
 
 /* Leaves out why there is no GPU, which is long, and which the report's head has given. */
@@ -221,13 +221,13 @@ static void write_view(struct xb_sink *sink, const struct xb_result *result,
                        const struct xb_grid *grid, struct xb_arena *arena)
 {
     struct skips skips = {0};
-    struct xb_sheet sheet = {.sink = sink,
-                             .grid = grid,
-                             .footnotes = sort_skips(grid, &skips, arena),
-                             .borders = result->display.show_borders};
+    struct xb_view_layout layout = {.sink = sink,
+                                    .grid = grid,
+                                    .footnotes = sort_skips(grid, &skips, arena),
+                                    .borders = result->display.show_borders};
 
-    sink->out_of_memory |= !sheet.footnotes;
-    if (!sheet.footnotes || grid->reading_count == 0)
+    sink->out_of_memory |= !layout.footnotes;
+    if (!layout.footnotes || grid->reading_count == 0)
         return;
     xb_sink_put(sink, "\n");
     if (skips.count == grid->reading_count) {
@@ -236,12 +236,12 @@ static void write_view(struct xb_sink *sink, const struct xb_result *result,
                      skips.kinds > 1 ? " (among other reasons)" : "");
         return;
     }
-    choose_units(&sheet);
-    write_heading(&sheet, result);
-    xb_text_grid(&sheet);
+    choose_units(&layout);
+    write_heading(&layout, result);
+    xb_text_grid(&layout);
     write_footnotes(sink, &skips);
     explain_marks(sink, grid);
-    xb_text_extras(&sheet);
+    xb_text_view_summary(&layout);
 }
 
 void xb_text_views(struct xb_sink *sink, const struct xb_result *result)

@@ -3,7 +3,7 @@
 
 #include "report/transferbench/layouts.h"
 
-#define NO_END (-1)
+#define NO_ENDPOINT (-1)
 
 /* What tells one of their tests from the others. */
 struct point {
@@ -21,8 +21,8 @@ static struct point point_of(const struct xb_transfer *transfer)
     return (struct point){
         .bytes = transfer->bytes,
         .blocks = transfer->sub_executors,
-        .from = transfer->source_count > 0 ? transfer->sources[0].index : NO_END,
-        .to = writes ? transfer->destinations[0].index : NO_END,
+        .from = transfer->source_count > 0 ? transfer->sources[0].index : NO_ENDPOINT,
+        .to = writes ? transfer->destinations[0].index : NO_ENDPOINT,
         .to_host = writes && xb_memory_on_host(transfer->destinations[0].kind),
     };
 }
@@ -132,39 +132,39 @@ void xb_tb_scaling(const struct xb_tb *tb)
         write_scaling(tb, point);
 }
 
-static void put_end(const struct xb_tb *tb, int index)
+static void put_endpoint(const struct xb_tb *tb, int index)
 {
     const char *letter = xb_tb_is(tb->result, "memory", "F") ? "F" : "G";
 
-    xb_tb_put(tb, "%s%02d", index == NO_END ? "N" : letter, XB_GREATER(index, 0));
+    xb_tb_put(tb, "%s%02d", index == NO_ENDPOINT ? "N" : letter, XB_GREATER(index, 0));
 }
 
 static void write_schmoo(const struct xb_tb *tb, struct point point)
 {
     const int local = (int)xb_tb_number(tb->result, "local");
     const int remote = (int)xb_tb_number(tb->result, "remote");
-    const int ends[][2] = {{local, NO_END},  {NO_END, local},  {local, local},
-                           {remote, NO_END}, {NO_END, remote}, {local, remote}};
+    const int endpoints[][2] = {{local, NO_ENDPOINT},  {NO_ENDPOINT, local},  {local, local},
+                                {remote, NO_ENDPOINT}, {NO_ENDPOINT, remote}, {local, remote}};
 
     xb_sink_line(tb->sink, "Bytes to transfer: %" PRIu64 " Local GPU: %d Remote GPU: %d",
                  point.bytes, local, remote);
     xb_sink_put(tb->sink, "       | Local Read  | Local Write | Local Copy  | Remote Read "
                           "| Remote Write| Remote Copy |\n  #CUs |");
-    for (size_t c = 0; c < XB_COUNT(ends); c++) {
-        put_end(tb, ends[c][0]);
+    for (size_t c = 0; c < XB_COUNT(endpoints); c++) {
+        put_endpoint(tb, endpoints[c][0]);
         xb_tb_put(tb, "->G%02d->", local);
-        put_end(tb, ends[c][1]);
+        put_endpoint(tb, endpoints[c][1]);
         xb_tb_put(tb, "|");
     }
     xb_sink_put(tb->sink, "\n|------|");
-    for (size_t c = 0; c < XB_COUNT(ends); c++)
+    for (size_t c = 0; c < XB_COUNT(endpoints); c++)
         xb_tb_put(tb, "-------------|");
     xb_tb_end_line(tb);
     while (next_count(tb->result, &point)) {
         xb_tb_put(tb, "   %3u", point.blocks);
-        for (size_t c = 0; c < XB_COUNT(ends); c++) {
-            point.from = ends[c][0];
-            point.to = ends[c][1];
+        for (size_t c = 0; c < XB_COUNT(endpoints); c++) {
+            point.from = endpoints[c][0];
+            point.to = endpoints[c][1];
             xb_tb_put(tb, "   %s", xb_tb_figure(rate_at(tb->result, point), 11, 3).text);
         }
         xb_sink_put(tb->sink, "  \n");

@@ -27,7 +27,7 @@ static const struct {
     {"wallclock", xb_tb_wallclock, false},
 };
 
-static struct xb_tb page_of(struct xb_report *report, const struct xb_result *result)
+static struct xb_tb context_of(struct xb_report *report, const struct xb_result *result)
 {
     return (struct xb_tb){&report->sink, result, report->format == &xb_transferbench_csv_format};
 }
@@ -62,7 +62,7 @@ static bool has_table(const struct xb_result *result, const struct xb_test_resul
 
 static void begin(struct xb_report *report, const struct xb_result *result)
 {
-    const struct xb_tb tb = page_of(report, result);
+    const struct xb_tb tb = context_of(report, result);
     const char *file = xb_setting_of(result, &(struct xb_test_result){0}, "dump_config", "");
 
     if (result->kind == XB_RESULT_TOPOLOGY && result->machine) {
@@ -108,7 +108,7 @@ static void write_planned(const struct xb_tb *tb, const struct xb_test_result *t
 
 static void write_test(struct xb_report *report, const struct xb_result *result, size_t index)
 {
-    const struct xb_tb tb = page_of(report, result);
+    const struct xb_tb tb = context_of(report, result);
     const struct xb_test_result *test = &result->tests[index];
 
     write_echo(&tb, test->echo);
@@ -152,14 +152,14 @@ static void write_summary(const struct xb_tb *tb, summary_writer *write)
 
 static void end(struct xb_report *report, const struct xb_result *result)
 {
-    const struct xb_tb tb = page_of(report, result);
+    const struct xb_tb tb = context_of(report, result);
     summary_writer *summary = summary_of(result);
 
     if (result->kind == XB_RESULT_DRY_RUN && result->test_count == 0) {
         write_planned(&tb, NULL);
     } else if (result->kind == XB_RESULT_PEERCHECK) {
         xb_text_peers(tb.sink, result);
-        xb_text_digest(tb.sink, result);
+        xb_text_test_counts(tb.sink, result);
     } else if (summary) {
         write_summary(&tb, summary);
     } else if (is_sweep(result)) {

@@ -135,15 +135,15 @@ static void print_rank(struct xb_text *text, const struct xb_transfer *transfer,
         xb_text_printf(text, "R%d", rank);
 }
 
-static void print_ends(struct xb_text *text, const struct xb_transfer *transfer, uint32_t first,
-                       uint32_t count)
+static void print_endpoints(struct xb_text *text, const struct xb_transfer *transfer,
+                            uint32_t first, uint32_t count)
 {
     if (count == 0)
         xb_text_printf(text, "N");
-    for (uint32_t end = first; end < first + count; end++) {
-        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    for (uint32_t endpoint = first; endpoint < first + count; endpoint++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 
-        print_rank(text, transfer, xb_rank_of_endpoint(transfer, end));
+        print_rank(text, transfer, xb_rank_of_endpoint(transfer, endpoint));
         xb_text_printf(text, "%c%d", xb_tb_letter(memory.kind), memory.index);
     }
 }
@@ -151,11 +151,11 @@ static void print_ends(struct xb_text *text, const struct xb_transfer *transfer,
 void xb_tb_print_route(struct xb_text *text, const struct xb_transfer *transfer, const char *arrow,
                        const char *after)
 {
-    print_ends(text, transfer, 0, transfer->source_count);
+    print_endpoints(text, transfer, 0, transfer->source_count);
     xb_text_printf(text, "%s", arrow);
     print_rank(text, transfer, transfer->ranks.executor);
     xb_text_printf(text, "%s%s%s", xb_executor_name(transfer->executor).text, after, arrow);
-    print_ends(text, transfer, transfer->source_count, transfer->destination_count);
+    print_endpoints(text, transfer, transfer->source_count, transfer->destination_count);
 }
 
 struct junctions {

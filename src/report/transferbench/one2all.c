@@ -7,14 +7,15 @@
 
 #define PEER_COLUMNS 13
 
-static struct xb_name end_name(const struct xb_memory *ends, uint32_t count, bool on_peer)
+static struct xb_name endpoint_name(const struct xb_memory *endpoints, uint32_t count, bool on_peer)
 {
     struct xb_name name = {"N"};
 
     if (count > 0 && on_peer)
-        xb_format(name.text, sizeof name.text, "%c*", xb_tb_letter(ends->kind));
+        xb_format(name.text, sizeof name.text, "%c*", xb_tb_letter(endpoints->kind));
     else if (count > 0)
-        xb_format(name.text, sizeof name.text, "%c%d", xb_tb_letter(ends->kind), ends->index);
+        xb_format(name.text, sizeof name.text, "%c%d", xb_tb_letter(endpoints->kind),
+                  endpoints->index);
     return name;
 }
 
@@ -24,9 +25,9 @@ static struct xb_name route_name(const struct xb_transfer *transfer, bool inward
     struct xb_name name;
 
     xb_format(name.text, sizeof name.text, "%s -> %s -> %s",
-              end_name(transfer->sources, transfer->source_count, inward).text,
+              endpoint_name(transfer->sources, transfer->source_count, inward).text,
               xb_executor_name(transfer->executor).text,
-              end_name(transfer->destinations, transfer->destination_count, !inward).text);
+              endpoint_name(transfer->destinations, transfer->destination_count, !inward).text);
     return name;
 }
 

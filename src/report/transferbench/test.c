@@ -101,9 +101,9 @@ static void add_transfer(struct xb_box *box, const struct xb_test_result *test, 
 }
 
 /* Returns its time. */
-static double add_executor(struct xb_box *box, const struct xb_test_result *test, size_t place)
+static double add_executor(struct xb_box *box, const struct xb_test_result *test, size_t index)
 {
-    const struct xb_executor_result *row = &test->executors[place];
+    const struct xb_executor_result *row = &test->executors[index];
     const double ns = xb_tb_executor_ns(box->tb->result, test, row);
     const struct xb_machine *machine = box->tb->result->machine;
     char rank[24] = "";
