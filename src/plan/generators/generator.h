@@ -11,7 +11,7 @@ struct xb_generation {
     const struct xb_scope *scope; /* its inputs are the variables here; valid only in the call */
     /* The entry's position, settings, cells and limits. Its name is NULL unless the entry has one.
      */
-    struct xb_test heading;
+    struct xb_test test_template;
 };
 
 struct xb_generator {

@@ -5,13 +5,13 @@
 #include "plan/generators/generator.h"
 
 /* Each call that ends a test empties the draft for the next, and reports any want of memory. */
-struct xb_draft {
-    struct xb_builder *builder;
+struct xb_test_builder {
+    struct xb_builder *plan_builder;
     const struct xb_scope *scope;
     const struct xb_settings *settings;
-    struct xb_test heading; /* of every test */
-    int gpus;               /* that the plan may use */
-    struct xb_arena arena;  /* for the generator too; it lasts until the generator returns */
+    struct xb_test test_template; /* of every test */
+    int gpus;                     /* that the plan may use */
+    struct xb_arena arena;        /* for the generator too; it lasts until the generator returns */
     struct xb_transfer_list transfers;
     struct xb_cell *cells;
     size_t cell_count;
@@ -22,7 +22,7 @@ struct xb_draft {
 
 /* Gives `fill` a draft, and releases it afterwards. */
 xb_status xb_draft_tests(const struct xb_generation *generation,
-                         xb_status (*fill)(struct xb_draft *draft, xb_error *error),
+                         xb_status (*fill)(struct xb_test_builder *builder, xb_error *error),
                          xb_error *error);
 
 static inline struct xb_executor xb_gpu_executor(bool dma, int gpu)
@@ -34,33 +34,33 @@ struct xb_transfer xb_copy_transfer(struct xb_memory from, struct xb_executor ex
                                     struct xb_memory to, uint32_t sub_executors);
 
 /* Copies the labels. NULL if the plan has no such view, since a user may take one out. */
-struct xb_cell *xb_draft_cell(struct xb_draft *draft, const char *view, const char *row,
-                              const char *column, const char *group);
+struct xb_cell *xb_make_cell(struct xb_test_builder *builder, const char *view, const char *row,
+                             const char *column, const char *group);
 
-void xb_draft_add(struct xb_draft *draft, const struct xb_transfer *transfer);
+void xb_add_transfer(struct xb_test_builder *builder, const struct xb_transfer *transfer);
 
 /* Gives the whole test a cell, beside those of the heading. NULL adds nothing. */
-void xb_draft_add_cell(struct xb_draft *draft, const struct xb_cell *cell);
+void xb_add_test_cell(struct xb_test_builder *builder, const struct xb_cell *cell);
 
 /* Ends the test, which must have a transfer. */
-xb_status xb_draft_commit(struct xb_draft *draft, const char *name, xb_error *error);
+xb_status xb_commit_test(struct xb_test_builder *builder, const char *name, xb_error *error);
 
 /* Ends it as one that would make no sense on any machine. Only its cells are kept. */
-xb_status xb_draft_skip(struct xb_draft *draft, const char *name, const char *reason,
-                        xb_error *error);
+xb_status xb_commit_skipped(struct xb_test_builder *builder, const char *name, const char *reason,
+                            xb_error *error);
 
 /* Ends it as one for which this machine lacks something. Only its cells are kept. */
-xb_status xb_draft_unavailable(struct xb_draft *draft, const char *name, const char *reason,
-                               xb_error *error);
+xb_status xb_commit_unavailable(struct xb_test_builder *builder, const char *name,
+                                const char *reason, xb_error *error);
 
 /* "it needs 2 GPUs, but this machine has 1 GPU". Valid as long as the draft. */
-const char *xb_draft_gpu_shortage(struct xb_draft *draft, int64_t needed);
+const char *xb_gpu_shortage(struct xb_test_builder *builder, int64_t needed);
 
 /* Adds one unavailable test in place of all that the entry would make, whatever its matrix. */
-xb_status xb_draft_too_few_gpus(struct xb_draft *draft, const char *name, int64_t needed,
-                                xb_error *error);
+xb_status xb_commit_too_few_gpus(struct xb_test_builder *builder, const char *name, int64_t needed,
+                                 xb_error *error);
 
 /* For generators whose cells have no room for several sizes. */
-xb_status xb_draft_refuse_size_sweep(const struct xb_draft *draft, xb_error *error);
+xb_status xb_refuse_size_sweep(const struct xb_test_builder *builder, xb_error *error);
 
 #endif

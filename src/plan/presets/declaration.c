@@ -25,18 +25,18 @@ static const char *const keys[] = {"type",        "default", "min",       "max",
                                    "unsupported", "ignored", NULL};
 
 /* A key that is left empty counts as absent. */
-static const struct xb_yaml *given(const struct xb_yaml *node, const char *key)
+static const struct xb_yaml *given(const struct xb_yaml *entry, const char *key)
 {
-    const struct xb_yaml *value = xb_yaml_get(node, key);
+    const struct xb_yaml *value = xb_yaml_get(entry, key);
 
     return value && value->kind != XB_YAML_NULL ? value : NULL;
 }
 
 /* Leaves *text alone if the key is absent. */
-static xb_status read_text(const struct xb_yaml *node, const char *key, const char **text,
+static xb_status read_text(const struct xb_yaml *entry, const char *key, const char **text,
                            xb_error *error)
 {
-    const struct xb_yaml *value = given(node, key);
+    const struct xb_yaml *value = given(entry, key);
 
     if (!value)
         return XB_OK;
@@ -48,16 +48,16 @@ static xb_status read_text(const struct xb_yaml *node, const char *key, const ch
 static xb_status read_names(const struct xb_yaml *const *value, const char *what,
                             const struct xb_yaml *const **names, size_t *count, xb_error *error)
 {
-    const struct xb_yaml *node = *value;
+    const struct xb_yaml *entry = *value;
 
     *names = value;
-    *count = node != NULL;
-    if (!node || node->kind == XB_YAML_SCALAR)
+    *count = entry != NULL;
+    if (!entry || entry->kind == XB_YAML_SCALAR)
         return XB_OK;
-    if (node->kind != XB_YAML_MAP || strcmp(what, "choices") != 0)
-        XB_TRY(xb_yaml_expect(node, XB_YAML_LIST, what, error));
-    *names = node->kind == XB_YAML_MAP ? node->keys : node->items;
-    *count = node->count;
+    if (entry->kind != XB_YAML_MAP || strcmp(what, "choices") != 0)
+        XB_TRY(xb_yaml_expect(entry, XB_YAML_LIST, what, error));
+    *names = entry->kind == XB_YAML_MAP ? entry->keys : entry->items;
+    *count = entry->count;
     for (size_t n = 0; n < *count; n++)
         XB_TRY(xb_yaml_expect((*names)[n], XB_YAML_SCALAR, "each item", error));
     return XB_OK;
@@ -75,12 +75,12 @@ static xb_status check_name(const struct xb_yaml *name, const char *what, xb_err
     return XB_ERROR_INPUT;
 }
 
-static xb_status read_kind(const struct xb_yaml *node, struct xb_parameter *parameter,
+static xb_status read_kind(const struct xb_yaml *entry, struct xb_parameter *parameter,
                            xb_error *error)
 {
     struct xb_suggestion suggestion = {.typed = ""};
 
-    XB_TRY(read_text(node, "type", &suggestion.typed, error));
+    XB_TRY(read_text(entry, "type", &suggestion.typed, error));
     for (size_t k = 0; k < XB_COUNT(kinds); k++) {
         if (strcmp(suggestion.typed, kinds[k].name) == 0) {
             parameter->kind = &kinds[k];
@@ -93,7 +93,7 @@ static xb_status read_kind(const struct xb_yaml *node, struct xb_parameter *para
         error, XB_ERROR_INPUT,
         "the type of %s must be integer, size, number, switch, choice, list, sizes or text",
         parameter->row.key);
-    xb_error_locate(error, (given(node, "type") ? given(node, "type") : node)->position);
+    xb_error_locate(error, (given(entry, "type") ? given(entry, "type") : entry)->position);
     if (suggestion.best)
         xb_error_hint(error, "did you mean %s?", suggestion.best);
     return XB_ERROR_INPUT;
@@ -128,7 +128,7 @@ static xb_status read_bound(const struct xb_yaml *bound, const char *key,
     return status;
 }
 
-static xb_status read_bounds(const struct xb_yaml *node, struct xb_parameter *parameter,
+static xb_status read_bounds(const struct xb_yaml *entry, struct xb_parameter *parameter,
                              xb_error *error)
 {
     struct xb_setting_row *row = &parameter->row;
@@ -137,31 +137,31 @@ static xb_status read_bounds(const struct xb_yaml *node, struct xb_parameter *pa
     row->max = INT64_MAX;
     parameter->least = -INFINITY;
     parameter->most = INFINITY;
-    XB_TRY(read_bound(given(node, "min"), "min", parameter, &row->min, &parameter->least, error));
-    XB_TRY(read_bound(given(node, "max"), "max", parameter, &row->max, &parameter->most, error));
+    XB_TRY(read_bound(given(entry, "min"), "min", parameter, &row->min, &parameter->least, error));
+    XB_TRY(read_bound(given(entry, "max"), "max", parameter, &row->max, &parameter->most, error));
     if (row->min > row->max || parameter->least > parameter->most)
-        return XB_FAIL_AT(error, XB_ERROR_INPUT, node->position, "the min of %s is above its max",
+        return XB_FAIL_AT(error, XB_ERROR_INPUT, entry->position, "the min of %s is above its max",
                           row->key);
     return XB_OK;
 }
 
 /* A choice has `choices`, and any other type may have `words`. */
-static xb_status read_words(const struct xb_yaml *node, struct xb_arena *arena,
+static xb_status read_words(const struct xb_yaml *entry, struct xb_arena *arena,
                             struct xb_parameter *parameter, xb_error *error)
 {
     const bool is_choice = parameter->row.type == &xb_type_choice;
     const char *key = is_choice ? "choices" : "words";
     const char *other = is_choice ? "words" : "choices";
-    const struct xb_yaml *value = given(node, key);
+    const struct xb_yaml *value = given(entry, key);
     const struct xb_yaml *const *names;
     size_t count;
 
     XB_TRY(read_names(&value, key, &names, &count, error));
-    if (given(node, other))
-        return XB_FAIL_AT(error, XB_ERROR_INPUT, given(node, other)->position,
+    if (given(entry, other))
+        return XB_FAIL_AT(error, XB_ERROR_INPUT, given(entry, other)->position,
                           "the type %s takes %s, not %s", parameter->kind->name, key, other);
     if (is_choice && count == 0)
-        return XB_FAIL_AT(error, XB_ERROR_INPUT, node->position, "%s has no choices",
+        return XB_FAIL_AT(error, XB_ERROR_INPUT, entry->position, "%s has no choices",
                           parameter->row.key);
 
     struct xb_setting_word *words = xb_arena_alloc(arena, count + 1, sizeof *words);
@@ -182,10 +182,10 @@ static xb_status read_words(const struct xb_yaml *node, struct xb_arena *arena,
     return XB_OK;
 }
 
-static xb_status read_variables(const struct xb_yaml *node, struct xb_arena *arena,
+static xb_status read_variables(const struct xb_yaml *entry, struct xb_arena *arena,
                                 struct xb_parameter *parameter, xb_error *error)
 {
-    const struct xb_yaml *value = given(node, "variables");
+    const struct xb_yaml *value = given(entry, "variables");
     const struct xb_yaml *const *names;
     size_t count;
 
@@ -203,11 +203,11 @@ static xb_status read_variables(const struct xb_yaml *node, struct xb_arena *are
     return XB_OK;
 }
 
-static xb_status describe_values(const struct xb_yaml *node, struct xb_arena *arena,
+static xb_status describe_values(const struct xb_yaml *entry, struct xb_arena *arena,
                                  struct xb_parameter *parameter, xb_error *error)
 {
-    const struct xb_yaml *min = given(node, "min");
-    const struct xb_yaml *max = given(node, "max");
+    const struct xb_yaml *min = given(entry, "min");
+    const struct xb_yaml *max = given(entry, "max");
     struct xb_text text = {0};
 
     xb_text_printf(&text, "%s", parameter->kind->noun);
@@ -231,10 +231,10 @@ static xb_status describe_values(const struct xb_yaml *node, struct xb_arena *ar
     return parameter->row.values ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 
-static xb_status read_default(const struct xb_yaml *node, struct xb_arena *arena,
+static xb_status read_default(const struct xb_yaml *entry, struct xb_arena *arena,
                               struct xb_parameter *parameter, xb_error *error)
 {
-    const struct xb_yaml *value = given(node, "default");
+    const struct xb_yaml *value = given(entry, "default");
     const struct xb_yaml *const *items;
     struct xb_text text = {0};
     size_t count;
@@ -260,20 +260,20 @@ static xb_status read_default(const struct xb_yaml *node, struct xb_arena *arena
     return status;
 }
 
-xb_status xb_declaration_read(const struct xb_yaml *name, const struct xb_yaml *node,
+xb_status xb_declaration_read(const struct xb_yaml *name, const struct xb_yaml *entry,
                               struct xb_arena *arena, struct xb_parameter *parameter,
                               xb_error *error)
 {
     *parameter = (struct xb_parameter){.row = {.key = name->text, .initial = "", .help = ""}};
     XB_TRY(check_name(name, "a parameter", error));
-    XB_TRY(xb_yaml_check_keys(node, keys, "a parameter", error));
-    XB_TRY(read_kind(node, parameter, error));
-    XB_TRY(read_bounds(node, parameter, error));
-    XB_TRY(read_words(node, arena, parameter, error));
-    XB_TRY(read_variables(node, arena, parameter, error));
-    XB_TRY(describe_values(node, arena, parameter, error));
-    XB_TRY(read_default(node, arena, parameter, error));
-    XB_TRY(read_text(node, "help", &parameter->row.help, error));
-    XB_TRY(read_text(node, "ignored", &parameter->ignored, error));
-    return read_text(node, "unsupported", &parameter->unsupported, error);
+    XB_TRY(xb_yaml_check_keys(entry, keys, "a parameter", error));
+    XB_TRY(read_kind(entry, parameter, error));
+    XB_TRY(read_bounds(entry, parameter, error));
+    XB_TRY(read_words(entry, arena, parameter, error));
+    XB_TRY(read_variables(entry, arena, parameter, error));
+    XB_TRY(describe_values(entry, arena, parameter, error));
+    XB_TRY(read_default(entry, arena, parameter, error));
+    XB_TRY(read_text(entry, "help", &parameter->row.help, error));
+    XB_TRY(read_text(entry, "ignored", &parameter->ignored, error));
+    return read_text(entry, "unsupported", &parameter->unsupported, error);
 }

@@ -9,7 +9,7 @@
 enum { MOST_LIST_BYTES = 1 << 20 };
 
 /* Passes a parameter through xb_setting_read, which knows only the row. */
-struct carrier {
+struct parameter_row {
     struct xb_setting_row row;
     const struct xb_parameter *parameter;
 };
@@ -74,7 +74,7 @@ static xb_status spell_list(const struct xb_parameter *parameter, const char *te
 static xb_status read_spelled(const struct xb_setting_row *row, const char *text,
                               struct xb_arena *arena, union xb_setting_data *data, xb_error *error)
 {
-    const struct xb_parameter *parameter = ((const struct carrier *)row)->parameter;
+    const struct xb_parameter *parameter = ((const struct parameter_row *)row)->parameter;
     struct xb_text spelled = {0};
     xb_status status = (parameter->kind->is_list ? spell_list : spell_item)(parameter, text, arena,
                                                                             &spelled, error);
@@ -92,12 +92,12 @@ xb_status xb_parameter_read(const struct xb_parameter *parameter, const char *na
                             xb_error *error)
 {
     struct xb_setting_type type = xb_type_text;
-    struct carrier carrier = {parameter->row, parameter};
+    struct parameter_row parameter_row = {parameter->row, parameter};
     struct xb_setting_value read;
 
     type.read = read_spelled;
-    carrier.row.type = &type;
-    XB_TRY(xb_setting_read(&carrier.row, name, text, arena, &read, error));
+    parameter_row.row.type = &type;
+    XB_TRY(xb_setting_read(&parameter_row.row, name, text, arena, &read, error));
     if (parameter->unsupported && strcmp(read.text, parameter->row.initial) != 0) {
         xb_error_set(error, XB_ERROR_INPUT, "%s: %s is not supported: %s", name,
                      xb_typed_quote(xb_typed_of(text)).text, parameter->unsupported);

@@ -16,7 +16,7 @@ struct binding {
 };
 
 /* A value as the user gave it. */
-struct offer {
+struct given_value {
     const char *name;
     const char *text;
     const char *source;
@@ -29,8 +29,8 @@ static struct xb_setting_record *record_of(const struct binding *binding,
     return &binding->records[parameter - binding->declared.parameters];
 }
 
-static xb_status refuse_second(const struct xb_setting_record *first, const struct offer *second,
-                               const char *value, xb_error *error)
+static xb_status refuse_second(const struct xb_setting_record *first,
+                               const struct given_value *second, const char *value, xb_error *error)
 {
     if (second->origin == XB_ORIGIN_FLAG)
         return XB_FAIL(error, XB_ERROR_INPUT, "%s is given twice, as %s and as %s", second->name,
@@ -42,26 +42,26 @@ static xb_status refuse_second(const struct xb_setting_record *first, const stru
 }
 
 /* Offers come in rising precedence. */
-static xb_status take(struct binding *binding, const struct xb_parameter *parameter,
-                      struct offer offer, xb_error *error)
+static xb_status set_value(struct binding *binding, const struct xb_parameter *parameter,
+                           struct given_value given, xb_error *error)
 {
     struct xb_setting_record *record = record_of(binding, parameter);
     struct xb_arena *arena = &binding->plan->arena;
     const char *value;
 
-    XB_TRY(xb_parameter_read(parameter, offer.name, offer.text, arena, &value, error));
-    if (record->origin == offer.origin)
+    XB_TRY(xb_parameter_read(parameter, given.name, given.text, arena, &value, error));
+    if (record->origin == given.origin)
         return strcmp(record->value, value) == 0 ? XB_OK
-                                                 : refuse_second(record, &offer, value, error);
+                                                 : refuse_second(record, &given, value, error);
     if (parameter->ignored)
-        xb_note(&binding->plan->notes, "%s has no effect: %s", offer.name, parameter->ignored);
+        xb_note(&binding->plan->notes, "%s has no effect: %s", given.name, parameter->ignored);
     record->value = value;
-    record->origin = offer.origin;
-    record->source = xb_arena_string(arena, offer.source);
+    record->origin = given.origin;
+    record->source = xb_arena_string(arena, given.source);
     return record->source ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 
-static xb_status take_section(struct binding *binding, xb_error *error)
+static xb_status read_section(struct binding *binding, xb_error *error)
 {
     struct xb_settings *settings = binding->plan->settings;
     const enum xb_origin origin = XB_ORIGIN_PROFILE_SECTION;
@@ -69,24 +69,24 @@ static xb_status take_section(struct binding *binding, xb_error *error)
     for (size_t e = 0; binding->source->preset && e < settings->provenance->section_entry_count;
          e++) {
         const struct xb_section_entry *entry = &settings->provenance->section_entries[e];
-        const struct offer offer = {entry->key, entry->value, entry->source, origin};
+        const struct given_value given = {entry->key, entry->value, entry->source, origin};
         const struct xb_parameter *parameter =
             entry->is_parameter ? xb_declarations_find(&binding->declared, entry->key) : NULL;
 
         if (strcmp(entry->preset, binding->source->preset) != 0)
             continue;
-        XB_TRY(parameter ? take(binding, parameter, offer, error)
+        XB_TRY(parameter ? set_value(binding, parameter, given, error)
                          : xb_settings_apply(settings, entry->key, entry->value, origin,
                                              entry->source, error));
     }
     return XB_OK;
 }
 
-static xb_status take_variable(struct binding *binding, const struct xb_parameter *parameter,
+static xb_status read_variable(struct binding *binding, const struct xb_parameter *parameter,
                                const char *variable, const char *text, xb_error *error)
 {
     struct xb_plan *plan = binding->plan;
-    struct offer offer = {variable, text, variable, XB_ORIGIN_ENVIRONMENT};
+    struct given_value given = {variable, text, variable, XB_ORIGIN_ENVIRONMENT};
     const struct xb_lenient lenient = xb_read_leniently(&parameter->row, variable, text);
     const char *value;
 
@@ -96,19 +96,19 @@ static xb_status take_variable(struct binding *binding, const struct xb_paramete
         xb_parameter_read(parameter, variable, lenient.text, &plan->arena, &value, error) ==
             XB_OK) {
         xb_note_leniency(&plan->notes, variable, lenient);
-        offer.text = lenient.text;
+        given.text = lenient.text;
     }
-    return take(binding, parameter, offer, error);
+    return set_value(binding, parameter, given, error);
 }
 
-static xb_status take_variables(struct binding *binding, const struct xb_parameter *parameter,
+static xb_status read_variables(struct binding *binding, const struct xb_parameter *parameter,
                                 xb_error *error)
 {
     for (const char *const *variable = parameter->variables; *variable; variable++) {
         const char *text = xb_settings_claim_variable(binding->plan->settings, *variable);
 
         if (text)
-            XB_TRY(take_variable(binding, parameter, *variable, text, error));
+            XB_TRY(read_variable(binding, parameter, *variable, text, error));
     }
     return XB_OK;
 }
@@ -148,43 +148,43 @@ static xb_status refuse_name(const struct binding *binding, const char *name, xb
 }
 
 /* `place` counts the arguments that had no name. */
-static xb_status take_argument(struct binding *binding, const char *argument, size_t *place,
+static xb_status read_argument(struct binding *binding, const char *argument, size_t *position,
                                xb_error *error)
 {
     const struct xb_declarations *declared = &binding->declared;
     const char *equals = strchr(argument, '=');
-    struct offer offer = {.text = argument, .source = "argument", .origin = XB_ORIGIN_FLAG};
+    struct given_value given = {.text = argument, .source = "argument", .origin = XB_ORIGIN_FLAG};
     const struct xb_parameter *parameter;
 
     if (equals) {
-        offer.name =
+        given.name =
             xb_arena_printf(&binding->plan->arena, "%.*s", (int)(equals - argument), argument);
-        offer.text = equals + 1;
-        if (!offer.name)
+        given.text = equals + 1;
+        if (!given.name)
             return XB_OUT_OF_MEMORY(error);
-        parameter = xb_declarations_find(declared, offer.name);
+        parameter = xb_declarations_find(declared, given.name);
         if (!parameter)
-            return refuse_name(binding, offer.name, error);
-    } else if (*place < declared->positional_count) {
-        parameter = &declared->parameters[declared->positional[(*place)++]];
-        offer.name = parameter->row.key;
+            return refuse_name(binding, given.name, error);
+    } else if (*position < declared->positional_count) {
+        parameter = &declared->parameters[declared->positional[(*position)++]];
+        given.name = parameter->row.key;
     } else {
         xb_error_set(error, XB_ERROR_INPUT, "unexpected argument %s",
                      xb_typed_quote(xb_typed_of(argument)).text);
         return show_usage(binding, "", error);
     }
-    return take(binding, parameter, offer, error);
+    return set_value(binding, parameter, given, error);
 }
 
-static xb_status take_all(struct binding *binding, xb_error *error)
+static xb_status read_all(struct binding *binding, xb_error *error)
 {
-    size_t place = 0;
+    size_t position = 0;
 
-    XB_TRY(take_section(binding, error));
+    XB_TRY(read_section(binding, error));
     for (size_t p = 0; p < binding->declared.count; p++)
-        XB_TRY(take_variables(binding, &binding->declared.parameters[p], error));
+        XB_TRY(read_variables(binding, &binding->declared.parameters[p], error));
     for (size_t a = 0; a < binding->source->argument_count; a++)
-        XB_TRY(take_argument(binding, binding->source->arguments[a], &place, error));
+        XB_TRY(read_argument(binding, binding->source->arguments[a], &position, error));
     return XB_OK;
 }
 
@@ -214,7 +214,7 @@ xb_status xb_parameters_bind(const struct xb_yaml *root, const struct xb_plan_so
     if (!variables || !binding.records || arena->failed)
         return XB_OUT_OF_MEMORY(error);
     XB_TRY(xb_transferbench_apply_defaults(plan, binding.records, count, error));
-    XB_TRY(take_all(&binding, error));
+    XB_TRY(read_all(&binding, error));
     xb_transferbench_fine_grain(plan, binding.records, count);
     XB_TRY(xb_transferbench_letters(plan, binding.records, count, error));
     *scope = NULL;

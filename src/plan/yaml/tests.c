@@ -18,62 +18,63 @@ static const char *const generator_keys[] = {"generator", "name", "matrix",  "se
                                              "expect",    "cell", "partial", NULL};
 
 /* What a group passes down, beside its variables and settings. */
-struct heritage {
+struct inherited {
     struct xb_limits each;
     struct xb_limits total;
     bool partial;
 };
 
 static xb_status read_list(const struct xb_yaml_context *context, const struct xb_yaml *holder,
-                           struct heritage *heritage);
+                           struct inherited *inherited);
 
 /* Its name is NULL unless the entry has one. */
-static xb_status read_heading(const struct xb_yaml_context *context, const struct xb_yaml *entry,
-                              const struct heritage *heritage, struct xb_test *heading)
+static xb_status read_template(const struct xb_yaml_context *context, const struct xb_yaml *entry,
+                               const struct inherited *inherited, struct xb_test *test_template)
 {
     struct xb_arena *arena = &context->reader->builder.plan->arena;
     const char *name = NULL;
 
     XB_TRY(xb_yaml_text(context, entry, "name", &name));
-    *heading = (struct xb_test){.name = xb_arena_string(arena, name),
-                                .position = entry->position,
-                                .settings = context->settings,
-                                .has_no_device = context->lack && !context->empty_axis,
-                                .partial = heritage->partial,
-                                .transfer_limit = heritage->each,
-                                .expect_total = heritage->total};
+    *test_template = (struct xb_test){.name = xb_arena_string(arena, name),
+                                      .position = entry->position,
+                                      .settings = context->settings,
+                                      .has_no_device = context->lack && !context->empty_axis,
+                                      .partial = inherited->partial,
+                                      .transfer_limit = inherited->each,
+                                      .expect_total = inherited->total};
     if (arena->failed)
         return XB_OUT_OF_MEMORY(context->error);
-    return xb_yaml_test_cells(context, entry, heading);
+    return xb_yaml_test_cells(context, entry, test_template);
 }
 
 static xb_status name_by_default(const struct xb_yaml_context *context, const char *stem,
-                                 struct xb_test *heading)
+                                 struct xb_test *test_template)
 {
     struct xb_arena *arena = &context->reader->builder.plan->arena;
 
-    if (!heading->name)
-        heading->name = context->label[0] ? xb_arena_printf(arena, "%s (%s)", stem, context->label)
-                                          : xb_arena_string(arena, stem);
-    return heading->name ? XB_OK : XB_OUT_OF_MEMORY(context->error);
+    if (!test_template->name)
+        test_template->name = context->label[0]
+                                  ? xb_arena_printf(arena, "%s (%s)", stem, context->label)
+                                  : xb_arena_string(arena, stem);
+    return test_template->name ? XB_OK : XB_OUT_OF_MEMORY(context->error);
 }
 
 /* Its transfers are expanded to be shown, but what the machine lacks for them does not matter. */
-static xb_status add_skipped(struct xb_builder *builder, struct xb_test heading,
+static xb_status add_skipped(struct xb_builder *builder, struct xb_test test_template,
                              const struct xb_yaml_transfers *transfers, const char *reason,
                              xb_error *error)
 {
     struct xb_plan *plan = builder->plan;
     const xb_error unavailable = builder->unavailable;
 
-    heading.skip_reason = xb_arena_string(&plan->arena, reason);
+    test_template.skip_reason = xb_arena_string(&plan->arena, reason);
     if (transfers->count == 0)
-        return xb_builder_add_unchecked(builder, heading, error);
-    XB_TRY(xb_builder_add(builder, heading, transfers->entries, transfers->count, error));
+        return xb_builder_add_unchecked(builder, test_template, error);
+    XB_TRY(xb_builder_add(builder, test_template, transfers->entries, transfers->count, error));
 
     struct xb_test *stored = &plan->tests[plan->test_count - 1];
 
-    stored->skip_reason = heading.skip_reason;
+    stored->skip_reason = test_template.skip_reason;
     if (stored->is_shared)
         stored->sweep_bytes = 0;
     builder->unavailable = unavailable;
@@ -81,34 +82,36 @@ static xb_status add_skipped(struct xb_builder *builder, struct xb_test heading,
 }
 
 static xb_status add_test(const struct xb_yaml_context *context, const struct xb_yaml *entry,
-                          const struct heritage *heritage)
+                          const struct inherited *inherited)
 {
     struct xb_builder *builder = &context->reader->builder;
     struct xb_yaml_transfers transfers;
-    struct xb_test heading;
+    struct xb_test test_template;
     const char *skip = NULL;
     bool skips = true;
 
-    XB_TRY(read_heading(context, entry, heritage, &heading));
+    XB_TRY(read_template(context, entry, inherited, &test_template));
     XB_TRY(xb_yaml_text(context, entry, "skip", &skip));
     if (skip && xb_parse_switch(skip, &skips) && !skips)
         skip = NULL;
-    XB_TRY(xb_yaml_transfers(context, entry, heritage->each, &transfers));
+    XB_TRY(xb_yaml_transfers(context, entry, inherited->each, &transfers));
     if (xb_has_limit(transfers.limit))
-        heading.transfer_limit = transfers.limit;
-    XB_TRY(name_by_default(context, transfers.name[0] ? transfers.name : "skipped", &heading));
+        test_template.transfer_limit = transfers.limit;
+    XB_TRY(
+        name_by_default(context, transfers.name[0] ? transfers.name : "skipped", &test_template));
     if (skip && (!context->lack || strcmp(skip, xb_yaml_unknown) != 0))
-        return add_skipped(builder, heading, &transfers, skip, context->error);
+        return add_skipped(builder, test_template, &transfers, skip, context->error);
     if (transfers.count > 0 && !transfers.limit_left_out)
-        return xb_builder_add(builder, heading, transfers.entries, transfers.count, context->error);
+        return xb_builder_add(builder, test_template, transfers.entries, transfers.count,
+                              context->error);
     if (transfers.count == 0 && transfers.empty_axis)
         return xb_matrix_refuse_empty(context, transfers.empty_axis);
     if (!transfers.name[0] && !skip)
         return XB_YAML_FAIL(context->error, entry, "for example, line: 1 4 (G0->G0->G1)",
                             "a test needs a line or transfers");
-    heading.has_no_device |= transfers.count == 0 && transfers.lack;
+    test_template.has_no_device |= transfers.count == 0 && transfers.lack;
     return xb_builder_add_unavailable(
-        builder, heading, context->lack ? context->lack : transfers.lack, context->error);
+        builder, test_template, context->lack ? context->lack : transfers.lack, context->error);
 }
 
 /* Leaves *generator NULL if its name is unknown on this machine. */
@@ -150,7 +153,7 @@ static xb_status limit_generated(const struct xb_yaml_context *context, const st
 }
 
 static xb_status generate(const struct xb_yaml_context *context, const struct xb_yaml *entry,
-                          const struct heritage *heritage)
+                          const struct inherited *inherited)
 {
     struct xb_generation generation = {.builder = &context->reader->builder,
                                        .scope = context->scope};
@@ -158,19 +161,19 @@ static xb_status generate(const struct xb_yaml_context *context, const struct xb
     const struct xb_generator *generator;
 
     XB_TRY(find_generator(context, entry, &generator));
-    XB_TRY(read_heading(context, entry, heritage, &generation.heading));
+    XB_TRY(read_template(context, entry, inherited, &generation.test_template));
     if (context->lack || !generator) {
         XB_TRY(name_by_default(context, generator ? generator->name : xb_yaml_unknown,
-                               &generation.heading));
-        return xb_builder_add_unavailable(generation.builder, generation.heading, context->lack,
-                                          context->error);
+                               &generation.test_template));
+        return xb_builder_add_unavailable(generation.builder, generation.test_template,
+                                          context->lack, context->error);
     }
 
     const xb_status status = generator->generate(&generation, context->error);
     const char *file = entry->position.file;
 
     if (status == XB_OK)
-        return limit_generated(context, entry, first, heritage->each);
+        return limit_generated(context, entry, first, inherited->each);
     /* What the builder refuses has its position already. */
     if (strncmp(context->error->message, file, strlen(file)) == 0 &&
         context->error->message[strlen(file)] == ':')
@@ -186,18 +189,18 @@ static xb_status generate(const struct xb_yaml_context *context, const struct xb
 static xb_status read_combination(const struct xb_yaml_context *outside,
                                   const struct xb_yaml *entry, void *data)
 {
-    struct heritage heritage = *(const struct heritage *)data;
+    struct inherited inherited = *(const struct inherited *)data;
     struct xb_yaml_context context = *outside;
 
     if (context.empty_axis)
         return xb_matrix_refuse_empty(&context, context.empty_axis);
     XB_TRY(xb_yaml_test_settings(&context, entry));
-    XB_TRY(xb_yaml_limits(&context, entry, &heritage.each, &heritage.total));
-    XB_TRY(xb_yaml_switch(&context, entry, "partial", &heritage.partial));
+    XB_TRY(xb_yaml_limits(&context, entry, &inherited.each, &inherited.total));
+    XB_TRY(xb_yaml_switch(&context, entry, "partial", &inherited.partial));
     if (xb_yaml_get(entry, "tests"))
-        return read_list(&context, entry, &heritage);
-    return xb_yaml_get(entry, "generator") ? generate(&context, entry, &heritage)
-                                           : add_test(&context, entry, &heritage);
+        return read_list(&context, entry, &inherited);
+    return xb_yaml_get(entry, "generator") ? generate(&context, entry, &inherited)
+                                           : add_test(&context, entry, &inherited);
 }
 
 static xb_status check_keys(const struct xb_yaml *entry, xb_error *error)
@@ -213,14 +216,14 @@ static xb_status check_keys(const struct xb_yaml *entry, xb_error *error)
 
 /* Groups nest through the matrix's walk, no deeper than the document does. */
 static xb_status read_list(const struct xb_yaml_context *context, const struct xb_yaml *holder,
-                           struct heritage *heritage)
+                           struct inherited *inherited)
 {
     const struct xb_yaml *list = xb_yaml_get(holder, "tests");
 
     XB_TRY(xb_yaml_expect(list, XB_YAML_LIST, "tests", context->error));
     for (size_t t = 0; t < list->count; t++) {
         XB_TRY(check_keys(list->items[t], context->error));
-        XB_TRY(xb_matrix_walk(context, list->items[t], read_combination, heritage));
+        XB_TRY(xb_matrix_walk(context, list->items[t], read_combination, inherited));
     }
     return XB_OK;
 }
@@ -228,5 +231,5 @@ static xb_status read_list(const struct xb_yaml_context *context, const struct x
 xb_status xb_yaml_tests(const struct xb_yaml_context *context, const struct xb_yaml *root)
 {
     XB_TRY(xb_yaml_require(context, root, "tests", "a plan"));
-    return read_list(context, root, &(struct heritage){0});
+    return read_list(context, root, &(struct inherited){0});
 }

@@ -13,7 +13,7 @@ struct side {
 };
 
 struct survey {
-    struct xb_draft *draft;
+    struct xb_test_builder *builder;
     struct xb_cluster *cluster;
     struct xb_rank lone;
     const struct xb_rank *ranks;
@@ -23,29 +23,29 @@ struct survey {
 
 static int gpus_of(const struct survey *survey, int rank)
 {
-    const struct xb_draft *draft = survey->draft;
+    const struct xb_test_builder *builder = survey->builder;
 
-    return xb_devices_on(draft->builder->machine, draft->settings, true, rank).visible;
+    return xb_devices_on(builder->plan_builder->machine, builder->settings, true, rank).visible;
 }
 
-static xb_status start(struct survey *survey, struct xb_draft *draft, struct xb_cluster *cluster,
-                       xb_error *error)
+static xb_status start(struct survey *survey, struct xb_test_builder *builder,
+                       struct xb_cluster *cluster, xb_error *error)
 {
-    const struct xb_machine *machine = draft->builder->machine;
+    const struct xb_machine *machine = builder->plan_builder->machine;
     size_t most = 0;
 
-    *survey = (struct survey){.draft = draft, .cluster = cluster, .lone = xb_rank_of(machine)};
+    *survey = (struct survey){.builder = builder, .cluster = cluster, .lone = xb_rank_of(machine)};
     *cluster = (struct xb_cluster){.rank_count = XB_GREATER(machine->rank_count, 1)};
     survey->ranks = machine->rank_count > 0 ? machine->ranks : &survey->lone;
     for (int rank = 0; rank < cluster->rank_count; rank++)
         most += (size_t)(survey->ranks[rank].gpu_count + survey->ranks[rank].nic_count + 1);
-    cluster->ports = xb_arena_alloc(&draft->arena, most, sizeof *cluster->ports);
+    cluster->devices = xb_arena_alloc(&builder->arena, most, sizeof *cluster->devices);
     cluster->first =
-        xb_arena_alloc(&draft->arena, (size_t)cluster->rank_count + 1, sizeof *cluster->first);
-    if (!cluster->ports || !cluster->first)
+        xb_arena_alloc(&builder->arena, (size_t)cluster->rank_count + 1, sizeof *cluster->first);
+    if (!cluster->devices || !cluster->first)
         return XB_OUT_OF_MEMORY(error);
     cluster->first[0] = 0;
-    return xb_input_switch(draft->scope, "remote_read", &cluster->remote_read, error);
+    return xb_input_switch(builder->scope, "remote_read", &cluster->remote_read, error);
 }
 
 static struct xb_memory memory_at(const struct side *side, int gpu, int node)
@@ -55,28 +55,30 @@ static struct xb_memory memory_at(const struct side *side, int gpu, int node)
 }
 
 /* `letter` says which of the NIC (I), the GPU (G) and the node (C) names it. */
-static void add_port(const struct survey *survey, int rank, char letter, int nic, int gpu, int node)
+static void add_device(const struct survey *survey, int rank, char letter, int nic, int gpu,
+                       int node)
 {
     struct xb_cluster *cluster = survey->cluster;
-    struct xb_port *port = &cluster->ports[cluster->port_count++];
+    struct xb_cluster_device *device = &cluster->devices[cluster->device_count++];
     const int index = letter == 'G' ? gpu : node;
 
-    *port = (struct xb_port){.rank = rank,
-                             .nic = nic,
-                             .source = memory_at(&survey->source, gpu, node),
-                             .destination = memory_at(&survey->destination, gpu, node)};
-    xb_format(port->device.text, sizeof port->device.text, "%c%d", letter,
+    *device = (struct xb_cluster_device){.rank = rank,
+                                         .nic = nic,
+                                         .source = memory_at(&survey->source, gpu, node),
+                                         .destination = memory_at(&survey->destination, gpu, node)};
+    xb_format(device->name.text, sizeof device->name.text, "%c%d", letter,
               letter == 'I' ? nic : index);
-    xb_format(port->label.text, sizeof port->label.text, "R%d%s", rank, port->device.text);
+    xb_format(device->label.text, sizeof device->label.text, "R%d%s", rank, device->name.text);
 }
 
 /* Without a NIC, a GPU is given the first, so that the plan's check says what is missing. */
-static void add_gpu_ports(const struct survey *survey, int rank)
+static void add_gpus(const struct survey *survey, int rank)
 {
     const struct xb_rank *facts = &survey->ranks[rank];
 
     for (int gpu = 0; gpu < gpus_of(survey, rank); gpu++)
-        add_port(survey, rank, 'G', XB_GREATER(facts->gpu_nic[gpu], 0), gpu, facts->gpu_node[gpu]);
+        add_device(survey, rank, 'G', XB_GREATER(facts->gpu_nic[gpu], 0), gpu,
+                   facts->gpu_node[gpu]);
 }
 
 /* One whose nearest NIC this is, or else one on its node, or else any. */
@@ -91,7 +93,7 @@ static int gpu_near(const struct xb_rank *facts, int gpus, int nic)
     return gpus > 0 ? nic % gpus : NO_GPU;
 }
 
-static void add_nic_ports(const struct survey *survey, int rank, bool by_nic)
+static void add_nics(const struct survey *survey, int rank, bool by_nic)
 {
     const struct xb_rank *facts = &survey->ranks[rank];
     const bool on_host = survey->source.on_host && survey->destination.on_host;
@@ -99,11 +101,11 @@ static void add_nic_ports(const struct survey *survey, int rank, bool by_nic)
 
     if (by_nic)
         for (int nic = 0; nic < facts->nic_count; nic++)
-            add_port(survey, rank, 'I', nic, gpu_near(facts, gpus, nic), facts->nic_node[nic]);
+            add_device(survey, rank, 'I', nic, gpu_near(facts, gpus, nic), facts->nic_node[nic]);
     else if (gpus > 0)
-        add_gpu_ports(survey, rank);
+        add_gpus(survey, rank);
     else
-        add_port(survey, rank, 'C', 0, NO_GPU, facts->nic_count > 0 ? facts->nic_node[0] : 0);
+        add_device(survey, rank, 'C', 0, NO_GPU, facts->nic_count > 0 ? facts->nic_node[0] : 0);
 }
 
 static xb_status read_side(const struct xb_scope *scope, const char *memory, const char *on_host,
@@ -127,18 +129,18 @@ static xb_status read_side(const struct xb_scope *scope, const char *memory, con
     return XB_OK;
 }
 
-xb_status xb_cluster_of_nics(struct xb_draft *draft, bool by_gpu, struct xb_cluster *cluster,
-                             xb_error *error)
+xb_status xb_cluster_of_nics(struct xb_test_builder *builder, bool by_gpu,
+                             struct xb_cluster *cluster, xb_error *error)
 {
     enum { AUTO, RDMA, MPI };
     static const char *const ways[] = {"auto", "rdma", "mpi", NULL};
-    const struct xb_scope *scope = draft->scope;
+    const struct xb_scope *scope = builder->scope;
     struct survey survey;
     int64_t queue_pairs;
     int way;
     int bare = 0; /* the first rank without a NIC */
 
-    XB_TRY(start(&survey, draft, cluster, error));
+    XB_TRY(start(&survey, builder, cluster, error));
     XB_TRY(xb_input_choice(scope, "via", ways, &way, error));
     XB_TRY(xb_input_integer(scope, "queue_pairs", 1, XB_MAX_SUB_EXECUTORS, &queue_pairs, error));
     XB_TRY(read_side(scope, "source_memory", "source_on_host", &survey.source, error));
@@ -150,31 +152,32 @@ xb_status xb_cluster_of_nics(struct xb_draft *draft, bool by_gpu, struct xb_clus
     const bool have_nics = bare == cluster->rank_count;
 
     cluster->queue_pairs = (uint32_t)queue_pairs;
-    cluster->via = way == RDMA || (way == AUTO && have_nics) ? XB_VIA_RDMA : XB_VIA_MPI;
-    if (cluster->via == XB_VIA_RDMA && !have_nics)
-        cluster->lack = xb_arena_printf(&draft->arena,
+    cluster->transport =
+        way == RDMA || (way == AUTO && have_nics) ? XB_TRANSPORT_RDMA : XB_TRANSPORT_MPI;
+    if (cluster->transport == XB_TRANSPORT_RDMA && !have_nics)
+        cluster->lack = xb_arena_printf(&builder->arena,
                                         "it needs an RDMA NIC on every rank, but rank %d (%s) "
                                         "has none",
                                         bare, survey.ranks[bare].host);
-    else if (cluster->via == XB_VIA_MPI && cluster->rank_count == 1)
+    else if (cluster->transport == XB_TRANSPORT_MPI && cluster->rank_count == 1)
         cluster->lack = way == AUTO ? "it needs RDMA NICs or 2 ranks, but there is one rank and no "
                                       "NIC; mpirun starts several"
                                     : "MPI needs 2 ranks, but there is one; mpirun starts several";
     for (int rank = 0; rank < cluster->rank_count; rank++) {
-        add_nic_ports(&survey, rank, have_nics && !by_gpu);
-        cluster->first[rank + 1] = cluster->port_count;
+        add_nics(&survey, rank, have_nics && !by_gpu);
+        cluster->first[rank + 1] = cluster->device_count;
     }
-    return draft->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
+    return builder->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
-static xb_status choose_pod_way(const struct survey *survey, xb_error *error)
+static xb_status choose_pod_transport(const struct survey *survey, xb_error *error)
 {
     enum { AUTO, KERNEL, DMA, MPI };
     static const char *const ways[] = {"auto", "kernel", "dma", "mpi", NULL};
-    const struct xb_scope *scope = survey->draft->scope;
+    const struct xb_scope *scope = survey->builder->scope;
     struct xb_cluster *cluster = survey->cluster;
     bool is_forced;
-    const bool share_a_host = xb_ranks_share_a_host(survey->draft->builder->machine);
+    const bool share_a_host = xb_ranks_share_a_host(survey->builder->plan_builder->machine);
     int way;
 
     XB_TRY(xb_input_choice(scope, "via", ways, &way, error));
@@ -183,38 +186,41 @@ static xb_status choose_pod_way(const struct survey *survey, xb_error *error)
     if (way == KERNEL && cluster->dma)
         return XB_FAIL(error, XB_ERROR_INPUT, "via=kernel and dma=on contradict each other");
     cluster->dma = cluster->dma || way == DMA;
-    cluster->via =
-        way == MPI || (way == AUTO && !share_a_host && !is_forced) ? XB_VIA_MPI : XB_VIA_DIRECT;
+    cluster->transport = way == MPI || (way == AUTO && !share_a_host && !is_forced)
+                             ? XB_TRANSPORT_MPI
+                             : XB_TRANSPORT_DIRECT;
     return XB_OK;
 }
 
-xb_status xb_cluster_of_gpus(struct xb_draft *draft, struct xb_cluster *cluster, xb_error *error)
+xb_status xb_cluster_of_gpus(struct xb_test_builder *builder, struct xb_cluster *cluster,
+                             xb_error *error)
 {
     struct survey survey;
 
-    XB_TRY(start(&survey, draft, cluster, error));
-    XB_TRY(choose_pod_way(&survey, error));
-    XB_TRY(xb_input_count(draft->scope, "sub_executors", &cluster->sub_executors, error));
-    XB_TRY(xb_input_gpu_memory(draft->scope, &survey.source.gpu, error));
+    XB_TRY(start(&survey, builder, cluster, error));
+    XB_TRY(choose_pod_transport(&survey, error));
+    XB_TRY(xb_input_count(builder->scope, "sub_executors", &cluster->sub_executors, error));
+    XB_TRY(xb_input_gpu_memory(builder->scope, &survey.source.gpu, error));
     survey.destination = survey.source;
     cluster->is_pod = true;
     cluster->queue_pairs = 1;
     if (cluster->sub_executors == 0)
         cluster->sub_executors = XB_ALL_SUB_EXECUTORS;
     for (int rank = 0; rank < cluster->rank_count; rank++) {
-        add_gpu_ports(&survey, rank);
-        cluster->first[rank + 1] = cluster->port_count;
+        add_gpus(&survey, rank);
+        cluster->first[rank + 1] = cluster->device_count;
     }
     return XB_OK;
 }
 
-xb_status xb_cluster_read(struct xb_draft *draft, struct xb_cluster *cluster, xb_error *error)
+xb_status xb_cluster_read(struct xb_test_builder *builder, struct xb_cluster *cluster,
+                          xb_error *error)
 {
     enum { GPUS, NICS, GPU_NICS };
     static const char *const kinds[] = {"pod", "nic", "gpu_nic", NULL};
     int kind;
 
-    XB_TRY(xb_input_choice(draft->scope, "ports", kinds, &kind, error));
-    return kind == GPUS ? xb_cluster_of_gpus(draft, cluster, error)
-                        : xb_cluster_of_nics(draft, kind == GPU_NICS, cluster, error);
+    XB_TRY(xb_input_choice(builder->scope, "ports", kinds, &kind, error));
+    return kind == GPUS ? xb_cluster_of_gpus(builder, cluster, error)
+                        : xb_cluster_of_nics(builder, kind == GPU_NICS, cluster, error);
 }

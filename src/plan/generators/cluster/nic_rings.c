@@ -8,43 +8,44 @@ static int successor(const struct xb_cluster *cluster, int rank, int index)
 {
     do
         rank = (rank + 1) % cluster->rank_count;
-    while (index >= xb_ports_on(cluster, rank));
+    while (index >= xb_cluster_devices_on(cluster, rank));
     return rank;
 }
 
-static void add_step(struct xb_draft *draft, const struct xb_cluster *cluster, int rank, int index)
+static void add_step(struct xb_test_builder *builder, const struct xb_cluster *cluster, int rank,
+                     int index)
 {
     const int next = successor(cluster, rank, index);
-    const struct xb_port *from = &cluster->ports[cluster->first[rank] + index];
+    const struct xb_cluster_device *from = &cluster->devices[cluster->first[rank] + index];
     struct xb_name row;
 
     if (next == rank && cluster->rank_count > 1) {
-        xb_note(&draft->builder->plan->notes, "%s is in no ring, since no other rank has as many",
-                from->label.text);
+        xb_note(&builder->plan_builder->plan->notes,
+                "%s is in no ring, since no other rank has as many", from->label.text);
         return;
     }
 
     struct xb_transfer copy =
-        xb_cluster_transfer(cluster, from, &cluster->ports[cluster->first[next] + index]);
+        xb_cluster_transfer(cluster, from, &cluster->devices[cluster->first[next] + index]);
 
     xb_format(row.text, sizeof row.text, "R%d", rank);
-    copy.cell = xb_draft_cell(draft, "steps", row.text, from->device.text, NULL);
-    xb_draft_add(draft, &copy);
+    copy.cell = xb_make_cell(builder, "steps", row.text, from->name.text, NULL);
+    xb_add_transfer(builder, &copy);
 }
 
-static xb_status fill(struct xb_draft *draft, xb_error *error)
+static xb_status fill(struct xb_test_builder *builder, xb_error *error)
 {
     struct xb_cluster cluster;
 
-    XB_TRY(xb_cluster_of_nics(draft, false, &cluster, error));
-    XB_TRY(xb_draft_refuse_size_sweep(draft, error));
+    XB_TRY(xb_cluster_of_nics(builder, false, &cluster, error));
+    XB_TRY(xb_refuse_size_sweep(builder, error));
     if (cluster.lack)
-        return xb_draft_unavailable(draft, TEST_NAME, cluster.lack, error);
+        return xb_commit_unavailable(builder, TEST_NAME, cluster.lack, error);
     for (int rank = 0; rank < cluster.rank_count; rank++)
-        for (int index = 0; index < xb_ports_on(&cluster, rank); index++)
-            add_step(draft, &cluster, rank, index);
-    xb_cluster_title(draft, &cluster, "steps");
-    return xb_draft_commit(draft, TEST_NAME, error);
+        for (int index = 0; index < xb_cluster_devices_on(&cluster, rank); index++)
+            add_step(builder, &cluster, rank, index);
+    xb_cluster_title(builder, &cluster, "steps");
+    return xb_commit_test(builder, TEST_NAME, error);
 }
 
 static xb_status generate(const struct xb_generation *generation, xb_error *error)

@@ -10,7 +10,7 @@ enum { LABEL_BYTES = 96, WITHIN_RANKS = -1 };
 enum direction { OUT, BACK, BOTH_WAYS };
 
 struct pairs {
-    struct xb_draft *draft;
+    struct xb_test_builder *builder;
     struct xb_cluster cluster;
     bool ranks_at_once;
     bool as_list;
@@ -18,14 +18,14 @@ struct pairs {
     int widest;  /* the most ports of a rank */
     /* Where the walk is. */
     int round;
-    int step; /* of the round: it decides which port meets which */
-    int turn; /* of the step */
+    int step;  /* of the round: it decides which port meets which */
+    int batch; /* of the step */
     enum direction direction;
     int tests; /* of the round so far */
 };
 
-static void add_copy(const struct pairs *pairs, const struct xb_port *from,
-                     const struct xb_port *to)
+static void add_copy(const struct pairs *pairs, const struct xb_cluster_device *from,
+                     const struct xb_cluster_device *to)
 {
     const bool two_way = pairs->direction == BOTH_WAYS;
     struct xb_transfer copy = xb_cluster_transfer(&pairs->cluster, from, to);
@@ -33,29 +33,29 @@ static void add_copy(const struct pairs *pairs, const struct xb_port *from,
 
     xb_format(row, sizeof row, "%s -> %s%s", from->label.text, to->label.text,
               two_way ? ", both ways" : "");
-    copy.cell = pairs->as_list ? xb_draft_cell(pairs->draft, "list", row, "",
-                                               two_way ? "Both ways" : "One way")
-                               : xb_draft_cell(pairs->draft, two_way ? "two_way" : "one_way",
-                                               from->label.text, to->label.text, NULL);
-    xb_draft_add(pairs->draft, &copy);
+    copy.cell = pairs->as_list ? xb_make_cell(pairs->builder, "list", row, "",
+                                              two_way ? "Both ways" : "One way")
+                               : xb_make_cell(pairs->builder, two_way ? "two_way" : "one_way",
+                                              from->label.text, to->label.text, NULL);
+    xb_add_transfer(pairs->builder, &copy);
 }
 
 /* This turn's pairs between two ranks, or within one. No port is in two of them. */
-static void add_meeting(const struct pairs *pairs, int rank, int peer)
+static void add_rank_pair(const struct pairs *pairs, int rank, int peer)
 {
     const struct xb_cluster *cluster = &pairs->cluster;
     int seen = 0;
 
-    for (int own = 0; own < xb_ports_on(cluster, rank); own++) {
+    for (int own = 0; own < xb_cluster_devices_on(cluster, rank); own++) {
         const int other = rank == peer ? xb_round_partner(pairs->widest, pairs->step, own)
                                        : (own + pairs->step) % pairs->widest;
 
-        if (other >= xb_ports_on(cluster, peer) || (rank == peer && other <= own) ||
-            seen++ / pairs->at_once != pairs->turn)
+        if (other >= xb_cluster_devices_on(cluster, peer) || (rank == peer && other <= own) ||
+            seen++ / pairs->at_once != pairs->batch)
             continue;
 
-        const struct xb_port *near = &cluster->ports[cluster->first[rank] + own];
-        const struct xb_port *far = &cluster->ports[cluster->first[peer] + other];
+        const struct xb_cluster_device *near = &cluster->devices[cluster->first[rank] + own];
+        const struct xb_cluster_device *far = &cluster->devices[cluster->first[peer] + other];
 
         if (pairs->direction != BACK && xb_cluster_joins(cluster, near, far))
             add_copy(pairs, near, far);
@@ -69,17 +69,17 @@ static xb_status end_test(struct pairs *pairs, xb_error *error)
     const char *pass = pairs->direction == BOTH_WAYS ? ", both ways" : "";
     char name[LABEL_BYTES];
 
-    if (pairs->draft->transfers.count == 0)
+    if (pairs->builder->transfers.count == 0)
         return XB_OK;
     pairs->tests++;
     if (pairs->round == WITHIN_RANKS)
         xb_format(name, sizeof name, "within ranks, step %d%s", pairs->tests, pass);
     else
         xb_format(name, sizeof name, "round %d, step %d%s", pairs->round + 1, pairs->tests, pass);
-    return xb_draft_commit(pairs->draft, name, error);
+    return xb_commit_test(pairs->builder, name, error);
 }
 
-static xb_status add_turn(struct pairs *pairs, xb_error *error)
+static xb_status add_batch(struct pairs *pairs, xb_error *error)
 {
     const int ranks = pairs->cluster.rank_count;
     const bool is_within = pairs->round == WITHIN_RANKS;
@@ -88,7 +88,7 @@ static xb_status add_turn(struct pairs *pairs, xb_error *error)
         const int peer = is_within ? rank : xb_round_partner(ranks, pairs->round, rank);
 
         if (is_within || peer > rank)
-            add_meeting(pairs, rank, peer);
+            add_rank_pair(pairs, rank, peer);
         if (!pairs->ranks_at_once)
             XB_TRY(end_test(pairs, error));
     }
@@ -102,9 +102,9 @@ static xb_status add_round(struct pairs *pairs, enum direction first, enum direc
 
     pairs->tests = 0;
     for (pairs->step = 0; pairs->step < steps; pairs->step++)
-        for (pairs->turn = 0; pairs->turn * pairs->at_once < pairs->widest; pairs->turn++)
+        for (pairs->batch = 0; pairs->batch * pairs->at_once < pairs->widest; pairs->batch++)
             for (pairs->direction = first; pairs->direction <= last; pairs->direction++)
-                XB_TRY(add_turn(pairs, error));
+                XB_TRY(add_batch(pairs, error));
     return XB_OK;
 }
 
@@ -121,11 +121,11 @@ static xb_status add_pass(struct pairs *pairs, enum direction first, enum direct
 static xb_status read_inputs(struct pairs *pairs, xb_error *error)
 {
     static const char *const layouts[] = {"matrix", "list", NULL};
-    const struct xb_scope *scope = pairs->draft->scope;
+    const struct xb_scope *scope = pairs->builder->scope;
     int64_t at_once = INT16_MAX;
     int layout;
 
-    XB_TRY(xb_cluster_read(pairs->draft, &pairs->cluster, error));
+    XB_TRY(xb_cluster_read(pairs->builder, &pairs->cluster, error));
     XB_TRY(xb_input_switch(scope, "ranks_at_once", &pairs->ranks_at_once, error));
     XB_TRY(xb_input_choice(scope, "layout", layouts, &layout, error));
     if (!xb_input_is(scope, "devices_at_once", "all"))
@@ -133,33 +133,33 @@ static xb_status read_inputs(struct pairs *pairs, xb_error *error)
     pairs->as_list = layout == 1;
     pairs->at_once = (int)at_once;
     for (int rank = 0; rank < pairs->cluster.rank_count; rank++)
-        pairs->widest = XB_GREATER(pairs->widest, xb_ports_on(&pairs->cluster, rank));
-    return xb_draft_refuse_size_sweep(pairs->draft, error);
+        pairs->widest = XB_GREATER(pairs->widest, xb_cluster_devices_on(&pairs->cluster, rank));
+    return xb_refuse_size_sweep(pairs->builder, error);
 }
 
-static xb_status fill(struct xb_draft *draft, xb_error *error)
+static xb_status fill(struct xb_test_builder *builder, xb_error *error)
 {
     enum { BOTH, ONE_WAY, TWO_WAY };
     static const char *const modes[] = {"both", "one_way", "two_way", NULL};
     static const char *const views[] = {"one_way", "two_way", "list"};
-    struct pairs pairs = {.draft = draft};
+    struct pairs pairs = {.builder = builder};
     int mode;
 
     XB_TRY(read_inputs(&pairs, error));
-    XB_TRY(xb_input_choice(draft->scope, "mode", modes, &mode, error));
+    XB_TRY(xb_input_choice(builder->scope, "mode", modes, &mode, error));
 
-    const char *shortage = xb_cluster_shortage(draft, &pairs.cluster, 2);
+    const char *shortage = xb_cluster_shortage(builder, &pairs.cluster, 2);
 
     if (shortage)
-        return xb_draft_unavailable(draft, "pairs", shortage, error);
+        return xb_commit_unavailable(builder, "pairs", shortage, error);
     for (size_t v = 0; v < XB_COUNT(views); v++)
-        xb_cluster_title(draft, &pairs.cluster, views[v]);
-    draft->heading.partial = true;
+        xb_cluster_title(builder, &pairs.cluster, views[v]);
+    builder->test_template.partial = true;
     if (mode != TWO_WAY)
         XB_TRY(add_pass(&pairs, OUT, BACK, error));
     if (mode == ONE_WAY)
         return XB_OK;
-    XB_TRY(xb_draft_saturate(draft, error));
+    XB_TRY(xb_saturate_later_tests(builder, error));
     return add_pass(&pairs, BOTH_WAYS, BOTH_WAYS, error);
 }
 

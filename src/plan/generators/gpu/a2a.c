@@ -33,13 +33,14 @@ static xb_status check_inputs(const struct a2a *a2a, xb_error *error)
     return XB_OK;
 }
 
-static xb_status read_inputs(struct xb_draft *draft, struct a2a *a2a, xb_error *error)
+static xb_status read_inputs(struct xb_test_builder *builder, struct a2a *a2a, xb_error *error)
 {
-    const struct xb_scope *scope = draft->scope;
+    const struct xb_scope *scope = builder->scope;
 
     XB_TRY(xb_input_switch(scope, "direct", &a2a->direct, error));
     a2a->local = !a2a->direct;
-    a2a->needs_peer_access = xb_builder_needs_peer_access(draft->builder, &draft->heading);
+    a2a->needs_peer_access =
+        xb_builder_needs_peer_access(builder->plan_builder, &builder->test_template);
     if (!xb_input_is(scope, "local", "auto"))
         XB_TRY(xb_input_switch(scope, "local", &a2a->local, error));
     XB_TRY(xb_input_switch(scope, "dma", &a2a->dma, error));
@@ -49,7 +50,7 @@ static xb_status read_inputs(struct xb_draft *draft, struct a2a *a2a, xb_error *
     XB_TRY(xb_input_count(scope, "sub_executors", &a2a->blocks, error));
     XB_TRY(xb_input_gpu_memory(scope, &a2a->memory, error));
     XB_TRY(xb_input_queue_pairs(scope, &a2a->queue_pairs, error));
-    XB_TRY(xb_pair_mode_read(draft, &a2a->mode, error));
+    XB_TRY(xb_pair_mode_read(builder, &a2a->mode, error));
     return check_inputs(a2a, error);
 }
 
@@ -57,23 +58,24 @@ static xb_status read_inputs(struct xb_draft *draft, struct a2a *a2a, xb_error *
  * A link whose hops are not known counts as direct. So does one without peer access, which the
  * plan's check then leaves out or refuses with that reason.
  */
-static bool is_wanted(const struct xb_draft *draft, const struct a2a *a2a, int from, int to)
+static bool is_wanted(const struct xb_test_builder *builder, const struct a2a *a2a, int from,
+                      int to)
 {
-    const struct xb_link *link = &draft->builder->machine->gpus.links[from][to];
+    const struct xb_link *link = &builder->plan_builder->machine->gpus.links[from][to];
 
     if (from == to)
         return a2a->local;
     return !a2a->direct || !link->peer_access || link->hops <= 1;
 }
 
-static void add_ends(struct xb_memory *ends, uint32_t *count, uint32_t more,
-                     struct xb_memory memory)
+static void add_endpoints(struct xb_memory *endpoints, uint32_t *count, uint32_t more,
+                          struct xb_memory memory)
 {
-    for (uint32_t end = 0; end < more; end++)
-        ends[(*count)++] = memory;
+    for (uint32_t e = 0; e < more; e++)
+        endpoints[(*count)++] = memory;
 }
 
-static void add_pair(struct xb_draft *draft, const struct a2a *a2a, int from, int to)
+static void add_pair(struct xb_test_builder *builder, const struct a2a *a2a, int from, int to)
 {
     struct xb_transfer transfer =
         xb_copy_transfer((struct xb_memory){a2a->memory, from},
@@ -82,47 +84,49 @@ static void add_pair(struct xb_draft *draft, const struct a2a *a2a, int from, in
 
     xb_pair_mode_apply(a2a->mode, &transfer);
     transfer.cell =
-        xb_draft_cell(draft, "pairs", xb_executor_name(xb_gpu_executor(false, from)).text,
-                      xb_executor_name(xb_gpu_executor(false, to)).text, NULL);
-    xb_draft_add(draft, &transfer);
+        xb_make_cell(builder, "pairs", xb_executor_name(xb_gpu_executor(false, from)).text,
+                     xb_executor_name(xb_gpu_executor(false, to)).text, NULL);
+    xb_add_transfer(builder, &transfer);
 }
 
 /* One transfer for all of a GPU's pairs. False if it would have too many buffers. */
-static bool add_spray(struct xb_draft *draft, const struct a2a *a2a, int from)
+static bool add_spray(struct xb_test_builder *builder, const struct a2a *a2a, int from)
 {
-    const struct xb_link *links = draft->builder->machine->gpus.links[from];
+    const struct xb_link *links = builder->plan_builder->machine->gpus.links[from];
     struct xb_transfer transfer = {.executor = xb_gpu_executor(false, from)};
     uint32_t peers = 0;
 
-    for (int to = 0; to < draft->gpus; to++) {
-        if (!is_wanted(draft, a2a, from, to) || !(links[to].peer_access || a2a->needs_peer_access))
+    for (int to = 0; to < builder->gpus; to++) {
+        if (!is_wanted(builder, a2a, from, to) ||
+            !(links[to].peer_access || a2a->needs_peer_access))
             continue;
         if (++peers * XB_GREATER(a2a->mode.sources, 1) > XB_MAX_ENDPOINTS)
             return false;
-        add_ends(transfer.sources, &transfer.source_count, a2a->mode.sources,
-                 (struct xb_memory){a2a->memory, a2a->remote_read ? to : from});
-        add_ends(transfer.destinations, &transfer.destination_count, a2a->mode.destinations,
-                 (struct xb_memory){a2a->memory, to});
+        add_endpoints(transfer.sources, &transfer.source_count, a2a->mode.sources,
+                      (struct xb_memory){a2a->memory, a2a->remote_read ? to : from});
+        add_endpoints(transfer.destinations, &transfer.destination_count, a2a->mode.destinations,
+                      (struct xb_memory){a2a->memory, to});
     }
     transfer.sub_executors = a2a->blocks * (a2a->blocks == XB_ALL_SUB_EXECUTORS ? 1 : peers);
     if (peers > 0)
-        xb_draft_add(draft, &transfer);
+        xb_add_transfer(builder, &transfer);
     return true;
 }
 
 /* A pair that no cell shows to be missing would pass for measured. */
-static void note_missing_pairs(const struct xb_draft *draft, const struct a2a *a2a)
+static void note_missing_pairs(const struct xb_test_builder *builder, const struct a2a *a2a)
 {
-    const struct xb_gpu_set *set = &draft->builder->machine->gpus;
-    struct xb_notes *notes = &draft->builder->plan->notes;
+    const struct xb_gpu_set *set = &builder->plan_builder->machine->gpus;
+    struct xb_notes *notes = &builder->plan_builder->plan->notes;
     size_t view;
-    const bool has_cells = !a2a->spray && xb_builder_find_view(draft->builder, "pairs", &view);
+    const bool has_cells =
+        !a2a->spray && xb_builder_find_view(builder->plan_builder, "pairs", &view);
 
-    for (int from = 0; from < draft->gpus; from++) {
-        for (int to = 0; to < draft->gpus; to++) {
+    for (int from = 0; from < builder->gpus; from++) {
+        for (int to = 0; to < builder->gpus; to++) {
             if (!has_cells && !a2a->needs_peer_access && !set->links[from][to].peer_access)
                 xb_note(notes, "pairs of GPUs without peer access are left out");
-            if (from != to && !is_wanted(draft, a2a, from, to))
+            if (from != to && !is_wanted(builder, a2a, from, to))
                 xb_note(notes,
                         "GPUs more than one hop apart are left out; A2A_DIRECT=0 includes them");
         }
@@ -130,92 +134,93 @@ static void note_missing_pairs(const struct xb_draft *draft, const struct a2a *a
 }
 
 /* With a ring of NICs among the executors, the slowest need not be a GPU. */
-static void drop_cells(struct xb_draft *draft, const struct a2a *a2a)
+static void drop_cells(struct xb_test_builder *builder, const struct a2a *a2a)
 {
-    for (size_t c = 0; c < draft->heading.cell_count; c++) {
-        const enum xb_figure figure = draft->heading.cells[c].figure;
+    for (size_t c = 0; c < builder->test_template.cell_count; c++) {
+        const enum xb_figure figure = builder->test_template.cells[c].figure;
 
         if (!(a2a->slowest_only && figure == XB_FIGURE_FASTEST_EXECUTOR) &&
             !(a2a->queue_pairs > 0 && figure == XB_FIGURE_SLOWEST_EXECUTOR))
-            xb_draft_add_cell(draft, &draft->heading.cells[c]);
+            xb_add_test_cell(builder, &builder->test_template.cells[c]);
     }
-    draft->heading.cell_count = 0;
+    builder->test_template.cell_count = 0;
 }
 
-static struct xb_port port_of(const struct xb_draft *draft, const struct a2a *a2a, int gpu)
+static struct xb_cluster_device device_of(const struct xb_test_builder *builder,
+                                          const struct a2a *a2a, int gpu)
 {
-    const struct xb_machine *machine = draft->builder->machine;
+    const struct xb_machine *machine = builder->plan_builder->machine;
 
-    return (struct xb_port){.nic = machine->nic_count > 0 ? machine->gpu_nic[gpu] : 0,
-                            .source = {a2a->memory, gpu},
-                            .destination = {a2a->memory, gpu},
-                            .label = xb_executor_name(xb_gpu_executor(false, gpu))};
+    return (struct xb_cluster_device){.nic = machine->nic_count > 0 ? machine->gpu_nic[gpu] : 0,
+                                      .source = {a2a->memory, gpu},
+                                      .destination = {a2a->memory, gpu},
+                                      .label = xb_executor_name(xb_gpu_executor(false, gpu))};
 }
 
 /* Like the pairs, it stays within each rank. */
-static void add_nic_ring(struct xb_draft *draft, const struct a2a *a2a)
+static void add_nic_ring(struct xb_test_builder *builder, const struct a2a *a2a)
 {
     const struct xb_cluster alone = {.rank_count = 1, .queue_pairs = a2a->queue_pairs};
 
-    for (int gpu = 0; gpu < draft->gpus; gpu++) {
-        const struct xb_port from = port_of(draft, a2a, gpu);
-        const struct xb_port to = port_of(draft, a2a, (gpu + 1) % draft->gpus);
+    for (int gpu = 0; gpu < builder->gpus; gpu++) {
+        const struct xb_cluster_device from = device_of(builder, a2a, gpu);
+        const struct xb_cluster_device to = device_of(builder, a2a, (gpu + 1) % builder->gpus);
 
-        xb_add_nic_step(draft, &alone, &from, &to, NULL);
+        xb_add_nic_step(builder, &alone, &from, &to, NULL);
     }
 }
 
-static bool add_sprays(struct xb_draft *draft, const struct a2a *a2a)
+static bool add_sprays(struct xb_test_builder *builder, const struct a2a *a2a)
 {
-    for (int from = 0; from < draft->gpus; from++)
-        if (!add_spray(draft, a2a, from))
+    for (int from = 0; from < builder->gpus; from++)
+        if (!add_spray(builder, a2a, from))
             return false;
-    xb_note(&draft->builder->plan->notes,
+    xb_note(&builder->plan_builder->plan->notes,
             "a sprayed transfer's bytes count once, though it moves them for each peer: multiply "
             "by a GPU's peers for the rate on its links");
     return true;
 }
 
-static void add_pairs(struct xb_draft *draft, const struct a2a *a2a)
+static void add_pairs(struct xb_test_builder *builder, const struct a2a *a2a)
 {
-    for (int from = 0; from < draft->gpus; from++)
-        for (int to = 0; to < draft->gpus; to++)
-            if (is_wanted(draft, a2a, from, to))
-                add_pair(draft, a2a, from, to);
+    for (int from = 0; from < builder->gpus; from++)
+        for (int to = 0; to < builder->gpus; to++)
+            if (is_wanted(builder, a2a, from, to))
+                add_pair(builder, a2a, from, to);
 }
 
-static xb_status fill(struct xb_draft *draft, xb_error *error)
+static xb_status fill(struct xb_test_builder *builder, xb_error *error)
 {
     struct a2a a2a;
 
-    XB_TRY(read_inputs(draft, &a2a, error));
-    XB_TRY(xb_draft_refuse_size_sweep(draft, error));
+    XB_TRY(read_inputs(builder, &a2a, error));
+    XB_TRY(xb_refuse_size_sweep(builder, error));
 
     const int needed = a2a.local ? 1 : 2;
 
-    if (draft->gpus < needed)
-        return xb_draft_too_few_gpus(draft, TEST_NAME, needed, error);
-    draft->heading.partial = true;
-    drop_cells(draft, &a2a);
-    note_missing_pairs(draft, &a2a);
+    if (builder->gpus < needed)
+        return xb_commit_too_few_gpus(builder, TEST_NAME, needed, error);
+    builder->test_template.partial = true;
+    drop_cells(builder, &a2a);
+    note_missing_pairs(builder, &a2a);
     if (!a2a.spray && (a2a.remote_read ? a2a.mode.sources : a2a.mode.destinations) == 0)
-        xb_note(&draft->builder->plan->notes,
+        xb_note(&builder->plan_builder->plan->notes,
                 "in this mode each GPU touches only its own memory, so no link is measured; "
                 "USE_REMOTE_READ=%d crosses them",
                 !a2a.remote_read);
     if (!a2a.spray)
-        add_pairs(draft, &a2a);
-    else if (!add_sprays(draft, &a2a))
-        return xb_draft_unavailable(draft, TEST_NAME,
-                                    "spray over this many GPUs needs more than the 16 sources or "
-                                    "destinations that a transfer can have",
-                                    error);
-    if (draft->transfers.count == 0)
-        return xb_draft_unavailable(draft, TEST_NAME,
-                                    "no two GPUs have a direct link with peer access", error);
+        add_pairs(builder, &a2a);
+    else if (!add_sprays(builder, &a2a))
+        return xb_commit_unavailable(builder, TEST_NAME,
+                                     "spray over this many GPUs needs more than the 16 sources or "
+                                     "destinations that a transfer can have",
+                                     error);
+    if (builder->transfers.count == 0)
+        return xb_commit_unavailable(builder, TEST_NAME,
+                                     "no two GPUs have a direct link with peer access", error);
     if (a2a.queue_pairs > 0)
-        add_nic_ring(draft, &a2a);
-    return xb_draft_commit(draft, TEST_NAME, error);
+        add_nic_ring(builder, &a2a);
+    return xb_commit_test(builder, TEST_NAME, error);
 }
 
 static xb_status generate(const struct xb_generation *generation, xb_error *error)

@@ -14,33 +14,34 @@ struct broadcast {
     struct xb_input_list blocks;
 };
 
-static xb_status read_inputs(struct xb_draft *draft, struct broadcast *broadcast, xb_error *error)
+static xb_status read_inputs(struct xb_test_builder *builder, struct broadcast *broadcast,
+                             xb_error *error)
 {
-    const struct xb_scope *scope = draft->scope;
+    const struct xb_scope *scope = builder->scope;
     int64_t root;
 
     XB_TRY(xb_input_integer(scope, "gpu", 0, XB_MAX_GPUS - 1, &root, error));
     broadcast->root = (int)root;
     XB_TRY(xb_input_switch(scope, "local", &broadcast->local, error));
     XB_TRY(xb_input_memory(scope, "gpu_memory", false, &broadcast->memory, error));
-    XB_TRY(xb_input_list(scope, "item_counts", &draft->arena, &broadcast->items, error));
-    return xb_input_list(scope, "block_counts", &draft->arena, &broadcast->blocks, error);
+    XB_TRY(xb_input_list(scope, "item_counts", &builder->arena, &broadcast->items, error));
+    return xb_input_list(scope, "block_counts", &builder->arena, &broadcast->blocks, error);
 }
 
-static xb_status add_cell(struct xb_draft *draft, const struct xb_transfer *copy,
+static xb_status add_cell(struct xb_test_builder *builder, const struct xb_transfer *copy,
                           const char *column, xb_error *error)
 {
     const struct xb_number_text size = xb_size_token(copy->bytes);
     char name[2 * LABEL_BYTES];
 
-    xb_draft_add(draft, copy);
-    xb_draft_add_cell(draft, xb_draft_cell(draft, "sizes", size.text, column, NULL));
-    return xb_draft_commit(draft, xb_format(name, sizeof name, "%s by %s", size.text, column),
-                           error);
+    xb_add_transfer(builder, copy);
+    xb_add_test_cell(builder, xb_make_cell(builder, "sizes", size.text, column, NULL));
+    return xb_commit_test(builder, xb_format(name, sizeof name, "%s by %s", size.text, column),
+                          error);
 }
 
-static xb_status add_counts(struct xb_draft *draft, struct xb_transfer copy,
-                            struct xb_input_list counts, const char *heading, xb_error *error)
+static xb_status add_counts(struct xb_test_builder *builder, struct xb_transfer copy,
+                            struct xb_input_list counts, const char *label, xb_error *error)
 {
     for (size_t c = 0; c < counts.count; c++) {
         const struct xb_scope *item = &counts.items[c];
@@ -49,14 +50,14 @@ static xb_status add_counts(struct xb_draft *draft, struct xb_transfer copy,
         if (xb_input_is(item, item->name, "none"))
             continue;
         XB_TRY(xb_input_count(item, item->name, &copy.sub_executors, error));
-        xb_format(column, sizeof column, "%s(%s)", heading, item->value);
-        XB_TRY(add_cell(draft, &copy, column, error));
+        xb_format(column, sizeof column, "%s(%s)", label, item->value);
+        XB_TRY(add_cell(builder, &copy, column, error));
     }
     return XB_OK;
 }
 
-static xb_status add_row(struct xb_draft *draft, const struct broadcast *broadcast, uint64_t bytes,
-                         xb_error *error)
+static xb_status add_row(struct xb_test_builder *builder, const struct broadcast *broadcast,
+                         uint64_t bytes, xb_error *error)
 {
     struct xb_transfer copy = {
         .executor = xb_gpu_executor(true, broadcast->root),
@@ -66,40 +67,40 @@ static xb_status add_row(struct xb_draft *draft, const struct broadcast *broadca
         .bytes = bytes,
     };
 
-    for (int gpu = 0; gpu < draft->gpus; gpu++)
+    for (int gpu = 0; gpu < builder->gpus; gpu++)
         if (broadcast->local || gpu != broadcast->root)
             copy.destinations[copy.destination_count++] =
                 (struct xb_memory){broadcast->memory, gpu};
-    XB_TRY(add_cell(draft, &copy, "DMA", error));
+    XB_TRY(add_cell(builder, &copy, "DMA", error));
     copy.executor.kind = XB_EXECUTOR_BATCH;
-    XB_TRY(add_counts(draft, copy, broadcast->items, "BMA", error));
+    XB_TRY(add_counts(builder, copy, broadcast->items, "BMA", error));
     copy.executor.kind = XB_EXECUTOR_GPU;
-    return add_counts(draft, copy, broadcast->blocks, "GFX", error);
+    return add_counts(builder, copy, broadcast->blocks, "GFX", error);
 }
 
-static xb_status fill(struct xb_draft *draft, xb_error *error)
+static xb_status fill(struct xb_test_builder *builder, xb_error *error)
 {
-    const struct xb_settings *settings = draft->settings;
+    const struct xb_settings *settings = builder->settings;
     struct broadcast broadcast;
     char reason[LABEL_BYTES];
 
-    XB_TRY(read_inputs(draft, &broadcast, error));
+    XB_TRY(read_inputs(builder, &broadcast, error));
 
     const int needed = XB_GREATER(broadcast.root + 1, broadcast.local ? 1 : 2);
 
-    if (draft->gpus < needed)
-        return xb_draft_too_few_gpus(draft, "broadcast", needed, error);
-    if (draft->gpus - (broadcast.local ? 0 : 1) > XB_MAX_ENDPOINTS) {
+    if (builder->gpus < needed)
+        return xb_commit_too_few_gpus(builder, "broadcast", needed, error);
+    if (builder->gpus - (broadcast.local ? 0 : 1) > XB_MAX_ENDPOINTS) {
         xb_format(reason, sizeof reason,
                   "a transfer can have at most %d destinations: lower NUM_GPU_DEVICES",
                   XB_MAX_ENDPOINTS);
-        return xb_draft_unavailable(draft, "broadcast", reason, error);
+        return xb_commit_unavailable(builder, "broadcast", reason, error);
     }
     if (settings->size > 0)
-        return add_row(draft, &broadcast, (uint64_t)settings->size, error);
+        return add_row(builder, &broadcast, (uint64_t)settings->size, error);
     for (uint64_t bytes = xb_sweep_first(settings); bytes <= xb_sweep_last(settings);
          bytes = xb_sweep_next(settings, bytes))
-        XB_TRY(add_row(draft, &broadcast, bytes, error));
+        XB_TRY(add_row(builder, &broadcast, bytes, error));
     return XB_OK;
 }
 

@@ -15,75 +15,78 @@ static struct xb_name name_of(int gpu)
     return xb_memory_name(memory_of(gpu));
 }
 
-static void add_upload(struct xb_draft *draft, struct xb_memory from, int gpu, const char *row)
+static void add_upload(struct xb_test_builder *builder, struct xb_memory from, int gpu,
+                       const char *row)
 {
     struct xb_transfer upload =
         xb_copy_transfer(from, xb_gpu_executor(true, gpu), memory_of(gpu), 1);
 
-    upload.cell = xb_draft_cell(draft, "gpus", row, name_of(gpu).text, NULL);
-    xb_draft_add(draft, &upload);
+    upload.cell = xb_make_cell(builder, "gpus", row, name_of(gpu).text, NULL);
+    xb_add_transfer(builder, &upload);
 }
 
-static void add_pair(struct xb_draft *draft, int from, int to, uint32_t blocks, const char *view)
+static void add_pair(struct xb_test_builder *builder, int from, int to, uint32_t blocks,
+                     const char *view)
 {
     struct xb_transfer copy =
         xb_copy_transfer(memory_of(from), xb_gpu_executor(false, from), memory_of(to), blocks);
 
-    copy.cell = xb_draft_cell(draft, view, name_of(from).text, name_of(to).text, NULL);
-    xb_draft_add(draft, &copy);
+    copy.cell = xb_make_cell(builder, view, name_of(from).text, name_of(to).text, NULL);
+    xb_add_transfer(builder, &copy);
 }
 
 /* They show whether the node that is said to be nearest a GPU really is. */
-static xb_status add_far_uploads(struct xb_draft *draft, int gpu, xb_error *error)
+static xb_status add_remote_uploads(struct xb_test_builder *builder, int gpu, xb_error *error)
 {
-    const struct xb_machine *machine = draft->builder->machine;
+    const struct xb_machine *machine = builder->plan_builder->machine;
     char row[LABEL_BYTES];
     char name[LABEL_BYTES];
 
-    for (int n = 0; n < xb_devices_of(machine, draft->settings, false).visible; n++) {
+    for (int n = 0; n < xb_devices_of(machine, builder->settings, false).visible; n++) {
         if (n == machine->gpu_node[gpu] || machine->nodes[n].cpu_count == 0 ||
             machine->nodes[n].memory_bytes == 0)
             continue;
-        add_upload(draft, (struct xb_memory){XB_MEMORY_PINNED, n}, gpu,
+        add_upload(builder, (struct xb_memory){XB_MEMORY_PINNED, n}, gpu,
                    xb_format(row, sizeof row, "From far node %d", n));
-        XB_TRY(xb_draft_commit(draft, xb_format(name, sizeof name, "node %d to GPU %d", n, gpu),
-                               error));
+        XB_TRY(xb_commit_test(builder, xb_format(name, sizeof name, "node %d to GPU %d", n, gpu),
+                              error));
     }
     return XB_OK;
 }
 
-static xb_status add_together(struct xb_draft *draft, xb_error *error)
+static xb_status add_together(struct xb_test_builder *builder, xb_error *error)
 {
-    const int units = draft->builder->machine->gpus.gpus[0].compute_units;
-    const int blocks = XB_LESSER(XB_GREATER(units / (draft->gpus - 1), 1), MOST_BLOCKS_A_PAIR);
+    const int units = builder->plan_builder->machine->gpus.gpus[0].compute_units;
+    const int blocks = XB_LESSER(XB_GREATER(units / (builder->gpus - 1), 1), MOST_BLOCKS_A_PAIR);
 
-    draft->heading.partial = true;
-    for (int gpu = 0; gpu < draft->gpus; gpu++)
-        add_upload(draft, (struct xb_memory){XB_MEMORY_PINNED_NEAR_GPU, gpu}, gpu,
+    builder->test_template.partial = true;
+    for (int gpu = 0; gpu < builder->gpus; gpu++)
+        add_upload(builder, (struct xb_memory){XB_MEMORY_PINNED_NEAR_GPU, gpu}, gpu,
                    "From the host, all at once");
-    XB_TRY(xb_draft_commit(draft, "host to all", error));
-    for (int pair = 0; pair < draft->gpus * draft->gpus; pair++)
-        if (pair / draft->gpus != pair % draft->gpus)
-            add_pair(draft, pair / draft->gpus, pair % draft->gpus, (uint32_t)blocks, "pairs");
-    return xb_draft_commit(draft, "all to all", error);
+    XB_TRY(xb_commit_test(builder, "host to all", error));
+    for (int pair = 0; pair < builder->gpus * builder->gpus; pair++)
+        if (pair / builder->gpus != pair % builder->gpus)
+            add_pair(builder, pair / builder->gpus, pair % builder->gpus, (uint32_t)blocks,
+                     "pairs");
+    return xb_commit_test(builder, "all to all", error);
 }
 
-static xb_status fill(struct xb_draft *draft, xb_error *error)
+static xb_status fill(struct xb_test_builder *builder, xb_error *error)
 {
     char name[LABEL_BYTES];
 
-    XB_TRY(xb_draft_refuse_size_sweep(draft, error));
-    for (int from = 0; from < draft->gpus; from++) {
-        XB_TRY(add_far_uploads(draft, from, error));
-        for (int to = 0; to < draft->gpus; to++) {
+    XB_TRY(xb_refuse_size_sweep(builder, error));
+    for (int from = 0; from < builder->gpus; from++) {
+        XB_TRY(add_remote_uploads(builder, from, error));
+        for (int to = 0; to < builder->gpus; to++) {
             if (to == from)
                 continue;
-            add_pair(draft, from, to, XB_ALL_SUB_EXECUTORS, "peers");
-            XB_TRY(xb_draft_commit(
-                draft, xb_format(name, sizeof name, "GPU %d to GPU %d", from, to), error));
+            add_pair(builder, from, to, XB_ALL_SUB_EXECUTORS, "peers");
+            XB_TRY(xb_commit_test(
+                builder, xb_format(name, sizeof name, "GPU %d to GPU %d", from, to), error));
         }
     }
-    return draft->gpus > 1 ? add_together(draft, error) : XB_OK;
+    return builder->gpus > 1 ? add_together(builder, error) : XB_OK;
 }
 
 static xb_status generate(const struct xb_generation *generation, xb_error *error)
@@ -91,4 +94,4 @@ static xb_status generate(const struct xb_generation *generation, xb_error *erro
     return xb_draft_tests(generation, fill, error);
 }
 
-const struct xb_generator xb_crowds_generator = {"crowds", generate};
+const struct xb_generator xb_concurrent_generator = {"crowds", generate};

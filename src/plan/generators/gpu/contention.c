@@ -1,8 +1,8 @@
 #include "plan/generators/gpu/contention.h"
 
-xb_status xb_draft_saturate(struct xb_draft *draft, xb_error *error)
+xb_status xb_saturate_later_tests(struct xb_test_builder *builder, xb_error *error)
 {
-    const struct xb_settings *before = draft->heading.settings;
+    const struct xb_settings *before = builder->test_template.settings;
 
     if (before->dialect == XB_DIALECT_TRANSFERBENCH ||
         xb_settings_origin(before, "saturate") > XB_ORIGIN_DEFAULT)
@@ -12,7 +12,7 @@ xb_status xb_draft_saturate(struct xb_draft *draft, xb_error *error)
 
     if (!settings)
         return XB_OUT_OF_MEMORY(error);
-    XB_TRY(xb_builder_adopt_settings(draft->builder, settings, error));
-    draft->heading.settings = settings;
+    XB_TRY(xb_builder_adopt_settings(builder->plan_builder, settings, error));
+    builder->test_template.settings = settings;
     return xb_settings_apply(settings, "saturate", "on", XB_ORIGIN_TEST, "two-way test", error);
 }

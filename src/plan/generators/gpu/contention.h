@@ -8,6 +8,6 @@
  * Gives the draft's later tests the `saturate` setting, unless the user has chosen it either way.
  * TransferBench's dialect keeps that program's method, which is one pass in each direction.
  */
-xb_status xb_draft_saturate(struct xb_draft *draft, xb_error *error);
+xb_status xb_saturate_later_tests(struct xb_test_builder *builder, xb_error *error);
 
 #endif

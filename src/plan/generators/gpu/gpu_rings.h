@@ -14,7 +14,7 @@ struct xb_gpu_rings {
 void xb_order_by_stride(int *order, int count, int64_t stride);
 
 /* From the inputs `ring_size` and `stride`. */
-xb_status xb_gpu_rings_read(struct xb_draft *draft, int gpus, struct xb_gpu_rings *rings,
+xb_status xb_gpu_rings_read(struct xb_test_builder *builder, int gpus, struct xb_gpu_rings *rings,
                             xb_error *error);
 
 static inline bool xb_gpu_rings_fit(const struct xb_gpu_rings *rings)
@@ -23,13 +23,13 @@ static inline bool xb_gpu_rings_fit(const struct xb_gpu_rings *rings)
 }
 
 /* For rings that do not fit: ends the test as unavailable, with the reason. */
-xb_status xb_gpu_rings_refuse(struct xb_draft *draft, const struct xb_gpu_rings *rings,
+xb_status xb_gpu_rings_refuse(struct xb_test_builder *builder, const struct xb_gpu_rings *rings,
                               const char *name, xb_error *error);
 
 /* The GPU that follows order[place] in its ring. */
-static inline int xb_gpu_rings_successor(const struct xb_gpu_rings *rings, int place)
+static inline int xb_gpu_rings_successor(const struct xb_gpu_rings *rings, int position)
 {
-    return rings->order[place / rings->size * rings->size + (place + 1) % rings->size];
+    return rings->order[position / rings->size * rings->size + (position + 1) % rings->size];
 }
 
 #endif

@@ -87,19 +87,20 @@ static struct xb_executor usual_executor(const struct p2p *p2p, int from, int to
 }
 
 /* Between the host and a GPU, DMA stands in. TransferBench's dialect shows N/A there instead. */
-static bool needs_dma(const struct xb_draft *draft, const struct p2p *p2p, int from, int to)
+static bool needs_dma(const struct xb_test_builder *builder, const struct p2p *p2p, int from,
+                      int to)
 {
-    const struct xb_machine *machine = draft->builder->machine;
+    const struct xb_machine *machine = builder->plan_builder->machine;
     const struct xb_executor executor = usual_executor(p2p, from, to);
 
     return (from < p2p->nodes) != (to < p2p->nodes) &&
-           draft->settings->dialect != XB_DIALECT_TRANSFERBENCH &&
+           builder->settings->dialect != XB_DIALECT_TRANSFERBENCH &&
            !(can_execute(machine, executor, memory_of(p2p, from)) &&
              can_execute(machine, executor, memory_of(p2p, to)));
 }
 
-static void add_copy(struct xb_draft *draft, const struct p2p *p2p, int from, int to, bool by_dma,
-                     struct xb_cell *cell)
+static void add_copy(struct xb_test_builder *builder, const struct p2p *p2p, int from, int to,
+                     bool by_dma, struct xb_cell *cell)
 {
     const struct xb_executor usual = usual_executor(p2p, from, to);
     struct xb_transfer copy =
@@ -114,72 +115,73 @@ static void add_copy(struct xb_draft *draft, const struct p2p *p2p, int from, in
                 "Copied by the GPU's DMA, since one side cannot address the other's memory";
     }
     copy.cell = cell;
-    xb_draft_add(draft, &copy);
+    xb_add_transfer(builder, &copy);
 }
 
-static xb_status add_one_way(struct xb_draft *draft, const struct p2p *p2p, int from, int to,
-                             xb_error *error)
+static xb_status add_one_way(struct xb_test_builder *builder, const struct p2p *p2p, int from,
+                             int to, xb_error *error)
 {
     const struct xb_name here = name_of(p2p, from);
     const struct xb_name there = name_of(p2p, to);
     char name[LABEL_BYTES];
 
-    add_copy(
-        draft, p2p, from, to, needs_dma(draft, p2p, from, to),
-        xb_draft_cell(draft, "one_way", here.text, there.text, group_of(p2p, from, "->", to).text));
-    return xb_draft_commit(draft, xb_format(name, sizeof name, "%s -> %s", here.text, there.text),
-                           error);
+    add_copy(builder, p2p, from, to, needs_dma(builder, p2p, from, to),
+             xb_make_cell(builder, "one_way", here.text, there.text,
+                          group_of(p2p, from, "->", to).text));
+    return xb_commit_test(builder, xb_format(name, sizeof name, "%s -> %s", here.text, there.text),
+                          error);
 }
 
-static struct xb_cell *two_way_cell(struct xb_draft *draft, const struct p2p *p2p, int from,
-                                    const char *arrow, int to, struct xb_name group)
+static struct xb_cell *two_way_cell(struct xb_test_builder *builder, const struct p2p *p2p,
+                                    int from, const char *arrow, int to, struct xb_name group)
 {
     char row[LABEL_BYTES];
 
     xb_format(row, sizeof row, "%s %s", name_of(p2p, from).text, arrow);
-    return xb_draft_cell(draft, "two_way", row, name_of(p2p, to).text, group.text);
+    return xb_make_cell(builder, "two_way", row, name_of(p2p, to).text, group.text);
 }
 
-static xb_status add_two_way(struct xb_draft *draft, const struct p2p *p2p, int here, int there,
-                             xb_error *error)
+static xb_status add_two_way(struct xb_test_builder *builder, const struct p2p *p2p, int here,
+                             int there, xb_error *error)
 {
     const struct xb_name sums =
         group_of(p2p, XB_LESSER(here, there), "<->", XB_GREATER(here, there));
-    struct xb_cell *sum = two_way_cell(draft, p2p, here, "<->", there, sums);
+    struct xb_cell *sum = two_way_cell(builder, p2p, here, "<->", there, sums);
     /* A kernel's writes to the host would starve DMA the other way, so both go by DMA. */
-    const bool by_dma = needs_dma(draft, p2p, here, there) || needs_dma(draft, p2p, there, here);
+    const bool by_dma =
+        needs_dma(builder, p2p, here, there) || needs_dma(builder, p2p, there, here);
     char name[LABEL_BYTES];
 
-    add_copy(draft, p2p, here, there, by_dma,
-             two_way_cell(draft, p2p, here, "->", there, group_of(p2p, here, "->", there)));
-    add_copy(draft, p2p, there, here, by_dma,
-             two_way_cell(draft, p2p, here, "<-", there, group_of(p2p, there, "->", here)));
+    add_copy(builder, p2p, here, there, by_dma,
+             two_way_cell(builder, p2p, here, "->", there, group_of(p2p, here, "->", there)));
+    add_copy(builder, p2p, there, here, by_dma,
+             two_way_cell(builder, p2p, here, "<-", there, group_of(p2p, there, "->", here)));
     if (sum)
         sum->figure = XB_FIGURE_SUM;
-    xb_draft_add_cell(draft, sum);
+    xb_add_test_cell(builder, sum);
     xb_format(name, sizeof name, "%s <-> %s", name_of(p2p, here).text, name_of(p2p, there).text);
     if (here == there)
-        return xb_draft_skip(draft, name, "a two-way copy needs two devices", error);
-    return xb_draft_commit(draft, name, error);
+        return xb_commit_skipped(builder, name, "a two-way copy needs two devices", error);
+    return xb_commit_test(builder, name, error);
 }
 
-static xb_status fill(struct xb_draft *draft, xb_error *error)
+static xb_status fill(struct xb_test_builder *builder, xb_error *error)
 {
     struct p2p p2p = {
-        .nodes = xb_devices_of(draft->builder->machine, draft->settings, false).visible,
+        .nodes = xb_devices_of(builder->plan_builder->machine, builder->settings, false).visible,
     };
-    const int devices = p2p.nodes + draft->gpus;
+    const int devices = p2p.nodes + builder->gpus;
 
-    XB_TRY(read_inputs(draft->scope, &p2p, error));
-    XB_TRY(xb_draft_refuse_size_sweep(draft, error));
+    XB_TRY(read_inputs(builder->scope, &p2p, error));
+    XB_TRY(xb_refuse_size_sweep(builder, error));
     if (devices == 0)
-        return xb_draft_unavailable(draft, "device pairs",
-                                    "there is no GPU to use, and NUM_CPU_DEVICES is 0", error);
+        return xb_commit_unavailable(builder, "device pairs",
+                                     "there is no GPU to use, and NUM_CPU_DEVICES is 0", error);
     for (int pair = 0; p2p.ways != TWO_WAY && pair < devices * devices; pair++)
-        XB_TRY(add_one_way(draft, &p2p, pair / devices, pair % devices, error));
-    XB_TRY(xb_draft_saturate(draft, error));
+        XB_TRY(add_one_way(builder, &p2p, pair / devices, pair % devices, error));
+    XB_TRY(xb_saturate_later_tests(builder, error));
     for (int pair = 0; p2p.ways != ONE_WAY && pair < devices * devices; pair++)
-        XB_TRY(add_two_way(draft, &p2p, pair / devices, pair % devices, error));
+        XB_TRY(add_two_way(builder, &p2p, pair / devices, pair % devices, error));
     return XB_OK;
 }
 

@@ -15,21 +15,22 @@ static bool parse_ends(const char *text, uint32_t *count)
     return true;
 }
 
-xb_status xb_pair_mode_read(struct xb_draft *draft, struct xb_pair_mode *mode, xb_error *error)
+xb_status xb_pair_mode_read(struct xb_test_builder *builder, struct xb_pair_mode *mode,
+                            xb_error *error)
 {
     static const struct {
-        const char *word, *number, *ends;
+        const char *word, *number, *endpoints;
     } modes[] = {{"copy", "0", "1:1"}, {"read", "1", "1:0"}, {"write", "2", "0:1"}};
     const char *text;
 
-    XB_TRY(xb_input_text(draft->scope, "mode", &text, error));
+    XB_TRY(xb_input_text(builder->scope, "mode", &text, error));
     for (size_t m = 0; m < XB_COUNT(modes); m++)
-        if (xb_input_is(draft->scope, "mode", modes[m].word) ||
-            xb_input_is(draft->scope, "mode", modes[m].number))
-            text = modes[m].ends;
+        if (xb_input_is(builder->scope, "mode", modes[m].word) ||
+            xb_input_is(builder->scope, "mode", modes[m].number))
+            text = modes[m].endpoints;
 
     const char *colon = strchr(text, ':');
-    char *sources = xb_arena_string(&draft->arena, text);
+    char *sources = xb_arena_string(&builder->arena, text);
 
     if (!sources)
         return XB_OUT_OF_MEMORY(error);
@@ -37,7 +38,7 @@ xb_status xb_pair_mode_read(struct xb_draft *draft, struct xb_pair_mode *mode, x
     if (colon && parse_ends(sources, &mode->sources) &&
         parse_ends(colon + 1, &mode->destinations) && mode->sources + mode->destinations > 0)
         return XB_OK;
-    xb_input_refuse(draft->scope, "mode", "copy (0), read (1), write (2) or SOURCES:DESTINATIONS",
+    xb_input_refuse(builder->scope, "mode", "copy (0), read (1), write (2) or SOURCES:DESTINATIONS",
                     error);
     xb_error_hint(error,
                   "A2A_MODE=2:1 adds two sources; each count is at most %d, and one is not 0",
@@ -47,9 +48,9 @@ xb_status xb_pair_mode_read(struct xb_draft *draft, struct xb_pair_mode *mode, x
 
 void xb_pair_mode_apply(struct xb_pair_mode mode, struct xb_transfer *copy)
 {
-    for (uint32_t end = 1; end < XB_GREATER(mode.sources, mode.destinations); end++) {
-        copy->sources[end] = copy->destinations[end] = copy->sources[0];
-        copy->ranks.sources[end] = copy->ranks.destinations[end] = copy->ranks.sources[0];
+    for (uint32_t e = 1; e < XB_GREATER(mode.sources, mode.destinations); e++) {
+        copy->sources[e] = copy->destinations[e] = copy->sources[0];
+        copy->ranks.sources[e] = copy->ranks.destinations[e] = copy->ranks.sources[0];
     }
     copy->source_count = mode.sources;
     copy->destination_count = mode.destinations;

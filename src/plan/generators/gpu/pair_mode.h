@@ -10,7 +10,8 @@ struct xb_pair_mode {
 };
 
 /* From the input `mode`: copy, read, write or S:D. */
-xb_status xb_pair_mode_read(struct xb_draft *draft, struct xb_pair_mode *mode, xb_error *error);
+xb_status xb_pair_mode_read(struct xb_test_builder *builder, struct xb_pair_mode *mode,
+                            xb_error *error);
 
 /* Gives a copy those ends. All but its first destination lie where its source does. */
 void xb_pair_mode_apply(struct xb_pair_mode mode, struct xb_transfer *copy);

@@ -9,84 +9,91 @@
 enum pairs { EACH_PAIR, ONE_TO_ALL, ALL_TO_ALL, RINGS };
 enum { LABEL_BYTES = 80 };
 
-struct games {
+struct pingpongs {
     int pairs; /* enum pairs */
     bool remote_read;
     bool local;
     enum xb_memory_kind memory;
-    struct xb_transfer model;
+    struct xb_transfer prototype;
 };
 
-static xb_status read_inputs(const struct xb_scope *scope, struct games *games, xb_error *error)
+static xb_status read_inputs(const struct xb_scope *scope, struct pingpongs *pingpongs,
+                             xb_error *error)
 {
     static const char *const pairs[] = {"each", "one_to_all", "all_to_all", "rings", NULL};
 
-    XB_TRY(xb_transfer_set_op(&games->model, XB_OP_PINGPONG, error));
-    XB_TRY(xb_input_choice(scope, "pairs", pairs, &games->pairs, error));
-    XB_TRY(xb_input_switch(scope, "remote_read", &games->remote_read, error));
-    XB_TRY(xb_input_memory(scope, "gpu_memory", false, &games->memory, error));
-    if (games->pairs != RINGS)
-        XB_TRY(xb_input_switch(scope, "local", &games->local, error));
-    return xb_input_integer(scope, "laps", 1, XB_MAX_LAPS, &games->model.options.pingpong.laps,
-                            error);
+    XB_TRY(xb_transfer_set_op(&pingpongs->prototype, XB_OP_PINGPONG, error));
+    XB_TRY(xb_input_choice(scope, "pairs", pairs, &pingpongs->pairs, error));
+    XB_TRY(xb_input_switch(scope, "remote_read", &pingpongs->remote_read, error));
+    XB_TRY(xb_input_memory(scope, "gpu_memory", false, &pingpongs->memory, error));
+    if (pingpongs->pairs != RINGS)
+        XB_TRY(xb_input_switch(scope, "local", &pingpongs->local, error));
+    return xb_input_integer(scope, "laps", 1, XB_MAX_LAPS,
+                            &pingpongs->prototype.options.pingpong.laps, error);
 }
 
-static void add_game(struct xb_draft *draft, const struct games *games, int ping, int pong)
+static void add_pingpong(struct xb_test_builder *builder, const struct pingpongs *pingpongs,
+                         int ping, int pong)
 {
-    struct xb_transfer game = games->model;
+    struct xb_transfer pingpong = pingpongs->prototype;
 
-    game.executor = xb_gpu_executor(false, ping);
-    game.options.pingpong.partner = xb_gpu_executor(false, pong);
-    game.sub_executors = game.source_count = game.destination_count = 1;
-    game.sources[0] = (struct xb_memory){games->memory, games->remote_read ? pong : ping};
-    game.destinations[0] = (struct xb_memory){games->memory, games->remote_read ? ping : pong};
-    game.cell = xb_draft_cell(draft, "laps", xb_executor_name(game.executor).text,
-                              xb_executor_name(game.options.pingpong.partner).text, NULL);
-    xb_draft_add(draft, &game);
+    pingpong.executor = xb_gpu_executor(false, ping);
+    pingpong.options.pingpong.partner = xb_gpu_executor(false, pong);
+    pingpong.sub_executors = pingpong.source_count = pingpong.destination_count = 1;
+    pingpong.sources[0] =
+        (struct xb_memory){pingpongs->memory, pingpongs->remote_read ? pong : ping};
+    pingpong.destinations[0] =
+        (struct xb_memory){pingpongs->memory, pingpongs->remote_read ? ping : pong};
+    pingpong.cell = xb_make_cell(builder, "laps", xb_executor_name(pingpong.executor).text,
+                                 xb_executor_name(pingpong.options.pingpong.partner).text, NULL);
+    xb_add_transfer(builder, &pingpong);
 }
 
-static xb_status add_rings(struct xb_draft *draft, const struct games *games, xb_error *error)
+static xb_status add_rings(struct xb_test_builder *builder, const struct pingpongs *pingpongs,
+                           xb_error *error)
 {
     struct xb_gpu_rings rings;
 
-    XB_TRY(xb_gpu_rings_read(draft, draft->gpus, &rings, error));
+    XB_TRY(xb_gpu_rings_read(builder, builder->gpus, &rings, error));
     if (!xb_gpu_rings_fit(&rings))
-        return xb_gpu_rings_refuse(draft, &rings, TEST_NAME, error);
-    for (int place = 0; place < draft->gpus; place++)
-        add_game(draft, games, rings.order[place], xb_gpu_rings_successor(&rings, place));
-    return xb_draft_commit(draft, "round the rings", error);
+        return xb_gpu_rings_refuse(builder, &rings, TEST_NAME, error);
+    for (int position = 0; position < builder->gpus; position++)
+        add_pingpong(builder, pingpongs, rings.order[position],
+                     xb_gpu_rings_successor(&rings, position));
+    return xb_commit_test(builder, "round the rings", error);
 }
 
-static xb_status add_pairs(struct xb_draft *draft, const struct games *games, xb_error *error)
+static xb_status add_pairs(struct xb_test_builder *builder, const struct pingpongs *pingpongs,
+                           xb_error *error)
 {
-    const int needed = games->local ? 1 : 2;
+    const int needed = pingpongs->local ? 1 : 2;
     char name[LABEL_BYTES];
 
-    if (draft->gpus < needed)
-        return xb_draft_too_few_gpus(draft, TEST_NAME, needed, error);
-    for (int ping = 0; ping < draft->gpus; ping++) {
-        for (int pong = 0; pong < draft->gpus; pong++) {
-            if (ping == pong && !games->local)
+    if (builder->gpus < needed)
+        return xb_commit_too_few_gpus(builder, TEST_NAME, needed, error);
+    for (int ping = 0; ping < builder->gpus; ping++) {
+        for (int pong = 0; pong < builder->gpus; pong++) {
+            if (ping == pong && !pingpongs->local)
                 continue;
-            add_game(draft, games, ping, pong);
-            if (games->pairs == EACH_PAIR)
-                XB_TRY(xb_draft_commit(
-                    draft, xb_format(name, sizeof name, "G%d with G%d", ping, pong), error));
+            add_pingpong(builder, pingpongs, ping, pong);
+            if (pingpongs->pairs == EACH_PAIR)
+                XB_TRY(xb_commit_test(
+                    builder, xb_format(name, sizeof name, "G%d with G%d", ping, pong), error));
         }
-        if (games->pairs == ONE_TO_ALL)
+        if (pingpongs->pairs == ONE_TO_ALL)
             XB_TRY(
-                xb_draft_commit(draft, xb_format(name, sizeof name, "G%d with all", ping), error));
+                xb_commit_test(builder, xb_format(name, sizeof name, "G%d with all", ping), error));
     }
-    return games->pairs == ALL_TO_ALL ? xb_draft_commit(draft, "all with all", error) : XB_OK;
+    return pingpongs->pairs == ALL_TO_ALL ? xb_commit_test(builder, "all with all", error) : XB_OK;
 }
 
-static xb_status fill(struct xb_draft *draft, xb_error *error)
+static xb_status fill(struct xb_test_builder *builder, xb_error *error)
 {
-    struct games games = {0};
+    struct pingpongs pingpongs = {0};
 
-    XB_TRY(read_inputs(draft->scope, &games, error));
-    draft->heading.partial = true;
-    return (games.pairs == RINGS ? add_rings : add_pairs)(draft, &games, error);
+    XB_TRY(read_inputs(builder->scope, &pingpongs, error));
+    builder->test_template.partial = true;
+    return (pingpongs.pairs == RINGS ? add_rings : add_pairs)(builder, &pingpongs, error);
 }
 
 static xb_status generate(const struct xb_generation *generation, xb_error *error)

@@ -26,9 +26,10 @@ struct series {
     bool titled;       /* its rows need the title, to differ from another series' */
 };
 
-static xb_status read_inputs(const struct xb_draft *draft, struct subsets *subsets, xb_error *error)
+static xb_status read_inputs(const struct xb_test_builder *builder, struct subsets *subsets,
+                             xb_error *error)
 {
-    const struct xb_scope *scope = draft->scope;
+    const struct xb_scope *scope = builder->scope;
     int64_t root;
     int64_t fewest;
     int64_t most = XB_MAX_GPUS;
@@ -41,7 +42,7 @@ static xb_status read_inputs(const struct xb_draft *draft, struct subsets *subse
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "min_peers (%" PRId64 ") is above max_peers (%" PRId64 ")", fewest, most);
     subsets->root = (int)root;
-    subsets->peers = draft->gpus - 1;
+    subsets->peers = builder->gpus - 1;
     subsets->fewest = (int)fewest;
     subsets->most = (int)XB_LESSER(most, subsets->peers);
     XB_TRY(xb_input_count(scope, "sub_executors", &subsets->blocks, error));
@@ -49,10 +50,10 @@ static xb_status read_inputs(const struct xb_draft *draft, struct subsets *subse
 }
 
 /* Counted, not listed: 63 peers have more subsets than could ever be gone through. */
-static xb_status check_count(const struct xb_draft *draft, const struct subsets *subsets,
+static xb_status check_count(const struct xb_test_builder *builder, const struct subsets *subsets,
                              xb_error *error)
 {
-    const uint64_t sizes = draft->settings->size == 0 ? xb_sweep_count(draft->settings) : 1;
+    const uint64_t sizes = builder->settings->size == 0 ? xb_sweep_count(builder->settings) : 1;
     double combinations = 1;
     double transfers = 0;
 
@@ -88,7 +89,7 @@ static int first_peer(const struct subsets *subsets, uint64_t members)
     return bit < subsets->root ? bit : bit + 1;
 }
 
-static xb_status add_subset(struct xb_draft *draft, const struct subsets *subsets,
+static xb_status add_subset(struct xb_test_builder *builder, const struct subsets *subsets,
                             const struct series *series, uint64_t members, xb_error *error)
 {
     const unsigned count = (unsigned)__builtin_popcountll(members);
@@ -107,25 +108,25 @@ static xb_status add_subset(struct xb_draft *draft, const struct subsets *subset
             xb_route_transfer(series->route, subsets->root, peer, subsets->blocks);
 
         transfer.bytes = series->bytes;
-        transfer.cell = xb_draft_cell(draft, "subsets", name + untitled,
-                                      xb_executor_name(xb_gpu_executor(false, peer)).text, group);
-        xb_draft_add(draft, &transfer);
+        transfer.cell = xb_make_cell(builder, "subsets", name + untitled,
+                                     xb_executor_name(xb_gpu_executor(false, peer)).text, group);
+        xb_add_transfer(builder, &transfer);
     }
-    return xb_draft_commit(draft, name, error);
+    return xb_commit_test(builder, name, error);
 }
 
-static xb_status add_series(struct xb_draft *draft, const struct subsets *subsets,
+static xb_status add_series(struct xb_test_builder *builder, const struct subsets *subsets,
                             const struct series *series, xb_error *error)
 {
     for (int count = subsets->fewest; count <= subsets->most; count++)
         for (uint64_t members = (UINT64_C(1) << count) - 1; members >> subsets->peers == 0;
              members = next_subset(members))
-            XB_TRY(add_subset(draft, subsets, series, members, error));
+            XB_TRY(add_subset(builder, subsets, series, members, error));
     return XB_OK;
 }
 
-static xb_status add_size(struct xb_draft *draft, const struct subsets *subsets, uint64_t bytes,
-                          xb_error *error)
+static xb_status add_size(struct xb_test_builder *builder, const struct subsets *subsets,
+                          uint64_t bytes, xb_error *error)
 {
     struct series series = {.bytes = bytes, .titled = bytes > 0 || subsets->routes.count > 1};
     struct xb_text title = {0};
@@ -141,29 +142,29 @@ static xb_status add_size(struct xb_draft *draft, const struct subsets *subsets,
         if (title.failed)
             status = XB_OUT_OF_MEMORY(error);
         else
-            status = add_series(draft, subsets, &series, error);
+            status = add_series(builder, subsets, &series, error);
     }
     xb_text_free(&title);
     return status;
 }
 
-static xb_status fill(struct xb_draft *draft, xb_error *error)
+static xb_status fill(struct xb_test_builder *builder, xb_error *error)
 {
-    const struct xb_settings *settings = draft->settings;
+    const struct xb_settings *settings = builder->settings;
     struct subsets subsets;
 
-    XB_TRY(read_inputs(draft, &subsets, error));
+    XB_TRY(read_inputs(builder, &subsets, error));
 
     const int needed = XB_GREATER(subsets.root, subsets.fewest) + 1;
 
-    if (draft->gpus < needed)
-        return xb_draft_too_few_gpus(draft, "one GPU and its peers", needed, error);
-    XB_TRY(check_count(draft, &subsets, error));
+    if (builder->gpus < needed)
+        return xb_commit_too_few_gpus(builder, "one GPU and its peers", needed, error);
+    XB_TRY(check_count(builder, &subsets, error));
     if (settings->size > 0)
-        return add_size(draft, &subsets, 0, error);
+        return add_size(builder, &subsets, 0, error);
     for (uint64_t bytes = xb_sweep_first(settings); bytes <= xb_sweep_last(settings);
          bytes = xb_sweep_next(settings, bytes))
-        XB_TRY(add_size(draft, &subsets, bytes, error));
+        XB_TRY(add_size(builder, &subsets, bytes, error));
     return XB_OK;
 }
 

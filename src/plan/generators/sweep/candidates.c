@@ -19,7 +19,7 @@ struct cause {
 struct search {
     const struct xb_machine *machine;
     const struct xb_settings *settings;
-    const struct xb_sweep_recipe *recipe;
+    const struct xb_sweep_spec *spec;
     bool needs_peer_access; /* a transfer without it ends the search, and is not left out */
     struct xb_notes *notes;
     struct xb_sweep_letters letters;
@@ -37,12 +37,12 @@ struct search {
     size_t cause_count;
 };
 
-struct xb_transfer xb_sweep_transfer(const struct xb_sweep_recipe *recipe,
+struct xb_transfer xb_sweep_transfer(const struct xb_sweep_spec *spec,
                                      const struct xb_candidate *candidate)
 {
     struct xb_transfer transfer = {
         .executor = candidate->executor,
-        .sub_executors = recipe->sub_executors[candidate->executor.kind],
+        .sub_executors = spec->sub_executors[candidate->executor.kind],
     };
 
     if (candidate->source.kind != XB_NO_MEMORY)
@@ -109,7 +109,7 @@ static void drop(struct search *search, const xb_error *why)
 
 static xb_status consider(struct search *search, const struct xb_candidate *route, xb_error *error)
 {
-    const struct xb_transfer transfer = xb_sweep_transfer(search->recipe, route);
+    const struct xb_transfer transfer = xb_sweep_transfer(search->spec, route);
     xb_error why;
 
     if (!within_bounds(search, route)) {
@@ -140,7 +140,7 @@ static int device_count(const struct search *search, bool gpus)
 }
 
 /* Sets the `place`th memory of these kinds, by letter and then by index. False past the last. */
-static bool memory_at(const struct search *search, const struct xb_sweep_kinds *kinds, int place,
+static bool memory_at(const struct search *search, const struct xb_sweep_kinds *kinds, int position,
                       struct xb_memory *memory)
 {
     for (size_t k = 0; k < kinds->count; k++) {
@@ -150,10 +150,10 @@ static bool memory_at(const struct search *search, const struct xb_sweep_kinds *
                 ? 1
                 : device_count(search, xb_memory_class(kind)->indexed_by == XB_DEVICE_GPU);
 
-        *memory = (struct xb_memory){kind, place};
-        if (place < count)
+        *memory = (struct xb_memory){kind, position};
+        if (position < count)
             return true;
-        place -= count;
+        position -= count;
     }
     return false;
 }
@@ -215,7 +215,7 @@ static xb_status refuse_too_few(const struct search *search, xb_error *error)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "min_transfers (SWEEP_MIN) is %zu, but the sweep has only %zu transfer%s to "
                        "choose from",
-                       search->recipe->fewest, search->count, xb_plural(search->count));
+                       search->spec->fewest, search->count, xb_plural(search->count));
     if (search->dropped > 0)
         xb_error_set(error, XB_ERROR_UNAVAILABLE, "%s", search->causes[0].first.message);
     else if (search->out_of_bounds > 0)
@@ -248,21 +248,21 @@ static xb_status run_search(const struct xb_scope *scope, struct search *search,
     XB_TRY(search_all(search, error));
     if (search->dropped > 0)
         note_dropped(search);
-    return search->count < search->recipe->fewest ? refuse_too_few(search, error) : XB_OK;
+    return search->count < search->spec->fewest ? refuse_too_few(search, error) : XB_OK;
 }
 
 xb_status xb_sweep_find_candidates(const struct xb_generation *generation,
-                                   struct xb_sweep_recipe *recipe, xb_error *error)
+                                   struct xb_sweep_spec *spec, xb_error *error)
 {
     const struct xb_machine *machine = generation->builder->machine;
-    const struct xb_settings *settings = generation->heading.settings;
+    const struct xb_settings *settings = generation->test_template.settings;
     struct xb_plan *plan = generation->builder->plan;
     struct search search = {
         .machine = machine,
         .settings = settings,
-        .recipe = recipe,
+        .spec = spec,
         .needs_peer_access =
-            xb_builder_needs_peer_access(generation->builder, &generation->heading),
+            xb_builder_needs_peer_access(generation->builder, &generation->test_template),
         .notes = &plan->notes,
         .nodes = xb_devices_of(machine, settings, false),
         .gpus = xb_devices_of(machine, settings, true),
@@ -270,10 +270,10 @@ xb_status xb_sweep_find_candidates(const struct xb_generation *generation,
     xb_status status = run_search(generation->scope, &search, error);
 
     if (status == XB_OK) {
-        recipe->candidates =
+        spec->candidates =
             xb_arena_copy(&plan->arena, search.found, search.count, sizeof *search.found);
-        recipe->candidate_count = search.count;
-        if (!recipe->candidates)
+        spec->candidate_count = search.count;
+        if (!spec->candidates)
             status = XB_OUT_OF_MEMORY(error);
     }
     free(search.found);

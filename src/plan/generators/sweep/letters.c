@@ -122,6 +122,6 @@ xb_status xb_sweep_add_lost_gpus(const struct xb_generation *generation, xb_erro
             xb_executor_on((enum xb_executor_kind)letters.executors.items[k], XB_DEVICE_GPU);
     if (uses_gpus)
         builder->plan->lost_gpus |=
-            xb_devices_of(builder->machine, generation->heading.settings, true).lost;
+            xb_devices_of(builder->machine, generation->test_template.settings, true).lost;
     return XB_OK;
 }

@@ -10,7 +10,7 @@ static const char *const input_names[] = {
     "time_limit",        "min_xgmi_hops",     "max_xgmi_hops", "random_bytes",
 };
 
-static xb_status read_sub_executors(const struct xb_scope *scope, struct xb_sweep_recipe *recipe,
+static xb_status read_sub_executors(const struct xb_scope *scope, struct xb_sweep_spec *recipe,
                                     xb_error *error)
 {
     int64_t blocks;
@@ -26,7 +26,7 @@ static xb_status read_sub_executors(const struct xb_scope *scope, struct xb_swee
     return XB_OK;
 }
 
-static xb_status read_limits(const struct xb_scope *scope, struct xb_sweep_recipe *recipe,
+static xb_status read_limits(const struct xb_scope *scope, struct xb_sweep_spec *recipe,
                              xb_error *error)
 {
     int64_t fewest;
@@ -48,16 +48,16 @@ static xb_status read_limits(const struct xb_scope *scope, struct xb_sweep_recip
     return XB_OK;
 }
 
-static xb_status read_recipe(const struct xb_generation *generation, struct xb_sweep_recipe *recipe,
-                             xb_error *error)
+static xb_status read_spec(const struct xb_generation *generation, struct xb_sweep_spec *recipe,
+                           xb_error *error)
 {
-    if (generation->heading.settings->size == 0) {
+    if (generation->test_template.settings->size == 0) {
         xb_error_set(error, XB_ERROR_INPUT,
                      "a sweep of combinations needs one size, but size 0 asks for every size");
         xb_error_hint(error, "give a size, such as 64M; SWEEP_RAND_BYTES=1 varies it");
         return XB_ERROR_INPUT;
     }
-    recipe->seed = (uint64_t)generation->heading.settings->tuning.seed;
+    recipe->seed = (uint64_t)generation->test_template.settings->tuning.seed;
     XB_TRY(read_sub_executors(generation->scope, recipe, error));
     XB_TRY(read_limits(generation->scope, recipe, error));
     XB_TRY(xb_input_switch(generation->scope, "random_bytes", &recipe->random_bytes, error));
@@ -103,21 +103,22 @@ static const struct xb_scope *keep_inputs(struct xb_arena *arena, const struct x
 }
 
 static xb_status add_sweep(const struct xb_generation *generation, const char *generator,
-                           struct xb_sweep_recipe *recipe, xb_error *error)
+                           struct xb_sweep_spec *recipe, xb_error *error)
 {
     struct xb_builder *builder = generation->builder;
     struct xb_arena *arena = &builder->plan->arena;
-    struct xb_test heading = generation->heading;
-    const xb_status status = read_recipe(generation, recipe, error);
+    struct xb_test test_template = generation->test_template;
+    const xb_status status = read_spec(generation, recipe, error);
 
-    if (heading.cell_count > 0)
+    if (test_template.cell_count > 0)
         return XB_FAIL(error, XB_ERROR_INPUT, "a sweep cannot have a cell");
-    if (!heading.name)
-        heading.name = generator;
+    if (!test_template.name)
+        test_template.name = generator;
     if (status == XB_ERROR_UNAVAILABLE) {
         const xb_error cause = *error;
 
-        return xb_builder_add_skipped(builder, heading, &cause, heading.position, error);
+        return xb_builder_add_skipped(builder, test_template, &cause, test_template.position,
+                                      error);
     }
     XB_TRY(status);
     recipe->machine = keep_capacities(arena, builder->machine);
@@ -125,7 +126,7 @@ static xb_status add_sweep(const struct xb_generation *generation, const char *g
     struct xb_lazy_tests lazy = {
         .generator = generator,
         .inputs = keep_inputs(arena, generation->scope),
-        .count = xb_sweep_forecast(recipe, &builder->plan->notes),
+        .count = xb_sweep_count_tests(recipe, &builder->plan->notes),
         .open = xb_sweep_walk_open,
         .next = xb_sweep_walk_next,
         .ending = xb_sweep_walk_ending,
@@ -133,26 +134,26 @@ static xb_status add_sweep(const struct xb_generation *generation, const char *g
     };
 
     lazy.recipe = xb_arena_copy(arena, recipe, 1, sizeof *recipe);
-    heading.lazy = xb_arena_copy(arena, &lazy, 1, sizeof lazy);
+    test_template.lazy = xb_arena_copy(arena, &lazy, 1, sizeof lazy);
     if (arena->failed)
         return XB_OUT_OF_MEMORY(error);
     /* What a recipe keeps counts towards the plan's limit, or a matrix of sweeps has no bound. */
     builder->transfer_count +=
         (sizeof *recipe->machine + recipe->candidate_count * sizeof *recipe->candidates) /
         sizeof(struct xb_transfer);
-    return xb_builder_add_unchecked(builder, heading, error);
+    return xb_builder_add_unchecked(builder, test_template, error);
 }
 
 static xb_status generate_in_order(const struct xb_generation *generation, xb_error *error)
 {
-    struct xb_sweep_recipe recipe = {.random_order = false};
+    struct xb_sweep_spec recipe = {.random_order = false};
 
     return add_sweep(generation, xb_sweep_generator.name, &recipe, error);
 }
 
 static xb_status generate_at_random(const struct xb_generation *generation, xb_error *error)
 {
-    struct xb_sweep_recipe recipe = {.random_order = true};
+    struct xb_sweep_spec recipe = {.random_order = true};
 
     return add_sweep(generation, xb_rsweep_generator.name, &recipe, error);
 }

@@ -17,7 +17,7 @@ struct xb_candidate {
 #define XB_NO_MEMORY XB_MEMORY_KINDS
 
 /* All that a walk needs. It and what it points to lie in the plan's arena. */
-struct xb_sweep_recipe {
+struct xb_sweep_spec {
     const struct xb_machine *machine; /* only its capacities and its quota */
     const struct xb_candidate *candidates;
     size_t candidate_count;
@@ -38,20 +38,20 @@ struct xb_sweep_recipe {
  * reason.
  */
 xb_status xb_sweep_find_candidates(const struct xb_generation *generation,
-                                   struct xb_sweep_recipe *recipe, xb_error *error);
+                                   struct xb_sweep_spec *spec, xb_error *error);
 
 /* Its byte count is 0. */
-struct xb_transfer xb_sweep_transfer(const struct xb_sweep_recipe *recipe,
+struct xb_transfer xb_sweep_transfer(const struct xb_sweep_spec *spec,
                                      const struct xb_candidate *candidate);
 
 /*
  * Notes how many tests there are and what will stop them, and sets `unending`. Returns the count
  * for struct xb_lazy_tests.
  */
-uint64_t xb_sweep_forecast(struct xb_sweep_recipe *recipe, struct xb_notes *notes);
+uint64_t xb_sweep_count_tests(struct xb_sweep_spec *spec, struct xb_notes *notes);
 
 /* The functions of struct xb_lazy_tests. */
-void *xb_sweep_walk_open(const void *recipe);
+void *xb_sweep_walk_open(const void *spec);
 xb_status xb_sweep_walk_next(void *state, struct xb_test *test, bool *ended, xb_error *error);
 const char *xb_sweep_walk_ending(const void *state);
 void xb_sweep_walk_close(void *state);

@@ -11,7 +11,7 @@
 enum { MOST_SKIPS_IN_A_ROW = 10000 };
 
 struct walk {
-    const struct xb_sweep_recipe *recipe;
+    const struct xb_sweep_spec *spec;
     int64_t start_ns;
     uint64_t random;
     uint64_t made;
@@ -24,9 +24,9 @@ struct walk {
     size_t chosen[]; /* candidates, in rising order */
 };
 
-void *xb_sweep_walk_open(const void *recipe)
+void *xb_sweep_walk_open(const void *spec)
 {
-    const struct xb_sweep_recipe *sweep = recipe;
+    const struct xb_sweep_spec *sweep = spec;
     struct walk *walk = calloc(1, sizeof *walk + sweep->most * sizeof walk->chosen[0]);
     struct xb_transfer *transfers = calloc(sweep->most, sizeof *transfers);
 
@@ -35,7 +35,7 @@ void *xb_sweep_walk_open(const void *recipe)
         free(walk);
         return NULL;
     }
-    walk->recipe = sweep;
+    walk->spec = sweep;
     walk->start_ns = xb_now_ns();
     walk->random = sweep->seed;
     walk->transfers = transfers;
@@ -55,18 +55,18 @@ void xb_sweep_walk_close(void *state)
 /* The next in lexicographic order, or else the first with one more member. False after the last. */
 static bool choose_next(struct walk *walk)
 {
-    const struct xb_sweep_recipe *recipe = walk->recipe;
-    const size_t slack = recipe->candidate_count - walk->count;
+    const struct xb_sweep_spec *spec = walk->spec;
+    const size_t slack = spec->candidate_count - walk->count;
     size_t kept = walk->count;
 
     while (kept > 0 && walk->chosen[kept - 1] == kept - 1 + slack)
         kept--;
     if (kept > 0)
         walk->chosen[kept - 1]++;
-    else if (walk->count == recipe->most)
+    else if (walk->count == spec->most)
         return false;
     else
-        walk->count = XB_GREATER(walk->count + 1, recipe->fewest);
+        walk->count = XB_GREATER(walk->count + 1, spec->fewest);
     for (size_t i = kept; i < walk->count; i++)
         walk->chosen[i] = i > 0 ? walk->chosen[i - 1] + 1 : 0;
     return true;
@@ -75,12 +75,11 @@ static bool choose_next(struct walk *walk)
 /* Each member is drawn from the candidates that are left, so every subset is equally likely. */
 static void choose_at_random(struct walk *walk)
 {
-    const struct xb_sweep_recipe *recipe = walk->recipe;
+    const struct xb_sweep_spec *spec = walk->spec;
 
-    walk->count =
-        recipe->fewest + xb_random_below(&walk->random, recipe->most - recipe->fewest + 1);
+    walk->count = spec->fewest + xb_random_below(&walk->random, spec->most - spec->fewest + 1);
     for (size_t taken = 0; taken < walk->count; taken++) {
-        size_t member = xb_random_below(&walk->random, recipe->candidate_count - taken);
+        size_t member = xb_random_below(&walk->random, spec->candidate_count - taken);
         size_t at = 0;
 
         for (; at < taken && walk->chosen[at] <= member; at++)
@@ -93,15 +92,15 @@ static void choose_at_random(struct walk *walk)
 /* Chooses the next test's candidates, and returns NULL; or says why there is no such test. */
 static const char *choose(struct walk *walk)
 {
-    const struct xb_sweep_recipe *recipe = walk->recipe;
+    const struct xb_sweep_spec *spec = walk->spec;
 
-    if (recipe->random_order)
+    if (spec->random_order)
         choose_at_random(walk);
     else if (!choose_next(walk))
         return "the sweep is complete";
-    if (recipe->test_limit > 0 && walk->made == recipe->test_limit)
+    if (spec->test_limit > 0 && walk->made == spec->test_limit)
         return "the sweep ended at its limit of tests (SWEEP_TEST_LIMIT)";
-    if (recipe->time_limit > 0 && xb_now_ns() - walk->start_ns >= recipe->time_limit * XB_NS_PER_S)
+    if (spec->time_limit > 0 && xb_now_ns() - walk->start_ns >= spec->time_limit * XB_NS_PER_S)
         return "the sweep ended at its limit of time (SWEEP_TIME_LIMIT)";
     if (walk->skips_in_a_row == MOST_SKIPS_IN_A_ROW)
         return "the sweep ended after too many skipped tests in a row";
@@ -115,34 +114,34 @@ const char *xb_sweep_walk_ending(const void *state)
 
 static void make_transfers(struct walk *walk, const struct xb_test *test)
 {
-    const struct xb_sweep_recipe *recipe = walk->recipe;
+    const struct xb_sweep_spec *spec = walk->spec;
     const uint64_t most_words = (uint64_t)test->settings->size / XB_WORD_BYTES;
 
     for (size_t t = 0; t < walk->count; t++) {
         const uint64_t words =
-            recipe->random_bytes ? 1 + xb_random_below(&walk->random, most_words) : most_words;
+            spec->random_bytes ? 1 + xb_random_below(&walk->random, most_words) : most_words;
 
-        walk->transfers[t] = xb_sweep_transfer(recipe, &recipe->candidates[walk->chosen[t]]);
+        walk->transfers[t] = xb_sweep_transfer(spec, &spec->candidates[walk->chosen[t]]);
         walk->transfers[t].bytes = words * XB_WORD_BYTES;
         walk->transfers[t].position = test->position;
     }
-    xb_fit_threads_to_quota(recipe->machine, test->settings, walk->transfers, walk->count, NULL);
+    xb_fit_threads_to_quota(spec->machine, test->settings, walk->transfers, walk->count, NULL);
 }
 
 static xb_status skip_if_too_large(struct walk *walk, struct xb_test *test, xb_error *error)
 {
-    struct xb_test unplaced = *test; /* a reason has no position */
+    struct xb_test unlocated = *test; /* a reason has no position */
     xb_error why;
 
-    unplaced.position = (struct xb_position){0};
-    if (xb_check_thread_count(&unplaced, &why) == XB_OK &&
-        xb_check_capacity(walk->recipe->machine, test, &why) == XB_OK) {
+    unlocated.position = (struct xb_position){0};
+    if (xb_check_thread_count(&unlocated, &why) == XB_OK &&
+        xb_check_capacity(walk->spec->machine, test, &why) == XB_OK) {
         walk->skips_in_a_row = 0;
         return XB_OK;
     }
     xb_text_clear(&walk->skip_reason);
     xb_text_printf(&walk->skip_reason, "%s", why.message);
-    if (walk->recipe->unending && ++walk->skips_in_a_row == MOST_SKIPS_IN_A_ROW)
+    if (walk->spec->unending && ++walk->skips_in_a_row == MOST_SKIPS_IN_A_ROW)
         xb_text_printf(&walk->skip_reason, "; the sweep ends here, after %d skipped tests in a row",
                        MOST_SKIPS_IN_A_ROW);
     test->skip_reason = xb_text_string(&walk->skip_reason);
