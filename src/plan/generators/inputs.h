@@ -1,60 +1,85 @@
 /*
- * A generator's inputs, which are the variables in scope. Users can edit the plans that call
- * generators, so nothing about them is taken on trust: one that is missing or wrong is
- * XB_ERROR_INPUT, with a message that names it and has no position.
+ * A generator's inputs are the variables in scope at its entry. The generator lists them in a
+ * table, and xb_read_inputs fills a struct of the generator's own. Users can call generators from
+ * their own plans, so every value is checked here, whatever the presets declare.
  */
 #ifndef XB_PLAN_GENERATORS_INPUTS_H
 #define XB_PLAN_GENERATORS_INPUTS_H
 
 #include "plan/generators/generator.h"
+#include "settings/types.h"
 
-/* The text may be empty, and is valid as long as the scope. */
-xb_status xb_input_text(const struct xb_scope *scope, const char *name, const char **text,
-                        xb_error *error);
+enum xb_input_type {
+    /* These fill a bool, an enum or an integer. Each also takes the input's `words`. */
+    XB_INPUT_SWITCH,
+    XB_INPUT_INTEGER,       /* from `min` to `max` */
+    XB_INPUT_CHOICE,        /* only the words */
+    XB_INPUT_SUB_EXECUTORS, /* a count, "all" (XB_ALL_SUB_EXECUTORS) or "best" (0) */
+    XB_INPUT_SIZE,
+    XB_INPUT_TRANSFER_SIZE, /* a size of one or more whole words */
+    XB_INPUT_HOST_MEMORY,   /* the letter of a host memory whose index is a NUMA node */
+    XB_INPUT_GPU_MEMORY,
+    /* This fills a struct xb_pair_mode. */
+    XB_INPUT_PAIR_MODE,
+    /* These fill a struct xb_kind_list from letters, such as "CG". */
+    XB_INPUT_MEMORIES,
+    XB_INPUT_EXECUTORS, /* those that stay on one rank */
+    XB_INPUT_GPU_EXECUTORS,
+};
 
-xb_status xb_input_integer(const struct xb_scope *scope, const char *name, int64_t min, int64_t max,
-                           int64_t *value, xb_error *error);
+/* One row of a table. The table ends with {0}. */
+struct xb_generator_input {
+    const char *name;
+    enum xb_input_type type;
+    size_t offset;
+    size_t size; /* of the field */
+    int64_t min;
+    int64_t max;
+    const struct xb_setting_word *words; /* matched in either case; may be NULL */
+    bool is_list;                        /* a comma list, which fills a struct xb_input_list */
+    bool is_optional;                    /* if it is not given, the field keeps its value */
+    const char *variable;                /* for letters: the presets' variable, for messages */
+};
 
-xb_status xb_input_size(const struct xb_scope *scope, const char *name, uint64_t *bytes,
-                        xb_error *error);
+#define XB_INTO(type, field) .offset = offsetof(type, field), .size = sizeof(((type *)0)->field)
 
-/* "on" or "off", "1" or "0". */
-xb_status xb_input_switch(const struct xb_scope *scope, const char *name, bool *on,
-                          xb_error *error);
+/* An input that is missing or wrong is XB_ERROR_INPUT, with a message that names it. */
+xb_status xb_read_inputs(struct xb_test_builder *builder, const struct xb_generator_input *table,
+                         void *object, xb_error *error);
 
-/* The index of its value in `words`, which NULL ends. */
-xb_status xb_input_choice(const struct xb_scope *scope, const char *name, const char *const *words,
-                          int *index, xb_error *error);
-
-/* Sub-executors: a number, "all" (XB_ALL_SUB_EXECUTORS) or "best" (0). */
-xb_status xb_input_count(const struct xb_scope *scope, const char *name, uint32_t *count,
-                         xb_error *error);
-
-/* The input `queue_pairs` of a ring of NIC transfers. Absent, it is 0: there is no ring. */
-xb_status xb_input_queue_pairs(const struct xb_scope *scope, uint32_t *count, xb_error *error);
-
-/* The letter of a host memory that a NUMA node indexes, or else of a GPU's memory. */
-xb_status xb_input_memory(const struct xb_scope *scope, const char *name, bool on_host,
-                          enum xb_memory_kind *kind, xb_error *error);
-
-/* The input `gpu_memory`, with F in place of G if the input `fine_grain` is on. */
-xb_status xb_input_gpu_memory(const struct xb_scope *scope, enum xb_memory_kind *kind,
-                              xb_error *error);
-
-/* The items of a comma list, each a scope whose one variable has the list's name. Never empty. */
+/* Has at least one item, and lies in the builder's arena. */
 struct xb_input_list {
-    const struct xb_scope *items;
+    const struct xb_input_item {
+        int64_t value;
+        const char *text; /* as the user wrote it, for labels */
+    } * items;
     size_t count;
 };
 
-xb_status xb_input_list(const struct xb_scope *scope, const char *name, struct xb_arena *arena,
-                        struct xb_input_list *list, xb_error *error);
+/* The letter N, in place of an enum xb_memory_kind. */
+#define XB_NO_MEMORY XB_MEMORY_KINDS
 
-/* Whether it is there and is that word, in either case. */
-bool xb_input_is(const struct xb_scope *scope, const char *name, const char *word);
+/* Kinds of memory or of executor, in the order typed. There is at least one, and none twice. */
+struct xb_kind_list {
+    int items[XB_MEMORY_KINDS + 1 + XB_EXECUTOR_KINDS];
+    size_t count;
+};
 
-/* Sets the error for an input whose value is not `wanted`, such as "on or off". */
-void xb_input_refuse(const struct xb_scope *scope, const char *name, const char *wanted,
-                     xb_error *error);
+/* How many sources and destinations each transfer of an all-to-all has. */
+struct xb_pair_mode {
+    uint32_t sources;
+    uint32_t destinations;
+};
+
+/* Gives a copy those endpoints. All but its first destination lie where its source does. */
+void xb_pair_mode_apply(struct xb_pair_mode mode, struct xb_transfer *copy);
+
+/* Which passes a generator of pairs makes: the values of xb_pass_words. */
+enum xb_passes { XB_BOTH_PASSES, XB_ONE_WAY, XB_TWO_WAY };
+
+extern const struct xb_setting_word xb_pass_words[];
+
+/* The memory to use for `kind`: the input `fine_grain` puts F in place of G, and B of C. */
+enum xb_memory_kind xb_with_fine_grain(enum xb_memory_kind kind, bool fine_grain);
 
 #endif

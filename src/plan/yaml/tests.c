@@ -114,20 +114,19 @@ static xb_status add_test(const struct xb_yaml_context *context, const struct xb
         builder, test_template, context->lack ? context->lack : transfers.lack, context->error);
 }
 
-/* Leaves *generator NULL if its name is unknown on this machine. */
+/* Leaves *index past the last generator if the name depends on an axis that is empty here. */
 static xb_status find_generator(const struct xb_yaml_context *context, const struct xb_yaml *entry,
-                                const struct xb_generator **generator)
+                                size_t *index)
 {
     const char *names[MOST_GENERATORS + 1] = {0};
-    const struct xb_yaml *yaml_node = xb_yaml_get(entry, "generator");
-    size_t index = MOST_GENERATORS;
+    const struct xb_yaml *name = xb_yaml_get(entry, "generator");
 
-    for (size_t g = 0; g < MOST_GENERATORS && xb_generator_at(g); g++)
-        names[g] = xb_generator_at(g)->name;
-    XB_TRY(xb_yaml_word(context, yaml_node, "generator", names, &index));
-    *generator = xb_generator_at(index);
-    if (!*generator && !context->lack)
-        return XB_YAML_FAIL(context->error, yaml_node, "", "the generator has no name");
+    for (size_t g = 0; g < MOST_GENERATORS; g++)
+        names[g] = xb_generator_name(g);
+    *index = MOST_GENERATORS;
+    XB_TRY(xb_yaml_word(context, name, "generator", names, index));
+    if (!names[*index] && !context->lack)
+        return XB_YAML_FAIL(context->error, name, "", "the generator has no name");
     return XB_OK;
 }
 
@@ -155,35 +154,21 @@ static xb_status limit_generated(const struct xb_yaml_context *context, const st
 static xb_status generate(const struct xb_yaml_context *context, const struct xb_yaml *entry,
                           const struct inherited *inherited)
 {
-    struct xb_generation generation = {.builder = &context->reader->builder,
-                                       .scope = context->scope};
-    const size_t first = generation.builder->plan->test_count;
-    const struct xb_generator *generator;
+    struct xb_builder *builder = &context->reader->builder;
+    const size_t first = builder->plan->test_count;
+    struct xb_test test_template;
+    size_t index;
 
-    XB_TRY(find_generator(context, entry, &generator));
-    XB_TRY(read_template(context, entry, inherited, &generation.test_template));
-    if (context->lack || !generator) {
-        XB_TRY(name_by_default(context, generator ? generator->name : xb_yaml_unknown,
-                               &generation.test_template));
-        return xb_builder_add_unavailable(generation.builder, generation.test_template,
-                                          context->lack, context->error);
+    XB_TRY(find_generator(context, entry, &index));
+    XB_TRY(read_template(context, entry, inherited, &test_template));
+    if (context->lack) {
+        const char *name = xb_generator_name(index);
+
+        XB_TRY(name_by_default(context, name ? name : xb_yaml_unknown, &test_template));
+        return xb_builder_add_unavailable(builder, test_template, context->lack, context->error);
     }
-
-    const xb_status status = generator->generate(&generation, context->error);
-    const char *file = entry->position.file;
-
-    if (status == XB_OK)
-        return limit_generated(context, entry, first, inherited->each);
-    /* What the builder refuses has its position already. */
-    if (strncmp(context->error->message, file, strlen(file)) == 0 &&
-        context->error->message[strlen(file)] == ':')
-        return status;
-    /* A preset's file is not the user's, so a place in it would only mislead. */
-    if (generation.builder->plan->preset) {
-        xb_error_prefix(context->error, "%s", generation.builder->plan->preset);
-        return status;
-    }
-    return xb_yaml_locate(context, entry, NULL, status);
+    XB_TRY(xb_generator_run(index, builder, context->scope, test_template, context->error));
+    return limit_generated(context, entry, first, inherited->each);
 }
 
 static xb_status read_combination(const struct xb_yaml_context *outside,

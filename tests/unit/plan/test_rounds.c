@@ -1,7 +1,7 @@
 /* Pair tests of many ranks: the circle method, and the share of nicp2p that each rank keeps. */
 #include "plans.h"
 
-#include "plan/generators/rounds.h"
+#include "plan/generators/cluster/cluster.h"
 #include "plan/presets/catalog.h"
 #include "plan/yaml/reader.h"
 

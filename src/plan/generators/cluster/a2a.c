@@ -1,16 +1,15 @@
-/* One test: the ranks' ports are cut into planes and then groups, each of which is all to all. */
+/* One test in which the ranks' devices are cut into planes and then groups, each all to all. */
 #include "plan/generators/cluster/cluster.h"
-#include "plan/generators/gpu/gpu_rings.h"
-#include "plan/generators/gpu/pair_mode.h"
-#include "plan/generators/inputs.h"
+#include "plan/generators/gpu/rings.h"
 #include "plan/ranks.h"
 
 #define TEST_NAME "all to all"
 
 enum { LABEL_BYTES = 96 };
 
+/* The devices are put in order by the stride, and that order is cut into equal parts. */
 struct cut {
-    int64_t parts;
+    int parts;
     int64_t stride;
 };
 
@@ -18,17 +17,27 @@ struct exchange {
     struct xb_cluster cluster;
     struct cut planes;
     struct cut groups;
-    struct xb_pair_mode mode;
     bool local;
-    uint32_t ring_queue_pairs; /* 0 for no ring */
+    struct xb_pair_mode mode;
 };
 
-static xb_status read_cut(const struct xb_scope *scope, const char *parts, const char *stride,
-                          struct cut *cut, xb_error *error)
-{
-    XB_TRY(xb_input_integer(scope, parts, 1, INT16_MAX, &cut->parts, error));
-    return xb_input_integer(scope, stride, -INT32_MAX, INT32_MAX, &cut->stride, error);
-}
+static const struct xb_generator_input inputs[] = {
+    {"planes", XB_INPUT_INTEGER, XB_INTO(struct exchange, planes.parts), .min = 1,
+     .max = INT16_MAX},
+    {"plane_stride", XB_INPUT_INTEGER, XB_INTO(struct exchange, planes.stride), .min = -INT32_MAX,
+     .max = INT32_MAX},
+    {"groups", XB_INPUT_INTEGER, XB_INTO(struct exchange, groups.parts), .min = 1,
+     .max = INT16_MAX},
+    {"group_stride", XB_INPUT_INTEGER, XB_INTO(struct exchange, groups.stride), .min = -INT32_MAX,
+     .max = INT32_MAX},
+    {"local", XB_INPUT_SWITCH, XB_INTO(struct exchange, local)},
+    {0},
+};
+
+static const struct xb_generator_input pod_inputs[] = {
+    {"mode", XB_INPUT_PAIR_MODE, XB_INTO(struct exchange, mode)},
+    {0},
+};
 
 static xb_status read_inputs(struct xb_test_builder *builder, struct exchange *exchange,
                              xb_error *error)
@@ -37,12 +46,10 @@ static xb_status read_inputs(struct xb_test_builder *builder, struct exchange *e
 
     *exchange = (struct exchange){.mode = {1, 1}};
     XB_TRY(xb_cluster_read(builder, &exchange->cluster, error));
-    XB_TRY(read_cut(builder->scope, "planes", "plane_stride", &exchange->planes, error));
-    XB_TRY(read_cut(builder->scope, "groups", "group_stride", &exchange->groups, error));
-    XB_TRY(xb_input_switch(builder->scope, "local", &exchange->local, error));
-    if (cluster->is_pod) {
-        XB_TRY(xb_pair_mode_read(builder, &exchange->mode, error));
-        XB_TRY(xb_input_queue_pairs(builder->scope, &exchange->ring_queue_pairs, error));
+    XB_TRY(xb_read_inputs(builder, inputs, exchange, error));
+    if (cluster->kind == XB_CLUSTER_POD) {
+        XB_TRY(xb_read_inputs(builder, pod_inputs, exchange, error));
+        XB_TRY(xb_read_inputs(builder, xb_nic_ring_inputs, &exchange->cluster, error));
     }
     if ((cluster->dma || cluster->transport == XB_TRANSPORT_MPI) &&
         (exchange->mode.sources != 1 || exchange->mode.destinations != 1)) {
@@ -71,12 +78,9 @@ static void add_group(struct xb_test_builder *builder, const struct exchange *ex
                       const int *members, int size, const char *group)
 {
     const struct xb_cluster *cluster = &exchange->cluster;
-    struct xb_cluster ring = *cluster;
 
-    ring.queue_pairs = exchange->ring_queue_pairs;
-    /* Past the limit the test cannot run, so the rest would only fill the memory. */
-    for (int i = 0;
-         i < size && builder->transfers.count <= xb_most_transfers(builder->plan_builder->machine);
+    /* A test with too many transfers cannot run, so adding the rest would only waste memory. */
+    for (int i = 0; i < size && builder->transfers.count <= xb_most_transfers(builder->machine);
          i++)
         for (int j = 0; j < size; j++)
             if ((i != j || exchange->local) &&
@@ -84,17 +88,17 @@ static void add_group(struct xb_test_builder *builder, const struct exchange *ex
                                  &cluster->devices[members[j]]))
                 add_pair(builder, exchange, &cluster->devices[members[i]],
                          &cluster->devices[members[j]], group);
-    for (int i = 0; ring.queue_pairs > 0 && i < size; i++)
-        xb_add_nic_step(builder, &ring, &ring.devices[members[i]],
-                        &ring.devices[members[(i + 1) % size]], group);
+    for (int i = 0; cluster->ring_queue_pairs > 0 && i < size; i++)
+        xb_add_nic_step(builder, cluster, &cluster->devices[members[i]],
+                        &cluster->devices[members[(i + 1) % size]], group);
 }
 
 static xb_status add_groups(struct xb_test_builder *builder, const struct exchange *exchange,
                             xb_error *error)
 {
     const int count = exchange->cluster.device_count;
-    const int plane_size = count / (int)exchange->planes.parts;
-    const int size = plane_size / (int)exchange->groups.parts;
+    const int plane_size = count / exchange->planes.parts;
+    const int size = plane_size / exchange->groups.parts;
     int *by_plane = xb_arena_alloc(&builder->arena, (size_t)count, sizeof *by_plane);
     int *members = xb_arena_alloc(&builder->arena, (size_t)plane_size, sizeof *members);
     char group[LABEL_BYTES];
@@ -114,7 +118,7 @@ static xb_status add_groups(struct xb_test_builder *builder, const struct exchan
     return XB_OK;
 }
 
-static xb_status fill(struct xb_test_builder *builder, xb_error *error)
+xb_status xb_generate_cluster_a2a(struct xb_test_builder *builder, xb_error *error)
 {
     struct exchange exchange;
     char reason[LABEL_BYTES];
@@ -122,7 +126,7 @@ static xb_status fill(struct xb_test_builder *builder, xb_error *error)
     XB_TRY(read_inputs(builder, &exchange, error));
 
     const struct xb_cluster *cluster = &exchange.cluster;
-    const int groups = (int)(exchange.planes.parts * exchange.groups.parts);
+    const int groups = exchange.planes.parts * exchange.groups.parts;
     const char *shortage = xb_cluster_shortage(builder, cluster, exchange.local ? 1 : 2);
 
     if (shortage)
@@ -139,10 +143,10 @@ static xb_status fill(struct xb_test_builder *builder, xb_error *error)
                                          ? "no group has two devices"
                                          : "MPI joins ranks, but no group has devices of two",
                                      error);
-    if (builder->transfers.count > xb_most_transfers(builder->plan_builder->machine)) {
+    if (builder->transfers.count > xb_most_transfers(builder->machine)) {
         xb_format(reason, sizeof reason,
                   "a test holds %zu transfers, so %d devices need more groups",
-                  xb_most_transfers(builder->plan_builder->machine), cluster->device_count);
+                  xb_most_transfers(builder->machine), cluster->device_count);
         builder->transfers.count = 0;
         return xb_commit_unavailable(builder, TEST_NAME, reason, error);
     }
@@ -150,10 +154,3 @@ static xb_status fill(struct xb_test_builder *builder, xb_error *error)
     builder->test_template.partial = true;
     return xb_commit_test(builder, TEST_NAME, error);
 }
-
-static xb_status generate(const struct xb_generation *generation, xb_error *error)
-{
-    return xb_draft_tests(generation, fill, error);
-}
-
-const struct xb_generator xb_cluster_a2a_generator = {"cluster_a2a", generate};

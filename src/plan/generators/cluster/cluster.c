@@ -1,51 +1,84 @@
 #include "plan/generators/cluster/cluster.h"
 
 #include "plan/check/devices.h"
-#include "plan/generators/inputs.h"
 
 enum { NO_GPU = -1 };
 
-/* What the ports' sources, or their destinations, are to be. */
+/* The values of the input `via`. */
+enum via { VIA_AUTO, VIA_KERNEL, VIA_DMA, VIA_RDMA, VIA_MPI };
+
+static const enum xb_memory_kind host_types[] = {XB_MEMORY_PINNED, XB_MEMORY_PINNED_COHERENT,
+                                                 XB_MEMORY_PINNED_NONCOHERENT,
+                                                 XB_MEMORY_PINNED_UNCACHED, XB_MEMORY_UNPINNED};
+static const enum xb_memory_kind gpu_types[] = {XB_MEMORY_DEVICE, XB_MEMORY_DEVICE_FINE,
+                                                XB_MEMORY_DEVICE_UNCACHED, XB_MEMORY_MANAGED};
+
+/* The memory of all the devices' sources, or of all their destinations. */
 struct side {
     bool on_host;
+    size_t type; /* an index into host_types or gpu_types */
     enum xb_memory_kind host;
     enum xb_memory_kind gpu;
 };
 
-struct survey {
+/* A cluster while its devices are being listed, with the inputs that only the listing needs. */
+struct listing {
+    struct xb_cluster cluster;
     struct xb_test_builder *builder;
-    struct xb_cluster *cluster;
-    struct xb_rank lone;
     const struct xb_rank *ranks;
+    struct xb_rank lone_rank; /* what `ranks` points to without a launcher */
+    enum via via;
+    bool single_pod;
+    bool fine_grain;
     struct side source;
     struct side destination;
 };
 
-static int gpus_of(const struct survey *survey, int rank)
+static const struct xb_generator_input gpu_inputs[] = {
+    {"remote_read", XB_INPUT_SWITCH, XB_INTO(struct listing, cluster.remote_read)},
+    {"via", XB_INPUT_CHOICE, XB_INTO(struct listing, via),
+     XB_ROW_WORDS({"auto", VIA_AUTO}, {"kernel", VIA_KERNEL}, {"dma", VIA_DMA}, {"mpi", VIA_MPI})},
+    {"single_pod", XB_INPUT_SWITCH, XB_INTO(struct listing, single_pod)},
+    {"dma", XB_INPUT_SWITCH, XB_INTO(struct listing, cluster.dma)},
+    {"sub_executors", XB_INPUT_SUB_EXECUTORS, XB_INTO(struct listing, cluster.sub_executors)},
+    {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct listing, source.gpu)},
+    {"fine_grain", XB_INPUT_SWITCH, XB_INTO(struct listing, fine_grain)},
+    {0},
+};
+
+static const struct xb_generator_input nic_inputs[] = {
+    {"remote_read", XB_INPUT_SWITCH, XB_INTO(struct listing, cluster.remote_read)},
+    {"via", XB_INPUT_CHOICE, XB_INTO(struct listing, via),
+     XB_ROW_WORDS({"auto", VIA_AUTO}, {"rdma", VIA_RDMA}, {"mpi", VIA_MPI})},
+    {"queue_pairs", XB_INPUT_INTEGER, XB_INTO(struct listing, cluster.queue_pairs), .min = 1,
+     .max = XB_MAX_SUB_EXECUTORS},
+    {"source_on_host", XB_INPUT_SWITCH, XB_INTO(struct listing, source.on_host)},
+    {"source_memory", XB_INPUT_INTEGER, XB_INTO(struct listing, source.type),
+     .max = XB_COUNT(host_types) - 1},
+    {"destination_on_host", XB_INPUT_SWITCH, XB_INTO(struct listing, destination.on_host)},
+    {"destination_memory", XB_INPUT_INTEGER, XB_INTO(struct listing, destination.type),
+     .max = XB_COUNT(host_types) - 1},
+    {0},
+};
+
+static const struct xb_generator_input kind_inputs[] = {
+    {"ports", XB_INPUT_CHOICE, XB_INTO(struct xb_cluster, kind),
+     XB_ROW_WORDS({"pod", XB_CLUSTER_POD}, {"nic", XB_CLUSTER_NICS},
+                  {"gpu_nic", XB_CLUSTER_GPU_NICS})},
+    {0},
+};
+
+const struct xb_generator_input xb_nic_ring_inputs[] = {
+    {"queue_pairs", XB_INPUT_INTEGER, XB_INTO(struct xb_cluster, ring_queue_pairs),
+     .max = XB_MAX_SUB_EXECUTORS, .is_optional = true},
+    {0},
+};
+
+/* ---- Listing the devices ---- */
+
+static int gpus_of(const struct listing *listing, int rank)
 {
-    const struct xb_test_builder *builder = survey->builder;
-
-    return xb_devices_on(builder->plan_builder->machine, builder->settings, true, rank).visible;
-}
-
-static xb_status start(struct survey *survey, struct xb_test_builder *builder,
-                       struct xb_cluster *cluster, xb_error *error)
-{
-    const struct xb_machine *machine = builder->plan_builder->machine;
-    size_t most = 0;
-
-    *survey = (struct survey){.builder = builder, .cluster = cluster, .lone = xb_rank_of(machine)};
-    *cluster = (struct xb_cluster){.rank_count = XB_GREATER(machine->rank_count, 1)};
-    survey->ranks = machine->rank_count > 0 ? machine->ranks : &survey->lone;
-    for (int rank = 0; rank < cluster->rank_count; rank++)
-        most += (size_t)(survey->ranks[rank].gpu_count + survey->ranks[rank].nic_count + 1);
-    cluster->devices = xb_arena_alloc(&builder->arena, most, sizeof *cluster->devices);
-    cluster->first =
-        xb_arena_alloc(&builder->arena, (size_t)cluster->rank_count + 1, sizeof *cluster->first);
-    if (!cluster->devices || !cluster->first)
-        return XB_OUT_OF_MEMORY(error);
-    cluster->first[0] = 0;
-    return xb_input_switch(builder->scope, "remote_read", &cluster->remote_read, error);
+    return xb_devices_on(listing->builder->machine, listing->builder->settings, true, rank).visible;
 }
 
 static struct xb_memory memory_at(const struct side *side, int gpu, int node)
@@ -54,34 +87,22 @@ static struct xb_memory memory_at(const struct side *side, int gpu, int node)
                                           : (struct xb_memory){side->gpu, gpu};
 }
 
-/* `letter` says which of the NIC (I), the GPU (G) and the node (C) names it. */
-static void add_device(const struct survey *survey, int rank, char letter, int nic, int gpu,
+static void add_device(struct listing *listing, int rank, struct xb_name name, int nic, int gpu,
                        int node)
 {
-    struct xb_cluster *cluster = survey->cluster;
-    struct xb_cluster_device *device = &cluster->devices[cluster->device_count++];
-    const int index = letter == 'G' ? gpu : node;
+    struct xb_cluster_device *device = &listing->cluster.devices[listing->cluster.device_count++];
 
-    *device = (struct xb_cluster_device){.rank = rank,
-                                         .nic = nic,
-                                         .source = memory_at(&survey->source, gpu, node),
-                                         .destination = memory_at(&survey->destination, gpu, node)};
-    xb_format(device->name.text, sizeof device->name.text, "%c%d", letter,
-              letter == 'I' ? nic : index);
-    xb_format(device->label.text, sizeof device->label.text, "R%d%s", rank, device->name.text);
+    *device = (struct xb_cluster_device){
+        .rank = rank,
+        .nic = nic,
+        .source = memory_at(&listing->source, gpu, node),
+        .destination = memory_at(&listing->destination, gpu, node),
+        .name = name,
+    };
+    xb_format(device->label.text, sizeof device->label.text, "R%d%s", rank, name.text);
 }
 
-/* Without a NIC, a GPU is given the first, so that the plan's check says what is missing. */
-static void add_gpus(const struct survey *survey, int rank)
-{
-    const struct xb_rank *facts = &survey->ranks[rank];
-
-    for (int gpu = 0; gpu < gpus_of(survey, rank); gpu++)
-        add_device(survey, rank, 'G', XB_GREATER(facts->gpu_nic[gpu], 0), gpu,
-                   facts->gpu_node[gpu]);
-}
-
-/* One whose nearest NIC this is, or else one on its node, or else any. */
+/* Returns a GPU whose nearest NIC this is, or else a GPU on the NIC's node, or else any GPU. */
 static int gpu_near(const struct xb_rank *facts, int gpus, int nic)
 {
     for (int gpu = 0; gpu < gpus; gpu++)
@@ -93,134 +114,220 @@ static int gpu_near(const struct xb_rank *facts, int gpus, int nic)
     return gpus > 0 ? nic % gpus : NO_GPU;
 }
 
-static void add_nics(const struct survey *survey, int rank, bool by_nic)
+/* Adds a rank's NICs, or else its GPUs, or else its host memory. */
+static void add_devices(struct listing *listing, int rank)
 {
-    const struct xb_rank *facts = &survey->ranks[rank];
-    const bool on_host = survey->source.on_host && survey->destination.on_host;
-    const int gpus = on_host ? 0 : gpus_of(survey, rank);
+    const struct xb_rank *facts = &listing->ranks[rank];
+    const int gpus =
+        listing->source.on_host && listing->destination.on_host ? 0 : gpus_of(listing, rank);
 
-    if (by_nic)
+    if (listing->cluster.lists_nics) {
         for (int nic = 0; nic < facts->nic_count; nic++)
-            add_device(survey, rank, 'I', nic, gpu_near(facts, gpus, nic), facts->nic_node[nic]);
-    else if (gpus > 0)
-        add_gpus(survey, rank);
-    else
-        add_device(survey, rank, 'C', 0, NO_GPU, facts->nic_count > 0 ? facts->nic_node[0] : 0);
+            add_device(
+                listing, rank,
+                xb_executor_name((struct xb_executor){XB_EXECUTOR_NIC, nic, XB_NO_SUB_INDEX}), nic,
+                gpu_near(facts, gpus, nic), facts->nic_node[nic]);
+    } else if (gpus > 0 || listing->cluster.kind == XB_CLUSTER_POD) {
+        /* A GPU without a NIC is given NIC 0, so that the plan's check says what is missing. */
+        for (int gpu = 0; gpu < gpus; gpu++)
+            add_device(listing, rank, xb_gpu_label(gpu), XB_GREATER(facts->gpu_nic[gpu], 0), gpu,
+                       facts->gpu_node[gpu]);
+    } else {
+        const int node = facts->nic_count > 0 ? facts->nic_node[0] : 0;
+
+        add_device(listing, rank, xb_memory_name((struct xb_memory){XB_MEMORY_PINNED, node}), 0,
+                   NO_GPU, node);
+    }
 }
 
-static xb_status read_side(const struct xb_scope *scope, const char *memory, const char *on_host,
-                           struct side *side, xb_error *error)
+/* Turns the number of a memory type, as TransferBench counts them, into kinds of memory. */
+static xb_status choose_memory(struct side *side, xb_error *error)
 {
-    static const enum xb_memory_kind of_host[] = {XB_MEMORY_PINNED, XB_MEMORY_PINNED_COHERENT,
-                                                  XB_MEMORY_PINNED_NONCOHERENT,
-                                                  XB_MEMORY_PINNED_UNCACHED, XB_MEMORY_UNPINNED};
-    static const enum xb_memory_kind of_gpu[] = {XB_MEMORY_DEVICE, XB_MEMORY_DEVICE_FINE,
-                                                 XB_MEMORY_DEVICE_UNCACHED, XB_MEMORY_MANAGED};
-    int64_t type;
-
-    XB_TRY(xb_input_switch(scope, on_host, &side->on_host, error));
-    XB_TRY(xb_input_integer(scope, memory, 0, (int64_t)XB_COUNT(of_host) - 1, &type, error));
-    if (!side->on_host && type >= (int64_t)XB_COUNT(of_gpu))
+    if (!side->on_host && side->type >= XB_COUNT(gpu_types))
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "memory type 4 is unpinned host memory; a GPU's types are 0 to 3");
     /* A type that was meant for a GPU says nothing of the host memory that stands in for one. */
-    side->host = side->on_host ? of_host[type] : XB_MEMORY_PINNED;
-    side->gpu = side->on_host ? XB_MEMORY_DEVICE : of_gpu[type];
+    side->host = side->on_host ? host_types[side->type] : XB_MEMORY_PINNED;
+    side->gpu = side->on_host ? XB_MEMORY_DEVICE : gpu_types[side->type];
     return XB_OK;
 }
 
-xb_status xb_cluster_of_nics(struct xb_test_builder *builder, bool by_gpu,
-                             struct xb_cluster *cluster, xb_error *error)
+static xb_status read_nic_inputs(struct listing *listing, xb_error *error)
 {
-    enum { AUTO, RDMA, MPI };
-    static const char *const ways[] = {"auto", "rdma", "mpi", NULL};
-    const struct xb_scope *scope = builder->scope;
-    struct survey survey;
-    int64_t queue_pairs;
-    int way;
-    int bare = 0; /* the first rank without a NIC */
+    struct xb_cluster *cluster = &listing->cluster;
+    int without_nic = 0; /* the first such rank */
 
-    XB_TRY(start(&survey, builder, cluster, error));
-    XB_TRY(xb_input_choice(scope, "via", ways, &way, error));
-    XB_TRY(xb_input_integer(scope, "queue_pairs", 1, XB_MAX_SUB_EXECUTORS, &queue_pairs, error));
-    XB_TRY(read_side(scope, "source_memory", "source_on_host", &survey.source, error));
-    XB_TRY(
-        read_side(scope, "destination_memory", "destination_on_host", &survey.destination, error));
-    while (bare < cluster->rank_count && survey.ranks[bare].nic_count > 0)
-        bare++;
+    XB_TRY(xb_read_inputs(listing->builder, nic_inputs, listing, error));
+    XB_TRY(choose_memory(&listing->source, error));
+    XB_TRY(choose_memory(&listing->destination, error));
+    while (without_nic < cluster->rank_count && listing->ranks[without_nic].nic_count > 0)
+        without_nic++;
 
-    const bool have_nics = bare == cluster->rank_count;
+    const bool have_nics = without_nic == cluster->rank_count;
+    const bool is_auto = listing->via == VIA_AUTO;
 
-    cluster->queue_pairs = (uint32_t)queue_pairs;
+    cluster->lists_nics = have_nics && cluster->kind == XB_CLUSTER_NICS;
     cluster->transport =
-        way == RDMA || (way == AUTO && have_nics) ? XB_TRANSPORT_RDMA : XB_TRANSPORT_MPI;
+        listing->via == VIA_RDMA || (is_auto && have_nics) ? XB_TRANSPORT_RDMA : XB_TRANSPORT_MPI;
     if (cluster->transport == XB_TRANSPORT_RDMA && !have_nics)
-        cluster->lack = xb_arena_printf(&builder->arena,
-                                        "it needs an RDMA NIC on every rank, but rank %d (%s) "
-                                        "has none",
-                                        bare, survey.ranks[bare].host);
+        cluster->lack =
+            xb_arena_printf(&listing->builder->arena,
+                            "it needs an RDMA NIC on every rank, but rank %d (%s) has none",
+                            without_nic, listing->ranks[without_nic].host);
     else if (cluster->transport == XB_TRANSPORT_MPI && cluster->rank_count == 1)
-        cluster->lack = way == AUTO ? "it needs RDMA NICs or 2 ranks, but there is one rank and no "
-                                      "NIC; mpirun starts several"
-                                    : "MPI needs 2 ranks, but there is one; mpirun starts several";
-    for (int rank = 0; rank < cluster->rank_count; rank++) {
-        add_nics(&survey, rank, have_nics && !by_gpu);
-        cluster->first[rank + 1] = cluster->device_count;
-    }
-    return builder->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
+        cluster->lack = is_auto ? "it needs RDMA NICs or 2 ranks, but there is one rank and no "
+                                  "NIC; mpirun starts several"
+                                : "MPI needs 2 ranks, but there is one; mpirun starts several";
+    return XB_OK;
 }
 
-static xb_status choose_pod_transport(const struct survey *survey, xb_error *error)
+static xb_status read_gpu_inputs(struct listing *listing, xb_error *error)
 {
-    enum { AUTO, KERNEL, DMA, MPI };
-    static const char *const ways[] = {"auto", "kernel", "dma", "mpi", NULL};
-    const struct xb_scope *scope = survey->builder->scope;
-    struct xb_cluster *cluster = survey->cluster;
-    bool is_forced;
-    const bool share_a_host = xb_ranks_share_a_host(survey->builder->plan_builder->machine);
-    int way;
+    struct xb_cluster *cluster = &listing->cluster;
 
-    XB_TRY(xb_input_choice(scope, "via", ways, &way, error));
-    XB_TRY(xb_input_switch(scope, "single_pod", &is_forced, error));
-    XB_TRY(xb_input_switch(scope, "dma", &cluster->dma, error));
-    if (way == KERNEL && cluster->dma)
+    XB_TRY(xb_read_inputs(listing->builder, gpu_inputs, listing, error));
+    if (listing->via == VIA_KERNEL && cluster->dma)
         return XB_FAIL(error, XB_ERROR_INPUT, "via=kernel and dma=on contradict each other");
-    cluster->dma = cluster->dma || way == DMA;
-    cluster->transport = way == MPI || (way == AUTO && !share_a_host && !is_forced)
+
+    const bool is_one_pod = listing->single_pod || xb_ranks_share_a_host(listing->builder->machine);
+
+    cluster->transport = listing->via == VIA_MPI || (listing->via == VIA_AUTO && !is_one_pod)
                              ? XB_TRANSPORT_MPI
                              : XB_TRANSPORT_DIRECT;
-    return XB_OK;
-}
-
-xb_status xb_cluster_of_gpus(struct xb_test_builder *builder, struct xb_cluster *cluster,
-                             xb_error *error)
-{
-    struct survey survey;
-
-    XB_TRY(start(&survey, builder, cluster, error));
-    XB_TRY(choose_pod_transport(&survey, error));
-    XB_TRY(xb_input_count(builder->scope, "sub_executors", &cluster->sub_executors, error));
-    XB_TRY(xb_input_gpu_memory(builder->scope, &survey.source.gpu, error));
-    survey.destination = survey.source;
-    cluster->is_pod = true;
+    cluster->dma |= listing->via == VIA_DMA;
     cluster->queue_pairs = 1;
     if (cluster->sub_executors == 0)
         cluster->sub_executors = XB_ALL_SUB_EXECUTORS;
-    for (int rank = 0; rank < cluster->rank_count; rank++) {
-        add_gpus(&survey, rank);
-        cluster->first[rank + 1] = cluster->device_count;
+    listing->source.gpu = xb_with_fine_grain(listing->source.gpu, listing->fine_grain);
+    listing->destination = listing->source;
+    return XB_OK;
+}
+
+xb_status xb_cluster_list(struct xb_test_builder *builder, enum xb_cluster_kind kind,
+                          struct xb_cluster *cluster, xb_error *error)
+{
+    const struct xb_machine *machine = builder->machine;
+    const int ranks = XB_GREATER(machine->rank_count, 1);
+    struct listing listing = {.cluster = {.kind = kind, .rank_count = ranks},
+                              .builder = builder,
+                              .lone_rank = xb_rank_of(machine)};
+    size_t most = 0;
+
+    listing.ranks = machine->rank_count > 0 ? machine->ranks : &listing.lone_rank;
+    XB_TRY((kind == XB_CLUSTER_POD ? read_gpu_inputs : read_nic_inputs)(&listing, error));
+    for (int rank = 0; rank < ranks; rank++)
+        most += (size_t)(listing.ranks[rank].gpu_count + listing.ranks[rank].nic_count + 1);
+    listing.cluster.devices = xb_arena_alloc(&builder->arena, most, sizeof *cluster->devices);
+    listing.cluster.first = xb_arena_alloc(&builder->arena, (size_t)ranks + 1, sizeof(int));
+    if (builder->arena.failed)
+        return XB_OUT_OF_MEMORY(error);
+    for (int rank = 0; rank < ranks; rank++) {
+        add_devices(&listing, rank);
+        listing.cluster.first[rank + 1] = listing.cluster.device_count;
     }
+    *cluster = listing.cluster;
     return XB_OK;
 }
 
 xb_status xb_cluster_read(struct xb_test_builder *builder, struct xb_cluster *cluster,
                           xb_error *error)
 {
-    enum { GPUS, NICS, GPU_NICS };
-    static const char *const kinds[] = {"pod", "nic", "gpu_nic", NULL};
-    int kind;
+    XB_TRY(xb_read_inputs(builder, kind_inputs, cluster, error));
+    return xb_cluster_list(builder, cluster->kind, cluster, error);
+}
 
-    XB_TRY(xb_input_choice(builder->scope, "ports", kinds, &kind, error));
-    return kind == GPUS ? xb_cluster_of_gpus(builder, cluster, error)
-                        : xb_cluster_of_nics(builder, kind == GPU_NICS, cluster, error);
+/* ---- Transfers between the devices ---- */
+
+static struct xb_transfer between(const struct xb_cluster *cluster,
+                                  const struct xb_cluster_device *from, struct xb_executor executor,
+                                  const struct xb_cluster_device *to, uint32_t sub_executors)
+{
+    struct xb_transfer copy =
+        xb_copy_transfer(from->source, executor, to->destination, sub_executors);
+
+    if (cluster->rank_count > 1)
+        copy.ranks = (struct xb_ranks){.named = true,
+                                       .executor = cluster->remote_read ? to->rank : from->rank,
+                                       .sources = {from->rank},
+                                       .destinations = {to->rank}};
+    return copy;
+}
+
+static struct xb_transfer by_rdma(const struct xb_cluster *cluster,
+                                  const struct xb_cluster_device *from,
+                                  const struct xb_cluster_device *to, uint32_t queue_pairs)
+{
+    const struct xb_executor executor = {XB_EXECUTOR_NIC,
+                                         cluster->remote_read ? to->nic : from->nic,
+                                         cluster->remote_read ? from->nic : to->nic};
+
+    return between(cluster, from, executor, to, queue_pairs);
+}
+
+struct xb_transfer xb_cluster_transfer(const struct xb_cluster *cluster,
+                                       const struct xb_cluster_device *from,
+                                       const struct xb_cluster_device *to)
+{
+    const struct xb_executor mpi = {XB_EXECUTOR_MPI, 0, XB_NO_SUB_INDEX};
+    const int gpu = cluster->remote_read ? to->destination.index : from->source.index;
+
+    if (cluster->transport == XB_TRANSPORT_RDMA)
+        return by_rdma(cluster, from, to, cluster->queue_pairs);
+    if (cluster->transport == XB_TRANSPORT_MPI && from->rank != to->rank)
+        return between(cluster, from, mpi, to, cluster->queue_pairs);
+    return between(cluster, from, xb_gpu_executor(cluster->dma, gpu), to, cluster->sub_executors);
+}
+
+void xb_add_nic_step(struct xb_test_builder *builder, const struct xb_cluster *cluster,
+                     const struct xb_cluster_device *from, const struct xb_cluster_device *to,
+                     const char *group)
+{
+    struct xb_transfer copy = by_rdma(cluster, from, to, cluster->ring_queue_pairs);
+    char row[3 * sizeof from->label.text];
+
+    xb_format(row, sizeof row, "%s -> %s", from->label.text, to->label.text);
+    copy.cell = xb_make_cell(builder, "nic_ring", row, "", group);
+    xb_add_transfer(builder, &copy);
+}
+
+static const char *transport_words(const struct xb_cluster *cluster)
+{
+    if (cluster->transport == XB_TRANSPORT_RDMA)
+        return cluster->remote_read ? "by RDMA reads" : "by RDMA writes";
+    if (cluster->transport == XB_TRANSPORT_MPI && cluster->rank_count > 1)
+        return cluster->kind == XB_CLUSTER_POD ? "by MPI between ranks" : "by MPI";
+    return cluster->dma ? "by DMA" : "by kernel";
+}
+
+void xb_cluster_title(struct xb_test_builder *builder, const struct xb_cluster *cluster,
+                      const char *view)
+{
+    struct xb_plan *plan = builder->plan;
+    size_t index;
+
+    if (!xb_builder_find_view(builder->plan_builder, view, &index) ||
+        strstr(plan->views[index].title, transport_words(cluster)))
+        return;
+
+    const char *title =
+        xb_arena_printf(&plan->arena, "%s, %s", plan->views[index].title, transport_words(cluster));
+
+    if (title)
+        plan->views[index].title = title;
+}
+
+const char *xb_cluster_shortage(struct xb_test_builder *builder, const struct xb_cluster *cluster,
+                                int needed)
+{
+    if (cluster->lack || cluster->device_count >= needed)
+        return cluster->lack;
+    if (cluster->rank_count == 1 && !cluster->lists_nics)
+        return xb_gpu_shortage(builder, needed);
+
+    const char *reason = xb_arena_printf(
+        &builder->arena, "it needs %d %s%s, but there %s %d in all", needed,
+        cluster->kind == XB_CLUSTER_POD ? "GPU" : "NIC", xb_plural((unsigned)needed),
+        cluster->device_count == 1 ? "is" : "are", cluster->device_count);
+
+    return reason ? reason : "";
 }

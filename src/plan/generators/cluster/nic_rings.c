@@ -3,7 +3,7 @@
 
 #define TEST_NAME "NIC rings"
 
-/* The next rank that has a port of this index, which may be the same one. */
+/* The next rank that has a device of this index. That is `rank` itself if no other has one. */
 static int successor(const struct xb_cluster *cluster, int rank, int index)
 {
     do
@@ -20,8 +20,8 @@ static void add_step(struct xb_test_builder *builder, const struct xb_cluster *c
     struct xb_name row;
 
     if (next == rank && cluster->rank_count > 1) {
-        xb_note(&builder->plan_builder->plan->notes,
-                "%s is in no ring, since no other rank has as many", from->label.text);
+        xb_note(&builder->plan->notes, "%s is in no ring, since no other rank has as many",
+                from->label.text);
         return;
     }
 
@@ -33,11 +33,11 @@ static void add_step(struct xb_test_builder *builder, const struct xb_cluster *c
     xb_add_transfer(builder, &copy);
 }
 
-static xb_status fill(struct xb_test_builder *builder, xb_error *error)
+xb_status xb_generate_nic_rings(struct xb_test_builder *builder, xb_error *error)
 {
     struct xb_cluster cluster;
 
-    XB_TRY(xb_cluster_of_nics(builder, false, &cluster, error));
+    XB_TRY(xb_cluster_list(builder, XB_CLUSTER_NICS, &cluster, error));
     XB_TRY(xb_refuse_size_sweep(builder, error));
     if (cluster.lack)
         return xb_commit_unavailable(builder, TEST_NAME, cluster.lack, error);
@@ -47,10 +47,3 @@ static xb_status fill(struct xb_test_builder *builder, xb_error *error)
     xb_cluster_title(builder, &cluster, "steps");
     return xb_commit_test(builder, TEST_NAME, error);
 }
-
-static xb_status generate(const struct xb_generation *generation, xb_error *error)
-{
-    return xb_draft_tests(generation, fill, error);
-}
-
-const struct xb_generator xb_nic_rings_generator = {"nic_rings", generate};

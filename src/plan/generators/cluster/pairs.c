@@ -1,12 +1,13 @@
-/* Every ordered pair of the ranks' ports, in rounds in which no rank is in two pairs of ranks. */
+/*
+ * A copy between every ordered pair of the ranks' devices. The ranks meet in rounds of disjoint
+ * pairs. Each step of a round pairs the devices of two ranks differently, and a step is cut into
+ * batches of `at_once` pairs of devices.
+ */
 #include "plan/generators/cluster/cluster.h"
-#include "plan/generators/gpu/contention.h"
-#include "plan/generators/inputs.h"
-#include "plan/generators/rounds.h"
 
 enum { LABEL_BYTES = 96, WITHIN_RANKS = -1 };
 
-/* Of two ports, which sends. */
+/* Which of two devices sends. */
 enum direction { OUT, BACK, BOTH_WAYS };
 
 struct pairs {
@@ -14,14 +15,26 @@ struct pairs {
     struct xb_cluster cluster;
     bool ranks_at_once;
     bool as_list;
-    int at_once; /* pairs of ports, in each pair of ranks */
-    int widest;  /* the most ports of a rank */
-    /* Where the walk is. */
+    int at_once; /* pairs of devices, in each pair of ranks */
+    enum xb_passes passes;
+    int widest; /* the most devices that any rank has */
+
+    /* The test that is being made. */
     int round;
-    int step;  /* of the round: it decides which port meets which */
-    int batch; /* of the step */
+    int step;
+    int batch;
     enum direction direction;
-    int tests; /* of the round so far */
+    int tests; /* how many this round has so there */
+};
+
+static const struct xb_generator_input inputs[] = {
+    {"ranks_at_once", XB_INPUT_SWITCH, XB_INTO(struct pairs, ranks_at_once)},
+    {"layout", XB_INPUT_CHOICE, XB_INTO(struct pairs, as_list),
+     XB_ROW_WORDS({"matrix", false}, {"list", true})},
+    {"devices_at_once", XB_INPUT_INTEGER, XB_INTO(struct pairs, at_once), .min = 1,
+     .max = INT16_MAX, XB_ROW_WORDS({"all", INT16_MAX})},
+    {"mode", XB_INPUT_CHOICE, XB_INTO(struct pairs, passes), .words = xb_pass_words},
+    {0},
 };
 
 static void add_copy(const struct pairs *pairs, const struct xb_cluster_device *from,
@@ -40,7 +53,7 @@ static void add_copy(const struct pairs *pairs, const struct xb_cluster_device *
     xb_add_transfer(pairs->builder, &copy);
 }
 
-/* This turn's pairs between two ranks, or within one. No port is in two of them. */
+/* Adds this batch's pairs between two ranks, or within one rank. No device is in two pairs. */
 static void add_rank_pair(const struct pairs *pairs, int rank, int peer)
 {
     const struct xb_cluster *cluster = &pairs->cluster;
@@ -54,13 +67,13 @@ static void add_rank_pair(const struct pairs *pairs, int rank, int peer)
             seen++ / pairs->at_once != pairs->batch)
             continue;
 
-        const struct xb_cluster_device *near = &cluster->devices[cluster->first[rank] + own];
-        const struct xb_cluster_device *far = &cluster->devices[cluster->first[peer] + other];
+        const struct xb_cluster_device *here = &cluster->devices[cluster->first[rank] + own];
+        const struct xb_cluster_device *there = &cluster->devices[cluster->first[peer] + other];
 
-        if (pairs->direction != BACK && xb_cluster_joins(cluster, near, far))
-            add_copy(pairs, near, far);
-        if (pairs->direction != OUT && xb_cluster_joins(cluster, near, far))
-            add_copy(pairs, far, near);
+        if (pairs->direction != BACK && xb_cluster_joins(cluster, here, there))
+            add_copy(pairs, here, there);
+        if (pairs->direction != OUT && xb_cluster_joins(cluster, here, there))
+            add_copy(pairs, there, here);
     }
 }
 
@@ -118,35 +131,16 @@ static xb_status add_pass(struct pairs *pairs, enum direction first, enum direct
     return XB_OK;
 }
 
-static xb_status read_inputs(struct pairs *pairs, xb_error *error)
+xb_status xb_generate_cluster_pairs(struct xb_test_builder *builder, xb_error *error)
 {
-    static const char *const layouts[] = {"matrix", "list", NULL};
-    const struct xb_scope *scope = pairs->builder->scope;
-    int64_t at_once = INT16_MAX;
-    int layout;
-
-    XB_TRY(xb_cluster_read(pairs->builder, &pairs->cluster, error));
-    XB_TRY(xb_input_switch(scope, "ranks_at_once", &pairs->ranks_at_once, error));
-    XB_TRY(xb_input_choice(scope, "layout", layouts, &layout, error));
-    if (!xb_input_is(scope, "devices_at_once", "all"))
-        XB_TRY(xb_input_integer(scope, "devices_at_once", 1, INT16_MAX, &at_once, error));
-    pairs->as_list = layout == 1;
-    pairs->at_once = (int)at_once;
-    for (int rank = 0; rank < pairs->cluster.rank_count; rank++)
-        pairs->widest = XB_GREATER(pairs->widest, xb_cluster_devices_on(&pairs->cluster, rank));
-    return xb_refuse_size_sweep(pairs->builder, error);
-}
-
-static xb_status fill(struct xb_test_builder *builder, xb_error *error)
-{
-    enum { BOTH, ONE_WAY, TWO_WAY };
-    static const char *const modes[] = {"both", "one_way", "two_way", NULL};
     static const char *const views[] = {"one_way", "two_way", "list"};
     struct pairs pairs = {.builder = builder};
-    int mode;
 
-    XB_TRY(read_inputs(&pairs, error));
-    XB_TRY(xb_input_choice(builder->scope, "mode", modes, &mode, error));
+    XB_TRY(xb_cluster_read(builder, &pairs.cluster, error));
+    XB_TRY(xb_read_inputs(builder, inputs, &pairs, error));
+    XB_TRY(xb_refuse_size_sweep(builder, error));
+    for (int rank = 0; rank < pairs.cluster.rank_count; rank++)
+        pairs.widest = XB_GREATER(pairs.widest, xb_cluster_devices_on(&pairs.cluster, rank));
 
     const char *shortage = xb_cluster_shortage(builder, &pairs.cluster, 2);
 
@@ -155,17 +149,10 @@ static xb_status fill(struct xb_test_builder *builder, xb_error *error)
     for (size_t v = 0; v < XB_COUNT(views); v++)
         xb_cluster_title(builder, &pairs.cluster, views[v]);
     builder->test_template.partial = true;
-    if (mode != TWO_WAY)
+    if (pairs.passes != XB_TWO_WAY)
         XB_TRY(add_pass(&pairs, OUT, BACK, error));
-    if (mode == ONE_WAY)
+    if (pairs.passes == XB_ONE_WAY)
         return XB_OK;
     XB_TRY(xb_saturate_later_tests(builder, error));
     return add_pass(&pairs, BOTH_WAYS, BOTH_WAYS, error);
 }
-
-static xb_status generate(const struct xb_generation *generation, xb_error *error)
-{
-    return xb_draft_tests(generation, fill, error);
-}
-
-const struct xb_generator xb_cluster_pairs_generator = {"cluster_pairs", generate};

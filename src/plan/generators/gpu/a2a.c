@@ -1,26 +1,51 @@
 /* One test in which every GPU sends to every other. */
 #include "plan/generators/cluster/cluster.h"
-#include "plan/generators/gpu/pair_mode.h"
 #include "plan/generators/inputs.h"
 
 #define TEST_NAME "all to all"
 
+enum { LOCAL_UNLESS_DIRECT = -1 };
+
 struct a2a {
     bool direct;
-    bool local;
+    int local; /* 0, 1 or LOCAL_UNLESS_DIRECT */
     bool dma;
     bool remote_read;
     bool spray;
     bool slowest_only;
-    bool needs_peer_access; /* a pair without it is an error, and is not left out */
-    struct xb_pair_mode mode;
-    uint32_t queue_pairs;
     uint32_t blocks;
     enum xb_memory_kind memory;
+    bool fine_grain;
+    uint32_t queue_pairs; /* of a ring of NIC transfers; 0 for no ring */
+    struct xb_pair_mode mode;
+    bool needs_peer_access; /* a pair without it is an error, and is not left out */
 };
 
-static xb_status check_inputs(const struct a2a *a2a, xb_error *error)
+static const struct xb_generator_input inputs[] = {
+    {"direct", XB_INPUT_SWITCH, XB_INTO(struct a2a, direct)},
+    {"local", XB_INPUT_SWITCH, XB_INTO(struct a2a, local),
+     XB_ROW_WORDS({"auto", LOCAL_UNLESS_DIRECT})},
+    {"dma", XB_INPUT_SWITCH, XB_INTO(struct a2a, dma)},
+    {"remote_read", XB_INPUT_SWITCH, XB_INTO(struct a2a, remote_read)},
+    {"spray", XB_INPUT_SWITCH, XB_INTO(struct a2a, spray)},
+    {"slowest_only", XB_INPUT_SWITCH, XB_INTO(struct a2a, slowest_only)},
+    {"sub_executors", XB_INPUT_SUB_EXECUTORS, XB_INTO(struct a2a, blocks)},
+    {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct a2a, memory)},
+    {"fine_grain", XB_INPUT_SWITCH, XB_INTO(struct a2a, fine_grain)},
+    {"queue_pairs", XB_INPUT_INTEGER, XB_INTO(struct a2a, queue_pairs), .max = XB_MAX_SUB_EXECUTORS,
+     .is_optional = true},
+    {"mode", XB_INPUT_PAIR_MODE, XB_INTO(struct a2a, mode)},
+    {0},
+};
+
+static xb_status read_inputs(struct xb_test_builder *builder, struct a2a *a2a, xb_error *error)
 {
+    XB_TRY(xb_read_inputs(builder, inputs, a2a, error));
+    if (a2a->local == LOCAL_UNLESS_DIRECT)
+        a2a->local = !a2a->direct;
+    a2a->memory = xb_with_fine_grain(a2a->memory, a2a->fine_grain);
+    a2a->needs_peer_access =
+        xb_builder_needs_peer_access(builder->plan_builder, &builder->test_template);
     if (a2a->dma && (a2a->mode.sources != 1 || a2a->mode.destinations != 1 || a2a->spray)) {
         xb_error_set(error, XB_ERROR_INPUT, "DMA can only copy, so it needs the copy mode");
         xb_error_hint(error, "set A2A_MODE=0, or use kernels");
@@ -33,27 +58,6 @@ static xb_status check_inputs(const struct a2a *a2a, xb_error *error)
     return XB_OK;
 }
 
-static xb_status read_inputs(struct xb_test_builder *builder, struct a2a *a2a, xb_error *error)
-{
-    const struct xb_scope *scope = builder->scope;
-
-    XB_TRY(xb_input_switch(scope, "direct", &a2a->direct, error));
-    a2a->local = !a2a->direct;
-    a2a->needs_peer_access =
-        xb_builder_needs_peer_access(builder->plan_builder, &builder->test_template);
-    if (!xb_input_is(scope, "local", "auto"))
-        XB_TRY(xb_input_switch(scope, "local", &a2a->local, error));
-    XB_TRY(xb_input_switch(scope, "dma", &a2a->dma, error));
-    XB_TRY(xb_input_switch(scope, "remote_read", &a2a->remote_read, error));
-    XB_TRY(xb_input_switch(scope, "spray", &a2a->spray, error));
-    XB_TRY(xb_input_switch(scope, "slowest_only", &a2a->slowest_only, error));
-    XB_TRY(xb_input_count(scope, "sub_executors", &a2a->blocks, error));
-    XB_TRY(xb_input_gpu_memory(scope, &a2a->memory, error));
-    XB_TRY(xb_input_queue_pairs(scope, &a2a->queue_pairs, error));
-    XB_TRY(xb_pair_mode_read(builder, &a2a->mode, error));
-    return check_inputs(a2a, error);
-}
-
 /*
  * A link whose hops are not known counts as direct. So does one without peer access, which the
  * plan's check then leaves out or refuses with that reason.
@@ -61,7 +65,7 @@ static xb_status read_inputs(struct xb_test_builder *builder, struct a2a *a2a, x
 static bool is_wanted(const struct xb_test_builder *builder, const struct a2a *a2a, int from,
                       int to)
 {
-    const struct xb_link *link = &builder->plan_builder->machine->gpus.links[from][to];
+    const struct xb_link *link = &builder->machine->gpus.links[from][to];
 
     if (from == to)
         return a2a->local;
@@ -84,15 +88,14 @@ static void add_pair(struct xb_test_builder *builder, const struct a2a *a2a, int
 
     xb_pair_mode_apply(a2a->mode, &transfer);
     transfer.cell =
-        xb_make_cell(builder, "pairs", xb_executor_name(xb_gpu_executor(false, from)).text,
-                     xb_executor_name(xb_gpu_executor(false, to)).text, NULL);
+        xb_make_cell(builder, "pairs", xb_gpu_label(from).text, xb_gpu_label(to).text, NULL);
     xb_add_transfer(builder, &transfer);
 }
 
-/* One transfer for all of a GPU's pairs. False if it would have too many buffers. */
+/* Adds one transfer for all of a GPU's pairs. False if it would have too many endpoints. */
 static bool add_spray(struct xb_test_builder *builder, const struct a2a *a2a, int from)
 {
-    const struct xb_link *links = builder->plan_builder->machine->gpus.links[from];
+    const struct xb_link *links = builder->machine->gpus.links[from];
     struct xb_transfer transfer = {.executor = xb_gpu_executor(false, from)};
     uint32_t peers = 0;
 
@@ -113,11 +116,11 @@ static bool add_spray(struct xb_test_builder *builder, const struct a2a *a2a, in
     return true;
 }
 
-/* A pair that no cell shows to be missing would pass for measured. */
+/* Notes the missing pairs that no cell of a view marks, so that nobody takes them for measured. */
 static void note_missing_pairs(const struct xb_test_builder *builder, const struct a2a *a2a)
 {
-    const struct xb_gpu_set *set = &builder->plan_builder->machine->gpus;
-    struct xb_notes *notes = &builder->plan_builder->plan->notes;
+    const struct xb_gpu_set *set = &builder->machine->gpus;
+    struct xb_notes *notes = &builder->plan->notes;
     size_t view;
     const bool has_cells =
         !a2a->spray && xb_builder_find_view(builder->plan_builder, "pairs", &view);
@@ -133,7 +136,10 @@ static void note_missing_pairs(const struct xb_test_builder *builder, const stru
     }
 }
 
-/* With a ring of NICs among the executors, the slowest need not be a GPU. */
+/*
+ * Drops the template's cells that are not wanted. The cell of the slowest executor goes when there
+ * is a ring of NICs, since that executor then need not be a GPU.
+ */
 static void drop_cells(struct xb_test_builder *builder, const struct a2a *a2a)
 {
     for (size_t c = 0; c < builder->test_template.cell_count; c++) {
@@ -149,18 +155,18 @@ static void drop_cells(struct xb_test_builder *builder, const struct a2a *a2a)
 static struct xb_cluster_device device_of(const struct xb_test_builder *builder,
                                           const struct a2a *a2a, int gpu)
 {
-    const struct xb_machine *machine = builder->plan_builder->machine;
+    const struct xb_machine *machine = builder->machine;
 
     return (struct xb_cluster_device){.nic = machine->nic_count > 0 ? machine->gpu_nic[gpu] : 0,
                                       .source = {a2a->memory, gpu},
                                       .destination = {a2a->memory, gpu},
-                                      .label = xb_executor_name(xb_gpu_executor(false, gpu))};
+                                      .label = xb_gpu_label(gpu)};
 }
 
-/* Like the pairs, it stays within each rank. */
+/* The ring stays within each rank, as the pairs do. */
 static void add_nic_ring(struct xb_test_builder *builder, const struct a2a *a2a)
 {
-    const struct xb_cluster alone = {.rank_count = 1, .queue_pairs = a2a->queue_pairs};
+    const struct xb_cluster alone = {.rank_count = 1, .ring_queue_pairs = a2a->queue_pairs};
 
     for (int gpu = 0; gpu < builder->gpus; gpu++) {
         const struct xb_cluster_device from = device_of(builder, a2a, gpu);
@@ -175,7 +181,7 @@ static bool add_sprays(struct xb_test_builder *builder, const struct a2a *a2a)
     for (int from = 0; from < builder->gpus; from++)
         if (!add_spray(builder, a2a, from))
             return false;
-    xb_note(&builder->plan_builder->plan->notes,
+    xb_note(&builder->plan->notes,
             "a sprayed transfer's bytes count once, though it moves them for each peer: multiply "
             "by a GPU's peers for the rate on its links");
     return true;
@@ -189,9 +195,9 @@ static void add_pairs(struct xb_test_builder *builder, const struct a2a *a2a)
                 add_pair(builder, a2a, from, to);
 }
 
-static xb_status fill(struct xb_test_builder *builder, xb_error *error)
+xb_status xb_generate_a2a(struct xb_test_builder *builder, xb_error *error)
 {
-    struct a2a a2a;
+    struct a2a a2a = {0};
 
     XB_TRY(read_inputs(builder, &a2a, error));
     XB_TRY(xb_refuse_size_sweep(builder, error));
@@ -204,7 +210,7 @@ static xb_status fill(struct xb_test_builder *builder, xb_error *error)
     drop_cells(builder, &a2a);
     note_missing_pairs(builder, &a2a);
     if (!a2a.spray && (a2a.remote_read ? a2a.mode.sources : a2a.mode.destinations) == 0)
-        xb_note(&builder->plan_builder->plan->notes,
+        xb_note(&builder->plan->notes,
                 "in this mode each GPU touches only its own memory, so no link is measured; "
                 "USE_REMOTE_READ=%d crosses them",
                 !a2a.remote_read);
@@ -222,10 +228,3 @@ static xb_status fill(struct xb_test_builder *builder, xb_error *error)
         add_nic_ring(builder, &a2a);
     return xb_commit_test(builder, TEST_NAME, error);
 }
-
-static xb_status generate(const struct xb_generation *generation, xb_error *error)
-{
-    return xb_draft_tests(generation, fill, error);
-}
-
-const struct xb_generator xb_a2a_generator = {"a2a", generate};

@@ -1,10 +1,9 @@
-/* One GPU to all the others as a single transfer: by DMA, by batched DMA and by kernel. */
+/* One GPU copies to all the others in a single transfer: by DMA, batched DMA and kernel. */
 #include "base/number.h"
 #include "plan/generators/inputs.h"
-#include "plan/generators/test_builder.h"
 #include "plan/size_sweep.h"
 
-enum { LABEL_BYTES = 80 };
+enum { LABEL_BYTES = 80, NO_TEST = -1 };
 
 struct broadcast {
     int root;
@@ -14,21 +13,18 @@ struct broadcast {
     struct xb_input_list blocks;
 };
 
-static xb_status read_inputs(struct xb_test_builder *builder, struct broadcast *broadcast,
-                             xb_error *error)
-{
-    const struct xb_scope *scope = builder->scope;
-    int64_t root;
+static const struct xb_generator_input inputs[] = {
+    {"gpu", XB_INPUT_INTEGER, XB_INTO(struct broadcast, root), .max = XB_MAX_GPUS - 1},
+    {"local", XB_INPUT_SWITCH, XB_INTO(struct broadcast, local)},
+    {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct broadcast, memory)},
+    {"item_counts", XB_INPUT_SUB_EXECUTORS, XB_INTO(struct broadcast, items), .is_list = true,
+     XB_ROW_WORDS({"none", NO_TEST})},
+    {"block_counts", XB_INPUT_SUB_EXECUTORS, XB_INTO(struct broadcast, blocks), .is_list = true,
+     XB_ROW_WORDS({"none", NO_TEST})},
+    {0},
+};
 
-    XB_TRY(xb_input_integer(scope, "gpu", 0, XB_MAX_GPUS - 1, &root, error));
-    broadcast->root = (int)root;
-    XB_TRY(xb_input_switch(scope, "local", &broadcast->local, error));
-    XB_TRY(xb_input_memory(scope, "gpu_memory", false, &broadcast->memory, error));
-    XB_TRY(xb_input_list(scope, "item_counts", &builder->arena, &broadcast->items, error));
-    return xb_input_list(scope, "block_counts", &builder->arena, &broadcast->blocks, error);
-}
-
-static xb_status add_cell(struct xb_test_builder *builder, const struct xb_transfer *copy,
+static xb_status add_test(struct xb_test_builder *builder, const struct xb_transfer *copy,
                           const char *column, xb_error *error)
 {
     const struct xb_number_text size = xb_size_token(copy->bytes);
@@ -44,14 +40,14 @@ static xb_status add_counts(struct xb_test_builder *builder, struct xb_transfer 
                             struct xb_input_list counts, const char *label, xb_error *error)
 {
     for (size_t c = 0; c < counts.count; c++) {
-        const struct xb_scope *item = &counts.items[c];
+        const struct xb_input_item *item = &counts.items[c];
         char column[LABEL_BYTES];
 
-        if (xb_input_is(item, item->name, "none"))
+        if (item->value == NO_TEST)
             continue;
-        XB_TRY(xb_input_count(item, item->name, &copy.sub_executors, error));
-        xb_format(column, sizeof column, "%s(%s)", label, item->value);
-        XB_TRY(add_cell(builder, &copy, column, error));
+        copy.sub_executors = (uint32_t)item->value;
+        xb_format(column, sizeof column, "%s(%s)", label, item->text);
+        XB_TRY(add_test(builder, &copy, column, error));
     }
     return XB_OK;
 }
@@ -71,20 +67,20 @@ static xb_status add_row(struct xb_test_builder *builder, const struct broadcast
         if (broadcast->local || gpu != broadcast->root)
             copy.destinations[copy.destination_count++] =
                 (struct xb_memory){broadcast->memory, gpu};
-    XB_TRY(add_cell(builder, &copy, "DMA", error));
+    XB_TRY(add_test(builder, &copy, "DMA", error));
     copy.executor.kind = XB_EXECUTOR_BATCH;
     XB_TRY(add_counts(builder, copy, broadcast->items, "BMA", error));
     copy.executor.kind = XB_EXECUTOR_GPU;
     return add_counts(builder, copy, broadcast->blocks, "GFX", error);
 }
 
-static xb_status fill(struct xb_test_builder *builder, xb_error *error)
+xb_status xb_generate_broadcast(struct xb_test_builder *builder, xb_error *error)
 {
     const struct xb_settings *settings = builder->settings;
     struct broadcast broadcast;
     char reason[LABEL_BYTES];
 
-    XB_TRY(read_inputs(builder, &broadcast, error));
+    XB_TRY(xb_read_inputs(builder, inputs, &broadcast, error));
 
     const int needed = XB_GREATER(broadcast.root + 1, broadcast.local ? 1 : 2);
 
@@ -103,10 +99,3 @@ static xb_status fill(struct xb_test_builder *builder, xb_error *error)
         XB_TRY(add_row(builder, &broadcast, bytes, error));
     return XB_OK;
 }
-
-static xb_status generate(const struct xb_generation *generation, xb_error *error)
-{
-    return xb_draft_tests(generation, fill, error);
-}
-
-const struct xb_generator xb_broadcast_generator = {"broadcast", generate};

@@ -1,18 +1,14 @@
-/* The tests of the healthcheck that only a machine with several GPUs, or nodes, has. */
-#include "plan/check/devices.h"
-#include "plan/generators/test_builder.h"
+/*
+ * The healthcheck's tests that need several GPUs or NUMA nodes: each pair of GPUs, uploads from
+ * remote nodes, and all GPUs at once. Plans call this generator `crowds`.
+ */
+#include "plan/generators/generator.h"
 
-/* As in the a2a preset, all of a GPU's transfers together then fit its compute units. */
 enum { MOST_BLOCKS_A_PAIR = 16, LABEL_BYTES = 80 };
 
 static struct xb_memory memory_of(int gpu)
 {
     return (struct xb_memory){XB_MEMORY_DEVICE, gpu};
-}
-
-static struct xb_name name_of(int gpu)
-{
-    return xb_memory_name(memory_of(gpu));
 }
 
 static void add_upload(struct xb_test_builder *builder, struct xb_memory from, int gpu,
@@ -21,7 +17,7 @@ static void add_upload(struct xb_test_builder *builder, struct xb_memory from, i
     struct xb_transfer upload =
         xb_copy_transfer(from, xb_gpu_executor(true, gpu), memory_of(gpu), 1);
 
-    upload.cell = xb_make_cell(builder, "gpus", row, name_of(gpu).text, NULL);
+    upload.cell = xb_make_cell(builder, "gpus", row, xb_gpu_label(gpu).text, NULL);
     xb_add_transfer(builder, &upload);
 }
 
@@ -31,18 +27,18 @@ static void add_pair(struct xb_test_builder *builder, int from, int to, uint32_t
     struct xb_transfer copy =
         xb_copy_transfer(memory_of(from), xb_gpu_executor(false, from), memory_of(to), blocks);
 
-    copy.cell = xb_make_cell(builder, view, name_of(from).text, name_of(to).text, NULL);
+    copy.cell = xb_make_cell(builder, view, xb_gpu_label(from).text, xb_gpu_label(to).text, NULL);
     xb_add_transfer(builder, &copy);
 }
 
-/* They show whether the node that is said to be nearest a GPU really is. */
+/* These uploads show whether the node that is reported as nearest the GPU really is nearest. */
 static xb_status add_remote_uploads(struct xb_test_builder *builder, int gpu, xb_error *error)
 {
-    const struct xb_machine *machine = builder->plan_builder->machine;
+    const struct xb_machine *machine = builder->machine;
     char row[LABEL_BYTES];
     char name[LABEL_BYTES];
 
-    for (int n = 0; n < xb_devices_of(machine, builder->settings, false).visible; n++) {
+    for (int n = 0; n < builder->nodes; n++) {
         if (n == machine->gpu_node[gpu] || machine->nodes[n].cpu_count == 0 ||
             machine->nodes[n].memory_bytes == 0)
             continue;
@@ -56,7 +52,8 @@ static xb_status add_remote_uploads(struct xb_test_builder *builder, int gpu, xb
 
 static xb_status add_together(struct xb_test_builder *builder, xb_error *error)
 {
-    const int units = builder->plan_builder->machine->gpus.gpus[0].compute_units;
+    const int units = builder->machine->gpus.gpus[0].compute_units;
+    /* All of a GPU's transfers together must fit its compute units. */
     const int blocks = XB_LESSER(XB_GREATER(units / (builder->gpus - 1), 1), MOST_BLOCKS_A_PAIR);
 
     builder->test_template.partial = true;
@@ -71,7 +68,7 @@ static xb_status add_together(struct xb_test_builder *builder, xb_error *error)
     return xb_commit_test(builder, "all to all", error);
 }
 
-static xb_status fill(struct xb_test_builder *builder, xb_error *error)
+xb_status xb_generate_concurrent(struct xb_test_builder *builder, xb_error *error)
 {
     char name[LABEL_BYTES];
 
@@ -88,10 +85,3 @@ static xb_status fill(struct xb_test_builder *builder, xb_error *error)
     }
     return builder->gpus > 1 ? add_together(builder, error) : XB_OK;
 }
-
-static xb_status generate(const struct xb_generation *generation, xb_error *error)
-{
-    return xb_draft_tests(generation, fill, error);
-}
-
-const struct xb_generator xb_concurrent_generator = {"crowds", generate};

@@ -1,41 +1,32 @@
-/* A copy between each ordered pair of devices: alone, then beside the copy back. */
+/* A copy between each ordered pair of NUMA nodes and GPUs: alone, then beside the copy back. */
 #include "plan/check/check.h"
-#include "plan/check/devices.h"
-#include "plan/generators/gpu/contention.h"
 #include "plan/generators/inputs.h"
 
-enum ways { BOTH_PASSES, ONE_WAY, TWO_WAY };
 enum { LABEL_BYTES = 80 };
 
-/* Devices are numbered through the NUMA nodes, then the GPUs. */
 struct p2p {
-    int nodes;
-    int ways; /* enum ways */
+    int nodes; /* devices below this number are NUMA nodes, and the GPUs follow */
+    enum xb_passes passes;
     bool dma;
     bool remote_read;
     uint32_t threads;
     uint32_t gpu_sub_executors;
-    enum xb_memory_kind host_memory;
     enum xb_memory_kind gpu_memory;
+    bool fine_grain;
+    enum xb_memory_kind host_memory;
 };
 
-static xb_status read_inputs(const struct xb_scope *scope, struct p2p *p2p, xb_error *error)
-{
-    static const char *const ways[] = {"both", "one_way", "two_way", NULL};
-    bool fine_grain;
-
-    XB_TRY(xb_input_choice(scope, "mode", ways, &p2p->ways, error));
-    XB_TRY(xb_input_switch(scope, "dma", &p2p->dma, error));
-    XB_TRY(xb_input_switch(scope, "remote_read", &p2p->remote_read, error));
-    XB_TRY(xb_input_count(scope, "cpu_sub_executors", &p2p->threads, error));
-    XB_TRY(xb_input_count(scope, "gpu_sub_executors", &p2p->gpu_sub_executors, error));
-    XB_TRY(xb_input_gpu_memory(scope, &p2p->gpu_memory, error));
-    XB_TRY(xb_input_memory(scope, "cpu_memory", true, &p2p->host_memory, error));
-    XB_TRY(xb_input_switch(scope, "fine_grain", &fine_grain, error));
-    if (fine_grain && p2p->host_memory == XB_MEMORY_PINNED)
-        p2p->host_memory = XB_MEMORY_PINNED_COHERENT;
-    return XB_OK;
-}
+static const struct xb_generator_input inputs[] = {
+    {"mode", XB_INPUT_CHOICE, XB_INTO(struct p2p, passes), .words = xb_pass_words},
+    {"dma", XB_INPUT_SWITCH, XB_INTO(struct p2p, dma)},
+    {"remote_read", XB_INPUT_SWITCH, XB_INTO(struct p2p, remote_read)},
+    {"cpu_sub_executors", XB_INPUT_SUB_EXECUTORS, XB_INTO(struct p2p, threads)},
+    {"gpu_sub_executors", XB_INPUT_SUB_EXECUTORS, XB_INTO(struct p2p, gpu_sub_executors)},
+    {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct p2p, gpu_memory)},
+    {"fine_grain", XB_INPUT_SWITCH, XB_INTO(struct p2p, fine_grain)},
+    {"cpu_memory", XB_INPUT_HOST_MEMORY, XB_INTO(struct p2p, host_memory)},
+    {0},
+};
 
 static struct xb_memory memory_of(const struct p2p *p2p, int device)
 {
@@ -52,7 +43,7 @@ static struct xb_name name_of(const struct p2p *p2p, int device)
     return name;
 }
 
-/* "CPU->GPU" */
+/* The group that a view's summary counts the pair under, such as "CPU->GPU". */
 static struct xb_name group_of(const struct p2p *p2p, int from, const char *arrow, int to)
 {
     const char *here = from < p2p->nodes ? "CPU" : "GPU";
@@ -72,25 +63,27 @@ static bool can_execute(const struct xb_machine *machine, struct xb_executor exe
 {
     xb_error ignored;
 
-    if (executor.kind == XB_EXECUTOR_CPU && memory.kind != XB_MEMORY_MANAGED &&
-        xb_memory_on_gpu(memory.kind))
+    if (xb_executor_on(executor.kind, XB_DEVICE_NODE) && xb_memory_stays_on_gpu(memory.kind))
         return machine->gpus.gpus[memory.index].host_accessible;
     return xb_check_reach(machine, executor, memory, &ignored) == XB_OK;
 }
 
 static struct xb_executor usual_executor(const struct p2p *p2p, int from, int to)
 {
-    const int worker = p2p->remote_read ? to : from;
+    const int device = p2p->remote_read ? to : from;
 
-    return worker < p2p->nodes ? (struct xb_executor){XB_EXECUTOR_CPU, worker, XB_NO_SUB_INDEX}
-                               : xb_gpu_executor(p2p->dma, worker - p2p->nodes);
+    return device < p2p->nodes ? (struct xb_executor){XB_EXECUTOR_CPU, device, XB_NO_SUB_INDEX}
+                               : xb_gpu_executor(p2p->dma, device - p2p->nodes);
 }
 
-/* Between the host and a GPU, DMA stands in. TransferBench's dialect shows N/A there instead. */
+/*
+ * Whether DMA must replace the usual executor between the host and a GPU, because that executor
+ * cannot address both memories. TransferBench's dialect shows N/A for such a pair instead.
+ */
 static bool needs_dma(const struct xb_test_builder *builder, const struct p2p *p2p, int from,
                       int to)
 {
-    const struct xb_machine *machine = builder->plan_builder->machine;
+    const struct xb_machine *machine = builder->machine;
     const struct xb_executor executor = usual_executor(p2p, from, to);
 
     return (from < p2p->nodes) != (to < p2p->nodes) &&
@@ -103,11 +96,11 @@ static void add_copy(struct xb_test_builder *builder, const struct p2p *p2p, int
                      bool by_dma, struct xb_cell *cell)
 {
     const struct xb_executor usual = usual_executor(p2p, from, to);
-    struct xb_transfer copy =
-        xb_copy_transfer(memory_of(p2p, from), usual, memory_of(p2p, to),
-                         usual.kind == XB_EXECUTOR_CPU ? p2p->threads : p2p->gpu_sub_executors);
+    struct xb_transfer copy = xb_copy_transfer(
+        memory_of(p2p, from), usual, memory_of(p2p, to),
+        xb_executor_has(usual.kind, XB_CAP_THREADS) ? p2p->threads : p2p->gpu_sub_executors);
 
-    if (by_dma && usual.kind != XB_EXECUTOR_DMA) {
+    if (by_dma && !xb_executor_has(usual.kind, XB_CAP_DMA)) {
         copy.executor = xb_gpu_executor(true, XB_GREATER(from, to) - p2p->nodes);
         copy.sub_executors = 1;
         if (cell)
@@ -165,29 +158,22 @@ static xb_status add_two_way(struct xb_test_builder *builder, const struct p2p *
     return xb_commit_test(builder, name, error);
 }
 
-static xb_status fill(struct xb_test_builder *builder, xb_error *error)
+xb_status xb_generate_p2p(struct xb_test_builder *builder, xb_error *error)
 {
-    struct p2p p2p = {
-        .nodes = xb_devices_of(builder->plan_builder->machine, builder->settings, false).visible,
-    };
+    struct p2p p2p = {.nodes = builder->nodes};
     const int devices = p2p.nodes + builder->gpus;
 
-    XB_TRY(read_inputs(builder->scope, &p2p, error));
+    XB_TRY(xb_read_inputs(builder, inputs, &p2p, error));
+    p2p.gpu_memory = xb_with_fine_grain(p2p.gpu_memory, p2p.fine_grain);
+    p2p.host_memory = xb_with_fine_grain(p2p.host_memory, p2p.fine_grain);
     XB_TRY(xb_refuse_size_sweep(builder, error));
     if (devices == 0)
         return xb_commit_unavailable(builder, "device pairs",
                                      "there is no GPU to use, and NUM_CPU_DEVICES is 0", error);
-    for (int pair = 0; p2p.ways != TWO_WAY && pair < devices * devices; pair++)
+    for (int pair = 0; p2p.passes != XB_TWO_WAY && pair < devices * devices; pair++)
         XB_TRY(add_one_way(builder, &p2p, pair / devices, pair % devices, error));
     XB_TRY(xb_saturate_later_tests(builder, error));
-    for (int pair = 0; p2p.ways != ONE_WAY && pair < devices * devices; pair++)
+    for (int pair = 0; p2p.passes != XB_ONE_WAY && pair < devices * devices; pair++)
         XB_TRY(add_two_way(builder, &p2p, pair / devices, pair % devices, error));
     return XB_OK;
 }
-
-static xb_status generate(const struct xb_generation *generation, xb_error *error)
-{
-    return xb_draft_tests(generation, fill, error);
-}
-
-const struct xb_generator xb_p2p_generator = {"p2p", generate};

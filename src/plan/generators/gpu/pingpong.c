@@ -1,6 +1,6 @@
 /* Ping-pongs between GPUs: a pair at a time, from one to all, all at once, or round rings. */
 #include "plan/ops/pingpong.h"
-#include "plan/generators/gpu/gpu_rings.h"
+#include "plan/generators/gpu/rings.h"
 #include "plan/generators/inputs.h"
 #include "plan/ops/rules.h"
 
@@ -10,27 +10,29 @@ enum pairs { EACH_PAIR, ONE_TO_ALL, ALL_TO_ALL, RINGS };
 enum { LABEL_BYTES = 80 };
 
 struct pingpongs {
-    int pairs; /* enum pairs */
+    enum pairs pairs;
     bool remote_read;
     bool local;
     enum xb_memory_kind memory;
-    struct xb_transfer prototype;
+    struct xb_transfer prototype; /* holds the op and its options */
 };
 
-static xb_status read_inputs(const struct xb_scope *scope, struct pingpongs *pingpongs,
-                             xb_error *error)
-{
-    static const char *const pairs[] = {"each", "one_to_all", "all_to_all", "rings", NULL};
+static const struct xb_generator_input inputs[] = {
+    {"pairs", XB_INPUT_CHOICE, XB_INTO(struct pingpongs, pairs),
+     XB_ROW_WORDS({"each", EACH_PAIR}, {"one_to_all", ONE_TO_ALL}, {"all_to_all", ALL_TO_ALL},
+                  {"rings", RINGS})},
+    {"remote_read", XB_INPUT_SWITCH, XB_INTO(struct pingpongs, remote_read)},
+    {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct pingpongs, memory)},
+    {"laps", XB_INPUT_INTEGER, XB_INTO(struct pingpongs, prototype.options.pingpong.laps), .min = 1,
+     .max = XB_MAX_LAPS},
+    {0},
+};
 
-    XB_TRY(xb_transfer_set_op(&pingpongs->prototype, XB_OP_PINGPONG, error));
-    XB_TRY(xb_input_choice(scope, "pairs", pairs, &pingpongs->pairs, error));
-    XB_TRY(xb_input_switch(scope, "remote_read", &pingpongs->remote_read, error));
-    XB_TRY(xb_input_memory(scope, "gpu_memory", false, &pingpongs->memory, error));
-    if (pingpongs->pairs != RINGS)
-        XB_TRY(xb_input_switch(scope, "local", &pingpongs->local, error));
-    return xb_input_integer(scope, "laps", 1, XB_MAX_LAPS,
-                            &pingpongs->prototype.options.pingpong.laps, error);
-}
+/* Rings have other inputs in place of these. */
+static const struct xb_generator_input pair_inputs[] = {
+    {"local", XB_INPUT_SWITCH, XB_INTO(struct pingpongs, local)},
+    {0},
+};
 
 static void add_pingpong(struct xb_test_builder *builder, const struct pingpongs *pingpongs,
                          int ping, int pong)
@@ -44,8 +46,8 @@ static void add_pingpong(struct xb_test_builder *builder, const struct pingpongs
         (struct xb_memory){pingpongs->memory, pingpongs->remote_read ? pong : ping};
     pingpong.destinations[0] =
         (struct xb_memory){pingpongs->memory, pingpongs->remote_read ? ping : pong};
-    pingpong.cell = xb_make_cell(builder, "laps", xb_executor_name(pingpong.executor).text,
-                                 xb_executor_name(pingpong.options.pingpong.partner).text, NULL);
+    pingpong.cell =
+        xb_make_cell(builder, "laps", xb_gpu_label(ping).text, xb_gpu_label(pong).text, NULL);
     xb_add_transfer(builder, &pingpong);
 }
 
@@ -87,18 +89,14 @@ static xb_status add_pairs(struct xb_test_builder *builder, const struct pingpon
     return pingpongs->pairs == ALL_TO_ALL ? xb_commit_test(builder, "all with all", error) : XB_OK;
 }
 
-static xb_status fill(struct xb_test_builder *builder, xb_error *error)
+xb_status xb_generate_pingpong(struct xb_test_builder *builder, xb_error *error)
 {
     struct pingpongs pingpongs = {0};
 
-    XB_TRY(read_inputs(builder->scope, &pingpongs, error));
+    XB_TRY(xb_transfer_set_op(&pingpongs.prototype, XB_OP_PINGPONG, error));
+    XB_TRY(xb_read_inputs(builder, inputs, &pingpongs, error));
+    if (pingpongs.pairs != RINGS)
+        XB_TRY(xb_read_inputs(builder, pair_inputs, &pingpongs, error));
     builder->test_template.partial = true;
     return (pingpongs.pairs == RINGS ? add_rings : add_pairs)(builder, &pingpongs, error);
 }
-
-static xb_status generate(const struct xb_generation *generation, xb_error *error)
-{
-    return xb_draft_tests(generation, fill, error);
-}
-
-const struct xb_generator xb_pingpong_generator = {"pingpong", generate};

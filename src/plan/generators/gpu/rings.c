@@ -1,11 +1,61 @@
-/* One test in which the GPUs of all ranks form rings, and each sends to its successor. */
+/* Rings of GPUs, and the test in which the GPUs of all ranks each send to their successor. */
+#include "plan/generators/gpu/rings.h"
+
 #include "plan/generators/cluster/cluster.h"
-#include "plan/generators/gpu/gpu_rings.h"
-#include "plan/generators/inputs.h"
 
 #define TEST_NAME "rings"
 
-enum { LABEL_BYTES = 80 };
+enum { LABEL_BYTES = 80, ONE_RING = 0 };
+
+static const struct xb_generator_input ring_inputs[] = {
+    {"ring_size", XB_INPUT_INTEGER, XB_INTO(struct xb_gpu_rings, size), .min = 1, .max = INT32_MAX,
+     XB_ROW_WORDS({"all", ONE_RING})},
+    {"stride", XB_INPUT_INTEGER, XB_INTO(struct xb_gpu_rings, stride), .min = -INT32_MAX,
+     .max = INT32_MAX},
+    {0},
+};
+
+void xb_order_by_stride(int *order, int count, int64_t stride)
+{
+    const int step = (int)((stride % count + count) % count);
+    int start = 0;
+    int next = 0;
+
+    for (int position = 0; position < count; position++) {
+        order[position] = next;
+        next = (next + step) % count;
+        if (next == start)
+            next = ++start;
+    }
+}
+
+xb_status xb_gpu_rings_read(struct xb_test_builder *builder, int gpus, struct xb_gpu_rings *rings,
+                            xb_error *error)
+{
+    *rings = (struct xb_gpu_rings){.gpus = gpus};
+    XB_TRY(xb_read_inputs(builder, ring_inputs, rings, error));
+    if (rings->size == ONE_RING)
+        rings->size = XB_GREATER(gpus, 2);
+    if (gpus == 0)
+        return XB_OK;
+    rings->order = xb_arena_alloc(&builder->arena, (size_t)gpus, sizeof *rings->order);
+    if (!rings->order)
+        return XB_OUT_OF_MEMORY(error);
+    xb_order_by_stride(rings->order, gpus, rings->stride);
+    return XB_OK;
+}
+
+xb_status xb_gpu_rings_refuse(struct xb_test_builder *builder, const struct xb_gpu_rings *rings,
+                              const char *name, xb_error *error)
+{
+    char reason[LABEL_BYTES];
+
+    if (rings->gpus < rings->size)
+        return xb_commit_too_few_gpus(builder, name, rings->size, error);
+    xb_format(reason, sizeof reason, "%d GPUs do not divide into rings of %d", rings->gpus,
+              rings->size);
+    return xb_commit_unavailable(builder, name, reason, error);
+}
 
 static void add_step(struct xb_test_builder *builder, const struct xb_cluster *cluster,
                      const struct xb_gpu_rings *rings, int position, bool by_nic)
@@ -26,15 +76,14 @@ static void add_step(struct xb_test_builder *builder, const struct xb_cluster *c
     xb_add_transfer(builder, &copy);
 }
 
-static xb_status fill(struct xb_test_builder *builder, xb_error *error)
+xb_status xb_generate_rings(struct xb_test_builder *builder, xb_error *error)
 {
     struct xb_cluster cluster;
     struct xb_gpu_rings rings;
-    uint32_t queue_pairs;
 
-    XB_TRY(xb_cluster_of_gpus(builder, &cluster, error));
+    XB_TRY(xb_cluster_list(builder, XB_CLUSTER_POD, &cluster, error));
     XB_TRY(xb_gpu_rings_read(builder, cluster.device_count, &rings, error));
-    XB_TRY(xb_input_queue_pairs(builder->scope, &queue_pairs, error));
+    XB_TRY(xb_read_inputs(builder, xb_nic_ring_inputs, &cluster, error));
     XB_TRY(xb_refuse_size_sweep(builder, error));
     if (cluster.rank_count > 1 && rings.gpus < rings.size)
         return xb_commit_unavailable(builder, TEST_NAME,
@@ -47,16 +96,8 @@ static xb_status fill(struct xb_test_builder *builder, xb_error *error)
         cluster.devices[p].label = cluster.devices[p].name;
     for (int position = 0; position < rings.gpus; position++)
         add_step(builder, &cluster, &rings, position, false);
-    cluster.queue_pairs = queue_pairs;
-    for (int position = 0; queue_pairs > 0 && position < rings.gpus; position++)
+    for (int position = 0; cluster.ring_queue_pairs > 0 && position < rings.gpus; position++)
         add_step(builder, &cluster, &rings, position, true);
     builder->test_template.partial = true;
     return xb_commit_test(builder, TEST_NAME, error);
 }
-
-static xb_status generate(const struct xb_generation *generation, xb_error *error)
-{
-    return xb_draft_tests(generation, fill, error);
-}
-
-const struct xb_generator xb_rings_generator = {"rings", generate};

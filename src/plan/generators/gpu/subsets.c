@@ -1,55 +1,183 @@
 /* One GPU, the root, and each subset of the others: a test a subset, and a transfer a peer. */
-#include <inttypes.h>
-
-#include "base/number.h"
-#include "plan/generators/gpu/routes.h"
 #include "plan/generators/inputs.h"
-#include "plan/generators/test_builder.h"
 #include "plan/size_sweep.h"
 
 enum { LABEL_BYTES = 320 }; /* room for the names of 63 peers */
 
+enum work { WRITE, COPY, LETTERS };
+
+/* A kind of transfer between the root and any one peer. */
+struct route {
+    int source; /* an enum xb_memory_kind, or XB_NO_MEMORY */
+    enum xb_executor_kind executor;
+    int destination;
+};
+
 struct subsets {
     int root;
-    int peers;
     int fewest; /* peers in a subset */
     int most;
     uint32_t blocks;
-    struct xb_route_patterns routes;
+    enum work work;
+
+    /* Which of these are inputs depends on the work. */
+    enum xb_memory_kind memory;
+    bool fine_grain;
+    bool dma;
+    bool peer_executes;
+    struct xb_kind_list sources;
+    struct xb_kind_list executors;
+    struct xb_kind_list destinations;
+    bool inward; /* the peer holds the source, and the root the destination */
+
+    int peers;
+    struct route routes[XB_EXECUTOR_KINDS * (XB_MEMORY_KINDS + 1) * (XB_MEMORY_KINDS + 1)];
+    size_t route_count;
 };
 
-/* The subsets of one size and route. */
+static const struct xb_generator_input inputs[] = {
+    {"gpu", XB_INPUT_INTEGER, XB_INTO(struct subsets, root), .max = XB_MAX_GPUS - 1},
+    {"min_peers", XB_INPUT_INTEGER, XB_INTO(struct subsets, fewest), .min = 1,
+     .max = XB_MAX_GPUS - 1},
+    {"max_peers", XB_INPUT_INTEGER, XB_INTO(struct subsets, most), .min = 1, .max = INT32_MAX,
+     XB_ROW_WORDS({"all", XB_MAX_GPUS})},
+    {"sub_executors", XB_INPUT_SUB_EXECUTORS, XB_INTO(struct subsets, blocks)},
+    {"work", XB_INPUT_CHOICE, XB_INTO(struct subsets, work),
+     XB_ROW_WORDS({"write", WRITE}, {"copy", COPY}, {"letters", LETTERS})},
+    {0},
+};
+
+static const struct xb_generator_input write_inputs[] = {
+    {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct subsets, memory)},
+    {"fine_grain", XB_INPUT_SWITCH, XB_INTO(struct subsets, fine_grain)},
+    {"remote_read", XB_INPUT_SWITCH, XB_INTO(struct subsets, peer_executes)},
+    {0},
+};
+
+static const struct xb_generator_input copy_inputs[] = {
+    {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct subsets, memory)},
+    {"fine_grain", XB_INPUT_SWITCH, XB_INTO(struct subsets, fine_grain)},
+    {"dma", XB_INPUT_SWITCH, XB_INTO(struct subsets, dma)},
+    {0},
+};
+
+static const struct xb_generator_input letter_inputs[] = {
+    {"sources", XB_INPUT_MEMORIES, XB_INTO(struct subsets, sources), .variable = "SWEEP_SRC"},
+    {"executors", XB_INPUT_GPU_EXECUTORS, XB_INTO(struct subsets, executors),
+     .variable = "SWEEP_EXE"},
+    {"destinations", XB_INPUT_MEMORIES, XB_INTO(struct subsets, destinations),
+     .variable = "SWEEP_DST"},
+    {"direction", XB_INPUT_CHOICE, XB_INTO(struct subsets, inward),
+     XB_ROW_WORDS({"to_peers", false}, {"from_peers", true})},
+    {0},
+};
+
+/* The subsets of one transfer size and one route. */
 struct series {
-    const struct xb_route_pattern *route;
-    uint64_t bytes;    /* 0: the `size` setting */
-    const char *title; /* what it does */
-    bool titled;       /* its rows need the title, to differ from another series' */
+    const struct route *route;
+    uint64_t bytes;    /* 0 for the `size` setting */
+    const char *title; /* the size and the route */
+    bool titled;       /* its rows need the title, to differ from those of another series */
 };
 
-static xb_status read_inputs(const struct xb_test_builder *builder, struct subsets *subsets,
-                             xb_error *error)
+/* Leaves out a route that lacks an endpoint which its executor needs. */
+static void add_route(struct subsets *subsets, struct route route)
 {
-    const struct xb_scope *scope = builder->scope;
-    int64_t root;
-    int64_t fewest;
-    int64_t most = XB_MAX_GPUS;
+    const int endpoints = (route.source != XB_NO_MEMORY) + (route.destination != XB_NO_MEMORY);
 
-    XB_TRY(xb_input_integer(scope, "gpu", 0, XB_MAX_GPUS - 1, &root, error));
-    XB_TRY(xb_input_integer(scope, "min_peers", 1, XB_MAX_GPUS - 1, &fewest, error));
-    if (!xb_input_is(scope, "max_peers", "all"))
-        XB_TRY(xb_input_integer(scope, "max_peers", 1, INT32_MAX, &most, error));
-    if (fewest > most)
-        return XB_FAIL(error, XB_ERROR_INPUT,
-                       "min_peers (%" PRId64 ") is above max_peers (%" PRId64 ")", fewest, most);
-    subsets->root = (int)root;
-    subsets->peers = builder->gpus - 1;
-    subsets->fewest = (int)fewest;
-    subsets->most = (int)XB_LESSER(most, subsets->peers);
-    XB_TRY(xb_input_count(scope, "sub_executors", &subsets->blocks, error));
-    return xb_route_patterns_read(scope, &subsets->routes, error);
+    if (endpoints >= (xb_executor_has(route.executor, XB_CAP_COMPUTE) ? 1 : 2))
+        subsets->routes[subsets->route_count++] = route;
 }
 
-/* Counted, not listed: 63 peers have more subsets than could ever be gone through. */
+static void list_routes(struct subsets *subsets)
+{
+    const int memory = (int)xb_with_fine_grain(subsets->memory, subsets->fine_grain);
+    const enum xb_executor_kind executor = subsets->dma ? XB_EXECUTOR_DMA : XB_EXECUTOR_GPU;
+
+    if (subsets->work == COPY)
+        add_route(subsets, (struct route){memory, executor, memory});
+    if (subsets->work == WRITE)
+        add_route(subsets, subsets->peer_executes ? (struct route){memory, executor, XB_NO_MEMORY}
+                                                  : (struct route){XB_NO_MEMORY, executor, memory});
+    for (size_t s = 0; s < subsets->sources.count; s++)
+        for (size_t e = 0; e < subsets->executors.count; e++)
+            for (size_t d = 0; d < subsets->destinations.count; d++)
+                add_route(subsets,
+                          (struct route){subsets->sources.items[s],
+                                         (enum xb_executor_kind)subsets->executors.items[e],
+                                         subsets->destinations.items[d]});
+}
+
+static xb_status read_inputs(struct xb_test_builder *builder, struct subsets *subsets,
+                             xb_error *error)
+{
+    static const struct xb_generator_input *const work_inputs[] = {
+        [WRITE] = write_inputs, [COPY] = copy_inputs, [LETTERS] = letter_inputs};
+
+    XB_TRY(xb_read_inputs(builder, inputs, subsets, error));
+    if (subsets->fewest > subsets->most)
+        return XB_FAIL(error, XB_ERROR_INPUT, "min_peers (%d) is above max_peers (%d)",
+                       subsets->fewest, subsets->most);
+    subsets->peers = builder->gpus - 1;
+    subsets->most = XB_LESSER(subsets->most, subsets->peers);
+    XB_TRY(xb_read_inputs(builder, work_inputs[subsets->work], subsets, error));
+    list_routes(subsets);
+    if (subsets->route_count > 0)
+        return XB_OK;
+    xb_error_set(error, XB_ERROR_INPUT,
+                 "these sources, executors and destinations make no transfer");
+    xb_error_hint(error,
+                  "a kernel needs a memory at one end; DMA and bulk copies need one at both");
+    return XB_ERROR_INPUT;
+}
+
+static struct xb_transfer transfer_with(const struct subsets *subsets, const struct route *route,
+                                        int peer)
+{
+    const int root = subsets->root;
+    struct xb_transfer transfer = {
+        .executor = {route->executor, subsets->peer_executes ? peer : root, XB_NO_SUB_INDEX},
+        .sub_executors = xb_executor_has(route->executor, XB_CAP_BLOCKS) ? subsets->blocks : 1,
+    };
+
+    if (route->source != XB_NO_MEMORY)
+        transfer.sources[transfer.source_count++] =
+            (struct xb_memory){(enum xb_memory_kind)route->source, subsets->inward ? peer : root};
+    if (route->destination != XB_NO_MEMORY)
+        transfer.destinations[transfer.destination_count++] = (struct xb_memory){
+            (enum xb_memory_kind)route->destination, subsets->inward ? root : peer};
+    return transfer;
+}
+
+static void print_device(struct xb_text *text, char letter, bool on_peer, int root)
+{
+    if (on_peer)
+        xb_text_printf(text, "%c*", letter);
+    else
+        xb_text_printf(text, "%c%d", letter, root);
+}
+
+static void print_memory(struct xb_text *text, int kind, bool on_peer, int root)
+{
+    if (kind == XB_NO_MEMORY)
+        xb_text_printf(text, "N");
+    else
+        print_device(text, xb_memory_class((enum xb_memory_kind)kind)->letter, on_peer, root);
+}
+
+/* Appends "G0->D0->G*", in which * is the peer. */
+static void print_route(struct xb_text *text, const struct subsets *subsets,
+                        const struct route *route)
+{
+    print_memory(text, route->source, subsets->inward, subsets->root);
+    xb_text_printf(text, "->");
+    print_device(text, xb_executor_class(route->executor)->letter, subsets->peer_executes,
+                 subsets->root);
+    xb_text_printf(text, "->");
+    print_memory(text, route->destination, !subsets->inward, subsets->root);
+}
+
+/* Counts the transfers by formula, since 63 peers have far too many subsets to list. */
 static xb_status check_count(const struct xb_test_builder *builder, const struct subsets *subsets,
                              xb_error *error)
 {
@@ -62,7 +190,7 @@ static xb_status check_count(const struct xb_test_builder *builder, const struct
         if (count >= subsets->fewest)
             transfers += combinations * count;
     }
-    if (transfers * (double)sizes * (double)subsets->routes.count <= XB_MAX_PLAN_TRANSFERS)
+    if (transfers * (double)sizes * (double)subsets->route_count <= XB_MAX_PLAN_TRANSFERS)
         return XB_OK;
     xb_error_set(error, XB_ERROR_INPUT,
                  "the subsets of %d to %d of %d peers make more than the %d transfers that a plan "
@@ -104,12 +232,11 @@ static xb_status add_subset(struct xb_test_builder *builder, const struct subset
             xb_format(name + length, sizeof name - length, " G%d", first_peer(subsets, rest)));
     for (uint64_t rest = members; rest; rest &= rest - 1) {
         const int peer = first_peer(subsets, rest);
-        struct xb_transfer transfer =
-            xb_route_transfer(series->route, subsets->root, peer, subsets->blocks);
+        struct xb_transfer transfer = transfer_with(subsets, series->route, peer);
 
         transfer.bytes = series->bytes;
-        transfer.cell = xb_make_cell(builder, "subsets", name + untitled,
-                                     xb_executor_name(xb_gpu_executor(false, peer)).text, group);
+        transfer.cell =
+            xb_make_cell(builder, "subsets", name + untitled, xb_gpu_label(peer).text, group);
         xb_add_transfer(builder, &transfer);
     }
     return xb_commit_test(builder, name, error);
@@ -128,16 +255,16 @@ static xb_status add_series(struct xb_test_builder *builder, const struct subset
 static xb_status add_size(struct xb_test_builder *builder, const struct subsets *subsets,
                           uint64_t bytes, xb_error *error)
 {
-    struct series series = {.bytes = bytes, .titled = bytes > 0 || subsets->routes.count > 1};
+    struct series series = {.bytes = bytes, .titled = bytes > 0 || subsets->route_count > 1};
     struct xb_text title = {0};
     xb_status status = XB_OK;
 
-    for (size_t r = 0; r < subsets->routes.count && status == XB_OK; r++) {
-        series.route = &subsets->routes.items[r];
+    for (size_t r = 0; r < subsets->route_count && status == XB_OK; r++) {
+        series.route = &subsets->routes[r];
         xb_text_clear(&title);
         if (bytes > 0)
             xb_text_printf(&title, "%s ", xb_size_token(bytes).text);
-        xb_route_print(&title, series.route, subsets->root);
+        print_route(&title, subsets, series.route);
         series.title = xb_text_string(&title);
         if (title.failed)
             status = XB_OUT_OF_MEMORY(error);
@@ -148,10 +275,10 @@ static xb_status add_size(struct xb_test_builder *builder, const struct subsets 
     return status;
 }
 
-static xb_status fill(struct xb_test_builder *builder, xb_error *error)
+xb_status xb_generate_subsets(struct xb_test_builder *builder, xb_error *error)
 {
     const struct xb_settings *settings = builder->settings;
-    struct subsets subsets;
+    struct subsets subsets = {0};
 
     XB_TRY(read_inputs(builder, &subsets, error));
 
@@ -167,10 +294,3 @@ static xb_status fill(struct xb_test_builder *builder, xb_error *error)
         XB_TRY(add_size(builder, &subsets, bytes, error));
     return XB_OK;
 }
-
-static xb_status generate(const struct xb_generation *generation, xb_error *error)
-{
-    return xb_draft_tests(generation, fill, error);
-}
-
-const struct xb_generator xb_subsets_generator = {"subsets", generate};

@@ -1,16 +1,14 @@
 /* The transfers that a sweep chooses from. */
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/array.h"
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
-#include "plan/generators/inputs.h"
-#include "plan/generators/sweep/letters.h"
+#include "plan/generators/sweep/sweep.h"
 
 enum { MOST_CANDIDATES = 1000000, MOST_CAUSES = 4, NOT_XGMI = -1 };
 
-/* Routes that are dropped for one reason, which the first of them words. */
+/* The routes that were dropped for one reason: how many, and the error of the first. */
 struct cause {
     xb_error first;
     size_t count;
@@ -22,9 +20,6 @@ struct search {
     const struct xb_sweep_spec *spec;
     bool needs_peer_access; /* a transfer without it ends the search, and is not left out */
     struct xb_notes *notes;
-    struct xb_sweep_letters letters;
-    int64_t min_hops;
-    int64_t max_hops; /* -1 for no bound */
     struct xb_devices nodes;
     struct xb_devices gpus;
 
@@ -40,9 +35,12 @@ struct search {
 struct xb_transfer xb_sweep_transfer(const struct xb_sweep_spec *spec,
                                      const struct xb_candidate *candidate)
 {
+    const enum xb_executor_kind kind = candidate->executor.kind;
     struct xb_transfer transfer = {
         .executor = candidate->executor,
-        .sub_executors = spec->sub_executors[candidate->executor.kind],
+        .sub_executors = xb_executor_has(kind, XB_CAP_BLOCKS)    ? spec->blocks
+                         : xb_executor_has(kind, XB_CAP_THREADS) ? spec->threads
+                                                                 : 1,
     };
 
     if (candidate->source.kind != XB_NO_MEMORY)
@@ -57,11 +55,11 @@ struct xb_transfer xb_sweep_transfer(const struct xb_sweep_spec *spec,
 static int xgmi_hops(const struct xb_gpu_set *set, struct xb_executor executor,
                      struct xb_memory memory)
 {
-    if (executor.kind == XB_EXECUTOR_CPU)
+    if (!xb_executor_on(executor.kind, XB_DEVICE_GPU))
         return NOT_XGMI;
     if (memory.kind == XB_NO_MEMORY)
         return 0;
-    if (xb_memory_on_host(memory.kind))
+    if (!xb_memory_on_gpu(memory.kind))
         return NOT_XGMI;
 
     const struct xb_link *link = &set->links[executor.index][memory.index];
@@ -76,11 +74,12 @@ static bool within_bounds(const struct search *search, const struct xb_candidate
     const int in = xgmi_hops(&search->machine->gpus, route->executor, route->source);
     const int out = xgmi_hops(&search->machine->gpus, route->executor, route->destination);
     const int hops = XB_GREATER(in, 0) + XB_GREATER(out, 0);
-    const bool xgmi_only = search->min_hops > 0 || search->max_hops > 0;
+    const bool xgmi_only = search->spec->min_hops > 0 || search->spec->max_hops > 0;
 
     if (xgmi_only && (in == NOT_XGMI || out == NOT_XGMI))
         return false;
-    return hops >= search->min_hops && (search->max_hops < 0 || hops <= search->max_hops);
+    return hops >= search->spec->min_hops &&
+           (search->spec->max_hops < 0 || hops <= search->spec->max_hops);
 }
 
 static bool same_but_for_numbers(const char *a, const char *b)
@@ -132,23 +131,23 @@ static xb_status consider(struct search *search, const struct xb_candidate *rout
     return XB_OK;
 }
 
-/* ---- Going through them ---- */
+/* ---- Listing the routes ---- */
 
-static int device_count(const struct search *search, bool gpus)
+static int device_count(const struct search *search, enum xb_device_class device)
 {
-    return gpus ? search->gpus.visible : search->nodes.visible;
+    if (device == XB_DEVICE_GPU)
+        return search->gpus.visible;
+    return device == XB_DEVICE_NODE ? search->nodes.visible : 1;
 }
 
-/* Sets the `place`th memory of these kinds, by letter and then by index. False past the last. */
-static bool memory_at(const struct search *search, const struct xb_sweep_kinds *kinds, int position,
+/* Sets the memory at `position` among these kinds, by letter and then by index. False if none. */
+static bool memory_at(const struct search *search, const struct xb_kind_list *kinds, int position,
                       struct xb_memory *memory)
 {
     for (size_t k = 0; k < kinds->count; k++) {
         const enum xb_memory_kind kind = (enum xb_memory_kind)kinds->items[k];
         const int count =
-            kind == XB_NO_MEMORY
-                ? 1
-                : device_count(search, xb_memory_class(kind)->indexed_by == XB_DEVICE_GPU);
+            kind == XB_NO_MEMORY ? 1 : device_count(search, xb_memory_class(kind)->indexed_by);
 
         *memory = (struct xb_memory){kind, position};
         if (position < count)
@@ -161,11 +160,10 @@ static bool memory_at(const struct search *search, const struct xb_sweep_kinds *
 static xb_status search_executor(struct search *search, struct xb_executor executor,
                                  xb_error *error)
 {
-    const struct xb_sweep_letters *letters = &search->letters;
     struct xb_candidate route = {.executor = executor};
 
-    for (int s = 0; memory_at(search, &letters->sources, s, &route.source); s++)
-        for (int d = 0; memory_at(search, &letters->destinations, d, &route.destination); d++)
+    for (int s = 0; memory_at(search, &search->spec->sources, s, &route.source); s++)
+        for (int d = 0; memory_at(search, &search->spec->destinations, d, &route.destination); d++)
             XB_TRY(consider(search, &route, error));
     if (search->count <= MOST_CANDIDATES)
         return XB_OK;
@@ -177,11 +175,10 @@ static xb_status search_executor(struct search *search, struct xb_executor execu
 
 static xb_status search_all(struct search *search, xb_error *error)
 {
-    for (size_t k = 0; k < search->letters.executors.count; k++) {
-        const enum xb_executor_kind kind =
-            (enum xb_executor_kind)search->letters.executors.items[k];
+    for (size_t k = 0; k < search->spec->executors.count; k++) {
+        const enum xb_executor_kind kind = (enum xb_executor_kind)search->spec->executors.items[k];
 
-        for (int i = 0; i < device_count(search, xb_executor_on(kind, XB_DEVICE_GPU)); i++)
+        for (int i = 0; i < device_count(search, xb_executor_class(kind)->device); i++)
             XB_TRY(search_executor(search, (struct xb_executor){kind, i, XB_NO_SUB_INDEX}, error));
     }
     return XB_OK;
@@ -229,49 +226,28 @@ static xb_status refuse_too_few(const struct search *search, xb_error *error)
     return XB_ERROR_UNAVAILABLE;
 }
 
-static xb_status read_bounds(const struct xb_scope *scope, struct search *search, xb_error *error)
+xb_status xb_sweep_find_candidates(struct xb_test_builder *builder, struct xb_sweep_spec *spec,
+                                   xb_error *error)
 {
-    XB_TRY(xb_input_integer(scope, "min_xgmi_hops", 0, INT32_MAX, &search->min_hops, error));
-    XB_TRY(xb_input_integer(scope, "max_xgmi_hops", -1, INT32_MAX, &search->max_hops, error));
-    if (search->max_hops >= 0 && search->min_hops > search->max_hops)
-        return XB_FAIL(error, XB_ERROR_INPUT,
-                       "min_xgmi_hops (SWEEP_XGMI_MIN) is %" PRId64
-                       ", above max_xgmi_hops (SWEEP_XGMI_MAX), which is %" PRId64,
-                       search->min_hops, search->max_hops);
-    return XB_OK;
-}
-
-static xb_status run_search(const struct xb_scope *scope, struct search *search, xb_error *error)
-{
-    XB_TRY(xb_sweep_read_letters(scope, &search->letters, error));
-    XB_TRY(read_bounds(scope, search, error));
-    XB_TRY(search_all(search, error));
-    if (search->dropped > 0)
-        note_dropped(search);
-    return search->count < search->spec->fewest ? refuse_too_few(search, error) : XB_OK;
-}
-
-xb_status xb_sweep_find_candidates(const struct xb_generation *generation,
-                                   struct xb_sweep_spec *spec, xb_error *error)
-{
-    const struct xb_machine *machine = generation->builder->machine;
-    const struct xb_settings *settings = generation->test_template.settings;
-    struct xb_plan *plan = generation->builder->plan;
     struct search search = {
-        .machine = machine,
-        .settings = settings,
+        .machine = builder->machine,
+        .settings = builder->settings,
         .spec = spec,
         .needs_peer_access =
-            xb_builder_needs_peer_access(generation->builder, &generation->test_template),
-        .notes = &plan->notes,
-        .nodes = xb_devices_of(machine, settings, false),
-        .gpus = xb_devices_of(machine, settings, true),
+            xb_builder_needs_peer_access(builder->plan_builder, &builder->test_template),
+        .notes = &builder->plan->notes,
+        .nodes = xb_devices_of(builder->machine, builder->settings, false),
+        .gpus = xb_devices_of(builder->machine, builder->settings, true),
     };
-    xb_status status = run_search(generation->scope, &search, error);
+    xb_status status = search_all(&search, error);
 
+    if (status == XB_OK && search.dropped > 0)
+        note_dropped(&search);
+    if (status == XB_OK && search.count < spec->fewest)
+        status = refuse_too_few(&search, error);
     if (status == XB_OK) {
         spec->candidates =
-            xb_arena_copy(&plan->arena, search.found, search.count, sizeof *search.found);
+            xb_arena_copy(&builder->plan->arena, search.found, search.count, sizeof *search.found);
         spec->candidate_count = search.count;
         if (!spec->candidates)
             status = XB_OUT_OF_MEMORY(error);

@@ -1,73 +1,185 @@
+/* The generators sweep and rsweep: their inputs, and how many tests they will make. */
 #include "plan/generators/sweep/sweep.h"
 
-#include "plan/check/check.h"
-#include "plan/generators/inputs.h"
-#include "plan/generators/sweep/letters.h"
+#include <inttypes.h>
+#include <math.h>
 
-static const char *const input_names[] = {
-    "gpu_sub_executors", "cpu_sub_executors", "sources",       "executors",
-    "destinations",      "min_transfers",     "max_transfers", "test_limit",
-    "time_limit",        "min_xgmi_hops",     "max_xgmi_hops", "random_bytes",
+#include "plan/check/check.h"
+
+/* At ten tests a second, more than eleven days. */
+#define MOST_PRACTICAL_TESTS 10000000
+
+#define ASK_FOR_LIMIT "set SWEEP_TEST_LIMIT or SWEEP_TIME_LIMIT, or stop it with Ctrl-C"
+
+/* `show` writes the inputs in this order. */
+static const struct xb_generator_input inputs[] = {
+    {"gpu_sub_executors", XB_INPUT_INTEGER, XB_INTO(struct xb_sweep_spec, blocks), .min = 1,
+     .max = XB_MAX_SUB_EXECUTORS},
+    {"cpu_sub_executors", XB_INPUT_INTEGER, XB_INTO(struct xb_sweep_spec, threads), .min = 1,
+     .max = XB_MAX_TEST_THREADS},
+    {"sources", XB_INPUT_MEMORIES, XB_INTO(struct xb_sweep_spec, sources), .variable = "SWEEP_SRC"},
+    {"executors", XB_INPUT_EXECUTORS, XB_INTO(struct xb_sweep_spec, executors),
+     .variable = "SWEEP_EXE"},
+    {"destinations", XB_INPUT_MEMORIES, XB_INTO(struct xb_sweep_spec, destinations),
+     .variable = "SWEEP_DST"},
+    {"min_transfers", XB_INPUT_INTEGER, XB_INTO(struct xb_sweep_spec, fewest), .min = 1,
+     .max = XB_MAX_TEST_TRANSFERS},
+    {"max_transfers", XB_INPUT_INTEGER, XB_INTO(struct xb_sweep_spec, most),
+     .max = XB_MAX_TEST_TRANSFERS},
+    {"test_limit", XB_INPUT_INTEGER, XB_INTO(struct xb_sweep_spec, test_limit), .max = INT64_MAX},
+    {"time_limit", XB_INPUT_INTEGER, XB_INTO(struct xb_sweep_spec, time_limit), .max = INT32_MAX},
+    {"min_xgmi_hops", XB_INPUT_INTEGER, XB_INTO(struct xb_sweep_spec, min_hops), .max = INT32_MAX},
+    {"max_xgmi_hops", XB_INPUT_INTEGER, XB_INTO(struct xb_sweep_spec, max_hops), .min = -1,
+     .max = INT32_MAX},
+    {"random_bytes", XB_INPUT_SWITCH, XB_INTO(struct xb_sweep_spec, random_bytes)},
+    {0},
 };
 
-static xb_status read_sub_executors(const struct xb_scope *scope, struct xb_sweep_spec *recipe,
-                                    xb_error *error)
-{
-    int64_t blocks;
-    int64_t threads;
+/* ---- Counting the tests ---- */
 
-    XB_TRY(xb_input_integer(scope, "gpu_sub_executors", 1, XB_MAX_SUB_EXECUTORS, &blocks, error));
-    XB_TRY(xb_input_integer(scope, "cpu_sub_executors", 1, XB_MAX_TEST_THREADS, &threads, error));
-    recipe->sub_executors[XB_EXECUTOR_GPU] = (uint32_t)blocks;
-    recipe->sub_executors[XB_EXECUTOR_CPU] = (uint32_t)threads;
-    recipe->sub_executors[XB_EXECUTOR_DMA] = 1;
-    recipe->sub_executors[XB_EXECUTOR_BATCH] = 1;
-    recipe->sub_executors[XB_EXECUTOR_BULK] = (uint32_t)blocks;
-    return XB_OK;
+/* n choose k; 0 if that needs more than 64 bits. */
+static uint64_t binomial(uint64_t n, uint64_t k)
+{
+    uint64_t value = 1;
+
+    for (uint64_t i = 1; i <= XB_LESSER(k, n - k); i++) {
+        /* value * factor / i, without a product larger than the result */
+        const uint64_t factor = n - i + 1;
+        const uint64_t rest = value % i * factor / i;
+
+        if (__builtin_mul_overflow(value / i, factor, &value) ||
+            __builtin_add_overflow(value, rest, &value))
+            return 0;
+    }
+    return value;
 }
 
-static xb_status read_limits(const struct xb_scope *scope, struct xb_sweep_spec *recipe,
+/* The number of tests of an ordered sweep; 0 if that needs more than 64 bits. */
+static uint64_t count_combinations(const struct xb_sweep_spec *spec)
+{
+    uint64_t total = 0;
+
+    for (size_t k = spec->fewest; k <= spec->most; k++) {
+        const uint64_t count = binomial(spec->candidate_count, k);
+
+        if (count == 0 || __builtin_add_overflow(total, count, &total))
+            return 0;
+    }
+    return total;
+}
+
+/* Works in logarithms throughout, since the count may be beyond a double too. */
+static double log10_combinations(const struct xb_sweep_spec *spec)
+{
+    double term = 0;
+    double total = -INFINITY;
+
+    for (size_t k = 1; k <= spec->most; k++) {
+        term += log10((double)(spec->candidate_count - k + 1) / (double)k);
+        if (k >= spec->fewest)
+            total = fmax(total, term) + log10(1 + pow(10, -fabs(total - term)));
+    }
+    return total;
+}
+
+static void print_extent(struct xb_text *text, const struct xb_sweep_spec *spec, uint64_t total)
+{
+    if (spec->random_order)
+        xb_text_printf(text, "the sweep has no last test: each is a random choice of ");
+    else if (total > 0)
+        xb_text_printf(text, "the sweep has %" PRIu64 " test%s: every choice of ", total,
+                       xb_plural(total));
+    else
+        xb_text_printf(text, "the sweep has about 10^%.0f tests: every choice of ",
+                       log10_combinations(spec));
+    if (spec->fewest < spec->most)
+        xb_text_printf(text, "%zu to ", spec->fewest);
+    xb_text_printf(text, "%zu from %zu transfer%s", spec->most, spec->candidate_count,
+                   xb_plural(spec->candidate_count));
+}
+
+static void print_limits(struct xb_text *text, const struct xb_sweep_spec *spec, bool is_cut)
+{
+    if (is_cut)
+        xb_text_printf(text, "; SWEEP_TEST_LIMIT stops it after %" PRIu64 " test%s",
+                       spec->test_limit, xb_plural(spec->test_limit));
+    if (spec->time_limit > 0)
+        xb_text_printf(text, "%s SWEEP_TIME_LIMIT stops it after %" PRId64 " s",
+                       is_cut ? ", unless" : ";", spec->time_limit);
+    else if (spec->unending)
+        xb_text_printf(text, "; it will not end%s: " ASK_FOR_LIMIT,
+                       spec->random_order ? "" : " in practice");
+}
+
+/*
+ * Notes how many tests there are and what will stop them, and sets `unending`. Returns the count
+ * for struct xb_lazy_tests.
+ */
+static uint64_t count_tests(struct xb_sweep_spec *spec, struct xb_notes *notes)
+{
+    const uint64_t total = spec->random_order ? 0 : count_combinations(spec);
+    const bool is_cut = spec->test_limit > 0 && (total == 0 || spec->test_limit < total);
+    struct xb_text text = {0};
+
+    spec->unending = spec->test_limit == 0 && (total == 0 || total > MOST_PRACTICAL_TESTS);
+    print_extent(&text, spec, total);
+    print_limits(&text, spec, is_cut);
+    xb_note(notes, "%s", xb_text_string(&text));
+    notes->failed |= text.failed;
+    xb_text_free(&text);
+    if (spec->random_order || spec->random_bytes)
+        xb_note(notes, "SWEEP_SEED=%" PRIu64 " repeats the sweep's random choices", spec->seed);
+    if (spec->time_limit > 0)
+        return 0;
+    return is_cut ? spec->test_limit : total;
+}
+
+/* ---- Adding the sweep to the plan ---- */
+
+static xb_status read_inputs(struct xb_test_builder *builder, struct xb_sweep_spec *spec,
                              xb_error *error)
 {
-    int64_t fewest;
-    int64_t most;
-    int64_t tests;
-
-    XB_TRY(xb_input_integer(scope, "min_transfers", 1, XB_MAX_TEST_TRANSFERS, &fewest, error));
-    XB_TRY(xb_input_integer(scope, "max_transfers", 0, XB_MAX_TEST_TRANSFERS, &most, error));
-    XB_TRY(xb_input_integer(scope, "test_limit", 0, INT64_MAX, &tests, error));
-    XB_TRY(xb_input_integer(scope, "time_limit", 0, INT32_MAX, &recipe->time_limit, error));
-    recipe->fewest = (size_t)fewest;
-    recipe->most = most > 0 ? (size_t)most : XB_MAX_TEST_TRANSFERS;
-    recipe->test_limit = (uint64_t)tests;
-    if (recipe->fewest > recipe->most)
-        return XB_FAIL(error, XB_ERROR_INPUT,
-                       "min_transfers (SWEEP_MIN) is %zu, above max_transfers (SWEEP_MAX), which "
-                       "is %zu",
-                       recipe->fewest, recipe->most);
-    return XB_OK;
-}
-
-static xb_status read_spec(const struct xb_generation *generation, struct xb_sweep_spec *recipe,
-                           xb_error *error)
-{
-    if (generation->test_template.settings->size == 0) {
+    if (builder->test_template.cell_count > 0)
+        return XB_FAIL(error, XB_ERROR_INPUT, "a sweep cannot have a cell");
+    if (builder->settings->size == 0) {
         xb_error_set(error, XB_ERROR_INPUT,
                      "a sweep of combinations needs one size, but size 0 asks for every size");
         xb_error_hint(error, "give a size, such as 64M; SWEEP_RAND_BYTES=1 varies it");
         return XB_ERROR_INPUT;
     }
-    recipe->seed = (uint64_t)generation->test_template.settings->tuning.seed;
-    XB_TRY(read_sub_executors(generation->scope, recipe, error));
-    XB_TRY(read_limits(generation->scope, recipe, error));
-    XB_TRY(xb_input_switch(generation->scope, "random_bytes", &recipe->random_bytes, error));
-    XB_TRY(xb_sweep_add_lost_gpus(generation, error));
-    XB_TRY(xb_sweep_find_candidates(generation, recipe, error));
-    recipe->most = XB_LESSER(recipe->most, recipe->candidate_count);
+    XB_TRY(xb_read_inputs(builder, inputs, spec, error));
+    spec->seed = (uint64_t)builder->settings->tuning.seed;
+    if (spec->most == 0)
+        spec->most = XB_MAX_TEST_TRANSFERS;
+    if (spec->fewest > spec->most)
+        return XB_FAIL(
+            error, XB_ERROR_INPUT,
+            "min_transfers (SWEEP_MIN) is %zu, above max_transfers (SWEEP_MAX), which is %zu",
+            spec->fewest, spec->most);
+    if (spec->max_hops >= 0 && spec->min_hops > spec->max_hops)
+        return XB_FAIL(error, XB_ERROR_INPUT,
+                       "min_xgmi_hops (SWEEP_XGMI_MIN) is %d, above max_xgmi_hops "
+                       "(SWEEP_XGMI_MAX), which is %d",
+                       spec->min_hops, spec->max_hops);
     return XB_OK;
 }
 
-/* The plan may outlive the machine. */
+static bool names_gpus(const struct xb_sweep_spec *spec)
+{
+    const struct xb_kind_list *const memories[] = {&spec->sources, &spec->destinations};
+    bool found = false;
+
+    for (size_t m = 0; m < XB_COUNT(memories); m++)
+        for (size_t k = 0; k < memories[m]->count; k++)
+            found |= memories[m]->items[k] != XB_NO_MEMORY &&
+                     xb_memory_class((enum xb_memory_kind)memories[m]->items[k])->indexed_by ==
+                         XB_DEVICE_GPU;
+    for (size_t k = 0; k < spec->executors.count; k++)
+        found |= xb_executor_on((enum xb_executor_kind)spec->executors.items[k], XB_DEVICE_GPU);
+    return found;
+}
+
+/* Copies what the checks of each test will need, since the plan may outlive the machine. */
 static const struct xb_machine *keep_capacities(struct xb_arena *arena,
                                                 const struct xb_machine *machine)
 {
@@ -87,76 +199,71 @@ static const struct xb_machine *keep_capacities(struct xb_arena *arena,
     return copy;
 }
 
+/* Copies the inputs as text, for `show` to write. */
 static const struct xb_scope *keep_inputs(struct xb_arena *arena, const struct xb_scope *scope)
 {
-    struct xb_scope *inputs = xb_arena_alloc(arena, XB_COUNT(input_names), sizeof *inputs);
+    struct xb_scope *kept = xb_arena_alloc(arena, XB_COUNT(inputs), sizeof *kept);
 
-    if (!inputs)
-        return NULL;
-    for (size_t i = 0; i < XB_COUNT(input_names); i++)
-        inputs[i] = (struct xb_scope){
-            .outer = i + 1 < XB_COUNT(input_names) ? &inputs[i + 1] : NULL,
-            .name = input_names[i],
-            .value = xb_arena_string(arena, xb_scope_find(scope, input_names[i])),
+    for (size_t i = 0; kept && inputs[i].name; i++)
+        kept[i] = (struct xb_scope){
+            .outer = inputs[i + 1].name ? &kept[i + 1] : NULL,
+            .name = inputs[i].name,
+            .value = xb_arena_string(arena, xb_scope_find(scope, inputs[i].name)),
         };
-    return inputs;
+    return kept;
 }
 
-static xb_status add_sweep(const struct xb_generation *generation, const char *generator,
-                           struct xb_sweep_spec *recipe, xb_error *error)
+static xb_status add_sweep(struct xb_test_builder *builder, const char *generator,
+                           struct xb_sweep_spec *spec, xb_error *error)
 {
-    struct xb_builder *builder = generation->builder;
+    struct xb_builder *plan_builder = builder->plan_builder;
     struct xb_arena *arena = &builder->plan->arena;
-    struct xb_test test_template = generation->test_template;
-    const xb_status status = read_spec(generation, recipe, error);
+    struct xb_test test = builder->test_template;
 
-    if (test_template.cell_count > 0)
-        return XB_FAIL(error, XB_ERROR_INPUT, "a sweep cannot have a cell");
-    if (!test_template.name)
-        test_template.name = generator;
+    XB_TRY(read_inputs(builder, spec, error));
+    builder->ignores_gpus = !names_gpus(spec);
+    if (!test.name)
+        test.name = generator;
+
+    const xb_status status = xb_sweep_find_candidates(builder, spec, error);
+
     if (status == XB_ERROR_UNAVAILABLE) {
         const xb_error cause = *error;
 
-        return xb_builder_add_skipped(builder, test_template, &cause, test_template.position,
-                                      error);
+        return xb_record_refusal(
+            builder, xb_builder_add_skipped(plan_builder, test, &cause, test.position, error));
     }
     XB_TRY(status);
-    recipe->machine = keep_capacities(arena, builder->machine);
+    spec->most = XB_LESSER(spec->most, spec->candidate_count);
+    spec->machine = keep_capacities(arena, builder->machine);
 
     struct xb_lazy_tests lazy = {
         .generator = generator,
-        .inputs = keep_inputs(arena, generation->scope),
-        .count = xb_sweep_count_tests(recipe, &builder->plan->notes),
+        .inputs = keep_inputs(arena, builder->scope),
+        .count = count_tests(spec, &builder->plan->notes),
         .open = xb_sweep_walk_open,
         .next = xb_sweep_walk_next,
         .ending = xb_sweep_walk_ending,
         .close = xb_sweep_walk_close,
     };
 
-    lazy.recipe = xb_arena_copy(arena, recipe, 1, sizeof *recipe);
-    test_template.lazy = xb_arena_copy(arena, &lazy, 1, sizeof lazy);
+    lazy.recipe = xb_arena_copy(arena, spec, 1, sizeof *spec);
+    test.lazy = xb_arena_copy(arena, &lazy, 1, sizeof lazy);
     if (arena->failed)
         return XB_OUT_OF_MEMORY(error);
-    /* What a recipe keeps counts towards the plan's limit, or a matrix of sweeps has no bound. */
-    builder->transfer_count +=
-        (sizeof *recipe->machine + recipe->candidate_count * sizeof *recipe->candidates) /
+    /* The sweep's memory counts towards the plan's limit, or a matrix of sweeps has no bound. */
+    plan_builder->transfer_count +=
+        (sizeof *spec->machine + spec->candidate_count * sizeof *spec->candidates) /
         sizeof(struct xb_transfer);
-    return xb_builder_add_unchecked(builder, test_template, error);
+    return xb_record_refusal(builder, xb_builder_add_unchecked(plan_builder, test, error));
 }
 
-static xb_status generate_in_order(const struct xb_generation *generation, xb_error *error)
+xb_status xb_generate_sweep(struct xb_test_builder *builder, xb_error *error)
 {
-    struct xb_sweep_spec recipe = {.random_order = false};
-
-    return add_sweep(generation, xb_sweep_generator.name, &recipe, error);
+    return add_sweep(builder, "sweep", &(struct xb_sweep_spec){.random_order = false}, error);
 }
 
-static xb_status generate_at_random(const struct xb_generation *generation, xb_error *error)
+xb_status xb_generate_random_sweep(struct xb_test_builder *builder, xb_error *error)
 {
-    struct xb_sweep_spec recipe = {.random_order = true};
-
-    return add_sweep(generation, xb_rsweep_generator.name, &recipe, error);
+    return add_sweep(builder, "rsweep", &(struct xb_sweep_spec){.random_order = true}, error);
 }
-
-const struct xb_generator xb_sweep_generator = {"sweep", generate_in_order};
-const struct xb_generator xb_rsweep_generator = {"rsweep", generate_at_random};

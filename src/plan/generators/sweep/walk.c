@@ -52,7 +52,10 @@ void xb_sweep_walk_close(void *state)
     free(walk);
 }
 
-/* The next in lexicographic order, or else the first with one more member. False after the last. */
+/*
+ * Moves to the next combination in lexicographic order, or else to the first that has one more
+ * member. Returns false after the last.
+ */
 static bool choose_next(struct walk *walk)
 {
     const struct xb_sweep_spec *spec = walk->spec;
@@ -130,7 +133,7 @@ static void make_transfers(struct walk *walk, const struct xb_test *test)
 
 static xb_status skip_if_too_large(struct walk *walk, struct xb_test *test, xb_error *error)
 {
-    struct xb_test unlocated = *test; /* a reason has no position */
+    struct xb_test unlocated = *test; /* so that the skip reason has no position */
     xb_error why;
 
     unlocated.position = (struct xb_position){0};

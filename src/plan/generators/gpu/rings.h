@@ -1,19 +1,23 @@
-/* The GPUs put in order by a stride, and that order cut into rings. */
-#ifndef XB_PLAN_GENERATORS_GPU_GPU_RINGS_H
-#define XB_PLAN_GENERATORS_GPU_GPU_RINGS_H
+/* GPUs that are put in order by a stride, and then cut into rings of one size. */
+#ifndef XB_PLAN_GENERATORS_GPU_RINGS_H
+#define XB_PLAN_GENERATORS_GPU_RINGS_H
 
-#include "plan/generators/test_builder.h"
+#include "plan/generators/generator.h"
 
 struct xb_gpu_rings {
     int gpus;
-    int size;   /* of each ring */
-    int *order; /* in the draft's arena */
+    int size; /* of each ring */
+    int64_t stride;
+    int *order; /* in the builder's arena */
 };
 
-/* Steps round 0 to count - 1 from the first. Back at its start, the walk moves on by one. */
+/*
+ * Orders 0 to count - 1 as 0, stride, 2 * stride and so on, modulo the count. Whenever that
+ * returns to where it began, it begins again from the next number.
+ */
 void xb_order_by_stride(int *order, int count, int64_t stride);
 
-/* From the inputs `ring_size` and `stride`. */
+/* Reads the inputs `ring_size` and `stride`. */
 xb_status xb_gpu_rings_read(struct xb_test_builder *builder, int gpus, struct xb_gpu_rings *rings,
                             xb_error *error);
 
@@ -22,11 +26,11 @@ static inline bool xb_gpu_rings_fit(const struct xb_gpu_rings *rings)
     return rings->gpus >= rings->size && rings->gpus % rings->size == 0;
 }
 
-/* For rings that do not fit: ends the test as unavailable, with the reason. */
+/* For rings that do not fit: commits the test as unavailable, with the reason. */
 xb_status xb_gpu_rings_refuse(struct xb_test_builder *builder, const struct xb_gpu_rings *rings,
                               const char *name, xb_error *error);
 
-/* The GPU that follows order[place] in its ring. */
+/* The GPU that follows order[position] in its ring. */
 static inline int xb_gpu_rings_successor(const struct xb_gpu_rings *rings, int position)
 {
     return rings->order[position / rings->size * rings->size + (position + 1) % rings->size];

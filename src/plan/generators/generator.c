@@ -1,4 +1,4 @@
-#include "plan/generators/test_builder.h"
+#include "plan/generators/generator.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -6,27 +6,62 @@
 #include "base/array.h"
 #include "plan/check/devices.h"
 
-xb_status xb_draft_tests(const struct xb_generation *generation,
-                         xb_status (*fill)(struct xb_test_builder *builder, xb_error *error),
-                         xb_error *error)
-{
-    const struct xb_settings *settings = generation->test_template.settings;
-    const struct xb_devices gpus = xb_devices_of(generation->builder->machine, settings, true);
-    struct xb_test_builder builder = {
-        .plan_builder = generation->builder,
-        .scope = generation->scope,
-        .settings = settings,
-        .test_template = generation->test_template,
-        .gpus = gpus.visible,
-    };
-    const xb_status status = fill(&builder, error);
+static const struct {
+    const char *name;
+    xb_generate *generate;
+} generators[] = {
+    {"a2a", xb_generate_a2a},
+    {"broadcast", xb_generate_broadcast},
+    {"cluster_a2a", xb_generate_cluster_a2a},
+    {"cluster_pairs", xb_generate_cluster_pairs},
+    {"crowds", xb_generate_concurrent},
+    {"nic_rings", xb_generate_nic_rings},
+    {"p2p", xb_generate_p2p},
+    {"pingpong", xb_generate_pingpong},
+    {"rings", xb_generate_rings},
+    {"rsweep", xb_generate_random_sweep},
+    {"smoketest", xb_generate_smoketest},
+    {"subsets", xb_generate_subsets},
+    {"sweep", xb_generate_sweep},
+};
 
-    /* Generators go over all GPUs, unless one that had GPUs to use chose only the hosts. */
-    if (builder.uses_gpus || !builder.has_transfers || gpus.visible == 0)
-        generation->builder->plan->lost_gpus |= gpus.lost;
+const char *xb_generator_name(size_t index)
+{
+    return index < XB_COUNT(generators) ? generators[index].name : NULL;
+}
+
+xb_status xb_generator_run(size_t index, struct xb_builder *plan_builder,
+                           const struct xb_scope *scope, struct xb_test test_template,
+                           xb_error *error)
+{
+    const struct xb_machine *machine = plan_builder->machine;
+    const struct xb_devices gpus = xb_devices_of(machine, test_template.settings, true);
+    struct xb_test_builder builder = {
+        .plan_builder = plan_builder,
+        .plan = plan_builder->plan,
+        .machine = machine,
+        .scope = scope,
+        .settings = test_template.settings,
+        .test_template = test_template,
+        .gpus = gpus.visible,
+        .nodes = xb_devices_of(machine, test_template.settings, false).visible,
+    };
+    const xb_status status = generators[index].generate(&builder, error);
+    const bool chose_no_gpu = builder.has_transfers && !builder.uses_gpus && gpus.visible > 0;
+
+    /* A generator goes over all GPUs, so its tests would have had the lost ones too. */
+    if (!builder.ignores_gpus && !chose_no_gpu)
+        builder.plan->lost_gpus |= gpus.lost;
     xb_arena_free(&builder.arena);
     free(builder.transfers.items);
     free(builder.cells);
+    if (status == XB_OK || status == XB_ERROR_MEMORY || builder.was_refused)
+        return status;
+    /* A preset's file is not the user's, so a position in it would only mislead. */
+    if (builder.plan->preset)
+        xb_error_prefix(error, "%s", builder.plan->preset);
+    else
+        xb_error_locate(error, test_template.position);
     return status;
 }
 
@@ -81,31 +116,49 @@ void xb_add_test_cell(struct xb_test_builder *builder, const struct xb_cell *cel
         builder->arena.failed = true;
 }
 
-/* Gives the test its name and cells, and empties the draft. */
+xb_status xb_saturate_later_tests(struct xb_test_builder *builder, xb_error *error)
+{
+    const struct xb_settings *before = builder->test_template.settings;
+
+    if (before->dialect == XB_DIALECT_TRANSFERBENCH ||
+        xb_settings_origin(before, "saturate") > XB_ORIGIN_DEFAULT)
+        return XB_OK;
+
+    struct xb_settings *settings = xb_settings_clone(before);
+
+    if (!settings)
+        return XB_OUT_OF_MEMORY(error);
+    XB_TRY(xb_builder_adopt_settings(builder->plan_builder, settings, error));
+    builder->test_template.settings = settings;
+    return xb_settings_apply(settings, "saturate", "on", XB_ORIGIN_TEST, "two-way test", error);
+}
+
+/* Makes *test from the template, with its name and cells, and empties the builder. */
 static xb_status finish_test(struct xb_test_builder *builder, const char *name,
                              struct xb_test *test, xb_error *error)
 {
-    struct xb_arena *lasting = &builder->plan_builder->plan->arena;
+    struct xb_arena *plan_arena = &builder->plan->arena;
 
     *test = builder->test_template;
     for (size_t c = 0; c < test->cell_count; c++)
         xb_add_test_cell(builder, &test->cells[c]);
-    test->name = test->name ? xb_arena_printf(lasting, "%s: %s", test->name, name)
-                            : xb_arena_string(lasting, name);
+    test->name = test->name ? xb_arena_printf(plan_arena, "%s: %s", test->name, name)
+                            : xb_arena_string(plan_arena, name);
     test->cells = builder->cells;
     test->cell_count = builder->cell_count;
     builder->cell_count = builder->transfers.count = 0;
-    return builder->arena.failed || lasting->failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
+    return builder->arena.failed || plan_arena->failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
-/* The same for a test that is to have no transfers, and takes over their cells. */
-static xb_status take_cells(struct xb_test_builder *builder, const char *name, struct xb_test *test,
-                            xb_error *error)
+/* Like finish_test, for a test that drops its transfers but keeps their cells. */
+static xb_status finish_without_transfers(struct xb_test_builder *builder, const char *name,
+                                          struct xb_test *test, xb_error *error)
 {
     const size_t own_count = builder->cell_count;
     const struct xb_cell *own = xb_cells_copy(&builder->arena, builder->cells, own_count);
 
-    /* In a cursor's order, which decides that of a view's rows. */
+    /* The transfers' cells go first, as in a test that runs, since views order their rows by them.
+     */
     builder->cell_count = 0;
     for (size_t t = 0; t < builder->transfers.count; t++)
         xb_add_test_cell(builder, builder->transfers.items[t].cell);
@@ -117,12 +170,12 @@ static xb_status take_cells(struct xb_test_builder *builder, const char *name, s
 xb_status xb_commit_skipped(struct xb_test_builder *builder, const char *name, const char *reason,
                             xb_error *error)
 {
-    const char *kept = xb_arena_string(&builder->plan_builder->plan->arena, reason);
+    const char *kept = xb_arena_string(&builder->plan->arena, reason);
     struct xb_test test;
 
-    XB_TRY(take_cells(builder, name, &test, error));
+    XB_TRY(finish_without_transfers(builder, name, &test, error));
     test.skip_reason = kept;
-    return xb_builder_add_unchecked(builder->plan_builder, test, error);
+    return xb_record_refusal(builder, xb_builder_add_unchecked(builder->plan_builder, test, error));
 }
 
 xb_status xb_commit_unavailable(struct xb_test_builder *builder, const char *name,
@@ -130,8 +183,9 @@ xb_status xb_commit_unavailable(struct xb_test_builder *builder, const char *nam
 {
     struct xb_test test;
 
-    XB_TRY(take_cells(builder, name, &test, error));
-    return xb_builder_add_unavailable(builder->plan_builder, test, reason, error);
+    XB_TRY(finish_without_transfers(builder, name, &test, error));
+    return xb_record_refusal(
+        builder, xb_builder_add_unavailable(builder->plan_builder, test, reason, error));
 }
 
 xb_status xb_commit_test(struct xb_test_builder *builder, const char *name, xb_error *error)
@@ -140,14 +194,14 @@ xb_status xb_commit_test(struct xb_test_builder *builder, const char *name, xb_e
     struct xb_test test;
 
     XB_TRY(finish_test(builder, name, &test, error));
-    return xb_builder_add_transfers(builder->plan_builder, test, builder->transfers.items, count,
-                                    error);
+    return xb_record_refusal(builder,
+                             xb_builder_add_transfers(builder->plan_builder, test,
+                                                      builder->transfers.items, count, error));
 }
 
 const char *xb_gpu_shortage(struct xb_test_builder *builder, int64_t needed)
 {
-    const struct xb_devices gpus =
-        xb_devices_of(builder->plan_builder->machine, builder->settings, true);
+    const struct xb_devices gpus = xb_devices_of(builder->machine, builder->settings, true);
     const char *reason =
         xb_arena_printf(&builder->arena, "it needs %" PRId64 " GPU%s, but %s", needed,
                         xb_plural((uint64_t)needed), xb_devices_census(&gpus).text);
@@ -158,7 +212,7 @@ const char *xb_gpu_shortage(struct xb_test_builder *builder, int64_t needed)
 xb_status xb_commit_too_few_gpus(struct xb_test_builder *builder, const char *name, int64_t needed,
                                  xb_error *error)
 {
-    const struct xb_plan *plan = builder->plan_builder->plan;
+    const struct xb_plan *plan = builder->plan;
     const struct xb_test *last = plan->test_count > 0 ? &plan->tests[plan->test_count - 1] : NULL;
     const char *reason = xb_gpu_shortage(builder, needed);
 
