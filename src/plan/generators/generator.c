@@ -120,7 +120,7 @@ xb_status xb_saturate_later_tests(struct xb_test_builder *builder, xb_error *err
 {
     const struct xb_settings *before = builder->test_template.settings;
 
-    if (before->dialect == XB_DIALECT_TRANSFERBENCH ||
+    if (xb_dialect_of(before)->never_saturates ||
         xb_settings_origin(before, "saturate") > XB_ORIGIN_DEFAULT)
         return XB_OK;
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/typed.h"
-#include "plan/compat/unsupported.h"
+#include "plan/compat/compat.h"
 
 struct description {
     const char *fields[XB_SETTING_HELP + 1];

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "base/typed.h"
-#include "plan/compat/transferbench.h"
-#include "plan/compat/variables.h"
+#include "plan/compat/compat.h"
 #include "plan/presets/declarations.h"
 #include "settings/provenance.h"
 
@@ -90,7 +89,7 @@ static xb_status read_variable(struct binding *binding, const struct xb_paramete
     const struct xb_lenient lenient = xb_read_leniently(&parameter->row, variable, text);
     const char *value;
 
-    if (plan->settings->dialect == XB_DIALECT_TRANSFERBENCH && lenient.text[0] &&
+    if (xb_dialect_of(plan->settings)->lenient_integers && lenient.text[0] &&
         !parameter->kind->is_list &&
         xb_parameter_read(parameter, variable, text, &plan->arena, &value, error) != XB_OK &&
         xb_parameter_read(parameter, variable, lenient.text, &plan->arena, &value, error) ==
@@ -213,10 +212,9 @@ xb_status xb_parameters_bind(const struct xb_yaml *root, const struct xb_plan_so
     }
     if (!variables || !binding.records || arena->failed)
         return XB_OUT_OF_MEMORY(error);
-    XB_TRY(xb_transferbench_apply_defaults(plan, binding.records, count, error));
+    XB_TRY(xb_dialect_apply_defaults(plan, binding.records, count, error));
     XB_TRY(read_all(&binding, error));
-    xb_transferbench_fine_grain(plan, binding.records, count);
-    XB_TRY(xb_transferbench_letters(plan, binding.records, count, error));
+    XB_TRY(xb_dialect_translate_parameters(plan, binding.records, count, error));
     *scope = NULL;
     for (size_t p = 0; p < count; p++) {
         variables[p] =

@@ -87,7 +87,7 @@ static bool needs_dma(const struct xb_test_builder *builder, const struct p2p *p
     const struct xb_executor executor = usual_executor(p2p, from, to);
 
     return (from < p2p->nodes) != (to < p2p->nodes) &&
-           builder->settings->dialect != XB_DIALECT_TRANSFERBENCH &&
+           !xb_dialect_of(builder->settings)->never_substitutes &&
            !(can_execute(machine, executor, memory_of(p2p, from)) &&
              can_execute(machine, executor, memory_of(p2p, to)));
 }
