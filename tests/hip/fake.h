@@ -7,7 +7,7 @@
 
 #include "unit.h"
 
-#include "plugins/gpu/hip/hsa.h"
+#include "plugins/gpu/hip/internal.h"
 
 enum { FAKE_GPUS = 3, FAKE_BLOCKS = 8, FAKE_BLOCK_BYTES = 64 };
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "fake.h"
-#include "plugins/gpu/hip/absence.h"
+#include "plugins/gpu/hip/internal.h"
 #include "plugins/gpu/kernels/kernels.h"
 
 static void each_gpu_is_described_by_the_agent_at_its_address(void **state)

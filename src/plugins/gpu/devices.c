@@ -4,9 +4,8 @@
 
 #include "base/text.h"
 #include "base/wait.h"
-#include "plugins/gpu/batch.h"
 #include "plugins/gpu/kernels/kernels.h"
-#include "plugins/gpu/numbering.h"
+#include "plugins/gpu/memory/memory.h"
 
 static xb_status describe_gpus(struct xb_backend *backend, xb_error *error)
 {

@@ -3,8 +3,9 @@
 #define XB_PLUGINS_GPU_DEVICES_H
 
 #include "abi/gpu.h"
+#include "base/notes.h"
+#include "model/gpus.h"
 #include "plugins/gpu/driver.h"
-#include "plugins/gpu/memory/gdrcopy.h"
 #include "plugins/gpu/vendor.h"
 
 /* The settings table allows no longer FILL_PATTERN. */
@@ -82,5 +83,11 @@ xb_status xb_device_copy(struct xb_backend *backend, int gpu, void *to, const vo
 
 /* Sets *idle to whether all the stream's work is done. */
 xb_status xb_stream_is_idle(rt_stream stream, bool *idle, xb_error *error);
+
+/* Which physical GPU each index stands for. */
+
+/* Takes the GPUs in the runtime's order, and reorders or repeats them. Links are not yet filled. */
+xb_status xb_number_gpus(struct xb_gpu_set *set, const struct xb_gpu_options *options,
+                         struct xb_notes *notes, xb_error *error);
 
 #endif

@@ -1,9 +1,8 @@
-#include "plugins/gpu/numbering.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "plugins/gpu/devices.h"
 
 static int by_pci_address(const void *left, const void *right)
 {

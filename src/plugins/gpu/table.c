@@ -1,8 +1,5 @@
 /* The one symbol that a plug-in exports. */
-#include "plugins/gpu/memory/fabric.h"
-#include "plugins/gpu/memory/ipc.h"
 #include "plugins/gpu/memory/memory.h"
-#include "plugins/gpu/memory/pin_sequences.h"
 #include "plugins/gpu/peercheck/peercheck.h"
 #include "plugins/gpu/runner/runner.h"
 

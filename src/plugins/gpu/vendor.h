@@ -2,6 +2,9 @@
 #ifndef XB_PLUGINS_GPU_VENDOR_H
 #define XB_PLUGINS_GPU_VENDOR_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 #include "abi/runner.h"
 #include "model/gpus.h"
 #include "plugins/gpu/runtime.h"
@@ -74,5 +77,22 @@ struct xb_direct_dma {
 
 /* NULL unless the features include XB_FEATURE_HSA_DMA. */
 const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor);
+
+/* The runtime's call that queues many copies at once. Each runtime's folder implements this. */
+
+#define XB_BATCH_CALL RT_NAME "MemcpyBatchAsync"
+
+/* Copies that do not depend on each other. There is at least one, and none is empty. */
+struct xb_batch {
+    void **to;
+    void **from;
+    size_t *bytes;
+    size_t count;
+};
+
+/* Whether both the headers of the build and the installed runtime have the call. */
+bool xb_batch_is_offered(void);
+/* The batch as a whole keeps its place in the stream. Its arrays may change after the call. */
+xb_status xb_batch_enqueue(const struct xb_batch *batch, rt_stream stream, xb_error *error);
 
 #endif

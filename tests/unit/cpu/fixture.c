@@ -1,7 +1,7 @@
 #include "fixture.h"
 
 #include "base/clock.h"
-#include "engine/executors/cpu/affinity.h"
+#include "engine/executors/cpu/placement.h"
 #include "unit.h"
 
 void toy_start(struct toy *toy)

@@ -5,8 +5,8 @@
 
 #include "base/clock.h"
 #include "base/wait.h"
-#include "engine/executors/cpu/affinity.h"
 #include "engine/executors/cpu/kernels.h"
+#include "engine/executors/cpu/placement.h"
 #include "engine/executors/cpu/runner.h"
 #include "fixture.h"
 

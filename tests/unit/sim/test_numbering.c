@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "plugins/gpu/numbering.h"
+#include "plugins/gpu/devices.h"
 
 static struct xb_gpu_set set;
 

@@ -2,6 +2,9 @@
 #ifndef XB_ENGINE_EXECUTORS_CPU_PLACEMENT_H
 #define XB_ENGINE_EXECUTORS_CPU_PLACEMENT_H
 
+#include <pthread.h>
+#include <sched.h>
+
 #include "abi/runner.h"
 #include "machine/machine.h"
 
@@ -20,5 +23,21 @@ xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_runner_
 
 /* How many of the regions a CPU reaches across a GPU's link, and so does not cache. */
 uint32_t xb_regions_on_gpus(const struct xb_region *regions, uint32_t count);
+
+/* Pinning threads. Calls that can fail return 0 or an errno value. */
+
+/* `cpu` is the kernel's number. */
+int xb_thread_pin(pthread_t thread, int cpu);
+
+/* Where a thread was allowed to run. Starts zeroed. */
+struct xb_affinity {
+    cpu_set_t *cpus;
+    size_t bytes;
+};
+
+/* Of the calling thread. */
+int xb_affinity_save(struct xb_affinity *affinity);
+/* Also frees it. Does nothing if nothing was saved. */
+void xb_affinity_restore(struct xb_affinity *affinity);
 
 #endif

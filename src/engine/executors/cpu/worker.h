@@ -67,4 +67,15 @@ static inline bool xb_worker_has_answered(const struct xb_worker *worker, unsign
     return atomic_load_explicit(&worker->answer.call, memory_order_acquire) == call;
 }
 
+/*
+ * Finding the fastest walk by trial. CPUs differ too much for a rule: several lanes at once copied
+ * 35% faster than one on a Xeon, and 30% slower on an EPYC.
+ */
+
+/* Whether the job's data is in host memory, and enough that each thread can try every walk. */
+bool xb_walks_can_be_tried(const struct xb_job *job, bool beyond_caches);
+
+/* Once a job's workers have all tried: gives them the walk that took the least time in all. */
+void xb_settle_walk(struct xb_worker *workers, size_t count);
+
 #endif

@@ -1,6 +1,6 @@
-#include "plugins/gpu/hip/clock.h"
-
 #include <string.h>
+
+#include "plugins/gpu/hip/internal.h"
 
 /* ROCm 5.3 added the attribute. */
 #define CAN_ASK (HIP_VERSION >= 50300000)

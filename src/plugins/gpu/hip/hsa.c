@@ -1,8 +1,11 @@
-#include "plugins/gpu/hip/hsa.h"
-
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "base/deadline.h"
 #include "base/text.h"
+#include "base/wait.h"
+#include "plugins/gpu/hip/internal.h"
 
 /* By number, because the installed library may be newer than its header. An older one refuses. */
 enum { INFO_HOST_ENGINES = 0xA10A, INFO_XGMI_ENGINES = 0xA10B, INFO_XCC_COUNT = 0xA111 };
@@ -66,3 +69,221 @@ bool xb_hsa_describe(struct xb_gpu *gpu)
 {
     return hsa_iterate_agents(describe_if_it_matches, gpu) == HSA_STATUS_INFO_BREAK;
 }
+
+/* Copies that HSA submits to a DMA engine, with no stream between. */
+
+/* These came with ROCm 5.6. Being weak, they are NULL if the installed library lacks them. */
+extern hsa_status_t
+copy_on_engine(void *to, hsa_agent_t to_agent, const void *from, hsa_agent_t from_agent,
+               size_t bytes, uint32_t dependency_count, const hsa_signal_t *dependencies,
+               hsa_signal_t done, uint32_t engine_bit,
+               bool never_by_kernel) __asm__("hsa_amd_memory_async_copy_on_engine")
+    __attribute__((weak));
+extern hsa_status_t
+engine_status(hsa_agent_t to_agent, hsa_agent_t from_agent,
+              uint32_t *engine_bits) __asm__("hsa_amd_memory_copy_engine_status")
+    __attribute__((weak));
+
+/* The agents that a copy names. The engines are `from`'s if that is a GPU, and otherwise `to`'s. */
+struct route {
+    hsa_agent_t from;
+    hsa_agent_t to;
+};
+
+struct queue {
+    hsa_signal_t done;
+    uint32_t engine_bit; /* 0 leaves the choice to HSA */
+    struct route routes[XB_MAX_ENDPOINTS];
+};
+
+bool xb_hsa_chooses_engines(void)
+{
+    return copy_on_engine && engine_status;
+}
+
+static bool is_off(const char *variable)
+{
+    const char *value = getenv(variable);
+
+    return value && strcmp(value, "0") == 0;
+}
+
+const char *xb_hsa_engines_disabled_by(bool between_gpus)
+{
+    if (is_off("HSA_ENABLE_SDMA"))
+        return "HSA_ENABLE_SDMA";
+    return between_gpus && is_off("HSA_ENABLE_PEER_SDMA") ? "HSA_ENABLE_PEER_SDMA" : NULL;
+}
+
+static bool on_gpu(struct xb_memory memory)
+{
+    return xb_memory_on_gpu(memory.kind);
+}
+
+static bool is_executors(const struct xb_gpu_set *gpus, const struct xb_job *job,
+                         const struct xb_region *region)
+{
+    return on_gpu(region->memory) && !region->on_remote_gpu &&
+           gpus->links[job->executor.index][region->memory.index].kind == XB_LINK_SELF;
+}
+
+/* The allocation itself says whose it is, which holds even where partitions share an address. */
+static xb_status find_owner(const struct xb_region *region, hsa_agent_t *owner, xb_error *error)
+{
+    const enum xb_memory_kind kind = region->memory.kind;
+    hsa_amd_pointer_info_t info = {.size = sizeof info};
+
+    if (kind == XB_MEMORY_UNPINNED || kind == XB_MEMORY_MANAGED) {
+        xb_error_set(error, XB_ERROR_UNAVAILABLE, "HSA cannot copy %s, which is %s",
+                     xb_memory_name(region->memory).text, xb_memory_class(kind)->description);
+        xb_error_hint(error,
+                      "use pinned or device memory, or name no engine and unset USE_HSA_DMA");
+        return XB_ERROR_UNAVAILABLE;
+    }
+    XB_TRY(XB_HSA_CALL(hsa_amd_pointer_info, region->data, &info, NULL, NULL, NULL));
+    if (info.type != HSA_EXT_POINTER_TYPE_HSA)
+        return XB_FAIL(error, XB_ERROR_DEVICE, "HSA does not know the buffer in %s",
+                       xb_memory_name(region->memory).text);
+    *owner = info.agentOwner;
+    return XB_OK;
+}
+
+static xb_status find_route(const struct xb_gpu_set *gpus, const struct xb_job *job,
+                            const struct xb_region *destination, struct route *route,
+                            xb_error *error)
+{
+    const struct xb_memory from = job->sources[0].memory;
+    const struct xb_memory to = destination->memory;
+
+    XB_TRY(find_owner(&job->sources[0], &route->from, error));
+    XB_TRY(find_owner(destination, &route->to, error));
+    if (!on_gpu(from) || !on_gpu(to))
+        return XB_OK;
+    /* The agents only choose the engines. Exchanged, they have the destination pull the data. */
+    if (is_executors(gpus, job, destination))
+        *route = (struct route){.from = route->to, .to = route->from};
+    else if (!gpus->links[from.index][to.index].peer_access)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "HSA cannot copy from %s to %s, as there is no peer access between them",
+                       xb_memory_name(from).text, xb_memory_name(to).text);
+    return XB_OK;
+}
+
+/* Why the named engine cannot make the copy, or NULL if it can. */
+static const char *obstacle(const struct xb_gpu_set *gpus, const struct xb_job *job,
+                            const struct xb_region *to, struct route route, uint32_t engine_bit)
+{
+    const struct xb_region *from = &job->sources[0];
+    const bool within_gpu = route.from.handle == route.to.handle;
+    uint32_t engine_bits = 0;
+
+    if (!xb_hsa_chooses_engines())
+        return "choosing an engine needs ROCm 5.6 or later";
+    if (!is_executors(gpus, job, from) && !is_executors(gpus, job, to))
+        return "one of the two must be its own GPU's memory";
+    if (xb_hsa_engines_disabled_by(on_gpu(from->memory) && on_gpu(to->memory) && !within_gpu))
+        return "HSA_ENABLE_SDMA or HSA_ENABLE_PEER_SDMA is 0, so a kernel would do it";
+    /* Within one GPU any engine serves, and HSA will not be asked. */
+    if (within_gpu)
+        return NULL;
+    if (engine_status(route.to, route.from, &engine_bits) != HSA_STATUS_SUCCESS)
+        return "HSA offers no engine for that pair";
+    return engine_bits & engine_bit ? NULL : "HSA offers only other engines for that pair";
+}
+
+static xb_status plan_copies(const struct xb_gpu_set *gpus, const struct xb_job *job,
+                             struct queue *queue, xb_error *error)
+{
+    const int engine = job->executor.sub_index;
+
+    if (engine >= 32)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "HSA can name only DMA engines 0 to 31");
+    queue->engine_bit = engine == XB_NO_SUB_INDEX ? 0 : UINT32_C(1) << engine;
+    for (uint32_t d = 0; d < job->destination_count; d++) {
+        const struct xb_memory to = job->destinations[d].memory;
+
+        XB_TRY(find_route(gpus, job, &job->destinations[d], &queue->routes[d], error));
+
+        const char *why = queue->engine_bit ? obstacle(gpus, job, &job->destinations[d],
+                                                       queue->routes[d], queue->engine_bit)
+                                            : NULL;
+
+        if (why)
+            return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "executor %s cannot copy from %s to %s: %s",
+                           xb_executor_name(job->executor).text,
+                           xb_memory_name(job->sources[0].memory).text, xb_memory_name(to).text,
+                           why);
+    }
+    return XB_OK;
+}
+
+static xb_status open_queue(struct xb_vendor *vendor, const struct xb_gpu_set *gpus,
+                            const struct xb_job *job, void **opened, xb_error *error)
+{
+    struct queue *queue = calloc(1, sizeof *queue);
+
+    (void)vendor;
+    if (!queue)
+        return XB_OUT_OF_MEMORY(error);
+
+    xb_status status = plan_copies(gpus, job, queue, error);
+
+    if (status == XB_OK)
+        status = XB_HSA_CALL(hsa_signal_create, 0, 0, NULL, &queue->done);
+    if (status == XB_OK)
+        *opened = queue;
+    else
+        free(queue);
+    return status;
+}
+
+/* A copy takes the signal from 1 to 0, or below that if it fails. */
+static xb_status await_copy(hsa_signal_t done, int64_t timeout_ns, xb_error *error)
+{
+    struct xb_deadline deadline = xb_deadline_start(timeout_ns, NULL);
+
+    for (unsigned turns = 0;; xb_relax(&turns)) {
+        const bool late = xb_deadline_passed(&deadline);
+        const hsa_signal_value_t value = hsa_signal_load_scacquire(done);
+
+        if (value == 0)
+            return XB_OK;
+        if (value < 0)
+            return XB_FAIL(error, XB_ERROR_DEVICE, "HSA reports that a copy failed");
+        if (late)
+            return XB_FAIL(error, XB_ERROR_TIMEOUT, "an HSA copy timed out after %g s",
+                           (double)timeout_ns / (double)XB_NS_PER_S);
+    }
+}
+
+static xb_status copy(void *state, uint32_t destination, void *to, const void *from, size_t bytes,
+                      int64_t timeout_ns, xb_error *error)
+{
+    const struct queue *queue = state;
+    const struct route route = queue->routes[destination];
+
+    hsa_signal_store_screlease(queue->done, 1);
+    if (queue->engine_bit)
+        XB_TRY(xb_hsa_status(copy_on_engine(to, route.to, from, route.from, bytes, 0, NULL,
+                                            queue->done, queue->engine_bit, true),
+                             "hsa_amd_memory_async_copy_on_engine", error));
+    else
+        XB_TRY(XB_HSA_CALL(hsa_amd_memory_async_copy, to, route.to, from, route.from, bytes, 0,
+                           NULL, queue->done));
+    return await_copy(queue->done, timeout_ns, error);
+}
+
+static void close_queue(void *state)
+{
+    struct queue *queue = state;
+
+    (void)hsa_signal_destroy(queue->done);
+    free(queue);
+}
+
+const struct xb_direct_dma xb_hsa_dma = {
+    .name = "hsa_amd_memory_async_copy",
+    .open = open_queue,
+    .copy = copy,
+    .close = close_queue,
+};

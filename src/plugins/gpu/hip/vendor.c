@@ -1,15 +1,48 @@
-#include "plugins/gpu/vendor.h"
-
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "plugins/gpu/hip/absence.h"
-#include "plugins/gpu/hip/clock.h"
-#include "plugins/gpu/hip/hsa.h"
+#include "plugins/gpu/hip/internal.h"
 #include "plugins/gpu/kernels/kernels.h"
+#include "plugins/gpu/vendor.h"
+
+/* Each can hide devices. HIP honours CUDA's variable too. */
+static const char *const filters[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                      "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
+
+static xb_status blame_filters(xb_error *error)
+{
+    struct xb_text given = {0};
+
+    for (size_t f = 0; f < XB_COUNT(filters); f++) {
+        const char *value = getenv(filters[f]);
+
+        if (value)
+            xb_text_printf(&given, "%s %s=\"%s\"", given.length > 0 ? " and" : ", with", filters[f],
+                           value);
+    }
+    xb_error_set(error, XB_ERROR_UNAVAILABLE, "no device%s", xb_text_string(&given));
+    xb_text_free(&given);
+    return XB_ERROR_UNAVAILABLE;
+}
+
+xb_status xb_hip_explain_absence(hipError_t code, const char *node, xb_error *error)
+{
+    if (access(node, F_OK) != 0)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "no device, as the AMD driver's %s is absent",
+                       node);
+    if (faccessat(AT_FDCWD, node, R_OK | W_OK, AT_EACCESS) != 0)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "no permission to use %s: join the group that owns it, usually render",
+                       node);
+    if (code == hipSuccess || code == hipErrorNoDevice)
+        return blame_filters(error);
+    return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "the HIP runtime does not start (its code is %d)",
+                   (int)code);
+}
 
 /* The settings table allows CU_MASK no higher number, and no GPU has so many. */
 enum { MAX_MASK_BITS = 1024 };
@@ -279,3 +312,39 @@ const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)
     (void)vendor;
     return &xb_hsa_dma;
 }
+
+#if HIP_VERSION >= 70100000
+
+/* Weak, so that the plug-in still loads where the runtime is of an earlier minor version. */
+#pragma weak hipMemcpyBatchAsync
+
+bool xb_batch_is_offered(void)
+{
+    return hipMemcpyBatchAsync != NULL;
+}
+
+/* HIP documents the attributes as unsupported. */
+xb_status xb_batch_enqueue(const struct xb_batch *batch, rt_stream stream, xb_error *error)
+{
+    size_t failed = 0;
+
+    return RT_CALL(MemcpyBatchAsync, batch->to, batch->from, batch->bytes, batch->count, NULL, NULL,
+                   0, &failed, stream);
+}
+
+#else
+
+bool xb_batch_is_offered(void)
+{
+    return false;
+}
+
+xb_status xb_batch_enqueue(const struct xb_batch *batch, rt_stream stream, xb_error *error)
+{
+    (void)batch;
+    (void)stream;
+    return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                   XB_BATCH_CALL " needs a build with HIP 7.1 or later");
+}
+
+#endif

@@ -3,7 +3,7 @@
 #define XB_PLUGINS_GPU_KERNELS_OP_BLOCK_CUH
 
 #include "plugins/gpu/intrinsics.cuh"
-#include "plugins/gpu/kernels/op_kernels.h"
+#include "plugins/gpu/kernels/kernels.h"
 
 // Every thread makes one when the timed work starts, and calls `finish` once when it has ended.
 struct OpBlock {

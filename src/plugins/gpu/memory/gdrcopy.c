@@ -1,10 +1,9 @@
-#include "plugins/gpu/memory/gdrcopy.h"
-
 #include <stdint.h>
 #include <stdlib.h>
 
 #include "base/macros.h"
 #include "base/symbols.h"
+#include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/runtime.h"
 
 /* The part of GDRCopy 2's interface that is used here. Calls return 0 on success. */

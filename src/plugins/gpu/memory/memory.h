@@ -2,6 +2,7 @@
 #ifndef XB_PLUGINS_GPU_MEMORY_MEMORY_H
 #define XB_PLUGINS_GPU_MEMORY_MEMORY_H
 
+#include "base/error.h"
 #include "plugins/gpu/devices.h"
 
 xb_status xb_gpu_allocate(struct xb_backend *backend, enum xb_memory_kind kind, int gpu,
@@ -17,5 +18,55 @@ xb_status xb_gpu_write_pattern(struct xb_backend *backend, struct xb_gpu_words b
 xb_status xb_gpu_compare_pattern(struct xb_backend *backend, struct xb_gpu_words buffer,
                                  const struct xb_pattern *pattern,
                                  struct xb_pattern_match *comparison, xb_error *error);
+
+/* The IPC calls of engine/backend.h, which has their contracts. */
+
+xb_status xb_gpu_ipc_export(struct xb_backend *backend, int gpu, void *data,
+                            struct xb_ipc_handle *handle, xb_error *error);
+xb_status xb_gpu_ipc_open(struct xb_backend *backend, int gpu, const struct xb_ipc_handle *handle,
+                          void **data, xb_error *error);
+xb_status xb_gpu_ipc_close(struct xb_backend *backend, int gpu, void *data, xb_error *error);
+
+/* The fabric calls of engine/backend.h, which has their contracts. */
+
+xb_status xb_gpu_fabric_create(struct xb_backend *backend, int gpu, size_t bytes,
+                               struct xb_fabric_memory *memory, struct xb_ipc_handle *handle,
+                               xb_error *error);
+xb_status xb_gpu_fabric_open(struct xb_backend *backend, int gpu, size_t bytes,
+                             const struct xb_ipc_handle *handle, struct xb_fabric_memory *memory,
+                             xb_error *error);
+void xb_gpu_fabric_close(struct xb_backend *backend, struct xb_fabric_memory *memory);
+
+/* The back end's `open_pin_sequence`. */
+
+xb_status xb_gpu_open_pin_sequence(struct xb_backend *backend, const struct xb_pin_request *request,
+                                   struct xb_pin_sequence *sequence, xb_error *error);
+
+xb_status xb_gpu_export_to_nic(struct xb_backend *backend, int gpu, void *data, size_t bytes,
+                               int *descriptor, xb_error *error);
+
+/* GDRCopy's library, which is optional. It is not safe for several threads at once. */
+
+struct xb_gdrcopy;
+
+/* May be NULL, which the next two calls accept. */
+struct xb_gdrcopy *xb_gdrcopy_open(void);
+void xb_gdrcopy_close(struct xb_gdrcopy *gdrcopy);
+/* Why it cannot be used, or NULL if it can. */
+const char *xb_gdrcopy_absence(const struct xb_gdrcopy *gdrcopy);
+
+/* In the order that they are taken. */
+enum xb_gdr_step { XB_GDR_PIN, XB_GDR_MAP, XB_GDR_GET_INFO, XB_GDR_UNMAP, XB_GDR_UNPIN };
+
+/* The caller fills the first two fields, with whole GPU pages of one allocation. */
+struct xb_gdr_range {
+    void *data;
+    size_t bytes;
+    unsigned long handle;
+    void *mapping;
+};
+
+xb_status xb_gdrcopy_take(const struct xb_gdrcopy *gdrcopy, struct xb_gdr_range *range,
+                          enum xb_gdr_step step, xb_error *error);
 
 #endif

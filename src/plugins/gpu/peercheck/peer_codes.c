@@ -1,5 +1,5 @@
 /* The peer scenarios that move no data: calls that must be refused, each with its own code. */
-#include "plugins/gpu/peercheck/peer_trial.h"
+#include "plugins/gpu/peercheck/peercheck.h"
 
 /* CUDA documents "invalid device" for itself or a peer out of reach. CUDA 13 says "unsupported". */
 #define PEER_ACCESS_UNSUPPORTED ((rt_error)217)

@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "plugins/gpu/kernels/kernels.h"
-#include "plugins/gpu/peercheck/peer_trial.h"
+#include "plugins/gpu/peercheck/peercheck.h"
 
 #define POISON UINT32_MAX
 

@@ -2,10 +2,50 @@
 #ifndef XB_PLUGINS_GPU_PEERCHECK_PEERCHECK_H
 #define XB_PLUGINS_GPU_PEERCHECK_PEERCHECK_H
 
+#include "abi/gpu.h"
 #include "plugins/gpu/devices.h"
+#include "plugins/gpu/vendor.h"
 
 xb_status xb_gpu_reset(struct xb_backend *backend, int count, xb_error *error);
 xb_status xb_gpu_check_peers(struct xb_backend *backend, const struct xb_peer_scenario *scenario,
                              struct xb_peer_finding *finding, xb_error *error);
+
+/*
+ * One run of a peer scenario. It calls the runtime as a plain program would: on the default stream,
+ * and with calls that block. It points to nothing of the back end's, which it may outlive.
+ */
+
+/* The scenario's GPU and its peer, which may be one device. */
+enum xb_side { XB_HERE, XB_THERE, XB_SIDES };
+
+struct xb_trial {
+    struct xb_peer_scenario scenario;
+    int devices[XB_SIDES]; /* the runtime's own numbers */
+    uint32_t compute_units[XB_SIDES];
+    int device_count;
+    struct xb_peer_finding finding;
+
+    /* What xb_trial_tidy gives back. */
+    bool enabled[XB_SIDES]; /* that side's access to the other */
+    void *memory[XB_SIDES];
+    void *pinned;
+    uint32_t *pageable;
+};
+
+typedef xb_status xb_trial_work(struct xb_trial *trial, xb_error *error);
+
+/* The two kinds of scenario. Call xb_trial_tidy afterwards, whatever they return. */
+xb_trial_work xb_trial_move_data;
+xb_trial_work xb_trial_check_codes;
+
+/* Frees and disables. It resets only a device that an error has left unusable. */
+xb_trial_work xb_trial_tidy;
+
+/* Each leaves that side's device current. */
+xb_status xb_trial_select(const struct xb_trial *trial, enum xb_side side, xb_error *error);
+xb_status xb_trial_wait(const struct xb_trial *trial, enum xb_side side, xb_error *error);
+xb_status xb_trial_reset(const struct xb_trial *trial, enum xb_side side, xb_error *error);
+xb_status xb_trial_enable(struct xb_trial *trial, enum xb_side side, xb_error *error);
+xb_status xb_trial_disable(struct xb_trial *trial, enum xb_side side, xb_error *error);
 
 #endif

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "plugins/gpu/batch.h"
 #include "plugins/gpu/runner/queue.h"
+#include "plugins/gpu/vendor.h"
 
 struct batch_work {
     struct xb_batch batch; /* of the first pass, except during `enqueue` */

@@ -1,6 +1,6 @@
-#include "plugins/gpu/runner/caveats.h"
-
 #include <stdlib.h>
+
+#include "plugins/gpu/runner/runner.h"
 
 /* A time of fewer clock steps than this is uncertain by more than a few percent. */
 enum { FEWEST_CLOCK_STEPS = 25 };

@@ -1,11 +1,10 @@
-#include "plugins/gpu/runner/gate.h"
-
 #include <stdalign.h>
 
 #include "base/clock.h"
 #include "base/wait.h"
 #include "plugins/gpu/kernels/kernels.h"
 #include "plugins/gpu/memory/memory.h"
+#include "plugins/gpu/runner/runner.h"
 
 /* Far longer than queueing takes, and short enough not to look like a hang or trip a watchdog. */
 #define PARTNER_TIMEOUT_NS XB_NS_PER_S

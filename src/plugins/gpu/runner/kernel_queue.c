@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "plugins/gpu/memory/memory.h"
-#include "plugins/gpu/runner/kernel_choice.h"
+#include "plugins/gpu/runner/queue.h"
 
 /* Blocks in one launch. Each has a slot on the device and a record in pinned host memory. */
 enum { MAX_SLOTS = 1 << 22 };

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "plugins/gpu/kernels/op_kernels.h"
+#include "plugins/gpu/kernels/kernels.h"
 #include "plugins/gpu/runner/queue.h"
 
 struct launch_work {

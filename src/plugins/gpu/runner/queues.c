@@ -1,8 +1,6 @@
-#include "plugins/gpu/runner/queues.h"
-
 #include <stdlib.h>
 
-#include "plugins/gpu/runner/submitter.h"
+#include "plugins/gpu/runner/runner.h"
 
 /*
  * A runtime call blocks once about a thousand entries are queued on a GPU. Behind a closed gate

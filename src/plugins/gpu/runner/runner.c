@@ -4,9 +4,6 @@
 
 #include "base/clock.h"
 #include "base/wait.h"
-#include "plugins/gpu/runner/caveats.h"
-#include "plugins/gpu/runner/gate.h"
-#include "plugins/gpu/runner/submitter.h"
 
 /* How long overdue work is waited for before its back end is given up as stuck. */
 #define GRACE_NS XB_NS_PER_S

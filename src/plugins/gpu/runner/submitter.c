@@ -1,10 +1,9 @@
-#include "plugins/gpu/runner/submitter.h"
-
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "base/thread.h"
 #include "base/wait.h"
+#include "plugins/gpu/runner/runner.h"
 
 /* Long enough to cover the arming of a test's other queues. */
 enum { ARMED_SPIN_NS = 2000000 };

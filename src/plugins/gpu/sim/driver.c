@@ -1,7 +1,7 @@
 /* Simulated virtual memory, fabric handles and DMA-BUFs. Only the mesh machine's DMA-BUFs can be
  * mapped. */
 #include "plugins/gpu/driver.h"
-
+#include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/sim/state.h"
 
 enum { GRANULARITY = 2 << 20 };
@@ -96,4 +96,31 @@ xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virt
     XB_TRY(xb_rt_status(SIM_CALL(sim_borrow(range->address, range->bytes, handle)),
                         "importing a fabric handle", error));
     return xb_driver_take(driver, range, XB_VIRTUAL_CREATE, error);
+}
+
+static xb_status begin(struct xb_backend *backend, int gpu, xb_error *error)
+{
+    if (sim.model.lacks_ipc)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "these simulated GPUs have no IPC");
+    return xb_device_use(backend, gpu, error);
+}
+
+xb_status xb_gpu_ipc_export(struct xb_backend *backend, int gpu, void *data,
+                            struct xb_ipc_handle *handle, xb_error *error)
+{
+    XB_TRY(begin(backend, gpu, error));
+    return xb_rt_status(SIM_CALL(sim_lend_whole(data, handle)), "simIpcGetMemHandle", error);
+}
+
+xb_status xb_gpu_ipc_open(struct xb_backend *backend, int gpu, const struct xb_ipc_handle *handle,
+                          void **data, xb_error *error)
+{
+    XB_TRY(begin(backend, gpu, error));
+    return xb_rt_status(SIM_CALL(sim_borrow_whole(handle, data)), "simIpcOpenMemHandle", error);
+}
+
+xb_status xb_gpu_ipc_close(struct xb_backend *backend, int gpu, void *data, xb_error *error)
+{
+    XB_TRY(begin(backend, gpu, error));
+    return xb_rt_status(SIM_CALL(sim_free(data, false)), "simIpcCloseMemHandle", error);
 }

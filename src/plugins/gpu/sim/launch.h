@@ -2,7 +2,7 @@
 #ifndef XB_PLUGINS_GPU_SIM_LAUNCH_H
 #define XB_PLUGINS_GPU_SIM_LAUNCH_H
 
-#include "plugins/gpu/kernels/op_kernels.h"
+#include "plugins/gpu/kernels/kernels.h"
 
 #ifdef __cplusplus
 extern "C" {

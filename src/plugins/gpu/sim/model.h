@@ -83,10 +83,6 @@ static inline double sim_link_share(const struct sim_model *model)
     return (double)model->link_count / model->hardware->link_count;
 }
 
-/* Reads XB_SIM_FAULT into a model that has none. */
-xb_status sim_plant_faults(const struct xb_gpu_options *options, struct sim_model *model,
-                           xb_error *error);
-
 /* A number in [0, 1) that depends only on the seed and the key. */
 double sim_lot(const struct sim_model *model, uint64_t key);
 

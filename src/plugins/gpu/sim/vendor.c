@@ -1,5 +1,3 @@
-#include "plugins/gpu/vendor.h"
-
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -7,6 +5,7 @@
 #include "base/text.h"
 #include "base/wait.h"
 #include "plugins/gpu/sim/state.h"
+#include "plugins/gpu/vendor.h"
 
 /* The model as it was built, which can be read without the lock. */
 struct xb_vendor {
@@ -226,4 +225,27 @@ const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)
                                                 close_queue};
 
     return vendor->model.hardware->has_switch ? NULL : &direct;
+}
+
+/* A simulated batch is its copies, one after another. It is as strict as CUDA's call. */
+
+bool xb_batch_is_offered(void)
+{
+    return true;
+}
+
+static simError_t queue_batch(const struct xb_batch *batch, simStream_t stream)
+{
+    simError_t code = stream && batch->count > 0 ? simSuccess : simErrorInvalidValue;
+
+    for (size_t i = 0; i < batch->count && code == simSuccess; i++)
+        code = batch->bytes[i] == 0 ? simErrorInvalidValue
+                                    : simMemcpyAsync(batch->to[i], batch->from[i], batch->bytes[i],
+                                                     simMemcpyDefault, stream);
+    return code;
+}
+
+xb_status xb_batch_enqueue(const struct xb_batch *batch, rt_stream stream, xb_error *error)
+{
+    return xb_rt_status(queue_batch(batch, stream), XB_BATCH_CALL, error);
 }
