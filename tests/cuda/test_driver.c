@@ -7,8 +7,9 @@
 /* The offers are listed by age. */
 static void assert_offers(int version, int last_attribute, int count)
 {
-    static const enum xb_offer offers[] = {XB_OFFER_VIRTUAL_MEMORY, XB_OFFER_RDMA, XB_OFFER_DMABUF,
-                                           XB_OFFER_FABRIC, XB_OFFER_DMABUF_MMAP};
+    static const enum xb_driver_feature offers[] = {XB_DRIVER_VIRTUAL_MEMORY, XB_DRIVER_RDMA,
+                                                    XB_DRIVER_DMABUF, XB_DRIVER_FABRIC,
+                                                    XB_DRIVER_DMABUF_MMAP};
 
     fake_driver = (struct fake_driver){version, last_attribute, 0};
 
@@ -16,7 +17,7 @@ static void assert_offers(int version, int last_attribute, int count)
 
     require(driver);
     for (int o = 0; o < (int)XB_COUNT(offers); o++)
-        assert_int_equal(xb_driver_offers(driver, 0, offers[o]), o < count);
+        assert_int_equal(xb_driver_supports(driver, 0, offers[o]), o < count);
     assert_int_equal(fake_driver.refusals, 0);
     xb_driver_close(driver);
 }

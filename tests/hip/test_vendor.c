@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "fake.h"
-#include "plugins/gpu/hip/internal.h"
 #include "plugins/gpu/kernels/kernels.h"
 
 static void each_gpu_is_described_by_the_agent_at_its_address(void **state)
@@ -232,7 +231,7 @@ static void only_a_gpu_that_cpus_can_reach_is_flushed(void **state)
 
 static const char *absence(hipError_t code, const char *node)
 {
-    assert_int_equal(xb_hip_explain_absence(code, node, &opened.error), XB_ERROR_UNAVAILABLE);
+    assert_int_equal(xb_hip_explain_no_gpu(code, node, &opened.error), XB_ERROR_UNAVAILABLE);
     assert_null(strcasestr(opened.error.message, "error"));
     assert_null(strcasestr(opened.error.message, "fail"));
     return opened.error.message;

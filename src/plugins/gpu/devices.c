@@ -16,9 +16,9 @@ static xb_status describe_gpus(struct xb_backend *backend, xb_error *error)
 
         XB_TRY(xb_vendor_describe(backend->vendor, g, gpu, error));
         gpu->physical = g;
-        gpu->maps_by_gdrcopy = !xb_gdrcopy_absence(backend->gdrcopy) &&
-                               xb_driver_offers(backend->driver, g, XB_OFFER_RDMA);
-        gpu->maps_by_dmabuf = xb_driver_offers(backend->driver, g, XB_OFFER_DMABUF_MMAP);
+        gpu->maps_by_gdrcopy = !xb_gdrcopy_why_unavailable(backend->gdrcopy) &&
+                               xb_driver_supports(backend->driver, g, XB_DRIVER_RDMA);
+        gpu->maps_by_dmabuf = xb_driver_supports(backend->driver, g, XB_DRIVER_DMABUF_MMAP);
         gpu->shared_bytes_per_block -= XB_STREAM_OWN_SHARED_BYTES;
         set->features |= XB_FEATURE_GPU | (gpu->host_accessible ? XB_FEATURE_HOST_ACCESS : 0) |
                          (gpu->has_bulk_copies ? XB_FEATURE_BULK_COPIES : 0);
@@ -51,7 +51,7 @@ static xb_status discover(struct xb_backend *backend, const struct xb_gpu_option
 
     xb_format(set->backend, sizeof set->backend, RT_NAME);
     XB_TRY(xb_vendor_open(options, &backend->vendor, set, &count, notes, error));
-    if (xb_batch_is_offered())
+    if (xb_batch_is_supported())
         set->features |= XB_FEATURE_BATCHED_DMA;
     backend->driver = xb_driver_open();
     backend->gdrcopy = xb_gdrcopy_open();
@@ -125,8 +125,8 @@ bool xb_region_is_on(const struct xb_backend *backend, const struct xb_region *r
 
 bool xb_job_is_local(const struct xb_backend *backend, struct xb_job *job)
 {
-    for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++)
-        if (!xb_region_is_on(backend, xb_job_endpoint(job, end), job->executor.index))
+    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
+        if (!xb_region_is_on(backend, xb_job_endpoint(job, e), job->executor.index))
             return false;
     return true;
 }
@@ -143,12 +143,12 @@ xb_status xb_stream_is_idle(rt_stream stream, bool *idle, xb_error *error)
     return XB_OK;
 }
 
-xb_status xb_device_finish(struct xb_backend *backend, int gpu, xb_error *error)
+xb_status xb_device_synchronize(struct xb_backend *backend, int gpu, xb_error *error)
 {
     struct xb_deadline deadline = xb_device_deadline(backend);
     bool idle = false;
 
-    for (unsigned turns = 0;; xb_relax(&turns)) {
+    for (unsigned spins = 0;; xb_relax(&spins)) {
         const bool late = xb_deadline_passed(&deadline);
 
         XB_TRY(xb_stream_is_idle(xb_device_of(backend, gpu)->service, &idle, error));
@@ -163,12 +163,12 @@ xb_status xb_device_finish(struct xb_backend *backend, int gpu, xb_error *error)
     return XB_ERROR_TIMEOUT;
 }
 
-static xb_status copy_and_finish(struct xb_backend *backend, int gpu, void *to, const void *from,
-                                 size_t bytes, xb_error *error)
+static xb_status copy_and_wait(struct xb_backend *backend, int gpu, void *to, const void *from,
+                               size_t bytes, xb_error *error)
 {
     XB_TRY(RT_CALL(MemcpyAsync, to, from, bytes, RT(MemcpyDefault),
                    xb_device_of(backend, gpu)->service));
-    return xb_device_finish(backend, gpu, error);
+    return xb_device_synchronize(backend, gpu, error);
 }
 
 static xb_status start_device(struct xb_backend *backend, int gpu, xb_error *error)
@@ -181,9 +181,9 @@ static xb_status start_device(struct xb_backend *backend, int gpu, xb_error *err
     device->scratch = scratch;
     XB_TRY(xb_rt_status(xb_launch_clock_step(&device->scratch->clock_step, device->service),
                         "launching a kernel", error));
-    XB_TRY(xb_device_finish(backend, gpu, error));
-    XB_TRY(copy_and_finish(backend, gpu, &device->clock_step_ticks, &device->scratch->clock_step,
-                           sizeof device->clock_step_ticks, error));
+    XB_TRY(xb_device_synchronize(backend, gpu, error));
+    XB_TRY(copy_and_wait(backend, gpu, &device->clock_step_ticks, &device->scratch->clock_step,
+                         sizeof device->clock_step_ticks, error));
     if (device->clock_step_ticks == 0)
         return XB_FAIL(error, XB_ERROR_DEVICE, "its clock stands still, so nothing can be timed");
     device->started = true;
@@ -216,7 +216,7 @@ xb_status xb_device_use(struct xb_backend *backend, int gpu, xb_error *error)
     return status;
 }
 
-xb_status xb_device_reach(struct xb_backend *backend, int gpu, int owner, xb_error *error)
+xb_status xb_device_enable_peer(struct xb_backend *backend, int gpu, int owner, xb_error *error)
 {
     const struct xb_link *link = &backend->gpus.links[gpu][owner];
     const int peer = backend->gpus.gpus[owner].physical;
@@ -237,7 +237,7 @@ xb_status xb_device_reach(struct xb_backend *backend, int gpu, int owner, xb_err
     return XB_OK;
 }
 
-void xb_devices_forget_peers(struct xb_backend *backend)
+void xb_devices_disable_peers(struct xb_backend *backend)
 {
     for (int d = 0; d < XB_MAX_GPUS && !backend->stuck; d++) {
         for (int peer = 0; peer < XB_MAX_GPUS; peer++) {
@@ -255,5 +255,5 @@ xb_status xb_device_copy(struct xb_backend *backend, int gpu, void *to, const vo
     XB_TRY(xb_device_use(backend, gpu, error));
     /* Every check of the GPU's memory starts with a copy. */
     xb_vendor_flush_host_stores(backend->vendor, &backend->gpus.gpus[gpu]);
-    return copy_and_finish(backend, gpu, to, from, bytes, error);
+    return copy_and_wait(backend, gpu, to, from, bytes, error);
 }

@@ -63,10 +63,10 @@ bool xb_job_is_local(const struct xb_backend *backend, struct xb_job *job);
 xb_status xb_device_use(struct xb_backend *backend, int gpu, xb_error *error);
 
 /* Lets `gpu` address the memory of `owner`, if the hardware allows. Leaves `gpu` current. */
-xb_status xb_device_reach(struct xb_backend *backend, int gpu, int owner, xb_error *error);
+xb_status xb_device_enable_peer(struct xb_backend *backend, int gpu, int owner, xb_error *error);
 
-/* Takes back all the peer access that xb_device_reach gave. */
-void xb_devices_forget_peers(struct xb_backend *backend);
+/* Takes back all the peer access that xb_device_enable_peer gave. */
+void xb_devices_disable_peers(struct xb_backend *backend);
 
 /* For one wait for a GPU. */
 static inline struct xb_deadline xb_device_deadline(const struct xb_backend *backend)
@@ -75,7 +75,7 @@ static inline struct xb_deadline xb_device_deadline(const struct xb_backend *bac
 }
 
 /* Waits for the current GPU's service stream. A time-out leaves the back end stuck. */
-xb_status xb_device_finish(struct xb_backend *backend, int gpu, xb_error *error);
+xb_status xb_device_synchronize(struct xb_backend *backend, int gpu, xb_error *error);
 
 /* Copies on the service stream, between host memory and the GPU's, and waits. */
 xb_status xb_device_copy(struct xb_backend *backend, int gpu, void *to, const void *from,

@@ -16,16 +16,16 @@ struct xb_driver;
 struct xb_driver *xb_driver_open(void);
 void xb_driver_close(struct xb_driver *driver);
 
-enum xb_offer {
-    XB_OFFER_VIRTUAL_MEMORY,
-    XB_OFFER_RDMA,
-    XB_OFFER_DMABUF,
-    XB_OFFER_DMABUF_MMAP,
-    XB_OFFER_FABRIC
+enum xb_driver_feature {
+    XB_DRIVER_VIRTUAL_MEMORY,
+    XB_DRIVER_RDMA,
+    XB_DRIVER_DMABUF,
+    XB_DRIVER_DMABUF_MMAP,
+    XB_DRIVER_FABRIC
 };
 
 /* Needs no current device. The calls that follow need their offer. */
-bool xb_driver_offers(const struct xb_driver *driver, int device, enum xb_offer offer);
+bool xb_driver_supports(const struct xb_driver *driver, int device, enum xb_driver_feature feature);
 
 /* In the order that they are taken. */
 enum xb_virtual_step {
@@ -39,7 +39,7 @@ enum xb_virtual_step {
 };
 
 /* The caller fills the first four fields. */
-struct xb_virtual {
+struct xb_virtual_range {
     int device;
     bool for_rdma;
     bool for_fabric;
@@ -51,24 +51,26 @@ struct xb_virtual {
     } handle;
 };
 
-xb_status xb_driver_granularity(const struct xb_driver *driver, const struct xb_virtual *range,
-                                size_t *bytes, xb_error *error);
-xb_status xb_driver_take(const struct xb_driver *driver, struct xb_virtual *range,
-                         enum xb_virtual_step step, xb_error *error);
+xb_status xb_driver_granularity(const struct xb_driver *driver,
+                                const struct xb_virtual_range *range, size_t *bytes,
+                                xb_error *error);
+xb_status xb_driver_virtual_step(const struct xb_driver *driver, struct xb_virtual_range *range,
+                                 enum xb_virtual_step step, xb_error *error);
 
 #define XB_FABRIC_HANDLE_BYTES 64
 
 /* Of a range that is `for_fabric`. Importing takes the place of XB_VIRTUAL_CREATE. */
-xb_status xb_driver_export_fabric(const struct xb_driver *driver, const struct xb_virtual *range,
-                                  void *handle, xb_error *error);
-xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virtual *range,
+xb_status xb_driver_export_fabric(const struct xb_driver *driver,
+                                  const struct xb_virtual_range *range, void *handle,
+                                  xb_error *error);
+xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virtual_range *range,
                                   const void *handle, xb_error *error);
 
 /* Makes the runtime's copies to an ordinary allocation end before they return, as RDMA needs. */
-xb_status xb_driver_ready_for_rdma(const struct xb_driver *driver, void *data, xb_error *error);
+xb_status xb_driver_prepare_for_rdma(const struct xb_driver *driver, void *data, xb_error *error);
 
 /* Sets *descriptor to a DMA-BUF of whole pages, which the caller closes. */
-xb_status xb_driver_export(const struct xb_driver *driver, void *data, size_t bytes,
-                           int *descriptor, xb_error *error);
+xb_status xb_driver_export_dmabuf(const struct xb_driver *driver, void *data, size_t bytes,
+                                  int *descriptor, xb_error *error);
 
 #endif

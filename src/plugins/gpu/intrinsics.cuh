@@ -21,7 +21,7 @@ __device__ inline void wait_until(uint64_t tick)
         continue;
 }
 
-__device__ inline bool has_run_out(uint64_t since_tick, uint64_t ticks)
+__device__ inline bool has_timed_out(uint64_t since_tick, uint64_t ticks)
 {
     return read_clock() - since_tick > ticks;
 }

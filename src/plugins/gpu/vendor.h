@@ -32,7 +32,7 @@ double xb_vendor_tick_ns(const struct xb_gpu *gpu, const struct xb_tuning *tunin
 /* The clock that wall times are read from. */
 int64_t xb_vendor_now_ns(void);
 /* How many streams of one device can run independently; *variable is what sets that. */
-int xb_vendor_queue_count(const char **variable);
+int xb_vendor_hardware_queues(const char **variable);
 /* Shared memory that a block should reserve by default, to keep a compute unit to itself. */
 int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu);
 /*
@@ -41,9 +41,9 @@ int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu);
  */
 const char *xb_vendor_copy_caveat(bool from_own, bool to_own);
 /* Unless it is asked for `whole`, it may leave out the link and the processes, which are slower. */
-struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool whole);
+struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool full);
 /* Shows it the work that is to come. Only a simulator needs that, to plant its faults. */
-void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_runner_params *params);
+void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner_params *params);
 /* Lets the GPU see all that CPUs have stored in its memory. */
 void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *gpu);
 
@@ -65,14 +65,14 @@ struct xb_direct_dma {
     const char *name; /* of the call that it makes */
     /* The executor's GPU is current. Refuses, with the reason, an engine that cannot serve. */
     xb_status (*open)(struct xb_vendor *vendor, const struct xb_gpu_set *gpus,
-                      const struct xb_job *job, void **queue, xb_error *error);
+                      const struct xb_job *job, void **channel, xb_error *error);
     /*
      * Copies part of the job's source to one of its destinations, and returns when that is done or
      * `timeout_ns` has passed. It is called on a thread of the queue's own.
      */
-    xb_status (*copy)(void *queue, uint32_t destination, void *to, const void *from, size_t bytes,
+    xb_status (*copy)(void *channel, uint32_t destination, void *to, const void *from, size_t bytes,
                       int64_t timeout_ns, xb_error *error);
-    void (*close)(void *queue);
+    void (*close)(void *channel);
 };
 
 /* NULL unless the features include XB_FEATURE_HSA_DMA. */
@@ -91,7 +91,7 @@ struct xb_batch {
 };
 
 /* Whether both the headers of the build and the installed runtime have the call. */
-bool xb_batch_is_offered(void);
+bool xb_batch_is_supported(void);
 /* The batch as a whole keeps its place in the stream. Its arrays may change after the call. */
 xb_status xb_batch_enqueue(const struct xb_batch *batch, rt_stream stream, xb_error *error);
 

@@ -9,7 +9,7 @@ _Static_assert(sizeof(MPI_Request) <= sizeof(struct xb_request), "a request must
 
 struct xb_mpi {
     MPI_Comm channels[XB_CHANNELS];
-    bool started_it; /* as against the program that the library is in */
+    bool initialised_mpi; /* as against the program that the library is in */
 };
 
 static xb_status check(const char *call, int code, xb_error *error)
@@ -43,7 +43,7 @@ static xb_status start(struct xb_mpi *mpi, xb_error *error)
     if (!started)
         XB_TRY(check("MPI_Init_thread", MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided),
                      error));
-    mpi->started_it = !started;
+    mpi->initialised_mpi = !started;
     for (int c = 0; c < XB_CHANNELS; c++) {
         XB_TRY(check("MPI_Comm_dup", MPI_Comm_dup(MPI_COMM_WORLD, &mpi->channels[c]), error));
         MPI_Comm_set_errhandler(mpi->channels[c], MPI_ERRORS_RETURN);
@@ -75,7 +75,7 @@ static void close_mpi(struct xb_mpi *mpi, bool orderly)
 {
     for (int c = 0; orderly && c < XB_CHANNELS; c++)
         MPI_Comm_free(&mpi->channels[c]);
-    if (orderly && mpi->started_it)
+    if (orderly && mpi->initialised_mpi)
         MPI_Finalize();
     free(mpi);
 }

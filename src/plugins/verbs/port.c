@@ -8,7 +8,7 @@
 #include "base/text.h"
 
 /* An address handle names its GID in one byte. */
-enum { MOST_GIDS = 256 };
+enum { MAX_GIDS = 256 };
 
 #define UNAVAILABLE(...) XB_FAIL(error, XB_ERROR_UNAVAILABLE, __VA_ARGS__)
 
@@ -91,7 +91,7 @@ static xb_status find_address(struct xb_verbs_port *port, xb_error *error)
     const struct xb_rdma_options *options = port->options;
     const bool is_roce = port->state.link_layer == IBV_LINK_LAYER_ETHERNET;
     const int given = (int)XB_GREATER(options->gid_index, 0);
-    struct xb_gid gids[MOST_GIDS];
+    struct xb_gid gids[MAX_GIDS];
     int count = 0;
 
     port->needs_gid =
@@ -101,7 +101,7 @@ static xb_status find_address(struct xb_verbs_port *port, xb_error *error)
                    ? XB_OK
                    : UNAVAILABLE("port %d of NIC %s has no GID %d (IB_GID_INDEX)",
                                  (int)options->port, port->name, given);
-    for (int index = 0; index < XB_LESSER(port->state.gid_tbl_len, MOST_GIDS); index++)
+    for (int index = 0; index < XB_LESSER(port->state.gid_tbl_len, MAX_GIDS); index++)
         count += read_gid(port, index, &gids[count]);
 
     const struct xb_gid *chosen = xb_choose_gid(gids, count, options);

@@ -22,8 +22,8 @@ struct xb_verbs_link {
     bool by_dmabuf;
     struct ibv_cq *completions;
     struct ibv_qp *pairs[XB_MOST_QUEUE_PAIRS];
-    uint64_t far_data;
-    uint32_t far_key;
+    uint64_t remote_data;
+    uint32_t remote_key;
 };
 
 /* The other side may do only what the transfer needs. */
@@ -34,22 +34,23 @@ static unsigned remote_access(const struct xb_link_request *request)
     return request->is_source ? IBV_ACCESS_REMOTE_READ : IBV_ACCESS_REMOTE_WRITE;
 }
 
-static xb_status register_buffer(struct xb_verbs_link *link, xb_error *error)
+static xb_status register_buffer(struct xb_verbs_link *connection, xb_error *error)
 {
-    const struct xb_verbs_port *port = link->port;
-    const struct xb_link_request *request = &link->request;
+    const struct xb_verbs_port *port = connection->port;
+    const struct xb_link_request *request = &connection->request;
     const uintptr_t address = (uintptr_t)request->data;
     const unsigned access = IBV_ACCESS_LOCAL_WRITE | remote_access(request) |
                             (port->options->relaxed_order ? IBV_ACCESS_RELAXED_ORDERING : 0);
 
     if (request->dmabuf >= 0)
-        link->region = ibv_reg_dmabuf_mr(port->domain, address % (uintptr_t)sysconf(_SC_PAGESIZE),
-                                         request->bytes, address, request->dmabuf, (int)access);
-    link->by_dmabuf = link->region != NULL;
-    if (!link->region)
-        link->region =
+        connection->region =
+            ibv_reg_dmabuf_mr(port->domain, address % (uintptr_t)sysconf(_SC_PAGESIZE),
+                              request->bytes, address, request->dmabuf, (int)access);
+    connection->by_dmabuf = connection->region != NULL;
+    if (!connection->region)
+        connection->region =
             ibv_reg_mr_iova2(port->domain, request->data, request->bytes, address, access);
-    if (link->region)
+    if (connection->region)
         return XB_OK;
 
     const int code = errno;
@@ -64,31 +65,31 @@ static xb_status register_buffer(struct xb_verbs_link *link, xb_error *error)
     return XB_ERROR_UNAVAILABLE;
 }
 
-static xb_status modify(const struct xb_verbs_link *link, uint32_t pair, struct ibv_qp_attr *change,
-                        int mask, const char *call, xb_error *error)
+static xb_status modify(const struct xb_verbs_link *connection, uint32_t pair,
+                        struct ibv_qp_attr *change, int mask, const char *call, xb_error *error)
 {
-    const int code = ibv_modify_qp(link->pairs[pair], change, IBV_QP_STATE | mask);
+    const int code = ibv_modify_qp(connection->pairs[pair], change, IBV_QP_STATE | mask);
 
-    return code == 0 ? XB_OK : xb_verbs_failure(link->port, call, code, error);
+    return code == 0 ? XB_OK : xb_verbs_failure(connection->port, call, code, error);
 }
 
 /* Every request is signalled, so the completion queue has room for all that can be in flight. */
-static xb_status create_queues(struct xb_verbs_link *link, xb_error *error)
+static xb_status create_queues(struct xb_verbs_link *connection, xb_error *error)
 {
-    const struct xb_verbs_port *port = link->port;
-    const int count = (int)link->request.queue_pairs;
-    const int room = XB_LESSER(port->limits.max_qp_wr, port->limits.max_cqe / count);
-    const int depth = link->request.executes ? XB_GREATER(XB_LESSER(DEPTH, room), 1) : 1;
+    const struct xb_verbs_port *port = connection->port;
+    const int count = (int)connection->request.queue_pairs;
+    const int capacity = XB_LESSER(port->limits.max_qp_wr, port->limits.max_cqe / count);
+    const int depth = connection->request.executes ? XB_GREATER(XB_LESSER(DEPTH, capacity), 1) : 1;
 
-    link->depth = (uint32_t)depth;
-    link->completions = ibv_create_cq(port->context, depth * count, NULL, NULL, 0);
-    if (!link->completions)
+    connection->depth = (uint32_t)depth;
+    connection->completions = ibv_create_cq(port->context, depth * count, NULL, NULL, 0);
+    if (!connection->completions)
         return xb_verbs_failure(port, "ibv_create_cq", errno, error);
-    for (uint32_t p = 0; p < link->request.queue_pairs; p++) {
+    for (uint32_t p = 0; p < connection->request.queue_pairs; p++) {
         struct ibv_qp_init_attr shape = {
-            .send_cq = link->completions,
-            .recv_cq = link->completions,
-            .cap = {.max_send_wr = link->depth,
+            .send_cq = connection->completions,
+            .recv_cq = connection->completions,
+            .cap = {.max_send_wr = connection->depth,
                     .max_recv_wr = 1,
                     .max_send_sge = 1,
                     .max_recv_sge = 1},
@@ -97,12 +98,12 @@ static xb_status create_queues(struct xb_verbs_link *link, xb_error *error)
         };
         struct ibv_qp_attr start = {.qp_state = IBV_QPS_INIT,
                                     .port_num = (uint8_t)port->options->port,
-                                    .qp_access_flags = remote_access(&link->request)};
+                                    .qp_access_flags = remote_access(&connection->request)};
 
-        link->pairs[p] = ibv_create_qp(port->domain, &shape);
-        if (!link->pairs[p])
+        connection->pairs[p] = ibv_create_qp(port->domain, &shape);
+        if (!connection->pairs[p])
             return xb_verbs_failure(port, "ibv_create_qp", errno, error);
-        XB_TRY(modify(link, p, &start, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS,
+        XB_TRY(modify(connection, p, &start, IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS,
                       "ibv_modify_qp to INIT", error));
     }
     return XB_OK;
@@ -113,19 +114,19 @@ static uint8_t reads_served(const struct xb_verbs_port *port)
     return (uint8_t)XB_LESSER(port->limits.max_qp_rd_atom, DEPTH);
 }
 
-static void close_link(struct xb_verbs_link *link)
+static void close_link(struct xb_verbs_link *connection)
 {
-    for (uint32_t p = 0; p < link->request.queue_pairs && link->pairs[p]; p++)
-        ibv_destroy_qp(link->pairs[p]);
-    if (link->completions)
-        ibv_destroy_cq(link->completions);
-    if (link->region)
-        ibv_dereg_mr(link->region);
-    free(link);
+    for (uint32_t p = 0; p < connection->request.queue_pairs && connection->pairs[p]; p++)
+        ibv_destroy_qp(connection->pairs[p]);
+    if (connection->completions)
+        ibv_destroy_cq(connection->completions);
+    if (connection->region)
+        ibv_dereg_mr(connection->region);
+    free(connection);
 }
 
 static xb_status open_link(struct xb_verbs_port *port, const struct xb_link_request *request,
-                           struct xb_verbs_link **link, struct xb_link_address *address,
+                           struct xb_verbs_link **connection, struct xb_link_address *address,
                            xb_error *error)
 {
     struct xb_verbs_link *opened = calloc(1, sizeof *opened);
@@ -153,7 +154,7 @@ static xb_status open_link(struct xb_verbs_port *port, const struct xb_link_requ
     memcpy(address->gid, port->gid.bytes, sizeof address->gid);
     for (uint32_t p = 0; p < request->queue_pairs && opened->pairs[p]; p++)
         address->queue_pairs[p] = opened->pairs[p]->qp_num;
-    *link = opened;
+    *connection = opened;
     return XB_OK;
 }
 
@@ -165,32 +166,33 @@ static const char *protocol_of(int roce_version, const uint8_t gid[16])
 }
 
 static struct ibv_ah_attr path_to(const struct xb_verbs_port *port,
-                                  const struct xb_link_address *theirs)
+                                  const struct xb_link_address *remote)
 {
     struct ibv_ah_attr path = {
-        .dlid = theirs->lid,
+        .dlid = remote->lid,
         .sl = (uint8_t)port->options->service_level,
         .port_num = (uint8_t)port->options->port,
-        .is_global = port->needs_gid || theirs->needs_gid,
+        .is_global = port->needs_gid || remote->needs_gid,
         .grh = {.sgid_index = (uint8_t)port->gid.index,
                 .hop_limit = HOP_LIMIT,
                 .traffic_class = (uint8_t)port->options->traffic_class},
     };
 
-    memcpy(path.grh.dgid.raw, theirs->gid, sizeof theirs->gid);
+    memcpy(path.grh.dgid.raw, remote->gid, sizeof remote->gid);
     return path;
 }
 
-static xb_status connect_link(struct xb_verbs_link *link, const struct xb_link_address *theirs,
-                              struct xb_link_terms *terms, xb_error *error)
+static xb_status connect_remote(struct xb_verbs_link *connection,
+                                const struct xb_link_address *remote, struct xb_link_terms *terms,
+                                xb_error *error)
 {
-    const struct xb_verbs_port *port = link->port;
-    const char *spoken = protocol_of(port->gid.roce_version, port->gid.bytes);
-    const char *heard = protocol_of(theirs->roce_version, theirs->gid);
-    const enum ibv_mtu mtu = XB_LESSER(port->state.active_mtu, (enum ibv_mtu)theirs->mtu);
+    const struct xb_verbs_port *port = connection->port;
+    const char *local_protocol = protocol_of(port->gid.roce_version, port->gid.bytes);
+    const char *remote_protocol = protocol_of(remote->roce_version, remote->gid);
+    const enum ibv_mtu mtu = XB_LESSER(port->state.active_mtu, (enum ibv_mtu)remote->mtu);
     struct ibv_qp_attr receiving = {.qp_state = IBV_QPS_RTR,
                                     .path_mtu = mtu,
-                                    .ah_attr = path_to(port, theirs),
+                                    .ah_attr = path_to(port, remote),
                                     .max_dest_rd_atomic = reads_served(port),
                                     .min_rnr_timer = NOT_READY_TIMER};
     struct ibv_qp_attr sending = {.qp_state = IBV_QPS_RTS,
@@ -198,14 +200,14 @@ static xb_status connect_link(struct xb_verbs_link *link, const struct xb_link_a
                                   .retry_cnt = RETRIES,
                                   .rnr_retry = RETRIES,
                                   .max_rd_atomic = (uint8_t)XB_LESSER(
-                                      port->limits.max_qp_init_rd_atom, theirs->reads_served)};
+                                      port->limits.max_qp_init_rd_atom, remote->reads_served)};
 
-    if (strcmp(spoken, heard) != 0)
+    if (strcmp(local_protocol, remote_protocol) != 0)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "NIC %s speaks %s, but the other NIC speaks %s",
-                       port->name, spoken, heard);
-    for (uint32_t p = 0; p < link->request.queue_pairs; p++) {
-        receiving.dest_qp_num = theirs->queue_pairs[p];
-        if (modify(link, p, &receiving,
+                       port->name, local_protocol, remote_protocol);
+    for (uint32_t p = 0; p < connection->request.queue_pairs; p++) {
+        receiving.dest_qp_num = remote->queue_pairs[p];
+        if (modify(connection, p, &receiving,
                    IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
                        IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER,
                    "ibv_modify_qp to RTR", error) != XB_OK) {
@@ -213,65 +215,68 @@ static xb_status connect_link(struct xb_verbs_link *link, const struct xb_link_a
                           port->gid.index);
             return error->status;
         }
-        XB_TRY(modify(link, p, &sending,
+        XB_TRY(modify(connection, p, &sending,
                       IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY |
                           IBV_QP_MAX_QP_RD_ATOMIC,
                       "ibv_modify_qp to RTS", error));
     }
-    link->far_data = theirs->data;
-    link->far_key = theirs->key;
+    connection->remote_data = remote->data;
+    connection->remote_key = remote->key;
     *terms = (struct xb_link_terms){
-        .depth = link->depth,
-        .most_request_bytes = XB_LESSER(port->state.max_msg_sz, theirs->most_request_bytes),
+        .depth = connection->depth,
+        .most_request_bytes = XB_LESSER(port->state.max_msg_sz, remote->most_request_bytes),
         .mtu_bytes = 256U << (mtu - IBV_MTU_256),
     };
     return XB_OK;
 }
 
-static xb_status post(struct xb_verbs_link *link, uint32_t queue_pair, struct xb_part part,
+static xb_status post(struct xb_verbs_link *connection, uint32_t queue_pair, struct xb_part part,
                       xb_error *error)
 {
-    struct ibv_sge near = {.addr = (uintptr_t)link->request.data + part.offset,
-                           .length = (uint32_t)part.bytes,
-                           .lkey = link->region->lkey};
+    struct ibv_sge local_buffer = {.addr = (uintptr_t)connection->request.data + part.offset,
+                                   .length = (uint32_t)part.bytes,
+                                   .lkey = connection->region->lkey};
     struct ibv_send_wr request = {
         .wr_id = queue_pair,
-        .sg_list = &near,
+        .sg_list = &local_buffer,
         .num_sge = 1,
-        .opcode = link->request.is_source ? IBV_WR_RDMA_WRITE : IBV_WR_RDMA_READ,
-        .wr.rdma = {.remote_addr = link->far_data + part.offset, .rkey = link->far_key},
+        .opcode = connection->request.is_source ? IBV_WR_RDMA_WRITE : IBV_WR_RDMA_READ,
+        .wr.rdma = {.remote_addr = connection->remote_data + part.offset,
+                    .rkey = connection->remote_key},
     };
     struct ibv_send_wr *refused;
-    const int code = ibv_post_send(link->pairs[queue_pair], &request, &refused);
+    const int code = ibv_post_send(connection->pairs[queue_pair], &request, &refused);
 
-    return code == 0 ? XB_OK : xb_verbs_failure(link->port, "ibv_post_send", code, error);
+    return code == 0 ? XB_OK : xb_verbs_failure(connection->port, "ibv_post_send", code, error);
 }
 
-static xb_status blame(const struct xb_verbs_link *link, const struct ibv_wc *ended,
-                       xb_error *error)
+static xb_status report_failure(const struct xb_verbs_link *connection,
+                                const struct ibv_wc *completion, xb_error *error)
 {
     xb_error_set(error, XB_ERROR_DEVICE,
                  "NIC %s: an RDMA %s on queue pair %d failed: %s (status %d, vendor's code 0x%x)",
-                 link->port->name, link->request.is_source ? "write" : "read", (int)ended->wr_id,
-                 ibv_wc_status_str(ended->status), (int)ended->status, ended->vendor_err);
-    if (ended->status == IBV_WC_RETRY_EXC_ERR)
+                 connection->port->name, connection->request.is_source ? "write" : "read",
+                 (int)completion->wr_id, ibv_wc_status_str(completion->status),
+                 (int)completion->status, completion->vendor_err);
+    if (completion->status == IBV_WC_RETRY_EXC_ERR)
         xb_error_hint(error, "the other NIC does not answer: its rank may have ended, the two may "
                              "be on separate networks, or IB_GID_INDEX may need setting");
     return XB_ERROR_DEVICE;
 }
 
-static xb_status poll_link(struct xb_verbs_link *link, uint32_t *queue_pairs, int *count,
-                           xb_error *error)
+static xb_status poll_completions(struct xb_verbs_link *connection, uint32_t *queue_pairs,
+                                  int *count, xb_error *error)
 {
-    struct ibv_wc ended[XB_MOST_POLL_BATCH];
+    struct ibv_wc completion[XB_MOST_POLL_BATCH];
 
-    *count = ibv_poll_cq(link->completions, (int)link->port->options->poll_batch, ended);
+    *count = ibv_poll_cq(connection->completions, (int)connection->port->options->poll_batch,
+                         completion);
     if (*count < 0)
-        return xb_verbs_failure(link->port, "ibv_poll_cq", EIO, error);
+        return xb_verbs_failure(connection->port, "ibv_poll_cq", EIO, error);
     for (int c = 0; c < *count; c++) {
-        if (ended[c].status != IBV_WC_SUCCESS)
-            return blame(link, &ended[c], error);
-        queue_pairs[c] = (uint32_t)ended[c].wr_id;
+        if (completion[c].status != IBV_WC_SUCCESS)
+            return report_failure(connection, &completion[c], error);
+        queue_pairs[c] = (uint32_t)completion[c].wr_id;
     }
     return XB_OK;
 }
@@ -281,8 +286,8 @@ __attribute__((visibility("default"))) const struct xb_verbs_ops xb_verbs_table 
     .open_port = xb_verbs_open_port,
     .close_port = xb_verbs_close_port,
     .open_link = open_link,
-    .connect = connect_link,
+    .connect = connect_remote,
     .close_link = close_link,
     .post = post,
-    .poll = poll_link,
+    .poll = poll_completions,
 };

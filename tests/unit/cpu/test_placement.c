@@ -29,7 +29,7 @@ static int set_up(void **state)
 static int forget(void **state)
 {
     (void)state;
-    free(placement.seats);
+    free(placement.cpus);
     placement = (struct xb_cpu_placement){0};
     xb_notes_free(&toy.notes);
     return 0;
@@ -43,11 +43,11 @@ static void place(void)
     require(xb_cpu_place(&toy.machine, &toy.params, &placement, &error) == XB_OK);
 }
 
-static void assert_seats(const int *ids, size_t count)
+static void assert_cpus(const int *ids, size_t count)
 {
     require(placement.thread_count == count);
     for (size_t i = 0; i < count; i++)
-        assert_int_equal(placement.seats[i].id, ids[i]);
+        assert_int_equal(placement.cpus[i].id, ids[i]);
 }
 
 static void jobs_on_a_node_take_successive_cpus(void **state)
@@ -57,14 +57,14 @@ static void jobs_on_a_node_take_successive_cpus(void **state)
     toy_add_job(&toy, 1, 1, 1, 1, MIB);
     toy_add_job(&toy, 0, 1, 1, 1, MIB);
     place();
-    assert_seats((int[]){0, 2, 1}, 3);
+    assert_cpus((int[]){0, 2, 1}, 3);
     require(placement.spare);
     assert_int_equal(placement.spare->id, 3);
-    assert_false(placement.crowded);
+    assert_false(placement.oversubscribed);
     assert_int_equal(toy.notes.count, 0);
 }
 
-static void a_list_seats_the_threads_in_its_order(void **state)
+static void a_list_places_the_threads_in_its_order(void **state)
 {
     static int64_t listed[] = {2001, 0, 3};
 
@@ -74,7 +74,7 @@ static void a_list_seats_the_threads_in_its_order(void **state)
     toy_add_job(&toy, 0, 2, 1, 1, MIB);
     toy_add_job(&toy, 0, 1, 1, 1, MIB);
     place();
-    assert_seats((int[]){2001, 0, 3}, 3);
+    assert_cpus((int[]){2001, 0, 3}, 3);
     assert_true(toy_noted(&toy, "cpu_list puts threads of C0 on node 1"));
 }
 
@@ -93,9 +93,9 @@ static void a_free_cpu_of_a_busy_core_is_not_spare(void **state)
     toy_add_job(&toy, 0, 3, 1, 1, 4 * MIB);
     toy_add_job(&toy, 1, 2, 1, 1, 4 * MIB);
     place();
-    assert_seats((int[]){0, 1, 2000, 2, 3}, 5);
+    assert_cpus((int[]){0, 1, 2000, 2, 3}, 5);
     assert_null(placement.spare);
-    assert_false(placement.crowded);
+    assert_false(placement.oversubscribed);
     assert_true(toy_noted(&toy, "5 CPU threads share 4 cores"));
 }
 
@@ -105,8 +105,8 @@ static void threads_wrap_round_their_own_node(void **state)
     toy_add_job(&toy, 0, 3, 1, 1, MIB);
     toy_add_job(&toy, 0, 3, 1, 1, MIB);
     place();
-    assert_seats((int[]){0, 1, 2000, 2001, 0, 1}, 6);
-    assert_true(placement.crowded);
+    assert_cpus((int[]){0, 1, 2000, 2001, 0, 1}, 6);
+    assert_true(placement.oversubscribed);
 }
 
 static void nodes_that_share_cpus_take_the_free_ones(void **state)
@@ -116,8 +116,8 @@ static void nodes_that_share_cpus_take_the_free_ones(void **state)
     toy_add_job(&toy, 0, 1, 1, 1, MIB);
     toy_add_job(&toy, 1, 2, 1, 1, MIB);
     place();
-    assert_seats((int[]){0, 1, 2000}, 3);
-    assert_false(placement.crowded);
+    assert_cpus((int[]){0, 1, 2000}, 3);
+    assert_false(placement.oversubscribed);
 }
 
 static void only_the_caches_in_use_count_and_each_once(void **state)
@@ -184,7 +184,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(jobs_on_a_node_take_successive_cpus),
-        TEST(a_list_seats_the_threads_in_its_order),
+        TEST(a_list_places_the_threads_in_its_order),
         TEST(the_spare_core_is_near_the_threads),
         TEST(a_free_cpu_of_a_busy_core_is_not_spare),
         TEST(threads_wrap_round_their_own_node),

@@ -111,7 +111,7 @@ static int allowed_cpu_count(void)
     return count;
 }
 
-static void shares_follow_the_split_and_lie_within_the_job(void **state)
+static void records_follow_the_split_and_lie_within_the_job(void **state)
 {
     static const struct xb_part parts[] = {{0, 512}, {512, 768}, {1280, 768}, {2048, 552}};
     const int cpus = toy_add_real_cpus(&toy, 2);
@@ -161,7 +161,7 @@ static void jobs_run_on_distinct_cpus_in_every_iteration(void **state)
     assert_false(toy_noted(&toy, "share"));
 }
 
-static void the_caller_takes_a_spare_core_until_dismissal(void **state)
+static void the_caller_takes_a_spare_core_until_the_runner_closes(void **state)
 {
     const int allowed = allowed_cpu_count();
 
@@ -219,7 +219,7 @@ static void the_working_caller_times_out(void **state)
     assert_ptr_equal(busy_job(), &toy.jobs[0]);
 }
 
-static void poll_names_the_job_that_runs_on_and_dismiss_stops_it(void **state)
+static void poll_names_the_job_that_runs_on_and_close_stops_it(void **state)
 {
     (void)state;
     toy_add_real_cpus(&toy, 2);
@@ -345,13 +345,13 @@ static void a_foreign_instruction_set_is_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(the_caller_takes_a_spare_core_until_dismissal),
-        TEST(shares_follow_the_split_and_lie_within_the_job),
+        TEST(the_caller_takes_a_spare_core_until_the_runner_closes),
+        TEST(records_follow_the_split_and_lie_within_the_job),
         TEST(jobs_run_on_distinct_cpus_in_every_iteration),
         TEST(the_checksum_covers_every_word_of_every_pass),
         TEST(threads_without_a_part_do_not_lengthen_the_job),
         TEST(the_working_caller_times_out),
-        TEST(poll_names_the_job_that_runs_on_and_dismiss_stops_it),
+        TEST(poll_names_the_job_that_runs_on_and_close_stops_it),
         TEST(a_runner_that_is_never_released_moves_nothing),
         TEST(workers_leave_signals_to_the_caller),
         TEST(a_failed_pin_is_noted_only_on_real_nodes),

@@ -27,8 +27,8 @@ enum {
      * buffer at once keeps more lines in flight. Lanes lie at different offsets within a page:
      * otherwise one lane's loads would seem to depend on another's stores, and wait for them.
      */
-    LANES = 4,
-    LANE_WORDS = 63 * 1024 / XB_WORD_BYTES,
+    STRIPES = 4,
+    STRIPE_WORDS = 63 * 1024 / XB_WORD_BYTES,
     PAGE_WORDS = 4096 / XB_WORD_BYTES,
     LINE_WORDS = 64 / XB_WORD_BYTES
 };
@@ -114,17 +114,17 @@ SPECIALISED void prefetch_group(const struct xb_cpu_task *task, struct form form
 }
 
 /* Does whole tiles of `lanes` lanes, and returns where they end. */
-SPECIALISED size_t run_tiles(const struct xb_cpu_task *task, struct form form, size_t lanes,
-                             size_t lane_words, bool ahead, size_t at, size_t end, vector *totals)
+SPECIALISED size_t run_tiles(const struct xb_cpu_task *task, struct form form, size_t stripes,
+                             size_t stripe_words, bool ahead, size_t at, size_t end, vector *totals)
 {
     const size_t group_words = (size_t)form.vectors * VECTOR_WORDS;
 
-    for (; end - at >= lanes * lane_words; at += lanes * lane_words) {
-        for (size_t along = 0; along < lane_words; along += group_words) {
-            for (size_t lane = 0; lane < lanes; lane++) {
+    for (; end - at >= stripes * stripe_words; at += stripes * stripe_words) {
+        for (size_t along = 0; along < stripe_words; along += group_words) {
+            for (size_t stripe = 0; stripe < stripes; stripe++) {
                 if (ahead)
-                    prefetch_group(task, form, at + (lanes + lane) * lane_words + along);
-                run_group(task, form, at + lane * lane_words + along, totals);
+                    prefetch_group(task, form, at + (stripes + stripe) * stripe_words + along);
+                run_group(task, form, at + stripe * stripe_words + along, totals);
             }
         }
     }
@@ -142,9 +142,9 @@ SPECIALISED uint32_t run_form(const struct xb_cpu_task *task, struct form form, 
     if (task->walk == XB_WALK_AHEAD)
         at = run_tiles(task, by_lines, 1, PAGE_WORDS, true, at, end, totals);
     else if (task->walk == XB_WALK_LANES)
-        at = run_tiles(task, form, LANES, LANE_WORDS, false, at, end, totals);
+        at = run_tiles(task, form, STRIPES, STRIPE_WORDS, false, at, end, totals);
     else if (task->walk == XB_WALK_PAGES_AHEAD)
-        at = run_tiles(task, form, LANES, PAGE_WORDS, true, at, end, totals);
+        at = run_tiles(task, form, STRIPES, PAGE_WORDS, true, at, end, totals);
     for (; at < end; at += group_words)
         run_group(task, form, at, totals);
 

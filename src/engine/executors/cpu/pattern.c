@@ -10,10 +10,10 @@
  * The pattern is made a tile at a time, in the first-level cache. Tiles start at multiples of their
  * length, so the high half of a word's index is constant within a tile.
  */
-enum { XB_TILE_WORDS = 512 };
+enum { TILE_WORDS = 512 };
 
 /* Fills the tile that starts at word `first` of a hashed pattern with at least one source. */
-typedef void (*xb_tile_hasher)(const struct xb_pattern *pattern, uint64_t first, uint32_t *tile);
+typedef void (*tile_hasher)(const struct xb_pattern *pattern, uint64_t first, uint32_t *tile);
 
 /* xb_pattern_word for a whole tile, in loops that the compiler vectorises. */
 static inline __attribute__((always_inline)) void hash_tile(const struct xb_pattern *pattern,
@@ -24,16 +24,16 @@ static inline __attribute__((always_inline)) void hash_tile(const struct xb_patt
     const uint32_t low = (uint32_t)first;
     uint32_t key = xb_pattern_key(own.transfer, own.first_source);
 
-    for (uint32_t i = 0; i < XB_TILE_WORDS; i++)
+    for (uint32_t i = 0; i < TILE_WORDS; i++)
         tile[i] = xb_float_bits((float)xb_pattern_integer(key, high, low + i));
     for (uint32_t s = 1; s < own.source_count; s++) {
         key = xb_pattern_key(own.transfer, own.first_source + s);
-        for (uint32_t i = 0; i < XB_TILE_WORDS; i++)
+        for (uint32_t i = 0; i < TILE_WORDS; i++)
             tile[i] = xb_float_bits(xb_bits_float(tile[i]) +
                                     (float)xb_pattern_integer(key, high, low + i));
     }
     if (own.flip != 0)
-        for (uint32_t i = 0; i < XB_TILE_WORDS; i++)
+        for (uint32_t i = 0; i < TILE_WORDS; i++)
             tile[i] ^= own.flip;
 }
 
@@ -46,7 +46,7 @@ __attribute__((target("avx2"))) static void hash_tile_avx2(const struct xb_patte
 }
 #endif
 
-static xb_tile_hasher xb_tile_choose_hasher(void)
+static tile_hasher choose_hasher(void)
 {
 #if defined(__x86_64__)
     if (xb_cpu_choose_kernel(XB_CPU_AVX2))
@@ -55,13 +55,13 @@ static xb_tile_hasher xb_tile_choose_hasher(void)
     return hash_tile;
 }
 
-static void xb_tile_count(uint32_t first, uint32_t step, uint32_t *tile)
+static void count_tile(uint32_t first, uint32_t step, uint32_t *tile)
 {
-    for (uint32_t i = 0; i < XB_TILE_WORDS; i++)
+    for (uint32_t i = 0; i < TILE_WORDS; i++)
         tile[i] = first + i * step;
 }
 
-static uint32_t xb_tile_sum(const uint32_t *words, uint64_t count)
+static uint32_t sum_words(const uint32_t *words, uint64_t count)
 {
     uint32_t sum = 0;
 
@@ -74,39 +74,39 @@ enum {
     /* Threads take chunks as they come free, so one on a busy CPU holds nobody up. */
     CHUNK_WORDS = (1 << 20) / XB_WORD_BYTES,
     CHUNKS_PER_THREAD = 2,
-    MOST_THREADS = 64
+    MAX_THREADS = 64
 };
 
-struct chore {
+struct request {
     const struct xb_pattern *pattern;
     struct xb_words buffer;
     bool compares;                              /* otherwise it writes */
     const struct xb_cpu_instructions *streamer; /* NULL to write through the caches */
-    xb_tile_hasher hash_tile;
+    tile_hasher hash_tile;
     _Atomic uint64_t words_taken;
 };
 
-struct hand {
-    struct chore *chore;
+struct helper {
+    struct request *request;
     pthread_t thread;
     struct xb_pattern_match found;
 };
 
 /* Returns the pattern's words for a piece of the buffer that lies within one tile. */
-static const uint32_t *expect(const struct chore *chore, struct xb_words piece, uint32_t *tile)
+static const uint32_t *expect(const struct request *request, struct xb_words piece, uint32_t *tile)
 {
-    const struct xb_pattern *pattern = chore->pattern;
+    const struct xb_pattern *pattern = request->pattern;
 
     if (pattern->source_count == 0) {
-        xb_tile_count(xb_pattern_word(pattern, 0), 0, tile);
+        count_tile(xb_pattern_word(pattern, 0), 0, tile);
         return tile;
     }
     if (pattern->kind == XB_PATTERN_HASHED) {
-        chore->hash_tile(pattern, piece.first - piece.first % XB_TILE_WORDS, tile);
-        return tile + piece.first % XB_TILE_WORDS;
+        request->hash_tile(pattern, piece.first - piece.first % TILE_WORDS, tile);
+        return tile + piece.first % TILE_WORDS;
     }
     if (pattern->kind == XB_PATTERN_COUNTING) {
-        xb_tile_count(xb_pattern_word(pattern, piece.first), 1, tile);
+        count_tile(xb_pattern_word(pattern, piece.first), 1, tile);
         return tile;
     }
     for (uint64_t i = 0; i < piece.count; i++)
@@ -125,7 +125,7 @@ static void merge(struct xb_pattern_match *all, struct xb_pattern_match part)
 static struct xb_pattern_match compare(const struct xb_pattern *pattern, struct xb_words piece,
                                        const uint32_t *expected)
 {
-    struct xb_pattern_match found = {.checksum = xb_tile_sum(expected, piece.count)};
+    struct xb_pattern_match found = {.checksum = sum_words(expected, piece.count)};
 
     if (memcmp(piece.words, expected, piece.count * XB_WORD_BYTES) == 0)
         return found;
@@ -139,7 +139,7 @@ static struct xb_pattern_match compare(const struct xb_pattern *pattern, struct 
 static void stream(const struct xb_cpu_instructions *kernel, struct xb_words piece,
                    const uint32_t *words)
 {
-    _Alignas(64) uint32_t lines[XB_TILE_WORDS + 64 / XB_WORD_BYTES];
+    _Alignas(64) uint32_t lines[TILE_WORDS + 64 / XB_WORD_BYTES];
     /* A task's buffers must start at the same place in a line. */
     uint32_t *from = lines + (uintptr_t)piece.words % 64 / XB_WORD_BYTES;
     const struct xb_cpu_task task = {1, 1, .streaming = true, .sources = {from},
@@ -149,48 +149,48 @@ static void stream(const struct xb_cpu_instructions *kernel, struct xb_words pie
     xb_cpu_run(kernel, &task, 0, piece.count);
 }
 
-static void do_chunk(struct hand *hand, uint64_t at, uint64_t end)
+static void do_chunk(struct helper *helper, uint64_t at, uint64_t end)
 {
-    const struct chore *chore = hand->chore;
+    const struct request *request = helper->request;
     struct xb_pattern_match found = {0};
-    _Alignas(64) uint32_t tile[XB_TILE_WORDS];
+    _Alignas(64) uint32_t tile[TILE_WORDS];
 
     while (at < end) {
-        const uint64_t index = chore->buffer.first + at;
-        const struct xb_words piece = {chore->buffer.words + at, index,
-                                       XB_LESSER(end - at, XB_TILE_WORDS - index % XB_TILE_WORDS)};
-        const uint32_t *expected = expect(chore, piece, tile);
+        const uint64_t index = request->buffer.first + at;
+        const struct xb_words piece = {request->buffer.words + at, index,
+                                       XB_LESSER(end - at, TILE_WORDS - index % TILE_WORDS)};
+        const uint32_t *expected = expect(request, piece, tile);
 
-        if (chore->compares)
-            merge(&found, compare(chore->pattern, piece, expected));
-        else if (chore->streamer)
-            stream(chore->streamer, piece, expected);
+        if (request->compares)
+            merge(&found, compare(request->pattern, piece, expected));
+        else if (request->streamer)
+            stream(request->streamer, piece, expected);
         else
             memcpy(piece.words, expected, piece.count * XB_WORD_BYTES);
         at += piece.count;
     }
     xb_cpu_fence();
-    merge(&hand->found, found);
+    merge(&helper->found, found);
 }
 
 static void *do_chunks(void *context)
 {
-    struct hand *hand = context;
-    const uint64_t count = hand->chore->buffer.count;
+    struct helper *helper = context;
+    const uint64_t count = helper->request->buffer.count;
     uint64_t at;
 
-    while ((at = atomic_fetch_add(&hand->chore->words_taken, CHUNK_WORDS)) < count)
-        do_chunk(hand, at, XB_LESSER(at + CHUNK_WORDS, count));
+    while ((at = atomic_fetch_add(&helper->request->words_taken, CHUNK_WORDS)) < count)
+        do_chunk(helper, at, XB_LESSER(at + CHUNK_WORDS, count));
     return NULL;
 }
 
 /* Returns how many started. */
-static size_t start_hands(const struct xb_machine *machine, int node, struct chore *chore,
-                          struct hand *hands)
+static size_t start_helpers(const struct xb_machine *machine, int node, struct request *request,
+                            struct helper *helpers)
 {
-    const uint64_t useful = chore->buffer.count / CHUNK_WORDS / CHUNKS_PER_THREAD;
+    const uint64_t useful = request->buffer.count / CHUNK_WORDS / CHUNKS_PER_THREAD;
     const size_t wanted =
-        useful < 2 ? 0 : (size_t)xb_machine_threads(machine, (int)XB_LESSER(useful, MOST_THREADS));
+        useful < 2 ? 0 : (size_t)xb_machine_threads(machine, (int)XB_LESSER(useful, MAX_THREADS));
     const bool anywhere = machine->nodes[node].cpu_count == 0;
     size_t started = 0;
 
@@ -198,33 +198,33 @@ static size_t start_hands(const struct xb_machine *machine, int node, struct cho
         const int cpu_count = anywhere || n == node ? machine->nodes[n].cpu_count : 0;
 
         for (int c = 0; c < cpu_count && started < wanted; c++, started++) {
-            struct hand *hand = &hands[started];
+            struct helper *helper = &helpers[started];
 
-            *hand = (struct hand){.chore = chore};
-            if (xb_thread_start(&hand->thread, do_chunks, hand) != 0)
+            *helper = (struct helper){.request = request};
+            if (xb_thread_start(&helper->thread, do_chunks, helper) != 0)
                 return started;
             /* It has the caller's CPUs, which may be just one. A failure costs only time. */
-            xb_thread_pin(hand->thread, machine->nodes[n].cpus[c].id);
+            xb_thread_pin(helper->thread, machine->nodes[n].cpus[c].id);
         }
     }
     return started;
 }
 
-static struct xb_pattern_match do_chore(const struct xb_machine *machine, int node,
-                                        struct chore *chore)
+static struct xb_pattern_match run_request(const struct xb_machine *machine, int node,
+                                           struct request *request)
 {
-    struct hand hands[MOST_THREADS];
-    struct hand own = {.chore = chore};
+    struct helper helpers[MAX_THREADS];
+    struct helper own = {.request = request};
 
-    chore->hash_tile = xb_tile_choose_hasher();
+    request->hash_tile = choose_hasher();
 
-    const size_t started = start_hands(machine, node, chore, hands);
+    const size_t started = start_helpers(machine, node, request, helpers);
 
     if (started == 0)
         do_chunks(&own);
     for (size_t h = 0; h < started; h++) {
-        pthread_join(hands[h].thread, NULL);
-        merge(&own.found, hands[h].found);
+        pthread_join(helpers[h].thread, NULL);
+        merge(&own.found, helpers[h].found);
     }
     return own.found;
 }
@@ -232,7 +232,7 @@ static struct xb_pattern_match do_chore(const struct xb_machine *machine, int no
 void xb_cpu_write_pattern(const struct xb_machine *machine, int node,
                           const struct xb_pattern *pattern, struct xb_words buffer)
 {
-    do_chore(machine, node, &(struct chore){.pattern = pattern, .buffer = buffer});
+    run_request(machine, node, &(struct request){.pattern = pattern, .buffer = buffer});
 }
 
 void xb_cpu_stream_pattern(const struct xb_machine *machine, int node,
@@ -240,16 +240,16 @@ void xb_cpu_stream_pattern(const struct xb_machine *machine, int node,
 {
     const struct xb_cpu_instructions *kernel = xb_cpu_choose_kernel(XB_AUTO);
 
-    do_chore(machine, node,
-             &(struct chore){.pattern = pattern,
-                             .buffer = buffer,
-                             .streamer = kernel->can_stream ? kernel : NULL});
+    run_request(machine, node,
+                &(struct request){.pattern = pattern,
+                                  .buffer = buffer,
+                                  .streamer = kernel->can_stream ? kernel : NULL});
 }
 
 struct xb_pattern_match xb_cpu_compare_pattern(const struct xb_machine *machine, int node,
                                                const struct xb_pattern *pattern,
                                                struct xb_words buffer)
 {
-    return do_chore(machine, node,
-                    &(struct chore){.pattern = pattern, .buffer = buffer, .compares = true});
+    return run_request(machine, node,
+                       &(struct request){.pattern = pattern, .buffer = buffer, .compares = true});
 }

@@ -13,7 +13,7 @@ struct usage {
     bool cache;
 };
 
-struct census {
+struct totals {
     struct usage *by_number;
     size_t cores;
     uint64_t known_cache_bytes;
@@ -69,28 +69,29 @@ static const struct xb_cpu *choose_cpu(const struct xb_machine *machine,
                                        size_t thread, const struct usage *by_number)
 {
     const struct xb_integer_list *list = &params->tuning->cpu_list;
-    int home = node;
+    int listed_node = node;
     const struct xb_cpu *listed =
-        thread < list->count ? xb_machine_find_cpu(machine, list->items[thread], &home) : NULL;
+        thread < list->count ? xb_machine_find_cpu(machine, list->items[thread], &listed_node)
+                             : NULL;
 
-    if (listed && home != node && machine->nodes_are_real)
-        xb_note(params->notes, "cpu_list puts threads of C%d on node %d", node, home);
+    if (listed && listed_node != node && machine->nodes_are_real)
+        xb_note(params->notes, "cpu_list puts threads of C%d on node %d", node, listed_node);
     return listed ? listed : least_used(&machine->nodes[node], by_number);
 }
 
-static void seat_thread(const struct xb_cpu *cpu, struct census *census,
-                        struct xb_cpu_placement *placement)
+static void place_thread(const struct xb_cpu *cpu, struct totals *totals,
+                         struct xb_cpu_placement *placement)
 {
-    struct usage *by_number = census->by_number;
+    struct usage *by_number = totals->by_number;
 
-    placement->seats[placement->thread_count++] = *cpu;
+    placement->cpus[placement->thread_count++] = *cpu;
     if (++by_number[cpu->id].threads > 1)
-        placement->crowded = true;
+        placement->oversubscribed = true;
     if (!by_number[cpu->core].core)
-        census->cores++;
+        totals->cores++;
     if (!by_number[cpu->cache].cache) {
-        census->known_cache_bytes += cpu->cache_bytes;
-        census->unknown_caches += cpu->cache_bytes == 0;
+        totals->known_cache_bytes += cpu->cache_bytes;
+        totals->unknown_caches += cpu->cache_bytes == 0;
     }
     by_number[cpu->core].core = true;
     by_number[cpu->cache].cache = true;
@@ -149,16 +150,16 @@ static uint64_t cacheable_bytes(const struct xb_runner_params *params)
     return bytes;
 }
 
-static void judge(const struct census *census, const struct xb_runner_params *params,
-                  struct xb_cpu_placement *placement)
+static void check_resources(const struct totals *totals, const struct xb_runner_params *params,
+                            struct xb_cpu_placement *placement)
 {
     const uint64_t bytes = cacheable_bytes(params);
 
     placement->beyond_caches =
-        bytes > census->known_cache_bytes + census->unknown_caches * TYPICAL_CACHE_BYTES;
-    if (placement->thread_count > census->cores)
+        bytes > totals->known_cache_bytes + totals->unknown_caches * TYPICAL_CACHE_BYTES;
+    if (placement->thread_count > totals->cores)
         xb_note(params->notes, "%zu CPU threads share %zu core%s, so they slow each other",
-                placement->thread_count, census->cores, census->cores == 1 ? "" : "s");
+                placement->thread_count, totals->cores, totals->cores == 1 ? "" : "s");
 }
 
 xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_runner_params *params,
@@ -168,35 +169,35 @@ xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_runner_
 
     XB_TRY(count_threads(machine, params, &count, error));
 
-    struct census census = {.by_number = calloc(highest_number(machine) + 1, sizeof(struct usage))};
-    struct xb_cpu_placement placed = {.seats = calloc(XB_GREATER(count, 1), sizeof(struct xb_cpu))};
+    struct totals totals = {.by_number = calloc(highest_number(machine) + 1, sizeof(struct usage))};
+    struct xb_cpu_placement placed = {.cpus = calloc(XB_GREATER(count, 1), sizeof(struct xb_cpu))};
     int node = 0;
 
-    if (!census.by_number || !placed.seats) {
-        free(census.by_number);
-        free(placed.seats);
+    if (!totals.by_number || !placed.cpus) {
+        free(totals.by_number);
+        free(placed.cpus);
         return XB_OUT_OF_MEMORY(error);
     }
     for (size_t j = 0; j < params->job_count; j++) {
         node = params->jobs[j]->executor.index;
         for (uint32_t t = 0; t < params->jobs[j]->sub_executors; t++)
-            seat_thread(choose_cpu(machine, params, node, placed.thread_count, census.by_number),
-                        &census, &placed);
+            place_thread(choose_cpu(machine, params, node, placed.thread_count, totals.by_number),
+                         &totals, &placed);
     }
     /* The scheduling thread spins, so it uses as much of a quota as a worker does. */
     if (machine->quota_threads == 0 || count < (size_t)machine->quota_threads)
-        placed.spare = find_spare(machine, node, census.by_number);
+        placed.spare = find_spare(machine, node, totals.by_number);
     if (!placed.spare && needs_polling(machine, params)) {
-        placed.spare = least_used(&machine->nodes[node], census.by_number);
-        placed.crowded = true;
+        placed.spare = least_used(&machine->nodes[node], totals.by_number);
+        placed.oversubscribed = true;
     }
-    judge(&census, params, &placed);
-    free(census.by_number);
+    check_resources(&totals, params, &placed);
+    free(totals.by_number);
     *placement = placed;
     return XB_OK;
 }
 
-enum { MOST_CPUS = 1 << 20 };
+enum { MAX_CPUS = 1 << 20 };
 
 int xb_thread_pin(pthread_t thread, int cpu)
 {
@@ -219,7 +220,7 @@ int xb_affinity_save(struct xb_affinity *affinity)
     int failure = EINVAL;
 
     /* The kernel refuses a set that is smaller than its own, and does not say how large that is. */
-    for (size_t count = CPU_SETSIZE; failure == EINVAL && count <= MOST_CPUS; count *= 2) {
+    for (size_t count = CPU_SETSIZE; failure == EINVAL && count <= MAX_CPUS; count *= 2) {
         const struct xb_affinity saved = {CPU_ALLOC(count), CPU_ALLOC_SIZE(count)};
 
         if (!saved.cpus)

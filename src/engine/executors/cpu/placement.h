@@ -10,11 +10,11 @@
 
 struct xb_cpu_placement {
     size_t thread_count;
-    struct xb_cpu *seats; /* one a thread, job by job; free it with free() */
+    struct xb_cpu *cpus; /* one a thread, job by job; free it with free() */
     /* The scheduling thread's: a free core, unless crowded. NULL if it must work too. */
     const struct xb_cpu *spare;
-    bool crowded;       /* some CPU has several threads */
-    bool beyond_caches; /* the jobs' data exceeds the last-level caches of the seats */
+    bool oversubscribed; /* some CPU has several threads */
+    bool beyond_caches;  /* the jobs' data exceeds the last-level caches of the seats */
 };
 
 /* Notes when threads outnumber cores. */

@@ -23,7 +23,7 @@ __extension__ typedef unsigned __int128 wide;
 /* Between two looks at whether the task is off. */
 enum { ITEMS_PER_CHECK = 1 << 18, PART_UNIT_BYTES = 128 };
 
-struct walk {
+struct cursor {
     char *memory;
     uint64_t items;
     uint64_t next;    /* the index of a sequential walk, or the state of a random one */
@@ -48,16 +48,16 @@ SPECIALISED wide wide_from(uint32_t first)
     return pair_from(first) | (wide)pair_from(first + 2) << 64;
 }
 
-SPECIALISED void read_item(struct walk *walk, const void *at, uint32_t word, size_t bytes)
+SPECIALISED void read_item(struct cursor *cursor, const void *at, uint32_t word, size_t bytes)
 {
     if (bytes == 4) {
-        walk->checksum += *(const volatile uint32_t *)at - word;
+        cursor->checksum += *(const volatile uint32_t *)at - word;
     } else if (bytes == 8) {
         const uint64_t pair = *(const volatile uint64_t *)at;
 
-        walk->checksum += (uint32_t)pair + (uint32_t)(pair >> 32) - 2 * word - 1;
+        cursor->checksum += (uint32_t)pair + (uint32_t)(pair >> 32) - 2 * word - 1;
     } else {
-        walk->quad_checksum += *(const volatile quad *)at - quad_from(word);
+        cursor->quad_checksum += *(const volatile quad *)at - quad_from(word);
     }
 }
 
@@ -87,66 +87,68 @@ SPECIALISED bool swap_item(void *at, uint32_t first, size_t bytes)
     return __sync_bool_compare_and_swap((wide *)at, wide_from(first), wide_from(next));
 }
 
-SPECIALISED void loop(struct walk *shared, uint64_t count, int pattern, int operation, size_t bytes)
+SPECIALISED void loop(struct cursor *shared, uint64_t count, int pattern, int operation,
+                      size_t bytes)
 {
-    struct walk walk = *shared;
+    struct cursor cursor = *shared;
 
 #pragma GCC unroll 4
     for (uint64_t done = 0; done < count; done++) {
-        uint64_t index = walk.next;
+        uint64_t index = cursor.next;
 
-        walk.next = pattern == XB_RANDOM ? xb_access_advance(walk.next) : walk.next + 1;
+        cursor.next = pattern == XB_RANDOM ? xb_access_advance(cursor.next) : cursor.next + 1;
         if (pattern == XB_RANDOM)
-            index = xb_access_index(walk.next, walk.items, 1, 0);
+            index = xb_access_index(cursor.next, cursor.items, 1, 0);
 
-        char *at = walk.memory + index * bytes;
+        char *at = cursor.memory + index * bytes;
         const uint32_t word = (uint32_t)(index * (bytes / XB_WORD_BYTES));
 
         if (operation == XB_ACCESS_READ)
-            read_item(&walk, at, word, bytes);
+            read_item(&cursor, at, word, bytes);
         else if (operation == XB_ACCESS_WRITE)
-            write_item(at, word + walk.bias, bytes);
+            write_item(at, word + cursor.bias, bytes);
         else
-            walk.checksum += swap_item(at, word + walk.bias, bytes);
+            cursor.checksum += swap_item(at, word + cursor.bias, bytes);
     }
-    *shared = walk;
+    *shared = cursor;
 }
 
-SPECIALISED void loop_by_width(struct walk *walk, uint64_t count, int pattern, int operation,
+SPECIALISED void loop_by_width(struct cursor *cursor, uint64_t count, int pattern, int operation,
                                int64_t bytes)
 {
     if (bytes == 4)
-        loop(walk, count, pattern, operation, 4);
+        loop(cursor, count, pattern, operation, 4);
     else if (bytes == 8)
-        loop(walk, count, pattern, operation, 8);
+        loop(cursor, count, pattern, operation, 8);
     else
-        loop(walk, count, pattern, operation, 16);
+        loop(cursor, count, pattern, operation, 16);
 }
 
-SPECIALISED void loop_by_operation(struct walk *walk, uint64_t count, int pattern,
+SPECIALISED void loop_by_operation(struct cursor *cursor, uint64_t count, int pattern,
                                    const struct xb_access_options *access)
 {
     if (access->operation == XB_ACCESS_READ)
-        loop_by_width(walk, count, pattern, XB_ACCESS_READ, access->item_bytes);
+        loop_by_width(cursor, count, pattern, XB_ACCESS_READ, access->item_bytes);
     else if (access->operation == XB_ACCESS_WRITE)
-        loop_by_width(walk, count, pattern, XB_ACCESS_WRITE, access->item_bytes);
+        loop_by_width(cursor, count, pattern, XB_ACCESS_WRITE, access->item_bytes);
     else
-        loop_by_width(walk, count, pattern, XB_ACCESS_CAS, access->item_bytes);
+        loop_by_width(cursor, count, pattern, XB_ACCESS_CAS, access->item_bytes);
 }
 
-WIDE_CAS static void make_accesses(struct xb_thread_task *task, struct walk *walk, uint64_t count)
+WIDE_CAS static void make_accesses(struct xb_thread_task *task, struct cursor *cursor,
+                                   uint64_t count)
 {
     const struct xb_access_options *access = &task->job->options.access;
 
     if (access->pattern == XB_RANDOM)
-        loop_by_operation(walk, count, XB_RANDOM, access);
+        loop_by_operation(cursor, count, XB_RANDOM, access);
     else
-        loop_by_operation(walk, count, XB_SEQUENTIAL, access);
+        loop_by_operation(cursor, count, XB_SEQUENTIAL, access);
     task->counts.operations += count;
 }
 
 /* These two make one pass, and return false if the task is off. */
-static bool go_in_order(struct xb_thread_task *task, struct walk *walk)
+static bool sequential_pass(struct xb_thread_task *task, struct cursor *cursor)
 {
     const struct xb_job *job = task->job;
     const uint64_t item_bytes = (uint64_t)job->options.access.item_bytes;
@@ -154,27 +156,27 @@ static bool go_in_order(struct xb_thread_task *task, struct walk *walk)
         xb_split(job->bytes, PART_UNIT_BYTES, job->sub_executors, task->sub_executor);
     const uint64_t end = (part.offset + part.bytes) / item_bytes;
 
-    for (walk->next = part.offset / item_bytes; walk->next < end;) {
-        make_accesses(task, walk, XB_LESSER(end - walk->next, ITEMS_PER_CHECK));
+    for (cursor->next = part.offset / item_bytes; cursor->next < end;) {
+        make_accesses(task, cursor, XB_LESSER(end - cursor->next, ITEMS_PER_CHECK));
         if (xb_task_must_stop(task))
             return false;
     }
     if (job->options.access.operation == XB_ACCESS_CAS)
-        walk->bias += XB_ACCESS_STEP;
+        cursor->bias += XB_ACCESS_STEP;
     return true;
 }
 
-static bool go_at_random(struct xb_thread_task *task, struct walk *walk)
+static bool random_pass(struct xb_thread_task *task, struct cursor *cursor)
 {
     const struct xb_access_options *access = &task->job->options.access;
     const uint64_t began = xb_cpu_cycles();
 
     do {
-        make_accesses(task, walk, (uint64_t)access->loop_length);
-        if (task->counts.operations - walk->checked >= ITEMS_PER_CHECK) {
+        make_accesses(task, cursor, (uint64_t)access->loop_length);
+        if (task->counts.operations - cursor->checked >= ITEMS_PER_CHECK) {
             if (xb_task_must_stop(task))
                 return false;
-            walk->checked = task->counts.operations;
+            cursor->checked = task->counts.operations;
         }
     } while (xb_cpu_cycles() - began < (uint64_t)access->target_cycles);
     return true;
@@ -183,7 +185,7 @@ static bool go_at_random(struct xb_thread_task *task, struct walk *walk)
 xb_status xb_cpu_access(struct xb_thread_task *task, xb_error *error)
 {
     const struct xb_job *job = task->job;
-    struct walk walk = {
+    struct cursor cursor = {
         .memory = xb_task_memory(task),
         .items = job->bytes / (uint64_t)job->options.access.item_bytes,
         .next = xb_access_seed(task->sub_executor),
@@ -193,11 +195,12 @@ xb_status xb_cpu_access(struct xb_thread_task *task, xb_error *error)
 
     (void)error;
     for (uint32_t pass = 0; pass < job->passes; pass++)
-        if (!(job->options.access.pattern == XB_RANDOM ? go_at_random : go_in_order)(task, &walk))
+        if (!(job->options.access.pattern == XB_RANDOM ? random_pass : sequential_pass)(task,
+                                                                                        &cursor))
             return XB_ERROR_INTERRUPTED;
     task->counts.cycles = xb_cpu_cycles() - began;
-    task->checksum = walk.checksum + walk.quad_checksum[0] + walk.quad_checksum[1] +
-                     walk.quad_checksum[2] + walk.quad_checksum[3];
+    task->checksum = cursor.checksum + cursor.quad_checksum[0] + cursor.quad_checksum[1] +
+                     cursor.quad_checksum[2] + cursor.quad_checksum[3];
     return XB_OK;
 }
 
@@ -259,7 +262,7 @@ xb_status xb_cpu_pingpong(struct xb_thread_task *task, xb_error *error)
 {
     const struct xb_job *job = task->job;
     const uint64_t laps = (uint64_t)job->options.pingpong.laps * job->passes;
-    const bool serves = job->work.parameters[XB_PINGPONG_SERVES];
+    const bool stores_first = job->work.parameters[XB_PINGPONG_SERVES];
     /* A store to GPU memory would linger in a write-combining buffer. */
     const bool flushes = xb_regions_on_gpus(job->destinations, 1) > 0;
     uint32_t *stored = xb_region_for_cpu(&job->destinations[0]);
@@ -267,12 +270,12 @@ xb_status xb_cpu_pingpong(struct xb_thread_task *task, xb_error *error)
     for (uint64_t lap = 0; lap <= laps; lap++) {
         const uint32_t value = (uint32_t)(job->work.parameters[XB_PINGPONG_FIRST] + lap);
 
-        if (!serves)
+        if (!stores_first)
             XB_TRY(await_flag(task, value, error));
         __atomic_store_n(stored, value, __ATOMIC_RELAXED);
         if (flushes)
             xb_cpu_fence();
-        if (serves)
+        if (stores_first)
             XB_TRY(await_flag(task, value, error));
         if (lap == 0)
             task->start_ns = xb_now_ns();

@@ -12,29 +12,29 @@
 /* The CPU runner's state, which runner.c sets up, and the calls that take it through iterations. */
 
 /* The workers of one job. */
-struct xb_cpu_team {
+struct worker_group {
     struct xb_job *job;
     struct xb_worker *workers;
     uint32_t finished; /* how many of the first workers a poll has seen finish */
     int64_t done_ns;
 };
 
-struct xb_cpu_runner {
-    struct xb_orders orders;
+struct cpu_runner {
+    struct xb_worker_control control;
     /* The rest is the scheduling thread's alone. */
-    struct xb_cpu_team *teams;
-    size_t team_count;
+    struct worker_group *groups;
+    size_t group_count;
     struct xb_worker *workers;
     size_t worker_count;
     struct xb_worker *caller; /* the worker whose part the scheduling thread does, or NULL */
     struct xb_affinity caller_affinity;
     struct xb_deadline caller_deadline;
-    unsigned call;
+    unsigned command;
     int64_t timeout_ns;
     int64_t released_ns;
 };
 
-static xb_status timed_out(const struct xb_cpu_runner *runner, const struct xb_worker *worker,
+static xb_status timed_out(const struct cpu_runner *runner, const struct xb_worker *worker,
                            xb_error *error)
 {
     return XB_FAIL(error, XB_ERROR_TIMEOUT, "a thread of %s did not get ready within %g s",
@@ -44,104 +44,104 @@ static xb_status timed_out(const struct xb_cpu_runner *runner, const struct xb_w
 
 static xb_status arm(void *state, xb_error *error)
 {
-    struct xb_cpu_runner *runner = state;
+    struct cpu_runner *runner = state;
     struct xb_deadline deadline = xb_deadline_start(runner->timeout_ns, NULL);
-    unsigned turns = 0;
+    unsigned spins = 0;
 
-    runner->call = (runner->call + 1) | 1;
-    xb_beacon_set(&runner->orders.call, runner->call);
+    runner->command = (runner->command + 1) | 1;
+    xb_beacon_set(&runner->control.command, runner->command);
     if (runner->caller)
-        xb_worker_obey(runner->caller, runner->call, &deadline);
-    for (size_t t = 0; t < runner->team_count; t++)
-        runner->teams[t].finished = 0;
+        xb_worker_execute(runner->caller, runner->command, &deadline);
+    for (size_t g = 0; g < runner->group_count; g++)
+        runner->groups[g].finished = 0;
     for (size_t w = 0; w < runner->worker_count; w++) {
-        while (!xb_worker_has_answered(&runner->workers[w], runner->call)) {
+        while (!xb_worker_has_replied(&runner->workers[w], runner->command)) {
             if (xb_deadline_passed(&deadline))
                 return timed_out(runner, &runner->workers[w], error);
-            if (runner->orders.may_spin)
-                xb_relax(&turns);
+            if (runner->control.may_spin)
+                xb_relax(&spins);
             else
                 sched_yield();
         }
     }
-    for (size_t t = 0; t < runner->team_count; t++)
-        if (runner->teams[t].workers[0].tries_walks)
-            xb_settle_walk(runner->teams[t].workers, runner->teams[t].job->sub_executors);
+    for (size_t g = 0; g < runner->group_count; g++)
+        if (runner->groups[g].workers[0].tries_walks)
+            xb_choose_walk(runner->groups[g].workers, runner->groups[g].job->sub_executors);
     runner->caller_deadline = xb_deadline_start(runner->timeout_ns, NULL);
     return XB_OK;
 }
 
 static void release(void *state, int64_t now_ns)
 {
-    struct xb_cpu_runner *runner = state;
+    struct cpu_runner *runner = state;
 
-    xb_beacon_set(&runner->orders.call, ++runner->call);
+    xb_beacon_set(&runner->control.command, ++runner->command);
     runner->released_ns = now_ns;
 }
 
 static xb_status work(void *state, xb_error *error)
 {
-    struct xb_cpu_runner *runner = state;
+    struct cpu_runner *runner = state;
 
     /* A share that is cut short stays unanswered, so the scheduler finds it busy and says why. */
     (void)error;
     if (runner->caller)
-        xb_worker_obey(runner->caller, runner->call, &runner->caller_deadline);
+        xb_worker_execute(runner->caller, runner->command, &runner->caller_deadline);
     return XB_OK;
 }
 
-static bool has_finished(struct xb_cpu_team *team, unsigned call)
+static bool has_finished(struct worker_group *group, unsigned command)
 {
-    while (team->finished < team->job->sub_executors) {
-        if (!xb_worker_has_answered(&team->workers[team->finished], call))
+    while (group->finished < group->job->sub_executors) {
+        if (!xb_worker_has_replied(&group->workers[group->finished], command))
             return false;
-        if (++team->finished == team->job->sub_executors)
-            team->done_ns = xb_now_ns();
+        if (++group->finished == group->job->sub_executors)
+            group->done_ns = xb_now_ns();
     }
     return true;
 }
 
-static xb_status poll_teams(void *state, const struct xb_job **busy, xb_error *error)
+static xb_status poll_groups(void *state, const struct xb_job **busy, xb_error *error)
 {
-    struct xb_cpu_runner *runner = state;
+    struct cpu_runner *runner = state;
 
     (void)error;
     *busy = NULL;
-    for (size_t t = 0; t < runner->team_count; t++)
-        if (!has_finished(&runner->teams[t], runner->call) && !*busy)
-            *busy = runner->teams[t].job;
+    for (size_t g = 0; g < runner->group_count; g++)
+        if (!has_finished(&runner->groups[g], runner->command) && !*busy)
+            *busy = runner->groups[g].job;
     /* A worker may be waiting for this very CPU. */
-    if (*busy && !runner->orders.may_spin)
+    if (*busy && !runner->control.may_spin)
         sched_yield();
     return XB_OK;
 }
 
-static struct xb_span span_of(const struct xb_cpu_runner *runner, const struct xb_worker *worker)
+static struct xb_span span_of(const struct cpu_runner *runner, const struct xb_worker *worker)
 {
-    return (struct xb_span){(double)(worker->answer.start_ns - runner->released_ns),
-                            (double)(worker->answer.end_ns - runner->released_ns)};
+    return (struct xb_span){(double)(worker->reply.start_ns - runner->released_ns),
+                            (double)(worker->reply.end_ns - runner->released_ns)};
 }
 
-static struct xb_observation observe(const struct xb_cpu_runner *runner,
-                                     const struct xb_cpu_team *team)
+static struct xb_observation observe(const struct cpu_runner *runner,
+                                     const struct worker_group *group)
 {
     struct xb_observation seen = {
-        .busy = span_of(runner, &team->workers[0]),
-        .counts = team->workers[0].answer.counts,
-        .done_ns = (double)(team->done_ns - runner->released_ns),
+        .busy = span_of(runner, &group->workers[0]),
+        .counts = group->workers[0].reply.counts,
+        .done_ns = (double)(group->done_ns - runner->released_ns),
     };
 
     /* Workers with empty parts come last. They moved nothing, so their times do not count. */
-    for (uint32_t w = 0; w < team->job->sub_executors &&
-                         (team->job->work.routine || team->workers[w].part.bytes > 0);
+    for (uint32_t w = 0; w < group->job->sub_executors &&
+                         (group->job->work.routine || group->workers[w].part.bytes > 0);
          w++) {
-        const struct xb_span span = span_of(runner, &team->workers[w]);
+        const struct xb_span span = span_of(runner, &group->workers[w]);
 
         seen.busy.start_ns = XB_LESSER(seen.busy.start_ns, span.start_ns);
         seen.busy.end_ns = XB_GREATER(seen.busy.end_ns, span.end_ns);
-        seen.checksum += team->workers[w].answer.checksum;
+        seen.checksum += group->workers[w].reply.checksum;
         if (w > 0) {
-            const struct xb_counts *counts = &team->workers[w].answer.counts;
+            const struct xb_counts *counts = &group->workers[w].reply.counts;
 
             seen.counts.operations += counts->operations;
             seen.counts.cycles = XB_GREATER(seen.counts.cycles, counts->cycles);
@@ -152,17 +152,17 @@ static struct xb_observation observe(const struct xb_cpu_runner *runner,
 
 static xb_status collect(void *state, bool *retry, xb_error *error)
 {
-    struct xb_cpu_runner *runner = state;
+    struct cpu_runner *runner = state;
 
     (void)retry;
     for (size_t w = 0; w < runner->worker_count; w++) {
-        if (runner->workers[w].answer.status != XB_OK) {
+        if (runner->workers[w].reply.status != XB_OK) {
             *error = runner->workers[w].failure;
-            return runner->workers[w].answer.status;
+            return runner->workers[w].reply.status;
         }
     }
-    for (size_t t = 0; t < runner->team_count; t++)
-        runner->teams[t].job->seen = observe(runner, &runner->teams[t]);
+    for (size_t g = 0; g < runner->group_count; g++)
+        runner->groups[g].job->seen = observe(runner, &runner->groups[g]);
     return XB_OK;
 }
 
@@ -170,8 +170,8 @@ static void describe(void *state, size_t job, char *text, size_t size)
 {
     static const char *const walks[XB_CPU_WALKS] = {"", ", prefetching", ", in 4 lanes",
                                                     ", in 4 pages, prefetching", ""};
-    const struct xb_cpu_runner *runner = state;
-    const struct xb_worker *worker = &runner->teams[job].workers[0];
+    const struct cpu_runner *runner = state;
+    const struct xb_worker *worker = &runner->groups[job].workers[0];
     const struct xb_cpu_task *task = &worker->task;
     const enum xb_shape shape = xb_shape_of(task->source_count, task->destination_count);
     const char *stores = task->streaming ? ", streaming stores" : ", cached stores";
@@ -187,13 +187,13 @@ static void describe(void *state, size_t job, char *text, size_t size)
 
 static struct xb_sub_executor_record record(void *state, size_t job, uint32_t sub_executor)
 {
-    const struct xb_cpu_runner *runner = state;
-    const struct xb_worker *worker = &runner->teams[job].workers[sub_executor];
+    const struct cpu_runner *runner = state;
+    const struct xb_worker *worker = &runner->groups[job].workers[sub_executor];
 
     return (struct xb_sub_executor_record){
         .part = worker->part,
         .interleaved = worker->job->work.routine != NULL,
-        .unit = worker->answer.cpu,
+        .unit = worker->reply.cpu,
         .slot = -1,
         .busy = span_of(runner, worker),
     };
@@ -201,24 +201,24 @@ static struct xb_sub_executor_record record(void *state, size_t job, uint32_t su
 
 static void close_runner(void *state)
 {
-    struct xb_cpu_runner *runner = state;
+    struct cpu_runner *runner = state;
 
-    atomic_store(&runner->orders.stop, true);
-    xb_beacon_set(&runner->orders.call, runner->call + 1);
+    atomic_store(&runner->control.stop, true);
+    xb_beacon_set(&runner->control.command, runner->command + 1);
     for (size_t w = 0; w < runner->worker_count; w++)
         if (runner->workers[w].has_thread)
             pthread_join(runner->workers[w].thread, NULL);
     xb_affinity_restore(&runner->caller_affinity);
     free(runner->workers);
-    free(runner->teams);
+    free(runner->groups);
     free(runner);
 }
 
-static const struct xb_runner_ops xb_cpu_runner_ops = {
+static const struct xb_runner_ops cpu_runner_ops = {
     .arm = arm,
     .release = release,
     .work = work,
-    .poll = poll_teams,
+    .poll = poll_groups,
     .collect = collect,
     .describe = describe,
     .record = record,
@@ -239,10 +239,10 @@ xb_status xb_cpu_check_tuning(const struct xb_tuning *tuning, xb_error *error)
     return XB_ERROR_UNAVAILABLE;
 }
 
-static void *calloc_apart(size_t count, size_t item_size)
+static void *calloc_aligned(size_t count, size_t item_size)
 {
     const size_t bytes = XB_GREATER(count, 1) * item_size;
-    void *items = aligned_alloc(XB_APART, bytes);
+    void *items = aligned_alloc(XB_FALSE_SHARING_BYTES, bytes);
 
     return items ? memset(items, 0, bytes) : NULL;
 }
@@ -264,8 +264,8 @@ static bool choose_streaming(const struct xb_runner_params *params, const struct
     return kernel->can_stream;
 }
 
-static void form_teams(struct xb_cpu_runner *runner, const struct xb_runner_params *params,
-                       bool beyond_caches)
+static void assign_workers(struct cpu_runner *runner, const struct xb_runner_params *params,
+                           bool beyond_caches)
 {
     const struct xb_cpu_instructions *kernel = xb_cpu_choose_kernel(params->tuning->cpu_kernel);
     const uint64_t unit = (uint64_t)params->tuning->block_bytes;
@@ -275,12 +275,12 @@ static void form_teams(struct xb_cpu_runner *runner, const struct xb_runner_para
         struct xb_job *job = params->jobs[j];
         const bool streaming = choose_streaming(params, job, kernel, beyond_caches);
 
-        runner->teams[runner->team_count++] =
-            (struct xb_cpu_team){.job = job, .workers = &runner->workers[runner->worker_count]};
+        runner->groups[runner->group_count++] =
+            (struct worker_group){.job = job, .workers = &runner->workers[runner->worker_count]};
         for (uint32_t t = 0; t < job->sub_executors; t++) {
             struct xb_worker *worker = &runner->workers[runner->worker_count++];
 
-            worker->orders = &runner->orders;
+            worker->control = &runner->control;
             worker->kernel = kernel;
             worker->tuning = params->tuning;
             worker->sub_executor = t;
@@ -300,7 +300,7 @@ static double traffic_of(const struct xb_worker *worker)
 }
 
 /* The caller takes the least work, because it can watch nothing else meanwhile. */
-static struct xb_worker *least_busy(const struct xb_cpu_runner *runner)
+static struct xb_worker *least_busy(const struct cpu_runner *runner)
 {
     struct xb_worker *least = NULL;
 
@@ -310,7 +310,7 @@ static struct xb_worker *least_busy(const struct xb_cpu_runner *runner)
     return least;
 }
 
-static xb_status start_threads(struct xb_cpu_runner *runner, xb_error *error)
+static xb_status start_threads(struct cpu_runner *runner, xb_error *error)
 {
     for (size_t w = 0; w < runner->worker_count; w++) {
         struct xb_worker *worker = &runner->workers[w];
@@ -318,7 +318,7 @@ static xb_status start_threads(struct xb_cpu_runner *runner, xb_error *error)
         if (worker == runner->caller)
             continue;
 
-        const int failure = xb_thread_start(&worker->thread, xb_worker_serve, worker);
+        const int failure = xb_thread_start(&worker->thread, xb_worker_main, worker);
 
         if (failure) {
             xb_error_set(error, XB_ERROR_SYSTEM, "cannot start CPU thread %zu of %zu: %s", w + 1,
@@ -331,7 +331,7 @@ static xb_status start_threads(struct xb_cpu_runner *runner, xb_error *error)
     return XB_OK;
 }
 
-static int pin_caller(struct xb_cpu_runner *runner, int cpu)
+static int pin_caller(struct cpu_runner *runner, int cpu)
 {
     const int failure = xb_affinity_save(&runner->caller_affinity);
 
@@ -339,13 +339,13 @@ static int pin_caller(struct xb_cpu_runner *runner, int cpu)
 }
 
 /* Pins all that it can. Returns 0, or the errno value of a failure. */
-static int pin_threads(struct xb_cpu_runner *runner, const struct xb_cpu_placement *placement)
+static int pin_threads(struct cpu_runner *runner, const struct xb_cpu_placement *placement)
 {
     int any_failure = placement->spare ? pin_caller(runner, placement->spare->id) : 0;
 
     for (size_t w = 0; w < runner->worker_count; w++) {
         const struct xb_worker *worker = &runner->workers[w];
-        const int cpu = placement->seats[w].id;
+        const int cpu = placement->cpus[w].id;
         const int failure =
             worker->has_thread ? xb_thread_pin(worker->thread, cpu) : pin_caller(runner, cpu);
 
@@ -355,17 +355,17 @@ static int pin_threads(struct xb_cpu_runner *runner, const struct xb_cpu_placeme
     return any_failure;
 }
 
-static xb_status staff(struct xb_cpu_runner *runner, const struct xb_machine *machine,
-                       const struct xb_runner_params *params,
-                       const struct xb_cpu_placement *placement, xb_error *error)
+static xb_status start_workers(struct cpu_runner *runner, const struct xb_machine *machine,
+                               const struct xb_runner_params *params,
+                               const struct xb_cpu_placement *placement, xb_error *error)
 {
     runner->timeout_ns = params->timeout_ns;
-    runner->orders.cancel = params->cancel;
-    runner->teams = calloc(XB_GREATER(params->job_count, 1), sizeof *runner->teams);
-    runner->workers = calloc_apart(placement->thread_count, sizeof *runner->workers);
-    if (!runner->teams || !runner->workers)
+    runner->control.cancel = params->cancel;
+    runner->groups = calloc(XB_GREATER(params->job_count, 1), sizeof *runner->groups);
+    runner->workers = calloc_aligned(placement->thread_count, sizeof *runner->workers);
+    if (!runner->groups || !runner->workers)
         return XB_OUT_OF_MEMORY(error);
-    form_teams(runner, params, placement->beyond_caches);
+    assign_workers(runner, params, placement->beyond_caches);
     if (!placement->spare)
         runner->caller = least_busy(runner);
 
@@ -378,11 +378,11 @@ static xb_status staff(struct xb_cpu_runner *runner, const struct xb_machine *ma
         xb_note(params->notes,
                 "a CPU thread could not be pinned (%s), so it may move or run on another node",
                 strerror(failure));
-    runner->orders.may_spin = !failure && !placement->crowded;
+    runner->control.may_spin = !failure && !placement->oversubscribed;
     /* Trials write the destinations, so they must be over before those are poisoned. */
     for (size_t w = 0; w < runner->worker_count; w++)
         if (runner->workers[w].tries_walks)
-            return xb_cpu_runner_ops.arm(runner, error);
+            return cpu_runner_ops.arm(runner, error);
     return XB_OK;
 }
 
@@ -395,21 +395,21 @@ xb_status xb_cpu_runner_open(const struct xb_machine *machine,
     XB_TRY(xb_cpu_check_tuning(params->tuning, error));
     XB_TRY(xb_cpu_place(machine, params, &placement, error));
 
-    struct xb_cpu_runner *opened = calloc_apart(1, sizeof *opened);
+    struct cpu_runner *opened = calloc_aligned(1, sizeof *opened);
 
     if (!opened) {
-        free(placement.seats);
+        free(placement.cpus);
         return XB_OUT_OF_MEMORY(error);
     }
 
-    const xb_status status = staff(opened, machine, params, &placement, error);
+    const xb_status status = start_workers(opened, machine, params, &placement, error);
 
-    free(placement.seats);
+    free(placement.cpus);
     if (status != XB_OK) {
-        xb_cpu_runner_ops.close(opened);
+        cpu_runner_ops.close(opened);
         return status;
     }
-    *runner = (struct xb_runner){&xb_cpu_runner_ops, opened};
+    *runner = (struct xb_runner){&cpu_runner_ops, opened};
     *caller_works = opened->caller != NULL;
     return XB_OK;
 }

@@ -6,7 +6,7 @@
 #include "engine/executors/cpu/flush.h"
 #include "engine/executors/cpu/placement.h"
 
-enum { LEAST_TRIAL_BYTES = 2 << 20, MOST_TRIAL_BYTES = 8 << 20, MOST_CHECKSUM_BYTES = 1 << 30 };
+enum { MIN_TRIAL_BYTES = 2 << 20, MAX_TRIAL_BYTES = 8 << 20, MAX_RECHECK_BYTES = 1 << 30 };
 
 bool xb_walks_can_be_tried(const struct xb_job *job, bool beyond_caches)
 {
@@ -14,7 +14,7 @@ bool xb_walks_can_be_tried(const struct xb_job *job, bool beyond_caches)
     const uint64_t stretches = job->needs_flush ? 1 : XB_CPU_WALKS;
 
     return job->op == XB_OP_STREAM && (beyond_caches || job->needs_flush) &&
-           job->bytes / job->sub_executors >= stretches * LEAST_TRIAL_BYTES &&
+           job->bytes / job->sub_executors >= stretches * MIN_TRIAL_BYTES &&
            xb_regions_on_gpus(job->sources, job->source_count) == 0 &&
            xb_regions_on_gpus(job->destinations, job->destination_count) == 0;
 }
@@ -49,9 +49,9 @@ static bool may_use_strings(const struct xb_worker *worker)
  * String instructions may leave a short stretch in a large cache, and its writing back to the next
  * trial. So if they seem to win, they must do so again over much more data.
  */
-static void prove_strings(struct xb_worker *worker)
+static void recheck_strings(struct xb_worker *worker)
 {
-    const size_t words = XB_LESSER(worker->part.bytes, MOST_CHECKSUM_BYTES) / XB_WORD_BYTES;
+    const size_t words = XB_LESSER(worker->part.bytes, MAX_RECHECK_BYTES) / XB_WORD_BYTES;
     int64_t *walk_ns = worker->walk_ns;
     enum xb_cpu_walk rival = XB_WALK_STRAIGHT;
 
@@ -73,11 +73,11 @@ static void prove_strings(struct xb_worker *worker)
  * Each walk takes each place in a round once, so that none gains from data that is still cached.
  * The first and the last round do not count, since other threads may then be idle.
  */
-static void xb_try_walks(struct xb_worker *worker)
+static void try_walks(struct xb_worker *worker)
 {
     const size_t bytes = worker->job->needs_flush
-                             ? XB_LESSER(worker->part.bytes, LEAST_TRIAL_BYTES)
-                             : XB_LESSER(worker->part.bytes / XB_CPU_WALKS, MOST_TRIAL_BYTES);
+                             ? XB_LESSER(worker->part.bytes, MIN_TRIAL_BYTES)
+                             : XB_LESSER(worker->part.bytes / XB_CPU_WALKS, MAX_TRIAL_BYTES);
     const size_t stretches = bytes > 0 ? worker->part.bytes / bytes : 1;
     const size_t words = bytes / XB_WORD_BYTES;
 
@@ -95,10 +95,10 @@ static void xb_try_walks(struct xb_worker *worker)
         if (round > 0 && round <= XB_CPU_WALKS)
             worker->walk_ns[walk] += took_ns;
     }
-    prove_strings(worker);
+    recheck_strings(worker);
 }
 
-void xb_settle_walk(struct xb_worker *workers, size_t count)
+void xb_choose_walk(struct xb_worker *workers, size_t count)
 {
     int64_t least_ns = INT64_MAX;
     enum xb_cpu_walk best = XB_WALK_STRAIGHT;
@@ -132,9 +132,9 @@ enum {
     ARMED_SPIN_NS = 1000 * 1000 * 1000
 };
 
-static bool arms(unsigned call)
+static bool arms(unsigned command)
 {
-    return call % 2 == 1;
+    return command % 2 == 1;
 }
 
 void xb_worker_assign(struct xb_worker *worker, const struct xb_job *job, struct xb_part part,
@@ -161,9 +161,9 @@ void xb_worker_assign(struct xb_worker *worker, const struct xb_job *job, struct
         worker->task.destinations[d] = (uint32_t *)xb_region_for_cpu(&job->destinations[d]) + first;
 }
 
-static bool is_off(const struct xb_worker *worker, struct xb_deadline *deadline)
+static bool must_stop(const struct xb_worker *worker, struct xb_deadline *deadline)
 {
-    return atomic_load(&worker->orders->stop) || xb_is_cancelled(worker->orders->cancel) ||
+    return atomic_load(&worker->control->stop) || xb_is_cancelled(worker->control->cancel) ||
            (deadline && xb_deadline_passed(deadline));
 }
 
@@ -171,11 +171,11 @@ static bool is_off(const struct xb_worker *worker, struct xb_deadline *deadline)
 static bool keep_pace(const struct xb_worker *worker, int64_t start_ns, uint64_t words,
                       struct xb_deadline *deadline)
 {
-    const double record = (double)worker->part.bytes / (double)worker->job->bytes;
-    const double due_ns = (double)(words * XB_WORD_BYTES) / (worker->pace_gb_per_s * record);
+    const double fraction = (double)worker->part.bytes / (double)worker->job->bytes;
+    const double due_ns = (double)(words * XB_WORD_BYTES) / (worker->pace_gb_per_s * fraction);
 
     while ((double)(xb_now_ns() - start_ns) < due_ns)
-        if (is_off(worker, deadline))
+        if (must_stop(worker, deadline))
             return false;
     return true;
 }
@@ -196,7 +196,7 @@ static bool run_passes(const struct xb_worker *worker, int64_t start_ns,
             const size_t count = XB_LESSER(words - first, slice);
 
             if (unchecked >= WORDS_PER_CHECK) {
-                if (is_off(worker, deadline))
+                if (must_stop(worker, deadline))
                     return false;
                 unchecked = 0;
             }
@@ -220,19 +220,19 @@ static bool run_routine(struct xb_worker *worker, struct xb_deadline *deadline)
         .job = worker->job,
         .sub_executor = worker->sub_executor,
         .deadline = deadline,
-        .stop = &worker->orders->stop,
-        .cancel = worker->orders->cancel,
+        .stop = &worker->control->stop,
+        .cancel = worker->control->cancel,
         .start_ns = xb_now_ns(),
     };
     const xb_status status = worker->job->work.routine(&task, &worker->failure);
 
     xb_cpu_fence();
-    worker->answer.end_ns = task.end_ns != 0 ? task.end_ns : xb_now_ns();
-    worker->answer.start_ns = task.start_ns;
-    worker->answer.cpu = sched_getcpu();
-    worker->answer.checksum = task.checksum;
-    worker->answer.counts = task.counts;
-    worker->answer.status = status;
+    worker->reply.end_ns = task.end_ns != 0 ? task.end_ns : xb_now_ns();
+    worker->reply.start_ns = task.start_ns;
+    worker->reply.cpu = sched_getcpu();
+    worker->reply.checksum = task.checksum;
+    worker->reply.counts = task.counts;
+    worker->reply.status = status;
     return status != XB_ERROR_INTERRUPTED;
 }
 
@@ -249,14 +249,14 @@ static bool run_iteration(struct xb_worker *worker, struct xb_deadline *deadline
 
     const int64_t end_ns = xb_now_ns();
 
-    worker->answer.cpu = sched_getcpu();
-    worker->answer.checksum = checksum;
-    worker->answer.start_ns = start_ns;
-    worker->answer.end_ns = end_ns;
+    worker->reply.cpu = sched_getcpu();
+    worker->reply.checksum = checksum;
+    worker->reply.start_ns = start_ns;
+    worker->reply.end_ns = end_ns;
     return finished;
 }
 
-static void get_ready(struct xb_worker *worker)
+static void prepare_iteration(struct xb_worker *worker)
 {
     /* The job lies in the scheduling thread's cache: fetch from it before the timing. */
     xb_worker_assign(worker, worker->job, worker->part, worker->task.streaming);
@@ -265,33 +265,33 @@ static void get_ready(struct xb_worker *worker)
         xb_cpu_flush(worker->job, worker->part, false);
 }
 
-bool xb_worker_obey(struct xb_worker *worker, unsigned call, struct xb_deadline *deadline)
+bool xb_worker_execute(struct xb_worker *worker, unsigned command, struct xb_deadline *deadline)
 {
-    if (arms(call))
-        get_ready(worker);
+    if (arms(command))
+        prepare_iteration(worker);
     else if (!run_iteration(worker, deadline))
         return false;
     if (worker->tries_walks)
-        xb_try_walks(worker);
-    atomic_store_explicit(&worker->answer.call, call, memory_order_release);
+        try_walks(worker);
+    atomic_store_explicit(&worker->reply.command, command, memory_order_release);
     return true;
 }
 
-void *xb_worker_serve(void *worker)
+void *xb_worker_main(void *worker)
 {
-    struct xb_orders *orders = ((struct xb_worker *)worker)->orders;
+    struct xb_worker_control *control = ((struct xb_worker *)worker)->control;
     int64_t spin_ns = 0;
 
-    for (unsigned call = 0;;) {
-        call = xb_beacon_await(&orders->call, call, spin_ns);
+    for (unsigned command = 0;;) {
+        command = xb_beacon_await(&control->command, command, spin_ns);
 
         /* No release follows the call that starts the trials. */
-        const bool awaits_release = arms(call) && !((struct xb_worker *)worker)->tries_walks;
+        const bool awaits_release = arms(command) && !((struct xb_worker *)worker)->tries_walks;
 
         /* The scheduling thread keeps the deadline, and stops a worker that misses it. */
-        if (atomic_load(&orders->stop) || !xb_worker_obey(worker, call, NULL))
+        if (atomic_load(&control->stop) || !xb_worker_execute(worker, command, NULL))
             return NULL;
-        if (orders->may_spin)
+        if (control->may_spin)
             spin_ns = awaits_release ? ARMED_SPIN_NS : IDLE_SPIN_NS;
     }
 }

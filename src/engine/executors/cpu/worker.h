@@ -10,19 +10,20 @@
 #include "engine/executors/cpu/kernels.h"
 
 /* Two cache lines, because CPUs fetch them in pairs. */
-#define XB_APART 128
+#define XB_FALSE_SHARING_BYTES 128
 
 /* What the scheduling thread tells all the workers. An odd call arms; an even one releases. */
-struct xb_orders {
-    alignas(XB_APART) struct xb_beacon call;
+struct xb_worker_control {
+    alignas(XB_FALSE_SHARING_BYTES) struct xb_beacon command;
     atomic_bool stop;
     const atomic_bool *cancel; /* the assignment's */
     bool may_spin;             /* every thread has a CPU to itself; fixed before the first call */
 };
 
 /* Written once a call, all together, so that polling it does not disturb the work. */
-struct xb_answer {
-    alignas(XB_APART) atomic_uint call; /* the latest that was obeyed; publishes the rest */
+struct xb_worker_reply {
+    alignas(XB_FALSE_SHARING_BYTES)
+        atomic_uint command; /* the latest that was obeyed; publishes the rest */
     int cpu;
     uint32_t checksum;
     int64_t start_ns;
@@ -32,8 +33,8 @@ struct xb_answer {
 };
 
 struct xb_worker {
-    struct xb_answer answer;
-    struct xb_orders *orders;
+    struct xb_worker_reply reply;
+    struct xb_worker_control *control;
     const struct xb_job *job;
     const struct xb_cpu_instructions *kernel;
     const struct xb_tuning *tuning;
@@ -57,14 +58,14 @@ void xb_worker_assign(struct xb_worker *worker, const struct xb_job *job, struct
  * Obeys and answers one call. False, with no answer, if it was stopped or passed the deadline,
  * which may be NULL.
  */
-bool xb_worker_obey(struct xb_worker *worker, unsigned call, struct xb_deadline *deadline);
+bool xb_worker_execute(struct xb_worker *worker, unsigned command, struct xb_deadline *deadline);
 
 /* The body of a worker's thread: obeys every call until it is stopped. */
-void *xb_worker_serve(void *worker);
+void *xb_worker_main(void *worker);
 
-static inline bool xb_worker_has_answered(const struct xb_worker *worker, unsigned call)
+static inline bool xb_worker_has_replied(const struct xb_worker *worker, unsigned command)
 {
-    return atomic_load_explicit(&worker->answer.call, memory_order_acquire) == call;
+    return atomic_load_explicit(&worker->reply.command, memory_order_acquire) == command;
 }
 
 /*
@@ -76,6 +77,6 @@ static inline bool xb_worker_has_answered(const struct xb_worker *worker, unsign
 bool xb_walks_can_be_tried(const struct xb_job *job, bool beyond_caches);
 
 /* Once a job's workers have all tried: gives them the walk that took the least time in all. */
-void xb_settle_walk(struct xb_worker *workers, size_t count);
+void xb_choose_walk(struct xb_worker *workers, size_t count);
 
 #endif

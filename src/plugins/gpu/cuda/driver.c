@@ -91,23 +91,23 @@ void xb_driver_close(struct xb_driver *driver)
     free(driver);
 }
 
-bool xb_driver_offers(const struct xb_driver *driver, int device, enum xb_offer offer)
+bool xb_driver_supports(const struct xb_driver *driver, int device, enum xb_driver_feature feature)
 {
     static const struct {
         int attribute;
         int since;
-    } offers[] = {
-        [XB_OFFER_VIRTUAL_MEMORY] = {HAS_VIRTUAL_MEMORY, 10020},
-        [XB_OFFER_RDMA] = {HAS_RDMA, 11030},
-        [XB_OFFER_DMABUF] = {HAS_DMABUF, 11070},
-        [XB_OFFER_DMABUF_MMAP] = {HAS_DMABUF_MMAP, 13030},
-        [XB_OFFER_FABRIC] = {HAS_FABRIC, 12030},
+    } features[] = {
+        [XB_DRIVER_VIRTUAL_MEMORY] = {HAS_VIRTUAL_MEMORY, 10020},
+        [XB_DRIVER_RDMA] = {HAS_RDMA, 11030},
+        [XB_DRIVER_DMABUF] = {HAS_DMABUF, 11070},
+        [XB_DRIVER_DMABUF_MMAP] = {HAS_DMABUF_MMAP, 13030},
+        [XB_DRIVER_FABRIC] = {HAS_FABRIC, 12030},
     };
     int value = 0;
 
     /* An older driver answers with an error, which compute-sanitizer counts against the program. */
-    return driver && driver->version >= offers[offer].since &&
-           driver->attribute(&value, offers[offer].attribute, device) == CUDA_SUCCESS && value;
+    return driver && driver->version >= features[feature].since &&
+           driver->attribute(&value, features[feature].attribute, device) == CUDA_SUCCESS && value;
 }
 
 static xb_status status_of(const struct xb_driver *driver, CUresult code, const char *call,
@@ -122,7 +122,7 @@ static xb_status status_of(const struct xb_driver *driver, CUresult code, const 
                    "%s: %s (%d)", call, words ? words : "unknown error", (int)code);
 }
 
-static CUmemAllocationProp properties_of(const struct xb_virtual *range)
+static CUmemAllocationProp properties_of(const struct xb_virtual_range *range)
 {
     return (CUmemAllocationProp){
         .type = CU_MEM_ALLOCATION_TYPE_PINNED,
@@ -133,8 +133,9 @@ static CUmemAllocationProp properties_of(const struct xb_virtual *range)
     };
 }
 
-xb_status xb_driver_granularity(const struct xb_driver *driver, const struct xb_virtual *range,
-                                size_t *bytes, xb_error *error)
+xb_status xb_driver_granularity(const struct xb_driver *driver,
+                                const struct xb_virtual_range *range, size_t *bytes,
+                                xb_error *error)
 {
     const CUmemAllocationProp properties = properties_of(range);
 
@@ -143,7 +144,8 @@ xb_status xb_driver_granularity(const struct xb_driver *driver, const struct xb_
                      "cuMemGetAllocationGranularity", error);
 }
 
-static xb_status create(const struct xb_driver *driver, struct xb_virtual *range, xb_error *error)
+static xb_status create(const struct xb_driver *driver, struct xb_virtual_range *range,
+                        xb_error *error)
 {
     const CUmemAllocationProp properties = properties_of(range);
     CUmemGenericAllocationHandle handle = 0;
@@ -156,8 +158,8 @@ static xb_status create(const struct xb_driver *driver, struct xb_virtual *range
     return status_of(driver, code, "cuMemCreate", error);
 }
 
-xb_status xb_driver_take(const struct xb_driver *driver, struct xb_virtual *range,
-                         enum xb_virtual_step step, xb_error *error)
+xb_status xb_driver_virtual_step(const struct xb_driver *driver, struct xb_virtual_range *range,
+                                 enum xb_virtual_step step, xb_error *error)
 {
     const CUmemAllocationProp properties = properties_of(range);
     const CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
@@ -187,7 +189,7 @@ xb_status xb_driver_take(const struct xb_driver *driver, struct xb_virtual *rang
     }
 }
 
-xb_status xb_driver_ready_for_rdma(const struct xb_driver *driver, void *data, xb_error *error)
+xb_status xb_driver_prepare_for_rdma(const struct xb_driver *driver, void *data, xb_error *error)
 {
     const unsigned on = 1;
 
@@ -196,16 +198,17 @@ xb_status xb_driver_ready_for_rdma(const struct xb_driver *driver, void *data, x
                      "cuPointerSetAttribute", error);
 }
 
-xb_status xb_driver_export(const struct xb_driver *driver, void *data, size_t bytes,
-                           int *descriptor, xb_error *error)
+xb_status xb_driver_export_dmabuf(const struct xb_driver *driver, void *data, size_t bytes,
+                                  int *descriptor, xb_error *error)
 {
     return status_of(driver,
                      driver->export_range(descriptor, (uintptr_t)data, bytes, HANDLE_IS_DMABUF, 0),
                      "cuMemGetHandleForAddressRange", error);
 }
 
-xb_status xb_driver_export_fabric(const struct xb_driver *driver, const struct xb_virtual *range,
-                                  void *handle, xb_error *error)
+xb_status xb_driver_export_fabric(const struct xb_driver *driver,
+                                  const struct xb_virtual_range *range, void *handle,
+                                  xb_error *error)
 {
     return status_of(driver,
                      driver->export_handle(handle, range->handle.number,
@@ -213,7 +216,7 @@ xb_status xb_driver_export_fabric(const struct xb_driver *driver, const struct x
                      "cuMemExportToShareableHandle", error);
 }
 
-xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virtual *range,
+xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virtual_range *range,
                                   const void *handle, xb_error *error)
 {
     CUmemGenericAllocationHandle imported = 0;

@@ -34,8 +34,8 @@ enum { NVML_MAX_LINKS = 18, NVML_REMOTE_SWITCH = 2, NVML_CLOCK_SM = 1, NVML_TOO_
 enum { NVML_COMMON_LINK_SPEED = 90, NVML_LINK_SPEED = 164 };
 
 /* Where one GPU's active NVLinks lead. Asking takes milliseconds, so the answer is kept. */
-struct link_ends {
-    bool traced;
+struct nvlink_peers {
+    bool known;
     float gb_per_s; /* of one link, each way; 0 if not known */
     int to_switch;
     int direct_count;
@@ -61,7 +61,7 @@ struct xb_nvml {
     int (*processes)(nvml_device, unsigned *, void *);
     int (*clock)(nvml_device, int, unsigned *);
     int (*throttle_reasons)(nvml_device, unsigned long long *);
-    struct link_ends ends[XB_MAX_GPUS]; /* by physical number */
+    struct nvlink_peers peers[XB_MAX_GPUS]; /* by physical number */
 };
 
 /* Drivers differ in which they have. Of two names for one call, the newer comes last and wins. */
@@ -177,46 +177,46 @@ static float link_rate(const struct xb_nvml *nvml, nvml_device device, unsigned 
     return version < XB_COUNT(by_version) ? by_version[version] : 0;
 }
 
-static const struct link_ends *ends_of(struct xb_nvml *nvml, const struct xb_gpu *gpu,
-                                       nvml_device device)
+static const struct nvlink_peers *peers_of(struct xb_nvml *nvml, const struct xb_gpu *gpu,
+                                           nvml_device device)
 {
-    struct link_ends *ends = &nvml->ends[gpu->physical];
+    struct nvlink_peers *peers = &nvml->peers[gpu->physical];
 
-    for (unsigned link = 0; link < NVML_MAX_LINKS && !ends->traced; link++) {
+    for (unsigned link = 0; link < NVML_MAX_LINKS && !peers->known; link++) {
         struct nvml_pci remote;
         int active = 0;
         int type = 0;
 
         if (nvml->link_state(device, link, &active) != 0 || !active)
             continue;
-        if (ends->gb_per_s == 0)
-            ends->gb_per_s = link_rate(nvml, device, link);
+        if (peers->gb_per_s == 0)
+            peers->gb_per_s = link_rate(nvml, device, link);
         if (nvml->link_remote_type && nvml->link_remote_type(device, link, &type) == 0 &&
             type == NVML_REMOTE_SWITCH)
-            ends->to_switch++;
+            peers->to_switch++;
         else if (nvml->link_remote_pci(device, link, &remote) == 0)
-            ends->direct[ends->direct_count++] = device_at(nvml, remote.address);
+            peers->direct[peers->direct_count++] = device_at(nvml, remote.address);
     }
-    ends->traced = true;
-    return ends;
+    peers->known = true;
+    return peers;
 }
 
 struct xb_link xb_nvml_link(struct xb_nvml *nvml, const struct xb_gpu *from,
                             const struct xb_gpu *to)
 {
-    nvml_device here = device_at(nvml, from->pci_address);
-    nvml_device there = device_at(nvml, to->pci_address);
+    nvml_device from_device = device_at(nvml, from->pci_address);
+    nvml_device to_device = device_at(nvml, to->pci_address);
     uint8_t direct = 0;
 
-    if (!here || !there)
+    if (!from_device || !to_device)
         return (struct xb_link){.kind = XB_LINK_UNKNOWN};
 
-    const struct link_ends *ends = ends_of(nvml, from, here);
-    const int far_links = ends_of(nvml, to, there)->to_switch;
-    const int switched = XB_LESSER(ends->to_switch, far_links);
+    const struct nvlink_peers *peers = peers_of(nvml, from, from_device);
+    const int remote_links = peers_of(nvml, to, to_device)->to_switch;
+    const int switched = XB_LESSER(peers->to_switch, remote_links);
 
-    for (int d = 0; d < ends->direct_count; d++)
-        if (ends->direct[d] == there)
+    for (int d = 0; d < peers->direct_count; d++)
+        if (peers->direct[d] == to_device)
             direct++;
     if (direct == 0 && switched == 0)
         return (struct xb_link){.kind = XB_LINK_PCIE};
@@ -227,7 +227,7 @@ struct xb_link xb_nvml_link(struct xb_nvml *nvml, const struct xb_gpu *from,
         .kind = XB_LINK_NVLINK,
         .hops = 1,
         .count = count,
-        .gb_per_s = ends->gb_per_s * (float)count,
+        .gb_per_s = peers->gb_per_s * (float)count,
     };
 }
 
@@ -235,15 +235,15 @@ struct xb_link xb_nvml_link(struct xb_nvml *nvml, const struct xb_gpu *from,
  */
 static int other_processes(const struct xb_nvml *nvml, nvml_device device)
 {
-    enum { ROOM = 64 };
-    uint64_t entries[ROOM][4]; /* larger than any driver's; they are only counted */
-    unsigned count = ROOM;
+    enum { CAPACITY = 64 };
+    uint64_t entries[CAPACITY][4]; /* larger than any driver's; they are only counted */
+    unsigned count = CAPACITY;
     const int code = nvml->processes ? nvml->processes(device, &count, entries) : -1;
 
     return (code == 0 || code == NVML_TOO_SMALL) && count > 0 ? (int)count - 1 : 0;
 }
 
-struct xb_gpu_state xb_nvml_state(const struct xb_nvml *nvml, const struct xb_gpu *gpu, bool whole)
+struct xb_gpu_state xb_nvml_state(const struct xb_nvml *nvml, const struct xb_gpu *gpu, bool full)
 {
     nvml_device device = device_at(nvml, gpu->pci_address);
     struct xb_gpu_state state = {0};
@@ -255,7 +255,7 @@ struct xb_gpu_state xb_nvml_state(const struct xb_nvml *nvml, const struct xb_gp
     if (device && nvml->throttle_reasons && nvml->throttle_reasons(device, &reasons) == 0 &&
         nvml->clock(device, NVML_CLOCK_SM, &mhz) == 0)
         state = (struct xb_gpu_state){.clock_mhz = (int)mhz, .throttles = (uint32_t)reasons};
-    if (!device || !whole)
+    if (!device || !full)
         return state;
     if (nvml->trained_generation && nvml->trained_generation(device, &generation) == 0 &&
         nvml->trained_lanes && nvml->trained_lanes(device, &lanes) == 0)

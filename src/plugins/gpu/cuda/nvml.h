@@ -17,6 +17,6 @@ void xb_nvml_describe(const struct xb_nvml *nvml, struct xb_gpu *gpu);
 struct xb_link xb_nvml_link(struct xb_nvml *nvml, const struct xb_gpu *from,
                             const struct xb_gpu *to);
 /* This process must have a context on the GPU. `whole` is as for xb_vendor_state. */
-struct xb_gpu_state xb_nvml_state(const struct xb_nvml *nvml, const struct xb_gpu *gpu, bool whole);
+struct xb_gpu_state xb_nvml_state(const struct xb_nvml *nvml, const struct xb_gpu *gpu, bool full);
 
 #endif

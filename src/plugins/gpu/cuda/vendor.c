@@ -21,7 +21,7 @@ static struct xb_number_text version_text(int version)
     return text;
 }
 
-static xb_status explain_absence(cudaError_t code, int driver, xb_error *error)
+static xb_status explain_no_gpu(cudaError_t code, int driver, xb_error *error)
 {
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
 
@@ -47,7 +47,7 @@ xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor 
     (void)options;
     (void)cudaDriverGetVersion(&driver);
     if (code != cudaSuccess || *device_count == 0)
-        return explain_absence(code == cudaSuccess ? cudaErrorNoDevice : code, driver, error);
+        return explain_no_gpu(code == cudaSuccess ? cudaErrorNoDevice : code, driver, error);
     *vendor = calloc(1, sizeof **vendor);
     if (!*vendor)
         return XB_OUT_OF_MEMORY(error);
@@ -120,7 +120,7 @@ int64_t xb_vendor_now_ns(void)
     return xb_now_ns();
 }
 
-int xb_vendor_queue_count(const char **variable)
+int xb_vendor_hardware_queues(const char **variable)
 {
     *variable = "CUDA_DEVICE_MAX_CONNECTIONS";
     return 8;
@@ -140,12 +140,12 @@ const char *xb_vendor_copy_caveat(bool from_own, bool to_own)
     return NULL;
 }
 
-struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool whole)
+struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool full)
 {
-    return xb_nvml_state(vendor->nvml, gpu, whole);
+    return xb_nvml_state(vendor->nvml, gpu, full);
 }
 
-void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_runner_params *params)
+void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner_params *params)
 {
     (void)gpus;
     (void)params;
@@ -203,7 +203,7 @@ const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)
 #if CUDART_VERSION >= 12080
 
 /* A runtime starts on any driver of its own major version, which may be too old for the call. */
-bool xb_batch_is_offered(void)
+bool xb_batch_is_supported(void)
 {
     int driver = 0;
 
@@ -229,7 +229,7 @@ xb_status xb_batch_enqueue(const struct xb_batch *batch, rt_stream stream, xb_er
 
 #else
 
-bool xb_batch_is_offered(void)
+bool xb_batch_is_supported(void)
 {
     return false;
 }

@@ -3,7 +3,7 @@
 #include "plugins/gpu/hip/internal.h"
 
 /* ROCm 5.3 added the attribute. */
-#define CAN_ASK (HIP_VERSION >= 50300000)
+#define HAS_RATE_ATTRIBUTE (HIP_VERSION >= 50300000)
 
 static const struct {
     const char *architecture;
@@ -15,7 +15,7 @@ static int reported_khz(const struct xb_gpu *gpu)
 {
     int khz = 0;
 
-#if CAN_ASK
+#if HAS_RATE_ATTRIBUTE
     if (hipDeviceGetAttribute(&khz, hipDeviceAttributeWallClockRate, gpu->physical) != hipSuccess)
         (void)hipGetLastError();
 #else
@@ -26,7 +26,7 @@ static int reported_khz(const struct xb_gpu *gpu)
 
 static int usual_khz(const struct xb_gpu *gpu)
 {
-    for (size_t r = 0; r < XB_COUNT(usual_rates) && !CAN_ASK; r++)
+    for (size_t r = 0; r < XB_COUNT(usual_rates) && !HAS_RATE_ATTRIBUTE; r++)
         if (strcmp(gpu->architecture, usual_rates[r].architecture) == 0)
             return usual_rates[r].khz;
     return 0;

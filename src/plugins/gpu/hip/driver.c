@@ -19,8 +19,9 @@ static hipMemAllocationProp properties_of(int device)
                                   .location = {.type = hipMemLocationTypeDevice, .id = device}};
 }
 
-xb_status xb_driver_granularity(const struct xb_driver *driver, const struct xb_virtual *range,
-                                size_t *bytes, xb_error *error)
+xb_status xb_driver_granularity(const struct xb_driver *driver,
+                                const struct xb_virtual_range *range, size_t *bytes,
+                                xb_error *error)
 {
     const hipMemAllocationProp properties = properties_of(range->device);
 
@@ -30,19 +31,19 @@ xb_status xb_driver_granularity(const struct xb_driver *driver, const struct xb_
 }
 
 /* Old releases have the calls but not the attribute, and may refuse them. */
-bool xb_driver_offers(const struct xb_driver *driver, int device, enum xb_offer offer)
+bool xb_driver_supports(const struct xb_driver *driver, int device, enum xb_driver_feature feature)
 {
     size_t bytes = 0;
     xb_error ignored;
 
-    return offer == XB_OFFER_VIRTUAL_MEMORY &&
-           xb_driver_granularity(driver, &(struct xb_virtual){.device = device}, &bytes,
+    return feature == XB_DRIVER_VIRTUAL_MEMORY &&
+           xb_driver_granularity(driver, &(struct xb_virtual_range){.device = device}, &bytes,
                                  &ignored) == XB_OK &&
            bytes > 0;
 }
 
-xb_status xb_driver_take(const struct xb_driver *driver, struct xb_virtual *range,
-                         enum xb_virtual_step step, xb_error *error)
+xb_status xb_driver_virtual_step(const struct xb_driver *driver, struct xb_virtual_range *range,
+                                 enum xb_virtual_step step, xb_error *error)
 {
     const hipMemAllocationProp properties = properties_of(range->device);
     const hipMemAccessDesc access = {properties.location, hipMemAccessFlagsProtReadWrite};
@@ -69,27 +70,28 @@ xb_status xb_driver_take(const struct xb_driver *driver, struct xb_virtual *rang
     }
 }
 
-xb_status xb_driver_ready_for_rdma(const struct xb_driver *driver, void *data, xb_error *error)
+xb_status xb_driver_prepare_for_rdma(const struct xb_driver *driver, void *data, xb_error *error)
 {
     (void)driver, (void)data;
     return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "HIP cannot hand its memory to another driver");
 }
 
-xb_status xb_driver_export(const struct xb_driver *driver, void *data, size_t bytes,
-                           int *descriptor, xb_error *error)
+xb_status xb_driver_export_dmabuf(const struct xb_driver *driver, void *data, size_t bytes,
+                                  int *descriptor, xb_error *error)
 {
     (void)bytes, (void)descriptor;
-    return xb_driver_ready_for_rdma(driver, data, error);
+    return xb_driver_prepare_for_rdma(driver, data, error);
 }
 
-xb_status xb_driver_export_fabric(const struct xb_driver *driver, const struct xb_virtual *range,
-                                  void *handle, xb_error *error)
+xb_status xb_driver_export_fabric(const struct xb_driver *driver,
+                                  const struct xb_virtual_range *range, void *handle,
+                                  xb_error *error)
 {
     (void)driver, (void)range, (void)handle;
     return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "the HIP back end has no fabric handles");
 }
 
-xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virtual *range,
+xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virtual_range *range,
                                   const void *handle, xb_error *error)
 {
     (void)driver, (void)range, (void)handle;

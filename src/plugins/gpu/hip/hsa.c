@@ -85,15 +85,15 @@ engine_status(hsa_agent_t to_agent, hsa_agent_t from_agent,
     __attribute__((weak));
 
 /* The agents that a copy names. The engines are `from`'s if that is a GPU, and otherwise `to`'s. */
-struct route {
+struct agent_pair {
     hsa_agent_t from;
     hsa_agent_t to;
 };
 
-struct queue {
+struct channel {
     hsa_signal_t done;
     uint32_t engine_bit; /* 0 leaves the choice to HSA */
-    struct route routes[XB_MAX_ENDPOINTS];
+    struct agent_pair agents[XB_MAX_ENDPOINTS];
 };
 
 bool xb_hsa_chooses_engines(void)
@@ -120,8 +120,8 @@ static bool on_gpu(struct xb_memory memory)
     return xb_memory_on_gpu(memory.kind);
 }
 
-static bool is_executors(const struct xb_gpu_set *gpus, const struct xb_job *job,
-                         const struct xb_region *region)
+static bool is_on_executor_gpu(const struct xb_gpu_set *gpus, const struct xb_job *job,
+                               const struct xb_region *region)
 {
     return on_gpu(region->memory) && !region->on_remote_gpu &&
            gpus->links[job->executor.index][region->memory.index].kind == XB_LINK_SELF;
@@ -148,20 +148,20 @@ static xb_status find_owner(const struct xb_region *region, hsa_agent_t *owner, 
     return XB_OK;
 }
 
-static xb_status find_route(const struct xb_gpu_set *gpus, const struct xb_job *job,
-                            const struct xb_region *destination, struct route *route,
-                            xb_error *error)
+static xb_status find_agents(const struct xb_gpu_set *gpus, const struct xb_job *job,
+                             const struct xb_region *destination, struct agent_pair *agent_pair,
+                             xb_error *error)
 {
     const struct xb_memory from = job->sources[0].memory;
     const struct xb_memory to = destination->memory;
 
-    XB_TRY(find_owner(&job->sources[0], &route->from, error));
-    XB_TRY(find_owner(destination, &route->to, error));
+    XB_TRY(find_owner(&job->sources[0], &agent_pair->from, error));
+    XB_TRY(find_owner(destination, &agent_pair->to, error));
     if (!on_gpu(from) || !on_gpu(to))
         return XB_OK;
     /* The agents only choose the engines. Exchanged, they have the destination pull the data. */
-    if (is_executors(gpus, job, destination))
-        *route = (struct route){.from = route->to, .to = route->from};
+    if (is_on_executor_gpu(gpus, job, destination))
+        *agent_pair = (struct agent_pair){.from = agent_pair->to, .to = agent_pair->from};
     else if (!gpus->links[from.index][to.index].peer_access)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "HSA cannot copy from %s to %s, as there is no peer access between them",
@@ -170,43 +170,45 @@ static xb_status find_route(const struct xb_gpu_set *gpus, const struct xb_job *
 }
 
 /* Why the named engine cannot make the copy, or NULL if it can. */
-static const char *obstacle(const struct xb_gpu_set *gpus, const struct xb_job *job,
-                            const struct xb_region *to, struct route route, uint32_t engine_bit)
+static const char *why_engine_cannot_copy(const struct xb_gpu_set *gpus, const struct xb_job *job,
+                                          const struct xb_region *to, struct agent_pair agent_pair,
+                                          uint32_t engine_bit)
 {
     const struct xb_region *from = &job->sources[0];
-    const bool within_gpu = route.from.handle == route.to.handle;
+    const bool within_gpu = agent_pair.from.handle == agent_pair.to.handle;
     uint32_t engine_bits = 0;
 
     if (!xb_hsa_chooses_engines())
         return "choosing an engine needs ROCm 5.6 or later";
-    if (!is_executors(gpus, job, from) && !is_executors(gpus, job, to))
+    if (!is_on_executor_gpu(gpus, job, from) && !is_on_executor_gpu(gpus, job, to))
         return "one of the two must be its own GPU's memory";
     if (xb_hsa_engines_disabled_by(on_gpu(from->memory) && on_gpu(to->memory) && !within_gpu))
         return "HSA_ENABLE_SDMA or HSA_ENABLE_PEER_SDMA is 0, so a kernel would do it";
     /* Within one GPU any engine serves, and HSA will not be asked. */
     if (within_gpu)
         return NULL;
-    if (engine_status(route.to, route.from, &engine_bits) != HSA_STATUS_SUCCESS)
+    if (engine_status(agent_pair.to, agent_pair.from, &engine_bits) != HSA_STATUS_SUCCESS)
         return "HSA offers no engine for that pair";
     return engine_bits & engine_bit ? NULL : "HSA offers only other engines for that pair";
 }
 
 static xb_status plan_copies(const struct xb_gpu_set *gpus, const struct xb_job *job,
-                             struct queue *queue, xb_error *error)
+                             struct channel *channel, xb_error *error)
 {
     const int engine = job->executor.sub_index;
 
     if (engine >= 32)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "HSA can name only DMA engines 0 to 31");
-    queue->engine_bit = engine == XB_NO_SUB_INDEX ? 0 : UINT32_C(1) << engine;
+    channel->engine_bit = engine == XB_NO_SUB_INDEX ? 0 : UINT32_C(1) << engine;
     for (uint32_t d = 0; d < job->destination_count; d++) {
         const struct xb_memory to = job->destinations[d].memory;
 
-        XB_TRY(find_route(gpus, job, &job->destinations[d], &queue->routes[d], error));
+        XB_TRY(find_agents(gpus, job, &job->destinations[d], &channel->agents[d], error));
 
-        const char *why = queue->engine_bit ? obstacle(gpus, job, &job->destinations[d],
-                                                       queue->routes[d], queue->engine_bit)
-                                            : NULL;
+        const char *why = channel->engine_bit
+                              ? why_engine_cannot_copy(gpus, job, &job->destinations[d],
+                                                       channel->agents[d], channel->engine_bit)
+                              : NULL;
 
         if (why)
             return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "executor %s cannot copy from %s to %s: %s",
@@ -217,23 +219,23 @@ static xb_status plan_copies(const struct xb_gpu_set *gpus, const struct xb_job 
     return XB_OK;
 }
 
-static xb_status open_queue(struct xb_vendor *vendor, const struct xb_gpu_set *gpus,
-                            const struct xb_job *job, void **opened, xb_error *error)
+static xb_status open_channel(struct xb_vendor *vendor, const struct xb_gpu_set *gpus,
+                              const struct xb_job *job, void **opened, xb_error *error)
 {
-    struct queue *queue = calloc(1, sizeof *queue);
+    struct channel *channel = calloc(1, sizeof *channel);
 
     (void)vendor;
-    if (!queue)
+    if (!channel)
         return XB_OUT_OF_MEMORY(error);
 
-    xb_status status = plan_copies(gpus, job, queue, error);
+    xb_status status = plan_copies(gpus, job, channel, error);
 
     if (status == XB_OK)
-        status = XB_HSA_CALL(hsa_signal_create, 0, 0, NULL, &queue->done);
+        status = XB_HSA_CALL(hsa_signal_create, 0, 0, NULL, &channel->done);
     if (status == XB_OK)
-        *opened = queue;
+        *opened = channel;
     else
-        free(queue);
+        free(channel);
     return status;
 }
 
@@ -242,7 +244,7 @@ static xb_status await_copy(hsa_signal_t done, int64_t timeout_ns, xb_error *err
 {
     struct xb_deadline deadline = xb_deadline_start(timeout_ns, NULL);
 
-    for (unsigned turns = 0;; xb_relax(&turns)) {
+    for (unsigned spins = 0;; xb_relax(&spins)) {
         const bool late = xb_deadline_passed(&deadline);
         const hsa_signal_value_t value = hsa_signal_load_scacquire(done);
 
@@ -259,31 +261,31 @@ static xb_status await_copy(hsa_signal_t done, int64_t timeout_ns, xb_error *err
 static xb_status copy(void *state, uint32_t destination, void *to, const void *from, size_t bytes,
                       int64_t timeout_ns, xb_error *error)
 {
-    const struct queue *queue = state;
-    const struct route route = queue->routes[destination];
+    const struct channel *channel = state;
+    const struct agent_pair agent_pair = channel->agents[destination];
 
-    hsa_signal_store_screlease(queue->done, 1);
-    if (queue->engine_bit)
-        XB_TRY(xb_hsa_status(copy_on_engine(to, route.to, from, route.from, bytes, 0, NULL,
-                                            queue->done, queue->engine_bit, true),
+    hsa_signal_store_screlease(channel->done, 1);
+    if (channel->engine_bit)
+        XB_TRY(xb_hsa_status(copy_on_engine(to, agent_pair.to, from, agent_pair.from, bytes, 0,
+                                            NULL, channel->done, channel->engine_bit, true),
                              "hsa_amd_memory_async_copy_on_engine", error));
     else
-        XB_TRY(XB_HSA_CALL(hsa_amd_memory_async_copy, to, route.to, from, route.from, bytes, 0,
-                           NULL, queue->done));
-    return await_copy(queue->done, timeout_ns, error);
+        XB_TRY(XB_HSA_CALL(hsa_amd_memory_async_copy, to, agent_pair.to, from, agent_pair.from,
+                           bytes, 0, NULL, channel->done));
+    return await_copy(channel->done, timeout_ns, error);
 }
 
-static void close_queue(void *state)
+static void close_channel(void *state)
 {
-    struct queue *queue = state;
+    struct channel *channel = state;
 
-    (void)hsa_signal_destroy(queue->done);
-    free(queue);
+    (void)hsa_signal_destroy(channel->done);
+    free(channel);
 }
 
 const struct xb_direct_dma xb_hsa_dma = {
     .name = "hsa_amd_memory_async_copy",
-    .open = open_queue,
+    .open = open_channel,
     .copy = copy,
-    .close = close_queue,
+    .close = close_channel,
 };

@@ -10,7 +10,7 @@
 
 /* `code` is hipGetDeviceCount's, and `node` the driver's device file. Yields XB_ERROR_UNAVAILABLE.
  */
-xb_status xb_hip_explain_absence(hipError_t code, const char *node, xb_error *error);
+xb_status xb_hip_explain_no_gpu(hipError_t code, const char *node, xb_error *error);
 
 /* The rate of the clock that kernels read. */
 

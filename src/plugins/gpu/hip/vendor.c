@@ -13,7 +13,7 @@
 static const char *const filters[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
                                       "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
 
-static xb_status blame_filters(xb_error *error)
+static xb_status report_hidden_devices(xb_error *error)
 {
     struct xb_text given = {0};
 
@@ -29,7 +29,7 @@ static xb_status blame_filters(xb_error *error)
     return XB_ERROR_UNAVAILABLE;
 }
 
-xb_status xb_hip_explain_absence(hipError_t code, const char *node, xb_error *error)
+xb_status xb_hip_explain_no_gpu(hipError_t code, const char *node, xb_error *error)
 {
     if (access(node, F_OK) != 0)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "no device, as the AMD driver's %s is absent",
@@ -39,7 +39,7 @@ xb_status xb_hip_explain_absence(hipError_t code, const char *node, xb_error *er
                        "no permission to use %s: join the group that owns it, usually render",
                        node);
     if (code == hipSuccess || code == hipErrorNoDevice)
-        return blame_filters(error);
+        return report_hidden_devices(error);
     return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "the HIP runtime does not start (its code is %d)",
                    (int)code);
 }
@@ -99,8 +99,8 @@ static int memory_beats(const struct xb_gpu *gpu)
     return 0;
 }
 
-static xb_status survey(struct xb_vendor *vendor, int device, struct xb_notes *notes,
-                        xb_error *error)
+static xb_status probe_device(struct xb_vendor *vendor, int device, struct xb_notes *notes,
+                              xb_error *error)
 {
     struct xb_gpu *gpu = &vendor->gpus[device];
     hipDeviceProp_t properties;
@@ -159,7 +159,7 @@ xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor 
 
     (void)options;
     if (code != hipSuccess || *device_count == 0)
-        return xb_hip_explain_absence(code, "/dev/kfd", error);
+        return xb_hip_explain_no_gpu(code, "/dev/kfd", error);
     /* HIP has started it already, and this only takes a reference. */
     XB_TRY(xb_hsa_status(hsa_init(), "hsa_init", error));
 
@@ -167,7 +167,7 @@ xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor 
     xb_status status = opened ? XB_OK : XB_OUT_OF_MEMORY(error);
 
     for (int d = 0; d < XB_LESSER(*device_count, XB_MAX_GPUS) && status == XB_OK; d++) {
-        status = survey(opened, d, notes, error);
+        status = probe_device(opened, d, notes, error);
         gpus->features |= features_of(&opened->gpus[d]);
     }
     if (status != XB_OK) {
@@ -222,7 +222,7 @@ int64_t xb_vendor_now_ns(void)
     return xb_now_ns();
 }
 
-int xb_vendor_queue_count(const char **variable)
+int xb_vendor_hardware_queues(const char **variable)
 {
     *variable = "GPU_MAX_HW_QUEUES";
     return 4;
@@ -249,15 +249,15 @@ const char *xb_vendor_copy_caveat(bool from_own, bool to_own)
                       "executes; USE_HSA_DMA=1 uses the executor's";
 }
 
-struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool whole)
+struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool full)
 {
     (void)vendor;
     (void)gpu;
-    (void)whole;
+    (void)full;
     return (struct xb_gpu_state){0};
 }
 
-void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_runner_params *params)
+void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner_params *params)
 {
     (void)gpus;
     (void)params;
@@ -318,7 +318,7 @@ const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)
 /* Weak, so that the plug-in still loads where the runtime is of an earlier minor version. */
 #pragma weak hipMemcpyBatchAsync
 
-bool xb_batch_is_offered(void)
+bool xb_batch_is_supported(void)
 {
     return hipMemcpyBatchAsync != NULL;
 }
@@ -334,7 +334,7 @@ xb_status xb_batch_enqueue(const struct xb_batch *batch, rt_stream stream, xb_er
 
 #else
 
-bool xb_batch_is_offered(void)
+bool xb_batch_is_supported(void)
 {
     return false;
 }

@@ -26,7 +26,7 @@ struct xb_kernel_job {
     uint64_t split_unit;
     uint32_t source_count;
     uint32_t destination_count;
-    uint32_t members;
+    uint32_t sub_executors;
     uint32_t passes;
     uint32_t fill_word;
     uint32_t stages;      /* of a bulk copy: at least 2 */
@@ -41,15 +41,16 @@ struct xb_kernel_job {
     uint32_t finished;
     /* These come last, since a launch of one pass then has fewer cache sectors to fetch. */
     uint64_t slot_stride; /* from one pass's data to the next's */
-    uint64_t slots_bytes; /* the multiple of the stride at which the passes return to the start */
+    uint64_t
+        rotation_bytes; /* the multiple of the stride at which the passes return to the start */
 };
 
 /* A place in a launch, taken by one block or warp. It lives in device memory. */
 struct xb_kernel_slot {
     uint32_t job;
-    uint32_t rank;     /* among that job's members */
-    uint32_t xcc;      /* the die that it must run on, if the launch has copies */
-    uint32_t checksum; /* the kernel's own, and zero between launches */
+    uint32_t sub_executor; /* among that job's members */
+    uint32_t xcc;          /* the die that it must run on, if the launch has copies */
+    uint32_t checksum;     /* the kernel's own, and zero between launches */
 };
 
 /* What a slot leaves in host memory. */
@@ -70,11 +71,11 @@ struct xb_stream_arguments {
      * launch has a copy of each block for every die, and all but the wanted copy end at once.
      * Otherwise 1.
      */
-    uint32_t copies;
+    uint32_t xcc_copies;
     bool by_warp;
 };
 
-#define XB_MOST_BULK_STAGES 8
+#define XB_MAX_BULK_STAGES 8
 
 /* Whether the kernels were compiled with bulk copies, for the GPUs that have them. */
 bool xb_has_bulk_kernel(void);
@@ -103,7 +104,7 @@ rt_error xb_load_stream(const struct xb_stream_launch *launch);
 rt_error xb_launch_stream(const struct xb_stream_launch *launch, rt_stream stream);
 
 /* One device's side of the gate, in coherent host memory. Each field holds an epoch, or a tick. */
-struct xb_gate_post {
+struct xb_gate_status {
     uint32_t waiting; /* the kernel has started */
     uint32_t expired; /* it gave up */
     uint64_t opened_tick;
@@ -111,9 +112,9 @@ struct xb_gate_post {
 
 struct xb_gate_arguments {
     const uint32_t *signal;
-    struct xb_gate_post *post;
+    struct xb_gate_status *status;
     uint32_t epoch;
-    uint64_t partner_timeout_ticks;
+    uint64_t timeout_ticks;
 };
 
 /* Holds up the stream until *signal equals the epoch, or its patience runs out. */
@@ -140,7 +141,7 @@ rt_error xb_launch_pattern(struct xb_pattern_arguments arguments, uint32_t compu
 struct xb_op_sums {
     unsigned long long operations;
     uint32_t checksum;
-    uint32_t gave_up;
+    uint32_t timed_out;
 };
 
 /* What a block leaves in host memory. */
@@ -153,13 +154,13 @@ struct xb_op_record {
 };
 
 /* One half of a ping-pong, in host memory. */
-struct xb_half {
+struct xb_pingpong_half {
     const uint32_t *watched;
     uint32_t *stored;
     uint64_t laps;
     uint64_t partner_timeout_ticks;
     uint32_t first;
-    bool serves;
+    bool stores_first;
 };
 
 /* The fields of the same names in struct xb_job and its `work`. */
@@ -172,7 +173,8 @@ struct xb_op_arguments {
     uint64_t operation_bytes;
     union xb_op_options options;
     uint64_t parameters[XB_OP_PARAMETERS];
-    struct xb_half *halves;  /* for `pingpong`, whose launch has a block for each of its jobs */
+    struct xb_pingpong_half
+        *halves;             /* for `pingpong`, whose launch has a block for each of its jobs */
     struct xb_op_sums *sums; /* one a block */
     struct xb_op_record *records;
     uint64_t *stamps; /* for `clocks`: each block's readings in turn, in device memory */

@@ -5,26 +5,27 @@
 namespace
 {
 
-__device__ inline const char *follow(const char *node)
+__device__ inline const char *follow(const char *element)
 {
-    return *in_global_memory(reinterpret_cast<const char *const *>(node));
+    return *in_global_memory(reinterpret_cast<const char *const *>(element));
 }
 
 // Thread 0 chases. Any others are there to bring a small ring into the caches first.
 __global__ void chase_kernel(xb_op_arguments arguments)
 {
-    const char *ring = memory_of(arguments);
+    const char *chain = memory_of(arguments);
     const uint64_t stride = uint64_t(arguments.options.chase.stride);
     const uint64_t loads =
         threadIdx.x == 0 ? arguments.parameters[XB_CHASE_LOADS] * arguments.passes : 0;
-    const char *at = ring + arguments.parameters[XB_CHASE_START];
+    const char *at = chain + arguments.parameters[XB_CHASE_START];
     uint32_t checksum = 0;
 
     if (arguments.parameters[XB_CHASE_WARMS]) {
         uintptr_t seen = 0;
 
-        for (uint64_t node = threadIdx.x; node < arguments.bytes / stride; node += blockDim.x)
-            seen |= uintptr_t(follow(ring + node * stride));
+        for (uint64_t element = threadIdx.x; element < arguments.bytes / stride;
+             element += blockDim.x)
+            seen |= uintptr_t(follow(chain + element * stride));
         // No node lies at an odd address, but the test makes the thread wait for its loads.
         if (seen % 2 != 0)
             __threadfence_system();
@@ -80,23 +81,23 @@ __global__ void __launch_bounds__(1024, 1) get_kernel(xb_op_arguments arguments)
     block.finish(arguments, threadIdx.x == 0 ? gets : 0, checksum);
 }
 
-__device__ inline bool play_lap(const xb_half &half, uint32_t value)
+__device__ inline bool run_lap(const xb_pingpong_half &half, uint32_t value)
 {
-    if (!half.serves && !await_flag(half.watched, value, half.partner_timeout_ticks))
+    if (!half.stores_first && !await_flag(half.watched, value, half.partner_timeout_ticks))
         return false;
     store_flag(half.stored, value);
-    return !half.serves || await_flag(half.watched, value, half.partner_timeout_ticks);
+    return !half.stores_first || await_flag(half.watched, value, half.partner_timeout_ticks);
 }
 
 __global__ void pingpong_kernel(xb_op_arguments arguments)
 {
-    const xb_half half = arguments.halves[blockIdx.x];
-    bool answered = play_lap(half, half.first);
+    const xb_pingpong_half half = arguments.halves[blockIdx.x];
+    bool answered = run_lap(half, half.first);
     uint64_t laps = 0;
     const OpBlock block;
 
     while (answered && laps < half.laps)
-        answered = play_lap(half, half.first + uint32_t(++laps));
+        answered = run_lap(half, half.first + uint32_t(++laps));
     block.finish(arguments, laps, 0, !answered);
 }
 

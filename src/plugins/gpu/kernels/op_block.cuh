@@ -18,7 +18,7 @@ struct OpBlock {
     // The arguments are this thread's own; the record has their sums. Adding the checksum before
     // the clock is read also makes the thread wait for the loads that went into it.
     __device__ void finish(const xb_op_arguments &arguments, uint64_t operations, uint32_t checksum,
-                           bool gave_up = false) const
+                           bool timed_out = false) const
     {
         xb_op_sums &sums = arguments.sums[blockIdx.x];
         const bool whole_warps = blockDim.x % XB_WARP_LANES == 0;
@@ -32,8 +32,8 @@ struct OpBlock {
             atomicAdd(&sums.operations, static_cast<unsigned long long>(operations));
             atomicAdd(&sums.checksum, checksum);
         }
-        if (gave_up)
-            atomicAdd(&sums.gave_up, 1u);
+        if (timed_out)
+            atomicAdd(&sums.timed_out, 1u);
         publish_stores(false, threadIdx.x == 0);
         if (threadIdx.x != 0)
             return;
@@ -41,7 +41,7 @@ struct OpBlock {
         const uint64_t end_tick = read_clock();
         const uint64_t cycles = read_cycles() - start_cycle;
         const xb_op_sums totals = {atomicExch(&sums.operations, 0ull),
-                                   atomicExch(&sums.checksum, 0u), atomicExch(&sums.gave_up, 0u)};
+                                   atomicExch(&sums.checksum, 0u), atomicExch(&sums.timed_out, 0u)};
 
         arguments.records[blockIdx.x] = {start_tick, end_tick, cycles, totals, read_unit()};
     }
@@ -64,7 +64,7 @@ __device__ inline bool await_flag(const uint32_t *flag, uint32_t value,
         if (polls % polls_per_check != 0)
             continue;
         since = since ? since : read_clock();
-        if (has_run_out(since, partner_timeout_ticks))
+        if (has_timed_out(since, partner_timeout_ticks))
             return false;
     }
     return true;

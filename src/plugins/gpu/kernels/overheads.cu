@@ -18,23 +18,24 @@ __global__ void clocks_kernel(xb_op_arguments arguments)
     uint32_t *arrivals = reinterpret_cast<uint32_t *>(memory_of(arguments));
     uint64_t *stamps = arguments.stamps + blockIdx.x * readings;
     uint64_t rounds = 0;
-    bool met = true;
+    bool synchronized = true;
     const OpBlock block;
 
-    for (uint32_t pass = 0; met && pass < arguments.passes; pass++) {
-        for (uint64_t reading = 0; met && reading < readings; reading++) {
+    for (uint32_t pass = 0; synchronized && pass < arguments.passes; pass++) {
+        for (uint64_t reading = 0; synchronized && reading < readings; reading++) {
             rounds++;
             if (options.barrier) {
                 atomicAdd(arrivals, 1u);
-                met = !XB_BLOCKS_RUN_AT_ONCE || await_flag(arrivals, uint32_t(rounds) * gridDim.x,
-                                                           arguments.partner_timeout_ticks);
+                synchronized =
+                    !XB_BLOCKS_RUN_AT_ONCE || await_flag(arrivals, uint32_t(rounds) * gridDim.x,
+                                                         arguments.partner_timeout_ticks);
             }
             stamps[reading] = read_clock();
         }
     }
     if (!options.barrier)
         atomicAdd(arrivals, uint32_t(rounds));
-    block.finish(arguments, blockIdx.x == 0 ? rounds : 0, 0, !met);
+    block.finish(arguments, blockIdx.x == 0 ? rounds : 0, 0, !synchronized);
 }
 
 } // namespace

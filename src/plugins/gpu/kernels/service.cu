@@ -8,27 +8,27 @@ namespace
 __global__ void gate_kernel(xb_gate_arguments gate)
 {
     const volatile uint32_t *signal = gate.signal;
-    volatile xb_gate_post *post = gate.post;
+    volatile xb_gate_status *status = gate.status;
     const uint64_t began = read_clock();
 
-    post->waiting = gate.epoch;
+    status->waiting = gate.epoch;
     __threadfence_system();
     while (*signal != gate.epoch) {
-        if (read_clock() - began >= gate.partner_timeout_ticks) {
-            post->expired = gate.epoch;
+        if (read_clock() - began >= gate.timeout_ticks) {
+            status->expired = gate.epoch;
             break;
         }
     }
-    post->opened_tick = read_clock();
+    status->opened_tick = read_clock();
 }
 
 __global__ void clock_step_kernel(uint64_t *ticks)
 {
-    const uint32_t most_reads = 1 << 20;
+    const uint32_t max_reads = 1 << 20;
     uint64_t previous = read_clock();
     uint64_t smallest = 0;
 
-    for (uint32_t reads = 0, steps = 0; reads < most_reads && steps < 8; reads++) {
+    for (uint32_t reads = 0, steps = 0; reads < max_reads && steps < 8; reads++) {
         const uint64_t now = read_clock();
 
         if (now != previous) {

@@ -7,48 +7,49 @@ namespace
 // The body of the kernels that serve the defaults. Knowing the shape, the wave order and the kind
 // of access leaves all their registers for data.
 template <int Unroll, xb_shape Shape> struct Plain {
-    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &local_rank,
-                                                   uint32_t (&handover)[2])
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Position &position,
+                                                   uint32_t (&next_ticket)[2])
     {
-        return walk<uint4, Unroll, Shape, true>(job, local_rank, handover);
+        return walk<uint4, Unroll, Shape, true>(job, position, next_ticket);
     }
 };
 
 // The body of the kernels that serve any setting, and any mixture of shapes.
 template <class Word, int Unroll> struct Flexible {
-    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &local_rank,
-                                                   uint32_t (&handover)[2])
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Position &position,
+                                                   uint32_t (&next_ticket)[2])
     {
         if (job.shape == XB_SHAPE_COPY)
-            return walk<Word, Unroll, XB_SHAPE_COPY, false>(job, local_rank, handover);
+            return walk<Word, Unroll, XB_SHAPE_COPY, false>(job, position, next_ticket);
         if (job.shape == XB_SHAPE_READ)
-            return walk<Word, Unroll, XB_SHAPE_READ, false>(job, local_rank, handover);
-        return walk<Word, Unroll, XB_SHAPE_SUM, false>(job, local_rank, handover);
+            return walk<Word, Unroll, XB_SHAPE_READ, false>(job, position, next_ticket);
+        return walk<Word, Unroll, XB_SHAPE_SUM, false>(job, position, next_ticket);
     }
 };
 
 struct Paced {
-    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &local_rank,
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Position &position,
                                                    uint32_t (&)[2])
     {
-        return job.shape == XB_SHAPE_READ ? walk_paced<XB_SHAPE_READ>(job, local_rank)
-                                          : walk_paced<XB_SHAPE_SUM>(job, local_rank);
+        return job.shape == XB_SHAPE_READ ? walk_paced<XB_SHAPE_READ>(job, position)
+                                          : walk_paced<XB_SHAPE_SUM>(job, position);
     }
 };
 
 struct Bulk {
-    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Seat &local_rank,
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Position &position,
                                                    uint32_t (&)[2])
     {
-        walk_in_bulk(job, local_rank);
+        walk_in_bulk(job, position);
         return 0;
     }
 };
 
 // Outside the timing. The last member to finish leaves the job ready for the next launch.
-__device__ void sign_off(xb_kernel_job &job)
+__device__ void reset_tickets(xb_kernel_job &job)
 {
-    if (job.schedule == XB_SCHEDULE_CLAIMED && atomicAdd(&job.finished, 1u) == job.members - 1) {
+    if (job.schedule == XB_SCHEDULE_CLAIMED &&
+        atomicAdd(&job.finished, 1u) == job.sub_executors - 1) {
         job.claimed = 0;
         job.finished = 0;
     }
@@ -57,21 +58,22 @@ __device__ void sign_off(xb_kernel_job &job)
 template <class Body, int MaxThreads = 1024>
 __global__ void __launch_bounds__(MaxThreads, 1) stream_kernel(xb_stream_arguments arguments)
 {
-    __shared__ uint32_t handover[2];
-    static_assert(sizeof handover <= XB_STREAM_OWN_SHARED_BYTES, "the host counts on this");
+    __shared__ uint32_t next_ticket[2];
+    static_assert(sizeof next_ticket <= XB_STREAM_OWN_SHARED_BYTES, "the host counts on this");
     const uint32_t warp = threadIdx.x / XB_WARP_LANES;
     const uint32_t warps = blockDim.x / XB_WARP_LANES;
-    const uint32_t block = arguments.copies > 1 ? blockIdx.x / arguments.copies : blockIdx.x;
-    const uint32_t place = arguments.by_warp ? block * warps + warp : block;
+    const uint32_t block =
+        arguments.xcc_copies > 1 ? blockIdx.x / arguments.xcc_copies : blockIdx.x;
+    const uint32_t slot_index = arguments.by_warp ? block * warps + warp : block;
 
-    if (place >= arguments.slot_count ||
-        (arguments.copies > 1 && arguments.slots[place].xcc != read_xcc()))
+    if (slot_index >= arguments.slot_count ||
+        (arguments.xcc_copies > 1 && arguments.slots[slot_index].xcc != read_xcc()))
         return;
 
-    xb_kernel_slot &slot = arguments.slots[place];
+    xb_kernel_slot &slot = arguments.slots[slot_index];
     xb_kernel_job &job = arguments.jobs[slot.job];
-    const Seat local_rank = {threadIdx.x % XB_WARP_LANES, arguments.by_warp ? 0 : warp,
-                             arguments.by_warp ? 1 : warps, slot.rank, job.members};
+    const Position position = {threadIdx.x % XB_WARP_LANES, arguments.by_warp ? 0 : warp,
+                               arguments.by_warp ? 1 : warps, slot.sub_executor, job.sub_executors};
     const bool reads = job.shape == XB_SHAPE_READ;
 
     // No thread may move a byte before the leader has read the clock.
@@ -80,21 +82,21 @@ __global__ void __launch_bounds__(MaxThreads, 1) stream_kernel(xb_stream_argumen
     if (!arguments.by_warp)
         __syncthreads();
 
-    const uint32_t own_sum = Body::run(job, local_rank, handover);
+    const uint32_t own_sum = Body::run(job, position, next_ticket);
 
     if (reads) {
         const uint32_t sum = sum_over_warp(own_sum);
 
-        if (local_rank.lane == 0)
+        if (position.lane == 0)
             atomicAdd(&slot.checksum, sum);
     }
-    publish_stores(arguments.by_warp, local_rank.member_thread() == 0);
-    if (local_rank.member_thread() == 0) {
+    publish_stores(arguments.by_warp, position.own_thread() == 0);
+    if (position.own_thread() == 0) {
         const uint64_t end_tick = read_clock();
         const uint32_t checksum = reads ? atomicExch(&slot.checksum, 0u) : 0;
 
-        arguments.records[place] = {start_tick, end_tick, read_unit(), checksum};
-        sign_off(job);
+        arguments.records[slot_index] = {start_tick, end_tick, read_unit(), checksum};
+        reset_tickets(job);
     }
 }
 

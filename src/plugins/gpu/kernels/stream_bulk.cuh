@@ -15,14 +15,14 @@ struct Tile {
 
 // The head of the block's shared memory. The stages follow it.
 struct alignas(XB_BULK_HEAD_BYTES) BulkHead {
-    uint64_t arrivals[XB_MOST_BULK_STAGES];
-    Tile tiles[XB_MOST_BULK_STAGES];
+    uint64_t arrivals[XB_MAX_BULK_STAGES];
+    Tile tiles[XB_MAX_BULK_STAGES];
 };
 
 static_assert(sizeof(BulkHead) == XB_BULK_HEAD_BYTES, "the host counts on this");
 
 // Deals a member its tiles, through all the passes.
-struct Dealer {
+struct TileSource {
     xb_kernel_job &job;
     const uint64_t tiles;
     uint64_t ticket;
@@ -30,13 +30,13 @@ struct Dealer {
     uint64_t pass_offset = 0; // of the slot that the pass uses
     uint32_t passes_left;
 
-    __device__ Dealer(xb_kernel_job &job, uint64_t tiles, uint32_t rank)
-        : job(job), tiles(tiles), ticket(rank), passes_left(tiles > 0 ? job.passes : 0)
+    __device__ TileSource(xb_kernel_job &job, uint64_t tiles, uint32_t sub_executor)
+        : job(job), tiles(tiles), ticket(sub_executor), passes_left(tiles > 0 ? job.passes : 0)
     {
     }
 
     // False once there is none left. Its next ticket is drawn now, which hides the round trip.
-    __device__ bool deal(uint64_t &tile, uint32_t members, bool claims)
+    __device__ bool next(uint64_t &tile, uint32_t sub_executors, bool claims)
     {
         for (; passes_left > 0 && ticket - pass_start >= tiles; passes_left--) {
             pass_start += tiles;
@@ -46,13 +46,13 @@ struct Dealer {
         if (passes_left == 0)
             return false;
         tile = ticket - pass_start;
-        ticket = (claims ? atomicInc(&job.claimed, ~0u) : ticket) + members;
+        ticket = (claims ? atomicInc(&job.claimed, ~0u) : ticket) + sub_executors;
         return true;
     }
 };
 
-__device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range,
-                                const Seat &local_rank)
+__device__ inline void run_pipeline(xb_kernel_job &job, const Range<uint4> &range,
+                                    const Position &position)
 {
     BulkHead &head = *reinterpret_cast<BulkHead *>(block_shared_memory());
     char *const stages = reinterpret_cast<char *>(&head + 1);
@@ -62,7 +62,7 @@ __device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range,
     const uint32_t count = job.stages;
     const uint32_t size = job.stage_bytes;
     const bool claims = job.schedule == XB_SCHEDULE_CLAIMED;
-    Dealer dealer(job, (range.tail - range.body + size - 1) / size, local_rank.rank);
+    TileSource tile_source(job, (range.tail - range.body + size - 1) / size, position.sub_executor);
     uint32_t loading = 0; // the next stage to load into, and to store from
     uint32_t storing = 0;
     uint32_t in_flight = 0;
@@ -71,10 +71,11 @@ __device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range,
     bulk_start(head.arrivals, count);
     for (;;) {
         // One stage is left to the store that may still be reading it.
-        for (uint64_t tile; in_flight < count - 1 && dealer.deal(tile, local_rank.members, claims);
+        for (uint64_t tile;
+             in_flight < count - 1 && tile_source.next(tile, position.sub_executors, claims);
              in_flight++) {
             const uint64_t start = range.body + tile * size;
-            const uint64_t offset = dealer.pass_offset + start;
+            const uint64_t offset = tile_source.pass_offset + start;
             const uint32_t bytes = uint32_t(XB_LESSER(range.tail - start, uint64_t(size)));
 
             head.tiles[loading] = {offset, bytes};
@@ -99,26 +100,27 @@ __device__ inline void run_ring(xb_kernel_job &job, const Range<uint4> &range,
 }
 
 // For one source and any number of destinations.
-__device__ inline void walk_in_bulk(xb_kernel_job &job, const Seat &local_rank)
+__device__ inline void walk_in_bulk(xb_kernel_job &job, const Position &position)
 {
     const Range<uint4> range(job, {0, job.bytes});
     Range<uint4> edges = range;
     Mover<XB_SHAPE_SUM, true> mover(job);
 
     for (uint32_t pass = 0;
-         pass < job.passes && local_rank.rank == 0 && range.tail - range.body < job.bytes; pass++) {
-        move_edges(mover, edges, local_rank);
+         pass < job.passes && position.sub_executor == 0 && range.tail - range.body < job.bytes;
+         pass++) {
+        move_edges(mover, edges, position);
         edges.next_slot(job);
         asm volatile("" ::: "memory");
     }
-    if (local_rank.member_thread() == 0)
-        run_ring(job, range, local_rank);
+    if (position.own_thread() == 0)
+        run_pipeline(job, range, position);
 }
 
 #else
 
 // The host never launches it on such a GPU.
-__device__ inline void walk_in_bulk(xb_kernel_job &, const Seat &)
+__device__ inline void walk_in_bulk(xb_kernel_job &, const Position &)
 {
 }
 

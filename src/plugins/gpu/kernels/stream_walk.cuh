@@ -6,19 +6,19 @@
 #include "plugins/gpu/kernels/stream_tile.cuh"
 
 // A thread's place among those that share a range.
-struct Seat {
+struct Position {
     uint32_t lane;
     uint32_t warp; // within its member
     uint32_t warps;
-    uint32_t rank; // of its member
-    uint32_t members;
+    uint32_t sub_executor; // of its member
+    uint32_t sub_executors;
 
-    __device__ uint32_t member_thread() const
+    __device__ uint32_t own_thread() const
     {
         return warp * XB_WARP_LANES + lane;
     }
 
-    __device__ uint32_t member_threads() const
+    __device__ uint32_t own_threads() const
     {
         return warps * XB_WARP_LANES;
     }
@@ -27,7 +27,8 @@ struct Seat {
 // From an offset in one slot to the same place in the next. The step back to the first wraps round.
 __device__ inline uint64_t step_to_next_slot(const xb_kernel_job &job, uint64_t offset)
 {
-    return job.slot_stride - (offset + job.slot_stride < job.slots_bytes ? 0 : job.slots_bytes);
+    return job.slot_stride -
+           (offset + job.slot_stride < job.rotation_bytes ? 0 : job.rotation_bytes);
 }
 
 // A range in three pieces: float32 words up to an aligned address, wide words, and what is left.
@@ -66,13 +67,13 @@ template <class Word> struct Range {
 // The head and the tail are under 300 bytes together, so one member takes them.
 template <class Word, class Mover>
 __device__ __forceinline__ void move_edges(Mover &mover, const Range<Word> &range,
-                                           const Seat &local_rank)
+                                           const Position &position)
 {
     const uint32_t head_words = uint32_t(range.body - range.head) / XB_WORD_BYTES;
     const uint32_t words = head_words + uint32_t(range.end - range.tail) / XB_WORD_BYTES;
 
 #pragma unroll 1
-    for (uint32_t w = local_rank.member_thread(); w < words; w += local_rank.member_threads()) {
+    for (uint32_t w = position.own_thread(); w < words; w += position.own_threads()) {
         const uint64_t offset = w < head_words ? range.head + w * XB_WORD_BYTES
                                                : range.tail + (w - head_words) * XB_WORD_BYTES;
 
@@ -102,7 +103,7 @@ struct Stride {
     uint64_t first;
     uint32_t step;
 
-    __device__ Stride(uint32_t order, const Seat &local_rank, uint32_t unroll)
+    __device__ Stride(uint32_t order, const Position &position, uint32_t unroll)
     {
         const bool u_before_w =
             order == XB_WAVE_UWC || order == XB_WAVE_UCW || order == XB_WAVE_CUW;
@@ -111,11 +112,11 @@ struct Stride {
         const bool w_before_c =
             order == XB_WAVE_UWC || order == XB_WAVE_WUC || order == XB_WAVE_WCU;
         const uint64_t w =
-            uint64_t(u_before_w ? unroll : 1) * (w_before_c ? 1 : local_rank.members);
-        const uint64_t c = uint64_t(u_before_c ? unroll : 1) * (w_before_c ? local_rank.warps : 1);
+            uint64_t(u_before_w ? unroll : 1) * (w_before_c ? 1 : position.sub_executors);
+        const uint64_t c = uint64_t(u_before_c ? unroll : 1) * (w_before_c ? position.warps : 1);
 
-        first = (local_rank.warp * w + local_rank.rank * c) * XB_WARP_LANES + local_rank.lane;
-        step = (u_before_w ? 1 : local_rank.warps) * (u_before_c ? 1 : local_rank.members) *
+        first = (position.warp * w + position.sub_executor * c) * XB_WARP_LANES + position.lane;
+        step = (u_before_w ? 1 : position.warps) * (u_before_c ? 1 : position.sub_executors) *
                XB_WARP_LANES;
     }
 };
@@ -128,29 +129,30 @@ struct Stride {
 // Blocks do not all get the same share of a memory's bandwidth: with fixed shares, the device idles
 // while the slowest finish, and they drift apart over the DRAM's pages. Claiming avoids both.
 template <class Word, int Unroll, xb_shape Shape, bool Plain>
-__device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Seat &own,
-                                         uint32_t (&handover)[2])
+__device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Position &own,
+                                         uint32_t (&next_ticket)[2])
 {
     const bool claims = job.schedule == XB_SCHEDULE_CLAIMED;
     const bool alone = job.schedule != XB_SCHEDULE_STRIDED;
-    const Seat local_rank = {own.lane, own.warp, own.warps, alone ? 0 : own.rank,
-                             alone ? 1 : own.members};
-    Range<Word> range(job, job.schedule == XB_SCHEDULE_CONTIGUOUS
-                               ? xb_split(job.bytes, job.split_unit, own.members, own.rank)
-                               : xb_part{0, job.bytes});
-    const Stride stride(Plain ? uint32_t(XB_WAVE_UWC) : job.wave_order, local_rank, Unroll);
+    const Position position = {own.lane, own.warp, own.warps, alone ? 0 : own.sub_executor,
+                               alone ? 1 : own.sub_executors};
+    Range<Word> range(job,
+                      job.schedule == XB_SCHEDULE_CONTIGUOUS
+                          ? xb_split(job.bytes, job.split_unit, own.sub_executors, own.sub_executor)
+                          : xb_part{0, job.bytes});
+    const Stride stride(Plain ? uint32_t(XB_WAVE_UWC) : job.wave_order, position, Unroll);
     const uint64_t round =
-        uint64_t(local_rank.members) * local_rank.member_threads() * Unroll * sizeof(Word);
+        uint64_t(position.sub_executors) * position.own_threads() * Unroll * sizeof(Word);
     const uint32_t tickets =
         claims ? XB_GREATER(uint32_t((range.tail - range.body + round - 1) / round), 1) : 1;
     uint64_t first = range.body + stride.first * sizeof(Word);
-    const bool draws = claims && local_rank.member_thread() == 0;
+    const bool draws = claims && position.own_thread() == 0;
     Mover<Shape, Plain> mover(job);
     uint32_t passes_left = job.passes;
     uint32_t pass_start = 0;
 
 #pragma unroll 1
-    for (uint32_t ticket = claims ? own.rank : 0, turn = 0;; turn ^= 1) {
+    for (uint32_t ticket = claims ? own.sub_executor : 0, parity = 0;; parity ^= 1) {
         for (; ticket - pass_start >= tickets && passes_left > 0; passes_left--) {
             // The checksum's rule: the first of an even number of passes counts twice.
             if (Shape == XB_SHAPE_READ && pass_start == 0 && passes_left % 2 == 0)
@@ -172,40 +174,42 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Seat &own,
             move_batch<Word, Unroll>(mover, at, stride.step, range.tail);
             at += round;
         } while (!claims && at < range.tail);
-        if (ticket == pass_start && local_rank.rank == 0)
-            move_edges(mover, range, local_rank);
+        if (ticket == pass_start && position.sub_executor == 0)
+            move_edges(mover, range, position);
         // Each pass must really load and store, though it repeats the last.
         asm volatile("" ::: "memory");
         ticket++;
         if (draws)
-            handover[turn] = drawn + own.members;
+            next_ticket[parity] = drawn + own.sub_executors;
         if (claims) {
             __syncthreads();
-            ticket = handover[turn];
+            ticket = next_ticket[parity];
         }
     }
 }
 
 // Strides like `walk`, but starts no batch before it is due. Members are due in turn, so that the
 // load is steady.
-template <xb_shape Shape> __device__ uint32_t walk_paced(xb_kernel_job &job, const Seat &local_rank)
+template <xb_shape Shape>
+__device__ uint32_t walk_paced(xb_kernel_job &job, const Position &position)
 {
     Range<uint4> range(job, {0, job.bytes});
-    const Stride stride(XB_WAVE_UWC, local_rank, XB_PACED_UNROLL);
-    const uint64_t turn = uint64_t(local_rank.member_threads()) * XB_PACED_UNROLL * sizeof(uint4);
+    const Stride stride(XB_WAVE_UWC, position, XB_PACED_UNROLL);
+    const uint64_t batch_bytes = uint64_t(position.own_threads()) * XB_PACED_UNROLL * sizeof(uint4);
     const uint64_t began = read_clock();
     Mover<Shape, false> mover(job);
 
     for (uint32_t pass = 0; pass < job.passes; pass++) {
-        for (uint64_t done = 0; done + local_rank.rank * turn < job.bytes;
-             done += turn * local_rank.members) {
-            wait_until(began + uint64_t(job.pace_ticks *
-                                        float(pass * job.bytes + done + local_rank.rank * turn)));
+        for (uint64_t done = 0; done + position.sub_executor * batch_bytes < job.bytes;
+             done += batch_bytes * position.sub_executors) {
+            wait_until(began +
+                       uint64_t(job.pace_ticks * float(pass * job.bytes + done +
+                                                       position.sub_executor * batch_bytes)));
             move_batch<uint4, XB_PACED_UNROLL>(
                 mover, range.body + stride.first * sizeof(uint4) + done, stride.step, range.tail);
         }
-        if (local_rank.rank == 0)
-            move_edges(mover, range, local_rank);
+        if (position.sub_executor == 0)
+            move_edges(mover, range, position);
         if (pass == 0 && job.passes % 2 == 0)
             mover.checksum *= 2;
         range.next_slot(job);

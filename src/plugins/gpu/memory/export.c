@@ -50,27 +50,27 @@ _Static_assert(sizeof(struct xb_ipc_handle) == XB_FABRIC_HANDLE_BYTES, "a handle
 
 struct mapping {
     int gpu;
-    struct xb_virtual range;
+    struct xb_virtual_range range;
     enum xb_virtual_step next; /* the first step that has not been taken */
 };
 
-static void undo(const struct xb_backend *backend, struct mapping *mapping)
+static void unmap_range(const struct xb_backend *backend, struct mapping *mapping)
 {
     xb_error ignored;
 
     if (mapping->next > XB_VIRTUAL_MAP)
-        xb_driver_take(backend->driver, &mapping->range, XB_VIRTUAL_UNMAP, &ignored);
+        xb_driver_virtual_step(backend->driver, &mapping->range, XB_VIRTUAL_UNMAP, &ignored);
     if (mapping->next > XB_VIRTUAL_CREATE)
-        xb_driver_take(backend->driver, &mapping->range, XB_VIRTUAL_RELEASE, &ignored);
+        xb_driver_virtual_step(backend->driver, &mapping->range, XB_VIRTUAL_RELEASE, &ignored);
     if (mapping->next > XB_VIRTUAL_RESERVE)
-        xb_driver_take(backend->driver, &mapping->range, XB_VIRTUAL_FREE, &ignored);
+        xb_driver_virtual_step(backend->driver, &mapping->range, XB_VIRTUAL_FREE, &ignored);
 }
 
 /* With a handle, the memory is imported where it would have been created. */
-static xb_status climb(const struct xb_backend *backend, struct mapping *mapping,
-                       const struct xb_ipc_handle *handle, xb_error *error)
+static xb_status map_range(const struct xb_backend *backend, struct mapping *mapping,
+                           const struct xb_ipc_handle *handle, xb_error *error)
 {
-    struct xb_virtual *range = &mapping->range;
+    struct xb_virtual_range *range = &mapping->range;
     size_t unit = 0;
 
     if (!handle) {
@@ -81,7 +81,7 @@ static xb_status climb(const struct xb_backend *backend, struct mapping *mapping
         if (handle && mapping->next == XB_VIRTUAL_CREATE)
             XB_TRY(xb_driver_import_fabric(backend->driver, range, handle->bytes, error));
         else
-            XB_TRY(xb_driver_take(backend->driver, range, mapping->next, error));
+            XB_TRY(xb_driver_virtual_step(backend->driver, range, mapping->next, error));
     }
     return XB_OK;
 }
@@ -92,7 +92,7 @@ xb_status xb_gpu_fabric_open(struct xb_backend *backend, int gpu, size_t bytes,
 {
     const int device = backend->gpus.gpus[gpu].physical;
 
-    if (!xb_driver_offers(backend->driver, device, XB_OFFER_FABRIC))
+    if (!xb_driver_supports(backend->driver, device, XB_DRIVER_FABRIC))
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "GPU %d, its driver or this build has no fabric handles", gpu);
     XB_TRY(xb_device_use(backend, gpu, error));
@@ -104,13 +104,13 @@ xb_status xb_gpu_fabric_open(struct xb_backend *backend, int gpu, size_t bytes,
     *mapping = (struct mapping){.gpu = gpu,
                                 .range = {.device = device, .for_fabric = true, .bytes = bytes}};
 
-    const xb_status status = climb(backend, mapping, handle, error);
+    const xb_status status = map_range(backend, mapping, handle, error);
 
     if (status == XB_OK) {
         *memory = (struct xb_fabric_memory){mapping->range.address, mapping->range.bytes, mapping};
         return XB_OK;
     }
-    undo(backend, mapping);
+    unmap_range(backend, mapping);
     free(mapping);
     if (!handle)
         return status;
@@ -140,7 +140,7 @@ void xb_gpu_fabric_close(struct xb_backend *backend, struct xb_fabric_memory *me
     xb_error ignored;
 
     if (xb_device_use(backend, mapping->gpu, &ignored) == XB_OK)
-        undo(backend, mapping);
+        unmap_range(backend, mapping);
     free(mapping);
     *memory = (struct xb_fabric_memory){0};
 }

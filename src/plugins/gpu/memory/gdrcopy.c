@@ -25,7 +25,7 @@ struct info {
 struct xb_gdrcopy {
     void *library;
     void *session;
-    const char *absence;
+    const char *why_unavailable;
     void *(*open)(void);
     int (*close)(void *);
     void (*version)(int *, int *);
@@ -82,7 +82,7 @@ struct xb_gdrcopy *xb_gdrcopy_open(void)
     struct xb_gdrcopy *gdrcopy = calloc(1, sizeof *gdrcopy);
 
     if (gdrcopy)
-        gdrcopy->absence = start(gdrcopy);
+        gdrcopy->why_unavailable = start(gdrcopy);
     return gdrcopy;
 }
 
@@ -95,9 +95,9 @@ void xb_gdrcopy_close(struct xb_gdrcopy *gdrcopy)
     free(gdrcopy);
 }
 
-const char *xb_gdrcopy_absence(const struct xb_gdrcopy *gdrcopy)
+const char *xb_gdrcopy_why_unavailable(const struct xb_gdrcopy *gdrcopy)
 {
-    return gdrcopy ? gdrcopy->absence : "memory ran out";
+    return gdrcopy ? gdrcopy->why_unavailable : "memory ran out";
 }
 
 static xb_status status_of(int code, const char *call, xb_error *error)
@@ -109,7 +109,7 @@ static xb_status status_of(int code, const char *call, xb_error *error)
     return XB_ERROR_DEVICE;
 }
 
-xb_status xb_gdrcopy_take(const struct xb_gdrcopy *gdrcopy, struct xb_gdr_range *range,
+xb_status xb_gdrcopy_step(const struct xb_gdrcopy *gdrcopy, struct xb_gdr_range *range,
                           enum xb_gdr_step step, xb_error *error)
 {
     void *session = gdrcopy->session;

@@ -2,8 +2,8 @@
 
 #include "plugins/gpu/kernels/kernels.h"
 
-static xb_status check_home(const struct xb_backend *backend, int gpu, const void *data,
-                            xb_error *error)
+static xb_status check_device(const struct xb_backend *backend, int gpu, const void *data,
+                              xb_error *error)
 {
     rt_pointer_attributes attributes;
 
@@ -22,7 +22,7 @@ xb_status xb_gpu_allocate(struct xb_backend *backend, enum xb_memory_kind kind, 
     XB_TRY(xb_device_use(backend, gpu, error));
     XB_TRY(xb_vendor_allocate(kind, bytes, &allocated, error));
     if (xb_memory_on_gpu(kind) && kind != XB_MEMORY_MANAGED &&
-        check_home(backend, gpu, allocated, error) != XB_OK) {
+        check_device(backend, gpu, allocated, error) != XB_OK) {
         xb_vendor_free(kind, allocated);
         return error->status;
     }
@@ -83,7 +83,7 @@ static xb_status run_pattern_kernel(struct xb_backend *backend, struct xb_gpu_wo
     }
     XB_TRY(xb_rt_status(xb_launch_pattern(arguments, units, device->service),
                         "launching the pattern kernel", error));
-    return xb_device_finish(backend, buffer.gpu, error);
+    return xb_device_synchronize(backend, buffer.gpu, error);
 }
 
 xb_status xb_gpu_write_pattern(struct xb_backend *backend, struct xb_gpu_words buffer,

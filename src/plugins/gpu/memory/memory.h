@@ -53,7 +53,7 @@ struct xb_gdrcopy;
 struct xb_gdrcopy *xb_gdrcopy_open(void);
 void xb_gdrcopy_close(struct xb_gdrcopy *gdrcopy);
 /* Why it cannot be used, or NULL if it can. */
-const char *xb_gdrcopy_absence(const struct xb_gdrcopy *gdrcopy);
+const char *xb_gdrcopy_why_unavailable(const struct xb_gdrcopy *gdrcopy);
 
 /* In the order that they are taken. */
 enum xb_gdr_step { XB_GDR_PIN, XB_GDR_MAP, XB_GDR_GET_INFO, XB_GDR_UNMAP, XB_GDR_UNPIN };
@@ -66,7 +66,7 @@ struct xb_gdr_range {
     void *mapping;
 };
 
-xb_status xb_gdrcopy_take(const struct xb_gdrcopy *gdrcopy, struct xb_gdr_range *range,
+xb_status xb_gdrcopy_step(const struct xb_gdrcopy *gdrcopy, struct xb_gdr_range *range,
                           enum xb_gdr_step step, xb_error *error);
 
 #endif

@@ -1,4 +1,4 @@
-/* The steps of each way to pin memory. They act on a struct xb_pinning. */
+/* The steps of each way to pin memory. They act on a struct pinning. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -6,14 +6,14 @@
 
 #include "plugins/gpu/memory/memory.h"
 
-struct xb_pinning {
+struct pinning {
     struct xb_backend *backend;
     int gpu;
     void *data; /* at the top, a kernel can reach the memory here */
     size_t bytes;
     void *view; /* and a CPU here, unless it is NULL */
     int descriptor;
-    struct xb_virtual range;
+    struct xb_virtual_range range;
     struct xb_gdr_range gdr;
     /* Memory of its own. */
     void *allocation;
@@ -25,15 +25,15 @@ struct xb_pinning {
 #define STEP(name, call)                                                                           \
     static xb_status name(void *context, double *ns, xb_error *error)                              \
     {                                                                                              \
-        struct xb_pinning *pinning = context;                                                      \
+        struct pinning *pinning = context;                                                         \
                                                                                                    \
         (void)ns;                                                                                  \
         return call;                                                                               \
     }
 
-#define SEQUENCE(list, up)                                                                         \
+#define SEQUENCE(list, setups)                                                                     \
     {                                                                                              \
-        .steps = (list), .count = XB_COUNT(list), .setup_count = (up)                              \
+        .steps = (list), .count = XB_COUNT(list), .setup_count = (setups)                          \
     }
 
 STEP(host_register, RT_CALL(HostRegister, pinning->view, pinning->bytes,
@@ -49,23 +49,22 @@ static const struct xb_pin_step registering[] = {
     {"unregister", host_unregister, 0},
 };
 
-static const struct xb_pin_sequence xb_register_sequence = SEQUENCE(registering, 3);
+static const struct xb_pin_sequence register_sequence = SEQUENCE(registering, 3);
 
-static xb_status take_virtual(struct xb_pinning *pinning, enum xb_virtual_step step,
-                              xb_error *error)
+static xb_status virtual_step(struct pinning *pinning, enum xb_virtual_step step, xb_error *error)
 {
-    XB_TRY(xb_driver_take(pinning->backend->driver, &pinning->range, step, error));
+    XB_TRY(xb_driver_virtual_step(pinning->backend->driver, &pinning->range, step, error));
     pinning->data = pinning->range.address;
     return XB_OK;
 }
 
-STEP(reserve, take_virtual(pinning, XB_VIRTUAL_RESERVE, error))
-STEP(create, take_virtual(pinning, XB_VIRTUAL_CREATE, error))
-STEP(map, take_virtual(pinning, XB_VIRTUAL_MAP, error))
-STEP(set_access, take_virtual(pinning, XB_VIRTUAL_SET_ACCESS, error))
-STEP(unmap, take_virtual(pinning, XB_VIRTUAL_UNMAP, error))
-STEP(release, take_virtual(pinning, XB_VIRTUAL_RELEASE, error))
-STEP(free_addresses, take_virtual(pinning, XB_VIRTUAL_FREE, error))
+STEP(reserve, virtual_step(pinning, XB_VIRTUAL_RESERVE, error))
+STEP(create, virtual_step(pinning, XB_VIRTUAL_CREATE, error))
+STEP(map, virtual_step(pinning, XB_VIRTUAL_MAP, error))
+STEP(set_access, virtual_step(pinning, XB_VIRTUAL_SET_ACCESS, error))
+STEP(unmap, virtual_step(pinning, XB_VIRTUAL_UNMAP, error))
+STEP(release, virtual_step(pinning, XB_VIRTUAL_RELEASE, error))
+STEP(free_addresses, virtual_step(pinning, XB_VIRTUAL_FREE, error))
 
 static const struct xb_pin_step mapping_virtually[] = {
     {"reserve", reserve, 0},
@@ -77,21 +76,21 @@ static const struct xb_pin_step mapping_virtually[] = {
     {"free", free_addresses, XB_VIRTUAL_RESERVE},
 };
 
-static const struct xb_pin_sequence xb_virtual_sequence =
+static const struct xb_pin_sequence virtual_sequence =
     SEQUENCE(mapping_virtually, XB_VIRTUAL_UNMAP);
 
-static xb_status take_gdr(struct xb_pinning *pinning, enum xb_gdr_step step, xb_error *error)
+static xb_status gdr_step(struct pinning *pinning, enum xb_gdr_step step, xb_error *error)
 {
-    XB_TRY(xb_gdrcopy_take(pinning->backend->gdrcopy, &pinning->gdr, step, error));
+    XB_TRY(xb_gdrcopy_step(pinning->backend->gdrcopy, &pinning->gdr, step, error));
     pinning->view = pinning->gdr.mapping;
     return XB_OK;
 }
 
-STEP(gdr_pin, take_gdr(pinning, XB_GDR_PIN, error))
-STEP(gdr_map, take_gdr(pinning, XB_GDR_MAP, error))
-STEP(gdr_get_info, take_gdr(pinning, XB_GDR_GET_INFO, error))
-STEP(gdr_unmap, take_gdr(pinning, XB_GDR_UNMAP, error))
-STEP(gdr_unpin, take_gdr(pinning, XB_GDR_UNPIN, error))
+STEP(gdr_pin, gdr_step(pinning, XB_GDR_PIN, error))
+STEP(gdr_map, gdr_step(pinning, XB_GDR_MAP, error))
+STEP(gdr_get_info, gdr_step(pinning, XB_GDR_GET_INFO, error))
+STEP(gdr_unmap, gdr_step(pinning, XB_GDR_UNMAP, error))
+STEP(gdr_unpin, gdr_step(pinning, XB_GDR_UNPIN, error))
 
 static const struct xb_pin_step using_gdrcopy[] = {
     {"pin", gdr_pin, 0},
@@ -101,7 +100,7 @@ static const struct xb_pin_step using_gdrcopy[] = {
     {"unpin", gdr_unpin, XB_GDR_PIN},
 };
 
-static const struct xb_pin_sequence xb_gdrcopy_sequence = SEQUENCE(using_gdrcopy, XB_GDR_UNMAP);
+static const struct xb_pin_sequence gdrcopy_sequence = SEQUENCE(using_gdrcopy, XB_GDR_UNMAP);
 
 static xb_status system_status(bool succeeded, const char *call, xb_error *error)
 {
@@ -110,15 +109,15 @@ static xb_status system_status(bool succeeded, const char *call, xb_error *error
     return XB_FAIL(error, XB_ERROR_SYSTEM, "%s of a DMA-BUF: %s", call, strerror(errno));
 }
 
-static xb_status map_descriptor(struct xb_pinning *pinning, xb_error *error)
+static xb_status map_descriptor(struct pinning *pinning, xb_error *error)
 {
     pinning->view =
         mmap(NULL, pinning->bytes, PROT_READ | PROT_WRITE, MAP_SHARED, pinning->descriptor, 0);
     return system_status(pinning->view != MAP_FAILED, "mmap", error);
 }
 
-STEP(export_range, xb_driver_export(pinning->backend->driver, pinning->data, pinning->bytes,
-                                    &pinning->descriptor, error))
+STEP(export_range, xb_driver_export_dmabuf(pinning->backend->driver, pinning->data, pinning->bytes,
+                                           &pinning->descriptor, error))
 STEP(map_file, map_descriptor(pinning, error))
 STEP(unmap_file, system_status(munmap(pinning->view, pinning->bytes) == 0, "munmap", error))
 STEP(close_file, system_status(close(pinning->descriptor) == 0, "close", error))
@@ -130,8 +129,8 @@ static const struct xb_pin_step mapping_dmabuf[] = {{"export", export_range, 0},
 static const struct xb_pin_step exporting_dmabuf[] = {{"export", export_range, 0},
                                                       {"close", close_file, 0}};
 
-static const struct xb_pin_sequence xb_dmabuf_sequence = SEQUENCE(mapping_dmabuf, 2);
-static const struct xb_pin_sequence xb_dmabuf_export_sequence = SEQUENCE(exporting_dmabuf, 1);
+static const struct xb_pin_sequence dmabuf_sequence = SEQUENCE(mapping_dmabuf, 2);
+static const struct xb_pin_sequence dmabuf_export_sequence = SEQUENCE(exporting_dmabuf, 1);
 
 #define UNAVAILABLE(...) XB_FAIL(error, XB_ERROR_UNAVAILABLE, __VA_ARGS__)
 
@@ -140,15 +139,15 @@ static size_t round_up(size_t bytes, size_t unit)
     return (bytes + unit - 1) / unit * unit;
 }
 
-static bool offers(const struct xb_pinning *pinning, enum xb_offer offer)
+static bool supports(const struct pinning *pinning, enum xb_driver_feature feature)
 {
-    return xb_driver_offers(pinning->backend->driver, pinning->range.device, offer);
+    return xb_driver_supports(pinning->backend->driver, pinning->range.device, feature);
 }
 
 /* A kernel writes a new word, which must then be seen at the other end. */
 static xb_status probe(void *context, bool *reached, xb_error *error)
 {
-    struct xb_pinning *pinning = context;
+    struct pinning *pinning = context;
     const struct xb_pattern fresh = {.transfer = ++pinning->probes, .source_count = 1};
     uint32_t word = 0;
 
@@ -165,18 +164,17 @@ static xb_status probe(void *context, bool *reached, xb_error *error)
 
 static void *view(void *context)
 {
-    return ((struct xb_pinning *)context)->view;
+    return ((struct pinning *)context)->view;
 }
 
 static xb_status enter(void *context, xb_error *error)
 {
-    const struct xb_pinning *pinning = context;
+    const struct pinning *pinning = context;
 
     return xb_device_use(pinning->backend, pinning->gpu, error);
 }
 
-static struct xb_pin_sequence with_context(struct xb_pin_sequence sequence,
-                                           struct xb_pinning *pinning)
+static struct xb_pin_sequence with_context(struct xb_pin_sequence sequence, struct pinning *pinning)
 {
     sequence.context = pinning;
     sequence.enter = enter;
@@ -185,31 +183,31 @@ static struct xb_pin_sequence with_context(struct xb_pin_sequence sequence,
 
 static void close_pinning(void *context)
 {
-    struct xb_pinning *pinning = context;
-    const struct xb_pin_sequence virtually = with_context(xb_virtual_sequence, pinning);
+    struct pinning *pinning = context;
+    const struct xb_pin_sequence virtual_steps = with_context(virtual_sequence, pinning);
     double step_ns[XB_MAX_STEPS];
     xb_error ignored;
 
     if (pinning->has_range && enter(pinning, &ignored) == XB_OK)
-        xb_pin_teardown(&virtually, step_ns, &ignored);
+        xb_pin_teardown(&virtual_steps, step_ns, &ignored);
     xb_gpu_free(pinning->backend, XB_MEMORY_DEVICE, pinning->gpu, pinning->allocation);
     free(pinning);
 }
 
 /* Sets the range's size to the least that holds the pinning's. */
-static xb_status size_range(struct xb_pinning *pinning, size_t *granularity, xb_error *error)
+static xb_status size_range(struct pinning *pinning, size_t *granularity, xb_error *error)
 {
-    if (!offers(pinning, XB_OFFER_VIRTUAL_MEMORY))
+    if (!supports(pinning, XB_DRIVER_VIRTUAL_MEMORY))
         return UNAVAILABLE("GPU %d's driver has no virtual-memory calls", pinning->gpu);
     XB_TRY(xb_driver_granularity(pinning->backend->driver, &pinning->range, granularity, error));
     pinning->range.bytes = round_up(pinning->bytes, *granularity);
     return XB_OK;
 }
 
-static xb_status supply_pages(struct xb_pinning *pinning, enum xb_pin_allocator allocator,
-                              xb_error *error)
+static xb_status prepare_gpu_pages(struct pinning *pinning, enum xb_pin_allocator allocator,
+                                   xb_error *error)
 {
-    const struct xb_pin_sequence virtually = with_context(xb_virtual_sequence, pinning);
+    const struct xb_pin_sequence virtual_steps = with_context(virtual_sequence, pinning);
     double step_ns[XB_MAX_STEPS];
     size_t granularity;
 
@@ -217,7 +215,7 @@ static xb_status supply_pages(struct xb_pinning *pinning, enum xb_pin_allocator 
     if (allocator == XB_ALLOCATOR_VMM) {
         pinning->range.for_rdma = true;
         XB_TRY(size_range(pinning, &granularity, error));
-        XB_TRY(xb_pin_setup(&virtually, step_ns, error));
+        XB_TRY(xb_pin_setup(&virtual_steps, step_ns, error));
         pinning->has_range = true;
         return XB_OK;
     }
@@ -227,41 +225,41 @@ static xb_status supply_pages(struct xb_pinning *pinning, enum xb_pin_allocator 
         pinning->data =
             (char *)pinning->allocation + (0 - (uintptr_t)pinning->allocation) % XB_GPU_PAGE_BYTES;
     }
-    return xb_driver_ready_for_rdma(pinning->backend->driver, pinning->data, error);
+    return xb_driver_prepare_for_rdma(pinning->backend->driver, pinning->data, error);
 }
 
-static xb_status choose_steps(struct xb_pinning *pinning, const struct xb_pin_request *request,
+static xb_status choose_steps(struct pinning *pinning, const struct xb_pin_request *request,
                               const struct xb_pin_sequence **steps, xb_error *error)
 {
-    const char *absence = xb_gdrcopy_absence(pinning->backend->gdrcopy);
+    const char *why_unavailable = xb_gdrcopy_why_unavailable(pinning->backend->gdrcopy);
     size_t granularity = 0;
 
     switch (request->method) {
     case XB_PIN_REGISTER:
-        *steps = &xb_register_sequence;
+        *steps = &register_sequence;
         pinning->view = request->data;
         return XB_OK;
     case XB_PIN_VMM:
-        *steps = &xb_virtual_sequence;
+        *steps = &virtual_sequence;
         XB_TRY(size_range(pinning, &granularity, error));
         if (pinning->range.bytes != pinning->bytes)
             return UNAVAILABLE("the virtual-memory calls take multiples of %s",
                                xb_size_words(granularity).text);
         return XB_OK;
     case XB_PIN_DMABUF:
-        *steps = offers(pinning, XB_OFFER_DMABUF_MMAP) ? &xb_dmabuf_sequence
-                                                       : &xb_dmabuf_export_sequence;
-        if (!offers(pinning, XB_OFFER_DMABUF))
+        *steps =
+            supports(pinning, XB_DRIVER_DMABUF_MMAP) ? &dmabuf_sequence : &dmabuf_export_sequence;
+        if (!supports(pinning, XB_DRIVER_DMABUF))
             return UNAVAILABLE("GPU %d's driver cannot export a DMA-BUF", pinning->gpu);
-        return supply_pages(pinning, request->allocator, error);
+        return prepare_gpu_pages(pinning, request->allocator, error);
     default:
-        *steps = &xb_gdrcopy_sequence;
-        if (absence)
-            return UNAVAILABLE("%s", absence);
-        if (!offers(pinning, XB_OFFER_RDMA))
+        *steps = &gdrcopy_sequence;
+        if (why_unavailable)
+            return UNAVAILABLE("%s", why_unavailable);
+        if (!supports(pinning, XB_DRIVER_RDMA))
             return UNAVAILABLE("GPU %d does not support GPUDirect RDMA, which GDRCopy needs",
                                pinning->gpu);
-        XB_TRY(supply_pages(pinning, request->allocator, error));
+        XB_TRY(prepare_gpu_pages(pinning, request->allocator, error));
         pinning->gdr = (struct xb_gdr_range){.data = pinning->data, .bytes = pinning->bytes};
         return XB_OK;
     }
@@ -274,12 +272,12 @@ xb_status xb_gpu_open_pin_sequence(struct xb_backend *backend, const struct xb_p
 
     XB_TRY(xb_device_use(backend, request->gpu, error));
 
-    struct xb_pinning *pinning = malloc(sizeof *pinning);
+    struct pinning *pinning = malloc(sizeof *pinning);
 
     if (!pinning)
         return XB_OUT_OF_MEMORY(error);
-    *pinning = (struct xb_pinning){backend, request->gpu, request->data, request->bytes,
-                                   .range = {.device = backend->gpus.gpus[request->gpu].physical}};
+    *pinning = (struct pinning){backend, request->gpu, request->data, request->bytes,
+                                .range = {.device = backend->gpus.gpus[request->gpu].physical}};
 
     const xb_status status = choose_steps(pinning, request, &steps, error);
 
@@ -288,7 +286,7 @@ xb_status xb_gpu_open_pin_sequence(struct xb_backend *backend, const struct xb_p
         return status;
     }
     *sequence = with_context(*steps, pinning);
-    sequence->probe = steps == &xb_dmabuf_export_sequence ? NULL : probe;
+    sequence->probe = steps == &dmabuf_export_sequence ? NULL : probe;
     sequence->view = view;
     sequence->close = close_pinning;
     return XB_OK;
@@ -306,11 +304,11 @@ xb_status xb_gpu_export_to_nic(struct xb_backend *backend, int gpu, void *data, 
     if (backend->gpus.simulated)
         return UNAVAILABLE("a NIC cannot reach the memory of a simulated GPU");
     XB_TRY(xb_device_use(backend, gpu, error));
-    if (xb_driver_offers(backend->driver, device, XB_OFFER_RDMA))
-        XB_TRY(xb_driver_ready_for_rdma(backend->driver, data, error));
-    if (xb_driver_offers(backend->driver, device, XB_OFFER_DMABUF) &&
-        xb_driver_export(backend->driver, (char *)data - lead, round_up(lead + bytes, page),
-                         descriptor, &ignored) != XB_OK)
+    if (xb_driver_supports(backend->driver, device, XB_DRIVER_RDMA))
+        XB_TRY(xb_driver_prepare_for_rdma(backend->driver, data, error));
+    if (xb_driver_supports(backend->driver, device, XB_DRIVER_DMABUF) &&
+        xb_driver_export_dmabuf(backend->driver, (char *)data - lead, round_up(lead + bytes, page),
+                                descriptor, &ignored) != XB_OK)
         *descriptor = -1;
     return XB_OK;
 }

@@ -15,24 +15,24 @@ static xb_status expect(const char *call, rt_error code, rt_error wanted, xb_err
 }
 
 /* Either code will do. */
-static xb_status expect_refusal(struct xb_trial *trial, int device, unsigned flags, rt_error wanted,
-                                rt_error tolerated, xb_error *error)
+static xb_status expect_refusal(struct xb_peer_run *run, int device, unsigned flags,
+                                rt_error wanted, rt_error tolerated, xb_error *error)
 {
     const rt_error code = RT(DeviceEnablePeerAccess)(device, flags);
 
-    if (code == RT(Success) && device == trial->devices[XB_THERE])
-        trial->enabled[XB_HERE] = true;
+    if (code == RT(Success) && device == run->devices[XB_SIDE_PEER])
+        run->enabled[XB_SIDE_GPU] = true;
     return expect("DeviceEnablePeerAccess", code, code == tolerated ? tolerated : wanted, error);
 }
 
-static bool is_alone(const struct xb_trial *trial)
+static bool has_one_device(const struct xb_peer_run *run)
 {
-    return trial->devices[XB_HERE] == trial->devices[XB_THERE];
+    return run->devices[XB_SIDE_GPU] == run->devices[XB_SIDE_PEER];
 }
 
-static xb_status query_self(struct xb_trial *trial, xb_error *error)
+static xb_status query_self(struct xb_peer_run *run, xb_error *error)
 {
-    const int device = trial->devices[XB_HERE];
+    const int device = run->devices[XB_SIDE_GPU];
     int possible = -1;
 
     XB_TRY(RT_CALL(DeviceCanAccessPeer, &possible, device, device));
@@ -42,51 +42,53 @@ static xb_status query_self(struct xb_trial *trial, xb_error *error)
     return XB_OK;
 }
 
-static xb_status enable_refused(struct xb_trial *trial, xb_error *error)
+static xb_status enable_refused(struct xb_peer_run *run, xb_error *error)
 {
-    return expect_refusal(trial, trial->devices[XB_THERE], 0, RT(ErrorInvalidDevice),
+    return expect_refusal(run, run->devices[XB_SIDE_PEER], 0, RT(ErrorInvalidDevice),
                           PEER_ACCESS_UNSUPPORTED, error);
 }
 
-static xb_status enable_absent(struct xb_trial *trial, xb_error *error)
+static xb_status enable_absent(struct xb_peer_run *run, xb_error *error)
 {
     const rt_error wanted = RT(ErrorInvalidDevice);
 
-    XB_TRY(expect_refusal(trial, trial->device_count, 0, wanted, wanted, error));
-    return expect_refusal(trial, -1, 0, wanted, wanted, error);
+    XB_TRY(expect_refusal(run, run->device_count, 0, wanted, wanted, error));
+    return expect_refusal(run, -1, 0, wanted, wanted, error);
 }
 
 /* With no peer to name, the device is wrong too, and no runtime says which fault comes first. */
-static xb_status enable_bad_flags(struct xb_trial *trial, xb_error *error)
+static xb_status enable_bad_flags(struct xb_peer_run *run, xb_error *error)
 {
-    return expect_refusal(trial, trial->devices[XB_THERE], 1, RT(ErrorInvalidValue),
-                          is_alone(trial) ? RT(ErrorInvalidDevice) : RT(ErrorInvalidValue), error);
+    return expect_refusal(run, run->devices[XB_SIDE_PEER], 1, RT(ErrorInvalidValue),
+                          has_one_device(run) ? RT(ErrorInvalidDevice) : RT(ErrorInvalidValue),
+                          error);
 }
 
-static xb_status enable_twice(struct xb_trial *trial, xb_error *error)
+static xb_status enable_twice(struct xb_peer_run *run, xb_error *error)
 {
     const rt_error wanted = RT(ErrorPeerAccessAlreadyEnabled);
 
-    XB_TRY(xb_trial_enable(trial, XB_HERE, error));
-    return expect_refusal(trial, trial->devices[XB_THERE], 0, wanted, wanted, error);
+    XB_TRY(xb_peer_enable(run, XB_SIDE_GPU, error));
+    return expect_refusal(run, run->devices[XB_SIDE_PEER], 0, wanted, wanted, error);
 }
 
-static xb_status disable_twice(struct xb_trial *trial, xb_error *error)
+static xb_status disable_twice(struct xb_peer_run *run, xb_error *error)
 {
-    XB_TRY(xb_trial_enable(trial, XB_HERE, error));
-    XB_TRY(xb_trial_disable(trial, XB_HERE, error));
-    return expect("DeviceDisablePeerAccess", RT(DeviceDisablePeerAccess)(trial->devices[XB_THERE]),
+    XB_TRY(xb_peer_enable(run, XB_SIDE_GPU, error));
+    XB_TRY(xb_peer_disable(run, XB_SIDE_GPU, error));
+    return expect("DeviceDisablePeerAccess",
+                  RT(DeviceDisablePeerAccess)(run->devices[XB_SIDE_PEER]),
                   RT(ErrorPeerAccessNotEnabled), error);
 }
 
-xb_status xb_trial_check_codes(struct xb_trial *trial, xb_error *error)
+xb_status xb_peer_check_codes(struct xb_peer_run *run, xb_error *error)
 {
-    static xb_trial_work *const checks[] = {
+    static xb_peer_step *const checks[] = {
         [XB_PEER_QUERY_SELF] = query_self,       [XB_PEER_ENABLE_REFUSED] = enable_refused,
         [XB_PEER_ENABLE_ABSENT] = enable_absent, [XB_PEER_ENABLE_BAD_FLAGS] = enable_bad_flags,
         [XB_PEER_ENABLE_TWICE] = enable_twice,   [XB_PEER_DISABLE_TWICE] = disable_twice,
     };
 
-    XB_TRY(xb_trial_select(trial, XB_HERE, error));
-    return checks[trial->scenario.action](trial, error);
+    XB_TRY(xb_peer_select(run, XB_SIDE_GPU, error));
+    return checks[run->scenario.action](run, error);
 }

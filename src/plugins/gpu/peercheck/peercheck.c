@@ -11,85 +11,85 @@
 #include "base/clock.h"
 #include "base/thread.h"
 
-static int other_device(const struct xb_trial *trial, enum xb_side side)
+static int other_device(const struct xb_peer_run *run, enum xb_side side)
 {
-    return trial->devices[side == XB_HERE ? XB_THERE : XB_HERE];
+    return run->devices[side == XB_SIDE_GPU ? XB_SIDE_PEER : XB_SIDE_GPU];
 }
 
-xb_status xb_trial_select(const struct xb_trial *trial, enum xb_side side, xb_error *error)
+xb_status xb_peer_select(const struct xb_peer_run *run, enum xb_side side, xb_error *error)
 {
-    return RT_CALL(SetDevice, trial->devices[side]);
+    return RT_CALL(SetDevice, run->devices[side]);
 }
 
-xb_status xb_trial_wait(const struct xb_trial *trial, enum xb_side side, xb_error *error)
+xb_status xb_peer_wait(const struct xb_peer_run *run, enum xb_side side, xb_error *error)
 {
-    XB_TRY(xb_trial_select(trial, side, error));
+    XB_TRY(xb_peer_select(run, side, error));
     return xb_rt_status(RT(DeviceSynchronize)(), RT_NAME "DeviceSynchronize", error);
 }
 
-xb_status xb_trial_reset(const struct xb_trial *trial, enum xb_side side, xb_error *error)
+xb_status xb_peer_reset(const struct xb_peer_run *run, enum xb_side side, xb_error *error)
 {
-    XB_TRY(xb_trial_select(trial, side, error));
+    XB_TRY(xb_peer_select(run, side, error));
     XB_TRY(xb_rt_status(RT(DeviceReset)(), RT_NAME "DeviceReset", error));
     /* This makes the new context, so that a device that cannot start says so here. */
-    return xb_trial_wait(trial, side, error);
+    return xb_peer_wait(run, side, error);
 }
 
-xb_status xb_trial_enable(struct xb_trial *trial, enum xb_side side, xb_error *error)
+xb_status xb_peer_enable(struct xb_peer_run *run, enum xb_side side, xb_error *error)
 {
-    XB_TRY(xb_trial_select(trial, side, error));
-    XB_TRY(RT_CALL(DeviceEnablePeerAccess, other_device(trial, side), 0));
-    trial->enabled[side] = true;
+    XB_TRY(xb_peer_select(run, side, error));
+    XB_TRY(RT_CALL(DeviceEnablePeerAccess, other_device(run, side), 0));
+    run->enabled[side] = true;
     return XB_OK;
 }
 
-xb_status xb_trial_disable(struct xb_trial *trial, enum xb_side side, xb_error *error)
+xb_status xb_peer_disable(struct xb_peer_run *run, enum xb_side side, xb_error *error)
 {
-    trial->enabled[side] = false;
-    XB_TRY(xb_trial_select(trial, side, error));
-    return RT_CALL(DeviceDisablePeerAccess, other_device(trial, side));
+    run->enabled[side] = false;
+    XB_TRY(xb_peer_select(run, side, error));
+    return RT_CALL(DeviceDisablePeerAccess, other_device(run, side));
 }
 
 /* The first wait may report the error of earlier work. Only one that sticks fails the second. */
-static bool settles(const struct xb_trial *trial, enum xb_side side)
+static bool is_usable(const struct xb_peer_run *run, enum xb_side side)
 {
     xb_error ignored;
 
-    (void)xb_trial_wait(trial, side, &ignored);
-    return xb_trial_wait(trial, side, &ignored) == XB_OK;
+    (void)xb_peer_wait(run, side, &ignored);
+    return xb_peer_wait(run, side, &ignored) == XB_OK;
 }
 
 /* A reset frees what was allocated with that device current. */
-static xb_status start_afresh(const struct xb_trial *trial, xb_error *error)
+static xb_status reset_both(const struct xb_peer_run *run, xb_error *error)
 {
-    XB_TRY(xb_trial_reset(trial, XB_HERE, error));
-    if (trial->devices[XB_THERE] == trial->devices[XB_HERE])
+    XB_TRY(xb_peer_reset(run, XB_SIDE_GPU, error));
+    if (run->devices[XB_SIDE_PEER] == run->devices[XB_SIDE_GPU])
         return XB_OK;
-    return xb_trial_reset(trial, XB_THERE, error);
+    return xb_peer_reset(run, XB_SIDE_PEER, error);
 }
 
-static xb_status give_back(struct xb_trial *trial, enum xb_side side, xb_error *error)
+static xb_status release_side(struct xb_peer_run *run, enum xb_side side, xb_error *error)
 {
-    XB_TRY(xb_trial_select(trial, side, error));
-    if (trial->memory[side])
-        xb_vendor_free(XB_MEMORY_DEVICE, trial->memory[side]);
-    if (side == XB_HERE && trial->pinned)
-        xb_vendor_free(XB_MEMORY_PINNED, trial->pinned);
-    return trial->enabled[side] ? xb_trial_disable(trial, side, error) : XB_OK;
+    XB_TRY(xb_peer_select(run, side, error));
+    if (run->memory[side])
+        xb_vendor_free(XB_MEMORY_DEVICE, run->memory[side]);
+    if (side == XB_SIDE_GPU && run->pinned)
+        xb_vendor_free(XB_MEMORY_PINNED, run->pinned);
+    return run->enabled[side] ? xb_peer_disable(run, side, error) : XB_OK;
 }
 
-xb_status xb_trial_tidy(struct xb_trial *trial, xb_error *error)
+xb_status xb_peer_clean_up(struct xb_peer_run *run, xb_error *error)
 {
     xb_status status = XB_OK;
 
-    if (!settles(trial, XB_HERE) || !settles(trial, XB_THERE)) {
-        status = start_afresh(trial, error);
+    if (!is_usable(run, XB_SIDE_GPU) || !is_usable(run, XB_SIDE_PEER)) {
+        status = reset_both(run, error);
     } else {
-        for (enum xb_side side = XB_HERE; side < XB_SIDES; side++)
-            if (give_back(trial, side, error) != XB_OK)
+        for (enum xb_side side = XB_SIDE_GPU; side < XB_SIDES; side++)
+            if (release_side(run, side, error) != XB_OK)
                 status = error->status;
     }
-    free(trial->pageable);
+    free(run->pageable);
     return status;
 }
 
@@ -97,19 +97,19 @@ enum { POLL_NS = 50000 };
 
 /* All that the thread touches. Whichever side lets go of it second frees it. */
 struct task {
-    xb_trial_work *work;
-    struct xb_trial trial;
+    xb_peer_step *work;
+    struct xb_peer_run run;
     xb_status status;
     xb_error error;
-    atomic_bool let_go;
+    atomic_bool released;
 };
 
 static void *run_task(void *context)
 {
     struct task *task = context;
 
-    task->status = task->work(&task->trial, &task->error);
-    if (atomic_exchange(&task->let_go, true))
+    task->status = task->work(&task->run, &task->error);
+    if (atomic_exchange(&task->released, true))
         free(task);
     return NULL;
 }
@@ -117,13 +117,13 @@ static void *run_task(void *context)
 /* False if the task overran, and now belongs to its thread. */
 static bool await_task(struct task *task, struct xb_deadline *deadline)
 {
-    while (!atomic_load(&task->let_go) && !xb_deadline_passed(deadline))
+    while (!atomic_load(&task->released) && !xb_deadline_passed(deadline))
         nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
-    return atomic_exchange(&task->let_go, true);
+    return atomic_exchange(&task->released, true);
 }
 
-static xb_status supervise(struct xb_backend *backend, xb_trial_work *work, struct xb_trial *trial,
-                           xb_error *error)
+static xb_status run_with_deadline(struct xb_backend *backend, xb_peer_step *work,
+                                   struct xb_peer_run *run, xb_error *error)
 {
     XB_TRY(xb_devices_check_not_stuck(backend, error));
 
@@ -132,7 +132,7 @@ static xb_status supervise(struct xb_backend *backend, xb_trial_work *work, stru
 
     if (!task)
         return XB_OUT_OF_MEMORY(error);
-    *task = (struct task){.work = work, .trial = *trial};
+    *task = (struct task){.work = work, .run = *run};
 
     const int failure = xb_thread_start(&thread, run_task, task);
 
@@ -152,29 +152,29 @@ static xb_status supervise(struct xb_backend *backend, xb_trial_work *work, stru
 
     const xb_status status = task->status;
 
-    *trial = task->trial;
+    *run = task->run;
     if (status != XB_OK)
         *error = task->error;
     free(task);
     return status;
 }
 
-static xb_status reset_device(struct xb_trial *trial, xb_error *error)
+static xb_status reset_device(struct xb_peer_run *run, xb_error *error)
 {
-    return xb_trial_reset(trial, XB_HERE, error);
+    return xb_peer_reset(run, XB_SIDE_GPU, error);
 }
 
 xb_status xb_gpu_reset(struct xb_backend *backend, int count, xb_error *error)
 {
     bool done[XB_MAX_GPUS] = {false};
 
-    xb_devices_forget_peers(backend);
+    xb_devices_disable_peers(backend);
     xb_devices_stop(backend);
     for (int g = 0; g < count; g++) {
         const int physical = backend->gpus.gpus[g].physical;
-        struct xb_trial trial = {.devices = {physical}};
+        struct xb_peer_run run = {.devices = {physical}};
 
-        if (!done[physical] && supervise(backend, reset_device, &trial, error) != XB_OK) {
+        if (!done[physical] && run_with_deadline(backend, reset_device, &run, error) != XB_OK) {
             xb_error_prefix(error, "cannot reset GPU %d", g);
             return error->status;
         }
@@ -183,30 +183,30 @@ xb_status xb_gpu_reset(struct xb_backend *backend, int count, xb_error *error)
     return XB_OK;
 }
 
-static xb_status run_scenario(struct xb_trial *trial, xb_error *error)
+static xb_status run_scenario(struct xb_peer_run *run, xb_error *error)
 {
-    const bool moves_data = trial->scenario.action < XB_PEER_QUERY_SELF;
+    const bool moves_data = run->scenario.action < XB_PEER_QUERY_SELF;
     const xb_status status =
-        moves_data ? xb_trial_move_data(trial, error) : xb_trial_check_codes(trial, error);
-    xb_error later;
-    const xb_status tidied = xb_trial_tidy(trial, status == XB_OK ? error : &later);
+        moves_data ? xb_peer_move_data(run, error) : xb_peer_check_codes(run, error);
+    xb_error second_error;
+    const xb_status cleaned = xb_peer_clean_up(run, status == XB_OK ? error : &second_error);
 
-    return status != XB_OK ? status : tidied;
+    return status != XB_OK ? status : cleaned;
 }
 
 xb_status xb_gpu_check_peers(struct xb_backend *backend, const struct xb_peer_scenario *scenario,
                              struct xb_peer_finding *finding, xb_error *error)
 {
-    const struct xb_gpu *here = &backend->gpus.gpus[scenario->gpu];
-    const struct xb_gpu *there = &backend->gpus.gpus[scenario->peer];
-    struct xb_trial trial = {
+    const struct xb_gpu *gpu = &backend->gpus.gpus[scenario->gpu];
+    const struct xb_gpu *peer = &backend->gpus.gpus[scenario->peer];
+    struct xb_peer_run run = {
         .scenario = *scenario,
-        .devices = {here->physical, there->physical},
-        .compute_units = {(uint32_t)here->compute_units, (uint32_t)there->compute_units},
+        .devices = {gpu->physical, peer->physical},
+        .compute_units = {(uint32_t)gpu->compute_units, (uint32_t)peer->compute_units},
         .device_count = backend->physical_count,
     };
-    const xb_status status = supervise(backend, run_scenario, &trial, error);
+    const xb_status status = run_with_deadline(backend, run_scenario, &run, error);
 
-    *finding = trial.finding;
+    *finding = run.finding;
     return status;
 }

@@ -16,36 +16,36 @@ xb_status xb_gpu_check_peers(struct xb_backend *backend, const struct xb_peer_sc
  */
 
 /* The scenario's GPU and its peer, which may be one device. */
-enum xb_side { XB_HERE, XB_THERE, XB_SIDES };
+enum xb_side { XB_SIDE_GPU, XB_SIDE_PEER, XB_SIDES };
 
-struct xb_trial {
+struct xb_peer_run {
     struct xb_peer_scenario scenario;
     int devices[XB_SIDES]; /* the runtime's own numbers */
     uint32_t compute_units[XB_SIDES];
     int device_count;
     struct xb_peer_finding finding;
 
-    /* What xb_trial_tidy gives back. */
+    /* What xb_peer_clean_up gives back. */
     bool enabled[XB_SIDES]; /* that side's access to the other */
     void *memory[XB_SIDES];
     void *pinned;
     uint32_t *pageable;
 };
 
-typedef xb_status xb_trial_work(struct xb_trial *trial, xb_error *error);
+typedef xb_status xb_peer_step(struct xb_peer_run *run, xb_error *error);
 
-/* The two kinds of scenario. Call xb_trial_tidy afterwards, whatever they return. */
-xb_trial_work xb_trial_move_data;
-xb_trial_work xb_trial_check_codes;
+/* The two kinds of scenario. Call xb_peer_clean_up afterwards, whatever they return. */
+xb_peer_step xb_peer_move_data;
+xb_peer_step xb_peer_check_codes;
 
 /* Frees and disables. It resets only a device that an error has left unusable. */
-xb_trial_work xb_trial_tidy;
+xb_peer_step xb_peer_clean_up;
 
 /* Each leaves that side's device current. */
-xb_status xb_trial_select(const struct xb_trial *trial, enum xb_side side, xb_error *error);
-xb_status xb_trial_wait(const struct xb_trial *trial, enum xb_side side, xb_error *error);
-xb_status xb_trial_reset(const struct xb_trial *trial, enum xb_side side, xb_error *error);
-xb_status xb_trial_enable(struct xb_trial *trial, enum xb_side side, xb_error *error);
-xb_status xb_trial_disable(struct xb_trial *trial, enum xb_side side, xb_error *error);
+xb_status xb_peer_select(const struct xb_peer_run *run, enum xb_side side, xb_error *error);
+xb_status xb_peer_wait(const struct xb_peer_run *run, enum xb_side side, xb_error *error);
+xb_status xb_peer_reset(const struct xb_peer_run *run, enum xb_side side, xb_error *error);
+xb_status xb_peer_enable(struct xb_peer_run *run, enum xb_side side, xb_error *error);
+xb_status xb_peer_disable(struct xb_peer_run *run, enum xb_side side, xb_error *error);
 
 #endif

@@ -63,7 +63,7 @@ static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
     return status;
 }
 
-static xb_status collect(struct xb_queue *queue, struct xb_anchor anchor, xb_error *error)
+static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error)
 {
     struct xb_observation *seen = &queue->jobs[0]->seen;
 
@@ -112,7 +112,7 @@ static const struct xb_queue_ops batch_ops = {
 xb_status xb_batch_queue_open(struct xb_queue *queue, xb_error *error)
 {
     struct xb_job *job = queue->jobs[0];
-    const size_t most = (size_t)job->sub_executors * job->destination_count;
+    const size_t capacity = (size_t)job->sub_executors * job->destination_count;
     struct batch_work *work = calloc(1, sizeof *work);
 
     if (!work)
@@ -120,11 +120,11 @@ xb_status xb_batch_queue_open(struct xb_queue *queue, xb_error *error)
     queue->ops = &batch_ops;
     queue->work = work;
     /* The runtime is free to queue each item by itself. */
-    queue->queue_entries = (uint64_t)job->passes * most;
-    queue->blocks_because = xb_why_copies_block(job);
-    work->batch.to = calloc(most, sizeof *work->batch.to);
-    work->batch.from = calloc(most, sizeof *work->batch.from);
-    work->batch.bytes = calloc(most, sizeof *work->batch.bytes);
+    queue->stream_entries = (uint64_t)job->passes * capacity;
+    queue->blocking_reason = xb_why_copies_block(job);
+    work->batch.to = calloc(capacity, sizeof *work->batch.to);
+    work->batch.from = calloc(capacity, sizeof *work->batch.from);
+    work->batch.bytes = calloc(capacity, sizeof *work->batch.bytes);
     if (!work->batch.to || !work->batch.from || !work->batch.bytes)
         return XB_OUT_OF_MEMORY(error);
     if (queue->params->tuning->hsa_dma)

@@ -3,7 +3,7 @@
 #include "plugins/gpu/runner/runner.h"
 
 /* A time of fewer clock steps than this is uncertain by more than a few percent. */
-enum { FEWEST_CLOCK_STEPS = 25 };
+enum { MIN_CLOCK_STEPS = 25 };
 
 /* What a test asks of one physical GPU. */
 struct load {
@@ -27,13 +27,13 @@ static void add_job(struct load *loads, const struct xb_backend *backend, const 
 
 static void measure_loads(const struct xb_queues *queues, struct load *loads)
 {
-    const struct xb_backend *backend = queues->queues[0].backend;
-    const struct xb_runner_params *params = queues->queues[0].params;
+    const struct xb_backend *backend = queues->items[0].backend;
+    const struct xb_runner_params *params = queues->items[0].params;
 
-    for (size_t l = 0; l < queues->count; l++) {
-        struct load *load = &loads[backend->gpus.gpus[queues->queues[l].gpu].physical];
+    for (size_t q = 0; q < queues->count; q++) {
+        struct load *load = &loads[backend->gpus.gpus[queues->items[q].gpu].physical];
 
-        load->gpu = load->used ? load->gpu : queues->queues[l].gpu;
+        load->gpu = load->used ? load->gpu : queues->items[q].gpu;
         load->used = true;
         load->streams++;
     }
@@ -41,20 +41,20 @@ static void measure_loads(const struct xb_queues *queues, struct load *loads)
         add_job(loads, backend, params->jobs[j], params->tuning);
 }
 
-static void note_queues(const struct load *load, struct xb_notes *notes)
+static void note_hardware_queues(const struct load *load, struct xb_notes *notes)
 {
     const char *variable = NULL;
-    int64_t queues = xb_vendor_queue_count(&variable);
+    int64_t hardware_queues = xb_vendor_hardware_queues(&variable);
     const char *given = getenv(variable);
     xb_error ignored;
 
     if (given)
-        (void)xb_parse_integer(given, &queues, &ignored);
-    if (load->streams > queues)
+        (void)xb_parse_integer(given, &hardware_queues, &ignored);
+    if (load->streams > hardware_queues)
         xb_note(notes,
                 "GPU %d has more streams than its %lld hardware queues, so some take turns; "
                 "%s sets that number",
-                load->gpu, (long long)queues, variable);
+                load->gpu, (long long)hardware_queues, variable);
 }
 
 static void note_runtime_copy(const struct xb_backend *backend, const struct xb_job *job,
@@ -79,8 +79,8 @@ static void note_runtime_copy(const struct xb_backend *backend, const struct xb_
 static void note_foreign_copy(const struct xb_backend *backend, struct xb_job *job,
                               struct xb_notes *notes)
 {
-    for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++)
-        if (xb_region_is_on(backend, xb_job_endpoint(job, end), job->executor.index))
+    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
+        if (xb_region_is_on(backend, xb_job_endpoint(job, e), job->executor.index))
             return;
     xb_note(notes,
             "D%d copies between memories that are not its own, for which the runtime may "
@@ -91,11 +91,11 @@ static void note_foreign_copy(const struct xb_backend *backend, struct xb_job *j
 static void note_same_card(const struct xb_backend *backend, struct xb_job *job,
                            struct xb_notes *notes)
 {
-    for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++) {
-        const struct xb_memory memory = xb_job_endpoint(job, end)->memory;
+    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++) {
+        const struct xb_memory memory = xb_job_endpoint(job, e)->memory;
 
         if (memory.index != job->executor.index &&
-            xb_region_is_on(backend, xb_job_endpoint(job, end), job->executor.index))
+            xb_region_is_on(backend, xb_job_endpoint(job, e), job->executor.index))
             xb_note(notes, "XB_GPU_MAP puts both ends of a transfer on one physical GPU, so its "
                            "figure says nothing about any link");
     }
@@ -103,8 +103,8 @@ static void note_same_card(const struct xb_backend *backend, struct xb_job *job,
 
 void xb_note_load(const struct xb_queues *queues)
 {
-    const struct xb_backend *backend = queues->queues[0].backend;
-    const struct xb_runner_params *params = queues->queues[0].params;
+    const struct xb_backend *backend = queues->items[0].backend;
+    const struct xb_runner_params *params = queues->items[0].params;
     struct load loads[XB_MAX_GPUS] = {0};
 
     measure_loads(queues, loads);
@@ -113,7 +113,7 @@ void xb_note_load(const struct xb_queues *queues)
         const struct xb_gpu *gpu = &backend->gpus.gpus[job->executor.index];
         const struct load *load = &loads[gpu->physical];
 
-        note_queues(load, params->notes);
+        note_hardware_queues(load, params->notes);
         note_same_card(backend, job, params->notes);
         if (xb_executor_has(job->executor.kind, XB_CAP_DMA)) {
             note_runtime_copy(backend, job, params);
@@ -134,7 +134,7 @@ void xb_note_coarse_clock(const struct xb_queue *queue, double tick_ns)
     for (size_t j = 0; j < queue->job_count; j++)
         if (xb_executor_has(queue->jobs[j]->executor.kind, XB_CAP_BLOCKS) &&
             queue->jobs[j]->op != XB_OP_LAUNCH &&
-            xb_span_ns(queue->jobs[j]->seen.busy) < FEWEST_CLOCK_STEPS * step_ns)
+            xb_span_ns(queue->jobs[j]->seen.busy) < MIN_CLOCK_STEPS * step_ns)
             xb_note(queue->params->notes,
                     "GPU %d's clock steps by %.0f ns, which is coarse for so brief a kernel: use "
                     "sub-iterations",

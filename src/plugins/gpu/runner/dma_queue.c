@@ -8,7 +8,7 @@ struct dma_work {
     struct xb_job job;
     struct xb_part part;
     const struct xb_direct_dma *direct; /* NULL if the runtime's stream carries the copies */
-    void *queue;
+    void *channel;
     int64_t timeout_ns;
 };
 
@@ -37,7 +37,7 @@ static xb_status copy(const struct xb_queue *queue, uint32_t pass, uint32_t dest
     char *to = (char *)work->job.destinations[destination].data + offset;
 
     if (work->direct)
-        return work->direct->copy(work->queue, destination, to, from, work->part.bytes,
+        return work->direct->copy(work->channel, destination, to, from, work->part.bytes,
                                   work->timeout_ns, error);
     return RT_CALL(MemcpyAsync, to, from, work->part.bytes, RT(MemcpyDefault), queue->stream);
 }
@@ -52,7 +52,7 @@ static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
     return XB_OK;
 }
 
-static xb_status collect(struct xb_queue *queue, struct xb_anchor anchor, xb_error *error)
+static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error)
 {
     struct xb_observation *seen = &queue->jobs[0]->seen;
 
@@ -86,8 +86,8 @@ static void destroy(struct xb_queue *queue)
 {
     struct dma_work *work = queue->work;
 
-    if (work->queue && !queue->backend->stuck)
-        work->direct->close(work->queue);
+    if (work->channel && !queue->backend->stuck)
+        work->direct->close(work->channel);
     free(work);
 }
 
@@ -102,10 +102,10 @@ static const struct xb_queue_ops dma_ops = {
 
 const char *xb_why_copies_block(struct xb_job *job)
 {
-    for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++) {
-        if (xb_job_endpoint(job, end)->memory.kind == XB_MEMORY_UNPINNED)
+    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++) {
+        if (xb_job_endpoint(job, e)->memory.kind == XB_MEMORY_UNPINNED)
             return "the runtime stages unpinned memory while its caller waits";
-        if (xb_job_endpoint(job, end)->memory.kind == XB_MEMORY_MANAGED)
+        if (xb_job_endpoint(job, e)->memory.kind == XB_MEMORY_MANAGED)
             return "the runtime may copy managed memory while its caller waits";
     }
     return NULL;
@@ -121,16 +121,16 @@ xb_status xb_dma_queue_open(struct xb_queue *queue, xb_error *error)
         return XB_OUT_OF_MEMORY(error);
     queue->ops = &dma_ops;
     queue->work = work;
-    queue->queue_entries = (uint64_t)job->passes * job->destination_count;
-    queue->blocks_because = xb_why_copies_block(job);
+    queue->stream_entries = (uint64_t)job->passes * job->destination_count;
+    queue->blocking_reason = xb_why_copies_block(job);
     work->timeout_ns = queue->params->timeout_ns;
     if (queue->params->tuning->hsa_dma || job->executor.sub_index != XB_NO_SUB_INDEX)
         work->direct = xb_vendor_direct_dma(backend->vendor);
     if (work->direct) {
         queue->uses_events = false;
-        queue->blocks_because = "it goes straight to the DMA engines, past the runtime's streams";
-        XB_TRY(work->direct->open(backend->vendor, &backend->gpus, job, &work->queue, error));
+        queue->blocking_reason = "it goes straight to the DMA engines, past the runtime's streams";
+        XB_TRY(work->direct->open(backend->vendor, &backend->gpus, job, &work->channel, error));
     }
-    /* A direct queue has a stream too, in case the gate's keeper needs one. */
+    /* A direct queue has a stream too, in case the gate's waiter needs one. */
     return RT_CALL(StreamCreateWithFlags, &queue->stream, RT(StreamNonBlocking));
 }

@@ -7,13 +7,13 @@
 #include "plugins/gpu/runner/runner.h"
 
 /* Far longer than queueing takes, and short enough not to look like a hang or trip a watchdog. */
-#define PARTNER_TIMEOUT_NS XB_NS_PER_S
+#define GATE_TIMEOUT_NS XB_NS_PER_S
 
 /* A line each, so that one GPU's writes do not disturb the line that all are polling. */
 struct xb_gate_page {
     alignas(128) uint32_t signal;
     struct {
-        alignas(128) struct xb_gate_post post;
+        alignas(128) struct xb_gate_status status;
     } devices[XB_MAX_GPUS];
 };
 
@@ -29,7 +29,7 @@ static bool has_reached(const uint32_t *field, uint32_t epoch)
 
 xb_status xb_gate_open(struct xb_gate *gate, const struct xb_queues *queues, xb_error *error)
 {
-    const struct xb_queue *first = &queues->queues[0];
+    const struct xb_queue *first = &queues->items[0];
     void *page = NULL;
 
     gate->backend = first->backend;
@@ -38,19 +38,19 @@ xb_status xb_gate_open(struct xb_gate *gate, const struct xb_queues *queues, xb_
                            &page, error));
     gate->page = memset(page, 0, sizeof *gate->page);
     /* A kernel takes longer to start than a copy, so it is the one spared the wait for an event. */
-    for (size_t turn = 0; turn < 2 * queues->count; turn++) {
+    for (size_t visit = 0; visit < 2 * queues->count; visit++) {
         const struct xb_queue *queue =
-            &queues->queues[turn < queues->count ? turn : turn - queues->count];
-        struct xb_keeper *keeper = &gate->keepers[physical_of(gate, queue->gpu)];
+            &queues->items[visit < queues->count ? visit : visit - queues->count];
+        struct xb_waiter *waiter = &gate->waiters[physical_of(gate, queue->gpu)];
 
-        if (keeper->stream ||
-            (turn < queues->count && xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_DMA)))
+        if (waiter->stream ||
+            (visit < queues->count && xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_DMA)))
             continue;
         XB_TRY(xb_device_use(gate->backend, queue->gpu, error));
-        XB_TRY(RT_CALL(EventCreate, &keeper->opened));
-        keeper->gpu = queue->gpu;
-        keeper->stream = queue->stream;
-        keeper->tick_ns =
+        XB_TRY(RT_CALL(EventCreate, &waiter->opened));
+        waiter->gpu = queue->gpu;
+        waiter->stream = queue->stream;
+        waiter->tick_ns =
             xb_vendor_tick_ns(&gate->backend->gpus.gpus[queue->gpu], queue->params->tuning);
     }
     return XB_OK;
@@ -62,32 +62,31 @@ void xb_gate_close(struct xb_gate *gate)
     int gpu = 0;
 
     for (int d = 0; d < XB_MAX_GPUS; d++) {
-        if (!gate->keepers[d].stream)
+        if (!gate->waiters[d].stream)
             continue;
-        gpu = gate->keepers[d].gpu;
+        gpu = gate->waiters[d].gpu;
         if (xb_device_use(gate->backend, gpu, &ignored) == XB_OK)
-            (void)RT(EventDestroy)(gate->keepers[d].opened);
+            (void)RT(EventDestroy)(gate->waiters[d].opened);
     }
     xb_gpu_free(gate->backend, XB_MEMORY_PINNED_COHERENT, gpu, gate->page);
 }
 
-static xb_status start_keeper(struct xb_gate *gate, int device, xb_error *error)
+static xb_status start_waiter(struct xb_gate *gate, int device, xb_error *error)
 {
-    const struct xb_keeper *keeper = &gate->keepers[device];
-    struct xb_gate_post *post = &gate->page->devices[device].post;
+    const struct xb_waiter *waiter = &gate->waiters[device];
+    struct xb_gate_status *status = &gate->page->devices[device].status;
     const struct xb_gate_arguments arguments = {
         .signal = &gate->page->signal,
-        .post = post,
+        .status = status,
         .epoch = gate->epoch,
-        .partner_timeout_ticks =
-            gate->holds ? (uint64_t)((double)PARTNER_TIMEOUT_NS / keeper->tick_ns) : 0,
+        .timeout_ticks = gate->holds ? (uint64_t)((double)GATE_TIMEOUT_NS / waiter->tick_ns) : 0,
     };
 
-    XB_TRY(xb_device_use(gate->backend, keeper->gpu, error));
+    XB_TRY(xb_device_use(gate->backend, waiter->gpu, error));
     for (int launches = 1;; launches++) {
         XB_TRY(
-            xb_rt_status(xb_launch_gate(arguments, keeper->stream), "launching the gate", error));
-        if (!gate->holds || !has_reached(&post->expired, gate->epoch))
+            xb_rt_status(xb_launch_gate(arguments, waiter->stream), "launching the gate", error));
+        if (!gate->holds || !has_reached(&status->expired, gate->epoch))
             break;
         /* It has already given up. Once, the process may have been stopped; twice, launches block.
          */
@@ -96,63 +95,63 @@ static xb_status start_keeper(struct xb_gate *gate, int device, xb_error *error)
             gate->holds = false;
             break;
         }
-        __atomic_store_n(&post->waiting, 0, __ATOMIC_RELEASE);
-        __atomic_store_n(&post->expired, 0, __ATOMIC_RELEASE);
+        __atomic_store_n(&status->waiting, 0, __ATOMIC_RELEASE);
+        __atomic_store_n(&status->expired, 0, __ATOMIC_RELEASE);
     }
-    return RT_CALL(EventRecord, keeper->opened, keeper->stream);
+    return RT_CALL(EventRecord, waiter->opened, waiter->stream);
 }
 
-/* The keeper's first write to the host follows its start within a microsecond or so. */
-static xb_status await_keeper(struct xb_gate *gate, int device, xb_error *error)
+/* The waiter's first write to the host follows its start within a microsecond or so. */
+static xb_status await_waiter(struct xb_gate *gate, int device, xb_error *error)
 {
-    struct xb_keeper *keeper = &gate->keepers[device];
-    const uint32_t *waiting = &gate->page->devices[device].post.waiting;
+    struct xb_waiter *waiter = &gate->waiters[device];
+    const uint32_t *waiting = &gate->page->devices[device].status.waiting;
     struct xb_deadline deadline = xb_device_deadline(gate->backend);
     bool idle = false;
 
-    for (unsigned turns = 0; !has_reached(waiting, gate->epoch); xb_relax(&turns)) {
+    for (unsigned spins = 0; !has_reached(waiting, gate->epoch); xb_relax(&spins)) {
         const bool late = xb_deadline_passed(&deadline);
 
         /* Only a query reveals a device that has failed, or flushes a runtime that batches. */
-        XB_TRY(xb_stream_is_idle(keeper->stream, &idle, error));
+        XB_TRY(xb_stream_is_idle(waiter->stream, &idle, error));
         if (late && !has_reached(waiting, gate->epoch)) {
             xb_deadline_fail(&deadline, error);
-            xb_error_prefix(error, "GPU %d, before starting the work", keeper->gpu);
+            xb_error_prefix(error, "GPU %d, before starting the work", waiter->gpu);
             return XB_ERROR_TIMEOUT;
         }
     }
-    keeper->stamped_ns = xb_vendor_now_ns();
+    waiter->stamped_ns = xb_vendor_now_ns();
     return XB_OK;
 }
 
-xb_status xb_gate_lower(struct xb_gate *gate, xb_error *error)
+xb_status xb_gate_arm(struct xb_gate *gate, xb_error *error)
 {
     /* 0 is what a fresh page holds. */
     gate->epoch = gate->epoch == UINT32_MAX ? 1 : gate->epoch + 1;
     for (int d = 0; d < XB_MAX_GPUS; d++) {
-        if (!gate->keepers[d].stream)
+        if (!gate->waiters[d].stream)
             continue;
-        XB_TRY(start_keeper(gate, d, error));
+        XB_TRY(start_waiter(gate, d, error));
         if (!gate->holds)
-            XB_TRY(await_keeper(gate, d, error));
+            XB_TRY(await_waiter(gate, d, error));
     }
     return XB_OK;
 }
 
-xb_status xb_gate_admit(const struct xb_gate *gate, const struct xb_queue *queue, xb_error *error)
+xb_status xb_gate_hold(const struct xb_gate *gate, const struct xb_queue *queue, xb_error *error)
 {
-    const struct xb_keeper *keeper = xb_gate_keeper(gate, queue->gpu);
+    const struct xb_waiter *waiter = xb_gate_waiter(gate, queue->gpu);
 
-    if (queue->stream == keeper->stream)
+    if (queue->stream == waiter->stream)
         return XB_OK;
-    return RT_CALL(StreamWaitEvent, queue->stream, keeper->opened, 0);
+    return RT_CALL(StreamWaitEvent, queue->stream, waiter->opened, 0);
 }
 
-xb_status xb_gate_await_keepers(struct xb_gate *gate, xb_error *error)
+xb_status xb_gate_await_waiters(struct xb_gate *gate, xb_error *error)
 {
     for (int d = 0; d < XB_MAX_GPUS && gate->holds; d++)
-        if (gate->keepers[d].stream)
-            XB_TRY(await_keeper(gate, d, error));
+        if (gate->waiters[d].stream)
+            XB_TRY(await_waiter(gate, d, error));
     return XB_OK;
 }
 
@@ -163,27 +162,27 @@ void xb_gate_release(struct xb_gate *gate)
         __atomic_store_n(&gate->page->signal, gate->epoch, __ATOMIC_RELEASE);
 }
 
-bool xb_gate_leaked(const struct xb_gate *gate)
+bool xb_gate_timed_out(const struct xb_gate *gate)
 {
     for (int d = 0; d < XB_MAX_GPUS && gate->holds; d++)
-        if (gate->keepers[d].stream &&
-            has_reached(&gate->page->devices[d].post.expired, gate->epoch))
+        if (gate->waiters[d].stream &&
+            has_reached(&gate->page->devices[d].status.expired, gate->epoch))
             return true;
     return false;
 }
 
-const struct xb_keeper *xb_gate_keeper(const struct xb_gate *gate, int gpu)
+const struct xb_waiter *xb_gate_waiter(const struct xb_gate *gate, int gpu)
 {
-    return &gate->keepers[physical_of(gate, gpu)];
+    return &gate->waiters[physical_of(gate, gpu)];
 }
 
-struct xb_anchor xb_gate_anchor(const struct xb_gate *gate, int gpu)
+struct xb_clock_anchor xb_gate_anchor(const struct xb_gate *gate, int gpu)
 {
-    const struct xb_keeper *keeper = xb_gate_keeper(gate, gpu);
+    const struct xb_waiter *waiter = xb_gate_waiter(gate, gpu);
 
-    return (struct xb_anchor){
-        .tick = gate->page->devices[physical_of(gate, gpu)].post.opened_tick,
-        .ns = gate->holds ? 0 : (double)(keeper->stamped_ns - gate->released_ns),
-        .tick_ns = keeper->tick_ns,
+    return (struct xb_clock_anchor){
+        .tick = gate->page->devices[physical_of(gate, gpu)].status.opened_tick,
+        .ns = gate->holds ? 0 : (double)(waiter->stamped_ns - gate->released_ns),
+        .tick_ns = waiter->tick_ns,
     };
 }

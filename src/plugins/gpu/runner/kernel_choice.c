@@ -7,11 +7,15 @@
  * is copying. Beyond a few blocks, claiming tiles keeps them together in the DRAM's pages, and so
  * does holding one stage of all the blocks to about 1 MiB.
  */
-enum { STAGES = 6, STAGE_UNIT_BYTES = 128, THREADS = 32, MOST_STRIDING_BLOCKS = 8 };
-enum { SMALLEST_STAGE_BYTES = 8 << 10, LARGEST_STAGE_BYTES = 32 << 10, FRONT_BYTES = 1 << 20 };
+enum { STAGES = 6, STAGE_UNIT_BYTES = 128, THREADS = 32, MAX_STRIDING_BLOCKS = 8 };
+enum {
+    SMALLEST_STAGE_BYTES = 8 << 10,
+    LARGEST_STAGE_BYTES = 32 << 10,
+    ALL_BLOCKS_STAGE_BYTES = 1 << 20
+};
 
 /* Below this, filling and draining the stages costs more than they gain. */
-enum { FEWEST_BYTES_A_BLOCK = 1 << 20 };
+enum { MIN_BYTES_PER_BLOCK = 1 << 20 };
 
 static bool is_tuned(const struct xb_tuning *tuning)
 {
@@ -32,7 +36,7 @@ static bool is_local_or_upload(const struct xb_queue *queue, const struct xb_job
             xb_memory_on_host(from.kind));
 }
 
-static bool xb_goes_in_bulk(const struct xb_queue *queue)
+static bool uses_bulk_copies(const struct xb_queue *queue)
 {
     const struct xb_gpu *gpu = &queue->backend->gpus.gpus[queue->gpu];
     uint64_t blocks = 0;
@@ -46,7 +50,7 @@ static bool xb_goes_in_bulk(const struct xb_queue *queue)
 
         if (xb_shape_of(job->source_count, job->destination_count) != XB_SHAPE_COPY ||
             !is_local_or_upload(queue, job) ||
-            job->bytes / job->sub_executors < FEWEST_BYTES_A_BLOCK)
+            job->bytes / job->sub_executors < MIN_BYTES_PER_BLOCK)
             return false;
         blocks += job->sub_executors;
     }
@@ -58,35 +62,35 @@ static uint32_t best_staged_bytes(const struct xb_gpu *gpu, uint32_t blocks)
     uint32_t stage_bytes = LARGEST_STAGE_BYTES;
 
     while (stage_bytes > SMALLEST_STAGE_BYTES &&
-           (uint64_t)stage_bytes * blocks > FRONT_BYTES * 3 / 2)
+           (uint64_t)stage_bytes * blocks > ALL_BLOCKS_STAGE_BYTES * 3 / 2)
         stage_bytes /= 2;
     return XB_LESSER(STAGES * stage_bytes,
                      (uint32_t)gpu->shared_bytes_per_block - XB_BULK_HEAD_BYTES);
 }
 
-static void xb_choose_bulk_kernel(const struct xb_queue *queue, struct xb_stream_launch *launch,
-                                  struct xb_kernel_job *jobs)
+static void choose_bulk_kernel(const struct xb_queue *queue, struct xb_stream_launch *launch,
+                               struct xb_kernel_job *jobs)
 {
     const struct xb_tuning *tuning = queue->params->tuning;
-    const bool is_asked = queue->jobs[0]->executor.kind == XB_EXECUTOR_BULK;
+    const bool is_explicit = queue->jobs[0]->executor.kind == XB_EXECUTOR_BULK;
     const struct xb_gpu *gpu = &queue->backend->gpus.gpus[queue->gpu];
-    const uint32_t staged = is_asked && tuning->bulk_shared_bytes > 0
+    const uint32_t staged = is_explicit && tuning->bulk_shared_bytes > 0
                                 ? (uint32_t)tuning->bulk_shared_bytes
                                 : best_staged_bytes(gpu, launch->arguments.slot_count);
     const uint32_t stage_bytes = staged / STAGES / STAGE_UNIT_BYTES * STAGE_UNIT_BYTES;
 
     launch->in_bulk = true;
     launch->arguments.by_warp = false;
-    launch->arguments.copies = 1;
+    launch->arguments.xcc_copies = 1;
     launch->blocks = launch->arguments.slot_count;
-    launch->threads = is_asked ? (uint32_t)tuning->bulk_block_size : THREADS;
+    launch->threads = is_explicit ? (uint32_t)tuning->bulk_block_size : THREADS;
     launch->shared_bytes = staged + XB_BULK_HEAD_BYTES;
     for (size_t j = 0; j < queue->job_count; j++) {
-        const uint32_t members = jobs[j].members;
+        const uint32_t sub_executors = jobs[j].sub_executors;
         /* Tickets have 32 bits. Blocks that had to wait for an SM would find nothing left to claim.
          */
-        const bool claims = members > MOST_STRIDING_BLOCKS &&
-                            members <= (uint32_t)gpu->compute_units &&
+        const bool claims = sub_executors > MAX_STRIDING_BLOCKS &&
+                            sub_executors <= (uint32_t)gpu->compute_units &&
                             jobs[j].bytes / stage_bytes < INT32_MAX / jobs[j].passes;
 
         jobs[j].stages = STAGES;
@@ -140,9 +144,9 @@ static uint32_t best_unroll(const struct xb_queue *queue, struct xb_job *planned
     const uint32_t units = (uint32_t)queue->backend->gpus.gpus[queue->gpu].compute_units;
     const bool reads_and_writes = job->source_count > 0 && job->destination_count > 0;
 
-    if (job->schedule == XB_SCHEDULE_CLAIMED && job->members > units * 3 / 4)
+    if (job->schedule == XB_SCHEDULE_CLAIMED && job->sub_executors > units * 3 / 4)
         return reads_and_writes ? 2 : 4;
-    if (xb_job_is_local(queue->backend, planned) && job->members > units / 6)
+    if (xb_job_is_local(queue->backend, planned) && job->sub_executors > units / 6)
         return 4;
     /* The general loop holds two batches, and more would not fit the registers. */
     return job->shape == XB_SHAPE_SUM ? DEEP_UNROLL / 2 : DEEP_UNROLL;
@@ -156,7 +160,7 @@ static enum xb_shape choose_loop(const struct xb_tuning *tuning, const struct xb
     return general || shape == XB_SHAPE_BROADCAST ? XB_SHAPE_SUM : shape;
 }
 
-void xb_point_kernel_job(struct xb_kernel_job *made, const struct xb_job *job)
+void xb_update_kernel_pointers(struct xb_kernel_job *made, const struct xb_job *job)
 {
     for (uint32_t s = 0; s < job->source_count; s++)
         made->sources[s] = job->sources[s].data;
@@ -171,10 +175,10 @@ static struct xb_kernel_job kernel_job(const struct xb_queue *queue, struct xb_j
         .bytes = job->bytes,
         .split_unit = (uint64_t)tuning->block_bytes,
         .slot_stride = job->slot_stride,
-        .slots_bytes = xb_job_slots(job) * job->slot_stride,
+        .rotation_bytes = xb_job_slots(job) * job->slot_stride,
         .source_count = job->source_count,
         .destination_count = job->destination_count,
-        .members = job->sub_executors,
+        .sub_executors = job->sub_executors,
         .passes = job->passes,
         .fill_word = job->fill_word,
         .shape = (uint8_t)choose_loop(tuning, job),
@@ -190,7 +194,7 @@ static struct xb_kernel_job kernel_job(const struct xb_queue *queue, struct xb_j
         made.schedule = XB_SCHEDULE_STRIDED;
         made.wave_order = XB_WAVE_UWC;
     }
-    xb_point_kernel_job(&made, job);
+    xb_update_kernel_pointers(&made, job);
     return made;
 }
 
@@ -207,7 +211,7 @@ void xb_choose_kernel(const struct xb_queue *queue, struct xb_stream_launch *lau
 
     for (size_t j = 0; j < queue->job_count; j++) {
         jobs[j] = kernel_job(queue, queue->jobs[j]);
-        slots += jobs[j].members;
+        slots += jobs[j].sub_executors;
         plain &= jobs[j].shape == jobs[0].shape && jobs[j].wave_order == XB_WAVE_UWC &&
                  jobs[j].temporal == 0;
         deepest = XB_GREATER(deepest, best_unroll(queue, queue->jobs[j], &jobs[j]));
@@ -219,12 +223,12 @@ void xb_choose_kernel(const struct xb_queue *queue, struct xb_stream_launch *lau
     const bool are_brief = !by_warp && slots > MANY_WAVES * (uint32_t)gpu->compute_units;
     const uint32_t threads =
         given_or(tuning->block_size, are_brief ? DEFAULT_THREADS / 2 : DEFAULT_THREADS);
-    const uint32_t slots_a_block = by_warp ? threads / (uint32_t)gpu->warp_threads : 1;
-    const uint32_t copies = tuning->xcc_filter ? (uint32_t)XB_GREATER(gpu->xcc_count, 1) : 1;
+    const uint32_t slots_per_block = by_warp ? threads / (uint32_t)gpu->warp_threads : 1;
+    const uint32_t xcc_copies = tuning->xcc_filter ? (uint32_t)XB_GREATER(gpu->xcc_count, 1) : 1;
 
     *launch = (struct xb_stream_launch){
-        .arguments = {.slot_count = slots, .copies = copies, .by_warp = by_warp},
-        .blocks = (slots + slots_a_block - 1) / slots_a_block * copies,
+        .arguments = {.slot_count = slots, .xcc_copies = xcc_copies, .by_warp = by_warp},
+        .blocks = (slots + slots_per_block - 1) / slots_per_block * xcc_copies,
         .threads = threads,
         .shared_bytes =
             given_or(tuning->shared_mem_bytes, (uint32_t)xb_vendor_reserved_shared_bytes(gpu)),
@@ -237,8 +241,8 @@ void xb_choose_kernel(const struct xb_queue *queue, struct xb_stream_launch *lau
     if (launch->paced) {
         launch->word_size = DEFAULT_WORD_SIZE;
         launch->unroll = XB_PACED_UNROLL;
-    } else if (xb_goes_in_bulk(queue)) {
-        xb_choose_bulk_kernel(queue, launch, jobs);
+    } else if (uses_bulk_copies(queue)) {
+        choose_bulk_kernel(queue, launch, jobs);
     }
 }
 
@@ -263,13 +267,14 @@ void xb_describe_kernel(const struct xb_stream_launch *launch, const struct xb_k
     }
     if (launch->shared_bytes > 0)
         xb_format(shared, sizeof shared, ", %u B shared", launch->shared_bytes);
-    xb_format(
-        text, size, "%s%s, %u threads x %u x %u B, %s%s%s%s%s%s", launch->paced ? "paced " : "",
-        xb_shape_name((enum xb_shape)job->shape), launch->threads, launch->unroll,
-        launch->word_size * XB_WORD_BYTES, schedules[job->schedule],
-        job->schedule == XB_SCHEDULE_CLAIMED ? "" : orders[job->wave_order],
-        launch->arguments.by_warp ? ", a warp a sub-executor" : "",
-        launch->arguments.copies > 1 ? ", filtered by XCC" : "", temporals[job->temporal], shared);
+    xb_format(text, size, "%s%s, %u threads x %u x %u B, %s%s%s%s%s%s",
+              launch->paced ? "paced " : "", xb_shape_name((enum xb_shape)job->shape),
+              launch->threads, launch->unroll, launch->word_size * XB_WORD_BYTES,
+              schedules[job->schedule],
+              job->schedule == XB_SCHEDULE_CLAIMED ? "" : orders[job->wave_order],
+              launch->arguments.by_warp ? ", a warp a sub-executor" : "",
+              launch->arguments.xcc_copies > 1 ? ", filtered by XCC" : "", temporals[job->temporal],
+              shared);
 }
 
 static void shuffle(struct xb_kernel_slot *slots, uint32_t count, uint64_t seed)
@@ -305,19 +310,20 @@ static void choose_xccs(const struct xb_queue *queue, struct xb_kernel_slot *slo
         slots[s].xcc = choose_xcc(queue, queue->jobs[slots[s].job], &seed);
 }
 
-void xb_deal_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots, uint32_t slot_count)
+void xb_assign_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots,
+                     uint32_t slot_count)
 {
     const struct xb_tuning *tuning = queue->params->tuning;
     const bool is_bulk = queue->jobs[0]->executor.kind == XB_EXECUTOR_BULK;
     const int64_t order = is_bulk ? tuning->bulk_block_order : tuning->block_order;
     /* In each round, every job that has members left gets this many slots. */
     const uint32_t run = order == XB_ORDER_INTERLEAVED ? 1 : slot_count;
-    uint32_t dealt = 0;
+    uint32_t assigned = 0;
 
-    for (uint32_t first = 0; dealt < slot_count; first += run)
+    for (uint32_t first = 0; assigned < slot_count; first += run)
         for (uint32_t j = 0; j < queue->job_count; j++)
             for (uint32_t r = first; r < XB_LESSER(first + run, queue->jobs[j]->sub_executors); r++)
-                slots[dealt++] = (struct xb_kernel_slot){.job = j, .rank = r};
+                slots[assigned++] = (struct xb_kernel_slot){.job = j, .sub_executor = r};
     if (order == XB_ORDER_RANDOM)
         shuffle(slots, slot_count, (uint64_t)tuning->seed);
     if (tuning->xcc_filter && queue->backend->gpus.gpus[queue->gpu].xcc_count > 1)

@@ -11,9 +11,9 @@ struct kernel_work {
     struct xb_stream_launch launch;
     struct xb_kernel_job *jobs; /* the host's copies of the tables */
     struct xb_kernel_slot *slots;
-    uint32_t *first_member; /* of each job, in `slot_of` */
-    uint32_t *slot_of;      /* each member's slot, job after job */
-    struct xb_anchor anchor;
+    uint32_t *first_sub_executor; /* of each job, in `slot_of` */
+    uint32_t *slot_of;            /* each member's slot, job after job */
+    struct xb_clock_anchor anchor;
 };
 
 static xb_status upload_jobs(const struct xb_queue *queue, xb_error *error)
@@ -34,7 +34,7 @@ static xb_status reset(struct xb_queue *queue, xb_error *error)
     memset(arguments->records, 0, arguments->slot_count * sizeof *arguments->records);
     for (size_t j = 0; j < queue->job_count; j++) {
         if (queue->jobs[j]->buffers > 1) {
-            xb_point_kernel_job(&work->jobs[j], queue->jobs[j]);
+            xb_update_kernel_pointers(&work->jobs[j], queue->jobs[j]);
             rotates = true;
         }
     }
@@ -49,12 +49,12 @@ static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
                         error);
 }
 
-static struct xb_span span_of(const struct xb_kernel_record *record, struct xb_anchor anchor)
+static struct xb_span span_of(const struct xb_kernel_record *record, struct xb_clock_anchor anchor)
 {
     return xb_anchor_span(anchor, record->start_tick, record->end_tick);
 }
 
-static xb_status collect(struct xb_queue *queue, struct xb_anchor anchor, xb_error *error)
+static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error)
 {
     struct kernel_work *work = queue->work;
 
@@ -66,14 +66,14 @@ static xb_status collect(struct xb_queue *queue, struct xb_anchor anchor, xb_err
         if (record->end_tick == 0)
             return XB_FAIL(error, XB_ERROR_DEVICE, "block %u of a launch on GPU %d did not run%s",
                            s, queue->gpu,
-                           work->launch.arguments.copies > 1 ? ": its XCC was dealt none" : "");
+                           work->launch.arguments.xcc_copies > 1 ? ": its XCC was dealt none" : "");
         seen->busy = xb_span_hull(seen->busy, span_of(record, anchor));
         seen->checksum += record->checksum;
     }
     return XB_OK;
 }
 
-static size_t place_of(const struct xb_queue *queue, const struct xb_job *job)
+static size_t index_of(const struct xb_queue *queue, const struct xb_job *job)
 {
     size_t j = 0;
 
@@ -87,15 +87,15 @@ static void describe(const struct xb_queue *queue, const struct xb_job *job, cha
 {
     const struct kernel_work *work = queue->work;
 
-    xb_describe_kernel(&work->launch, &work->jobs[place_of(queue, job)], text, size);
+    xb_describe_kernel(&work->launch, &work->jobs[index_of(queue, job)], text, size);
 }
 
 static struct xb_sub_executor_record record(const struct xb_queue *queue, const struct xb_job *job,
                                             uint32_t sub_executor)
 {
     const struct kernel_work *work = queue->work;
-    const size_t j = place_of(queue, job);
-    const uint32_t slot = work->slot_of[work->first_member[j] + sub_executor];
+    const size_t j = index_of(queue, job);
+    const uint32_t slot = work->slot_of[work->first_sub_executor[j] + sub_executor];
     const struct xb_kernel_record *record = &work->launch.arguments.records[slot];
 
     return (struct xb_sub_executor_record){
@@ -117,7 +117,7 @@ static void destroy(struct xb_queue *queue)
     xb_gpu_free(queue->backend, XB_MEMORY_PINNED_COHERENT, queue->gpu, arguments->records);
     free(work->jobs);
     free(work->slots);
-    free(work->first_member);
+    free(work->first_sub_executor);
     free(work->slot_of);
     free(work);
 }
@@ -137,11 +137,11 @@ static xb_status build_tables(const struct xb_queue *queue, struct kernel_work *
     uint64_t count = 0;
 
     work->jobs = calloc(queue->job_count, sizeof *work->jobs);
-    work->first_member = calloc(queue->job_count, sizeof *work->first_member);
-    if (!work->jobs || !work->first_member)
+    work->first_sub_executor = calloc(queue->job_count, sizeof *work->first_sub_executor);
+    if (!work->jobs || !work->first_sub_executor)
         return XB_OUT_OF_MEMORY(error);
     for (size_t j = 0; j < queue->job_count; j++) {
-        work->first_member[j] = (uint32_t)count;
+        work->first_sub_executor[j] = (uint32_t)count;
         count += queue->jobs[j]->sub_executors;
     }
     if (count == 0 || count > MAX_SLOTS)
@@ -152,9 +152,10 @@ static xb_status build_tables(const struct xb_queue *queue, struct kernel_work *
     if (!work->slots || !work->slot_of)
         return XB_OUT_OF_MEMORY(error);
     xb_choose_kernel(queue, &work->launch, work->jobs);
-    xb_deal_slots(queue, work->slots, (uint32_t)count);
+    xb_assign_slots(queue, work->slots, (uint32_t)count);
     for (uint32_t s = 0; s < count; s++)
-        work->slot_of[work->first_member[work->slots[s].job] + work->slots[s].rank] = s;
+        work->slot_of[work->first_sub_executor[work->slots[s].job] + work->slots[s].sub_executor] =
+            s;
     return XB_OK;
 }
 
@@ -186,7 +187,7 @@ xb_status xb_kernel_queue_open(struct xb_queue *queue, xb_error *error)
         return XB_OUT_OF_MEMORY(error);
     queue->ops = &kernel_ops;
     queue->work = work;
-    queue->queue_entries = 1;
+    queue->stream_entries = 1;
     XB_TRY(build_tables(queue, work, error));
     XB_TRY(upload_tables(queue, work, error));
     XB_TRY(xb_rt_status(xb_load_stream(&work->launch), "loading the kernel", error));

@@ -32,7 +32,7 @@ static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
     return xb_rt_status(code, "launching the kernel", error);
 }
 
-static xb_status collect(struct xb_queue *queue, struct xb_anchor anchor, xb_error *error)
+static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error)
 {
     const struct launch_work *work = queue->work;
     const double launches = (double)XB_GREATER(work->launches, 1);
@@ -86,7 +86,7 @@ xb_status xb_launch_queue_open(struct xb_queue *queue, xb_error *error)
     queue->ops = &launch_ops;
     queue->work = work;
     queue->uses_events = true;
-    queue->blocks_because = "that is what launch measures";
+    queue->blocking_reason = "that is what launch measures";
     XB_TRY(xb_rt_status(xb_launch_empty(&work->launch, true, NULL), "loading the kernel", error));
     return xb_vendor_kernel_stream(&queue->backend->gpus.gpus[queue->gpu], queue->params->tuning,
                                    &queue->stream, error);

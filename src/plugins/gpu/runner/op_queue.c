@@ -10,16 +10,16 @@
 #include "plugins/gpu/runner/queue.h"
 
 /* A stamp of an earlier iteration lies before its block's start. */
-static uint32_t count_sound(const uint64_t *stamps, size_t count, const struct xb_op_record *record)
+static uint32_t count_valid(const uint64_t *stamps, size_t count, const struct xb_op_record *record)
 {
     uint64_t previous = record->start_tick;
-    uint32_t sound = 0;
+    uint32_t valid = 0;
 
     for (size_t s = 0; s < count; s++) {
-        sound += previous <= stamps[s] && stamps[s] <= record->end_tick;
+        valid += previous <= stamps[s] && stamps[s] <= record->end_tick;
         previous = XB_GREATER(previous, stamps[s]);
     }
-    return sound;
+    return valid;
 }
 
 /* Of one round, whose stamps lie `stride` apart. */
@@ -45,7 +45,7 @@ static void summarise(const uint64_t *stamps, const struct xb_op_launch *launch,
 
     for (uint32_t b = 0; b < launch->blocks; b++)
         seen->checksum +=
-            count_sound(stamps + b * readings, readings, &launch->arguments.records[b]);
+            count_valid(stamps + b * readings, readings, &launch->arguments.records[b]);
     for (size_t r = 0; r < readings; r++) {
         const double ns = (double)delta_ticks(stamps + r, readings, launch->blocks) * tick_ns;
 
@@ -58,8 +58,8 @@ static void summarise(const uint64_t *stamps, const struct xb_op_launch *launch,
     seen->counts.step_ns[XB_GREATEST_DELTA] = greatest_ns;
 }
 
-static xb_status xb_collect_stamps(const struct xb_queue *queue, const struct xb_op_launch *launch,
-                                   double tick_ns, xb_error *error)
+static xb_status collect_stamps(const struct xb_queue *queue, const struct xb_op_launch *launch,
+                                double tick_ns, xb_error *error)
 {
     const size_t bytes = xb_stamp_bytes(launch->blocks, &launch->arguments);
     uint64_t *stamps = malloc(bytes);
@@ -84,7 +84,7 @@ static xb_op_launcher *const launchers[XB_OPS] = {
 
 struct op_work {
     struct xb_op_launch launch;
-    struct xb_anchor anchor;
+    struct xb_clock_anchor anchor;
     int clock_mhz; /* before the iteration */
 };
 
@@ -117,15 +117,15 @@ static uint64_t partner_timeout_ticks(const struct xb_queue *queue, const struct
     return (uint64_t)((double)job->work.partner_timeout_ns / tick_ns);
 }
 
-static struct xb_half half_of(const struct xb_queue *queue, const struct xb_job *job)
+static struct xb_pingpong_half half_of(const struct xb_queue *queue, const struct xb_job *job)
 {
-    return (struct xb_half){
+    return (struct xb_pingpong_half){
         .watched = job->sources[0].data,
         .stored = job->destinations[0].data,
         .laps = (uint64_t)job->options.pingpong.laps * job->passes,
         .partner_timeout_ticks = partner_timeout_ticks(queue, job),
         .first = (uint32_t)job->work.parameters[XB_PINGPONG_FIRST],
-        .serves = job->work.parameters[XB_PINGPONG_SERVES],
+        .stores_first = job->work.parameters[XB_PINGPONG_SERVES],
     };
 }
 
@@ -169,7 +169,7 @@ static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
                         "launching the kernel", error);
 }
 
-static xb_status collect(struct xb_queue *queue, struct xb_anchor anchor, xb_error *error)
+static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error)
 {
     struct op_work *work = queue->work;
     const uint32_t throttles =
@@ -184,7 +184,7 @@ static xb_status collect(struct xb_queue *queue, struct xb_anchor anchor, xb_err
         if (record->end_tick == 0)
             return XB_FAIL(error, XB_ERROR_DEVICE, "block %u of a launch on GPU %d did not run", b,
                            queue->gpu);
-        if (record->sums.gave_up > 0)
+        if (record->sums.timed_out > 0)
             return XB_FAIL(error, XB_ERROR_TIMEOUT,
                            "transfer %zu: its %s stalled: %s had no answer for %g s", job->transfer,
                            job->op == XB_OP_CLOCKS ? "barrier" : "ping-pong",
@@ -199,7 +199,7 @@ static xb_status collect(struct xb_queue *queue, struct xb_anchor anchor, xb_err
         seen->counts.throttles = throttles;
     }
     if (work->launch.arguments.stamps)
-        return xb_collect_stamps(queue, &work->launch, anchor.tick_ns, error);
+        return collect_stamps(queue, &work->launch, anchor.tick_ns, error);
     return XB_OK;
 }
 
@@ -302,7 +302,7 @@ xb_status xb_op_queue_open(struct xb_queue *queue, xb_error *error)
         return XB_OUT_OF_MEMORY(error);
     queue->ops = &op_ops;
     queue->work = work;
-    queue->queue_entries = 1;
+    queue->stream_entries = 1;
     work->launch.blocks =
         job->op == XB_OP_PINGPONG ? (uint32_t)queue->job_count : job->sub_executors;
     if (job->op == XB_OP_CLOCKS)

@@ -11,13 +11,13 @@
 struct xb_queue;
 
 /* Places a GPU's clock on the host's: the GPU read `tick` at `ns` after the release. */
-struct xb_anchor {
+struct xb_clock_anchor {
     uint64_t tick;
     double ns;
     double tick_ns;
 };
 
-static inline struct xb_span xb_anchor_span(struct xb_anchor anchor, uint64_t start_tick,
+static inline struct xb_span xb_anchor_span(struct xb_clock_anchor anchor, uint64_t start_tick,
                                             uint64_t end_tick)
 {
     return (struct xb_span){
@@ -33,7 +33,7 @@ struct xb_queue_ops {
     /* Reads only the queue and its `work`, since a stuck call may outlive the jobs. */
     xb_status (*enqueue)(const struct xb_queue *queue, xb_error *error);
     /* Widens its jobs' `seen.busy`, and adds to their checksums. */
-    xb_status (*collect)(struct xb_queue *queue, struct xb_anchor anchor, xb_error *error);
+    xb_status (*collect)(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error);
     void (*describe)(const struct xb_queue *queue, const struct xb_job *job, char *text,
                      size_t size);
     struct xb_sub_executor_record (*record)(const struct xb_queue *queue, const struct xb_job *job,
@@ -56,9 +56,9 @@ struct xb_queue {
     const struct xb_queue_ops *ops;
     void *work;
     rt_stream stream;
-    uint64_t queue_entries; /* that one enqueue adds */
+    uint64_t stream_entries; /* that one enqueue adds */
     /* Why `enqueue` may block its caller, which rules out queueing behind the gate; or NULL. */
-    const char *blocks_because;
+    const char *blocking_reason;
 
     /* The runner's own. */
     rt_event start; /* both NULL if events are not used */
@@ -76,7 +76,7 @@ xb_status xb_launch_queue_open(struct xb_queue *queue, xb_error *error);
 xb_status xb_dma_queue_open(struct xb_queue *queue, xb_error *error);
 xb_status xb_batch_queue_open(struct xb_queue *queue, xb_error *error);
 
-/* The `blocks_because` of a queue that gives this job's copies to the runtime. */
+/* The `blocking_reason` of a queue that gives this job's copies to the runtime. */
 const char *xb_why_copies_block(struct xb_job *job);
 
 /* Queues the queue's work between its events. Its GPU must be current. */
@@ -89,13 +89,14 @@ void xb_choose_kernel(const struct xb_queue *queue, struct xb_stream_launch *lau
                       struct xb_kernel_job *jobs);
 
 /* Copies the addresses that the job has now. */
-void xb_point_kernel_job(struct xb_kernel_job *made, const struct xb_job *job);
+void xb_update_kernel_pointers(struct xb_kernel_job *made, const struct xb_job *job);
 
 /* Says what was chosen, such as "copy, 1024 threads x 8 x 16 B, strided uwc". */
 void xb_describe_kernel(const struct xb_stream_launch *launch, const struct xb_kernel_job *job,
                         char *text, size_t size);
 
 /* Gives each member of each job a slot, in the order and on the die that the tuning asks for. */
-void xb_deal_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots, uint32_t slot_count);
+void xb_assign_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots,
+                     uint32_t slot_count);
 
 #endif

@@ -17,17 +17,17 @@ static xb_status enable_peers_of(struct xb_backend *backend, struct xb_job *job,
 {
     const struct xb_memory source = job->sources[0].memory;
 
-    for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++) {
-        const struct xb_memory memory = xb_job_endpoint(job, end)->memory;
+    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++) {
+        const struct xb_memory memory = xb_job_endpoint(job, e)->memory;
 
         if (!has_one_owner(memory))
             continue;
-        XB_TRY(xb_device_reach(backend, job->executor.index, memory.index, error));
+        XB_TRY(xb_device_enable_peer(backend, job->executor.index, memory.index, error));
         /* The runtime may give a copy to either end's engines, and stages it if they lack access.
          */
         if (xb_executor_has(job->executor.kind, XB_CAP_DMA) && has_one_owner(source)) {
-            XB_TRY(xb_device_reach(backend, source.index, memory.index, error));
-            XB_TRY(xb_device_reach(backend, memory.index, source.index, error));
+            XB_TRY(xb_device_enable_peer(backend, source.index, memory.index, error));
+            XB_TRY(xb_device_enable_peer(backend, memory.index, source.index, error));
         }
     }
     return XB_OK;
@@ -90,7 +90,7 @@ static void group_jobs(struct xb_queues *queues, struct xb_backend *backend,
         }
         next += queue.job_count;
         for (; queue.sub_executor < queues_for(params->jobs[j]); queue.sub_executor++)
-            queues->queues[queues->count++] = queue;
+            queues->items[queues->count++] = queue;
     }
 }
 
@@ -116,17 +116,17 @@ static xb_status open_queue(struct xb_queue *queue, uint64_t *gated_entries, xb_
         XB_TRY(RT_CALL(EventCreate, &queue->end));
     }
 
-    const uint64_t entries = queue->queue_entries + ENTRIES_AROUND_WORK;
+    const uint64_t entries = queue->stream_entries + ENTRIES_AROUND_WORK;
 
-    if (!queue->blocks_because && *gated_entries + entries > GATED_ENTRIES_PER_DEVICE)
-        queue->blocks_because = "there is more of it than a GPU's queue holds";
-    if (!queue->blocks_because) {
+    if (!queue->blocking_reason && *gated_entries + entries > GATED_ENTRIES_PER_DEVICE)
+        queue->blocking_reason = "there is more of it than a GPU's queue holds";
+    if (!queue->blocking_reason) {
         *gated_entries += entries;
         return XB_OK;
     }
     xb_note(queue->params->notes,
             "some GPU work starts ungated, so its time includes its submission: %s",
-            queue->blocks_because);
+            queue->blocking_reason);
     return xb_submitter_start(queue, error);
 }
 
@@ -134,23 +134,23 @@ xb_status xb_queues_open(struct xb_queues *queues, struct xb_backend *backend,
                          const struct xb_runner_params *params, xb_error *error)
 {
     uint64_t gated_entries[XB_MAX_GPUS] = {0};
-    size_t most = 1;
+    size_t capacity = 1;
 
     /* A GPU may have only so many peers, and earlier tests may have used them up. */
     if (enable_peers(backend, params, error) != XB_OK) {
-        xb_devices_forget_peers(backend);
+        xb_devices_disable_peers(backend);
         XB_TRY(enable_peers(backend, params, error));
     }
     for (size_t j = 0; j < params->job_count; j++)
-        most += queues_for(params->jobs[j]);
-    queues->queues = calloc(most, sizeof *queues->queues);
-    queues->jobs = calloc(most, sizeof(struct xb_job *));
-    queues->first_queue = calloc(most, sizeof *queues->first_queue);
-    if (!queues->queues || !queues->jobs || !queues->first_queue)
+        capacity += queues_for(params->jobs[j]);
+    queues->items = calloc(capacity, sizeof *queues->items);
+    queues->jobs = calloc(capacity, sizeof(struct xb_job *));
+    queues->first_queue = calloc(capacity, sizeof *queues->first_queue);
+    if (!queues->items || !queues->jobs || !queues->first_queue)
         return XB_OUT_OF_MEMORY(error);
     group_jobs(queues, backend, params);
-    for (size_t l = 0; l < queues->count; l++) {
-        struct xb_queue *queue = &queues->queues[l];
+    for (size_t q = 0; q < queues->count; q++) {
+        struct xb_queue *queue = &queues->items[q];
 
         XB_TRY(open_queue(queue, &gated_entries[backend->gpus.gpus[queue->gpu].physical], error));
     }
@@ -184,8 +184,8 @@ void xb_queues_close(struct xb_queues *queues)
 {
     bool in_use = false;
 
-    for (size_t l = 0; l < queues->count; l++) {
-        struct xb_queue *queue = &queues->queues[l];
+    for (size_t q = 0; q < queues->count; q++) {
+        struct xb_queue *queue = &queues->items[q];
 
         if (queue->submitter && !xb_submitter_stop(queue->submitter))
             in_use = true;
@@ -193,7 +193,7 @@ void xb_queues_close(struct xb_queues *queues)
             close_queue(queue);
     }
     if (!in_use)
-        free(queues->queues);
+        free(queues->items);
     free(queues->jobs);
     free(queues->first_queue);
     *queues = (struct xb_queues){0};

@@ -24,7 +24,7 @@ static bool is_gated(const struct gpu_runner *runner, const struct xb_queue *que
 static xb_status submit(const struct gpu_runner *runner, struct xb_queue *queue, xb_error *error)
 {
     XB_TRY(xb_device_use(runner->backend, queue->gpu, error));
-    XB_TRY(xb_gate_admit(&runner->gate, queue, error));
+    XB_TRY(xb_gate_hold(&runner->gate, queue, error));
     return xb_queue_submit(queue, error);
 }
 
@@ -33,22 +33,22 @@ static xb_status arm(void *state, xb_error *error)
     struct gpu_runner *runner = state;
 
     runner->deadline_ns = xb_now_ns() + runner->params->timeout_ns;
-    for (size_t l = 0; l < runner->queues.count; l++) {
-        struct xb_queue *queue = &runner->queues.queues[l];
+    for (size_t q = 0; q < runner->queues.count; q++) {
+        struct xb_queue *queue = &runner->queues.items[q];
 
         XB_TRY(queue->ops->reset(queue, error));
         queue->running = true;
     }
-    XB_TRY(xb_gate_lower(&runner->gate, error));
-    for (size_t l = 0; l < runner->queues.count; l++) {
-        struct xb_queue *queue = &runner->queues.queues[l];
+    XB_TRY(xb_gate_arm(&runner->gate, error));
+    for (size_t q = 0; q < runner->queues.count; q++) {
+        struct xb_queue *queue = &runner->queues.items[q];
 
         if (is_gated(runner, queue))
             XB_TRY(submit(runner, queue, error));
         else if (queue->submitter)
             xb_submitter_arm(queue->submitter);
     }
-    return xb_gate_await_keepers(&runner->gate, error);
+    return xb_gate_await_waiters(&runner->gate, error);
 }
 
 static void release(void *state, int64_t now_ns)
@@ -57,18 +57,18 @@ static void release(void *state, int64_t now_ns)
 
     xb_gate_release(&runner->gate);
     runner->deadline_ns = now_ns + runner->params->timeout_ns;
-    for (size_t l = 0; l < runner->queues.count; l++)
-        if (runner->queues.queues[l].submitter)
-            xb_submitter_release(runner->queues.queues[l].submitter);
+    for (size_t q = 0; q < runner->queues.count; q++)
+        if (runner->queues.items[q].submitter)
+            xb_submitter_release(runner->queues.items[q].submitter);
 }
 
 static xb_status work(void *state, xb_error *error)
 {
     struct gpu_runner *runner = state;
 
-    for (size_t l = 0; l < runner->queues.count && !runner->gate.holds; l++)
-        if (!runner->queues.queues[l].submitter)
-            XB_TRY(submit(runner, &runner->queues.queues[l], error));
+    for (size_t q = 0; q < runner->queues.count && !runner->gate.holds; q++)
+        if (!runner->queues.items[q].submitter)
+            XB_TRY(submit(runner, &runner->queues.items[q], error));
     return XB_OK;
 }
 
@@ -99,8 +99,8 @@ static xb_status poll_queues(void *state, const struct xb_job **busy, xb_error *
     struct gpu_runner *runner = state;
 
     *busy = NULL;
-    for (size_t l = 0; l < runner->queues.count; l++) {
-        struct xb_queue *queue = &runner->queues.queues[l];
+    for (size_t q = 0; q < runner->queues.count; q++) {
+        struct xb_queue *queue = &runner->queues.items[q];
 
         if (queue->running && poll_queue(runner, queue, error) != XB_OK) {
             xb_error_prefix(error, "GPU %d", queue->gpu);
@@ -113,7 +113,7 @@ static xb_status poll_queues(void *state, const struct xb_job **busy, xb_error *
 }
 
 static xb_status read_events(const struct gpu_runner *runner, struct xb_queue *queue,
-                             struct xb_anchor anchor, xb_error *error)
+                             struct xb_clock_anchor anchor, xb_error *error)
 {
     const double ns_per_ms = 1e6;
     float waited_ms = 0;
@@ -122,7 +122,7 @@ static xb_status read_events(const struct gpu_runner *runner, struct xb_queue *q
     queue->events = (struct xb_span){0, queue->done_ns};
     if (!queue->start)
         return XB_OK;
-    XB_TRY(RT_CALL(EventElapsedTime, &waited_ms, xb_gate_keeper(&runner->gate, queue->gpu)->opened,
+    XB_TRY(RT_CALL(EventElapsedTime, &waited_ms, xb_gate_waiter(&runner->gate, queue->gpu)->opened,
                    queue->start));
     XB_TRY(RT_CALL(EventElapsedTime, &took_ms, queue->start, queue->end));
     queue->events.start_ns = anchor.ns + round(waited_ms * ns_per_ms);
@@ -133,7 +133,7 @@ static xb_status read_events(const struct gpu_runner *runner, struct xb_queue *q
 static xb_status collect_queue(const struct gpu_runner *runner, struct xb_queue *queue,
                                xb_error *error)
 {
-    const struct xb_anchor anchor = xb_gate_anchor(&runner->gate, queue->gpu);
+    const struct xb_clock_anchor anchor = xb_gate_anchor(&runner->gate, queue->gpu);
 
     XB_TRY(xb_device_use(runner->backend, queue->gpu, error));
     XB_TRY(read_events(runner, queue, anchor, error));
@@ -154,7 +154,7 @@ static xb_status collect(void *state, bool *retry, xb_error *error)
     struct gpu_runner *runner = state;
     const struct xb_runner_params *params = runner->params;
 
-    *retry = xb_gate_leaked(&runner->gate);
+    *retry = xb_gate_timed_out(&runner->gate);
     if (*retry)
         runner->gate.holds = false;
     if (!runner->gate.holds)
@@ -166,15 +166,15 @@ static xb_status collect(void *state, bool *retry, xb_error *error)
     for (size_t j = 0; j < params->job_count; j++)
         params->jobs[j]->seen =
             (struct xb_observation){.busy = XB_EMPTY_SPAN, .events = XB_EMPTY_SPAN};
-    for (size_t l = 0; l < runner->queues.count && !*retry; l++)
-        XB_TRY(collect_queue(runner, &runner->queues.queues[l], error));
+    for (size_t q = 0; q < runner->queues.count && !*retry; q++)
+        XB_TRY(collect_queue(runner, &runner->queues.items[q], error));
     return XB_OK;
 }
 
 static void describe(void *state, size_t job, char *text, size_t size)
 {
     const struct gpu_runner *runner = state;
-    const struct xb_queue *queue = &runner->queues.queues[runner->queues.first_queue[job]];
+    const struct xb_queue *queue = &runner->queues.items[runner->queues.first_queue[job]];
 
     queue->ops->describe(queue, runner->params->jobs[job], text, size);
 }
@@ -183,7 +183,7 @@ static struct xb_sub_executor_record record(void *state, size_t index, uint32_t 
 {
     const struct gpu_runner *runner = state;
     const struct xb_job *job = runner->params->jobs[index];
-    const struct xb_queue *queue = &runner->queues.queues[runner->queues.first_queue[index]];
+    const struct xb_queue *queue = &runner->queues.items[runner->queues.first_queue[index]];
 
     if (queue->is_dma)
         queue += sub_executor;
@@ -198,12 +198,12 @@ static void drain(struct gpu_runner *runner)
     xb_error ignored;
 
     xb_gate_release(&runner->gate);
-    for (size_t l = 0; l < runner->queues.count && !runner->backend->stuck; l++) {
-        struct xb_queue *queue = &runner->queues.queues[l];
+    for (size_t q = 0; q < runner->queues.count && !runner->backend->stuck; q++) {
+        struct xb_queue *queue = &runner->queues.items[q];
         xb_status status = XB_OK;
         bool late = false;
 
-        for (unsigned turns = 0; queue->running && status == XB_OK && !late; xb_relax(&turns)) {
+        for (unsigned spins = 0; queue->running && status == XB_OK && !late; xb_relax(&spins)) {
             late = xb_deadline_passed(&deadline);
             status = poll_queue(runner, queue, &ignored);
         }
@@ -252,7 +252,7 @@ xb_status xb_gpu_runner_open(struct xb_backend *backend, const struct xb_runner_
         return status;
     }
     xb_note_load(&opened->queues);
-    xb_vendor_foresee(&backend->gpus, params);
+    xb_vendor_plan_faults(&backend->gpus, params);
     *runner = (struct xb_runner){&gpu_runner_ops, opened};
     return XB_OK;
 }

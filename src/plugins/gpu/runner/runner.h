@@ -12,7 +12,7 @@ xb_status xb_gpu_runner_open(struct xb_backend *backend, const struct xb_runner_
 
 /* Starts zeroed. Queues do not move once it is open. */
 struct xb_queues {
-    struct xb_queue *queues;
+    struct xb_queue *items;
     size_t count;
     struct xb_job **jobs; /* the assignment's, regrouped so that each queue's are together */
     size_t *first_queue;  /* of each job of the assignment; a DMA job's other queues follow it */
@@ -28,26 +28,26 @@ void xb_queues_close(struct xb_queues *queues);
  * The gate holds queued GPU work until one store to host memory releases it all, which keeps the
  * cost of submission out of the times and starts every GPU together.
  *
- * Each physical GPU has one keeper: a one-thread kernel that polls that word, at the head of one
- * of the GPU's queues. Its other queues wait for an event behind the keeper. A keeper in every
+ * Each physical GPU has one waiter: a one-thread kernel that polls that word, at the head of one
+ * of the GPU's queues. Its other queues wait for an event behind the waiter. A waiter in every
  * stream would deadlock as soon as two streams shared a hardware queue.
  */
 
-struct xb_keeper {
+struct xb_waiter {
     int gpu;          /* any logical GPU on this device */
     rt_stream stream; /* NULL if the test does not use the device */
     rt_event opened;
     double tick_ns;
-    int64_t stamped_ns; /* without gating: the host's clock when the keeper read the GPU's */
+    int64_t stamped_ns; /* without gating: the host's clock when the waiter read the GPU's */
 };
 
 /* Starts zeroed. */
 struct xb_gate {
     struct xb_backend *backend;
     struct xb_gate_page *page;
-    struct xb_keeper keepers[XB_MAX_GPUS]; /* by physical number */
+    struct xb_waiter waiters[XB_MAX_GPUS]; /* by physical number */
     uint32_t epoch;
-    /* If false the keepers do not wait, and serve only to relate each GPU's clock to the host's. */
+    /* If false the waiters do not wait, and serve only to relate each GPU's clock to the host's. */
     bool holds;
     int64_t released_ns;
 };
@@ -56,19 +56,19 @@ struct xb_gate {
 xb_status xb_gate_open(struct xb_gate *gate, const struct xb_queues *queues, xb_error *error);
 void xb_gate_close(struct xb_gate *gate);
 
-/* Starts the keepers for a new iteration. May clear `holds`. */
-xb_status xb_gate_lower(struct xb_gate *gate, xb_error *error);
-/* Makes the queue wait for its keeper. The queue's GPU must be current. */
-xb_status xb_gate_admit(const struct xb_gate *gate, const struct xb_queue *queue, xb_error *error);
-/* Returns once every keeper is running on its GPU. */
-xb_status xb_gate_await_keepers(struct xb_gate *gate, xb_error *error);
+/* Starts the waiters for a new iteration. May clear `holds`. */
+xb_status xb_gate_arm(struct xb_gate *gate, xb_error *error);
+/* Makes the queue wait for its waiter. The queue's GPU must be current. */
+xb_status xb_gate_hold(const struct xb_gate *gate, const struct xb_queue *queue, xb_error *error);
+/* Returns once every waiter is running on its GPU. */
+xb_status xb_gate_await_waiters(struct xb_gate *gate, xb_error *error);
 void xb_gate_release(struct xb_gate *gate);
 
-/* After the iteration: whether a keeper gave up and let its work start before the release. */
-bool xb_gate_leaked(const struct xb_gate *gate);
-const struct xb_keeper *xb_gate_keeper(const struct xb_gate *gate, int gpu);
-/* After the iteration: the moment at which the GPU's keeper ended. */
-struct xb_anchor xb_gate_anchor(const struct xb_gate *gate, int gpu);
+/* After the iteration: whether a waiter gave up and let its work start before the release. */
+bool xb_gate_timed_out(const struct xb_gate *gate);
+const struct xb_waiter *xb_gate_waiter(const struct xb_gate *gate, int gpu);
+/* After the iteration: the moment at which the GPU's waiter ended. */
+struct xb_clock_anchor xb_gate_anchor(const struct xb_gate *gate, int gpu);
 
 /*
  * A thread that submits one queue's work after the release, for queues whose calls block. They then

@@ -13,8 +13,8 @@ struct xb_submitter {
     int physical;
 
     pthread_t thread;
-    struct xb_beacon call; /* advances whenever there is news for the thread */
-    unsigned calls;
+    struct xb_beacon wakeup; /* advances whenever there is news for the thread */
+    unsigned wakeups;
     atomic_uint released;
     atomic_uint submitted;
     atomic_bool stopping;
@@ -28,7 +28,7 @@ static xb_status submit(const struct xb_submitter *submitter, xb_error *error)
     return xb_queue_submit(submitter->queue, error);
 }
 
-static void *serve(void *argument)
+static void *submitter_main(void *argument)
 {
     struct xb_submitter *submitter = argument;
     unsigned seen = 0;
@@ -37,7 +37,7 @@ static void *serve(void *argument)
     /* A thread's first call into the runtime is slow, and must not fall in a timed region. */
     (void)RT(SetDevice)(submitter->physical);
     while (!atomic_load(&submitter->stopping)) {
-        seen = xb_beacon_await(&submitter->call, seen, spin_ns);
+        seen = xb_beacon_await(&submitter->wakeup, seen, spin_ns);
         spin_ns = ARMED_SPIN_NS;
 
         const unsigned released = atomic_load(&submitter->released);
@@ -60,7 +60,7 @@ xb_status xb_submitter_start(struct xb_queue *queue, xb_error *error)
     submitter->queue = queue;
     submitter->physical = queue->backend->gpus.gpus[queue->gpu].physical;
 
-    const int code = xb_thread_start(&submitter->thread, serve, submitter);
+    const int code = xb_thread_start(&submitter->thread, submitter_main, submitter);
 
     if (code != 0) {
         free(submitter);
@@ -72,7 +72,7 @@ xb_status xb_submitter_start(struct xb_queue *queue, xb_error *error)
 
 void xb_submitter_arm(struct xb_submitter *submitter)
 {
-    xb_beacon_set(&submitter->call, ++submitter->calls);
+    xb_beacon_set(&submitter->wakeup, ++submitter->wakeups);
 }
 
 void xb_submitter_release(struct xb_submitter *submitter)

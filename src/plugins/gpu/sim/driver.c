@@ -16,16 +16,17 @@ void xb_driver_close(struct xb_driver *driver)
     (void)driver;
 }
 
-bool xb_driver_offers(const struct xb_driver *driver, int device, enum xb_offer offer)
+bool xb_driver_supports(const struct xb_driver *driver, int device, enum xb_driver_feature feature)
 {
     (void)driver, (void)device;
-    if (offer == XB_OFFER_FABRIC)
+    if (feature == XB_DRIVER_FABRIC)
         return !sim.model.lacks_fabric;
-    return offer != XB_OFFER_DMABUF_MMAP || sim.model.hardware->gpu.host_accessible;
+    return feature != XB_DRIVER_DMABUF_MMAP || sim.model.hardware->gpu.host_accessible;
 }
 
-xb_status xb_driver_granularity(const struct xb_driver *driver, const struct xb_virtual *range,
-                                size_t *bytes, xb_error *error)
+xb_status xb_driver_granularity(const struct xb_driver *driver,
+                                const struct xb_virtual_range *range, size_t *bytes,
+                                xb_error *error)
 {
     (void)driver, (void)range, (void)error;
     *bytes = GRANULARITY;
@@ -33,7 +34,7 @@ xb_status xb_driver_granularity(const struct xb_driver *driver, const struct xb_
 }
 
 /* As a driver's, it starts on a multiple of the granularity. */
-static simError_t reserve(struct xb_virtual *range)
+static simError_t reserve(struct xb_virtual_range *range)
 {
     void *data = NULL;
     const simError_t code = sim_allocate(SIM_DEVICE, range->bytes + GRANULARITY, &data);
@@ -44,7 +45,7 @@ static simError_t reserve(struct xb_virtual *range)
 }
 
 /* The reservation is the whole allocation, and the handle counts the steps, to keep their order. */
-static simError_t take(struct xb_virtual *range, enum xb_virtual_step step)
+static simError_t virtual_step(struct xb_virtual_range *range, enum xb_virtual_step step)
 {
     if (step == XB_VIRTUAL_FREE) {
         const struct sim_allocation *allocation = sim_find(range->address);
@@ -58,14 +59,14 @@ static simError_t take(struct xb_virtual *range, enum xb_virtual_step step)
     return step == XB_VIRTUAL_RESERVE ? reserve(range) : simSuccess;
 }
 
-xb_status xb_driver_take(const struct xb_driver *driver, struct xb_virtual *range,
-                         enum xb_virtual_step step, xb_error *error)
+xb_status xb_driver_virtual_step(const struct xb_driver *driver, struct xb_virtual_range *range,
+                                 enum xb_virtual_step step, xb_error *error)
 {
     (void)driver;
-    return xb_rt_status(SIM_CALL(take(range, step)), "a virtual-memory call", error);
+    return xb_rt_status(SIM_CALL(virtual_step(range, step)), "a virtual-memory call", error);
 }
 
-xb_status xb_driver_ready_for_rdma(const struct xb_driver *driver, void *data, xb_error *error)
+xb_status xb_driver_prepare_for_rdma(const struct xb_driver *driver, void *data, xb_error *error)
 {
     rt_pointer_attributes attributes;
 
@@ -73,29 +74,31 @@ xb_status xb_driver_ready_for_rdma(const struct xb_driver *driver, void *data, x
     return RT_CALL(PointerGetAttributes, &attributes, data);
 }
 
-xb_status xb_driver_export(const struct xb_driver *driver, void *data, size_t bytes,
-                           int *descriptor, xb_error *error)
+xb_status xb_driver_export_dmabuf(const struct xb_driver *driver, void *data, size_t bytes,
+                                  int *descriptor, xb_error *error)
 {
     (void)driver;
     return xb_rt_status(SIM_CALL(sim_move_to_file(data, bytes, descriptor)), "exporting a DMA-BUF",
                         error);
 }
 
-xb_status xb_driver_export_fabric(const struct xb_driver *driver, const struct xb_virtual *range,
-                                  void *handle, xb_error *error)
+xb_status xb_driver_export_fabric(const struct xb_driver *driver,
+                                  const struct xb_virtual_range *range, void *handle,
+                                  xb_error *error)
 {
     (void)driver;
-    return xb_rt_status(SIM_CALL(range->for_fabric ? sim_lend(range->address, range->bytes, handle)
-                                                   : simErrorInvalidValue),
+    return xb_rt_status(SIM_CALL(range->for_fabric
+                                     ? sim_export(range->address, range->bytes, handle)
+                                     : simErrorInvalidValue),
                         "exporting a fabric handle", error);
 }
 
-xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virtual *range,
+xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virtual_range *range,
                                   const void *handle, xb_error *error)
 {
-    XB_TRY(xb_rt_status(SIM_CALL(sim_borrow(range->address, range->bytes, handle)),
+    XB_TRY(xb_rt_status(SIM_CALL(sim_import(range->address, range->bytes, handle)),
                         "importing a fabric handle", error));
-    return xb_driver_take(driver, range, XB_VIRTUAL_CREATE, error);
+    return xb_driver_virtual_step(driver, range, XB_VIRTUAL_CREATE, error);
 }
 
 static xb_status begin(struct xb_backend *backend, int gpu, xb_error *error)
@@ -109,14 +112,15 @@ xb_status xb_gpu_ipc_export(struct xb_backend *backend, int gpu, void *data,
                             struct xb_ipc_handle *handle, xb_error *error)
 {
     XB_TRY(begin(backend, gpu, error));
-    return xb_rt_status(SIM_CALL(sim_lend_whole(data, handle)), "simIpcGetMemHandle", error);
+    return xb_rt_status(SIM_CALL(sim_export_allocation(data, handle)), "simIpcGetMemHandle", error);
 }
 
 xb_status xb_gpu_ipc_open(struct xb_backend *backend, int gpu, const struct xb_ipc_handle *handle,
                           void **data, xb_error *error)
 {
     XB_TRY(begin(backend, gpu, error));
-    return xb_rt_status(SIM_CALL(sim_borrow_whole(handle, data)), "simIpcOpenMemHandle", error);
+    return xb_rt_status(SIM_CALL(sim_import_allocation(handle, data)), "simIpcOpenMemHandle",
+                        error);
 }
 
 xb_status xb_gpu_ipc_close(struct xb_backend *backend, int gpu, void *data, xb_error *error)

@@ -4,19 +4,20 @@
 
 static const double OUTLIER_CHANCE = 0.02;
 
-static double draw(int device)
+static double next_random(int device)
 {
     /* Keys below 2^32 are the links' own. */
-    return sim_lot(&sim.model, (sim.assignments << 40) + ((uint64_t)(device + 1) << 32) +
-                                   sim.devices[device].draws++);
+    return sim_random_unit(&sim.model, (sim.runners_opened << 40) + ((uint64_t)(device + 1) << 32) +
+                                           sim.devices[device].random_draws++);
 }
 
-void sim_add_jitter(struct sim_op *op, int device)
+void sim_add_jitter(struct sim_command *command, int device)
 {
-    for (size_t f = 0; op->faulty && sim.model.noise > 0 && f < op->flow_count; f++) {
-        op->flows[f].bytes_left *= 1 + sim.model.noise / 2 * draw(device);
-        if (draw(device) < OUTLIER_CHANCE)
-            op->flows[f].bytes_left *= 1.5 + draw(device);
+    for (size_t f = 0; command->takes_faults && sim.model.noise > 0 && f < command->flow_count;
+         f++) {
+        command->flows[f].bytes_left *= 1 + sim.model.noise / 2 * next_random(device);
+        if (next_random(device) < OUTLIER_CHANCE)
+            command->flows[f].bytes_left *= 1.5 + next_random(device);
     }
 }
 
@@ -24,12 +25,12 @@ void sim_use_node(struct sim_flow *flow, int device, const void *data, bool to_d
 {
     const struct sim_allocation *allocation = sim_find(data);
 
-    if (device != SIM_HOST && allocation && (allocation->home_of >> device & 1))
-        sim_use_home_node(flow, &sim.model, device, to_data);
+    if (device != SIM_HOST && allocation && (allocation->nearest_to >> device & 1))
+        sim_use_nearest_node(flow, &sim.model, device, to_data);
 }
 
-static void learn_node(const struct xb_gpu_set *gpus, const int *gpu_nodes,
-                       const struct xb_region *region)
+static void record_node(const struct xb_gpu_set *gpus, const int *gpu_nodes,
+                        const struct xb_region *region)
 {
     struct sim_allocation *allocation = sim_find(region->data);
     const struct xb_memory memory = region->memory;
@@ -39,7 +40,7 @@ static void learn_node(const struct xb_gpu_set *gpus, const int *gpu_nodes,
 
     for (int g = 0; allocation && g < gpus->count; g++)
         if (gpu_nodes[g] == node)
-            allocation->home_of |= UINT64_C(1) << gpus->gpus[g].physical;
+            allocation->nearest_to |= UINT64_C(1) << gpus->gpus[g].physical;
 }
 
 static uint64_t card_bit(const struct xb_gpu_set *gpus, int gpu)
@@ -48,7 +49,7 @@ static uint64_t card_bit(const struct xb_gpu_set *gpus, int gpu)
 }
 
 /* A link is alone if its two cards are the only `cards` with peer traffic. */
-static void flake(uint64_t cards, bool is_trial)
+static void update_flaky_links(uint64_t cards, bool is_trial)
 {
     for (int a = 0; a < XB_MAX_GPUS; a++) {
         for (int b = 0; b < XB_MAX_GPUS; b++) {
@@ -64,7 +65,7 @@ static void flake(uint64_t cards, bool is_trial)
     }
 }
 
-void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_runner_params *params)
+void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner_params *params)
 {
     uint64_t peering = 0;
 
@@ -73,20 +74,20 @@ void xb_vendor_foresee(const struct xb_gpu_set *gpus, const struct xb_runner_par
         struct xb_job *job = params->jobs[j];
         uint64_t cards = card_bit(gpus, job->executor.index);
 
-        for (uint32_t end = 0; end < xb_job_endpoint_count(job); end++) {
-            const struct xb_region *region = xb_job_endpoint(job, end);
+        for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++) {
+            const struct xb_region *region = xb_job_endpoint(job, e);
 
             if (xb_memory_on_host(region->memory.kind))
-                learn_node(gpus, params->gpu_nodes, region);
+                record_node(gpus, params->gpu_nodes, region);
             else
                 cards |= card_bit(gpus, region->memory.index);
         }
         peering |= __builtin_popcountll(cards) > 1 ? cards : 0;
     }
-    flake(peering, params->is_trial);
+    update_flaky_links(peering, params->is_trial);
     /* So a test's noise does not depend on how many samples those before it had time for. */
-    sim.assignments++;
+    sim.runners_opened++;
     for (int d = 0; d < XB_MAX_GPUS; d++)
-        sim.devices[d].draws = 0;
+        sim.devices[d].random_draws = 0;
     sim_leave(simSuccess);
 }

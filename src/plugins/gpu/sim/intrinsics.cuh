@@ -82,7 +82,7 @@ inline void wait_until(uint64_t)
 }
 
 // No other thread can run meanwhile. The simulator runs the kernel again, until the wait is over.
-inline bool has_run_out(uint64_t, uint64_t)
+inline bool has_timed_out(uint64_t, uint64_t)
 {
     return true;
 }

@@ -14,7 +14,7 @@ static bool is_hidden(const struct sim_allocation *allocation)
 }
 
 /* Small allocations stay, so that the GPU starts and only its buffers go astray. */
-static int home_for(enum sim_memory kind, size_t bytes)
+static int device_for(enum sim_memory kind, size_t bytes)
 {
     const bool strays = kind == SIM_DEVICE && bytes >= 1 << 20 &&
                         (sim.model.faults[sim.model.cards[sim_current]] & SIM_STRAY);
@@ -22,7 +22,7 @@ static int home_for(enum sim_memory kind, size_t bytes)
     return strays ? (sim_current + 1) % sim.model.device_count : sim_current;
 }
 
-static simError_t remember(enum sim_memory kind, void *data, size_t bytes)
+static simError_t track(enum sim_memory kind, void *data, size_t bytes)
 {
     struct sim_allocation *allocation = malloc(sizeof *allocation);
 
@@ -32,19 +32,19 @@ static simError_t remember(enum sim_memory kind, void *data, size_t bytes)
                                           .data = data,
                                           .bytes = bytes,
                                           .kind = kind,
-                                          .device = home_for(kind, bytes)};
+                                          .device = device_for(kind, bytes)};
     sim.allocations = allocation;
     if (is_hidden(allocation))
         mprotect(data, bytes, PROT_NONE);
     return simSuccess;
 }
 
-static void forget(struct sim_allocation **link)
+static void untrack(struct sim_allocation **cursor)
 {
-    struct sim_allocation *allocation = *link;
+    struct sim_allocation *allocation = *cursor;
 
-    *link = allocation->next;
-    sim_unshare(allocation);
+    *cursor = allocation->next;
+    sim_revoke_export(allocation);
     if (allocation->kind != SIM_REGISTERED)
         munmap(allocation->data, allocation->bytes);
     free(allocation);
@@ -76,7 +76,7 @@ simError_t sim_allocate(enum sim_memory kind, size_t bytes, void **data)
     if (pages == MAP_FAILED)
         return simErrorMemoryAllocation;
     madvise(pages, bytes, MADV_HUGEPAGE);
-    if (remember(kind, pages, bytes) != simSuccess) {
+    if (track(kind, pages, bytes) != simSuccess) {
         munmap(pages, bytes);
         return simErrorMemoryAllocation;
     }
@@ -102,16 +102,16 @@ simError_t sim_free(void *data, bool on_host)
         allocation->kind == SIM_REGISTERED || (allocation->kind == SIM_PINNED) != on_host)
         return simErrorInvalidValue;
     allocation->freed = true;
-    sim_unshare(allocation);
+    sim_revoke_export(allocation);
     /* A fresh mapping gives back the pages, even those of a file. */
     if (mmap(data, allocation->bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) !=
         data)
         return simErrorMemoryAllocation;
-    for (struct sim_allocation **link = &sim.allocations; *link;) {
-        if ((*link)->freed && ++reserved > QUARANTINE)
-            forget(link);
+    for (struct sim_allocation **cursor = &sim.allocations; *cursor;) {
+        if ((*cursor)->freed && ++reserved > QUARANTINE)
+            untrack(cursor);
         else
-            link = &(*link)->next;
+            cursor = &(*cursor)->next;
     }
     return simSuccess;
 }
@@ -130,7 +130,7 @@ bool sim_expose(const void *data, size_t bytes)
     return true;
 }
 
-void sim_conceal(void)
+void sim_protect(void)
 {
     for (struct sim_allocation *each = sim.allocations; each; each = each->next) {
         if (each->exposed)
@@ -143,12 +143,12 @@ size_t sim_drop_memory(int device)
 {
     size_t live = 0;
 
-    for (struct sim_allocation **link = &sim.allocations; *link;) {
-        if (device == SIM_HOST || (*link)->device == device) {
-            live += (*link)->freed ? 0 : 1;
-            forget(link);
+    for (struct sim_allocation **cursor = &sim.allocations; *cursor;) {
+        if (device == SIM_HOST || (*cursor)->device == device) {
+            live += (*cursor)->freed ? 0 : 1;
+            untrack(cursor);
         } else {
-            link = &(*link)->next;
+            cursor = &(*cursor)->next;
         }
     }
     return live;
@@ -158,14 +158,14 @@ simError_t simHostRegister(void *pages, size_t bytes, unsigned flags)
 {
     (void)flags;
     return SIM_CALL(sim_find(pages) ? simErrorHostMemoryAlreadyRegistered
-                                    : remember(SIM_REGISTERED, pages, bytes));
+                                    : track(SIM_REGISTERED, pages, bytes));
 }
 
 static simError_t unregister(const void *pages)
 {
-    for (struct sim_allocation **link = &sim.allocations; *link; link = &(*link)->next) {
-        if ((*link)->data == pages && (*link)->kind == SIM_REGISTERED) {
-            forget(link);
+    for (struct sim_allocation **cursor = &sim.allocations; *cursor; cursor = &(*cursor)->next) {
+        if ((*cursor)->data == pages && (*cursor)->kind == SIM_REGISTERED) {
+            untrack(cursor);
             return simSuccess;
         }
     }
@@ -206,7 +206,7 @@ static simError_t set_bytes(void *data, int value, size_t bytes)
     if (!sim_expose(data, bytes))
         return simErrorInvalidValue;
     memset(data, value, bytes);
-    sim_conceal();
+    sim_protect();
     return simSuccess;
 }
 

@@ -44,7 +44,8 @@ static void join_uplinks(struct sim_model *model, int a, int b)
             model->uplinks[card] = kept;
 }
 
-static bool mark(struct sim_model *model, enum sim_fault fault, char *cards, int card_count)
+static bool set_card_fault(struct sim_model *model, enum sim_fault fault, char *cards,
+                           int card_count)
 {
     char *second = strchr(cards, '-');
 
@@ -73,7 +74,7 @@ static bool mark(struct sim_model *model, enum sim_fault fault, char *cards, int
     return true;
 }
 
-static bool plant(struct sim_model *model, char *fault, int card_count)
+static bool parse_fault(struct sim_model *model, char *fault, int card_count)
 {
     char *argument = strchr(fault, ':');
     xb_error ignored;
@@ -97,12 +98,12 @@ static bool plant(struct sim_model *model, char *fault, int card_count)
                model->link_count >= 1 && model->link_count <= model->hardware->link_count;
     for (size_t k = 0; k < XB_COUNT(kinds); k++)
         if (strcasecmp(fault, kinds[k].name) == 0)
-            return mark(model, kinds[k].fault, argument, card_count);
+            return set_card_fault(model, kinds[k].fault, argument, card_count);
     return false;
 }
 
-static xb_status sim_plant_faults(const struct xb_gpu_options *options, struct sim_model *model,
-                                  xb_error *error)
+static xb_status parse_faults(const struct xb_gpu_options *options, struct sim_model *model,
+                              xb_error *error)
 {
     const char *separators = ", \t";
     const int card_count = (int)options->sim_gpus;
@@ -111,7 +112,7 @@ static xb_status sim_plant_faults(const struct xb_gpu_options *options, struct s
         const int length = (int)strcspn(at, separators);
         char fault[64];
 
-        if (!plant(model, xb_format(fault, sizeof fault, "%.*s", length, at), card_count)) {
+        if (!parse_fault(model, xb_format(fault, sizeof fault, "%.*s", length, at), card_count)) {
             xb_error_set(error, XB_ERROR_INPUT, "XB_SIM_FAULT: '%.*s' is not a fault", length, at);
             xb_error_hint(error,
                           "the faults are " XB_SIM_FAULT_LIST
@@ -203,7 +204,7 @@ xb_status sim_model_build(const struct xb_gpu_options *options, struct sim_model
                                 .seed = (uint64_t)options->sim_seed};
     for (int card = 0; card < XB_MAX_GPUS; card++)
         model->uplinks[card] = card;
-    XB_TRY(sim_plant_faults(options, model, error));
+    XB_TRY(parse_faults(options, model, error));
     choose_visible(model, (int)options->sim_gpus);
     return XB_OK;
 }
@@ -214,7 +215,7 @@ bool sim_can_peer(const struct sim_model *model, int device, int peer)
            !(model->pair_faults[model->cards[device]][model->cards[peer]] & SIM_NO_PEER);
 }
 
-double sim_lot(const struct sim_model *model, uint64_t key)
+double sim_random_unit(const struct sim_model *model, uint64_t key)
 {
     uint64_t state = model->seed;
 

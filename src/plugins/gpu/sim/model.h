@@ -78,19 +78,19 @@ xb_status sim_model_build(const struct xb_gpu_options *options, struct sim_model
 bool sim_can_peer(const struct sim_model *model, int device, int peer);
 
 /* What the links that are present leave of the hardware's peer rates. */
-static inline double sim_link_share(const struct sim_model *model)
+static inline double sim_link_fraction(const struct sim_model *model)
 {
     return (double)model->link_count / model->hardware->link_count;
 }
 
 /* A number in [0, 1) that depends only on the seed and the key. */
-double sim_lot(const struct sim_model *model, uint64_t key);
+double sim_random_unit(const struct sim_model *model, uint64_t key);
 
 /* Bytes on their way. It takes its rate once from each resource that it lists. */
 struct sim_flow {
-    struct sim_flow *next; /* for sim_share_rates */
+    struct sim_flow *next; /* for sim_assign_rates */
     double bytes_left;
-    double most_rate;
+    double max_rate;
     double rate;
     int resource_count;
     int resources[2 * XB_MAX_ENDPOINTS * 6];
@@ -98,13 +98,13 @@ struct sim_flow {
 
 void sim_use_memory(struct sim_flow *flow, const struct sim_model *model, int device);
 /* For traffic between a device and the memory of the node that is said to be its nearest. */
-void sim_use_home_node(struct sim_flow *flow, const struct sim_model *model, int device,
-                       bool to_host);
+void sim_use_nearest_node(struct sim_flow *flow, const struct sim_model *model, int device,
+                          bool to_host);
 /* Between devices, traffic that is not `direct` is staged through the host. */
 void sim_use_link(struct sim_flow *flow, const struct sim_model *model, int from, int to,
                   bool direct);
 
 /* Raises all rates together, and stops each flow at its own limit or at a full resource. */
-void sim_share_rates(const struct sim_model *model, struct sim_flow *flows);
+void sim_assign_rates(const struct sim_model *model, struct sim_flow *flows);
 
 #endif

@@ -19,12 +19,12 @@ enum {
 };
 
 /* Of the host link's rate. */
-static const double FAR_SHARE = 0.55;
-static const double STAGED_SHARE = 0.7;
+static const double FAR_FRACTION = 0.55;
+static const double STAGED_FRACTION = 0.7;
 
 struct usage {
     double spare;
-    int rising; /* uses by flows whose rate is not yet settled */
+    int unsettled; /* uses by flows whose rate is not yet settled */
 };
 
 static void use(struct sim_flow *flow, int row, int card)
@@ -38,8 +38,8 @@ void sim_use_memory(struct sim_flow *flow, const struct sim_model *model, int de
         use(flow, MEMORY, model->cards[device]);
 }
 
-void sim_use_home_node(struct sim_flow *flow, const struct sim_model *model, int device,
-                       bool to_host)
+void sim_use_nearest_node(struct sim_flow *flow, const struct sim_model *model, int device,
+                          bool to_host)
 {
     if (model->faults[model->cards[device]] & SIM_FAR)
         use(flow, to_host ? TO_FAR_NODE : FROM_FAR_NODE, model->cards[device]);
@@ -73,56 +73,57 @@ void sim_use_link(struct sim_flow *flow, const struct sim_model *model, int from
     }
 }
 
-static double cut(unsigned faults, unsigned causes, double share)
+static double fault_factor(unsigned faults, unsigned causes, double fraction)
 {
-    return faults & causes ? share : 1;
+    return faults & causes ? fraction : 1;
 }
 
-static double quiet_capacity(const struct sim_model *model, int row, int card)
+static double noiseless_capacity(const struct sim_model *model, int row, int card)
 {
     const struct sim_hardware *hardware = model->hardware;
     const unsigned own = model->faults[card];
 
     if (row == MEMORY)
-        return hardware->memory_rate * cut(own, SIM_WEAK | SIM_SLOW_MEMORY | SIM_BUSY, 0.5) *
-               cut(own, SIM_POWER | SIM_THERMAL, SIM_THROTTLED);
+        return hardware->memory_rate *
+               fault_factor(own, SIM_WEAK | SIM_SLOW_MEMORY | SIM_BUSY, 0.5) *
+               fault_factor(own, SIM_POWER | SIM_THERMAL, SIM_THROTTLED);
     if (row == TO_HOST || row == FROM_HOST)
-        return hardware->host_rate * cut(own, SIM_WEAK, 0.5) * cut(own, SIM_NARROW, 0.5) *
-               cut(own, SIM_OLD_GENERATION, 0.25);
+        return hardware->host_rate * fault_factor(own, SIM_WEAK, 0.5) *
+               fault_factor(own, SIM_NARROW, 0.5) * fault_factor(own, SIM_OLD_GENERATION, 0.25);
     if (row == UP_ROOT_PORT || row == DOWN_ROOT_PORT)
         return hardware->host_rate;
     if (row == TO_FAR_NODE || row == FROM_FAR_NODE)
-        return hardware->host_rate * FAR_SHARE;
+        return hardware->host_rate * FAR_FRACTION;
 
-    const double peer_rate = hardware->peer_rate * sim_link_share(model);
+    const double peer_rate = hardware->peer_rate * sim_link_fraction(model);
 
     if (row < PAIR)
-        return peer_rate * cut(own, SIM_WEAK | SIM_SLOW_PORT, 0.5);
+        return peer_rate * fault_factor(own, SIM_WEAK | SIM_SLOW_PORT, 0.5);
 
     const unsigned pair = model->pair_faults[row - PAIR][card];
 
     if (pair & SIM_STAGED)
-        return hardware->host_rate * STAGED_SHARE;
-    return peer_rate * cut(pair, SIM_SLOW | SIM_FLAKING, 0.5) *
-           cut(own | model->faults[row - PAIR], SIM_WEAK | SIM_SLOW_PORT, 0.5);
+        return hardware->host_rate * STAGED_FRACTION;
+    return peer_rate * fault_factor(pair, SIM_SLOW | SIM_FLAKING, 0.5) *
+           fault_factor(own | model->faults[row - PAIR], SIM_WEAK | SIM_SLOW_PORT, 0.5);
 }
 
 static double capacity(const struct sim_model *model, int resource)
 {
-    return quiet_capacity(model, resource / XB_MAX_GPUS, resource % XB_MAX_GPUS) *
-           (1 - model->noise * sim_lot(model, (uint64_t)resource));
+    return noiseless_capacity(model, resource / XB_MAX_GPUS, resource % XB_MAX_GPUS) *
+           (1 - model->noise * sim_random_unit(model, (uint64_t)resource));
 }
 
 static double highest_rate(const struct sim_flow *flow, const struct usage *usages)
 {
-    double rate = flow->most_rate;
+    double rate = flow->max_rate;
 
     for (int r = 0; r < flow->resource_count; r++)
-        rate = fmin(rate, usages[flow->resources[r]].spare / usages[flow->resources[r]].rising);
+        rate = fmin(rate, usages[flow->resources[r]].spare / usages[flow->resources[r]].unsettled);
     return rate;
 }
 
-void sim_share_rates(const struct sim_model *model, struct sim_flow *flows)
+void sim_assign_rates(const struct sim_model *model, struct sim_flow *flows)
 {
     struct usage usages[ROWS * XB_MAX_GPUS];
 
@@ -133,7 +134,7 @@ void sim_share_rates(const struct sim_model *model, struct sim_flow *flows)
     }
     for (const struct sim_flow *flow = flows; flow; flow = flow->next)
         for (int r = 0; r < flow->resource_count; r++)
-            usages[flow->resources[r]].rising++;
+            usages[flow->resources[r]].unsettled++;
     for (;;) {
         struct sim_flow *tightest = NULL;
         double rate = INFINITY;
@@ -149,7 +150,7 @@ void sim_share_rates(const struct sim_model *model, struct sim_flow *flows)
         tightest->rate = rate;
         for (int r = 0; r < tightest->resource_count; r++) {
             usages[tightest->resources[r]].spare -= rate;
-            usages[tightest->resources[r]].rising--;
+            usages[tightest->resources[r]].unsettled--;
         }
     }
 }

@@ -66,15 +66,15 @@ static bool exists(int device)
     return sim.open && device >= 0 && device < sim.model.device_count;
 }
 
-simError_t sim_standing_fault(void)
+simError_t sim_sticky_error(void)
 {
-    return exists(sim_current) ? sim.devices[sim_current].fault : simErrorInvalidDevice;
+    return exists(sim_current) ? sim.devices[sim_current].sticky_error : simErrorInvalidDevice;
 }
 
 simError_t sim_enter(void)
 {
     pthread_mutex_lock(&lock);
-    return sim_standing_fault();
+    return sim_sticky_error();
 }
 
 simError_t sim_leave(simError_t code)

@@ -8,7 +8,7 @@
 #include "plugins/gpu/driver.h"
 #include "plugins/gpu/sim/state.h"
 
-struct ticket {
+struct export_handle {
     int process;
     int descriptor;
     int device;
@@ -18,20 +18,20 @@ struct ticket {
     uint64_t inode;
 };
 
-_Static_assert(sizeof(struct ticket) <= XB_FABRIC_HANDLE_BYTES, "a ticket must fit");
+_Static_assert(sizeof(struct export_handle) <= XB_FABRIC_HANDLE_BYTES, "a ticket must fit");
 
-void sim_unshare(struct sim_allocation *allocation)
+void sim_revoke_export(struct sim_allocation *allocation)
 {
-    if (allocation->is_lent)
+    if (allocation->is_exported)
         close(allocation->descriptor);
-    allocation->is_lent = false;
+    allocation->is_exported = false;
 }
 
 simError_t sim_move_to_file(void *data, size_t bytes, int *descriptor)
 {
     if (!sim_expose(data, bytes))
         return simErrorInvalidValue;
-    sim_unshare(sim_find(data));
+    sim_revoke_export(sim_find(data));
     *descriptor = memfd_create("sim-memory", MFD_CLOEXEC);
 
     bool moved = *descriptor >= 0;
@@ -44,96 +44,96 @@ simError_t sim_move_to_file(void *data, size_t bytes, int *descriptor)
     }
     moved = moved && mmap(data, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, *descriptor,
                           0) == data;
-    sim_conceal();
+    sim_protect();
     if (!moved && *descriptor >= 0)
         close(*descriptor);
     return moved ? simSuccess : simErrorMemoryAllocation;
 }
 
-simError_t sim_lend(void *data, size_t bytes, void *handle)
+simError_t sim_export(void *data, size_t bytes, void *handle)
 {
     struct sim_allocation *allocation = sim_find(data);
     struct stat file;
 
     if (!allocation || allocation->freed || allocation->kind != SIM_DEVICE ||
-        allocation->is_borrowed)
+        allocation->is_imported)
         return simErrorInvalidValue;
-    if (!allocation->is_lent) {
+    if (!allocation->is_exported) {
         const simError_t code = sim_move_to_file(data, bytes, &allocation->descriptor);
 
         if (code != simSuccess)
             return code;
-        allocation->is_lent = true;
+        allocation->is_exported = true;
     }
     if (fstat(allocation->descriptor, &file) != 0)
         return simErrorInvalidValue;
 
-    const struct ticket ticket = {
+    const struct export_handle exported = {
         getpid(), allocation->descriptor, allocation->device, bytes, file.st_dev, file.st_ino};
 
-    memcpy(handle, &ticket, sizeof ticket);
+    memcpy(handle, &exported, sizeof exported);
     return simSuccess;
 }
 
 /* The lender's GPU is none of this process's, so it stands in as a card beyond them, on a link. */
-static int stand_in_for(int device)
+static int proxy_device_for(int device)
 {
     const int spare = XB_MAX_GPUS - sim.model.device_count;
 
     if (spare == 0)
         return (sim_current + 1) % XB_MAX_GPUS;
 
-    const int stand_in = XB_MAX_GPUS - 1 - device % spare;
+    const int proxy = XB_MAX_GPUS - 1 - device % spare;
 
-    sim.model.cards[stand_in] = stand_in;
-    return stand_in;
+    sim.model.cards[proxy] = proxy;
+    return proxy;
 }
 
-simError_t sim_borrow(void *data, size_t bytes, const void *handle)
+simError_t sim_import(void *data, size_t bytes, const void *handle)
 {
-    struct ticket ticket;
+    struct export_handle exported;
     struct stat file;
     char path[64];
 
-    memcpy(&ticket, handle, sizeof ticket);
-    xb_format(path, sizeof path, "/proc/%d/fd/%d", ticket.process, ticket.descriptor);
-    if (ticket.process == getpid() || ticket.bytes != bytes || stat(path, &file) != 0 ||
-        file.st_dev != ticket.volume || file.st_ino != ticket.inode || !sim_expose(data, bytes))
+    memcpy(&exported, handle, sizeof exported);
+    xb_format(path, sizeof path, "/proc/%d/fd/%d", exported.process, exported.descriptor);
+    if (exported.process == getpid() || exported.bytes != bytes || stat(path, &file) != 0 ||
+        file.st_dev != exported.volume || file.st_ino != exported.inode || !sim_expose(data, bytes))
         return simErrorInvalidValue;
 
     struct sim_allocation *allocation = sim_find(data);
     const int descriptor = open(path, O_RDWR | O_CLOEXEC);
 
-    allocation->is_borrowed =
+    allocation->is_imported =
         descriptor >= 0 &&
         mmap(data, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, descriptor, 0) == data;
-    allocation->lender = stand_in_for(ticket.device);
-    sim_conceal();
+    allocation->exporter = proxy_device_for(exported.device);
+    sim_protect();
     if (descriptor >= 0)
         close(descriptor);
-    return allocation->is_borrowed ? simSuccess : simErrorInvalidValue;
+    return allocation->is_imported ? simSuccess : simErrorInvalidValue;
 }
 
-simError_t sim_lend_whole(void *data, void *handle)
+simError_t sim_export_allocation(void *data, void *handle)
 {
     const struct sim_allocation *allocation = sim_find(data);
 
-    return allocation && allocation->data == data ? sim_lend(data, allocation->bytes, handle)
+    return allocation && allocation->data == data ? sim_export(data, allocation->bytes, handle)
                                                   : simErrorInvalidValue;
 }
 
-simError_t sim_borrow_whole(const void *handle, void **data)
+simError_t sim_import_allocation(const void *handle, void **data)
 {
-    struct ticket ticket;
+    struct export_handle exported;
     void *mapped = NULL;
 
-    memcpy(&ticket, handle, sizeof ticket);
+    memcpy(&exported, handle, sizeof exported);
 
-    simError_t code = sim_allocate(SIM_DEVICE, ticket.bytes, &mapped);
+    simError_t code = sim_allocate(SIM_DEVICE, exported.bytes, &mapped);
 
     if (code != simSuccess)
         return code;
-    code = sim_borrow(mapped, ticket.bytes, handle);
+    code = sim_import(mapped, exported.bytes, handle);
     if (code == simSuccess)
         *data = mapped;
     else

@@ -12,21 +12,21 @@ struct sim_allocation {
     char *data;
     size_t bytes;
     enum sim_memory kind;
-    int device;       /* that was current when it was made, unless it strayed */
-    bool freed;       /* its addresses stay reserved for a while, so that a late use is seen */
-    bool exposed;     /* device memory is readable only while the simulator works on it */
-    uint64_t home_of; /* the devices whose nearest node it is said to lie on */
-    bool is_lent;     /* to other processes, as the file `descriptor` */
+    int device;          /* that was current when it was made, unless it strayed */
+    bool freed;          /* its addresses stay reserved for a while, so that a late use is seen */
+    bool exposed;        /* device memory is readable only while the simulator works on it */
+    uint64_t nearest_to; /* the devices whose nearest node it is said to lie on */
+    bool is_exported;    /* to other processes, as the file `descriptor` */
     int descriptor;
-    bool is_borrowed; /* it is another process's, and is timed as if on the device `lender` */
-    int lender;
+    bool is_imported; /* it is another process's, and is timed as if on the device `lender` */
+    int exporter;
 };
 
-enum sim_op_kind { SIM_RECORD, SIM_WAIT, SIM_COPY, SIM_KERNEL };
+enum sim_command_kind { SIM_RECORD, SIM_WAIT, SIM_COPY, SIM_KERNEL };
 
-struct sim_op {
-    struct sim_op *next;
-    enum sim_op_kind kind;
+struct sim_command {
+    struct sim_command *next;
+    enum sim_command_kind kind;
     simEvent_t event;
     uint64_t recording; /* which of the event's recordings it makes, or waits for */
     struct {
@@ -37,7 +37,7 @@ struct sim_op {
     struct sim_launch launch;
 
     bool begun;
-    bool faulty; /* the planted faults apply to it */
+    bool takes_faults; /* the planted faults apply to it */
     double begun_ns;
     int64_t begun_real_ns; /* for a ping-pong: when it last got further than `laps` */
     uint64_t laps;
@@ -49,8 +49,8 @@ struct sim_op {
 struct sim_stream {
     struct sim_stream *next;
     int device;
-    struct sim_op *first;
-    struct sim_op *last;
+    struct sim_command *first;
+    struct sim_command *last;
     uint64_t polled_step;
 };
 
@@ -64,9 +64,9 @@ struct sim_event {
 
 struct sim_device {
     simStream_t default_stream; /* made on first use */
-    simError_t fault;           /* sticky, until the device is reset */
+    simError_t sticky_error;    /* sticky, until the device is reset */
     bool has_allocated;
-    uint64_t draws; /* of noise, in this assignment */
+    uint64_t random_draws; /* of noise, in this assignment */
     bool peer_enabled[XB_MAX_GPUS];
 };
 
@@ -79,7 +79,7 @@ struct sim_state {
     struct sim_event *events;
     double now_ns;
     uint64_t step; /* how often the clock has been advanced */
-    uint64_t assignments;
+    uint64_t runners_opened;
 };
 
 extern struct sim_state sim;
@@ -89,8 +89,8 @@ extern _Thread_local int sim_current;
  */
 simError_t sim_enter(void);
 simError_t sim_leave(simError_t code);
-#define SIM_CALL(work) sim_leave(sim_enter() == simSuccess ? (work) : sim_standing_fault())
-simError_t sim_standing_fault(void);
+#define SIM_CALL(work) sim_leave(sim_enter() == simSuccess ? (work) : sim_sticky_error())
+simError_t sim_sticky_error(void);
 
 /* ---- memory.c ---- */
 
@@ -98,9 +98,9 @@ simError_t sim_allocate(enum sim_memory kind, size_t bytes, void **data);
 simError_t sim_free(void *data, bool on_host);
 /* The allocation, freed or not, that holds the address; NULL for ordinary host memory. */
 struct sim_allocation *sim_find(const void *data);
-/* Whether the range lies in one live allocation. If so it may be touched until sim_conceal. */
+/* Whether the range lies in one live allocation. If so it may be touched until sim_protect. */
 bool sim_expose(const void *data, size_t bytes);
-void sim_conceal(void);
+void sim_protect(void);
 /* Frees what belongs to `device`, or everything for SIM_HOST. Returns how much was still live. */
 size_t sim_drop_memory(int device);
 
@@ -109,18 +109,18 @@ size_t sim_drop_memory(int device);
 /* Moves whole pages into a file, so that a second mapping shows the same bytes. */
 simError_t sim_move_to_file(void *data, size_t bytes, int *descriptor);
 /* Fills a handle, by which another process puts these bytes in place of as many of its own. */
-simError_t sim_lend(void *data, size_t bytes, void *handle);
-simError_t sim_borrow(void *data, size_t bytes, const void *handle);
+simError_t sim_export(void *data, size_t bytes, void *handle);
+simError_t sim_import(void *data, size_t bytes, const void *handle);
 /* The same for a whole allocation, which the borrower frees. */
-simError_t sim_lend_whole(void *data, void *handle);
-simError_t sim_borrow_whole(const void *handle, void **data);
+simError_t sim_export_allocation(void *data, void *handle);
+simError_t sim_import_allocation(const void *handle, void **data);
 /* Makes its handle void. Those who have borrowed it keep what they have. */
-void sim_unshare(struct sim_allocation *allocation);
+void sim_revoke_export(struct sim_allocation *allocation);
 
 /* ---- streams.c ---- */
 
 /* Queues a copy of `op`. The stream must be the current device's. */
-simError_t sim_enqueue(simStream_t stream, struct sim_op op);
+simError_t sim_enqueue(simStream_t stream, struct sim_command command);
 struct sim_event *sim_find_event(simEvent_t event);
 /* As sim_drop_memory, for streams and events. */
 size_t sim_drop_streams(int device);
@@ -128,7 +128,7 @@ size_t sim_drop_streams(int device);
 /* ---- timeline.c ---- */
 
 /* Starts and ends all that takes no time. */
-void sim_settle(void);
+void sim_run_instant_work(void);
 /* Advances the clock to the next moment at which something happens. False if nothing will. */
 bool sim_step(void);
 void sim_pop(struct sim_stream *stream);
@@ -136,37 +136,38 @@ void sim_pop(struct sim_stream *stream);
 /* ---- work.c: copies and kernels ---- */
 
 /* Checks its pointers, and gives it flows if it takes time. */
-simError_t sim_begin_work(struct sim_op *op, int device);
+simError_t sim_begin_work(struct sim_command *command, int device);
 /* Whether an op without flows may end now: a gate waits for its signal. */
-bool sim_may_end(struct sim_op *op, int device);
+bool sim_may_end(struct sim_command *command, int device);
 /* Moves the bytes of one flow, or of the whole op if it has none. */
-simError_t sim_do_work(struct sim_op *op, int device, size_t flow);
+simError_t sim_do_work(struct sim_command *command, int device, size_t flow);
 
 /* The device whose memory it is, or SIM_HOST. */
-int sim_place_of(const void *data);
+int sim_device_of(const void *data);
 /* Like sim_expose, for a kernel on `device`, which needs peer access too. */
-bool sim_reach(int device, const void *data, size_t bytes);
-simError_t sim_add_flows(struct sim_op *op, size_t count);
-void sim_route_end(struct sim_flow *flow, int device, const void *data, bool is_source);
+bool sim_can_access(int device, const void *data, size_t bytes);
+simError_t sim_add_flows(struct sim_command *command, size_t count);
+void sim_route_endpoint(struct sim_flow *flow, int device, const void *data, bool is_source);
 uint64_t sim_tick_at(double ns);
-void sim_run_thread(const struct sim_op *op, unsigned block, unsigned thread, unsigned threads);
+void sim_run_thread(const struct sim_command *command, unsigned block, unsigned thread,
+                    unsigned threads);
 
 /* ---- mishaps.c: what depends on the test in hand ---- */
 
 /* Makes the flows of work that has just begun take a little longer, or rarely much longer. */
-void sim_add_jitter(struct sim_op *op, int device);
+void sim_add_jitter(struct sim_command *command, int device);
 /* Between `device` and memory at `data`, which may be anywhere. */
 void sim_use_node(struct sim_flow *flow, int device, const void *data, bool to_data);
 
 /* ---- op_work.c: the kernels of ops other than `stream` ---- */
 
-simError_t sim_begin_op(struct sim_op *op, int device);
+simError_t sim_begin_op(struct sim_command *command, int device);
 /* The sim_may_end of a ping-pong: plays what laps it can, and then takes their time. */
-bool sim_play(struct sim_op *op, int device);
-simError_t sim_end_op(const struct sim_op *op, int device);
-simError_t sim_begin_empty(struct sim_op *op);
-simError_t sim_end_empty(const struct sim_op *op, int device);
+bool sim_run_pingpong(struct sim_command *command, int device);
+simError_t sim_end_op(const struct sim_command *command, int device);
+simError_t sim_begin_empty(struct sim_command *command);
+simError_t sim_end_empty(const struct sim_command *command, int device);
 /* How far ahead that die's clock is. Only `clocks` sees it, so that other times stay exact. */
-uint64_t sim_skew_ticks(const struct sim_op *op, unsigned xcc);
+uint64_t sim_skew_ticks(const struct sim_command *command, unsigned xcc);
 
 #endif

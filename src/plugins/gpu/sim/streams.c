@@ -42,17 +42,17 @@ static size_t drop_streams(simStream_t handle, int device)
 {
     size_t count = 0;
 
-    for (struct sim_stream **link = &sim.streams; *link;) {
-        struct sim_stream *stream = *link;
+    for (struct sim_stream **cursor = &sim.streams; *cursor;) {
+        struct sim_stream *stream = *cursor;
 
         if (handle ? stream != handle : device != SIM_HOST && stream->device != device) {
-            link = &stream->next;
+            cursor = &stream->next;
             continue;
         }
         while (stream->first)
             sim_pop(stream);
         count += stream != sim.devices[stream->device].default_stream;
-        *link = stream->next;
+        *cursor = stream->next;
         free(stream);
     }
     return count;
@@ -62,15 +62,15 @@ static size_t drop_events(simEvent_t handle, int device)
 {
     size_t count = 0;
 
-    for (struct sim_event **link = &sim.events; *link;) {
-        struct sim_event *event = *link;
+    for (struct sim_event **cursor = &sim.events; *cursor;) {
+        struct sim_event *event = *cursor;
 
         if (handle ? event != handle : device != SIM_HOST && event->device != device) {
-            link = &event->next;
+            cursor = &event->next;
             continue;
         }
         count++;
-        *link = event->next;
+        *cursor = event->next;
         free(event);
     }
     return count;
@@ -114,12 +114,12 @@ static simError_t query(simStream_t handle)
 
     if (!stream)
         return simErrorInvalidResourceHandle;
-    sim_settle();
+    sim_run_instant_work();
     if (stream->first && stream->polled_step == sim.step)
         sim_step();
     stream->polled_step = sim.step;
-    if (sim.devices[stream->device].fault != simSuccess)
-        return sim.devices[stream->device].fault;
+    if (sim.devices[stream->device].sticky_error != simSuccess)
+        return sim.devices[stream->device].sticky_error;
     return stream->first ? simErrorNotReady : simSuccess;
 }
 
@@ -136,13 +136,13 @@ static simError_t run_until_idle(const simStream_t *handle)
 
     if (handle && !own)
         return simErrorInvalidResourceHandle;
-    sim_settle();
+    sim_run_instant_work();
     do {
         busy = false;
         for (const struct sim_stream *stream = sim.streams; stream; stream = stream->next)
             busy |= stream->first && (own ? stream == own : stream->device == sim_current);
     } while (busy && sim_step());
-    return busy ? simErrorNotReady : sim.devices[own ? own->device : sim_current].fault;
+    return busy ? simErrorNotReady : sim.devices[own ? own->device : sim_current].sticky_error;
 }
 
 static simError_t synchronize(const simStream_t *handle)
@@ -164,18 +164,18 @@ simError_t simDeviceSynchronize(void)
     return synchronize(NULL);
 }
 
-simError_t sim_enqueue(simStream_t stream, struct sim_op op)
+simError_t sim_enqueue(simStream_t stream, struct sim_command command)
 {
     struct sim_stream *found = find_stream(stream);
 
     if (!found || found->device != sim_current)
         return simErrorInvalidResourceHandle;
 
-    struct sim_op *queued = malloc(sizeof *queued);
+    struct sim_command *queued = malloc(sizeof *queued);
 
     if (!queued)
         return simErrorMemoryAllocation;
-    *queued = op;
+    *queued = command;
     *(found->first ? &found->last->next : &found->first) = queued;
     found->last = queued;
     return simSuccess;
@@ -203,7 +203,7 @@ simError_t simEventDestroy(simEvent_t event)
                                                           : simErrorInvalidResourceHandle);
 }
 
-static simError_t queue_event(enum sim_op_kind kind, simEvent_t handle, simStream_t stream)
+static simError_t queue_event(enum sim_command_kind kind, simEvent_t handle, simStream_t stream)
 {
     struct sim_event *event = sim_find_event(handle);
     const uint64_t adds = kind == SIM_RECORD;
@@ -213,7 +213,7 @@ static simError_t queue_event(enum sim_op_kind kind, simEvent_t handle, simStrea
 
     const simError_t code = sim_enqueue(
         stream,
-        (struct sim_op){.kind = kind, .event = event, .recording = event->recordings + adds});
+        (struct sim_command){.kind = kind, .event = event, .recording = event->recordings + adds});
 
     event->recordings += code == simSuccess ? adds : 0;
     return code;

@@ -9,54 +9,54 @@ static const double INSTANT_NS = 1e-3;
 
 void sim_pop(struct sim_stream *stream)
 {
-    struct sim_op *op = stream->first;
+    struct sim_command *command = stream->first;
 
-    stream->first = op->next;
-    free(op->flows);
-    free(op);
+    stream->first = command->next;
+    free(command->flows);
+    free(command);
 }
 
 /* Whatever goes wrong on a device spoils all its later work. */
-static bool survives(int device, simError_t code)
+static bool record_outcome(int device, simError_t code)
 {
-    sim_conceal();
-    if (sim.devices[device].fault == simSuccess)
-        sim.devices[device].fault = code;
+    sim_protect();
+    if (sim.devices[device].sticky_error == simSuccess)
+        sim.devices[device].sticky_error = code;
     return code == simSuccess;
 }
 
-static bool work_has_ended(struct sim_op *op, int device)
+static bool work_has_ended(struct sim_command *command, int device)
 {
-    if (!op->begun) {
-        if (!survives(device, sim_begin_work(op, device)))
+    if (!command->begun) {
+        if (!record_outcome(device, sim_begin_work(command, device)))
             return true;
-        sim_add_jitter(op, device);
+        sim_add_jitter(command, device);
     }
-    if (op->flow_count > 0)
-        return op->flows_left == 0;
-    if (!sim_may_end(op, device))
+    if (command->flow_count > 0)
+        return command->flows_left == 0;
+    if (!sim_may_end(command, device))
         return false;
-    survives(device, sim_do_work(op, device, 0));
+    record_outcome(device, sim_do_work(command, device, 0));
     return true;
 }
 
-static bool has_ended(struct sim_op *op, int device)
+static bool has_ended(struct sim_command *command, int device)
 {
-    if (sim.devices[device].fault != simSuccess)
+    if (sim.devices[device].sticky_error != simSuccess)
         return true;
-    if (op->kind == SIM_COPY || op->kind == SIM_KERNEL)
-        return work_has_ended(op, device);
+    if (command->kind == SIM_COPY || command->kind == SIM_KERNEL)
+        return work_has_ended(command, device);
 
-    struct sim_event *event = sim_find_event(op->event);
+    struct sim_event *event = sim_find_event(command->event);
 
-    if (event && op->kind == SIM_RECORD) {
-        event->completed = op->recording;
+    if (event && command->kind == SIM_RECORD) {
+        event->completed = command->recording;
         event->ns = sim.now_ns;
     }
-    return !event || event->completed >= op->recording;
+    return !event || event->completed >= command->recording;
 }
 
-void sim_settle(void)
+void sim_run_instant_work(void)
 {
     for (bool moved = true; moved;) {
         moved = false;
@@ -72,12 +72,12 @@ void sim_settle(void)
 /* How long the stream's work must wait before its bytes move; infinite if they never will. */
 static double delay_ns(const struct sim_stream *stream)
 {
-    const struct sim_op *op = stream->first;
+    const struct sim_command *command = stream->first;
 
-    if (!op || op->flows_left == 0 || (op->faulty && sim.model.hangs))
+    if (!command || command->flows_left == 0 || (command->takes_faults && sim.model.hangs))
         return INFINITY;
 
-    const double delay = op->begun_ns + SIM_LATENCY_NS - sim.now_ns;
+    const double delay = command->begun_ns + SIM_LATENCY_NS - sim.now_ns;
 
     return delay < INSTANT_NS ? 0 : delay;
 }
@@ -101,7 +101,7 @@ static double time_to_next_moment(void)
             }
         }
     }
-    sim_share_rates(&sim.model, moving);
+    sim_assign_rates(&sim.model, moving);
     for (const struct sim_flow *flow = moving; flow; flow = flow->next)
         soonest = fmin(soonest, flow->bytes_left / flow->rate);
     return soonest;
@@ -116,20 +116,20 @@ bool sim_step(void)
     sim.now_ns += passed_ns;
     sim.step++;
     for (const struct sim_stream *stream = sim.streams; stream; stream = stream->next) {
-        struct sim_op *op = stream->first;
+        struct sim_command *command = stream->first;
 
         /* A flow that has not started has no rate. */
-        for (size_t f = 0; op && f < op->flow_count; f++) {
-            struct sim_flow *flow = &op->flows[f];
+        for (size_t f = 0; command && f < command->flow_count; f++) {
+            struct sim_flow *flow = &command->flows[f];
 
             flow->bytes_left -= flow->rate * passed_ns;
             if (flow->rate > 0 && flow->bytes_left < flow->rate * INSTANT_NS) {
                 flow->bytes_left = flow->rate = 0;
-                op->flows_left--;
-                survives(stream->device, sim_do_work(op, stream->device, f));
+                command->flows_left--;
+                record_outcome(stream->device, sim_do_work(command, stream->device, f));
             }
         }
     }
-    sim_settle();
+    sim_run_instant_work();
     return true;
 }

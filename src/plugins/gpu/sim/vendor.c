@@ -99,7 +99,7 @@ struct xb_link xb_vendor_link(struct xb_vendor *vendor, const struct xb_gpu *fro
         .kind = hardware->link_kind,
         .hops = 1,
         .count = (uint8_t)vendor->model.link_count,
-        .gb_per_s = (float)(hardware->nominal_peer_rate * sim_link_share(&vendor->model))};
+        .gb_per_s = (float)(hardware->nominal_peer_rate * sim_link_fraction(&vendor->model))};
 }
 
 double xb_vendor_tick_ns(const struct xb_gpu *gpu, const struct xb_tuning *tuning)
@@ -119,7 +119,7 @@ int64_t xb_vendor_now_ns(void)
     return now_ns;
 }
 
-int xb_vendor_queue_count(const char **variable)
+int xb_vendor_hardware_queues(const char **variable)
 {
     *variable = "CUDA_DEVICE_MAX_CONNECTIONS";
     return 8;
@@ -138,13 +138,13 @@ const char *xb_vendor_copy_caveat(bool from_own, bool to_own)
     return NULL;
 }
 
-struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool whole)
+struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool full)
 {
     const unsigned faults = vendor->model.faults[vendor->model.cards[gpu->physical]];
     const uint32_t throttles = (faults & SIM_POWER ? XB_THROTTLE_POWER_CAP : 0) |
                                (faults & SIM_THERMAL ? XB_THROTTLE_THERMAL : 0);
 
-    (void)whole;
+    (void)full;
     return (struct xb_gpu_state){
         .clock_mhz = (int)lround(SIM_CLOCK_MHZ * (throttles ? SIM_THROTTLED : 1)),
         .throttles = throttles,
@@ -187,8 +187,8 @@ xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuni
 }
 
 /* A direct queue is a stream that nothing else knows of. */
-static xb_status open_queue(struct xb_vendor *vendor, const struct xb_gpu_set *gpus,
-                            const struct xb_job *job, void **queue, xb_error *error)
+static xb_status open_channel(struct xb_vendor *vendor, const struct xb_gpu_set *gpus,
+                              const struct xb_job *job, void **channel, xb_error *error)
 {
     rt_stream stream = NULL;
 
@@ -196,40 +196,40 @@ static xb_status open_queue(struct xb_vendor *vendor, const struct xb_gpu_set *g
     (void)gpus;
     (void)job;
     XB_TRY(RT_CALL(StreamCreateWithFlags, &stream, simStreamNonBlocking));
-    *queue = stream;
+    *channel = stream;
     return XB_OK;
 }
 
-static xb_status copy_directly(void *queue, uint32_t destination, void *to, const void *from,
+static xb_status copy_directly(void *channel, uint32_t destination, void *to, const void *from,
                                size_t bytes, int64_t timeout_ns, xb_error *error)
 {
     struct xb_deadline deadline = xb_deadline_start(timeout_ns, NULL);
     simError_t code;
 
     (void)destination;
-    XB_TRY(RT_CALL(MemcpyAsync, to, from, bytes, simMemcpyDefault, queue));
-    for (unsigned turns = 0; (code = simStreamQuery(queue)) == simErrorNotReady; xb_relax(&turns))
+    XB_TRY(RT_CALL(MemcpyAsync, to, from, bytes, simMemcpyDefault, channel));
+    for (unsigned spins = 0; (code = simStreamQuery(channel)) == simErrorNotReady; xb_relax(&spins))
         if (xb_deadline_passed(&deadline))
             return XB_FAIL(error, XB_ERROR_TIMEOUT, "a DMA engine timed out");
     return xb_rt_status(code, "a DMA engine's copy", error);
 }
 
-static void close_queue(void *queue)
+static void close_channel(void *channel)
 {
-    (void)simStreamDestroy(queue);
+    (void)simStreamDestroy(channel);
 }
 
 const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)
 {
-    static const struct xb_direct_dma direct = {"a simulated DMA engine", open_queue, copy_directly,
-                                                close_queue};
+    static const struct xb_direct_dma direct = {"a simulated DMA engine", open_channel,
+                                                copy_directly, close_channel};
 
     return vendor->model.hardware->has_switch ? NULL : &direct;
 }
 
 /* A simulated batch is its copies, one after another. It is as strict as CUDA's call. */
 
-bool xb_batch_is_offered(void)
+bool xb_batch_is_supported(void)
 {
     return true;
 }

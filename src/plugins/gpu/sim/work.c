@@ -7,57 +7,58 @@
 
 struct sim_thread sim_thread;
 
-int sim_place_of(const void *data)
+int sim_device_of(const void *data)
 {
     const struct sim_allocation *allocation = sim_find(data);
 
-    if (allocation && allocation->is_borrowed)
-        return allocation->lender;
+    if (allocation && allocation->is_imported)
+        return allocation->exporter;
     return allocation && allocation->kind <= SIM_MANAGED ? allocation->device : SIM_HOST;
 }
 
-static bool is_borrowed(const void *data)
+static bool is_imported(const void *data)
 {
     const struct sim_allocation *allocation = sim_find(data);
 
-    return allocation && allocation->is_borrowed;
+    return allocation && allocation->is_imported;
 }
 
-simError_t sim_add_flows(struct sim_op *op, size_t count)
+simError_t sim_add_flows(struct sim_command *command, size_t count)
 {
-    op->flows = calloc(count, sizeof *op->flows);
-    op->flow_count = op->flows_left = op->flows ? count : 0;
-    return op->flows ? simSuccess : simErrorMemoryAllocation;
+    command->flows = calloc(count, sizeof *command->flows);
+    command->flow_count = command->flows_left = command->flows ? count : 0;
+    return command->flows ? simSuccess : simErrorMemoryAllocation;
 }
 
 /* ---- Copies ---- */
 
-static bool expose_ends(const struct sim_op *op)
+static bool expose_endpoints(const struct sim_command *command)
 {
-    return (!sim_find(op->copy.to) || sim_expose(op->copy.to, op->copy.bytes)) &&
-           (!sim_find(op->copy.from) || sim_expose(op->copy.from, op->copy.bytes));
+    return (!sim_find(command->copy.to) || sim_expose(command->copy.to, command->copy.bytes)) &&
+           (!sim_find(command->copy.from) || sim_expose(command->copy.from, command->copy.bytes));
 }
 
-static simError_t queue_copy(struct sim_op op, enum simMemcpyKind kind, simStream_t stream)
+static simError_t queue_copy(struct sim_command command, enum simMemcpyKind kind,
+                             simStream_t stream)
 {
-    const bool to_device = sim_place_of(op.copy.to) != SIM_HOST;
-    const bool from_device = sim_place_of(op.copy.from) != SIM_HOST;
-    const bool valid = expose_ends(&op);
+    const bool to_device = sim_device_of(command.copy.to) != SIM_HOST;
+    const bool from_device = sim_device_of(command.copy.from) != SIM_HOST;
+    const bool valid = expose_endpoints(&command);
 
-    sim_conceal();
+    sim_protect();
     if (!valid || (kind != simMemcpyDefault && (int)kind != to_device + 2 * from_device))
         return simErrorInvalidValue;
     /* Set-up and checking copy to and from unpinned memory, and are spared. */
-    op.faulty = sim_find(op.copy.to) && sim_find(op.copy.from);
-    return op.copy.bytes > 0 ? sim_enqueue(stream, op) : simSuccess;
+    command.takes_faults = sim_find(command.copy.to) && sim_find(command.copy.from);
+    return command.copy.bytes > 0 ? sim_enqueue(stream, command) : simSuccess;
 }
 
 simError_t simMemcpyAsync(void *to, const void *from, size_t bytes, enum simMemcpyKind kind,
                           simStream_t stream)
 {
-    const struct sim_op op = {.kind = SIM_COPY, .copy = {to, from, bytes}};
+    const struct sim_command command = {.kind = SIM_COPY, .copy = {to, from, bytes}};
 
-    return SIM_CALL(queue_copy(op, kind, stream));
+    return SIM_CALL(queue_copy(command, kind, stream));
 }
 
 simError_t simMemcpy(void *to, const void *from, size_t bytes, enum simMemcpyKind kind)
@@ -67,38 +68,38 @@ simError_t simMemcpy(void *to, const void *from, size_t bytes, enum simMemcpyKin
     return code == simSuccess ? simStreamSynchronize(NULL) : code;
 }
 
-static simError_t begin_copy(struct sim_op *op)
+static simError_t begin_copy(struct sim_command *command)
 {
-    const int from = sim_place_of(op->copy.from);
-    const int to = sim_place_of(op->copy.to);
+    const int from = sim_device_of(command->copy.from);
+    const int to = sim_device_of(command->copy.to);
     const bool direct = from != SIM_HOST && to != SIM_HOST &&
                         (sim.devices[from].peer_enabled[to] || sim.devices[to].peer_enabled[from] ||
-                         is_borrowed(op->copy.from) || is_borrowed(op->copy.to));
+                         is_imported(command->copy.from) || is_imported(command->copy.to));
 
-    if (sim_add_flows(op, 1) != simSuccess)
+    if (sim_add_flows(command, 1) != simSuccess)
         return simErrorMemoryAllocation;
-    op->flows->bytes_left = (double)op->copy.bytes;
-    op->flows->most_rate = sim.model.hardware->memory_rate;
-    sim_use_memory(op->flows, &sim.model, from);
-    sim_use_link(op->flows, &sim.model, from, to, direct);
-    sim_use_memory(op->flows, &sim.model, to);
-    sim_use_node(op->flows, from, op->copy.to, true);
-    sim_use_node(op->flows, to, op->copy.from, false);
+    command->flows->bytes_left = (double)command->copy.bytes;
+    command->flows->max_rate = sim.model.hardware->memory_rate;
+    sim_use_memory(command->flows, &sim.model, from);
+    sim_use_link(command->flows, &sim.model, from, to, direct);
+    sim_use_memory(command->flows, &sim.model, to);
+    sim_use_node(command->flows, from, command->copy.to, true);
+    sim_use_node(command->flows, to, command->copy.from, false);
     return simSuccess;
 }
 
-static void corrupt(const struct sim_op *op, void *data, size_t bytes)
+static void corrupt(const struct sim_command *command, void *data, size_t bytes)
 {
-    if (op->faulty && sim.model.corrupts)
+    if (command->takes_faults && sim.model.corrupts)
         ((uint8_t *)data)[bytes / 2] ^= 1;
 }
 
-static simError_t do_copy(const struct sim_op *op)
+static simError_t do_copy(const struct sim_command *command)
 {
-    if (!expose_ends(op))
+    if (!expose_endpoints(command))
         return simErrorIllegalAddress;
-    memmove(op->copy.to, op->copy.from, op->copy.bytes);
-    corrupt(op, op->copy.to, op->copy.bytes);
+    memmove(command->copy.to, command->copy.from, command->copy.bytes);
+    corrupt(command, command->copy.to, command->copy.bytes);
     return simSuccess;
 }
 
@@ -106,17 +107,17 @@ static simError_t do_copy(const struct sim_op *op)
 
 simError_t simLaunch(const struct sim_launch *launch, simStream_t stream)
 {
-    const struct sim_op op = {
-        .kind = SIM_KERNEL, .launch = *launch, .faulty = launch->kind >= SIM_STREAM};
+    const struct sim_command command = {
+        .kind = SIM_KERNEL, .launch = *launch, .takes_faults = launch->kind >= SIM_STREAM};
 
     return SIM_CALL(launch->blocks == 0 || launch->threads == 0 || launch->threads > 1024 ||
                             (int)launch->shared_bytes >
                                 sim.model.hardware->gpu.shared_bytes_per_block
                         ? simErrorInvalidConfiguration
-                        : sim_enqueue(stream, op));
+                        : sim_enqueue(stream, command));
 }
 
-bool sim_reach(int device, const void *data, size_t bytes)
+bool sim_can_access(int device, const void *data, size_t bytes)
 {
     const struct sim_allocation *allocation = sim_find(data);
 
@@ -125,68 +126,73 @@ bool sim_reach(int device, const void *data, size_t bytes)
             sim.devices[device].peer_enabled[allocation->device]);
 }
 
-static bool reach_tables(int device, const struct xb_stream_arguments *tables, size_t job_count)
+static bool can_access_tables(int device, const struct xb_stream_arguments *tables,
+                              size_t job_count)
 {
-    return sim_reach(device, tables->slots, tables->slot_count * sizeof *tables->slots) &&
-           sim_reach(device, tables->records, tables->slot_count * sizeof *tables->records) &&
-           sim_reach(device, tables->jobs, job_count * sizeof *tables->jobs);
+    return sim_can_access(device, tables->slots, tables->slot_count * sizeof *tables->slots) &&
+           sim_can_access(device, tables->records, tables->slot_count * sizeof *tables->records) &&
+           sim_can_access(device, tables->jobs, job_count * sizeof *tables->jobs);
 }
 
-static bool reach_buffers(int device, const struct xb_kernel_job *job)
+static bool can_access_buffers(int device, const struct xb_kernel_job *job)
 {
-    const uint64_t bytes = job->slots_bytes - job->slot_stride + job->bytes;
-    bool reached = true;
+    const uint64_t bytes = job->rotation_bytes - job->slot_stride + job->bytes;
+    bool accessible = true;
 
     for (uint32_t s = 0; s < job->source_count; s++)
-        reached &= sim_reach(device, job->sources[s], bytes);
+        accessible &= sim_can_access(device, job->sources[s], bytes);
     for (uint32_t d = 0; d < job->destination_count; d++)
-        reached &= sim_reach(device, job->destinations[d], bytes);
-    return reached;
+        accessible &= sim_can_access(device, job->destinations[d], bytes);
+    return accessible;
 }
 
-static unsigned slots_a_block(const struct sim_launch *launch)
+static unsigned slots_per_block(const struct sim_launch *launch)
 {
     return launch->arguments.stream.by_warp
                ? launch->threads / (unsigned)sim.model.hardware->gpu.warp_threads
                : 1;
 }
 
-void sim_route_end(struct sim_flow *flow, int device, const void *data, bool is_source)
+void sim_route_endpoint(struct sim_flow *flow, int device, const void *data, bool is_source)
 {
     const struct sim_allocation *allocation = sim_find(data);
-    const int place = allocation && allocation->kind == SIM_MANAGED ? device : sim_place_of(data);
+    const int location =
+        allocation && allocation->kind == SIM_MANAGED ? device : sim_device_of(data);
 
-    sim_use_memory(flow, &sim.model, place);
+    sim_use_memory(flow, &sim.model, location);
     sim_use_node(flow, device, data, !is_source);
-    sim_use_link(flow, &sim.model, is_source ? place : device, is_source ? device : place, true);
+    sim_use_link(flow, &sim.model, is_source ? location : device, is_source ? device : location,
+                 true);
 }
 
-static simError_t begin_stream(struct sim_op *op, int device)
+static simError_t begin_stream(struct sim_command *command, int device)
 {
-    const struct xb_stream_arguments *tables = &op->launch.arguments.stream;
+    const struct xb_stream_arguments *tables = &command->launch.arguments.stream;
     const struct sim_hardware *hardware = sim.model.hardware;
     size_t job_count = 1;
 
-    if (!reach_tables(device, tables, 1))
+    if (!can_access_tables(device, tables, 1))
         return simErrorIllegalAddress;
     for (uint32_t s = 0; s < tables->slot_count; s++)
         job_count = XB_GREATER(job_count, tables->slots[s].job + 1);
-    if (!reach_tables(device, tables, job_count))
+    if (!can_access_tables(device, tables, job_count))
         return simErrorIllegalAddress;
-    if (sim_add_flows(op, job_count) != simSuccess)
+    if (sim_add_flows(command, job_count) != simSuccess)
         return simErrorMemoryAllocation;
     for (size_t j = 0; j < job_count; j++) {
         const struct xb_kernel_job *job = &tables->jobs[j];
-        const double blocks = (double)job->members / slots_a_block(&op->launch);
+        const double blocks = (double)job->sub_executors / slots_per_block(&command->launch);
 
-        op->flows[j].bytes_left = (double)job->bytes * job->passes;
-        op->flows[j].most_rate = hardware->block_rate * fmin(blocks, hardware->gpu.compute_units);
+        command->flows[j].bytes_left = (double)job->bytes * job->passes;
+        command->flows[j].max_rate =
+            hardware->block_rate * fmin(blocks, hardware->gpu.compute_units);
         if (job->pace_ticks > 0)
-            op->flows[j].most_rate = fmin(op->flows[j].most_rate, 1 / (double)job->pace_ticks);
+            command->flows[j].max_rate =
+                fmin(command->flows[j].max_rate, 1 / (double)job->pace_ticks);
         for (uint32_t s = 0; s < job->source_count; s++)
-            sim_route_end(&op->flows[j], device, job->sources[s], true);
+            sim_route_endpoint(&command->flows[j], device, job->sources[s], true);
         for (uint32_t d = 0; d < job->destination_count; d++)
-            sim_route_end(&op->flows[j], device, job->destinations[d], false);
+            sim_route_endpoint(&command->flows[j], device, job->destinations[d], false);
     }
     return simSuccess;
 }
@@ -197,116 +203,118 @@ uint64_t sim_tick_at(double ns)
     return (uint64_t)llround(ns) + 1000;
 }
 
-void sim_run_thread(const struct sim_op *op, unsigned block, unsigned thread, unsigned threads)
+void sim_run_thread(const struct sim_command *command, unsigned block, unsigned thread,
+                    unsigned threads)
 {
     const struct xb_gpu *gpu = &sim.model.hardware->gpu;
     const unsigned dies = (unsigned)XB_GREATER(gpu->xcc_count, 1);
-    const unsigned units_a_die = (unsigned)gpu->compute_units / dies;
+    const unsigned units_per_die = (unsigned)gpu->compute_units / dies;
 
     sim_thread = (struct sim_thread){
         .block = block,
-        .blocks = op->launch.kind >= SIM_STREAM ? op->launch.blocks : 1,
+        .blocks = command->launch.kind >= SIM_STREAM ? command->launch.blocks : 1,
         .thread = thread,
         .threads = threads,
-        .unit = block % dies * units_a_die + block / dies % units_a_die,
+        .unit = block % dies * units_per_die + block / dies % units_per_die,
         .xcc = block % dies,
-        .clock = sim_tick_at(op->flow_count > 0 ? op->begun_ns : sim.now_ns),
-        .clock_step = op->launch.kind == SIM_CLOCK_STEP,
+        .clock = sim_tick_at(command->flow_count > 0 ? command->begun_ns : sim.now_ns),
+        .clock_step = command->launch.kind == SIM_CLOCK_STEP,
         .fenced_clock = sim_tick_at(sim.now_ns),
     };
-    sim_thread.clock += sim_skew_ticks(op, sim_thread.xcc);
-    op->launch.run_thread(&op->launch);
+    sim_thread.clock += sim_skew_ticks(command, sim_thread.xcc);
+    command->launch.run_thread(&command->launch);
 }
 
-static simError_t do_job(const struct sim_op *op, int device, size_t index)
+static simError_t do_job(const struct sim_command *command, int device, size_t index)
 {
-    const struct xb_stream_arguments *tables = &op->launch.arguments.stream;
-    const unsigned warps = slots_a_block(&op->launch);
+    const struct xb_stream_arguments *tables = &command->launch.arguments.stream;
+    const unsigned warps = slots_per_block(&command->launch);
     struct xb_kernel_record *record = NULL;
 
-    if (!reach_tables(device, tables, op->flow_count) ||
-        !reach_buffers(device, &tables->jobs[index]))
+    if (!can_access_tables(device, tables, command->flow_count) ||
+        !can_access_buffers(device, &tables->jobs[index]))
         return simErrorIllegalAddress;
     for (uint32_t s = 0; s < tables->slot_count; s++) {
-        const unsigned first = s / warps * tables->copies;
+        const unsigned first = s / warps * tables->xcc_copies;
 
         if (tables->slots[s].job != index)
             continue;
-        for (unsigned block = first; block < first + tables->copies && block < op->launch.blocks;
-             block++)
-            sim_run_thread(op, block, s % warps, warps);
+        for (unsigned block = first;
+             block < first + tables->xcc_copies && block < command->launch.blocks; block++)
+            sim_run_thread(command, block, s % warps, warps);
         record = &tables->records[s];
     }
     if (tables->jobs[index].destination_count > 0)
-        corrupt(op, tables->jobs[index].destinations[0], tables->jobs[index].bytes);
+        corrupt(command, tables->jobs[index].destinations[0], tables->jobs[index].bytes);
     else if (record)
-        corrupt(op, &record->checksum, sizeof record->checksum);
+        corrupt(command, &record->checksum, sizeof record->checksum);
     return simSuccess;
 }
 
-static bool reach_service_arguments(const struct sim_launch *launch, int device)
+static bool can_access_service_arguments(const struct sim_launch *launch, int device)
 {
     const struct xb_gate_arguments *gate = &launch->arguments.gate;
     const struct xb_pattern_arguments *buffer = &launch->arguments.pattern;
 
     if (launch->kind == SIM_GATE)
-        return sim_reach(device, gate->signal, sizeof *gate->signal) &&
-               sim_reach(device, gate->post, sizeof *gate->post);
+        return sim_can_access(device, gate->signal, sizeof *gate->signal) &&
+               sim_can_access(device, gate->status, sizeof *gate->status);
     if (launch->kind == SIM_CLOCK_STEP)
-        return sim_reach(device, launch->arguments.ticks, sizeof *launch->arguments.ticks);
-    return sim_reach(device, buffer->words, buffer->count * sizeof *buffer->words) &&
+        return sim_can_access(device, launch->arguments.ticks, sizeof *launch->arguments.ticks);
+    return sim_can_access(device, buffer->words, buffer->count * sizeof *buffer->words) &&
            (!buffer->comparison ||
-            sim_reach(device, buffer->comparison, sizeof *buffer->comparison)) &&
+            sim_can_access(device, buffer->comparison, sizeof *buffer->comparison)) &&
            (buffer->pattern.byte_count == 0 ||
-            sim_reach(device, buffer->pattern.bytes, buffer->pattern.byte_count));
+            sim_can_access(device, buffer->pattern.bytes, buffer->pattern.byte_count));
 }
 
-simError_t sim_begin_work(struct sim_op *op, int device)
+simError_t sim_begin_work(struct sim_command *command, int device)
 {
-    op->begun = true;
-    op->begun_ns = sim.now_ns;
-    op->begun_real_ns = xb_now_ns();
-    if (op->kind == SIM_COPY)
-        return begin_copy(op);
-    if (op->launch.kind == SIM_STREAM)
-        return begin_stream(op, device);
-    if (op->launch.kind == SIM_OP)
-        return sim_begin_op(op, device);
-    if (op->launch.kind == SIM_EMPTY)
-        return sim_begin_empty(op);
-    return reach_service_arguments(&op->launch, device) ? simSuccess : simErrorIllegalAddress;
+    command->begun = true;
+    command->begun_ns = sim.now_ns;
+    command->begun_real_ns = xb_now_ns();
+    if (command->kind == SIM_COPY)
+        return begin_copy(command);
+    if (command->launch.kind == SIM_STREAM)
+        return begin_stream(command, device);
+    if (command->launch.kind == SIM_OP)
+        return sim_begin_op(command, device);
+    if (command->launch.kind == SIM_EMPTY)
+        return sim_begin_empty(command);
+    return can_access_service_arguments(&command->launch, device) ? simSuccess
+                                                                  : simErrorIllegalAddress;
 }
 
 /* The gate's wait is for the host, so it is in real time. The kernel itself is run once it is over.
  */
-bool sim_may_end(struct sim_op *op, int device)
+bool sim_may_end(struct sim_command *command, int device)
 {
-    struct xb_gate_arguments *gate = &op->launch.arguments.gate;
+    struct xb_gate_arguments *gate = &command->launch.arguments.gate;
 
-    if (op->launch.kind == SIM_OP)
-        return sim_play(op, device);
-    if (op->launch.kind != SIM_GATE)
+    if (command->launch.kind == SIM_OP)
+        return sim_run_pingpong(command, device);
+    if (command->launch.kind != SIM_GATE)
         return true;
-    __atomic_store_n(&gate->post->waiting, gate->epoch, __ATOMIC_RELEASE);
+    __atomic_store_n(&gate->status->waiting, gate->epoch, __ATOMIC_RELEASE);
     if (__atomic_load_n(gate->signal, __ATOMIC_ACQUIRE) != gate->epoch &&
-        (uint64_t)(xb_now_ns() - op->begun_real_ns) < gate->partner_timeout_ticks)
+        (uint64_t)(xb_now_ns() - command->begun_real_ns) < gate->timeout_ticks)
         return false;
-    gate->partner_timeout_ticks = 0;
+    gate->timeout_ticks = 0;
     return true;
 }
 
-simError_t sim_do_work(struct sim_op *op, int device, size_t flow)
+simError_t sim_do_work(struct sim_command *command, int device, size_t flow)
 {
-    if (op->kind == SIM_COPY)
-        return do_copy(op);
-    if (op->launch.kind == SIM_STREAM)
-        return do_job(op, device, flow);
-    if (op->launch.kind == SIM_OP)
-        return sim_end_op(op, device);
-    if (op->launch.kind == SIM_EMPTY)
-        return sim_end_empty(op, device);
-    if (!reach_service_arguments(&op->launch, device))
+    if (command->kind == SIM_COPY)
+        return do_copy(command);
+    if (command->launch.kind == SIM_STREAM)
+        return do_job(command, device, flow);
+    if (command->launch.kind == SIM_OP)
+        return sim_end_op(command, device);
+    if (command->launch.kind == SIM_EMPTY)
+        return sim_end_empty(command, device);
+    if (!can_access_service_arguments(&command->launch, device))
         return simErrorIllegalAddress;
-    sim_run_thread(op, 0, 0, 1);
+    sim_run_thread(command, 0, 0, 1);
     return simSuccess;
 }
