@@ -23,12 +23,6 @@ static struct xb_gpu_state state(struct xb_backend *backend, int gpu)
     return xb_vendor_state(backend->vendor, &backend->gpus.gpus[gpu], true);
 }
 
-static const struct xb_ipc_ops ipc = {xb_gpu_ipc_export, xb_gpu_ipc_open, xb_gpu_ipc_close};
-static const struct xb_fabric_ops fabric = {xb_gpu_fabric_create, xb_gpu_fabric_open,
-                                            xb_gpu_fabric_close};
-static const struct xb_pinning_ops pinning = {xb_gpu_export_to_nic, xb_gpu_open_pin_sequence};
-static const struct xb_peercheck_ops peercheck = {xb_gpu_reset, xb_gpu_check_peers};
-
 XB_API const struct xb_backend_ops xb_backend_table = {
     .abi = XB_BACKEND_ABI,
     .allocates_pinned = RT_ALLOCATES_PINNED,
@@ -47,8 +41,8 @@ XB_API const struct xb_backend_ops xb_backend_table = {
     .compare_pattern = xb_gpu_compare_pattern,
     .copy = xb_device_copy,
     .open_runner = xb_gpu_runner_open,
-    .ipc = &ipc,
-    .fabric = &fabric,
-    .pinning = &pinning,
-    .peercheck = &peercheck,
+    .ipc = &xb_gpu_ipc_ops,
+    .fabric = &xb_gpu_fabric_ops,
+    .pinning = &xb_gpu_pinning_ops,
+    .peercheck = &xb_gpu_peercheck_ops,
 };

@@ -16,7 +16,7 @@ static xb_status unless_forbidden(xb_status status, xb_error *error)
     return error->status = XB_ERROR_UNAVAILABLE;
 }
 
-xb_status xb_gpu_ipc_export(struct xb_backend *backend, int gpu, void *data,
+static xb_status ipc_export(struct xb_backend *backend, int gpu, void *data,
                             struct xb_ipc_handle *handle, xb_error *error)
 {
     RT(IpcMemHandle_t) native;
@@ -27,7 +27,7 @@ xb_status xb_gpu_ipc_export(struct xb_backend *backend, int gpu, void *data,
     return XB_OK;
 }
 
-xb_status xb_gpu_ipc_open(struct xb_backend *backend, int gpu, const struct xb_ipc_handle *handle,
+static xb_status ipc_open(struct xb_backend *backend, int gpu, const struct xb_ipc_handle *handle,
                           void **data, xb_error *error)
 {
     RT(IpcMemHandle_t) native;
@@ -38,11 +38,13 @@ xb_status xb_gpu_ipc_open(struct xb_backend *backend, int gpu, const struct xb_i
                             error);
 }
 
-xb_status xb_gpu_ipc_close(struct xb_backend *backend, int gpu, void *data, xb_error *error)
+static xb_status ipc_close(struct xb_backend *backend, int gpu, void *data, xb_error *error)
 {
     XB_TRY(xb_device_use(backend, gpu, error));
     return RT_CALL(IpcCloseMemHandle, data);
 }
+
+const struct xb_ipc_ops xb_gpu_ipc_ops = {ipc_export, ipc_open, ipc_close};
 
 #endif
 
@@ -86,7 +88,7 @@ static xb_status map_range(const struct xb_backend *backend, struct mapping *map
     return XB_OK;
 }
 
-xb_status xb_gpu_fabric_open(struct xb_backend *backend, int gpu, size_t bytes,
+static xb_status fabric_open(struct xb_backend *backend, int gpu, size_t bytes,
                              const struct xb_ipc_handle *handle, struct xb_fabric_memory *memory,
                              xb_error *error)
 {
@@ -119,22 +121,7 @@ xb_status xb_gpu_fabric_open(struct xb_backend *backend, int gpu, size_t bytes,
     return error->status = XB_ERROR_UNAVAILABLE;
 }
 
-xb_status xb_gpu_fabric_create(struct xb_backend *backend, int gpu, size_t bytes,
-                               struct xb_fabric_memory *memory, struct xb_ipc_handle *handle,
-                               xb_error *error)
-{
-    XB_TRY(xb_gpu_fabric_open(backend, gpu, bytes, NULL, memory, error));
-
-    const struct mapping *mapping = memory->state;
-    const xb_status status =
-        xb_driver_export_fabric(backend->driver, &mapping->range, handle->bytes, error);
-
-    if (status != XB_OK)
-        xb_gpu_fabric_close(backend, memory);
-    return status;
-}
-
-void xb_gpu_fabric_close(struct xb_backend *backend, struct xb_fabric_memory *memory)
+static void fabric_close(struct xb_backend *backend, struct xb_fabric_memory *memory)
 {
     struct mapping *mapping = memory->state;
     xb_error ignored;
@@ -144,3 +131,20 @@ void xb_gpu_fabric_close(struct xb_backend *backend, struct xb_fabric_memory *me
     free(mapping);
     *memory = (struct xb_fabric_memory){0};
 }
+
+static xb_status fabric_create(struct xb_backend *backend, int gpu, size_t bytes,
+                               struct xb_fabric_memory *memory, struct xb_ipc_handle *handle,
+                               xb_error *error)
+{
+    XB_TRY(fabric_open(backend, gpu, bytes, NULL, memory, error));
+
+    const struct mapping *mapping = memory->state;
+    const xb_status status =
+        xb_driver_export_fabric(backend->driver, &mapping->range, handle->bytes, error);
+
+    if (status != XB_OK)
+        fabric_close(backend, memory);
+    return status;
+}
+
+const struct xb_fabric_ops xb_gpu_fabric_ops = {fabric_create, fabric_open, fabric_close};

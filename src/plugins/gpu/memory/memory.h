@@ -19,31 +19,10 @@ xb_status xb_gpu_compare_pattern(struct xb_backend *backend, struct xb_gpu_words
                                  const struct xb_pattern *pattern,
                                  struct xb_pattern_match *comparison, xb_error *error);
 
-/* The IPC calls of engine/backend.h, which has their contracts. */
-
-xb_status xb_gpu_ipc_export(struct xb_backend *backend, int gpu, void *data,
-                            struct xb_ipc_handle *handle, xb_error *error);
-xb_status xb_gpu_ipc_open(struct xb_backend *backend, int gpu, const struct xb_ipc_handle *handle,
-                          void **data, xb_error *error);
-xb_status xb_gpu_ipc_close(struct xb_backend *backend, int gpu, void *data, xb_error *error);
-
-/* The fabric calls of engine/backend.h, which has their contracts. */
-
-xb_status xb_gpu_fabric_create(struct xb_backend *backend, int gpu, size_t bytes,
-                               struct xb_fabric_memory *memory, struct xb_ipc_handle *handle,
-                               xb_error *error);
-xb_status xb_gpu_fabric_open(struct xb_backend *backend, int gpu, size_t bytes,
-                             const struct xb_ipc_handle *handle, struct xb_fabric_memory *memory,
-                             xb_error *error);
-void xb_gpu_fabric_close(struct xb_backend *backend, struct xb_fabric_memory *memory);
-
-/* The back end's `open_pin_sequence`. */
-
-xb_status xb_gpu_open_pin_sequence(struct xb_backend *backend, const struct xb_pin_request *request,
-                                   struct xb_pin_sequence *sequence, xb_error *error);
-
-xb_status xb_gpu_export_to_nic(struct xb_backend *backend, int gpu, void *data, size_t bytes,
-                               int *descriptor, xb_error *error);
+/* The back end's optional sub-tables. The simulator defines its own table for IPC. */
+extern const struct xb_ipc_ops xb_gpu_ipc_ops;
+extern const struct xb_fabric_ops xb_gpu_fabric_ops;
+extern const struct xb_pinning_ops xb_gpu_pinning_ops;
 
 /* GDRCopy's library, which is optional. It is not safe for several threads at once. */
 

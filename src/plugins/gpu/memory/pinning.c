@@ -265,8 +265,8 @@ static xb_status choose_steps(struct pinning *pinning, const struct xb_pin_reque
     }
 }
 
-xb_status xb_gpu_open_pin_sequence(struct xb_backend *backend, const struct xb_pin_request *request,
-                                   struct xb_pin_sequence *sequence, xb_error *error)
+static xb_status open_sequence(struct xb_backend *backend, const struct xb_pin_request *request,
+                               struct xb_pin_sequence *sequence, xb_error *error)
 {
     const struct xb_pin_sequence *steps = NULL;
 
@@ -292,7 +292,7 @@ xb_status xb_gpu_open_pin_sequence(struct xb_backend *backend, const struct xb_p
     return XB_OK;
 }
 
-xb_status xb_gpu_export_to_nic(struct xb_backend *backend, int gpu, void *data, size_t bytes,
+static xb_status export_to_nic(struct xb_backend *backend, int gpu, void *data, size_t bytes,
                                int *descriptor, xb_error *error)
 {
     const int device = backend->gpus.gpus[gpu].physical;
@@ -312,3 +312,5 @@ xb_status xb_gpu_export_to_nic(struct xb_backend *backend, int gpu, void *data, 
         *descriptor = -1;
     return XB_OK;
 }
+
+const struct xb_pinning_ops xb_gpu_pinning_ops = {export_to_nic, open_sequence};

@@ -164,7 +164,7 @@ static xb_status reset_device(struct xb_peer_run *run, xb_error *error)
     return xb_peer_reset(run, XB_SIDE_GPU, error);
 }
 
-xb_status xb_gpu_reset(struct xb_backend *backend, int count, xb_error *error)
+static xb_status reset_gpus(struct xb_backend *backend, int count, xb_error *error)
 {
     bool done[XB_MAX_GPUS] = {false};
 
@@ -194,7 +194,7 @@ static xb_status run_scenario(struct xb_peer_run *run, xb_error *error)
     return status != XB_OK ? status : cleaned;
 }
 
-xb_status xb_gpu_check_peers(struct xb_backend *backend, const struct xb_peer_scenario *scenario,
+static xb_status check_peers(struct xb_backend *backend, const struct xb_peer_scenario *scenario,
                              struct xb_peer_finding *finding, xb_error *error)
 {
     const struct xb_gpu *gpu = &backend->gpus.gpus[scenario->gpu];
@@ -210,3 +210,5 @@ xb_status xb_gpu_check_peers(struct xb_backend *backend, const struct xb_peer_sc
     *finding = run.finding;
     return status;
 }
+
+const struct xb_peercheck_ops xb_gpu_peercheck_ops = {reset_gpus, check_peers};

@@ -2,13 +2,9 @@
 #ifndef XB_PLUGINS_GPU_PEERCHECK_PEERCHECK_H
 #define XB_PLUGINS_GPU_PEERCHECK_PEERCHECK_H
 
-#include "abi/gpu.h"
 #include "plugins/gpu/devices.h"
-#include "plugins/gpu/vendor.h"
 
-xb_status xb_gpu_reset(struct xb_backend *backend, int count, xb_error *error);
-xb_status xb_gpu_check_peers(struct xb_backend *backend, const struct xb_peer_scenario *scenario,
-                             struct xb_peer_finding *finding, xb_error *error);
+extern const struct xb_peercheck_ops xb_gpu_peercheck_ops;
 
 /*
  * One run of a peer scenario. It calls the runtime as a plain program would: on the default stream,

@@ -108,14 +108,14 @@ static xb_status begin(struct xb_backend *backend, int gpu, xb_error *error)
     return xb_device_use(backend, gpu, error);
 }
 
-xb_status xb_gpu_ipc_export(struct xb_backend *backend, int gpu, void *data,
+static xb_status ipc_export(struct xb_backend *backend, int gpu, void *data,
                             struct xb_ipc_handle *handle, xb_error *error)
 {
     XB_TRY(begin(backend, gpu, error));
     return xb_rt_status(SIM_CALL(sim_export_allocation(data, handle)), "simIpcGetMemHandle", error);
 }
 
-xb_status xb_gpu_ipc_open(struct xb_backend *backend, int gpu, const struct xb_ipc_handle *handle,
+static xb_status ipc_open(struct xb_backend *backend, int gpu, const struct xb_ipc_handle *handle,
                           void **data, xb_error *error)
 {
     XB_TRY(begin(backend, gpu, error));
@@ -123,8 +123,10 @@ xb_status xb_gpu_ipc_open(struct xb_backend *backend, int gpu, const struct xb_i
                         error);
 }
 
-xb_status xb_gpu_ipc_close(struct xb_backend *backend, int gpu, void *data, xb_error *error)
+static xb_status ipc_close(struct xb_backend *backend, int gpu, void *data, xb_error *error)
 {
     XB_TRY(begin(backend, gpu, error));
     return xb_rt_status(SIM_CALL(sim_free(data, false)), "simIpcCloseMemHandle", error);
 }
+
+const struct xb_ipc_ops xb_gpu_ipc_ops = {ipc_export, ipc_open, ipc_close};
