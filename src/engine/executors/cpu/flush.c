@@ -41,7 +41,7 @@ static void flush_lines(const char *data, size_t bytes, bool unordered)
 static void flush_region(const struct xb_job *job, const struct xb_region *region,
                          struct xb_part part, bool unordered)
 {
-    if (xb_memory_on_gpu(region->memory.kind) || !region->data || part.bytes == 0)
+    if (!xb_memory_on_host(region->memory.kind) || !region->data || part.bytes == 0)
         return;
     for (uint32_t slot = 0; slot < xb_job_slots(job); slot++)
         flush_lines((const char *)region->data + slot * job->slot_stride + part.offset, part.bytes,

@@ -116,23 +116,24 @@ static bool needs_polling(const struct xb_machine *machine, const struct xb_runn
     for (size_t j = 0; j < params->job_count && machine->gpus.simulated; j++) {
         const struct xb_job *job = params->jobs[j];
 
-        if (job->op == XB_OP_PINGPONG && job->options.pingpong.partner.kind == XB_EXECUTOR_GPU)
+        if (job->op == XB_OP_PINGPONG &&
+            xb_executor_on(job->options.pingpong.partner.kind, XB_DEVICE_GPU))
             return true;
     }
     return false;
 }
 
-uint32_t xb_regions_on_gpus(const struct xb_region *regions, uint32_t count)
+uint32_t xb_cacheable_regions(const struct xb_region *regions, uint32_t count)
 {
-    uint32_t on_gpus = 0;
+    uint32_t cacheable = 0;
 
     for (uint32_t r = 0; r < count; r++) {
         const enum xb_memory_kind kind = regions[r].memory.kind;
 
         /* Managed pages move to the host when a CPU touches them. */
-        on_gpus += xb_memory_on_gpu(kind) && kind != XB_MEMORY_MANAGED;
+        cacheable += xb_memory_on_host(kind) || xb_memory_has(kind, XB_MEMORY_MIGRATES);
     }
-    return on_gpus;
+    return cacheable;
 }
 
 static uint64_t cacheable_bytes(const struct xb_runner_params *params)
@@ -141,11 +142,11 @@ static uint64_t cacheable_bytes(const struct xb_runner_params *params)
 
     for (size_t j = 0; j < params->job_count; j++) {
         const struct xb_job *job = params->jobs[j];
-        const uint32_t on_gpus = xb_regions_on_gpus(job->sources, job->source_count) +
-                                 xb_regions_on_gpus(job->destinations, job->destination_count);
+        const uint32_t cacheable = xb_cacheable_regions(job->sources, job->source_count) +
+                                   xb_cacheable_regions(job->destinations, job->destination_count);
 
         if (xb_op_class(job->op)->has_rate)
-            bytes += xb_job_footprint(job) * (job->source_count + job->destination_count - on_gpus);
+            bytes += xb_job_footprint(job) * cacheable;
     }
     return bytes;
 }

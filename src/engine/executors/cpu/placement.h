@@ -21,8 +21,8 @@ struct xb_cpu_placement {
 xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_runner_params *params,
                        struct xb_cpu_placement *placement, xb_error *error);
 
-/* How many of the regions a CPU reaches across a GPU's link, and so does not cache. */
-uint32_t xb_regions_on_gpus(const struct xb_region *regions, uint32_t count);
+/* How many of the regions a CPU can cache. It does not cache what it reaches over a GPU's link. */
+uint32_t xb_cacheable_regions(const struct xb_region *regions, uint32_t count);
 
 /* Pinning threads. Calls that can fail return 0 or an errno value. */
 

@@ -264,7 +264,7 @@ xb_status xb_cpu_pingpong(struct xb_thread_task *task, xb_error *error)
     const uint64_t laps = (uint64_t)job->options.pingpong.laps * job->passes;
     const bool stores_first = job->work.parameters[XB_PINGPONG_SERVES];
     /* A store to GPU memory would linger in a write-combining buffer. */
-    const bool flushes = xb_regions_on_gpus(job->destinations, 1) > 0;
+    const bool flushes = xb_cacheable_regions(job->destinations, 1) == 0;
     uint32_t *stored = xb_region_for_cpu(&job->destinations[0]);
 
     for (uint64_t lap = 0; lap <= laps; lap++) {

@@ -251,8 +251,9 @@ static bool choose_streaming(const struct xb_runner_params *params, const struct
                              const struct xb_cpu_instructions *kernel, bool beyond_caches)
 {
     const int64_t asked = params->tuning->cpu_stores;
-    const bool pays = beyond_caches || job->is_cold ||
-                      xb_regions_on_gpus(job->destinations, job->destination_count) > 0;
+    const bool pays =
+        beyond_caches || job->is_cold ||
+        xb_cacheable_regions(job->destinations, job->destination_count) < job->destination_count;
     const bool wanted = asked == XB_AUTO ? pays : asked == XB_STORES_STREAMING;
 
     if (!wanted || job->destination_count == 0 || job->op != XB_OP_STREAM)

@@ -15,8 +15,9 @@ bool xb_walks_can_be_tried(const struct xb_job *job, bool beyond_caches)
 
     return job->op == XB_OP_STREAM && (beyond_caches || job->needs_flush) &&
            job->bytes / job->sub_executors >= stretches * MIN_TRIAL_BYTES &&
-           xb_regions_on_gpus(job->sources, job->source_count) == 0 &&
-           xb_regions_on_gpus(job->destinations, job->destination_count) == 0;
+           xb_cacheable_regions(job->sources, job->source_count) == job->source_count &&
+           xb_cacheable_regions(job->destinations, job->destination_count) ==
+               job->destination_count;
 }
 
 static int64_t time_walk(const struct xb_worker *worker, enum xb_cpu_walk walk, size_t first,

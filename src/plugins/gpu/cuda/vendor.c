@@ -161,7 +161,7 @@ xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data
 {
     if (xb_memory_on_host(kind))
         return RT_CALL(HostAlloc, data, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
-    if (kind == XB_MEMORY_MANAGED)
+    if (xb_memory_has(kind, XB_MEMORY_MIGRATES))
         return RT_CALL(MallocManaged, data, bytes, cudaMemAttachGlobal);
     return RT_CALL(Malloc, data, bytes);
 }
@@ -173,17 +173,9 @@ void xb_vendor_free(enum xb_memory_kind kind, void *data)
 
 enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind)
 {
-    switch (kind) {
-    case XB_MEMORY_PINNED_COHERENT:
-    case XB_MEMORY_PINNED_NONCOHERENT:
-    case XB_MEMORY_PINNED_UNCACHED:
-        return XB_MEMORY_PINNED;
-    case XB_MEMORY_DEVICE_FINE:
-    case XB_MEMORY_DEVICE_UNCACHED:
-        return XB_MEMORY_DEVICE;
-    default:
+    if (!xb_memory_has(kind, XB_MEMORY_HAS_FLAGS))
         return kind;
-    }
+    return xb_memory_on_gpu(kind) ? XB_MEMORY_DEVICE : XB_MEMORY_PINNED;
 }
 
 xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuning *tuning,

@@ -133,7 +133,7 @@ static xb_status find_owner(const struct xb_region *region, hsa_agent_t *owner, 
     const enum xb_memory_kind kind = region->memory.kind;
     hsa_amd_pointer_info_t info = {.size = sizeof info};
 
-    if (kind == XB_MEMORY_UNPINNED || kind == XB_MEMORY_MANAGED) {
+    if (xb_memory_has(kind, XB_MEMORY_IS_PAGEABLE) || xb_memory_has(kind, XB_MEMORY_MIGRATES)) {
         xb_error_set(error, XB_ERROR_UNAVAILABLE, "HSA cannot copy %s, which is %s",
                      xb_memory_name(region->memory).text, xb_memory_class(kind)->description);
         xb_error_hint(error,

@@ -44,9 +44,9 @@ xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data
 
     if (xb_memory_on_host(kind))
         return RT_CALL(HostMalloc, data, bytes, flags);
-    if (kind == XB_MEMORY_MANAGED)
+    if (xb_memory_has(kind, XB_MEMORY_MIGRATES))
         return RT_CALL(MallocManaged, data, bytes, hipMemAttachGlobal);
-    if (kind == XB_MEMORY_DEVICE)
+    if (!xb_memory_has(kind, XB_MEMORY_HAS_FLAGS))
         return RT_CALL(Malloc, data, bytes);
 
     const xb_status status = RT_CALL(ExtMallocWithFlags, data, bytes, flags);

@@ -19,10 +19,12 @@ xb_status xb_gpu_allocate(struct xb_backend *backend, enum xb_memory_kind kind, 
 {
     void *allocated = NULL;
 
+    if (!xb_memory_on_host(kind) && !xb_memory_on_gpu(kind))
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "a GPU runtime cannot allocate %s",
+                       xb_memory_class(kind)->description);
     XB_TRY(xb_device_use(backend, gpu, error));
     XB_TRY(xb_vendor_allocate(kind, bytes, &allocated, error));
-    if (xb_memory_on_gpu(kind) && kind != XB_MEMORY_MANAGED &&
-        check_device(backend, gpu, allocated, error) != XB_OK) {
+    if (xb_memory_stays_on_gpu(kind) && check_device(backend, gpu, allocated, error) != XB_OK) {
         xb_vendor_free(kind, allocated);
         return error->status;
     }

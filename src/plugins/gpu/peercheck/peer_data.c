@@ -50,7 +50,7 @@ static xb_status allocate(struct xb_peer_run *run, enum xb_side side, enum xb_me
                         xb_memory_class(kind)->description, gpu);
         return error->status;
     }
-    *(kind == XB_MEMORY_PINNED ? &run->pinned : &run->memory[side]) = data;
+    *(xb_memory_on_host(kind) ? &run->pinned : &run->memory[side]) = data;
     return XB_OK;
 }
 

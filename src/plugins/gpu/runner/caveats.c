@@ -19,8 +19,9 @@ static void add_job(struct load *loads, const struct xb_backend *backend, const 
     const struct xb_gpu *gpus = backend->gpus.gpus;
     struct load *own = &loads[gpus[job->executor.index].physical];
 
-    if (job->executor.kind == XB_EXECUTOR_BULK ||
-        (job->executor.kind == XB_EXECUTOR_GPU &&
+    /* Bulk copies ignore the setting that makes each sub-executor a warp. */
+    if (xb_executor_has(job->executor.kind, XB_CAP_BLOCKS) &&
+        (xb_executor_has(job->executor.kind, XB_CAP_BULK) ||
          tuning->sub_executor_type == XB_SUB_EXECUTOR_BLOCK))
         own->blocks += job->sub_executors;
 }

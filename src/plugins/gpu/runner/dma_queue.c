@@ -1,31 +1,95 @@
-/* One stream of a DMA job: the copies of that stream's part. */
+/* The queues whose work is copy calls: those of the DMA and the batched DMA executors. */
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "plugins/gpu/runner/queue.h"
 
+static struct xb_part part_of(const struct xb_queue *queue, uint32_t sub_executor)
+{
+    const struct xb_job *job = queue->jobs[0];
+
+    return xb_split(job->bytes, (uint64_t)queue->params->tuning->block_bytes, job->sub_executors,
+                    sub_executor);
+}
+
+/* Why the runtime's copy calls may block on this job's buffers, or NULL. */
+static const char *why_copies_block(struct xb_job *job)
+{
+    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++) {
+        const enum xb_memory_kind kind = xb_job_endpoint(job, e)->memory.kind;
+
+        if (xb_memory_has(kind, XB_MEMORY_IS_PAGEABLE))
+            return "the runtime stages unpinned memory while its caller waits";
+        if (xb_memory_has(kind, XB_MEMORY_MIGRATES))
+            return "the runtime may copy managed memory while its caller waits";
+    }
+    return NULL;
+}
+
+/* A queue whose part is empty moved nothing, so its time does not count. */
+static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error)
+{
+    struct xb_observation *seen = &queue->jobs[0]->seen;
+
+    (void)anchor;
+    (void)error;
+    if (!queue->type->per_sub_executor || part_of(queue, queue->sub_executor).bytes > 0)
+        seen->busy = xb_span_hull(seen->busy, queue->events);
+    return XB_OK;
+}
+
+/* A batch can be timed only as a whole, so all its items get the same span. */
+static struct xb_sub_executor_record record(const struct xb_queue *queue, const struct xb_job *job,
+                                            uint32_t sub_executor)
+{
+    (void)job;
+    return (struct xb_sub_executor_record){
+        .part = part_of(queue, sub_executor), .unit = -1, .slot = -1, .busy = queue->events};
+}
+
+static void describe_call(const struct xb_queue *queue, const char *call, char *text, size_t size)
+{
+    xb_format(text, size, "%s, timed by %s", call, queue->start ? "events" : "the host clock");
+}
+
+/* ---- DMA: one stream, which copies one sub-executor's part ---- */
+
 struct dma_work {
     struct xb_job job;
     struct xb_part part;
     const struct xb_direct_dma *direct; /* NULL if the runtime's stream carries the copies */
-    void *channel;
+    void *channel;                      /* the state of `direct` */
     int64_t timeout_ns;
 };
 
-static xb_status reset(struct xb_queue *queue, xb_error *error)
+static xb_status open_dma(struct xb_queue *queue, xb_error *error)
+{
+    struct xb_backend *backend = queue->backend;
+    struct xb_job *job = queue->jobs[0];
+    struct dma_work *work = queue->work;
+
+    queue->stream_entries = (uint64_t)job->passes * job->destination_count;
+    queue->blocking_reason = why_copies_block(job);
+    work->timeout_ns = queue->params->timeout_ns;
+    if (queue->params->tuning->hsa_dma || job->executor.sub_index != XB_NO_SUB_INDEX)
+        work->direct = xb_vendor_direct_dma(backend->vendor);
+    if (work->direct) {
+        queue->uses_events = false;
+        queue->blocking_reason = "it goes straight to the DMA engines, past the runtime's streams";
+        XB_TRY(work->direct->open(backend->vendor, &backend->gpus, job, &work->channel, error));
+    }
+    /* Direct copies do not use the stream, but the gate may need it for its waiter. */
+    return RT_CALL(StreamCreateWithFlags, &queue->stream, RT(StreamNonBlocking));
+}
+
+static xb_status reset_dma(struct xb_queue *queue, xb_error *error)
 {
     struct dma_work *work = queue->work;
 
     (void)error;
     work->job = *queue->jobs[0];
-    work->part = xb_split(work->job.bytes, (uint64_t)queue->params->tuning->block_bytes,
-                          work->job.sub_executors, queue->sub_executor);
+    work->part = part_of(queue, queue->sub_executor);
     return XB_OK;
-}
-
-static struct xb_part part_of(const struct xb_queue *queue)
-{
-    return ((const struct dma_work *)queue->work)->part;
 }
 
 static xb_status copy(const struct xb_queue *queue, uint32_t pass, uint32_t destination,
@@ -42,7 +106,7 @@ static xb_status copy(const struct xb_queue *queue, uint32_t pass, uint32_t dest
     return RT_CALL(MemcpyAsync, to, from, work->part.bytes, RT(MemcpyDefault), queue->stream);
 }
 
-static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
+static xb_status enqueue_dma(const struct xb_queue *queue, xb_error *error)
 {
     const struct dma_work *work = queue->work;
 
@@ -52,85 +116,129 @@ static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
     return XB_OK;
 }
 
-static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error)
+static void describe_dma(const struct xb_queue *queue, const struct xb_job *job, char *text,
+                         size_t size)
 {
-    struct xb_observation *seen = &queue->jobs[0]->seen;
-
-    (void)anchor;
-    (void)error;
-    if (part_of(queue).bytes > 0)
-        seen->busy = xb_span_hull(seen->busy, queue->events);
-    return XB_OK;
-}
-
-static void describe(const struct xb_queue *queue, const struct xb_job *job, char *text,
-                     size_t size)
-{
-    const struct xb_direct_dma *direct = ((const struct dma_work *)queue->work)->direct;
+    const struct dma_work *work = queue->work;
 
     (void)job;
-    xb_format(text, size, "%s, timed by %s", direct ? direct->name : RT_NAME "MemcpyAsync",
-              queue->start ? "events" : "the host clock");
+    describe_call(queue, work->direct ? work->direct->name : RT_NAME "MemcpyAsync", text, size);
 }
 
-static struct xb_sub_executor_record record(const struct xb_queue *queue, const struct xb_job *job,
-                                            uint32_t sub_executor)
+static void close_dma(struct xb_queue *queue)
 {
-    (void)job;
-    (void)sub_executor;
-    return (struct xb_sub_executor_record){
-        .part = part_of(queue), .unit = -1, .slot = -1, .busy = queue->events};
-}
-
-static void destroy(struct xb_queue *queue)
-{
-    struct dma_work *work = queue->work;
+    const struct dma_work *work = queue->work;
 
     if (work->channel && !queue->backend->stuck)
         work->direct->close(work->channel);
-    free(work);
 }
 
-static const struct xb_queue_ops dma_ops = {
-    .reset = reset,
-    .enqueue = enqueue,
+const struct xb_queue_type xb_dma_queue = {
+    .work_bytes = sizeof(struct dma_work),
+    .per_sub_executor = true,
+    .open = open_dma,
+    .reset = reset_dma,
+    .enqueue = enqueue_dma,
     .collect = collect,
-    .describe = describe,
+    .describe = describe_dma,
     .record = record,
-    .destroy = destroy,
+    .close = close_dma,
 };
 
-const char *xb_why_copies_block(struct xb_job *job)
-{
-    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++) {
-        if (xb_job_endpoint(job, e)->memory.kind == XB_MEMORY_UNPINNED)
-            return "the runtime stages unpinned memory while its caller waits";
-        if (xb_job_endpoint(job, e)->memory.kind == XB_MEMORY_MANAGED)
-            return "the runtime may copy managed memory while its caller waits";
-    }
-    return NULL;
-}
+/* ---- Batched DMA: one call for each pass, with an item for each part and destination ---- */
 
-xb_status xb_dma_queue_open(struct xb_queue *queue, xb_error *error)
+struct batch_work {
+    struct xb_batch batch; /* holds the first pass's addresses, except during enqueue_batch */
+    struct xb_job job;
+};
+
+static xb_status open_batch(struct xb_queue *queue, xb_error *error)
 {
-    struct xb_backend *backend = queue->backend;
     struct xb_job *job = queue->jobs[0];
-    struct dma_work *work = calloc(1, sizeof *work);
+    const size_t capacity = (size_t)job->sub_executors * job->destination_count;
+    struct batch_work *work = queue->work;
 
-    if (!work)
+    /* The runtime is free to make each item a stream entry of its own. */
+    queue->stream_entries = (uint64_t)job->passes * capacity;
+    queue->blocking_reason = why_copies_block(job);
+    work->batch.to = calloc(capacity, sizeof *work->batch.to);
+    work->batch.from = calloc(capacity, sizeof *work->batch.from);
+    work->batch.bytes = calloc(capacity, sizeof *work->batch.bytes);
+    if (!work->batch.to || !work->batch.from || !work->batch.bytes)
         return XB_OUT_OF_MEMORY(error);
-    queue->ops = &dma_ops;
-    queue->work = work;
-    queue->stream_entries = (uint64_t)job->passes * job->destination_count;
-    queue->blocking_reason = xb_why_copies_block(job);
-    work->timeout_ns = queue->params->timeout_ns;
-    if (queue->params->tuning->hsa_dma || job->executor.sub_index != XB_NO_SUB_INDEX)
-        work->direct = xb_vendor_direct_dma(backend->vendor);
-    if (work->direct) {
-        queue->uses_events = false;
-        queue->blocking_reason = "it goes straight to the DMA engines, past the runtime's streams";
-        XB_TRY(work->direct->open(backend->vendor, &backend->gpus, job, &work->channel, error));
-    }
-    /* A direct queue has a stream too, in case the gate's waiter needs one. */
+    if (queue->params->tuning->hsa_dma)
+        xb_note(queue->params->notes, "USE_HSA_DMA has no effect on batched DMA");
     return RT_CALL(StreamCreateWithFlags, &queue->stream, RT(StreamNonBlocking));
 }
+
+static xb_status reset_batch(struct xb_queue *queue, xb_error *error)
+{
+    const struct xb_job *job = queue->jobs[0];
+    struct batch_work *work = queue->work;
+    struct xb_batch *batch = &work->batch;
+
+    (void)error;
+    work->job = *job;
+    batch->count = 0;
+    for (uint32_t s = 0; s < job->sub_executors; s++) {
+        const struct xb_part part = part_of(queue, s);
+
+        for (uint32_t d = 0; d < job->destination_count && part.bytes > 0; d++) {
+            batch->to[batch->count] = (char *)job->destinations[d].data + part.offset;
+            batch->from[batch->count] = (char *)job->sources[0].data + part.offset;
+            batch->bytes[batch->count++] = part.bytes;
+        }
+    }
+    return XB_OK;
+}
+
+static void shift_items(const struct xb_batch *batch, int64_t bytes)
+{
+    for (size_t i = 0; i < batch->count && bytes != 0; i++) {
+        batch->to[i] = (char *)batch->to[i] + bytes;
+        batch->from[i] = (char *)batch->from[i] + bytes;
+    }
+}
+
+static xb_status enqueue_batch(const struct xb_queue *queue, xb_error *error)
+{
+    const struct batch_work *work = queue->work;
+    xb_status status = XB_OK;
+
+    for (uint32_t pass = 0; pass < work->job.passes && work->batch.count > 0 && status == XB_OK;
+         pass++) {
+        const int64_t offset = (int64_t)xb_pass_offset(&work->job, pass);
+
+        shift_items(&work->batch, offset);
+        status = xb_batch_enqueue(&work->batch, queue->stream, error);
+        shift_items(&work->batch, -offset);
+    }
+    return status;
+}
+
+static void describe_batch(const struct xb_queue *queue, const struct xb_job *job, char *text,
+                           size_t size)
+{
+    (void)job;
+    describe_call(queue, XB_BATCH_CALL, text, size);
+}
+
+static void close_batch(struct xb_queue *queue)
+{
+    const struct batch_work *work = queue->work;
+
+    free(work->batch.to);
+    free(work->batch.from);
+    free(work->batch.bytes);
+}
+
+const struct xb_queue_type xb_batch_queue = {
+    .work_bytes = sizeof(struct batch_work),
+    .open = open_batch,
+    .reset = reset_batch,
+    .enqueue = enqueue_batch,
+    .collect = collect,
+    .describe = describe_batch,
+    .record = record,
+    .close = close_batch,
+};

@@ -50,8 +50,7 @@ xb_status xb_gate_open(struct xb_gate *gate, const struct xb_queues *queues, xb_
         XB_TRY(RT_CALL(EventCreate, &waiter->opened));
         waiter->gpu = queue->gpu;
         waiter->stream = queue->stream;
-        waiter->tick_ns =
-            xb_vendor_tick_ns(&gate->backend->gpus.gpus[queue->gpu], queue->params->tuning);
+        waiter->tick_ns = xb_vendor_tick_ns(xb_queue_gpu(queue), queue->params->tuning);
     }
     return XB_OK;
 }

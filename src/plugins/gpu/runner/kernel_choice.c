@@ -17,6 +17,11 @@ enum {
 /* Below this, filling and draining the stages costs more than they gain. */
 enum { MIN_BYTES_PER_BLOCK = 1 << 20 };
 
+static bool is_bulk_executor(const struct xb_queue *queue)
+{
+    return xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_BULK);
+}
+
 static bool is_tuned(const struct xb_tuning *tuning)
 {
     return tuning->gpu_kernel != XB_AUTO || tuning->block_size != XB_AUTO ||
@@ -38,10 +43,10 @@ static bool is_local_or_upload(const struct xb_queue *queue, const struct xb_job
 
 static bool uses_bulk_copies(const struct xb_queue *queue)
 {
-    const struct xb_gpu *gpu = &queue->backend->gpus.gpus[queue->gpu];
+    const struct xb_gpu *gpu = xb_queue_gpu(queue);
     uint64_t blocks = 0;
 
-    if (queue->jobs[0]->executor.kind == XB_EXECUTOR_BULK)
+    if (is_bulk_executor(queue))
         return true;
     if (!gpu->has_bulk_copies || is_tuned(queue->params->tuning))
         return false;
@@ -72,8 +77,8 @@ static void choose_bulk_kernel(const struct xb_queue *queue, struct xb_stream_la
                                struct xb_kernel_job *jobs)
 {
     const struct xb_tuning *tuning = queue->params->tuning;
-    const bool is_explicit = queue->jobs[0]->executor.kind == XB_EXECUTOR_BULK;
-    const struct xb_gpu *gpu = &queue->backend->gpus.gpus[queue->gpu];
+    const bool is_explicit = is_bulk_executor(queue);
+    const struct xb_gpu *gpu = xb_queue_gpu(queue);
     const uint32_t staged = is_explicit && tuning->bulk_shared_bytes > 0
                                 ? (uint32_t)tuning->bulk_shared_bytes
                                 : best_staged_bytes(gpu, launch->arguments.slot_count);
@@ -118,7 +123,7 @@ static uint32_t given_or(int64_t given, uint32_t otherwise)
 static enum xb_schedule choose_schedule(const struct xb_queue *queue, struct xb_job *job)
 {
     const struct xb_tuning *tuning = queue->params->tuning;
-    const uint32_t units = (uint32_t)queue->backend->gpus.gpus[queue->gpu].compute_units;
+    const uint32_t units = (uint32_t)xb_queue_gpu(queue)->compute_units;
 
     if (!tuning->single_team)
         return XB_SCHEDULE_CONTIGUOUS;
@@ -141,7 +146,7 @@ static enum xb_schedule choose_schedule(const struct xb_queue *queue, struct xb_
 static uint32_t best_unroll(const struct xb_queue *queue, struct xb_job *planned,
                             const struct xb_kernel_job *job)
 {
-    const uint32_t units = (uint32_t)queue->backend->gpus.gpus[queue->gpu].compute_units;
+    const uint32_t units = (uint32_t)xb_queue_gpu(queue)->compute_units;
     const bool reads_and_writes = job->source_count > 0 && job->destination_count > 0;
 
     if (job->schedule == XB_SCHEDULE_CLAIMED && job->sub_executors > units * 3 / 4)
@@ -188,7 +193,7 @@ static struct xb_kernel_job kernel_job(const struct xb_queue *queue, struct xb_j
     };
 
     if (job->options.stream.pace_gb_per_s > 0) {
-        const double tick_ns = xb_vendor_tick_ns(&queue->backend->gpus.gpus[queue->gpu], tuning);
+        const double tick_ns = xb_vendor_tick_ns(xb_queue_gpu(queue), tuning);
 
         made.pace_ticks = (float)(1 / (job->options.stream.pace_gb_per_s * tick_ns));
         made.schedule = XB_SCHEDULE_STRIDED;
@@ -202,7 +207,7 @@ void xb_choose_kernel(const struct xb_queue *queue, struct xb_stream_launch *lau
                       struct xb_kernel_job *jobs)
 {
     const struct xb_tuning *tuning = queue->params->tuning;
-    const struct xb_gpu *gpu = &queue->backend->gpus.gpus[queue->gpu];
+    const struct xb_gpu *gpu = xb_queue_gpu(queue);
     const bool by_warp = tuning->sub_executor_type == XB_SUB_EXECUTOR_WARP;
     uint32_t deepest = 1;
     uint32_t ceiling = DEEP_UNROLL;
@@ -314,8 +319,7 @@ void xb_assign_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots,
                      uint32_t slot_count)
 {
     const struct xb_tuning *tuning = queue->params->tuning;
-    const bool is_bulk = queue->jobs[0]->executor.kind == XB_EXECUTOR_BULK;
-    const int64_t order = is_bulk ? tuning->bulk_block_order : tuning->block_order;
+    const int64_t order = is_bulk_executor(queue) ? tuning->bulk_block_order : tuning->block_order;
     /* In each round, every job that has members left gets this many slots. */
     const uint32_t run = order == XB_ORDER_INTERLEAVED ? 1 : slot_count;
     uint32_t assigned = 0;
@@ -326,6 +330,6 @@ void xb_assign_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots,
                 slots[assigned++] = (struct xb_kernel_slot){.job = j, .sub_executor = r};
     if (order == XB_ORDER_RANDOM)
         shuffle(slots, slot_count, (uint64_t)tuning->seed);
-    if (tuning->xcc_filter && queue->backend->gpus.gpus[queue->gpu].xcc_count > 1)
+    if (tuning->xcc_filter && xb_queue_gpu(queue)->xcc_count > 1)
         choose_xccs(queue, slots, slot_count);
 }

@@ -107,7 +107,7 @@ static struct xb_sub_executor_record record(const struct xb_queue *queue, const 
     };
 }
 
-static void destroy(struct xb_queue *queue)
+static void close_queue(struct xb_queue *queue)
 {
     struct kernel_work *work = queue->work;
     const struct xb_stream_arguments *arguments = &work->launch.arguments;
@@ -119,17 +119,7 @@ static void destroy(struct xb_queue *queue)
     free(work->slots);
     free(work->first_sub_executor);
     free(work->slot_of);
-    free(work);
 }
-
-static const struct xb_queue_ops kernel_ops = {
-    .reset = reset,
-    .enqueue = enqueue,
-    .collect = collect,
-    .describe = describe,
-    .record = record,
-    .destroy = destroy,
-};
 
 static xb_status build_tables(const struct xb_queue *queue, struct kernel_work *work,
                               xb_error *error)
@@ -179,18 +169,25 @@ static xb_status upload_tables(const struct xb_queue *queue, struct kernel_work 
     return xb_device_copy(backend, queue->gpu, arguments->slots, work->slots, slot_bytes, error);
 }
 
-xb_status xb_kernel_queue_open(struct xb_queue *queue, xb_error *error)
+static xb_status open_queue(struct xb_queue *queue, xb_error *error)
 {
-    struct kernel_work *work = calloc(1, sizeof *work);
+    struct kernel_work *work = queue->work;
 
-    if (!work)
-        return XB_OUT_OF_MEMORY(error);
-    queue->ops = &kernel_ops;
-    queue->work = work;
     queue->stream_entries = 1;
     XB_TRY(build_tables(queue, work, error));
     XB_TRY(upload_tables(queue, work, error));
     XB_TRY(xb_rt_status(xb_load_stream(&work->launch), "loading the kernel", error));
-    return xb_vendor_kernel_stream(&queue->backend->gpus.gpus[queue->gpu], queue->params->tuning,
-                                   &queue->stream, error);
+    return xb_vendor_kernel_stream(xb_queue_gpu(queue), queue->params->tuning, &queue->stream,
+                                   error);
 }
+
+const struct xb_queue_type xb_kernel_queue = {
+    .work_bytes = sizeof(struct kernel_work),
+    .open = open_queue,
+    .reset = reset,
+    .enqueue = enqueue,
+    .collect = collect,
+    .describe = describe,
+    .record = record,
+    .close = close_queue,
+};

@@ -1,7 +1,4 @@
 /* The batch of a `launch` job. It is never gated: making the launches is the work. */
-#include <stdlib.h>
-
-#include "base/text.h"
 #include "plugins/gpu/kernels/kernels.h"
 #include "plugins/gpu/runner/queue.h"
 
@@ -47,13 +44,6 @@ static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, 
     return XB_OK;
 }
 
-static void describe(const struct xb_queue *queue, const struct xb_job *job, char *text,
-                     size_t size)
-{
-    (void)queue;
-    xb_format(text, size, "%s", job->work.description);
-}
-
 static struct xb_sub_executor_record record(const struct xb_queue *queue, const struct xb_job *job,
                                             uint32_t sub_executor)
 {
@@ -63,31 +53,22 @@ static struct xb_sub_executor_record record(const struct xb_queue *queue, const 
         .interleaved = true, .unit = -1, .slot = -1, .busy = queue->events};
 }
 
-static void destroy(struct xb_queue *queue)
+static xb_status open_queue(struct xb_queue *queue, xb_error *error)
 {
-    free(queue->work);
-}
+    struct launch_work *work = queue->work;
 
-static const struct xb_queue_ops launch_ops = {
-    .reset = reset,
-    .enqueue = enqueue,
-    .collect = collect,
-    .describe = describe,
-    .record = record,
-    .destroy = destroy,
-};
-
-xb_status xb_launch_queue_open(struct xb_queue *queue, xb_error *error)
-{
-    struct launch_work *work = calloc(1, sizeof *work);
-
-    if (!work)
-        return XB_OUT_OF_MEMORY(error);
-    queue->ops = &launch_ops;
-    queue->work = work;
     queue->uses_events = true;
     queue->blocking_reason = "that is what launch measures";
     XB_TRY(xb_rt_status(xb_launch_empty(&work->launch, true, NULL), "loading the kernel", error));
-    return xb_vendor_kernel_stream(&queue->backend->gpus.gpus[queue->gpu], queue->params->tuning,
-                                   &queue->stream, error);
+    return xb_vendor_kernel_stream(xb_queue_gpu(queue), queue->params->tuning, &queue->stream,
+                                   error);
 }
+
+const struct xb_queue_type xb_launch_queue = {
+    .work_bytes = sizeof(struct launch_work),
+    .open = open_queue,
+    .reset = reset,
+    .enqueue = enqueue,
+    .collect = collect,
+    .record = record,
+};

@@ -4,7 +4,6 @@
  */
 #include <stdlib.h>
 
-#include "base/text.h"
 #include "plugins/gpu/kernels/kernels.h"
 #include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/runner/queue.h"
@@ -88,11 +87,6 @@ struct op_work {
     int clock_mhz; /* before the iteration */
 };
 
-static const struct xb_gpu *gpu_of(const struct xb_queue *queue)
-{
-    return &queue->backend->gpus.gpus[queue->gpu];
-}
-
 static struct xb_job *job_of_block(const struct xb_queue *queue, uint32_t block)
 {
     return queue->jobs[queue->jobs[0]->op == XB_OP_PINGPONG ? block : 0];
@@ -112,7 +106,7 @@ static void copy_job(struct xb_op_arguments *arguments, const struct xb_job *job
 
 static uint64_t partner_timeout_ticks(const struct xb_queue *queue, const struct xb_job *job)
 {
-    const double tick_ns = xb_vendor_tick_ns(gpu_of(queue), queue->params->tuning);
+    const double tick_ns = xb_vendor_tick_ns(xb_queue_gpu(queue), queue->params->tuning);
 
     return (uint64_t)((double)job->work.partner_timeout_ns / tick_ns);
 }
@@ -140,7 +134,7 @@ static xb_status reset(struct xb_queue *queue, xb_error *error)
     memset(arguments->records, 0, work->launch.blocks * sizeof *arguments->records);
     for (size_t j = 0; arguments->halves && j < queue->job_count; j++)
         arguments->halves[j] = half_of(queue, queue->jobs[j]);
-    work->clock_mhz = xb_vendor_state(queue->backend->vendor, gpu_of(queue), false).clock_mhz;
+    work->clock_mhz = xb_vendor_state(queue->backend->vendor, xb_queue_gpu(queue), false).clock_mhz;
     return XB_OK;
 }
 
@@ -150,7 +144,7 @@ static xb_status check_partners(const struct xb_queue *queue, xb_error *error)
     for (size_t j = 0; j < queue->job_count && queue->backend->launches_block; j++) {
         const struct xb_executor partner = queue->jobs[j]->options.pingpong.partner;
 
-        if (partner.kind == XB_EXECUTOR_GPU &&
+        if (xb_executor_on(partner.kind, XB_DEVICE_GPU) &&
             queue->backend->gpus.links[queue->gpu][partner.index].kind != XB_LINK_SELF)
             return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                            "a ping-pong's halves must run at once, but a tool or variable "
@@ -173,7 +167,7 @@ static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, 
 {
     struct op_work *work = queue->work;
     const uint32_t throttles =
-        xb_vendor_state(queue->backend->vendor, gpu_of(queue), false).throttles;
+        xb_vendor_state(queue->backend->vendor, xb_queue_gpu(queue), false).throttles;
 
     work->anchor = anchor;
     for (uint32_t b = 0; b < work->launch.blocks; b++) {
@@ -203,13 +197,6 @@ static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, 
     return XB_OK;
 }
 
-static void describe(const struct xb_queue *queue, const struct xb_job *job, char *text,
-                     size_t size)
-{
-    (void)queue;
-    xb_format(text, size, "%s", job->work.description);
-}
-
 static struct xb_sub_executor_record record(const struct xb_queue *queue, const struct xb_job *job,
                                             uint32_t sub_executor)
 {
@@ -229,7 +216,7 @@ static struct xb_sub_executor_record record(const struct xb_queue *queue, const 
     };
 }
 
-static void destroy(struct xb_queue *queue)
+static void close_queue(struct xb_queue *queue)
 {
     struct op_work *work = queue->work;
 
@@ -239,17 +226,7 @@ static void destroy(struct xb_queue *queue)
                 work->launch.arguments.records);
     xb_gpu_free(queue->backend, XB_MEMORY_PINNED_COHERENT, queue->gpu,
                 work->launch.arguments.halves);
-    free(work);
 }
-
-static const struct xb_queue_ops op_ops = {
-    .reset = reset,
-    .enqueue = enqueue,
-    .collect = collect,
-    .describe = describe,
-    .record = record,
-    .destroy = destroy,
-};
 
 static xb_status allocate_tables(const struct xb_queue *queue, struct xb_op_launch *launch,
                                  xb_error *error)
@@ -286,22 +263,19 @@ static xb_status allocate_tables(const struct xb_queue *queue, struct xb_op_laun
     return status;
 }
 
-xb_status xb_op_queue_open(struct xb_queue *queue, xb_error *error)
+static xb_status open_queue(struct xb_queue *queue, xb_error *error)
 {
     const struct xb_job *job = queue->jobs[0];
-    const struct xb_gpu *gpu = gpu_of(queue);
+    const struct xb_gpu *gpu = xb_queue_gpu(queue);
+    struct op_work *work = queue->work;
 
+    if (!launchers[job->op])
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "the GPU plug-in has no kernel for the op %s",
+                       xb_op_class(job->op)->name);
     if (queue->job_count > (size_t)gpu->compute_units)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "%zu ping-pong halves must run at once, but GPU %d has %d compute units",
                        queue->job_count, queue->gpu, gpu->compute_units);
-
-    struct op_work *work = calloc(1, sizeof *work);
-
-    if (!work)
-        return XB_OUT_OF_MEMORY(error);
-    queue->ops = &op_ops;
-    queue->work = work;
     queue->stream_entries = 1;
     work->launch.blocks =
         job->op == XB_OP_PINGPONG ? (uint32_t)queue->job_count : job->sub_executors;
@@ -314,3 +288,13 @@ xb_status xb_op_queue_open(struct xb_queue *queue, xb_error *error)
         xb_rt_status(launchers[job->op](&work->launch, true, NULL), "loading the kernel", error));
     return xb_vendor_kernel_stream(gpu, queue->params->tuning, &queue->stream, error);
 }
+
+const struct xb_queue_type xb_op_queue = {
+    .work_bytes = sizeof(struct op_work),
+    .open = open_queue,
+    .reset = reset,
+    .enqueue = enqueue,
+    .collect = collect,
+    .record = record,
+    .close = close_queue,
+};

@@ -27,34 +27,40 @@ static inline struct xb_span xb_anchor_span(struct xb_clock_anchor anchor, uint6
 }
 
 /* Each is called with the queue's GPU current, and all but `enqueue` from the scheduling thread. */
-struct xb_queue_ops {
+struct xb_queue_type {
+    size_t work_bytes;     /* the size of `work`, which starts zeroed */
+    bool per_sub_executor; /* a job gets a queue for each of its sub-executors */
+
+    /* Creates the stream, and sets `stream_entries` and `blocking_reason`. */
+    xb_status (*open)(struct xb_queue *queue, xb_error *error);
     /* Untimed work before each iteration. */
     xb_status (*reset)(struct xb_queue *queue, xb_error *error);
     /* Reads only the queue and its `work`, since a stuck call may outlive the jobs. */
     xb_status (*enqueue)(const struct xb_queue *queue, xb_error *error);
     /* Widens its jobs' `seen.busy`, and adds to their checksums. */
     xb_status (*collect)(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error);
+    /* Names the code that runs the job. If NULL, the description in the job's `work` is used. */
     void (*describe)(const struct xb_queue *queue, const struct xb_job *job, char *text,
                      size_t size);
     struct xb_sub_executor_record (*record)(const struct xb_queue *queue, const struct xb_job *job,
                                             uint32_t sub_executor);
-    /* Frees `work`, which may be only partly built. */
-    void (*destroy)(struct xb_queue *queue);
+    /* Frees what `work` points to, even after a failed `open`. May be NULL. */
+    void (*close)(struct xb_queue *queue);
 };
 
 struct xb_queue {
-    /* The runner sets these, and then has one of the `open` calls below do the rest. */
+    /* Set before `open`. */
+    const struct xb_queue_type *type;
+    void *work; /* the type's own state */
     struct xb_backend *backend;
     const struct xb_runner_params *params;
     struct xb_job **jobs;
     size_t job_count;
     uint32_t sub_executor; /* which of a DMA job's */
     int gpu;
-    bool is_dma;      /* and not batched, so that its job has a queue for each sub-executor */
     bool uses_events; /* a queue whose work is not in its stream clears it */
 
-    const struct xb_queue_ops *ops;
-    void *work;
+    /* Set by `open`. */
     rt_stream stream;
     uint64_t stream_entries; /* that one enqueue adds */
     /* Why `enqueue` may block its caller, which rules out queueing behind the gate; or NULL. */
@@ -69,15 +75,17 @@ struct xb_queue {
     struct xb_span events; /* of the latest iteration; by the host clock if events are not used */
 };
 
-/* If one fails, the queue still needs its `destroy` and its stream destroyed. */
-xb_status xb_kernel_queue_open(struct xb_queue *queue, xb_error *error);
-xb_status xb_op_queue_open(struct xb_queue *queue, xb_error *error);
-xb_status xb_launch_queue_open(struct xb_queue *queue, xb_error *error);
-xb_status xb_dma_queue_open(struct xb_queue *queue, xb_error *error);
-xb_status xb_batch_queue_open(struct xb_queue *queue, xb_error *error);
+/* queues.c has the table that chooses among these. */
+extern const struct xb_queue_type xb_kernel_queue; /* the stream kernel, for one job or several */
+extern const struct xb_queue_type xb_dma_queue;    /* one sub-executor's copies, by the runtime */
+extern const struct xb_queue_type xb_batch_queue;  /* all of a job's copies, in one runtime call */
+extern const struct xb_queue_type xb_launch_queue; /* the empty kernels of the op `launch` */
+extern const struct xb_queue_type xb_op_queue;     /* the kernel of any other op */
 
-/* The `blocking_reason` of a queue that gives this job's copies to the runtime. */
-const char *xb_why_copies_block(struct xb_job *job);
+static inline const struct xb_gpu *xb_queue_gpu(const struct xb_queue *queue)
+{
+    return &queue->backend->gpus.gpus[queue->gpu];
+}
 
 /* Queues the queue's work between its events. Its GPU must be current. */
 xb_status xb_queue_submit(const struct xb_queue *queue, xb_error *error);

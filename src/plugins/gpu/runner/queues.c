@@ -8,9 +8,27 @@
  */
 enum { GATED_ENTRIES_PER_DEVICE = 512, ENTRIES_AROUND_WORK = 3 };
 
-static bool has_one_owner(struct xb_memory memory)
+/*
+ * The type of queue that runs the op `stream` on each kind of executor. The table is by kind, and
+ * not by capability, so that a new kind is refused until someone has given it a row.
+ */
+static const struct xb_queue_type *const stream_queues[XB_EXECUTOR_KINDS] = {
+    [XB_EXECUTOR_GPU] = &xb_kernel_queue,
+    [XB_EXECUTOR_BULK] = &xb_kernel_queue,
+    [XB_EXECUTOR_DMA] = &xb_dma_queue,
+    [XB_EXECUTOR_BATCH] = &xb_batch_queue,
+};
+
+/* NULL if no type of queue can run the job. */
+static const struct xb_queue_type *queue_type_for(const struct xb_job *job)
 {
-    return xb_memory_on_gpu(memory.kind) && memory.kind != XB_MEMORY_MANAGED;
+    const struct xb_queue_type *streaming = stream_queues[job->executor.kind];
+
+    if (job->op == XB_OP_STREAM)
+        return streaming;
+    if (!streaming || !xb_runs_compute_kernels(job->executor.kind))
+        return NULL;
+    return job->op == XB_OP_LAUNCH ? &xb_launch_queue : &xb_op_queue;
 }
 
 static xb_status enable_peers_of(struct xb_backend *backend, struct xb_job *job, xb_error *error)
@@ -20,12 +38,13 @@ static xb_status enable_peers_of(struct xb_backend *backend, struct xb_job *job,
     for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++) {
         const struct xb_memory memory = xb_job_endpoint(job, e)->memory;
 
-        if (!has_one_owner(memory))
+        if (!xb_memory_stays_on_gpu(memory.kind))
             continue;
         XB_TRY(xb_device_enable_peer(backend, job->executor.index, memory.index, error));
         /* The runtime may give a copy to either end's engines, and stages it if they lack access.
          */
-        if (xb_executor_has(job->executor.kind, XB_CAP_DMA) && has_one_owner(source)) {
+        if (xb_executor_has(job->executor.kind, XB_CAP_DMA) &&
+            xb_memory_stays_on_gpu(source.kind)) {
             XB_TRY(xb_device_enable_peer(backend, source.index, memory.index, error));
             XB_TRY(xb_device_enable_peer(backend, memory.index, source.index, error));
         }
@@ -43,8 +62,7 @@ static xb_status enable_peers(struct xb_backend *backend, const struct xb_runner
 
 static bool is_plain_kernel(const struct xb_job *job)
 {
-    return job->op == XB_OP_STREAM && xb_executor_has(job->executor.kind, XB_CAP_BLOCKS) &&
-           job->options.stream.pace_gb_per_s == 0;
+    return queue_type_for(job) == &xb_kernel_queue && job->options.stream.pace_gb_per_s == 0;
 }
 
 static bool share_a_launch(const struct xb_queue *queue, const struct xb_job *a,
@@ -59,7 +77,7 @@ static bool share_a_launch(const struct xb_queue *queue, const struct xb_job *a,
 
 static uint32_t queues_for(const struct xb_job *job)
 {
-    return job->executor.kind == XB_EXECUTOR_DMA ? job->sub_executors : 1;
+    return queue_type_for(job)->per_sub_executor ? job->sub_executors : 1;
 }
 
 static void group_jobs(struct xb_queues *queues, struct xb_backend *backend,
@@ -72,11 +90,11 @@ static void group_jobs(struct xb_queues *queues, struct xb_backend *backend,
         queues->first_queue[j] = SIZE_MAX;
     for (size_t j = 0; j < params->job_count; j++) {
         struct xb_queue queue = {
+            .type = queue_type_for(params->jobs[j]),
             .backend = backend,
             .params = params,
             .jobs = next,
             .uses_events = params->tuning->use_events,
-            .is_dma = params->jobs[j]->executor.kind == XB_EXECUTOR_DMA,
             .gpu = params->jobs[j]->executor.index,
         };
 
@@ -94,23 +112,13 @@ static void group_jobs(struct xb_queues *queues, struct xb_backend *backend,
     }
 }
 
-static xb_status open_work(struct xb_queue *queue, xb_error *error)
-{
-    const struct xb_job *job = queue->jobs[0];
-
-    if (job->op == XB_OP_LAUNCH)
-        return xb_launch_queue_open(queue, error);
-    if (job->op != XB_OP_STREAM)
-        return xb_op_queue_open(queue, error);
-    if (job->executor.kind == XB_EXECUTOR_BATCH)
-        return xb_batch_queue_open(queue, error);
-    return queue->is_dma ? xb_dma_queue_open(queue, error) : xb_kernel_queue_open(queue, error);
-}
-
 static xb_status open_queue(struct xb_queue *queue, uint64_t *gated_entries, xb_error *error)
 {
     XB_TRY(xb_device_use(queue->backend, queue->gpu, error));
-    XB_TRY(open_work(queue, error));
+    queue->work = calloc(1, queue->type->work_bytes);
+    if (!queue->work)
+        return XB_OUT_OF_MEMORY(error);
+    XB_TRY(queue->type->open(queue, error));
     if (queue->uses_events) {
         XB_TRY(RT_CALL(EventCreate, &queue->start));
         XB_TRY(RT_CALL(EventCreate, &queue->end));
@@ -136,13 +144,21 @@ xb_status xb_queues_open(struct xb_queues *queues, struct xb_backend *backend,
     uint64_t gated_entries[XB_MAX_GPUS] = {0};
     size_t capacity = 1;
 
+    for (size_t j = 0; j < params->job_count; j++) {
+        const struct xb_job *job = params->jobs[j];
+
+        if (!queue_type_for(job))
+            return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                           "the GPU plug-in has no queue that runs the op %s on executor %s (%s)",
+                           xb_op_class(job->op)->name, xb_executor_name(job->executor).text,
+                           xb_executor_class(job->executor.kind)->description);
+        capacity += queues_for(job);
+    }
     /* A GPU may have only so many peers, and earlier tests may have used them up. */
     if (enable_peers(backend, params, error) != XB_OK) {
         xb_devices_disable_peers(backend);
         XB_TRY(enable_peers(backend, params, error));
     }
-    for (size_t j = 0; j < params->job_count; j++)
-        capacity += queues_for(params->jobs[j]);
     queues->items = calloc(capacity, sizeof *queues->items);
     queues->jobs = calloc(capacity, sizeof(struct xb_job *));
     queues->first_queue = calloc(capacity, sizeof *queues->first_queue);
@@ -161,7 +177,7 @@ xb_status xb_queue_submit(const struct xb_queue *queue, xb_error *error)
 {
     if (queue->start)
         XB_TRY(RT_CALL(EventRecord, queue->start, queue->stream));
-    XB_TRY(queue->ops->enqueue(queue, error));
+    XB_TRY(queue->type->enqueue(queue, error));
     return queue->end ? RT_CALL(EventRecord, queue->end, queue->stream) : XB_OK;
 }
 
@@ -169,8 +185,9 @@ static void close_queue(struct xb_queue *queue)
 {
     xb_error ignored;
 
-    if (queue->ops)
-        queue->ops->destroy(queue);
+    if (queue->work && queue->type->close)
+        queue->type->close(queue);
+    free(queue->work);
     if (!queue->stream || xb_device_use(queue->backend, queue->gpu, &ignored) != XB_OK)
         return;
     if (queue->start)

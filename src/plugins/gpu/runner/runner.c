@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "base/wait.h"
 
 /* How long overdue work is waited for before its back end is given up as stuck. */
@@ -36,7 +37,7 @@ static xb_status arm(void *state, xb_error *error)
     for (size_t q = 0; q < runner->queues.count; q++) {
         struct xb_queue *queue = &runner->queues.items[q];
 
-        XB_TRY(queue->ops->reset(queue, error));
+        XB_TRY(queue->type->reset(queue, error));
         queue->running = true;
     }
     XB_TRY(xb_gate_arm(&runner->gate, error));
@@ -137,7 +138,7 @@ static xb_status collect_queue(const struct gpu_runner *runner, struct xb_queue 
 
     XB_TRY(xb_device_use(runner->backend, queue->gpu, error));
     XB_TRY(read_events(runner, queue, anchor, error));
-    XB_TRY(queue->ops->collect(queue, anchor, error));
+    XB_TRY(queue->type->collect(queue, anchor, error));
     for (size_t j = 0; j < queue->job_count; j++) {
         struct xb_observation *seen = &queue->jobs[j]->seen;
 
@@ -171,12 +172,16 @@ static xb_status collect(void *state, bool *retry, xb_error *error)
     return XB_OK;
 }
 
-static void describe(void *state, size_t job, char *text, size_t size)
+static void describe(void *state, size_t index, char *text, size_t size)
 {
     const struct gpu_runner *runner = state;
-    const struct xb_queue *queue = &runner->queues.items[runner->queues.first_queue[job]];
+    const struct xb_job *job = runner->params->jobs[index];
+    const struct xb_queue *queue = &runner->queues.items[runner->queues.first_queue[index]];
 
-    queue->ops->describe(queue, runner->params->jobs[job], text, size);
+    if (queue->type->describe)
+        queue->type->describe(queue, job, text, size);
+    else
+        xb_format(text, size, "%s", job->work.description);
 }
 
 static struct xb_sub_executor_record record(void *state, size_t index, uint32_t sub_executor)
@@ -185,9 +190,9 @@ static struct xb_sub_executor_record record(void *state, size_t index, uint32_t 
     const struct xb_job *job = runner->params->jobs[index];
     const struct xb_queue *queue = &runner->queues.items[runner->queues.first_queue[index]];
 
-    if (queue->is_dma)
+    if (queue->type->per_sub_executor)
         queue += sub_executor;
-    return queue->ops->record(queue, job, sub_executor);
+    return queue->type->record(queue, job, sub_executor);
 }
 
 /* After a failure or a time-out, work may still be queued. Freeing its memory would block. */

@@ -58,7 +58,7 @@ xb_status xb_submitter_start(struct xb_queue *queue, xb_error *error)
     if (!submitter)
         return XB_OUT_OF_MEMORY(error);
     submitter->queue = queue;
-    submitter->physical = queue->backend->gpus.gpus[queue->gpu].physical;
+    submitter->physical = xb_queue_gpu(queue)->physical;
 
     const int code = xb_thread_start(&submitter->thread, submitter_main, submitter);
 

@@ -79,7 +79,7 @@ void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner
 
             if (xb_memory_on_host(region->memory.kind))
                 record_node(gpus, params->gpu_nodes, region);
-            else
+            else if (xb_memory_on_gpu(region->memory.kind))
                 cards |= card_bit(gpus, region->memory.index);
         }
         peering |= __builtin_popcountll(cards) > 1 ? cards : 0;

@@ -162,7 +162,8 @@ void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *
 
 xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data, xb_error *error)
 {
-    const enum sim_memory on_device = kind == XB_MEMORY_MANAGED ? SIM_MANAGED : SIM_DEVICE;
+    const enum sim_memory on_device =
+        xb_memory_has(kind, XB_MEMORY_MIGRATES) ? SIM_MANAGED : SIM_DEVICE;
     const enum sim_memory memory = xb_memory_on_host(kind) ? SIM_PINNED : on_device;
 
     return xb_rt_status(SIM_CALL(sim_allocate(memory, bytes, data)), "simMalloc", error);
