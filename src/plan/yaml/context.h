@@ -7,7 +7,7 @@
 
 #include "plan/builder.h"
 #include "plan/lines/line.h"
-#include "plan/yaml/dictionary.h.h"
+#include "plan/yaml/dictionary.h"
 #include "plan/yaml/document.h"
 
 /* Each entry, value and axis item costs a step each time that it is read, even if no test results.

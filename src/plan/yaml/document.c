@@ -5,9 +5,9 @@
 
 #include "base/array.h"
 #include "input/decode.h"
-#include "plan/yaml/dictionary.h.h"
+#include "plan/yaml/dictionary.h"
 #include "plan/yaml/map.h"
-#include "plan/yaml/source.h.h"
+#include "plan/yaml/source.h"
 
 /* A node, and what it would come to with its aliases written out. */
 struct subtree {

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "base/typed.h"
-#include "plan/yaml/source.h.h"
+#include "plan/yaml/source.h"
 
 #define INDENT_HINT "the items of a list, and the keys of a map, must start in the same column"
 

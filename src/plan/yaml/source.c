@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "input/scanner.h"
-#include "plan/yaml/source.h.h"
+#include "plan/yaml/source.h"
 
 #define NO_BLOCK SIZE_MAX
 

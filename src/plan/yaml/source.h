@@ -1,6 +1,6 @@
 /* The slips that pasting and word processors put into YAML: mending them, or naming them. */
-#ifndef XB_PLAN_YAML_SOURCE_H_H
-#define XB_PLAN_YAML_SOURCE_H_H
+#ifndef XB_PLAN_YAML_SOURCE_H
+#define XB_PLAN_YAML_SOURCE_H
 
 #include <yaml.h>
 

@@ -1,4 +1,4 @@
-#include "plan/yaml/dictionary.h.h"
+#include "plan/yaml/dictionary.h"
 
 #include <search.h>
 #include <string.h>

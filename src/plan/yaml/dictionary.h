@@ -1,6 +1,6 @@
 /* Finding a thing by its name, among any number of them. */
-#ifndef XB_PLAN_YAML_DICTIONARY_H_H
-#define XB_PLAN_YAML_DICTIONARY_H_H
+#ifndef XB_PLAN_YAML_DICTIONARY_H
+#define XB_PLAN_YAML_DICTIONARY_H
 
 #include "base/arena.h"
 
