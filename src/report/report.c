@@ -126,6 +126,7 @@ static xb_status advance(xb_report *report, const xb_result *given, bool to_end,
     const struct xb_result *result = take_snapshot(report, given, &snapshot);
     locale_t saved_locale = uselocale(report->c_locale);
 
+    report->sink.borders = result->display.show_borders;
     if (!report->begun && format->begin)
         format->begin(report, result);
     report->begun = true;
@@ -191,7 +192,7 @@ static const struct {
 xb_status xb_comparison_write(const xb_comparison *comparison, const char *format, FILE *stream,
                               xb_error *error)
 {
-    struct xb_sink sink = {.stream = stream};
+    struct xb_sink sink = {.stream = stream, .borders = true};
     size_t f = 0;
 
     while (f < XB_COUNT(comparison_formats) && strcmp(format, comparison_formats[f].name) != 0)

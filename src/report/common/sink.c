@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/utf8.h"
-#include "report/common/unicode.h"
 
 /* Memory streams can refuse a write without setting errno. */
 static void record_refusal(struct xb_sink *sink)

@@ -5,11 +5,12 @@
 #include "base/error.h"
 #include "base/text.h"
 
-/* Starts zeroed, apart from the first three fields. After a fault, writes do nothing. */
+/* Starts zeroed, apart from the first four fields. After a fault, writes do nothing. */
 struct xb_sink {
     FILE *stream;
-    bool colour; /* it shows ANSI colours */
-    bool bars;   /* its reader wants curves drawn */
+    bool colour;  /* it shows ANSI colours */
+    bool bars;    /* curves get a bar beside each figure */
+    bool borders; /* tables of text get rules */
     int write_errno;
     bool out_of_memory; /* a writer sets this if it had to leave something out */
 };

@@ -1,8 +1,6 @@
 /* A comparison as text. */
-#include "report/common/figures.h"
-#include "report/common/words.h"
+#include "report/text/text.h"
 #include "report/compare/compare.h"
-#include "report/tables/table.h"
 
 static const char *const trends[XB_TRENDS] = {
     "REGRESSED", "BROKEN", "GONE",         "worse",       "cannot tell", "same",
@@ -25,11 +23,10 @@ static void write_differences(struct xb_sink *sink, const struct xb_comparison *
 {
     static const struct xb_column columns[] = {
         {"Area", XB_LEFT, 0}, {"What", XB_LEFT, 0}, {"Old", XB_LEFT, 0}, {"New", XB_LEFT, 0}};
-    struct xb_table table = {.sink = sink, .borders = true};
+    struct xb_table table = {.title = "Differences"};
 
     if (comparison->difference_count == 0)
         return;
-    xb_sink_put(sink, "\nDifferences\n");
     xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (size_t d = 0; d < comparison->difference_count; d++) {
         const struct xb_difference *difference = &comparison->differences[d];
@@ -40,7 +37,7 @@ static void write_differences(struct xb_sink *sink, const struct xb_comparison *
         for (int s = 0; s < XB_SIDES; s++)
             xb_table_cell(&table, "%s", difference->values[s][0] ? difference->values[s] : "-");
     }
-    xb_table_finish(&table);
+    xb_text_table(sink, table);
 }
 
 static void add_figure(struct xb_table *table, const struct xb_change *change)
@@ -56,6 +53,8 @@ static void add_figure(struct xb_table *table, const struct xb_change *change)
     for (int s = 0; s < XB_SIDES; s++) {
         const char *mark = xb_cached_mark(sides[s].cache == XB_CACHED);
 
+        if (sides[s].cache == XB_CACHED)
+            table->legend = XB_CACHED_LEGEND_LINE;
         if (change->quantity == XB_QUANTITY_RATE)
             xb_table_cell(table, "%s%s GB/s", mark, xb_rate_words(sides[s].median).text);
         else
@@ -73,27 +72,17 @@ static void write_figures(struct xb_sink *sink, const struct xb_comparison *comp
         {"New", XB_RIGHT, 0},    {"Change", XB_RIGHT, 0},  {"Interval", XB_RIGHT, 0},
         {"Verdict", XB_LEFT, 0},
     };
-    struct xb_table table = {.sink = sink, .borders = true};
-    bool begun = false;
-    bool any_cached = false;
+    struct xb_table table = {0};
 
+    table.title = xb_arena_printf(&table.arena, "Medians%s", mark_of(comparison));
     for (size_t c = 0; c < comparison->change_count; c++) {
         if (comparison->changes[c].quantity == XB_QUANTITY_STATUS)
             continue;
-        if (!begun) {
-            xb_sink_put(sink, "\n");
-            xb_sink_line(sink, "Medians%s", mark_of(comparison));
+        if (table.column_count == 0)
             xb_table_add_columns(&table, columns, XB_COUNT(columns));
-        }
-        begun = true;
         add_figure(&table, &comparison->changes[c]);
-        for (int s = 0; s < XB_SIDES; s++)
-            any_cached |= comparison->changes[c].sides[s].cache == XB_CACHED;
     }
-    if (begun)
-        xb_table_finish(&table);
-    if (any_cached)
-        xb_sink_line(sink, "  " XB_CACHED_LEGEND);
+    xb_text_table(sink, table);
 }
 
 static void write_status(struct xb_sink *sink, const struct xb_comparison *comparison,

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "analysis/ranks.h"
+#include "base/utf8.h"
 #include "report/common/figures.h"
-#include "report/common/unicode.h"
 #include "report/csv/csv.h"
 
 /* Returns whether the caller should go on to write the value. */

@@ -125,7 +125,7 @@ static void write_sweep(struct xb_page *page, size_t first, size_t count, size_t
     builder.chart.log_x = true;
     builder.chart.of_times = !xb_op_class(tests->transfers[swept].transfer.op)->has_rate;
     for (size_t x = 0; x < tests->transfer_count; x++)
-        builder.chart.line_labels[x] = xb_html_route(page, &tests->transfers[x].transfer);
+        builder.chart.line_labels[x] = xb_route_and_op(&tests->transfers[x].transfer, &page->arena);
     for (size_t t = 0; t < count; t++) {
         const uint64_t size = tests[t].transfers[swept].transfer.bytes;
 

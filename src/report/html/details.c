@@ -1,49 +1,19 @@
 /* The page's reference sections: tests, notes, settings and the machine. */
-#include "analysis/peaks.h"
-#include "analysis/views/numbering.h"
-#include "report/common/words.h"
 #include "report/html/html.h"
 
 #define MOST_ROWS 1000
 #define MOST_OPEN_ROWS 60
 #define MOST_NOTES 100
 
-static void write_transfer(struct xb_page *page, const struct xb_transfer_result *row)
-{
-    static const char *const checks[] = {
-        [XB_NOT_CHECKED] = "-", [XB_VERIFIED] = "ok", [XB_WRONG] = "WRONG"};
-    const struct xb_transfer *transfer = &row->transfer;
-    const struct xb_summary ns = xb_summary_or_nan(&row->measure.ns);
-    const struct xb_op_class *op = xb_op_class(transfer->op);
-    const double rate = xb_measure_rate(&row->measure, XB_MEDIAN);
-    const char *mark = row->cache == XB_CACHED ? "cached " : "";
-
-    xb_html(page, "<tr class=\"transfer\"><td>%s", xb_html_route(page, transfer));
-    if (xb_has_ranks(page->result->machine))
-        xb_html(page, " <small>on %s</small>",
-                xb_host_of(page->result->machine, transfer->ranks.executor));
-    xb_html(page, "<td class=\"n\">");
-    if (transfer->sub_executors > 0)
-        xb_html(page, "%zu %s%s", (size_t)transfer->sub_executors,
-                xb_executor_class(transfer->executor.kind)->sub_executor,
-                xb_plural(transfer->sub_executors));
-    xb_html(page,
-            "<td class=\"n\">%s<td class=\"n\">%s%s<td class=\"n\">%s<td class=\"n\">%s"
-            "<td class=\"n\">%s%s%s%s<td class=\"%s\">%s\n",
-            xb_size_words(transfer->bytes).text, isnan(rate) ? "" : mark, xb_rate_words(rate).text,
-            xb_percent_words(xb_fraction_of_peak(page->result->machine, row)).text,
-            xb_percent_words(ns.spread).text, isnan(rate) ? mark : "",
-            xb_time_words(op->has_latency ? xb_latency_ns(row, XB_MEDIAN) : ns.median).text,
-            op->has_latency ? " a " : "", op->has_latency ? op->operation : "",
-            row->verdict == XB_WRONG ? "fail" : "", checks[row->verdict]);
-}
-
 /* Returns the rows that it took, of the `room` that is left. */
 static size_t write_test(struct xb_page *page, size_t index, size_t room)
 {
     const struct xb_test_result *test = &page->result->tests[index];
     const size_t rows = XB_LESSER(test->transfer_count, room);
+    const struct xb_table table = xb_transfer_table(page->result, test, room, XB_FOR_HTML);
 
+    if (index == 0)
+        xb_html_table_head(page, &table);
     xb_html(page, "<tr class=\"test\"><td colspan=\"8\" class=\"words\"><b>Test %zu: %s</b>",
             index + 1, test->name);
     if (test->outcome != XB_OUTCOME_OK)
@@ -51,13 +21,7 @@ static size_t write_test(struct xb_page *page, size_t index, size_t room)
                 test->reason);
     for (size_t s = 0; s < test->setting_count; s++)
         xb_html(page, " <small>%s=%s</small>", test->settings[s].key, test->settings[s].value);
-    for (size_t x = 0; x < rows; x++)
-        write_transfer(page, &test->transfers[x]);
-    if (test->transfer_count > 1 && xb_is_measured(&test->aggregate))
-        xb_html(page,
-                "<tr><td colspan=\"3\">Wall-clock total<td class=\"n\">%s%s<td colspan=\"4\">\n",
-                xb_test_cache(test) == XB_CACHED ? "cached " : "",
-                xb_rate_words(xb_measure_rate(&test->aggregate, XB_MEDIAN)).text);
+    xb_html_table_rows(page, table);
     return XB_GREATER(rows, 1);
 }
 
@@ -75,11 +39,9 @@ void xb_html_tests(struct xb_page *page)
     xb_html(page, "<details%s><summary>%zu test%s</summary>\n",
             rows > MOST_OPEN_ROWS ? "" : " open", result->test_count,
             xb_plural(result->test_count));
-    xb_html_table(page, "Route|>Sub-executors|>Size|>GB/s|>Of peak|>Spread|>Time|Check");
     for (size_t t = 0; t < result->test_count && shown < MOST_ROWS; t++)
         shown += write_test(page, t, MOST_ROWS - shown);
-    xb_html_table_end(page);
-    xb_html(page, "</details>\n");
+    xb_html(page, XB_HTML_TABLE_END "</details>\n");
     xb_html_cap(page, shown, rows, "transfers");
 }
 
@@ -122,17 +84,13 @@ void xb_html_notes(struct xb_page *page)
     xb_html_cap(page, MOST_NOTES, distinct, "notes");
 }
 
-static void write_records(struct xb_page *page, const char *titles,
+static void write_records(struct xb_page *page, const char *title,
                           const struct xb_setting_record *records, size_t count)
 {
     if (count == 0)
         return;
     xb_html_section(page, "settings", "Settings");
-    xb_html_table(page, titles);
-    for (size_t r = 0; r < count; r++)
-        xb_html(page, "<tr><td>%s<td class=\"words\">%s<td>%s\n", records[r].key, records[r].value,
-                records[r].source ? records[r].source : xb_origin_name(records[r].origin));
-    xb_html_table_end(page);
+    xb_html_table(page, xb_settings_table(title, records, count, XB_FOR_HTML));
 }
 
 void xb_html_settings(struct xb_page *page)
@@ -141,27 +99,8 @@ void xb_html_settings(struct xb_page *page)
 
     if (result->display.hide_settings)
         return;
-    write_records(page, "Parameter|Value|From", result->parameters, result->parameter_count);
-    write_records(page, "Setting|Value|From", result->settings, result->setting_count);
-}
-
-static void write_gpus(struct xb_page *page, const struct xb_machine *machine)
-{
-    xb_html_table(page, "GPU|Name|PCI address|>Node|>Memory|>Memory peak|>Host link peak");
-    for (int g = 0; g < machine->gpus.count; g++) {
-        const struct xb_gpu *gpu = &machine->gpus.gpus[g];
-
-        xb_html(page, "<tr><td>%d", g);
-        if (machine->gpus.mapped)
-            xb_html(page, " (on physical %d)", gpu->physical);
-        xb_html(page,
-                "<td>%s<td>%s<td class=\"n\">%d<td class=\"n\">%s<td class=\"n\">%s"
-                "<td class=\"n\">%s\n",
-                gpu->name, gpu->pci_address, machine->gpu_node[g],
-                xb_size_words(gpu->memory_bytes).text, xb_rate_words(xb_gpu_memory_peak(gpu)).text,
-                xb_rate_words(xb_host_link_peak(gpu)).text);
-    }
-    xb_html_table_end(page);
+    write_records(page, "Parameter", result->parameters, result->parameter_count);
+    write_records(page, "Setting", result->settings, result->setting_count);
 }
 
 void xb_html_machine(struct xb_page *page)
@@ -192,6 +131,5 @@ void xb_html_machine(struct xb_page *page)
         xb_html(page, "<dt>Unusable GPU<dd>%s: %s\n", machine->lost_gpus[g].pci_address,
                 machine->lost_gpus[g].reason);
     xb_html(page, "</dl>\n");
-    if (machine->gpus.count > 0)
-        write_gpus(page, machine);
+    xb_html_table(page, xb_gpu_table(machine, XB_FOR_HTML));
 }

@@ -2,10 +2,8 @@
 #ifndef XB_REPORT_HTML_HTML_H
 #define XB_REPORT_HTML_HTML_H
 
-#include "analysis/views/grid.h"
-#include "report/common/figures.h"
 #include "report/common/sink.h"
-#include "report/common/words.h"
+#include "report/tables/tables.h"
 
 struct xb_page {
     struct xb_sink *sink;
@@ -26,14 +24,17 @@ void xb_html(struct xb_page *page, const char *format, ...) XB_PRINTF(2, 3);
 void xb_html_section(struct xb_page *page, const char *id, const char *title);
 /* Says what a cap left out, if it left out anything. */
 void xb_html_cap(struct xb_page *page, size_t shown, size_t count, const char *things);
-/* Opens a table. Titles are parted by '|', and one that starts with '>' heads numbers. */
-void xb_html_table(struct xb_page *page, const char *titles);
-void xb_html_table_end(struct xb_page *page);
-/* Lies in the page's arena. */
-const char *xb_html_route(struct xb_page *page, const struct xb_transfer *transfer);
 
-/* A class of the style sheet, and the mark that says the same without colour. */
-const char *xb_html_miss_class(xb_health verdict);
+/* Writes a table and frees it. */
+void xb_html_table(struct xb_page *page, struct xb_table table);
+/* The same in three steps, to join the rows of several tables under one head. */
+void xb_html_table_head(struct xb_page *page, const struct xb_table *table);
+void xb_html_table_rows(struct xb_page *page, struct xb_table table);
+#define XB_HTML_TABLE_END "</table></div>\n"
+/* Writes and frees a table whose first column holds labels. A `view`, unless NULL, is shaded. */
+void xb_html_matrix(struct xb_page *page, struct xb_table table, const char *view);
+
+/* "WARN ", "FAIL " or "", which says without colour what xb_miss_status says with it. */
 const char *xb_html_miss_mark(xb_health verdict);
 
 /* A chart of lines. Each figure that is not finite is a gap. */

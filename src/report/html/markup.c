@@ -1,7 +1,7 @@
 /* Writing markup in which users' text stays text. */
 #include <string.h>
 
-#include "report/common/unicode.h"
+#include "base/utf8.h"
 #include "report/html/html.h"
 
 static void write_escaped(struct xb_sink *sink, const char *raw)
@@ -70,44 +70,82 @@ void xb_html_cap(struct xb_page *page, size_t shown, size_t count, const char *t
                 shown, count, things);
 }
 
-void xb_html_table(struct xb_page *page, const char *titles)
+/* `style` is the class that the cell has besides its status, or NULL. */
+static void write_cell(struct xb_page *page, const struct xb_table_cell *cell, const char *style)
+{
+    xb_html(page, "<td");
+    if (cell->span > 1)
+        xb_html(page, " colspan=\"%d\"", cell->span);
+    else if (style || cell->status)
+        xb_html(page, " class=\"%s%s%s\"", style, style && cell->status ? " " : "", cell->status);
+    if (cell->tooltip)
+        xb_html(page, " title=\"%s\"", cell->tooltip);
+    xb_html(page, ">%s%s", cell->is_cached ? "cached " : "", cell->text);
+    if (cell->aside)
+        xb_html(page, " <small>%s</small>", cell->aside);
+}
+
+void xb_html_table_head(struct xb_page *page, const struct xb_table *table)
 {
     xb_html(page, "<div class=\"scroll\"><table><tr>");
-    while (*titles) {
-        const bool of_numbers = *titles == '>';
-        const size_t length = strcspn(titles, "|");
+    for (size_t c = 0; c < table->column_count; c++) {
+        const struct xb_column *column = &table->columns[c].column;
 
-        xb_sink_put(page->sink, of_numbers ? "<th class=\"n\">" : "<th>");
-        xb_sink_write(page->sink, titles + of_numbers, length - of_numbers);
-        titles += length + (titles[length] == '|');
+        xb_html(page, column->alignment == XB_RIGHT ? "<th class=\"n\">%s" : "<th>%s",
+                column->title);
     }
     xb_html(page, "\n");
 }
 
-void xb_html_table_end(struct xb_page *page)
+void xb_html_table_rows(struct xb_page *page, struct xb_table table)
 {
-    xb_html(page, "</table></div>\n");
+    static const char *const styles[] = {[XB_RIGHT] = "n", [XB_WRAPPED] = "words"};
+
+    for (size_t r = 0; r < table.row_count; r++) {
+        const struct xb_table_row *row = &table.rows[r];
+
+        if (row->kind)
+            xb_html(page, "<tr class=\"%s\">", row->kind);
+        else
+            xb_html(page, "<tr>");
+        for (size_t c = 0; c < table.column_count; c += XB_GREATER(row->cells[c].span, 1))
+            write_cell(page, &row->cells[c], styles[table.columns[c].column.alignment]);
+        xb_html(page, "\n");
+    }
+    page->sink->out_of_memory |= table.arena.failed;
+    xb_table_free(&table);
 }
 
-const char *xb_html_route(struct xb_page *page, const struct xb_transfer *transfer)
+void xb_html_table(struct xb_page *page, struct xb_table table)
 {
-    struct xb_text text = {0};
-
-    xb_print_route(&text, transfer);
-    if (transfer->op != XB_OP_STREAM)
-        xb_text_printf(&text, " (%s)", xb_op_name(transfer->op));
-
-    const char *route = xb_arena_string(&page->arena, xb_text_string(&text));
-
-    xb_sink_release(page->sink, &text);
-    return route ? route : "";
+    if (table.column_count > 0)
+        xb_html_table_head(page, &table);
+    xb_html_table_rows(page, table);
+    if (table.column_count > 0)
+        xb_html(page, XB_HTML_TABLE_END);
 }
 
-const char *xb_html_miss_class(xb_health verdict)
+void xb_html_matrix(struct xb_page *page, struct xb_table table, const char *view)
 {
-    static const char *const classes[] = {"", "", "warn", "fail"};
+    xb_html(page, "<div class=\"scroll\"><table class=\"heat\"");
+    if (view)
+        xb_html(page, " data-view=\"%s\"", view);
+    xb_html(page, "><tr>");
+    for (size_t c = 0; c < table.column_count; c++)
+        xb_html(page, "<th>%s", table.columns[c].column.title);
+    for (size_t r = 0; !table.arena.failed && r < table.row_count; r++) {
+        const struct xb_table_cell *cells = table.rows[r].cells;
 
-    return classes[verdict];
+        xb_html(page, "\n<tr><th>%s", cells[0].text);
+        for (size_t c = 1; c < table.column_count; c++) {
+            const char shade[] = {'s', (char)('0' + cells[c].shade), '\0'};
+
+            write_cell(page, &cells[c], view && cells[c].status ? shade : NULL);
+        }
+    }
+    xb_html(page, XB_HTML_TABLE_END);
+    page->sink->out_of_memory |= table.arena.failed;
+    xb_table_free(&table);
 }
 
 const char *xb_html_miss_mark(xb_health verdict)

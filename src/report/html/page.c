@@ -60,19 +60,6 @@ static void write_head(struct xb_page *page)
     xb_html(page, "</header>\n");
 }
 
-static void begin(struct xb_report *report, const struct xb_result *result)
-{
-    (void)report;
-    (void)result;
-}
-
-static void pass_over(struct xb_report *report, const struct xb_result *result, size_t index)
-{
-    (void)report;
-    (void)result;
-    (void)index;
-}
-
 static void end(struct xb_report *report, const struct xb_result *result)
 {
     struct xb_page page = {.sink = &report->sink, .result = result};
@@ -103,7 +90,5 @@ static void end(struct xb_report *report, const struct xb_result *result)
 const struct xb_format xb_html_format = {
     .name = "html",
     .extensions = {".html", ".htm"},
-    .begin = begin,
-    .test = pass_over,
     .end = end,
 };

@@ -118,7 +118,7 @@ static void write_rate(const struct drawing *drawing, struct edge edge, int x, i
     const double fraction = xb_fraction_of_peak(drawing->machine, edge.row);
 
     xb_html(drawing->page, "<text class=\"rate %s\" x=\"%d\" y=\"%d\">%s%s&#8594;%s %s",
-            xb_html_miss_class(edge.miss), x, y, xb_html_miss_mark(edge.miss),
+            xb_miss_status(edge.miss), x, y, xb_html_miss_mark(edge.miss),
             xb_memory_name(edge.row->transfer.sources[0]).text,
             xb_memory_name(edge.row->transfer.destinations[0]).text,
             xb_rate_words(rate_of(edge.row)).text);
@@ -142,7 +142,7 @@ static void write_peer_range(const struct drawing *drawing, int gpu, int y)
     }
     if (isfinite(least))
         xb_html(drawing->page, "<text class=\"%s\" x=\"%d\" y=\"%d\">to peers %s&#8211;%s</text>\n",
-                xb_html_miss_class(miss), GPU_START + 8, y, xb_rate_words(least).text,
+                xb_miss_status(miss), GPU_START + 8, y, xb_rate_words(least).text,
                 xb_rate_words(most).text);
 }
 
@@ -158,8 +158,8 @@ static void write_gpu(struct drawing *drawing, int index, int top)
             "<path class=\"link %s %s\" d=\"M%d %dH%d\"/><g class=\"gpu\"><title>%s, %s</title>"
             "<rect class=\"box %s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"5\"/>"
             "<text x=\"%d\" y=\"%d\"><tspan class=\"name\">GPU %d</tspan>",
-            up.row || down.row ? "" : "idle", xb_html_miss_class(XB_GREATER(up.miss, down.miss)),
-            NODE_END, middle, GPU_START, gpu->name, gpu->pci_address, xb_html_miss_class(own.miss),
+            up.row || down.row ? "" : "idle", xb_miss_status(XB_GREATER(up.miss, down.miss)),
+            NODE_END, middle, GPU_START, gpu->name, gpu->pci_address, xb_miss_status(own.miss),
             GPU_START, top + 3, GPU_END - GPU_START, ROW - 6, GPU_START + 8, middle - 10, index);
     if (gpu->pcie_generation > 0 && gpu->pcie_lanes > 0)
         xb_html(drawing->page, "<tspan class=\"dim\" dx=\"8\">PCIe gen%d x%d</tspan>",
@@ -209,9 +209,8 @@ static void write_arc(const struct drawing *drawing, int from, int to, int heigh
     xb_html(drawing->page,
             "<path class=\"link peer %s %s\" d=\"M%d %da%.1f %d 0 0 1 0 %d\">"
             "<title>GPU %d and GPU %d, %s: %s there, %s back</title></path>\n",
-            there.row || back.row ? "" : "idle",
-            xb_html_miss_class(XB_GREATER(there.miss, back.miss)), GPU_END, top,
-            ARC_REACH * sqrt((double)span / height), span / 2, span, from, to,
+            there.row || back.row ? "" : "idle", xb_miss_status(XB_GREATER(there.miss, back.miss)),
+            GPU_END, top, ARC_REACH * sqrt((double)span / height), span / 2, span, from, to,
             xb_link_kind_name(link->kind), xb_rate_words(there.row ? rate_of(there.row) : NAN).text,
             xb_rate_words(back.row ? rate_of(back.row) : NAN).text);
 }

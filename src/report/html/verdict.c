@@ -1,5 +1,4 @@
 /* The page's first section: a healthcheck's verdict and findings, or any other run's outcome. */
-#include "analysis/health/fleet_summary.h"
 #include "analysis/health/verification.h"
 #include "report/html/html.h"
 
@@ -7,12 +6,11 @@
 #define MOST_PATHS 300
 #define MOST_REASONS 30
 
-static const char *const verdict_words[] = {"NOT JUDGED", "PASS", "WARN", "FAIL"};
-
 static void write_finding(struct xb_page *page, const struct xb_finding *finding)
 {
     xb_html(page, "<div class=\"finding %s\"><h3><b>%s</b> %s</h3><dl><dt>Observed",
-            xb_health_names[finding->verdict], verdict_words[finding->verdict], finding->part);
+            xb_health_names[finding->verdict], xb_verdict_word(finding->verdict, XB_FOR_HTML),
+            finding->part);
     for (size_t o = 0; o < finding->observed_count; o++)
         xb_html(page, "<dd class=\"observed\">%s", finding->observed[o]);
     xb_html(page,
@@ -20,39 +18,11 @@ static void write_finding(struct xb_page *page, const struct xb_finding *finding
             finding->inferred, finding->next);
 }
 
-static void write_path(struct xb_page *page, const struct xb_health_path *path)
-{
-    xb_html(page, "<tr class=\"path\"><td class=\"%s\">%s<td>%s<td>%s<td class=\"n\">%s%s",
-            xb_health_names[path->verdict], verdict_words[path->verdict], path->name, path->kind,
-            xb_path_is_cached(page->result, path) ? "cached " : "",
-            xb_rate_words(path->gb_per_s).text);
-    for (size_t b = 0; b < XB_BASES; b++)
-        xb_html(page, "<td class=\"n %s\">%s", xb_html_miss_class(path->judgements[b].verdict),
-                xb_rate_words(path->judgements[b].reference_gb_per_s).text);
-    xb_html(page, "<td class=\"n\">%zu<td class=\"words\">%s\n", (size_t)path->attempts,
-            path->reason);
-}
-
-/* The gravest first, so that the cap takes those that passed. */
 static void write_paths(struct xb_page *page, const struct xb_health_report *health)
 {
-    static const xb_health order[] = {XB_HEALTH_FAIL, XB_HEALTH_WARN, XB_HEALTH_NOT_JUDGED,
-                                      XB_HEALTH_PASS};
-    size_t shown = 0;
-
     xb_html(page, "<details><summary>Each path against its yardsticks, in GB/s</summary>\n");
-    xb_html_table(page,
-                  "Verdict|Path|Kind|>Measured|>Peak|>Siblings|>Baseline|>Limit|>Fleet|>Tries|Why");
-    for (size_t o = 0; o < XB_COUNT(order); o++) {
-        for (size_t p = 0; p < health->path_count && shown < MOST_PATHS; p++) {
-            if (health->paths[p].verdict == order[o]) {
-                write_path(page, &health->paths[p]);
-                shown++;
-            }
-        }
-    }
-    xb_html_table_end(page);
-    xb_html_cap(page, shown, health->path_count, "paths");
+    xb_html_table(page, xb_path_table(page->result, MOST_PATHS));
+    xb_html_cap(page, MOST_PATHS, health->path_count, "paths");
     xb_html(page, "</details>\n");
 }
 
@@ -73,16 +43,16 @@ static void write_fleet(struct xb_page *page)
 
 static void write_health(struct xb_page *page, const struct xb_health_report *health)
 {
-    size_t counts[XB_COUNT(verdict_words)] = {0};
+    size_t counts[XB_HEALTH_FAIL + 1] = {0};
 
     for (size_t p = 0; p < health->path_count; p++)
         counts[health->paths[p].verdict]++;
     xb_html(page,
             "<p class=\"banner %s\"><b>%s</b> %zu path%s: %zu failed, %zu warned, %zu passed, "
             "%zu not judged%s</p>\n",
-            xb_health_names[health->verdict], verdict_words[health->verdict], health->path_count,
-            xb_plural(health->path_count), counts[XB_HEALTH_FAIL], counts[XB_HEALTH_WARN],
-            counts[XB_HEALTH_PASS], counts[XB_HEALTH_NOT_JUDGED],
+            xb_health_names[health->verdict], xb_verdict_word(health->verdict, XB_FOR_HTML),
+            health->path_count, xb_plural(health->path_count), counts[XB_HEALTH_FAIL],
+            counts[XB_HEALTH_WARN], counts[XB_HEALTH_PASS], counts[XB_HEALTH_NOT_JUDGED],
             xb_verification_mark(page->result));
     if (xb_is_fleet(page->result))
         write_fleet(page);

@@ -1,132 +1,152 @@
-/* A healthcheck's verdict: each kind of path, the findings, and the one line that sums them up. */
+/* A healthcheck's tables: every path, the worst path of each kind, and the ranks of a fleet. */
+#include <inttypes.h>
 #include <string.h>
 
-#include "analysis/health/verification.h"
-#include "report/common/figures.h"
-#include "report/common/words.h"
-#include "report/text/text.h"
+#include "report/tables/tables.h"
 
-static const char *const verdict_words[] = {"not judged", "pass", "WARN", "FAIL"};
+/* The key of a basis's column is REFERENCE plus the basis. */
+enum { VERDICT, NAME, KIND, RATE, OF_PEAK, ATTEMPTS, REASON, PASSED, HELD_TO, REFERENCE };
 
-/* The paths of one kind. */
-struct family {
-    size_t count;
-    size_t passed;
-    const struct xb_health_path *gravest; /* and of those, the slowest */
-    unsigned bases;
-};
+const char *xb_verdict_word(xb_health verdict, enum xb_table_format format)
+{
+    static const char *const words[][4] = {[XB_FOR_TEXT] = {"not judged", "pass", "WARN", "FAIL"},
+                                           [XB_FOR_HTML] = {"NOT JUDGED", "PASS", "WARN", "FAIL"}};
 
-static bool is_graver(const struct xb_health_path *path, const struct xb_health_path *than)
+    return words[format][verdict];
+}
+
+const char *xb_miss_status(xb_health verdict)
+{
+    return verdict >= XB_HEALTH_WARN ? xb_health_names[verdict] : "";
+}
+
+static void add_path(struct xb_table *table, const struct xb_result *result,
+                     const struct xb_health_path *path, enum xb_table_format format)
+{
+    const double peak = path->judgements[XB_BASIS_PEAK].reference_gb_per_s;
+
+    xb_table_row(table);
+    xb_table_put(table, VERDICT, "%s", xb_verdict_word(path->verdict, format))->status =
+        xb_health_names[path->verdict];
+    xb_table_put(table, NAME, "%s", path->name);
+    xb_table_put(table, KIND, "%s", path->kind);
+    xb_table_put(table, RATE, "%s", xb_rate_words(path->gb_per_s).text)->is_cached =
+        xb_path_is_cached(result, path);
+    xb_table_put(table, OF_PEAK, "%s", xb_percent_words(path->gb_per_s / peak).text);
+    for (int basis = 0; basis < XB_BASES; basis++) {
+        const struct xb_judgement judgement = path->judgements[basis];
+
+        xb_table_put(table, REFERENCE + basis, "%s",
+                     xb_rate_words(judgement.reference_gb_per_s).text)
+            ->status = xb_miss_status(judgement.verdict);
+    }
+    xb_table_put(table, ATTEMPTS, "%" PRIu32, path->attempts);
+    xb_table_put(table, REASON, "%s", path->reason ? path->reason : "");
+}
+
+struct xb_table xb_path_table(const struct xb_result *result, size_t most)
+{
+    static const struct xb_keyed_column columns[] = {
+        {VERDICT, {"Verdict", XB_LEFT, 0}},
+        {NAME, {"Path", XB_LEFT, 0}},
+        {KIND, {"Kind", XB_LEFT, 0}},
+        {RATE, {"Measured", XB_RIGHT, 0}},
+        {REFERENCE + XB_BASIS_PEAK, {"Peak", XB_RIGHT, 0}},
+        {REFERENCE + XB_BASIS_SIBLINGS, {"Siblings", XB_RIGHT, 0}},
+        {REFERENCE + XB_BASIS_BASELINE, {"Baseline", XB_RIGHT, 0}},
+        {REFERENCE + XB_BASIS_LIMIT, {"Limit", XB_RIGHT, 0}},
+        {REFERENCE + XB_BASIS_FLEET, {"Fleet", XB_RIGHT, 0}},
+        {ATTEMPTS, {"Tries", XB_RIGHT, 0}},
+        {REASON, {"Why", XB_WRAPPED, 0}},
+    };
+    static const xb_health order[] = {XB_HEALTH_FAIL, XB_HEALTH_WARN, XB_HEALTH_NOT_JUDGED,
+                                      XB_HEALTH_PASS};
+    const struct xb_health_report *health = result->health;
+    struct xb_table table = {.row_kind = "path"};
+
+    xb_table_add_keyed_columns(&table, columns, XB_COUNT(columns), 0);
+    for (size_t o = 0; o < XB_COUNT(order); o++)
+        for (size_t p = 0; p < health->path_count && table.row_count < most; p++)
+            if (health->paths[p].verdict == order[o])
+                add_path(&table, result, &health->paths[p], XB_FOR_HTML);
+    return table;
+}
+
+static bool is_worse(const struct xb_health_path *path, const struct xb_health_path *than)
 {
     return path->verdict != than->verdict ? path->verdict > than->verdict
                                           : path->gb_per_s < than->gb_per_s;
 }
 
-/* It has no members unless `first` is the first of its kind. */
-static struct family gather(const struct xb_health_report *health, size_t first)
+/* Adds a row for the kind of path `first`, unless an earlier path has that kind. */
+static void add_kind(struct xb_table *table, const struct xb_result *result, size_t first)
 {
-    struct family family = {.gravest = &health->paths[first]};
+    const struct xb_health_report *health = result->health;
+    const struct xb_health_path *worst = &health->paths[first];
+    bool applies[XB_BASES] = {false};
+    struct xb_text bases = {0};
+    size_t count = 0;
+    size_t passed = 0;
 
     for (size_t p = 0; p < health->path_count; p++) {
         const struct xb_health_path *path = &health->paths[p];
 
-        if (strcmp(path->kind, health->paths[first].kind) != 0)
+        if (strcmp(path->kind, worst->kind) != 0)
             continue;
         if (p < first)
-            break;
-        family.count++;
-        family.passed += path->verdict == XB_HEALTH_PASS;
-        family.gravest = is_graver(path, family.gravest) ? path : family.gravest;
+            return;
+        count++;
+        passed += path->verdict == XB_HEALTH_PASS;
+        worst = is_worse(path, worst) ? path : worst;
         for (int basis = 0; basis < XB_BASES; basis++)
-            family.bases |= (path->judgements[basis].verdict != XB_HEALTH_NOT_JUDGED ? 1u : 0u)
-                            << basis;
+            applies[basis] |= path->judgements[basis].verdict != XB_HEALTH_NOT_JUDGED;
     }
-    return family;
-}
-
-static void add_family(struct xb_table *table, const struct family *family, bool is_cached)
-{
-    const struct xb_health_path *path = family->gravest;
-    struct xb_text bases = {0};
-
     for (int basis = 0; basis < XB_BASES; basis++)
-        if (family->bases >> basis & 1)
+        if (applies[basis])
             xb_text_printf(&bases, "%s%s", bases.length > 0 ? ", " : "", xb_basis_names[basis]);
-    xb_table_row(table);
-    xb_table_cell(table, "%s", path->name);
-    xb_table_cell(table, "%s%s", xb_cached_mark(is_cached), xb_rate_words(path->gb_per_s).text);
-    xb_table_cell(
-        table, "%s",
-        xb_percent_words(path->gb_per_s / path->judgements[XB_BASIS_PEAK].reference_gb_per_s).text);
-    xb_table_cell(table, "%s", verdict_words[path->verdict]);
-    xb_table_cell(table, "%zu of %zu", family->passed, family->count);
-    xb_table_cell(table, "%s", bases.length > 0 ? xb_text_string(&bases) : "nothing");
-    xb_sink_release(table->sink, &bases);
+    add_path(table, result, worst, XB_FOR_TEXT);
+    xb_table_put(table, PASSED, "%zu of %zu", passed, count);
+    xb_table_put(table, HELD_TO, "%s", xb_table_keep(table, &bases, "nothing"));
+    if (xb_path_is_cached(result, worst))
+        table->legend = XB_CACHED_LEGEND_LINE;
 }
 
-static void write_families(struct xb_sink *sink, const struct xb_result *result)
+struct xb_table xb_path_kind_table(const struct xb_result *result)
+{
+    static const struct xb_keyed_column columns[] = {
+        {NAME, {"Worst path", XB_LEFT, 0}},      {RATE, {"GB/s", XB_RIGHT, 0}},
+        {OF_PEAK, {"Of peak", XB_RIGHT, 0}},     {VERDICT, {"Verdict", XB_LEFT, 0}},
+        {PASSED, {"Paths passed", XB_RIGHT, 0}}, {HELD_TO, {"Held to", XB_LEFT, 0}}};
+    struct xb_table table = {0};
+
+    if (result->health->path_count == 0)
+        return table;
+    table.title = xb_arena_printf(&table.arena, "Each kind of path%s", xb_simulation_mark(result));
+    xb_table_add_keyed_columns(&table, columns, XB_COUNT(columns), 0);
+    for (size_t p = 0; p < result->health->path_count; p++)
+        add_kind(&table, result, p);
+    return table;
+}
+
+struct xb_table xb_fleet_table(const struct xb_result *result,
+                               const struct xb_fleet_summary *summary)
 {
     static const struct xb_column columns[] = {
-        {"Worst path", XB_LEFT, 0}, {"GB/s", XB_RIGHT, 0},         {"Of peak", XB_RIGHT, 0},
-        {"Verdict", XB_LEFT, 0},    {"Paths passed", XB_RIGHT, 0}, {"Held to", XB_LEFT, 0}};
-    struct xb_table table = {.sink = sink, .borders = result->display.show_borders};
-    bool any_cached = false;
+        {"Hardware", XB_LEFT, 0}, {"Ranks", XB_RIGHT, 0}, {"Pass", XB_RIGHT, 0},
+        {"Warn", XB_RIGHT, 0},    {"Fail", XB_RIGHT, 0},  {"Not judged", XB_RIGHT, 0}};
+    static const xb_health order[] = {XB_HEALTH_PASS, XB_HEALTH_WARN, XB_HEALTH_FAIL,
+                                      XB_HEALTH_NOT_JUDGED};
+    struct xb_table table = {0};
 
-    xb_sink_put(sink, "\n");
-    xb_sink_line(sink, "Each kind of path%s", xb_simulation_mark(result));
+    table.title =
+        xb_arena_printf(&table.arena, "Ranks by their hardware%s", xb_simulation_mark(result));
     xb_table_add_columns(&table, columns, XB_COUNT(columns));
-    for (size_t p = 0; p < result->health->path_count; p++) {
-        const struct family family = gather(result->health, p);
-
-        if (family.count == 0)
-            continue;
-        add_family(&table, &family, xb_path_is_cached(result, family.gravest));
-        any_cached |= xb_path_is_cached(result, family.gravest);
+    for (size_t g = 0; g < summary->group_count; g++) {
+        xb_table_row(&table);
+        xb_table_cell(&table, "%s", summary->groups[g].hardware);
+        xb_table_cell(&table, "%zu", summary->groups[g].ranks);
+        for (size_t v = 0; v < XB_COUNT(order); v++)
+            xb_table_cell(&table, "%zu", summary->groups[g].verdicts[order[v]]);
     }
-    xb_table_finish(&table);
-    if (any_cached)
-        xb_sink_line(sink, "  " XB_CACHED_LEGEND);
-}
-
-const char *xb_verdict_word(xb_health verdict)
-{
-    return verdict_words[verdict];
-}
-
-void xb_text_finding(struct xb_sink *sink, const struct xb_finding *finding)
-{
-    xb_sink_put(sink, "\n");
-    xb_sink_line(sink, "%s: %s", verdict_words[finding->verdict], finding->part);
-    for (size_t o = 0; o < finding->observed_count; o++)
-        xb_sink_line(sink, "  %-9s %s", o == 0 ? "Observed" : "", finding->observed[o]);
-    xb_sink_line(sink, "  Inferred  %s", finding->inferred);
-    xb_sink_line(sink, "  Next      %s", finding->next);
-}
-
-void xb_text_health(struct xb_sink *sink, const struct xb_result *result)
-{
-    const struct xb_health_report *health = result->health;
-    size_t counts[XB_COUNT(verdict_words)] = {0};
-    size_t unmeasured = 0;
-    struct xb_text tally = {0};
-
-    if (health->path_count > 0)
-        write_families(sink, result);
-    for (size_t f = 0; f < health->finding_count; f++)
-        xb_text_finding(sink, &health->findings[f]);
-    for (size_t p = 0; p < health->path_count; p++) {
-        counts[health->paths[p].verdict]++;
-        unmeasured += result->tests[health->paths[p].test].outcome == XB_OUTCOME_SKIPPED;
-    }
-    for (size_t v = XB_COUNT(counts); v-- > 0;)
-        if (counts[v] > 0)
-            xb_text_printf(&tally, "%s%zu %s", tally.length > 0 ? ", " : "; paths: ", counts[v],
-                           verdict_words[v]);
-    if (unmeasured > 0)
-        xb_text_printf(&tally, " (%zu not measured)", unmeasured);
-    xb_sink_put(sink, "\n");
-    xb_sink_line(sink, "Verdict%s: %s%s%s", xb_simulation_mark(result),
-                 verdict_words[health->verdict], xb_verification_mark(result),
-                 xb_text_string(&tally));
-    xb_sink_release(sink, &tally);
+    return table;
 }

@@ -1,259 +1,394 @@
-/* The machine as text: its nodes and their distances, its GPUs and their links. */
+/* The tables of the machine: its ranks, nodes, GPUs and NICs, and the links between GPUs. */
 #include "analysis/peaks.h"
-#include "report/common/figures.h"
-#include "report/common/words.h"
-#include "report/text/text.h"
+#include "report/tables/tables.h"
 
-static void add_text(struct xb_table *table, const char *text)
+static const char *or_dash(const char *text)
 {
-    xb_table_cell(table, "%s", text[0] ? text : "-");
+    return text[0] ? text : "-";
 }
 
-static void add_size(struct xb_table *table, uint64_t bytes)
+static struct xb_number_text size_words(uint64_t bytes)
 {
-    add_text(table, bytes > 0 ? xb_size_words(bytes).text : "");
+    return bytes > 0 ? xb_size_words(bytes) : (struct xb_number_text){"-"};
 }
 
-/* Frees the text. */
-static void add_built(struct xb_table *table, struct xb_text *text)
+static struct xb_number_text pcie_words(int generation, int lanes)
 {
-    add_text(table, xb_text_string(text));
-    xb_sink_release(table->sink, text);
+    struct xb_number_text words = {"-"};
+
+    if (generation > 0 && lanes > 0)
+        xb_format(words.text, sizeof words.text, "gen%d x%d", generation, lanes);
+    return words;
 }
 
-static void write_nodes(struct xb_table table, const struct xb_machine *machine)
+static struct xb_table start_table(const char *title, const struct xb_column *columns, size_t count)
 {
-    static const struct xb_column columns[] = {
-        {"Node", XB_RIGHT, 0},   {"Kernel id", XB_RIGHT, 0}, {"Cores", XB_RIGHT, 0},
-        {"Memory", XB_RIGHT, 0}, {"Cache", XB_RIGHT, 0},     {"Nearest GPUs", XB_LEFT, 0},
-        {"CPUs", XB_LEFT, 0},
-    };
+    struct xb_table table = {.title = title};
 
-    xb_sink_put(table.sink, "\nNUMA nodes\n");
-    xb_table_add_columns(&table, columns, XB_COUNT(columns));
-    for (int n = 0; n < machine->node_count; n++) {
-        const struct xb_node *node = &machine->nodes[n];
-        struct xb_text list = {0};
+    xb_table_add_columns(&table, columns, count);
+    return table;
+}
 
-        xb_table_row(&table);
-        xb_table_cell(&table, "%d", n);
-        xb_table_cell(&table, "%d", node->id);
-        xb_table_cell(&table, "%d", node->core_count);
-        add_size(&table, node->memory_bytes);
-        add_size(&table, xb_node_cache_bytes(node));
-        xb_print_nearest_gpus(&list, machine, n);
-        add_built(&table, &list);
-        xb_print_node_cpus(&list, node);
-        add_built(&table, &list);
+/* Starts a square table, whose columns are numbered from 0 after the prefix. */
+static struct xb_table start_matrix(const char *title, const char *corner, const char *prefix,
+                                    int size)
+{
+    struct xb_table table = start_table(title, &(struct xb_column){corner, XB_RIGHT, 0}, 1);
+
+    for (int c = 0; c < size; c++) {
+        char label[16];
+
+        xb_format(label, sizeof label, "%s%d", prefix, c);
+        xb_table_add_columns(&table, &(struct xb_column){label, XB_RIGHT, 0}, 1);
     }
-    xb_table_finish(&table);
+    return table;
 }
 
-static void add_distance(struct xb_table *table, const void *subject, int from, int to)
+static void start_numbered_row(struct xb_table *table, int number)
 {
-    const struct xb_machine *machine = subject;
-
-    if (machine->nodes[from].distances)
-        xb_table_cell(table, "%d", machine->nodes[from].distances[to]);
-    else
-        add_text(table, "");
-}
-
-static void add_pcie(struct xb_table *table, struct xb_pcie pcie)
-{
-    if (pcie.generation > 0 && pcie.lanes > 0)
-        xb_table_cell(table, "gen%d x%d", pcie.generation, pcie.lanes);
-    else
-        add_text(table, "");
-}
-
-static void add_gpu(struct xb_table *table, const struct xb_machine *machine, int index)
-{
-    const struct xb_gpu *gpu = &machine->gpus.gpus[index];
-
     xb_table_row(table);
-    xb_table_cell(table, "%d", index);
-    if (machine->gpus.mapped)
-        xb_table_cell(table, "%d", gpu->physical);
-    add_text(table, gpu->name);
-    add_text(table, gpu->architecture);
-    add_text(table, gpu->pci_address);
-    xb_table_cell(table, "%d", gpu->compute_units);
-    add_size(table, gpu->memory_bytes);
-    xb_table_cell(table, "%d", machine->gpu_node[index]);
-    add_pcie(table, (struct xb_pcie){gpu->pcie_generation, gpu->pcie_lanes});
+    xb_table_cell(table, "%d", number);
 }
 
-static void write_gpus(struct xb_table table, const struct xb_machine *machine)
-{
-    static const struct xb_column numbers[] = {{"GPU", XB_RIGHT, 0}, {"Physical", XB_RIGHT, 0}};
-    static const struct xb_column columns[] = {
-        {"Name", XB_LEFT, 0},     {"Architecture", XB_LEFT, 0}, {"PCI address", XB_LEFT, 0},
-        {"SMs/CUs", XB_RIGHT, 0}, {"Memory", XB_RIGHT, 0},      {"Node", XB_RIGHT, 0},
-        {"PCIe", XB_LEFT, 0},
-    };
-
-    xb_sink_put(table.sink, "\nGPUs\n");
-    xb_table_add_columns(&table, numbers, machine->gpus.mapped ? 2 : 1);
-    xb_table_add_columns(&table, columns, XB_COUNT(columns));
-    for (int g = 0; g < machine->gpus.count; g++)
-        add_gpu(&table, machine, g);
-    xb_table_finish(&table);
-}
-
-static void add_link(struct xb_table *table, const void *subject, int from, int to)
-{
-    const struct xb_machine *machine = subject;
-    const struct xb_link *link = &machine->gpus.links[from][to];
-    struct xb_text words = {0};
-
-    if (from != to) {
-        xb_text_printf(&words, "%s%s", link->peer_access ? "" : "(", xb_link_kind_name(link->kind));
-        if (link->count > 1)
-            xb_text_printf(&words, "*%u", link->count);
-        if (link->hops > 1)
-            xb_text_printf(&words, "/%u", link->hops);
-        xb_text_printf(&words, "%s", link->peer_access ? "" : ")");
-    }
-    add_built(table, &words);
-}
-
-static void add_peak(struct xb_table *table, double peak)
-{
-    if (isnan(peak))
-        add_text(table, "");
-    else
-        xb_table_cell(table, "%.0f", peak);
-}
-
-/* The least and the most, if its peers differ. */
-static void add_peer_peaks(struct xb_table *table, const struct xb_gpu_set *set, int from)
-{
-    double least = NAN;
-    double most = NAN;
-
-    for (int to = 0; to < set->count; to++) {
-        least = fmin(least, xb_peer_peak(set, from, to));
-        most = fmax(most, xb_peer_peak(set, from, to));
-    }
-    if (least < most)
-        xb_table_cell(table, "%.0f-%.0f", least, most);
-    else
-        add_peak(table, most);
-}
-
-static void write_peaks(struct xb_table table, const struct xb_gpu_set *set)
-{
-    static const struct xb_column columns[] = {
-        {"GPU", XB_RIGHT, 0},       {"Memory", XB_RIGHT, 0},       {"To host", XB_RIGHT, 0},
-        {"To a peer", XB_RIGHT, 0}, {"Narrowest hop", XB_LEFT, 0}, {"Root port", XB_LEFT, 0},
-    };
-
-    xb_sink_put(table.sink, "\nNominal peaks in GB/s, each way for links\n");
-    xb_table_add_columns(&table, columns, XB_COUNT(columns));
-    for (int g = 0; g < set->count; g++) {
-        xb_table_row(&table);
-        xb_table_cell(&table, "%d", g);
-        add_peak(&table, xb_gpu_memory_peak(&set->gpus[g]));
-        add_peak(&table, xb_host_link_peak(&set->gpus[g]));
-        add_peer_peaks(&table, set, g);
-        add_pcie(&table, set->gpus[g].upstream);
-        add_text(&table, set->gpus[g].uplink);
-    }
-    xb_table_finish(&table);
-}
-
-static void write_lost_gpus(struct xb_table table, const struct xb_machine *machine)
-{
-    static const struct xb_column columns[] = {{"PCI address", XB_LEFT, 0}, {"Reason", XB_LEFT, 0}};
-
-    xb_sink_put(table.sink, "\nLost GPUs: on the bus, but unusable\n");
-    xb_table_add_columns(&table, columns, XB_COUNT(columns));
-    for (int g = 0; g < machine->lost_gpu_count; g++) {
-        xb_table_row(&table);
-        add_text(&table, machine->lost_gpus[g].pci_address);
-        add_text(&table, machine->lost_gpus[g].reason);
-    }
-    xb_table_finish(&table);
-}
-
-static void write_ranks(struct xb_table table, const struct xb_machine *machine)
+struct xb_table xb_rank_table(const struct xb_machine *machine)
 {
     static const struct xb_column columns[] = {
         {"Ranks", XB_LEFT, 0}, {"Host", XB_LEFT, 0},  {"Nodes", XB_RIGHT, 0},
         {"GPUs", XB_RIGHT, 0}, {"NICs", XB_RIGHT, 0}, {"Hardware", XB_LEFT, 0},
     };
 
-    xb_sink_put(table.sink, "\nRanks, of which the other tables describe the first\n");
-    xb_table_add_columns(&table, columns, XB_COUNT(columns));
+    if (!xb_has_ranks(machine))
+        return (struct xb_table){0};
+
+    struct xb_table table = start_table("Ranks, of which the other tables describe the first",
+                                        columns, XB_COUNT(columns));
+
     for (int first = 0; first < machine->rank_count;) {
         const struct xb_rank *rank = &machine->ranks[first];
         const int last = xb_last_rank_alike(machine, first, true);
 
         xb_table_row(&table);
-        add_text(&table, xb_rank_span_name(first, last).text);
-        add_text(&table, rank->host);
+        xb_table_cell(&table, "%s", xb_rank_span_name(first, last).text);
+        xb_table_cell(&table, "%s", or_dash(rank->host));
         xb_table_cell(&table, "%d", rank->node_count);
         xb_table_cell(&table, "%d", rank->gpu_count);
         xb_table_cell(&table, "%d", rank->nic_count);
-        add_text(&table, rank->hardware);
+        xb_table_cell(&table, "%s", or_dash(rank->hardware));
         first = last + 1;
     }
-    xb_table_finish(&table);
+    return table;
 }
 
-static void write_nics(struct xb_table table, const struct xb_machine *machine)
+struct xb_table xb_node_table(const struct xb_machine *machine)
+{
+    static const struct xb_column columns[] = {
+        {"Node", XB_RIGHT, 0},   {"Kernel id", XB_RIGHT, 0}, {"Cores", XB_RIGHT, 0},
+        {"Memory", XB_RIGHT, 0}, {"Cache", XB_RIGHT, 0},     {"Nearest GPUs", XB_LEFT, 0},
+        {"CPUs", XB_LEFT, 0},
+    };
+    struct xb_table table = start_table("NUMA nodes", columns, XB_COUNT(columns));
+
+    for (int n = 0; n < machine->node_count; n++) {
+        const struct xb_node *node = &machine->nodes[n];
+        struct xb_text gpus = {0};
+        struct xb_text cpus = {0};
+
+        xb_print_nearest_gpus(&gpus, machine, n);
+        xb_print_node_cpus(&cpus, node);
+        start_numbered_row(&table, n);
+        xb_table_cell(&table, "%d", node->id);
+        xb_table_cell(&table, "%d", node->core_count);
+        xb_table_cell(&table, "%s", size_words(node->memory_bytes).text);
+        xb_table_cell(&table, "%s", size_words(xb_node_cache_bytes(node)).text);
+        xb_table_cell(&table, "%s", xb_table_keep(&table, &gpus, "-"));
+        xb_table_cell(&table, "%s", xb_table_keep(&table, &cpus, "-"));
+    }
+    return table;
+}
+
+struct xb_table xb_distance_table(const struct xb_machine *machine)
+{
+    if (machine->node_count < 2 || !machine->nodes[0].distances)
+        return (struct xb_table){0};
+
+    struct xb_table table =
+        start_matrix("Distances between nodes", "Node", "", machine->node_count);
+
+    for (int from = 0; from < machine->node_count; from++) {
+        start_numbered_row(&table, from);
+        for (int to = 0; to < machine->node_count; to++) {
+            if (machine->nodes[from].distances)
+                xb_table_cell(&table, "%d", machine->nodes[from].distances[to]);
+            else
+                xb_table_cell(&table, "-");
+        }
+    }
+    return table;
+}
+
+enum {
+    INDEX,
+    PHYSICAL,
+    NAME,
+    ARCHITECTURE,
+    PCI,
+    UNITS,
+    MEMORY,
+    NODE,
+    PCIE,
+    MEMORY_PEAK,
+    HOST_PEAK
+};
+
+static void add_gpu(struct xb_table *table, const struct xb_machine *machine, int index,
+                    enum xb_table_format format)
+{
+    const struct xb_gpu *gpu = &machine->gpus.gpus[index];
+    const bool is_html = format == XB_FOR_HTML;
+
+    xb_table_row(table);
+    if (is_html && machine->gpus.mapped)
+        xb_table_put(table, INDEX, "%d (on physical %d)", index, gpu->physical);
+    else
+        xb_table_put(table, INDEX, "%d", index);
+    xb_table_put(table, PHYSICAL, "%d", gpu->physical);
+    xb_table_put(table, NAME, "%s", is_html ? gpu->name : or_dash(gpu->name));
+    xb_table_put(table, ARCHITECTURE, "%s", or_dash(gpu->architecture));
+    xb_table_put(table, PCI, "%s", is_html ? gpu->pci_address : or_dash(gpu->pci_address));
+    xb_table_put(table, UNITS, "%d", gpu->compute_units);
+    xb_table_put(table, MEMORY, "%s",
+                 (is_html ? xb_size_words : size_words)(gpu->memory_bytes).text);
+    xb_table_put(table, NODE, "%d", machine->gpu_node[index]);
+    xb_table_put(table, PCIE, "%s", pcie_words(gpu->pcie_generation, gpu->pcie_lanes).text);
+    xb_table_put(table, MEMORY_PEAK, "%s", xb_rate_words(xb_gpu_memory_peak(gpu)).text);
+    xb_table_put(table, HOST_PEAK, "%s", xb_rate_words(xb_host_link_peak(gpu)).text);
+}
+
+struct xb_table xb_gpu_table(const struct xb_machine *machine, enum xb_table_format format)
+{
+    static const struct xb_keyed_column in_text[] = {
+        {INDEX, {"GPU", XB_RIGHT, 0}},      {PHYSICAL, {"Physical", XB_RIGHT, 0}},
+        {NAME, {"Name", XB_LEFT, 0}},       {ARCHITECTURE, {"Architecture", XB_LEFT, 0}},
+        {PCI, {"PCI address", XB_LEFT, 0}}, {UNITS, {"SMs/CUs", XB_RIGHT, 0}},
+        {MEMORY, {"Memory", XB_RIGHT, 0}},  {NODE, {"Node", XB_RIGHT, 0}},
+        {PCIE, {"PCIe", XB_LEFT, 0}}};
+    static const struct xb_keyed_column in_html[] = {{INDEX, {"GPU", XB_LEFT, 0}},
+                                                     {NAME, {"Name", XB_LEFT, 0}},
+                                                     {PCI, {"PCI address", XB_LEFT, 0}},
+                                                     {NODE, {"Node", XB_RIGHT, 0}},
+                                                     {MEMORY, {"Memory", XB_RIGHT, 0}},
+                                                     {MEMORY_PEAK, {"Memory peak", XB_RIGHT, 0}},
+                                                     {HOST_PEAK, {"Host link peak", XB_RIGHT, 0}}};
+    struct xb_table table = {.title = "GPUs"};
+
+    if (machine->gpus.count == 0)
+        return table;
+    if (format == XB_FOR_HTML)
+        xb_table_add_keyed_columns(&table, in_html, XB_COUNT(in_html), 0);
+    else
+        xb_table_add_keyed_columns(&table, in_text, XB_COUNT(in_text),
+                                   machine->gpus.mapped ? 0 : 1u << PHYSICAL);
+    for (int g = 0; g < machine->gpus.count; g++)
+        add_gpu(&table, machine, g, format);
+    return table;
+}
+
+static void add_peak_range(struct xb_table *table, double least, double most)
+{
+    if (least < most)
+        xb_table_cell(table, "%.0f-%.0f", least, most);
+    else if (isnan(most))
+        xb_table_cell(table, "-");
+    else
+        xb_table_cell(table, "%.0f", most);
+}
+
+struct xb_table xb_peak_table(const struct xb_machine *machine)
+{
+    static const struct xb_column columns[] = {
+        {"GPU", XB_RIGHT, 0},       {"Memory", XB_RIGHT, 0},       {"To host", XB_RIGHT, 0},
+        {"To a peer", XB_RIGHT, 0}, {"Narrowest hop", XB_LEFT, 0}, {"Root port", XB_LEFT, 0},
+    };
+    const struct xb_gpu_set *set = &machine->gpus;
+
+    if (set->count == 0)
+        return (struct xb_table){0};
+
+    struct xb_table table =
+        start_table("Nominal peaks in GB/s, each way for links", columns, XB_COUNT(columns));
+
+    for (int g = 0; g < set->count; g++) {
+        const struct xb_gpu *gpu = &set->gpus[g];
+        double least = NAN;
+        double most = NAN;
+
+        for (int peer = 0; peer < set->count; peer++) {
+            least = fmin(least, xb_peer_peak(set, g, peer));
+            most = fmax(most, xb_peer_peak(set, g, peer));
+        }
+        start_numbered_row(&table, g);
+        add_peak_range(&table, NAN, xb_gpu_memory_peak(gpu));
+        add_peak_range(&table, NAN, xb_host_link_peak(gpu));
+        add_peak_range(&table, least, most);
+        xb_table_cell(&table, "%s", pcie_words(gpu->upstream.generation, gpu->upstream.lanes).text);
+        xb_table_cell(&table, "%s", or_dash(gpu->uplink));
+    }
+    return table;
+}
+
+struct xb_table xb_nic_table(const struct xb_machine *machine)
 {
     static const struct xb_column columns[] = {
         {"NIC", XB_RIGHT, 0},  {"Name", XB_LEFT, 0},  {"PCI address", XB_LEFT, 0},
         {"Node", XB_RIGHT, 0}, {"GB/s", XB_RIGHT, 0}, {"Nearest to GPUs", XB_LEFT, 0},
     };
 
-    xb_sink_put(table.sink, "\nRDMA NICs\n");
-    xb_table_add_columns(&table, columns, XB_COUNT(columns));
+    if (machine->nic_count == 0)
+        return (struct xb_table){0};
+
+    struct xb_table table = start_table("RDMA NICs", columns, XB_COUNT(columns));
+
     for (int n = 0; n < machine->nic_count; n++) {
         const struct xb_nic *nic = &machine->nics[n];
         struct xb_text gpus = {0};
 
-        xb_table_row(&table);
-        xb_table_cell(&table, "%d", n);
-        add_text(&table, nic->name);
-        add_text(&table, nic->pci_address);
-        xb_table_cell(&table, "%d", nic->node);
-        add_text(&table, nic->gb_per_s > 0 ? xb_rate_words(nic->gb_per_s).text : "");
         xb_print_gpus_of_nic(&gpus, machine, n);
-        add_built(&table, &gpus);
+        start_numbered_row(&table, n);
+        xb_table_cell(&table, "%s", or_dash(nic->name));
+        xb_table_cell(&table, "%s", or_dash(nic->pci_address));
+        xb_table_cell(&table, "%d", nic->node);
+        xb_table_cell(&table, "%s", xb_rate_words(xb_known(nic->gb_per_s)).text);
+        xb_table_cell(&table, "%s", xb_table_keep(&table, &gpus, "-"));
     }
-    xb_table_finish(&table);
+    return table;
 }
 
-void xb_text_topology(struct xb_sink *sink, const struct xb_display *display,
-                      const struct xb_machine *machine)
+struct xb_table xb_lost_gpu_table(const struct xb_machine *machine)
 {
-    const struct xb_table empty = {.sink = sink, .borders = display->show_borders};
+    static const struct xb_column columns[] = {{"PCI address", XB_LEFT, 0}, {"Reason", XB_LEFT, 0}};
 
-    if (xb_has_ranks(machine))
-        write_ranks(empty, machine);
-    write_nodes(empty, machine);
-    if (machine->node_count > 1 && machine->nodes[0].distances) {
-        struct xb_table table = empty;
+    if (machine->lost_gpu_count == 0)
+        return (struct xb_table){0};
 
-        xb_sink_put(sink, "\nDistances between nodes\n");
-        xb_table_matrix(&table, "Node", machine->node_count, add_distance, machine);
-    }
-    if (machine->gpus.count > 0) {
-        write_gpus(empty, machine);
-        write_peaks(empty, &machine->gpus);
-    }
-    if (machine->nic_count > 0)
-        write_nics(empty, machine);
-    if (machine->lost_gpu_count > 0)
-        write_lost_gpus(empty, machine);
-    if (machine->gpus.count > 1) {
-        struct xb_table table = empty;
+    struct xb_table table =
+        start_table("Lost GPUs: on the bus, but unusable", columns, XB_COUNT(columns));
 
-        xb_sink_put(sink, "\nLinks and peer access, from each row's GPU\n");
-        xb_table_matrix(&table, "GPU", machine->gpus.count, add_link, machine);
-        xb_sink_put(sink, "  *N: parallel links.  /N: hops.  In brackets: no peer access.\n");
+    for (int g = 0; g < machine->lost_gpu_count; g++) {
+        xb_table_row(&table);
+        xb_table_cell(&table, "%s", or_dash(machine->lost_gpus[g].pci_address));
+        xb_table_cell(&table, "%s", or_dash(machine->lost_gpus[g].reason));
     }
+    return table;
+}
+
+static void print_link(struct xb_text *text, const struct xb_link *link)
+{
+    xb_text_printf(text, "%s%s", link->peer_access ? "" : "(", xb_link_kind_name(link->kind));
+    if (link->count > 1)
+        xb_text_printf(text, "*%u", link->count);
+    if (link->hops > 1)
+        xb_text_printf(text, "/%u", link->hops);
+    xb_text_printf(text, "%s", link->peer_access ? "" : ")");
+}
+
+struct xb_table xb_link_table(const struct xb_machine *machine)
+{
+    const struct xb_gpu_set *set = &machine->gpus;
+
+    if (set->count < 2)
+        return (struct xb_table){0};
+
+    struct xb_table table =
+        start_matrix("Links and peer access, from each row's GPU", "GPU", "", set->count);
+
+    table.legend = "  *N: parallel links.  /N: hops.  In brackets: no peer access.\n";
+    for (int from = 0; from < set->count; from++) {
+        start_numbered_row(&table, from);
+        for (int to = 0; to < set->count; to++) {
+            struct xb_text link = {0};
+
+            if (from != to)
+                print_link(&link, &set->links[from][to]);
+            xb_table_cell(&table, "%s", xb_table_keep(&table, &link, "-"));
+        }
+    }
+    return table;
+}
+
+enum pair_mark { DIRECT, STAGED, WRONG, FAILED, UNKNOWN, MARKS };
+
+static const struct {
+    const char *word;
+    const char *meaning;
+} marks[MARKS] = {
+    [DIRECT] = {"direct", "a kernel read and wrote the peer's memory"},
+    [STAGED] = {"staged", "there is no peer access, and copies arrive through the host"},
+    [WRONG] = {"WRONG", "the wrong bytes arrived"},
+    [FAILED] = {"FAILED", "a call did not do what it should"},
+    [UNKNOWN] = {"?", "not checked"},
+};
+
+static enum pair_mark mark_of(const struct xb_peer_result *pair)
+{
+    if (pair->outcome == XB_OUTCOME_FAILED)
+        return pair->verdict == XB_WRONG ? WRONG : FAILED;
+    if (pair->outcome != XB_OUTCOME_OK)
+        return UNKNOWN;
+    return pair->path == XB_PATH_DIRECT ? DIRECT : STAGED;
+}
+
+static const char *explain_marks(struct xb_table *table, const struct xb_result *result)
+{
+    bool used[MARKS] = {false};
+    struct xb_text legend = {0};
+
+    for (size_t p = 0; p < result->peer_count; p++)
+        used[mark_of(&result->peers[p])] = true;
+    for (size_t m = 0; m < MARKS; m++)
+        if (used[m])
+            xb_text_printf(&legend, "  %s: %s.\n", marks[m].word, marks[m].meaning);
+    return xb_table_keep(table, &legend, NULL);
+}
+
+static void add_pair(struct xb_table *table, const struct xb_peer_result *pair, bool is_html)
+{
+    const char *word = marks[mark_of(pair)].word;
+
+    if (is_html)
+        word = pair->outcome == XB_OUTCOME_OK ? xb_peer_path_name(pair->path)
+                                              : xb_outcome_name(pair->outcome);
+
+    struct xb_table_cell *cell = xb_table_cell(table, "%s", word ? word : "");
+
+    cell->status = pair->outcome == XB_OUTCOME_FAILED ? "fail" : "";
+    cell->tooltip = pair->reason ? pair->reason : "";
+}
+
+struct xb_table xb_peer_table(const struct xb_result *result, enum xb_table_format format)
+{
+    if (result->peer_count == 0)
+        return (struct xb_table){0};
+
+    const struct xb_peer_result *pair = result->peers;
+    const struct xb_peer_result *end = pair + result->peer_count;
+    const bool is_html = format == XB_FOR_HTML;
+    const char *prefix = is_html ? "G" : "";
+    /* HTML shows every GPU of the machine, and text only those that were checked. */
+    const int gpus = is_html ? result->machine->gpus.count : end[-1].from + 1;
+    struct xb_table table = start_matrix(NULL, is_html ? "From \\ To" : "GPU", prefix, gpus);
+
+    table.title = xb_arena_printf(&table.arena, "Peer access%s, from each row's GPU",
+                                  xb_simulation_mark(result));
+    table.legend = explain_marks(&table, result);
+    for (int from = 0; from < gpus; from++) {
+        xb_table_row(&table);
+        xb_table_cell(&table, "%s%d", prefix, from);
+        for (int to = 0; to < gpus; to++) {
+            if (pair < end && pair->from == from && pair->to == to)
+                add_pair(&table, pair++, is_html);
+            else
+                xb_table_cell(&table, "%s", is_html ? "" : "-");
+        }
+    }
+    return table;
 }

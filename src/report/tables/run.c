@@ -1,37 +1,118 @@
-/* A soak in text: a row for each test, with a bar for each bucket. */
+/* The tables of a whole run: its settings, its tests by group, and a soak's rounds. */
 #include <inttypes.h>
+#include <string.h>
 
-#include "report/common/figures.h"
-#include "report/common/words.h"
-#include "report/tables/table.h"
-#include "report/text/text.h"
+#include "report/tables/tables.h"
 
-/* From 0 to the test's highest figure, so that noise does not look like a trend. */
+/*
+ * Text lists only what was set. It also leaves out that a preset goes on after a skip or an error,
+ * since most presets do, and scripts search a good run's output for "error".
+ */
+static bool is_listed_in_text(const struct xb_setting_record *record)
+{
+    if (record->origin == XB_ORIGIN_PRESET)
+        return strcmp(record->key, "skip_unavailable") != 0 &&
+               strcmp(record->key, "continue_on_error") != 0;
+    return record->origin != XB_ORIGIN_DEFAULT;
+}
+
+struct xb_table xb_settings_table(const char *key_title, const struct xb_setting_record *records,
+                                  size_t count, enum xb_table_format format)
+{
+    const struct xb_column columns[] = {
+        {key_title, XB_LEFT, 0}, {"Value", XB_WRAPPED, 0}, {"From", XB_LEFT, 0}};
+    struct xb_table table = {0};
+
+    if (count == 0)
+        return table;
+    xb_table_add_columns(&table, columns, XB_COUNT(columns));
+    for (const struct xb_setting_record *record = records; record < records + count; record++) {
+        if (format == XB_FOR_TEXT && !is_listed_in_text(record))
+            continue;
+        xb_table_row(&table);
+        xb_table_cell(&table, "%s", record->key);
+        xb_table_cell(&table, "%s", record->value);
+        xb_table_cell(&table, "%s",
+                      record->source ? record->source : xb_origin_name(record->origin));
+    }
+    return table;
+}
+
+const struct xb_key *xb_group_tests(const struct xb_result *result, xb_test_text *text_of,
+                                    struct xb_arena *arena)
+{
+    struct xb_key *keys = xb_arena_alloc(arena, result->test_count, sizeof *keys);
+    size_t distinct;
+
+    for (size_t t = 0; keys && t < result->test_count; t++) {
+        keys[t].text = text_of(&result->tests[t]);
+        keys[t].parts[0] = keys[t].text != NULL;
+    }
+    arena->failed |= keys && !xb_number_keys(keys, result->test_count, &distinct);
+    return arena->failed ? NULL : keys;
+}
+
+static const char *group_of(const struct xb_test_result *test)
+{
+    return test->group;
+}
+
+/* An outcome that no test had gets no column: scripts search a good run's output for "fail". */
+struct xb_table xb_test_group_table(const struct xb_result *result)
+{
+    static const struct xb_keyed_column counts[] = {
+        {XB_OUTCOME_OK, {"Passed", XB_RIGHT, 0}},
+        {XB_OUTCOME_FAILED, {"Failed", XB_RIGHT, 0}},
+        {XB_OUTCOME_SKIPPED, {"Skipped", XB_RIGHT, 0}},
+    };
+    struct xb_table table = {0};
+    const struct xb_key *keys = xb_group_tests(result, group_of, &table.arena);
+
+    table.title = xb_arena_printf(&table.arena, "Tests%s", xb_simulation_mark(result));
+    xb_table_add_columns(&table, &(struct xb_column){"Group", XB_LEFT, 0}, 1);
+    for (size_t c = 0; c < XB_COUNT(counts); c++)
+        if (xb_count_tests(result, (xb_outcome)counts[c].key) > 0)
+            xb_table_add_keyed_columns(&table, &counts[c], 1, 0);
+    for (size_t first = 0; keys && first < result->test_count; first++) {
+        if (!keys[first].text || keys[first].repeat > 0)
+            continue;
+        xb_table_row(&table);
+        xb_table_cell(&table, "%s", keys[first].text);
+        for (size_t c = 0; c < XB_COUNT(counts); c++) {
+            size_t count = 0;
+
+            for (size_t t = first; t < result->test_count; t++)
+                count += keys[t].first == first && (int)result->tests[t].outcome == counts[c].key;
+            xb_table_put(&table, counts[c].key, "%zu", count);
+        }
+    }
+    return table;
+}
+
+/* The scale runs from 0 to the test's highest figure, so that noise does not look like a trend. */
 static const char *bar_for(const struct xb_soak_bucket *bucket, double highest)
 {
     static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    const size_t levels = XB_COUNT(bars);
+    const double levels = XB_COUNT(bars);
 
     if (bucket->failures > 0)
         return "!";
     if (bucket->measured == 0)
         return "-";
-    return bars[(size_t)fmin(fmax(round(bucket->mean / highest * (double)levels), 1),
-                             (double)levels) -
-                1];
+    return bars[(size_t)fmin(fmax(round(bucket->mean / highest * levels), 1), levels) - 1];
 }
 
-static void add_figure(struct xb_table *table, const struct xb_test_result *test, double figure)
+static void add_soak_figure(struct xb_table *table, const struct xb_test_result *test,
+                            double figure)
 {
-    const char *mark = xb_cached_mark(xb_test_cache(test) == XB_CACHED && !isnan(figure));
+    struct xb_table_cell *cell = test->soak->is_latency || isnan(figure)
+                                     ? xb_table_cell(table, "%s", xb_time_words(figure).text)
+                                     : xb_table_cell(table, "%s GB/s", xb_rate_words(figure).text);
 
-    if (test->soak->is_latency || isnan(figure))
-        xb_table_cell(table, "%s%s", mark, xb_time_words(figure).text);
-    else
-        xb_table_cell(table, "%s%s GB/s", mark, xb_rate_words(figure).text);
+    cell->is_cached = xb_test_cache(test) == XB_CACHED && !isnan(figure);
 }
 
-static void add_row(struct xb_table *table, size_t index, const struct xb_test_result *test)
+static void add_soak_row(struct xb_table *table, size_t index, const struct xb_test_result *test)
 {
     const struct xb_soak_series *series = test->soak;
     struct xb_text bars = {0};
@@ -45,37 +126,33 @@ static void add_row(struct xb_table *table, size_t index, const struct xb_test_r
     xb_table_cell(table, "%zu", index + 1);
     xb_table_cell(table, "%" PRIu64, series->whole.rounds);
     xb_table_cell(table, "%" PRIu64, series->whole.rounds - series->whole.failures);
-    add_figure(table, test, series->whole.lowest);
-    add_figure(table, test, series->whole.mean);
-    add_figure(table, test, series->whole.highest);
-    xb_table_cell(table, "%s", xb_text_string(&bars));
-    xb_sink_release(table->sink, &bars);
+    add_soak_figure(table, test, series->whole.lowest);
+    add_soak_figure(table, test, series->whole.mean);
+    add_soak_figure(table, test, series->whole.highest);
+    xb_table_cell(table, "%s", xb_table_keep(table, &bars, ""));
 }
 
-void xb_text_soak(struct xb_sink *sink, const struct xb_result *result)
+/* The table counts the rounds that passed, since scripts search a good run's output for "fail". */
+struct xb_table xb_soak_table(const struct xb_result *result)
 {
-    /* It counts passes, since scripts search a good run's output for "fail". */
     static const struct xb_column columns[] = {
         {"Test", XB_RIGHT, 0},     {"Rounds", XB_RIGHT, 0}, {"Passed", XB_RIGHT, 0},
         {"Lowest", XB_RIGHT, 0},   {"Mean", XB_RIGHT, 0},   {"Highest", XB_RIGHT, 0},
         {"Over time", XB_LEFT, 0},
     };
     const struct xb_soak_report *soak = result->soak;
-    struct xb_table table = {.sink = sink, .borders = result->display.show_borders};
+    struct xb_table table = {0};
 
     if (!soak || soak->rounds == 0)
-        return;
-    xb_sink_put(sink, "\n");
-    xb_sink_line(sink,
-                 "Soak%s: %" PRIu64 " round%s in %.1f s of %s s; the figures above are round 1's",
-                 xb_simulation_mark(result), soak->rounds, xb_plural(soak->rounds),
-                 result->elapsed_s, xb_real_token(soak->planned_s).text);
+        return table;
+    table.title = xb_arena_printf(&table.arena,
+                                  "Soak%s: %" PRIu64
+                                  " round%s in %.1f s of %s s; the figures above are round 1's",
+                                  xb_simulation_mark(result), soak->rounds, xb_plural(soak->rounds),
+                                  result->elapsed_s, xb_real_token(soak->planned_s).text);
     xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (size_t t = 0; t < result->test_count; t++)
         if (result->tests[t].soak)
-            add_row(&table, t, &result->tests[t]);
-    xb_table_finish(&table);
-    if (soak->first_failure.round > 0 && soak->failed_test < result->test_count)
-        xb_sink_line(sink, "  First failure: test %zu, %s", soak->failed_test + 1,
-                     result->tests[soak->failed_test].reason);
+            add_soak_row(&table, t, &result->tests[t]);
+    return table;
 }

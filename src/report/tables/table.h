@@ -1,57 +1,95 @@
-/* A table of aligned text. Add its columns, then its cells row by row, then finish it. */
+/*
+ * A table as plain cells. text/table.c draws one as aligned text, and html/markup.c as HTML.
+ *
+ * Add the columns, and then the cells row by row. Where text and HTML show different columns, give
+ * the columns keys and put each cell by its key: the cell is dropped if the table lacks its column.
+ */
 #ifndef XB_REPORT_TABLES_TABLE_H
 #define XB_REPORT_TABLES_TABLE_H
 
-#include "report/common/sink.h"
-#include "report/tables/tables.h"
+#include "base/arena.h"
+#include "base/text.h"
 
-#define XB_TABLE_INDENT 2
-#define XB_TABLE_GAP 2 /* between columns */
+/* Cells are shaded from 1 for the slowest to XB_SHADES for the fastest, or XB_ALARM if failed. */
+#define XB_SHADES 6
+#define XB_ALARM (XB_SHADES + 1)
 
-enum xb_alignment { XB_LEFT, XB_RIGHT };
+enum xb_alignment {
+    XB_LEFT,
+    XB_RIGHT,
+    XB_WRAPPED /* left-aligned prose, which HTML may break into lines */
+};
 
 struct xb_column {
     const char *title;
     enum xb_alignment alignment;
-    size_t width; /* the least, which keeps successive tables in line; a wider cell widens it */
+    size_t width; /* the least width in text, which keeps successive tables in line */
 };
 
-/* Starts zeroed, apart from the first two fields. */
+struct xb_keyed_column {
+    int key; /* from 0 to 31 */
+    struct xb_column column;
+};
+
+struct xb_table_cell {
+    const char *text; /* one line without control characters; NULL if the cell was not filled */
+    /* Only HTML shows the next four. The strings may be NULL. */
+    const char *aside; /* small print after the text */
+    const char *tooltip;
+    const char *status;  /* "pass", "warn" or "fail"; other words have no style */
+    unsigned char span;  /* how many columns the cell covers, if more than one */
+    unsigned char shade; /* 0 for none */
+    bool is_cached;      /* a cache could serve this figure, which each format marks in its way */
+};
+
+struct xb_table_row {
+    struct xb_table_cell *cells; /* one for each column */
+    const char *kind;            /* the row's class in HTML, or NULL */
+    bool has_rule_above;
+};
+
+/* Starts zeroed. If memory runs out, `arena.failed` is set and the renderer reports that. */
 struct xb_table {
-    struct xb_sink *sink;
-    bool borders; /* draw rules */
-    struct xb_column *columns;
+    struct xb_arena arena;
+    /* Only text shows these two, since HTML has headings of its own and needs no marks. */
+    const char *title;  /* NULL for none; "" for only a blank line */
+    const char *legend; /* whole lines of the program's own words, or NULL */
+    struct xb_keyed_column *columns;
     size_t column_count;
     size_t column_capacity;
+    struct xb_table_row *rows;
+    size_t row_count;
+    size_t row_capacity;
+    /* The state of building. */
     size_t next_column;
-    struct xb_text cells; /* a tab ends each cell and a newline each row; an empty row is a rule */
+    const char *row_kind; /* the `kind` of the rows that are added next */
+    bool rule_is_due;
+    struct xb_table_cell dropped;
 };
 
-/* May be called several times before the first row. Copies the titles. */
+/* Both copy the titles, and may be called several times before the first row. */
 void xb_table_add_columns(struct xb_table *table, const struct xb_column *columns, size_t count);
+/* Leaves out each column whose key has its bit set in `omitted`. */
+void xb_table_add_keyed_columns(struct xb_table *table, const struct xb_keyed_column *columns,
+                                size_t count, unsigned omitted);
 
-/* Starts a row, which may have fewer cells than there are columns. */
+/* Starts a row. */
 void xb_table_row(struct xb_table *table);
-/* Adds the row's next cell. Its text is made harmless. */
-void xb_table_cell(struct xb_table *table, const char *format, ...) XB_PRINTF(2, 3);
-/* Colours the next cell, if the sink shows colour: a shade of report/shade.h, or XB_ALARM. */
-#define XB_ALARM (XB_SHADES + 1)
-void xb_table_shade(struct xb_table *table, int shade);
-void xb_table_skip(struct xb_table *table, size_t cells);
-/* Draws a rule before the next row. The titles have one already. */
+/* Asks for a rule above the next row. */
 void xb_table_rule(struct xb_table *table);
 
-/* The width of a column once it holds `text` too. */
-size_t xb_table_widen(size_t width, const char *text);
+/*
+ * These fill the row's next cell, or its cell under a key. They return the cell, and never NULL, so
+ * that the caller can set its other fields.
+ */
+struct xb_table_cell *xb_table_cell(struct xb_table *table, const char *format, ...)
+    XB_PRINTF(2, 3);
+struct xb_table_cell *xb_table_put(struct xb_table *table, int key, const char *format, ...)
+    XB_PRINTF(3, 4);
 
-/* Writes the table and frees it. */
-void xb_table_finish(struct xb_table *table);
+/* Frees the text, and returns a copy that lives as long as the table: `if_empty` in place of "". */
+const char *xb_table_keep(struct xb_table *table, struct xb_text *text, const char *if_empty);
 
-/* Adds one cell. */
-typedef void xb_matrix_entry(struct xb_table *table, const void *subject, int row, int column);
-
-/* Makes an empty table a square one, with rows and columns numbered from 0, and finishes it. */
-void xb_table_matrix(struct xb_table *table, const char *corner, int size, xb_matrix_entry *add,
-                     const void *subject);
+void xb_table_free(struct xb_table *table);
 
 #endif

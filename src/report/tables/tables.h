@@ -1,15 +1,84 @@
-/* How strongly a view's figure is drawn, so that terminals and pages agree. */
+/*
+ * The tables of a result, each built once for text and HTML. A renderer frees the table that it is
+ * given. A table that does not apply to the result has no columns, and renders as nothing.
+ */
 #ifndef XB_REPORT_TABLES_TABLES_H
 #define XB_REPORT_TABLES_TABLES_H
 
+#include "analysis/health/fleet_summary.h"
 #include "analysis/views/grid.h"
+#include "analysis/views/numbering.h"
+#include "report/common/figures.h"
+#include "report/common/words.h"
+#include "report/tables/table.h"
 
-#define XB_SHADES 6
+/* Chooses the columns and the wording of a table that the two formats show differently. */
+enum xb_table_format { XB_FOR_TEXT, XB_FOR_HTML };
+
+#define XB_CACHED_LEGEND_LINE "  " XB_CACHED_LEGEND "\n"
+
+/* machine.c */
+struct xb_table xb_rank_table(const struct xb_machine *machine);
+struct xb_table xb_node_table(const struct xb_machine *machine);
+struct xb_table xb_distance_table(const struct xb_machine *machine);
+struct xb_table xb_gpu_table(const struct xb_machine *machine, enum xb_table_format format);
+struct xb_table xb_peak_table(const struct xb_machine *machine);
+struct xb_table xb_nic_table(const struct xb_machine *machine);
+struct xb_table xb_lost_gpu_table(const struct xb_machine *machine);
+struct xb_table xb_link_table(const struct xb_machine *machine);
+/* The pairs of a peer check, as a matrix. */
+struct xb_table xb_peer_table(const struct xb_result *result, enum xb_table_format format);
+
+/* transfers.c: the first `most` transfers of a test, and its sums. */
+struct xb_table xb_transfer_table(const struct xb_result *result, const struct xb_test_result *test,
+                                  size_t most, enum xb_table_format format);
+/* A transfer's route, and its op unless that is `stream`. The text lies in the arena. */
+const char *xb_route_and_op(const struct xb_transfer *transfer, struct xb_arena *arena);
+/* The counts of sub-executors that a search tried. */
+struct xb_table xb_probe_table(const struct xb_test_result *test);
+struct xb_table xb_sub_executor_table(const struct xb_test_result *test, size_t transfer);
+
+/* ops.c: the options, latencies and counts of the transfers that are not streams. */
+struct xb_table xb_op_table(const struct xb_test_result *test);
+struct xb_table xb_step_table(const struct xb_test_result *test, size_t transfer);
+struct xb_table xb_histogram_table(const struct xb_transfer_result *row, size_t step);
+
+/* health.c: the first `most` paths of a healthcheck, worst verdict first. */
+struct xb_table xb_path_table(const struct xb_result *result, size_t most);
+/* The worst path of each kind. */
+struct xb_table xb_path_kind_table(const struct xb_result *result);
+struct xb_table xb_fleet_table(const struct xb_result *result,
+                               const struct xb_fleet_summary *summary);
+const char *xb_verdict_word(xb_health verdict, enum xb_table_format format);
+/* A cell's status: "warn" or "fail", and "" for the other verdicts. */
+const char *xb_miss_status(xb_health verdict);
+
+/* run.c: settings or parameters, in the three columns key, value and origin. */
+struct xb_table xb_settings_table(const char *key_title, const struct xb_setting_record *records,
+                                  size_t count, enum xb_table_format format);
+struct xb_table xb_soak_table(const struct xb_result *result);
+/* How many tests of each group had each outcome. */
+struct xb_table xb_test_group_table(const struct xb_result *result);
+
+/* Returns a test's text of some sort, or NULL if it has none. */
+typedef const char *xb_test_text(const struct xb_test_result *test);
+
+/* One key for each test, numbered by its text. They lie in the arena; NULL if memory ran out. */
+const struct xb_key *xb_group_tests(const struct xb_result *result, xb_test_text *text_of,
+                                    struct xb_arena *arena);
 
 /*
- * From 1 for the slowest to XB_SHADES for the fastest, by ratio. The scale spans a factor of two at
- * least, so that noise among equals does not look like a fault. 0 for a reading that has no figure,
- * or one of another kind than its view's.
+ * views.c: what the views of text and HTML agree on. Each format lays a view out by itself, since
+ * text adds totals and footnotes and must fit a page.
+ */
+const char *xb_view_title(const struct xb_view *view);
+/* The title of the column of row labels: "From \ To". The text lies in the arena. */
+const char *xb_view_corner(const struct xb_view *view, struct xb_arena *arena);
+
+/*
+ * A figure's shade, by its ratio to the view's best. The scale spans a factor of two at least, so
+ * that noise among equal figures does not look like a fault. Returns 0 for a cell without a figure,
+ * and for a time among rates or a rate among times.
  */
 int xb_shade(const struct xb_grid *grid, const struct xb_cell_value *cell_value);
 

@@ -1,139 +1,183 @@
-/* A test's main table: a row for each transfer, for executors that run several, and the total. */
+/* A test's main table of transfers and sums, and the tables of its sub-executors. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "analysis/peaks.h"
-#include "report/common/figures.h"
-#include "report/common/words.h"
-#include "report/text/text.h"
+#include "report/tables/tables.h"
 
-/* The widths fit ordinary figures, and together 100 columns but for the last. */
-static const struct xb_column columns[] = {
-    {"#", XB_RIGHT, 2},       {"Route", XB_LEFT, 16},         {"Sub-executors", XB_LEFT, 13},
-    {"Size", XB_RIGHT, 10},   {"GB/s", XB_RIGHT, 8},          {"Spread", XB_RIGHT, 6},
-    {"Time", XB_RIGHT, 8},    {"Traffic GB/s", XB_RIGHT, 12}, {"Check", XB_LEFT, 5},
-    {"Of peak", XB_RIGHT, 7},
+enum { NUMBER, ROUTE, SUB_EXECUTORS, SIZE, RATE, SPREAD, TIME, TRAFFIC, CHECK, OF_PEAK, HOST };
+
+/* A dry run has only the columns that come before RATE. */
+#define MEASURED_COLUMNS (~0u << RATE)
+
+/* The widths fit ordinary figures, and add up to a page of 100 as far as "Check". */
+static const struct xb_keyed_column text_columns[] = {
+    {NUMBER, {"#", XB_RIGHT, 2}},
+    {ROUTE, {"Route", XB_LEFT, 16}},
+    {SUB_EXECUTORS, {"Sub-executors", XB_LEFT, 13}},
+    {SIZE, {"Size", XB_RIGHT, 10}},
+    {RATE, {"GB/s", XB_RIGHT, 8}},
+    {SPREAD, {"Spread", XB_RIGHT, 6}},
+    {TIME, {"Time", XB_RIGHT, 8}},
+    {TRAFFIC, {"Traffic GB/s", XB_RIGHT, 12}},
+    {CHECK, {"Check", XB_LEFT, 5}},
+    {OF_PEAK, {"Of peak", XB_RIGHT, 7}},
+    {HOST, {"Host", XB_LEFT, 0}},
 };
 
-static const struct xb_column host_column = {"Host", XB_LEFT, 0};
+static const struct xb_keyed_column html_columns[] = {
+    {ROUTE, {"Route", XB_LEFT, 0}},      {SUB_EXECUTORS, {"Sub-executors", XB_RIGHT, 0}},
+    {SIZE, {"Size", XB_RIGHT, 0}},       {RATE, {"GB/s", XB_RIGHT, 0}},
+    {OF_PEAK, {"Of peak", XB_RIGHT, 0}}, {SPREAD, {"Spread", XB_RIGHT, 0}},
+    {TIME, {"Time", XB_RIGHT, 0}},       {CHECK, {"Check", XB_LEFT, 0}},
+};
 
-/* The columns that say what a transfer is, before those that say how it went. */
-#define PLANNED_COLUMNS 4
-
-static const char *sub_executor_word(const struct xb_result *result,
-                                     const struct xb_test_result *test, enum xb_executor_kind kind)
+static const char *route_of(const struct xb_transfer *transfer, bool with_op,
+                            struct xb_arena *arena)
 {
-    const char *word = xb_executor_class(kind)->sub_executor;
+    struct xb_text text = {0};
 
-    return kind == XB_EXECUTOR_GPU ? xb_setting_of(result, test, "gpu_sub_executor", word) : word;
+    xb_print_route(&text, transfer);
+    if (with_op && transfer->op != XB_OP_STREAM)
+        xb_text_printf(&text, " (%s)", xb_op_name(transfer->op));
+
+    const char *route = xb_arena_string(arena, xb_text_string(&text));
+
+    arena->failed |= text.failed;
+    xb_text_free(&text);
+    return route ? route : "";
 }
 
-static void start_transfer_row(struct xb_table *table, const struct xb_result *result,
-                               const struct xb_test_result *test, size_t index)
+const char *xb_route_and_op(const struct xb_transfer *transfer, struct xb_arena *arena)
+{
+    return route_of(transfer, true, arena);
+}
+
+/* Puts the cells that say what the transfer is. */
+static void put_plan(struct xb_table *table, const struct xb_result *result,
+                     const struct xb_test_result *test, size_t index, bool is_html)
 {
     const struct xb_transfer *transfer = &test->transfers[index].transfer;
     const uint32_t count = transfer->sub_executors;
-    struct xb_text route = {0};
+    const char *host = xb_host_of(result->machine, transfer->ranks.executor);
+    const char *noun = xb_executor_class(transfer->executor.kind)->sub_executor;
 
-    xb_print_route(&route, transfer);
-    xb_table_row(table);
-    xb_table_cell(table, "%zu", index);
-    xb_table_cell(table, "%s", xb_text_string(&route));
-    xb_sink_release(table->sink, &route);
-    if (count == 0)
-        xb_table_cell(table, "to be found");
-    else
-        xb_table_cell(table, "%" PRIu32 " %s%s", count,
-                      sub_executor_word(result, test, transfer->executor.kind), xb_plural(count));
-    xb_table_cell(table, "%s", xb_size_words(transfer->bytes).text);
+    if (!is_html && xb_runs_compute_kernels(transfer->executor.kind))
+        noun = xb_setting_of(result, test, "gpu_sub_executor", noun);
+    xb_table_put(table, NUMBER, "%zu", index);
+    xb_table_put(table, ROUTE, "%s", route_of(transfer, is_html, &table->arena))->aside =
+        xb_has_ranks(result->machine) ? xb_arena_printf(&table->arena, "on %s", host) : NULL;
+    if (count > 0)
+        xb_table_put(table, SUB_EXECUTORS, "%" PRIu32 " %s%s", count, noun, xb_plural(count));
+    else if (!is_html)
+        xb_table_put(table, SUB_EXECUTORS, "to be found");
+    xb_table_put(table, SIZE, "%s", xb_size_words(transfer->bytes).text);
+    xb_table_put(table, HOST, "%s", host);
 }
 
-static void add_figures(struct xb_table *table, const struct xb_measure *measure, bool is_cached)
+static void put_rate(struct xb_table *table, const struct xb_measure *measure, bool is_cached)
+{
+    const double rate = xb_measure_rate(measure, XB_MEDIAN);
+
+    xb_table_put(table, RATE, "%s", xb_rate_words(rate).text)->is_cached =
+        is_cached && !isnan(rate);
+}
+
+static void put_times(struct xb_table *table, const struct xb_measure *measure, bool is_html)
 {
     const struct xb_summary ns = xb_summary_or_nan(&measure->ns);
-    const double rate = xb_summary_or_nan(&measure->gb_per_s).median;
 
-    xb_table_cell(table, "%s%s", xb_cached_mark(is_cached && !isnan(rate)),
-                  xb_rate_words(rate).text);
-    /* One sample has no spread, which is not the same as a spread of nothing. */
-    xb_table_cell(table, "%s", xb_percent_words(ns.count > 1 ? ns.spread : NAN).text);
-    xb_table_cell(table, "%s", xb_time_words(ns.median).text);
+    /* In text one sample has no spread, which is not the same as a spread of zero. */
+    xb_table_put(table, SPREAD, "%s",
+                 xb_percent_words(is_html || ns.count > 1 ? ns.spread : NAN).text);
+    xb_table_put(table, TIME, "%s", xb_time_words(ns.median).text);
 }
 
-static void add_sample_row(struct xb_table *table, const char *label, uint64_t number, double bytes,
-                           double ns)
+/* HTML has no table of ops, so its column of times shows the latency of an op that has one. */
+static void put_latency(struct xb_table *table, const struct xb_transfer_result *row)
+{
+    const struct xb_op_class *op = xb_op_class(row->transfer.op);
+    const double ns = op->has_latency ? xb_latency_ns(row, XB_MEDIAN)
+                                      : xb_summary_or_nan(&row->measure.ns).median;
+
+    xb_table_put(table, TIME, "%s%s%s", xb_time_words(ns).text, op->has_latency ? " a " : "",
+                 op->has_latency ? op->operation : "")
+        ->is_cached = row->cache == XB_CACHED && isnan(xb_measure_rate(&row->measure, XB_MEDIAN));
+}
+
+static void add_transfer(struct xb_table *table, const struct xb_result *result,
+                         const struct xb_test_result *test, size_t index, bool is_html)
+{
+    static const char *const checks[] = {
+        [XB_NOT_CHECKED] = "-", [XB_VERIFIED] = "ok", [XB_WRONG] = "WRONG"};
+    const struct xb_transfer_result *row = &test->transfers[index];
+    const double of_peak = xb_fraction_of_peak(result->machine, row);
+
+    xb_table_row(table);
+    put_plan(table, result, test, index, is_html);
+    put_rate(table, &row->measure, row->cache == XB_CACHED);
+    put_times(table, &row->measure, is_html);
+    if (is_html)
+        put_latency(table, row);
+    xb_table_put(table, TRAFFIC, "%s", xb_rate_words(xb_traffic_gb_per_s(row)).text);
+    xb_table_put(table, CHECK, "%s", checks[row->verdict])->status =
+        row->verdict == XB_WRONG ? "fail" : "";
+    if (is_html || isfinite(of_peak))
+        xb_table_put(table, OF_PEAK, "%s", xb_percent_words(of_peak).text);
+}
+
+static void add_sample(struct xb_table *table, const char *label, uint64_t number, double bytes,
+                       double ns)
 {
     xb_table_row(table);
-    xb_table_skip(table, 1);
-    xb_table_cell(table, "  %s%" PRIu64, label, number);
-    xb_table_skip(table, PLANNED_COLUMNS - 2);
-    xb_table_cell(table, "%s", xb_rate_words(bytes / ns).text);
-    xb_table_skip(table, 1);
-    xb_table_cell(table, "%s", xb_time_words(ns).text);
+    xb_table_put(table, ROUTE, "  %s%" PRIu64, label, number);
+    xb_table_put(table, RATE, "%s", xb_rate_words(bytes / ns).text);
+    xb_table_put(table, TIME, "%s", xb_time_words(ns).text);
 }
 
-static void add_percentile_rows(struct xb_table *table, const struct xb_display *display,
-                                const struct xb_measure *measure)
+static void add_percentiles(struct xb_table *table, const struct xb_display *display,
+                            const struct xb_measure *measure)
 {
     if (!xb_is_measured(measure))
         return;
 
-    /* If bytes vary, a percentile of the times has no rate. */
+    /* If the bytes vary between iterations, a percentile of the times has no rate. */
     const double bytes = measure->samples_bytes ? NAN : xb_known((double)measure->bytes);
     double *times = xb_percentiles_ns(measure, display);
 
-    table->sink->out_of_memory |= !times;
+    table->arena.failed |= !times;
     for (size_t p = 0; times && p < display->percentiles.count; p++)
-        add_sample_row(table, "time p", (uint64_t)display->percentiles.items[p], bytes, times[p]);
+        add_sample(table, "time p", (uint64_t)display->percentiles.items[p], bytes, times[p]);
     free(times);
 }
 
-static void add_transfer(struct xb_table *table, const struct xb_result *result,
-                         const struct xb_test_result *test, size_t index, bool with_shares)
+static void add_samples(struct xb_table *table, const struct xb_display *display,
+                        const struct xb_transfer_result *row)
 {
-    static const char *const verdicts[] = {
-        [XB_NOT_CHECKED] = "-", [XB_VERIFIED] = "ok", [XB_WRONG] = "WRONG"};
-    const struct xb_display *display = &result->display;
-    const struct xb_transfer_result *transfer = &test->transfers[index];
-    const struct xb_measure *measure = &transfer->measure;
+    struct xb_sample sample = {0};
 
-    start_transfer_row(table, result, test, index);
-    add_figures(table, measure, transfer->cache == XB_CACHED);
-    xb_table_cell(table, "%s", xb_rate_words(xb_traffic_gb_per_s(transfer)).text);
-    xb_table_cell(table, "%s", verdicts[transfer->verdict]);
-    if (isfinite(xb_fraction_of_peak(result->machine, transfer)))
-        xb_table_cell(table, "%s",
-                      xb_percent_words(xb_fraction_of_peak(result->machine, transfer)).text);
-    else if (with_shares)
-        xb_table_skip(table, 1);
-    if (xb_has_ranks(result->machine))
-        xb_table_cell(table, "%s", xb_host_of(result->machine, transfer->transfer.ranks.executor));
-    add_percentile_rows(table, display, measure);
-    for (struct xb_sample sample = {0};
-         display->show_iterations && xb_next_sample(transfer, &sample);)
-        add_sample_row(table, sample.warm_up ? "warm-up " : "iteration ", sample.number,
-                       sample.bytes, sample.ns);
+    add_percentiles(table, display, &row->measure);
+    while (display->show_iterations && xb_next_sample(row, &sample))
+        add_sample(table, sample.warm_up ? "warm-up " : "iteration ", sample.number, sample.bytes,
+                   sample.ns);
 }
 
-static void add_sum(struct xb_table *table, const struct xb_display *display, const char *label,
-                    const char *remark, const struct xb_measure *measure, bool is_cached)
+/* Completes the row of an executor or of the total, and adds its percentiles. */
+static void finish_sum(struct xb_table *table, const struct xb_display *display,
+                       const struct xb_measure *measure, bool is_cached)
 {
-    xb_table_row(table);
-    xb_table_skip(table, 1);
-    xb_table_cell(table, "%s", label);
-    xb_table_cell(table, "%s", remark);
-    xb_table_cell(table, "%s", measure->bytes > 0 ? xb_size_words(measure->bytes).text : "-");
-    add_figures(table, measure, is_cached);
-    add_percentile_rows(table, display, measure);
+    xb_table_put(table, SIZE, "%s", measure->bytes > 0 ? xb_size_words(measure->bytes).text : "-");
+    put_rate(table, measure, is_cached);
+    put_times(table, measure, false);
+    add_percentiles(table, display, measure);
 }
 
+/* An executor with one transfer gets no row, which would only repeat the transfer's. */
 static void add_executor(struct xb_table *table, const struct xb_result *result,
                          const struct xb_test_result *test, const struct xb_executor_result *row)
 {
     size_t count = 0;
     bool is_cached = false;
-    char label[48];
-    char remark[48];
 
     for (size_t t = 0; t < test->transfer_count; t++) {
         if (xb_executes(row, &test->transfers[t].transfer)) {
@@ -143,74 +187,155 @@ static void add_executor(struct xb_table *table, const struct xb_result *result,
     }
     if (count < 2)
         return;
-    xb_format(label, sizeof label, "Executor %s%s",
-              xb_has_ranks(result->machine) ? xb_rank_span_name(row->rank, row->rank).text : "",
-              xb_executor_name(row->executor).text);
-    xb_format(remark, sizeof remark, "%zu transfers", count);
-    add_sum(table, &result->display, label, remark, &row->measure, is_cached);
+    xb_table_row(table);
+    xb_table_put(table, ROUTE, "Executor %s%s",
+                 xb_has_ranks(result->machine) ? xb_rank_span_name(row->rank, row->rank).text : "",
+                 xb_executor_name(row->executor).text);
+    xb_table_put(table, SUB_EXECUTORS, "%zu transfers", count);
+    finish_sum(table, &result->display, &row->measure, is_cached);
 }
 
-static void add_total(struct xb_table *table, const struct xb_display *display,
-                      const struct xb_test_result *test)
-{
-    char remark[48] = "";
-
-    if (test->transfer_count > 1 && isfinite(test->overlap))
-        xb_format(remark, sizeof remark, "%s overlap", xb_percent_words(test->overlap).text);
-    add_sum(table, display, "Wall-clock total", remark, &test->aggregate,
-            xb_test_cache(test) == XB_CACHED);
-}
-
-static bool has_findings(const struct xb_test_result *test)
-{
-    for (size_t t = 0; t < test->transfer_count; t++)
-        if (xb_is_measured(&test->transfers[t].measure) ||
-            test->transfers[t].verdict != XB_NOT_CHECKED)
-            return true;
-    return false;
-}
-
-static bool has_shares(const struct xb_result *result, const struct xb_test_result *test)
-{
-    for (size_t t = 0; t < test->transfer_count; t++)
-        if (isfinite(xb_fraction_of_peak(result->machine, &test->transfers[t])))
-            return true;
-    return false;
-}
-
-void xb_text_measurements(struct xb_sink *sink, const struct xb_result *result,
+static void add_text_sums(struct xb_table *table, const struct xb_result *result,
                           const struct xb_test_result *test)
 {
-    const struct xb_display *display = &result->display;
-    struct xb_table table = {.sink = sink, .borders = display->show_borders};
-    const bool with_shares = has_shares(result, test);
+    const bool is_cached = xb_test_cache(test) == XB_CACHED;
 
-    if (!has_findings(test))
-        return;
-    xb_table_add_columns(&table, columns, XB_COUNT(columns) - !with_shares);
-    if (xb_has_ranks(result->machine))
-        xb_table_add_columns(&table, &host_column, 1);
-    for (size_t t = 0; t < test->transfer_count; t++)
-        add_transfer(&table, result, test, t, with_shares);
     if (test->transfer_count > 1)
-        xb_table_rule(&table);
+        xb_table_rule(table);
     for (size_t e = 0; e < test->executor_count; e++)
-        add_executor(&table, result, test, &test->executors[e]);
-    add_total(&table, display, test);
-    xb_table_finish(&table);
-    if (xb_test_cache(test) == XB_CACHED)
-        xb_sink_line(sink, "  " XB_CACHED_LEGEND);
+        add_executor(table, result, test, &test->executors[e]);
+    xb_table_row(table);
+    xb_table_put(table, ROUTE, "Wall-clock total");
+    if (test->transfer_count > 1 && isfinite(test->overlap))
+        xb_table_put(table, SUB_EXECUTORS, "%s overlap", xb_percent_words(test->overlap).text);
+    finish_sum(table, &result->display, &test->aggregate, is_cached);
+    table->legend = is_cached ? XB_CACHED_LEGEND_LINE : NULL;
 }
 
-void xb_text_planned(struct xb_sink *sink, const struct xb_result *result,
-                     const struct xb_test_result *test)
+static void add_html_total(struct xb_table *table, const struct xb_test_result *test)
 {
-    struct xb_table table = {.sink = sink, .borders = result->display.show_borders};
+    const double rate = xb_measure_rate(&test->aggregate, XB_MEDIAN);
 
-    if (test->transfer_count == 0)
-        return;
-    xb_table_add_columns(&table, columns, PLANNED_COLUMNS);
-    for (size_t t = 0; t < test->transfer_count; t++)
-        start_transfer_row(&table, result, test, t);
-    xb_table_finish(&table);
+    xb_table_row(table);
+    xb_table_put(table, ROUTE, "Wall-clock total")->span = 3;
+    xb_table_put(table, RATE, "%s", xb_rate_words(rate).text)->is_cached =
+        xb_test_cache(test) == XB_CACHED;
+    xb_table_put(table, OF_PEAK, "%s", "")->span = 4;
+}
+
+/* Adds none if the test has nothing to show. */
+static void add_text_columns(struct xb_table *table, const struct xb_result *result,
+                             const struct xb_test_result *test)
+{
+    const bool is_dry = result->kind == XB_RESULT_DRY_RUN;
+    unsigned omitted = xb_has_ranks(result->machine) ? 0 : 1u << HOST;
+    bool has_rows = false;
+    bool has_peaks = false;
+
+    for (size_t t = 0; t < test->transfer_count; t++) {
+        const struct xb_transfer_result *row = &test->transfers[t];
+
+        has_rows |= is_dry || xb_is_measured(&row->measure) || row->verdict != XB_NOT_CHECKED;
+        has_peaks |= isfinite(xb_fraction_of_peak(result->machine, row)) != 0;
+    }
+    omitted |= (has_peaks ? 0 : 1u << OF_PEAK) | (is_dry ? MEASURED_COLUMNS : 0);
+    if (has_rows)
+        xb_table_add_keyed_columns(table, text_columns, XB_COUNT(text_columns), omitted);
+}
+
+struct xb_table xb_transfer_table(const struct xb_result *result, const struct xb_test_result *test,
+                                  size_t most, enum xb_table_format format)
+{
+    const bool is_html = format == XB_FOR_HTML;
+    const bool in_detail = !is_html && result->kind != XB_RESULT_DRY_RUN;
+    struct xb_table table = {.row_kind = "transfer"};
+
+    if (is_html)
+        xb_table_add_keyed_columns(&table, html_columns, XB_COUNT(html_columns), 0);
+    else
+        add_text_columns(&table, result, test);
+    for (size_t t = 0; t < XB_LESSER(test->transfer_count, most); t++) {
+        add_transfer(&table, result, test, t, is_html);
+        if (in_detail)
+            add_samples(&table, &result->display, &test->transfers[t]);
+    }
+    table.row_kind = NULL;
+    if (in_detail)
+        add_text_sums(&table, result, test);
+    else if (is_html && test->transfer_count > 1 && xb_is_measured(&test->aggregate))
+        add_html_total(&table, test);
+    return table;
+}
+
+struct xb_table xb_probe_table(const struct xb_test_result *test)
+{
+    static const struct xb_column columns[] = {{"Sub-executors", XB_RIGHT, 0},
+                                               {"GB/s", XB_RIGHT, 8}};
+    struct xb_table table = {.title = "  Search for the best count"};
+
+    if (test->probe_count == 0)
+        return table;
+    xb_table_add_columns(&table, columns, XB_COUNT(columns));
+    for (size_t p = 0; p < test->probe_count; p++) {
+        xb_table_row(&table);
+        xb_table_cell(&table, "%" PRIu32, test->probes[p].sub_executors);
+        xb_table_cell(&table, "%s", xb_rate_words(test->probes[p].gb_per_s).text);
+    }
+    return table;
+}
+
+static void add_index(struct xb_table *table, int index)
+{
+    if (index < 0)
+        xb_table_cell(table, "-");
+    else
+        xb_table_cell(table, "%d", index);
+}
+
+static void add_sub_executor(struct xb_table *table, uint32_t index,
+                             const struct xb_sub_executor_record *record)
+{
+    xb_table_row(table);
+    xb_table_cell(table, "%" PRIu32, index);
+    if (record->interleaved) {
+        xb_table_cell(table, "-");
+        xb_table_cell(table, "interleaved");
+    } else {
+        xb_table_cell(table, "%" PRIu64, record->part.offset);
+        xb_table_cell(table, "%" PRIu64, record->part.bytes);
+    }
+    add_index(table, record->unit);
+    add_index(table, record->slot);
+    xb_table_cell(table, "%s", xb_time_words(record->busy.start_ns).text);
+    xb_table_cell(table, "%s", xb_time_words(record->busy.end_ns).text);
+}
+
+static const char *unit_title(enum xb_executor_kind kind)
+{
+    if (xb_executor_has(kind, XB_CAP_THREADS))
+        return "CPU";
+    /* A network's executor has no units, but its empty column has this title too. */
+    return xb_executor_on(kind, XB_DEVICE_GPU) || xb_executor_has(kind, XB_CAP_NETWORK) ? "SM/CU"
+                                                                                        : "Unit";
+}
+
+struct xb_table xb_sub_executor_table(const struct xb_test_result *test, size_t transfer)
+{
+    const struct xb_transfer_result *row = &test->transfers[transfer];
+    const struct xb_column columns[] = {
+        {"Sub-executor", XB_RIGHT, 0}, {"Offset", XB_RIGHT, 11},
+        {"Bytes", XB_RIGHT, 11},       {unit_title(row->transfer.executor.kind), XB_RIGHT, 5},
+        {"Slot", XB_RIGHT, 0},         {"Start", XB_RIGHT, 8},
+        {"End", XB_RIGHT, 8},
+    };
+    struct xb_table table = {0};
+
+    if (!row->sub_executor_records)
+        return table;
+    table.title = xb_arena_printf(&table.arena, "  Shares of transfer %zu%s%s", transfer,
+                                  row->kernel ? ": " : "", row->kernel ? row->kernel : "");
+    xb_table_add_columns(&table, columns, XB_COUNT(columns));
+    for (uint32_t s = 0; s < row->transfer.sub_executors; s++)
+        add_sub_executor(&table, s, &row->sub_executor_records[s]);
+    return table;
 }

@@ -1,6 +1,19 @@
+/* The parts of a view that text and HTML show alike. */
 #include "report/tables/tables.h"
 
-#include <math.h>
+const char *xb_view_title(const struct xb_view *view)
+{
+    return view->title[0] ? view->title : view->name;
+}
+
+const char *xb_view_corner(const struct xb_view *view, struct xb_arena *arena)
+{
+    const char *across = view->type == XB_VIEW_LIST ? "" : view->columns;
+    const char *corner = xb_arena_printf(arena, "%s%s%s", view->rows,
+                                         view->rows[0] && across[0] ? " \\ " : "", across);
+
+    return corner ? corner : "";
+}
 
 int xb_shade(const struct xb_grid *grid, const struct xb_cell_value *cell_value)
 {

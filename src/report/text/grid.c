@@ -1,11 +1,8 @@
 /* A view's table. One that is too wide is cut into blocks of columns. */
-#include "report/text/grid.h"
 
-#include <math.h>
 #include <stdlib.h>
 
-#include "report/common/figures.h"
-#include "report/common/words.h"
+#include "report/text/text.h"
 
 /* Columns [first, end), and the indices of their readings. */
 struct block {
@@ -144,13 +141,13 @@ static void add_cell(struct xb_table *table, const struct xb_view_layout *layout
     const struct xb_cell_value *cell_value = &grid->readings[index];
     const struct xb_band *column = &grid->columns[cell_value->column];
     const double figure = xb_cell_value_figure(cell_value);
+    struct xb_table_cell *cell = xb_table_cell(table, "%s", cell_words(layout, index).text);
     int length = 0;
 
     if (cell_value->status == XB_CELL_FAILED || cell_value->status == XB_CELL_MISSED_LIMIT)
-        xb_table_shade(table, XB_ALARM);
+        cell->shade = XB_ALARM;
     else if (grid->view->type == XB_VIEW_MATRIX)
-        xb_table_shade(table, xb_shade(grid, cell_value));
-    xb_table_cell(table, "%s", cell_words(layout, index).text);
+        cell->shade = (unsigned char)xb_shade(grid, cell_value);
     if (figure > 0 && column->highest && xb_is_time(cell_value->value) == column->of_times)
         length =
             (int)lround((double)bar_width(layout) * figure / xb_cell_value_figure(column->highest));
@@ -163,7 +160,8 @@ static void add_plain(struct xb_table *table, const struct xb_view_layout *layou
                       const char *words)
 {
     xb_table_cell(table, "%s", words);
-    xb_table_skip(table, bar_width(layout) > 0);
+    if (bar_width(layout) > 0)
+        xb_table_cell(table, "%s", "");
 }
 
 /* `readings` are the column's. */
@@ -171,13 +169,13 @@ static size_t column_width(const struct xb_view_layout *layout, size_t column,
                            const size_t *readings)
 {
     const struct xb_grid *grid = layout->grid;
-    size_t width = xb_table_widen(0, column_title(layout, column));
+    size_t width = xb_text_widen(0, column_title(layout, column));
 
     for (size_t r = 0; r < grid->columns[column].cells; r++)
-        width = xb_table_widen(width, cell_words(layout, readings[r]).text);
+        width = xb_text_widen(width, cell_words(layout, readings[r]).text);
     if (has_total_row(grid))
-        width = xb_table_widen(width, total_words(layout, &grid->columns[column]).text);
-    return has_best_rows(grid) ? xb_table_widen(width, best_row(grid, column)) : width;
+        width = xb_text_widen(width, total_words(layout, &grid->columns[column]).text);
+    return has_best_rows(grid) ? xb_text_widen(width, best_row(grid, column)) : width;
 }
 
 /* What is left of the page for the cells. */
@@ -188,10 +186,10 @@ static size_t room_beside(const struct xb_view_layout *layout, size_t label_widt
 
     if (has_total_column(grid)) {
         size_t width =
-            xb_table_widen(xb_table_widen(0, "Total"), total_words(layout, &grid->whole).text);
+            xb_text_widen(xb_text_widen(0, "Total"), total_words(layout, &grid->whole).text);
 
         for (size_t r = 0; r < grid->row_count; r++)
-            width = xb_table_widen(width, total_words(layout, &grid->rows[r]).text);
+            width = xb_text_widen(width, total_words(layout, &grid->rows[r]).text);
         taken += XB_TABLE_GAP + width;
     }
     return taken < XB_PAGE_WIDTH ? XB_PAGE_WIDTH - taken : 0;
@@ -286,10 +284,8 @@ static void write_block(const struct xb_view_layout *layout, const struct xb_col
 {
     const struct xb_grid *grid = layout->grid;
     const bool with_totals = has_total_column(grid) && block->end == grid->column_count;
-    struct xb_table table = {.sink = layout->sink, .borders = layout->borders};
+    struct xb_table table = {.title = block->first > 0 ? "" : NULL};
 
-    if (block->first > 0)
-        xb_sink_put(layout->sink, "\n");
     xb_table_add_columns(&table, labels, 1);
     for (size_t c = block->first; c < block->end; c++) {
         const struct xb_column columns[] = {{column_title(layout, c), XB_RIGHT, 0},
@@ -304,38 +300,31 @@ static void write_block(const struct xb_view_layout *layout, const struct xb_col
         add_totals(&table, layout, block, with_totals);
     if (has_best_rows(grid))
         add_best(&table, layout, block);
-    xb_table_finish(&table);
+    xb_text_table(layout->sink, table);
 }
 
-static struct xb_column label_column(const struct xb_grid *grid, struct xb_text *corner)
+static struct xb_column label_column(const struct xb_grid *grid, const char *corner)
 {
-    const struct xb_view *view = grid->view;
-    const char *across = view->type == XB_VIEW_LIST ? "" : view->columns;
-
-    xb_text_printf(corner, "%s%s%s", view->rows, view->rows[0] && across[0] ? " \\ " : "", across);
-
-    size_t width = xb_table_widen(xb_table_widen(0, "Total"), xb_text_string(corner));
+    size_t width = xb_text_widen(xb_text_widen(0, "Total"), corner);
 
     for (size_t r = 0; r < grid->row_count; r++)
-        width = xb_table_widen(width, grid->rows[r].label);
-    return (struct xb_column){xb_text_string(corner), XB_LEFT, width};
+        width = xb_text_widen(width, grid->rows[r].label);
+    return (struct xb_column){corner, XB_LEFT, width};
 }
 
 void xb_text_grid(const struct xb_view_layout *layout)
 {
     const struct xb_grid *grid = layout->grid;
     struct xb_arena arena = {0};
-    struct xb_text corner = {0};
-    const struct xb_column labels = label_column(grid, &corner);
+    const struct xb_column labels = label_column(grid, xb_view_corner(grid->view, &arena));
     const size_t room = room_beside(layout, labels.width);
     struct block block = {
         .readings = xb_arena_copy(&arena, grid->by_column, grid->reading_count, sizeof(size_t))};
 
-    layout->sink->out_of_memory |= !block.readings;
+    layout->sink->out_of_memory |= arena.failed;
     while (block.readings && block.end < grid->column_count) {
         advance(layout, &block, room);
         write_block(layout, &labels, &block);
     }
-    xb_sink_release(layout->sink, &corner);
     xb_arena_free(&arena);
 }

@@ -1,116 +1,11 @@
-/* Tests that are too many to list: counts by group, and then only what did not pass. */
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/array.h"
-#include "report/common/figures.h"
+/* What follows the last test: failures, a peer check's counts, a verdict, and a soak's rounds. */
+#include "analysis/health/verification.h"
 #include "report/text/text.h"
 
-enum { MOST_FAILURES = 20 };
+enum { MOST_PEER_FAILURES = 20 };
 
-/* The tests that have some words in common. */
-struct test_group {
-    const char *words;
-    const struct xb_test_result *first;
-    size_t counts[XB_OUTCOME_SKIPPED + 1]; /* by outcome */
-};
-
-/* In the order of their first tests. */
-struct test_groups {
-    struct test_group *items;
-    size_t count;
-    size_t capacity;
-};
-
-/* NULL leaves the test out. */
-typedef const char *key_of(const struct xb_test_result *test);
-
-static struct test_groups group_tests(struct xb_sink *sink, const struct xb_result *result,
-                                      key_of *key)
-{
-    struct test_groups test_groups = {0};
-
-    for (size_t t = 0; t < result->test_count; t++) {
-        const struct xb_test_result *test = &result->tests[t];
-        const char *words = key(test);
-        size_t h = 0;
-
-        if (!words)
-            continue;
-        while (h < test_groups.count && strcmp(test_groups.items[h].words, words) != 0)
-            h++;
-        if (!XB_RESERVE(test_groups.items, test_groups.capacity, h + 1)) {
-            sink->out_of_memory = true;
-            break;
-        }
-        if (h == test_groups.count)
-            test_groups.items[test_groups.count++] =
-                (struct test_group){.words = words, .first = test};
-        test_groups.items[h].counts[test->outcome]++;
-    }
-    return test_groups;
-}
-
-static const char *group_of(const struct xb_test_result *test)
-{
-    return test->group;
-}
-
-static const char *skip_reason_of(const struct xb_test_result *test)
-{
-    return test->outcome == XB_OUTCOME_SKIPPED ? test->reason : NULL;
-}
-
-/* An outcome that no test had gets no column: scripts search a good run's output for "fail". */
-static void write_groups(struct xb_sink *sink, const struct xb_result *result)
-{
-    static const struct {
-        xb_outcome outcome;
-        struct xb_column column;
-    } columns[] = {
-        {XB_OUTCOME_OK, {"Passed", XB_RIGHT, 0}},
-        {XB_OUTCOME_FAILED, {"Failed", XB_RIGHT, 0}},
-        {XB_OUTCOME_SKIPPED, {"Skipped", XB_RIGHT, 0}},
-    };
-    const struct test_groups groups = group_tests(sink, result, group_of);
-    struct xb_table table = {.sink = sink, .borders = result->display.show_borders};
-    xb_outcome shown[XB_COUNT(columns)];
-    size_t shown_count = 0;
-
-    xb_sink_put(sink, "\n");
-    xb_sink_line(sink, "Tests%s", xb_simulation_mark(result));
-    xb_table_add_columns(&table, &(struct xb_column){"Group", XB_LEFT, 0}, 1);
-    for (size_t c = 0; c < XB_COUNT(columns); c++) {
-        if (xb_count_tests(result, columns[c].outcome) > 0) {
-            xb_table_add_columns(&table, &columns[c].column, 1);
-            shown[shown_count++] = columns[c].outcome;
-        }
-    }
-    for (size_t g = 0; g < groups.count; g++) {
-        xb_table_row(&table);
-        xb_table_cell(&table, "%s", groups.items[g].words);
-        for (size_t c = 0; c < shown_count; c++)
-            xb_table_cell(&table, "%zu", groups.items[g].counts[shown[c]]);
-    }
-    xb_table_finish(&table);
-    free(groups.items);
-}
-
-static void write_skips(struct xb_sink *sink, const struct xb_result *result)
-{
-    const struct test_groups reasons = group_tests(sink, result, skip_reason_of);
-
-    if (reasons.count > 0)
-        xb_sink_put(sink, "\nSkipped\n");
-    for (size_t r = 0; r < reasons.count; r++) {
-        const struct test_group *reason = &reasons.items[r];
-        const size_t count = reason->counts[XB_OUTCOME_SKIPPED];
-
-        xb_sink_line(sink, "  %zu test%s: %s", count, xb_plural(count), reason->words);
-        xb_sink_line(sink, "    %s%s", count > 1 ? "The first: " : "", reason->first->name);
-    }
-    free(reasons.items);
-}
+/* So that a thousand hosts stay readable, only a fleet's first findings are given in full. */
+enum { MOST_IN_FULL = 8, MOST_LISTED = 40 };
 
 void xb_text_failures(struct xb_sink *sink, const struct xb_result *result, size_t most)
 {
@@ -131,11 +26,136 @@ void xb_text_failures(struct xb_sink *sink, const struct xb_result *result, size
         xb_sink_line(sink, "  And %zu more, which JSON and CSV list.", count - most);
 }
 
-void xb_text_test_counts(struct xb_sink *sink, const struct xb_result *result)
+static const char *skip_reason_of(const struct xb_test_result *test)
 {
+    return test->outcome == XB_OUTCOME_SKIPPED ? test->reason : NULL;
+}
+
+static void write_skips(struct xb_sink *sink, const struct xb_result *result)
+{
+    struct xb_arena arena = {0};
+    const struct xb_key *keys = xb_group_tests(result, skip_reason_of, &arena);
+    const char *heading = "\nSkipped\n";
+
+    sink->out_of_memory |= !keys;
+    for (size_t t = 0; keys && t < result->test_count; t++) {
+        const size_t count = keys[t].equals;
+
+        if (!keys[t].text || keys[t].repeat > 0)
+            continue;
+        xb_sink_put(sink, heading);
+        xb_sink_line(sink, "  %zu test%s: %s", count, xb_plural(count), keys[t].text);
+        xb_sink_line(sink, "    %s%s", count > 1 ? "The first: " : "", result->tests[t].name);
+        heading = "";
+    }
+    xb_arena_free(&arena);
+}
+
+void xb_text_peer_check(struct xb_sink *sink, const struct xb_result *result)
+{
+    xb_text_table(sink, xb_peer_table(result, XB_FOR_TEXT));
     if (result->test_count == 0)
         return;
-    write_groups(sink, result);
+    xb_text_table(sink, xb_test_group_table(result));
     write_skips(sink, result);
-    xb_text_failures(sink, result, MOST_FAILURES);
+    xb_text_failures(sink, result, MOST_PEER_FAILURES);
+}
+
+static const char *verdict_word(xb_health verdict)
+{
+    return xb_verdict_word(verdict, XB_FOR_TEXT);
+}
+
+static void write_finding(struct xb_sink *sink, const struct xb_finding *finding)
+{
+    xb_sink_put(sink, "\n");
+    xb_sink_line(sink, "%s: %s", verdict_word(finding->verdict), finding->part);
+    for (size_t o = 0; o < finding->observed_count; o++)
+        xb_sink_line(sink, "  %-9s %s", o == 0 ? "Observed" : "", finding->observed[o]);
+    xb_sink_line(sink, "  Inferred  %s", finding->inferred);
+    xb_sink_line(sink, "  Next      %s", finding->next);
+}
+
+void xb_text_health(struct xb_sink *sink, const struct xb_result *result)
+{
+    const struct xb_health_report *health = result->health;
+    size_t counts[XB_HEALTH_FAIL + 1] = {0};
+    size_t unmeasured = 0;
+    struct xb_text paths = {0};
+
+    xb_text_table(sink, xb_path_kind_table(result));
+    for (size_t f = 0; f < health->finding_count; f++)
+        write_finding(sink, &health->findings[f]);
+    for (size_t p = 0; p < health->path_count; p++) {
+        counts[health->paths[p].verdict]++;
+        unmeasured += result->tests[health->paths[p].test].outcome == XB_OUTCOME_SKIPPED;
+    }
+    for (size_t v = XB_COUNT(counts); v-- > 0;)
+        if (counts[v] > 0)
+            xb_text_printf(&paths, "%s%zu %s", paths.length > 0 ? ", " : "; paths: ", counts[v],
+                           verdict_word((xb_health)v));
+    if (unmeasured > 0)
+        xb_text_printf(&paths, " (%zu not measured)", unmeasured);
+    xb_sink_put(sink, "\n");
+    xb_sink_line(sink, "Verdict%s: %s%s%s", xb_simulation_mark(result),
+                 verdict_word(health->verdict), xb_verification_mark(result),
+                 xb_text_string(&paths));
+    xb_sink_release(sink, &paths);
+}
+
+static void write_fleet_findings(struct xb_sink *sink, const struct xb_result *result)
+{
+    const struct xb_health_report *health = result->health;
+    const size_t shown = result->display.show_details
+                             ? health->finding_count
+                             : XB_LESSER(health->finding_count, MOST_LISTED);
+
+    for (size_t f = 0; f < shown; f++) {
+        const struct xb_finding *finding = &health->findings[f];
+
+        if (f < MOST_IN_FULL || result->display.show_details) {
+            write_finding(sink, finding);
+            continue;
+        }
+        xb_sink_put(sink, f == MOST_IN_FULL ? "\n" : "");
+        xb_sink_line(sink, "%s: %s (%s)", verdict_word(finding->verdict), finding->part,
+                     finding->cause);
+    }
+    if (shown < health->finding_count)
+        xb_sink_line(sink, "and %zu more, which --show-details and the JSON have",
+                     health->finding_count - shown);
+}
+
+void xb_text_fleet(struct xb_sink *sink, const struct xb_result *result)
+{
+    struct xb_arena arena = {0};
+    const struct xb_fleet_summary summary = xb_fleet_summary_of(result, &arena);
+    struct xb_text hosts = {0};
+
+    sink->out_of_memory |= arena.failed;
+    write_fleet_findings(sink, result);
+    xb_text_table(sink, xb_fleet_table(result, &summary));
+    for (size_t d = 0; d < summary.drain_count; d++)
+        xb_text_printf(&hosts, "%s%s", d > 0 ? "," : "", summary.drain[d]);
+    xb_sink_put(sink, "\n");
+    if (summary.drain_count > 0)
+        xb_sink_line(sink, "Hosts to drain: %s", xb_text_string(&hosts));
+    else
+        xb_sink_line(sink, "No host to drain");
+    xb_sink_line(sink, "Verdict%s on %zu ranks: %s%s", xb_simulation_mark(result),
+                 result->health->member_count, verdict_word(result->health->verdict),
+                 xb_verification_mark(result));
+    xb_sink_release(sink, &hosts);
+    xb_arena_free(&arena);
+}
+
+void xb_text_soak(struct xb_sink *sink, const struct xb_result *result)
+{
+    const struct xb_soak_report *soak = result->soak;
+
+    xb_text_table(sink, xb_soak_table(result));
+    if (soak && soak->rounds > 0 && soak->first_failure.round > 0 &&
+        soak->failed_test < result->test_count)
+        xb_sink_line(sink, "  First failure: test %zu, %s", soak->failed_test + 1,
+                     result->tests[soak->failed_test].reason);
 }

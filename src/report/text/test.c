@@ -95,8 +95,8 @@ static bool passes_differ(const struct xb_test_result *test)
     return false;
 }
 
-void xb_text_test_settings(struct xb_sink *sink, const struct xb_display *display,
-                           const struct xb_test_result *test)
+static void write_test_settings(struct xb_sink *sink, const struct xb_display *display,
+                                const struct xb_test_result *test)
 {
     struct xb_text text = {0};
 
@@ -118,4 +118,20 @@ void xb_text_test_settings(struct xb_sink *sink, const struct xb_display *displa
     print_ranges(&text, test, buffers_of);
     write_line(sink, "Buffers in rotation", &text);
     xb_sink_release(sink, &text);
+}
+
+void xb_text_test(struct xb_sink *sink, const struct xb_result *result,
+                  const struct xb_test_result *test)
+{
+    xb_text_table(sink, xb_transfer_table(result, test, SIZE_MAX, XB_FOR_TEXT));
+    xb_text_table(sink, xb_op_table(test));
+    for (size_t t = 0; t < test->transfer_count; t++) {
+        xb_text_table(sink, xb_step_table(test, t));
+        for (size_t s = 0; s < test->transfers[t].step_count; s++)
+            xb_text_table(sink, xb_histogram_table(&test->transfers[t], s));
+    }
+    write_test_settings(sink, &result->display, test);
+    xb_text_table(sink, xb_probe_table(test));
+    for (size_t t = 0; t < test->transfer_count; t++)
+        xb_text_table(sink, xb_sub_executor_table(test, t));
 }

@@ -4,9 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/health/fleet_summary.h"
-#include "report/common/figures.h"
-#include "report/common/words.h"
 #include "report/format.h"
 
 static void write_cpu(struct xb_sink *sink, const struct xb_machine *machine)
@@ -83,27 +80,32 @@ static void write_plan(struct xb_sink *sink, const struct xb_result *result)
         xb_sink_line(sink, "Plan      %.*s", length, description);
 }
 
-/* That a preset goes on past what it cannot do is no news, and scripts search for "error". */
-static bool is_worth_listing(const struct xb_setting_record *record)
+/* The head of a report lists settings as lines under one label, rather than in columns. */
+static void write_settings(struct xb_sink *sink, const char *label,
+                           const struct xb_setting_record *records, size_t count)
 {
-    if (record->origin == XB_ORIGIN_PRESET)
-        return strcmp(record->key, "skip_unavailable") != 0 &&
-               strcmp(record->key, "continue_on_error") != 0;
-    return record->origin != XB_ORIGIN_DEFAULT;
+    struct xb_table table = xb_settings_table(label, records, count, XB_FOR_TEXT);
+
+    sink->out_of_memory |= table.arena.failed;
+    for (size_t r = 0; !table.arena.failed && r < table.row_count; r++) {
+        const struct xb_table_cell *cells = table.rows[r].cells;
+
+        xb_sink_line(sink, "%-9s %s = %s (%s)", r == 0 ? label : "", cells[0].text, cells[1].text,
+                     cells[2].text);
+    }
+    xb_table_free(&table);
 }
 
-static void write_records(struct xb_sink *sink, const char *label,
-                          const struct xb_setting_record *records, size_t count)
+static void write_topology(struct xb_sink *sink, const struct xb_machine *machine)
 {
-    for (size_t r = 0; r < count; r++) {
-        const struct xb_setting_record *record = &records[r];
-
-        if (!is_worth_listing(record))
-            continue;
-        xb_sink_line(sink, "%-9s %s = %s (%s)", label, record->key, record->value,
-                     record->source ? record->source : xb_origin_name(record->origin));
-        label = "";
-    }
+    xb_text_table(sink, xb_rank_table(machine));
+    xb_text_table(sink, xb_node_table(machine));
+    xb_text_table(sink, xb_distance_table(machine));
+    xb_text_table(sink, xb_gpu_table(machine, XB_FOR_TEXT));
+    xb_text_table(sink, xb_peak_table(machine));
+    xb_text_table(sink, xb_nic_table(machine));
+    xb_text_table(sink, xb_lost_gpu_table(machine));
+    xb_text_table(sink, xb_link_table(machine));
 }
 
 static void write_notes(struct xb_report *report, const char *label, const struct xb_notes *notes,
@@ -134,12 +136,12 @@ static void begin(struct xb_report *report, const struct xb_result *result)
     }
     write_plan(sink, result);
     if (!result->display.hide_settings) {
-        write_records(sink, "With", result->parameters, result->parameter_count);
-        write_records(sink, "Settings", result->settings, result->setting_count);
+        write_settings(sink, "With", result->parameters, result->parameter_count);
+        write_settings(sink, "Settings", result->settings, result->setting_count);
     }
     write_new_run_notes(report, result);
     if (machine && result->kind == XB_RESULT_TOPOLOGY)
-        xb_text_topology(sink, &result->display, machine);
+        write_topology(sink, machine);
 }
 
 /* Starts a paragraph. */
@@ -163,13 +165,7 @@ static void write_test(struct xb_report *report, const struct xb_result *result,
         return;
     write_echo(sink, test->echo);
     xb_sink_line(sink, "Test %zu%s: %s", index + 1, xb_simulation_mark(result), test->name);
-    if (result->kind == XB_RESULT_DRY_RUN)
-        xb_text_planned(sink, result, test);
-    else
-        xb_text_measurements(sink, result, test);
-    xb_text_ops(sink, &result->display, test);
-    xb_text_test_settings(sink, &result->display, test);
-    xb_text_sub_executors(sink, &result->display, test);
+    xb_text_test(sink, result, test);
     if (test->outcome != XB_OUTCOME_OK)
         xb_sink_line(sink, "  %s: %s", test->outcome == XB_OUTCOME_SKIPPED ? "Skipped" : "FAILED",
                      test->reason ? test->reason : "no reason was recorded");
@@ -221,8 +217,7 @@ static void write_overview(struct xb_sink *sink, const struct xb_result *result)
         return;
     }
     if (result->kind == XB_RESULT_PEERCHECK) {
-        xb_text_peers(sink, result);
-        xb_text_test_counts(sink, result);
+        xb_text_peer_check(sink, result);
     } else if (result->kind == XB_RESULT_RUN && result->view_count > 0) {
         xb_text_views(sink, result);
         xb_text_failures(sink, result, SIZE_MAX);

@@ -1,31 +1,40 @@
-/* The parts of the text format. */
+/* The parts of the text format. The TransferBench formats and comparisons use some of them too. */
 #ifndef XB_REPORT_TEXT_TEXT_H
 #define XB_REPORT_TEXT_TEXT_H
 
-#include "report/tables/table.h"
-#include "result/result.h"
+#include "report/common/sink.h"
+#include "report/tables/tables.h"
 
-/* A test's transfers, executors and total. Writes nothing if none of it was measured. */
-void xb_text_measurements(struct xb_sink *sink, const struct xb_result *result,
-                          const struct xb_test_result *test);
+#define XB_PAGE_WIDTH 100
+#define XB_TABLE_INDENT 2
+#define XB_TABLE_GAP 2 /* between columns */
 
-/* A test's transfers as a dry run lists them. */
-void xb_text_planned(struct xb_sink *sink, const struct xb_result *result,
-                     const struct xb_test_result *test);
+/* Writes the table with its title and legend, and frees it. */
+void xb_text_table(struct xb_sink *sink, struct xb_table table);
 
-/* The op and options of each transfer that is not a stream, and whatever else it measured. */
-void xb_text_ops(struct xb_sink *sink, const struct xb_display *display,
-                 const struct xb_test_result *test);
+/* The width of a column once it holds `text` too. */
+size_t xb_text_widen(size_t width, const char *text);
 
-/* The counts of sub-executors that were tried, and each sub-executor's share, if it has them. */
-void xb_text_sub_executors(struct xb_sink *sink, const struct xb_display *display,
-                           const struct xb_test_result *test);
+/* A test's tables, and a line each for its own settings, limits, passes and rotated buffers. */
+void xb_text_test(struct xb_sink *sink, const struct xb_result *result,
+                  const struct xb_test_result *test);
 
-/* A line each for a test's own settings, limits, paces, extra passes and rotated buffers. */
-void xb_text_test_settings(struct xb_sink *sink, const struct xb_display *display,
-                           const struct xb_test_result *test);
+/* The names and reasons of the first `most` tests that failed. */
+void xb_text_failures(struct xb_sink *sink, const struct xb_result *result, size_t most);
 
-/* Whether the views stand in for the test's own table. */
+/* A peer check has too many tests to list. This writes its pairs, counts, skips and failures. */
+void xb_text_peer_check(struct xb_sink *sink, const struct xb_result *result);
+
+/* A healthcheck's worst paths, its findings and its verdict. */
+void xb_text_health(struct xb_sink *sink, const struct xb_result *result);
+
+/* A healthcheck of several ranks: its findings, the groups of hardware, and the hosts to drain. */
+void xb_text_fleet(struct xb_sink *sink, const struct xb_result *result);
+
+/* Writes nothing unless the run was a soak. */
+void xb_text_soak(struct xb_sink *sink, const struct xb_result *result);
+
+/* Whether the views take the place of the test's own tables. */
 bool xb_is_summarised(const struct xb_result *result, const struct xb_test_result *test);
 
 /* Each view that has cells. */
@@ -34,27 +43,40 @@ void xb_text_views(struct xb_sink *sink, const struct xb_result *result);
 /* The notes of the tests that are summarised, each once. */
 void xb_text_summarised_notes(struct xb_sink *sink, const struct xb_result *result);
 
-/* The names and reasons of the first `most` tests that failed. */
-void xb_text_failures(struct xb_sink *sink, const struct xb_result *result, size_t most);
+/* The rest is for the three files that write a view: views.c, grid.c and view_summary.c. */
 
-/* In place of a table for each test: counts by group, the reasons for skips, and the failures. */
-void xb_text_test_counts(struct xb_sink *sink, const struct xb_result *result);
+/* Footnotes (a) to (e) each give one kind of reason. (f) stands for all further kinds. */
+#define XB_FULL_FOOTNOTES 5
 
-/* A healthcheck's worst paths, its findings and its verdict. */
-void xb_text_health(struct xb_sink *sink, const struct xb_result *result);
-void xb_text_finding(struct xb_sink *sink, const struct xb_finding *finding);
-const char *xb_verdict_word(xb_health verdict);
+/* Marks stand before a figure, so that the digits of a column stay in line. */
+#define XB_MISSED_MARK "!"
+#define XB_PARTIAL_MARK "*"
 
-/* In place of that and the views, for several ranks. */
-void xb_text_fleet(struct xb_sink *sink, const struct xb_result *result);
+struct xb_view_layout {
+    struct xb_sink *sink;
+    const struct xb_grid *grid;
+    const size_t *footnotes; /* for each of the grid's cells that was skipped, its footnote */
+    bool in_us;              /* times are in microseconds rather than nanoseconds */
+    bool is_mixed;           /* the view has rates and times, so each figure carries its unit */
+};
 
-/* Writes nothing unless the run was a soak. */
-void xb_text_soak(struct xb_sink *sink, const struct xb_result *result);
+/* "GB/s", "ns" or "us". */
+const char *xb_view_unit(const struct xb_view_layout *layout, bool of_times);
 
-/* The matrix of a peer check. Writes nothing if it had no pair. */
-void xb_text_peers(struct xb_sink *sink, const struct xb_result *result);
+/* A rate in GB/s or a time in ns, written in the layout's unit. */
+struct xb_number_text xb_view_figure(const struct xb_view_layout *layout, bool of_times,
+                                     double figure);
 
-void xb_text_topology(struct xb_sink *sink, const struct xb_display *display,
-                      const struct xb_machine *machine);
+/* A view of checks has no figures, and so shows none of a view's `extras`. */
+static inline bool xb_shows_extra(const struct xb_grid *grid, enum xb_view_extra extra)
+{
+    return grid->view->value != XB_VALUE_CHECK && xb_has_extra(grid->view, extra);
+}
+
+/* The cells with their totals and each column's best, in as many blocks as the page needs. */
+void xb_text_grid(const struct xb_view_layout *layout);
+
+/* The fractions of peak; and the best cell, the groups and the fits, if the view asks for them. */
+void xb_text_view_summary(const struct xb_view_layout *layout);
 
 #endif

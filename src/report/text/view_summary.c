@@ -2,9 +2,7 @@
  */
 #include <string.h>
 
-#include "report/common/figures.h"
-#include "report/common/words.h"
-#include "report/text/grid.h"
+#include "report/text/text.h"
 
 static void write_best(const struct xb_view_layout *layout)
 {
@@ -51,13 +49,12 @@ static void write_summary(const struct xb_view_layout *layout)
         {"Highest", XB_RIGHT, 0}, {"Cells", XB_RIGHT, 0},
     };
     const struct xb_grid *grid = layout->grid;
-    struct xb_table table = {.sink = layout->sink, .borders = layout->borders};
+    struct xb_table table = {.title = ""};
 
-    xb_sink_put(layout->sink, "\n");
     xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (size_t g = 0; g < grid->group_count; g++)
         add_group(&table, layout, &grid->groups[g], grid->group_count > 1 ? "Others" : "All");
-    xb_table_finish(&table);
+    xb_text_table(layout->sink, table);
 }
 
 static void add_fit(struct xb_table *table, const struct xb_band *column, const struct xb_fit *fit)
@@ -82,21 +79,19 @@ static void write_fits(const struct xb_view_layout *layout)
         {"Worst miss", XB_RIGHT, 0},
     };
     const struct xb_grid *grid = layout->grid;
-    struct xb_table table = {.sink = layout->sink, .borders = layout->borders};
-    size_t fitted = 0;
+    struct xb_table table = {0};
     bool poor = false;
 
     xb_sink_put(layout->sink, "\n");
     for (size_t c = 0; c < grid->column_count; c++) {
         if (grid->fits[c].refusal)
             continue;
-        if (fitted++ == 0)
+        if (table.column_count == 0)
             xb_table_add_columns(&table, columns, XB_COUNT(columns));
         add_fit(&table, &grid->columns[c], &grid->fits[c]);
         poor |= grid->fits[c].poor;
     }
-    if (fitted > 0)
-        xb_table_finish(&table);
+    xb_text_table(layout->sink, table);
     if (poor)
         xb_sink_line(layout->sink,
                      "  ~ Only a rough guide: time is not latency + size / peak here, "

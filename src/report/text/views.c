@@ -1,9 +1,6 @@
 /* The views of a run, with their headings and footnotes, and the notes of the tests behind them. */
 #include <string.h>
 
-#include "analysis/views/numbering.h"
-#include "report/common/figures.h"
-#include "report/text/grid.h"
 #include "report/text/text.h"
 
 /* The reasons of a view's skipped cells, in their order. Those of one kind have equal keys. */
@@ -156,11 +153,6 @@ static bool has_sizes(const struct xb_grid *grid, const struct xb_result *result
     return false;
 }
 
-static const char *title_of(const struct xb_view *view)
-{
-    return view->title[0] ? view->title : view->name;
-}
-
 /* Microseconds, if the geometric mean of the shortest and the longest time reaches one. */
 static void choose_units(struct xb_view_layout *layout)
 {
@@ -199,7 +191,7 @@ static void write_heading(const struct xb_view_layout *layout, const struct xb_r
         print_sizes(&details, grid);
     else if (details.length > 0)
         length = details.length - 1; /* without the space that would lead to them */
-    xb_sink_line(sink, "%s%s%.*s%s", title_of(view), details.length > 0 ? ", " : "",
+    xb_sink_line(sink, "%s%s%.*s%s", xb_view_title(view), details.length > 0 ? ", " : "",
                  (int)XB_LESSER(length, details.length), xb_text_string(&details),
                  xb_simulation_mark(result));
     xb_sink_release(sink, &details);
@@ -221,17 +213,15 @@ static void write_view(struct xb_sink *sink, const struct xb_result *result,
                        const struct xb_grid *grid, struct xb_arena *arena)
 {
     struct skips skips = {0};
-    struct xb_view_layout layout = {.sink = sink,
-                                    .grid = grid,
-                                    .footnotes = sort_skips(grid, &skips, arena),
-                                    .borders = result->display.show_borders};
+    struct xb_view_layout layout = {
+        .sink = sink, .grid = grid, .footnotes = sort_skips(grid, &skips, arena)};
 
     sink->out_of_memory |= !layout.footnotes;
     if (!layout.footnotes || grid->reading_count == 0)
         return;
     xb_sink_put(sink, "\n");
     if (skips.count == grid->reading_count) {
-        xb_sink_line(sink, "%s: skipped: %.*s%s", title_of(grid->view),
+        xb_sink_line(sink, "%s: skipped: %.*s%s", xb_view_title(grid->view),
                      brief_length(skips.reasons[0], result->machine), skips.reasons[0],
                      skips.kinds > 1 ? " (among other reasons)" : "");
         return;

@@ -158,8 +158,7 @@ static void end(struct xb_report *report, const struct xb_result *result)
     if (result->kind == XB_RESULT_DRY_RUN && result->test_count == 0) {
         write_planned(&tb, NULL);
     } else if (result->kind == XB_RESULT_PEERCHECK) {
-        xb_text_peers(tb.sink, result);
-        xb_text_test_counts(tb.sink, result);
+        xb_text_peer_check(tb.sink, result);
     } else if (summary) {
         write_summary(&tb, summary);
     } else if (is_sweep(result)) {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "report/common/unicode.h"
+#include "base/utf8.h"
 
 void xb_tb_put(const struct xb_tb *tb, const char *format, ...)
 {
