@@ -4,24 +4,12 @@
 
 #include "settings/provenance.h"
 
-static bool is_health_setting(const struct xb_setting_row *row)
-{
-    return strcmp(row->group, XB_HEALTH_GROUP) == 0;
-}
-
 static bool is_given(const struct xb_settings *settings, const struct xb_setting_row *row)
 {
     const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
 
-    return is_health_setting(row) && entry->origin > XB_ORIGIN_PROFILE &&
+    return row->asks_for_verdict && entry->origin > XB_ORIGIN_PROFILE &&
            strcmp(entry->text, row->initial) != 0;
-}
-
-static const char *label(const struct xb_settings *settings, const struct xb_setting_row *row)
-{
-    const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
-
-    return xb_settings_label(row, entry->origin, entry->source);
 }
 
 bool xb_settings_demand(const struct xb_settings *settings, const char *key)
@@ -32,20 +20,19 @@ bool xb_settings_demand(const struct xb_settings *settings, const char *key)
     if (!is_given(settings, row))
         return false;
     if (xb_dialect_of(settings)->limits_are_site_wide && entry->origin == XB_ORIGIN_ENVIRONMENT &&
-        strncmp(entry->source, "XB_", strlen("XB_")) != 0)
+        !xb_is_own_variable(entry->source))
         return false;
     return settings->judge || xb_settings_origin(settings, "judge") <= entry->origin;
 }
 
-/* Of several, the one of the highest origin. */
+/* The limit or baseline that is demanded. If there are several, the highest origin wins. */
 static const struct xb_setting_row *find_reference(const struct xb_settings *settings)
 {
     const struct xb_setting_row *found = NULL;
 
     for (const struct xb_setting_row *row = xb_setting_rows;
          row < xb_setting_rows + xb_setting_count; row++) {
-        if (!is_health_setting(row) || strcmp(row->key, "judge") == 0 ||
-            strcmp(row->key, "min_gpus") == 0 || !xb_settings_demand(settings, row->key))
+        if (!row->is_reference || !xb_settings_demand(settings, row->key))
             continue;
         if (!found ||
             xb_settings_origin(settings, row->key) > xb_settings_origin(settings, found->key))
@@ -58,7 +45,7 @@ const char *xb_demanded_reference(const struct xb_settings *settings)
 {
     const struct xb_setting_row *row = find_reference(settings);
 
-    return row ? label(settings, row) : NULL;
+    return row ? xb_settings_label(settings, row->key) : NULL;
 }
 
 xb_status xb_settings_imply_judge(struct xb_settings *settings, bool *implied, xb_error *error)
@@ -72,7 +59,7 @@ xb_status xb_settings_imply_judge(struct xb_settings *settings, bool *implied, x
 
     if (xb_settings_origin(settings, "judge") == entry->origin) {
         xb_error_set(error, XB_ERROR_INPUT, "%s would judge nothing, since judge is off",
-                     label(settings, row));
+                     xb_settings_label(settings, row->key));
         xb_error_hint(error, "leave out one of the two");
         return XB_ERROR_INPUT;
     }
@@ -98,12 +85,12 @@ xb_status xb_settings_refuse_judging(const struct xb_settings *settings,
         const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
         const bool is_variable = entry->origin == XB_ORIGIN_ENVIRONMENT;
 
-        if (!is_health_setting(row) || !xb_settings_demand(settings, row->key) ||
+        if (!row->asks_for_verdict || !xb_settings_demand(settings, row->key) ||
             (is_variable && was_saved(saved, saved_count, row->key, entry->text)))
             continue;
         xb_error_set(error, XB_ERROR_INPUT,
                      "%s would judge nothing: a saved result is shown with the verdict that it has",
-                     label(settings, row));
+                     xb_settings_label(settings, row->key));
         xb_error_hint(error, "%s, or run the tests again with it",
                       is_variable ? "unset it" : "leave it out");
         return XB_ERROR_INPUT;
@@ -118,5 +105,5 @@ void xb_settings_note_unjudged(const struct xb_settings *settings, struct xb_not
         if (is_given(settings, row) && !xb_settings_demand(settings, row->key))
             xb_note(notes,
                     "%s has no effect: only healthcheck, or a run with --judge, judges paths",
-                    label(settings, row));
+                    xb_settings_label(settings, row->key));
 }

@@ -5,30 +5,30 @@
 #include "settings/settings.h"
 
 /*
- * Whether one of those, or `judge`, was given for this very run. A profile's general section holds
- * a site's values whatever is run, and so do TransferBench's own variables in its dialect. Turning
- * `judge` off lifts the values of a lower origin.
+ * Whether a limit, the baseline, min_gpus or `judge` was given for this particular run. A value in
+ * a profile's general section is site-wide and does not count, and in some dialects neither does a
+ * variable. Turning `judge` off cancels the values of a lower origin.
  */
 bool xb_settings_demand(const struct xb_settings *settings, const char *key);
 
-/* A limit on a rate, or a baseline, that they demand, as the user named it; or NULL. */
+/* The user's name for a rate limit or baseline that the settings demand, or NULL. */
 const char *xb_demanded_reference(const struct xb_settings *settings);
 
 /*
- * Turns `judge` on if such a limit or baseline needs it, and sets *implied. One that was given
- * together with `judge` off is XB_ERROR_INPUT.
+ * Turns `judge` on if a limit or baseline is demanded, and then sets *implied. It is XB_ERROR_INPUT
+ * if the same origin also turned `judge` off.
  */
 xb_status xb_settings_imply_judge(struct xb_settings *settings, bool *implied, xb_error *error);
 
 /*
- * For a result that is only shown again: XB_ERROR_INPUT if they demand any judgement. Variables
- * may stay as they were for the run, whose settings are `saved`.
+ * A saved result is not judged again, so this is XB_ERROR_INPUT if the settings demand a verdict.
+ * A variable is allowed if it still has the value that the run had, as listed in `saved`.
  */
 xb_status xb_settings_refuse_judging(const struct xb_settings *settings,
                                      const struct xb_setting_record *saved, size_t saved_count,
                                      xb_error *error);
 
-/* For a run that does not judge: notes each value that was given outside a profile, and lifted. */
+/* For a run that is not judged: notes each value that was given, but is not demanded. */
 void xb_settings_note_unjudged(const struct xb_settings *settings, struct xb_notes *notes);
 
 #endif

@@ -24,7 +24,7 @@ xb_status xb_transfer_set_option(struct xb_transfer *transfer, const struct xb_s
 void xb_print_option(struct xb_text *text, const struct xb_transfer *transfer,
                      const struct xb_setting_row *row);
 
-/* Appends "laps=10 partner=G1". */
+/* Appends the options in the form "laps=10 partner=G1". */
 void xb_print_options(struct xb_text *text, const struct xb_transfer *transfer, bool with_defaults);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the settings remember besides their values. Private to them, profiles and parameters. */
+/* Where each setting came from. Only code that reads or writes settings includes this. */
 #ifndef XB_SETTINGS_PROVENANCE_H
 #define XB_SETTINGS_PROVENANCE_H
 
@@ -11,7 +11,7 @@ struct xb_settings_entry {
     enum xb_origin origin;
 };
 
-/* A line of a profile's section for a preset. It has been checked, and waits for that preset. */
+/* A checked line of a profile's section, which is applied when a plan is made from its preset. */
 struct xb_section_entry {
     const char *preset;
     const char *key; /* as the parameter or the setting spells it */
@@ -20,14 +20,22 @@ struct xb_section_entry {
     bool is_parameter;
 };
 
+/* A note from reading the environment. The list and its strings lie in the provenance's arena. */
+struct xb_variable_note {
+    struct xb_variable_note *next;
+    const char *variable;
+    const char *text;
+    bool is_withdrawn; /* the plan has a parameter that reads the variable */
+};
+
 struct xb_settings_provenance {
-    /* Replaced values stay in it too: xb_settings_get's text must last as long as the handle. */
+    /* Replaced values stay here, since xb_settings_get's text must last as long as the handle. */
     struct xb_arena arena;
-    struct xb_notes variable_notes;
+    struct xb_variable_note *variable_notes;
     bool reads_environment;
     const struct xb_section_entry *section_entries;
     size_t section_entry_count;
-    struct xb_settings_entry entries[]; /* one a row */
+    struct xb_settings_entry entries[]; /* one for each row of the table */
 };
 
 static inline struct xb_settings_entry *xb_settings_entry(const struct xb_settings *settings,
@@ -36,13 +44,12 @@ static inline struct xb_settings_entry *xb_settings_entry(const struct xb_settin
     return &settings->provenance->entries[row - xb_setting_rows];
 }
 
-/* How messages name a setting: by its variable or flag if that gave it, otherwise by its key. */
-const char *xb_settings_label(const struct xb_setting_row *row, enum xb_origin origin,
-                              const char *source);
+/* How messages name a setting: by the variable or flag that gave it, and otherwise by its key. */
+const char *xb_settings_label(const struct xb_settings *settings, const char *key);
 
 /*
- * Takes a value that was read into the provenance's arena, unless a higher origin has given one.
- * `source` is static or lies in that arena.
+ * Stores a value that was read into the provenance's arena, unless a higher origin has given one.
+ * `source` must be static or lie in that arena.
  */
 void xb_settings_accept(struct xb_settings *settings, const struct xb_setting_row *row,
                         const struct xb_setting_value *value, enum xb_origin origin,
@@ -52,14 +59,14 @@ void xb_settings_accept(struct xb_settings *settings, const struct xb_setting_ro
 xb_status xb_settings_check_reach(const struct xb_setting_row *row, const char *name,
                                   enum xb_origin origin, xb_error *error);
 
-/* Keeps a deep copy in place of those that it had. Check the provenance's arena. */
+/* Replaces the section entries with a deep copy. A failure sets `failed` in the provenance's arena.
+ */
 void xb_settings_keep_sections(struct xb_settings *settings, const struct xb_section_entry *entries,
                                size_t count);
 
-/*
- * The value of a parameter's variable, which is then not noted as unknown or idle. NULL if it is
- * unset or blank, or if these settings have not read the environment.
+/* Appends a note, with a copy of `variable`. `text` must lie in the arena. A failure sets `failed`.
  */
-const char *xb_settings_claim_variable(struct xb_settings *settings, const char *variable);
+void xb_variable_note_add(struct xb_variable_note **list, struct xb_arena *arena,
+                          const char *variable, const char *text);
 
 #endif

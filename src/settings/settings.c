@@ -6,7 +6,7 @@
 #include "base/typed.h"
 #include "settings/provenance.h"
 
-/* `values` with a new, empty provenance, or NULL if memory ran out. */
+/* Copies the values, and gives the copy an empty provenance. NULL if memory ran out. */
 static struct xb_settings *allocate(const struct xb_settings *values)
 {
     struct xb_settings *settings = malloc(sizeof *settings);
@@ -27,7 +27,6 @@ void xb_settings_destroy(xb_settings *settings)
 {
     if (!settings)
         return;
-    xb_notes_free(&settings->provenance->variable_notes);
     xb_arena_free(&settings->provenance->arena);
     free(settings->provenance);
     free(settings);
@@ -66,6 +65,17 @@ void xb_settings_keep_sections(struct xb_settings *settings, const struct xb_sec
     settings->provenance->section_entry_count = arena->failed ? 0 : count;
 }
 
+void xb_variable_note_add(struct xb_variable_note **list, struct xb_arena *arena,
+                          const char *variable, const char *text)
+{
+    const struct xb_variable_note note = {.variable = xb_arena_string(arena, variable),
+                                          .text = text};
+
+    while (*list)
+        list = &(*list)->next;
+    *list = xb_arena_copy(arena, &note, 1, sizeof note);
+}
+
 struct xb_settings *xb_settings_clone(const struct xb_settings *settings)
 {
     struct xb_settings *copy = allocate(settings);
@@ -88,8 +98,12 @@ struct xb_settings *xb_settings_clone(const struct xb_settings *settings)
     provenance->reads_environment = settings->provenance->reads_environment;
     xb_settings_keep_sections(copy, settings->provenance->section_entries,
                               settings->provenance->section_entry_count);
-    xb_notes_extend(&provenance->variable_notes, &settings->provenance->variable_notes);
-    if (provenance->arena.failed || provenance->variable_notes.failed) {
+    for (const struct xb_variable_note *note = settings->provenance->variable_notes; note;
+         note = note->next)
+        if (!note->is_withdrawn)
+            xb_variable_note_add(&provenance->variable_notes, &provenance->arena, note->variable,
+                                 xb_arena_string(&provenance->arena, note->text));
+    if (provenance->arena.failed) {
         xb_settings_destroy(copy);
         return NULL;
     }
@@ -147,10 +161,18 @@ static xb_status refuse_key(const char *key, enum xb_origin origin, xb_error *er
     return XB_ERROR_INPUT;
 }
 
-const char *xb_settings_label(const struct xb_setting_row *row, enum xb_origin origin,
-                              const char *source)
+static const char *label(const struct xb_setting_row *row, enum xb_origin origin,
+                         const char *source)
 {
     return origin == XB_ORIGIN_ENVIRONMENT || origin == XB_ORIGIN_FLAG ? source : row->key;
+}
+
+const char *xb_settings_label(const struct xb_settings *settings, const char *key)
+{
+    const struct xb_setting_row *row = xb_setting_find(key);
+    const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
+
+    return label(row, entry->origin, entry->source);
 }
 
 xb_status xb_settings_apply(struct xb_settings *settings, const char *key, const char *value,
@@ -163,8 +185,7 @@ xb_status xb_settings_apply(struct xb_settings *settings, const char *key, const
     if (!row)
         return refuse_key(key, origin, error);
     XB_TRY(xb_settings_check_reach(row, row->key, origin, error));
-    XB_TRY(
-        xb_setting_read(row, xb_settings_label(row, origin, source), value, arena, &read, error));
+    XB_TRY(xb_setting_read(row, label(row, origin, source), value, arena, &read, error));
 
     const char *kept_source = xb_arena_string(arena, source);
 

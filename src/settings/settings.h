@@ -28,7 +28,7 @@ enum xb_verify { XB_VERIFY_OFF = -1, XB_VERIFY_LAST, XB_VERIFY_EVERY };
 /* The value of a numeric setting that has no default and was not given. */
 #define XB_UNSET (-1)
 
-/* How results are to be shown. Results carry it, so that a saved one renders the same. */
+/* How a result is to be shown. A result carries this, so that it renders the same once saved. */
 struct xb_display {
     bool hide_settings;
     bool show_iterations;
@@ -58,7 +58,7 @@ struct xb_settings {
     double precision_seconds;
     double soak; /* seconds; 0 goes through the plan once */
     int64_t buffers;
-    bool cold; /* false if it is unset too; see plan/caches.h */
+    bool cold; /* also false if unset; see plan/caches.h */
     bool saturate;
     double timeout; /* seconds that one iteration, or any one wait, may take */
     int64_t byte_offset;
@@ -80,7 +80,7 @@ struct xb_settings {
     bool share_host;
     struct xb_gpu_options gpus;
     int64_t sim_nodes; /* or XB_AUTO: this host's own */
-    int64_t sim_nics;  /* likewise */
+    int64_t sim_nics;  /* or XB_AUTO: this host's own */
     const char *nic_filter;
     struct xb_integer_list closest_nic;
     struct xb_rdma_options rdma;
@@ -88,7 +88,7 @@ struct xb_settings {
     int64_t verify; /* enum xb_verify */
     bool verify_sources;
     bool verify_on_device;
-    bool verify_direct; /* wins over verify_on_device; false if that was given as on */
+    bool verify_direct; /* overrides verify_on_device, unless that was given as on */
     bool fill_on_device;
     bool continue_on_error;
     int64_t damage;                       /* a byte offset, or XB_UNSET */
@@ -131,17 +131,16 @@ struct xb_setting_record {
 struct xb_settings *xb_settings_clone(const struct xb_settings *settings);
 
 /*
- * Sets one value, unless a higher origin has; it is checked either way. The error names the setting
- * and its legal values, or suggests a key, or says why the setting cannot act from that origin. It
- * has no position.
+ * Checks the value, and stores it unless a higher origin has set one. An error gives the legal
+ * values, suggests a key, or says why the setting cannot act from that origin. It has no position.
  */
 xb_status xb_settings_apply(struct xb_settings *settings, const char *key, const char *value,
                             enum xb_origin origin, const char *source, xb_error *error);
 
-/* The key must be known. */
+/* Where a setting's value came from. The key must be known. */
 enum xb_origin xb_settings_origin(const struct xb_settings *settings, const char *key);
 
-/* Whether a value from this origin would be in time to act. False for an unknown key. */
+/* Whether this origin is read early enough for the setting to act. False for an unknown key. */
 bool xb_setting_may_come_from(const char *key, enum xb_origin origin);
 
 /* Refuses values that are legal alone but not together, such as a minimum above its maximum. */

@@ -33,9 +33,10 @@
 #define CPU .group = "CPU executor"
 #define GPU(features) .group = "GPU executors", .needs = XB_FEATURE_GPU | (features)
 #define RDMA .group = "RDMA executors"
-#define HEALTH .group = XB_HEALTH_GROUP, .extent = XB_EXTENT_RUN
+#define HEALTH .group = "Healthcheck", .extent = XB_EXTENT_RUN, .asks_for_verdict = true
 #define RATE_LIMIT                                                                                 \
-    HEALTH, .type = &xb_type_number, .max = 1000000, .values = "GB/s, above 0 and up to 1000000"
+    HEALTH, .is_reference = true, .type = &xb_type_number, .max = 1000000,                         \
+            .values = "GB/s, above 0 and up to 1000000"
 #define COMPARING .group = "Comparing", .extent = XB_EXTENT_OUTPUTS
 #define OUTPUT(extent_) .group = "Output", .extent = extent_
 
@@ -315,8 +316,8 @@ const struct xb_setting_row xb_setting_rows[] = {
 
     {ROW("judge", "XB_JUDGE", judge, "off"), HEALTH, SWITCH,
      .help = "Have the command judge the plan's paths and give a verdict, as healthcheck does"},
-    {ROW("baseline", "XB_BASELINE", baseline, ""), HEALTH, .type = &xb_type_text,
-     .values = "the path of a file",
+    {ROW("baseline", "XB_BASELINE", baseline, ""), HEALTH, .is_reference = true,
+     .type = &xb_type_text, .values = "the path of a file",
      .help = "A saved JSON result, whose rates each path is held to"},
     {ROW("limit_udir", "LIMIT_UDIR", limits.one_way, ""), RATE_LIMIT,
      .help = "The least rate from the host to a GPU, and from a GPU to the host"},

@@ -7,22 +7,22 @@
 #include "base/text.h"
 #include "model/ops.h"
 
-/* A name for a value. In a list of them, which ends with {0}, a value's first name is canonical. */
+/* A name for a value. A list of words ends with {0}, and a value's first name is canonical. */
 struct xb_setting_word {
     const char *name;
     int64_t value;
 };
 
-/* The least that a value can apply to, and so the last moment at which it can be given. */
+/* The smallest part of a run that a setting can apply to, which limits where it may be given. */
 enum xb_setting_extent {
-    XB_EXTENT_TEST,
-    XB_EXTENT_RUN,     /* not in a test */
-    XB_EXTENT_OUTPUTS, /* nor in a plan, nor in a profile's section for a preset */
-    XB_EXTENT_SESSION, /* likewise */
-    XB_EXTENT_START    /* nor anywhere in a profile */
+    XB_EXTENT_TEST,    /* it may be given anywhere */
+    XB_EXTENT_RUN,     /* anywhere but in a test */
+    XB_EXTENT_OUTPUTS, /* as a flag, as a variable or in a profile's general section */
+    XB_EXTENT_SESSION, /* the same as for the outputs, but for another reason */
+    XB_EXTENT_START    /* only as a flag or a variable */
 };
 
-/* The comment on each type, below, says which of the constraints it heeds. */
+/* The comment on each type, below, says which of the row's constraints that type enforces. */
 struct xb_setting_row {
     const char *key;
     const char *variable;
@@ -40,6 +40,8 @@ struct xb_setting_row {
     const char *help;
     unsigned needs; /* enum xb_feature */
     enum xb_setting_extent extent;
+    bool asks_for_verdict; /* it has no effect unless the run is judged; see settings/judging.h */
+    bool is_reference;     /* it gives rates that paths are held to */
 };
 
 /* Parts of a row. */
@@ -59,7 +61,7 @@ union xb_setting_data {
     struct xb_executor executor;
 };
 
-/* All its pointers are static or lie in the arena that it was read into. */
+/* A value's pointers are static, or point into the arena that it was read into. */
 struct xb_setting_value {
     union xb_setting_data data;
     const char *text; /* canonical */
@@ -74,7 +76,7 @@ struct xb_setting_type {
                       union xb_setting_data *data, xb_error *error);
     void (*print)(const struct xb_setting_row *row, const union xb_setting_data *data,
                   struct xb_text *text);
-    /* Moves what a field points to into the arena. NULL if it points to nothing that is owned. */
+    /* Copies what a field points to into the arena. NULL for a type that owns no memory. */
     void (*adopt)(void *field, struct xb_arena *arena);
 };
 
@@ -88,7 +90,10 @@ extern const struct xb_setting_type xb_type_number;
 extern const struct xb_setting_type xb_type_percent;
 /* double: a number of seconds, which may be written with s, m, h or d after it. */
 extern const struct xb_setting_type xb_type_duration;
-/* int64_t: one of the words. A numbered choice also takes a word's value; a signed one its sign. */
+/*
+ * int64_t: one of the words. A numbered choice also takes a word's value, and a signed choice takes
+ * any number whose sign is a word's value.
+ */
 extern const struct xb_setting_type xb_type_choice;
 extern const struct xb_setting_type xb_type_numbered_choice;
 extern const struct xb_setting_type xb_type_signed_choice;
@@ -104,13 +109,13 @@ extern const struct xb_setting_type xb_type_list;
 extern const struct xb_setting_type xb_type_percentages;
 
 /*
- * Reads `text`, less any blanks around it. An error starts with `name`, and gives the text and the
+ * Reads `text`, ignoring blanks around it. An error starts with `name`, and gives the text and the
  * legal values.
  */
 xb_status xb_setting_read(const struct xb_setting_row *row, const char *name, const char *text,
                           struct xb_arena *arena, struct xb_setting_value *value, xb_error *error);
 
-/* Reads what a switch takes. False, with *on as it was, for any other text. */
+/* Reads the value of a switch. For any other text it returns false, and leaves *on unchanged. */
 bool xb_parse_switch(const char *text, bool *on);
 
 /* Writes the value to the row's field of `object`. */

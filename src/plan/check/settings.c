@@ -1,8 +1,8 @@
-/* How settings bear on each other, and on the machine. */
+/* Refuses settings that conflict, and notes those that cannot act on this machine. */
 #include <string.h>
 
 #include "model/vendors.h"
-#include "plan/compat/variables.h"
+#include "plan/compat/compat.h"
 #include "settings/provenance.h"
 
 /* What a back end without the feature cannot do. */
@@ -29,21 +29,12 @@ static const struct {
     {"gpu_block_order", "single_stream"}, {"xcc_table", "xcc_filter"},
 };
 
-/* The setting as the user named it. */
-static const char *label(const struct xb_settings *settings, const char *key)
-{
-    const struct xb_setting_row *row = xb_setting_find(key);
-    const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
-
-    return xb_settings_label(row, entry->origin, entry->source);
-}
-
 static xb_status refuse_order(const struct xb_settings *settings, const char *low, const char *high,
                               xb_error *error)
 {
-    return XB_FAIL(error, XB_ERROR_INPUT, "%s (%s) is above %s (%s)", label(settings, low),
-                   xb_settings_get(settings, low), label(settings, high),
-                   xb_settings_get(settings, high));
+    return XB_FAIL(error, XB_ERROR_INPUT, "%s (%s) is above %s (%s)",
+                   xb_settings_label(settings, low), xb_settings_get(settings, low),
+                   xb_settings_label(settings, high), xb_settings_get(settings, high));
 }
 
 static xb_status check_precision(const struct xb_settings *settings, xb_error *error)
@@ -51,7 +42,8 @@ static xb_status check_precision(const struct xb_settings *settings, xb_error *e
     if (settings->precision == 0 || settings->iterations > 0)
         return XB_OK;
     xb_error_set(error, XB_ERROR_INPUT, "%s cannot go with %s (%s): each decides when a test ends",
-                 label(settings, "precision"), label(settings, "iterations"),
+                 xb_settings_label(settings, "precision"),
+                 xb_settings_label(settings, "iterations"),
                  xb_settings_get(settings, "iterations"));
     xb_error_hint(error, "set iterations to the fewest to run, and precision_seconds to the time");
     return XB_ERROR_INPUT;
@@ -60,8 +52,9 @@ static xb_status check_precision(const struct xb_settings *settings, xb_error *e
 static xb_status refuse_with_soak(const struct xb_settings *settings, const char *key,
                                   const char *why, xb_error *error)
 {
-    xb_error_set(error, XB_ERROR_INPUT, "%s cannot go with %s (%s): %s", label(settings, "soak"),
-                 label(settings, key), xb_settings_get(settings, key), why);
+    xb_error_set(error, XB_ERROR_INPUT, "%s cannot go with %s (%s): %s",
+                 xb_settings_label(settings, "soak"), xb_settings_label(settings, key),
+                 xb_settings_get(settings, key), why);
     xb_error_hint(error, "set %s to %s, or leave soak unset", key, xb_setting_find(key)->initial);
     return XB_ERROR_INPUT;
 }
@@ -90,7 +83,7 @@ xb_status xb_settings_check(const struct xb_settings *settings, xb_error *error)
         return refuse_order(settings, "min_sub_executors", "max_sub_executors", error);
     if (settings->damage != XB_UNSET && settings->verify == XB_VERIFY_OFF) {
         xb_error_set(error, XB_ERROR_INPUT, "%s tests verification, but %s is off",
-                     label(settings, "damage"), label(settings, "verify"));
+                     xb_settings_label(settings, "damage"), xb_settings_label(settings, "verify"));
         xb_error_hint(error, "set verify to last or every, or leave damage unset");
         return XB_ERROR_INPUT;
     }
@@ -98,7 +91,7 @@ xb_status xb_settings_check(const struct xb_settings *settings, xb_error *error)
     return check_precision(settings, error);
 }
 
-/* These two return false if they have no reason to give. */
+/* This function and the next return whether they added a note. */
 static bool note_missing_feature(const char *name, unsigned needs, const struct xb_gpu_set *gpus,
                                  struct xb_notes *notes)
 {
@@ -124,15 +117,15 @@ static bool note_dependency(const struct xb_settings *settings, const char *key,
 
         if (strcmp(dependencies[i].key, key) == 0 &&
             strcmp(xb_settings_get(settings, other), "off") == 0) {
-            xb_note(notes, "%s has no effect: %s is off", label(settings, key),
-                    label(settings, other));
+            xb_note(notes, "%s has no effect: %s is off", xb_settings_label(settings, key),
+                    xb_settings_label(settings, other));
             return true;
         }
     }
     return false;
 }
 
-/* The key of the setting that wins over a changed one, or NULL. */
+/* For a setting that is not at its default: the key of one that overrides it, or NULL. */
 static const char *overrider(const struct xb_settings *settings, const char *key)
 {
     if (strcmp(key, "verify_direct") == 0 && !settings->verify_direct)
@@ -147,7 +140,7 @@ void xb_settings_note_unused(const struct xb_settings *settings, const struct xb
 {
     for (size_t i = 0; i < xb_setting_count; i++) {
         const struct xb_setting_row *row = &xb_setting_rows[i];
-        const char *name = label(settings, row->key);
+        const char *name = xb_settings_label(settings, row->key);
         const char *winner = overrider(settings, row->key);
 
         if (strcmp(xb_settings_entry(settings, row)->text, row->initial) == 0 ||
@@ -155,9 +148,8 @@ void xb_settings_note_unused(const struct xb_settings *settings, const struct xb
             note_dependency(settings, row->key, notes))
             continue;
         if (winner)
-            xb_note(notes, "%s has no effect: %s overrides it", name, label(settings, winner));
+            xb_note(notes, "%s has no effect: %s overrides it", name,
+                    xb_settings_label(settings, winner));
     }
-    xb_notes_extend(notes, &settings->provenance->variable_notes);
-    if (settings->provenance->reads_environment)
-        xb_note_runtime_variables(gpus, notes);
+    xb_note_variables(settings, gpus, notes);
 }

@@ -1,12 +1,11 @@
-/* Applying a dialect to presets, and the variables and presets that only TransferBench has. */
+/* Applying a dialect to presets, and reading variables as TransferBench does. */
 #ifndef XB_PLAN_COMPAT_COMPAT_H
 #define XB_PLAN_COMPAT_COMPAT_H
 
-#include "plan/compat/unsupported.h"
-#include "plan/compat/variables.h"
 #include "plan/plan.h"
+#include "settings/types.h"
 
-/* ---- Presets. These do nothing for any other plan. `parameters` are all of the preset's. ---- */
+/* ---- Presets. The calls that take a plan do nothing unless it was made from a preset. ---- */
 
 /* Applies the dialect's defaults for the preset. Call it before any parameter is given a value. */
 xb_status xb_dialect_apply_defaults(struct xb_plan *plan, struct xb_setting_record *parameters,
@@ -19,5 +18,33 @@ xb_status xb_dialect_translate_parameters(struct xb_plan *plan,
 
 /* Whether the dialect fails the preset when one of its transfers has no peer access. */
 bool xb_dialect_needs_peer_access(const struct xb_plan *plan);
+
+/* For a preset of TransferBench's that xferbench lacks, what it needs. NULL for any other name. */
+const char *xb_unsupported_preset(const char *name);
+
+/* ---- Variables ---- */
+
+/*
+ * Reads the variable of a plan's parameter, and withdraws any note that it is unknown or has no
+ * effect. NULL if it is unset or blank, or if these settings have not read the environment.
+ */
+const char *xb_settings_claim_variable(struct xb_settings *settings, const char *variable);
+
+/* Adds the notes on variables: those that were read leniently, and those that cannot act. */
+void xb_note_variables(const struct xb_settings *settings, const struct xb_gpu_set *gpus,
+                       struct xb_notes *notes);
+
+struct xb_lenient {
+    char text[24];
+};
+
+/*
+ * The integer that TransferBench would take a refused value for. The text is empty if TransferBench
+ * reads no integer from this variable, or if the value is an integer already.
+ */
+struct xb_lenient xb_read_leniently(const struct xb_setting_row *row, const char *variable,
+                                    const char *text);
+
+void xb_note_leniency(struct xb_notes *notes, const char *variable, struct xb_lenient value);
 
 #endif

@@ -82,3 +82,8 @@ bool xb_dialect_needs_peer_access(const struct xb_plan *plan)
 {
     return is_preset_among(plan, xb_dialect_of(plan->settings)->peer_access_presets);
 }
+
+const char *xb_unsupported_preset(const char *name)
+{
+    return strcmp(name, "nvme") == 0 ? "storage transfers" : NULL;
+}

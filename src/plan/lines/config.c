@@ -1,4 +1,4 @@
-/* A plan from a file: config lines are read here, and YAML is handed on. */
+/* Makes a plan from a file of config lines, and passes a YAML file to its own reader. */
 #include <string.h>
 #include <strings.h>
 
@@ -8,7 +8,7 @@
 #include "plan/lines/line.h"
 #include "plan/yaml/reader.h"
 
-/* Beyond this many notes, lines that were passed over are no longer told one by one. */
+/* Once a plan has this many notes, one more stands for all further skipped lines. */
 enum { MOST_NOTES = 20 };
 
 struct reader {

@@ -2,32 +2,89 @@
 
 #include <ctype.h>
 #include <limits.h>
+#include <string.h>
 
-#include "plan/compat/unsupported.h"
+#include "base/text.h"
 
-#define MEMORY_HINT                                                                                \
-    "a memory is a letter and an index, such as C0 (host) or G1 (GPU); the letters are C, B, D, "  \
-    "K, H, U, P, G, F, X and M, and N means none"
-#define EXECUTOR_HINT                                                                              \
-    "an executor is C (CPU threads), G (GPU kernel), D (DMA), B (batched DMA) or T (bulk copies) " \
-    "and one index, such as G0; or, between ranks, M (MPI), I or N (RDMA)"
-#define MPI_HINT "the MPI executor is M, or R1M to name its rank"
 #define NIC_HINT "I0.1 runs from NIC 0 to the other end's NIC 1; N alone takes the nearest NICs"
 #define INDEX_HINT "an index is a number, *, a list such as [0,2] or a range such as [0..3]"
 
+/* Two letters are second names for a kind: the memory U, and the executor N. */
+#define USUAL_U XB_MEMORY_UNPINNED
+#define NEAREST_NIC XB_EXECUTOR_NIC
+
 struct reader {
-    struct xb_scanner word; /* the whole of it, for messages */
+    struct xb_scanner word; /* the whole word, for messages */
     struct xb_scanner scanner;
     struct xb_arena *arena;
     xb_error *error;
 };
 
-/* One number, or else a wildcard. */
+/* An index is a number or a wildcard. */
 struct index {
     int number;
     bool is_wildcard;
     struct xb_wildcard wildcard;
 };
+
+/* Returned by value, so that it can stand in an argument list. */
+struct hint {
+    char text[sizeof(((xb_error *)NULL)->hint)];
+};
+
+XB_PRINTF(2, 3) static void add_text(struct hint *hint, const char *format, ...)
+{
+    const size_t used = strlen(hint->text);
+    va_list args;
+
+    va_start(args, format);
+    xb_vformat(hint->text + used, sizeof hint->text - used, format, args);
+    va_end(args);
+}
+
+static struct hint memory_hint(void)
+{
+    struct hint hint = {
+        "a memory is a letter and an index, such as C0 (host) or G1 (GPU); the letters are "};
+
+    for (enum xb_memory_kind kind = 0; kind < XB_MEMORY_KINDS; kind++) {
+        const char *gap = kind + 1 < XB_MEMORY_KINDS ? ", " : " and ";
+
+        add_text(&hint, "%s%c%s", kind > 0 ? gap : "", xb_memory_class(kind)->letter,
+                 kind == USUAL_U ? ", U" : "");
+    }
+    add_text(&hint, ", and N means none");
+    return hint;
+}
+
+/* Lists the executors that work between ranks, or else all the others. */
+static void list_executors(struct hint *hint, bool network, const char *last_gap)
+{
+    int left = 0;
+    const char *gap = "";
+
+    for (enum xb_executor_kind kind = 0; kind < XB_EXECUTOR_KINDS; kind++)
+        left += xb_executor_has(kind, XB_CAP_NETWORK) == network;
+    for (enum xb_executor_kind kind = 0; kind < XB_EXECUTOR_KINDS; kind++) {
+        const struct xb_executor_class *class = xb_executor_class(kind);
+
+        if (xb_executor_has(kind, XB_CAP_NETWORK) != network)
+            continue;
+        add_text(hint, "%s%c%s (%s)", gap, class->letter, kind == NEAREST_NIC ? " or N" : "",
+                 class->description);
+        gap = --left > 1 ? ", " : last_gap;
+    }
+}
+
+static struct hint executor_hint(void)
+{
+    struct hint hint = {"an executor is "};
+
+    list_executors(&hint, false, " or ");
+    add_text(&hint, " and one index, such as G0; or, between ranks, ");
+    list_executors(&hint, true, ", ");
+    return hint;
+}
 
 static xb_status unexpected(const struct reader *reader, const char *wanted, const char *hint)
 {
@@ -119,7 +176,7 @@ static bool starts_index(char character)
     return xb_is_digit(character) || character == '*' || character == '[';
 }
 
-/* Reads an index into `number`, which is the place in the entry that `field` and `end` name. */
+/* Reads an index into `number`. `field` and `endpoint` say which of the entry's indices that is. */
 static xb_status read_field(struct reader *reader, struct xb_entry *entry, enum xb_entry_part field,
                             uint32_t endpoint, int *number)
 {
@@ -175,14 +232,23 @@ static xb_status skip_null(struct reader *reader)
     return starts_index(reader->scanner.current) ? read_index(reader, &ignored) : XB_OK;
 }
 
+/* TransferBench's storage has the memory S and the executor F, which are refused by name. */
+static xb_status refuse_memory(const struct reader *reader)
+{
+    if (xb_typed_fold(reader->scanner.current) == 's' &&
+        starts_index(xb_scan_peek(reader->scanner)))
+        return XB_SCAN_FAIL(reader->error, reader->scanner, memory_hint().text,
+                            "memory S (storage) is not supported");
+    return unexpected(reader, "a memory letter", memory_hint().text);
+}
+
 static xb_status read_memory(struct reader *reader, enum xb_entry_part side, struct xb_entry *entry)
 {
     struct xb_transfer *transfer = &entry->transfer;
     const bool is_source = side == XB_ENTRY_SOURCE;
     uint32_t *count = is_source ? &transfer->source_count : &transfer->destination_count;
     struct xb_memory *memories = is_source ? transfer->sources : transfer->destinations;
-    enum xb_memory_kind kind =
-        entry->u_is_uncached ? XB_MEMORY_DEVICE_UNCACHED : XB_MEMORY_UNPINNED;
+    enum xb_memory_kind kind = entry->u_is_uncached ? XB_MEMORY_DEVICE_UNCACHED : USUAL_U;
 
     const bool has_prefix = at_prefix(reader);
     struct xb_wildcard prefix = {0};
@@ -194,11 +260,8 @@ static xb_status read_memory(struct reader *reader, enum xb_entry_part side, str
 
     if (letter == 'n')
         return skip_null(reader);
-    if (letter == 's' && starts_index(xb_scan_peek(reader->scanner)))
-        return XB_SCAN_FAIL(reader->error, reader->scanner, MEMORY_HINT,
-                            "memory S (storage) is not supported");
     if (letter != 'u' && !xb_memory_kind_from_letter(reader->scanner.current, &kind))
-        return unexpected(reader, "a memory letter", MEMORY_HINT);
+        return refuse_memory(reader);
     if (*count == XB_MAX_ENDPOINTS)
         return XB_SCAN_FAIL(reader->error, reader->scanner, "divide it into several transfers",
                             "a transfer can have at most %d %s", XB_MAX_ENDPOINTS,
@@ -226,18 +289,15 @@ xb_status xb_parse_memories(struct xb_scanner word, enum xb_entry_part side, str
 
 static xb_status refuse_executor(const struct reader *reader)
 {
-    const char letter = reader->scanner.current;
     const char after = xb_scan_peek(reader->scanner);
-    const char *absent = xb_unsupported_executor(letter);
 
-    if (absent && (!after || starts_index(after)))
-        return XB_SCAN_FAIL(reader->error, reader->scanner, EXECUTOR_HINT,
-                            "executor %c (%s) is not supported", toupper((unsigned char)letter),
-                            absent);
-    return unexpected(reader, "an executor letter", EXECUTOR_HINT);
+    if (xb_typed_fold(reader->scanner.current) == 'f' && (!after || starts_index(after)))
+        return XB_SCAN_FAIL(reader->error, reader->scanner, executor_hint().text,
+                            "executor F (storage I/O) is not supported");
+    return unexpected(reader, "an executor letter", executor_hint().text);
 }
 
-/* TransferBench's letter after an index, for one of several NICs that are equally near. */
+/* In TransferBench, a letter after N's index picks one of several NICs that are equally near. */
 static xb_status refuse_slot(const struct reader *reader, const struct xb_entry *entry)
 {
     const char slot = reader->scanner.current;
@@ -256,9 +316,22 @@ static xb_status read_indices(struct reader *reader, struct xb_entry *entry)
     XB_TRY(refuse_slot(reader, entry));
     if (xb_scan_take(&reader->scanner, '.'))
         XB_TRY(read_field(reader, entry, XB_ENTRY_SUB_INDEX, 0, &executor->sub_index));
-    else if (executor->kind == XB_EXECUTOR_NIC)
+    else if (xb_executor_class(executor->kind)->sub_index == XB_SUB_INDEX_REMOTE_NIC)
         return unexpected(reader, "'.' and the other end's index", NIC_HINT);
     return refuse_slot(reader, entry);
+}
+
+/* An executor that belongs to a rank as a whole needs no index, but 0 is accepted. */
+static xb_status read_rank_index(struct reader *reader, const struct xb_executor_class *class)
+{
+    struct hint hint = {""};
+
+    xb_scan_take(&reader->scanner, '0');
+    if (!reader->scanner.current)
+        return XB_OK;
+    add_text(&hint, "the %s executor is %c, or R1%c to name its rank", class->description,
+             class->letter, class->letter);
+    return unexpected(reader, "the end of the executor", hint.text);
 }
 
 xb_status xb_parse_executor(struct xb_scanner word, struct xb_entry *entry, struct xb_arena *arena,
@@ -272,21 +345,20 @@ xb_status xb_parse_executor(struct xb_scanner word, struct xb_entry *entry, stru
         XB_TRY(read_prefix(&reader, &prefix));
         add_prefix(entry, prefix, XB_ENTRY_EXECUTOR, 0);
     }
-    *executor = (struct xb_executor){.kind = XB_EXECUTOR_NIC, .sub_index = XB_NO_SUB_INDEX};
+    *executor = (struct xb_executor){.kind = NEAREST_NIC, .sub_index = XB_NO_SUB_INDEX};
     entry->takes_nearest = xb_typed_fold(reader.scanner.current) == 'n';
     if (!entry->takes_nearest &&
         !xb_executor_kind_from_letter(reader.scanner.current, &executor->kind))
         return refuse_executor(&reader);
     xb_scan_advance(&reader.scanner);
+    if (xb_executor_on(executor->kind, XB_DEVICE_RANK))
+        return read_rank_index(&reader, xb_executor_class(executor->kind));
     entry->has_no_indices = entry->takes_nearest && !reader.scanner.current;
     if (entry->has_no_indices)
         executor->sub_index = 0;
-    else if (executor->kind == XB_EXECUTOR_MPI)
-        xb_scan_take(&reader.scanner, '0');
     else
         XB_TRY(read_indices(&reader, entry));
     if (reader.scanner.current)
-        return unexpected(&reader, "the end of the executor",
-                          executor->kind == XB_EXECUTOR_MPI ? MPI_HINT : EXECUTOR_HINT);
+        return unexpected(&reader, "the end of the executor", executor_hint().text);
     return XB_OK;
 }

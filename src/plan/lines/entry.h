@@ -14,7 +14,7 @@ enum xb_entry_part {
     XB_ENTRY_PARTNER
 };
 
-/* Inclusive. */
+/* Both bounds are included. */
 struct xb_range {
     int first;
     int last;
@@ -38,8 +38,8 @@ struct xb_entry {
     size_t prefix_count;
     /* The executor is N: it has the kind of I, but its indices are those of GPUs or NUMA nodes. */
     bool takes_nearest;
-    bool has_no_indices; /* it is N alone, and takes those of its memories */
-    bool u_is_uncached;  /* set before parsing: the letter U then means X, and not H */
+    bool has_no_indices; /* the executor is N alone, and takes the indices of its memories */
+    bool u_is_uncached;  /* set it before parsing, to make the letter U mean X and not H */
 };
 
 /*
@@ -51,7 +51,7 @@ struct xb_entry {
 xb_status xb_parse_memories(struct xb_scanner word, enum xb_entry_part side, struct xb_entry *entry,
                             struct xb_arena *arena, xb_error *error);
 
-/* "C0", "G*", "D0.1", "R0D[0,2].*", "M", "I0.1" or "N". Call it once for an entry. */
+/* Reads "C0", "G*", "D0.1", "R0D[0,2].*", "M", "I0.1" or "N". Call it once for an entry. */
 xb_status xb_parse_executor(struct xb_scanner word, struct xb_entry *entry, struct xb_arena *arena,
                             xb_error *error);
 

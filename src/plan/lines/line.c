@@ -50,7 +50,7 @@ static xb_status skip_punctuation(struct parser *parser)
     return XB_OK;
 }
 
-/* Takes at least one character, unless the line has ended. Brackets may hold blanks. */
+/* A word has at least one character, unless the line has ended. Brackets may hold blanks. */
 static struct xb_scanner take_word(struct xb_scanner *rest)
 {
     const struct xb_scanner start = *rest;
@@ -182,7 +182,7 @@ static xb_status parse_route(struct parser *parser, struct xb_entry *entry)
     return xb_parse_memories(word, XB_ENTRY_DESTINATION, entry, parser->arena, parser->error);
 }
 
-/* Reads what follows a '+'. */
+/* Reads what follows the '+' of a ping-pong: an optional number of laps, and the return route. */
 static xb_status parse_pong(struct parser *parser, struct xb_entry *entry)
 {
     struct xb_entry pong = {0};
