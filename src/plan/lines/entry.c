@@ -66,12 +66,12 @@ static void list_executors(struct hint *hint, bool network, const char *last_gap
     for (enum xb_executor_kind kind = 0; kind < XB_EXECUTOR_KINDS; kind++)
         left += xb_executor_has(kind, XB_CAP_NETWORK) == network;
     for (enum xb_executor_kind kind = 0; kind < XB_EXECUTOR_KINDS; kind++) {
-        const struct xb_executor_class *class = xb_executor_class(kind);
+        const struct xb_executor_class *row = xb_executor_class(kind);
 
         if (xb_executor_has(kind, XB_CAP_NETWORK) != network)
             continue;
-        add_text(hint, "%s%c%s (%s)", gap, class->letter, kind == NEAREST_NIC ? " or N" : "",
-                 class->description);
+        add_text(hint, "%s%c%s (%s)", gap, row->letter, kind == NEAREST_NIC ? " or N" : "",
+                 row->description);
         gap = --left > 1 ? ", " : last_gap;
     }
 }
@@ -322,15 +322,15 @@ static xb_status read_indices(struct reader *reader, struct xb_entry *entry)
 }
 
 /* An executor that belongs to a rank as a whole needs no index, but 0 is accepted. */
-static xb_status read_rank_index(struct reader *reader, const struct xb_executor_class *class)
+static xb_status read_rank_index(struct reader *reader, const struct xb_executor_class *row)
 {
     struct hint hint = {""};
 
     xb_scan_take(&reader->scanner, '0');
     if (!reader->scanner.current)
         return XB_OK;
-    add_text(&hint, "the %s executor is %c, or R1%c to name its rank", class->description,
-             class->letter, class->letter);
+    add_text(&hint, "the %s executor is %c, or R1%c to name its rank", row->description,
+             row->letter, row->letter);
     return unexpected(reader, "the end of the executor", hint.text);
 }
 

@@ -177,10 +177,10 @@ static void a_printed_line_parses_back(void **state)
     }
 }
 
-/* Whatever a slip of the hand does to a line, it gives a plan or an error that says where. */
+/* Whatever a typo of the hand does to a line, it gives a plan or an error that says where. */
 static void a_damaged_line_is_read_or_located(void **state)
 {
-    static const char slips[] = "0123456789 -><()[]*.,+#/\"GCDNRM\xC3\x80\xE2";
+    static const char typos[] = "0123456789 -><()[]*.,+#/\"GCDNRM\xC3\x80\xE2";
     struct planner *planner = *state;
     uint64_t seed = 3;
 
@@ -189,10 +189,10 @@ static void a_damaged_line_is_read_or_located(void **state)
         const size_t length =
             strlen(xb_format(line, sizeof line, "%s", lines[draw(&seed, XB_COUNT(lines))].typed));
 
-        for (uint32_t slip = draw(&seed, 3); slip < 3; slip++) {
+        for (uint32_t typo = draw(&seed, 3); typo < 3; typo++) {
             const size_t at = draw(&seed, length);
 
-            line[at] = slips[draw(&seed, sizeof slips - 1)];
+            line[at] = typos[draw(&seed, sizeof typos - 1)];
         }
         if (plan_bytes(planner, line, length) == XB_OK)
             assert_non_null(planner->plan);
