@@ -3,6 +3,7 @@
 #include "plans.h"
 
 #include "base/random.h"
+#include "plan/lines/line.h"
 
 #define COPY "-1 (G0->G0->G1 4 0)"
 
@@ -201,6 +202,81 @@ static void a_damaged_line_is_read_or_located(void **state)
     }
 }
 
+static xb_status parse_word(const char *word, enum xb_entry_part part, struct xb_entry *entry,
+                            xb_error *error)
+{
+    const struct xb_scanner scanner =
+        xb_scan_open(word, strlen(word), (struct xb_position){"in", 1, 1});
+
+    *entry = (struct xb_entry){0};
+    return part == XB_ENTRY_EXECUTOR ? xb_parse_executor(scanner, entry, NULL, error)
+                                     : xb_parse_memories(scanner, part, entry, NULL, error);
+}
+
+static void every_executor_is_parsed_and_hinted_at(void **state)
+{
+    struct xb_entry entry;
+    xb_error refusal;
+    xb_error error;
+    char text[64];
+
+    (void)state;
+    assert_int_equal(parse_word("?0", XB_ENTRY_EXECUTOR, &entry, &refusal), XB_ERROR_INPUT);
+    for (enum xb_executor_kind kind = 0; kind < XB_EXECUTOR_KINDS; kind++) {
+        const struct xb_executor_class *row = xb_executor_class(kind);
+        const bool needs_sub_index = row->sub_index == XB_SUB_INDEX_REMOTE_NIC;
+
+        xb_format(text, sizeof text, "%c0%s", row->letter, needs_sub_index ? ".1" : "");
+        assert_int_equal(parse_word(text, XB_ENTRY_EXECUTOR, &entry, &error), XB_OK);
+        assert_int_equal(entry.transfer.executor.kind, kind);
+        assert_false(entry.takes_nearest);
+        assert_contains(refusal.hint,
+                        xb_format(text, sizeof text, "%c%s (%s)", row->letter,
+                                  kind == XB_EXECUTOR_NIC ? " or N" : "", row->description));
+    }
+}
+
+static void every_memory_is_parsed_and_hinted_at(void **state)
+{
+    struct xb_entry entry;
+    xb_error refusal;
+    xb_error error;
+    char text[8];
+
+    (void)state;
+    assert_int_equal(parse_word("?0", XB_ENTRY_SOURCE, &entry, &refusal), XB_ERROR_INPUT);
+    for (enum xb_memory_kind kind = 0; kind < XB_MEMORY_KINDS; kind++) {
+        const char letter = xb_memory_class(kind)->letter;
+
+        xb_format(text, sizeof text, "%c0", letter);
+        assert_int_equal(parse_word(text, XB_ENTRY_SOURCE, &entry, &error), XB_OK);
+        assert_int_equal(entry.transfer.source_count, 1);
+        assert_int_equal(entry.transfer.sources[0].kind, kind);
+        assert_contains(refusal.hint, xb_format(text, sizeof text, " %c%c", letter,
+                                                kind + 2 == XB_MEMORY_KINDS ? ' ' : ','));
+    }
+}
+
+static void each_dialect_has_a_word_and_reads_u_by_its_row(void **state)
+{
+    static const struct {
+        const char *name;
+        enum xb_dialect dialect;
+    } words[] = {XB_DIALECT_WORDS};
+    struct planner *planner = *state;
+
+    assert_int_equal(XB_COUNT(words), XB_DIALECTS);
+    for (size_t w = 0; w < XB_COUNT(words); w++) {
+        const struct xb_dialect_class *row = xb_dialect_class(words[w].dialect);
+
+        assert_contains(XB_DIALECT_VALUES, words[w].name);
+        planner_set(planner, "dialect", words[w].name);
+        assert_ptr_equal(xb_dialect_of(planner->settings), row);
+        assert_plan(planner, "1 1 (U0->G0->N)",
+                    row->u_is_uncached ? "-1 (X0->G0->N 1 0)" : "-1 (H0->G0->N 1 0)");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -210,6 +286,9 @@ int main(void)
         PLANNER_TEST(input_without_tests_draws_a_note),
         PLANNER_TEST(a_printed_line_parses_back),
         PLANNER_TEST(a_damaged_line_is_read_or_located),
+        cmocka_unit_test(every_executor_is_parsed_and_hinted_at),
+        cmocka_unit_test(every_memory_is_parsed_and_hinted_at),
+        PLANNER_TEST(each_dialect_has_a_word_and_reads_u_by_its_row),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
