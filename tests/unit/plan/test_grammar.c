@@ -178,7 +178,7 @@ static void a_printed_line_parses_back(void **state)
     }
 }
 
-/* Whatever a typo of the hand does to a line, it gives a plan or an error that says where. */
+/* A line with random typos gives either a plan or an error with a position. */
 static void a_damaged_line_is_read_or_located(void **state)
 {
     static const char typos[] = "0123456789 -><()[]*.,+#/\"GCDNRM\xC3\x80\xE2";

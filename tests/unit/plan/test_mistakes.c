@@ -1,9 +1,9 @@
-/* Lines that no machine could run: each is refused with its place and its cause. */
+/* Lines that no machine could run: each is refused with its position and its cause. */
 #include "plans.h"
 
 static const struct {
     const char *typed;
-    const char *place;
+    const char *position;
     const char *cause;
 } mistakes[] = {
     {"Copy between GPUs", "1:1", "'Copy between GPUs' is not a config line"},
@@ -111,7 +111,7 @@ static const struct {
 static void each_mistake_is_located(void **state)
 {
     for (size_t i = 0; i < XB_COUNT(mistakes); i++)
-        assert_malformed(*state, mistakes[i].typed, mistakes[i].place, mistakes[i].cause);
+        assert_malformed(*state, mistakes[i].typed, mistakes[i].position, mistakes[i].cause);
 }
 
 static void mistakes_do_not_depend_on_the_machine(void **state)
