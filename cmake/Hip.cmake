@@ -38,10 +38,10 @@ set(hipcc ${CMAKE_COMMAND} -E env HIP_PLATFORM=amd ${XB_HIPCC} -x hip)
 # The driver writes gfx90a as 90010.
 function(xb_hip_present result)
   set(present "")
-  file(GLOB nodes /sys/class/kfd/kfd/topology/nodes/*/properties)
-  # In a container, the nodes of GPUs that it was not given cannot be read.
-  if(nodes)
-    execute_process(COMMAND cat ${nodes} OUTPUT_VARIABLE properties ERROR_QUIET)
+  file(GLOB files /sys/class/kfd/kfd/topology/nodes/*/properties)
+  # In a container, the files of GPUs that it was not given cannot be read.
+  if(files)
+    execute_process(COMMAND cat ${files} OUTPUT_VARIABLE properties ERROR_QUIET)
   endif()
   string(REGEX MATCHALL "gfx_target_version [1-9][0-9]+" versions "${properties}")
   foreach(version ${versions})
@@ -54,7 +54,7 @@ function(xb_hip_present result)
   set(${result} ${present} PARENT_SCOPE)
 endfunction()
 
-# It takes the compiler and its device libraries both, so only a trial can tell.
+# An architecture needs both the compiler and its device libraries, so it is tried.
 function(xb_hip_accepts architecture result)
   string(MAKE_C_IDENTIFIER "XB_HIP_${hip_version}_ACCEPTS_${architecture}" known)
   if(NOT ${known} AND architecture MATCHES "^gfx(9..|1...)(:|$)")
@@ -107,7 +107,7 @@ list(TRANSFORM hip_flags PREPEND --offload-arch=)
 if(XB_WERROR)
   list(APPEND hip_flags -Wall -Wextra -Werror -Wno-unused-command-line-argument)
 endif()
-# The compiler may not keep variables in shared memory, which the host shares out among blocks.
+# The compiler may not keep variables in shared memory, which the host code divides among blocks.
 xb_plugin(hip
   COMPILE ${hipcc} -O3 -fPIC -fvisibility=hidden -mllvm -disable-promote-alloca-to-lds ${hip_flags}
   INCLUDE ${XB_HIP_INCLUDE} ${XB_HSA_INCLUDE}

@@ -1,4 +1,4 @@
-/* Which MPIs are given GPU memory. The calls defined here take the place of the library's. */
+/* Which MPIs are given GPU memory. The calls defined here replace the library's. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -4,20 +4,20 @@
 #include "fake_driver.h"
 #include "plugins/gpu/driver.h"
 
-/* The offers are listed by age. */
+/* The features are listed from the oldest to the newest. */
 static void assert_offers(int version, int last_attribute, int count)
 {
-    static const enum xb_driver_feature offers[] = {XB_DRIVER_VIRTUAL_MEMORY, XB_DRIVER_RDMA,
-                                                    XB_DRIVER_DMABUF, XB_DRIVER_FABRIC,
-                                                    XB_DRIVER_DMABUF_MMAP};
+    static const enum xb_driver_feature features[] = {XB_DRIVER_VIRTUAL_MEMORY, XB_DRIVER_RDMA,
+                                                      XB_DRIVER_DMABUF, XB_DRIVER_FABRIC,
+                                                      XB_DRIVER_DMABUF_MMAP};
 
     fake_driver = (struct fake_driver){version, last_attribute, 0};
 
     struct xb_driver *driver = xb_driver_open();
 
     require(driver);
-    for (int o = 0; o < (int)XB_COUNT(offers); o++)
-        assert_int_equal(xb_driver_supports(driver, 0, offers[o]), o < count);
+    for (int o = 0; o < (int)XB_COUNT(features); o++)
+        assert_int_equal(xb_driver_supports(driver, 0, features[o]), o < count);
     assert_int_equal(fake_driver.refusals, 0);
     xb_driver_close(driver);
 }

@@ -229,9 +229,9 @@ static void only_a_gpu_that_cpus_can_reach_is_flushed(void **state)
         assert_int_equal(fake.gpus[g].flush_register, g == 1);
 }
 
-static const char *absence(hipError_t code, const char *node)
+static const char *explanation(hipError_t code, const char *device_file)
 {
-    assert_int_equal(xb_hip_explain_no_gpu(code, node, &opened.error), XB_ERROR_UNAVAILABLE);
+    assert_int_equal(xb_hip_explain_no_gpu(code, device_file, &opened.error), XB_ERROR_UNAVAILABLE);
     assert_null(strcasestr(opened.error.message, "error"));
     assert_null(strcasestr(opened.error.message, "fail"));
     return opened.error.message;
@@ -239,26 +239,28 @@ static const char *absence(hipError_t code, const char *node)
 
 static void having_no_device_is_explained(void **state)
 {
-    char node[] = "/tmp/xferbench-kfd-XXXXXX";
-    const int file = mkstemp(node);
+    char device_file[] = "/tmp/xferbench-kfd-XXXXXX";
+    const int file = mkstemp(device_file);
     const bool is_root = geteuid() == 0;
 
     (void)state;
     require(file >= 0);
-    assert_string_equal(absence(hipErrorNoDevice, node), "no device");
-    assert_contains(absence(hipErrorInvalidDevice, node), "does not start (its code is 101)");
+    assert_string_equal(explanation(hipErrorNoDevice, device_file), "no device");
+    assert_contains(explanation(hipErrorInvalidDevice, device_file),
+                    "does not start (its code is 101)");
     setenv("HIP_VISIBLE_DEVICES", "", 1);
     setenv("ROCR_VISIBLE_DEVICES", "9", 1);
-    assert_string_equal(absence(hipSuccess, node),
+    assert_string_equal(explanation(hipSuccess, device_file),
                         "no device, with ROCR_VISIBLE_DEVICES=\"9\" and HIP_VISIBLE_DEVICES=\"\"");
     require(fchmod(file, 0400) == 0);
     /* Root may open anything, and in some containers cannot become anyone else. */
     if (!is_root || seteuid(65534) == 0)
-        assert_contains(absence(hipErrorNoDevice, node), "no permission to use /tmp/xferbench-kfd");
+        assert_contains(explanation(hipErrorNoDevice, device_file),
+                        "no permission to use /tmp/xferbench-kfd");
     require(!is_root || seteuid(0) == 0);
     close(file);
-    remove(node);
-    assert_contains(absence(hipErrorNoDevice, node), "is absent");
+    remove(device_file);
+    assert_contains(explanation(hipErrorNoDevice, device_file), "is absent");
 }
 
 static void copies_that_are_not_the_executors_dma_are_noted(void **state)

@@ -138,7 +138,7 @@ xb_status xb_stream_is_idle(rt_stream stream, bool *idle, xb_error *error)
     *idle = code == RT(Success);
     if (code != RT(ErrorNotReady))
         return xb_rt_status(code, "the GPU's work failed", error);
-    /* Some runtimes record even this answer, and would report it after the next launch. */
+    /* Some runtimes keep "not ready" as their last error, and report it after the next launch. */
     (void)RT(GetLastError)();
     return XB_OK;
 }
@@ -226,7 +226,7 @@ xb_status xb_device_enable_peer(struct xb_backend *backend, int gpu, int owner, 
     if (*enabled || link->kind == XB_LINK_SELF || !link->peer_access)
         return XB_OK;
 
-    /* The program that links this library, or an earlier session, may have enabled it already. */
+    /* The program that links this library, or an earlier session, may have enabled the access. */
     const rt_error code = RT(DeviceEnablePeerAccess)(peer, 0);
 
     if (code == RT(ErrorPeerAccessAlreadyEnabled))
@@ -253,7 +253,7 @@ xb_status xb_device_copy(struct xb_backend *backend, int gpu, void *to, const vo
                          size_t bytes, xb_error *error)
 {
     XB_TRY(xb_device_use(backend, gpu, error));
-    /* Every check of the GPU's memory starts with a copy. */
+    /* Every check of GPU memory starts with a copy, so CPU stores to it are flushed here. */
     xb_vendor_flush_host_stores(backend->vendor, &backend->gpus.gpus[gpu]);
     return copy_and_wait(backend, gpu, to, from, bytes, error);
 }

@@ -1,4 +1,8 @@
-/* The plug-in's state: the GPUs it found, and what it keeps on each. */
+/*
+ * The plug-in's state: the GPUs that it found, and what it keeps on each. A parameter named `gpu`
+ * is an index into `gpus`. A "device" or "physical" number is the runtime's own, and several GPUs
+ * may map to one.
+ */
 #ifndef XB_PLUGINS_GPU_DEVICES_H
 #define XB_PLUGINS_GPU_DEVICES_H
 
@@ -8,10 +12,10 @@
 #include "plugins/gpu/driver.h"
 #include "plugins/gpu/vendor.h"
 
-/* The settings table allows no longer FILL_PATTERN. */
+/* The longest FILL_PATTERN that the settings table allows. */
 enum { XB_MAX_PATTERN_BYTES = 4096 };
 
-/* Device memory for the service kernels. */
+/* Device memory for the kernels of service.cu. */
 struct xb_scratch {
     struct xb_pattern_match comparison;
     uint64_t clock_step;
@@ -21,7 +25,7 @@ struct xb_scratch {
 /* One physical GPU. Its context, stream and scratch are made when it is first used. */
 struct xb_device {
     bool started;
-    rt_stream service; /* for all that is not timed */
+    rt_stream service; /* the stream for all untimed work */
     struct xb_scratch *scratch;
     uint64_t clock_step_ticks;
     bool peer_enabled[XB_MAX_GPUS];
@@ -33,18 +37,19 @@ struct xb_backend {
     struct xb_gdrcopy *gdrcopy;
     struct xb_gpu_set gpus;
     struct xb_device devices[XB_MAX_GPUS]; /* by physical number */
-    int physical_count;                    /* all that the runtime has */
+    int physical_count;                    /* the runtime's devices, used or not */
     int64_t timeout_ns;
     struct xb_interrupt *interrupt; /* or NULL */
+    /* Work has outlived its deadline. Memory that it may touch must never be freed. */
     bool stuck;
-    bool launches_block; /* a tool makes each launch wait for its kernel, so nothing can be gated */
+    bool launches_block; /* a tool serialises launches, so nothing can be gated */
 };
 
 xb_status xb_devices_open(const struct xb_gpu_options *options, struct xb_backend **backend,
                           struct xb_gpu_set *gpus, struct xb_notes *notes, xb_error *error);
 xb_status xb_devices_close(struct xb_backend *backend, xb_error *error);
 
-/* Gives up each GPU's stream and scratch, unless the back end is stuck. */
+/* Frees each GPU's service stream and scratch, unless the back end is stuck. */
 void xb_devices_stop(struct xb_backend *backend);
 
 /* Fails if the back end is stuck. */
@@ -55,7 +60,7 @@ static inline struct xb_device *xb_device_of(struct xb_backend *backend, int gpu
     return &backend->devices[backend->gpus.gpus[gpu].physical];
 }
 
-/* Whether a region is the GPU's own, and whether all of a job's are its executor's. */
+/* Whether the region lies on that physical GPU, and whether all of a job's lie on its own GPU. */
 bool xb_region_is_on(const struct xb_backend *backend, const struct xb_region *region, int gpu);
 bool xb_job_is_local(const struct xb_backend *backend, struct xb_job *job);
 
@@ -65,10 +70,10 @@ xb_status xb_device_use(struct xb_backend *backend, int gpu, xb_error *error);
 /* Lets `gpu` address the memory of `owner`, if the hardware allows. Leaves `gpu` current. */
 xb_status xb_device_enable_peer(struct xb_backend *backend, int gpu, int owner, xb_error *error);
 
-/* Takes back all the peer access that xb_device_enable_peer gave. */
+/* Disables all the peer access that xb_device_enable_peer has enabled. */
 void xb_devices_disable_peers(struct xb_backend *backend);
 
-/* For one wait for a GPU. */
+/* Starts the deadline of one wait for a GPU. */
 static inline struct xb_deadline xb_device_deadline(const struct xb_backend *backend)
 {
     return xb_deadline_start(backend->timeout_ns, backend->interrupt);
@@ -84,9 +89,10 @@ xb_status xb_device_copy(struct xb_backend *backend, int gpu, void *to, const vo
 /* Sets *idle to whether all the stream's work is done. */
 xb_status xb_stream_is_idle(rt_stream stream, bool *idle, xb_error *error);
 
-/* Which physical GPU each index stands for. */
-
-/* Takes the GPUs in the runtime's order, and reorders or repeats them. Links are not yet filled. */
+/*
+ * Decides which physical GPU each index stands for. `set` arrives in the runtime's order and
+ * without links. Its GPUs are sorted, repeated or dropped as the options ask.
+ */
 xb_status xb_number_gpus(struct xb_gpu_set *set, const struct xb_gpu_options *options,
                          struct xb_notes *notes, xb_error *error);
 

@@ -1,6 +1,7 @@
 /*
- * The calls beneath a runtime's allocator: virtual memory, and handing memory to other drivers.
- * Devices are named by the runtime's own numbers, and the device must be current.
+ * The GPU driver's calls that lie beneath the runtime's allocator: virtual memory, and exporting
+ * memory to other drivers. Each runtime's folder implements them. Devices are named by the
+ * runtime's own numbers, and the device must be current.
  */
 #ifndef XB_PLUGINS_GPU_DRIVER_H
 #define XB_PLUGINS_GPU_DRIVER_H
@@ -12,7 +13,7 @@
 
 struct xb_driver;
 
-/* May be NULL, which the first three calls below accept. */
+/* May return NULL, which xb_driver_close and xb_driver_supports accept. */
 struct xb_driver *xb_driver_open(void);
 void xb_driver_close(struct xb_driver *driver);
 
@@ -24,10 +25,10 @@ enum xb_driver_feature {
     XB_DRIVER_FABRIC
 };
 
-/* Needs no current device. The calls that follow need their offer. */
+/* Needs no current device. Make the calls below only for a feature that is supported. */
 bool xb_driver_supports(const struct xb_driver *driver, int device, enum xb_driver_feature feature);
 
-/* In the order that they are taken. */
+/* The steps of mapping and then unmapping a range, in order. */
 enum xb_virtual_step {
     XB_VIRTUAL_RESERVE,
     XB_VIRTUAL_CREATE,
@@ -38,7 +39,7 @@ enum xb_virtual_step {
     XB_VIRTUAL_FREE
 };
 
-/* The caller fills the first four fields. */
+/* A range of GPU virtual memory. The caller fills the first four fields. */
 struct xb_virtual_range {
     int device;
     bool for_rdma;
@@ -59,7 +60,7 @@ xb_status xb_driver_virtual_step(const struct xb_driver *driver, struct xb_virtu
 
 #define XB_FABRIC_HANDLE_BYTES 64
 
-/* Of a range that is `for_fabric`. Importing takes the place of XB_VIRTUAL_CREATE. */
+/* Both need a range that is `for_fabric`. Importing replaces the step XB_VIRTUAL_CREATE. */
 xb_status xb_driver_export_fabric(const struct xb_driver *driver,
                                   const struct xb_virtual_range *range, void *handle,
                                   xb_error *error);

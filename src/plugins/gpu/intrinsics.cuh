@@ -10,7 +10,8 @@
 #include "plugins/gpu/sim/intrinsics.cuh"
 #endif
 
-// The simulator, whose clock stands still while a thread runs, has its own of these.
+// The simulator's clock stands still while a thread runs, so sim/intrinsics.cuh defines these
+// itself.
 #ifndef XB_SIM
 
 #define XB_BLOCKS_RUN_AT_ONCE true

@@ -28,6 +28,7 @@ static xb_status check_map(const struct xb_gpu_set *set, const struct xb_integer
     return XB_OK;
 }
 
+/* Keeps this rank's part of the host's GPUs, and records the addresses of the others. */
 static void keep_range(struct xb_gpu_set *set, struct xb_local_rank local_rank,
                        struct xb_notes *notes)
 {

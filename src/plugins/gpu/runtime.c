@@ -6,7 +6,7 @@ xb_status xb_rt_status(rt_error code, const char *call, xb_error *error)
 
     if (code == RT(Success))
         return XB_OK;
-    /* Left in place, it would be taken for the result of the next kernel launch. */
+    /* The runtime would otherwise report this error again, for the next kernel launch. */
     (void)RT(GetLastError)();
     xb_error_set(error, status, "%s: %s (%s %d)", call, RT(GetErrorString)(code),
                  RT(GetErrorName)(code), (int)code);

@@ -23,7 +23,7 @@ typedef RT(Event_t) rt_event;
 
 #ifndef __cplusplus
 
-/* XB_OK for success. Otherwise describes the failure of `call`, and clears the runtime's record. */
+/* Converts `code`. For a failure, describes `call` and clears the runtime's last error. */
 xb_status xb_rt_status(rt_error code, const char *call, xb_error *error);
 
 /* Calls the runtime and yields an xb_status. `error` must be in scope. */

@@ -1,4 +1,7 @@
-/* What each runtime does in its own way. Devices are named by the runtime's own numbers. */
+/*
+ * What each runtime does in its own way. The folders cuda/, hip/ and sim/ each implement all of it.
+ * Devices are named by the runtime's own numbers.
+ */
 #ifndef XB_PLUGINS_GPU_VENDOR_H
 #define XB_PLUGINS_GPU_VENDOR_H
 
@@ -12,18 +15,18 @@
 struct xb_vendor;
 
 /*
- * Counts the devices, and fills the set's versions and features. XB_ERROR_UNAVAILABLE, saying why,
- * if there is none.
+ * Counts the devices, and fills the versions and features of `gpus`. Returns XB_ERROR_UNAVAILABLE,
+ * with the reason, if there is no device.
  */
 xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor **vendor,
                          struct xb_gpu_set *gpus, int *device_count, struct xb_notes *notes,
                          xb_error *error);
-/* Frees it either way. `abandoned` says that work is stuck, and so that not all could be freed. */
+/* Frees `vendor` even on failure. `abandoned` means that stuck work still holds some resources. */
 xb_status xb_vendor_close(struct xb_vendor *vendor, bool abandoned, xb_error *error);
 
 xb_status xb_vendor_describe(struct xb_vendor *vendor, int device, struct xb_gpu *gpu,
                              xb_error *error);
-/* Between two distinct devices. Leaves `peer_access` to the caller. */
+/* Describes the link between two distinct devices. The caller fills `peer_access`. */
 struct xb_link xb_vendor_link(struct xb_vendor *vendor, const struct xb_gpu *from,
                               const struct xb_gpu *to);
 
@@ -31,44 +34,50 @@ struct xb_link xb_vendor_link(struct xb_vendor *vendor, const struct xb_gpu *fro
 double xb_vendor_tick_ns(const struct xb_gpu *gpu, const struct xb_tuning *tuning);
 /* The clock that wall times are read from. */
 int64_t xb_vendor_now_ns(void);
-/* How many streams of one device can run independently; *variable is what sets that. */
+/*
+ * How many streams of one device can run independently by default. Sets *variable to the name of
+ * the environment variable that changes the number.
+ */
 int xb_vendor_hardware_queues(const char **variable);
 /* Shared memory that a block should reserve by default, to keep a compute unit to itself. */
 int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu);
 /*
- * How the runtime's own copy between these differs from DMA by the executor's engines, as a note;
- * or NULL. `to_own` and `from_own` say which of two GPU memories are the executor's.
+ * Returns a note if the runtime does not make a copy between GPU memories with the executor's DMA
+ * engines, or else NULL. `from_own` and `to_own` say whether each memory is the executor's.
  */
 const char *xb_vendor_copy_caveat(bool from_own, bool to_own);
-/* Unless it is asked for `whole`, it may leave out the link and the processes, which are slower. */
+/* The PCIe link and the other processes are slow to read, and may be left out unless `full`. */
 struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool full);
-/* Shows it the work that is to come. Only a simulator needs that, to plant its faults. */
+/* Announces the jobs of a test. Only the simulator uses this, to inject its faults. */
 void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner_params *params);
 /* Lets the GPU see all that CPUs have stored in its memory. */
 void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *gpu);
 
-/* The rest act on the current device. Host memory is mapped for every device, and coherent if the
- * kind is XB_MEMORY_PINNED_COHERENT. */
+/*
+ * Memory and streams are made on the current device. `kind` is a host or a GPU memory. Host memory
+ * is mapped for every device, and is coherent if the kind is XB_MEMORY_PINNED_COHERENT.
+ */
 xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data, xb_error *error);
 void xb_vendor_free(enum xb_memory_kind kind, void *data);
 enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind);
 
-/* A stream for kernel transfers, which does not wait for other streams. */
+/* Creates a stream for kernels, which does not wait for other streams. */
 xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuning *tuning,
                                   rt_stream *stream, xb_error *error);
 
 /*
- * Copies that go straight to a GPU's DMA engines, past the runtime's streams. A queue serves one
- * sub-executor of a DMA job: on the engine that the executor's sub-index names, or else on any.
+ * Copies that go straight to a GPU's DMA engines, bypassing the runtime's streams. A channel serves
+ * one sub-executor of a DMA job. It uses the engine that the executor's sub-index names, or else
+ * any engine.
  */
 struct xb_direct_dma {
-    const char *name; /* of the call that it makes */
-    /* The executor's GPU is current. Refuses, with the reason, an engine that cannot serve. */
+    const char *name; /* of the vendor's copy call */
+    /* The executor's GPU must be current. Fails if the engine cannot make the job's copies. */
     xb_status (*open)(struct xb_vendor *vendor, const struct xb_gpu_set *gpus,
                       const struct xb_job *job, void **channel, xb_error *error);
     /*
-     * Copies part of the job's source to one of its destinations, and returns when that is done or
-     * `timeout_ns` has passed. It is called on a thread of the queue's own.
+     * Copies part of the job's source to one of its destinations. Returns when the copy is done or
+     * `timeout_ns` has passed. The queue's submitter thread calls it.
      */
     xb_status (*copy)(void *channel, uint32_t destination, void *to, const void *from, size_t bytes,
                       int64_t timeout_ns, xb_error *error);
@@ -78,7 +87,7 @@ struct xb_direct_dma {
 /* NULL unless the features include XB_FEATURE_HSA_DMA. */
 const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor);
 
-/* The runtime's call that queues many copies at once. Each runtime's folder implements this. */
+/* ---- The runtime's call that submits many copies at once ---- */
 
 #define XB_BATCH_CALL RT_NAME "MemcpyBatchAsync"
 
@@ -92,7 +101,7 @@ struct xb_batch {
 
 /* Whether both the headers of the build and the installed runtime have the call. */
 bool xb_batch_is_supported(void);
-/* The batch as a whole keeps its place in the stream. Its arrays may change after the call. */
+/* The batch as a whole runs in stream order. The caller may change its arrays after the call. */
 xb_status xb_batch_enqueue(const struct xb_batch *batch, rt_stream stream, xb_error *error);
 
 #endif

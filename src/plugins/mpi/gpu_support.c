@@ -8,7 +8,7 @@
 #include <mpi-ext.h>
 #endif
 
-/* The library is asked, since Cray's can stand in at run time for another MPICH. */
+/* The library is asked at run time, since Cray's MPICH can replace the one of the build. */
 static bool is_cray_mpich(void)
 {
     char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
@@ -20,7 +20,7 @@ static bool is_cray_mpich(void)
 
 void xb_mpi_query_gpu_support(struct xb_mpi_facts *facts)
 {
-    /* Sites export it for every job, but no other MPI reads it. */
+    /* Sites export this variable for every MPI job, but only Cray's MPICH reads it. */
     const char *enabled = getenv("MPICH_GPU_SUPPORT_ENABLED");
 
     facts->gpu_aware[XB_VENDOR_NVIDIA] = facts->gpu_aware[XB_VENDOR_AMD] =

@@ -9,7 +9,7 @@ _Static_assert(sizeof(MPI_Request) <= sizeof(struct xb_request), "a request must
 
 struct xb_mpi {
     MPI_Comm channels[XB_CHANNELS];
-    bool initialised_mpi; /* as against the program that the library is in */
+    bool initialised_mpi; /* false if the calling program had initialised MPI */
 };
 
 static xb_status check(const char *call, int code, xb_error *error)

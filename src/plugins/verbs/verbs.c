@@ -1,4 +1,4 @@
-/* The RDMA plug-in: links, and the table. */
+/* The RDMA plug-in: connections between queue pairs, and the exported table. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,7 +26,7 @@ struct xb_verbs_link {
     uint32_t remote_key;
 };
 
-/* The other side may do only what the transfer needs. */
+/* The remote side is allowed only the access that the transfer needs. */
 static unsigned remote_access(const struct xb_link_request *request)
 {
     if (request->executes)

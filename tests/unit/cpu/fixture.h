@@ -1,4 +1,4 @@
-/* Machines and assignments for the CPU executor's tests. */
+/* Machines and jobs for the CPU runner's tests. */
 #ifndef XB_TESTS_CPU_FIXTURE_H
 #define XB_TESTS_CPU_FIXTURE_H
 
@@ -7,7 +7,7 @@
 
 enum { TOY_NODES = 2, TOY_CPUS = 4, TOY_JOBS = 3, TOY_CACHE_BYTES = 1 << 20 };
 
-/* It points into itself, so it must not be moved. */
+/* A toy points into itself, so it must not be moved. */
 struct toy {
     struct xb_machine machine;
     struct xb_node nodes[TOY_NODES];

@@ -102,10 +102,10 @@ static void check_short_trials(const struct xb_cpu_instructions *kernel, uint64_
 
 static void check_long_trials(const struct xb_cpu_instructions *kernel, uint64_t *seed)
 {
-    static const uint32_t ends[][2] = {{0, 1}, {1, 0}, {2, 0}, {1, 1}, {1, 2}, {2, 1}, {3, 2}};
+    static const uint32_t shapes[][2] = {{0, 1}, {1, 0}, {2, 0}, {1, 1}, {1, 2}, {2, 1}, {3, 2}};
 
-    for (size_t i = 0; i < 2 * XB_COUNT(ends); i++) {
-        struct trial trial = {ends[i / 2][0], ends[i / 2][1], .streaming = i % 2 == 1};
+    for (size_t i = 0; i < 2 * XB_COUNT(shapes); i++) {
+        struct trial trial = {shapes[i / 2][0], shapes[i / 2][1], .streaming = i % 2 == 1};
 
         trial.first = GUARD_WORDS + xb_random_below(seed, 16);
         trial.count = LONG_WORDS - xb_random_below(seed, 1000);

@@ -3,7 +3,7 @@
 #include "engine/executors/cpu/pattern.h"
 #include "fixture.h"
 
-/* Enough to be shared among threads, and no multiple of anything. */
+/* The size is enough for several threads, and is no multiple of any chunk or tile. */
 enum { LARGE_WORDS = 1300003, GUARD = 0x5A5A5A5A };
 
 static uint32_t storage[LARGE_WORDS + 2];

@@ -8,7 +8,7 @@
 
 enum { LINE_BYTES = 64 };
 
-/* Every x86 CPU has clflush, but many do only one at a time. */
+/* Every x86 CPU has clflush, but many run only one at a time. clflushopt has no such limit. */
 static bool has_unordered_flush(void)
 {
 #if defined(__x86_64__)

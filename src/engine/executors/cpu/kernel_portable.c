@@ -5,7 +5,7 @@
 
 typedef uint32_t vector __attribute__((vector_size(16), may_alias));
 
-/* C has no store that passes the cache, hence `can_stream` below. */
+/* C has no store that bypasses the cache, so `can_stream` is false below. */
 static inline void stream_pair(vector *to, vector first, vector second)
 {
     to[0] = first;

@@ -20,12 +20,13 @@ enum {
     VECTOR_WORDS = sizeof(vector) / XB_WORD_BYTES,
     /* Vectors in a group, which is held in registers. Reads keep an accumulator for each. */
     WIDE = XB_LESSER(8, XB_CPU_STEP_WORDS / VECTOR_WORDS),
-    /* A cache line, or a pair. A sum of two is faster when its sources take such short turns. */
+    /* A narrow group is a cache line or two. A sum of two sources is faster with such groups. */
     NARROW = XB_GREATER(2, 16 / VECTOR_WORDS),
     /*
-     * A core's prefetchers run only so far ahead of each stream, so walking several lanes of a
-     * buffer at once keeps more lines in flight. Lanes lie at different offsets within a page:
-     * otherwise one lane's loads would seem to depend on another's stores, and wait for them.
+     * A core's prefetchers run only so far ahead of each stream, so walking several stripes of a
+     * buffer at once keeps more lines in flight. (The setting `cpu_walk` calls them lanes.) Stripes
+     * lie at different offsets within a page. Otherwise one stripe's loads would seem to depend on
+     * another's stores, and wait for them.
      */
     STRIPES = 4,
     STRIPE_WORDS = 63 * 1024 / XB_WORD_BYTES,
@@ -33,7 +34,7 @@ enum {
     LINE_WORDS = 64 / XB_WORD_BYTES
 };
 
-/* What run_steps makes constant, so that the compiler can drop the tests and loops on it. */
+/* run_steps makes these constant, so that the compiler can drop the tests and loops on them. */
 struct form {
     uint32_t sources;
     uint32_t destinations;
@@ -103,7 +104,7 @@ SPECIALISED void run_group(const struct xb_cpu_task *task, struct form form, siz
     }
 }
 
-/* Into the second-level cache. A prefetch past the buffer's end does no harm. */
+/* Prefetches into the second-level cache. A prefetch past the buffer's end does no harm. */
 SPECIALISED void prefetch_group(const struct xb_cpu_task *task, struct form form, size_t at)
 {
     for (uint32_t s = 0; s < form.sources; s++) {
@@ -113,7 +114,7 @@ SPECIALISED void prefetch_group(const struct xb_cpu_task *task, struct form form
     }
 }
 
-/* Does whole tiles of `lanes` lanes, and returns where they end. */
+/* Does whole tiles of `stripes` stripes each, and returns the word at which they end. */
 SPECIALISED size_t run_tiles(const struct xb_cpu_task *task, struct form form, size_t stripes,
                              size_t stripe_words, bool ahead, size_t at, size_t end, vector *totals)
 {

@@ -35,7 +35,7 @@ static uint32_t word_to_store(const struct xb_cpu_task *task, size_t at)
     return word;
 }
 
-/* For the ragged ends. */
+/* Does the task a word at a time, for the unaligned start and the remainder. */
 static uint32_t run_words(const struct xb_cpu_task *task, size_t first, size_t end)
 {
     uint32_t checksum = 0;

@@ -1,4 +1,4 @@
-/* The loops that CPU threads run: one kernel an instruction set, each serving every shape. */
+/* The loops that CPU threads run: one kernel for each instruction set, which serves every shape. */
 #ifndef XB_ENGINE_EXECUTORS_CPU_KERNELS_H
 #define XB_ENGINE_EXECUTORS_CPU_KERNELS_H
 
@@ -6,7 +6,7 @@
 #include "model/ops.h"
 #include "model/tuning.h"
 
-/* The buffers are distinct, and all start at the same offset within a cache line. */
+/* The work of a kernel. The buffers are distinct, and start at the same offset in a cache line. */
 struct xb_cpu_task {
     uint32_t source_count;
     uint32_t destination_count;
@@ -28,17 +28,17 @@ static inline bool xb_cpu_has_strings(const struct xb_cpu_task *task)
 #endif
 }
 
-/* Four cache lines. */
+/* A kernel works in steps of four cache lines. */
 enum { XB_CPU_STEP_WORDS = 64 };
 
 struct xb_cpu_instructions {
     const char *name;
     bool can_stream;
-    /* As xb_cpu_run, where `first` starts a cache line and `count` is whole steps. */
+    /* Does what xb_cpu_run does, but `first` must start a cache line and `count` be whole steps. */
     uint32_t (*run_steps)(const struct xb_cpu_task *task, size_t first, size_t count);
 };
 
-/* Each exists only on its own architecture. Reach them through xb_cpu_choose_kernel. */
+/* Each kernel exists only on its own architecture. Reach them through xb_cpu_choose_kernel. */
 extern const struct xb_cpu_instructions xb_cpu_portable, xb_cpu_neon, xb_cpu_avx2, xb_cpu_avx512;
 
 /* `choice` is an enum xb_cpu_kernel, or XB_AUTO for the widest. NULL if this CPU lacks it. */
@@ -46,7 +46,8 @@ const struct xb_cpu_instructions *xb_cpu_choose_kernel(int64_t choice);
 
 /*
  * Does the task on `count` words from word `first`. Sources add left to right in float32, and a
- * lone one keeps its bits. With no destination, returns the wrapping sum of the words; otherwise 0.
+ * single source is copied bit for bit. With no destination, returns the wrapping sum of the words;
+ * otherwise 0.
  */
 uint32_t xb_cpu_run(const struct xb_cpu_instructions *kernel, const struct xb_cpu_task *task,
                     size_t first, size_t count);

@@ -15,7 +15,7 @@ enum { TILE_WORDS = 512 };
 /* Fills the tile that starts at word `first` of a hashed pattern with at least one source. */
 typedef void (*tile_hasher)(const struct xb_pattern *pattern, uint64_t first, uint32_t *tile);
 
-/* xb_pattern_word for a whole tile, in loops that the compiler vectorises. */
+/* Computes xb_pattern_word for a whole tile, in loops that the compiler vectorises. */
 static inline __attribute__((always_inline)) void hash_tile(const struct xb_pattern *pattern,
                                                             uint64_t first, uint32_t *tile)
 {
@@ -38,7 +38,7 @@ static inline __attribute__((always_inline)) void hash_tile(const struct xb_patt
 }
 
 #if defined(__x86_64__)
-/* Chosen by hand: target_clones resolves before ThreadSanitizer has started, and crashes it. */
+/* target_clones is not used: it resolves before ThreadSanitizer has started, and crashes it. */
 __attribute__((target("avx2"))) static void hash_tile_avx2(const struct xb_pattern *pattern,
                                                            uint64_t first, uint32_t *tile)
 {
@@ -55,6 +55,7 @@ static tile_hasher choose_hasher(void)
     return hash_tile;
 }
 
+/* Fills a tile with `first`, `first + step` and so on. */
 static void count_tile(uint32_t first, uint32_t step, uint32_t *tile)
 {
     for (uint32_t i = 0; i < TILE_WORDS; i++)
@@ -77,6 +78,7 @@ enum {
     MAX_THREADS = 64
 };
 
+/* A buffer to write or compare, which the helper threads share. */
 struct request {
     const struct xb_pattern *pattern;
     struct xb_words buffer;
@@ -140,7 +142,7 @@ static void stream(const struct xb_cpu_instructions *kernel, struct xb_words pie
                    const uint32_t *words)
 {
     _Alignas(64) uint32_t lines[TILE_WORDS + 64 / XB_WORD_BYTES];
-    /* A task's buffers must start at the same place in a line. */
+    /* A task's buffers must start at the same offset in a cache line. */
     uint32_t *from = lines + (uintptr_t)piece.words % 64 / XB_WORD_BYTES;
     const struct xb_cpu_task task = {1, 1, .streaming = true, .sources = {from},
                                      .destinations = {piece.words}};
@@ -184,7 +186,7 @@ static void *do_chunks(void *context)
     return NULL;
 }
 
-/* Returns how many started. */
+/* Returns how many threads were started. */
 static size_t start_helpers(const struct xb_machine *machine, int node, struct request *request,
                             struct helper *helpers)
 {
@@ -203,7 +205,7 @@ static size_t start_helpers(const struct xb_machine *machine, int node, struct r
             *helper = (struct helper){.request = request};
             if (xb_thread_start(&helper->thread, do_chunks, helper) != 0)
                 return started;
-            /* It has the caller's CPUs, which may be just one. A failure costs only time. */
+            /* A thread inherits the caller's CPUs, perhaps just one. A failure costs only time. */
             xb_thread_pin(helper->thread, machine->nodes[n].cpus[c].id);
         }
     }

@@ -13,12 +13,12 @@ struct xb_words {
 };
 
 /*
- * Large buffers are shared among short-lived threads, on the CPUs of node index `node` if it has
- * any and otherwise on any. If no thread can be started, the caller does the work.
+ * Short-lived threads divide a large buffer among them. They run on the CPUs of the node with index
+ * `node`, or on any CPU if it has none. If no thread can be started, the caller does the work.
  */
 void xb_cpu_write_pattern(const struct xb_machine *machine, int node,
                           const struct xb_pattern *pattern, struct xb_words buffer);
-/* The same, leaving nothing in the caches if the CPU has streaming stores. */
+/* Writes the pattern with streaming stores if the CPU has them, so that no cache keeps it. */
 void xb_cpu_stream_pattern(const struct xb_machine *machine, int node,
                            const struct xb_pattern *pattern, struct xb_words buffer);
 

@@ -6,7 +6,10 @@
 /* Stands in for a cache of unknown size when the kind of store is chosen. */
 #define TYPICAL_CACHE_BYTES (UINT64_C(32) << 20)
 
-/* What the threads seated so far use. Kept by number, because simulated nodes share CPUs. */
+/*
+ * What the threads placed so far use. An array of these is indexed by the number of a CPU, a core
+ * or a cache, and not by node, because simulated nodes share CPUs.
+ */
 struct usage {
     uint32_t threads; /* on the CPU of this number */
     bool core;
@@ -63,7 +66,10 @@ static const struct xb_cpu *least_used(const struct xb_node *node, const struct 
     return best;
 }
 
-/* The plan's check has seen to it that a list serves every thread that the plan names. */
+/*
+ * A thread takes its entry of `cpu_list`, if there is a list. The plan's check has made sure that
+ * the list has an entry for every thread that the plan names.
+ */
 static const struct xb_cpu *choose_cpu(const struct xb_machine *machine,
                                        const struct xb_runner_params *params, int node,
                                        size_t thread, const struct usage *by_number)
@@ -110,7 +116,10 @@ static const struct xb_cpu *find_spare(const struct xb_machine *machine, int pre
     return NULL;
 }
 
-/* A simulated GPU answers only while the scheduling thread polls it, and so does no other work. */
+/*
+ * A simulated GPU runs only while the scheduling thread polls it. So in a ping-pong with one, that
+ * thread cannot also be a worker.
+ */
 static bool needs_polling(const struct xb_machine *machine, const struct xb_runner_params *params)
 {
     for (size_t j = 0; j < params->job_count && machine->gpus.simulated; j++) {

@@ -1,4 +1,4 @@
-/* Which CPU each of a test's threads takes, and what follows from that for the caches. */
+/* Choosing a CPU for each of a test's threads, and pinning threads. */
 #ifndef XB_ENGINE_EXECUTORS_CPU_PLACEMENT_H
 #define XB_ENGINE_EXECUTORS_CPU_PLACEMENT_H
 
@@ -10,34 +10,37 @@
 
 struct xb_cpu_placement {
     size_t thread_count;
-    struct xb_cpu *cpus; /* one a thread, job by job; free it with free() */
-    /* The scheduling thread's: a free core, unless crowded. NULL if it must work too. */
+    struct xb_cpu *cpus; /* one for each thread, job by job; free it with free() */
+    /*
+     * The scheduling thread's CPU, which is on a free core unless `oversubscribed`. NULL if that
+     * thread must do a worker's part.
+     */
     const struct xb_cpu *spare;
     bool oversubscribed; /* some CPU has several threads */
-    bool beyond_caches;  /* the jobs' data exceeds the last-level caches of the seats */
+    bool beyond_caches;  /* the jobs' data exceeds the last-level caches of `cpus` */
 };
 
-/* Notes when threads outnumber cores. */
+/* Chooses the CPUs, but pins nothing. Adds a note if threads outnumber cores. */
 xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_runner_params *params,
                        struct xb_cpu_placement *placement, xb_error *error);
 
 /* How many of the regions a CPU can cache. It does not cache what it reaches over a GPU's link. */
 uint32_t xb_cacheable_regions(const struct xb_region *regions, uint32_t count);
 
-/* Pinning threads. Calls that can fail return 0 or an errno value. */
+/* ---- Pinning threads. The calls that can fail return 0 or an errno value. ---- */
 
 /* `cpu` is the kernel's number. */
 int xb_thread_pin(pthread_t thread, int cpu);
 
-/* Where a thread was allowed to run. Starts zeroed. */
+/* The CPUs that a thread was allowed to run on. Zero it before use. */
 struct xb_affinity {
     cpu_set_t *cpus;
     size_t bytes;
 };
 
-/* Of the calling thread. */
+/* Saves the calling thread's affinity. */
 int xb_affinity_save(struct xb_affinity *affinity);
-/* Also frees it. Does nothing if nothing was saved. */
+/* Restores the calling thread's affinity, if one was saved, and frees the saved set. */
 void xb_affinity_restore(struct xb_affinity *affinity);
 
 #endif

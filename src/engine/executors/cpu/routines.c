@@ -1,4 +1,4 @@
-/* The loops of `access`: one load, store or compare-and-swap of exactly the item's width each. */
+/* The CPU loops of the ops other than `stream`. */
 #include "engine/executors/cpu/routines.h"
 
 #include <sched.h>
@@ -14,20 +14,21 @@
 #define WIDE_CAS
 #endif
 
-/* Its arguments are constants in each loop, which is then left with the one access. */
+/* Each loop gets constant arguments, so that inlining leaves it with its one access. */
 #define SPECIALISED static inline __attribute__((always_inline)) WIDE_CAS
 
+/* ---- access: one load, store or compare-and-swap of exactly the item's width each ---- */
 typedef uint32_t quad __attribute__((vector_size(16)));
 __extension__ typedef unsigned __int128 wide;
 
-/* Between two looks at whether the task is off. */
+/* A thread asks whether it must stop once in this many items. */
 enum { ITEMS_PER_CHECK = 1 << 18, PART_UNIT_BYTES = 128 };
 
 struct cursor {
     char *memory;
     uint64_t items;
     uint64_t next;    /* the index of a sequential walk, or the state of a random one */
-    uint64_t checked; /* operations made when a random walk last asked whether it is off */
+    uint64_t checked; /* the operations made when a random walk last asked whether to stop */
     uint32_t bias;
     uint32_t checksum;
     quad quad_checksum;
@@ -147,7 +148,7 @@ WIDE_CAS static void make_accesses(struct xb_thread_task *task, struct cursor *c
     task->counts.operations += count;
 }
 
-/* These two make one pass, and return false if the task is off. */
+/* This function and the next make one pass, and return false if the task must stop. */
 static bool sequential_pass(struct xb_thread_task *task, struct cursor *cursor)
 {
     const struct xb_job *job = task->job;
@@ -204,7 +205,7 @@ xb_status xb_cpu_access(struct xb_thread_task *task, xb_error *error)
     return XB_OK;
 }
 
-/* The loop of `chase`. Its checksum is the sum of the addresses that it was led to. */
+/* ---- chase: the checksum is the sum of the addresses that the chain led to ---- */
 
 enum { LOADS_PER_CHECK = 1 << 16 };
 
@@ -231,9 +232,9 @@ xb_status xb_cpu_chase(struct xb_thread_task *task, xb_error *error)
     return XB_OK;
 }
 
-/* A CPU's half of a ping-pong. */
+/* ---- pingpong: a CPU's half ---- */
 
-/* No pause between polls, since one can take as long as a whole lap between cores. */
+/* Polling uses no pause instruction, which can take as long as a whole lap between cores. */
 enum { POLLS_PER_CHECK = 1 << 14 };
 
 static xb_status await_flag(const struct xb_thread_task *task, uint32_t value, xb_error *error)

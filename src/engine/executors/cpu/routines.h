@@ -18,7 +18,7 @@ static inline uint64_t xb_cpu_cycles(void)
 #endif
 }
 
-/* For an op that works on one memory. */
+/* The buffer of an op that has only one. */
 static inline char *xb_task_memory(const struct xb_thread_task *task)
 {
     const struct xb_job *job = task->job;

@@ -9,8 +9,6 @@
 #include "engine/executors/cpu/placement.h"
 #include "engine/executors/cpu/worker.h"
 
-/* The CPU runner's state, which runner.c sets up, and the calls that take it through iterations. */
-
 /* The workers of one job. */
 struct worker_group {
     struct xb_job *job;
@@ -21,7 +19,7 @@ struct worker_group {
 
 struct cpu_runner {
     struct xb_worker_control control;
-    /* The rest is the scheduling thread's alone. */
+    /* Only the scheduling thread uses the fields below. */
     struct worker_group *groups;
     size_t group_count;
     struct xb_worker *workers;
@@ -83,7 +81,7 @@ static xb_status work(void *state, xb_error *error)
 {
     struct cpu_runner *runner = state;
 
-    /* A share that is cut short stays unanswered, so the scheduler finds it busy and says why. */
+    /* A worker that is cut short does not reply, so the scheduler finds it busy and says why. */
     (void)error;
     if (runner->caller)
         xb_worker_execute(runner->caller, runner->command, &runner->caller_deadline);
@@ -199,6 +197,7 @@ static struct xb_sub_executor_record record(void *state, size_t job, uint32_t su
     };
 }
 
+/* Also accepts a runner that is only partly built. */
 static void close_runner(void *state)
 {
     struct cpu_runner *runner = state;
@@ -300,7 +299,7 @@ static double traffic_of(const struct xb_worker *worker)
     return (double)worker->part.bytes * job->passes * (job->source_count + job->destination_count);
 }
 
-/* The caller takes the least work, because it can watch nothing else meanwhile. */
+/* The calling thread takes the least work, because it cannot poll other runners while it works. */
 static struct xb_worker *least_busy(const struct cpu_runner *runner)
 {
     struct xb_worker *least = NULL;
@@ -339,7 +338,7 @@ static int pin_caller(struct cpu_runner *runner, int cpu)
     return failure ? failure : xb_thread_pin(pthread_self(), cpu);
 }
 
-/* Pins all that it can. Returns 0, or the errno value of a failure. */
+/* Pins every thread that can be pinned. Returns 0, or the errno value of a failure. */
 static int pin_threads(struct cpu_runner *runner, const struct xb_cpu_placement *placement)
 {
     int any_failure = placement->spare ? pin_caller(runner, placement->spare->id) : 0;
@@ -370,7 +369,7 @@ static xb_status start_workers(struct cpu_runner *runner, const struct xb_machin
     if (!placement->spare)
         runner->caller = least_busy(runner);
 
-    /* Before the caller is pinned, so that a thread whose pin fails does not inherit its CPU. */
+    /* The caller is pinned later, so that a thread whose pin fails does not inherit its CPU. */
     XB_TRY(start_threads(runner, error));
 
     const int failure = pin_threads(runner, placement);
@@ -380,7 +379,7 @@ static xb_status start_workers(struct cpu_runner *runner, const struct xb_machin
                 "a CPU thread could not be pinned (%s), so it may move or run on another node",
                 strerror(failure));
     runner->control.may_spin = !failure && !placement->oversubscribed;
-    /* Trials write the destinations, so they must be over before those are poisoned. */
+    /* Trials of the walks write the destinations, so they run now, before those are poisoned. */
     for (size_t w = 0; w < runner->worker_count; w++)
         if (runner->workers[w].tries_walks)
             return cpu_runner_ops.arm(runner, error);

@@ -20,6 +20,7 @@ bool xb_walks_can_be_tried(const struct xb_job *job, bool beyond_caches)
                job->destination_count;
 }
 
+/* Returns how long the worker's task takes with that walk, on `words` words from `first`. */
 static int64_t time_walk(const struct xb_worker *worker, enum xb_cpu_walk walk, size_t first,
                          size_t words)
 {
@@ -47,8 +48,8 @@ static bool may_use_strings(const struct xb_worker *worker)
 }
 
 /*
- * String instructions may leave a short stretch in a large cache, and its writing back to the next
- * trial. So if they seem to win, they must do so again over much more data.
+ * String instructions may leave a short stretch in a large cache, so that the next trial pays for
+ * writing it back. If they seem to win, they are timed again over much more data.
  */
 static void recheck_strings(struct xb_worker *worker)
 {
@@ -71,8 +72,8 @@ static void recheck_strings(struct xb_worker *worker)
 }
 
 /*
- * Each walk takes each place in a round once, so that none gains from data that is still cached.
- * The first and the last round do not count, since other threads may then be idle.
+ * Fills `walk_ns`. Each walk takes each position in a round once, so that none gains from data that
+ * is still cached. The first and last rounds do not count, since other threads may then be idle.
  */
 static void try_walks(struct xb_worker *worker)
 {
@@ -123,13 +124,13 @@ void xb_choose_walk(struct xb_worker *workers, size_t count)
 enum {
     /* Long passes go in slices, so that a worker can be stopped within one. */
     SLICE_WORDS = (16 << 20) / XB_WORD_BYTES,
-    /* Short enough for a paced load to look steady to whatever runs beside it. */
+    /* A paced slice is short enough for the load to look steady to whatever runs beside it. */
     PACED_SLICE_WORDS = (32 << 10) / XB_WORD_BYTES,
-    /* Short passes go many to a check, so that reading the clock costs them nothing. */
+    /* A worker checks for a stop only this often, so that short passes do not pay for it. */
     WORDS_PER_CHECK = (1 << 20) / XB_WORD_BYTES,
-    /* Bridges back-to-back iterations, but leaves the core to the verifier. */
+    /* An idle worker spins between back-to-back iterations, but frees its core for checking. */
     IDLE_SPIN_NS = 200 * 1000,
-    /* Far longer than other runners take to arm. */
+    /* An armed worker spins far longer than other runners take to arm. */
     ARMED_SPIN_NS = 1000 * 1000 * 1000
 };
 
@@ -168,7 +169,7 @@ static bool must_stop(const struct xb_worker *worker, struct xb_deadline *deadli
            (deadline && xb_deadline_passed(deadline));
 }
 
-/* Waits until its share of the job's pace allows `words` to have been moved. False if it is off. */
+/* Waits until the worker's fraction of the job's pace allows `words`. False if it must stop. */
 static bool keep_pace(const struct xb_worker *worker, int64_t start_ns, uint64_t words,
                       struct xb_deadline *deadline)
 {
@@ -259,9 +260,9 @@ static bool run_iteration(struct xb_worker *worker, struct xb_deadline *deadline
 
 static void prepare_iteration(struct xb_worker *worker)
 {
-    /* The job lies in the scheduling thread's cache: fetch from it before the timing. */
+    /* The job lies in the scheduling thread's cache, so it is read before the timing starts. */
     xb_worker_assign(worker, worker->job, worker->part, worker->task.streaming);
-    /* Streaming stores leave nothing to flush, and other stores go to buffers that rotate. */
+    /* Destinations need no flush: stores either bypass the cache or go to rotating buffers. */
     if (worker->job->needs_flush)
         xb_cpu_flush(worker->job, worker->part, false);
 }
@@ -286,7 +287,7 @@ void *xb_worker_main(void *worker)
     for (unsigned command = 0;;) {
         command = xb_beacon_await(&control->command, command, spin_ns);
 
-        /* No release follows the call that starts the trials. */
+        /* No release follows the command that starts the trials. */
         const bool awaits_release = arms(command) && !((struct xb_worker *)worker)->tries_walks;
 
         /* The scheduling thread keeps the deadline, and stops a worker that misses it. */

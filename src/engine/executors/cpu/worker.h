@@ -1,4 +1,4 @@
-/* One CPU sub-executor: how it waits, works and answers. */
+/* A worker is one CPU sub-executor. It waits for a command, executes it, and replies. */
 #ifndef XB_ENGINE_EXECUTORS_CPU_WORKER_H
 #define XB_ENGINE_EXECUTORS_CPU_WORKER_H
 
@@ -9,21 +9,21 @@
 #include "base/wait.h"
 #include "engine/executors/cpu/kernels.h"
 
-/* Two cache lines, because CPUs fetch them in pairs. */
+/* Data that different threads write lies two cache lines apart, since CPUs fetch lines in pairs. */
 #define XB_FALSE_SHARING_BYTES 128
 
-/* What the scheduling thread tells all the workers. An odd call arms; an even one releases. */
+/* The scheduling thread writes this for all workers. Odd commands arm, and even ones release. */
 struct xb_worker_control {
     alignas(XB_FALSE_SHARING_BYTES) struct xb_beacon command;
     atomic_bool stop;
-    const atomic_bool *cancel; /* the assignment's */
-    bool may_spin;             /* every thread has a CPU to itself; fixed before the first call */
+    const atomic_bool *cancel; /* from the runner's parameters */
+    bool may_spin;             /* every thread has a CPU to itself; set before any command */
 };
 
-/* Written once a call, all together, so that polling it does not disturb the work. */
+/* A worker writes its reply once for each command, so that polling it does not disturb the work. */
 struct xb_worker_reply {
     alignas(XB_FALSE_SHARING_BYTES)
-        atomic_uint command; /* the latest that was obeyed; publishes the rest */
+        atomic_uint command; /* the latest executed; storing it publishes the rest */
     int cpu;
     uint32_t checksum;
     int64_t start_ns;
@@ -43,7 +43,7 @@ struct xb_worker {
     uint32_t passes;
     double pace_gb_per_s; /* of the whole job; 0 for none */
     bool has_thread;
-    bool tries_walks; /* when it is next armed */
+    bool tries_walks; /* it times every walk when it is next armed */
     int64_t walk_ns[XB_CPU_WALKS];
     pthread_t thread;
     struct xb_cpu_task task;
@@ -55,12 +55,12 @@ void xb_worker_assign(struct xb_worker *worker, const struct xb_job *job, struct
                       bool streaming);
 
 /*
- * Obeys and answers one call. False, with no answer, if it was stopped or passed the deadline,
- * which may be NULL.
+ * Executes one command and replies. Returns false, without a reply, if the worker was stopped or
+ * the deadline passed. `deadline` may be NULL.
  */
 bool xb_worker_execute(struct xb_worker *worker, unsigned command, struct xb_deadline *deadline);
 
-/* The body of a worker's thread: obeys every call until it is stopped. */
+/* The body of a worker's thread, which executes every command until it is stopped. */
 void *xb_worker_main(void *worker);
 
 static inline bool xb_worker_has_replied(const struct xb_worker *worker, unsigned command)
@@ -69,14 +69,15 @@ static inline bool xb_worker_has_replied(const struct xb_worker *worker, unsigne
 }
 
 /*
- * Finding the fastest walk by trial. CPUs differ too much for a rule: several lanes at once copied
- * 35% faster than one on a Xeon, and 30% slower on an EPYC.
+ * A walk is an order of going through the buffers. The fastest is found by trial, as CPUs differ
+ * too much for a rule: XB_WALK_LANES copied 35% faster than a straight walk on a Xeon, and 30%
+ * slower on an EPYC.
  */
 
 /* Whether the job's data is in host memory, and enough that each thread can try every walk. */
 bool xb_walks_can_be_tried(const struct xb_job *job, bool beyond_caches);
 
-/* Once a job's workers have all tried: gives them the walk that took the least time in all. */
+/* Once a job's workers have all tried the walks, gives them the one with the least total time. */
 void xb_choose_walk(struct xb_worker *workers, size_t count);
 
 #endif

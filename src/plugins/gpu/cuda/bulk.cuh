@@ -7,7 +7,7 @@
 #include <initializer_list>
 #include <stdint.h>
 
-// Whether any architecture that is being compiled for has them.
+// Whether any architecture of this build has bulk copies.
 inline bool is_built_with_bulk_copies()
 {
 #if CUDART_VERSION >= 12000
@@ -33,7 +33,7 @@ __device__ inline uint32_t in_shared(const void *pointer)
     return uint32_t(__cvta_generic_to_shared(pointer));
 }
 
-// Nothing is used twice, so nothing should stay in the cache.
+// No data is read twice, so none should stay in the cache.
 __device__ inline uint64_t evicted_first()
 {
     uint64_t policy;
@@ -61,7 +61,7 @@ __device__ inline void bulk_load(char *stage, const char *from, uint32_t bytes, 
                  : "memory");
 }
 
-// A stage's loads take turns at parity 0 and 1.
+// Waits for a stage's load. Successive loads of one stage alternate between parity 0 and 1.
 __device__ inline void bulk_await(uint64_t *arrival, uint32_t parity)
 {
     for (uint32_t arrived = 0; !arrived;)
@@ -83,7 +83,7 @@ __device__ inline void bulk_store(char *to, const char *stage, uint32_t bytes)
                  : "memory");
 }
 
-// Returns once the stores made before its previous call have read their stages.
+// Returns once the stores made before the previous call of this function have read their stages.
 __device__ inline void bulk_free_earlier_stages()
 {
     asm volatile("cp.async.bulk.commit_group;\n"

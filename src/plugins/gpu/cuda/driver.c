@@ -11,7 +11,7 @@
 enum { HAS_VIRTUAL_MEMORY = 102, HAS_RDMA = 116, HAS_DMABUF = 124, HAS_DMABUF_MMAP = 152 };
 enum { HANDLE_IS_DMABUF = 1 };
 
-/* Toolkits before 12.4 may lack these names. The driver decides whether they work. */
+/* Toolkits before 12.4 may lack these names. Whether fabrics work depends only on the driver. */
 enum { HAS_FABRIC = 128, HANDLE_IS_FABRIC = 8 };
 #if CUDA_VERSION >= 12040
 _Static_assert(HAS_FABRIC == (int)CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_FABRIC_SUPPORTED &&
@@ -48,7 +48,7 @@ struct xb_driver {
         name, offsetof(struct xb_driver, field)                                                    \
     }
 
-/* The last came with CUDA 11.7, as did the attribute that offers it. */
+/* The last symbol is optional. It came with CUDA 11.7, as did the attribute HAS_DMABUF. */
 static const struct xb_symbol symbols[] = {
     CALL("cuDriverGetVersion", get_version),
     CALL("cuGetErrorString", describe),
@@ -105,7 +105,7 @@ bool xb_driver_supports(const struct xb_driver *driver, int device, enum xb_driv
     };
     int value = 0;
 
-    /* An older driver answers with an error, which compute-sanitizer counts against the program. */
+    /* An older driver would answer with an error, which compute-sanitizer reports as ours. */
     return driver && driver->version >= features[feature].since &&
            driver->attribute(&value, features[feature].attribute, device) == CUDA_SUCCESS && value;
 }

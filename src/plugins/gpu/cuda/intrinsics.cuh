@@ -9,7 +9,8 @@
 
 #define XB_WARP_LANES 32u
 
-// One clock for the whole GPU, in nanoseconds. The clobber keeps accesses on their side of it.
+// The GPU-wide clock, in nanoseconds. The clobber stops the compiler from moving accesses across
+// it.
 __device__ inline uint64_t read_clock()
 {
     uint64_t now;
@@ -32,7 +33,7 @@ __device__ inline uint32_t read_unit()
     return sm;
 }
 
-// Which compute die this is: the GPU is one, as far as a kernel can tell.
+// The thread's compute die. To a kernel, an NVIDIA GPU is always one die.
 __device__ inline uint32_t read_xcc()
 {
     return 0;
@@ -48,7 +49,7 @@ template <class Word> __device__ inline void store_streaming(Word *to, Word word
     __stcs(to, word);
 }
 
-// Flags that other devices store and watch, past every cache that they do not share.
+// Accesses to flags that other devices store and poll. They bypass every cache that is not shared.
 __device__ inline uint32_t load_flag(const uint32_t *flag)
 {
     return *static_cast<const volatile uint32_t *>(flag);

@@ -30,7 +30,7 @@ struct nvml_field {
 };
 
 enum { NVML_MAX_LINKS = 18, NVML_REMOTE_SWITCH = 2, NVML_CLOCK_SM = 1, NVML_TOO_SMALL = 7 };
-/* Fields, in MB/s: of all active links, and of the one that `scope` names. */
+/* Fields in MB/s: the speed common to all active links, and that of the link in `scope`. */
 enum { NVML_COMMON_LINK_SPEED = 90, NVML_LINK_SPEED = 164 };
 
 /* Where one GPU's active NVLinks lead. Asking takes milliseconds, so the answer is kept. */
@@ -64,7 +64,7 @@ struct xb_nvml {
     struct nvlink_peers peers[XB_MAX_GPUS]; /* by physical number */
 };
 
-/* Drivers differ in which they have. Of two names for one call, the newer comes last and wins. */
+/* Drivers differ in their symbols. Of two names for one call, the newer comes last and wins. */
 static const struct xb_symbol symbols[] = {
     {"nvmlInit_v2", offsetof(struct xb_nvml, init)},
     {"nvmlShutdown", offsetof(struct xb_nvml, shutdown)},
@@ -169,7 +169,7 @@ static float link_rate(const struct xb_nvml *nvml, nvml_device device, unsigned 
 
     if (speed == 0)
         speed = field_of(nvml, device, NVML_LINK_SPEED, link);
-    /* The faster links report their signalling, such as 26.562 for a data sheet's 25. */
+    /* The faster links report their signalling rate, such as 26.562 for a data sheet's 25. */
     if (speed > 0)
         return (float)(speed < 25000 ? speed : speed - speed % 25000) / 1000;
     if (!nvml->link_version || nvml->link_version(device, link, &version) != 0)
@@ -231,12 +231,14 @@ struct xb_link xb_nvml_link(struct xb_nvml *nvml, const struct xb_gpu *from,
     };
 }
 
-/* In a container the list has the host's process ids, so ours is known only by being one of them.
+/*
+ * In a container, NVML lists the host's process ids, so this process cannot be picked out. It has a
+ * context on the GPU, so one is subtracted from the count.
  */
 static int other_processes(const struct xb_nvml *nvml, nvml_device device)
 {
     enum { CAPACITY = 64 };
-    uint64_t entries[CAPACITY][4]; /* larger than any driver's; they are only counted */
+    uint64_t entries[CAPACITY][4]; /* an entry is larger than any driver's; they are only counted */
     unsigned count = CAPACITY;
     const int code = nvml->processes ? nvml->processes(device, &count, entries) : -1;
 

@@ -82,7 +82,7 @@ xb_status xb_vendor_describe(struct xb_vendor *vendor, int device, struct xb_gpu
         .shared_bytes_per_block = (int)properties.sharedMemPerBlockOptin,
         .memory_bytes = properties.totalGlobalMem,
         .cache_bytes = (uint64_t)properties.l2CacheSize,
-        /* A MIG instance, or a GPU on the host's memory, has only a share of the bus. */
+        /* A MIG instance, or a GPU on the host's memory, has only a fraction of the bus. */
         .memory_beats = strstr(properties.name, "MIG") || properties.integrated ? 0 : 2,
         .memory_bus_bits = properties.memoryBusWidth,
         /* Only a coherent link, such as Grace's, lets a GPU walk the host's page tables. */
@@ -171,6 +171,7 @@ void xb_vendor_free(enum xb_memory_kind kind, void *data)
     (void)(xb_memory_on_host(kind) ? cudaFreeHost(data) : cudaFree(data));
 }
 
+/* CUDA has no flags for coherence or caching, so such memory is the plain kind. */
 enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind)
 {
     if (!xb_memory_has(kind, XB_MEMORY_HAS_FLAGS))
@@ -194,7 +195,7 @@ const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)
 
 #if CUDART_VERSION >= 12080
 
-/* A runtime starts on any driver of its own major version, which may be too old for the call. */
+/* A runtime starts on any driver of its major version, which may be too old for batched copies. */
 bool xb_batch_is_supported(void)
 {
     int driver = 0;

@@ -10,7 +10,7 @@ static const struct {
     int khz;
 } usual_rates[] = {{"gfx906", 25000}, {"gfx908", 25000}, {"gfx90a", 25000}, {"gfx940", 100000}};
 
-/* Each yields 0 if it does not know. */
+/* This function and the next return 0 if the rate is not known. */
 static int reported_khz(const struct xb_gpu *gpu)
 {
     int khz = 0;
@@ -64,7 +64,7 @@ xb_status xb_hip_check_clock(const struct xb_gpu *gpu, const struct xb_tuning *t
 
 double xb_vendor_tick_ns(const struct xb_gpu *gpu, const struct xb_tuning *tuning)
 {
-    /* With no known rate only DMA runs, and this sets no more than the gate's patience. */
+    /* With no known rate only DMA runs, and the tick sets nothing but the gate's time-out. */
     const double fastest_tick_ns = 10;
     const int64_t khz = rate_khz(gpu, tuning);
 

@@ -1,4 +1,4 @@
-/* HIP's runtime has the virtual-memory calls itself, and none that exports a range. */
+/* HIP's runtime has the virtual-memory calls itself. It cannot export memory to another driver. */
 #include "plugins/gpu/driver.h"
 
 #include "plugins/gpu/runtime.h"
@@ -30,7 +30,7 @@ xb_status xb_driver_granularity(const struct xb_driver *driver,
                    hipMemAllocationGranularityRecommended);
 }
 
-/* Old releases have the calls but not the attribute, and may refuse them. */
+/* Old releases lack the attribute for virtual memory, and may refuse the calls, so one is tried. */
 bool xb_driver_supports(const struct xb_driver *driver, int device, enum xb_driver_feature feature)
 {
     size_t bytes = 0;

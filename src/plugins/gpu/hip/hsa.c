@@ -7,7 +7,7 @@
 #include "base/wait.h"
 #include "plugins/gpu/hip/internal.h"
 
-/* By number, because the installed library may be newer than its header. An older one refuses. */
+/* The header may be too old to name these attributes. A library that is too old refuses them. */
 enum { INFO_HOST_ENGINES = 0xA10A, INFO_XGMI_ENGINES = 0xA10B, INFO_XCC_COUNT = 0xA111 };
 
 enum { CACHE_LEVELS = 4 };
@@ -23,7 +23,7 @@ xb_status xb_hsa_status(hsa_status_t code, const char *call, xb_error *error)
     return XB_FAIL(error, XB_ERROR_DEVICE, "%s: %s (0x%x)", call, text, (unsigned)code);
 }
 
-/* 0 if it is not known. */
+/* Returns 0 if HSA does not know the attribute. */
 static uint32_t number_of(hsa_agent_t agent, int attribute)
 {
     uint32_t value = 0;
@@ -32,8 +32,7 @@ static uint32_t number_of(hsa_agent_t agent, int attribute)
     return code == HSA_STATUS_SUCCESS ? value : 0;
 }
 
-/* The function number is left out: it only tells apart the partitions of a card, which are alike.
- */
+/* The PCI function is ignored: it only distinguishes the partitions of a card, which are alike. */
 static bool is_gpu_at(hsa_agent_t agent, const char *pci_address)
 {
     char card[32];
@@ -70,9 +69,9 @@ bool xb_hsa_describe(struct xb_gpu *gpu)
     return hsa_iterate_agents(describe_if_it_matches, gpu) == HSA_STATUS_INFO_BREAK;
 }
 
-/* Copies that HSA submits to a DMA engine, with no stream between. */
+/* What HSA knows about a GPU, and copies that it submits straight to a DMA engine. */
 
-/* These came with ROCm 5.6. Being weak, they are NULL if the installed library lacks them. */
+/* These calls came with ROCm 5.6. Being weak, they are NULL if the installed library lacks them. */
 extern hsa_status_t
 copy_on_engine(void *to, hsa_agent_t to_agent, const void *from, hsa_agent_t from_agent,
                size_t bytes, uint32_t dependency_count, const hsa_signal_t *dependencies,
@@ -127,7 +126,7 @@ static bool is_on_executor_gpu(const struct xb_gpu_set *gpus, const struct xb_jo
            gpus->links[job->executor.index][region->memory.index].kind == XB_LINK_SELF;
 }
 
-/* The allocation itself says whose it is, which holds even where partitions share an address. */
+/* HSA is asked who owns the allocation. A PCI address would not tell a card's partitions apart. */
 static xb_status find_owner(const struct xb_region *region, hsa_agent_t *owner, xb_error *error)
 {
     const enum xb_memory_kind kind = region->memory.kind;
@@ -159,7 +158,7 @@ static xb_status find_agents(const struct xb_gpu_set *gpus, const struct xb_job 
     XB_TRY(find_owner(destination, &agent_pair->to, error));
     if (!on_gpu(from) || !on_gpu(to))
         return XB_OK;
-    /* The agents only choose the engines. Exchanged, they have the destination pull the data. */
+    /* The agents only choose the engines. Swapping them makes the destination GPU pull the data. */
     if (is_on_executor_gpu(gpus, job, destination))
         *agent_pair = (struct agent_pair){.from = agent_pair->to, .to = agent_pair->from};
     else if (!gpus->links[from.index][to.index].peer_access)
@@ -184,7 +183,7 @@ static const char *why_engine_cannot_copy(const struct xb_gpu_set *gpus, const s
         return "one of the two must be its own GPU's memory";
     if (xb_hsa_engines_disabled_by(on_gpu(from->memory) && on_gpu(to->memory) && !within_gpu))
         return "HSA_ENABLE_SDMA or HSA_ENABLE_PEER_SDMA is 0, so a kernel would do it";
-    /* Within one GPU any engine serves, and HSA will not be asked. */
+    /* Within one GPU any engine will do, and HSA cannot be asked about such a pair. */
     if (within_gpu)
         return NULL;
     if (engine_status(agent_pair.to, agent_pair.from, &engine_bits) != HSA_STATUS_SUCCESS)

@@ -23,7 +23,7 @@ inline bool is_built_with_bulk_copies()
     return false;
 }
 
-// The constant-rate clock. The clobbers keep accesses on their side of it.
+// The constant-rate clock. The clobbers stop the compiler from moving accesses across it.
 __device__ inline uint64_t read_clock()
 {
     uint64_t now = 0;
@@ -60,8 +60,8 @@ __device__ inline uint32_t read_xcc()
 #endif
 }
 
-// 1000 x die + 32 x shader engine + 16 x shader array + compute unit (on RDNA, workgroup
-// processor).
+// The unit's number is 1000 x die + 32 x shader engine + 16 x shader array + compute unit. On RDNA,
+// the last is the workgroup processor.
 __device__ inline uint32_t read_unit()
 {
 #if XB_GFX9
@@ -110,7 +110,7 @@ template <class Word> __device__ inline void store_streaming(Word *to, Word word
     keep_apart();
 }
 
-// Flags that other devices store and watch, past every cache that they do not share.
+// Accesses to flags that other devices store and poll. They bypass every cache that is not shared.
 __device__ inline uint32_t load_flag(const uint32_t *flag)
 {
     return __atomic_load_n(flag, __ATOMIC_RELAXED);
@@ -126,7 +126,7 @@ template <class T> __device__ inline T *in_global_memory(T *pointer)
 {
     using Global = __attribute__((address_space(1))) T;
 
-    // By way of an integer, since a cast there and back is simplified away.
+    // The cast goes through an integer, since the compiler would remove a cast there and back.
     return (T *)reinterpret_cast<Global *>(reinterpret_cast<uintptr_t>(pointer));
 }
 
@@ -154,7 +154,7 @@ __device__ inline void publish_stores(bool by_warp, bool leader)
         __threadfence_system();
 }
 
-// Asking about a kernel loads it. A block may reserve all the shared memory without leave.
+// Asking about a kernel loads it. Unlike CUDA, HIP needs no call to allow much shared memory.
 template <class Arguments> inline hipError_t load(void (*kernel)(Arguments), unsigned)
 {
     hipFuncAttributes attributes;

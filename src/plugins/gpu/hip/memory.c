@@ -51,7 +51,7 @@ xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data
 
     const xb_status status = RT_CALL(ExtMallocWithFlags, data, bytes, flags);
 
-    /* HIP calls that a lack of memory. */
+    /* HIP reports missing support for fine-grained memory as "out of memory". */
     if (status != XB_OK && lacks_fine_grain())
         xb_error_hint(error, "this GPU offers no fine-grained memory; on PCIe, "
                              "HSA_FORCE_FINE_GRAIN_PCIE=1 may turn it on");

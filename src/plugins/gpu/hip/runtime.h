@@ -16,7 +16,7 @@
      (code) == hipErrorInvalidDeviceFunction)
 #define RT_ARCHITECTURES_OPTION "XB_HIP_ARCHITECTURES"
 
-/* Only hipHostMalloc can choose how coherent pinned memory is. It obeys the NUMA policy. */
+/* Only hipHostMalloc can choose the coherence of pinned memory, and it obeys the NUMA policy. */
 #define RT_ALLOCATES_PINNED true
 
 typedef hipPointerAttribute_t rt_pointer_attributes;

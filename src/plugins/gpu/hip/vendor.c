@@ -9,7 +9,7 @@
 #include "plugins/gpu/kernels/kernels.h"
 #include "plugins/gpu/vendor.h"
 
-/* Each can hide devices. HIP honours CUDA's variable too. */
+/* Each of these variables can hide devices. HIP honours CUDA's too. */
 static const char *const filters[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
                                       "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
 
@@ -29,25 +29,25 @@ static xb_status report_hidden_devices(xb_error *error)
     return XB_ERROR_UNAVAILABLE;
 }
 
-xb_status xb_hip_explain_no_gpu(hipError_t code, const char *node, xb_error *error)
+xb_status xb_hip_explain_no_gpu(hipError_t code, const char *device_file, xb_error *error)
 {
-    if (access(node, F_OK) != 0)
+    if (access(device_file, F_OK) != 0)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "no device, as the AMD driver's %s is absent",
-                       node);
-    if (faccessat(AT_FDCWD, node, R_OK | W_OK, AT_EACCESS) != 0)
+                       device_file);
+    if (faccessat(AT_FDCWD, device_file, R_OK | W_OK, AT_EACCESS) != 0)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "no permission to use %s: join the group that owns it, usually render",
-                       node);
+                       device_file);
     if (code == hipSuccess || code == hipErrorNoDevice)
         return report_hidden_devices(error);
     return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "the HIP runtime does not start (its code is %d)",
                    (int)code);
 }
 
-/* The settings table allows CU_MASK no higher number, and no GPU has so many. */
+/* The settings table allows no higher number in CU_MASK, and no GPU has so many compute units. */
 enum { MAX_MASK_BITS = 1024 };
 
-/* By HIP's own numbers. */
+/* Both arrays are indexed by HIP's own device numbers. */
 struct xb_vendor {
     struct xb_gpu gpus[XB_MAX_GPUS];
     volatile unsigned *flush_registers[XB_MAX_GPUS]; /* NULL where CPUs' stores need no flush */
@@ -63,7 +63,7 @@ static void describe_version(hipError_t (*ask)(int *), const char *prefix, char 
                   version % 100000);
 }
 
-/* A partition's function number is made up, and only its card's is on the bus. */
+/* A partition's PCI function is made up. Only its card's, function 0, is on the bus. */
 static xb_status find_address(int device, struct xb_gpu *gpu, xb_error *error)
 {
     char folder[64];
@@ -79,8 +79,9 @@ static xb_status find_address(int device, struct xb_gpu *gpu, xb_error *error)
 }
 
 /*
- * HIP reports the driver's memory clock, whose ratio to the bus's rate depends on the memory and is
- * not reported. So a ratio counts only if it leads to a figure on an Instinct's data sheet.
+ * The transfers in one cycle of the memory clock, or 0. The number depends on the type of memory,
+ * and HIP does not report it. So a number counts only if it gives the rate on an Instinct's data
+ * sheet.
  */
 static int memory_beats(const struct xb_gpu *gpu)
 {
@@ -160,7 +161,7 @@ xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor 
     (void)options;
     if (code != hipSuccess || *device_count == 0)
         return xb_hip_explain_no_gpu(code, "/dev/kfd", error);
-    /* HIP has started it already, and this only takes a reference. */
+    /* HIP has started HSA already, so this call only takes a reference. */
     XB_TRY(xb_hsa_status(hsa_init(), "hsa_init", error));
 
     struct xb_vendor *opened = calloc(1, sizeof *opened);
@@ -229,8 +230,8 @@ int xb_vendor_hardware_queues(const char **variable)
 }
 
 /*
- * Just over half of a compute unit's. RDNA pools that of two units, which is twice what a block may
- * have: so there it takes all that it may.
+ * A block reserves just over half of a compute unit's shared memory. RDNA pools the memory of two
+ * units, which is twice what a block may have, so there a block reserves all that it may.
  */
 int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu)
 {
@@ -239,7 +240,6 @@ int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu)
     return (gpu->shared_bytes_per_block + XB_STREAM_OWN_SHARED_BYTES) / 2 + 1;
 }
 
-/* Neither HIP nor HSA knows, and the driver's table of metrics differs from one GPU to the next. */
 const char *xb_vendor_copy_caveat(bool from_own, bool to_own)
 {
     if (from_own && to_own)
@@ -249,6 +249,7 @@ const char *xb_vendor_copy_caveat(bool from_own, bool to_own)
                       "executes; USE_HSA_DMA=1 uses the executor's";
 }
 
+/* Neither HIP nor HSA reports the state, and the driver's table of metrics varies by GPU. */
 struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool full)
 {
     (void)vendor;
@@ -263,8 +264,7 @@ void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner
     (void)params;
 }
 
-/* Stores that come over PCIe may linger in the GPU's host data path. The read waits for the flush.
- */
+/* Stores over PCIe may linger in the GPU's host data path. The read waits for the flush. */
 void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *gpu)
 {
     volatile unsigned *flush = vendor->flush_registers[gpu->physical];
@@ -275,7 +275,7 @@ void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *
     (void)*flush;
 }
 
-/* The mask's bits are dealt to the dies in turn, so a unit has one bit for each die. */
+/* Successive bits of the mask go to successive dies, so a compute unit has one bit for each die. */
 static xb_status masked_stream(const struct xb_gpu *gpu, const struct xb_integer_list *units,
                                rt_stream *stream, xb_error *error)
 {
@@ -293,8 +293,10 @@ static xb_status masked_stream(const struct xb_gpu *gpu, const struct xb_integer
         for (int bit = unit * dies; bit < (unit + 1) * dies; bit++)
             mask[bit / 32] |= UINT32_C(1) << bit % 32;
     }
-    /* Such a stream waits for the default one, where HIP puts only copies between other GPUs'
-     * memories. */
+    /*
+     * A masked stream waits for the default stream. HIP puts only copies between other GPUs'
+     * memories there.
+     */
     return RT_CALL(ExtStreamCreateWithCUMask, stream, (uint32_t)(bits + 31) / 32, mask);
 }
 
@@ -315,7 +317,7 @@ const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)
 
 #if HIP_VERSION >= 70100000
 
-/* Weak, so that the plug-in still loads where the runtime is of an earlier minor version. */
+/* The symbol is weak, so that the plug-in loads with a runtime of an earlier minor version. */
 #pragma weak hipMemcpyBatchAsync
 
 bool xb_batch_is_supported(void)

@@ -37,7 +37,7 @@ template <class Item> __device__ inline Item item_at(uint64_t index, uint32_t bi
     return item;
 }
 
-// Returns its part of the checksum.
+// Accesses one item, and returns what that adds to the checksum.
 template <class Item, xb_access_operation Operation>
 __device__ __forceinline__ uint32_t touch(Item *items, uint64_t index, uint32_t bias)
 {
@@ -105,7 +105,7 @@ __global__ void __launch_bounds__(1024, 1) at_random(xb_op_arguments arguments)
     for (uint32_t pass = 0; pass < arguments.passes; pass++) {
         const uint64_t began = read_cycles();
 
-        // A warp reads the clock once for all its lanes, so a tile's members stop together.
+        // A warp reads the clock once for all its lanes, so a tile's threads stop together.
         do {
 #pragma unroll 8
             for (uint32_t step = 0; step < length; step++) {

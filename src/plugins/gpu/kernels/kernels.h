@@ -1,4 +1,4 @@
-/* The kernels, as the host code sees them. Each launcher queues on the current device. */
+/* The kernels, as the host code sees them. Each xb_launch_* call submits to the current device. */
 #ifndef XB_PLUGINS_GPU_KERNELS_KERNELS_H
 #define XB_PLUGINS_GPU_KERNELS_KERNELS_H
 
@@ -11,14 +11,14 @@
 extern "C" {
 #endif
 
-/* How a transfer's members, its blocks or warps, divide the data. */
+/* How the sub-executors of a job, which are blocks or warps, divide its data. */
 enum xb_schedule {
     XB_SCHEDULE_STRIDED,    /* all stride over the whole, in `wave_order` */
     XB_SCHEDULE_CONTIGUOUS, /* each takes its part of xb_split */
     XB_SCHEDULE_CLAIMED     /* each block claims the next tile when it has finished one */
 };
 
-/* One transfer of a launch. It lives in device memory. */
+/* One job of a launch. It lives in device memory. */
 struct xb_kernel_job {
     const char *sources[XB_MAX_ENDPOINTS];
     char *destinations[XB_MAX_ENDPOINTS];
@@ -31,29 +31,28 @@ struct xb_kernel_job {
     uint32_t fill_word;
     uint32_t stages;      /* of a bulk copy: at least 2 */
     uint32_t stage_bytes; /* a multiple of 128 */
-    float pace_ticks;     /* that each byte is to take; 0 for no pace */
-    uint8_t shape;      /* enum xb_shape: which loop runs. XB_SHAPE_SUM's serves all that store. */
-    uint8_t schedule;   /* enum xb_schedule */
-    uint8_t wave_order; /* enum xb_wave_order */
-    uint8_t temporal;   /* enum xb_temporal */
-    /* The kernel's own, and zero between launches. */
+    float pace_ticks;     /* the ticks that each byte is to take; 0 for no pace */
+    uint8_t shape;        /* enum xb_shape; the loop of XB_SHAPE_SUM can do any job that stores */
+    uint8_t schedule;     /* enum xb_schedule */
+    uint8_t wave_order;   /* enum xb_wave_order */
+    uint8_t temporal;     /* enum xb_temporal */
+    /* Counters that only the kernel uses. They are zero between launches. */
     uint32_t claimed;
     uint32_t finished;
-    /* These come last, since a launch of one pass then has fewer cache sectors to fetch. */
-    uint64_t slot_stride; /* from one pass's data to the next's */
-    uint64_t
-        rotation_bytes; /* the multiple of the stride at which the passes return to the start */
+    /* These two come last, so that a launch of one pass has fewer cache sectors to fetch. */
+    uint64_t slot_stride;    /* from one pass's data to the next's */
+    uint64_t rotation_bytes; /* after this many bytes, the passes return to the start */
 };
 
-/* A place in a launch, taken by one block or warp. It lives in device memory. */
+/* What one block or warp of a launch works on. It lives in device memory. */
 struct xb_kernel_slot {
     uint32_t job;
-    uint32_t sub_executor; /* among that job's members */
-    uint32_t xcc;          /* the die that it must run on, if the launch has copies */
-    uint32_t checksum;     /* the kernel's own, and zero between launches */
+    uint32_t sub_executor; /* its index within that job */
+    uint32_t xcc;          /* the die that it must run on, if `xcc_copies` > 1 */
+    uint32_t checksum;     /* only the kernel uses it; zero between launches */
 };
 
-/* What a slot leaves in host memory. */
+/* What the block or warp of a slot reports, in host memory. */
 struct xb_kernel_record {
     uint64_t start_tick;
     uint64_t end_tick;
@@ -67,9 +66,9 @@ struct xb_stream_arguments {
     struct xb_kernel_record *records;
     uint32_t slot_count;
     /*
-     * Blocks are dealt to the compute dies in turn, and cannot be sent to one. So to filter, a
-     * launch has a copy of each block for every die, and all but the wanted copy end at once.
-     * Otherwise 1.
+     * The GPU hands blocks to its compute dies in turn, and a block cannot be sent to a chosen die.
+     * So to filter by die, a launch has one copy of each block for every die, and all but the
+     * wanted copy end at once. Without the filter, this is 1.
      */
     uint32_t xcc_copies;
     bool by_warp;
@@ -93,20 +92,20 @@ struct xb_stream_launch {
     uint32_t shared_bytes;
     uint32_t word_size; /* float32 words an access: 1, 2 or 4 */
     uint32_t unroll;    /* 1 to 8, 16 or 32 */
-    bool in_bulk;       /* every job has one source, and `stages` */
-    bool paced;         /* it has one job, which has a pace */
+    bool in_bulk;       /* bulk copies: every job has one source, and `stages` */
+    bool paced;         /* the launch has one job, which has a pace */
     bool plain;         /* every job has this `shape`, wave order UWC, and no streaming access */
     uint8_t shape;
 };
 
-/* Loads the launch's kernel now: a load behind a spinning gate would wait for it to end. */
+/* Loads the kernel ahead of its launch. A later load would wait for the gate's kernel to end. */
 rt_error xb_load_stream(const struct xb_stream_launch *launch);
 rt_error xb_launch_stream(const struct xb_stream_launch *launch, rt_stream stream);
 
-/* One device's side of the gate, in coherent host memory. Each field holds an epoch, or a tick. */
+/* What one device's gate kernel reports, in coherent host memory. */
 struct xb_gate_status {
-    uint32_t waiting; /* the kernel has started */
-    uint32_t expired; /* it gave up */
+    uint32_t waiting; /* set to the epoch when the kernel starts */
+    uint32_t expired; /* set to the epoch if the kernel times out */
     uint64_t opened_tick;
 };
 
@@ -117,7 +116,7 @@ struct xb_gate_arguments {
     uint64_t timeout_ticks;
 };
 
-/* Holds up the stream until *signal equals the epoch, or its patience runs out. */
+/* Holds up the stream until *signal equals the epoch, or the time-out passes. */
 rt_error xb_launch_gate(struct xb_gate_arguments arguments, rt_stream stream);
 
 /* Writes the smallest step that the kernels' clock was seen to take, or 0 if it stood still. */
@@ -129,7 +128,7 @@ struct xb_pattern_arguments {
     uint64_t count;
     /* NULL to write the pattern. Otherwise in device memory, with `first_wrong` all ones. */
     struct xb_pattern_match *comparison;
-    uint64_t first; /* the place in the pattern of words[0] */
+    uint64_t first; /* the index of words[0] in the pattern */
 };
 
 rt_error xb_launch_pattern(struct xb_pattern_arguments arguments, uint32_t compute_units,
@@ -144,7 +143,7 @@ struct xb_op_sums {
     uint32_t timed_out;
 };
 
-/* What a block leaves in host memory. */
+/* What a block reports, in host memory. */
 struct xb_op_record {
     uint64_t start_tick;
     uint64_t end_tick;
@@ -163,11 +162,11 @@ struct xb_pingpong_half {
     bool stores_first;
 };
 
-/* The fields of the same names in struct xb_job and its `work`. */
+/* Most fields are copies of those of the same names in struct xb_job and its `work`. */
 struct xb_op_arguments {
     enum xb_op op;
     uint32_t passes;
-    char *source; /* the first of each, or NULL */
+    char *source; /* the job's first source and destination, or NULL */
     char *destination;
     uint64_t bytes;
     uint64_t operation_bytes;
@@ -175,7 +174,7 @@ struct xb_op_arguments {
     uint64_t parameters[XB_OP_PARAMETERS];
     struct xb_pingpong_half
         *halves;             /* for `pingpong`, whose launch has a block for each of its jobs */
-    struct xb_op_sums *sums; /* one a block */
+    struct xb_op_sums *sums; /* one for each block */
     struct xb_op_record *records;
     uint64_t *stamps; /* for `clocks`: each block's readings in turn, in device memory */
     uint64_t partner_timeout_ticks;
@@ -192,7 +191,7 @@ struct xb_op_launch {
     uint32_t threads;
 };
 
-/* Queues the op's kernel on the current device; with `only_load`, loads it and queues nothing. */
+/* Launches the op's kernel on the current device. With `only_load`, it only loads the kernel. */
 typedef rt_error xb_op_launcher(const struct xb_op_launch *launch, bool only_load,
                                 rt_stream stream);
 

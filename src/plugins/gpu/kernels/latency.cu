@@ -10,7 +10,7 @@ __device__ inline const char *follow(const char *element)
     return *in_global_memory(reinterpret_cast<const char *const *>(element));
 }
 
-// Thread 0 chases. Any others are there to bring a small ring into the caches first.
+// Thread 0 follows the chain. Any other threads only bring a small chain into the caches first.
 __global__ void chase_kernel(xb_op_arguments arguments)
 {
     const char *chain = memory_of(arguments);
@@ -26,7 +26,7 @@ __global__ void chase_kernel(xb_op_arguments arguments)
         for (uint64_t element = threadIdx.x; element < arguments.bytes / stride;
              element += blockDim.x)
             seen |= uintptr_t(follow(chain + element * stride));
-        // No node lies at an odd address, but the test makes the thread wait for its loads.
+        // No element lies at an odd address, but the test makes the thread wait for its loads.
         if (seen % 2 != 0)
             __threadfence_system();
         __syncthreads();
@@ -42,7 +42,7 @@ __global__ void chase_kernel(xb_op_arguments arguments)
     block.finish(arguments, loads, checksum);
 }
 
-// Copies as many such words as fit from `done` on, and returns the sum of what this thread loaded.
+// Copies as many whole Words as fit from offset `done` on. Returns the sum of this thread's loads.
 template <class Word>
 __device__ __forceinline__ uint32_t fetch(const xb_op_arguments &arguments, uint64_t &done)
 {

@@ -5,7 +5,7 @@
 #include "plugins/gpu/intrinsics.cuh"
 #include "plugins/gpu/kernels/kernels.h"
 
-// Every thread makes one when the timed work starts, and calls `finish` once when it has ended.
+// Every thread constructs an OpBlock when the timed work starts, and calls `finish` when it ends.
 struct OpBlock {
     const uint64_t start_tick = read_clock();
     const uint64_t start_cycle = read_cycles();
@@ -15,8 +15,8 @@ struct OpBlock {
         __syncthreads();
     }
 
-    // The arguments are this thread's own; the record has their sums. Adding the checksum before
-    // the clock is read also makes the thread wait for the loads that went into it.
+    // The arguments are this thread's own figures, and the record gets the block's sums. Adding the
+    // checksum before the clock is read also makes the thread wait for the loads that went into it.
     __device__ void finish(const xb_op_arguments &arguments, uint64_t operations, uint32_t checksum,
                            bool timed_out = false) const
     {
@@ -47,7 +47,7 @@ struct OpBlock {
     }
 };
 
-// For an op that works on one memory.
+// The buffer of an op that has only one.
 __device__ inline char *memory_of(const xb_op_arguments &arguments)
 {
     return arguments.source ? arguments.source : arguments.destination;

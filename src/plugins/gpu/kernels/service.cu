@@ -39,8 +39,8 @@ __global__ void clock_step_kernel(uint64_t *ticks)
     *ticks = smallest;
 }
 
-// Most buffers hold one hashed source. Knowing that, a kernel has nothing to choose for each word,
-// and the simulator fills and checks them three times as fast.
+// Most buffers hold the hashed pattern of one source. A kernel compiled for that case has no branch
+// for each word, and the simulator runs it three times as fast.
 template <bool Usual> __device__ __forceinline__ xb_pattern as_known(xb_pattern pattern)
 {
     if (Usual) {

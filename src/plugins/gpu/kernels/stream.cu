@@ -45,7 +45,7 @@ struct Bulk {
     }
 };
 
-// Outside the timing. The last member to finish leaves the job ready for the next launch.
+// The last sub-executor to finish zeroes the job's counters for the next launch. This is not timed.
 __device__ void reset_tickets(xb_kernel_job &job)
 {
     if (job.schedule == XB_SCHEDULE_CLAIMED &&

@@ -1,5 +1,5 @@
-// A copy by bulk asynchronous transfers: one thread keeps a ring of shared-memory stages moving,
-// which holds more bytes in flight than a block's registers can.
+// A copy by bulk asynchronous transfers. One thread cycles the data through stages in shared
+// memory, which hold more bytes in flight than a block's registers can.
 #ifndef XB_PLUGINS_GPU_KERNELS_STREAM_BULK_CUH
 #define XB_PLUGINS_GPU_KERNELS_STREAM_BULK_CUH
 
@@ -7,7 +7,7 @@
 
 #if XB_HAS_BULK_COPIES
 
-// Where a stage's data belongs. It is packed, since the head has a fixed size.
+// Where a stage's data belongs. The fields are packed, since BulkHead has a fixed size.
 struct Tile {
     uint64_t offset : 44;
     uint64_t bytes : 20;
@@ -21,13 +21,13 @@ struct alignas(XB_BULK_HEAD_BYTES) BulkHead {
 
 static_assert(sizeof(BulkHead) == XB_BULK_HEAD_BYTES, "the host counts on this");
 
-// Deals a member its tiles, through all the passes.
+// Yields one sub-executor's tiles, through all the passes.
 struct TileSource {
     xb_kernel_job &job;
     const uint64_t tiles;
     uint64_t ticket;
     uint64_t pass_start = 0;
-    uint64_t pass_offset = 0; // of the slot that the pass uses
+    uint64_t pass_offset = 0; // of the pass's buffers, in their rotation
     uint32_t passes_left;
 
     __device__ TileSource(xb_kernel_job &job, uint64_t tiles, uint32_t sub_executor)
@@ -35,7 +35,8 @@ struct TileSource {
     {
     }
 
-    // False once there is none left. Its next ticket is drawn now, which hides the round trip.
+    // Returns false once no tile is left. The next ticket is drawn early, to hide the atomic's
+    // latency.
     __device__ bool next(uint64_t &tile, uint32_t sub_executors, bool claims)
     {
         for (; passes_left > 0 && ticket - pass_start >= tiles; passes_left--) {
@@ -99,7 +100,7 @@ __device__ inline void run_pipeline(xb_kernel_job &job, const Range<uint4> &rang
     bulk_finish();
 }
 
-// For one source and any number of destinations.
+// Copies one source to any number of destinations.
 __device__ inline void walk_in_bulk(xb_kernel_job &job, const Position &position)
 {
     const Range<uint4> range(job, {0, job.bytes});
@@ -119,7 +120,7 @@ __device__ inline void walk_in_bulk(xb_kernel_job &job, const Position &position
 
 #else
 
-// The host never launches it on such a GPU.
+// The host never launches the bulk kernel on a GPU that lacks bulk copies.
 __device__ inline void walk_in_bulk(xb_kernel_job &, const Position &)
 {
 }

@@ -140,7 +140,8 @@ template <xb_shape Shape, bool Plain> struct Mover {
         Batch<Word, Unroll> batch;
 
         if (Shape == XB_SHAPE_READ) {
-            // A copy: choosing between the member and the table can force this struct into memory.
+            // A local copy, since choosing between a field and the table can force this struct into
+            // memory.
             const char *const first = source;
 
 #pragma unroll 1

@@ -5,12 +5,12 @@
 #include "model/split.h"
 #include "plugins/gpu/kernels/stream_tile.cuh"
 
-// A thread's place among those that share a range.
+// A thread's position among the threads of its job.
 struct Position {
     uint32_t lane;
-    uint32_t warp; // within its member
+    uint32_t warp; // within its sub-executor
     uint32_t warps;
-    uint32_t sub_executor; // of its member
+    uint32_t sub_executor; // the index of its block or warp in the job
     uint32_t sub_executors;
 
     __device__ uint32_t own_thread() const
@@ -24,7 +24,8 @@ struct Position {
     }
 };
 
-// From an offset in one slot to the same place in the next. The step back to the first wraps round.
+// The distance from `offset` to the same position in the next slot of the buffers' rotation. From
+// the last slot back to the first, the unsigned distance wraps round.
 __device__ inline uint64_t step_to_next_slot(const xb_kernel_job &job, uint64_t offset)
 {
     return job.slot_stride -
@@ -64,7 +65,7 @@ template <class Word> struct Range {
     }
 };
 
-// The head and the tail are under 300 bytes together, so one member takes them.
+// The head and the tail are under 300 bytes together, so one sub-executor moves both.
 template <class Word, class Mover>
 __device__ __forceinline__ void move_edges(Mover &mover, const Range<Word> &range,
                                            const Position &position)
@@ -81,7 +82,7 @@ __device__ __forceinline__ void move_edges(Mover &mover, const Range<Word> &rang
     }
 }
 
-// One batch, or as much of it as lies before `end`.
+// Moves one batch, or as much of it as lies before `end`.
 template <class Word, int Unroll, class Mover>
 __device__ __forceinline__ void move_batch(Mover &mover, uint64_t offset, uint32_t step,
                                            uint64_t end)
@@ -98,7 +99,7 @@ __device__ __forceinline__ void move_batch(Mover &mover, uint64_t offset, uint32
 }
 
 // Where a thread's first word lies in a round, and how far apart its words are. The order says
-// which of unroll step, warp and member (C) varies fastest.
+// which varies fastest: the unroll step (U), the warp (W) or the sub-executor (C).
 struct Stride {
     uint64_t first;
     uint32_t step;
@@ -124,10 +125,11 @@ struct Stride {
 // Goes through the data a round at a time, and returns the checksum of a read. A round is one batch
 // from each thread that shares the range.
 //
-// Strided members share the whole range, and contiguous ones are each alone on a part: for both, a
-// ticket is a whole pass. A claiming member draws a ticket for each round, and is alone on it.
-// Blocks do not all get the same share of a memory's bandwidth: with fixed shares, the device idles
-// while the slowest finish, and they drift apart over the DRAM's pages. Claiming avoids both.
+// A ticket numbers a piece of work. Strided sub-executors share the whole range, and contiguous
+// ones each have a part; for both, a ticket is a whole pass. A claiming sub-executor draws a ticket
+// for each round, and does that round alone. Blocks get unequal fractions of a memory's bandwidth.
+// With fixed parts, the device would idle while the slowest finish, and the blocks would drift
+// apart over the DRAM's pages. Claiming avoids both.
 template <class Word, int Unroll, xb_shape Shape, bool Plain>
 __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Position &own,
                                          uint32_t (&next_ticket)[2])
@@ -154,7 +156,7 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Position &own
 #pragma unroll 1
     for (uint32_t ticket = claims ? own.sub_executor : 0, parity = 0;; parity ^= 1) {
         for (; ticket - pass_start >= tickets && passes_left > 0; passes_left--) {
-            // The checksum's rule: the first of an even number of passes counts twice.
+            // As abi/runner.h requires, the first of an even number of passes counts twice.
             if (Shape == XB_SHAPE_READ && pass_start == 0 && passes_left % 2 == 0)
                 mover.checksum *= 2;
             pass_start += tickets;
@@ -164,8 +166,9 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Position &own
         if (passes_left == 0)
             return mover.checksum;
 
-        // Drawn before the batch is moved, which hides the round trip. The compiler would turn an
-        // atomicAdd into a warp-wide exchange that waits for the answer at once.
+        // The next ticket is drawn before the batch is moved, which hides the atomic's latency. The
+        // compiler would turn an atomicAdd into a warp-wide exchange that waits for the answer at
+        // once.
         const uint32_t drawn = draws ? atomicInc(&job.claimed, ~0u) : 0;
         uint64_t at = first + (ticket - pass_start) * round;
 
@@ -188,8 +191,8 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Position &own
     }
 }
 
-// Strides like `walk`, but starts no batch before it is due. Members are due in turn, so that the
-// load is steady.
+// Strides like `walk`, but starts no batch before it is due. Sub-executors are due in turn, so that
+// the load is steady.
 template <xb_shape Shape>
 __device__ uint32_t walk_paced(xb_kernel_job &job, const Position &position)
 {

@@ -1,8 +1,9 @@
+/* Exporting GPU memory to other processes: by IPC on one host, or by fabric handle across hosts. */
 #include <stdlib.h>
 
 #include "plugins/gpu/memory/memory.h"
 
-/* The simulator has its own. */
+/* The simulator's IPC is in sim/driver.c. */
 #ifndef XB_SIM
 
 _Static_assert(sizeof(RT(IpcMemHandle_t)) == sizeof(struct xb_ipc_handle), "a handle must fit");
@@ -68,7 +69,7 @@ static void unmap_range(const struct xb_backend *backend, struct mapping *mappin
         xb_driver_virtual_step(backend->driver, &mapping->range, XB_VIRTUAL_FREE, &ignored);
 }
 
-/* With a handle, the memory is imported where it would have been created. */
+/* Creates and maps the range's memory; or, given a handle, imports the memory and maps that. */
 static xb_status map_range(const struct xb_backend *backend, struct mapping *mapping,
                            const struct xb_ipc_handle *handle, xb_error *error)
 {
@@ -88,6 +89,7 @@ static xb_status map_range(const struct xb_backend *backend, struct mapping *map
     return XB_OK;
 }
 
+/* With no handle, this creates new memory, for fabric_create. */
 static xb_status fabric_open(struct xb_backend *backend, int gpu, size_t bytes,
                              const struct xb_ipc_handle *handle, struct xb_fabric_memory *memory,
                              xb_error *error)

@@ -1,3 +1,4 @@
+/* GDRCopy, which maps GPU memory for CPUs. Its library is loaded at run time. */
 #include <stdint.h>
 #include <stdlib.h>
 
@@ -11,7 +12,7 @@ struct handle {
     unsigned long number;
 };
 
-/* The older call fills all but the last field. */
+/* gdr_get_info fills all but the last field, which only gdr_get_info_v2 has. */
 struct info {
     uint64_t address;
     uint64_t mapped_bytes;
@@ -52,7 +53,7 @@ static const struct xb_symbol symbols[] = {
     CALL("gdr_unpin_buffer", unpin),
 };
 
-/* Where there is a newer one, the older may fail. */
+/* In a library that has this newer call, gdr_get_info may fail. */
 static const struct xb_symbol newer_get_info = CALL("gdr_get_info_v2", get_info);
 
 static const char *start(struct xb_gdrcopy *gdrcopy)

@@ -1,3 +1,4 @@
+/* Allocating, pinning, filling and checking the buffers that GPUs use. */
 #include "plugins/gpu/memory/memory.h"
 
 #include "plugins/gpu/kernels/kernels.h"

@@ -1,4 +1,4 @@
-/* The memory calls of engine/backend.h, which has their contracts. */
+/* The back end's calls on memory. abi/gpu.h has their contracts. */
 #ifndef XB_PLUGINS_GPU_MEMORY_MEMORY_H
 #define XB_PLUGINS_GPU_MEMORY_MEMORY_H
 
@@ -24,17 +24,17 @@ extern const struct xb_ipc_ops xb_gpu_ipc_ops;
 extern const struct xb_fabric_ops xb_gpu_fabric_ops;
 extern const struct xb_pinning_ops xb_gpu_pinning_ops;
 
-/* GDRCopy's library, which is optional. It is not safe for several threads at once. */
+/* ---- GDRCopy, an optional library. Only one thread at a time may use it. ---- */
 
 struct xb_gdrcopy;
 
-/* May be NULL, which the next two calls accept. */
+/* May return NULL, which the next two calls accept. */
 struct xb_gdrcopy *xb_gdrcopy_open(void);
 void xb_gdrcopy_close(struct xb_gdrcopy *gdrcopy);
-/* Why it cannot be used, or NULL if it can. */
+/* Why GDRCopy cannot be used, or NULL if it can. */
 const char *xb_gdrcopy_why_unavailable(const struct xb_gdrcopy *gdrcopy);
 
-/* In the order that they are taken. */
+/* The steps of mapping and then unmapping a range, in order. */
 enum xb_gdr_step { XB_GDR_PIN, XB_GDR_MAP, XB_GDR_GET_INFO, XB_GDR_UNMAP, XB_GDR_UNPIN };
 
 /* The caller fills the first two fields, with whole GPU pages of one allocation. */

@@ -1,4 +1,4 @@
-/* The steps of each way to pin memory. They act on a struct pinning. */
+/* The ways of pinning memory, each as a sequence of steps; and exporting GPU memory to a NIC. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -6,16 +6,17 @@
 
 #include "plugins/gpu/memory/memory.h"
 
+/* The context that the steps of a sequence act on. */
 struct pinning {
     struct xb_backend *backend;
     int gpu;
-    void *data; /* at the top, a kernel can reach the memory here */
+    void *data; /* after set-up, the memory's address for kernels */
     size_t bytes;
-    void *view; /* and a CPU here, unless it is NULL */
+    void *view; /* after set-up, its address for CPUs; or NULL */
     int descriptor;
     struct xb_virtual_range range;
     struct xb_gdr_range gdr;
-    /* Memory of its own. */
+    /* GPU memory that is freed with the context: an allocation, or else `range`. */
     void *allocation;
     bool has_range;
     uint32_t probes;
@@ -130,6 +131,7 @@ static const struct xb_pin_step exporting_dmabuf[] = {{"export", export_range, 0
                                                       {"close", close_file, 0}};
 
 static const struct xb_pin_sequence dmabuf_sequence = SEQUENCE(mapping_dmabuf, 2);
+/* This sequence is for a driver that cannot mmap a DMA-BUF. */
 static const struct xb_pin_sequence dmabuf_export_sequence = SEQUENCE(exporting_dmabuf, 1);
 
 #define UNAVAILABLE(...) XB_FAIL(error, XB_ERROR_UNAVAILABLE, __VA_ARGS__)
@@ -144,7 +146,7 @@ static bool supports(const struct pinning *pinning, enum xb_driver_feature featu
     return xb_driver_supports(pinning->backend->driver, pinning->range.device, feature);
 }
 
-/* A kernel writes a new word, which must then be seen at the other end. */
+/* Has a kernel write a new word, and checks that the CPU's view, or else a copy, shows it. */
 static xb_status probe(void *context, bool *reached, xb_error *error)
 {
     struct pinning *pinning = context;
@@ -194,7 +196,7 @@ static void close_pinning(void *context)
     free(pinning);
 }
 
-/* Sets the range's size to the least that holds the pinning's. */
+/* Rounds the pinning's size up to the driver's granularity, as the size of its range. */
 static xb_status size_range(struct pinning *pinning, size_t *granularity, xb_error *error)
 {
     if (!supports(pinning, XB_DRIVER_VIRTUAL_MEMORY))
@@ -204,6 +206,7 @@ static xb_status size_range(struct pinning *pinning, size_t *granularity, xb_err
     return XB_OK;
 }
 
+/* Prepares whole GPU pages for another driver, and allocates them if the caller gave none. */
 static xb_status prepare_gpu_pages(struct pinning *pinning, enum xb_pin_allocator allocator,
                                    xb_error *error)
 {

@@ -1,12 +1,15 @@
 /* The peer scenarios that move no data: calls that must be refused, each with its own code. */
 #include "plugins/gpu/peercheck/peercheck.h"
 
-/* CUDA documents "invalid device" for itself or a peer out of reach. CUDA 13 says "unsupported". */
+/*
+ * For access to the device itself or to an unreachable peer, CUDA documents the error "invalid
+ * device". CUDA 13 returns this one, "unsupported".
+ */
 #define PEER_ACCESS_UNSUPPORTED ((rt_error)217)
 
 static xb_status expect(const char *call, rt_error code, rt_error wanted, xb_error *error)
 {
-    /* Left in place, it would be taken for the result of a later call. */
+    /* The runtime would otherwise report this error again, for a later call. */
     (void)RT(GetLastError)();
     if (code == wanted)
         return XB_OK;
@@ -14,7 +17,7 @@ static xb_status expect(const char *call, rt_error code, rt_error wanted, xb_err
                    call, RT(GetErrorName)(code), (int)code, RT(GetErrorName)(wanted), (int)wanted);
 }
 
-/* Either code will do. */
+/* Enabling access to `device` must fail with `wanted` or with `tolerated`. */
 static xb_status expect_refusal(struct xb_peer_run *run, int device, unsigned flags,
                                 rt_error wanted, rt_error tolerated, xb_error *error)
 {
@@ -56,7 +59,10 @@ static xb_status enable_absent(struct xb_peer_run *run, xb_error *error)
     return expect_refusal(run, -1, 0, wanted, wanted, error);
 }
 
-/* With no peer to name, the device is wrong too, and no runtime says which fault comes first. */
+/*
+ * With only one device, the peer is invalid as well as the flags. No runtime documents which of the
+ * two errors it reports.
+ */
 static xb_status enable_bad_flags(struct xb_peer_run *run, xb_error *error)
 {
     return expect_refusal(run, run->devices[XB_SIDE_PEER], 1, RT(ErrorInvalidValue),

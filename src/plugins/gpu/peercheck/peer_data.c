@@ -12,7 +12,7 @@ static uint64_t word_count(const struct xb_peer_run *run)
     return run->scenario.bytes / XB_WORD_BYTES;
 }
 
-/* Random in all 32 bits: the default pattern's small integers leave some always clear. */
+/* The words are random in all 32 bits. The default pattern leaves some bits always clear. */
 static struct xb_pattern pattern_of(const struct xb_peer_run *run, uint32_t flip)
 {
     return (struct xb_pattern){
@@ -24,7 +24,10 @@ static struct xb_pattern pattern_of(const struct xb_peer_run *run, uint32_t flip
     };
 }
 
-/* Has `runner` write the pattern to the memory of `owner`, or compare it if told where to. */
+/*
+ * Has a kernel of `executor` write the pattern to the memory of `owner`; or, if `comparison` is not
+ * NULL, compare that memory with the pattern.
+ */
 static xb_status run_kernel(const struct xb_peer_run *run, enum xb_side executor,
                             enum xb_side owner, uint32_t flip, struct xb_pattern_match *comparison,
                             xb_error *error)
@@ -92,7 +95,7 @@ static xb_status enable_at(struct xb_peer_run *run, enum xb_peer_enabling moment
     return run->scenario.mirrored ? xb_peer_enable(run, XB_SIDE_PEER, error) : XB_OK;
 }
 
-/* Issues it with that side current, and waits for that side alone. */
+/* Issues a copy with the device of `issuer` current, and waits for that device alone. */
 static xb_status copy(const struct xb_peer_run *run, enum xb_side issuer, void *to,
                       const void *from, size_t bytes, enum RT(MemcpyKind) kind, xb_error *error)
 {
@@ -110,13 +113,13 @@ static xb_status copy_to_peer(const struct xb_peer_run *run, xb_error *error)
     XB_TRY(copy(run, scenario->peer_issues ? XB_SIDE_PEER : XB_SIDE_GPU, run->memory[XB_SIDE_PEER],
                 upload ? run->pinned : run->memory[XB_SIDE_GPU], scenario->bytes,
                 upload ? RT(MemcpyHostToDevice) : RT(MemcpyDefault), error));
-    /* This family also shows that waiting for the issuer is enough. */
+    /* These scenarios also test that waiting for the issuing device alone is enough. */
     if (!upload && scenario->enabling == XB_ENABLE_THEN_ALLOCATE)
         return XB_OK;
     return xb_peer_wait(run, scenario->peer_issues ? XB_SIDE_GPU : XB_SIDE_PEER, error);
 }
 
-/* The `damage` self-test. */
+/* Flips one bit of the peer's buffer, if the `damage` self-test asks for that. */
 static xb_status damage(const struct xb_peer_run *run, xb_error *error)
 {
     const int64_t offset = run->scenario.damage;
@@ -176,7 +179,7 @@ static xb_status read_by_kernel(struct xb_peer_run *run, xb_error *error)
 
     XB_TRY(damage(run, error));
     XB_TRY(compare_by_kernel(run, &seen, error));
-    /* A kernel that never ran would find nothing wrong either. */
+    /* A kernel that never ran would also find no wrong word, so its checksum is checked too. */
     for (uint64_t i = 0; i < word_count(run); i++)
         checksum += xb_pattern_word(&pattern, i);
     if (seen.checksum != checksum || (seen.wrong_words > 0 && seen.first_wrong >= word_count(run)))
@@ -185,7 +188,7 @@ static xb_status read_by_kernel(struct xb_peer_run *run, xb_error *error)
         finding->checked = true;
         return XB_OK;
     }
-    /* The kernel does not keep what it read. That is known only if the memory itself is wrong. */
+    /* The kernel keeps no wrong word, so its value is known only if the memory is wrong too. */
     XB_TRY(inspect(run, finding, error));
     finding->wrong_words = seen.wrong_words;
     finding->first_wrong = seen.first_wrong;

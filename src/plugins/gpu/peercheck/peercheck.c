@@ -1,6 +1,6 @@
 /*
- * Running a trial under a deadline. A blocking runtime call cannot be given one, so each trial has
- * a thread, which is left behind if it overruns.
+ * Running the scenarios of the peer check, and cleaning up after them. A blocking runtime call
+ * cannot be given a deadline, so each run has a thread, which is abandoned if it overruns.
  */
 #include "plugins/gpu/peercheck/peercheck.h"
 
@@ -31,7 +31,7 @@ xb_status xb_peer_reset(const struct xb_peer_run *run, enum xb_side side, xb_err
 {
     XB_TRY(xb_peer_select(run, side, error));
     XB_TRY(xb_rt_status(RT(DeviceReset)(), RT_NAME "DeviceReset", error));
-    /* This makes the new context, so that a device that cannot start says so here. */
+    /* The wait creates the new context, so that a device that cannot start fails here. */
     return xb_peer_wait(run, side, error);
 }
 
@@ -50,7 +50,7 @@ xb_status xb_peer_disable(struct xb_peer_run *run, enum xb_side side, xb_error *
     return RT_CALL(DeviceDisablePeerAccess, other_device(run, side));
 }
 
-/* The first wait may report the error of earlier work. Only one that sticks fails the second. */
+/* The first wait may report an error of earlier work. Only a sticky error fails the second too. */
 static bool is_usable(const struct xb_peer_run *run, enum xb_side side)
 {
     xb_error ignored;
@@ -95,7 +95,10 @@ xb_status xb_peer_clean_up(struct xb_peer_run *run, xb_error *error)
 
 enum { POLL_NS = 50000 };
 
-/* All that the thread touches. Whichever side lets go of it second frees it. */
+/*
+ * All that a run's thread touches. The thread and its caller each set `released` when they have
+ * finished with the task, and the second to do so frees it.
+ */
 struct task {
     xb_peer_step *work;
     struct xb_peer_run run;
@@ -114,7 +117,7 @@ static void *run_task(void *context)
     return NULL;
 }
 
-/* False if the task overran, and now belongs to its thread. */
+/* Returns false if the task overran. Its thread then owns it. */
 static bool await_task(struct task *task, struct xb_deadline *deadline)
 {
     while (!atomic_load(&task->released) && !xb_deadline_passed(deadline))

@@ -1,4 +1,4 @@
-/* The back end's part of the peer check. engine/backend.h has the contracts. */
+/* The back end's part of the peer check. abi/gpu.h has the contracts. */
 #ifndef XB_PLUGINS_GPU_PEERCHECK_PEERCHECK_H
 #define XB_PLUGINS_GPU_PEERCHECK_PEERCHECK_H
 
@@ -6,14 +6,13 @@
 
 extern const struct xb_peercheck_ops xb_gpu_peercheck_ops;
 
-/*
- * One run of a peer scenario. It calls the runtime as a plain program would: on the default stream,
- * and with calls that block. It points to nothing of the back end's, which it may outlive.
- */
-
-/* The scenario's GPU and its peer, which may be one device. */
+/* The scenario's GPU and its peer, which may be the same device. */
 enum xb_side { XB_SIDE_GPU, XB_SIDE_PEER, XB_SIDES };
 
+/*
+ * One run of a scenario. It calls the runtime as a plain program would: on the default stream, and
+ * with calls that block. A run that hangs may outlive the back end, so it holds no pointer to it.
+ */
 struct xb_peer_run {
     struct xb_peer_scenario scenario;
     int devices[XB_SIDES]; /* the runtime's own numbers */
@@ -21,8 +20,8 @@ struct xb_peer_run {
     int device_count;
     struct xb_peer_finding finding;
 
-    /* What xb_peer_clean_up gives back. */
-    bool enabled[XB_SIDES]; /* that side's access to the other */
+    /* The resources that xb_peer_clean_up releases. */
+    bool enabled[XB_SIDES]; /* whether that side has peer access to the other */
     void *memory[XB_SIDES];
     void *pinned;
     uint32_t *pageable;
@@ -34,10 +33,10 @@ typedef xb_status xb_peer_step(struct xb_peer_run *run, xb_error *error);
 xb_peer_step xb_peer_move_data;
 xb_peer_step xb_peer_check_codes;
 
-/* Frees and disables. It resets only a device that an error has left unusable. */
+/* Frees the buffers and disables peer access; or resets the devices, if one is unusable. */
 xb_peer_step xb_peer_clean_up;
 
-/* Each leaves that side's device current. */
+/* Each of these calls leaves that side's device current. */
 xb_status xb_peer_select(const struct xb_peer_run *run, enum xb_side side, xb_error *error);
 xb_status xb_peer_wait(const struct xb_peer_run *run, enum xb_side side, xb_error *error);
 xb_status xb_peer_reset(const struct xb_peer_run *run, enum xb_side side, xb_error *error);

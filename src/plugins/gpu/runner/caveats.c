@@ -7,7 +7,7 @@ enum { MIN_CLOCK_STEPS = 25 };
 
 /* What a test asks of one physical GPU. */
 struct load {
-    int gpu; /* a logical GPU that is on it */
+    int gpu; /* one of the logical GPUs that map to it */
     bool used;
     int64_t streams;
     int64_t blocks;

@@ -6,10 +6,10 @@
 #include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/runner/runner.h"
 
-/* Far longer than queueing takes, and short enough not to look like a hang or trip a watchdog. */
+/* Far longer than submission takes, and short enough not to look like a hang or trip a watchdog. */
 #define GATE_TIMEOUT_NS XB_NS_PER_S
 
-/* A line each, so that one GPU's writes do not disturb the line that all are polling. */
+/* Each field has its own cache line, so that no GPU's writes disturb the signal that all poll. */
 struct xb_gate_page {
     alignas(128) uint32_t signal;
     struct {
@@ -37,7 +37,10 @@ xb_status xb_gate_open(struct xb_gate *gate, const struct xb_queues *queues, xb_
     XB_TRY(xb_gpu_allocate(gate->backend, XB_MEMORY_PINNED_COHERENT, first->gpu, sizeof *gate->page,
                            &page, error));
     gate->page = memset(page, 0, sizeof *gate->page);
-    /* A kernel takes longer to start than a copy, so it is the one spared the wait for an event. */
+    /*
+     * The waiter's own stream need not wait for an event. A kernel takes longer to start than a
+     * copy, so the first round offers that stream only to kernels, and the second to any queue.
+     */
     for (size_t visit = 0; visit < 2 * queues->count; visit++) {
         const struct xb_queue *queue =
             &queues->items[visit < queues->count ? visit : visit - queues->count];
@@ -87,7 +90,9 @@ static xb_status start_waiter(struct xb_gate *gate, int device, xb_error *error)
             xb_rt_status(xb_launch_gate(arguments, waiter->stream), "launching the gate", error));
         if (!gate->holds || !has_reached(&status->expired, gate->epoch))
             break;
-        /* It has already given up. Once, the process may have been stopped; twice, launches block.
+        /*
+         * The waiter has already timed out. If that happens once, the process may have been
+         * stopped. If it happens twice, launches block until their kernels end.
          */
         if (launches == 2) {
             gate->backend->launches_block = true;
@@ -125,7 +130,7 @@ static xb_status await_waiter(struct xb_gate *gate, int device, xb_error *error)
 
 xb_status xb_gate_arm(struct xb_gate *gate, xb_error *error)
 {
-    /* 0 is what a fresh page holds. */
+    /* The epoch skips 0, which is what a fresh page holds. */
     gate->epoch = gate->epoch == UINT32_MAX ? 1 : gate->epoch + 1;
     for (int d = 0; d < XB_MAX_GPUS; d++) {
         if (!gate->waiters[d].stream)

@@ -1,11 +1,12 @@
+/* Choosing how the stream kernel is launched: as the settings say, and otherwise for speed. */
 #include "base/random.h"
 #include "base/text.h"
 #include "plugins/gpu/runner/queue.h"
 
 /*
- * Measured on an H100: six stages of 32 KiB beat loads and stores by 2 to 10% until nearly every SM
- * is copying. Beyond a few blocks, claiming tiles keeps them together in the DRAM's pages, and so
- * does holding one stage of all the blocks to about 1 MiB.
+ * Bulk copies, as measured on an H100. Six stages of 32 KiB beat loads and stores by 2 to 10%,
+ * until nearly every SM is copying. With more than a few blocks, two things keep them together in
+ * the DRAM's pages: claiming tiles, and holding one stage of all the blocks to about 1 MiB.
  */
 enum { STAGES = 6, STAGE_UNIT_BYTES = 128, THREADS = 32, MAX_STRIDING_BLOCKS = 8 };
 enum {
@@ -14,7 +15,7 @@ enum {
     ALL_BLOCKS_STAGE_BYTES = 1 << 20
 };
 
-/* Below this, filling and draining the stages costs more than they gain. */
+/* With less data than this, filling and draining the stages costs more than they gain. */
 enum { MIN_BYTES_PER_BLOCK = 1 << 20 };
 
 static bool is_bulk_executor(const struct xb_queue *queue)
@@ -22,6 +23,7 @@ static bool is_bulk_executor(const struct xb_queue *queue)
     return xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_BULK);
 }
 
+/* Whether any setting asks for something that only the load-and-store kernels can do. */
 static bool is_tuned(const struct xb_tuning *tuning)
 {
     return tuning->gpu_kernel != XB_AUTO || tuning->block_size != XB_AUTO ||
@@ -31,7 +33,7 @@ static bool is_tuned(const struct xb_tuning *tuning)
            tuning->sub_executor_type != XB_SUB_EXECUTOR_BLOCK;
 }
 
-/* Uploads gain 1%. Stores to the host gain nothing, and links between GPUs were not measured. */
+/* Bulk copies speed up uploads by 1%, and downloads not at all. GPU links were not measured. */
 static bool is_local_or_upload(const struct xb_queue *queue, const struct xb_job *job)
 {
     const struct xb_memory from = job->sources[0].memory;
@@ -41,6 +43,7 @@ static bool is_local_or_upload(const struct xb_queue *queue, const struct xb_job
             xb_memory_on_host(from.kind));
 }
 
+/* A bulk executor always makes bulk copies. Other kernels do if that is faster and allowed. */
 static bool uses_bulk_copies(const struct xb_queue *queue)
 {
     const struct xb_gpu *gpu = xb_queue_gpu(queue);
@@ -73,6 +76,7 @@ static uint32_t best_staged_bytes(const struct xb_gpu *gpu, uint32_t blocks)
                      (uint32_t)gpu->shared_bytes_per_block - XB_BULK_HEAD_BYTES);
 }
 
+/* Turns a launch and its jobs, as chosen for loads and stores, into bulk copies. */
 static void choose_bulk_kernel(const struct xb_queue *queue, struct xb_stream_launch *launch,
                                struct xb_kernel_job *jobs)
 {
@@ -92,8 +96,7 @@ static void choose_bulk_kernel(const struct xb_queue *queue, struct xb_stream_la
     launch->shared_bytes = staged + XB_BULK_HEAD_BYTES;
     for (size_t j = 0; j < queue->job_count; j++) {
         const uint32_t sub_executors = jobs[j].sub_executors;
-        /* Tickets have 32 bits. Blocks that had to wait for an SM would find nothing left to claim.
-         */
+        /* Tickets have 32 bits. A block that waited for a free SM would find no tile to claim. */
         const bool claims = sub_executors > MAX_STRIDING_BLOCKS &&
                             sub_executors <= (uint32_t)gpu->compute_units &&
                             jobs[j].bytes / stage_bytes < INT32_MAX / jobs[j].passes;
@@ -105,11 +108,11 @@ static void choose_bulk_kernel(const struct xb_queue *queue, struct xb_stream_la
 }
 
 /*
- * The defaults follow from two facts, measured on an H100. While blocks are few, or memory is
- * across a link, a block's rate depends on the bytes it has in flight: so the largest block, the
- * widest access and a deep unroll. Once the blocks can saturate the device's own memory, what
- * counts is that they advance through it together: so they claim tiles, and the more blocks, the
- * smaller the tiles.
+ * The defaults for loads and stores follow from two facts, measured on an H100. While blocks are
+ * few, or memory is across a link, a block's rate depends on the bytes that it has in flight. That
+ * calls for the largest block, the widest access and a deep unroll. Once the blocks can saturate
+ * the GPU's own memory, they must advance through it together. So they claim tiles, and more blocks
+ * get smaller tiles.
  */
 enum { DEFAULT_THREADS = 1024, DEFAULT_WORD_SIZE = 4, DEEP_UNROLL = 8 };
 
@@ -133,10 +136,10 @@ static enum xb_schedule choose_schedule(const struct xb_queue *queue, struct xb_
     if (job->bytes / XB_WORD_BYTES / given_or(tuning->block_size, DEFAULT_THREADS) >=
         INT32_MAX / job->passes)
         return XB_SCHEDULE_STRIDED;
-    /* With too few rounds to go round, blocks would run different passes at the same time. */
+    /* With less than a round for each block, blocks would run different passes at the same time. */
     if (job->passes > 1 && job->bytes / job->sub_executors < LARGEST_ROUND_BYTES)
         return XB_SCHEDULE_STRIDED;
-    /* Blocks beyond one a unit start as others end, which balances the load in the same way. */
+    /* Blocks that outnumber compute units start as others end, which balances the load too. */
     return xb_job_is_local(queue->backend, job) && job->sub_executors > units / 3 &&
                    job->sub_executors <= units
                ? XB_SCHEDULE_CLAIMED
@@ -153,7 +156,7 @@ static uint32_t best_unroll(const struct xb_queue *queue, struct xb_job *planned
         return reads_and_writes ? 2 : 4;
     if (xb_job_is_local(queue->backend, planned) && job->sub_executors > units / 6)
         return 4;
-    /* The general loop holds two batches, and more would not fit the registers. */
+    /* The general loop holds two batches in registers, so it can unroll only half as far. */
     return job->shape == XB_SHAPE_SUM ? DEEP_UNROLL / 2 : DEEP_UNROLL;
 }
 
@@ -223,8 +226,10 @@ void xb_choose_kernel(const struct xb_queue *queue, struct xb_stream_launch *lau
         ceiling = jobs[j].shape == XB_SHAPE_SUM ? DEEP_UNROLL / 2 : ceiling;
     }
 
-    /* Brief blocks spend much of their time starting and fencing, which a second one on the unit
-     * hides. */
+    /*
+     * Brief blocks spend much of their time starting and fencing. At half the size, two fit on a
+     * compute unit and hide that time for each other.
+     */
     const bool are_brief = !by_warp && slots > MANY_WAVES * (uint32_t)gpu->compute_units;
     const uint32_t threads =
         given_or(tuning->block_size, are_brief ? DEFAULT_THREADS / 2 : DEFAULT_THREADS);
@@ -293,7 +298,7 @@ static void shuffle(struct xb_kernel_slot *slots, uint32_t count, uint64_t seed)
     }
 }
 
-/* The executor's sub-index, else the table's entry for its first destination GPU, else any. */
+/* The die is the sub-index, else the table's entry for the first destination, else a random one. */
 static uint32_t choose_xcc(const struct xb_queue *queue, const struct xb_job *job, uint64_t *seed)
 {
     const struct xb_gpu_set *gpus = &queue->backend->gpus;
@@ -320,7 +325,7 @@ void xb_assign_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots,
 {
     const struct xb_tuning *tuning = queue->params->tuning;
     const int64_t order = is_bulk_executor(queue) ? tuning->bulk_block_order : tuning->block_order;
-    /* In each round, every job that has members left gets this many slots. */
+    /* In each round, every job gets up to this many slots. */
     const uint32_t run = order == XB_ORDER_INTERLEAVED ? 1 : slot_count;
     uint32_t assigned = 0;
 

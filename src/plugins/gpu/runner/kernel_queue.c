@@ -1,18 +1,18 @@
-/* One launch of the stream kernel: its tables on the device, and the records it leaves. */
+/* The queue of the stream kernel: one launch, its tables on the device, and its records. */
 #include <stdlib.h>
 
 #include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/runner/queue.h"
 
-/* Blocks in one launch. Each has a slot on the device and a record in pinned host memory. */
+/* The limit for one launch. Each slot takes device memory, and a record in pinned host memory. */
 enum { MAX_SLOTS = 1 << 22 };
 
 struct kernel_work {
     struct xb_stream_launch launch;
     struct xb_kernel_job *jobs; /* the host's copies of the tables */
     struct xb_kernel_slot *slots;
-    uint32_t *first_sub_executor; /* of each job, in `slot_of` */
-    uint32_t *slot_of;            /* each member's slot, job after job */
+    uint32_t *first_sub_executor; /* where each job starts in `slot_of` */
+    uint32_t *slot_of;            /* each sub-executor's slot, job after job */
     struct xb_clock_anchor anchor;
 };
 
@@ -30,7 +30,7 @@ static xb_status reset(struct xb_queue *queue, xb_error *error)
     const struct xb_stream_arguments *arguments = &work->launch.arguments;
     bool rotates = false;
 
-    /* So that a block that did not run cannot pass with the record of an earlier iteration. */
+    /* A block that does not run must not pass with the record of an earlier iteration. */
     memset(arguments->records, 0, arguments->slot_count * sizeof *arguments->records);
     for (size_t j = 0; j < queue->job_count; j++) {
         if (queue->jobs[j]->buffers > 1) {

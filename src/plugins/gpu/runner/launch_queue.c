@@ -1,4 +1,4 @@
-/* The batch of a `launch` job. It is never gated: making the launches is the work. */
+/* The queue of a `launch` job. It is never gated, since making the launches is the work. */
 #include "plugins/gpu/kernels/kernels.h"
 #include "plugins/gpu/runner/queue.h"
 

@@ -1,6 +1,6 @@
 /*
- * The launch of one job whose op is not `stream`; or of all a GPU's ping-pong halves, which in
- * launches of their own might have to take turns.
+ * The queue of an op that has a kernel of its own. One launch holds one job, or all of a GPU's
+ * ping-pong halves: in separate launches, the halves might not run at the same time.
  */
 #include <stdlib.h>
 
@@ -8,7 +8,10 @@
 #include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/runner/queue.h"
 
-/* A stamp of an earlier iteration lies before its block's start. */
+/*
+ * The kernel of `clocks` leaves a stamp for each reading of each block. A valid stamp is in order,
+ * and within its block's run. One left by an earlier iteration is too early.
+ */
 static uint32_t count_valid(const uint64_t *stamps, size_t count, const struct xb_op_record *record)
 {
     uint64_t previous = record->start_tick;
@@ -21,7 +24,7 @@ static uint32_t count_valid(const uint64_t *stamps, size_t count, const struct x
     return valid;
 }
 
-/* Of one round, whose stamps lie `stride` apart. */
+/* The spread of one round's stamps over all the blocks. Those stamps lie `stride` apart. */
 static uint64_t delta_ticks(const uint64_t *stamps, size_t stride, uint32_t blocks)
 {
     uint64_t earliest = stamps[0];
@@ -57,6 +60,7 @@ static void summarise(const uint64_t *stamps, const struct xb_op_launch *launch,
     seen->counts.step_ns[XB_GREATEST_DELTA] = greatest_ns;
 }
 
+/* Sets the job's steps to the deltas, and adds the number of valid stamps to its checksum. */
 static xb_status collect_stamps(const struct xb_queue *queue, const struct xb_op_launch *launch,
                                 double tick_ns, xb_error *error)
 {
@@ -138,7 +142,7 @@ static xb_status reset(struct xb_queue *queue, xb_error *error)
     return XB_OK;
 }
 
-/* Where each launch waits for its kernel, a half on another GPU would never be started. */
+/* If each launch waits for its kernel to end, a half on another GPU would never start. */
 static xb_status check_partners(const struct xb_queue *queue, xb_error *error)
 {
     for (size_t j = 0; j < queue->job_count && queue->backend->launches_block; j++) {

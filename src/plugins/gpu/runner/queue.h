@@ -1,6 +1,8 @@
 /*
- * A queue is one stream and the work that goes into it each iteration: a launch that holds some
- * kernel jobs, one sub-executor of a DMA job, or a batched DMA job.
+ * A queue is one stream and the work that goes into it in each iteration: one launch that holds
+ * some kernel jobs, one sub-executor of a DMA job, or a batched DMA job.
+ *
+ * To run a new kind of executor on GPUs, define an xb_queue_type and give it a row in queues.c.
  */
 #ifndef XB_PLUGINS_GPU_RUNNER_QUEUE_H
 #define XB_PLUGINS_GPU_RUNNER_QUEUE_H
@@ -10,7 +12,7 @@
 
 struct xb_queue;
 
-/* Places a GPU's clock on the host's: the GPU read `tick` at `ns` after the release. */
+/* Relates a GPU's clock to the host's: the GPU's clock read `tick` at `ns` after the release. */
 struct xb_clock_anchor {
     uint64_t tick;
     double ns;
@@ -26,18 +28,24 @@ static inline struct xb_span xb_anchor_span(struct xb_clock_anchor anchor, uint6
     };
 }
 
-/* Each is called with the queue's GPU current, and all but `enqueue` from the scheduling thread. */
+/*
+ * The scheduling thread makes all these calls, except that a submitter thread may call `enqueue`.
+ * The queue's GPU is current for `open`, `enqueue` and `collect`.
+ */
 struct xb_queue_type {
     size_t work_bytes;     /* the size of `work`, which starts zeroed */
     bool per_sub_executor; /* a job gets a queue for each of its sub-executors */
 
     /* Creates the stream, and sets `stream_entries` and `blocking_reason`. */
     xb_status (*open)(struct xb_queue *queue, xb_error *error);
-    /* Untimed work before each iteration. */
+    /* Does the untimed preparation for an iteration. */
     xb_status (*reset)(struct xb_queue *queue, xb_error *error);
-    /* Reads only the queue and its `work`, since a stuck call may outlive the jobs. */
+    /*
+     * Submits one iteration's work to the stream. It may read only the queue and its `work`, since
+     * a call that is stuck may outlive the jobs.
+     */
     xb_status (*enqueue)(const struct xb_queue *queue, xb_error *error);
-    /* Widens its jobs' `seen.busy`, and adds to their checksums. */
+    /* After an iteration, widens each job's `seen.busy` and adds to its checksum. */
     xb_status (*collect)(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error);
     /* Names the code that runs the job. If NULL, the description in the job's `work` is used. */
     void (*describe)(const struct xb_queue *queue, const struct xb_job *job, char *text,
@@ -56,23 +64,23 @@ struct xb_queue {
     const struct xb_runner_params *params;
     struct xb_job **jobs;
     size_t job_count;
-    uint32_t sub_executor; /* which of a DMA job's */
+    uint32_t sub_executor; /* if the type is `per_sub_executor` */
     int gpu;
-    bool uses_events; /* a queue whose work is not in its stream clears it */
+    bool uses_events; /* `open` clears it if the work bypasses the stream */
 
     /* Set by `open`. */
     rt_stream stream;
-    uint64_t stream_entries; /* that one enqueue adds */
-    /* Why `enqueue` may block its caller, which rules out queueing behind the gate; or NULL. */
+    uint64_t stream_entries; /* how many entries one `enqueue` adds to the stream */
+    /* Why `enqueue` may block its caller, or NULL. Work that blocks cannot wait behind the gate. */
     const char *blocking_reason;
 
-    /* The runner's own. */
+    /* Kept by the runner. */
     rt_event start; /* both NULL if events are not used */
     rt_event end;
-    struct xb_submitter *submitter; /* for a queue that blocks */
+    struct xb_submitter *submitter; /* NULL unless there is a `blocking_reason` */
     bool running;
     double done_ns;
-    struct xb_span events; /* of the latest iteration; by the host clock if events are not used */
+    struct xb_span events; /* the latest iteration, by the events or else the host clock */
 };
 
 /* queues.c has the table that chooses among these. */
@@ -87,23 +95,26 @@ static inline const struct xb_gpu *xb_queue_gpu(const struct xb_queue *queue)
     return &queue->backend->gpus.gpus[queue->gpu];
 }
 
-/* Queues the queue's work between its events. Its GPU must be current. */
+/* Submits one iteration's work, between the queue's two events. The queue's GPU must be current. */
 xb_status xb_queue_submit(const struct xb_queue *queue, xb_error *error);
 
-/* Choosing how a launch runs: from the user's settings, and where they are silent, for speed. */
+/* ---- kernel_choice.c: how the stream kernel is launched ---- */
 
 /* Fills all of the launch but its pointers, and jobs[j] for each of the queue's jobs. */
 void xb_choose_kernel(const struct xb_queue *queue, struct xb_stream_launch *launch,
                       struct xb_kernel_job *jobs);
 
-/* Copies the addresses that the job has now. */
+/* Copies the job's current addresses, which change as its buffers rotate. */
 void xb_update_kernel_pointers(struct xb_kernel_job *made, const struct xb_job *job);
 
 /* Says what was chosen, such as "copy, 1024 threads x 8 x 16 B, strided uwc". */
 void xb_describe_kernel(const struct xb_stream_launch *launch, const struct xb_kernel_job *job,
                         char *text, size_t size);
 
-/* Gives each member of each job a slot, in the order and on the die that the tuning asks for. */
+/*
+ * Gives each sub-executor of each job a slot of the launch, in the order and on the die that the
+ * settings ask for.
+ */
 void xb_assign_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots,
                      uint32_t slot_count);
 

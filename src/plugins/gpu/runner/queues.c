@@ -3,8 +3,8 @@
 #include "plugins/gpu/runner/runner.h"
 
 /*
- * A runtime call blocks once about a thousand entries are queued on a GPU. Behind a closed gate
- * nothing drains, so the caller could never get as far as opening it.
+ * A runtime call blocks once about a thousand entries are pending on a GPU. Nothing drains behind a
+ * closed gate, so a blocked caller would never open it.
  */
 enum { GATED_ENTRIES_PER_DEVICE = 512, ENTRIES_AROUND_WORK = 3 };
 
@@ -41,7 +41,9 @@ static xb_status enable_peers_of(struct xb_backend *backend, struct xb_job *job,
         if (!xb_memory_stays_on_gpu(memory.kind))
             continue;
         XB_TRY(xb_device_enable_peer(backend, job->executor.index, memory.index, error));
-        /* The runtime may give a copy to either end's engines, and stages it if they lack access.
+        /*
+         * The runtime may use either endpoint's engines, and stages the copy through the host if
+         * they lack peer access.
          */
         if (xb_executor_has(job->executor.kind, XB_CAP_DMA) &&
             xb_memory_stays_on_gpu(source.kind)) {
@@ -65,6 +67,7 @@ static bool is_plain_kernel(const struct xb_job *job)
     return queue_type_for(job) == &xb_kernel_queue && job->options.stream.pace_gb_per_s == 0;
 }
 
+/* Ping-pong halves on one GPU always share a launch. Kernel jobs do so under `single_stream`. */
 static bool share_a_launch(const struct xb_queue *queue, const struct xb_job *a,
                            const struct xb_job *b)
 {
@@ -154,7 +157,7 @@ xb_status xb_queues_open(struct xb_queues *queues, struct xb_backend *backend,
                            xb_executor_class(job->executor.kind)->description);
         capacity += queues_for(job);
     }
-    /* A GPU may have only so many peers, and earlier tests may have used them up. */
+    /* A GPU can have only a few peers enabled at once, and earlier tests may have used them up. */
     if (enable_peers(backend, params, error) != XB_OK) {
         xb_devices_disable_peers(backend);
         XB_TRY(enable_peers(backend, params, error));

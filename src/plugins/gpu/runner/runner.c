@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/wait.h"
 
-/* How long overdue work is waited for before its back end is given up as stuck. */
+/* How long overdue work is waited for before the back end is marked as stuck. */
 #define GRACE_NS XB_NS_PER_S
 
 struct gpu_runner {
@@ -14,7 +14,7 @@ struct gpu_runner {
     const struct xb_runner_params *params;
     struct xb_queues queues;
     struct xb_gate gate;
-    int64_t deadline_ns; /* of the work that was last queued */
+    int64_t deadline_ns; /* for the work that was submitted last */
 };
 
 static bool is_gated(const struct gpu_runner *runner, const struct xb_queue *queue)
@@ -63,6 +63,7 @@ static void release(void *state, int64_t now_ns)
             xb_submitter_release(runner->queues.items[q].submitter);
 }
 
+/* If the gate cannot hold work, the work is submitted here, after the release. */
 static xb_status work(void *state, xb_error *error)
 {
     struct gpu_runner *runner = state;
@@ -81,7 +82,7 @@ static xb_status poll_queue(const struct gpu_runner *runner, struct xb_queue *qu
     if (queue->submitter) {
         const xb_status status = xb_submitter_poll(queue->submitter, &done, error);
 
-        /* Its thread has given up waiting, but the copy is still out there. */
+        /* The submitter has stopped waiting, but its copy is still running. */
         if (status == XB_ERROR_TIMEOUT)
             return XB_OK;
         XB_TRY(status);
@@ -195,7 +196,10 @@ static struct xb_sub_executor_record record(void *state, size_t index, uint32_t 
     return queue->type->record(queue, job, sub_executor);
 }
 
-/* After a failure or a time-out, work may still be queued. Freeing its memory would block. */
+/*
+ * After a failure or a time-out, streams may still hold work. Freeing its memory would block, so
+ * this waits for the work, or else marks the back end as stuck.
+ */
 static void drain(struct gpu_runner *runner)
 {
     const int64_t left_ns = XB_GREATER(runner->deadline_ns - xb_now_ns(), 0);
@@ -212,7 +216,7 @@ static void drain(struct gpu_runner *runner)
             late = xb_deadline_passed(&deadline);
             status = poll_queue(runner, queue, &ignored);
         }
-        /* A direct copy that was given up on is still with its engine. */
+        /* A direct copy that has timed out still occupies its DMA engine. */
         runner->backend->stuck = queue->running && (status == XB_ERROR_TIMEOUT || late);
     }
 }

@@ -1,4 +1,4 @@
-/* The GPU runner: a test's kernel and DMA jobs, on any number of GPUs. */
+/* The GPU runner, which runs a test's kernel and DMA jobs on any number of GPUs; and its parts. */
 #ifndef XB_PLUGINS_GPU_RUNNER_RUNNER_H
 #define XB_PLUGINS_GPU_RUNNER_RUNNER_H
 
@@ -8,29 +8,34 @@
 xb_status xb_gpu_runner_open(struct xb_backend *backend, const struct xb_runner_params *params,
                              struct xb_runner *runner, xb_error *error);
 
-/* The queues of one test: which jobs go into which streams. */
+/* ---- queues.c: which of a test's jobs go into which streams ---- */
 
-/* Starts zeroed. Queues do not move once it is open. */
+/* Zero it before xb_queues_open. The items do not move afterwards. */
 struct xb_queues {
     struct xb_queue *items;
     size_t count;
-    struct xb_job **jobs; /* the assignment's, regrouped so that each queue's are together */
-    size_t *first_queue;  /* of each job of the assignment; a DMA job's other queues follow it */
+    struct xb_job **jobs; /* the runner's jobs, reordered so that each queue's are together */
+    size_t *first_queue;  /* for each of the runner's jobs; its other queues follow that one */
 };
 
-/* Enables peer access, and creates streams, events, tables and submitters. Close it either way. */
+/*
+ * Enables peer access, and creates the streams, events, tables and submitters. Fails for a job that
+ * no type of queue can run. Call xb_queues_close even after a failure.
+ */
 xb_status xb_queues_open(struct xb_queues *queues, struct xb_backend *backend,
                          const struct xb_runner_params *params, xb_error *error);
 /* The queues must be idle, or the back end stuck. */
 void xb_queues_close(struct xb_queues *queues);
 
 /*
- * The gate holds queued GPU work until one store to host memory releases it all, which keeps the
- * cost of submission out of the times and starts every GPU together.
+ * ---- gate.c ----
  *
- * Each physical GPU has one waiter: a one-thread kernel that polls that word, at the head of one
- * of the GPU's queues. Its other queues wait for an event behind the waiter. A waiter in every
- * stream would deadlock as soon as two streams shared a hardware queue.
+ * The gate holds submitted GPU work until one store to host memory releases it all. This keeps the
+ * cost of submission out of the times, and starts every GPU together.
+ *
+ * Each physical GPU has one waiter: a one-thread kernel that polls that word, at the head of one of
+ * the GPU's streams. Its other streams wait for an event recorded after the waiter. A waiter in
+ * every stream would deadlock as soon as two streams shared a hardware queue.
  */
 
 struct xb_waiter {
@@ -38,25 +43,25 @@ struct xb_waiter {
     rt_stream stream; /* NULL if the test does not use the device */
     rt_event opened;
     double tick_ns;
-    int64_t stamped_ns; /* without gating: the host's clock when the waiter read the GPU's */
+    int64_t stamped_ns; /* if the gate does not hold: when the waiter ran, by the host clock */
 };
 
-/* Starts zeroed. */
+/* Zero it before xb_gate_open. */
 struct xb_gate {
     struct xb_backend *backend;
     struct xb_gate_page *page;
     struct xb_waiter waiters[XB_MAX_GPUS]; /* by physical number */
     uint32_t epoch;
-    /* If false the waiters do not wait, and serve only to relate each GPU's clock to the host's. */
+    /* If false, the waiters end at once, and only relate each GPU's clock to the host's. */
     bool holds;
     int64_t released_ns;
 };
 
-/* Close it either way. */
+/* Call xb_gate_close even after a failure. */
 xb_status xb_gate_open(struct xb_gate *gate, const struct xb_queues *queues, xb_error *error);
 void xb_gate_close(struct xb_gate *gate);
 
-/* Starts the waiters for a new iteration. May clear `holds`. */
+/* Launches the waiters for a new iteration. Clears `holds` if launches turn out to block. */
 xb_status xb_gate_arm(struct xb_gate *gate, xb_error *error);
 /* Makes the queue wait for its waiter. The queue's GPU must be current. */
 xb_status xb_gate_hold(const struct xb_gate *gate, const struct xb_queue *queue, xb_error *error);
@@ -64,18 +69,21 @@ xb_status xb_gate_hold(const struct xb_gate *gate, const struct xb_queue *queue,
 xb_status xb_gate_await_waiters(struct xb_gate *gate, xb_error *error);
 void xb_gate_release(struct xb_gate *gate);
 
-/* After the iteration: whether a waiter gave up and let its work start before the release. */
+/* After an iteration: whether a waiter timed out, and so let work start before the release. */
 bool xb_gate_timed_out(const struct xb_gate *gate);
 const struct xb_waiter *xb_gate_waiter(const struct xb_gate *gate, int gpu);
-/* After the iteration: the moment at which the GPU's waiter ended. */
+/* After an iteration: the moment at which the GPU's waiter ended. */
 struct xb_clock_anchor xb_gate_anchor(const struct xb_gate *gate, int gpu);
 
 /*
- * A thread that submits one queue's work after the release, for queues whose calls block. They then
- * run beside each other, and the scheduling thread stays free to enforce the time-out.
+ * ---- submitter.c ----
+ *
+ * A submitter is a thread that submits one queue's work after the release, for a queue whose calls
+ * block. Such queues then run side by side, and the scheduling thread stays free to enforce the
+ * time-out.
  */
 
-/* Sets queue->submitter. */
+/* Starts the thread, and sets queue->submitter. */
 xb_status xb_submitter_start(struct xb_queue *queue, xb_error *error);
 
 /* Wakes the thread, so that it is spinning when the release comes. */
@@ -85,16 +93,18 @@ void xb_submitter_release(struct xb_submitter *submitter);
 /* Sets *submitted once the calls of the latest release have returned, and yields their status. */
 xb_status xb_submitter_poll(struct xb_submitter *submitter, bool *submitted, xb_error *error);
 
-/* Ends the thread and frees it. False if it is stuck in the runtime: its queue must then be kept.
+/*
+ * Ends the thread and frees the submitter. Returns false if the thread is stuck in the runtime, in
+ * which case its queue must not be freed.
  */
 bool xb_submitter_stop(struct xb_submitter *submitter);
 
-/* Notes on GPU figures that may mislead. */
+/* ---- caveats.c: notes on figures that may mislead ---- */
 
-/* What follows from the jobs alone: more work than hardware, and copies that take another way. */
+/* Notes a GPU that has more work than hardware, and copies that may not take the named route. */
 void xb_note_load(const struct xb_queues *queues);
 
-/* After an iteration: kernels too brief for the clock that timed them. */
+/* After an iteration, notes kernels that were too brief for the clock that timed them. */
 void xb_note_coarse_clock(const struct xb_queue *queue, double tick_ns);
 
 #endif

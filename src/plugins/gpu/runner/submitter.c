@@ -5,7 +5,7 @@
 #include "base/wait.h"
 #include "plugins/gpu/runner/runner.h"
 
-/* Long enough to cover the arming of a test's other queues. */
+/* An armed thread spins this long, which covers the arming of the test's other queues. */
 enum { ARMED_SPIN_NS = 2000000 };
 
 struct xb_submitter {
@@ -13,7 +13,7 @@ struct xb_submitter {
     int physical;
 
     pthread_t thread;
-    struct xb_beacon wakeup; /* advances whenever there is news for the thread */
+    struct xb_beacon wakeup; /* advances at each arm, release and stop */
     unsigned wakeups;
     atomic_uint released;
     atomic_uint submitted;

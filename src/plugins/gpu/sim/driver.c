@@ -1,5 +1,4 @@
-/* Simulated virtual memory, fabric handles and DMA-BUFs. Only the mesh machine's DMA-BUFs can be
- * mapped. */
+/* Simulated virtual memory, IPC, fabric handles and DMA-BUFs. */
 #include "plugins/gpu/driver.h"
 #include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/sim/state.h"
@@ -33,7 +32,7 @@ xb_status xb_driver_granularity(const struct xb_driver *driver,
     return XB_OK;
 }
 
-/* As a driver's, it starts on a multiple of the granularity. */
+/* As with a real driver, the range starts on a multiple of the granularity. */
 static simError_t reserve(struct xb_virtual_range *range)
 {
     void *data = NULL;
@@ -44,7 +43,7 @@ static simError_t reserve(struct xb_virtual_range *range)
     return code;
 }
 
-/* The reservation is the whole allocation, and the handle counts the steps, to keep their order. */
+/* Reserving makes the whole allocation. The handle only counts the steps, to check their order. */
 static simError_t virtual_step(struct xb_virtual_range *range, enum xb_virtual_step step)
 {
     if (step == XB_VIRTUAL_FREE) {

@@ -1,4 +1,4 @@
-/* The faults and the noise that depend on the test in hand. */
+/* The faults and the noise that depend on the current test. */
 #include "plugins/gpu/sim/state.h"
 #include "plugins/gpu/vendor.h"
 
@@ -6,7 +6,7 @@ static const double OUTLIER_CHANCE = 0.02;
 
 static double next_random(int device)
 {
-    /* Keys below 2^32 are the links' own. */
+    /* Keys below 2^32 are taken by the resources of rates.c. */
     return sim_random_unit(&sim.model, (sim.runners_opened << 40) + ((uint64_t)(device + 1) << 32) +
                                            sim.devices[device].random_draws++);
 }
@@ -48,7 +48,10 @@ static uint64_t card_bit(const struct xb_gpu_set *gpus, int gpu)
     return UINT64_C(1) << sim.model.cards[gpus->gpus[gpu].physical];
 }
 
-/* A link is alone if its two cards are the only `cards` with peer traffic. */
+/*
+ * A flaky link is slow while its two cards are the only `cards` with peer traffic. It recovers
+ * after the first such test that is not a trial.
+ */
 static void update_flaky_links(uint64_t cards, bool is_trial)
 {
     for (int a = 0; a < XB_MAX_GPUS; a++) {
@@ -85,7 +88,7 @@ void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner
         peering |= __builtin_popcountll(cards) > 1 ? cards : 0;
     }
     update_flaky_links(peering, params->is_trial);
-    /* So a test's noise does not depend on how many samples those before it had time for. */
+    /* The noise restarts, so that it does not depend on how many samples earlier tests took. */
     sim.runners_opened++;
     for (int d = 0; d < XB_MAX_GPUS; d++)
         sim.devices[d].random_draws = 0;

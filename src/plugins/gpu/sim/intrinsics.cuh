@@ -76,18 +76,19 @@ inline uint64_t read_clock()
     return sim_thread.clock += sim_thread.clock_step;
 }
 
-// The simulator keeps a pace itself.
+// The simulator applies a pace itself, as a limit on the flow's rate.
 inline void wait_until(uint64_t)
 {
 }
 
-// No other thread can run meanwhile. The simulator runs the kernel again, until the wait is over.
+// No other thread can run during a wait, so the wait times out at once. The simulator then runs the
+// kernel again, until the flag has arrived.
 inline bool has_timed_out(uint64_t, uint64_t)
 {
     return true;
 }
 
-// Each reading is a long step on, so that a kernel that runs for a number of cycles soon ends.
+// Each reading advances a long way, so that a kernel that runs for a number of cycles soon ends.
 inline uint64_t read_cycles()
 {
     return sim_thread.cycles += 1 << 24;

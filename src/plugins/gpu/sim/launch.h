@@ -31,8 +31,9 @@ struct sim_launch {
 simError_t simLaunch(const struct sim_launch *launch, simStream_t stream);
 
 /*
- * The thread that is running. Threads run to their end one after another, so none can wait for
- * another: a block is given one thread, or one for each warp where warps work alone.
+ * The GPU thread that is running. Threads run to their end one after another, so none can wait for
+ * another. The stream kernel therefore gets one thread for each block, or one for each warp if its
+ * sub-executors are warps.
  */
 struct sim_thread {
     unsigned block;

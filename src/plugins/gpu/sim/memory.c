@@ -1,11 +1,10 @@
-/* Simulated memory. Where CPUs cannot address a device's, touching it faults, as on real hardware.
- */
+/* Simulated memory. As on real hardware, a CPU faults on device memory that it cannot address. */
 #include <stdlib.h>
 #include <sys/mman.h>
 
 #include "plugins/gpu/sim/state.h"
 
-/* Freed allocations whose addresses are still reserved. */
+/* How many freed allocations keep their addresses reserved, so that a use after free is caught. */
 enum { QUARANTINE = 256 };
 
 static bool is_hidden(const struct sim_allocation *allocation)
@@ -13,7 +12,7 @@ static bool is_hidden(const struct sim_allocation *allocation)
     return allocation->kind == SIM_DEVICE && !sim.model.hardware->gpu.host_accessible;
 }
 
-/* Small allocations stay, so that the GPU starts and only its buffers go astray. */
+/* SIM_STRAY spares small allocations, so that the GPU starts and only its buffers are wrong. */
 static int device_for(enum sim_memory kind, size_t bytes)
 {
     const bool strays = kind == SIM_DEVICE && bytes >= 1 << 20 &&

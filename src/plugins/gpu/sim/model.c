@@ -7,7 +7,7 @@
 #include "base/random.h"
 #include "base/text.h"
 
-/* The part of model.h that reads the list of faults. */
+/* The two simulated machines, and the parsing of XB_SIM_FAULT. */
 
 static const struct kind {
     const char *name;
@@ -23,7 +23,7 @@ static const struct kind {
     {"flaky", SIM_FLAKY},    {"stray", SIM_STRAY},
 };
 
-/* -1 if it names none. */
+/* Returns -1 if the text is not the number of a card. */
 static int card_named(const char *text, int card_count)
 {
     int64_t card = 0;

@@ -1,4 +1,4 @@
-/* The simulated hardware: its links, their rates, its faults, and how traffic shares them. */
+/* The simulated hardware: its links, their rates, its faults, and how flows of data share them. */
 #ifndef XB_PLUGINS_GPU_SIM_MODEL_H
 #define XB_PLUGINS_GPU_SIM_MODEL_H
 
@@ -13,7 +13,7 @@
 
 #define SIM_CLOCK_MHZ 1000
 
-/* Rates are bytes a nanosecond, which is GB/s. A link's rate holds in each direction. */
+/* Rates are in bytes per nanosecond, which is GB/s. A link has its rate in each direction. */
 struct sim_hardware {
     struct xb_gpu gpu;
     enum xb_link_kind link_kind;
@@ -23,10 +23,10 @@ struct sim_hardware {
     double memory_rate;
     double host_rate;
     double peer_rate;
-    double block_rate; /* of the transfer, for each block that works on it */
+    double block_rate; /* what each block adds to the rate of its transfer */
 };
 
-/* Bits, since a card or a pair may have several. */
+/* Faults are bits, since a card or a pair of cards may have several. */
 enum sim_fault {
     SIM_NARROW = 1 << 0,
     SIM_OLD_GENERATION = 1 << 1,
@@ -39,45 +39,48 @@ enum sim_fault {
     SIM_BUSY = 1 << 8,
     SIM_LOST = 1 << 9,
     SIM_STRAY = 1 << 10,
-    /* Of a pair. */
+    /* The faults from here on belong to a pair of cards. */
     SIM_NO_PEER = 1 << 11,
     SIM_SLOW = 1 << 12,
     SIM_STAGED = 1 << 13,
     SIM_SHARED_UPLINK = 1 << 14,
-    SIM_FLAKY = 1 << 15, /* it has yet to flake */
+    SIM_FLAKY = 1 << 15, /* the link will be slow in one later test */
     SIM_FLAKING = 1 << 16
 };
 
-/* What a throttled card keeps of its clock and of its memory's rate. */
+/* The fraction of its clock and of its memory's rate that a throttled card keeps. */
 #define SIM_THROTTLED 0.55
 
-/* Faults name cards, which are all the GPUs there are; devices are those that the runtime has. */
+/*
+ * Cards are all the simulated GPUs, and faults are indexed by card. Devices are the cards that the
+ * runtime lists, which leaves out those that are hidden or lost.
+ */
 struct sim_model {
     const struct sim_hardware *hardware;
     int device_count;
     int cards[XB_MAX_GPUS]; /* which card each device is */
-    uint64_t lost_cards;    /* that would have been devices */
+    uint64_t lost_cards;    /* a bit for each card that is visible, but lost */
     int64_t link_count;     /* between two GPUs; at most the hardware's */
     bool corrupts;
     bool hangs;
     bool lacks_ipc;
     bool lacks_fabric;
-    int64_t allocations_left; /* before all fail; negative for no limit */
+    int64_t allocations_left; /* allocations fail once it is 0; negative for no limit */
     bool refuses_buffers;     /* fails all but each device's first allocation */
     unsigned faults[XB_MAX_GPUS];
     unsigned pair_faults[XB_MAX_GPUS][XB_MAX_GPUS];
-    int uplinks[XB_MAX_GPUS]; /* the first card behind each one's root port */
+    int uplinks[XB_MAX_GPUS]; /* for each card, the first card behind its root port */
     double noise;             /* a fraction */
     uint64_t seed;
 };
 
-/* XB_ERROR_INPUT for a fault that it cannot read. */
+/* Returns XB_ERROR_INPUT if XB_SIM_FAULT has a fault that cannot be parsed. */
 xb_status sim_model_build(const struct xb_gpu_options *options, struct sim_model *model,
                           xb_error *error);
 
 bool sim_can_peer(const struct sim_model *model, int device, int peer);
 
-/* What the links that are present leave of the hardware's peer rates. */
+/* The fraction of the hardware's links, and so of its peer rates, that is present. */
 static inline double sim_link_fraction(const struct sim_model *model)
 {
     return (double)model->link_count / model->hardware->link_count;
@@ -86,7 +89,7 @@ static inline double sim_link_fraction(const struct sim_model *model)
 /* A number in [0, 1) that depends only on the seed and the key. */
 double sim_random_unit(const struct sim_model *model, uint64_t key);
 
-/* Bytes on their way. It takes its rate once from each resource that it lists. */
+/* Bytes in transit. A flow takes its rate from a resource once for each time that it lists it. */
 struct sim_flow {
     struct sim_flow *next; /* for sim_assign_rates */
     double bytes_left;
@@ -96,15 +99,19 @@ struct sim_flow {
     int resources[2 * XB_MAX_ENDPOINTS * 6];
 };
 
+/* These three calls add resources to a flow. A device may be SIM_HOST in the first and last. */
 void sim_use_memory(struct sim_flow *flow, const struct sim_model *model, int device);
-/* For traffic between a device and the memory of the node that is said to be its nearest. */
+/* Adds the path between a device and the memory of the node that is reported as its nearest. */
 void sim_use_nearest_node(struct sim_flow *flow, const struct sim_model *model, int device,
                           bool to_host);
 /* Between devices, traffic that is not `direct` is staged through the host. */
 void sim_use_link(struct sim_flow *flow, const struct sim_model *model, int from, int to,
                   bool direct);
 
-/* Raises all rates together, and stops each flow at its own limit or at a full resource. */
+/*
+ * Sets the rates by max-min fairness: all rise together, and each stops at its flow's own limit or
+ * when one of its resources is full.
+ */
 void sim_assign_rates(const struct sim_model *model, struct sim_flow *flows);
 
 #endif

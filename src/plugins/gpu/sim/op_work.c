@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "plugins/gpu/sim/state.h"
 
-/* Of one dependent access. */
+/* The latency of one dependent access. */
 enum { OWN_MEMORY_NS = 500, HOST_MEMORY_NS = 1000, PEER_MEMORY_NS = 1500 };
 enum { SKEW_NS_PER_DIE = 10 };
 
@@ -36,13 +36,13 @@ static double latency_ns(const void *data, int device)
     return location == SIM_HOST ? HOST_MEMORY_NS : PEER_MEMORY_NS;
 }
 
-/* Returns the operations of all its blocks. */
+/* Runs every thread of the launch, and returns the operations of all its blocks. */
 static uint64_t run_blocks(const struct sim_command *command)
 {
     const struct sim_launch *launch = &command->launch;
     uint64_t operations = 0;
 
-    /* Thread 0 goes last, as it would be last past a barrier that cannot be simulated. */
+    /* Barriers cannot be simulated. Thread 0 writes the block's record, so it runs last. */
     for (unsigned block = 0; block < launch->blocks; block++) {
         for (unsigned thread = launch->threads; thread-- > 0;)
             sim_run_thread(command, block, thread, launch->threads);

@@ -1,9 +1,9 @@
-/* The part of model.h that divides the links' rates among flows. */
+/* Dividing the rates of the simulated links and memories among the flows that use them. */
 #include <math.h>
 
 #include "plugins/gpu/sim/model.h"
 
-/* A resource is a row and a card. Row PAIR + a is the way from card a to each other. */
+/* A resource is a row and a card. Row PAIR + a holds the links from card a to the others. */
 enum {
     MEMORY,
     TO_HOST,
@@ -18,7 +18,7 @@ enum {
     ROWS = PAIR + XB_MAX_GPUS
 };
 
-/* Of the host link's rate. */
+/* These are fractions of the host link's rate. */
 static const double FAR_FRACTION = 0.55;
 static const double STAGED_FRACTION = 0.7;
 

@@ -1,6 +1,6 @@
 /*
  * A strict imitation of a GPU runtime, in host memory. Calls, flags and error codes are CUDA's,
- * under the prefix "sim". Like the runtime it imitates, it is one a process and safe for threads.
+ * under the prefix "sim". Like CUDA, it is thread-safe and has one instance in a process.
  */
 #ifndef XB_PLUGINS_GPU_SIM_RUNTIME_H
 #define XB_PLUGINS_GPU_SIM_RUNTIME_H
@@ -17,7 +17,7 @@ extern "C" {
 #define RT_LACKS_KERNEL(code) ((code) == simErrorNoKernelImageForDevice)
 #define RT_ARCHITECTURES_OPTION ""
 #define RT_ALLOCATES_PINNED false
-/* The real library could do nothing with simulated memory. The tests have one that can. */
+/* The real GDRCopy cannot map simulated memory. The tests build a fake that can. */
 #define RT_GDRCOPY_LIBRARY "libgdrapi-sim.so"
 
 typedef enum {

@@ -75,7 +75,10 @@ simError_t sim_export(void *data, size_t bytes, void *handle)
     return simSuccess;
 }
 
-/* The lender's GPU is none of this process's, so it stands in as a card beyond them, on a link. */
+/*
+ * The exporter's GPU is not one of this process's devices. An unused card number stands for it, so
+ * that traffic to it crosses a link.
+ */
 static int proxy_device_for(int device)
 {
     const int spare = XB_MAX_GPUS - sim.model.device_count;

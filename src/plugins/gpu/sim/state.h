@@ -1,4 +1,4 @@
-/* The simulated runtime's state. All of it, and every function here, is under one lock. */
+/* The simulated runtime's state. One lock guards all of it, and the functions here need it held. */
 #ifndef XB_PLUGINS_GPU_SIM_STATE_H
 #define XB_PLUGINS_GPU_SIM_STATE_H
 
@@ -12,18 +12,19 @@ struct sim_allocation {
     char *data;
     size_t bytes;
     enum sim_memory kind;
-    int device;          /* that was current when it was made, unless it strayed */
+    int device;          /* current at its allocation, except under SIM_STRAY */
     bool freed;          /* its addresses stay reserved for a while, so that a late use is seen */
     bool exposed;        /* device memory is readable only while the simulator works on it */
-    uint64_t nearest_to; /* the devices whose nearest node it is said to lie on */
-    bool is_exported;    /* to other processes, as the file `descriptor` */
+    uint64_t nearest_to; /* a bit for each device whose nearest node holds it */
+    bool is_exported;    /* other processes can map it, as the file `descriptor` */
     int descriptor;
-    bool is_imported; /* it is another process's, and is timed as if on the device `lender` */
+    bool is_imported; /* another process owns it; it is timed as if on `exporter` */
     int exporter;
 };
 
 enum sim_command_kind { SIM_RECORD, SIM_WAIT, SIM_COPY, SIM_KERNEL };
 
+/* One entry of a stream. */
 struct sim_command {
     struct sim_command *next;
     enum sim_command_kind kind;
@@ -37,9 +38,9 @@ struct sim_command {
     struct sim_launch launch;
 
     bool begun;
-    bool takes_faults; /* the planted faults apply to it */
+    bool takes_faults; /* the injected faults apply to it */
     double begun_ns;
-    int64_t begun_real_ns; /* for a ping-pong: when it last got further than `laps` */
+    int64_t begun_real_ns; /* by the real clock; a ping-pong renews it as `laps` grows */
     uint64_t laps;
     struct sim_flow *flows; /* one for a copy, and one for each job of a launch */
     size_t flow_count;
@@ -64,9 +65,9 @@ struct sim_event {
 
 struct sim_device {
     simStream_t default_stream; /* made on first use */
-    simError_t sticky_error;    /* sticky, until the device is reset */
+    simError_t sticky_error;    /* stays until the device is reset */
     bool has_allocated;
-    uint64_t random_draws; /* of noise, in this assignment */
+    uint64_t random_draws; /* how many numbers its noise has drawn in this test */
     bool peer_enabled[XB_MAX_GPUS];
 };
 
@@ -85,7 +86,9 @@ struct sim_state {
 extern struct sim_state sim;
 extern _Thread_local int sim_current;
 
-/* A call starts with the first, which yields the current device's fault, and ends with the second.
+/*
+ * A runtime call starts with sim_enter, which takes the lock and returns the current device's
+ * sticky error. It ends with sim_leave, which records the last error and unlocks.
  */
 simError_t sim_enter(void);
 simError_t sim_leave(simError_t code);
@@ -98,36 +101,36 @@ simError_t sim_allocate(enum sim_memory kind, size_t bytes, void **data);
 simError_t sim_free(void *data, bool on_host);
 /* The allocation, freed or not, that holds the address; NULL for ordinary host memory. */
 struct sim_allocation *sim_find(const void *data);
-/* Whether the range lies in one live allocation. If so it may be touched until sim_protect. */
+/* Whether the range lies in one live allocation. If so, it may be touched until sim_protect. */
 bool sim_expose(const void *data, size_t bytes);
 void sim_protect(void);
-/* Frees what belongs to `device`, or everything for SIM_HOST. Returns how much was still live. */
+/* Frees the allocations of `device`, or all for SIM_HOST. Returns how many were still live. */
 size_t sim_drop_memory(int device);
 
-/* ---- lending.c ---- */
+/* ---- shared_memory.c ---- */
 
 /* Moves whole pages into a file, so that a second mapping shows the same bytes. */
 simError_t sim_move_to_file(void *data, size_t bytes, int *descriptor);
-/* Fills a handle, by which another process puts these bytes in place of as many of its own. */
+/* sim_export fills a handle. With it, sim_import in another process maps the bytes over its own. */
 simError_t sim_export(void *data, size_t bytes, void *handle);
 simError_t sim_import(void *data, size_t bytes, const void *handle);
-/* The same for a whole allocation, which the borrower frees. */
+/* These export and import a whole allocation. The importer frees its own with sim_free. */
 simError_t sim_export_allocation(void *data, void *handle);
 simError_t sim_import_allocation(const void *handle, void **data);
-/* Makes its handle void. Those who have borrowed it keep what they have. */
+/* Makes the allocation's handle invalid. Processes that have imported it keep their mappings. */
 void sim_revoke_export(struct sim_allocation *allocation);
 
 /* ---- streams.c ---- */
 
-/* Queues a copy of `op`. The stream must be the current device's. */
+/* Appends `command` to the stream, which must be the current device's. */
 simError_t sim_enqueue(simStream_t stream, struct sim_command command);
 struct sim_event *sim_find_event(simEvent_t event);
-/* As sim_drop_memory, for streams and events. */
+/* Frees the streams and events of `device`, or all for SIM_HOST. Returns how many were live. */
 size_t sim_drop_streams(int device);
 
 /* ---- timeline.c ---- */
 
-/* Starts and ends all that takes no time. */
+/* Begins every command that can begin, and ends those that take no time. */
 void sim_run_instant_work(void);
 /* Advances the clock to the next moment at which something happens. False if nothing will. */
 bool sim_step(void);
@@ -135,14 +138,14 @@ void sim_pop(struct sim_stream *stream);
 
 /* ---- work.c: copies and kernels ---- */
 
-/* Checks its pointers, and gives it flows if it takes time. */
+/* Checks the command's pointers, and gives it flows if it takes time. */
 simError_t sim_begin_work(struct sim_command *command, int device);
-/* Whether an op without flows may end now: a gate waits for its signal. */
+/* Whether a command without flows may end now. A gate, for one, waits for its signal. */
 bool sim_may_end(struct sim_command *command, int device);
-/* Moves the bytes of one flow, or of the whole op if it has none. */
+/* Moves the bytes of one flow, or does the whole command if it has no flows. */
 simError_t sim_do_work(struct sim_command *command, int device, size_t flow);
 
-/* The device whose memory it is, or SIM_HOST. */
+/* The device whose memory holds `data`, or SIM_HOST. */
 int sim_device_of(const void *data);
 /* Like sim_expose, for a kernel on `device`, which needs peer access too. */
 bool sim_can_access(int device, const void *data, size_t bytes);
@@ -152,22 +155,22 @@ uint64_t sim_tick_at(double ns);
 void sim_run_thread(const struct sim_command *command, unsigned block, unsigned thread,
                     unsigned threads);
 
-/* ---- mishaps.c: what depends on the test in hand ---- */
+/* ---- fault_injection.c: the faults and noise that depend on the current test ---- */
 
 /* Makes the flows of work that has just begun take a little longer, or rarely much longer. */
 void sim_add_jitter(struct sim_command *command, int device);
-/* Between `device` and memory at `data`, which may be anywhere. */
+/* Adds the resource of SIM_FAR to the flow, if `data` lies on the device's nearest node. */
 void sim_use_node(struct sim_flow *flow, int device, const void *data, bool to_data);
 
 /* ---- op_work.c: the kernels of ops other than `stream` ---- */
 
 simError_t sim_begin_op(struct sim_command *command, int device);
-/* The sim_may_end of a ping-pong: plays what laps it can, and then takes their time. */
+/* Does sim_may_end for a ping-pong: runs what laps it can, and then adds a flow for their time. */
 bool sim_run_pingpong(struct sim_command *command, int device);
 simError_t sim_end_op(const struct sim_command *command, int device);
 simError_t sim_begin_empty(struct sim_command *command);
 simError_t sim_end_empty(const struct sim_command *command, int device);
-/* How far ahead that die's clock is. Only `clocks` sees it, so that other times stay exact. */
+/* How far ahead that die's clock is. Only `clocks` sees this, so that other times stay exact. */
 uint64_t sim_skew_ticks(const struct sim_command *command, unsigned xcc);
 
 #endif

@@ -37,7 +37,7 @@ struct sim_event *sim_find_event(simEvent_t event)
     return found;
 }
 
-/* Drops the one handle, or if that is NULL those of the device. Returns how many it dropped. */
+/* Frees the stream `handle`, or if that is NULL the streams of `device`. Returns how many. */
 static size_t drop_streams(simStream_t handle, int device)
 {
     size_t count = 0;
@@ -92,7 +92,7 @@ static simError_t destroy_stream(simStream_t handle)
 
     if (!stream)
         return simErrorInvalidResourceHandle;
-    /* A real runtime would let the work run on unwatched, which is never what we mean. */
+    /* A real runtime would let the work run on, but destroying a busy stream is our bug. */
     if (stream->first)
         return simErrorNotReady;
     drop_streams(handle, SIM_HOST);
@@ -105,8 +105,8 @@ simError_t simStreamDestroy(simStream_t stream)
 }
 
 /*
- * Time passes only when a stream is polled twice at the same moment. By then the host has been
- * round all its streams, so it sees each one end exactly when it does.
+ * Time passes only when a stream is polled twice at the same moment. By then the host has polled
+ * all its streams, so it sees each one end at the exact moment.
  */
 static simError_t query(simStream_t handle)
 {
@@ -128,7 +128,7 @@ simError_t simStreamQuery(simStream_t stream)
     return SIM_CALL(query(stream));
 }
 
-/* With no handle, of all the current device's streams. */
+/* Runs one stream until it is idle; or, with no handle, all of the current device's streams. */
 static simError_t run_until_idle(const simStream_t *handle)
 {
     const struct sim_stream *own = handle ? find_stream(*handle) : NULL;

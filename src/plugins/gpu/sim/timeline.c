@@ -16,7 +16,7 @@ void sim_pop(struct sim_stream *stream)
     free(command);
 }
 
-/* Whatever goes wrong on a device spoils all its later work. */
+/* A device's first error sticks, and fails all its later work. Returns false for an error. */
 static bool record_outcome(int device, simError_t code)
 {
     sim_protect();

@@ -7,7 +7,7 @@
 #include "plugins/gpu/sim/state.h"
 #include "plugins/gpu/vendor.h"
 
-/* The model as it was built, which can be read without the lock. */
+/* A copy of the model as it was built, which can be read without the lock. */
 struct xb_vendor {
     struct sim_model model;
 };
@@ -187,7 +187,7 @@ xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuni
     return RT_CALL(StreamCreateWithFlags, stream, simStreamNonBlocking);
 }
 
-/* A direct queue is a stream that nothing else knows of. */
+/* A simulated channel is a private stream. */
 static xb_status open_channel(struct xb_vendor *vendor, const struct xb_gpu_set *gpus,
                               const struct xb_job *job, void **channel, xb_error *error)
 {
@@ -228,7 +228,7 @@ const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)
     return vendor->model.hardware->has_switch ? NULL : &direct;
 }
 
-/* A simulated batch is its copies, one after another. It is as strict as CUDA's call. */
+/* A simulated batch is its copies, one after another. Its arguments are checked as CUDA's are. */
 
 bool xb_batch_is_supported(void)
 {

@@ -48,7 +48,7 @@ static simError_t queue_copy(struct sim_command command, enum simMemcpyKind kind
     sim_protect();
     if (!valid || (kind != simMemcpyDefault && (int)kind != to_device + 2 * from_device))
         return simErrorInvalidValue;
-    /* Set-up and checking copy to and from unpinned memory, and are spared. */
+    /* Set-up and checking copy to and from unpinned memory, so faults spare such copies. */
     command.takes_faults = sim_find(command.copy.to) && sim_find(command.copy.from);
     return command.copy.bytes > 0 ? sim_enqueue(stream, command) : simSuccess;
 }
@@ -285,8 +285,7 @@ simError_t sim_begin_work(struct sim_command *command, int device)
                                                                   : simErrorIllegalAddress;
 }
 
-/* The gate's wait is for the host, so it is in real time. The kernel itself is run once it is over.
- */
+/* The gate waits for the host, and so in real time. Its kernel runs once the wait is over. */
 bool sim_may_end(struct sim_command *command, int device)
 {
     struct xb_gate_arguments *gate = &command->launch.arguments.gate;
