@@ -1,4 +1,7 @@
+/* The runtime's errors, and the calls of vendor.h that two runtimes implement alike. */
 #include "plugins/gpu/runtime.h"
+
+#include "plugins/gpu/vendor.h"
 
 xb_status xb_rt_status(rt_error code, const char *call, xb_error *error)
 {
@@ -14,3 +17,65 @@ xb_status xb_rt_status(rt_error code, const char *call, xb_error *error)
         xb_error_hint(error, "rebuild with this GPU's architecture in " RT_ARCHITECTURES_OPTION);
     return status;
 }
+
+/* Real GPUs run in real time, and have no faults injected. */
+#ifndef XB_SIM
+
+int64_t xb_vendor_now_ns(void)
+{
+    return xb_now_ns();
+}
+
+void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner_params *params)
+{
+    (void)gpus;
+    (void)params;
+}
+
+#endif
+
+/* The simulator imitates CUDA. */
+#if defined(XB_CUDA) || defined(XB_SIM)
+
+double xb_vendor_tick_ns(const struct xb_gpu *gpu, const struct xb_tuning *tuning)
+{
+    (void)gpu;
+    (void)tuning;
+    return 1;
+}
+
+int xb_vendor_hardware_queues(const char **variable)
+{
+    *variable = "CUDA_DEVICE_MAX_CONNECTIONS";
+    return 8;
+}
+
+/* A block of the default size takes all of an SM's registers, which keeps other blocks off it. */
+int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu)
+{
+    (void)gpu;
+    return 0;
+}
+
+const char *xb_vendor_copy_caveat(bool from_own, bool to_own)
+{
+    (void)from_own;
+    (void)to_own;
+    return NULL;
+}
+
+void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *gpu)
+{
+    (void)vendor;
+    (void)gpu;
+}
+
+xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuning *tuning,
+                                  rt_stream *stream, xb_error *error)
+{
+    (void)gpu;
+    (void)tuning;
+    return RT_CALL(StreamCreateWithFlags, stream, RT(StreamNonBlocking));
+}
+
+#endif

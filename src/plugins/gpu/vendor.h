@@ -1,12 +1,9 @@
 /*
- * What each runtime does in its own way. The folders cuda/, hip/ and sim/ each implement all of it.
- * Devices are named by the runtime's own numbers.
+ * What each runtime does in its own way. The folders cuda/, hip/ and sim/ implement it, apart from
+ * what runtime.c has in common. Devices are named by the runtime's own numbers.
  */
 #ifndef XB_PLUGINS_GPU_VENDOR_H
 #define XB_PLUGINS_GPU_VENDOR_H
-
-#include <stdbool.h>
-#include <stddef.h>
 
 #include "abi/runner.h"
 #include "model/gpus.h"

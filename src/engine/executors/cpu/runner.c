@@ -133,10 +133,7 @@ static struct xb_observation observe(const struct cpu_runner *runner,
     for (uint32_t w = 0; w < group->job->sub_executors &&
                          (group->job->work.routine || group->workers[w].part.bytes > 0);
          w++) {
-        const struct xb_span span = span_of(runner, &group->workers[w]);
-
-        seen.busy.start_ns = XB_LESSER(seen.busy.start_ns, span.start_ns);
-        seen.busy.end_ns = XB_GREATER(seen.busy.end_ns, span.end_ns);
+        seen.busy = xb_span_hull(seen.busy, span_of(runner, &group->workers[w]));
         seen.checksum += group->workers[w].reply.checksum;
         if (w > 0) {
             const struct xb_counts *counts = &group->workers[w].reply.counts;
@@ -246,52 +243,6 @@ static void *calloc_aligned(size_t count, size_t item_size)
     return items ? memset(items, 0, bytes) : NULL;
 }
 
-static bool choose_streaming(const struct xb_runner_params *params, const struct xb_job *job,
-                             const struct xb_cpu_instructions *kernel, bool beyond_caches)
-{
-    const int64_t asked = params->tuning->cpu_stores;
-    const bool pays =
-        beyond_caches || job->is_cold ||
-        xb_cacheable_regions(job->destinations, job->destination_count) < job->destination_count;
-    const bool wanted = asked == XB_AUTO ? pays : asked == XB_STORES_STREAMING;
-
-    if (!wanted || job->destination_count == 0 || job->op != XB_OP_STREAM)
-        return false;
-    if (!kernel->can_stream)
-        xb_note(params->notes,
-                "the %s CPU kernel has no streaming stores, so it writes through the cache",
-                kernel->name);
-    return kernel->can_stream;
-}
-
-static void assign_workers(struct cpu_runner *runner, const struct xb_runner_params *params,
-                           bool beyond_caches)
-{
-    const struct xb_cpu_instructions *kernel = xb_cpu_choose_kernel(params->tuning->cpu_kernel);
-    const uint64_t unit = (uint64_t)params->tuning->block_bytes;
-    const int64_t walk = params->tuning->cpu_walk;
-
-    for (size_t j = 0; j < params->job_count; j++) {
-        struct xb_job *job = params->jobs[j];
-        const bool streaming = choose_streaming(params, job, kernel, beyond_caches);
-
-        runner->groups[runner->group_count++] =
-            (struct worker_group){.job = job, .workers = &runner->workers[runner->worker_count]};
-        for (uint32_t t = 0; t < job->sub_executors; t++) {
-            struct xb_worker *worker = &runner->workers[runner->worker_count++];
-
-            worker->control = &runner->control;
-            worker->kernel = kernel;
-            worker->tuning = params->tuning;
-            worker->sub_executor = t;
-            worker->task.walk = walk == XB_AUTO ? XB_WALK_STRAIGHT : (enum xb_cpu_walk)walk;
-            worker->tries_walks = walk == XB_AUTO && xb_walks_can_be_tried(job, beyond_caches);
-            xb_worker_assign(worker, job, xb_split(job->bytes, unit, job->sub_executors, t),
-                             streaming);
-        }
-    }
-}
-
 static double traffic_of(const struct xb_worker *worker)
 {
     const struct xb_job *job = worker->job;
@@ -365,7 +316,15 @@ static xb_status start_workers(struct cpu_runner *runner, const struct xb_machin
     runner->workers = calloc_aligned(placement->thread_count, sizeof *runner->workers);
     if (!runner->groups || !runner->workers)
         return XB_OUT_OF_MEMORY(error);
-    assign_workers(runner, params, placement->beyond_caches);
+    for (size_t j = 0; j < params->job_count; j++) {
+        struct xb_job *job = params->jobs[j];
+        struct xb_worker *workers = &runner->workers[runner->worker_count];
+
+        xb_workers_init(workers, job, params, &runner->control, placement->beyond_caches);
+        runner->groups[runner->group_count++] =
+            (struct worker_group){.job = job, .workers = workers};
+        runner->worker_count += job->sub_executors;
+    }
     if (!placement->spare)
         runner->caller = least_busy(runner);
 
@@ -382,7 +341,7 @@ static xb_status start_workers(struct cpu_runner *runner, const struct xb_machin
     /* Trials of the walks write the destinations, so they run now, before those are poisoned. */
     for (size_t w = 0; w < runner->worker_count; w++)
         if (runner->workers[w].tries_walks)
-            return cpu_runner_ops.arm(runner, error);
+            return arm(runner, error);
     return XB_OK;
 }
 
@@ -406,7 +365,7 @@ xb_status xb_cpu_runner_open(const struct xb_machine *machine,
 
     free(placement.cpus);
     if (status != XB_OK) {
-        cpu_runner_ops.close(opened);
+        close_runner(opened);
         return status;
     }
     *runner = (struct xb_runner){&cpu_runner_ops, opened};

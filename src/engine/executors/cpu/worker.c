@@ -8,7 +8,8 @@
 
 enum { MIN_TRIAL_BYTES = 2 << 20, MAX_TRIAL_BYTES = 8 << 20, MAX_RECHECK_BYTES = 1 << 30 };
 
-bool xb_walks_can_be_tried(const struct xb_job *job, bool beyond_caches)
+/* Whether the job's data is in host memory, and enough that each thread can try every walk. */
+static bool can_try_walks(const struct xb_job *job, bool beyond_caches)
 {
     /* Without a flush, each walk needs a stretch of its own that the others have not cached. */
     const uint64_t stretches = job->needs_flush ? 1 : XB_CPU_WALKS;
@@ -139,8 +140,8 @@ static bool arms(unsigned command)
     return command % 2 == 1;
 }
 
-void xb_worker_assign(struct xb_worker *worker, const struct xb_job *job, struct xb_part part,
-                      bool streaming)
+static void assign(struct xb_worker *worker, const struct xb_job *job, struct xb_part part,
+                   bool streaming)
 {
     const size_t first = part.offset / XB_WORD_BYTES;
 
@@ -161,6 +162,46 @@ void xb_worker_assign(struct xb_worker *worker, const struct xb_job *job, struct
         worker->task.sources[s] = (const uint32_t *)xb_region_for_cpu(&job->sources[s]) + first;
     for (uint32_t d = 0; d < job->destination_count; d++)
         worker->task.destinations[d] = (uint32_t *)xb_region_for_cpu(&job->destinations[d]) + first;
+}
+
+static bool choose_streaming(const struct xb_runner_params *params, const struct xb_job *job,
+                             const struct xb_cpu_instructions *kernel, bool beyond_caches)
+{
+    const int64_t asked = params->tuning->cpu_stores;
+    const bool pays =
+        beyond_caches || job->is_cold ||
+        xb_cacheable_regions(job->destinations, job->destination_count) < job->destination_count;
+    const bool wanted = asked == XB_AUTO ? pays : asked == XB_STORES_STREAMING;
+
+    if (!wanted || job->destination_count == 0 || job->op != XB_OP_STREAM)
+        return false;
+    if (!kernel->can_stream)
+        xb_note(params->notes,
+                "the %s CPU kernel has no streaming stores, so it writes through the cache",
+                kernel->name);
+    return kernel->can_stream;
+}
+
+void xb_workers_init(struct xb_worker *workers, const struct xb_job *job,
+                     const struct xb_runner_params *params, struct xb_worker_control *control,
+                     bool beyond_caches)
+{
+    const struct xb_cpu_instructions *kernel = xb_cpu_choose_kernel(params->tuning->cpu_kernel);
+    const bool streaming = choose_streaming(params, job, kernel, beyond_caches);
+    const uint64_t unit = (uint64_t)params->tuning->block_bytes;
+    const int64_t walk = params->tuning->cpu_walk;
+
+    for (uint32_t t = 0; t < job->sub_executors; t++) {
+        struct xb_worker *worker = &workers[t];
+
+        worker->control = control;
+        worker->kernel = kernel;
+        worker->tuning = params->tuning;
+        worker->sub_executor = t;
+        worker->task.walk = walk == XB_AUTO ? XB_WALK_STRAIGHT : (enum xb_cpu_walk)walk;
+        worker->tries_walks = walk == XB_AUTO && can_try_walks(job, beyond_caches);
+        assign(worker, job, xb_split(job->bytes, unit, job->sub_executors, t), streaming);
+    }
 }
 
 static bool must_stop(const struct xb_worker *worker, struct xb_deadline *deadline)
@@ -261,7 +302,7 @@ static bool run_iteration(struct xb_worker *worker, struct xb_deadline *deadline
 static void prepare_iteration(struct xb_worker *worker)
 {
     /* The job lies in the scheduling thread's cache, so it is read before the timing starts. */
-    xb_worker_assign(worker, worker->job, worker->part, worker->task.streaming);
+    assign(worker, worker->job, worker->part, worker->task.streaming);
     /* Destinations need no flush: stores either bypass the cache or go to rotating buffers. */
     if (worker->job->needs_flush)
         xb_cpu_flush(worker->job, worker->part, false);

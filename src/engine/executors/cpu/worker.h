@@ -50,9 +50,13 @@ struct xb_worker {
     xb_error failure; /* of a routine */
 };
 
-/* Gives a worker its part of a job. */
-void xb_worker_assign(struct xb_worker *worker, const struct xb_job *job, struct xb_part part,
-                      bool streaming);
+/*
+ * Sets up one zeroed worker for each of the job's sub-executors, with its part of the data, its
+ * kernel and its kind of store. `beyond_caches` is the placement's. Starts no thread.
+ */
+void xb_workers_init(struct xb_worker *workers, const struct xb_job *job,
+                     const struct xb_runner_params *params, struct xb_worker_control *control,
+                     bool beyond_caches);
 
 /*
  * Executes one command and replies. Returns false, without a reply, if the worker was stopped or
@@ -73,9 +77,6 @@ static inline bool xb_worker_has_replied(const struct xb_worker *worker, unsigne
  * too much for a rule: XB_WALK_LANES copied 35% faster than a straight walk on a Xeon, and 30%
  * slower on an EPYC.
  */
-
-/* Whether the job's data is in host memory, and enough that each thread can try every walk. */
-bool xb_walks_can_be_tried(const struct xb_job *job, bool beyond_caches);
 
 /* Once a job's workers have all tried the walks, gives them the one with the least total time. */
 void xb_choose_walk(struct xb_worker *workers, size_t count);

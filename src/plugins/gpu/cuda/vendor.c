@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "abi/gpu.h"
-#include "base/clock.h"
 #include "base/text.h"
 #include "plugins/gpu/cuda/nvml.h"
 #include "plugins/gpu/kernels/kernels.h"
@@ -108,53 +107,9 @@ struct xb_link xb_vendor_link(struct xb_vendor *vendor, const struct xb_gpu *fro
     return xb_nvml_link(vendor->nvml, from, to);
 }
 
-double xb_vendor_tick_ns(const struct xb_gpu *gpu, const struct xb_tuning *tuning)
-{
-    (void)gpu;
-    (void)tuning;
-    return 1;
-}
-
-int64_t xb_vendor_now_ns(void)
-{
-    return xb_now_ns();
-}
-
-int xb_vendor_hardware_queues(const char **variable)
-{
-    *variable = "CUDA_DEVICE_MAX_CONNECTIONS";
-    return 8;
-}
-
-/* A block of the default size takes all of an SM's registers, which keeps other blocks off it. */
-int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu)
-{
-    (void)gpu;
-    return 0;
-}
-
-const char *xb_vendor_copy_caveat(bool from_own, bool to_own)
-{
-    (void)from_own;
-    (void)to_own;
-    return NULL;
-}
-
 struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool full)
 {
     return xb_nvml_state(vendor->nvml, gpu, full);
-}
-
-void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner_params *params)
-{
-    (void)gpus;
-    (void)params;
-}
-
-void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *gpu)
-{
-    (void)vendor;
-    (void)gpu;
 }
 
 xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data, xb_error *error)
@@ -177,14 +132,6 @@ enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind)
     if (!xb_memory_has(kind, XB_MEMORY_HAS_FLAGS))
         return kind;
     return xb_memory_on_gpu(kind) ? XB_MEMORY_DEVICE : XB_MEMORY_PINNED;
-}
-
-xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuning *tuning,
-                                  rt_stream *stream, xb_error *error)
-{
-    (void)gpu;
-    (void)tuning;
-    return RT_CALL(StreamCreateWithFlags, stream, cudaStreamNonBlocking);
 }
 
 const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)

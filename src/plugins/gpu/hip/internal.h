@@ -5,7 +5,6 @@
 #include <hsa/hsa.h>
 #include <hsa/hsa_ext_amd.h>
 
-#include "plugins/gpu/runtime.h"
 #include "plugins/gpu/vendor.h"
 
 /*

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "plugins/gpu/hip/internal.h"
 #include "plugins/gpu/kernels/kernels.h"
@@ -218,11 +217,6 @@ struct xb_link xb_vendor_link(struct xb_vendor *vendor, const struct xb_gpu *fro
     };
 }
 
-int64_t xb_vendor_now_ns(void)
-{
-    return xb_now_ns();
-}
-
 int xb_vendor_hardware_queues(const char **variable)
 {
     *variable = "GPU_MAX_HW_QUEUES";
@@ -256,12 +250,6 @@ struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gp
     (void)gpu;
     (void)full;
     return (struct xb_gpu_state){0};
-}
-
-void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner_params *params)
-{
-    (void)gpus;
-    (void)params;
 }
 
 /* Stores over PCIe may linger in the GPU's host data path. The read waits for the flush. */

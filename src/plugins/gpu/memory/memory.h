@@ -2,7 +2,6 @@
 #ifndef XB_PLUGINS_GPU_MEMORY_MEMORY_H
 #define XB_PLUGINS_GPU_MEMORY_MEMORY_H
 
-#include "base/error.h"
 #include "plugins/gpu/devices.h"
 
 xb_status xb_gpu_allocate(struct xb_backend *backend, enum xb_memory_kind kind, int gpu,

@@ -28,11 +28,6 @@ static xb_status expect_refusal(struct xb_peer_run *run, int device, unsigned fl
     return expect("DeviceEnablePeerAccess", code, code == tolerated ? tolerated : wanted, error);
 }
 
-static bool has_one_device(const struct xb_peer_run *run)
-{
-    return run->devices[XB_SIDE_GPU] == run->devices[XB_SIDE_PEER];
-}
-
 static xb_status query_self(struct xb_peer_run *run, xb_error *error)
 {
     const int device = run->devices[XB_SIDE_GPU];
@@ -45,56 +40,35 @@ static xb_status query_self(struct xb_peer_run *run, xb_error *error)
     return XB_OK;
 }
 
-static xb_status enable_refused(struct xb_peer_run *run, xb_error *error)
-{
-    return expect_refusal(run, run->devices[XB_SIDE_PEER], 0, RT(ErrorInvalidDevice),
-                          PEER_ACCESS_UNSUPPORTED, error);
-}
-
-static xb_status enable_absent(struct xb_peer_run *run, xb_error *error)
-{
-    const rt_error wanted = RT(ErrorInvalidDevice);
-
-    XB_TRY(expect_refusal(run, run->device_count, 0, wanted, wanted, error));
-    return expect_refusal(run, -1, 0, wanted, wanted, error);
-}
-
-/*
- * With only one device, the peer is invalid as well as the flags. No runtime documents which of the
- * two errors it reports.
- */
-static xb_status enable_bad_flags(struct xb_peer_run *run, xb_error *error)
-{
-    return expect_refusal(run, run->devices[XB_SIDE_PEER], 1, RT(ErrorInvalidValue),
-                          has_one_device(run) ? RT(ErrorInvalidDevice) : RT(ErrorInvalidValue),
-                          error);
-}
-
-static xb_status enable_twice(struct xb_peer_run *run, xb_error *error)
-{
-    const rt_error wanted = RT(ErrorPeerAccessAlreadyEnabled);
-
-    XB_TRY(xb_peer_enable(run, XB_SIDE_GPU, error));
-    return expect_refusal(run, run->devices[XB_SIDE_PEER], 0, wanted, wanted, error);
-}
-
-static xb_status disable_twice(struct xb_peer_run *run, xb_error *error)
-{
-    XB_TRY(xb_peer_enable(run, XB_SIDE_GPU, error));
-    XB_TRY(xb_peer_disable(run, XB_SIDE_GPU, error));
-    return expect("DeviceDisablePeerAccess",
-                  RT(DeviceDisablePeerAccess)(run->devices[XB_SIDE_PEER]),
-                  RT(ErrorPeerAccessNotEnabled), error);
-}
-
 xb_status xb_peer_check_codes(struct xb_peer_run *run, xb_error *error)
 {
-    static xb_peer_step *const checks[] = {
-        [XB_PEER_QUERY_SELF] = query_self,       [XB_PEER_ENABLE_REFUSED] = enable_refused,
-        [XB_PEER_ENABLE_ABSENT] = enable_absent, [XB_PEER_ENABLE_BAD_FLAGS] = enable_bad_flags,
-        [XB_PEER_ENABLE_TWICE] = enable_twice,   [XB_PEER_DISABLE_TWICE] = disable_twice,
-    };
+    const int peer = run->devices[XB_SIDE_PEER];
+    const rt_error bad_device = RT(ErrorInvalidDevice);
+    const rt_error bad_value = RT(ErrorInvalidValue);
+    const rt_error enabled = RT(ErrorPeerAccessAlreadyEnabled);
 
     XB_TRY(xb_peer_select(run, XB_SIDE_GPU, error));
-    return checks[run->scenario.action](run, error);
+    switch (run->scenario.action) {
+    case XB_PEER_QUERY_SELF:
+        return query_self(run, error);
+    case XB_PEER_ENABLE_REFUSED:
+        return expect_refusal(run, peer, 0, bad_device, PEER_ACCESS_UNSUPPORTED, error);
+    case XB_PEER_ENABLE_ABSENT:
+        XB_TRY(expect_refusal(run, run->device_count, 0, bad_device, bad_device, error));
+        return expect_refusal(run, -1, 0, bad_device, bad_device, error);
+    case XB_PEER_ENABLE_BAD_FLAGS:
+        /* With one device the peer is invalid too, and no runtime says which error comes first. */
+        return expect_refusal(run, peer, 1, bad_value,
+                              peer == run->devices[XB_SIDE_GPU] ? bad_device : bad_value, error);
+    case XB_PEER_ENABLE_TWICE:
+        XB_TRY(xb_peer_enable(run, XB_SIDE_GPU, error));
+        return expect_refusal(run, peer, 0, enabled, enabled, error);
+    case XB_PEER_DISABLE_TWICE:
+        XB_TRY(xb_peer_enable(run, XB_SIDE_GPU, error));
+        XB_TRY(xb_peer_disable(run, XB_SIDE_GPU, error));
+        return expect("DeviceDisablePeerAccess", RT(DeviceDisablePeerAccess)(peer),
+                      RT(ErrorPeerAccessNotEnabled), error);
+    default:
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "the GPU plug-in has no such scenario");
+    }
 }

@@ -2,7 +2,6 @@
 #ifndef XB_PLUGINS_GPU_RUNNER_RUNNER_H
 #define XB_PLUGINS_GPU_RUNNER_RUNNER_H
 
-#include "plugins/gpu/devices.h"
 #include "plugins/gpu/runner/queue.h"
 
 xb_status xb_gpu_runner_open(struct xb_backend *backend, const struct xb_runner_params *params,

@@ -199,17 +199,3 @@ simError_t simPointerGetAttributes(rt_pointer_attributes *attributes, const void
 {
     return SIM_CALL(owner_of(data, &attributes->device));
 }
-
-static simError_t set_bytes(void *data, int value, size_t bytes)
-{
-    if (!sim_expose(data, bytes))
-        return simErrorInvalidValue;
-    memset(data, value, bytes);
-    sim_protect();
-    return simSuccess;
-}
-
-simError_t simMemset(void *data, int value, size_t bytes)
-{
-    return SIM_CALL(set_bytes(data, value, bytes));
-}

@@ -83,7 +83,6 @@ simError_t simEventElapsedTime(float *ms, simEvent_t start, simEvent_t end);
 simError_t simMemcpyAsync(void *to, const void *from, size_t bytes, enum simMemcpyKind kind,
                           simStream_t stream);
 simError_t simMemcpy(void *to, const void *from, size_t bytes, enum simMemcpyKind kind);
-simError_t simMemset(void *data, int value, size_t bytes);
 
 #ifdef __cplusplus
 }

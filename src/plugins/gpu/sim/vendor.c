@@ -102,13 +102,6 @@ struct xb_link xb_vendor_link(struct xb_vendor *vendor, const struct xb_gpu *fro
         .gb_per_s = (float)(hardware->nominal_peer_rate * sim_link_fraction(&vendor->model))};
 }
 
-double xb_vendor_tick_ns(const struct xb_gpu *gpu, const struct xb_tuning *tuning)
-{
-    (void)gpu;
-    (void)tuning;
-    return 1;
-}
-
 int64_t xb_vendor_now_ns(void)
 {
     sim_enter();
@@ -117,25 +110,6 @@ int64_t xb_vendor_now_ns(void)
 
     sim_leave(simSuccess);
     return now_ns;
-}
-
-int xb_vendor_hardware_queues(const char **variable)
-{
-    *variable = "CUDA_DEVICE_MAX_CONNECTIONS";
-    return 8;
-}
-
-int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu)
-{
-    (void)gpu;
-    return 0;
-}
-
-const char *xb_vendor_copy_caveat(bool from_own, bool to_own)
-{
-    (void)from_own;
-    (void)to_own;
-    return NULL;
 }
 
 struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool full)
@@ -152,12 +126,6 @@ struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gp
                  faults & SIM_NARROW ? 8 : gpu->pcie_lanes},
         .other_processes = faults & SIM_BUSY ? 1 : 0,
     };
-}
-
-void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *gpu)
-{
-    (void)vendor;
-    (void)gpu;
 }
 
 xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data, xb_error *error)
@@ -177,14 +145,6 @@ void xb_vendor_free(enum xb_memory_kind kind, void *data)
 enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind)
 {
     return kind;
-}
-
-xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuning *tuning,
-                                  rt_stream *stream, xb_error *error)
-{
-    (void)gpu;
-    (void)tuning;
-    return RT_CALL(StreamCreateWithFlags, stream, simStreamNonBlocking);
 }
 
 /* A simulated channel is a private stream. */
