@@ -1,9 +1,105 @@
 #include "machine/quota.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/macros.h"
-#include "machine/cgroup.h"
+
+struct xb_cgroup {
+    struct xb_path folder;
+    size_t mount_length; /* of the part of `folder` that is the top visible group */
+};
+
+static bool lists(const char *comma_list, const char *word)
+{
+    return strstr(xb_path(",%s,", comma_list).text, xb_path(",%s,", word).text) != NULL;
+}
+
+/* Each line reads "number:controllers:group". */
+static bool find_group(const char *root, const char *controller, struct xb_path *group)
+{
+    struct xb_text text = {0};
+    char *rest = xb_sysfs_read(root, "proc/self/cgroup", &text) ? text.data : NULL;
+    bool found = false;
+
+    while (rest && !found) {
+        char *line = strsep(&rest, "\n");
+
+        strsep(&line, ":");
+
+        const char *controllers = strsep(&line, ":");
+
+        found = line && lists(controllers, controller);
+        if (found)
+            *group = xb_path("%s", line);
+    }
+    xb_text_free(&text);
+    return found;
+}
+
+struct mount {
+    struct xb_path top; /* the group that the folder shows */
+    struct xb_path folder;
+};
+
+/* The line reads "id parent device top folder ... - file-system source options". */
+static bool parse_mount(const char *line, const char *controller, struct mount *mount)
+{
+    const char *tail = strstr(line, " - ");
+    char file_system[16];
+    char options[256];
+
+    return tail && sscanf(tail, " - %15s %*s %255s", file_system, options) == 2 &&
+           strcmp(file_system, controller[0] ? "cgroup" : "cgroup2") == 0 &&
+           (controller[0] == '\0' || lists(options, controller)) &&
+           sscanf(line, "%*s %*s %*s %1023s %1023s", mount->top.text, mount->folder.text) == 2;
+}
+
+static bool find_mount(const char *root, const char *controller, struct mount *mount)
+{
+    struct xb_text text = {0};
+    char *rest = xb_sysfs_read(root, "proc/self/mountinfo", &text) ? text.data : NULL;
+    bool found = false;
+
+    while (rest && !found)
+        found = parse_mount(strsep(&rest, "\n"), controller, mount);
+    xb_text_free(&text);
+    return found;
+}
+
+/* A container's mount shows only its own part of the hierarchy. */
+static const char *below(const char *top, const char *group)
+{
+    const size_t length = strcmp(top, "/") == 0 ? 0 : strlen(top);
+
+    return strncmp(group, top, length) == 0 && group[length] == '/' ? group + length : "";
+}
+
+static bool xb_cgroup_find(const char *root, const char *controller, struct xb_cgroup *group)
+{
+    struct xb_path name;
+    struct mount mount;
+
+    if (!find_group(root, controller, &name) || !find_mount(root, controller, &mount))
+        return false;
+
+    const char *level = below(mount.top.text, name.text);
+
+    group->mount_length = strlen(xb_path("%s%s", root, mount.folder.text).text);
+    group->folder =
+        xb_path("%s%s%s", root, mount.folder.text, strcmp(level, "/") == 0 ? "" : level);
+    return true;
+}
+
+static bool xb_cgroup_ascend(struct xb_cgroup *group)
+{
+    char *last_slash = strrchr(group->folder.text + group->mount_length, '/');
+
+    if (last_slash)
+        *last_slash = '\0';
+    return last_slash != NULL;
+}
 
 enum { NS_PER_US = 1000 };
 
@@ -71,4 +167,110 @@ uint64_t xb_quota_throttled_periods(const struct xb_quota *quota)
         total += periods;
     }
     return total;
+}
+
+struct figure {
+    const char *file;
+    const char *key;
+};
+
+#define RECLAIMABLE_KINDS 3
+
+struct cgroup_version {
+    const char *controller; /* as /proc/self/cgroup lists it */
+    struct figure limits[2];
+    const char *usage;
+    const char *reclaimable[RECLAIMABLE_KINDS]; /* keys of memory.stat */
+};
+
+static const struct cgroup_version cgroup_versions[] = {
+    /* Past memory.high a process is not killed, but it is all but stopped. */
+    {.controller = "",
+     .limits = {{"memory.max", NULL}, {"memory.high", NULL}},
+     .usage = "memory.current",
+     .reclaimable = {"active_file", "inactive_file", "slab_reclaimable"}},
+    /* The hierarchical limit also covers groups above the mount, which a container cannot see. */
+    {.controller = "memory",
+     .limits = {{"memory.limit_in_bytes", NULL}, {"memory.stat", "hierarchical_memory_limit"}},
+     .usage = "memory.usage_in_bytes",
+     .reclaimable = {"total_active_file", "total_inactive_file"}},
+};
+
+/* Version 1 spells "no limit" as a number just below 2^63. */
+#define NO_LIMIT (UINT64_C(1) << 62)
+
+static uint64_t sum_of(const char *folder, const char *file,
+                       const char *const keys[RECLAIMABLE_KINDS])
+{
+    uint64_t sum = 0;
+    uint64_t value;
+
+    for (size_t i = 0; i < RECLAIMABLE_KINDS && keys[i]; i++)
+        if (xb_sysfs_number(folder, file, keys[i], &value))
+            sum += value;
+    return sum;
+}
+
+uint64_t xb_available_on_host(const char *root)
+{
+    uint64_t room = XB_AVAILABLE_UNKNOWN;
+
+    xb_sysfs_number(root, "proc/meminfo", "MemAvailable", &room);
+    return room;
+}
+
+uint64_t xb_available_on_node(const char *root, int id)
+{
+    static const char *const reclaimable[] = {"Active(file)", "Inactive(file)", "SReclaimable"};
+    const struct xb_path folder = xb_sysfs_node(root, id);
+    uint64_t unused;
+
+    if (!xb_sysfs_number(folder.text, "meminfo", "MemFree", &unused))
+        return XB_AVAILABLE_UNKNOWN;
+    return unused + sum_of(folder.text, "meminfo", reclaimable);
+}
+
+static uint64_t room_in_group(const struct cgroup_version *version, const char *folder)
+{
+    uint64_t limit = NO_LIMIT;
+    uint64_t used = 0;
+    uint64_t value;
+
+    for (size_t i = 0; i < XB_COUNT(version->limits); i++)
+        if (xb_sysfs_number(folder, version->limits[i].file, version->limits[i].key, &value))
+            limit = XB_LESSER(limit, value);
+    if (limit == NO_LIMIT)
+        return XB_AVAILABLE_UNKNOWN;
+    xb_sysfs_number(folder, version->usage, NULL, &used);
+
+    const uint64_t reclaimable = sum_of(folder, "memory.stat", version->reclaimable);
+
+    used -= XB_LESSER(used, reclaimable);
+    return limit - XB_LESSER(limit, used);
+}
+
+static uint64_t room_in_hierarchy(const char *root, const struct cgroup_version *version)
+{
+    uint64_t least = XB_AVAILABLE_UNKNOWN;
+    struct xb_cgroup group;
+
+    for (bool more = xb_cgroup_find(root, version->controller, &group); more;
+         more = xb_cgroup_ascend(&group)) {
+        const uint64_t room = room_in_group(version, group.folder.text);
+
+        least = XB_LESSER(least, room);
+    }
+    return least;
+}
+
+uint64_t xb_available_in_cgroup(const char *root)
+{
+    uint64_t least = XB_AVAILABLE_UNKNOWN;
+
+    for (size_t i = 0; i < XB_COUNT(cgroup_versions); i++) {
+        const uint64_t room = room_in_hierarchy(root, &cgroup_versions[i]);
+
+        least = XB_LESSER(least, room);
+    }
+    return least;
 }

@@ -20,4 +20,15 @@ void xb_quota_find(const char *root, struct xb_quota *quota);
 /* How many periods have ended with one of the groups throttled. Reads a file for each group. */
 uint64_t xb_quota_throttled_periods(const struct xb_quota *quota);
 
+#define XB_AVAILABLE_UNKNOWN UINT64_MAX
+
+/* What the kernel calls available. */
+uint64_t xb_available_on_host(const char *root);
+
+/* On the node that the kernel numbers `id`. */
+uint64_t xb_available_on_node(const char *root, int id);
+
+/* Under the tightest limit of the process's control group and of those above it. */
+uint64_t xb_available_in_cgroup(const char *root);
+
 #endif

@@ -1,10 +1,44 @@
 #include "machine/ranks.h"
 
+#include <inttypes.h>
 #include <string.h>
 
+#include "base/random.h"
 #include "base/text.h"
 #include "machine/machine.h"
-#include "machine/rates_digest.h"
+
+/* Rates count to the nearest MB/s. */
+static void mix(uint64_t *hash, double figure)
+{
+    *hash = xb_random(hash) ^ (uint64_t)(int64_t)(figure * 1000);
+}
+
+static void mix_gpu(uint64_t *hash, const struct xb_gpu *gpu)
+{
+    const int figures[] = {gpu->memory_clock_khz, gpu->memory_beats, gpu->memory_bus_bits,
+                           gpu->pcie_generation,  gpu->pcie_lanes,   gpu->upstream.generation,
+                           gpu->upstream.lanes,   gpu->bypasses_pcie};
+
+    for (size_t f = 0; f < XB_COUNT(figures); f++)
+        mix(hash, figures[f]);
+}
+
+static void xb_digest_rates(const struct xb_machine *machine, char *text, size_t size)
+{
+    const struct xb_gpu_set *gpus = &machine->gpus;
+    uint64_t hash = 0;
+
+    for (int from = 0; from < gpus->count; from++) {
+        mix_gpu(&hash, &gpus->gpus[from]);
+        for (int to = 0; to < gpus->count; to++) {
+            mix(&hash, gpus->links[from][to].kind);
+            mix(&hash, gpus->links[from][to].gb_per_s);
+        }
+    }
+    for (int n = 0; n < machine->nic_count; n++)
+        mix(&hash, machine->nics[n].gb_per_s);
+    xb_format(text, size, "%016" PRIx64, xb_random(&hash));
+}
 
 struct xb_rank xb_rank_of(const struct xb_machine *machine)
 {
@@ -40,4 +74,50 @@ bool xb_ranks_share_a_host(const struct xb_machine *machine)
         if (strcmp(machine->ranks[rank].host, machine->ranks->host) != 0)
             return false;
     return true;
+}
+
+/* How many of the node's cores have a lower number. It lists every core once before any twice. */
+static int place_of(const struct xb_node *node, int core)
+{
+    int place = 0;
+
+    for (int c = 0; c < node->core_count; c++)
+        place += node->cpus[c].core < core;
+    return place;
+}
+
+xb_status xb_machine_share_cores(struct xb_machine *machine, struct xb_local_rank local_rank,
+                                 xb_error *error)
+{
+    if (machine->quota_threads > 0 && local_rank.count > 1)
+        machine->quota_threads = XB_GREATER(machine->quota_threads / local_rank.count, 1);
+    for (int n = 0; n < machine->node_count && local_rank.count > 1; n++) {
+        struct xb_node *node = &machine->nodes[n];
+
+        if (node->cpu_count == 0)
+            continue;
+
+        const struct xb_index_range range = xb_range_for_rank(node->core_count, local_rank);
+        struct xb_cpu *kept =
+            xb_arena_alloc(&machine->arena, (size_t)node->cpu_count, sizeof *kept);
+        int count = 0;
+
+        if (!kept)
+            return XB_OUT_OF_MEMORY(error);
+        if (node->core_count < local_rank.count)
+            xb_note(&machine->notes,
+                    "%d ranks have only %d core%s of NUMA node %d between them, so some share one",
+                    local_rank.count, node->core_count, xb_plural((unsigned)node->core_count),
+                    node->id);
+        for (int c = 0; c < node->cpu_count; c++) {
+            const int place = place_of(node, node->cpus[c].core);
+
+            if (place >= range.first && place < range.first + range.count)
+                kept[count++] = node->cpus[c];
+        }
+        node->cpus = kept;
+        node->cpu_count = count;
+        node->core_count = range.count;
+    }
+    return XB_OK;
 }

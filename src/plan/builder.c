@@ -7,6 +7,8 @@
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
 #include "plan/compat/transferbench.h"
+#include "plan/ops/rules.h"
+#include "plan/ranks.h"
 #include "plan/size_sweep.h"
 
 xb_status xb_builder_open(struct xb_builder *builder, const struct xb_machine *machine,
@@ -167,4 +169,269 @@ void xb_builder_close(struct xb_builder *builder)
 {
     xb_plan_destroy(builder->plan);
     free(builder->scratch.items);
+}
+
+enum { USUAL_THREADS = 4 };
+
+/* Why a test cannot run here; `cause.status` is XB_OK if it can. */
+struct shortfall {
+    xb_error cause;
+    struct xb_position where;
+};
+
+/* A network's executor makes a test shared too, since its ends must know their ranks. */
+static bool shares(const struct xb_builder *builder, const struct xb_transfer *transfer, bool named)
+{
+    return builder->machine->rank_count > 0 &&
+           (named || xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK));
+}
+
+/*
+ * Goes on past a wildcard that matches nothing, so that the rest is still held to the limits. A
+ * partial test leaves such an entry out, if another remains.
+ */
+static xb_status expand(struct xb_builder *builder, struct xb_test *test,
+                        const struct xb_entry *entries, size_t entry_count,
+                        struct shortfall *shortfall, xb_error *error)
+{
+    size_t unmatched = 0;
+    bool has_limit = false;
+
+    builder->scratch.count = 0;
+    for (size_t e = 0; e < entry_count; e++)
+        test->is_shared |= shares(builder, &entries[e].transfer, entries[e].prefix_count > 0);
+    for (size_t e = 0; e < entry_count; e++) {
+        const size_t before = builder->scratch.count;
+        const xb_status status = xb_expand_entry(builder->machine, test->settings, &entries[e],
+                                                 test->is_shared, &builder->scratch, error);
+
+        if (status != XB_OK && status != XB_ERROR_UNAVAILABLE)
+            return status;
+        if (status != XB_OK && unmatched++ == 0)
+            *shortfall = (struct shortfall){*error, entries[e].transfer.position};
+        if (status != XB_OK && test->partial && !test->is_shared) {
+            builder->scratch.count = before;
+            has_limit |= xb_has_limit(entries[e].transfer.expect);
+        }
+    }
+    if (unmatched > 0 && test->partial && !test->is_shared && builder->scratch.count > 0) {
+        test->left_out = unmatched;
+        test->left_out_reason = xb_arena_string(&builder->plan->arena, shortfall->cause.message);
+        test->left_out_limit = has_limit;
+        *shortfall = (struct shortfall){0};
+    }
+    test->transfers = builder->scratch.items;
+    test->transfer_count = builder->scratch.count;
+    return XB_OK;
+}
+
+/* An executor that is not there gets 1, and is refused later. So does one on another rank. */
+static uint32_t resolve_count(const struct xb_machine *machine, const struct xb_transfer *transfer)
+{
+    const int index = transfer->executor.index;
+    int count = 1;
+
+    if (transfer->sub_executors < XB_ALL_SUB_EXECUTORS)
+        return transfer->sub_executors;
+    if (xb_op_rules(transfer->op)->single_sub_executor || transfer->remote_executor)
+        return 1;
+    if (xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS) && index < machine->gpus.count)
+        count = machine->gpus.gpus[index].compute_units;
+    if (transfer->executor.kind == XB_EXECUTOR_CPU && index < machine->node_count) {
+        count = machine->nodes[index].core_count;
+        /* Streams are fitted to the CPU quota together, afterwards. */
+        if (transfer->op != XB_OP_STREAM)
+            count = xb_machine_threads(machine, count);
+        if (transfer->sub_executors == XB_USUAL_SUB_EXECUTORS)
+            count = XB_LESSER(count, USUAL_THREADS);
+    }
+    return (uint32_t)XB_GREATER(count, 1);
+}
+
+static uint64_t sweep_bytes(const struct xb_test *test)
+{
+    for (size_t t = 0; test->settings->size == 0 && t < test->transfer_count; t++)
+        if (test->transfers[t].bytes == 0)
+            return xb_sweep_last(test->settings);
+    return 0;
+}
+
+/* If none of its transfers can run, all stay in, and the test is unavailable as a whole. */
+static void leave_out_unavailable(struct xb_builder *builder, const struct xb_test *test)
+{
+    struct xb_transfer *transfers = builder->scratch.items;
+    size_t left_out = 0;
+    xb_error cause;
+
+    for (size_t t = 0; t < test->transfer_count; t++) {
+        const xb_status status =
+            test->is_shared
+                ? xb_check_on_ranks(builder->machine, test->settings, &transfers[t], &cause)
+                : xb_check_transfer(builder->machine, test->settings, &transfers[t],
+                                    &builder->plan->notes, &cause);
+
+        if (status != XB_OK && !xb_fails_without(test, cause.lack)) {
+            transfers[t].left_out = xb_arena_string(&builder->plan->arena, cause.message);
+            left_out++;
+        }
+    }
+    for (size_t t = 0; t < test->transfer_count && left_out == test->transfer_count; t++)
+        transfers[t].left_out = NULL;
+}
+
+/* Judges the whole of a shared test, as every rank does alike, and then keeps this rank's part. */
+static void share_out(struct xb_builder *builder, struct xb_test *test, struct shortfall *shortfall)
+{
+    if (test->partial)
+        leave_out_unavailable(builder, test);
+    for (size_t t = 0; t < test->transfer_count && shortfall->cause.status == XB_OK; t++) {
+        shortfall->where = test->transfers[t].position;
+        if (!test->transfers[t].left_out)
+            (void)xb_check_on_ranks(builder->machine, test->settings, &test->transfers[t],
+                                    &shortfall->cause);
+    }
+    test->transfer_count =
+        xb_keep_share(builder->machine->rank, builder->scratch.items, test->transfer_count);
+}
+
+static void resolve_counts(struct xb_builder *builder, struct xb_test *test)
+{
+    for (size_t t = 0; t < test->transfer_count; t++) {
+        struct xb_transfer *transfer = &builder->scratch.items[t];
+
+        transfer->sub_executors = resolve_count(builder->machine, transfer);
+        if (transfer->executor.kind == XB_EXECUTOR_DMA && builder->plan->preset &&
+            test->settings->dialect == XB_DIALECT_TRANSFERBENCH)
+            transfer->sub_executors = 1;
+    }
+    test->has_fewer_threads =
+        xb_fit_threads_to_quota(builder->machine, test->settings, builder->scratch.items,
+                                test->transfer_count, &builder->plan->notes);
+}
+
+/* Whether it names a GPU that the machine would have, if none were lost. */
+static bool needs_lost_gpu(const struct xb_devices *gpus, const struct xb_transfer *transfer)
+{
+    int highest =
+        xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU) ? transfer->executor.index : -1;
+
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+
+        if (xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU)
+            highest = XB_GREATER(highest, memory.index);
+    }
+    return highest >= gpus->present && highest < gpus->present + __builtin_popcountll(gpus->lost);
+}
+
+static void record_lost_gpus(struct xb_builder *builder, const struct xb_test *test)
+{
+    const struct xb_devices gpus = xb_devices_of(builder->machine, test->settings, true);
+
+    for (size_t t = 0; t < test->transfer_count && gpus.lost && !test->is_shared; t++)
+        if (needs_lost_gpu(&gpus, &test->transfers[t]))
+            builder->plan->lost_gpus |= gpus.lost;
+}
+
+static xb_status store(struct xb_builder *builder, struct xb_test test,
+                       const struct shortfall *shortfall, xb_error *error)
+{
+    if (shortfall->cause.status != XB_OK)
+        return xb_builder_add_skipped(builder, test, &shortfall->cause, shortfall->where, error);
+    return xb_builder_add_unchecked(builder, test, error);
+}
+
+/* The test's transfers are those of builder->scratch. */
+static xb_status check_and_store(struct xb_builder *builder, struct xb_test test,
+                                 struct shortfall *shortfall, xb_error *error)
+{
+    test.needs_peer_access = xb_builder_needs_peer_access(builder, &test);
+    /* A ping-pong's buffers are flags, whatever the size. */
+    for (size_t t = 0; t < test.transfer_count; t++)
+        if (test.transfers[t].op == XB_OP_PINGPONG)
+            builder->scratch.items[t].bytes = XB_WORD_BYTES;
+    XB_TRY(xb_check_sharing(&test, error));
+
+    const uint64_t last_size = sweep_bytes(&test);
+
+    if (test.is_shared && shortfall->cause.status == XB_OK)
+        share_out(builder, &test, shortfall);
+    if (test.is_shared && shortfall->cause.status != XB_OK)
+        test.transfer_count = 0;
+    if (test.transfer_count > XB_MAX_TEST_TRANSFERS)
+        return xb_refuse_transfer_count(test.position, error);
+    record_lost_gpus(builder, &test);
+    resolve_counts(builder, &test);
+    XB_TRY(xb_check_thread_count(&test, error));
+    if (shortfall->cause.status != XB_OK) {
+        builder->transfer_count += test.transfer_count;
+        test.transfer_count = 0;
+        return store(builder, test, shortfall, error);
+    }
+    if (test.partial && !test.is_shared)
+        leave_out_unavailable(builder, &test);
+    test.sweep_bytes = last_size;
+    if (xb_check_test(builder->machine, &test, &builder->plan->notes, &shortfall->where,
+                      &shortfall->cause) == XB_ERROR_MEMORY)
+        return XB_OUT_OF_MEMORY(error);
+    return store(builder, test, shortfall, error);
+}
+
+xb_status xb_builder_add(struct xb_builder *builder, struct xb_test heading,
+                         const struct xb_entry *entries, size_t entry_count, xb_error *error)
+{
+    struct shortfall shortfall = {0};
+
+    XB_TRY(expand(builder, &heading, entries, entry_count, &shortfall, error));
+    return check_and_store(builder, heading, &shortfall, error);
+}
+
+static bool is_on_rank_0(const struct xb_transfer *transfer)
+{
+    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
+        if (xb_rank_of_endpoint(transfer, end) != 0)
+            return false;
+    return transfer->ranks.executor == 0;
+}
+
+/* Appends it to builder->scratch: once for each rank, if it names none in a shared test. */
+static xb_status take_transfer(struct xb_builder *builder, const struct xb_test *test,
+                               struct xb_transfer transfer, xb_error *error)
+{
+    struct xb_transfer_list *scratch = &builder->scratch;
+    const bool everywhere = test->is_shared && !transfer.ranks.named;
+    const size_t copies = everywhere ? (size_t)builder->machine->rank_count : 1;
+    const size_t most =
+        test->is_shared ? xb_most_transfers(builder->machine) : XB_MAX_TEST_TRANSFERS;
+
+    transfer.position = test->position;
+    XB_TRY(xb_check_form(&transfer, error));
+    if (scratch->count + copies > most)
+        return xb_refuse_more_than(most, test->position, error);
+    if (!XB_RESERVE(scratch->items, scratch->capacity, scratch->count + copies))
+        return XB_OUT_OF_MEMORY(error);
+    if (!test->is_shared && is_on_rank_0(&transfer))
+        transfer.ranks = (struct xb_ranks){0};
+    for (size_t rank = 0; rank < copies; rank++) {
+        if (everywhere)
+            transfer.ranks = xb_ranks_all((int)rank);
+        scratch->items[scratch->count++] = transfer;
+    }
+    return XB_OK;
+}
+
+xb_status xb_builder_add_transfers(struct xb_builder *builder, struct xb_test heading,
+                                   const struct xb_transfer *transfers, size_t count,
+                                   xb_error *error)
+{
+    struct shortfall shortfall = {0};
+
+    for (size_t t = 0; t < count; t++)
+        heading.is_shared |= shares(builder, &transfers[t], transfers[t].ranks.named);
+    builder->scratch.count = 0;
+    for (size_t t = 0; t < count; t++)
+        XB_TRY(take_transfer(builder, &heading, transfers[t], error));
+    heading.transfers = builder->scratch.items;
+    heading.transfer_count = builder->scratch.count;
+    return check_and_store(builder, heading, &shortfall, error);
 }

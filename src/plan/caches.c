@@ -1,6 +1,5 @@
 #include "plan/caches.h"
 
-#include "plan/rotation.h"
 #include "plan/size_sweep.h"
 
 enum {

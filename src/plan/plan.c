@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/array.h"
 #include "plan/size_sweep.h"
 
 void xb_plan_destroy(xb_plan *plan)
@@ -33,4 +34,159 @@ uint64_t xb_plan_count(const struct xb_plan *plan)
             return 0;
     }
     return total;
+}
+
+struct xb_cursor {
+    const struct xb_plan *plan;
+    size_t next;          /* the stored test to yield from */
+    uint64_t swept_bytes; /* the size that it was last yielded with; 0 if it has not been */
+    void *walk;           /* through its lazy tests */
+    uint64_t walked;
+    uint64_t most_walked;
+    struct xb_notes *endings; /* may be NULL */
+    struct xb_test test;
+    struct xb_transfer *transfers;
+    size_t transfer_capacity;
+    struct xb_cell *cells;
+    size_t cell_capacity;
+};
+
+struct xb_cursor *xb_cursor_open(const struct xb_plan *plan)
+{
+    struct xb_cursor *cursor = malloc(sizeof *cursor);
+
+    if (cursor)
+        *cursor = (struct xb_cursor){.plan = plan, .most_walked = UINT64_MAX};
+    return cursor;
+}
+
+void xb_cursor_limit(struct xb_cursor *cursor, uint64_t most)
+{
+    cursor->most_walked = most;
+}
+
+void xb_cursor_note_endings(struct xb_cursor *cursor, struct xb_notes *notes)
+{
+    cursor->endings = notes;
+}
+
+static uint64_t next_size(const struct xb_test *stored, uint64_t previous)
+{
+    if (!xb_is_swept(stored))
+        return xb_largest_size(stored);
+    return previous == 0 ? xb_sweep_first(stored->settings)
+                         : xb_sweep_next(stored->settings, previous);
+}
+
+static void take_transfer(struct xb_cursor *cursor, const struct xb_test *stored,
+                          struct xb_transfer transfer, uint64_t bytes)
+{
+    struct xb_test *test = &cursor->test;
+
+    if (transfer.cell) {
+        struct xb_cell *cell = &cursor->cells[test->cell_count++];
+
+        *cell = *transfer.cell;
+        cell->transfer = transfer.left_out ? XB_WHOLE_TEST : (int)test->transfer_count;
+        cell->left_out = transfer.left_out;
+        transfer.cell = NULL;
+    }
+    if (transfer.bytes == 0) {
+        transfer.bytes = bytes;
+        transfer.reserve_bytes = stored->sweep_bytes;
+    }
+    if (!transfer.left_out) {
+        cursor->transfers[test->transfer_count++] = transfer;
+        return;
+    }
+    if (test->left_out++ == 0)
+        test->left_out_reason = transfer.left_out;
+    test->left_out_limit |= xb_has_limit(transfer.expect);
+}
+
+static xb_status take_stored(struct xb_cursor *cursor, const struct xb_test *stored,
+                             xb_error *error)
+{
+    const uint64_t bytes = next_size(stored, cursor->swept_bytes);
+    struct xb_test *test = &cursor->test;
+
+    if (!XB_RESERVE(cursor->transfers, cursor->transfer_capacity, stored->transfer_count) ||
+        !XB_RESERVE(cursor->cells, cursor->cell_capacity,
+                    stored->transfer_count + stored->cell_count))
+        return XB_OUT_OF_MEMORY(error);
+    *test = *stored;
+    test->transfers = cursor->transfers;
+    test->cells = cursor->cells;
+    test->transfer_count = test->cell_count = 0;
+    for (size_t t = 0; t < stored->transfer_count; t++)
+        take_transfer(cursor, stored, stored->transfers[t], bytes);
+    for (size_t c = 0; c < stored->cell_count; c++) {
+        cursor->cells[test->cell_count] = stored->cells[c];
+        cursor->cells[test->cell_count++].transfer = XB_WHOLE_TEST;
+    }
+    /* A cell's label may name the count that was asked for. */
+    for (size_t c = 0; c < test->cell_count && test->has_fewer_threads; c++)
+        if (!cursor->cells[c].note)
+            cursor->cells[c].note = "A CPU quota allowed fewer threads than were asked for";
+    if (cursor->swept_bytes > 0)
+        test->echo = NULL;
+    cursor->swept_bytes = bytes;
+    if (bytes == xb_largest_size(stored)) {
+        cursor->next++;
+        cursor->swept_bytes = 0;
+    }
+    return XB_OK;
+}
+
+static void end_walk(struct xb_cursor *cursor)
+{
+    cursor->plan->tests[cursor->next++].lazy->close(cursor->walk);
+    cursor->walk = NULL;
+    cursor->walked = 0;
+}
+
+static xb_status take_lazy(struct xb_cursor *cursor, const struct xb_test *stored, bool *ended,
+                           xb_error *error)
+{
+    if (!cursor->walk)
+        cursor->walk = stored->lazy->open(stored->lazy->recipe);
+    if (!cursor->walk)
+        return XB_OUT_OF_MEMORY(error);
+    cursor->test = *stored;
+    cursor->test.lazy = NULL;
+    cursor->test.cell_count = 0;
+    *ended = cursor->walked++ == cursor->most_walked;
+    if (!*ended) {
+        XB_TRY(stored->lazy->next(cursor->walk, &cursor->test, ended, error));
+        if (*ended && cursor->endings)
+            xb_note(cursor->endings, "%s", stored->lazy->ending(cursor->walk));
+    }
+    if (*ended)
+        end_walk(cursor);
+    return XB_OK;
+}
+
+xb_status xb_cursor_next(struct xb_cursor *cursor, const struct xb_test **test, xb_error *error)
+{
+    *test = NULL;
+    while (!*test && cursor->next < cursor->plan->test_count) {
+        const struct xb_test *stored = &cursor->plan->tests[cursor->next];
+        bool ended = false;
+
+        XB_TRY(stored->lazy ? take_lazy(cursor, stored, &ended, error)
+                            : take_stored(cursor, stored, error));
+        *test = ended ? NULL : &cursor->test;
+    }
+    return XB_OK;
+}
+
+void xb_cursor_close(struct xb_cursor *cursor)
+{
+    if (!cursor)
+        return;
+    if (cursor->walk)
+        end_walk(cursor);
+    free(cursor->transfers);
+    free(cursor->cells);
+    free(cursor);
 }

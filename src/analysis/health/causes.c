@@ -1,4 +1,4 @@
-#include "analysis/health/causes.h"
+#include "analysis/health/components.h"
 
 #include "analysis/health/judge.h"
 #include "analysis/peaks.h"

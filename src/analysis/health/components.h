@@ -40,4 +40,15 @@ bool xb_next_suspect(const struct xb_measured_paths *routes, const bool *explain
 const char *xb_suspect_name(const struct xb_measured_paths *routes, struct xb_suspect part,
                             struct xb_arena *arena);
 
+/* The most observations that a finding has. */
+#define XB_MOST_OBSERVED 12
+
+/*
+ * `worst` is the gravest miss through the part. Adds to the finding's observations, and sets its
+ * cause, inference and advice.
+ */
+void xb_find_cause(const struct xb_measured_paths *routes, struct xb_suspect part,
+                   const struct xb_measured_path *worst, struct xb_finding *finding,
+                   struct xb_arena *arena);
+
 #endif

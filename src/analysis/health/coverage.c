@@ -1,6 +1,6 @@
 #include "analysis/health/coverage.h"
 
-#include "analysis/health/verification.h"
+#include "analysis/health/fleet_summary.h"
 #include "settings/judging.h"
 
 /* Below this, the time allowed for starting is most of a GPU's copy. */

@@ -1,6 +1,6 @@
-#include "analysis/health/diagnosis.h"
+#include "analysis/health/judge.h"
 
-#include "analysis/health/causes.h"
+#include "analysis/health/components.h"
 #include "plan/check/devices.h"
 
 enum { PATHS_QUOTED = 3 };

@@ -25,4 +25,13 @@ static inline bool xb_is_fleet(const struct xb_result *result)
 /* It lies in the arena, and is empty if that ran out of memory. */
 struct xb_fleet_summary xb_fleet_summary_of(const struct xb_result *result, struct xb_arena *arena);
 
+/* The paths that were measured without a check of their data. Of a fleet, those of all ranks. */
+size_t xb_count_unverified(const struct xb_result *result);
+
+/* What follows the verdict's word in a report: ", data not verified", or "". */
+static inline const char *xb_verification_mark(const struct xb_result *result)
+{
+    return xb_count_unverified(result) > 0 ? ", data not verified" : "";
+}
+
 #endif

@@ -25,4 +25,11 @@ bool xb_link_is_degraded(const struct xb_measured_paths *routes,
 /* The NVLink or xGMI link that nearly all pairs of GPUs have; NULL if there is no such link. */
 const struct xb_link *xb_usual_link(const struct xb_gpu_set *gpus);
 
+/*
+ * Fewer GPUs than `min_gpus` fail, and fewer than `former_gpus` warn, since some may be hidden on
+ * purpose. Returns whether a path that should have run did not. The report lies in the arena.
+ */
+bool xb_diagnose(const struct xb_measured_paths *routes, const struct xb_settings *settings,
+                 int former_gpus, struct xb_health_report *report, struct xb_arena *arena);
+
 #endif

@@ -1,11 +1,71 @@
 #include "analysis/views/grid.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "analysis/views/device_order.h"
 #include "analysis/views/numbering.h"
-#include "analysis/views/totals.h"
+
+struct place {
+    unsigned long rank;
+    unsigned long index;
+    size_t number; /* before sorting */
+    struct xb_band band;
+};
+
+static bool read_label(const char *label, struct place *place)
+{
+    char *end;
+
+    if (label[0] != 'R' || !isdigit((unsigned char)label[1]))
+        return false;
+    place->rank = strtoul(label + 1, &end, 10);
+    if (!isupper((unsigned char)end[0]) || !isdigit((unsigned char)end[1]))
+        return false;
+    place->index = strtoul(end + 1, &end, 10);
+    return *end == '\0';
+}
+
+static int by_device(const void *left, const void *right)
+{
+    const struct place *a = left;
+    const struct place *b = right;
+
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    if (a->index != b->index)
+        return a->index < b->index ? -1 : 1;
+    return (a->number > b->number) - (a->number < b->number);
+}
+
+static bool xb_order_devices(struct xb_band *bands, size_t band_count, struct xb_key *keys,
+                             size_t key_count, struct xb_arena *arena)
+{
+    struct place tried;
+
+    for (size_t b = 0; b < band_count; b++)
+        if (!read_label(bands[b].label, &tried))
+            return true;
+
+    struct place *places = xb_arena_alloc(arena, band_count, sizeof *places);
+    size_t *numbers = xb_arena_alloc(arena, band_count, sizeof *numbers);
+
+    if (!places || !numbers)
+        return false;
+    for (size_t b = 0; b < band_count; b++) {
+        places[b] = (struct place){.number = b, .band = bands[b]};
+        read_label(bands[b].label, &places[b]);
+    }
+    qsort(places, band_count, sizeof *places, by_device);
+    for (size_t b = 0; b < band_count; b++) {
+        bands[b] = places[b].band;
+        numbers[places[b].number] = b;
+    }
+    for (size_t k = 0; k < key_count; k++)
+        keys[k].number = numbers[keys[k].number];
+    return true;
+}
 
 static void add_to_band(struct xb_band *band, const struct xb_cell_value *reading, bool of_times)
 {
@@ -231,71 +291,6 @@ static bool collect_notes(struct xb_grid *grid, struct xb_key *keys, struct xb_a
     return grid->notes != NULL;
 }
 
-/* The transfers behind the cells of a band that have a rate. */
-struct members {
-    size_t test;
-    size_t *transfers; /* room for one a cell */
-    size_t count;
-    bool has_whole_test;
-    bool has_several_tests;
-};
-
-static void add_member(struct members *members, const struct xb_cell_value *reading)
-{
-    members->has_several_tests |=
-        (members->count > 0 || members->has_whole_test) && reading->test != members->test;
-    members->test = reading->test;
-    if (reading->cell->transfer == XB_WHOLE_TEST)
-        members->has_whole_test = true;
-    else
-        members->transfers[members->count++] = (size_t)reading->cell->transfer;
-}
-
-static double total_of(const struct xb_result *result, const struct xb_grid *grid,
-                       const struct xb_band *band, const struct members *members,
-                       struct xb_arena *arena)
-{
-    const xb_statistic statistic =
-        grid->view->statistic == XB_P99 ? XB_MEDIAN : (xb_statistic)grid->view->statistic;
-
-    if (band->of_times || band->measured == 0 || members->has_several_tests)
-        return NAN;
-    if (band->measured == 1)
-        return band->mean;
-    if (members->has_whole_test)
-        return xb_measure_rate(&result->tests[members->test].combined, statistic);
-    return xb_total_rate(&result->tests[members->test], members->transfers, members->count,
-                         statistic, arena);
-}
-
-/* Gives each of the rows, each of the columns, or the whole its total. */
-static bool add_totals(const struct xb_result *result, struct xb_grid *grid, struct xb_band *bands,
-                       size_t count, struct xb_arena *arena)
-{
-    struct members *members = xb_arena_alloc(arena, count, sizeof *members);
-
-    for (size_t b = 0; !arena->failed && b < count; b++)
-        members[b].transfers = xb_arena_alloc(arena, bands[b].cells, sizeof(size_t));
-    for (size_t r = 0; !arena->failed && r < grid->reading_count; r++) {
-        const struct xb_cell_value *reading = &grid->readings[r];
-        const size_t across = bands == grid->rows ? reading->row : reading->column;
-
-        if (!isnan(reading->gb_per_s))
-            add_member(&members[bands == &grid->whole ? 0 : across], reading);
-    }
-    for (size_t b = 0; !arena->failed && b < count; b++)
-        bands[b].total_gb_per_s = total_of(result, grid, &bands[b], &members[b], arena);
-    return !arena->failed;
-}
-
-static bool make_totals(const struct xb_result *result, struct xb_grid *grid,
-                        struct xb_arena *arena)
-{
-    return add_totals(result, grid, grid->rows, grid->row_count, arena) &&
-           add_totals(result, grid, grid->columns, grid->column_count, arena) &&
-           add_totals(result, grid, &grid->whole, 1, arena);
-}
-
 static bool arrange(const struct xb_result *result, struct xb_grid *grid, struct xb_arena *arena)
 {
     struct xb_key *keys = xb_arena_alloc(arena, grid->reading_count, sizeof *keys);
@@ -303,7 +298,8 @@ static bool arrange(const struct xb_result *result, struct xb_grid *grid, struct
     grid->whole = (struct xb_band){.label = "", .mean = NAN, .total_gb_per_s = NAN};
     return keys && make_groups(grid, keys, arena) && make_columns(grid, keys, arena) &&
            make_rows(grid, keys, arena) && collect_notes(grid, keys, arena) &&
-           (!xb_has_extra(grid->view, XB_EXTRA_TOTALS) || make_totals(result, grid, arena)) &&
+           (!xb_has_extra(grid->view, XB_EXTRA_TOTALS) ||
+            xb_grid_add_totals(result, grid, arena)) &&
            (!xb_has_extra(grid->view, XB_EXTRA_FIT) || make_fits(grid, arena));
 }
 

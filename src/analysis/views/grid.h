@@ -65,4 +65,7 @@ struct xb_grid {
  */
 const struct xb_grid *xb_grids_make(const struct xb_result *result, struct xb_arena *arena);
 
+bool xb_grid_add_totals(const struct xb_result *result, struct xb_grid *grid,
+                        struct xb_arena *arena);
+
 #endif

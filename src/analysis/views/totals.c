@@ -1,4 +1,4 @@
-#include "analysis/views/totals.h"
+#include "analysis/views/grid.h"
 
 #include <math.h>
 
@@ -13,8 +13,8 @@ static double start_of(const struct xb_transfer_result *row)
     return fmin(row->span.start_ns, row->span.end_ns - row->measure.ns.median * passes_of(row));
 }
 
-double xb_total_rate(const struct xb_test_result *test, const size_t *transfers, size_t count,
-                     xb_statistic statistic, struct xb_arena *arena)
+static double xb_total_rate(const struct xb_test_result *test, const size_t *transfers,
+                            size_t count, xb_statistic statistic, struct xb_arena *arena)
 {
     struct xb_measure total = {0};
     struct xb_series spans = {0};
@@ -45,4 +45,69 @@ double xb_total_rate(const struct xb_test_result *test, const size_t *transfers,
     arena->failed |= !kept;
     xb_series_free(&spans);
     return kept ? xb_measure_rate(&total, statistic) : NAN;
+}
+
+/* The transfers behind the cells of a band that have a rate. */
+struct members {
+    size_t test;
+    size_t *transfers; /* room for one a cell */
+    size_t count;
+    bool has_whole_test;
+    bool has_several_tests;
+};
+
+static void add_member(struct members *members, const struct xb_cell_value *reading)
+{
+    members->has_several_tests |=
+        (members->count > 0 || members->has_whole_test) && reading->test != members->test;
+    members->test = reading->test;
+    if (reading->cell->transfer == XB_WHOLE_TEST)
+        members->has_whole_test = true;
+    else
+        members->transfers[members->count++] = (size_t)reading->cell->transfer;
+}
+
+static double total_of(const struct xb_result *result, const struct xb_grid *grid,
+                       const struct xb_band *band, const struct members *members,
+                       struct xb_arena *arena)
+{
+    const xb_statistic statistic =
+        grid->view->statistic == XB_P99 ? XB_MEDIAN : (xb_statistic)grid->view->statistic;
+
+    if (band->of_times || band->measured == 0 || members->has_several_tests)
+        return NAN;
+    if (band->measured == 1)
+        return band->mean;
+    if (members->has_whole_test)
+        return xb_measure_rate(&result->tests[members->test].combined, statistic);
+    return xb_total_rate(&result->tests[members->test], members->transfers, members->count,
+                         statistic, arena);
+}
+
+/* Gives each of the rows, each of the columns, or the whole its total. */
+static bool add_totals(const struct xb_result *result, struct xb_grid *grid, struct xb_band *bands,
+                       size_t count, struct xb_arena *arena)
+{
+    struct members *members = xb_arena_alloc(arena, count, sizeof *members);
+
+    for (size_t b = 0; !arena->failed && b < count; b++)
+        members[b].transfers = xb_arena_alloc(arena, bands[b].cells, sizeof(size_t));
+    for (size_t r = 0; !arena->failed && r < grid->reading_count; r++) {
+        const struct xb_cell_value *reading = &grid->readings[r];
+        const size_t across = bands == grid->rows ? reading->row : reading->column;
+
+        if (!isnan(reading->gb_per_s))
+            add_member(&members[bands == &grid->whole ? 0 : across], reading);
+    }
+    for (size_t b = 0; !arena->failed && b < count; b++)
+        bands[b].total_gb_per_s = total_of(result, grid, &bands[b], &members[b], arena);
+    return !arena->failed;
+}
+
+bool xb_grid_add_totals(const struct xb_result *result, struct xb_grid *grid,
+                        struct xb_arena *arena)
+{
+    return add_totals(result, grid, grid->rows, grid->row_count, arena) &&
+           add_totals(result, grid, grid->columns, grid->column_count, arena) &&
+           add_totals(result, grid, &grid->whole, 1, arena);
 }

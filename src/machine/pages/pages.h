@@ -37,6 +37,9 @@ xb_status xb_pages_map_as(const struct xb_machine *machine, const struct xb_page
                           void **pages, xb_error *error);
 void xb_pages_unmap_as(void *pages, size_t bytes, struct xb_paging paging);
 
+/* `later` is what the caller will lock next, so that the advice covers that too. */
+xb_status xb_lock_range(void *pages, size_t length, uint64_t later, xb_error *error);
+
 /* What a mapping of `bytes` is aligned to: the size of the pages that it asks for. */
 size_t xb_pages_alignment(size_t bytes, struct xb_paging paging);
 

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "machine/machine.h"
-#include "machine/pages/available_memory.h"
 #include "machine/quota.h"
 #include "machine/sysfs.h"
 #include "machine/topology/nodes.h"

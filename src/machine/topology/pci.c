@@ -2,10 +2,92 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "machine/machine.h"
-#include "machine/topology/kfd.h"
 #include "machine/topology/pcie.h"
+
+enum { LINK_XGMI = 11, NO_NODE = -1 };
+
+static struct xb_path node_folder(int node)
+{
+    return xb_path("%s/sys/class/kfd/kfd/topology/nodes/%d", xb_sysfs_root(), node);
+}
+
+/* 0 if it is absent, as all are for a GPU that the process may not use. */
+static uint64_t property(const char *folder, const char *key)
+{
+    uint64_t value = 0;
+
+    xb_sysfs_number(folder, "properties", key, &value);
+    return value;
+}
+
+static int node_at(const char *address)
+{
+    for (int node = 0; access(node_folder(node).text, F_OK) == 0; node++) {
+        const struct xb_path folder = node_folder(node);
+        const unsigned at = (unsigned)property(folder.text, "location_id");
+        const unsigned domain = (unsigned)property(folder.text, "domain");
+        const struct xb_path own =
+            xb_path("%04x:%02x:%02x.%x", domain, at >> 8 & 0xff, at >> 3 & 0x1f, at & 7);
+
+        if (property(folder.text, "simd_count") > 0 && strcmp(own.text, address) == 0)
+            return node;
+    }
+    return NO_NODE;
+}
+
+static bool is_partition(const struct xb_gpu_set *set, const struct xb_gpu *gpu)
+{
+    struct xb_text mode = {0};
+    bool divided =
+        xb_sysfs_read(xb_pci_folder(gpu->pci_address).text, "current_compute_partition", &mode) &&
+        strcmp(xb_text_string(&mode), "SPX") != 0;
+
+    xb_text_free(&mode);
+    for (int g = 0; g < set->count; g++)
+        divided |= set->gpus[g].physical != gpu->physical &&
+                   strcmp(set->gpus[g].pci_address, gpu->pci_address) == 0;
+    return divided;
+}
+
+static void read_links(struct xb_gpu_set *set, const int *nodes, const bool *divided, int from)
+{
+    for (int index = 0;; index++) {
+        const struct xb_path link = xb_path("%s/io_links/%d", node_folder(nodes[from]).text, index);
+
+        if (access(link.text, F_OK) != 0)
+            return;
+        if (property(link.text, "type") != LINK_XGMI)
+            continue;
+
+        const int end = (int)property(link.text, "node_to");
+
+        if (property(node_folder(end).text, "cpu_cores_count") > 0)
+            set->gpus[from].bypasses_pcie = true;
+        for (int to = 0; to < set->count; to++)
+            if (nodes[to] == end && set->links[from][to].kind == XB_LINK_XGMI && !divided[from] &&
+                !divided[to])
+                set->links[from][to].gb_per_s = (float)property(link.text, "max_bandwidth") / 1000;
+    }
+}
+
+static void xb_kfd_describe(struct xb_gpu_set *set)
+{
+    int nodes[XB_MAX_GPUS] = {0};
+    bool divided[XB_MAX_GPUS] = {false};
+
+    for (int g = 0; g < set->count; g++) {
+        nodes[g] = node_at(set->gpus[g].pci_address);
+        divided[g] = is_partition(set, &set->gpus[g]);
+        if (divided[g])
+            set->gpus[g].memory_beats = 0;
+    }
+    for (int g = 0; g < set->count; g++)
+        if (nodes[g] != NO_NODE)
+            read_links(set, nodes, divided, g);
+}
 
 /* -1 unless the node that the kernel numbers `id` has memory that the process may use. */
 static int memory_index(const struct xb_machine *machine, int id)

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plan/rotation.h"
+#include "plan/caches.h"
 #include "plan/size_sweep.h"
 
 /* The bytes that a test's buffers take in each place. */

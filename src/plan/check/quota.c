@@ -1,4 +1,4 @@
-#include "plan/check/quota.h"
+#include "plan/check/check.h"
 
 static bool has_threads(const struct xb_transfer *transfer)
 {

@@ -5,6 +5,7 @@
 #include "plan/lines/entry.h"
 
 #define XB_MAX_LAPS 100000000
+#define XB_PINGPONG_EXAMPLE "for example: 1 1 (N->G0->G1)+1000(N->G1->G0)"
 
 /* Makes `ping` the whole. An error has a position. */
 xb_status xb_join_halves(struct xb_entry *ping, const struct xb_entry *pong, uint32_t laps,

@@ -1,20 +1,12 @@
 #include "plan/ops/rules.h"
 
-#include "plan/ops/table.h"
+#include <inttypes.h>
 
-const struct xb_op_rules *xb_op_rules(enum xb_op op)
-{
-    static const struct xb_op_rules *const rules[XB_OPS] = {
-        [XB_OP_STREAM] = &xb_stream_rules,     [XB_OP_ACCESS] = &xb_access_rules,
-        [XB_OP_CHASE] = &xb_chase_rules,       [XB_OP_GET] = &xb_get_rules,
-        [XB_OP_PINGPONG] = &xb_pingpong_rules, [XB_OP_PIN] = &xb_pin_rules,
-        [XB_OP_LAUNCH] = &xb_launch_rules,     [XB_OP_CLOCKS] = &xb_clocks_rules,
-    };
+#include "plan/check/check.h"
+#include "plan/check/devices.h"
+#include "plan/ops/pingpong.h"
 
-    return rules[op];
-}
-
-xb_status xb_check_one_memory(const struct xb_transfer *transfer, xb_error *error)
+static xb_status xb_check_one_memory(const struct xb_transfer *transfer, xb_error *error)
 {
     if (xb_transfer_endpoint_count(transfer) == 1)
         return XB_OK;
@@ -22,7 +14,7 @@ xb_status xb_check_one_memory(const struct xb_transfer *transfer, xb_error *erro
                    xb_op_name(transfer->op), xb_transfer_endpoint_count(transfer));
 }
 
-xb_status xb_check_counter(const struct xb_transfer *transfer, xb_error *error)
+static xb_status xb_check_counter(const struct xb_transfer *transfer, xb_error *error)
 {
     const struct xb_executor executor = transfer->executor;
 
@@ -34,4 +26,251 @@ xb_status xb_check_counter(const struct xb_transfer *transfer, xb_error *error)
     return XB_FAIL(error, XB_ERROR_INPUT,
                    "%s needs a GPU executor and a counter in its own memory, as in N->G0->G0",
                    xb_op_name(transfer->op));
+}
+
+static xb_status check_stream_form(const struct xb_transfer *transfer, xb_error *error)
+{
+    const enum xb_executor_kind kind = transfer->executor.kind;
+
+    if (transfer->options.stream.pace_gb_per_s > 0 && kind != XB_EXECUTOR_CPU &&
+        kind != XB_EXECUTOR_GPU)
+        return XB_FAIL(error, XB_ERROR_INPUT, "only CPU threads and kernels can keep a pace");
+    return XB_OK;
+}
+
+static xb_status check_access_form(const struct xb_transfer *transfer, xb_error *error)
+{
+    const struct xb_access_options *access = &transfer->options.access;
+
+    XB_TRY(xb_check_one_memory(transfer, error));
+    if (access->tile > 1 &&
+        (access->pattern != XB_RANDOM || transfer->executor.kind != XB_EXECUTOR_GPU))
+        return XB_FAIL(error, XB_ERROR_INPUT, "only a GPU's random accesses come in tiles");
+    if (access->block_size % access->tile != 0)
+        return XB_FAIL(error, XB_ERROR_INPUT, "block_size must be a multiple of the tile");
+    return XB_OK;
+}
+
+static xb_status check_access(const struct xb_machine *machine, const struct xb_settings *settings,
+                              const struct xb_transfer *transfer, xb_error *error)
+{
+    const struct xb_access_options *access = &transfer->options.access;
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, 0);
+    const bool on_gpu = transfer->executor.kind == XB_EXECUTOR_GPU;
+    const bool is_cas = access->operation == XB_ACCESS_CAS;
+
+    (void)settings;
+    XB_TRY(xb_check_reach(machine, transfer->executor, memory, error));
+    if (is_cas && on_gpu && access->item_bytes == 16)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "kernels have no 16-byte compare-and-swap");
+    if (is_cas && !on_gpu && xb_memory_on_gpu(memory.kind) && memory.kind != XB_MEMORY_MANAGED)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "a CPU's compare-and-swap on GPU memory would lock the bus");
+    return xb_check_access_size(access, transfer->bytes, error);
+}
+
+xb_status xb_check_access_size(const struct xb_access_options *access, uint64_t bytes,
+                               xb_error *error)
+{
+    const uint64_t unit = (uint64_t)(access->item_bytes * access->tile);
+
+    if (bytes % unit != 0)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "its size, %s, is not a multiple of %s",
+                       xb_size_words(bytes).text, xb_size_words(unit).text);
+    if (access->pattern == XB_RANDOM && (bytes & (bytes - 1)) != 0)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "random accesses need a size that is a power of two, not %s",
+                       xb_size_words(bytes).text);
+    return XB_OK;
+}
+
+xb_status xb_check_chase_size(const struct xb_chase_options *chase, uint64_t bytes, xb_error *error)
+{
+    const uint64_t nodes = bytes / (uint64_t)chase->stride;
+
+    if (nodes >= 2 && nodes <= UINT32_MAX)
+        return XB_OK;
+    return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                   "a ring needs 2 to 4 billion strides of %s, which %s does not give",
+                   xb_size_words((uint64_t)chase->stride).text, xb_size_words(bytes).text);
+}
+
+static xb_status check_chase(const struct xb_machine *machine, const struct xb_settings *settings,
+                             const struct xb_transfer *transfer, xb_error *error)
+{
+    (void)settings;
+    XB_TRY(xb_check_reach(machine, transfer->executor, xb_transfer_endpoint(transfer, 0), error));
+    return xb_check_chase_size(&transfer->options.chase, transfer->bytes, error);
+}
+
+static xb_status check_get_form(const struct xb_transfer *transfer, xb_error *error)
+{
+    const int64_t via = transfer->options.get.via;
+
+    if (transfer->executor.kind != XB_EXECUTOR_GPU || transfer->source_count != 1 ||
+        transfer->destination_count != 1)
+        return XB_FAIL(error, XB_ERROR_INPUT,
+                       "a get needs one source, a GPU executor and one destination");
+    if (via != XB_VIA_POINTER && transfer->sources[0].kind != XB_MEMORY_DEVICE)
+        return XB_FAIL(error, XB_ERROR_INPUT, "another process can share only G memory");
+    return XB_OK;
+}
+
+static xb_status check_get(const struct xb_machine *machine, const struct xb_settings *settings,
+                           const struct xb_transfer *transfer, xb_error *error)
+{
+    const struct xb_memory to = transfer->destinations[0];
+
+    (void)settings;
+    XB_TRY(xb_check_reach(machine, transfer->executor, transfer->sources[0], error));
+    XB_TRY(xb_check_reach(machine, transfer->executor, to, error));
+    if (transfer->options.get.via == XB_VIA_NVSHMEM &&
+        (to.kind != XB_MEMORY_DEVICE || to.index != transfer->executor.index))
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "NVSHMEM gets into the executor's own memory, which is G%d",
+                       transfer->executor.index);
+    return XB_OK;
+}
+
+static const char *exclusive_get(const struct xb_transfer *transfer)
+{
+    return transfer->options.get.via == XB_VIA_NVSHMEM ? "get through NVSHMEM" : NULL;
+}
+
+static xb_status check_pingpong_form(const struct xb_transfer *transfer, xb_error *error)
+{
+    const struct xb_executor partner = transfer->options.pingpong.partner;
+
+    /* One that was never given is all zeros. */
+    if (partner.sub_index != XB_NO_SUB_INDEX || transfer->executor.sub_index != XB_NO_SUB_INDEX ||
+        (partner.kind != XB_EXECUTOR_CPU && partner.kind != XB_EXECUTOR_GPU))
+        xb_error_set(error, XB_ERROR_INPUT,
+                     "a ping-pong needs an executor and a partner, each like C0 or G1");
+    else if (transfer->source_count != 1 || transfer->destination_count != 1)
+        xb_error_set(error, XB_ERROR_INPUT,
+                     "a ping-pong needs two flags: a source, which its partner stores, and a "
+                     "destination");
+    else
+        return XB_OK;
+    xb_error_hint(error, XB_PINGPONG_EXAMPLE
+                  ", or {op: pingpong, executor: G0, partner: G1, src: G0, dst: G1}");
+    return XB_ERROR_INPUT;
+}
+
+static xb_status check_pingpong(const struct xb_machine *machine,
+                                const struct xb_settings *settings,
+                                const struct xb_transfer *transfer, xb_error *error)
+{
+    const struct xb_executor partner = transfer->options.pingpong.partner;
+
+    (void)settings;
+    for (uint32_t end = 0; end < 2; end++) {
+        XB_TRY(xb_check_reach(machine, transfer->executor, xb_transfer_endpoint(transfer, end),
+                              error));
+        XB_TRY(xb_check_reach(machine, partner, xb_transfer_endpoint(transfer, end), error));
+    }
+    if (partner.kind == XB_EXECUTOR_CPU && transfer->executor.kind == XB_EXECUTOR_CPU &&
+        partner.index == transfer->executor.index && machine->nodes[partner.index].cpu_count < 2)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "both halves must run at once, but C%d has one CPU", partner.index);
+    return XB_OK;
+}
+
+static xb_status check_pin_form(const struct xb_transfer *transfer, xb_error *error)
+{
+    const struct xb_pin_options *pin = &transfer->options.pin;
+    const bool of_host = pin->method == XB_PIN_MLOCK || pin->method == XB_PIN_REGISTER;
+
+    XB_TRY(xb_check_one_memory(transfer, error));
+    if (transfer->executor.kind != XB_EXECUTOR_CPU)
+        return XB_FAIL(error, XB_ERROR_INPUT, "pinning is done by a CPU executor, such as C0");
+    if (xb_transfer_endpoint(transfer, 0).kind != (of_host ? XB_MEMORY_UNPINNED : XB_MEMORY_DEVICE))
+        return XB_FAIL(error, XB_ERROR_INPUT, "this method pins %s",
+                       of_host ? "unpinned host memory, such as H0" : "GPU memory, such as G0");
+    if (pin->allocator != XB_ALLOCATOR_MALLOC && pin->method != XB_PIN_DMABUF &&
+        pin->method != XB_PIN_GDRCOPY)
+        return XB_FAIL(error, XB_ERROR_INPUT, "only dmabuf and gdrcopy have a choice of allocator");
+    if (pin->gpu != 0 && pin->method != XB_PIN_REGISTER)
+        return XB_FAIL(error, XB_ERROR_INPUT, "only register has a choice of gpu");
+    return XB_OK;
+}
+
+static xb_status check_pin(const struct xb_machine *machine, const struct xb_settings *settings,
+                           const struct xb_transfer *transfer, xb_error *error)
+{
+    const struct xb_pin_options *pin = &transfer->options.pin;
+    const struct xb_devices gpus = xb_devices_of(machine, settings, true);
+
+    if (pin->method == XB_PIN_REGISTER && pin->gpu >= gpus.visible)
+        return xb_devices_refuse(&gpus, error, "registration needs GPU %" PRId64 ", but ",
+                                 pin->gpu);
+    if (pin->method == XB_PIN_MLOCK &&
+        (settings->paging.locked || settings->paging.kind >= XB_PAGES_2M))
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "the mlock or pages setting has locked the memory already");
+    return XB_OK;
+}
+
+/* The back end, GDRCopy and the helper each serve one thread. */
+static const char *exclusive_pin(const struct xb_transfer *transfer)
+{
+    return transfer->options.pin.method == XB_PIN_MLOCK ? NULL : "pin that involves a GPU";
+}
+
+uint32_t xb_clocks_blocks(const struct xb_clocks_options *clocks, const struct xb_gpu *gpu)
+{
+    if (clocks->blocks > 0)
+        return (uint32_t)clocks->blocks;
+    return (uint32_t)(gpu->xcc_count > 1 ? gpu->xcc_count : gpu->compute_units);
+}
+
+static xb_status check_clocks_form(const struct xb_transfer *transfer, xb_error *error)
+{
+    if (transfer->options.clocks.blocks == 1)
+        return XB_FAIL(error, XB_ERROR_INPUT, "clocks are compared between 2 blocks or more");
+    return xb_check_counter(transfer, error);
+}
+
+static xb_status check_clocks(const struct xb_machine *machine, const struct xb_settings *settings,
+                              const struct xb_transfer *transfer, xb_error *error)
+{
+    const struct xb_gpu *gpu = &machine->gpus.gpus[transfer->executor.index];
+    const uint32_t blocks = xb_clocks_blocks(&transfer->options.clocks, gpu);
+
+    (void)settings;
+    if (blocks > (uint32_t)gpu->compute_units)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "%" PRIu32 " blocks must run at once, but GPU %d has %d compute units",
+                       blocks, transfer->executor.index, gpu->compute_units);
+    return XB_OK;
+}
+
+static const struct xb_op_rules rules[] = {
+    [XB_OP_STREAM] = {.check_form = check_stream_form},
+    [XB_OP_ACCESS] = {.check_form = check_access_form, .check = check_access},
+    [XB_OP_CHASE] = {.single_sub_executor = true,
+                     .check_form = xb_check_one_memory,
+                     .check = check_chase},
+    [XB_OP_GET] = {.single_sub_executor = true,
+                   .check_form = check_get_form,
+                   .check = check_get,
+                   .exclusive_name = exclusive_get},
+    [XB_OP_PINGPONG] = {.single_sub_executor = true,
+                        .check_form = check_pingpong_form,
+                        .check = check_pingpong},
+    [XB_OP_PIN] = {.single_sub_executor = true,
+                   .check_form = check_pin_form,
+                   .check = check_pin,
+                   .exclusive_name = exclusive_pin},
+    [XB_OP_LAUNCH] = {.check_form = xb_check_counter},
+    [XB_OP_CLOCKS] = {.single_sub_executor = true,
+                      .check_form = check_clocks_form,
+                      .check = check_clocks},
+};
+
+_Static_assert(XB_COUNT(rules) == XB_OPS, "each op needs a row");
+
+const struct xb_op_rules *xb_op_rules(enum xb_op op)
+{
+    return &rules[op];
 }

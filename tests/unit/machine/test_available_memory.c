@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "machine/pages/available_memory.h"
+#include "machine/quota.h"
 
 #define V1_UNLIMITED "9223372036854771712\n"
 
