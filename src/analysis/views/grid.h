@@ -2,8 +2,8 @@
 #ifndef XB_ANALYSIS_VIEWS_GRID_H
 #define XB_ANALYSIS_VIEWS_GRID_H
 
-#include "analysis/fit.h"
 #include "analysis/views/cell_value.h"
+#include "analysis/views/fit.h"
 
 /*
  * Some of a view's cells: a row, a column, a group, or all. Rates and times cannot be compared, so

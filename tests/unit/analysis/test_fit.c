@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "analysis/fit.h"
+#include "analysis/views/fit.h"
 #include "base/macros.h"
 #include "unit.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/fit.h"
+#include "analysis/views/fit.h"
 
 #include <math.h>
 

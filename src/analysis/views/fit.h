@@ -1,6 +1,6 @@
 /* Fitting time = latency + bytes / peak to the times of several sizes. */
-#ifndef XB_ANALYSIS_FIT_H
-#define XB_ANALYSIS_FIT_H
+#ifndef XB_ANALYSIS_VIEWS_FIT_H
+#define XB_ANALYSIS_VIEWS_FIT_H
 
 #include <stdbool.h>
 #include <stddef.h>
