@@ -44,7 +44,7 @@ double xb_peer_peak(const struct xb_gpu_set *gpus, int from, int to)
 enum { HOST = -1 };
 
 /* The first logical GPU on the card that holds it. */
-static int place_of(const struct xb_gpu_set *gpus, bool on_host, int gpu)
+static int location_of(const struct xb_gpu_set *gpus, bool on_host, int gpu)
 {
     int first = 0;
 
@@ -81,9 +81,9 @@ static double nic_peak(const struct xb_machine *machine, const struct xb_transfe
 double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transfer *transfer)
 {
     const struct xb_executor executor = transfer->executor;
-    const uint32_t ends = xb_transfer_endpoint_count(transfer);
+    const uint32_t endpoints = xb_transfer_endpoint_count(transfer);
     const bool on_cpu = executor.kind == XB_EXECUTOR_CPU;
-    int places[2 * XB_MAX_ENDPOINTS];
+    int locations[2 * XB_MAX_ENDPOINTS];
     double peak = INFINITY;
 
     if (!machine || xb_op_class(transfer->op)->has_latency ||
@@ -96,35 +96,38 @@ double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transf
 
     const struct xb_gpu_set *gpus = &machine->gpus;
 
-    for (uint32_t end = 0; end < ends; end++) {
-        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    for (uint32_t endpoint = 0; endpoint < endpoints; endpoint++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 
         if (!names_real_memory(gpus, memory))
             return NAN;
-        places[end] = place_of(gpus, xb_memory_on_host(memory.kind), memory.index);
+        locations[endpoint] = location_of(gpus, xb_memory_on_host(memory.kind), memory.index);
     }
 
     /* DMA goes from its source to each destination, whichever GPU was asked. */
-    const int hub = xb_executor_has(executor.kind, XB_CAP_DMA) && ends > 0
-                        ? places[0]
-                        : place_of(gpus, on_cpu, executor.index);
+    const int hub = xb_executor_has(executor.kind, XB_CAP_DMA) && endpoints > 0
+                        ? locations[0]
+                        : location_of(gpus, on_cpu, executor.index);
 
-    for (uint32_t end = 0; end < ends; end++) {
-        const bool reads = end < transfer->source_count;
-        const double link = link_peak(gpus, reads ? places[end] : hub, reads ? hub : places[end]);
+    for (uint32_t endpoint = 0; endpoint < endpoints; endpoint++) {
+        const bool reads = endpoint < transfer->source_count;
+        const double link =
+            link_peak(gpus, reads ? locations[endpoint] : hub, reads ? hub : locations[endpoint]);
         unsigned in_memory = 0;
         unsigned on_link = 0;
 
-        for (uint32_t other = 0; other < ends; other++) {
-            in_memory += places[other] == places[end];
-            on_link += places[other] == places[end] && (other < transfer->source_count) == reads;
+        for (uint32_t other = 0; other < endpoints; other++) {
+            in_memory += locations[other] == locations[endpoint];
+            on_link += locations[other] == locations[endpoint] &&
+                       (other < transfer->source_count) == reads;
         }
 
-        const double memory =
-            places[end] == HOST ? INFINITY : xb_gpu_memory_peak(&gpus->gpus[places[end]]);
+        const double memory = locations[endpoint] == HOST
+                                  ? INFINITY
+                                  : xb_gpu_memory_peak(&gpus->gpus[locations[endpoint]]);
 
         /* A memory of unknown rate is taken to outrun any link that leads to it. */
-        if (isnan(link) || (isnan(memory) && isinf(link) && in_memory == ends))
+        if (isnan(link) || (isnan(memory) && isinf(link) && in_memory == endpoints))
             return NAN;
         peak = fmin(peak, fmin(link / on_link, memory / in_memory));
     }

@@ -35,8 +35,8 @@ static inline bool xb_is_described(const struct xb_machine *machine, int rank)
 /* Whether its executor and all its ends are one rank's, with no network between them. */
 static inline bool xb_stays_in_rank(const struct xb_transfer *transfer)
 {
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
-        if (xb_rank_of_endpoint(transfer, end) != transfer->ranks.executor)
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
+        if (xb_rank_of_endpoint(transfer, endpoint) != transfer->ranks.executor)
             return false;
     return !xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK);
 }

@@ -6,7 +6,7 @@
 
 #include "base/macros.h"
 
-struct xb_cgroup {
+struct cgroup {
     struct xb_path folder;
     size_t mount_length; /* of the part of `folder` that is the top visible group */
 };
@@ -39,7 +39,7 @@ static bool find_group(const char *root, const char *controller, struct xb_path 
 }
 
 struct mount {
-    struct xb_path top; /* the group that the folder shows */
+    struct xb_path root_group; /* the group that the folder shows */
     struct xb_path folder;
 };
 
@@ -53,7 +53,8 @@ static bool parse_mount(const char *line, const char *controller, struct mount *
     return tail && sscanf(tail, " - %15s %*s %255s", file_system, options) == 2 &&
            strcmp(file_system, controller[0] ? "cgroup" : "cgroup2") == 0 &&
            (controller[0] == '\0' || lists(options, controller)) &&
-           sscanf(line, "%*s %*s %*s %1023s %1023s", mount->top.text, mount->folder.text) == 2;
+           sscanf(line, "%*s %*s %*s %1023s %1023s", mount->root_group.text, mount->folder.text) ==
+               2;
 }
 
 static bool find_mount(const char *root, const char *controller, struct mount *mount)
@@ -69,14 +70,14 @@ static bool find_mount(const char *root, const char *controller, struct mount *m
 }
 
 /* A container's mount shows only its own part of the hierarchy. */
-static const char *below(const char *top, const char *group)
+static const char *below(const char *root_group, const char *group)
 {
-    const size_t length = strcmp(top, "/") == 0 ? 0 : strlen(top);
+    const size_t length = strcmp(root_group, "/") == 0 ? 0 : strlen(root_group);
 
-    return strncmp(group, top, length) == 0 && group[length] == '/' ? group + length : "";
+    return strncmp(group, root_group, length) == 0 && group[length] == '/' ? group + length : "";
 }
 
-static bool xb_cgroup_find(const char *root, const char *controller, struct xb_cgroup *group)
+static bool find_cgroup(const char *root, const char *controller, struct cgroup *group)
 {
     struct xb_path name;
     struct mount mount;
@@ -84,7 +85,7 @@ static bool xb_cgroup_find(const char *root, const char *controller, struct xb_c
     if (!find_group(root, controller, &name) || !find_mount(root, controller, &mount))
         return false;
 
-    const char *level = below(mount.top.text, name.text);
+    const char *level = below(mount.root_group.text, name.text);
 
     group->mount_length = strlen(xb_path("%s%s", root, mount.folder.text).text);
     group->folder =
@@ -92,7 +93,7 @@ static bool xb_cgroup_find(const char *root, const char *controller, struct xb_c
     return true;
 }
 
-static bool xb_cgroup_ascend(struct xb_cgroup *group)
+static bool move_to_parent(struct cgroup *group)
 {
     char *last_slash = strrchr(group->folder.text + group->mount_length, '/');
 
@@ -147,12 +148,12 @@ static void add_group(struct xb_quota *quota, struct xb_path folder, struct allo
 
 void xb_quota_find(const char *root, struct xb_quota *quota)
 {
-    struct xb_cgroup group;
+    struct cgroup group;
 
     *quota = (struct xb_quota){0};
-    for (bool more = xb_cgroup_find(root, "", &group); more; more = xb_cgroup_ascend(&group))
+    for (bool more = find_cgroup(root, "", &group); more; more = move_to_parent(&group))
         add_group(quota, group.folder, allowance_in_v2(group.folder.text));
-    for (bool more = xb_cgroup_find(root, "cpu", &group); more; more = xb_cgroup_ascend(&group))
+    for (bool more = find_cgroup(root, "cpu", &group); more; more = move_to_parent(&group))
         add_group(quota, group.folder, allowance_in_v1(group.folder.text));
 }
 
@@ -213,10 +214,10 @@ static uint64_t sum_of(const char *folder, const char *file,
 
 uint64_t xb_available_on_host(const char *root)
 {
-    uint64_t room = XB_AVAILABLE_UNKNOWN;
+    uint64_t available = XB_AVAILABLE_UNKNOWN;
 
-    xb_sysfs_number(root, "proc/meminfo", "MemAvailable", &room);
-    return room;
+    xb_sysfs_number(root, "proc/meminfo", "MemAvailable", &available);
+    return available;
 }
 
 uint64_t xb_available_on_node(const char *root, int id)
@@ -230,7 +231,7 @@ uint64_t xb_available_on_node(const char *root, int id)
     return unused + sum_of(folder.text, "meminfo", reclaimable);
 }
 
-static uint64_t room_in_group(const struct cgroup_version *version, const char *folder)
+static uint64_t available_in_group(const struct cgroup_version *version, const char *folder)
 {
     uint64_t limit = NO_LIMIT;
     uint64_t used = 0;
@@ -249,16 +250,16 @@ static uint64_t room_in_group(const struct cgroup_version *version, const char *
     return limit - XB_LESSER(limit, used);
 }
 
-static uint64_t room_in_hierarchy(const char *root, const struct cgroup_version *version)
+static uint64_t available_in_hierarchy(const char *root, const struct cgroup_version *version)
 {
     uint64_t least = XB_AVAILABLE_UNKNOWN;
-    struct xb_cgroup group;
+    struct cgroup group;
 
-    for (bool more = xb_cgroup_find(root, version->controller, &group); more;
-         more = xb_cgroup_ascend(&group)) {
-        const uint64_t room = room_in_group(version, group.folder.text);
+    for (bool more = find_cgroup(root, version->controller, &group); more;
+         more = move_to_parent(&group)) {
+        const uint64_t available = available_in_group(version, group.folder.text);
 
-        least = XB_LESSER(least, room);
+        least = XB_LESSER(least, available);
     }
     return least;
 }
@@ -268,9 +269,9 @@ uint64_t xb_available_in_cgroup(const char *root)
     uint64_t least = XB_AVAILABLE_UNKNOWN;
 
     for (size_t i = 0; i < XB_COUNT(cgroup_versions); i++) {
-        const uint64_t room = room_in_hierarchy(root, &cgroup_versions[i]);
+        const uint64_t available = available_in_hierarchy(root, &cgroup_versions[i]);
 
-        least = XB_LESSER(least, room);
+        least = XB_LESSER(least, available);
     }
     return least;
 }

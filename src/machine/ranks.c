@@ -23,7 +23,7 @@ static void mix_gpu(uint64_t *hash, const struct xb_gpu *gpu)
         mix(hash, figures[f]);
 }
 
-static void xb_digest_rates(const struct xb_machine *machine, char *text, size_t size)
+static void digest_rates(const struct xb_machine *machine, char *text, size_t size)
 {
     const struct xb_gpu_set *gpus = &machine->gpus;
     uint64_t hash = 0;
@@ -52,7 +52,7 @@ struct xb_rank xb_rank_of(const struct xb_machine *machine)
     rank.gpu_count = gpus->count;
     rank.nic_count = machine->nic_count;
     xb_format(rank.host, sizeof rank.host, "%s", machine->host);
-    xb_digest_rates(machine, rank.rates_digest, sizeof rank.rates_digest);
+    digest_rates(machine, rank.rates_digest, sizeof rank.rates_digest);
     if (gpus->count > 0)
         xb_format(rank.hardware, sizeof rank.hardware, "%d x %s, %s", gpus->count,
                   gpus->gpus[0].name, cpu);
@@ -77,13 +77,13 @@ bool xb_ranks_share_a_host(const struct xb_machine *machine)
 }
 
 /* How many of the node's cores have a lower number. It lists every core once before any twice. */
-static int place_of(const struct xb_node *node, int core)
+static int position_of(const struct xb_node *node, int core)
 {
-    int place = 0;
+    int position = 0;
 
     for (int c = 0; c < node->core_count; c++)
-        place += node->cpus[c].core < core;
-    return place;
+        position += node->cpus[c].core < core;
+    return position;
 }
 
 xb_status xb_machine_share_cores(struct xb_machine *machine, struct xb_local_rank local_rank,
@@ -110,9 +110,9 @@ xb_status xb_machine_share_cores(struct xb_machine *machine, struct xb_local_ran
                     local_rank.count, node->core_count, xb_plural((unsigned)node->core_count),
                     node->id);
         for (int c = 0; c < node->cpu_count; c++) {
-            const int place = place_of(node, node->cpus[c].core);
+            const int position = position_of(node, node->cpus[c].core);
 
-            if (place >= range.first && place < range.first + range.count)
+            if (position >= range.first && position < range.first + range.count)
                 kept[count++] = node->cpus[c];
         }
         node->cpus = kept;

@@ -31,7 +31,8 @@ xb_status xb_builder_check_settings(struct xb_builder *builder, const struct xb_
     return xb_devices_check(builder->machine, settings, &builder->plan->notes, error);
 }
 
-static void remember(struct xb_builder *builder, const xb_error *cause, struct xb_position where)
+static void defer_refusal(struct xb_builder *builder, const xb_error *cause,
+                          struct xb_position where)
 {
     const char *advice = cause->hint;
 
@@ -51,63 +52,62 @@ static const char *keep_reason(struct xb_plan *plan, const char *reason)
     return last && strcmp(last, reason) == 0 ? last : xb_arena_string(&plan->arena, reason);
 }
 
-xb_status xb_builder_add_unchecked(struct xb_builder *builder, struct xb_test heading,
-                                   xb_error *error)
+xb_status xb_builder_add_unchecked(struct xb_builder *builder, struct xb_test test, xb_error *error)
 {
     struct xb_plan *plan = builder->plan;
     struct xb_transfer *transfers =
-        xb_arena_copy(&plan->arena, heading.transfers, heading.transfer_count, sizeof *transfers);
-    const uint64_t sizes = xb_size_count(&heading);
+        xb_arena_copy(&plan->arena, test.transfers, test.transfer_count, sizeof *transfers);
+    const uint64_t sizes = xb_size_count(&test);
 
-    builder->transfer_count += XB_GREATER(heading.transfer_count, 1) * sizes;
+    builder->transfer_count += XB_GREATER(test.transfer_count, 1) * sizes;
     if (builder->transfer_count > XB_MAX_PLAN_TRANSFERS) {
         xb_error_set(error, XB_ERROR_INPUT, "a plan can have at most %d transfers",
                      XB_MAX_PLAN_TRANSFERS);
-        xb_error_locate(error, heading.position);
+        xb_error_locate(error, test.position);
         xb_error_hint(error, "%sdivide it into several files",
                       sizes > 1 ? "each size of a sweep counts; sweep fewer sizes, or " : "");
         return XB_ERROR_INPUT;
     }
-    for (size_t t = 0; transfers && t < heading.transfer_count; t++)
+    for (size_t t = 0; transfers && t < test.transfer_count; t++)
         transfers[t].cell =
             xb_cells_copy(&plan->arena, transfers[t].cell, transfers[t].cell ? 1 : 0);
-    heading.transfers = transfers;
-    heading.cells = xb_cells_copy(&plan->arena, heading.cells, heading.cell_count);
+    test.transfers = transfers;
+    test.cells = xb_cells_copy(&plan->arena, test.cells, test.cell_count);
     if (plan->arena.failed || !XB_RESERVE(plan->tests, plan->test_capacity, plan->test_count + 1))
         return XB_OUT_OF_MEMORY(error);
-    plan->tests[plan->test_count++] = heading;
+    plan->tests[plan->test_count++] = test;
     return XB_OK;
 }
 
-bool xb_builder_needs_peer_access(const struct xb_builder *builder, const struct xb_test *heading)
+bool xb_builder_needs_peer_access(const struct xb_builder *builder, const struct xb_test *test)
 {
-    const struct xb_settings *settings = heading->settings;
+    const struct xb_settings *settings = test->settings;
 
-    return (heading->needs_peer_access || xb_transferbench_needs_peer_access(builder->plan)) &&
+    return (test->needs_peer_access || xb_transferbench_needs_peer_access(builder->plan)) &&
            !(settings->skip_unavailable &&
              xb_settings_origin(settings, "skip_unavailable") > XB_ORIGIN_PRESET);
 }
 
-xb_status xb_builder_add_skipped(struct xb_builder *builder, struct xb_test heading,
+xb_status xb_builder_add_skipped(struct xb_builder *builder, struct xb_test test,
                                  const xb_error *cause, struct xb_position where, xb_error *error)
 {
-    heading.skip_reason = keep_reason(builder->plan, cause->message);
-    heading.skip_lack = cause->lack;
-    heading.needs_peer_access = xb_builder_needs_peer_access(builder, &heading);
-    if (!heading.settings->skip_unavailable ||
-        (xb_fails_without(&heading, cause->lack) && !heading.settings->continue_on_error))
-        remember(builder, cause, where);
-    return xb_builder_add_unchecked(builder, heading, error);
+    test.skip_reason = keep_reason(builder->plan, cause->message);
+    test.skip_lack = cause->lack;
+    test.needs_peer_access = xb_builder_needs_peer_access(builder, &test);
+    if (!test.settings->skip_unavailable ||
+        (xb_fails_without(&test, cause->lack) && !test.settings->continue_on_error))
+        defer_refusal(builder, cause, where);
+    return xb_builder_add_unchecked(builder, test, error);
 }
 
-xb_status xb_builder_add_unavailable(struct xb_builder *builder, struct xb_test heading,
+xb_status xb_builder_add_unavailable(struct xb_builder *builder, struct xb_test test,
                                      const char *reason, xb_error *error)
 {
     xb_error cause;
 
     xb_error_set(&cause, XB_ERROR_UNAVAILABLE, "%s", reason);
-    heading.transfer_count = 0;
-    return xb_builder_add_skipped(builder, heading, &cause, heading.position, error);
+    test.transfer_count = 0;
+    return xb_builder_add_skipped(builder, test, &cause, test.position, error);
 }
 
 xb_status xb_builder_add_view(struct xb_builder *builder, const struct xb_view *view,
@@ -174,13 +174,14 @@ void xb_builder_close(struct xb_builder *builder)
 enum { USUAL_THREADS = 4 };
 
 /* Why a test cannot run here; `cause.status` is XB_OK if it can. */
-struct shortfall {
+struct skip {
     xb_error cause;
     struct xb_position where;
 };
 
 /* A network's executor makes a test shared too, since its ends must know their ranks. */
-static bool shares(const struct xb_builder *builder, const struct xb_transfer *transfer, bool named)
+static bool makes_test_shared(const struct xb_builder *builder, const struct xb_transfer *transfer,
+                              bool named)
 {
     return builder->machine->rank_count > 0 &&
            (named || xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK));
@@ -191,15 +192,16 @@ static bool shares(const struct xb_builder *builder, const struct xb_transfer *t
  * partial test leaves such an entry out, if another remains.
  */
 static xb_status expand(struct xb_builder *builder, struct xb_test *test,
-                        const struct xb_entry *entries, size_t entry_count,
-                        struct shortfall *shortfall, xb_error *error)
+                        const struct xb_entry *entries, size_t entry_count, struct skip *skip,
+                        xb_error *error)
 {
     size_t unmatched = 0;
     bool has_limit = false;
 
     builder->scratch.count = 0;
     for (size_t e = 0; e < entry_count; e++)
-        test->is_shared |= shares(builder, &entries[e].transfer, entries[e].prefix_count > 0);
+        test->is_shared |=
+            makes_test_shared(builder, &entries[e].transfer, entries[e].prefix_count > 0);
     for (size_t e = 0; e < entry_count; e++) {
         const size_t before = builder->scratch.count;
         const xb_status status = xb_expand_entry(builder->machine, test->settings, &entries[e],
@@ -208,7 +210,7 @@ static xb_status expand(struct xb_builder *builder, struct xb_test *test,
         if (status != XB_OK && status != XB_ERROR_UNAVAILABLE)
             return status;
         if (status != XB_OK && unmatched++ == 0)
-            *shortfall = (struct shortfall){*error, entries[e].transfer.position};
+            *skip = (struct skip){*error, entries[e].transfer.position};
         if (status != XB_OK && test->partial && !test->is_shared) {
             builder->scratch.count = before;
             has_limit |= xb_has_limit(entries[e].transfer.expect);
@@ -216,9 +218,9 @@ static xb_status expand(struct xb_builder *builder, struct xb_test *test,
     }
     if (unmatched > 0 && test->partial && !test->is_shared && builder->scratch.count > 0) {
         test->left_out = unmatched;
-        test->left_out_reason = xb_arena_string(&builder->plan->arena, shortfall->cause.message);
+        test->left_out_reason = xb_arena_string(&builder->plan->arena, skip->cause.message);
         test->left_out_limit = has_limit;
-        *shortfall = (struct shortfall){0};
+        *skip = (struct skip){0};
     }
     test->transfers = builder->scratch.items;
     test->transfer_count = builder->scratch.count;
@@ -280,18 +282,19 @@ static void leave_out_unavailable(struct xb_builder *builder, const struct xb_te
 }
 
 /* Judges the whole of a shared test, as every rank does alike, and then keeps this rank's part. */
-static void share_out(struct xb_builder *builder, struct xb_test *test, struct shortfall *shortfall)
+static void select_own_transfers(struct xb_builder *builder, struct xb_test *test,
+                                 struct skip *skip)
 {
     if (test->partial)
         leave_out_unavailable(builder, test);
-    for (size_t t = 0; t < test->transfer_count && shortfall->cause.status == XB_OK; t++) {
-        shortfall->where = test->transfers[t].position;
+    for (size_t t = 0; t < test->transfer_count && skip->cause.status == XB_OK; t++) {
+        skip->where = test->transfers[t].position;
         if (!test->transfers[t].left_out)
             (void)xb_check_on_ranks(builder->machine, test->settings, &test->transfers[t],
-                                    &shortfall->cause);
+                                    &skip->cause);
     }
     test->transfer_count =
-        xb_keep_share(builder->machine->rank, builder->scratch.items, test->transfer_count);
+        xb_keep_own_transfers(builder->machine->rank, builder->scratch.items, test->transfer_count);
 }
 
 static void resolve_counts(struct xb_builder *builder, struct xb_test *test)
@@ -310,13 +313,13 @@ static void resolve_counts(struct xb_builder *builder, struct xb_test *test)
 }
 
 /* Whether it names a GPU that the machine would have, if none were lost. */
-static bool needs_lost_gpu(const struct xb_devices *gpus, const struct xb_transfer *transfer)
+static bool needs_missing_gpu(const struct xb_devices *gpus, const struct xb_transfer *transfer)
 {
     int highest =
         xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU) ? transfer->executor.index : -1;
 
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 
         if (xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU)
             highest = XB_GREATER(highest, memory.index);
@@ -324,79 +327,79 @@ static bool needs_lost_gpu(const struct xb_devices *gpus, const struct xb_transf
     return highest >= gpus->present && highest < gpus->present + __builtin_popcountll(gpus->lost);
 }
 
-static void record_lost_gpus(struct xb_builder *builder, const struct xb_test *test)
+static void record_missing_gpus(struct xb_builder *builder, const struct xb_test *test)
 {
     const struct xb_devices gpus = xb_devices_of(builder->machine, test->settings, true);
 
     for (size_t t = 0; t < test->transfer_count && gpus.lost && !test->is_shared; t++)
-        if (needs_lost_gpu(&gpus, &test->transfers[t]))
+        if (needs_missing_gpu(&gpus, &test->transfers[t]))
             builder->plan->lost_gpus |= gpus.lost;
 }
 
-static xb_status store(struct xb_builder *builder, struct xb_test test,
-                       const struct shortfall *shortfall, xb_error *error)
+static xb_status store(struct xb_builder *builder, struct xb_test test, const struct skip *skip,
+                       xb_error *error)
 {
-    if (shortfall->cause.status != XB_OK)
-        return xb_builder_add_skipped(builder, test, &shortfall->cause, shortfall->where, error);
+    if (skip->cause.status != XB_OK)
+        return xb_builder_add_skipped(builder, test, &skip->cause, skip->where, error);
     return xb_builder_add_unchecked(builder, test, error);
 }
 
 /* The test's transfers are those of builder->scratch. */
-static xb_status check_and_store(struct xb_builder *builder, struct xb_test test,
-                                 struct shortfall *shortfall, xb_error *error)
+static xb_status check_and_store(struct xb_builder *builder, struct xb_test test, struct skip *skip,
+                                 xb_error *error)
 {
     test.needs_peer_access = xb_builder_needs_peer_access(builder, &test);
     /* A ping-pong's buffers are flags, whatever the size. */
     for (size_t t = 0; t < test.transfer_count; t++)
         if (test.transfers[t].op == XB_OP_PINGPONG)
             builder->scratch.items[t].bytes = XB_WORD_BYTES;
-    XB_TRY(xb_check_sharing(&test, error));
+    XB_TRY(xb_check_rank_form(&test, error));
 
     const uint64_t last_size = sweep_bytes(&test);
 
-    if (test.is_shared && shortfall->cause.status == XB_OK)
-        share_out(builder, &test, shortfall);
-    if (test.is_shared && shortfall->cause.status != XB_OK)
+    if (test.is_shared && skip->cause.status == XB_OK)
+        select_own_transfers(builder, &test, skip);
+    if (test.is_shared && skip->cause.status != XB_OK)
         test.transfer_count = 0;
     if (test.transfer_count > XB_MAX_TEST_TRANSFERS)
         return xb_refuse_transfer_count(test.position, error);
-    record_lost_gpus(builder, &test);
+    record_missing_gpus(builder, &test);
     resolve_counts(builder, &test);
     XB_TRY(xb_check_thread_count(&test, error));
-    if (shortfall->cause.status != XB_OK) {
+    if (skip->cause.status != XB_OK) {
         builder->transfer_count += test.transfer_count;
         test.transfer_count = 0;
-        return store(builder, test, shortfall, error);
+        return store(builder, test, skip, error);
     }
     if (test.partial && !test.is_shared)
         leave_out_unavailable(builder, &test);
     test.sweep_bytes = last_size;
-    if (xb_check_test(builder->machine, &test, &builder->plan->notes, &shortfall->where,
-                      &shortfall->cause) == XB_ERROR_MEMORY)
+    if (xb_check_test(builder->machine, &test, &builder->plan->notes, &skip->where, &skip->cause) ==
+        XB_ERROR_MEMORY)
         return XB_OUT_OF_MEMORY(error);
-    return store(builder, test, shortfall, error);
+    return store(builder, test, skip, error);
 }
 
-xb_status xb_builder_add(struct xb_builder *builder, struct xb_test heading,
+xb_status xb_builder_add(struct xb_builder *builder, struct xb_test test,
                          const struct xb_entry *entries, size_t entry_count, xb_error *error)
 {
-    struct shortfall shortfall = {0};
+    struct skip skip = {0};
 
-    XB_TRY(expand(builder, &heading, entries, entry_count, &shortfall, error));
-    return check_and_store(builder, heading, &shortfall, error);
+    XB_TRY(expand(builder, &test, entries, entry_count, &skip, error));
+    return check_and_store(builder, test, &skip, error);
 }
 
 static bool is_on_rank_0(const struct xb_transfer *transfer)
 {
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
-        if (xb_rank_of_endpoint(transfer, end) != 0)
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
+        if (xb_rank_of_endpoint(transfer, endpoint) != 0)
             return false;
     return transfer->ranks.executor == 0;
 }
 
 /* Appends it to builder->scratch: once for each rank, if it names none in a shared test. */
-static xb_status take_transfer(struct xb_builder *builder, const struct xb_test *test,
-                               struct xb_transfer transfer, xb_error *error)
+static xb_status append_transfer(struct xb_builder *builder, const struct xb_test *test,
+                                 struct xb_transfer transfer, xb_error *error)
 {
     struct xb_transfer_list *scratch = &builder->scratch;
     const bool everywhere = test->is_shared && !transfer.ranks.named;
@@ -420,18 +423,18 @@ static xb_status take_transfer(struct xb_builder *builder, const struct xb_test 
     return XB_OK;
 }
 
-xb_status xb_builder_add_transfers(struct xb_builder *builder, struct xb_test heading,
+xb_status xb_builder_add_transfers(struct xb_builder *builder, struct xb_test test,
                                    const struct xb_transfer *transfers, size_t count,
                                    xb_error *error)
 {
-    struct shortfall shortfall = {0};
+    struct skip skip = {0};
 
     for (size_t t = 0; t < count; t++)
-        heading.is_shared |= shares(builder, &transfers[t], transfers[t].ranks.named);
+        test.is_shared |= makes_test_shared(builder, &transfers[t], transfers[t].ranks.named);
     builder->scratch.count = 0;
     for (size_t t = 0; t < count; t++)
-        XB_TRY(take_transfer(builder, &heading, transfers[t], error));
-    heading.transfers = builder->scratch.items;
-    heading.transfer_count = builder->scratch.count;
-    return check_and_store(builder, heading, &shortfall, error);
+        XB_TRY(append_transfer(builder, &test, transfers[t], error));
+    test.transfers = builder->scratch.items;
+    test.transfer_count = builder->scratch.count;
+    return check_and_store(builder, test, &skip, error);
 }

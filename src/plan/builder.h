@@ -33,11 +33,11 @@ xb_status xb_builder_check_settings(struct xb_builder *builder, const struct xb_
  * transfers. Its name, echo, position and settings must live as long as the plan; the cells of the
  * test and of its transfers are copied. Of a shared test, only this rank's part is stored.
  */
-xb_status xb_builder_add(struct xb_builder *builder, struct xb_test heading,
+xb_status xb_builder_add(struct xb_builder *builder, struct xb_test test,
                          const struct xb_entry *entries, size_t entry_count, xb_error *error);
 
 /* The same for transfers without wildcards. Their form is checked here. */
-xb_status xb_builder_add_transfers(struct xb_builder *builder, struct xb_test heading,
+xb_status xb_builder_add_transfers(struct xb_builder *builder, struct xb_test test,
                                    const struct xb_transfer *transfers, size_t count,
                                    xb_error *error);
 
@@ -45,22 +45,22 @@ xb_status xb_builder_add_transfers(struct xb_builder *builder, struct xb_test he
  * Whether no transfer of this test may be left out or skipped for want of peer access. The heading
  * or the dialect can ask for that, and a user who sets `skip_unavailable` overrides both.
  */
-bool xb_builder_needs_peer_access(const struct xb_builder *builder, const struct xb_test *heading);
+bool xb_builder_needs_peer_access(const struct xb_builder *builder, const struct xb_test *test);
 
 /*
  * Adds a test that this machine cannot run, for a `cause` that lies at `where`. That refuses the
  * plan in the end, unless `skip_unavailable` is on. So does a want of peer access that the test
  * needs, unless `continue_on_error` lets the test fail alone. The cause is copied.
  */
-xb_status xb_builder_add_skipped(struct xb_builder *builder, struct xb_test heading,
+xb_status xb_builder_add_skipped(struct xb_builder *builder, struct xb_test test,
                                  const xb_error *cause, struct xb_position where, xb_error *error);
 
 /* The same for a test that has no transfers because this machine lacks something. */
-xb_status xb_builder_add_unavailable(struct xb_builder *builder, struct xb_test heading,
+xb_status xb_builder_add_unavailable(struct xb_builder *builder, struct xb_test test,
                                      const char *reason, xb_error *error);
 
 /* Adds a heading whose `lazy` or `skip_reason` is set, as it is. */
-xb_status xb_builder_add_unchecked(struct xb_builder *builder, struct xb_test heading,
+xb_status xb_builder_add_unchecked(struct xb_builder *builder, struct xb_test test,
                                    xb_error *error);
 
 /* Copies the view. */

@@ -34,17 +34,17 @@ static bool is_moved_by_cpus(const struct xb_transfer *transfer)
 
 /* Of the memory's own device or the executor, whichever is larger. */
 static uint64_t cache_bytes(const struct xb_machine *machine, const struct xb_transfer *transfer,
-                            uint32_t end)
+                            uint32_t endpoint)
 {
     const struct xb_executor executor = transfer->executor;
-    const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
     uint64_t near = 0;
     uint64_t far = 0;
 
     if (!transfer->remote_executor && !xb_executor_has(executor.kind, XB_CAP_NETWORK))
         near = executor.kind == XB_EXECUTOR_CPU ? node_cache_bytes(&machine->nodes[executor.index])
                                                 : machine->gpus.gpus[executor.index].cache_bytes;
-    if (!xb_is_remote(transfer, end))
+    if (!xb_is_remote(transfer, endpoint))
         far = is_on_host(memory)
                   ? node_cache_bytes(&machine->nodes[xb_machine_node_of(machine, memory)])
                   : machine->gpus.gpus[memory.index].cache_bytes;
@@ -62,37 +62,38 @@ static bool crosses_slow_link(const struct xb_machine *machine, const struct xb_
 {
     if (leaves_the_rank(transfer))
         return true;
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
-        if (is_on_host(xb_transfer_endpoint(transfer, end)))
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
+        if (is_on_host(xb_transfer_endpoint(transfer, endpoint)))
             return !machine->gpus.gpus[transfer->executor.index].bypasses_pcie;
     return false;
 }
 
 /* Whether a cache before this buffer could raise the transfer's figure. */
 static bool is_behind_cache(const struct xb_machine *machine, const struct xb_transfer *transfer,
-                            uint32_t end, bool has_passes)
+                            uint32_t endpoint, bool has_passes)
 {
-    const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 
     if (is_moved_by_cpus(transfer))
-        return !xb_is_remote(transfer, end) &&
+        return !xb_is_remote(transfer, endpoint) &&
                (is_on_host(memory) || memory.kind == XB_MEMORY_MANAGED);
     if (!crosses_slow_link(machine, transfer))
         return true;
     /* What lies across a link is fetched again by each launch, but not by each pass of one. */
     return has_passes && !transfer->remote_executor &&
            xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS) &&
-           end < transfer->source_count && (is_on_host(memory) || xb_is_remote(transfer, end));
+           endpoint < transfer->source_count &&
+           (is_on_host(memory) || xb_is_remote(transfer, endpoint));
 }
 
 static bool share_a_home(const struct xb_machine *machine, const struct xb_transfer *transfer,
-                         uint32_t end, uint32_t other)
+                         uint32_t endpoint, uint32_t other)
 {
-    const struct xb_memory a = xb_transfer_endpoint(transfer, end);
+    const struct xb_memory a = xb_transfer_endpoint(transfer, endpoint);
     const struct xb_memory b = xb_transfer_endpoint(transfer, other);
 
-    if (xb_is_remote(transfer, end) || xb_is_remote(transfer, other))
-        return end == other;
+    if (xb_is_remote(transfer, endpoint) || xb_is_remote(transfer, other))
+        return endpoint == other;
     if (is_on_host(a) != is_on_host(b))
         return false;
     return is_on_host(a) ? xb_machine_node_of(machine, a) == xb_machine_node_of(machine, b)
@@ -101,23 +102,23 @@ static bool share_a_home(const struct xb_machine *machine, const struct xb_trans
 
 /* What one pass moves in that buffer's device. Other transfers may run behind other caches. */
 static uint64_t own_bytes(const struct xb_machine *machine, const struct xb_transfer *transfer,
-                          uint32_t end)
+                          uint32_t endpoint)
 {
     uint64_t bytes = 0;
 
     for (uint32_t other = 0; other < xb_transfer_endpoint_count(transfer); other++)
-        if (share_a_home(machine, transfer, end, other))
+        if (share_a_home(machine, transfer, endpoint, other))
             bytes += xb_slot_stride(transfer->bytes);
     return XB_GREATER(bytes, 1);
 }
 
 /* What goes through that buffer's cache between two passes. A GPU has one cache for all. */
 static uint64_t bytes_between_uses(const struct xb_caches *caches,
-                                   const struct xb_transfer *transfer, uint32_t end,
+                                   const struct xb_transfer *transfer, uint32_t endpoint,
                                    bool has_passes)
 {
-    const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
-    const uint64_t own = own_bytes(caches->machine, transfer, end);
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
+    const uint64_t own = own_bytes(caches->machine, transfer, endpoint);
 
     if (has_passes || is_on_host(memory) || is_moved_by_cpus(transfer))
         return own;
@@ -126,8 +127,8 @@ static uint64_t bytes_between_uses(const struct xb_caches *caches,
 
 static bool has_managed_memory(const struct xb_transfer *transfer)
 {
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
-        if (xb_transfer_endpoint(transfer, end).kind == XB_MEMORY_MANAGED)
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
+        if (xb_transfer_endpoint(transfer, endpoint).kind == XB_MEMORY_MANAGED)
             return true;
     return false;
 }
@@ -138,8 +139,8 @@ static void count_gpu_bytes(struct xb_caches *caches, const struct xb_transfer *
     if (transfer->left_out || transfer->op != XB_OP_STREAM || is_moved_by_cpus(transfer) ||
         has_managed_memory(transfer) || crosses_slow_link(caches->machine, transfer))
         return;
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 
         if (!is_on_host(memory))
             caches->gpu_bytes[caches->machine->gpus.gpus[memory.index].physical] +=
@@ -190,14 +191,14 @@ static bool stores_through_cache(const struct xb_tuning *tuning)
 }
 
 static bool must_rotate(const struct xb_caches *caches, const struct xb_transfer *transfer,
-                        uint32_t end)
+                        uint32_t endpoint)
 {
     /* Each new slot of managed memory would migrate while it is timed. */
     if (has_managed_memory(transfer) ||
-        !is_behind_cache(caches->machine, transfer, end, caches->has_passes))
+        !is_behind_cache(caches->machine, transfer, endpoint, caches->has_passes))
         return false;
     return !is_moved_by_cpus(transfer) || caches->has_passes ||
-           (end >= transfer->source_count && stores_through_cache(&caches->settings->tuning));
+           (endpoint >= transfer->source_count && stores_through_cache(&caches->settings->tuning));
 }
 
 uint64_t xb_cold_slots(const struct xb_caches *caches, const struct xb_transfer *transfer)
@@ -208,13 +209,13 @@ uint64_t xb_cold_slots(const struct xb_caches *caches, const struct xb_transfer 
     /* The other rank knows of one buffer at each end. */
     if (!caches->is_cold || leaves_the_rank(transfer))
         return 1;
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
-        if (!was_asked && !must_rotate(caches, transfer, end))
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
+        if (!was_asked && !must_rotate(caches, transfer, endpoint))
             continue;
 
-        const uint64_t wanted = CACHES_TO_FILL * cache_bytes(caches->machine, transfer, end);
+        const uint64_t wanted = CACHES_TO_FILL * cache_bytes(caches->machine, transfer, endpoint);
         const uint64_t each =
-            bytes_between_uses(caches, transfer, end, was_asked || caches->has_passes);
+            bytes_between_uses(caches, transfer, endpoint, was_asked || caches->has_passes);
 
         slots = XB_GREATER(slots, (wanted + each - 1) / each);
     }
@@ -228,12 +229,12 @@ bool xb_needs_flush(const struct xb_caches *caches, const struct xb_transfer *tr
 {
     if (!caches->is_cold || transfer->op != XB_OP_STREAM || !is_moved_by_cpus(transfer))
         return false;
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
         /* A virtual machine may be told of less cache than it has. */
         const uint64_t cache =
-            XB_GREATER(cache_bytes(caches->machine, transfer, end), UNKNOWN_CACHE_BYTES);
+            XB_GREATER(cache_bytes(caches->machine, transfer, endpoint), UNKNOWN_CACHE_BYTES);
 
-        if (is_behind_cache(caches->machine, transfer, end, false) &&
+        if (is_behind_cache(caches->machine, transfer, endpoint, false) &&
             transfer->bytes < CACHES_TO_FLUSH * cache)
             return true;
     }
@@ -273,10 +274,10 @@ bool xb_may_be_cached(const struct xb_caches *caches, const struct xb_transfer *
         return op_may_be_cached(machine, transfer);
     if (caches->is_cold && rotates_enough)
         return false;
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
-        if (is_behind_cache(machine, transfer, end, passes > 1) &&
-            bytes_between_uses(caches, transfer, end, passes > 1) / waves <
-                CACHES_TO_FILL * cache_bytes(machine, transfer, end) / slots)
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
+        if (is_behind_cache(machine, transfer, endpoint, passes > 1) &&
+            bytes_between_uses(caches, transfer, endpoint, passes > 1) / waves <
+                CACHES_TO_FILL * cache_bytes(machine, transfer, endpoint) / slots)
             return true;
     return false;
 }

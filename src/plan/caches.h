@@ -60,9 +60,9 @@ static inline struct xb_rotation xb_rotation_for(const struct xb_caches *caches,
 }
 
 /* From the start of its first slot to the end of its last. */
-static inline uint64_t xb_rotation_bytes(const struct xb_rotation *ring, uint64_t slot_bytes)
+static inline uint64_t xb_rotation_bytes(const struct xb_rotation *rotation, uint64_t slot_bytes)
 {
-    return (ring->slots - 1) * ring->stride + slot_bytes;
+    return (rotation->slots - 1) * rotation->stride + slot_bytes;
 }
 
 #endif

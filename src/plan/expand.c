@@ -24,8 +24,9 @@ static size_t list_length(const struct xb_wildcard *prefix)
     return length;
 }
 
-static xb_status xb_count_placings(const struct xb_machine *machine, const struct xb_entry *entry,
-                                   size_t *count, xb_error *error)
+static xb_status count_rank_assignments(const struct xb_machine *machine,
+                                        const struct xb_entry *entry, size_t *count,
+                                        xb_error *error)
 {
     const size_t ranks = (size_t)xb_ranks_present(machine);
     bool takes_all = entry->prefix_count == 0;
@@ -54,35 +55,36 @@ static xb_status xb_count_placings(const struct xb_machine *machine, const struc
     return XB_ERROR_UNAVAILABLE;
 }
 
-static int rank_in(const struct xb_wildcard *prefix, size_t placing)
+static int rank_in(const struct xb_wildcard *prefix, size_t assignment)
 {
     for (size_t r = 0; r < prefix->range_count; r++) {
-        if (placing < length_of(prefix->ranges[r]))
-            return prefix->ranges[r].first + (int)placing;
-        placing -= length_of(prefix->ranges[r]);
+        if (assignment < length_of(prefix->ranges[r]))
+            return prefix->ranges[r].first + (int)assignment;
+        assignment -= length_of(prefix->ranges[r]);
     }
     /* Only a single rank is shorter than the placings. */
-    return prefix->ranges ? prefix->ranges[0].first : (int)placing;
+    return prefix->ranges ? prefix->ranges[0].first : (int)assignment;
 }
 
-static xb_status xb_place_entry(const struct xb_entry *entry, size_t placing,
-                                struct xb_ranks *ranks, xb_error *error)
+static xb_status assign_ranks(const struct xb_entry *entry, size_t assignment,
+                              struct xb_ranks *ranks, xb_error *error)
 {
-    int home = entry->prefix_count > 0 ? rank_in(&entry->prefixes[0], placing) : (int)placing;
+    int executor_rank =
+        entry->prefix_count > 0 ? rank_in(&entry->prefixes[0], assignment) : (int)assignment;
 
     for (size_t p = 0; p < entry->prefix_count; p++)
         if (entry->prefixes[p].field == XB_ENTRY_EXECUTOR)
-            home = rank_in(&entry->prefixes[p], placing);
-    *ranks = xb_ranks_all(home);
+            executor_rank = rank_in(&entry->prefixes[p], assignment);
+    *ranks = xb_ranks_all(executor_rank);
     for (size_t p = 0; p < entry->prefix_count; p++) {
         const struct xb_wildcard *prefix = &entry->prefixes[p];
-        const int rank = rank_in(prefix, placing);
+        const int rank = rank_in(prefix, assignment);
 
         if (prefix->field == XB_ENTRY_SOURCE)
             ranks->sources[prefix->end] = rank;
         else if (prefix->field == XB_ENTRY_DESTINATION)
             ranks->destinations[prefix->end] = rank;
-        else if (rank != home)
+        else if (rank != executor_rank)
             return XB_SCAN_FAIL(error, entry->transfer, "keep all its parts on one rank",
                                 "only a stream can cross ranks, and not pingpong");
     }
@@ -189,8 +191,8 @@ static struct xb_devices devices_at(const struct pass *pass, const struct xb_tra
 static xb_status append_nics(const struct pass *pass, struct xb_transfer *transfer)
 {
     const bool is_own = pass->wildcard->field == XB_ENTRY_EXECUTOR;
-    const struct xb_devices devices =
-        devices_at(pass, transfer, is_own ? xb_own_end(transfer) : xb_other_end(transfer));
+    const struct xb_devices devices = devices_at(
+        pass, transfer, is_own ? xb_own_endpoint(transfer) : xb_other_endpoint(transfer));
 
     pass->list->lost_gpus |= devices.lost;
     if (devices.visible == 0)
@@ -255,8 +257,8 @@ static xb_status append_variants(const struct pass *pass, struct xb_transfer tra
 }
 
 /* Turns a GPU's or a node's index into its NIC's. Where there is none, a later check says so. */
-static xb_status take_nearest(const struct pass *pass, const struct xb_transfer *transfer,
-                              uint32_t end, int *index)
+static xb_status resolve_nearest_nic(const struct pass *pass, const struct xb_transfer *transfer,
+                                     uint32_t end, int *index)
 {
     const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
     const struct xb_rank rank = xb_rank_at(pass->machine, xb_rank_of_endpoint(transfer, end));
@@ -280,14 +282,14 @@ static xb_status take_nearest(const struct pass *pass, const struct xb_transfer 
     return XB_OK;
 }
 
-static xb_status expand_placing(struct pass *pass, const struct xb_transfer *placed)
+static xb_status expand_assignment(struct pass *pass, const struct xb_transfer *assigned)
 {
     const struct xb_entry *entry = pass->entry;
     struct xb_transfer_list *list = pass->list;
     const size_t first = list->count;
 
     pass->originals = 0;
-    XB_TRY(append(pass, placed));
+    XB_TRY(append(pass, assigned));
     for (size_t w = 0; w < entry->wildcard_count; w++) {
         pass->wildcard = &entry->wildcards[w];
         pass->originals = list->count - first;
@@ -300,8 +302,10 @@ static xb_status expand_placing(struct pass *pass, const struct xb_transfer *pla
     for (size_t t = first; entry->takes_nearest && t < list->count; t++) {
         struct xb_transfer *transfer = &list->items[t];
 
-        XB_TRY(take_nearest(pass, transfer, xb_own_end(transfer), &transfer->executor.index));
-        XB_TRY(take_nearest(pass, transfer, xb_other_end(transfer), &transfer->executor.sub_index));
+        XB_TRY(resolve_nearest_nic(pass, transfer, xb_own_endpoint(transfer),
+                                   &transfer->executor.index));
+        XB_TRY(resolve_nearest_nic(pass, transfer, xb_other_endpoint(transfer),
+                                   &transfer->executor.sub_index));
     }
     return XB_OK;
 }
@@ -316,18 +320,19 @@ xb_status xb_expand_entry(const struct xb_machine *machine, const struct xb_sett
                         .is_shared = is_shared,
                         .list = list,
                         .error = error};
-    struct xb_transfer placed = entry->transfer;
-    size_t placings = 1;
+    struct xb_transfer assigned = entry->transfer;
+    size_t assignments = 1;
 
     if (is_shared || entry->prefix_count > 0)
-        XB_TRY(xb_count_placings(machine, entry, &placings, error));
-    if (placed.cell && placings > 1)
-        return XB_SCAN_FAIL(error, placed, "use a matrix over ranks, and name one in each transfer",
+        XB_TRY(count_rank_assignments(machine, entry, &assignments, error));
+    if (assigned.cell && assignments > 1)
+        return XB_SCAN_FAIL(error, assigned,
+                            "use a matrix over ranks, and name one in each transfer",
                             "a transfer that runs on several ranks cannot have a cell");
-    for (size_t p = 0; p < placings; p++) {
+    for (size_t p = 0; p < assignments; p++) {
         if (is_shared)
-            XB_TRY(xb_place_entry(entry, p, &placed.ranks, error));
-        XB_TRY(expand_placing(&pass, &placed));
+            XB_TRY(assign_ranks(entry, p, &assigned.ranks, error));
+        XB_TRY(expand_assignment(&pass, &assigned));
     }
     return XB_OK;
 }

@@ -78,8 +78,8 @@ static uint64_t next_size(const struct xb_test *stored, uint64_t previous)
                          : xb_sweep_next(stored->settings, previous);
 }
 
-static void take_transfer(struct xb_cursor *cursor, const struct xb_test *stored,
-                          struct xb_transfer transfer, uint64_t bytes)
+static void yield_transfer(struct xb_cursor *cursor, const struct xb_test *stored,
+                           struct xb_transfer transfer, uint64_t bytes)
 {
     struct xb_test *test = &cursor->test;
 
@@ -104,8 +104,8 @@ static void take_transfer(struct xb_cursor *cursor, const struct xb_test *stored
     test->left_out_limit |= xb_has_limit(transfer.expect);
 }
 
-static xb_status take_stored(struct xb_cursor *cursor, const struct xb_test *stored,
-                             xb_error *error)
+static xb_status yield_stored(struct xb_cursor *cursor, const struct xb_test *stored,
+                              xb_error *error)
 {
     const uint64_t bytes = next_size(stored, cursor->swept_bytes);
     struct xb_test *test = &cursor->test;
@@ -119,7 +119,7 @@ static xb_status take_stored(struct xb_cursor *cursor, const struct xb_test *sto
     test->cells = cursor->cells;
     test->transfer_count = test->cell_count = 0;
     for (size_t t = 0; t < stored->transfer_count; t++)
-        take_transfer(cursor, stored, stored->transfers[t], bytes);
+        yield_transfer(cursor, stored, stored->transfers[t], bytes);
     for (size_t c = 0; c < stored->cell_count; c++) {
         cursor->cells[test->cell_count] = stored->cells[c];
         cursor->cells[test->cell_count++].transfer = XB_WHOLE_TEST;
@@ -145,8 +145,8 @@ static void end_walk(struct xb_cursor *cursor)
     cursor->walked = 0;
 }
 
-static xb_status take_lazy(struct xb_cursor *cursor, const struct xb_test *stored, bool *ended,
-                           xb_error *error)
+static xb_status yield_lazy(struct xb_cursor *cursor, const struct xb_test *stored, bool *ended,
+                            xb_error *error)
 {
     if (!cursor->walk)
         cursor->walk = stored->lazy->open(stored->lazy->recipe);
@@ -173,8 +173,8 @@ xb_status xb_cursor_next(struct xb_cursor *cursor, const struct xb_test **test, 
         const struct xb_test *stored = &cursor->plan->tests[cursor->next];
         bool ended = false;
 
-        XB_TRY(stored->lazy ? take_lazy(cursor, stored, &ended, error)
-                            : take_stored(cursor, stored, error));
+        XB_TRY(stored->lazy ? yield_lazy(cursor, stored, &ended, error)
+                            : yield_stored(cursor, stored, error));
         *test = ended ? NULL : &cursor->test;
     }
     return XB_OK;

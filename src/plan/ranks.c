@@ -18,9 +18,10 @@ size_t xb_most_transfers(const struct xb_machine *machine)
     return (size_t)XB_LESSER(xb_ranks_present(machine), MOST_RANKS_COUNTED) * XB_MAX_TEST_TRANSFERS;
 }
 
-static xb_status check_far_end(const struct xb_transfer *transfer, uint32_t end, xb_error *error)
+static xb_status check_remote_memory(const struct xb_transfer *transfer, uint32_t endpoint,
+                                     xb_error *error)
 {
-    const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
     const bool is_cpu = transfer->executor.kind == XB_EXECUTOR_CPU;
 
     if (transfer->op != XB_OP_STREAM) {
@@ -32,21 +33,21 @@ static xb_status check_far_end(const struct xb_transfer *transfer, uint32_t end,
         return XB_OK;
     xb_error_set(error, XB_ERROR_INPUT, "executor R%d%s cannot reach memory R%d%s: %s",
                  transfer->ranks.executor, xb_executor_name(transfer->executor).text,
-                 xb_rank_of_endpoint(transfer, end), xb_memory_name(memory).text,
+                 xb_rank_of_endpoint(transfer, endpoint), xb_memory_name(memory).text,
                  is_cpu ? "CPU threads reach only their own rank's memory"
                         : "of another rank's memory, a GPU reaches only G");
     return xb_refuse_at(transfer->position, NETWORK_HINT, error);
 }
 
 /* Whether the executor can work on memories of those ranks. The form must have been checked. */
-static xb_status check_crossing(const struct xb_transfer *transfer, xb_error *error)
+static xb_status check_rank_reach(const struct xb_transfer *transfer, xb_error *error)
 {
     const struct xb_ranks *ranks = &transfer->ranks;
 
     if (!xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK)) {
-        for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
-            if (xb_is_accessed_remotely(transfer, end))
-                XB_TRY(check_far_end(transfer, end, error));
+        for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
+            if (xb_is_accessed_remotely(transfer, endpoint))
+                XB_TRY(check_remote_memory(transfer, endpoint, error));
         return XB_OK;
     }
     if (ranks->executor == ranks->sources[0] || ranks->executor == ranks->destinations[0])
@@ -59,30 +60,30 @@ static xb_status check_crossing(const struct xb_transfer *transfer, xb_error *er
     return xb_refuse_at(transfer->position, "without a prefix it runs on the source's rank", error);
 }
 
-static bool crosses(const struct xb_transfer *transfer)
+static bool crosses_ranks(const struct xb_transfer *transfer)
 {
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
-        if (xb_is_accessed_remotely(transfer, end))
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
+        if (xb_is_accessed_remotely(transfer, endpoint))
             return true;
     return false;
 }
 
-xb_status xb_check_sharing(const struct xb_test *test, xb_error *error)
+xb_status xb_check_rank_form(const struct xb_test *test, xb_error *error)
 {
     for (size_t t = 0; t < test->transfer_count; t++) {
         const struct xb_transfer *transfer = &test->transfers[t];
 
-        XB_TRY(check_crossing(transfer, error));
+        XB_TRY(check_rank_reach(transfer, error));
 
-        const bool is_across = crosses(transfer);
+        const bool is_between_ranks = crosses_ranks(transfer);
 
-        if ((test->is_shared || is_across) && transfer->sub_executors == 0) {
+        if ((test->is_shared || is_between_ranks) && transfer->sub_executors == 0) {
             xb_error_set(error, XB_ERROR_INPUT,
                          "0 sub-executors (the best count) cannot be used in a test that names "
                          "ranks, or that uses a network");
             return xb_refuse_at(transfer->position, "give a count of sub-executors instead", error);
         }
-        if (is_across && test->settings->buffers > 1) {
+        if (is_between_ranks && test->settings->buffers > 1) {
             xb_error_set(error, XB_ERROR_INPUT,
                          "buffers cannot be used with a transfer between ranks, or over a network");
             return xb_refuse_at(transfer->position, "such a transfer has one buffer at each end",
@@ -113,7 +114,7 @@ static xb_status check_executor(const struct xb_machine *machine,
     const int rank = transfer->ranks.executor;
 
     if (executor.kind == XB_EXECUTOR_NIC) {
-        const int other = xb_rank_of_endpoint(transfer, xb_other_end(transfer));
+        const int other = xb_rank_of_endpoint(transfer, xb_other_endpoint(transfer));
 
         XB_TRY(xb_devices_check_index(xb_nics_on(machine, rank), "executor", rank, name,
                                       executor.index, error));
@@ -137,14 +138,14 @@ xb_status xb_check_on_ranks(const struct xb_machine *machine, const struct xb_se
 {
     int highest = transfer->ranks.executor;
 
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
-        highest = XB_GREATER(highest, xb_rank_of_endpoint(transfer, end));
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
+        highest = XB_GREATER(highest, xb_rank_of_endpoint(transfer, endpoint));
     XB_TRY(xb_check_rank(machine, highest, error));
     XB_TRY(check_executor(machine, settings, transfer, error));
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
         const bool gpus = xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU;
-        const int rank = xb_rank_of_endpoint(transfer, end);
+        const int rank = xb_rank_of_endpoint(transfer, endpoint);
 
         XB_TRY(xb_devices_check_index(xb_devices_on(machine, settings, gpus, rank), "memory", rank,
                                       xb_memory_name(memory), memory.index, error));
@@ -152,7 +153,7 @@ xb_status xb_check_on_ranks(const struct xb_machine *machine, const struct xb_se
     return XB_OK;
 }
 
-size_t xb_keep_share(int rank, struct xb_transfer *transfers, size_t count)
+size_t xb_keep_own_transfers(int rank, struct xb_transfer *transfers, size_t count)
 {
     uint32_t number = 0;
     size_t kept = 0;
@@ -163,11 +164,11 @@ size_t xb_keep_share(int rank, struct xb_transfer *transfers, size_t count)
 
         transfer->remote_executor = !has_part;
         transfer->remote_endpoints = 0;
-        for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
-            if (xb_rank_of_endpoint(transfer, end) == rank)
+        for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
+            if (xb_rank_of_endpoint(transfer, endpoint) == rank)
                 has_part = true;
             else
-                transfer->remote_endpoints |= UINT32_C(1) << end;
+                transfer->remote_endpoints |= UINT32_C(1) << endpoint;
         }
         transfer->number = number;
         number += !transfer->left_out;

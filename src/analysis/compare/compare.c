@@ -38,23 +38,23 @@ static bool was_measured(const struct xb_test_result *test)
     return false;
 }
 
-struct judge {
+struct pairing {
     struct xb_comparison *comparison;
     const struct xb_result *const *results;
     const struct xb_match *match;
 };
 
-static void add(const struct judge *judge, struct xb_change change)
+static void add(const struct pairing *pairing, struct xb_change change)
 {
-    struct xb_comparison *comparison = judge->comparison;
+    struct xb_comparison *comparison = pairing->comparison;
 
     for (int s = 0; s < XB_SIDES; s++) {
-        const struct xb_test_result *test = judge->match->tests[s];
+        const struct xb_test_result *test = pairing->match->tests[s];
         struct xb_change_side *side = &change.sides[s];
 
         if (!test)
             continue;
-        side->test = (size_t)(test - judge->results[s]->tests) + 1;
+        side->test = (size_t)(test - pairing->results[s]->tests) + 1;
         side->name = xb_arena_string(&comparison->arena, test->name);
         side->outcome = test->outcome;
         if (side->cache == XB_CACHE_UNKNOWN && change.quantity != XB_QUANTITY_STATUS)
@@ -70,33 +70,33 @@ static void add(const struct judge *judge, struct xb_change change)
     comparison->counts[change.trend]++;
 }
 
-static void add_status(const struct judge *judge, enum xb_trend trend, const char *subject)
+static void add_status(const struct pairing *pairing, enum xb_trend trend, const char *subject)
 {
-    add(judge, (struct xb_change){
-                   .trend = trend,
-                   .subject = subject,
-                   .sides = {{.median = NAN}, {.median = NAN}},
-                   .change = NAN,
-                   .low = NAN,
-                   .high = NAN,
-                   .noise = NAN,
-               });
+    add(pairing, (struct xb_change){
+                     .trend = trend,
+                     .subject = subject,
+                     .sides = {{.median = NAN}, {.median = NAN}},
+                     .change = NAN,
+                     .low = NAN,
+                     .high = NAN,
+                     .noise = NAN,
+                 });
 }
 
 /* `change` has its quantity and its subject. Adds nothing for want of a figure. */
-static void add_figure(const struct judge *judge, struct xb_change change, struct xb_noise noise,
-                       struct xb_summary before, struct xb_summary after)
+static void add_figure(const struct pairing *pairing, struct xb_change change,
+                       struct xb_noise noise, struct xb_summary before, struct xb_summary after)
 {
     if (!is_figure(before) || !is_figure(after))
         return;
-    xb_judge_change(judge->comparison, noise, &before, &after, &change);
-    add(judge, change);
+    xb_judge_change(pairing->comparison, noise, &before, &after, &change);
+    add(pairing, change);
 }
 
-static const char *subject_of(const struct judge *judge, const struct xb_transfer_result *row,
+static const char *subject_of(const struct pairing *pairing, const struct xb_transfer_result *row,
                               bool any_count)
 {
-    struct xb_arena *arena = &judge->comparison->arena;
+    struct xb_arena *arena = &pairing->comparison->arena;
     struct xb_text text = {0};
 
     xb_print_content(&text, &row->transfer, any_count);
@@ -109,20 +109,20 @@ static const char *subject_of(const struct judge *judge, const struct xb_transfe
 }
 
 /* NULL if the other side's test lacks that transfer. */
-static const struct xb_transfer_result *twin_of(const struct xb_match *match, int side, size_t t)
+static const struct xb_transfer_result *partner_of(const struct xb_match *match, int side, size_t t)
 {
-    const size_t twin = match->twins[side][t];
+    const size_t partner = match->partners[side][t];
 
-    return twin == XB_NO_TWIN ? NULL : &match->tests[XB_SIDES - 1 - side]->transfers[twin];
+    return partner == XB_UNPAIRED ? NULL : &match->tests[XB_SIDES - 1 - side]->transfers[partner];
 }
 
-static void add_transfers(const struct judge *judge)
+static void add_transfers(const struct pairing *pairing)
 {
-    const struct xb_test_result *before = judge->match->tests[XB_OLD];
+    const struct xb_test_result *before = pairing->match->tests[XB_OLD];
 
     for (size_t t = 0; t < before->transfer_count; t++) {
         const struct xb_transfer_result *first = &before->transfers[t];
-        const struct xb_transfer_result *second = twin_of(judge->match, XB_OLD, t);
+        const struct xb_transfer_result *second = partner_of(pairing->match, XB_OLD, t);
         const bool is_time = xb_op_class(first->transfer.op)->has_latency;
         struct xb_change change = {.quantity = is_time ? XB_QUANTITY_LATENCY : XB_QUANTITY_RATE};
         struct xb_noise noise = {0};
@@ -130,12 +130,12 @@ static void add_transfers(const struct judge *judge)
         if (!second)
             continue;
         change.subject = subject_of(
-            judge, first, first->transfer.sub_executors != second->transfer.sub_executors);
+            pairing, first, first->transfer.sub_executors != second->transfer.sub_executors);
         change.sides[XB_OLD].cache = first->cache;
         change.sides[XB_NEW].cache = second->cache;
         xb_noise_include(&noise, first);
         xb_noise_include(&noise, second);
-        add_figure(judge, change, noise, xb_figure_of(first), xb_figure_of(second));
+        add_figure(pairing, change, noise, xb_figure_of(first), xb_figure_of(second));
     }
 }
 
@@ -152,13 +152,13 @@ static struct xb_summary figure_of_soak(const struct xb_soak_series *soak)
                                .spread = fabs(best - rounds->mean) / rounds->mean};
 }
 
-static void add_figures(const struct judge *judge)
+static void add_figures(const struct pairing *pairing)
 {
-    const struct xb_match *match = judge->match;
+    const struct xb_match *match = pairing->match;
     const struct xb_test_result *before = match->tests[XB_OLD];
     const struct xb_test_result *after = match->tests[XB_NEW];
-    const bool has_all = match->twin_count == before->transfer_count;
-    struct xb_noise noise = {.has_more_traffic = match->twin_count < after->transfer_count};
+    const bool has_all = match->paired_count == before->transfer_count;
+    struct xb_noise noise = {.has_more_traffic = match->paired_count < after->transfer_count};
 
     if (has_wrong_data(before) || has_wrong_data(after))
         return;
@@ -172,34 +172,35 @@ static void add_figures(const struct judge *judge)
                                        .subject = "mean of the soak"};
 
         if (has_all)
-            add_figure(judge, mean, noise, figure_of_soak(before->soak),
+            add_figure(pairing, mean, noise, figure_of_soak(before->soak),
                        figure_of_soak(after->soak));
         return;
     }
     /* Added transfers take their share of a link from the others. */
     if (!noise.has_more_traffic)
-        add_transfers(judge);
+        add_transfers(pairing);
     if (has_all && after->transfer_count > 1)
-        add_figure(judge, (struct xb_change){.quantity = XB_QUANTITY_RATE, .subject = "total"},
+        add_figure(pairing, (struct xb_change){.quantity = XB_QUANTITY_RATE, .subject = "total"},
                    noise, before->combined.gb_per_s, after->combined.gb_per_s);
 }
 
 /* The transfers, and the figures of transfers, that only one of two measured tests has. */
-static void add_unpaired(const struct judge *judge)
+static void add_unpaired(const struct pairing *pairing)
 {
-    const struct xb_test_result *before = judge->match->tests[XB_OLD];
-    const struct xb_test_result *after = judge->match->tests[XB_NEW];
+    const struct xb_test_result *before = pairing->match->tests[XB_OLD];
+    const struct xb_test_result *after = pairing->match->tests[XB_NEW];
 
     for (size_t t = 0; t < before->transfer_count; t++) {
         const struct xb_transfer_result *row = &before->transfers[t];
-        const struct xb_transfer_result *twin = twin_of(judge->match, XB_OLD, t);
+        const struct xb_transfer_result *partner = partner_of(pairing->match, XB_OLD, t);
 
-        if (!twin || (is_figure(xb_figure_of(row)) && !is_figure(xb_figure_of(twin))))
-            add_status(judge, XB_TREND_GONE, subject_of(judge, row, false));
+        if (!partner || (is_figure(xb_figure_of(row)) && !is_figure(xb_figure_of(partner))))
+            add_status(pairing, XB_TREND_GONE, subject_of(pairing, row, false));
     }
     for (size_t t = 0; t < after->transfer_count; t++)
-        if (!twin_of(judge->match, XB_NEW, t))
-            add_status(judge, XB_TREND_ONLY_NEW, subject_of(judge, &after->transfers[t], false));
+        if (!partner_of(pairing->match, XB_NEW, t))
+            add_status(pairing, XB_TREND_ONLY_NEW,
+                       subject_of(pairing, &after->transfers[t], false));
 }
 
 /* As against a dry run or a topology, which sets out to measure nothing. */
@@ -208,59 +209,60 @@ static bool is_a_run(const struct xb_result *result)
     return result->kind == XB_RESULT_RUN || result->kind == XB_RESULT_PEERCHECK;
 }
 
-static void add_match(const struct judge *judge)
+static void add_match(const struct pairing *pairing)
 {
-    const struct xb_test_result *before = judge->match->tests[XB_OLD];
-    const struct xb_test_result *after = judge->match->tests[XB_NEW];
-    const size_t earlier = judge->comparison->change_count;
+    const struct xb_test_result *before = pairing->match->tests[XB_OLD];
+    const struct xb_test_result *after = pairing->match->tests[XB_NEW];
+    const size_t earlier = pairing->comparison->change_count;
 
     if (!before) {
-        add_status(judge, XB_TREND_ONLY_NEW, NULL);
+        add_status(pairing, XB_TREND_ONLY_NEW, NULL);
         return;
     }
     if (!after) {
         /* A peer check's tests of error codes measure nothing, and vary with a pair's access. */
-        const bool is_gone =
-            before->transfer_count > 0 && was_measured(before) && is_a_run(judge->results[XB_NEW]);
+        const bool is_gone = before->transfer_count > 0 && was_measured(before) &&
+                             is_a_run(pairing->results[XB_NEW]);
 
-        add_status(judge, is_gone ? XB_TREND_GONE : XB_TREND_ONLY_OLD, NULL);
+        add_status(pairing, is_gone ? XB_TREND_GONE : XB_TREND_ONLY_OLD, NULL);
         return;
     }
 
     const bool passed = before->outcome == XB_OUTCOME_OK;
     const bool passes = after->outcome == XB_OUTCOME_OK;
 
-    judge->comparison->matched_tests++;
-    xb_list_test_settings(judge->match, judge->comparison);
+    pairing->comparison->matched_tests++;
+    xb_list_test_settings(pairing->match, pairing->comparison);
     if (passed != passes)
-        add_status(judge, passed ? XB_TREND_BROKEN : XB_TREND_FIXED, NULL);
+        add_status(pairing, passed ? XB_TREND_BROKEN : XB_TREND_FIXED, NULL);
     else if (was_measured(before) && !was_measured(after))
-        add_status(judge, XB_TREND_GONE, NULL);
-    add_figures(judge);
+        add_status(pairing, XB_TREND_GONE, NULL);
+    add_figures(pairing);
     if (was_measured(before) && was_measured(after))
-        add_unpaired(judge);
-    if (judge->comparison->change_count == earlier)
-        add_status(judge, passed ? XB_TREND_SAME : XB_TREND_NOT_COMPARED, NULL);
+        add_unpaired(pairing);
+    if (pairing->comparison->change_count == earlier)
+        add_status(pairing, passed ? XB_TREND_SAME : XB_TREND_NOT_COMPARED, NULL);
 }
 
 /* What belongs to no one test. */
-static void add_run(const struct judge *judge)
+static void add_run(const struct pairing *pairing)
 {
-    struct xb_comparison *comparison = judge->comparison;
-    const xb_outcome now = judge->results[XB_NEW]->outcome;
-    size_t lost_count = 0;
+    struct xb_comparison *comparison = pairing->comparison;
+    const xb_outcome now = pairing->results[XB_NEW]->outcome;
+    size_t missing_count = 0;
 
-    if (!is_a_run(judge->results[XB_OLD]) || !is_a_run(judge->results[XB_NEW]))
+    if (!is_a_run(pairing->results[XB_OLD]) || !is_a_run(pairing->results[XB_NEW]))
         return;
 
-    const char *const *lost = xb_lost_parts(judge->results, &comparison->arena, &lost_count);
+    const char *const *missing =
+        xb_missing_devices(pairing->results, &comparison->arena, &missing_count);
 
-    for (size_t p = 0; p < lost_count; p++)
-        add_status(judge, XB_TREND_GONE, lost[p]);
-    if (judge->results[XB_OLD]->outcome == XB_OUTCOME_OK && now != XB_OUTCOME_OK &&
+    for (size_t p = 0; p < missing_count; p++)
+        add_status(pairing, XB_TREND_GONE, missing[p]);
+    if (pairing->results[XB_OLD]->outcome == XB_OUTCOME_OK && now != XB_OUTCOME_OK &&
         now != XB_OUTCOME_SKIPPED &&
         comparison->counts[XB_TREND_REGRESSED] + comparison->counts[XB_TREND_BROKEN] == 0)
-        add_status(judge, XB_TREND_BROKEN, NULL);
+        add_status(pairing, XB_TREND_BROKEN, NULL);
 }
 
 /* A run that failed says "failed" even if it was interrupted too, so the count must tell. */
@@ -270,7 +272,8 @@ static bool ended_early(const struct xb_result *result)
 }
 
 /* Why the lack of a regression is no pass; NULL if it is one. */
-static const char *doubt_of(struct xb_comparison *comparison, const struct xb_result *before)
+static const char *why_inconclusive(struct xb_comparison *comparison,
+                                    const struct xb_result *before)
 {
     const size_t *counts = comparison->counts;
     const size_t idle =
@@ -298,7 +301,7 @@ static void conclude(struct xb_comparison *comparison, const struct xb_result *b
     comparison->outcome = XB_OUTCOME_FAILED;
     if (xb_comparison_regression_count(comparison) > 0)
         return;
-    comparison->reason = doubt_of(comparison, before);
+    comparison->reason = why_inconclusive(comparison, before);
     comparison->outcome = comparison->reason ? XB_OUTCOME_SKIPPED : XB_OUTCOME_OK;
 }
 
@@ -322,8 +325,8 @@ static void fill(struct xb_comparison *comparison, const struct xb_result *const
     }
     xb_list_differences(results, comparison);
     for (size_t m = 0; m < count; m++)
-        add_match(&(struct judge){comparison, results, &matches[m]});
-    add_run(&(struct judge){comparison, results, &(struct xb_match){.twin_count = 0}});
+        add_match(&(struct pairing){comparison, results, &matches[m]});
+    add_run(&(struct pairing){comparison, results, &(struct xb_match){.paired_count = 0}});
     arena->failed |= scratch.failed;
     xb_arena_free(&scratch);
     conclude(comparison, results[XB_OLD]);

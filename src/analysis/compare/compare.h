@@ -96,14 +96,14 @@ struct xb_comparison {
     size_t difference_capacity;
 };
 
-#define XB_NO_TWIN SIZE_MAX
+#define XB_UNPAIRED SIZE_MAX
 
 /* A test of either result, or of both. */
 struct xb_match {
     const struct xb_test_result *tests[XB_SIDES]; /* the attempt that counts; or NULL */
-    /* If it has both: each transfer's index on the other side, or XB_NO_TWIN. */
-    const size_t *twins[XB_SIDES];
-    size_t twin_count;
+    /* If it has both: each transfer's index on the other side, or XB_UNPAIRED. */
+    const size_t *partners[XB_SIDES];
+    size_t paired_count;
 };
 
 /* In the arena: the old result's tests in order, then those that only the new one has. */
@@ -127,9 +127,9 @@ double xb_latency_scatter(const struct xb_result *result);
 
 /* What may move a figure while the machine stays the same. Starts zeroed. */
 struct xb_noise {
-    double floor;          /* a share */
-    bool feels_host_load;  /* other work on the host's CPUs can slow it */
-    bool has_more_traffic; /* the new test has transfers that the old one lacks */
+    double floor;              /* a share */
+    bool depends_on_host_load; /* other work on the host's CPUs can slow it */
+    bool has_more_traffic;     /* the new test has transfers that the old one lacks */
 };
 
 /* Takes in a transfer that the figure rests on. */
@@ -144,7 +144,7 @@ void xb_judge_change(const struct xb_comparison *comparison, struct xb_noise noi
  * In the arena, in words: the GPUs and ranks that the old run measured and the new one has lost.
  * Tests cannot show these, since the devices that remain are numbered anew.
  */
-const char *const *xb_lost_parts(const struct xb_result *const results[XB_SIDES],
-                                 struct xb_arena *arena, size_t *count);
+const char *const *xb_missing_devices(const struct xb_result *const results[XB_SIDES],
+                                      struct xb_arena *arena, size_t *count);
 
 #endif

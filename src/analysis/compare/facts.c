@@ -140,23 +140,23 @@ static const struct fact gpu_facts[] = {
     {0},
 };
 
-struct words {
+struct fact_text {
     char text[256];
 };
 
-static struct words spell(const struct fact *fact, const void *holder)
+static struct fact_text format_fact(const struct fact *fact, const void *holder)
 {
     const void *value = (const char *)holder + fact->offset;
-    struct words words;
+    struct fact_text value_text;
 
     if (fact->form == INTEGER)
-        xb_format(words.text, sizeof words.text, "%d", *(const int *)value);
+        xb_format(value_text.text, sizeof value_text.text, "%d", *(const int *)value);
     else if (fact->form == BYTES)
-        xb_format(words.text, sizeof words.text, "%s",
+        xb_format(value_text.text, sizeof value_text.text, "%s",
                   xb_size_words(*(const uint64_t *)value).text);
     else
-        xb_format(words.text, sizeof words.text, "%s", (const char *)value);
-    return words;
+        xb_format(value_text.text, sizeof value_text.text, "%s", (const char *)value);
+    return value_text;
 }
 
 static void differ_in_facts(struct xb_comparison *comparison, const char *part,
@@ -166,19 +166,19 @@ static void differ_in_facts(struct xb_comparison *comparison, const char *part,
 
     for (const struct fact *fact = facts; fact->key; fact++)
         differ(comparison, HARDWARE, xb_format(key, sizeof key, "%s%s", part, fact->key),
-               spell(fact, before).text, spell(fact, after).text);
+               format_fact(fact, before).text, format_fact(fact, after).text);
 }
 
-static struct words spell_link(const struct xb_link *link)
+static struct fact_text format_link(const struct xb_link *link)
 {
-    struct words words;
+    struct fact_text value_text;
     char count[16] = "";
 
     if (link->count > 0)
         xb_format(count, sizeof count, " x%d", link->count);
-    xb_format(words.text, sizeof words.text, "%s%s%s", xb_link_kind_name(link->kind), count,
-              link->peer_access ? "" : ", no peer access");
-    return words;
+    xb_format(value_text.text, sizeof value_text.text, "%s%s%s", xb_link_kind_name(link->kind),
+              count, link->peer_access ? "" : ", no peer access");
+    return value_text;
 }
 
 static void differ_in_machines(struct xb_comparison *comparison, const struct xb_machine *before,
@@ -202,8 +202,8 @@ static void differ_in_machines(struct xb_comparison *comparison, const struct xb
             if (from != to)
                 differ(comparison, HARDWARE,
                        xb_format(part, sizeof part, "link from GPU %d to %d", from, to),
-                       spell_link(&before->gpus.links[from][to]).text,
-                       spell_link(&after->gpus.links[from][to]).text);
+                       format_link(&before->gpus.links[from][to]).text,
+                       format_link(&after->gpus.links[from][to]).text);
 }
 
 void xb_list_differences(const struct xb_result *const results[XB_SIDES],
@@ -232,10 +232,10 @@ static bool is_on_gpu(struct xb_executor executor, int gpu)
 /* A result describes the GPUs of rank 0 only. */
 static bool uses_gpu(const struct xb_transfer *transfer, int gpu)
 {
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 
-        if (xb_rank_of_endpoint(transfer, end) == 0 && xb_memory_on_gpu(memory.kind) &&
+        if (xb_rank_of_endpoint(transfer, endpoint) == 0 && xb_memory_on_gpu(memory.kind) &&
             memory.index == gpu)
             return true;
     }
@@ -254,8 +254,8 @@ static bool ran_on_gpu(const struct xb_result *result, int gpu)
     return false;
 }
 
-static const char *lost_gpu(const struct xb_result *before, const struct xb_machine *after, int gpu,
-                            struct xb_arena *arena)
+static const char *missing_gpu(const struct xb_result *before, const struct xb_machine *after,
+                               int gpu, struct xb_arena *arena)
 {
     const char *address = before->machine->gpus.gpus[gpu].pci_address;
 
@@ -267,8 +267,8 @@ static const char *lost_gpu(const struct xb_result *before, const struct xb_mach
 }
 
 /* A healthcheck keeps the tests of rank 0, and of the others only a count of their paths. */
-static const char *lost_rank(const struct xb_result *before, const struct xb_result *after,
-                             size_t rank, struct xb_arena *arena)
+static const char *missing_rank(const struct xb_result *before, const struct xb_result *after,
+                                size_t rank, struct xb_arena *arena)
 {
     const size_t had = before->health->members[rank].paths;
     const bool took_part = after->health && rank < after->health->member_count;
@@ -282,8 +282,8 @@ static const char *lost_rank(const struct xb_result *before, const struct xb_res
                            xb_host_of(after->machine, (int)rank));
 }
 
-const char *const *xb_lost_parts(const struct xb_result *const results[XB_SIDES],
-                                 struct xb_arena *arena, size_t *count)
+const char *const *xb_missing_devices(const struct xb_result *const results[XB_SIDES],
+                                      struct xb_arena *arena, size_t *count)
 {
     const struct xb_result *before = results[XB_OLD];
     const struct xb_result *after = results[XB_NEW];
@@ -293,11 +293,11 @@ const char *const *xb_lost_parts(const struct xb_result *const results[XB_SIDES]
 
     *count = 0;
     for (int g = 0; parts && g < gpus; g++) {
-        parts[*count] = lost_gpu(before, after->machine, g, arena);
+        parts[*count] = missing_gpu(before, after->machine, g, arena);
         *count += parts[*count] != NULL;
     }
     for (size_t r = 1; parts && r < ranks; r++) {
-        parts[*count] = lost_rank(before, after, r, arena);
+        parts[*count] = missing_rank(before, after, r, arena);
         *count += parts[*count] != NULL;
     }
     return parts;

@@ -6,7 +6,7 @@
 #include "settings/op_options.h"
 
 /* A result says that a test searched for a count, but not for which of its transfers. */
-enum counts { BEST_IS_OPEN, ALL_ARE_OPEN, AS_FOUND };
+enum counts { ANY_IF_BEST, ANY_COUNT, AS_FOUND };
 
 /* What two tests must have in common to be paired. */
 enum basis {
@@ -23,10 +23,10 @@ struct rule {
 
 /* The tests that are still single try each in turn, so a closer match always wins. */
 static const struct rule rules[] = {
-    {ALL_TRANSFERS, BEST_IS_OPEN, false},      {ALL_TRANSFERS, ALL_ARE_OPEN, false},
-    {ALL_TRANSFERS, AS_FOUND, false},          {ALL_TRANSFERS, BEST_IS_OPEN, true},
-    {ALL_TRANSFERS, ALL_ARE_OPEN, true},       {ALL_TRANSFERS, AS_FOUND, true},
-    {NAME_AND_A_TRANSFER, ALL_ARE_OPEN, true}, {NAME_ALONE, AS_FOUND, true},
+    {ALL_TRANSFERS, ANY_IF_BEST, false},    {ALL_TRANSFERS, ANY_COUNT, false},
+    {ALL_TRANSFERS, AS_FOUND, false},       {ALL_TRANSFERS, ANY_IF_BEST, true},
+    {ALL_TRANSFERS, ANY_COUNT, true},       {ALL_TRANSFERS, AS_FOUND, true},
+    {NAME_AND_A_TRANSFER, ANY_COUNT, true}, {NAME_ALONE, AS_FOUND, true},
 };
 
 static const char *const method_settings[] = {
@@ -116,19 +116,19 @@ static const char *keep(struct xb_text *text, struct xb_arena *arena)
     return kept ? kept : "";
 }
 
-static bool is_open(const struct xb_test_result *test, uint32_t count, enum counts reading)
+static bool is_any_count(const struct xb_test_result *test, uint32_t count, enum counts counts)
 {
     const struct xb_probe *best = test->probes;
 
-    if (count == 0 || test->probe_count == 0 || reading == AS_FOUND)
+    if (count == 0 || test->probe_count == 0 || counts == AS_FOUND)
         return count == 0;
     for (size_t p = 1; p < test->probe_count; p++)
         if (test->probes[p].gb_per_s > best->gb_per_s)
             best = &test->probes[p];
-    return reading == ALL_ARE_OPEN || count == best->sub_executors;
+    return counts == ANY_COUNT || count == best->sub_executors;
 }
 
-static const struct keyed *sorted_transfers(const struct xb_test_result *test, enum counts reading,
+static const struct keyed *sorted_transfers(const struct xb_test_result *test, enum counts counts,
                                             struct xb_arena *arena)
 {
     struct keyed *items = xb_arena_alloc(arena, test->transfer_count, sizeof *items);
@@ -139,7 +139,7 @@ static const struct keyed *sorted_transfers(const struct xb_test_result *test, e
 
         /* A lone run is rank 0. */
         transfer.ranks.named = true;
-        xb_print_content(&text, &transfer, is_open(test, transfer.sub_executors, reading));
+        xb_print_content(&text, &transfer, is_any_count(test, transfer.sub_executors, counts));
         items[t] = (struct keyed){keep(&text, arena), t};
     }
     if (items)
@@ -186,8 +186,8 @@ static const char *key_of(const struct xb_test_result *test, struct rule rule,
     return keep(&text, arena);
 }
 
-static const struct keyed *single_tests(const struct side *side, struct rule rule,
-                                        struct xb_arena *arena, size_t *count)
+static const struct keyed *unpaired_tests(const struct side *side, struct rule rule,
+                                          struct xb_arena *arena, size_t *count)
 {
     struct keyed *items = xb_arena_alloc(arena, side->count, sizeof *items);
 
@@ -201,24 +201,24 @@ static const struct keyed *single_tests(const struct side *side, struct rule rul
     return items;
 }
 
-static size_t *no_twins(size_t count, struct xb_arena *arena)
+static size_t *no_partners(size_t count, struct xb_arena *arena)
 {
-    size_t *twins = xb_arena_alloc(arena, count, sizeof *twins);
+    size_t *partners = xb_arena_alloc(arena, count, sizeof *partners);
 
-    for (size_t t = 0; twins && t < count; t++)
-        twins[t] = XB_NO_TWIN;
-    return twins;
+    for (size_t t = 0; partners && t < count; t++)
+        partners[t] = XB_UNPAIRED;
+    return partners;
 }
 
 static struct xb_match pair_transfers(const struct xb_test_result *before,
-                                      const struct xb_test_result *after, enum counts reading,
+                                      const struct xb_test_result *after, enum counts counts,
                                       struct xb_arena *arena)
 {
-    const struct keyed *olds = sorted_transfers(before, reading, arena);
-    const struct keyed *news = sorted_transfers(after, reading, arena);
-    size_t *of_old = no_twins(before->transfer_count, arena);
-    size_t *of_new = no_twins(after->transfer_count, arena);
-    struct xb_match match = {.tests = {before, after}, .twins = {of_old, of_new}};
+    const struct keyed *olds = sorted_transfers(before, counts, arena);
+    const struct keyed *news = sorted_transfers(after, counts, arena);
+    size_t *of_old = no_partners(before->transfer_count, arena);
+    size_t *of_new = no_partners(after->transfer_count, arena);
+    struct xb_match match = {.tests = {before, after}, .partners = {of_old, of_new}};
 
     if (!olds || !news || !of_old || !of_new)
         return match;
@@ -228,7 +228,7 @@ static struct xb_match pair_transfers(const struct xb_test_result *before,
         if (order == 0) {
             of_old[olds[o].index] = news[n].index;
             of_new[news[n].index] = olds[o].index;
-            match.twin_count++;
+            match.paired_count++;
         }
         o += order <= 0;
         n += order >= 0;
@@ -240,7 +240,7 @@ static bool is_a_pair(const struct xb_match *match, enum basis basis)
 {
     if (match->tests[XB_OLD]->transfer_count == 0 || match->tests[XB_NEW]->transfer_count == 0)
         return true;
-    return basis != NAME_ALONE && match->twin_count > 0;
+    return basis != NAME_ALONE && match->paired_count > 0;
 }
 
 /* `matches` has an item for each old test. */
@@ -249,8 +249,8 @@ static void pair_tests(const struct side *sides, struct rule rule, struct xb_mat
 {
     size_t old_count;
     size_t new_count;
-    const struct keyed *olds = single_tests(&sides[XB_OLD], rule, arena, &old_count);
-    const struct keyed *news = single_tests(&sides[XB_NEW], rule, arena, &new_count);
+    const struct keyed *olds = unpaired_tests(&sides[XB_OLD], rule, arena, &old_count);
+    const struct keyed *news = unpaired_tests(&sides[XB_NEW], rule, arena, &new_count);
 
     for (size_t o = 0, n = 0; o < old_count && n < new_count && !arena->failed;) {
         const int order = strcmp(olds[o].key, news[n].key);

@@ -49,12 +49,12 @@ static double floor_of(const struct xb_transfer_result *row)
         return LATENCY_NOISE;
     if (xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK))
         return HOST_NOISE;
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 
         if (xb_memory_on_host(memory.kind) || memory.kind == XB_MEMORY_MANAGED)
             return HOST_NOISE;
-        if (memory.index != transfer->executor.index || xb_is_accessed_remotely(transfer, end))
+        if (memory.index != transfer->executor.index || xb_is_accessed_remotely(transfer, endpoint))
             noise = fmax(noise, PEER_NOISE);
     }
     return noise;
@@ -71,7 +71,7 @@ static bool needs_a_cpu(const struct xb_transfer *transfer)
 void xb_noise_include(struct xb_noise *noise, const struct xb_transfer_result *row)
 {
     noise->floor = fmax(noise->floor, floor_of(row));
-    noise->feels_host_load |= needs_a_cpu(&row->transfer);
+    noise->depends_on_host_load |= needs_a_cpu(&row->transfer);
 }
 
 /* As a share of the median. */
@@ -85,7 +85,7 @@ static double distance_to(const struct xb_summary *figure, double bound)
  * few samples have no interval, and that sample stands in. It also limits the interval, so that one
  * slow pass cannot suggest that the true figure is faster.
  */
-static double reach_of(const struct xb_summary *figure, double bound)
+static double uncertainty_towards(const struct xb_summary *figure, double bound)
 {
     return fmax(0, fmin(figure->interval, distance_to(figure, bound)));
 }
@@ -101,7 +101,7 @@ static double scatter_of(const struct xb_summary *figure, bool is_rate)
     if (figure->count < FEWEST_SAMPLES)
         return INFINITY;
     return fmax(fmin(figure->spread, (figure->max - figure->min) / figure->median),
-                reach_of(figure, best_of(figure, is_rate)));
+                uncertainty_towards(figure, best_of(figure, is_rate)));
 }
 
 double xb_latency_scatter(const struct xb_result *result)
@@ -169,8 +169,10 @@ void xb_judge_change(const struct xb_comparison *comparison, struct xb_noise noi
                      struct xb_change *change)
 {
     const double ratio = after->median / before->median;
-    const double down = hypot(reach_of(before, before->max), reach_of(after, after->min));
-    const double up = hypot(reach_of(before, before->min), reach_of(after, after->max));
+    const double down =
+        hypot(uncertainty_towards(before, before->max), uncertainty_towards(after, after->min));
+    const double up =
+        hypot(uncertainty_towards(before, before->min), uncertainty_towards(after, after->max));
 
     change->noise = comparison->noise > 0 ? comparison->noise : noise.floor;
     change->sides[XB_OLD].median = before->median;
@@ -178,10 +180,10 @@ void xb_judge_change(const struct xb_comparison *comparison, struct xb_noise noi
     change->change = ratio - 1;
     change->low = fmax(-1, change->change - hypot(change->noise, ratio * down));
     change->high = change->change + hypot(change->noise, ratio * up);
-    if (noise.feels_host_load && comparison->noise == 0)
+    if (noise.depends_on_host_load && comparison->noise == 0)
         widen_by_scatter(change, before, after, comparison->latency_scatter);
     if (noise.has_more_traffic ||
-        (noise.feels_host_load && load_explains(change, after, comparison->latency_scatter))) {
+        (noise.depends_on_host_load && load_explains(change, after, comparison->latency_scatter))) {
         if (change->quantity == XB_QUANTITY_RATE)
             change->high = fmax(change->high, 0);
         else

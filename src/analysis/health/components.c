@@ -3,41 +3,41 @@
 #include <string.h>
 
 /* A marginal fault leaves a few of its paths just above their limits. */
-static const double SUSPECT_SHARE = 0.6;
+static const double SUSPECT_FRACTION = 0.6;
 
 static bool share_uplink(const struct xb_gpu_set *gpus, int a, int b)
 {
     return gpus->gpus[a].uplink[0] && strcmp(gpus->gpus[a].uplink, gpus->gpus[b].uplink) == 0;
 }
 
-bool xb_passes_through(const struct xb_measured_paths *routes, const struct xb_measured_path *route,
-                       struct xb_suspect part)
+bool xb_passes_through(const struct xb_measured_paths *paths, const struct xb_measured_path *path,
+                       struct xb_component component)
 {
-    const struct xb_link *link = xb_link_of(routes, route);
-    const bool touches = route->gpu == part.first || route->peer == part.first;
-    const bool to_host = route->gpu != XB_NOWHERE && route->node != XB_NOWHERE;
+    const struct xb_link *link = xb_link_of(paths, path);
+    const bool touches = path->gpu == component.first || path->peer == component.first;
+    const bool to_host = path->gpu != XB_NOWHERE && path->node != XB_NOWHERE;
 
-    switch (part.kind) {
-    case XB_PART_PATH:
-        return route == &routes->items[part.first];
-    case XB_PART_HOST_MEMORY:
-        return route->kind == XB_HOST_MEMORY && route->node == part.first;
-    case XB_PART_LINK:
-        return link && touches && (route->gpu == part.second || route->peer == part.second);
-    case XB_PART_MEMORY:
-        return touches && route->kind == XB_GPU_MEMORY;
-    case XB_PART_PCIE:
+    switch (component.kind) {
+    case XB_COMPONENT_PATH:
+        return path == &paths->items[component.first];
+    case XB_COMPONENT_HOST_MEMORY:
+        return path->kind == XB_HOST_MEMORY && path->node == component.first;
+    case XB_COMPONENT_LINK:
+        return link && touches && (path->gpu == component.second || path->peer == component.second);
+    case XB_COMPONENT_GPU_MEMORY:
+        return touches && path->kind == XB_GPU_MEMORY;
+    case XB_COMPONENT_HOST_LINK:
         return touches && to_host;
-    case XB_PART_PORT:
+    case XB_COMPONENT_PEER_LINKS:
         return touches && link;
-    case XB_PART_GPU:
+    case XB_COMPONENT_GPU:
         return touches;
-    case XB_PART_UPLINK:
-        return route->kind == XB_UPLOAD_TOGETHER &&
-               share_uplink(&routes->result->machine->gpus, part.first, route->gpu);
-    case XB_PART_NODE:
-        return route->node == part.first;
-    case XB_PART_HOST_LINKS:
+    case XB_COMPONENT_UPLINK:
+        return path->kind == XB_UPLOAD_TOGETHER &&
+               share_uplink(&paths->result->machine->gpus, component.first, path->gpu);
+    case XB_COMPONENT_NODE:
+        return path->node == component.first;
+    case XB_COMPONENT_HOST_LINKS:
         return to_host;
     default:
         return link != NULL;
@@ -45,7 +45,7 @@ bool xb_passes_through(const struct xb_measured_paths *routes, const struct xb_m
 }
 
 /* The judged paths through a part. Each pair counts those that ran alone, and then the crowded. */
-struct census {
+struct path_counts {
     size_t paths[2];
     size_t misses[2];
     size_t unexplained;
@@ -54,88 +54,90 @@ struct census {
     bool to_host;
     bool to_peer;
     bool in_host_memory;
-    bool spares_a_host_link; /* one that was judged does not pass through the part */
+    bool has_other_host_link; /* one that was judged does not pass through the part */
 };
 
-static struct census take_census(const struct xb_measured_paths *routes, const bool *explained,
-                                 struct xb_suspect part)
+static struct path_counts count_paths(const struct xb_measured_paths *paths, const bool *explained,
+                                      struct xb_component component)
 {
-    struct census census = {0};
+    struct path_counts path_counts = {0};
 
-    for (size_t r = 0; r < routes->count; r++) {
-        const struct xb_measured_path *route = &routes->items[r];
+    for (size_t r = 0; r < paths->count; r++) {
+        const struct xb_measured_path *path = &paths->items[r];
 
-        if (route->found.verdict == XB_HEALTH_NOT_JUDGED)
+        if (path->found.verdict == XB_HEALTH_NOT_JUDGED)
             continue;
-        if (!xb_passes_through(routes, route, part)) {
-            census.spares_a_host_link |= route->gpu != XB_NOWHERE && route->node != XB_NOWHERE;
+        if (!xb_passes_through(paths, path, component)) {
+            path_counts.has_other_host_link |= path->gpu != XB_NOWHERE && path->node != XB_NOWHERE;
             continue;
         }
-        census.paths[xb_is_crowded(route)]++;
-        if (!xb_is_miss(route))
+        path_counts.paths[xb_is_concurrent(path)]++;
+        if (!xb_is_miss(path))
             continue;
-        census.misses[xb_is_crowded(route)]++;
-        census.unexplained += !explained[r];
-        if (route->gpu != XB_NOWHERE)
-            census.gpus |= UINT64_C(1) << route->gpu;
-        census.in_memory |= route->kind == XB_GPU_MEMORY;
-        census.in_host_memory |= route->kind == XB_HOST_MEMORY;
-        census.to_peer |= route->peer != XB_NOWHERE;
-        census.to_host |= route->node != XB_NOWHERE;
+        path_counts.misses[xb_is_concurrent(path)]++;
+        path_counts.unexplained += !explained[r];
+        if (path->gpu != XB_NOWHERE)
+            path_counts.gpus |= UINT64_C(1) << path->gpu;
+        path_counts.in_memory |= path->kind == XB_GPU_MEMORY;
+        path_counts.in_host_memory |= path->kind == XB_HOST_MEMORY;
+        path_counts.to_peer |= path->peer != XB_NOWHERE;
+        path_counts.to_host |= path->node != XB_NOWHERE;
     }
-    return census;
+    return path_counts;
 }
 
-static bool is_suspect(struct xb_suspect part, const struct census *census)
+static bool is_faulty(struct xb_component component, const struct path_counts *path_counts)
 {
-    const size_t crowded = census->misses[0] == 0;
-    const int gpus = __builtin_popcountll(census->gpus);
+    const size_t concurrent = path_counts->misses[0] == 0;
+    const int gpus = __builtin_popcountll(path_counts->gpus);
     /* One direction of a link can be slow by itself, and a GPU has only three paths to the host. */
-    const double needed = part.kind <= XB_PART_PCIE ? 0 : SUSPECT_SHARE;
+    const double needed = component.kind <= XB_COMPONENT_HOST_LINK ? 0 : SUSPECT_FRACTION;
 
-    if (census->unexplained == 0 ||
-        (double)census->misses[crowded] < needed * (double)census->paths[crowded])
+    if (path_counts->unexplained == 0 ||
+        (double)path_counts->misses[concurrent] < needed * (double)path_counts->paths[concurrent])
         return false;
-    if (part.kind == XB_PART_GPU)
-        return census->in_memory + census->to_host + census->to_peer >= 2;
+    if (component.kind == XB_COMPONENT_GPU)
+        return path_counts->in_memory + path_counts->to_host + path_counts->to_peer >= 2;
     /* Nothing then points at the node, and every host link explains as much. */
-    if (part.kind == XB_PART_NODE && !census->in_host_memory && !census->spares_a_host_link)
+    if (component.kind == XB_COMPONENT_NODE && !path_counts->in_host_memory &&
+        !path_counts->has_other_host_link)
         return false;
     /* Where one GPU's own part explains as much, that is the smaller claim. */
-    return part.kind < XB_PART_UPLINK || gpus != 1;
+    return component.kind < XB_COMPONENT_UPLINK || gpus != 1;
 }
 
-static int firsts_of(const struct xb_measured_paths *routes, enum xb_component_kind kind)
+static int instance_count(const struct xb_measured_paths *paths, enum xb_component_kind kind)
 {
-    const struct xb_machine *machine = routes->result->machine;
+    const struct xb_machine *machine = paths->result->machine;
 
-    if (kind == XB_PART_PATH)
-        return (int)routes->count;
-    if (kind == XB_PART_NODE || kind == XB_PART_HOST_MEMORY)
+    if (kind == XB_COMPONENT_PATH)
+        return (int)paths->count;
+    if (kind == XB_COMPONENT_NODE || kind == XB_COMPONENT_HOST_MEMORY)
         return machine->node_count;
-    return kind < XB_PART_NODE ? machine->gpus.count : 1;
+    return kind < XB_COMPONENT_NODE ? machine->gpus.count : 1;
 }
 
-bool xb_next_suspect(const struct xb_measured_paths *routes, const bool *explained,
-                     struct xb_suspect *part)
+bool xb_next_faulty_component(const struct xb_measured_paths *paths, const bool *explained,
+                              struct xb_component *component)
 {
     size_t most = 0;
 
     /* From the smallest parts up, so that the smallest of equals wins; a bare path is the last
      * resort. */
-    for (int turn = 1; turn <= XB_PART_KINDS && !(turn == XB_PART_KINDS && most > 0); turn++) {
-        struct xb_suspect next = {(enum xb_component_kind)(turn % XB_PART_KINDS), 0, 0};
+    for (int turn = 1; turn <= XB_COMPONENT_KINDS && !(turn == XB_COMPONENT_KINDS && most > 0);
+         turn++) {
+        struct xb_component next = {(enum xb_component_kind)(turn % XB_COMPONENT_KINDS), 0, 0};
 
-        for (; next.first < firsts_of(routes, next.kind); next.first++) {
+        for (; next.first < instance_count(paths, next.kind); next.first++) {
             const int end =
-                next.kind == XB_PART_LINK ? firsts_of(routes, next.kind) : next.first + 2;
+                next.kind == XB_COMPONENT_LINK ? instance_count(paths, next.kind) : next.first + 2;
 
             for (next.second = next.first + 1; next.second < end; next.second++) {
-                const struct census census = take_census(routes, explained, next);
+                const struct path_counts path_counts = count_paths(paths, explained, next);
 
-                if (is_suspect(next, &census) && census.unexplained > most) {
-                    most = census.unexplained;
-                    *part = next;
+                if (is_faulty(next, &path_counts) && path_counts.unexplained > most) {
+                    most = path_counts.unexplained;
+                    *component = next;
                 }
             }
         }
@@ -153,30 +155,31 @@ static const char *uplink_name(const struct xb_gpu_set *gpus, int gpu, struct xb
     return list ? xb_arena_printf(arena, "the uplink of GPUs %s", list) : NULL;
 }
 
-const char *xb_suspect_name(const struct xb_measured_paths *routes, struct xb_suspect part,
-                            struct xb_arena *arena)
+const char *xb_component_name(const struct xb_measured_paths *paths, struct xb_component component,
+                              struct xb_arena *arena)
 {
-    static const char *const of_gpu[] = {[XB_PART_MEMORY] = "'s memory",
-                                         [XB_PART_PCIE] = "'s host link",
-                                         [XB_PART_PORT] = "'s links to its peers",
-                                         [XB_PART_GPU] = ""};
+    static const char *const of_gpu[] = {[XB_COMPONENT_GPU_MEMORY] = "'s memory",
+                                         [XB_COMPONENT_HOST_LINK] = "'s host link",
+                                         [XB_COMPONENT_PEER_LINKS] = "'s links to its peers",
+                                         [XB_COMPONENT_GPU] = ""};
 
-    switch (part.kind) {
-    case XB_PART_PATH:
-        return routes->items[part.first].found.name;
-    case XB_PART_LINK:
-        return xb_arena_printf(arena, "the link between GPUs %d and %d", part.first, part.second);
-    case XB_PART_UPLINK:
-        return uplink_name(&routes->result->machine->gpus, part.first, arena);
-    case XB_PART_HOST_MEMORY:
-        return xb_arena_printf(arena, "NUMA node %d's memory", part.first);
-    case XB_PART_NODE:
-        return xb_arena_printf(arena, "NUMA node %d", part.first);
-    case XB_PART_HOST_LINKS:
+    switch (component.kind) {
+    case XB_COMPONENT_PATH:
+        return paths->items[component.first].found.name;
+    case XB_COMPONENT_LINK:
+        return xb_arena_printf(arena, "the link between GPUs %d and %d", component.first,
+                               component.second);
+    case XB_COMPONENT_UPLINK:
+        return uplink_name(&paths->result->machine->gpus, component.first, arena);
+    case XB_COMPONENT_HOST_MEMORY:
+        return xb_arena_printf(arena, "NUMA node %d's memory", component.first);
+    case XB_COMPONENT_NODE:
+        return xb_arena_printf(arena, "NUMA node %d", component.first);
+    case XB_COMPONENT_HOST_LINKS:
         return "every host link";
-    case XB_PART_FABRIC:
+    case XB_COMPONENT_FABRIC:
         return "every link between GPUs";
     default:
-        return xb_arena_printf(arena, "GPU %d%s", part.first, of_gpu[part.kind]);
+        return xb_arena_printf(arena, "GPU %d%s", component.first, of_gpu[component.kind]);
     }
 }

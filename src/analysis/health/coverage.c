@@ -4,13 +4,13 @@
 #include "settings/judging.h"
 
 /* Below this, the time allowed for starting is most of a GPU's copy. */
-enum { LEAST_TELLING_MIB = 64 };
+enum { LEAST_RELIABLE_MIB = 64 };
 
 /* Each limit, by a kind of path that it holds. */
 static const struct {
     const char *key;
     enum xb_path_kind kind;
-    enum xb_path_kind twin;
+    enum xb_path_kind other_kind;
     const char *path;
 } limits[] = {
     {"limit_udir", XB_UPLOAD, XB_DOWNLOAD, "lone copy between a GPU and its nearest node"},
@@ -21,31 +21,31 @@ static const struct {
     {"limit_host_memory", XB_HOST_MEMORY, XB_HOST_MEMORY, "lone copy within a NUMA node"},
 };
 
-struct tally {
+struct coverage {
     size_t judged[XB_BASES];
     size_t limited[XB_PATH_KINDS];
     size_t measured;
     bool is_small;
 };
 
-static struct tally take_tally(const struct xb_measured_paths *routes)
+static struct coverage measure_coverage(const struct xb_measured_paths *paths)
 {
-    struct tally tally = {0};
+    struct coverage coverage = {0};
 
-    for (const struct xb_measured_path *route = routes->items;
-         route < routes->items + routes->count; route++) {
-        const struct xb_judgement *judgements = route->found.judgements;
-        const struct xb_link *link = xb_link_of(routes, route);
+    for (const struct xb_measured_path *path = paths->items; path < paths->items + paths->count;
+         path++) {
+        const struct xb_judgement *judgements = path->found.judgements;
+        const struct xb_link *link = xb_link_of(paths, path);
 
         for (int basis = 0; basis < XB_BASES; basis++)
-            tally.judged[basis] += judgements[basis].verdict != XB_HEALTH_NOT_JUDGED;
-        tally.limited[route->kind] += judgements[XB_BASIS_LIMIT].verdict != XB_HEALTH_NOT_JUDGED;
-        tally.measured += !isnan(route->found.gb_per_s) && route->kind != XB_FAR_UPLOAD &&
-                          !(link && link->kind == XB_LINK_SELF);
-        tally.is_small |= judgements[XB_BASIS_PEAK].verdict != XB_HEALTH_NOT_JUDGED &&
-                          route->transfer->bytes < (uint64_t)LEAST_TELLING_MIB << 20;
+            coverage.judged[basis] += judgements[basis].verdict != XB_HEALTH_NOT_JUDGED;
+        coverage.limited[path->kind] += judgements[XB_BASIS_LIMIT].verdict != XB_HEALTH_NOT_JUDGED;
+        coverage.measured += !isnan(path->found.gb_per_s) && path->kind != XB_REMOTE_NODE_UPLOAD &&
+                             !(link && link->kind == XB_LINK_SELF);
+        coverage.is_small |= judgements[XB_BASIS_PEAK].verdict != XB_HEALTH_NOT_JUDGED &&
+                             path->transfer->bytes < (uint64_t)LEAST_RELIABLE_MIB << 20;
     }
-    return tally;
+    return coverage;
 }
 
 /*
@@ -64,14 +64,14 @@ static void record_unused(const struct xb_plan *plan, const char *key, const cha
         result->health->unjudged = reason;
 }
 
-static void check_limits(const struct tally *tally, const struct xb_plan *plan,
+static void check_limits(const struct coverage *coverage, const struct xb_plan *plan,
                          struct xb_result *result)
 {
     char why[128];
 
     for (size_t l = 0; l < XB_COUNT(limits); l++)
         if (xb_limit_of(&plan->settings->limits, limits[l].kind) > 0 &&
-            tally->limited[limits[l].kind] + tally->limited[limits[l].twin] == 0)
+            coverage->limited[limits[l].kind] + coverage->limited[limits[l].other_kind] == 0)
             record_unused(plan, limits[l].key,
                           xb_format(why, sizeof why, "no %s was measured", limits[l].path), result);
 }
@@ -105,17 +105,17 @@ static uint64_t gpus_lacking_access(const struct xb_plan *plan, const struct xb_
  * Some machines are built with pairs that lack peer access, so that only casts doubt, which is what
  * it returns. But each GPU must have been held to the limit on some pair.
  */
-static bool check_pair_limit(const struct xb_measured_paths *routes, enum xb_path_kind kind,
+static bool check_pair_limit(const struct xb_measured_paths *paths, enum xb_path_kind kind,
                              const char *key, const struct xb_plan *plan, struct xb_result *result)
 {
     uint64_t judged = 0;
     char why[96];
 
-    for (const struct xb_measured_path *route = routes->items;
-         route < routes->items + routes->count; route++)
-        if (route->kind == kind &&
-            route->found.judgements[XB_BASIS_LIMIT].verdict != XB_HEALTH_NOT_JUDGED)
-            judged |= UINT64_C(1) << route->gpu | UINT64_C(1) << route->peer;
+    for (const struct xb_measured_path *path = paths->items; path < paths->items + paths->count;
+         path++)
+        if (path->kind == kind &&
+            path->found.judgements[XB_BASIS_LIMIT].verdict != XB_HEALTH_NOT_JUDGED)
+            judged |= UINT64_C(1) << path->gpu | UINT64_C(1) << path->peer;
     if (judged == 0)
         return false;
 
@@ -135,10 +135,10 @@ static bool check_pair_limit(const struct xb_measured_paths *routes, enum xb_pat
 }
 
 /* Returns whether it may hide a fault. */
-static bool check_baseline(const struct tally *tally, const struct xb_measured_paths *saved,
+static bool check_baseline(const struct coverage *coverage, const struct xb_measured_paths *saved,
                            const struct xb_plan *plan, struct xb_result *result)
 {
-    const size_t judged = tally->judged[XB_BASIS_BASELINE];
+    const size_t judged = coverage->judged[XB_BASIS_BASELINE];
     const bool failed = saved->result->outcome == XB_OUTCOME_FAILED;
     char why[160];
 
@@ -150,9 +150,9 @@ static bool check_baseline(const struct tally *tally, const struct xb_measured_p
                 "it measured none of these paths with the same work; its first transfer has %s",
                 xb_size_token(saved->count > 0 ? saved->items->transfer->bytes : 0).text),
             result);
-    else if (judged < tally->measured)
+    else if (judged < coverage->measured)
         xb_note(&result->notes, "the baseline lacks %zu of these %zu paths",
-                tally->measured - judged, tally->measured);
+                coverage->measured - judged, coverage->measured);
     if (failed)
         xb_note(&result->notes, "the baseline is itself a run that failed, so it may hide a fault");
     if (result->machine->gpus.count == 0 && saved->result->machine->gpus.count > 0) {
@@ -162,39 +162,40 @@ static bool check_baseline(const struct tally *tally, const struct xb_measured_p
     return failed;
 }
 
-void xb_check_coverage(const struct xb_measured_paths *routes,
+void xb_check_coverage(const struct xb_measured_paths *paths,
                        const struct xb_references *references, const struct xb_plan *plan,
-                       bool doubt, struct xb_result *result)
+                       bool is_incomplete, struct xb_result *result)
 {
-    const struct tally tally = take_tally(routes);
+    const struct coverage coverage = measure_coverage(paths);
     const size_t unverified = xb_count_unverified(result);
     struct xb_health_report *health = result->health;
 
     /* Such a reason names a test that was skipped with its limits. */
     if (result->outcome == XB_OUTCOME_SKIPPED)
         health->unjudged = result->reason;
-    check_limits(&tally, plan, result);
-    doubt |= check_pair_limit(routes, XB_PEER, "limit_peer", plan, result);
-    doubt |= check_pair_limit(routes, XB_PEER_TOGETHER, "limit_a2a", plan, result);
+    check_limits(&coverage, plan, result);
+    is_incomplete |= check_pair_limit(paths, XB_PEER, "limit_peer", plan, result);
+    is_incomplete |= check_pair_limit(paths, XB_PEER_TOGETHER, "limit_a2a", plan, result);
     if (references->saved.result)
-        doubt |= check_baseline(&tally, &references->saved, plan, result);
+        is_incomplete |= check_baseline(&coverage, &references->saved, plan, result);
     else if (plan->settings->baseline[0])
         record_unused(plan, "baseline", "xb_healthcheck was given no result for it", result);
-    if (tally.is_small)
+    if (coverage.is_small)
         xb_note(&result->notes, "below %d MiB, the time allowed for starting can hide a fault",
-                LEAST_TELLING_MIB);
+                LEAST_RELIABLE_MIB);
     if (unverified > 0)
         xb_note(&result->notes, "the data of %zu path%s was not verified", unverified,
                 xb_plural(unverified));
 
     /* That NUMA nodes or hosts agree is too little where the GPUs may merely be hidden. */
-    const bool has_grounds = result->machine->gpus.count > 0 ||
-                             tally.judged[XB_BASIS_BASELINE] + tally.judged[XB_BASIS_LIMIT] > 0;
+    const bool has_reference =
+        result->machine->gpus.count > 0 ||
+        coverage.judged[XB_BASIS_BASELINE] + coverage.judged[XB_BASIS_LIMIT] > 0;
 
     if (health->verdict == XB_HEALTH_FAIL)
         return;
-    if (health->unjudged || (health->verdict == XB_HEALTH_PASS && !has_grounds))
+    if (health->unjudged || (health->verdict == XB_HEALTH_PASS && !has_reference))
         health->verdict = XB_HEALTH_NOT_JUDGED;
-    else if (health->verdict == XB_HEALTH_PASS && (doubt || unverified > 0))
+    else if (health->verdict == XB_HEALTH_PASS && (is_incomplete || unverified > 0))
         health->verdict = XB_HEALTH_WARN;
 }

@@ -10,8 +10,8 @@
  * Sets the report's `unjudged` if one that the plan demands was not used at all. `doubt` if a path
  * that should have run did not.
  */
-void xb_check_coverage(const struct xb_measured_paths *routes,
+void xb_check_coverage(const struct xb_measured_paths *paths,
                        const struct xb_references *references, const struct xb_plan *plan,
-                       bool doubt, struct xb_result *result);
+                       bool is_incomplete, struct xb_result *result);
 
 #endif

@@ -5,27 +5,28 @@
 
 enum { PATHS_QUOTED = 3 };
 
-struct clinic {
-    const struct xb_measured_paths *routes;
+struct diagnosis {
+    const struct xb_measured_paths *paths;
     struct xb_health_report *report;
     size_t *numbers; /* each path's place in the report */
     bool *explained;
     struct xb_arena *arena;
 };
 
-static struct xb_finding *add_finding(const struct clinic *clinic, const char *part)
+static struct xb_finding *add_finding(const struct diagnosis *diagnosis, const char *component)
 {
-    struct xb_finding *finding = &clinic->report->findings[clinic->report->finding_count++];
+    struct xb_finding *finding = &diagnosis->report->findings[diagnosis->report->finding_count++];
 
-    finding->part = part;
-    finding->observed = xb_arena_alloc(clinic->arena, XB_MOST_OBSERVED, sizeof *finding->observed);
+    finding->part = component;
+    finding->observed =
+        xb_arena_alloc(diagnosis->arena, XB_MOST_OBSERVED, sizeof *finding->observed);
     return finding->observed ? finding : NULL;
 }
 
-static void add_lost_gpu(const struct clinic *clinic, const struct xb_lost_gpu *lost)
+static void add_missing_gpu(const struct diagnosis *diagnosis, const struct xb_lost_gpu *lost)
 {
-    struct xb_finding *finding =
-        add_finding(clinic, xb_arena_printf(clinic->arena, "the GPU at %s", lost->pci_address));
+    struct xb_finding *finding = add_finding(
+        diagnosis, xb_arena_printf(diagnosis->arena, "the GPU at %s", lost->pci_address));
 
     if (!finding)
         return;
@@ -33,77 +34,79 @@ static void add_lost_gpu(const struct clinic *clinic, const struct xb_lost_gpu *
     finding->cause = "lost_gpu";
     finding->observed[finding->observed_count++] =
         "it is on the PCI bus, and is not hidden from this process";
-    finding->observed[finding->observed_count++] = xb_arena_string(clinic->arena, lost->reason);
+    finding->observed[finding->observed_count++] = xb_arena_string(diagnosis->arena, lost->reason);
     finding->inferred = "the GPU cannot be used";
     finding->next =
         "read the kernel log for the driver's messages, and check that the driver suits the card";
 }
 
-static void add_missing_gpus(const struct clinic *clinic, xb_health verdict, int in_use,
+static void add_too_few_gpus(const struct diagnosis *diagnosis, xb_health verdict, int in_use,
                              const char *standard, int count)
 {
-    struct xb_finding *finding = add_finding(clinic, "the number of GPUs");
+    struct xb_finding *finding = add_finding(diagnosis, "the number of GPUs");
 
     if (!finding)
         return;
     finding->verdict = verdict;
     finding->cause = "fewer_gpus";
     finding->observed[finding->observed_count++] =
-        xb_arena_printf(clinic->arena, "it has %d in use, where %s %d", in_use, standard, count);
+        xb_arena_printf(diagnosis->arena, "it has %d in use, where %s %d", in_use, standard, count);
     finding->inferred = "a GPU is missing, or hidden from this process";
     finding->next = "count them with lspci, and check which devices the process was given";
-    clinic->report->verdict = XB_GREATER(clinic->report->verdict, verdict);
+    diagnosis->report->verdict = XB_GREATER(diagnosis->report->verdict, verdict);
 }
 
 /* A path that ran alone says more than one in a crowd. */
-static bool is_graver(const struct xb_measured_path *route, const struct xb_measured_path *than)
+static bool is_more_severe(const struct xb_measured_path *path, const struct xb_measured_path *than)
 {
-    if (!than || route->found.verdict != than->found.verdict)
-        return !than || route->found.verdict > than->found.verdict;
-    return xb_is_crowded(than) && !xb_is_crowded(route);
+    if (!than || path->found.verdict != than->found.verdict)
+        return !than || path->found.verdict > than->found.verdict;
+    return xb_is_concurrent(than) && !xb_is_concurrent(path);
 }
 
-static void add_suspect(const struct clinic *clinic, struct xb_suspect part)
+static void add_component_finding(const struct diagnosis *diagnosis, struct xb_component component)
 {
-    const struct xb_measured_paths *routes = clinic->routes;
-    struct xb_finding *finding = add_finding(clinic, xb_suspect_name(routes, part, clinic->arena));
-    size_t *paths = xb_arena_alloc(clinic->arena, routes->count, sizeof *paths);
+    const struct xb_measured_paths *paths = diagnosis->paths;
+    struct xb_finding *finding =
+        add_finding(diagnosis, xb_component_name(paths, component, diagnosis->arena));
+    size_t *missed = xb_arena_alloc(diagnosis->arena, paths->count, sizeof *missed);
     const struct xb_measured_path *worst = NULL;
     size_t judged = 0;
 
-    for (size_t r = 0; finding && paths && r < routes->count; r++) {
-        const struct xb_measured_path *route = &routes->items[r];
+    for (size_t r = 0; finding && missed && r < paths->count; r++) {
+        const struct xb_measured_path *path = &paths->items[r];
 
-        if (route->found.verdict == XB_HEALTH_NOT_JUDGED || !xb_passes_through(routes, route, part))
+        if (path->found.verdict == XB_HEALTH_NOT_JUDGED ||
+            !xb_passes_through(paths, path, component))
             continue;
         judged++;
-        if (!xb_is_miss(route) || clinic->explained[r])
+        if (!xb_is_miss(path) || diagnosis->explained[r])
             continue;
-        clinic->explained[r] = true;
-        paths[finding->path_count++] = clinic->numbers[r];
-        worst = is_graver(route, worst) ? route : worst;
+        diagnosis->explained[r] = true;
+        missed[finding->path_count++] = diagnosis->numbers[r];
+        worst = is_more_severe(path, worst) ? path : worst;
         if (finding->path_count <= PATHS_QUOTED)
             finding->observed[finding->observed_count++] =
-                xb_arena_printf(clinic->arena, "%s: %s", route->found.name, route->found.reason);
+                xb_arena_printf(diagnosis->arena, "%s: %s", path->found.name, path->found.reason);
     }
     if (!worst)
         return;
-    finding->paths = paths;
+    finding->paths = missed;
     finding->verdict = worst->found.verdict;
 
     const bool retested = worst->found.attempts > 1;
 
     if (judged > 1)
         finding->observed[finding->observed_count++] =
-            xb_arena_printf(clinic->arena, "%zu of the %zu paths through it missed%s",
+            xb_arena_printf(diagnosis->arena, "%zu of the %zu paths through it missed%s",
                             finding->path_count, judged, retested ? ", also when retested" : "");
     else if (retested)
         finding->observed[finding->observed_count++] = "it missed again when retested";
-    xb_find_cause(routes, part, worst, finding, clinic->arena);
+    xb_find_cause(paths, component, worst, finding, diagnosis->arena);
 }
 
 /* Keeps the order of equals. */
-static void put_gravest_first(struct xb_health_report *report)
+static void sort_by_severity(struct xb_health_report *report)
 {
     for (size_t f = 1; f < report->finding_count; f++) {
         const struct xb_finding moved = report->findings[f];
@@ -116,50 +119,50 @@ static void put_gravest_first(struct xb_health_report *report)
 }
 
 /* A path that did not run leaves doubt, unless its pair has no peer access by design. */
-static bool leaves_doubt(const struct xb_measured_paths *routes,
-                         const struct xb_measured_path *route)
+static bool was_skipped_unexpectedly(const struct xb_measured_paths *paths,
+                                     const struct xb_measured_path *path)
 {
-    const struct xb_link *link = xb_link_of(routes, route);
+    const struct xb_link *link = xb_link_of(paths, path);
 
-    return route->kind != XB_FAR_UPLOAD && !(link && !link->peer_access) &&
-           routes->result->tests[route->found.test].outcome == XB_OUTCOME_SKIPPED;
+    return path->kind != XB_REMOTE_NODE_UPLOAD && !(link && !link->peer_access) &&
+           paths->result->tests[path->found.test].outcome == XB_OUTCOME_SKIPPED;
 }
 
-bool xb_diagnose(const struct xb_measured_paths *routes, const struct xb_settings *settings,
+bool xb_diagnose(const struct xb_measured_paths *paths, const struct xb_settings *settings,
                  int former_gpus, struct xb_health_report *report, struct xb_arena *arena)
 {
-    const struct xb_machine *machine = routes->result->machine;
-    const struct clinic clinic = {routes, report,
-                                  xb_arena_alloc(arena, routes->count, sizeof(size_t)),
-                                  xb_arena_alloc(arena, routes->count, sizeof(bool)), arena};
+    const struct xb_machine *machine = paths->result->machine;
+    const struct diagnosis diagnosis = {paths, report,
+                                        xb_arena_alloc(arena, paths->count, sizeof(size_t)),
+                                        xb_arena_alloc(arena, paths->count, sizeof(bool)), arena};
     const int in_use = xb_devices_of(machine, settings, true).visible;
-    struct xb_suspect part;
-    bool doubt = false;
+    struct xb_component component;
+    bool is_incomplete = false;
 
-    report->paths = xb_arena_alloc(arena, routes->count, sizeof *report->paths);
-    report->findings = xb_arena_alloc(arena, routes->count + (size_t)machine->lost_gpu_count + 1,
+    report->paths = xb_arena_alloc(arena, paths->count, sizeof *report->paths);
+    report->findings = xb_arena_alloc(arena, paths->count + (size_t)machine->lost_gpu_count + 1,
                                       sizeof *report->findings);
-    for (size_t r = 0; !arena->failed && r < routes->count; r++) {
-        const struct xb_measured_path *route = &routes->items[r];
+    for (size_t r = 0; !arena->failed && r < paths->count; r++) {
+        const struct xb_measured_path *path = &paths->items[r];
 
-        clinic.numbers[r] = report->path_count;
-        if (route->kind != XB_FAR_UPLOAD || xb_is_miss(route))
-            report->paths[report->path_count++] = route->found;
-        report->verdict = XB_GREATER(report->verdict, route->found.verdict);
-        doubt |= leaves_doubt(routes, route);
+        diagnosis.numbers[r] = report->path_count;
+        if (path->kind != XB_REMOTE_NODE_UPLOAD || xb_is_miss(path))
+            report->paths[report->path_count++] = path->found;
+        report->verdict = XB_GREATER(report->verdict, path->found.verdict);
+        is_incomplete |= was_skipped_unexpectedly(paths, path);
     }
     for (int g = 0; !arena->failed && g < machine->lost_gpu_count; g++) {
-        add_lost_gpu(&clinic, &machine->lost_gpus[g]);
+        add_missing_gpu(&diagnosis, &machine->lost_gpus[g]);
         report->verdict = XB_HEALTH_FAIL;
     }
     if (!arena->failed && in_use < settings->min_gpus)
-        add_missing_gpus(&clinic, XB_HEALTH_FAIL, in_use, "min_gpus asks for",
+        add_too_few_gpus(&diagnosis, XB_HEALTH_FAIL, in_use, "min_gpus asks for",
                          (int)settings->min_gpus);
     else if (!arena->failed && machine->gpus.count > 0 &&
              machine->gpus.count + machine->lost_gpu_count < former_gpus)
-        add_missing_gpus(&clinic, XB_HEALTH_WARN, in_use, "the baseline had", former_gpus);
-    while (!arena->failed && xb_next_suspect(routes, clinic.explained, &part))
-        add_suspect(&clinic, part);
-    put_gravest_first(report);
-    return doubt;
+        add_too_few_gpus(&diagnosis, XB_HEALTH_WARN, in_use, "the baseline had", former_gpus);
+    while (!arena->failed && xb_next_faulty_component(paths, diagnosis.explained, &component))
+        add_component_finding(&diagnosis, component);
+    sort_by_severity(report);
+    return is_incomplete;
 }

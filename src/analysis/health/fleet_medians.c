@@ -14,13 +14,13 @@ static uint64_t mix(uint64_t hash, const char *text)
     return hash;
 }
 
-static uint64_t key_of(const struct xb_measured_paths *routes, const struct xb_measured_path *route)
+static uint64_t key_of(const struct xb_measured_paths *paths, const struct xb_measured_path *path)
 {
-    const struct xb_machine *machine = routes->result->machine;
+    const struct xb_machine *machine = paths->result->machine;
 
     return mix(mix(mix(UINT64_C(0xcbf29ce484222325), machine->ranks[machine->rank].hardware),
-                   route->found.name),
-               route->work);
+                   path->found.name),
+               path->work);
 }
 
 static int by_key(const void *left, const void *right)
@@ -40,13 +40,13 @@ static int by_key_and_rate(const void *left, const void *right)
     return order != 0 ? order : (a > b) - (a < b);
 }
 
-void xb_fleet_medians_pack(const struct xb_measured_paths *routes, struct xb_text *own)
+void xb_fleet_medians_pack(const struct xb_measured_paths *paths, struct xb_text *own)
 {
-    for (const struct xb_measured_path *route = routes->items;
-         route < routes->items + routes->count; route++) {
-        const struct xb_fleet_median median = {key_of(routes, route), route->found.gb_per_s, 1};
+    for (const struct xb_measured_path *path = paths->items; path < paths->items + paths->count;
+         path++) {
+        const struct xb_fleet_median median = {key_of(paths, path), path->found.gb_per_s, 1};
 
-        if (route->kind != XB_FAR_UPLOAD && !isnan(median.gb_per_s))
+        if (path->kind != XB_REMOTE_NODE_UPLOAD && !isnan(median.gb_per_s))
             xb_text_append(own, (const char *)&median, sizeof median);
     }
 }
@@ -81,13 +81,13 @@ void xb_fleet_medians_reduce(struct xb_fleet_medians *medians)
 }
 
 const struct xb_fleet_median *xb_fleet_median_of(const struct xb_fleet_medians *medians,
-                                                 const struct xb_measured_paths *routes,
-                                                 const struct xb_measured_path *route)
+                                                 const struct xb_measured_paths *paths,
+                                                 const struct xb_measured_path *path)
 {
     if (medians->count == 0)
         return NULL;
 
-    const struct xb_fleet_median wanted = {.key = key_of(routes, route)};
+    const struct xb_fleet_median wanted = {.key = key_of(paths, path)};
     const struct xb_fleet_median *median =
         bsearch(&wanted, medians->items, medians->count, sizeof wanted, by_key);
 

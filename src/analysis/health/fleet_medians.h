@@ -18,13 +18,13 @@ struct xb_fleet_medians {
 };
 
 /* Each rank packs its own rates. Rank 0 takes them all, and reduces them to one for each key. */
-void xb_fleet_medians_pack(const struct xb_measured_paths *routes, struct xb_text *own);
+void xb_fleet_medians_pack(const struct xb_measured_paths *paths, struct xb_text *own);
 bool xb_fleet_medians_add(void *medians, int rank, const char *bytes, size_t length);
 void xb_fleet_medians_reduce(struct xb_fleet_medians *medians);
 
 /* NULL unless another rank measured that path too. */
 const struct xb_fleet_median *xb_fleet_median_of(const struct xb_fleet_medians *medians,
-                                                 const struct xb_measured_paths *routes,
-                                                 const struct xb_measured_path *route);
+                                                 const struct xb_measured_paths *paths,
+                                                 const struct xb_measured_path *path);
 
 #endif

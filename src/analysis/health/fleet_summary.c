@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-static void enrol(struct xb_fleet_summary *summary, const struct xb_rank *rank, xb_health verdict)
+static void add_rank(struct xb_fleet_summary *summary, const struct xb_rank *rank,
+                     xb_health verdict)
 {
     size_t g = 0;
     size_t d = 0;
@@ -29,7 +30,7 @@ struct xb_fleet_summary xb_fleet_summary_of(const struct xb_result *result, stru
         .drain = xb_arena_alloc(arena, count, sizeof *summary.drain)};
 
     for (size_t r = 0; summary.groups && summary.drain && r < count; r++)
-        enrol(&summary, &result->machine->ranks[r], result->health->members[r].verdict);
+        add_rank(&summary, &result->machine->ranks[r], result->health->members[r].verdict);
     return summary;
 }
 

@@ -5,35 +5,35 @@
 
 #include "analysis/peaks.h"
 
-struct shares {
+struct fractions {
     double warn;
     double fail;
 };
 
-enum factor_row {
-#define FACTORS(name, peak_warn, peak_fail, equal_warn, equal_fail, source) name,
+enum threshold_row {
+#define THRESHOLDS(name, peak_warn, peak_fail, sibling_warn, sibling_fail, source) name,
 #include "analysis/health/thresholds.def"
-#undef FACTORS
+#undef THRESHOLDS
 };
 
-static const struct factors {
-    struct shares of_peak;
-    struct shares of_equals;
+static const struct thresholds {
+    struct fractions of_peak;
+    struct fractions of_siblings;
 } table[] = {
-#define FACTORS(name, peak_warn, peak_fail, equal_warn, equal_fail, source)                        \
-    {{peak_warn, peak_fail}, {equal_warn, equal_fail}},
+#define THRESHOLDS(name, peak_warn, peak_fail, sibling_warn, sibling_fail, source)                 \
+    {{peak_warn, peak_fail}, {sibling_warn, sibling_fail}},
 #include "analysis/health/thresholds.def"
-#undef FACTORS
+#undef THRESHOLDS
 };
 
 /* What starting and fencing may add to a transfer's time, which counts when it is small. */
 static const double START_UP_NS = 10000;
 
 /* A cube mesh links 57% of its pairs by design. One GPU of eight without links leaves 75%. */
-static const double USUAL_SHARE = 0.7;
+static const double USUAL_FRACTION = 0.7;
 
-struct court {
-    struct xb_measured_paths *routes;
+struct judge_context {
+    struct xb_measured_paths *paths;
     const struct xb_references *references;
     const struct xb_gpu_set *gpus;
     const struct xb_link *usual_link;
@@ -41,108 +41,112 @@ struct court {
     struct xb_arena *arena;
 };
 
-static const struct factors *factors_of(const struct court *court,
-                                        const struct xb_measured_path *route)
+static const struct thresholds *thresholds_of(const struct judge_context *judge_context,
+                                              const struct xb_measured_path *path)
 {
-    static const enum factor_row rows[XB_PATH_KINDS] = {
-        [XB_HOST_MEMORY] = HOST_MEMORY, [XB_GPU_MEMORY] = NVIDIA_MEMORY, [XB_UPLOAD] = HOST_LINK,
-        [XB_DOWNLOAD] = HOST_LINK,      [XB_BOTH_WAYS] = HOST_BOTH_WAYS, [XB_PEER] = PCIE_PEER,
-        [XB_UPLOAD_TOGETHER] = CROWD,   [XB_PEER_TOGETHER] = CROWD,      [XB_FAR_UPLOAD] = OTHER,
-        [XB_OTHER_PATH] = OTHER};
-    const struct xb_link *link = xb_link_of(court->routes, route);
+    static const enum threshold_row rows[XB_PATH_KINDS] = {
+        [XB_HOST_MEMORY] = HOST_MEMORY,    [XB_GPU_MEMORY] = NVIDIA_MEMORY,
+        [XB_UPLOAD] = HOST_LINK,           [XB_DOWNLOAD] = HOST_LINK,
+        [XB_BOTH_WAYS] = HOST_BOTH_WAYS,   [XB_PEER] = PCIE_PEER,
+        [XB_UPLOAD_TOGETHER] = CONCURRENT, [XB_PEER_TOGETHER] = CONCURRENT,
+        [XB_REMOTE_NODE_UPLOAD] = OTHER,   [XB_OTHER_PATH] = OTHER};
+    const struct xb_link *link = xb_link_of(judge_context->paths, path);
 
-    if (route->kind == XB_GPU_MEMORY &&
-        (strcmp(court->gpus->backend, "hip") == 0 || court->gpus->gpus[route->gpu].xcc_count > 0))
+    if (path->kind == XB_GPU_MEMORY && (strcmp(judge_context->gpus->backend, "hip") == 0 ||
+                                        judge_context->gpus->gpus[path->gpu].xcc_count > 0))
         return &table[AMD_MEMORY];
-    if (route->kind == XB_PEER && (link->kind == XB_LINK_NVLINK || link->kind == XB_LINK_XGMI))
+    if (path->kind == XB_PEER && (link->kind == XB_LINK_NVLINK || link->kind == XB_LINK_XGMI))
         return &table[link->kind == XB_LINK_NVLINK ? NVLINK : XGMI];
-    return &table[rows[route->kind]];
+    return &table[rows[path->kind]];
 }
 
-static struct xb_judgement weigh(double rate, double reference, struct shares shares)
+static struct xb_judgement judge_rate(double rate, double reference, struct fractions fractions)
 {
-    struct xb_judgement judgement = {XB_HEALTH_PASS, reference, reference * shares.warn,
-                                     reference * shares.fail};
+    struct xb_judgement judgement = {XB_HEALTH_PASS, reference, reference * fractions.warn,
+                                     reference * fractions.fail};
 
-    if (!(reference > 0) || shares.warn == 0 || isnan(rate))
+    if (!(reference > 0) || fractions.warn == 0 || isnan(rate))
         return (struct xb_judgement){XB_HEALTH_NOT_JUDGED, NAN, NAN, NAN};
     if (rate < judgement.warn_below_gb_per_s)
         judgement.verdict = rate < judgement.fail_below_gb_per_s ? XB_HEALTH_FAIL : XB_HEALTH_WARN;
     return judgement;
 }
 
-static struct xb_judgement against_peak(const struct xb_measured_path *route, struct shares shares)
+static struct xb_judgement against_peak(const struct xb_measured_path *path,
+                                        struct fractions fractions)
 {
-    const double ideal_ns = (double)route->transfer->bytes / route->peak;
+    const double ideal_ns = (double)path->transfer->bytes / path->peak;
     const double allowance = ideal_ns / (ideal_ns + START_UP_NS);
 
-    return weigh(route->found.gb_per_s, route->peak,
-                 (struct shares){shares.warn * allowance, shares.fail * allowance});
+    return judge_rate(path->found.gb_per_s, path->peak,
+                      (struct fractions){fractions.warn * allowance, fractions.fail * allowance});
 }
 
 /* Over PCIe, what lies between two GPUs decides their rate. */
-static int distance(const struct court *court, const struct xb_measured_path *route)
+static int distance(const struct judge_context *judge_context, const struct xb_measured_path *path)
 {
-    const int *nodes = court->routes->result->machine->gpu_node;
-    const char *uplink = court->gpus->gpus[route->gpu].uplink;
+    const int *nodes = judge_context->paths->result->machine->gpu_node;
+    const char *uplink = judge_context->gpus->gpus[path->gpu].uplink;
 
-    if (xb_link_of(court->routes, route)->kind != XB_LINK_PCIE)
+    if (xb_link_of(judge_context->paths, path)->kind != XB_LINK_PCIE)
         return 0;
-    if (uplink[0] && strcmp(uplink, court->gpus->gpus[route->peer].uplink) == 0)
+    if (uplink[0] && strcmp(uplink, judge_context->gpus->gpus[path->peer].uplink) == 0)
         return 1;
-    return nodes[route->gpu] == nodes[route->peer] ? 2 : 3;
+    return nodes[path->gpu] == nodes[path->peer] ? 2 : 3;
 }
 
-static bool are_equals(const struct court *court, const struct xb_measured_path *a,
-                       const struct xb_measured_path *b)
+static bool are_siblings(const struct judge_context *judge_context,
+                         const struct xb_measured_path *a, const struct xb_measured_path *b)
 {
     if (!xb_same_work(a, b) || a->kind == XB_OTHER_PATH || isnan(b->found.gb_per_s) ||
         (a->peak != b->peak && !(isnan(a->peak) && isnan(b->peak))))
         return false;
     if (a->gpu != XB_NOWHERE &&
-        strcmp(court->gpus->gpus[a->gpu].name, court->gpus->gpus[b->gpu].name) != 0)
+        strcmp(judge_context->gpus->gpus[a->gpu].name, judge_context->gpus->gpus[b->gpu].name) != 0)
         return false;
-    return a->peer == XB_NOWHERE ||
-           (xb_link_of(court->routes, a)->kind == xb_link_of(court->routes, b)->kind &&
-            xb_link_of(court->routes, a)->hops == xb_link_of(court->routes, b)->hops &&
-            distance(court, a) == distance(court, b));
+    return a->peer == XB_NOWHERE || (xb_link_of(judge_context->paths, a)->kind ==
+                                         xb_link_of(judge_context->paths, b)->kind &&
+                                     xb_link_of(judge_context->paths, a)->hops ==
+                                         xb_link_of(judge_context->paths, b)->hops &&
+                                     distance(judge_context, a) == distance(judge_context, b));
 }
 
-static struct xb_judgement against_equals(const struct court *court,
-                                          const struct xb_measured_path *route,
-                                          struct shares shares)
+static struct xb_judgement against_siblings(const struct judge_context *judge_context,
+                                            const struct xb_measured_path *path,
+                                            struct fractions fractions)
 {
     size_t count = 0;
 
-    for (const struct xb_measured_path *other = court->routes->items;
-         other < court->routes->items + court->routes->count; other++)
-        if (other != route && are_equals(court, route, other))
-            court->rates[count++] = other->found.gb_per_s;
+    for (const struct xb_measured_path *other = judge_context->paths->items;
+         other < judge_context->paths->items + judge_context->paths->count; other++)
+        if (other != path && are_siblings(judge_context, path, other))
+            judge_context->rates[count++] = other->found.gb_per_s;
 
-    double *sorted = count > 0 ? xb_sorted_copy(court->rates, count) : NULL;
+    double *sorted = count > 0 ? xb_sorted_copy(judge_context->rates, count) : NULL;
     const double median = sorted ? xb_quantile(sorted, count, 0.5) : NAN;
 
-    court->arena->failed |= count > 0 && !sorted;
+    judge_context->arena->failed |= count > 0 && !sorted;
     free(sorted);
     /* Of two that differ, either may be the odd one. */
-    return weigh(route->found.gb_per_s, median,
-                 (struct shares){shares.warn, count > 1 ? shares.fail : 0});
+    return judge_rate(path->found.gb_per_s, median,
+                      (struct fractions){fractions.warn, count > 1 ? fractions.fail : 0});
 }
 
 static struct xb_judgement against_fleet(const struct xb_fleet_median *median,
-                                         const struct xb_measured_path *route, struct shares shares)
+                                         const struct xb_measured_path *path,
+                                         struct fractions fractions)
 {
-    return weigh(route->found.gb_per_s, median ? median->gb_per_s : NAN,
-                 (struct shares){shares.warn, median && median->ranks > 2 ? shares.fail : 0});
+    return judge_rate(
+        path->found.gb_per_s, median ? median->gb_per_s : NAN,
+        (struct fractions){fractions.warn, median && median->ranks > 2 ? fractions.fail : 0});
 }
 
-static double saved_rate(const struct xb_measured_paths *saved,
-                         const struct xb_measured_path *route)
+static double saved_rate(const struct xb_measured_paths *saved, const struct xb_measured_path *path)
 {
     for (const struct xb_measured_path *old = saved->items;
          old && old < saved->items + saved->count; old++)
-        if (xb_same_work(old, route) && old->gpu == route->gpu && old->peer == route->peer &&
-            old->node == route->node)
+        if (xb_same_work(old, path) && old->gpu == path->gpu && old->peer == path->peer &&
+            old->node == path->node)
             return old->found.gb_per_s;
     return NAN;
 }
@@ -158,7 +162,7 @@ double xb_limit_of(const struct xb_rate_limits *limits, enum xb_path_kind kind)
     return by_kind[kind];
 }
 
-static void conclude(struct xb_health_path *found, xb_health verdict, const char *reason)
+static void raise_verdict(struct xb_health_path *found, xb_health verdict, const char *reason)
 {
     if (verdict <= found->verdict)
         return;
@@ -166,7 +170,8 @@ static void conclude(struct xb_health_path *found, xb_health verdict, const char
     found->reason = reason;
 }
 
-static void sum_up(const struct court *court, struct xb_health_path *found)
+static void combine_judgements(const struct judge_context *judge_context,
+                               struct xb_health_path *found)
 {
     static const char *const references[XB_BASES] = {
         "its peak", "its siblings' median", "the baseline", "the limit", "the fleet's median"};
@@ -176,24 +181,23 @@ static void sum_up(const struct court *court, struct xb_health_path *found)
         const struct xb_judgement *judgement = &found->judgements[basis];
 
         if (judgement->verdict == XB_HEALTH_PASS)
-            conclude(found, XB_HEALTH_PASS, NULL);
+            raise_verdict(found, XB_HEALTH_PASS, NULL);
         else if (judgement->verdict > found->verdict)
-            conclude(found, judgement->verdict,
-                     xb_arena_printf(
-                         court->arena, "%s GB/s is %.0f%% of %s, %s GB/s",
-                         xb_real_token(round(found->gb_per_s * 100) / 100).text,
-                         floor(100 * found->gb_per_s / judgement->reference_gb_per_s),
-                         references[basis],
-                         xb_real_token(round(judgement->reference_gb_per_s * 100) / 100).text));
+            raise_verdict(
+                found, judgement->verdict,
+                xb_arena_printf(
+                    judge_context->arena, "%s GB/s is %.0f%% of %s, %s GB/s",
+                    xb_real_token(round(found->gb_per_s * 100) / 100).text,
+                    floor(100 * found->gb_per_s / judgement->reference_gb_per_s), references[basis],
+                    xb_real_token(round(judgement->reference_gb_per_s * 100) / 100).text));
     }
 }
 
-bool xb_link_is_degraded(const struct xb_measured_paths *routes,
-                         const struct xb_measured_path *route)
+bool xb_link_is_degraded(const struct xb_measured_paths *paths, const struct xb_measured_path *path)
 {
-    return route->gpu != XB_NOWHERE && route->node != XB_NOWHERE &&
-           xb_pcie_peak(xb_state_during(routes, route, route->gpu).pcie) <
-               xb_host_link_peak(&routes->result->machine->gpus.gpus[route->gpu]);
+    return path->gpu != XB_NOWHERE && path->node != XB_NOWHERE &&
+           xb_pcie_peak(xb_state_during(paths, path, path->gpu).pcie) <
+               xb_host_link_peak(&paths->result->machine->gpus.gpus[path->gpu]);
 }
 
 const struct xb_link *xb_usual_link(const struct xb_gpu_set *gpus)
@@ -211,7 +215,7 @@ const struct xb_link *xb_usual_link(const struct xb_gpu_set *gpus)
 
             alike += other->peer_access && other->kind == link->kind && other->count == link->count;
         }
-        if (alike >= USUAL_SHARE * (pairs - gpus->count))
+        if (alike >= USUAL_FRACTION * (pairs - gpus->count))
             return link;
     }
     return NULL;
@@ -237,100 +241,107 @@ static bool is_cut_off(const struct xb_gpu_set *gpus, int gpu)
 }
 
 /* Many machines are built without it, so only a sign that this one should have it counts. */
-static void judge_missing_access(const struct court *court, struct xb_measured_path *route)
+static void judge_missing_access(const struct judge_context *judge_context,
+                                 struct xb_measured_path *path)
 {
     const struct xb_fleet_median *median =
-        xb_fleet_median_of(&court->references->medians, court->routes, route);
-    const uint64_t ranks = (uint64_t)court->routes->result->machine->rank_count;
-    struct xb_health_path *found = &route->found;
+        xb_fleet_median_of(&judge_context->references->medians, judge_context->paths, path);
+    const uint64_t ranks = (uint64_t)judge_context->paths->result->machine->rank_count;
+    struct xb_health_path *found = &path->found;
 
-    if (!isnan(saved_rate(&court->references->saved, route)))
-        conclude(found, XB_HEALTH_FAIL, "it lacks the peer access that the baseline had");
+    if (!isnan(saved_rate(&judge_context->references->saved, path)))
+        raise_verdict(found, XB_HEALTH_FAIL, "it lacks the peer access that the baseline had");
     if (median)
-        conclude(found, 2 * median->ranks > ranks ? XB_HEALTH_FAIL : XB_HEALTH_WARN,
-                 "it lacks the peer access that other ranks with this hardware have");
-    if (court->references->limits->peer > 0)
-        conclude(found, XB_HEALTH_WARN, "it has a limit, but no peer access");
-    if (is_cut_off(court->gpus, route->gpu) || is_cut_off(court->gpus, route->peer))
-        conclude(found, XB_HEALTH_WARN, "one of its GPUs reaches no peer, while others like it do");
+        raise_verdict(found, 2 * median->ranks > ranks ? XB_HEALTH_FAIL : XB_HEALTH_WARN,
+                      "it lacks the peer access that other ranks with this hardware have");
+    if (judge_context->references->limits->peer > 0)
+        raise_verdict(found, XB_HEALTH_WARN, "it has a limit, but no peer access");
+    if (is_cut_off(judge_context->gpus, path->gpu) || is_cut_off(judge_context->gpus, path->peer))
+        raise_verdict(found, XB_HEALTH_WARN,
+                      "one of its GPUs reaches no peer, while others like it do");
 }
 
 /* What the path's rate does not show, or cannot settle. */
-static void judge_circumstances(const struct court *court, struct xb_measured_path *route)
+static void judge_circumstances(const struct judge_context *judge_context,
+                                struct xb_measured_path *path)
 {
-    const struct xb_test_result *test = &court->routes->result->tests[route->found.test];
-    const struct xb_link *link = route->kind == XB_PEER ? xb_link_of(court->routes, route) : NULL;
-    const struct xb_link *usual = court->usual_link;
-    struct xb_health_path *found = &route->found;
+    const struct xb_test_result *test = &judge_context->paths->result->tests[path->found.test];
+    const struct xb_link *link =
+        path->kind == XB_PEER ? xb_link_of(judge_context->paths, path) : NULL;
+    const struct xb_link *usual = judge_context->usual_link;
+    struct xb_health_path *found = &path->found;
 
     if (test->outcome == XB_OUTCOME_SKIPPED)
-        found->reason = xb_arena_printf(court->arena, "it was not measured: %s", test->reason);
+        found->reason =
+            xb_arena_printf(judge_context->arena, "it was not measured: %s", test->reason);
     if (test->outcome == XB_OUTCOME_FAILED)
-        conclude(found, XB_HEALTH_FAIL, test->reason);
+        raise_verdict(found, XB_HEALTH_FAIL, test->reason);
     if (link && usual && (!link->peer_access || link->kind != usual->kind))
-        conclude(found, XB_HEALTH_FAIL,
-                 "it lacks the direct link that nearly all other pairs have");
+        raise_verdict(found, XB_HEALTH_FAIL,
+                      "it lacks the direct link that nearly all other pairs have");
     else if (link && usual && link->count < usual->count)
-        conclude(found, XB_HEALTH_WARN, "it has fewer links than nearly all other pairs");
+        raise_verdict(found, XB_HEALTH_WARN, "it has fewer links than nearly all other pairs");
     if (link && !link->peer_access && link->kind != XB_LINK_SELF)
-        judge_missing_access(court, route);
+        judge_missing_access(judge_context, path);
     /* A virtual machine hides the slot, which may be narrower or older than the card by design. */
-    if (found->verdict == XB_HEALTH_WARN && !xb_is_crowded(route) &&
-        xb_link_is_degraded(court->routes, route) &&
-        court->gpus->gpus[route->gpu].upstream.lanes > 0)
+    if (found->verdict == XB_HEALTH_WARN && !xb_is_concurrent(path) &&
+        xb_link_is_degraded(judge_context->paths, path) &&
+        judge_context->gpus->gpus[path->gpu].upstream.lanes > 0)
         found->verdict = XB_HEALTH_FAIL;
 }
 
 /* The limit is for all of a node's cores, so a miss by fewer threads says nothing of its memory. */
-static bool misses_for_quota(const struct xb_machine *machine, const struct xb_measured_path *route)
+static bool misses_for_quota(const struct xb_machine *machine, const struct xb_measured_path *path)
 {
-    return route->kind == XB_HOST_MEMORY && machine->quota_threads > 0 &&
-           machine->quota_threads < machine->nodes[route->transfer->executor.index].core_count &&
-           route->found.judgements[XB_BASIS_LIMIT].verdict > XB_HEALTH_PASS;
+    return path->kind == XB_HOST_MEMORY && machine->quota_threads > 0 &&
+           machine->quota_threads < machine->nodes[path->transfer->executor.index].core_count &&
+           path->found.judgements[XB_BASIS_LIMIT].verdict > XB_HEALTH_PASS;
 }
 
-void xb_judge_paths(struct xb_measured_paths *routes, const struct xb_references *references,
+void xb_judge_paths(struct xb_measured_paths *paths, const struct xb_references *references,
                     struct xb_arena *arena)
 {
-    const struct xb_gpu_set *gpus = &routes->result->machine->gpus;
-    const struct court court = {routes,
-                                references,
-                                gpus,
-                                xb_usual_link(gpus),
-                                xb_arena_alloc(arena, routes->count, sizeof(double)),
-                                arena};
+    const struct xb_gpu_set *gpus = &paths->result->machine->gpus;
+    const struct judge_context judge_context = {paths,
+                                                references,
+                                                gpus,
+                                                xb_usual_link(gpus),
+                                                xb_arena_alloc(arena, paths->count, sizeof(double)),
+                                                arena};
 
-    for (size_t r = 0; court.rates && r < routes->count; r++) {
-        struct xb_measured_path *route = &routes->items[r];
-        struct xb_health_path *found = &route->found;
-        const struct factors *factors = factors_of(&court, route);
-        const struct xb_link *link = xb_link_of(routes, route);
-        const bool is_real = route->kind != XB_FAR_UPLOAD && !(link && link->kind == XB_LINK_SELF);
+    for (size_t r = 0; judge_context.rates && r < paths->count; r++) {
+        struct xb_measured_path *path = &paths->items[r];
+        struct xb_health_path *found = &path->found;
+        const struct thresholds *thresholds = thresholds_of(&judge_context, path);
+        const struct xb_link *link = xb_link_of(paths, path);
+        const bool is_real =
+            path->kind != XB_REMOTE_NODE_UPLOAD && !(link && link->kind == XB_LINK_SELF);
 
         for (int basis = 0; basis < XB_BASES; basis++)
-            found->judgements[basis] = weigh(NAN, NAN, factors->of_peak);
+            found->judgements[basis] = judge_rate(NAN, NAN, thresholds->of_peak);
         if (is_real) {
-            found->judgements[XB_BASIS_PEAK] = against_peak(route, factors->of_peak);
+            found->judgements[XB_BASIS_PEAK] = against_peak(path, thresholds->of_peak);
             found->judgements[XB_BASIS_SIBLINGS] =
-                against_equals(&court, route, factors->of_equals);
-            found->judgements[XB_BASIS_BASELINE] =
-                weigh(found->gb_per_s, saved_rate(&references->saved, route), factors->of_equals);
+                against_siblings(&judge_context, path, thresholds->of_siblings);
+            found->judgements[XB_BASIS_BASELINE] = judge_rate(
+                found->gb_per_s, saved_rate(&references->saved, path), thresholds->of_siblings);
             found->judgements[XB_BASIS_LIMIT] =
-                weigh(found->gb_per_s, xb_limit_of(references->limits, route->kind),
-                      (struct shares){1, 1});
-            found->judgements[XB_BASIS_FLEET] = against_fleet(
-                xb_fleet_median_of(&references->medians, routes, route), route, factors->of_equals);
+                judge_rate(found->gb_per_s, xb_limit_of(references->limits, path->kind),
+                           (struct fractions){1, 1});
+            found->judgements[XB_BASIS_FLEET] =
+                against_fleet(xb_fleet_median_of(&references->medians, paths, path), path,
+                              thresholds->of_siblings);
         }
 
-        const bool is_excused = misses_for_quota(routes->result->machine, route);
+        const bool is_waived = misses_for_quota(paths->result->machine, path);
 
-        if (is_excused)
-            found->judgements[XB_BASIS_LIMIT] = weigh(NAN, NAN, factors->of_peak);
-        sum_up(&court, found);
-        if (is_excused && found->verdict == XB_HEALTH_NOT_JUDGED)
+        if (is_waived)
+            found->judgements[XB_BASIS_LIMIT] = judge_rate(NAN, NAN, thresholds->of_peak);
+        combine_judgements(&judge_context, found);
+        if (is_waived && found->verdict == XB_HEALTH_NOT_JUDGED)
             found->reason = "the cgroup's CPU quota allows too few threads to hold it to the limit";
         if (link && !is_real)
             found->reason = "both its ends are one card";
-        judge_circumstances(&court, route);
+        judge_circumstances(&judge_context, path);
     }
 }

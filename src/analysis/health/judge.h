@@ -15,12 +15,12 @@ struct xb_references {
 double xb_limit_of(const struct xb_rate_limits *limits, enum xb_path_kind kind);
 
 /* Reasons go in the arena, whose `failed` tells if memory ran out. */
-void xb_judge_paths(struct xb_measured_paths *routes, const struct xb_references *references,
+void xb_judge_paths(struct xb_measured_paths *paths, const struct xb_references *references,
                     struct xb_arena *arena);
 
 /* Whether the path's GPU was seen with less of a PCIe link than both its ends can have. */
-bool xb_link_is_degraded(const struct xb_measured_paths *routes,
-                         const struct xb_measured_path *route);
+bool xb_link_is_degraded(const struct xb_measured_paths *paths,
+                         const struct xb_measured_path *path);
 
 /* The NVLink or xGMI link that nearly all pairs of GPUs have; NULL if there is no such link. */
 const struct xb_link *xb_usual_link(const struct xb_gpu_set *gpus);
@@ -29,7 +29,7 @@ const struct xb_link *xb_usual_link(const struct xb_gpu_set *gpus);
  * Fewer GPUs than `min_gpus` fail, and fewer than `former_gpus` warn, since some may be hidden on
  * purpose. Returns whether a path that should have run did not. The report lies in the arena.
  */
-bool xb_diagnose(const struct xb_measured_paths *routes, const struct xb_settings *settings,
+bool xb_diagnose(const struct xb_measured_paths *paths, const struct xb_settings *settings,
                  int former_gpus, struct xb_health_report *report, struct xb_arena *arena);
 
 #endif

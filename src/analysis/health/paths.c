@@ -46,43 +46,43 @@ static double own_peak(const struct xb_machine *machine, struct xb_transfer tran
 static struct xb_measured_path classify(const struct xb_machine *machine,
                                         const struct xb_transfer *transfer)
 {
-    struct xb_measured_path route = {XB_OTHER_PATH, XB_NOWHERE,           XB_NOWHERE,
-                                     XB_NOWHERE,    .transfer = transfer, .peak = NAN};
+    struct xb_measured_path path = {XB_OTHER_PATH, XB_NOWHERE,           XB_NOWHERE,
+                                    XB_NOWHERE,    .transfer = transfer, .peak = NAN};
     const struct xb_memory from = transfer->sources[0];
     const struct xb_memory to = transfer->destinations[0];
 
     if (transfer->op != XB_OP_STREAM || transfer->options.stream.pace_gb_per_s > 0 ||
         transfer->source_count != 1 || transfer->destination_count != 1 || !exists(machine, from) ||
         !exists(machine, to))
-        return route;
+        return path;
     /* A baseline may hold the transfers of other ranks, whose devices it does not describe. */
     if (transfer->ranks.executor != 0 || !xb_stays_in_rank(transfer))
-        return route;
+        return path;
 
     const bool from_host = xb_memory_on_host(from.kind);
     const bool to_host = xb_memory_on_host(to.kind);
 
     if ((transfer->executor.kind == XB_EXECUTOR_CPU) != (from_host && to_host))
-        return route;
+        return path;
     if (can_reach_peak(machine, transfer))
-        route.peak = own_peak(machine, *transfer);
+        path.peak = own_peak(machine, *transfer);
     if (from_host || to_host)
-        route.node = xb_machine_node_of(machine, from_host ? from : to);
+        path.node = xb_machine_node_of(machine, from_host ? from : to);
     if (from_host && to_host) {
-        if (route.node == xb_machine_node_of(machine, to) && route.node == transfer->executor.index)
-            route.kind = XB_HOST_MEMORY;
-        return route;
+        if (path.node == xb_machine_node_of(machine, to) && path.node == transfer->executor.index)
+            path.kind = XB_HOST_MEMORY;
+        return path;
     }
-    route.gpu = from_host ? to.index : from.index;
+    path.gpu = from_host ? to.index : from.index;
     if (from_host)
-        route.kind = route.node == machine->gpu_node[route.gpu] ? XB_UPLOAD : XB_FAR_UPLOAD;
+        path.kind = path.node == machine->gpu_node[path.gpu] ? XB_UPLOAD : XB_REMOTE_NODE_UPLOAD;
     else if (to_host)
-        route.kind = route.node == machine->gpu_node[route.gpu] ? XB_DOWNLOAD : XB_OTHER_PATH;
+        path.kind = path.node == machine->gpu_node[path.gpu] ? XB_DOWNLOAD : XB_OTHER_PATH;
     else
-        route.kind = from.index == to.index ? XB_GPU_MEMORY : XB_PEER;
-    if (route.kind == XB_PEER)
-        route.peer = to.index;
-    return route;
+        path.kind = from.index == to.index ? XB_GPU_MEMORY : XB_PEER;
+    if (path.kind == XB_PEER)
+        path.peer = to.index;
+    return path;
 }
 
 /* What all of a test's transfers are, as one kind. */
@@ -108,24 +108,24 @@ static enum xb_path_kind kind_of_test(const struct xb_machine *machine,
     return first.kind == XB_PEER ? XB_PEER_TOGETHER : XB_OTHER_PATH;
 }
 
-static const char *name_of(const struct xb_measured_path *route, const char *test_name,
+static const char *name_of(const struct xb_measured_path *path, const char *test_name,
                            struct xb_arena *arena)
 {
-    const char *manner = xb_is_crowded(route) ? ", with all others" : "";
+    const char *suffix = xb_is_concurrent(path) ? ", with all others" : "";
 
-    if (route->kind == XB_OTHER_PATH)
+    if (path->kind == XB_OTHER_PATH)
         return xb_arena_string(arena, test_name);
-    if (route->kind == XB_HOST_MEMORY)
-        return xb_arena_printf(arena, "within C%d", route->node);
-    if (route->kind == XB_GPU_MEMORY)
-        return xb_arena_printf(arena, "within G%d", route->gpu);
-    if (route->kind == XB_DOWNLOAD)
-        return xb_arena_printf(arena, "G%d to host", route->gpu);
-    if (route->kind == XB_BOTH_WAYS)
-        return xb_arena_printf(arena, "G%d and host, both ways", route->gpu);
-    if (route->peer != XB_NOWHERE)
-        return xb_arena_printf(arena, "G%d to G%d%s", route->gpu, route->peer, manner);
-    return xb_arena_printf(arena, "host to G%d%s", route->gpu, manner);
+    if (path->kind == XB_HOST_MEMORY)
+        return xb_arena_printf(arena, "within C%d", path->node);
+    if (path->kind == XB_GPU_MEMORY)
+        return xb_arena_printf(arena, "within G%d", path->gpu);
+    if (path->kind == XB_DOWNLOAD)
+        return xb_arena_printf(arena, "G%d to host", path->gpu);
+    if (path->kind == XB_BOTH_WAYS)
+        return xb_arena_printf(arena, "G%d and host, both ways", path->gpu);
+    if (path->peer != XB_NOWHERE)
+        return xb_arena_printf(arena, "G%d to G%d%s", path->gpu, path->peer, suffix);
+    return xb_arena_printf(arena, "host to G%d%s", path->gpu, suffix);
 }
 
 static const char *value_of(const struct xb_setting_record *records, size_t count, const char *key,
@@ -138,15 +138,15 @@ static const char *value_of(const struct xb_setting_record *records, size_t coun
 }
 
 /* Whether `cold` was turned off, and a cache could then have served the path. */
-static bool may_be_cached(const struct xb_result *result, const struct xb_measured_path *route)
+static bool may_be_cached(const struct xb_result *result, const struct xb_measured_path *path)
 {
-    const struct xb_test_result *test = &result->tests[route->first_test];
+    const struct xb_test_result *test = &result->tests[path->first_test];
     const char *of_run = value_of(result->settings, result->setting_count, "cold", "");
 
     if (strcmp(value_of(test->settings, test->setting_count, "cold", of_run), "off") != 0)
         return false;
-    return route->gpu == XB_NOWHERE ||
-           route->transfer->bytes <= result->machine->gpus.gpus[route->gpu].cache_bytes;
+    return path->gpu == XB_NOWHERE ||
+           path->transfer->bytes <= result->machine->gpus.gpus[path->gpu].cache_bytes;
 }
 
 /* These say how the work is measured, and not what it is. */
@@ -155,24 +155,24 @@ static bool is_method(const char *key)
     return strcmp(key, "cold") == 0 || strcmp(key, "saturate") == 0;
 }
 
-static const char *work_of(const struct xb_result *result, const struct xb_measured_path *route,
+static const char *work_of(const struct xb_result *result, const struct xb_measured_path *path,
                            struct xb_arena *arena)
 {
-    const struct xb_test_result *test = &result->tests[route->first_test];
-    const struct xb_transfer *transfer = route->transfer;
+    const struct xb_test_result *test = &result->tests[path->first_test];
+    const struct xb_transfer *transfer = path->transfer;
     struct xb_text text = {0};
 
-    xb_text_printf(&text, "%d %d %" PRIu32 " %" PRIu64 " ", (int)route->kind,
+    xb_text_printf(&text, "%d %d %" PRIu32 " %" PRIu64 " ", (int)path->kind,
                    (int)transfer->executor.kind, transfer->sub_executors, transfer->bytes);
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++)
-        xb_text_printf(&text, "%d ", (int)xb_transfer_endpoint(transfer, end).kind);
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
+        xb_text_printf(&text, "%d ", (int)xb_transfer_endpoint(transfer, endpoint).kind);
     xb_print_options(&text, transfer, false);
     for (size_t s = 0; s < test->setting_count; s++)
         if (!is_method(test->settings[s].key))
             xb_text_printf(&text, "\n%s=%s", test->settings[s].key, test->settings[s].value);
-    if (may_be_cached(result, route))
+    if (may_be_cached(result, path))
         xb_text_printf(&text, "\ncached");
-    if (route->kind == XB_OTHER_PATH)
+    if (path->kind == XB_OTHER_PATH)
         xb_text_printf(&text, "\n%s", test->name);
 
     const char *work = xb_arena_string(arena, xb_text_string(&text));
@@ -182,81 +182,82 @@ static const char *work_of(const struct xb_result *result, const struct xb_measu
     return work;
 }
 
-static bool is_whole_test(const struct xb_measured_path *route)
+static bool is_whole_test(const struct xb_measured_path *path)
 {
-    return route->kind == XB_OTHER_PATH || route->kind == XB_BOTH_WAYS;
+    return path->kind == XB_OTHER_PATH || path->kind == XB_BOTH_WAYS;
 }
 
-static double rate_in(const struct xb_measured_path *route, const struct xb_test_result *test)
+static double rate_in(const struct xb_measured_path *path, const struct xb_test_result *test)
 {
     if (test->outcome == XB_OUTCOME_SKIPPED || xb_failed_outright(test) ||
-        route->place >= test->transfer_count)
+        path->transfer_index >= test->transfer_count)
         return NAN;
-    return xb_measure_rate(
-        is_whole_test(route) ? &test->combined : &test->transfers[route->place].measure, XB_MEDIAN);
+    return xb_measure_rate(is_whole_test(path) ? &test->combined
+                                               : &test->transfers[path->transfer_index].measure,
+                           XB_MEDIAN);
 }
 
 /* An attempt that failed outright is never made good by another. */
-static void take_best_attempt(const struct xb_result *result, struct xb_measured_path *route)
+static void take_best_attempt(const struct xb_result *result, struct xb_measured_path *path)
 {
-    struct xb_health_path *found = &route->found;
+    struct xb_health_path *found = &path->found;
 
-    found->test = route->first_test;
+    found->test = path->first_test;
     found->attempts = 1;
-    found->gb_per_s = rate_in(route, &result->tests[found->test]);
+    found->gb_per_s = rate_in(path, &result->tests[found->test]);
     for (size_t t = result->test_count; t-- > 0 && result->tests[t].retest_of > 0;) {
         const struct xb_test_result *test = &result->tests[t];
 
-        if (test->retest_of != route->first_test + 1)
+        if (test->retest_of != path->first_test + 1)
             continue;
         found->attempts++;
-        if (test->outcome == XB_OUTCOME_FAILED || rate_in(route, test) > found->gb_per_s) {
+        if (test->outcome == XB_OUTCOME_FAILED || rate_in(path, test) > found->gb_per_s) {
             found->test = t;
-            found->gb_per_s = rate_in(route, test);
+            found->gb_per_s = rate_in(path, test);
         }
     }
 }
 
-static void add_test(struct xb_measured_paths *routes, size_t index, struct xb_arena *arena)
+static void add_test(struct xb_measured_paths *paths, size_t index, struct xb_arena *arena)
 {
-    const struct xb_result *result = routes->result;
+    const struct xb_result *result = paths->result;
     const struct xb_test_result *test = &result->tests[index];
     const enum xb_path_kind kind = kind_of_test(result->machine, test);
     const size_t count =
         kind == XB_UPLOAD_TOGETHER || kind == XB_PEER_TOGETHER ? test->transfer_count : 1;
 
     for (size_t t = 0; t < count; t++) {
-        struct xb_measured_path *route = &routes->items[routes->count++];
+        struct xb_measured_path *path = &paths->items[paths->count++];
 
-        *route = classify(result->machine, &test->transfers[t].transfer);
-        route->kind = kind;
-        route->first_test = index;
-        route->place = t;
+        *path = classify(result->machine, &test->transfers[t].transfer);
+        path->kind = kind;
+        path->first_test = index;
+        path->transfer_index = t;
         if (kind == XB_BOTH_WAYS)
-            route->peak *= 2;
+            path->peak *= 2;
         if (kind == XB_OTHER_PATH) {
-            route->gpu = route->peer = route->node = XB_NOWHERE;
-            route->peak = NAN;
+            path->gpu = path->peer = path->node = XB_NOWHERE;
+            path->peak = NAN;
         }
-        route->found.name = name_of(route, test->name, arena);
-        route->work = work_of(result, route, arena);
-        route->found.kind = kind_names[kind];
-        take_best_attempt(result, route);
+        path->found.name = name_of(path, test->name, arena);
+        path->work = work_of(result, path, arena);
+        path->found.kind = kind_names[kind];
+        take_best_attempt(result, path);
     }
 }
 
 bool xb_measured_paths_find(const struct xb_result *result, struct xb_arena *arena,
-                            struct xb_measured_paths *routes)
+                            struct xb_measured_paths *paths)
 {
     size_t most = 0;
 
     for (size_t t = 0; t < result->test_count; t++)
         most += result->tests[t].transfer_count;
-    *routes =
-        (struct xb_measured_paths){result, xb_arena_alloc(arena, most, sizeof *routes->items), 0};
-    for (size_t t = 0; routes->items && result->machine && t < result->test_count; t++)
+    *paths =
+        (struct xb_measured_paths){result, xb_arena_alloc(arena, most, sizeof *paths->items), 0};
+    for (size_t t = 0; paths->items && result->machine && t < result->test_count; t++)
         if (result->tests[t].transfer_count > 0 && result->tests[t].retest_of == 0)
-            add_test(routes, t, arena);
+            add_test(paths, t, arena);
     return !arena->failed;
 }
 
@@ -265,10 +266,10 @@ bool xb_same_work(const struct xb_measured_path *a, const struct xb_measured_pat
     return strcmp(a->work, b->work) == 0;
 }
 
-struct xb_gpu_state xb_state_during(const struct xb_measured_paths *routes,
-                                    const struct xb_measured_path *route, int gpu)
+struct xb_gpu_state xb_state_during(const struct xb_measured_paths *paths,
+                                    const struct xb_measured_path *path, int gpu)
 {
-    const struct xb_test_result *test = &routes->result->tests[route->found.test];
+    const struct xb_test_result *test = &paths->result->tests[path->found.test];
 
     for (size_t s = 0; s < test->gpu_state_count; s++)
         if (test->gpu_states[s].gpu == gpu)

@@ -13,8 +13,8 @@ enum xb_path_kind {
     XB_PEER,
     XB_UPLOAD_TOGETHER, /* one of several at once */
     XB_PEER_TOGETHER,
-    XB_FAR_UPLOAD, /* from a node that is not the nearest: evidence, and never judged */
-    XB_OTHER_PATH, /* a whole test */
+    XB_REMOTE_NODE_UPLOAD, /* from a node that is not the nearest: evidence, and never judged */
+    XB_OTHER_PATH,         /* a whole test */
     XB_PATH_KINDS
 };
 
@@ -26,7 +26,7 @@ struct xb_measured_path {
     int peer;
     int node;
     size_t first_test;
-    size_t place;                       /* of its transfer in that test */
+    size_t transfer_index;              /* of its transfer in that test */
     const struct xb_transfer *transfer; /* the first of them, if it has several */
     const char *work;                   /* equal for the same work, on whatever devices */
     double peak;                        /* NaN if it is not known, or this work cannot reach it */
@@ -42,32 +42,31 @@ struct xb_measured_paths {
 
 /* Each with its best attempt. False if memory ran out. */
 bool xb_measured_paths_find(const struct xb_result *result, struct xb_arena *arena,
-                            struct xb_measured_paths *routes);
+                            struct xb_measured_paths *paths);
 
 /* Whether they are the same work, on whatever devices. */
 bool xb_same_work(const struct xb_measured_path *a, const struct xb_measured_path *b);
 
-static inline bool xb_is_crowded(const struct xb_measured_path *route)
+static inline bool xb_is_concurrent(const struct xb_measured_path *path)
 {
-    return route->kind == XB_UPLOAD_TOGETHER || route->kind == XB_PEER_TOGETHER;
+    return path->kind == XB_UPLOAD_TOGETHER || path->kind == XB_PEER_TOGETHER;
 }
 
-static inline bool xb_is_miss(const struct xb_measured_path *route)
+static inline bool xb_is_miss(const struct xb_measured_path *path)
 {
-    return route->found.verdict >= XB_HEALTH_WARN;
+    return path->found.verdict >= XB_HEALTH_WARN;
 }
 
 /* The link of a path between GPUs; otherwise NULL. */
-static inline const struct xb_link *xb_link_of(const struct xb_measured_paths *routes,
-                                               const struct xb_measured_path *route)
+static inline const struct xb_link *xb_link_of(const struct xb_measured_paths *paths,
+                                               const struct xb_measured_path *path)
 {
-    return route->peer == XB_NOWHERE
-               ? NULL
-               : &routes->result->machine->gpus.links[route->gpu][route->peer];
+    return path->peer == XB_NOWHERE ? NULL
+                                    : &paths->result->machine->gpus.links[path->gpu][path->peer];
 }
 
 /* The GPU during the path's best attempt; zeroed if it was not seen. */
-struct xb_gpu_state xb_state_during(const struct xb_measured_paths *routes,
-                                    const struct xb_measured_path *route, int gpu);
+struct xb_gpu_state xb_state_during(const struct xb_measured_paths *paths,
+                                    const struct xb_measured_path *path, int gpu);
 
 #endif

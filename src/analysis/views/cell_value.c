@@ -6,7 +6,7 @@
 #include "analysis/peaks.h"
 
 /* What the cells of one test share. */
-struct findings {
+struct test_summary {
     const struct xb_test_result *test;
     enum xb_verdict verdict;
     uint64_t size;
@@ -28,30 +28,30 @@ static bool misses(const struct xb_measure *measure, struct xb_limits limits)
     return measure->ns.count > 0 && xb_limits_missed(limits, measure->gb_per_s.median);
 }
 
-static struct findings examine(const struct xb_test_result *test)
+static struct test_summary summarise_test(const struct xb_test_result *test)
 {
     const bool missed_total = misses(&test->aggregate, test->expect_total);
-    struct findings found = {test,         XB_NOT_CHECKED, 0,
-                             missed_total, missed_total,   xb_test_cache(test)};
+    struct test_summary summary = {test,         XB_NOT_CHECKED, 0,
+                                   missed_total, missed_total,   xb_test_cache(test)};
     uint64_t swept = 0;
     size_t verified = 0;
 
     for (size_t t = 0; t < test->transfer_count; t++) {
         const struct xb_transfer_result *row = &test->transfers[t];
 
-        found.size = XB_GREATER(found.size, row->transfer.bytes);
-        found.missed_any |= misses(&row->measure, row->transfer.expect);
+        summary.size = XB_GREATER(summary.size, row->transfer.bytes);
+        summary.missed_any |= misses(&row->measure, row->transfer.expect);
         verified += row->verdict == XB_VERIFIED;
         if (row->verdict == XB_WRONG)
-            found.verdict = XB_WRONG;
+            summary.verdict = XB_WRONG;
         if (row->transfer.reserve_bytes > 0)
             swept = row->transfer.bytes;
     }
     if (verified > 0 && verified == test->transfer_count)
-        found.verdict = XB_VERIFIED;
+        summary.verdict = XB_VERIFIED;
     if (swept > 0)
-        found.size = swept;
-    return found;
+        summary.size = swept;
+    return summary;
 }
 
 static struct figure figure_of(const struct xb_measure *measure, xb_statistic statistic)
@@ -95,16 +95,16 @@ static struct figure figure_of_test(const struct xb_test_result *test, enum xb_f
  * `own` is NULL for a cell of the whole test. Wrong data spoils every figure of its test, since the
  * transfers ran together. A missed limit marks only the cells that it bears on.
  */
-static enum xb_cell_status status_of(const struct findings *found, const struct xb_cell *cell,
+static enum xb_cell_status status_of(const struct test_summary *summary, const struct xb_cell *cell,
                                      const struct xb_transfer_result *own)
 {
-    if (cell->left_out || found->test->outcome == XB_OUTCOME_SKIPPED)
+    if (cell->left_out || summary->test->outcome == XB_OUTCOME_SKIPPED)
         return XB_CELL_SKIPPED;
-    if (found->test->outcome == XB_OUTCOME_OK)
+    if (summary->test->outcome == XB_OUTCOME_OK)
         return XB_CELL_OK;
-    if (found->verdict == XB_WRONG || !found->missed_any)
+    if (summary->verdict == XB_WRONG || !summary->missed_any)
         return XB_CELL_FAILED;
-    if (!own || found->missed_total || misses(&own->measure, own->transfer.expect))
+    if (!own || summary->missed_total || misses(&own->measure, own->transfer.expect))
         return XB_CELL_MISSED_LIMIT;
     return XB_CELL_OK;
 }
@@ -143,34 +143,35 @@ static bool distributed_time(const struct xb_transfer_result *row, size_t step, 
 }
 
 static bool read_time(const struct xb_transfer_result *row, size_t step, int statistic,
-                      struct xb_cell_value *reading)
+                      struct xb_cell_value *cell_value)
 {
-    const bool of_step = reading->value == XB_VALUE_STEPS;
+    const bool of_step = cell_value->value == XB_VALUE_STEPS;
 
-    reading->size = row->transfer.bytes;
+    cell_value->size = row->transfer.bytes;
     if (of_step && step < row->step_count)
-        reading->step = row->step_names[step];
-    if (!has_figure(reading->status) || row->latency_ns.count == 0 || (of_step && !reading->step))
+        cell_value->step = row->step_names[step];
+    if (!has_figure(cell_value->status) || row->latency_ns.count == 0 ||
+        (of_step && !cell_value->step))
         return true;
-    reading->bytes = reading->size;
+    cell_value->bytes = cell_value->size;
     if (of_step || statistic == XB_P99)
         return distributed_time(row, of_step ? step : XB_WHOLE_OPERATION, statistic,
-                                &reading->latency_ns);
-    reading->latency_ns = xb_latency_ns(row, (xb_statistic)statistic);
+                                &cell_value->latency_ns);
+    cell_value->latency_ns = xb_latency_ns(row, (xb_statistic)statistic);
     return true;
 }
 
 /* All but its time. */
-static struct xb_cell_value read_cell(const struct findings *found, const struct xb_cell *cell,
-                                      const struct xb_view *view)
+static struct xb_cell_value read_cell(const struct test_summary *summary,
+                                      const struct xb_cell *cell, const struct xb_view *view)
 {
-    const struct xb_test_result *test = found->test;
+    const struct xb_test_result *test = summary->test;
     const struct xb_transfer_result *own =
         cell->transfer == XB_WHOLE_TEST ? NULL : &test->transfers[cell->transfer];
-    const enum xb_cell_status status = status_of(found, cell, own);
+    const enum xb_cell_status status = status_of(summary, cell, own);
     const char *reason = cell->left_out ? cell->left_out : test->reason;
-    const enum xb_verdict verdict = own ? own->verdict : found->verdict;
-    const enum xb_cache_use cache = own ? own->cache : found->cache;
+    const enum xb_verdict verdict = own ? own->verdict : summary->verdict;
+    const enum xb_cache_use cache = own ? own->cache : summary->cache;
     const enum xb_view_value value = xb_cell_value(cell, view);
     const xb_statistic statistic =
         view->statistic == XB_P99 ? XB_MEDIAN : (xb_statistic)view->statistic;
@@ -188,7 +189,7 @@ static struct xb_cell_value read_cell(const struct findings *found, const struct
         .reason = status == XB_CELL_OK ? NULL : reason,
         .verdict = status == XB_CELL_SKIPPED ? XB_NOT_CHECKED : verdict,
         .cache = has_figure(status) ? cache : XB_CACHE_UNKNOWN,
-        .size = own ? own->transfer.bytes : found->size,
+        .size = own ? own->transfer.bytes : summary->size,
         .bytes = figure.bytes,
         .gb_per_s = figure.gb_per_s,
         .median_ns = (double)figure.bytes / figure.median_gb_per_s,
@@ -218,24 +219,24 @@ size_t xb_count_cell_values(const struct xb_result *result, size_t test, size_t 
     return row ? XB_GREATER(row->step_count, 1) : 1;
 }
 
-bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_cell_value *readings)
+bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_cell_value *values)
 {
-    const struct findings found = examine(&result->tests[test]);
+    const struct test_summary summary = summarise_test(&result->tests[test]);
     bool done = true;
 
-    for (size_t c = 0; c < found.test->cell_count; c++) {
-        const struct xb_cell *cell = &found.test->cells[c];
+    for (size_t c = 0; c < summary.test->cell_count; c++) {
+        const struct xb_cell *cell = &summary.test->cells[c];
         const struct xb_view *view = &result->views[cell->view];
         const struct xb_transfer_result *timed =
-            xb_is_time(xb_cell_value(cell, view)) ? timed_transfer(found.test, cell) : NULL;
+            xb_is_time(xb_cell_value(cell, view)) ? timed_transfer(summary.test, cell) : NULL;
         const size_t count = xb_count_cell_values(result, test, c);
 
-        for (size_t step = 0; step < count; step++, readings++) {
-            *readings = read_cell(&found, cell, view);
-            readings->test = test;
-            readings->peak_gb_per_s = peak_of(result, found.test, cell);
+        for (size_t step = 0; step < count; step++, values++) {
+            *values = read_cell(&summary, cell, view);
+            values->test = test;
+            values->peak_gb_per_s = peak_of(result, summary.test, cell);
             if (timed)
-                done &= read_time(timed, step, view->statistic, readings);
+                done &= read_time(timed, step, view->statistic, values);
         }
     }
     return done;

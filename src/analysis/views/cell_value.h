@@ -32,22 +32,22 @@ struct xb_cell_value {
 };
 
 /* The rate or the time, whichever it has; NaN if there is no figure. */
-static inline double xb_cell_value_figure(const struct xb_cell_value *reading)
+static inline double xb_cell_value_figure(const struct xb_cell_value *cell_value)
 {
-    return xb_is_time(reading->value) ? reading->latency_ns : reading->gb_per_s;
+    return xb_is_time(cell_value->value) ? cell_value->latency_ns : cell_value->gb_per_s;
 }
 
 /* A cell's note speaks of its figure, so one without a figure shows none. */
-static inline bool xb_has_note(const struct xb_cell_value *reading)
+static inline bool xb_has_note(const struct xb_cell_value *cell_value)
 {
-    return reading->cell->note && !isnan(xb_cell_value_figure(reading));
+    return cell_value->cell->note && !isnan(xb_cell_value_figure(cell_value));
 }
 
 /* How many readings a test's cell gives: one for each of its steps, or else one. */
 size_t xb_count_cell_values(const struct xb_result *result, size_t test, size_t cell);
 
 /* Fills the readings of all a test's cells. They point into the result. False if memory ran out. */
-bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_cell_value *readings);
+bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_cell_value *values);
 
 /* "ok", "skipped", "missed_limit" or "failed". */
 const char *xb_cell_status_name(enum xb_cell_status status);

@@ -7,30 +7,30 @@
 
 #include "analysis/views/numbering.h"
 
-struct place {
+struct device_label {
     unsigned long rank;
     unsigned long index;
     size_t number; /* before sorting */
     struct xb_band band;
 };
 
-static bool read_label(const char *label, struct place *place)
+static bool read_label(const char *label, struct device_label *device_label)
 {
     char *end;
 
     if (label[0] != 'R' || !isdigit((unsigned char)label[1]))
         return false;
-    place->rank = strtoul(label + 1, &end, 10);
+    device_label->rank = strtoul(label + 1, &end, 10);
     if (!isupper((unsigned char)end[0]) || !isdigit((unsigned char)end[1]))
         return false;
-    place->index = strtoul(end + 1, &end, 10);
+    device_label->index = strtoul(end + 1, &end, 10);
     return *end == '\0';
 }
 
 static int by_device(const void *left, const void *right)
 {
-    const struct place *a = left;
-    const struct place *b = right;
+    const struct device_label *a = left;
+    const struct device_label *b = right;
 
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
@@ -39,44 +39,44 @@ static int by_device(const void *left, const void *right)
     return (a->number > b->number) - (a->number < b->number);
 }
 
-static bool xb_order_devices(struct xb_band *bands, size_t band_count, struct xb_key *keys,
-                             size_t key_count, struct xb_arena *arena)
+static bool order_by_device(struct xb_band *bands, size_t band_count, struct xb_key *keys,
+                            size_t key_count, struct xb_arena *arena)
 {
-    struct place tried;
+    struct device_label tried;
 
     for (size_t b = 0; b < band_count; b++)
         if (!read_label(bands[b].label, &tried))
             return true;
 
-    struct place *places = xb_arena_alloc(arena, band_count, sizeof *places);
+    struct device_label *labels = xb_arena_alloc(arena, band_count, sizeof *labels);
     size_t *numbers = xb_arena_alloc(arena, band_count, sizeof *numbers);
 
-    if (!places || !numbers)
+    if (!labels || !numbers)
         return false;
     for (size_t b = 0; b < band_count; b++) {
-        places[b] = (struct place){.number = b, .band = bands[b]};
-        read_label(bands[b].label, &places[b]);
+        labels[b] = (struct device_label){.number = b, .band = bands[b]};
+        read_label(bands[b].label, &labels[b]);
     }
-    qsort(places, band_count, sizeof *places, by_device);
+    qsort(labels, band_count, sizeof *labels, by_device);
     for (size_t b = 0; b < band_count; b++) {
-        bands[b] = places[b].band;
-        numbers[places[b].number] = b;
+        bands[b] = labels[b].band;
+        numbers[labels[b].number] = b;
     }
     for (size_t k = 0; k < key_count; k++)
         keys[k].number = numbers[keys[k].number];
     return true;
 }
 
-static void add_to_band(struct xb_band *band, const struct xb_cell_value *reading, bool of_times)
+static void add_to_band(struct xb_band *band, const struct xb_cell_value *cell_value, bool of_times)
 {
-    const double figure = xb_cell_value_figure(reading);
+    const double figure = xb_cell_value_figure(cell_value);
 
     if (band->cells++ == 0) {
         band->mean = band->total_gb_per_s = NAN;
         band->of_times = of_times;
     }
-    band->any_cached |= reading->cache == XB_CACHED && reading->value != XB_VALUE_CHECK;
-    if (xb_is_time(reading->value) != band->of_times)
+    band->any_cached |= cell_value->cache == XB_CACHED && cell_value->value != XB_VALUE_CHECK;
+    if (xb_is_time(cell_value->value) != band->of_times)
         return;
     band->alike++;
     if (isnan(figure))
@@ -85,9 +85,9 @@ static void add_to_band(struct xb_band *band, const struct xb_cell_value *readin
     band->mean =
         band->measured == 1 ? figure : band->mean + (figure - band->mean) / (double)band->measured;
     if (!band->lowest || figure < xb_cell_value_figure(band->lowest))
-        band->lowest = reading;
+        band->lowest = cell_value;
     if (!band->highest || figure > xb_cell_value_figure(band->highest))
-        band->highest = reading;
+        band->highest = cell_value;
 }
 
 /* `keys` has one for each reading. Makes a band of each set of equal ones, under their text. */
@@ -100,11 +100,11 @@ static struct xb_band *make_bands(const struct xb_grid *grid, struct xb_key *key
     struct xb_band *bands = xb_arena_alloc(arena, *count, sizeof *bands);
 
     for (size_t r = 0; bands && r < grid->reading_count; r++) {
-        const struct xb_cell_value *reading = &grid->readings[r];
+        const struct xb_cell_value *cell_value = &grid->readings[r];
 
         bands[keys[r].number].label = keys[r].text ? keys[r].text : "";
-        add_to_band(&bands[keys[r].number], reading,
-                    xb_is_time(are_columns ? reading->value : grid->view->value));
+        add_to_band(&bands[keys[r].number], cell_value,
+                    xb_is_time(are_columns ? cell_value->value : grid->view->value));
     }
     return bands;
 }
@@ -159,11 +159,11 @@ static bool key_by_column(const struct xb_grid *grid, struct xb_key *keys, struc
         if (!first_steps[keys[r].number])
             first_steps[keys[r].number] = grid->readings[r].step;
     for (size_t r = 0; r < grid->reading_count; r++) {
-        const struct xb_cell_value *reading = &grid->readings[r];
-        const char *step = reading->step ? reading->step : first_steps[keys[r].number];
+        const struct xb_cell_value *cell_value = &grid->readings[r];
+        const char *step = cell_value->step ? cell_value->step : first_steps[keys[r].number];
         const char *column = keys[r].text ? keys[r].text : "";
 
-        if (reading->value == XB_VALUE_STEPS && step)
+        if (cell_value->value == XB_VALUE_STEPS && step)
             keys[r].text = xb_arena_printf(arena, "%s%s%s", column, column[0] ? " " : "", step);
     }
     return !arena->failed;
@@ -181,7 +181,7 @@ static bool make_columns(struct xb_grid *grid, struct xb_key *keys, struct xb_ar
     if (!grid->columns || !grid->by_column || !starts)
         return false;
     lead_with_first_row(grid, keys);
-    if (!xb_order_devices(grid->columns, grid->column_count, keys, grid->reading_count, arena))
+    if (!order_by_device(grid->columns, grid->column_count, keys, grid->reading_count, arena))
         return false;
     for (size_t c = 1; c < grid->column_count; c++)
         starts[c] = starts[c - 1] + grid->columns[c - 1].cells;
@@ -196,7 +196,7 @@ static bool make_columns(struct xb_grid *grid, struct xb_key *keys, struct xb_ar
 enum { NAMED_ROW, SIZE, COLUMN, REPEAT = COLUMN };
 
 /* Keys each reading by its place, and by its size too if sizes meet anywhere in its row. */
-static bool key_by_place(const struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
+static bool key_by_position(const struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
 {
     const struct xb_cell_value *readings = grid->readings;
     const size_t count = grid->reading_count;
@@ -233,13 +233,13 @@ static const char *label_row(const char *label, const struct xb_key *key, struct
 
 static bool make_rows(struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
 {
-    if (!key_by_place(grid, keys, arena))
+    if (!key_by_position(grid, keys, arena))
         return false;
     for (size_t r = 0; r < grid->reading_count; r++)
         keys[r].parts[REPEAT] = keys[r].repeat;
     grid->rows = make_bands(grid, keys, &grid->row_count, false, arena);
     if (!grid->rows ||
-        !xb_order_devices(grid->rows, grid->row_count, keys, grid->reading_count, arena))
+        !order_by_device(grid->rows, grid->row_count, keys, grid->reading_count, arena))
         return false;
     for (size_t r = 0; r < grid->reading_count; r++) {
         struct xb_band *row = &grid->rows[keys[r].number];
@@ -263,10 +263,11 @@ static bool make_fits(struct xb_grid *grid, struct xb_arena *arena)
         size_t count = 0;
 
         for (size_t r = 0; r < grid->columns[c].cells; r++) {
-            const struct xb_cell_value *reading = &grid->readings[*next++];
+            const struct xb_cell_value *cell_value = &grid->readings[*next++];
 
-            if (reading->median_ns > 0)
-                points[count++] = (struct xb_point){(double)reading->bytes, reading->median_ns};
+            if (cell_value->median_ns > 0)
+                points[count++] =
+                    (struct xb_point){(double)cell_value->bytes, cell_value->median_ns};
         }
         grid->fits[c] = xb_fit_points(points, count);
     }
@@ -278,10 +279,10 @@ static bool collect_notes(struct xb_grid *grid, struct xb_key *keys, struct xb_a
     size_t count = 0;
 
     for (size_t r = 0; r < grid->reading_count; r++) {
-        const struct xb_cell_value *reading = &grid->readings[r];
+        const struct xb_cell_value *cell_value = &grid->readings[r];
 
-        if (xb_has_note(reading) && reading->value != XB_VALUE_CHECK)
-            keys[count++] = (struct xb_key){.text = reading->cell->note};
+        if (xb_has_note(cell_value) && cell_value->value != XB_VALUE_CHECK)
+            keys[count++] = (struct xb_key){.text = cell_value->cell->note};
     }
     if (!xb_number_keys(keys, count, &grid->note_count))
         return false;
@@ -303,7 +304,7 @@ static bool arrange(const struct xb_result *result, struct xb_grid *grid, struct
            (!xb_has_extra(grid->view, XB_EXTRA_FIT) || make_fits(grid, arena));
 }
 
-static size_t readings_of_test(const struct xb_result *result, size_t test)
+static size_t count_test_values(const struct xb_result *result, size_t test)
 {
     size_t count = 0;
 
@@ -313,12 +314,13 @@ static size_t readings_of_test(const struct xb_result *result, size_t test)
 }
 
 /* Hands each view the readings of its cells. */
-static bool deal(const struct xb_result *result, struct xb_grid *grids, struct xb_arena *arena)
+static bool collect_cell_values(const struct xb_result *result, struct xb_grid *grids,
+                                struct xb_arena *arena)
 {
     size_t most = 0;
 
     for (size_t t = 0; t < result->test_count; t++) {
-        most = XB_GREATER(most, readings_of_test(result, t));
+        most = XB_GREATER(most, count_test_values(result, t));
         for (size_t c = 0; c < result->tests[t].cell_count; c++)
             grids[result->tests[t].cells[c].view].reading_count +=
                 xb_count_cell_values(result, t, c);
@@ -332,7 +334,7 @@ static bool deal(const struct xb_result *result, struct xb_grid *grids, struct x
     struct xb_cell_value *readings = xb_arena_alloc(arena, most, sizeof *readings);
 
     for (size_t t = 0; !arena->failed && t < result->test_count; t++) {
-        const size_t count = readings_of_test(result, t);
+        const size_t count = count_test_values(result, t);
 
         if (!xb_read_cells(result, t, readings))
             return false;
@@ -349,7 +351,7 @@ const struct xb_grid *xb_grids_make(const struct xb_result *result, struct xb_ar
 {
     struct xb_grid *grids = xb_arena_alloc(arena, result->view_count, sizeof *grids);
 
-    if (!grids || !deal(result, grids, arena))
+    if (!grids || !collect_cell_values(result, grids, arena))
         return NULL;
     for (size_t v = 0; v < result->view_count; v++)
         if (!arrange(result, &grids[v], arena))

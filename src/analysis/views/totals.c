@@ -13,8 +13,8 @@ static double start_of(const struct xb_transfer_result *row)
     return fmin(row->span.start_ns, row->span.end_ns - row->measure.ns.median * passes_of(row));
 }
 
-static double xb_total_rate(const struct xb_test_result *test, const size_t *transfers,
-                            size_t count, xb_statistic statistic, struct xb_arena *arena)
+static double total_rate(const struct xb_test_result *test, const size_t *transfers, size_t count,
+                         xb_statistic statistic, struct xb_arena *arena)
 {
     struct xb_measure total = {0};
     struct xb_series spans = {0};
@@ -56,15 +56,15 @@ struct members {
     bool has_several_tests;
 };
 
-static void add_member(struct members *members, const struct xb_cell_value *reading)
+static void add_member(struct members *members, const struct xb_cell_value *cell_value)
 {
     members->has_several_tests |=
-        (members->count > 0 || members->has_whole_test) && reading->test != members->test;
-    members->test = reading->test;
-    if (reading->cell->transfer == XB_WHOLE_TEST)
+        (members->count > 0 || members->has_whole_test) && cell_value->test != members->test;
+    members->test = cell_value->test;
+    if (cell_value->cell->transfer == XB_WHOLE_TEST)
         members->has_whole_test = true;
     else
-        members->transfers[members->count++] = (size_t)reading->cell->transfer;
+        members->transfers[members->count++] = (size_t)cell_value->cell->transfer;
 }
 
 static double total_of(const struct xb_result *result, const struct xb_grid *grid,
@@ -80,8 +80,8 @@ static double total_of(const struct xb_result *result, const struct xb_grid *gri
         return band->mean;
     if (members->has_whole_test)
         return xb_measure_rate(&result->tests[members->test].combined, statistic);
-    return xb_total_rate(&result->tests[members->test], members->transfers, members->count,
-                         statistic, arena);
+    return total_rate(&result->tests[members->test], members->transfers, members->count, statistic,
+                      arena);
 }
 
 /* Gives each of the rows, each of the columns, or the whole its total. */
@@ -93,11 +93,11 @@ static bool add_totals(const struct xb_result *result, struct xb_grid *grid, str
     for (size_t b = 0; !arena->failed && b < count; b++)
         members[b].transfers = xb_arena_alloc(arena, bands[b].cells, sizeof(size_t));
     for (size_t r = 0; !arena->failed && r < grid->reading_count; r++) {
-        const struct xb_cell_value *reading = &grid->readings[r];
-        const size_t across = bands == grid->rows ? reading->row : reading->column;
+        const struct xb_cell_value *cell_value = &grid->readings[r];
+        const size_t across = bands == grid->rows ? cell_value->row : cell_value->column;
 
-        if (!isnan(reading->gb_per_s))
-            add_member(&members[bands == &grid->whole ? 0 : across], reading);
+        if (!isnan(cell_value->gb_per_s))
+            add_member(&members[bands == &grid->whole ? 0 : across], cell_value);
     }
     for (size_t b = 0; !arena->failed && b < count; b++)
         bands[b].total_gb_per_s = total_of(result, grid, &bands[b], &members[b], arena);

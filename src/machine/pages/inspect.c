@@ -54,11 +54,11 @@ static struct area find_area(uintptr_t address)
     while (getline(&line, &capacity, file) > 0) {
         char *after;
         const uint64_t start = strtoull(line, &after, 16);
-        const bool is_heading = *after == '-';
+        const bool is_first_line = *after == '-';
 
-        if (is_heading && inside)
+        if (is_first_line && inside)
             break;
-        if (is_heading)
+        if (is_first_line)
             inside = start <= address && address < strtoull(after + 1, NULL, 16);
         else if (inside)
             read_field(line, &area);
@@ -114,28 +114,28 @@ struct xb_pages_found xb_pages_inspect(const void *address, struct xb_paging ask
 
 #define MAX_SAMPLES 1024
 
-struct census {
+struct page_sample {
     size_t samples;
     size_t on_node;
-    int stray_id; /* a node that holds some of the others */
+    int other_id; /* a node that holds some of the others */
 };
 
 /*
  * Returns 0 or an errno. It uses get_mempolicy rather than move_pages, which containers forbid even
  * when they allow binding, and which misses pages that NUMA balancing has marked.
  */
-static int take_census(char *start, size_t bytes, int id, struct census *census)
+static int sample_pages(char *start, size_t bytes, int id, struct page_sample *page_sample)
 {
     const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
     const size_t lead = (uintptr_t)start % page_bytes;
     const size_t pages = (lead + XB_GREATER(bytes, 1) - 1) / page_bytes + 1;
     uint64_t random = 0;
 
-    census->samples = XB_LESSER(pages, MAX_SAMPLES);
-    for (size_t i = 0; i < census->samples; i++) {
+    page_sample->samples = XB_LESSER(pages, MAX_SAMPLES);
+    for (size_t i = 0; i < page_sample->samples; i++) {
         /* Anywhere in its stretch, since a fixed stride could fall in step with interleaving. */
-        const size_t first = i * pages / census->samples;
-        const size_t end = (i + 1) * pages / census->samples;
+        const size_t first = i * pages / page_sample->samples;
+        const size_t end = (i + 1) * pages / page_sample->samples;
         const size_t page = first + xb_random_below(&random, end - first);
         char *address = page == 0 ? start : start + (page * page_bytes - lead);
         int found = -1;
@@ -143,9 +143,9 @@ static int take_census(char *start, size_t bytes, int id, struct census *census)
         if (get_mempolicy(&found, NULL, 0, address, MPOL_F_NODE | MPOL_F_ADDR) != 0)
             return errno;
         if (found == id)
-            census->on_node++;
+            page_sample->on_node++;
         else
-            census->stray_id = found;
+            page_sample->other_id = found;
     }
     return 0;
 }
@@ -156,8 +156,8 @@ double xb_pages_locate(const struct xb_machine *machine, int node, void *pages, 
     if (!machine->nodes_are_real)
         return NAN;
 
-    struct census census = {0};
-    const int failure = take_census(pages, bytes, machine->nodes[node].id, &census);
+    struct page_sample page_sample = {0};
+    const int failure = sample_pages(pages, bytes, machine->nodes[node].id, &page_sample);
     const int refusal = xb_policy_refusal();
 
     if (refusal != 0)
@@ -168,10 +168,10 @@ double xb_pages_locate(const struct xb_machine *machine, int node, void *pages, 
                 strerror(failure));
     if (failure != 0)
         return NAN;
-    if (census.on_node < census.samples)
+    if (page_sample.on_node < page_sample.samples)
         xb_note(notes,
                 "%s has only %zu%% of its pages on %s; some are on the node with kernel id %d",
-                name, census.on_node * 100 / census.samples, xb_node_name(machine, node).text,
-                census.stray_id);
-    return (double)census.on_node / (double)census.samples;
+                name, page_sample.on_node * 100 / page_sample.samples,
+                xb_node_name(machine, node).text, page_sample.other_id);
+    return (double)page_sample.on_node / (double)page_sample.samples;
 }

@@ -87,14 +87,14 @@ static xb_status run_on_cpus(const struct xb_node *node,
                              xb_error *error)
 {
     cpu_set_t before[MAX_CPUS / CPU_SETSIZE];
-    cpu_set_t near[MAX_CPUS / CPU_SETSIZE];
+    cpu_set_t on_node[MAX_CPUS / CPU_SETSIZE];
 
-    CPU_ZERO_S(sizeof near, near);
+    CPU_ZERO_S(sizeof on_node, on_node);
     for (int i = 0; i < node->cpu_count; i++)
-        CPU_SET_S((size_t)node->cpus[i].id, sizeof near, near);
+        CPU_SET_S((size_t)node->cpus[i].id, sizeof on_node, on_node);
 
     const bool moved = sched_getaffinity(0, sizeof before, before) == 0 &&
-                       sched_setaffinity(0, sizeof near, near) == 0;
+                       sched_setaffinity(0, sizeof on_node, on_node) == 0;
     const xb_status status = action(context, error);
 
     if (moved)

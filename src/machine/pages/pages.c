@@ -12,7 +12,7 @@
 #include "machine/quota.h"
 #include "machine/sysfs.h"
 
-static size_t xb_reserved_page_bytes(struct xb_paging paging)
+static size_t reserved_page_bytes(struct xb_paging paging)
 {
     if (paging.kind == XB_PAGES_1G)
         return (size_t)1 << 30;
@@ -27,10 +27,10 @@ static struct xb_path pool_folder(const struct xb_machine *machine, int node, si
     return xb_path("%s/hugepages/hugepages-%zukB", home.text, page_bytes >> 10);
 }
 
-static xb_status xb_check_reserved_pages(const struct xb_machine *machine,
-                                         const struct xb_page_request *request, xb_error *error)
+static xb_status check_reserved_pages(const struct xb_machine *machine,
+                                      const struct xb_page_request *request, xb_error *error)
 {
-    const size_t page_bytes = xb_reserved_page_bytes(request->paging);
+    const size_t page_bytes = reserved_page_bytes(request->paging);
 
     if (page_bytes == 0)
         return XB_OK;
@@ -106,7 +106,7 @@ xb_status xb_pages_check_available(const struct xb_machine *machine, int node, s
 
     const bool bound = machine->nodes_are_real && xb_policy_refusal() == 0;
     const struct {
-        uint64_t room;
+        uint64_t available;
         const char *where;
     } limits[] = {
         {xb_available_in_cgroup(""), "under this process's cgroup memory limit"},
@@ -117,13 +117,13 @@ xb_status xb_pages_check_available(const struct xb_machine *machine, int node, s
     size_t tightest = 0;
 
     for (size_t i = 1; i < XB_COUNT(limits); i++)
-        if (limits[i].room < limits[tightest].room)
+        if (limits[i].available < limits[tightest].available)
             tightest = i;
-    if (bytes <= limits[tightest].room)
+    if (bytes <= limits[tightest].available)
         return XB_OK;
     xb_error_set(error, XB_ERROR_MEMORY, "cannot allocate %s on %s: only %s is available %s",
                  xb_size_words(bytes).text, xb_node_name(machine, node).text,
-                 xb_size_words(limits[tightest].room).text, limits[tightest].where);
+                 xb_size_words(limits[tightest].available).text, limits[tightest].where);
     xb_error_hint(error, "use a smaller size, or fewer transfers in one test");
     return XB_ERROR_MEMORY;
 }
@@ -135,8 +135,8 @@ static size_t page_bytes(void)
 
 size_t xb_pages_alignment(size_t bytes, struct xb_paging paging)
 {
-    if (xb_reserved_page_bytes(paging) > 0)
-        return xb_reserved_page_bytes(paging);
+    if (reserved_page_bytes(paging) > 0)
+        return reserved_page_bytes(paging);
     if (paging.kind == XB_PAGES_DEFAULT)
         return bytes >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : page_bytes();
     return paging.kind == XB_PAGES_TRANSPARENT ? HUGE_PAGE_BYTES : page_bytes();
@@ -154,29 +154,29 @@ size_t xb_pages_length(size_t bytes, struct xb_paging paging)
 
 /* A closed page on each side keeps the kernel from merging, and so reporting, two buffers as one.
  */
-static size_t fence_for(struct xb_paging paging)
+static size_t guard_bytes(struct xb_paging paging)
 {
-    return xb_paging_is_set(paging) && xb_reserved_page_bytes(paging) == 0 ? page_bytes() : 0;
+    return xb_paging_is_set(paging) && reserved_page_bytes(paging) == 0 ? page_bytes() : 0;
 }
 
 /* mmap aligns only to a small page, so this maps more and trims it. NULL, with errno, if not. */
-static char *map_aligned(size_t length, size_t alignment, size_t fence)
+static char *map_aligned(size_t length, size_t alignment, size_t guard)
 {
     const size_t slack = alignment - page_bytes();
-    const size_t kept = length + 2 * fence;
+    const size_t kept = length + 2 * guard;
     char *raw = mmap(NULL, kept + slack, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     if (raw == MAP_FAILED)
         return NULL;
 
-    const size_t head = round_up((uintptr_t)raw + fence, alignment) - fence - (uintptr_t)raw;
+    const size_t head = round_up((uintptr_t)raw + guard, alignment) - guard - (uintptr_t)raw;
 
     if (head > 0)
         munmap(raw, head);
     if (head < slack)
         munmap(raw + head + kept, slack - head);
-    if (mprotect(raw + head + fence, length, PROT_READ | PROT_WRITE) == 0)
-        return raw + head + fence;
+    if (mprotect(raw + head + guard, length, PROT_READ | PROT_WRITE) == 0)
+        return raw + head + guard;
     munmap(raw + head, kept);
     return NULL;
 }
@@ -188,7 +188,7 @@ static xb_status map_ordinary(const struct xb_machine *machine,
     const size_t alignment = xb_pages_alignment(request->bytes, request->paging);
 
     XB_TRY(xb_pages_check_available(machine, request->node, request->bytes, error));
-    mapping->start = map_aligned(mapping->length, alignment, fence_for(request->paging));
+    mapping->start = map_aligned(mapping->length, alignment, guard_bytes(request->paging));
     if (!mapping->start)
         return cannot_allocate(mapping, errno, error);
     /* Only advice: small pages serve where there are no huge ones. */
@@ -203,11 +203,11 @@ static xb_status map_reserved(const struct xb_machine *machine,
                               const struct xb_page_request *request, struct mapping *mapping,
                               xb_error *error)
 {
-    const size_t page = xb_reserved_page_bytes(request->paging);
+    const size_t page = reserved_page_bytes(request->paging);
     const int size_flag = __builtin_ctzll(page) << MAP_HUGE_SHIFT;
 
     XB_TRY(xb_policy_check_node(machine, request->node, error));
-    XB_TRY(xb_check_reserved_pages(machine, request, error));
+    XB_TRY(check_reserved_pages(machine, request, error));
     mapping->start = mmap(NULL, mapping->length, PROT_READ | PROT_WRITE,
                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB | size_flag, -1, 0);
     if (mapping->start != MAP_FAILED)
@@ -239,7 +239,7 @@ xb_status xb_pages_map_as(const struct xb_machine *machine, const struct xb_page
                           void **pages, xb_error *error)
 {
     const int node = request->node;
-    const bool reserved = xb_reserved_page_bytes(request->paging) > 0;
+    const bool reserved = reserved_page_bytes(request->paging) > 0;
     struct mapping mapping = {.bytes = request->bytes,
                               .length = xb_pages_length(request->bytes, request->paging),
                               .node = xb_node_name(machine, node)};
@@ -262,8 +262,8 @@ xb_status xb_pages_map_as(const struct xb_machine *machine, const struct xb_page
 
 void xb_pages_unmap_as(void *pages, size_t bytes, struct xb_paging paging)
 {
-    const size_t fence = fence_for(paging);
+    const size_t guard = guard_bytes(paging);
 
     if (pages)
-        munmap((char *)pages - fence, xb_pages_length(bytes, paging) + 2 * fence);
+        munmap((char *)pages - guard, xb_pages_length(bytes, paging) + 2 * guard);
 }

@@ -93,10 +93,10 @@ static uint64_t usable_memory(void)
 {
     const uint64_t on_host = xb_available_on_host("");
     const uint64_t in_cgroup = xb_available_in_cgroup("");
-    const uint64_t room = XB_LESSER(on_host, in_cgroup);
+    const uint64_t available = XB_LESSER(on_host, in_cgroup);
 
     /* 0 would read as "not known". */
-    return room == XB_AVAILABLE_UNKNOWN ? 0 : XB_GREATER(room, 1);
+    return available == XB_AVAILABLE_UNKNOWN ? 0 : XB_GREATER(available, 1);
 }
 
 static void find_quota(struct xb_machine *machine)

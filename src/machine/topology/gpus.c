@@ -7,9 +7,9 @@
 #include "machine/machine.h"
 #include "machine/topology/pcie.h"
 
-enum { LINK_XGMI = 11, NO_NODE = -1 };
+enum { LINK_XGMI = 11, NO_AGENT = -1 };
 
-static struct xb_path node_folder(int node)
+static struct xb_path kfd_folder(int node)
 {
     return xb_path("%s/sys/class/kfd/kfd/topology/nodes/%d", xb_sysfs_root(), node);
 }
@@ -23,10 +23,10 @@ static uint64_t property(const char *folder, const char *key)
     return value;
 }
 
-static int node_at(const char *address)
+static int kfd_agent_at(const char *address)
 {
-    for (int node = 0; access(node_folder(node).text, F_OK) == 0; node++) {
-        const struct xb_path folder = node_folder(node);
+    for (int node = 0; access(kfd_folder(node).text, F_OK) == 0; node++) {
+        const struct xb_path folder = kfd_folder(node);
         const unsigned at = (unsigned)property(folder.text, "location_id");
         const unsigned domain = (unsigned)property(folder.text, "domain");
         const struct xb_path own =
@@ -35,7 +35,7 @@ static int node_at(const char *address)
         if (property(folder.text, "simd_count") > 0 && strcmp(own.text, address) == 0)
             return node;
     }
-    return NO_NODE;
+    return NO_AGENT;
 }
 
 static bool is_partition(const struct xb_gpu_set *set, const struct xb_gpu *gpu)
@@ -55,37 +55,37 @@ static bool is_partition(const struct xb_gpu_set *set, const struct xb_gpu *gpu)
 static void read_links(struct xb_gpu_set *set, const int *nodes, const bool *divided, int from)
 {
     for (int index = 0;; index++) {
-        const struct xb_path link = xb_path("%s/io_links/%d", node_folder(nodes[from]).text, index);
+        const struct xb_path link = xb_path("%s/io_links/%d", kfd_folder(nodes[from]).text, index);
 
         if (access(link.text, F_OK) != 0)
             return;
         if (property(link.text, "type") != LINK_XGMI)
             continue;
 
-        const int end = (int)property(link.text, "node_to");
+        const int target = (int)property(link.text, "node_to");
 
-        if (property(node_folder(end).text, "cpu_cores_count") > 0)
+        if (property(kfd_folder(target).text, "cpu_cores_count") > 0)
             set->gpus[from].bypasses_pcie = true;
         for (int to = 0; to < set->count; to++)
-            if (nodes[to] == end && set->links[from][to].kind == XB_LINK_XGMI && !divided[from] &&
-                !divided[to])
+            if (nodes[to] == target && set->links[from][to].kind == XB_LINK_XGMI &&
+                !divided[from] && !divided[to])
                 set->links[from][to].gb_per_s = (float)property(link.text, "max_bandwidth") / 1000;
     }
 }
 
-static void xb_kfd_describe(struct xb_gpu_set *set)
+static void describe_from_kfd(struct xb_gpu_set *set)
 {
     int nodes[XB_MAX_GPUS] = {0};
     bool divided[XB_MAX_GPUS] = {false};
 
     for (int g = 0; g < set->count; g++) {
-        nodes[g] = node_at(set->gpus[g].pci_address);
+        nodes[g] = kfd_agent_at(set->gpus[g].pci_address);
         divided[g] = is_partition(set, &set->gpus[g]);
         if (divided[g])
             set->gpus[g].memory_beats = 0;
     }
     for (int g = 0; g < set->count; g++)
-        if (nodes[g] != NO_NODE)
+        if (nodes[g] != NO_AGENT)
             read_links(set, nodes, divided, g);
 }
 
@@ -152,13 +152,13 @@ static int find_node(struct xb_machine *machine, int gpu, const char *folder)
         return own;
 
     const int nearest = nearest_with_memory(machine, (int)id);
-    const int stand_in = XB_GREATER(nearest, 0);
+    const int substitute = XB_GREATER(nearest, 0);
 
     xb_note(&machine->notes,
             "GPU %d is attached to the NUMA node with kernel id %d, which has no memory that this "
             "process may use; node %d stands in for it",
-            gpu, (int)id, stand_in);
-    return stand_in;
+            gpu, (int)id, substitute);
+    return substitute;
 }
 
 /* As in a server, the first GPUs hang off the first node. */
@@ -174,7 +174,7 @@ static void spread_over_nodes(struct xb_machine *machine)
         machine->gpu_node[i] = set->gpus[i].physical * nodes / physical_count;
 }
 
-static void add_simulated_losses(struct xb_machine *machine)
+static void add_simulated_missing_gpus(struct xb_machine *machine)
 {
     const struct xb_gpu_set *set = &machine->gpus;
 
@@ -193,7 +193,7 @@ void xb_machine_add_gpus(struct xb_machine *machine, const struct xb_gpu_set *gp
         machine->no_gpu_reason = NULL;
     if (gpus->simulated) {
         spread_over_nodes(machine);
-        add_simulated_losses(machine);
+        add_simulated_missing_gpus(machine);
         return;
     }
     for (int i = 0; i < gpus->count; i++) {
@@ -203,5 +203,5 @@ void xb_machine_add_gpus(struct xb_machine *machine, const struct xb_gpu_set *gp
         xb_pcie_describe(gpu);
     }
     if (strcmp(gpus->backend, "hip") == 0)
-        xb_kfd_describe(&machine->gpus);
+        describe_from_kfd(&machine->gpus);
 }

@@ -16,7 +16,7 @@ static struct xb_path folder_of(const char *name)
 }
 
 /* The device's place under /sys/devices, from its root bus on; empty if it is on no PCI bus. */
-static struct xb_path way_to(const char *link)
+static struct xb_path bus_path(const char *link)
 {
     char path[PATH_MAX];
     const char *devices = realpath(link, path) ? strstr(path, "/sys/devices/") : NULL;
@@ -48,8 +48,8 @@ static bool read_nic(const struct xb_machine *machine, const char *name, struct 
 {
     const struct xb_path folder = folder_of(name);
     const struct xb_path device = xb_path("%s/device", folder.text);
-    const struct xb_path way = way_to(device.text);
-    const char *last = strrchr(way.text, '/');
+    const struct xb_path bus = bus_path(device.text);
+    const char *last = strrchr(bus.text, '/');
     uint64_t id;
 
     *nic = (struct xb_nic){0};
@@ -102,15 +102,15 @@ static void simulate(struct xb_machine *machine, int count, const regex_t *filte
 }
 
 /* Greater is nearer: the buses and bridges that both lie under count first, and then the node. */
-static int nearness(const struct xb_machine *machine, int gpu, const struct xb_nic *nic)
+static int proximity_of(const struct xb_machine *machine, int gpu, const struct xb_nic *nic)
 {
     const int same_node = machine->gpu_node[gpu] == nic->node;
 
     if (machine->gpus.simulated || nic->pci_address[0] == '\0')
         return same_node;
 
-    const struct xb_path a = way_to(xb_pci_folder(machine->gpus.gpus[gpu].pci_address).text);
-    const struct xb_path b = way_to(xb_pci_folder(nic->pci_address).text);
+    const struct xb_path a = bus_path(xb_pci_folder(machine->gpus.gpus[gpu].pci_address).text);
+    const struct xb_path b = bus_path(xb_pci_folder(nic->pci_address).text);
     int shared = 0;
 
     for (size_t i = 0; a.text[i] != '\0' && a.text[i] == b.text[i]; i++)
@@ -121,28 +121,29 @@ static int nearness(const struct xb_machine *machine, int gpu, const struct xb_n
 /* Of equally near NICs, a GPU takes the one that the fewest have taken. */
 static void pair_with_gpus(struct xb_machine *machine)
 {
-    int takers[XB_MAX_NICS] = {0};
+    int users[XB_MAX_NICS] = {0};
 
     for (int gpu = 0; gpu < machine->gpus.count; gpu++) {
         int best = XB_NO_NIC;
         int most = -1;
 
         for (int n = 0; n < machine->nic_count; n++) {
-            const int near = nearness(machine, gpu, &machine->nics[n]);
+            const int proximity = proximity_of(machine, gpu, &machine->nics[n]);
 
-            if (best == XB_NO_NIC || near > most || (near == most && takers[n] < takers[best])) {
+            if (best == XB_NO_NIC || proximity > most ||
+                (proximity == most && users[n] < users[best])) {
                 best = n;
-                most = near;
+                most = proximity;
             }
         }
         machine->gpu_nic[gpu] = best;
         if (best != XB_NO_NIC)
-            takers[best]++;
+            users[best]++;
     }
 }
 
-static xb_status overrule(struct xb_machine *machine, struct xb_integer_list closest,
-                          xb_error *error)
+static xb_status apply_closest_nic(struct xb_machine *machine, struct xb_integer_list closest,
+                                   xb_error *error)
 {
     if (closest.count > 0 && (machine->nic_count == 0 || machine->gpus.count == 0)) {
         xb_note(&machine->notes, "closest_nic (CLOSEST_NIC) has no effect: there is no %s",
@@ -181,5 +182,5 @@ xb_status xb_machine_add_nics(struct xb_machine *machine, const struct xb_nic_se
         find(machine, &filter);
     regfree(&filter);
     pair_with_gpus(machine);
-    return overrule(machine, search->closest, error);
+    return apply_closest_nic(machine, search->closest, error);
 }

@@ -6,7 +6,7 @@
 #include "machine/machine.h"
 #include "machine/sysfs.h"
 
-struct ranked_cpu {
+struct ordered_cpu {
     struct xb_cpu cpu;
     int thread; /* 0 for the first usable CPU of its core, 1 for the second */
     int turn;   /* its place among the CPUs of its cache that have the same `thread` */
@@ -42,7 +42,7 @@ static void find_cache(hwloc_topology_t topology, hwloc_obj_t cpu, int node_id, 
     out->cache = first_number + node_id;
 }
 
-static void rank(struct ranked_cpu *cpu, const struct ranked_cpu *earlier, size_t count)
+static void set_order(struct ordered_cpu *cpu, const struct ordered_cpu *earlier, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         cpu->thread += earlier[i].cpu.core == cpu->cpu.core;
@@ -50,49 +50,49 @@ static void rank(struct ranked_cpu *cpu, const struct ranked_cpu *earlier, size_
         cpu->turn += earlier[i].cpu.cache == cpu->cpu.cache && earlier[i].thread == cpu->thread;
 }
 
-static int by_rank(const void *left, const void *right)
+static int by_order(const void *left, const void *right)
 {
-    const struct ranked_cpu *a = left;
-    const struct ranked_cpu *b = right;
+    const struct ordered_cpu *a = left;
+    const struct ordered_cpu *b = right;
 
     if (a->thread != b->thread)
         return a->thread - b->thread;
     return a->turn != b->turn ? a->turn - b->turn : a->cpu.cache - b->cpu.cache;
 }
 
-static size_t list_ranked(hwloc_topology_t topology, hwloc_const_cpuset_t set, int node_id,
-                          struct ranked_cpu *ranked)
+static size_t list_in_order(hwloc_topology_t topology, hwloc_const_cpuset_t set, int node_id,
+                            struct ordered_cpu *ordered)
 {
     hwloc_obj_t cpu = NULL;
     size_t count = 0;
 
     while ((cpu = hwloc_get_next_obj_inside_cpuset_by_type(topology, set, HWLOC_OBJ_PU, cpu))) {
-        struct ranked_cpu *next = &ranked[count];
+        struct ordered_cpu *next = &ordered[count];
 
         next->cpu.id = (int)cpu->os_index;
         next->cpu.core = core_of(topology, cpu);
         find_cache(topology, cpu, node_id, &next->cpu);
-        rank(next, ranked, count++);
+        set_order(next, ordered, count++);
     }
-    qsort(ranked, count, sizeof *ranked, by_rank);
+    qsort(ordered, count, sizeof *ordered, by_order);
     return count;
 }
 
-static bool xb_cpus_describe(hwloc_topology_t topology, hwloc_const_cpuset_t set,
-                             struct xb_arena *arena, struct xb_node *node)
+static bool describe_cpus(hwloc_topology_t topology, hwloc_const_cpuset_t set,
+                          struct xb_arena *arena, struct xb_node *node)
 {
     struct xb_arena scratch = {0};
     const size_t most = (size_t)hwloc_bitmap_weight(set);
-    struct ranked_cpu *ranked = xb_arena_alloc(&scratch, most, sizeof *ranked);
+    struct ordered_cpu *ordered = xb_arena_alloc(&scratch, most, sizeof *ordered);
     struct xb_cpu *cpus = xb_arena_alloc(arena, most, sizeof *cpus);
-    const bool allocated = ranked && cpus;
+    const bool allocated = ordered && cpus;
 
     if (allocated) {
-        node->cpu_count = (int)list_ranked(topology, set, node->id, ranked);
+        node->cpu_count = (int)list_in_order(topology, set, node->id, ordered);
         node->cpus = cpus;
         for (int i = 0; i < node->cpu_count; i++) {
-            cpus[i] = ranked[i].cpu;
-            node->core_count += ranked[i].thread == 0;
+            cpus[i] = ordered[i].cpu;
+            node->core_count += ordered[i].thread == 0;
         }
     }
     xb_arena_free(&scratch);
@@ -108,7 +108,7 @@ struct candidate {
     uint64_t memory_bytes;
 };
 
-struct survey {
+struct discovery {
     hwloc_topology_t topology;
     bool has_sysfs;
     hwloc_cpuset_t free_cpus; /* allowed, and not yet given to a node */
@@ -117,48 +117,48 @@ struct survey {
     size_t count;
 };
 
-static bool find_allowed(struct survey *survey)
+static bool find_allowed(struct discovery *discovery)
 {
-    hwloc_topology_t topology = survey->topology;
+    hwloc_topology_t topology = discovery->topology;
     hwloc_bitmap_t set = hwloc_bitmap_alloc();
 
-    survey->free_cpus = hwloc_bitmap_dup(hwloc_topology_get_allowed_cpuset(topology));
-    survey->allowed_memory = hwloc_bitmap_dup(hwloc_topology_get_allowed_nodeset(topology));
+    discovery->free_cpus = hwloc_bitmap_dup(hwloc_topology_get_allowed_cpuset(topology));
+    discovery->allowed_memory = hwloc_bitmap_dup(hwloc_topology_get_allowed_nodeset(topology));
 
-    bool ok = set && survey->free_cpus && survey->allowed_memory;
+    bool ok = set && discovery->free_cpus && discovery->allowed_memory;
 
     /* Asking for the whole process needs /proc. */
     if (ok && hwloc_topology_is_thissystem(topology) &&
         (hwloc_get_cpubind(topology, set, HWLOC_CPUBIND_PROCESS) == 0 ||
          hwloc_get_cpubind(topology, set, HWLOC_CPUBIND_THREAD) == 0))
-        ok = hwloc_bitmap_and(survey->free_cpus, survey->free_cpus, set) == 0;
+        ok = hwloc_bitmap_and(discovery->free_cpus, discovery->free_cpus, set) == 0;
     /* hwloc misses a cpuset whose file system is not mounted. */
-    if (ok && survey->has_sysfs &&
+    if (ok && discovery->has_sysfs &&
         xb_sysfs_set(xb_sysfs_root(), "proc/self/status", "Mems_allowed_list", set) &&
-        hwloc_bitmap_intersects(survey->allowed_memory, set))
-        ok = hwloc_bitmap_and(survey->allowed_memory, survey->allowed_memory, set) == 0;
+        hwloc_bitmap_intersects(discovery->allowed_memory, set))
+        ok = hwloc_bitmap_and(discovery->allowed_memory, discovery->allowed_memory, set) == 0;
     hwloc_bitmap_free(set);
     return ok;
 }
 
-static bool find_candidates(struct survey *survey)
+static bool find_candidates(struct discovery *discovery)
 {
-    const size_t count = hwloc_get_nbobjs_by_depth(survey->topology, HWLOC_TYPE_DEPTH_NUMANODE);
+    const size_t count = hwloc_get_nbobjs_by_depth(discovery->topology, HWLOC_TYPE_DEPTH_NUMANODE);
 
-    survey->candidates = calloc(count, sizeof *survey->candidates);
-    if (!survey->candidates)
+    discovery->candidates = calloc(count, sizeof *discovery->candidates);
+    if (!discovery->candidates)
         return false;
-    survey->count = count;
-    for (unsigned i = 0; i < survey->count; i++) {
-        struct candidate *candidate = &survey->candidates[i];
-        hwloc_obj_t object = hwloc_get_obj_by_type(survey->topology, HWLOC_OBJ_NUMANODE, i);
+    discovery->count = count;
+    for (unsigned i = 0; i < discovery->count; i++) {
+        struct candidate *candidate = &discovery->candidates[i];
+        hwloc_obj_t object = hwloc_get_obj_by_type(discovery->topology, HWLOC_OBJ_NUMANODE, i);
 
         candidate->object = object;
         candidate->cpus = object ? hwloc_bitmap_dup(object->cpuset) : NULL;
         if (!candidate->cpus)
             return false;
         /* hwloc lends a node without CPUs those of its neighbours; the kernel's list is exact. */
-        if (survey->has_sysfs)
+        if (discovery->has_sysfs)
             xb_sysfs_set(xb_sysfs_node(xb_sysfs_root(), (int)object->os_index).text, "cpulist",
                          NULL, candidate->cpus);
     }
@@ -166,17 +166,17 @@ static bool find_candidates(struct survey *survey)
 }
 
 /* Sandboxes and synthetic topologies may give no sizes at all. */
-static void find_memory(struct survey *survey, struct xb_notes *notes)
+static void find_memory(struct discovery *discovery, struct xb_notes *notes)
 {
-    const bool sized = hwloc_get_root_obj(survey->topology)->total_memory > 0;
+    const bool sized = hwloc_get_root_obj(discovery->topology)->total_memory > 0;
     const uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 
-    for (size_t i = 0; i < survey->count; i++) {
-        struct candidate *candidate = &survey->candidates[i];
+    for (size_t i = 0; i < discovery->count; i++) {
+        struct candidate *candidate = &discovery->candidates[i];
 
-        if (hwloc_bitmap_isset(survey->allowed_memory, candidate->object->os_index))
-            candidate->memory_bytes =
-                sized ? candidate->object->attr->numanode.local_memory : installed / survey->count;
+        if (hwloc_bitmap_isset(discovery->allowed_memory, candidate->object->os_index))
+            candidate->memory_bytes = sized ? candidate->object->attr->numanode.local_memory
+                                            : installed / discovery->count;
     }
     if (!sized)
         xb_note(notes,
@@ -201,47 +201,47 @@ static int memory_first(const void *left, const void *right)
 {
     const struct candidate *a = left;
     const struct candidate *b = right;
-    const int later = (a->memory_bytes == 0) - (b->memory_bytes == 0);
+    const int order = (a->memory_bytes == 0) - (b->memory_bytes == 0);
 
-    return later != 0 ? later : by_id(a, b);
+    return order != 0 ? order : by_id(a, b);
 }
 
 /* Of the nodes that claim a CPU, the one that claims the fewest gets it. */
-static bool share_out_cpus(struct survey *survey)
+static bool assign_cpus(struct discovery *discovery)
 {
-    qsort(survey->candidates, survey->count, sizeof *survey->candidates, narrowest_first);
-    for (size_t i = 0; i < survey->count; i++) {
-        hwloc_cpuset_t cpus = survey->candidates[i].cpus;
+    qsort(discovery->candidates, discovery->count, sizeof *discovery->candidates, narrowest_first);
+    for (size_t i = 0; i < discovery->count; i++) {
+        hwloc_cpuset_t cpus = discovery->candidates[i].cpus;
 
-        if (hwloc_bitmap_and(cpus, cpus, survey->free_cpus) != 0 ||
-            hwloc_bitmap_andnot(survey->free_cpus, survey->free_cpus, cpus) != 0)
+        if (hwloc_bitmap_and(cpus, cpus, discovery->free_cpus) != 0 ||
+            hwloc_bitmap_andnot(discovery->free_cpus, discovery->free_cpus, cpus) != 0)
             return false;
     }
-    qsort(survey->candidates, survey->count, sizeof *survey->candidates, memory_first);
+    qsort(discovery->candidates, discovery->count, sizeof *discovery->candidates, memory_first);
     return true;
 }
 
 /* A cut-down topology may keep CPUs whose node it has lost. */
-static bool adopt_strays(struct survey *survey, struct xb_notes *notes)
+static bool assign_leftover_cpus(struct discovery *discovery, struct xb_notes *notes)
 {
-    hwloc_cpuset_t first = survey->candidates[0].cpus;
+    hwloc_cpuset_t first = discovery->candidates[0].cpus;
 
-    if (!hwloc_bitmap_iszero(survey->free_cpus))
+    if (!hwloc_bitmap_iszero(discovery->free_cpus))
         xb_note(notes, "some CPUs belong to no NUMA node, and are counted with node 0");
-    return hwloc_bitmap_or(first, first, survey->free_cpus) == 0;
+    return hwloc_bitmap_or(first, first, discovery->free_cpus) == 0;
 }
 
-static bool list_nodes(const struct survey *survey, struct xb_machine *machine)
+static bool list_nodes(const struct discovery *discovery, struct xb_machine *machine)
 {
-    machine->nodes = xb_arena_alloc(&machine->arena, survey->count, sizeof *machine->nodes);
+    machine->nodes = xb_arena_alloc(&machine->arena, discovery->count, sizeof *machine->nodes);
     if (!machine->nodes)
         return false;
-    for (size_t i = 0; i < survey->count; i++) {
-        const struct candidate *candidate = &survey->candidates[i];
+    for (size_t i = 0; i < discovery->count; i++) {
+        const struct candidate *candidate = &discovery->candidates[i];
         struct xb_node node = {.id = (int)candidate->object->os_index,
                                .memory_bytes = candidate->memory_bytes};
 
-        if (!xb_cpus_describe(survey->topology, candidate->cpus, &machine->arena, &node))
+        if (!describe_cpus(discovery->topology, candidate->cpus, &machine->arena, &node))
             return false;
         if (node.memory_bytes > 0 || node.cpu_count > 0)
             machine->nodes[machine->node_count++] = node;
@@ -290,19 +290,19 @@ static bool find_distances(hwloc_topology_t topology, struct xb_machine *machine
 xb_status xb_nodes_describe(hwloc_topology_t topology, bool has_sysfs, struct xb_machine *machine,
                             xb_error *error)
 {
-    struct survey survey = {.topology = topology, .has_sysfs = has_sysfs};
-    bool ok = find_allowed(&survey) && find_candidates(&survey);
+    struct discovery discovery = {.topology = topology, .has_sysfs = has_sysfs};
+    bool ok = find_allowed(&discovery) && find_candidates(&discovery);
 
     if (ok) {
-        find_memory(&survey, &machine->notes);
-        ok = share_out_cpus(&survey) && adopt_strays(&survey, &machine->notes) &&
-             list_nodes(&survey, machine) && find_distances(topology, machine);
+        find_memory(&discovery, &machine->notes);
+        ok = assign_cpus(&discovery) && assign_leftover_cpus(&discovery, &machine->notes) &&
+             list_nodes(&discovery, machine) && find_distances(topology, machine);
     }
-    for (size_t i = 0; i < survey.count; i++)
-        hwloc_bitmap_free(survey.candidates[i].cpus);
-    free(survey.candidates);
-    hwloc_bitmap_free(survey.allowed_memory);
-    hwloc_bitmap_free(survey.free_cpus);
+    for (size_t i = 0; i < discovery.count; i++)
+        hwloc_bitmap_free(discovery.candidates[i].cpus);
+    free(discovery.candidates);
+    hwloc_bitmap_free(discovery.allowed_memory);
+    hwloc_bitmap_free(discovery.free_cpus);
     return ok ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 

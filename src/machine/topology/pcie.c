@@ -61,7 +61,7 @@ static const char *name_of(const char *folder)
     return slash ? slash + 1 : folder;
 }
 
-static void climb(const struct xb_gpu *gpu, struct chain *chain)
+static void find_chain(const struct xb_gpu *gpu, struct chain *chain)
 {
     const struct xb_path start = xb_pci_folder(gpu->pci_address);
     char path[PATH_MAX];
@@ -101,7 +101,7 @@ static struct xb_pcie read_link(const char *folder, const char *which)
 }
 
 /* Capabilities, not the present state: an idle GPU slows its link to save power. */
-static struct xb_pcie best_of_both_ends(const struct chain *chain, int lower)
+static struct xb_pcie link_capability(const struct chain *chain, int lower)
 {
     struct xb_pcie link = read_link(chain->folders[lower].text, "max");
     const struct xb_pcie port = lower + 1 < chain->count
@@ -116,7 +116,7 @@ static struct xb_pcie best_of_both_ends(const struct chain *chain, int lower)
 }
 
 /* For comparing: each generation about doubles the rate. 0 if it is not known. */
-static int breadth(struct xb_pcie link)
+static int relative_rate(struct xb_pcie link)
 {
     return link.generation > 0 ? link.lanes << link.generation : 0;
 }
@@ -125,9 +125,9 @@ void xb_pcie_describe(struct xb_gpu *gpu)
 {
     struct chain chain;
 
-    climb(gpu, &chain);
+    find_chain(gpu, &chain);
 
-    const struct xb_pcie own = best_of_both_ends(&chain, chain.card);
+    const struct xb_pcie own = link_capability(&chain, chain.card);
     const char *root_port = name_of(chain.folders[chain.count - 1].text);
 
     if (gpu->pcie_generation == 0)
@@ -138,10 +138,10 @@ void xb_pcie_describe(struct xb_gpu *gpu)
         xb_format(gpu->uplink, sizeof gpu->uplink, "%s", root_port);
     /* Every second step is inside a switch. */
     for (int lower = chain.card; lower + 1 < chain.count; lower += 2) {
-        const struct xb_pcie hop = best_of_both_ends(&chain, lower);
+        const struct xb_pcie hop = link_capability(&chain, lower);
 
-        if (breadth(hop) > 0 &&
-            (breadth(gpu->upstream) == 0 || breadth(hop) < breadth(gpu->upstream)))
+        if (relative_rate(hop) > 0 && (relative_rate(gpu->upstream) == 0 ||
+                                       relative_rate(hop) < relative_rate(gpu->upstream)))
             gpu->upstream = hop;
     }
 }
@@ -150,9 +150,9 @@ struct xb_pcie xb_pcie_negotiated(const struct xb_gpu *gpu)
 {
     struct chain chain;
 
-    climb(gpu, &chain);
+    find_chain(gpu, &chain);
 
     const struct xb_pcie link = read_link(chain.folders[chain.card].text, "current");
 
-    return breadth(link) > 0 ? link : (struct xb_pcie){0};
+    return relative_rate(link) > 0 ? link : (struct xb_pcie){0};
 }

@@ -30,14 +30,14 @@ static void add_transfer(struct demand *demand, const struct xb_caches *caches,
     if (largest.bytes == 0)
         largest.bytes = xb_largest_size(test);
 
-    const struct xb_rotation ring = xb_rotation_for(caches, &largest);
+    const struct xb_rotation rotation = xb_rotation_for(caches, &largest);
     const uint64_t bytes =
-        xb_rotation_bytes(&ring, largest.bytes) + (uint64_t)test->settings->byte_offset;
+        xb_rotation_bytes(&rotation, largest.bytes) + (uint64_t)test->settings->byte_offset;
 
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 
-        if (xb_is_remote(transfer, end))
+        if (xb_is_remote(transfer, endpoint))
             continue;
         if (xb_memory_on_host(memory.kind)) {
             add_bytes(&demand->host, bytes);

@@ -228,10 +228,10 @@ static xb_status check_transfer(const struct checker *checker, const struct xb_t
         XB_TRY(xb_check_on_ranks(checker->machine, checker->settings, transfer, checker->error));
     if (runs_here)
         XB_TRY(check_executor(checker, executor));
-    for (uint32_t end = 0; end < xb_transfer_endpoint_count(transfer); end++) {
-        const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 
-        if (xb_is_remote(transfer, end))
+        if (xb_is_remote(transfer, endpoint))
             continue;
         XB_TRY(check_memory(checker, memory));
         if (runs_here && !has_own_check)
@@ -282,7 +282,7 @@ static xb_status check_cpu_list(const struct xb_machine *machine, const struct x
     return XB_OK;
 }
 
-static xb_status check_sole_kinds(const struct xb_test *test, xb_error *error)
+static xb_status check_exclusive_ops(const struct xb_test *test, xb_error *error)
 {
     bool has_one[XB_OPS] = {0};
 
@@ -308,7 +308,7 @@ xb_status xb_check_test(const struct xb_machine *machine, const struct xb_test *
             XB_TRY(xb_check_transfer(machine, test->settings, &test->transfers[t], notes, error));
     }
     *where = test->position;
-    XB_TRY(check_sole_kinds(test, error));
+    XB_TRY(check_exclusive_ops(test, error));
     XB_TRY(check_cpu_list(machine, test, error));
     return xb_check_capacity(machine, test, error);
 }

@@ -3,29 +3,30 @@
 #include "settings/op_options.h"
 
 /* A half's own source plays no part, so neither do its wildcards and its prefix. */
-static size_t take_parts(struct xb_wildcard *whole, const struct xb_wildcard *half, size_t count,
-                         bool is_pong)
+static size_t copy_wildcards(struct xb_wildcard *whole, const struct xb_wildcard *half,
+                             size_t count, bool is_pong)
 {
     size_t taken = 0;
 
     for (size_t w = 0; w < count; w++) {
-        struct xb_wildcard part = half[w];
+        struct xb_wildcard wildcard = half[w];
 
-        if (part.field == XB_ENTRY_SOURCE)
+        if (wildcard.field == XB_ENTRY_SOURCE)
             continue;
         if (is_pong)
-            part.field = part.field == XB_ENTRY_DESTINATION ? XB_ENTRY_SOURCE : XB_ENTRY_PARTNER;
-        whole[taken++] = part;
+            wildcard.field =
+                wildcard.field == XB_ENTRY_DESTINATION ? XB_ENTRY_SOURCE : XB_ENTRY_PARTNER;
+        whole[taken++] = wildcard;
     }
     return taken;
 }
 
-static void take_wildcards(struct xb_entry *whole, const struct xb_entry *half, bool is_pong)
+static void add_half(struct xb_entry *whole, const struct xb_entry *half, bool is_pong)
 {
-    whole->wildcard_count += take_parts(whole->wildcards + whole->wildcard_count, half->wildcards,
-                                        half->wildcard_count, is_pong);
-    whole->prefix_count += take_parts(whole->prefixes + whole->prefix_count, half->prefixes,
-                                      half->prefix_count, is_pong);
+    whole->wildcard_count += copy_wildcards(whole->wildcards + whole->wildcard_count,
+                                            half->wildcards, half->wildcard_count, is_pong);
+    whole->prefix_count += copy_wildcards(whole->prefixes + whole->prefix_count, half->prefixes,
+                                          half->prefix_count, is_pong);
 }
 
 static xb_status check_half(const struct xb_transfer *half, uint32_t laps, xb_error *error)
@@ -59,7 +60,7 @@ xb_status xb_join_halves(struct xb_entry *ping, const struct xb_entry *pong, uin
     whole->options.pingpong.has_idle_source =
         half.transfer.source_count + pong->transfer.source_count > 0;
     ping->wildcard_count = ping->prefix_count = 0;
-    take_wildcards(ping, &half, false);
-    take_wildcards(ping, pong, true);
+    add_half(ping, &half, false);
+    add_half(ping, pong, true);
     return XB_OK;
 }

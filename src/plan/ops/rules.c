@@ -6,7 +6,7 @@
 #include "plan/check/devices.h"
 #include "plan/ops/pingpong.h"
 
-static xb_status xb_check_one_memory(const struct xb_transfer *transfer, xb_error *error)
+static xb_status check_one_memory(const struct xb_transfer *transfer, xb_error *error)
 {
     if (xb_transfer_endpoint_count(transfer) == 1)
         return XB_OK;
@@ -14,7 +14,7 @@ static xb_status xb_check_one_memory(const struct xb_transfer *transfer, xb_erro
                    xb_op_name(transfer->op), xb_transfer_endpoint_count(transfer));
 }
 
-static xb_status xb_check_counter(const struct xb_transfer *transfer, xb_error *error)
+static xb_status check_counter(const struct xb_transfer *transfer, xb_error *error)
 {
     const struct xb_executor executor = transfer->executor;
 
@@ -42,7 +42,7 @@ static xb_status check_access_form(const struct xb_transfer *transfer, xb_error 
 {
     const struct xb_access_options *access = &transfer->options.access;
 
-    XB_TRY(xb_check_one_memory(transfer, error));
+    XB_TRY(check_one_memory(transfer, error));
     if (access->tile > 1 &&
         (access->pattern != XB_RANDOM || transfer->executor.kind != XB_EXECUTOR_GPU))
         return XB_FAIL(error, XB_ERROR_INPUT, "only a GPU's random accesses come in tiles");
@@ -86,9 +86,9 @@ xb_status xb_check_access_size(const struct xb_access_options *access, uint64_t 
 
 xb_status xb_check_chase_size(const struct xb_chase_options *chase, uint64_t bytes, xb_error *error)
 {
-    const uint64_t nodes = bytes / (uint64_t)chase->stride;
+    const uint64_t elements = bytes / (uint64_t)chase->stride;
 
-    if (nodes >= 2 && nodes <= UINT32_MAX)
+    if (elements >= 2 && elements <= UINT32_MAX)
         return XB_OK;
     return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                    "a ring needs 2 to 4 billion strides of %s, which %s does not give",
@@ -164,10 +164,10 @@ static xb_status check_pingpong(const struct xb_machine *machine,
     const struct xb_executor partner = transfer->options.pingpong.partner;
 
     (void)settings;
-    for (uint32_t end = 0; end < 2; end++) {
-        XB_TRY(xb_check_reach(machine, transfer->executor, xb_transfer_endpoint(transfer, end),
+    for (uint32_t endpoint = 0; endpoint < 2; endpoint++) {
+        XB_TRY(xb_check_reach(machine, transfer->executor, xb_transfer_endpoint(transfer, endpoint),
                               error));
-        XB_TRY(xb_check_reach(machine, partner, xb_transfer_endpoint(transfer, end), error));
+        XB_TRY(xb_check_reach(machine, partner, xb_transfer_endpoint(transfer, endpoint), error));
     }
     if (partner.kind == XB_EXECUTOR_CPU && transfer->executor.kind == XB_EXECUTOR_CPU &&
         partner.index == transfer->executor.index && machine->nodes[partner.index].cpu_count < 2)
@@ -181,7 +181,7 @@ static xb_status check_pin_form(const struct xb_transfer *transfer, xb_error *er
     const struct xb_pin_options *pin = &transfer->options.pin;
     const bool of_host = pin->method == XB_PIN_MLOCK || pin->method == XB_PIN_REGISTER;
 
-    XB_TRY(xb_check_one_memory(transfer, error));
+    XB_TRY(check_one_memory(transfer, error));
     if (transfer->executor.kind != XB_EXECUTOR_CPU)
         return XB_FAIL(error, XB_ERROR_INPUT, "pinning is done by a CPU executor, such as C0");
     if (xb_transfer_endpoint(transfer, 0).kind != (of_host ? XB_MEMORY_UNPINNED : XB_MEMORY_DEVICE))
@@ -228,7 +228,7 @@ static xb_status check_clocks_form(const struct xb_transfer *transfer, xb_error 
 {
     if (transfer->options.clocks.blocks == 1)
         return XB_FAIL(error, XB_ERROR_INPUT, "clocks are compared between 2 blocks or more");
-    return xb_check_counter(transfer, error);
+    return check_counter(transfer, error);
 }
 
 static xb_status check_clocks(const struct xb_machine *machine, const struct xb_settings *settings,
@@ -249,7 +249,7 @@ static const struct xb_op_rules rules[] = {
     [XB_OP_STREAM] = {.check_form = check_stream_form},
     [XB_OP_ACCESS] = {.check_form = check_access_form, .check = check_access},
     [XB_OP_CHASE] = {.single_sub_executor = true,
-                     .check_form = xb_check_one_memory,
+                     .check_form = check_one_memory,
                      .check = check_chase},
     [XB_OP_GET] = {.single_sub_executor = true,
                    .check_form = check_get_form,
@@ -262,7 +262,7 @@ static const struct xb_op_rules rules[] = {
                    .check_form = check_pin_form,
                    .check = check_pin,
                    .exclusive_name = exclusive_pin},
-    [XB_OP_LAUNCH] = {.check_form = xb_check_counter},
+    [XB_OP_LAUNCH] = {.check_form = check_counter},
     [XB_OP_CLOCKS] = {.single_sub_executor = true,
                       .check_form = check_clocks_form,
                       .check = check_clocks},

@@ -128,17 +128,17 @@ static xb_health verdict_of_upload(struct xb_machine *machine, double gb_per_s)
     const struct xb_transfer upload = transfer_of("h", XB_EXECUTOR_DMA, 0, "0");
     struct xb_test_result test = {.outcome = XB_OUTCOME_OK};
     const struct xb_result result = {.machine = machine, .tests = &test, .test_count = 1};
-    struct xb_measured_path route = {.kind = XB_UPLOAD,
-                                     .peer = XB_NOWHERE,
-                                     .transfer = &upload,
-                                     .peak = xb_transfer_peak(machine, &upload),
-                                     .found.gb_per_s = gb_per_s};
+    struct xb_measured_path path = {.kind = XB_UPLOAD,
+                                    .peer = XB_NOWHERE,
+                                    .transfer = &upload,
+                                    .peak = xb_transfer_peak(machine, &upload),
+                                    .found.gb_per_s = gb_per_s};
     struct xb_arena arena = {0};
 
-    xb_judge_paths(&(struct xb_measured_paths){&result, &route, 1},
+    xb_judge_paths(&(struct xb_measured_paths){&result, &path, 1},
                    &(struct xb_references){.limits = &(struct xb_rate_limits){0}}, &arena);
     xb_arena_free(&arena);
-    return route.found.verdict;
+    return path.found.verdict;
 }
 
 static void rates_of_healthy_virtual_machines_do_not_fail(void **state)
