@@ -48,11 +48,34 @@ void xb_machine_destroy(struct xb_machine *machine)
     free(machine);
 }
 
+int xb_machine_device_count(const struct xb_machine *machine, enum xb_device_class device)
+{
+    switch (device) {
+    case XB_DEVICE_NODE:
+        return machine->node_count;
+    case XB_DEVICE_GPU:
+        return machine->gpus.count;
+    case XB_DEVICE_NIC:
+        return machine->nic_count;
+    case XB_DEVICE_RANK:
+        break;
+    }
+    return 1;
+}
+
 int xb_machine_node_of(const struct xb_machine *machine, struct xb_memory memory)
 {
-    return xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU
-               ? machine->gpu_node[memory.index]
-               : memory.index;
+    switch (xb_memory_class(memory.kind)->indexed_by) {
+    case XB_DEVICE_NODE:
+        return memory.index;
+    case XB_DEVICE_GPU:
+        return machine->gpu_node[memory.index];
+    case XB_DEVICE_NIC:
+        return machine->nics[memory.index].node;
+    case XB_DEVICE_RANK:
+        break;
+    }
+    return 0;
 }
 
 const char *const xb_link_kind_names[] = {"unknown", "self", "pcie", "nvlink", "xgmi", NULL};

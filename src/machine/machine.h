@@ -40,6 +40,15 @@ struct xb_lost_gpu {
     char reason[240];
 };
 
+/* An RDMA device whose port is up. */
+struct xb_nic {
+    char name[64];
+    char pci_address[16]; /* empty for a software device */
+    int node;             /* the index of the nearest node */
+    double gb_per_s;      /* the nominal rate in each direction; 0 if not known */
+    bool simulated;       /* plans can name a simulated NIC, but it moves no data */
+};
+
 /* Plain data that owns all it points to. */
 struct xb_machine {
     struct xb_arena arena;
@@ -111,7 +120,10 @@ void xb_machine_destroy(struct xb_machine *machine);
 /* The index of the node with memory nearest the one that the kernel numbers `id`, or -1. */
 int xb_machine_nearest_memory(const struct xb_machine *machine, int id);
 
-/* How many of the first nodes have memory; at least 1. */
+/* How many devices of that class the machine has, and so the bound on an index of that class. */
+int xb_machine_device_count(const struct xb_machine *machine, enum xb_device_class device);
+
+/* How many nodes have memory, which are the first nodes; at least 1. */
 int xb_machine_memory_nodes(const struct xb_machine *machine);
 
 /* The index of the node that holds a host memory. Its index must be in range. */

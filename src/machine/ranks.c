@@ -52,6 +52,7 @@ struct xb_rank xb_rank_of(const struct xb_machine *machine)
     rank.gpu_count = gpus->count;
     rank.nic_count = machine->nic_count;
     xb_format(rank.host, sizeof rank.host, "%s", machine->host);
+    xb_format(rank.cpu, sizeof rank.cpu, "%s", cpu);
     digest_rates(machine, rank.rates_digest, sizeof rank.rates_digest);
     if (gpus->count > 0)
         xb_format(rank.hardware, sizeof rank.hardware, "%d x %s, %s", gpus->count,

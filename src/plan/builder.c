@@ -6,7 +6,7 @@
 #include "base/array.h"
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
-#include "plan/compat/transferbench.h"
+#include "plan/compat/compat.h"
 #include "plan/ops/rules.h"
 #include "plan/ranks.h"
 #include "plan/size_sweep.h"
@@ -83,7 +83,7 @@ bool xb_builder_needs_peer_access(const struct xb_builder *builder, const struct
 {
     const struct xb_settings *settings = test->settings;
 
-    return (test->needs_peer_access || xb_transferbench_needs_peer_access(builder->plan)) &&
+    return (test->needs_peer_access || xb_dialect_needs_peer_access(builder->plan)) &&
            !(settings->skip_unavailable &&
              xb_settings_origin(settings, "skip_unavailable") > XB_ORIGIN_PRESET);
 }
@@ -171,8 +171,6 @@ void xb_builder_close(struct xb_builder *builder)
     free(builder->scratch.items);
 }
 
-enum { USUAL_THREADS = 4 };
-
 /* Why a test cannot run here; `cause.status` is XB_OK if it can. */
 struct skip {
     xb_error cause;
@@ -227,29 +225,6 @@ static xb_status expand(struct xb_builder *builder, struct xb_test *test,
     return XB_OK;
 }
 
-/* An executor that is not there gets 1, and is refused later. So does one on another rank. */
-static uint32_t resolve_count(const struct xb_machine *machine, const struct xb_transfer *transfer)
-{
-    const int index = transfer->executor.index;
-    int count = 1;
-
-    if (transfer->sub_executors < XB_ALL_SUB_EXECUTORS)
-        return transfer->sub_executors;
-    if (xb_op_rules(transfer->op)->single_sub_executor || transfer->remote_executor)
-        return 1;
-    if (xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS) && index < machine->gpus.count)
-        count = machine->gpus.gpus[index].compute_units;
-    if (transfer->executor.kind == XB_EXECUTOR_CPU && index < machine->node_count) {
-        count = machine->nodes[index].core_count;
-        /* Streams are fitted to the CPU quota together, afterwards. */
-        if (transfer->op != XB_OP_STREAM)
-            count = xb_machine_threads(machine, count);
-        if (transfer->sub_executors == XB_USUAL_SUB_EXECUTORS)
-            count = XB_LESSER(count, USUAL_THREADS);
-    }
-    return (uint32_t)XB_GREATER(count, 1);
-}
-
 static uint64_t sweep_bytes(const struct xb_test *test)
 {
     for (size_t t = 0; test->settings->size == 0 && t < test->transfer_count; t++)
@@ -302,9 +277,9 @@ static void resolve_counts(struct xb_builder *builder, struct xb_test *test)
     for (size_t t = 0; t < test->transfer_count; t++) {
         struct xb_transfer *transfer = &builder->scratch.items[t];
 
-        transfer->sub_executors = resolve_count(builder->machine, transfer);
-        if (transfer->executor.kind == XB_EXECUTOR_DMA && builder->plan->preset &&
-            test->settings->dialect == XB_DIALECT_TRANSFERBENCH)
+        transfer->sub_executors = xb_resolve_sub_executors(builder->machine, transfer);
+        if (xb_executor_has(transfer->executor.kind, XB_CAP_STREAMS) && builder->plan->preset &&
+            xb_dialect_of(test->settings)->one_dma_stream)
             transfer->sub_executors = 1;
     }
     test->has_fewer_threads =
@@ -329,7 +304,8 @@ static bool needs_missing_gpu(const struct xb_devices *gpus, const struct xb_tra
 
 static void record_missing_gpus(struct xb_builder *builder, const struct xb_test *test)
 {
-    const struct xb_devices gpus = xb_devices_of(builder->machine, test->settings, true);
+    const struct xb_devices gpus =
+        xb_count_devices(builder->machine, test->settings, XB_DEVICE_GPU);
 
     for (size_t t = 0; t < test->transfer_count && gpus.lost && !test->is_shared; t++)
         if (needs_missing_gpu(&gpus, &test->transfers[t]))

@@ -1,6 +1,7 @@
 #include "plan/caches.h"
 
 #include "plan/size_sweep.h"
+#include "settings/dialects.h"
 
 enum {
     /* Caches do not evict strictly the oldest line, so a ring must be well beyond their size. */
@@ -154,7 +155,7 @@ static bool is_cold(const struct xb_settings *settings)
         return settings->cold;
     /* TransferBench reuses its buffers. A verdict is xferbench's own in either dialect. */
     return settings->sub_iterations == 1 &&
-           (settings->dialect != XB_DIALECT_TRANSFERBENCH || settings->judge);
+           (!xb_dialect_of(settings)->reuses_buffers || settings->judge);
 }
 
 struct xb_caches xb_caches_of(const struct xb_machine *machine, const struct xb_test *test)

@@ -165,27 +165,30 @@ static xb_status append_sub_indices(const struct pass *pass, struct xb_transfer 
                            "the sub-index * needs ranks that are alike, but 0 and %d differ", r);
     if (count == 0)
         return XB_FAIL(pass->error, XB_ERROR_UNAVAILABLE,
-                       "D%d.* matches nothing: this GPU's DMA engines cannot be named",
+                       "%c%d.* matches nothing: this GPU's DMA engines cannot be named",
+                       xb_executor_class(transfer->executor.kind)->letter,
                        transfer->executor.index);
     return append_range(pass, transfer, (struct xb_range){0, count - 1});
 }
 
-static struct xb_devices devices_for(const struct pass *pass, bool gpus, int rank)
+static struct xb_devices devices_for(const struct pass *pass, enum xb_device_class device, int rank)
 {
-    return pass->is_shared ? xb_devices_on(pass->machine, pass->settings, gpus, rank)
-                           : xb_devices_of(pass->machine, pass->settings, gpus);
+    return pass->is_shared ? xb_count_rank_devices(pass->machine, pass->settings, device, rank)
+                           : xb_count_devices(pass->machine, pass->settings, device);
 }
 
-/* What an index of executor I or N counts, at the end that it belongs to. */
+/*
+ * The devices that an RDMA executor's index counts at one endpoint. For executor I they are the
+ * NICs of the endpoint's rank; for N, the GPUs or nodes whose nearest NIC is wanted.
+ */
 static struct xb_devices devices_at(const struct pass *pass, const struct xb_transfer *transfer,
-                                    uint32_t end)
+                                    uint32_t endpoint)
 {
-    const int rank = xb_rank_of_endpoint(transfer, end);
-    const bool gpus =
-        xb_memory_class(xb_transfer_endpoint(transfer, end).kind)->indexed_by == XB_DEVICE_GPU;
+    const struct xb_memory_class *memory =
+        xb_memory_class(xb_transfer_endpoint(transfer, endpoint).kind);
 
-    return pass->entry->takes_nearest ? devices_for(pass, gpus, rank)
-                                      : xb_nics_on(pass->machine, rank);
+    return devices_for(pass, pass->entry->takes_nearest ? memory->indexed_by : XB_DEVICE_NIC,
+                       xb_rank_of_endpoint(transfer, endpoint));
 }
 
 static xb_status append_nics(const struct pass *pass, struct xb_transfer *transfer)
@@ -196,8 +199,9 @@ static xb_status append_nics(const struct pass *pass, struct xb_transfer *transf
 
     pass->list->lost_gpus |= devices.lost;
     if (devices.visible == 0)
-        return xb_devices_refuse(&devices, pass->error, "executor %c* matches nothing, as ",
-                                 pass->entry->takes_nearest ? 'N' : 'I');
+        return xb_devices_refuse(
+            &devices, pass->error, "executor %c* matches nothing, as ",
+            pass->entry->takes_nearest ? 'N' : xb_executor_class(transfer->executor.kind)->letter);
     return append_range(pass, transfer, (struct xb_range){0, devices.visible - 1});
 }
 
@@ -216,15 +220,15 @@ static xb_status append_devices(const struct pass *pass, struct xb_transfer *tra
         xb_executor_class(executor_of(transfer, pass->wildcard)->kind);
     const struct xb_memory_class *memory =
         is_memory ? xb_memory_class(memory_of(transfer, pass->wildcard)->kind) : NULL;
-    const bool gpus =
-        memory ? memory->indexed_by == XB_DEVICE_GPU : executor->device == XB_DEVICE_GPU;
-    const struct xb_devices devices = devices_for(pass, gpus, rank_of(transfer, pass->wildcard));
+    const enum xb_device_class device = memory ? memory->indexed_by : executor->device;
+    const struct xb_devices devices = devices_for(pass, device, rank_of(transfer, pass->wildcard));
     const struct xb_node *nodes = pass->machine->nodes;
     const size_t before = pass->list->count;
 
     pass->list->lost_gpus |= devices.lost;
+    /* A node may lack memory or CPUs, but only its own rank knows, and all ranks must agree. */
     for (int d = 0; d < devices.visible; d++)
-        if (gpus || pass->is_shared ||
+        if (device != XB_DEVICE_NODE || pass->is_shared ||
             (is_memory ? nodes[d].memory_bytes > 0 : nodes[d].cpu_count > 0))
             XB_TRY(append_range(pass, transfer, (struct xb_range){d, d}));
     if (pass->list->count > before)
@@ -246,7 +250,8 @@ static xb_status append_variants(const struct pass *pass, struct xb_transfer tra
 {
     const struct xb_wildcard *wildcard = pass->wildcard;
 
-    if (!wildcard->ranges && !names_memory(wildcard) && transfer.executor.kind == XB_EXECUTOR_NIC)
+    if (!wildcard->ranges && !names_memory(wildcard) &&
+        xb_executor_class(transfer.executor.kind)->sub_index == XB_SUB_INDEX_REMOTE_NIC)
         return append_nics(pass, &transfer);
     if (!wildcard->ranges)
         return wildcard->field == XB_ENTRY_SUB_INDEX ? append_sub_indices(pass, &transfer)
@@ -256,29 +261,41 @@ static xb_status append_variants(const struct pass *pass, struct xb_transfer tra
     return XB_OK;
 }
 
-/* Turns a GPU's or a node's index into its NIC's. Where there is none, a later check says so. */
-static xb_status resolve_nearest_nic(const struct pass *pass, const struct xb_transfer *transfer,
-                                     uint32_t end, int *index)
+/* Returns 0 if the device has no NIC near it. A later check reports a rank that has no NIC. */
+static int nearest_nic(const struct xb_rank *rank, enum xb_device_class device, int index)
 {
-    const struct xb_memory memory = xb_transfer_endpoint(transfer, end);
-    const struct xb_rank rank = xb_rank_at(pass->machine, xb_rank_of_endpoint(transfer, end));
-    const struct xb_devices devices = devices_at(pass, transfer, end);
+    switch (device) {
+    case XB_DEVICE_NODE:
+        for (int n = 0; n < rank->nic_count; n++)
+            if (rank->nic_node[n] == index)
+                return n;
+        break;
+    case XB_DEVICE_GPU:
+        return XB_GREATER(rank->gpu_nic[index], 0);
+    case XB_DEVICE_NIC:
+        return index;
+    case XB_DEVICE_RANK:
+        break;
+    }
+    return 0;
+}
+
+/* Replaces an index of executor N, which names a GPU or a node, with that of the nearest NIC. */
+static xb_status resolve_nearest_nic(const struct pass *pass, const struct xb_transfer *transfer,
+                                     uint32_t endpoint, int *index)
+{
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
+    const struct xb_rank rank = xb_rank_at(pass->machine, xb_rank_of_endpoint(transfer, endpoint));
+    const struct xb_devices devices = devices_at(pass, transfer, endpoint);
     const int device = pass->entry->has_no_indices ? memory.index : *index;
 
     *index = 0;
-    if (device >= devices.present && pass->entry->has_no_indices)
-        return XB_OK;
-    if (device >= devices.present)
+    if (device < devices.present)
+        *index = nearest_nic(&rank, xb_memory_class(memory.kind)->indexed_by, device);
+    else if (!pass->entry->has_no_indices)
         return xb_devices_refuse(&devices, pass->error,
                                  "executor N needs the NIC nearest %s %d, but ", devices.noun,
                                  device);
-    if (xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU) {
-        *index = XB_GREATER(rank.gpu_nic[device], 0);
-        return XB_OK;
-    }
-    for (int n = rank.nic_count - 1; n >= 0; n--)
-        if (rank.nic_node[n] == device)
-            *index = n;
     return XB_OK;
 }
 

@@ -36,6 +36,29 @@ uint64_t xb_plan_count(const struct xb_plan *plan)
     return total;
 }
 
+uint64_t xb_plan_gpus_without_access(const struct xb_plan *plan, const struct xb_gpu_set *gpus,
+                                     bool concurrent)
+{
+    uint64_t lacking = 0;
+
+    for (const struct xb_test *test = plan->tests; test < plan->tests + plan->test_count; test++) {
+        if (test->is_shared || (test->transfer_count > 1) != concurrent)
+            continue;
+        for (size_t t = 0; t < test->transfer_count; t++) {
+            const struct xb_transfer *transfer = &test->transfers[t];
+            const struct xb_memory from = transfer->sources[0];
+            const struct xb_memory to = transfer->destinations[0];
+
+            if (transfer->source_count == 1 && transfer->destination_count == 1 &&
+                xb_memory_on_gpu(from.kind) && xb_memory_on_gpu(to.kind) &&
+                from.index != to.index && XB_GREATER(from.index, to.index) < gpus->count &&
+                !gpus->links[from.index][to.index].peer_access)
+                lacking |= UINT64_C(1) << from.index | UINT64_C(1) << to.index;
+        }
+    }
+    return lacking;
+}
+
 struct xb_cursor {
     const struct xb_plan *plan;
     size_t next;          /* the stored test to yield from */

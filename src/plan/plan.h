@@ -119,6 +119,13 @@ xb_status xb_plan_parse_lines(const struct xb_machine *machine, const struct xb_
 /* How many tests a cursor will yield; 0 if a lazy entry does not know. */
 uint64_t xb_plan_count(const struct xb_plan *plan);
 
+/*
+ * Returns a bit for each GPU at either endpoint of a planned copy between two GPUs that lack peer
+ * access. It looks at the tests of several transfers if `concurrent`, and else at those of one.
+ */
+uint64_t xb_plan_gpus_without_access(const struct xb_plan *plan, const struct xb_gpu_set *gpus,
+                                     bool concurrent);
+
 /* Yields a plan's tests in order, with sweeps unrolled and every byte count filled in. */
 struct xb_cursor;
 

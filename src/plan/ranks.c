@@ -18,24 +18,28 @@ size_t xb_most_transfers(const struct xb_machine *machine)
     return (size_t)XB_LESSER(xb_ranks_present(machine), MOST_RANKS_COUNTED) * XB_MAX_TEST_TRANSFERS;
 }
 
+/* Without a network, only a GPU can reach another rank's memory, by mapping it. */
 static xb_status check_remote_memory(const struct xb_transfer *transfer, uint32_t endpoint,
                                      xb_error *error)
 {
     const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
-    const bool is_cpu = transfer->executor.kind == XB_EXECUTOR_CPU;
+    const bool on_gpu = xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU);
+    const char *reason = "it reaches only its own rank's memory";
 
     if (transfer->op != XB_OP_STREAM) {
         xb_error_set(error, XB_ERROR_INPUT, "only a stream can cross ranks, and not %s",
                      xb_op_name(transfer->op));
         return xb_refuse_at(transfer->position, "keep all its parts on one rank", error);
     }
-    if (!is_cpu && memory.kind == XB_MEMORY_DEVICE)
+    if (on_gpu && xb_memory_has(memory.kind, XB_MEMORY_EXPORTS))
         return XB_OK;
+    if (on_gpu)
+        reason = "of another rank's memory, a GPU reaches only G";
+    else if (xb_executor_has(transfer->executor.kind, XB_CAP_THREADS))
+        reason = "CPU threads reach only their own rank's memory";
     xb_error_set(error, XB_ERROR_INPUT, "executor R%d%s cannot reach memory R%d%s: %s",
                  transfer->ranks.executor, xb_executor_name(transfer->executor).text,
-                 xb_rank_of_endpoint(transfer, endpoint), xb_memory_name(memory).text,
-                 is_cpu ? "CPU threads reach only their own rank's memory"
-                        : "of another rank's memory, a GPU reaches only G");
+                 xb_rank_of_endpoint(transfer, endpoint), xb_memory_name(memory).text, reason);
     return xb_refuse_at(transfer->position, NETWORK_HINT, error);
 }
 
@@ -110,27 +114,26 @@ static xb_status check_executor(const struct xb_machine *machine,
                                 const struct xb_transfer *transfer, xb_error *error)
 {
     const struct xb_executor executor = transfer->executor;
+    const struct xb_executor_class *class = xb_executor_class(executor.kind);
     const struct xb_name name = xb_executor_name(executor);
     const int rank = transfer->ranks.executor;
 
-    if (executor.kind == XB_EXECUTOR_NIC) {
-        const int other = xb_rank_of_endpoint(transfer, xb_other_endpoint(transfer));
-
-        XB_TRY(xb_devices_check_index(xb_nics_on(machine, rank), "executor", rank, name,
-                                      executor.index, error));
-        return xb_devices_check_index(xb_nics_on(machine, other), "executor", rank, name,
-                                      executor.sub_index, error);
+    if (class->device == XB_DEVICE_RANK && xb_executor_has(executor.kind, XB_CAP_NETWORK) &&
+        machine->rank_count == 0) {
+        xb_error_set(error, XB_ERROR_UNAVAILABLE,
+                     "executor %c needs several ranks, which a launcher starts", class->letter);
+        xb_error_hint(error, "start it with mpirun -np 2 xferbench ...");
+        return XB_ERROR_UNAVAILABLE;
     }
-    if (executor.kind != XB_EXECUTOR_MPI)
-        return xb_devices_check_index(
-            xb_devices_on(machine, settings, xb_executor_on(executor.kind, XB_DEVICE_GPU), rank),
-            "executor", rank, name, executor.index, error);
-    if (machine->rank_count > 0)
+    XB_TRY(xb_devices_check_index(xb_count_rank_devices(machine, settings, class->device, rank),
+                                  "executor", rank, name, executor.index, error));
+    if (class->sub_index != XB_SUB_INDEX_REMOTE_NIC)
         return XB_OK;
-    xb_error_set(error, XB_ERROR_UNAVAILABLE,
-                 "executor M needs several ranks, which a launcher starts");
-    xb_error_hint(error, "start it with mpirun -np 2 xferbench ...");
-    return XB_ERROR_UNAVAILABLE;
+
+    const int other = xb_rank_of_endpoint(transfer, xb_other_endpoint(transfer));
+
+    return xb_devices_check_index(xb_count_rank_devices(machine, settings, XB_DEVICE_NIC, other),
+                                  "executor", rank, name, executor.sub_index, error);
 }
 
 xb_status xb_check_on_ranks(const struct xb_machine *machine, const struct xb_settings *settings,
@@ -144,11 +147,11 @@ xb_status xb_check_on_ranks(const struct xb_machine *machine, const struct xb_se
     XB_TRY(check_executor(machine, settings, transfer, error));
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
-        const bool gpus = xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU;
+        const enum xb_device_class device = xb_memory_class(memory.kind)->indexed_by;
         const int rank = xb_rank_of_endpoint(transfer, endpoint);
 
-        XB_TRY(xb_devices_check_index(xb_devices_on(machine, settings, gpus, rank), "memory", rank,
-                                      xb_memory_name(memory), memory.index, error));
+        XB_TRY(xb_devices_check_index(xb_count_rank_devices(machine, settings, device, rank),
+                                      "memory", rank, xb_memory_name(memory), memory.index, error));
     }
     return XB_OK;
 }

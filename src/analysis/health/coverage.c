@@ -1,6 +1,6 @@
-#include "analysis/health/coverage.h"
-
+/* Checking that a run which found no fault has judged all that it was asked to. */
 #include "analysis/health/fleet_summary.h"
+#include "analysis/health/judge.h"
 #include "settings/judging.h"
 
 /* Below this, the time allowed for starting is most of a GPU's copy. */
@@ -52,53 +52,28 @@ static struct coverage measure_coverage(const struct xb_measured_paths *paths)
  * A site's profile holds its values for the healthcheck. A plan that is judged only because it was
  * given another limit need not have paths for those too.
  */
-static void record_unused(const struct xb_plan *plan, const char *key, const char *why,
+static void record_unused(const struct xb_health_request *request, const char *key, const char *why,
                           struct xb_result *result)
 {
     const char *reason = xb_arena_printf(&result->arena, "%s judged nothing: %s", key, why);
 
-    if (!reason || (plan->judge_is_implied && !xb_settings_demand(plan->settings, key)))
+    if (!reason || (request->judge_is_implied && !xb_settings_demand(request->settings, key)))
         return;
     xb_note(&result->notes, "%s", reason);
     if (!result->health->unjudged)
         result->health->unjudged = reason;
 }
 
-static void check_limits(const struct coverage *coverage, const struct xb_plan *plan,
+static void check_limits(const struct coverage *coverage, const struct xb_health_request *request,
                          struct xb_result *result)
 {
     char why[128];
 
     for (size_t l = 0; l < XB_COUNT(limits); l++)
-        if (xb_limit_of(&plan->settings->limits, limits[l].kind) > 0 &&
+        if (xb_limit_of(&request->settings->limits, limits[l].kind) > 0 &&
             coverage->limited[limits[l].kind] + coverage->limited[limits[l].other_kind] == 0)
-            record_unused(plan, limits[l].key,
+            record_unused(request, limits[l].key,
                           xb_format(why, sizeof why, "no %s was measured", limits[l].path), result);
-}
-
-/* A bit for each GPU at an end of a planned copy that lacks peer access, alone or among others. */
-static uint64_t gpus_lacking_access(const struct xb_plan *plan, const struct xb_gpu_set *gpus,
-                                    bool together)
-{
-    uint64_t lacking = 0;
-
-    for (const struct xb_test *test = plan->tests; test < plan->tests + plan->test_count; test++) {
-        if (test->is_shared || (test->transfer_count > 1) != together)
-            continue;
-        for (size_t t = 0; t < test->transfer_count; t++) {
-            const struct xb_memory from = test->transfers[t].sources[0];
-            const struct xb_memory to = test->transfers[t].destinations[0];
-
-            if (xb_transfer_endpoint_count(&test->transfers[t]) != 2 ||
-                test->transfers[t].source_count != 1 || xb_memory_on_host(from.kind) ||
-                xb_memory_on_host(to.kind) || from.index == to.index ||
-                XB_GREATER(from.index, to.index) >= gpus->count)
-                continue;
-            if (!gpus->links[from.index][to.index].peer_access)
-                lacking |= UINT64_C(1) << from.index | UINT64_C(1) << to.index;
-        }
-    }
-    return lacking;
 }
 
 /*
@@ -106,7 +81,8 @@ static uint64_t gpus_lacking_access(const struct xb_plan *plan, const struct xb_
  * it returns. But each GPU must have been held to the limit on some pair.
  */
 static bool check_pair_limit(const struct xb_measured_paths *paths, enum xb_path_kind kind,
-                             const char *key, const struct xb_plan *plan, struct xb_result *result)
+                             const char *key, const struct xb_health_request *request,
+                             struct xb_result *result)
 {
     uint64_t judged = 0;
     char why[96];
@@ -120,12 +96,12 @@ static bool check_pair_limit(const struct xb_measured_paths *paths, enum xb_path
         return false;
 
     const uint64_t lacking =
-        gpus_lacking_access(plan, &result->machine->gpus, kind == XB_PEER_TOGETHER);
+        kind == XB_PEER ? request->lone_without_access : request->concurrent_without_access;
 
     if (lacking == 0)
         return false;
     if (lacking & ~judged)
-        record_unused(plan, key,
+        record_unused(request, key,
                       xb_format(why, sizeof why, "no pair with GPU %d was measured",
                                 __builtin_ctzll(lacking & ~judged)),
                       result);
@@ -136,7 +112,7 @@ static bool check_pair_limit(const struct xb_measured_paths *paths, enum xb_path
 
 /* Returns whether it may hide a fault. */
 static bool check_baseline(const struct coverage *coverage, const struct xb_measured_paths *saved,
-                           const struct xb_plan *plan, struct xb_result *result)
+                           const struct xb_health_request *request, struct xb_result *result)
 {
     const size_t judged = coverage->judged[XB_BASIS_BASELINE];
     const bool failed = saved->result->outcome == XB_OUTCOME_FAILED;
@@ -144,7 +120,7 @@ static bool check_baseline(const struct coverage *coverage, const struct xb_meas
 
     if (judged == 0)
         record_unused(
-            plan, "baseline",
+            request, "baseline",
             xb_format(
                 why, sizeof why,
                 "it measured none of these paths with the same work; its first transfer has %s",
@@ -162,9 +138,10 @@ static bool check_baseline(const struct coverage *coverage, const struct xb_meas
     return failed;
 }
 
-void xb_check_coverage(const struct xb_measured_paths *paths,
-                       const struct xb_references *references, const struct xb_plan *plan,
-                       bool is_incomplete, struct xb_result *result)
+void xb_assess_coverage(const struct xb_measured_paths *paths,
+                        const struct xb_references *references,
+                        const struct xb_health_request *request, bool is_incomplete,
+                        struct xb_result *result)
 {
     const struct coverage coverage = measure_coverage(paths);
     const size_t unverified = xb_count_unverified(result);
@@ -173,13 +150,13 @@ void xb_check_coverage(const struct xb_measured_paths *paths,
     /* Such a reason names a test that was skipped with its limits. */
     if (result->outcome == XB_OUTCOME_SKIPPED)
         health->unjudged = result->reason;
-    check_limits(&coverage, plan, result);
-    is_incomplete |= check_pair_limit(paths, XB_PEER, "limit_peer", plan, result);
-    is_incomplete |= check_pair_limit(paths, XB_PEER_TOGETHER, "limit_a2a", plan, result);
+    check_limits(&coverage, request, result);
+    is_incomplete |= check_pair_limit(paths, XB_PEER, "limit_peer", request, result);
+    is_incomplete |= check_pair_limit(paths, XB_PEER_TOGETHER, "limit_a2a", request, result);
     if (references->saved.result)
-        is_incomplete |= check_baseline(&coverage, &references->saved, plan, result);
-    else if (plan->settings->baseline[0])
-        record_unused(plan, "baseline", "xb_healthcheck was given no result for it", result);
+        is_incomplete |= check_baseline(&coverage, &references->saved, request, result);
+    else if (request->settings->baseline[0])
+        record_unused(request, "baseline", "xb_healthcheck was given no result for it", result);
     if (coverage.is_small)
         xb_note(&result->notes, "below %d MiB, the time allowed for starting can hide a fault",
                 LEAST_RELIABLE_MIB);

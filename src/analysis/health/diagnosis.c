@@ -1,7 +1,6 @@
-#include "analysis/health/judge.h"
-
+/* Turning judged paths into a report's findings. */
 #include "analysis/health/components.h"
-#include "plan/check/devices.h"
+#include "analysis/health/judge.h"
 
 enum { PATHS_QUOTED = 3 };
 
@@ -129,13 +128,15 @@ static bool was_skipped_unexpectedly(const struct xb_measured_paths *paths,
 }
 
 bool xb_diagnose(const struct xb_measured_paths *paths, const struct xb_settings *settings,
-                 int former_gpus, struct xb_health_report *report, struct xb_arena *arena)
+                 int baseline_gpus, struct xb_health_report *report, struct xb_arena *arena)
 {
     const struct xb_machine *machine = paths->result->machine;
     const struct diagnosis diagnosis = {paths, report,
                                         xb_arena_alloc(arena, paths->count, sizeof(size_t)),
                                         xb_arena_alloc(arena, paths->count, sizeof(bool)), arena};
-    const int in_use = xb_devices_of(machine, settings, true).visible;
+    const int in_use = settings->gpu_devices == XB_AUTO
+                           ? machine->gpus.count
+                           : (int)XB_LESSER(settings->gpu_devices, machine->gpus.count);
     struct xb_component component;
     bool is_incomplete = false;
 
@@ -159,8 +160,8 @@ bool xb_diagnose(const struct xb_measured_paths *paths, const struct xb_settings
         add_too_few_gpus(&diagnosis, XB_HEALTH_FAIL, in_use, "min_gpus asks for",
                          (int)settings->min_gpus);
     else if (!arena->failed && machine->gpus.count > 0 &&
-             machine->gpus.count + machine->lost_gpu_count < former_gpus)
-        add_too_few_gpus(&diagnosis, XB_HEALTH_WARN, in_use, "the baseline had", former_gpus);
+             machine->gpus.count + machine->lost_gpu_count < baseline_gpus)
+        add_too_few_gpus(&diagnosis, XB_HEALTH_WARN, in_use, "the baseline had", baseline_gpus);
     while (!arena->failed && xb_next_faulty_component(paths, diagnosis.explained, &component))
         add_component_finding(&diagnosis, component);
     sort_by_severity(report);

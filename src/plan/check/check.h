@@ -1,4 +1,4 @@
-/* Whether a test can run: on any machine, and on this one. */
+/* Checking whether a test can run: first on any machine at all, and then on this one. */
 #ifndef XB_PLAN_CHECK_CHECK_H
 #define XB_PLAN_CHECK_CHECK_H
 
@@ -6,9 +6,9 @@
 
 #define XB_MAX_TEST_TRANSFERS 4096 /* on one rank */
 
-/* ---- What no machine could run: XB_ERROR_INPUT, with a position ---- */
+/* ---- form.c: what no machine could run is XB_ERROR_INPUT, with a position ---- */
 
-/* Finishes an error whose message is set. */
+/* Adds the position and the hint to an error whose message is set. Returns XB_ERROR_INPUT. */
 static inline xb_status xb_refuse_at(struct xb_position position, const char *hint, xb_error *error)
 {
     xb_error_locate(error, position);
@@ -16,23 +16,24 @@ static inline xb_status xb_refuse_at(struct xb_position position, const char *hi
     return XB_ERROR_INPUT;
 }
 
-/* Looks at no index, so it also serves a transfer whose wildcards are not yet expanded. */
+/* Checks a transfer against its executor and its op. Its indices may still be wildcards. */
 xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error);
 xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error);
-/* Sets the error for a test of more than XB_MAX_TEST_TRANSFERS. */
+/* These refuse a test for having more than XB_MAX_TEST_TRANSFERS, or `most`, transfers. */
 xb_status xb_refuse_transfer_count(struct xb_position position, xb_error *error);
 xb_status xb_refuse_more_than(size_t most, struct xb_position position, xb_error *error);
 
-/* ---- What this machine cannot: XB_ERROR_UNAVAILABLE, in words fit for a skip_reason ---- */
+/* ---- machine.c, capacity.c: what this machine cannot run is XB_ERROR_UNAVAILABLE ---- */
 
 /*
- * Checks a test of well-formed transfers, and notes what in it has no effect. The message has no
- * position: *where is set to that of the transfer at fault, or else of the test.
+ * Checks a test of well-formed transfers, and notes anything in it that has no effect. The message
+ * has no position, so that it can serve as a skip_reason. Instead, *where is set to the position of
+ * the transfer at fault, or else of the test.
  */
 xb_status xb_check_test(const struct xb_machine *machine, const struct xb_test *test,
                         struct xb_notes *notes, struct xb_position *where, xb_error *error);
 
-/* Whether an executor that exists can address a memory that exists. */
+/* Checks that the executor can address the memory. Both must exist. */
 xb_status xb_check_reach(const struct xb_machine *machine, struct xb_executor executor,
                          struct xb_memory memory, xb_error *error);
 
@@ -45,15 +46,24 @@ xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_se
 xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_test *test,
                             xb_error *error);
 
-/* Whether the host can hold the samples of every test that has a set number of iterations. */
+/* Checks that the host can hold the samples of all tests that have a set number of iterations. */
 xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct xb_plan *plan,
                                  xb_error *error);
 
+/* ---- counts.c: how many sub-executors a transfer gets ---- */
+
 /*
- * Lowers the largest thread counts of the CPU streams until the test fits the quota, or each has
- * one thread, and notes that unless `notes` is NULL. Other ops keep their counts, which are part of
- * what they measure, and so does a test whose threads `cpu_list` places one by one. The counts must
- * be numbers. Returns whether any was lowered.
+ * Turns XB_USUAL_SUB_EXECUTORS or XB_ALL_SUB_EXECUTORS into a number, which is 1 for an executor
+ * that is on another rank or does not exist. Returns any other count as it is.
+ */
+uint32_t xb_resolve_sub_executors(const struct xb_machine *machine,
+                                  const struct xb_transfer *transfer);
+
+/*
+ * Lowers the largest thread counts of the CPU streams until the test fits the CPU quota, or each
+ * has one thread, and notes that unless `notes` is NULL. Other ops keep their counts, which are
+ * part of what they measure, and so does a test whose threads `cpu_list` places one by one. The
+ * counts must have been resolved. Returns whether any was lowered.
  */
 bool xb_fit_threads_to_quota(const struct xb_machine *machine, const struct xb_settings *settings,
                              struct xb_transfer *transfers, size_t count, struct xb_notes *notes);

@@ -1,8 +1,38 @@
+/* Settling how many sub-executors each transfer gets. */
 #include "plan/check/check.h"
+
+#include "plan/ops/rules.h"
+
+enum { USUAL_THREADS = 4 };
+
+uint32_t xb_resolve_sub_executors(const struct xb_machine *machine,
+                                  const struct xb_transfer *transfer)
+{
+    const struct xb_executor executor = transfer->executor;
+    int count = 1;
+
+    if (transfer->sub_executors < XB_ALL_SUB_EXECUTORS)
+        return transfer->sub_executors;
+    if (xb_op_rules(transfer->op)->single_sub_executor || transfer->remote_executor ||
+        executor.index >=
+            xb_machine_device_count(machine, xb_executor_class(executor.kind)->device))
+        return 1;
+    if (xb_executor_has(executor.kind, XB_CAP_BLOCKS))
+        count = machine->gpus.gpus[executor.index].compute_units;
+    if (xb_executor_has(executor.kind, XB_CAP_THREADS)) {
+        count = machine->nodes[executor.index].core_count;
+        /* xb_fit_threads_to_quota later fits all of a test's streams to the quota together. */
+        if (transfer->op != XB_OP_STREAM)
+            count = xb_machine_threads(machine, count);
+        if (transfer->sub_executors == XB_USUAL_SUB_EXECUTORS)
+            count = XB_LESSER(count, USUAL_THREADS);
+    }
+    return (uint32_t)XB_GREATER(count, 1);
+}
 
 static bool has_threads(const struct xb_transfer *transfer)
 {
-    return transfer->executor.kind == XB_EXECUTOR_CPU && !transfer->remote_executor &&
+    return xb_executor_has(transfer->executor.kind, XB_CAP_THREADS) && !transfer->remote_executor &&
            !transfer->left_out;
 }
 

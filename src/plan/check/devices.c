@@ -6,7 +6,10 @@
 
 #include "base/text.h"
 
-/* A lost GPU has no number. Runtimes number a machine's like GPUs by their PCI addresses. */
+/*
+ * Returns a bit for each missing GPU that would be among the first `asked` GPUs. A missing GPU has
+ * no index, but runtimes number GPUs of one model in the order of their PCI addresses.
+ */
 static uint64_t lost_among_first(const struct xb_machine *machine, int64_t asked)
 {
     uint64_t lost = 0;
@@ -23,52 +26,61 @@ static uint64_t lost_among_first(const struct xb_machine *machine, int64_t asked
     return lost;
 }
 
-struct xb_devices xb_devices_of(const struct xb_machine *machine,
-                                const struct xb_settings *settings, bool gpus)
+/* `owner` is the rank whose devices are counted, or NULL for this process's own. */
+static struct xb_devices count_devices(const struct xb_machine *machine,
+                                       const struct xb_settings *settings,
+                                       enum xb_device_class device, const struct xb_rank *owner)
 {
-    struct xb_devices devices = {
-        .noun = gpus ? "GPU" : "NUMA node",
-        .lack = gpus ? XB_LACK_GPU : XB_LACK_OTHER,
-        .variable = gpus ? "NUM_GPU_DEVICES" : "NUM_CPU_DEVICES",
-        .why_none = gpus ? machine->no_gpu_reason : NULL,
-        .present = gpus ? machine->gpus.count : machine->node_count,
-        .asked = gpus ? settings->gpu_devices : settings->cpu_devices,
-        .lost = gpus ? lost_among_first(machine, settings->gpu_devices) : 0,
-    };
+    const int own = xb_machine_device_count(machine, device);
+    struct xb_devices devices = {.present = own, .asked = XB_AUTO};
 
+    switch (device) {
+    case XB_DEVICE_NODE:
+        devices.noun = "NUMA node";
+        devices.present = owner ? owner->node_count : own;
+        devices.variable = "NUM_CPU_DEVICES";
+        devices.asked = settings->cpu_devices;
+        break;
+    case XB_DEVICE_GPU:
+        devices.noun = "GPU";
+        devices.present = owner ? owner->gpu_count : own;
+        devices.variable = "NUM_GPU_DEVICES";
+        devices.asked = settings->gpu_devices;
+        devices.lack = XB_LACK_GPU;
+        devices.why_none = owner ? NULL : machine->no_gpu_reason;
+        devices.lost = lost_among_first(machine, settings->gpu_devices);
+        break;
+    case XB_DEVICE_NIC:
+        devices.noun = "RDMA NIC";
+        devices.present = owner ? owner->nic_count : own;
+        break;
+    case XB_DEVICE_RANK:
+        devices.noun = "process";
+        break;
+    }
     devices.visible =
         devices.asked == XB_AUTO ? devices.present : (int)XB_LESSER(devices.asked, devices.present);
     return devices;
 }
 
-struct xb_devices xb_devices_on(const struct xb_machine *machine,
-                                const struct xb_settings *settings, bool gpus, int rank)
+struct xb_devices xb_count_devices(const struct xb_machine *machine,
+                                   const struct xb_settings *settings, enum xb_device_class device)
 {
-    struct xb_devices devices = xb_devices_of(machine, settings, gpus);
-
-    if (machine->rank_count == 0)
-        return devices;
-    devices.why_none = NULL;
-    devices.host = machine->ranks[rank].host;
-    devices.rank = rank;
-    devices.lost = rank == machine->rank ? devices.lost : 0;
-    devices.present = gpus ? machine->ranks[rank].gpu_count : machine->ranks[rank].node_count;
-    devices.visible =
-        devices.asked == XB_AUTO ? devices.present : (int)XB_LESSER(devices.asked, devices.present);
-    return devices;
+    return count_devices(machine, settings, device, NULL);
 }
 
-struct xb_devices xb_nics_on(const struct xb_machine *machine, int rank)
+struct xb_devices xb_count_rank_devices(const struct xb_machine *machine,
+                                        const struct xb_settings *settings,
+                                        enum xb_device_class device, int rank)
 {
     const struct xb_rank *owner = machine->rank_count > 0 ? &machine->ranks[rank] : NULL;
-    const int count = owner ? owner->nic_count : machine->nic_count;
+    struct xb_devices devices = count_devices(machine, settings, device, owner);
 
-    return (struct xb_devices){.noun = "RDMA NIC",
-                               .host = owner ? owner->host : NULL,
-                               .rank = rank,
-                               .present = count,
-                               .asked = XB_AUTO,
-                               .visible = count};
+    devices.host = owner ? owner->host : NULL;
+    devices.rank = rank;
+    if (owner && rank != machine->rank)
+        devices.lost = 0;
+    return devices;
 }
 
 struct xb_census xb_devices_census(const struct xb_devices *devices)
@@ -131,8 +143,10 @@ xb_status xb_devices_check_index(struct xb_devices devices, const char *role, in
 xb_status xb_devices_check(const struct xb_machine *machine, const struct xb_settings *settings,
                            struct xb_notes *notes, xb_error *error)
 {
-    for (int gpus = 0; gpus <= 1; gpus++) {
-        const struct xb_devices devices = xb_devices_of(machine, settings, gpus);
+    static const enum xb_device_class limited[] = {XB_DEVICE_NODE, XB_DEVICE_GPU};
+
+    for (size_t d = 0; d < XB_COUNT(limited); d++) {
+        const struct xb_devices devices = xb_count_devices(machine, settings, limited[d]);
 
         if (devices.asked <= devices.present)
             continue;
@@ -151,9 +165,18 @@ int xb_sub_index_count(const struct xb_machine *machine, struct xb_executor exec
 {
     const struct xb_gpu_set *set = &machine->gpus;
 
-    if (executor.kind == XB_EXECUTOR_CPU || executor.index >= set->count)
+    /* A GPU that is not there counts 1, so that the check of its index reports it. */
+    if (!xb_executor_on(executor.kind, XB_DEVICE_GPU) || executor.index >= set->count)
         return 1;
-    if (executor.kind == XB_EXECUTOR_GPU)
+    switch (xb_executor_class(executor.kind)->sub_index) {
+    case XB_SUB_INDEX_XCC:
         return XB_GREATER(set->gpus[executor.index].xcc_count, 1);
-    return set->features & XB_FEATURE_DMA_ENGINES ? set->gpus[executor.index].dma_engines : 0;
+    case XB_SUB_INDEX_DMA_ENGINE:
+        return set->features & XB_FEATURE_DMA_ENGINES ? set->gpus[executor.index].dma_engines : 0;
+    case XB_SUB_INDEX_REFUSED:
+    case XB_SUB_INDEX_IGNORED:
+    case XB_SUB_INDEX_REMOTE_NIC:
+        break;
+    }
+    return 1;
 }

@@ -1,4 +1,7 @@
-/* The devices that a plan may name: the first `cpu_devices` nodes and `gpu_devices` GPUs. */
+/*
+ * Counting the devices that a plan may name, and refusing an index beyond them. The settings
+ * `cpu_devices` and `gpu_devices` can hide all but the first few NUMA nodes and GPUs.
+ */
 #ifndef XB_PLAN_CHECK_DEVICES_H
 #define XB_PLAN_CHECK_DEVICES_H
 
@@ -6,52 +9,61 @@
 #include "model/ops.h"
 #include "settings/settings.h"
 
+/* One rank's devices of one class, with the words that a message about them needs. */
 struct xb_devices {
-    const char *noun; /* "GPU", "NUMA node" or "RDMA NIC" */
-    xb_lack lack;     /* what the machine lacks if none is present */
-    const char *variable;
-    const char *why_none; /* or NULL */
-    const char *host;     /* of their rank, in a job of several; or NULL */
+    const char *noun;     /* "GPU", "NUMA node" or "RDMA NIC" */
+    xb_lack lack;         /* what the machine lacks if none is present */
+    const char *variable; /* the variable that can hide some, or NULL */
+    const char *why_none; /* why none is present, or NULL */
+    const char *host;     /* their host, if messages are to name the rank; otherwise NULL */
     int rank;
     int present;
-    int64_t asked; /* or XB_AUTO */
-    int visible;
+    int64_t asked; /* the value of `variable`, or XB_AUTO */
+    int visible;   /* the lesser of `present` and `asked` */
     /* A bit for each of machine->lost_gpus that would be visible. Only this rank's are known. */
     uint64_t lost;
 };
 
-/* The GPUs, or else the NUMA nodes. */
-struct xb_devices xb_devices_of(const struct xb_machine *machine,
-                                const struct xb_settings *settings, bool gpus);
+/* Counts this process's devices of one class. */
+struct xb_devices xb_count_devices(const struct xb_machine *machine,
+                                   const struct xb_settings *settings, enum xb_device_class device);
 
-/* The same for a rank that exists, in words that are the same on all ranks. */
-struct xb_devices xb_devices_on(const struct xb_machine *machine,
-                                const struct xb_settings *settings, bool gpus, int rank);
-struct xb_devices xb_nics_on(const struct xb_machine *machine, int rank);
+/* Counts those of a rank, which must exist. Messages about them read the same on every rank. */
+struct xb_devices xb_count_rank_devices(const struct xb_machine *machine,
+                                        const struct xb_settings *settings,
+                                        enum xb_device_class device, int rank);
+
+#define xb_devices_of(machine, settings, gpus)                                                     \
+    xb_count_devices(machine, settings, (gpus) ? XB_DEVICE_GPU : XB_DEVICE_NODE)
+#define xb_devices_on(machine, settings, gpus, rank)                                               \
+    xb_count_rank_devices(machine, settings, (gpus) ? XB_DEVICE_GPU : XB_DEVICE_NODE, rank)
 
 struct xb_census {
     char text[640];
 };
 
-/* "this machine has 2 GPUs", with why there are none, which setting hides some, or any lost. */
+/* Says "this machine has 2 GPUs", adding why it has none, what hides some, or how many are lost. */
 struct xb_census xb_devices_census(const struct xb_devices *devices);
 
 /* Sets XB_ERROR_UNAVAILABLE and returns it. The message is the formatted text, then the census. */
 xb_status xb_devices_refuse(const struct xb_devices *devices, xb_error *error, const char *format,
                             ...) XB_PRINTF(3, 4);
 
-/* Refuses an index past the visible devices. `role`, `rank` and `name` say what needs it. */
+/*
+ * Refuses an index beyond the visible devices. `role`, `rank` and `name` say what needs the device,
+ * as in "memory R1G4".
+ */
 xb_status xb_devices_check_index(struct xb_devices devices, const char *role, int rank,
                                  struct xb_name name, int index, xb_error *error);
 
 /*
- * A setting that asks for more devices than there are is XB_ERROR_UNAVAILABLE, or only a note under
- * `skip_unavailable`.
+ * Checks `cpu_devices` and `gpu_devices` themselves. Asking for more devices than there are is
+ * XB_ERROR_UNAVAILABLE, or only a note under `skip_unavailable`.
  */
 xb_status xb_devices_check(const struct xb_machine *machine, const struct xb_settings *settings,
                            struct xb_notes *notes, xb_error *error);
 
-/* How many sub-indices an executor has: its GPU's dies or named DMA engines; 1 for a CPU. */
+/* How many XCCs or DMA engines the executor's sub-index can choose from; 1 if it names neither. */
 int xb_sub_index_count(const struct xb_machine *machine, struct xb_executor executor);
 
 #endif

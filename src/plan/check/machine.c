@@ -1,3 +1,4 @@
+/* Checking a well-formed test against the devices that this machine has. */
 #include "plan/check/check.h"
 
 #include <inttypes.h>
@@ -17,23 +18,25 @@ struct checker {
 };
 
 static xb_status check_index(const struct checker *checker, const char *role, struct xb_name name,
-                             bool on_gpu, int index)
+                             enum xb_device_class device, int index)
 {
-    return xb_devices_check_index(xb_devices_of(checker->machine, checker->settings, on_gpu), role,
-                                  0, name, index, checker->error);
+    return xb_devices_check_index(xb_count_devices(checker->machine, checker->settings, device),
+                                  role, 0, name, index, checker->error);
 }
 
 static xb_status check_memory(const struct checker *checker, struct xb_memory memory)
 {
     const struct xb_machine *machine = checker->machine;
-    const struct xb_memory_class *traits = xb_memory_class(memory.kind);
+
     const struct xb_name name = xb_memory_name(memory);
 
-    XB_TRY(check_index(checker, "memory", name, traits->indexed_by == XB_DEVICE_GPU, memory.index));
-    if (memory.kind == XB_MEMORY_MANAGED && !machine->gpus.gpus[memory.index].has_managed)
+    XB_TRY(check_index(checker, "memory", name, xb_memory_class(memory.kind)->indexed_by,
+                       memory.index));
+    if (xb_memory_on_gpu(memory.kind) && xb_memory_has(memory.kind, XB_MEMORY_MIGRATES) &&
+        !machine->gpus.gpus[memory.index].has_managed)
         return UNAVAILABLE(checker, "memory %s is managed memory, which GPU %d does not offer",
                            name.text, memory.index);
-    if (traits->device != XB_DEVICE_NODE)
+    if (!xb_memory_on_host(memory.kind))
         return XB_OK;
 
     const int node = xb_machine_node_of(machine, memory);
@@ -46,26 +49,43 @@ static xb_status check_memory(const struct checker *checker, struct xb_memory me
     return XB_OK;
 }
 
+/* Checks a sub-index that selects one of a GPU's units, which `noun` names. */
+static xb_status check_gpu_unit(const struct checker *checker, struct xb_executor executor,
+                                const char *noun)
+{
+    const int count = xb_sub_index_count(checker->machine, executor);
+
+    if (executor.sub_index < count)
+        return XB_OK;
+    return UNAVAILABLE(checker, "executor %s needs %s %d, but GPU %d has %d %s%s",
+                       xb_executor_name(executor).text, noun, executor.sub_index, executor.index,
+                       count, noun, xb_plural((unsigned)count));
+}
+
 static xb_status check_sub_index(const struct checker *checker, struct xb_executor executor)
 {
-    const bool is_dma = executor.kind == XB_EXECUTOR_DMA;
-    const int count = xb_sub_index_count(checker->machine, executor);
-    const char *part = is_dma ? "DMA engine" : "compute die";
+    const struct xb_executor_class *class = xb_executor_class(executor.kind);
 
-    if (executor.kind == XB_EXECUTOR_CPU) {
-        xb_note(checker->notes, "a sub-index has no effect on a CPU executor");
-        return XB_OK;
-    }
-    if (is_dma && !(checker->machine->gpus.features & XB_FEATURE_DMA_ENGINES))
+    switch (class->sub_index) {
+    case XB_SUB_INDEX_IGNORED:
+        xb_note(checker->notes, "a sub-index has no effect on %s", class->subject);
+        break;
+    case XB_SUB_INDEX_XCC:
+        XB_TRY(check_gpu_unit(checker, executor, "compute die"));
+        if (!checker->settings->tuning.xcc_filter)
+            xb_note(checker->notes, "a sub-index has no effect on %s without USE_XCC_FILTER",
+                    class->subject);
+        break;
+    case XB_SUB_INDEX_DMA_ENGINE:
+        if (checker->machine->gpus.features & XB_FEATURE_DMA_ENGINES)
+            return check_gpu_unit(checker, executor, "DMA engine");
         return XB_LACKS(checker->error, XB_LACK_DMA_ENGINES,
                         "executor %s names a DMA engine, which the %s back end cannot do",
                         xb_executor_name(executor).text, checker->machine->gpus.backend);
-    if (executor.sub_index >= count)
-        return UNAVAILABLE(checker, "executor %s needs %s %d, but GPU %d has %d %s%s",
-                           xb_executor_name(executor).text, part, executor.sub_index,
-                           executor.index, count, part, xb_plural((unsigned)count));
-    if (!is_dma && !checker->settings->tuning.xcc_filter)
-        xb_note(checker->notes, "a sub-index has no effect on a GPU kernel without USE_XCC_FILTER");
+    case XB_SUB_INDEX_REFUSED:    /* by xb_check_form */
+    case XB_SUB_INDEX_REMOTE_NIC: /* checked by xb_check_on_ranks */
+        break;
+    }
     return XB_OK;
 }
 
@@ -73,10 +93,10 @@ static xb_status check_executor(const struct checker *checker, struct xb_executo
 {
     const struct xb_node *nodes = checker->machine->nodes;
     const struct xb_name name = xb_executor_name(executor);
-    const bool on_gpu = xb_executor_on(executor.kind, XB_DEVICE_GPU);
+    const enum xb_device_class device = xb_executor_class(executor.kind)->device;
 
-    XB_TRY(check_index(checker, "executor", name, on_gpu, executor.index));
-    if (!on_gpu && nodes[executor.index].cpu_count == 0)
+    XB_TRY(check_index(checker, "executor", name, device, executor.index));
+    if (device == XB_DEVICE_NODE && nodes[executor.index].cpu_count == 0)
         return UNAVAILABLE(checker,
                            "executor %s is on NUMA node %d (kernel id %d), which has no CPU that "
                            "this process may use",
@@ -84,32 +104,72 @@ static xb_status check_executor(const struct checker *checker, struct xb_executo
     return executor.sub_index == XB_NO_SUB_INDEX ? XB_OK : check_sub_index(checker, executor);
 }
 
-static const char no_peer_access[] = "there is no peer access from the one GPU to the other";
+/* Why an executor cannot address a memory. `reason` is NULL if it can. */
+struct obstacle {
+    const char *reason;
+    xb_lack lack;
+};
 
-/* Why the executor cannot address the memory, or NULL if it can. */
-static const char *obstacle(const struct xb_gpu_set *set, struct xb_executor executor,
-                            struct xb_memory memory)
+static struct obstacle unless(bool can_address, const char *reason)
 {
-    if (xb_memory_on_host(memory.kind)) {
-        const bool out_of_reach = memory.kind == XB_MEMORY_UNPINNED &&
-                                  xb_executor_has(executor.kind, XB_CAP_BLOCKS) &&
-                                  !set->gpus[executor.index].reaches_unpinned;
+    return (struct obstacle){can_address ? NULL : reason, XB_LACK_OTHER};
+}
 
-        return out_of_reach ? "this GPU's kernels cannot address unpinned host memory" : NULL;
-    }
-
+static struct obstacle gpu_memory_obstacle(const struct xb_gpu_set *set,
+                                           struct xb_executor executor, struct xb_memory memory)
+{
     const struct xb_gpu *owner = &set->gpus[memory.index];
 
-    if (executor.kind != XB_EXECUTOR_CPU && executor.index == memory.index)
-        return NULL;
-    if (memory.kind == XB_MEMORY_MANAGED)
-        return owner->shares_managed ? NULL
-                                     : "that GPU does not share managed memory while it runs";
-    if (executor.kind == XB_EXECUTOR_CPU)
-        return owner->host_accessible || owner->maps_by_gdrcopy || owner->maps_by_dmabuf
-                   ? NULL
-                   : "CPUs cannot address that GPU's memory";
-    return set->links[executor.index][memory.index].peer_access ? NULL : no_peer_access;
+    if (xb_executor_on(executor.kind, XB_DEVICE_GPU) && executor.index == memory.index)
+        return (struct obstacle){0};
+    if (xb_memory_has(memory.kind, XB_MEMORY_MIGRATES))
+        return unless(owner->shares_managed,
+                      "that GPU does not share managed memory while it runs");
+    switch (xb_executor_class(executor.kind)->device) {
+    case XB_DEVICE_NODE:
+        return unless(owner->host_accessible || owner->maps_by_gdrcopy || owner->maps_by_dmabuf,
+                      "CPUs cannot address that GPU's memory");
+    case XB_DEVICE_GPU:
+        if (set->links[executor.index][memory.index].peer_access)
+            return (struct obstacle){0};
+        return (struct obstacle){"there is no peer access from the one GPU to the other",
+                                 XB_LACK_PEER_ACCESS};
+    case XB_DEVICE_NIC:
+    case XB_DEVICE_RANK:
+        break;
+    }
+    /* A transport finds out whether it can use GPU memory only when it connects. */
+    return unless(xb_executor_has(executor.kind, XB_CAP_NETWORK),
+                  "it cannot address a GPU's memory");
+}
+
+static struct obstacle find_obstacle(const struct xb_gpu_set *set, struct xb_executor executor,
+                                     struct xb_memory memory)
+{
+    switch (xb_memory_class(memory.kind)->device) {
+    case XB_DEVICE_NODE:
+        return unless(!xb_memory_has(memory.kind, XB_MEMORY_IS_PAGEABLE) ||
+                          !xb_executor_has(executor.kind, XB_CAP_BLOCKS) ||
+                          set->gpus[executor.index].reaches_unpinned,
+                      "this GPU's kernels cannot address unpinned host memory");
+    case XB_DEVICE_GPU:
+        return gpu_memory_obstacle(set, executor, memory);
+    case XB_DEVICE_NIC:
+    case XB_DEVICE_RANK:
+        break;
+    }
+    return unless(false, "it is neither host memory nor a GPU's");
+}
+
+xb_status xb_check_reach(const struct xb_machine *machine, struct xb_executor executor,
+                         struct xb_memory memory, xb_error *error)
+{
+    const struct obstacle obstacle = find_obstacle(&machine->gpus, executor, memory);
+
+    if (!obstacle.reason)
+        return XB_OK;
+    return XB_LACKS(error, obstacle.lack, "executor %s cannot reach memory %s: %s",
+                    xb_executor_name(executor).text, xb_memory_name(memory).text, obstacle.reason);
 }
 
 static xb_status check_dma(const struct checker *checker, const struct xb_transfer *transfer)
@@ -117,7 +177,8 @@ static xb_status check_dma(const struct checker *checker, const struct xb_transf
     const struct xb_gpu_set *set = &checker->machine->gpus;
     const struct xb_memory source = transfer->sources[0];
 
-    if (transfer->executor.kind == XB_EXECUTOR_BATCH && !(set->features & XB_FEATURE_BATCHED_DMA))
+    if (xb_executor_has(transfer->executor.kind, XB_CAP_BATCHED) &&
+        !(set->features & XB_FEATURE_BATCHED_DMA))
         return UNAVAILABLE(checker,
                            "executor %s needs batched DMA, which this build or its driver lacks: "
                            "it came with CUDA 12.8 and HIP 7.1",
@@ -125,7 +186,7 @@ static xb_status check_dma(const struct checker *checker, const struct xb_transf
     for (uint32_t d = 0; d < transfer->destination_count; d++) {
         const struct xb_memory destination = transfer->destinations[d];
 
-        if (xb_memory_on_host(source.kind) && xb_memory_on_host(destination.kind)) {
+        if (!xb_memory_on_gpu(source.kind) && !xb_memory_on_gpu(destination.kind)) {
             xb_error_set(checker->error, XB_ERROR_UNAVAILABLE,
                          "DMA needs GPU memory at one end: a copy from %s to %s would be done by "
                          "the CPU",
@@ -194,18 +255,6 @@ static xb_status check_bulk(const struct checker *checker, struct xb_executor ex
     return XB_OK;
 }
 
-xb_status xb_check_reach(const struct xb_machine *machine, struct xb_executor executor,
-                         struct xb_memory memory, xb_error *error)
-{
-    const char *why = obstacle(&machine->gpus, executor, memory);
-
-    if (why)
-        return XB_LACKS(error, why == no_peer_access ? XB_LACK_PEER_ACCESS : XB_LACK_OTHER,
-                        "executor %s cannot reach memory %s: %s", xb_executor_name(executor).text,
-                        xb_memory_name(memory).text, why);
-    return XB_OK;
-}
-
 static xb_status check_op(const struct checker *checker, struct xb_transfer transfer)
 {
     const struct xb_settings *settings = checker->settings;
@@ -221,6 +270,7 @@ static xb_status check_transfer(const struct checker *checker, const struct xb_t
 {
     const struct xb_executor executor = transfer->executor;
     const bool has_own_check = xb_op_rules(transfer->op)->check != NULL;
+    /* A transfer over a network is checked alike on all ranks, by xb_check_on_ranks. */
     const bool runs_here =
         !transfer->remote_executor && !xb_executor_has(executor.kind, XB_CAP_NETWORK);
 
@@ -243,9 +293,9 @@ static xb_status check_transfer(const struct checker *checker, const struct xb_t
         return has_own_check ? check_op(checker, *transfer) : XB_OK;
     if (xb_executor_has(executor.kind, XB_CAP_DMA))
         return check_dma(checker, transfer);
-    if (executor.kind == XB_EXECUTOR_BULK)
+    if (xb_executor_has(executor.kind, XB_CAP_BULK))
         return check_bulk(checker, executor);
-    return executor.kind == XB_EXECUTOR_GPU ? check_kernel(checker, transfer) : XB_OK;
+    return xb_runs_compute_kernels(executor.kind) ? check_kernel(checker, transfer) : XB_OK;
 }
 
 xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_settings *settings,
@@ -267,7 +317,7 @@ static xb_status check_cpu_list(const struct xb_machine *machine, const struct x
     for (size_t t = 0; t < test->transfer_count && list->count > 0; t++) {
         const struct xb_transfer *transfer = &test->transfers[t];
 
-        if (!transfer->left_out && transfer->executor.kind == XB_EXECUTOR_CPU)
+        if (!transfer->left_out && xb_executor_has(transfer->executor.kind, XB_CAP_THREADS))
             threads += transfer->sub_executors;
         threads += !transfer->left_out && xb_has_cpu_partner(transfer);
     }

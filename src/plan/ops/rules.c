@@ -199,7 +199,7 @@ static xb_status check_pin(const struct xb_machine *machine, const struct xb_set
                            const struct xb_transfer *transfer, xb_error *error)
 {
     const struct xb_pin_options *pin = &transfer->options.pin;
-    const struct xb_devices gpus = xb_devices_of(machine, settings, true);
+    const struct xb_devices gpus = xb_count_devices(machine, settings, XB_DEVICE_GPU);
 
     if (pin->method == XB_PIN_REGISTER && pin->gpu >= gpus.visible)
         return xb_devices_refuse(&gpus, error, "registration needs GPU %" PRId64 ", but ",
