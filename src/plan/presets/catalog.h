@@ -2,8 +2,7 @@
 #ifndef XB_PLAN_PRESETS_CATALOG_H
 #define XB_PLAN_PRESETS_CATALOG_H
 
-#include "plan/presets/declarations.h"
-#include "plan/yaml/reader.h"
+#include "plan/presets/parameters.h"
 
 /* Generated. In alphabetical order, without arguments, and ended by one that has no `preset`. */
 extern const struct xb_plan_source xb_preset_sources[];

@@ -1,4 +1,4 @@
-#include "plan/presets/declaration.h"
+#include "plan/presets/parameters.h"
 
 #include <inttypes.h>
 #include <math.h>

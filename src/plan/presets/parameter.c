@@ -1,4 +1,4 @@
-#include "plan/presets/parameter.h"
+#include "plan/presets/parameters.h"
 
 #include <inttypes.h>
 #include <string.h>

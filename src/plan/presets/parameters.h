@@ -2,9 +2,62 @@
 #ifndef XB_PLAN_PRESETS_PARAMETERS_H
 #define XB_PLAN_PRESETS_PARAMETERS_H
 
+#include "base/suggest.h"
 #include "plan/yaml/document.h"
 #include "plan/yaml/reader.h"
 #include "plan/yaml/scope.h"
+#include "settings/types.h"
+
+struct xb_parameter_kind {
+    const char *name;
+    const struct xb_setting_type *item; /* reads the value, or each item of it */
+    bool is_list;
+    const char *noun; /* the legal values, before any bounds */
+};
+
+struct xb_parameter {
+    /* Its type is the kind's item. The words are its choices, and then those that it declares. */
+    struct xb_setting_row row;
+    const struct xb_parameter_kind *kind;
+    double least; /* a number's bounds, which are both legal; the row's are whole */
+    double most;
+    const char *const *variables; /* ends with NULL */
+    const char *unsupported;      /* why only the default is; or NULL */
+    const char *ignored;          /* why it has no effect; or NULL */
+};
+
+/* Sets *value to the canonical spelling, in the arena. An error starts with `name`. */
+xb_status xb_parameter_read(const struct xb_parameter *parameter, const char *name,
+                            const char *text, struct xb_arena *arena, const char **value,
+                            xb_error *error);
+
+/* The parameter points into the document and the arena. Errors have a position. */
+xb_status xb_declaration_read(const struct xb_yaml *name, const struct xb_yaml *node,
+                              struct xb_arena *arena, struct xb_parameter *parameter,
+                              xb_error *error);
+
+struct xb_declarations {
+    const struct xb_parameter *parameters;
+    size_t count;
+    const size_t *positional; /* indices of parameters */
+    size_t positional_count;
+};
+
+/* Points into the document too. */
+xb_status xb_declarations_read(const struct xb_yaml *root, struct xb_arena *arena,
+                               struct xb_declarations *declarations, xb_error *error);
+
+/* By its name or one of its variables, in either case and with dashes or underscores; or NULL. */
+const struct xb_parameter *xb_declarations_find(const struct xb_declarations *declarations,
+                                                const char *word);
+
+/* Offers every name and variable. */
+void xb_declarations_suggest(const struct xb_declarations *declarations,
+                             struct xb_suggestion *suggestion);
+
+/* "a2a [SIZE [SUB_EXECUTORS]] [NAME=VALUE...]". NULL if memory ran out. */
+const char *xb_declarations_usage(const struct xb_declarations *declarations, const char *name,
+                                  struct xb_arena *arena);
 
 /*
  * Reads the declarations under `root`, and gives each parameter its value: the default, then the

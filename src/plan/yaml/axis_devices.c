@@ -4,7 +4,7 @@
 #include "base/suggest.h"
 #include "plan/check/devices.h"
 #include "plan/ranks.h"
-#include "plan/yaml/axis.h"
+#include "plan/yaml/matrix.h"
 
 enum { MOST_FIELDS = 4 };
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "plan/yaml/axis.h"
 #include "settings/table.h"
 
 enum { LABEL_BYTES = 200 };
