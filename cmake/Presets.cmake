@@ -1,4 +1,7 @@
-# Embeds presets/*.yaml in the plan layer. The build includes this file, and then runs it as a script.
+# Embeds the presets and their shared parameters in the plan layer. The build includes this file,
+# and then runs it as a script.
+
+set(xb_shared_parameters ${CMAKE_CURRENT_LIST_DIR}/../presets/shared/parameters.yaml)
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   file(GLOB xb_presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/presets/*.yaml)
@@ -7,23 +10,36 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
   add_custom_command(OUTPUT ${xb_embedded}
     COMMAND ${CMAKE_COMMAND} "-DPRESETS=${xb_presets}" -DOUTPUT=${xb_embedded}
             -P ${CMAKE_CURRENT_LIST_FILE}
-    DEPENDS ${xb_presets} ${CMAKE_CURRENT_LIST_FILE}
+    DEPENDS ${xb_presets} ${xb_shared_parameters} ${CMAKE_CURRENT_LIST_FILE}
     COMMENT "Embedding the presets" VERBATIM)
   target_sources(xb_plan PRIVATE ${xb_embedded})
   return()
 endif()
 
-set(rows "")
+# Appends a row to `code`. Its text is an array of characters, since ISO C promises only 4095 bytes
+# in a string literal.
+function(append_row fields hex)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," characters "${hex}")
+  set(code "${code}    {${fields},\n     .text = (const char[]){${characters}0}},\n" PARENT_SCOPE)
+endfunction()
+
+set(code "#include \"plan/presets/catalog.h\"\n\n")
+string(APPEND code "const struct xb_plan_source xb_preset_sources[] = {\n")
 foreach(path IN LISTS PRESETS)
   get_filename_component(name "${path}" NAME_WLE)
   if(NOT name MATCHES "^[a-z][a-z0-9_-]*$")
     message(FATAL_ERROR "${path}: a preset's name has only small letters, digits, _ and -")
   endif()
-  # Characters, not a string: ISO C promises only 4095 bytes in one of those.
-  file(READ "${path}" bytes HEX)
-  string(REGEX REPLACE "(..)" "'\\\\x\\1'," characters "${bytes}")
-  string(APPEND rows "    {.preset = \"${name}\", .name = \"presets/${name}.yaml\",\n"
-                     "     .text = (const char[]){${characters}0}},\n")
+  file(READ "${path}" hex HEX)
+  append_row(".preset = \"${name}\", .name = \"presets/${name}.yaml\"" "${hex}")
 endforeach()
-file(WRITE "${OUTPUT}" "#include \"plan/presets/catalog.h\"\n\n"
-                       "const struct xb_plan_source xb_preset_sources[] = {\n${rows}    {0}};\n")
+
+string(APPEND code "    {0}};\n\nconst struct xb_shared_parameter xb_shared_parameters[] = {\n")
+file(READ "${xb_shared_parameters}" rest)
+# An entry is a name in the first column, the rest of that line, and the indented lines below it.
+while(rest MATCHES "\n([a-z0-9_]+):([^\n]*(\n+ [^\n]*)*)(.*)")
+  set(rest "${CMAKE_MATCH_4}")
+  string(HEX "${CMAKE_MATCH_2}" hex)
+  append_row(".name = \"${CMAKE_MATCH_1}\"" "${hex}")
+endwhile()
+file(WRITE "${OUTPUT}" "${code}    {0}};\n")

@@ -4,57 +4,15 @@ description: |
   A pair that this machine cannot serve is left out, and the others run.
 
 parameters:
-  sub_executors:
-    type: integer
-    default: 4
-    min: 0
-    max: 1048576
-    words: [all]
-    variables: [NUM_SUB_EXEC]
-    help: Blocks in each transfer; 0 finds the best count. DMA uses one stream
-  direct:
-    type: switch
-    default: on
-    variables: [A2A_DIRECT]
-    help: Leave out GPUs that are more than one hop apart
-  local:
-    type: choice
-    default: auto
-    choices: {auto: -1, off: 0, on: 1}
-    variables: [A2A_LOCAL]
-    help: Each GPU also sends to itself; with auto, only when direct is off
-  mode:
-    type: text
-    default: copy
-    variables: [A2A_MODE]
-    help: copy (0), read (1), write (2), or S:D for S sources and D destinations, one on the peer
-  dma:
-    type: switch
-    default: off
-    variables: [USE_GPU_DMA, USE_DMA_EXEC]
-    help: Copy by DMA rather than by kernel
-  remote_read:
-    type: switch
-    default: off
-    variables: [USE_REMOTE_READ]
-    help: The receiver executes each transfer, rather than the sender
-  gpu_memory:
-    type: choice
-    default: G
-    choices: {G: 0, F: 1, X: 2, M: 3}
-    variables: [MEM_TYPE, GPU_MEM_TYPE]
-    help: Ordinary (G), fine-grained (F), uncached (X) or managed (M) GPU memory
-  fine_grain:
-    type: switch
-    default: off
-    variables: [USE_FINE_GRAIN]
-    help: Use fine-grained memory (F) in place of G
-  queue_pairs:
-    type: integer
-    default: 0
-    min: 0
-    variables: [NUM_QUEUE_PAIRS]
-    help: Queue pairs of a ring of NIC transfers beside the others; 0 for no such ring
+  sub_executors: {like: sub_executors}
+  direct: {like: direct}
+  local: {like: a2a_local}
+  mode: {like: a2a_mode}
+  dma: {like: dma}
+  remote_read: {like: remote_read}
+  gpu_memory: {like: gpu_memory, variables: [MEM_TYPE, GPU_MEM_TYPE]}
+  fine_grain: {like: fine_grain}
+  queue_pairs: {like: ring_queue_pairs}
   results:
     type: integer
     default: 0

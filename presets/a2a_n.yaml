@@ -5,39 +5,12 @@ description: |
   Without NICs, MPI joins the GPUs of different ranks, or without GPUs their host memory.
 
 parameters:
-  via:
-    type: choice
-    default: auto
-    choices: {auto: 0, rdma: 1, mpi: 2}
-    help: RDMA, or MPI between the same memories; auto is RDMA if every rank has a NIC
-  queue_pairs:
-    type: integer
-    default: 1
-    min: 1
-    variables: [NUM_QUEUE_PAIRS]
-    help: Queue pairs in each transfer, or through MPI its sub-executors
-  memory:
-    type: integer
-    default: 0
-    min: 0
-    max: 4
-    variables: [MEM_TYPE]
-    help: "The kind of memory: 0 to 3 are G, F, X and M on a GPU, and 0 to 4 C, B, D, K and H"
-  on_host:
-    type: switch
-    default: off
-    variables: [USE_CPU_MEM]
-    help: Buffers lie in the host memory nearest the NIC, rather than on the nearest GPU
-  remote_read:
-    type: switch
-    default: off
-    variables: [USE_RDMA_READ, USE_REMOTE_READ]
-    help: The receiver executes each transfer, rather than the sender
-  local:
-    type: switch
-    default: off
-    variables: [A2A_LOCAL]
-    help: Each device also sends to itself
+  via: {like: nic_via}
+  queue_pairs: {like: queue_pairs}
+  memory: {like: nic_memory}
+  on_host: {like: on_host}
+  remote_read: {like: remote_read, variables: [USE_RDMA_READ, USE_REMOTE_READ]}
+  local: {like: local}
 
 settings: {skip_unavailable: on}
 

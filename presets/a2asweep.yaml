@@ -4,13 +4,7 @@ description: |
   Each figure is the rate at which the slowest GPU sent to all its peers.
 
 parameters:
-  block_sizes:
-    type: list
-    default: "256"
-    min: 64
-    max: 1024
-    variables: [BLOCKSIZES]
-    help: Threads in each block
+  block_sizes: {like: block_sizes}
   sub_executor_counts:
     type: list
     default: "4,8,12,16,24,32"
@@ -18,13 +12,7 @@ parameters:
     max: 1048576
     variables: [NUM_SUB_EXECS]
     help: Blocks for each pair of GPUs
-  unrolls:
-    type: list
-    default: "1,2,3,4,6,8"
-    min: 1
-    max: 32
-    variables: [UNROLLS]
-    help: Loads that a thread issues before it stores
+  unrolls: {like: unrolls}
   slowest_only:
     type: switch
     default: on
@@ -39,38 +27,12 @@ parameters:
     type: switch
     variables: [VERBOSE]
     help: Also show each test's own table, as show_details does
-  direct:
-    type: switch
-    default: on
-    variables: [A2A_DIRECT]
-    help: Leave out GPUs that are more than one hop apart
-  local:
-    type: choice
-    default: auto
-    choices: {auto: -1, off: 0, on: 1}
-    variables: [A2A_LOCAL]
-    help: Each GPU also sends to itself; with auto, only when direct is off
-  mode:
-    type: text
-    default: copy
-    variables: [A2A_MODE]
-    help: copy (0), read (1), write (2), or S:D for S sources and D destinations, one on the peer
-  remote_read:
-    type: switch
-    default: off
-    variables: [USE_REMOTE_READ]
-    help: The receiver executes each transfer, rather than the sender
-  gpu_memory:
-    type: choice
-    default: G
-    choices: {G: 0, F: 1, X: 2, M: 3}
-    variables: [MEM_TYPE, GPU_MEM_TYPE]
-    help: Ordinary (G), fine-grained (F), uncached (X) or managed (M) GPU memory
-  fine_grain:
-    type: switch
-    default: off
-    variables: [USE_FINE_GRAIN]
-    help: Use fine-grained memory (F) in place of G
+  direct: {like: direct}
+  local: {like: a2a_local}
+  mode: {like: a2a_mode}
+  remote_read: {like: remote_read}
+  gpu_memory: {like: gpu_memory, variables: [MEM_TYPE, GPU_MEM_TYPE]}
+  fine_grain: {like: fine_grain}
 
 settings: {skip_unavailable: on, show_details: "${verbose}"}
 

@@ -6,8 +6,7 @@ description: |
   rate and throttle reasons.
 parameters:
   threads: {type: list, default: "1,2", min: 1, max: 4096, words: [all], help: Counts of CPU threads}
-  grid_sizes: {type: list, default: all, min: 1, max: 1048576, words: [all],
-               help: Counts of blocks; all is one for each SM or CU}
+  grid_sizes: {like: grid_sizes}
   block_sizes: {type: list, default: "1024", min: 32, max: 1024, help: Threads in each block}
   tiles: {type: list, default: "1,2,4,8,16,32", min: 1, max: 32,
           help: Neighbouring threads that share one random access}
@@ -16,9 +15,9 @@ parameters:
                 help: Random accesses between two looks at the clock}
   target_cycles: {type: integer, default: 100000000, min: 0, max: 100000000000,
                   help: The least duration of a random run}
-  node: {type: integer, default: 0, min: 0, max: 1023, help: The NUMA node of the CPU threads}
+  node: {like: node, help: The NUMA node of the CPU threads}
   cpu_memory: {type: text, default: H0, help: The memory that they work on}
-  gpu: {type: integer, default: 0, min: 0, max: 63, variables: [LOCAL_IDX], help: The GPU to use}
+  gpu: {like: gpu}
   gpu_memory: {type: text, default: G0, help: "The memory that it works on, such as G1, P0 or M0"}
 arguments: [threads]
 settings: {skip_unavailable: on, size: 1G, iterations: 4, warmups: 1}

@@ -4,17 +4,14 @@ description: |
   Each test is one transfer with many destinations. The sizes double from 4 KiB to 1 GiB, unless a
   SIZE is given. BMA(n) is batched DMA of n items a destination, and GFX(n) a kernel of n blocks.
 parameters:
-  gpu: {type: integer, default: 0, min: 0, max: 63, variables: [EXE_INDEX],
-        help: The GPU that holds the source and executes}
+  gpu: {like: gpu, variables: [EXE_INDEX], help: The GPU that holds the source and executes}
   item_counts: {type: list, default: "1,2,4,8", min: 1, max: 256, variables: [NUM_SUB_EXECS],
                 help: Counts of items for each destination of a batch}
   block_counts: {type: list, default: none, min: 1, max: 1048576, words: [none, all],
                  variables: [GFX_SUB_EXECS], help: Counts of blocks of a kernel to compare with}
   local: {type: switch, default: off, variables: [LOCAL_COPY],
           help: The executing GPU is a destination too}
-  gpu_memory: {type: choice, default: G, choices: {G: 0, F: 1, X: 2, M: 3},
-               variables: [GPU_MEM_TYPE],
-               help: "Ordinary (G), fine-grained (F), uncached (X) or managed (M) GPU memory"}
+  gpu_memory: {like: gpu_memory}
 settings: {skip_unavailable: on, size: 0, sweep_min_pow2: 12, sweep_max_pow2: 30}
 views:
   - {name: sizes, type: matrix, title: "Broadcast from GPU ${gpu}", rows: Bytes, columns: Executor}

@@ -5,10 +5,8 @@ description: |
 parameters:
   batch_sizes: {type: list, default: "0,1,16,256", min: 0, max: 65536, variables: [BATCHSIZES],
                 help: Launches between one pair of events}
-  grid_sizes: {type: list, default: all, min: 1, max: 1048576, words: [all], variables: [GRIDSIZES],
-               help: Counts of blocks; all is one for each SM or CU}
-  block_sizes: {type: list, default: 256, min: 1, max: 1024, variables: [BLOCKSIZES],
-                help: Threads in each block}
+  grid_sizes: {like: grid_sizes, variables: [GRIDSIZES]}
+  block_sizes: {like: block_sizes, min: 1}
   ext_launch: {type: switch, default: on, variables: [USE_EXT_LAUNCH],
                ignored: the events are always recorded in the stream around the batch,
                help: Attach the events to the launches}

@@ -4,11 +4,10 @@ description: |
   The source is the GPU's own memory, a peer's, the host's, and another process's by IPC and
   through NVSHMEM.
 parameters:
-  gpu: {type: integer, default: 0, min: 0, max: 63, variables: [LOCAL_IDX],
-        help: The GPU that gets}
+  gpu: {like: gpu, help: The GPU that gets}
   peer: {type: integer, default: 1, min: 0, max: 63, variables: [REMOTE_IDX], help: The peer}
   other: {type: integer, default: 0, min: 0, max: 63, help: The GPU of the other process}
-  smallest: {type: size, default: 4, min: 4, help: The first size}
+  smallest: {like: smallest, default: 4}
   step: {type: integer, default: 2, min: 2, max: 1024, help: Each size over the one before}
   gets: {type: integer, default: 20, min: 1, max: 1000000, help: Gets in each iteration}
   block_size: {type: integer, default: 256, min: 1, max: 1024, help: Threads at block scope}

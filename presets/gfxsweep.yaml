@@ -6,25 +6,19 @@ description: |
 parameters:
   transfer: {type: text, default: "G0->G0->G0", variables: [GFX_TRANSFER],
              help: The transfer to tune}
-  copies: {type: integer, default: 1, min: 1, max: 4096, variables: [NUM_TRANSFERS],
-           help: How many copies of it run at once}
+  copies: {like: copies}
   wave_orders: {type: list, default: 0, min: 0, max: 5, words: [auto], variables: [WAVE_ORDERS],
                 help: Values of GFX_WAVE_ORDER}
   word_sizes: {type: list, default: 4, min: 1, max: 4, variables: [WORDSIZES],
                help: Values of GFX_WORD_SIZE}
   temporal_modes: {type: list, default: 0, min: 0, max: 3, variables: [TEMPORAL_MODES],
                    help: Values of GFX_TEMPORAL}
-  block_sizes: {type: list, default: "256,512,768,1024", min: 64, max: 1024,
-                variables: [BLOCKSIZES], help: Values of GFX_BLOCK_SIZE}
-  unrolls: {type: list, default: "1,2,4,8,16", min: 1, max: 32, words: [auto],
-            variables: [UNROLLS], help: Values of GFX_UNROLL}
+  block_sizes: {like: block_sizes, default: "256,512,768,1024", help: Values of GFX_BLOCK_SIZE}
+  unrolls: {like: unrolls, default: "1,2,4,8,16", words: [auto], help: Values of GFX_UNROLL}
   kernels: {type: list, default: 0, min: 0, max: 1, words: [auto, "-1"], variables: [KERNELS],
             help: Values of GFX_KERNEL}
-  block_counts: {type: list, default: "4,8,16,32,64", min: 1, max: 1048576, words: [all],
-                 variables: [NUM_SUB_EXECS], help: Counts of blocks}
-  timing: {type: choice, default: combined, variables: [TIMING_MODE],
-           choices: {combined: -1, wall: 0, slowest_executor: 1, slowest_transfer: 2},
-           help: Which of a test's rates to show}
+  block_counts: {like: block_counts, default: "4,8,16,32,64"}
+  timing: {like: timing}
 settings: {skip_unavailable: on}
 views:
   - {name: settings, type: matrix, title: "${copies} x ${transfer}",

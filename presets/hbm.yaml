@@ -3,14 +3,11 @@ description: |
   How fast each GPU reads its own memory, under several kernel settings.
   The reads rotate through several buffers, so that the cache does not serve them.
 parameters:
-  block_sizes: {type: list, default: "256,512", min: 64, max: 1024, variables: [BLOCKSIZES],
-                help: Threads in each block}
-  unrolls: {type: list, default: "16,8,4", min: 1, max: 32, variables: [UNROLLS],
-            help: Loads that a thread has in flight}
+  block_sizes: {like: block_sizes, default: "256,512"}
+  unrolls: {like: unrolls, default: "16,8,4", help: Loads that a thread has in flight}
   element_bytes: {type: list, default: "16,8", min: 4, max: 16, variables: [ELEM_BYTES],
                   help: "Bytes in each load: 4, 8 or 16"}
-  block_counts: {type: list, default: all, min: 1, max: 1048576, words: [all],
-                 variables: [NUM_SUB_EXECS], help: Counts of blocks}
+  block_counts: {like: block_counts}
   non_temporal: {type: choice, default: "none,loads", choices: {none: 1, loads: 2, "none,loads": 3},
                  variables: [TEMPORAL_MASK], help: "Plain loads, non-temporal ones, or each in turn"}
   buffer_count: {type: integer, default: 2, min: 1, max: 1024, variables: [NUM_BUFFERS],
@@ -21,8 +18,7 @@ parameters:
               variables: [CRITERIA], help: Which rate of a test's iterations to show}
   gpu_list: {type: list, default: gpus, min: 0, max: 63, words: [gpus], variables: [GPU_INDICES],
              help: The GPUs to measure; gpus is all of them}
-  memory: {type: choice, default: G, choices: {G: 0, F: 1, X: 2, M: 3}, variables: [MEM_TYPE],
-           help: The kind of GPU memory}
+  memory: {like: gpu_memory, variables: [MEM_TYPE], help: The kind of GPU memory}
   kernel_clock: {type: switch, default: on, variables: [USE_WALLCLOCK],
                  ignored: kernels are always timed by their own clock and the JSON has event times too,
                  help: Time by the GPU's own clock}

@@ -3,10 +3,9 @@ description: |
   The time of one dependent load, from each device into each memory and against the working set.
   The steps of each curve are the caches. A last table times a flag's round trip between CPU and GPU.
 parameters:
-  smallest: {type: size, default: 8K, min: 256, help: The first size of the curves}
-  gpu: {type: integer, default: 0, min: 0, max: 63, variables: [LOCAL_IDX],
-        help: The GPU of the curves}
-  node: {type: integer, default: 0, min: 0, max: 1023, help: The NUMA node of the CPU's curve}
+  smallest: {like: smallest, default: 8K, min: 256, help: The first size of the curves}
+  gpu: {like: gpu, help: The GPU of the curves}
+  node: {like: node, help: The NUMA node of the CPU's curve}
 arguments: [smallest, gpu]
 settings: {skip_unavailable: on, size: 512M, iterations: 5, warmups: 3}
 views:

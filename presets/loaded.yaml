@@ -11,7 +11,7 @@ parameters:
               help: GB/s to offer to the GPU's memory}
   blocks: {type: integer, default: 64, min: 1, max: 4096, variables: [NUM_GPU_SE],
            help: Blocks that load the GPU's memory; they must leave the chase an SM or CU}
-  gpu: {type: integer, default: 0, min: 0, max: 63, variables: [LOCAL_IDX], help: The GPU to use}
+  gpu: {like: gpu}
 settings: {skip_unavailable: on, size: 256M, iterations: 3, warmups: 1, saturate: on}
 views:
   - {name: host, type: matrix, title: Host memory under load, rows: Offered GB/s, value: latency}

@@ -6,12 +6,7 @@ description: |
   In the two-way pass, both directions stay busy for the whole time.
 
 parameters:
-  mode:
-    type: choice
-    default: both
-    choices: {both: 0, one_way: 1, two_way: 2}
-    variables: [P2P_MODE]
-    help: Which passes to run
+  mode: {like: p2p_mode}
   cpu_sub_executors:
     type: integer
     default: 4
@@ -20,41 +15,12 @@ parameters:
     words: [all]
     variables: [NUM_CPU_SE]
     help: Threads in each copy that a CPU executes
-  gpu_sub_executors:
-    type: integer
-    default: all
-    min: 1
-    max: 1048576
-    words: [all]
-    variables: [NUM_GPU_SE]
-    help: Blocks or DMA streams in each copy; all is a block for each SM or CU, or one stream
-  dma:
-    type: switch
-    default: off
-    variables: [USE_GPU_DMA, USE_DMA_EXEC]
-    help: Copy by DMA rather than by kernel
-  remote_read:
-    type: switch
-    default: off
-    variables: [USE_REMOTE_READ]
-    help: The receiver executes each transfer, rather than the sender
-  cpu_memory:
-    type: choice
-    default: C
-    choices: {C: 0, B: 1, D: 2, K: 3, H: 4}
-    variables: [CPU_MEM_TYPE]
-    help: Pinned (C), coherent (B), non-coherent (D), uncached (K) or unpinned (H) host memory
-  gpu_memory:
-    type: choice
-    default: G
-    choices: {G: 0, F: 1, X: 2, M: 3}
-    variables: [GPU_MEM_TYPE]
-    help: Ordinary (G), fine-grained (F), uncached (X) or managed (M) GPU memory
-  fine_grain:
-    type: switch
-    default: off
-    variables: [USE_FINE_GRAIN]
-    help: Use fine-grained memory (F and B) in place of G and C
+  gpu_sub_executors: {like: copy_sub_executors}
+  dma: {like: dma}
+  remote_read: {like: remote_read}
+  cpu_memory: {like: cpu_memory}
+  gpu_memory: {like: gpu_memory}
+  fine_grain: {like: fine_grain, help: Use fine-grained memory (F and B) in place of G and C}
 
 settings: {skip_unavailable: on}
 

@@ -3,12 +3,11 @@ description: |
   The time of each step of making memory reachable, doubling from 64 KiB up to SIZE.
   --show-details adds each step's mean, median and p99, and a histogram.
 parameters:
-  gpu: {type: integer, default: 0, min: 0, max: 63, variables: [LOCAL_IDX], help: The GPU to use}
-  node: {type: integer, default: 0, min: 0, max: 1023,
-         help: The NUMA node of the calling thread and of host memory}
+  gpu: {like: gpu}
+  node: {like: node, help: The NUMA node of the calling thread and of host memory}
   allocator: {type: choice, default: malloc, choices: [malloc, vmm],
               help: Where GDRCopy's and the DMA-BUF's memory comes from}
-  smallest: {type: size, default: 64K, min: 4096, help: The first size}
+  smallest: {like: smallest, default: 64K, min: 4096}
   statistic: {type: choice, default: median, choices: [median, mean, p99, min, max],
               help: Which time of a step to show}
 arguments: [gpu, allocator]

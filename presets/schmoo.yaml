@@ -3,14 +3,11 @@ description: |
   Local and remote reads, writes and copies by one GPU, against the number of blocks.
   With one GPU, the local half still runs.
 parameters:
-  local: {type: integer, default: 0, min: 0, max: 63, variables: [LOCAL_IDX],
-          help: The GPU that runs the kernels}
+  local: {like: gpu, help: The GPU that runs the kernels}
   remote: {type: integer, default: 1, min: 0, max: 63, variables: [REMOTE_IDX],
            help: The GPU whose memory is remote}
-  most_blocks: {type: integer, default: 32, min: 1, max: 4096, variables: [SWEEP_MAX],
-                help: The last count of blocks}
-  fewest_blocks: {type: integer, default: 1, min: 1, max: 4096, variables: [SWEEP_MIN],
-                  help: The first count of blocks}
+  most_blocks: {like: most_blocks}
+  fewest_blocks: {like: fewest_blocks}
   memory: {type: choice, default: G, choices: {G: 0, F: 1}, variables: [USE_FINE_GRAIN],
            help: Ordinary or fine-grained GPU memory}
 arguments: [local, remote, most_blocks]

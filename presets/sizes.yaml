@@ -3,9 +3,9 @@ description: |
   Rate against size on the main paths, doubling up to SIZE.
   Each curve is fitted with a start-up latency, a peak rate, and the size that reaches half of it.
 parameters:
-  smallest: {type: size, default: 4K, min: 4, help: The first size}
-  gpu: {type: integer, default: 0, min: 0, max: 63, variables: [LOCAL_IDX], help: The GPU to use}
-  node: {type: integer, default: 0, min: 0, max: 1023, help: The NUMA node of the CPU copy}
+  smallest: {like: smallest}
+  gpu: {like: gpu}
+  node: {like: node, help: The NUMA node of the CPU copy}
 arguments: [smallest, gpu]
 settings: {skip_unavailable: on, size: 256M}
 views:

@@ -37,28 +37,15 @@ parameters:
     default: on
     variables: [RUN_PARALLEL]
     help: All GPUs run each test at once, apart from broadcast and gather
-  cpu_memory:
-    type: choice
-    default: C
-    choices: {C: 0, B: 1, D: 2, K: 3, H: 4}
-    variables: [CPU_MEM_TYPE]
-    help: Pinned (C), coherent (B), non-coherent (D), uncached (K) or unpinned (H) host memory
-  gpu_memory:
-    type: choice
-    default: G
-    choices: {G: 0, F: 1, X: 2, M: 3}
-    variables: [GPU_MEM_TYPE]
-    help: Ordinary (G), fine-grained (F), uncached (X) or managed (M) GPU memory
+  cpu_memory: {like: cpu_memory}
+  gpu_memory: {like: gpu_memory}
   batched_dma:
     type: switch
     default: off
     variables: [USE_BDMA]
     help: Use batched DMA in tests 1 to 8
-  single_pod:
-    type: switch
-    default: off
-    variables: [TB_FORCE_SINGLE_POD, FORCE_SINGLE_POD]
-    help: Copy between ranks on different hosts too, which needs a fabric
+  single_pod: {like: single_pod,
+               help: "Copy between ranks on different hosts too, which needs a fabric"}
 
 settings:
   skip_unavailable: on

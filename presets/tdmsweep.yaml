@@ -5,19 +5,15 @@ description: |
 parameters:
   transfer: {type: text, default: "G0->T0->G0", variables: [TDM_TRANSFER],
              help: The transfer to tune}
-  copies: {type: integer, default: 1, min: 1, max: 4096, variables: [NUM_TRANSFERS],
-           help: How many copies of it run at once}
+  copies: {like: copies}
   block_orders: {type: list, default: 0, min: 0, max: 2, variables: [BLOCK_ORDERS],
                  help: Values of TDM_BLOCK_ORDER}
-  block_sizes: {type: list, default: "64,128,256,512,1024", min: 32, max: 1024,
-                variables: [BLOCKSIZES], help: Values of TDM_BLOCK_SIZE}
+  block_sizes: {like: block_sizes, default: "64,128,256,512,1024", min: 32,
+                help: Values of TDM_BLOCK_SIZE}
   staging_sizes: {type: sizes, default: "8K,16K,32K,64K,0", variables: [LDS_BYTES],
                   help: Values of TDM_LDS_BYTES}
-  block_counts: {type: list, default: "2,4,8,16,32,64", min: 1, max: 1048576, words: [all],
-                 variables: [NUM_SUB_EXECS], help: Counts of blocks}
-  timing: {type: choice, default: combined, variables: [TIMING_MODE],
-           choices: {combined: -1, wall: 0, slowest_executor: 1, slowest_transfer: 2},
-           help: Which of a test's rates to show}
+  block_counts: {like: block_counts, default: "2,4,8,16,32,64"}
+  timing: {like: timing}
 settings: {skip_unavailable: on}
 views:
   - {name: settings, type: matrix, title: "${copies} x ${transfer}",

@@ -35,8 +35,9 @@ xb_status xb_preset_source(const char *name, struct xb_plan_source *source, xb_e
             *source = *known;
             return XB_OK;
         }
-        xb_suggest(&suggestion, known->preset);
     }
+    for (const struct xb_plan_source *known = xb_preset_sources; known->preset; known++)
+        xb_suggest(&suggestion, known->preset);
     xb_error_set(error, XB_ERROR_INPUT, "unknown preset %s",
                  xb_typed_quote(xb_typed_of(name)).text);
     if (suggestion.best)

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/suggest.h"
 #include "base/typed.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
@@ -22,7 +21,7 @@ static const struct xb_parameter_kind kinds[] = {
 
 static const char *const keys[] = {"type",        "default", "min",       "max",
                                    "words",       "choices", "variables", "help",
-                                   "unsupported", "ignored", NULL};
+                                   "unsupported", "ignored", "like",      NULL};
 
 /* A key that is left empty counts as absent. */
 static const struct xb_yaml *given(const struct xb_yaml *entry, const char *key)
@@ -87,8 +86,9 @@ static xb_status read_kind(const struct xb_yaml *entry, struct xb_parameter *par
             parameter->row.type = kinds[k].item;
             return XB_OK;
         }
-        xb_suggest(&suggestion, kinds[k].name);
     }
+    for (size_t k = 0; k < XB_COUNT(kinds); k++)
+        xb_suggest(&suggestion, kinds[k].name);
     xb_error_set(
         error, XB_ERROR_INPUT,
         "the type of %s must be integer, size, number, switch, choice, list, sizes or text",
@@ -260,12 +260,73 @@ static xb_status read_default(const struct xb_yaml *entry, struct xb_arena *aren
     return status;
 }
 
+static xb_status load_shared(const struct xb_yaml *like, struct xb_arena *arena,
+                             const struct xb_yaml **shared, xb_error *error)
+{
+    struct xb_suggestion suggestion = {.typed = like->text};
+
+    XB_TRY(xb_yaml_expect(like, XB_YAML_SCALAR, "like", error));
+    for (const struct xb_shared_parameter *known = xb_shared_parameters; known->name; known++)
+        if (strcmp(like->text, known->name) == 0)
+            return xb_yaml_load(known->name, known->text, arena, shared, error);
+    for (const struct xb_shared_parameter *known = xb_shared_parameters; known->name; known++)
+        xb_suggest(&suggestion, known->name);
+    xb_typed_refuse(xb_typed_of(like->text), "is not a shared parameter", error);
+    xb_error_locate(error, like->position);
+    if (suggestion.best)
+        xb_error_hint(error, "did you mean %s?", suggestion.best);
+    else
+        xb_error_hint(error, "presets/shared/parameters.yaml in the source lists them");
+    return XB_ERROR_INPUT;
+}
+
+/* If the entry has `like`, replaces it by a copy that also has that shared parameter's other keys.
+ */
+static xb_status inherit(const struct xb_yaml **entry, struct xb_arena *arena, xb_error *error)
+{
+    const struct xb_yaml *own = *entry;
+    const struct xb_yaml *like = given(own, "like");
+    const struct xb_yaml *shared;
+
+    if (!like)
+        return XB_OK;
+    XB_TRY(load_shared(like, arena, &shared, error));
+
+    const size_t most = own->count + shared->count;
+    const struct xb_yaml **names = xb_arena_alloc(arena, 2 * most, sizeof(struct xb_yaml *));
+    struct xb_yaml *copies = xb_arena_alloc(arena, shared->count + 1, sizeof *copies);
+
+    if (!names || !copies)
+        return XB_OUT_OF_MEMORY(error);
+
+    const struct xb_yaml **values = names + most;
+    struct xb_yaml *merged = &copies[shared->count];
+
+    memcpy(names, own->keys, own->count * sizeof(struct xb_yaml *));
+    memcpy(values, own->items, own->count * sizeof(struct xb_yaml *));
+    *merged = *own;
+    merged->keys = names;
+    merged->items = values;
+    for (size_t k = 0; k < shared->count; k++) {
+        if (xb_yaml_get(own, shared->keys[k]->text))
+            continue;
+        /* An error about an inherited value must point into the plan that the user can see. */
+        copies[k] = *shared->items[k];
+        copies[k].position = like->position;
+        names[merged->count] = shared->keys[k];
+        values[merged->count++] = &copies[k];
+    }
+    *entry = merged;
+    return XB_OK;
+}
+
 xb_status xb_declaration_read(const struct xb_yaml *name, const struct xb_yaml *entry,
                               struct xb_arena *arena, struct xb_parameter *parameter,
                               xb_error *error)
 {
     *parameter = (struct xb_parameter){.row = {.key = name->text, .initial = "", .help = ""}};
     XB_TRY(check_name(name, "a parameter", error));
+    XB_TRY(inherit(&entry, arena, error));
     XB_TRY(xb_yaml_check_keys(entry, keys, "a parameter", error));
     XB_TRY(read_kind(entry, parameter, error));
     XB_TRY(read_bounds(entry, parameter, error));

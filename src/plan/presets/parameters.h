@@ -8,6 +8,15 @@
 #include "plan/yaml/scope.h"
 #include "settings/types.h"
 
+/* An entry of presets/shared/parameters.yaml, which a declaration names with `like`. */
+struct xb_shared_parameter {
+    const char *name;
+    const char *text; /* its declaration, in YAML */
+};
+
+/* The build generates this table. It ends with an entry that has no name. */
+extern const struct xb_shared_parameter xb_shared_parameters[];
+
 struct xb_parameter_kind {
     const char *name;
     const struct xb_setting_type *item; /* reads the value, or each item of it */

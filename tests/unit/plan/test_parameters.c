@@ -118,6 +118,11 @@ static void a_bad_declaration_has_a_position(void **state)
         {"  p: {type: choice}", "in:4:6: p has no choices"},
         {"  p: {type: choice, choices: {a: b}}", "in:4:34: 'b' is not a whole number"},
         {"  p: {type: text, choices: [a]}", "in:4:28: the type text takes words, not choices"},
+        {"  p: {like: gpo}", "in:4:13: 'gpo' is not a shared parameter"},
+        {"  p: {like: [gpu]}", "in:4:13: like must be a single value"},
+        {"  p: {like: gpu, hlep: x}", "in:4:18: unknown key 'hlep'"},
+        {"  p: {like: gpu, min: 1}", "in:4:13: default: '0' is out of range"},
+        {"  p: {like: gpu, type: text}", "in:4:13: a text has no min"},
         {"  p: {type: text}\narguments: [q]", "in:5:13: 'q' is not one of the parameters"},
         {"  p: {type: text}\narguments: [p, p]", "in:5:16: p is among the arguments twice"},
     };
@@ -127,6 +132,23 @@ static void a_bad_declaration_has_a_position(void **state)
         assert_int_equal(BIND(planner, cases[i][0], NULL), XB_ERROR_INPUT);
         assert_contains(planner->error.message, cases[i][1]);
     }
+}
+
+static void a_shared_parameter_gives_the_keys_that_are_left_out(void **state)
+{
+    static const char *const declared = "  p: {like: gpu, default: 2, max: 3}\n"
+                                        "  q: {like: gpu, variables: []}\n";
+    struct planner *planner = *state;
+
+    require(clearenv() == 0);
+    assert_int_equal(BIND(planner, declared, "q=63"), XB_OK);
+    assert_record(planner, 0, "2", "default", XB_ORIGIN_DEFAULT);
+    assert_int_equal(BIND(planner, declared, "p=4"), XB_ERROR_INPUT);
+    assert_contains(planner->error.message, "expected a whole number from 0 to 3");
+    set_variable(planner, "LOCAL_IDX", "1");
+    assert_int_equal(BIND(planner, declared, NULL), XB_OK);
+    assert_record(planner, 0, "1", "LOCAL_IDX", XB_ORIGIN_ENVIRONMENT);
+    assert_record(planner, 1, "0", "default", XB_ORIGIN_DEFAULT);
 }
 
 static void arguments_go_by_position_or_by_name(void **state)
@@ -204,6 +226,7 @@ int main(void)
         PLANNER_TEST(each_type_has_one_spelling),
         PLANNER_TEST(a_bad_value_is_named_with_the_legal_ones),
         PLANNER_TEST(a_bad_declaration_has_a_position),
+        PLANNER_TEST(a_shared_parameter_gives_the_keys_that_are_left_out),
         PLANNER_TEST(arguments_go_by_position_or_by_name),
         PLANNER_TEST(variables_count_only_once_the_environment_is_read),
         PLANNER_TEST(a_variable_of_a_parameter_is_not_noted_as_unknown),

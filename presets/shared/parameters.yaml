@@ -1,0 +1,158 @@
+# Parameters that several presets have. This file is not a preset.
+#
+# A plan uses an entry with `NAME: {like: ENTRY}`, and any further key there replaces the entry's.
+# The build embeds each entry by itself, so that a plan parses only those that it uses. So an entry
+# starts in the first column, its further lines are indented, and it cannot alias another.
+
+# Devices and memory
+gpu: {type: integer, default: 0, min: 0, max: 63, variables: [LOCAL_IDX], help: The GPU to use}
+node: {type: integer, default: 0, min: 0, max: 1023}
+gpu_memory: {type: choice, default: G, choices: {G: 0, F: 1, X: 2, M: 3}, variables: [GPU_MEM_TYPE],
+             help: "Ordinary (G), fine-grained (F), uncached (X) or managed (M) GPU memory"}
+cpu_memory:
+  type: choice
+  default: C
+  choices: {C: 0, B: 1, D: 2, K: 3, H: 4}
+  variables: [CPU_MEM_TYPE]
+  help: Pinned (C), coherent (B), non-coherent (D), uncached (K) or unpinned (H) host memory
+fine_grain: {type: switch, default: off, variables: [USE_FINE_GRAIN],
+             help: Use fine-grained memory (F) in place of G}
+smallest: {type: size, default: 4K, min: 4, help: The first size}
+
+# Executors
+sub_executors: {type: integer, default: 4, min: 0, max: 1048576, words: [all],
+                variables: [NUM_SUB_EXEC],
+                help: Blocks in each transfer; 0 finds the best count. DMA uses one stream}
+copy_sub_executors:
+  type: integer
+  default: all
+  min: 1
+  max: 1048576
+  words: [all]
+  variables: [NUM_GPU_SE]
+  help: Blocks or DMA streams in each copy; all is a block for each SM or CU, or one stream
+dma: {type: switch, default: off, variables: [USE_GPU_DMA, USE_DMA_EXEC],
+      help: Copy by DMA rather than by kernel}
+remote_read: {type: switch, default: off, variables: [USE_REMOTE_READ],
+              help: "The receiver executes each transfer, rather than the sender"}
+
+# Kernel settings to try
+block_counts: {type: list, default: all, min: 1, max: 1048576, words: [all],
+               variables: [NUM_SUB_EXECS], help: Counts of blocks}
+block_sizes: {type: list, default: 256, min: 64, max: 1024, variables: [BLOCKSIZES],
+              help: Threads in each block}
+grid_sizes: {type: list, default: all, min: 1, max: 1048576, words: [all],
+             help: Counts of blocks; all is one for each SM or CU}
+unrolls: {type: list, default: "1,2,3,4,6,8", min: 1, max: 32, variables: [UNROLLS],
+          help: Loads that a thread issues before it stores}
+fewest_blocks: {type: integer, default: 1, min: 1, max: 4096, variables: [SWEEP_MIN],
+                help: The first count of blocks}
+most_blocks: {type: integer, default: 32, min: 1, max: 4096, variables: [SWEEP_MAX],
+              help: The last count of blocks}
+copies: {type: integer, default: 1, min: 1, max: 4096, variables: [NUM_TRANSFERS],
+         help: How many copies of it run at once}
+timing: {type: choice, default: combined, variables: [TIMING_MODE],
+         choices: {combined: -1, wall: 0, slowest_executor: 1, slowest_transfer: 2},
+         help: Which of a test's rates to show}
+
+# Pairs, subsets and rings
+direct: {type: switch, default: on, variables: [A2A_DIRECT],
+         help: Leave out GPUs that are more than one hop apart}
+a2a_local: {type: choice, default: auto, choices: {auto: -1, off: 0, on: 1}, variables: [A2A_LOCAL],
+            help: "Each GPU also sends to itself; with auto, only when direct is off"}
+local: {type: switch, default: off, variables: [A2A_LOCAL], help: Each device also sends to itself}
+a2a_mode:
+  type: text
+  default: copy
+  variables: [A2A_MODE]
+  help: copy (0), read (1), write (2), or S:D for S sources and D destinations, one on the peer
+p2p_mode: {type: choice, default: both, choices: {both: 0, one_way: 1, two_way: 2},
+           variables: [P2P_MODE], help: Which passes to run}
+min_peers: {type: integer, default: 1, min: 1, max: 63, variables: [SWEEP_MIN],
+            help: The fewest peers in a test}
+max_peers: {type: integer, default: all, min: 1, max: 1024, words: [all], variables: [SWEEP_MAX],
+            help: The most peers in a test}
+ring_size: {type: integer, default: all, min: 1, words: [all], variables: [RING_SIZE],
+            help: GPUs in each ring; it must divide the number of GPUs}
+stride: {type: integer, default: 1, min: -1024, max: 1024, variables: [STRIDE],
+         help: The step from one GPU's index to the next in the order}
+
+# Ping-pongs
+laps: {type: integer, default: 1000, min: 1, max: 100000000, variables: [NUM_LAPS],
+       help: Round trips in each iteration}
+flag_memory: {type: choice, default: G, choices: {G: 0, F: 1, X: 2, M: 3},
+              variables: [GPU_MEM_TYPE], help: The kind of GPU memory that holds the flags}
+flag_remote_read:
+  type: switch
+  default: off
+  variables: [USE_REMOTE_READ]
+  help: Each GPU stores in its own memory and watches the other's, not the reverse
+flag_local: {type: switch, default: off, variables: [A2A_LOCAL], help: Each GPU also plays itself}
+
+# Several ranks
+pod_via:
+  type: choice
+  default: auto
+  choices: {auto: 0, kernel: 1, dma: 2, mpi: 3}
+  help: "Between ranks: direct access by kernel or DMA, or MPI; auto is direct within one pod"
+single_pod:
+  type: switch
+  default: off
+  variables: [TB_FORCE_SINGLE_POD, FORCE_SINGLE_POD]
+  help: Ranks on different hosts share a fabric, and so are one pod, as those on one host are
+nic_via: {type: choice, default: auto, choices: {auto: 0, rdma: 1, mpi: 2},
+          help: "RDMA, or MPI between the same memories; auto is RDMA if every rank has a NIC"}
+nic_memory:
+  type: integer
+  default: 0
+  min: 0
+  max: 4
+  variables: [MEM_TYPE]
+  help: "The kind of memory: 0 to 3 are G, F, X and M on a GPU, and 0 to 4 C, B, D, K and H"
+on_host: {type: switch, default: off, variables: [USE_CPU_MEM],
+          help: "Buffers lie in the host memory nearest the NIC, rather than on the nearest GPU"}
+queue_pairs: {type: integer, default: 1, min: 1, variables: [NUM_QUEUE_PAIRS],
+              help: "Queue pairs in each transfer, or through MPI its sub-executors"}
+ring_queue_pairs:
+  type: integer
+  default: 0
+  min: 0
+  variables: [NUM_QUEUE_PAIRS]
+  help: Queue pairs of a ring of NIC transfers beside the others; 0 for no such ring
+groups: {type: integer, default: 1, min: 1, max: 32767, variables: [NUM_GROUPS],
+         help: Groups into which the GPUs are cut; it must divide their number}
+group_stride: {type: integer, default: 1, min: -1024, max: 1024, variables: [GROUP_STRIDE],
+               help: The step from one device to the next in the order that is cut into groups}
+ranks_at_once: {type: switch, default: on, variables: [PARALLEL_NODE],
+                help: "A round's pairs of ranks run at the same time, rather than in turn"}
+devices_at_once: {type: integer, default: 1, min: 1, max: 64, words: [all],
+                  help: Pairs of GPUs that run at the same time between two ranks}
+layout: {type: choice, default: matrix, choices: {list: 0, matrix: 1}, variables: [OUTPUT_FORMAT],
+         help: Show the pairs as a matrix or as a list}
+
+# Sweeps of combinations
+sweep_gpu_sub_executors: {type: integer, default: 4, min: 1, max: 1048576, variables: [NUM_GPU_SE],
+                          help: Blocks in each kernel transfer}
+sweep_cpu_sub_executors: {type: integer, default: 4, min: 1, max: 4096, variables: [NUM_CPU_SE],
+                          help: Threads in each CPU transfer}
+sweep_sources: {type: text, default: CG, variables: [SWEEP_SRC],
+                help: Memory letters of the sources; N is none}
+sweep_executors: {type: text, default: CDG, variables: [SWEEP_EXE], help: Executor letters}
+sweep_destinations: {type: text, default: CG, variables: [SWEEP_DST],
+                     help: Memory letters of the destinations; N is none}
+min_transfers: {type: integer, default: 1, min: 1, max: 4096, variables: [SWEEP_MIN],
+                help: The fewest transfers in a test}
+max_transfers: {type: integer, default: 24, min: 0, max: 4096, variables: [SWEEP_MAX],
+                help: The most transfers in a test; 0 is as many as can be}
+test_limit: {type: integer, default: 0, min: 0, variables: [SWEEP_TEST_LIMIT],
+             help: Stop after this many tests; 0 is no limit}
+time_limit: {type: integer, default: 0, min: 0, max: 2147483647, variables: [SWEEP_TIME_LIMIT],
+             help: Start no test after this many seconds; 0 is no limit}
+min_xgmi_hops: {type: integer, default: 0, min: 0, max: 2147483647, variables: [SWEEP_XGMI_MIN],
+                help: The fewest XGMI hops in a transfer; above 0 only GPUs take part}
+max_xgmi_hops: {type: integer, default: -1, min: -1, max: 2147483647, variables: [SWEEP_XGMI_MAX],
+                help: The most XGMI hops in a transfer; above 0 only GPUs take part; -1 is any}
+random_bytes: {type: switch, default: off, variables: [SWEEP_RAND_BYTES],
+               help: Give each transfer a random size from 4 bytes to SIZE}
+sweep_file: {type: text, variables: [SWEEP_FILE],
+             help: Write each test to this file as a config line}
