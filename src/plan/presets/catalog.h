@@ -4,7 +4,7 @@
 
 #include "plan/presets/parameters.h"
 
-/* Generated. In alphabetical order, without arguments, and ended by one that has no `preset`. */
+/* The build generates this table, in alphabetical order. Its last entry has no `preset`. */
 extern const struct xb_plan_source xb_preset_sources[];
 
 /* An unknown name is XB_ERROR_INPUT, with a hint only if a known one is close. */

@@ -1,3 +1,4 @@
+/* Reading one entry of a plan's `parameters`. */
 #include "plan/presets/parameters.h"
 
 #include <inttypes.h>

@@ -1,3 +1,4 @@
+/* Checking a parameter's value, and giving it one canonical spelling. */
 #include "plan/presets/parameters.h"
 
 #include <inttypes.h>
@@ -5,7 +6,7 @@
 
 #include "base/typed.h"
 
-/* Of a list with its ranges written out: room for the longest axis. */
+/* The limit on a list with its ranges written out. It leaves room for the longest axis. */
 enum { MOST_LIST_BYTES = 1 << 20 };
 
 /* Passes a parameter through xb_setting_read, which knows only the row. */

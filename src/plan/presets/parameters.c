@@ -131,7 +131,7 @@ struct binding {
     const struct xb_plan_source *source;
     struct xb_plan *plan;
     struct xb_declarations declared;
-    struct xb_setting_record *records; /* one a parameter */
+    struct xb_setting_record *records; /* one for each parameter */
 };
 
 /* A value as the user gave it. */
@@ -160,7 +160,7 @@ static xb_status refuse_second(const struct xb_setting_record *first,
     return XB_ERROR_INPUT;
 }
 
-/* Offers come in rising precedence. */
+/* Values must be set in order of rising precedence. */
 static xb_status set_value(struct binding *binding, const struct xb_parameter *parameter,
                            struct given_value given, xb_error *error)
 {
@@ -266,7 +266,7 @@ static xb_status refuse_name(const struct binding *binding, const char *name, xb
     return show_usage(binding, advice, error);
 }
 
-/* `place` counts the arguments that had no name. */
+/* *position counts the arguments that had no name. */
 static xb_status read_argument(struct binding *binding, const char *argument, size_t *position,
                                xb_error *error)
 {

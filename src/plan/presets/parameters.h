@@ -1,4 +1,7 @@
-/* The `parameters` and `arguments` of a YAML plan: its own settings, which it uses as variables. */
+/*
+ * The `parameters` and `arguments` of a YAML plan. A parameter is checked like a setting, and its
+ * value is kept as text for "${name}" to stand for.
+ */
 #ifndef XB_PLAN_PRESETS_PARAMETERS_H
 #define XB_PLAN_PRESETS_PARAMETERS_H
 
@@ -21,18 +24,18 @@ struct xb_parameter_kind {
     const char *name;
     const struct xb_setting_type *item; /* reads the value, or each item of it */
     bool is_list;
-    const char *noun; /* the legal values, before any bounds */
+    const char *noun; /* describes the legal values in help: "a whole number" */
 };
 
 struct xb_parameter {
-    /* Its type is the kind's item. The words are its choices, and then those that it declares. */
+    /* The row's type reads one item. Its words are the declaration's `choices` or `words`. */
     struct xb_setting_row row;
     const struct xb_parameter_kind *kind;
-    double least; /* a number's bounds, which are both legal; the row's are whole */
+    double least; /* inclusive bounds for the type `number`; other types use the row's */
     double most;
     const char *const *variables; /* ends with NULL */
-    const char *unsupported;      /* why only the default is; or NULL */
-    const char *ignored;          /* why it has no effect; or NULL */
+    const char *unsupported;      /* why only the default value is supported; or NULL */
+    const char *ignored;          /* why the parameter has no effect; or NULL */
 };
 
 /* Sets *value to the canonical spelling, in the arena. An error starts with `name`. */
@@ -40,11 +43,12 @@ xb_status xb_parameter_read(const struct xb_parameter *parameter, const char *na
                             const char *text, struct xb_arena *arena, const char **value,
                             xb_error *error);
 
-/* The parameter points into the document and the arena. Errors have a position. */
-xb_status xb_declaration_read(const struct xb_yaml *name, const struct xb_yaml *node,
+/* Reads one entry of `parameters`. The result points into the document and the arena. */
+xb_status xb_declaration_read(const struct xb_yaml *name, const struct xb_yaml *entry,
                               struct xb_arena *arena, struct xb_parameter *parameter,
                               xb_error *error);
 
+/* All that a plan declares under `parameters` and `arguments`. */
 struct xb_declarations {
     const struct xb_parameter *parameters;
     size_t count;
@@ -52,15 +56,15 @@ struct xb_declarations {
     size_t positional_count;
 };
 
-/* Points into the document too. */
+/* The result points into the document and the arena. Errors have a position. */
 xb_status xb_declarations_read(const struct xb_yaml *root, struct xb_arena *arena,
                                struct xb_declarations *declarations, xb_error *error);
 
-/* By its name or one of its variables, in either case and with dashes or underscores; or NULL. */
+/* Finds a parameter by its name or a variable, ignoring case and '-' against '_'; or NULL. */
 const struct xb_parameter *xb_declarations_find(const struct xb_declarations *declarations,
                                                 const char *word);
 
-/* Offers every name and variable. */
+/* Offers every parameter's name and variables to the suggestion. */
 void xb_declarations_suggest(const struct xb_declarations *declarations,
                              struct xb_suggestion *suggestion);
 

@@ -1,3 +1,4 @@
+/* Axes that a plan writes out: lists, ranges, and {each, except}. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,8 +62,10 @@ static xb_status parse_integer(const char *text, int64_t *number, xb_error *erro
     return XB_OK;
 }
 
-xb_status xb_axis_add_dotted(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
-                             const char *text, struct xb_axis *axis)
+/* Reads "1..4". */
+static xb_status read_dotted_range(const struct xb_yaml_context *context,
+                                   const struct xb_yaml *yaml_node, const char *text,
+                                   struct xb_axis *axis)
 {
     const char *dots = strstr(text, "..");
     const char *first = xb_arena_printf(context->arena, "%.*s", (int)(dots - text), text);
@@ -102,7 +105,8 @@ static xb_status read_number(const struct xb_yaml_context *context, const struct
     return XB_OK;
 }
 
-xb_status xb_axis_add_range(const struct xb_yaml_context *context, const struct xb_yaml *map,
+/* Reads {from, to, step} or {from, to, times}. */
+static xb_status read_range(const struct xb_yaml_context *context, const struct xb_yaml *map,
                             struct xb_axis *axis)
 {
     const bool multiplies = xb_yaml_get(map, "times") != NULL;
@@ -131,7 +135,7 @@ static xb_status add_value(const struct xb_yaml_context *context, const struct x
     return xb_axis_add(context, yaml_node, axis, value.text);
 }
 
-/* The first map says which fields they all have. */
+/* Every map of the list must have the keys of the first. */
 static xb_status read_maps(const struct xb_yaml_context *context, const struct xb_yaml *list,
                            struct xb_axis *axis)
 {
@@ -167,7 +171,7 @@ static xb_status read_list(const struct xb_yaml_context *context, const struct x
     return XB_OK;
 }
 
-/* The commas of a wildcard, as in G[0,2], divide nothing. */
+/* The commas within a wildcard, as in G[0,2], do not end an item. */
 static const char *item_end(const char *text)
 {
     for (bool in_brackets = false; *text && (in_brackets || *text != ','); text++)
@@ -196,7 +200,7 @@ static xb_status read_scalar(const struct xb_yaml_context *context, const struct
                                 "the axis has nothing before a comma");
         if (item && (xb_is_digit(item[0]) || item[0] == '-') && strstr(item, "..") &&
             !strchr(item, '['))
-            XB_TRY(xb_axis_add_dotted(context, yaml_node, item, axis));
+            XB_TRY(read_dotted_range(context, yaml_node, item, axis));
         else
             XB_TRY(xb_axis_add(context, yaml_node, axis, item));
         at = end + (*end == ',');
@@ -204,7 +208,7 @@ static xb_status read_scalar(const struct xb_yaml_context *context, const struct
     return XB_OK;
 }
 
-/* Any axis but {each, except}. */
+/* Reads any form of axis but {each, except}. */
 static xb_status read_items(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
                             struct xb_axis *axis)
 {
@@ -215,7 +219,7 @@ static xb_status read_items(const struct xb_yaml_context *context, const struct 
     if (yaml_node->kind != XB_YAML_MAP)
         return read_scalar(context, yaml_node, axis);
     XB_TRY(xb_yaml_check_keys(yaml_node, range_keys, "a range", context->error));
-    return xb_axis_add_range(context, yaml_node, axis);
+    return read_range(context, yaml_node, axis);
 }
 
 static xb_status remove_items(const struct xb_yaml_context *context, const struct xb_yaml *except,

@@ -1,4 +1,4 @@
-/* Axes that run over this machine's GPUs and NUMA nodes, and over the job's ranks. */
+/* Axes that run over this machine's GPUs and NUMA nodes, and over the ranks. */
 #include <string.h>
 
 #include "base/suggest.h"

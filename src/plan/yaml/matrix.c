@@ -12,7 +12,7 @@ struct level {
     struct xb_axis axis;
     struct xb_arena axis_arena;
     struct xb_arena row_arena;
-    struct xb_scope *variables; /* one a field */
+    struct xb_scope *variables; /* one for each field */
     size_t next_row;
     bool used;
     struct xb_yaml_context context; /* what the axes after it see */
@@ -91,7 +91,7 @@ static bool advance(struct walk *walk)
         const size_t used = strlen(level->label);
 
         variable->value = is_real ? axis->cells[first + f] : xb_yaml_unknown;
-        /* A device's own index says all that its fields would. */
+        /* A device's index identifies it, so the label leaves out its other fields. */
         if (f == 0 || axis->fields[0][0])
             xb_format(level->label + used, LABEL_BYTES - used, "%s%s=%s", used > 0 ? ", " : "",
                       variable->name, variable->value);
@@ -99,7 +99,10 @@ static bool advance(struct walk *walk)
     return true;
 }
 
-/* An axis that is named after a key looks as if it set that key, but would only repeat the test. */
+/*
+ * Refuses an unused axis that is named after a setting or a transfer's key. It looks as if it set
+ * that value, but would only repeat the test.
+ */
 static xb_status check_used(const struct walk *walk)
 {
     const struct level *level = &walk->levels[walk->open - 1];

@@ -9,7 +9,7 @@
 
 enum { MOST_GENERATORS = 64 };
 
-/* With the keys that would make it a group or a generator, so that those are suggested too. */
+/* These include `tests` and `generator`, so that a typo of either gets a suggestion. */
 static const char *const test_keys[] = {"name",     "line",   "transfers", "matrix",
                                         "settings", "expect", "cell",      "partial",
                                         "skip",     "tests",  "generator", NULL};
@@ -27,7 +27,7 @@ struct inherited {
 static xb_status read_list(const struct xb_yaml_context *context, const struct xb_yaml *holder,
                            struct inherited *inherited);
 
-/* Its name is NULL unless the entry has one. */
+/* Reads all of a test but its transfers. The name is left NULL unless the entry has one. */
 static xb_status read_template(const struct xb_yaml_context *context, const struct xb_yaml *entry,
                                const struct inherited *inherited, struct xb_test *test_template)
 {
@@ -59,7 +59,7 @@ static xb_status name_by_default(const struct xb_yaml_context *context, const ch
     return test_template->name ? XB_OK : XB_OUT_OF_MEMORY(context->error);
 }
 
-/* Its transfers are expanded to be shown, but what the machine lacks for them does not matter. */
+/* A skipped test's transfers are expanded for reports, but may name devices that are missing. */
 static xb_status add_skipped(struct xb_builder *builder, struct xb_test test_template,
                              const struct xb_yaml_transfers *transfers, const char *reason,
                              xb_error *error)
@@ -130,7 +130,7 @@ static xb_status find_generator(const struct xb_yaml_context *context, const str
     return XB_OK;
 }
 
-/* A generator knows nothing of limits on transfers, so they are put on what it made. */
+/* A generator knows nothing of limits on transfers, so they are added to its tests here. */
 static xb_status limit_generated(const struct xb_yaml_context *context, const struct xb_yaml *entry,
                                  size_t first, struct xb_limits limits)
 {
@@ -199,7 +199,7 @@ static xb_status check_keys(const struct xb_yaml *entry, xb_error *error)
     return xb_yaml_check_keys(entry, test_keys, "a test", error);
 }
 
-/* Groups nest through the matrix's walk, no deeper than the document does. */
+/* Groups recurse through xb_matrix_walk, and the document's depth limit bounds that. */
 static xb_status read_list(const struct xb_yaml_context *context, const struct xb_yaml *holder,
                            struct inherited *inherited)
 {
