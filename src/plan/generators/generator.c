@@ -35,7 +35,7 @@ xb_status xb_generator_run(size_t index, struct xb_builder *plan_builder,
                            xb_error *error)
 {
     const struct xb_machine *machine = plan_builder->machine;
-    const struct xb_devices gpus = xb_devices_of(machine, test_template.settings, true);
+    const struct xb_devices gpus = xb_count_devices(machine, test_template.settings, XB_DEVICE_GPU);
     struct xb_test_builder builder = {
         .plan_builder = plan_builder,
         .plan = plan_builder->plan,
@@ -44,7 +44,7 @@ xb_status xb_generator_run(size_t index, struct xb_builder *plan_builder,
         .settings = test_template.settings,
         .test_template = test_template,
         .gpus = gpus.visible,
-        .nodes = xb_devices_of(machine, test_template.settings, false).visible,
+        .nodes = xb_count_devices(machine, test_template.settings, XB_DEVICE_NODE).visible,
     };
     const xb_status status = generators[index].generate(&builder, error);
     const bool chose_no_gpu = builder.has_transfers && !builder.uses_gpus && gpus.visible > 0;
@@ -201,7 +201,8 @@ xb_status xb_commit_test(struct xb_test_builder *builder, const char *name, xb_e
 
 const char *xb_gpu_shortage(struct xb_test_builder *builder, int64_t needed)
 {
-    const struct xb_devices gpus = xb_devices_of(builder->machine, builder->settings, true);
+    const struct xb_devices gpus =
+        xb_count_devices(builder->machine, builder->settings, XB_DEVICE_GPU);
     const char *reason =
         xb_arena_printf(&builder->arena, "it needs %" PRId64 " GPU%s, but %s", needed,
                         xb_plural((uint64_t)needed), xb_devices_census(&gpus).text);

@@ -31,13 +31,13 @@ enum xb_input_type {
 struct xb_generator_input {
     const char *name;
     enum xb_input_type type;
+    bool is_list;     /* a comma list, which fills a struct xb_input_list */
+    bool is_optional; /* if it is not given, the field keeps its value */
     size_t offset;
     size_t size; /* of the field */
     int64_t min;
     int64_t max;
     const struct xb_setting_word *words; /* matched in either case; may be NULL */
-    bool is_list;                        /* a comma list, which fills a struct xb_input_list */
-    bool is_optional;                    /* if it is not given, the field keeps its value */
     const char *variable;                /* for letters: the presets' variable, for messages */
 };
 

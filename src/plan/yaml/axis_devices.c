@@ -13,7 +13,7 @@ struct filler {
     const struct xb_yaml *yaml_node;
     const struct xb_machine *machine;
     struct xb_axis *axis;
-    int count; /* of the word's kind of device */
+    int count; /* of the word's class of device */
 };
 
 static xb_status add(const struct filler *filler, const char *prefix, int number)
@@ -62,7 +62,8 @@ static xb_status fill_cpu_nodes(const struct filler *filler)
 
 static xb_status fill_devices(const struct filler *filler)
 {
-    const int gpus = xb_devices_of(filler->machine, filler->context->settings, true).visible;
+    const int gpus =
+        xb_count_devices(filler->machine, filler->context->settings, XB_DEVICE_GPU).visible;
 
     for (int n = 0; n < filler->count; n++)
         XB_TRY(add(filler, "C", n));
@@ -98,29 +99,29 @@ static xb_status fill_ranks(const struct filler *filler)
 static const struct device_word {
     const char *word;
     xb_status (*fill)(const struct filler *filler);
-    bool gpus;
+    enum xb_device_class device;
     size_t field_count;
     const char *fields[MOST_FIELDS];
 } device_words[] = {
-    {"gpus", fill_gpus, true, 3, {"", "compute_units", "node"}},
-    {"nodes", fill_nodes, false, 4, {"", "cores", "other_cores", "cpus"}},
-    {"cpu_nodes", fill_cpu_nodes, false, 4, {"", "cores", "other_cores", "cpus"}},
-    {"devices", fill_devices, false, 1, {""}},
-    {"ranks", fill_ranks, false, 2, {"", "next"}},
-    {"gpu_pairs", fill_pairs, true, 2, {"src", "dst"}},
-    {"node_pairs", fill_pairs, false, 2, {"src", "dst"}},
+    {"gpus", fill_gpus, XB_DEVICE_GPU, 3, {"", "compute_units", "node"}},
+    {"nodes", fill_nodes, XB_DEVICE_NODE, 4, {"", "cores", "other_cores", "cpus"}},
+    {"cpu_nodes", fill_cpu_nodes, XB_DEVICE_NODE, 4, {"", "cores", "other_cores", "cpus"}},
+    {"devices", fill_devices, XB_DEVICE_NODE, 1, {""}},
+    {"ranks", fill_ranks, XB_DEVICE_RANK, 2, {"", "next"}},
+    {"gpu_pairs", fill_pairs, XB_DEVICE_GPU, 2, {"src", "dst"}},
+    {"node_pairs", fill_pairs, XB_DEVICE_NODE, 2, {"src", "dst"}},
 };
 
 static xb_status fill(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
                       const struct device_word *row, struct xb_axis *axis)
 {
     const struct xb_machine *machine = context->reader->builder.machine;
-    const struct xb_devices devices = xb_devices_of(machine, context->settings, row->gpus);
+    const struct xb_devices devices = xb_count_devices(machine, context->settings, row->device);
     const int needed = XB_GREATER(devices.visible + 1, row->fill == fill_pairs ? 2 : 1);
 
-    if (row->gpus || row->fill == fill_devices)
+    if (row->device == XB_DEVICE_GPU || row->fill == fill_devices)
         context->reader->builder.plan->lost_gpus |=
-            xb_devices_of(machine, context->settings, true).lost;
+            xb_count_devices(machine, context->settings, XB_DEVICE_GPU).lost;
     axis->fields = row->fields;
     axis->field_count = row->field_count;
     axis->lack =

@@ -78,7 +78,9 @@ const struct xb_generator_input xb_nic_ring_inputs[] = {
 
 static int gpus_of(const struct listing *listing, int rank)
 {
-    return xb_devices_on(listing->builder->machine, listing->builder->settings, true, rank).visible;
+    return xb_count_rank_devices(listing->builder->machine, listing->builder->settings,
+                                 XB_DEVICE_GPU, rank)
+        .visible;
 }
 
 static struct xb_memory memory_at(const struct side *side, int gpu, int node)

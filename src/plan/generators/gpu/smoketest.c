@@ -50,7 +50,7 @@ struct smoke_test_case {
     const struct pattern *pattern;
     int gpu; /* an index into the smoke test's `gpus`, or EVERY_GPU */
     bool dma;
-    uint32_t blocks; /* of a GPU, which its transfers share */
+    uint32_t blocks; /* for each GPU, divided among its transfers */
     uint64_t bytes;
 };
 
@@ -119,7 +119,8 @@ static xb_status list_gpus(struct xb_test_builder *builder, struct smoketest *sm
         return XB_OUT_OF_MEMORY(error);
     for (int rank = first; rank < first + count; rank++) {
         const struct xb_rank facts = xb_rank_at(machine, rank);
-        const struct xb_devices gpus = xb_devices_on(machine, builder->settings, true, rank);
+        const struct xb_devices gpus =
+            xb_count_rank_devices(machine, builder->settings, XB_DEVICE_GPU, rank);
 
         if (gpus.visible == 0 && !without_gpus.noun)
             without_gpus = gpus;

@@ -20,8 +20,6 @@ struct search {
     const struct xb_sweep_spec *spec;
     bool needs_peer_access; /* a transfer without it ends the search, and is not left out */
     struct xb_notes *notes;
-    struct xb_devices nodes;
-    struct xb_devices gpus;
 
     struct xb_candidate *found;
     size_t count;
@@ -133,11 +131,9 @@ static xb_status consider(struct search *search, const struct xb_candidate *rout
 
 /* ---- Listing the routes ---- */
 
-static int device_count(const struct search *search, enum xb_device_class device)
+static struct xb_devices devices_of(const struct search *search, enum xb_device_class device)
 {
-    if (device == XB_DEVICE_GPU)
-        return search->gpus.visible;
-    return device == XB_DEVICE_NODE ? search->nodes.visible : 1;
+    return xb_count_devices(search->machine, search->settings, device);
 }
 
 /* Sets the memory at `position` among these kinds, by letter and then by index. False if none. */
@@ -146,8 +142,9 @@ static bool memory_at(const struct search *search, const struct xb_kind_list *ki
 {
     for (size_t k = 0; k < kinds->count; k++) {
         const enum xb_memory_kind kind = (enum xb_memory_kind)kinds->items[k];
-        const int count =
-            kind == XB_NO_MEMORY ? 1 : device_count(search, xb_memory_class(kind)->indexed_by);
+        const int count = kind == XB_NO_MEMORY
+                              ? 1
+                              : devices_of(search, xb_memory_class(kind)->indexed_by).visible;
 
         *memory = (struct xb_memory){kind, position};
         if (position < count)
@@ -178,7 +175,7 @@ static xb_status search_all(struct search *search, xb_error *error)
     for (size_t k = 0; k < search->spec->executors.count; k++) {
         const enum xb_executor_kind kind = (enum xb_executor_kind)search->spec->executors.items[k];
 
-        for (int i = 0; i < device_count(search, xb_executor_class(kind)->device); i++)
+        for (int i = 0; i < devices_of(search, xb_executor_class(kind)->device).visible; i++)
             XB_TRY(search_executor(search, (struct xb_executor){kind, i, XB_NO_SUB_INDEX}, error));
     }
     return XB_OK;
@@ -208,6 +205,9 @@ static void note_dropped(const struct search *search)
 
 static xb_status refuse_too_few(const struct search *search, xb_error *error)
 {
+    const struct xb_devices gpus = devices_of(search, XB_DEVICE_GPU);
+    const struct xb_devices nodes = devices_of(search, XB_DEVICE_NODE);
+
     if (search->count > 0)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "min_transfers (SWEEP_MIN) is %zu, but the sweep has only %zu transfer%s to "
@@ -219,9 +219,8 @@ static xb_status refuse_too_few(const struct search *search, xb_error *error)
         xb_error_set(error, XB_ERROR_UNAVAILABLE,
                      "none is within the bounds on XGMI hops (SWEEP_XGMI_MIN and SWEEP_XGMI_MAX)");
     else
-        xb_error_set(
-            error, XB_ERROR_UNAVAILABLE, "%s",
-            xb_devices_census(search->gpus.visible == 0 ? &search->gpus : &search->nodes).text);
+        xb_error_set(error, XB_ERROR_UNAVAILABLE, "%s",
+                     xb_devices_census(gpus.visible == 0 ? &gpus : &nodes).text);
     xb_error_prefix(error, "the sweep has no transfer to choose from");
     return XB_ERROR_UNAVAILABLE;
 }
@@ -236,8 +235,6 @@ xb_status xb_sweep_find_candidates(struct xb_test_builder *builder, struct xb_sw
         .needs_peer_access =
             xb_builder_needs_peer_access(builder->plan_builder, &builder->test_template),
         .notes = &builder->plan->notes,
-        .nodes = xb_devices_of(builder->machine, builder->settings, false),
-        .gpus = xb_devices_of(builder->machine, builder->settings, true),
     };
     xb_status status = search_all(&search, error);
 

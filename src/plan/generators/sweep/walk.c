@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "plan/check/check.h"
-#include "plan/check/quota.h"
 #include "plan/generators/sweep/sweep.h"
 
 /* Skipping takes no time, so a sweep in which nothing fits would soon fill memory with reports. */
