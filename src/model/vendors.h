@@ -31,6 +31,7 @@ struct xb_vendor_class {
     unsigned pci_compute_class; /* the class code that only its cards for computing have */
     const char *kernel_driver;
     const char *hiding_variables[6]; /* those that can hide its GPUs; NULL after the last */
+    const char *container_variable;  /* the one of those for which "all" hides nothing */
 };
 
 const struct xb_vendor_class *xb_vendor_class(enum xb_vendor_id id);
