@@ -2,26 +2,16 @@
 #include <inttypes.h>
 
 #include "analysis/peaks.h"
-#include "analysis/ranks.h"
-#include "base/text.h"
 #include "report/common/figures.h"
 #include "report/common/incomplete.h"
-#include "report/common/sink.h"
 #include "report/common/words.h"
 #include "report/format.h"
-#include "result/result.h"
 
-enum xb_junit_state {
-    XB_JUNIT_PASSED,
-    XB_JUNIT_FAILURE,
-    XB_JUNIT_SKIPPED,
-    XB_JUNIT_ERROR,
-    XB_JUNIT_STATES
-};
+enum state { CASE_PASSED, CASE_FAILURE, CASE_SKIPPED, CASE_ERROR, CASE_STATES };
 
 /* Starts zeroed. The caller frees its texts. */
-struct xb_junit_case {
-    enum xb_junit_state state;
+struct test_case {
+    enum state state;
     const char *class_name; /* the end of its class name */
     const char *message;    /* why it did not pass; may be NULL */
     struct xb_text name;
@@ -29,38 +19,33 @@ struct xb_junit_case {
 };
 
 /* One for each test; or, for a healthcheck, one for each path and finding. */
-size_t xb_junit_case_count(const struct xb_result *result);
-enum xb_junit_state xb_junit_case_state(const struct xb_result *result, size_t index);
-void xb_junit_describe(const struct xb_result *result, size_t index,
-                       struct xb_junit_case *test_case);
-
-size_t xb_junit_case_count(const struct xb_result *result)
+static size_t case_count(const struct xb_result *result)
 {
     const struct xb_health_report *health = result->health;
 
     return health ? health->path_count + health->finding_count : result->test_count;
 }
 
-static enum xb_junit_state health_state(const struct xb_health_report *health, size_t index)
+static enum state health_state(const struct xb_health_report *health, size_t index)
 {
     const xb_health verdict = index < health->path_count
                                   ? health->paths[index].verdict
                                   : health->findings[index - health->path_count].verdict;
 
     if (verdict == XB_HEALTH_NOT_JUDGED)
-        return XB_JUNIT_SKIPPED;
-    return verdict == XB_HEALTH_FAIL ? XB_JUNIT_FAILURE : XB_JUNIT_PASSED;
+        return CASE_SKIPPED;
+    return verdict == XB_HEALTH_FAIL ? CASE_FAILURE : CASE_PASSED;
 }
 
-enum xb_junit_state xb_junit_case_state(const struct xb_result *result, size_t index)
+static enum state case_state(const struct xb_result *result, size_t index)
 {
     if (result->health)
         return health_state(result->health, index);
     if (result->tests[index].outcome == XB_OUTCOME_FAILED)
-        return XB_JUNIT_FAILURE;
+        return CASE_FAILURE;
     return result->tests[index].outcome == XB_OUTCOME_OK && result->kind != XB_RESULT_DRY_RUN
-               ? XB_JUNIT_PASSED
-               : XB_JUNIT_SKIPPED;
+               ? CASE_PASSED
+               : CASE_SKIPPED;
 }
 
 static void print_transfer(struct xb_text *text, const struct xb_result *result,
@@ -101,8 +86,7 @@ static void print_soak(struct xb_text *text, const struct xb_soak_series *series
     xb_text_printf(text, "\n");
 }
 
-static void describe_test(const struct xb_result *result, size_t index,
-                          struct xb_junit_case *test_case)
+static void describe_test(const struct xb_result *result, size_t index, struct test_case *test_case)
 {
     const struct xb_test_result *test = &result->tests[index];
     const double total = xb_measure_rate(&test->aggregate, XB_MEDIAN);
@@ -126,7 +110,7 @@ static void describe_test(const struct xb_result *result, size_t index,
 }
 
 static void describe_path(const struct xb_result *result, const struct xb_health_path *path,
-                          struct xb_junit_case *test_case)
+                          struct test_case *test_case)
 {
     test_case->class_name = "paths";
     test_case->message = path->reason;
@@ -150,7 +134,7 @@ static void describe_path(const struct xb_result *result, const struct xb_health
 }
 
 static void describe_finding(const struct xb_health_report *health,
-                             const struct xb_finding *finding, struct xb_junit_case *test_case)
+                             const struct xb_finding *finding, struct test_case *test_case)
 {
     test_case->class_name = "findings";
     test_case->message = finding->inferred ? finding->inferred : finding->cause;
@@ -167,12 +151,11 @@ static void describe_finding(const struct xb_health_report *health,
         xb_text_printf(&test_case->output, "path: %s\n", health->paths[finding->paths[p]].name);
 }
 
-void xb_junit_describe(const struct xb_result *result, size_t index,
-                       struct xb_junit_case *test_case)
+static void describe_case(const struct xb_result *result, size_t index, struct test_case *test_case)
 {
     const struct xb_health_report *health = result->health;
 
-    test_case->state = xb_junit_case_state(result, index);
+    test_case->state = case_state(result, index);
     if (!health)
         describe_test(result, index, test_case);
     else if (index < health->path_count)
@@ -235,18 +218,18 @@ static void write_properties(struct xb_sink *sink, const struct xb_result *resul
 }
 
 /* Frees the case's texts. */
-static void write_case(struct xb_sink *sink, struct xb_junit_case *test_case)
+static void write_case(struct xb_sink *sink, struct test_case *test_case)
 {
-    static const char *const tags[] = {[XB_JUNIT_FAILURE] = "      <failure",
-                                       [XB_JUNIT_SKIPPED] = "      <skipped",
-                                       [XB_JUNIT_ERROR] = "      <error"};
+    static const char *const tags[] = {[CASE_FAILURE] = "      <failure",
+                                       [CASE_SKIPPED] = "      <skipped",
+                                       [CASE_ERROR] = "      <error"};
 
     xb_sink_put(sink, "    <testcase classname=\"xferbench.");
     xb_sink_quoted(sink, test_case->class_name, in_attribute);
     xb_sink_put(sink, "\"");
     write_attribute(sink, "name", xb_text_string(&test_case->name));
     xb_sink_put(sink, ">\n");
-    if (test_case->state != XB_JUNIT_PASSED) {
+    if (test_case->state != CASE_PASSED) {
         xb_sink_put(sink, tags[test_case->state]);
         write_attribute(sink, "message", test_case->message);
         xb_sink_put(sink, "/>\n");
@@ -269,9 +252,8 @@ static void write_head(struct xb_sink *sink, const struct xb_result *result, con
     xb_sink_put(sink, xb_format(text, sizeof text,
                                 "  <testsuite name=\"xferbench\" tests=\"%zu\" failures=\"%zu\" "
                                 "errors=\"%zu\" skipped=\"%zu\"",
-                                xb_junit_case_count(result) + counts[XB_JUNIT_ERROR],
-                                counts[XB_JUNIT_FAILURE], counts[XB_JUNIT_ERROR],
-                                counts[XB_JUNIT_SKIPPED]));
+                                case_count(result) + counts[CASE_ERROR], counts[CASE_FAILURE],
+                                counts[CASE_ERROR], counts[CASE_SKIPPED]));
     if (xb_has_run(result))
         write_attribute(sink, "time", xb_format(text, sizeof text, "%.3f", result->elapsed_s));
     write_attribute(sink, "timestamp", result->started_utc);
@@ -291,25 +273,25 @@ static bool needs_error(const struct xb_result *result, size_t failures)
 static void write_suite(struct xb_report *report, const struct xb_result *result)
 {
     struct xb_sink *sink = &report->sink;
-    const size_t count = xb_junit_case_count(result);
-    size_t counts[XB_JUNIT_STATES] = {0};
+    const size_t count = case_count(result);
+    size_t counts[CASE_STATES] = {0};
 
     for (size_t c = 0; c < count; c++)
-        counts[xb_junit_case_state(result, c)]++;
-    counts[XB_JUNIT_ERROR] = needs_error(result, counts[XB_JUNIT_FAILURE]);
+        counts[case_state(result, c)]++;
+    counts[CASE_ERROR] = needs_error(result, counts[CASE_FAILURE]);
     write_head(sink, result, counts);
     write_properties(sink, result);
     for (size_t c = 0; c < count; c++) {
-        struct xb_junit_case test_case = {0};
+        struct test_case test_case = {0};
 
-        xb_junit_describe(result, c, &test_case);
+        describe_case(result, c, &test_case);
         write_case(sink, &test_case);
     }
-    if (counts[XB_JUNIT_ERROR] > 0) {
-        struct xb_junit_case run = {.state = XB_JUNIT_ERROR,
-                                    .class_name = "run",
-                                    .message = result->reason ? result->reason
-                                                              : xb_why_incomplete(result)};
+    if (counts[CASE_ERROR] > 0) {
+        struct test_case run = {.state = CASE_ERROR,
+                                .class_name = "run",
+                                .message =
+                                    result->reason ? result->reason : xb_why_incomplete(result)};
 
         xb_text_printf(&run.name, "the run");
         write_case(sink, &run);

@@ -5,18 +5,15 @@
 #include "analysis/peaks.h"
 #include "analysis/ranks.h"
 #include "base/clock.h"
-#include "base/number.h"
 #include "report/common/figures.h"
 #include "report/common/incomplete.h"
-#include "report/common/sink.h"
 #include "report/format.h"
-#include "result/result.h"
 
-#define XB_BYTES_PER_GB 1e9
-#define XB_PROM_MAX_LABELS 9
+#define BYTES_PER_GB 1e9
+#define MOST_LABELS 9
 
 /* Starts zeroed, apart from the first two fields. */
-struct xb_prom {
+struct writer {
     struct xb_sink *sink;
     const struct xb_result *result;
     const char *name;
@@ -25,27 +22,15 @@ struct xb_prom {
 };
 
 /* Ends at the first without a name. One whose value is NULL is left out. */
-struct xb_prom_labels {
+struct labels {
     struct {
         const char *name;
         const char *value;
-    } items[XB_PROM_MAX_LABELS];
+    } items[MOST_LABELS];
 };
 
 /* Begins a gauge, whose name gets "xferbench_" before it. */
-void xb_prom_family(struct xb_prom *prom, const char *name, const char *help);
-
-/* Writes nothing for a value that is not finite. The result's preset is a label of every sample. */
-void xb_prom_sample(struct xb_prom *prom, const struct xb_prom_labels *labels, double value);
-
-/* A sample for each of `states`, which NULL ends: 1 for `present`, and 0 for the others. */
-void xb_prom_states(struct xb_prom *prom, const struct xb_prom_labels *labels, const char *label,
-                    const char *const *states, const char *present);
-
-/* The families of a healthcheck. Nothing for another result. */
-void xb_prom_health(struct xb_prom *prom);
-
-void xb_prom_family(struct xb_prom *prom, const char *name, const char *help)
+static void begin_family(struct writer *prom, const char *name, const char *help)
 {
     prom->name = name;
     prom->help = help;
@@ -65,8 +50,8 @@ static void write_label(struct xb_sink *sink, const char *name, const char *valu
     xb_sink_put(sink, "\"");
 }
 
-static void write_sample(struct xb_prom *prom, const struct xb_prom_labels *labels,
-                         const char *state_label, const char *state, double value)
+static void write_line(struct writer *prom, const struct labels *labels, const char *state_label,
+                       const char *state, double value)
 {
     struct xb_sink *sink = prom->sink;
     size_t written = 0;
@@ -79,65 +64,67 @@ static void write_sample(struct xb_prom *prom, const struct xb_prom_labels *labe
     xb_sink_put(sink, "xferbench_");
     xb_sink_put(sink, prom->name);
     write_label(sink, "preset", prom->result->preset, &written);
-    for (size_t l = 0; labels && l < XB_PROM_MAX_LABELS && labels->items[l].name; l++)
+    for (size_t l = 0; labels && l < MOST_LABELS && labels->items[l].name; l++)
         write_label(sink, labels->items[l].name, labels->items[l].value, &written);
     write_label(sink, state_label, state, &written);
     xb_sink_line(sink, "%s %.*g", written > 0 ? "}" : "", XB_FIGURE_DIGITS, value);
 }
 
-void xb_prom_sample(struct xb_prom *prom, const struct xb_prom_labels *labels, double value)
+/* Writes nothing for a value that is not finite. The result's preset is a label of every sample. */
+static void write_sample(struct writer *prom, const struct labels *labels, double value)
 {
     if (isfinite(value))
-        write_sample(prom, labels, NULL, NULL, value);
+        write_line(prom, labels, NULL, NULL, value);
 }
 
-void xb_prom_states(struct xb_prom *prom, const struct xb_prom_labels *labels, const char *label,
-                    const char *const *states, const char *present)
+/* A sample for each of `states`, which NULL ends: 1 for `present`, and 0 for the others. */
+static void write_states(struct writer *prom, const struct labels *labels, const char *label,
+                         const char *const *states, const char *present)
 {
     for (; *states; states++)
-        write_sample(prom, labels, label, *states, strcmp(*states, present) == 0);
+        write_line(prom, labels, label, *states, strcmp(*states, present) == 0);
 }
 
 enum path_figure { VERDICT, RATE, REFERENCES };
 
-static void write_paths(struct xb_prom *prom, enum path_figure figure)
+static void write_paths(struct writer *prom, enum path_figure figure)
 {
     const struct xb_health_report *health = prom->result->health;
 
     for (size_t p = 0; p < health->path_count; p++) {
         const struct xb_health_path *path = &health->paths[p];
         const struct xb_number_text number = xb_real_token((double)p + 1);
-        struct xb_prom_labels labels = {
+        struct labels labels = {
             {{"path", number.text}, {"name", path->name}, {"kind", path->kind}, {"basis", NULL}}};
 
         if (figure == VERDICT)
-            xb_prom_states(prom, &labels, "verdict", xb_health_names,
-                           xb_health_names[path->verdict]);
+            write_states(prom, &labels, "verdict", xb_health_names, xb_health_names[path->verdict]);
         if (figure == RATE)
-            xb_prom_sample(prom, &labels, path->gb_per_s * XB_BYTES_PER_GB);
+            write_sample(prom, &labels, path->gb_per_s * BYTES_PER_GB);
         for (size_t b = 0; figure == REFERENCES && b < XB_BASES; b++) {
             labels.items[3].value = xb_basis_names[b];
-            xb_prom_sample(prom, &labels, path->judgements[b].reference_gb_per_s * XB_BYTES_PER_GB);
+            write_sample(prom, &labels, path->judgements[b].reference_gb_per_s * BYTES_PER_GB);
         }
     }
 }
 
-static void write_ranks(struct xb_prom *prom)
+static void write_ranks(struct writer *prom)
 {
     const struct xb_health_report *health = prom->result->health;
 
-    xb_prom_family(prom, "health_rank_verdict", "1 for a rank's own verdict, 0 for the others.");
+    begin_family(prom, "health_rank_verdict", "1 for a rank's own verdict, 0 for the others.");
     for (size_t r = 0; r < health->member_count; r++) {
         const struct xb_number_text number = xb_real_token((double)r);
-        const struct xb_prom_labels labels = {
+        const struct labels labels = {
             {{"rank", number.text}, {"host", prom->result->machine->ranks[r].host}}};
 
-        xb_prom_states(prom, &labels, "verdict", xb_health_names,
-                       xb_health_names[health->members[r].verdict]);
+        write_states(prom, &labels, "verdict", xb_health_names,
+                     xb_health_names[health->members[r].verdict]);
     }
 }
 
-void xb_prom_health(struct xb_prom *prom)
+/* The families of a healthcheck. Nothing for another result. */
+static void write_health(struct writer *prom)
 {
     const struct xb_health_report *health = prom->result->health;
     const char *preset = prom->result->preset;
@@ -145,26 +132,26 @@ void xb_prom_health(struct xb_prom *prom)
     /* An alert on the verdict must fire when a healthcheck is refused, and not lose its series. */
     if (!health && !(preset && strcmp(preset, "healthcheck") == 0))
         return;
-    xb_prom_family(prom, "health_verdict", "1 for the healthcheck's verdict, 0 for the others.");
-    xb_prom_states(prom, NULL, "verdict", xb_health_names,
-                   xb_health_names[health ? health->verdict : XB_HEALTH_NOT_JUDGED]);
+    begin_family(prom, "health_verdict", "1 for the healthcheck's verdict, 0 for the others.");
+    write_states(prom, NULL, "verdict", xb_health_names,
+                 xb_health_names[health ? health->verdict : XB_HEALTH_NOT_JUDGED]);
     if (!health)
         return;
     write_ranks(prom);
-    xb_prom_family(prom, "health_path_verdict", "1 for a path's verdict, 0 for the others.");
+    begin_family(prom, "health_path_verdict", "1 for a path's verdict, 0 for the others.");
     write_paths(prom, VERDICT);
-    xb_prom_family(prom, "health_path_bytes_per_second", "A path's rate in its best attempt.");
+    begin_family(prom, "health_path_bytes_per_second", "A path's rate in its best attempt.");
     write_paths(prom, RATE);
-    xb_prom_family(prom, "health_path_reference_bytes_per_second",
-                   "A rate that a path was judged against.");
+    begin_family(prom, "health_path_reference_bytes_per_second",
+                 "A rate that a path was judged against.");
     write_paths(prom, REFERENCES);
-    xb_prom_family(prom, "health_finding_info", "A part of the machine that explains some misses.");
+    begin_family(prom, "health_finding_info", "A part of the machine that explains some misses.");
     for (size_t f = 0; f < health->finding_count; f++) {
         const struct xb_finding *finding = &health->findings[f];
         const struct xb_number_text number = xb_real_token((double)f + 1);
         const struct xb_number_text rank = xb_real_token(finding->rank);
         const bool of_fleet = (size_t)finding->rank < health->member_count;
-        const struct xb_prom_labels labels = {
+        const struct labels labels = {
             {{"finding", number.text},
              {"rank", of_fleet ? rank.text : NULL},
              {"host", of_fleet ? prom->result->machine->ranks[finding->rank].host : NULL},
@@ -172,7 +159,7 @@ void xb_prom_health(struct xb_prom *prom)
              {"cause", finding->cause},
              {"verdict", xb_health_names[finding->verdict]}}};
 
-        xb_prom_sample(prom, &labels, 1);
+        write_sample(prom, &labels, 1);
     }
 }
 
@@ -191,7 +178,7 @@ struct metric {
 
 static double transfer_rate(struct subject subject)
 {
-    return xb_measure_rate(&subject.transfer->measure, XB_MEDIAN) * XB_BYTES_PER_GB;
+    return xb_measure_rate(&subject.transfer->measure, XB_MEDIAN) * BYTES_PER_GB;
 }
 
 static double transfer_latency(struct subject subject)
@@ -222,7 +209,7 @@ static double transfer_cached(struct subject subject)
 
 static double test_rate(struct subject subject)
 {
-    return xb_measure_rate(&subject.test->aggregate, XB_MEDIAN) * XB_BYTES_PER_GB;
+    return xb_measure_rate(&subject.test->aggregate, XB_MEDIAN) * BYTES_PER_GB;
 }
 
 static double soak_rounds(struct subject subject)
@@ -263,16 +250,16 @@ static const char *retest_label(const struct xb_test_result *test)
 }
 
 /* The labels point into `number`. It keeps apart the series of tests that are alike. */
-static struct xb_prom_labels test_labels(const struct xb_result *result, size_t index,
-                                         struct xb_number_text *number)
+static struct labels test_labels(const struct xb_result *result, size_t index,
+                                 struct xb_number_text *number)
 {
     *number = xb_real_token((double)index + 1);
-    return (struct xb_prom_labels){{{"test", number->text},
-                                    {"name", result->tests[index].name},
-                                    {"retest", retest_label(&result->tests[index])}}};
+    return (struct labels){{{"test", number->text},
+                            {"name", result->tests[index].name},
+                            {"retest", retest_label(&result->tests[index])}}};
 }
 
-static void write_transfers(struct xb_prom *prom, const struct metric *metric, size_t index)
+static void write_transfers(struct writer *prom, const struct metric *metric, size_t index)
 {
     const struct xb_test_result *test = &prom->result->tests[index];
     const struct xb_number_text number = xb_real_token((double)index + 1);
@@ -288,25 +275,25 @@ static void write_transfers(struct xb_prom *prom, const struct metric *metric, s
 
         xb_print_route(&route, &row->transfer);
 
-        const struct xb_prom_labels labels = {{{"test", number.text},
-                                               {"name", test->name},
-                                               {"retest", retest_label(test)},
-                                               {"transfer", index_label.text},
-                                               {"route", xb_text_string(&route)},
-                                               {"op", xb_op_name(row->transfer.op)},
-                                               {"bytes", bytes.text},
-                                               {"rank", has_ranks ? rank.text : NULL},
-                                               {"host", has_ranks ? host : NULL}}};
+        const struct labels labels = {{{"test", number.text},
+                                       {"name", test->name},
+                                       {"retest", retest_label(test)},
+                                       {"transfer", index_label.text},
+                                       {"route", xb_text_string(&route)},
+                                       {"op", xb_op_name(row->transfer.op)},
+                                       {"bytes", bytes.text},
+                                       {"rank", has_ranks ? rank.text : NULL},
+                                       {"host", has_ranks ? host : NULL}}};
 
-        xb_prom_sample(prom, &labels, metric->value((struct subject){prom->result, test, row}));
+        write_sample(prom, &labels, metric->value((struct subject){prom->result, test, row}));
         xb_sink_release(prom->sink, &route);
     }
 }
 
-static void write_soak_figures(struct xb_prom *prom, bool of_latency)
+static void write_soak_figures(struct writer *prom, bool of_latency)
 {
     static const char *const statistics[] = {"lowest", "mean", "highest"};
-    const double scale = of_latency ? 1 / (double)XB_NS_PER_S : XB_BYTES_PER_GB;
+    const double scale = of_latency ? 1 / (double)XB_NS_PER_S : BYTES_PER_GB;
     struct xb_number_text number;
 
     for (size_t t = 0; t < prom->result->test_count; t++) {
@@ -316,45 +303,45 @@ static void write_soak_figures(struct xb_prom *prom, bool of_latency)
             continue;
 
         const double figures[] = {series->whole.lowest, series->whole.mean, series->whole.highest};
-        struct xb_prom_labels labels = test_labels(prom->result, t, &number);
+        struct labels labels = test_labels(prom->result, t, &number);
 
         labels.items[3].name = "statistic";
         for (size_t s = 0; s < XB_COUNT(statistics); s++) {
             labels.items[3].value = statistics[s];
-            xb_prom_sample(prom, &labels, figures[s] * scale);
+            write_sample(prom, &labels, figures[s] * scale);
         }
     }
 }
 
-static void write_tests(struct xb_prom *prom)
+static void write_tests(struct writer *prom)
 {
     static const char *const states[] = {"ok", "failed", "skipped", NULL};
     const struct xb_result *result = prom->result;
     struct xb_number_text number;
 
-    xb_prom_family(prom, "test_status", "1 for a test's status, 0 for the others.");
+    begin_family(prom, "test_status", "1 for a test's status, 0 for the others.");
     for (size_t t = 0; t < result->test_count; t++) {
-        const struct xb_prom_labels labels = test_labels(result, t, &number);
+        const struct labels labels = test_labels(result, t, &number);
 
-        xb_prom_states(prom, &labels, "status", states, xb_outcome_name(result->tests[t].outcome));
+        write_states(prom, &labels, "status", states, xb_outcome_name(result->tests[t].outcome));
     }
     for (size_t m = 0; m < XB_COUNT(transfer_metrics); m++) {
-        xb_prom_family(prom, transfer_metrics[m].name, transfer_metrics[m].help);
+        begin_family(prom, transfer_metrics[m].name, transfer_metrics[m].help);
         for (size_t t = 0; t < result->test_count; t++)
             write_transfers(prom, &transfer_metrics[m], t);
     }
     for (size_t m = 0; m < XB_COUNT(test_metrics); m++) {
-        xb_prom_family(prom, test_metrics[m].name, test_metrics[m].help);
+        begin_family(prom, test_metrics[m].name, test_metrics[m].help);
         for (size_t t = 0; t < result->test_count; t++) {
-            const struct xb_prom_labels labels = test_labels(result, t, &number);
+            const struct labels labels = test_labels(result, t, &number);
             const struct subject subject = {result, &result->tests[t], NULL};
 
-            xb_prom_sample(prom, &labels, test_metrics[m].value(subject));
+            write_sample(prom, &labels, test_metrics[m].value(subject));
         }
     }
-    xb_prom_family(prom, "soak_bytes_per_second", "A test's rate over the rounds of a soak.");
+    begin_family(prom, "soak_bytes_per_second", "A test's rate over the rounds of a soak.");
     write_soak_figures(prom, false);
-    xb_prom_family(prom, "soak_latency_seconds", "A test's latency over the rounds of a soak.");
+    begin_family(prom, "soak_latency_seconds", "A test's latency over the rounds of a soak.");
     write_soak_figures(prom, true);
 }
 
@@ -369,30 +356,30 @@ static void write_metrics(struct xb_report *report, const struct xb_result *resu
 {
     static const char *const states[] = {"ok", "failed", "invalid", "skipped", "interrupted", NULL};
     const struct xb_machine *machine = result->machine;
-    const struct xb_prom_labels about = {
+    const struct labels about = {
         {{"version", result->version}, {"host", machine ? machine->host : NULL}}};
-    const struct xb_prom_labels incomplete = {{{"cause", xb_why_incomplete(result)}}};
+    const struct labels incomplete = {{{"cause", xb_why_incomplete(result)}}};
     /* A dry run or a topology is "ok" without having tested anything. */
     const bool is_idle = result->outcome == XB_OUTCOME_OK && !xb_has_run(result);
-    struct xb_prom prom = {.sink = &report->sink, .result = result};
+    struct writer prom = {.sink = &report->sink, .result = result};
 
-    xb_prom_family(&prom, "run_info", "The program's version and the host's name.");
-    xb_prom_sample(&prom, &about, 1);
-    xb_prom_family(&prom, "run_status", "1 for the run's status, 0 for the others.");
-    xb_prom_states(&prom, NULL, "status", states,
-                   is_idle ? "skipped" : xb_outcome_name(result->outcome));
-    xb_prom_family(&prom, "run_start_timestamp_seconds", "When the run began, in Unix time.");
-    xb_prom_sample(&prom, NULL, unix_time(result->started_utc));
-    xb_prom_family(&prom, "run_duration_seconds", "How long the run took.");
-    xb_prom_sample(&prom, NULL, xb_has_run(result) ? result->elapsed_s : NAN);
-    xb_prom_family(&prom, "run_simulated", "1 if the GPUs were simulated, and 0 if not.");
-    xb_prom_sample(&prom, NULL, xb_is_simulated(result));
-    xb_prom_health(&prom);
+    begin_family(&prom, "run_info", "The program's version and the host's name.");
+    write_sample(&prom, &about, 1);
+    begin_family(&prom, "run_status", "1 for the run's status, 0 for the others.");
+    write_states(&prom, NULL, "status", states,
+                 is_idle ? "skipped" : xb_outcome_name(result->outcome));
+    begin_family(&prom, "run_start_timestamp_seconds", "When the run began, in Unix time.");
+    write_sample(&prom, NULL, unix_time(result->started_utc));
+    begin_family(&prom, "run_duration_seconds", "How long the run took.");
+    write_sample(&prom, NULL, xb_has_run(result) ? result->elapsed_s : NAN);
+    begin_family(&prom, "run_simulated", "1 if the GPUs were simulated, and 0 if not.");
+    write_sample(&prom, NULL, xb_is_simulated(result));
+    write_health(&prom);
     if (result->kind != XB_RESULT_DRY_RUN)
         write_tests(&prom);
-    xb_prom_family(&prom, XB_INCOMPLETE_METRIC, "Why the result is not complete.");
+    begin_family(&prom, XB_INCOMPLETE_METRIC, "Why the result is not complete.");
     if (incomplete.items[0].value)
-        xb_prom_sample(&prom, &incomplete, 1);
+        write_sample(&prom, &incomplete, 1);
 }
 
 const struct xb_format xb_prometheus_format = {

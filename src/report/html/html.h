@@ -56,8 +56,6 @@ void xb_html_chart(struct xb_page *page, const struct xb_chart *chart);
 void xb_html_view_heading(struct xb_page *page, const struct xb_grid *grid);
 void xb_html_view_table(struct xb_page *page, const struct xb_grid *grid);
 
-void xb_html_style(struct xb_page *page);
-
 /* The sections, in their order. */
 void xb_html_verdict(struct xb_page *page);
 void xb_html_soak(struct xb_page *page);

@@ -25,6 +25,70 @@ static const xb_health *find_misses(const struct xb_result *result, struct xb_ar
     return misses;
 }
 
+/* The page's style sheet. Lines and shades of one hue stay apart for colour-blind readers. */
+static const char palette[] =
+    ":root{color-scheme:light dark;--bg:#fff;--ink:#1b2330;--dim:#566173;--rule:#d3d9e2;"
+    "--card:#f4f6f9;--pass:#17703a;--warn:#8f5a00;--fail:#c01f2a;--tint:42,125,225;"
+    "--c0:#0068b0;--c1:#c85200;--c2:#00835f;--c3:#b0508c;--c4:#8c7400;--c5:#2d95c4;"
+    "--c6:#6a4cc0;--c7:#555}\n"
+    "@media(prefers-color-scheme:dark){:root{--bg:#12161d;--ink:#e6eaf0;--dim:#9ba6b6;"
+    "--rule:#364050;--card:#1b222d;--pass:#5ccb85;--warn:#f0b445;--fail:#ff7d80;"
+    "--c0:#5fb0f0;--c1:#ff9550;--c2:#45cfa0;--c3:#e895c8;--c4:#e0cf50;--c5:#9fe0ff;"
+    "--c6:#ad98f5;--c7:#bbb}}\n";
+
+static const char prose[] =
+    "body{margin:0 auto;max-width:60rem;padding:1rem;background:var(--bg);color:var(--ink);"
+    "font:15px/1.45 system-ui,sans-serif;overflow-wrap:anywhere}\n"
+    "h1{font-size:1.4rem;margin:0}h2{font-size:1.2rem;margin:1.5rem 0 .6rem;"
+    "border-bottom:1px solid var(--rule)}h3{font-size:1rem;margin:1.1rem 0 .3rem}p{margin:.4rem "
+    "0}\n"
+    "small,.cap,.key,dt{color:var(--dim);font-weight:400}.cap,.key{font-size:.85rem}\n"
+    ".pass{--v:var(--pass)}.warn{--v:var(--warn)}.fail{--v:var(--fail)}\n"
+    ".simulated{border:2px dashed var(--warn);padding:.4rem .8rem}\n"
+    ".banner,.finding{background:var(--card);border-left:6px solid var(--v,var(--dim));"
+    "padding:.6rem .9rem;margin:.6rem 0}.banner b{font-size:1.5rem;margin-right:.6rem}\n"
+    ".banner b,.finding b,td.pass,td.warn,td.fail{color:var(--v);font-weight:700}"
+    ".finding h3{margin:0}\n"
+    "dl{display:grid;grid-template-columns:7rem 1fr;gap:.2rem .8rem;margin:.4rem 0}"
+    "dt{grid-column:1}dd{grid-column:2;margin:0}\n"
+    "@media(max-width:30rem){dl{display:block}dt{margin-top:.4rem}}\n"
+    "summary{cursor:pointer;margin:.3rem 0}.scroll{overflow-x:auto}\n"
+    "table{border-collapse:collapse;font-variant-numeric:tabular-nums;font-size:.9rem}\n"
+    "th,td{padding:.2rem .6rem;text-align:left;white-space:nowrap;"
+    "border-bottom:1px solid var(--rule)}.n,.heat td,.heat th+th{text-align:right}"
+    "td.words{white-space:normal;min-width:14rem}\n"
+    ".heat td{border:2px solid var(--bg)}"
+    ".heat .warn,.heat .fail{background:var(--bg);outline:2px solid;outline-offset:-3px}\n"
+    ".s1{background:rgba(var(--tint),.05)}.s2{background:rgba(var(--tint),.16)}"
+    ".s3{background:rgba(var(--tint),.28)}.s4{background:rgba(var(--tint),.4)}"
+    ".s5{background:rgba(var(--tint),.53)}.s6{background:rgba(var(--tint),.66)}\n";
+
+static const char drawings[] =
+    "svg{font-size:12px;fill:var(--ink)}.scroll>svg{display:block;width:100%;min-width:52rem}\n"
+    ".end{text-anchor:end}.mid{text-anchor:middle}.dim{fill:var(--dim)}.name{font-weight:700}\n"
+    "text.warn,text.fail{fill:var(--v);font-weight:700}\n"
+    ".box{fill:var(--card);stroke:var(--v,var(--dim))}.rule{stroke:var(--rule);fill:none}\n"
+    ".link{fill:none;stroke:var(--v,var(--c0));stroke-width:1.5}.peer{opacity:.45}"
+    ".idle{stroke:var(--dim);stroke-width:1;stroke-dasharray:2 3}\n"
+    ".link.warn,.link.fail,.box.warn,.box.fail{stroke-width:3;stroke-dasharray:8 3;opacity:1}\n"
+    ".bar{fill:var(--c0)}.line{fill:none;stroke:var(--c);stroke-width:2}.dot{fill:var(--c)}\n"
+    ".c0{--c:var(--c0)}.c1{--c:var(--c1);stroke-dasharray:8 3}"
+    ".c2{--c:var(--c2);stroke-dasharray:2 3}.c3{--c:var(--c3);stroke-dasharray:10 3 2 3}"
+    ".c4{--c:var(--c4);stroke-dasharray:16 4}.c5{--c:var(--c5);stroke-dasharray:4 6}"
+    ".c6{--c:var(--c6);stroke-dasharray:10 2 2 2 2 2}.c7{--c:var(--c7);stroke-dasharray:2 2 2 8}\n"
+    ".legend span{display:inline-block;margin-right:1rem;font-size:.85rem}\n"
+    ".tiles{display:grid;grid-template-columns:repeat(auto-fill,minmax(17rem,1fr));gap:1rem}"
+    "figure{margin:0}figcaption{font-size:.85rem}\n";
+
+static void write_style(struct xb_page *page)
+{
+    xb_sink_put(page->sink, "<style>\n");
+    xb_sink_put(page->sink, palette);
+    xb_sink_put(page->sink, prose);
+    xb_sink_put(page->sink, drawings);
+    xb_sink_put(page->sink, "</style>\n");
+}
+
 static void write_title(struct xb_page *page)
 {
     const struct xb_result *result = page->result;
@@ -45,7 +109,7 @@ static void write_head(struct xb_page *page)
                   "<title>");
     write_title(page);
     xb_html(page, "%s</title>\n", xb_simulation_mark(result));
-    xb_html_style(page);
+    write_style(page);
     xb_html(page, "</head><body><header><h1>");
     write_title(page);
     xb_html(page, "</h1>\n<p class=\"key\">Version %s, %s", result->version, result->started_utc);
