@@ -78,6 +78,7 @@ const struct xb_format xb_cfg_format = {
     .name = "cfg",
     .extensions = {".cfg"},
     .in_parts = true,
+    .comment_start = "# ",
     .begin = begin,
     .test = write_test,
     .end = end,

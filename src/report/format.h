@@ -20,13 +20,16 @@ struct xb_report {
 };
 
 /*
- * The three parts are called in order, under the C locale, and leave their faults in the sink. The
- * first two may be NULL.
+ * The three functions are called in order, under the C locale, and leave their faults in the sink.
+ * Any of them may be NULL.
  */
 struct xb_format {
     const char *name;
     const char *extensions[3]; /* ended by NULL */
     bool in_parts;             /* it can be begun before the run has ended */
+    /* How a line of comment starts and ends; NULL if the format has no comments. */
+    const char *comment_start;
+    const char *comment_end;
     void (*begin)(struct xb_report *report, const struct xb_result *result);
     void (*test)(struct xb_report *report, const struct xb_result *result, size_t index);
     void (*end)(struct xb_report *report, const struct xb_result *result);

@@ -302,5 +302,7 @@ static void write_suite(struct xb_report *report, const struct xb_result *result
 const struct xb_format xb_junit_format = {
     .name = "junit",
     .extensions = {".xml"},
+    .comment_start = "<!-- ",
+    .comment_end = " -->",
     .end = write_suite,
 };

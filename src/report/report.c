@@ -133,10 +133,10 @@ static xb_status advance(xb_report *report, const xb_result *given, bool to_end,
     while (format->test && report->tests_written < result->test_count &&
            xb_sink_is_sound(&report->sink))
         format->test(report, result, report->tests_written++);
-    if (to_end) {
+    if (to_end && format->end)
         format->end(report, result);
+    if (to_end)
         xb_write_incomplete_mark(report, result);
-    }
     uselocale(saved_locale);
     return xb_sink_flush(&report->sink, error);
 }

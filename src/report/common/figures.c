@@ -5,8 +5,8 @@
 
 #include "model/throttle.h"
 
-static const char *find_setting(const struct xb_setting_record *settings, size_t count,
-                                const char *key, const char *otherwise)
+const char *xb_record_value(const struct xb_setting_record *settings, size_t count, const char *key,
+                            const char *otherwise)
 {
     for (size_t s = 0; s < count; s++)
         if (strcmp(settings[s].key, key) == 0)
@@ -17,8 +17,9 @@ static const char *find_setting(const struct xb_setting_record *settings, size_t
 const char *xb_setting_of(const struct xb_result *result, const struct xb_test_result *test,
                           const char *key, const char *otherwise)
 {
-    return find_setting(test->settings, test->setting_count, key,
-                        find_setting(result->settings, result->setting_count, key, otherwise));
+    return xb_record_value(
+        test->settings, test->setting_count, key,
+        xb_record_value(result->settings, result->setting_count, key, otherwise));
 }
 
 size_t xb_count_tests(const struct xb_result *result, xb_outcome outcome)

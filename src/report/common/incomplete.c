@@ -14,17 +14,6 @@
 /* A mark lies within so many bytes of a file's start, or of its end. */
 enum { EXCERPT_BYTES = 1024 };
 
-static const struct {
-    const struct xb_format *format;
-    const char *before;
-    const char *after;
-} comments[] = {
-    {&xb_text_format, "", ""},
-    {&xb_cfg_format, "# ", ""},
-    {&xb_html_format, "<!-- ", " -->"},
-    {&xb_junit_format, "<!-- ", " -->"},
-};
-
 static bool has_run_a_test(const struct xb_result *result)
 {
     for (size_t t = 0; t < result->test_count; t++)
@@ -68,15 +57,15 @@ void xb_print_incomplete_mark(struct xb_text *text, const struct xb_report *repo
 void xb_write_incomplete_mark(struct xb_report *report, const struct xb_result *result)
 {
     const char *cause = cause_to_mark(report, result);
+    const struct xb_format *format = report->format;
 
     if (!cause)
         return;
-    for (size_t c = 0; c < XB_COUNT(comments); c++)
-        if (comments[c].format == report->format)
-            xb_sink_line(&report->sink, "%s" MARK "%s.%s", comments[c].before, cause,
-                         comments[c].after);
+    if (format->comment_start)
+        xb_sink_line(&report->sink, "%s" MARK "%s.%s", format->comment_start, cause,
+                     format->comment_end ? format->comment_end : "");
     /* Its columns are another program's, and readers of CSV pass over an empty line. */
-    if (report->format == &xb_access_csv_format)
+    if (format == &xb_access_csv_format)
         xb_sink_put(&report->sink, "\n");
 }
 

@@ -54,6 +54,16 @@ void xb_sink_line(struct xb_sink *sink, const char *format, ...)
     xb_sink_put(sink, "\n");
 }
 
+void xb_sink_lines(struct xb_sink *sink, const char *lines)
+{
+    while (lines && *lines) {
+        const size_t length = strcspn(lines, "\n");
+
+        xb_sink_line(sink, "%.*s", (int)length, lines);
+        lines += length + (lines[length] == '\n');
+    }
+}
+
 void xb_sink_release(struct xb_sink *sink, struct xb_text *text)
 {
     sink->out_of_memory |= text->failed;

@@ -24,6 +24,9 @@ void xb_sink_vprint(struct xb_sink *sink, const char *format, va_list args) XB_P
 /* The same, and ends the line. */
 void xb_sink_line(struct xb_sink *sink, const char *format, ...) XB_PRINTF(2, 3);
 
+/* Writes each line of `lines`, made harmless. Writes nothing for NULL. */
+void xb_sink_lines(struct xb_sink *sink, const char *lines);
+
 /* Frees text that was built for this sink, and records the fault if it could not be built. */
 void xb_sink_release(struct xb_sink *sink, struct xb_text *text);
 

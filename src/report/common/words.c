@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/text.h"
+#include "analysis/views/numbering.h"
 
 static struct xb_number_text figure_words(double value, int decimals, const char *unit)
 {
@@ -59,26 +59,18 @@ struct xb_number_text xb_estimated_size_words(double bytes)
 
 #define FIRST_NAMED 3
 
-static int by_text(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-/* 0 if memory ran out. */
+/* Returns 0 if memory ran out. */
 static size_t count_hosts(const struct xb_machine *machine)
 {
     const size_t ranks = (size_t)machine->rank_count;
-    const char **hosts = (const char **)calloc(ranks, sizeof *hosts);
+    struct xb_key *hosts = calloc(ranks, sizeof *hosts);
     size_t count = 0;
 
-    if (!hosts)
-        return 0;
-    for (size_t r = 0; r < ranks; r++)
-        hosts[r] = machine->ranks[r].host;
-    qsort((void *)hosts, ranks, sizeof *hosts, by_text);
-    for (size_t r = 0; r < ranks; r++)
-        count += r == 0 || strcmp(hosts[r], hosts[r - 1]) != 0;
-    free((void *)hosts);
+    for (size_t r = 0; hosts && r < ranks; r++)
+        hosts[r].text = machine->ranks[r].host;
+    if (hosts && !xb_number_keys(hosts, ranks, &count))
+        count = 0;
+    free(hosts);
     return count;
 }
 

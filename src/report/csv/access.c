@@ -151,17 +151,10 @@ static void write_test(struct xb_report *report, const struct xb_result *result,
     }
 }
 
-static void end(struct xb_report *report, const struct xb_result *result)
-{
-    (void)report;
-    (void)result;
-}
-
 const struct xb_format xb_access_csv_format = {
     .name = "access-csv",
     .extensions = {".access.csv"},
     .in_parts = true,
     .begin = begin,
     .test = write_test,
-    .end = end,
 };

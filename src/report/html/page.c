@@ -154,5 +154,7 @@ static void end(struct xb_report *report, const struct xb_result *result)
 const struct xb_format xb_html_format = {
     .name = "html",
     .extensions = {".html", ".htm"},
+    .comment_start = "<!-- ",
+    .comment_end = " -->",
     .end = end,
 };

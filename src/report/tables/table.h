@@ -1,5 +1,6 @@
 /*
- * A table as plain cells. text/table.c draws one as aligned text, and html/markup.c as HTML.
+ * A table as plain cells. text/table.c draws it as aligned text, html/markup.c as HTML, and
+ * transferbench/layouts.c as a box.
  *
  * Add the columns, and then the cells row by row. Where text and HTML show different columns, give
  * the columns keys and put each cell by its key: the cell is dropped if the table lacks its column.

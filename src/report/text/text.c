@@ -144,18 +144,6 @@ static void begin(struct xb_report *report, const struct xb_result *result)
         write_topology(sink, machine);
 }
 
-/* Starts a paragraph. */
-static void write_echo(struct xb_sink *sink, const char *echo)
-{
-    xb_sink_put(sink, "\n");
-    while (echo && *echo) {
-        const size_t length = strcspn(echo, "\n");
-
-        xb_sink_line(sink, "%.*s", (int)length, echo);
-        echo += length + (echo[length] == '\n');
-    }
-}
-
 static void write_test(struct xb_report *report, const struct xb_result *result, size_t index)
 {
     const struct xb_test_result *test = &result->tests[index];
@@ -163,7 +151,8 @@ static void write_test(struct xb_report *report, const struct xb_result *result,
 
     if (result->kind == XB_RESULT_PEERCHECK || xb_is_summarised(result, test))
         return;
-    write_echo(sink, test->echo);
+    xb_sink_put(sink, "\n");
+    xb_sink_lines(sink, test->echo);
     xb_sink_line(sink, "Test %zu%s: %s", index + 1, xb_simulation_mark(result), test->name);
     xb_text_test(sink, result, test);
     if (test->outcome != XB_OUTCOME_OK)
@@ -235,7 +224,8 @@ static void end(struct xb_report *report, const struct xb_result *result)
         return;
     write_overview(sink, result);
     xb_text_soak(sink, result);
-    write_echo(sink, result->last_echo);
+    xb_sink_put(sink, "\n");
+    xb_sink_lines(sink, result->last_echo);
     if (!(report->flags & XB_REPORT_NO_NOTES))
         xb_text_summarised_notes(sink, result);
     write_new_run_notes(report, result);
@@ -253,6 +243,7 @@ const struct xb_format xb_text_format = {
     .name = "text",
     .extensions = {".txt", ".log"},
     .in_parts = true,
+    .comment_start = "",
     .begin = begin,
     .test = write_test,
     .end = end,

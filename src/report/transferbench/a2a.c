@@ -40,30 +40,30 @@ static struct total total_of(const struct xb_test_result *test, int from, int to
     return total;
 }
 
-static void add_rate(struct xb_box *box, double gb_per_s)
+static void add_rate(struct xb_table *box, double gb_per_s)
 {
-    xb_box_cell(box, " %s ", xb_tb_figure(gb_per_s, 0, 2).text);
+    xb_table_cell(box, " %s ", xb_tb_figure(gb_per_s, 0, 2).text);
 }
 
 static void write_matrix(const struct xb_tb *tb, const struct xb_test_result *test)
 {
     const int gpus = xb_tb_gpus(tb->result);
-    struct xb_box box = {.tb = tb, .columns = (size_t)gpus + 3, .framed = true};
+    struct xb_table box = xb_box_table((size_t)gpus + 3);
     double actuals = NAN;
 
-    xb_box_cell(&box, " SRC\\DST ");
-    for (int to = 0; to < gpus; to++) {
-        box.joined[to + 1] = to > 0;
-        xb_box_cell(&box, " GPU %02d ", to);
-    }
-    xb_box_cell(&box, " STotal ");
-    xb_box_cell(&box, " Actual ");
-    xb_box_rule(&box);
+    xb_table_row(&box);
+    xb_table_cell(&box, " SRC\\DST ");
+    for (int to = 0; to < gpus; to++)
+        xb_table_cell(&box, " GPU %02d ", to);
+    xb_table_cell(&box, " STotal ");
+    xb_table_cell(&box, " Actual ");
+    xb_table_rule(&box);
     for (int from = 0; from < gpus; from++) {
         const struct total row = total_of(test, from, ANY_GPU);
         const double actual = row.slowest * (double)row.count;
 
-        xb_box_cell(&box, " GPU %02d ", from);
+        xb_table_row(&box);
+        xb_table_cell(&box, " GPU %02d ", from);
         for (int to = 0; to < gpus; to++)
             add_rate(&box, total_of(test, from, to).sum);
         add_rate(&box, row.sum);
@@ -71,18 +71,22 @@ static void write_matrix(const struct xb_tb *tb, const struct xb_test_result *te
         if (row.count > 0)
             actuals = isnan(actuals) ? actual : actuals + actual;
     }
-    xb_box_rule(&box);
-    xb_box_cell(&box, " RTotal ");
+    xb_table_rule(&box);
+    xb_table_row(&box);
+    xb_table_cell(&box, " RTotal ");
     for (int to = 0; to < gpus; to++)
         add_rate(&box, total_of(test, ANY_GPU, to).sum);
     add_rate(&box, total_of(test, ANY_GPU, ANY_GPU).sum);
     add_rate(&box, actuals);
-    xb_box_rule(&box);
-    xb_box_cell(&box, " CPU Timed: ");
+    xb_table_rule(&box);
+    xb_table_row(&box);
+    xb_table_cell(&box, " CPU Timed: ");
     for (int to = 0; to < gpus; to++)
-        xb_box_cell(&box, "%s", "");
+        xb_table_cell(&box, "%s", "");
     add_rate(&box, xb_tb_rate(test, &test->aggregate));
-    xb_box_finish(&box);
+    xb_tb_box(
+        tb, box,
+        (struct xb_box_style){.framed = true, .joined_first = 2, .joined_end = (size_t)gpus + 1});
 }
 
 static const char *memory_words(enum xb_memory_kind kind)

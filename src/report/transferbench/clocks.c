@@ -4,27 +4,28 @@
 
 #define NS_PER_US 1e3
 
-static void add_headings(struct xb_box *box, const char *const *names)
+static void add_headings(struct xb_table *box, const char *const *names)
 {
-    for (size_t c = 0; c < box->columns; c++)
-        xb_box_cell(box, " %s ", names[c]);
-    xb_box_rule(box);
+    xb_table_row(box);
+    for (size_t c = 0; c < box->column_count; c++)
+        xb_table_cell(box, " %s ", names[c]);
+    xb_table_rule(box);
 }
 
 /* Its figures are NaN unless the test passed. */
-static struct xb_distribution step_times(struct xb_box *box, const struct xb_test_result *test,
+static struct xb_distribution step_times(struct xb_table *box, const struct xb_test_result *test,
                                          size_t step)
 {
     struct xb_distribution times = {.mean = NAN, .min = NAN, .max = NAN};
 
     if (test->outcome == XB_OUTCOME_OK && step < test->transfers[0].step_count)
-        box->cells.failed |= !xb_distribute_step(&test->transfers[0], step, &times);
+        box->arena.failed |= !xb_distribute_step(&test->transfers[0], step, &times);
     return times;
 }
 
-static void add_figure(struct xb_box *box, double figure)
+static void add_figure(struct xb_table *box, double figure)
 {
-    xb_box_cell(box, " %s ", xb_tb_figure(figure, 0, 3).text);
+    xb_table_cell(box, " %s ", xb_tb_figure(figure, 0, 3).text);
 }
 
 static bool runs_op(const struct xb_test_result *test, enum xb_op op)
@@ -36,10 +37,8 @@ void xb_tb_empty(const struct xb_tb *tb)
 {
     static const char *const names[] = {"BatS",   "GrdS",   "BlkS",   "Rank",   "GPU",   "EvtMin",
                                         "EvtAvg", "EvtMax", "CpuMin", "CpuAvg", "CpuMax"};
-    struct xb_box box = {.tb = tb, .columns = XB_COUNT(names)};
+    struct xb_table box = xb_box_table(XB_COUNT(names));
 
-    for (size_t c = 1; c < box.columns; c++)
-        box.joined[c] = true;
     xb_sink_line(tb->sink, "Microseconds per launch of an empty kernel:");
     add_headings(&box, names);
     for (size_t t = 0; t < tb->result->test_count; t++) {
@@ -49,11 +48,12 @@ void xb_tb_empty(const struct xb_tb *tb)
             continue;
         const struct xb_transfer *transfer = &test->transfers[0].transfer;
 
-        xb_box_cell(&box, " %lld ", (long long)transfer->options.launch.launches);
-        xb_box_cell(&box, " %u ", transfer->sub_executors);
-        xb_box_cell(&box, " %lld ", (long long)transfer->options.launch.block_size);
-        xb_box_cell(&box, " 0 ");
-        xb_box_cell(&box, " %d ", transfer->executor.index);
+        xb_table_row(&box);
+        xb_table_cell(&box, " %lld ", (long long)transfer->options.launch.launches);
+        xb_table_cell(&box, " %u ", transfer->sub_executors);
+        xb_table_cell(&box, " %lld ", (long long)transfer->options.launch.block_size);
+        xb_table_cell(&box, " 0 ");
+        xb_table_cell(&box, " %d ", transfer->executor.index);
         for (size_t step = XB_BY_EVENTS; step <= XB_BY_HOST; step++) {
             const struct xb_distribution times = step_times(&box, test, step);
 
@@ -62,14 +62,14 @@ void xb_tb_empty(const struct xb_tb *tb)
             add_figure(&box, times.max / NS_PER_US);
         }
     }
-    xb_box_finish(&box);
+    xb_tb_box(tb, box, (struct xb_box_style){.joined_first = 1, .joined_end = XB_COUNT(names)});
 }
 
 void xb_tb_wallclock(const struct xb_tb *tb)
 {
     static const char *const names[] = {"Rank", "GPU", "MinDelta (ns)", "AvgDelta (ns)",
                                         "MaxDelta (ns)"};
-    struct xb_box box = {.tb = tb, .columns = XB_COUNT(names)};
+    struct xb_table box = xb_box_table(XB_COUNT(names));
     double least = NAN;
     double greatest = NAN;
 
@@ -82,15 +82,16 @@ void xb_tb_wallclock(const struct xb_tb *tb)
         const double low = step_times(&box, test, XB_LEAST_DELTA).min;
         const double high = step_times(&box, test, XB_GREATEST_DELTA).max;
 
-        xb_box_cell(&box, " 0 ");
-        xb_box_cell(&box, " %d ", test->transfers[0].transfer.executor.index);
+        xb_table_row(&box);
+        xb_table_cell(&box, " 0 ");
+        xb_table_cell(&box, " %d ", test->transfers[0].transfer.executor.index);
         add_figure(&box, low);
         add_figure(&box, step_times(&box, test, XB_MEAN_DELTA).mean);
         add_figure(&box, high);
         least = fmin(least, low);
         greatest = fmax(greatest, high);
     }
-    xb_box_finish(&box);
+    xb_tb_box(tb, box, (struct xb_box_style){0});
     xb_sink_line(tb->sink, "Minimum Delta detected: %s ns", xb_tb_figure(least, 0, 3).text);
     xb_sink_line(tb->sink, "Maximum Delta detected: %s ns", xb_tb_figure(greatest, 0, 3).text);
 }

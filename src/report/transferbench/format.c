@@ -77,16 +77,6 @@ static void begin(struct xb_report *report, const struct xb_result *result)
                      "Test#,Transfer#,NumBytes,Src,Exe,Dst,CUs,BW(GB/s),Time(ms),SrcAddr,DstAddr");
 }
 
-static void write_echo(const struct xb_tb *tb, const char *echo)
-{
-    while (!tb->csv && echo && *echo) {
-        const size_t length = strcspn(echo, "\n");
-
-        xb_sink_line(tb->sink, "%.*s", (int)length, echo);
-        echo += length + (echo[length] == '\n');
-    }
-}
-
 static void write_planned(const struct xb_tb *tb, const struct xb_test_result *test)
 {
     const size_t count = test && test->outcome == XB_OUTCOME_OK ? test->transfer_count : 0;
@@ -111,7 +101,7 @@ static void write_test(struct xb_report *report, const struct xb_result *result,
     const struct xb_tb tb = context_of(report, result);
     const struct xb_test_result *test = &result->tests[index];
 
-    write_echo(&tb, test->echo);
+    xb_sink_lines(tb.sink, tb.csv ? NULL : test->echo);
     if (result->kind == XB_RESULT_DRY_RUN)
         write_planned(&tb, test);
     else if (has_table(result, test))
@@ -171,7 +161,7 @@ static void end(struct xb_report *report, const struct xb_result *result)
     if (result->health && result->machine)
         xb_tb_health(&tb);
     xb_text_soak(tb.sink, result);
-    write_echo(&tb, result->last_echo);
+    xb_sink_lines(tb.sink, tb.csv ? NULL : result->last_echo);
 }
 
 const struct xb_format xb_transferbench_format = {

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/utf8.h"
-
 void xb_tb_put(const struct xb_tb *tb, const char *format, ...)
 {
     va_list args;
@@ -79,10 +77,7 @@ double xb_tb_executor_ns(const struct xb_result *result, const struct xb_test_re
 
 const char *xb_tb_parameter(const struct xb_result *result, const char *key)
 {
-    for (size_t p = 0; p < result->parameter_count; p++)
-        if (strcmp(result->parameters[p].key, key) == 0)
-            return result->parameters[p].value;
-    return "";
+    return xb_record_value(result->parameters, result->parameter_count, key, "");
 }
 
 long long xb_tb_number(const struct xb_result *result, const char *key)
@@ -158,89 +153,69 @@ void xb_tb_print_route(struct xb_text *text, const struct xb_transfer *transfer,
     print_endpoints(text, transfer, transfer->source_count, transfer->destination_count);
 }
 
-struct junctions {
-    const char *left, *inner, *right;
-};
-
-void xb_box_cell(struct xb_box *box, const char *format, ...)
+struct xb_table xb_box_table(size_t columns)
 {
-    const size_t before = box->cells.length;
-    size_t *width = &box->widths[box->next_column];
-    struct xb_text raw = {0};
-    va_list args;
+    struct xb_table table = {0};
 
-    va_start(args, format);
-    xb_text_vprintf(&raw, format, args);
-    va_end(args);
-    xb_print_harmless(&box->cells, xb_text_string(&raw));
-    xb_sink_release(box->tb->sink, &raw);
-    *width = XB_GREATER(*width, box->cells.length - before);
-    xb_text_append(&box->cells, "\t", 1);
-    box->next_column = (box->next_column + 1) % box->columns;
+    for (size_t c = 0; c < columns; c++)
+        xb_table_add_columns(&table, &(struct xb_column){"", XB_RIGHT, 0}, 1);
+    return table;
 }
 
-void xb_box_end_row(struct xb_box *box)
+static bool is_joined(struct xb_box_style style, size_t column)
 {
-    while (box->next_column > 0)
-        xb_box_cell(box, "%s", "");
+    return column >= style.joined_first && column < style.joined_end;
 }
 
-void xb_box_rule(struct xb_box *box)
+static void write_box_rule(const struct xb_tb *tb, const struct xb_table *table,
+                           struct xb_box_style style, const char *const junctions[3])
 {
-    xb_text_append(&box->cells, "\n", 1);
-}
-
-static void write_rule(const struct xb_box *box, struct junctions junctions)
-{
-    struct xb_sink *sink = box->tb->sink;
-
-    if (box->tb->csv || !box->tb->result->display.show_borders)
+    if (tb->csv || !tb->sink->borders)
         return;
-    xb_sink_put(sink, box->framed ? junctions.left : "-");
-    for (size_t c = 0; c < box->columns; c++) {
+    xb_sink_put(tb->sink, style.framed ? junctions[0] : "-");
+    for (size_t c = 0; c < table->column_count; c++) {
         if (c > 0)
-            xb_sink_put(sink, box->joined[c] ? "-" : junctions.inner);
-        xb_sink_repeat(sink, '-', box->widths[c]);
+            xb_sink_put(tb->sink, is_joined(style, c) ? "-" : junctions[1]);
+        xb_sink_repeat(tb->sink, '-', table->columns[c].column.width);
     }
-    xb_sink_line(sink, "%s", box->framed ? junctions.right : "-");
+    xb_sink_line(tb->sink, "%s", style.framed ? junctions[2] : "-");
 }
 
-/* Returns where the next row starts. */
-static const char *write_row(const struct xb_box *box, const char *cell)
+static void write_box_row(const struct xb_tb *tb, const struct xb_table *table,
+                          struct xb_box_style style, const struct xb_table_cell *cells)
 {
-    const struct xb_tb *tb = box->tb;
-    const char *bar = tb->result->display.show_borders ? "│" : " ";
-    const char *edge = box->framed ? bar : " ";
+    const char *bar = tb->sink->borders ? "│" : " ";
+    const char *edge = style.framed ? bar : " ";
 
-    for (size_t c = 0; c < box->columns; c++) {
-        const size_t length = strcspn(cell, "\t");
-        const size_t padding = box->widths[c] - length;
-        const bool left = box->last_left && c + 1 == box->columns;
+    for (size_t c = 0; c < table->column_count; c++) {
+        const int width = (int)table->columns[c].column.width;
 
         if (!tb->csv)
-            xb_sink_put(tb->sink, c == 0 ? edge : box->joined[c] ? " " : bar);
-        xb_sink_repeat(tb->sink, ' ', left ? 0 : padding);
-        xb_sink_write(tb->sink, cell, length);
-        xb_sink_repeat(tb->sink, ' ', left ? padding : 0);
-        xb_sink_put(tb->sink, tb->csv ? "," : "");
-        cell += length + 1;
+            xb_sink_put(tb->sink, c == 0 ? edge : is_joined(style, c) ? " " : bar);
+        xb_tb_put(tb, "%*s%s", style.last_left && c + 1 == table->column_count ? -width : width,
+                  cells[c].text ? cells[c].text : "", tb->csv ? "," : "");
     }
     xb_sink_line(tb->sink, "%s", tb->csv ? "" : edge);
-    return cell;
 }
 
-void xb_box_finish(struct xb_box *box)
+void xb_tb_box(const struct xb_tb *tb, struct xb_table table, struct xb_box_style style)
 {
-    xb_box_end_row(box);
-    write_rule(box, (struct junctions){"┌", "┬", "┐"});
-    for (const char *at = xb_text_string(&box->cells); *at && !box->cells.failed;) {
-        if (*at == '\n') {
-            write_rule(box, (struct junctions){"├", "┼", "┤"});
-            at++;
-        } else {
-            at = write_row(box, at);
-        }
+    static const char *const junctions[][3] = {{"┌", "┬", "┐"}, {"├", "┼", "┤"}, {"└", "┴", "┘"}};
+
+    tb->sink->out_of_memory |= table.arena.failed;
+    for (size_t c = 0; c < table.column_count; c++) {
+        size_t *width = &table.columns[c].column.width;
+
+        for (size_t r = 0; r < table.row_count; r++)
+            if (table.rows[r].cells[c].text)
+                *width = XB_GREATER(*width, strlen(table.rows[r].cells[c].text));
     }
-    write_rule(box, (struct junctions){"└", "┴", "┘"});
-    xb_sink_release(box->tb->sink, &box->cells);
+    write_box_rule(tb, &table, style, junctions[0]);
+    for (size_t r = 0; r < table.row_count; r++) {
+        if (table.rows[r].has_rule_above)
+            write_box_rule(tb, &table, style, junctions[1]);
+        write_box_row(tb, &table, style, table.rows[r].cells);
+    }
+    write_box_rule(tb, &table, style, junctions[2]);
+    xb_table_free(&table);
 }

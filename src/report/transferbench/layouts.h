@@ -2,8 +2,8 @@
 #ifndef XB_REPORT_TRANSFERBENCH_LAYOUTS_H
 #define XB_REPORT_TRANSFERBENCH_LAYOUTS_H
 
-#include "report/common/figures.h"
 #include "report/common/sink.h"
+#include "report/tables/tables.h"
 
 /* Where a layout is written, and of what. */
 struct xb_tb {
@@ -78,27 +78,17 @@ void xb_tb_wallclock(const struct xb_tb *tb);
 /* Needs a result with a health report. */
 void xb_tb_health(const struct xb_tb *tb);
 
-#define XB_BOX_COLUMNS (XB_MAX_GPUS + 3)
-
-/* The fields after `joined` start zeroed. */
-struct xb_box {
-    const struct xb_tb *tb;
-    size_t columns;
-    bool framed;                 /* its outer edges are bars, and not spaces */
-    bool last_left;              /* its last column is left-aligned */
-    bool joined[XB_BOX_COLUMNS]; /* no bar stands before the column */
-    size_t widths[XB_BOX_COLUMNS];
-    size_t next_column;
-    struct xb_text cells; /* a tab ends each cell, and a newline stands for a rule */
+/* How TransferBench draws one of its box tables. Rows are right-aligned, and have no titles. */
+struct xb_box_style {
+    bool framed;         /* the outer edges are bars rather than spaces */
+    bool last_left;      /* the last column is left-aligned */
+    size_t joined_first; /* no bar stands before the columns in [joined_first, joined_end) */
+    size_t joined_end;
 };
 
-/* The text must be the program's own ASCII. A row ends when it is full. */
-void xb_box_cell(struct xb_box *box, const char *format, ...) XB_PRINTF(2, 3);
-/* Leaves the rest of the row empty. */
-void xb_box_end_row(struct xb_box *box);
-/* Between two rows. The top and the bottom have one already. */
-void xb_box_rule(struct xb_box *box);
+/* A table of so many untitled columns. */
+struct xb_table xb_box_table(size_t columns);
 /* Writes the table and frees it. */
-void xb_box_finish(struct xb_box *box);
+void xb_tb_box(const struct xb_tb *tb, struct xb_table table, struct xb_box_style style);
 
 #endif

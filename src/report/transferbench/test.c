@@ -17,16 +17,16 @@ struct iteration {
     size_t sample;
 };
 
-static void add_figures(struct xb_box *box, double gb_per_s, double ns)
+static void add_figures(struct xb_table *box, double gb_per_s, double ns)
 {
-    xb_box_cell(box, "%s GB/s ", xb_tb_figure(gb_per_s, 8, 3).text);
-    xb_box_cell(box, "%s ms ", xb_tb_figure(ns / NS_PER_MS, 8, 3).text);
+    xb_table_cell(box, "%s GB/s ", xb_tb_figure(gb_per_s, 8, 3).text);
+    xb_table_cell(box, "%s ms ", xb_tb_figure(ns / NS_PER_MS, 8, 3).text);
 }
 
-static void add_bytes_over(struct xb_box *box, uint64_t bytes, double ns)
+static void add_bytes_over(struct xb_table *box, uint64_t bytes, double ns)
 {
     add_figures(box, bytes > 0 ? (double)bytes / ns : NAN, ns);
-    xb_box_cell(box, "%12" PRIu64 " bytes ", bytes);
+    xb_table_cell(box, "%12" PRIu64 " bytes ", bytes);
 }
 
 static int fastest_first(const void *left, const void *right)
@@ -39,12 +39,12 @@ static int fastest_first(const void *left, const void *right)
     return (a->sample > b->sample) - (a->sample < b->sample);
 }
 
-static void add_iterations(struct xb_box *box, const struct xb_measure *measure)
+static void add_iterations(struct xb_table *box, const struct xb_measure *measure)
 {
     struct iteration *sorted = calloc(measure->sample_count + 1, sizeof *sorted);
 
     if (!sorted) {
-        box->cells.failed = true;
+        box->arena.failed = true;
         return;
     }
     for (size_t s = 0; s < measure->sample_count; s++)
@@ -54,31 +54,33 @@ static void add_iterations(struct xb_box *box, const struct xb_measure *measure)
         const double bytes = measure->samples_bytes ? measure->samples_bytes[sorted[s].sample]
                                                     : (double)measure->bytes;
 
-        xb_box_cell(box, "Iter %03" PRIu64 "    ", xb_iteration_number(measure, sorted[s].sample));
+        xb_table_row(box);
+        xb_table_cell(box, "Iter %03" PRIu64 "    ",
+                      xb_iteration_number(measure, sorted[s].sample));
         add_figures(box, xb_known(bytes) / sorted[s].ns, sorted[s].ns);
-        xb_box_end_row(box);
     }
     free(sorted);
-    xb_box_cell(box, "StandardDev ");
+    xb_table_row(box);
+    xb_table_cell(box, "StandardDev ");
     add_figures(box, xb_tb_rate_deviation(measure), measure->ns.deviation);
-    xb_box_end_row(box);
 }
 
-static void add_percentiles(struct xb_box *box, const struct xb_measure *measure)
+static void add_percentiles(struct xb_table *box, const struct xb_display *display,
+                            const struct xb_measure *measure)
 {
-    const struct xb_display *display = &box->tb->result->display;
     double *times = xb_percentiles_ns(measure, display);
 
-    box->cells.failed |= !times;
+    box->arena.failed |= !times;
     for (size_t p = 0; times && p < display->percentiles.count; p++) {
-        xb_box_cell(box, "p%-10lld ", (long long)display->percentiles.items[p]);
+        xb_table_row(box);
+        xb_table_cell(box, "p%-10lld ", (long long)display->percentiles.items[p]);
         add_figures(box, xb_known((double)measure->bytes) / times[p], times[p]);
-        xb_box_end_row(box);
     }
     free(times);
 }
 
-static void add_transfer(struct xb_box *box, const struct xb_test_result *test, size_t index)
+static void add_transfer(struct xb_table *box, const struct xb_display *display,
+                         const struct xb_test_result *test, size_t index)
 {
     const struct xb_transfer_result *row = &test->transfers[index];
     const struct xb_measure *busy = xb_busy_measure(row);
@@ -91,21 +93,22 @@ static void add_transfer(struct xb_box *box, const struct xb_test_result *test, 
     if (isfinite(latency_ns))
         xb_text_printf(&route, " (%s, %.3f us each)", xb_op_name(row->transfer.op),
                        latency_ns / NS_PER_US);
-    xb_box_cell(box, "Transfer %-4zu ", index);
+    xb_table_row(box);
+    xb_table_cell(box, "Transfer %-4zu ", index);
     add_bytes_over(box, busy->bytes, xb_summary_or_nan(&busy->ns).mean);
-    xb_box_cell(box, " %s", xb_text_string(&route));
-    xb_sink_release(box->tb->sink, &route);
-    if (box->tb->result->display.show_iterations)
+    xb_table_cell(box, " %s", xb_table_keep(box, &route, ""));
+    if (display->show_iterations)
         add_iterations(box, busy);
-    add_percentiles(box, busy);
+    add_percentiles(box, display, busy);
 }
 
 /* Returns its time. */
-static double add_executor(struct xb_box *box, const struct xb_test_result *test, size_t index)
+static double add_executor(struct xb_table *box, const struct xb_result *result,
+                           const struct xb_test_result *test, size_t index)
 {
     const struct xb_executor_result *row = &test->executors[index];
-    const double ns = xb_tb_executor_ns(box->tb->result, test, row);
-    const struct xb_machine *machine = box->tb->result->machine;
+    const double ns = xb_tb_executor_ns(result, test, row);
+    const struct xb_machine *machine = result->machine;
     char rank[24] = "";
     char host[sizeof machine->host + 4] = "";
     double sum = 0;
@@ -117,15 +120,16 @@ static double add_executor(struct xb_box *box, const struct xb_test_result *test
         xb_format(rank, sizeof rank, "Rank %d ", row->rank);
         xb_format(host, sizeof host, " [%s]", xb_host_of(machine, row->rank));
     }
-    xb_box_cell(box, " Executor: %s%s %02d ", rank, executor_words[row->executor.kind],
-                row->executor.index);
+    xb_table_row(box);
+    xb_table_cell(box, " Executor: %s%s %02d ", rank, executor_words[row->executor.kind],
+                  row->executor.index);
     add_bytes_over(box, row->measure.bytes, ns);
-    xb_box_cell(box, " %s GB/s (sum)%s", xb_tb_figure(sum, 7, 3).text, host);
-    xb_box_rule(box);
+    xb_table_cell(box, " %s GB/s (sum)%s", xb_tb_figure(sum, 7, 3).text, host);
+    xb_table_rule(box);
     for (size_t t = 0; t < test->transfer_count; t++)
         if (xb_executes(row, &test->transfers[t].transfer))
-            add_transfer(box, test, t);
-    xb_box_rule(box);
+            add_transfer(box, &result->display, test, t);
+    xb_table_rule(box);
     return ns;
 }
 
@@ -133,7 +137,6 @@ void xb_tb_test(const struct xb_tb *tb, size_t index)
 {
     const struct xb_test_result *test = &tb->result->tests[index];
     const double ns = xb_summary_or_nan(&test->aggregate.ns).mean;
-    struct xb_box box = {.tb = tb, .columns = 5, .last_left = true};
     double longest = 0;
 
     if (test->outcome != XB_OUTCOME_OK) {
@@ -141,13 +144,17 @@ void xb_tb_test(const struct xb_tb *tb, size_t index)
                      test->reason ? test->reason : "no reason was recorded");
         return;
     }
+
+    struct xb_table box = xb_box_table(5);
+
     if (!tb->csv)
         xb_sink_line(tb->sink, "Test %zu:", index + 1);
     for (size_t e = 0; e < test->executor_count; e++)
-        longest = fmax(longest, add_executor(&box, test, e));
-    xb_box_cell(&box, "Aggregate (CPU) ");
+        longest = fmax(longest, add_executor(&box, tb->result, test, e));
+    xb_table_row(&box);
+    xb_table_cell(&box, "Aggregate (CPU) ");
     add_bytes_over(&box, test->aggregate.bytes, ns);
     /* Events and the host have different clocks, so that the first can be ahead by a tick. */
-    xb_box_cell(&box, " Overhead %.3f ms", fmax(ns - longest, 0) / NS_PER_MS);
-    xb_box_finish(&box);
+    xb_table_cell(&box, " Overhead %.3f ms", fmax(ns - longest, 0) / NS_PER_MS);
+    xb_tb_box(tb, box, (struct xb_box_style){.last_left = true});
 }
