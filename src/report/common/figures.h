@@ -43,6 +43,12 @@ static inline const char *xb_cached_mark(bool is_cached)
     return is_cached ? XB_CACHED_MARK : "";
 }
 
+/* The index of the test that the one at `index` repeats, or else `index` itself. */
+static inline size_t xb_first_attempt(const struct xb_result *result, size_t index)
+{
+    return result->tests[index].retest_of > 0 ? result->tests[index].retest_of - 1 : index;
+}
+
 static inline bool xb_path_is_cached(const struct xb_result *result,
                                      const struct xb_health_path *path)
 {

@@ -18,13 +18,6 @@ void xb_html_view_heading(struct xb_page *page, const struct xb_grid *grid)
     xb_html(page, "</h3>\n");
 }
 
-static size_t first_attempt(const struct xb_result *result, size_t test)
-{
-    const size_t repeated = test < result->test_count ? result->tests[test].retest_of : 0;
-
-    return repeated > 0 ? repeated - 1 : test;
-}
-
 /* A healthcheck makes a test one path, or else each of its transfers one, in their order. */
 static xb_health judgement_of(const struct xb_result *result,
                               const struct xb_cell_value *cell_value)
@@ -34,7 +27,8 @@ static xb_health judgement_of(const struct xb_result *result,
     int position = 0;
 
     for (size_t p = 0; health && p < health->path_count; p++) {
-        if (first_attempt(result, health->paths[p].test) != first_attempt(result, cell_value->test))
+        if (xb_first_attempt(result, health->paths[p].test) !=
+            xb_first_attempt(result, cell_value->test))
             continue;
         if (position++ == cell_value->cell->transfer)
             return health->paths[p].verdict;

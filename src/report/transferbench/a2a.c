@@ -122,34 +122,43 @@ void xb_tb_a2a(const struct xb_tb *tb)
                  xb_tb_figure(xb_tb_rate(test, &test->aggregate), 8, 3).text);
 }
 
+/* Two parameters of a2asweep. Neither list is empty. */
+struct sweep {
+    struct xb_integer_list blocks;
+    struct xb_integer_list unrolls;
+};
+
 static const char *block_size_of(const struct xb_result *result, size_t test)
 {
     return xb_setting_of(result, &result->tests[test], "gpu_block_size", "auto");
 }
 
-/* Its name starts with the count that was asked for. Spray multiplies that of its transfers. */
-static long blocks_of(const struct xb_result *result, size_t test)
+/*
+ * The count of blocks that a test was asked for. Its transfers cannot say: spray multiplies their
+ * counts, and a skipped test may have none. The preset tries each unroll factor for each count.
+ */
+static int64_t blocks_of(const struct sweep *sweep, size_t test)
 {
-    return strtol(result->tests[test].name, NULL, 10);
+    return sweep->blocks.items[test / sweep->unrolls.count % sweep->blocks.count];
 }
 
-static size_t end_of_row(const struct xb_result *result, size_t first)
+static size_t end_of_row(const struct xb_result *result, const struct sweep *sweep, size_t first)
 {
     size_t end = first + 1;
 
-    while (end < result->test_count && blocks_of(result, end) == blocks_of(result, first) &&
+    while (end < result->test_count && blocks_of(sweep, end) == blocks_of(sweep, first) &&
            strcmp(block_size_of(result, end), block_size_of(result, first)) == 0)
         end++;
     return end;
 }
 
-static void write_sweep_heading(const struct xb_tb *tb, size_t first, bool with_fastest)
+static void write_sweep_heading(const struct xb_tb *tb, size_t first, size_t end, bool with_fastest)
 {
     const struct xb_result *result = tb->result;
 
     xb_sink_line(tb->sink, "Blocksize: %s", block_size_of(result, first));
     xb_tb_put(tb, "#CUs\\Unroll");
-    for (size_t t = first, end = end_of_row(result, first); t < end; t++) {
+    for (size_t t = first; t < end; t++) {
         const char *unroll = xb_setting_of(result, &result->tests[t], "gpu_unroll", "auto");
 
         xb_tb_put(tb, "%c%4s(Min)", xb_tb_separator(tb), unroll);
@@ -177,17 +186,33 @@ static void put_extremes(const struct xb_tb *tb, const struct xb_test_result *te
         xb_tb_put(tb, "%c%s", xb_tb_separator(tb), xb_tb_figure(fastest, 9, 2).text);
 }
 
+static bool read_list(const struct xb_result *result, const char *key, struct xb_integer_list *list)
+{
+    xb_error error;
+
+    return xb_parse_integer_list(xb_tb_parameter(result, key), 0, INT32_MAX, list, &error) ==
+               XB_OK &&
+           list->count > 0;
+}
+
 void xb_tb_a2asweep(const struct xb_tb *tb)
 {
     const struct xb_result *result = tb->result;
     const bool with_fastest = xb_tb_is(result, "slowest_only", "off");
+    struct sweep sweep = {0};
+    const bool has_lists = read_list(result, "sub_executor_counts", &sweep.blocks) &&
+                           read_list(result, "unrolls", &sweep.unrolls);
 
-    for (size_t t = 0; t < result->test_count;) {
+    for (size_t t = 0; has_lists && t < result->test_count;) {
+        const size_t end = end_of_row(result, &sweep, t);
+
         if (t == 0 || strcmp(block_size_of(result, t), block_size_of(result, t - 1)) != 0)
-            write_sweep_heading(tb, t, with_fastest);
-        xb_tb_put(tb, "%11ld", blocks_of(result, t));
-        for (const size_t end = end_of_row(result, t); t < end; t++)
+            write_sweep_heading(tb, t, end, with_fastest);
+        xb_tb_put(tb, "%11" PRId64, blocks_of(&sweep, t));
+        for (; t < end; t++)
             put_extremes(tb, &result->tests[t], with_fastest);
         xb_tb_end_line(tb);
     }
+    free(sweep.blocks.items);
+    free(sweep.unrolls.items);
 }

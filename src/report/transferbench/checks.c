@@ -1,10 +1,12 @@
 /* The presets that pass or fail: smoketest and healthcheck. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "report/transferbench/layouts.h"
 
 #define NAME_COLUMNS 44
+
+/* The kind of a path that is a whole test, rather than a copy. */
+#define OTHER_KIND "other"
 
 /* For each kind of path. */
 static const struct {
@@ -19,7 +21,7 @@ static const struct {
     {"far_upload", "reads from a distant CPU"},
     {"peer", "peer-to-peer copies"},
     {"peer_together", "all-to-all copies"},
-    {"other", "other paths"},
+    {OTHER_KIND, "other paths"},
 };
 
 /* Scripts count the cells that hold one marker, on lines that start with an ASCII bar. */
@@ -61,18 +63,34 @@ static double criterion_of(const struct xb_health_path *path)
     return criterion;
 }
 
-/* A path's name is the only record of its GPUs: "host to G2", or "G2 to G5". */
-static void write_miss(const struct xb_tb *tb, const struct xb_health_path *path)
+/* A test is one path, or else each of its transfers is, in their order. NULL if it has none. */
+static const struct xb_transfer *transfer_of(const struct xb_result *result, size_t index)
 {
-    const char *gpu = strcmp(path->kind, "other") != 0 ? strchr(path->name, 'G') : NULL;
-    const char *peer = gpu ? strchr(gpu + 1, 'G') : NULL;
+    const struct xb_health_path *paths = result->health->paths;
+    const struct xb_test_result *test = &result->tests[paths[index].test];
+    size_t position = 0;
+
+    while (position < index && xb_first_attempt(result, paths[index - position - 1].test) ==
+                                   xb_first_attempt(result, paths[index].test))
+        position++;
+    return position < test->transfer_count ? &test->transfers[position].transfer : NULL;
+}
+
+static void write_miss(const struct xb_tb *tb, size_t index)
+{
+    const struct xb_health_path *path = &tb->result->health->paths[index];
+    const struct xb_transfer *copy =
+        strcmp(path->kind, OTHER_KIND) != 0 ? transfer_of(tb->result, index) : NULL;
+    const bool from_gpu = copy && xb_memory_on_gpu(copy->sources[0].kind);
+    const bool to_gpu = copy && xb_memory_on_gpu(copy->destinations[0].kind);
 
     xb_tb_put(tb, "%s", path->verdict == XB_HEALTH_WARN ? "[WARN]" : "");
-    if (peer)
-        xb_tb_put(tb, " GPU %02ld to GPU %02ld:", strtol(gpu + 1, NULL, 10),
-                  strtol(peer + 1, NULL, 10));
-    else if (gpu)
-        xb_tb_put(tb, " GPU %02ld: Measured:", strtol(gpu + 1, NULL, 10));
+    if (from_gpu && to_gpu && copy->sources[0].index != copy->destinations[0].index)
+        xb_tb_put(tb, " GPU %02d to GPU %02d:", copy->sources[0].index,
+                  copy->destinations[0].index);
+    else if (from_gpu || to_gpu)
+        xb_tb_put(tb,
+                  " GPU %02d: Measured:", (from_gpu ? copy->sources : copy->destinations)->index);
     else
         xb_tb_put(tb, " %s: Measured:", path->name);
     xb_sink_line(tb->sink, " %s GB/s      Criteria: %s GB/s",
@@ -104,7 +122,7 @@ static void write_check(const struct xb_tb *tb, const char *kind, const char *la
         xb_sink_line(tb->sink, "PASS");
     for (size_t p = 0; p < health->path_count; p++)
         if (strcmp(health->paths[p].kind, kind) == 0 && health->paths[p].verdict >= XB_HEALTH_WARN)
-            write_miss(tb, &health->paths[p]);
+            write_miss(tb, p);
 }
 
 void xb_tb_health(const struct xb_tb *tb)

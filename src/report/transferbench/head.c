@@ -59,7 +59,8 @@ static void write_setting(const struct xb_tb *tb, const struct xb_setting_row *r
 {
     const bool is_numbered =
         row->type == &xb_type_numbered_choice || row->type == &xb_type_signed_choice;
-    const char *value = xb_setting_of(tb->result, &(struct xb_test_result){0}, row->key, NULL);
+    const char *value =
+        xb_record_value(tb->result->settings, tb->result->setting_count, row->key, NULL);
     char number[24];
 
     if (!value && strncmp(row->variable, "XB_", 3) == 0)

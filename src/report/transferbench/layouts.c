@@ -1,7 +1,6 @@
 /* TransferBench's statistics and spellings, which all its layouts share. */
 #include "report/transferbench/layouts.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 void xb_tb_put(const struct xb_tb *tb, const char *format, ...)
@@ -80,9 +79,18 @@ const char *xb_tb_parameter(const struct xb_result *result, const char *key)
     return xb_record_value(result->parameters, result->parameter_count, key, "");
 }
 
+/* A word such as "all" gives `otherwise`. */
+static int64_t integer_or(const char *value, int64_t otherwise)
+{
+    int64_t integer;
+    xb_error error;
+
+    return xb_parse_integer(value, &integer, &error) == XB_OK ? integer : otherwise;
+}
+
 long long xb_tb_number(const struct xb_result *result, const char *key)
 {
-    return strtoll(xb_tb_parameter(result, key), NULL, 10);
+    return integer_or(xb_tb_parameter(result, key), 0);
 }
 
 bool xb_tb_is(const struct xb_result *result, const char *key, const char *value)
@@ -92,11 +100,10 @@ bool xb_tb_is(const struct xb_result *result, const char *key, const char *value
 
 static int in_use(const struct xb_result *result, const char *key, int present)
 {
-    const char *given = xb_setting_of(result, &(struct xb_test_result){0}, key, "all");
-    char *end;
-    const long most = strtol(given, &end, 10);
+    const int64_t most =
+        integer_or(xb_record_value(result->settings, result->setting_count, key, "all"), present);
 
-    return end != given && most >= 0 && most < present ? (int)most : present;
+    return most >= 0 && most < present ? (int)most : present;
 }
 
 int xb_tb_nodes(const struct xb_result *result)

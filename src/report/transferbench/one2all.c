@@ -1,6 +1,5 @@
 /* The tables of one2all: one for each size and route, with a row for each subset of peers. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "report/transferbench/layouts.h"
@@ -31,17 +30,20 @@ static struct xb_name route_name(const struct xb_transfer *transfer, bool inward
     return name;
 }
 
-/* A transfer with no memory on its peer has only its cell to name that peer. */
-static long peer_of(const struct xb_test_result *test, size_t index, bool inward)
+/* A transfer with no memory on its peer belongs to the GPU in whose column its cell stands. */
+static bool has_peer(const struct xb_test_result *test, size_t index, bool inward, int gpu)
 {
     const struct xb_transfer *transfer = &test->transfers[index].transfer;
+    const struct xb_name column =
+        xb_executor_name((struct xb_executor){XB_EXECUTOR_GPU, gpu, XB_NO_SUB_INDEX});
 
     if (inward ? transfer->source_count > 0 : transfer->destination_count > 0)
-        return inward ? transfer->sources[0].index : transfer->destinations[0].index;
+        return (inward ? transfer->sources : transfer->destinations)->index == gpu;
     for (size_t c = 0; c < test->cell_count; c++)
-        if (test->cells[c].transfer == (int)index && test->cells[c].column[0] == 'G')
-            return strtol(test->cells[c].column + 1, NULL, 10);
-    return -1;
+        if (test->cells[c].transfer == (int)index &&
+            strcmp(test->cells[c].column, column.text) == 0)
+            return true;
+    return false;
 }
 
 static void write_heading(const struct xb_tb *tb, const char *route, int root)
@@ -67,7 +69,7 @@ static void write_row(const struct xb_tb *tb, const struct xb_test_result *test,
 
         if (gpu == first->executor.index)
             continue;
-        while (t < test->transfer_count && peer_of(test, t, inward) != gpu)
+        while (t < test->transfer_count && !has_peer(test, t, inward, gpu))
             t++;
         xb_tb_put(tb, "  %8s  %c",
                   t < test->transfer_count ? xb_tb_figure(xb_tb_transfer_rate(test, t), 8, 3).text
