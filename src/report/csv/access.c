@@ -34,11 +34,13 @@ static const char *page_type(const char *pages)
 static const char *memory_type(const struct xb_machine *machine, enum xb_memory_kind kind,
                                bool is_paged)
 {
-    if (kind == XB_MEMORY_MANAGED)
+    if (xb_memory_has(kind, XB_MEMORY_MIGRATES))
         return "Unified";
     if (xb_memory_on_gpu(kind))
         return "Device";
-    if (kind == XB_MEMORY_UNPINNED || machine->gpus.count == 0)
+    if (!xb_memory_on_host(kind))
+        return xb_memory_class(kind)->description;
+    if (xb_memory_has(kind, XB_MEMORY_IS_PAGEABLE) || machine->gpus.count == 0)
         return "Numa";
     return is_paged ? "NumaPinned" : "Pinned";
 }
@@ -66,7 +68,7 @@ static struct subject describe(const struct xb_result *result, const struct xb_t
     const struct xb_executor executor = row->transfer.executor;
     const enum xb_memory_kind kind = xb_transfer_endpoint(&row->transfer, 0).kind;
     const int rank = row->transfer.ranks.executor;
-    const bool on_gpu = executor.kind != XB_EXECUTOR_CPU;
+    const bool on_gpu = xb_executor_on(executor.kind, XB_DEVICE_GPU);
     const char *pages = xb_setting_of(result, test, "pages", "default");
     const bool is_paged = strcmp(pages, "default") != 0 ||
                           strcmp(xb_setting_of(result, test, "mlock", "off"), "on") == 0;
@@ -138,10 +140,11 @@ static void write_test(struct xb_report *report, const struct xb_result *result,
 
     for (size_t t = 0; result->machine && t < test->transfer_count; t++) {
         const struct xb_transfer_result *row = &test->transfers[t];
+        const enum xb_executor_kind kind = row->transfer.executor.kind;
 
-        /* No column could say that a run's data was wrong. */
+        /* The columns can describe neither wrong data nor a device other than a CPU or a GPU. */
         if (row->transfer.op != XB_OP_ACCESS || row->run_count == 0 || row->verdict == XB_WRONG ||
-            xb_executor_has(row->transfer.executor.kind, XB_CAP_NETWORK))
+            !(xb_executor_on(kind, XB_DEVICE_NODE) || xb_executor_on(kind, XB_DEVICE_GPU)))
             continue;
 
         const struct subject subject = describe(result, test, row);

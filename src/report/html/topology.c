@@ -55,18 +55,18 @@ static struct edge *edge_of(struct drawing *drawing, const struct xb_transfer *t
         return NULL;
     for (uint32_t endpoint = 0; endpoint < 2; endpoint++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
-        const struct xb_memory_class *traits = xb_memory_class(memory.kind);
+        const bool by_gpu = xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU;
 
-        if (memory.kind == XB_MEMORY_MANAGED ||
-            memory.index >=
-                (traits->indexed_by == XB_DEVICE_GPU ? machine->gpus.count : machine->node_count))
+        on_host[endpoint] = xb_memory_on_host(memory.kind);
+        if (!(on_host[endpoint] || xb_memory_stays_on_gpu(memory.kind)) ||
+            memory.index >= (by_gpu ? machine->gpus.count : machine->node_count))
             return NULL;
-        on_host[endpoint] = traits->device == XB_DEVICE_NODE;
         at[endpoint] = on_host[endpoint] ? xb_machine_node_of(machine, memory) : memory.index;
     }
     if (on_host[0] && on_host[1])
-        return transfer->executor.kind == XB_EXECUTOR_CPU ? &drawing->nodes[at[0]][at[0] != at[1]]
-                                                          : NULL;
+        return xb_executor_on(transfer->executor.kind, XB_DEVICE_NODE)
+                   ? &drawing->nodes[at[0]][at[0] != at[1]]
+                   : NULL;
     if (on_host[0] || on_host[1])
         return on_host[0] ? &drawing->up[at[1]] : &drawing->down[at[0]];
     return &drawing->between[at[0]][at[1]];

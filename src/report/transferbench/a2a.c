@@ -91,11 +91,12 @@ static void write_matrix(const struct xb_tb *tb, const struct xb_test_result *te
 
 static const char *memory_words(enum xb_memory_kind kind)
 {
-    if (kind == XB_MEMORY_DEVICE_UNCACHED)
-        return "uncached GPU";
-    if (kind == XB_MEMORY_DEVICE_FINE)
-        return "fine-grained GPU";
-    return kind == XB_MEMORY_MANAGED ? "managed" : "default GPU";
+    static const char *const words[XB_MEMORY_KINDS] = {[XB_MEMORY_DEVICE] = "default GPU",
+                                                       [XB_MEMORY_DEVICE_FINE] = "fine-grained GPU",
+                                                       [XB_MEMORY_DEVICE_UNCACHED] = "uncached GPU",
+                                                       [XB_MEMORY_MANAGED] = "managed"};
+
+    return words[kind] ? words[kind] : xb_memory_class(kind)->description;
 }
 
 void xb_tb_a2a(const struct xb_tb *tb)

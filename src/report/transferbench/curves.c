@@ -11,7 +11,7 @@ struct point {
     uint32_t blocks;
     int from;
     int to;
-    bool to_host;
+    enum xb_device_class to_device; /* XB_DEVICE_GPU if there is no destination */
 };
 
 static struct point point_of(const struct xb_transfer *transfer)
@@ -23,7 +23,8 @@ static struct point point_of(const struct xb_transfer *transfer)
         .blocks = transfer->sub_executors,
         .from = transfer->source_count > 0 ? transfer->sources[0].index : NO_ENDPOINT,
         .to = writes ? transfer->destinations[0].index : NO_ENDPOINT,
-        .to_host = writes && xb_memory_on_host(transfer->destinations[0].kind),
+        .to_device =
+            writes ? xb_memory_class(transfer->destinations[0].kind)->device : XB_DEVICE_GPU,
     };
 }
 
@@ -36,7 +37,8 @@ static double rate_at(const struct xb_result *result, struct point wanted)
         const struct point point = point_of(&result->tests[t].transfers[0].transfer);
 
         if (point.bytes == wanted.bytes && point.blocks == wanted.blocks &&
-            point.from == wanted.from && point.to == wanted.to && point.to_host == wanted.to_host)
+            point.from == wanted.from && point.to == wanted.to &&
+            point.to_device == wanted.to_device)
             return xb_tb_transfer_rate(&result->tests[t], 0);
     }
     return NAN;
@@ -76,8 +78,8 @@ static bool next_count(const struct xb_result *result, struct point *point)
 /* Devices are numbered through the NUMA nodes, then the GPUs. */
 static struct point towards(struct point point, int device, int nodes)
 {
-    point.to_host = device < nodes;
-    point.to = point.to_host ? device : device - nodes;
+    point.to_device = device < nodes ? XB_DEVICE_NODE : XB_DEVICE_GPU;
+    point.to = device < nodes ? device : device - nodes;
     return point;
 }
 
@@ -173,7 +175,7 @@ static void write_schmoo(const struct xb_tb *tb, struct point point)
 
 void xb_tb_schmoo(const struct xb_tb *tb)
 {
-    struct point point = {0};
+    struct point point = {.to_device = XB_DEVICE_GPU};
 
     while (next_size(tb->result, &point))
         write_schmoo(tb, point);

@@ -126,9 +126,9 @@ const struct xb_transfer *xb_tb_first_transfer(const struct xb_result *result)
 
 char xb_tb_letter(enum xb_memory_kind kind)
 {
-    if (kind == XB_MEMORY_DEVICE_UNCACHED)
-        return 'U';
-    return xb_memory_class(kind)->letter;
+    static const char letters[XB_MEMORY_KINDS] = {[XB_MEMORY_DEVICE_UNCACHED] = 'U'};
+
+    return (char)(letters[kind] ? letters[kind] : xb_memory_class(kind)->letter);
 }
 
 static void print_rank(struct xb_text *text, const struct xb_transfer *transfer, int rank)

@@ -25,7 +25,7 @@ static int device_of(const struct matrix *matrix, struct xb_memory memory)
 {
     if (xb_memory_on_gpu(memory.kind))
         return memory.index < matrix->devices - matrix->nodes ? matrix->nodes + memory.index : -1;
-    return memory.index < matrix->nodes ? memory.index : -1;
+    return xb_memory_on_host(memory.kind) && memory.index < matrix->nodes ? memory.index : -1;
 }
 
 static void find_pairs(struct matrix *matrix)

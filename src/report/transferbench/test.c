@@ -8,10 +8,6 @@
 #define NS_PER_US 1e3
 #define NS_PER_MS 1e6
 
-static const char *const executor_words[XB_EXECUTOR_KINDS] = {
-    "CPU", "GPU", "DMA", "BMA", "TDM", [XB_EXECUTOR_MPI] = "MPI", [XB_EXECUTOR_NIC] = "NIC",
-};
-
 struct iteration {
     double ns;
     size_t sample;
@@ -121,8 +117,8 @@ static double add_executor(struct xb_table *box, const struct xb_result *result,
         xb_format(host, sizeof host, " [%s]", xb_host_of(machine, row->rank));
     }
     xb_table_row(box);
-    xb_table_cell(box, " Executor: %s%s %02d ", rank, executor_words[row->executor.kind],
-                  row->executor.index);
+    xb_table_cell(box, " Executor: %s%s %02d ", rank,
+                  xb_executor_class(row->executor.kind)->abbreviation, row->executor.index);
     add_bytes_over(box, row->measure.bytes, ns);
     xb_table_cell(box, " %s GB/s (sum)%s", xb_tb_figure(sum, 7, 3).text, host);
     xb_table_rule(box);
