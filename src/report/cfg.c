@@ -1,6 +1,7 @@
 /*
- * The cfg format: the tests as config lines, to run them again. All else is a comment, which
- * xb_sink_line keeps to one line and the blank after its "#" keeps from being an echo.
+ * The cfg format: the tests as config lines, to run them again. Everything else is a comment.
+ * xb_sink_line keeps each comment to one line, and the blank after the "#" keeps it from being read
+ * as an echo.
  */
 #include "report/common/figures.h"
 #include "report/common/words.h"

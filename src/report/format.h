@@ -14,9 +14,9 @@ struct xb_report {
     locale_t c_locale;
     bool begun;
     size_t tests_written;
-    size_t tests_seen; /* of an unfinished result, for `has_failure` */
+    size_t tests_seen; /* how many tests `has_failure` has looked at */
     bool has_failure;
-    size_t notes_written; /* of the run's own, which may grow while it runs */
+    size_t notes_written; /* the run's notes may grow while it runs */
 };
 
 /*
@@ -26,7 +26,7 @@ struct xb_report {
 struct xb_format {
     const char *name;
     const char *extensions[3]; /* ended by NULL */
-    bool in_parts;             /* it can be begun before the run has ended */
+    bool in_parts;             /* the format can be written while the run goes on */
     /* How a line of comment starts and ends; NULL if the format has no comments. */
     const char *comment_start;
     const char *comment_end;

@@ -9,16 +9,16 @@
 
 enum state { CASE_PASSED, CASE_FAILURE, CASE_SKIPPED, CASE_ERROR, CASE_STATES };
 
-/* Starts zeroed. The caller frees its texts. */
+/* Starts zeroed. write_case frees its texts. */
 struct test_case {
     enum state state;
-    const char *class_name; /* the end of its class name */
+    const char *class_name; /* what follows "xferbench." */
     const char *message;    /* why it did not pass; may be NULL */
     struct xb_text name;
     struct xb_text output; /* lines of figures and notes */
 };
 
-/* One for each test; or, for a healthcheck, one for each path and finding. */
+/* A run has a case for each test, and a healthcheck has one for each path and finding. */
 static size_t case_count(const struct xb_result *result)
 {
     const struct xb_health_report *health = result->health;

@@ -12,7 +12,10 @@
 #define BYTES_PER_GB 1e9
 #define MOST_LABELS 9
 
-/* Starts zeroed, apart from the first two fields. */
+/*
+ * Prometheus wants a family's samples together, so each family is begun once and then given them
+ * all. A family that gets no sample is not written.
+ */
 struct writer {
     struct xb_sink *sink;
     const struct xb_result *result;
@@ -21,7 +24,7 @@ struct writer {
     bool headed;
 };
 
-/* Ends at the first without a name. One whose value is NULL is left out. */
+/* The list ends at the first label without a name. A label whose value is NULL is left out. */
 struct labels {
     struct {
         const char *name;
@@ -123,7 +126,7 @@ static void write_ranks(struct writer *prom)
     }
 }
 
-/* The families of a healthcheck. Nothing for another result. */
+/* Writes only for a healthcheck. Paths and findings are numbered, since their names may repeat. */
 static void write_health(struct writer *prom)
 {
     const struct xb_health_report *health = prom->result->health;
@@ -163,7 +166,7 @@ static void write_health(struct writer *prom)
     }
 }
 
-/* What a sample speaks of. A test's metrics have no transfer. */
+/* What a sample measures. `transfer` is NULL for the metrics of a whole test. */
 struct subject {
     const struct xb_result *result;
     const struct xb_test_result *test;
@@ -249,7 +252,7 @@ static const char *retest_label(const struct xb_test_result *test)
     return test->retest_of > 0 ? "true" : NULL;
 }
 
-/* The labels point into `number`. It keeps apart the series of tests that are alike. */
+/* The labels point into `number`, which keeps apart the series of tests that have the same name. */
 static struct labels test_labels(const struct xb_result *result, size_t index,
                                  struct xb_number_text *number)
 {

@@ -1,4 +1,4 @@
-/* The public calls: choosing a format, and leading it through a result. */
+/* The public calls that choose a format, and write a result or a comparison in it. */
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,7 +96,9 @@ xb_status xb_report_open(const char *format, unsigned flags, FILE *stream, xb_re
     return XB_OK;
 }
 
-/* A result as a report tells it. It owns nothing, and must not move. */
+/*
+ * A shallow copy of a running result, marked unfinished. It points into itself, so must not move.
+ */
 struct snapshot {
     struct xb_result result;
     char reason[80];

@@ -57,7 +57,8 @@ double xb_traffic_gb_per_s(const struct xb_transfer_result *transfer)
 
     if (!xb_op_class(transfer->transfer.op)->has_rate)
         return NAN;
-    /* Where bytes vary, their mean over the median time is not the median rate. */
+    /* If the bytes vary between iterations, their mean over the median time is not the median rate.
+     */
     if (measure->samples_bytes)
         return measure->gb_per_s.median * (double)transfer->traffic_bytes / (double)measure->bytes;
     return (double)transfer->traffic_bytes / xb_summary_or_nan(&measure->ns).median;
@@ -161,7 +162,7 @@ static double bytes_of(const struct xb_measure *measure, size_t sample)
                                            : (double)measure->bytes);
 }
 
-/* A warm-up has no sample, but its operations are as large as those of the first timed run. */
+/* A warm-up's bytes are not recorded, but its operations are as large as the first timed run's. */
 static double warm_up_bytes(const struct xb_transfer_result *row, const struct xb_op_run *run,
                             size_t first_timed)
 {

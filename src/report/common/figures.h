@@ -26,13 +26,13 @@ static inline bool xb_is_simulated(const struct xb_result *result)
     return result->machine && result->machine->gpus.simulated;
 }
 
-/* Stands on every table of text, so that an excerpt cannot pass for a measurement. */
+/* Every table's heading has this mark, so that an excerpt cannot pass for a measurement. */
 static inline const char *xb_simulation_mark(const struct xb_result *result)
 {
     return xb_is_simulated(result) ? " [simulated]" : "";
 }
 
-/* These stand before a figure, in text and HTML, and a line under its table says what they mean. */
+/* These marks stand before a figure, and a line under the table says what they mean. */
 #define XB_CACHED_MARK "^"
 #define XB_CACHED_LEGEND                                                                           \
     XB_CACHED_MARK " Cached: a cache could serve this data, so the figure is not the memory's"
@@ -55,7 +55,7 @@ static inline bool xb_path_is_cached(const struct xb_result *result,
     return xb_test_cache(&result->tests[path->test]) == XB_CACHED;
 }
 
-/* Whether it comes from running something, and so took time. */
+/* Whether the result comes from a run or a peer check, and so has an elapsed time. */
 static inline bool xb_has_run(const struct xb_result *result)
 {
     return result->machine &&
@@ -80,7 +80,7 @@ size_t xb_count_tests(const struct xb_result *result, xb_outcome outcome);
 /* "direct" or "staged"; NULL if it is not known. */
 const char *xb_peer_path_name(enum xb_peer_path path);
 
-/* A machine's description holds 0 for what is not known. */
+/* Turns 0, which a description or a count holds for "not known", into NaN. */
 static inline double xb_known(double figure)
 {
     return figure > 0 ? figure : NAN;
@@ -108,7 +108,7 @@ uint64_t xb_node_cache_bytes(const struct xb_node *node);
 void xb_print_node_cpus(struct xb_text *text, const struct xb_node *node);
 void xb_print_nearest_gpus(struct xb_text *text, const struct xb_machine *machine, int node);
 
-/* Starts zeroed. */
+/* One iteration of a transfer. Zero it, and then call xb_next_sample until that returns false. */
 struct xb_sample {
     bool warm_up;
     uint64_t number;             /* from 1; warm-ups have a count of their own */
@@ -119,12 +119,12 @@ struct xb_sample {
     size_t warm_ups;
 };
 
-/* Moves to the next: any warm-ups that were kept, and then the timed ones. False after the last. */
+/* Yields any warm-ups that were kept, and then the timed iterations. */
 bool xb_next_sample(const struct xb_transfer_result *row, struct xb_sample *sample);
 
 /*
- * Over the timed runs: the mean operations and cycles, the lowest clock that is known, and every
- * throttle. All 0 if there are none.
+ * Returns the mean operations and cycles of the timed runs, their lowest known clock, and every
+ * throttle. All are 0 if there was no timed run.
  */
 struct xb_counts xb_typical_counts(const struct xb_transfer_result *row);
 

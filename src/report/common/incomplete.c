@@ -11,7 +11,7 @@
 #define CUT_SHORT "the run did not reach its end"
 #define CUT_SHORT_EARLY CUT_SHORT ", and no test ran"
 
-/* A mark lies within so many bytes of a file's start, or of its end. */
+/* The mark of an incomplete report lies within this many bytes of the file's start or end. */
 enum { EXCERPT_BYTES = 1024 };
 
 static bool has_run_a_test(const struct xb_result *result)
@@ -64,7 +64,7 @@ void xb_write_incomplete_mark(struct xb_report *report, const struct xb_result *
     if (format->comment_start)
         xb_sink_line(&report->sink, "%s" MARK "%s.%s", format->comment_start, cause,
                      format->comment_end ? format->comment_end : "");
-    /* Its columns are another program's, and readers of CSV pass over an empty line. */
+    /* Another program defines these columns, so the mark is an empty line, which readers skip. */
     if (format == &xb_access_csv_format)
         xb_sink_put(&report->sink, "\n");
 }

@@ -10,7 +10,7 @@
 /* Why the result is not complete, as a phrase; NULL if it is. */
 const char *xb_why_incomplete(const struct xb_result *result);
 
-/* Appends the words of the mark, if the report is to have one. For a format without comments. */
+/* For a format without comments: appends the words of the mark, if the report is to have one. */
 void xb_print_incomplete_mark(struct xb_text *text, const struct xb_report *report,
                               const struct xb_result *result);
 

@@ -19,9 +19,9 @@ void xb_sink_write(struct xb_sink *sink, const char *bytes, size_t length);
 void xb_sink_put(struct xb_sink *sink, const char *text);
 void xb_sink_repeat(struct xb_sink *sink, char character, size_t count);
 
-/* Stays on the line, whatever the arguments hold: see xb_print_harmless. */
+/* Spells out control characters as xb_print_harmless does, so that the text stays on one line. */
 void xb_sink_vprint(struct xb_sink *sink, const char *format, va_list args) XB_PRINTF(2, 0);
-/* The same, and ends the line. */
+/* Writes as xb_sink_vprint does, and then ends the line. */
 void xb_sink_line(struct xb_sink *sink, const char *format, ...) XB_PRINTF(2, 3);
 
 /* Writes each line of `lines`, made harmless. Writes nothing for NULL. */
@@ -38,7 +38,7 @@ static inline bool xb_sink_is_sound(const struct xb_sink *sink)
 /* Flushes the stream, and returns the first fault so far. */
 xb_status xb_sink_flush(struct xb_sink *sink, xb_error *error);
 
-/* A list of them ends with {0}. */
+/* A character that a format escapes. A list of these ends with {0}. */
 struct xb_quoting {
     char character;
     const char *escape;

@@ -30,7 +30,7 @@ struct xb_number_text xb_time_words(double ns)
     double value = ns;
     size_t unit = 0;
 
-    /* The limits lie where rounding to four digits would carry into a fifth. */
+    /* Each limit lies where rounding to four digits would carry into a fifth. */
     while (unit + 1 < XB_COUNT(units) && fabs(value) >= 999.95) {
         value /= 1000;
         unit++;

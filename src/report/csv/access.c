@@ -6,7 +6,7 @@
 #include "report/csv/csv.h"
 #include "report/format.h"
 
-/* A transfer, and what all its rows share. */
+/* A transfer, and the cells that are the same in all its rows. */
 struct subject {
     const struct xb_transfer *transfer;
     const char *host;
@@ -45,7 +45,7 @@ static const char *memory_type(const struct xb_machine *machine, enum xb_memory_
     return is_paged ? "NumaPinned" : "Pinned";
 }
 
-/* The kernel's number, which is known only of the machine's own nodes. */
+/* The kernel's number for a NUMA node. It is known only for the rank that the machine describes. */
 static double node_id(const struct xb_machine *machine, int rank, int node)
 {
     return rank == machine->rank ? (double)machine->nodes[node].id : NAN;

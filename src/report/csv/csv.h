@@ -20,31 +20,31 @@ struct xb_csv {
 
 /* NULL gives an empty cell. Text that a spreadsheet would run gets an apostrophe before it. */
 void xb_csv_text(struct xb_csv *csv, const char *column, const char *text);
-/* The same, and frees the text. */
+/* Writes as xb_csv_text does, and frees the text. */
 void xb_csv_built(struct xb_csv *csv, const char *column, struct xb_text *text);
 /* A value that is not finite gives an empty cell. */
 void xb_csv_number(struct xb_csv *csv, const char *column, double value);
 void xb_csv_truth(struct xb_csv *csv, const char *column, bool known, bool value);
 
-/* Stands for the rank of a row that is no one rank's. */
+/* The rank of a row that belongs to no single rank. */
 #define XB_ALL_RANKS (-1)
 
 /*
- * The columns that every table has: with several ranks `rank`, and then host, simulated, mapped,
- * reason and notes. The last two may be NULL.
+ * Writes the columns that every table has: rank (if there are several), host, simulated, mapped,
+ * reason and notes. `reason` and `notes` may be NULL.
  */
 void xb_csv_common_columns(struct xb_csv *csv, const struct xb_result *result, int rank,
                            const char *reason, const struct xb_notes *notes);
 
-/* The ranks of a transfer's ends, which may be NULL. */
+/* Writes the ranks of a transfer's sources and destinations. `transfer` may be NULL. */
 void xb_csv_endpoint_ranks(struct xb_csv *csv, const struct xb_transfer *transfer);
 
 /* What a row says of an op. Whatever does not apply is NULL or 0, and leaves its cells empty. */
 struct xb_csv_op {
     const struct xb_transfer *transfer;
-    const struct xb_distribution *times; /* of the step, or of a whole operation */
+    const struct xb_distribution *times; /* the times of the step, or of a whole operation */
     const char *step;
-    size_t bin; /* of those times, from 1 */
+    size_t bin; /* a bin of their histogram, from 1 */
     struct xb_counts counts;
     const struct xb_sample *sample;
     const struct xb_cell_value *cell_value;
@@ -59,21 +59,21 @@ void xb_csv_soak_columns(struct xb_csv *csv, const struct xb_soak_series *series
 /* The whole table of a topology result, which must have a machine. */
 void xb_csv_topology(struct xb_sink *sink, const struct xb_result *result);
 
-/* What a row speaks of. Whatever does not apply is NULL or 0, and leaves its cells empty. */
+/* What a row describes. Whatever does not apply is NULL or 0, and leaves its cells empty. */
 struct xb_csv_row {
     const char *level; /* NULL for the header */
     const struct xb_test_result *test;
     const struct xb_transfer_result *transfer;
     const struct xb_executor *executor;
-    int rank; /* of that executor, if the row has no transfer */
+    int rank; /* the executor's rank, if the row has no transfer */
     const struct xb_measure *measure;
     const struct xb_peer_result *pair;
     const struct xb_grid *grid;
     const struct xb_health_path *path;
     const struct xb_finding *finding;
-    const struct xb_cell_value *cell_value; /* one of that grid's */
-    struct xb_csv_op op;                    /* less its transfer and reading */
-    const struct xb_soak_bucket *bucket;    /* of the test's series */
+    const struct xb_cell_value *cell_value; /* a cell of `grid` */
+    struct xb_csv_op op;                    /* its transfer and cell come from this row */
+    const struct xb_soak_bucket *bucket;    /* a bucket of the test's soak */
     const char *reason;
     const struct xb_notes *notes;
 };

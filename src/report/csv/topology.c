@@ -1,5 +1,4 @@
-/* The machine as one CSV table, with a row for itself and for each node, GPU, link, NIC and rank.
- */
+/* The machine in CSV: a row for the host, and one for each node, GPU, link, NIC and rank. */
 #include <string.h>
 
 #include "analysis/peaks.h"

@@ -15,7 +15,7 @@ enum {
     MOST_STEPS = 1000
 };
 
-/* The ends are logarithms on a logarithmic axis. */
+/* On a logarithmic axis, `low`, `high` and `tick` are logarithms. */
 struct axis {
     bool log;
     double low;
@@ -44,7 +44,7 @@ static struct axis x_axis(const struct xb_chart *chart)
     return axis;
 }
 
-/* From zero, unless that would flatten whole lines. `high` is NaN if there is no figure. */
+/* The axis starts at zero, unless that would flatten whole lines. With no figure `high` is NaN. */
 static struct axis y_axis(const struct xb_chart *chart, size_t first, size_t end)
 {
     double least = NAN;

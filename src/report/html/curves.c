@@ -1,4 +1,4 @@
-/* Charts of the curve views, and of size sweeps that have no view. */
+/* The line charts: of curve views, of size sweeps that have no view, and of a soak's rounds. */
 #include <string.h>
 
 #include "report/html/html.h"
@@ -32,7 +32,10 @@ static bool start_chart(struct xb_page *page, struct builder *builder, size_t st
     return !arena->failed;
 }
 
-/* Rows that are rising numbers or sizes stand at their values, and any others at even distances. */
+/*
+ * A plan gives each step of a curve only as the `row` of its cell, which may be any text. Rows that
+ * are rising numbers or sizes stand at their values, and any others at even distances.
+ */
 static void set_steps(struct builder *builder, const struct xb_grid *grid)
 {
     const size_t count = grid->row_count;
@@ -113,7 +116,7 @@ static bool has_grown(const struct xb_test_result *test, const struct xb_test_re
     return grew;
 }
 
-/* `swept` is a transfer whose size grows. */
+/* `swept` is the index of a transfer whose size grows from test to test. */
 static void write_sweep(struct xb_page *page, size_t first, size_t count, size_t swept)
 {
     const struct xb_test_result *tests = page->result->tests + first;
@@ -200,7 +203,7 @@ static void write_series(struct xb_page *page, size_t index)
                                            .figures = figures});
 }
 
-/* Tests that failed come first, so that the cap takes the others. */
+/* Tests that failed come first, so that the limit on charts leaves out only those that passed. */
 void xb_html_soak(struct xb_page *page)
 {
     size_t count = 0;

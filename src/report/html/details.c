@@ -1,11 +1,11 @@
-/* The page's reference sections: tests, notes, settings and the machine. */
+/* The page's last sections: tests, notes, settings and the machine. */
 #include "report/html/html.h"
 
 #define MOST_ROWS 1000
 #define MOST_OPEN_ROWS 60
 #define MOST_NOTES 100
 
-/* Returns the rows that it took, of the `room` that is left. */
+/* Writes at most `room` transfers. Returns how many rows count against that limit. */
 static size_t write_test(struct xb_page *page, size_t index, size_t room)
 {
     const struct xb_test_result *test = &page->result->tests[index];
@@ -45,7 +45,7 @@ void xb_html_tests(struct xb_page *page)
     xb_html_cap(page, shown, rows, "transfers");
 }
 
-/* Tests that share a note have it said once. */
+/* A note that several tests have is listed once. */
 void xb_html_notes(struct xb_page *page)
 {
     const struct xb_result *result = page->result;

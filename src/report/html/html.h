@@ -8,10 +8,10 @@
 struct xb_page {
     struct xb_sink *sink;
     const struct xb_result *result;
-    const struct xb_grid *grids; /* one for each view */
-    const xb_health *misses;     /* for each test: warn, fail, or not judged for all else */
+    const struct xb_grid *grids; /* one for each of the result's views */
+    const xb_health *misses;     /* for each test: warn or fail, and otherwise not judged */
     struct xb_arena arena;
-    const char *section; /* the id of the one that is open; or NULL */
+    const char *section; /* the id of the open section, or NULL */
 };
 
 /*
@@ -20,9 +20,9 @@ struct xb_page {
  */
 void xb_html(struct xb_page *page, const char *format, ...) XB_PRINTF(2, 3);
 
-/* Opens a section, unless it is the open one. So a section with nothing to show never appears. */
+/* Opens a section unless it is open. Call it before each item, so that no section is empty. */
 void xb_html_section(struct xb_page *page, const char *id, const char *title);
-/* Says what a cap left out, if it left out anything. */
+/* If `count` exceeds `shown`, says that the page leaves out the rest. */
 void xb_html_cap(struct xb_page *page, size_t shown, size_t count, const char *things);
 
 /* Writes a table and frees it. */
@@ -52,7 +52,7 @@ struct xb_chart {
 
 void xb_html_chart(struct xb_page *page, const struct xb_chart *chart);
 
-/* The two parts of a view that matrices and curves share. */
+/* Matrices and curves both use these two parts of a view. */
 void xb_html_view_heading(struct xb_page *page, const struct xb_grid *grid);
 void xb_html_view_table(struct xb_page *page, const struct xb_grid *grid);
 

@@ -2,7 +2,7 @@
 #include "report/format.h"
 #include "report/html/html.h"
 
-/* A path's verdict also marks the test that its best attempt repeated. */
+/* Finds each test's worst verdict. That of a retest also marks the test that it repeats. */
 static const xb_health *find_misses(const struct xb_result *result, struct xb_arena *arena)
 {
     xb_health *misses = xb_arena_alloc(arena, result->test_count, sizeof *misses);

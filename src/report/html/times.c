@@ -55,7 +55,7 @@ static void write_histogram(struct xb_page *page, size_t test, const struct xb_t
     xb_html(page, "</svg></figure>\n");
 }
 
-/* Counts them, and writes every so many unless `stride` is 0. */
+/* Counts the histograms, and writes every `stride`th of them unless `stride` is 0. */
 static size_t walk_histograms(struct xb_page *page, size_t stride)
 {
     size_t count = 0;
@@ -89,7 +89,7 @@ void xb_html_histograms(struct xb_page *page)
     xb_html_cap(page, (count + stride - 1) / stride, count, "histograms, evenly chosen");
 }
 
-/* The end of its last transfer; 0 if it has no timeline. */
+/* When the test's last transfer ended; 0 if the test gets no timeline. */
 static double span_of(const struct xb_test_result *test)
 {
     double end = 0;

@@ -21,9 +21,9 @@ enum {
     MOST_MISSES = 64
 };
 
-/* What stands for one way: its gravest miss, or else its fastest transfer. */
+/* One direction between two memories. It shows its worst miss, or else its fastest transfer. */
 struct edge {
-    const struct xb_transfer_result *row; /* NULL if none took it */
+    const struct xb_transfer_result *row; /* NULL if no transfer went this way */
     xb_health miss;
 };
 
@@ -33,7 +33,7 @@ struct drawing {
     struct edge up[XB_MAX_GPUS];
     struct edge down[XB_MAX_GPUS];
     struct edge between[XB_MAX_GPUS][XB_MAX_GPUS];
-    struct edge (*nodes)[2]; /* to its own memory, and to another node's */
+    struct edge (*nodes)[2]; /* for each node: copies within it, and to another node */
     int middle[XB_MAX_GPUS];
 };
 
@@ -42,7 +42,7 @@ static double rate_of(const struct xb_transfer_result *row)
     return xb_measure_rate(&row->measure, XB_MEDIAN);
 }
 
-/* NULL if it is no copy between two fixed places of this machine. */
+/* NULL unless the transfer is a copy between memories that stay on this rank's nodes or GPUs. */
 static struct edge *edge_of(struct drawing *drawing, const struct xb_transfer *transfer)
 {
     const struct xb_machine *machine = drawing->machine;
@@ -215,7 +215,7 @@ static void write_arc(const struct drawing *drawing, int from, int to, int heigh
             xb_rate_words(back.row ? rate_of(back.row) : NAN).text);
 }
 
-/* A miss is named beside the GPU that it leaves, where three fit. Returns how many have no name. */
+/* Up to three misses are labelled beside their source GPU. Returns how many have no label. */
 static size_t write_peers(const struct drawing *drawing, int height)
 {
     const int count = drawing->machine->gpus.count;

@@ -4,11 +4,11 @@
 
 #include "report/text/text.h"
 
-/* Columns [first, end), and the indices of their readings. */
+/* The columns [first, end), and the indices of their cells in the grid. */
 struct block {
     size_t first;
     size_t end;
-    size_t *readings;
+    size_t *cells;
     size_t count;
 };
 
@@ -98,7 +98,7 @@ static bool has_total_column(const struct xb_grid *grid)
            any_has_total(grid->rows, grid->row_count);
 }
 
-/* With one column, the best of all says it. */
+/* A view of one column needs no such rows, since its line "Best of all" says the same. */
 static bool has_best_rows(const struct xb_grid *grid)
 {
     return has_footer(grid, XB_EXTRA_BEST) && grid->column_count > 1;
@@ -124,7 +124,7 @@ static const char *best_row(const struct xb_grid *grid, size_t column)
     return best ? grid->rows[best->row].label : "-";
 }
 
-/* Of the column that follows each of a curve's; 0 if there is none. */
+/* The width of the bar that follows each figure of a curve; 0 if no bars are drawn. */
 static size_t bar_width(const struct xb_view_layout *layout)
 {
     const struct xb_grid *grid = layout->grid;
@@ -155,7 +155,7 @@ static void add_cell(struct xb_table *table, const struct xb_view_layout *layout
         xb_table_cell(table, "%.*s", length, "################################");
 }
 
-/* A cell of one of the view's columns that has no bar. */
+/* Adds a cell without a bar to one of the view's columns. */
 static void add_plain(struct xb_table *table, const struct xb_view_layout *layout,
                       const char *words)
 {
@@ -164,21 +164,20 @@ static void add_plain(struct xb_table *table, const struct xb_view_layout *layou
         xb_table_cell(table, "%s", "");
 }
 
-/* `readings` are the column's. */
-static size_t column_width(const struct xb_view_layout *layout, size_t column,
-                           const size_t *readings)
+/* `cells` has the indices of the column's cells. */
+static size_t column_width(const struct xb_view_layout *layout, size_t column, const size_t *cells)
 {
     const struct xb_grid *grid = layout->grid;
     size_t width = xb_text_widen(0, column_title(layout, column));
 
     for (size_t r = 0; r < grid->columns[column].cells; r++)
-        width = xb_text_widen(width, cell_words(layout, readings[r]).text);
+        width = xb_text_widen(width, cell_words(layout, cells[r]).text);
     if (has_total_row(grid))
         width = xb_text_widen(width, total_words(layout, &grid->columns[column]).text);
     return has_best_rows(grid) ? xb_text_widen(width, best_row(grid, column)) : width;
 }
 
-/* What is left of the page for the cells. */
+/* The width that the labels and the totals leave of the page. */
 static size_t room_beside(const struct xb_view_layout *layout, size_t label_width)
 {
     const struct xb_grid *grid = layout->grid;
@@ -195,14 +194,14 @@ static size_t room_beside(const struct xb_view_layout *layout, size_t label_widt
     return taken < XB_PAGE_WIDTH ? XB_PAGE_WIDTH - taken : 0;
 }
 
-/* Moves on to the next columns that fit, and at least one. */
+/* Moves the block on to as many of the next columns as fit, and at least one. */
 static void advance(const struct xb_view_layout *layout, struct block *block, size_t room)
 {
     size_t used = 0;
 
-    *block = (struct block){block->end, block->end, block->readings + block->count, 0};
+    *block = (struct block){block->end, block->end, block->cells + block->count, 0};
     while (block->end < layout->grid->column_count) {
-        used += XB_TABLE_GAP + column_width(layout, block->end, block->readings + block->count);
+        used += XB_TABLE_GAP + column_width(layout, block->end, block->cells + block->count);
         used += bar_width(layout) > 0 ? XB_TABLE_GAP + bar_width(layout) : 0;
         if (used > room && block->end > block->first)
             break;
@@ -210,10 +209,10 @@ static void advance(const struct xb_view_layout *layout, struct block *block, si
     }
 }
 
-static int by_row_and_column(const void *left, const void *right, void *readings)
+static int by_row_and_column(const void *left, const void *right, void *cells)
 {
-    const struct xb_cell_value *a = (struct xb_cell_value *)readings + *(const size_t *)left;
-    const struct xb_cell_value *b = (struct xb_cell_value *)readings + *(const size_t *)right;
+    const struct xb_cell_value *a = (struct xb_cell_value *)cells + *(const size_t *)left;
+    const struct xb_cell_value *b = (struct xb_cell_value *)cells + *(const size_t *)right;
 
     if (a->row != b->row)
         return a->row < b->row ? -1 : 1;
@@ -225,10 +224,10 @@ static void add_rows(struct xb_table *table, const struct xb_view_layout *layout
                      const struct block *block, bool with_totals)
 {
     const struct xb_grid *grid = layout->grid;
-    const size_t *next = block->readings;
+    const size_t *next = block->cells;
     const size_t *end = next + block->count;
 
-    qsort_r(block->readings, block->count, sizeof *next, by_row_and_column, grid->readings);
+    qsort_r(block->cells, block->count, sizeof *next, by_row_and_column, grid->readings);
     for (size_t row = 0; with_totals ? row < grid->row_count : next < end; row++) {
         if (!with_totals)
             row = grid->readings[*next].row;
@@ -319,10 +318,10 @@ void xb_text_grid(const struct xb_view_layout *layout)
     const struct xb_column labels = label_column(grid, xb_view_corner(grid->view, &arena));
     const size_t room = room_beside(layout, labels.width);
     struct block block = {
-        .readings = xb_arena_copy(&arena, grid->by_column, grid->reading_count, sizeof(size_t))};
+        .cells = xb_arena_copy(&arena, grid->by_column, grid->reading_count, sizeof(size_t))};
 
     layout->sink->out_of_memory |= arena.failed;
-    while (block.readings && block.end < grid->column_count) {
+    while (block.cells && block.end < grid->column_count) {
         advance(layout, &block, room);
         write_block(layout, &labels, &block);
     }

@@ -1,4 +1,4 @@
-/* The terms that a test ran on, where they are its own: settings, limits, passes and buffers. */
+/* One test in text: its tables, and lines for its own settings, limits, passes and buffers. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -78,7 +78,7 @@ static void print_ranges(struct xb_text *text, const struct xb_test_result *test
     }
 }
 
-/* Empties the text. */
+/* Writes nothing for an empty text, and leaves the text empty for the next line. */
 static void write_line(struct xb_sink *sink, const char *label, struct xb_text *text)
 {
     if (text->length > 0)

@@ -198,7 +198,7 @@ static void print_summary(struct xb_text *text, const struct xb_result *result)
     print_outcome_counts(text, result);
 }
 
-/* What can be written only once every test has ended. */
+/* Writes what needs the figures of every test: views, a peer check's pairs, and a verdict. */
 static void write_overview(struct xb_sink *sink, const struct xb_result *result)
 {
     if (xb_is_fleet(result)) {

@@ -1,5 +1,4 @@
-/* What follows a view's table: shares of peak, the best of all, each group's summary, and the fits.
- */
+/* What follows a view's table: fractions of peak, the best cell, each group, and the fits. */
 #include <string.h>
 
 #include "report/text/text.h"

@@ -3,7 +3,9 @@
 
 #include "report/text/text.h"
 
-/* The reasons of a view's skipped cells, in their order. Those of one kind have equal keys. */
+/*
+ * The reasons of a view's skipped cells, in their order. Reasons with equal keys get one footnote.
+ */
 struct skips {
     struct xb_key *keys;
     const char **reasons;
@@ -11,7 +13,7 @@ struct skips {
     size_t kinds;
 };
 
-/* A copy with one 0 for each number, since reasons that differ only in a device are one kind. */
+/* Copies a reason with 0 for each number, so that reasons which differ only in a device match. */
 static const char *kind_of(const char *reason, struct xb_arena *arena)
 {
     char *kind = xb_arena_string(arena, reason);
@@ -29,7 +31,7 @@ static const char *kind_of(const char *reason, struct xb_arena *arena)
     return kind;
 }
 
-/* Returns each reading's footnote; NULL if memory ran out. */
+/* Returns the number of each cell's footnote; NULL if memory ran out. */
 static const size_t *sort_skips(const struct xb_grid *grid, struct skips *skips,
                                 struct xb_arena *arena)
 {
@@ -54,7 +56,7 @@ static const size_t *sort_skips(const struct xb_grid *grid, struct skips *skips,
     return footnotes;
 }
 
-/* Breaks the words at blanks to fit the page. One that is longer than a line stays whole. */
+/* Breaks the text at blanks to fit the page. A word that is longer than a line stays whole. */
 static void write_footnote(struct xb_sink *sink, size_t number, const char *words)
 {
     char mark[] = {'(', (char)('a' + number), ')', '\0'};
@@ -139,7 +141,7 @@ static void print_sizes(struct xb_text *text, const struct xb_grid *grid)
     xb_text_printf(text, "%s", xb_size_words(most).text);
 }
 
-/* A launch and a reading of the clock have a buffer, but its size plays no part. */
+/* The ops `launch` and `clocks` have a buffer, but its size plays no part. */
 static bool has_sizes(const struct xb_grid *grid, const struct xb_result *result)
 {
     for (size_t r = 0; r < grid->reading_count; r++) {
@@ -153,7 +155,7 @@ static bool has_sizes(const struct xb_grid *grid, const struct xb_result *result
     return false;
 }
 
-/* Microseconds, if the geometric mean of the shortest and the longest time reaches one. */
+/* Times are in microseconds if the geometric mean of the shortest and the longest reaches 1 us. */
 static void choose_units(struct xb_view_layout *layout)
 {
     const struct xb_grid *grid = layout->grid;
@@ -190,14 +192,14 @@ static void write_heading(const struct xb_view_layout *layout, const struct xb_r
     if (has_sizes(grid, result))
         print_sizes(&details, grid);
     else if (details.length > 0)
-        length = details.length - 1; /* without the space that would lead to them */
+        length = details.length - 1; /* drops the blank that would precede the sizes */
     xb_sink_line(sink, "%s%s%.*s%s", xb_view_title(view), details.length > 0 ? ", " : "",
                  (int)XB_LESSER(length, details.length), xb_text_string(&details),
                  xb_simulation_mark(result));
     xb_sink_release(sink, &details);
 }
 
-/* Leaves out why there is no GPU, which is long, and which the report's head has given. */
+/* The length of a reason without its tail on why there is no GPU, which the head has given. */
 static int brief_length(const char *reason, const struct xb_machine *machine)
 {
     const size_t length = strlen(reason);

@@ -7,14 +7,14 @@
 
 #define ANY_GPU (-1)
 
-/* Of some transfers. The rates are NaN if there are none. */
+/* The rates of a set of transfers. They are NaN if the set is empty. */
 struct total {
     double sum;
     double slowest;
     size_t count;
 };
 
-/* A transfer that lacks one end has only its executor to show the GPU there. */
+/* Where a transfer has no source or no destination, its executor's GPU stands in for it. */
 static bool joins(const struct xb_transfer *transfer, int from, int to)
 {
     const int worker = transfer->executor.index;

@@ -8,7 +8,7 @@
 /* The kind of a path that is a whole test, rather than a copy. */
 #define OTHER_KIND "other"
 
-/* For each kind of path. */
+/* TransferBench's label for each kind of path, in the order that it prints them. */
 static const struct {
     const char *kind, *label;
 } checks[] = {
@@ -47,7 +47,7 @@ void xb_tb_smoketest(const struct xb_tb *tb)
         xb_sink_line(tb->sink, "All tests passed");
 }
 
-/* The highest of the marks that it missed; NaN if its test did not get as far as a rate. */
+/* The highest threshold that the path missed; NaN if its test did not get as far as a rate. */
 static double criterion_of(const struct xb_health_path *path)
 {
     double criterion = NAN;

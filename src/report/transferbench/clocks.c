@@ -12,7 +12,7 @@ static void add_headings(struct xb_table *box, const char *const *names)
     xb_table_rule(box);
 }
 
-/* Its figures are NaN unless the test passed. */
+/* The figures are NaN unless the test passed. */
 static struct xb_distribution step_times(struct xb_table *box, const struct xb_test_result *test,
                                          size_t step)
 {

@@ -5,7 +5,7 @@
 
 #define NO_ENDPOINT (-1)
 
-/* What tells one of their tests from the others. */
+/* What distinguishes the tests of these presets. */
 struct point {
     uint64_t bytes;
     uint32_t blocks;
@@ -44,7 +44,7 @@ static double rate_at(const struct xb_result *result, struct point wanted)
     return NAN;
 }
 
-/* The least size, and the least count of blocks, above those of `last`. Each is 0 after the end. */
+/* The least size, and the least count of blocks, above those of `last`; 0 where there is none. */
 static struct point next_after(const struct xb_result *result, struct point last)
 {
     struct point next = {0};

@@ -14,7 +14,7 @@ typedef void summary_writer(const struct xb_tb *tb);
 static const struct {
     const char *preset;
     summary_writer *write;
-    bool spans_ranks; /* the others have room for the devices of one rank */
+    bool spans_ranks; /* otherwise the layout has room only for the devices of one rank */
 } summaries[] = {
     {"p2p", xb_tb_p2p, false},
     {"a2a", xb_tb_a2a, false},
@@ -43,7 +43,7 @@ static bool is_sweep(const struct xb_result *result)
     return is_run_of(result, "sweep") || is_run_of(result, "rsweep");
 }
 
-/* NULL if there is none for it. */
+/* NULL if TransferBench has no summary of this result. */
 static summary_writer *summary_of(const struct xb_result *result)
 {
     for (size_t s = 0; s < XB_COUNT(summaries); s++)
@@ -127,7 +127,10 @@ static void write_sweep_end(const struct xb_tb *tb)
         xb_sink_line(tb->sink, "Sweep complete");
 }
 
-/* A summary shows only N/A for a test that did not pass. If none did, the first says why. */
+/*
+ * A summary has only N/A for a failed test, so its reason follows. If no test passed, the first
+ * test's reason follows too.
+ */
 static void write_summary(const struct xb_tb *tb, summary_writer *write)
 {
     const struct xb_result *result = tb->result;

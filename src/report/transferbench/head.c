@@ -54,7 +54,7 @@ static void write_variable(const struct xb_tb *tb, const char *name, const char 
     xb_tb_end_line(tb);
 }
 
-/* TransferBench's variables are always listed, and xferbench's own when they are given. */
+/* TransferBench's variables are always listed, and xferbench's own (XB_*) only when given. */
 static void write_setting(const struct xb_tb *tb, const struct xb_setting_row *row)
 {
     const bool is_numbered =
@@ -75,7 +75,7 @@ static void write_setting(const struct xb_tb *tb, const struct xb_setting_row *r
     write_variable(tb, row->variable, row->type->name, value, row->help);
 }
 
-/* In alphabetical order; NULL after the last. */
+/* The row whose variable comes next in alphabetical order; NULL after the last. */
 static const struct xb_setting_row *row_after(const char *variable)
 {
     const struct xb_setting_row *next = NULL;

@@ -1,4 +1,4 @@
-/* TransferBench's statistics and spellings, which all its layouts share. */
+/* What all TransferBench's layouts use: its statistics, its spellings and its box table. */
 #include "report/transferbench/layouts.h"
 
 #include <string.h>

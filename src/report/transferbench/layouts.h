@@ -5,7 +5,7 @@
 #include "report/common/sink.h"
 #include "report/tables/tables.h"
 
-/* Where a layout is written, and of what. */
+/* The result that a layout shows, and where it is written. */
 struct xb_tb {
     struct xb_sink *sink;
     const struct xb_result *result;
@@ -15,7 +15,7 @@ struct xb_tb {
 /* Writes part of a line, made harmless. */
 void xb_tb_put(const struct xb_tb *tb, const char *format, ...) XB_PRINTF(2, 3);
 void xb_tb_end_line(const struct xb_tb *tb);
-/* A whole line of one character. */
+/* Writes a whole line of one character. */
 void xb_tb_rule(const struct xb_tb *tb, char character, size_t count);
 
 static inline char xb_tb_separator(const struct xb_tb *tb)
@@ -23,17 +23,17 @@ static inline char xb_tb_separator(const struct xb_tb *tb)
     return tb->csv ? ',' : ' ';
 }
 
-/* Right-aligned, and "N/A" if it is not finite. */
+/* The figure, right-aligned; "N/A" if it is not finite. */
 struct xb_number_text xb_tb_figure(double figure, int width, int decimals);
 
 /* Bytes over the mean time. NaN unless the test passed. */
 double xb_tb_rate(const struct xb_test_result *test, const struct xb_measure *measure);
-/* The same of one of its transfers; NaN also for a NULL test, or a transfer that it lacks. */
+/* xb_tb_rate of one transfer; NaN also for a NULL test, or a transfer that the test lacks. */
 double xb_tb_transfer_rate(const struct xb_test_result *test, size_t transfer);
-/* Of the iterations' rates, about the rate that is reported. */
+/* The standard deviation of the iterations' rates about the reported rate. */
 double xb_tb_rate_deviation(const struct xb_measure *measure);
 
-/* The mean by events for a single-stream launch, and otherwise by the host's clock. */
+/* An executor's mean time: by events for a single-stream launch, and else by the host's clock. */
 double xb_tb_executor_ns(const struct xb_result *result, const struct xb_test_result *test,
                          const struct xb_executor_result *executor);
 
@@ -42,26 +42,26 @@ const char *xb_tb_parameter(const struct xb_result *result, const char *key);
 long long xb_tb_number(const struct xb_result *result, const char *key);
 bool xb_tb_is(const struct xb_result *result, const char *key, const char *value);
 
-/* The devices in use. The result must have a machine. */
+/* How many NUMA nodes or GPUs the run used. The result must have a machine. */
 int xb_tb_nodes(const struct xb_result *result);
 int xb_tb_gpus(const struct xb_result *result);
 
 /* The first transfer of any test, or NULL. */
 const struct xb_transfer *xb_tb_first_transfer(const struct xb_result *result);
 
-/* In TransferBench's letters, where uncached device memory is U. */
+/* TransferBench's letter for a memory. It differs from ours only in U for uncached GPU memory. */
 char xb_tb_letter(enum xb_memory_kind kind);
 /* Appends sources, `arrow`, executor, `after`, `arrow` and destinations. */
 void xb_tb_print_route(struct xb_text *text, const struct xb_transfer *transfer, const char *arrow,
                        const char *after);
 
-/* The banner, and unless they are hidden the settings. */
+/* Writes the banner, and the settings unless they are hidden. */
 void xb_tb_head(const struct xb_tb *tb);
-/* A line each if the GPUs are simulated or mapped. */
+/* Writes a line if the GPUs are simulated, and another if they are mapped. */
 void xb_tb_provenance(const struct xb_tb *tb);
 void xb_tb_topology(const struct xb_tb *tb);
 
-/* One test: its box table, or why it has none. */
+/* Writes a test's box table, or why it has none. */
 void xb_tb_test(const struct xb_tb *tb, size_t index);
 
 /* The summaries. Each needs a result with a machine and at least one transfer. */
@@ -78,7 +78,7 @@ void xb_tb_wallclock(const struct xb_tb *tb);
 /* Needs a result with a health report. */
 void xb_tb_health(const struct xb_tb *tb);
 
-/* How TransferBench draws one of its box tables. Rows are right-aligned, and have no titles. */
+/* How TransferBench draws one of its box tables. Cells are right-aligned. */
 struct xb_box_style {
     bool framed;         /* the outer edges are bars rather than spaces */
     bool last_left;      /* the last column is left-aligned */

@@ -5,14 +5,14 @@
 #include "report/transferbench/layouts.h"
 
 struct pair {
-    const struct xb_test_result *test; /* NULL unless it passed */
+    const struct xb_test_result *test; /* NULL unless the pair's test passed */
 };
 
 struct matrix {
     const struct xb_tb *tb;
     int nodes;
     int devices;
-    size_t directions; /* the transfers in each of its tests */
+    size_t directions; /* 1 or 2: how many transfers each of its tests has */
     struct pair *pairs;
 };
 
@@ -89,7 +89,7 @@ static void write_row(const struct matrix *matrix, int from, size_t direction, e
     xb_tb_end_line(matrix->tb);
 }
 
-/* Over every direction of the pairs whose rows and columns are of those kinds. */
+/* The mean rate, over every direction, of the pairs between those classes of device. */
 static double average(const struct matrix *matrix, bool from_gpu, bool to_gpu)
 {
     double sum = 0;

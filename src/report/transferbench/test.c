@@ -98,7 +98,7 @@ static void add_transfer(struct xb_table *box, const struct xb_display *display,
     add_percentiles(box, display, busy);
 }
 
-/* Returns its time. */
+/* Returns the executor's time in ns. */
 static double add_executor(struct xb_table *box, const struct xb_result *result,
                            const struct xb_test_result *test, size_t index)
 {
@@ -150,7 +150,7 @@ void xb_tb_test(const struct xb_tb *tb, size_t index)
     xb_table_row(&box);
     xb_table_cell(&box, "Aggregate (CPU) ");
     add_bytes_over(&box, test->aggregate.bytes, ns);
-    /* Events and the host have different clocks, so that the first can be ahead by a tick. */
+    /* Events have a clock of their own, so an executor's time can exceed the host's by a tick. */
     xb_table_cell(&box, " Overhead %.3f ms", fmax(ns - longest, 0) / NS_PER_MS);
     xb_tb_box(tb, box, (struct xb_box_style){.last_left = true});
 }

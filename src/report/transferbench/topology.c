@@ -31,7 +31,7 @@ static void write_nodes(const struct xb_tb *tb, const struct xb_machine *machine
     }
 }
 
-/* "XGMI-1" */
+/* The kind and the hops, as in "XGMI-1". */
 static struct xb_name link_name(const struct xb_link *link)
 {
     struct xb_name name = {"N/A"};
