@@ -76,7 +76,7 @@ class Formats(harness.Case):
         self.xferbench("healthcheck", "1M", "--sim-gpus=3", "--sim-fault=flaky:0-1",
                        "--cpu-devices=0", "--output=r.prom", "--output=r.html")
         self.assertIn('name="GPU 0 to GPU 1",retest="true"', (self.folder / "r.prom").read_text())
-        page = (self.folder / "r.html").read_text().split("against its yardsticks")[1]
+        page = (self.folder / "r.html").read_text().split("against its references")[1]
         head, row = page.split('<tr class="path">')[:2]
         self.assertEqual(len(re.findall("<th[ >]", head)), row.count("<td"))
 

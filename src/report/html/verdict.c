@@ -20,7 +20,7 @@ static void write_finding(struct xb_page *page, const struct xb_finding *finding
 
 static void write_paths(struct xb_page *page, const struct xb_health_report *health)
 {
-    xb_html(page, "<details><summary>Each path against its yardsticks, in GB/s</summary>\n");
+    xb_html(page, "<details><summary>Each path against its references, in GB/s</summary>\n");
     xb_html_table(page, xb_path_table(page->result, MOST_PATHS));
     xb_html_cap(page, MOST_PATHS, health->path_count, "paths");
     xb_html(page, "</details>\n");
