@@ -57,8 +57,7 @@ double xb_traffic_gb_per_s(const struct xb_transfer_result *transfer)
 
     if (!xb_op_class(transfer->transfer.op)->has_rate)
         return NAN;
-    /* If the bytes vary between iterations, their mean over the median time is not the median rate.
-     */
+    /* If the bytes vary, their mean over the median time is not the median rate. */
     if (measure->samples_bytes)
         return measure->gb_per_s.median * (double)transfer->traffic_bytes / (double)measure->bytes;
     return (double)transfer->traffic_bytes / xb_summary_or_nan(&measure->ns).median;
@@ -156,19 +155,13 @@ void xb_print_nearest_gpus(struct xb_text *text, const struct xb_machine *machin
     print_ranges(text, nearest, count);
 }
 
-static double bytes_of(const struct xb_measure *measure, size_t sample)
-{
-    return xb_known(measure->samples_bytes ? measure->samples_bytes[sample]
-                                           : (double)measure->bytes);
-}
-
 /* A warm-up's bytes are not recorded, but its operations are as large as the first timed run's. */
 static double warm_up_bytes(const struct xb_transfer_result *row, const struct xb_op_run *run,
                             size_t first_timed)
 {
     if (first_timed == row->run_count)
         return NAN;
-    return round(bytes_of(&row->measure, 0) * (double)run->counts.operations /
+    return round(xb_sample_bytes(&row->measure, 0) * (double)run->counts.operations /
                  (double)row->runs[first_timed].counts.operations);
 }
 
@@ -195,7 +188,7 @@ bool xb_next_sample(const struct xb_transfer_result *row, struct xb_sample *samp
 
     sample->number = xb_iteration_number(measure, timed);
     sample->run = run < row->run_count ? &row->runs[run] : NULL;
-    sample->bytes = bytes_of(measure, timed);
+    sample->bytes = xb_sample_bytes(measure, timed);
     sample->ns = measure->samples_ns[timed];
     return true;
 }

@@ -86,6 +86,12 @@ static inline double xb_known(double figure)
     return figure > 0 ? figure : NAN;
 }
 
+static inline double xb_sample_bytes(const struct xb_measure *measure, size_t sample)
+{
+    return xb_known(measure->samples_bytes ? measure->samples_bytes[sample]
+                                           : (double)measure->bytes);
+}
+
 /* The summary, with NaN for every figure if it has no samples. */
 struct xb_summary xb_summary_or_nan(const struct xb_summary *summary);
 

@@ -122,12 +122,3 @@ void xb_print_gpus_of_nic(struct xb_text *text, const struct xb_machine *machine
         if (machine->gpu_nic[g] == nic)
             xb_text_printf(text, "%s%d", count++ > 0 ? "," : "", g);
 }
-
-int xb_count_undescribed(const struct xb_machine *machine)
-{
-    int count = 0;
-
-    for (int r = 0; r < machine->rank_count; r++)
-        count += !xb_is_described(machine, r);
-    return count;
-}

@@ -22,7 +22,4 @@ struct xb_name xb_rank_span_name(int first, int last);
 /* Appends the GPUs that have this NIC as their nearest, as in "0,1". */
 void xb_print_gpus_of_nic(struct xb_text *text, const struct xb_machine *machine, int nic);
 
-/* How many ranks have other hardware than the machine describes. */
-int xb_count_undescribed(const struct xb_machine *machine);
-
 #endif

@@ -25,8 +25,6 @@ static void write_differences(struct xb_sink *sink, const struct xb_comparison *
         {"Area", XB_LEFT, 0}, {"What", XB_LEFT, 0}, {"Old", XB_LEFT, 0}, {"New", XB_LEFT, 0}};
     struct xb_table table = {.title = "Differences"};
 
-    if (comparison->difference_count == 0)
-        return;
     xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (size_t d = 0; d < comparison->difference_count; d++) {
         const struct xb_difference *difference = &comparison->differences[d];
@@ -75,13 +73,10 @@ static void write_figures(struct xb_sink *sink, const struct xb_comparison *comp
     struct xb_table table = {0};
 
     table.title = xb_arena_printf(&table.arena, "Medians%s", mark_of(comparison));
-    for (size_t c = 0; c < comparison->change_count; c++) {
-        if (comparison->changes[c].quantity == XB_QUANTITY_STATUS)
-            continue;
-        if (table.column_count == 0)
-            xb_table_add_columns(&table, columns, XB_COUNT(columns));
-        add_figure(&table, &comparison->changes[c]);
-    }
+    xb_table_add_columns(&table, columns, XB_COUNT(columns));
+    for (size_t c = 0; c < comparison->change_count; c++)
+        if (comparison->changes[c].quantity != XB_QUANTITY_STATUS)
+            add_figure(&table, &comparison->changes[c]);
     xb_text_table(sink, table);
 }
 

@@ -88,19 +88,3 @@ void xb_csv_common_columns(struct xb_csv *csv, const struct xb_result *result, i
     xb_csv_text(csv, "reason", reason);
     xb_csv_built(csv, "notes", &joined);
 }
-
-void xb_csv_endpoint_ranks(struct xb_csv *csv, const struct xb_transfer *transfer)
-{
-    struct xb_text sources = {0};
-    struct xb_text destinations = {0};
-
-    for (uint32_t endpoint = 0; transfer && endpoint < xb_transfer_endpoint_count(transfer);
-         endpoint++) {
-        struct xb_text *list = endpoint < transfer->source_count ? &sources : &destinations;
-
-        xb_text_printf(list, "%s%d", list->length > 0 ? " " : "",
-                       xb_rank_of_endpoint(transfer, endpoint));
-    }
-    xb_csv_built(csv, "src_ranks", &sources);
-    xb_csv_built(csv, "dst_ranks", &destinations);
-}

@@ -36,9 +36,6 @@ void xb_csv_truth(struct xb_csv *csv, const char *column, bool known, bool value
 void xb_csv_common_columns(struct xb_csv *csv, const struct xb_result *result, int rank,
                            const char *reason, const struct xb_notes *notes);
 
-/* Writes the ranks of a transfer's sources and destinations. `transfer` may be NULL. */
-void xb_csv_endpoint_ranks(struct xb_csv *csv, const struct xb_transfer *transfer);
-
 /* What a row says of an op. Whatever does not apply is NULL or 0, and leaves its cells empty. */
 struct xb_csv_op {
     const struct xb_transfer *transfer;
@@ -49,12 +46,6 @@ struct xb_csv_op {
     const struct xb_sample *sample;
     const struct xb_cell_value *cell_value;
 };
-
-void xb_csv_op_columns(struct xb_csv *csv, const struct xb_csv_op *op);
-
-/* The further columns of a soak's table. They are empty if `bucket` is NULL. */
-void xb_csv_soak_columns(struct xb_csv *csv, const struct xb_soak_series *series,
-                         const struct xb_soak_bucket *bucket);
 
 /* The whole table of a topology result, which must have a machine. */
 void xb_csv_topology(struct xb_sink *sink, const struct xb_result *result);

@@ -29,7 +29,7 @@ static void write_latency(struct xb_csv *csv, const struct xb_csv_op *op)
     xb_csv_number(csv, "bin_samples", histogram ? (double)histogram->counts[op->bin - 1] : NAN);
 }
 
-void xb_csv_op_columns(struct xb_csv *csv, const struct xb_csv_op *op)
+static void write_op_columns(struct xb_csv *csv, const struct xb_csv_op *op)
 {
     const struct xb_counts *counts =
         op->sample && op->sample->run ? &op->sample->run->counts : &op->counts;
@@ -49,8 +49,8 @@ void xb_csv_op_columns(struct xb_csv *csv, const struct xb_csv_op *op)
     xb_csv_truth(csv, "warm_up", op->sample != NULL, op->sample && op->sample->warm_up);
 }
 
-void xb_csv_soak_columns(struct xb_csv *csv, const struct xb_soak_series *series,
-                         const struct xb_soak_bucket *bucket)
+static void write_soak_columns(struct xb_csv *csv, const struct xb_soak_series *series,
+                               const struct xb_soak_bucket *bucket)
 {
     xb_csv_number(csv, "soak_from_s", bucket ? bucket->from_s : NAN);
     xb_csv_number(csv, "soak_to_s", bucket ? bucket->to_s : NAN);
@@ -252,6 +252,22 @@ static void write_marks(struct xb_csv *csv, const struct xb_csv_row *row)
     xb_csv_text(csv, "cell_note", row->cell_value ? row->cell_value->cell->note : NULL);
 }
 
+static void write_endpoint_ranks(struct xb_csv *csv, const struct xb_transfer *transfer)
+{
+    struct xb_text sources = {0};
+    struct xb_text destinations = {0};
+
+    for (uint32_t endpoint = 0; transfer && endpoint < xb_transfer_endpoint_count(transfer);
+         endpoint++) {
+        struct xb_text *list = endpoint < transfer->source_count ? &sources : &destinations;
+
+        xb_text_printf(list, "%s%d", list->length > 0 ? " " : "",
+                       xb_rank_of_endpoint(transfer, endpoint));
+    }
+    xb_csv_built(csv, "src_ranks", &sources);
+    xb_csv_built(csv, "dst_ranks", &destinations);
+}
+
 static int rank_of(const struct xb_csv_row *row)
 {
     if (row->finding)
@@ -277,13 +293,13 @@ void xb_csv_write_row(struct xb_sink *sink, const struct xb_result *result,
     write_details(&csv, row);
     write_view_position(&csv, row);
     if (xb_has_ranks(result->machine))
-        xb_csv_endpoint_ranks(&csv, op.transfer);
+        write_endpoint_ranks(&csv, op.transfer);
     xb_csv_common_columns(&csv, result, rank_of(row), row->reason, row->notes);
-    xb_csv_op_columns(&csv, &op);
+    write_op_columns(&csv, &op);
     write_judgement(&csv, result, row);
     write_marks(&csv, row);
     if (result->soak)
-        xb_csv_soak_columns(&csv, row->test ? row->test->soak : NULL, row->bucket);
+        write_soak_columns(&csv, row->test ? row->test->soak : NULL, row->bucket);
     write_percentiles(&csv, &result->display, all);
     xb_sink_put(sink, "\n");
 }

@@ -6,29 +6,21 @@
 #define MOST_SWEEPS 16
 #define MOST_FIGURES 1000000
 
-/* A chart whose arrays can still be written. Every figure starts as a gap. */
-struct builder {
-    struct xb_chart chart;
-    double *steps;
-    double *figures;
-};
-
-static bool start_chart(struct xb_page *page, struct builder *builder, size_t steps, size_t lines)
+/* Allocates the chart's arrays, with every figure a gap. False if memory ran out. */
+static bool start_chart(struct xb_page *page, struct xb_chart *chart, size_t steps, size_t lines)
 {
     struct xb_arena *arena = &page->arena;
 
-    builder->steps = xb_arena_alloc(arena, steps, sizeof(double));
-    builder->figures = xb_arena_alloc(arena, steps * lines, sizeof(double));
-    builder->chart = (struct xb_chart){
+    *chart = (struct xb_chart){
         .step_count = steps,
-        .steps = builder->steps,
+        .steps = xb_arena_alloc(arena, steps, sizeof(double)),
         .step_labels = (const char **)xb_arena_alloc(arena, steps, sizeof(char *)),
         .line_count = lines,
         .line_labels = (const char **)xb_arena_alloc(arena, lines, sizeof(char *)),
-        .figures = builder->figures,
+        .figures = xb_arena_alloc(arena, steps * lines, sizeof(double)),
     };
     for (size_t f = 0; !arena->failed && f < steps * lines; f++)
-        builder->figures[f] = NAN;
+        chart->figures[f] = NAN;
     return !arena->failed;
 }
 
@@ -36,7 +28,7 @@ static bool start_chart(struct xb_page *page, struct builder *builder, size_t st
  * A plan gives each step of a curve only as the `row` of its cell, which may be any text. Rows that
  * are rising numbers or sizes stand at their values, and any others at even distances.
  */
-static void set_steps(struct builder *builder, const struct xb_grid *grid)
+static void set_steps(struct xb_chart *chart, const struct xb_grid *grid)
 {
     const size_t count = grid->row_count;
     bool rising = true;
@@ -45,40 +37,40 @@ static void set_steps(struct builder *builder, const struct xb_grid *grid)
         uint64_t value = 0;
         xb_error error;
 
-        builder->chart.step_labels[r] = grid->rows[r].label;
+        chart->step_labels[r] = grid->rows[r].label;
         rising &= xb_parse_size(grid->rows[r].label, &value, &error) == XB_OK &&
-                  (double)value > (r > 0 ? builder->steps[r - 1] : 0);
-        builder->steps[r] = (double)value;
+                  (double)value > (r > 0 ? chart->steps[r - 1] : 0);
+        chart->steps[r] = (double)value;
     }
     for (size_t r = 0; !rising && r < count; r++)
-        builder->steps[r] = (double)r;
+        chart->steps[r] = (double)r;
     /* Steps that grow by a factor are shorter at the start than at the end. */
-    builder->chart.log_x = rising && count > 2 &&
-                           builder->steps[count - 1] - builder->steps[count - 2] >
-                               2 * (builder->steps[1] - builder->steps[0]);
+    chart->log_x =
+        rising && count > 2 &&
+        chart->steps[count - 1] - chart->steps[count - 2] > 2 * (chart->steps[1] - chart->steps[0]);
 }
 
 static void write_view(struct xb_page *page, const struct xb_grid *grid)
 {
-    struct builder builder;
+    struct xb_chart chart;
 
     xb_html_section(page, "curves", "Curves");
     xb_html_view_heading(page, grid);
     if (grid->row_count * grid->column_count > MOST_FIGURES) {
         xb_html(page, "<p class=\"cap\">This view is too large to draw.</p>\n");
-    } else if (start_chart(page, &builder, grid->row_count, grid->column_count)) {
-        builder.chart.across = grid->view->rows;
-        builder.chart.of_times = grid->whole.of_times;
-        set_steps(&builder, grid);
+    } else if (start_chart(page, &chart, grid->row_count, grid->column_count)) {
+        chart.across = grid->view->rows;
+        chart.of_times = grid->whole.of_times;
+        set_steps(&chart, grid);
         for (size_t c = 0; c < grid->column_count; c++)
-            builder.chart.line_labels[c] = grid->columns[c].label;
+            chart.line_labels[c] = grid->columns[c].label;
         for (size_t r = 0; r < grid->reading_count; r++) {
             const struct xb_cell_value *cell_value = &grid->readings[r];
 
-            builder.figures[cell_value->column * grid->row_count + cell_value->row] =
-                builder.chart.of_times ? cell_value->latency_ns : cell_value->gb_per_s;
+            chart.figures[cell_value->column * grid->row_count + cell_value->row] =
+                chart.of_times ? cell_value->latency_ns : cell_value->gb_per_s;
         }
-        xb_html_chart(page, &builder.chart);
+        xb_html_chart(page, &chart);
     }
     xb_html(page, "<details><summary>Figures</summary>\n");
     xb_html_view_table(page, grid);
@@ -120,29 +112,29 @@ static bool has_grown(const struct xb_test_result *test, const struct xb_test_re
 static void write_sweep(struct xb_page *page, size_t first, size_t count, size_t swept)
 {
     const struct xb_test_result *tests = page->result->tests + first;
-    struct builder builder;
+    struct xb_chart chart;
 
-    if (!start_chart(page, &builder, count, tests->transfer_count))
+    if (!start_chart(page, &chart, count, tests->transfer_count))
         return;
-    builder.chart.across = "Size";
-    builder.chart.log_x = true;
-    builder.chart.of_times = !xb_op_class(tests->transfers[swept].transfer.op)->has_rate;
+    chart.across = "Size";
+    chart.log_x = true;
+    chart.of_times = !xb_op_class(tests->transfers[swept].transfer.op)->has_rate;
     for (size_t x = 0; x < tests->transfer_count; x++)
-        builder.chart.line_labels[x] = xb_route_and_op(&tests->transfers[x].transfer, &page->arena);
+        chart.line_labels[x] = xb_route_words(&tests->transfers[x].transfer, true, &page->arena);
     for (size_t t = 0; t < count; t++) {
         const uint64_t size = tests[t].transfers[swept].transfer.bytes;
 
-        builder.steps[t] = (double)XB_GREATER(size, 1);
-        builder.chart.step_labels[t] = xb_arena_string(&page->arena, xb_size_words(size).text);
+        chart.steps[t] = (double)XB_GREATER(size, 1);
+        chart.step_labels[t] = xb_arena_string(&page->arena, xb_size_words(size).text);
         for (size_t x = 0; x < tests->transfer_count; x++)
-            builder.figures[x * count + t] =
-                builder.chart.of_times ? xb_latency_ns(&tests[t].transfers[x], XB_MEDIAN)
-                                       : xb_measure_rate(&tests[t].transfers[x].measure, XB_MEDIAN);
+            chart.figures[x * count + t] =
+                chart.of_times ? xb_latency_ns(&tests[t].transfers[x], XB_MEDIAN)
+                               : xb_measure_rate(&tests[t].transfers[x].measure, XB_MEDIAN);
     }
     xb_html_section(page, "curves", "Curves");
     xb_html(page, "<h3>%s <small>tests %zu to %zu%s</small></h3>\n", tests->name, first + 1,
             first + count, xb_test_cache(tests) == XB_CACHED ? ", with cached figures" : "");
-    xb_html_chart(page, &builder.chart);
+    xb_html_chart(page, &chart);
 }
 
 void xb_html_curves(struct xb_page *page)

@@ -45,62 +45,39 @@ void xb_html_tests(struct xb_page *page)
     xb_html_cap(page, shown, rows, "transfers");
 }
 
-/* A note that several tests have is listed once. */
 void xb_html_notes(struct xb_page *page)
 {
     const struct xb_result *result = page->result;
-    size_t count = 0;
-    size_t distinct = 0;
+    struct xb_test_note *notes;
+    const size_t count = xb_test_notes(result, NULL, &page->arena, &notes);
 
-    for (size_t t = 0; t < result->test_count; t++)
-        count += result->tests[t].notes.count;
     if (count + result->notes.count == 0)
         return;
-
-    struct xb_key *keys = xb_arena_alloc(&page->arena, count, sizeof *keys);
-
-    for (size_t t = 0, k = 0; keys && t < result->test_count; t++)
-        for (size_t n = 0; n < result->tests[t].notes.count; n++)
-            keys[k++].text = result->tests[t].notes.items[n];
-    if (!keys || !xb_number_keys(keys, count, &distinct)) {
-        page->sink->out_of_memory = true;
-        return;
-    }
     xb_html_section(page, "notes", "Notes");
     xb_html(page, "<ul>\n");
     for (size_t n = 0; n < result->notes.count; n++)
         xb_html(page, "<li>%s\n", result->notes.items[n]);
-    for (size_t t = 0; t < result->test_count; t++) {
-        for (size_t n = 0; n < result->tests[t].notes.count; n++, keys++) {
-            if (keys->repeat > 0 || keys->number >= MOST_NOTES)
-                continue;
-            xb_html(page, "<li>Test %zu", t + 1);
-            if (keys->equals > 1)
-                xb_html(page, " and %zu more", keys->equals - 1);
-            xb_html(page, ": %s\n", keys->text);
-        }
+    for (size_t n = 0; n < XB_LESSER(count, MOST_NOTES); n++) {
+        xb_html(page, "<li>Test %zu", notes[n].test + 1);
+        if (notes[n].more > 0)
+            xb_html(page, " and %zu more", notes[n].more);
+        xb_html(page, ": %s\n", notes[n].text);
     }
     xb_html(page, "</ul>\n");
-    xb_html_cap(page, MOST_NOTES, distinct, "notes");
-}
-
-static void write_records(struct xb_page *page, const char *title,
-                          const struct xb_setting_record *records, size_t count)
-{
-    if (count == 0)
-        return;
-    xb_html_section(page, "settings", "Settings");
-    xb_html_table(page, xb_settings_table(title, records, count, XB_FOR_HTML));
+    xb_html_cap(page, MOST_NOTES, count, "notes");
 }
 
 void xb_html_settings(struct xb_page *page)
 {
     const struct xb_result *result = page->result;
 
-    if (result->display.hide_settings)
+    if (result->display.hide_settings || result->parameter_count + result->setting_count == 0)
         return;
-    write_records(page, "Parameter", result->parameters, result->parameter_count);
-    write_records(page, "Setting", result->settings, result->setting_count);
+    xb_html_section(page, "settings", "Settings");
+    xb_html_table(page, xb_settings_table("Parameter", result->parameters, result->parameter_count,
+                                          XB_FOR_HTML));
+    xb_html_table(
+        page, xb_settings_table("Setting", result->settings, result->setting_count, XB_FOR_HTML));
 }
 
 void xb_html_machine(struct xb_page *page)

@@ -25,7 +25,7 @@ void xb_html_section(struct xb_page *page, const char *id, const char *title);
 /* If `count` exceeds `shown`, says that the page leaves out the rest. */
 void xb_html_cap(struct xb_page *page, size_t shown, size_t count, const char *things);
 
-/* Writes a table and frees it. */
+/* Writes a table, unless it has no rows, and frees it. */
 void xb_html_table(struct xb_page *page, struct xb_table table);
 /* The same in three steps, to join the rows of several tables under one head. */
 void xb_html_table_head(struct xb_page *page, const struct xb_table *table);
@@ -43,11 +43,11 @@ struct xb_chart {
     bool of_times;      /* figures are in ns; otherwise in GB/s */
     bool log_x;
     size_t step_count;
-    const double *steps; /* x; positive if log_x */
+    double *steps; /* x; positive if log_x */
     const char **step_labels;
     size_t line_count;
     const char **line_labels;
-    const double *figures; /* the first line's at each step, then the second's... */
+    double *figures; /* the first line's at each step, then the second's... */
 };
 
 void xb_html_chart(struct xb_page *page, const struct xb_chart *chart);

@@ -118,10 +118,10 @@ void xb_html_table_rows(struct xb_page *page, struct xb_table table)
 
 void xb_html_table(struct xb_page *page, struct xb_table table)
 {
-    if (table.column_count > 0)
+    if (table.row_count > 0)
         xb_html_table_head(page, &table);
     xb_html_table_rows(page, table);
-    if (table.column_count > 0)
+    if (table.row_count > 0)
         xb_html(page, XB_HTML_TABLE_END);
 }
 

@@ -1,5 +1,4 @@
 /* The page's first section: a healthcheck's verdict and findings, or any other run's outcome. */
-#include "analysis/health/verification.h"
 #include "report/html/html.h"
 
 #define MOST_FINDINGS 50

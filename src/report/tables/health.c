@@ -119,8 +119,6 @@ struct xb_table xb_path_kind_table(const struct xb_result *result)
         {PASSED, {"Paths passed", XB_RIGHT, 0}}, {HELD_TO, {"Held to", XB_LEFT, 0}}};
     struct xb_table table = {0};
 
-    if (result->health->path_count == 0)
-        return table;
     table.title = xb_arena_printf(&table.arena, "Each kind of path%s", xb_simulation_mark(result));
     xb_table_add_keyed_columns(&table, columns, XB_COUNT(columns), 0);
     for (size_t p = 0; p < result->health->path_count; p++)

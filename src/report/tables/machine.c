@@ -56,10 +56,6 @@ struct xb_table xb_rank_table(const struct xb_machine *machine)
         {"Ranks", XB_LEFT, 0}, {"Host", XB_LEFT, 0},  {"Nodes", XB_RIGHT, 0},
         {"GPUs", XB_RIGHT, 0}, {"NICs", XB_RIGHT, 0}, {"Hardware", XB_LEFT, 0},
     };
-
-    if (!xb_has_ranks(machine))
-        return (struct xb_table){0};
-
     struct xb_table table = start_table("Ranks, of which the other tables describe the first",
                                         columns, XB_COUNT(columns));
 
@@ -181,8 +177,6 @@ struct xb_table xb_gpu_table(const struct xb_machine *machine, enum xb_table_for
                                                      {HOST_PEAK, {"Host link peak", XB_RIGHT, 0}}};
     struct xb_table table = {.title = "GPUs"};
 
-    if (machine->gpus.count == 0)
-        return table;
     if (format == XB_FOR_HTML)
         xb_table_add_keyed_columns(&table, in_html, XB_COUNT(in_html), 0);
     else
@@ -210,10 +204,6 @@ struct xb_table xb_peak_table(const struct xb_machine *machine)
         {"To a peer", XB_RIGHT, 0}, {"Narrowest hop", XB_LEFT, 0}, {"Root port", XB_LEFT, 0},
     };
     const struct xb_gpu_set *set = &machine->gpus;
-
-    if (set->count == 0)
-        return (struct xb_table){0};
-
     struct xb_table table =
         start_table("Nominal peaks in GB/s, each way for links", columns, XB_COUNT(columns));
 
@@ -242,10 +232,6 @@ struct xb_table xb_nic_table(const struct xb_machine *machine)
         {"NIC", XB_RIGHT, 0},  {"Name", XB_LEFT, 0},  {"PCI address", XB_LEFT, 0},
         {"Node", XB_RIGHT, 0}, {"GB/s", XB_RIGHT, 0}, {"Nearest to GPUs", XB_LEFT, 0},
     };
-
-    if (machine->nic_count == 0)
-        return (struct xb_table){0};
-
     struct xb_table table = start_table("RDMA NICs", columns, XB_COUNT(columns));
 
     for (int n = 0; n < machine->nic_count; n++) {
@@ -266,10 +252,6 @@ struct xb_table xb_nic_table(const struct xb_machine *machine)
 struct xb_table xb_lost_gpu_table(const struct xb_machine *machine)
 {
     static const struct xb_column columns[] = {{"PCI address", XB_LEFT, 0}, {"Reason", XB_LEFT, 0}};
-
-    if (machine->lost_gpu_count == 0)
-        return (struct xb_table){0};
-
     struct xb_table table =
         start_table("Lost GPUs: on the bus, but unusable", columns, XB_COUNT(columns));
 

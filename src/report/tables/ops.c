@@ -31,20 +31,19 @@ static void put_times(struct xb_table *table, const struct xb_transfer_result *r
 /* The keys of the columns that some transfer of the test has a figure for, as bits. */
 static unsigned columns_in_use(const struct xb_test_result *test)
 {
-    unsigned used = 0;
+    unsigned used = 1u << NUMBER | 1u << NAME;
 
     for (size_t t = 0; t < test->transfer_count; t++) {
         const struct xb_transfer_result *row = &test->transfers[t];
         const struct xb_counts counts = xb_typical_counts(row);
         const bool is_access = row->transfer.op == XB_OP_ACCESS;
 
-        used |= row->transfer.op != XB_OP_STREAM ? 1u << NUMBER | 1u << NAME : 0;
         used |= counts.operations > 0 ? 1u << OPERATIONS : 0;
         used |= row->latency_ns.count > 0 ? 1u << MEDIAN | 1u << MEAN | 1u << P99 : 0;
         used |= is_access && counts.cycles > 0 ? 1u << CYCLES : 0;
         used |= is_access && counts.clock_mhz > 0 ? 1u << CLOCK | 1u << THROTTLES : 0;
     }
-    return used & 1u << NAME ? used : 0;
+    return used;
 }
 
 static void add_op(struct xb_table *table, const struct xb_transfer_result *row, size_t index)
@@ -102,8 +101,6 @@ struct xb_table xb_step_table(const struct xb_test_result *test, size_t transfer
     };
     struct xb_table table = {.title = ""};
 
-    if (row->step_count == 0)
-        return table;
     xb_table_add_keyed_columns(&table, columns, XB_COUNT(columns), 0);
     for (size_t s = 0; s < row->step_count; s++) {
         xb_table_row(&table);

@@ -23,10 +23,10 @@ struct xb_table xb_settings_table(const char *key_title, const struct xb_setting
         {key_title, XB_LEFT, 0}, {"Value", XB_WRAPPED, 0}, {"From", XB_LEFT, 0}};
     struct xb_table table = {0};
 
-    if (count == 0)
-        return table;
     xb_table_add_columns(&table, columns, XB_COUNT(columns));
-    for (const struct xb_setting_record *record = records; record < records + count; record++) {
+    for (size_t r = 0; r < count; r++) {
+        const struct xb_setting_record *record = &records[r];
+
         if (format == XB_FOR_TEXT && !is_listed_in_text(record))
             continue;
         xb_table_row(&table);
@@ -50,6 +50,35 @@ const struct xb_key *xb_group_tests(const struct xb_result *result, xb_test_text
     }
     arena->failed |= keys && !xb_number_keys(keys, result->test_count, &distinct);
     return arena->failed ? NULL : keys;
+}
+
+size_t xb_test_notes(const struct xb_result *result, xb_test_filter *filter, struct xb_arena *arena,
+                     struct xb_test_note **notes)
+{
+    size_t most = 0;
+    size_t count = 0;
+    size_t distinct = 0;
+
+    for (size_t t = 0; t < result->test_count; t++)
+        most += result->tests[t].notes.count;
+
+    struct xb_key *keys = xb_arena_alloc(arena, most, sizeof *keys);
+
+    *notes = xb_arena_alloc(arena, most, sizeof **notes);
+    for (size_t t = 0; !arena->failed && t < result->test_count; t++) {
+        const struct xb_test_result *test = &result->tests[t];
+
+        for (size_t n = 0; n < test->notes.count && (!filter || filter(result, test)); n++) {
+            keys[count].text = test->notes.items[n];
+            (*notes)[count++].test = t;
+        }
+    }
+    arena->failed |= keys && !xb_number_keys(keys, count, &distinct);
+    for (size_t k = 0; !arena->failed && k < count; k++)
+        if (keys[k].repeat == 0)
+            (*notes)[keys[k].number] =
+                (struct xb_test_note){keys[k].text, (*notes)[k].test, keys[k].equals - 1};
+    return arena->failed ? 0 : distinct;
 }
 
 static const char *group_of(const struct xb_test_result *test)

@@ -60,11 +60,6 @@ void xb_table_row(struct xb_table *table)
     table->rule_is_due = false;
 }
 
-void xb_table_rule(struct xb_table *table)
-{
-    table->rule_is_due = true;
-}
-
 XB_PRINTF(3, 0)
 static struct xb_table_cell *fill(struct xb_table *table, size_t column, const char *format,
                                   va_list args)

@@ -61,10 +61,9 @@ struct xb_table {
     struct xb_table_row *rows;
     size_t row_count;
     size_t row_capacity;
-    /* The state of building. */
+    const char *row_kind; /* set it to give the next rows that `kind` */
+    bool rule_is_due;     /* set it for a rule above the next row */
     size_t next_column;
-    const char *row_kind; /* the `kind` of the rows that are added next */
-    bool rule_is_due;
     struct xb_table_cell dropped;
 };
 
@@ -76,8 +75,6 @@ void xb_table_add_keyed_columns(struct xb_table *table, const struct xb_keyed_co
 
 /* Starts a row. */
 void xb_table_row(struct xb_table *table);
-/* Asks for a rule above the next row. */
-void xb_table_rule(struct xb_table *table);
 
 /*
  * These fill the row's next cell, or its cell under a key. They return the cell, and never NULL, so

@@ -1,6 +1,6 @@
 /*
  * The tables of a result, each built once for text and HTML. A renderer frees the table that it is
- * given. A table that does not apply to the result has no columns, and renders as nothing.
+ * given. A table that does not apply to the result has no rows, and renders as nothing.
  */
 #ifndef XB_REPORT_TABLES_TABLES_H
 #define XB_REPORT_TABLES_TABLES_H
@@ -32,8 +32,9 @@ struct xb_table xb_peer_table(const struct xb_result *result, enum xb_table_form
 /* transfers.c: the first `most` transfers of a test, and its sums. */
 struct xb_table xb_transfer_table(const struct xb_result *result, const struct xb_test_result *test,
                                   size_t most, enum xb_table_format format);
-/* A transfer's route, and its op unless that is `stream`. The text lies in the arena. */
-const char *xb_route_and_op(const struct xb_transfer *transfer, struct xb_arena *arena);
+/* A transfer's route, and if asked any op other than `stream`. The text lies in the arena. */
+const char *xb_route_words(const struct xb_transfer *transfer, bool with_op,
+                           struct xb_arena *arena);
 /* The counts of sub-executors that a search tried. */
 struct xb_table xb_probe_table(const struct xb_test_result *test);
 struct xb_table xb_sub_executor_table(const struct xb_test_result *test, size_t transfer);
@@ -66,6 +67,19 @@ typedef const char *xb_test_text(const struct xb_test_result *test);
 /* One key for each test, numbered by its text. They lie in the arena; NULL if memory ran out. */
 const struct xb_key *xb_group_tests(const struct xb_result *result, xb_test_text *text_of,
                                     struct xb_arena *arena);
+
+/* A note that one or more tests have. */
+struct xb_test_note {
+    const char *text;
+    size_t test; /* the index of the first that has it */
+    size_t more; /* how many more times it is given */
+};
+
+typedef bool xb_test_filter(const struct xb_result *result, const struct xb_test_result *test);
+
+/* Each different note of the tests that pass the filter, or of all for NULL. Returns how many. */
+size_t xb_test_notes(const struct xb_result *result, xb_test_filter *filter, struct xb_arena *arena,
+                     struct xb_test_note **notes);
 
 /*
  * views.c: what the views of text and HTML agree on. Each format lays a view out by itself, since

@@ -32,8 +32,7 @@ static const struct xb_keyed_column html_columns[] = {
     {TIME, {"Time", XB_RIGHT, 0}},       {CHECK, {"Check", XB_LEFT, 0}},
 };
 
-static const char *route_of(const struct xb_transfer *transfer, bool with_op,
-                            struct xb_arena *arena)
+const char *xb_route_words(const struct xb_transfer *transfer, bool with_op, struct xb_arena *arena)
 {
     struct xb_text text = {0};
 
@@ -48,11 +47,6 @@ static const char *route_of(const struct xb_transfer *transfer, bool with_op,
     return route ? route : "";
 }
 
-const char *xb_route_and_op(const struct xb_transfer *transfer, struct xb_arena *arena)
-{
-    return route_of(transfer, true, arena);
-}
-
 /* Puts the cells that say what the transfer is. */
 static void put_plan(struct xb_table *table, const struct xb_result *result,
                      const struct xb_test_result *test, size_t index, bool is_html)
@@ -65,7 +59,7 @@ static void put_plan(struct xb_table *table, const struct xb_result *result,
     if (!is_html && xb_runs_compute_kernels(transfer->executor.kind))
         noun = xb_setting_of(result, test, "gpu_sub_executor", noun);
     xb_table_put(table, NUMBER, "%zu", index);
-    xb_table_put(table, ROUTE, "%s", route_of(transfer, is_html, &table->arena))->aside =
+    xb_table_put(table, ROUTE, "%s", xb_route_words(transfer, is_html, &table->arena))->aside =
         xb_has_ranks(result->machine) ? xb_arena_printf(&table->arena, "on %s", host) : NULL;
     if (count > 0)
         xb_table_put(table, SUB_EXECUTORS, "%" PRIu32 " %s%s", count, noun, xb_plural(count));
@@ -200,8 +194,7 @@ static void add_text_sums(struct xb_table *table, const struct xb_result *result
 {
     const bool is_cached = xb_test_cache(test) == XB_CACHED;
 
-    if (test->transfer_count > 1)
-        xb_table_rule(table);
+    table->rule_is_due = test->transfer_count > 1;
     for (size_t e = 0; e < test->executor_count; e++)
         add_executor(table, result, test, &test->executors[e]);
     xb_table_row(table);
@@ -223,24 +216,23 @@ static void add_html_total(struct xb_table *table, const struct xb_test_result *
     xb_table_put(table, OF_PEAK, "%s", "")->span = 4;
 }
 
-/* Adds none if the test has nothing to show. */
-static void add_text_columns(struct xb_table *table, const struct xb_result *result,
-                             const struct xb_test_result *test)
+static bool has_figures(const struct xb_test_result *test)
 {
-    const bool is_dry = result->kind == XB_RESULT_DRY_RUN;
-    unsigned omitted = xb_has_ranks(result->machine) ? 0 : 1u << HOST;
-    bool has_rows = false;
-    bool has_peaks = false;
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (xb_is_measured(&test->transfers[t].measure) ||
+            test->transfers[t].verdict != XB_NOT_CHECKED)
+            return true;
+    return false;
+}
 
-    for (size_t t = 0; t < test->transfer_count; t++) {
-        const struct xb_transfer_result *row = &test->transfers[t];
+static unsigned omitted_in_text(const struct xb_result *result, const struct xb_test_result *test)
+{
+    unsigned omitted = 1u << OF_PEAK | (xb_has_ranks(result->machine) ? 0 : 1u << HOST);
 
-        has_rows |= is_dry || xb_is_measured(&row->measure) || row->verdict != XB_NOT_CHECKED;
-        has_peaks |= isfinite(xb_fraction_of_peak(result->machine, row)) != 0;
-    }
-    omitted |= (has_peaks ? 0 : 1u << OF_PEAK) | (is_dry ? MEASURED_COLUMNS : 0);
-    if (has_rows)
-        xb_table_add_keyed_columns(table, text_columns, XB_COUNT(text_columns), omitted);
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (isfinite(xb_fraction_of_peak(result->machine, &test->transfers[t])))
+            omitted &= ~(1u << OF_PEAK);
+    return result->kind == XB_RESULT_DRY_RUN ? MEASURED_COLUMNS : omitted;
 }
 
 struct xb_table xb_transfer_table(const struct xb_result *result, const struct xb_test_result *test,
@@ -250,10 +242,13 @@ struct xb_table xb_transfer_table(const struct xb_result *result, const struct x
     const bool in_detail = !is_html && result->kind != XB_RESULT_DRY_RUN;
     struct xb_table table = {.row_kind = "transfer"};
 
+    if (in_detail && !has_figures(test))
+        return table;
     if (is_html)
         xb_table_add_keyed_columns(&table, html_columns, XB_COUNT(html_columns), 0);
     else
-        add_text_columns(&table, result, test);
+        xb_table_add_keyed_columns(&table, text_columns, XB_COUNT(text_columns),
+                                   omitted_in_text(result, test));
     for (size_t t = 0; t < XB_LESSER(test->transfer_count, most); t++) {
         add_transfer(&table, result, test, t, is_html);
         if (in_detail)
@@ -273,8 +268,6 @@ struct xb_table xb_probe_table(const struct xb_test_result *test)
                                                {"GB/s", XB_RIGHT, 8}};
     struct xb_table table = {.title = "  Search for the best count"};
 
-    if (test->probe_count == 0)
-        return table;
     xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (size_t p = 0; p < test->probe_count; p++) {
         xb_table_row(&table);

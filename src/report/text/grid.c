@@ -249,7 +249,7 @@ static void add_totals(struct xb_table *table, const struct xb_view_layout *layo
 {
     const struct xb_grid *grid = layout->grid;
 
-    xb_table_rule(table);
+    table->rule_is_due = true;
     xb_table_row(table);
     xb_table_cell(table, "Total");
     for (size_t c = block->first; c < block->end; c++)
@@ -263,7 +263,7 @@ static void add_best(struct xb_table *table, const struct xb_view_layout *layout
 {
     const struct xb_grid *grid = layout->grid;
 
-    xb_table_rule(table);
+    table->rule_is_due = true;
     xb_table_row(table);
     xb_table_cell(table, "Best");
     for (size_t c = block->first; c < block->end; c++) {

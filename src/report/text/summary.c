@@ -1,5 +1,4 @@
 /* What follows the last test: failures, a peer check's counts, a verdict, and a soak's rounds. */
-#include "analysis/health/verification.h"
 #include "report/text/text.h"
 
 enum { MOST_PEER_FAILURES = 20 };

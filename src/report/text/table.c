@@ -102,7 +102,7 @@ static void write_table(struct xb_sink *sink, struct xb_table *table, struct xb_
 
 void xb_text_table(struct xb_sink *sink, struct xb_table table)
 {
-    if (table.column_count > 0) {
+    if (table.row_count > 0) {
         struct xb_table_cell *titles =
             xb_arena_alloc(&table.arena, table.column_count, sizeof *titles);
 

@@ -9,7 +9,7 @@
 #define XB_TABLE_INDENT 2
 #define XB_TABLE_GAP 2 /* between columns */
 
-/* Writes the table with its title and legend, and frees it. */
+/* Writes the table with its title and legend, unless it has no rows, and frees it. */
 void xb_text_table(struct xb_sink *sink, struct xb_table table);
 
 /* The width of a column once it holds `text` too. */

@@ -60,6 +60,9 @@ static void add_fit(struct xb_table *table, const struct xb_band *column, const 
 {
     const char *rough = fit->poor ? "~" : "";
 
+    if (fit->poor)
+        table->legend = "  ~ Only a rough guide: time is not latency + size / peak here, as when a "
+                        "cache bends the curve.\n";
     xb_table_row(table);
     xb_table_cell(table, "%s", column->label);
     xb_table_cell(table, "%s%s", rough, xb_time_words(fit->latency_ns).text);
@@ -79,22 +82,13 @@ static void write_fits(const struct xb_view_layout *layout)
     };
     const struct xb_grid *grid = layout->grid;
     struct xb_table table = {0};
-    bool poor = false;
 
     xb_sink_put(layout->sink, "\n");
-    for (size_t c = 0; c < grid->column_count; c++) {
-        if (grid->fits[c].refusal)
-            continue;
-        if (table.column_count == 0)
-            xb_table_add_columns(&table, columns, XB_COUNT(columns));
-        add_fit(&table, &grid->columns[c], &grid->fits[c]);
-        poor |= grid->fits[c].poor;
-    }
+    xb_table_add_columns(&table, columns, XB_COUNT(columns));
+    for (size_t c = 0; c < grid->column_count; c++)
+        if (!grid->fits[c].refusal)
+            add_fit(&table, &grid->columns[c], &grid->fits[c]);
     xb_text_table(layout->sink, table);
-    if (poor)
-        xb_sink_line(layout->sink,
-                     "  ~ Only a rough guide: time is not latency + size / peak here, "
-                     "as when a cache bends the curve.");
     for (size_t c = 0; c < grid->column_count; c++)
         if (grid->fits[c].refusal && grid->columns[c].measured > 0 && !grid->columns[c].of_times)
             xb_sink_line(layout->sink, "  No fit%s%s: %s", grid->columns[c].label[0] ? " for " : "",

@@ -254,42 +254,18 @@ bool xb_is_summarised(const struct xb_result *result, const struct xb_test_resul
            !result->display.show_iterations;
 }
 
-static size_t hidden_note_count(const struct xb_result *result, size_t test)
-{
-    return xb_is_summarised(result, &result->tests[test]) ? result->tests[test].notes.count : 0;
-}
-
-static void write_first_mentions(struct xb_sink *sink, const struct xb_result *result,
-                                 const struct xb_key *key)
-{
-    for (size_t t = 0; t < result->test_count; t++) {
-        for (size_t n = 0; n < hidden_note_count(result, t); n++, key++) {
-            if (key->equals == 1)
-                xb_sink_line(sink, "Note      test %zu: %s", t + 1, key->text);
-            else if (key->repeat == 0)
-                xb_sink_line(sink, "Note      test %zu and %zu more: %s", t + 1, key->equals - 1,
-                             key->text);
-        }
-    }
-}
-
 void xb_text_summarised_notes(struct xb_sink *sink, const struct xb_result *result)
 {
     struct xb_arena arena = {0};
-    size_t count = 0;
-    size_t distinct;
+    struct xb_test_note *note;
 
-    for (size_t t = 0; t < result->test_count; t++)
-        count += hidden_note_count(result, t);
-
-    struct xb_key *keys = xb_arena_alloc(&arena, count, sizeof *keys);
-
-    for (size_t t = 0, k = 0; keys && t < result->test_count; t++)
-        for (size_t n = 0; n < hidden_note_count(result, t); n++)
-            keys[k++].text = result->tests[t].notes.items[n];
-    if (keys && xb_number_keys(keys, count, &distinct))
-        write_first_mentions(sink, result, keys);
-    else
-        sink->out_of_memory = true;
+    for (size_t left = xb_test_notes(result, xb_is_summarised, &arena, &note); left-- > 0; note++) {
+        if (note->more == 0)
+            xb_sink_line(sink, "Note      test %zu: %s", note->test + 1, note->text);
+        else
+            xb_sink_line(sink, "Note      test %zu and %zu more: %s", note->test + 1, note->more,
+                         note->text);
+    }
+    sink->out_of_memory |= arena.failed;
     xb_arena_free(&arena);
 }

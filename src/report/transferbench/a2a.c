@@ -57,7 +57,7 @@ static void write_matrix(const struct xb_tb *tb, const struct xb_test_result *te
         xb_table_cell(&box, " GPU %02d ", to);
     xb_table_cell(&box, " STotal ");
     xb_table_cell(&box, " Actual ");
-    xb_table_rule(&box);
+    box.rule_is_due = true;
     for (int from = 0; from < gpus; from++) {
         const struct total row = total_of(test, from, ANY_GPU);
         const double actual = row.slowest * (double)row.count;
@@ -71,14 +71,14 @@ static void write_matrix(const struct xb_tb *tb, const struct xb_test_result *te
         if (row.count > 0)
             actuals = isnan(actuals) ? actual : actuals + actual;
     }
-    xb_table_rule(&box);
+    box.rule_is_due = true;
     xb_table_row(&box);
     xb_table_cell(&box, " RTotal ");
     for (int to = 0; to < gpus; to++)
         add_rate(&box, total_of(test, ANY_GPU, to).sum);
     add_rate(&box, total_of(test, ANY_GPU, ANY_GPU).sum);
     add_rate(&box, actuals);
-    xb_table_rule(&box);
+    box.rule_is_due = true;
     xb_table_row(&box);
     xb_table_cell(&box, " CPU Timed: ");
     for (int to = 0; to < gpus; to++)

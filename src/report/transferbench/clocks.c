@@ -9,7 +9,7 @@ static void add_headings(struct xb_table *box, const char *const *names)
     xb_table_row(box);
     for (size_t c = 0; c < box->column_count; c++)
         xb_table_cell(box, " %s ", names[c]);
-    xb_table_rule(box);
+    box->rule_is_due = true;
 }
 
 /* The figures are NaN unless the test passed. */

@@ -4,16 +4,12 @@
 
 #include "report/transferbench/layouts.h"
 
-struct pair {
-    const struct xb_test_result *test; /* NULL unless the pair's test passed */
-};
-
 struct matrix {
     const struct xb_tb *tb;
     int nodes;
     int devices;
-    size_t directions; /* 1 or 2: how many transfers each of its tests has */
-    struct pair *pairs;
+    size_t directions;                   /* 1 or 2: how many transfers each of its tests has */
+    const struct xb_test_result **pairs; /* for each pair of devices, its test if that passed */
 };
 
 enum figure { MEAN, LOWEST, HIGHEST, DEVIATION, FIGURES };
@@ -42,7 +38,7 @@ static void find_pairs(struct matrix *matrix)
         const int to = device_of(matrix, test->transfers[0].transfer.destinations[0]);
 
         if (from >= 0 && to >= 0)
-            matrix->pairs[from * matrix->devices + to].test = test;
+            matrix->pairs[from * matrix->devices + to] = test;
     }
 }
 
@@ -82,7 +78,7 @@ static void write_row(const struct matrix *matrix, int from, size_t direction, e
     xb_tb_put(matrix->tb, "%8s %s%s", name_of(matrix, from).text,
               figure == MEAN ? arrows[direction] : tags[figure], matrix->tb->csv ? "," : "");
     for (int to = 0; to < matrix->devices; to++) {
-        const struct xb_test_result *test = matrix->pairs[from * matrix->devices + to].test;
+        const struct xb_test_result *test = matrix->pairs[from * matrix->devices + to];
 
         put_cell(matrix, to, xb_tb_figure(figure_of(test, direction, figure), 0, 2).text);
     }
@@ -99,11 +95,11 @@ static double average(const struct matrix *matrix, bool from_gpu, bool to_gpu)
         const int from = pair / matrix->devices;
         const int to = pair % matrix->devices;
 
-        if (!matrix->pairs[pair].test || from == to || (from >= matrix->nodes) != from_gpu ||
+        if (!matrix->pairs[pair] || from == to || (from >= matrix->nodes) != from_gpu ||
             (to >= matrix->nodes) != to_gpu)
             continue;
         for (size_t direction = 0; direction < matrix->directions; direction++, count++)
-            sum += xb_tb_transfer_rate(matrix->pairs[pair].test, direction);
+            sum += xb_tb_transfer_rate(matrix->pairs[pair], direction);
     }
     return count > 0 ? sum / (double)count : NAN;
 }
@@ -140,8 +136,10 @@ static void write_matrix(const struct xb_tb *tb, size_t directions)
     const int nodes = xb_tb_nodes(tb->result);
     const int devices = nodes + xb_tb_gpus(tb->result);
     const int figures = tb->result->display.show_iterations ? FIGURES : 1;
-    struct matrix matrix = {tb, nodes, devices, directions,
-                            calloc((size_t)devices * (size_t)devices + 1, sizeof *matrix.pairs)};
+    struct matrix matrix = {
+        tb, nodes, devices, directions,
+        (const struct xb_test_result **)calloc((size_t)devices * (size_t)devices + 1,
+                                               sizeof(struct xb_test_result *))};
 
     if (!matrix.pairs) {
         tb->sink->out_of_memory = true;
@@ -161,7 +159,7 @@ static void write_matrix(const struct xb_tb *tb, size_t directions)
     if (!tb->csv)
         write_averages(&matrix);
     xb_tb_end_line(tb);
-    free(matrix.pairs);
+    free((void *)matrix.pairs);
 }
 
 void xb_tb_p2p(const struct xb_tb *tb)

@@ -47,13 +47,10 @@ static void add_iterations(struct xb_table *box, const struct xb_measure *measur
         sorted[s] = (struct iteration){measure->samples_ns[s], s};
     qsort(sorted, measure->sample_count, sizeof *sorted, fastest_first);
     for (size_t s = 0; s < measure->sample_count; s++) {
-        const double bytes = measure->samples_bytes ? measure->samples_bytes[sorted[s].sample]
-                                                    : (double)measure->bytes;
-
         xb_table_row(box);
         xb_table_cell(box, "Iter %03" PRIu64 "    ",
                       xb_iteration_number(measure, sorted[s].sample));
-        add_figures(box, xb_known(bytes) / sorted[s].ns, sorted[s].ns);
+        add_figures(box, xb_sample_bytes(measure, sorted[s].sample) / sorted[s].ns, sorted[s].ns);
     }
     free(sorted);
     xb_table_row(box);
@@ -121,11 +118,11 @@ static double add_executor(struct xb_table *box, const struct xb_result *result,
                   xb_executor_class(row->executor.kind)->abbreviation, row->executor.index);
     add_bytes_over(box, row->measure.bytes, ns);
     xb_table_cell(box, " %s GB/s (sum)%s", xb_tb_figure(sum, 7, 3).text, host);
-    xb_table_rule(box);
+    box->rule_is_due = true;
     for (size_t t = 0; t < test->transfer_count; t++)
         if (xb_executes(row, &test->transfers[t].transfer))
             add_transfer(box, &result->display, test, t);
-    xb_table_rule(box);
+    box->rule_is_due = true;
     return ns;
 }
 
