@@ -1,6 +1,5 @@
 /* A comparison as one CSV table: a row for each change, then one for each difference. */
 #include "report/csv/csv.h"
-#include "report/common/figures.h"
 #include "report/compare/compare.h"
 
 static const struct xb_change no_change = {.sides = {{.median = NAN}, {.median = NAN}},

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "analysis/ranks.h"
-#include "report/common/figures.h"
 #include "report/csv/csv.h"
 #include "report/format.h"
 

@@ -3,7 +3,6 @@
 
 #include "analysis/ranks.h"
 #include "base/utf8.h"
-#include "report/common/figures.h"
 #include "report/csv/csv.h"
 
 /* Returns whether the caller should go on to write the value. */

@@ -1,7 +1,6 @@
 /* The CSV format: one table, of transfers, executors, tests, pairs, views' cells and the run. */
 #include "report/csv/csv.h"
 
-#include "report/common/figures.h"
 #include "report/common/incomplete.h"
 #include "report/format.h"
 

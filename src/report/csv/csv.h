@@ -5,8 +5,6 @@
 #ifndef XB_REPORT_CSV_CSV_H
 #define XB_REPORT_CSV_CSV_H
 
-#include "analysis/distribution.h"
-#include "analysis/views/cell_value.h"
 #include "analysis/views/grid.h"
 #include "report/common/figures.h"
 #include "report/common/sink.h"

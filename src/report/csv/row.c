@@ -7,7 +7,6 @@
 
 #include "analysis/peaks.h"
 #include "analysis/ranks.h"
-#include "report/common/figures.h"
 #include "settings/op_options.h"
 
 static void write_latency(struct xb_csv *csv, const struct xb_csv_op *op)

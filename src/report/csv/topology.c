@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "analysis/peaks.h"
-#include "report/common/figures.h"
 #include "report/common/words.h"
 #include "report/csv/csv.h"
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "analysis/peaks.h"
-#include "analysis/ranks.h"
 #include "report/html/html.h"
 
 enum {

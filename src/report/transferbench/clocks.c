@@ -1,5 +1,4 @@
 /* The summaries of `empty` and `wallclock`, which time things and move no data. */
-#include "analysis/distribution.h"
 #include "report/transferbench/layouts.h"
 
 #define NS_PER_US 1e3

@@ -1,6 +1,5 @@
 /* The two TransferBench formats: which layout a result gets, and what stands around it. */
 #include "report/format.h"
-#include "analysis/ranks.h"
 
 #include <string.h>
 

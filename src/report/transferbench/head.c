@@ -1,7 +1,6 @@
 /* The banner, and the listing of settings under their variables. */
 #include <string.h>
 
-#include "analysis/ranks.h"
 #include "report/transferbench/layouts.h"
 #include "settings/table.h"
 

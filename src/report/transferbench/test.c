@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/ranks.h"
 #include "report/transferbench/layouts.h"
 
 #define NS_PER_US 1e3

@@ -1,7 +1,6 @@
 /* The NUMA nodes and the links between GPUs. */
 #include <ctype.h>
 
-#include "analysis/ranks.h"
 #include "report/transferbench/layouts.h"
 
 static char bar(const struct xb_tb *tb)
