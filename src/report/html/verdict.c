@@ -17,14 +17,6 @@ static void write_finding(struct xb_page *page, const struct xb_finding *finding
             finding->inferred, finding->next);
 }
 
-static void write_paths(struct xb_page *page, const struct xb_health_report *health)
-{
-    xb_html(page, "<details><summary>Each path against its references, in GB/s</summary>\n");
-    xb_html_table(page, xb_path_table(page->result, MOST_PATHS));
-    xb_html_cap(page, MOST_PATHS, health->path_count, "paths");
-    xb_html(page, "</details>\n");
-}
-
 static void write_fleet(struct xb_page *page)
 {
     struct xb_arena arena = {0};
@@ -58,8 +50,12 @@ static void write_health(struct xb_page *page, const struct xb_health_report *he
     for (size_t f = 0; f < health->finding_count && f < MOST_FINDINGS; f++)
         write_finding(page, &health->findings[f]);
     xb_html_cap(page, MOST_FINDINGS, health->finding_count, "findings");
-    if (health->path_count > 0)
-        write_paths(page, health);
+    if (health->path_count == 0)
+        return;
+    xb_html(page, "<details><summary>Each path against its references, in GB/s</summary>\n");
+    xb_html_table(page, xb_path_table(page->result, MOST_PATHS));
+    xb_html_cap(page, MOST_PATHS, health->path_count, "paths");
+    xb_html(page, "</details>\n");
 }
 
 static void write_outcome(struct xb_page *page)

@@ -41,7 +41,7 @@ double xb_tb_rate(const struct xb_test_result *test, const struct xb_measure *me
 
 double xb_tb_transfer_rate(const struct xb_test_result *test, size_t transfer)
 {
-    if (!test || transfer >= test->transfer_count)
+    if (transfer >= test->transfer_count)
         return NAN;
     return xb_tb_rate(test, xb_busy_measure(&test->transfers[transfer]));
 }

@@ -28,7 +28,7 @@ struct xb_number_text xb_tb_figure(double figure, int width, int decimals);
 
 /* Bytes over the mean time. NaN unless the test passed. */
 double xb_tb_rate(const struct xb_test_result *test, const struct xb_measure *measure);
-/* xb_tb_rate of one transfer; NaN also for a NULL test, or a transfer that the test lacks. */
+/* xb_tb_rate of one transfer; NaN also if the test lacks that transfer. */
 double xb_tb_transfer_rate(const struct xb_test_result *test, size_t transfer);
 /* The standard deviation of the iterations' rates about the reported rate. */
 double xb_tb_rate_deviation(const struct xb_measure *measure);
