@@ -220,6 +220,32 @@ class Summaries(Layout):
                          "#CUs\\Unroll    1(Min)    1(Max)    2(Min)    2(Max)",
                          "          4      1.00      2.00      3.00      4.00")
 
+    def assertNamesDoNotMatter(self, result, named):
+        before = self.render(result)
+        for item in named:
+            item["name"] = "9 G7 to G8"
+        self.assertEqual(self.render(result), before)
+        return before
+
+    def test_a2asweep_shows_the_counts_asked_for_whatever_spray_makes_of_them(self):
+        result = self.numbered("a2asweep", XB_SIM_GPUS=3, USE_SPRAY=1, BLOCKSIZES="128,256",
+                               UNROLLS="1,2", NUM_SUB_EXECS="5,2,3")
+        self.assertEqual(result["tests"][0]["transfers"][0]["sub_executors"], 10)
+        text = self.assertNamesDoNotMatter(result, result["tests"])
+        self.assertEqual(re.findall(r"(?m)^ +(\d+) ", text), ["5", "2", "3"] * 2)
+
+    def test_a_slow_path_is_named_by_its_transfer(self):
+        result = self.run_saved("healthcheck", exit_code=1,
+                                env={"LIMIT_A2A": 999, "XB_SIM_GPUS": 3, "XB_SIM_NOISE": None})[1]
+        text = self.assertNamesDoNotMatter(result, result["health"]["paths"])
+        self.assertEqual(re.findall(r"(?m)^ GPU 0(.) to GPU 0(.):", text),
+                         [(a, b) for a in "012" for b in "012" if a != b])
+
+    def test_one2all_without_memory_on_the_peer(self):
+        text = self.render(self.numbered("one2all", XB_SIM_GPUS=3, SWEEP_DST="N", SWEEP_MAX=1))
+        self.assertEqual(text.splitlines()[-2:], ["     1.000                 1 4 (G0 G0 N)",
+                                                  "                  2.000    1 4 (G0 G0 N)"])
+
     def test_smoketest(self):
         env = {"XB_SIZE": "1K", "TEST_LIST": "1,9"}
         for damage, code, mark, last in ((None, 0, "*", "All tests passed"),

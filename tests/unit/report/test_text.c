@@ -55,12 +55,12 @@ static void a_lone_transfer_has_no_executor_row_or_overlap(void **state)
     check(result, LIST("Check\n  -----", "Wall-clock total"), LIST("Executor", "overlap"));
 }
 
-static void iterations_percentiles_probes_and_shares_are_shown(void **state)
+static void iterations_percentiles_probes_and_sub_executors_are_shown(void **state)
 {
     int64_t percents[] = {90};
     const struct xb_probe probes[] = {{16, 789.5}};
-    const struct xb_sub_executor_record shares[] = {{{0, 4096}, false, 7, -1, {10, 2500}},
-                                                    {{0, 0}, true, -1, 3, {20, 30}}};
+    const struct xb_sub_executor_record records[] = {{{0, 4096}, false, 7, -1, {10, 2500}},
+                                                     {{0, 0}, true, -1, 3, {20, 30}}};
     struct xb_result *result = sample_run();
 
     (void)state;
@@ -68,7 +68,7 @@ static void iterations_percentiles_probes_and_shares_are_shown(void **state)
     result->display.percentiles = (struct xb_integer_list){percents, 1};
     result->tests[0].probes = probes;
     result->tests[0].probe_count = 1;
-    result->tests[0].transfers[2].sub_executor_records = shares;
+    result->tests[0].transfers[2].sub_executor_records = records;
     result->tests[0].transfers[2].measure.sample_stride = 8;
     /* The 90th percentile lies 0.6 of the way from 4096 to 5120. */
     check(result,
@@ -185,7 +185,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_reads_as_one_aligned_table),
         cmocka_unit_test(a_lone_transfer_has_no_executor_row_or_overlap),
-        cmocka_unit_test(iterations_percentiles_probes_and_shares_are_shown),
+        cmocka_unit_test(iterations_percentiles_probes_and_sub_executors_are_shown),
         cmocka_unit_test(tests_that_did_not_pass_give_their_reasons),
         cmocka_unit_test(a_dry_run_lists_transfers_without_figures),
         cmocka_unit_test(settings_are_listed_unless_hidden),
