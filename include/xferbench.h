@@ -163,25 +163,25 @@ XB_API void xb_session_interrupt(xb_session *session);
 /* ---- Ranks ---- */
 
 /*
- * Under mpirun or srun, opening a session joins the job, unless the `mpi` setting is off. Every
+ * Under mpirun or srun, opening a session joins the MPI job, unless the `mpi` setting is off. Every
  * rank must then make the same calls on it, in the same order, and rank 0 gets the whole result. A
- * lone process is rank 0 of 1.
+ * lone process is rank 0 of 1. A collective call is one that waits for every rank.
  */
 XB_API int xb_session_rank(const xb_session *session);
 XB_API int xb_session_rank_count(const xb_session *session);
 
-/* The same as the launcher's variables tell it, without a session and without loading MPI. */
+/* The same two numbers from the launcher's variables, without a session or loading MPI. */
 XB_API int xb_launcher_rank(const xb_settings *settings);
 XB_API int xb_launcher_rank_count(const xb_settings *settings);
 
-/* Of all ranks: whether the path exists on rank 0, which alone reads a plan's file. */
+/* Collective: whether the path exists on rank 0, which alone reads a plan's file. */
 XB_API bool xb_session_finds_file(const xb_session *session, const char *path);
 
 /*
- * Of all ranks, after a step that may fail on only some, such as opening a file. If any gives a
- * `status` other than XB_OK, with its *error, it fails on all. Rank 0 keeps an error of its own,
- * and otherwise gets the first rank's that has one, with its name. It also fails once a rank is
- * lost.
+ * Collective. Call it after a step that may fail on only some ranks, such as opening a file. If any
+ * rank gives a `status` other than XB_OK, with its *error, the call fails on all. Rank 0 keeps an
+ * error of its own, and otherwise gets that of the first rank that has one, with the rank's name.
+ * The call also fails once a rank is lost.
  */
 XB_API xb_status xb_session_agree(xb_session *session, xb_status status, xb_error *error);
 
@@ -318,7 +318,7 @@ XB_API bool xb_result_is_complete(const xb_result *result);
 
 /*
  * Tests and transfers are counted from 0. For an index out of range, or a figure that was not
- * measured, these return NULL, 0, NaN or XB_OUTCOME_INVALID. The JSON report has every detail.
+ * measured, these return NULL, 0, NaN or XB_OUTCOME_INVALID. xb_result_get_* read all the rest.
  */
 XB_API xb_outcome xb_result_outcome(const xb_result *result);
 XB_API size_t xb_result_test_count(const xb_result *result);
@@ -342,6 +342,27 @@ XB_API double xb_result_test_gb_per_s(const xb_result *result, size_t test, xb_s
  */
 XB_API double xb_result_transfer_latency_ns(const xb_result *result, size_t test, size_t transfer,
                                             xb_statistic statistic);
+
+/*
+ * These read any value of the result's JSON report by its path, such as
+ * "tests[0].transfers[1].gb_per_s.median". Keys are joined by dots, and lists are indexed from 0.
+ *  - XB_ERROR_UNAVAILABLE: the value is null, or lies inside a null. It was not measured, is not
+ *    known, or does not apply.
+ *  - XB_ERROR_INPUT: the path is malformed, names nothing, or names a value of another type.
+ *
+ * A call works out only the value that it returns. What depends on all the tests, such as a view,
+ * is worked out once and kept in the result; so although the result is const, these calls too are
+ * for one thread at a time. A number is not rounded to the 12 digits of the report. A string lives
+ * as long as the result.
+ */
+XB_API xb_status xb_result_get_number(const xb_result *result, const char *path, double *number,
+                                      xb_error *error);
+XB_API xb_status xb_result_get_text(const xb_result *result, const char *path, const char **text,
+                                    xb_error *error);
+XB_API xb_status xb_result_get_bool(const xb_result *result, const char *path, bool *flag,
+                                    xb_error *error);
+/* The length of the list at a path, such as "tests[0].transfers"; 0 if there is no list there. */
+XB_API size_t xb_result_count(const xb_result *result, const char *path);
 
 /* ---- Health ---- */
 

@@ -31,12 +31,12 @@ struct xb_health_path {
     size_t test;      /* the attempt that counts, which is the best */
     uint32_t attempts;
     double gb_per_s;    /* NaN if it was not measured */
-    xb_health verdict;  /* the worst of its judgements, or of what befell its test */
+    xb_health verdict;  /* the worst of its judgements, or the verdict on its test's failure */
     const char *reason; /* why it did not pass; NULL if it did */
     struct xb_judgement judgements[XB_BASES];
 };
 
-/* One part of the machine that explains some misses. */
+/* One component of the machine that explains why some paths were slow or failed. */
 struct xb_finding {
     xb_health verdict; /* warn or fail */
     int rank;
@@ -58,7 +58,7 @@ struct xb_fleet_member {
     size_t unverified; /* paths that were measured without a check of their data */
 };
 
-/* Of several ranks, it has the verdict and findings of all, and the paths of rank 0. */
+/* With several ranks, the verdict and findings cover them all, and the paths are rank 0's. */
 struct xb_health_report {
     xb_health verdict;
     struct xb_health_path *paths;
@@ -67,7 +67,7 @@ struct xb_health_report {
     size_t finding_count;
     const struct xb_fleet_member *members; /* one for each rank, if there are several */
     size_t member_count;
-    /* Why it can neither pass nor warn: a limit judged nothing. Or NULL. It is not saved. */
+    /* If a limit judged nothing, so that the run can neither pass nor warn, why. Not saved. */
     const char *unjudged;
 };
 

@@ -1,6 +1,7 @@
 /* Building a result. */
 #include "result/result.h"
 
+#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
@@ -82,6 +83,8 @@ void xb_result_destroy(xb_result *result)
     free(result->tests);
     xb_notes_free(&result->notes);
     xb_machine_destroy(result->machine);
+    json_decref(result->kept_strings);
+    json_decref(result->kept_derived);
     xb_arena_free(&result->arena);
     free(result);
 }
@@ -143,18 +146,13 @@ const char *const xb_error_names[] = {
 const char *const xb_result_kind_names[] = {"run", "dry_run", "topology", "peercheck", NULL};
 const char *const xb_peer_path_names[] = {"unknown", "direct", "staged", NULL};
 const char *const xb_mismatch_location_names[] = {"destination", "source", "checksum", NULL};
+const char *const xb_health_names[] = {"not_judged", "pass", "warn", "fail", NULL};
+const char *const xb_basis_names[] = {"peak", "siblings", "baseline", "limit", "fleet", NULL};
+const char *const xb_outcome_names[] = {"ok", "failed", "invalid", "skipped", "interrupted", NULL};
 
 const char *xb_outcome_name(xb_outcome outcome)
 {
-    static const char *const names[] = {
-        [XB_OUTCOME_OK] = "ok",
-        [XB_OUTCOME_FAILED] = "failed",
-        [XB_OUTCOME_INVALID] = "invalid",
-        [XB_OUTCOME_SKIPPED] = "skipped",
-        [XB_OUTCOME_INTERRUPTED] = "interrupted",
-    };
-
-    return names[outcome];
+    return xb_outcome_names[outcome];
 }
 
 static xb_outcome outcome_of_tests(const struct xb_result *result)

@@ -1,4 +1,7 @@
-/* Everything a run found, as plain data. Reporters see nothing else. */
+/*
+ * Everything a run found, as plain data. Reporters see nothing else. A member is saved, and sent to
+ * rank 0, only if it has a row in result/schema/.
+ */
 #ifndef XB_RESULT_RESULT_H
 #define XB_RESULT_RESULT_H
 
@@ -92,13 +95,13 @@ struct xb_transfer_result {
     size_t step_count;
 };
 
-/* From the transfer's own start to its end. */
+/* Returns the measure that runs from the transfer's own start to its end. */
 static inline const struct xb_measure *xb_busy_measure(const struct xb_transfer_result *row)
 {
     return row->busy.ns.count > 0 ? &row->busy : &row->measure;
 }
 
-/* Its time runs from its first transfer's start to its last one's end. */
+/* An executor's time runs from its first transfer's start to its last one's end. */
 struct xb_executor_result {
     struct xb_executor executor; /* without a sub-index */
     int rank;
@@ -113,8 +116,7 @@ struct xb_probe {
     double gb_per_s;
 };
 
-/* A GPU that worked in a test, while it did: its lowest clock, every throttle, and its best link.
- */
+/* A GPU's state while it worked in a test: its lowest clock, every throttle, its best link. */
 struct xb_gpu_state_record {
     int rank;
     int gpu;
@@ -136,7 +138,8 @@ struct xb_test_result {
     size_t executor_count;
     struct xb_measure combined;  /* every transfer's bytes, from the first start to the last end */
     struct xb_measure aggregate; /* every transfer's bytes over the wall clock */
-    double overlap; /* median share of the span in which all transfers ran; NaN if not measured */
+    double
+        overlap; /* median fraction of the span in which all transfers ran; NaN if not measured */
     double start_skew_ns; /* median gap between the first and last executor's start; or NaN */
     const struct xb_gpu_state_record *gpu_states;
     size_t gpu_state_count;
@@ -144,16 +147,16 @@ struct xb_test_result {
     const struct xb_probe *probes;
     size_t probe_count;
     struct xb_limits expect_total;
-    bool has_limits; /* its plan gave some, on the total or on a transfer; this is not saved */
-    bool limits_are_excused; /* it missed them with fewer threads than they are for; not saved */
+    bool has_limits;         /* the plan gave limits, on the total or on a transfer; not saved */
+    bool limits_are_excused; /* they were missed with too few threads to judge; not saved */
     const struct xb_cell *cells;
     size_t cell_count;
-    const struct xb_setting_record *settings; /* those that it has of its own */
+    const struct xb_setting_record *settings; /* those that apply to this test alone */
     size_t setting_count;
     struct xb_soak_series *soak; /* if it ran in a soak; its other figures are then round 1's */
 };
 
-/* XB_CACHED if any of its transfers is. */
+/* XB_CACHED if any of the test's transfers is. */
 static inline enum xb_cache_use xb_test_cache(const struct xb_test_result *test)
 {
     enum xb_cache_use cache = XB_CACHE_UNKNOWN;
@@ -163,7 +166,7 @@ static inline enum xb_cache_use xb_test_cache(const struct xb_test_result *test)
     return cache;
 }
 
-/* As against one that was measured, and only missed a limit. */
+/* Whether an error ended the test. A test that was measured and only missed a limit has none. */
 static inline bool xb_failed_outright(const struct xb_test_result *test)
 {
     return test->outcome == XB_OUTCOME_FAILED && test->error != XB_OK;
@@ -185,9 +188,24 @@ struct xb_peer_result {
     const char *reason;      /* its first failure, or why it was skipped; NULL if OK */
 };
 
+struct xb_pair {
+    int from;
+    int to;
+};
+
+/* Pair `index` of all the ordered pairs of `count` different GPUs, by `from` and then `to`. */
+static inline struct xb_pair xb_ordered_pair(size_t index, int count)
+{
+    const size_t others = (size_t)XB_GREATER(count - 1, 1);
+    const int from = (int)(index / others);
+    const int to = (int)(index % others);
+
+    return (struct xb_pair){from, to + (to >= from)};
+}
+
 enum xb_result_kind { XB_RESULT_RUN, XB_RESULT_DRY_RUN, XB_RESULT_TOPOLOGY, XB_RESULT_PEERCHECK };
 
-/* Owns its machine, its notes, its tests' notes, and through the arena all the rest. */
+/* A result owns its machine, its notes, its tests' notes, and through the arena all the rest. */
 struct xb_result {
     struct xb_arena arena;
     enum xb_result_kind kind;
@@ -217,6 +235,16 @@ struct xb_result {
     size_t peer_count;
     struct xb_health_report *health; /* of a healthcheck; otherwise NULL */
     struct xb_soak_report *soak;     /* of a soak; otherwise NULL */
+
+    /*
+     * What xb_result_get_* keep between calls: the strings that they have returned, and derived
+     * values. Those are valid while `elapsed_s` and `test_count` stay the same, so a run must
+     * update `elapsed_s` before it shows an observer a result that has changed.
+     */
+    struct json_t *kept_strings;
+    struct json_t *kept_derived;
+    double kept_elapsed_s;
+    size_t kept_test_count;
 };
 
 /* An empty result with a copy of the machine and the given settings; either may be NULL. */
@@ -238,17 +266,16 @@ struct xb_test_result *xb_result_append_test(struct xb_result *result,
 void xb_result_conclude(struct xb_result *result, const xb_error *breakdown, bool interrupted,
                         int64_t began_ns);
 
-/* The index in test->executors of the one that runs `executor`'s transfers, whatever its sub-index.
- */
+/* The executor's index in test->executors, ignoring its sub-index; executor_count if absent. */
 size_t xb_executor_index(const struct xb_test_result *test, struct xb_executor executor);
 
 /* Summarises the times of one pass, and copies them into the arena. False if memory ran out. */
 bool xb_measure_set(struct xb_measure *measure, const struct xb_series *ns, struct xb_arena *arena);
 
-/* The rates of so many bytes in those times; empty if either is. */
+/* The rates at which `bytes` moved in those times; empty without bytes or without times. */
 struct xb_summary xb_rates_of(uint64_t bytes, const struct xb_summary *ns);
 
-/* In GB/s; NaN if it was not measured. */
+/* The rate in GB/s; NaN if it was not measured. */
 double xb_measure_rate(const struct xb_measure *measure, xb_statistic statistic);
 
 /* The time of one operation; NaN if it was not measured, or the op has no latency. */
@@ -257,9 +284,9 @@ double xb_latency_ns(const struct xb_transfer_result *row, xb_statistic statisti
 /* "ok", "failed", "invalid", "skipped" or "interrupted". */
 const char *xb_outcome_name(xb_outcome outcome);
 
-/* The words of JSON, by xb_status: "none", "input", ... NULL ends the list. */
-extern const char *const xb_error_names[];
-/* Likewise, each in the order of its enumeration. */
+/* The words of JSON, each list in the order of its enumeration. NULL ends each list. */
+extern const char *const xb_outcome_names[];
+extern const char *const xb_error_names[]; /* by xb_status: "none", "input", ... */
 extern const char *const xb_result_kind_names[];
 extern const char *const xb_peer_path_names[];
 extern const char *const xb_mismatch_location_names[];

@@ -5,53 +5,20 @@
 
 #include "analysis/health/verification.h"
 #include "base/array.h"
+#include "result/schema.h"
 
-/* All that rank 0 needs of another's report. */
-struct summary {
-    struct xb_fleet_member member;
-    const struct xb_finding *findings;
-    size_t finding_count;
-    const char *unjudged;
-};
-
-static struct summary *carry_summary(struct xb_parcel *parcel, const struct summary *given)
+/* A rank sends its report as that of a fleet of one. Of its paths, rank 0 needs only the counts. */
+void xb_fleet_pack(struct xb_text *bytes, const struct xb_health_report *health, size_t unverified)
 {
-    struct summary *summary = xb_carry(parcel, given, 1, sizeof *summary);
-    struct xb_finding *findings =
-        summary ? xb_carry(parcel, summary->findings, summary->finding_count, sizeof *findings)
-                : NULL;
-
-    for (struct xb_finding *finding = findings;
-         findings && finding < findings + summary->finding_count; finding++) {
-        finding->part = xb_carry_string(parcel, finding->part);
-        finding->cause = xb_carry_string(parcel, finding->cause);
-        finding->inferred = xb_carry_string(parcel, finding->inferred);
-        finding->next = xb_carry_string(parcel, finding->next);
-        finding->paths =
-            xb_carry(parcel, finding->paths, finding->path_count, sizeof *finding->paths);
-        finding->observed =
-            xb_carry(parcel, finding->observed, finding->observed_count, sizeof *finding->observed);
-        for (size_t o = 0; finding->observed && o < finding->observed_count; o++)
-            finding->observed[o] = xb_carry_string(parcel, finding->observed[o]);
-    }
-    if (summary) {
-        summary->findings = findings;
-        summary->unjudged = xb_carry_string(parcel, summary->unjudged);
-    }
-    return summary;
-}
-
-void xb_fleet_pack(struct xb_parcel *parcel, const struct xb_health_report *health,
-                   size_t unverified)
-{
-    struct summary summary = {{health->verdict, health->path_count, 0, unverified},
-                              health->findings,
-                              health->finding_count,
-                              health->unjudged};
+    struct xb_fleet_member member = {health->verdict, health->path_count, 0, unverified};
+    struct xb_health_report report = *health;
 
     for (size_t p = 0; p < health->path_count; p++)
-        summary.member.passed += health->paths[p].verdict == XB_HEALTH_PASS;
-    carry_summary(parcel, &summary);
+        member.passed += health->paths[p].verdict == XB_HEALTH_PASS;
+    report.members = &member;
+    report.member_count = 1;
+    report.path_count = 0;
+    xb_pack(bytes, xb_health_fields, &report);
 }
 
 static bool add_finding(struct xb_fleet *fleet, int rank, struct xb_finding finding)
@@ -72,28 +39,21 @@ static bool add_finding(struct xb_fleet *fleet, int rank, struct xb_finding find
 bool xb_fleet_take(void *fleet, int rank, const char *bytes, size_t length)
 {
     struct xb_fleet *all = fleet;
-    struct xb_parcel parcel = {.arena = &all->result->arena, .next = bytes, .end = bytes + length};
-    const struct summary *summary = carry_summary(&parcel, &(struct summary){0});
-    bool taken = summary && !parcel.arena->failed;
+    struct xb_arena *arena = &all->result->arena;
+    struct xb_health_report report = {0};
+    bool taken = xb_unpack(bytes, length, xb_health_fields, &report, arena);
 
     if (taken)
-        all->members[rank] = summary->member;
-    if (taken && summary->unjudged && !all->unjudged)
-        all->unjudged = xb_arena_printf(parcel.arena, "rank %d (%s): %s", rank,
-                                        all->result->machine->ranks[rank].host, summary->unjudged);
-    for (size_t f = 0; taken && f < summary->finding_count; f++)
-        taken = add_finding(all, rank, summary->findings[f]);
+        all->members[rank] = report.members[0];
+    if (taken && report.unjudged && !all->unjudged)
+        all->unjudged = xb_arena_printf(arena, "rank %d (%s): %s", rank,
+                                        all->result->machine->ranks[rank].host, report.unjudged);
+    for (size_t f = 0; taken && f < report.finding_count; f++)
+        taken = add_finding(all, rank, report.findings[f]);
     return taken;
 }
 
-static const char *cpu_of(const struct xb_rank *rank)
-{
-    const char *comma = strstr(rank->hardware, ", ");
-
-    return comma ? comma : "";
-}
-
-/* The hardware that more than half the ranks have, or NULL: Boyer and Moore's vote. */
+/* Returns a rank whose hardware most ranks have, or NULL. This is the Boyer-Moore majority vote. */
 static const struct xb_rank *usual_hardware(const struct xb_machine *machine)
 {
     const struct xb_rank *leader = machine->ranks;
@@ -109,8 +69,10 @@ static const struct xb_rank *usual_hardware(const struct xb_machine *machine)
     return 2 * alike > machine->rank_count ? leader : NULL;
 }
 
-/* A GPU that has left the bus shows nowhere else. It may also be hidden on purpose, so it only
- * warns. */
+/*
+ * A GPU that has dropped off the PCI bus shows only as a rank with fewer GPUs than its peers. The
+ * GPU may also be hidden on purpose, so this finding is only a warning.
+ */
 static bool add_missing_gpus(struct xb_fleet *fleet)
 {
     const struct xb_machine *machine = fleet->result->machine;
@@ -121,7 +83,7 @@ static bool add_missing_gpus(struct xb_fleet *fleet)
     for (int r = 0; usual && added && r < machine->rank_count; r++) {
         const struct xb_rank *rank = &machine->ranks[r];
 
-        if (rank->gpu_count >= usual->gpu_count || strcmp(cpu_of(rank), cpu_of(usual)) != 0)
+        if (rank->gpu_count >= usual->gpu_count || strcmp(rank->cpu, usual->cpu) != 0)
             continue;
 
         const char *observed =
@@ -166,7 +128,7 @@ static bool add_absent(struct xb_fleet *fleet, const struct xb_comm *comm)
     return added;
 }
 
-/* The gravest first, and otherwise in the order of the ranks. */
+/* Lists failures before warnings, and each in the order of the ranks. */
 static void list_findings(const struct xb_fleet *fleet, struct xb_health_report *health)
 {
     health->findings =
@@ -183,7 +145,7 @@ bool xb_fleet_conclude(struct xb_fleet *fleet)
 {
     struct xb_health_report *health = fleet->result->health;
     const bool added = add_missing_gpus(fleet);
-    bool doubt = false;
+    bool any_unjudged = false;
 
     list_findings(fleet, health);
     free(fleet->findings);
@@ -192,12 +154,12 @@ bool xb_fleet_conclude(struct xb_fleet *fleet)
     health->verdict = XB_HEALTH_NOT_JUDGED;
     for (size_t r = 0; r < health->member_count; r++) {
         health->verdict = XB_GREATER(health->verdict, health->members[r].verdict);
-        doubt |= health->members[r].verdict == XB_HEALTH_NOT_JUDGED;
+        any_unjudged |= health->members[r].verdict == XB_HEALTH_NOT_JUDGED;
     }
     health->unjudged = fleet->unjudged;
     if (health->unjudged && health->verdict != XB_HEALTH_FAIL)
         health->verdict = XB_HEALTH_NOT_JUDGED;
-    else if (doubt && health->verdict == XB_HEALTH_PASS)
+    else if (any_unjudged && health->verdict == XB_HEALTH_PASS)
         health->verdict = XB_HEALTH_WARN;
     return added && !fleet->result->arena.failed;
 }
@@ -206,15 +168,15 @@ xb_status xb_fleet_gather(struct xb_comm *comm, struct xb_result *result, xb_err
 {
     const bool is_root = comm->facts.rank == 0;
     struct xb_fleet fleet = {.result = result};
-    struct xb_parcel own = {0};
+    struct xb_text own = {0};
 
     fleet.members = xb_arena_alloc(&result->arena, is_root ? (size_t)comm->facts.size : 0,
                                    sizeof *fleet.members);
     xb_fleet_pack(&own, result->health, xb_count_unverified(result));
 
-    const xb_status status = xb_comm_gather(comm, &own.text, xb_fleet_take, &fleet, error);
+    const xb_status status = xb_comm_gather(comm, &own, xb_fleet_take, &fleet, error);
 
-    xb_text_free(&own.text);
+    xb_text_free(&own);
     if (!is_root || !fleet.members)
         return status;
 
@@ -225,12 +187,12 @@ xb_status xb_fleet_gather(struct xb_comm *comm, struct xb_result *result, xb_err
     return status;
 }
 
-xb_status xb_fleet_medians_gather(struct xb_comm *comm, const struct xb_measured_paths *routes,
+xb_status xb_fleet_medians_gather(struct xb_comm *comm, const struct xb_measured_paths *paths,
                                   struct xb_fleet_medians *medians, xb_error *error)
 {
     struct xb_text own = {0};
 
-    xb_fleet_medians_pack(routes, &own);
+    xb_fleet_medians_pack(paths, &own);
     medians->count = 0;
 
     const xb_status status = xb_comm_gather(comm, &own, xb_fleet_medians_add, medians, error);

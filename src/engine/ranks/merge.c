@@ -3,32 +3,32 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/array.h"
-#include "result/pack.h"
+#include "result/schema.h"
 
-/* The notes of the ranks so far as they were given, and as they are to be shown. */
-struct digest {
+/* Merges the ranks' notes, so that each is shown once, under the first rank that has it. */
+struct note_merger {
     const struct xb_machine *machine;
-    struct xb_notes heard;
+    struct xb_notes seen; /* as the ranks gave them */
     struct xb_notes *shown;
 };
 
-static void digest_notes(struct digest *digest, int rank, const struct xb_notes *notes)
+static void merge_rank_notes(struct note_merger *merger, int rank, const struct xb_notes *notes)
 {
     for (size_t n = 0; n < notes->count; n++) {
-        const size_t known = digest->heard.count;
+        const size_t known = merger->seen.count;
 
-        xb_note(&digest->heard, "%s", notes->items[n]);
-        if (digest->heard.count > known && rank > 0)
-            xb_note(digest->shown, "rank %d (%s): %s", rank, digest->machine->ranks[rank].host,
+        xb_note(&merger->seen, "%s", notes->items[n]);
+        if (merger->seen.count > known && rank > 0)
+            xb_note(merger->shown, "rank %d (%s): %s", rank, merger->machine->ranks[rank].host,
                     notes->items[n]);
-        else if (digest->heard.count > known)
-            xb_note(digest->shown, "%s", notes->items[n]);
+        else if (merger->seen.count > known)
+            xb_note(merger->shown, "%s", notes->items[n]);
     }
 }
 
-/* Puts on a part's rows the rank that they ran on. An error that the ranks shared has its own. */
-static void stamp(struct xb_result *result, struct xb_test_result *part, int rank, bool is_shared)
+/* Marks a part's transfers, executors, GPUs and failure with the rank that they come from. */
+static void set_rank(struct xb_result *result, struct xb_test_result *part, int rank,
+                     bool is_shared)
 {
     struct xb_gpu_state_record *gpu_states = (struct xb_gpu_state_record *)part->gpu_states;
 
@@ -38,21 +38,21 @@ static void stamp(struct xb_result *result, struct xb_test_result *part, int ran
         part->executors[e].rank = rank;
     for (size_t s = 0; s < part->gpu_state_count; s++)
         gpu_states[s].rank = rank;
-    if (part->outcome == XB_OUTCOME_FAILED && strncmp(part->reason, "rank ", strlen("rank ")) != 0)
+    if (part->outcome == XB_OUTCOME_FAILED && !part->reason_names_rank)
         part->reason = xb_arena_printf(&result->arena, "rank %d (%s): %s", rank,
                                        result->machine->ranks[rank].host, part->reason);
 }
 
+/* The result takes over the test's notes. */
 static bool append(struct xb_result *result, struct xb_test_result *test)
 {
-    if (!XB_RESERVE(result->tests, result->test_capacity, result->test_count + 1))
+    if (!xb_result_append_test(result, test))
         return false;
-    result->tests[result->test_count++] = *test;
     test->notes = (struct xb_notes){0};
     return true;
 }
 
-static bool append_apart(struct xb_result *result, struct xb_test_result *part, int rank)
+static bool append_separately(struct xb_result *result, struct xb_test_result *part, int rank)
 {
     struct xb_cell *cells = (struct xb_cell *)part->cells;
 
@@ -88,19 +88,17 @@ static struct xb_transfer_result *row_like(const struct xb_test_result *whole,
     return bsearch(row, whole->transfers, whole->transfer_count, sizeof *row, by_number);
 }
 
-/* The rank that executes a transfer has its times, and those that own its destinations its
- * checksum.
- */
-static void add_checksums(struct xb_test_result *whole, const struct xb_test_result *part)
+/* The rank that executes a transfer times it, but the ranks that own its destinations check it. */
+static void add_verdicts(struct xb_test_result *whole, const struct xb_test_result *part)
 {
     for (size_t t = 0; t < part->transfer_count; t++) {
-        const struct xb_transfer_result *guest = &part->transfers[t];
+        const struct xb_transfer_result *remote = &part->transfers[t];
         struct xb_transfer_result *row =
-            guest->transfer.remote_executor ? row_like(whole, guest) : NULL;
+            remote->transfer.remote_executor ? row_like(whole, remote) : NULL;
 
-        if (row && guest->verdict > row->verdict) {
-            row->verdict = guest->verdict;
-            row->mismatch = guest->mismatch;
+        if (row && remote->verdict > row->verdict) {
+            row->verdict = remote->verdict;
+            row->mismatch = remote->mismatch;
         }
     }
 }
@@ -110,12 +108,12 @@ static void add_cells(struct xb_test_result *whole, struct xb_cell *cells,
 {
     for (size_t c = 0; c < part->cell_count; c++) {
         struct xb_cell cell = part->cells[c];
-        const bool is_placed = cell.transfer != XB_WHOLE_TEST;
+        const bool is_of_transfer = cell.transfer != XB_WHOLE_TEST;
 
-        if (is_placed ? part->transfers[cell.transfer].transfer.remote_executor
-                      : rank > 0 && !cell.left_out)
+        if (is_of_transfer ? part->transfers[cell.transfer].transfer.remote_executor
+                           : rank > 0 && !cell.left_out)
             continue;
-        if (is_placed)
+        if (is_of_transfer)
             cell.transfer =
                 (int)(row_like(whole, &part->transfers[cell.transfer]) - whole->transfers);
         cells[whole->cell_count++] = cell;
@@ -123,8 +121,8 @@ static void add_cells(struct xb_test_result *whole, struct xb_cell *cells,
 }
 
 /*
- * Each rank times an iteration by its own clock, from a start that all agreed on. The slowest of
- * those times is the whole's.
+ * Each rank times an iteration by its own clock, from a start that all agreed on. The merged test
+ * takes the slowest of those times.
  */
 static bool add_up(struct xb_result *result, const struct xb_test_result *parts, int count,
                    bool of_wall, struct xb_measure *whole)
@@ -187,7 +185,7 @@ static bool append_together(struct xb_result *result, const struct xb_test_resul
 {
     struct xb_arena *arena = &result->arena;
     struct xb_test_result whole = *parts;
-    struct digest digest = {.machine = result->machine, .shown = &whole.notes};
+    struct note_merger merger = {.machine = result->machine, .shown = &whole.notes};
 
     for (const struct xb_test_result *part = parts + 1; part < parts + count; part++) {
         whole.transfer_count += part->transfer_count;
@@ -213,16 +211,16 @@ static bool append_together(struct xb_result *result, const struct xb_test_resul
         add_rows(&whole, gpu_states, &parts[rank], is_shared);
     qsort(whole.transfers, whole.transfer_count, sizeof *whole.transfers, by_number);
     for (int rank = 0; rank < count; rank++) {
-        add_checksums(&whole, &parts[rank]);
+        add_verdicts(&whole, &parts[rank]);
         add_cells(&whole, cells, &parts[rank], rank);
-        digest_notes(&digest, rank, &parts[rank].notes);
+        merge_rank_notes(&merger, rank, &parts[rank].notes);
     }
 
     const bool done = add_up(result, parts, count, true, &whole.aggregate) &&
                       add_up(result, parts, count, false, &whole.combined) &&
                       append(result, &whole);
 
-    xb_notes_free(&digest.heard);
+    xb_notes_free(&merger.seen);
     xb_notes_free(&whole.notes);
     return done;
 }
@@ -233,31 +231,29 @@ bool xb_merge_parts(struct xb_result *result, struct xb_test_result *parts, int 
     bool done = !result->arena.failed;
 
     for (int rank = 0; done && rank < count; rank++)
-        stamp(result, &parts[rank], rank, is_shared);
+        set_rank(result, &parts[rank], rank, is_shared);
     if (done && (is_shared || are_alike(parts, count)))
         done = append_together(result, parts, count, is_shared);
     else
         for (int rank = 0; done && rank < count; rank++)
-            done = !parts[rank].name || append_apart(result, &parts[rank], rank);
+            done = !parts[rank].name || append_separately(result, &parts[rank], rank);
     for (int rank = 0; rank < count; rank++)
         xb_notes_free(&parts[rank].notes);
     return done && !result->arena.failed;
 }
 
-struct delivery {
+struct gathering {
     struct xb_result *result;
     struct xb_test_result *parts;
 };
 
 static bool take_part(void *context, int rank, const char *bytes, size_t length)
 {
-    const struct delivery *delivery = context;
-    struct xb_parcel parcel = {
-        .arena = &delivery->result->arena, .next = bytes, .end = bytes + length};
+    const struct gathering *gathering = context;
 
-    if (length > 0 && delivery->parts)
-        xb_carry_test(&parcel, &delivery->parts[rank]);
-    return delivery->parts && !parcel.arena->failed;
+    return gathering->parts &&
+           (length == 0 || xb_unpack(bytes, length, xb_test_fields, &gathering->parts[rank],
+                                     &gathering->result->arena));
 }
 
 xb_status xb_merge_test(struct xb_comm *comm, struct xb_result *result, bool has_row,
@@ -265,38 +261,41 @@ xb_status xb_merge_test(struct xb_comm *comm, struct xb_result *result, bool has
 {
     const int size = comm->facts.size;
     const bool is_root = comm->facts.rank == 0;
-    struct delivery delivery = {result,
-                                is_root ? calloc((size_t)size, sizeof *delivery.parts) : NULL};
-    struct xb_parcel own = {0};
+    struct gathering gathering = {result,
+                                  is_root ? calloc((size_t)size, sizeof *gathering.parts) : NULL};
+    struct xb_text own = {0};
 
-    if (has_row)
-        xb_carry_test(&own, &result->tests[result->test_count - 1]);
+    if (has_row) {
+        struct xb_test_result *row = &result->tests[result->test_count - 1];
 
-    xb_status status = xb_comm_gather(comm, &own.text, take_part, &delivery, error);
+        row->reason_names_rank = comm->all_know;
+        xb_pack(&own, xb_test_fields, row);
+    }
 
-    xb_text_free(&own.text);
+    xb_status status = xb_comm_gather(comm, &own, take_part, &gathering, error);
+
+    xb_text_free(&own);
     if (is_root && has_row)
         xb_notes_free(&result->tests[--result->test_count].notes);
-    if (delivery.parts && status == XB_OK &&
-        !xb_merge_parts(result, delivery.parts, size, is_shared))
+    if (gathering.parts && status == XB_OK &&
+        !xb_merge_parts(result, gathering.parts, size, is_shared))
         status = XB_OUT_OF_MEMORY(error);
-    for (int rank = 0; delivery.parts && rank < size; rank++)
-        xb_notes_free(&delivery.parts[rank].notes);
-    free(delivery.parts);
+    for (int rank = 0; gathering.parts && rank < size; rank++)
+        xb_notes_free(&gathering.parts[rank].notes);
+    free(gathering.parts);
     return status;
 }
+
+/* The table of a struct xb_notes that is sent by itself. */
+static const struct xb_schema_field notes_fields[] = {{.type = XB_SCHEMA_NOTES}, {0}};
 
 static bool take_notes(void *context, int rank, const char *bytes, size_t length)
 {
     struct xb_arena arena = {0};
-    struct xb_parcel parcel = {.arena = &arena, .next = bytes, .end = bytes + length};
     struct xb_notes notes = {0};
+    const bool taken = xb_unpack(bytes, length, notes_fields, &notes, &arena);
 
-    xb_carry_notes(&parcel, &notes);
-    digest_notes(context, rank, &notes);
-
-    const bool taken = !arena.failed;
-
+    merge_rank_notes(context, rank, &notes);
     xb_notes_free(&notes);
     xb_arena_free(&arena);
     return taken;
@@ -304,14 +303,14 @@ static bool take_notes(void *context, int rank, const char *bytes, size_t length
 
 xb_status xb_merge_notes(struct xb_comm *comm, struct xb_result *result, xb_error *error)
 {
-    struct digest digest = {.machine = result->machine, .shown = &result->notes};
-    struct xb_parcel own = {0};
+    struct note_merger merger = {.machine = result->machine, .shown = &result->notes};
+    struct xb_text own = {0};
 
-    xb_carry_notes(&own, &result->notes);
+    xb_pack(&own, notes_fields, &result->notes);
 
-    const xb_status status = xb_comm_gather(comm, &own.text, take_notes, &digest, error);
+    const xb_status status = xb_comm_gather(comm, &own, take_notes, &merger, error);
 
-    xb_text_free(&own.text);
-    xb_notes_free(&digest.heard);
+    xb_text_free(&own);
+    xb_notes_free(&merger.seen);
     return status;
 }

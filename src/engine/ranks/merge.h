@@ -6,8 +6,8 @@
 #include "result/result.h"
 
 /*
- * Of all ranks, after a test. A rank that `has_row` gives its result's last. On rank 0 that row is
- * replaced by those of xb_merge_parts; elsewhere it is kept.
+ * Collective, after a test. A rank that `has_row` sends the last test of its result. On rank 0 that
+ * test is replaced by what xb_merge_parts makes of them all; other ranks keep theirs.
  */
 xb_status xb_merge_test(struct xb_comm *comm, struct xb_result *result, bool has_row,
                         bool is_shared, xb_error *error);
@@ -20,7 +20,7 @@ xb_status xb_merge_test(struct xb_comm *comm, struct xb_result *result, bool has
 bool xb_merge_parts(struct xb_result *result, struct xb_test_result *parts, int count,
                     bool is_shared);
 
-/* Of all ranks: adds to rank 0's notes those that only others have, with the first such rank. */
+/* Collective. Rank 0 gains each note that only other ranks have, under the first of those. */
 xb_status xb_merge_notes(struct xb_comm *comm, struct xb_result *result, xb_error *error);
 
 #endif

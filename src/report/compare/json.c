@@ -90,6 +90,5 @@ void xb_comparison_json(struct xb_sink *sink, const struct xb_comparison *compar
         {"changes", change_list(comparison)},
     };
 
-    xb_json_write(sink, XB_JSON_OBJECT(members), 0);
-    xb_sink_put(sink, "\n");
+    xb_json_write(sink, XB_JSON_OBJECT(members));
 }

@@ -1,110 +1,125 @@
-/* The JSON format: the run as a whole. Tests are built and written one at a time. */
+/* A result as JSON: the report, written one test at a time, and single values by their paths. */
 #include "report/json/json.h"
 
+#include <string.h>
+
 #include "report/common/figures.h"
-#include "report/common/incomplete.h"
 #include "report/format.h"
 
-static json_t *peer_list(const struct xb_result *result)
+/* Jansson lays out each piece. These strings join the pieces as it would have. */
+#define EMPTY_TESTS_END "]\n}"
+#define BEFORE_TEST "\n    "
+#define AFTER_TESTS "\n  "
+
+static int append_bytes(const char *bytes, size_t length, void *text)
 {
-    json_t *array = json_array();
+    xb_text_append(text, bytes, length);
+    return 0;
+}
 
-    for (size_t p = 0; p < result->peer_count; p++) {
-        const struct xb_peer_result *pair = &result->peers[p];
-        const struct xb_json_member members[] = {
-            {"from", json_integer(pair->from)},
-            {"to", json_integer(pair->to)},
-            {"path", xb_json_text(xb_peer_path_name(pair->path))},
-            {"verified", xb_json_verdict(pair->verdict)},
-            {"status", xb_json_text(xb_outcome_name(pair->outcome))},
-            {"reason", xb_json_text(pair->reason)},
-        };
+/* Takes the value's reference. The text is empty if memory ran out. */
+static struct xb_text dump(struct xb_sink *sink, json_t *value)
+{
+    const size_t flags = JSON_INDENT(2) | JSON_REAL_PRECISION(XB_FIGURE_DIGITS);
+    struct xb_text text = {0};
 
-        array = xb_json_append(array, XB_JSON_OBJECT(members));
+    if (!value || json_dump_callback(value, append_bytes, &text, flags) != 0 || text.failed) {
+        sink->out_of_memory = true;
+        xb_text_clear(&text);
     }
-    return array;
+    json_decref(value);
+    return text;
 }
 
-static json_t *state_object(const struct xb_result *result)
+void xb_json_write(struct xb_sink *sink, json_t *value)
 {
-    const struct xb_json_member members[] = {
-        {"status", xb_json_text(xb_outcome_name(result->outcome))},
-        {"reason", xb_json_text(result->reason)},
-        {"elapsed_s", xb_json_figure(xb_has_run(result) ? result->elapsed_s : NAN)},
-    };
+    struct xb_text text = dump(sink, value);
 
-    return XB_JSON_OBJECT(members);
+    xb_sink_put(sink, xb_text_string(&text));
+    xb_sink_put(sink, "\n");
+    xb_text_free(&text);
 }
 
-/* Tests may yet be added to an unfinished report, so what they would change comes after them. */
-static bool has_state_last(const struct xb_report *report)
+static struct xb_json_writer writer_for(const struct xb_result *result)
 {
-    return report->flags & XB_REPORT_UNFINISHED;
+    return (struct xb_json_writer){
+        .walk = {.result = (struct xb_result *)result, .derive = xb_json_derive}};
 }
 
-static void write_members(struct xb_sink *sink, json_t *object)
+static json_t *make_record(const struct xb_result *result, const struct xb_schema_field *fields,
+                           const void *record)
 {
-    xb_json_write_members(sink, object, 1);
-    xb_sink_put(sink, ",");
+    struct xb_json_writer writer = writer_for(result);
+    json_t *object =
+        xb_json_record(&(struct xb_schema_cursor){.walk = &writer.walk}, fields, record);
+
+    xb_arena_free(&writer.arena);
+    return object;
 }
+
+/* Tests may yet be added to an unfinished report, so the keys that they change come after them. */
+static const char *const state_keys[] = {"status", "reason", "elapsed_s"};
 
 static void begin(struct xb_report *report, const struct xb_result *result)
 {
-    const struct xb_json_member tool[] = {
-        {"name", xb_json_text("xferbench")},
-        {"version", xb_json_text(result->version)},
-    };
-    const struct xb_json_member identity[] = {
-        {"schema", json_integer(XB_RESULT_SCHEMA)},
-        {"kind", xb_json_text(xb_result_kind_names[result->kind])},
-        {"complete", json_boolean(!xb_why_incomplete(result))},
-    };
-    const struct xb_json_member members[] = {
-        {"verdict", xb_json_text(result->health ? xb_health_names[result->health->verdict] : NULL)},
-        {"simulated", json_boolean(xb_is_simulated(result))},
-        {"notes", xb_json_notes(&result->notes)},
-        {"tool", XB_JSON_OBJECT(tool)},
-        {"started_utc", xb_json_text(result->started_utc)},
-        {"machine", result->machine ? xb_json_machine(result->machine) : json_null()},
-        {"preset", xb_json_text(result->preset)},
-        {"description", xb_json_text(result->description)},
-        {"parameters", xb_json_parameters(result->parameters, result->parameter_count)},
-        {"settings", xb_json_settings(result->settings, result->setting_count)},
-        {"display", xb_json_display(&result->display)},
-        {"planned_tests", xb_json_known(result->planned_tests)},
-        {"last_echo", xb_json_text(result->last_echo)},
-        {"peers", result->kind == XB_RESULT_PEERCHECK ? peer_list(result) : json_null()},
-        {"health", xb_json_health(result)},
-        {"soak", xb_json_soak(result->soak)},
-        {"views", xb_json_views(result)},
-    };
+    struct xb_result head = *result;
 
-    xb_sink_put(&report->sink, "{");
-    write_members(&report->sink, XB_JSON_OBJECT(identity));
-    if (!has_state_last(report))
-        write_members(&report->sink, state_object(result));
-    write_members(&report->sink, XB_JSON_OBJECT(members));
-    xb_json_new_line(&report->sink, 1);
-    xb_sink_put(&report->sink, "\"tests\": [");
+    head.test_count = 0;
+
+    json_t *object = make_record(result, xb_result_fields, &head);
+
+    for (size_t k = 0; report->flags & XB_REPORT_UNFINISHED && k < XB_COUNT(state_keys); k++)
+        json_object_del(object, state_keys[k]);
+
+    /* The last key is "tests", whose list is left open. */
+    struct xb_text text = dump(&report->sink, object);
+
+    if (text.length > 0)
+        xb_sink_write(&report->sink, text.data, text.length - strlen(EMPTY_TESTS_END));
+    xb_text_free(&text);
 }
 
 static void write_test(struct xb_report *report, const struct xb_result *result, size_t index)
 {
-    xb_sink_put(&report->sink, index > 0 ? "," : "");
-    xb_json_new_line(&report->sink, 2);
-    xb_json_write(&report->sink, xb_json_test(result, &result->tests[index]), 2);
+    struct xb_sink *sink = &report->sink;
+    struct xb_text text = dump(sink, make_record(result, xb_test_fields, &result->tests[index]));
+
+    xb_sink_put(sink, index > 0 ? "," : "");
+    for (const char *line = xb_text_string(&text), *end; *line; line = end + (*end == '\n')) {
+        end = strchrnul(line, '\n');
+        xb_sink_put(sink, BEFORE_TEST);
+        xb_sink_write(sink, line, (size_t)(end - line));
+    }
+    xb_text_free(&text);
 }
 
 static void end(struct xb_report *report, const struct xb_result *result)
 {
-    if (result->test_count > 0)
-        xb_json_new_line(&report->sink, 1);
-    xb_sink_put(&report->sink, "]");
-    if (has_state_last(report)) {
-        xb_sink_put(&report->sink, ",");
-        xb_json_write_members(&report->sink, state_object(result), 1);
+    xb_sink_put(&report->sink, result->test_count > 0 ? AFTER_TESTS : "");
+    if (!(report->flags & XB_REPORT_UNFINISHED)) {
+        xb_sink_put(&report->sink, EMPTY_TESTS_END "\n");
+        return;
     }
-    xb_sink_put(&report->sink, "\n}\n");
+
+    struct xb_json_writer writer = writer_for(result);
+    json_t *state = json_object();
+
+    for (size_t k = 0; k < XB_COUNT(state_keys); k++) {
+        json_t *value = NULL;
+        size_t count;
+        xb_error ignored;
+
+        xb_json_find(&writer.walk, state_keys[k], &value, &count, &ignored);
+        state = xb_json_put(state, state_keys[k], value);
+    }
+
+    /* These keys continue the result's object, so their own opening brace is left out. */
+    struct xb_text text = dump(&report->sink, state);
+
+    xb_sink_put(&report->sink, "],");
+    xb_sink_put(&report->sink, text.length > 0 ? text.data + 1 : "");
+    xb_sink_put(&report->sink, "\n");
+    xb_text_free(&text);
 }
 
 const struct xb_format xb_json_format = {
@@ -114,3 +129,131 @@ const struct xb_format xb_json_format = {
     .test = write_test,
     .end = end,
 };
+
+/* Keeps the groups that take a pass over all tests or ranks, so that later calls are cheap. */
+static json_t *derive_once(const struct xb_schema_cursor *at)
+{
+    struct xb_result *result = at->walk->result;
+    const enum xb_derived group = at->field->derived;
+    char key[64];
+
+    if (group > XB_DERIVED_LAST_COSTLY)
+        return xb_json_derive(at);
+    if (!result->kept_derived || result->kept_elapsed_s != result->elapsed_s ||
+        result->kept_test_count != result->test_count) {
+        json_decref(result->kept_derived);
+        result->kept_derived = json_object();
+        result->kept_elapsed_s = result->elapsed_s;
+        result->kept_test_count = result->test_count;
+    }
+    xb_format(key, sizeof key, "%u %zu", group, at->parent->index);
+    if (!json_object_get(result->kept_derived, key))
+        json_object_set_new(result->kept_derived, key, xb_json_derive(at));
+    return json_incref(json_object_get(result->kept_derived, key));
+}
+
+/* Settings are typed by parsing their text, which needs the C locale. */
+static xb_status find(const xb_result *result, const char *path, json_t **value, size_t *count,
+                      xb_error *error)
+{
+    struct xb_json_writer writer = writer_for(result);
+    locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+
+    if (!c_locale)
+        return XB_OUT_OF_MEMORY(error);
+    writer.walk.derive = derive_once;
+
+    locale_t callers = uselocale(c_locale);
+    const xb_status status = xb_json_find(&writer.walk, path, value, count, error);
+
+    uselocale(callers);
+    freelocale(c_locale);
+    xb_arena_free(&writer.arena);
+    return status;
+}
+
+/* Integers count as reals, and false as true. */
+static json_type type_of(const json_t *value)
+{
+    if (json_is_number(value))
+        return JSON_REAL;
+    return json_is_boolean(value) ? JSON_TRUE : json_typeof(value);
+}
+
+/* On success, *value is the caller's. */
+static xb_status find_typed(const xb_result *result, const char *path, json_type wanted,
+                            json_t **value, xb_error *error)
+{
+    static const char *const words[] = {[JSON_OBJECT] = "an object",
+                                        [JSON_ARRAY] = "a list",
+                                        [JSON_STRING] = "text",
+                                        [JSON_REAL] = "a number",
+                                        [JSON_TRUE] = "true or false"};
+    size_t count;
+
+    XB_TRY(find(result, path, value, &count, error));
+
+    const json_type type = type_of(*value);
+
+    if (type == wanted)
+        return XB_OK;
+    json_decref(*value);
+    if (type == JSON_NULL)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "%s is null", path);
+    return XB_FAIL(error, XB_ERROR_INPUT, "%s is %s, not %s", path, words[type], words[wanted]);
+}
+
+xb_status xb_result_get_number(const xb_result *result, const char *path, double *number,
+                               xb_error *error)
+{
+    json_t *value = NULL;
+
+    XB_TRY(find_typed(result, path, JSON_REAL, &value, error));
+    *number = json_number_value(value);
+    json_decref(value);
+    return XB_OK;
+}
+
+xb_status xb_result_get_bool(const xb_result *result, const char *path, bool *flag, xb_error *error)
+{
+    json_t *value = NULL;
+
+    XB_TRY(find_typed(result, path, JSON_TRUE, &value, error));
+    *flag = json_is_true(value);
+    json_decref(value);
+    return XB_OK;
+}
+
+xb_status xb_result_get_text(const xb_result *result, const char *path, const char **text,
+                             xb_error *error)
+{
+    json_t **strings = &((struct xb_result *)result)->kept_strings;
+    json_t *value = NULL;
+
+    XB_TRY(find_typed(result, path, JSON_STRING, &value, error));
+    if (!*strings)
+        *strings = json_object();
+
+    /* The result keeps one copy of each distinct string, under the string itself as its key. */
+    if (!json_object_get(*strings, json_string_value(value)))
+        json_object_set(*strings, json_string_value(value), value);
+
+    const char *kept = json_string_value(json_object_get(*strings, json_string_value(value)));
+
+    json_decref(value);
+    if (!kept)
+        return XB_OUT_OF_MEMORY(error);
+    *text = kept;
+    return XB_OK;
+}
+
+size_t xb_result_count(const xb_result *result, const char *path)
+{
+    json_t *value = NULL;
+    size_t count = 0;
+    xb_error ignored;
+
+    find(result, path, &value, &count, &ignored);
+    json_decref(value);
+    return count;
+}

@@ -1,4 +1,4 @@
-/* Views as JSON: what the plan declared, and what was worked out from the tests. */
+/* The keys of a view that are worked out from the tests. */
 #include <math.h>
 
 #include "analysis/views/grid.h"
@@ -132,28 +132,10 @@ static json_t *reading_list(const struct xb_grid *grid)
     return array;
 }
 
-static json_t *extra_list(unsigned extras)
-{
-    json_t *array = json_array();
-
-    for (unsigned bit = 0; xb_view_extra_names[bit]; bit++)
-        if (extras & (1u << bit))
-            array = xb_json_append(array, xb_json_text(xb_view_extra_names[bit]));
-    return array;
-}
-
-static json_t *view_object(const struct xb_grid *grid)
+json_t *xb_json_grid(const struct xb_grid *grid)
 {
     const struct xb_view *view = grid->view;
     const struct xb_json_member members[] = {
-        {"name", xb_json_text(view->name)},
-        {"title", xb_json_text(view->title)},
-        {"type", xb_json_text(xb_view_type_names[view->type])},
-        {"value", xb_json_text(xb_view_value_names[view->value])},
-        {"statistic", xb_json_text(xb_statistic_names[view->statistic])},
-        {"row_title", xb_json_text(view->rows)},
-        {"column_title", xb_json_text(view->columns)},
-        {"extras", extra_list(view->extras)},
         {"rows", band_list(grid, grid->rows, grid->row_count, label_of)},
         {"columns", band_list(grid, grid->columns, grid->column_count, label_of)},
         {"cells", reading_list(grid)},
@@ -167,40 +149,4 @@ static json_t *view_object(const struct xb_grid *grid)
     };
 
     return XB_JSON_OBJECT(members);
-}
-
-json_t *xb_json_views(const struct xb_result *result)
-{
-    struct xb_arena arena = {0};
-    const struct xb_grid *grids = xb_grids_make(result, &arena);
-    json_t *array = grids ? json_array() : NULL;
-
-    for (size_t v = 0; grids && v < result->view_count; v++)
-        array = xb_json_append(array, view_object(&grids[v]));
-    xb_arena_free(&arena);
-    return array;
-}
-
-json_t *xb_json_cells(const struct xb_test_result *test, const struct xb_view *views)
-{
-    json_t *array = json_array();
-
-    for (size_t c = 0; c < test->cell_count; c++) {
-        const struct xb_cell *cell = &test->cells[c];
-        const bool of_test = cell->transfer == XB_WHOLE_TEST && !cell->left_out;
-        const struct xb_json_member members[] = {
-            {"view", xb_json_text(views[cell->view].name)},
-            {"row", xb_json_text(cell->row)},
-            {"column", xb_json_text(cell->column)},
-            {"group", xb_json_text(cell->group)},
-            {"note", xb_json_text(cell->note)},
-            {"figure", xb_json_text(of_test ? xb_figure_names[cell->figure] : NULL)},
-            {"transfer", xb_json_index(cell->transfer)},
-            {"left_out", xb_json_text(cell->left_out)},
-            {"value", xb_json_text(cell->has_value ? xb_view_value_names[cell->value] : NULL)},
-        };
-
-        array = xb_json_append(array, XB_JSON_OBJECT(members));
-    }
-    return array;
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/health/fleet_medians.h"
 #include "engine/ranks/merge.h"
+#include "result/schema.h"
 #include "sample.h"
 #include "unit.h"
 #include "workflow/fleet.h"
@@ -36,7 +37,7 @@ static size_t count_of(const char *text, const char *part)
     return count;
 }
 
-static void slow_hosts_do_not_move_the_norms(void **state)
+static void slow_hosts_do_not_move_the_medians(void **state)
 {
     struct xb_fleet_medians medians = {0};
     struct xb_fleet_median own[PATHS];
@@ -78,11 +79,11 @@ static struct xb_result *judged_fleet(void)
         const struct xb_health_report own = {.verdict = fails ? XB_HEALTH_FAIL : XB_HEALTH_PASS,
                                              .findings = &finding,
                                              .finding_count = fails};
-        struct xb_parcel parcel = {0};
+        struct xb_text bytes = {0};
 
-        xb_fleet_pack(&parcel, &own, 0);
-        assert_true(xb_fleet_take(&fleet, r, parcel.text.data, parcel.text.length));
-        xb_text_free(&parcel.text);
+        xb_fleet_pack(&bytes, &own, 0);
+        assert_true(xb_fleet_take(&fleet, r, bytes.data, bytes.length));
+        xb_text_free(&bytes);
     }
     assert_true(xb_fleet_conclude(&fleet));
     return result;
@@ -107,15 +108,12 @@ static void the_report_of_a_fleet_stays_short(void **state)
 
 static struct xb_test_result part_of(struct xb_result *result, struct xb_test_result *test)
 {
-    struct xb_parcel out = {0};
+    struct xb_text bytes = {0};
     struct xb_test_result part = {0};
 
-    xb_carry_test(&out, test);
-    xb_carry_test(&(struct xb_parcel){.arena = &result->arena,
-                                      .next = out.text.data,
-                                      .end = out.text.data + out.text.length},
-                  &part);
-    xb_text_free(&out.text);
+    xb_pack(&bytes, xb_test_fields, test);
+    assert_true(xb_unpack(bytes.data, bytes.length, xb_test_fields, &part, &result->arena));
+    xb_text_free(&bytes);
     return part;
 }
 
@@ -154,7 +152,7 @@ static void a_test_of_every_gpu_becomes_one(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(slow_hosts_do_not_move_the_norms),
+        cmocka_unit_test(slow_hosts_do_not_move_the_medians),
         cmocka_unit_test(the_report_of_a_fleet_stays_short),
         cmocka_unit_test(a_test_of_every_gpu_becomes_one),
     };

@@ -2,18 +2,25 @@
  * From a saved file to trees of JSON values. A file that is laid out as xferbench writes it is read
  * one test at a time, and so may have any size. Any other becomes one tree, within fixed limits.
  */
-#ifndef XB_REPORT_LOAD_FILE_H
-#define XB_REPORT_LOAD_FILE_H
+#ifndef XB_RESULT_JSON_FILE_H
+#define XB_RESULT_JSON_FILE_H
 
 #include <jansson.h>
 
-#include "report/load/splitter.h"
+#include "input/decode.h"
 
 struct xb_json_file {
+    const char *name; /* for messages */
     json_t *root;
     bool has_more_tests; /* the root lacks them, and the keys that follow them */
     /* The rest is private. */
-    struct xb_splitter splitter;
+    struct xb_input input;
+    struct xb_position position; /* of the next byte */
+    size_t at;                   /* the offset of that byte in input.text */
+    long depth;
+    bool in_string;
+    bool is_escaped;
+    uint64_t most_bytes; /* that a piece of text and its tree may take; 0 until it is needed */
     size_t tests_read;
 };
 

@@ -1,0 +1,257 @@
+/* The rows of a result's machine. */
+#include "result/json.h"
+
+#define MAX_NODES 1024
+#define MAX_CPUS 65536
+#define MAX_RANKS 65536
+
+static struct xb_machine *machine_of(const struct xb_schema_cursor *at)
+{
+    return at->walk->result->machine;
+}
+
+#define XB_RECORD struct xb_cpu
+static const struct xb_schema_field cpu_fields[] = {
+    {XB_SAME(id)},
+    {XB_SAME(core), .null = XB_NULL_READS_NEGATIVE},
+    {XB_SAME(cache), .null = XB_NULL_READS_NEGATIVE},
+    {XB_SAME(cache_bytes), .null = XB_NULL_IS_ZERO},
+    {0},
+};
+#undef XB_RECORD
+
+static size_t count_nodes(const struct xb_schema_cursor *at)
+{
+    return (size_t)machine_of(at)->node_count;
+}
+
+#define XB_RECORD struct xb_node
+static const struct xb_schema_field node_fields[] = {
+    {.key = "index", .write = xb_json_position},
+    {XB_FIELD("kernel_id", id)},
+    {XB_SAME(memory_bytes)},
+    {XB_FIELD("cores", core_count), .max = MAX_CPUS},
+    {XB_LIST("distances", distances), .length = count_nodes},
+    {XB_LIST("cpus", cpus), XB_COUNTED_BY(cpu_count), .fields = cpu_fields, .max_items = MAX_CPUS},
+    {0},
+};
+#undef XB_RECORD
+
+static void *nearest_node(const struct xb_schema_cursor *at)
+{
+    return &machine_of(at)->gpu_node[at->parent->index];
+}
+
+static void *nearest_nic(const struct xb_schema_cursor *at)
+{
+    return &machine_of(at)->gpu_nic[at->parent->index];
+}
+
+static bool when_any_nic(const struct xb_schema_cursor *at)
+{
+    return machine_of(at)->nic_count > 0;
+}
+
+static void check_node(const struct xb_schema_cursor *at)
+{
+    if (*(const int *)at->member >= machine_of(at)->node_count)
+        xb_load_refuse(at, "the machine has no node %d", *(const int *)at->member);
+}
+
+static void check_nic(const struct xb_schema_cursor *at)
+{
+    if (*(const int *)at->member >= machine_of(at)->nic_count)
+        xb_load_refuse(at, "the machine has no NIC %d", *(const int *)at->member);
+}
+
+#define LOCATED_INT(name, hook)                                                                    \
+    .key = (name), .type = XB_SCHEMA_SIGNED, .size = sizeof(int), .locate = (hook)
+
+#define XB_RECORD struct xb_gpu
+static const struct xb_schema_field gpu_fields[] = {
+    {.key = "index", .write = xb_json_position},
+    {XB_SAME(name), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(architecture), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(pci_address), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(physical)},
+    {LOCATED_INT("nearest_node", nearest_node), .check = check_node},
+    {LOCATED_INT("nearest_nic", nearest_nic), .null = XB_NULL_IS_NEGATIVE, .when = when_any_nic,
+     .check = check_nic},
+    {XB_SAME(compute_units), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(warp_threads), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(xcc_count), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(dma_engines), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(shared_bytes_per_block), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(memory_bytes), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(cache_bytes), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(memory_clock_khz), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(memory_beats), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(memory_bus_bits), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(pcie_generation), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(pcie_lanes), .null = XB_NULL_IS_ZERO},
+    {XB_FIELD("upstream_generation", upstream.generation), .null = XB_NULL_IS_ZERO},
+    {XB_FIELD("upstream_lanes", upstream.lanes), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(uplink), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(bypasses_pcie)},
+    {XB_DERIVED(GPU_PEAKS)},
+    {XB_SAME(reaches_unpinned)},
+    {XB_SAME(host_accessible)},
+    {XB_SAME(maps_by_gdrcopy)},
+    {XB_SAME(maps_by_dmabuf)},
+    {XB_SAME(has_bulk_copies)},
+    {XB_SAME(has_managed)},
+    {XB_SAME(shares_managed)},
+    {0},
+};
+#undef XB_RECORD
+
+/* The struct has a matrix of links. JSON lists them without the diagonal, by xb_ordered_pair. */
+
+static struct xb_pair pair_of(const struct xb_schema_cursor *link)
+{
+    return xb_ordered_pair(link->index, machine_of(link)->gpus.count);
+}
+
+static json_t *write_from(const struct xb_schema_cursor *at)
+{
+    return json_integer(pair_of(at->parent).from);
+}
+
+static json_t *write_to(const struct xb_schema_cursor *at)
+{
+    return json_integer(pair_of(at->parent).to);
+}
+
+static size_t count_links(const struct xb_schema_cursor *at)
+{
+    const size_t gpus = (size_t)machine_of(at)->gpus.count;
+
+    return gpus > 0 ? gpus * (gpus - 1) : 0;
+}
+
+static void *locate_link(const struct xb_schema_cursor *at)
+{
+    const struct xb_pair pair = pair_of(at);
+
+    return &machine_of(at)->gpus.links[pair.from][pair.to];
+}
+
+#define XB_RECORD struct xb_link
+static const struct xb_schema_field link_fields[] = {
+    {.key = "from", .write = write_from},
+    {.key = "to", .write = write_to},
+    {XB_SAME(kind), .words = xb_link_kind_names},
+    {XB_SAME(hops), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(count), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(gb_per_s), .null = XB_NULL_IS_ZERO},
+    {XB_DERIVED(LINK_PEAK)},
+    {XB_SAME(peer_access)},
+    {0},
+};
+#undef XB_RECORD
+
+/* A file may list any of the links, in any order. */
+static void load_links(const struct xb_schema_cursor *at)
+{
+#define XB_RECORD struct xb_pair
+    static const struct xb_schema_field pair_fields[] = {
+        {XB_SAME(from), .check = xb_check_gpu_index},
+        {XB_SAME(to), .check = xb_check_gpu_index},
+        {0},
+    };
+#undef XB_RECORD
+    struct xb_gpu_set *set = &machine_of(at)->gpus;
+    struct xb_schema_cursor list = *at;
+
+    list.field = NULL;
+    for (int g = 0; g < set->count; g++)
+        set->links[g][g] = (struct xb_link){.kind = XB_LINK_SELF, .peer_access = true};
+    for (size_t i = 0; i < xb_load_length(&list, SIZE_MAX) && xb_loading(at); i++) {
+        const struct xb_schema_cursor item = xb_schema_item(&list, i);
+        struct xb_pair pair = {0};
+        struct xb_link link = {0};
+
+        xb_load_record(&item, pair_fields, &pair);
+        xb_load_record(&item, link_fields, &link);
+        if (xb_loading(at))
+            set->links[pair.from][pair.to] = link;
+    }
+}
+
+#define XB_RECORD struct xb_gpu_set
+static const struct xb_schema_field backend_fields[] = {
+    {XB_FIELD("name", backend)},
+    {XB_SAME(runtime), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(driver), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(features), XB_BITS(xb_feature_names)},
+    {XB_SAME(mapped)},
+    {0},
+};
+#undef XB_RECORD
+
+#define XB_RECORD struct xb_lost_gpu
+static const struct xb_schema_field lost_gpu_fields[] = {
+    {XB_SAME(pci_address)},
+    {XB_SAME(reason)},
+    {0},
+};
+#undef XB_RECORD
+
+#define XB_RECORD struct xb_nic
+static const struct xb_schema_field nic_fields[] = {
+    {.key = "index", .write = xb_json_position},
+    {XB_SAME(name)},
+    {XB_SAME(pci_address), .null = XB_NULL_IS_ZERO},
+    {XB_FIELD("nearest_node", node), .check = check_node},
+    {XB_SAME(gb_per_s), .null = XB_NULL_IS_ZERO},
+    {0},
+};
+#undef XB_RECORD
+
+#define XB_RECORD struct xb_rank
+static const struct xb_schema_field rank_fields[] = {
+    {.key = "rank", .write = xb_json_position},
+    {XB_SAME(host)},
+    {XB_SAME(hardware)},
+    {XB_SAME(rates_digest), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(node_count), .max = MAX_NODES},
+    {XB_SAME(gpu_count), .max = XB_MAX_GPUS},
+    {XB_SAME(nic_count), .max = XB_MAX_NICS},
+    {0},
+};
+#undef XB_RECORD
+
+static void require_node(const struct xb_schema_cursor *at)
+{
+    if (machine_of(at)->node_count == 0)
+        xb_load_refuse(at, "a machine has at least one node");
+}
+
+static bool when_backend(const struct xb_schema_cursor *at)
+{
+    return machine_of(at)->gpus.backend[0] != '\0';
+}
+
+#define XB_RECORD struct xb_machine
+const struct xb_schema_field xb_machine_fields[] = {
+    {XB_SAME(host)},
+    {XB_SAME(cpu_model), .null = XB_NULL_IS_ZERO},
+    {XB_FIELD("os", kernel), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(usable_memory_bytes), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(cpu_quota), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(nodes_are_real)},
+    {XB_LIST("nodes", nodes), XB_COUNTED_BY(node_count), .fields = node_fields,
+     .max_items = MAX_NODES, .is_read_first = true},
+    {.key = "nodes", .read = require_node, .is_read_first = true},
+    {XB_FIELD("backend", gpus), .fields = backend_fields, .when = when_backend},
+    {XB_SAME(no_gpu_reason), .null = XB_NULL_IS_ZERO},
+    {XB_ARRAY("gpus", gpus.gpus), XB_COUNTED_BY(gpus.count), .fields = gpu_fields},
+    {XB_ARRAY("lost_gpus", lost_gpus), XB_COUNTED_BY(lost_gpu_count), .fields = lost_gpu_fields},
+    {XB_ARRAY("links", gpus.links[0]), .length = count_links, .locate = locate_link,
+     .fields = link_fields, .read = load_links},
+    {XB_ARRAY("nics", nics), XB_COUNTED_BY(nic_count), .fields = nic_fields, .is_read_first = true},
+    {XB_LIST("ranks", ranks), XB_COUNTED_BY(rank_count), .fields = rank_fields,
+     .max_items = MAX_RANKS},
+    {0},
+};
+#undef XB_RECORD
