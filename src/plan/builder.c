@@ -31,6 +31,7 @@ xb_status xb_builder_check_settings(struct xb_builder *builder, const struct xb_
     return xb_devices_check(builder->machine, settings, &builder->plan->notes, error);
 }
 
+/* Keeps the first reason to refuse the plan, for xb_builder_finish. */
 static void defer_refusal(struct xb_builder *builder, const xb_error *cause,
                           struct xb_position where)
 {
@@ -44,7 +45,7 @@ static void defer_refusal(struct xb_builder *builder, const xb_error *cause,
                   advice[0] ? ", or " : "");
 }
 
-/* Neighbours are often skipped for one reason, and a long file should not pay for each copy. */
+/* Consecutive tests are often skipped for the same reason, so they use one copy of it. */
 static const char *keep_reason(struct xb_plan *plan, const char *reason)
 {
     const char *last = plan->test_count > 0 ? plan->tests[plan->test_count - 1].skip_reason : NULL;
@@ -177,7 +178,7 @@ struct skip {
     struct xb_position where;
 };
 
-/* A network's executor makes a test shared too, since its ends must know their ranks. */
+/* A transfer over a network makes its test shared even if it names no rank. */
 static bool makes_test_shared(const struct xb_builder *builder, const struct xb_transfer *transfer,
                               bool named)
 {
@@ -186,8 +187,9 @@ static bool makes_test_shared(const struct xb_builder *builder, const struct xb_
 }
 
 /*
- * Goes on past a wildcard that matches nothing, so that the rest is still held to the limits. A
- * partial test leaves such an entry out, if another remains.
+ * Expands the entries into builder->scratch. A wildcard that matches nothing does not stop it, so
+ * that later entries are still held to the limits on size. A partial test leaves such an entry out,
+ * if another remains.
  */
 static xb_status expand(struct xb_builder *builder, struct xb_test *test,
                         const struct xb_entry *entries, size_t entry_count, struct skip *skip,
@@ -225,6 +227,7 @@ static xb_status expand(struct xb_builder *builder, struct xb_test *test,
     return XB_OK;
 }
 
+/* The last size of the test's size sweep, or 0 if the test is not swept. */
 static uint64_t sweep_bytes(const struct xb_test *test)
 {
     for (size_t t = 0; test->settings->size == 0 && t < test->transfer_count; t++)
@@ -233,7 +236,10 @@ static uint64_t sweep_bytes(const struct xb_test *test)
     return 0;
 }
 
-/* If none of its transfers can run, all stay in, and the test is unavailable as a whole. */
+/*
+ * Marks the transfers of a partial test that cannot run. If none can run, none is marked, and the
+ * test is unavailable as a whole.
+ */
 static void leave_out_unavailable(struct xb_builder *builder, const struct xb_test *test)
 {
     struct xb_transfer *transfers = builder->scratch.items;
@@ -256,7 +262,7 @@ static void leave_out_unavailable(struct xb_builder *builder, const struct xb_te
         transfers[t].left_out = NULL;
 }
 
-/* Judges the whole of a shared test, as every rank does alike, and then keeps this rank's part. */
+/* Checks a shared test as a whole, so that all ranks agree, and keeps this rank's transfers. */
 static void select_own_transfers(struct xb_builder *builder, struct xb_test *test,
                                  struct skip *skip)
 {
@@ -287,7 +293,7 @@ static void resolve_counts(struct xb_builder *builder, struct xb_test *test)
                                 test->transfer_count, &builder->plan->notes);
 }
 
-/* Whether it names a GPU that the machine would have, if none were lost. */
+/* Whether the transfer names a GPU that the machine would have if none were missing. */
 static bool needs_missing_gpu(const struct xb_devices *gpus, const struct xb_transfer *transfer)
 {
     int highest =
@@ -320,7 +326,7 @@ static xb_status store(struct xb_builder *builder, struct xb_test test, const st
     return xb_builder_add_unchecked(builder, test, error);
 }
 
-/* The test's transfers are those of builder->scratch. */
+/* The test's transfers must be those of builder->scratch. */
 static xb_status check_and_store(struct xb_builder *builder, struct xb_test test, struct skip *skip,
                                  xb_error *error)
 {
@@ -373,7 +379,7 @@ static bool is_on_rank_0(const struct xb_transfer *transfer)
     return transfer->ranks.executor == 0;
 }
 
-/* Appends it to builder->scratch: once for each rank, if it names none in a shared test. */
+/* Appends to builder->scratch. In a shared test, a transfer that names no rank runs on each. */
 static xb_status append_transfer(struct xb_builder *builder, const struct xb_test *test,
                                  struct xb_transfer transfer, xb_error *error)
 {

@@ -4,14 +4,27 @@
 #include "settings/dialects.h"
 
 enum {
-    /* Caches do not evict strictly the oldest line, so a ring must be well beyond their size. */
+    /*
+     * Caches do not strictly evict the oldest line, so a rotation must be far larger than they are.
+     */
     CACHES_TO_FILL = 3,
-    /* Some CPU caches keep a part of a larger buffer, and a flush takes no memory. */
+    /*
+     * Some CPU caches keep part of a buffer that is larger than they are, and a flush costs no
+     * memory, so flushing has a wider margin.
+     */
     CACHES_TO_FLUSH = 8,
     UNKNOWN_CACHE_BYTES = 64 << 20
 };
 
-/* A node's CPUs go round its caches in turn, so each cache is listed before any is repeated. */
+/* Slots start on a page, where prefetchers stop, so that reading one never fetches the next. */
+static uint64_t slot_stride(uint64_t bytes)
+{
+    const uint64_t page_bytes = 4096;
+
+    return (bytes + page_bytes - 1) / page_bytes * page_bytes;
+}
+
+/* Adds up a node's last-level caches. Its first CPUs each have a different one. */
 static uint64_t node_cache_bytes(const struct xb_node *node)
 {
     uint64_t bytes = 0;
@@ -22,34 +35,50 @@ static uint64_t node_cache_bytes(const struct xb_node *node)
     return bytes;
 }
 
-static bool is_on_host(struct xb_memory memory)
+/* The device's last-level cache; 0 if it has none, or its size is not known. */
+static uint64_t device_cache_bytes(const struct xb_machine *machine, enum xb_device_class device,
+                                   int index)
 {
-    return xb_memory_on_host(memory.kind);
+    switch (device) {
+    case XB_DEVICE_NODE:
+        return node_cache_bytes(&machine->nodes[index]);
+    case XB_DEVICE_GPU:
+        return machine->gpus.gpus[index].cache_bytes;
+    case XB_DEVICE_NIC:
+    case XB_DEVICE_RANK:
+        break;
+    }
+    return 0;
 }
 
-/* MPI copies within a host by CPU. */
 static bool is_moved_by_cpus(const struct xb_transfer *transfer)
 {
-    return transfer->executor.kind == XB_EXECUTOR_CPU || transfer->executor.kind == XB_EXECUTOR_MPI;
+    return xb_executor_has(transfer->executor.kind, XB_CAP_CPU_CACHES);
 }
 
-/* Of the memory's own device or the executor, whichever is larger. */
+/* The index of the device that holds the memory. */
+static int holder_of(const struct xb_machine *machine, struct xb_memory memory)
+{
+    return xb_memory_on_host(memory.kind) ? xb_machine_node_of(machine, memory) : memory.index;
+}
+
+/* The larger of two caches: that of the endpoint's device, and that of the executor's. */
 static uint64_t cache_bytes(const struct xb_machine *machine, const struct xb_transfer *transfer,
                             uint32_t endpoint)
 {
     const struct xb_executor executor = transfer->executor;
     const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
-    uint64_t near = 0;
-    uint64_t far = 0;
+    uint64_t of_executor = 0;
+    uint64_t of_memory = 0;
 
-    if (!transfer->remote_executor && !xb_executor_has(executor.kind, XB_CAP_NETWORK))
-        near = executor.kind == XB_EXECUTOR_CPU ? node_cache_bytes(&machine->nodes[executor.index])
-                                                : machine->gpus.gpus[executor.index].cache_bytes;
+    if (!transfer->remote_executor)
+        of_executor =
+            device_cache_bytes(machine, xb_executor_class(executor.kind)->device, executor.index);
     if (!xb_is_remote(transfer, endpoint))
-        far = is_on_host(memory)
-                  ? node_cache_bytes(&machine->nodes[xb_machine_node_of(machine, memory)])
-                  : machine->gpus.gpus[memory.index].cache_bytes;
-    return near > 0 || far > 0 ? XB_GREATER(near, far) : UNKNOWN_CACHE_BYTES;
+        of_memory = device_cache_bytes(machine, xb_memory_class(memory.kind)->device,
+                                       holder_of(machine, memory));
+    return of_executor > 0 || of_memory > 0 ? XB_GREATER(of_executor, of_memory)
+                                            : UNKNOWN_CACHE_BYTES;
 }
 
 static bool leaves_the_rank(const struct xb_transfer *transfer)
@@ -58,18 +87,26 @@ static bool leaves_the_rank(const struct xb_transfer *transfer)
            xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK);
 }
 
-/* PCIe, or the way to another rank, is far slower than any memory, and so sets the figure. */
+/*
+ * Whether the data crosses PCIe or leaves the rank. Such a link is far slower than any memory, so
+ * it sets the rate whatever a cache holds. Not for a transfer that CPUs move.
+ */
 static bool crosses_slow_link(const struct xb_machine *machine, const struct xb_transfer *transfer)
 {
-    if (leaves_the_rank(transfer))
+    if (leaves_the_rank(transfer) || !xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU))
         return true;
-    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
-        if (is_on_host(xb_transfer_endpoint(transfer, endpoint)))
-            return !machine->gpus.gpus[transfer->executor.index].bypasses_pcie;
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
+        const enum xb_memory_kind kind = xb_transfer_endpoint(transfer, endpoint).kind;
+
+        if (!xb_memory_on_gpu(kind) &&
+            !(xb_memory_on_host(kind) &&
+              machine->gpus.gpus[transfer->executor.index].bypasses_pcie))
+            return true;
+    }
     return false;
 }
 
-/* Whether a cache before this buffer could raise the transfer's figure. */
+/* Whether a cache in front of this endpoint could raise the transfer's rate. */
 static bool is_behind_cache(const struct xb_machine *machine, const struct xb_transfer *transfer,
                             uint32_t endpoint, bool has_passes)
 {
@@ -77,43 +114,44 @@ static bool is_behind_cache(const struct xb_machine *machine, const struct xb_tr
 
     if (is_moved_by_cpus(transfer))
         return !xb_is_remote(transfer, endpoint) &&
-               (is_on_host(memory) || memory.kind == XB_MEMORY_MANAGED);
+               (xb_memory_on_host(memory.kind) || xb_memory_has(memory.kind, XB_MEMORY_MIGRATES));
     if (!crosses_slow_link(machine, transfer))
         return true;
-    /* What lies across a link is fetched again by each launch, but not by each pass of one. */
+    /* Each launch of a kernel fetches a source across a link again, but each pass need not. */
     return has_passes && !transfer->remote_executor &&
            xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS) &&
            endpoint < transfer->source_count &&
-           (is_on_host(memory) || xb_is_remote(transfer, endpoint));
+           (xb_memory_on_host(memory.kind) || xb_is_remote(transfer, endpoint));
 }
 
-static bool share_a_home(const struct xb_machine *machine, const struct xb_transfer *transfer,
-                         uint32_t endpoint, uint32_t other)
+static bool lie_on_one_device(const struct xb_machine *machine, const struct xb_transfer *transfer,
+                              uint32_t endpoint, uint32_t other)
 {
     const struct xb_memory a = xb_transfer_endpoint(transfer, endpoint);
     const struct xb_memory b = xb_transfer_endpoint(transfer, other);
 
     if (xb_is_remote(transfer, endpoint) || xb_is_remote(transfer, other))
         return endpoint == other;
-    if (is_on_host(a) != is_on_host(b))
-        return false;
-    return is_on_host(a) ? xb_machine_node_of(machine, a) == xb_machine_node_of(machine, b)
-                         : a.index == b.index;
+    return xb_memory_class(a.kind)->device == xb_memory_class(b.kind)->device &&
+           holder_of(machine, a) == holder_of(machine, b);
 }
 
-/* What one pass moves in that buffer's device. Other transfers may run behind other caches. */
+/* The bytes that one pass of this transfer alone moves in the endpoint's device. */
 static uint64_t own_bytes(const struct xb_machine *machine, const struct xb_transfer *transfer,
                           uint32_t endpoint)
 {
     uint64_t bytes = 0;
 
     for (uint32_t other = 0; other < xb_transfer_endpoint_count(transfer); other++)
-        if (share_a_home(machine, transfer, endpoint, other))
-            bytes += xb_slot_stride(transfer->bytes);
+        if (lie_on_one_device(machine, transfer, endpoint, other))
+            bytes += slot_stride(transfer->bytes);
     return XB_GREATER(bytes, 1);
 }
 
-/* What goes through that buffer's cache between two passes. A GPU has one cache for all. */
+/*
+ * The bytes that go through the endpoint's cache between two uses of its buffer. A GPU has one
+ * cache, so the test's other transfers count there. On a node they may run behind other caches.
+ */
 static uint64_t bytes_between_uses(const struct xb_caches *caches,
                                    const struct xb_transfer *transfer, uint32_t endpoint,
                                    bool has_passes)
@@ -121,7 +159,7 @@ static uint64_t bytes_between_uses(const struct xb_caches *caches,
     const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
     const uint64_t own = own_bytes(caches->machine, transfer, endpoint);
 
-    if (has_passes || is_on_host(memory) || is_moved_by_cpus(transfer))
+    if (has_passes || !xb_memory_on_gpu(memory.kind) || is_moved_by_cpus(transfer))
         return own;
     return XB_GREATER(own, caches->gpu_bytes[caches->machine->gpus.gpus[memory.index].physical]);
 }
@@ -129,7 +167,7 @@ static uint64_t bytes_between_uses(const struct xb_caches *caches,
 static bool has_managed_memory(const struct xb_transfer *transfer)
 {
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
-        if (xb_transfer_endpoint(transfer, endpoint).kind == XB_MEMORY_MANAGED)
+        if (xb_memory_has(xb_transfer_endpoint(transfer, endpoint).kind, XB_MEMORY_MIGRATES))
             return true;
     return false;
 }
@@ -143,9 +181,9 @@ static void count_gpu_bytes(struct xb_caches *caches, const struct xb_transfer *
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 
-        if (!is_on_host(memory))
+        if (xb_memory_on_gpu(memory.kind))
             caches->gpu_bytes[caches->machine->gpus.gpus[memory.index].physical] +=
-                xb_slot_stride(bytes);
+                slot_stride(bytes);
     }
 }
 
@@ -153,7 +191,7 @@ static bool is_cold(const struct xb_settings *settings)
 {
     if (xb_settings_get(settings, "cold")[0])
         return settings->cold;
-    /* TransferBench reuses its buffers. A verdict is xferbench's own in either dialect. */
+    /* A dialect may reuse its buffers, but a run that is judged is cold in every dialect. */
     return settings->sub_iterations == 1 &&
            (!xb_dialect_of(settings)->reuses_buffers || settings->judge);
 }
@@ -178,7 +216,10 @@ struct xb_caches xb_caches_of(const struct xb_machine *machine, const struct xb_
     return caches;
 }
 
-/* Such stores end in the cache, unless it is already full of earlier ones to write back. */
+/*
+ * Whether the CPU's stores go to its cache. They then stop there, unless the cache is already full
+ * of earlier stores to write back.
+ */
 static bool stores_through_cache(const struct xb_tuning *tuning)
 {
 #if defined(__x86_64__)
@@ -202,12 +243,13 @@ static bool must_rotate(const struct xb_caches *caches, const struct xb_transfer
            (endpoint >= transfer->source_count && stores_through_cache(&caches->settings->tuning));
 }
 
-uint64_t xb_cold_slots(const struct xb_caches *caches, const struct xb_transfer *transfer)
+/* How many slots a stream must rotate through to be cold; 1 if it need not rotate. */
+static uint64_t cold_slots(const struct xb_caches *caches, const struct xb_transfer *transfer)
 {
     const bool was_asked = caches->settings->cold;
     uint64_t slots = 1;
 
-    /* The other rank knows of one buffer at each end. */
+    /* The other rank knows of only one buffer for each endpoint. */
     if (!caches->is_cold || leaves_the_rank(transfer))
         return 1;
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
@@ -220,10 +262,24 @@ uint64_t xb_cold_slots(const struct xb_caches *caches, const struct xb_transfer 
 
         slots = XB_GREATER(slots, (wanted + each - 1) / each);
     }
-    /* The simulator has no cache in its times, and is slow to fill a long ring. */
+    /* The simulator's times do not model a cache, and it is slow to fill many slots. */
     if (!was_asked && caches->machine->gpus.simulated && !is_moved_by_cpus(transfer))
         return slots > CACHES_TO_FILL ? 2 : 1;
     return slots;
+}
+
+struct xb_rotation xb_rotation_for(const struct xb_caches *caches,
+                                   const struct xb_transfer *transfer)
+{
+    if (transfer->op != XB_OP_STREAM)
+        return (struct xb_rotation){.slots = 1};
+
+    const uint64_t cold = cold_slots(caches, transfer);
+
+    return (struct xb_rotation){
+        .stride = slot_stride(transfer->bytes),
+        .slots = (uint32_t)XB_GREATER(cold, (uint64_t)caches->settings->buffers),
+    };
 }
 
 bool xb_needs_flush(const struct xb_caches *caches, const struct xb_transfer *transfer)
@@ -242,7 +298,10 @@ bool xb_needs_flush(const struct xb_caches *caches, const struct xb_transfer *tr
     return false;
 }
 
-/* A block makes all its passes before a block that waits for a compute unit starts. */
+/*
+ * How many waves a kernel's blocks run in. One wave makes all its passes before the next starts, so
+ * only that wave's data has to fit in the cache.
+ */
 static uint64_t waves_of_blocks(const struct xb_machine *machine,
                                 const struct xb_transfer *transfer)
 {
@@ -254,7 +313,7 @@ static uint64_t waves_of_blocks(const struct xb_machine *machine,
     return XB_GREATER(transfer->sub_executors / (uint32_t)XB_GREATER(units, 1), 1);
 }
 
-/* Of the ops other than `stream`, these go round their buffer again and again. */
+/* These ops go over the same buffer again and again, so a cache serves any buffer that fits. */
 static bool op_may_be_cached(const struct xb_machine *machine, const struct xb_transfer *transfer)
 {
     return (transfer->op == XB_OP_CHASE || transfer->op == XB_OP_ACCESS ||

@@ -14,7 +14,7 @@ static size_t length_of(struct xb_range range)
     return (size_t)(range.last - range.first) + 1;
 }
 
-/* 0 for R*. */
+/* How many ranks a prefix such as R[0..3] lists; 0 for R*. */
 static size_t list_length(const struct xb_wildcard *prefix)
 {
     size_t length = 0;
@@ -24,6 +24,12 @@ static size_t list_length(const struct xb_wildcard *prefix)
     return length;
 }
 
+/*
+ * Counts the ways in which the entry's prefixes assign its parts to ranks. All its lists of ranks
+ * advance together, and an entry without a prefix is on every rank. Lists of unequal length are
+ * XB_ERROR_INPUT. A rank that the MPI job lacks, or a list beside an R* of another length, is
+ * XB_ERROR_UNAVAILABLE.
+ */
 static xb_status count_rank_assignments(const struct xb_machine *machine,
                                         const struct xb_entry *entry, size_t *count,
                                         xb_error *error)
@@ -62,10 +68,11 @@ static int rank_in(const struct xb_wildcard *prefix, size_t assignment)
             return prefix->ranges[r].first + (int)assignment;
         assignment -= length_of(prefix->ranges[r]);
     }
-    /* Only a single rank is shorter than the placings. */
+    /* The prefix is either a single rank, which holds in every assignment, or R*. */
     return prefix->ranges ? prefix->ranges[0].first : (int)assignment;
 }
 
+/* Sets the ranks of one assignment. A ping-pong between two ranks is XB_ERROR_INPUT. */
 static xb_status assign_ranks(const struct xb_entry *entry, size_t assignment,
                               struct xb_ranks *ranks, xb_error *error)
 {
@@ -92,8 +99,9 @@ static xb_status assign_ranks(const struct xb_entry *entry, size_t assignment,
 }
 
 /*
- * One pass over the transfers that an entry has yielded so far, which end the list. It appends each
- * one's variants for one wildcard, and then moves the variants down over the originals.
+ * The state for expanding one wildcard. The transfers that the entry has yielded so far lie at the
+ * end of the list. A pass appends the variants of each, and then moves the variants down over the
+ * originals.
  */
 struct pass {
     const struct xb_machine *machine;

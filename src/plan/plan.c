@@ -62,8 +62,8 @@ uint64_t xb_plan_gpus_without_access(const struct xb_plan *plan, const struct xb
 struct xb_cursor {
     const struct xb_plan *plan;
     size_t next;          /* the stored test to yield from */
-    uint64_t swept_bytes; /* the size that it was last yielded with; 0 if it has not been */
-    void *walk;           /* through its lazy tests */
+    uint64_t swept_bytes; /* the size that this test was last yielded with, or 0 */
+    void *walk;           /* the state of the walk through that test's lazy series, or NULL */
     uint64_t walked;
     uint64_t most_walked;
     struct xb_notes *endings; /* may be NULL */
@@ -147,7 +147,7 @@ static xb_status yield_stored(struct xb_cursor *cursor, const struct xb_test *st
         cursor->cells[test->cell_count] = stored->cells[c];
         cursor->cells[test->cell_count++].transfer = XB_WHOLE_TEST;
     }
-    /* A cell's label may name the count that was asked for. */
+    /* A cell's label may name the thread count that was asked for, so the cell needs a note. */
     for (size_t c = 0; c < test->cell_count && test->has_fewer_threads; c++)
         if (!cursor->cells[c].note)
             cursor->cells[c].note = "A CPU quota allowed fewer threads than were asked for";

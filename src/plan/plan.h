@@ -9,20 +9,22 @@
 
 struct xb_test;
 
-/* Tests that are too many to store, and are made one at a time. It lies in the plan's arena. */
+/* A series of tests too long to store, made one at a time. The struct lies in the plan's arena. */
 struct xb_lazy_tests {
     const char *generator;
-    const struct xb_scope *inputs; /* with which that generator would make the same tests again */
-    uint64_t count;                /* 0 if there is no end, or too many to count */
+    /* the generator's inputs, from which it would make the same tests again */
+    const struct xb_scope *inputs;
+    uint64_t count; /* 0 if the series is endless, or too long to count */
     const void *recipe;
-    /* The state of one walk through them; NULL if memory ran out. */
+    /* Returns the state of one walk through the tests, or NULL if memory ran out. */
     void *(*open)(const void *recipe);
     /*
-     * Given a copy of the stored test, sets its name, its transfers with their byte counts, and any
-     * skip_reason, all valid until the next call. Or sets *ended.
+     * Makes the next test, or sets *ended. `test` comes as a copy of the stored test. The call sets
+     * its name, its transfers with their byte counts, and any skip_reason, which all stay valid
+     * until the next call.
      */
     xb_status (*next)(void *walk, struct xb_test *test, bool *ended, xb_error *error);
-    /* Why a walk that has ended did so, as a note. */
+    /* Returns a note that says why the walk ended. */
     const char *(*ending)(const void *walk);
     void (*close)(void *walk);
 };
@@ -30,34 +32,35 @@ struct xb_lazy_tests {
 struct xb_test {
     const char *name;        /* for a config line, the line without its comment */
     const char *echo;        /* the "##" lines before it, joined by newlines; or NULL */
-    const char *skip_reason; /* NULL if this machine can run it */
+    const char *skip_reason; /* NULL if this machine can run the test */
     xb_lack skip_lack;       /* what the machine lacks, if that is the reason */
-    /* For want of peer access it fails, where another test would be skipped. */
+    /* Without peer access this test fails, where another test would be skipped. */
     bool needs_peer_access;
     struct xb_position position;
     const struct xb_settings *settings;
     const struct xb_transfer *transfers; /* may be empty if it is skipped or shared */
     size_t transfer_count;
-    /* In a size sweep, its last size. Otherwise 0. */
+    /* The last size of the test's size sweep, or 0 if it has none. */
     uint64_t sweep_bytes;
-    /* It names ranks, of which there are several. Otherwise each runs the test for itself. */
+    /* Several ranks run the test together. Otherwise each rank runs all of it by itself. */
     bool is_shared;
-    bool has_no_device; /* it is skipped for want of any device to run it on */
+    bool has_no_device; /* it is skipped because there is no device at all to run it on */
     bool partial; /* transfers that this machine cannot run are left out, and the others run */
-    /* Of the transfers that were left out: their number, the first reason, and any limit. */
+    /* How many transfers were left out, the first reason, and whether any of them had a limit. */
     size_t left_out;
     const char *left_out_reason;
     bool left_out_limit;
-    struct xb_limits transfer_limit; /* one that some transfer was written with, stored or not */
-    bool has_fewer_threads;          /* than it asked for, because of a CPU quota */
-    struct xb_limits expect_total;   /* on the wall-clock total */
-    /* Its own. In a test that a cursor yields, its transfers' come first. */
+    /* a limit that some transfer was written with, even if it is left out */
+    struct xb_limits transfer_limit;
+    bool has_fewer_threads;        /* a CPU quota lowered its thread counts */
+    struct xb_limits expect_total; /* on the wall-clock total */
+    /* The test's own cells. In a test that a cursor yields, its transfers' cells come first. */
     const struct xb_cell *cells;
     size_t cell_count;
     const struct xb_lazy_tests *lazy; /* in a stored test that stands for many; otherwise NULL */
 };
 
-/* Whether it was written with a limit, on its total or on some transfer. */
+/* Whether the test was written with a limit, on its total or on some transfer. */
 static inline bool xb_test_has_limits(const struct xb_test *test)
 {
     return xb_has_limit(test->transfer_limit) || xb_has_limit(test->expect_total);
@@ -69,7 +72,7 @@ static inline bool xb_fails_without(const struct xb_test *test, xb_lack lack)
     return test->needs_peer_access && lack == XB_LACK_PEER_ACCESS;
 }
 
-/* Owns its settings and, through the arena, all that its tests point to. */
+/* A plan owns its settings and, through the arena, all that its tests point to. */
 struct xb_plan {
     struct xb_arena arena;
     struct xb_settings *settings;
@@ -78,18 +81,18 @@ struct xb_plan {
     size_t test_capacity;
     const char *last_echo; /* "##" lines after the last test; or NULL */
     struct xb_notes notes;
-    uint64_t lost_gpus;      /* a bit for each of the machine's that a set such as G* should hold */
-    bool judge_is_implied;   /* by a limit or a baseline */
+    uint64_t lost_gpus; /* a bit for each missing GPU that a set such as G* should have matched */
+    bool judge_is_implied;   /* a limit or a baseline turned `judge` on */
     uint64_t session_serial; /* of the session that it was made for */
 
-    const char *preset;                         /* its name, or NULL */
+    const char *preset;                         /* the preset's name, or NULL */
     const char *description;                    /* or NULL */
-    const struct xb_setting_record *parameters; /* all of them, defaults too */
+    const struct xb_setting_record *parameters; /* including those left at their defaults */
     size_t parameter_count;
     struct xb_view *views; /* on the heap; their text is in the arena */
     size_t view_count;
     size_t view_capacity;
-    struct xb_settings **test_settings; /* those that tests have of their own, which it owns too */
+    struct xb_settings **test_settings; /* the settings that tests have of their own */
     size_t test_settings_count;
     size_t test_settings_capacity;
 };
@@ -104,19 +107,19 @@ struct xb_plan_source {
 };
 
 /*
- * Reads config lines or YAML, whichever it is, expands wildcards, and checks the settings and every
- * test against the machine.
+ * Reads config lines or YAML, whichever the text is, expands wildcards, and checks the settings and
+ * every test against the machine.
  */
 xb_status xb_plan_parse_text(const struct xb_machine *machine, const struct xb_settings *settings,
                              const struct xb_plan_source *source, struct xb_plan **plan,
                              xb_error *error);
 
-/* The same for `bytes` as they were saved, in any encoding that people use. */
+/* Like xb_plan_parse_text, for the raw bytes of a file, which it first decodes to UTF-8. */
 xb_status xb_plan_parse_lines(const struct xb_machine *machine, const struct xb_settings *settings,
                               const char *name, const char *bytes, size_t length,
                               struct xb_plan **plan, xb_error *error);
 
-/* How many tests a cursor will yield; 0 if a lazy entry does not know. */
+/* How many tests a cursor will yield; 0 if the length of some lazy series is not known. */
 uint64_t xb_plan_count(const struct xb_plan *plan);
 
 /*
@@ -126,14 +129,14 @@ uint64_t xb_plan_count(const struct xb_plan *plan);
 uint64_t xb_plan_gpus_without_access(const struct xb_plan *plan, const struct xb_gpu_set *gpus,
                                      bool concurrent);
 
-/* Yields a plan's tests in order, with sweeps unrolled and every byte count filled in. */
+/* A cursor yields a plan's tests in order, with sweeps unrolled and every byte count filled in. */
 struct xb_cursor;
 
-/* NULL if memory ran out. The plan must outlive the cursor. */
+/* Returns NULL if memory ran out. The plan must outlive the cursor. */
 struct xb_cursor *xb_cursor_open(const struct xb_plan *plan);
-/* Takes at most `most` tests from each lazy entry. */
+/* Makes the cursor take at most `most` tests from each lazy series. */
 void xb_cursor_limit(struct xb_cursor *cursor, uint64_t most);
-/* Notes there what ended each lazy entry. */
+/* Makes the cursor add to `notes` the reason why each lazy series ended. */
 void xb_cursor_note_endings(struct xb_cursor *cursor, struct xb_notes *notes);
 /* Sets *test to NULL at the end. A test is valid until the next call. */
 xb_status xb_cursor_next(struct xb_cursor *cursor, const struct xb_test **test, xb_error *error);

@@ -43,7 +43,7 @@ static xb_status check_remote_memory(const struct xb_transfer *transfer, uint32_
     return xb_refuse_at(transfer->position, NETWORK_HINT, error);
 }
 
-/* Whether the executor can work on memories of those ranks. The form must have been checked. */
+/* Checks that the executor can work on its memories' ranks. The form must have been checked. */
 static xb_status check_rank_reach(const struct xb_transfer *transfer, xb_error *error)
 {
     const struct xb_ranks *ranks = &transfer->ranks;

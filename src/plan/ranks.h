@@ -1,20 +1,22 @@
-/* What every rank can tell of a transfer, wherever its parts are, and each rank's share of a test.
+/*
+ * Tests that several ranks share. Every rank expands and checks the whole test, so that all reach
+ * the same verdict without talking, and then keeps only the transfers that it takes part in.
  */
 #ifndef XB_PLAN_RANKS_H
 #define XB_PLAN_RANKS_H
 
 #include "plan/plan.h"
 
-/* A lone process is rank 0 of 1. */
+/* The number of ranks. A process that runs alone is rank 0 of 1. */
 static inline int xb_ranks_present(const struct xb_machine *machine)
 {
     return XB_GREATER(machine->rank_count, 1);
 }
 
-/* The rank must exist. */
+/* Describes a rank, which must exist. */
 struct xb_rank xb_rank_at(const struct xb_machine *machine, int rank);
 
-/* Of a network executor's transfer: the end on the executor's side, and the other. */
+/* The endpoint of a network transfer that lies on its executor's rank. */
 static inline uint32_t xb_own_endpoint(const struct xb_transfer *transfer)
 {
     return transfer->ranks.sources[0] == transfer->ranks.executor ? 0 : 1;
@@ -28,21 +30,21 @@ static inline uint32_t xb_other_endpoint(const struct xb_transfer *transfer)
 /* The most transfers that a test can have on all ranks together. */
 size_t xb_most_transfers(const struct xb_machine *machine);
 
-/* ---- What no job could run: XB_ERROR_INPUT, with a position ---- */
+/* ---- What no MPI job could run is XB_ERROR_INPUT, with a position ---- */
 
-/* Whether the test's ops and settings can serve on several ranks, and across them. */
+/* Checks that the test's executors, ops and settings can work on the ranks that it names. */
 xb_status xb_check_rank_form(const struct xb_test *test, xb_error *error);
 
-/* ---- What this job cannot: XB_ERROR_UNAVAILABLE, in the same words on every rank ---- */
+/* ---- What this MPI job cannot run is XB_ERROR_UNAVAILABLE, in the same words on all ranks ---- */
 
 xb_status xb_check_rank(const struct xb_machine *machine, int rank, xb_error *error);
-/* Whether its ranks are there, and have its devices. */
+/* Checks that the transfer's ranks exist, and that they have the devices that it names. */
 xb_status xb_check_on_ranks(const struct xb_machine *machine, const struct xb_settings *settings,
                             const struct xb_transfer *transfer, xb_error *error);
 
 /*
- * Numbers the transfers of a shared test, moves those that `rank` has a part in to the front, and
- * returns their count. Rank 0 also keeps those that are left out, to report them.
+ * Numbers the transfers of a shared test, moves those that `rank` takes part in to the front, and
+ * returns their count. Rank 0 also keeps the transfers that are left out, to report them.
  */
 size_t xb_keep_own_transfers(int rank, struct xb_transfer *transfers, size_t count);
 

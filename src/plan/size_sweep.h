@@ -1,6 +1,6 @@
 /*
- * The sizes that a `size` of 0 stands for. From each power of two they rise by that power over the
- * sampling factor, in whole words, until the next power.
+ * The sizes that a `size` of 0 stands for. From one power of two to the next they rise in equal
+ * steps of whole words: the lower power divided by the sampling factor.
  */
 #ifndef XB_PLAN_SIZE_SWEEP_H
 #define XB_PLAN_SIZE_SWEEP_H
@@ -13,7 +13,10 @@ uint64_t xb_sweep_next(const struct xb_settings *settings, uint64_t bytes);
 uint64_t xb_sweep_last(const struct xb_settings *settings);
 uint64_t xb_sweep_count(const struct xb_settings *settings);
 
-/* Ranks must keep in step through a shared test, even one that only some of them cannot run. */
+/*
+ * Whether the test runs once for each size. A skipped test does not, unless ranks share it: they
+ * must stay in step even if only some of them skip it.
+ */
 static inline bool xb_is_swept(const struct xb_test *test)
 {
     return test->sweep_bytes > 0 && (!test->skip_reason || test->is_shared);

@@ -1,3 +1,4 @@
+/* Checking that a test's buffers, and a plan's samples, fit in the machine's memories. */
 #include "plan/check/check.h"
 
 #include <inttypes.h>
@@ -8,7 +9,7 @@
 #include "plan/caches.h"
 #include "plan/size_sweep.h"
 
-/* The bytes that a test's buffers take in each place. */
+/* The bytes that a test's buffers take: on the host in all, on each GPU, and on each node. */
 struct demand {
     uint64_t host;
     uint64_t gpus[XB_MAX_GPUS]; /* by physical number */
@@ -39,13 +40,19 @@ static void add_transfer(struct demand *demand, const struct xb_caches *caches,
 
         if (xb_is_remote(transfer, endpoint))
             continue;
-        if (xb_memory_on_host(memory.kind)) {
+        switch (xb_memory_class(memory.kind)->device) {
+        case XB_DEVICE_NODE:
             add_bytes(&demand->host, bytes);
             add_bytes(&demand->nodes[xb_machine_node_of(machine, memory)], bytes);
-        } else {
+            break;
+        case XB_DEVICE_GPU:
             add_bytes(&demand->gpus[machine->gpus.gpus[memory.index].physical], bytes);
             if (machine->gpus.simulated)
                 add_bytes(&demand->host, bytes);
+            break;
+        case XB_DEVICE_NIC:
+        case XB_DEVICE_RANK:
+            break;
         }
     }
 }
@@ -116,7 +123,7 @@ static xb_status refuse_together(uint64_t buffers, uint64_t samples,
     return XB_ERROR_UNAVAILABLE;
 }
 
-/* The caller frees it. NULL if memory ran out. */
+/* The caller frees the result, which is NULL if memory ran out. */
 static struct demand *demand_of(const struct xb_machine *machine, const struct xb_test *test)
 {
     const struct xb_caches caches = xb_caches_of(machine, test);
@@ -130,9 +137,9 @@ static struct demand *demand_of(const struct xb_machine *machine, const struct x
 }
 
 /*
- * Each transfer has a series, and so have its executor and the test's two totals. An op other than
- * `stream` also has series of its bytes, its rate and its latency. While a test's samples are
- * copied into the result, they are held twice.
+ * The bytes of samples that one run of the test keeps. Each transfer has a series of samples, and
+ * so have its executor and the test's two totals. An op other than `stream` also has series of its
+ * bytes, its rate and its latency. While samples are copied into the result, they are held twice.
  */
 static double sample_bytes(const struct xb_test *test)
 {
@@ -174,7 +181,7 @@ xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_te
     return status;
 }
 
-/* `samples` are the test's own, and those that earlier tests have left. */
+/* `samples` counts the bytes of the test's own samples and of all that earlier tests have kept. */
 static xb_status check_beside_buffers(const struct xb_machine *machine, const struct xb_test *test,
                                       uint64_t samples, xb_error *error)
 {
@@ -191,7 +198,7 @@ static xb_status check_beside_buffers(const struct xb_machine *machine, const st
                : XB_OK;
 }
 
-/* A lazy entry counts once, since its time limit may end it at any test. */
+/* Lazily generated tests count as one, since their time limit may end them at any test. */
 static double kept_sample_bytes(const struct xb_test *test)
 {
     return sample_bytes(test) * (double)xb_size_count(test);

@@ -1,3 +1,4 @@
+/* Checking what can be known of a transfer without a machine. */
 #include "plan/check/check.h"
 
 #include "plan/ops/rules.h"
@@ -28,7 +29,7 @@ static xb_status check_op(const struct xb_transfer *transfer, xb_error *error)
 xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
 {
     const enum xb_executor_kind kind = transfer->executor.kind;
-    const char *unit = xb_executor_class(kind)->sub_executor;
+    const struct xb_executor_class *class = xb_executor_class(kind);
     const char *hint = NULL;
 
     if (check_op(transfer, error) != XB_OK) {
@@ -40,29 +41,28 @@ xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
         hint = "N as the source fills the destination; N as the destination reads the source";
     } else if (xb_executor_has(kind, XB_CAP_NETWORK) &&
                (transfer->source_count != 1 || transfer->destination_count != 1)) {
-        xb_error_set(
-            error, XB_ERROR_INPUT, "%s needs exactly one source and one destination, not %u and %u",
-            xb_executor_class(kind)->subject, transfer->source_count, transfer->destination_count);
+        xb_error_set(error, XB_ERROR_INPUT,
+                     "%s needs exactly one source and one destination, not %u and %u",
+                     class->subject, transfer->source_count, transfer->destination_count);
         hint = "write one transfer for each pair of memories";
     } else if (!xb_executor_has(kind, XB_CAP_COMPUTE) &&
                (transfer->source_count != 1 || transfer->destination_count == 0)) {
         xb_error_set(error, XB_ERROR_INPUT,
                      "%s needs exactly one source and at least one destination, not %u and %u",
-                     xb_executor_class(kind)->subject, transfer->source_count,
-                     transfer->destination_count);
+                     class->subject, transfer->source_count, transfer->destination_count);
         hint = "a GPU kernel (G) or CPU threads (C) can fill, read and add";
     } else if (transfer->executor.sub_index != XB_NO_SUB_INDEX &&
-               (kind == XB_EXECUTOR_BATCH || kind == XB_EXECUTOR_BULK)) {
-        xb_error_set(error, XB_ERROR_INPUT, "%s takes no sub-index",
-                     xb_executor_class(kind)->subject);
+               class->sub_index == XB_SUB_INDEX_REFUSED) {
+        xb_error_set(error, XB_ERROR_INPUT, "%s takes no sub-index", class->subject);
         hint = "D can name a DMA engine, and G a compute die";
     } else if (!xb_executor_has(kind, XB_CAP_BLOCKS) && transfer->sub_executors == 0) {
-        xb_error_set(error, XB_ERROR_INPUT, "the transfer needs at least 1 %s, not 0", unit);
+        xb_error_set(error, XB_ERROR_INPUT, "the transfer needs at least 1 %s, not 0",
+                     class->sub_executor);
         hint = "0 sub-executors means \"find the best count\", for GPU kernels only";
-    } else if (transfer->sub_executors > xb_executor_class(kind)->max_sub_executors &&
+    } else if (transfer->sub_executors > class->max_sub_executors &&
                transfer->sub_executors < XB_ALL_SUB_EXECUTORS) {
         xb_error_set(error, XB_ERROR_INPUT, "a transfer can have at most %u %ss, not %u",
-                     xb_executor_class(kind)->max_sub_executors, unit, transfer->sub_executors);
+                     class->max_sub_executors, class->sub_executor, transfer->sub_executors);
         hint = "use fewer sub-executors";
     }
     return hint ? xb_refuse_at(transfer->position, hint, error) : XB_OK;
@@ -73,7 +73,7 @@ xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error)
     size_t threads = 0;
 
     for (size_t t = 0; t < test->transfer_count; t++)
-        if (test->transfers[t].executor.kind == XB_EXECUTOR_CPU)
+        if (xb_executor_has(test->transfers[t].executor.kind, XB_CAP_THREADS))
             threads += test->transfers[t].sub_executors;
     if (threads <= XB_MAX_TEST_THREADS)
         return XB_OK;

@@ -2,7 +2,10 @@
 
 #include "settings/op_options.h"
 
-/* A half's own source plays no part, so neither do its wildcards and its prefix. */
+/*
+ * Copies a half's wildcards or prefixes, apart from those of its source, which is unused. The
+ * pong's destination becomes the source of the whole, and its executor becomes the partner.
+ */
 static size_t copy_wildcards(struct xb_wildcard *whole, const struct xb_wildcard *half,
                              size_t count, bool is_pong)
 {

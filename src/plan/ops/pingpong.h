@@ -1,4 +1,4 @@
-/* A ping-pong as config lines write it: two halves, each of which names the flag that it stores. */
+/* Config lines write a ping-pong as two halves, each of which names the flag that it stores. */
 #ifndef XB_PLAN_OPS_PINGPONG_H
 #define XB_PLAN_OPS_PINGPONG_H
 
@@ -7,7 +7,7 @@
 #define XB_MAX_LAPS 100000000
 #define XB_PINGPONG_EXAMPLE "for example: 1 1 (N->G0->G1)+1000(N->G1->G0)"
 
-/* Makes `ping` the whole. An error has a position. */
+/* Joins `pong` into `ping`, which becomes one ping-pong transfer. An error has a position. */
 xb_status xb_join_halves(struct xb_entry *ping, const struct xb_entry *pong, uint32_t laps,
                          xb_error *error);
 

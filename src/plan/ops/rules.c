@@ -6,6 +6,7 @@
 #include "plan/check/devices.h"
 #include "plan/ops/pingpong.h"
 
+/* The op's one memory may be written as a source or as a destination. */
 static xb_status check_one_memory(const struct xb_transfer *transfer, xb_error *error)
 {
     if (xb_transfer_endpoint_count(transfer) == 1)
@@ -14,13 +15,20 @@ static xb_status check_one_memory(const struct xb_transfer *transfer, xb_error *
                    xb_op_name(transfer->op), xb_transfer_endpoint_count(transfer));
 }
 
+/* Whether the memory is what a GPU runtime's ordinary allocator gives. */
+static bool is_plain_gpu_memory(struct xb_memory memory)
+{
+    return xb_memory_stays_on_gpu(memory.kind) && !xb_memory_has(memory.kind, XB_MEMORY_HAS_FLAGS);
+}
+
+/* For an op whose one memory is a counter that its kernels keep on their own GPU. */
 static xb_status check_counter(const struct xb_transfer *transfer, xb_error *error)
 {
     const struct xb_executor executor = transfer->executor;
 
-    if (executor.kind == XB_EXECUTOR_GPU && executor.sub_index == XB_NO_SUB_INDEX &&
+    if (xb_runs_compute_kernels(executor.kind) && executor.sub_index == XB_NO_SUB_INDEX &&
         transfer->source_count == 0 && transfer->destination_count == 1 &&
-        transfer->destinations[0].kind == XB_MEMORY_DEVICE &&
+        is_plain_gpu_memory(transfer->destinations[0]) &&
         transfer->destinations[0].index == executor.index)
         return XB_OK;
     return XB_FAIL(error, XB_ERROR_INPUT,
@@ -28,12 +36,11 @@ static xb_status check_counter(const struct xb_transfer *transfer, xb_error *err
                    xb_op_name(transfer->op));
 }
 
+/* The rules that follow from a stream's executor are in form.c and machine.c. */
 static xb_status check_stream_form(const struct xb_transfer *transfer, xb_error *error)
 {
-    const enum xb_executor_kind kind = transfer->executor.kind;
-
-    if (transfer->options.stream.pace_gb_per_s > 0 && kind != XB_EXECUTOR_CPU &&
-        kind != XB_EXECUTOR_GPU)
+    if (transfer->options.stream.pace_gb_per_s > 0 &&
+        !xb_executor_has(transfer->executor.kind, XB_CAP_COMPUTE))
         return XB_FAIL(error, XB_ERROR_INPUT, "only CPU threads and kernels can keep a pace");
     return XB_OK;
 }
@@ -44,7 +51,7 @@ static xb_status check_access_form(const struct xb_transfer *transfer, xb_error 
 
     XB_TRY(check_one_memory(transfer, error));
     if (access->tile > 1 &&
-        (access->pattern != XB_RANDOM || transfer->executor.kind != XB_EXECUTOR_GPU))
+        (access->pattern != XB_RANDOM || !xb_runs_compute_kernels(transfer->executor.kind)))
         return XB_FAIL(error, XB_ERROR_INPUT, "only a GPU's random accesses come in tiles");
     if (access->block_size % access->tile != 0)
         return XB_FAIL(error, XB_ERROR_INPUT, "block_size must be a multiple of the tile");
@@ -56,14 +63,14 @@ static xb_status check_access(const struct xb_machine *machine, const struct xb_
 {
     const struct xb_access_options *access = &transfer->options.access;
     const struct xb_memory memory = xb_transfer_endpoint(transfer, 0);
-    const bool on_gpu = transfer->executor.kind == XB_EXECUTOR_GPU;
+    const enum xb_executor_kind kind = transfer->executor.kind;
     const bool is_cas = access->operation == XB_ACCESS_CAS;
 
     (void)settings;
     XB_TRY(xb_check_reach(machine, transfer->executor, memory, error));
-    if (is_cas && on_gpu && access->item_bytes == 16)
+    if (is_cas && xb_executor_on(kind, XB_DEVICE_GPU) && access->item_bytes == 16)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "kernels have no 16-byte compare-and-swap");
-    if (is_cas && !on_gpu && xb_memory_on_gpu(memory.kind) && memory.kind != XB_MEMORY_MANAGED)
+    if (is_cas && xb_executor_on(kind, XB_DEVICE_NODE) && xb_memory_stays_on_gpu(memory.kind))
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "a CPU's compare-and-swap on GPU memory would lock the bus");
     return xb_check_access_size(access, transfer->bytes, error);
@@ -107,11 +114,11 @@ static xb_status check_get_form(const struct xb_transfer *transfer, xb_error *er
 {
     const int64_t via = transfer->options.get.via;
 
-    if (transfer->executor.kind != XB_EXECUTOR_GPU || transfer->source_count != 1 ||
+    if (!xb_runs_compute_kernels(transfer->executor.kind) || transfer->source_count != 1 ||
         transfer->destination_count != 1)
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "a get needs one source, a GPU executor and one destination");
-    if (via != XB_VIA_POINTER && transfer->sources[0].kind != XB_MEMORY_DEVICE)
+    if (via != XB_VIA_POINTER && !xb_memory_has(transfer->sources[0].kind, XB_MEMORY_EXPORTS))
         return XB_FAIL(error, XB_ERROR_INPUT, "another process can share only G memory");
     return XB_OK;
 }
@@ -125,7 +132,7 @@ static xb_status check_get(const struct xb_machine *machine, const struct xb_set
     XB_TRY(xb_check_reach(machine, transfer->executor, transfer->sources[0], error));
     XB_TRY(xb_check_reach(machine, transfer->executor, to, error));
     if (transfer->options.get.via == XB_VIA_NVSHMEM &&
-        (to.kind != XB_MEMORY_DEVICE || to.index != transfer->executor.index))
+        (!is_plain_gpu_memory(to) || to.index != transfer->executor.index))
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "NVSHMEM gets into the executor's own memory, which is G%d",
                        transfer->executor.index);
@@ -141,9 +148,9 @@ static xb_status check_pingpong_form(const struct xb_transfer *transfer, xb_erro
 {
     const struct xb_executor partner = transfer->options.pingpong.partner;
 
-    /* One that was never given is all zeros. */
+    /* A partner that was never given is all zeros, so its sub-index of 0 gets it refused. */
     if (partner.sub_index != XB_NO_SUB_INDEX || transfer->executor.sub_index != XB_NO_SUB_INDEX ||
-        (partner.kind != XB_EXECUTOR_CPU && partner.kind != XB_EXECUTOR_GPU))
+        !xb_executor_has(partner.kind, XB_CAP_COMPUTE))
         xb_error_set(error, XB_ERROR_INPUT,
                      "a ping-pong needs an executor and a partner, each like C0 or G1");
     else if (transfer->source_count != 1 || transfer->destination_count != 1)
@@ -169,7 +176,7 @@ static xb_status check_pingpong(const struct xb_machine *machine,
                               error));
         XB_TRY(xb_check_reach(machine, partner, xb_transfer_endpoint(transfer, endpoint), error));
     }
-    if (partner.kind == XB_EXECUTOR_CPU && transfer->executor.kind == XB_EXECUTOR_CPU &&
+    if (xb_has_cpu_partner(transfer) && xb_executor_has(transfer->executor.kind, XB_CAP_THREADS) &&
         partner.index == transfer->executor.index && machine->nodes[partner.index].cpu_count < 2)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "both halves must run at once, but C%d has one CPU", partner.index);
@@ -179,12 +186,13 @@ static xb_status check_pingpong(const struct xb_machine *machine,
 static xb_status check_pin_form(const struct xb_transfer *transfer, xb_error *error)
 {
     const struct xb_pin_options *pin = &transfer->options.pin;
+    const struct xb_memory memory = xb_transfer_endpoint(transfer, 0);
     const bool of_host = pin->method == XB_PIN_MLOCK || pin->method == XB_PIN_REGISTER;
 
     XB_TRY(check_one_memory(transfer, error));
-    if (transfer->executor.kind != XB_EXECUTOR_CPU)
+    if (!xb_executor_has(transfer->executor.kind, XB_CAP_THREADS))
         return XB_FAIL(error, XB_ERROR_INPUT, "pinning is done by a CPU executor, such as C0");
-    if (xb_transfer_endpoint(transfer, 0).kind != (of_host ? XB_MEMORY_UNPINNED : XB_MEMORY_DEVICE))
+    if (of_host ? !xb_memory_has(memory.kind, XB_MEMORY_IS_PAGEABLE) : !is_plain_gpu_memory(memory))
         return XB_FAIL(error, XB_ERROR_INPUT, "this method pins %s",
                        of_host ? "unpinned host memory, such as H0" : "GPU memory, such as G0");
     if (pin->allocator != XB_ALLOCATOR_MALLOC && pin->method != XB_PIN_DMABUF &&
@@ -211,7 +219,7 @@ static xb_status check_pin(const struct xb_machine *machine, const struct xb_set
     return XB_OK;
 }
 
-/* The back end, GDRCopy and the helper each serve one thread. */
+/* The back end, GDRCopy and the helper process can each serve only one thread. */
 static const char *exclusive_pin(const struct xb_transfer *transfer)
 {
     return transfer->options.pin.method == XB_PIN_MLOCK ? NULL : "pin that involves a GPU";

@@ -1,4 +1,4 @@
-/* Which transfers can have each op. */
+/* The rules that say which transfers can have each op. */
 #ifndef XB_PLAN_OPS_RULES_H
 #define XB_PLAN_OPS_RULES_H
 
@@ -6,26 +6,31 @@
 #include "settings/op_options.h"
 
 struct xb_op_rules {
-    /* It has one sub-executor. */
-    bool single_sub_executor;
-    /* XB_ERROR_INPUT, without a position. Indices may be unexpanded, and `bytes` may be 0. */
+    bool single_sub_executor; /* the op always has exactly one */
+    /*
+     * Refuses what no machine could run, with XB_ERROR_INPUT and no position. The transfer's
+     * indices may still be wildcards, and its `bytes` may be 0.
+     */
     xb_status (*check_form)(const struct xb_transfer *transfer, xb_error *error);
     /*
-     * XB_ERROR_UNAVAILABLE, without a position. The executor and memories exist, and `bytes` is the
-     * largest that it will have. It stands in place of xb_check_reach on every end. May be NULL.
+     * Refuses what this machine cannot run, with XB_ERROR_UNAVAILABLE and no position. The executor
+     * and memories exist, and `bytes` is the largest size that the transfer will have. The hook
+     * must call xb_check_reach itself; if it is NULL, that is called on every endpoint.
      */
     xb_status (*check)(const struct xb_machine *machine, const struct xb_settings *settings,
                        const struct xb_transfer *transfer, xb_error *error);
-    /* If a test can have only one of this op's transfers that are like it: what they are called. */
+    /*
+     * If a test can have only one transfer like this one, returns what a message calls such a
+     * transfer, and otherwise NULL. The hook may be NULL.
+     */
     const char *(*exclusive_name)(const struct xb_transfer *transfer);
 };
 
-/* Never NULL. */
 const struct xb_op_rules *xb_op_rules(enum xb_op op);
 
 /*
- * XB_ERROR_UNAVAILABLE for a size that the op cannot take. A plan's check sees only the last size
- * of a sweep, so drivers ask again.
+ * These return XB_ERROR_UNAVAILABLE for a size that the op cannot take. The plan's check sees only
+ * the last size of a sweep, so the op's handler checks each size again.
  */
 xb_status xb_check_access_size(const struct xb_access_options *access, uint64_t bytes,
                                xb_error *error);
