@@ -13,13 +13,13 @@
 struct xb_cpu {
     int id; /* the kernel's number */
     int core;
-    int cache;            /* which last-level cache it shares */
+    int cache;            /* the number of its last-level cache */
     uint64_t cache_bytes; /* of that whole cache; 0 if not known */
 };
 
 /*
- * Nodes whose memory the process may use come first, in the kernel's order, so that an index means
- * what it does in TransferBench. Nodes that offer only cores follow.
+ * A NUMA node. Nodes whose memory the process may use come first, in the kernel's order, so that an
+ * index means what it does in TransferBench. Nodes that offer only cores follow.
  */
 struct xb_node {
     int id;                /* the kernel's number */
@@ -27,14 +27,17 @@ struct xb_node {
     int core_count;
     int cpu_count;
     /*
-     * The CPUs that the process may run on, in the order that threads should take them: round the
-     * last-level caches in turn, and every core once before any core twice.
+     * The CPUs that the process may run on, in the order that threads should take them: one from
+     * each last-level cache in turn, and every core once before any core twice.
      */
     const struct xb_cpu *cpus;
     const int *distances; /* to each node, by index, as the firmware gives them; NULL if unknown */
 };
 
-/* A GPU that is on the PCI bus and not hidden from the process, but that no back end offers. */
+/*
+ * A missing GPU, which the manual calls lost: it is on the PCI bus and is not hidden from the
+ * process, but no back end offers it.
+ */
 struct xb_lost_gpu {
     char pci_address[16];
     char reason[240];
@@ -49,7 +52,7 @@ struct xb_nic {
     bool simulated;       /* plans can name a simulated NIC, but it moves no data */
 };
 
-/* Plain data that owns all it points to. */
+/* A machine is plain data, and owns all that it points to. */
 struct xb_machine {
     struct xb_arena arena;
     char host[256];
@@ -76,7 +79,7 @@ struct xb_machine {
     int rank;       /* of this process */
     int rank_count; /* 0 unless a launcher started several */
     const struct xb_rank *ranks;
-    struct xb_notes notes; /* what had to be guessed */
+    struct xb_notes notes; /* what discovery had to guess */
 };
 
 /* Finds the nodes and CPUs. The machine has no GPUs yet. */
@@ -89,7 +92,9 @@ static inline int xb_machine_threads(const struct xb_machine *machine, int wante
                                                                          : wanted;
 }
 
-/* Leaves each node only the local rank's range of its cores, with all their CPUs, and of the quota.
+/*
+ * Divides each node's cores, and the CPU quota, among the ranks of a host, and leaves the machine
+ * only this rank's part.
  */
 xb_status xb_machine_share_cores(struct xb_machine *machine, struct xb_local_rank local_rank,
                                  xb_error *error);
@@ -101,23 +106,24 @@ xb_status xb_machine_share_cores(struct xb_machine *machine, struct xb_local_ran
 xb_status xb_machine_simulate_nodes(struct xb_machine *machine, int count, xb_error *error);
 
 /*
- * Adds a back end's GPUs. Finds each one's nearest node, falling back to node 0 (with a note if
+ * Adds a back end's GPUs. Finds each GPU's nearest node, falling back to node 0 (with a note if
  * there was a choice), and its PCIe link if the back end did not know it.
  */
 void xb_machine_add_gpus(struct xb_machine *machine, const struct xb_gpu_set *gpus);
 
 /*
- * Adds to `lost_gpus` the cards that a back end ("cuda" or "hip") ought to have offered. Call it
- * after adding its GPUs, or with its `excuse` for having none. A card that may be hidden on purpose
- * is never lost.
+ * Records the cards on the PCI bus that the back end ought to have offered. Call it after adding
+ * the back end's GPUs, with `why_none` NULL, or with the reason why it has none. A card that may be
+ * hidden on purpose is never recorded.
  */
-void xb_machine_find_lost_gpus(struct xb_machine *machine, const char *backend, const char *excuse);
+void xb_machine_find_lost_gpus(struct xb_machine *machine, const char *backend,
+                               const char *why_none);
 
-/* A deep copy, or NULL if memory ran out. */
+/* Returns a deep copy, or NULL if memory ran out. */
 struct xb_machine *xb_machine_clone(const struct xb_machine *machine);
 void xb_machine_destroy(struct xb_machine *machine);
 
-/* The index of the node with memory nearest the one that the kernel numbers `id`, or -1. */
+/* The index of the nearest node that has memory, seen from the node of kernel id `id`; or -1. */
 int xb_machine_nearest_memory(const struct xb_machine *machine, int id);
 
 /* How many devices of that class the machine has, and so the bound on an index of that class. */
@@ -126,17 +132,17 @@ int xb_machine_device_count(const struct xb_machine *machine, enum xb_device_cla
 /* How many nodes have memory, which are the first nodes; at least 1. */
 int xb_machine_memory_nodes(const struct xb_machine *machine);
 
-/* The index of the node that holds a host memory. Its index must be in range. */
+/* The index of the node that holds a host memory. The memory's index must be in range. */
 int xb_machine_node_of(const struct xb_machine *machine, struct xb_memory memory);
 
 /* The words of JSON, by xb_link_kind and by bit number in xb_feature. NULL ends each list. */
 extern const char *const xb_link_kind_names[];
 extern const char *const xb_feature_names[];
 
-/* "unknown" for a kind that is out of range. */
+/* Returns "unknown" for a kind that is out of range. */
 const char *xb_link_kind_name(enum xb_link_kind kind);
 
-/* The CPU of that kernel id, and the index of its node. NULL if this process may not use it. */
+/* Finds the CPU of that kernel id, and its node's index. NULL if this process may not use it. */
 const struct xb_cpu *xb_machine_find_cpu(const struct xb_machine *machine, int64_t id, int *node);
 
 #endif

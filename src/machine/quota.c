@@ -6,9 +6,10 @@
 
 #include "base/macros.h"
 
+/* One of the process's control groups. */
 struct cgroup {
     struct xb_path folder;
-    size_t mount_length; /* of the part of `folder` that is the top visible group */
+    size_t mount_length; /* the length of the mount point, with which `folder` begins */
 };
 
 static bool lists(const char *comma_list, const char *word)
@@ -16,7 +17,7 @@ static bool lists(const char *comma_list, const char *word)
     return strstr(xb_path(",%s,", comma_list).text, xb_path(",%s,", word).text) != NULL;
 }
 
-/* Each line reads "number:controllers:group". */
+/* Each line of /proc/self/cgroup reads "number:controllers:group". */
 static bool find_group(const char *root, const char *controller, struct xb_path *group)
 {
     struct xb_text text = {0};
@@ -39,11 +40,11 @@ static bool find_group(const char *root, const char *controller, struct xb_path 
 }
 
 struct mount {
-    struct xb_path root_group; /* the group that the folder shows */
+    struct xb_path root_group; /* the group that is mounted at `folder` */
     struct xb_path folder;
 };
 
-/* The line reads "id parent device top folder ... - file-system source options". */
+/* A line of mountinfo reads "id parent device root folder ... - file-system source options". */
 static bool parse_mount(const char *line, const char *controller, struct mount *mount)
 {
     const char *tail = strstr(line, " - ");
@@ -69,7 +70,7 @@ static bool find_mount(const char *root, const char *controller, struct mount *m
     return found;
 }
 
-/* A container's mount shows only its own part of the hierarchy. */
+/* The group's path below the mounted group. A container mounts only its own part of the tree. */
 static const char *below(const char *root_group, const char *group)
 {
     const size_t length = strcmp(root_group, "/") == 0 ? 0 : strlen(root_group);
@@ -77,6 +78,10 @@ static const char *below(const char *root_group, const char *group)
     return strncmp(group, root_group, length) == 0 && group[length] == '/' ? group + length : "";
 }
 
+/*
+ * Finds the process's own group in the version 1 hierarchy of `controller`, or in version 2 if that
+ * is "". Returns false if there is no such hierarchy.
+ */
 static bool find_cgroup(const char *root, const char *controller, struct cgroup *group)
 {
     struct xb_path name;
@@ -93,6 +98,7 @@ static bool find_cgroup(const char *root, const char *controller, struct cgroup 
     return true;
 }
 
+/* Returns false if the group has no visible parent. */
 static bool move_to_parent(struct cgroup *group)
 {
     char *last_slash = strrchr(group->folder.text + group->mount_length, '/');
@@ -109,7 +115,7 @@ struct allowance {
     uint64_t period_us;
 };
 
-/* The file reads "quota period", or "max period". */
+/* The file cpu.max reads "quota period", or "max period". */
 static struct allowance allowance_in_v2(const char *folder)
 {
     struct allowance allowance = {0};

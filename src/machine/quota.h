@@ -1,4 +1,7 @@
-/* The limit that control groups set on the process's CPU time, and how often it has been hit. */
+/*
+ * How much CPU time and memory the process may use, as its cgroups and the kernel report it. Each
+ * `root` is what stands before /sys and /proc: "" for this host.
+ */
 #ifndef XB_MACHINE_QUOTA_H
 #define XB_MACHINE_QUOTA_H
 
@@ -6,29 +9,33 @@
 
 enum { XB_MAX_QUOTA_GROUPS = 8 };
 
-/* Zeroed if there is no quota. */
+/* The limit that cgroups set on the process's CPU time. It is zeroed if there is none. */
 struct xb_quota {
-    double cpus;       /* the tightest of the groups' */
-    int64_t period_ns; /* the longest: after it, every group has been given its time anew */
+    double cpus; /* the CPUs' worth of time that the tightest group allows */
+    /* the longest period, after which every group has been given its time anew */
+    int64_t period_ns;
     size_t group_count;
-    struct xb_path groups[XB_MAX_QUOTA_GROUPS]; /* the folders of those that set one */
+    struct xb_path groups[XB_MAX_QUOTA_GROUPS]; /* the folders of the groups that set a limit */
 };
 
-/* Of the process's own group and those above it. `root` is "" for this host. */
+/* Reads the quota of the process's own cgroup and of those above it. */
 void xb_quota_find(const char *root, struct xb_quota *quota);
 
-/* How many periods have ended with one of the groups throttled. Reads a file for each group. */
+/* Counts the periods that ended with one of the groups throttled. Reads a file for each group. */
 uint64_t xb_quota_throttled_periods(const struct xb_quota *quota);
 
 #define XB_AVAILABLE_UNKNOWN UINT64_MAX
 
-/* What the kernel calls available. */
+/*
+ * These say how many more bytes the process can take before the kernel kills it, or return
+ * XB_AVAILABLE_UNKNOWN. Page cache that can be reclaimed counts as available; swap does not.
+ */
 uint64_t xb_available_on_host(const char *root);
 
 /* On the node that the kernel numbers `id`. */
 uint64_t xb_available_on_node(const char *root, int id);
 
-/* Under the tightest limit of the process's control group and of those above it. */
+/* Under the tightest limit of the process's cgroup and of those above it. */
 uint64_t xb_available_in_cgroup(const char *root);
 
 #endif

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "machine/machine.h"
 
-/* Rates count to the nearest MB/s. */
+/* Adds a figure to the hash, to a precision of 1 MB/s if it is a rate. */
 static void mix(uint64_t *hash, double figure)
 {
     *hash = xb_random(hash) ^ (uint64_t)(int64_t)(figure * 1000);
@@ -23,6 +23,7 @@ static void mix_gpu(uint64_t *hash, const struct xb_gpu *gpu)
         mix(hash, figures[f]);
 }
 
+/* Writes 16 hex digits: a hash of all that the peaks of the GPUs, links and NICs derive from. */
 static void digest_rates(const struct xb_machine *machine, char *text, size_t size)
 {
     const struct xb_gpu_set *gpus = &machine->gpus;
@@ -46,7 +47,7 @@ struct xb_rank xb_rank_of(const struct xb_machine *machine)
     const char *cpu = machine->cpu_model[0] ? machine->cpu_model : "unknown CPU";
     struct xb_rank rank;
 
-    /* Its padding is sent to other ranks too. */
+    /* The struct's padding is sent to other ranks too, so it must be initialised. */
     memset(&rank, 0, sizeof rank);
     rank.node_count = machine->node_count;
     rank.gpu_count = gpus->count;
@@ -77,7 +78,7 @@ bool xb_ranks_share_a_host(const struct xb_machine *machine)
     return true;
 }
 
-/* How many of the node's cores have a lower number. It lists every core once before any twice. */
+/* How many of the node's cores have a lower number. Its first CPUs are one from each core. */
 static int position_of(const struct xb_node *node, int core)
 {
     int position = 0;

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-/* Returned by value, so that it can stand in an argument list as xb_path(...).text. */
+/* A path is returned by value, so that a call can stand as an argument: xb_path(...).text. */
 struct xb_path {
     char text[1024];
 };
@@ -20,17 +20,17 @@ const char *xb_sysfs_root(void);
 /* The folder of the node that the kernel numbers `id`. `root` is "" for this host. */
 struct xb_path xb_sysfs_node(const char *root, int id);
 
-/* Replaces `text` with the file's content, without its last line end. False if it cannot. */
+/* Replaces `text` with the file's content, less its last newline. False if it cannot be read. */
 bool xb_sysfs_read(const char *folder, const char *file, struct xb_text *text);
 
 /*
- * These read what follows the word `key` and an optional colon, or with a NULL key the start of the
- * file. On false the output is unchanged.
+ * These two read what follows the word `key` and an optional colon, or the start of the file if
+ * `key` is NULL. When they return false, the output is unchanged.
  */
 
-/* Stops at a decimal point. A following " kB" multiplies by 1024. False for "max" and "-1". */
+/* Reads a whole number; a following " kB" multiplies it by 1024. False for "max" and "-1". */
 bool xb_sysfs_number(const char *folder, const char *file, const char *key, uint64_t *value);
-/* A list such as "0-3,8", which may be empty. */
+/* Reads a list such as "0-3,8", which may be empty. */
 bool xb_sysfs_set(const char *folder, const char *file, const char *key, hwloc_bitmap_t set);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the kernel says a mapping is made of. */
+/* Asking the kernel what pages a mapping is made of, and on which node they lie. */
 #include <errno.h>
 #include <math.h>
 #include <numaif.h>
@@ -40,7 +40,7 @@ static void read_field(const char *line, struct area *area)
     }
 }
 
-/* Zeroed if the kernel does not tell. */
+/* Returns a zeroed area if smaps does not list the address. */
 static struct area find_area(uintptr_t address)
 {
     FILE *file = fopen("/proc/self/smaps", "re");
@@ -133,7 +133,7 @@ static int sample_pages(char *start, size_t bytes, int id, struct page_sample *p
 
     page_sample->samples = XB_LESSER(pages, MAX_SAMPLES);
     for (size_t i = 0; i < page_sample->samples; i++) {
-        /* Anywhere in its stretch, since a fixed stride could fall in step with interleaving. */
+        /* Each sample is at a random page of its range: a fixed stride could match interleaving. */
         const size_t first = i * pages / page_sample->samples;
         const size_t end = (i + 1) * pages / page_sample->samples;
         const size_t page = first + xb_random_below(&random, end - first);
@@ -162,7 +162,8 @@ double xb_pages_locate(const struct xb_machine *machine, int node, void *pages, 
 
     if (refusal != 0)
         xb_note(notes, "the kernel refuses NUMA calls (%s), so host memory is not bound to its %s",
-                strerror(refusal), failure != 0 ? "node, and its place was not checked" : "node");
+                strerror(refusal),
+                failure != 0 ? "node, and its placement was not checked" : "node");
     else if (failure != 0)
         xb_note(notes, "the kernel will not say which NUMA node holds host memory (%s)",
                 strerror(failure));

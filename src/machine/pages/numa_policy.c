@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "machine/pages/pages.h"
 
-/* The most that Linux can be configured for. */
+/* The most nodes and CPUs that Linux can be configured for. */
 #define MAX_NODES 1024
 #define MAX_CPUS 8192
 
@@ -119,7 +119,7 @@ xb_status xb_pages_with_policy(const struct xb_machine *machine, int node,
 
     const xb_status status = action(context, error);
 
-    /* This fails only if the cpuset has just lost the old nodes. The action's work must stand. */
+    /* Restoring fails only if the cpuset has just lost the old nodes, which is no error here. */
     if (set_mempolicy(before.mode, before.mask, MASK_LENGTH) != 0)
         set_mempolicy(MPOL_DEFAULT, NULL, 0);
     return status;

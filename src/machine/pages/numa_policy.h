@@ -4,7 +4,7 @@
 
 #include "machine/machine.h"
 
-/* Returned by value, so that it can stand in a printf argument list as xb_node_name(m, n).text. */
+/* A name is returned by value, so that a call can stand as an argument of printf. */
 struct xb_node_name {
     char text[48];
 };
@@ -12,10 +12,10 @@ struct xb_node_name {
 /* "NUMA node 1", followed by "(kernel id 8)" where the two differ. */
 struct xb_node_name xb_node_name(const struct xb_machine *machine, int node);
 
-/* XB_ERROR_UNAVAILABLE if the node has no memory that the process may use. */
+/* Returns XB_ERROR_UNAVAILABLE if the node has no memory that the process may use. */
 xb_status xb_policy_check_node(const struct xb_machine *machine, int node, xb_error *error);
 
-/* Binds a mapping for life, which also keeps automatic NUMA balancing away from it. */
+/* Binds a mapping to the node for good, which also keeps automatic NUMA balancing away from it. */
 xb_status xb_policy_bind(const struct xb_machine *machine, int node, void *pages, size_t bytes,
                          xb_error *error);
 

@@ -12,6 +12,7 @@
 #include "machine/quota.h"
 #include "machine/sysfs.h"
 
+/* The size of a page of this kind if an administrator must reserve it; otherwise 0. */
 static size_t reserved_page_bytes(struct xb_paging paging)
 {
     if (paging.kind == XB_PAGES_1G)
@@ -27,6 +28,7 @@ static struct xb_path pool_folder(const struct xb_machine *machine, int node, si
     return xb_path("%s/hugepages/hugepages-%zukB", home.text, page_bytes >> 10);
 }
 
+/* Checks that the node has enough free reserved pages for this request and those to follow. */
 static xb_status check_reserved_pages(const struct xb_machine *machine,
                                       const struct xb_page_request *request, xb_error *error)
 {
@@ -60,7 +62,7 @@ xb_status xb_lock_range(void *pages, size_t length, uint64_t later, xb_error *er
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     uint64_t held = 0;
 
-    /* Not mlock, which the sanitizers replace with a call that does nothing. */
+    /* The sanitizers replace mlock with a call that does nothing, but leave mlock2 alone. */
     if (mlock2(pages, length, 0) == 0)
         return XB_OK;
 
@@ -152,14 +154,15 @@ size_t xb_pages_length(size_t bytes, struct xb_paging paging)
     return round_up(XB_GREATER(bytes, 1), xb_pages_alignment(bytes, paging));
 }
 
-/* A closed page on each side keeps the kernel from merging, and so reporting, two buffers as one.
+/*
+ * A guard page on each side keeps the kernel from merging two buffers, and reporting them as one.
  */
 static size_t guard_bytes(struct xb_paging paging)
 {
     return xb_paging_is_set(paging) && reserved_page_bytes(paging) == 0 ? page_bytes() : 0;
 }
 
-/* mmap aligns only to a small page, so this maps more and trims it. NULL, with errno, if not. */
+/* mmap aligns only to a small page, so this maps more and trims it. Failure is NULL, with errno. */
 static char *map_aligned(size_t length, size_t alignment, size_t guard)
 {
     const size_t slack = alignment - page_bytes();
@@ -191,7 +194,7 @@ static xb_status map_ordinary(const struct xb_machine *machine,
     mapping->start = map_aligned(mapping->length, alignment, guard_bytes(request->paging));
     if (!mapping->start)
         return cannot_allocate(mapping, errno, error);
-    /* Only advice: small pages serve where there are no huge ones. */
+    /* This is only advice, so a failure is ignored: small pages serve if there are no huge ones. */
     if (alignment == HUGE_PAGE_BYTES)
         madvise(mapping->start, mapping->length, MADV_HUGEPAGE);
     if (request->paging.kind == XB_PAGES_SMALL)

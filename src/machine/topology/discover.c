@@ -12,7 +12,7 @@
 #include "machine/sysfs.h"
 #include "machine/topology/nodes.h"
 
-/* hwloc reads these itself, but falls back to this host without a word if one is wrong. */
+/* hwloc reads these variables itself, but silently falls back to this host if one is wrong. */
 static const struct source {
     const char *variable;
     int (*select)(hwloc_topology_t topology, const char *value); /* NULL for a tree like /sys */
@@ -22,7 +22,7 @@ static const struct source {
     {"HWLOC_XMLFILE", hwloc_topology_set_xml},
 };
 
-/* NULL if the topology is to be this host's. */
+/* Returns NULL if the topology is to be this host's. */
 static const struct source *chosen_source(void)
 {
     for (size_t i = 0; i < XB_COUNT(sources); i++) {
@@ -88,7 +88,7 @@ static void name_host(hwloc_topology_t topology, struct xb_machine *machine)
     xb_format(machine->cpu_model, sizeof machine->cpu_model, "%.*s", (int)length, model);
 }
 
-/* Always this host's, since that is where buffers go whatever the topology. */
+/* This is always the real host's memory, since buffers go there whatever the topology. */
 static uint64_t usable_memory(void)
 {
     const uint64_t on_host = xb_available_on_host("");

@@ -1,4 +1,4 @@
-/* Where each GPU sits: its nearest node and its PCIe link, read from sysfs by its address. */
+/* Reading from sysfs where each GPU sits: its nearest node, and its PCIe and xGMI links. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,12 +9,13 @@
 
 enum { LINK_XGMI = 11, NO_AGENT = -1 };
 
-static struct xb_path kfd_folder(int node)
+/* AMD's compute driver, KFD, describes each GPU and CPU (an agent) in a numbered folder. */
+static struct xb_path kfd_folder(int agent)
 {
-    return xb_path("%s/sys/class/kfd/kfd/topology/nodes/%d", xb_sysfs_root(), node);
+    return xb_path("%s/sys/class/kfd/kfd/topology/nodes/%d", xb_sysfs_root(), agent);
 }
 
-/* 0 if it is absent, as all are for a GPU that the process may not use. */
+/* Returns 0 if the property is absent, as all are for a GPU that the process may not use. */
 static uint64_t property(const char *folder, const char *key)
 {
     uint64_t value = 0;
@@ -25,15 +26,15 @@ static uint64_t property(const char *folder, const char *key)
 
 static int kfd_agent_at(const char *address)
 {
-    for (int node = 0; access(kfd_folder(node).text, F_OK) == 0; node++) {
-        const struct xb_path folder = kfd_folder(node);
+    for (int agent = 0; access(kfd_folder(agent).text, F_OK) == 0; agent++) {
+        const struct xb_path folder = kfd_folder(agent);
         const unsigned at = (unsigned)property(folder.text, "location_id");
         const unsigned domain = (unsigned)property(folder.text, "domain");
         const struct xb_path own =
             xb_path("%04x:%02x:%02x.%x", domain, at >> 8 & 0xff, at >> 3 & 0x1f, at & 7);
 
         if (property(folder.text, "simd_count") > 0 && strcmp(own.text, address) == 0)
-            return node;
+            return agent;
     }
     return NO_AGENT;
 }
@@ -52,10 +53,10 @@ static bool is_partition(const struct xb_gpu_set *set, const struct xb_gpu *gpu)
     return divided;
 }
 
-static void read_links(struct xb_gpu_set *set, const int *nodes, const bool *divided, int from)
+static void read_links(struct xb_gpu_set *set, const int *agents, const bool *divided, int from)
 {
     for (int index = 0;; index++) {
-        const struct xb_path link = xb_path("%s/io_links/%d", kfd_folder(nodes[from]).text, index);
+        const struct xb_path link = xb_path("%s/io_links/%d", kfd_folder(agents[from]).text, index);
 
         if (access(link.text, F_OK) != 0)
             return;
@@ -67,29 +68,33 @@ static void read_links(struct xb_gpu_set *set, const int *nodes, const bool *div
         if (property(kfd_folder(target).text, "cpu_cores_count") > 0)
             set->gpus[from].bypasses_pcie = true;
         for (int to = 0; to < set->count; to++)
-            if (nodes[to] == target && set->links[from][to].kind == XB_LINK_XGMI &&
+            if (agents[to] == target && set->links[from][to].kind == XB_LINK_XGMI &&
                 !divided[from] && !divided[to])
                 set->links[from][to].gb_per_s = (float)property(link.text, "max_bandwidth") / 1000;
     }
 }
 
+/*
+ * Fills in the rates of xGMI links, and marks the GPUs that reach the host by one. A partition has
+ * only part of its card, so it is left with no rate for its memory or its links.
+ */
 static void describe_from_kfd(struct xb_gpu_set *set)
 {
-    int nodes[XB_MAX_GPUS] = {0};
+    int agents[XB_MAX_GPUS] = {0};
     bool divided[XB_MAX_GPUS] = {false};
 
     for (int g = 0; g < set->count; g++) {
-        nodes[g] = kfd_agent_at(set->gpus[g].pci_address);
+        agents[g] = kfd_agent_at(set->gpus[g].pci_address);
         divided[g] = is_partition(set, &set->gpus[g]);
         if (divided[g])
             set->gpus[g].memory_beats = 0;
     }
     for (int g = 0; g < set->count; g++)
-        if (nodes[g] != NO_AGENT)
-            read_links(set, nodes, divided, g);
+        if (agents[g] != NO_AGENT)
+            read_links(set, agents, divided, g);
 }
 
-/* -1 unless the node that the kernel numbers `id` has memory that the process may use. */
+/* The index of the node of kernel id `id`, or -1 if it has no memory that the process may use. */
 static int memory_index(const struct xb_machine *machine, int id)
 {
     for (int i = 0; i < machine->node_count; i++)
@@ -98,7 +103,7 @@ static int memory_index(const struct xb_machine *machine, int id)
     return -1;
 }
 
-/* Asks the kernel, since the machine may not list node `id` at all. -1 if it does not say. */
+/* Reads the kernel's distances, since the machine may not list node `id`. -1 if there are none. */
 static int nearest_with_memory(const struct xb_machine *machine, int id)
 {
     const struct xb_path folder = xb_sysfs_node(xb_sysfs_root(), id);
@@ -161,7 +166,7 @@ static int find_node(struct xb_machine *machine, int gpu, const char *folder)
     return substitute;
 }
 
-/* As in a server, the first GPUs hang off the first node. */
+/* Attaches simulated GPUs to nodes as in a server: the first GPUs to the first node. */
 static void spread_over_nodes(struct xb_machine *machine)
 {
     const struct xb_gpu_set *set = &machine->gpus;
@@ -202,6 +207,6 @@ void xb_machine_add_gpus(struct xb_machine *machine, const struct xb_gpu_set *gp
         machine->gpu_node[i] = find_node(machine, i, xb_pci_folder(gpu->pci_address).text);
         xb_pcie_describe(gpu);
     }
-    if (strcmp(gpus->backend, "hip") == 0)
+    if (xb_vendor_has(gpus->backend, XB_VENDOR_HAS_KFD))
         describe_from_kfd(&machine->gpus);
 }

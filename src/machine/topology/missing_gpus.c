@@ -1,4 +1,7 @@
-/* GPUs that are on the bus but not offered. A false alarm drains a node, so doubt means hidden. */
+/*
+ * Finding GPUs that are on the PCI bus but that the runtime does not list. A false alarm takes a
+ * host out of service, so a GPU that may have been hidden on purpose is not reported.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -9,14 +12,14 @@
 #include "machine/machine.h"
 #include "machine/topology/pcie.h"
 
-enum { CLASS_DISPLAY = 0x03, CLASS_3D = 0x0302, CLASS_ACCELERATOR = 0x1200 };
+enum { CLASS_DISPLAY = 0x03 };
 
 static bool exists(const char *folder, const char *file)
 {
     return access(xb_path("%s/%s", folder, file).text, F_OK) == 0;
 }
 
-/* The last part of the first path that fits; empty if none does. */
+/* The last component of the first path that matches the pattern; empty if none does. */
 static struct xb_path first_match(struct xb_path pattern)
 {
     struct xb_path name = {""};
@@ -28,11 +31,14 @@ static struct xb_path first_match(struct xb_path pattern)
     return name;
 }
 
-/* Only opening it shows what a device cgroup allows. A broken GPU answers with an I/O error. */
-static bool may_open(const char *node)
+/*
+ * Only opening a device file shows what the device cgroup allows. A broken GPU answers with an I/O
+ * error, which counts as allowed.
+ */
+static bool may_open(const char *file)
 {
     const int descriptor =
-        open(xb_path("%s/dev/%s", xb_sysfs_root(), node).text, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+        open(xb_path("%s/dev/%s", xb_sysfs_root(), file).text, O_RDWR | O_CLOEXEC | O_NONBLOCK);
 
     if (descriptor < 0)
         return errno == EIO || errno == ENODEV || errno == ENXIO;
@@ -62,45 +68,39 @@ static bool may_use_nvidia(const char *address)
 
 static bool may_use_amd(const char *address)
 {
-    const struct xb_path node =
+    const struct xb_path file =
         first_match(xb_path("%s/drm/renderD*", xb_pci_folder(address).text));
 
-    return node.text[0] && may_open("kfd") && may_open(xb_path("dri/%s", node.text).text);
+    return file.text[0] && may_open("kfd") && may_open(xb_path("dri/%s", file.text).text);
 }
 
-static const struct maker {
-    const char *backend;
-    unsigned vendor;
-    const char *driver;
-    unsigned compute_class; /* which only its cards for computing have */
-    bool (*may_use)(const char *address);
-    const char *filters[5]; /* variables that can hide its GPUs */
-} makers[] = {
-    {"cuda",
-     XB_PCI_NVIDIA,
-     "nvidia",
-     CLASS_3D,
-     may_use_nvidia,
-     {"CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES", "CUDA_MPS_PIPE_DIRECTORY"}},
-    {"hip",
-     XB_PCI_AMD_GPU,
-     "amdgpu",
-     CLASS_ACCELERATOR,
-     may_use_amd,
-     {"HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL",
-      "AMD_VISIBLE_DEVICES"}},
-};
-
-static bool is_filtered(const struct maker *maker, const struct xb_gpu_set *set)
+/* Whether the process may use a card that its vendor's driver is bound to. */
+static bool may_use(const struct xb_vendor_class *vendor, const char *address)
 {
-    for (size_t f = 0; f < XB_COUNT(maker->filters) && maker->filters[f]; f++) {
-        const char *value = getenv(maker->filters[f]);
+    switch (vendor->id) {
+    case XB_VENDOR_NVIDIA:
+        return may_use_nvidia(address);
+    case XB_VENDOR_AMD:
+        return may_use_amd(address);
+    case XB_VENDOR_SIMULATOR:
+    case XB_VENDORS:
+        break;
+    }
+    return false;
+}
 
-        /* Only the container toolkits know this word. */
-        if (value && !(strcmp(value, "all") == 0 &&
-                       (strstr(maker->filters[f], "NVIDIA_") || strstr(maker->filters[f], "AMD_"))))
+/* Whether the back end may list fewer GPUs than the host has, by someone's choice. */
+static bool is_filtered(const struct xb_vendor_class *vendor, const struct xb_gpu_set *set)
+{
+    for (const char *const *variable = vendor->hiding_variables; *variable; variable++) {
+        const char *value = getenv(*variable);
+
+        /* Only the container toolkit takes "all" to mean that nothing is hidden. */
+        if (value &&
+            (strcmp(value, "all") != 0 || strcmp(*variable, vendor->container_variable) != 0))
             return true;
     }
+    /* CUDA marks a MIG instance only in its product name. */
     for (int g = 0; g < set->count; g++)
         if (strstr(set->gpus[g].name, "MIG"))
             return true;
@@ -115,19 +115,24 @@ static bool is_in_container(void)
            getenv("KUBERNETES_SERVICE_HOST");
 }
 
-/* A card that also drives displays may be too old to compute, unless one just like it does. */
-static bool is_missed(const struct maker *maker, const struct xb_gpu_set *set, const char *address)
+/*
+ * Whether the PCI function is one of the vendor's GPUs that the back end does not list. A card that
+ * also drives displays may be too old to compute, so it counts only if a card of the same model is
+ * listed.
+ */
+static bool is_unlisted(const struct xb_vendor_class *vendor, const struct xb_gpu_set *set,
+                        const char *address)
 {
     const struct xb_path folder = xb_pci_folder(address);
 
-    if (xb_pci_id(folder.text, "vendor") != maker->vendor)
+    if (xb_pci_id(folder.text, "vendor") != vendor->pci_vendor)
         return false;
     for (int g = 0; g < set->other_ranks_gpu_count; g++)
         if (strcmp(set->other_ranks_gpus[g], address) == 0)
             return false;
 
     const unsigned class_id = xb_pci_id(folder.text, "class") >> 8;
-    bool computes = class_id == maker->compute_class;
+    bool computes = class_id == vendor->pci_compute_class;
     uint64_t virtual_functions = 0;
 
     for (int g = 0; g < set->count; g++) {
@@ -153,8 +158,9 @@ static bool is_kept_for_another_driver(const char *folder)
     return kept;
 }
 
-/* False if it is hidden. */
-static bool explain(const struct maker *maker, const char *excuse, struct xb_lost_gpu *lost)
+/* Writes why the GPU cannot be used. Returns false if it may be hidden on purpose instead. */
+static bool explain(const struct xb_vendor_class *vendor, const char *why_none,
+                    struct xb_lost_gpu *lost)
 {
     const struct xb_path folder = xb_pci_folder(lost->pci_address);
     struct xb_path driver = {""};
@@ -169,21 +175,22 @@ static bool explain(const struct maker *maker, const char *excuse, struct xb_los
     const char *slash = strrchr(driver.text, '/');
 
     xb_format(lost->reason, sizeof lost->reason,
-              "the %s driver has it, but the %s back end does not offer it%s%s", maker->driver,
-              maker->backend, excuse ? ": " : "", excuse ? excuse : "");
-    return strcmp(slash ? slash + 1 : driver.text, maker->driver) == 0 &&
-           maker->may_use(lost->pci_address);
+              "the %s driver has it, but the %s back end does not offer it%s%s",
+              vendor->kernel_driver, vendor->backend, why_none ? ": " : "",
+              why_none ? why_none : "");
+    return strcmp(slash ? slash + 1 : driver.text, vendor->kernel_driver) == 0 &&
+           may_use(vendor, lost->pci_address);
 }
 
-void xb_machine_find_lost_gpus(struct xb_machine *machine, const char *backend, const char *excuse)
+void xb_machine_find_lost_gpus(struct xb_machine *machine, const char *backend,
+                               const char *why_none)
 {
-    const struct maker *maker = NULL;
+    const struct xb_vendor_class *vendor = xb_vendor_of(backend);
     glob_t functions = {0};
 
-    for (size_t m = 0; m < XB_COUNT(makers); m++)
-        maker = strcmp(backend, makers[m].backend) == 0 ? &makers[m] : maker;
-    /* A container may have been given the device nodes, but not the driver's libraries. */
-    if (!maker || is_filtered(maker, &machine->gpus) || (excuse && is_in_container()))
+    /* A container may have been given the device files, but not the driver's libraries. */
+    if (!xb_vendor_has(backend, XB_VENDOR_IS_REAL) || is_filtered(vendor, &machine->gpus) ||
+        (why_none && is_in_container()))
         return;
     glob(xb_pci_folder("*").text, 0, NULL, &functions);
     for (size_t f = 0; f < functions.gl_pathc && machine->lost_gpu_count < XB_MAX_GPUS; f++) {
@@ -191,7 +198,8 @@ void xb_machine_find_lost_gpus(struct xb_machine *machine, const char *backend, 
 
         xb_format(lost.pci_address, sizeof lost.pci_address, "%s",
                   strrchr(functions.gl_pathv[f], '/') + 1);
-        if (is_missed(maker, &machine->gpus, lost.pci_address) && explain(maker, excuse, &lost))
+        if (is_unlisted(vendor, &machine->gpus, lost.pci_address) &&
+            explain(vendor, why_none, &lost))
             machine->lost_gpus[machine->lost_gpu_count++] = lost;
     }
     globfree(&functions);

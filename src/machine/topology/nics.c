@@ -15,7 +15,7 @@ static struct xb_path folder_of(const char *name)
     return xb_path("%s/sys/class/infiniband/%s", xb_sysfs_root(), name);
 }
 
-/* The device's place under /sys/devices, from its root bus on; empty if it is on no PCI bus. */
+/* The device's path under /sys/devices, from its root bus on; empty if it is on no PCI bus. */
 static struct xb_path bus_path(const char *link)
 {
     char path[PATH_MAX];
@@ -34,7 +34,7 @@ static bool read_port(const char *folder, struct xb_nic *nic)
 
         if (!xb_sysfs_number(path.text, "state", NULL, &state) || state != PORT_ACTIVE)
             continue;
-        /* As in "400 Gb/sec (4X NDR)". */
+        /* The file reads like "400 Gb/sec (4X NDR)". */
         if (xb_sysfs_read(path.text, "rate", &rate))
             nic->gb_per_s = strtod(xb_text_string(&rate), NULL) / CHAR_BIT;
         xb_text_free(&rate);
@@ -43,7 +43,7 @@ static bool read_port(const char *folder, struct xb_nic *nic)
     return false;
 }
 
-/* False if none of its ports is active. */
+/* Returns false if none of the NIC's ports is active. */
 static bool read_nic(const struct xb_machine *machine, const char *name, struct xb_nic *nic)
 {
     const struct xb_path folder = folder_of(name);
@@ -87,7 +87,7 @@ static void find(struct xb_machine *machine, const regex_t *filter)
     free((void *)entries);
 }
 
-/* As with simulated GPUs, the first hang off the first node. */
+/* As with simulated GPUs, the first NICs are attached to the first node. */
 static void simulate(struct xb_machine *machine, int count, const regex_t *filter)
 {
     const int nodes = xb_machine_memory_nodes(machine);
@@ -101,7 +101,7 @@ static void simulate(struct xb_machine *machine, int count, const regex_t *filte
     }
 }
 
-/* Greater is nearer: the buses and bridges that both lie under count first, and then the node. */
+/* A greater value is nearer. Buses and bridges in common count first, and then a common node. */
 static int proximity_of(const struct xb_machine *machine, int gpu, const struct xb_nic *nic)
 {
     const int same_node = machine->gpu_node[gpu] == nic->node;
@@ -118,7 +118,7 @@ static int proximity_of(const struct xb_machine *machine, int gpu, const struct 
     return 2 * shared + same_node;
 }
 
-/* Of equally near NICs, a GPU takes the one that the fewest have taken. */
+/* Gives each GPU its nearest NIC. Of equally near NICs, it takes the one with the fewest GPUs. */
 static void pair_with_gpus(struct xb_machine *machine)
 {
     int users[XB_MAX_NICS] = {0};

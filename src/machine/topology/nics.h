@@ -1,4 +1,4 @@
-/* Finding the RDMA devices in sysfs, and the one nearest each GPU. It needs no RDMA library. */
+/* Finding the RDMA devices in sysfs, and the one nearest each GPU, without any RDMA library. */
 #ifndef XB_MACHINE_TOPOLOGY_NICS_H
 #define XB_MACHINE_TOPOLOGY_NICS_H
 
@@ -6,8 +6,8 @@
 #include "machine/machine.h"
 
 struct xb_nic_search {
-    const char *filter;             /* an extended regular expression that names must hold, or "" */
-    struct xb_integer_list closest; /* the NICs of the first GPUs, in place of the nearest */
+    const char *filter;             /* an extended regular expression for names, or "" */
+    struct xb_integer_list closest; /* NICs for the first GPUs, overriding the nearest */
     int simulated;                  /* that many imaginary NICs; negative for this host's own */
 };
 

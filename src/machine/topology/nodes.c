@@ -9,7 +9,7 @@
 struct ordered_cpu {
     struct xb_cpu cpu;
     int thread; /* 0 for the first usable CPU of its core, 1 for the second */
-    int turn;   /* its place among the CPUs of its cache that have the same `thread` */
+    int turn;   /* its position among the CPUs of its cache that have the same `thread` */
 };
 
 static int core_of(hwloc_topology_t topology, hwloc_obj_t cpu)
@@ -21,7 +21,10 @@ static int core_of(hwloc_topology_t topology, hwloc_obj_t cpu)
     return hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE) + (int)cpu->logical_index;
 }
 
-/* Hybrid processors end at different levels, so the numbers run on from one level to the next. */
+/*
+ * Finds the CPU's last-level cache. The cores of a hybrid processor may have their last caches at
+ * different levels, so the caches' numbers run on from one level to the next.
+ */
 static void find_cache(hwloc_topology_t topology, hwloc_obj_t cpu, int node_id, struct xb_cpu *out)
 {
     int first_number = 0;
@@ -78,6 +81,7 @@ static size_t list_in_order(hwloc_topology_t topology, hwloc_const_cpuset_t set,
     return count;
 }
 
+/* Fills the node's `cpus` and both its counts from `set`. Returns false if memory ran out. */
 static bool describe_cpus(hwloc_topology_t topology, hwloc_const_cpuset_t set,
                           struct xb_arena *arena, struct xb_node *node)
 {
@@ -99,8 +103,8 @@ static bool describe_cpus(hwloc_topology_t topology, hwloc_const_cpuset_t set,
     return allocated;
 }
 
-/* ACPI's distance from a node to itself. */
-#define LOCAL_DISTANCE 10
+/* ACPI's distance from a node to itself, and its usual distance to another. */
+enum { LOCAL_DISTANCE = 10, REMOTE_DISTANCE = 20 };
 
 struct candidate {
     hwloc_obj_t object;
@@ -157,7 +161,7 @@ static bool find_candidates(struct discovery *discovery)
         candidate->cpus = object ? hwloc_bitmap_dup(object->cpuset) : NULL;
         if (!candidate->cpus)
             return false;
-        /* hwloc lends a node without CPUs those of its neighbours; the kernel's list is exact. */
+        /* hwloc gives a node without CPUs those of its neighbours; the kernel's list is exact. */
         if (discovery->has_sysfs)
             xb_sysfs_set(xb_sysfs_node(xb_sysfs_root(), (int)object->os_index).text, "cpulist",
                          NULL, candidate->cpus);
@@ -206,7 +210,7 @@ static int memory_first(const void *left, const void *right)
     return order != 0 ? order : by_id(a, b);
 }
 
-/* Of the nodes that claim a CPU, the one that claims the fewest gets it. */
+/* Gives each CPU to one node: of those that claim it, the node that claims the fewest CPUs. */
 static bool assign_cpus(struct discovery *discovery)
 {
     qsort(discovery->candidates, discovery->count, sizeof *discovery->candidates, narrowest_first);
@@ -249,7 +253,7 @@ static bool list_nodes(const struct discovery *discovery, struct xb_machine *mac
     return true;
 }
 
-/* 0 if not known. hwloc keeps no matrix for a single node. */
+/* Returns 0 if the distance is not known. hwloc keeps no matrix for a single node. */
 static int distance_between(hwloc_topology_t topology, struct hwloc_distances_s *matrix, int from,
                             int to)
 {
@@ -306,8 +310,6 @@ xb_status xb_nodes_describe(hwloc_topology_t topology, bool has_sysfs, struct xb
     return ok ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 
-enum { REMOTE_DISTANCE = 20 };
-
 static const struct xb_node *node_with_most_cpus(const struct xb_machine *machine)
 {
     const struct xb_node *best = &machine->nodes[0];
@@ -330,7 +332,9 @@ xb_status xb_machine_simulate_nodes(struct xb_machine *machine, int count, xb_er
     for (int n = 0; n < machine->node_count; n++)
         memory_bytes += machine->nodes[n].memory_bytes;
     for (size_t n = 0; n < side; n++) {
-        /* All list the same CPUs. The CPU runner gives each job free ones while there are any. */
+        /*
+         * All nodes list the same CPUs. The CPU runner gives each job unused ones, if any are left.
+         */
         nodes[n] = *node_with_most_cpus(machine);
         nodes[n].id = (int)n;
         nodes[n].memory_bytes = memory_bytes / side;

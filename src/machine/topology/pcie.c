@@ -10,7 +10,7 @@ static const uint64_t generation_rates[] = {2, 5, 8, 16, 32, 64, 128};
 /* A port that has no link reports 0, 63 or 255. */
 enum { MAX_LANES = 32, MAX_DEPTH = 16 };
 
-/* A GPU's function and the bridges above it. Of these, `card` is the one that faces the slot. */
+/* A GPU's PCI function and the bridges above it. `card` indexes the one that faces the slot. */
 struct chain {
     struct xb_path folders[MAX_DEPTH];
     int count;
@@ -45,7 +45,9 @@ static bool is_on_card(const char *bridge)
     return id >> 16 == XB_PCI_AMD_GPU || id == 0x10221500 || id == 0x10221501;
 }
 
-/* The ports of QEMU and VMware, and the real ones that QEMU imitates. Their figures are made up. */
+/*
+ * Recognises the ports of QEMU and VMware, and those that QEMU imitates. Their speeds are made up.
+ */
 static bool is_emulated(const char *bridge)
 {
     const unsigned id = identity_of(bridge);
@@ -100,7 +102,10 @@ static struct xb_pcie read_link(const char *folder, const char *which)
     return link;
 }
 
-/* Capabilities, not the present state: an idle GPU slows its link to save power. */
+/*
+ * The best that both sides of a link can do. Its present state would mislead, since an idle GPU
+ * slows its link to save power.
+ */
 static struct xb_pcie link_capability(const struct chain *chain, int lower)
 {
     struct xb_pcie link = read_link(chain->folders[lower].text, "max");
@@ -115,7 +120,7 @@ static struct xb_pcie link_capability(const struct chain *chain, int lower)
     return link;
 }
 
-/* For comparing: each generation about doubles the rate. 0 if it is not known. */
+/* Only for comparing links: each generation about doubles the rate. 0 if it is not known. */
 static int relative_rate(struct xb_pcie link)
 {
     return link.generation > 0 ? link.lanes << link.generation : 0;
@@ -136,7 +141,7 @@ void xb_pcie_describe(struct xb_gpu *gpu)
         gpu->pcie_lanes = own.lanes;
     if (chain.count > 1 && strlen(root_port) < sizeof gpu->uplink)
         xb_format(gpu->uplink, sizeof gpu->uplink, "%s", root_port);
-    /* Every second step is inside a switch. */
+    /* Every second hop is inside a switch, and is skipped. */
     for (int lower = chain.card; lower + 1 < chain.count; lower += 2) {
         const struct xb_pcie hop = link_capability(&chain, lower);
 

@@ -1,4 +1,4 @@
-/* The way from a GPU up to the host, as sysfs shows it. */
+/* The PCIe links between a GPU and the host, as sysfs shows them. */
 #ifndef XB_MACHINE_TOPOLOGY_PCIE_H
 #define XB_MACHINE_TOPOLOGY_PCIE_H
 
@@ -8,13 +8,13 @@
 
 struct xb_path xb_pci_folder(const char *address);
 
-/* Of a file such as `vendor` or `class`; 0 if it is absent. */
+/* Reads a hexadecimal file such as `vendor` or `class`. Returns 0 if it is absent. */
 unsigned xb_pci_id(const char *folder, const char *file);
 
 /* Fills `upstream` and `uplink`, and the GPU's own link if that is not yet known. */
 void xb_pcie_describe(struct xb_gpu *gpu);
 
-/* What the link into the GPU's card runs at now. */
+/* The speed and width that the link into the GPU's card has now; zeroed if they are not known. */
 struct xb_pcie xb_pcie_negotiated(const struct xb_gpu *gpu);
 
 #endif

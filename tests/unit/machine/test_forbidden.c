@@ -140,7 +140,7 @@ static void without_numa_calls_pages_come_unbound_with_a_note(void **state)
         assert_true(isnan(seen.share));
         assert_int_equal(seen.note_count, 1);
         assert_contains(seen.note, strerror(causes[i]));
-        assert_contains(seen.note, "not bound to its node, and its place was not checked");
+        assert_contains(seen.note, "not bound to its node, and its placement was not checked");
         assert_null(strstr(seen.note, "C0"));
     }
 }
