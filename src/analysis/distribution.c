@@ -12,7 +12,7 @@ static struct xb_histogram histogram_of(const double *sorted, size_t count)
     for (size_t b = 0; b < histogram.bin_count; b++)
         histogram.edges[b] = min + (max - min) * (double)b / XB_HISTOGRAM_BINS;
     histogram.edges[histogram.bin_count] = max;
-    /* Compares with the edges themselves: a division could round a sample across one. */
+    /* Samples are compared with the edges, since a division could round one into the wrong bin. */
     for (size_t s = 0, b = 0; s < count; s++) {
         while (b + 1 < histogram.bin_count && sorted[s] >= histogram.edges[b + 1])
             b++;

@@ -30,10 +30,10 @@ struct xb_distribution {
 /* Both return false if memory ran out. */
 bool xb_distribute(const double *samples, size_t count, struct xb_distribution *distribution);
 
-/* In place of a step's index: a run's time over its operations. */
+/* Given as a step's index, this asks for the time of a whole operation. */
 #define XB_WHOLE_OPERATION SIZE_MAX
 
-/* Over the timed runs that the result keeps, in nanoseconds. */
+/* The distribution of one step's time in nanoseconds, over the timed runs that the result keeps. */
 bool xb_distribute_step(const struct xb_transfer_result *row, size_t step,
                         struct xb_distribution *distribution);
 

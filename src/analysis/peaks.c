@@ -40,17 +40,25 @@ double xb_peer_peak(const struct xb_gpu_set *gpus, int from, int to)
     return link->gb_per_s > 0 ? link->gb_per_s : NAN;
 }
 
-/* Stands for the host where a GPU's index is expected. */
-enum { HOST = -1 };
+/* A location is a GPU's index, or one of these. */
+enum { HOST = -1, UNKNOWN = -2 };
 
-/* The first logical GPU on the card that holds it. */
-static int location_of(const struct xb_gpu_set *gpus, bool on_host, int gpu)
+/* Logical GPUs on one card have one memory, so they all get the index of the first. */
+static int location_of(const struct xb_gpu_set *gpus, enum xb_device_class device, int index)
 {
-    int first = 0;
-
-    while (!on_host && gpus->gpus[first].physical != gpus->gpus[gpu].physical)
-        first++;
-    return on_host ? HOST : first;
+    switch (device) {
+    case XB_DEVICE_NODE:
+        return HOST;
+    case XB_DEVICE_GPU:
+        for (int first = 0; index < gpus->count; first++)
+            if (gpus->gpus[first].physical == gpus->gpus[index].physical)
+                return first;
+        break;
+    case XB_DEVICE_NIC:
+    case XB_DEVICE_RANK:
+        break;
+    }
+    return UNKNOWN;
 }
 
 static double link_peak(const struct xb_gpu_set *gpus, int from, int to)
@@ -62,14 +70,7 @@ static double link_peak(const struct xb_gpu_set *gpus, int from, int to)
     return xb_peer_peak(gpus, from, to);
 }
 
-static bool names_real_memory(const struct xb_gpu_set *gpus, struct xb_memory memory)
-{
-    /* Managed pages move to whoever uses them. */
-    return memory.kind != XB_MEMORY_MANAGED &&
-           (xb_memory_on_host(memory.kind) || memory.index < gpus->count);
-}
-
-/* Only the machine's own NICs have a known rate, which is taken to hold on ranks that are alike. */
+/* Only this machine's NICs have a known rate, which is assumed to hold on ranks that are alike. */
 static double nic_peak(const struct xb_machine *machine, const struct xb_transfer *transfer)
 {
     const int nic = transfer->executor.index;
@@ -82,32 +83,32 @@ double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transf
 {
     const struct xb_executor executor = transfer->executor;
     const uint32_t endpoints = xb_transfer_endpoint_count(transfer);
-    const bool on_cpu = executor.kind == XB_EXECUTOR_CPU;
+
     int locations[2 * XB_MAX_ENDPOINTS];
     double peak = INFINITY;
 
     if (!machine || xb_op_class(transfer->op)->has_latency ||
         !xb_is_described(machine, transfer->ranks.executor))
         return NAN;
-    if (executor.kind == XB_EXECUTOR_NIC)
+    if (xb_executor_on(executor.kind, XB_DEVICE_NIC))
         return nic_peak(machine, transfer);
-    if (!xb_stays_in_rank(transfer) || (!on_cpu && executor.index >= machine->gpus.count))
-        return NAN;
 
     const struct xb_gpu_set *gpus = &machine->gpus;
+    const int runs_at = location_of(gpus, xb_executor_class(executor.kind)->device, executor.index);
 
+    if (runs_at == UNKNOWN || !xb_stays_in_rank(transfer))
+        return NAN;
     for (uint32_t endpoint = 0; endpoint < endpoints; endpoint++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 
-        if (!names_real_memory(gpus, memory))
+        locations[endpoint] = location_of(gpus, xb_memory_class(memory.kind)->device, memory.index);
+        if (locations[endpoint] == UNKNOWN || xb_memory_has(memory.kind, XB_MEMORY_MIGRATES))
             return NAN;
-        locations[endpoint] = location_of(gpus, xb_memory_on_host(memory.kind), memory.index);
     }
 
-    /* DMA goes from its source to each destination, whichever GPU was asked. */
-    const int hub = xb_executor_has(executor.kind, XB_CAP_DMA) && endpoints > 0
-                        ? locations[0]
-                        : location_of(gpus, on_cpu, executor.index);
+    /* All data passes through the hub. For DMA that is the source, whichever GPU was named. */
+    const int hub =
+        xb_executor_has(executor.kind, XB_CAP_DMA) && endpoints > 0 ? locations[0] : runs_at;
 
     for (uint32_t endpoint = 0; endpoint < endpoints; endpoint++) {
         const bool reads = endpoint < transfer->source_count;
@@ -126,7 +127,7 @@ double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transf
                                   ? INFINITY
                                   : xb_gpu_memory_peak(&gpus->gpus[locations[endpoint]]);
 
-        /* A memory of unknown rate is taken to outrun any link that leads to it. */
+        /* A memory of unknown rate is assumed to be faster than any link that leads to it. */
         if (isnan(link) || (isnan(memory) && isinf(link) && in_memory == endpoints))
             return NAN;
         peak = fmin(peak, fmin(link / on_link, memory / in_memory));

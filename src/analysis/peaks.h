@@ -4,23 +4,23 @@
 
 #include "result/result.h"
 
-/* Each way, after line coding. */
+/* A PCIe link's rate in each direction, after line coding. */
 double xb_pcie_peak(struct xb_pcie pcie);
 
-/* The narrowest that the way from the GPU to the host can do, whatever it has trained to. */
+/* The best rate of the narrowest link between the GPU and the host, whatever it has trained to. */
 double xb_host_link_peak(const struct xb_gpu *gpu);
-/* Reads and writes together. */
+/* The rate of the GPU's memory, counting reads and writes together. */
 double xb_gpu_memory_peak(const struct xb_gpu *gpu);
-/* One way, between two GPUs that are not one card. */
+/* The rate in one direction between two GPUs that are not the same card. */
 double xb_peer_peak(const struct xb_gpu_set *gpus, int from, int to);
 
 /*
- * The most that a transfer could reach alone, with each byte counted once: the tightest of the
- * links and GPU memories that it uses. Host memory has no known peak, and is taken not to bind.
+ * The most that a transfer could reach alone, with each byte counted once: the rate of the slowest
+ * link or GPU memory that it uses. Host memory has no known peak, and is assumed not to limit it.
  */
 double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transfer *transfer);
 
-/* Its median over that. Above 1, a cache served it. */
+/* The transfer's median rate over its peak. A value above 1 means that a cache served it. */
 double xb_fraction_of_peak(const struct xb_machine *machine, const struct xb_transfer_result *row);
 
 #endif

@@ -1,4 +1,4 @@
-/* Telling apart the ranks of a result, whose machine is that of one of them. It may be NULL. */
+/* Questions about the ranks of a result. Its machine is one rank's, and may be NULL. */
 #ifndef XB_ANALYSIS_RANKS_H
 #define XB_ANALYSIS_RANKS_H
 
@@ -11,7 +11,7 @@ static inline bool xb_has_ranks(const struct xb_machine *machine)
     return machine && machine->rank_count > 0;
 }
 
-/* "" if there is no such rank. */
+/* The name of a rank's host, or "" if there is no such rank. */
 static inline const char *xb_host_of(const struct xb_machine *machine, int rank)
 {
     if (xb_has_ranks(machine))
@@ -32,7 +32,7 @@ static inline bool xb_is_described(const struct xb_machine *machine, int rank)
            strcmp(machine->ranks[rank].rates_digest, own->rates_digest) == 0;
 }
 
-/* Whether its executor and all its ends are one rank's, with no network between them. */
+/* Whether a transfer's executor and endpoints are all one rank's, with no network between them. */
 static inline bool xb_stays_in_rank(const struct xb_transfer *transfer)
 {
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)

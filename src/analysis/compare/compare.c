@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 
-/* A loss that the noise leaves open is no pass from this size on. */
+/* A loss above this fraction keeps the comparison from passing, even if it may be noise. */
 #define LARGE_LOSS 0.20
 
 const char *const xb_trend_names[XB_TRENDS] = {
@@ -27,7 +27,7 @@ static bool has_wrong_data(const struct xb_test_result *test)
     return false;
 }
 
-/* A test that only missed a limit has its figures all the same. */
+/* A test that failed only by missing a limit still has valid figures. */
 static bool was_measured(const struct xb_test_result *test)
 {
     if (test->outcome == XB_OUTCOME_OK)
@@ -83,7 +83,7 @@ static void add_status(const struct pairing *pairing, enum xb_trend trend, const
                  });
 }
 
-/* `change` has its quantity and its subject. Adds nothing for want of a figure. */
+/* `change` comes with its quantity and subject. Nothing is added if either figure is missing. */
 static void add_figure(const struct pairing *pairing, struct xb_change change,
                        struct xb_noise noise, struct xb_summary before, struct xb_summary after)
 {
@@ -108,7 +108,7 @@ static const char *subject_of(const struct pairing *pairing, const struct xb_tra
     return subject;
 }
 
-/* NULL if the other side's test lacks that transfer. */
+/* The transfer that is paired with transfer `t` of that side, or NULL. */
 static const struct xb_transfer_result *partner_of(const struct xb_match *match, int side, size_t t)
 {
     const size_t partner = match->partners[side][t];
@@ -139,7 +139,7 @@ static void add_transfers(const struct pairing *pairing)
     }
 }
 
-/* The mean stands without an interval, and the range of the rounds gives their scatter. */
+/* A soak is compared by the mean of its rounds, with no interval. Their range gives the scatter. */
 static struct xb_summary figure_of_soak(const struct xb_soak_series *soak)
 {
     const struct xb_soak_bucket *rounds = &soak->whole;
@@ -176,7 +176,7 @@ static void add_figures(const struct pairing *pairing)
                        figure_of_soak(after->soak));
         return;
     }
-    /* Added transfers take their share of a link from the others. */
+    /* Added transfers take bandwidth from the others, so only the total can then be compared. */
     if (!noise.has_more_traffic)
         add_transfers(pairing);
     if (has_all && after->transfer_count > 1)
@@ -184,7 +184,7 @@ static void add_figures(const struct pairing *pairing)
                    noise, before->combined.gb_per_s, after->combined.gb_per_s);
 }
 
-/* The transfers, and the figures of transfers, that only one of two measured tests has. */
+/* Adds the transfers, and the figures, that only one of two measured tests has. */
 static void add_unpaired(const struct pairing *pairing)
 {
     const struct xb_test_result *before = pairing->match->tests[XB_OLD];
@@ -203,7 +203,7 @@ static void add_unpaired(const struct pairing *pairing)
                        subject_of(pairing, &after->transfers[t], false));
 }
 
-/* As against a dry run or a topology, which sets out to measure nothing. */
+/* False for a dry run or a topology, which do not set out to measure anything. */
 static bool is_a_run(const struct xb_result *result)
 {
     return result->kind == XB_RESULT_RUN || result->kind == XB_RESULT_PEERCHECK;
@@ -244,7 +244,7 @@ static void add_match(const struct pairing *pairing)
         add_status(pairing, passed ? XB_TREND_SAME : XB_TREND_NOT_COMPARED, NULL);
 }
 
-/* What belongs to no one test. */
+/* Adds the changes that belong to no one test. */
 static void add_run(const struct pairing *pairing)
 {
     struct xb_comparison *comparison = pairing->comparison;
@@ -265,13 +265,13 @@ static void add_run(const struct pairing *pairing)
         add_status(pairing, XB_TREND_BROKEN, NULL);
 }
 
-/* A run that failed says "failed" even if it was interrupted too, so the count must tell. */
+/* A failed run's outcome is "failed" even if it was interrupted too, so count its tests. */
 static bool ended_early(const struct xb_result *result)
 {
     return result->cut_short || result->test_count < result->planned_tests;
 }
 
-/* Why the lack of a regression is no pass; NULL if it is one. */
+/* Why the comparison does not pass although nothing regressed; NULL if it passes. */
 static const char *why_inconclusive(struct xb_comparison *comparison,
                                     const struct xb_result *before)
 {

@@ -8,15 +8,15 @@ enum { XB_OLD, XB_NEW, XB_SIDES };
 
 enum xb_trend {
     XB_TREND_REGRESSED,   /* worse, beyond both the margin and the threshold */
-    XB_TREND_BROKEN,      /* it passed, and now does not */
-    XB_TREND_GONE,        /* it was measured, and the new result lacks it */
+    XB_TREND_BROKEN,      /* the test passed before, and does not now */
+    XB_TREND_GONE,        /* the old result measured it, and the new result lacks it */
     XB_TREND_WORSE,       /* beyond the margin, but not the threshold */
     XB_TREND_CANNOT_TELL, /* worse beyond the threshold, but not the margin */
     XB_TREND_SAME,
     XB_TREND_BETTER,
     XB_TREND_FIXED,
-    XB_TREND_NOT_COMPARED, /* it has no figure on both sides that could be compared */
-    XB_TREND_ONLY_OLD,     /* and it was not measured there */
+    XB_TREND_NOT_COMPARED, /* no figure exists on both sides */
+    XB_TREND_ONLY_OLD,     /* only the old result has it, and did not measure it */
     XB_TREND_ONLY_NEW,
     XB_TRENDS
 };
@@ -28,7 +28,7 @@ static inline bool xb_is_regression(enum xb_trend trend)
     return trend == XB_TREND_REGRESSED || trend == XB_TREND_BROKEN || trend == XB_TREND_GONE;
 }
 
-/* The words of JSON and CSV, in which what is gone is "only_old" too. */
+/* The words of JSON and CSV. XB_TREND_GONE is "only_old" there too. */
 extern const char *const xb_trend_names[XB_TRENDS];
 extern const char *const xb_quantity_names[]; /* "status", "gb_per_s", "latency_ns" */
 
@@ -39,25 +39,26 @@ struct xb_change_side {
     xb_outcome outcome;
     const char *reason;
     double median;           /* NaN for a status */
-    enum xb_cache_use cache; /* of the figure */
+    enum xb_cache_use cache; /* whether a cache could serve the figure */
 };
 
 /*
- * One figure, or the status of one test or transfer or, with neither side, of the run or a part of
- * the machine. Changes are shares of the old figure, and NaN for a status.
+ * The change of one figure, or of a status. A status is that of a test or a transfer; if neither
+ * side has a test, it is that of the run, a GPU or a rank. The last four fields are fractions of
+ * the old figure, and NaN for a status.
  */
 struct xb_change {
     enum xb_trend trend;
     enum xb_quantity quantity;
-    const char *subject; /* a transfer or part in words, or "total"; NULL for a whole test or run */
+    const char *subject; /* a transfer, GPU or rank, or "total"; NULL for a whole test or run */
     struct xb_change_side sides[XB_SIDES];
     double change;
-    double low; /* the ends of the interval around it; no less than -1 */
+    double low; /* the bounds of the interval around the change; no less than -1 */
     double high;
     double noise; /* the floor of the margin on either side */
 };
 
-/* Negative for a gain. */
+/* The change as a loss, which is negative for a gain. */
 static inline double xb_loss_of(const struct xb_change *change)
 {
     return change->quantity == XB_QUANTITY_RATE ? -change->change : change->change;
@@ -76,15 +77,15 @@ struct xb_compared_run {
     const char *reason; /* or NULL */
 };
 
-/* Owns its two arrays, and through the arena all their text. */
+/* A comparison owns its two arrays, and through the arena all their text. */
 struct xb_comparison {
-    struct xb_arena arena; /* `failed` stands for any want of memory */
+    struct xb_arena arena; /* its `failed` records any failed allocation */
     xb_outcome outcome;
     const char *reason; /* why the outcome is SKIPPED; otherwise NULL */
     bool simulated;
-    double threshold;       /* a share */
-    double noise;           /* a share; 0 for the floor of each kind of path */
-    double latency_scatter; /* of the new run */
+    double threshold;       /* a fraction */
+    double noise;           /* a fraction; 0 to use the floor of each kind of path */
+    double latency_scatter; /* xb_latency_scatter of the new run */
     struct xb_compared_run runs[XB_SIDES];
     size_t matched_tests;
     size_t counts[XB_TRENDS];
@@ -98,15 +99,15 @@ struct xb_comparison {
 
 #define XB_UNPAIRED SIZE_MAX
 
-/* A test of either result, or of both. */
+/* A test that one result has, or a pair of tests that do the same in both. */
 struct xb_match {
     const struct xb_test_result *tests[XB_SIDES]; /* the attempt that counts; or NULL */
-    /* If it has both: each transfer's index on the other side, or XB_UNPAIRED. */
+    /* For a pair: each transfer's index in the other side's test, or XB_UNPAIRED. */
     const size_t *partners[XB_SIDES];
     size_t paired_count;
 };
 
-/* In the arena: the old result's tests in order, then those that only the new one has. */
+/* Pairs the tests. Lists, in the arena, the old result's in order, then those only in the new. */
 const struct xb_match *xb_match_tests(const struct xb_result *const results[XB_SIDES],
                                       struct xb_arena *arena, size_t *count);
 
@@ -116,33 +117,33 @@ void xb_print_content(struct xb_text *text, const struct xb_transfer *transfer, 
 void xb_list_differences(const struct xb_result *const results[XB_SIDES],
                          struct xb_comparison *comparison);
 
-/* Adds how the own settings of a match's two tests differ, unless that is listed already. */
+/* Lists how the settings of a pair's two tests differ, unless that is listed already. */
 void xb_list_test_settings(const struct xb_match *match, struct xb_comparison *comparison);
 
-/* Its latency if its op has one, and otherwise its rate. */
+/* The figure that a transfer is compared by: its latency if its op has one, and else its rate. */
 struct xb_summary xb_figure_of(const struct xb_transfer_result *row);
 
-/* The greatest scatter among the latencies that other work on the host can slow; a share. */
+/* The greatest scatter, as a fraction, among the latencies that other work on the host can slow. */
 double xb_latency_scatter(const struct xb_result *result);
 
 /* What may move a figure while the machine stays the same. Starts zeroed. */
 struct xb_noise {
-    double floor;              /* a share */
+    double floor;              /* a fraction */
     bool depends_on_host_load; /* other work on the host's CPUs can slow it */
     bool has_more_traffic;     /* the new test has transfers that the old one lacks */
 };
 
-/* Takes in a transfer that the figure rests on. */
+/* Widens the noise to cover a transfer that the figure depends on. */
 void xb_noise_include(struct xb_noise *noise, const struct xb_transfer_result *row);
 
-/* Sets the figures and trend of a change that has its quantity. Both medians must be positive. */
+/* Sets the figures and trend of a change whose quantity is set. Both medians must be positive. */
 void xb_judge_change(const struct xb_comparison *comparison, struct xb_noise noise,
                      const struct xb_summary *before, const struct xb_summary *after,
                      struct xb_change *change);
 
 /*
- * In the arena, in words: the GPUs and ranks that the old run measured and the new one has lost.
- * Tests cannot show these, since the devices that remain are numbered anew.
+ * Names, in the arena, the GPUs and ranks that the old run measured and the new one lacks. Pairing
+ * tests cannot find these, since the devices that remain are numbered anew.
  */
 const char *const *xb_missing_devices(const struct xb_result *const results[XB_SIDES],
                                       struct xb_arena *arena, size_t *count);

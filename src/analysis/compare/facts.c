@@ -266,7 +266,7 @@ static const char *missing_gpu(const struct xb_result *before, const struct xb_m
     return NULL;
 }
 
-/* A healthcheck keeps the tests of rank 0, and of the others only a count of their paths. */
+/* A healthcheck keeps the tests of rank 0, but only a count of paths for each other rank. */
 static const char *missing_rank(const struct xb_result *before, const struct xb_result *after,
                                 size_t rank, struct xb_arena *arena)
 {

@@ -5,7 +5,10 @@
 #include "analysis/compare/compare.h"
 #include "settings/op_options.h"
 
-/* A result says that a test searched for a count, but not for which of its transfers. */
+/*
+ * Which counts of sub-executors match any other. A result records that a test searched for the best
+ * count, but not for which of its transfers, so the rules try each possibility.
+ */
 enum counts { ANY_IF_BEST, ANY_COUNT, AS_FOUND };
 
 /* What two tests must have in common to be paired. */
@@ -21,7 +24,7 @@ struct rule {
     bool any_method; /* settings that only say how a test is measured may differ */
 };
 
-/* The tests that are still single try each in turn, so a closer match always wins. */
+/* The rules are tried in this order on the tests still unpaired, so a closer match wins. */
 static const struct rule rules[] = {
     {ALL_TRANSFERS, ANY_IF_BEST, false},    {ALL_TRANSFERS, ANY_COUNT, false},
     {ALL_TRANSFERS, AS_FOUND, false},       {ALL_TRANSFERS, ANY_IF_BEST, true},
@@ -66,7 +69,7 @@ void xb_print_content(struct xb_text *text, const struct xb_transfer *transfer, 
     xb_text_free(&options);
 }
 
-/* An attempt that failed outright counts, whichever it was. */
+/* Whether a retest replaces an earlier attempt. An outright failure counts; else the better one. */
 static bool supersedes(const struct xb_test_result *retest, const struct xb_test_result *test)
 {
     if (retest->transfer_count != test->transfer_count || xb_failed_outright(test))
@@ -106,7 +109,7 @@ static int by_key_and_index(const void *left, const void *right)
     return order != 0 ? order : (a->index > b->index) - (a->index < b->index);
 }
 
-/* Takes the text. Never NULL. */
+/* Moves the text into the arena. Never returns NULL. */
 static const char *keep(struct xb_text *text, struct xb_arena *arena)
 {
     const char *kept = xb_arena_string(arena, xb_text_string(text));
@@ -137,7 +140,7 @@ static const struct keyed *sorted_transfers(const struct xb_test_result *test, e
         struct xb_transfer transfer = test->transfers[t].transfer;
         struct xb_text text = {0};
 
-        /* A lone run is rank 0. */
+        /* A run without ranks must match rank 0 of a run with them. */
         transfer.ranks.named = true;
         xb_print_content(&text, &transfer, is_any_count(test, transfer.sub_executors, counts));
         items[t] = (struct keyed){keep(&text, arena), t};
@@ -155,7 +158,10 @@ static bool is_method(const char *key)
     return false;
 }
 
-/* A test without transfers, such as a peer check's, has only its name to tell it by. */
+/*
+ * The text that is equal for tests that the rule may pair. A test without transfers, such as a peer
+ * check's, is known only by its name.
+ */
 static const char *key_of(const struct xb_test_result *test, struct rule rule,
                           struct xb_arena *arena)
 {

@@ -1,5 +1,4 @@
-/* Telling the change of a figure from noise. docs/compare.md gives the grounds for each constant.
- */
+/* Telling a real change from noise. docs/compare.md gives the evidence for each constant. */
 #include "analysis/compare/compare.h"
 
 /* How far a healthy machine's medians move from run to run. */
@@ -24,7 +23,7 @@
 #define MAX_SCATTER 0.25
 #define FEWEST_SAMPLES 5
 
-/* A pass this many times the median shows that it was taken away, so less scatter is trusted. */
+/* A pass this many times the median shows that a CPU was taken away, so a lower bound holds. */
 #define STALL 2
 #define MAX_SCATTER_WITH_STALL 0.05
 
@@ -40,19 +39,25 @@ struct xb_summary xb_figure_of(const struct xb_transfer_result *row)
     return latency;
 }
 
+/* Only a GPU works through a transfer without help from the host's CPUs. */
+static bool is_driven_by_host(enum xb_executor_kind kind)
+{
+    return !xb_executor_on(kind, XB_DEVICE_GPU) || xb_executor_has(kind, XB_CAP_NETWORK);
+}
+
 static double floor_of(const struct xb_transfer_result *row)
 {
     const struct xb_transfer *transfer = &row->transfer;
-    double noise = transfer->executor.kind == XB_EXECUTOR_CPU ? HOST_NOISE : DEVICE_NOISE;
+    double noise = DEVICE_NOISE;
 
     if (xb_op_class(transfer->op)->has_latency || row->measure.ns.median < SHORT_PASS_NS)
         return LATENCY_NOISE;
-    if (xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK))
+    if (is_driven_by_host(transfer->executor.kind))
         return HOST_NOISE;
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 
-        if (xb_memory_on_host(memory.kind) || memory.kind == XB_MEMORY_MANAGED)
+        if (!xb_memory_stays_on_gpu(memory.kind))
             return HOST_NOISE;
         if (memory.index != transfer->executor.index || xb_is_accessed_remotely(transfer, endpoint))
             noise = fmax(noise, PEER_NOISE);
@@ -62,10 +67,8 @@ static double floor_of(const struct xb_transfer_result *row)
 
 static bool needs_a_cpu(const struct xb_transfer *transfer)
 {
-    return transfer->executor.kind == XB_EXECUTOR_CPU ||
-           xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK) ||
-           xb_has_cpu_partner(transfer) || transfer->op == XB_OP_PIN ||
-           transfer->op == XB_OP_LAUNCH;
+    return is_driven_by_host(transfer->executor.kind) || xb_has_cpu_partner(transfer) ||
+           transfer->op == XB_OP_PIN || transfer->op == XB_OP_LAUNCH;
 }
 
 void xb_noise_include(struct xb_noise *noise, const struct xb_transfer_result *row)
@@ -74,7 +77,7 @@ void xb_noise_include(struct xb_noise *noise, const struct xb_transfer_result *r
     noise->depends_on_host_load |= needs_a_cpu(&row->transfer);
 }
 
-/* As a share of the median. */
+/* The distance from the median to `bound`, as a fraction of the median. */
 static double distance_to(const struct xb_summary *figure, double bound)
 {
     return fabs(bound - figure->median) / figure->median;
@@ -95,7 +98,7 @@ static double best_of(const struct xb_summary *figure, bool is_rate)
     return is_rate ? figure->max : figure->min;
 }
 
-/* Neither measure grows with a few stalled passes, which say little about the median. */
+/* How widely the samples scatter, by two measures that a few stalled passes do not raise. */
 static double scatter_of(const struct xb_summary *figure, bool is_rate)
 {
     if (figure->count < FEWEST_SAMPLES)
@@ -122,8 +125,9 @@ double xb_latency_scatter(const struct xb_result *result)
 }
 
 /*
- * Load only ever slows. So a sample far faster than the median shows that load set the median, and
- * one at the old speed shows that the path can still reach that speed.
+ * Whether other work on the host could explain a loss. Load only ever slows a transfer. So a sample
+ * far faster than the median shows that load set the median, and a sample at the old speed shows
+ * that the path can still reach that speed.
  */
 static bool load_explains(const struct xb_change *change, const struct xb_summary *after,
                           double latency_scatter)

@@ -1,12 +1,13 @@
+/* Finding why a component is slow: the evidence, what follows from it, and what to check. */
 #include "analysis/health/components.h"
 
 #include "analysis/health/judge.h"
 #include "analysis/peaks.h"
 #include "model/throttle.h"
 
-/* How much another node must beat the nearest by. */
+/* How many times faster an upload from another node must be, to show that the nearest is wrong. */
 static const double REMOTE_NODE_GAIN = 1.2;
-/* The share of pages that must lie where they were asked to. */
+/* The fraction of a buffer's pages that must lie on the node that was asked for. */
 static const double PLACED_FRACTION = 0.9;
 
 struct evidence {
@@ -28,7 +29,7 @@ static void observe(const struct evidence *evidence, const char *words)
         finding->observed[finding->observed_count++] = words;
 }
 
-/* Every clue is observed, but the first names the cause. */
+/* All evidence is listed, but only the first inference names the cause. */
 static void infer(const struct evidence *evidence, const char *cause, const char *inferred,
                   const char *next)
 {
@@ -76,7 +77,7 @@ static void report_degraded_pcie(const struct evidence *evidence,
               "and the riser");
 }
 
-/* The worst path through the part need not be one that crosses a host link. */
+/* Looks at every miss through the component, since the worst need not cross a host link. */
 static void look_at_pcie(const struct evidence *evidence)
 {
     const struct xb_measured_paths *paths = evidence->paths;
@@ -115,7 +116,7 @@ static void look_at_peer_link(const struct evidence *evidence)
     } else if (worst->kind == XB_PEER && link->kind != XB_LINK_PCIE) {
         const double by_host = xb_host_link_peak(&evidence->gpus->gpus[worst->gpu]);
 
-        /* A small transfer is that slow on any link, which the peak's reference allows for. */
+        /* A small transfer is this slow on any link, so the path must have missed its peak too. */
         if (worst->found.judgements[XB_BASIS_PEAK].verdict >= XB_HEALTH_WARN &&
             worst->found.gb_per_s < by_host && worst->peak > 2 * by_host) {
             OBSERVE(evidence, "that is within the host link's %.0f GB/s, and far from %s's %.0f",
@@ -184,7 +185,7 @@ static void look_at_gpu(const struct evidence *evidence)
     if (!throttle)
         return;
     OBSERVE(evidence, "GPU %d was throttled by %s, to %d MHz", gpu, throttle, state.clock_mhz);
-    /* Copy engines do not run on that clock. */
+    /* Copy engines do not run on the throttled clock, so it cannot be the cause. */
     if (xb_executor_has(evidence->worst->transfer->executor.kind, XB_CAP_DMA))
         return;
     if (state.throttles & heat)

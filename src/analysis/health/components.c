@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* A marginal fault leaves a few of its paths just above their limits. */
+/* The fraction of a component's paths that must miss. A marginal fault lets a few of them pass. */
 static const double SUSPECT_FRACTION = 0.6;
 
 static bool share_uplink(const struct xb_gpu_set *gpus, int a, int b)
@@ -44,17 +44,17 @@ bool xb_passes_through(const struct xb_measured_paths *paths, const struct xb_me
     }
 }
 
-/* The judged paths through a part. Each pair counts those that ran alone, and then the crowded. */
+/* The judged paths through a component. The arrays count lone paths, and then concurrent ones. */
 struct path_counts {
     size_t paths[2];
     size_t misses[2];
     size_t unexplained;
-    uint64_t gpus;  /* a bit for each with a miss */
-    bool in_memory; /* which sorts of path miss */
+    uint64_t gpus;  /* a bit for each GPU that has a miss */
+    bool in_memory; /* these four say which sorts of path miss */
     bool to_host;
     bool to_peer;
     bool in_host_memory;
-    bool has_other_host_link; /* one that was judged does not pass through the part */
+    bool has_other_host_link; /* some judged host link avoids the component */
 };
 
 static struct path_counts count_paths(const struct xb_measured_paths *paths, const bool *explained,
@@ -90,7 +90,10 @@ static bool is_faulty(struct xb_component component, const struct path_counts *p
 {
     const size_t concurrent = path_counts->misses[0] == 0;
     const int gpus = __builtin_popcountll(path_counts->gpus);
-    /* One direction of a link can be slow by itself, and a GPU has only three paths to the host. */
+    /*
+     * One miss is enough for the smallest components: one direction of a link can be slow by
+     * itself, and a GPU has only three paths to the host.
+     */
     const double needed = component.kind <= XB_COMPONENT_HOST_LINK ? 0 : SUSPECT_FRACTION;
 
     if (path_counts->unexplained == 0 ||
@@ -98,11 +101,11 @@ static bool is_faulty(struct xb_component component, const struct path_counts *p
         return false;
     if (component.kind == XB_COMPONENT_GPU)
         return path_counts->in_memory + path_counts->to_host + path_counts->to_peer >= 2;
-    /* Nothing then points at the node, and every host link explains as much. */
+    /* If all host links go through the node and its memory is well, they are the likelier cause. */
     if (component.kind == XB_COMPONENT_NODE && !path_counts->in_host_memory &&
         !path_counts->has_other_host_link)
         return false;
-    /* Where one GPU's own part explains as much, that is the smaller claim. */
+    /* If only one GPU has misses, a component of that GPU explains them with a smaller claim. */
     return component.kind < XB_COMPONENT_UPLINK || gpus != 1;
 }
 
@@ -122,11 +125,12 @@ bool xb_next_faulty_component(const struct xb_measured_paths *paths, const bool 
 {
     size_t most = 0;
 
-    /* From the smallest parts up, so that the smallest of equals wins; a bare path is the last
-     * resort. */
-    for (int turn = 1; turn <= XB_COMPONENT_KINDS && !(turn == XB_COMPONENT_KINDS && most > 0);
-         turn++) {
-        struct xb_component next = {(enum xb_component_kind)(turn % XB_COMPONENT_KINDS), 0, 0};
+    /*
+     * Smaller components come first, and so win a tie. A single path is tried last, and only if no
+     * component explains a miss.
+     */
+    for (int k = 1; k <= XB_COMPONENT_KINDS && !(k == XB_COMPONENT_KINDS && most > 0); k++) {
+        struct xb_component next = {(enum xb_component_kind)(k % XB_COMPONENT_KINDS), 0, 0};
 
         for (; next.first < instance_count(paths, next.kind); next.first++) {
             const int end =

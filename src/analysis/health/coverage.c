@@ -3,10 +3,10 @@
 #include "analysis/health/judge.h"
 #include "settings/judging.h"
 
-/* Below this, the time allowed for starting is most of a GPU's copy. */
+/* Below this size, the time allowed for starting is most of the time of a GPU's copy. */
 enum { LEAST_RELIABLE_MIB = 64 };
 
-/* Each limit, by a kind of path that it holds. */
+/* Each limit's setting, the one or two kinds of path that it applies to, and their description. */
 static const struct {
     const char *key;
     enum xb_path_kind kind;
@@ -49,8 +49,9 @@ static struct coverage measure_coverage(const struct xb_measured_paths *paths)
 }
 
 /*
- * A site's profile holds its values for the healthcheck. A plan that is judged only because it was
- * given another limit need not have paths for those too.
+ * Records that a limit or baseline judged nothing. A site's profile holds limits that are meant for
+ * the healthcheck, so a plan that is judged only because of another limit need not have paths for
+ * those.
  */
 static void record_unused(const struct xb_health_request *request, const char *key, const char *why,
                           struct xb_result *result)
@@ -77,8 +78,8 @@ static void check_limits(const struct coverage *coverage, const struct xb_health
 }
 
 /*
- * Some machines are built with pairs that lack peer access, so that only casts doubt, which is what
- * it returns. But each GPU must have been held to the limit on some pair.
+ * Returns whether the limit missed pairs that lack peer access. Some machines are built with such
+ * pairs, so that only warns, as long as each GPU was held to the limit in some pair.
  */
 static bool check_pair_limit(const struct xb_measured_paths *paths, enum xb_path_kind kind,
                              const char *key, const struct xb_health_request *request,
@@ -110,7 +111,7 @@ static bool check_pair_limit(const struct xb_measured_paths *paths, enum xb_path
     return true;
 }
 
-/* Returns whether it may hide a fault. */
+/* Returns whether the baseline may hide a fault. */
 static bool check_baseline(const struct coverage *coverage, const struct xb_measured_paths *saved,
                            const struct xb_health_request *request, struct xb_result *result)
 {
@@ -147,7 +148,7 @@ void xb_assess_coverage(const struct xb_measured_paths *paths,
     const size_t unverified = xb_count_unverified(result);
     struct xb_health_report *health = result->health;
 
-    /* Such a reason names a test that was skipped with its limits. */
+    /* The run's reason then names a test with limits that was skipped. */
     if (result->outcome == XB_OUTCOME_SKIPPED)
         health->unjudged = result->reason;
     check_limits(&coverage, request, result);
@@ -164,7 +165,7 @@ void xb_assess_coverage(const struct xb_measured_paths *paths,
         xb_note(&result->notes, "the data of %zu path%s was not verified", unverified,
                 xb_plural(unverified));
 
-    /* That NUMA nodes or hosts agree is too little where the GPUs may merely be hidden. */
+    /* Without a GPU, agreement among nodes or hosts is no pass: the GPUs may merely be hidden. */
     const bool has_reference =
         result->machine->gpus.count > 0 ||
         coverage.judged[XB_BASIS_BASELINE] + coverage.judged[XB_BASIS_LIMIT] > 0;

@@ -7,7 +7,7 @@ enum { PATHS_QUOTED = 3 };
 struct diagnosis {
     const struct xb_measured_paths *paths;
     struct xb_health_report *report;
-    size_t *numbers; /* each path's place in the report */
+    size_t *numbers; /* each path's index in the report */
     bool *explained;
     struct xb_arena *arena;
 };
@@ -55,7 +55,7 @@ static void add_too_few_gpus(const struct diagnosis *diagnosis, xb_health verdic
     diagnosis->report->verdict = XB_GREATER(diagnosis->report->verdict, verdict);
 }
 
-/* A path that ran alone says more than one in a crowd. */
+/* Of two paths with one verdict, a path that ran alone says more than one that ran with others. */
 static bool is_more_severe(const struct xb_measured_path *path, const struct xb_measured_path *than)
 {
     if (!than || path->found.verdict != than->found.verdict)
@@ -104,7 +104,7 @@ static void add_component_finding(const struct diagnosis *diagnosis, struct xb_c
     xb_find_cause(paths, component, worst, finding, diagnosis->arena);
 }
 
-/* Keeps the order of equals. */
+/* An insertion sort, since findings with one verdict must keep their order. */
 static void sort_by_severity(struct xb_health_report *report)
 {
     for (size_t f = 1; f < report->finding_count; f++) {
@@ -117,7 +117,7 @@ static void sort_by_severity(struct xb_health_report *report)
     }
 }
 
-/* A path that did not run leaves doubt, unless its pair has no peer access by design. */
+/* A pair of GPUs may lack peer access by design, and an upload from a remote node is optional. */
 static bool was_skipped_unexpectedly(const struct xb_measured_paths *paths,
                                      const struct xb_measured_path *path)
 {

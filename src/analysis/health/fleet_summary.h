@@ -1,4 +1,4 @@
-/* A fleet's verdicts by hardware and by host, for the reports. */
+/* What reports say beside a verdict: a fleet's verdicts by hardware, and what was not verified. */
 #ifndef XB_ANALYSIS_HEALTH_FLEET_SUMMARY_H
 #define XB_ANALYSIS_HEALTH_FLEET_SUMMARY_H
 
@@ -22,10 +22,10 @@ static inline bool xb_is_fleet(const struct xb_result *result)
     return result->health && result->health->member_count > 0;
 }
 
-/* It lies in the arena, and is empty if that ran out of memory. */
+/* The summary lies in the arena, and is empty if that ran out of memory. */
 struct xb_fleet_summary xb_fleet_summary_of(const struct xb_result *result, struct xb_arena *arena);
 
-/* The paths that were measured without a check of their data. Of a fleet, those of all ranks. */
+/* Counts the paths that were measured without a check of their data, on all ranks of a fleet. */
 size_t xb_count_unverified(const struct xb_result *result);
 
 /* What follows the verdict's word in a report: ", data not verified", or "". */

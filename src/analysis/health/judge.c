@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/peaks.h"
+#include "model/vendors.h"
 
 struct fractions {
     double warn;
@@ -26,10 +27,13 @@ static const struct thresholds {
 #undef THRESHOLDS
 };
 
-/* What starting and fencing may add to a transfer's time, which counts when it is small. */
+/* The time that starting and fencing may add to a transfer, which matters if it is small. */
 static const double START_UP_NS = 10000;
 
-/* A cube mesh links 57% of its pairs by design. One GPU of eight without links leaves 75%. */
+/*
+ * The fraction of pairs that must have a link for it to be the usual one. A cube mesh links 57% of
+ * its pairs by design, and one GPU of eight without links leaves 75%.
+ */
 static const double USUAL_FRACTION = 0.7;
 
 struct judge_context {
@@ -37,24 +41,39 @@ struct judge_context {
     const struct xb_references *references;
     const struct xb_gpu_set *gpus;
     const struct xb_link *usual_link;
-    double *rates; /* room for one from each path */
+    double *rates; /* scratch space for one rate from each path */
     struct xb_arena *arena;
 };
 
-static const struct thresholds *thresholds_of(const struct judge_context *judge_context,
+static enum threshold_row gpu_memory_row(const struct xb_gpu_set *gpus, int gpu)
+{
+    const struct xb_vendor_class *vendor = xb_vendor_of(gpus->backend);
+
+    switch (vendor ? vendor->id : XB_VENDORS) {
+    case XB_VENDOR_AMD:
+        return AMD_MEMORY;
+    case XB_VENDOR_NVIDIA:
+    case XB_VENDOR_SIMULATOR:
+    case XB_VENDORS:
+        break;
+    }
+    /* Only AMD's GPUs have XCCs, so a simulated GPU that has them imitates one. */
+    return gpus->gpus[gpu].xcc_count > 0 ? AMD_MEMORY : NVIDIA_MEMORY;
+}
+
+static const struct thresholds *thresholds_of(const struct judge_context *context,
                                               const struct xb_measured_path *path)
 {
     static const enum threshold_row rows[XB_PATH_KINDS] = {
-        [XB_HOST_MEMORY] = HOST_MEMORY,    [XB_GPU_MEMORY] = NVIDIA_MEMORY,
-        [XB_UPLOAD] = HOST_LINK,           [XB_DOWNLOAD] = HOST_LINK,
-        [XB_BOTH_WAYS] = HOST_BOTH_WAYS,   [XB_PEER] = PCIE_PEER,
-        [XB_UPLOAD_TOGETHER] = CONCURRENT, [XB_PEER_TOGETHER] = CONCURRENT,
-        [XB_REMOTE_NODE_UPLOAD] = OTHER,   [XB_OTHER_PATH] = OTHER};
-    const struct xb_link *link = xb_link_of(judge_context->paths, path);
+        [XB_HOST_MEMORY] = HOST_MEMORY,  [XB_UPLOAD] = HOST_LINK,
+        [XB_DOWNLOAD] = HOST_LINK,       [XB_BOTH_WAYS] = HOST_BOTH_WAYS,
+        [XB_PEER] = PCIE_PEER,           [XB_UPLOAD_TOGETHER] = CONCURRENT,
+        [XB_PEER_TOGETHER] = CONCURRENT, [XB_REMOTE_NODE_UPLOAD] = OTHER,
+        [XB_OTHER_PATH] = OTHER};
+    const struct xb_link *link = xb_link_of(context->paths, path);
 
-    if (path->kind == XB_GPU_MEMORY && (strcmp(judge_context->gpus->backend, "hip") == 0 ||
-                                        judge_context->gpus->gpus[path->gpu].xcc_count > 0))
-        return &table[AMD_MEMORY];
+    if (path->kind == XB_GPU_MEMORY)
+        return &table[gpu_memory_row(context->gpus, path->gpu)];
     if (path->kind == XB_PEER && (link->kind == XB_LINK_NVLINK || link->kind == XB_LINK_XGMI))
         return &table[link->kind == XB_LINK_NVLINK ? NVLINK : XGMI];
     return &table[rows[path->kind]];
@@ -82,52 +101,51 @@ static struct xb_judgement against_peak(const struct xb_measured_path *path,
                       (struct fractions){fractions.warn * allowance, fractions.fail * allowance});
 }
 
-/* Over PCIe, what lies between two GPUs decides their rate. */
-static int distance(const struct judge_context *judge_context, const struct xb_measured_path *path)
+/* Ranks what lies between two GPUs on PCIe: a switch, a root complex, or two NUMA nodes. */
+static int distance(const struct judge_context *context, const struct xb_measured_path *path)
 {
-    const int *nodes = judge_context->paths->result->machine->gpu_node;
-    const char *uplink = judge_context->gpus->gpus[path->gpu].uplink;
+    const int *nodes = context->paths->result->machine->gpu_node;
+    const char *uplink = context->gpus->gpus[path->gpu].uplink;
 
-    if (xb_link_of(judge_context->paths, path)->kind != XB_LINK_PCIE)
+    if (xb_link_of(context->paths, path)->kind != XB_LINK_PCIE)
         return 0;
-    if (uplink[0] && strcmp(uplink, judge_context->gpus->gpus[path->peer].uplink) == 0)
+    if (uplink[0] && strcmp(uplink, context->gpus->gpus[path->peer].uplink) == 0)
         return 1;
     return nodes[path->gpu] == nodes[path->peer] ? 2 : 3;
 }
 
-static bool are_siblings(const struct judge_context *judge_context,
-                         const struct xb_measured_path *a, const struct xb_measured_path *b)
+static bool are_siblings(const struct judge_context *context, const struct xb_measured_path *a,
+                         const struct xb_measured_path *b)
 {
     if (!xb_same_work(a, b) || a->kind == XB_OTHER_PATH || isnan(b->found.gb_per_s) ||
         (a->peak != b->peak && !(isnan(a->peak) && isnan(b->peak))))
         return false;
     if (a->gpu != XB_NOWHERE &&
-        strcmp(judge_context->gpus->gpus[a->gpu].name, judge_context->gpus->gpus[b->gpu].name) != 0)
+        strcmp(context->gpus->gpus[a->gpu].name, context->gpus->gpus[b->gpu].name) != 0)
         return false;
-    return a->peer == XB_NOWHERE || (xb_link_of(judge_context->paths, a)->kind ==
-                                         xb_link_of(judge_context->paths, b)->kind &&
-                                     xb_link_of(judge_context->paths, a)->hops ==
-                                         xb_link_of(judge_context->paths, b)->hops &&
-                                     distance(judge_context, a) == distance(judge_context, b));
+    return a->peer == XB_NOWHERE ||
+           (xb_link_of(context->paths, a)->kind == xb_link_of(context->paths, b)->kind &&
+            xb_link_of(context->paths, a)->hops == xb_link_of(context->paths, b)->hops &&
+            distance(context, a) == distance(context, b));
 }
 
-static struct xb_judgement against_siblings(const struct judge_context *judge_context,
+static struct xb_judgement against_siblings(const struct judge_context *context,
                                             const struct xb_measured_path *path,
                                             struct fractions fractions)
 {
     size_t count = 0;
 
-    for (const struct xb_measured_path *other = judge_context->paths->items;
-         other < judge_context->paths->items + judge_context->paths->count; other++)
-        if (other != path && are_siblings(judge_context, path, other))
-            judge_context->rates[count++] = other->found.gb_per_s;
+    for (const struct xb_measured_path *other = context->paths->items;
+         other < context->paths->items + context->paths->count; other++)
+        if (other != path && are_siblings(context, path, other))
+            context->rates[count++] = other->found.gb_per_s;
 
-    double *sorted = count > 0 ? xb_sorted_copy(judge_context->rates, count) : NULL;
+    double *sorted = count > 0 ? xb_sorted_copy(context->rates, count) : NULL;
     const double median = sorted ? xb_quantile(sorted, count, 0.5) : NAN;
 
-    judge_context->arena->failed |= count > 0 && !sorted;
+    context->arena->failed |= count > 0 && !sorted;
     free(sorted);
-    /* Of two that differ, either may be the odd one. */
+    /* A single sibling can only warn, since of two paths that differ either may be the odd one. */
     return judge_rate(path->found.gb_per_s, median,
                       (struct fractions){fractions.warn, count > 1 ? fractions.fail : 0});
 }
@@ -170,8 +188,7 @@ static void raise_verdict(struct xb_health_path *found, xb_health verdict, const
     found->reason = reason;
 }
 
-static void combine_judgements(const struct judge_context *judge_context,
-                               struct xb_health_path *found)
+static void combine_judgements(const struct judge_context *context, struct xb_health_path *found)
 {
     static const char *const references[XB_BASES] = {
         "its peak", "its siblings' median", "the baseline", "the limit", "the fleet's median"};
@@ -186,7 +203,7 @@ static void combine_judgements(const struct judge_context *judge_context,
             raise_verdict(
                 found, judgement->verdict,
                 xb_arena_printf(
-                    judge_context->arena, "%s GB/s is %.0f%% of %s, %s GB/s",
+                    context->arena, "%s GB/s is %.0f%% of %s, %s GB/s",
                     xb_real_token(round(found->gb_per_s * 100) / 100).text,
                     floor(100 * found->gb_per_s / judgement->reference_gb_per_s), references[basis],
                     xb_real_token(round(judgement->reference_gb_per_s * 100) / 100).text));
@@ -221,7 +238,7 @@ const struct xb_link *xb_usual_link(const struct xb_gpu_set *gpus)
     return NULL;
 }
 
-/* Whether it reaches no peer, while another of its model has a link to one. */
+/* Whether the GPU reaches no peer, while another GPU of its model has a direct link to one. */
 static bool is_cut_off(const struct xb_gpu_set *gpus, int gpu)
 {
     bool others_are_linked = false;
@@ -240,40 +257,36 @@ static bool is_cut_off(const struct xb_gpu_set *gpus, int gpu)
     return others_are_linked;
 }
 
-/* Many machines are built without it, so only a sign that this one should have it counts. */
-static void judge_missing_access(const struct judge_context *judge_context,
-                                 struct xb_measured_path *path)
+/* Many machines are built without peer access, so its lack counts only against some evidence. */
+static void judge_missing_access(const struct judge_context *context, struct xb_measured_path *path)
 {
     const struct xb_fleet_median *median =
-        xb_fleet_median_of(&judge_context->references->medians, judge_context->paths, path);
-    const uint64_t ranks = (uint64_t)judge_context->paths->result->machine->rank_count;
+        xb_fleet_median_of(&context->references->medians, context->paths, path);
+    const uint64_t ranks = (uint64_t)context->paths->result->machine->rank_count;
     struct xb_health_path *found = &path->found;
 
-    if (!isnan(saved_rate(&judge_context->references->saved, path)))
+    if (!isnan(saved_rate(&context->references->saved, path)))
         raise_verdict(found, XB_HEALTH_FAIL, "it lacks the peer access that the baseline had");
     if (median)
         raise_verdict(found, 2 * median->ranks > ranks ? XB_HEALTH_FAIL : XB_HEALTH_WARN,
                       "it lacks the peer access that other ranks with this hardware have");
-    if (judge_context->references->limits->peer > 0)
+    if (context->references->limits->peer > 0)
         raise_verdict(found, XB_HEALTH_WARN, "it has a limit, but no peer access");
-    if (is_cut_off(judge_context->gpus, path->gpu) || is_cut_off(judge_context->gpus, path->peer))
+    if (is_cut_off(context->gpus, path->gpu) || is_cut_off(context->gpus, path->peer))
         raise_verdict(found, XB_HEALTH_WARN,
                       "one of its GPUs reaches no peer, while others like it do");
 }
 
-/* What the path's rate does not show, or cannot settle. */
-static void judge_circumstances(const struct judge_context *judge_context,
-                                struct xb_measured_path *path)
+/* Judges what the path's rate does not show: its test's outcome, and the state of its link. */
+static void judge_circumstances(const struct judge_context *context, struct xb_measured_path *path)
 {
-    const struct xb_test_result *test = &judge_context->paths->result->tests[path->found.test];
-    const struct xb_link *link =
-        path->kind == XB_PEER ? xb_link_of(judge_context->paths, path) : NULL;
-    const struct xb_link *usual = judge_context->usual_link;
+    const struct xb_test_result *test = &context->paths->result->tests[path->found.test];
+    const struct xb_link *link = path->kind == XB_PEER ? xb_link_of(context->paths, path) : NULL;
+    const struct xb_link *usual = context->usual_link;
     struct xb_health_path *found = &path->found;
 
     if (test->outcome == XB_OUTCOME_SKIPPED)
-        found->reason =
-            xb_arena_printf(judge_context->arena, "it was not measured: %s", test->reason);
+        found->reason = xb_arena_printf(context->arena, "it was not measured: %s", test->reason);
     if (test->outcome == XB_OUTCOME_FAILED)
         raise_verdict(found, XB_HEALTH_FAIL, test->reason);
     if (link && usual && (!link->peer_access || link->kind != usual->kind))
@@ -282,11 +295,14 @@ static void judge_circumstances(const struct judge_context *judge_context,
     else if (link && usual && link->count < usual->count)
         raise_verdict(found, XB_HEALTH_WARN, "it has fewer links than nearly all other pairs");
     if (link && !link->peer_access && link->kind != XB_LINK_SELF)
-        judge_missing_access(judge_context, path);
-    /* A virtual machine hides the slot, which may be narrower or older than the card by design. */
+        judge_missing_access(context, path);
+    /*
+     * A degraded link turns a warning into a failure only if the slot is known. A virtual machine
+     * hides the slot, which may be narrower or older than the card by design.
+     */
     if (found->verdict == XB_HEALTH_WARN && !xb_is_concurrent(path) &&
-        xb_link_is_degraded(judge_context->paths, path) &&
-        judge_context->gpus->gpus[path->gpu].upstream.lanes > 0)
+        xb_link_is_degraded(context->paths, path) &&
+        context->gpus->gpus[path->gpu].upstream.lanes > 0)
         found->verdict = XB_HEALTH_FAIL;
 }
 
@@ -302,17 +318,17 @@ void xb_judge_paths(struct xb_measured_paths *paths, const struct xb_references 
                     struct xb_arena *arena)
 {
     const struct xb_gpu_set *gpus = &paths->result->machine->gpus;
-    const struct judge_context judge_context = {paths,
-                                                references,
-                                                gpus,
-                                                xb_usual_link(gpus),
-                                                xb_arena_alloc(arena, paths->count, sizeof(double)),
-                                                arena};
+    const struct judge_context context = {paths,
+                                          references,
+                                          gpus,
+                                          xb_usual_link(gpus),
+                                          xb_arena_alloc(arena, paths->count, sizeof(double)),
+                                          arena};
 
-    for (size_t r = 0; judge_context.rates && r < paths->count; r++) {
+    for (size_t r = 0; context.rates && r < paths->count; r++) {
         struct xb_measured_path *path = &paths->items[r];
         struct xb_health_path *found = &path->found;
-        const struct thresholds *thresholds = thresholds_of(&judge_context, path);
+        const struct thresholds *thresholds = thresholds_of(&context, path);
         const struct xb_link *link = xb_link_of(paths, path);
         const bool is_real =
             path->kind != XB_REMOTE_NODE_UPLOAD && !(link && link->kind == XB_LINK_SELF);
@@ -322,7 +338,7 @@ void xb_judge_paths(struct xb_measured_paths *paths, const struct xb_references 
         if (is_real) {
             found->judgements[XB_BASIS_PEAK] = against_peak(path, thresholds->of_peak);
             found->judgements[XB_BASIS_SIBLINGS] =
-                against_siblings(&judge_context, path, thresholds->of_siblings);
+                against_siblings(&context, path, thresholds->of_siblings);
             found->judgements[XB_BASIS_BASELINE] = judge_rate(
                 found->gb_per_s, saved_rate(&references->saved, path), thresholds->of_siblings);
             found->judgements[XB_BASIS_LIMIT] =
@@ -337,11 +353,11 @@ void xb_judge_paths(struct xb_measured_paths *paths, const struct xb_references 
 
         if (is_waived)
             found->judgements[XB_BASIS_LIMIT] = judge_rate(NAN, NAN, thresholds->of_peak);
-        combine_judgements(&judge_context, found);
+        combine_judgements(&context, found);
         if (is_waived && found->verdict == XB_HEALTH_NOT_JUDGED)
             found->reason = "the cgroup's CPU quota allows too few threads to hold it to the limit";
         if (link && !is_real)
             found->reason = "both its ends are one card";
-        judge_circumstances(&judge_context, path);
+        judge_circumstances(&context, path);
     }
 }

@@ -13,9 +13,8 @@ static const char *const kind_names[XB_PATH_KINDS] = {
 
 static bool exists(const struct xb_machine *machine, struct xb_memory memory)
 {
-    return memory.index < (xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU
-                               ? machine->gpus.count
-                               : machine->node_count);
+    return memory.index <
+           xb_machine_device_count(machine, xb_memory_class(memory.kind)->indexed_by);
 }
 
 /*
@@ -26,8 +25,8 @@ static bool can_reach_peak(const struct xb_machine *machine, const struct xb_tra
 {
     const struct xb_executor executor = transfer->executor;
 
-    if (transfer->sources[0].kind == XB_MEMORY_UNPINNED ||
-        transfer->destinations[0].kind == XB_MEMORY_UNPINNED)
+    if (xb_memory_has(transfer->sources[0].kind, XB_MEMORY_IS_PAGEABLE) ||
+        xb_memory_has(transfer->destinations[0].kind, XB_MEMORY_IS_PAGEABLE))
         return false;
     return !xb_executor_has(executor.kind, XB_CAP_BLOCKS) ||
            (executor.index < machine->gpus.count &&
@@ -35,14 +34,36 @@ static bool can_reach_peak(const struct xb_machine *machine, const struct xb_tra
                 (uint32_t)machine->gpus.gpus[executor.index].compute_units);
 }
 
-/* A rank's own transfers name no rank, which would read as rank 0. */
+/* A healthcheck's transfers name no rank, which xb_transfer_peak would read as rank 0. */
 static double own_peak(const struct xb_machine *machine, struct xb_transfer transfer)
 {
     transfer.ranks = xb_ranks_all(machine->rank);
     return xb_transfer_peak(machine, &transfer);
 }
 
-/* What a transfer would be alone in its test. */
+/*
+ * Whether a copy is one that the thresholds were measured for: CPU threads within host memory, or a
+ * GPU's copy between a GPU and a GPU or the host. Any other is judged only as XB_OTHER_PATH.
+ */
+static bool has_thresholds(enum xb_executor_kind executor, enum xb_memory_kind from,
+                           enum xb_memory_kind to)
+{
+    const int on_host = xb_memory_on_host(from) + xb_memory_on_host(to);
+    const int on_gpus = xb_memory_on_gpu(from) + xb_memory_on_gpu(to);
+
+    switch (xb_executor_class(executor)->device) {
+    case XB_DEVICE_NODE:
+        return on_host == 2 && xb_executor_has(executor, XB_CAP_THREADS);
+    case XB_DEVICE_GPU:
+        return on_gpus > 0 && on_gpus + on_host == 2;
+    case XB_DEVICE_NIC:
+    case XB_DEVICE_RANK:
+        break;
+    }
+    return false;
+}
+
+/* The path that a transfer would be if it were alone in its test. */
 static struct xb_measured_path classify(const struct xb_machine *machine,
                                         const struct xb_transfer *transfer)
 {
@@ -62,7 +83,7 @@ static struct xb_measured_path classify(const struct xb_machine *machine,
     const bool from_host = xb_memory_on_host(from.kind);
     const bool to_host = xb_memory_on_host(to.kind);
 
-    if ((transfer->executor.kind == XB_EXECUTOR_CPU) != (from_host && to_host))
+    if (!has_thresholds(transfer->executor.kind, from.kind, to.kind))
         return path;
     if (can_reach_peak(machine, transfer))
         path.peak = own_peak(machine, *transfer);
@@ -85,7 +106,7 @@ static struct xb_measured_path classify(const struct xb_machine *machine,
     return path;
 }
 
-/* What all of a test's transfers are, as one kind. */
+/* The kind of path that a test's transfers make together. */
 static enum xb_path_kind kind_of_test(const struct xb_machine *machine,
                                       const struct xb_test_result *test)
 {
@@ -149,7 +170,7 @@ static bool may_be_cached(const struct xb_result *result, const struct xb_measur
            path->transfer->bytes <= result->machine->gpus.gpus[path->gpu].cache_bytes;
 }
 
-/* These say how the work is measured, and not what it is. */
+/* These settings say how the work is measured, and not what it is. */
 static bool is_method(const char *key)
 {
     return strcmp(key, "cold") == 0 || strcmp(key, "saturate") == 0;
@@ -197,7 +218,7 @@ static double rate_in(const struct xb_measured_path *path, const struct xb_test_
                            XB_MEDIAN);
 }
 
-/* An attempt that failed outright is never made good by another. */
+/* Retests stand at the end of the result. A retest that failed counts, however fast the others. */
 static void take_best_attempt(const struct xb_result *result, struct xb_measured_path *path)
 {
     struct xb_health_path *found = &path->found;

@@ -1,4 +1,4 @@
-/* The paths that a result measured, told by what its tests do and not by their names. */
+/* The paths that a result measured. A path is recognised by what a test does, not by its name. */
 #ifndef XB_ANALYSIS_HEALTH_PATHS_H
 #define XB_ANALYSIS_HEALTH_PATHS_H
 
@@ -11,10 +11,10 @@ enum xb_path_kind {
     XB_DOWNLOAD,
     XB_BOTH_WAYS,
     XB_PEER,
-    XB_UPLOAD_TOGETHER, /* one of several at once */
+    XB_UPLOAD_TOGETHER, /* one of several that ran at once */
     XB_PEER_TOGETHER,
-    XB_REMOTE_NODE_UPLOAD, /* from a node that is not the nearest: evidence, and never judged */
-    XB_OTHER_PATH,         /* a whole test */
+    XB_REMOTE_NODE_UPLOAD, /* from a node that is not the nearest; never judged */
+    XB_OTHER_PATH,         /* a whole test that is none of the above */
     XB_PATH_KINDS
 };
 
@@ -26,25 +26,25 @@ struct xb_measured_path {
     int peer;
     int node;
     size_t first_test;
-    size_t transfer_index;              /* of its transfer in that test */
-    const struct xb_transfer *transfer; /* the first of them, if it has several */
-    const char *work;                   /* equal for the same work, on whatever devices */
+    size_t transfer_index;              /* the index of its transfer in that test */
+    const struct xb_transfer *transfer; /* its first transfer, if it has several */
+    const char *work;                   /* a key that is equal for the same work on any devices */
     double peak;                        /* NaN if it is not known, or this work cannot reach it */
-    struct xb_health_path found;        /* with no verdict yet */
+    struct xb_health_path found; /* what the report will say; xb_judge_paths adds the verdict */
 };
 
-/* It lies in an arena, and points into the result. */
+/* The list lies in an arena, and points into the result. */
 struct xb_measured_paths {
     const struct xb_result *result;
     struct xb_measured_path *items;
     size_t count;
 };
 
-/* Each with its best attempt. False if memory ran out. */
+/* Lists the result's paths, each with its best attempt. Returns false if memory ran out. */
 bool xb_measured_paths_find(const struct xb_result *result, struct xb_arena *arena,
                             struct xb_measured_paths *paths);
 
-/* Whether they are the same work, on whatever devices. */
+/* Whether two paths do the same work, on whatever devices. */
 bool xb_same_work(const struct xb_measured_path *a, const struct xb_measured_path *b);
 
 static inline bool xb_is_concurrent(const struct xb_measured_path *path)
@@ -65,7 +65,7 @@ static inline const struct xb_link *xb_link_of(const struct xb_measured_paths *p
                                     : &paths->result->machine->gpus.links[path->gpu][path->peer];
 }
 
-/* The GPU during the path's best attempt; zeroed if it was not seen. */
+/* The state of a GPU during the path's best attempt; zeroed if it was not recorded. */
 struct xb_gpu_state xb_state_during(const struct xb_measured_paths *paths,
                                     const struct xb_measured_path *path, int gpu);
 

@@ -5,7 +5,7 @@
 #include "analysis/distribution.h"
 #include "analysis/peaks.h"
 
-/* What the cells of one test share. */
+/* The facts about a test that all its cells use. */
 struct test_summary {
     const struct xb_test_result *test;
     enum xb_verdict verdict;
@@ -92,8 +92,9 @@ static struct figure figure_of_test(const struct xb_test_result *test, enum xb_f
 }
 
 /*
- * `own` is NULL for a cell of the whole test. Wrong data spoils every figure of its test, since the
- * transfers ran together. A missed limit marks only the cells that it bears on.
+ * `own` is the cell's transfer, or NULL for a cell of the whole test. Wrong data invalidates every
+ * figure of its test, since the transfers ran together. A missed limit marks only the cells that
+ * the limit covers.
  */
 static enum xb_cell_status status_of(const struct test_summary *summary, const struct xb_cell *cell,
                                      const struct xb_transfer_result *own)
@@ -161,7 +162,7 @@ static bool read_time(const struct xb_transfer_result *row, size_t step, int sta
     return true;
 }
 
-/* All but its time. */
+/* Reads everything of a cell but its time, which read_time adds. */
 static struct xb_cell_value read_cell(const struct test_summary *summary,
                                       const struct xb_cell *cell, const struct xb_view *view)
 {

@@ -1,4 +1,4 @@
-/* What one cell of a test says. */
+/* The values that a test's cells show in their views. */
 #ifndef XB_ANALYSIS_VIEWS_CELL_VALUE_H
 #define XB_ANALYSIS_VIEWS_CELL_VALUE_H
 
@@ -13,40 +13,42 @@ enum xb_cell_status {
 
 struct xb_cell_value {
     const struct xb_cell *cell;
-    size_t test; /* its index */
+    size_t test; /* the test's index */
     enum xb_view_value value;
-    const char *step; /* the name of the one that it times; otherwise NULL */
+    const char *step; /* the name of the step that is timed, or NULL */
     enum xb_cell_status status;
     const char *reason;      /* NULL if OK */
-    enum xb_verdict verdict; /* of all the data that the cell speaks of */
+    enum xb_verdict verdict; /* on all the data that the cell covers */
     enum xb_cache_use cache;
-    uint64_t size;        /* of its transfer, or its test's swept or largest one; 0 if none */
-    uint64_t bytes;       /* those that the figure counts; 0 if there is no figure */
+    uint64_t size;        /* its transfer's, or the test's swept or largest size; or 0 */
+    uint64_t bytes;       /* the bytes that the figure counts; 0 if there is no figure */
     double gb_per_s;      /* the view's statistic; NaN if there is no figure */
-    double peak_gb_per_s; /* of its only transfer; NaN if it has several, or none is known */
-    double median_ns;     /* the time of those bytes; NaN likewise */
-    double latency_ns;    /* in place of those two, if the value is a time; otherwise NaN */
-    /* Its place in the view, which xb_grids_make sets. */
+    double peak_gb_per_s; /* the peak of its only transfer; NaN if it has several or no peak */
+    double median_ns;     /* the time in which `bytes` moved; NaN if there is no rate */
+    double latency_ns;    /* the figure, if the value is a time; otherwise NaN */
+    /* Its position in the view, which xb_grids_make sets. */
     size_t row;
     size_t column;
 };
 
-/* The rate or the time, whichever it has; NaN if there is no figure. */
+/* The cell's rate or time, whichever it shows; NaN if there is no figure. */
 static inline double xb_cell_value_figure(const struct xb_cell_value *cell_value)
 {
     return xb_is_time(cell_value->value) ? cell_value->latency_ns : cell_value->gb_per_s;
 }
 
-/* A cell's note speaks of its figure, so one without a figure shows none. */
+/* A cell's note is about its figure, so a cell without a figure shows no note. */
 static inline bool xb_has_note(const struct xb_cell_value *cell_value)
 {
     return cell_value->cell->note && !isnan(xb_cell_value_figure(cell_value));
 }
 
-/* How many readings a test's cell gives: one for each of its steps, or else one. */
+/* How many values a test's cell gives: one for each of its steps, or else one. */
 size_t xb_count_cell_values(const struct xb_result *result, size_t test, size_t cell);
 
-/* Fills the readings of all a test's cells. They point into the result. False if memory ran out. */
+/*
+ * Fills in the values of all a test's cells. They point into the result. False if memory ran out.
+ */
 bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_cell_value *values);
 
 /* "ok", "skipped", "missed_limit" or "failed". */

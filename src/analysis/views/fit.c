@@ -19,7 +19,7 @@ static double weight_of(struct xb_point point)
     return 1 / (point.ns * point.ns);
 }
 
-/* Sums distances from the first point, so that equal times give a slope of exactly 0. */
+/* The weighted mean. It sums distances from the first time, so that equal times give slope 0. */
 static struct xb_point centre_of(const struct xb_point *points, size_t count)
 {
     struct xb_point sum = {0};
@@ -33,7 +33,7 @@ static struct xb_point centre_of(const struct xb_point *points, size_t count)
     return (struct xb_point){sum.bytes / weights, points[0].ns + sum.ns / weights};
 }
 
-/* That of the best line through `pivot`, in nanoseconds a byte. */
+/* The slope of the best line through `pivot`, in nanoseconds a byte. */
 static double slope_through(struct xb_point pivot, const struct xb_point *points, size_t count)
 {
     double products = 0;
@@ -60,7 +60,7 @@ struct xb_fit xb_fit_points(const struct xb_point *points, size_t count)
 
     if (!(slope > 0))
         return (struct xb_fit){.refusal = "the time does not grow with the size"};
-    /* Nothing starts in less than no time: the best line that is allowed goes through 0. */
+    /* A latency cannot be negative, so the best line that is allowed goes through the origin. */
     if (latency < 0) {
         latency = 0;
         slope = slope_through((struct xb_point){0}, points, count);

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* A fit that misses some time by more than this share of it does not describe the curve. */
+/* A fit that misses some time by more than this fraction of it does not describe the curve. */
 #define XB_POOR_FIT 0.2
 
 struct xb_point {

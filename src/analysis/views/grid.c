@@ -10,7 +10,7 @@
 struct device_label {
     unsigned long rank;
     unsigned long index;
-    size_t number; /* before sorting */
+    size_t number; /* the entry's index before sorting */
     struct xb_band band;
 };
 
@@ -39,6 +39,12 @@ static int by_device(const void *left, const void *right)
     return (a->number > b->number) - (a->number < b->number);
 }
 
+/*
+ * Devices of several ranks are measured in rounds, but read best in the order of their numbers. So
+ * if every label is like "R1G0", this sorts the entries by rank and index, and renumbers the keys
+ * to match. A label is free text from the plan, and is all that a cell says of its row or column.
+ * Returns false if memory ran out.
+ */
 static bool order_by_device(struct xb_band *bands, size_t band_count, struct xb_key *keys,
                             size_t key_count, struct xb_arena *arena)
 {
@@ -90,7 +96,7 @@ static void add_to_band(struct xb_band *band, const struct xb_cell_value *cell_v
         band->highest = cell_value;
 }
 
-/* `keys` has one for each reading. Makes a band of each set of equal ones, under their text. */
+/* Makes an entry for each group of equal keys, labelled with their text. Each value has a key. */
 static struct xb_band *make_bands(const struct xb_grid *grid, struct xb_key *keys, size_t *count,
                                   bool are_columns, struct xb_arena *arena)
 {
@@ -119,7 +125,10 @@ static bool make_groups(struct xb_grid *grid, struct xb_key *keys, struct xb_are
     return grid->groups != NULL;
 }
 
-/* A matrix of pairs with no diagonal names its first device's column last. That belongs first. */
+/*
+ * A matrix of pairs with no diagonal mentions its first device's column last. This moves that
+ * column to the front.
+ */
 static void lead_with_first_row(struct xb_grid *grid, struct xb_key *keys)
 {
     if (grid->column_count < 2)
@@ -142,7 +151,7 @@ static void lead_with_first_row(struct xb_grid *grid, struct xb_key *keys)
 }
 
 /*
- * Keys each reading by its column, and then by its step. A cell that never ran has no steps, and
+ * Keys each value by its column, and then by its step. A cell that never ran has no steps, and
  * stands under the first step of its column.
  */
 static bool key_by_column(const struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
@@ -192,10 +201,10 @@ static bool make_columns(struct xb_grid *grid, struct xb_key *keys, struct xb_ar
     return true;
 }
 
-/* The parts of a key, while rows are being told apart. */
+/* What the parts of a key hold while rows are made. REPEAT replaces COLUMN at the last step. */
 enum { NAMED_ROW, SIZE, COLUMN, REPEAT = COLUMN };
 
-/* Keys each reading by its place, and by its size too if sizes meet anywhere in its row. */
+/* Keys each value by row and column, and by size too if two sizes collide anywhere in its row. */
 static bool key_by_position(const struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
 {
     const struct xb_cell_value *readings = grid->readings;
@@ -313,7 +322,7 @@ static size_t count_test_values(const struct xb_result *result, size_t test)
     return count;
 }
 
-/* Hands each view the readings of its cells. */
+/* Gives each view's grid the values of its cells. */
 static bool collect_cell_values(const struct xb_result *result, struct xb_grid *grids,
                                 struct xb_arena *arena)
 {

@@ -1,4 +1,4 @@
-/* A view worked out from a result: a sparse table of readings, and what is derived from them. */
+/* A grid is a view worked out from a result: a sparse table of values, and their summaries. */
 #ifndef XB_ANALYSIS_VIEWS_GRID_H
 #define XB_ANALYSIS_VIEWS_GRID_H
 
@@ -6,23 +6,25 @@
 #include "analysis/views/fit.h"
 
 /*
- * Some of a view's cells: a row, a column, a group, or all. Rates and times cannot be compared, so
- * it speaks of one kind: a column of its first cell's, and the others of the view's.
+ * The summary of some of a view's cells: a row, a column, a group, or all of them. Rates and times
+ * cannot be compared, so it covers only one of the two. A column covers the kind that its first
+ * cell has, and the others cover the view's kind.
  */
 struct xb_band {
     const char *label; /* "" for the whole view, and for the group of cells that name none */
     size_t cells;
     bool of_times;
     bool any_cached;
-    size_t alike;    /* the cells of that kind */
-    size_t measured; /* those of them with a figure; the rest speaks only of them */
+    size_t alike;    /* the cells of the kind that it covers */
+    size_t measured; /* how many of those have a figure; the fields below cover only them */
     double mean;     /* in GB/s or ns; NaN if there are none */
     /*
-     * Of a row, a column or the whole, with XB_EXTRA_TOTALS: their bytes over their common span.
-     * NaN if they are times, or come from several tests, since those did not run together.
+     * With XB_EXTRA_TOTALS, for a row, a column or the whole: the cells' bytes over their common
+     * span. NaN if they are times, or come from several tests, since those did not run together.
      */
     double total_gb_per_s;
-    const struct xb_cell_value *lowest; /* the first of equals; NULL if there are none */
+    /* the first, if several are equal; NULL if there are none */
+    const struct xb_cell_value *lowest;
     const struct xb_cell_value *highest;
 };
 
@@ -41,7 +43,7 @@ static inline bool xb_has_extra(const struct xb_view *view, enum xb_view_extra e
 /* Rows, columns and groups stand in the order of their first mention. */
 struct xb_grid {
     const struct xb_view *view;
-    struct xb_cell_value *readings; /* in the order of their tests; no two share a place */
+    struct xb_cell_value *readings; /* in the tests' order; no two have one position */
     size_t reading_count;
     struct xb_band *rows;
     size_t row_count;
@@ -50,21 +52,22 @@ struct xb_grid {
     struct xb_band *groups;
     size_t group_count;
     struct xb_band whole;
-    const char **notes; /* the different ones of the cells that show one, in their order */
+    const char **notes; /* the cells' distinct notes, in the order of their first use */
     size_t note_count;
-    size_t *by_column;   /* the readings' indices: the first column's, then the second's... */
+    size_t *by_column;   /* the values' indices: the first column's, then the second's... */
     struct xb_fit *fits; /* one for each column with XB_EXTRA_FIT; otherwise NULL */
 };
 
 /*
- * One grid for each of the result's views, in n log n time. They lie in the arena, and point into
- * the result. NULL if memory ran out.
+ * Makes a grid for each of the result's views, in n log n time. The grids lie in the arena, and
+ * point into the result. Returns NULL if memory ran out.
  *
- * A cell whose place is taken gets a row of its own, "label (2)". If the two differ in size, that
- * row is split by size instead: "label at 4K", "label at 8K".
+ * A cell whose position is taken gets a row of its own, "label (2)". If the two cells differ in
+ * size, their row is split by size instead: "label at 4K", "label at 8K".
  */
 const struct xb_grid *xb_grids_make(const struct xb_result *result, struct xb_arena *arena);
 
+/* For xb_grids_make: sets `total_gb_per_s` of the rows, the columns and the whole. */
 bool xb_grid_add_totals(const struct xb_result *result, struct xb_grid *grid,
                         struct xb_arena *arena);
 

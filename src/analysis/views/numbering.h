@@ -1,4 +1,4 @@
-/* Telling equal things from different ones, in the order in which they first appear. */
+/* Grouping equal keys, and numbering the groups in the order in which they first appear. */
 #ifndef XB_ANALYSIS_VIEWS_NUMBERING_H
 #define XB_ANALYSIS_VIEWS_NUMBERING_H
 
@@ -11,13 +11,13 @@ struct xb_key {
     const char *text; /* NULL is the same as "" */
     uint64_t parts[3];
     /* xb_number_keys sets the rest. */
-    size_t number; /* from 0, and shared by equal keys */
-    size_t first;  /* the index of the first that is equal to it */
-    size_t repeat; /* how many equal ones come before it */
-    size_t equals; /* how many there are in all, with itself */
+    size_t number; /* the number of its group, from 0 */
+    size_t first;  /* the index of its group's first key */
+    size_t repeat; /* how many of its group come before it */
+    size_t equals; /* the size of its group */
 };
 
-/* Takes n log n time. False if memory ran out. */
+/* Sets *distinct to the number of groups. Takes n log n time. False if memory ran out. */
 bool xb_number_keys(struct xb_key *keys, size_t count, size_t *distinct);
 
 #endif

@@ -1,3 +1,4 @@
+/* The totals of a grid. Rates are never added: a total is bytes over their common span. */
 #include "analysis/views/grid.h"
 
 #include <math.h>
@@ -7,12 +8,17 @@ static double passes_of(const struct xb_transfer_result *row)
     return XB_GREATER(row->passes, 1);
 }
 
-/* When its time starts to count, which is before its own start if it had to wait. */
+/* When a transfer's time starts to count, which is before its own start if it had to wait. */
 static double start_of(const struct xb_transfer_result *row)
 {
     return fmin(row->span.start_ns, row->span.end_ns - row->measure.ns.median * passes_of(row));
 }
 
+/*
+ * The rate in GB/s of the `count` different transfers with these indices. Each iteration's span
+ * runs from their first start to their last end. Returns NaN if one of them has no samples, or if
+ * memory ran out, which also marks the arena.
+ */
 static double total_rate(const struct xb_test_result *test, const size_t *transfers, size_t count,
                          xb_statistic statistic, struct xb_arena *arena)
 {
@@ -47,10 +53,10 @@ static double total_rate(const struct xb_test_result *test, const size_t *transf
     return kept ? xb_measure_rate(&total, statistic) : NAN;
 }
 
-/* The transfers behind the cells of a band that have a rate. */
+/* The transfers whose rates the cells of one row or column show. */
 struct members {
     size_t test;
-    size_t *transfers; /* room for one a cell */
+    size_t *transfers; /* with space for one for each cell */
     size_t count;
     bool has_whole_test;
     bool has_several_tests;

@@ -35,7 +35,7 @@ static int free_machine(void **state)
     return 0;
 }
 
-/* Each end is a GPU's digit, or 'h' for the host. */
+/* Each endpoint is a GPU's digit, or 'h' for the host. */
 static struct xb_transfer transfer_of(const char *from, enum xb_executor_kind kind, int index,
                                       const char *to)
 {
@@ -87,7 +87,7 @@ static void the_narrowest_hop_binds(void **state)
     assert_near(xb_peer_peak(gpus, 0, 1), 450, 0);
 }
 
-static void a_transfer_is_bound_by_its_tightest_part(void **state)
+static void a_transfer_is_bound_by_its_slowest_component(void **state)
 {
     const struct xb_machine *machine = *state;
 
@@ -123,6 +123,49 @@ static void what_is_not_known_has_no_peak(void **state)
     assert_true(isnan(xb_peer_peak(&machine->gpus, 0, 2)));
 }
 
+static struct xb_measured_path path_of(struct xb_machine *machine, struct xb_transfer transfer)
+{
+    struct xb_transfer_result row = {.transfer = transfer};
+    struct xb_test_result test = {.name = "copy", .transfers = &row, .transfer_count = 1};
+    const struct xb_result result = {.machine = machine, .tests = &test, .test_count = 1};
+    struct xb_arena arena = {0};
+    struct xb_measured_paths paths;
+
+    require(xb_measured_paths_find(&result, &arena, &paths) && paths.count == 1);
+
+    const struct xb_measured_path path = {.kind = paths.items->kind, .peak = paths.items->peak};
+
+    xb_arena_free(&arena);
+    return path;
+}
+
+static void peaks_and_paths_follow_from_the_classes(void **state)
+{
+    for (enum xb_executor_kind e = 0; e < XB_EXECUTOR_KINDS; e++) {
+        for (enum xb_memory_kind m = 0; m < XB_MEMORY_KINDS; m++) {
+            const bool on_gpu = xb_executor_on(e, XB_DEVICE_GPU);
+            struct xb_transfer copy = transfer_of("0", e, 0, "0");
+            enum xb_path_kind kind = XB_OTHER_PATH;
+
+            copy.sources[0].kind = copy.destinations[0].kind = m;
+            if (on_gpu && xb_memory_on_gpu(m))
+                kind = XB_GPU_MEMORY;
+            if (xb_executor_has(e, XB_CAP_THREADS) && xb_memory_on_host(m))
+                kind = XB_HOST_MEMORY;
+
+            const struct xb_measured_path path = path_of(*state, copy);
+
+            assert_int_equal(path.kind, kind);
+            if (on_gpu && xb_memory_stays_on_gpu(m))
+                assert_near(path.peak, HBM3 / 2, 0.001);
+            else
+                assert_true(isnan(path.peak));
+            if (!on_gpu && !xb_executor_on(e, XB_DEVICE_NODE))
+                assert_true(isnan(xb_transfer_peak(*state, &copy)));
+        }
+    }
+}
+
 static xb_health verdict_of_upload(struct xb_machine *machine, double gb_per_s)
 {
     const struct xb_transfer upload = transfer_of("h", XB_EXECUTOR_DMA, 0, "0");
@@ -156,8 +199,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pcie_has_the_standards_rates),
         ON_MACHINE(the_narrowest_hop_binds),
-        ON_MACHINE(a_transfer_is_bound_by_its_tightest_part),
+        ON_MACHINE(a_transfer_is_bound_by_its_slowest_component),
         ON_MACHINE(what_is_not_known_has_no_peak),
+        ON_MACHINE(peaks_and_paths_follow_from_the_classes),
         ON_MACHINE(rates_of_healthy_virtual_machines_do_not_fail),
     };
 
