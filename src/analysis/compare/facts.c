@@ -159,13 +159,13 @@ static struct fact_text format_fact(const struct fact *fact, const void *holder)
     return value_text;
 }
 
-static void differ_in_facts(struct xb_comparison *comparison, const char *part,
+static void differ_in_facts(struct xb_comparison *comparison, const char *prefix,
                             const struct fact *facts, const void *before, const void *after)
 {
     char key[64];
 
     for (const struct fact *fact = facts; fact->key; fact++)
-        differ(comparison, HARDWARE, xb_format(key, sizeof key, "%s%s", part, fact->key),
+        differ(comparison, HARDWARE, xb_format(key, sizeof key, "%s%s", prefix, fact->key),
                format_fact(fact, before).text, format_fact(fact, after).text);
 }
 
@@ -185,23 +185,23 @@ static void differ_in_machines(struct xb_comparison *comparison, const struct xb
                                const struct xb_machine *after)
 {
     const int gpus = XB_LESSER(before->gpus.count, after->gpus.count);
-    char part[48];
+    char prefix[48];
 
     differ_in_facts(comparison, "", machine_facts, before, after);
     for (int r = 1; r < XB_LESSER(before->rank_count, after->rank_count); r++)
-        differ_in_facts(comparison, xb_format(part, sizeof part, "rank %d ", r), rank_facts,
+        differ_in_facts(comparison, xb_format(prefix, sizeof prefix, "rank %d ", r), rank_facts,
                         &before->ranks[r], &after->ranks[r]);
     for (int n = 0; n < XB_LESSER(before->node_count, after->node_count); n++)
-        differ_in_facts(comparison, xb_format(part, sizeof part, "node %d ", n), node_facts,
+        differ_in_facts(comparison, xb_format(prefix, sizeof prefix, "node %d ", n), node_facts,
                         &before->nodes[n], &after->nodes[n]);
     for (int g = 0; g < gpus; g++)
-        differ_in_facts(comparison, xb_format(part, sizeof part, "GPU %d ", g), gpu_facts,
+        differ_in_facts(comparison, xb_format(prefix, sizeof prefix, "GPU %d ", g), gpu_facts,
                         &before->gpus.gpus[g], &after->gpus.gpus[g]);
     for (int from = 0; from < gpus; from++)
         for (int to = 0; to < gpus; to++)
             if (from != to)
                 differ(comparison, HARDWARE,
-                       xb_format(part, sizeof part, "link from GPU %d to %d", from, to),
+                       xb_format(prefix, sizeof prefix, "link from GPU %d to %d", from, to),
                        format_link(&before->gpus.links[from][to]).text,
                        format_link(&after->gpus.links[from][to]).text);
 }

@@ -7,30 +7,30 @@
 
 #include "analysis/views/numbering.h"
 
-struct device_label {
+struct parsed_label {
     unsigned long rank;
     unsigned long index;
     size_t number; /* the entry's index before sorting */
     struct xb_band band;
 };
 
-static bool read_label(const char *label, struct device_label *device_label)
+static bool read_label(const char *label, struct parsed_label *parsed_label)
 {
     char *end;
 
     if (label[0] != 'R' || !isdigit((unsigned char)label[1]))
         return false;
-    device_label->rank = strtoul(label + 1, &end, 10);
+    parsed_label->rank = strtoul(label + 1, &end, 10);
     if (!isupper((unsigned char)end[0]) || !isdigit((unsigned char)end[1]))
         return false;
-    device_label->index = strtoul(end + 1, &end, 10);
+    parsed_label->index = strtoul(end + 1, &end, 10);
     return *end == '\0';
 }
 
 static int by_device(const void *left, const void *right)
 {
-    const struct device_label *a = left;
-    const struct device_label *b = right;
+    const struct parsed_label *a = left;
+    const struct parsed_label *b = right;
 
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
@@ -48,19 +48,19 @@ static int by_device(const void *left, const void *right)
 static bool order_by_device(struct xb_band *bands, size_t band_count, struct xb_key *keys,
                             size_t key_count, struct xb_arena *arena)
 {
-    struct device_label tried;
+    struct parsed_label tried;
 
     for (size_t b = 0; b < band_count; b++)
         if (!read_label(bands[b].label, &tried))
             return true;
 
-    struct device_label *labels = xb_arena_alloc(arena, band_count, sizeof *labels);
+    struct parsed_label *labels = xb_arena_alloc(arena, band_count, sizeof *labels);
     size_t *numbers = xb_arena_alloc(arena, band_count, sizeof *numbers);
 
     if (!labels || !numbers)
         return false;
     for (size_t b = 0; b < band_count; b++) {
-        labels[b] = (struct device_label){.number = b, .band = bands[b]};
+        labels[b] = (struct parsed_label){.number = b, .band = bands[b]};
         read_label(bands[b].label, &labels[b]);
     }
     qsort(labels, band_count, sizeof *labels, by_device);

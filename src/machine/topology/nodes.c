@@ -8,8 +8,8 @@
 
 struct ordered_cpu {
     struct xb_cpu cpu;
-    int thread; /* 0 for the first usable CPU of its core, 1 for the second */
-    int turn;   /* its position among the CPUs of its cache that have the same `thread` */
+    int thread;   /* 0 for the first usable CPU of its core, 1 for the second */
+    int position; /* its position among the CPUs of its cache that have the same `thread` */
 };
 
 static int core_of(hwloc_topology_t topology, hwloc_obj_t cpu)
@@ -50,7 +50,7 @@ static void set_order(struct ordered_cpu *cpu, const struct ordered_cpu *earlier
     for (size_t i = 0; i < count; i++)
         cpu->thread += earlier[i].cpu.core == cpu->cpu.core;
     for (size_t i = 0; i < count; i++)
-        cpu->turn += earlier[i].cpu.cache == cpu->cpu.cache && earlier[i].thread == cpu->thread;
+        cpu->position += earlier[i].cpu.cache == cpu->cpu.cache && earlier[i].thread == cpu->thread;
 }
 
 static int by_order(const void *left, const void *right)
@@ -60,7 +60,7 @@ static int by_order(const void *left, const void *right)
 
     if (a->thread != b->thread)
         return a->thread - b->thread;
-    return a->turn != b->turn ? a->turn - b->turn : a->cpu.cache - b->cpu.cache;
+    return a->position != b->position ? a->position - b->position : a->cpu.cache - b->cpu.cache;
 }
 
 static size_t list_in_order(hwloc_topology_t topology, hwloc_const_cpuset_t set, int node_id,

@@ -10,7 +10,7 @@
  * Returns a bit for each missing GPU that would be among the first `asked` GPUs. A missing GPU has
  * no index, but runtimes number GPUs of one model in the order of their PCI addresses.
  */
-static uint64_t lost_among_first(const struct xb_machine *machine, int64_t asked)
+static uint64_t missing_among_first(const struct xb_machine *machine, int64_t asked)
 {
     uint64_t lost = 0;
 
@@ -48,7 +48,7 @@ static struct xb_devices count_devices(const struct xb_machine *machine,
         devices.asked = settings->gpu_devices;
         devices.lack = XB_LACK_GPU;
         devices.why_none = owner ? NULL : machine->no_gpu_reason;
-        devices.lost = lost_among_first(machine, settings->gpu_devices);
+        devices.lost = missing_among_first(machine, settings->gpu_devices);
         break;
     case XB_DEVICE_NIC:
         devices.noun = "RDMA NIC";

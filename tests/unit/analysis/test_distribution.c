@@ -123,7 +123,7 @@ static void a_latency_view_shows_its_statistic_of_the_timed_runs(void **state)
     }
 }
 
-static void a_view_of_steps_has_a_reading_for_each(void **state)
+static void a_view_of_steps_has_a_value_for_each(void **state)
 {
     struct xb_cell_value readings[2];
 
@@ -142,7 +142,7 @@ int main(void)
         cmocka_unit_test(equal_samples_have_one_bin_and_no_samples_have_none),
         cmocka_unit_test(p99_is_interpolated),
         cmocka_unit_test(a_latency_view_shows_its_statistic_of_the_timed_runs),
-        cmocka_unit_test(a_view_of_steps_has_a_reading_for_each),
+        cmocka_unit_test(a_view_of_steps_has_a_value_for_each),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

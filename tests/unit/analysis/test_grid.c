@@ -101,7 +101,7 @@ static void bands_keep_their_order_and_average_what_was_measured(void **state)
     assert_true(grid->whole.lowest->gb_per_s == 3 && grid->whole.highest->gb_per_s == 7);
 }
 
-static void cells_on_one_place_get_rows_of_their_own(void **state)
+static void cells_at_one_position_get_rows_of_their_own(void **state)
 {
     add_at(*state, "twice", "x", 64, 1);
     add_at(*state, "twice", "x", 64, 1);
@@ -182,7 +182,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(bands_keep_their_order_and_average_what_was_measured),
-        TEST(cells_on_one_place_get_rows_of_their_own),
+        TEST(cells_at_one_position_get_rows_of_their_own),
         TEST(a_list_has_one_column),
         TEST(each_figure_of_a_test_follows_the_statistic),
         TEST(only_a_missed_limit_leaves_a_failed_test_its_figures),

@@ -23,11 +23,11 @@ int fixture_start(void **state)
     return mkdtemp(fixture->root.text) ? 0 : -1;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *position)
 {
     (void)status;
     (void)type;
-    (void)place;
+    (void)position;
     return remove(path);
 }
 

@@ -137,20 +137,20 @@ static void xgmi_rates_and_partitions(void **state)
     assert_int_equal(set->gpus[1].memory_beats, 0);
 }
 
-static int lost_of(struct fixture *fixture, const char *backend)
+static int count_missing(struct fixture *fixture, const char *backend)
 {
     return offering(fixture, backend, 1)->lost_gpu_count;
 }
 
 static void assert_file_hides(struct fixture *fixture, const char *path, const char *content)
 {
-    assert_int_equal(lost_of(fixture, "cuda"), 1);
+    assert_int_equal(count_missing(fixture, "cuda"), 1);
     put_file(fixture, path, "%s\n", content);
-    assert_int_equal(lost_of(fixture, "cuda"), 0);
+    assert_int_equal(count_missing(fixture, "cuda"), 0);
     drop(fixture, path);
 }
 
-static void a_card_left_to_another_rank_is_not_lost(void **state)
+static void a_card_left_to_another_rank_is_not_missing(void **state)
 {
     put_function(*state, BUS "/" FIRST, H100, 32, 16);
     put_function(*state, BUS "/" SECOND, H100, 32, 16);
@@ -165,29 +165,29 @@ static void a_card_left_to_another_rank_is_not_lost(void **state)
     assert_int_equal(machine->lost_gpu_count, 0);
 }
 
-static void a_card_without_a_driver_is_lost_unless_it_is_set_aside(void **state)
+static void a_card_without_a_driver_is_missing_unless_it_is_set_aside(void **state)
 {
     put_function(*state, BUS "/" FIRST, H100, 32, 16);
     put_function(*state, BUS "/" SECOND, H100, 32, 16);
     assert_string_equal(offering(*state, "cuda", 1)->lost_gpus[0].pci_address, SECOND);
     assert_int_equal(offering(*state, "cuda", 2)->lost_gpu_count, 0);
     assert_int_equal(offering(*state, "cuda", 0)->lost_gpu_count, 2);
-    assert_int_equal(lost_of(*state, "hip") + lost_of(*state, "sim"), 0);
+    assert_int_equal(count_missing(*state, "hip") + count_missing(*state, "sim"), 0);
     assert_file_hides(*state, ".dockerenv", "");
     assert_file_hides(*state, BUS "/" SECOND "/driver_override", "vfio-pci");
     assert_file_hides(*state, BUS "/" SECOND "/sriov_numvfs", "4");
     assert_file_hides(*state, BUS "/" SECOND "/physfn", "");
     setenv("NVIDIA_VISIBLE_DEVICES", "0", 1);
-    assert_int_equal(lost_of(*state, "cuda"), 0);
+    assert_int_equal(count_missing(*state, "cuda"), 0);
     setenv("NVIDIA_VISIBLE_DEVICES", "all", 1);
     put_file(*state, BUS "/" SECOND "/class", "0x030000\n");
-    assert_int_equal(lost_of(*state, "cuda"), 1);
+    assert_int_equal(count_missing(*state, "cuda"), 1);
     unsetenv("NVIDIA_VISIBLE_DEVICES");
     put_file(*state, BUS "/" SECOND "/device", "0x128b\n");
-    assert_int_equal(lost_of(*state, "cuda"), 0);
+    assert_int_equal(count_missing(*state, "cuda"), 0);
 }
 
-static void a_card_with_a_driver_is_lost_only_if_its_node_opens(void **state)
+static void a_card_with_a_driver_is_missing_only_if_its_device_file_opens(void **state)
 {
     const char *information = "proc/driver/nvidia/gpus/" SECOND "/information";
 
@@ -195,7 +195,7 @@ static void a_card_with_a_driver_is_lost_only_if_its_node_opens(void **state)
     put_link(*state, "../drivers/nvidia", BUS "/" SECOND "/driver");
     put_file(*state, information, "Device Minor: \t 1\nGPU Excluded:\t No\n");
     put_file(*state, "dev/nvidiactl", "\n");
-    assert_int_equal(lost_of(*state, "cuda"), 0);
+    assert_int_equal(count_missing(*state, "cuda"), 0);
     put_file(*state, "dev/nvidia1", "\n");
     assert_contains(offering(*state, "cuda", 0)->lost_gpus[0].reason, "it does not start");
     assert_file_hides(*state, "proc/driver/nvidia/capabilities/gpu0/mig/gi1", "");
@@ -203,7 +203,7 @@ static void a_card_with_a_driver_is_lost_only_if_its_node_opens(void **state)
     put_file(*state, information, "Device Minor: \t 1\n");
     drop(*state, BUS "/" SECOND "/driver");
     put_link(*state, "../drivers/vfio-pci", BUS "/" SECOND "/driver");
-    assert_int_equal(lost_of(*state, "cuda"), 0);
+    assert_int_equal(count_missing(*state, "cuda"), 0);
 }
 
 static void an_amd_card_needs_its_render_node(void **state)
@@ -212,9 +212,9 @@ static void an_amd_card_needs_its_render_node(void **state)
     put_link(*state, "../drivers/amdgpu", BUS "/" SECOND "/driver");
     put_file(*state, BUS "/" SECOND "/drm/renderD129/dev", "226:129\n");
     put_file(*state, "dev/kfd", "\n");
-    assert_int_equal(lost_of(*state, "hip"), 0);
+    assert_int_equal(count_missing(*state, "hip"), 0);
     put_file(*state, "dev/dri/renderD129", "\n");
-    assert_int_equal(lost_of(*state, "hip"), 1);
+    assert_int_equal(count_missing(*state, "hip"), 1);
 }
 
 int main(void)
@@ -229,9 +229,9 @@ int main(void)
         FIXTURE_TEST(a_cards_own_bridges_are_passed_over),
         FIXTURE_TEST(a_virtual_machine_shows_no_way_up),
         FIXTURE_TEST(xgmi_rates_and_partitions),
-        FIXTURE_TEST(a_card_left_to_another_rank_is_not_lost),
-        FIXTURE_TEST(a_card_without_a_driver_is_lost_unless_it_is_set_aside),
-        FIXTURE_TEST(a_card_with_a_driver_is_lost_only_if_its_node_opens),
+        FIXTURE_TEST(a_card_left_to_another_rank_is_not_missing),
+        FIXTURE_TEST(a_card_without_a_driver_is_missing_unless_it_is_set_aside),
+        FIXTURE_TEST(a_card_with_a_driver_is_missing_only_if_its_device_file_opens),
         FIXTURE_TEST(an_amd_card_needs_its_render_node),
     };
 

@@ -26,10 +26,10 @@ struct gpu_state {
     bool filtered;
     xb_error error;
     bool all_present;
-    double share;
+    double fraction;
     size_t note_count;
     char note[256];
-    int near_cpu;
+    int node_cpu;
     cpu_set_t before, during, after;
 };
 
@@ -74,14 +74,14 @@ static xb_status use_pages(struct gpu_state *seen)
     XB_TRY(xb_pages_map_as(machine, &(struct xb_page_request){.node = 0, .bytes = BYTES}, &pages,
                            &seen->error));
     seen->all_present = all_present(pages);
-    seen->share = xb_pages_locate(machine, 0, pages, BYTES, "source C0", &notes);
+    seen->fraction = xb_pages_locate(machine, 0, pages, BYTES, "source C0", &notes);
     seen->note_count = notes.count;
     xb_format(seen->note, sizeof seen->note, "%s", notes.count > 0 ? notes.items[0] : "");
 
     /* A node of one CPU, so that a move shows even on a host with one node. */
     const struct xb_cpu cpu = {.id = sched_getcpu()};
 
-    seen->near_cpu = cpu.id;
+    seen->node_cpu = cpu.id;
     machine->nodes[0].cpus = &cpu;
     machine->nodes[0].cpu_count = 1;
     record_cpus(&seen->before, NULL);
@@ -137,7 +137,7 @@ static void without_numa_calls_pages_come_unbound_with_a_note(void **state)
 
         assert_string_equal(seen.error.message, "");
         assert_true(seen.all_present);
-        assert_true(isnan(seen.share));
+        assert_true(isnan(seen.fraction));
         assert_int_equal(seen.note_count, 1);
         assert_contains(seen.note, strerror(causes[i]));
         assert_contains(seen.note, "not bound to its node, and its placement was not checked");
@@ -151,7 +151,7 @@ static void unbound_pages_are_first_touched_from_the_node(void **state)
 
     (void)state;
     assert_int_equal(CPU_COUNT(&seen.during), 1);
-    assert_true(CPU_ISSET((size_t)seen.near_cpu, &seen.during));
+    assert_true(CPU_ISSET((size_t)seen.node_cpu, &seen.during));
     assert_true(CPU_EQUAL(&seen.after, &seen.before));
 }
 

@@ -3,25 +3,25 @@
 
 #include <unistd.h>
 
-struct link_end {
+struct link_side {
     const char *speed; /* NULL for an end that has no such files, as in many virtual machines */
     int lanes;
 };
 
 struct stored_gpu {
     int node_id;
-    struct link_end device;
-    struct link_end port;
+    struct link_side device;
+    struct link_side port;
     int known_generation; /* what the back end says */
     int known_lanes;
 };
 
-static void put_link_end(const struct fixture *fixture, const char *folder, struct link_end end)
+static void put_link_side(const struct fixture *fixture, const char *folder, struct link_side side)
 {
-    if (!end.speed)
+    if (!side.speed)
         return;
-    put_file(fixture, xb_path("%s/max_link_speed", folder).text, "%s\n", end.speed);
-    put_file(fixture, xb_path("%s/max_link_width", folder).text, "%d\n", end.lanes);
+    put_file(fixture, xb_path("%s/max_link_speed", folder).text, "%s\n", side.speed);
+    put_file(fixture, xb_path("%s/max_link_width", folder).text, "%d\n", side.lanes);
     put_file(fixture, xb_path("%s/current_link_speed", folder).text, "2.5 GT/s PCIe\n");
 }
 
@@ -32,8 +32,8 @@ static void put_gpu(const struct fixture *fixture, const char *address,
     const struct xb_path device = xb_path("%s/%s", port.text, address);
 
     put_file(fixture, xb_path("%s/numa_node", device.text).text, "%d\n", gpu->node_id);
-    put_link_end(fixture, device.text, gpu->device);
-    put_link_end(fixture, port.text, gpu->port);
+    put_link_side(fixture, device.text, gpu->device);
+    put_link_side(fixture, port.text, gpu->port);
     put_file(fixture, "sys/bus/pci/devices/.keep", "\n");
     assert_int_equal(
         symlink(xb_path("../../../../%s", device.text).text,

@@ -46,11 +46,11 @@ static double locate(struct fixture *fixture, int (*node_of)(size_t page), size_
     kernel.calls = 0;
     require(kernel.start);
 
-    const double share =
+    const double fraction =
         xb_pages_locate(machine, 1, kernel.start + offset, bytes, "source C1", &fixture->notes);
 
     free(kernel.start);
-    return share;
+    return fraction;
 }
 
 static void assert_last_note(const struct fixture *fixture, const char *part)
@@ -98,7 +98,7 @@ static void interleaving_cannot_hide_between_the_samples(void **state)
     assert_near(locate(*state, interleaved, 0, 65536 * page_bytes()), 0.5, 0.06);
 }
 
-static void a_page_that_cannot_be_found_gives_no_share(void **state)
+static void a_page_that_cannot_be_found_gives_no_fraction(void **state)
 {
     const struct fixture *fixture = *state;
 
@@ -113,7 +113,7 @@ int main(void)
         FIXTURE_TEST(every_page_of_a_small_buffer_counts),
         FIXTURE_TEST(a_large_buffer_is_sampled_from_end_to_end),
         FIXTURE_TEST(interleaving_cannot_hide_between_the_samples),
-        FIXTURE_TEST(a_page_that_cannot_be_found_gives_no_share),
+        FIXTURE_TEST(a_page_that_cannot_be_found_gives_no_fraction),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,33 +9,33 @@
 #define LEFT "pci0000:00/0000:00:01.0/0000:01:00.0"
 #define RIGHT "pci0000:00/0000:00:02.0/0000:11:00.0"
 
-static void put_link(const struct fixture *fixture, const char *place, const char *path)
+static void put_link(const struct fixture *fixture, const char *bus_path, const char *path)
 {
-    assert_int_equal(symlink(xb_path("%s/sys/devices/%s", fixture->root.text, place).text,
+    assert_int_equal(symlink(xb_path("%s/sys/devices/%s", fixture->root.text, bus_path).text,
                              xb_path("%s/%s", fixture->root.text, path).text),
                      0);
 }
 
-static void put_function(const struct fixture *fixture, const char *place, int node)
+static void put_function(const struct fixture *fixture, const char *bus_path, int node)
 {
-    put_file(fixture, xb_path("sys/devices/%s/numa_node", place).text, "%d\n", node);
+    put_file(fixture, xb_path("sys/devices/%s/numa_node", bus_path).text, "%d\n", node);
     put_file(fixture, "sys/bus/pci/devices/.keep", "\n");
-    put_link(fixture, place, xb_path("sys/bus/pci/devices%s", strrchr(place, '/')).text);
+    put_link(fixture, bus_path, xb_path("sys/bus/pci/devices%s", strrchr(bus_path, '/')).text);
 }
 
 /* One without a place is made in software. */
-static void put_nic(const struct fixture *fixture, const char *name, const char *place, int node,
+static void put_nic(const struct fixture *fixture, const char *name, const char *bus_path, int node,
                     const char *state)
 {
     const struct xb_path folder = xb_path("sys/class/infiniband/%s", name);
 
     put_file(fixture, xb_path("%s/ports/1/state", folder.text).text, "%s\n", state);
     put_file(fixture, xb_path("%s/ports/1/rate", folder.text).text, "%s\n",
-             place ? "400 Gb/sec (4X NDR)" : "2.5 Gb/sec (1X SDR)");
-    if (!place)
+             bus_path ? "400 Gb/sec (4X NDR)" : "2.5 Gb/sec (1X SDR)");
+    if (!bus_path)
         return;
-    put_function(fixture, place, node);
-    put_link(fixture, place, xb_path("%s/device", folder.text).text);
+    put_function(fixture, bus_path, node);
+    put_link(fixture, bus_path, xb_path("%s/device", folder.text).text);
 }
 
 /* GPU 0 is under the right switch, 1 to 3 under the left, and 4 alone on a bus of node 1. */
@@ -91,7 +91,7 @@ static void active_devices_come_in_natural_order(void **state)
     assert_true(machine->nics[0].gb_per_s == 50 && machine->nics[4].gb_per_s == 0.3125);
 }
 
-static void the_switch_counts_first_then_the_node_and_equals_take_turns(void **state)
+static void the_switch_counts_first_then_the_node_and_ties_take_turns(void **state)
 {
     static const int expected[] = {2, 0, 1, 0, 3};
     struct xb_machine *machine = server(*state);
@@ -115,7 +115,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(active_devices_come_in_natural_order),
-        FIXTURE_TEST(the_switch_counts_first_then_the_node_and_equals_take_turns),
+        FIXTURE_TEST(the_switch_counts_first_then_the_node_and_ties_take_turns),
         FIXTURE_TEST(a_filter_renumbers_and_a_list_overrules),
     };
 

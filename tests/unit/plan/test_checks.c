@@ -92,7 +92,7 @@ static void a_node_may_lack_memory_or_cpus(void **state)
     assert_unavailable(planner, "1 1 (C0->C*->N)", "1:6", "no node in use has a CPU");
 }
 
-static void dma_needs_a_gpu_end_in_every_pair(void **state)
+static void dma_needs_a_gpu_endpoint_in_every_pair(void **state)
 {
     assert_runs(*state, "3 1 (G0->D0->C0H1G1) (H0->D0->G0M0) (M0->D0->P0)");
     assert_unavailable(*state, "1 1 (P0->D0->G0C1)", "1:6", "P0 to C1 would be done by the CPU");
@@ -205,7 +205,7 @@ int main(void)
         PLANNER_TEST(a_setting_that_hides_a_device_is_named),
         PLANNER_TEST(settings_are_checked_first),
         PLANNER_TEST(a_node_may_lack_memory_or_cpus),
-        PLANNER_TEST(dma_needs_a_gpu_end_in_every_pair),
+        PLANNER_TEST(dma_needs_a_gpu_endpoint_in_every_pair),
         PLANNER_TEST(executors_must_reach_their_memory),
         PLANNER_TEST(managed_memory_must_be_offered_and_shared),
         PLANNER_TEST(sub_indices_must_exist),

@@ -38,7 +38,7 @@ static void a_lone_process_is_rank_0_of_1(void **state)
     assert_plan(planner, "1 2 (G1->N->G0)", "-1 (G1->I1.0->G0 2 0)");
 }
 
-static void prefixes_place_each_part(void **state)
+static void prefixes_give_each_part_its_rank(void **state)
 {
     static const char *const cases[][2] = {
         {"1 4 (G0->G0->G1)", "-1 (G0->G0->G1 4 0)"},
@@ -135,7 +135,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         PLANNER_TEST(a_lone_process_is_rank_0_of_1),
-        PLANNER_TEST(prefixes_place_each_part),
+        PLANNER_TEST(prefixes_give_each_part_its_rank),
         PLANNER_TEST(a_rank_keeps_its_part_with_its_number),
         PLANNER_TEST(every_rank_refuses_alike),
         PLANNER_TEST(only_a_ranks_own_buffers_count),
