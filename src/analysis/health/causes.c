@@ -52,7 +52,7 @@ static void look_at_outcome(const struct evidence *evidence)
     for (size_t t = 0; t < test->transfer_count; t++)
         if (test->transfers[t].verdict == XB_WRONG)
             infer(evidence, "wrong_data", "data is corrupted on this path",
-                  "take the node out of service; read the kernel log and the GPU's ECC counts");
+                  "take the host out of service; read the kernel log and the GPU's ECC counts");
     if (xb_failed_outright(test) && !lacks_access)
         infer(evidence, "test_failed", "the path could not be measured, so it cannot be relied on",
               "read the kernel log, and see what else holds the GPU's memory");

@@ -1,4 +1,4 @@
-/* The way up from each GPU, AMD's links, and lost GPUs, from a tree shaped like /sys. */
+/* PCIe links, xGMI links and missing GPUs, from a tree shaped like /sys. */
 #include "fixture.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* Pages in the wrong place. One node cannot show that, so get_mempolicy is replaced here. */
+/* Pages on the wrong node. A host of one node has none, so get_mempolicy is replaced here. */
 #include "fixture.h"
 
 #include <errno.h>

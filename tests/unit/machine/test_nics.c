@@ -23,7 +23,7 @@ static void put_function(const struct fixture *fixture, const char *bus_path, in
     put_link(fixture, bus_path, xb_path("sys/bus/pci/devices%s", strrchr(bus_path, '/')).text);
 }
 
-/* One without a place is made in software. */
+/* A NIC without a bus path is a software device. */
 static void put_nic(const struct fixture *fixture, const char *name, const char *bus_path, int node,
                     const char *state)
 {
