@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 struct link_side {
-    const char *speed; /* NULL for an end that has no such files, as in many virtual machines */
+    const char *speed; /* NULL if this side has no such files, as in many virtual machines */
     int lanes;
 };
 

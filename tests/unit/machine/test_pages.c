@@ -15,7 +15,7 @@ struct policy {
     unsigned long mask[MASK_WORDS];
 };
 
-/* Of the mapping at `address`, or with NULL of the thread. */
+/* The NUMA policy of the mapping at `address`, or of the thread if that is NULL. */
 static struct policy policy_of(void *address)
 {
     struct policy policy = {0};

@@ -124,6 +124,12 @@ static void assert_count_and_caches(const struct planner *planner)
     }
 }
 
+static bool reaches_gpus(enum xb_executor_kind kind)
+{
+    return xb_executor_on(kind, XB_DEVICE_NODE) || xb_executor_on(kind, XB_DEVICE_GPU) ||
+           xb_executor_has(kind, XB_CAP_NETWORK);
+}
+
 static void every_executor_copies_between_any_two_memories(void **state)
 {
     struct planner *planner = equipped(state);
@@ -131,8 +137,9 @@ static void every_executor_copies_between_any_two_memories(void **state)
     for (enum xb_executor_kind e = 0; e < XB_EXECUTOR_KINDS; e++)
         for (enum xb_memory_kind from = 0; from < XB_MEMORY_KINDS; from++)
             for (enum xb_memory_kind to = 0; to < XB_MEMORY_KINDS; to++) {
-                const bool is_refused = xb_executor_has(e, XB_CAP_DMA) && !xb_memory_on_gpu(from) &&
-                                        !xb_memory_on_gpu(to);
+                const bool is_refused = xb_memory_on_gpu(from) || xb_memory_on_gpu(to)
+                                            ? !reaches_gpus(e)
+                                            : xb_executor_has(e, XB_CAP_DMA);
 
                 assert_status(planner, copy_by(e, from, to),
                               is_refused ? XB_ERROR_UNAVAILABLE : XB_OK);
@@ -191,7 +198,8 @@ static void a_sub_index_is_checked_by_its_role(void **state)
 
     for (enum xb_executor_kind e = 0; e < XB_EXECUTOR_KINDS; e++) {
         const enum xb_sub_index_role role = xb_executor_class(e)->sub_index;
-        struct xb_transfer transfer = copy_by(e, XB_MEMORY_PINNED, XB_MEMORY_DEVICE);
+        struct xb_transfer transfer =
+            copy_by(e, XB_MEMORY_PINNED, reaches_gpus(e) ? XB_MEMORY_DEVICE : XB_MEMORY_PINNED);
 
         transfer.executor.sub_index = 0;
         assert_status(planner, transfer, role == XB_SUB_INDEX_REFUSED ? XB_ERROR_INPUT : XB_OK);

@@ -1,4 +1,4 @@
-/* Rank prefixes, the network's executors, and each rank's part of a shared test. */
+/* Rank prefixes, network executors, and the transfers that each rank keeps of a shared test. */
 #include "plans.h"
 
 /* Rank 0 is the planner's machine, with two NICs. Rank 1 is alike; rank 2 has one GPU and no NIC.
