@@ -122,13 +122,14 @@ struct xb_table xb_test_group_table(const struct xb_result *result)
 static const char *bar_for(const struct xb_soak_bucket *bucket, double highest)
 {
     static const char *const bars[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-    const double levels = XB_COUNT(bars);
+    const size_t levels = XB_COUNT(bars);
+    const double level = round(bucket->mean / highest * (double)levels);
 
     if (bucket->failures > 0)
         return "!";
     if (bucket->measured == 0)
         return "-";
-    return bars[(size_t)fmin(fmax(round(bucket->mean / highest * levels), 1), levels) - 1];
+    return bars[(size_t)fmin(fmax(level, 1), (double)levels) - 1];
 }
 
 static void add_soak_figure(struct xb_table *table, const struct xb_test_result *test,
