@@ -5,7 +5,7 @@
 #include "plan/check/devices.h"
 #include "settings/judging.h"
 
-/* With the host, since notes that are alike on several ranks are shown once. */
+/* The note names the host, since notes that are alike on several ranks are shown only once. */
 void xb_note_lost_gpus(const struct xb_machine *machine, uint64_t lost, struct xb_notes *notes)
 {
     for (int g = 0; g < machine->lost_gpu_count; g++)

@@ -7,7 +7,7 @@
 /* `lost` has a bit for each of the machine's lost GPUs that matters, as in struct xb_devices. */
 void xb_note_lost_gpus(const struct xb_machine *machine, uint64_t lost, struct xb_notes *notes);
 
-/* XB_ERROR_DEVICE if any is lost, or this run demands more GPUs than are in use. */
+/* Returns XB_ERROR_DEVICE if any GPU is lost, or this run demands more GPUs than are in use. */
 xb_status xb_check_gpus_present(const struct xb_machine *machine,
                                 const struct xb_settings *settings, uint64_t lost, xb_error *error);
 

@@ -1,4 +1,4 @@
-/* Telling the caller's observer how a run is going. */
+/* Notifying the caller's observer of how a run is going. */
 #ifndef XB_ENGINE_NOTIFIER_H
 #define XB_ENGINE_NOTIFIER_H
 
@@ -12,7 +12,7 @@ struct xb_notifier {
     int64_t began_ns; /* the start of the run, set before the first event */
 };
 
-/* It brings the result's elapsed time up to date, since the observer may save that result. */
+/* Also updates the result's elapsed time, since the observer may save that result. */
 static inline void xb_notify(struct xb_notifier *notifier, xb_event_kind kind, const char *text)
 {
     struct xb_result *result = (struct xb_result *)notifier->event.result;

@@ -2,21 +2,29 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "engine/executors/cpu/runner.h"
+#include "engine/executors/registry.h"
 #include "engine/session.h"
 #include "input/decode.h"
 #include "plan/presets/catalog.h"
 #include "plan/yaml/writer.h"
 #include "settings/judging.h"
 
-/* The plan layer cannot ask which instructions this CPU has. */
-static xb_status check_cpu_kernels(const struct xb_plan *plan, xb_error *error)
+static xb_status check_tuning(const struct xb_settings *settings, xb_error *error)
 {
-    XB_TRY(xb_cpu_check_tuning(&plan->settings->tuning, error));
+    for (size_t r = 0; r < XB_RUNNERS; r++)
+        if (xb_runner_at(r)->check_tuning)
+            XB_TRY(xb_runner_at(r)->check_tuning(&settings->tuning, error));
+    return XB_OK;
+}
+
+/* The plan layer cannot ask the runners what they support, such as this CPU's instructions. */
+static xb_status check_runners(const struct xb_plan *plan, xb_error *error)
+{
+    XB_TRY(check_tuning(plan->settings, error));
     for (size_t t = 0; t < plan->test_count; t++) {
         const struct xb_test *test = &plan->tests[t];
 
-        if (!test->skip_reason && xb_cpu_check_tuning(&test->settings->tuning, error) != XB_OK) {
+        if (!test->skip_reason && check_tuning(test->settings, error) != XB_OK) {
             xb_error_locate(error, test->position);
             return error->status;
         }
@@ -24,7 +32,7 @@ static xb_status check_cpu_kernels(const struct xb_plan *plan, xb_error *error)
     return XB_OK;
 }
 
-/* The ranks' variables may differ, but all must take part in a judgement if any asks for one. */
+/* The ranks' settings may differ, but all must take part in judging if any asks for it. */
 static xb_status agree_on_judging(struct xb_comm *comm, struct xb_plan *plan, xb_error *error)
 {
     int64_t slots[XB_REDUCE_SLOTS] = {[XB_REDUCE_FLAG] = plan->settings->judge};
@@ -39,12 +47,12 @@ static xb_status agree_on_judging(struct xb_comm *comm, struct xb_plan *plan, xb
     return xb_comm_agree(comm, status, NULL, error);
 }
 
-/* `status` is that of making the plan, which is NULL if that failed. */
+/* Collective. `status` is that of making the plan, and `made` is NULL if that failed. */
 static xb_status finish_plan(const xb_session *session, xb_status status, struct xb_plan *made,
                              xb_plan **plan, xb_error *error)
 {
     if (status == XB_OK)
-        status = check_cpu_kernels(made, error);
+        status = check_runners(made, error);
     if (status == XB_OK)
         status = xb_settings_imply_judge(made->settings, &made->judge_is_implied, error);
     if (xb_session_share_status(session, status, error) != XB_OK || status != XB_OK ||
@@ -62,7 +70,7 @@ bool xb_session_finds_file(const xb_session *session, const char *path)
     bool found = access(path, F_OK) == 0;
     xb_error ignored;
 
-    /* A failure breaks the comm, and the next call then reports it. */
+    /* A failure breaks the communicator, and the next call then reports it. */
     if (session->comm)
         (void)xb_comm_broadcast(session->comm, &found, sizeof found, &ignored);
     return found;

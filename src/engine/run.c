@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "engine/executors/registry.h"
 #include "engine/missing_gpus.h"
 #include "engine/ranks/merge.h"
 #include "engine/ranks/sync.h"
-#include "settings/judging.h"
 
 /* A dry run lists only the beginning of a sweep that has more than LONG_SWEEP tests. */
 enum { LONG_SWEEP = 100000, LISTED_OF_LONG_SWEEP = 1000 };
@@ -165,21 +165,21 @@ void xb_run_plan(struct xb_run_state *run, const struct xb_plan *plan)
         result->last_echo = xb_arena_string(&result->arena, plan->last_echo);
 }
 
-/* A plan cannot tell, since it also serves a dry run. A preset's tests are skipped as they come. */
-static xb_status check_nics(const struct xb_machine *machine, const struct xb_plan *plan,
-                            xb_error *error)
+/* A plan's own checks cannot refuse these jobs, since a dry run may list them. */
+static xb_status check_runners(const struct xb_machine *machine, const struct xb_plan *plan,
+                               xb_error *error)
 {
-    if (machine->nic_count == 0 || !machine->nics[0].simulated)
-        return XB_OK;
     for (size_t t = 0; t < plan->test_count; t++) {
         const struct xb_test *test = &plan->tests[t];
 
         if (test->skip_reason || (test->settings && test->settings->skip_unavailable))
             continue;
-        for (size_t i = 0; i < test->transfer_count; i++)
-            if (test->transfers[i].executor.kind == XB_EXECUTOR_NIC)
-                return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
-                               "simulated NICs move no data, and serve only for dryrun");
+        for (size_t i = 0; i < test->transfer_count; i++) {
+            const struct xb_runner_class *runner = xb_runner_for(test->transfers[i].executor.kind);
+
+            if (runner->check_machine)
+                XB_TRY(runner->check_machine(machine, error));
+        }
     }
     return XB_OK;
 }
@@ -192,7 +192,7 @@ xb_status xb_check_run(const xb_session *session, const xb_plan *plan, xb_status
                          "interactive (USE_INTERACTIVE) cannot run across ranks: the others would "
                          "take a pause for a stall");
     if (status == XB_OK)
-        status = check_nics(session->machine, plan, error);
+        status = check_runners(session->machine, plan, error);
     /* Each rank has its own environment, so its settings may differ. */
     return session->comm ? xb_comm_agree(session->comm, status, NULL, error) : status;
 }

@@ -1,54 +1,117 @@
-#include "engine/run.h"
-
-#include "engine/limits.h"
+/* One test of a run: this rank's part of it, the merging of all ranks' parts, and its limits. */
 #include "engine/measure/measure.h"
 #include "engine/ranks/merge.h"
 #include "engine/ranks/sync.h"
+#include "engine/run.h"
 #include "engine/test_result.h"
 
-static void record_failure(struct xb_run_state *run, const struct xb_test_context *context,
+/* The rate is NaN if none was measured, and that misses any limit. */
+static bool is_missed(struct xb_limits limits, double rate)
+{
+    return isnan(rate) ? xb_has_limit(limits) : xb_limits_missed(limits, rate);
+}
+
+static void print_miss(struct xb_text *text, struct xb_limits limits, double rate)
+{
+    const bool low = rate < limits.min;
+
+    if (isnan(rate)) {
+        xb_text_printf(text, "it has a limit, but no rate was measured");
+        return;
+    }
+    xb_text_printf(text, "%s GB/s is %s %s GB/s", xb_real_token(round(rate * 1e4) / 1e4).text,
+                   low ? "below the minimum of" : "above the maximum of",
+                   xb_real_token(low ? limits.min : limits.max).text);
+}
+
+static size_t list_misses(const struct xb_test_result *test, struct xb_text *first)
+{
+    const double total = xb_measure_rate(&test->aggregate, XB_MEDIAN);
+    size_t count = 0;
+
+    for (size_t t = 0; t < test->transfer_count; t++) {
+        const struct xb_transfer_result *row = &test->transfers[t];
+        const double rate = xb_measure_rate(&row->measure, XB_MEDIAN);
+
+        if (is_missed(row->transfer.expect, rate) && count++ == 0) {
+            xb_text_printf(first, "transfer %zu (", t);
+            xb_print_route(first, &row->transfer);
+            xb_text_printf(first, "): ");
+            print_miss(first, row->transfer.expect, rate);
+        }
+    }
+    if (is_missed(test->expect_total, total) && count++ == 0) {
+        xb_text_printf(first, isnan(total) ? "the total: " : "the total of ");
+        print_miss(first, test->expect_total, total);
+    }
+    return count;
+}
+
+/* Fails a measured test that misses one of its limits, and names the first. */
+static void judge_limits(const struct xb_test *planned, struct xb_test_result *test,
+                         struct xb_arena *arena)
+{
+    struct xb_text reason = {0};
+
+    if (test->outcome != XB_OUTCOME_OK)
+        return;
+
+    size_t misses = list_misses(test, &reason);
+
+    if (misses > 0 && planned->has_fewer_threads && !planned->left_out_limit) {
+        test->limits_are_excused = true;
+        misses = 0;
+    }
+    if (planned->left_out_limit && misses++ == 0)
+        xb_text_printf(&reason, "a transfer with a limit was left out: %s",
+                       planned->left_out_reason);
+    if (misses > 1)
+        xb_text_printf(&reason, "; %zu limits were missed in all", misses);
+    if (misses > 0) {
+        test->outcome = XB_OUTCOME_FAILED;
+        test->reason = xb_arena_string(arena, xb_text_string(&reason));
+    }
+    xb_text_free(&reason);
+}
+
+static void record_failure(struct xb_run_state *run, struct xb_test_result *row,
                            const xb_error *failure)
 {
+    const struct xb_settings *settings = run->test->settings;
     struct xb_result *result = run->result;
     /* Some things can be known to be missing only by asking for them. */
-    const bool skips = failure->status == XB_ERROR_UNAVAILABLE &&
-                       context->settings->skip_unavailable &&
-                       !xb_fails_without(context->test, failure->lack);
+    const bool skips = failure->status == XB_ERROR_UNAVAILABLE && settings->skip_unavailable &&
+                       !xb_fails_without(run->test, failure->lack);
 
-    context->result->outcome = skips ? XB_OUTCOME_SKIPPED : XB_OUTCOME_FAILED;
-    context->result->error = failure->status;
-    context->result->reason = xb_arena_string(&result->arena, failure->message);
+    row->outcome = skips ? XB_OUTCOME_SKIPPED : XB_OUTCOME_FAILED;
+    row->error = failure->status;
+    row->reason = xb_arena_string(&result->arena, failure->message);
     if (failure->hint[0])
-        xb_note(&context->result->notes, "%s", failure->hint);
-    if (failure->status == XB_ERROR_MISMATCH && !context->settings->continue_on_error)
+        xb_note(&row->notes, "%s", failure->hint);
+    if (failure->status == XB_ERROR_MISMATCH && !settings->continue_on_error)
         run->stop_reason = xb_arena_printf(
             &result->arena,
             "not run after the mismatch in test %zu; CONTINUE_ON_ERROR=1 carries on",
-            result->test_count);
+            result->test_count + 1);
 }
 
-static xb_status measure(struct xb_run_state *run, const struct xb_test *test,
-                         struct xb_test_result *row, xb_error *failure)
+static xb_status measure(struct xb_run_state *run, struct xb_test_result *row, xb_error *failure)
 {
-    struct xb_test_context context = {
-        .session = run->session,
-        .test = test,
-        .settings = test->settings,
+    struct xb_measurement measurement = {
+        .test = run->test,
         .result = row,
         .arena = &run->result->arena,
+        .notifier = &run->notifier,
         .checks_every_iteration = run->checks_every_iteration,
     };
+    const xb_status status = xb_measure_test(run->session, &measurement, failure);
 
-    /* Observers see the result meanwhile, and must not take this test for one that has passed. */
-    run->result->test_count--;
-
-    const xb_status status = xb_measure_test(&context, &run->notifier, failure);
-
-    run->result->test_count++;
-    if (status != XB_OK && status != XB_ERROR_INTERRUPTED)
-        record_failure(run, &context, failure);
-    else if (context.stall.status != XB_OK)
-        record_failure(run, &context, &context.stall);
+    if (status != XB_OK && status != XB_ERROR_INTERRUPTED) {
+        record_failure(run, row, failure);
+        row->reason_names_rank = run->comm && run->comm->all_know;
+    } else if (measurement.own_timeout.status != XB_OK) {
+        record_failure(run, row, &measurement.own_timeout);
+    }
     return status;
 }
 
@@ -57,16 +120,11 @@ static bool is_broken(const struct xb_run_state *run)
     return run->comm && xb_comm_is_broken(run->comm);
 }
 
-/* It leaves a row unless the ranks break up, or the run is interrupted before the test fails. */
-static xb_status run_own_part(struct xb_run_state *run, const struct xb_test *test, xb_error *error)
+/* Skips the test or measures it, in step with the other ranks. */
+static xb_status fill_row(struct xb_run_state *run, struct xb_test_result *row, xb_error *error)
 {
-    struct xb_result *result = run->result;
-    struct xb_test_result *row = xb_result_add_test(result, test);
-
-    if (!row)
-        return xb_sync_end_test(run->comm, XB_OUT_OF_MEMORY(error), error);
     row->retest_of = run->again ? run->test_number : 0;
-    run->notifier.event.test = result->test_count - 1;
+    run->notifier.event.test = run->result->test_count;
     run->notifier.event.iteration = 0;
     run->notifier.event.iteration_count = 0;
     if (row->outcome == XB_OUTCOME_OK && run->stop_reason) {
@@ -74,18 +132,17 @@ static xb_status run_own_part(struct xb_run_state *run, const struct xb_test *te
         row->reason = run->stop_reason;
     }
 
-    xb_status status = xb_sync_skip(run->comm, test, row, &result->arena, error);
+    const xb_status status = xb_sync_skip(run->comm, run->test, row, &run->result->arena, error);
 
     if (status == XB_OK && row->outcome == XB_OUTCOME_OK && run->session)
-        status = measure(run, test, row, error);
-    else
-        status = xb_sync_end_test(run->comm, status, error);
-    if (status == XB_ERROR_INTERRUPTED && row->outcome == XB_OUTCOME_FAILED && !is_broken(run))
-        return status;
-    if (status == XB_ERROR_INTERRUPTED || is_broken(run)) {
-        xb_notes_free(&result->tests[--result->test_count].notes);
-        return status;
-    }
+        return measure(run, row, error);
+    return xb_sync_end_test(run->comm, status, error);
+}
+
+static void judge_row(const struct xb_run_state *run, struct xb_test_result *row)
+{
+    const struct xb_test *test = run->test;
+
     if (run->session && xb_fails_without(test, test->skip_lack)) {
         row->outcome = XB_OUTCOME_FAILED;
         row->error = XB_ERROR_UNAVAILABLE;
@@ -94,8 +151,37 @@ static xb_status run_own_part(struct xb_run_state *run, const struct xb_test *te
         xb_note(&row->notes, "%zu transfer%s left out: %s", test->left_out,
                 test->left_out == 1 ? " was" : "s were", test->left_out_reason);
     if (run->session && !test->is_shared)
-        xb_judge_limits(test, row, &result->arena);
-    return result->arena.failed || row->notes.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
+        judge_limits(test, row, &run->result->arena);
+}
+
+/*
+ * Observers see the result while the test runs, so its row is appended only when it has ended. The
+ * row is dropped if the communicator breaks, or if the run is interrupted before the test fails.
+ */
+static xb_status run_own_part(struct xb_run_state *run, xb_error *error)
+{
+    struct xb_result *result = run->result;
+    struct xb_test_result row;
+
+    if (!xb_test_result_init(&row, run->test, &result->arena))
+        return xb_sync_end_test(run->comm, XB_OUT_OF_MEMORY(error), error);
+
+    const xb_status status = fill_row(run, &row, error);
+    const bool interrupted = status == XB_ERROR_INTERRUPTED;
+
+    if (is_broken(run) || (interrupted && row.outcome != XB_OUTCOME_FAILED)) {
+        xb_notes_free(&row.notes);
+        return status;
+    }
+    if (!interrupted)
+        judge_row(run, &row);
+    if (!xb_result_append_test(result, &row)) {
+        xb_notes_free(&row.notes);
+        return XB_OUT_OF_MEMORY(error);
+    }
+    if (interrupted)
+        return status;
+    return result->arena.failed || row.notes.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
 xb_status xb_run_test(struct xb_run_state *run, xb_error *error)
@@ -105,7 +191,7 @@ xb_status xb_run_test(struct xb_run_state *run, xb_error *error)
     const size_t before = result->test_count;
 
     if (test)
-        XB_TRY(run_own_part(run, test, error));
+        XB_TRY(run_own_part(run, error));
     else if (xb_sync_end_test(run->comm, XB_OK, error) == XB_ERROR_INTERRUPTED || is_broken(run))
         return error->status;
     if (run->comm && !run->comm->independent)
@@ -115,7 +201,7 @@ xb_status xb_run_test(struct xb_run_state *run, xb_error *error)
     if (result->planned_tests > 0 && !run->again)
         result->planned_tests += result->test_count - before - (test != NULL);
     if (run->session && test && test->is_shared && result->machine->rank == 0)
-        xb_judge_limits(test, &result->tests[before], &result->arena);
+        judge_limits(test, &result->tests[before], &result->arena);
     xb_notify(&run->notifier, XB_EVENT_TEST_FINISHED, result->tests[before].name);
     return XB_OK;
 }

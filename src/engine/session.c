@@ -3,8 +3,6 @@
 #include <stdlib.h>
 
 #include "engine/ranks/bootstrap.h"
-#include "engine/ranks/partition.h"
-#include "engine/ranks/relay.h"
 #include "machine/topology/nics.h"
 #include "model/vendors.h"
 #include "plan/plan.h"
@@ -108,11 +106,11 @@ xb_status xb_session_open(const xb_settings *settings, xb_session **session, xb_
 xb_status xb_session_finish(xb_session *session, xb_error *error)
 {
     session->is_finished = true;
-    /* The run has used the interrupt up, but a helper may be as stuck as its GPU was. */
+    /* The run cleared the interrupt. Set it again, since a helper may be as stuck as its GPU. */
     if (atomic_load(&session->interrupt.grace_is_spent))
         xb_session_interrupt(session);
-    xb_child_stop(&session->helper);
-    xb_nvshmem_stop(&session->nvshmem);
+    xb_child_stop(&session->clients.helper);
+    xb_nvshmem_stop(&session->clients.nvshmem);
     xb_pool_empty(&session->pool);
     return xb_plugin_close(&session->plugin, error);
 }

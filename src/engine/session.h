@@ -16,17 +16,16 @@ struct xb_session {
     struct xb_comm *comm; /* NULL unless a launcher started several ranks */
     struct xb_plugin plugin;
     struct xb_pool pool;
-    struct xb_child helper; /* see engine/helper.h */
-    struct xb_nvshmem_client nvshmem;
+    struct xb_clients clients;
     atomic_bool interrupted;
     struct xb_interrupt interrupt; /* how waits see `interrupted` */
     struct xb_stop_detector stops;
     struct xb_quota quota;
-    uint64_t serial; /* from 1; unlike its address, no later session has it */
+    uint64_t serial; /* counts from 1, and unlike an address is never reused */
     bool is_finished;
 };
 
-/* xb_session_agree, for a call that holds the session as const. */
+/* Collective. The same as xb_session_agree, for a caller that holds the session as const. */
 xb_status xb_session_share_status(const xb_session *session, xb_status status, xb_error *error);
 
 /* Refuses a session that is finished, and a plan that was made for another. `plan` may be NULL. */

@@ -1,6 +1,6 @@
-#include "workflow/peer_cases.h"
+#include "workflow/peercheck.h"
 
-/* The ways in which a row is varied. It yields a case for each combination. */
+/* The ways in which a row can vary. A row yields a case for each combination of its ways. */
 enum { ASYNC = 1, ISSUER = 2, MIRROR = 4, ALL_WAYS = ASYNC | ISSUER | MIRROR };
 
 enum condition {
@@ -55,7 +55,7 @@ static bool reaches(const struct xb_gpu_set *gpus, int gpu, int peer)
     return gpu >= gpus->count || peer >= gpus->count || gpus->links[gpu][peer].peer_access;
 }
 
-/* The words name no GPU, so that a report can count the cases that share a reason. */
+/* The reason names no GPU, so that a report can count the cases that share a reason. */
 static const char *skip_reason(const struct xb_gpu_set *gpus, const struct row *row,
                                const struct xb_peer_scenario *scenario)
 {

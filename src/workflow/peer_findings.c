@@ -1,6 +1,6 @@
-#include "workflow/peer_findings.h"
-
 #include <inttypes.h>
+
+#include "workflow/peercheck.h"
 
 bool xb_peers_lay_out(struct xb_result *result, int gpus)
 {
@@ -48,27 +48,27 @@ xb_status xb_peers_judge(struct xb_test_result *test, const struct xb_peer_findi
         row->transfer.bytes / XB_WORD_BYTES);
 }
 
-/* Of the transfers that one kind of executor made. */
+/* The verdicts of a pair's copies, or of its kernels. */
 struct evidence {
     size_t verified;
     size_t wrong;
 };
 
-static enum xb_peer_path path_of(const struct xb_link *link, const struct evidence *by_executor)
+static enum xb_peer_path path_of(const struct xb_link *link, struct evidence copies,
+                                 struct evidence kernels)
 {
-    const struct evidence *copies = &by_executor[XB_EXECUTOR_DMA];
-
-    /* One read and one write. Copies prove nothing here: a runtime stages them without saying. */
-    if (by_executor[XB_EXECUTOR_GPU].verified == 2)
+    /* It takes a read and a write by kernels, since a runtime stages copies without saying so. */
+    if (kernels.verified == 2)
         return XB_PATH_DIRECT;
-    return !link->peer_access && copies->verified > 0 && copies->wrong == 0 ? XB_PATH_STAGED
-                                                                            : XB_PATH_UNKNOWN;
+    return !link->peer_access && copies.verified > 0 && copies.wrong == 0 ? XB_PATH_STAGED
+                                                                          : XB_PATH_UNKNOWN;
 }
 
 void xb_peers_sum_up(struct xb_result *result, struct xb_peer_result *pair, size_t first_test,
                      bool complete)
 {
-    struct evidence by_executor[XB_EXECUTOR_KINDS] = {{0}};
+    struct evidence copies = {0};
+    struct evidence kernels = {0};
     const struct xb_test_result *failed = NULL;
 
     for (size_t t = first_test; t < result->test_count; t++) {
@@ -79,12 +79,16 @@ void xb_peers_sum_up(struct xb_result *result, struct xb_peer_result *pair, size
             failed = test;
         if (!row || row->verdict == XB_NOT_CHECKED)
             continue;
-        by_executor[row->transfer.executor.kind].verified += row->verdict == XB_VERIFIED;
-        by_executor[row->transfer.executor.kind].wrong += row->verdict == XB_WRONG;
+
+        struct evidence *evidence =
+            xb_executor_has(row->transfer.executor.kind, XB_CAP_DMA) ? &copies : &kernels;
+
+        evidence->verified += row->verdict == XB_VERIFIED;
+        evidence->wrong += row->verdict == XB_WRONG;
         if (pair->verdict != XB_WRONG)
             pair->verdict = row->verdict;
     }
-    pair->path = path_of(&result->machine->gpus.links[pair->from][pair->to], by_executor);
+    pair->path = path_of(&result->machine->gpus.links[pair->from][pair->to], copies, kernels);
     if (failed) {
         pair->outcome = XB_OUTCOME_FAILED;
         pair->reason = xb_arena_printf(&result->arena, "%s: %s", failed->name, failed->reason);

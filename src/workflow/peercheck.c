@@ -1,5 +1,7 @@
 /* Going through the peer check: first each GPU alone, and then each ordered pair. */
+#include "workflow/peercheck.h"
 #include "base/clock.h"
+#include "engine/jobs.h"
 #include "engine/missing_gpus.h"
 #include "engine/notifier.h"
 #include "engine/session.h"
@@ -7,15 +9,13 @@
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
 #include "settings/judging.h"
-#include "workflow/peer_cases.h"
-#include "workflow/peer_findings.h"
 
 struct check {
     struct xb_session *session;
     const struct xb_settings *settings;
     struct xb_result *result;
     struct xb_notifier notifier;
-    int gpus;                /* that it may use */
+    int gpus;                /* how many it may use */
     uint64_t lost_gpus;      /* as in struct xb_devices */
     const char *stop_reason; /* once set, the remaining tests are skipped */
     const char *pair_reason; /* why there is no pair; or NULL */
@@ -49,9 +49,11 @@ static uint64_t count_tests(const struct check *check)
     return count;
 }
 
-/* A scenario holds one buffer on a GPU, and up to two on the host. */
-static xb_status check_capacity(const struct check *check, xb_error *error)
+/* A scenario needs the plug-in's support, one buffer on a GPU, and up to two on the host. */
+static xb_status check_available(const struct check *check, xb_error *error)
 {
+    if (check->gpus > 0)
+        XB_TRY(xb_plugin_require(&check->session->plugin, XB_PLUGIN_PEERCHECK, error));
     for (int g = 0; g < check->gpus; g++) {
         const struct xb_transfer buffers = {
             .source_count = 3,
@@ -85,7 +87,7 @@ static void note_limits(const struct check *check)
         xb_note(notes, "the data was damaged on purpose, by the damage setting");
 }
 
-/* Everything that can refuse the input. It touches no device. */
+/* Makes every check that can refuse the input, and touches no device. */
 static xb_status prepare(struct check *check, xb_error *error)
 {
     const struct xb_machine *machine = check->session->machine;
@@ -97,7 +99,7 @@ static xb_status prepare(struct check *check, xb_error *error)
     xb_notes_extend(&result->notes, &machine->notes);
     xb_note_lost_gpus(machine, devices.lost, &result->notes);
     XB_TRY(xb_devices_check(machine, check->settings, &result->notes, error));
-    if (check_capacity(check, error) != XB_OK) {
+    if (check_available(check, error) != XB_OK) {
         if (error->status != XB_ERROR_UNAVAILABLE || !check->settings->skip_unavailable)
             return error->status;
         check->stop_reason = xb_arena_string(&result->arena, error->message);
@@ -195,8 +197,7 @@ static xb_status clear_devices(const struct check *check, xb_error *error)
     const struct xb_plugin *plugin = &check->session->plugin;
 
     xb_pool_empty(&check->session->pool);
-    plugin->ops->set_timeout(plugin->backend,
-                             (int64_t)(check->settings->timeout * (double)XB_NS_PER_S));
+    plugin->ops->set_timeout(plugin->backend, xb_timeout_ns(check->settings));
     return plugin->ops->peercheck->reset(plugin->backend, check->gpus, error);
 }
 

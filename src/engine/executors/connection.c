@@ -5,124 +5,89 @@
 #include "base/array.h"
 #include "engine/ranks/sync.h"
 
-extern const struct xb_transport xb_ipc_transport, xb_mpi_transport, xb_rdma_transport;
-
-const struct xb_transport *xb_transport_of(enum xb_executor_kind kind)
+static xb_status list_connections(struct xb_executor_context *context, const struct xb_jobs *jobs,
+                                  size_t *count, xb_error *error)
 {
-    if (!xb_executor_has(kind, XB_CAP_NETWORK))
-        return &xb_ipc_transport;
-    return kind == XB_EXECUTOR_MPI ? &xb_mpi_transport : &xb_rdma_transport;
-}
+    size_t capacity = 0;
 
-static const struct xb_transport *transport_for(const struct xb_test_context *context,
-                                                const struct xb_connection *connection)
-{
-    return xb_transport_of(context->jobs[connection->job].executor.kind);
-}
+    for (size_t j = 0; j < jobs->count; j++) {
+        const struct xb_transfer *transfer = &jobs->test->transfers[j];
+        struct xb_connection side = {.transport = xb_runner_for(transfer->executor.kind)->transport,
+                                     .job = &jobs->items[j]};
 
-static xb_status add(struct xb_test_context *context, struct xb_connection connection,
-                     xb_error *error)
-{
-    struct xb_connections *connections = &context->connections;
-
-    if (!XB_RESERVE(connections->items, connections->capacity, connections->count + 1))
-        return XB_OUT_OF_MEMORY(error);
-    connections->items[connections->count++] = connection;
-    return XB_OK;
-}
-
-static xb_status list_job(struct xb_test_context *context, size_t job, xb_error *error)
-{
-    const struct xb_transfer *transfer = &context->test->transfers[job];
-
-    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
-        if (!xb_is_accessed_remotely(transfer, endpoint))
-            continue;
-        if (!transfer->remote_executor)
-            XB_TRY(add(context,
-                       (struct xb_connection){.job = job,
-                                              .endpoint = endpoint,
-                                              .peer = xb_rank_of_endpoint(transfer, endpoint),
-                                              .executes = true},
-                       error));
-        if (!xb_is_remote(transfer, endpoint))
-            XB_TRY(add(context,
-                       (struct xb_connection){
-                           .job = job, .endpoint = endpoint, .peer = transfer->ranks.executor},
-                       error));
+        for (; side.endpoint < xb_transfer_endpoint_count(transfer); side.endpoint++) {
+            if (!xb_is_accessed_remotely(transfer, side.endpoint))
+                continue;
+            if (!XB_RESERVE(context->connections, capacity, *count + 2))
+                return XB_OUT_OF_MEMORY(error);
+            side.executes = true;
+            side.peer = xb_rank_of_endpoint(transfer, side.endpoint);
+            if (!transfer->remote_executor)
+                context->connections[(*count)++] = side;
+            side.executes = false;
+            side.peer = transfer->ranks.executor;
+            if (!xb_is_remote(transfer, side.endpoint))
+                context->connections[(*count)++] = side;
+        }
     }
     return XB_OK;
 }
 
-static xb_status export_all(struct xb_test_context *context, xb_error *error)
+/* Every rank takes its connections in the whole test's order, so no two ranks can deadlock. */
+static xb_status exchange_info(const struct xb_executor_context *context,
+                               struct xb_connection *connection, xb_error *error)
 {
-    struct xb_connections *connections = &context->connections;
-    xb_status status = XB_OK;
-
-    for (size_t j = 0; status == XB_OK && j < context->job_count; j++)
-        status = list_job(context, j, error);
-
-    const size_t listed = connections->count;
-
-    for (connections->count = 0; status == XB_OK && connections->count < listed;) {
-        struct xb_connection *connection = &connections->items[connections->count++];
-
-        status = transport_for(context, connection)->export_side(context, connection, error);
-        if (status != XB_OK)
-            xb_job_error_context(context, connection->job, error);
-    }
-    return status;
-}
-
-/* Every rank takes its connections in the order of the whole test, so no two wait for each other.
- */
-static xb_status exchange_info(struct xb_test_context *context, struct xb_connection *connection,
-                               xb_error *error)
-{
-    struct xb_comm *comm = context->session->comm;
+    struct xb_comm *comm = context->comm;
+    const size_t bytes = sizeof connection->local;
 
     if (!comm || !context->test->is_shared || connection->peer == comm->facts.rank) {
         connection->remote = connection[connection->executes ? 1 : -1].local;
         return XB_OK;
     }
     if (connection->executes)
-        XB_TRY(xb_comm_send(comm, connection->peer, &connection->local, sizeof connection->local,
-                            error));
-    XB_TRY(xb_comm_receive(comm, connection->peer, &connection->remote, sizeof connection->remote,
-                           error));
+        XB_TRY(xb_comm_send(comm, connection->peer, &connection->local, bytes, error));
+    XB_TRY(xb_comm_receive(comm, connection->peer, &connection->remote, bytes, error));
     if (!connection->executes)
-        XB_TRY(xb_comm_send(comm, connection->peer, &connection->local, sizeof connection->local,
-                            error));
+        XB_TRY(xb_comm_send(comm, connection->peer, &connection->local, bytes, error));
     return XB_OK;
 }
 
-xb_status xb_connections_open(struct xb_test_context *context, xb_error *error)
+xb_status xb_connections_open(struct xb_executor_context *context, const struct xb_jobs *jobs,
+                              xb_error *error)
 {
-    const struct xb_connections *connections = &context->connections;
+    size_t count = 0;
 
-    XB_TRY(export_all(context, error));
-    XB_TRY(xb_sync_barrier(context, NULL, error));
-    for (size_t c = 0; c < connections->count; c++)
-        XB_TRY(exchange_info(context, &connections->items[c], error));
-    for (size_t c = 0; c < connections->count; c++) {
-        if (transport_for(context, &connections->items[c])
-                ->connect(context, &connections->items[c], error) != XB_OK) {
-            xb_job_error_context(context, connections->items[c].job, error);
-            return error->status;
-        }
+    XB_TRY(list_connections(context, jobs, &count, error));
+    /* Only the connections that have been counted are disconnected. */
+    while (context->connection_count < count) {
+        struct xb_connection *connection = &context->connections[context->connection_count++];
+        const xb_status status =
+            connection->transport ? connection->transport->export_side(context, connection, error)
+                                  : xb_refuse_remote_access(error);
+
+        if (status != XB_OK)
+            return xb_job_error_context(context->test, connection->job, error);
+    }
+    XB_TRY(xb_sync_barrier(context->comm, error));
+    for (size_t c = 0; c < count; c++)
+        XB_TRY(exchange_info(context, &context->connections[c], error));
+    for (size_t c = 0; c < count; c++) {
+        struct xb_connection *connection = &context->connections[c];
+
+        if (connection->transport->connect(context, connection, error) != XB_OK)
+            return xb_job_error_context(context->test, connection->job, error);
     }
     return XB_OK;
 }
 
-void xb_connections_close(struct xb_test_context *context)
+void xb_connections_close(struct xb_executor_context *context)
 {
-    struct xb_connections *connections = &context->connections;
+    while (context->connection_count > 0) {
+        struct xb_connection *connection = &context->connections[--context->connection_count];
 
-    while (connections->count > 0) {
-        struct xb_connection *connection = &connections->items[--connections->count];
-
-        transport_for(context, connection)->disconnect(context, connection);
+        if (connection->transport && connection->transport->disconnect)
+            connection->transport->disconnect(context, connection);
     }
-    free(connections->items);
-    *connections = (struct xb_connections){0};
+    free(context->connections);
+    context->connections = NULL;
 }

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/measure/test_context.h"
+#include "engine/executors/connection.h"
 
-/* The owner's card. */
+/* The struct xb_conn_info of the side that owns the buffer. */
 struct export_info {
     bool by_fabric;
     struct xb_ipc_handle handle;
@@ -17,31 +17,28 @@ struct export_info {
     char pci_address[16];
 };
 
-_Static_assert(sizeof(struct export_info) <= XB_CONN_INFO_BYTES, "a loan must fit a card");
+_Static_assert(sizeof(struct export_info) <= XB_CONN_INFO_BYTES, "it must fit a connection");
 
-/* What a side must give back. */
+/* What a side must close when it disconnects. */
 struct handles {
     void *opened; /* by IPC */
     struct xb_fabric_memory fabric;
 };
 
-static bool share_a_host(const struct xb_test_context *context, int peer)
+static bool share_a_host(const struct xb_machine *machine, int peer)
 {
-    const struct xb_machine *machine = context->session->machine;
-
     return strcmp(machine->ranks[peer].host, machine->ranks[machine->rank].host) == 0;
 }
 
-static struct xb_region *region_of(const struct xb_test_context *context,
-                                   const struct xb_connection *connection)
+static struct xb_region *region_of(const struct xb_connection *connection)
 {
-    return xb_job_endpoint(&context->jobs[connection->job], connection->endpoint);
+    return xb_job_endpoint(connection->job, connection->endpoint);
 }
 
-bool xb_needs_fabric(const struct xb_test_context *context, const struct xb_transfer *transfer)
+/* Fabric memory must be allocated as such, so the pool's buffers cannot serve another host. */
+static bool needs_fabric(const struct xb_machine *machine, const struct xb_transfer *transfer)
 {
-    return transfer->remote_executor && !xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK) &&
-           !share_a_host(context, transfer->ranks.executor);
+    return transfer->remote_executor && !share_a_host(machine, transfer->ranks.executor);
 }
 
 static xb_status with_hint(xb_status status, xb_error *error)
@@ -53,12 +50,20 @@ static xb_status with_hint(xb_status status, xb_error *error)
     return status;
 }
 
-static xb_status export_by_ipc(const struct xb_test_context *context,
+xb_status xb_refuse_remote_access(xb_error *error)
+{
+    return with_hint(XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                             "only a GPU can reach into another rank, and only its GPU memory"),
+                     error);
+}
+
+static xb_status export_by_ipc(const struct xb_executor_context *context,
                                const struct xb_region *region, struct export_info *exported,
                                xb_error *error)
 {
-    const struct xb_pool *pool = &context->session->pool;
+    const struct xb_pool *pool = context->pool;
 
+    XB_TRY(xb_plugin_require(context->plugin, XB_PLUGIN_IPC, error));
     for (size_t b = 0; b < pool->count; b++) {
         exported->offset = (uintptr_t)region->data - (uintptr_t)pool->buffers[b].data;
         if (exported->offset < pool->buffers[b].bytes)
@@ -66,21 +71,24 @@ static xb_status export_by_ipc(const struct xb_test_context *context,
                 pool->plugin->backend, region->memory.index, pool->buffers[b].data,
                 &exported->handle, error);
     }
-    return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "this op's buffers cannot be lent to another rank");
+    return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                   "this op's buffers cannot be exported to another rank");
 }
 
-static xb_status export_by_fabric(struct xb_test_context *context, struct xb_connection *connection,
-                                  struct export_info *exported, xb_error *error)
+static xb_status export_by_fabric(const struct xb_executor_context *context,
+                                  struct xb_connection *connection, struct export_info *exported,
+                                  xb_error *error)
 {
-    const struct xb_plugin *plugin = &context->session->plugin;
-    const struct xb_job *job = &context->jobs[connection->job];
-    struct xb_region *region = region_of(context, connection);
+    const struct xb_plugin *plugin = context->plugin;
+    const struct xb_job *job = connection->job;
+    struct xb_region *region = region_of(connection);
     struct handles *handles = connection->state;
 
-    if (region->memory.kind != XB_MEMORY_DEVICE)
+    XB_TRY(xb_plugin_require(plugin, XB_PLUGIN_FABRIC, error));
+    if (!xb_memory_has(region->memory.kind, XB_MEMORY_EXPORTS))
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "only G memory can be made for a fabric");
     exported->by_fabric = true;
-    exported->offset = job->op == XB_OP_STREAM ? (uint64_t)context->settings->byte_offset : 0;
+    exported->offset = job->op == XB_OP_STREAM ? (uint64_t)context->test->settings->byte_offset : 0;
     XB_TRY(plugin->ops->fabric->create(plugin->backend, region->memory.index,
                                        exported->offset + job->bytes, &handles->fabric,
                                        &exported->handle, error));
@@ -89,14 +97,14 @@ static xb_status export_by_fabric(struct xb_test_context *context, struct xb_con
     return XB_OK;
 }
 
-static xb_status export_memory(struct xb_test_context *context, struct xb_connection *connection,
-                               struct export_info *exported, xb_error *error)
+static xb_status export_memory(const struct xb_executor_context *context,
+                               struct xb_connection *connection, struct export_info *exported,
+                               xb_error *error)
 {
     xb_error without_ipc = {.message = "its executor is on another host"};
 
-    if (share_a_host(context, connection->peer)) {
-        const xb_status status =
-            export_by_ipc(context, region_of(context, connection), exported, error);
+    if (share_a_host(context->machine, connection->peer)) {
+        const xb_status status = export_by_ipc(context, region_of(connection), exported, error);
 
         if (status != XB_ERROR_UNAVAILABLE)
             return status;
@@ -110,24 +118,21 @@ static xb_status export_memory(struct xb_test_context *context, struct xb_connec
     return status;
 }
 
-static xb_status export_side(struct xb_test_context *context, struct xb_connection *connection,
-                             xb_error *error)
+static xb_status export_side(const struct xb_executor_context *context,
+                             struct xb_connection *connection, xb_error *error)
 {
-    const struct xb_memory memory = region_of(context, connection)->memory;
+    const struct xb_memory memory = region_of(connection)->memory;
     struct export_info exported = {0};
 
-    if (!xb_executor_on(context->jobs[connection->job].executor.kind, XB_DEVICE_GPU) ||
-        xb_memory_on_host(memory.kind) || memory.kind == XB_MEMORY_MANAGED)
-        return with_hint(XB_FAIL(error, XB_ERROR_UNAVAILABLE,
-                                 "only a GPU can reach into another rank, and only its GPU memory"),
-                         error);
+    if (!xb_memory_stays_on_gpu(memory.kind))
+        return xb_refuse_remote_access(error);
     connection->state = calloc(1, sizeof(struct handles));
     if (!connection->state)
         return XB_OUT_OF_MEMORY(error);
     if (connection->executes)
         return XB_OK;
     XB_TRY(with_hint(export_memory(context, connection, &exported, error), error));
-    memcpy(exported.pci_address, context->session->machine->gpus.gpus[memory.index].pci_address,
+    memcpy(exported.pci_address, context->machine->gpus.gpus[memory.index].pci_address,
            sizeof exported.pci_address);
     memcpy(connection->local.bytes, &exported, sizeof exported);
     return XB_OK;
@@ -137,54 +142,58 @@ static xb_status import_memory(const struct xb_plugin *plugin, int gpu,
                                const struct export_info *exported, struct handles *handles,
                                xb_error *error)
 {
+    XB_TRY(
+        xb_plugin_require(plugin, exported->by_fabric ? XB_PLUGIN_FABRIC : XB_PLUGIN_IPC, error));
     if (exported->by_fabric)
         return plugin->ops->fabric->open(plugin->backend, gpu, exported->bytes, &exported->handle,
                                          &handles->fabric, error);
     return plugin->ops->ipc->open(plugin->backend, gpu, &exported->handle, &handles->opened, error);
 }
 
-static xb_status connect_side(struct xb_test_context *context, struct xb_connection *connection,
-                              xb_error *error)
+static xb_status connect_side(const struct xb_executor_context *context,
+                              struct xb_connection *connection, xb_error *error)
 {
-    const struct xb_gpu_set *set = &context->session->machine->gpus;
-    const int gpu = context->jobs[connection->job].executor.index;
-    struct xb_region *region = region_of(context, connection);
+    const struct xb_gpu_set *set = &context->machine->gpus;
+    const int gpu = connection->job->executor.index;
+    struct xb_region *region = region_of(connection);
     struct handles *handles = connection->state;
     struct export_info exported;
 
     if (!connection->executes)
         return XB_OK;
     memcpy(&exported, connection->remote.bytes, sizeof exported);
-    XB_TRY(
-        with_hint(import_memory(&context->session->plugin, gpu, &exported, handles, error), error));
+    XB_TRY(with_hint(import_memory(context->plugin, gpu, &exported, handles, error), error));
     region->data =
         (char *)(exported.by_fabric ? handles->fabric.data : handles->opened) + exported.offset;
     region->memory.index = gpu;
-    region->on_remote_gpu = set->simulated || !share_a_host(context, connection->peer) ||
+    region->on_remote_gpu = set->simulated || !share_a_host(context->machine, connection->peer) ||
                             strcmp(exported.pci_address, set->gpus[gpu].pci_address) != 0;
-    xb_note(&context->result->notes, "another rank's GPU memory is reached by %s",
+    xb_note(context->notes, "another rank's GPU memory is reached by %s",
             exported.by_fabric ? "a fabric handle" : "IPC");
     if (!region->on_remote_gpu)
-        xb_note(&context->result->notes,
+        xb_note(context->notes,
                 "two ranks share the card that is both ends of a transfer, so its figure says "
                 "nothing about any link, and their kernels take turns on it");
     return XB_OK;
 }
 
-/* The pool keeps what was lent by IPC until the ranks have next agreed, and so all have closed. */
-static void disconnect(struct xb_test_context *context, struct xb_connection *connection)
+/* An exported buffer stays in the pool until the ranks' next barrier, by which all have closed it.
+ */
+static void disconnect(const struct xb_executor_context *context, struct xb_connection *connection)
 {
-    const struct xb_plugin *plugin = &context->session->plugin;
+    const struct xb_plugin *plugin = context->plugin;
     struct handles *handles = connection->state;
     xb_error ignored;
 
     if (handles && handles->opened)
-        plugin->ops->ipc->close(plugin->backend, context->jobs[connection->job].executor.index,
-                                handles->opened, &ignored);
+        plugin->ops->ipc->close(plugin->backend, connection->job->executor.index, handles->opened,
+                                &ignored);
     if (handles && handles->fabric.data)
         plugin->ops->fabric->close(plugin->backend, &handles->fabric);
     free(handles);
 }
 
-const struct xb_transport xb_ipc_transport = {
-    .export_side = export_side, .connect = connect_side, .disconnect = disconnect};
+const struct xb_transport xb_ipc_transport = {.supplies_buffers = needs_fabric,
+                                              .export_side = export_side,
+                                              .connect = connect_side,
+                                              .disconnect = disconnect};

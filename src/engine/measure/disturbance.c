@@ -1,22 +1,22 @@
 #include "engine/measure/disturbance.h"
 
-/* The runtime copies such memory through the CPU, or with its help. */
+/* Whether the GPU runtime needs the CPU to move the data, by staging it or by migrating pages. */
 static bool is_staged(struct xb_job *job)
 {
     for (uint32_t endpoint = 0; endpoint < xb_job_endpoint_count(job); endpoint++) {
         const enum xb_memory_kind kind = xb_job_endpoint(job, endpoint)->memory.kind;
 
-        if (kind == XB_MEMORY_MANAGED ||
-            (kind == XB_MEMORY_UNPINNED && xb_executor_has(job->executor.kind, XB_CAP_DMA)))
+        if (xb_memory_has(kind, XB_MEMORY_MIGRATES) ||
+            (xb_memory_has(kind, XB_MEMORY_IS_PAGEABLE) &&
+             xb_executor_has(job->executor.kind, XB_CAP_DMA)))
             return true;
     }
     return false;
 }
 
-static bool depends_on_cpu(const struct xb_test_context *context, struct xb_job *job)
+static bool depends_on_cpu(struct xb_job *job, const struct xb_tuning *tuning)
 {
     const enum xb_executor_kind kind = job->executor.kind;
-    const struct xb_tuning *tuning = &context->settings->tuning;
 
     if (job->remote_executor && !xb_executor_has(kind, XB_CAP_NETWORK))
         return false;
@@ -24,53 +24,51 @@ static bool depends_on_cpu(const struct xb_test_context *context, struct xb_job 
            (xb_executor_has(kind, XB_CAP_DMA) && (!tuning->use_events || tuning->hsa_dma));
 }
 
-void xb_disturbance_begin(const struct xb_session *session,
-                          struct xb_disturbance_counters *counters)
+struct xb_disturbance_monitor xb_disturbance_monitor_for(const struct xb_jobs *jobs,
+                                                         const struct xb_stop_detector *detector,
+                                                         const struct xb_quota *quota)
 {
-    counters->throttled_periods = xb_quota_throttled_periods(&session->quota);
-    counters->began_ns = xb_now_ns();
+    /* The total is by the wall clock, so a limit on it depends on the polling. */
+    struct xb_disturbance_monitor monitor = {detector, quota,
+                                             xb_has_limit(jobs->test->expect_total),
+                                             .stops = xb_stop_detector_read(detector)};
+
+    for (size_t j = 0; j < jobs->count + jobs->partner_count; j++)
+        monitor.depends_on_cpu |= depends_on_cpu(&jobs->items[j], &jobs->test->settings->tuning);
+    return monitor;
 }
 
-enum xb_disturbance xb_disturbance_end(const struct xb_test_context *context,
-                                       struct xb_disturbance_counters *counters)
+void xb_disturbance_begin(struct xb_disturbance_monitor *monitor)
 {
-    const int64_t stops_before = counters->stops;
+    monitor->throttled_periods = xb_quota_throttled_periods(monitor->quota);
+    monitor->began_ns = xb_now_ns();
+}
 
-    if (xb_now_ns() - counters->began_ns > XB_BRIEF_ITERATION_NS)
-        counters->stops = xb_stop_detector_read(&context->session->stops);
-    if (counters->stops != stops_before)
+enum xb_disturbance xb_disturbance_end(struct xb_disturbance_monitor *monitor)
+{
+    const int64_t stops_before = monitor->stops;
+
+    if (xb_now_ns() - monitor->began_ns > XB_BRIEF_ITERATION_NS)
+        monitor->stops = xb_stop_detector_read(monitor->detector);
+    if (monitor->stops != stops_before)
         return XB_STOPPED;
-    if (xb_quota_throttled_periods(&context->session->quota) == counters->throttled_periods)
+    if (xb_quota_throttled_periods(monitor->quota) == monitor->throttled_periods)
         return XB_UNDISTURBED;
-    /* The total is by the wall clock, and a limit on it cannot do without it. */
-    if (xb_has_limit(context->result->expect_total))
-        return XB_WORK_THROTTLED;
-    for (size_t j = 0; j < context->job_count + context->partner_count; j++)
-        if (depends_on_cpu(context, &context->jobs[j]))
-            return XB_WORK_THROTTLED;
-    return XB_POLLING_THROTTLED;
+    return monitor->depends_on_cpu ? XB_WORK_THROTTLED : XB_POLLING_THROTTLED;
 }
 
-void xb_disturbance_wait_out(const struct xb_session *session, enum xb_disturbance disturbance)
-{
-    const int64_t period_ns = session->quota.period_ns;
-
-    if (disturbance == XB_WORK_THROTTLED && !atomic_load(&session->interrupted))
-        nanosleep(&(struct timespec){period_ns / XB_NS_PER_S, period_ns % XB_NS_PER_S}, NULL);
-}
-
-xb_status xb_disturbance_explain(const struct xb_session *session, enum xb_disturbance disturbance,
+xb_status xb_disturbance_explain(const struct xb_quota *quota, enum xb_disturbance disturbance,
                                  xb_error *error)
 {
     if (disturbance == XB_STOPPED)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "the process was stopped and continued during every sample, so there is no "
                        "figure");
-    if (session->quota.cpus > 0)
+    if (quota->cpus > 0)
         xb_error_set(error, XB_ERROR_UNAVAILABLE,
                      "the cgroup's CPU quota of %s CPUs throttled every sample, so there is no "
                      "figure",
-                     xb_real_token(session->quota.cpus).text);
+                     xb_real_token(quota->cpus).text);
     else
         xb_error_set(error, XB_ERROR_UNAVAILABLE,
                      "another rank's CPU quota throttled every sample, so there is no figure");

@@ -2,11 +2,9 @@
 
 #include "base/clock.h"
 #include "engine/measure/caveats.h"
-#include "engine/measure/samples.h"
-#include "engine/measure/saturate.h"
+#include "engine/measure/gpu_monitor.h"
 #include "engine/measure/scheduler.h"
-#include "engine/measure/search.h"
-#include "engine/ops/verify.h"
+#include "engine/measure/trials.h"
 #include "engine/ranks/sync.h"
 
 /*
@@ -15,7 +13,7 @@
  */
 enum { SAMPLE_LIMIT = 1 << 14, PRECISION_SAMPLE_LIMIT = 1 << 20 };
 
-/* Of a saturated test whose samples did not end together, as when a link's rate has changed. */
+/* A saturated test is measured again if its transfers did not end together after all. */
 enum { MOST_RETAKES = 2 };
 
 #define PROGRESS_EVERY_NS (XB_NS_PER_S / 5)
@@ -23,12 +21,14 @@ enum { MOST_RETAKES = 2 };
 struct sampler {
     struct xb_test_context *context;
     struct xb_notifier *notifier;
-    struct xb_verifier verifier;
+    const struct xb_settings *settings;
+    bool checks_every_iteration;
     struct xb_scheduler scheduler;
     struct xb_samples samples;
-    int64_t began_ns; /* the first timed iteration */
+    struct xb_gpu_monitor monitor;
+    int64_t began_ns; /* the start of the first timed iteration */
     int64_t notified_ns;
-    uint64_t wanted;       /* samples, if their number is set; `precision` raises it */
+    uint64_t wanted;       /* the number of samples, if it is set; `precision` raises it */
     uint64_t lost;         /* samples of which every try was disturbed */
     bool keeps_late_polls; /* the quota throttles the polling too often for repeats to help */
 };
@@ -56,16 +56,26 @@ static bool is_interrupted(const struct sampler *sampler)
     return atomic_load(&sampler->context->session->interrupted);
 }
 
+/* In a test that ranks share, sets *flag if any rank's is set. */
+static xb_status agree(const struct sampler *sampler, bool *flag, xb_error *error)
+{
+    int level = *flag;
+
+    XB_TRY(xb_sync_max(sampler->context->session->comm, sampler->context->test, &level, error));
+    *flag = level > 0;
+    return XB_OK;
+}
+
 static bool is_out_of_time(const struct sampler *sampler)
 {
     return (double)(xb_now_ns() - sampler->began_ns) >=
-           sampler->context->settings->precision_seconds * (double)XB_NS_PER_S;
+           sampler->settings->precision_seconds * (double)XB_NS_PER_S;
 }
 
-/* Decided before the iteration runs, because the one that is checked must be poisoned first. */
+/* This is decided beforehand, because the iteration that is checked must be poisoned first. */
 static bool next_is_last(const struct sampler *sampler)
 {
-    const struct xb_settings *settings = sampler->context->settings;
+    const struct xb_settings *settings = sampler->settings;
 
     if (is_open_ended(settings) && is_interrupted(sampler))
         return true;
@@ -78,10 +88,11 @@ static bool next_is_last(const struct sampler *sampler)
     return sampler->samples.wall.count + sampler->lost + 1 >= sampler->wanted;
 }
 
-/* After what was to be the last iteration: sets *enough, or asks for half as many samples again. */
+/* Follows what was to be the last iteration. Sets *enough, or asks for half as many samples again.
+ */
 static xb_status judge_precision(struct sampler *sampler, bool *enough, xb_error *error)
 {
-    const struct xb_settings *settings = sampler->context->settings;
+    const struct xb_settings *settings = sampler->settings;
     double interval = 0;
 
     if (settings->precision > 0)
@@ -89,13 +100,13 @@ static xb_status judge_precision(struct sampler *sampler, bool *enough, xb_error
 
     bool is_wide = interval * 100 > fmax(settings->precision, 0);
 
-    XB_TRY(xb_sync_barrier(sampler->context, &is_wide, error));
+    XB_TRY(agree(sampler, &is_wide, error));
     *enough = !is_wide;
     if (*enough)
         return XB_OK;
     sampler->wanted += sampler->wanted / 2 + 1;
     *enough = is_out_of_time(sampler) || is_interrupted(sampler);
-    XB_TRY(xb_sync_barrier(sampler->context, enough, error));
+    XB_TRY(agree(sampler, enough, error));
     if (*enough)
         xb_note(&sampler->context->result->notes,
                 "sampling stopped before every median was known to within %s%%: see each interval",
@@ -103,24 +114,24 @@ static xb_status judge_precision(struct sampler *sampler, bool *enough, xb_error
     return XB_OK;
 }
 
-/* *disturbance is that of the try before, and becomes this one's. */
+/* On entry *disturbance is that of the previous try, and on return it is this one's. */
 static xb_status iterate(struct sampler *sampler, bool checked, enum xb_disturbance *disturbance,
                          xb_error *error)
 {
     const int64_t now_ns = xb_now_ns();
 
     if (is_interrupted(sampler) &&
-        !(is_open_ended(sampler->context->settings) && sampler->samples.wall.count > 0))
+        !(is_open_ended(sampler->settings) && sampler->samples.wall.count > 0))
         return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
     if (now_ns - sampler->notified_ns >= PROGRESS_EVERY_NS) {
         sampler->notified_ns = now_ns;
         xb_notify(sampler->notifier, XB_EVENT_PROGRESS, sampler->context->test->name);
     }
-    sampler->context->will_check = checked;
     xb_rotate_buffers(sampler->context);
-    XB_TRY(xb_verifier_prepare(&sampler->verifier, checked, error));
-    xb_disturbance_wait_out(sampler->context->session, *disturbance);
-    return xb_scheduler_run_once(&sampler->scheduler, disturbance, error);
+    XB_TRY(xb_ops_poison(sampler->context->ops, sampler->context->jobs.count, checked, error));
+    XB_TRY(xb_scheduler_run_once(&sampler->scheduler, disturbance, error));
+    xb_gpu_monitor_poll(&sampler->monitor, checked);
+    return XB_OK;
 }
 
 static bool is_sample(const struct sampler *sampler, enum xb_disturbance disturbance)
@@ -134,15 +145,15 @@ static xb_status give_up(struct sampler *sampler, enum xb_disturbance cause, xb_
 {
     enum xb_disturbance disturbance = cause;
 
-    if (sampler->context->settings->verify != XB_VERIFY_OFF) {
+    if (sampler->settings->verify != XB_VERIFY_OFF) {
         XB_TRY(iterate(sampler, true, &disturbance, error));
         if (disturbance != XB_STOPPED)
-            XB_TRY(xb_verifier_check(&sampler->verifier, error));
+            XB_TRY(xb_ops_check(sampler->context->ops, sampler->context->jobs.count, error));
     }
-    return xb_disturbance_explain(sampler->context->session, cause, error);
+    return xb_disturbance_explain(&sampler->context->session->quota, cause, error);
 }
 
-/* Each try takes the next buffers of a ring, since the one before has cached its own. */
+/* Each try rotates to new slots, since the previous try has brought its own into the caches. */
 static xb_status take_sample(struct sampler *sampler, bool checked, bool *was_collected,
                              xb_error *error)
 {
@@ -163,14 +174,28 @@ static xb_status take_sample(struct sampler *sampler, bool checked, bool *was_co
     return XB_OK;
 }
 
+static void print_addresses(const struct xb_jobs *jobs, struct xb_text *text)
+{
+    for (size_t j = 0; j < jobs->count; j++) {
+        struct xb_job *job = &jobs->items[j];
+
+        xb_text_printf(text, "transfer %zu:", j);
+        for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
+            xb_text_printf(text, " %s %s at %p", e < job->source_count ? "from" : "to",
+                           xb_memory_name(xb_job_endpoint(job, e)->memory).text,
+                           xb_job_endpoint(job, e)->data);
+        xb_text_printf(text, "\n");
+    }
+}
+
 static void pause_for_user(const struct sampler *sampler, bool starting)
 {
     struct xb_text text = {0};
 
-    if (!sampler->context->settings->interactive)
+    if (!sampler->settings->interactive)
         return;
     if (starting)
-        xb_stage_print_addresses(sampler->context, &text);
+        print_addresses(&sampler->context->jobs, &text);
     xb_text_printf(&text, starting ? "warmed up, and ready to measure" : "measured");
     xb_notify(sampler->notifier, XB_EVENT_PAUSE, xb_text_string(&text));
     xb_text_free(&text);
@@ -178,7 +203,7 @@ static void pause_for_user(const struct sampler *sampler, bool starting)
 
 static xb_status warm_up(struct sampler *sampler, xb_error *error)
 {
-    const struct xb_settings *settings = sampler->context->settings;
+    const struct xb_settings *settings = sampler->settings;
     const int64_t until_ns = xb_now_ns() + settings->warmup_ms * (XB_NS_PER_S / 1000);
 
     xb_rewind_buffers(sampler->context);
@@ -186,7 +211,7 @@ static xb_status warm_up(struct sampler *sampler, xb_error *error)
         bool more = w < settings->warmups || xb_now_ns() < until_ns;
         enum xb_disturbance disturbance = XB_UNDISTURBED;
 
-        XB_TRY(xb_sync_barrier(sampler->context, &more, error));
+        XB_TRY(agree(sampler, &more, error));
         if (!more)
             return XB_OK;
         XB_TRY(iterate(sampler, false, &disturbance, error));
@@ -197,15 +222,14 @@ static xb_status warm_up(struct sampler *sampler, xb_error *error)
 
 static xb_status take_samples(struct sampler *sampler, xb_error *error)
 {
-    const struct xb_settings *settings = sampler->context->settings;
-    const int64_t verify =
-        sampler->context->checks_every_iteration ? XB_VERIFY_EVERY : settings->verify;
+    const struct xb_settings *settings = sampler->settings;
+    const int64_t verify = sampler->checks_every_iteration ? XB_VERIFY_EVERY : settings->verify;
 
     sampler->began_ns = xb_now_ns();
     sampler->wanted = (uint64_t)XB_GREATER(settings->iterations, 0);
     for (bool last = false; !last;) {
         last = next_is_last(sampler);
-        XB_TRY(xb_sync_barrier(sampler->context, &last, error));
+        XB_TRY(agree(sampler, &last, error));
 
         const bool checked = verify == XB_VERIFY_EVERY || (verify == XB_VERIFY_LAST && last);
         bool was_collected;
@@ -222,7 +246,7 @@ static xb_status take_samples(struct sampler *sampler, xb_error *error)
         if (last)
             pause_for_user(sampler, false);
         if (checked)
-            XB_TRY(xb_verifier_check(&sampler->verifier, error));
+            XB_TRY(xb_ops_check(sampler->context->ops, sampler->context->jobs.count, error));
     }
     return XB_OK;
 }
@@ -236,41 +260,55 @@ static void withhold_wall_times(struct xb_test_result *test)
                           "there are no wall-clock figures; those by the GPUs' clocks stand");
 }
 
-static xb_status report(const struct sampler *sampler, xb_error *error)
+static xb_status report(struct sampler *sampler, xb_error *error)
 {
+    const struct xb_test_context *context = sampler->context;
+    const struct xb_session *session = context->session;
+
     XB_TRY(xb_scheduler_describe(&sampler->scheduler, error));
-    XB_TRY(xb_samples_report(&sampler->samples, error));
+    XB_TRY(xb_gpu_monitor_report(&sampler->monitor, context->result, context->arena, error));
+    XB_TRY(xb_samples_report(&sampler->samples, &context->caches, context->result, context->arena,
+                             error));
     if (sampler->keeps_late_polls)
         withhold_wall_times(sampler->context->result);
     if (sampler->lost > 0)
         xb_note(&sampler->context->result->notes,
                 "some samples are left out, since a CPU quota or a stop disturbed every try");
-    xb_add_caveats(sampler->context);
+    xb_add_caveats(&context->jobs, &session->machine->gpus, &session->plugin, context->result);
     return XB_OK;
 }
 
 static xb_status measure(struct sampler *sampler, xb_error *error)
 {
     struct xb_test_context *context = sampler->context;
+    const struct xb_session *session = context->session;
+    const struct xb_gpu_set *gpus = &session->machine->gpus;
 
     xb_scheduler_close(&sampler->scheduler);
     xb_samples_close(&sampler->samples);
     sampler->lost = sampler->notifier->event.iteration = 0;
-    XB_TRY(xb_samples_open(&sampler->samples, context, sample_limit(context->settings), error));
-    XB_TRY(xb_scheduler_open(&sampler->scheduler, context, &context->result->notes, error));
-    XB_TRY(xb_sync_phase(context, error));
+    XB_TRY(xb_samples_open(&sampler->samples, &context->jobs, gpus, context->result,
+                           sample_limit(sampler->settings), error));
+    XB_TRY(xb_scheduler_open(&sampler->scheduler, context, false, error));
+    sampler->monitor =
+        (struct xb_gpu_monitor){.gpus = gpus,
+                                .plugin = &session->plugin,
+                                .notes = &context->result->notes,
+                                .has_helpers = xb_clients_are_running(&session->clients)};
+    xb_gpu_monitor_start(&sampler->monitor, &context->jobs);
+    XB_TRY(xb_sync_phase(session->comm, error));
     XB_TRY(warm_up(sampler, error));
-    XB_TRY(xb_sync_phase(context, error));
+    XB_TRY(xb_sync_phase(session->comm, error));
     pause_for_user(sampler, true);
     return take_samples(sampler, error);
 }
 
-/* Ranks that each run the test have their samples added up, so none may take its own later. */
+/* The samples of ranks that each run the test are added up, so no rank may retake its own alone. */
 static bool may_retake(const struct xb_test_context *context)
 {
     const struct xb_comm *comm = context->session->comm;
 
-    return !is_open_ended(context->settings) && !context->settings->interactive &&
+    return !is_open_ended(context->test->settings) && !context->test->settings->interactive &&
            (!comm || comm->independent || context->test->is_shared);
 }
 
@@ -281,7 +319,7 @@ static xb_status run(struct sampler *sampler, xb_error *error)
     bool balanced;
 
     XB_TRY(xb_test_context_open(context, error));
-    XB_TRY(xb_verifier_open(&sampler->verifier, context, error));
+    XB_TRY(xb_ops_fill(context->ops, context->jobs.count, error));
     XB_TRY(xb_search_sub_executors(context, error));
     XB_TRY(xb_saturate(context, &balanced, error));
     for (int retakes = 0; status == XB_OK; retakes++) {
@@ -299,28 +337,36 @@ static xb_status run(struct sampler *sampler, xb_error *error)
     return status;
 }
 
-xb_status xb_measure_test(struct xb_test_context *context, struct xb_notifier *notifier,
+xb_status xb_measure_test(struct xb_session *session, struct xb_measurement *measurement,
                           xb_error *error)
 {
-    const struct xb_settings *settings = context->settings;
-    struct sampler sampler = {.context = context, .notifier = notifier, .notified_ns = xb_now_ns()};
+    const struct xb_test *test = measurement->test;
+    const bool open_ended = is_open_ended(test->settings);
+    struct xb_test_context context = {.session = session,
+                                      .test = test,
+                                      .result = measurement->result,
+                                      .arena = measurement->arena,
+                                      .cancel = open_ended ? NULL : &session->interrupted};
+    struct sampler sampler = {.context = &context,
+                              .notifier = measurement->notifier,
+                              .settings = test->settings,
+                              .checks_every_iteration = measurement->checks_every_iteration,
+                              .notified_ns = xb_now_ns()};
 
-    notifier->event.iteration_count = is_open_ended(settings) ? 0 : (uint64_t)settings->iterations;
-    context->cancel = is_open_ended(settings) ? NULL : &context->session->interrupted;
-    xb_notify(notifier, XB_EVENT_TEST_STARTED, context->test->name);
-    atomic_store(&context->session->interrupt.grace_is_spent, false);
-    context->session->interrupt.relay_thread = pthread_self();
+    sampler.notifier->event.iteration_count = open_ended ? 0 : (uint64_t)test->settings->iterations;
+    xb_notify(sampler.notifier, XB_EVENT_TEST_STARTED, test->name);
+    atomic_store(&session->interrupt.grace_is_spent, false);
+    session->interrupt.relay_thread = pthread_self();
 
     xb_status status = run(&sampler, error);
 
-    if (status == XB_ERROR_TIMEOUT && atomic_load(&context->session->interrupt.grace_is_spent))
-        xb_error_prefix(error, "in \"%.80s\"", context->test->name);
+    if (status == XB_ERROR_TIMEOUT && atomic_load(&session->interrupt.grace_is_spent))
+        xb_error_prefix(error, "in \"%.80s\"", test->name);
     if (status == XB_ERROR_TIMEOUT)
-        context->stall = *error;
-    status = xb_sync_end_test(context->session->comm, status, error);
+        measurement->own_timeout = *error;
+    status = xb_sync_end_test(session->comm, status, error);
     xb_scheduler_close(&sampler.scheduler);
     xb_samples_close(&sampler.samples);
-    xb_verifier_close(&sampler.verifier);
-    xb_test_context_close(context);
+    xb_test_context_close(&context);
     return status;
 }

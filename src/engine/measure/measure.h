@@ -2,16 +2,26 @@
 #ifndef XB_ENGINE_MEASURE_MEASURE_H
 #define XB_ENGINE_MEASURE_MEASURE_H
 
-#include "engine/measure/test_context.h"
 #include "engine/notifier.h"
+#include "engine/session.h"
+#include "plan/plan.h"
+
+struct xb_measurement {
+    const struct xb_test *test;
+    struct xb_test_result *result; /* laid out for the test, and filled by the measurement */
+    struct xb_arena *arena;        /* the result's */
+    struct xb_notifier *notifier;
+    bool checks_every_iteration; /* whatever the `verify` setting says */
+    xb_error own_timeout; /* set if this rank timed out, which another's interrupt must not hide */
+};
 
 /*
- * Takes a stage that is not yet open, and leaves it closed. After XB_ERROR_MISMATCH the result
- * holds the samples taken so far; after any other error it has none. A test with no set number of
- * iterations that is interrupted ends in the ordinary way, and any other with XB_ERROR_INTERRUPTED.
- * One whose GPU does not finish soon after the interrupt fails with XB_ERROR_TIMEOUT.
+ * Collective. After XB_ERROR_MISMATCH the result holds the samples taken so far, and after any
+ * other error it has none. An interrupt ends a test that has no set number of iterations in the
+ * ordinary way, and any other test with XB_ERROR_INTERRUPTED. If a GPU does not finish soon after
+ * it, the error is XB_ERROR_TIMEOUT.
  */
-xb_status xb_measure_test(struct xb_test_context *context, struct xb_notifier *notifier,
+xb_status xb_measure_test(struct xb_session *session, struct xb_measurement *measurement,
                           xb_error *error);
 
 #endif

@@ -3,22 +3,32 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "engine/ops/runs.h"
+#include "base/array.h"
+
+/* The iterations of a job that counts operations, as every op but `stream` does. */
+struct op_runs {
+    struct xb_op_run *items; /* the first XB_MAX_OP_RUNS */
+    size_t count;
+    size_t capacity;
+    struct xb_series bytes; /* of one pass. These three series leave the warm-ups out. */
+    struct xb_series rate;
+    struct xb_series latency;
+};
 
 struct xb_job_samples {
     size_t executor;
-    size_t engine; /* the first executor that is the same hardware as its own */
+    size_t hardware; /* the first executor that runs on the same hardware as the job's own */
     bool has_waited;
     struct xb_series time;
     struct xb_series busy;
     struct xb_series start;
     struct xb_series end;
-    struct xb_runs runs;
+    struct op_runs runs;
 };
 
 struct xb_executor_samples {
     struct xb_observation seen; /* the hull of its jobs', in the current iteration */
-    double first_start_ns;      /* of any job whose `engine` it is, likewise */
+    double first_start_ns;      /* the earliest start of a job whose `hardware` this is */
     struct xb_series time;
     struct xb_series events;
     struct xb_series wall;
@@ -27,11 +37,79 @@ struct xb_executor_samples {
 /* Series that only yield a median need not keep every sample. */
 enum { SIDE_LIMIT = 4096 };
 
-/* Under XB_GPU_MAP, executors of one kind on one card wait for each other. */
-static size_t engine_of(const struct xb_test_context *context, struct xb_executor executor)
+static bool keep_run(struct op_runs *runs, const struct xb_job *job, bool warm_up)
 {
-    const struct xb_gpu *gpus = context->session->machine->gpus.gpus;
-    const struct xb_test_result *test = context->result;
+    if (runs->count == XB_MAX_OP_RUNS)
+        return true;
+    if (!XB_RESERVE(runs->items, runs->capacity, runs->count + 1))
+        return false;
+    runs->items[runs->count++] = (struct xb_op_run){
+        .warm_up = warm_up,
+        .ns = xb_span_ns(job->seen.busy),
+        .event_ns = job->seen.has_events ? xb_span_ns(job->seen.events) : NAN,
+        .counts = job->seen.counts,
+    };
+    return true;
+}
+
+static bool add_run(struct op_runs *runs, const struct xb_job *job, bool warm_up, size_t limit)
+{
+    const double ns = xb_span_ns(job->seen.busy);
+    const double operations = (double)XB_GREATER(job->seen.counts.operations, 1);
+    const double bytes = operations * (double)job->work.operation_bytes;
+
+    runs->bytes.limit = runs->rate.limit = runs->latency.limit = limit;
+    return keep_run(runs, job, warm_up) &&
+           (warm_up || (xb_series_add(&runs->bytes, bytes / job->passes) &&
+                        xb_series_add(&runs->rate, bytes / ns) &&
+                        xb_series_add(&runs->latency, ns / operations)));
+}
+
+static bool report_rate(const struct op_runs *runs, struct xb_measure *measure,
+                        struct xb_arena *arena)
+{
+    measure->bytes = (uint64_t)llround(runs->bytes.mean);
+    if (!xb_series_summarise(&runs->rate, &measure->gb_per_s))
+        return false;
+    measure->gb_per_s.mean = runs->bytes.mean / measure->ns.mean;
+    if (runs->bytes.min != runs->bytes.max)
+        measure->samples_bytes =
+            xb_arena_copy(arena, runs->bytes.kept, runs->bytes.kept_count, sizeof(double));
+    return true;
+}
+
+static bool report_runs(const struct op_runs *runs, const struct xb_job *job,
+                        struct xb_transfer_result *row, struct xb_arena *arena)
+{
+    const struct xb_op_class *traits = xb_op_class(job->op);
+
+    row->runs = xb_arena_copy(arena, runs->items, runs->count, sizeof *runs->items);
+    row->run_count = row->runs ? runs->count : 0;
+    for (; row->step_count < XB_MAX_STEPS && job->work.step_names[row->step_count];
+         row->step_count++)
+        row->step_names[row->step_count] =
+            xb_arena_string(arena, job->work.step_names[row->step_count]);
+    row->measure.bytes = 0;
+    row->measure.gb_per_s = (struct xb_summary){0};
+    if (traits->has_rate && !report_rate(runs, &row->measure, arena))
+        return false;
+    row->traffic_bytes = row->measure.bytes * xb_job_endpoint_count(job);
+    return !arena->failed &&
+           (!traits->has_latency || xb_series_summarise(&runs->latency, &row->latency_ns));
+}
+
+static void free_runs(struct op_runs *runs)
+{
+    free(runs->items);
+    xb_series_free(&runs->bytes);
+    xb_series_free(&runs->rate);
+    xb_series_free(&runs->latency);
+}
+
+/* Under XB_GPU_MAP, executors of one kind on one physical GPU wait for each other. */
+static size_t hardware_of(const struct xb_gpu *gpus, const struct xb_test_result *test,
+                          struct xb_executor executor)
+{
     const size_t own = xb_executor_index(test, executor);
 
     for (size_t e = 0; e < own && xb_executor_on(executor.kind, XB_DEVICE_GPU); e++)
@@ -41,42 +119,45 @@ static size_t engine_of(const struct xb_test_context *context, struct xb_executo
     return own;
 }
 
-xb_status xb_samples_open(struct xb_samples *samples, const struct xb_test_context *context,
+xb_status xb_samples_open(struct xb_samples *samples, const struct xb_jobs *jobs,
+                          const struct xb_gpu_set *gpus, const struct xb_test_result *test,
                           size_t limit, xb_error *error)
 {
     const struct xb_series full = {.limit = limit};
     const struct xb_series side = {.limit = SIDE_LIMIT};
 
     *samples = (struct xb_samples){
-        .context = context,
-        .jobs = calloc(context->job_count, sizeof *samples->jobs),
-        .executors = calloc(context->result->executor_count, sizeof *samples->executors),
+        .jobs = jobs,
+        .executor_count = test->executor_count,
+        .by_job = calloc(jobs->count, sizeof *samples->by_job),
+        .by_executor = calloc(test->executor_count, sizeof *samples->by_executor),
         .combined = full,
         .wall = full,
         .overlap = side,
         .skew = side,
     };
-    if (!samples->jobs || !samples->executors)
+    if (!samples->by_job || !samples->by_executor)
         return XB_OUT_OF_MEMORY(error);
-    for (size_t j = 0; j < context->job_count; j++) {
-        const struct xb_transfer *transfer = &context->result->transfers[j].transfer;
+    for (size_t j = 0; j < jobs->count; j++) {
+        const struct xb_transfer *transfer = &jobs->test->transfers[j];
 
-        samples->jobs[j] = (struct xb_job_samples){
-            .executor = xb_executor_index(context->result, transfer->executor),
-            .engine = transfer->remote_executor ? 0 : engine_of(context, transfer->executor),
+        samples->by_job[j] = (struct xb_job_samples){
+            .executor = xb_executor_index(test, transfer->executor),
+            .hardware =
+                transfer->remote_executor ? 0 : hardware_of(gpus->gpus, test, transfer->executor),
             .time = full,
             .busy = full,
             .start = side,
             .end = side,
         };
     }
-    for (size_t e = 0; e < context->result->executor_count; e++)
-        samples->executors[e] =
+    for (size_t e = 0; e < test->executor_count; e++)
+        samples->by_executor[e] =
             (struct xb_executor_samples){.time = full, .events = side, .wall = side};
     return XB_OK;
 }
 
-/* `part` may end before it starts, and `whole` may be too short for the clock. */
+/* `part` may be empty, and `whole` may be too short for the clock. */
 static double fraction_of(struct xb_span part, struct xb_span whole)
 {
     const double whole_ns = whole.end_ns - whole.start_ns;
@@ -84,15 +165,16 @@ static double fraction_of(struct xb_span part, struct xb_span whole)
     return whole_ns > 0 ? fmax(part.end_ns - part.start_ns, 0) / whole_ns : 1;
 }
 
-/* The other ops time their own operations, and so have no wait in their time. */
+/* A stream's time includes its wait behind other jobs. The other ops time only their operations. */
 static bool add_job(struct xb_samples *samples, size_t index)
 {
-    const struct xb_job *job = &samples->context->jobs[index];
-    struct xb_job_samples *own = &samples->jobs[index];
+    const struct xb_job *job = &samples->jobs->items[index];
+    struct xb_job_samples *own = &samples->by_job[index];
     const struct xb_span busy = job->seen.busy;
-    const struct xb_span with_wait = {
-        job->op == XB_OP_STREAM ? samples->executors[own->engine].first_start_ns : busy.start_ns,
-        busy.end_ns};
+    const struct xb_span with_wait = {job->op == XB_OP_STREAM
+                                          ? samples->by_executor[own->hardware].first_start_ns
+                                          : busy.start_ns,
+                                      busy.end_ns};
 
     own->has_waited |= with_wait.start_ns < busy.start_ns;
     return xb_series_add(&own->time, xb_span_ns(with_wait) / job->passes) &&
@@ -106,10 +188,10 @@ static bool add_jobs(struct xb_samples *samples, double passes)
     struct xb_span shared = {-INFINITY, INFINITY};
     bool kept = true;
 
-    for (size_t j = 0; j < samples->context->job_count; j++) {
-        const struct xb_span busy = samples->context->jobs[j].seen.busy;
+    for (size_t j = 0; j < samples->jobs->count; j++) {
+        const struct xb_span busy = samples->jobs->items[j].seen.busy;
 
-        if (samples->context->jobs[j].remote_executor)
+        if (samples->jobs->items[j].remote_executor)
             continue;
         kept = kept && add_job(samples, j);
         whole = xb_span_hull(whole, busy);
@@ -122,19 +204,19 @@ static bool add_jobs(struct xb_samples *samples, double passes)
 
 static void merge_into_executors(struct xb_samples *samples)
 {
-    for (size_t e = 0; e < samples->context->result->executor_count; e++) {
-        samples->executors[e].seen = (struct xb_observation){
+    for (size_t e = 0; e < samples->executor_count; e++) {
+        samples->by_executor[e].seen = (struct xb_observation){
             .busy = XB_EMPTY_SPAN, .events = XB_EMPTY_SPAN, .has_events = true};
-        samples->executors[e].first_start_ns = INFINITY;
+        samples->by_executor[e].first_start_ns = INFINITY;
     }
-    for (size_t j = 0; j < samples->context->job_count; j++) {
-        const struct xb_observation *seen = &samples->context->jobs[j].seen;
+    for (size_t j = 0; j < samples->jobs->count; j++) {
+        const struct xb_observation *seen = &samples->jobs->items[j].seen;
 
-        if (samples->context->jobs[j].remote_executor)
+        if (samples->jobs->items[j].remote_executor)
             continue;
 
-        struct xb_observation *merged = &samples->executors[samples->jobs[j].executor].seen;
-        double *first_start_ns = &samples->executors[samples->jobs[j].engine].first_start_ns;
+        struct xb_observation *merged = &samples->by_executor[samples->by_job[j].executor].seen;
+        double *first_start_ns = &samples->by_executor[samples->by_job[j].hardware].first_start_ns;
 
         *first_start_ns = fmin(*first_start_ns, seen->busy.start_ns);
         merged->busy = xb_span_hull(merged->busy, seen->busy);
@@ -150,8 +232,8 @@ static bool add_executors(struct xb_samples *samples, double passes)
     struct xb_span wall = {0};
     bool kept = true;
 
-    for (size_t e = 0; e < samples->context->result->executor_count; e++) {
-        struct xb_executor_samples *executor = &samples->executors[e];
+    for (size_t e = 0; e < samples->executor_count; e++) {
+        struct xb_executor_samples *executor = &samples->by_executor[e];
         const struct xb_observation *seen = &executor->seen;
 
         kept = kept && xb_series_add(&executor->time, xb_span_ns(seen->busy) / passes) &&
@@ -167,11 +249,11 @@ static bool add_executors(struct xb_samples *samples, double passes)
 
 static bool add_runs(struct xb_samples *samples, bool warm_up)
 {
-    for (size_t j = 0; j < samples->context->job_count; j++) {
-        const struct xb_job *job = &samples->context->jobs[j];
+    for (size_t j = 0; j < samples->jobs->count; j++) {
+        const struct xb_job *job = &samples->jobs->items[j];
 
         if (job->op != XB_OP_STREAM &&
-            !xb_runs_add(&samples->jobs[j].runs, job, warm_up, samples->wall.limit))
+            !add_run(&samples->by_job[j].runs, job, warm_up, samples->wall.limit))
             return false;
     }
     return true;
@@ -184,10 +266,10 @@ xb_status xb_samples_add_warm_up(struct xb_samples *samples, xb_error *error)
 
 xb_status xb_samples_add(struct xb_samples *samples, xb_error *error)
 {
-    const double passes = xb_sub_iterations(samples->context);
+    const double passes = xb_sub_iterations(samples->jobs->test->settings);
 
-    /* A rank that only lends its memory still counts the iterations. */
-    if (samples->context->result->executor_count == 0)
+    /* A rank that owns buffers but executes nothing still counts the iterations. */
+    if (samples->executor_count == 0)
         return xb_series_add(&samples->wall, 1) ? XB_OK : XB_OUT_OF_MEMORY(error);
     merge_into_executors(samples);
     return add_runs(samples, false) && add_jobs(samples, passes) && add_executors(samples, passes)
@@ -208,20 +290,21 @@ static bool median_of(const struct xb_series *series, double *median)
 xb_status xb_samples_busy_ns(const struct xb_samples *samples, size_t job, double *ns,
                              xb_error *error)
 {
-    return median_of(&samples->jobs[job].busy, ns) ? XB_OK : XB_OUT_OF_MEMORY(error);
+    return median_of(&samples->by_job[job].busy, ns) ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 
 xb_status xb_samples_interval(const struct xb_samples *samples, double *widest, xb_error *error)
 {
     *widest = 0;
-    for (size_t j = 0; j < samples->context->job_count; j++) {
+    for (size_t j = 0; j < samples->jobs->count; j++) {
         struct xb_summary summary;
 
-        if (samples->context->jobs[j].remote_executor)
+        if (samples->jobs->items[j].remote_executor)
             continue;
         /* An op that runs for a set time varies in its rate, and not in its time. */
-        if (!xb_series_summarise(samples->jobs[j].runs.rate.max > 0 ? &samples->jobs[j].runs.rate
-                                                                    : &samples->jobs[j].time,
+        if (!xb_series_summarise(samples->by_job[j].runs.rate.max > 0
+                                     ? &samples->by_job[j].runs.rate
+                                     : &samples->by_job[j].time,
                                  &summary))
             return XB_OUT_OF_MEMORY(error);
         *widest = fmax(*widest, isnan(summary.interval) ? INFINITY : summary.interval);
@@ -229,57 +312,54 @@ xb_status xb_samples_interval(const struct xb_samples *samples, double *widest, 
     return XB_OK;
 }
 
-static bool report_job(const struct xb_samples *samples, size_t index)
+static bool report_job(const struct xb_samples *samples, size_t index,
+                       const struct xb_caches *caches, struct xb_transfer_result *row,
+                       struct xb_arena *arena)
 {
-    const struct xb_job *job = &samples->context->jobs[index];
-    const struct xb_job_samples *own = &samples->jobs[index];
-    struct xb_transfer_result *row = &samples->context->result->transfers[index];
-    struct xb_arena *arena = samples->context->arena;
+    const struct xb_job *job = &samples->jobs->items[index];
+    const struct xb_job_samples *own = &samples->by_job[index];
 
     row->passes = job->passes;
     row->buffers = job->buffers;
     row->busy.bytes = row->measure.bytes;
     if (!job->remote_executor)
-        row->cache =
-            xb_may_be_cached(&samples->context->caches, &row->transfer, job->buffers, job->passes)
-                ? XB_CACHED
-                : XB_COLD;
+        row->cache = xb_may_be_cached(caches, &row->transfer, job->buffers, job->passes) ? XB_CACHED
+                                                                                         : XB_COLD;
     return xb_measure_set(&row->measure, &own->time, arena) &&
            (!own->has_waited || xb_measure_set(&row->busy, &own->busy, arena)) &&
            median_of(&own->start, &row->span.start_ns) && median_of(&own->end, &row->span.end_ns) &&
-           (job->op == XB_OP_STREAM || xb_runs_report(&own->runs, job, row, arena));
+           (job->op == XB_OP_STREAM || report_runs(&own->runs, job, row, arena));
 }
 
-/* In the time of one sub-iteration, in which `saturate` may have given a job several passes. */
-static void count_bytes(const struct xb_samples *samples)
+/* Counts the bytes of one sub-iteration, in which `saturate` may give a job several passes. */
+static void count_bytes(const struct xb_samples *samples, struct xb_test_result *test)
 {
-    struct xb_test_result *test = samples->context->result;
 
     test->aggregate.bytes = 0;
     for (size_t e = 0; e < test->executor_count; e++)
         test->executors[e].measure.bytes = 0;
     for (size_t j = 0; j < test->transfer_count; j++) {
         const struct xb_transfer_result *row = &test->transfers[j];
-        const double repeats = (double)row->passes / xb_sub_iterations(samples->context);
+        const double repeats =
+            (double)row->passes / xb_sub_iterations(samples->jobs->test->settings);
         const uint64_t bytes = (uint64_t)llround((double)row->measure.bytes * repeats);
 
         if (row->transfer.remote_executor)
             continue;
-        test->executors[samples->jobs[j].executor].measure.bytes += bytes;
+        test->executors[samples->by_job[j].executor].measure.bytes += bytes;
         test->aggregate.bytes += bytes;
     }
     test->combined.bytes = test->aggregate.bytes;
 }
 
-xb_status xb_samples_report(const struct xb_samples *samples, xb_error *error)
+xb_status xb_samples_report(const struct xb_samples *samples, const struct xb_caches *caches,
+                            struct xb_test_result *test, struct xb_arena *arena, xb_error *error)
 {
-    struct xb_test_result *test = samples->context->result;
-    struct xb_arena *arena = samples->context->arena;
     bool kept = true;
 
     for (size_t j = 0; j < test->transfer_count; j++)
-        kept = kept && report_job(samples, j);
-    count_bytes(samples);
+        kept = kept && report_job(samples, j, caches, &test->transfers[j], arena);
+    count_bytes(samples, test);
     kept = kept && xb_measure_set(&test->combined, &samples->combined, arena) &&
            xb_measure_set(&test->aggregate, &samples->wall, arena) &&
            median_of(&samples->overlap, &test->overlap) &&
@@ -287,32 +367,32 @@ xb_status xb_samples_report(const struct xb_samples *samples, xb_error *error)
     for (size_t e = 0; e < test->executor_count; e++) {
         struct xb_executor_result *row = &test->executors[e];
 
-        kept = kept && xb_measure_set(&row->measure, &samples->executors[e].time, arena) &&
-               xb_series_summarise(&samples->executors[e].events, &row->event_ns) &&
-               xb_series_summarise(&samples->executors[e].wall, &row->wall_ns);
+        kept = kept && xb_measure_set(&row->measure, &samples->by_executor[e].time, arena) &&
+               xb_series_summarise(&samples->by_executor[e].events, &row->event_ns) &&
+               xb_series_summarise(&samples->by_executor[e].wall, &row->wall_ns);
     }
     return kept ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 
 void xb_samples_close(struct xb_samples *samples)
 {
-    for (size_t j = 0; samples->jobs && j < samples->context->job_count; j++) {
-        xb_series_free(&samples->jobs[j].time);
-        xb_series_free(&samples->jobs[j].busy);
-        xb_series_free(&samples->jobs[j].start);
-        xb_series_free(&samples->jobs[j].end);
-        xb_runs_free(&samples->jobs[j].runs);
+    for (size_t j = 0; samples->by_job && j < samples->jobs->count; j++) {
+        xb_series_free(&samples->by_job[j].time);
+        xb_series_free(&samples->by_job[j].busy);
+        xb_series_free(&samples->by_job[j].start);
+        xb_series_free(&samples->by_job[j].end);
+        free_runs(&samples->by_job[j].runs);
     }
-    for (size_t e = 0; samples->executors && e < samples->context->result->executor_count; e++) {
-        xb_series_free(&samples->executors[e].time);
-        xb_series_free(&samples->executors[e].events);
-        xb_series_free(&samples->executors[e].wall);
+    for (size_t e = 0; samples->by_executor && e < samples->executor_count; e++) {
+        xb_series_free(&samples->by_executor[e].time);
+        xb_series_free(&samples->by_executor[e].events);
+        xb_series_free(&samples->by_executor[e].wall);
     }
     xb_series_free(&samples->combined);
     xb_series_free(&samples->wall);
     xb_series_free(&samples->overlap);
     xb_series_free(&samples->skew);
-    free(samples->jobs);
-    free(samples->executors);
+    free(samples->by_job);
+    free(samples->by_executor);
     *samples = (struct xb_samples){0};
 }

@@ -1,34 +1,32 @@
-#include "engine/measure/saturate.h"
-
+/* Keeping all of a test's transfers busy until the slowest ends. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "engine/measure/scheduler.h"
+#include "engine/measure/trials.h"
 #include "engine/ranks/sync.h"
 
 enum {
     TRIAL_ITERATIONS = 2,
     MOST_ROUNDS = 5,
-    /* Of the slowest transfer. With this many, whole passes bring every other within 5% of its end.
-     */
+    /* With this many repeats of the slowest transfer, whole passes of the others end within 5%. */
     MOST_REPEATS = 10,
     MOST_PASSES = 1 << 24
 };
 
-/* The share of the longest transfer's time by which another may fall short. */
+/* The fraction of the longest transfer's time by which another may fall short. */
 static const double TOLERANCE = 0.05;
 static const double NOTABLE_GAP = 0.10;
 
 /* One transfer in a trial. */
 struct timing {
     size_t job;      /* on the rank that executes it */
-    uint32_t number; /* its place in the whole test */
+    uint32_t number; /* its index in the whole test */
     uint32_t passes;
     double ns; /* of all its passes */
 };
 
-/* Of every transfer of the test. Ranks that share it have the same, and so choose the same passes.
- */
+/* Every transfer of the test. Ranks that share it hold the same list, so they choose alike. */
 struct timings {
     struct timing *items;
     size_t count;
@@ -58,8 +56,8 @@ static xb_status broadcast(struct xb_comm *comm, const struct xb_text *all, stru
 }
 
 /* In a test that ranks share, replaces this rank's own timings with those of all. */
-static xb_status share_timings(const struct xb_test_context *context, struct timings *timings,
-                               xb_error *error)
+static xb_status exchange_timings(const struct xb_test_context *context, struct timings *timings,
+                                  xb_error *error)
 {
     struct xb_comm *comm = context->session->comm;
     struct xb_text own = {0};
@@ -67,7 +65,7 @@ static xb_status share_timings(const struct xb_test_context *context, struct tim
 
     if (!context->test->is_shared)
         return XB_OK;
-    XB_TRY(xb_sync_barrier(context, NULL, error));
+    XB_TRY(xb_sync_barrier(comm, error));
     xb_text_append(&own, (const char *)timings->items, timings->count * sizeof *timings->items);
 
     xb_status status = xb_comm_gather(comm, &own, append_timings, &all, error);
@@ -84,15 +82,16 @@ static xb_status list_own(const struct xb_test_context *context, struct timings 
                           xb_error *error)
 {
     free(timings->items);
-    *timings = (struct timings){.items = calloc(context->job_count + 1, sizeof *timings->items)};
+    *timings = (struct timings){.items = calloc(context->jobs.count + 1, sizeof *timings->items)};
     if (!timings->items)
         return XB_OUT_OF_MEMORY(error);
-    for (size_t j = 0; j < context->job_count; j++)
-        if (!context->jobs[j].remote_executor)
-            timings->items[timings->count++] = (struct timing){.job = j,
-                                                               .number = xb_job_number(context, j),
-                                                               .passes = context->jobs[j].passes,
-                                                               .ns = INFINITY};
+    for (size_t j = 0; j < context->jobs.count; j++)
+        if (!context->jobs.items[j].remote_executor)
+            timings->items[timings->count++] =
+                (struct timing){.job = j,
+                                .number = xb_job_number(context->test, &context->jobs.items[j]),
+                                .passes = context->jobs.items[j].passes,
+                                .ns = INFINITY};
     return XB_OK;
 }
 
@@ -100,25 +99,24 @@ static xb_status time_transfers(struct xb_test_context *context, struct timings 
                                 xb_error *error)
 {
     struct xb_scheduler scheduler = {0};
-    struct xb_notes discarded = {0};
 
     XB_TRY(list_own(context, timings, error));
 
-    xb_status status = xb_scheduler_open(&scheduler, context, &discarded, error);
+    xb_status status = xb_scheduler_open(&scheduler, context, true, error);
 
-    /* The first is a warm-up. */
+    /* The first iteration is a warm-up. */
     for (int i = 0; i <= TRIAL_ITERATIONS && status == XB_OK; i++) {
         xb_rotate_buffers(context);
         status = xb_scheduler_iterate(&scheduler, error);
         /* A disturbance only ever slows a trial, so the fastest counts. */
         for (size_t t = 0; t < timings->count && i > 0; t++)
-            timings->items[t].ns = fmin(timings->items[t].ns,
-                                        xb_span_ns(context->jobs[timings->items[t].job].seen.busy));
+            timings->items[t].ns =
+                fmin(timings->items[t].ns,
+                     xb_span_ns(context->jobs.items[timings->items[t].job].seen.busy));
     }
     xb_scheduler_close(&scheduler);
-    xb_notes_free(&discarded);
     XB_TRY(status);
-    return share_timings(context, timings, error);
+    return exchange_timings(context, timings, error);
 }
 
 static double gap_of(const struct timings *timings)
@@ -130,8 +128,7 @@ static double gap_of(const struct timings *timings)
     return 1 - range.start_ns / range.end_ns;
 }
 
-/* Gives each transfer the passes that come nearest to `target_ns`, and updates its expected time.
- */
+/* Gives each transfer the passes that come nearest to `target_ns`, and updates its time. */
 static void aim_at(struct timings *timings, double least_passes, double target_ns)
 {
     for (struct timing *timing = timings->items; timing < timings->items + timings->count;
@@ -158,14 +155,14 @@ static void rebalance(struct timings *timings, double least_passes)
     }
 }
 
-/* A partner has its transfer's passes, and so has the side of a transfer that another rank runs. */
+/* Partners, and jobs that another rank executes, get the passes of their transfer too. */
 static void give_passes(struct xb_test_context *context, const struct timings *timings)
 {
-    for (size_t j = 0; j < context->job_count + context->partner_count; j++)
+    for (size_t j = 0; j < context->jobs.count + context->jobs.partner_count; j++)
         for (size_t t = 0; t < timings->count; t++)
-            if (timings->items[t].number == xb_job_number(context, context->jobs[j].transfer))
-                context->jobs[j].passes = timings->items[t].passes;
-    /* The slots of the new passes must lie within each ring. */
+            if (timings->items[t].number == xb_job_number(context->test, &context->jobs.items[j]))
+                context->jobs.items[j].passes = timings->items[t].passes;
+    /* The slots of the new passes must lie within each buffer. */
     xb_rotate_buffers(context);
 }
 
@@ -176,7 +173,7 @@ static xb_status converge(struct xb_test_context *context, struct timings *timin
     for (int round = 0; round < MOST_ROUNDS && gap_of(timings) > TOLERANCE; round++) {
         if (atomic_load(&context->session->interrupted))
             return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
-        rebalance(timings, xb_sub_iterations(context));
+        rebalance(timings, xb_sub_iterations(context->test->settings));
         give_passes(context, timings);
         XB_TRY(time_transfers(context, timings, error));
     }
@@ -185,7 +182,8 @@ static xb_status converge(struct xb_test_context *context, struct timings *timin
 
 static bool applies(const struct xb_test_context *context)
 {
-    return context->settings->saturate && (context->job_count > 1 || context->test->is_shared);
+    return context->test->settings->saturate &&
+           (context->jobs.count > 1 || context->test->is_shared);
 }
 
 xb_status xb_saturate(struct xb_test_context *context, bool *balanced, xb_error *error)
@@ -207,11 +205,11 @@ static xb_status review(struct xb_test_context *context, const struct xb_samples
         XB_TRY(xb_samples_busy_ns(samples, timing->job, &timing->ns, error));
         timing->ns *= timing->passes;
     }
-    XB_TRY(share_timings(context, timings, error));
+    XB_TRY(exchange_timings(context, timings, error));
     if (gap_of(timings) <= NOTABLE_GAP) {
         *retake = false;
     } else if (*retake) {
-        rebalance(timings, xb_sub_iterations(context));
+        rebalance(timings, xb_sub_iterations(context->test->settings));
         give_passes(context, timings);
     } else {
         xb_note(&context->result->notes, "the transfers could not be made to end together, so some "

@@ -3,45 +3,40 @@
 #define XB_ENGINE_MEASURE_SCHEDULER_H
 
 #include "engine/measure/disturbance.h"
-#include "engine/measure/gpu_monitor.h"
-
-/* In the order they are released: the GPUs' signal has the longer way to go. */
-enum xb_team_kind { XB_TEAM_GPU, XB_TEAM_CPU, XB_TEAM_NIC, XB_TEAM_MPI, XB_TEAM_KINDS };
-
-struct xb_team {
-    struct xb_runner_params params;
-    struct xb_runner runner; /* zeroed if it has no job */
-};
+#include "engine/measure/test_context.h"
 
 /* Starts zeroed, and must not move once it is open. */
 struct xb_scheduler {
     const struct xb_test_context *context;
-    struct xb_team teams[XB_TEAM_KINDS];
-    struct xb_gpu_monitor monitor; /* of no GPU in a trial */
-    int64_t gpu_lag_ns; /* by which the CPUs are held back, so that they start with the GPUs */
-    int64_t longest_ns; /* of the iterations so far */
+    struct xb_runner_slot
+        slots[XB_RUNNERS]; /* the runners that have jobs, in the order of release */
+    size_t slot_count;
+    struct xb_notes trial_notes; /* discarded */
+    int64_t gate_lag_ns; /* how long the other runners are held back, to start with the gated one */
+    int64_t longest_ns;  /* the longest iteration so far */
     int64_t latest_ns;
-    struct xb_disturbance_counters counters;
+    struct xb_disturbance_monitor disturbances;
 };
 
 /*
- * Hires runners for the stage's jobs as they are now, and gives them `notes`: any but the test's
- * own make it a trial. Close it either way.
+ * Opens runners for the context's jobs as they are now. A trial only prepares for the measurement,
+ * so its runners' notes are discarded. Close the scheduler whether or not this succeeds.
  */
 xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_test_context *context,
-                            struct xb_notes *notes, xb_error *error);
+                            bool is_trial, xb_error *error);
 
 /*
- * Runs one iteration. Fills each job's `seen`, which is good only as far as *disturbance allows. In
- * a shared test, all ranks get the gravest. After a failure the scheduler can only be closed.
+ * Runs one iteration, and fills each job's `seen`. On entry, *disturbance is that of the previous
+ * try at this iteration, if any. On return it says how far `seen` can be trusted; ranks that share
+ * the test all get the gravest. After a failure the scheduler can only be closed.
  */
 xb_status xb_scheduler_run_once(struct xb_scheduler *scheduler, enum xb_disturbance *disturbance,
                                 xb_error *error);
 
-/* For a trial: the same, but repeated a few times if its work is disturbed. */
+/* Runs one iteration of a trial, and repeats it a few times if its work is disturbed. */
 xb_status xb_scheduler_iterate(struct xb_scheduler *scheduler, xb_error *error);
 
-/* Records in the result which code last ran each job and where, and the GPUs' state. */
+/* Records in the result which code ran each job in the latest iteration, and where. */
 xb_status xb_scheduler_describe(const struct xb_scheduler *scheduler, xb_error *error);
 
 void xb_scheduler_close(struct xb_scheduler *scheduler);

@@ -1,9 +1,9 @@
-#include "engine/measure/search.h"
-
+/* Finding the best number of sub-executors for the transfers that left it open. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "engine/measure/scheduler.h"
+#include "engine/measure/trials.h"
 
 enum {
     TRIAL_ITERATIONS = 5,
@@ -20,8 +20,7 @@ static bool is_open(const struct xb_test_context *context, size_t job)
     return context->test->transfers[job].sub_executors == 0;
 }
 
-/* The count at which the open jobs fill the fullest GPU, beside its fixed ones. 0 if none is open.
- */
+/* Returns the count at which the open jobs just fill the busiest GPU, or 0 if no job is open. */
 static int64_t filling_count(const struct xb_test_context *context)
 {
     const struct xb_gpu_set *gpus = &context->session->machine->gpus;
@@ -29,7 +28,7 @@ static int64_t filling_count(const struct xb_test_context *context)
     int64_t open[XB_MAX_GPUS] = {0};
     int64_t count = 0;
 
-    for (size_t j = 0; j < context->job_count; j++) {
+    for (size_t j = 0; j < context->jobs.count; j++) {
         const struct xb_transfer *transfer = &context->test->transfers[j];
 
         if (xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS)) {
@@ -58,30 +57,29 @@ static int64_t next_count(int64_t count, int64_t filling, int64_t last)
 
 static void set_count(struct xb_test_context *context, uint32_t count)
 {
-    for (size_t j = 0; j < context->job_count; j++)
+    for (size_t j = 0; j < context->jobs.count; j++)
         if (is_open(context, j))
-            context->jobs[j].sub_executors = count;
+            context->jobs.items[j].sub_executors = count;
 }
 
-/* From the first job's start to the last one's end: the wall clock would add the host's noise. */
+/* Times a pass from the first start to the last end, since the wall clock adds the host's noise. */
 static double pass_ns(const struct xb_test_context *context)
 {
     struct xb_span whole = XB_EMPTY_SPAN;
 
-    for (size_t j = 0; j < context->job_count; j++)
-        whole = xb_span_hull(whole, context->jobs[j].seen.busy);
-    return xb_span_ns(whole) / xb_sub_iterations(context);
+    for (size_t j = 0; j < context->jobs.count; j++)
+        whole = xb_span_hull(whole, context->jobs.items[j].seen.busy);
+    return xb_span_ns(whole) / xb_sub_iterations(context->test->settings);
 }
 
 static xb_status try_count(struct xb_test_context *context, struct xb_probe *trial, xb_error *error)
 {
     struct xb_scheduler scheduler = {0};
-    struct xb_notes discarded = {0};
     double fastest_ns = INFINITY;
 
     set_count(context, trial->sub_executors);
 
-    xb_status status = xb_scheduler_open(&scheduler, context, &discarded, error);
+    xb_status status = xb_scheduler_open(&scheduler, context, true, error);
 
     for (int i = 0; i < TRIAL_ITERATIONS && status == XB_OK; i++) {
         xb_rotate_buffers(context);
@@ -90,7 +88,6 @@ static xb_status try_count(struct xb_test_context *context, struct xb_probe *tri
     }
     trial->gb_per_s = (double)context->result->aggregate.bytes / fastest_ns;
     xb_scheduler_close(&scheduler);
-    xb_notes_free(&discarded);
     return status;
 }
 
@@ -101,10 +98,11 @@ xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *err
     if (filling == 0)
         return XB_OK;
 
-    const int64_t first = context->settings->min_sub_executors;
-    const int64_t wanted = context->settings->max_sub_executors;
+    const int64_t first = context->test->settings->min_sub_executors;
+    const int64_t wanted = context->test->settings->max_sub_executors;
     /* Waves of blocks that each repeat their own part would win by measuring the cache. */
-    const int64_t per_unit = xb_sub_iterations(context) > 1 ? 1 : MOST_BLOCKS_PER_UNIT;
+    const int64_t per_unit =
+        xb_sub_iterations(context->test->settings) > 1 ? 1 : MOST_BLOCKS_PER_UNIT;
     const int64_t last = wanted > 0 ? wanted : XB_GREATER(filling * per_unit, first);
     struct xb_probe *trials = xb_arena_alloc(context->arena, MAX_TRIALS, sizeof *trials);
     const struct xb_probe *best = trials;

@@ -7,21 +7,20 @@
 size_t xb_gpu_mapping_slack(const struct xb_machine *machine, const struct xb_transfer *transfer,
                             struct xb_memory memory)
 {
-    const bool for_cpu = transfer->executor.kind == XB_EXECUTOR_CPU ||
-                         (transfer->op == XB_OP_PINGPONG &&
-                          transfer->options.pingpong.partner.kind == XB_EXECUTOR_CPU);
+    const bool for_cpu =
+        xb_executor_has(transfer->executor.kind, XB_CAP_THREADS) || xb_has_cpu_partner(transfer);
 
-    if (!for_cpu || xb_memory_on_host(memory.kind) || memory.kind == XB_MEMORY_MANAGED ||
+    if (!for_cpu || !xb_memory_stays_on_gpu(memory.kind) ||
         machine->gpus.gpus[memory.index].host_accessible)
         return 0;
     return 2 * XB_GPU_PAGE_BYTES;
 }
 
-xb_status xb_gpu_mapping_open(struct xb_gpu_mappings *mappings, const struct xb_session *session,
+xb_status xb_gpu_mapping_open(struct xb_gpu_mappings *mappings, const struct xb_pool *pool,
                               const struct xb_buffer *buffer, struct xb_region *region,
                               struct xb_notes *notes, xb_error *error)
 {
-    const bool by_gdrcopy = session->machine->gpus.gpus[buffer->memory.index].maps_by_gdrcopy;
+    const bool by_gdrcopy = pool->machine->gpus.gpus[buffer->memory.index].maps_by_gdrcopy;
     const size_t lead = (0 - (uintptr_t)buffer->data) % XB_GPU_PAGE_BYTES;
     const struct xb_pin_request request = {
         .method = by_gdrcopy ? XB_PIN_GDRCOPY : XB_PIN_DMABUF,
@@ -32,10 +31,11 @@ xb_status xb_gpu_mapping_open(struct xb_gpu_mappings *mappings, const struct xb_
     double step_ns[XB_MAX_STEPS];
     struct xb_pin_sequence sequence;
 
+    XB_TRY(xb_plugin_require(pool->plugin, XB_PLUGIN_PINNING, error));
     if (!XB_RESERVE(mappings->sequences, mappings->capacity, mappings->count + 1))
         return XB_OUT_OF_MEMORY(error);
-    XB_TRY(session->plugin.ops->pinning->open_sequence(session->plugin.backend, &request, &sequence,
-                                                       error));
+    XB_TRY(pool->plugin->ops->pinning->open_sequence(pool->plugin->backend, &request, &sequence,
+                                                     error));
     if (xb_pin_setup(&sequence, step_ns, error) != XB_OK) {
         sequence.close(sequence.context);
         xb_error_prefix(error, "cannot map %s for the CPUs", xb_memory_name(buffer->memory).text);

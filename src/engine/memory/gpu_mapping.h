@@ -2,7 +2,7 @@
 #ifndef XB_ENGINE_MEMORY_GPU_MAPPING_H
 #define XB_ENGINE_MEMORY_GPU_MAPPING_H
 
-#include "engine/session.h"
+#include "engine/memory/pool.h"
 #include "model/transfer.h"
 
 /* Starts zeroed. */
@@ -12,12 +12,13 @@ struct xb_gpu_mappings {
     size_t capacity;
 };
 
-/* How much longer than its data the buffer must be for a window; 0 if it needs none. */
+/* Returns the extra bytes that a buffer needs to be mapped in whole pages; 0 if it is not mapped.
+ */
 size_t xb_gpu_mapping_slack(const struct xb_machine *machine, const struct xb_transfer *transfer,
                             struct xb_memory memory);
 
-/* Maps the whole pages of such a buffer, and points the region at the first. */
-xb_status xb_gpu_mapping_open(struct xb_gpu_mappings *mappings, const struct xb_session *session,
+/* Maps the whole pages of such a buffer of the pool, and points the region at the first. */
+xb_status xb_gpu_mapping_open(struct xb_gpu_mappings *mappings, const struct xb_pool *pool,
                               const struct xb_buffer *buffer, struct xb_region *region,
                               struct xb_notes *notes, xb_error *error);
 void xb_gpu_mappings_close(struct xb_gpu_mappings *mappings);

@@ -10,7 +10,7 @@
 struct xb_buffer {
     struct xb_memory memory;
     size_t bytes;
-    int gpu; /* the GPU that owns it; for host memory, one that pins it, or XB_NO_GPU */
+    int gpu; /* the GPU that owns or pins it, or XB_NO_GPU */
     void *data;
     struct xb_paging paging; /* zeroed, unless it lies on the host */
 };
@@ -22,21 +22,17 @@ struct xb_pool {
     struct xb_buffer *buffers;
     size_t count;
     size_t capacity;
-    int64_t quiet_at_ns; /* when the GPUs should have finished with what was freed */
+    int64_t quiet_at_ns; /* when the drivers should have cleared the memory that was freed */
 };
 
 /*
  * Sets `data` of each wanted buffer, all distinct and valid until the next call. Their contents are
- * undefined. Before it allocates on the host or on a GPU, it frees all there that it cannot use as
- * it is. So in no memory does the pool hold more than the largest test asked for there.
- * It returns once freeing can no longer disturb a measurement.
+ * undefined. Before allocating on a device, the pool frees every buffer there that is not an exact
+ * fit, so it never holds more there than the largest test asked for. The call returns only once
+ * that freeing can no longer disturb a measurement.
  */
 xb_status xb_pool_acquire(struct xb_pool *pool, struct xb_buffer *wanted, size_t count,
                           xb_error *error);
-
-/* Whether its page settings cost the buffer the coherence flag that its kind of memory stands for.
- */
-bool xb_pool_loses_flag(const struct xb_pool *pool, const struct xb_buffer *buffer);
 
 /* Forgets the buffers without freeing them, because a stuck device may still write to them. */
 void xb_pool_abandon(struct xb_pool *pool);

@@ -1,17 +1,18 @@
-/* The driver of `access`. base/access.h says what the buffer holds, and why that is a checksum. */
+/* The handler of `access`. model/access.h says what the buffer holds, and why that is a checksum.
+ */
 #include "model/access.h"
 
 #include <inttypes.h>
 
 #include "engine/executors/cpu/routines.h"
-#include "engine/ops/handler.h"
-#include "engine/ops/verdict.h"
+#include "engine/ops/verify.h"
 #include "plan/ops/rules.h"
 
 /* Odd, so that a product with it loses no bit of a count. */
 #define FIRST_BIAS 0x2545F491u
 
-/* A parameter of the driver's own: the bias that the buffer holds once the iteration is over. */
+/* A parameter that only the handler uses: the bias that the buffer holds once the iteration is
+ * over. */
 enum { HELD = XB_ACCESS_BIAS + 1 };
 
 static struct xb_pattern counting(uint64_t bias)
@@ -20,18 +21,17 @@ static struct xb_pattern counting(uint64_t bias)
         .kind = XB_PATTERN_COUNTING, .source_count = 1, .bias = (uint32_t)bias};
 }
 
-static xb_status fill(const struct xb_test_context *context, size_t job, uint64_t bias,
-                      xb_error *error)
+static xb_status fill(const struct xb_op_context *op, uint64_t bias, xb_error *error)
 {
     const struct xb_pattern pattern = counting(bias);
 
-    return xb_contents_write(xb_buffer_of(context, job, 0), &pattern, error);
+    return xb_op_fill(op, 0, &pattern, error);
 }
 
-static xb_status open_access(struct xb_test_context *context, size_t index, xb_error *error)
+static xb_status open_access(struct xb_op_context *op, xb_error *error)
 {
     static const char *const operations[] = {"reads", "writes", "compare-and-swaps"};
-    struct xb_job *job = &context->jobs[index];
+    struct xb_job *job = op->job;
     const struct xb_access_options *access = &job->options.access;
     char shape[64] = "";
 
@@ -40,23 +40,22 @@ static xb_status open_access(struct xb_test_context *context, size_t index, xb_e
     job->work.block_threads = (uint32_t)access->block_size;
     job->work.operation_bytes = (uint64_t)access->item_bytes;
     job->work.parameters[HELD] = FIRST_BIAS;
-    if (!xb_job_is_on_cpu(job))
+    if (xb_executor_has(job->executor.kind, XB_CAP_BLOCKS))
         xb_format(shape, sizeof shape, ", %" PRId64 " threads in %stiles of %" PRId64,
                   access->block_size, access->misaligned && access->tile > 1 ? "misaligned " : "",
                   access->tile);
     xb_format(job->work.description, sizeof job->work.description, "%s %" PRId64 "-byte %s%s",
               access->pattern == XB_RANDOM ? "random" : "sequential", access->item_bytes,
               operations[access->operation], shape);
-    XB_TRY(fill(context, index, FIRST_BIAS, error));
+    XB_TRY(fill(op, FIRST_BIAS, error));
     if (access->operation == XB_ACCESS_READ)
-        return xb_damage(xb_buffer_of(context, index, 0), error);
+        return xb_op_damage(op, 0, error);
     return XB_OK;
 }
 
-static xb_status prepare(const struct xb_test_context *context, size_t index, bool checked,
-                         xb_error *error)
+static xb_status prepare(const struct xb_op_context *op, xb_error *error)
 {
-    struct xb_job *job = &context->jobs[index];
+    struct xb_job *job = op->job;
     const struct xb_access_options *access = &job->options.access;
     const bool swaps = access->operation == XB_ACCESS_CAS;
     uint64_t *parameters = job->work.parameters;
@@ -67,18 +66,17 @@ static xb_status prepare(const struct xb_test_context *context, size_t index, bo
     parameters[HELD] +=
         (uint64_t)XB_ACCESS_STEP * (swaps && access->pattern != XB_RANDOM ? job->passes : 1);
     parameters[XB_ACCESS_BIAS] = swaps ? before : parameters[HELD];
-    /* A random walk leaves some items behind. */
-    if (access->pattern == XB_RANDOM && (checked || swaps))
-        return fill(context, index, before, error);
+    /* A random walk misses some items, so all are first reset to the previous value. */
+    if (access->pattern == XB_RANDOM && (op->is_checked || swaps))
+        return fill(op, before, error);
     return XB_OK;
 }
 
-/* Every word must be old or new, and as many be new as the accesses imply. */
-static xb_status check_random(const struct xb_test_context *context, size_t index, xb_error *error)
+/* Every word must hold the old value or the new one, and enough of them must hold the new one. */
+static xb_status check_random(const struct xb_op_context *op, xb_error *error)
 {
-    const struct xb_job *job = &context->jobs[index];
+    const struct xb_job *job = op->job;
     const struct xb_access_options *access = &job->options.access;
-    const struct xb_buffer_ref buffer = xb_buffer_of(context, index, 0);
     const struct xb_pattern fresh = counting(job->work.parameters[HELD]);
     const struct xb_pattern stale = counting(job->work.parameters[HELD] - XB_ACCESS_STEP);
     const uint64_t words = job->bytes / XB_WORD_BYTES;
@@ -87,8 +85,8 @@ static xb_status check_random(const struct xb_test_context *context, size_t inde
     struct xb_pattern_match with_fresh;
     struct xb_pattern_match with_stale;
 
-    XB_TRY(xb_contents_compare(buffer, &fresh, &with_fresh, error));
-    XB_TRY(xb_contents_compare(buffer, &stale, &with_stale, error));
+    XB_TRY(xb_op_compare(op, 0, 0, &fresh, &with_fresh, error));
+    XB_TRY(xb_op_compare(op, 0, 0, &stale, &with_stale, error));
 
     const uint64_t touched = with_stale.wrong_words * XB_WORD_BYTES / job->work.operation_bytes;
     /* One generator visits no tile twice before it has visited all. */
@@ -96,40 +94,38 @@ static xb_status check_random(const struct xb_test_context *context, size_t inde
         XB_LESSER(job->seen.counts.operations / threads,
                   job->bytes / job->work.operation_bytes / (uint64_t)access->tile);
 
-    xb_judge_count(context, index, (uint32_t)words,
-                   (uint32_t)(with_fresh.wrong_words + with_stale.wrong_words));
-    xb_judge_count(context, index, (uint32_t)fewest, (uint32_t)XB_LESSER(touched, fewest));
+    xb_op_verify_count(op, (uint32_t)words,
+                       (uint32_t)(with_fresh.wrong_words + with_stale.wrong_words));
+    xb_op_verify_count(op, (uint32_t)fewest, (uint32_t)XB_LESSER(touched, fewest));
     if (access->operation == XB_ACCESS_CAS)
-        xb_judge_count(context, index, (uint32_t)touched, job->seen.checksum);
+        xb_op_verify_count(op, (uint32_t)touched, job->seen.checksum);
     return XB_OK;
 }
 
-static xb_status check(const struct xb_test_context *context, size_t index, xb_error *error)
+static xb_status check(const struct xb_op_context *op, xb_error *error)
 {
-    const struct xb_job *job = &context->jobs[index];
+    const struct xb_job *job = op->job;
     const struct xb_access_options *access = &job->options.access;
-    const struct xb_buffer_ref buffer = xb_buffer_of(context, index, 0);
     const struct xb_pattern held = counting(job->work.parameters[HELD]);
     const uint64_t operations = job->seen.counts.operations;
     const uint64_t item_words = job->work.operation_bytes / XB_WORD_BYTES;
-    struct xb_pattern_match comparison;
+    struct xb_pattern_match match;
 
     if (access->pattern == XB_SEQUENTIAL)
-        xb_judge_count(context, index,
-                       (uint32_t)(job->bytes / job->work.operation_bytes * job->passes),
-                       (uint32_t)operations);
+        xb_op_verify_count(op, (uint32_t)(job->bytes / job->work.operation_bytes * job->passes),
+                           (uint32_t)operations);
     if (access->operation == XB_ACCESS_READ) {
-        xb_judge_count(context, index, (uint32_t)(FIRST_BIAS * item_words * operations),
-                       job->seen.checksum);
+        xb_op_verify_count(op, (uint32_t)(FIRST_BIAS * item_words * operations),
+                           job->seen.checksum);
         /* The sum wraps, so it misses a wrong bit that was read a multiple of 2^n times. */
-        return xb_judge_buffer(buffer, &held, &comparison, error);
+        return xb_op_verify(op, 0, 0, &held, &match, error);
     }
-    XB_TRY(xb_damage(buffer, error));
+    XB_TRY(xb_op_damage(op, 0, error));
     if (access->pattern == XB_RANDOM)
-        return check_random(context, index, error);
-    XB_TRY(xb_judge_buffer(buffer, &held, &comparison, error));
+        return check_random(op, error);
+    XB_TRY(xb_op_verify(op, 0, 0, &held, &match, error));
     if (access->operation == XB_ACCESS_CAS)
-        xb_judge_count(context, index, (uint32_t)operations, job->seen.checksum);
+        xb_op_verify_count(op, (uint32_t)operations, job->seen.checksum);
     return XB_OK;
 }
 

@@ -1,14 +1,13 @@
-/* The driver of `chase`: a ring of pointers in random order, gone round a stretch at a time. */
+/* The handler of `chase`: a circular chain of pointers, in random order. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/random.h"
 #include "engine/executors/cpu/routines.h"
-#include "engine/ops/handler.h"
-#include "engine/ops/verdict.h"
+#include "engine/ops/verify.h"
 #include "plan/ops/rules.h"
 
-/* Some milliseconds of each. */
+/* The default loads in an iteration, which take some milliseconds in each case. */
 enum { CPU_LOADS = 1 << 18, GPU_LOADS = 1 << 14, FAR_LOADS = 1 << 12 };
 enum { PIECE_BYTES = 16 << 20 };
 
@@ -16,9 +15,9 @@ struct chain {
     uintptr_t base; /* as the executor addresses it */
     uint64_t stride;
     uint64_t count;
-    uint64_t began; /* the place in `order` at which the latest iteration did */
+    uint64_t began; /* the position in `order` at which the latest iteration began */
     uint64_t next;
-    uint32_t order[]; /* the nodes, as they follow one another */
+    uint32_t order[]; /* the elements, as they follow one another */
 };
 
 static void shuffle(struct chain *chain, uint64_t seed)
@@ -31,8 +30,8 @@ static void shuffle(struct chain *chain, uint64_t seed)
     }
 }
 
-/* A piece holds whole nodes, and ends with the last one's pointer. */
-static xb_status put_pieces(struct xb_buffer_ref buffer, const struct chain *chain,
+/* A piece holds whole elements, and ends with the last one's pointer. */
+static xb_status put_pieces(const struct xb_op_context *op, const struct chain *chain,
                             const uint32_t *successors, uint64_t *piece, xb_error *error)
 {
     const uint64_t step = chain->stride / sizeof *piece;
@@ -43,14 +42,14 @@ static xb_status put_pieces(struct xb_buffer_ref buffer, const struct chain *cha
 
         for (uint64_t n = 0; n < elements; n++)
             piece[n * step] = chain->base + successors[first + n] * chain->stride;
-        XB_TRY(xb_contents_put(buffer, first * chain->stride / XB_WORD_BYTES, (uint32_t *)piece,
-                               ((elements - 1) * step + 1) * (sizeof *piece / XB_WORD_BYTES),
-                               error));
+        XB_TRY(xb_op_write_words(op, 0, first * chain->stride / XB_WORD_BYTES,
+                                 ((elements - 1) * step + 1) * (sizeof *piece / XB_WORD_BYTES),
+                                 (uint32_t *)piece, error));
     }
     return XB_OK;
 }
 
-static xb_status write_chain(struct xb_buffer_ref buffer, const struct chain *chain,
+static xb_status write_chain(const struct xb_op_context *op, const struct chain *chain,
                              xb_error *error)
 {
     uint32_t *successors = calloc(chain->count, sizeof *successors);
@@ -60,30 +59,28 @@ static xb_status write_chain(struct xb_buffer_ref buffer, const struct chain *ch
     if (successors && piece) {
         for (uint64_t position = 0; position < chain->count; position++)
             successors[chain->order[position]] = chain->order[(position + 1) % chain->count];
-        /* A flipped bit would send the chase astray, so the self-test cuts a node out instead. */
-        if (buffer.context->settings->damage != XB_UNSET) {
+        /* A flipped bit would send the chase astray, so the self-test skips an element instead. */
+        if (op->settings->damage != XB_UNSET) {
             successors[chain->order[0]] = chain->order[2 % chain->count];
-            xb_note(&buffer.context->result->notes,
-                    "the ring was damaged on purpose, by the damage setting");
+            xb_note(op->notes, "the ring was damaged on purpose, by the damage setting");
         }
-        status = put_pieces(buffer, chain, successors, piece, error);
+        status = put_pieces(op, chain, successors, piece, error);
     }
     free(piece);
     free(successors);
     return status;
 }
 
-static xb_status open_chase(struct xb_test_context *context, size_t index, xb_error *error)
+static xb_status open_chase(struct xb_op_context *op, xb_error *error)
 {
-    struct xb_job *job = &context->jobs[index];
+    struct xb_job *job = op->job;
     const struct xb_chase_options *chase = &job->options.chase;
     const struct xb_region *region = xb_job_endpoint(job, 0);
-    const struct xb_gpu_set *gpus = &context->session->machine->gpus;
+    const struct xb_gpu_set *gpus = &op->machine->gpus;
     const bool on_cpu = xb_job_is_on_cpu(job);
-    const bool on_host = xb_memory_on_host(region->memory.kind);
     const bool is_near =
-        on_cpu ? on_host
-               : !on_host &&
+        on_cpu ? xb_memory_on_host(region->memory.kind)
+               : xb_memory_on_gpu(region->memory.kind) &&
                      gpus->links[job->executor.index][region->memory.index].kind == XB_LINK_SELF;
     const uint64_t count = job->bytes / (uint64_t)chase->stride;
 
@@ -97,42 +94,40 @@ static xb_status open_chase(struct xb_test_context *context, size_t index, xb_er
     chain->base = (uintptr_t)(on_cpu ? xb_region_for_cpu(region) : region->data);
     chain->stride = (uint64_t)chase->stride;
     chain->count = count;
-    shuffle(chain, (uint64_t)context->settings->tuning.seed);
+    shuffle(chain, (uint64_t)op->settings->tuning.seed);
 
     /* Across a link, a second lap of one kernel would be served by the GPU's own cache. */
     const uint64_t usual = !is_near ? XB_LESSER(count, FAR_LOADS) : on_cpu ? CPU_LOADS : GPU_LOADS;
 
     job->work.parameters[XB_CHASE_LOADS] = chase->loads == XB_AUTO ? usual : (uint64_t)chase->loads;
-    /* Each launch starts with an empty first-level cache, and touches too little to fill the next.
-     */
+    /* A launch touches too little of the chain to load it into the cache, so the kernel warms it
+     * first. */
     job->work.parameters[XB_CHASE_WARMS] =
         !on_cpu && is_near && job->bytes <= gpus->gpus[job->executor.index].cache_bytes;
     job->work.routine = on_cpu ? xb_cpu_chase : NULL;
     job->work.block_threads = job->work.parameters[XB_CHASE_WARMS] ? 256 : 1;
     xb_format(job->work.description, sizeof job->work.description,
               "dependent loads round a random ring of %" PRIu64 " nodes", count);
-    return write_chain(xb_buffer_of(context, index, 0), chain, error);
+    return write_chain(op, chain, error);
 }
 
-/* Going on from where the last iteration ended keeps a large ring out of the caches. */
-static xb_status prepare(const struct xb_test_context *context, size_t index, bool checked,
-                         xb_error *error)
+/* Going on from where the last iteration ended keeps a large chain out of the caches. */
+static xb_status prepare(const struct xb_op_context *op, xb_error *error)
 {
-    struct xb_job *job = &context->jobs[index];
+    struct xb_job *job = op->job;
     struct chain *chain = job->work.state;
 
-    (void)checked;
     (void)error;
-    chain->began = context->settings->damage == XB_UNSET ? chain->next : 0;
+    chain->began = op->settings->damage == XB_UNSET ? chain->next : 0;
     chain->next =
         (chain->began + job->work.parameters[XB_CHASE_LOADS] * job->passes) % chain->count;
     job->work.parameters[XB_CHASE_START] = chain->order[chain->began] * chain->stride;
     return XB_OK;
 }
 
-static xb_status check(const struct xb_test_context *context, size_t index, xb_error *error)
+static xb_status check(const struct xb_op_context *op, xb_error *error)
 {
-    const struct xb_job *job = &context->jobs[index];
+    const struct xb_job *job = op->job;
     const struct chain *chain = job->work.state;
     uint64_t position = chain->began;
     uint32_t expected = 0;
@@ -142,13 +137,13 @@ static xb_status check(const struct xb_test_context *context, size_t index, xb_e
         position = position + 1 == chain->count ? 0 : position + 1;
         expected += (uint32_t)(chain->base + chain->order[position] * chain->stride);
     }
-    xb_judge_count(context, index, expected, job->seen.checksum);
+    xb_op_verify_count(op, expected, job->seen.checksum);
     return XB_OK;
 }
 
-static void close_chase(const struct xb_test_context *context, size_t index)
+static void close_chase(const struct xb_op_context *op)
 {
-    free(context->jobs[index].work.state);
+    free(op->job->work.state);
 }
 
 const struct xb_op_handler xb_chase_handler = {

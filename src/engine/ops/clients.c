@@ -2,7 +2,23 @@
 
 #include <unistd.h>
 
-#include "base/macros.h"
+#include "base/text.h"
+
+xb_status xb_helper_ask(struct xb_child *helper, const struct xb_gpu_set *gpus, int gpu,
+                        struct xb_helper_request request, struct xb_deadline deadline,
+                        struct xb_helper_reply *reply, xb_error *error)
+{
+    request.gpu = gpus->gpus[gpu].physical;
+    request.timeout_ns = deadline.limit_ns;
+    xb_format(request.backend, sizeof request.backend, "%s", gpus->backend);
+    if (helper->pid == 0)
+        XB_TRY(xb_child_start(helper, "xferbench-helper", NULL, deadline.interrupt, error));
+    XB_TRY(xb_child_send(helper, &request, sizeof request, &deadline, error));
+    XB_TRY(xb_child_receive(helper, reply, sizeof *reply, &deadline, error));
+    if (reply->status != XB_OK)
+        xb_error_set(error, reply->status, "%.*s", (int)sizeof reply->message, reply->message);
+    return reply->status;
+}
 
 static xb_status receive(struct xb_child *child, struct xb_deadline *deadline,
                          struct xb_pe_reply *reply, xb_error *error)
@@ -29,7 +45,7 @@ xb_status xb_nvshmem_ask(struct xb_nvshmem_client *nvshmem, struct xb_pe_request
     return status;
 }
 
-/* If one dies, the other waits for it for ever. So whichever speaks first is heard first. */
+/* If one PE dies, the other waits for it for ever, so the first reply to arrive is read first. */
 static xb_status ask_both(struct xb_nvshmem_client *nvshmem, struct xb_pe_request request,
                           struct xb_deadline *deadline, xb_error *error)
 {
@@ -50,10 +66,10 @@ static xb_status ask_both(struct xb_nvshmem_client *nvshmem, struct xb_pe_reques
 static xb_status start(struct xb_nvshmem_client *nvshmem, bool simulated,
                        struct xb_deadline *deadline, xb_error *error)
 {
-    /* Both are on this host. */
+    /* Both PEs are on this host. */
     static const char *const defaults[] = {"NVSHMEM_BOOTSTRAP_UID_SOCK_IFNAME=lo",
                                            "NVSHMEM_REMOTE_TRANSPORT=none", NULL};
-    /* The real one knows nothing of simulated GPUs. The tests have a stand-in. */
+    /* The real program cannot use simulated GPUs. The tests build a stand-in for it. */
     const char *name = simulated ? "xferbench-nvshmem-sim" : "xferbench-nvshmem";
     struct xb_pe_reply reply;
     char path[PATH_MAX];

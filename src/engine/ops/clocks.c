@@ -1,24 +1,23 @@
-/* The driver of `clocks`. Its counter is the barrier, at which every block arrives each round. */
+/* The handler of `clocks`. Its counter is the barrier, at which every block arrives each round. */
 #include <inttypes.h>
 
-#include "engine/ops/handler.h"
-#include "engine/ops/verdict.h"
+#include "engine/ops/verify.h"
 #include "plan/ops/rules.h"
 
 static const int64_t PARTNER_TIMEOUT_NS = 2 * XB_NS_PER_S;
 
-static xb_status open_clocks(struct xb_test_context *context, size_t index, xb_error *error)
+static xb_status open_clocks(struct xb_op_context *op, xb_error *error)
 {
-    struct xb_job *job = &context->jobs[index];
-    const struct xb_gpu_set *gpus = &context->session->machine->gpus;
+    struct xb_job *job = op->job;
+    const struct xb_gpu_set *gpus = &op->machine->gpus;
     const uint32_t blocks =
         xb_clocks_blocks(&job->options.clocks, &gpus->gpus[job->executor.index]);
 
     (void)error;
     job->work.parameters[XB_CLOCKS_BLOCKS] = blocks;
     job->work.block_threads = 1;
-    /* Well within the time-out, so that the kernel has ended by then. */
-    job->work.partner_timeout_ns = XB_LESSER(PARTNER_TIMEOUT_NS, context->timeout_ns / 2);
+    /* The kernel must give up well before the iteration's own time-out. */
+    job->work.partner_timeout_ns = XB_LESSER(PARTNER_TIMEOUT_NS, xb_timeout_ns(op->settings) / 2);
     job->work.step_names[XB_LEAST_DELTA] = "least_delta";
     job->work.step_names[XB_MEAN_DELTA] = "mean_delta";
     job->work.step_names[XB_GREATEST_DELTA] = "greatest_delta";
@@ -29,15 +28,15 @@ static xb_status open_clocks(struct xb_test_context *context, size_t index, xb_e
 }
 
 /* The checksum counts the stamps that are in order, and lie within their block's own time. */
-static xb_status check(const struct xb_test_context *context, size_t index, xb_error *error)
+static xb_status check(const struct xb_op_context *op, xb_error *error)
 {
-    const struct xb_job *job = &context->jobs[index];
+    const struct xb_job *job = op->job;
     const uint32_t stamps =
         (uint32_t)job->work.parameters[XB_CLOCKS_BLOCKS] * (uint32_t)job->options.clocks.readings;
 
-    xb_judge_count(context, index, stamps, job->seen.checksum);
-    return xb_judge_counter(context, index, stamps * job->passes, error);
+    xb_op_verify_count(op, stamps, job->seen.checksum);
+    return xb_op_verify_counter(op, stamps * job->passes, error);
 }
 
 const struct xb_op_handler xb_clocks_handler = {
-    .open = open_clocks, .prepare = xb_clear_counter, .check = check};
+    .open = open_clocks, .prepare = xb_op_clear_counter, .check = check};

@@ -1,34 +1,106 @@
 #include "engine/ops/handler.h"
 
-#include "engine/ops/verdict.h"
+#include <inttypes.h>
+
+extern const struct xb_op_handler xb_stream_handler, xb_access_handler, xb_chase_handler,
+    xb_get_handler, xb_pingpong_handler, xb_pin_handler, xb_launch_handler, xb_clocks_handler;
 
 const struct xb_op_handler *xb_op_handler(enum xb_op op)
 {
-    static const struct xb_op_handler *const drivers[XB_OPS] = {
-        [XB_OP_ACCESS] = &xb_access_handler, [XB_OP_CHASE] = &xb_chase_handler,
-        [XB_OP_GET] = &xb_get_handler,       [XB_OP_PINGPONG] = &xb_pingpong_handler,
-        [XB_OP_PIN] = &xb_pin_handler,       [XB_OP_LAUNCH] = &xb_launch_handler,
-        [XB_OP_CLOCKS] = &xb_clocks_handler,
+    static const struct xb_op_handler *const handlers[] = {
+        [XB_OP_STREAM] = &xb_stream_handler,     [XB_OP_ACCESS] = &xb_access_handler,
+        [XB_OP_CHASE] = &xb_chase_handler,       [XB_OP_GET] = &xb_get_handler,
+        [XB_OP_PINGPONG] = &xb_pingpong_handler, [XB_OP_PIN] = &xb_pin_handler,
+        [XB_OP_LAUNCH] = &xb_launch_handler,     [XB_OP_CLOCKS] = &xb_clocks_handler,
     };
 
-    return drivers[op];
+    _Static_assert(XB_COUNT(handlers) == XB_OPS, "each op needs a handler");
+    return handlers[op];
 }
 
-xb_status xb_clear_counter(const struct xb_test_context *context, size_t job, bool checked,
-                           xb_error *error)
+static xb_status describe_mismatch(const struct xb_op_context *op, xb_error *error)
 {
-    (void)checked;
-    return xb_contents_poke(xb_buffer_of(context, job, 0), 0, 0, error);
+    const struct xb_transfer *transfer = &op->test->transfers[op->job->transfer];
+    const struct xb_mismatch *wrong = op->mismatch;
+    const bool in_source = wrong->place == XB_IN_SOURCE;
+    const struct xb_memory *memories = in_source ? transfer->sources : transfer->destinations;
+
+    if (wrong->place == XB_IN_CHECKSUM)
+        xb_error_set(error, XB_ERROR_MISMATCH,
+                     "mismatch in the checksum of %s: expected 0x%08x, found 0x%08x",
+                     transfer->op == XB_OP_STREAM ? "what was read" : "the work done",
+                     wrong->expected, wrong->found);
+    else
+        xb_error_set(error, XB_ERROR_MISMATCH,
+                     "mismatch in %s %u (%s) at byte offset %" PRIu64 ": expected 0x%08x, found "
+                     "0x%08x%s; %" PRIu64 " of %" PRIu64 " words wrong",
+                     in_source ? "source" : "destination", wrong->buffer,
+                     xb_memory_name(memories[wrong->buffer]).text, wrong->offset_bytes,
+                     wrong->expected, wrong->found,
+                     !in_source && wrong->found == ~wrong->expected ? " (never written)" : "",
+                     wrong->wrong_words, transfer->bytes / XB_WORD_BYTES);
+    return xb_job_error_context(op->test, op->job, error);
 }
 
-xb_status xb_judge_counter(const struct xb_test_context *context, size_t job, uint32_t expected,
-                           xb_error *error)
+static xb_status first_mismatch(const struct xb_op_context *ops, size_t count, xb_error *error)
 {
-    const struct xb_buffer_ref counter = xb_buffer_of(context, job, 0);
-    uint32_t found = 0;
-
-    XB_TRY(xb_damage(counter, error));
-    XB_TRY(xb_contents_peek(counter, 0, &found, error));
-    xb_judge_count(context, job, expected, found);
+    for (const struct xb_op_context *op = ops; op < ops + count; op++)
+        if (*op->verdict == XB_WRONG)
+            return describe_mismatch(op, error);
     return XB_OK;
+}
+
+xb_status xb_ops_fill(const struct xb_op_context *ops, size_t count, xb_error *error)
+{
+    for (const struct xb_op_context *op = ops; op < ops + count; op++)
+        if (xb_op_handler(op->job->op)->fill)
+            XB_TRY(xb_op_handler(op->job->op)->fill(op, error));
+    return first_mismatch(ops, count, error);
+}
+
+xb_status xb_ops_poison(struct xb_op_context *ops, size_t count, bool is_checked, xb_error *error)
+{
+    for (struct xb_op_context *op = ops; op < ops + count; op++) {
+        op->is_checked = is_checked;
+        if (xb_op_handler(op->job->op)->poison)
+            XB_TRY(xb_op_handler(op->job->op)->poison(op, error));
+    }
+    return XB_OK;
+}
+
+xb_status xb_ops_prepare(const struct xb_op_context *ops, size_t count, xb_error *error)
+{
+    for (const struct xb_op_context *op = ops; op < ops + count; op++)
+        if (xb_op_handler(op->job->op)->prepare)
+            XB_TRY(xb_op_handler(op->job->op)->prepare(op, error));
+    return XB_OK;
+}
+
+/* The ranks that own the destinations check them. With no destination, the executor's rank checks.
+ */
+static bool is_checked_here(const struct xb_op_context *op)
+{
+    const struct xb_job *job = op->job;
+
+    for (uint32_t endpoint = job->source_count; endpoint < xb_job_endpoint_count(job); endpoint++)
+        if (!xb_op_is_remote(op, endpoint))
+            return true;
+    return job->destination_count == 0 && !job->remote_executor;
+}
+
+xb_status xb_ops_check(const struct xb_op_context *ops, size_t count, xb_error *error)
+{
+    for (const struct xb_op_context *op = ops; op < ops + count; op++) {
+        if (!is_checked_here(op))
+            continue;
+        *op->verdict = XB_VERIFIED;
+
+        const xb_status status = xb_op_handler(op->job->op)->check(op, error);
+
+        if (status != XB_OK) {
+            *op->verdict = XB_NOT_CHECKED;
+            return status;
+        }
+    }
+    return first_mismatch(ops, count, error);
 }

@@ -1,46 +1,76 @@
 /*
- * The untimed side of an op other than `stream`: setting its job up, and proving that its work was
- * done. The scheduler, the runners and the tally do the rest, as for any job.
+ * The untimed side of each op. Its handler sets a job up, and proves afterwards that the work was
+ * done. The timed work is a runner's, and the same code takes the samples of every op.
  */
 #ifndef XB_ENGINE_OPS_HANDLER_H
 #define XB_ENGINE_OPS_HANDLER_H
 
-#include "engine/measure/test_context.h"
+#include "engine/jobs.h"
+#include "engine/loader.h"
+#include "engine/ops/clients.h"
+#include "plan/rotation.h"
+#include "result/result.h"
 
-/* Any of the functions but `open` and `check` may be NULL. */
-struct xb_op_handler {
-    /* Whether the driver, and not the pool, supplies the memory of that end. */
-    bool (*supplies_endpoint)(const struct xb_transfer *transfer, uint32_t end);
-    /*
-     * The job has its buffers, uninitialised, and not moved by the byte offset. Fills them, and
-     * sets the job's `work`. XB_ERROR_UNAVAILABLE fails the test, or with `skip_unavailable` skips
-     * it.
-     */
-    xb_status (*open)(struct xb_test_context *context, size_t job, xb_error *error);
-    /* Before every iteration, trials and warm-ups too. */
-    xb_status (*prepare)(const struct xb_test_context *context, size_t job, bool checked,
-                         xb_error *error);
-    /* After a checked one. Lowers the verdict, which starts as XB_VERIFIED. */
-    xb_status (*check)(const struct xb_test_context *context, size_t job, xb_error *error);
-    /* After `open`, whether or not it succeeded, and after the runners have gone. */
-    void (*close)(const struct xb_test_context *context, size_t job);
+/* All that a handler sees of a test: its own job. It stays at one address until the test ends. */
+struct xb_op_context {
+    struct xb_job *job;
+    struct xb_job *partner; /* for `open` to fill, if the handler `has_partner` */
+    struct xb_rotation rotation;
+    const struct xb_test *test;
+    const struct xb_settings *settings;
+    const struct xb_machine *machine;
+    const struct xb_plugin *plugin;
+    struct xb_clients *clients;
+    struct xb_interrupt *interrupt;
+    bool is_checked; /* the coming iteration's work will be checked */
+    /* What the handler reports. */
+    struct xb_notes *notes;
+    enum xb_verdict *verdict;
+    struct xb_mismatch *mismatch;
 };
 
-/* NULL for `stream`. */
+/* In the order that they are called. Only `open` and `check` are required. */
+struct xb_op_handler {
+    bool has_partner; /* a second executor takes part, with a job of its own */
+    /* Whether the handler, and not the pool, supplies the memory of that endpoint. */
+    bool (*supplies_endpoint)(const struct xb_transfer *transfer, uint32_t endpoint);
+    /*
+     * Sets the job's `work`, and initialises its buffers. XB_ERROR_UNAVAILABLE fails the test, or
+     * skips it under `skip_unavailable`.
+     */
+    xb_status (*open)(struct xb_op_context *op, xb_error *error);
+    /* Fills buffers that may not exist until the ranks have connected. */
+    xb_status (*fill)(const struct xb_op_context *op, xb_error *error);
+    /* Called once before each warm-up and each try at a sample, but never in a trial. */
+    xb_status (*poison)(const struct xb_op_context *op, xb_error *error);
+    /* Called every time that the runners are about to be armed. */
+    xb_status (*prepare)(const struct xb_op_context *op, xb_error *error);
+    /* Called after a checked iteration. Changes the verdict, which starts as XB_VERIFIED. */
+    xb_status (*check)(const struct xb_op_context *op, xb_error *error);
+    /* Called after any `open`, even one that failed, once the runners are closed. */
+    void (*close)(const struct xb_op_context *op);
+};
+
 const struct xb_op_handler *xb_op_handler(enum xb_op op);
 
-/* A `prepare`, and part of a `check`, for an op whose kernels count in its memory's first word. */
-xb_status xb_clear_counter(const struct xb_test_context *context, size_t job, bool checked,
-                           xb_error *error);
-xb_status xb_judge_counter(const struct xb_test_context *context, size_t job, uint32_t expected,
-                           xb_error *error);
+/* Starts the deadline for one request to another process. */
+static inline struct xb_deadline xb_op_deadline(const struct xb_op_context *op)
+{
+    return xb_deadline_start(xb_timeout_ns(op->settings), op->interrupt);
+}
 
-extern const struct xb_op_handler xb_access_handler;
-extern const struct xb_op_handler xb_chase_handler;
-extern const struct xb_op_handler xb_get_handler;
-extern const struct xb_op_handler xb_pingpong_handler;
-extern const struct xb_op_handler xb_pin_handler;
-extern const struct xb_op_handler xb_launch_handler;
-extern const struct xb_op_handler xb_clocks_handler;
+static inline bool xb_op_is_remote(const struct xb_op_context *op, uint32_t endpoint)
+{
+    return xb_is_remote(&op->test->transfers[op->job->transfer], endpoint);
+}
+
+/*
+ * Each of these calls one hook for all of a test's jobs. Wrong data in `fill` or `check` is
+ * XB_ERROR_MISMATCH: every job then has its verdict, and the error describes the first wrong one.
+ */
+xb_status xb_ops_fill(const struct xb_op_context *ops, size_t count, xb_error *error);
+xb_status xb_ops_poison(struct xb_op_context *ops, size_t count, bool is_checked, xb_error *error);
+xb_status xb_ops_prepare(const struct xb_op_context *ops, size_t count, xb_error *error);
+xb_status xb_ops_check(const struct xb_op_context *ops, size_t count, xb_error *error);
 
 #endif

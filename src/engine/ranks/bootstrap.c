@@ -1,16 +1,14 @@
 #include "engine/ranks/bootstrap.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "engine/loader.h"
-#include "engine/ranks/relay.h"
 
 /* A launcher kills every rank once one has left, so the others give rank 0 this long to save. */
 enum { LINGER_S = 3 };
 
-/* Slurm's comes last, since its tasks may run mpirun. A batch script has no step. */
+/* Slurm comes last, since its tasks may run mpirun. A mere batch script has no step variables. */
 static const struct launcher {
     const char *size;
     const char *rank;
@@ -28,7 +26,7 @@ static int count_in(const char *variable)
     return count > 0 && count <= INT32_MAX ? (int)count : 0;
 }
 
-/* NULL unless one started several ranks. */
+/* Returns NULL unless a launcher started several ranks. */
 static const struct launcher *find_launcher(const struct xb_settings *settings)
 {
     for (size_t l = 0; settings->mpi && l < XB_COUNT(launchers); l++)
@@ -114,24 +112,16 @@ xb_status xb_comm_open(const struct xb_settings *settings, struct xb_comm **comm
     return status;
 }
 
-static bool take_rank(void *context, int rank, const char *bytes, size_t length)
-{
-    struct xb_rank *ranks = context;
-
-    memcpy(&ranks[rank], bytes, XB_LESSER(length, sizeof *ranks));
-    return true;
-}
-
-/* Results cross as plain structs. */
+/* Ranks exchange plain structs, whose layout only the same release is sure to share. */
 static xb_status check_releases(struct xb_comm *comm, xb_status status, xb_error *error)
 {
     const int64_t release =
         (XB_VERSION_MAJOR * INT64_C(1000) + XB_VERSION_MINOR) * 1000 + XB_VERSION_PATCH;
     int64_t slots[XB_REDUCE_SLOTS] = {
-        [XB_REDUCE_TEST_HASH] = release, [XB_REDUCE_NEGATED_TEST_HASH] = -release};
+        [XB_REDUCE_VALUE] = release, [XB_REDUCE_NEGATED_VALUE] = -release};
 
     XB_TRY(xb_comm_agree(comm, status, slots, error));
-    if (slots[XB_REDUCE_TEST_HASH] != -slots[XB_REDUCE_NEGATED_TEST_HASH])
+    if (slots[XB_REDUCE_VALUE] != -slots[XB_REDUCE_NEGATED_VALUE])
         return XB_FAIL(error, XB_ERROR_INPUT, "the ranks run different releases of xferbench");
     return XB_OK;
 }
@@ -142,7 +132,6 @@ xb_status xb_comm_introduce(struct xb_comm *comm, xb_status status, struct xb_ma
     const size_t size = (size_t)comm->facts.size;
     struct xb_rank *ranks =
         status == XB_OK ? xb_arena_alloc(&machine->arena, size, sizeof *ranks) : NULL;
-    struct xb_text own = {0};
 
     if (status == XB_OK && !ranks)
         status = XB_OUT_OF_MEMORY(error);
@@ -152,11 +141,7 @@ xb_status xb_comm_introduce(struct xb_comm *comm, xb_status status, struct xb_ma
 
     const struct xb_rank self = xb_rank_of(machine);
 
-    xb_text_append(&own, (const char *)&self, sizeof self);
-    status = xb_comm_gather(comm, &own, take_rank, ranks, error);
-    xb_text_free(&own);
-    XB_TRY(status);
-    XB_TRY(xb_comm_broadcast(comm, ranks, size * sizeof *ranks, error));
+    XB_TRY(xb_comm_allgather(comm, &self, sizeof self, ranks, error));
     machine->ranks = ranks;
     machine->rank_count = comm->facts.size;
     machine->rank = comm->facts.rank;

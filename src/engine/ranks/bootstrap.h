@@ -1,4 +1,4 @@
-/* Joining the job that a launcher started, and leaving it. */
+/* Joining the MPI job that a launcher started, and leaving it. The calls are in their order. */
 #ifndef XB_ENGINE_RANKS_BOOTSTRAP_H
 #define XB_ENGINE_RANKS_BOOTSTRAP_H
 
@@ -9,13 +9,23 @@
 xb_status xb_comm_open(const struct xb_settings *settings, struct xb_comm **comm, xb_error *error);
 
 /*
- * Of all ranks: fills the machine's `ranks` from what each machine now holds. `status` is that of
- * finding it, and `machine` may be NULL if that failed.
+ * Collective. Divides each host's cores and GPUs among its ranks: leaves the machine only this
+ * rank's cores, and sets *gpu_local_rank for the back end, which must not be open yet. `status` is
+ * that of discovering the machine, and `machine` may be NULL if that failed. A failure reaches
+ * every rank.
+ */
+xb_status xb_partition_host(struct xb_comm *comm, xb_status status,
+                            const struct xb_settings *settings, struct xb_machine *machine,
+                            struct xb_local_rank *gpu_local_rank, xb_error *error);
+
+/*
+ * Collective. Fills the machine's `ranks` with every rank's host and hardware. `status` is that of
+ * adding this rank's devices.
  */
 xb_status xb_comm_introduce(struct xb_comm *comm, xb_status status, struct xb_machine *machine,
                             xb_error *error);
 
-/* Takes NULL. */
+/* Collective. Accepts NULL. */
 void xb_comm_close(struct xb_comm *comm);
 
 #endif

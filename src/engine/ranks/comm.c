@@ -1,17 +1,17 @@
 #include "engine/ranks/comm.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/deadline.h"
 #include "base/wait.h"
-#include "engine/ranks/relay.h"
 
 /* A rank whose own wait runs out needs a moment to say so. */
 #define GRACE_NS (XB_NS_PER_S / 2)
 #define ROLL_CALL_NS XB_NS_PER_S
 
-/* A wait that lasts longer than this is no part of a start, and need not keep a core. */
+/* A wait longer than this is not the barrier before a release, so it may sleep between polls. */
 #define SPIN_NS (XB_NS_PER_S / 100)
 #define NAP_NS 50000
 #define RELAY_EVERY_NS (XB_NS_PER_S / 20)
@@ -33,7 +33,7 @@ static void prefix_rank(const struct xb_comm *comm, int rank, xb_error *error)
     xb_text_free(&name);
 }
 
-/* With `interrupted`, a long wait also exchanges it with the ranks that are waited for. */
+/* If `interrupted` is not NULL, a long wait also relays interrupts. */
 static xb_status poll_until(struct xb_comm *comm, struct xb_request *request,
                             struct xb_deadline *deadline, atomic_bool *interrupted, xb_error *error)
 {
@@ -57,7 +57,8 @@ static xb_status poll_until(struct xb_comm *comm, struct xb_request *request,
     }
 }
 
-/* Every rank that is alive runs out of time too, at about the same moment, and tells rank 0. */
+/* Every live rank times out at about the same moment, and reports to rank 0, which lists the rest.
+ */
 static void call_roll(struct xb_comm *comm, struct xb_text *absent)
 {
     struct xb_deadline deadline = xb_deadline_start(ROLL_CALL_NS, NULL);
@@ -177,6 +178,7 @@ xb_status xb_comm_agree(struct xb_comm *comm, xb_status status, int64_t slots[XB
         return break_comm(comm, NULL, error);
     for (int v = 0; slots && v < XB_REDUCE_SLOTS; v++)
         words[v] = slots[v];
+    /* The maximum picks the gravest error, and among equals the lowest rank. */
     if (status != XB_OK)
         *failure_key = precedence_of(status) * size - comm->facts.rank;
     XB_TRY(finish(comm,
@@ -219,7 +221,7 @@ static xb_status gather_one(struct xb_comm *comm, int rank, xb_gather_fn *receiv
     return status;
 }
 
-/* Each rank waits to be called, or a thousand would fill rank 0's memory at once. */
+/* Each rank sends only when asked, or a thousand ranks would fill rank 0's memory at once. */
 xb_status xb_comm_gather(struct xb_comm *comm, const struct xb_text *own, xb_gather_fn *receive,
                          void *context, xb_error *error)
 {
@@ -239,4 +241,26 @@ xb_status xb_comm_gather(struct xb_comm *comm, const struct xb_text *own, xb_gat
         return XB_OK;
     (void)XB_OUT_OF_MEMORY(error);
     return break_comm(comm, error, error);
+}
+
+struct records {
+    char *all;
+    size_t bytes; /* of one */
+};
+
+static bool receive_record(void *context, int rank, const char *bytes, size_t length)
+{
+    const struct records *records = context;
+
+    memcpy(records->all + (size_t)rank * records->bytes, bytes, XB_LESSER(length, records->bytes));
+    return true;
+}
+
+xb_status xb_comm_allgather(struct xb_comm *comm, const void *own, size_t bytes, void *all,
+                            xb_error *error)
+{
+    const struct xb_text text = {.data = (char *)own, .length = bytes};
+
+    XB_TRY(xb_comm_gather(comm, &text, receive_record, &(struct records){all, bytes}, error));
+    return xb_comm_broadcast(comm, all, (size_t)comm->facts.size * bytes, error);
 }

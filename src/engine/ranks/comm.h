@@ -1,6 +1,7 @@
 /*
- * The ranks of a job that a launcher started. Every wait has a deadline. Once one has passed, or
- * MPI has failed, the comm is broken: every call then fails at once, in the same words.
+ * The communicator, which joins the ranks of an MPI job. Every wait has a deadline. Once one has
+ * passed, or MPI has failed, the communicator is broken, and every later call fails at once with
+ * the same error. Every rank must make a call that is marked "Collective".
  */
 #ifndef XB_ENGINE_RANKS_COMM_H
 #define XB_ENGINE_RANKS_COMM_H
@@ -11,21 +12,21 @@
 #include "base/text.h"
 #include "machine/machine.h"
 
-/* What the ranks put to each other. Each word comes back as the greatest that any rank gave. */
+/* The words of xb_comm_agree. Each comes back as the maximum that any rank gave. */
 enum xb_reduce_slot {
-    XB_REDUCE_BUSY,
+    XB_REDUCE_BUSY, /* the rank has a test to run */
     XB_REDUCE_FLAG,
-    XB_REDUCE_TEST_HASH,
-    XB_REDUCE_NEGATED_TEST_HASH,
+    XB_REDUCE_VALUE,
+    XB_REDUCE_NEGATED_VALUE, /* yields the minimum, which shows whether all values are equal */
     XB_REDUCE_TIMEOUT,
-    XB_REDUCE_DEPTH,
+    XB_REDUCE_DEPTH, /* how deep within a test the rank's barrier lies */
     XB_REDUCE_SLOTS
 };
 
-/* Of the control channel's messages. */
+/* The tags of the control channel's messages. */
 enum xb_control_tag { XB_TAG_MESSAGE, XB_TAG_ROLL_CALL, XB_TAG_INTERRUPT };
 
-/* If more ranks than this fall silent at once, the fault is hardly theirs. */
+/* If more ranks than this stop answering at once, the fault is unlikely to be theirs. */
 enum { XB_MOST_ABSENT = 8 };
 
 struct xb_comm {
@@ -36,13 +37,13 @@ struct xb_comm {
     int64_t timeout_ns;
     bool independent;  /* ranks keep in step, but each keeps its own failures and results */
     bool all_know;     /* the last agreement failed, so every rank has that error */
-    xb_error breakage; /* its status is XB_OK while the comm is whole */
+    xb_error breakage; /* what broke the communicator; its status is XB_OK until then */
     /* On rank 0, after a time-out: how many ranks missed the roll call, and the first of them. */
     int absent_count;
     int absent[XB_MOST_ABSENT];
-    /* For relay.h. */
+    /* The relay's state. */
     atomic_bool *interrupted; /* the session's; NULL until it is open */
-    uint64_t agreements;      /* how many are over */
+    uint64_t agreements;      /* how many calls of xb_comm_agree have completed */
     struct xb_relay_peer *relay_peers;
 };
 
@@ -52,28 +53,41 @@ static inline bool xb_comm_is_broken(const struct xb_comm *comm)
 }
 
 /*
- * Waits for every rank. If any gave a status other than XB_OK, with its `error`, all get the error
- * of the first such rank, with its name; a time-out yields to any other error, which is its likely
- * cause, and an interrupt yields to all. `votes` may be NULL.
+ * Collective. Waits for every rank, and reduces `slots`, which may be NULL. If any rank gives a
+ * `status` other than XB_OK, all get the `error` of the lowest such rank, prefixed with its name. A
+ * time-out yields to any other error, which is its likely cause, and an interrupt yields to all.
  */
 xb_status xb_comm_agree(struct xb_comm *comm, xb_status status, int64_t slots[XB_REDUCE_SLOTS],
                         xb_error *error);
 
-/* Between two ranks. Messages from one to another arrive in order, and must be of the size
- * expected. */
+/* Messages from one rank to another arrive in order. The receiver must give the exact size. */
 xb_status xb_comm_send(struct xb_comm *comm, int to, const void *data, size_t bytes,
                        xb_error *error);
 xb_status xb_comm_receive(struct xb_comm *comm, int from, void *data, size_t bytes,
                           xb_error *error);
 
-/* Of all ranks: copies rank 0's bytes to the others. */
+/* Collective. Copies rank 0's bytes to the other ranks. */
 xb_status xb_comm_broadcast(struct xb_comm *comm, void *data, size_t bytes, xb_error *error);
 
-/* Takes one rank's bytes, which last only for the call. False if memory ran out. */
+/* Receives one rank's bytes, which last only for the call. Returns false if memory ran out. */
 typedef bool xb_gather_fn(void *context, int rank, const char *bytes, size_t length);
 
-/* Of all ranks: on rank 0, calls `take` with each one's text in turn, its own first. */
+/* Collective. On rank 0, calls `receive` with each rank's text, in the order of the ranks. */
 xb_status xb_comm_gather(struct xb_comm *comm, const struct xb_text *own, xb_gather_fn *receive,
                          void *context, xb_error *error);
+
+/* Collective. Fills `all` on every rank with one record of `bytes` from each. */
+xb_status xb_comm_allgather(struct xb_comm *comm, const void *own, size_t bytes, void *all,
+                            xb_error *error);
+
+/*
+ * Relays an interrupt to ranks that are waiting for a device, and so do not reach the agreement
+ * that would report it. Sends it if *interrupted is set, and sets *interrupted if another rank has
+ * sent it. Never blocks.
+ */
+void xb_relay_exchange(struct xb_comm *comm, atomic_bool *interrupted);
+
+/* Cancels the relay's pending receives. Call it before MPI is closed. */
+void xb_relay_close(struct xb_comm *comm);
 
 #endif

@@ -1,20 +1,20 @@
-#include "engine/ranks/partition.h"
-
+/* Ranks that share a host, and see the same cores or GPUs, divide those among themselves. */
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "engine/ranks/bootstrap.h"
 #include "machine/sysfs.h"
 
 enum resource { CORES, GPUS, RESOURCES };
 
 struct visibility {
     char host[256];
-    uint64_t sees[RESOURCES]; /* a digest; 0 if the rank takes no part in sharing them out */
+    uint64_t sees[RESOURCES]; /* a digest; 0 if the rank keeps all that it sees */
 };
 
-/* FNV-1a, made odd so that it is never 0. Frees the text. */
+/* Returns an FNV-1a hash, made odd so that it is never 0, and frees the text. */
 static uint64_t digest(struct xb_text *text)
 {
     uint64_t hash = UINT64_C(0xcbf29ce484222325);
@@ -75,29 +75,6 @@ static struct visibility visibility_of(const struct xb_settings *settings,
     return visibility;
 }
 
-static bool take_claim(void *context, int rank, const char *bytes, size_t length)
-{
-    struct visibility *visibilities = context;
-
-    memcpy(&visibilities[rank], bytes, XB_LESSER(length, sizeof *visibilities));
-    return true;
-}
-
-static xb_status swap_claims(struct xb_comm *comm, struct visibility own,
-                             struct visibility *visibilities, xb_error *error)
-{
-    struct xb_text text = {0};
-
-    xb_text_append(&text, (const char *)&own, sizeof own);
-
-    const xb_status status = xb_comm_gather(comm, &text, take_claim, visibilities, error);
-
-    xb_text_free(&text);
-    XB_TRY(status);
-    return xb_comm_broadcast(comm, visibilities, (size_t)comm->facts.size * sizeof *visibilities,
-                             error);
-}
-
 static struct xb_local_rank local_rank_for(const struct xb_comm *comm,
                                            const struct visibility *visibilities,
                                            enum resource resource)
@@ -138,8 +115,11 @@ xb_status xb_partition_host(struct xb_comm *comm, xb_status status,
     if (status == XB_OK && !visibilities)
         status = XB_OUT_OF_MEMORY(error);
     status = xb_comm_agree(comm, status, NULL, error);
-    if (status == XB_OK && visibilities)
-        status = swap_claims(comm, visibility_of(settings, machine), visibilities, error);
+    if (status == XB_OK && visibilities) {
+        const struct visibility own = visibility_of(settings, machine);
+
+        status = xb_comm_allgather(comm, &own, sizeof own, visibilities, error);
+    }
     if (status == XB_OK && visibilities) {
         const struct xb_local_rank core_local_rank = local_rank_for(comm, visibilities, CORES);
 

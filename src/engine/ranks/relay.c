@@ -1,9 +1,9 @@
-#include "engine/ranks/relay.h"
-
+/* Relaying an interrupt. Each rank sends it to rank 0, and rank 0 sends it to all. */
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/deadline.h"
+#include "engine/ranks/comm.h"
 
 #define CLOSING_NS XB_NS_PER_S
 
@@ -92,7 +92,7 @@ void xb_relay_close(struct xb_comm *comm)
 {
     struct xb_deadline deadline = xb_deadline_start(CLOSING_NS, NULL);
 
-    /* MPI may still write to the mailboxes of a broken comm, which calls it no more. */
+    /* MPI may still write to the mailboxes of a broken communicator, so they are never freed. */
     if (!comm->relay_peers || xb_comm_is_broken(comm))
         return;
     for (int peer = 0; peer < peer_count(comm); peer++) {

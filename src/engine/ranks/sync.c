@@ -1,6 +1,8 @@
 #include "engine/ranks/sync.h"
 
-/* Alike on ranks that have the same shared test; 0 for any other. */
+#include "engine/jobs.h"
+
+/* Returns the same hash on ranks that have the same shared test, and 0 for an unshared one. */
 static int64_t hash_of(const struct xb_test *test)
 {
     uint32_t hash = 1;
@@ -18,11 +20,11 @@ xb_status xb_sync_begin_test(struct xb_comm *comm, xb_status status, const struc
     const int64_t hash = hash_of(test);
     int64_t slots[XB_REDUCE_SLOTS] = {[XB_REDUCE_BUSY] = test != NULL,
                                       [XB_REDUCE_FLAG] = test && !test->is_shared,
-                                      [XB_REDUCE_TEST_HASH] = hash,
-                                      [XB_REDUCE_NEGATED_TEST_HASH] = -hash};
+                                      [XB_REDUCE_VALUE] = hash,
+                                      [XB_REDUCE_NEGATED_VALUE] = -hash};
 
     if (test && test->settings)
-        slots[XB_REDUCE_TIMEOUT] = (int64_t)(test->settings->timeout * (double)XB_NS_PER_S);
+        slots[XB_REDUCE_TIMEOUT] = xb_timeout_ns(test->settings);
     *next = test ? XB_NEXT_OWN : XB_NEXT_NONE;
     if (!comm)
         return status;
@@ -32,14 +34,14 @@ xb_status xb_sync_begin_test(struct xb_comm *comm, xb_status status, const struc
 
     if (slots[XB_REDUCE_BUSY] && (!test || (test->is_shared && any_unshared)))
         *next = XB_NEXT_OTHERS;
-    /* A rank that only attends must wait as long as any other may take. */
+    /* A rank that has no part in the test must wait as long as any other may take. */
     if (slots[XB_REDUCE_TIMEOUT] > 0)
         comm->timeout_ns = slots[XB_REDUCE_TIMEOUT];
-    if (!any_unshared && slots[XB_REDUCE_TEST_HASH] != -slots[XB_REDUCE_NEGATED_TEST_HASH])
+    if (!any_unshared && slots[XB_REDUCE_VALUE] != -slots[XB_REDUCE_NEGATED_VALUE])
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "the ranks have come to different tests, and one names ranks: their "
                        "settings or hardware differ");
-    if (comm->independent && slots[XB_REDUCE_TEST_HASH] > 0)
+    if (comm->independent && slots[XB_REDUCE_VALUE] > 0)
         return XB_FAIL(error, XB_ERROR_INPUT, "a test that names ranks cannot be judged");
     return XB_OK;
 }
@@ -63,55 +65,47 @@ xb_status xb_sync_skip(struct xb_comm *comm, const struct xb_test *test, struct 
     return XB_OK;
 }
 
-/* A rank waits at its meeting for as long as another is at one of more haste. */
+/* A rank stays at its barrier for as long as any other rank is at a deeper one. */
 enum depth { BETWEEN_PHASES, BEFORE_ITERATION, WITHIN_PHASE };
 
-static xb_status barrier(const struct xb_test_context *context, enum depth depth, int *level,
-                         xb_error *error)
+/* Replaces *level with the maximum of all ranks' levels. */
+static xb_status barrier(struct xb_comm *comm, enum depth depth, int *level, xb_error *error)
 {
-    struct xb_session *session = context->session;
-
-    for (bool waits = session->comm != NULL; waits;) {
+    for (bool waits = comm != NULL; waits;) {
         int64_t slots[XB_REDUCE_SLOTS] = {[XB_REDUCE_BUSY] = true,
-                                          [XB_REDUCE_FLAG] = level ? *level : 0,
-                                          [XB_REDUCE_TEST_HASH] =
-                                              atomic_load(&session->interrupted),
+                                          [XB_REDUCE_FLAG] = atomic_load(comm->interrupted),
+                                          [XB_REDUCE_VALUE] = *level,
                                           [XB_REDUCE_DEPTH] = depth};
 
-        XB_TRY(xb_comm_agree(session->comm, XB_OK, slots, error));
-        /* An interrupt is no error in an open-ended test, whose other copies would run on. */
-        if (slots[XB_REDUCE_TEST_HASH])
-            atomic_store(&session->interrupted, true);
-        if (level && context->test->is_shared)
-            *level = (int)slots[XB_REDUCE_FLAG];
+        XB_TRY(xb_comm_agree(comm, XB_OK, slots, error));
+        /* An interrupt is no error in an open-ended test, so the other ranks must learn of it here.
+         */
+        if (slots[XB_REDUCE_FLAG])
+            atomic_store(comm->interrupted, true);
+        *level = (int)slots[XB_REDUCE_VALUE];
         waits = slots[XB_REDUCE_DEPTH] > depth;
     }
     return XB_OK;
 }
 
-xb_status xb_sync_barrier(const struct xb_test_context *context, bool *yes, xb_error *error)
+xb_status xb_sync_barrier(struct xb_comm *comm, xb_error *error)
 {
-    int level = yes && *yes;
-
-    XB_TRY(barrier(context, WITHIN_PHASE, &level, error));
-    if (yes)
-        *yes = level > 0;
-    return XB_OK;
+    return barrier(comm, WITHIN_PHASE, &(int){0}, error);
 }
 
-xb_status xb_sync_max(const struct xb_test_context *context, int *level, xb_error *error)
+xb_status xb_sync_max(struct xb_comm *comm, const struct xb_test *test, int *level, xb_error *error)
 {
-    return barrier(context, WITHIN_PHASE, level, error);
+    return barrier(comm, WITHIN_PHASE, test->is_shared ? level : &(int){0}, error);
 }
 
-xb_status xb_sync_iteration(const struct xb_test_context *context, xb_error *error)
+xb_status xb_sync_iteration(struct xb_comm *comm, xb_error *error)
 {
-    return barrier(context, BEFORE_ITERATION, NULL, error);
+    return barrier(comm, BEFORE_ITERATION, &(int){0}, error);
 }
 
-xb_status xb_sync_phase(const struct xb_test_context *context, xb_error *error)
+xb_status xb_sync_phase(struct xb_comm *comm, xb_error *error)
 {
-    return barrier(context, BETWEEN_PHASES, NULL, error);
+    return barrier(comm, BETWEEN_PHASES, &(int){0}, error);
 }
 
 xb_status xb_sync_end_test(struct xb_comm *comm, xb_status status, xb_error *error)

@@ -1,9 +1,11 @@
-/* xferbench-helper: serves the requests of engine/helper.h until its socket closes. */
+/* xferbench-helper: serves the requests of abi/helper.h until its socket closes. */
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "abi/helper.h"
+#include "base/child.h"
 #include "base/text.h"
-#include "engine/ops/helper_client.h"
+#include "engine/loader.h"
 
 static xb_status open_plugin(struct xb_plugin *plugin, const char *name, xb_error *error)
 {
@@ -46,8 +48,9 @@ static xb_status export_buffer(const struct xb_plugin *plugin,
     return status;
 }
 
-static xb_status visit(const struct xb_plugin *plugin, const struct xb_helper_request *request,
-                       struct xb_helper_reply *reply, xb_error *error)
+static xb_status import_buffer(const struct xb_plugin *plugin,
+                               const struct xb_helper_request *request,
+                               struct xb_helper_reply *reply, xb_error *error)
 {
     void *data = NULL;
     xb_error ignored;
@@ -73,11 +76,12 @@ static xb_status serve(struct xb_plugin *plugin, const struct xb_helper_request 
 {
     if (!plugin->backend)
         XB_TRY(open_plugin(plugin, request->backend, error));
+    XB_TRY(xb_plugin_require(plugin, XB_PLUGIN_IPC, error));
     plugin->ops->set_timeout(plugin->backend, request->timeout_ns);
     if (request->action == XB_HELPER_EXPORT)
         return export_buffer(plugin, request, reply, error);
-    if (request->action == XB_HELPER_VISIT)
-        return visit(plugin, request, reply, error);
+    if (request->action == XB_HELPER_IMPORT)
+        return import_buffer(plugin, request, reply, error);
     plugin->ops->free(plugin->backend, XB_MEMORY_DEVICE, request->gpu, request->buffer);
     return XB_OK;
 }

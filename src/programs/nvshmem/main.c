@@ -1,9 +1,10 @@
-/* xferbench-nvshmem: one PE, which serves the requests of engine/pes.h until its socket closes. */
+/* xferbench-nvshmem: one PE, which serves the requests of abi/nvshmem.h until its socket closes. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "engine/ops/clients.h"
+#include "abi/nvshmem.h"
+#include "base/child.h"
 #include "model/pattern.h"
 #include "programs/nvshmem/pe.h"
 

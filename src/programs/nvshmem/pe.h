@@ -13,11 +13,11 @@ extern "C" {
 #define XB_PE_ID_BYTES 128
 
 const char *xb_pe_make_id(int gpu, void *id);
-/* These two wait for the other PE to do the same. The buffer replaces any earlier one. */
+/* These two wait for the other PE to make the same call. A new buffer replaces the old one. */
 const char *xb_pe_join(int gpu, int rank, const void *id);
 const char *xb_pe_allocate(size_t bytes);
 
-/* Between the host and the whole of this PE's buffer. */
+/* These two copy between the host and the whole of this PE's buffer. */
 const char *xb_pe_write(const void *from);
 const char *xb_pe_read(void *to);
 

@@ -192,7 +192,6 @@ void bench_prepare(struct bench *bench, const char *line, const char *settings)
     bench->context = (struct xb_test_context){
         .session = bench->session,
         .test = bench->plan->tests,
-        .settings = bench->plan->settings,
         .result = xb_result_add_test(bench->result, bench->plan->tests),
         .arena = &bench->result->arena,
     };

@@ -1,4 +1,4 @@
-/* A session with a pretend GPU, and a test staged on it. */
+/* A session with a pretend GPU, and a test prepared on it. */
 #ifndef XB_TESTS_ENGINE_FIXTURE_H
 #define XB_TESTS_ENGINE_FIXTURE_H
 
@@ -46,7 +46,7 @@ int bench_open(void **state);
 int bench_close(void **state);
 #define BENCH_TEST(test) cmocka_unit_test_setup_teardown(test, bench_open, bench_close)
 
-/* Opens bench->stage on a config line that gives its sizes, in place of any earlier one. */
+/* Opens bench->context on a config line that gives its sizes, in place of any earlier one. */
 void bench_prepare(struct bench *bench, const char *line, const char *settings);
 
 #endif

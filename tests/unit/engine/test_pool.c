@@ -147,11 +147,11 @@ static void memory_that_a_stuck_device_may_touch_is_neither_reused_nor_freed(voi
 
     bench_prepare(bench, "-1 (N G0 G0 1 64)", "");
 
-    void *touched = bench->context.jobs[0].destinations[0].data;
+    void *touched = bench->context.jobs.items[0].destinations[0].data;
 
     bench->gpu.stuck = true;
     bench_prepare(bench, "-1 (N G0 G0 1 64)", "");
-    assert_ptr_not_equal(bench->context.jobs[0].destinations[0].data, touched);
+    assert_ptr_not_equal(bench->context.jobs.items[0].destinations[0].data, touched);
     assert_int_equal(bench->gpu.held_bytes, 128);
     bench->gpu.stuck = false;
     bench->gpu.ops.free(&bench->gpu, XB_MEMORY_DEVICE, 0, touched);

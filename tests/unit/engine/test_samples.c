@@ -17,13 +17,17 @@ figures_of(struct bench *bench, const struct xb_observation *seen, size_t count,
     struct xb_test_context *context = &bench->context;
     struct xb_samples samples = {0};
 
-    assert_ok(xb_samples_open(&samples, context, limit, &bench->error), &bench->error);
+    assert_ok(xb_samples_open(&samples, &context->jobs, &bench->session->machine->gpus,
+                              context->result, limit, &bench->error),
+              &bench->error);
     for (size_t s = 0; s < count;) {
-        for (size_t j = 0; j < context->job_count && s < count; j++)
-            context->jobs[j].seen = seen[s++];
+        for (size_t j = 0; j < context->jobs.count && s < count; j++)
+            context->jobs.items[j].seen = seen[s++];
         assert_ok(xb_samples_add(&samples, &bench->error), &bench->error);
     }
-    assert_ok(xb_samples_report(&samples, &bench->error), &bench->error);
+    assert_ok(xb_samples_report(&samples, &context->caches, context->result, context->arena,
+                                &bench->error),
+              &bench->error);
     xb_samples_close(&samples);
     return context->result;
 }

@@ -1,27 +1,19 @@
 /* The tests stand in for the executor, and do its work rightly or wrongly. */
-#include "engine/ops/verify.h"
 #include "fixture.h"
 
 enum { WORDS = 1024, BYTES = WORDS * XB_WORD_BYTES };
 
 #define COPY " (C0 C0 C0 1 4K)"
 
-static struct xb_verifier verifier;
-
-static int close_all(void **state)
-{
-    xb_verifier_close(&verifier);
-    return bench_close(state);
-}
-
 /* Returns the jobs, with their sources filled and their destinations poisoned. */
 static struct xb_job *prepare(struct bench *bench, const char *line, const char *settings)
 {
-    xb_verifier_close(&verifier);
     bench_prepare(bench, line, settings);
-    assert_ok(xb_verifier_open(&verifier, &bench->context, &bench->error), &bench->error);
-    assert_ok(xb_verifier_prepare(&verifier, true, &bench->error), &bench->error);
-    return bench->context.jobs;
+    assert_ok(xb_ops_fill(bench->context.ops, bench->context.jobs.count, &bench->error),
+              &bench->error);
+    assert_ok(xb_ops_poison(bench->context.ops, bench->context.jobs.count, true, &bench->error),
+              &bench->error);
+    return bench->context.jobs.items;
 }
 
 static uint32_t *source(const struct xb_job *job, int index)
@@ -36,14 +28,16 @@ static uint32_t *destination(const struct xb_job *job, int index)
 
 static void assert_passes(struct bench *bench)
 {
-    assert_ok(xb_verifier_check(&verifier, &bench->error), &bench->error);
-    for (size_t j = 0; j < bench->context.job_count; j++)
+    assert_ok(xb_ops_check(bench->context.ops, bench->context.jobs.count, &bench->error),
+              &bench->error);
+    for (size_t j = 0; j < bench->context.jobs.count; j++)
         assert_int_equal(bench->context.result->transfers[j].verdict, XB_VERIFIED);
 }
 
 static struct xb_mismatch mismatch_in(struct bench *bench, size_t job)
 {
-    assert_int_equal(xb_verifier_check(&verifier, &bench->error), XB_ERROR_MISMATCH);
+    assert_int_equal(xb_ops_check(bench->context.ops, bench->context.jobs.count, &bench->error),
+                     XB_ERROR_MISMATCH);
     assert_int_equal(bench->context.result->transfers[job].verdict, XB_WRONG);
     return bench->context.result->transfers[job].mismatch;
 }
@@ -55,7 +49,8 @@ static void an_earlier_iteration_cannot_pass_for_one_that_wrote_nothing(void **s
 
     memcpy(destination(job, 0), source(job, 0), BYTES);
     assert_passes(bench);
-    assert_ok(xb_verifier_prepare(&verifier, true, &bench->error), &bench->error);
+    assert_ok(xb_ops_poison(bench->context.ops, bench->context.jobs.count, true, &bench->error),
+              &bench->error);
     assert_int_equal(mismatch_in(bench, 0).wrong_words, WORDS);
     assert_contains(bench->error.message, "(never written); 1024 of 1024 words wrong");
 }
@@ -133,7 +128,7 @@ static void a_source_that_did_not_take_its_pattern_is_named(void **state)
     struct bench *bench = *state;
 
     bench_prepare(bench, "-1 (H0C0 C0 N 1 4K)", "verify_sources=on damage=9 fill_pattern=00");
-    assert_int_equal(xb_verifier_open(&verifier, &bench->context, &bench->error),
+    assert_int_equal(xb_ops_fill(bench->context.ops, bench->context.jobs.count, &bench->error),
                      XB_ERROR_MISMATCH);
     assert_contains(bench->error.message, "mismatch in source 0 (H0) at byte offset 8: expected "
                                           "0x00000000, found 0x00000100; 1 of 1024");
@@ -261,23 +256,21 @@ static void offsets_run_on_from_one_staged_piece_to_the_next(void **state)
     assert_int_equal(mismatch.found, ~job->fill_word);
 }
 
-#define TEST(test) cmocka_unit_test_setup_teardown(test, bench_open, close_all)
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(an_earlier_iteration_cannot_pass_for_one_that_wrote_nothing),
-        TEST(a_missing_last_word_of_the_last_destination_is_located),
-        TEST(data_of_another_transfer_is_wrong),
-        TEST(data_from_another_offset_is_wrong),
-        TEST(a_sum_of_the_wrong_sources_is_wrong),
-        TEST(a_source_that_did_not_take_its_pattern_is_named),
-        TEST(a_read_must_sum_every_word_of_every_pass),
-        TEST(a_fill_pattern_is_stored_last_byte_first),
-        TEST(fill_compress_zeroes_the_top_of_each_unit),
-        TEST(fill_compress_mixes_lines_in_the_given_fractions),
-        TEST(settings_choose_who_fills_and_checks_gpu_memory),
-        TEST(offsets_run_on_from_one_staged_piece_to_the_next),
+        BENCH_TEST(an_earlier_iteration_cannot_pass_for_one_that_wrote_nothing),
+        BENCH_TEST(a_missing_last_word_of_the_last_destination_is_located),
+        BENCH_TEST(data_of_another_transfer_is_wrong),
+        BENCH_TEST(data_from_another_offset_is_wrong),
+        BENCH_TEST(a_sum_of_the_wrong_sources_is_wrong),
+        BENCH_TEST(a_source_that_did_not_take_its_pattern_is_named),
+        BENCH_TEST(a_read_must_sum_every_word_of_every_pass),
+        BENCH_TEST(a_fill_pattern_is_stored_last_byte_first),
+        BENCH_TEST(fill_compress_zeroes_the_top_of_each_unit),
+        BENCH_TEST(fill_compress_mixes_lines_in_the_given_fractions),
+        BENCH_TEST(settings_choose_who_fills_and_checks_gpu_memory),
+        BENCH_TEST(offsets_run_on_from_one_staged_piece_to_the_next),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

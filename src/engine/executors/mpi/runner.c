@@ -1,4 +1,4 @@
-/* Executor M: a runner of links, which the scheduling thread drives, since it alone may call MPI.
+/* The transport and runner of MPI jobs. The scheduling thread does the work: only it may call MPI.
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,10 +7,10 @@
 #include "base/wait.h"
 #include "engine/executors/mpi/side.h"
 
-_Static_assert(sizeof(struct xb_mpi_info) <= XB_CONN_INFO_BYTES, "it must fit a card");
+_Static_assert(sizeof(struct xb_mpi_info) <= XB_CONN_INFO_BYTES, "it must fit a connection");
 
 struct runner {
-    const struct xb_test_context *context;
+    const struct xb_executor_context *context;
     const struct xb_runner_params *params;
     bool has_run; /* alike on all ranks, since they agree just before each release */
     int64_t released_ns;
@@ -18,46 +18,42 @@ struct runner {
     struct xb_mpi_side sides[];
 };
 
-static bool is_by_mpi(const struct xb_test_context *context, const struct xb_connection *connection)
-{
-    return context->jobs[connection->job].executor.kind == XB_EXECUTOR_MPI;
-}
+static const struct xb_transport transport;
 
-static bool is_in_reach(const struct xb_session *session, struct xb_memory memory)
+static bool mpi_can_address(const struct xb_executor_context *context, struct xb_memory memory)
 {
-    const struct xb_vendor_class *vendor = xb_vendor_of(session->machine->gpus.backend);
+    const struct xb_vendor_class *vendor = xb_vendor_of(context->machine->gpus.backend);
 
     return !xb_memory_stays_on_gpu(memory.kind) ||
-           (vendor && session->comm->facts.gpu_aware[vendor->id]);
+           (vendor && context->comm->facts.gpu_aware[vendor->id]);
 }
 
 /* Both ranks list the transfers between them in one order, so they come to the same tags. */
-static int transfers_before(const struct xb_test_context *context,
+static int transfers_before(const struct xb_executor_context *context,
                             const struct xb_connection *connection)
 {
     const int peer = xb_mpi_peer(context, connection);
-    const bool is_within = peer == context->session->comm->facts.rank;
+    const bool is_within = peer == context->comm->facts.rank;
     int count = 0;
 
-    for (const struct xb_connection *other = context->connections.items;
-         other->job < connection->job; other++)
-        count += is_by_mpi(context, other) && xb_mpi_peer(context, other) == peer &&
+    for (const struct xb_connection *other = context->connections; other->job < connection->job;
+         other++)
+        count += other->transport == &transport && xb_mpi_peer(context, other) == peer &&
                  (other->executes || !is_within);
     return count;
 }
 
-static xb_status export_side(struct xb_test_context *context, struct xb_connection *connection,
-                             xb_error *error)
+static xb_status export_side(const struct xb_executor_context *context,
+                             struct xb_connection *connection, xb_error *error)
 {
-    if (!context->session->comm)
+    if (!context->comm)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "executor M needs two or more ranks: start xferbench with mpirun or srun");
 
-    const struct xb_region *own =
-        xb_job_endpoint(&context->jobs[connection->job], xb_local_endpoint(connection));
+    const struct xb_region *own = xb_job_endpoint(connection->job, xb_local_endpoint(connection));
     const int before = transfers_before(context, connection);
     const struct xb_mpi_info info = {.first_tag = before * XB_MPI_TAGS,
-                                     .is_staged = !is_in_reach(context->session, own->memory)};
+                                     .is_staged = !mpi_can_address(context, own->memory)};
 
     if (before >= XB_MOST_MPI_TRANSFERS)
         return XB_FAIL(error, XB_ERROR_INPUT,
@@ -67,8 +63,8 @@ static xb_status export_side(struct xb_test_context *context, struct xb_connecti
     return XB_OK;
 }
 
-static xb_status connect_side(struct xb_test_context *context, struct xb_connection *connection,
-                              xb_error *error)
+static xb_status connect_side(const struct xb_executor_context *context,
+                              struct xb_connection *connection, xb_error *error)
 {
     struct xb_mpi_info local;
     struct xb_mpi_info remote;
@@ -77,24 +73,13 @@ static xb_status connect_side(struct xb_test_context *context, struct xb_connect
     memcpy(&local, connection->local.bytes, sizeof local);
     memcpy(&remote, connection->remote.bytes, sizeof remote);
     if (connection->executes && (local.is_staged || remote.is_staged))
-        xb_note(&context->result->notes,
+        xb_note(context->notes,
                 "this MPI does not take GPU memory, so it was staged through pinned host memory, "
                 "and the times include those copies");
     return XB_OK;
 }
 
-static void disconnect(struct xb_test_context *context, struct xb_connection *connection)
-{
-    (void)context;
-    (void)connection;
-}
-
-static xb_status fail_side(const struct runner *runner, const struct xb_mpi_side *side,
-                           xb_error *error)
-{
-    xb_job_error_context(runner->context, side->job->transfer, error);
-    return error->status;
-}
+static const struct xb_transport transport = {.export_side = export_side, .connect = connect_side};
 
 static xb_status arm(void *state, xb_error *error)
 {
@@ -102,7 +87,7 @@ static xb_status arm(void *state, xb_error *error)
 
     for (size_t k = 0; k < runner->count; k++)
         if (xb_mpi_side_arm(&runner->sides[k], error) != XB_OK)
-            return fail_side(runner, &runner->sides[k], error);
+            return xb_job_error_context(runner->context->test, runner->sides[k].job, error);
     return XB_OK;
 }
 
@@ -121,7 +106,7 @@ static xb_status poll_sides(void *state, const struct xb_job **busy, xb_error *e
     *busy = NULL;
     for (struct xb_mpi_side *side = runner->sides; side < runner->sides + runner->count; side++) {
         if (xb_mpi_side_advance(side, error) != XB_OK)
-            return fail_side(runner, side, error);
+            return xb_job_error_context(runner->context->test, side->job, error);
         if (!xb_mpi_side_is_idle(side))
             *busy = side->job;
     }
@@ -161,7 +146,7 @@ static void describe(void *state, size_t job, char *text, size_t size)
     const struct runner *runner = state;
     const struct xb_mpi_side *side = runner->sides;
 
-    /* Of a transfer's two links on one rank, the executor's is first. */
+    /* If both sides of a transfer are on this rank, the executor's comes first. */
     while (side->job != runner->params->jobs[job])
         side++;
 
@@ -173,7 +158,7 @@ static void describe(void *state, size_t job, char *text, size_t size)
              STAGING[source->is_staged][destination->is_staged]);
 }
 
-/* Only the whole transfer is known to have arrived, so each share has its span. */
+/* Only the whole transfer is known to have arrived, so each sub-executor is given its span. */
 static struct xb_sub_executor_record record(void *state, size_t index, uint32_t sub_executor)
 {
     const struct xb_runner_params *params = ((const struct runner *)state)->params;
@@ -190,7 +175,8 @@ static struct xb_sub_executor_record record(void *state, size_t index, uint32_t 
 
 static xb_status drain(struct runner *runner, xb_error *error)
 {
-    struct xb_deadline deadline = xb_deadline_start(runner->context->timeout_ns, NULL);
+    struct xb_deadline deadline =
+        xb_deadline_start(xb_timeout_ns(runner->context->test->settings), NULL);
 
     for (size_t k = 0; k < runner->count; k++)
         xb_mpi_side_drain(&runner->sides[k], runner->has_run);
@@ -204,9 +190,8 @@ static xb_status drain(struct runner *runner, xb_error *error)
         if (late) {
             xb_error_set(error, XB_ERROR_TIMEOUT,
                          "its messages were still under way after %g s, so the ranks cannot go on",
-                         runner->context->settings->timeout);
-            xb_job_error_context(runner->context, busy->transfer, error);
-            return XB_ERROR_TIMEOUT;
+                         runner->context->test->settings->timeout);
+            return xb_job_error_context(runner->context->test, busy, error);
         }
     }
 }
@@ -214,7 +199,7 @@ static xb_status drain(struct runner *runner, xb_error *error)
 static void close_runner(void *state)
 {
     struct runner *runner = state;
-    struct xb_comm *comm = runner->context->session->comm;
+    struct xb_comm *comm = runner->context->comm;
     xb_error error;
 
     if (!xb_comm_is_broken(comm) && drain(runner, &error) != XB_OK)
@@ -235,33 +220,31 @@ static const struct xb_runner_ops RUNNER_OPS = {
     .close = close_runner,
 };
 
-static xb_status open_runner(const struct xb_test_context *context,
-                             const struct xb_runner_params *params, struct xb_runner *opened,
+static xb_status open_runner(const struct xb_executor_context *context, struct xb_runner_slot *slot,
                              xb_error *error)
 {
-    const struct xb_connections *connections = &context->connections;
-    struct runner *runner = calloc(1, sizeof *runner + connections->count * sizeof *runner->sides);
+    struct runner *runner =
+        calloc(1, sizeof *runner + context->connection_count * sizeof *runner->sides);
 
     if (!runner)
         return XB_OUT_OF_MEMORY(error);
     runner->context = context;
-    runner->params = params;
-    for (size_t c = 0; c < connections->count; c++) {
-        if (is_by_mpi(context, &connections->items[c]) &&
-            xb_mpi_side_open(&runner->sides[runner->count++], context, &connections->items[c],
-                             error) != XB_OK) {
-            xb_job_error_context(context, connections->items[c].job, error);
+    runner->params = &slot->params;
+    for (size_t c = 0; c < context->connection_count; c++) {
+        const struct xb_connection *connection = &context->connections[c];
+
+        if (connection->transport == &transport &&
+            xb_mpi_side_open(&runner->sides[runner->count++], context, connection, error) !=
+                XB_OK) {
             close_runner(runner);
-            return error->status;
+            return xb_job_error_context(context->test, connection->job, error);
         }
     }
-    *opened = (struct xb_runner){&RUNNER_OPS, runner};
+    slot->runner = (struct xb_runner){&RUNNER_OPS, runner};
+    slot->late_poll_note =
+        "no CPU thread is free to drive MPI, so its transfers waited for the CPU's";
     return XB_OK;
 }
 
-const struct xb_transport xb_mpi_transport = {
-    .export_side = export_side,
-    .connect = connect_side,
-    .disconnect = disconnect,
-    .open_runner = open_runner,
-};
+const struct xb_runner_class xb_mpi_runner = {
+    .id = XB_RUNNER_MPI, .open = open_runner, .transport = &transport};

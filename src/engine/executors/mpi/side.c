@@ -12,9 +12,9 @@
  */
 enum { MOST_MESSAGES_AHEAD = 1024 };
 
-int xb_mpi_peer(const struct xb_test_context *context, const struct xb_connection *connection)
+int xb_mpi_peer(const struct xb_executor_context *context, const struct xb_connection *connection)
 {
-    return context->test->is_shared ? connection->peer : context->session->comm->facts.rank;
+    return context->test->is_shared ? connection->peer : context->comm->facts.rank;
 }
 
 static struct xb_part part_of(const struct xb_mpi_side *side, uint32_t sub_executor)
@@ -22,7 +22,7 @@ static struct xb_part part_of(const struct xb_mpi_side *side, uint32_t sub_execu
     return xb_split(side->job->bytes, side->block_bytes, side->job->sub_executors, sub_executor);
 }
 
-/* The sub-executors take turns, so each has one of any run of that many messages. */
+/* The sub-executors take turns, so message m belongs to sub-executor m modulo their count. */
 static struct xb_part piece_of(const struct xb_mpi_side *side, uint64_t message)
 {
     const uint32_t count = side->job->sub_executors;
@@ -62,20 +62,20 @@ static xb_status allocate_staging(struct xb_mpi_side *side, xb_error *error)
     return XB_OK;
 }
 
-xb_status xb_mpi_side_open(struct xb_mpi_side *side, const struct xb_test_context *context,
+xb_status xb_mpi_side_open(struct xb_mpi_side *side, const struct xb_executor_context *context,
                            const struct xb_connection *connection, xb_error *error)
 {
-    struct xb_job *job = &context->jobs[connection->job];
+    struct xb_job *job = connection->job;
     const bool sends = xb_local_endpoint(connection) == 0;
 
     *side = (struct xb_mpi_side){
-        .session = context->session,
+        .context = context,
         .job = job,
         .region = xb_job_endpoint(job, xb_local_endpoint(connection)),
         .peer = xb_mpi_peer(context, connection),
         .executes = connection->executes,
-        .block_bytes = (uint64_t)context->settings->tuning.block_bytes,
-        .staging_pool = {.machine = context->session->machine, .plugin = &context->session->plugin},
+        .block_bytes = (uint64_t)context->test->settings->tuning.block_bytes,
+        .staging_pool = {.machine = context->machine, .plugin = context->plugin},
         .flows = {{.tag = XB_TAG_DATA, .sends = sends},
                   {.tag = XB_TAG_SIGNAL, .sends = !sends, .max_in_flight = 1},
                   {.tag = sends ? XB_TAG_SENDER : XB_TAG_RECEIVER,
@@ -97,10 +97,10 @@ xb_status xb_mpi_side_open(struct xb_mpi_side *side, const struct xb_test_contex
 void xb_mpi_side_close(struct xb_mpi_side *side)
 {
     if (side->flows[XB_FLOW_DATA].finished < side->flows[XB_FLOW_DATA].posted) {
-        xb_pool_abandon(&side->session->pool);
+        xb_pool_abandon(side->context->pool);
         xb_pool_abandon(&side->staging_pool);
     }
-    if (xb_plugin_is_stuck(&side->session->plugin))
+    if (xb_plugin_is_stuck(side->context->plugin))
         xb_pool_abandon(&side->staging_pool);
     xb_pool_empty(&side->staging_pool);
     for (int f = 0; f < XB_FLOWS; f++)
@@ -119,7 +119,7 @@ static xb_status stage_piece(const struct xb_mpi_side *side, const struct xb_mpi
     if (flow->tag != XB_TAG_DATA || !side->staging || side->is_draining)
         return XB_OK;
 
-    const struct xb_plugin *plugin = &side->session->plugin;
+    const struct xb_plugin *plugin = side->context->plugin;
     const struct xb_part piece = piece_of(side, message);
     char *on_gpu = (char *)side->region->data + piece.offset;
     char *on_host = staging_of(side, message);
@@ -133,7 +133,7 @@ static xb_status stage_piece(const struct xb_mpi_side *side, const struct xb_mpi
 
 static xb_status post_next(struct xb_mpi_side *side, struct xb_mpi_flow *flow, xb_error *error)
 {
-    const struct xb_comm *comm = side->session->comm;
+    const struct xb_comm *comm = side->context->comm;
     struct xb_request *request = &flow->requests[flow->posted % flow->max_in_flight];
     struct xb_message message = {.channel = XB_CHANNEL_DATA,
                                  .peer = side->peer,
@@ -165,10 +165,10 @@ static xb_status post(struct xb_mpi_side *side, struct xb_mpi_flow *flow, xb_err
     return XB_OK;
 }
 
-/* Takes at most a window of messages, so that other links get their turn. */
+/* Handles only the messages that are already in flight, so that no other side is starved. */
 static xb_status pump(struct xb_mpi_side *side, struct xb_mpi_flow *flow, xb_error *error)
 {
-    const struct xb_comm *comm = side->session->comm;
+    const struct xb_comm *comm = side->context->comm;
 
     XB_TRY(post(side, flow, error));
     for (const uint64_t posted = flow->posted; flow->finished < posted;) {
@@ -245,7 +245,7 @@ xb_status xb_mpi_side_advance(struct xb_mpi_side *side, xb_error *error)
 
 void xb_mpi_side_drain(struct xb_mpi_side *side, bool has_run)
 {
-    const struct xb_comm *comm = side->session->comm;
+    const struct xb_comm *comm = side->context->comm;
 
     side->is_draining = true;
     side->flows[XB_FLOW_COUNTS_OUT].goal = side->flows[XB_FLOW_COUNTS_IN].goal = has_run;

@@ -1,22 +1,22 @@
 /*
  * One side of a transfer by MPI. The data goes one way as a series of messages, which both sides
- * post in the same order. One empty message, the signal, goes the other way in each iteration: the
- * acknowledgement if the sender executes, and the go if the receiver does.
+ * post in the same order. One empty message, the signal, goes the other way in each iteration: an
+ * acknowledgement if the sender executes, and a request for the data if the receiver does.
  */
 #ifndef XB_ENGINE_EXECUTORS_MPI_SIDE_H
 #define XB_ENGINE_EXECUTORS_MPI_SIDE_H
 
-#include "engine/measure/test_context.h"
+#include "engine/executors/connection.h"
 
 enum xb_mpi_tag { XB_TAG_DATA, XB_TAG_SIGNAL, XB_TAG_SENDER, XB_TAG_RECEIVER, XB_MPI_TAGS };
 
-/* Between two ranks in one test, given the tags that every MPI has. */
+/* The limit between two ranks in one test, since an MPI need not have more than 32768 tags. */
 #define XB_MOST_MPI_TRANSFERS (32768 / XB_MPI_TAGS)
 
-/* The card of a connection. */
+/* The struct xb_conn_info of either side. */
 struct xb_mpi_info {
     int first_tag;
-    bool is_staged; /* its buffer is one that MPI cannot reach */
+    bool is_staged; /* MPI cannot address its buffer, so the data passes through host memory */
 };
 
 /* Messages of one tag, counted over all iterations. */
@@ -26,15 +26,16 @@ struct xb_mpi_flow {
     uint64_t goal;
     uint64_t posted;
     uint64_t finished;
-    uint64_t max_in_flight; /* the most in flight */
+    uint64_t max_in_flight;
     struct xb_request *requests;
 };
 
-/* In this order. The last two compare the sides' counts when a link is wound up. */
+/* The indices of a side's flows. The last two exchange the counts of posted messages, in a drain.
+ */
 enum { XB_FLOW_DATA, XB_FLOW_SIGNAL, XB_FLOW_COUNTS_OUT, XB_FLOW_COUNTS_IN, XB_FLOWS };
 
 struct xb_mpi_side {
-    struct xb_session *session;
+    const struct xb_executor_context *context;
     struct xb_job *job;
     const struct xb_region *region; /* this side's */
     int peer;
@@ -50,30 +51,31 @@ struct xb_mpi_side {
     struct xb_mpi_flow flows[XB_FLOWS];
     uint64_t local_posted[2]; /* how many messages of data, and signals, had been posted */
     uint64_t remote_posted[2];
-    int64_t start_ns; /* by xb_now_ns; 0 until it has come */
+    int64_t start_ns; /* these two are by xb_now_ns, and 0 until they are known */
     int64_t end_ns;
 };
 
-int xb_mpi_peer(const struct xb_test_context *context, const struct xb_connection *connection);
+/* Returns the rank of the other side. In a test that ranks do not share, that is this rank. */
+int xb_mpi_peer(const struct xb_executor_context *context, const struct xb_connection *connection);
 
-/* Close it either way. */
-xb_status xb_mpi_side_open(struct xb_mpi_side *side, const struct xb_test_context *context,
+/* Close the side whether or not this succeeds. */
+xb_status xb_mpi_side_open(struct xb_mpi_side *side, const struct xb_executor_context *context,
                            const struct xb_connection *connection, xb_error *error);
 
 /* Memory that an unfinished message may still touch is never freed. */
 void xb_mpi_side_close(struct xb_mpi_side *side);
 
-/* Posts the receives of an iteration, as far as the window allows. */
+/* Posts the receives of an iteration, as many as may be in flight. */
 xb_status xb_mpi_side_arm(struct xb_mpi_side *side, xb_error *error);
 
-/* After the release: does what can be done without waiting for the other side. */
+/* Call it after the release. It makes what progress it can without waiting for the other side. */
 xb_status xb_mpi_side_advance(struct xb_mpi_side *side, xb_error *error);
 
 bool xb_mpi_side_is_idle(const struct xb_mpi_side *side);
 
 /*
- * Advancing the link then leaves it idle, with no message unmatched. `has_run` says whether it was
- * ever released, in which case the other side must do the same.
+ * Starts to drain the side: advancing it then ends with no message unmatched. `has_run` says
+ * whether it was ever released, in which case the other side must be drained too.
  */
 void xb_mpi_side_drain(struct xb_mpi_side *side, bool has_run);
 

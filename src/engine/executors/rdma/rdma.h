@@ -10,7 +10,7 @@ struct xb_rdma_side {
     const struct xb_verbs_ops *ops;
     int nic;
     struct xb_verbs_port *port;
-    bool owns_port; /* the stage's later connections on that NIC borrow it */
+    bool owns_port; /* the test's later connections on that NIC share it */
     struct xb_verbs_link *link;
     struct xb_link_terms terms;
     uint32_t endpoint; /* of the job: the buffer on this side */
@@ -18,8 +18,6 @@ struct xb_rdma_side {
     char description[256];
 };
 
-xb_status xb_rdma_runner_open(const struct xb_test_context *context,
-                              const struct xb_runner_params *params, struct xb_runner *runner,
-                              xb_error *error);
+extern const struct xb_transport xb_rdma_transport;
 
 #endif

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "engine/executors/rdma/rdma.h"
-#include "engine/measure/test_context.h"
 
 /* One queue pair, in one iteration. */
 struct queue {
@@ -26,7 +25,7 @@ struct task {
 
 struct runner {
     const struct xb_runner_params *params;
-    const struct xb_test_context *context;
+    const struct xb_executor_context *context;
     int64_t released_ns;
     xb_error failure; /* of the release, which cannot report it */
     size_t count;
@@ -89,10 +88,8 @@ static xb_status start(struct runner *runner, bool first, xb_error *error)
         for (uint32_t q = 0; task->side && q < task->side->queue_pairs; q++) {
             if (first && task->queues[q].part.bytes > 0)
                 task->queues[q].busy.start_ns = since_release(runner);
-            if (feed(task, q, first ? 1 : task->side->terms.depth, error) != XB_OK) {
-                xb_job_error_context(runner->context, task->job->transfer, error);
-                return error->status;
-            }
+            if (feed(task, q, first ? 1 : task->side->terms.depth, error) != XB_OK)
+                return xb_job_error_context(runner->context->test, task->job, error);
         }
     }
     return XB_OK;
@@ -148,10 +145,8 @@ static xb_status poll_all(void *state, const struct xb_job **busy, xb_error *err
         for (struct task *task = runner->tasks; task < runner->tasks + runner->count; task++) {
             int count = 0;
 
-            if (task->working > 0 && advance(runner, task, &count, error) != XB_OK) {
-                xb_job_error_context(runner->context, task->job->transfer, error);
-                return error->status;
-            }
+            if (task->working > 0 && advance(runner, task, &count, error) != XB_OK)
+                return xb_job_error_context(runner->context->test, task->job, error);
             moved |= count > 0;
             if (task->working > 0)
                 *busy = task->job;
@@ -201,17 +196,17 @@ static void close_runner(void *state)
     free(runner);
 }
 
-static const struct xb_rdma_side *executing_side(const struct xb_test_context *context, size_t job)
+static const struct xb_rdma_side *executing_side(const struct xb_executor_context *context,
+                                                 const struct xb_job *job)
 {
-    for (size_t c = 0; c < context->connections.count; c++)
-        if (context->connections.items[c].job == job && context->connections.items[c].executes)
-            return context->connections.items[c].state;
+    for (size_t c = 0; c < context->connection_count; c++)
+        if (context->connections[c].job == job && context->connections[c].executes)
+            return context->connections[c].state;
     return NULL;
 }
 
-xb_status xb_rdma_runner_open(const struct xb_test_context *context,
-                              const struct xb_runner_params *params, struct xb_runner *runner,
-                              xb_error *error)
+static xb_status open_runner(const struct xb_executor_context *context, struct xb_runner_slot *slot,
+                             xb_error *error)
 {
     static const struct xb_runner_ops ops = {
         .arm = arm,
@@ -223,6 +218,7 @@ xb_status xb_rdma_runner_open(const struct xb_test_context *context,
         .record = record,
         .close = close_runner,
     };
+    const struct xb_runner_params *params = &slot->params;
     struct runner *opened = calloc(1, sizeof *opened + params->job_count * sizeof *opened->tasks);
 
     if (!opened)
@@ -233,10 +229,10 @@ xb_status xb_rdma_runner_open(const struct xb_test_context *context,
         struct task *task = &opened->tasks[opened->count];
 
         task->job = params->jobs[opened->count++];
-        task->side = executing_side(context, task->job->transfer);
+        task->side = executing_side(context, task->job);
         if (!task->side)
             continue;
-        task->chunk_bytes = XB_LESSER((uint64_t)context->settings->rdma.chunk_bytes,
+        task->chunk_bytes = XB_LESSER((uint64_t)context->test->settings->rdma.chunk_bytes,
                                       task->side->terms.most_request_bytes);
         task->queues = calloc(task->side->queue_pairs, sizeof *task->queues);
         if (!task->queues) {
@@ -244,6 +240,21 @@ xb_status xb_rdma_runner_open(const struct xb_test_context *context,
             return XB_OUT_OF_MEMORY(error);
         }
     }
-    *runner = (struct xb_runner){&ops, opened};
+    slot->runner = (struct xb_runner){&ops, opened};
+    slot->late_poll_note =
+        "no CPU thread is free to watch the NICs, so their times may be too long";
     return XB_OK;
 }
+
+static xb_status check_machine(const struct xb_machine *machine, xb_error *error)
+{
+    if (machine->nic_count > 0 && machine->nics[0].simulated)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "simulated NICs move no data, and serve only for dryrun");
+    return XB_OK;
+}
+
+const struct xb_runner_class xb_rdma_runner = {.id = XB_RUNNER_RDMA,
+                                               .open = open_runner,
+                                               .transport = &xb_rdma_transport,
+                                               .check_machine = check_machine};

@@ -4,34 +4,31 @@
 #include <unistd.h>
 
 #include "engine/executors/rdma/rdma.h"
-#include "engine/loader.h"
-#include "engine/measure/test_context.h"
 
+/* The struct xb_conn_info of either side. */
 struct rdma_info {
     struct xb_link_address address;
     uint32_t queue_pairs;
     char nic[64];
 };
 
-_Static_assert(sizeof(struct rdma_info) <= XB_CONN_INFO_BYTES, "a card must fit");
+_Static_assert(sizeof(struct rdma_info) <= XB_CONN_INFO_BYTES, "it must fit a connection");
 
 static struct rdma_info read_info(const struct xb_conn_info *from)
 {
-    struct rdma_info rdma_info;
+    struct rdma_info info;
 
-    memcpy(&rdma_info, from->bytes, sizeof rdma_info);
-    return rdma_info;
+    memcpy(&info, from->bytes, sizeof info);
+    return info;
 }
 
-static bool share_port(const struct xb_test_context *context,
+static bool share_port(const struct xb_executor_context *context,
                        const struct xb_connection *connection, struct xb_rdma_side *side)
 {
-    for (const struct xb_connection *other = context->connections.items; other < connection;
-         other++) {
+    for (const struct xb_connection *other = context->connections; other < connection; other++) {
         const struct xb_rdma_side *earlier = other->state;
 
-        if (context->jobs[other->job].executor.kind == XB_EXECUTOR_NIC &&
-            earlier->nic == side->nic) {
+        if (other->transport == connection->transport && earlier->nic == side->nic) {
             side->ops = earlier->ops;
             side->port = earlier->port;
             return true;
@@ -40,12 +37,12 @@ static bool share_port(const struct xb_test_context *context,
     return false;
 }
 
-static xb_status open_port(const struct xb_test_context *context, struct xb_rdma_side *side,
+static xb_status open_port(const struct xb_executor_context *context, struct xb_rdma_side *side,
                            xb_error *error)
 {
     static const struct xb_module module = {"verbs", "libibverbs-dev", XB_VERBS_SYMBOL,
                                             XB_VERBS_ABI};
-    const struct xb_machine *machine = context->session->machine;
+    const struct xb_machine *machine = context->machine;
     const void *table;
 
     if (side->nic < 0 || side->nic >= machine->nic_count)
@@ -59,55 +56,51 @@ static xb_status open_port(const struct xb_test_context *context, struct xb_rdma
         return XB_ERROR_UNAVAILABLE;
     }
     side->ops = table;
-    XB_TRY(side->ops->open_port(machine->nics[side->nic].name, &context->settings->rdma,
+    XB_TRY(side->ops->open_port(machine->nics[side->nic].name, &context->test->settings->rdma,
                                 &side->port, error));
     side->owns_port = true;
     return XB_OK;
 }
 
-static bool is_on_gpu(struct xb_memory memory)
+static xb_status open_link(const struct xb_executor_context *context,
+                           struct xb_connection *connection, xb_error *error)
 {
-    return xb_memory_on_gpu(memory.kind);
-}
-
-static xb_status open_link(struct xb_test_context *context, struct xb_connection *connection,
-                           xb_error *error)
-{
-    const struct xb_plugin *plugin = &context->session->plugin;
-    struct xb_job *job = &context->jobs[connection->job];
+    const struct xb_plugin *plugin = context->plugin;
+    struct xb_job *job = connection->job;
     struct xb_rdma_side *side = connection->state;
     const struct xb_region *region = xb_job_endpoint(job, side->endpoint);
-    struct rdma_info rdma_info = {.queue_pairs = side->queue_pairs};
+    struct rdma_info info = {.queue_pairs = side->queue_pairs};
     struct xb_link_request request = {
         .data = region->data,
         .bytes = job->bytes,
-        .on_gpu = is_on_gpu(region->memory),
+        .on_gpu = xb_memory_on_gpu(region->memory.kind),
         .dmabuf = -1,
         .executes = connection->executes,
         .is_source = side->endpoint == 0,
         .queue_pairs = side->queue_pairs,
     };
 
-    if (request.on_gpu)
+    if (request.on_gpu) {
+        XB_TRY(xb_plugin_require(plugin, XB_PLUGIN_PINNING, error));
         XB_TRY(plugin->ops->pinning->export_to_nic(plugin->backend, region->memory.index,
                                                    request.data, request.bytes, &request.dmabuf,
                                                    error));
+    }
 
     const xb_status status =
-        side->ops->open_link(side->port, &request, &side->link, &rdma_info.address, error);
+        side->ops->open_link(side->port, &request, &side->link, &info.address, error);
 
     if (request.dmabuf >= 0)
         close(request.dmabuf);
-    xb_format(rdma_info.nic, sizeof rdma_info.nic, "%s",
-              context->session->machine->nics[side->nic].name);
-    memcpy(connection->local.bytes, &rdma_info, sizeof rdma_info);
+    xb_format(info.nic, sizeof info.nic, "%s", context->machine->nics[side->nic].name);
+    memcpy(connection->local.bytes, &info, sizeof info);
     return status;
 }
 
-static xb_status export_side(struct xb_test_context *context, struct xb_connection *connection,
-                             xb_error *error)
+static xb_status export_side(const struct xb_executor_context *context,
+                             struct xb_connection *connection, xb_error *error)
 {
-    const struct xb_job *job = &context->jobs[connection->job];
+    const struct xb_job *job = connection->job;
     struct xb_rdma_side *side = calloc(1, sizeof *side);
 
     if (!side)
@@ -124,11 +117,11 @@ static xb_status export_side(struct xb_test_context *context, struct xb_connecti
     return open_link(context, connection, error);
 }
 
-static const char *registration(struct xb_memory memory, const struct rdma_info *rdma_info)
+static const char *registration(struct xb_memory memory, const struct rdma_info *info)
 {
-    if (!is_on_gpu(memory))
+    if (!xb_memory_on_gpu(memory.kind))
         return "";
-    return rdma_info->address.by_dmabuf ? " (DMA-BUF)" : " (peer memory)";
+    return info->address.by_dmabuf ? " (DMA-BUF)" : " (peer memory)";
 }
 
 static void describe(const struct xb_transfer *transfer, struct xb_rdma_side *side,
@@ -145,8 +138,8 @@ static void describe(const struct xb_transfer *transfer, struct xb_rdma_side *si
               side->terms.mtu_bytes);
 }
 
-static xb_status connect_side(struct xb_test_context *context, struct xb_connection *connection,
-                              xb_error *error)
+static xb_status connect_side(const struct xb_executor_context *context,
+                              struct xb_connection *connection, xb_error *error)
 {
     struct xb_rdma_side *side = connection->state;
     const struct rdma_info local = read_info(&connection->local);
@@ -157,11 +150,11 @@ static xb_status connect_side(struct xb_test_context *context, struct xb_connect
                        "it has %u queue pairs on this rank, but %u on the other", local.queue_pairs,
                        remote.queue_pairs);
     XB_TRY(side->ops->connect(side->link, &remote.address, &side->terms, error));
-    describe(&context->test->transfers[connection->job], side, &local, &remote);
+    describe(&context->test->transfers[connection->job->transfer], side, &local, &remote);
     return XB_OK;
 }
 
-static void disconnect(struct xb_test_context *context, struct xb_connection *connection)
+static void disconnect(const struct xb_executor_context *context, struct xb_connection *connection)
 {
     struct xb_rdma_side *side = connection->state;
 
@@ -173,5 +166,5 @@ static void disconnect(struct xb_test_context *context, struct xb_connection *co
     free(side);
 }
 
-const struct xb_transport xb_rdma_transport = {export_side, connect_side, disconnect,
-                                               xb_rdma_runner_open};
+const struct xb_transport xb_rdma_transport = {
+    .export_side = export_side, .connect = connect_side, .disconnect = disconnect};

@@ -1,0 +1,46 @@
+/* The jobs of one test: each of its transfers, bound to its buffers. */
+#ifndef XB_ENGINE_JOBS_H
+#define XB_ENGINE_JOBS_H
+
+#include "abi/runner.h"
+#include "plan/plan.h"
+
+/* Job j is transfer j of the test. */
+struct xb_jobs {
+    const struct xb_test *test;
+    struct xb_job *items;
+    size_t count;
+    size_t partner_count; /* further jobs after those, which run but have no figures of their own */
+};
+
+/* The passes that each job makes in an iteration, unless `saturate` has given it more. */
+static inline uint32_t xb_sub_iterations(const struct xb_settings *settings)
+{
+    return (uint32_t)XB_GREATER(settings->sub_iterations, 1);
+}
+
+/* The limit on one iteration, or on any one wait. */
+static inline int64_t xb_timeout_ns(const struct xb_settings *settings)
+{
+    return (int64_t)(settings->timeout * (double)XB_NS_PER_S);
+}
+
+/* The index of a job's transfer in the whole test, of which this rank may have only a part. */
+static inline uint32_t xb_job_number(const struct xb_test *test, const struct xb_job *job)
+{
+    return test->is_shared ? test->transfers[job->transfer].number : (uint32_t)job->transfer;
+}
+
+/* Puts "transfer 1 (G0->G0->G1): " before the message, and returns the error's status. */
+static inline xb_status xb_job_error_context(const struct xb_test *test, const struct xb_job *job,
+                                             xb_error *error)
+{
+    struct xb_text route = {0};
+
+    xb_print_route(&route, &test->transfers[job->transfer]);
+    xb_error_prefix(error, "transfer %u (%s)", xb_job_number(test, job), xb_text_string(&route));
+    xb_text_free(&route);
+    return error->status;
+}
+
+#endif

@@ -1,0 +1,176 @@
+/* Memory of a GPU. The plug-in supplies it, and the settings say who fills and checks it. */
+#include <stdlib.h>
+
+#include "engine/executors/cpu/pattern.h"
+#include "engine/memory/memory_ops.h"
+
+/* When CPUs fill or check GPU memory, it is staged through this much host memory at a time. */
+enum { PIECE_WORDS = 4 << 20 };
+
+static xb_status allocate(const struct xb_pool *pool, struct xb_buffer *buffer,
+                          const struct xb_buffer *end, xb_error *error)
+{
+    (void)end;
+    return pool->plugin->ops->allocate(pool->plugin->backend, buffer->memory.kind, buffer->gpu,
+                                       buffer->bytes, &buffer->data, error);
+}
+
+/*
+ * A driver clears freed GPU memory in the background, by a copy engine. On an H100, uploads ran at
+ * half their rate for over 0.1 s after 40 GiB was freed.
+ */
+static void release(struct xb_pool *pool, const struct xb_buffer *buffer)
+{
+    const size_t cleared_bytes_per_ns = 100;
+
+    pool->plugin->ops->free(pool->plugin->backend, buffer->memory.kind, buffer->gpu, buffer->data);
+    if (!pool->machine->gpus.simulated)
+        pool->quiet_at_ns = XB_GREATER(pool->quiet_at_ns, xb_now_ns()) +
+                            (int64_t)(buffer->bytes / cleared_bytes_per_ns);
+}
+
+static bool can_reuse(const struct xb_pool *pool, const struct xb_buffer *kept,
+                      const struct xb_buffer *wanted)
+{
+    (void)pool;
+    (void)kept;
+    (void)wanted;
+    return true;
+}
+
+/* The memory of a simulated GPU is the host's. */
+static struct xb_memory_space space(const struct xb_machine *machine, struct xb_memory memory)
+{
+    if (machine->gpus.simulated)
+        return (struct xb_memory_space){XB_DEVICE_NODE, 0};
+    return (struct xb_memory_space){XB_DEVICE_GPU, machine->gpus.gpus[memory.index].physical};
+}
+
+/*
+ * Returns the GPU that is to fill and check the buffer, or XB_NO_GPU for the CPUs. Managed pages
+ * move to whoever touches them, so poisoning a destination from elsewhere would pull it away from
+ * its executor.
+ */
+static int accessing_gpu(const struct xb_buffer_view *view)
+{
+    const struct xb_executor executor = view->job->executor;
+
+    if (!view->is_destination || !xb_memory_has(view->memory.kind, XB_MEMORY_MIGRATES))
+        return view->memory.index;
+    if (xb_job_is_on_cpu(view->job))
+        return XB_NO_GPU;
+    return xb_executor_has(executor.kind, XB_CAP_BLOCKS) ? executor.index : view->memory.index;
+}
+
+/* Describes the same bytes as memory of the GPU's nearest node, for CPUs to access directly. */
+static struct xb_buffer_view seen_by_cpus(const struct xb_buffer_view *view)
+{
+    struct xb_buffer_view host = *view;
+
+    host.memory.kind = XB_MEMORY_PINNED_NEAR_GPU;
+    return host;
+}
+
+static xb_status read_words(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
+                            uint32_t *to, xb_error *error)
+{
+    const struct xb_buffer_view host = seen_by_cpus(view);
+    const int gpu = accessing_gpu(view);
+
+    if (gpu == XB_NO_GPU)
+        return xb_memory_ops(host.memory.kind)->read_words(&host, first, count, to, error);
+    return view->plugin->ops->copy(view->plugin->backend, gpu, to, view->words + first,
+                                   count * XB_WORD_BYTES, error);
+}
+
+static xb_status write_words(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
+                             const uint32_t *from, xb_error *error)
+{
+    const struct xb_buffer_view host = seen_by_cpus(view);
+    const int gpu = accessing_gpu(view);
+
+    if (gpu == XB_NO_GPU)
+        return xb_memory_ops(host.memory.kind)->write_words(&host, first, count, from, error);
+    return view->plugin->ops->copy(view->plugin->backend, gpu, view->words + first, from,
+                                   count * XB_WORD_BYTES, error);
+}
+
+/* Compares the piece if there is a `total` to add the outcome to, and otherwise writes it. */
+static xb_status stage_piece(const struct xb_buffer_view *view, struct xb_words piece,
+                             const struct xb_pattern *pattern, struct xb_pattern_match *total,
+                             xb_error *error)
+{
+    const int node = view->machine->gpu_node[view->memory.index];
+
+    if (!total) {
+        xb_cpu_write_pattern(view->machine, node, pattern, piece);
+        return write_words(view, piece.first, piece.count, piece.words, error);
+    }
+    XB_TRY(read_words(view, piece.first, piece.count, piece.words, error));
+
+    const struct xb_pattern_match part =
+        xb_cpu_compare_pattern(view->machine, node, pattern, piece);
+
+    if (total->wrong_words == 0)
+        total->first_wrong = part.first_wrong;
+    total->wrong_words += part.wrong_words;
+    total->checksum += part.checksum;
+    return XB_OK;
+}
+
+static xb_status stage_through_host(const struct xb_buffer_view *view, uint64_t first,
+                                    uint64_t count, const struct xb_pattern *pattern,
+                                    struct xb_pattern_match *total, xb_error *error)
+{
+    struct xb_words piece = {malloc((size_t)PIECE_WORDS * XB_WORD_BYTES), first, 0};
+    xb_status status = XB_OK;
+
+    if (!piece.words)
+        return XB_OUT_OF_MEMORY(error);
+    for (; piece.first < first + count && status == XB_OK; piece.first += PIECE_WORDS) {
+        piece.count = XB_LESSER(first + count - piece.first, PIECE_WORDS);
+        status = stage_piece(view, piece, pattern, total, error);
+    }
+    free(piece.words);
+    return status;
+}
+
+static xb_status write_pattern(const struct xb_buffer_view *view, uint64_t count,
+                               const struct xb_pattern *pattern, xb_error *error)
+{
+    const struct xb_buffer_view host = seen_by_cpus(view);
+    const struct xb_gpu_words words = {accessing_gpu(view), view->words, count, 0};
+
+    if (words.gpu == XB_NO_GPU)
+        return xb_memory_ops(host.memory.kind)->write_pattern(&host, count, pattern, error);
+    if (!view->settings->fill_on_device)
+        return stage_through_host(view, 0, count, pattern, NULL, error);
+    return view->plugin->ops->write_pattern(view->plugin->backend, words, pattern, error);
+}
+
+static xb_status compare_pattern(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
+                                 const struct xb_pattern *pattern, struct xb_pattern_match *match,
+                                 xb_error *error)
+{
+    const struct xb_buffer_view host = seen_by_cpus(view);
+    const struct xb_gpu_words words = {accessing_gpu(view), view->words + first, count, first};
+
+    if (words.gpu == XB_NO_GPU ||
+        (view->settings->verify_direct && view->machine->gpus.gpus[words.gpu].host_accessible))
+        return xb_memory_ops(host.memory.kind)
+            ->compare_pattern(&host, first, count, pattern, match, error);
+    if (!view->settings->verify_on_device)
+        return stage_through_host(view, first, count, pattern, match, error);
+    return view->plugin->ops->compare_pattern(view->plugin->backend, words, pattern, match, error);
+}
+
+const struct xb_memory_ops xb_gpu_memory_ops = {
+    .allocate = allocate,
+    .release = release,
+    .can_reuse = can_reuse,
+    .space = space,
+    .write_pattern = write_pattern,
+    .compare_pattern = compare_pattern,
+    .read_words = read_words,
+    .write_words = write_words,
+};

@@ -1,0 +1,59 @@
+/*
+ * What the engine does to a buffer outside the timed region. Each class of device that holds memory
+ * has a file that defines these operations, and a row in memory_ops.c.
+ */
+#ifndef XB_ENGINE_MEMORY_MEMORY_OPS_H
+#define XB_ENGINE_MEMORY_MEMORY_OPS_H
+
+#include "engine/memory/pool.h"
+
+/* A buffer as one job uses it. Word indices count from the start of its first slot. */
+struct xb_buffer_view {
+    const struct xb_machine *machine;
+    const struct xb_plugin *plugin;
+    const struct xb_settings *settings;
+    const struct xb_job *job;
+    struct xb_memory memory;
+    bool is_destination;
+    uint32_t *words;
+};
+
+/* Buffers in the same space compete for capacity. */
+struct xb_memory_space {
+    enum xb_device_class device;
+    int index;
+};
+
+/* None of these may be NULL. */
+struct xb_memory_ops {
+    /* Sets buffer->data. The caller also wants the buffers from the next one up to `end`. */
+    xb_status (*allocate)(const struct xb_pool *pool, struct xb_buffer *buffer,
+                          const struct xb_buffer *end, xb_error *error);
+    void (*release)(struct xb_pool *pool, const struct xb_buffer *buffer);
+    /* Whether `kept`, which is of the same memory, can stand in for `wanted` if it is large enough.
+     */
+    bool (*can_reuse)(const struct xb_pool *pool, const struct xb_buffer *kept,
+                      const struct xb_buffer *wanted);
+    struct xb_memory_space (*space)(const struct xb_machine *machine, struct xb_memory memory);
+
+    /* Fills the first `count` words. */
+    xb_status (*write_pattern)(const struct xb_buffer_view *view, uint64_t count,
+                               const struct xb_pattern *pattern, xb_error *error);
+    /* Fills *match, which starts zeroed. Wrong words are no error. */
+    xb_status (*compare_pattern)(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
+                                 const struct xb_pattern *pattern, struct xb_pattern_match *match,
+                                 xb_error *error);
+    /* These two copy between the buffer and ordinary host memory. */
+    xb_status (*read_words)(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
+                            uint32_t *to, xb_error *error);
+    xb_status (*write_words)(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
+                             const uint32_t *from, xb_error *error);
+};
+
+/* Returns NULL only if the memory's device class lacks a row, which fails a unit test. */
+const struct xb_memory_ops *xb_memory_ops(enum xb_memory_kind kind);
+
+/* Whether the buffer's page settings cost it the coherence flags that its kind stands for. */
+bool xb_host_buffer_loses_flags(const struct xb_plugin *plugin, const struct xb_buffer *buffer);
+
+#endif
