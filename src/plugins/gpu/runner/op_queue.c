@@ -65,7 +65,7 @@ static xb_status collect_stamps(const struct xb_queue *queue, const struct xb_op
                                 double tick_ns, xb_error *error)
 {
     const size_t bytes = xb_stamp_bytes(launch->blocks, &launch->arguments);
-    uint64_t *stamps = malloc(bytes);
+    uint64_t *stamps = malloc(XB_GREATER(bytes, 1));
 
     if (!stamps)
         return XB_OUT_OF_MEMORY(error);

@@ -80,11 +80,21 @@ static bool share_a_launch(const struct xb_queue *queue, const struct xb_job *a,
 
 static uint32_t queues_for(const struct xb_job *job)
 {
-    return queue_type_for(job)->per_sub_executor ? job->sub_executors : 1;
+    const struct xb_queue_type *type = queue_type_for(job);
+
+    return type && type->per_sub_executor ? job->sub_executors : 1;
 }
 
-static void group_jobs(struct xb_queues *queues, struct xb_backend *backend,
-                       const struct xb_runner_params *params)
+static xb_status refuse(const struct xb_job *job, xb_error *error)
+{
+    return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                   "the GPU plug-in has no queue that runs the op %s on executor %s (%s)",
+                   xb_op_class(job->op)->name, xb_executor_name(job->executor).text,
+                   xb_executor_class(job->executor.kind)->description);
+}
+
+static xb_status group_jobs(struct xb_queues *queues, struct xb_backend *backend,
+                            const struct xb_runner_params *params, xb_error *error)
 {
     struct xb_job **next = queues->jobs;
 
@@ -101,6 +111,8 @@ static void group_jobs(struct xb_queues *queues, struct xb_backend *backend,
             .gpu = params->jobs[j]->executor.index,
         };
 
+        if (!queue.type)
+            return refuse(params->jobs[j], error);
         if (queues->first_queue[j] != SIZE_MAX)
             continue;
         for (size_t other = j; other < params->job_count; other++) {
@@ -113,6 +125,7 @@ static void group_jobs(struct xb_queues *queues, struct xb_backend *backend,
         for (; queue.sub_executor < queues_for(params->jobs[j]); queue.sub_executor++)
             queues->items[queues->count++] = queue;
     }
+    return XB_OK;
 }
 
 static xb_status open_queue(struct xb_queue *queue, uint64_t *gated_entries, xb_error *error)
@@ -147,27 +160,19 @@ xb_status xb_queues_open(struct xb_queues *queues, struct xb_backend *backend,
     uint64_t gated_entries[XB_MAX_GPUS] = {0};
     size_t capacity = 1;
 
-    for (size_t j = 0; j < params->job_count; j++) {
-        const struct xb_job *job = params->jobs[j];
-
-        if (!queue_type_for(job))
-            return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
-                           "the GPU plug-in has no queue that runs the op %s on executor %s (%s)",
-                           xb_op_class(job->op)->name, xb_executor_name(job->executor).text,
-                           xb_executor_class(job->executor.kind)->description);
-        capacity += queues_for(job);
-    }
-    /* A GPU can have only a few peers enabled at once, and earlier tests may have used them up. */
-    if (enable_peers(backend, params, error) != XB_OK) {
-        xb_devices_disable_peers(backend);
-        XB_TRY(enable_peers(backend, params, error));
-    }
+    for (size_t j = 0; j < params->job_count; j++)
+        capacity += queues_for(params->jobs[j]);
     queues->items = calloc(capacity, sizeof *queues->items);
     queues->jobs = calloc(capacity, sizeof(struct xb_job *));
     queues->first_queue = calloc(capacity, sizeof *queues->first_queue);
     if (!queues->items || !queues->jobs || !queues->first_queue)
         return XB_OUT_OF_MEMORY(error);
-    group_jobs(queues, backend, params);
+    XB_TRY(group_jobs(queues, backend, params, error));
+    /* A GPU can have only a few peers enabled at once, and earlier tests may have used them up. */
+    if (enable_peers(backend, params, error) != XB_OK) {
+        xb_devices_disable_peers(backend);
+        XB_TRY(enable_peers(backend, params, error));
+    }
     for (size_t q = 0; q < queues->count; q++) {
         struct xb_queue *queue = &queues->items[q];
 
