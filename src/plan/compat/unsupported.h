@@ -1,2 +1,0 @@
-/* Only plan/presets still includes this name. */
-#include "plan/compat/compat.h"
