@@ -2,196 +2,278 @@
 
 #include <errno.h>
 #include <string.h>
+#include <strings.h>
+#include <yaml.h>
 
+#include "base/utf8.h"
 #include "input/decode.h"
+#include "input/scanner.h"
 #include "plan/check/check.h"
-#include "plan/yaml/emitter.h"
 #include "settings/op_options.h"
 #include "settings/provenance.h"
 
+#define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
+
+/* The first failure stays in `status`, and nothing is written after it. */
 struct writer {
     const struct xb_machine *machine;
     const struct xb_plan *plan;
-    struct xb_text text; /* one part of the plan at a time */
+    yaml_emitter_t emitter;
+    xb_status status;
+    xb_error *error;
 };
+
+static xb_status cannot_write(xb_error *error)
+{
+    return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot write the plan: %s", strerror(errno));
+}
+
+/* `is_made` is what libyaml returned when it initialised the event. */
+static void emit(struct writer *writer, yaml_event_t *event, int is_made)
+{
+    if (writer->status != XB_OK) {
+        if (is_made)
+            yaml_event_delete(event);
+    } else if (!is_made || !yaml_emitter_emit(&writer->emitter, event)) {
+        if (writer->emitter.error == YAML_WRITER_ERROR)
+            writer->status = cannot_write(writer->error);
+        else
+            writer->status = XB_OUT_OF_MEMORY(writer->error);
+    }
+}
+
+static void write_scalar(struct writer *writer, const char *text, yaml_scalar_style_t style)
+{
+    yaml_event_t event;
+
+    if (writer->status == XB_OK && xb_utf8_find_invalid(text, strchr(text, '\0')))
+        writer->status = xb_typed_refuse(xb_typed_of(text), "is not UTF-8, so YAML cannot hold it",
+                                         writer->error);
+    emit(writer, &event,
+         yaml_scalar_event_initialize(&event, NULL, NULL, (yaml_char_t *)text, -1, 1, 1, style));
+}
+
+/* Quotes the text unless it is one plain word, and doubles each "$" so that it starts no variable.
+ */
+static void write_value(struct writer *writer, const char *text)
+{
+    const bool is_plain = text[0] && !text[strspn(text, PLAIN)] && strcasecmp(text, "null") != 0;
+    struct xb_text doubled = {0};
+
+    for (const char *at = text; *at; at++)
+        xb_text_append(&doubled, *at == '$' ? "$$" : at, *at == '$' ? 2 : 1);
+    if (doubled.failed)
+        writer->status = XB_OUT_OF_MEMORY(writer->error);
+    write_scalar(writer, xb_text_string(&doubled),
+                 is_plain ? YAML_PLAIN_SCALAR_STYLE : YAML_DOUBLE_QUOTED_SCALAR_STYLE);
+    xb_text_free(&doubled);
+}
+
+/* Writes nothing if `text` is NULL. */
+static void write_pair(struct writer *writer, const char *key, const char *text)
+{
+    if (!text)
+        return;
+    write_value(writer, key);
+    write_value(writer, text);
+}
+
+/* Writes text that was built for this pair, and frees it. Empty text makes no pair. */
+static void write_built_pair(struct writer *writer, const char *key, struct xb_text *text)
+{
+    if (text->failed)
+        writer->status = XB_OUT_OF_MEMORY(writer->error);
+    write_pair(writer, key, text->length > 0 ? text->data : NULL);
+    xb_text_free(text);
+}
+
+enum layout { ONE_LINE, MANY_LINES };
+
+/* `key` is NULL for an item of a list, and for the root. */
+static void open_map(struct writer *writer, const char *key, enum layout layout)
+{
+    const yaml_mapping_style_t style =
+        layout == ONE_LINE ? YAML_FLOW_MAPPING_STYLE : YAML_BLOCK_MAPPING_STYLE;
+    yaml_event_t event;
+
+    if (key)
+        write_value(writer, key);
+    emit(writer, &event, yaml_mapping_start_event_initialize(&event, NULL, NULL, 1, style));
+}
+
+static void open_list(struct writer *writer, const char *key, enum layout layout)
+{
+    const yaml_sequence_style_t style =
+        layout == ONE_LINE ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE;
+    yaml_event_t event;
+
+    write_value(writer, key);
+    emit(writer, &event, yaml_sequence_start_event_initialize(&event, NULL, NULL, 1, style));
+}
+
+static void close_map(struct writer *writer)
+{
+    yaml_event_t event;
+
+    emit(writer, &event, yaml_mapping_end_event_initialize(&event));
+}
+
+static void close_list(struct writer *writer)
+{
+    yaml_event_t event;
+
+    emit(writer, &event, yaml_sequence_end_event_initialize(&event));
+}
 
 static const char *unless_empty(const char *text)
 {
-    return text[0] ? text : NULL;
+    return text && text[0] ? text : NULL;
 }
 
-static void write_field(struct xb_text *out, const char *lead, const char *text)
+/* In a block, the reader would change other line ends, and look-alike blanks that start a line. */
+static void write_description(struct writer *writer, const char *text)
 {
-    xb_text_printf(out, "%s: ", lead);
-    xb_emit_scalar(out, text);
-    xb_text_printf(out, "\n");
+    struct xb_scanner scanner = xb_scan_open(text, strlen(text), (struct xb_position){0});
+    bool fits_block = strchr(text, '\n') && !strstr(text, "\xC2\x85") && !strstr(text, "\u2028") &&
+                      !strstr(text, "\u2029");
+
+    for (; scanner.current; xb_scan_advance(&scanner))
+        fits_block &= scanner.current != ' ' || *scanner.at == ' ' || *scanner.at == '\n';
+    write_value(writer, "description");
+    write_scalar(writer, text,
+                 fits_block ? YAML_LITERAL_SCALAR_STYLE : YAML_DOUBLE_QUOTED_SCALAR_STYLE);
 }
 
-static void write_plan_settings(struct xb_text *out, const struct xb_settings *settings)
+static void write_plan_settings(struct writer *writer, const struct xb_settings *settings)
 {
-    xb_text_printf(out, "settings:\n");
+    open_map(writer, "settings", MANY_LINES);
     for (size_t i = 0; i < xb_setting_count; i++) {
         const char *key = xb_setting_rows[i].key;
         const struct xb_settings_entry *entry = &settings->provenance->entries[i];
         const bool counts = entry->origin > XB_ORIGIN_DEFAULT || strcmp(key, "size") == 0;
 
-        if (counts && entry->text[0] && xb_setting_may_come_from(key, XB_ORIGIN_PLAN)) {
-            xb_text_printf(out, "  ");
-            write_field(out, key, entry->text);
-        }
+        if (counts && xb_setting_may_come_from(key, XB_ORIGIN_PLAN))
+            write_pair(writer, key, unless_empty(entry->text));
     }
+    close_map(writer);
 }
 
-static void write_view(struct xb_text *out, const struct xb_view *view)
+static void write_view(struct writer *writer, const struct xb_view *view)
 {
-    struct xb_yaml_flow flow = {.out = out};
-    const char *before = "[";
-
-    xb_text_printf(out, "  - ");
-    xb_flow_scalar(&flow, "name", view->name);
-    xb_flow_scalar(&flow, "type", xb_view_type_names[view->type]);
-    xb_flow_scalar(&flow, "title", view->title);
-    xb_flow_scalar(&flow, "rows", unless_empty(view->rows));
-    xb_flow_scalar(&flow, "columns", unless_empty(view->columns));
-    xb_flow_scalar(&flow, "value", xb_view_value_names[view->value]);
-    xb_flow_scalar(&flow, "statistic", xb_statistic_names[view->statistic]);
-    if (view->extras != 0)
-        xb_flow_key(&flow, "extras");
-    for (unsigned bit = 0; xb_view_extra_names[bit]; bit++) {
-        if (view->extras & (1u << bit)) {
-            xb_text_printf(out, "%s%s", before, xb_view_extra_names[bit]);
-            before = ", ";
-        }
+    open_map(writer, NULL, ONE_LINE);
+    write_pair(writer, "name", view->name);
+    write_pair(writer, "type", xb_view_type_names[view->type]);
+    write_pair(writer, "title", view->title);
+    write_pair(writer, "rows", unless_empty(view->rows));
+    write_pair(writer, "columns", unless_empty(view->columns));
+    write_pair(writer, "value", xb_view_value_names[view->value]);
+    write_pair(writer, "statistic", xb_statistic_names[view->statistic]);
+    if (view->extras != 0) {
+        open_list(writer, "extras", ONE_LINE);
+        for (unsigned bit = 0; xb_view_extra_names[bit]; bit++)
+            if (view->extras & (1u << bit))
+                write_value(writer, xb_view_extra_names[bit]);
+        close_list(writer);
     }
-    xb_text_printf(out, "%s}\n", view->extras != 0 ? "]" : "");
+    close_map(writer);
 }
 
-static void write_head(struct writer *writer)
+static void write_cell(struct writer *writer, const char *key, const struct xb_cell *cell)
 {
-    const struct xb_plan *plan = writer->plan;
-    struct xb_text *out = &writer->text;
-
-    xb_text_printf(out, XB_SHOWN_PLAN_START);
-    if (plan->description) {
-        xb_text_printf(out, "description: ");
-        xb_emit_prose(out, plan->description);
-        xb_text_printf(out, "\n");
-    }
-    write_plan_settings(out, plan->settings);
-    if (plan->view_count > 0)
-        xb_text_printf(out, "views:\n");
-    for (size_t v = 0; v < plan->view_count; v++)
-        write_view(out, &plan->views[v]);
-    xb_text_printf(out, "tests:%s\n", plan->test_count > 0 ? "" : " []");
-}
-
-static void write_cell(struct writer *writer, const struct xb_cell *cell)
-{
-    struct xb_yaml_flow flow = {.out = &writer->text};
-
-    xb_flow_scalar(&flow, "view", writer->plan->views[cell->view].name);
-    xb_flow_scalar(&flow, "row", cell->row);
-    xb_flow_scalar(&flow, "column", cell->column ? unless_empty(cell->column) : NULL);
-    xb_flow_scalar(&flow, "group", cell->group);
-    xb_flow_scalar(&flow, "note", cell->note);
+    open_map(writer, key, ONE_LINE);
+    write_pair(writer, "view", writer->plan->views[cell->view].name);
+    write_pair(writer, "row", cell->row);
+    write_pair(writer, "column", unless_empty(cell->column));
+    write_pair(writer, "group", cell->group);
+    write_pair(writer, "note", cell->note);
     if (cell->has_value)
-        xb_flow_scalar(&flow, "value", xb_view_value_names[cell->value]);
+        write_pair(writer, "value", xb_view_value_names[cell->value]);
     if (cell->figure != XB_FIGURE_COMBINED)
-        xb_flow_scalar(&flow, "figure", xb_figure_names[cell->figure]);
-    xb_flow_close(&flow);
+        write_pair(writer, "figure", xb_figure_names[cell->figure]);
+    close_map(writer);
 }
 
-static void write_limits(struct xb_text *out, struct xb_limits limits, const char *min_key,
+static void write_limits(struct writer *writer, struct xb_limits limits, const char *min_key,
                          const char *max_key)
 {
-    struct xb_yaml_flow flow = {.out = out};
-
+    if (!xb_has_limit(limits))
+        return;
+    open_map(writer, "expect", ONE_LINE);
     if (limits.min > 0)
-        xb_flow_scalar(&flow, min_key, xb_real_token(limits.min).text);
+        write_pair(writer, min_key, xb_real_token(limits.min).text);
     if (limits.max > 0)
-        xb_flow_scalar(&flow, max_key, xb_real_token(limits.max).text);
-    xb_flow_close(&flow);
-}
-
-static void write_options(struct xb_yaml_flow *flow, const struct xb_transfer *transfer)
-{
-    const struct xb_option_table table = xb_options_of(transfer->op);
-    struct xb_text value = {0};
-
-    for (size_t o = 0; o < table.count; o++) {
-        xb_text_clear(&value);
-        xb_print_option(&value, transfer, &table.rows[o]);
-        xb_flow_scalar(flow, table.rows[o].key, unless_empty(xb_text_string(&value)));
-    }
-    flow->out->failed |= value.failed;
-    xb_text_free(&value);
+        write_pair(writer, max_key, xb_real_token(limits.max).text);
+    close_map(writer);
 }
 
 static void write_transfer(struct writer *writer, const struct xb_transfer *transfer)
 {
-    struct xb_text *out = &writer->text;
-    struct xb_yaml_flow flow = {.out = out};
+    const struct xb_option_table options = xb_options_of(transfer->op);
+    struct xb_text text = {0};
 
-    xb_text_printf(out, "      - ");
-    xb_flow_key(&flow, "route");
-    xb_text_printf(out, "\"");
-    xb_print_route(out, transfer);
-    xb_text_printf(out, "\"");
+    open_map(writer, NULL, ONE_LINE);
+    xb_print_route(&text, transfer);
+    write_built_pair(writer, "route", &text);
     if (transfer->op != XB_OP_STREAM)
-        xb_flow_scalar(&flow, "op", xb_op_name(transfer->op));
-    write_options(&flow, transfer);
-    if (transfer->sub_executors == 0 || transfer->sub_executors == XB_ALL_SUB_EXECUTORS) {
-        xb_flow_scalar(&flow, "sub_executors", transfer->sub_executors == 0 ? "best" : "all");
-    } else if (transfer->sub_executors != XB_USUAL_SUB_EXECUTORS) {
-        xb_flow_key(&flow, "sub_executors");
-        xb_text_printf(out, "%u", transfer->sub_executors);
+        write_pair(writer, "op", xb_op_name(transfer->op));
+    for (size_t o = 0; o < options.count; o++) {
+        xb_print_option(&text, transfer, &options.rows[o]);
+        write_built_pair(writer, options.rows[o].key, &text);
     }
+    if (transfer->sub_executors == 0 || transfer->sub_executors == XB_ALL_SUB_EXECUTORS)
+        xb_text_printf(&text, "%s", transfer->sub_executors == 0 ? "best" : "all");
+    else if (transfer->sub_executors != XB_USUAL_SUB_EXECUTORS)
+        xb_text_printf(&text, "%u", transfer->sub_executors);
+    write_built_pair(writer, "sub_executors", &text);
     if (transfer->bytes > 0)
-        xb_flow_scalar(&flow, "bytes", xb_size_token(transfer->bytes).text);
-    if (xb_has_limit(transfer->expect)) {
-        xb_flow_key(&flow, "expect");
-        write_limits(out, transfer->expect, "min_gb_per_s", "max_gb_per_s");
-    }
-    if (transfer->cell) {
-        xb_flow_key(&flow, "cell");
-        write_cell(writer, transfer->cell);
-    }
-    xb_text_printf(out, "}\n");
+        write_pair(writer, "bytes", xb_size_token(transfer->bytes).text);
+    write_limits(writer, transfer->expect, "min_gb_per_s", "max_gb_per_s");
+    if (transfer->cell)
+        write_cell(writer, "cell", transfer->cell);
+    close_map(writer);
 }
 
-static void write_own_settings(struct xb_text *out, const struct xb_settings *settings)
+static void write_own_settings(struct writer *writer, const struct xb_settings *settings)
 {
-    struct xb_yaml_flow flow = {.out = out};
+    size_t written = 0;
 
     for (size_t i = 0; i < xb_setting_count; i++) {
         const struct xb_settings_entry *entry = &settings->provenance->entries[i];
 
         if (entry->origin != XB_ORIGIN_TEST)
             continue;
-        if (!flow.is_open)
-            xb_text_printf(out, "    settings: ");
-        xb_flow_scalar(&flow, xb_setting_rows[i].key, entry->text);
+        if (written++ == 0)
+            open_map(writer, "settings", ONE_LINE);
+        write_pair(writer, xb_setting_rows[i].key, entry->text);
     }
-    if (flow.is_open)
-        xb_text_printf(out, "}\n");
+    if (written > 0)
+        close_map(writer);
 }
 
-/* Each input is an axis of one value. No generator reads a field, or a variable that is hidden. */
-static void write_generator(struct xb_text *out, const struct xb_lazy_tests *lazy)
+/*
+ * Each input becomes an axis of one value. Fields such as "gpu.node", and variables that an inner
+ * one hides, are left out, since no generator reads them.
+ */
+static void write_generator(struct writer *writer, const struct xb_lazy_tests *lazy)
 {
-    write_field(out, "  - generator", lazy->generator);
-    if (lazy->inputs)
-        xb_text_printf(out, "    matrix:\n");
+    write_pair(writer, "generator", lazy->generator);
+    if (!lazy->inputs)
+        return;
+    open_map(writer, "matrix", MANY_LINES);
     for (const struct xb_scope *input = lazy->inputs; input; input = input->outer) {
         if (strchr(input->name, '.') || xb_scope_find(lazy->inputs, input->name) != input->value)
             continue;
-        xb_text_printf(out, "      %s: [", input->name);
-        xb_emit_scalar(out, input->value);
-        xb_text_printf(out, "]\n");
+        open_list(writer, input->name, ONE_LINE);
+        write_value(writer, input->value);
+        close_list(writer);
     }
+    close_map(writer);
 }
 
-/* Where the machine is the reason, reading the transfers finds it again, or finds it gone. */
+/*
+ * A test that this machine cannot run gets no `skip`: the machine that reads the plan checks its
+ * transfers again, and may be able to run them.
+ */
 static bool needs_skip(const struct xb_machine *machine, const struct xb_test *test)
 {
     struct xb_notes notes = {0};
@@ -209,53 +291,67 @@ static bool needs_skip(const struct xb_machine *machine, const struct xb_test *t
 
 static void write_test(struct writer *writer, const struct xb_test *test)
 {
-    struct xb_text *out = &writer->text;
-
+    open_map(writer, NULL, MANY_LINES);
     if (test->lazy)
-        write_generator(out, test->lazy);
-    if (!test->lazy || test->name)
-        write_field(out, test->lazy ? "    name" : "  - name", test->name ? test->name : "");
-    write_own_settings(out, test->settings);
-    if (xb_has_limit(test->expect_total)) {
-        xb_text_printf(out, "    expect: ");
-        write_limits(out, test->expect_total, "min_total_gb_per_s", "max_total_gb_per_s");
-        xb_text_printf(out, "\n");
-    } else if (test->transfer_count == 0 && xb_has_limit(test->transfer_limit)) {
-        /* A skipped limit decides the exit code, so it stays although its transfers are gone. */
-        xb_text_printf(out, "    expect: ");
-        write_limits(out, test->transfer_limit, "min_gb_per_s", "max_gb_per_s");
-        xb_text_printf(out, "\n");
-    }
-    for (size_t c = 0; c < test->cell_count; c++) {
-        xb_text_printf(out, "%s", c == 0 ? "    cell:" : "");
-        xb_text_printf(out, "%s", test->cell_count > 1 ? "\n      - " : " ");
-        write_cell(writer, &test->cells[c]);
-        xb_text_printf(out, "%s", c + 1 == test->cell_count ? "\n" : "");
+        write_generator(writer, test->lazy);
+    write_pair(writer, "name", test->name || test->lazy ? test->name : "");
+    write_own_settings(writer, test->settings);
+    write_limits(writer, test->expect_total, "min_total_gb_per_s", "max_total_gb_per_s");
+    /* A skipped limit decides the exit code, so it stays although its transfers are gone. */
+    if (!xb_has_limit(test->expect_total) && test->transfer_count == 0)
+        write_limits(writer, test->transfer_limit, "min_gb_per_s", "max_gb_per_s");
+    if (test->cell_count == 1) {
+        write_cell(writer, "cell", test->cells);
+    } else if (test->cell_count > 1) {
+        open_list(writer, "cell", MANY_LINES);
+        for (size_t c = 0; c < test->cell_count; c++)
+            write_cell(writer, NULL, &test->cells[c]);
+        close_list(writer);
     }
     if (test->partial)
-        write_field(out, "    partial", "on");
+        write_pair(writer, "partial", "on");
     if (needs_skip(writer->machine, test))
-        write_field(out, "    skip", test->skip_reason);
-    if (test->transfer_count > 0)
-        xb_text_printf(out, "    transfers:\n");
-    for (size_t t = 0; t < test->transfer_count; t++)
-        write_transfer(writer, &test->transfers[t]);
+        write_pair(writer, "skip", test->skip_reason);
+    if (test->transfer_count > 0) {
+        open_list(writer, "transfers", MANY_LINES);
+        for (size_t t = 0; t < test->transfer_count; t++)
+            write_transfer(writer, &test->transfers[t]);
+        close_list(writer);
+    }
+    close_map(writer);
 }
 
-static bool send(struct xb_text *text, FILE *stream)
+/* Writes every key but `version`. */
+static void write_document(struct writer *writer)
 {
-    const bool sent = !text->failed && fputs(xb_text_string(text), stream) >= 0;
+    const struct xb_plan *plan = writer->plan;
+    yaml_event_t event;
 
-    if (sent)
-        xb_text_clear(text);
-    return sent;
+    emit(writer, &event, yaml_stream_start_event_initialize(&event, YAML_UTF8_ENCODING));
+    emit(writer, &event, yaml_document_start_event_initialize(&event, NULL, NULL, NULL, 1));
+    open_map(writer, NULL, MANY_LINES);
+    if (plan->description)
+        write_description(writer, plan->description);
+    write_plan_settings(writer, plan->settings);
+    if (plan->view_count > 0) {
+        open_list(writer, "views", MANY_LINES);
+        for (size_t v = 0; v < plan->view_count; v++)
+            write_view(writer, &plan->views[v]);
+        close_list(writer);
+    }
+    open_list(writer, "tests", MANY_LINES);
+    for (size_t t = 0; t < plan->test_count && writer->status == XB_OK; t++)
+        write_test(writer, &plan->tests[t]);
+    close_list(writer);
+    close_map(writer);
+    emit(writer, &event, yaml_document_end_event_initialize(&event, 1));
+    emit(writer, &event, yaml_stream_end_event_initialize(&event));
 }
 
 xb_status xb_plan_show(const struct xb_machine *machine, const struct xb_plan *plan, FILE *stream,
                        xb_error *error)
 {
-    struct writer writer = {.machine = machine, .plan = plan};
-    xb_status status = XB_OK;
+    struct writer writer = {.machine = machine, .plan = plan, .error = error};
 
     for (size_t t = 0; t < plan->test_count; t++) {
         if (!plan->tests[t].is_shared)
@@ -268,18 +364,15 @@ xb_status xb_plan_show(const struct xb_machine *machine, const struct xb_plan *p
     }
     if (machine->rank > 0)
         return XB_OK;
-    write_head(&writer);
-
-    bool sent = send(&writer.text, stream);
-
-    for (size_t t = 0; sent && t < plan->test_count; t++) {
-        write_test(&writer, &plan->tests[t]);
-        sent = send(&writer.text, stream);
-    }
-    if (writer.text.failed)
-        status = XB_OUT_OF_MEMORY(error);
-    else if (!sent || fflush(stream) != 0)
-        status = XB_FAIL(error, XB_ERROR_SYSTEM, "cannot write the plan: %s", strerror(errno));
-    xb_text_free(&writer.text);
-    return status;
+    /* The first line holds a comment, which libyaml cannot write. */
+    if (fputs(XB_SHOWN_PLAN_START, stream) < 0)
+        return cannot_write(error);
+    if (!yaml_emitter_initialize(&writer.emitter))
+        return XB_OUT_OF_MEMORY(error);
+    yaml_emitter_set_output_file(&writer.emitter, stream);
+    yaml_emitter_set_unicode(&writer.emitter, 1);
+    yaml_emitter_set_width(&writer.emitter, -1);
+    write_document(&writer);
+    yaml_emitter_delete(&writer.emitter);
+    return writer.status == XB_OK && fflush(stream) != 0 ? cannot_write(error) : writer.status;
 }

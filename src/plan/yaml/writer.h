@@ -4,7 +4,7 @@
 
 #include "plan/plan.h"
 
-/* `machine` is the one that the plan was made for. As xb_plan_write otherwise. */
+/* Does the work of xb_plan_write. `machine` is the one that the plan was made for. */
 xb_status xb_plan_show(const struct xb_machine *machine, const struct xb_plan *plan, FILE *stream,
                        xb_error *error);
 
