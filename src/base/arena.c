@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-/* One malloc an item: fast enough, and the sanitizers can then see each item's bounds. */
+/* Each item is allocated by itself, which is fast enough and lets sanitizers see its bounds. */
 struct xb_arena_block {
     struct xb_arena_block *next;
     max_align_t data[];

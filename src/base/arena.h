@@ -16,7 +16,7 @@ struct xb_arena {
 /* Zeroed, and aligned for any type. A count of 0 is allowed. */
 void *xb_arena_alloc(struct xb_arena *arena, size_t count, size_t item_size);
 void *xb_arena_copy(struct xb_arena *arena, const void *items, size_t count, size_t item_size);
-/* NULL for NULL. */
+/* Returns NULL if `text` is NULL. */
 char *xb_arena_string(struct xb_arena *arena, const char *text);
 char *xb_arena_printf(struct xb_arena *arena, const char *format, ...) XB_PRINTF(2, 3);
 void xb_arena_free(struct xb_arena *arena);

@@ -18,7 +18,7 @@
 
 #define GRACE_NS (2 * XB_NS_PER_S)
 
-enum { LAST_WORDS_BYTES = 240, UNKNOWN_END = -1 };
+enum { LAST_LINE_BYTES = 240, UNKNOWN_END = -1 };
 
 xb_status xb_path_beside_library(const char *name, char path[PATH_MAX], xb_error *error)
 {
@@ -42,7 +42,7 @@ static size_t count_strings(const char *const *strings)
     return count;
 }
 
-/* Free the array, and not its strings. */
+/* The caller frees the array, but not its strings. */
 static const char **environment_with(const char *const *defaults)
 {
     const size_t inherited = count_strings((const char *const *)environ);
@@ -108,7 +108,7 @@ static int spawn(struct xb_child *child, char *path, const char **environment, i
     posix_spawnattr_setsigmask(&attributes, &signals);
     sigfillset(&signals);
     posix_spawnattr_setsigdefault(&attributes, &signals);
-    /* In a group of its own, it outlives a Ctrl-C, after which the parent finishes its test. */
+    /* In its own process group the child outlives a Ctrl-C, so the parent can finish its test. */
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
                                               POSIX_SPAWN_SETPGROUP);
 
@@ -124,16 +124,16 @@ static int spawn(struct xb_child *child, char *path, const char **environment, i
 
 static int connect_and_spawn(struct xb_child *child, char *path, const char **environment)
 {
-    int ends[2];
+    int sockets[2];
 
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0)
         return errno;
-    child->socket = ends[0];
+    child->socket = sockets[0];
     child->output = memfd_create(child->name, MFD_CLOEXEC);
 
-    const int failure = child->output < 0 ? errno : spawn(child, path, environment, ends[1]);
+    const int failure = child->output < 0 ? errno : spawn(child, path, environment, sockets[1]);
 
-    close(ends[1]);
+    close(sockets[1]);
     if (failure) {
         close(child->socket);
         if (child->output >= 0)
@@ -178,23 +178,23 @@ static bool await_end(const struct xb_child *child, int *status)
     return true;
 }
 
-/* Returns its wait status. That is unknown if the program that uses the library reaps children. */
+/* Returns the child's wait status, or UNKNOWN_END if the library's caller has reaped it. */
 static int reap(const struct xb_child *child)
 {
     int status = UNKNOWN_END;
 
     if (!await_end(child, &status)) {
         kill(child->pid, SIGKILL);
-        /* One that is stuck in a driver cannot even be killed. */
+        /* A child that is stuck in a driver survives SIGKILL, so this wait has a limit too. */
         await_end(child, &status);
     }
     return status;
 }
 
-static const char *last_line(int output, char text[LAST_WORDS_BYTES])
+static const char *last_line(int output, char text[LAST_LINE_BYTES])
 {
-    const off_t start = lseek(output, 0, SEEK_END) - (LAST_WORDS_BYTES - 1);
-    ssize_t length = pread(output, text, LAST_WORDS_BYTES - 1, XB_GREATER(start, 0));
+    const off_t start = lseek(output, 0, SEEK_END) - (LAST_LINE_BYTES - 1);
+    ssize_t length = pread(output, text, LAST_LINE_BYTES - 1, XB_GREATER(start, 0));
 
     while (length > 0 && (unsigned char)text[length - 1] <= ' ')
         length--;
@@ -208,12 +208,12 @@ static const char *last_line(int output, char text[LAST_WORDS_BYTES])
 static xb_status report_death(struct xb_child *child, xb_error *error)
 {
     char how[64] = "ended";
-    char text[LAST_WORDS_BYTES];
+    char text[LAST_LINE_BYTES];
 
     close(child->socket);
 
     const int status = reap(child);
-    const char *words = last_line(child->output, text);
+    const char *line = last_line(child->output, text);
 
     close(child->output);
     child->pid = 0;
@@ -221,8 +221,8 @@ static xb_status report_death(struct xb_child *child, xb_error *error)
         xb_format(how, sizeof how, "exited with status %d", WEXITSTATUS(status));
     else if (status != UNKNOWN_END)
         xb_format(how, sizeof how, "was killed by signal %d", WTERMSIG(status));
-    return XB_FAIL(error, XB_ERROR_SYSTEM, "%s %s%s%s", child->name, how, words[0] ? ": " : "",
-                   words);
+    return XB_FAIL(error, XB_ERROR_SYSTEM, "%s %s%s%s", child->name, how, line[0] ? ": " : "",
+                   line);
 }
 
 void xb_child_stop(struct xb_child *child)

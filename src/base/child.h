@@ -15,7 +15,7 @@
 
 #define XB_CHILD_SOCKET 3
 
-/* Starts zeroed. `pid` is 0 unless it is running. */
+/* Starts zeroed. `pid` is 0 unless the child is running. */
 struct xb_child {
     pid_t pid;
     int socket;
@@ -30,7 +30,8 @@ xb_status xb_path_beside_library(const char *name, char path[PATH_MAX], xb_error
 /*
  * Starts the executable `name` from beside the library; XB_ERROR_UNAVAILABLE if it is not there.
  * `defaults` is NULL, or "VARIABLE=value" strings and then NULL: the environment wins over them.
- * `interrupt` shortens the wait for its end, and may be NULL. It and `name` must outlive the child.
+ * `interrupt`, if not NULL, shortens the wait for the child to exit. It and `name` must outlive the
+ * child.
  */
 xb_status xb_child_start(struct xb_child *child, const char *name, const char *const *defaults,
                          struct xb_interrupt *interrupt, xb_error *error);
@@ -44,10 +45,10 @@ xb_status xb_child_receive(struct xb_child *child, void *message, size_t size,
 /* Whether a receive would not block. Waits up to XB_DEADLINE_POLL_MS for that. */
 bool xb_child_has_spoken(const struct xb_child *child);
 
-/* Closes its socket, kills it if it does not soon end, and reaps it. Accepts a stopped child. */
+/* Closes the socket, kills the child unless it soon exits, and reaps it. May be called twice. */
 void xb_child_stop(struct xb_child *child);
 
-/* The child's side. False means that it is time to end. */
+/* The child calls these two. False means that the parent has gone, and the child must exit. */
 static inline bool xb_parent_receive(void *message, size_t size)
 {
     return recv(XB_CHILD_SOCKET, message, size, MSG_TRUNC) == (ssize_t)size;

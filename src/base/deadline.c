@@ -3,19 +3,19 @@
 #include "base/clock.h"
 #include "base/macros.h"
 
-/* A longer gap between two polls counts as this much, or as the share of a short limit. */
+/* A gap between two polls counts as at most this much, and at most an eighth of the limit. */
 #define LONGEST_GAP_NS (XB_NS_PER_S / 20)
 enum { GAPS_PER_LIMIT = 8 };
 
-/* Most waits are over sooner, and never look for an interrupt. */
-#define ASK_EVERY_NS (XB_NS_PER_S / 20)
+/* How often a wait looks for an interrupt. Most waits are over before the first look. */
+#define INTERRUPT_CHECK_NS (XB_NS_PER_S / 20)
 
 struct xb_deadline xb_deadline_start(int64_t limit_ns, struct xb_interrupt *interrupt)
 {
     return (struct xb_deadline){.interrupt = interrupt,
                                 .limit_ns = limit_ns,
                                 .polled_ns = xb_now_ns(),
-                                .next_ask_ns = ASK_EVERY_NS};
+                                .next_check_ns = INTERRUPT_CHECK_NS};
 }
 
 void xb_deadline_count_work(struct xb_deadline *deadline)
@@ -42,11 +42,11 @@ static void count_gap(struct xb_deadline *deadline)
         xb_deadline_count_work(deadline);
 }
 
-static void ask(struct xb_deadline *deadline)
+static void check_interrupt(struct xb_deadline *deadline)
 {
     struct xb_interrupt *interrupt = deadline->interrupt;
 
-    deadline->next_ask_ns = deadline->waited_ns + ASK_EVERY_NS;
+    deadline->next_check_ns = deadline->waited_ns + INTERRUPT_CHECK_NS;
     if (interrupt->relay && pthread_equal(interrupt->relay_thread, pthread_self()))
         interrupt->relay(interrupt->relay_context);
     if (!interrupt->requested || !atomic_load(interrupt->requested))
@@ -65,8 +65,8 @@ bool xb_deadline_passed(struct xb_deadline *deadline)
     count_gap(deadline);
     if (deadline->waited_ns > deadline->limit_ns)
         return true;
-    if (deadline->interrupt && deadline->waited_ns >= deadline->next_ask_ns)
-        ask(deadline);
+    if (deadline->interrupt && deadline->waited_ns >= deadline->next_check_ns)
+        check_interrupt(deadline);
     return deadline->was_interrupted;
 }
 

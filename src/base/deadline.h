@@ -13,7 +13,7 @@
 
 #include "base/error.h"
 
-/* A request to stop, as all the waits of a session see it. Zeroed, it is never made. */
+/* A request to stop, which all the waits of a session watch. A zeroed one never interrupts. */
 struct xb_interrupt {
     const atomic_bool *requested;
     int64_t grace_ns;
@@ -26,16 +26,16 @@ struct xb_interrupt {
 
 /* Belongs to the thread that started it. The caller may change the first two fields at any time. */
 struct xb_deadline {
-    struct xb_interrupt *interrupt; /* NULL if none shortens the wait */
+    struct xb_interrupt *interrupt; /* NULL if the wait cannot be interrupted */
     int64_t expected_ns;            /* an interrupt's grace period starts no sooner than this */
     int64_t limit_ns;
     int64_t waited_ns;
     int64_t polled_ns;     /* the clock at the latest poll */
-    int64_t next_ask_ns;   /* the value of `waited_ns` at which to look for an interrupt */
-    int64_t give_up_ns;    /* and the one at which its grace period ends; 0 before it comes */
+    int64_t next_check_ns; /* the value of `waited_ns` at which to look for an interrupt */
+    int64_t give_up_ns;    /* the value at which the grace period ends; 0 until an interrupt */
     int64_t cpu_origin_ns; /* the thread's CPU time, less `waited_ns` */
     bool has_cpu_origin;
-    bool was_interrupted; /* it passed because of the interrupt, before its limit */
+    bool was_interrupted; /* the interrupt ended the wait before its limit */
 };
 
 /* A wait that sleeps must poll at least this often, or the sleep looks like a stop. */
@@ -44,10 +44,11 @@ enum { XB_DEADLINE_POLL_MS = 5 };
 /* Makes no system call, and nor does a poll that closely follows another. */
 struct xb_deadline xb_deadline_start(int64_t limit_ns, struct xb_interrupt *interrupt);
 
-/* For a thread that may work for long before its first poll: has that work count in full. */
+/* Makes the thread's CPU time count in full from now on. Call it before long work with no poll. */
 void xb_deadline_count_work(struct xb_deadline *deadline);
 
-/* Poll it before looking at what is awaited, so that work which ends in between is not late. */
+/* Call this before checking the awaited work, so that work that ends between the two is not late.
+ */
 bool xb_deadline_passed(struct xb_deadline *deadline);
 
 /*

@@ -9,8 +9,10 @@
 #define XB_STRINGIFY(macro) XB_QUOTED(macro)
 #define XB_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
-/* For arithmetic that the host and the GPU kernels must agree on. It runs once a word, where a call
- * would cost more than the work. */
+/*
+ * Marks arithmetic that the host and the GPU kernels must agree on. Such code runs once for each
+ * word, where a call would cost more than the work.
+ */
 #if defined(__CUDACC__) || defined(__HIPCC__)
 #define XB_SHARED_INLINE static inline __host__ __device__
 #else

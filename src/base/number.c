@@ -7,9 +7,12 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "base/typed.h"
 
 enum { MAX_LIST_ITEMS = 1 << 16 };
+
+/* ---- Reading ---- */
 
 /* The take functions consume what they name from the front of `rest`, if it is there. */
 static bool take_one_of(struct xb_typed *rest, const char *characters)
@@ -119,7 +122,10 @@ static bool read_unit(struct xb_typed suffix, unsigned *shift)
     return xb_typed_length(suffix) == 0;
 }
 
-/* 0.digits times 2^shift; false unless it is whole. If it is, so is every step from the right. */
+/*
+ * Multiplies the fraction 0.digits by 2^shift, and returns false unless the product is whole. It
+ * works from the last digit, since a whole product is whole at every step from there.
+ */
 static bool scale_fraction(struct xb_typed digits, unsigned shift, uint64_t *bytes)
 {
     *bytes = 0;
@@ -133,7 +139,7 @@ static bool scale_fraction(struct xb_typed digits, unsigned shift, uint64_t *byt
     return true;
 }
 
-/* What is wrong with a size, or NULL. */
+/* Returns what is wrong with the size, or NULL. */
 static const char *read_size(struct xb_typed rest, uint64_t *bytes)
 {
     const bool negative = take_one_of(&rest, "-");
@@ -246,4 +252,69 @@ xb_status xb_parse_integer_list(const char *text, int64_t min, int64_t max,
     else
         free(made.items);
     return status;
+}
+
+/* ---- Writing ---- */
+
+/* Unit n is 2^(10 n) bytes. */
+static const char *const unit_letters[] = {"", "K", "M", "G", "T"};
+
+static uint64_t hundredths_of_unit(uint64_t bytes, unsigned unit)
+{
+    const uint64_t each = UINT64_C(1) << (unit * 10);
+
+    return bytes / each * 100 + (bytes % each * 100 + each / 2) / each;
+}
+
+struct xb_number_text xb_size_words(uint64_t bytes)
+{
+    struct xb_number_text words;
+
+    if (bytes == 0 || (bytes < 1024 * 1024 && bytes % 1024 != 0)) {
+        xb_format(words.text, sizeof words.text, "%" PRIu64 " B", bytes);
+        return words;
+    }
+
+    unsigned unit = 1;
+
+    while (unit + 1 < XB_COUNT(unit_letters) && hundredths_of_unit(bytes, unit) >= 1024 * 100)
+        unit++;
+
+    const uint64_t hundredths = hundredths_of_unit(bytes, unit);
+    const int shown = hundredths % 10 != 0 ? 3 : hundredths % 100 != 0 ? 2 : 0;
+    char decimals[sizeof ".00"];
+
+    xb_format(decimals, sizeof decimals, ".%02" PRIu64, hundredths % 100);
+    xb_format(words.text, sizeof words.text, "%" PRIu64 "%.*s %siB", hundredths / 100, shown,
+              decimals, unit_letters[unit]);
+    return words;
+}
+
+struct xb_number_text xb_size_token(uint64_t bytes)
+{
+    struct xb_number_text token;
+    unsigned unit = 0;
+
+    for (; unit + 1 < XB_COUNT(unit_letters) && bytes > 0 && bytes % 1024 == 0; unit++)
+        bytes /= 1024;
+    xb_format(token.text, sizeof token.text, "%" PRIu64 "%s", bytes, unit_letters[unit]);
+    return token;
+}
+
+struct xb_number_text xb_real_token(double value)
+{
+    struct xb_number_text token;
+
+    xb_format(token.text, sizeof token.text, "%.15g", value);
+
+    /* Whatever follows the whole part, up to the next digit, is the locale's decimal point. */
+    char *point = token.text + strspn(token.text, "-0123456789");
+
+    if (*point != '\0' && *point != 'e') {
+        const char *decimals = point + strcspn(point, "0123456789");
+
+        *point = '.';
+        memmove(point + 1, decimals, strlen(decimals) + 1);
+    }
+    return token;
 }

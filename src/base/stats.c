@@ -39,7 +39,7 @@ bool xb_series_add(struct xb_series *series, double sample)
  * The count of samples below the true median is binomial, whatever their distribution. So the
  * samples this far either side of the middle enclose it 95 times in 100.
  */
-static double median_reach(const double *sorted, size_t count, double median)
+static double median_margin(const double *sorted, size_t count, double median)
 {
     const double outside = floor(((double)count - 1.96 * sqrt((double)count) - 1) / 2);
 
@@ -72,7 +72,7 @@ bool xb_series_summarise(const struct xb_series *series, struct xb_summary *summ
         .max = series->max,
         .deviation = sqrt(series->squares / (double)series->count),
         .spread = median > 0 ? range / median : 0,
-        .interval = median > 0 ? median_reach(sorted, count, median) / median : NAN,
+        .interval = median > 0 ? median_margin(sorted, count, median) / median : NAN,
     };
     free(sorted);
     return true;
@@ -103,9 +103,9 @@ double *xb_sorted_copy(const double *samples, size_t count)
     return sorted;
 }
 
-double xb_quantile(const double *sorted, size_t count, double share)
+double xb_quantile(const double *sorted, size_t count, double fraction)
 {
-    const double rank = share * (double)(count - 1);
+    const double rank = fraction * (double)(count - 1);
     const size_t below = (size_t)rank;
 
     if (below + 1 >= count)

@@ -33,8 +33,8 @@ struct xb_summary {
     double max;
     double deviation; /* about the mean, divided by n */
     double spread;    /* the interquartile range over the median */
-    double interval; /* how far its 95% interval reaches from the median, over the median; NaN below
-                        6 samples */
+    /* The margin of the median's 95% confidence interval, over the median. NaN below 6 samples. */
+    double interval;
 };
 
 /* Both return false if memory ran out. */
@@ -45,7 +45,7 @@ void xb_series_free(struct xb_series *series);
 /* A sorted copy to free(), or NULL if memory ran out. */
 double *xb_sorted_copy(const double *samples, size_t count);
 
-/* `share` is 0 to 1, and `count` positive. Interpolates between neighbouring samples. */
-double xb_quantile(const double *sorted, size_t count, double share);
+/* `fraction` is 0 to 1, and `count` positive. Interpolates between neighbouring samples. */
+double xb_quantile(const double *sorted, size_t count, double fraction);
 
 #endif

@@ -10,7 +10,7 @@
 
 enum { SETTLING_NS = 100000 };
 
-/* A read, because the freezer of cgroup v1 leaves a thread asleep if it waits on a futex. */
+/* The thread sleeps in a read, since the cgroup v1 freezer does not wake one that is in a futex. */
 static void *sleep_until_closed(void *context)
 {
     struct xb_stop_detector *detector = context;
@@ -23,7 +23,7 @@ static void *sleep_until_closed(void *context)
     return NULL;
 }
 
-/* The thread's own start must not look like a stop. */
+/* Waits until the thread sleeps, so that the CPU time of its start does not look like a stop. */
 static void await_sleep(const struct xb_stop_detector *detector)
 {
     for (bool is_asleep = false; !is_asleep;) {

@@ -1,5 +1,5 @@
 /*
- * Telling whether the process was stopped or frozen between two moments, with no signal handler
+ * Detects whether the process was stopped or frozen between two moments, with no signal handler
  * and nothing running meanwhile. The kernel wakes every thread in order to stop it, so the CPU time
  * of a thread that only sleeps changes then, and at no other time.
  */
@@ -13,7 +13,7 @@
 
 #include "base/error.h"
 
-/* Starts zeroed, and must not move once it is open. Until then it detects nothing. */
+/* Starts zeroed, and detects nothing until it is opened. It must not move while it is open. */
 struct xb_stop_detector {
     bool is_open;
     atomic_bool has_started;

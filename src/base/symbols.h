@@ -1,4 +1,4 @@
-/* Taking the calls of an optional library, which has been opened with dlopen. */
+/* Looking up the functions of an optional library, which has been opened with dlopen. */
 #ifndef XB_BASE_SYMBOLS_H
 #define XB_BASE_SYMBOLS_H
 
@@ -11,7 +11,7 @@ struct xb_symbol {
     size_t offset; /* of its function pointer, in the caller's struct */
 };
 
-/* Fills the pointers of those that it has, and leaves the others. Returns whether it has all. */
+/* Sets the pointer in `calls` for each symbol that is found. Returns whether all were found. */
 static inline bool xb_bind_symbols(void *library, const struct xb_symbol *symbols, size_t count,
                                    void *calls)
 {

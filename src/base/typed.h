@@ -13,7 +13,7 @@ struct xb_typed {
     const char *end;
 };
 
-/* Without the spaces, tabs and line ends around it. */
+/* Both leave out the spaces, tabs and line ends around the text. */
 struct xb_typed xb_typed_between(const char *start, const char *end);
 struct xb_typed xb_typed_of(const char *text);
 
@@ -32,10 +32,10 @@ struct xb_typed_quotation {
     char text[80];
 };
 
-/* In quotes, with control characters spelled out, and cut short so that a message has room. */
+/* Quotes the text for a message: cut short, and with controls and invalid bytes spelled out. */
 struct xb_typed_quotation xb_typed_quote(struct xb_typed typed);
 
-/* XB_ERROR_INPUT, with the quotation and then `fault`, such as "is not a number". */
+/* Sets XB_ERROR_INPUT: the quotation and then `fault`, such as "is not a number". */
 static inline xb_status xb_typed_refuse(struct xb_typed typed, const char *fault, xb_error *error)
 {
     return XB_FAIL(error, XB_ERROR_INPUT, "%s %s", xb_typed_quote(typed).text, fault);

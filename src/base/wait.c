@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 
-/* Some tens of microseconds: a short wait never pays for a system call. */
+/* So many turns take tens of microseconds, so a short wait makes no system call. */
 enum { TURNS_PER_YIELD = 1024 };
 
 void xb_relax(unsigned *turns)

@@ -1,4 +1,4 @@
-/* Waiting for another thread or a device without a system call's delay, and without hogging. */
+/* Spinning for another thread or a device, in a way that lets other threads use the core. */
 #ifndef XB_BASE_WAIT_H
 #define XB_BASE_WAIT_H
 
@@ -7,8 +7,8 @@
 #include <stdint.h>
 
 /*
- * One turn of a polling loop. `turns` starts at 0. It pauses the core at first, and later yields
- * it now and then, so that a thread it is waiting for can run on the same core.
+ * One turn of a polling loop. `turns` starts at 0. Most turns pause the core. Now and then one
+ * yields it, so that the awaited thread can run on the same core.
  */
 void xb_relax(unsigned *turns);
 
