@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/utf8.h"
 
 static bool is_blank(char character)
 {
@@ -47,13 +47,18 @@ struct xb_typed_quotation xb_typed_quote(struct xb_typed typed)
     char shown[64];
     size_t length = 0;
 
-    for (; typed.start < typed.end && length < sizeof shown; typed.start++) {
-        const unsigned char byte = (unsigned char)*typed.start;
+    while (typed.start < typed.end && length < sizeof shown) {
+        uint32_t code;
+        const size_t bytes = xb_utf8_decode(typed.start, typed.end, &code);
 
-        if (byte < ' ' || byte == 0x7F)
-            length += strlen(xb_format(spelled + length, sizeof "\\xFF", "\\x%02X", byte));
-        else
-            spelled[length++] = *typed.start;
+        if (bytes == 0 || code < ' ' || code == 0x7F) {
+            length += strlen(xb_format(spelled + length, sizeof "\\xFF", "\\x%02X",
+                                       (unsigned char)*typed.start++));
+        } else {
+            memcpy(spelled + length, typed.start, bytes);
+            length += bytes;
+            typed.start += bytes;
+        }
     }
     xb_format(shown, sizeof shown, "%s", spelled);
     xb_format(quotation.text, sizeof quotation.text, "'%s%s'", shown,

@@ -4,104 +4,50 @@
 #include <iconv.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/number.h"
 #include "base/utf8.h"
+#include "input/scanner.h"
 #include "machine/pages/available_memory.h"
 
 #define CTRL_Z '\x1A'
 #define CHUNK_BYTES 16384
 #define OWN_JSON_START "{\n  \"schema\": "
 #define OWN_LINES_START "# Written by xferbench "
-/* The copies of a plan's text, its tree and its tests take about so many times its size. */
+/* The copies of a plan's text, its tree and its tests take about this many times its size. */
 #define MEMORY_PER_PLAN_BYTE 12
+#define ENCODING_HINT "check the path, or save the file as UTF-8"
 
-struct encoding {
-    const char *name;
-    size_t unit; /* bytes */
+/* UTF-32LE comes first because its mark begins with that of UTF-16LE. The last row matches all. */
+static const struct encoding {
     const char *mark;
     size_t mark_length;
+    const char *name; /* for iconv; NULL for UTF-8, which needs no conversion */
+} encodings[] = {
+    {"\xFF\xFE\0\0", 4, "UTF-32LE"}, {"\0\0\xFE\xFF", 4, "UTF-32BE"}, {"\xFF\xFE", 2, "UTF-16LE"},
+    {"\xFE\xFF", 2, "UTF-16BE"},     {"\xEF\xBB\xBF", 3, NULL},       {"", 0, NULL},
 };
 
-enum { UTF_32LE, UTF_32BE, UTF_16LE, UTF_16BE, UTF_8 };
-
-/* UTF-32LE comes first because its mark begins with that of UTF-16LE. */
-static const struct encoding unicode[] = {
-    [UTF_32LE] = {"UTF-32LE", 4, "\xFF\xFE\0\0", 4},
-    [UTF_32BE] = {"UTF-32BE", 4, "\0\0\xFE\xFF", 4},
-    [UTF_16LE] = {"UTF-16LE", 2, "\xFF\xFE", 2},
-    [UTF_16BE] = {"UTF-16BE", 2, "\xFE\xFF", 2},
-    [UTF_8] = {"UTF-8", 1, "\xEF\xBB\xBF", 3},
-};
-
-/* It has every printable character of Latin-1 in the same place. */
-static const struct encoding windows = {.name = "WINDOWS-1252", .unit = 1};
-
-static bool is_utf8(const char *bytes, size_t length)
+static xb_status convert(const char *name, const char *encoding, const char *bytes, size_t length,
+                         struct xb_text *text, xb_error *error)
 {
-    uint32_t code;
+    size_t room = length / 2 * 3; /* two bytes of UTF-16 make at most three of UTF-8 */
 
-    for (size_t at = 0, width = 0; at < length; at += width) {
-        width = xb_utf8_decode(bytes + at, bytes + length, &code);
-        if (width == 0)
-            return false;
-    }
-    return true;
-}
+    if (!XB_RESERVE(text->data, text->capacity, room + 1))
+        return XB_OUT_OF_MEMORY(error);
 
-/* UTF-16 shows even without a mark: each ASCII character has a zero byte on the same side. */
-static const struct encoding *guess_encoding(const char *bytes, size_t length)
-{
-    const size_t enough = XB_GREATER(length / 16, 2);
-    size_t little = 0;
-    size_t big = 0;
-
-    for (size_t i = 0; i + 1 < length; i += 2) {
-        little += bytes[i] != 0 && bytes[i + 1] == 0;
-        big += bytes[i] == 0 && bytes[i + 1] != 0;
-    }
-    if (XB_GREATER(little, big) < enough)
-        return &unicode[UTF_8];
-    return &unicode[little > big ? UTF_16LE : UTF_16BE];
-}
-
-static const struct encoding *marked_encoding(const char *bytes, size_t length)
-{
-    for (size_t e = 0; e < XB_COUNT(unicode); e++)
-        if (length >= unicode[e].mark_length &&
-            memcmp(bytes, unicode[e].mark, unicode[e].mark_length) == 0)
-            return &unicode[e];
-    return NULL;
-}
-
-/* What has no meaning becomes U+FFFD: harmless in a comment, and an error anywhere else. */
-static xb_status convert(const char *name, const struct encoding *encoding, const char *bytes,
-                         size_t length, struct xb_text *text, xb_error *error)
-{
-    iconv_t converter = iconv_open("UTF-8", encoding->name);
-    char *next = (char *)bytes;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    char *in = (char *)bytes;
+    char *out = text->data;
 
     if ((intptr_t)converter == -1)
-        return XB_FAIL(error, XB_ERROR_INPUT, "%s: this system cannot read %s; save it as UTF-8",
-                       name, encoding->name);
-    while (length >= encoding->unit) {
-        char chunk[CHUNK_BYTES];
-        char *out = chunk;
-        size_t room = sizeof chunk;
-        const bool stuck =
-            iconv(converter, &next, &length, &out, &room) == (size_t)-1 && errno != E2BIG;
-
-        xb_text_append(text, chunk, sizeof chunk - room);
-        if (stuck && length >= encoding->unit) {
-            xb_text_printf(text, "\xEF\xBF\xBD");
-            next += encoding->unit;
-            length -= encoding->unit;
-        }
-    }
+        return XB_FAIL(error, XB_ERROR_INPUT, "%s: this system cannot read %s", name, encoding);
+    iconv(converter, &in, &length, &out, &room);
     iconv_close(converter);
-    /* Tools that know nothing of wide characters append these as single bytes. */
-    if (length > 1 || (length == 1 && *next != CTRL_Z && *next != '\n'))
-        return XB_FAIL(error, XB_ERROR_INPUT, "%s: not a text file, or %s text that was cut short",
-                       name, encoding->name);
+    text->length = (size_t)(out - text->data);
+    if (length > 0)
+        return XB_FAIL_AT(error, XB_ERROR_INPUT, xb_input_position(name, text->data, out),
+                          "not a text file, or %s text that is damaged or was cut short", encoding);
     return XB_OK;
 }
 
@@ -117,45 +63,45 @@ static bool is_binary(uint32_t code)
     return code < '\a' || (code > '\r' && code < ' ' && code != 0x1B);
 }
 
-static void drop_ctrl_z(struct xb_text *text)
+/* Makes every line end "\n", without a copy, and refuses binary data. */
+static xb_status unify_lines(const char *name, bool is_json, struct xb_text *text, xb_error *error)
 {
-    for (size_t i = text->length; i > 0; i--) {
-        if (text->data[i - 1] == CTRL_Z)
-            text->length = i - 1;
-        else if (text->data[i - 1] != '\n' && text->data[i - 1] != '\r')
-            break;
+    const char *end = text->data + text->length;
+    char *out = text->data;
+    uint32_t previous = 0;
+
+    /* DOS tools end a file with Ctrl-Z. */
+    end -= end > text->data && end[-1] == CTRL_Z;
+    for (const char *at = text->data; at < end;) {
+        uint32_t code;
+        const size_t length = xb_utf8_decode(at, end, &code);
+        const char *next = at + XB_GREATER(length, 1);
+
+        if (is_binary(code))
+            return XB_FAIL_AT(error, XB_ERROR_INPUT, xb_input_position(name, text->data, out),
+                              "not a text file%s: it holds the control byte 0x%02X",
+                              code == 0 ? ", or UTF-16 without a byte-order mark" : "", code);
+        if (length == 0 || !ends_line(code, is_json))
+            while (at < next)
+                *out++ = *at++;
+        else if (code != '\n' || previous != '\r')
+            *out++ = '\n';
+        previous = code;
+        at = next;
     }
+    *out = '\0';
+    text->length = (size_t)(out - text->data);
+    return XB_OK;
 }
 
-/* Works in place, since no line end is shorter than "\n". */
-static xb_status tidy(const char *name, bool is_json, struct xb_text *text, xb_error *error)
+struct xb_position xb_input_position(const char *name, const char *text, const char *at)
 {
     struct xb_position position = {name, 1, 1};
-    uint32_t previous = 0;
-    size_t kept = 0;
 
-    drop_ctrl_z(text);
-    for (size_t at = 0; at < text->length;) {
-        uint32_t code;
-        const size_t width = xb_utf8_decode(text->data + at, text->data + text->length, &code);
-
-        if (width == 0 || is_binary(code))
-            return XB_FAIL_AT(error, XB_ERROR_INPUT, position,
-                              "not a text file: it holds the control byte 0x%02X", code);
-        if (!ends_line(code, is_json)) {
-            memmove(text->data + kept, text->data + at, width);
-            kept += width;
-            position.column++;
-        } else if (code != '\n' || previous != '\r') {
-            text->data[kept++] = '\n';
-            position = (struct xb_position){name, position.line + 1, 1};
-        }
-        previous = code;
-        at += width;
-    }
-    text->length = kept;
-    xb_text_append(text, "", 0);
-    return XB_OK;
+    for (const char *end; (end = memchr(text, '\n', (size_t)(at - text))); text = end + 1)
+        position.line++;
+    position.column += (uint32_t)xb_utf8_count(text, (size_t)(at - text));
+    return position;
 }
 
 static bool starts_with(const char *bytes, size_t length, const char *start)
@@ -181,7 +127,7 @@ uint64_t xb_input_available_memory(void)
     return XB_LESSER(on_host, in_cgroup);
 }
 
-/* For input that starts so, and has turned out to be larger than the usual limit. */
+/* The limit for input that is past the usual one: higher if it starts as our own output does. */
 static uint64_t raised_limit(const char *bytes, size_t length)
 {
     if (!starts_with(bytes, length, XB_SHOWN_PLAN_START) &&
@@ -205,27 +151,24 @@ static xb_status check_size(const char *name, size_t length, uint64_t limit, xb_
 static xb_status decode(const char *name, const char *bytes, size_t length, bool is_json,
                         struct xb_text *text, xb_error *error)
 {
-    const struct encoding *encoding = marked_encoding(bytes, length);
+    const struct encoding *encoding = encodings;
+    xb_status status = XB_OK;
 
-    if (encoding) {
-        bytes += encoding->mark_length;
-        length -= encoding->mark_length;
-    } else {
-        encoding = guess_encoding(bytes, length);
-    }
-    if (encoding != &unicode[UTF_8])
-        XB_TRY(convert(name, encoding, bytes, length, text, error));
-    else if (!is_utf8(bytes, length))
-        XB_TRY(convert(name, &windows, bytes, length, text, error));
-    else if (length > 0)
+    while (length < encoding->mark_length ||
+           memcmp(bytes, encoding->mark, encoding->mark_length) != 0)
+        encoding++;
+    bytes += encoding->mark_length;
+    length -= encoding->mark_length;
+    if (encoding->name)
+        status = convert(name, encoding->name, bytes, length, text, error);
+    else
         xb_text_append(text, bytes, length);
-
-    const xb_status status = tidy(name, is_json, text, error);
-
     if (text->failed)
         return XB_OUT_OF_MEMORY(error);
-    if (status != XB_OK)
-        xb_error_hint(error, "check the path, or save the file as plain text");
+    if (status == XB_OK)
+        status = unify_lines(name, is_json, text, error);
+    if (status == XB_ERROR_INPUT)
+        xb_error_hint(error, ENCODING_HINT);
     return status;
 }
 
@@ -311,6 +254,20 @@ xb_status xb_input_read(const char *path, struct xb_text *text, xb_error *error)
     return status;
 }
 
+/* JSON has no comments, so a byte that is not UTF-8 is a mistake wherever it stands. */
+static xb_status check_json(const struct xb_input *input, xb_error *error)
+{
+    const char *text = xb_text_string(&input->text);
+    const char *start = text + strspn(text, " \t\n");
+    const char *invalid = xb_utf8_find_invalid(text, text + input->text.length);
+
+    if (*start == '`')
+        return XB_FAIL_AT_WITH_HINT(error, xb_input_position(input->name, text, start),
+                                    XB_FENCE_HINT, "not a result in JSON");
+    return invalid ? xb_refuse_byte(xb_input_position(input->name, text, invalid), *invalid, error)
+                   : XB_OK;
+}
+
 xb_status xb_input_open_json(const char *path, struct xb_input *input, xb_error *error)
 {
     XB_TRY(open_input(path, input, error));
@@ -327,7 +284,7 @@ xb_status xb_input_open_json(const char *path, struct xb_input *input, xb_error 
         decode(input->name, xb_text_string(&bytes), bytes.length, true, &input->text, error);
 
     xb_text_free(&bytes);
-    return status;
+    return status == XB_OK ? check_json(input, error) : status;
 }
 
 xb_status xb_input_read_on(struct xb_input *input, xb_error *error)

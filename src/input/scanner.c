@@ -1,5 +1,7 @@
 #include "input/scanner.h"
 
+#include <string.h>
+
 #include "base/utf8.h"
 
 #define INVISIBLE '\x01'
@@ -22,17 +24,15 @@ static const struct {
 
     {'"', 0x00AB, 0x00AB}, {'"', 0x00BB, 0x00BB}, {'"', 0x2018, 0x201F},
 
-    /* Word's own arrows are private-use Wingdings characters, or their twins above U+1F800. */
     {'>', 0x2192, 0x2192}, {'>', 0x21A6, 0x21A6}, {'>', 0x21D2, 0x21D2}, {'>', 0x21E2, 0x21E2},
     {'>', 0x21E8, 0x21E8}, {'>', 0x21FE, 0x21FE}, {'>', 0x2794, 0x2794}, {'>', 0x2799, 0x2799},
     {'>', 0x279B, 0x27AF}, {'>', 0x27F6, 0x27F6}, {'>', 0x27F9, 0x27F9}, {'>', 0x27FC, 0x27FC},
-    {'>', 0x2B62, 0x2B62}, {'>', 0x2B95, 0x2B95}, {'>', 0xF0E0, 0xF0E0}, {'>', 0xFFEB, 0xFFEB},
-    {'>', 0x1F86A, 0x1F86A},
+    {'>', 0x2B62, 0x2B62}, {'>', 0x2B95, 0x2B95}, {'>', 0xFFEB, 0xFFEB}, {'>', 0x1F86A, 0x1F86A},
 
     /* Arrows that point left, or both ways. */
     {'<', 0x2190, 0x2190}, {'<', 0x2194, 0x2194}, {'<', 0x21C4, 0x21C4}, {'<', 0x21D0, 0x21D0},
     {'<', 0x21D4, 0x21D4}, {'<', 0x27F5, 0x27F5}, {'<', 0x27F7, 0x27F8}, {'<', 0x2B05, 0x2B05},
-    {'<', 0xF0DF, 0xF0DF}, {'<', 0x1F868, 0x1F868},
+    {'<', 0x1F868, 0x1F868},
     /* clang-format on */
 };
 
@@ -47,7 +47,7 @@ static char fold_ascii(uint32_t code)
 
 static char fold(uint32_t code)
 {
-    const uint32_t full_width = 0xFF01; /* the twin of '!'; the rest of ASCII follows in order */
+    const uint32_t full_width = 0xFF01; /* the full-width '!'; the rest of ASCII follows in order */
 
     if (code < 0x80)
         return fold_ascii(code);
@@ -60,7 +60,7 @@ static char fold(uint32_t code)
 }
 
 /* Moves to the first visible character from `next` on. */
-static void settle(struct xb_scanner *scanner)
+static void find_visible(struct xb_scanner *scanner)
 {
     for (scanner->at = scanner->next; scanner->at < scanner->end; scanner->at = scanner->next) {
         uint32_t code;
@@ -79,14 +79,14 @@ struct xb_scanner xb_scan_open(const char *text, size_t length, struct xb_positi
 {
     struct xb_scanner scanner = {.next = text, .end = text + length, .position = position};
 
-    settle(&scanner);
+    find_visible(&scanner);
     return scanner;
 }
 
 void xb_scan_advance(struct xb_scanner *scanner)
 {
     scanner->position.column += scanner->current != '\0';
-    settle(scanner);
+    find_visible(scanner);
 }
 
 char xb_scan_peek(struct xb_scanner scanner)
@@ -134,6 +134,32 @@ struct xb_scanner xb_scan_between(struct xb_scanner from, struct xb_scanner to)
     return xb_scan_open(from.at, (size_t)(to.at - from.at), from.position);
 }
 
+struct xb_scanner xb_scan_trim(struct xb_scanner scanner)
+{
+    xb_scan_skip_blanks(&scanner);
+
+    struct xb_scanner after = xb_scan_last(scanner);
+
+    xb_scan_advance(&after);
+    return xb_scan_between(scanner, after);
+}
+
+char *xb_scan_copy_plain(struct xb_scanner scanner, char *buffer, size_t size)
+{
+    char *out = buffer;
+
+    for (; scanner.current; xb_scan_advance(&scanner)) {
+        const bool is_foreign = scanner.current == XB_FOREIGN;
+        const size_t length = is_foreign ? (size_t)(scanner.next - scanner.at) : 1;
+
+        if ((size_t)(out - buffer) + length >= size)
+            break;
+        out = mempcpy(out, is_foreign ? scanner.at : &scanner.current, length);
+    }
+    *out = '\0';
+    return buffer;
+}
+
 struct xb_typed_quotation xb_scan_quote(struct xb_scanner scanner)
 {
     return xb_typed_quote((struct xb_typed){scanner.at, scanner.end});
@@ -142,4 +168,37 @@ struct xb_typed_quotation xb_scan_quote(struct xb_scanner scanner)
 struct xb_typed_quotation xb_scan_quote_current(struct xb_scanner scanner)
 {
     return xb_typed_quote((struct xb_typed){scanner.at, scanner.next});
+}
+
+xb_status xb_refuse_byte(struct xb_position position, char byte, xb_error *error)
+{
+    return XB_FAIL_AT_WITH_HINT(
+        error, position, "save the file as UTF-8; only a comment may be in Windows-1252 or Latin-1",
+        "the byte 0x%02X is not UTF-8", (unsigned char)byte);
+}
+
+xb_status xb_scan_check_utf8(struct xb_scanner scanner, xb_error *error)
+{
+    const char *invalid = xb_utf8_find_invalid(scanner.at, scanner.end);
+
+    if (!invalid)
+        return XB_OK;
+    scanner.position.column += (uint32_t)xb_utf8_count(scanner.at, (size_t)(invalid - scanner.at));
+    return xb_refuse_byte(scanner.position, *invalid, error);
+}
+
+void xb_scan_explain(struct xb_scanner scanner, xb_error *error)
+{
+    xb_scan_skip_blanks(&scanner);
+    if (xb_scan_check_utf8(scanner, error) != XB_OK)
+        return;
+    if (scanner.current && strncmp(scanner.at, "```", strlen("```")) == 0)
+        xb_error_hint(error, XB_FENCE_HINT);
+    for (uint32_t code; scanner.current; xb_scan_advance(&scanner)) {
+        xb_utf8_decode(scanner.at, scanner.end, &code);
+        /* Word stores the characters of a symbol font in this private-use range. */
+        if (code >= 0xF000 && code <= 0xF0FF)
+            xb_error_hint(
+                error, "U+%04X is from a symbol font such as Wingdings; type an arrow as ->", code);
+    }
 }

@@ -48,7 +48,7 @@ class ConfigFiles(harness.Case):
         for name, content in {
             "mark": windows.encode("utf-8-sig"),
             "utf-16": windows.encode("utf-16"),
-            "utf-16-be": CLEAN.encode("utf-16-be"),
+            "utf-16-be": ("\ufeff" + CLEAN).encode("utf-16-be"),
             "dos": windows.encode("cp1252") + b"\x1a",
             "mac": CLEAN.replace("\n", "\r").rstrip().encode(),
             "pasted": pasted.encode(),
@@ -56,6 +56,16 @@ class ConfigFiles(harness.Case):
             with self.subTest(name):
                 result = self.result("dryrun", "64K", self.write("a.cfg", content))
                 self.assertEqual(transfers(result), CLEAN_AT_64K)
+
+    def test_no_encoding_is_guessed(self):
+        for content, cause in ((CLEAN.encode("utf-16-be"), "UTF-16 without a byte-order mark"),
+                               (CLEAN.replace("-2", "–2").encode("cp1252"),
+                                "a.cfg:3:1: the byte 0x96 is not UTF-8")):
+            message = self.refusal("dryrun", self.write("a.cfg", content))
+            self.assertIn(cause, message)
+            self.assertIn("save the file as UTF-8", message)
+        result = self.result("dryrun", self.write("a.cfg", CLEAN.encode("cp1252")))
+        self.assertNote(result, "save it as UTF-8")
 
     def test_size_0_sweeps(self):
         result = self.result(self.write("a.cfg", "1 1 C0 C0 C0\n-1 C0 C0 C0 1 12"), "0",

@@ -190,12 +190,16 @@ class PastedResults(harness.Case):
         saved["tests"][0]["name"] = self.name = 'a\xa0"b\xa0``` “c” \\'
         self.text = json.dumps(saved, indent=1, ensure_ascii=False)
 
-    def test_blanks_and_fences_go_but_strings_stay(self):
+    def test_blanks_go_but_strings_stay(self):
         expected = self.result("report", "-", stdin=self.text)
         self.assertEqual(expected["tests"][0]["name"], self.name)
         for text in (self.text.replace("\n ", "\n\xa0\u200b").replace('": ', '":\u202f'),
-                     self.text.replace("\n ", "\n\t"), f"```json\n{self.text}\n```"):
+                     self.text.replace("\n ", "\n\t")):
             self.assertEqual(self.result("report", "-", stdin=text), expected)
+
+    def test_a_markdown_fence_is_named(self):
+        text = f"```json\n{self.text}\n```"
+        self.assertIn("pasted from Markdown", self.refusal("report", "-", stdin=text))
 
     def test_curly_quotes_are_named(self):
         text = self.text.replace('"schema"', "“schema”")

@@ -33,6 +33,8 @@ class Syntax(Case):
             CLEAN.replace("\n", " ; a = b\n"), CLEAN.replace("\n", "\t# it's [so]\n"),
             CLEAN.replace("[general]", ""), CLEAN.replace("[a2a]", "[p2p]\n[ a2a ]"),
             CLEAN.replace("7", '"7" ; "8"').replace("9", "'9'").replace("= 2", "= “2”"),
+            CLEAN.replace("\n", " ; é\n").encode("cp1252"), CLEAN.replace("_", "–"),
+            *(CLEAN.replace("\n", " ;".ljust(width, "x") + "\n") for width in range(182, 187)),
             "; " + "long " * 99 + "\n" + CLEAN,
             "NUM_ITERATIONS=7\n[a2a]\nnum_sub_exec=9\n[general]\nnum_subiterations=2",
         ]:
@@ -45,7 +47,8 @@ class Syntax(Case):
     def test_values_arrive_whole(self):
         for key, typed, value in [("fill_pattern", "ab" * 4096, "ab" * 4096),
                                   ("dump_config", "a#1;b c.cfg ; comment", "a#1;b c.cfg"),
-                                  ("dump_config", '"it\'s ; # é" # comment', "it's ; # é")]:
+                                  ("dump_config", '"it\'s ; # é" # comment', "it's ; # é"),
+                                  ("dump_config", "a–b\xa0“c”.cfg\xa0# d", "a–b\xa0“c”.cfg")]:
             self.assertEqual(values(self.dry(f"{key} = {typed}", LINE)["settings"])[key], value)
 
     def test_every_section_is_checked(self):
@@ -64,6 +67,10 @@ class Syntax(Case):
             ('size = "1M', "1:8", "closing quote"),
             ("size = 1M\n  2M", "2:3", "'2M' is neither a section nor a key with a value"),
             ("[a2a", "1:1", "neither a section"),
+            ("size = 1M\n\nx\nsize = y", "3:1", "'x' is neither a section"),
+            (b"; \xe9\ndump_config = caf\xe9", "2:18", "the byte 0xE9 is not UTF-8"),
+            (b"size\xa0= 1M", "1:5", "the byte 0xA0 is not UTF-8"),
+            ("```ini\nsize = 1M\n```", "1:1", "pasted from Markdown"),
             ("[]", "1:1", "neither a section"),
             ("[a2a] dma = 1", "1:7", "follows the section's name"),
             ("[a2a]\nbackend = sim", "2:1", "backend cannot be set in a preset's section: the dev"),

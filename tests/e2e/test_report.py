@@ -109,8 +109,10 @@ class Reading(Saved):
         expected = self.xferbench("report", "-", stdin=text).stdout
         self.assertIn("café", expected)
         for data in (codecs.BOM_UTF8 + text.encode(), text.replace("\n", "\r\n").encode("utf-16"),
-                     text.encode("utf-16-be"), text.encode("cp1252") + b"\x1a"):
+                     ("\ufeff" + text).encode("utf-16-be"), text.encode() + b"\x1a"):
             self.assertEqual(self.xferbench("report", self.write("r.json", data)).stdout, expected)
+        for encoding, cause in (("utf-16-be", "byte-order mark"), ("cp1252", "0xE9 is not UTF-8")):
+            self.assertIn(cause, self.refusal("report", self.write("r.json", text.encode(encoding))))
 
     def test_strings_keep_every_character(self):
         name = "a\u2028b\u2029c\x85d\xa0e\u201cf\u201d\u2019\u2013\ufeffg\u200b"

@@ -61,20 +61,32 @@ class Plans(harness.Case):
         self.assertEqual(self.outline(self.write("PLAN.YML", version_last)), clean)
         self.assertEqual(self.outline(self.write("plan.txt", "---\n" + version_last)), clean)
         self.assertEqual(self.outline("-", stdin="# mine\n\n" + MANUAL_PLAN), clean)
-        self.assertEqual(self.outline("-", stdin=f"```\n{MANUAL_PLAN}```"), clean)
+        self.assertIn("pasted from Markdown", self.refusal("-", stdin=f"```\n{MANUAL_PLAN}```"))
 
     def test_a_file_as_people_save_it_gives_the_same_plan(self):
         clean = self.outline(self.write("plan.yaml", MANUAL_PLAN))
         for name, content in {
             "Notepad": MANUAL_PLAN.replace("\n", "\r\n").encode("utf-16"),
-            "fenced": f"```yaml\n{MANUAL_PLAN}```\n",
+            "Latin-1 comment": MANUAL_PLAN.replace("\n", " # é\n").encode("latin-1"),
             "mark": MANUAL_PLAN.encode("utf-8-sig"),
-            "curly": re.sub('"(.*?)"', r"“\1”", MANUAL_PLAN).encode("cp1252"),
+            "curly": re.sub('"(.*?)"', r"“\1”", MANUAL_PLAN),
             "web page": re.sub(r"(?m)^ +|(?<=[-:,]) +", lambda run: "\xa0" * len(run[0]),
                                MANUAL_PLAN),
         }.items():
             with self.subTest(name):
                 self.assertEqual(self.outline(self.write("plan.yaml", content)), clean)
+
+    def test_show_keeps_every_character_of_a_users_text(self):
+        for text in ("a: “b”, c\xa0– d → 中 🚀 $$", "null", "a\n\xa0b\n– c", "a\u2028b\nc\x85d",
+                     "é\n  b\n\n“c”", "a\t\"b\\\x1b", "é " * 200 + "z"):
+            with self.subTest(text):
+                plan = {"version": 1, "description": text,
+                        "tests": [{"name": text, "line": "1 1 C0 C0 N"}]}
+                self.write("plan.yaml", json.dumps(plan).replace("\\ud83d\\ude80", "🚀"))
+                shown = self.xferbench("show", "plan.yaml").stdout
+                read = yaml.safe_load(shown)
+                self.assertEqual((read["description"], read["tests"][0]["name"]), (text, text))
+                self.assertEqual(self.xferbench("show", self.write("b.yaml", shown)).stdout, shown)
 
     def test_settings_rank_between_defaults_and_variables_and_a_tests_own_win(self):
         self.write("plan.yaml", "version: 1\nsettings: {size: 4K, iterations: 5}\ntests:\n"

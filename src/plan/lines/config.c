@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/typed.h"
+#include "base/utf8.h"
 #include "input/decode.h"
 #include "plan/builder.h"
 #include "plan/lines/line.h"
@@ -25,8 +26,14 @@ static const char *keep_text(struct xb_arena *arena, struct xb_scanner text)
 static const char *take_echo(struct reader *reader)
 {
     struct xb_arena *arena = &reader->builder.plan->arena;
-    const char *echo = reader->echo.length > 0 ? xb_arena_string(arena, reader->echo.data) : NULL;
+    struct xb_text valid = {0};
 
+    xb_print_valid(&valid, xb_text_string(&reader->echo));
+
+    const char *echo = valid.length > 0 ? xb_arena_string(arena, valid.data) : NULL;
+
+    arena->failed |= valid.failed;
+    xb_text_free(&valid);
     xb_text_clear(&reader->echo);
     return echo;
 }
@@ -48,6 +55,9 @@ static xb_status add_line(struct reader *reader, const struct xb_line *line, xb_
 {
     struct xb_plan *plan = reader->builder.plan;
 
+    if (xb_utf8_find_invalid(line->text.at, line->text.end))
+        xb_note(&plan->notes, "%s has characters that cannot be read; save it as UTF-8",
+                line->text.position.file);
     if (line->is_echo) {
         if (reader->echo.length > 0)
             xb_text_append(&reader->echo, "\n", 1);
@@ -74,8 +84,13 @@ static xb_status read_line(struct reader *reader, struct xb_scanner typed, xb_er
     struct xb_line line;
     xb_status status = xb_parse_dialect_line(reader->dialect, typed, &scratch, &line, error);
 
-    if (status == XB_OK)
+    if (status == XB_OK) {
         status = add_line(reader, &line, error);
+    } else if (status == XB_ERROR_INPUT) {
+        /* A fence's backticks count as quotes, which are not in the line's text. */
+        typed.end = *typed.at == '`' ? typed.end : line.text.end;
+        xb_scan_explain(typed, error);
+    }
     xb_arena_free(&scratch);
     return status;
 }

@@ -1,15 +1,24 @@
 /* Reading a profile: a site's settings, with a general section and one for each preset. */
+#include <ini.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/array.h"
-#include "base/typed.h"
 #include "input/decode.h"
+#include "input/scanner.h"
 #include "plan/presets/catalog.h"
-#include "plan/presets/ini_line.h"
 #include "settings/provenance.h"
 
 #define GENERAL "general"
+#define SYNTAX_HINT "write [SECTION] or KEY = VALUE, and start a comment with ; or #"
+
+/* A section's name, or a key and its value. */
+struct ini_line {
+    const char *name;
+    struct xb_position name_position;
+    const char *value; /* without its quotes or comment */
+    struct xb_position value_position;
+};
 
 struct loaded_preset {
     const struct loaded_preset *next;
@@ -33,8 +42,8 @@ static bool is_general(const char *section)
 }
 
 /* Completes an error about the name on a line. */
-static xb_status refuse_name(const struct xb_ini_line *line, const char *near,
-                             const char *otherwise, xb_error *error)
+static xb_status refuse_name(const struct ini_line *line, const char *near, const char *otherwise,
+                             xb_error *error)
 {
     xb_error_locate(error, line->name_position);
     if (near)
@@ -64,7 +73,7 @@ static xb_status enter_preset(struct profile *profile, const char *name, xb_erro
     return profile->loaded ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 
-static xb_status enter_section(struct profile *profile, const struct xb_ini_line *line,
+static xb_status enter_section(struct profile *profile, const struct ini_line *line,
                                xb_error *error)
 {
     const struct xb_typed typed = xb_typed_of(line->name);
@@ -114,8 +123,7 @@ static const char *find_owner(const char *word, struct xb_arena *arena)
     return NULL;
 }
 
-static xb_status refuse_key(struct profile *profile, const struct xb_ini_line *line,
-                            xb_error *error)
+static xb_status refuse_key(struct profile *profile, const struct ini_line *line, xb_error *error)
 {
     const struct xb_setting_row *nearest = xb_setting_nearest(line->name);
     const char *owner = find_owner(line->name, &profile->arena);
@@ -143,7 +151,7 @@ static xb_status refuse_key(struct profile *profile, const struct xb_ini_line *l
 }
 
 static xb_status check_new(const struct profile *profile, const struct xb_section_entry *entry,
-                           const struct xb_ini_line *line, xb_error *error)
+                           const struct ini_line *line, xb_error *error)
 {
     for (size_t e = 0; e < profile->count; e++) {
         const struct xb_section_entry *earlier = &profile->entries[e];
@@ -159,7 +167,7 @@ static xb_status check_new(const struct profile *profile, const struct xb_sectio
 }
 
 /* Either `parameter` or `row` is NULL. */
-static xb_status read_value(struct profile *profile, const struct xb_ini_line *line,
+static xb_status read_value(struct profile *profile, const struct ini_line *line,
                             const struct xb_parameter *parameter, const struct xb_setting_row *row,
                             const char **text, xb_error *error)
 {
@@ -183,7 +191,7 @@ static xb_status read_value(struct profile *profile, const struct xb_ini_line *l
     return status;
 }
 
-static xb_status add_pair(struct profile *profile, const struct xb_ini_line *line, xb_error *error)
+static xb_status add_pair(struct profile *profile, const struct ini_line *line, xb_error *error)
 {
     const struct xb_parameter *parameter = xb_declarations_find(&profile->declared, line->name);
     const struct xb_setting_row *row = parameter ? NULL : find_setting(line->name);
@@ -207,21 +215,158 @@ static xb_status add_pair(struct profile *profile, const struct xb_ini_line *lin
     return XB_OK;
 }
 
+/* What the two callbacks of inih share. */
+struct ini_stream {
+    struct profile *profile;
+    const char *name;
+    const char *rest;       /* the text after the current line */
+    struct xb_scanner line; /* the current line, after its indentation */
+    int lines_given;
+    xb_status status;
+    xb_error *error;
+};
+
+static void advance_line(struct ini_stream *stream, int number)
+{
+    const size_t length = strcspn(stream->rest, "\n");
+
+    stream->line =
+        xb_scan_open(stream->rest, length, (struct xb_position){stream->name, (uint32_t)number, 1});
+    stream->rest += length + (stream->rest[length] == '\n');
+    xb_scan_skip_blanks(&stream->line);
+}
+
+/*
+ * inih gets each line with its look-alikes made ASCII, and without the indentation that would make
+ * it continue a value. Since inih names a section only together with a key, every line is followed
+ * by another, which after a section is an empty pair.
+ */
+static char *give_line(char *buffer, int size, void *data)
+{
+    struct ini_stream *stream = data;
+    const bool is_extra = stream->lines_given % 2 == 1;
+
+    if (stream->status != XB_OK || (!is_extra && !*stream->rest))
+        return NULL;
+    stream->lines_given++;
+    if (is_extra)
+        return xb_format(buffer, (size_t)size, "%s", stream->line.current == '[' ? "=" : "");
+    advance_line(stream, (stream->lines_given + 1) / 2);
+    /* A line that filled the buffer would make inih ask for its remainder. */
+    return xb_scan_copy_plain(stream->line, buffer, (size_t)size - 1);
+}
+
+/* Moves past the first of `marks`. */
+static struct xb_scanner after_mark(struct xb_scanner scanner, const char *marks)
+{
+    while (!strchr(marks, scanner.current))
+        xb_scan_advance(&scanner);
+    xb_scan_advance(&scanner);
+    return scanner;
+}
+
+static bool only_comment_left(struct xb_scanner scanner)
+{
+    xb_scan_skip_blanks(&scanner);
+    return strchr(";#", scanner.current) != NULL;
+}
+
+/*
+ * The value is taken from the file's own text, because inih's copy is cut at 200 bytes and knows no
+ * quotes. A comment needs a blank before it, so that a path can hold ; and #.
+ */
+static xb_status find_value(struct xb_scanner rest, struct xb_scanner *value,
+                            struct xb_position *position, xb_error *error)
+{
+    struct xb_scanner start = rest;
+
+    xb_scan_skip_blanks(&start);
+    *position = start.position;
+    if (start.current != '"') {
+        for (start = rest; rest.current; xb_scan_advance(&rest))
+            if (rest.current == ' ' && strchr(";#", xb_scan_peek(rest)))
+                break;
+        *value = xb_scan_trim(xb_scan_between(start, rest));
+        return XB_OK;
+    }
+
+    const struct xb_scanner inside = after_mark(start, "\"");
+
+    for (rest = inside; rest.current; xb_scan_advance(&rest)) {
+        if (rest.current == '"' && only_comment_left(after_mark(rest, "\""))) {
+            *value = xb_scan_between(inside, rest);
+            return XB_OK;
+        }
+    }
+    return XB_SCAN_FAIL(error, start, "put the whole value in quotes, or none of it",
+                        "the value does not end with its closing quote");
+}
+
+static xb_status take_pair(struct ini_stream *stream, const char *key)
+{
+    struct ini_line line = {.name = key, .name_position = stream->line.position};
+    struct xb_scanner value;
+
+    XB_TRY(find_value(after_mark(stream->line, "=:"), &value, &line.value_position, stream->error));
+    stream->line.end = value.end;
+    XB_TRY(xb_scan_check_utf8(stream->line, stream->error));
+
+    const struct xb_typed typed = xb_typed_between(value.at, value.end);
+
+    line.value =
+        xb_arena_printf(&stream->profile->arena, "%.*s", (int)xb_typed_length(typed), typed.start);
+    if (!line.value)
+        return XB_OUT_OF_MEMORY(stream->error);
+    return add_pair(stream->profile, &line, stream->error);
+}
+
+static xb_status take_section(struct ini_stream *stream, const char *section)
+{
+    const struct xb_scanner name = xb_scan_trim(after_mark(stream->line, "["));
+    const struct xb_scanner rest = xb_scan_trim(after_mark(name, "]"));
+    const struct ini_line line = {.name = section + strspn(section, " "),
+                                  .name_position = name.position};
+
+    /* inih would pass over it in silence. */
+    if (!only_comment_left(rest))
+        return XB_SCAN_FAIL(stream->error, rest, "give each key a line of its own",
+                            "%s follows the section's name", xb_scan_quote(rest).text);
+    XB_TRY(xb_scan_check_utf8(xb_scan_between(name, after_mark(name, "]")), stream->error));
+    return enter_section(stream->profile, &line, stream->error);
+}
+
+/* Returns 0 for a line that is malformed, as "[]" is. Other failures are left in the stream. */
+static int take_line(void *data, const char *section, const char *key, const char *value)
+{
+    struct ini_stream *stream = data;
+    const bool is_section = stream->line.current == '[';
+    const char *name = is_section ? section : key;
+
+    (void)value;
+    if (name[0])
+        stream->status = (is_section ? take_section : take_pair)(stream, name);
+    return name[0] != '\0';
+}
+
 static xb_status read_lines(struct profile *profile, const char *name, const char *text,
                             xb_error *error)
 {
-    for (struct xb_position position = {name, 1, 1}; *text; position.line++) {
-        const char *end = strchrnul(text, '\n');
-        struct xb_ini_line line;
+    struct ini_stream stream = {.profile = profile, .name = name, .rest = text, .error = error};
+    /* inih reads on after a malformed line, so that line comes before any other failure. */
+    const int malformed = ini_parse_stream(give_line, &stream, take_line, &stream);
 
-        XB_TRY(xb_ini_read_line(text, end, position, &profile->arena, &line, error));
-        if (line.kind == XB_INI_SECTION)
-            XB_TRY(enter_section(profile, &line, error));
-        if (line.kind == XB_INI_PAIR)
-            XB_TRY(add_pair(profile, &line, error));
-        text = end + (*end == '\n');
-    }
-    return XB_OK;
+    if (malformed < 0)
+        return XB_OUT_OF_MEMORY(error);
+    if (malformed == 0)
+        return stream.status;
+    stream.rest = text;
+    for (int number = 1; number <= (malformed + 1) / 2; number++)
+        advance_line(&stream, number);
+    (void)XB_SCAN_FAIL(error, stream.line, SYNTAX_HINT,
+                       "%s is neither a section nor a key with a value",
+                       xb_scan_quote(stream.line).text);
+    xb_scan_explain(xb_scan_between(stream.line, after_mark(stream.line, ";#")), error);
+    return XB_ERROR_INPUT;
 }
 
 static xb_status apply(struct profile *profile, struct xb_settings *settings, xb_error *error)
@@ -252,7 +397,7 @@ xb_status xb_settings_read_profile(xb_settings *settings, xb_error *error)
 
     xb_status status = xb_input_read(path, &text, error);
 
-    /* A variable that was set long ago is easily forgotten. */
+    /* The user may have forgotten a variable that names the profile. */
     if (status == XB_ERROR_INPUT && !error->hint[0])
         xb_error_hint(error, "it is the profile that %s names",
                       xb_settings_entry(settings, xb_setting_find("profile"))->source);

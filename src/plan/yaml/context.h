@@ -138,6 +138,11 @@ xb_status xb_yaml_route(const struct xb_yaml_context *context, const struct xb_y
 xb_status xb_yaml_line(const struct xb_yaml_context *context, struct xb_yaml_value value,
                        struct xb_line *line);
 
+/* ---- tests.c ---- */
+
+/* Reads a plan's `tests`: single tests, groups of them, and generators. */
+xb_status xb_yaml_tests(const struct xb_yaml_context *context, const struct xb_yaml *root);
+
 /* ---- transfers.c ---- */
 
 /* The `line` or the `transfers` of one test. Everything lies in the context's arena. */

@@ -4,12 +4,13 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/typed.h"
+#include "base/utf8.h"
 #include "input/decode.h"
 #include "plan/yaml/dictionary.h"
-#include "plan/yaml/map.h"
 #include "plan/yaml/source.h"
 
-/* A node, and what it would come to with its aliases written out. */
+/* A value, and the size that it would have with its aliases written out. */
 struct subtree {
     struct xb_yaml *yaml_node;
     size_t values;
@@ -44,8 +45,8 @@ static struct xb_position position_of(const struct loader *loader, const yaml_ev
                                 (uint32_t)event->start_mark.column + 1};
 }
 
-static xb_status admit(struct loader *loader, const yaml_event_t *event, size_t values,
-                       size_t height)
+static xb_status check_limits(struct loader *loader, const yaml_event_t *event, size_t values,
+                              size_t height)
 {
     if (event->type == YAML_ALIAS_EVENT || !loader->counts_only_aliases)
         loader->values += values;
@@ -92,7 +93,7 @@ static xb_status attach(struct loader *loader, struct subtree tree, const char *
     return XB_OK;
 }
 
-/* One that leaves a value as it reads, such as the !!str that some emitters write. */
+/* Whether the tag changes nothing, like the !!str that some emitters write. */
 static bool is_plain_tag(const char *tag)
 {
     static const char *const plain[] = {YAML_STR_TAG,  YAML_INT_TAG, YAML_FLOAT_TAG,
@@ -115,18 +116,18 @@ static xb_status make_yaml_node(struct loader *loader, const yaml_event_t *event
     if (tag && !is_plain_tag((const char *)tag))
         return XB_YAML_FAIL(loader->error, &yaml_node, "put a value that starts with ! in quotes",
                             "YAML tags are not supported");
-    XB_TRY(admit(loader, event, tree->values, tree->height));
+    XB_TRY(check_limits(loader, event, tree->values, tree->height));
     tree->yaml_node = xb_arena_copy(loader->arena, &yaml_node, 1, sizeof yaml_node);
     return tree->yaml_node ? XB_OK : XB_OUT_OF_MEMORY(loader->error);
 }
 
-/* Counted back from the end, because an anchor may stand at the start. */
+/* The column is counted back from the end, because an anchor may stand at the start. */
 static uint32_t text_column(const yaml_event_t *event)
 {
-    size_t width = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE ? 0 : 1;
+    const size_t width =
+        xb_utf8_count((const char *)event->data.scalar.value, event->data.scalar.length) +
+        (event->data.scalar.style != YAML_PLAIN_SCALAR_STYLE);
 
-    for (const yaml_char_t *byte = event->data.scalar.value; *byte; byte++)
-        width += (*byte & 0xC0) != 0x80;
     if (event->start_mark.line != event->end_mark.line || width > event->end_mark.column)
         return 0;
     return (uint32_t)(event->end_mark.column - width) + 1;
@@ -164,7 +165,7 @@ static xb_status load_alias(struct loader *loader, const yaml_event_t *event)
                             "mark an earlier value with &name, or put a value that starts with * "
                             "in quotes",
                             "no anchor &%.64s ends before this alias", anchor);
-    XB_TRY(admit(loader, event, tree->values, tree->height));
+    XB_TRY(check_limits(loader, event, tree->values, tree->height));
     return attach(loader, *tree, NULL);
 }
 
@@ -183,6 +184,98 @@ static xb_status open_frame(struct loader *loader, const yaml_event_t *event,
     return XB_OK;
 }
 
+struct pairs {
+    const struct xb_yaml *keys[XB_YAML_MAX_KEYS];
+    const struct xb_yaml *values[XB_YAML_MAX_KEYS];
+    size_t count;
+};
+
+static size_t find_key(const struct pairs *pairs, const char *key)
+{
+    size_t k = 0;
+
+    while (k < pairs->count && strcmp(pairs->keys[k]->text, key) != 0)
+        k++;
+    return k;
+}
+
+static xb_status add_pair(struct pairs *pairs, const struct xb_yaml *key,
+                          const struct xb_yaml *value, xb_error *error)
+{
+    if (pairs->count == XB_YAML_MAX_KEYS)
+        return XB_YAML_FAIL(error, key, "", "a map can have at most %d keys", XB_YAML_MAX_KEYS);
+    pairs->keys[pairs->count] = key;
+    pairs->values[pairs->count++] = value;
+    return XB_OK;
+}
+
+static xb_status add_written_pair(struct pairs *pairs, const struct xb_yaml *key,
+                                  const struct xb_yaml *value, xb_error *error)
+{
+    XB_TRY(xb_yaml_expect(key, XB_YAML_SCALAR, "a key", error));
+
+    const size_t k = find_key(pairs, key->text);
+
+    if (k < pairs->count)
+        return XB_YAML_FAIL(error, key, "remove one, or start a new item of the list with \"- \"",
+                            "the key %s is repeated; it was first given at line %u, column %u",
+                            xb_typed_quote(xb_typed_of(key->text)).text,
+                            pairs->keys[k]->position.line, pairs->keys[k]->position.column);
+    return add_pair(pairs, key, value, error);
+}
+
+/* The map's own keys win, and then those of the earlier map. */
+static xb_status merge(struct pairs *pairs, const struct xb_yaml *merged, xb_error *error)
+{
+    const bool is_list = merged->kind == XB_YAML_LIST;
+
+    for (size_t m = 0; m < (is_list ? merged->count : 1); m++) {
+        const struct xb_yaml *map = is_list ? merged->items[m] : merged;
+
+        XB_TRY(xb_yaml_expect(map, XB_YAML_MAP, "what << merges", error));
+        for (size_t k = 0; k < map->count; k++)
+            if (find_key(pairs, map->keys[k]->text) == pairs->count)
+                XB_TRY(add_pair(pairs, map->keys[k], map->items[k], error));
+    }
+    return XB_OK;
+}
+
+/*
+ * `written` holds each key and then its value. Merged keys come first in the map, so that a
+ * matrix's own axes can use those that it merges.
+ */
+static xb_status fill_map(struct xb_yaml *map, const struct xb_yaml *const *written,
+                          size_t pair_count, struct xb_arena *arena, xb_error *error)
+{
+    struct pairs pairs;
+
+    pairs.count = 0;
+    for (size_t p = 0; p < pair_count; p++)
+        XB_TRY(add_written_pair(&pairs, written[2 * p], written[2 * p + 1], error));
+
+    const size_t mark = find_key(&pairs, "<<");
+
+    if (mark < pair_count)
+        XB_TRY(merge(&pairs, written[2 * mark + 1], error));
+
+    const struct xb_yaml **keys = xb_arena_alloc(arena, pairs.count, sizeof(struct xb_yaml *));
+    const struct xb_yaml **values = xb_arena_alloc(arena, pairs.count, sizeof(struct xb_yaml *));
+
+    if (!keys || !values)
+        return XB_OUT_OF_MEMORY(error);
+    for (size_t p = 0; p < pairs.count; p++) {
+        const size_t from = (p + pair_count) % pairs.count;
+
+        if (from != mark) {
+            keys[map->count] = pairs.keys[from];
+            values[map->count++] = pairs.values[from];
+        }
+    }
+    map->keys = keys;
+    map->items = values;
+    return XB_OK;
+}
+
 static xb_status close_frame(struct loader *loader)
 {
     const struct frame *frame = &loader->frames[--loader->depth];
@@ -191,7 +284,7 @@ static xb_status close_frame(struct loader *loader)
     struct xb_yaml *yaml_node = frame->tree.yaml_node;
 
     if (yaml_node->kind == XB_YAML_MAP) {
-        XB_TRY(xb_yaml_fill_map(yaml_node, children, count / 2, loader->arena, loader->error));
+        XB_TRY(fill_map(yaml_node, children, count / 2, loader->arena, loader->error));
     } else {
         yaml_node->items = xb_arena_copy(loader->arena, children, count, sizeof(struct xb_yaml *));
         yaml_node->count = count;
@@ -246,6 +339,13 @@ static xb_status load_events(struct loader *loader, const char *text)
     return status;
 }
 
+static bool is_plain_ascii(const char *text)
+{
+    while (*text == '\n' || (*text >= ' ' && *text <= '~'))
+        text++;
+    return *text == '\0';
+}
+
 xb_status xb_yaml_load(const char *name, const char *text, struct xb_arena *arena,
                        const struct xb_yaml **root, xb_error *error)
 {
@@ -255,19 +355,17 @@ xb_status xb_yaml_load(const char *name, const char *text, struct xb_arena *aren
                             .counts_only_aliases = xb_is_shown_plan(text)};
     const struct xb_yaml nothing = {.position = {loader.name, 1, 1}, .text = ""};
     const struct xb_yaml *empty = xb_arena_copy(arena, &nothing, 1, sizeof nothing);
-    struct xb_text mended = {0};
+    const bool is_ready = is_plain_ascii(text);
+    struct xb_text normalized = {0};
+    xb_status status = empty ? XB_OK : XB_OUT_OF_MEMORY(error);
 
-    xb_yaml_mend(text, &mended);
-
-    xb_status status;
-
-    if (mended.failed || arena->failed)
-        status = XB_OUT_OF_MEMORY(error);
-    else
-        status = load_events(&loader, xb_text_string(&mended));
+    if (status == XB_OK && !is_ready)
+        status = xb_yaml_normalize(name, text, &normalized, error);
+    if (status == XB_OK)
+        status = load_events(&loader, is_ready ? text : xb_text_string(&normalized));
     if (status == XB_OK)
         *root = loader.root ? loader.root : empty;
-    xb_text_free(&mended);
+    xb_text_free(&normalized);
     xb_dictionary_free(&loader.anchors);
     free(loader.children);
     return status;

@@ -1,4 +1,5 @@
-/* A YAML file as a tree with positions. Aliases are shared nodes, and merge keys are resolved. */
+/* A YAML file as a tree with positions. An alias points to its anchor's value; merges are resolved.
+ */
 #ifndef XB_PLAN_YAML_DOCUMENT_H
 #define XB_PLAN_YAML_DOCUMENT_H
 
@@ -8,8 +9,8 @@
 #define XB_YAML_MAX_DEPTH 32
 #define XB_YAML_MAX_KEYS 256
 /*
- * With aliases written out. Text counts once more for every XB_YAML_VALUE_BYTES. In a plan that
- * `show` wrote, only aliases count.
+ * The values in a file, with its aliases written out. Text counts once more for every
+ * XB_YAML_VALUE_BYTES. In a plan that `show` wrote, only aliases count.
  */
 #define XB_YAML_MAX_VALUES 1000000
 #define XB_YAML_VALUE_BYTES 64
@@ -30,7 +31,7 @@ struct xb_yaml {
 /* Every failure here is XB_ERROR_INPUT with a position, or XB_ERROR_MEMORY. */
 
 /*
- * `text` is clean UTF-8, as from xb_input_decode. The tree lies in the arena, and its positions
+ * `text` is as xb_input_decode gives it. The tree lies in the arena, and its positions
  * point to `name`.
  */
 xb_status xb_yaml_load(const char *name, const char *text, struct xb_arena *arena,
@@ -39,11 +40,11 @@ xb_status xb_yaml_load(const char *name, const char *text, struct xb_arena *aren
 /* NULL if the map lacks the key, or `map` is NULL. */
 const struct xb_yaml *xb_yaml_get(const struct xb_yaml *map, const char *key);
 
-/* `what` names the node in the message: "a test", "arguments". */
+/* `what` names the value in the message: "a test", "arguments". */
 xb_status xb_yaml_expect(const struct xb_yaml *yaml_node, enum xb_yaml_kind kind, const char *what,
                          xb_error *error);
 
-/* It must be a map with no key outside `known`, which ends with NULL. Suggests the nearest. */
+/* Demands a map with no key outside `known`, which ends with NULL. Suggests the nearest. */
 xb_status xb_yaml_check_keys(const struct xb_yaml *yaml_node, const char *const *known,
                              const char *what, xb_error *error);
 
@@ -51,10 +52,8 @@ xb_status xb_yaml_check_keys(const struct xb_yaml *yaml_node, const char *const 
 void xb_yaml_hint_words(const char *typed, const char *const *known, const char *plural,
                         xb_error *error);
 
-/* Sets XB_ERROR_INPUT at the node's position, with a hint, and yields it. */
+/* Sets XB_ERROR_INPUT at the value's position, with a hint, and yields it. */
 #define XB_YAML_FAIL(error, yaml_node, advice, ...)                                                \
-    (xb_error_set(error, XB_ERROR_INPUT, __VA_ARGS__),                                             \
-     xb_error_locate(error, (yaml_node)->position), xb_error_hint(error, "%s", advice),            \
-     XB_ERROR_INPUT)
+    XB_FAIL_AT_WITH_HINT(error, (yaml_node)->position, advice, __VA_ARGS__)
 
 #endif

@@ -6,7 +6,7 @@
 #include "input/decode.h"
 #include "plan/check/devices.h"
 #include "plan/presets/parameters.h"
-#include "plan/yaml/tests.h"
+#include "plan/yaml/context.h"
 #include "settings/dialects.h"
 
 #define VERSION_HINT "start the file with version: 1"

@@ -23,19 +23,15 @@ static struct xb_scanner scan(struct xb_yaml_value value)
 {
     const struct xb_position start = {is_verbatim(value) ? value.yaml_node->position.file : NULL,
                                       value.yaml_node->position.line, value.yaml_node->text_column};
-    struct xb_scanner scanner = xb_scan_open(value.text, strlen(value.text), start);
 
-    xb_scan_skip_blanks(&scanner);
-
-    struct xb_scanner after = xb_scan_last(scanner);
-
-    xb_scan_advance(&after);
-    return xb_scan_between(scanner, after);
+    return xb_scan_trim(xb_scan_open(value.text, strlen(value.text), start));
 }
 
 static xb_status locate(const struct xb_yaml_context *context, struct xb_yaml_value value,
                         xb_status status)
 {
+    if (status == XB_ERROR_INPUT)
+        xb_scan_explain(scan(value), context->error);
     return is_verbatim(value) ? status : xb_yaml_locate(context, value.yaml_node, NULL, status);
 }
 

@@ -1,200 +1,279 @@
-#include <string.h>
-
-#include "input/scanner.h"
+/*
+ * A pasted look-alike must become ASCII between the values of a plan, and stay as it is inside
+ * them. libyaml tells which is which: it scans a mask of the text, in which each visible character
+ * is one ASCII byte. The result is the original text within its tokens, and the mask between them.
+ */
 #include "plan/yaml/source.h"
 
-#define NO_BLOCK SIZE_MAX
+#include <string.h>
 
-/* It follows just enough of YAML to tell punctuation from the inside of a value. */
-struct mender {
-    struct xb_scanner rest; /* of the line */
-    const char *taken;      /* how far the line has been copied or replaced */
+#include "base/utf8.h"
+#include "input/decode.h"
+#include "input/scanner.h"
+#include "plan/yaml/document.h"
+
+/* In the mask, a character that means nothing to YAML. */
+#define FILLER 'x'
+
+static bool is_ascii(struct xb_scanner scanner)
+{
+    return (unsigned char)*scanner.at < 0x80;
+}
+
+static bool is_at(struct xb_scanner scanner, const char *character)
+{
+    return strncmp(scanner.at, character, strlen(character)) == 0;
+}
+
+/* If a curly quote opens here and closes on this line, counts the characters of it all; else 0. */
+static size_t curly_quoted_length(struct xb_scanner scanner)
+{
+    if (scanner.current != '"' || is_ascii(scanner) || is_at(scanner, "’"))
+        return 0;
+
+    const bool is_single = is_at(scanner, "‘") || is_at(scanner, "‚");
+
+    for (size_t length = 2; scanner.current && *scanner.at != '\n'; length++) {
+        xb_scan_advance(&scanner);
+        if (scanner.current != '"')
+            continue;
+        if (!is_at(scanner, "'") && !is_at(scanner, "’"))
+            return length;
+        /* An apostrophe inside a word closes nothing. */
+        if (is_single && strchr(" ,:]}", xb_scan_peek(scanner)))
+            return length;
+    }
+    return 0;
+}
+
+static void mask_line(struct xb_scanner line, struct xb_text *mask)
+{
+    struct xb_scanner first = line;
+    size_t quoted = 0;    /* the characters that are left of a text in curly quotes */
+    bool has_key = false; /* a further colon is part of a value, unless a plain blank follows it */
+    char masked = '\0';
+
+    xb_scan_skip_blanks(&first);
+    for (; line.current; xb_scan_advance(&line)) {
+        const bool after_colon = masked == ':';
+
+        quoted = quoted > 1 ? quoted - 1 : curly_quoted_length(line);
+        if (line.current == ' ' && after_colon && has_key && !is_ascii(line))
+            masked = FILLER;
+        else if (line.current == ' ') /* a tab that indents is left for libyaml to refuse */
+            masked =
+                *line.at == '\t' && line.at < first.at && !strchr("#", first.current) ? '\t' : ' ';
+        else if (line.current == '-' && line.at == first.at)
+            masked = '-';
+        else if (!is_ascii(line) || line.current == XB_FOREIGN)
+            masked = FILLER;
+        else
+            masked = quoted > 0 && strchr(",:#[]{}", *line.at) ? FILLER : *line.at;
+        has_key = (has_key || (after_colon && masked == ' ')) && masked != ',' && masked != '{';
+        xb_text_append(mask, &masked, 1);
+    }
+}
+
+/* Walks through the text and its mask together, and copies each character from one of them. */
+struct copier {
+    struct xb_scanner text;
+    const char *mask;
+    size_t index; /* in the mask, of the text's current character */
+    bool in_indentation;
     struct xb_text *out;
-    size_t flow_depth;
-    size_t key_indent;   /* of the latest key or dash outside brackets */
-    size_t block_indent; /* lines indented beyond this belong to a "|" or ">" value */
-    char quote;          /* that is open, or 0 */
 };
 
-static bool at_one_of(struct xb_scanner scanner, const char *ascii)
+static void copy_until(struct copier *copier, size_t end, bool from_text)
 {
-    return scanner.current && strchr(ascii, *scanner.at);
-}
+    for (; copier->index < end && copier->text.current; copier->index++) {
+        const char *masked = &copier->mask[copier->index];
+        const char *at = copier->text.at;
+        /* Zero-width characters at the end of a token stay only if they may belong to an emoji. */
+        const bool is_alone = copier->index + 1 == end && is_ascii(copier->text);
 
-static bool before_blank(struct xb_scanner scanner)
-{
-    const char next = xb_scan_peek(scanner);
-
-    return next == ' ' || next == '\0';
-}
-
-static void copy(struct mender *mender)
-{
-    xb_text_append(mender->out, mender->taken, (size_t)(mender->rest.next - mender->taken));
-    mender->taken = mender->rest.next;
-    xb_scan_advance(&mender->rest);
-}
-
-static void replace(struct mender *mender, char character)
-{
-    xb_text_append(mender->out, &character, 1);
-    mender->taken = mender->rest.next;
-    xb_scan_advance(&mender->rest);
-}
-
-static void copy_rest(struct mender *mender)
-{
-    while (mender->rest.current)
-        copy(mender);
-}
-
-/* Whether only blanks lie between here and what ends a value. */
-static bool at_value_end(const struct mender *mender, struct xb_scanner ahead)
-{
-    const bool after_blank = ahead.current == ' ';
-
-    xb_scan_skip_blanks(&ahead);
-    return !ahead.current || (after_blank && at_one_of(ahead, "#")) ||
-           (mender->flow_depth > 0 && at_one_of(ahead, ",]}"));
-}
-
-/* A tab that indents something is left to be refused, since its width is anyone's guess. */
-static void mend_indentation(struct mender *mender)
-{
-    struct xb_scanner ahead = mender->rest;
-
-    xb_scan_skip_blanks(&ahead);
-
-    const bool matters = ahead.current && !at_one_of(ahead, "#") && mender->flow_depth == 0;
-
-    while (mender->rest.current == ' ')
-        replace(mender, matters && *mender->rest.at == '\t' ? '\t' : ' ');
-}
-
-static void copy_quoted(struct mender *mender)
-{
-    while (mender->quote && mender->rest.current) {
-        if (*mender->rest.at == mender->quote)
-            mender->quote = '\0';
-        else if (mender->quote == '"' && *mender->rest.at == '\\')
-            copy(mender);
-        if (mender->rest.current)
-            copy(mender);
+        xb_scan_advance(&copier->text);
+        copier->in_indentation &= *masked == ' ';
+        if (from_text && !copier->in_indentation)
+            xb_text_append(copier->out, at, is_alone ? 1 : (size_t)(copier->text.at - at));
+        else
+            xb_text_append(copier->out, masked, 1);
+        copier->in_indentation |= *masked == '\n';
     }
 }
 
-static bool at_apostrophe(struct xb_scanner scanner)
+static void copy_quote(struct copier *copier, char quote)
 {
-    return at_one_of(scanner, "'") || strncmp(scanner.at, "’", strlen("’")) == 0;
+    xb_text_append(copier->out, &quote, 1);
+    xb_scan_advance(&copier->text);
+    copier->index++;
 }
 
-/* Straightens curly quotes that enclose a whole value, and hold no quote of their own kind. */
-static bool mend_quotes(struct mender *mender)
+static void copy_token(struct copier *copier, const yaml_token_t *token)
 {
-    struct xb_scanner close = mender->rest;
-    bool has_apostrophe = false;
+    const size_t end = token->end_mark.index;
 
-    if (close.current != '"' || at_apostrophe(close))
-        return false;
-    for (xb_scan_advance(&close); close.current; xb_scan_advance(&close)) {
-        struct xb_scanner after = close;
+    copy_until(copier, token->start_mark.index, false);
+    if (token->type != YAML_SCALAR_TOKEN || end <= copier->index ||
+        curly_quoted_length(copier->text) != end - copier->index) {
+        copy_until(copier, end, token->type != YAML_BLOCK_ENTRY_TOKEN);
+        return;
+    }
 
-        xb_scan_advance(&after);
-        if (close.current == '"' && at_value_end(mender, after))
+    const bool has_apostrophe = memchr(copier->mask + copier->index, '\'', end - 1 - copier->index);
+
+    copier->in_indentation = false;
+    copy_quote(copier, has_apostrophe ? '"' : '\'');
+    copy_until(copier, end - 1, true);
+    copy_quote(copier, has_apostrophe ? '"' : '\'');
+}
+
+static xb_status copy_tokens(const char *name, const char *text, const struct xb_text *mask,
+                             struct xb_text *out, xb_error *error)
+{
+    struct copier copier = {xb_scan_open(text, strlen(text), (struct xb_position){0}),
+                            xb_text_string(mask), 0, true, out};
+    xb_status status = XB_OK;
+    yaml_parser_t parser;
+
+    if (mask->failed || !yaml_parser_initialize(&parser))
+        return XB_OUT_OF_MEMORY(error);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)copier.mask, mask->length);
+    /* libyaml's time grows with the square of the nesting. The loader refuses such a depth. */
+    for (int depth = 0; depth <= XB_YAML_MAX_DEPTH;) {
+        yaml_token_t token;
+
+        if (!yaml_parser_scan(&parser, &token))
+            status = xb_yaml_explain(&parser, name, text, error);
+        if (token.type == YAML_NO_TOKEN)
             break;
-        if (close.current == '"' && !at_apostrophe(close))
-            return false;
-        has_apostrophe |= at_one_of(close, "'");
+        depth += token.type == YAML_FLOW_SEQUENCE_START_TOKEN ||
+                 token.type == YAML_FLOW_MAPPING_START_TOKEN;
+        depth -= depth > 0 && (token.type == YAML_FLOW_SEQUENCE_END_TOKEN ||
+                               token.type == YAML_FLOW_MAPPING_END_TOKEN);
+        copy_token(&copier, &token);
+        yaml_token_delete(&token);
     }
-    if (!close.current)
-        return false;
-    replace(mender, has_apostrophe ? '"' : '\'');
-    while (mender->rest.at < close.at)
-        copy(mender);
-    replace(mender, has_apostrophe ? '"' : '\'');
-    return true;
+    yaml_parser_delete(&parser);
+    if (out->failed)
+        return XB_OUT_OF_MEMORY(error);
+    return status;
 }
 
-/* Returns whether it was a key. Only a key's colon is mended: in a value it is the user's text. */
-static bool copy_plain(struct mender *mender, bool may_be_key)
+xb_status xb_yaml_normalize(const char *name, const char *text, struct xb_text *normalized,
+                            xb_error *error)
 {
-    bool after_blank = false;
+    struct xb_text mask = {0};
 
-    mender->taken = mender->rest.at;
-    do {
-        after_blank = mender->rest.current == ' ';
-        copy(mender);
-        if (may_be_key && mender->rest.current == ':' && before_blank(mender->rest)) {
-            replace(mender, ':');
-            return true;
+    for (const char *line = text; *line;) {
+        const size_t length = strcspn(line, "\n");
+        const bool is_ended = line[length] == '\n';
+
+        mask_line(xb_scan_open(line, length, (struct xb_position){0}), &mask);
+        xb_text_append(&mask, "\n", is_ended);
+        line += length + is_ended;
+    }
+
+    const xb_status status = copy_tokens(name, text, &mask, normalized, error);
+
+    xb_text_free(&mask);
+    return status;
+}
+
+#define INDENT_HINT "the items of a list, and the keys of a map, must start in the same column"
+
+/* The first row applies whose `complaint` is in libyaml's message, and whose `sign` is on the line.
+ */
+static const struct {
+    const char *complaint;
+    const char *sign;
+    const char *hint;
+} typo_hints[] = {
+    {"flow", "${", "inside [ ] or { }, put a value that holds ${...} in quotes: \"G${gpu}\""},
+    {"alias", "*", "a value that starts with * must be in quotes"},
+    {"", "“", "replace the curly quotes with straight ones"},
+    {"", "”", "replace the curly quotes with straight ones"},
+    {"quoted scalar", "’", "replace the curly quotes with straight ones"},
+    {"quoted scalar", "", "close the quote; between double quotes, write a backslash as \\\\"},
+    {"flow", "",
+     "close each [ and {, and put commas between items; inside them, a value that holds "
+     "brackets or commas must be in quotes: \"G[0,1]\""},
+    {"mapping values", "", "put a value that holds \": \" in quotes; " INDENT_HINT},
+    {"simple key", "", "write key: value, with a space after the colon"},
+    {"block", "", INDENT_HINT},
+    {"cannot start", "", "put the value in quotes"},
+};
+
+static struct xb_typed line_at(const char *text, size_t index)
+{
+    for (; index > 0 && *text; index--) {
+        text = strchrnul(text, '\n');
+        text += *text == '\n';
+    }
+    return (struct xb_typed){text, strchrnul(text, '\n')};
+}
+
+static bool holds(struct xb_typed line, const char *sign)
+{
+    return memmem(line.start, xb_typed_length(line), sign, strlen(sign)) != NULL;
+}
+
+static void add_hint(const char *complaint, struct xb_typed line, xb_error *error)
+{
+    for (size_t s = 0; s < XB_COUNT(typo_hints); s++) {
+        if (strstr(complaint, typo_hints[s].complaint) && holds(line, typo_hints[s].sign)) {
+            xb_error_hint(error, "%s", typo_hints[s].hint);
+            return;
         }
-    } while ((after_blank && mender->rest.current == ' ') || !at_value_end(mender, mender->rest));
-    return false;
-}
-
-static void mend_tokens(struct mender *mender)
-{
-    bool in_value = false;
-
-    for (copy_quoted(mender); mender->rest.current; copy_quoted(mender)) {
-        const struct xb_scanner here = mender->rest;
-
-        if (here.current == ' ') {
-            replace(mender, ' ');
-        } else if (at_one_of(here, "#")) {
-            copy_rest(mender);
-        } else if (at_one_of(here, "|>") && mender->flow_depth == 0) {
-            mender->block_indent = mender->key_indent;
-            copy_rest(mender);
-        } else if (here.current == '-' && before_blank(here) && !in_value) {
-            mender->key_indent = here.position.column - 1;
-            replace(mender, '-');
-        } else if (at_one_of(here, "[{]},:")) {
-            mender->flow_depth += at_one_of(here, "[{");
-            mender->flow_depth -= at_one_of(here, "]}") && mender->flow_depth > 0;
-            in_value = at_one_of(here, ":");
-            replace(mender, here.current);
-        } else if (at_one_of(here, "\"'")) {
-            mender->quote = *here.at;
-            replace(mender, *here.at);
-        } else if (at_one_of(here, "&*!")) {
-            while (mender->rest.current && mender->rest.current != ' ' &&
-                   !at_one_of(mender->rest, ",]}"))
-                copy(mender);
-        } else if (!mend_quotes(mender) && copy_plain(mender, !in_value)) {
-            mender->key_indent = here.position.column - 1;
-            in_value = true;
-        }
     }
 }
 
-static void mend_line(struct mender *mender)
+static xb_status refuse_character(const yaml_parser_t *parser, const char *name, const char *text,
+                                  xb_error *error)
 {
-    mend_indentation(mender);
+    const char *at = text + parser->problem_offset;
+    /* libyaml may point at a later byte of a sequence that is not valid. */
+    const char *invalid = xb_utf8_find_invalid(text, strchr(text, '\0'));
 
-    const size_t indent = mender->rest.position.column - 1;
-
-    if (mender->rest.current && indent <= mender->block_indent)
-        mender->block_indent = NO_BLOCK;
-    if (mender->block_indent == NO_BLOCK)
-        mend_tokens(mender);
-    else
-        copy_rest(mender);
+    if (invalid && invalid <= at)
+        return xb_refuse_byte(xb_input_position(name, text, invalid), *invalid, error);
+    return XB_FAIL_AT(error, XB_ERROR_INPUT, xb_input_position(name, text, at),
+                      "YAML does not allow the character U+%04X", parser->problem_value);
 }
 
-void xb_yaml_mend(const char *text, struct xb_text *mended)
+xb_status xb_yaml_explain(const yaml_parser_t *parser, const char *name, const char *text,
+                          xb_error *error)
 {
-    struct mender mender = {.out = mended, .block_indent = NO_BLOCK};
+    if (parser->error == YAML_MEMORY_ERROR)
+        return XB_OUT_OF_MEMORY(error);
+    if (parser->error == YAML_READER_ERROR)
+        return refuse_character(parser, name, text, error);
 
-    while (*text) {
-        const size_t length = (size_t)(strchrnul(text, '\n') - text);
+    const char *context = parser->context ? parser->context : "";
+    /* libyaml notices an unclosed quote or bracket far from its start, which is the better
+     * position. */
+    const bool unclosed = strstr(context, "quoted") || strstr(context, "simple key") ||
+                          (*context && !*line_at(text, parser->problem_mark.line).start);
+    const yaml_mark_t mark = unclosed ? parser->context_mark : parser->problem_mark;
+    const struct xb_typed line = line_at(text, mark.line);
+    const size_t spaces = strspn(line.start, " ");
+    struct xb_position position = {name, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+    char complaint[256];
 
-        mender.rest = xb_scan_open(text, length, (struct xb_position){.column = 1});
-        mender.taken = text;
-        /* A Markdown fence that was pasted with the plan. No YAML can start with one. */
-        if (mender.quote || strncmp(text, "```", strlen("```")) != 0)
-            mend_line(&mender);
-        xb_text_append(mended, "\n", 1);
-        text += length + (text[length] == '\n');
+    if (line.start[spaces] == '\t') {
+        position.column = (uint32_t)spaces + 1;
+        xb_error_set(error, XB_ERROR_INPUT, "this line is indented with a tab");
+        xb_error_hint(error, "YAML is indented with spaces only");
+    } else {
+        xb_format(complaint, sizeof complaint, "%s%s%s", parser->problem, *context ? " " : "",
+                  context);
+        xb_error_set(error, XB_ERROR_INPUT, "not valid YAML: %s", complaint);
+        if (*context && !unclosed && parser->context_mark.line != mark.line)
+            xb_error_set(error, XB_ERROR_INPUT, "not valid YAML: %s that starts on line %zu",
+                         complaint, parser->context_mark.line + 1);
+        add_hint(complaint, line, error);
     }
+    xb_error_locate(error, position);
+    position.column = 1;
+    xb_scan_explain(xb_scan_open(line.start, strcspn(line.start, "#\n"), position), error);
+    return XB_ERROR_INPUT;
 }

@@ -1,4 +1,4 @@
-/* The slips that pasting and word processors put into YAML: mending them, or naming them. */
+/* The text that libyaml parses: preparing pasted text for it, and explaining its errors. */
 #ifndef XB_PLAN_YAML_SOURCE_H
 #define XB_PLAN_YAML_SOURCE_H
 
@@ -8,12 +8,14 @@
 #include "base/text.h"
 
 /*
- * Appends `text` with look-alike blanks, dashes and quotes made ASCII wherever they stand for
- * YAML's own punctuation. Values keep their text, and every character keeps its line.
+ * Appends `text` with look-alike blanks, dashes and quotes made ASCII where they stand for YAML's
+ * own punctuation. Values keep their text, and each visible character its line and column. A syntax
+ * error may be found here already.
  */
-void xb_yaml_mend(const char *text, struct xb_text *mended);
+xb_status xb_yaml_normalize(const char *name, const char *text, struct xb_text *normalized,
+                            xb_error *error);
 
-/* Describes why the parser of `text` failed. */
+/* Sets the error for a parser of `text` that has failed, and returns its status. */
 xb_status xb_yaml_explain(const yaml_parser_t *parser, const char *name, const char *text,
                           xb_error *error);
 

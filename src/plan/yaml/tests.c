@@ -1,5 +1,4 @@
-#include "plan/yaml/tests.h"
-
+/* Reading a plan's `tests`. */
 #include <string.h>
 
 #include "plan/check/check.h"

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include <locale.h>
 #include <string.h>
 
 #include "base/macros.h"
@@ -40,11 +41,25 @@ static void malformed_bytes_are_refused(void **state)
         assert_int_equal(xb_utf8_decode(cases[c], cases[c] + strlen(cases[c]), &code), 0);
 }
 
+static void text_is_measured_in_the_c_locale_and_leaves_it_so(void **state)
+{
+    const char *text = "é中e\u0301\xFF";
+
+    (void)state;
+    assert_int_equal(xb_utf8_count(text, strlen(text)), 5);
+    assert_int_equal(xb_utf8_width("中", strlen("中")), 2);
+    assert_int_equal(xb_utf8_width("e\u0301\xFF", 4), 2);
+    assert_ptr_equal(xb_utf8_find_invalid(text, strchr(text, '\0')), strchr(text, '\xFF'));
+    assert_true(uselocale(NULL) == LC_GLOBAL_LOCALE);
+    assert_string_equal(setlocale(LC_ALL, NULL), "C");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_length_decodes_unless_it_is_cut_short),
         cmocka_unit_test(malformed_bytes_are_refused),
+        cmocka_unit_test(text_is_measured_in_the_c_locale_and_leaves_it_so),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -82,6 +82,11 @@ static void pasted_punctuation_is_read_as_it_looks(void **state)
     assert_tree("a: “G${n}”\nb: {c: ‘x, y’, d: “it's”}\ne:\n– 1",
                 "(a=G${n}|b=(c=x, y|d=it's)|e=(1))");
     assert_tree("a: 1\n\t\n\t# comment\nb:\t2", "(a=1|b=2)");
+    assert_tree("a:\n-\tb # caf\xE9\n- [“c, d”, „e“, ‘it’s’]\n- “f”:" NBSP "«g: #h»",
+                "(a=(b|(c, d|e|it’s)|(f=g: #h)))");
+    assert_tree("\u200Ba\u200B: '1'\u200B\nb: |\n" NBSP NBSP "c\n" NBSP NBSP "d\n" NBSP
+                "\ne: f\n" NBSP "g",
+                "(a=1|b=c\nd\n|e=f g)");
 }
 
 static void values_keep_their_own_punctuation(void **state)
@@ -90,9 +95,13 @@ static void values_keep_their_own_punctuation(void **state)
     assert_tree("a: “b” or “c”\nd: e:" NBSP "f" NBSP "g\nh: \"“i”:" NBSP "\"\nj: |\n  k:" NBSP
                 "“l”\nm:" NBSP "n",
                 "(a=“b” or “c”|d=e:" NBSP "f" NBSP "g|h=“i”:" NBSP "|j=k:" NBSP "“l”\n|m=n)");
+    assert_tree("a: – b → c\nd: [—, \"e, “f”, g\", 'h “i', 'j”']\nk: ✔\uFE0F\nl: |\n  – m\tn",
+                "(a=– b → c|d=(—|e, “f”, g|h “i|j”)|k=✔\uFE0F|l=– m\tn)");
+    assert_tree("a: \"b “c\"\nd: \"“e”\"\nf: 5” g #" NBSP "“h\ni: \uFFFD",
+                "(a=b “c|d=“e”|f=5” g|i=\uFFFD)");
 }
 
-static void mistakes_have_a_place_and_a_hint(void **state)
+static void mistakes_have_a_position_and_a_hint(void **state)
 {
     static const char *const cases[][3] = {
         {"a: 1\nb: 2\na: 3",
@@ -115,6 +124,11 @@ static void mistakes_have_a_place_and_a_hint(void **state)
         {"[a]: 1", "in:1:1: a key must be a single value", ""},
         {"a: \"\\0\"", "in:1:4: a value cannot hold", ""},
         {"a: 1\né: \x1B", "in:2:4: YAML does not allow the character U+001B", ""},
+        {"# \xE9\né: caf\xE9 x", "in:2:7: the byte 0xE9 is not UTF-8", "save the file as UTF-8"},
+        {"a:\n\xA0\xA0- b", "in:2:1: the byte 0xA0 is not UTF-8", "save the file as UTF-8"},
+        {"# \xE9\né:" NBSP "“b”\nc:" NBSP "d: e", "in:3:5: not valid YAML", "in quotes"},
+        {"é:" NBSP "[“b”," NBSP "*c]", "in:1:10: no anchor &c", ""},
+        {"```yaml\na: 1\n```", "in:1:1: not valid YAML", "pasted from Markdown"},
     };
 
     (void)state;
@@ -134,6 +148,8 @@ static void nesting_is_limited_through_aliases_too(void **state)
                    "");
     assert_refused(xb_format(yaml, sizeof yaml, "- &a %.31s%.31s\n- [*a]", open, close),
                    "in:2:4: lists and maps can be nested at most 32 deep", "");
+    assert_refused(xb_format(yaml, sizeof yaml, NBSP "%s%s", open, open), "in:1:34: lists and maps",
+                   "");
 }
 
 static void size_is_limited_with_aliases_written_out(void **state)
@@ -162,7 +178,7 @@ int main(void)
         cmocka_unit_test(own_keys_win_a_merge_and_then_the_earlier_map),
         cmocka_unit_test(pasted_punctuation_is_read_as_it_looks),
         cmocka_unit_test(values_keep_their_own_punctuation),
-        cmocka_unit_test(mistakes_have_a_place_and_a_hint),
+        cmocka_unit_test(mistakes_have_a_position_and_a_hint),
         cmocka_unit_test(nesting_is_limited_through_aliases_too),
         cmocka_unit_test(size_is_limited_with_aliases_written_out),
     };
