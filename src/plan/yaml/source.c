@@ -37,11 +37,12 @@ static size_t curly_quoted_length(struct xb_scanner scanner)
         xb_scan_advance(&scanner);
         if (scanner.current != '"')
             continue;
-        if (!is_at(scanner, "'") && !is_at(scanner, "’"))
-            return length;
-        /* An apostrophe inside a word closes nothing. */
-        if (is_single && strchr(" ,:]}", xb_scan_peek(scanner)))
-            return length;
+
+        const bool ends_value = strchr(" ,:]}", xb_scan_peek(scanner)) != NULL;
+        const bool is_apostrophe = is_at(scanner, "'") || is_at(scanner, "’");
+
+        if (!is_apostrophe || (is_single && ends_value))
+            return ends_value ? length : 0;
     }
     return 0;
 }
@@ -127,6 +128,26 @@ static void copy_token(struct copier *copier, const yaml_token_t *token)
     copy_quote(copier, has_apostrophe ? '"' : '\'');
 }
 
+/* The scanner has failed on the mask. The parser may find an earlier mistake, which is the cause.
+ */
+static xb_status refuse_mask(const char *name, const char *text, const struct xb_text *mask,
+                             xb_error *error)
+{
+    yaml_parser_t parser;
+    yaml_event_t event;
+
+    if (!yaml_parser_initialize(&parser))
+        return XB_OUT_OF_MEMORY(error);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)mask->data, mask->length);
+    while (yaml_parser_parse(&parser, &event) && event.type != YAML_NO_EVENT)
+        yaml_event_delete(&event);
+
+    const xb_status status = xb_yaml_explain(&parser, name, text, error);
+
+    yaml_parser_delete(&parser);
+    return status;
+}
+
 static xb_status copy_tokens(const char *name, const char *text, const struct xb_text *mask,
                              struct xb_text *out, xb_error *error)
 {
@@ -143,7 +164,7 @@ static xb_status copy_tokens(const char *name, const char *text, const struct xb
         yaml_token_t token;
 
         if (!yaml_parser_scan(&parser, &token))
-            status = xb_yaml_explain(&parser, name, text, error);
+            status = refuse_mask(name, text, mask, error);
         if (token.type == YAML_NO_TOKEN)
             break;
         depth += token.type == YAML_FLOW_SEQUENCE_START_TOKEN ||
@@ -243,7 +264,7 @@ static xb_status refuse_character(const yaml_parser_t *parser, const char *name,
 xb_status xb_yaml_explain(const yaml_parser_t *parser, const char *name, const char *text,
                           xb_error *error)
 {
-    if (parser->error == YAML_MEMORY_ERROR)
+    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         return XB_OUT_OF_MEMORY(error);
     if (parser->error == YAML_READER_ERROR)
         return refuse_character(parser, name, text, error);

@@ -99,6 +99,7 @@ static void values_keep_their_own_punctuation(void **state)
                 "(a=– b → c|d=(—|e, “f”, g|h “i|j”)|k=✔\uFE0F|l=– m\tn)");
     assert_tree("a: \"b “c\"\nd: \"“e”\"\nf: 5” g #" NBSP "“h\ni: \uFFFD",
                 "(a=b “c|d=“e”|f=5” g|i=\uFFFD)");
+    assert_tree("{a: 5” disk, b: \"G${c}\"}", "(a=5” disk|b=G${c})");
 }
 
 static void mistakes_have_a_position_and_a_hint(void **state)
@@ -128,6 +129,7 @@ static void mistakes_have_a_position_and_a_hint(void **state)
         {"a:\n\xA0\xA0- b", "in:2:1: the byte 0xA0 is not UTF-8", "save the file as UTF-8"},
         {"# \xE9\né:" NBSP "“b”\nc:" NBSP "d: e", "in:3:5: not valid YAML", "in quotes"},
         {"é:" NBSP "[“b”," NBSP "*c]", "in:1:10: no anchor &c", ""},
+        {"é: {b: G${n}}\nc: \"d", "in:1:10: not valid YAML", "${...} in quotes"},
         {"```yaml\na: 1\n```", "in:1:1: not valid YAML", "pasted from Markdown"},
     };
 
