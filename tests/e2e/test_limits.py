@@ -82,10 +82,10 @@ class Limits(harness.Case):
     def test_a_result_and_its_config_lines_may_be_larger_than_other_input(self):
         if harness.SANITIZED:
             self.skipTest("writing that much takes a sanitizer a minute")
-        # The control character is spelled in four bytes in a comment, and six in JSON.
-        name = "\\e" * MIB
-        path = self.write("a.yaml", "version: 1\ntests:\n" +
-                          f'  - {{name: "{name}", line: {LINE.strip()}}}\n' * 17)
+        # The control character is spelled in four bytes in a comment or YAML, and six in JSON.
+        names = ['&name "' + "\\x01" * MIB + '"', *["*name"] * 16]
+        path = self.write("a.yaml", "version: 1\ntests:\n" + "".join(
+            f"  - {{name: {name} , line: {LINE.strip()}}}\n" for name in names))
         self.xferbench("dryrun", "4K", path, "--format=access-csv", "--output=a.json",
                        "--output=a.cfg")
         with open(self.folder / "shown.yaml", "w") as shown:
