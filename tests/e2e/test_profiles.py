@@ -52,7 +52,7 @@ class Syntax(Case):
             self.assertEqual(values(self.dry(f"{key} = {typed}", LINE)["settings"])[key], value)
 
     def test_every_section_is_checked(self):
-        for text, place, words in [
+        for text, position, words in [
             ("\n [ a2b]", "2:4", "unknown section 'a2b'\nhint: did you mean a2a?"),
             ("[genral]\nsize = 1M", "1:2", "did you mean general?"),
             ("  iteratons = 1", "1:3", "'iteratons' in [general]\nhint: did you mean iterations?"),
@@ -79,7 +79,7 @@ class Syntax(Case):
             with self.subTest(text):
                 self.write("p.ini", text)
                 message = self.refusal("--profile", "p.ini", "dryrun", LINE)
-                self.assertTrue(message.startswith(f"p.ini:{place}: "), message)
+                self.assertTrue(message.startswith(f"p.ini:{position}: "), message)
                 self.assertIn(words, message)
 
     def test_a_missing_profile_says_who_named_it(self):

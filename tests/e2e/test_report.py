@@ -112,7 +112,8 @@ class Reading(Saved):
                      ("\ufeff" + text).encode("utf-16-be"), text.encode() + b"\x1a"):
             self.assertEqual(self.xferbench("report", self.write("r.json", data)).stdout, expected)
         for encoding, cause in (("utf-16-be", "byte-order mark"), ("cp1252", "0xE9 is not UTF-8")):
-            self.assertIn(cause, self.refusal("report", self.write("r.json", text.encode(encoding))))
+            self.write("r.json", text.encode(encoding))
+            self.assertIn(cause, self.refusal("report", "r.json"))
 
     def test_strings_keep_every_character(self):
         name = "a\u2028b\u2029c\x85d\xa0e\u201cf\u201d\u2019\u2013\ufeffg\u200b"

@@ -105,7 +105,7 @@ static bool is_plain_tag(const char *tag)
     return false;
 }
 
-/* Fills tree->node, for a tree whose size is set. */
+/* Fills tree->yaml_node, for a tree whose size is set. */
 static xb_status make_yaml_node(struct loader *loader, const yaml_event_t *event,
                                 enum xb_yaml_kind kind, const yaml_char_t *tag,
                                 struct subtree *tree)

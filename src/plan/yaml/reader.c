@@ -77,8 +77,7 @@ static bool is_absent(const struct xb_builder *builder, const struct xb_test *te
                       enum xb_device_class device, int index)
 {
     return (device == XB_DEVICE_GPU || device == XB_DEVICE_NODE) &&
-           index >=
-               xb_devices_of(builder->machine, test->settings, device == XB_DEVICE_GPU).visible &&
+           index >= xb_count_devices(builder->machine, test->settings, device).visible &&
            !was_given(builder->plan, index);
 }
 

@@ -25,7 +25,8 @@ static bool is_at(struct xb_scanner scanner, const char *character)
     return strncmp(scanner.at, character, strlen(character)) == 0;
 }
 
-/* If a curly quote opens here and closes on this line, counts the characters of it all; else 0. */
+/* If a curly quote opens here and closes on this line, returns the length with both quotes, or else
+ * 0. */
 static size_t curly_quoted_length(struct xb_scanner scanner)
 {
     if (scanner.current != '"' || is_ascii(scanner) || is_at(scanner, "’"))
@@ -47,6 +48,19 @@ static size_t curly_quoted_length(struct xb_scanner scanner)
     return 0;
 }
 
+/* `first` is the first character of the line that is not blank. */
+static char mask_character(struct xb_scanner scanner, struct xb_scanner first)
+{
+    /* A tab that indents is left for libyaml to refuse, since its width is not known. */
+    if (*scanner.at == '\t' && scanner.at < first.at && first.current && first.current != '#')
+        return '\t';
+    if (scanner.current == ' ' || (scanner.current == '-' && scanner.at == first.at))
+        return scanner.current;
+    if (!is_ascii(scanner) || scanner.current == XB_FOREIGN)
+        return FILLER;
+    return *scanner.at;
+}
+
 static void mask_line(struct xb_scanner line, struct xb_text *mask)
 {
     struct xb_scanner first = line;
@@ -59,17 +73,10 @@ static void mask_line(struct xb_scanner line, struct xb_text *mask)
         const bool after_colon = masked == ':';
 
         quoted = quoted > 1 ? quoted - 1 : curly_quoted_length(line);
-        if (line.current == ' ' && after_colon && has_key && !is_ascii(line))
+        masked = mask_character(line, first);
+        if ((quoted > 0 && strchr(",:#[]{}", masked)) ||
+            (after_colon && has_key && !is_ascii(line)))
             masked = FILLER;
-        else if (line.current == ' ') /* a tab that indents is left for libyaml to refuse */
-            masked =
-                *line.at == '\t' && line.at < first.at && !strchr("#", first.current) ? '\t' : ' ';
-        else if (line.current == '-' && line.at == first.at)
-            masked = '-';
-        else if (!is_ascii(line) || line.current == XB_FOREIGN)
-            masked = FILLER;
-        else
-            masked = quoted > 0 && strchr(",:#[]{}", *line.at) ? FILLER : *line.at;
         has_key = (has_key || (after_colon && masked == ' ')) && masked != ',' && masked != '{';
         xb_text_append(mask, &masked, 1);
     }
