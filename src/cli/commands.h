@@ -3,7 +3,6 @@
 #define XB_CLI_COMMANDS_H
 
 #include "cli/dialect/dialect.h"
-#include "cli/output/notes.h"
 #include "cli/output/outputs.h"
 
 /* The state of a command that makes a result. */

@@ -2,8 +2,7 @@
 #ifndef XB_CLI_OUTPUT_CHECKPOINT_H
 #define XB_CLI_OUTPUT_CHECKPOINT_H
 
-#include "cli/output/appender.h"
-#include "cli/output/previous.h"
+#include "cli/output/file.h"
 
 /* Starts zeroed, apart from the first three fields. */
 struct checkpoint {

@@ -6,9 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/messages.h"
-#include "cli/signals.h"
-
 /* The kernel's own limit. */
 #define MOST_LINKS 40
 

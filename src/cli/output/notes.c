@@ -1,10 +1,8 @@
-#include "cli/output/notes.h"
+#include "cli/output/outputs.h"
 
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "cli/messages.h"
 
 static int by_text(const void *left, const void *right)
 {

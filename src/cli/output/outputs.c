@@ -3,10 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/messages.h"
 #include "cli/output/checkpoint.h"
-#include "cli/plans.h"
-#include "cli/terminal.h"
 
 /* Beside the command's words: the profile, the baseline, and the plan's baseline. */
 #define OTHER_INPUTS 3

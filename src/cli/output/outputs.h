@@ -1,13 +1,13 @@
 /*
  * Every place that a result goes: standard output, and each --output file. From the moment that it
  * is opened, a regular file that exists holds a report of this run, and what it held is kept (see
- * previous.h). A new one appears when the run starts.
+ * file.h). A new one appears when the run starts.
  */
 #ifndef XB_CLI_OUTPUT_OUTPUTS_H
 #define XB_CLI_OUTPUT_OUTPUTS_H
 
 #include "cli/arguments.h"
-#include "cli/output/previous.h"
+#include "cli/output/file.h"
 
 /* An output that cannot be written says so, sets `lost`, and leaves the others to carry on. */
 struct outputs {
@@ -44,5 +44,20 @@ bool outputs_alive(const struct outputs *outputs);
 void outputs_finish(struct outputs *outputs, const xb_result *result);
 /* For when there is no result: each file records the cause. */
 void outputs_abandon(struct outputs *outputs, const xb_error *cause);
+
+/* Tells the user a result's notes, and why tests failed, on standard error. Starts zeroed. */
+struct remarks {
+    bool passes; /* the exit code will be 0, whatever the outcome */
+    size_t tests_told;
+    void *notes_told; /* a tsearch tree of copies */
+};
+
+/* Says what is new since the last call. A note that several tests share is said once. */
+void remarks_tell(struct remarks *remarks, const xb_result *result);
+
+/* The same, then why the run ended as it did if that was not well. */
+void remarks_conclude(struct remarks *remarks, const xb_result *result);
+
+void remarks_free(struct remarks *remarks);
 
 #endif

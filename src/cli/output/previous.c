@@ -1,10 +1,8 @@
-#include "cli/output/previous.h"
+#include "cli/output/file.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "cli/messages.h"
 
 bool is_an_input(const char *path, struct words words)
 {

@@ -1,2 +1,0 @@
-/* Only cli/output still includes this name. */
-#include "cli/arguments.h"
