@@ -9,9 +9,9 @@
 struct invocation {
     const struct arguments *arguments;
     xb_session *session;
-    xb_plan *plan;           /* NULL if the command makes no plan */
-    struct outputs *outputs; /* NULL on a rank other than 0 */
-    struct remarks *remarks; /* NULL on a rank other than 0 */
+    xb_plan *plan;              /* NULL if the command makes no plan */
+    struct outputs *outputs;    /* NULL on a rank other than 0 */
+    struct note_printer *notes; /* NULL on a rank other than 0 */
 };
 
 /* A command has exactly one of `print`, `run` and `make`. */

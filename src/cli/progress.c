@@ -14,7 +14,7 @@
 struct observer {
     xb_session *session;
     struct outputs *outputs;
-    struct remarks *remarks;
+    struct note_printer *notes;
     double began_s;
     bool on_terminal;
     /* Standard output is a pipe, so its last lines may still be on their way through tee. */
@@ -87,7 +87,7 @@ static void observe(const xb_event *event, void *context)
     outputs_save(observer->outputs, event);
     if (event->kind == XB_EVENT_RUN_STARTED || event->kind == XB_EVENT_TEST_FINISHED) {
         outputs_update(observer->outputs, event->result);
-        remarks_tell(observer->remarks, event->result);
+        notes_print(observer->notes, event->result);
         if (!outputs_alive(observer->outputs))
             xb_session_interrupt(observer->session);
     } else if (event->kind == XB_EVENT_PROGRESS ||
@@ -119,7 +119,7 @@ xb_status run_observed(const struct invocation *invocation, xb_result **result, 
     struct observer observer = {
         .session = invocation->session,
         .outputs = invocation->outputs,
-        .remarks = invocation->remarks,
+        .notes = invocation->notes,
         .began_s = now_s(),
         .on_terminal = terminal_shows_progress(),
         .piped = fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode),

@@ -72,7 +72,7 @@ static int exit_code(const xb_error *error)
 
 int report_saved(const struct arguments *arguments, struct words words)
 {
-    struct remarks remarks = {0};
+    struct note_printer notes = {0};
     struct outputs outputs;
     xb_result *result = NULL;
     xb_error error;
@@ -90,8 +90,8 @@ int report_saved(const struct arguments *arguments, struct words words)
     }
     signals_spare_writes();
     outputs_finish(&outputs, result);
-    remarks_conclude(&remarks, result);
-    remarks_free(&remarks);
+    notes_conclude(&notes, result);
+    notes_free(&notes);
     xb_result_destroy(result);
     return outputs.lost ? XB_OUTCOME_FAILED : XB_OUTCOME_OK;
 }

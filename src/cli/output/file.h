@@ -55,7 +55,7 @@ bool is_an_input(const char *path, struct words words);
 xb_status previous_keep(struct previous *previous, xb_error *error);
 
 /* Gives the earlier file its proper name, with the suffix again while that is an input's. */
-void previous_settle(struct previous *previous);
+void previous_rename(struct previous *previous);
 
 /* Keeps a complete result that another process has put in the target's place meanwhile. */
 void previous_keep_another_runs(struct previous *previous);
@@ -67,7 +67,7 @@ void previous_set_aside(const char *path, const char *format, struct words input
 void previous_restore(const struct previous *previous);
 
 /* Tells the user where the earlier file lies, if one was moved. */
-void previous_tell(const struct previous *previous, const char *path);
+void previous_warn(const struct previous *previous, const char *path);
 
 /* For when the target holds a complete result: removes the earlier file, if its name was new. */
 void previous_drop(const struct previous *previous);

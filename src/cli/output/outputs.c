@@ -148,7 +148,7 @@ static xb_status add_file(struct outputs *outputs, const char *path, const char 
     const xb_status status = claim(outputs, output, error);
 
     if (strcmp(format, "json") != 0 || !may_name_a_baseline(outputs->arguments))
-        previous_settle(&output->previous);
+        previous_rename(&output->previous);
     return status;
 }
 
@@ -283,7 +283,7 @@ void outputs_save(struct outputs *outputs, const xb_event *event)
 
         if (!is_regular(output))
             continue;
-        previous_settle(&output->previous);
+        previous_rename(&output->previous);
         checkpoint_save(&output->checkpoint, event, outputs->count - 1);
     }
 }
@@ -310,7 +310,7 @@ static xb_status finish_file(struct output *output, const xb_result *result, xb_
     const bool supersedes = xb_result_is_complete(result) && xb_result_test_count(result) > 0;
     xb_status status = write_replacement(output, result, error);
 
-    previous_settle(&output->previous);
+    previous_rename(&output->previous);
     if (!supersedes)
         previous_keep_another_runs(&output->previous);
     if (status == XB_OK)
@@ -318,7 +318,7 @@ static xb_status finish_file(struct output *output, const xb_result *result, xb_
     if (status == XB_OK && supersedes)
         previous_drop(&output->previous);
     else
-        previous_tell(&output->previous, output->name);
+        previous_warn(&output->previous, output->name);
     return status;
 }
 

@@ -46,18 +46,18 @@ void outputs_finish(struct outputs *outputs, const xb_result *result);
 void outputs_abandon(struct outputs *outputs, const xb_error *cause);
 
 /* Tells the user a result's notes, and why tests failed, on standard error. Starts zeroed. */
-struct remarks {
+struct note_printer {
     bool passes; /* the exit code will be 0, whatever the outcome */
-    size_t tests_told;
-    void *notes_told; /* a tsearch tree of copies */
+    size_t tests_printed;
+    void *printed; /* a tsearch tree of copies */
 };
 
 /* Says what is new since the last call. A note that several tests share is said once. */
-void remarks_tell(struct remarks *remarks, const xb_result *result);
+void notes_print(struct note_printer *notes, const xb_result *result);
 
 /* The same, then why the run ended as it did if that was not well. */
-void remarks_conclude(struct remarks *remarks, const xb_result *result);
+void notes_conclude(struct note_printer *notes, const xb_result *result);
 
-void remarks_free(struct remarks *remarks);
+void notes_free(struct note_printer *notes);
 
 #endif

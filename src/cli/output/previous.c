@@ -71,7 +71,7 @@ xb_status previous_keep(struct previous *previous, xb_error *error)
 }
 
 /* If the proper name cannot be had, the file stays where it is, which the user is told. */
-void previous_settle(struct previous *previous)
+void previous_rename(struct previous *previous)
 {
     char proper[PATH_MAX];
 
@@ -93,10 +93,10 @@ void previous_keep_another_runs(struct previous *previous)
     xb_error ignored;
 
     if (content_of(previous) == XB_CONTENT_COMPLETE && previous_keep(previous, &ignored) == XB_OK)
-        previous_settle(previous);
+        previous_rename(previous);
 }
 
-void previous_tell(const struct previous *previous, const char *path)
+void previous_warn(const struct previous *previous, const char *path)
 {
     if (previous->path[0])
         say_warning("what %s held is kept as %s", path, previous->path);
@@ -114,8 +114,8 @@ void previous_set_aside(const char *path, const char *format, struct words input
         return;
     output_file_discard(&file);
     previous_keep(&previous, &ignored);
-    previous_settle(&previous);
-    previous_tell(&previous, path);
+    previous_rename(&previous);
+    previous_warn(&previous, path);
 }
 
 void previous_restore(const struct previous *previous)
