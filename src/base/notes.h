@@ -15,7 +15,7 @@ struct xb_notes {
     bool failed;
 };
 
-/* Adds a note, unless the same words are there. Start in lower case; end without a full stop. */
+/* Adds a note, unless the list has it already. Start in lower case; end without a full stop. */
 void xb_note(struct xb_notes *notes, const char *format, ...) XB_PRINTF(2, 3);
 void xb_notes_extend(struct xb_notes *notes, const struct xb_notes *more);
 void xb_notes_free(struct xb_notes *notes);

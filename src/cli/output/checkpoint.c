@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 /*
- * How long a test may wait to be written. A small file has been replaced by then. The thread waits
+ * How long a test may wait to be written. A small file is replaced sooner. The thread waits
  * longer, so that it writes beside a timed iteration only if that lasts for seconds.
  */
 #define CALLER_WAITS_S 1.5
@@ -25,7 +25,7 @@
 #define THREAD_WAKES_EVERY_S 1
 
 #define LEAST_REST_S 1.0
-/* So that replacing files takes at most a twentieth of a run. */
+/* Resting 19 times as long as a replacement took keeps saving to a twentieth of a run. */
 #define REST_PER_REPLACEMENT 19
 /* A soak's result does not grow, so it can be replaced at a steady pace. */
 #define MOST_SOAK_REST_S 3.0
@@ -41,18 +41,18 @@ struct buffer {
 struct appender {
     pthread_t thread;
     pthread_cond_t closing;
-    pthread_mutex_t lock; /* over all below */
+    pthread_mutex_t lock; /* guards all the fields below */
     bool is_closed;
-    xb_report *report; /* NULL once it has failed */
+    xb_report *report; /* NULL once rendering has failed */
     size_t tests_rendered;
-    struct buffer tests; /* those that the file lacks */
+    struct buffer tests; /* rendered, and not yet in the file */
     struct buffer ending;
     double waiting_since_s;
     int descriptor; /* -1 until a file is attached */
     off_t ending_offset;
 };
 
-/* Blanks leave the JSON valid, however many of them a full disk takes. */
+/* Grows the file with blanks first, so that a disk that fills up leaves the JSON valid. */
 static bool pad_to(int descriptor, off_t size)
 {
     char blanks[1 << 16];
@@ -314,7 +314,7 @@ static void replace(struct checkpoint *checkpoint, const xb_result *result)
         close(descriptor);
 }
 
-/* `rewrites_rows` if appending cannot keep the file up to date. */
+/* `rewrites_rows` is true if earlier tests change, so that appending cannot update the file. */
 static double rest_after(double took_s, size_t file_count, bool rewrites_rows)
 {
     double rest_s = REST_PER_REPLACEMENT * (double)file_count * took_s;
@@ -337,7 +337,7 @@ void checkpoint_save(struct checkpoint *checkpoint, const xb_event *event, size_
         }
         return;
     }
-    /* A soak tells that a test has ended by starting the next. */
+    /* In a soak, the only sign that a test has ended is that the next one starts. */
     checkpoint->is_stale |=
         event->kind == (is_soak ? XB_EVENT_TEST_STARTED : XB_EVENT_TEST_FINISHED);
     appender_update(checkpoint->appender, event->result);

@@ -17,7 +17,7 @@ struct checkpoint {
 
 /*
  * Call it for every event. `file_count` is how many files share the time that saving may take. A
- * failure is not told: the final report may still be written, and tells its own.
+ * failure is silent: the final report may still succeed, and reports its own failure.
  */
 void checkpoint_save(struct checkpoint *checkpoint, const xb_event *event, size_t file_count);
 

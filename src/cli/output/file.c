@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The kernel's own limit. */
+/* The kernel's own limit on symbolic links in a path. */
 #define MOST_LINKS 40
 
 static xb_status unwritable(xb_error *error)
@@ -26,7 +26,7 @@ static bool replace_name(char path[PATH_MAX], const char *name)
     return false;
 }
 
-/* Not realpath, which refuses a link to a file that does not exist yet. */
+/* realpath would refuse a symbolic link to a file that does not exist yet. */
 static bool follow_links(char path[PATH_MAX])
 {
     for (int links = 0; links <= MOST_LINKS; links++) {
@@ -43,7 +43,7 @@ static bool follow_links(char path[PATH_MAX])
     return false;
 }
 
-/* Chooses a name that is free. Not mkstemp, whose files do not get a new file's permissions. */
+/* Chooses a name that is free. mkstemp would not give a new file's usual permissions. */
 static bool name_temporary(struct output_file *file)
 {
     static unsigned attempt;
@@ -86,7 +86,7 @@ static void copy_permissions(int descriptor, const struct stat *old)
     fchmod(descriptor, old->st_mode & (same_group ? ALLPERMS : ACCESSPERMS));
 }
 
-/* Why the kernel would refuse to rename a file over this writable one, or NULL. */
+/* Returns why the kernel would refuse to rename a file over this writable one, or NULL. */
 static const char *obstacle_to_replacing(const char target[PATH_MAX], const struct stat *old)
 {
     const uid_t user = geteuid();

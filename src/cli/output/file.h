@@ -7,7 +7,7 @@
 
 #include "cli/arguments.h"
 
-/* It must not move while it is open, and only one that is not direct may be open at a time. */
+/* The struct must not move while it is open. Only one regular file may be open at a time. */
 struct output_file {
     FILE *stream;
     bool is_direct;           /* the stream is the FIFO or the device itself */
@@ -27,7 +27,7 @@ xb_status output_file_reopen(struct output_file *file, xb_error *error);
 /* Waits until what was written is on the disk. Committing does so too. */
 xb_status output_file_sync(struct output_file *file, xb_error *error);
 
-/* Both close the file. */
+/* Either call closes the file. */
 xb_status output_file_commit(struct output_file *file, xb_error *error);
 void output_file_discard(struct output_file *file);
 
@@ -41,7 +41,7 @@ struct previous {
     const char *format;
     const struct words *inputs; /* the files that nothing may replace */
     char path[PATH_MAX];        /* where the earlier file lies; empty if none was moved */
-    const char *suffix;         /* of the name that it is yet to get; NULL once it is settled */
+    const char *suffix;         /* of the name that it is yet to get; NULL once it has that name */
     bool is_new;                /* no file had that name before */
 };
 
@@ -54,7 +54,7 @@ bool is_an_input(const char *path, struct words words);
  */
 xb_status previous_keep(struct previous *previous, xb_error *error);
 
-/* Gives the earlier file its proper name, with the suffix again while that is an input's. */
+/* Gives the earlier file its final name. The suffix is repeated if that name is an input's. */
 void previous_rename(struct previous *previous);
 
 /* Keeps a complete result that another process has put in the target's place meanwhile. */

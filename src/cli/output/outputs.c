@@ -5,7 +5,7 @@
 
 #include "cli/output/checkpoint.h"
 
-/* Beside the command's words: the profile, the baseline, and the plan's baseline. */
+/* The inputs besides the command's words: the profile, the baseline, and the plan's baseline. */
 #define OTHER_INPUTS 3
 
 struct output {
@@ -44,7 +44,7 @@ static void close_output(struct output *output)
     output->is_open = false;
 }
 
-/* It names the preset, so that monitoring finds the series that it knows. */
+/* The result names the preset, so that monitoring finds the series that it knows. */
 static xb_status result_for_error(const struct outputs *outputs, const xb_error *cause,
                                   xb_result **result, xb_error *error)
 {
@@ -163,7 +163,7 @@ xb_status outputs_open(const struct arguments *arguments, struct outputs *output
 
     *outputs = (struct outputs){
         .arguments = arguments,
-        /* With standard output, and room for the dump. */
+        /* The two extra items are standard output and dump_config's file. */
         .items = calloc(paths.count + 2, sizeof *outputs->items),
         .inputs.items = calloc(arguments->words.count + OTHER_INPUTS, sizeof(const char *)),
     };
@@ -367,7 +367,7 @@ void outputs_abandon(struct outputs *outputs, const xb_error *cause)
 
     if (result_for_error(outputs, cause, &result, &error) != XB_OK)
         say_error(&error);
-    /* Standard output stays empty, unless a program reads it. People have the message. */
+    /* Standard output stays empty, unless a program reads it. A person has the error message. */
     if (outputs->count > 0) {
         const char *format = outputs->items[0].format;
 

@@ -1,5 +1,5 @@
 /*
- * Every place that a result goes: standard output, and each --output file. From the moment that it
+ * Everywhere that a result goes: standard output, and each --output file. From the moment that it
  * is opened, a regular file that exists holds a report of this run, and what it held is kept (see
  * file.h). A new one appears when the run starts.
  */
@@ -25,7 +25,7 @@ struct outputs {
 xb_status outputs_open(const struct arguments *arguments, struct outputs *outputs, xb_error *error);
 
 /*
- * For the files that only the plan's settings tell of: adds that of `dump_config`, and refuses an
+ * Handles the files that only the plan's settings name: adds that of `dump_config`, and refuses an
  * output that is the baseline. Call it at most once. The plan must outlive the outputs.
  */
 xb_status outputs_fit_plan(struct outputs *outputs, const xb_plan *plan, bool is_preset,
@@ -52,10 +52,10 @@ struct note_printer {
     void *printed; /* a tsearch tree of copies */
 };
 
-/* Says what is new since the last call. A note that several tests share is said once. */
+/* Prints what is new since the last call. A note that several tests share is printed once. */
 void notes_print(struct note_printer *notes, const xb_result *result);
 
-/* The same, then why the run ended as it did if that was not well. */
+/* Prints what remains, and then the run's reason if it did not pass. */
 void notes_conclude(struct note_printer *notes, const xb_result *result);
 
 void notes_free(struct note_printer *notes);

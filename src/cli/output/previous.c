@@ -70,7 +70,7 @@ xb_status previous_keep(struct previous *previous, xb_error *error)
     return XB_OK;
 }
 
-/* If the proper name cannot be had, the file stays where it is, which the user is told. */
+/* If the rename fails, the file keeps its temporary name, which previous_warn then reports. */
 void previous_rename(struct previous *previous)
 {
     char proper[PATH_MAX];

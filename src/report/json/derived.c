@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "analysis/health/fleet_summary.h"
-#include "analysis/health/verification.h"
 #include "analysis/peaks.h"
 #include "analysis/ranks.h"
 #include "report/common/figures.h"
