@@ -192,7 +192,7 @@ static void load_executor(const struct xb_schema_cursor *at, struct xb_executor 
 static void load_notes(const struct xb_schema_cursor *at, struct xb_notes *notes)
 {
     for (size_t i = 0; i < xb_load_length(at, MAX_NOTES); i++) {
-        const struct xb_schema_cursor item = xb_schema_item(at, i);
+        const struct xb_schema_cursor item = xb_schema_index(at, i);
         const char *text = xb_load_text(&item);
 
         if (text)

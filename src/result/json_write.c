@@ -244,7 +244,7 @@ static json_t *find_key(const struct xb_schema_cursor *object, const struct xb_s
 {
     json_t *found = NULL;
 
-    for (const struct xb_schema_field *field = fields; !found && xb_schema_is_row(field); field++) {
+    for (const struct xb_schema_field *field = fields; xb_schema_is_row(field); field++) {
         const struct xb_schema_cursor at = xb_schema_enter(object, field, record);
 
         if (xb_schema_is_inline(field)) {
@@ -259,8 +259,9 @@ static json_t *find_key(const struct xb_schema_cursor *object, const struct xb_s
             scan_step(search, search->after, false);
             found = find_in_field(&at, search);
             search->out_of_memory |= !found;
-            break;
         }
+        if (found || search->out_of_memory || !search->after)
+            break;
     }
     return found;
 }

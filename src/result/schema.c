@@ -35,21 +35,24 @@ struct xb_schema_cursor xb_schema_enter(const struct xb_schema_cursor *object,
     return at;
 }
 
-struct xb_schema_cursor xb_schema_item(const struct xb_schema_cursor *list, size_t index)
+struct xb_schema_cursor xb_schema_index(const struct xb_schema_cursor *list, size_t index)
 {
-    const struct xb_schema_field *field = list->field;
-    struct xb_schema_cursor at = {
+    return (struct xb_schema_cursor){
         .walk = list->walk,
         .parent = list,
-        .field = field,
         .index = index,
-        .record = list->record,
         .value = unless_null(json_array_get(list->value, index)),
     };
-    char *items = field && field->shape != XB_SCHEMA_SINGLE ? xb_schema_target(list) : NULL;
+}
 
-    if (items)
-        at.member = field->locate ? field->locate(&at) : items + index * field->size;
+struct xb_schema_cursor xb_schema_item(const struct xb_schema_cursor *list, size_t index)
+{
+    struct xb_schema_cursor at = xb_schema_index(list, index);
+
+    at.field = list->field;
+    at.record = list->record;
+    at.member = at.field->locate ? at.field->locate(&at)
+                                 : (char *)xb_schema_target(list) + index * at.field->size;
     return at;
 }
 
@@ -71,7 +74,7 @@ size_t xb_schema_count(const struct xb_schema_cursor *list)
 {
     const struct xb_schema_field *field = list->field;
 
-    if (!xb_schema_target(list))
+    if (is_pointer(field) && !xb_schema_target(list))
         return 0;
     if (field->count_size > 0)
         return xb_schema_get((char *)list->record + field->count_offset, field->count_size);
@@ -205,13 +208,13 @@ static void pack_value(struct pack_buffer *buffer, const struct xb_schema_cursor
 static void pack_items(struct pack_buffer *buffer, const struct xb_schema_cursor *list)
 {
     const struct xb_schema_field *field = list->field;
-    bool exists = xb_schema_target(list) != NULL;
+    bool exists = is_pointer(field) && xb_schema_target(list);
     size_t count = buffer->packed ? xb_schema_count(list) : 0;
 
     PACK(buffer, exists);
     PACK(buffer, count);
     if (!buffer->packed) {
-        if (exists && is_pointer(field)) {
+        if (exists) {
             const void *items = xb_arena_alloc(buffer->arena, count, field->size);
 
             memcpy(list->member, (const void *)&items, sizeof items);

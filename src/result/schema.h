@@ -3,8 +3,8 @@
  * result/schema/, drive writing JSON, reading it, finding a value by its path, and packing for
  * another rank. A member without a row is neither saved nor sent.
  *
- * To add a field, add the member and a row such as {XB_SAME(retries)}. The order of the rows is the
- * order of the JSON keys.
+ * To add a field, add the member and a row such as {XB_SAME(retries)}, and publish its key in
+ * docs/result.schema.json. The order of the rows is the order of the JSON keys.
  */
 #ifndef XB_RESULT_SCHEMA_H
 #define XB_RESULT_SCHEMA_H
@@ -179,11 +179,13 @@ static inline bool xb_schema_is_inline(const struct xb_schema_field *field)
     return field->key && !field->key[0] && field->fields;
 }
 
-/* Each steps into a field of `record`, a JSON key that has no row, or an item of a list. */
+/* These step into a field of `record`, and into an item of a field. */
 struct xb_schema_cursor xb_schema_enter(const struct xb_schema_cursor *object,
                                         const struct xb_schema_field *field, void *record);
-struct xb_schema_cursor xb_schema_key(const struct xb_schema_cursor *object, const char *key);
 struct xb_schema_cursor xb_schema_item(const struct xb_schema_cursor *list, size_t index);
+/* These step only through the JSON that is being read. The cursor has no field and no member. */
+struct xb_schema_cursor xb_schema_key(const struct xb_schema_cursor *object, const char *key);
+struct xb_schema_cursor xb_schema_index(const struct xb_schema_cursor *list, size_t index);
 
 /* The field's value or first item, through its pointer if it has one. */
 void *xb_schema_target(const struct xb_schema_cursor *at);

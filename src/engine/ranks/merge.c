@@ -265,12 +265,8 @@ xb_status xb_merge_test(struct xb_comm *comm, struct xb_result *result, bool has
                                   is_root ? calloc((size_t)size, sizeof *gathering.parts) : NULL};
     struct xb_text own = {0};
 
-    if (has_row) {
-        struct xb_test_result *row = &result->tests[result->test_count - 1];
-
-        row->reason_names_rank = comm->all_know;
-        xb_pack(&own, xb_test_fields, row);
-    }
+    if (has_row)
+        xb_pack(&own, xb_test_fields, &result->tests[result->test_count - 1]);
 
     xb_status status = xb_comm_gather(comm, &own, take_part, &gathering, error);
 

@@ -25,7 +25,7 @@ static bool lists_word(const struct xb_schema_cursor *list, const char *word)
     bool is_listed = false;
 
     for (size_t i = 0; i < xb_load_length(list, SIZE_MAX); i++) {
-        const struct xb_schema_cursor item = xb_schema_item(list, i);
+        const struct xb_schema_cursor item = xb_schema_index(list, i);
         const char *text = xb_load_text(&item);
 
         is_listed |= text && strcmp(text, word) == 0;

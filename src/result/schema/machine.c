@@ -161,13 +161,11 @@ static void load_links(const struct xb_schema_cursor *at)
     };
 #undef XB_RECORD
     struct xb_gpu_set *set = &machine_of(at)->gpus;
-    struct xb_schema_cursor list = *at;
 
-    list.field = NULL;
     for (int g = 0; g < set->count; g++)
         set->links[g][g] = (struct xb_link){.kind = XB_LINK_SELF, .peer_access = true};
-    for (size_t i = 0; i < xb_load_length(&list, SIZE_MAX) && xb_loading(at); i++) {
-        const struct xb_schema_cursor item = xb_schema_item(&list, i);
+    for (size_t i = 0; i < xb_load_length(at, SIZE_MAX) && xb_loading(at); i++) {
+        const struct xb_schema_cursor item = xb_schema_index(at, i);
         struct xb_pair pair = {0};
         struct xb_link link = {0};
 

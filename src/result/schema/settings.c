@@ -99,7 +99,7 @@ static const char *text_of(const struct xb_schema_cursor *at, const char *type)
     if (!json_is_array(at->value))
         print_scalar(&text, at, type);
     for (size_t i = 0; i < json_array_size(at->value); i++) {
-        const struct xb_schema_cursor item = xb_schema_item(at, i);
+        const struct xb_schema_cursor item = xb_schema_index(at, i);
 
         xb_text_printf(&text, "%s", i > 0 ? "," : "");
         print_scalar(&text, &item, type);

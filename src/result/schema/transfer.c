@@ -109,7 +109,7 @@ static void set_found_unknown(const struct xb_schema_cursor *at)
 
 #define XB_RECORD struct xb_mismatch
 static const struct xb_schema_field mismatch_fields[] = {
-    {XB_SAME(place), .words = xb_mismatch_location_names},
+    {XB_FIELD("place", place), .words = xb_mismatch_location_names},
     {XB_SAME(buffer), .max = XB_MAX_ENDPOINTS - 1, .when = when_located},
     {XB_SAME(offset_bytes), .when = when_located},
     {XB_SAME(wrong_words), .when = when_located},
@@ -327,10 +327,12 @@ static void check_devices(const struct xb_schema_cursor *at)
 #define XB_RECORD struct xb_transfer_result
 const struct xb_schema_field xb_transfer_fields[] = {
     {XB_FIELD("op", transfer.op), .word = op_word},
-    {XB_ARRAY("src", transfer.sources), XB_COUNTED_BY(transfer.source_count)},
+    {XB_ARRAY("src", transfer.sources), XB_COUNTED_BY(transfer.source_count),
+     .is_read_first = true},
     {XB_FIELD("executor", transfer.executor)},
-    {XB_ARRAY("dst", transfer.destinations), XB_COUNTED_BY(transfer.destination_count)},
-    {.key = "", .read = check_endpoints},
+    {XB_ARRAY("dst", transfer.destinations), XB_COUNTED_BY(transfer.destination_count),
+     .is_read_first = true},
+    {.key = "", .read = check_endpoints, .is_read_first = true},
     {XB_FIELD("rank", transfer.ranks.executor), XB_RANK},
     {XB_DERIVED(HOST)},
     {XB_ARRAY("src_ranks", transfer.ranks.sources), .length = count_sources, XB_RANK},
