@@ -61,6 +61,8 @@ set(xb_soname libxferbench.so.${xb_abi})
 xb_install_link(${xb_soname} xferbench/${xb_soname} ${CMAKE_INSTALL_LIBDIR})
 xb_install_link(libxferbench.so ${xb_soname} ${CMAKE_INSTALL_LIBDIR})
 install(FILES include/xferbench.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES docs/plan.schema.json docs/result.schema.json
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/xferbench)
 
 file(RELATIVE_PATH xb_way_home ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/xferbench)
 # The installed command finds the library in another folder, so it is linked a second time.
