@@ -1,4 +1,4 @@
-"""The manual's example of the C API builds and runs, by the manual's own commands."""
+"""The manual's examples of the C API build and run, by the manual's own commands."""
 
 import json
 import re
@@ -12,9 +12,13 @@ import harness  # noqa: E402
 PAGE = (harness.ROOT / "docs" / "library.md").read_text(encoding="utf-8")
 
 
-def block(language):
-    (text,) = re.findall(rf"(?ms)^```{language}\n(.*?)^```$", PAGE)
-    return text
+def blocks(language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", PAGE)
+
+
+# .ci/install builds the blocks marked "c" as one program, so the second example is marked "C".
+(MEASURING,), (READING,) = blocks("c"), blocks("C")
+(BUILD_AND_RUN,) = blocks("sh")
 
 
 class Example(harness.Case):
@@ -24,12 +28,25 @@ class Example(harness.Case):
         self.assertEqual(done.returncode, exit_code, done.stderr)
         return done
 
-    def test_the_example(self):
-        self.write("example.c", block("c"))
+    def build_and_run(self, source, words=""):
+        self.write("example.c", source)
         (self.folder / "include").symlink_to(harness.ROOT / "include")
         (self.folder / "build").symlink_to(harness.PROGRAM.parent)
-        done = self.shell(block("sh"))
+        done = self.shell(BUILD_AND_RUN.replace("./example ", f"./example {words}"))
         self.assertNotIn("warning", done.stderr)
+        return done
+
+    def test_reading_a_result(self):
+        saved = self.result("healthcheck", "1M", "--sim-fault=narrow:1", "--output=h.json",
+                            env={**harness.SIMULATOR, "XB_SIM_GPUS": 2}, exit_code=1)
+        lines = self.build_and_run(READING, "h.json").stdout.splitlines()
+        transfer = saved["tests"][0]["transfers"][0]
+        self.assertEqual(
+            lines[0], f"test 1, {transfer['executor']}: {transfer['gb_per_s']['median']:.2f} GB/s")
+        self.assertIn(f"suspect: {saved['health']['findings'][0]['part']}", lines)
+
+    def test_measuring(self):
+        done = self.build_and_run(MEASURING)
         tests = json.loads(done.stdout)["tests"]
         self.assertEqual([len(test["aggregate"]["samples_ns"]) for test in tests], [5, 5])
         rates = re.findall(r": ([\d.]+) GB/s", done.stderr)

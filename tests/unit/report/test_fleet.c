@@ -149,12 +149,31 @@ static void a_test_of_every_gpu_becomes_one(void **state)
     xb_result_destroy(own);
 }
 
+static void a_failure_names_its_rank_once(void **state)
+{
+    struct xb_result *result = result_of_hosts();
+    struct xb_test_result parts[] = {
+        {.name = "a", .outcome = XB_OUTCOME_FAILED, .reason = "rank 0 has no peer access"},
+        {.name = "b",
+         .outcome = XB_OUTCOME_FAILED,
+         .reason = "rank 1 (node0001): it hung",
+         .reason_names_rank = true},
+    };
+
+    (void)state;
+    require(xb_merge_parts(result, parts, 2, false));
+    assert_string_equal(result->tests[0].reason, "rank 0 (node0000): rank 0 has no peer access");
+    assert_string_equal(result->tests[1].reason, "rank 1 (node0001): it hung");
+    xb_result_destroy(result);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(slow_hosts_do_not_move_the_medians),
         cmocka_unit_test(the_report_of_a_fleet_stays_short),
         cmocka_unit_test(a_test_of_every_gpu_becomes_one),
+        cmocka_unit_test(a_failure_names_its_rank_once),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
