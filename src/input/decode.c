@@ -16,7 +16,6 @@
 #define OWN_LINES_START "# Written by xferbench "
 /* The copies of a plan's text, its tree and its tests take about this many times its size. */
 #define MEMORY_PER_PLAN_BYTE 12
-#define ENCODING_HINT "check the path, or save the file as UTF-8"
 
 /* UTF-32LE comes first because its mark begins with that of UTF-16LE. The last row matches all. */
 static const struct encoding {
@@ -168,7 +167,7 @@ static xb_status decode(const char *name, const char *bytes, size_t length, bool
     if (status == XB_OK)
         status = unify_lines(name, is_json, text, error);
     if (status == XB_ERROR_INPUT)
-        xb_error_hint(error, ENCODING_HINT);
+        xb_error_hint(error, "check the path, or save the file as UTF-8");
     return status;
 }
 
@@ -230,26 +229,21 @@ static xb_status open_input(const char *path, struct xb_input *input, xb_error *
                        : unreadable(input->name, error);
 }
 
-static xb_status read_text(const char *path, struct xb_input *input, struct xb_text *text,
-                           xb_error *error)
-{
-    const struct xb_text *bytes = &input->text;
-
-    XB_TRY(open_input(path, input, error));
-    if (bytes->length > XB_MAX_INPUT_BYTES) {
-        const uint64_t limit = raised_limit(bytes->data, bytes->length);
-
-        XB_TRY(read_up_to(input, limit, error));
-        XB_TRY(check_size(input->name, bytes->length, limit, error));
-    }
-    return decode(input->name, xb_text_string(bytes), bytes->length, false, text, error);
-}
-
 xb_status xb_input_read(const char *path, struct xb_text *text, xb_error *error)
 {
     struct xb_input input;
-    const xb_status status = read_text(path, &input, text, error);
+    const struct xb_text *bytes = &input.text;
+    xb_status status = open_input(path, &input, error);
 
+    if (status == XB_OK && bytes->length > XB_MAX_INPUT_BYTES) {
+        const uint64_t limit = raised_limit(bytes->data, bytes->length);
+
+        status = read_up_to(&input, limit, error);
+        if (status == XB_OK)
+            status = check_size(input.name, bytes->length, limit, error);
+    }
+    if (status == XB_OK)
+        status = decode(input.name, xb_text_string(bytes), bytes->length, false, text, error);
     xb_input_close(&input);
     return status;
 }

@@ -7,6 +7,7 @@
 #include "input/decode.h"
 #include "input/scanner.h"
 #include "plan/presets/catalog.h"
+#include "plan/yaml/dictionary.h"
 #include "settings/provenance.h"
 
 #define GENERAL "general"
@@ -20,17 +21,11 @@ struct ini_line {
     struct xb_position value_position;
 };
 
-struct loaded_preset {
-    const struct loaded_preset *next;
-    const char *name;
-    struct xb_declarations declared;
-};
-
 struct profile {
     struct xb_arena arena;
     const char *section;             /* GENERAL, or a preset's name */
     struct xb_declarations declared; /* by that preset */
-    const struct loaded_preset *loaded;
+    struct xb_dictionary loaded;     /* the declarations of each preset that has had a section */
     struct xb_section_entry *entries;
     size_t count;
     size_t capacity;
@@ -56,21 +51,18 @@ static xb_status refuse_name(const struct ini_line *line, const char *near, cons
 /* A section may come any number of times, but its preset is loaded once. */
 static xb_status enter_preset(struct profile *profile, const char *name, xb_error *error)
 {
+    const struct xb_declarations *known = xb_dictionary_find(&profile->loaded, name);
     const struct xb_yaml *root;
 
     profile->section = name;
-    for (const struct loaded_preset *known = profile->loaded; known; known = known->next) {
-        if (strcmp(known->name, name) == 0) {
-            profile->declared = known->declared;
-            return XB_OK;
-        }
+    if (known) {
+        profile->declared = *known;
+        return XB_OK;
     }
     XB_TRY(xb_preset_load(name, &profile->arena, &root, &profile->declared, error));
-
-    const struct loaded_preset loaded = {profile->loaded, name, profile->declared};
-
-    profile->loaded = xb_arena_copy(&profile->arena, &loaded, 1, sizeof loaded);
-    return profile->loaded ? XB_OK : XB_OUT_OF_MEMORY(error);
+    known = xb_arena_copy(&profile->arena, &profile->declared, 1, sizeof *known);
+    return known && xb_dictionary_put(&profile->loaded, name, known) ? XB_OK
+                                                                     : XB_OUT_OF_MEMORY(error);
 }
 
 static xb_status enter_section(struct profile *profile, const struct ini_line *line,
@@ -157,11 +149,10 @@ static xb_status check_new(const struct profile *profile, const struct xb_sectio
         const struct xb_section_entry *earlier = &profile->entries[e];
 
         if (strcmp(earlier->preset, entry->preset) == 0 && strcmp(earlier->key, entry->key) == 0 &&
-            earlier->is_parameter == entry->is_parameter) {
-            xb_error_set(error, XB_ERROR_INPUT, "%s is repeated in [%s]: %s has set it", line->name,
-                         entry->preset, earlier->source);
-            return refuse_name(line, NULL, "remove one of the two", error);
-        }
+            earlier->is_parameter == entry->is_parameter)
+            return XB_FAIL_AT_WITH_HINT(error, line->name_position, "remove one of the two",
+                                        "%s is repeated in [%s]: %s has set it", line->name,
+                                        entry->preset, earlier->source);
     }
     return XB_OK;
 }
@@ -406,6 +397,7 @@ xb_status xb_settings_read_profile(xb_settings *settings, xb_error *error)
     if (status == XB_OK)
         status = apply(&profile, settings, error);
     free(profile.entries);
+    xb_dictionary_free(&profile.loaded);
     xb_arena_free(&profile.arena);
     xb_text_free(&text);
     return status;

@@ -9,18 +9,15 @@ static const char *const transfer_limit_keys[] = {"min_gb_per_s", "max_gb_per_s"
 static const char *const test_limit_keys[] = {"min_gb_per_s", "max_gb_per_s", "min_total_gb_per_s",
                                               "max_total_gb_per_s", NULL};
 
-static const char *const kind_names[] = {
-    [XB_YAML_NULL] = "empty",
-    [XB_YAML_SCALAR] = "a single value",
-    [XB_YAML_LIST] = "a list",
-    [XB_YAML_MAP] = "a map",
-};
-
-static const char *const kind_hints[] = {
-    [XB_YAML_NULL] = "",
-    [XB_YAML_SCALAR] = "put a value in quotes if it holds \": \", or starts with [, { or #",
-    [XB_YAML_LIST] = "start each item with \"- \", or write [a, b]",
-    [XB_YAML_MAP] = "write key: value, with a space after the colon",
+static const struct {
+    const char *name;
+    const char *hint;
+} kinds[] = {
+    [XB_YAML_NULL] = {"empty", ""},
+    [XB_YAML_SCALAR] = {"a single value",
+                        "put a value in quotes if it holds \": \", or starts with [, { or #"},
+    [XB_YAML_LIST] = {"a list", "start each item with \"- \", or write [a, b]"},
+    [XB_YAML_MAP] = {"a map", "write key: value, with a space after the colon"},
 };
 
 const struct xb_yaml *xb_yaml_get(const struct xb_yaml *map, const char *key)
@@ -37,9 +34,9 @@ xb_status xb_yaml_expect(const struct xb_yaml *yaml_node, enum xb_yaml_kind kind
     if (yaml_node->kind == kind)
         return XB_OK;
     return XB_YAML_FAIL(
-        error, yaml_node, kind_hints[kind], "%s must be %s, but it is %s", what, kind_names[kind],
+        error, yaml_node, kinds[kind].hint, "%s must be %s, but it is %s", what, kinds[kind].name,
         yaml_node->kind == XB_YAML_SCALAR ? xb_typed_quote(xb_typed_of(yaml_node->text)).text
-                                          : kind_names[yaml_node->kind]);
+                                          : kinds[yaml_node->kind].name);
 }
 
 void xb_yaml_hint_words(const char *typed, const char *const *known, const char *plural,
@@ -78,7 +75,7 @@ xb_status xb_yaml_check_keys(const struct xb_yaml *yaml_node, const char *const 
                      xb_typed_quote(xb_typed_of(key->text)).text, what);
         xb_error_locate(error, key->position);
         if (strchr(key->text, ':'))
-            xb_error_hint(error, "%s", kind_hints[XB_YAML_MAP]);
+            xb_error_hint(error, "%s", kinds[XB_YAML_MAP].hint);
         else
             xb_yaml_hint_words(key->text, known, "keys", error);
         return XB_ERROR_INPUT;

@@ -19,6 +19,7 @@ struct writer {
     const struct xb_machine *machine;
     const struct xb_plan *plan;
     yaml_emitter_t emitter;
+    yaml_event_t event; /* the next one to emit */
     xb_status status;
     xb_error *error;
 };
@@ -28,13 +29,13 @@ static xb_status cannot_write(xb_error *error)
     return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot write the plan: %s", strerror(errno));
 }
 
-/* `is_made` is what libyaml returned when it initialised the event. */
-static void emit(struct writer *writer, yaml_event_t *event, int is_made)
+/* `is_made` is what libyaml returned when it initialised writer->event. */
+static void emit(struct writer *writer, int is_made)
 {
     if (writer->status != XB_OK) {
         if (is_made)
-            yaml_event_delete(event);
-    } else if (!is_made || !yaml_emitter_emit(&writer->emitter, event)) {
+            yaml_event_delete(&writer->event);
+    } else if (!is_made || !yaml_emitter_emit(&writer->emitter, &writer->event)) {
         if (writer->emitter.error == YAML_WRITER_ERROR)
             writer->status = cannot_write(writer->error);
         else
@@ -44,13 +45,11 @@ static void emit(struct writer *writer, yaml_event_t *event, int is_made)
 
 static void write_scalar(struct writer *writer, const char *text, yaml_scalar_style_t style)
 {
-    yaml_event_t event;
-
     if (writer->status == XB_OK && xb_utf8_find_invalid(text, strchr(text, '\0')))
         writer->status = xb_typed_refuse(xb_typed_of(text), "is not UTF-8, so YAML cannot hold it",
                                          writer->error);
-    emit(writer, &event,
-         yaml_scalar_event_initialize(&event, NULL, NULL, (yaml_char_t *)text, -1, 1, 1, style));
+    emit(writer, yaml_scalar_event_initialize(&writer->event, NULL, NULL, (yaml_char_t *)text, -1,
+                                              1, 1, style));
 }
 
 /* Quotes the text unless it is one plain word, and doubles each "$" so that it starts no variable.
@@ -87,42 +86,34 @@ static void write_built_pair(struct writer *writer, const char *key, struct xb_t
     xb_text_free(text);
 }
 
-enum layout { ONE_LINE, MANY_LINES };
+/* In flow style a map or a list takes one line. `key` is NULL for a list's item, and the root. */
+enum style { BLOCK, FLOW };
 
-/* `key` is NULL for an item of a list, and for the root. */
-static void open_map(struct writer *writer, const char *key, enum layout layout)
+static void open_map(struct writer *writer, const char *key, enum style style)
 {
-    const yaml_mapping_style_t style =
-        layout == ONE_LINE ? YAML_FLOW_MAPPING_STYLE : YAML_BLOCK_MAPPING_STYLE;
-    yaml_event_t event;
-
     if (key)
         write_value(writer, key);
-    emit(writer, &event, yaml_mapping_start_event_initialize(&event, NULL, NULL, 1, style));
+    emit(writer, yaml_mapping_start_event_initialize(&writer->event, NULL, NULL, 1,
+                                                     style == FLOW ? YAML_FLOW_MAPPING_STYLE
+                                                                   : YAML_BLOCK_MAPPING_STYLE));
 }
 
-static void open_list(struct writer *writer, const char *key, enum layout layout)
+static void open_list(struct writer *writer, const char *key, enum style style)
 {
-    const yaml_sequence_style_t style =
-        layout == ONE_LINE ? YAML_FLOW_SEQUENCE_STYLE : YAML_BLOCK_SEQUENCE_STYLE;
-    yaml_event_t event;
-
     write_value(writer, key);
-    emit(writer, &event, yaml_sequence_start_event_initialize(&event, NULL, NULL, 1, style));
+    emit(writer, yaml_sequence_start_event_initialize(&writer->event, NULL, NULL, 1,
+                                                      style == FLOW ? YAML_FLOW_SEQUENCE_STYLE
+                                                                    : YAML_BLOCK_SEQUENCE_STYLE));
 }
 
 static void close_map(struct writer *writer)
 {
-    yaml_event_t event;
-
-    emit(writer, &event, yaml_mapping_end_event_initialize(&event));
+    emit(writer, yaml_mapping_end_event_initialize(&writer->event));
 }
 
 static void close_list(struct writer *writer)
 {
-    yaml_event_t event;
-
-    emit(writer, &event, yaml_sequence_end_event_initialize(&event));
+    emit(writer, yaml_sequence_end_event_initialize(&writer->event));
 }
 
 static const char *unless_empty(const char *text)
@@ -146,7 +137,7 @@ static void write_description(struct writer *writer, const char *text)
 
 static void write_plan_settings(struct writer *writer, const struct xb_settings *settings)
 {
-    open_map(writer, "settings", MANY_LINES);
+    open_map(writer, "settings", BLOCK);
     for (size_t i = 0; i < xb_setting_count; i++) {
         const char *key = xb_setting_rows[i].key;
         const struct xb_settings_entry *entry = &settings->provenance->entries[i];
@@ -160,7 +151,7 @@ static void write_plan_settings(struct writer *writer, const struct xb_settings 
 
 static void write_view(struct writer *writer, const struct xb_view *view)
 {
-    open_map(writer, NULL, ONE_LINE);
+    open_map(writer, NULL, FLOW);
     write_pair(writer, "name", view->name);
     write_pair(writer, "type", xb_view_type_names[view->type]);
     write_pair(writer, "title", view->title);
@@ -169,7 +160,7 @@ static void write_view(struct writer *writer, const struct xb_view *view)
     write_pair(writer, "value", xb_view_value_names[view->value]);
     write_pair(writer, "statistic", xb_statistic_names[view->statistic]);
     if (view->extras != 0) {
-        open_list(writer, "extras", ONE_LINE);
+        open_list(writer, "extras", FLOW);
         for (unsigned bit = 0; xb_view_extra_names[bit]; bit++)
             if (view->extras & (1u << bit))
                 write_value(writer, xb_view_extra_names[bit]);
@@ -180,7 +171,7 @@ static void write_view(struct writer *writer, const struct xb_view *view)
 
 static void write_cell(struct writer *writer, const char *key, const struct xb_cell *cell)
 {
-    open_map(writer, key, ONE_LINE);
+    open_map(writer, key, FLOW);
     write_pair(writer, "view", writer->plan->views[cell->view].name);
     write_pair(writer, "row", cell->row);
     write_pair(writer, "column", unless_empty(cell->column));
@@ -198,7 +189,7 @@ static void write_limits(struct writer *writer, struct xb_limits limits, const c
 {
     if (!xb_has_limit(limits))
         return;
-    open_map(writer, "expect", ONE_LINE);
+    open_map(writer, "expect", FLOW);
     if (limits.min > 0)
         write_pair(writer, min_key, xb_real_token(limits.min).text);
     if (limits.max > 0)
@@ -211,7 +202,7 @@ static void write_transfer(struct writer *writer, const struct xb_transfer *tran
     const struct xb_option_table options = xb_options_of(transfer->op);
     struct xb_text text = {0};
 
-    open_map(writer, NULL, ONE_LINE);
+    open_map(writer, NULL, FLOW);
     xb_print_route(&text, transfer);
     write_built_pair(writer, "route", &text);
     if (transfer->op != XB_OP_STREAM)
@@ -243,7 +234,7 @@ static void write_own_settings(struct writer *writer, const struct xb_settings *
         if (entry->origin != XB_ORIGIN_TEST)
             continue;
         if (written++ == 0)
-            open_map(writer, "settings", ONE_LINE);
+            open_map(writer, "settings", FLOW);
         write_pair(writer, xb_setting_rows[i].key, entry->text);
     }
     if (written > 0)
@@ -259,11 +250,11 @@ static void write_generator(struct writer *writer, const struct xb_lazy_tests *l
     write_pair(writer, "generator", lazy->generator);
     if (!lazy->inputs)
         return;
-    open_map(writer, "matrix", MANY_LINES);
+    open_map(writer, "matrix", BLOCK);
     for (const struct xb_scope *input = lazy->inputs; input; input = input->outer) {
         if (strchr(input->name, '.') || xb_scope_find(lazy->inputs, input->name) != input->value)
             continue;
-        open_list(writer, input->name, ONE_LINE);
+        open_list(writer, input->name, FLOW);
         write_value(writer, input->value);
         close_list(writer);
     }
@@ -291,7 +282,7 @@ static bool needs_skip(const struct xb_machine *machine, const struct xb_test *t
 
 static void write_test(struct writer *writer, const struct xb_test *test)
 {
-    open_map(writer, NULL, MANY_LINES);
+    open_map(writer, NULL, BLOCK);
     if (test->lazy)
         write_generator(writer, test->lazy);
     write_pair(writer, "name", test->name || test->lazy ? test->name : "");
@@ -303,7 +294,7 @@ static void write_test(struct writer *writer, const struct xb_test *test)
     if (test->cell_count == 1) {
         write_cell(writer, "cell", test->cells);
     } else if (test->cell_count > 1) {
-        open_list(writer, "cell", MANY_LINES);
+        open_list(writer, "cell", BLOCK);
         for (size_t c = 0; c < test->cell_count; c++)
             write_cell(writer, NULL, &test->cells[c]);
         close_list(writer);
@@ -313,7 +304,7 @@ static void write_test(struct writer *writer, const struct xb_test *test)
     if (needs_skip(writer->machine, test))
         write_pair(writer, "skip", test->skip_reason);
     if (test->transfer_count > 0) {
-        open_list(writer, "transfers", MANY_LINES);
+        open_list(writer, "transfers", BLOCK);
         for (size_t t = 0; t < test->transfer_count; t++)
             write_transfer(writer, &test->transfers[t]);
         close_list(writer);
@@ -325,27 +316,26 @@ static void write_test(struct writer *writer, const struct xb_test *test)
 static void write_document(struct writer *writer)
 {
     const struct xb_plan *plan = writer->plan;
-    yaml_event_t event;
 
-    emit(writer, &event, yaml_stream_start_event_initialize(&event, YAML_UTF8_ENCODING));
-    emit(writer, &event, yaml_document_start_event_initialize(&event, NULL, NULL, NULL, 1));
-    open_map(writer, NULL, MANY_LINES);
+    emit(writer, yaml_stream_start_event_initialize(&writer->event, YAML_UTF8_ENCODING));
+    emit(writer, yaml_document_start_event_initialize(&writer->event, NULL, NULL, NULL, 1));
+    open_map(writer, NULL, BLOCK);
     if (plan->description)
         write_description(writer, plan->description);
     write_plan_settings(writer, plan->settings);
     if (plan->view_count > 0) {
-        open_list(writer, "views", MANY_LINES);
+        open_list(writer, "views", BLOCK);
         for (size_t v = 0; v < plan->view_count; v++)
             write_view(writer, &plan->views[v]);
         close_list(writer);
     }
-    open_list(writer, "tests", MANY_LINES);
+    open_list(writer, "tests", BLOCK);
     for (size_t t = 0; t < plan->test_count && writer->status == XB_OK; t++)
         write_test(writer, &plan->tests[t]);
     close_list(writer);
     close_map(writer);
-    emit(writer, &event, yaml_document_end_event_initialize(&event, 1));
-    emit(writer, &event, yaml_stream_end_event_initialize(&event));
+    emit(writer, yaml_document_end_event_initialize(&writer->event, 1));
+    emit(writer, yaml_stream_end_event_initialize(&writer->event));
 }
 
 xb_status xb_plan_show(const struct xb_machine *machine, const struct xb_plan *plan, FILE *stream,
