@@ -83,7 +83,6 @@ double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transf
 {
     const struct xb_executor executor = transfer->executor;
     const uint32_t endpoints = xb_transfer_endpoint_count(transfer);
-
     int locations[2 * XB_MAX_ENDPOINTS];
     double peak = INFINITY;
 

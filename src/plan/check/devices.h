@@ -35,8 +35,6 @@ struct xb_devices xb_count_rank_devices(const struct xb_machine *machine,
 
 #define xb_devices_of(machine, settings, gpus)                                                     \
     xb_count_devices(machine, settings, (gpus) ? XB_DEVICE_GPU : XB_DEVICE_NODE)
-#define xb_devices_on(machine, settings, gpus, rank)                                               \
-    xb_count_rank_devices(machine, settings, (gpus) ? XB_DEVICE_GPU : XB_DEVICE_NODE, rank)
 
 struct xb_census {
     char text[640];

@@ -27,7 +27,6 @@ static xb_status check_index(const struct checker *checker, const char *role, st
 static xb_status check_memory(const struct checker *checker, struct xb_memory memory)
 {
     const struct xb_machine *machine = checker->machine;
-
     const struct xb_name name = xb_memory_name(memory);
 
     XB_TRY(check_index(checker, "memory", name, xb_memory_class(memory.kind)->indexed_by,
