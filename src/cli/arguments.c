@@ -86,11 +86,10 @@ static xb_status read_format(const struct flag *flag, struct arguments *argument
 static xb_status read_output(const struct flag *flag, struct arguments *arguments, xb_error *error)
 {
     struct words *outputs = &arguments->outputs;
-    const xb_status status =
-        take_value(flag, "a file, such as run.json", &outputs->items[outputs->count], error);
 
-    outputs->count += status == XB_OK;
-    return status;
+    TRY(take_value(flag, "a file, such as run.json", &outputs->items[outputs->count], error));
+    outputs->count++;
+    return XB_OK;
 }
 
 static xb_status read_help(const struct flag *flag, struct arguments *arguments, xb_error *error)
@@ -163,20 +162,17 @@ static xb_status read_setting(const struct flag *flag, size_t row, struct argume
 {
     const char *key = xb_setting_describe(row, XB_SETTING_KEY);
     const char *value = "on";
-    xb_status status = XB_OK;
 
     if (flag->value || !setting_has_type(row, "switch"))
-        status = take_value(flag, xb_setting_describe(row, XB_SETTING_VALUES), &value, error);
+        TRY(take_value(flag, xb_setting_describe(row, XB_SETTING_VALUES), &value, error));
     else
-        status = check_stray_value(flag, arguments, error);
-    if (status == XB_OK)
-        status = xb_settings_set(arguments->settings, key, value, error);
-    if (status == XB_OK && !arguments->judging_flag && asks_for_judgement(arguments->settings, row))
+        TRY(check_stray_value(flag, arguments, error));
+    TRY(xb_settings_set(arguments->settings, key, value, error));
+    if (!arguments->judging_flag && asks_for_judgement(arguments->settings, row))
         arguments->judging_flag = flag->typed;
-    if (status == XB_OK && strcmp(key, "size") == 0)
-        snprintf(arguments->flag_size, sizeof arguments->flag_size, "%s",
-                 xb_settings_get(arguments->settings, key));
-    return status;
+    if (strcmp(key, "size") == 0)
+        arguments->flag_size = xb_settings_get(arguments->settings, key);
+    return XB_OK;
 }
 
 /* --no-NAME also works for a choice that has the word "off". */
@@ -279,14 +275,12 @@ static xb_status read_as(const struct dialect *syntax, const struct dialect *nam
     };
     if (!arguments->words.items || !arguments->outputs.items)
         return OUT_OF_MEMORY(error);
+    TRY(xb_settings_create(&arguments->settings, error));
+    if (named)
+        TRY(xb_settings_set(arguments->settings, "dialect", named->name, error));
 
-    xb_status status = xb_settings_create(&arguments->settings, error);
+    xb_status status = syntax->read_arguments(argv + (argc > 0), arguments, error);
 
-    if (status == XB_OK && named)
-        status = xb_settings_set(arguments->settings, "dialect", named->name, error);
-    if (status != XB_OK)
-        return status;
-    status = syntax->read_arguments(argv + (argc > 0), arguments, error);
     if (status == XB_OK)
         status = xb_settings_read_environment(arguments->settings, error);
     else
@@ -318,6 +312,17 @@ void arguments_free(struct arguments *arguments)
     free(arguments->words.items);
     free(arguments->outputs.items);
     xb_settings_destroy(arguments->settings);
+}
+
+xb_status refuse_judging(const struct arguments *arguments, const char *command, xb_error *error)
+{
+    const char *flag = arguments->judging_flag;
+
+    if (!flag)
+        return XB_OK;
+    return REFUSE(error, "give it to healthcheck, or to another plan",
+                  "%.*s would judge nothing: %s runs no test", (int)strcspn(flag, "="), flag,
+                  command);
 }
 
 static const char *format_in(const struct dialect *dialect, const struct arguments *arguments)

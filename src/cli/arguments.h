@@ -24,7 +24,7 @@ struct arguments {
     const char *stray_value;
     /* The first flag that asks for a judgement, such as --limit-peer=300, as typed; or NULL. */
     const char *judging_flag;
-    char flag_size[32];    /* what --size gave, as the setting spells it; or empty */
+    const char *flag_size; /* what --size gave, as the setting spells it; or NULL */
     xb_settings *settings; /* NULL only if memory ran out */
 };
 
@@ -37,6 +37,9 @@ void arguments_free(struct arguments *arguments);
 
 /* Reads xferbench's own syntax. `rest` is argv without the program's name. */
 xb_status read_flags_and_words(char **rest, struct arguments *arguments, xb_error *error);
+
+/* For a command that runs no test: refuses a flag that asks for a verdict, if there is one. */
+xb_status refuse_judging(const struct arguments *arguments, const char *command, xb_error *error);
 
 /* The format of standard output: that of --format, or else the dialect's default. */
 const char *arguments_format(const struct arguments *arguments);

@@ -23,9 +23,19 @@ static inline double now_s(void)
 void describe(xb_error *error, xb_status status, const char *format, ...) PRINTF(3, 4);
 void hint(xb_error *error, const char *format, ...) PRINTF(2, 3);
 
-/* Sets the error and yields its status. Macros, so that the analyser sees which status it is. */
+/* Each sets the error and yields its status. They are macros so that the analyser sees which. */
 #define FAIL(error, status, ...) (describe(error, status, __VA_ARGS__), (status))
+#define REFUSE(error, advice, ...)                                                                 \
+    (describe(error, XB_ERROR_INPUT, __VA_ARGS__), hint(error, "%s", advice), XB_ERROR_INPUT)
 #define OUT_OF_MEMORY(error) FAIL(error, XB_ERROR_MEMORY, "out of host memory")
+
+/* Returns from the caller if the call fails. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const xb_status tried = (call);                                                            \
+        if (tried != XB_OK)                                                                        \
+            return tried;                                                                          \
+    } while (0)
 
 /* How a dialect writes its errors and warnings. */
 struct message_style {

@@ -10,32 +10,11 @@ static xb_status make_dry_run(const struct invocation *invocation, xb_result **r
     return xb_dry_run(invocation->session, invocation->plan, result, error);
 }
 
-/* Refuses a flag that asks for a verdict, if there is one, on a command that runs no test. */
-static xb_status refuse_judging(const char *flag, const char *command, xb_error *error)
-{
-    if (!flag)
-        return XB_OK;
-    describe(error, XB_ERROR_INPUT, "%.*s would judge nothing: %s runs no test",
-             (int)strcspn(flag, "="), flag, command);
-    hint(error, "give it to healthcheck, or to another plan");
-    return XB_ERROR_INPUT;
-}
-
 static xb_status make_topology(const struct invocation *invocation, xb_result **result,
                                xb_error *error)
 {
-    const xb_status status = refuse_judging(invocation->arguments->judging_flag, "topology", error);
-
-    return status == XB_OK ? xb_topology(invocation->session, result, error) : status;
-}
-
-static int run_compare(const struct arguments *arguments, struct words words)
-{
-    xb_error error;
-
-    if (refuse_judging(arguments->judging_flag, "compare", &error) == XB_OK)
-        return compare_saved(arguments, words);
-    return compare_refused(arguments, words, &error);
+    TRY(refuse_judging(invocation->arguments, "topology", error));
+    return xb_topology(invocation->session, result, error);
 }
 
 xb_status command_plan(enum plan_input input, struct words words, struct invocation *invocation,
@@ -55,7 +34,7 @@ xb_status command_plan(enum plan_input input, struct words words, struct invocat
 
     if (status != XB_OK)
         hint_at_typos(arguments, error);
-    else if (arguments->flag_size[0] && strcmp(arguments->flag_size, size) != 0)
+    else if (arguments->flag_size && strcmp(arguments->flag_size, size) != 0)
         say_warning("two sizes are given: %s is used, and not --size %s", size,
                     arguments->flag_size);
     return status;
@@ -133,7 +112,7 @@ static const struct command commands[] = {
     {"report", "RESULT.json", "write a saved result again, in any format", "run.json",
      .most_words = 1, .run = report_saved},
     {"compare", "OLD.json NEW.json", "show what changed between two saved results",
-     "old.json new.json", .most_words = 2, .run = run_compare},
+     "old.json new.json", .most_words = 2, .run = compare_saved},
     {"envvars", "", "list the settings with their variables and values", .print = print_envvars},
     {"help", "[PRESET]", "explain config lines, flags and exit codes, or a preset", .most_words = 1,
      .describes_presets = true, .print = print_guide},

@@ -60,9 +60,6 @@ xb_status run_observed(const struct invocation *invocation, xb_result **result, 
 int report_saved(const struct arguments *arguments, struct words words);
 int compare_saved(const struct arguments *arguments, struct words words);
 
-/* Says why nothing is compared, and moves any earlier comparison aside. */
-int compare_refused(const struct arguments *arguments, struct words words, const xb_error *cause);
-
 /* ---- Ranks (ranks.c). Only rank 0 writes, and its exit code is that of the MPI job. ---- */
 
 /* Both read the launcher's variables, so they can be called before a session is open. */

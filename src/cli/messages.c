@@ -61,23 +61,24 @@ static void write_escaped(FILE *stream, const char *text)
     }
 }
 
-static void write_line(const char *lead, const char *text)
+PRINTF(3, 0)
+static void write_line(const char *tag, char *(*filter)(const char *), const char *format,
+                       va_list args)
 {
     FILE *stream = on_stdout && !ferror(stdout) ? stdout : stderr;
+    char *text = NULL;
+    const bool composed = vasprintf(&text, format, args) >= 0;
+    char *filtered = composed && filter ? filter(text) : NULL;
+    const char *shown = composed && !filter ? text : filtered;
 
     hide_progress();
-    fputs(lead, stream);
-    write_escaped(stream, text ? text : "a message was lost for want of memory");
+    fputs(tag, stream);
+    write_escaped(stream, shown ? shown : "a message was lost for want of memory");
     fputc('\n', stream);
     fflush(stream);
-}
-
-/* Returns text to free(), or NULL if memory ran out. */
-PRINTF(1, 0) static char *compose(const char *format, va_list args)
-{
-    char *text = NULL;
-
-    return vasprintf(&text, format, args) >= 0 ? text : NULL;
+    free(filtered);
+    if (composed)
+        free(text);
 }
 
 void say(const char *format, ...)
@@ -85,11 +86,9 @@ void say(const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    char *text = compose(format, args);
-    va_end(args);
     if (style)
-        write_line("", text);
-    free(text);
+        write_line("", NULL, format, args);
+    va_end(args);
 }
 
 void say_failure(const char *format, ...)
@@ -97,11 +96,9 @@ void say_failure(const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    char *text = compose(format, args);
-    va_end(args);
     if (style)
-        write_line(style->error_tag, text);
-    free(text);
+        write_line(style->error_tag, NULL, format, args);
+    va_end(args);
 }
 
 void say_warning(const char *format, ...)
@@ -109,17 +106,9 @@ void say_warning(const char *format, ...)
     va_list args;
 
     va_start(args, format);
-    char *text = compose(format, args);
-    va_end(args);
-    if (style && style->filter_warning && text) {
-        char *filtered = style->filter_warning(text);
-
-        free(text);
-        text = filtered;
-    }
     if (style)
-        write_line(style->warning_tag, text);
-    free(text);
+        write_line(style->warning_tag, style->filter_warning, format, args);
+    va_end(args);
 }
 
 /* Whether it has the form "file:line:column: cause", which xferbench.h promises for an input. */

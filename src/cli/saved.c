@@ -9,30 +9,27 @@ static xb_status check_format(const char *format, const char *asker, xb_error *e
     if (format &&
         (strcmp(format, "text") == 0 || strcmp(format, "csv") == 0 || strcmp(format, "json") == 0))
         return XB_OK;
-    describe(error, XB_ERROR_INPUT, "%s: compare cannot write this format", asker);
-    hint(error, "its formats are text (.txt), csv (.csv) and json (.json)");
-    return XB_ERROR_INPUT;
+    return REFUSE(error, "its formats are text (.txt), csv (.csv) and json (.json)",
+                  "%s: compare cannot write this format", asker);
 }
 
 static xb_status check_request(const struct arguments *arguments, struct words words,
                                xb_error *error)
 {
+    TRY(refuse_judging(arguments, "compare", error));
     if (words.count < 2)
         return FAIL(error, XB_ERROR_INPUT, "compare needs OLD.json NEW.json");
     if (strcmp(words.items[0], "-") == 0 && strcmp(words.items[1], "-") == 0)
         return FAIL(error, XB_ERROR_INPUT, "only one result can come from standard input");
-
-    xb_status status =
-        check_format(arguments_own_format(arguments), arguments_own_format(arguments), error);
-
-    for (size_t o = 0; status == XB_OK && o < arguments->outputs.count; o++) {
+    TRY(check_format(arguments_own_format(arguments), arguments_own_format(arguments), error));
+    for (size_t o = 0; o < arguments->outputs.count; o++) {
         const char *path = arguments->outputs.items[o];
 
         if (is_an_input(path, words))
             return FAIL(error, XB_ERROR_INPUT, "%s: --output would overwrite the input", path);
-        status = check_format(xb_format_for_path(path), path, error);
+        TRY(check_format(xb_format_for_path(path), path, error));
     }
-    return status;
+    return XB_OK;
 }
 
 static xb_status compare_files(struct words words, const xb_settings *settings,
@@ -54,11 +51,12 @@ static xb_status compare_files(struct words words, const xb_settings *settings,
 static xb_status write_file(const xb_comparison *comparison, const char *path, xb_error *error)
 {
     struct output_file file;
-    xb_status status = output_file_open(path, &file, error);
 
-    if (status != XB_OK)
-        return status;
-    status = xb_comparison_write(comparison, xb_format_for_path(path), file.stream, error);
+    TRY(output_file_open(path, &file, error));
+
+    const xb_status status =
+        xb_comparison_write(comparison, xb_format_for_path(path), file.stream, error);
+
     if (status == XB_OK)
         return output_file_commit(&file, error);
     output_file_discard(&file);
@@ -96,7 +94,9 @@ int report_saved(const struct arguments *arguments, struct words words)
     return outputs.lost ? XB_OUTCOME_FAILED : XB_OUTCOME_OK;
 }
 
-int compare_refused(const struct arguments *arguments, struct words words, const xb_error *cause)
+/* Says why nothing is compared, and moves any earlier comparison aside. */
+static int compare_refused(const struct arguments *arguments, struct words words,
+                           const xb_error *cause)
 {
     say_error(cause);
     for (size_t o = 0; o < arguments->outputs.count; o++) {

@@ -9,9 +9,8 @@ xb_status words_limit(struct words words, size_t most, xb_error *error)
 {
     if (words.count <= most)
         return XB_OK;
-    describe(error, XB_ERROR_INPUT, "unexpected argument '%s'", words.items[most]);
-    hint(error, "xferbench --help shows what each command takes");
-    return XB_ERROR_INPUT;
+    return REFUSE(error, "xferbench --help shows what each command takes",
+                  "unexpected argument '%s'", words.items[most]);
 }
 
 bool names_input(const xb_session *session, const char *word)
@@ -73,12 +72,8 @@ bool is_typo_for(const char *typed, const char *known)
     return typed_left <= 2 && known_left <= 2;
 }
 
-struct guess {
-    char text[160];
-};
-
 /* Editors and web pages turn "--" into a long dash, or into a long dash and a hyphen. */
-static bool guess_pasted_flag(const char *word, struct guess *guess)
+static bool guess_pasted_flag(const char *word, xb_error *error)
 {
     static const char *const dashes[] = {"\u2013", "\u2014", "\u2212"};
 
@@ -90,14 +85,13 @@ static bool guess_pasted_flag(const char *word, struct guess *guess)
             name += length;
         if (name == word || !isalpha((unsigned char)name[*name == '-']))
             continue;
-        snprintf(guess->text, sizeof guess->text,
-                 "if '%.48s' is a flag, write two hyphens for its dash", word);
+        hint(error, "if '%.48s' is a flag, write two hyphens for its dash", word);
         return true;
     }
     return false;
 }
 
-static bool guess_split_size(const char *number, const char *unit, struct guess *guess)
+static bool guess_split_size(const char *number, const char *unit, xb_error *error)
 {
     char size[32];
 
@@ -105,31 +99,31 @@ static bool guess_split_size(const char *number, const char *unit, struct guess 
         (size_t)snprintf(size, sizeof size, "%s%s", number, unit) >= sizeof size ||
         !xb_is_size(size))
         return false;
-    snprintf(guess->text, sizeof guess->text, "if %s %s is the size, write %s", number, unit, size);
+    hint(error, "if %s %s is the size, write %s", number, unit, size);
     return true;
 }
 
-static bool guess_typo(const struct arguments *arguments, struct guess *guess)
+static bool guess_typo(const struct arguments *arguments, xb_error *error)
 {
     const struct words words = arguments->words;
 
     for (size_t w = 0; w < words.count; w++)
-        if (guess_pasted_flag(words.items[w], guess) ||
+        if (guess_pasted_flag(words.items[w], error) ||
             guess_split_size(words.items[w], w + 1 < words.count ? words.items[w + 1] : NULL,
-                             guess))
+                             error))
             return true;
     if (!arguments->bare_switch)
         return false;
-    snprintf(guess->text, sizeof guess->text, "if %s is the value of the switch, write %s=%s",
-             arguments->stray_value, arguments->bare_switch, arguments->stray_value);
+    hint(error, "if %s is the value of the switch, write %s=%s", arguments->stray_value,
+         arguments->bare_switch, arguments->stray_value);
     return true;
 }
 
 void hint_at_typos(const struct arguments *arguments, xb_error *error)
 {
     const xb_error cause = *error;
-    struct guess guess;
+    xb_error guess;
 
     if (cause.status == XB_ERROR_INPUT && guess_typo(arguments, &guess))
-        hint(error, "%s%s%s", guess.text, cause.hint[0] ? "; otherwise, " : "", cause.hint);
+        hint(error, "%s%s%s", guess.hint, cause.hint[0] ? "; otherwise, " : "", cause.hint);
 }

@@ -200,10 +200,8 @@ xb_status xb_settings_set(xb_settings *settings, const char *key, const char *va
 {
     const struct xb_setting_row *row = xb_setting_find(key);
 
-    if (!row)
-        return refuse_key(key, XB_ORIGIN_FLAG, error);
-    return xb_settings_apply(settings, key, value, XB_ORIGIN_FLAG, xb_setting_flag(row).text,
-                             error);
+    return xb_settings_apply(settings, key, value, XB_ORIGIN_FLAG,
+                             row ? xb_setting_flag(row).text : "", error);
 }
 
 const char *xb_settings_get(const xb_settings *settings, const char *key)

@@ -64,15 +64,6 @@ const struct xb_setting_type xb_type_switch = {"switch", sizeof(bool), .read = r
 
 /* ---- Integers, sizes and numbers ---- */
 
-static xb_status parse_size(const char *text, int64_t *value, xb_error *error)
-{
-    uint64_t bytes;
-
-    XB_TRY(xb_parse_size(text, &bytes, error));
-    *value = (int64_t)bytes;
-    return XB_OK;
-}
-
 static xb_status read_quantity(const struct xb_setting_row *row, const char *text,
                                struct xb_arena *arena, union xb_setting_data *data, xb_error *error)
 {
@@ -83,8 +74,10 @@ static xb_status read_quantity(const struct xb_setting_row *row, const char *tex
         data->integer = word->value;
         return XB_OK;
     }
-    XB_TRY(
-        (row->type == &xb_type_size ? parse_size : xb_parse_integer)(text, &data->integer, error));
+    if (row->type == &xb_type_size)
+        XB_TRY(xb_parse_size(text, (uint64_t *)&data->integer, error));
+    else
+        XB_TRY(xb_parse_integer(text, &data->integer, error));
     if (data->integer < row->min || data->integer > row->max)
         return xb_typed_refuse(xb_typed_of(text), "is out of range", error);
     if (row->multiple > 0 && data->integer % row->multiple != 0)
@@ -117,13 +110,20 @@ const struct xb_setting_type xb_type_size = {
 static xb_status read_number(const struct xb_setting_row *row, const char *text,
                              struct xb_arena *arena, union xb_setting_data *data, xb_error *error)
 {
+    static const char units[] = "smhd";
+    static const double seconds[] = {1, 60, 3600, 86400};
     const int last = (int)strlen(text) - 1;
-    const bool has_sign = row->type == &xb_type_percent && last > 0 && text[last] == '%';
-    const char *digits = has_sign ? xb_arena_printf(arena, "%.*s", last, text) : text;
+    const bool is_duration = row->type == &xb_type_duration;
+    const char *unit = is_duration ? strchr(units, text[last]) : NULL;
+    const bool has_percent = row->type == &xb_type_percent && last > 0 && text[last] == '%';
+    const char *digits = unit || has_percent ? xb_arena_printf(arena, "%.*s", last, text) : text;
 
     if (!digits)
         return XB_OUT_OF_MEMORY(error);
-    XB_TRY(xb_parse_real(digits, &data->real, error));
+    if (xb_parse_real(digits, &data->real, error) != XB_OK)
+        return is_duration ? xb_typed_refuse(xb_typed_of(text), "is not a time", error)
+                           : error->status;
+    data->real *= unit ? seconds[unit - units] : 1;
     if (data->real <= (double)row->min || data->real > (double)row->max)
         return xb_typed_refuse(xb_typed_of(text), "is out of range", error);
     return XB_OK;
@@ -140,28 +140,7 @@ static void print_number(const struct xb_setting_row *row, const union xb_settin
 
 const struct xb_setting_type xb_type_number = {NUMBER};
 const struct xb_setting_type xb_type_percent = {NUMBER};
-
-static xb_status read_duration(const struct xb_setting_row *row, const char *text,
-                               struct xb_arena *arena, union xb_setting_data *data, xb_error *error)
-{
-    static const char units[] = "smhd";
-    static const double seconds[] = {1, 60, 3600, 86400};
-    const int last = (int)strlen(text) - 1;
-    const char *unit = strchr(units, text[last]);
-    const char *digits = unit ? xb_arena_printf(arena, "%.*s", last, text) : text;
-
-    if (!digits)
-        return XB_OUT_OF_MEMORY(error);
-    if (xb_parse_real(digits, &data->real, error) != XB_OK)
-        return xb_typed_refuse(xb_typed_of(text), "is not a time", error);
-    data->real *= unit ? seconds[unit - units] : 1;
-    if (data->real <= (double)row->min || data->real > (double)row->max)
-        return xb_typed_refuse(xb_typed_of(text), "is out of range", error);
-    return XB_OK;
-}
-
-const struct xb_setting_type xb_type_duration = {"number", sizeof(double), .unset.real = 0,
-                                                 .read = read_duration, .print = print_number};
+const struct xb_setting_type xb_type_duration = {NUMBER};
 
 /* ---- Choices ---- */
 
@@ -255,9 +234,7 @@ static xb_status read_text(const struct xb_setting_row *row, const char *text,
 {
     (void)row;
     data->text = xb_arena_string(arena, text);
-    if (!data->text)
-        return XB_OUT_OF_MEMORY(error);
-    return XB_OK;
+    return data->text ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 
 const struct xb_setting_type xb_type_text = {"text",    sizeof(const char *), {.text = ""},
@@ -336,28 +313,26 @@ const struct xb_setting_type xb_type_percentages = {"list",        sizeof(struct
 
 /* ---- The steps that are common to all types ---- */
 
-static xb_status spell(const struct xb_setting_row *row, struct xb_arena *arena,
-                       struct xb_setting_value *value, xb_error *error)
-{
-    struct xb_text text = {0};
-
-    row->type->print(row, &value->data, &text);
-    value->text = text.failed ? NULL : xb_arena_string(arena, xb_text_string(&text));
-    xb_text_free(&text);
-    return value->text ? XB_OK : XB_OUT_OF_MEMORY(error);
-}
-
 static xb_status read_trimmed(const struct xb_setting_row *row, const char *text,
                               struct xb_arena *arena, struct xb_setting_value *value,
                               xb_error *error)
 {
-    if (text[0] != '\0') {
-        XB_TRY(row->type->read(row, text, arena, &value->data, error));
-        return spell(row, arena, value, error);
-    }
-    if (row->initial[0] != '\0')
+    union xb_setting_data data = row->type->unset;
+    struct xb_text canonical = {0};
+
+    if (!text[0] && row->initial[0])
         return XB_FAIL(error, XB_ERROR_INPUT, "the value is empty");
-    *value = (struct xb_setting_value){row->type->unset, ""};
+    if (text[0]) {
+        XB_TRY(row->type->read(row, text, arena, &data, error));
+        row->type->print(row, &data, &canonical);
+    }
+
+    const char *kept = canonical.failed ? NULL : xb_arena_string(arena, xb_text_string(&canonical));
+
+    xb_text_free(&canonical);
+    if (!kept)
+        return XB_OUT_OF_MEMORY(error);
+    *value = (struct xb_setting_value){data, kept};
     return XB_OK;
 }
 
@@ -365,19 +340,14 @@ xb_status xb_setting_read(const struct xb_setting_row *row, const char *name, co
                           struct xb_arena *arena, struct xb_setting_value *value, xb_error *error)
 {
     const struct xb_typed typed = xb_typed_of(text);
-    struct xb_setting_value made = {0};
-    struct xb_text trimmed = {0};
+    const char *trimmed = xb_arena_printf(arena, "%.*s", (int)xb_typed_length(typed), typed.start);
 
-    xb_text_append(&trimmed, typed.start, xb_typed_length(typed));
-    if (trimmed.failed)
+    if (!trimmed)
         return XB_OUT_OF_MEMORY(error);
 
-    const xb_status status = read_trimmed(row, xb_text_string(&trimmed), arena, &made, error);
+    const xb_status status = read_trimmed(row, trimmed, arena, value, error);
 
-    xb_text_free(&trimmed);
-    if (status == XB_OK) {
-        *value = made;
-    } else if (status == XB_ERROR_INPUT) {
+    if (status == XB_ERROR_INPUT) {
         const xb_error cause = *error;
 
         xb_format(error->message, sizeof error->message, "%s: %s; expected %s", name, cause.message,

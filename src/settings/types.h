@@ -71,7 +71,7 @@ struct xb_setting_type {
     const char *name; /* as XB_SETTING_TYPE */
     size_t field_size;
     union xb_setting_data unset;
-    /* `text` is trimmed and not empty. The error says only what is wrong with it. */
+    /* `text` is trimmed and not empty, and is not kept. The error says only what is wrong. */
     xb_status (*read)(const struct xb_setting_row *row, const char *text, struct xb_arena *arena,
                       union xb_setting_data *data, xb_error *error);
     void (*print)(const struct xb_setting_row *row, const union xb_setting_data *data,

@@ -41,17 +41,31 @@ xb_status plan_from_path(const xb_session *session, const xb_settings *settings,
                              error);
 }
 
-char *join_words(const char **items, size_t count)
+char *join_words(struct words words)
 {
     size_t size = 1;
 
-    for (size_t w = 0; w < count; w++)
-        size += strlen(items[w]) + 1;
+    for (size_t w = 0; w < words.count; w++)
+        size += strlen(words.items[w]) + 1;
 
     char *line = calloc(size, 1);
     char *end = line;
 
-    for (size_t w = 0; line && w < count; w++)
-        end = stpcpy(stpcpy(end, w > 0 ? " " : ""), items[w]);
+    for (size_t w = 0; line && w < words.count; w++)
+        end = stpcpy(stpcpy(end, w > 0 ? " " : ""), words.items[w]);
     return line;
+}
+
+xb_status plan_from_words(const xb_session *session, const xb_settings *settings,
+                          struct words words, xb_plan **plan, xb_error *error)
+{
+    char *line = join_words(words);
+
+    if (!line)
+        return OUT_OF_MEMORY(error);
+
+    const xb_status status = xb_plan_from_lines(session, settings, "cmdline", line, plan, error);
+
+    free(line);
+    return status;
 }

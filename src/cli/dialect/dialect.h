@@ -69,6 +69,10 @@ xb_status plan_from_path(const xb_session *session, const xb_settings *settings,
                          struct words arguments, xb_plan **plan, xb_error *error);
 
 /* Joins the words with spaces. Returns text to free(), or NULL if memory ran out. */
-char *join_words(const char **items, size_t count);
+char *join_words(struct words words);
+
+/* Makes a plan from the config line that the words spell. */
+xb_status plan_from_words(const xb_session *session, const xb_settings *settings,
+                          struct words words, xb_plan **plan, xb_error *error);
 
 #endif

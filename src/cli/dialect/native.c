@@ -34,10 +34,8 @@ static xb_status plan_file(const xb_session *session, xb_settings *settings, str
         (xb_is_size(items[0]) ? !xb_is_size(items[1])
                               : !names_input(session, items[0]) && names_input(session, items[1]));
     struct words arguments;
-    const xb_status status = take_size(settings, words, size_first, &arguments, error);
 
-    if (status != XB_OK)
-        return status;
+    TRY(take_size(settings, words, size_first, &arguments, error));
     return plan_from_path(session, settings, items[size_first], arguments, plan, error);
 }
 
@@ -93,28 +91,21 @@ static xb_status try_layout(const xb_session *session, xb_settings *settings, st
                             enum layout layout, xb_plan **plan, xb_error *error)
 {
     const char *size = words.items[layout == SIZE_LAST ? words.count - 1 : 0];
-    xb_status status = layout == NO_SIZE ? XB_OK : xb_settings_set(settings, "size", size, error);
+    const struct words line = {words.items + (layout == SIZE_FIRST),
+                               words.count - (layout != NO_SIZE)};
 
-    if (status != XB_OK)
-        return status;
-
-    char *line =
-        join_words(words.items + (layout == SIZE_FIRST), words.count - (layout != NO_SIZE));
-
-    if (!line)
-        return OUT_OF_MEMORY(error);
-    if (line[strspn(line, BLANKS)] == '\0')
-        status = FAIL(error, XB_ERROR_INPUT, "the config line is empty");
-    else
-        status = xb_plan_from_lines(session, settings, "cmdline", line, plan, error);
-    free(line);
-    return status;
+    if (layout != NO_SIZE)
+        TRY(xb_settings_set(settings, "size", size, error));
+    for (size_t w = 0; w < line.count; w++)
+        if (line.items[w][strspn(line.items[w], BLANKS)])
+            return plan_from_words(session, settings, line, plan, error);
+    return FAIL(error, XB_ERROR_INPUT, "the config line is empty");
 }
 
 static xb_status plan_line(const xb_session *session, xb_settings *settings, struct words words,
                            xb_plan **plan, xb_error *error)
 {
-    char *line = join_words(words.items, words.count);
+    char *line = join_words(words);
 
     if (!line)
         return OUT_OF_MEMORY(error);
@@ -148,11 +139,8 @@ static xb_status plan_preset(const xb_session *session, xb_settings *settings, s
                              xb_plan **plan, xb_error *error)
 {
     struct words arguments;
-    const xb_status status =
-        take_size(settings, words, index_after_size(words) == 1, &arguments, error);
 
-    if (status != XB_OK)
-        return status;
+    TRY(take_size(settings, words, index_after_size(words) == 1, &arguments, error));
     return xb_plan_from_preset(session, settings, preset_among(words), arguments.items,
                                arguments.count, plan, error);
 }

@@ -47,12 +47,8 @@ static xb_status plan_named(const xb_session *session, xb_settings *settings, st
     for (size_t w = 2; w < words.count; w++)
         say_warning("the argument '%s' is ignored%s", words.items[w],
                     preset ? ": a preset takes a size, and all else from variables" : "");
-
-    const xb_status status =
-        words.count > 1 ? set_size(settings, words.items[!size_first], error) : XB_OK;
-
-    if (status != XB_OK)
-        return status;
+    if (words.count > 1)
+        TRY(set_size(settings, words.items[!size_first], error));
     if (preset)
         return xb_plan_from_preset(session, settings, preset, NULL, 0, plan, error);
     return plan_from_path(session, settings, words.items[size_first], (struct words){0}, plan,
@@ -63,19 +59,12 @@ static xb_status plan_named(const xb_session *session, xb_settings *settings, st
 static xb_status plan_line(const xb_session *session, xb_settings *settings, struct words words,
                            xb_plan **plan, xb_error *error)
 {
-    xb_status status = set_size(settings, words.items[0], error);
+    const xb_status status = set_size(settings, words.items[0], error);
 
-    if (status != XB_OK) {
-        hint(error, "the size comes before the line, and cannot be left out");
-        return status;
-    }
-
-    char *line = join_words(words.items + 1, words.count - 1);
-
-    if (!line)
-        return OUT_OF_MEMORY(error);
-    status = xb_plan_from_lines(session, settings, "cmdline", line, plan, error);
-    free(line);
+    if (status == XB_OK)
+        return plan_from_words(session, settings, (struct words){words.items + 1, words.count - 1},
+                               plan, error);
+    hint(error, "the size comes before the line, and cannot be left out");
     return status;
 }
 
@@ -162,36 +151,26 @@ static const struct {
     {"fatal", NULL},
 };
 
-/* Writes the first byte or trigger of the text, and returns how many bytes that consumed. */
-static size_t write_start(FILE *stream, const char *text)
-{
-    for (size_t t = 0; t < COUNT(triggers); t++) {
-        const size_t length = strlen(triggers[t].words);
-
-        if (strncasecmp(text, triggers[t].words, length) != 0)
-            continue;
-        if (triggers[t].instead) {
-            fputs(triggers[t].instead, stream);
-            return length;
-        }
-        fprintf(stream, "\\x%02x", (unsigned char)*text);
-        return 1;
-    }
-    fputc(*text, stream);
-    return 1;
-}
-
 static char *without_triggers(const char *text)
 {
     char *changed = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&changed, &size);
 
-    if (!stream)
-        return NULL;
-    while (*text)
-        text += write_start(stream, text);
-    if (fclose(stream) == 0)
+    while (stream && *text) {
+        size_t t = 0;
+
+        while (t < COUNT(triggers) &&
+               strncasecmp(text, triggers[t].words, strlen(triggers[t].words)) != 0)
+            t++;
+        if (t < COUNT(triggers) && triggers[t].instead) {
+            fputs(triggers[t].instead, stream);
+            text += strlen(triggers[t].words);
+        } else {
+            fprintf(stream, t < COUNT(triggers) ? "\\x%02x" : "%c", (unsigned char)*text++);
+        }
+    }
+    if (stream && fclose(stream) == 0)
         return changed;
     free(changed);
     return NULL;
@@ -243,27 +222,21 @@ static const char guide[] =
     "## GPU 0 copies to itself and to GPU 1\n"
     "1 16 (G0->G0->G0G1)\n";
 
-static void print_preset_list(void)
+static void print_preset(const char *name, const xb_preset *preset)
 {
-    puts("\nAvailable presets:");
-    for (size_t p = 0; xb_preset_name(p); p++) {
-        xb_preset *preset = NULL;
-        xb_error error;
-        const bool opened = xb_preset_open(xb_preset_name(p), &preset, &error) == XB_OK;
-
-        printf(" %-20s - %s\n", xb_preset_name(p),
-               opened ? xb_preset_describe(preset, XB_PRESET_SUMMARY) : error.message);
-        xb_preset_close(preset);
-    }
+    printf(" %-20s - %s\n", name, xb_preset_describe(preset, XB_PRESET_SUMMARY));
 }
 
 static void print_banner_and_usage(void)
 {
+    xb_error error;
+
     printf("TransferBench v1.70.02 (Single-node mode) [xferbench %s]\n", xb_version());
     for (int column = 0; column < BANNER_COLUMNS; column++)
         putchar('=');
-    printf("\n%s", usage);
-    print_preset_list();
+    printf("\n%s\nAvailable presets:\n", usage);
+    if (print_each_preset(print_preset, &error) != XB_OK)
+        say_error(&error);
     puts("\nEnvironment variables:");
     for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++)
         printf(" %-20s - %s\n", xb_setting_describe(row, XB_SETTING_VARIABLE),

@@ -94,10 +94,8 @@ xb_status print_completion(xb_error *error)
 {
     fputs(script_head, stdout);
     print_flags();
-
-    const xb_status status = print_each_preset(print_preset, error);
-
+    TRY(print_each_preset(print_preset, error));
     print_commands();
     fputs(script_tail, stdout);
-    return status;
+    return XB_OK;
 }

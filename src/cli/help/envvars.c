@@ -67,8 +67,7 @@ xb_status print_envvars(const struct arguments *arguments, struct words words, x
     bool markdown;
 
     (void)words;
-    if (choose_markdown(arguments, "envvars", &markdown, error) != XB_OK)
-        return XB_ERROR_INPUT;
+    TRY(choose_markdown(arguments, "envvars", &markdown, error));
     if (markdown)
         fputs(page_head, stdout);
     for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++) {

@@ -79,9 +79,8 @@ xb_status choose_markdown(const struct arguments *arguments, const char *command
     *markdown = strcmp(format, "markdown") == 0;
     if (*markdown || strcmp(format, "text") == 0)
         return XB_OK;
-    describe(error, XB_ERROR_INPUT, "%s has no format '%s'", command, format);
-    hint(error, "its formats are text and markdown");
-    return XB_ERROR_INPUT;
+    return REFUSE(error, "its formats are text and markdown", "%s has no format '%s'", command,
+                  format);
 }
 
 bool starts_group(size_t row)
@@ -136,15 +135,6 @@ static void print_own_flag(const char *usage, const char *help)
     print_hanging(lead, FLAG_INDENT, help);
 }
 
-static void print_own_flags(void)
-{
-    puts("\nFlags, which may stand anywhere");
-    each_own_flag(print_own_flag);
-    puts(
-        "  Each setting below is also a variable: xferbench envvars gives names and legal values.\n"
-        "  A switch is turned off by --no-NAME or --NAME=off. Defaults are in brackets.");
-}
-
 static void print_setting(size_t row)
 {
     const char *initial = xb_setting_describe(row, XB_SETTING_DEFAULT);
@@ -173,7 +163,11 @@ void print_help(void)
     print_commands();
     fputs(presets_guide, stdout);
     fputs(lines_guide, stdout);
-    print_own_flags();
+    puts("\nFlags, which may stand anywhere");
+    each_own_flag(print_own_flag);
+    puts(
+        "  Each setting below is also a variable: xferbench envvars gives names and legal values.\n"
+        "  A switch is turned off by --no-NAME or --NAME=off. Defaults are in brackets.");
     for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++)
         print_setting(row);
     printf("\n%s", exit_guide);

@@ -8,22 +8,14 @@
 /* Escapes the characters that roff would take for requests, or turn into typographic marks. */
 static void put_character(char character)
 {
-    switch (character) {
-    case '\\':
+    if (character == '\\')
         fputs("\\e", stdout);
-        break;
-    case '-':
+    else if (character == '-')
         fputs("\\-", stdout);
-        break;
-    case '\'':
+    else if (character == '\'')
         fputs("\\(aq", stdout);
-        break;
-    case '\n':
-        putchar(' ');
-        break;
-    default:
-        putchar(character);
-    }
+    else
+        putchar(character == '\n' ? ' ' : character);
 }
 
 /* `markup` is roff, and `text` is not. */
@@ -124,14 +116,12 @@ xb_status print_man_page(xb_error *error)
     print_synopsis();
     print_guide(lines_guide);
     print_guide(presets_guide);
-
-    const xb_status status = print_each_preset(print_preset, error);
-
+    TRY(print_each_preset(print_preset, error));
     puts(".SH OPTIONS\nFlags may stand anywhere, and win over variables.\n"
          "A switch is turned off by \\-\\-no\\-NAME or \\-\\-NAME=off.");
     each_own_flag(print_item);
     for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++)
         print_setting(row);
     print_guide(exit_guide);
-    return status;
+    return XB_OK;
 }

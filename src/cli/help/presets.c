@@ -139,28 +139,23 @@ static xb_status print_one(const char *name, preset_printer *print, xb_error *er
 
 xb_status print_each_preset(preset_printer *print, xb_error *error)
 {
-    xb_status status = XB_OK;
-
-    for (size_t p = 0; status == XB_OK && xb_preset_name(p); p++)
-        status = print_one(xb_preset_name(p), print, error);
-    return status;
+    for (size_t p = 0; xb_preset_name(p); p++)
+        TRY(print_one(xb_preset_name(p), print, error));
+    return XB_OK;
 }
 
 xb_status print_presets(const struct arguments *arguments, struct words words, xb_error *error)
 {
     bool markdown;
 
-    if (choose_markdown(arguments, "presets", &markdown, error) != XB_OK)
-        return XB_ERROR_INPUT;
+    TRY(choose_markdown(arguments, "presets", &markdown, error));
     if (words.count > 0)
         return print_one(words.items[0], markdown ? print_markdown : print_text, error);
     if (!markdown)
         return print_each_preset(print_summary, error);
     fputs(page_head, stdout);
-
-    const xb_status status = print_each_preset(print_markdown_summary, error);
-
-    return status == XB_OK ? print_each_preset(print_markdown, error) : status;
+    TRY(print_each_preset(print_markdown_summary, error));
+    return print_each_preset(print_markdown, error);
 }
 
 bool print_preset_help(struct words words)

@@ -179,15 +179,6 @@ void xb_note_leniency(struct xb_notes *notes, const char *variable, struct xb_le
     xb_note(notes, LENIENCY_NOTE, variable, value.text);
 }
 
-static xb_status refuse_retired(xb_error *error)
-{
-    for (size_t i = 0; i < XB_COUNT(retired); i++)
-        if (value_of(retired[i].variable))
-            return XB_FAIL(error, XB_ERROR_INPUT, "%s is deprecated: unset it, and %s",
-                           retired[i].variable, retired[i].instead);
-    return XB_OK;
-}
-
 /* If `only` is not NULL, any other value counts as unset. */
 static xb_status read_variable(struct reader *reader, const struct xb_setting_row *row,
                                const char *variable, const char *only,
@@ -244,7 +235,10 @@ static xb_status read_all(struct reader *reader, xb_settings *settings,
     if (dialect.variable)
         xb_settings_accept(settings, row, &dialect.value, XB_ORIGIN_ENVIRONMENT, dialect.variable);
     reader->lenient_integers = xb_dialect_of(settings)->lenient_integers;
-    XB_TRY(refuse_retired(reader->error));
+    for (size_t i = 0; i < XB_COUNT(retired); i++)
+        if (value_of(retired[i].variable))
+            return XB_FAIL(reader->error, XB_ERROR_INPUT, "%s is deprecated: unset it, and %s",
+                           retired[i].variable, retired[i].instead);
     for (size_t i = 0; i < xb_setting_count; i++)
         XB_TRY(read_row(reader, &xb_setting_rows[i], &pending[i]));
     for (size_t f = 0; f < XB_COUNT(foreign); f++)

@@ -18,11 +18,6 @@ struct reader {
     struct xb_text echo; /* the "##" lines since the last test */
 };
 
-static const char *keep_text(struct xb_arena *arena, struct xb_scanner text)
-{
-    return xb_arena_printf(arena, "%.*s", (int)(text.end - text.at), text.at);
-}
-
 static const char *take_echo(struct reader *reader)
 {
     struct xb_arena *arena = &reader->builder.plan->arena;
@@ -69,7 +64,8 @@ static xb_status add_line(struct reader *reader, const struct xb_line *line, xb_
     if (line->entry_count == 0)
         return XB_OK;
 
-    const char *typed = keep_text(&plan->arena, line->text);
+    const char *typed =
+        xb_arena_printf(&plan->arena, "%.*s", (int)(line->text.end - line->text.at), line->text.at);
     const struct xb_test test = {.name = xb_canonical_letters(reader->dialect, typed, &plan->arena),
                                  .echo = take_echo(reader),
                                  .position = line->text.position,
