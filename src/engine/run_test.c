@@ -108,7 +108,7 @@ static xb_status measure(struct xb_run_state *run, struct xb_test_result *row, x
 
     if (status != XB_OK && status != XB_ERROR_INTERRUPTED) {
         record_failure(run, row, failure);
-        row->reason_names_rank = run->comm && run->comm->all_know;
+        row->reason_names_rank = run->comm && run->comm->error_is_shared;
     } else if (measurement.own_timeout.status != XB_OK) {
         record_failure(run, row, &measurement.own_timeout);
     }

@@ -187,7 +187,7 @@ xb_status xb_comm_agree(struct xb_comm *comm, xb_status status, int64_t slots[XB
     comm->agreements++;
     for (int v = 0; slots && v < XB_REDUCE_SLOTS; v++)
         slots[v] = words[v];
-    comm->all_know = *failure_key > 0;
+    comm->error_is_shared = *failure_key > 0;
     if (*failure_key == 0)
         return XB_OK;
 

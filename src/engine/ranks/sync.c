@@ -56,7 +56,7 @@ xb_status xb_sync_skip(struct xb_comm *comm, const struct xb_test *test, struct 
     if (row->outcome == XB_OUTCOME_SKIPPED)
         status = XB_FAIL(error, XB_ERROR_UNAVAILABLE, "%s", row->reason);
     status = xb_comm_agree(comm, status, NULL, error);
-    comm->all_know = false;
+    comm->error_is_shared = false;
     if (status != XB_ERROR_UNAVAILABLE)
         return status;
     if (row->outcome != XB_OUTCOME_SKIPPED)
@@ -110,7 +110,7 @@ xb_status xb_sync_phase(struct xb_comm *comm, xb_error *error)
 
 xb_status xb_sync_end_test(struct xb_comm *comm, xb_status status, xb_error *error)
 {
-    if (!comm || (status != XB_OK && comm->all_know))
+    if (!comm || (status != XB_OK && comm->error_is_shared))
         return status;
 
     const bool reports = status != XB_OK && (!comm->independent || status == XB_ERROR_INTERRUPTED);
