@@ -17,7 +17,7 @@ void xb_note_lost_gpus(const struct xb_machine *machine, uint64_t lost, struct x
 xb_status xb_check_gpus_present(const struct xb_machine *machine,
                                 const struct xb_settings *settings, uint64_t lost, xb_error *error)
 {
-    const struct xb_devices gpus = xb_devices_of(machine, settings, true);
+    const struct xb_devices gpus = xb_count_devices(machine, settings, XB_DEVICE_GPU);
     const int count = __builtin_popcountll(lost);
 
     if (count == 1)

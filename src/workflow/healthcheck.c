@@ -1,8 +1,7 @@
 /* The public healthcheck: a run, retests of what misses, and the verdict. */
 #include <stdlib.h>
 
-#include "analysis/health/coverage.h"
-#include "analysis/health/diagnosis.h"
+#include "analysis/health/judge.h"
 #include "engine/ranks/merge.h"
 #include "engine/run.h"
 #include "settings/judging.h"
@@ -183,11 +182,15 @@ xb_status xb_healthcheck(xb_session *session, const xb_plan *plan, const xb_resu
     struct xb_result *made = run.result;
 
     if (status == XB_OK && made->health && judge(&check, made, &made->arena, &paths)) {
-        const bool doubt =
+        const struct xb_health_request request = {
+            plan->settings, plan->judge_is_implied,
+            xb_plan_gpus_without_access(plan, &made->machine->gpus, false),
+            xb_plan_gpus_without_access(plan, &made->machine->gpus, true)};
+        const bool is_incomplete =
             xb_diagnose(&paths, plan->settings, baseline ? baseline->machine->gpus.count : 0,
                         made->health, &made->arena);
 
-        xb_check_coverage(&paths, &check.references, plan, doubt, made);
+        xb_assess_coverage(&paths, &check.references, &request, is_incomplete, made);
     }
     free(check.references.medians.items);
     xb_arena_free(&arena);

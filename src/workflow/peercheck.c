@@ -91,7 +91,7 @@ static void note_limits(const struct check *check)
 static xb_status prepare(struct check *check, xb_error *error)
 {
     const struct xb_machine *machine = check->session->machine;
-    const struct xb_devices devices = xb_devices_of(machine, check->settings, true);
+    const struct xb_devices devices = xb_count_devices(machine, check->settings, XB_DEVICE_GPU);
     struct xb_result *result = check->result;
 
     check->gpus = devices.visible;

@@ -8,7 +8,7 @@
 #include "engine/jobs.h"
 #include "engine/loader.h"
 #include "engine/ops/clients.h"
-#include "plan/rotation.h"
+#include "plan/caches.h"
 #include "result/result.h"
 
 /* All that a handler sees of a test: its own job. It stays at one address until the test ends. */

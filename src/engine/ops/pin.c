@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "engine/ops/verify.h"
-#include "machine/pages/limits.h"
+#include "machine/pages/pages.h"
 
 /* The sequence of the method `mlock`. */
 
