@@ -11,7 +11,7 @@
 /* A dry run lists only the beginning of a sweep that has more than LONG_SWEEP tests. */
 enum { LONG_SWEEP = 100000, LISTED_OF_LONG_SWEEP = 1000 };
 
-/* The pause lets a passing disturbance end. */
+/* The pause before a round of retests lets a passing disturbance end. */
 enum { RETEST_ROUNDS = 2, RETEST_PAUSE_NS = 300000000 };
 
 static void describe_plan(struct xb_result *result, const struct xb_plan *plan)

@@ -24,7 +24,7 @@ struct xb_run_state {
     struct xb_session *session; /* NULL in a dry run */
     struct xb_comm *comm;       /* NULL if the process is alone */
     struct xb_result *result;
-    struct xb_notifier notifier;        /* only its observer and context */
+    struct xb_notifier notifier;        /* the caller sets only its observer and context */
     const struct xb_reviewer *reviewer; /* NULL if no test is to be run again */
     bool checks_every_iteration;        /* whatever the `verify` setting says */
     bool should_end;                    /* the observer may set this, to start no further test */

@@ -103,9 +103,9 @@ static void set_outcome(struct xb_result *result)
         result->outcome = XB_OUTCOME_SKIPPED;
         result->reason =
             result->machine->gpus.count > 0
-                ? "nothing could be judged; a baseline or a limit would give a yardstick"
+                ? "nothing could be judged; a baseline or a limit would give a reference"
                 : "nothing could be judged; without a GPU, only a baseline or a limit for host "
-                  "memory alone would give a yardstick";
+                  "memory alone would give a reference";
     }
 }
 

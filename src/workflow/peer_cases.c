@@ -32,7 +32,7 @@ static const struct row own_rows[] = {
     {one_gpu, "kernel writes its own memory", .action = XB_PEER_KERNEL_WRITE},
 };
 
-/* The kernels come last: theirs are the faults that can leave a device unusable. */
+/* The kernels come last, since a fault in a kernel can leave a device unusable. */
 static const struct row pair_rows[] = {
     {codes, "enabling twice is refused", XB_PEER_ENABLE_TWICE, .condition = WITH_ACCESS},
     {codes, "disabling twice is refused", XB_PEER_DISABLE_TWICE, .condition = WITH_ACCESS},

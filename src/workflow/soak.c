@@ -30,8 +30,7 @@ static bool is_over(const struct soak *soak)
     return soak->stopped || elapsed_s(soak) >= soak->settings->soak;
 }
 
-/* Wrong data gives no figure. A round that only missed a limit keeps its figure, to show the dip.
- */
+/* Wrong data gives no figure. A round that only missed a limit keeps its figure. */
 static double figure_of(const struct xb_test_result *test, bool is_latency)
 {
     double slowest_ns = NAN;
@@ -117,7 +116,7 @@ static void observe_round(const xb_event *event, void *context)
         notify_progress(soak, event);
     } else if (event->kind == XB_EVENT_TEST_FINISHED) {
         fold_test(soak, event->test);
-        /* The first round is always whole, so that every test has a row. */
+        /* The first round is never cut short, so that every test has a row. */
         soak->round.should_end = soak->round.result != soak->kept && is_over(soak);
     }
 }

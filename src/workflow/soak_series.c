@@ -85,8 +85,7 @@ static struct xb_soak_bucket summarise(const struct xb_soak_bucket *buckets, siz
     return all;
 }
 
-/* Where the ranges of the first and last quarter overlap, a difference of their means may be only
- * noise. */
+/* If the first and last quarters' ranges overlap, a difference in their means may be noise. */
 static void note_drift(const struct xb_soak_series *series, struct xb_notes *notes)
 {
     const size_t quarter = series->bucket_count / 4;

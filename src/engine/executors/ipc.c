@@ -177,8 +177,7 @@ static xb_status connect_side(const struct xb_executor_context *context,
     return XB_OK;
 }
 
-/* An exported buffer stays in the pool until the ranks' next barrier, by which all have closed it.
- */
+/* An exported buffer stays in the pool until the next barrier, by which all have closed it. */
 static void disconnect(const struct xb_executor_context *context, struct xb_connection *connection)
 {
     const struct xb_plugin *plugin = context->plugin;

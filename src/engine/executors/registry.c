@@ -31,8 +31,7 @@ static const struct xb_runner_class cpu_runner = {.id = XB_RUNNER_CPU,
                                                   .check_tuning = xb_cpu_check_tuning,
                                                   .pins_threads = true};
 
-/* In the order of release. The GPUs must be first, since the others wait until they have started.
- */
+/* In the order of release. The GPUs come first, since their signal has the longest way to go. */
 static const struct xb_runner_class *const runners[] = {
     &gpu_runner,
     &cpu_runner,

@@ -9,7 +9,8 @@
 
 /*
  * The most samples kept when their number is not known beforehand. A second can yield a million,
- * which would make saved results too large to read. An interval narrows only with those kept.
+ * which would make saved results too large to read. A run to a precision keeps more, since its
+ * confidence interval narrows only with the samples that are kept.
  */
 enum { SAMPLE_LIMIT = 1 << 14, PRECISION_SAMPLE_LIMIT = 1 << 20 };
 
@@ -29,7 +30,7 @@ struct sampler {
     int64_t began_ns; /* the start of the first timed iteration */
     int64_t notified_ns;
     uint64_t wanted;       /* the number of samples, if it is set; `precision` raises it */
-    uint64_t lost;         /* samples of which every try was disturbed */
+    uint64_t lost;         /* the samples whose every try was disturbed */
     bool keeps_late_polls; /* the quota throttles the polling too often for repeats to help */
 };
 
@@ -38,7 +39,7 @@ static bool is_endless(const struct xb_settings *settings)
     return settings->iterations == 0 || settings->sub_iterations == 0;
 }
 
-/* A test with no set number of iterations is whole whenever it stops, so an interrupt ends it. */
+/* A test with no set number of iterations is complete whenever an interrupt stops it. */
 static bool is_open_ended(const struct xb_settings *settings)
 {
     return is_endless(settings) || settings->iterations < 0 || settings->precision > 0;
@@ -88,8 +89,7 @@ static bool next_is_last(const struct sampler *sampler)
     return sampler->samples.wall.count + sampler->lost + 1 >= sampler->wanted;
 }
 
-/* Follows what was to be the last iteration. Sets *enough, or asks for half as many samples again.
- */
+/* After the planned last iteration, sets *enough or asks for half as many samples again. */
 static xb_status judge_precision(struct sampler *sampler, bool *enough, xb_error *error)
 {
     const struct xb_settings *settings = sampler->settings;

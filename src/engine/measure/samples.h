@@ -29,8 +29,7 @@ xb_status xb_samples_open(struct xb_samples *samples, const struct xb_jobs *jobs
 xb_status xb_samples_add(struct xb_samples *samples, xb_error *error);
 /* Keeps what ops other than `stream` counted, marked as a warm-up. */
 xb_status xb_samples_add_warm_up(struct xb_samples *samples, xb_error *error);
-/* Finds the widest of the transfers' confidence intervals, which is infinite with too few samples.
- */
+/* Finds the widest confidence interval of any transfer. Too few samples give infinity. */
 xb_status xb_samples_interval(const struct xb_samples *samples, double *widest, xb_error *error);
 /* Finds the median busy time of one pass of a job. */
 xb_status xb_samples_busy_ns(const struct xb_samples *samples, size_t job, double *ns,

@@ -12,8 +12,7 @@ struct xb_gpu_mappings {
     size_t capacity;
 };
 
-/* Returns the extra bytes that a buffer needs to be mapped in whole pages; 0 if it is not mapped.
- */
+/* Returns the extra bytes that mapping a buffer in whole pages takes; 0 if it is not mapped. */
 size_t xb_gpu_mapping_slack(const struct xb_machine *machine, const struct xb_transfer *transfer,
                             struct xb_memory memory);
 

@@ -30,8 +30,7 @@ struct xb_memory_ops {
     xb_status (*allocate)(const struct xb_pool *pool, struct xb_buffer *buffer,
                           const struct xb_buffer *end, xb_error *error);
     void (*release)(struct xb_pool *pool, const struct xb_buffer *buffer);
-    /* Whether `kept`, which is of the same memory, can stand in for `wanted` if it is large enough.
-     */
+    /* Whether `kept`, a buffer of the same memory, can stand in for `wanted`, size apart. */
     bool (*can_reuse)(const struct xb_pool *pool, const struct xb_buffer *kept,
                       const struct xb_buffer *wanted);
     struct xb_memory_space (*space)(const struct xb_machine *machine, struct xb_memory memory);

@@ -1,5 +1,4 @@
-/* The handler of `access`. model/access.h says what the buffer holds, and why that is a checksum.
- */
+/* The handler of `access`. model/access.h explains how the buffer's contents prove the work. */
 #include "model/access.h"
 
 #include <inttypes.h>
@@ -11,8 +10,7 @@
 /* Odd, so that a product with it loses no bit of a count. */
 #define FIRST_BIAS 0x2545F491u
 
-/* A parameter that only the handler uses: the bias that the buffer holds once the iteration is
- * over. */
+/* A parameter that only the handler uses: the buffer's bias once the iteration is over. */
 enum { HELD = XB_ACCESS_BIAS + 1 };
 
 static struct xb_pattern counting(uint64_t bias)

@@ -8,7 +8,7 @@
 #include "plan/ops/rules.h"
 
 /* The default loads in an iteration, which take some milliseconds in each case. */
-enum { CPU_LOADS = 1 << 18, GPU_LOADS = 1 << 14, FAR_LOADS = 1 << 12 };
+enum { CPU_LOADS = 1 << 18, GPU_LOADS = 1 << 14, LINK_LOADS = 1 << 12 };
 enum { PIECE_BYTES = 16 << 20 };
 
 struct chain {
@@ -78,7 +78,7 @@ static xb_status open_chase(struct xb_op_context *op, xb_error *error)
     const struct xb_region *region = xb_job_endpoint(job, 0);
     const struct xb_gpu_set *gpus = &op->machine->gpus;
     const bool on_cpu = xb_job_is_on_cpu(job);
-    const bool is_near =
+    const bool is_local =
         on_cpu ? xb_memory_on_host(region->memory.kind)
                : xb_memory_on_gpu(region->memory.kind) &&
                      gpus->links[job->executor.index][region->memory.index].kind == XB_LINK_SELF;
@@ -97,13 +97,17 @@ static xb_status open_chase(struct xb_op_context *op, xb_error *error)
     shuffle(chain, (uint64_t)op->settings->tuning.seed);
 
     /* Across a link, a second lap of one kernel would be served by the GPU's own cache. */
-    const uint64_t usual = !is_near ? XB_LESSER(count, FAR_LOADS) : on_cpu ? CPU_LOADS : GPU_LOADS;
+    const uint64_t usual = !is_local ? XB_LESSER(count, LINK_LOADS)
+                           : on_cpu  ? CPU_LOADS
+                                     : GPU_LOADS;
 
     job->work.parameters[XB_CHASE_LOADS] = chase->loads == XB_AUTO ? usual : (uint64_t)chase->loads;
-    /* A launch touches too little of the chain to load it into the cache, so the kernel warms it
-     * first. */
+    /*
+     * Each launch starts with an empty first-level cache, and loads too little to fill the next
+     * level. So the kernel first touches a chain that fits the cache.
+     */
     job->work.parameters[XB_CHASE_WARMS] =
-        !on_cpu && is_near && job->bytes <= gpus->gpus[job->executor.index].cache_bytes;
+        !on_cpu && is_local && job->bytes <= gpus->gpus[job->executor.index].cache_bytes;
     job->work.routine = on_cpu ? xb_cpu_chase : NULL;
     job->work.block_threads = job->work.parameters[XB_CHASE_WARMS] ? 256 : 1;
     xb_format(job->work.description, sizeof job->work.description,

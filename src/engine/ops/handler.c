@@ -76,8 +76,7 @@ xb_status xb_ops_prepare(const struct xb_op_context *ops, size_t count, xb_error
     return XB_OK;
 }
 
-/* The ranks that own the destinations check them. With no destination, the executor's rank checks.
- */
+/* Each rank checks the destinations that it owns. The executor's rank checks a job with none. */
 static bool is_checked_here(const struct xb_op_context *op)
 {
     const struct xb_job *job = op->job;

@@ -1,5 +1,4 @@
-/* The handler of `pin`. Each pass takes the set-up steps of a pin sequence, then its teardown
- * steps. */
+/* The handler of `pin`. Each pass sets a pin sequence up and tears it down, timing each step. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -1,5 +1,5 @@
 /*
- * What op handlers use to fill a job's buffers, and to hold them to what they should contain. An
+ * What op handlers use to fill a job's buffers, and to check what they contain. An
  * `endpoint` counts the job's sources first, then its destinations. A `slot` counts from the first
  * that the current iteration uses. A job keeps its first mismatch.
  */

@@ -57,8 +57,7 @@ static xb_status poll_until(struct xb_comm *comm, struct xb_request *request,
     }
 }
 
-/* Every live rank times out at about the same moment, and reports to rank 0, which lists the rest.
- */
+/* Every live rank times out at about the same moment, and says so. Rank 0 lists the others. */
 static void call_roll(struct xb_comm *comm, struct xb_text *absent)
 {
     struct xb_deadline deadline = xb_deadline_start(ROLL_CALL_NS, NULL);

@@ -35,8 +35,8 @@ struct xb_comm {
     struct xb_mpi_facts facts;
     const struct xb_machine *machine; /* for the hosts' names; NULL until they are known */
     int64_t timeout_ns;
-    bool independent;     /* ranks keep in step, but each keeps its own failures and results */
-    bool error_is_shared; /* the last agreement failed, so every rank has that error */
+    bool independent;     /* ranks keep in step, but do not share failures or results */
+    bool error_is_shared; /* the latest xb_comm_agree failed, so every rank has its error */
     xb_error breakage;    /* what broke the communicator; its status is XB_OK until then */
     /* On rank 0, after a time-out: how many ranks missed the roll call, and the first of them. */
     int absent_count;

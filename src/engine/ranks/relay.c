@@ -8,8 +8,9 @@
 #define CLOSING_NS XB_NS_PER_S
 
 /*
- * A message holds the number of the agreement that its sender is at or is coming to. A rank that is
- * past that agreement ignores it, so that an interrupt cannot reach into a later run.
+ * A message holds the number of the xb_comm_agree that its sender has reached or will reach next.
+ * A rank that has completed that call ignores the message, so that an interrupt cannot reach into a
+ * later run.
  */
 struct mailbox {
     struct xb_request request;

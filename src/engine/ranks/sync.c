@@ -78,8 +78,7 @@ static xb_status barrier(struct xb_comm *comm, enum depth depth, int *level, xb_
                                           [XB_REDUCE_DEPTH] = depth};
 
         XB_TRY(xb_comm_agree(comm, XB_OK, slots, error));
-        /* An interrupt is no error in an open-ended test, so the other ranks must learn of it here.
-         */
+        /* In an open-ended test an interrupt is no error, so it must be passed on here. */
         if (slots[XB_REDUCE_FLAG])
             atomic_store(comm->interrupted, true);
         *level = (int)slots[XB_REDUCE_VALUE];

@@ -1,4 +1,6 @@
-/* The transport and runner of MPI jobs. The scheduling thread does the work: only it may call MPI.
+/*
+ * The transport and the runner of MPI jobs. The scheduling thread does all the work, since no other
+ * thread may call MPI.
  */
 #include <stdio.h>
 #include <stdlib.h>

@@ -30,8 +30,7 @@ struct xb_mpi_flow {
     struct xb_request *requests;
 };
 
-/* The indices of a side's flows. The last two exchange the counts of posted messages, in a drain.
- */
+/* A side's flows. During a drain, the last two exchange the counts of posted messages. */
 enum { XB_FLOW_DATA, XB_FLOW_SIGNAL, XB_FLOW_COUNTS_OUT, XB_FLOW_COUNTS_IN, XB_FLOWS };
 
 struct xb_mpi_side {

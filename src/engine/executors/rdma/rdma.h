@@ -13,7 +13,7 @@ struct xb_rdma_side {
     bool owns_port; /* the test's later connections on that NIC share it */
     struct xb_verbs_link *link;
     struct xb_link_terms terms;
-    uint32_t endpoint; /* of the job: the buffer on this side */
+    uint32_t endpoint; /* the job's buffer that is on this side */
     uint32_t queue_pairs;
     char description[256];
 };
