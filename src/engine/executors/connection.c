@@ -61,11 +61,13 @@ xb_status xb_connections_open(struct xb_executor_context *context, const struct 
     /* Only the connections that have been counted are disconnected. */
     while (context->connection_count < count) {
         struct xb_connection *connection = &context->connections[context->connection_count++];
-        const xb_status status =
-            connection->transport ? connection->transport->export_side(context, connection, error)
-                                  : xb_refuse_remote_access(error);
 
-        if (status != XB_OK)
+        if (!connection->transport) {
+            xb_refuse_remote_access(error);
+            xb_job_error_context(context->test, connection->job, error);
+            return XB_ERROR_UNAVAILABLE;
+        }
+        if (connection->transport->export_side(context, connection, error) != XB_OK)
             return xb_job_error_context(context->test, connection->job, error);
     }
     XB_TRY(xb_sync_barrier(context->comm, error));
