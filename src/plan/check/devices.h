@@ -33,9 +33,6 @@ struct xb_devices xb_count_rank_devices(const struct xb_machine *machine,
                                         const struct xb_settings *settings,
                                         enum xb_device_class device, int rank);
 
-#define xb_devices_of(machine, settings, gpus)                                                     \
-    xb_count_devices(machine, settings, (gpus) ? XB_DEVICE_GPU : XB_DEVICE_NODE)
-
 struct xb_census {
     char text[640];
 };

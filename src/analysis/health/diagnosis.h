@@ -1,1 +1,0 @@
-#include "analysis/health/judge.h"

@@ -1,1 +1,0 @@
-#include "analysis/health/fleet_summary.h"
