@@ -5,7 +5,6 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/notes.h"
-#include "machine/ranks.h"
 #include "model/gpus.h"
 #include "model/ops.h"
 
@@ -41,6 +40,24 @@ struct xb_node {
 struct xb_lost_gpu {
     char pci_address[16];
     char reason[240];
+};
+
+#define XB_MAX_NICS 64
+#define XB_NO_NIC (-1)
+
+/* What each rank knows of every other. Ranks exchange it as raw bytes, so it has no pointers. */
+struct xb_rank {
+    char host[256];
+    char hardware[320];    /* "8 x GPU model, CPU model"; equal on ranks whose devices are alike */
+    char cpu[160];         /* the CPU model, as `hardware` gives it */
+    char rates_digest[17]; /* equal on ranks whose GPUs, links and NICs have the same peaks */
+    int node_count;
+    int gpu_count;
+    int nic_count;
+    int32_t gpu_compute_units[XB_MAX_GPUS];
+    int16_t gpu_node[XB_MAX_GPUS];
+    int16_t gpu_nic[XB_MAX_GPUS]; /* each GPU's nearest NIC, or XB_NO_NIC */
+    int16_t nic_node[XB_MAX_NICS];
 };
 
 /* An RDMA device whose port is up. */
@@ -118,6 +135,12 @@ void xb_machine_add_gpus(struct xb_machine *machine, const struct xb_gpu_set *gp
  */
 void xb_machine_find_lost_gpus(struct xb_machine *machine, const char *backend,
                                const char *why_none);
+
+/* Describes this process's machine for the other ranks. */
+struct xb_rank xb_rank_of(const struct xb_machine *machine);
+
+/* Whether all ranks run on the same host. True for a process that runs alone. */
+bool xb_ranks_share_a_host(const struct xb_machine *machine);
 
 /* Returns a deep copy, or NULL if memory ran out. */
 struct xb_machine *xb_machine_clone(const struct xb_machine *machine);

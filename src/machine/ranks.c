@@ -1,5 +1,4 @@
-#include "machine/ranks.h"
-
+/* Describing a machine to the other ranks, and dividing a host among its ranks. */
 #include <inttypes.h>
 #include <string.h>
 

@@ -5,7 +5,7 @@
 #ifndef XB_PLAN_BUILDER_H
 #define XB_PLAN_BUILDER_H
 
-#include "plan/expand.h"
+#include "plan/lines/entry.h"
 #include "plan/plan.h"
 
 /*
@@ -14,6 +14,15 @@
  * GiB.
  */
 #define XB_MAX_PLAN_TRANSFERS 250000
+
+/* The transfers of one test. The list starts zeroed, and its owner frees `items`. */
+struct xb_transfer_list {
+    struct xb_transfer *items;
+    size_t count;
+    size_t capacity;
+    /* the missing GPUs that some "*" would have matched, as in struct xb_devices */
+    uint64_t lost_gpus;
+};
 
 struct xb_builder {
     const struct xb_machine *machine;
@@ -85,5 +94,18 @@ xb_status xb_builder_adopt_settings(struct xb_builder *builder, struct xb_settin
 xb_status xb_builder_finish(struct xb_builder *builder, struct xb_plan **plan, xb_error *error);
 
 void xb_builder_close(struct xb_builder *builder);
+
+/*
+ * Appends a transfer for each combination of the entry's wildcards. Ranks change slowest, and then
+ * the first wildcard. "*" matches the devices that can serve; an index that is written out is not
+ * checked. Executor N comes out as I. In a shared test, an entry without a rank prefix is put on
+ * every rank, and every rank gets the same list.
+ *
+ * Too many transfers are XB_ERROR_INPUT, with a position. A "*" that matches nothing is
+ * XB_ERROR_UNAVAILABLE, without one. After a failure the list also holds partly expanded transfers.
+ */
+xb_status xb_expand_entry(const struct xb_machine *machine, const struct xb_settings *settings,
+                          const struct xb_entry *entry, bool is_shared,
+                          struct xb_transfer_list *list, xb_error *error);
 
 #endif

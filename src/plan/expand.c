@@ -1,8 +1,8 @@
-#include "plan/expand.h"
-
+/* Turning an entry's wildcards and rank prefixes into transfers. */
 #include <string.h>
 
 #include "base/array.h"
+#include "plan/builder.h"
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
 #include "plan/ranks.h"

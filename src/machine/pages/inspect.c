@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/random.h"
-#include "machine/pages/numa_policy.h"
 #include "machine/pages/pages.h"
 #include "machine/sysfs.h"
 

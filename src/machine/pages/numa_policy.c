@@ -1,5 +1,4 @@
-#include "machine/pages/numa_policy.h"
-
+/* The kernel's NUMA calls, and what it means when they fail. */
 #include <errno.h>
 #include <limits.h>
 #include <numaif.h>

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/number.h"
-#include "machine/pages/numa_policy.h"
 #include "machine/quota.h"
 #include "machine/sysfs.h"
 
