@@ -109,10 +109,7 @@ static inline int xb_machine_threads(const struct xb_machine *machine, int wante
                                                                          : wanted;
 }
 
-/*
- * Divides each node's cores, and the CPU quota, among the ranks of a host, and leaves the machine
- * only this rank's part.
- */
+/* Leaves the machine only this rank's part of each node's cores, and of the CPU quota. */
 xb_status xb_machine_share_cores(struct xb_machine *machine, struct xb_local_rank local_rank,
                                  xb_error *error);
 

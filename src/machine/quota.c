@@ -130,15 +130,6 @@ static struct allowance allowance_in_v2(const char *folder)
     return allowance;
 }
 
-static struct allowance allowance_in_v1(const char *folder)
-{
-    struct allowance allowance = {0};
-
-    xb_sysfs_number(folder, "cpu.cfs_quota_us", NULL, &allowance.quota_us);
-    xb_sysfs_number(folder, "cpu.cfs_period_us", NULL, &allowance.period_us);
-    return allowance;
-}
-
 static void add_group(struct xb_quota *quota, struct xb_path folder, struct allowance allowance)
 {
     if (allowance.quota_us == 0 || allowance.period_us == 0)
@@ -159,8 +150,13 @@ void xb_quota_find(const char *root, struct xb_quota *quota)
     *quota = (struct xb_quota){0};
     for (bool more = find_cgroup(root, "", &group); more; more = move_to_parent(&group))
         add_group(quota, group.folder, allowance_in_v2(group.folder.text));
-    for (bool more = find_cgroup(root, "cpu", &group); more; more = move_to_parent(&group))
-        add_group(quota, group.folder, allowance_in_v1(group.folder.text));
+    for (bool more = find_cgroup(root, "cpu", &group); more; more = move_to_parent(&group)) {
+        struct allowance allowance = {0};
+
+        xb_sysfs_number(group.folder.text, "cpu.cfs_quota_us", NULL, &allowance.quota_us);
+        xb_sysfs_number(group.folder.text, "cpu.cfs_period_us", NULL, &allowance.period_us);
+        add_group(quota, group.folder, allowance);
+    }
 }
 
 uint64_t xb_quota_throttled_periods(const struct xb_quota *quota)
@@ -176,16 +172,13 @@ uint64_t xb_quota_throttled_periods(const struct xb_quota *quota)
     return total;
 }
 
-struct figure {
-    const char *file;
-    const char *key;
-};
-
 #define RECLAIMABLE_KINDS 3
 
 struct cgroup_version {
     const char *controller; /* as /proc/self/cgroup lists it */
-    struct figure limits[2];
+    struct {
+        const char *file, *key;
+    } limits[2];
     const char *usage;
     const char *reclaimable[RECLAIMABLE_KINDS]; /* keys of memory.stat */
 };
@@ -256,28 +249,18 @@ static uint64_t available_in_group(const struct cgroup_version *version, const c
     return limit - XB_LESSER(limit, used);
 }
 
-static uint64_t available_in_hierarchy(const char *root, const struct cgroup_version *version)
+uint64_t xb_available_in_cgroup(const char *root)
 {
     uint64_t least = XB_AVAILABLE_UNKNOWN;
     struct cgroup group;
 
-    for (bool more = find_cgroup(root, version->controller, &group); more;
-         more = move_to_parent(&group)) {
-        const uint64_t available = available_in_group(version, group.folder.text);
+    for (size_t v = 0; v < XB_COUNT(cgroup_versions); v++) {
+        for (bool more = find_cgroup(root, cgroup_versions[v].controller, &group); more;
+             more = move_to_parent(&group)) {
+            const uint64_t available = available_in_group(&cgroup_versions[v], group.folder.text);
 
-        least = XB_LESSER(least, available);
-    }
-    return least;
-}
-
-uint64_t xb_available_in_cgroup(const char *root)
-{
-    uint64_t least = XB_AVAILABLE_UNKNOWN;
-
-    for (size_t i = 0; i < XB_COUNT(cgroup_versions); i++) {
-        const uint64_t available = available_in_hierarchy(root, &cgroup_versions[i]);
-
-        least = XB_LESSER(least, available);
+            least = XB_LESSER(least, available);
+        }
     }
     return least;
 }

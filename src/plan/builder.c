@@ -236,10 +236,7 @@ static uint64_t sweep_bytes(const struct xb_test *test)
     return 0;
 }
 
-/*
- * Marks the transfers of a partial test that cannot run. If none can run, none is marked, and the
- * test is unavailable as a whole.
- */
+/* Leaves out a partial test's transfers that cannot run, unless that would be all of them. */
 static void leave_out_unavailable(struct xb_builder *builder, const struct xb_test *test)
 {
     struct xb_transfer *transfers = builder->scratch.items;
@@ -318,14 +315,6 @@ static void record_missing_gpus(struct xb_builder *builder, const struct xb_test
             builder->plan->lost_gpus |= gpus.lost;
 }
 
-static xb_status store(struct xb_builder *builder, struct xb_test test, const struct skip *skip,
-                       xb_error *error)
-{
-    if (skip->cause.status != XB_OK)
-        return xb_builder_add_skipped(builder, test, &skip->cause, skip->where, error);
-    return xb_builder_add_unchecked(builder, test, error);
-}
-
 /* The test's transfers must be those of builder->scratch. */
 static xb_status check_and_store(struct xb_builder *builder, struct xb_test test, struct skip *skip,
                                  xb_error *error)
@@ -351,7 +340,7 @@ static xb_status check_and_store(struct xb_builder *builder, struct xb_test test
     if (skip->cause.status != XB_OK) {
         builder->transfer_count += test.transfer_count;
         test.transfer_count = 0;
-        return store(builder, test, skip, error);
+        return xb_builder_add_skipped(builder, test, &skip->cause, skip->where, error);
     }
     if (test.partial && !test.is_shared)
         leave_out_unavailable(builder, &test);
@@ -359,7 +348,9 @@ static xb_status check_and_store(struct xb_builder *builder, struct xb_test test
     if (xb_check_test(builder->machine, &test, &builder->plan->notes, &skip->where, &skip->cause) ==
         XB_ERROR_MEMORY)
         return XB_OUT_OF_MEMORY(error);
-    return store(builder, test, skip, error);
+    if (skip->cause.status != XB_OK)
+        return xb_builder_add_skipped(builder, test, &skip->cause, skip->where, error);
+    return xb_builder_add_unchecked(builder, test, error);
 }
 
 xb_status xb_builder_add(struct xb_builder *builder, struct xb_test test,

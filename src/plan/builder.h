@@ -29,10 +29,7 @@ struct xb_builder {
     struct xb_plan *plan;
     size_t transfer_count;           /* of the plan so far */
     struct xb_transfer_list scratch; /* the transfers of the test that is being added */
-    /*
-     * The first thing that the machine lacks. Only xb_builder_finish reports it, so that a typo
-     * further on in the input is reported first.
-     */
+    /* What the machine first lacked. It is reported last, so that a later typo comes before it. */
     xb_error unavailable;
 };
 

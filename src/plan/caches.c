@@ -8,10 +8,7 @@ enum {
      * Caches do not strictly evict the oldest line, so a rotation must be far larger than they are.
      */
     CACHES_TO_FILL = 3,
-    /*
-     * Some CPU caches keep part of a buffer that is larger than they are, and a flush costs no
-     * memory, so flushing has a wider margin.
-     */
+    /* A flush takes no memory, so its margin is wider: some caches keep part of a large buffer. */
     CACHES_TO_FLUSH = 8,
     UNKNOWN_CACHE_BYTES = 64 << 20
 };
@@ -216,10 +213,7 @@ struct xb_caches xb_caches_of(const struct xb_machine *machine, const struct xb_
     return caches;
 }
 
-/*
- * Whether the CPU's stores go to its cache. They then stop there, unless the cache is already full
- * of earlier stores to write back.
- */
+/* A cached store stops in the CPU's cache, unless earlier stores have already filled it. */
 static bool stores_through_cache(const struct xb_tuning *tuning)
 {
 #if defined(__x86_64__)

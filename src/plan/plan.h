@@ -106,10 +106,7 @@ struct xb_plan_source {
     size_t argument_count;
 };
 
-/*
- * Reads config lines or YAML, whichever the text is, expands wildcards, and checks the settings and
- * every test against the machine.
- */
+/* Reads config lines or YAML, expands wildcards, and checks the whole plan against the machine. */
 xb_status xb_plan_parse_text(const struct xb_machine *machine, const struct xb_settings *settings,
                              const struct xb_plan_source *source, struct xb_plan **plan,
                              xb_error *error);

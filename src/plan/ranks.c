@@ -64,14 +64,6 @@ static xb_status check_rank_reach(const struct xb_transfer *transfer, xb_error *
     return xb_refuse_at(transfer->position, "without a prefix it runs on the source's rank", error);
 }
 
-static bool crosses_ranks(const struct xb_transfer *transfer)
-{
-    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
-        if (xb_is_accessed_remotely(transfer, endpoint))
-            return true;
-    return false;
-}
-
 xb_status xb_check_rank_form(const struct xb_test *test, xb_error *error)
 {
     for (size_t t = 0; t < test->transfer_count; t++) {
@@ -79,8 +71,10 @@ xb_status xb_check_rank_form(const struct xb_test *test, xb_error *error)
 
         XB_TRY(check_rank_reach(transfer, error));
 
-        const bool is_between_ranks = crosses_ranks(transfer);
+        bool is_between_ranks = false;
 
+        for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
+            is_between_ranks |= xb_is_accessed_remotely(transfer, endpoint);
         if ((test->is_shared || is_between_ranks) && transfer->sub_executors == 0) {
             xb_error_set(error, XB_ERROR_INPUT,
                          "0 sub-executors (the best count) cannot be used in a test that names "

@@ -96,16 +96,7 @@ static void add_figure(const struct pairing *pairing, struct xb_change change,
 static const char *subject_of(const struct pairing *pairing, const struct xb_transfer_result *row,
                               bool any_count)
 {
-    struct xb_arena *arena = &pairing->comparison->arena;
-    struct xb_text text = {0};
-
-    xb_print_content(&text, &row->transfer, any_count);
-
-    const char *subject = xb_arena_string(arena, xb_text_string(&text));
-
-    arena->failed |= text.failed;
-    xb_text_free(&text);
-    return subject;
+    return xb_transfer_content(&row->transfer, any_count, &pairing->comparison->arena);
 }
 
 /* The transfer that is paired with transfer `t` of that side, or NULL. */
@@ -265,12 +256,6 @@ static void add_run(const struct pairing *pairing)
         add_status(pairing, XB_TREND_BROKEN, NULL);
 }
 
-/* A failed run's outcome is "failed" even if it was interrupted too, so count its tests. */
-static bool ended_early(const struct xb_result *result)
-{
-    return result->cut_short || result->test_count < result->planned_tests;
-}
-
 /* Why the comparison does not pass although nothing regressed; NULL if it passes. */
 static const char *why_inconclusive(struct xb_comparison *comparison,
                                     const struct xb_result *before)
@@ -283,7 +268,8 @@ static const char *why_inconclusive(struct xb_comparison *comparison,
 
     if (comparison->change_count == idle)
         return "nothing could be compared";
-    if (ended_early(before))
+    /* A failed run's outcome is "failed" even if it was interrupted too, so count its tests. */
+    if (before->cut_short || before->test_count < before->planned_tests)
         return "the old run did not finish, so it is no baseline";
     for (size_t c = 0; c < comparison->change_count; c++)
         open += comparison->changes[c].trend == XB_TREND_CANNOT_TELL &&
@@ -294,15 +280,6 @@ static const char *why_inconclusive(struct xb_comparison *comparison,
                            "%zu figure%s worse by over %g%%, which may be noise; run both again, "
                            "on a quieter host or with a larger size",
                            open, open == 1 ? " is" : "s are", 100 * large);
-}
-
-static void conclude(struct xb_comparison *comparison, const struct xb_result *before)
-{
-    comparison->outcome = XB_OUTCOME_FAILED;
-    if (xb_comparison_regression_count(comparison) > 0)
-        return;
-    comparison->reason = why_inconclusive(comparison, before);
-    comparison->outcome = comparison->reason ? XB_OUTCOME_SKIPPED : XB_OUTCOME_OK;
 }
 
 static void fill(struct xb_comparison *comparison, const struct xb_result *const *results)
@@ -329,7 +306,11 @@ static void fill(struct xb_comparison *comparison, const struct xb_result *const
     add_run(&(struct pairing){comparison, results, &(struct xb_match){.paired_count = 0}});
     arena->failed |= scratch.failed;
     xb_arena_free(&scratch);
-    conclude(comparison, results[XB_OLD]);
+    comparison->outcome = XB_OUTCOME_FAILED;
+    if (xb_comparison_regression_count(comparison) > 0)
+        return;
+    comparison->reason = why_inconclusive(comparison, results[XB_OLD]);
+    comparison->outcome = comparison->reason ? XB_OUTCOME_SKIPPED : XB_OUTCOME_OK;
 }
 
 xb_status xb_compare(const xb_result *before, const xb_result *after, const xb_settings *settings,

@@ -111,8 +111,9 @@ struct xb_match {
 const struct xb_match *xb_match_tests(const struct xb_result *const results[XB_SIDES],
                                       struct xb_arena *arena, size_t *count);
 
-/* Appends "G0->G0->G1 x4 64M", with any op and options. The count is "*" if `any_count`. */
-void xb_print_content(struct xb_text *text, const struct xb_transfer *transfer, bool any_count);
+/* Returns "G0->G0->G1 x4 64M", with any op and options. The count is "*" if `any_count`. */
+const char *xb_transfer_content(const struct xb_transfer *transfer, bool any_count,
+                                struct xb_arena *arena);
 
 void xb_list_differences(const struct xb_result *const results[XB_SIDES],
                          struct xb_comparison *comparison);

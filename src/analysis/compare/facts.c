@@ -90,6 +90,7 @@ void xb_list_test_settings(const struct xb_match *match, struct xb_comparison *c
 }
 
 enum form { CHARS, INTEGER, BYTES };
+enum { FACT_BYTES = 256 };
 
 struct fact {
     const char *key;
@@ -140,45 +141,36 @@ static const struct fact gpu_facts[] = {
     {0},
 };
 
-struct fact_text {
-    char text[256];
-};
-
-static struct fact_text format_fact(const struct fact *fact, const void *holder)
+static const char *format_fact(const struct fact *fact, const void *holder, char text[FACT_BYTES])
 {
     const void *value = (const char *)holder + fact->offset;
-    struct fact_text value_text;
 
     if (fact->form == INTEGER)
-        xb_format(value_text.text, sizeof value_text.text, "%d", *(const int *)value);
-    else if (fact->form == BYTES)
-        xb_format(value_text.text, sizeof value_text.text, "%s",
-                  xb_size_words(*(const uint64_t *)value).text);
-    else
-        xb_format(value_text.text, sizeof value_text.text, "%s", (const char *)value);
-    return value_text;
+        return xb_format(text, FACT_BYTES, "%d", *(const int *)value);
+    return xb_format(text, FACT_BYTES, "%s",
+                     fact->form == BYTES ? xb_size_words(*(const uint64_t *)value).text
+                                         : (const char *)value);
 }
 
 static void differ_in_facts(struct xb_comparison *comparison, const char *prefix,
                             const struct fact *facts, const void *before, const void *after)
 {
     char key[64];
+    char texts[XB_SIDES][FACT_BYTES];
 
     for (const struct fact *fact = facts; fact->key; fact++)
         differ(comparison, HARDWARE, xb_format(key, sizeof key, "%s%s", prefix, fact->key),
-               format_fact(fact, before).text, format_fact(fact, after).text);
+               format_fact(fact, before, texts[XB_OLD]), format_fact(fact, after, texts[XB_NEW]));
 }
 
-static struct fact_text format_link(const struct xb_link *link)
+static const char *format_link(const struct xb_link *link, char text[FACT_BYTES])
 {
-    struct fact_text value_text;
     char count[16] = "";
 
     if (link->count > 0)
         xb_format(count, sizeof count, " x%d", link->count);
-    xb_format(value_text.text, sizeof value_text.text, "%s%s%s", xb_link_kind_name(link->kind),
-              count, link->peer_access ? "" : ", no peer access");
-    return value_text;
+    return xb_format(text, FACT_BYTES, "%s%s%s", xb_link_kind_name(link->kind), count,
+                     link->peer_access ? "" : ", no peer access");
 }
 
 static void differ_in_machines(struct xb_comparison *comparison, const struct xb_machine *before,
@@ -186,6 +178,7 @@ static void differ_in_machines(struct xb_comparison *comparison, const struct xb
 {
     const int gpus = XB_LESSER(before->gpus.count, after->gpus.count);
     char prefix[48];
+    char texts[XB_SIDES][FACT_BYTES];
 
     differ_in_facts(comparison, "", machine_facts, before, after);
     for (int r = 1; r < XB_LESSER(before->rank_count, after->rank_count); r++)
@@ -202,8 +195,8 @@ static void differ_in_machines(struct xb_comparison *comparison, const struct xb
             if (from != to)
                 differ(comparison, HARDWARE,
                        xb_format(prefix, sizeof prefix, "link from GPU %d to %d", from, to),
-                       format_link(&before->gpus.links[from][to]).text,
-                       format_link(&after->gpus.links[from][to]).text);
+                       format_link(&before->gpus.links[from][to], texts[XB_OLD]),
+                       format_link(&after->gpus.links[from][to], texts[XB_NEW]));
 }
 
 void xb_list_differences(const struct xb_result *const results[XB_SIDES],
@@ -224,11 +217,6 @@ void xb_list_differences(const struct xb_result *const results[XB_SIDES],
         differ_in_machines(comparison, before->machine, after->machine);
 }
 
-static bool is_on_gpu(struct xb_executor executor, int gpu)
-{
-    return xb_executor_on(executor.kind, XB_DEVICE_GPU) && executor.index == gpu;
-}
-
 /* A result describes the GPUs of rank 0 only. */
 static bool uses_gpu(const struct xb_transfer *transfer, int gpu)
 {
@@ -239,7 +227,8 @@ static bool uses_gpu(const struct xb_transfer *transfer, int gpu)
             memory.index == gpu)
             return true;
     }
-    return transfer->ranks.executor == 0 && is_on_gpu(transfer->executor, gpu);
+    return transfer->ranks.executor == 0 && transfer->executor.index == gpu &&
+           xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU);
 }
 
 static bool ran_on_gpu(const struct xb_result *result, int gpu)

@@ -51,22 +51,35 @@ struct side {
     const struct xb_test_result **attempts; /* by test; NULL for a retest, and once it is paired */
 };
 
-void xb_print_content(struct xb_text *text, const struct xb_transfer *transfer, bool any_count)
+/* Moves the text into the arena. Never returns NULL. */
+static const char *keep(struct xb_text *text, struct xb_arena *arena)
 {
+    const char *kept = xb_arena_string(arena, xb_text_string(text));
+
+    arena->failed |= text->failed;
+    xb_text_free(text);
+    return kept ? kept : "";
+}
+
+const char *xb_transfer_content(const struct xb_transfer *transfer, bool any_count,
+                                struct xb_arena *arena)
+{
+    struct xb_text text = {0};
     struct xb_text options = {0};
 
     if (transfer->op != XB_OP_STREAM)
-        xb_text_printf(text, "%s ", xb_op_name(transfer->op));
-    xb_print_route(text, transfer);
+        xb_text_printf(&text, "%s ", xb_op_name(transfer->op));
+    xb_print_route(&text, transfer);
     if (any_count)
-        xb_text_printf(text, " x*");
+        xb_text_printf(&text, " x*");
     else
-        xb_text_printf(text, " x%u", transfer->sub_executors);
+        xb_text_printf(&text, " x%u", transfer->sub_executors);
     xb_print_options(&options, transfer, false);
-    xb_text_printf(text, " %s%s%s", xb_size_token(transfer->bytes).text,
+    xb_text_printf(&text, " %s%s%s", xb_size_token(transfer->bytes).text,
                    options.length > 0 ? " " : "", xb_text_string(&options));
-    text->failed |= options.failed;
+    text.failed |= options.failed;
     xb_text_free(&options);
+    return keep(&text, arena);
 }
 
 /* Whether a retest replaces an earlier attempt. An outright failure counts; else the better one. */
@@ -109,16 +122,6 @@ static int by_key_and_index(const void *left, const void *right)
     return order != 0 ? order : (a->index > b->index) - (a->index < b->index);
 }
 
-/* Moves the text into the arena. Never returns NULL. */
-static const char *keep(struct xb_text *text, struct xb_arena *arena)
-{
-    const char *kept = xb_arena_string(arena, xb_text_string(text));
-
-    arena->failed |= text->failed;
-    xb_text_free(text);
-    return kept ? kept : "";
-}
-
 static bool is_any_count(const struct xb_test_result *test, uint32_t count, enum counts counts)
 {
     const struct xb_probe *best = test->probes;
@@ -138,12 +141,11 @@ static const struct keyed *sorted_transfers(const struct xb_test_result *test, e
 
     for (size_t t = 0; items && t < test->transfer_count; t++) {
         struct xb_transfer transfer = test->transfers[t].transfer;
-        struct xb_text text = {0};
+        const bool any_count = is_any_count(test, transfer.sub_executors, counts);
 
         /* A run without ranks must match rank 0 of a run with them. */
         transfer.ranks.named = true;
-        xb_print_content(&text, &transfer, is_any_count(test, transfer.sub_executors, counts));
-        items[t] = (struct keyed){keep(&text, arena), t};
+        items[t] = (struct keyed){xb_transfer_content(&transfer, any_count, arena), t};
     }
     if (items)
         qsort(items, test->transfer_count, sizeof *items, by_key_and_index);

@@ -19,14 +19,13 @@ struct evidence {
     struct xb_arena *arena;
 };
 
-#define OBSERVE(evidence, ...) observe(evidence, xb_arena_printf((evidence)->arena, __VA_ARGS__))
+#define OBSERVE(evidence, ...)                                                                     \
+    xb_observe((evidence)->finding, xb_arena_printf((evidence)->arena, __VA_ARGS__))
 
-static void observe(const struct evidence *evidence, const char *words)
+void xb_observe(struct xb_finding *finding, const char *observation)
 {
-    struct xb_finding *finding = evidence->finding;
-
     if (finding->observed_count < XB_MOST_OBSERVED)
-        finding->observed[finding->observed_count++] = words;
+        finding->observed[finding->observed_count++] = observation;
 }
 
 /* All evidence is listed, but only the first inference names the cause. */

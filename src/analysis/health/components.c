@@ -125,10 +125,7 @@ bool xb_next_faulty_component(const struct xb_measured_paths *paths, const bool 
 {
     size_t most = 0;
 
-    /*
-     * Smaller components come first, and so win a tie. A single path is tried last, and only if no
-     * component explains a miss.
-     */
+    /* Smaller components come first, and so win a tie. A single path is the last resort. */
     for (int k = 1; k <= XB_COMPONENT_KINDS && !(k == XB_COMPONENT_KINDS && most > 0); k++) {
         struct xb_component next = {(enum xb_component_kind)(k % XB_COMPONENT_KINDS), 0, 0};
 

@@ -44,8 +44,10 @@ bool xb_next_faulty_component(const struct xb_measured_paths *paths, const bool 
 const char *xb_component_name(const struct xb_measured_paths *paths, struct xb_component component,
                               struct xb_arena *arena);
 
-/* The most observations that a finding has. */
 #define XB_MOST_OBSERVED 12
+
+/* Adds an observation to the finding, unless it has XB_MOST_OBSERVED already. */
+void xb_observe(struct xb_finding *finding, const char *observation);
 
 /*
  * Adds to the finding's observations, and sets its cause, inference and advice. `worst` is the most

@@ -31,9 +31,8 @@ static void add_missing_gpu(const struct diagnosis *diagnosis, const struct xb_l
         return;
     finding->verdict = XB_HEALTH_FAIL;
     finding->cause = "lost_gpu";
-    finding->observed[finding->observed_count++] =
-        "it is on the PCI bus, and is not hidden from this process";
-    finding->observed[finding->observed_count++] = xb_arena_string(diagnosis->arena, lost->reason);
+    xb_observe(finding, "it is on the PCI bus, and is not hidden from this process");
+    xb_observe(finding, xb_arena_string(diagnosis->arena, lost->reason));
     finding->inferred = "the GPU cannot be used";
     finding->next =
         "read the kernel log for the driver's messages, and check that the driver suits the card";
@@ -48,8 +47,8 @@ static void add_too_few_gpus(const struct diagnosis *diagnosis, xb_health verdic
         return;
     finding->verdict = verdict;
     finding->cause = "fewer_gpus";
-    finding->observed[finding->observed_count++] =
-        xb_arena_printf(diagnosis->arena, "it has %d in use, where %s %d", in_use, standard, count);
+    xb_observe(finding, xb_arena_printf(diagnosis->arena, "it has %d in use, where %s %d", in_use,
+                                        standard, count));
     finding->inferred = "a GPU is missing, or hidden from this process";
     finding->next = "count them with lspci, and check which devices the process was given";
     diagnosis->report->verdict = XB_GREATER(diagnosis->report->verdict, verdict);
@@ -85,8 +84,8 @@ static void add_component_finding(const struct diagnosis *diagnosis, struct xb_c
         missed[finding->path_count++] = diagnosis->numbers[r];
         worst = is_more_severe(path, worst) ? path : worst;
         if (finding->path_count <= PATHS_QUOTED)
-            finding->observed[finding->observed_count++] =
-                xb_arena_printf(diagnosis->arena, "%s: %s", path->found.name, path->found.reason);
+            xb_observe(finding, xb_arena_printf(diagnosis->arena, "%s: %s", path->found.name,
+                                                path->found.reason));
     }
     if (!worst)
         return;
@@ -96,11 +95,12 @@ static void add_component_finding(const struct diagnosis *diagnosis, struct xb_c
     const bool retested = worst->found.attempts > 1;
 
     if (judged > 1)
-        finding->observed[finding->observed_count++] =
-            xb_arena_printf(diagnosis->arena, "%zu of the %zu paths through it missed%s",
-                            finding->path_count, judged, retested ? ", also when retested" : "");
+        xb_observe(finding,
+                   xb_arena_printf(diagnosis->arena, "%zu of the %zu paths through it missed%s",
+                                   finding->path_count, judged,
+                                   retested ? ", also when retested" : ""));
     else if (retested)
-        finding->observed[finding->observed_count++] = "it missed again when retested";
+        xb_observe(finding, "it missed again when retested");
     xb_find_cause(paths, component, worst, finding, diagnosis->arena);
 }
 

@@ -117,7 +117,7 @@ static int distance(const struct judge_context *context, const struct xb_measure
 static bool are_siblings(const struct judge_context *context, const struct xb_measured_path *a,
                          const struct xb_measured_path *b)
 {
-    if (!xb_same_work(a, b) || a->kind == XB_OTHER_PATH || isnan(b->found.gb_per_s) ||
+    if (strcmp(a->work, b->work) != 0 || a->kind == XB_OTHER_PATH || isnan(b->found.gb_per_s) ||
         (a->peak != b->peak && !(isnan(a->peak) && isnan(b->peak))))
         return false;
     if (a->gpu != XB_NOWHERE &&
@@ -163,8 +163,8 @@ static double saved_rate(const struct xb_measured_paths *saved, const struct xb_
 {
     for (const struct xb_measured_path *old = saved->items;
          old && old < saved->items + saved->count; old++)
-        if (xb_same_work(old, path) && old->gpu == path->gpu && old->peer == path->peer &&
-            old->node == path->node)
+        if (strcmp(old->work, path->work) == 0 && old->gpu == path->gpu &&
+            old->peer == path->peer && old->node == path->node)
             return old->found.gb_per_s;
     return NAN;
 }

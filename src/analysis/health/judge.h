@@ -1,7 +1,4 @@
-/*
- * Judging a result's paths, in three steps: xb_judge_paths, xb_diagnose and xb_assess_coverage.
- * docs/health.md has the method.
- */
+/* Judging a result takes three calls: xb_judge_paths, xb_diagnose and xb_assess_coverage. */
 #ifndef XB_ANALYSIS_HEALTH_JUDGE_H
 #define XB_ANALYSIS_HEALTH_JUDGE_H
 

@@ -203,18 +203,15 @@ static const char *work_of(const struct xb_result *result, const struct xb_measu
     return work;
 }
 
-static bool is_whole_test(const struct xb_measured_path *path)
-{
-    return path->kind == XB_OTHER_PATH || path->kind == XB_BOTH_WAYS;
-}
-
 static double rate_in(const struct xb_measured_path *path, const struct xb_test_result *test)
 {
+    const bool is_whole_test = path->kind == XB_OTHER_PATH || path->kind == XB_BOTH_WAYS;
+
     if (test->outcome == XB_OUTCOME_SKIPPED || xb_failed_outright(test) ||
         path->transfer_index >= test->transfer_count)
         return NAN;
-    return xb_measure_rate(is_whole_test(path) ? &test->combined
-                                               : &test->transfers[path->transfer_index].measure,
+    return xb_measure_rate(is_whole_test ? &test->combined
+                                         : &test->transfers[path->transfer_index].measure,
                            XB_MEDIAN);
 }
 
@@ -280,11 +277,6 @@ bool xb_measured_paths_find(const struct xb_result *result, struct xb_arena *are
         if (result->tests[t].transfer_count > 0 && result->tests[t].retest_of == 0)
             add_test(paths, t, arena);
     return !arena->failed;
-}
-
-bool xb_same_work(const struct xb_measured_path *a, const struct xb_measured_path *b)
-{
-    return strcmp(a->work, b->work) == 0;
 }
 
 struct xb_gpu_state xb_state_during(const struct xb_measured_paths *paths,

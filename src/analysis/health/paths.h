@@ -44,9 +44,6 @@ struct xb_measured_paths {
 bool xb_measured_paths_find(const struct xb_result *result, struct xb_arena *arena,
                             struct xb_measured_paths *paths);
 
-/* Whether two paths do the same work, on whatever devices. */
-bool xb_same_work(const struct xb_measured_path *a, const struct xb_measured_path *b);
-
 static inline bool xb_is_concurrent(const struct xb_measured_path *path)
 {
     return path->kind == XB_UPLOAD_TOGETHER || path->kind == XB_PEER_TOGETHER;

@@ -245,12 +245,7 @@ bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_cell_v
 
 const char *xb_cell_status_name(enum xb_cell_status status)
 {
-    static const char *const names[] = {
-        [XB_CELL_OK] = "ok",
-        [XB_CELL_SKIPPED] = "skipped",
-        [XB_CELL_MISSED_LIMIT] = "missed_limit",
-        [XB_CELL_FAILED] = "failed",
-    };
+    static const char *const names[] = {"ok", "skipped", "missed_limit", "failed"};
 
     return names[status];
 }

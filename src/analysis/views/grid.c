@@ -14,16 +14,16 @@ struct parsed_label {
     struct xb_band band;
 };
 
-static bool read_label(const char *label, struct parsed_label *parsed_label)
+static bool read_label(const char *label, struct parsed_label *parsed)
 {
     char *end;
 
     if (label[0] != 'R' || !isdigit((unsigned char)label[1]))
         return false;
-    parsed_label->rank = strtoul(label + 1, &end, 10);
+    parsed->rank = strtoul(label + 1, &end, 10);
     if (!isupper((unsigned char)end[0]) || !isdigit((unsigned char)end[1]))
         return false;
-    parsed_label->index = strtoul(end + 1, &end, 10);
+    parsed->index = strtoul(end + 1, &end, 10);
     return *end == '\0';
 }
 
@@ -48,12 +48,6 @@ static int by_device(const void *left, const void *right)
 static bool order_by_device(struct xb_band *bands, size_t band_count, struct xb_key *keys,
                             size_t key_count, struct xb_arena *arena)
 {
-    struct parsed_label tried;
-
-    for (size_t b = 0; b < band_count; b++)
-        if (!read_label(bands[b].label, &tried))
-            return true;
-
     struct parsed_label *labels = xb_arena_alloc(arena, band_count, sizeof *labels);
     size_t *numbers = xb_arena_alloc(arena, band_count, sizeof *numbers);
 
@@ -61,7 +55,8 @@ static bool order_by_device(struct xb_band *bands, size_t band_count, struct xb_
         return false;
     for (size_t b = 0; b < band_count; b++) {
         labels[b] = (struct parsed_label){.number = b, .band = bands[b]};
-        read_label(bands[b].label, &labels[b]);
+        if (!read_label(bands[b].label, &labels[b]))
+            return true;
     }
     qsort(labels, band_count, sizeof *labels, by_device);
     for (size_t b = 0; b < band_count; b++) {
@@ -115,20 +110,7 @@ static struct xb_band *make_bands(const struct xb_grid *grid, struct xb_key *key
     return bands;
 }
 
-static bool make_groups(struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
-{
-    for (size_t r = 0; r < grid->reading_count; r++) {
-        keys[r] = (struct xb_key){.text = grid->readings[r].cell->group};
-        add_to_band(&grid->whole, &grid->readings[r], xb_is_time(grid->view->value));
-    }
-    grid->groups = make_bands(grid, keys, &grid->group_count, false, arena);
-    return grid->groups != NULL;
-}
-
-/*
- * A matrix of pairs with no diagonal mentions its first device's column last. This moves that
- * column to the front.
- */
+/* A matrix of pairs with no diagonal names its first device's column last. This moves it first. */
 static void lead_with_first_row(struct xb_grid *grid, struct xb_key *keys)
 {
     if (grid->column_count < 2)
@@ -306,8 +288,15 @@ static bool arrange(const struct xb_result *result, struct xb_grid *grid, struct
     struct xb_key *keys = xb_arena_alloc(arena, grid->reading_count, sizeof *keys);
 
     grid->whole = (struct xb_band){.label = "", .mean = NAN, .total_gb_per_s = NAN};
-    return keys && make_groups(grid, keys, arena) && make_columns(grid, keys, arena) &&
-           make_rows(grid, keys, arena) && collect_notes(grid, keys, arena) &&
+    if (!keys)
+        return false;
+    for (size_t r = 0; r < grid->reading_count; r++) {
+        keys[r].text = grid->readings[r].cell->group;
+        add_to_band(&grid->whole, &grid->readings[r], xb_is_time(grid->view->value));
+    }
+    grid->groups = make_bands(grid, keys, &grid->group_count, false, arena);
+    return grid->groups && make_columns(grid, keys, arena) && make_rows(grid, keys, arena) &&
+           collect_notes(grid, keys, arena) &&
            (!xb_has_extra(grid->view, XB_EXTRA_TOTALS) ||
             xb_grid_add_totals(result, grid, arena)) &&
            (!xb_has_extra(grid->view, XB_EXTRA_FIT) || make_fits(grid, arena));

@@ -103,9 +103,12 @@ static int memory_index(const struct xb_machine *machine, int id)
     return -1;
 }
 
-/* Reads the kernel's distances, since the machine may not list node `id`. -1 if there are none. */
-static int nearest_with_memory(const struct xb_machine *machine, int id)
+/* This reads the kernel's distances, since the machine may not list node `id` at all. */
+int xb_machine_nearest_memory(const struct xb_machine *machine, int id)
 {
+    if (memory_index(machine, id) >= 0)
+        return memory_index(machine, id);
+
     const struct xb_path folder = xb_sysfs_node(xb_sysfs_root(), id);
     hwloc_bitmap_t online = hwloc_bitmap_alloc();
     struct xb_text row = {0};
@@ -132,13 +135,6 @@ static int nearest_with_memory(const struct xb_machine *machine, int id)
     return nearest;
 }
 
-int xb_machine_nearest_memory(const struct xb_machine *machine, int id)
-{
-    const int own = memory_index(machine, id);
-
-    return own >= 0 ? own : nearest_with_memory(machine, id);
-}
-
 static int find_node(struct xb_machine *machine, int gpu, const char *folder)
 {
     uint64_t id;
@@ -156,7 +152,7 @@ static int find_node(struct xb_machine *machine, int gpu, const char *folder)
     if (own >= 0)
         return own;
 
-    const int nearest = nearest_with_memory(machine, (int)id);
+    const int nearest = xb_machine_nearest_memory(machine, (int)id);
     const int substitute = XB_GREATER(nearest, 0);
 
     xb_note(&machine->notes,

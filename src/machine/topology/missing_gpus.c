@@ -31,10 +31,7 @@ static struct xb_path first_match(struct xb_path pattern)
     return name;
 }
 
-/*
- * Only opening a device file shows what the device cgroup allows. A broken GPU answers with an I/O
- * error, which counts as allowed.
- */
+/* Only opening a device file shows what the device cgroup allows. A broken GPU gives I/O errors. */
 static bool may_open(const char *file)
 {
     const int descriptor =

@@ -102,10 +102,7 @@ static struct xb_pcie read_link(const char *folder, const char *which)
     return link;
 }
 
-/*
- * The best that both sides of a link can do. Its present state would mislead, since an idle GPU
- * slows its link to save power.
- */
+/* The best that both sides can do, not the link's state: an idle GPU slows it to save power. */
 static struct xb_pcie link_capability(const struct chain *chain, int lower)
 {
     struct xb_pcie link = read_link(chain->folders[lower].text, "max");

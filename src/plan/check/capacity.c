@@ -111,31 +111,6 @@ static xb_status compare(const struct demand *demand, const struct xb_machine *m
     return XB_OK;
 }
 
-static xb_status refuse_together(uint64_t buffers, uint64_t samples,
-                                 const struct xb_machine *machine, xb_error *error)
-{
-    xb_error_set(
-        error, XB_ERROR_UNAVAILABLE,
-        "the buffers need %s and the samples up to %s, but the host memory available is %s",
-        xb_size_words(buffers).text, xb_size_words(samples).text,
-        xb_size_words(machine->usable_memory_bytes).text);
-    xb_error_hint(error, "use a smaller size or fewer iterations");
-    return XB_ERROR_UNAVAILABLE;
-}
-
-/* The caller frees the result, which is NULL if memory ran out. */
-static struct demand *demand_of(const struct xb_machine *machine, const struct xb_test *test)
-{
-    const struct xb_caches caches = xb_caches_of(machine, test);
-    struct demand *demand =
-        calloc(1, sizeof *demand + (size_t)machine->node_count * sizeof demand->nodes[0]);
-
-    for (size_t t = 0; demand && t < test->transfer_count; t++)
-        if (!test->transfers[t].left_out)
-            add_transfer(demand, &caches, test, &test->transfers[t]);
-    return demand;
-}
-
 /*
  * The bytes of samples that one run of the test keeps. Each transfer has a series of samples, and
  * so have its executor and the test's two totals. An op other than `stream` also has series of its
@@ -156,46 +131,40 @@ static double sample_bytes(const struct xb_test *test)
     return (double)(XB_GREATER(series, 2) + 2) * (double)settings->iterations * sizeof(double);
 }
 
-/* Samples that do not fit even alone are left to the check of the whole plan. */
-static bool exceed_together(uint64_t buffers, uint64_t samples, const struct xb_machine *machine)
+/* `samples` is the bytes of samples that the host holds beside the test's buffers. */
+static xb_status check_memories(const struct xb_machine *machine, const struct xb_test *test,
+                                uint64_t samples, xb_error *error)
 {
     const uint64_t capacity = machine->usable_memory_bytes;
+    const struct xb_caches caches = xb_caches_of(machine, test);
+    struct demand *demand =
+        calloc(1, sizeof *demand + (size_t)machine->node_count * sizeof demand->nodes[0]);
 
-    return capacity > 0 && samples <= capacity && buffers > capacity - samples;
+    if (!demand)
+        return XB_OUT_OF_MEMORY(error);
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (!test->transfers[t].left_out)
+            add_transfer(demand, &caches, test, &test->transfers[t]);
+
+    const xb_status status = compare(demand, machine, test, error);
+    const uint64_t buffers = demand->host;
+
+    free(demand);
+    /* Samples that do not fit even alone are left to the check of the whole plan. */
+    if (status != XB_OK || capacity == 0 || samples > capacity || buffers <= capacity - samples)
+        return status;
+    xb_error_set(
+        error, XB_ERROR_UNAVAILABLE,
+        "the buffers need %s and the samples up to %s, but the host memory available is %s",
+        xb_size_words(buffers).text, xb_size_words(samples).text, xb_size_words(capacity).text);
+    xb_error_hint(error, "use a smaller size or fewer iterations");
+    return XB_ERROR_UNAVAILABLE;
 }
 
 xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_test *test,
                             xb_error *error)
 {
-    struct demand *demand = demand_of(machine, test);
-    const uint64_t samples = (uint64_t)(2 * sample_bytes(test));
-
-    if (!demand)
-        return XB_OUT_OF_MEMORY(error);
-
-    xb_status status = compare(demand, machine, test, error);
-
-    if (status == XB_OK && exceed_together(demand->host, samples, machine))
-        status = refuse_together(demand->host, samples, machine, error);
-    free(demand);
-    return status;
-}
-
-/* `samples` counts the bytes of the test's own samples and of all that earlier tests have kept. */
-static xb_status check_beside_buffers(const struct xb_machine *machine, const struct xb_test *test,
-                                      uint64_t samples, xb_error *error)
-{
-    struct demand *demand = demand_of(machine, test);
-
-    if (!demand)
-        return XB_OUT_OF_MEMORY(error);
-
-    const uint64_t buffers = demand->host;
-
-    free(demand);
-    return exceed_together(buffers, samples, machine)
-               ? refuse_together(buffers, samples, machine, error)
-               : XB_OK;
+    return check_memories(machine, test, (uint64_t)(2 * sample_bytes(test)), error);
 }
 
 /* Lazily generated tests count as one, since their time limit may end them at any test. */
@@ -237,8 +206,7 @@ xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct 
 
         kept += kept_sample_bytes(test);
         if (!test->skip_reason)
-            XB_TRY(
-                check_beside_buffers(machine, test, (uint64_t)(kept + sample_bytes(test)), error));
+            XB_TRY(check_memories(machine, test, (uint64_t)(kept + sample_bytes(test)), error));
     }
     return XB_OK;
 }

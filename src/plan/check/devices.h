@@ -44,10 +44,7 @@ struct xb_census xb_devices_census(const struct xb_devices *devices);
 xb_status xb_devices_refuse(const struct xb_devices *devices, xb_error *error, const char *format,
                             ...) XB_PRINTF(3, 4);
 
-/*
- * Refuses an index beyond the visible devices. `role`, `rank` and `name` say what needs the device,
- * as in "memory R1G4".
- */
+/* Refuses an index beyond the visible devices, for `role`, `rank` and `name`: "memory R1G4". */
 xb_status xb_devices_check_index(struct xb_devices devices, const char *role, int rank,
                                  struct xb_name name, int index, xb_error *error);
 

@@ -265,8 +265,11 @@ static xb_status check_op(const struct checker *checker, struct xb_transfer tran
     return xb_op_rules(transfer.op)->check(checker->machine, settings, &transfer, checker->error);
 }
 
-static xb_status check_transfer(const struct checker *checker, const struct xb_transfer *transfer)
+xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_settings *settings,
+                            const struct xb_transfer *transfer, struct xb_notes *notes,
+                            xb_error *error)
 {
+    const struct checker *checker = &(struct checker){machine, settings, notes, error};
     const struct xb_executor executor = transfer->executor;
     const bool has_own_check = xb_op_rules(transfer->op)->check != NULL;
     /* A transfer over a network is checked alike on all ranks, by xb_check_on_ranks. */
@@ -274,7 +277,7 @@ static xb_status check_transfer(const struct checker *checker, const struct xb_t
         !transfer->remote_executor && !xb_executor_has(executor.kind, XB_CAP_NETWORK);
 
     if (transfer->ranks.named || xb_executor_has(executor.kind, XB_CAP_NETWORK))
-        XB_TRY(xb_check_on_ranks(checker->machine, checker->settings, transfer, checker->error));
+        XB_TRY(xb_check_on_ranks(machine, settings, transfer, error));
     if (runs_here)
         XB_TRY(check_executor(checker, executor));
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
@@ -284,7 +287,7 @@ static xb_status check_transfer(const struct checker *checker, const struct xb_t
             continue;
         XB_TRY(check_memory(checker, memory));
         if (runs_here && !has_own_check)
-            XB_TRY(xb_check_reach(checker->machine, executor, memory, checker->error));
+            XB_TRY(xb_check_reach(machine, executor, memory, error));
     }
     if (!runs_here)
         return XB_OK;
@@ -295,15 +298,6 @@ static xb_status check_transfer(const struct checker *checker, const struct xb_t
     if (xb_executor_has(executor.kind, XB_CAP_BULK))
         return check_bulk(checker, executor);
     return xb_runs_compute_kernels(executor.kind) ? check_kernel(checker, transfer) : XB_OK;
-}
-
-xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_settings *settings,
-                            const struct xb_transfer *transfer, struct xb_notes *notes,
-                            xb_error *error)
-{
-    const struct checker checker = {machine, settings, notes, error};
-
-    return check_transfer(&checker, transfer);
 }
 
 static xb_status check_cpu_list(const struct xb_machine *machine, const struct xb_test *test,
