@@ -1,5 +1,6 @@
 /* Memory of a GPU. The plug-in supplies it, and the settings say who fills and checks it. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "engine/executors/cpu/pattern.h"
 #include "engine/memory/memory_ops.h"
@@ -29,15 +30,6 @@ static void release(struct xb_pool *pool, const struct xb_buffer *buffer)
                             (int64_t)(buffer->bytes / cleared_bytes_per_ns);
 }
 
-static bool can_reuse(const struct xb_pool *pool, const struct xb_buffer *kept,
-                      const struct xb_buffer *wanted)
-{
-    (void)pool;
-    (void)kept;
-    (void)wanted;
-    return true;
-}
-
 /* The memory of a simulated GPU is the host's. */
 static struct xb_memory_space space(const struct xb_machine *machine, struct xb_memory memory)
 {
@@ -51,65 +43,61 @@ static struct xb_memory_space space(const struct xb_machine *machine, struct xb_
  * move to whoever touches them, so poisoning a destination from elsewhere would pull it away from
  * its executor.
  */
-static int accessing_gpu(const struct xb_buffer_view *view)
+static int accessing_gpu(struct xb_buffer_view view)
 {
-    const struct xb_executor executor = view->job->executor;
+    const struct xb_executor executor = view.job->executor;
 
-    if (!view->is_destination || !xb_memory_has(view->memory.kind, XB_MEMORY_MIGRATES))
-        return view->memory.index;
-    if (xb_job_is_on_cpu(view->job))
+    if (!view.is_destination || !xb_memory_has(view.memory.kind, XB_MEMORY_MIGRATES))
+        return view.memory.index;
+    if (xb_job_is_on_cpu(view.job))
         return XB_NO_GPU;
-    return xb_executor_has(executor.kind, XB_CAP_BLOCKS) ? executor.index : view->memory.index;
+    return xb_executor_has(executor.kind, XB_CAP_BLOCKS) ? executor.index : view.memory.index;
 }
 
 /* Describes the same bytes as memory of the GPU's nearest node, for CPUs to access directly. */
-static struct xb_buffer_view seen_by_cpus(const struct xb_buffer_view *view)
+static struct xb_buffer_view seen_by_cpus(struct xb_buffer_view view)
 {
-    struct xb_buffer_view host = *view;
-
-    host.memory.kind = XB_MEMORY_PINNED_NEAR_GPU;
-    return host;
+    view.memory.kind = XB_MEMORY_PINNED_NEAR_GPU;
+    return view;
 }
 
-static xb_status read_words(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
-                            uint32_t *to, xb_error *error)
+static xb_status copy(struct xb_buffer_view view, void *to, const void *from, xb_error *error)
 {
-    const struct xb_buffer_view host = seen_by_cpus(view);
     const int gpu = accessing_gpu(view);
 
-    if (gpu == XB_NO_GPU)
-        return xb_memory_ops(host.memory.kind)->read_words(&host, first, count, to, error);
-    return view->plugin->ops->copy(view->plugin->backend, gpu, to, view->words + first,
-                                   count * XB_WORD_BYTES, error);
+    if (gpu != XB_NO_GPU)
+        return view.plugin->ops->copy(view.plugin->backend, gpu, to, from,
+                                      view.count * XB_WORD_BYTES, error);
+    memcpy(to, from, view.count * XB_WORD_BYTES);
+    return XB_OK;
 }
 
-static xb_status write_words(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
-                             const uint32_t *from, xb_error *error)
+static xb_status read_words(struct xb_buffer_view view, uint32_t *to, xb_error *error)
 {
-    const struct xb_buffer_view host = seen_by_cpus(view);
-    const int gpu = accessing_gpu(view);
+    return copy(view, to, view.words + view.first, error);
+}
 
-    if (gpu == XB_NO_GPU)
-        return xb_memory_ops(host.memory.kind)->write_words(&host, first, count, from, error);
-    return view->plugin->ops->copy(view->plugin->backend, gpu, view->words + first, from,
-                                   count * XB_WORD_BYTES, error);
+static xb_status write_words(struct xb_buffer_view view, const uint32_t *from, xb_error *error)
+{
+    return copy(view, view.words + view.first, from, error);
 }
 
 /* Compares the piece if there is a `total` to add the outcome to, and otherwise writes it. */
-static xb_status stage_piece(const struct xb_buffer_view *view, struct xb_words piece,
+static xb_status stage_piece(struct xb_buffer_view piece, uint32_t *staging,
                              const struct xb_pattern *pattern, struct xb_pattern_match *total,
                              xb_error *error)
 {
-    const int node = view->machine->gpu_node[view->memory.index];
+    const int node = piece.machine->gpu_node[piece.memory.index];
+    const struct xb_words words = {staging, piece.first, piece.count};
 
     if (!total) {
-        xb_cpu_write_pattern(view->machine, node, pattern, piece);
-        return write_words(view, piece.first, piece.count, piece.words, error);
+        xb_cpu_write_pattern(piece.machine, node, pattern, words);
+        return write_words(piece, staging, error);
     }
-    XB_TRY(read_words(view, piece.first, piece.count, piece.words, error));
+    XB_TRY(read_words(piece, staging, error));
 
     const struct xb_pattern_match part =
-        xb_cpu_compare_pattern(view->machine, node, pattern, piece);
+        xb_cpu_compare_pattern(piece.machine, node, pattern, words);
 
     if (total->wrong_words == 0)
         total->first_wrong = part.first_wrong;
@@ -118,56 +106,52 @@ static xb_status stage_piece(const struct xb_buffer_view *view, struct xb_words 
     return XB_OK;
 }
 
-static xb_status stage_through_host(const struct xb_buffer_view *view, uint64_t first,
-                                    uint64_t count, const struct xb_pattern *pattern,
+static xb_status stage_through_host(struct xb_buffer_view view, const struct xb_pattern *pattern,
                                     struct xb_pattern_match *total, xb_error *error)
 {
-    struct xb_words piece = {malloc((size_t)PIECE_WORDS * XB_WORD_BYTES), first, 0};
-    xb_status status = XB_OK;
+    const uint64_t end = view.first + view.count;
+    uint32_t *staging = malloc((size_t)PIECE_WORDS * XB_WORD_BYTES);
+    xb_status status = staging ? XB_OK : XB_OUT_OF_MEMORY(error);
 
-    if (!piece.words)
-        return XB_OUT_OF_MEMORY(error);
-    for (; piece.first < first + count && status == XB_OK; piece.first += PIECE_WORDS) {
-        piece.count = XB_LESSER(first + count - piece.first, PIECE_WORDS);
-        status = stage_piece(view, piece, pattern, total, error);
+    for (; view.first < end && status == XB_OK; view.first += PIECE_WORDS) {
+        view.count = XB_LESSER(end - view.first, PIECE_WORDS);
+        status = stage_piece(view, staging, pattern, total, error);
     }
-    free(piece.words);
+    free(staging);
     return status;
 }
 
-static xb_status write_pattern(const struct xb_buffer_view *view, uint64_t count,
-                               const struct xb_pattern *pattern, xb_error *error)
+static xb_status write_pattern(struct xb_buffer_view view, const struct xb_pattern *pattern,
+                               xb_error *error)
 {
-    const struct xb_buffer_view host = seen_by_cpus(view);
-    const struct xb_gpu_words words = {accessing_gpu(view), view->words, count, 0};
+    const struct xb_gpu_words words = {accessing_gpu(view), view.words + view.first, view.count,
+                                       view.first};
 
     if (words.gpu == XB_NO_GPU)
-        return xb_memory_ops(host.memory.kind)->write_pattern(&host, count, pattern, error);
-    if (!view->settings->fill_on_device)
-        return stage_through_host(view, 0, count, pattern, NULL, error);
-    return view->plugin->ops->write_pattern(view->plugin->backend, words, pattern, error);
+        return xb_host_memory_ops.write_pattern(seen_by_cpus(view), pattern, error);
+    if (!view.settings->fill_on_device)
+        return stage_through_host(view, pattern, NULL, error);
+    return view.plugin->ops->write_pattern(view.plugin->backend, words, pattern, error);
 }
 
-static xb_status compare_pattern(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
-                                 const struct xb_pattern *pattern, struct xb_pattern_match *match,
-                                 xb_error *error)
+static xb_status compare_pattern(struct xb_buffer_view view, const struct xb_pattern *pattern,
+                                 struct xb_pattern_match *match, xb_error *error)
 {
-    const struct xb_buffer_view host = seen_by_cpus(view);
-    const struct xb_gpu_words words = {accessing_gpu(view), view->words + first, count, first};
+    const struct xb_gpu_words words = {accessing_gpu(view), view.words + view.first, view.count,
+                                       view.first};
 
     if (words.gpu == XB_NO_GPU ||
-        (view->settings->verify_direct && view->machine->gpus.gpus[words.gpu].host_accessible))
-        return xb_memory_ops(host.memory.kind)
-            ->compare_pattern(&host, first, count, pattern, match, error);
-    if (!view->settings->verify_on_device)
-        return stage_through_host(view, first, count, pattern, match, error);
-    return view->plugin->ops->compare_pattern(view->plugin->backend, words, pattern, match, error);
+        (view.settings->verify_direct && view.machine->gpus.gpus[words.gpu].host_accessible))
+        return xb_host_memory_ops.compare_pattern(seen_by_cpus(view), pattern, match, error);
+    if (!view.settings->verify_on_device)
+        return stage_through_host(view, pattern, match, error);
+    return view.plugin->ops->compare_pattern(view.plugin->backend, words, pattern, match, error);
 }
 
 const struct xb_memory_ops xb_gpu_memory_ops = {
     .allocate = allocate,
     .release = release,
-    .can_reuse = can_reuse,
+
     .space = space,
     .write_pattern = write_pattern,
     .compare_pattern = compare_pattern,

@@ -112,7 +112,7 @@ static bool can_reuse(const struct xb_pool *pool, const struct xb_buffer *kept,
            supplier_of(pool->plugin, kept) == supplier_of(pool->plugin, wanted);
 }
 
-/* All nodes count as one space, since a cgroup's limit covers them all. */
+/* All nodes view.count as one space, since a cgroup's limit covers them all. */
 static struct xb_memory_space space(const struct xb_machine *machine, struct xb_memory memory)
 {
     (void)machine;
@@ -120,46 +120,45 @@ static struct xb_memory_space space(const struct xb_machine *machine, struct xb_
     return (struct xb_memory_space){XB_DEVICE_NODE, 0};
 }
 
-static xb_status write_pattern(const struct xb_buffer_view *view, uint64_t count,
-                               const struct xb_pattern *pattern, xb_error *error)
+static xb_status write_pattern(struct xb_buffer_view view, const struct xb_pattern *pattern,
+                               xb_error *error)
 {
     /*
      * A GPU's accesses, or a CPU's streaming stores, would have to evict the lines that a cached
      * fill leaves in the cores. A rotating buffer leaves only its last slots there.
      */
     const bool may_cache =
-        xb_job_is_on_cpu(view->job) && (!view->job->is_cold || view->job->buffers > 1);
-    const int node = xb_machine_node_of(view->machine, view->memory);
+        xb_job_is_on_cpu(view.job) && (!view.job->is_cold || view.job->buffers > 1);
+    const int node = xb_machine_node_of(view.machine, view.memory);
 
     (void)error;
     (may_cache ? xb_cpu_write_pattern : xb_cpu_stream_pattern)(
-        view->machine, node, pattern, (struct xb_words){view->words, 0, count});
+        view.machine, node, pattern,
+        (struct xb_words){view.words + view.first, view.first, view.count});
     return XB_OK;
 }
 
-static xb_status compare_pattern(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
-                                 const struct xb_pattern *pattern, struct xb_pattern_match *match,
-                                 xb_error *error)
+static xb_status compare_pattern(struct xb_buffer_view view, const struct xb_pattern *pattern,
+                                 struct xb_pattern_match *match, xb_error *error)
 {
     (void)error;
-    *match = xb_cpu_compare_pattern(view->machine, xb_machine_node_of(view->machine, view->memory),
-                                    pattern, (struct xb_words){view->words + first, first, count});
+    *match =
+        xb_cpu_compare_pattern(view.machine, xb_machine_node_of(view.machine, view.memory), pattern,
+                               (struct xb_words){view.words + view.first, view.first, view.count});
     return XB_OK;
 }
 
-static xb_status read_words(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
-                            uint32_t *to, xb_error *error)
+static xb_status read_words(struct xb_buffer_view view, uint32_t *to, xb_error *error)
 {
     (void)error;
-    memcpy(to, view->words + first, count * XB_WORD_BYTES);
+    memcpy(to, view.words + view.first, view.count * XB_WORD_BYTES);
     return XB_OK;
 }
 
-static xb_status write_words(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
-                             const uint32_t *from, xb_error *error)
+static xb_status write_words(struct xb_buffer_view view, const uint32_t *from, xb_error *error)
 {
     (void)error;
-    memcpy(view->words + first, from, count * XB_WORD_BYTES);
+    memcpy(view.words + view.first, from, view.count * XB_WORD_BYTES);
     return XB_OK;
 }
 

@@ -1,6 +1,6 @@
 #include "engine/memory/memory_ops.h"
 
-extern const struct xb_memory_ops xb_host_memory_ops, xb_gpu_memory_ops;
+extern const struct xb_memory_ops xb_gpu_memory_ops;
 
 const struct xb_memory_ops *xb_memory_ops(enum xb_memory_kind kind)
 {

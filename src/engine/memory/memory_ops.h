@@ -7,7 +7,7 @@
 
 #include "engine/memory/pool.h"
 
-/* A buffer as one job uses it. Word indices count from the start of its first slot. */
+/* A range of one buffer, as a job uses it. */
 struct xb_buffer_view {
     const struct xb_machine *machine;
     const struct xb_plugin *plugin;
@@ -15,7 +15,9 @@ struct xb_buffer_view {
     const struct xb_job *job;
     struct xb_memory memory;
     bool is_destination;
-    uint32_t *words;
+    uint32_t *words; /* the start of the buffer */
+    uint64_t first;  /* the range, in words from that start */
+    uint64_t count;
 };
 
 /* Buffers in the same space compete for capacity. */
@@ -24,7 +26,7 @@ struct xb_memory_space {
     int index;
 };
 
-/* None of these may be NULL. */
+/* Only `can_reuse` may be NULL, which means always. */
 struct xb_memory_ops {
     /* Sets buffer->data. The caller also wants the buffers from the next one up to `end`. */
     xb_status (*allocate)(const struct xb_pool *pool, struct xb_buffer *buffer,
@@ -35,19 +37,17 @@ struct xb_memory_ops {
                       const struct xb_buffer *wanted);
     struct xb_memory_space (*space)(const struct xb_machine *machine, struct xb_memory memory);
 
-    /* Fills the first `count` words. */
-    xb_status (*write_pattern)(const struct xb_buffer_view *view, uint64_t count,
-                               const struct xb_pattern *pattern, xb_error *error);
+    xb_status (*write_pattern)(struct xb_buffer_view view, const struct xb_pattern *pattern,
+                               xb_error *error);
     /* Fills *match, which starts zeroed. Wrong words are no error. */
-    xb_status (*compare_pattern)(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
-                                 const struct xb_pattern *pattern, struct xb_pattern_match *match,
-                                 xb_error *error);
-    /* These two copy between the buffer and ordinary host memory. */
-    xb_status (*read_words)(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
-                            uint32_t *to, xb_error *error);
-    xb_status (*write_words)(const struct xb_buffer_view *view, uint64_t first, uint64_t count,
-                             const uint32_t *from, xb_error *error);
+    xb_status (*compare_pattern)(struct xb_buffer_view view, const struct xb_pattern *pattern,
+                                 struct xb_pattern_match *match, xb_error *error);
+    /* These two copy between the range and ordinary host memory. */
+    xb_status (*read_words)(struct xb_buffer_view view, uint32_t *to, xb_error *error);
+    xb_status (*write_words)(struct xb_buffer_view view, const uint32_t *from, xb_error *error);
 };
+
+extern const struct xb_memory_ops xb_host_memory_ops;
 
 /* Returns NULL only if the memory's device class lacks a row, which fails a unit test. */
 const struct xb_memory_ops *xb_memory_ops(enum xb_memory_kind kind);

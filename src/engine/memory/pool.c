@@ -22,6 +22,7 @@ static void release(struct xb_pool *pool, const struct xb_buffer *buffer)
 /* Gives `wanted` the smallest fitting buffer from index `reused` on, and moves it to that index. */
 static bool reuse(struct xb_pool *pool, size_t reused, struct xb_buffer *wanted, bool exact)
 {
+    const struct xb_memory_ops *ops = xb_memory_ops(wanted->memory.kind);
     struct xb_buffer *best = NULL;
 
     for (size_t b = reused; b < pool->count && !(best && best->bytes == wanted->bytes); b++) {
@@ -29,7 +30,7 @@ static bool reuse(struct xb_pool *pool, size_t reused, struct xb_buffer *wanted,
 
         if (buffer->memory.kind == wanted->memory.kind &&
             buffer->memory.index == wanted->memory.index &&
-            xb_memory_ops(buffer->memory.kind)->can_reuse(pool, buffer, wanted) &&
+            (!ops->can_reuse || ops->can_reuse(pool, buffer, wanted)) &&
             (exact ? buffer->bytes == wanted->bytes : buffer->bytes >= wanted->bytes) &&
             (!best || buffer->bytes < best->bytes))
             best = buffer;

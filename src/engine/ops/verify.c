@@ -8,7 +8,8 @@ static uint64_t first_word_of(const struct xb_op_context *op, uint32_t slot)
 }
 
 /* The job's region points to the current slot, and the view to the start of the buffer. */
-static struct xb_buffer_view view_of(const struct xb_op_context *op, uint32_t endpoint)
+static struct xb_buffer_view view_of(const struct xb_op_context *op, uint32_t endpoint,
+                                     uint64_t first, uint64_t count)
 {
     const struct xb_region *region = xb_job_endpoint(op->job, endpoint);
 
@@ -20,44 +21,45 @@ static struct xb_buffer_view view_of(const struct xb_op_context *op, uint32_t en
         .memory = region->memory,
         .is_destination = endpoint >= op->job->source_count,
         .words = (uint32_t *)region->data - first_word_of(op, 0),
+        .first = first,
+        .count = count,
     };
 }
 
 xb_status xb_op_fill(const struct xb_op_context *op, uint32_t endpoint,
                      const struct xb_pattern *pattern, xb_error *error)
 {
-    const struct xb_buffer_view view = view_of(op, endpoint);
     const uint64_t count = xb_rotation_bytes(&op->rotation, op->job->bytes) / XB_WORD_BYTES;
+    const struct xb_buffer_view view = view_of(op, endpoint, 0, count);
 
-    return xb_memory_ops(view.memory.kind)->write_pattern(&view, count, pattern, error);
+    return xb_memory_ops(view.memory.kind)->write_pattern(view, pattern, error);
 }
 
 xb_status xb_op_write_words(const struct xb_op_context *op, uint32_t endpoint, uint64_t first,
                             uint64_t count, const uint32_t *words, xb_error *error)
 {
-    const struct xb_buffer_view view = view_of(op, endpoint);
+    const struct xb_buffer_view view = view_of(op, endpoint, first, count);
 
-    return xb_memory_ops(view.memory.kind)->write_words(&view, first, count, words, error);
+    return xb_memory_ops(view.memory.kind)->write_words(view, words, error);
 }
 
 static xb_status read_word(const struct xb_op_context *op, uint32_t endpoint, uint64_t index,
                            uint32_t *word, xb_error *error)
 {
-    const struct xb_buffer_view view = view_of(op, endpoint);
+    const struct xb_buffer_view view = view_of(op, endpoint, index, 1);
 
-    return xb_memory_ops(view.memory.kind)->read_words(&view, index, 1, word, error);
+    return xb_memory_ops(view.memory.kind)->read_words(view, word, error);
 }
 
 xb_status xb_op_compare(const struct xb_op_context *op, uint32_t endpoint, uint32_t slot,
                         const struct xb_pattern *pattern, struct xb_pattern_match *match,
                         xb_error *error)
 {
-    const struct xb_buffer_view view = view_of(op, endpoint);
-    const struct xb_memory_ops *memory = xb_memory_ops(view.memory.kind);
+    const struct xb_buffer_view view =
+        view_of(op, endpoint, first_word_of(op, slot), op->job->bytes / XB_WORD_BYTES);
 
     *match = (struct xb_pattern_match){0};
-    return memory->compare_pattern(&view, first_word_of(op, slot), op->job->bytes / XB_WORD_BYTES,
-                                   pattern, match, error);
+    return xb_memory_ops(view.memory.kind)->compare_pattern(view, pattern, match, error);
 }
 
 xb_status xb_op_verify(const struct xb_op_context *op, uint32_t endpoint, uint32_t slot,
