@@ -70,7 +70,7 @@ xb_status xb_connections_open(struct xb_executor_context *context, const struct 
         if (connection->transport->export_side(context, connection, error) != XB_OK)
             return xb_job_error_context(context->test, connection->job, error);
     }
-    XB_TRY(xb_sync_barrier(context->comm, error));
+    XB_TRY(xb_sync_barrier(context->comm, XB_WITHIN_PHASE, error));
     for (size_t c = 0; c < count; c++)
         XB_TRY(exchange_info(context, &context->connections[c], error));
     for (size_t c = 0; c < count; c++) {

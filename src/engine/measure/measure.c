@@ -296,9 +296,9 @@ static xb_status measure(struct sampler *sampler, xb_error *error)
                                 .notes = &context->result->notes,
                                 .has_helpers = xb_clients_are_running(&session->clients)};
     xb_gpu_monitor_start(&sampler->monitor, &context->jobs);
-    XB_TRY(xb_sync_phase(session->comm, error));
+    XB_TRY(xb_sync_barrier(session->comm, XB_BETWEEN_PHASES, error));
     XB_TRY(warm_up(sampler, error));
-    XB_TRY(xb_sync_phase(session->comm, error));
+    XB_TRY(xb_sync_barrier(session->comm, XB_BETWEEN_PHASES, error));
     pause_for_user(sampler, true);
     return take_samples(sampler, error);
 }

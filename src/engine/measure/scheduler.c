@@ -192,7 +192,7 @@ static xb_status release_and_await(struct xb_scheduler *scheduler, xb_error *err
     /* This thread may work before it polls. The system call would slow a brief iteration. */
     if (scheduler->longest_ns == 0 || scheduler->latest_ns > XB_BRIEF_ITERATION_NS)
         xb_deadline_count_work(&deadline);
-    XB_TRY(xb_sync_barrier(context->session->comm, error));
+    XB_TRY(xb_sync_barrier(context->session->comm, XB_WITHIN_PHASE, error));
 
     const int64_t released_ns = xb_now_ns();
 
@@ -240,7 +240,7 @@ static xb_status attempt(struct xb_scheduler *scheduler, int *fault, xb_error *e
 
     XB_TRY(xb_ops_prepare(context->ops, context->jobs.count, error));
     /* Armed workers spin, so the long wait for other ranks comes before, and a short one after. */
-    XB_TRY(xb_sync_iteration(context->session->comm, error));
+    XB_TRY(xb_sync_barrier(context->session->comm, XB_BEFORE_ITERATION, error));
     xb_disturbance_begin(&scheduler->disturbances);
     for (size_t s = 0; s < scheduler->slot_count; s++)
         XB_TRY(scheduler->slots[s].runner.ops->arm(scheduler->slots[s].runner.state, error));
@@ -270,18 +270,6 @@ xb_status xb_scheduler_run_once(struct xb_scheduler *scheduler, enum xb_disturba
     if (*disturbance != XB_STOPPED)
         learn_gate_lag(scheduler);
     return XB_OK;
-}
-
-xb_status xb_scheduler_iterate(struct xb_scheduler *scheduler, xb_error *error)
-{
-    enum xb_disturbance disturbance = XB_UNDISTURBED;
-
-    for (int tries = 0; tries < XB_SAMPLE_TRIES; tries++) {
-        XB_TRY(xb_scheduler_run_once(scheduler, &disturbance, error));
-        if (disturbance < XB_WORK_THROTTLED)
-            return XB_OK;
-    }
-    return xb_disturbance_explain(&scheduler->context->session->quota, disturbance, error);
 }
 
 static int ascending(const void *left, const void *right)

@@ -33,9 +33,6 @@ xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_test
 xb_status xb_scheduler_run_once(struct xb_scheduler *scheduler, enum xb_disturbance *disturbance,
                                 xb_error *error);
 
-/* Runs one iteration of a trial, and repeats it a few times if its work is disturbed. */
-xb_status xb_scheduler_iterate(struct xb_scheduler *scheduler, xb_error *error);
-
 /* Records in the result which code ran each job in the latest iteration, and where. */
 xb_status xb_scheduler_describe(const struct xb_scheduler *scheduler, xb_error *error);
 

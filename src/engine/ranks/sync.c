@@ -65,11 +65,9 @@ xb_status xb_sync_skip(struct xb_comm *comm, const struct xb_test *test, struct 
     return XB_OK;
 }
 
-/* A rank stays at its barrier for as long as any other rank is at a deeper one. */
-enum depth { BETWEEN_PHASES, BEFORE_ITERATION, WITHIN_PHASE };
-
 /* Replaces *level with the maximum of all ranks' levels. */
-static xb_status barrier(struct xb_comm *comm, enum depth depth, int *level, xb_error *error)
+static xb_status barrier(struct xb_comm *comm, enum xb_barrier_depth depth, int *level,
+                         xb_error *error)
 {
     for (bool waits = comm != NULL; waits;) {
         int64_t slots[XB_REDUCE_SLOTS] = {[XB_REDUCE_BUSY] = true,
@@ -87,24 +85,14 @@ static xb_status barrier(struct xb_comm *comm, enum depth depth, int *level, xb_
     return XB_OK;
 }
 
-xb_status xb_sync_barrier(struct xb_comm *comm, xb_error *error)
+xb_status xb_sync_barrier(struct xb_comm *comm, enum xb_barrier_depth depth, xb_error *error)
 {
-    return barrier(comm, WITHIN_PHASE, &(int){0}, error);
+    return barrier(comm, depth, &(int){0}, error);
 }
 
 xb_status xb_sync_max(struct xb_comm *comm, const struct xb_test *test, int *level, xb_error *error)
 {
-    return barrier(comm, WITHIN_PHASE, test->is_shared ? level : &(int){0}, error);
-}
-
-xb_status xb_sync_iteration(struct xb_comm *comm, xb_error *error)
-{
-    return barrier(comm, BEFORE_ITERATION, &(int){0}, error);
-}
-
-xb_status xb_sync_phase(struct xb_comm *comm, xb_error *error)
-{
-    return barrier(comm, BETWEEN_PHASES, &(int){0}, error);
+    return barrier(comm, XB_WITHIN_PHASE, test->is_shared ? level : &(int){0}, error);
 }
 
 xb_status xb_sync_end_test(struct xb_comm *comm, xb_status status, xb_error *error)

@@ -27,21 +27,24 @@ xb_status xb_sync_begin_test(struct xb_comm *comm, xb_status status, const struc
 xb_status xb_sync_skip(struct xb_comm *comm, const struct xb_test *test, struct xb_test_result *row,
                        struct xb_arena *arena, xb_error *error);
 
-/* Waits for the other ranks within a test, and fails if any of them has failed. */
-xb_status xb_sync_barrier(struct xb_comm *comm, xb_error *error);
+/*
+ * Ranks with tests of their own may reach different numbers of barriers. A rank stays at its
+ * barrier for as long as any other is at a deeper one, so that timed iterations run only beside
+ * timed ones.
+ */
+enum xb_barrier_depth {
+    XB_BETWEEN_PHASES, /* after the trials, and after the warm-ups */
+    XB_BEFORE_ITERATION,
+    XB_WITHIN_PHASE
+};
 
-/* A barrier that, if the ranks share the test, also raises *level to the maximum of theirs. */
+/* Waits for the other ranks within a test, and fails if any of them has failed. */
+xb_status xb_sync_barrier(struct xb_comm *comm, enum xb_barrier_depth depth, xb_error *error);
+
+/* A deepest barrier that, if the ranks share the test, also raises *level to the maximum of theirs.
+ */
 xb_status xb_sync_max(struct xb_comm *comm, const struct xb_test *test, int *level,
                       xb_error *error);
-
-/*
- * Ranks with tests of their own may reach different numbers of barriers. xb_sync_iteration waits
- * until every rank is about to run an iteration, or has none to run. xb_sync_phase waits until
- * every rank has ended its trials, or its warm-ups, so that timed iterations run only beside timed
- * ones.
- */
-xb_status xb_sync_iteration(struct xb_comm *comm, xb_error *error);
-xb_status xb_sync_phase(struct xb_comm *comm, xb_error *error);
 
 /* Ends a test with this rank's status. Returns when all ranks have finished, or any has failed. */
 xb_status xb_sync_end_test(struct xb_comm *comm, xb_status status, xb_error *error);
