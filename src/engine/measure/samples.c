@@ -5,25 +5,17 @@
 
 #include "base/array.h"
 
-/* The iterations of a job that counts operations, as every op but `stream` does. */
-struct op_runs {
-    struct xb_op_run *items; /* the first XB_MAX_OP_RUNS */
-    size_t count;
-    size_t capacity;
-    struct xb_series bytes; /* of one pass. These three series leave the warm-ups out. */
-    struct xb_series rate;
-    struct xb_series latency;
-};
+/* A job's series, which leave out the warm-ups. Those from BYTES on are not kept for `stream`. */
+enum { TIME, BUSY, START, END, BYTES, RATE, LATENCY, JOB_SERIES };
 
 struct xb_job_samples {
     size_t executor;
     size_t hardware; /* the first executor that runs on the same hardware as the job's own */
     bool has_waited;
-    struct xb_series time;
-    struct xb_series busy;
-    struct xb_series start;
-    struct xb_series end;
-    struct op_runs runs;
+    struct xb_series series[JOB_SERIES];
+    struct xb_op_run *runs; /* the first XB_MAX_OP_RUNS iterations, of any op but `stream` */
+    size_t run_count;
+    size_t run_capacity;
 };
 
 struct xb_executor_samples {
@@ -37,13 +29,13 @@ struct xb_executor_samples {
 /* Series that only yield a median need not keep every sample. */
 enum { SIDE_LIMIT = 4096 };
 
-static bool keep_run(struct op_runs *runs, const struct xb_job *job, bool warm_up)
+static bool keep_run(struct xb_job_samples *own, const struct xb_job *job, bool warm_up)
 {
-    if (runs->count == XB_MAX_OP_RUNS)
+    if (own->run_count == XB_MAX_OP_RUNS)
         return true;
-    if (!XB_RESERVE(runs->items, runs->capacity, runs->count + 1))
+    if (!XB_RESERVE(own->runs, own->run_capacity, own->run_count + 1))
         return false;
-    runs->items[runs->count++] = (struct xb_op_run){
+    own->runs[own->run_count++] = (struct xb_op_run){
         .warm_up = warm_up,
         .ns = xb_span_ns(job->seen.busy),
         .event_ns = job->seen.has_events ? xb_span_ns(job->seen.events) : NAN,
@@ -52,58 +44,49 @@ static bool keep_run(struct op_runs *runs, const struct xb_job *job, bool warm_u
     return true;
 }
 
-static bool add_run(struct op_runs *runs, const struct xb_job *job, bool warm_up, size_t limit)
+static bool add_run(struct xb_job_samples *own, const struct xb_job *job, bool warm_up)
 {
     const double ns = xb_span_ns(job->seen.busy);
     const double operations = (double)XB_GREATER(job->seen.counts.operations, 1);
     const double bytes = operations * (double)job->work.operation_bytes;
 
-    runs->bytes.limit = runs->rate.limit = runs->latency.limit = limit;
-    return keep_run(runs, job, warm_up) &&
-           (warm_up || (xb_series_add(&runs->bytes, bytes / job->passes) &&
-                        xb_series_add(&runs->rate, bytes / ns) &&
-                        xb_series_add(&runs->latency, ns / operations)));
+    return keep_run(own, job, warm_up) &&
+           (warm_up || (xb_series_add(&own->series[BYTES], bytes / job->passes) &&
+                        xb_series_add(&own->series[RATE], bytes / ns) &&
+                        xb_series_add(&own->series[LATENCY], ns / operations)));
 }
 
-static bool report_rate(const struct op_runs *runs, struct xb_measure *measure,
+static bool report_rate(const struct xb_job_samples *own, struct xb_measure *measure,
                         struct xb_arena *arena)
 {
-    measure->bytes = (uint64_t)llround(runs->bytes.mean);
-    if (!xb_series_summarise(&runs->rate, &measure->gb_per_s))
+    measure->bytes = (uint64_t)llround(own->series[BYTES].mean);
+    if (!xb_series_summarise(&own->series[RATE], &measure->gb_per_s))
         return false;
-    measure->gb_per_s.mean = runs->bytes.mean / measure->ns.mean;
-    if (runs->bytes.min != runs->bytes.max)
-        measure->samples_bytes =
-            xb_arena_copy(arena, runs->bytes.kept, runs->bytes.kept_count, sizeof(double));
+    measure->gb_per_s.mean = own->series[BYTES].mean / measure->ns.mean;
+    if (own->series[BYTES].min != own->series[BYTES].max)
+        measure->samples_bytes = xb_arena_copy(arena, own->series[BYTES].kept,
+                                               own->series[BYTES].kept_count, sizeof(double));
     return true;
 }
 
-static bool report_runs(const struct op_runs *runs, const struct xb_job *job,
+static bool report_runs(const struct xb_job_samples *own, const struct xb_job *job,
                         struct xb_transfer_result *row, struct xb_arena *arena)
 {
     const struct xb_op_class *traits = xb_op_class(job->op);
 
-    row->runs = xb_arena_copy(arena, runs->items, runs->count, sizeof *runs->items);
-    row->run_count = row->runs ? runs->count : 0;
+    row->runs = xb_arena_copy(arena, own->runs, own->run_count, sizeof *own->runs);
+    row->run_count = row->runs ? own->run_count : 0;
     for (; row->step_count < XB_MAX_STEPS && job->work.step_names[row->step_count];
          row->step_count++)
         row->step_names[row->step_count] =
             xb_arena_string(arena, job->work.step_names[row->step_count]);
     row->measure.bytes = 0;
     row->measure.gb_per_s = (struct xb_summary){0};
-    if (traits->has_rate && !report_rate(runs, &row->measure, arena))
+    if (traits->has_rate && !report_rate(own, &row->measure, arena))
         return false;
     row->traffic_bytes = row->measure.bytes * xb_job_endpoint_count(job);
     return !arena->failed &&
-           (!traits->has_latency || xb_series_summarise(&runs->latency, &row->latency_ns));
-}
-
-static void free_runs(struct op_runs *runs)
-{
-    free(runs->items);
-    xb_series_free(&runs->bytes);
-    xb_series_free(&runs->rate);
-    xb_series_free(&runs->latency);
+           (!traits->has_latency || xb_series_summarise(&own->series[LATENCY], &row->latency_ns));
 }
 
 /* Under XB_GPU_MAP, executors of one kind on one physical GPU wait for each other. */
@@ -145,10 +128,7 @@ xb_status xb_samples_open(struct xb_samples *samples, const struct xb_jobs *jobs
             .executor = xb_executor_index(test, transfer->executor),
             .hardware =
                 transfer->remote_executor ? 0 : hardware_of(gpus->gpus, test, transfer->executor),
-            .time = full,
-            .busy = full,
-            .start = side,
-            .end = side,
+            .series = {full, full, side, side, full, full, full},
         };
     }
     for (size_t e = 0; e < test->executor_count; e++)
@@ -171,15 +151,15 @@ static bool add_job(struct xb_samples *samples, size_t index)
     const struct xb_job *job = &samples->jobs->items[index];
     struct xb_job_samples *own = &samples->by_job[index];
     const struct xb_span busy = job->seen.busy;
-    const struct xb_span with_wait = {job->op == XB_OP_STREAM
-                                          ? samples->by_executor[own->hardware].first_start_ns
-                                          : busy.start_ns,
+    const double first_start_ns = samples->by_executor[own->hardware].first_start_ns;
+    const struct xb_span with_wait = {job->op == XB_OP_STREAM ? first_start_ns : busy.start_ns,
                                       busy.end_ns};
 
     own->has_waited |= with_wait.start_ns < busy.start_ns;
-    return xb_series_add(&own->time, xb_span_ns(with_wait) / job->passes) &&
-           xb_series_add(&own->busy, xb_span_ns(busy) / job->passes) &&
-           xb_series_add(&own->start, busy.start_ns) && xb_series_add(&own->end, busy.end_ns);
+    return xb_series_add(&own->series[TIME], xb_span_ns(with_wait) / job->passes) &&
+           xb_series_add(&own->series[BUSY], xb_span_ns(busy) / job->passes) &&
+           xb_series_add(&own->series[START], busy.start_ns) &&
+           xb_series_add(&own->series[END], busy.end_ns);
 }
 
 static bool add_jobs(struct xb_samples *samples, double passes)
@@ -252,29 +232,28 @@ static bool add_runs(struct xb_samples *samples, bool warm_up)
     for (size_t j = 0; j < samples->jobs->count; j++) {
         const struct xb_job *job = &samples->jobs->items[j];
 
-        if (job->op != XB_OP_STREAM &&
-            !add_run(&samples->by_job[j].runs, job, warm_up, samples->wall.limit))
+        if (job->op != XB_OP_STREAM && !add_run(&samples->by_job[j], job, warm_up))
             return false;
     }
     return true;
 }
 
-xb_status xb_samples_add_warm_up(struct xb_samples *samples, xb_error *error)
-{
-    return add_runs(samples, true) ? XB_OK : XB_OUT_OF_MEMORY(error);
-}
-
-xb_status xb_samples_add(struct xb_samples *samples, xb_error *error)
+xb_status xb_samples_add(struct xb_samples *samples, bool warm_up, xb_error *error)
 {
     const double passes = xb_sub_iterations(samples->jobs->test->settings);
+    bool kept;
 
-    /* A rank that owns buffers but executes nothing still counts the iterations. */
-    if (samples->executor_count == 0)
-        return xb_series_add(&samples->wall, 1) ? XB_OK : XB_OUT_OF_MEMORY(error);
-    merge_into_executors(samples);
-    return add_runs(samples, false) && add_jobs(samples, passes) && add_executors(samples, passes)
-               ? XB_OK
-               : XB_OUT_OF_MEMORY(error);
+    if (warm_up) {
+        kept = add_runs(samples, true);
+    } else if (samples->executor_count == 0) {
+        /* A rank that owns buffers but executes nothing still counts the iterations. */
+        kept = xb_series_add(&samples->wall, 1);
+    } else {
+        merge_into_executors(samples);
+        kept =
+            add_runs(samples, false) && add_jobs(samples, passes) && add_executors(samples, passes);
+    }
+    return kept ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 
 static bool median_of(const struct xb_series *series, double *median)
@@ -290,22 +269,20 @@ static bool median_of(const struct xb_series *series, double *median)
 xb_status xb_samples_busy_ns(const struct xb_samples *samples, size_t job, double *ns,
                              xb_error *error)
 {
-    return median_of(&samples->by_job[job].busy, ns) ? XB_OK : XB_OUT_OF_MEMORY(error);
+    return median_of(&samples->by_job[job].series[BUSY], ns) ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 
 xb_status xb_samples_interval(const struct xb_samples *samples, double *widest, xb_error *error)
 {
     *widest = 0;
     for (size_t j = 0; j < samples->jobs->count; j++) {
+        const struct xb_series *series = samples->by_job[j].series;
         struct xb_summary summary;
 
         if (samples->jobs->items[j].remote_executor)
             continue;
         /* An op that runs for a set time varies in its rate, and not in its time. */
-        if (!xb_series_summarise(samples->by_job[j].runs.rate.max > 0
-                                     ? &samples->by_job[j].runs.rate
-                                     : &samples->by_job[j].time,
-                                 &summary))
+        if (!xb_series_summarise(&series[series[RATE].max > 0 ? RATE : TIME], &summary))
             return XB_OUT_OF_MEMORY(error);
         *widest = fmax(*widest, isnan(summary.interval) ? INFINITY : summary.interval);
     }
@@ -325,16 +302,16 @@ static bool report_job(const struct xb_samples *samples, size_t index,
     if (!job->remote_executor)
         row->cache = xb_may_be_cached(caches, &row->transfer, job->buffers, job->passes) ? XB_CACHED
                                                                                          : XB_COLD;
-    return xb_measure_set(&row->measure, &own->time, arena) &&
-           (!own->has_waited || xb_measure_set(&row->busy, &own->busy, arena)) &&
-           median_of(&own->start, &row->span.start_ns) && median_of(&own->end, &row->span.end_ns) &&
-           (job->op == XB_OP_STREAM || report_runs(&own->runs, job, row, arena));
+    return xb_measure_set(&row->measure, &own->series[TIME], arena) &&
+           (!own->has_waited || xb_measure_set(&row->busy, &own->series[BUSY], arena)) &&
+           median_of(&own->series[START], &row->span.start_ns) &&
+           median_of(&own->series[END], &row->span.end_ns) &&
+           (job->op == XB_OP_STREAM || report_runs(own, job, row, arena));
 }
 
 /* Counts the bytes of one sub-iteration, in which `saturate` may give a job several passes. */
 static void count_bytes(const struct xb_samples *samples, struct xb_test_result *test)
 {
-
     test->aggregate.bytes = 0;
     for (size_t e = 0; e < test->executor_count; e++)
         test->executors[e].measure.bytes = 0;
@@ -377,11 +354,9 @@ xb_status xb_samples_report(const struct xb_samples *samples, const struct xb_ca
 void xb_samples_close(struct xb_samples *samples)
 {
     for (size_t j = 0; samples->by_job && j < samples->jobs->count; j++) {
-        xb_series_free(&samples->by_job[j].time);
-        xb_series_free(&samples->by_job[j].busy);
-        xb_series_free(&samples->by_job[j].start);
-        xb_series_free(&samples->by_job[j].end);
-        free_runs(&samples->by_job[j].runs);
+        for (int s = 0; s < JOB_SERIES; s++)
+            xb_series_free(&samples->by_job[j].series[s]);
+        free(samples->by_job[j].runs);
     }
     for (size_t e = 0; samples->by_executor && e < samples->executor_count; e++) {
         xb_series_free(&samples->by_executor[e].time);
