@@ -8,7 +8,14 @@
 #include "engine/ops/verify.h"
 #include "machine/pages/pages.h"
 
-/* The sequence of the method `mlock`. */
+/* The methods `mlock` and `ipc` have their steps here. The GPU plug-in has those of the others. */
+struct pin {
+    const struct xb_op_context *op;
+    struct xb_pin_request request;
+    struct xb_pin_sequence sequence;
+    struct xb_helper_request import; /* for `ipc`, in which the helper imports our GPU memory */
+    struct xb_helper_reply reply;
+};
 
 static xb_status lock(void *context, double *ns, xb_error *error)
 {
@@ -39,119 +46,83 @@ static xb_status probe_lock(void *context, bool *reached, xb_error *error)
     return XB_OK;
 }
 
-static xb_status open_mlock_sequence(const struct xb_pin_request *request,
-                                     struct xb_pin_sequence *sequence, xb_error *error)
-{
-    static const struct xb_pin_step steps[] = {{"mlock", lock, 0}, {"munlock", unlock, 0}};
-    struct xb_pin_request *kept = malloc(sizeof *kept);
-
-    if (!kept)
-        return XB_OUT_OF_MEMORY(error);
-    *kept = *request;
-    *sequence = (struct xb_pin_sequence){steps, XB_COUNT(steps),     1,
-                                         kept,  .probe = probe_lock, .close = free};
-    return XB_OK;
-}
-
-/* The sequence of the method `ipc`: this process exports GPU memory, and the helper imports it. */
-
-struct ipc_pin {
-    const struct xb_op_context *op;
-    int gpu;
-    void *data;
-    struct xb_helper_request request;
-    struct xb_helper_reply reply;
-};
-
 static const struct xb_pattern contents = {.source_count = 1};
 
 static xb_status get_handle(void *context, double *ns, xb_error *error)
 {
-    struct ipc_pin *ipc_pin = context;
-    const struct xb_plugin *plugin = ipc_pin->op->plugin;
+    struct pin *pin = context;
+    const struct xb_plugin *plugin = pin->op->plugin;
 
     (void)ns;
-    return plugin->ops->ipc->export_memory(plugin->backend, ipc_pin->gpu, ipc_pin->data,
-                                           &ipc_pin->request.handle, error);
+    return plugin->ops->ipc->export_memory(plugin->backend, pin->request.gpu, pin->request.data,
+                                           &pin->import.handle, error);
 }
 
 /* The helper also closes the handle in this request, and times both steps itself. */
 static xb_status open_handle(void *context, double *ns, xb_error *error)
 {
-    struct ipc_pin *ipc_pin = context;
-    const struct xb_op_context *op = ipc_pin->op;
+    struct pin *pin = context;
+    const struct xb_op_context *op = pin->op;
 
-    XB_TRY(xb_helper_ask(&op->clients->helper, &op->machine->gpus, ipc_pin->gpu, ipc_pin->request,
-                         xb_op_deadline(op), &ipc_pin->reply, error));
-    *ns = ipc_pin->reply.open_ns;
+    XB_TRY(xb_helper_ask(&op->clients->helper, &op->machine->gpus, pin->request.gpu, pin->import,
+                         xb_op_deadline(op), &pin->reply, error));
+    *ns = pin->reply.open_ns;
     return XB_OK;
 }
 
 static xb_status close_handle(void *context, double *ns, xb_error *error)
 {
     (void)error;
-    *ns = ((const struct ipc_pin *)context)->reply.close_ns;
+    *ns = ((const struct pin *)context)->reply.close_ns;
     return XB_OK;
 }
 
 static xb_status probe_ipc(void *context, bool *reached, xb_error *error)
 {
     (void)error;
-    *reached = ((const struct ipc_pin *)context)->reply.first_word == xb_pattern_word(&contents, 0);
+    *reached = ((const struct pin *)context)->reply.first_word == xb_pattern_word(&contents, 0);
     return XB_OK;
 }
 
-static void close_ipc_pin(void *context)
+static void free_exported(void *context)
 {
-    struct ipc_pin *ipc_pin = context;
-    const struct xb_plugin *plugin = ipc_pin->op->plugin;
+    struct pin *pin = context;
+    const struct xb_plugin *plugin = pin->op->plugin;
 
-    plugin->ops->free(plugin->backend, XB_MEMORY_DEVICE, ipc_pin->gpu, ipc_pin->data);
-    free(ipc_pin);
+    plugin->ops->free(plugin->backend, XB_MEMORY_DEVICE, pin->request.gpu, pin->request.data);
 }
 
-static xb_status open_ipc_sequence(const struct xb_op_context *op,
-                                   const struct xb_pin_request *request,
-                                   struct xb_pin_sequence *sequence, xb_error *error)
+static xb_status open_ipc_sequence(struct pin *pin, xb_error *error)
 {
     static const struct xb_pin_step steps[] = {
         {"get_handle", get_handle, 0}, {"open", open_handle, 0}, {"close", close_handle, 1}};
-    const struct xb_plugin *plugin = op->plugin;
-    struct ipc_pin *ipc_pin = malloc(sizeof *ipc_pin);
+    const struct xb_plugin *plugin = pin->op->plugin;
     double step_ns[XB_COUNT(steps)];
 
-    if (!ipc_pin)
-        return XB_OUT_OF_MEMORY(error);
-    *ipc_pin = (struct ipc_pin){op, request->gpu, .request = {.action = XB_HELPER_IMPORT}};
-    *sequence = (struct xb_pin_sequence){steps,   XB_COUNT(steps),    2,
-                                         ipc_pin, .probe = probe_ipc, .close = close_ipc_pin};
-    XB_TRY(plugin->ops->allocate(plugin->backend, XB_MEMORY_DEVICE, ipc_pin->gpu, request->bytes,
-                                 &ipc_pin->data, error));
-    XB_TRY(plugin->ops->write_pattern(plugin->backend,
-                                      (struct xb_gpu_words){ipc_pin->gpu, ipc_pin->data, 1, 0},
-                                      &contents, error));
+    XB_TRY(xb_plugin_require(plugin, XB_PLUGIN_IPC, error));
+    pin->import.action = XB_HELPER_IMPORT;
+    pin->sequence = (struct xb_pin_sequence){steps, XB_COUNT(steps),    2,
+                                             pin,   .probe = probe_ipc, .close = free_exported};
+    XB_TRY(plugin->ops->allocate(plugin->backend, XB_MEMORY_DEVICE, pin->request.gpu,
+                                 pin->request.bytes, &pin->request.data, error));
+    XB_TRY(plugin->ops->write_pattern(
+        plugin->backend, (struct xb_gpu_words){pin->request.gpu, pin->request.data, 1, 0},
+        &contents, error));
     /* The first import starts the helper and its context, which must not be timed. */
-    return xb_pin_setup(sequence, step_ns, error);
+    return xb_pin_setup(&pin->sequence, step_ns, error);
 }
-
-/* The handler itself. The GPU plug-in has the sequences of the other methods. */
-
-struct pin_state {
-    const struct xb_op_context *op;
-    struct xb_pin_sequence sequence;
-};
 
 /* The task's checksum counts the probes that found the memory reachable. */
 static xb_status cycle(struct xb_thread_task *task, double *step_ns, xb_error *error)
 {
-    const struct pin_state *pin_state = task->job->work.state;
-    const struct xb_pin_sequence *sequence = &pin_state->sequence;
+    const struct pin *pin = task->job->work.state;
+    const struct xb_pin_sequence *sequence = &pin->sequence;
     xb_status status = XB_OK;
     bool reached = false;
     xb_error later;
 
     XB_TRY(xb_pin_setup(sequence, step_ns, error));
-    if (pin_state->op->is_checked && sequence->probe)
+    if (pin->op->is_checked && sequence->probe)
         status = sequence->probe(sequence->context, &reached, error);
     task->checksum += reached;
 
@@ -188,28 +159,21 @@ static bool supplies_endpoint(const struct xb_transfer *transfer, uint32_t endpo
     return xb_memory_on_gpu(xb_transfer_endpoint(transfer, endpoint).kind);
 }
 
-static xb_status open_pin_sequence(const struct xb_op_context *op, struct xb_pin_sequence *sequence,
-                                   xb_error *error)
+static xb_status open_pin_sequence(struct pin *pin, xb_error *error)
 {
-    const struct xb_plugin *plugin = op->plugin;
-    struct xb_job *job = op->job;
-    const struct xb_pin_options *pin = &job->options.pin;
-    const struct xb_region *region = xb_job_endpoint(job, 0);
-    const struct xb_pin_request request = {
-        .method = (enum xb_pin_method)pin->method,
-        .allocator = (enum xb_pin_allocator)pin->allocator,
-        .gpu = pin->method == XB_PIN_REGISTER ? (int)pin->gpu : region->memory.index,
-        .data = region->data,
-        .bytes = job->bytes,
-    };
+    static const struct xb_pin_step mlock_steps[] = {{"mlock", lock, 0}, {"munlock", unlock, 0}};
+    const struct xb_plugin *plugin = pin->op->plugin;
 
-    if (pin->method == XB_PIN_MLOCK)
-        return open_mlock_sequence(&request, sequence, error);
-    XB_TRY(xb_plugin_require(plugin, pin->method == XB_PIN_IPC ? XB_PLUGIN_IPC : XB_PLUGIN_PINNING,
-                             error));
-    if (pin->method == XB_PIN_IPC)
-        return open_ipc_sequence(op, &request, sequence, error);
-    return plugin->ops->pinning->open_sequence(plugin->backend, &request, sequence, error);
+    if (pin->request.method == XB_PIN_IPC)
+        return open_ipc_sequence(pin, error);
+    if (pin->request.method == XB_PIN_MLOCK) {
+        pin->sequence = (struct xb_pin_sequence){mlock_steps, XB_COUNT(mlock_steps), 1,
+                                                 &pin->request, .probe = probe_lock};
+        return XB_OK;
+    }
+    XB_TRY(xb_plugin_require(plugin, XB_PLUGIN_PINNING, error));
+    return plugin->ops->pinning->open_sequence(plugin->backend, &pin->request, &pin->sequence,
+                                               error);
 }
 
 static xb_status open_pin(struct xb_op_context *op, xb_error *error)
@@ -223,28 +187,36 @@ static xb_status open_pin(struct xb_op_context *op, xb_error *error)
         [XB_PIN_GDRCOPY] = "GDRCopy",
     };
     struct xb_job *job = op->job;
-    const struct xb_pin_options *pin = &job->options.pin;
-    struct pin_state *pin_state = calloc(1, sizeof *pin_state);
+    const struct xb_pin_options *options = &job->options.pin;
+    const struct xb_region *region = xb_job_endpoint(job, 0);
+    struct pin *pin = calloc(1, sizeof *pin);
 
-    if (!pin_state)
+    if (!pin)
         return XB_OUT_OF_MEMORY(error);
-    job->work.state = pin_state;
-    pin_state->op = op;
-    XB_TRY(open_pin_sequence(op, &pin_state->sequence, error));
+    job->work.state = pin;
+    pin->op = op;
+    pin->request = (struct xb_pin_request){
+        .method = (enum xb_pin_method)options->method,
+        .allocator = (enum xb_pin_allocator)options->allocator,
+        .gpu = options->method == XB_PIN_REGISTER ? (int)options->gpu : region->memory.index,
+        .data = region->data,
+        .bytes = job->bytes,
+    };
+    XB_TRY(open_pin_sequence(pin, error));
     job->work.routine = run_cycles;
-    for (size_t s = 0; s < pin_state->sequence.count; s++)
-        job->work.step_names[s] = pin_state->sequence.steps[s].name;
-    xb_format(job->work.description, sizeof job->work.description, "%s%s", methods[pin->method],
-              pin->allocator == XB_ALLOCATOR_VMM ? ", of memory from the virtual-memory calls"
-                                                 : "");
-    if ((pin->method == XB_PIN_DMABUF || pin->method == XB_PIN_GDRCOPY) &&
+    for (size_t s = 0; s < pin->sequence.count; s++)
+        job->work.step_names[s] = pin->sequence.steps[s].name;
+    xb_format(job->work.description, sizeof job->work.description, "%s%s", methods[options->method],
+              options->allocator == XB_ALLOCATOR_VMM ? ", of memory from the virtual-memory calls"
+                                                     : "");
+    if ((options->method == XB_PIN_DMABUF || options->method == XB_PIN_GDRCOPY) &&
         job->bytes % XB_GPU_PAGE_BYTES != 0)
         xb_note(op->notes, "this method pins whole GPU pages of %s, so it rounds up",
                 xb_size_words(XB_GPU_PAGE_BYTES).text);
-    if (!pin_state->sequence.probe)
+    if (!pin->sequence.probe)
         xb_note(op->notes, "this driver cannot mmap a DMA-BUF, so only its export is "
                            "timed, and no data is checked");
-    if (op->machine->gpus.simulated && pin->method != XB_PIN_MLOCK)
+    if (op->machine->gpus.simulated && options->method != XB_PIN_MLOCK)
         xb_note(op->notes, "pinning times are those of the simulator's own calls");
     return XB_OK;
 }
@@ -256,7 +228,7 @@ static xb_status check(const struct xb_op_context *op, xb_error *error)
     (void)error;
     if (op->settings->damage != XB_UNSET)
         xb_note(op->notes, "pin moves no data, so there is none to damage");
-    if (((const struct pin_state *)job->work.state)->sequence.probe)
+    if (((const struct pin *)job->work.state)->sequence.probe)
         xb_op_verify_count(op, job->passes, job->seen.checksum);
     else
         *op->verdict = XB_NOT_CHECKED;
@@ -265,11 +237,11 @@ static xb_status check(const struct xb_op_context *op, xb_error *error)
 
 static void close_pin(const struct xb_op_context *op)
 {
-    struct pin_state *pin_state = op->job->work.state;
+    struct pin *pin = op->job->work.state;
 
-    if (pin_state && pin_state->sequence.close)
-        pin_state->sequence.close(pin_state->sequence.context);
-    free(pin_state);
+    if (pin && pin->sequence.close)
+        pin->sequence.close(pin->sequence.context);
+    free(pin);
 }
 
 const struct xb_op_handler xb_pin_handler = {
