@@ -35,29 +35,20 @@ static void connect_interrupt(struct xb_session *session)
     session->comm->interrupted = &session->interrupted;
 }
 
-static bool is_simulated(const xb_settings *settings)
-{
-    return xb_vendor_of(settings->backend) == xb_vendor_class(XB_VENDOR_SIMULATOR);
-}
-
-static xb_status add_nics(const xb_settings *settings, struct xb_machine *machine, xb_error *error)
-{
-    const struct xb_nic_search search = {
-        .filter = settings->nic_filter,
-        .closest = settings->closest_nic,
-        .simulated = is_simulated(settings) ? (int)settings->sim_nics : XB_AUTO,
-    };
-
-    return xb_machine_add_nics(machine, &search, error);
-}
-
 static xb_status add_devices(struct xb_session *session, const xb_settings *settings,
                              xb_error *error)
 {
-    if (is_simulated(settings) && settings->sim_nodes != XB_AUTO)
+    const bool simulated = xb_vendor_of(settings->backend) == xb_vendor_class(XB_VENDOR_SIMULATOR);
+    const struct xb_nic_search search = {
+        .filter = settings->nic_filter,
+        .closest = settings->closest_nic,
+        .simulated = simulated ? (int)settings->sim_nics : XB_AUTO,
+    };
+
+    if (simulated && settings->sim_nodes != XB_AUTO)
         XB_TRY(xb_machine_simulate_nodes(session->machine, (int)settings->sim_nodes, error));
     XB_TRY(xb_plugin_open(settings, session->machine, &session->plugin, error));
-    return add_nics(settings, session->machine, error);
+    return xb_machine_add_nics(session->machine, &search, error);
 }
 
 static xb_status initialise(struct xb_session *session, const xb_settings *settings,

@@ -1,7 +1,6 @@
 /* The public calls that run a plan without judging it: once, as a soak, or as a dry run. */
 #include "engine/run.h"
 
-#include "engine/missing_gpus.h"
 #include "settings/judging.h"
 #include "workflow/soak.h"
 

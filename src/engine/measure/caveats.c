@@ -1,4 +1,5 @@
-#include "engine/measure/caveats.h"
+/* Notes on a test's figures. */
+#include "engine/measure/samples.h"
 
 /* The interquartile range, as a fraction of the median, above which samples are called unstable. */
 static const double UNSTABLE_SPREAD = 0.10;
@@ -58,7 +59,6 @@ static void note_convoys(const struct xb_job *job, struct xb_notes *notes)
 
 static void note_instability(struct xb_test_result *test)
 {
-
     for (size_t t = 0; t < test->transfer_count; t++) {
         const struct xb_measure *measure = &test->transfers[t].measure;
 

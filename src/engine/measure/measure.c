@@ -1,8 +1,8 @@
 #include "engine/measure/measure.h"
 
 #include "base/clock.h"
-#include "engine/measure/caveats.h"
 #include "engine/measure/gpu_monitor.h"
+#include "engine/measure/samples.h"
 #include "engine/measure/scheduler.h"
 #include "engine/measure/trials.h"
 #include "engine/ranks/sync.h"

@@ -3,6 +3,7 @@
 #define XB_ENGINE_MEASURE_SAMPLES_H
 
 #include "engine/jobs.h"
+#include "engine/loader.h"
 #include "plan/caches.h"
 #include "result/result.h"
 
@@ -36,5 +37,9 @@ xb_status xb_samples_busy_ns(const struct xb_samples *samples, size_t job, doubl
 xb_status xb_samples_report(const struct xb_samples *samples, const struct xb_caches *caches,
                             struct xb_test_result *test, struct xb_arena *arena, xb_error *error);
 void xb_samples_close(struct xb_samples *samples);
+
+/* Notes which of those figures may mislead, for the causes that no single runner can see. */
+void xb_add_caveats(const struct xb_jobs *jobs, const struct xb_gpu_set *gpus,
+                    const struct xb_plugin *plugin, struct xb_test_result *test);
 
 #endif

@@ -7,7 +7,7 @@
 #define XB_ENGINE_MEASURE_TEST_CONTEXT_H
 
 #include "engine/executors/registry.h"
-#include "engine/memory/gpu_mapping.h"
+#include "engine/memory/pool.h"
 #include "engine/ops/handler.h"
 #include "engine/session.h"
 

@@ -1,8 +1,8 @@
-#include "engine/memory/gpu_mapping.h"
-
+/* Mapping GPU memory for CPUs, by GDRCopy or as a DMA-BUF. */
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "engine/memory/pool.h"
 
 size_t xb_gpu_mapping_slack(const struct xb_machine *machine, const struct xb_transfer *transfer,
                             struct xb_memory memory)

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "engine/executors/cpu/routines.h"
-#include "engine/ops/verify.h"
+#include "engine/ops/handler.h"
 #include "plan/ops/rules.h"
 
 /* Odd, so that a product with it loses no bit of a count. */

@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "engine/executors/cpu/routines.h"
-#include "engine/ops/verify.h"
+#include "engine/ops/handler.h"
 #include "plan/ops/rules.h"
 
 /* The default loads in an iteration, which take some milliseconds in each case. */

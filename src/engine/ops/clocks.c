@@ -1,7 +1,7 @@
 /* The handler of `clocks`. Its counter is the barrier, at which every block arrives each round. */
 #include <inttypes.h>
 
-#include "engine/ops/verify.h"
+#include "engine/ops/handler.h"
 #include "plan/ops/rules.h"
 
 static const int64_t PARTNER_TIMEOUT_NS = 2 * XB_NS_PER_S;

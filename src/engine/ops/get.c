@@ -1,7 +1,7 @@
 /* The handler of `get`. Its source belongs to this process, to the helper, or to an NVSHMEM PE. */
 #include <stdlib.h>
 
-#include "engine/ops/verify.h"
+#include "engine/ops/handler.h"
 #include "model/vendors.h"
 
 struct nvshmem_get {

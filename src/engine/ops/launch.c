@@ -1,5 +1,5 @@
 /* The handler of `launch`. Each launch adds the size of its grid to a counter. */
-#include "engine/ops/verify.h"
+#include "engine/ops/handler.h"
 
 static xb_status open_launch(struct xb_op_context *op, xb_error *error)
 {

@@ -5,7 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "engine/ops/verify.h"
+#include "engine/ops/handler.h"
 #include "machine/pages/pages.h"
 
 /* The methods `mlock` and `ipc` have their steps here. The GPU plug-in has those of the others. */

@@ -1,6 +1,6 @@
 /* The handler of `pingpong`. Flags count up through all iterations, so a stale flag is noticed. */
 #include "engine/executors/cpu/routines.h"
-#include "engine/ops/verify.h"
+#include "engine/ops/handler.h"
 
 /* A parameter that only the handler uses: what both flags hold once the iteration is over. */
 enum { LAST = XB_PINGPONG_SERVES + 1 };

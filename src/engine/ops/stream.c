@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine/ops/verify.h"
+#include "engine/ops/handler.h"
 
 struct stream {
     struct xb_pattern pattern; /* what the patterns of all the job's buffers have in common */

@@ -1,6 +1,6 @@
-#include "engine/ops/verify.h"
-
+/* Filling a job's buffers, and checking them, through the operations of their memories. */
 #include "engine/memory/memory_ops.h"
+#include "engine/ops/handler.h"
 
 static uint64_t first_word_of(const struct xb_op_context *op, uint32_t slot)
 {

@@ -1,6 +1,5 @@
 /* xferbench-helper: serves the requests of abi/helper.h until its socket closes. */
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "abi/helper.h"
 #include "base/child.h"
@@ -11,19 +10,14 @@ static xb_status open_plugin(struct xb_plugin *plugin, const char *name, xb_erro
 {
     /* With no map, each GPU has the runtime's own number. */
     const struct xb_gpu_options options = {.sim_gpus = XB_MAX_GPUS, .sim_faults = ""};
+    static struct xb_gpu_set gpus;
+    struct xb_notes notes = {0};
 
     XB_TRY(xb_plugin_load(name, &plugin->ops, error));
 
-    struct xb_gpu_set *gpus = calloc(1, sizeof *gpus);
-    struct xb_notes notes = {0};
-
-    if (!gpus)
-        return XB_OUT_OF_MEMORY(error);
-
-    const xb_status status = plugin->ops->open(&options, &plugin->backend, gpus, &notes, error);
+    const xb_status status = plugin->ops->open(&options, &plugin->backend, &gpus, &notes, error);
 
     xb_notes_free(&notes);
-    free(gpus);
     return status;
 }
 
