@@ -88,12 +88,11 @@ static xb_status open_backend(const char *backend, const struct xb_settings *set
     if (status == XB_OK) {
         plugin->ops = ops;
         xb_machine_add_gpus(machine, gpus);
-    }
-    if (status == XB_OK)
         xb_machine_find_lost_gpus(machine, backend, NULL);
-    else if (status == XB_ERROR_UNAVAILABLE && options.map.count == 0 &&
-             error->lack != XB_LACK_DRIVER)
+    } else if (status == XB_ERROR_UNAVAILABLE && options.map.count == 0 &&
+               error->lack != XB_LACK_DRIVER) {
         xb_machine_find_lost_gpus(machine, backend, error->message);
+    }
     free(gpus);
     return status;
 }

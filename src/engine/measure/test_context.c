@@ -33,6 +33,8 @@ static void add_job(struct xb_test_context *context)
         .needs_flush = xb_needs_flush(&context->caches, transfer),
     };
     job->fill_word = xb_fill_word(xb_job_number(test, job));
+    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
+        xb_job_endpoint(job, e)->memory = xb_transfer_endpoint(transfer, e);
     context->ops[index] = (struct xb_op_context){
         .job = job,
         .rotation = rotation,
@@ -119,10 +121,12 @@ static void move_region(struct xb_region *region, int64_t bytes)
         region->cpu_data = (char *)region->cpu_data + bytes;
 }
 
-static xb_status bind_region(struct xb_test_context *context, const struct xb_transfer *transfer,
-                             const struct xb_buffer *buffer, struct xb_region *region,
-                             xb_error *error)
+static xb_status bind_region(struct xb_test_context *context, size_t job, uint32_t endpoint,
+                             const struct xb_buffer *buffer, xb_error *error)
 {
+    const struct xb_transfer *transfer = &context->test->transfers[job];
+    struct xb_region *region = xb_job_endpoint(&context->jobs.items[job], endpoint);
+
     region->data = buffer->data;
     if (xb_gpu_mapping_slack(context->session->machine, transfer, region->memory) > 0)
         XB_TRY(xb_gpu_mapping_open(&context->mappings, &context->session->pool, buffer, region,
@@ -133,6 +137,7 @@ static xb_status bind_region(struct xb_test_context *context, const struct xb_tr
 
 static xb_status bind_buffers(struct xb_test_context *context, xb_error *error)
 {
+    struct xb_session *session = context->session;
     const struct xb_transfer *transfers = context->test->transfers;
     struct xb_buffer *buffers = calloc(context->jobs.count * 2 * XB_MAX_ENDPOINTS, sizeof *buffers);
     size_t count = 0;
@@ -140,31 +145,23 @@ static xb_status bind_buffers(struct xb_test_context *context, xb_error *error)
     if (!buffers)
         return XB_OUT_OF_MEMORY(error);
     for (size_t j = 0; j < context->jobs.count; j++)
-        for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(&transfers[j]);
-             endpoint++)
-            if (is_pooled(context->session->machine, &transfers[j], endpoint))
-                buffers[count++] = buffer_for(context, j, endpoint);
-
+        for (uint32_t e = 0; e < xb_transfer_endpoint_count(&transfers[j]); e++)
+            if (is_pooled(session->machine, &transfers[j], e))
+                buffers[count++] = buffer_for(context, j, e);
     for (size_t b = 0; b < count; b++)
-        if (xb_host_buffer_loses_flags(&context->session->plugin, &buffers[b]))
+        if (xb_host_buffer_loses_flags(&session->plugin, &buffers[b]))
             xb_note(&context->result->notes,
                     "with pages or mlock set, %s is plain registered memory, not %s",
                     xb_memory_name(buffers[b].memory).text,
                     xb_memory_class(buffers[b].memory.kind)->description);
 
-    xb_status status = xb_pool_acquire(&context->session->pool, buffers, count, error);
+    xb_status status = xb_pool_acquire(&session->pool, buffers, count, error);
     const struct xb_buffer *next = buffers;
 
-    for (size_t j = 0; j < context->jobs.count; j++) {
-        for (uint32_t endpoint = 0;
-             endpoint < xb_transfer_endpoint_count(&transfers[j]) && status == XB_OK; endpoint++) {
-            struct xb_region *region = xb_job_endpoint(&context->jobs.items[j], endpoint);
-
-            region->memory = xb_transfer_endpoint(&transfers[j], endpoint);
-            if (is_pooled(context->session->machine, &transfers[j], endpoint))
-                status = bind_region(context, &transfers[j], next++, region, error);
-        }
-    }
+    for (size_t j = 0; j < context->jobs.count; j++)
+        for (uint32_t e = 0; e < xb_transfer_endpoint_count(&transfers[j]); e++)
+            if (status == XB_OK && is_pooled(session->machine, &transfers[j], e))
+                status = bind_region(context, j, e, next++, error);
     free(buffers);
     return status;
 }

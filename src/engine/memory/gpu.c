@@ -30,14 +30,6 @@ static void release(struct xb_pool *pool, const struct xb_buffer *buffer)
                             (int64_t)(buffer->bytes / cleared_bytes_per_ns);
 }
 
-/* The memory of a simulated GPU is the host's. */
-static struct xb_memory_space space(const struct xb_machine *machine, struct xb_memory memory)
-{
-    if (machine->gpus.simulated)
-        return (struct xb_memory_space){XB_DEVICE_NODE, 0};
-    return (struct xb_memory_space){XB_DEVICE_GPU, machine->gpus.gpus[memory.index].physical};
-}
-
 /*
  * Returns the GPU that is to fill and check the buffer, or XB_NO_GPU for the CPUs. Managed pages
  * move to whoever touches them, so poisoning a destination from elsewhere would pull it away from
@@ -151,8 +143,6 @@ static xb_status compare_pattern(struct xb_buffer_view view, const struct xb_pat
 const struct xb_memory_ops xb_gpu_memory_ops = {
     .allocate = allocate,
     .release = release,
-
-    .space = space,
     .write_pattern = write_pattern,
     .compare_pattern = compare_pattern,
     .read_words = read_words,

@@ -112,14 +112,6 @@ static bool can_reuse(const struct xb_pool *pool, const struct xb_buffer *kept,
            supplier_of(pool->plugin, kept) == supplier_of(pool->plugin, wanted);
 }
 
-/* All nodes view.count as one space, since a cgroup's limit covers them all. */
-static struct xb_memory_space space(const struct xb_machine *machine, struct xb_memory memory)
-{
-    (void)machine;
-    (void)memory;
-    return (struct xb_memory_space){XB_DEVICE_NODE, 0};
-}
-
 static xb_status write_pattern(struct xb_buffer_view view, const struct xb_pattern *pattern,
                                xb_error *error)
 {
@@ -166,7 +158,6 @@ const struct xb_memory_ops xb_host_memory_ops = {
     .allocate = allocate,
     .release = release,
     .can_reuse = can_reuse,
-    .space = space,
     .write_pattern = write_pattern,
     .compare_pattern = compare_pattern,
     .read_words = read_words,

@@ -20,12 +20,6 @@ struct xb_buffer_view {
     uint64_t count;
 };
 
-/* Buffers in the same space compete for capacity. */
-struct xb_memory_space {
-    enum xb_device_class device;
-    int index;
-};
-
 /* Only `can_reuse` may be NULL, which means always. */
 struct xb_memory_ops {
     /* Sets buffer->data. The caller also wants the buffers from the next one up to `end`. */
@@ -35,7 +29,6 @@ struct xb_memory_ops {
     /* Whether `kept`, a buffer of the same memory, can stand in for `wanted`, size apart. */
     bool (*can_reuse)(const struct xb_pool *pool, const struct xb_buffer *kept,
                       const struct xb_buffer *wanted);
-    struct xb_memory_space (*space)(const struct xb_machine *machine, struct xb_memory memory);
 
     xb_status (*write_pattern)(struct xb_buffer_view view, const struct xb_pattern *pattern,
                                xb_error *error);

@@ -6,14 +6,6 @@
 #include "base/clock.h"
 #include "engine/memory/memory_ops.h"
 
-static void await_quiet(const struct xb_pool *pool)
-{
-    const struct timespec until = {pool->quiet_at_ns / XB_NS_PER_S,
-                                   pool->quiet_at_ns % XB_NS_PER_S};
-
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL);
-}
-
 static void release(struct xb_pool *pool, const struct xb_buffer *buffer)
 {
     xb_memory_ops(buffer->memory.kind)->release(pool, buffer);
@@ -55,31 +47,31 @@ static size_t match(struct xb_pool *pool, struct xb_buffer *wanted, size_t count
     return reused;
 }
 
-static bool competes(const struct xb_pool *pool, const struct xb_buffer *kept,
-                     const struct xb_buffer *wanted, size_t count)
+/*
+ * Buffers in the same space compete for capacity. Each real GPU is a space, and a simulated GPU
+ * uses the host's. Any other class of device is one space, with a negative number.
+ */
+static int space_of(const struct xb_gpu_set *gpus, struct xb_memory memory)
 {
-    const struct xb_memory_space space =
-        xb_memory_ops(kept->memory.kind)->space(pool->machine, kept->memory);
-
-    for (size_t w = 0; w < count; w++) {
-        const struct xb_memory memory = wanted[w].memory;
-        const struct xb_memory_space other =
-            xb_memory_ops(memory.kind)->space(pool->machine, memory);
-
-        if (!wanted[w].data && other.device == space.device && other.index == space.index)
-            return true;
-    }
-    return false;
+    if (!xb_memory_on_gpu(memory.kind))
+        return -(int)xb_memory_class(memory.kind)->device;
+    return gpus->simulated ? -XB_DEVICE_NODE : gpus->gpus[memory.index].physical;
 }
 
 /* Frees the buffers from `first` on that lie where a wanted one has yet to be allocated. */
 static void make_room(struct xb_pool *pool, size_t first, const struct xb_buffer *wanted,
                       size_t count)
 {
+    const struct xb_gpu_set *gpus = &pool->machine->gpus;
     size_t kept = first;
 
     for (size_t b = first; b < pool->count; b++) {
-        if (competes(pool, &pool->buffers[b], wanted, count))
+        const int space = space_of(gpus, pool->buffers[b].memory);
+        bool competes = false;
+
+        for (size_t w = 0; w < count && !competes; w++)
+            competes = !wanted[w].data && space_of(gpus, wanted[w].memory) == space;
+        if (competes)
             release(pool, &pool->buffers[b]);
         else
             pool->buffers[kept++] = pool->buffers[b];
@@ -111,7 +103,11 @@ xb_status xb_pool_acquire(struct xb_pool *pool, struct xb_buffer *wanted, size_t
         }
         pool->buffers[pool->count++] = wanted[w];
     }
-    await_quiet(pool);
+
+    const struct timespec quiet = {pool->quiet_at_ns / XB_NS_PER_S,
+                                   pool->quiet_at_ns % XB_NS_PER_S};
+
+    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &quiet, NULL);
     return XB_OK;
 }
 
