@@ -41,8 +41,7 @@ enum xb_barrier_depth {
 /* Waits for the other ranks within a test, and fails if any of them has failed. */
 xb_status xb_sync_barrier(struct xb_comm *comm, enum xb_barrier_depth depth, xb_error *error);
 
-/* A deepest barrier that, if the ranks share the test, also raises *level to the maximum of theirs.
- */
+/* A barrier within a phase. If the ranks share the test, it raises *level to their maximum. */
 xb_status xb_sync_max(struct xb_comm *comm, const struct xb_test *test, int *level,
                       xb_error *error);
 
