@@ -66,7 +66,7 @@ xb_layer(result xb_settings PkgConfig::JANSSON)
 xb_layer(plan xb_settings PkgConfig::YAML PkgConfig::INIH)
 include(cmake/Presets.cmake)
 xb_layer(engine xb_plan xb_result ${CMAKE_DL_LIBS})
-xb_layer(analysis xb_plan xb_result)
+xb_layer(analysis xb_result)
 xb_layer(workflow xb_engine xb_analysis)
 xb_layer(report xb_analysis)
 

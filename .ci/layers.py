@@ -11,8 +11,8 @@ ORDER = ["report", "workflow", "analysis", "engine", "plan", "result", "settings
 # The folders that each folder may include, beside its own and the public header.
 ALLOWED = {layer: ORDER[index + 1:] for index, layer in enumerate(ORDER)}
 # Reports and analysis run nothing, so they treat a saved result exactly as a live one.
-ALLOWED["analysis"].remove("engine")
-ALLOWED["report"] = ["analysis", "result", *ALLOWED["result"]]
+ALLOWED["analysis"] = ["result", *ALLOWED["result"]]
+ALLOWED["report"] = ["analysis", *ALLOWED["analysis"]]
 ALLOWED["plan"].remove("result")
 ALLOWED["cli"] = []
 ALLOWED["plugins"] = ["abi", *ALLOWED["abi"]]
