@@ -54,11 +54,11 @@ struct xb_mpi_ops {
     xb_status (*receive)(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,
                          xb_error *error);
     /* Collective. Replaces each word with the maximum that any rank gave. */
-    xb_status (*greatest)(struct xb_mpi *mpi, int64_t *words, int count, struct xb_request *request,
-                          xb_error *error);
+    xb_status (*allreduce_max)(struct xb_mpi *mpi, int64_t *words, int count,
+                               struct xb_request *request, xb_error *error);
     /* Collective. Copies the data of rank `message.peer` to all the others. */
-    xb_status (*spread)(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,
-                        xb_error *error);
+    xb_status (*broadcast)(struct xb_mpi *mpi, struct xb_message message,
+                           struct xb_request *request, xb_error *error);
 
     /* Makes progress on every request. A request that is done may be tested again. */
     xb_status (*test)(struct xb_mpi *mpi, struct xb_request *request, bool *done, xb_error *error);

@@ -15,9 +15,9 @@
 
 /* These are opaque outside the plug-in. */
 struct xb_verbs_port;
-struct xb_verbs_link;
+struct xb_verbs_connection;
 
-struct xb_link_request {
+struct xb_verbs_request {
     void *data;
     size_t bytes;
     bool on_gpu;
@@ -28,7 +28,7 @@ struct xb_link_request {
 };
 
 /* What the other side must know of a connection. It holds no pointers. */
-struct xb_link_address {
+struct xb_verbs_address {
     uint64_t data;
     uint32_t key;
     uint32_t most_request_bytes;
@@ -43,7 +43,7 @@ struct xb_link_address {
 };
 
 /* The limits that both sides of a connection can meet. */
-struct xb_link_terms {
+struct xb_verbs_limits {
     uint32_t depth; /* the requests that one queue pair holds */
     uint32_t most_request_bytes;
     uint32_t mtu_bytes;
@@ -57,19 +57,20 @@ struct xb_verbs_ops {
                            struct xb_verbs_port **port, xb_error *error);
     void (*close_port)(struct xb_verbs_port *port);
 
-    xb_status (*open_link)(struct xb_verbs_port *port, const struct xb_link_request *request,
-                           struct xb_verbs_link **link, struct xb_link_address *address,
-                           xb_error *error);
-    xb_status (*connect)(struct xb_verbs_link *link, const struct xb_link_address *theirs,
-                         struct xb_link_terms *terms, xb_error *error);
+    xb_status (*open_connection)(struct xb_verbs_port *port, const struct xb_verbs_request *request,
+                                 struct xb_verbs_connection **connection,
+                                 struct xb_verbs_address *address, xb_error *error);
+    xb_status (*connect)(struct xb_verbs_connection *connection,
+                         const struct xb_verbs_address *remote, struct xb_verbs_limits *limits,
+                         xb_error *error);
     /* Abandons what is in flight. Afterwards the NIC touches the buffer no more. */
-    void (*close_link)(struct xb_verbs_link *link);
+    void (*close_connection)(struct xb_verbs_connection *connection);
 
     /* Starts moving that part of the source to the same part of the destination. */
-    xb_status (*post)(struct xb_verbs_link *link, uint32_t queue_pair, struct xb_part part,
-                      xb_error *error);
+    xb_status (*post)(struct xb_verbs_connection *connection, uint32_t queue_pair,
+                      struct xb_part part, xb_error *error);
     /* Lists the queue pair of each request that has ended, up to the options' `poll_batch`. */
-    xb_status (*poll)(struct xb_verbs_link *link, uint32_t *queue_pairs, int *count,
+    xb_status (*poll)(struct xb_verbs_connection *connection, uint32_t *queue_pairs, int *count,
                       xb_error *error);
 };
 

@@ -88,10 +88,10 @@ static xb_status open_backend(const char *backend, const struct xb_settings *set
     if (status == XB_OK) {
         plugin->ops = ops;
         xb_machine_add_gpus(machine, gpus);
-        xb_machine_find_lost_gpus(machine, backend, NULL);
+        xb_machine_find_missing_gpus(machine, backend, NULL);
     } else if (status == XB_ERROR_UNAVAILABLE && options.map.count == 0 &&
                error->lack != XB_LACK_DRIVER) {
-        xb_machine_find_lost_gpus(machine, backend, error->message);
+        xb_machine_find_missing_gpus(machine, backend, error->message);
     }
     free(gpus);
     return status;

@@ -37,7 +37,7 @@ static void describe_plan(struct xb_result *result, const struct xb_plan *plan)
     result->parameter_count = arena->failed ? 0 : plan->parameter_count;
     result->planned_tests = xb_plan_count(plan);
     xb_notes_extend(&result->notes, &plan->notes);
-    xb_note_lost_gpus(result->machine, plan->lost_gpus, &result->notes);
+    xb_note_missing_gpus(result->machine, plan->missing_gpus, &result->notes);
     xb_settings_note_unused(plan->settings, gpus, &result->notes);
     for (size_t s = 0; s < plan->test_settings_count; s++)
         xb_settings_note_unused(plan->test_settings[s], gpus, &result->notes);
@@ -205,12 +205,12 @@ xb_status xb_topology(const xb_session *session, xb_result **result, xb_error *e
 }
 
 /* The note names the host, since notes that are alike on several ranks are shown only once. */
-void xb_note_lost_gpus(const struct xb_machine *machine, uint64_t lost, struct xb_notes *notes)
+void xb_note_missing_gpus(const struct xb_machine *machine, uint64_t lost, struct xb_notes *notes)
 {
-    for (int g = 0; g < machine->lost_gpu_count; g++)
+    for (int g = 0; g < machine->missing_gpu_count; g++)
         if (lost >> g & 1)
             xb_note(notes, "%s has lost the GPU at %s, which is left out: %s", machine->host,
-                    machine->lost_gpus[g].pci_address, machine->lost_gpus[g].reason);
+                    machine->missing_gpus[g].pci_address, machine->missing_gpus[g].reason);
 }
 
 xb_status xb_check_gpus_present(const struct xb_machine *machine,
@@ -221,13 +221,13 @@ xb_status xb_check_gpus_present(const struct xb_machine *machine,
 
     if (count == 1)
         return XB_FAIL(error, XB_ERROR_DEVICE, "the GPU at %s is lost",
-                       machine->lost_gpus[__builtin_ctzll(lost)].pci_address);
+                       machine->missing_gpus[__builtin_ctzll(lost)].pci_address);
     if (count > 1)
         return XB_FAIL(error, XB_ERROR_DEVICE, "%d GPUs are lost, the first at %s", count,
-                       machine->lost_gpus[__builtin_ctzll(lost)].pci_address);
+                       machine->missing_gpus[__builtin_ctzll(lost)].pci_address);
     if (gpus.visible < settings->min_gpus && xb_settings_demand(settings, "min_gpus"))
         return XB_FAIL(error, XB_ERROR_DEVICE, "min_gpus asks for %" PRId64 ", but %s",
-                       settings->min_gpus, xb_devices_census(&gpus).text);
+                       settings->min_gpus, xb_describe_devices(&gpus).text);
     return XB_OK;
 }
 

@@ -70,7 +70,7 @@ xb_status xb_run_test(struct xb_run_state *run, xb_error *error);
  * These three deal with GPUs that a run should have had, but lacks. The others are still measured.
  * `lost` has a bit for each of the machine's lost GPUs that matters, as in struct xb_devices.
  */
-void xb_note_lost_gpus(const struct xb_machine *machine, uint64_t lost, struct xb_notes *notes);
+void xb_note_missing_gpus(const struct xb_machine *machine, uint64_t lost, struct xb_notes *notes);
 /* Returns XB_ERROR_DEVICE if any GPU is lost, or this run demands more GPUs than are in use. */
 xb_status xb_check_gpus_present(const struct xb_machine *machine,
                                 const struct xb_settings *settings, uint64_t lost, xb_error *error);

@@ -9,7 +9,7 @@
 #include "engine/memory/pool.h"
 #include "engine/ops/clients.h"
 #include "engine/ranks/comm.h"
-#include "machine/quota.h"
+#include "machine/resources.h"
 
 struct xb_session {
     struct xb_machine *machine;

@@ -8,7 +8,7 @@
 #include "base/number.h"
 #include "base/utf8.h"
 #include "input/scanner.h"
-#include "machine/quota.h"
+#include "machine/resources.h"
 
 #define CTRL_Z '\x1A'
 #define CHUNK_BYTES 16384

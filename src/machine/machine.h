@@ -37,7 +37,7 @@ struct xb_node {
  * A missing GPU, which the manual calls lost: it is on the PCI bus and is not hidden from the
  * process, but no back end offers it.
  */
-struct xb_lost_gpu {
+struct xb_missing_gpu {
     char pci_address[16];
     char reason[240];
 };
@@ -86,8 +86,8 @@ struct xb_machine {
     struct xb_gpu_set gpus;
     int gpu_node[XB_MAX_GPUS]; /* the index of the nearest node that has memory */
     const char *no_gpu_reason; /* NULL if there is a GPU */
-    struct xb_lost_gpu lost_gpus[XB_MAX_GPUS];
-    int lost_gpu_count;
+    struct xb_missing_gpu missing_gpus[XB_MAX_GPUS];
+    int missing_gpu_count;
 
     int nic_count;
     struct xb_nic nics[XB_MAX_NICS];
@@ -110,8 +110,8 @@ static inline int xb_machine_threads(const struct xb_machine *machine, int wante
 }
 
 /* Leaves the machine only this rank's part of each node's cores, and of the CPU quota. */
-xb_status xb_machine_share_cores(struct xb_machine *machine, struct xb_local_rank local_rank,
-                                 xb_error *error);
+xb_status xb_machine_divide_cores(struct xb_machine *machine, struct xb_local_rank local_rank,
+                                  xb_error *error);
 
 /*
  * Replaces the nodes with `count` imaginary ones, which share this host's CPUs and memory. Call it
@@ -130,8 +130,8 @@ void xb_machine_add_gpus(struct xb_machine *machine, const struct xb_gpu_set *gp
  * the back end's GPUs, with `why_none` NULL, or with the reason why it has none. A card that may be
  * hidden on purpose is never recorded.
  */
-void xb_machine_find_lost_gpus(struct xb_machine *machine, const char *backend,
-                               const char *why_none);
+void xb_machine_find_missing_gpus(struct xb_machine *machine, const char *backend,
+                                  const char *why_none);
 
 /* Describes this process's machine for the other ranks. */
 struct xb_rank xb_rank_of(const struct xb_machine *machine);

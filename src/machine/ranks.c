@@ -87,8 +87,8 @@ static int position_of(const struct xb_node *node, int core)
     return position;
 }
 
-xb_status xb_machine_share_cores(struct xb_machine *machine, struct xb_local_rank local_rank,
-                                 xb_error *error)
+xb_status xb_machine_divide_cores(struct xb_machine *machine, struct xb_local_rank local_rank,
+                                  xb_error *error)
 {
     if (machine->quota_threads > 0 && local_rank.count > 1)
         machine->quota_threads = XB_GREATER(machine->quota_threads / local_rank.count, 1);

@@ -73,8 +73,8 @@ struct xb_cell {
     enum xb_view_value value;
 };
 
-static inline enum xb_view_value xb_cell_value(const struct xb_cell *cell,
-                                               const struct xb_view *view)
+static inline enum xb_view_value xb_value_shown(const struct xb_cell *cell,
+                                                const struct xb_view *view)
 {
     return cell->has_value ? cell->value : view->value;
 }

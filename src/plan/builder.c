@@ -6,8 +6,8 @@
 #include "base/array.h"
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
+#include "plan/check/ops.h"
 #include "plan/compat/compat.h"
-#include "plan/ops/rules.h"
 #include "plan/ranks.h"
 #include "plan/size_sweep.h"
 
@@ -160,7 +160,7 @@ xb_status xb_builder_finish(struct xb_builder *builder, struct xb_plan **plan, x
         return XB_ERROR_UNAVAILABLE;
     }
     XB_TRY(xb_check_sample_memory(builder->machine, builder->plan, error));
-    builder->plan->lost_gpus |= builder->scratch.lost_gpus;
+    builder->plan->missing_gpus |= builder->scratch.missing_gpus;
     *plan = builder->plan;
     builder->plan = NULL;
     return XB_OK;
@@ -302,7 +302,8 @@ static bool needs_missing_gpu(const struct xb_devices *gpus, const struct xb_tra
         if (xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU)
             highest = XB_GREATER(highest, memory.index);
     }
-    return highest >= gpus->present && highest < gpus->present + __builtin_popcountll(gpus->lost);
+    return highest >= gpus->present &&
+           highest < gpus->present + __builtin_popcountll(gpus->missing);
 }
 
 static void record_missing_gpus(struct xb_builder *builder, const struct xb_test *test)
@@ -310,9 +311,9 @@ static void record_missing_gpus(struct xb_builder *builder, const struct xb_test
     const struct xb_devices gpus =
         xb_count_devices(builder->machine, test->settings, XB_DEVICE_GPU);
 
-    for (size_t t = 0; t < test->transfer_count && gpus.lost && !test->is_shared; t++)
+    for (size_t t = 0; t < test->transfer_count && gpus.missing && !test->is_shared; t++)
         if (needs_missing_gpu(&gpus, &test->transfers[t]))
-            builder->plan->lost_gpus |= gpus.lost;
+            builder->plan->missing_gpus |= gpus.missing;
 }
 
 /* The test's transfers must be those of builder->scratch. */

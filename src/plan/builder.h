@@ -21,7 +21,7 @@ struct xb_transfer_list {
     size_t count;
     size_t capacity;
     /* the missing GPUs that some "*" would have matched, as in struct xb_devices */
-    uint64_t lost_gpus;
+    uint64_t missing_gpus;
 };
 
 struct xb_builder {

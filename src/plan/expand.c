@@ -88,9 +88,9 @@ static xb_status assign_ranks(const struct xb_entry *entry, size_t assignment,
         const int rank = rank_in(prefix, assignment);
 
         if (prefix->field == XB_ENTRY_SOURCE)
-            ranks->sources[prefix->end] = rank;
+            ranks->sources[prefix->endpoint] = rank;
         else if (prefix->field == XB_ENTRY_DESTINATION)
-            ranks->destinations[prefix->end] = rank;
+            ranks->destinations[prefix->endpoint] = rank;
         else if (rank != executor_rank)
             return XB_SCAN_FAIL(error, entry->transfer, "keep all its parts on one rank",
                                 "only a stream can cross ranks, and not pingpong");
@@ -121,8 +121,8 @@ static bool names_memory(const struct xb_wildcard *wildcard)
 
 static struct xb_memory *memory_of(struct xb_transfer *transfer, const struct xb_wildcard *wildcard)
 {
-    return wildcard->field == XB_ENTRY_SOURCE ? &transfer->sources[wildcard->end]
-                                              : &transfer->destinations[wildcard->end];
+    return wildcard->field == XB_ENTRY_SOURCE ? &transfer->sources[wildcard->endpoint]
+                                              : &transfer->destinations[wildcard->endpoint];
 }
 
 static struct xb_executor *executor_of(struct xb_transfer *transfer,
@@ -205,7 +205,7 @@ static xb_status append_nics(const struct pass *pass, struct xb_transfer *transf
     const struct xb_devices devices = devices_at(
         pass, transfer, is_own ? xb_own_endpoint(transfer) : xb_other_endpoint(transfer));
 
-    pass->list->lost_gpus |= devices.lost;
+    pass->list->missing_gpus |= devices.missing;
     if (devices.visible == 0)
         return xb_devices_refuse(
             &devices, pass->error, "executor %c* matches nothing, as ",
@@ -217,8 +217,8 @@ static int rank_of(const struct xb_transfer *transfer, const struct xb_wildcard 
 {
     if (!names_memory(wildcard))
         return transfer->ranks.executor;
-    return wildcard->field == XB_ENTRY_SOURCE ? transfer->ranks.sources[wildcard->end]
-                                              : transfer->ranks.destinations[wildcard->end];
+    return wildcard->field == XB_ENTRY_SOURCE ? transfer->ranks.sources[wildcard->endpoint]
+                                              : transfer->ranks.destinations[wildcard->endpoint];
 }
 
 static xb_status append_devices(const struct pass *pass, struct xb_transfer *transfer)
@@ -233,7 +233,7 @@ static xb_status append_devices(const struct pass *pass, struct xb_transfer *tra
     const struct xb_node *nodes = pass->machine->nodes;
     const size_t before = pass->list->count;
 
-    pass->list->lost_gpus |= devices.lost;
+    pass->list->missing_gpus |= devices.missing;
     /* A node may lack memory or CPUs, but only its own rank knows, and all ranks must agree. */
     for (int d = 0; d < devices.visible; d++)
         if (device != XB_DEVICE_NODE || pass->is_shared ||
@@ -250,7 +250,7 @@ static xb_status append_devices(const struct pass *pass, struct xb_transfer *tra
                                  letter);
     return XB_FAIL(pass->error, XB_ERROR_UNAVAILABLE,
                    "%s %c* matches nothing, as %s; no node in use has %s", role, letter,
-                   xb_devices_census(&devices).text, is_memory ? "memory" : "a CPU");
+                   xb_describe_devices(&devices).text, is_memory ? "memory" : "a CPU");
 }
 
 /* Takes the transfer by value, because appending may move the list. */

@@ -172,7 +172,7 @@ static xb_status yield_lazy(struct xb_cursor *cursor, const struct xb_test *stor
                             xb_error *error)
 {
     if (!cursor->walk)
-        cursor->walk = stored->lazy->open(stored->lazy->recipe);
+        cursor->walk = stored->lazy->open(stored->lazy->spec);
     if (!cursor->walk)
         return XB_OUT_OF_MEMORY(error);
     cursor->test = *stored;

@@ -15,9 +15,9 @@ struct xb_lazy_tests {
     /* the generator's inputs, from which it would make the same tests again */
     const struct xb_scope *inputs;
     uint64_t count; /* 0 if the series is endless, or too long to count */
-    const void *recipe;
+    const void *spec;
     /* Returns the state of one walk through the tests, or NULL if memory ran out. */
-    void *(*open)(const void *recipe);
+    void *(*open)(const void *spec);
     /*
      * Makes the next test, or sets *ended. `test` comes as a copy of the stored test. The call sets
      * its name, its transfers with their byte counts, and any skip_reason, which all stay valid
@@ -81,7 +81,8 @@ struct xb_plan {
     size_t test_capacity;
     const char *last_echo; /* "##" lines after the last test; or NULL */
     struct xb_notes notes;
-    uint64_t lost_gpus; /* a bit for each missing GPU that a set such as G* should have matched */
+    uint64_t
+        missing_gpus; /* a bit for each missing GPU that a set such as G* should have matched */
     bool judge_is_implied;   /* a limit or a baseline turned `judge` on */
     uint64_t session_serial; /* of the session that it was made for */
 

@@ -39,7 +39,7 @@ enum xb_mismatch_location { XB_IN_DESTINATION, XB_IN_SOURCE, XB_IN_CHECKSUM };
 
 /* The first wrong word of a transfer. For a checksum, only `expected` and `found` have meaning. */
 struct xb_mismatch {
-    enum xb_mismatch_location place;
+    enum xb_mismatch_location location;
     uint32_t buffer; /* which destination or source */
     uint64_t offset_bytes;
     uint64_t wrong_words;

@@ -107,8 +107,8 @@ bool xb_setting_may_come_from(const char *key, enum xb_origin origin)
     return row && row->extent <= origins[origin].widest;
 }
 
-xb_status xb_settings_check_reach(const struct xb_setting_row *row, const char *name,
-                                  enum xb_origin origin, xb_error *error)
+xb_status xb_settings_check_origin(const struct xb_setting_row *row, const char *name,
+                                   enum xb_origin origin, xb_error *error)
 {
     if (row->extent <= origins[origin].widest)
         return XB_OK;

@@ -56,8 +56,8 @@ void xb_settings_accept(struct xb_settings *settings, const struct xb_setting_ro
                         const char *source);
 
 /* Refuses, with the reason, a setting that could not act from this origin. */
-xb_status xb_settings_check_reach(const struct xb_setting_row *row, const char *name,
-                                  enum xb_origin origin, xb_error *error);
+xb_status xb_settings_check_origin(const struct xb_setting_row *row, const char *name,
+                                   enum xb_origin origin, xb_error *error);
 
 /* Replaces the section entries with a deep copy. A failure sets `failed` in the provenance's arena.
  */

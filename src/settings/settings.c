@@ -184,7 +184,7 @@ xb_status xb_settings_apply(struct xb_settings *settings, const char *key, const
 
     if (!row)
         return refuse_key(key, origin, error);
-    XB_TRY(xb_settings_check_reach(row, row->key, origin, error));
+    XB_TRY(xb_settings_check_origin(row, row->key, origin, error));
     XB_TRY(xb_setting_read(row, label(row, origin, source), value, arena, &read, error));
 
     const char *kept_source = xb_arena_string(arena, source);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/health/fleet_summary.h"
+#include "analysis/health/summary.h"
 #include "base/array.h"
 #include "result/schema.h"
 

@@ -29,7 +29,7 @@ xb_status xb_peers_judge(struct xb_test_result *test, const struct xb_peer_findi
     if (row->verdict == XB_VERIFIED)
         return XB_OK;
     row->mismatch = (struct xb_mismatch){
-        .place = read ? XB_IN_SOURCE : XB_IN_DESTINATION,
+        .location = read ? XB_IN_SOURCE : XB_IN_DESTINATION,
         .offset_bytes = finding->first_wrong * XB_WORD_BYTES,
         .wrong_words = finding->wrong_words,
         .expected = finding->expected,

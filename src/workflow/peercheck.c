@@ -16,7 +16,7 @@ struct check {
     struct xb_result *result;
     struct xb_notifier notifier;
     int gpus;                /* how many it may use */
-    uint64_t lost_gpus;      /* as in struct xb_devices */
+    uint64_t missing_gpus;   /* as in struct xb_devices */
     const char *stop_reason; /* once set, the remaining tests are skipped */
     const char *pair_reason; /* why there is no pair; or NULL */
     bool interrupted;
@@ -95,9 +95,9 @@ static xb_status prepare(struct check *check, xb_error *error)
     struct xb_result *result = check->result;
 
     check->gpus = devices.visible;
-    check->lost_gpus = devices.lost;
+    check->missing_gpus = devices.missing;
     xb_notes_extend(&result->notes, &machine->notes);
-    xb_note_lost_gpus(machine, devices.lost, &result->notes);
+    xb_note_missing_gpus(machine, devices.missing, &result->notes);
     XB_TRY(xb_devices_check(machine, check->settings, &result->notes, error));
     if (check_available(check, error) != XB_OK) {
         if (error->status != XB_ERROR_UNAVAILABLE || !check->settings->skip_unavailable)
@@ -105,10 +105,10 @@ static xb_status prepare(struct check *check, xb_error *error)
         check->stop_reason = xb_arena_string(&result->arena, error->message);
     }
     if (check->gpus == 0)
-        check->stop_reason = xb_arena_string(&result->arena, xb_devices_census(&devices).text);
+        check->stop_reason = xb_arena_string(&result->arena, xb_describe_devices(&devices).text);
     if (check->gpus < 2)
         check->pair_reason = xb_arena_printf(&result->arena, "it needs two GPUs, but %s",
-                                             xb_devices_census(&devices).text);
+                                             xb_describe_devices(&devices).text);
     xb_settings_note_unused(check->settings, &machine->gpus, &result->notes);
     note_limits(check);
     if (!xb_peers_lay_out(result, check->gpus) || result->arena.failed || result->notes.failed)
@@ -236,7 +236,7 @@ static void complete(struct check *check)
 
     xb_result_conclude(result, broke_down ? &failure : NULL, is_interrupted(check),
                        check->notifier.began_ns);
-    if (xb_check_gpus_present(result->machine, check->settings, check->lost_gpus, &failure) !=
+    if (xb_check_gpus_present(result->machine, check->settings, check->missing_gpus, &failure) !=
         XB_OK)
         xb_fail_for_missing_gpus(result, &failure);
 }

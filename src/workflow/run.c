@@ -38,7 +38,7 @@ xb_status xb_run(xb_session *session, const xb_plan *plan, xb_observer observer,
 
     const char *reference = xb_demanded_reference(plan->settings);
     xb_status presence =
-        xb_check_gpus_present(session->machine, plan->settings, plan->lost_gpus, &lack);
+        xb_check_gpus_present(session->machine, plan->settings, plan->missing_gpus, &lack);
 
     if (session->comm)
         presence = xb_comm_agree(session->comm, presence, NULL, &lack);

@@ -107,7 +107,7 @@ static const struct fact machine_facts[] = {
     {"runtime", CHARS, offsetof(struct xb_machine, gpus.runtime)},
     {"driver", CHARS, offsetof(struct xb_machine, gpus.driver)},
     {"gpus", INTEGER, offsetof(struct xb_machine, gpus.count)},
-    {"lost_gpus", INTEGER, offsetof(struct xb_machine, lost_gpu_count)},
+    {"lost_gpus", INTEGER, offsetof(struct xb_machine, missing_gpu_count)},
     {"nics", INTEGER, offsetof(struct xb_machine, nic_count)},
     {"ranks", INTEGER, offsetof(struct xb_machine, rank_count)},
     {0},
@@ -248,10 +248,10 @@ static const char *missing_gpu(const struct xb_result *before, const struct xb_m
 {
     const char *address = before->machine->gpus.gpus[gpu].pci_address;
 
-    for (int l = 0; l < after->lost_gpu_count; l++)
-        if (strcmp(after->lost_gpus[l].pci_address, address) == 0 && ran_on_gpu(before, gpu))
+    for (int l = 0; l < after->missing_gpu_count; l++)
+        if (strcmp(after->missing_gpus[l].pci_address, address) == 0 && ran_on_gpu(before, gpu))
             return xb_arena_printf(arena, "GPU %d (%s): %s", gpu, address,
-                                   after->lost_gpus[l].reason);
+                                   after->missing_gpus[l].reason);
     return NULL;
 }
 

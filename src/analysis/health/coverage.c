@@ -1,6 +1,6 @@
 /* Checking that a run which found no fault has judged all that it was asked to. */
-#include "analysis/health/fleet_summary.h"
 #include "analysis/health/judge.h"
+#include "analysis/health/summary.h"
 #include "settings/judging.h"
 
 /* Below this size, the time allowed for starting is most of the time of a GPU's copy. */

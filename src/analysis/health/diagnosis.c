@@ -22,17 +22,17 @@ static struct xb_finding *add_finding(const struct diagnosis *diagnosis, const c
     return finding->observed ? finding : NULL;
 }
 
-static void add_missing_gpu(const struct diagnosis *diagnosis, const struct xb_lost_gpu *lost)
+static void add_missing_gpu(const struct diagnosis *diagnosis, const struct xb_missing_gpu *missing)
 {
     struct xb_finding *finding = add_finding(
-        diagnosis, xb_arena_printf(diagnosis->arena, "the GPU at %s", lost->pci_address));
+        diagnosis, xb_arena_printf(diagnosis->arena, "the GPU at %s", missing->pci_address));
 
     if (!finding)
         return;
     finding->verdict = XB_HEALTH_FAIL;
     finding->cause = "lost_gpu";
     xb_observe(finding, "it is on the PCI bus, and is not hidden from this process");
-    xb_observe(finding, xb_arena_string(diagnosis->arena, lost->reason));
+    xb_observe(finding, xb_arena_string(diagnosis->arena, missing->reason));
     finding->inferred = "the GPU cannot be used";
     finding->next =
         "read the kernel log for the driver's messages, and check that the driver suits the card";
@@ -141,7 +141,7 @@ bool xb_diagnose(const struct xb_measured_paths *paths, const struct xb_settings
     bool is_incomplete = false;
 
     report->paths = xb_arena_alloc(arena, paths->count, sizeof *report->paths);
-    report->findings = xb_arena_alloc(arena, paths->count + (size_t)machine->lost_gpu_count + 1,
+    report->findings = xb_arena_alloc(arena, paths->count + (size_t)machine->missing_gpu_count + 1,
                                       sizeof *report->findings);
     for (size_t r = 0; !arena->failed && r < paths->count; r++) {
         const struct xb_measured_path *path = &paths->items[r];
@@ -152,15 +152,15 @@ bool xb_diagnose(const struct xb_measured_paths *paths, const struct xb_settings
         report->verdict = XB_GREATER(report->verdict, path->found.verdict);
         is_incomplete |= was_skipped_unexpectedly(paths, path);
     }
-    for (int g = 0; !arena->failed && g < machine->lost_gpu_count; g++) {
-        add_missing_gpu(&diagnosis, &machine->lost_gpus[g]);
+    for (int g = 0; !arena->failed && g < machine->missing_gpu_count; g++) {
+        add_missing_gpu(&diagnosis, &machine->missing_gpus[g]);
         report->verdict = XB_HEALTH_FAIL;
     }
     if (!arena->failed && in_use < settings->min_gpus)
         add_too_few_gpus(&diagnosis, XB_HEALTH_FAIL, in_use, "min_gpus asks for",
                          (int)settings->min_gpus);
     else if (!arena->failed && machine->gpus.count > 0 &&
-             machine->gpus.count + machine->lost_gpu_count < baseline_gpus)
+             machine->gpus.count + machine->missing_gpu_count < baseline_gpus)
         add_too_few_gpus(&diagnosis, XB_HEALTH_WARN, in_use, "the baseline had", baseline_gpus);
     while (!arena->failed && xb_next_faulty_component(paths, diagnosis.explained, &component))
         add_component_finding(&diagnosis, component);

@@ -173,7 +173,7 @@ static struct xb_cell_value read_cell(const struct test_summary *summary,
     const char *reason = cell->left_out ? cell->left_out : test->reason;
     const enum xb_verdict verdict = own ? own->verdict : summary->verdict;
     const enum xb_cache_use cache = own ? own->cache : summary->cache;
-    const enum xb_view_value value = xb_cell_value(cell, view);
+    const enum xb_view_value value = xb_value_shown(cell, view);
     const xb_statistic statistic =
         view->statistic == XB_P99 ? XB_MEDIAN : (xb_statistic)view->statistic;
     struct figure figure = no_figure;
@@ -212,7 +212,7 @@ size_t xb_count_cell_values(const struct xb_result *result, size_t test, size_t 
 {
     const struct xb_cell *named = &result->tests[test].cells[cell];
 
-    if (xb_cell_value(named, &result->views[named->view]) != XB_VALUE_STEPS)
+    if (xb_value_shown(named, &result->views[named->view]) != XB_VALUE_STEPS)
         return 1;
 
     const struct xb_transfer_result *row = timed_transfer(&result->tests[test], named);
@@ -229,7 +229,7 @@ bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_cell_v
         const struct xb_cell *cell = &summary.test->cells[c];
         const struct xb_view *view = &result->views[cell->view];
         const struct xb_transfer_result *timed =
-            xb_is_time(xb_cell_value(cell, view)) ? timed_transfer(summary.test, cell) : NULL;
+            xb_is_time(xb_value_shown(cell, view)) ? timed_transfer(summary.test, cell) : NULL;
         const size_t count = xb_count_cell_values(result, test, c);
 
         for (size_t step = 0; step < count; step++, values++) {

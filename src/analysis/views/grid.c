@@ -11,7 +11,7 @@ struct parsed_label {
     unsigned long rank;
     unsigned long index;
     size_t number; /* the entry's index before sorting */
-    struct xb_band band;
+    struct xb_axis_entry entry;
 };
 
 static bool read_label(const char *label, struct parsed_label *parsed)
@@ -45,22 +45,22 @@ static int by_device(const void *left, const void *right)
  * to match. A label is free text from the plan, and is all that a cell says of its row or column.
  * Returns false if memory ran out.
  */
-static bool order_by_device(struct xb_band *bands, size_t band_count, struct xb_key *keys,
+static bool order_by_device(struct xb_axis_entry *entries, size_t entry_count, struct xb_key *keys,
                             size_t key_count, struct xb_arena *arena)
 {
-    struct parsed_label *labels = xb_arena_alloc(arena, band_count, sizeof *labels);
-    size_t *numbers = xb_arena_alloc(arena, band_count, sizeof *numbers);
+    struct parsed_label *labels = xb_arena_alloc(arena, entry_count, sizeof *labels);
+    size_t *numbers = xb_arena_alloc(arena, entry_count, sizeof *numbers);
 
     if (!labels || !numbers)
         return false;
-    for (size_t b = 0; b < band_count; b++) {
-        labels[b] = (struct parsed_label){.number = b, .band = bands[b]};
-        if (!read_label(bands[b].label, &labels[b]))
+    for (size_t b = 0; b < entry_count; b++) {
+        labels[b] = (struct parsed_label){.number = b, .entry = entries[b]};
+        if (!read_label(entries[b].label, &labels[b]))
             return true;
     }
-    qsort(labels, band_count, sizeof *labels, by_device);
-    for (size_t b = 0; b < band_count; b++) {
-        bands[b] = labels[b].band;
+    qsort(labels, entry_count, sizeof *labels, by_device);
+    for (size_t b = 0; b < entry_count; b++) {
+        entries[b] = labels[b].entry;
         numbers[labels[b].number] = b;
     }
     for (size_t k = 0; k < key_count; k++)
@@ -68,46 +68,48 @@ static bool order_by_device(struct xb_band *bands, size_t band_count, struct xb_
     return true;
 }
 
-static void add_to_band(struct xb_band *band, const struct xb_cell_value *cell_value, bool of_times)
+static void add_to_entry(struct xb_axis_entry *entry, const struct xb_cell_value *cell_value,
+                         bool of_times)
 {
     const double figure = xb_cell_value_figure(cell_value);
 
-    if (band->cells++ == 0) {
-        band->mean = band->total_gb_per_s = NAN;
-        band->of_times = of_times;
+    if (entry->cells++ == 0) {
+        entry->mean = entry->total_gb_per_s = NAN;
+        entry->of_times = of_times;
     }
-    band->any_cached |= cell_value->cache == XB_CACHED && cell_value->value != XB_VALUE_CHECK;
-    if (xb_is_time(cell_value->value) != band->of_times)
+    entry->any_cached |= cell_value->cache == XB_CACHED && cell_value->value != XB_VALUE_CHECK;
+    if (xb_is_time(cell_value->value) != entry->of_times)
         return;
-    band->alike++;
+    entry->alike++;
     if (isnan(figure))
         return;
-    band->measured++;
-    band->mean =
-        band->measured == 1 ? figure : band->mean + (figure - band->mean) / (double)band->measured;
-    if (!band->lowest || figure < xb_cell_value_figure(band->lowest))
-        band->lowest = cell_value;
-    if (!band->highest || figure > xb_cell_value_figure(band->highest))
-        band->highest = cell_value;
+    entry->measured++;
+    entry->mean = entry->measured == 1
+                      ? figure
+                      : entry->mean + (figure - entry->mean) / (double)entry->measured;
+    if (!entry->lowest || figure < xb_cell_value_figure(entry->lowest))
+        entry->lowest = cell_value;
+    if (!entry->highest || figure > xb_cell_value_figure(entry->highest))
+        entry->highest = cell_value;
 }
 
 /* Makes an entry for each group of equal keys, labelled with their text. Each value has a key. */
-static struct xb_band *make_bands(const struct xb_grid *grid, struct xb_key *keys, size_t *count,
-                                  bool are_columns, struct xb_arena *arena)
+static struct xb_axis_entry *make_entries(const struct xb_grid *grid, struct xb_key *keys,
+                                          size_t *count, bool are_columns, struct xb_arena *arena)
 {
-    if (!xb_number_keys(keys, grid->reading_count, count))
+    if (!xb_number_keys(keys, grid->value_count, count))
         return NULL;
 
-    struct xb_band *bands = xb_arena_alloc(arena, *count, sizeof *bands);
+    struct xb_axis_entry *entries = xb_arena_alloc(arena, *count, sizeof *entries);
 
-    for (size_t r = 0; bands && r < grid->reading_count; r++) {
-        const struct xb_cell_value *cell_value = &grid->readings[r];
+    for (size_t r = 0; entries && r < grid->value_count; r++) {
+        const struct xb_cell_value *cell_value = &grid->values[r];
 
-        bands[keys[r].number].label = keys[r].text ? keys[r].text : "";
-        add_to_band(&bands[keys[r].number], cell_value,
-                    xb_is_time(are_columns ? cell_value->value : grid->view->value));
+        entries[keys[r].number].label = keys[r].text ? keys[r].text : "";
+        add_to_entry(&entries[keys[r].number], cell_value,
+                     xb_is_time(are_columns ? cell_value->value : grid->view->value));
     }
-    return bands;
+    return entries;
 }
 
 /* A matrix of pairs with no diagonal names its first device's column last. This moves it first. */
@@ -117,18 +119,18 @@ static void lead_with_first_row(struct xb_grid *grid, struct xb_key *keys)
         return;
 
     const size_t last = grid->column_count - 1;
-    const struct xb_band moved = grid->columns[last];
-    const char *first_row = grid->readings[0].cell->row;
+    const struct xb_axis_entry moved = grid->columns[last];
+    const char *first_row = grid->values[0].cell->row;
     const size_t length = strcspn(first_row, " ");
 
     if (strlen(moved.label) != length || strncmp(moved.label, first_row, length) != 0)
         return;
-    for (size_t r = 0; r < grid->reading_count; r++)
-        if (keys[r].number == last && strcmp(grid->readings[r].cell->row, first_row) == 0)
+    for (size_t r = 0; r < grid->value_count; r++)
+        if (keys[r].number == last && strcmp(grid->values[r].cell->row, first_row) == 0)
             return;
     memmove(&grid->columns[1], &grid->columns[0], last * sizeof moved);
     grid->columns[0] = moved;
-    for (size_t r = 0; r < grid->reading_count; r++)
+    for (size_t r = 0; r < grid->value_count; r++)
         keys[r].number = (keys[r].number + 1) % grid->column_count;
 }
 
@@ -138,19 +140,19 @@ static void lead_with_first_row(struct xb_grid *grid, struct xb_key *keys)
  */
 static bool key_by_column(const struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
 {
-    const char **first_steps = xb_arena_alloc(arena, grid->reading_count, sizeof *first_steps);
+    const char **first_steps = xb_arena_alloc(arena, grid->value_count, sizeof *first_steps);
     const bool is_list = grid->view->type == XB_VIEW_LIST;
     size_t distinct;
 
-    for (size_t r = 0; r < grid->reading_count; r++)
-        keys[r] = (struct xb_key){.text = is_list ? NULL : grid->readings[r].cell->column};
-    if (!first_steps || !xb_number_keys(keys, grid->reading_count, &distinct))
+    for (size_t r = 0; r < grid->value_count; r++)
+        keys[r] = (struct xb_key){.text = is_list ? NULL : grid->values[r].cell->column};
+    if (!first_steps || !xb_number_keys(keys, grid->value_count, &distinct))
         return false;
-    for (size_t r = 0; r < grid->reading_count; r++)
+    for (size_t r = 0; r < grid->value_count; r++)
         if (!first_steps[keys[r].number])
-            first_steps[keys[r].number] = grid->readings[r].step;
-    for (size_t r = 0; r < grid->reading_count; r++) {
-        const struct xb_cell_value *cell_value = &grid->readings[r];
+            first_steps[keys[r].number] = grid->values[r].step;
+    for (size_t r = 0; r < grid->value_count; r++) {
+        const struct xb_cell_value *cell_value = &grid->values[r];
         const char *step = cell_value->step ? cell_value->step : first_steps[keys[r].number];
         const char *column = keys[r].text ? keys[r].text : "";
 
@@ -164,20 +166,20 @@ static bool make_columns(struct xb_grid *grid, struct xb_key *keys, struct xb_ar
 {
     if (!key_by_column(grid, keys, arena))
         return false;
-    grid->columns = make_bands(grid, keys, &grid->column_count, true, arena);
-    grid->by_column = xb_arena_alloc(arena, grid->reading_count, sizeof *grid->by_column);
+    grid->columns = make_entries(grid, keys, &grid->column_count, true, arena);
+    grid->by_column = xb_arena_alloc(arena, grid->value_count, sizeof *grid->by_column);
 
     size_t *starts = xb_arena_alloc(arena, grid->column_count, sizeof *starts);
 
     if (!grid->columns || !grid->by_column || !starts)
         return false;
     lead_with_first_row(grid, keys);
-    if (!order_by_device(grid->columns, grid->column_count, keys, grid->reading_count, arena))
+    if (!order_by_device(grid->columns, grid->column_count, keys, grid->value_count, arena))
         return false;
     for (size_t c = 1; c < grid->column_count; c++)
         starts[c] = starts[c - 1] + grid->columns[c - 1].cells;
-    for (size_t r = 0; r < grid->reading_count; r++) {
-        grid->readings[r].column = keys[r].number;
+    for (size_t r = 0; r < grid->value_count; r++) {
+        grid->values[r].column = keys[r].number;
         grid->by_column[starts[keys[r].number] + keys[r].repeat] = r;
     }
     return true;
@@ -189,25 +191,25 @@ enum { NAMED_ROW, SIZE, COLUMN, REPEAT = COLUMN };
 /* Keys each value by row and column, and by size too if two sizes collide anywhere in its row. */
 static bool key_by_position(const struct xb_grid *grid, struct xb_key *keys, struct xb_arena *arena)
 {
-    const struct xb_cell_value *readings = grid->readings;
-    const size_t count = grid->reading_count;
+    const struct xb_cell_value *values = grid->values;
+    const size_t count = grid->value_count;
     bool *split = xb_arena_alloc(arena, count, sizeof *split);
     size_t distinct;
 
     for (size_t r = 0; r < count; r++)
-        keys[r] = (struct xb_key){.text = readings[r].cell->row};
+        keys[r] = (struct xb_key){.text = values[r].cell->row};
     if (!split || !xb_number_keys(keys, count, &distinct))
         return false;
     for (size_t r = 0; r < count; r++) {
         keys[r].parts[NAMED_ROW] = keys[r].number;
-        keys[r].parts[COLUMN] = readings[r].column;
+        keys[r].parts[COLUMN] = values[r].column;
     }
     if (!xb_number_keys(keys, count, &distinct))
         return false;
     for (size_t r = 0; r < count; r++)
-        split[keys[r].parts[NAMED_ROW]] |= readings[r].size != readings[keys[r].first].size;
+        split[keys[r].parts[NAMED_ROW]] |= values[r].size != values[keys[r].first].size;
     for (size_t r = 0; r < count; r++)
-        keys[r].parts[SIZE] = split[keys[r].parts[NAMED_ROW]] ? readings[r].size : 0;
+        keys[r].parts[SIZE] = split[keys[r].parts[NAMED_ROW]] ? values[r].size : 0;
     return xb_number_keys(keys, count, &distinct);
 }
 
@@ -226,16 +228,16 @@ static bool make_rows(struct xb_grid *grid, struct xb_key *keys, struct xb_arena
 {
     if (!key_by_position(grid, keys, arena))
         return false;
-    for (size_t r = 0; r < grid->reading_count; r++)
+    for (size_t r = 0; r < grid->value_count; r++)
         keys[r].parts[REPEAT] = keys[r].repeat;
-    grid->rows = make_bands(grid, keys, &grid->row_count, false, arena);
+    grid->rows = make_entries(grid, keys, &grid->row_count, false, arena);
     if (!grid->rows ||
-        !order_by_device(grid->rows, grid->row_count, keys, grid->reading_count, arena))
+        !order_by_device(grid->rows, grid->row_count, keys, grid->value_count, arena))
         return false;
-    for (size_t r = 0; r < grid->reading_count; r++) {
-        struct xb_band *row = &grid->rows[keys[r].number];
+    for (size_t r = 0; r < grid->value_count; r++) {
+        struct xb_axis_entry *row = &grid->rows[keys[r].number];
 
-        grid->readings[r].row = keys[r].number;
+        grid->values[r].row = keys[r].number;
         if (keys[r].repeat == 0)
             row->label = label_row(row->label, &keys[r], arena);
     }
@@ -244,7 +246,7 @@ static bool make_rows(struct xb_grid *grid, struct xb_key *keys, struct xb_arena
 
 static bool make_fits(struct xb_grid *grid, struct xb_arena *arena)
 {
-    struct xb_point *points = xb_arena_alloc(arena, grid->reading_count, sizeof *points);
+    struct xb_point *points = xb_arena_alloc(arena, grid->value_count, sizeof *points);
     const size_t *next = grid->by_column;
 
     grid->fits = xb_arena_alloc(arena, grid->column_count, sizeof *grid->fits);
@@ -254,7 +256,7 @@ static bool make_fits(struct xb_grid *grid, struct xb_arena *arena)
         size_t count = 0;
 
         for (size_t r = 0; r < grid->columns[c].cells; r++) {
-            const struct xb_cell_value *cell_value = &grid->readings[*next++];
+            const struct xb_cell_value *cell_value = &grid->values[*next++];
 
             if (cell_value->median_ns > 0)
                 points[count++] =
@@ -269,8 +271,8 @@ static bool collect_notes(struct xb_grid *grid, struct xb_key *keys, struct xb_a
 {
     size_t count = 0;
 
-    for (size_t r = 0; r < grid->reading_count; r++) {
-        const struct xb_cell_value *cell_value = &grid->readings[r];
+    for (size_t r = 0; r < grid->value_count; r++) {
+        const struct xb_cell_value *cell_value = &grid->values[r];
 
         if (xb_has_note(cell_value) && cell_value->value != XB_VALUE_CHECK)
             keys[count++] = (struct xb_key){.text = cell_value->cell->note};
@@ -285,16 +287,16 @@ static bool collect_notes(struct xb_grid *grid, struct xb_key *keys, struct xb_a
 
 static bool arrange(const struct xb_result *result, struct xb_grid *grid, struct xb_arena *arena)
 {
-    struct xb_key *keys = xb_arena_alloc(arena, grid->reading_count, sizeof *keys);
+    struct xb_key *keys = xb_arena_alloc(arena, grid->value_count, sizeof *keys);
 
-    grid->whole = (struct xb_band){.label = "", .mean = NAN, .total_gb_per_s = NAN};
+    grid->whole = (struct xb_axis_entry){.label = "", .mean = NAN, .total_gb_per_s = NAN};
     if (!keys)
         return false;
-    for (size_t r = 0; r < grid->reading_count; r++) {
-        keys[r].text = grid->readings[r].cell->group;
-        add_to_band(&grid->whole, &grid->readings[r], xb_is_time(grid->view->value));
+    for (size_t r = 0; r < grid->value_count; r++) {
+        keys[r].text = grid->values[r].cell->group;
+        add_to_entry(&grid->whole, &grid->values[r], xb_is_time(grid->view->value));
     }
-    grid->groups = make_bands(grid, keys, &grid->group_count, false, arena);
+    grid->groups = make_entries(grid, keys, &grid->group_count, false, arena);
     return grid->groups && make_columns(grid, keys, arena) && make_rows(grid, keys, arena) &&
            collect_notes(grid, keys, arena) &&
            (!xb_has_extra(grid->view, XB_EXTRA_TOTALS) ||
@@ -320,26 +322,25 @@ static bool collect_cell_values(const struct xb_result *result, struct xb_grid *
     for (size_t t = 0; t < result->test_count; t++) {
         most = XB_GREATER(most, count_test_values(result, t));
         for (size_t c = 0; c < result->tests[t].cell_count; c++)
-            grids[result->tests[t].cells[c].view].reading_count +=
-                xb_count_cell_values(result, t, c);
+            grids[result->tests[t].cells[c].view].value_count += xb_count_cell_values(result, t, c);
     }
     for (size_t v = 0; v < result->view_count; v++)
         grids[v] = (struct xb_grid){
             .view = &result->views[v],
-            .readings = xb_arena_alloc(arena, grids[v].reading_count, sizeof *grids->readings),
+            .values = xb_arena_alloc(arena, grids[v].value_count, sizeof *grids->values),
         };
 
-    struct xb_cell_value *readings = xb_arena_alloc(arena, most, sizeof *readings);
+    struct xb_cell_value *values = xb_arena_alloc(arena, most, sizeof *values);
 
     for (size_t t = 0; !arena->failed && t < result->test_count; t++) {
         const size_t count = count_test_values(result, t);
 
-        if (!xb_read_cells(result, t, readings))
+        if (!xb_read_cells(result, t, values))
             return false;
         for (size_t c = 0; c < count; c++) {
-            struct xb_grid *grid = &grids[readings[c].cell->view];
+            struct xb_grid *grid = &grids[values[c].cell->view];
 
-            grid->readings[grid->reading_count++] = readings[c];
+            grid->values[grid->value_count++] = values[c];
         }
     }
     return !arena->failed;

@@ -10,7 +10,7 @@
  * cannot be compared, so it covers only one of the two. A column covers the kind that its first
  * cell has, and the others cover the view's kind.
  */
-struct xb_band {
+struct xb_axis_entry {
     const char *label; /* "" for the whole view, and for the group of cells that name none */
     size_t cells;
     bool of_times;
@@ -28,9 +28,9 @@ struct xb_band {
     const struct xb_cell_value *highest;
 };
 
-static inline const struct xb_cell_value *xb_band_best(const struct xb_band *band)
+static inline const struct xb_cell_value *xb_best_value(const struct xb_axis_entry *entry)
 {
-    return band->of_times ? band->lowest : band->highest;
+    return entry->of_times ? entry->lowest : entry->highest;
 }
 
 /* Whether the view asks for the extra, and can have it: times have no totals and no fit. */
@@ -43,15 +43,15 @@ static inline bool xb_has_extra(const struct xb_view *view, enum xb_view_extra e
 /* Rows, columns and groups stand in the order of their first mention. */
 struct xb_grid {
     const struct xb_view *view;
-    struct xb_cell_value *readings; /* in the tests' order; no two have one position */
-    size_t reading_count;
-    struct xb_band *rows;
+    struct xb_cell_value *values; /* in the tests' order; no two have one position */
+    size_t value_count;
+    struct xb_axis_entry *rows;
     size_t row_count;
-    struct xb_band *columns; /* a list has one, labelled "", or one for each step */
+    struct xb_axis_entry *columns; /* a list has one, labelled "", or one for each step */
     size_t column_count;
-    struct xb_band *groups;
+    struct xb_axis_entry *groups;
     size_t group_count;
-    struct xb_band whole;
+    struct xb_axis_entry whole;
     const char **notes; /* the cells' distinct notes, in the order of their first use */
     size_t note_count;
     size_t *by_column;   /* the values' indices: the first column's, then the second's... */

@@ -37,7 +37,7 @@ bool xb_number_keys(struct xb_key *keys, size_t count, size_t *distinct)
         for (size_t k = start; k < end; k++) {
             keys[order[k]].first = order[start];
             keys[order[k]].repeat = k - start;
-            keys[order[k]].equals = end - start;
+            keys[order[k]].group_size = end - start;
         }
     }
     free(order);

@@ -11,10 +11,10 @@ struct xb_key {
     const char *text; /* NULL is the same as "" */
     uint64_t parts[3];
     /* xb_number_keys sets the rest. */
-    size_t number; /* the number of its group, from 0 */
-    size_t first;  /* the index of its group's first key */
-    size_t repeat; /* how many of its group come before it */
-    size_t equals; /* the size of its group */
+    size_t number;     /* the number of its group, from 0 */
+    size_t first;      /* the index of its group's first key */
+    size_t repeat;     /* how many of its group come before it */
+    size_t group_size; /* the size of its group */
 };
 
 /* Sets *distinct to the number of groups. Takes n log n time. False if memory ran out. */

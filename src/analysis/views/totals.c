@@ -74,16 +74,16 @@ static void add_member(struct members *members, const struct xb_cell_value *cell
 }
 
 static double total_of(const struct xb_result *result, const struct xb_grid *grid,
-                       const struct xb_band *band, const struct members *members,
+                       const struct xb_axis_entry *entry, const struct members *members,
                        struct xb_arena *arena)
 {
     const xb_statistic statistic =
         grid->view->statistic == XB_P99 ? XB_MEDIAN : (xb_statistic)grid->view->statistic;
 
-    if (band->of_times || band->measured == 0 || members->has_several_tests)
+    if (entry->of_times || entry->measured == 0 || members->has_several_tests)
         return NAN;
-    if (band->measured == 1)
-        return band->mean;
+    if (entry->measured == 1)
+        return entry->mean;
     if (members->has_whole_test)
         return xb_measure_rate(&result->tests[members->test].combined, statistic);
     return total_rate(&result->tests[members->test], members->transfers, members->count, statistic,
@@ -91,22 +91,22 @@ static double total_of(const struct xb_result *result, const struct xb_grid *gri
 }
 
 /* Gives each of the rows, each of the columns, or the whole its total. */
-static bool add_totals(const struct xb_result *result, struct xb_grid *grid, struct xb_band *bands,
-                       size_t count, struct xb_arena *arena)
+static bool add_totals(const struct xb_result *result, struct xb_grid *grid,
+                       struct xb_axis_entry *entries, size_t count, struct xb_arena *arena)
 {
     struct members *members = xb_arena_alloc(arena, count, sizeof *members);
 
     for (size_t b = 0; !arena->failed && b < count; b++)
-        members[b].transfers = xb_arena_alloc(arena, bands[b].cells, sizeof(size_t));
-    for (size_t r = 0; !arena->failed && r < grid->reading_count; r++) {
-        const struct xb_cell_value *cell_value = &grid->readings[r];
-        const size_t across = bands == grid->rows ? cell_value->row : cell_value->column;
+        members[b].transfers = xb_arena_alloc(arena, entries[b].cells, sizeof(size_t));
+    for (size_t r = 0; !arena->failed && r < grid->value_count; r++) {
+        const struct xb_cell_value *cell_value = &grid->values[r];
+        const size_t across = entries == grid->rows ? cell_value->row : cell_value->column;
 
         if (!isnan(cell_value->gb_per_s))
-            add_member(&members[bands == &grid->whole ? 0 : across], cell_value);
+            add_member(&members[entries == &grid->whole ? 0 : across], cell_value);
     }
     for (size_t b = 0; !arena->failed && b < count; b++)
-        bands[b].total_gb_per_s = total_of(result, grid, &bands[b], &members[b], arena);
+        entries[b].total_gb_per_s = total_of(result, grid, &entries[b], &members[b], arena);
     return !arena->failed;
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/stop_detector.h"
 #include "engine/jobs.h"
-#include "machine/quota.h"
+#include "machine/resources.h"
 
 /* From the mildest to the gravest. */
 enum xb_disturbance {

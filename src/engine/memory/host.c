@@ -44,9 +44,9 @@ static struct xb_page_request pages_for(const struct xb_pool *pool, const struct
 
         const size_t length = xb_pages_length(next->bytes, next->paging);
 
-        request.later += length;
+        request.upcoming += length;
         if (xb_machine_node_of(pool->machine, next->memory) == request.node)
-            request.later_on_node += length;
+            request.upcoming_on_node += length;
     }
     return request;
 }

@@ -5,7 +5,7 @@
 
 #include "engine/executors/cpu/routines.h"
 #include "engine/ops/handler.h"
-#include "plan/ops/rules.h"
+#include "plan/check/ops.h"
 
 /* Odd, so that a product with it loses no bit of a count. */
 #define FIRST_BIAS 0x2545F491u

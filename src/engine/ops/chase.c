@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "engine/executors/cpu/routines.h"
 #include "engine/ops/handler.h"
-#include "plan/ops/rules.h"
+#include "plan/check/ops.h"
 
 /* The default loads in an iteration, which take some milliseconds in each case. */
 enum { CPU_LOADS = 1 << 18, GPU_LOADS = 1 << 14, LINK_LOADS = 1 << 12 };

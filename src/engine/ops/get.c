@@ -77,7 +77,7 @@ static void check_nvshmem(const struct xb_op_context *op)
     if (reply->wrong_words == 0)
         return;
     *op->verdict = XB_WRONG;
-    *op->mismatch = (struct xb_mismatch){.place = XB_IN_DESTINATION,
+    *op->mismatch = (struct xb_mismatch){.location = XB_IN_DESTINATION,
                                          .offset_bytes = reply->first_wrong * XB_WORD_BYTES,
                                          .wrong_words = reply->wrong_words,
                                          .expected = reply->expected,

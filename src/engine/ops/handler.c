@@ -22,10 +22,10 @@ static xb_status describe_mismatch(const struct xb_op_context *op, xb_error *err
 {
     const struct xb_transfer *transfer = &op->test->transfers[op->job->transfer];
     const struct xb_mismatch *wrong = op->mismatch;
-    const bool in_source = wrong->place == XB_IN_SOURCE;
+    const bool in_source = wrong->location == XB_IN_SOURCE;
     const struct xb_memory *memories = in_source ? transfer->sources : transfer->destinations;
 
-    if (wrong->place == XB_IN_CHECKSUM)
+    if (wrong->location == XB_IN_CHECKSUM)
         xb_error_set(error, XB_ERROR_MISMATCH,
                      "mismatch in the checksum of %s: expected 0x%08x, found 0x%08x",
                      transfer->op == XB_OP_STREAM ? "what was read" : "the work done",

@@ -4,7 +4,7 @@
 
 static uint64_t first_word_of(const struct xb_op_context *op, uint32_t slot)
 {
-    return (op->rotation.turn + slot) * op->rotation.stride / XB_WORD_BYTES;
+    return (op->rotation.current_slot + slot) * op->rotation.stride / XB_WORD_BYTES;
 }
 
 /* The job's region points to the current slot, and the view to the start of the buffer. */
@@ -73,7 +73,7 @@ xb_status xb_op_verify(const struct xb_op_context *op, uint32_t endpoint, uint32
         return XB_OK;
     *op->verdict = XB_WRONG;
     *op->mismatch = (struct xb_mismatch){
-        .place = endpoint < sources ? XB_IN_SOURCE : XB_IN_DESTINATION,
+        .location = endpoint < sources ? XB_IN_SOURCE : XB_IN_DESTINATION,
         .buffer = endpoint < sources ? endpoint : endpoint - sources,
         .offset_bytes = (match->first_wrong - first_word_of(op, slot)) * XB_WORD_BYTES,
         .wrong_words = match->wrong_words,
@@ -88,7 +88,7 @@ void xb_op_verify_count(const struct xb_op_context *op, uint32_t expected, uint3
         return;
     *op->verdict = XB_WRONG;
     *op->mismatch =
-        (struct xb_mismatch){.place = XB_IN_CHECKSUM, .expected = expected, .found = found};
+        (struct xb_mismatch){.location = XB_IN_CHECKSUM, .expected = expected, .found = found};
 }
 
 xb_status xb_op_clear_counter(const struct xb_op_context *op, xb_error *error)

@@ -154,7 +154,7 @@ xb_status xb_comm_receive(struct xb_comm *comm, int from, void *data, size_t byt
 
 xb_status xb_comm_broadcast(struct xb_comm *comm, void *data, size_t bytes, xb_error *error)
 {
-    return transmit(comm, comm->ops->spread, 0, data, bytes, error);
+    return transmit(comm, comm->ops->broadcast, 0, data, bytes, error);
 }
 
 static int64_t precedence_of(xb_status status)
@@ -180,9 +180,9 @@ xb_status xb_comm_agree(struct xb_comm *comm, xb_status status, int64_t slots[XB
     /* The maximum picks the gravest error, and among equals the lowest rank. */
     if (status != XB_OK)
         *failure_key = precedence_of(status) * size - comm->facts.rank;
-    XB_TRY(finish(comm,
-                  comm->ops->greatest(comm->mpi, words, XB_REDUCE_SLOTS + 1, &request, &failure),
-                  &request, comm->interrupted, &failure, error));
+    XB_TRY(finish(
+        comm, comm->ops->allreduce_max(comm->mpi, words, XB_REDUCE_SLOTS + 1, &request, &failure),
+        &request, comm->interrupted, &failure, error));
     comm->agreements++;
     for (int v = 0; slots && v < XB_REDUCE_SLOTS; v++)
         slots[v] = words[v];
@@ -194,7 +194,7 @@ xb_status xb_comm_agree(struct xb_comm *comm, xb_status status, int64_t slots[XB
 
     if (failed_rank == comm->facts.rank)
         error->status = status;
-    XB_TRY(transmit(comm, comm->ops->spread, failed_rank, error, sizeof *error, error));
+    XB_TRY(transmit(comm, comm->ops->broadcast, failed_rank, error, sizeof *error, error));
     if (error->status != XB_ERROR_INTERRUPTED)
         prefix_rank(comm, failed_rank, error);
     return error->status;

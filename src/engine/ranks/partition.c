@@ -126,7 +126,7 @@ xb_status xb_partition_host(struct xb_comm *comm, xb_status status,
         *gpu_local_rank = local_rank_for(comm, visibilities, GPUS);
         if (core_local_rank.count == 1)
             note_binding(machine);
-        status = xb_comm_agree(comm, xb_machine_share_cores(machine, core_local_rank, error), NULL,
+        status = xb_comm_agree(comm, xb_machine_divide_cores(machine, core_local_rank, error), NULL,
                                error);
     }
     free(visibilities);

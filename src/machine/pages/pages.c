@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/number.h"
-#include "machine/quota.h"
+#include "machine/resources.h"
 #include "machine/sysfs.h"
 
 /* The size of a page of this kind if an administrator must reserve it; otherwise 0. */
@@ -38,7 +38,7 @@ static xb_status check_reserved_pages(const struct xb_machine *machine,
 
     const struct xb_path folder = pool_folder(machine, request->node, page_bytes);
     const uint64_t needed =
-        (xb_pages_length(request->bytes, request->paging) + request->later_on_node) / page_bytes;
+        (xb_pages_length(request->bytes, request->paging) + request->upcoming_on_node) / page_bytes;
     uint64_t reserved = 0;
     uint64_t spare = 0;
 
@@ -56,7 +56,7 @@ static xb_status check_reserved_pages(const struct xb_machine *machine,
                    folder.text);
 }
 
-xb_status xb_lock_range(void *pages, size_t length, uint64_t later, xb_error *error)
+xb_status xb_lock_range(void *pages, size_t length, uint64_t upcoming, xb_error *error)
 {
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     uint64_t held = 0;
@@ -72,7 +72,7 @@ xb_status xb_lock_range(void *pages, size_t length, uint64_t later, xb_error *er
     if (held + length <= limit.rlim_cur)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "cannot lock its pages: %s", strerror(cause));
 
-    const uint64_t needed = held + length + later;
+    const uint64_t needed = held + length + upcoming;
 
     return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                    "cannot lock its pages: raise RLIMIT_MEMLOCK from %s to %s (ulimit -l %" PRIu64
@@ -254,7 +254,7 @@ xb_status xb_pages_map_as(const struct xb_machine *machine, const struct xb_page
         status = xb_pages_with_policy(machine, node, populate, &mapping, error);
     /* Reserved pages are never swapped, so they need no lock and no allowance for one. */
     if (status == XB_OK && request->paging.locked && !reserved)
-        status = xb_lock_range(mapping.start, mapping.length, request->later, error);
+        status = xb_lock_range(mapping.start, mapping.length, request->upcoming, error);
     if (status == XB_OK)
         *pages = mapping.start;
     else

@@ -27,8 +27,8 @@ struct xb_page_request {
      * The bytes that the caller will map next in the same way, in all and on this node. A message
      * that advises raising a limit covers them too.
      */
-    uint64_t later;
-    uint64_t later_on_node;
+    uint64_t upcoming;
+    uint64_t upcoming_on_node;
 };
 
 /*
@@ -42,7 +42,7 @@ xb_status xb_pages_map_as(const struct xb_machine *machine, const struct xb_page
 void xb_pages_unmap_as(void *pages, size_t bytes, struct xb_paging paging);
 
 /* Locks pages in memory. The message on failure also covers the bytes to be locked next. */
-xb_status xb_lock_range(void *pages, size_t length, uint64_t later, xb_error *error);
+xb_status xb_lock_range(void *pages, size_t length, uint64_t upcoming, xb_error *error);
 
 /* The alignment of a mapping of `bytes`, which is the size of the pages that it asks for. */
 size_t xb_pages_alignment(size_t bytes, struct xb_paging paging);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "machine/machine.h"
-#include "machine/quota.h"
+#include "machine/resources.h"
 #include "machine/sysfs.h"
 #include "machine/topology/nodes.h"
 

@@ -180,10 +180,11 @@ static void add_simulated_missing_gpus(struct xb_machine *machine)
     const struct xb_gpu_set *set = &machine->gpus;
 
     for (int i = 0; i < set->sim_lost_count && !set->mapped; i++) {
-        struct xb_lost_gpu *lost = &machine->lost_gpus[machine->lost_gpu_count++];
+        struct xb_missing_gpu *missing = &machine->missing_gpus[machine->missing_gpu_count++];
 
-        xb_format(lost->pci_address, sizeof lost->pci_address, "%s", set->sim_lost[i]);
-        xb_format(lost->reason, sizeof lost->reason, "the simulated runtime does not offer it");
+        xb_format(missing->pci_address, sizeof missing->pci_address, "%s", set->sim_lost[i]);
+        xb_format(missing->reason, sizeof missing->reason,
+                  "the simulated runtime does not offer it");
     }
 }
 

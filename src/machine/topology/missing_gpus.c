@@ -157,30 +157,30 @@ static bool is_kept_for_another_driver(const char *folder)
 
 /* Writes why the GPU cannot be used. Returns false if it may be hidden on purpose instead. */
 static bool explain(const struct xb_vendor_class *vendor, const char *why_none,
-                    struct xb_lost_gpu *lost)
+                    struct xb_missing_gpu *missing)
 {
-    const struct xb_path folder = xb_pci_folder(lost->pci_address);
+    const struct xb_path folder = xb_pci_folder(missing->pci_address);
     struct xb_path driver = {""};
 
     if (readlink(xb_path("%s/driver", folder.text).text, driver.text, sizeof driver.text - 1) < 0) {
         const bool is_unbound = errno == ENOENT;
 
-        xb_format(lost->reason, sizeof lost->reason, "no driver is bound to it");
+        xb_format(missing->reason, sizeof missing->reason, "no driver is bound to it");
         return is_unbound && !is_in_container() && !is_kept_for_another_driver(folder.text);
     }
 
     const char *slash = strrchr(driver.text, '/');
 
-    xb_format(lost->reason, sizeof lost->reason,
+    xb_format(missing->reason, sizeof missing->reason,
               "the %s driver has it, but the %s back end does not offer it%s%s",
               vendor->kernel_driver, vendor->backend, why_none ? ": " : "",
               why_none ? why_none : "");
     return strcmp(slash ? slash + 1 : driver.text, vendor->kernel_driver) == 0 &&
-           may_use(vendor, lost->pci_address);
+           may_use(vendor, missing->pci_address);
 }
 
-void xb_machine_find_lost_gpus(struct xb_machine *machine, const char *backend,
-                               const char *why_none)
+void xb_machine_find_missing_gpus(struct xb_machine *machine, const char *backend,
+                                  const char *why_none)
 {
     const struct xb_vendor_class *vendor = xb_vendor_of(backend);
     glob_t functions = {0};
@@ -190,14 +190,14 @@ void xb_machine_find_lost_gpus(struct xb_machine *machine, const char *backend,
         (why_none && is_in_container()))
         return;
     glob(xb_pci_folder("*").text, 0, NULL, &functions);
-    for (size_t f = 0; f < functions.gl_pathc && machine->lost_gpu_count < XB_MAX_GPUS; f++) {
-        struct xb_lost_gpu lost;
+    for (size_t f = 0; f < functions.gl_pathc && machine->missing_gpu_count < XB_MAX_GPUS; f++) {
+        struct xb_missing_gpu missing;
 
-        xb_format(lost.pci_address, sizeof lost.pci_address, "%s",
+        xb_format(missing.pci_address, sizeof missing.pci_address, "%s",
                   strrchr(functions.gl_pathv[f], '/') + 1);
-        if (is_unlisted(vendor, &machine->gpus, lost.pci_address) &&
-            explain(vendor, why_none, &lost))
-            machine->lost_gpus[machine->lost_gpu_count++] = lost;
+        if (is_unlisted(vendor, &machine->gpus, missing.pci_address) &&
+            explain(vendor, why_none, &missing))
+            machine->missing_gpus[machine->missing_gpu_count++] = missing;
     }
     globfree(&functions);
 }

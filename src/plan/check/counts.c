@@ -1,7 +1,7 @@
 /* Settling how many sub-executors each transfer gets. */
 #include "plan/check/check.h"
 
-#include "plan/ops/rules.h"
+#include "plan/check/ops.h"
 
 enum { USUAL_THREADS = 4 };
 

@@ -12,18 +12,18 @@
  */
 static uint64_t missing_among_first(const struct xb_machine *machine, int64_t asked)
 {
-    uint64_t lost = 0;
+    uint64_t missing = 0;
 
-    for (int l = 0; l < machine->lost_gpu_count; l++) {
+    for (int l = 0; l < machine->missing_gpu_count; l++) {
         int before = 0;
 
         for (int g = 0; g < machine->gpus.count; g++)
             before +=
-                strcmp(machine->gpus.gpus[g].pci_address, machine->lost_gpus[l].pci_address) < 0;
+                strcmp(machine->gpus.gpus[g].pci_address, machine->missing_gpus[l].pci_address) < 0;
         if (asked == XB_AUTO || before < asked)
-            lost |= UINT64_C(1) << l;
+            missing |= UINT64_C(1) << l;
     }
-    return lost;
+    return missing;
 }
 
 /* `owner` is the rank whose devices are counted, or NULL for this process's own. */
@@ -48,7 +48,7 @@ static struct xb_devices count_devices(const struct xb_machine *machine,
         devices.asked = settings->gpu_devices;
         devices.lack = XB_LACK_GPU;
         devices.why_none = owner ? NULL : machine->no_gpu_reason;
-        devices.lost = missing_among_first(machine, settings->gpu_devices);
+        devices.missing = missing_among_first(machine, settings->gpu_devices);
         break;
     case XB_DEVICE_NIC:
         devices.noun = "RDMA NIC";
@@ -79,36 +79,37 @@ struct xb_devices xb_count_rank_devices(const struct xb_machine *machine,
     devices.host = owner ? owner->host : NULL;
     devices.rank = rank;
     if (owner && rank != machine->rank)
-        devices.lost = 0;
+        devices.missing = 0;
     return devices;
 }
 
-struct xb_census xb_devices_census(const struct xb_devices *devices)
+struct xb_devices_text xb_describe_devices(const struct xb_devices *devices)
 {
     const char *plural = xb_plural((unsigned)devices->present);
     char owner[288] = "this machine";
-    struct xb_census census;
+    struct xb_devices_text description;
 
     if (devices->host)
         xb_format(owner, sizeof owner, "rank %d (%s)", devices->rank, devices->host);
     if (devices->present == 0)
-        xb_format(census.text, sizeof census.text, "%s has no %s%s%s", owner, devices->noun,
-                  devices->why_none ? ": " : "", devices->why_none ? devices->why_none : "");
+        xb_format(description.text, sizeof description.text, "%s has no %s%s%s", owner,
+                  devices->noun, devices->why_none ? ": " : "",
+                  devices->why_none ? devices->why_none : "");
     else if (devices->visible < devices->present)
-        xb_format(census.text, sizeof census.text, "%s has %d %s%s, and %s=%d hides %d", owner,
-                  devices->present, devices->noun, plural, devices->variable, devices->visible,
-                  devices->present - devices->visible);
+        xb_format(description.text, sizeof description.text, "%s has %d %s%s, and %s=%d hides %d",
+                  owner, devices->present, devices->noun, plural, devices->variable,
+                  devices->visible, devices->present - devices->visible);
     else
-        xb_format(census.text, sizeof census.text, "%s has %d %s%s", owner, devices->present,
-                  devices->noun, plural);
-    if (devices->lost && !devices->host) {
-        const int lost = __builtin_popcountll(devices->lost);
-        const size_t used = strlen(census.text);
+        xb_format(description.text, sizeof description.text, "%s has %d %s%s", owner,
+                  devices->present, devices->noun, plural);
+    if (devices->missing && !devices->host) {
+        const int missing = __builtin_popcountll(devices->missing);
+        const size_t used = strlen(description.text);
 
-        xb_format(census.text + used, sizeof census.text - used, "; %d on its PCI bus %s lost",
-                  lost, lost == 1 ? "is" : "are");
+        xb_format(description.text + used, sizeof description.text - used,
+                  "; %d on its PCI bus %s lost", missing, missing == 1 ? "is" : "are");
     }
-    return census;
+    return description;
 }
 
 xb_status xb_devices_refuse(const struct xb_devices *devices, xb_error *error, const char *format,
@@ -121,7 +122,7 @@ xb_status xb_devices_refuse(const struct xb_devices *devices, xb_error *error, c
     xb_vformat(need, sizeof need, format, args);
     va_end(args);
     return XB_LACKS(error, devices->present == 0 ? devices->lack : XB_LACK_OTHER, "%s%s", need,
-                    xb_devices_census(devices).text);
+                    xb_describe_devices(devices).text);
 }
 
 xb_status xb_devices_check_index(struct xb_devices devices, const char *role, int rank,

@@ -20,8 +20,8 @@ struct xb_devices {
     int present;
     int64_t asked; /* the value of `variable`, or XB_AUTO */
     int visible;   /* the lesser of `present` and `asked` */
-    /* A bit for each of machine->lost_gpus that would be visible. Only this rank's are known. */
-    uint64_t lost;
+    /* A bit for each of machine->missing_gpus that would be visible. Only this rank's are known. */
+    uint64_t missing;
 };
 
 /* Counts this process's devices of one class. */
@@ -33,12 +33,12 @@ struct xb_devices xb_count_rank_devices(const struct xb_machine *machine,
                                         const struct xb_settings *settings,
                                         enum xb_device_class device, int rank);
 
-struct xb_census {
+struct xb_devices_text {
     char text[640];
 };
 
 /* Says "this machine has 2 GPUs", adding why it has none, what hides some, or how many are lost. */
-struct xb_census xb_devices_census(const struct xb_devices *devices);
+struct xb_devices_text xb_describe_devices(const struct xb_devices *devices);
 
 /* Sets XB_ERROR_UNAVAILABLE and returns it. The message is the formatted text, then the census. */
 xb_status xb_devices_refuse(const struct xb_devices *devices, xb_error *error, const char *format,

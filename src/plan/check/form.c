@@ -1,7 +1,7 @@
 /* Checking what can be known of a transfer without a machine. */
 #include "plan/check/check.h"
 
-#include "plan/ops/rules.h"
+#include "plan/check/ops.h"
 
 static xb_status check_op(const struct xb_transfer *transfer, xb_error *error)
 {

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "plan/check/devices.h"
-#include "plan/ops/rules.h"
+#include "plan/check/ops.h"
 #include "plan/ranks.h"
 #include "plan/size_sweep.h"
 

@@ -51,7 +51,7 @@ xb_status xb_generator_run(size_t index, struct xb_builder *plan_builder,
 
     /* A generator goes over all GPUs, so its tests would have had the lost ones too. */
     if (!builder.ignores_gpus && !chose_no_gpu)
-        builder.plan->lost_gpus |= gpus.lost;
+        builder.plan->missing_gpus |= gpus.missing;
     xb_arena_free(&builder.arena);
     free(builder.transfers.items);
     free(builder.cells);
@@ -205,7 +205,7 @@ const char *xb_gpu_shortage(struct xb_test_builder *builder, int64_t needed)
         xb_count_devices(builder->machine, builder->settings, XB_DEVICE_GPU);
     const char *reason =
         xb_arena_printf(&builder->arena, "it needs %" PRId64 " GPU%s, but %s", needed,
-                        xb_plural((uint64_t)needed), xb_devices_census(&gpus).text);
+                        xb_plural((uint64_t)needed), xb_describe_devices(&gpus).text);
 
     return reason ? reason : "";
 }

@@ -186,7 +186,7 @@ static xb_status read_field(struct reader *reader, struct xb_entry *entry, enum 
     *number = index.number;
     if (index.is_wildcard) {
         index.wildcard.field = field;
-        index.wildcard.end = endpoint;
+        index.wildcard.endpoint = endpoint;
         entry->wildcards[entry->wildcard_count++] = index.wildcard;
     }
     return XB_OK;
@@ -219,7 +219,7 @@ static void add_prefix(struct xb_entry *entry, struct xb_wildcard prefix, enum x
                        uint32_t endpoint)
 {
     prefix.field = field;
-    prefix.end = endpoint;
+    prefix.endpoint = endpoint;
     entry->prefixes[entry->prefix_count++] = prefix;
 }
 

@@ -22,7 +22,7 @@ struct xb_range {
 
 struct xb_wildcard {
     enum xb_entry_part field;
-    uint32_t end;                  /* which source or destination */
+    uint32_t endpoint;             /* which source or destination */
     const struct xb_range *ranges; /* in the order written; NULL for "*" */
     size_t range_count;
 };

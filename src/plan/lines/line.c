@@ -5,7 +5,7 @@
 
 #include "base/number.h"
 #include "plan/check/check.h"
-#include "plan/ops/pingpong.h"
+#include "plan/lines/pingpong.h"
 
 #define SIMPLE_FORM "COUNT SUB_EXECUTORS (SRC->EXECUTOR->DST) ..., such as 1 4 (G0->G0->G1)"
 #define ADVANCED_FORM                                                                              \

@@ -166,7 +166,7 @@ static xb_status read_value(struct profile *profile, const struct ini_line *line
         is_general(profile->section) ? XB_ORIGIN_PROFILE : XB_ORIGIN_PROFILE_SECTION;
     struct xb_setting_value value = {0};
 
-    if (row && xb_settings_check_reach(row, line->name, origin, error) != XB_OK) {
+    if (row && xb_settings_check_origin(row, line->name, origin, error) != XB_OK) {
         xb_error_locate(error, line->name_position);
         return XB_ERROR_INPUT;
     }

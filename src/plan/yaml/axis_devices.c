@@ -120,13 +120,13 @@ static xb_status fill(const struct xb_yaml_context *context, const struct xb_yam
     const int needed = XB_GREATER(devices.visible + 1, row->fill == fill_pairs ? 2 : 1);
 
     if (row->device == XB_DEVICE_GPU || row->fill == fill_devices)
-        context->reader->builder.plan->lost_gpus |=
-            xb_count_devices(machine, context->settings, XB_DEVICE_GPU).lost;
+        context->reader->builder.plan->missing_gpus |=
+            xb_count_devices(machine, context->settings, XB_DEVICE_GPU).missing;
     axis->fields = row->fields;
     axis->field_count = row->field_count;
     axis->lack =
         xb_arena_printf(context->arena, "the test needs %d %s%s, but %s", needed, devices.noun,
-                        xb_plural((unsigned)needed), xb_devices_census(&devices).text);
+                        xb_plural((unsigned)needed), xb_describe_devices(&devices).text);
     if (!axis->lack)
         return XB_OUT_OF_MEMORY(context->error);
     return row->fill(&(struct filler){context, yaml_node, machine, axis, devices.visible});

@@ -118,7 +118,7 @@ static void drop_absent_devices(struct xb_builder *builder)
     size_t kept = 0;
 
     if (!plan->preset || xb_dialect_of(plan->settings)->keeps_absent_devices ||
-        builder->machine->lost_gpu_count > 0 || plan->test_count == 0)
+        builder->machine->missing_gpu_count > 0 || plan->test_count == 0)
         return;
     for (size_t t = 0; t < plan->test_count; t++)
         if (!is_for_absent_device(builder, &plan->tests[t]))

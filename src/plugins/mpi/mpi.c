@@ -99,8 +99,8 @@ static xb_status post_receive(struct xb_mpi *mpi, struct xb_message message,
                  error);
 }
 
-static xb_status greatest(struct xb_mpi *mpi, int64_t *words, int count, struct xb_request *request,
-                          xb_error *error)
+static xb_status allreduce_max(struct xb_mpi *mpi, int64_t *words, int count,
+                               struct xb_request *request, xb_error *error)
 {
     return check("MPI_Iallreduce",
                  MPI_Iallreduce(MPI_IN_PLACE, words, count, MPI_INT64_T, MPI_MAX,
@@ -108,8 +108,8 @@ static xb_status greatest(struct xb_mpi *mpi, int64_t *words, int count, struct 
                  error);
 }
 
-static xb_status spread(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,
-                        xb_error *error)
+static xb_status broadcast(struct xb_mpi *mpi, struct xb_message message,
+                           struct xb_request *request, xb_error *error)
 {
     return check("MPI_Ibcast",
                  MPI_Ibcast(message.data, (int)message.bytes, MPI_BYTE, message.peer,
@@ -140,8 +140,8 @@ __attribute__((visibility("default"))) const struct xb_mpi_ops xb_mpi_table = {
     .close = close_mpi,
     .send = post_send,
     .receive = post_receive,
-    .greatest = greatest,
-    .spread = spread,
+    .allreduce_max = allreduce_max,
+    .broadcast = broadcast,
     .test = test,
     .cancel = cancel,
 };

@@ -14,9 +14,9 @@ enum {
     HOP_LIMIT = 255
 };
 
-struct xb_verbs_link {
+struct xb_verbs_connection {
     const struct xb_verbs_port *port;
-    struct xb_link_request request;
+    struct xb_verbs_request request;
     uint32_t depth;
     struct ibv_mr *region;
     bool by_dmabuf;
@@ -27,17 +27,17 @@ struct xb_verbs_link {
 };
 
 /* The remote side is allowed only the access that the transfer needs. */
-static unsigned remote_access(const struct xb_link_request *request)
+static unsigned remote_access(const struct xb_verbs_request *request)
 {
     if (request->executes)
         return 0;
     return request->is_source ? IBV_ACCESS_REMOTE_READ : IBV_ACCESS_REMOTE_WRITE;
 }
 
-static xb_status register_buffer(struct xb_verbs_link *connection, xb_error *error)
+static xb_status register_buffer(struct xb_verbs_connection *connection, xb_error *error)
 {
     const struct xb_verbs_port *port = connection->port;
-    const struct xb_link_request *request = &connection->request;
+    const struct xb_verbs_request *request = &connection->request;
     const uintptr_t address = (uintptr_t)request->data;
     const unsigned access = IBV_ACCESS_LOCAL_WRITE | remote_access(request) |
                             (port->options->relaxed_order ? IBV_ACCESS_RELAXED_ORDERING : 0);
@@ -65,7 +65,7 @@ static xb_status register_buffer(struct xb_verbs_link *connection, xb_error *err
     return XB_ERROR_UNAVAILABLE;
 }
 
-static xb_status modify(const struct xb_verbs_link *connection, uint32_t pair,
+static xb_status modify(const struct xb_verbs_connection *connection, uint32_t pair,
                         struct ibv_qp_attr *change, int mask, const char *call, xb_error *error)
 {
     const int code = ibv_modify_qp(connection->pairs[pair], change, IBV_QP_STATE | mask);
@@ -74,7 +74,7 @@ static xb_status modify(const struct xb_verbs_link *connection, uint32_t pair,
 }
 
 /* Every request is signalled, so the completion queue has room for all that can be in flight. */
-static xb_status create_queues(struct xb_verbs_link *connection, xb_error *error)
+static xb_status create_queues(struct xb_verbs_connection *connection, xb_error *error)
 {
     const struct xb_verbs_port *port = connection->port;
     const int count = (int)connection->request.queue_pairs;
@@ -114,7 +114,7 @@ static uint8_t reads_served(const struct xb_verbs_port *port)
     return (uint8_t)XB_LESSER(port->limits.max_qp_rd_atom, DEPTH);
 }
 
-static void close_link(struct xb_verbs_link *connection)
+static void close_connection(struct xb_verbs_connection *connection)
 {
     for (uint32_t p = 0; p < connection->request.queue_pairs && connection->pairs[p]; p++)
         ibv_destroy_qp(connection->pairs[p]);
@@ -125,11 +125,11 @@ static void close_link(struct xb_verbs_link *connection)
     free(connection);
 }
 
-static xb_status open_link(struct xb_verbs_port *port, const struct xb_link_request *request,
-                           struct xb_verbs_link **connection, struct xb_link_address *address,
-                           xb_error *error)
+static xb_status open_connection(struct xb_verbs_port *port, const struct xb_verbs_request *request,
+                                 struct xb_verbs_connection **connection,
+                                 struct xb_verbs_address *address, xb_error *error)
 {
-    struct xb_verbs_link *opened = calloc(1, sizeof *opened);
+    struct xb_verbs_connection *opened = calloc(1, sizeof *opened);
 
     if (!opened)
         return XB_OUT_OF_MEMORY(error);
@@ -137,10 +137,10 @@ static xb_status open_link(struct xb_verbs_port *port, const struct xb_link_requ
     opened->request = *request;
     if (register_buffer(opened, error) != XB_OK || create_queues(opened, error) != XB_OK ||
         !opened->region) {
-        close_link(opened);
+        close_connection(opened);
         return error->status;
     }
-    *address = (struct xb_link_address){
+    *address = (struct xb_verbs_address){
         .data = (uintptr_t)request->data,
         .key = opened->region->rkey,
         .most_request_bytes = port->state.max_msg_sz,
@@ -166,7 +166,7 @@ static const char *protocol_of(int roce_version, const uint8_t gid[16])
 }
 
 static struct ibv_ah_attr path_to(const struct xb_verbs_port *port,
-                                  const struct xb_link_address *remote)
+                                  const struct xb_verbs_address *remote)
 {
     struct ibv_ah_attr path = {
         .dlid = remote->lid,
@@ -182,9 +182,9 @@ static struct ibv_ah_attr path_to(const struct xb_verbs_port *port,
     return path;
 }
 
-static xb_status connect_remote(struct xb_verbs_link *connection,
-                                const struct xb_link_address *remote, struct xb_link_terms *terms,
-                                xb_error *error)
+static xb_status connect_remote(struct xb_verbs_connection *connection,
+                                const struct xb_verbs_address *remote,
+                                struct xb_verbs_limits *limits, xb_error *error)
 {
     const struct xb_verbs_port *port = connection->port;
     const char *local_protocol = protocol_of(port->gid.roce_version, port->gid.bytes);
@@ -222,7 +222,7 @@ static xb_status connect_remote(struct xb_verbs_link *connection,
     }
     connection->remote_data = remote->data;
     connection->remote_key = remote->key;
-    *terms = (struct xb_link_terms){
+    *limits = (struct xb_verbs_limits){
         .depth = connection->depth,
         .most_request_bytes = XB_LESSER(port->state.max_msg_sz, remote->most_request_bytes),
         .mtu_bytes = 256U << (mtu - IBV_MTU_256),
@@ -230,8 +230,8 @@ static xb_status connect_remote(struct xb_verbs_link *connection,
     return XB_OK;
 }
 
-static xb_status post(struct xb_verbs_link *connection, uint32_t queue_pair, struct xb_part part,
-                      xb_error *error)
+static xb_status post(struct xb_verbs_connection *connection, uint32_t queue_pair,
+                      struct xb_part part, xb_error *error)
 {
     struct ibv_sge local_buffer = {.addr = (uintptr_t)connection->request.data + part.offset,
                                    .length = (uint32_t)part.bytes,
@@ -250,7 +250,7 @@ static xb_status post(struct xb_verbs_link *connection, uint32_t queue_pair, str
     return code == 0 ? XB_OK : xb_verbs_failure(connection->port, "ibv_post_send", code, error);
 }
 
-static xb_status report_failure(const struct xb_verbs_link *connection,
+static xb_status report_failure(const struct xb_verbs_connection *connection,
                                 const struct ibv_wc *completion, xb_error *error)
 {
     xb_error_set(error, XB_ERROR_DEVICE,
@@ -264,7 +264,7 @@ static xb_status report_failure(const struct xb_verbs_link *connection,
     return XB_ERROR_DEVICE;
 }
 
-static xb_status poll_completions(struct xb_verbs_link *connection, uint32_t *queue_pairs,
+static xb_status poll_completions(struct xb_verbs_connection *connection, uint32_t *queue_pairs,
                                   int *count, xb_error *error)
 {
     struct ibv_wc completion[XB_MOST_POLL_BATCH];
@@ -285,9 +285,9 @@ __attribute__((visibility("default"))) const struct xb_verbs_ops xb_verbs_table 
     .abi = XB_VERBS_ABI,
     .open_port = xb_verbs_open_port,
     .close_port = xb_verbs_close_port,
-    .open_link = open_link,
+    .open_connection = open_connection,
     .connect = connect_remote,
-    .close_link = close_link,
+    .close_connection = close_connection,
     .post = post,
     .poll = poll_completions,
 };

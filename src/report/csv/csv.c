@@ -96,8 +96,8 @@ static void write_cells(struct xb_sink *sink, const struct xb_result *result)
 
     sink->out_of_memory |= !grids;
     for (size_t v = 0; grids && v < result->view_count; v++)
-        for (size_t r = 0; r < grids[v].reading_count; r++)
-            write_cell(sink, result, &grids[v], &grids[v].readings[r]);
+        for (size_t r = 0; r < grids[v].value_count; r++)
+            write_cell(sink, result, &grids[v], &grids[v].values[r]);
     xb_arena_free(&arena);
 }
 

@@ -90,7 +90,7 @@ static void write_row(struct xb_sink *sink, const struct xb_result *result, enum
     struct xb_csv csv = {.sink = sink, .header = level == HEADER};
 
     if (level == LOST_GPU)
-        memcpy(unknown.pci_address, machine->lost_gpus[index].pci_address,
+        memcpy(unknown.pci_address, machine->missing_gpus[index].pci_address,
                sizeof unknown.pci_address);
     if (level == NIC)
         memcpy(unknown.pci_address, machine->nics[index].pci_address, sizeof unknown.pci_address);
@@ -110,7 +110,7 @@ static void write_row(struct xb_sink *sink, const struct xb_result *result, enum
         xb_csv_common_columns(&csv, result, 0, machine->no_gpu_reason, &result->notes);
     else
         xb_csv_common_columns(&csv, result, level == RANK ? index : 0,
-                              level == LOST_GPU ? machine->lost_gpus[index].reason : NULL, NULL);
+                              level == LOST_GPU ? machine->missing_gpus[index].reason : NULL, NULL);
     xb_sink_put(sink, "\n");
 }
 
@@ -128,7 +128,7 @@ void xb_csv_topology(struct xb_sink *sink, const struct xb_result *result)
         for (int to = 0; to < gpus; to++)
             if (from != to)
                 write_row(sink, result, LINK, from, to);
-    for (int g = 0; g < result->machine->lost_gpu_count; g++)
+    for (int g = 0; g < result->machine->missing_gpu_count; g++)
         write_row(sink, result, LOST_GPU, g, 0);
     for (int n = 0; n < result->machine->nic_count; n++)
         write_row(sink, result, NIC, n, 0);

@@ -64,8 +64,8 @@ static void write_view(struct xb_page *page, const struct xb_grid *grid)
         set_steps(&chart, grid);
         for (size_t c = 0; c < grid->column_count; c++)
             chart.line_labels[c] = grid->columns[c].label;
-        for (size_t r = 0; r < grid->reading_count; r++) {
-            const struct xb_cell_value *cell_value = &grid->readings[r];
+        for (size_t r = 0; r < grid->value_count; r++) {
+            const struct xb_cell_value *cell_value = &grid->values[r];
 
             chart.figures[cell_value->column * grid->row_count + cell_value->row] =
                 chart.of_times ? cell_value->latency_ns : cell_value->gb_per_s;
@@ -143,7 +143,7 @@ void xb_html_curves(struct xb_page *page)
     size_t sweeps = 0;
 
     for (size_t v = 0; v < result->view_count; v++)
-        if (result->views[v].type == XB_VIEW_CURVE && page->grids[v].reading_count > 0)
+        if (result->views[v].type == XB_VIEW_CURVE && page->grids[v].value_count > 0)
             write_view(page, &page->grids[v]);
     for (size_t first = 0, end = 1; first < result->test_count; first = end++) {
         size_t swept = 0;

@@ -104,9 +104,9 @@ void xb_html_machine(struct xb_page *page)
                 machine->gpus.driver[0] ? ", driver " : "", machine->gpus.driver);
     else
         xb_html(page, "<dt>No GPU<dd>%s\n", machine->no_gpu_reason);
-    for (int g = 0; g < machine->lost_gpu_count; g++)
-        xb_html(page, "<dt>Unusable GPU<dd>%s: %s\n", machine->lost_gpus[g].pci_address,
-                machine->lost_gpus[g].reason);
+    for (int g = 0; g < machine->missing_gpu_count; g++)
+        xb_html(page, "<dt>Unusable GPU<dd>%s: %s\n", machine->missing_gpus[g].pci_address,
+                machine->missing_gpus[g].reason);
     xb_html(page, "</dl>\n");
     xb_html_table(page, xb_gpu_table(machine, XB_FOR_HTML));
 }

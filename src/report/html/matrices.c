@@ -7,7 +7,7 @@
 void xb_html_view_heading(struct xb_page *page, const struct xb_grid *grid)
 {
     const struct xb_view *view = grid->view;
-    const struct xb_band *whole = &grid->whole;
+    const struct xb_axis_entry *whole = &grid->whole;
 
     xb_html(page, "<h3>%s", xb_view_title(view));
     if (view->value != XB_VALUE_CHECK)
@@ -87,9 +87,9 @@ static struct xb_table view_table(const struct xb_result *result, const struct x
 
     if (!numbers)
         return table;
-    for (size_t r = 0; r < grid->reading_count; r++)
-        if (grid->readings[r].row < rows && grid->readings[r].column < columns)
-            numbers[grid->readings[r].row * columns + grid->readings[r].column] = r + 1;
+    for (size_t r = 0; r < grid->value_count; r++)
+        if (grid->values[r].row < rows && grid->values[r].column < columns)
+            numbers[grid->values[r].row * columns + grid->values[r].column] = r + 1;
     xb_table_add_columns(&table, &(struct xb_column){corner, XB_LEFT, 0}, 1);
     for (size_t c = 0; c < columns; c++)
         xb_table_add_columns(&table, &(struct xb_column){grid->columns[c].label, XB_RIGHT, 0}, 1);
@@ -98,7 +98,7 @@ static struct xb_table view_table(const struct xb_result *result, const struct x
         xb_table_cell(&table, "%s", grid->rows[r].label);
         for (size_t c = 0; c < columns; c++) {
             if (numbers[r * columns + c] > 0)
-                add_cell(&table, result, grid, &grid->readings[numbers[r * columns + c] - 1]);
+                add_cell(&table, result, grid, &grid->values[numbers[r * columns + c] - 1]);
             else
                 xb_table_cell(&table, "%s", "");
         }
@@ -111,9 +111,9 @@ static void explain_skips(struct xb_page *page, const struct xb_grid *grid)
     const char *first = NULL;
     size_t count = 0;
 
-    for (size_t r = 0; r < grid->reading_count; r++)
-        if (grid->readings[r].status == XB_CELL_SKIPPED && count++ == 0)
-            first = grid->readings[r].reason;
+    for (size_t r = 0; r < grid->value_count; r++)
+        if (grid->values[r].status == XB_CELL_SKIPPED && count++ == 0)
+            first = grid->values[r].reason;
     if (count > 0)
         xb_html(page, "<p class=\"key\">%zu skipped%s: %s</p>\n", count,
                 count > 1 ? ", the first because" : "", first);
@@ -146,7 +146,7 @@ void xb_html_matrices(struct xb_page *page)
     for (size_t v = 0; v < page->result->view_count; v++) {
         const struct xb_grid *grid = &page->grids[v];
 
-        if (grid->view->type == XB_VIEW_CURVE || grid->reading_count == 0)
+        if (grid->view->type == XB_VIEW_CURVE || grid->value_count == 0)
             continue;
         xb_html_section(page, "matrices", "Heat maps");
         xb_html_view_heading(page, grid);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/health/fleet_summary.h"
+#include "analysis/health/summary.h"
 #include "analysis/peaks.h"
 #include "analysis/ranks.h"
 #include "report/common/figures.h"

@@ -4,10 +4,10 @@
 #include "analysis/views/grid.h"
 #include "report/json/json.h"
 
-typedef json_t *band_value(const struct xb_grid *grid, const struct xb_band *band);
+typedef json_t *band_value(const struct xb_grid *grid, const struct xb_axis_entry *band);
 
-static json_t *band_list(const struct xb_grid *grid, const struct xb_band *bands, size_t count,
-                         band_value *value)
+static json_t *band_list(const struct xb_grid *grid, const struct xb_axis_entry *bands,
+                         size_t count, band_value *value)
 {
     json_t *array = json_array();
 
@@ -16,13 +16,13 @@ static json_t *band_list(const struct xb_grid *grid, const struct xb_band *bands
     return array;
 }
 
-static json_t *label_of(const struct xb_grid *grid, const struct xb_band *band)
+static json_t *label_of(const struct xb_grid *grid, const struct xb_axis_entry *band)
 {
     (void)grid;
     return xb_json_text(band->label);
 }
 
-static json_t *total_of(const struct xb_grid *grid, const struct xb_band *band)
+static json_t *total_of(const struct xb_grid *grid, const struct xb_axis_entry *band)
 {
     const struct xb_json_member members[] = {
         {"gb_per_s", xb_json_figure(band->total_gb_per_s)},
@@ -48,12 +48,12 @@ static json_t *figure_object(const struct xb_grid *grid, const struct xb_cell_va
     return XB_JSON_OBJECT(members);
 }
 
-static json_t *best_of(const struct xb_grid *grid, const struct xb_band *band)
+static json_t *best_of(const struct xb_grid *grid, const struct xb_axis_entry *band)
 {
-    return figure_object(grid, xb_band_best(band));
+    return figure_object(grid, xb_best_value(band));
 }
 
-static json_t *summary_of(const struct xb_grid *grid, const struct xb_band *band)
+static json_t *summary_of(const struct xb_grid *grid, const struct xb_axis_entry *band)
 {
     const struct xb_json_member members[] = {
         {"group", xb_json_text(band->label[0] ? band->label : NULL)},
@@ -68,7 +68,7 @@ static json_t *summary_of(const struct xb_grid *grid, const struct xb_band *band
     return XB_JSON_OBJECT(members);
 }
 
-static json_t *fit_of(const struct xb_grid *grid, const struct xb_band *column)
+static json_t *fit_of(const struct xb_grid *grid, const struct xb_axis_entry *column)
 {
     const struct xb_fit *fit = &grid->fits[column - grid->columns];
     const struct xb_json_member members[] = {
@@ -109,8 +109,8 @@ static json_t *reading_list(const struct xb_grid *grid)
 {
     json_t *array = json_array();
 
-    for (size_t r = 0; r < grid->reading_count; r++) {
-        const struct xb_cell_value *reading = &grid->readings[r];
+    for (size_t r = 0; r < grid->value_count; r++) {
+        const struct xb_cell_value *reading = &grid->values[r];
         const struct xb_json_member members[] = {
             {"bytes", xb_json_known(reading->bytes)},
             {"share_of_peak", xb_json_figure(reading->gb_per_s / reading->peak_gb_per_s)},

@@ -255,10 +255,10 @@ struct xb_table xb_lost_gpu_table(const struct xb_machine *machine)
     struct xb_table table =
         start_table("Lost GPUs: on the bus, but unusable", columns, XB_COUNT(columns));
 
-    for (int g = 0; g < machine->lost_gpu_count; g++) {
+    for (int g = 0; g < machine->missing_gpu_count; g++) {
         xb_table_row(&table);
-        xb_table_cell(&table, "%s", or_dash(machine->lost_gpus[g].pci_address));
-        xb_table_cell(&table, "%s", or_dash(machine->lost_gpus[g].reason));
+        xb_table_cell(&table, "%s", or_dash(machine->missing_gpus[g].pci_address));
+        xb_table_cell(&table, "%s", or_dash(machine->missing_gpus[g].reason));
     }
     return table;
 }

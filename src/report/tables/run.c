@@ -77,7 +77,7 @@ size_t xb_test_notes(const struct xb_result *result, xb_test_filter *filter, str
     for (size_t k = 0; !arena->failed && k < count; k++)
         if (keys[k].repeat == 0)
             (*notes)[keys[k].number] =
-                (struct xb_test_note){keys[k].text, (*notes)[k].test, keys[k].equals - 1};
+                (struct xb_test_note){keys[k].text, (*notes)[k].test, keys[k].group_size - 1};
     return arena->failed ? 0 : distinct;
 }
 
@@ -203,7 +203,7 @@ const char *xb_view_corner(const struct xb_view *view, struct xb_arena *arena)
 
 int xb_shade(const struct xb_grid *grid, const struct xb_cell_value *cell_value)
 {
-    const struct xb_band *whole = &grid->whole;
+    const struct xb_axis_entry *whole = &grid->whole;
     const double figure = xb_cell_value_figure(cell_value);
 
     if (!(figure > 0) || !whole->lowest || cell_value->value == XB_VALUE_CHECK ||
@@ -211,7 +211,7 @@ int xb_shade(const struct xb_grid *grid, const struct xb_cell_value *cell_value)
         return 0;
 
     const double range = xb_cell_value_figure(whole->highest) / xb_cell_value_figure(whole->lowest);
-    const double gap = fabs(log(figure / xb_cell_value_figure(xb_band_best(whole))));
+    const double gap = fabs(log(figure / xb_cell_value_figure(xb_best_value(whole))));
 
     return XB_SHADES - (int)lround(fmin(gap / log(fmax(range, 2)), 1) * (XB_SHADES - 1));
 }

@@ -5,7 +5,7 @@
 #ifndef XB_REPORT_TABLES_TABLES_H
 #define XB_REPORT_TABLES_TABLES_H
 
-#include "analysis/health/fleet_summary.h"
+#include "analysis/health/summary.h"
 #include "analysis/views/grid.h"
 #include "analysis/views/numbering.h"
 #include "report/common/figures.h"

@@ -39,7 +39,7 @@ static struct xb_number_text marked(const struct xb_view_layout *layout, const c
 
 static struct xb_number_text cell_words(const struct xb_view_layout *layout, size_t index)
 {
-    const struct xb_cell_value *cell_value = &layout->grid->readings[index];
+    const struct xb_cell_value *cell_value = &layout->grid->values[index];
     const bool is_check = cell_value->value == XB_VALUE_CHECK;
     const bool missed = cell_value->status == XB_CELL_MISSED_LIMIT;
     struct xb_number_text words = {"FAIL"};
@@ -61,7 +61,7 @@ static struct xb_number_text cell_words(const struct xb_view_layout *layout, siz
 }
 
 static struct xb_number_text total_words(const struct xb_view_layout *layout,
-                                         const struct xb_band *entry)
+                                         const struct xb_axis_entry *entry)
 {
     const bool is_partial = entry->measured > 0 && entry->measured < entry->alike;
     char marks[3];
@@ -79,7 +79,7 @@ static bool has_footer(const struct xb_grid *grid, enum xb_view_extra extra)
     return xb_shows_extra(grid, extra) && grid->row_count > 1;
 }
 
-static bool any_has_total(const struct xb_band *entries, size_t count)
+static bool any_has_total(const struct xb_axis_entry *entries, size_t count)
 {
     for (size_t b = 0; b < count; b++)
         if (!isnan(entries[b].total_gb_per_s))
@@ -119,7 +119,7 @@ static const char *column_title(const struct xb_view_layout *layout, size_t colu
 
 static const char *best_row(const struct xb_grid *grid, size_t column)
 {
-    const struct xb_cell_value *best = xb_band_best(&grid->columns[column]);
+    const struct xb_cell_value *best = xb_best_value(&grid->columns[column]);
 
     return best ? grid->rows[best->row].label : "-";
 }
@@ -138,8 +138,8 @@ static size_t bar_width(const struct xb_view_layout *layout)
 static void add_cell(struct xb_table *table, const struct xb_view_layout *layout, size_t index)
 {
     const struct xb_grid *grid = layout->grid;
-    const struct xb_cell_value *cell_value = &grid->readings[index];
-    const struct xb_band *column = &grid->columns[cell_value->column];
+    const struct xb_cell_value *cell_value = &grid->values[index];
+    const struct xb_axis_entry *column = &grid->columns[cell_value->column];
     const double figure = xb_cell_value_figure(cell_value);
     struct xb_table_cell *cell = xb_table_cell(table, "%s", cell_words(layout, index).text);
     int length = 0;
@@ -227,14 +227,14 @@ static void add_rows(struct xb_table *table, const struct xb_view_layout *layout
     const size_t *next = block->cells;
     const size_t *end = next + block->count;
 
-    qsort_r(block->cells, block->count, sizeof *next, by_row_and_column, grid->readings);
+    qsort_r(block->cells, block->count, sizeof *next, by_row_and_column, grid->values);
     for (size_t row = 0; with_totals ? row < grid->row_count : next < end; row++) {
         if (!with_totals)
-            row = grid->readings[*next].row;
+            row = grid->values[*next].row;
         xb_table_row(table);
         xb_table_cell(table, "%s", grid->rows[row].label);
         for (size_t c = block->first; c < block->end; c++) {
-            if (next < end && grid->readings[*next].row == row && grid->readings[*next].column == c)
+            if (next < end && grid->values[*next].row == row && grid->values[*next].column == c)
                 add_cell(table, layout, *next++);
             else
                 add_plain(table, layout, "");
@@ -267,10 +267,10 @@ static void add_best(struct xb_table *table, const struct xb_view_layout *layout
     xb_table_row(table);
     xb_table_cell(table, "Best");
     for (size_t c = block->first; c < block->end; c++) {
-        const struct xb_cell_value *best = xb_band_best(&grid->columns[c]);
+        const struct xb_cell_value *best = xb_best_value(&grid->columns[c]);
 
         add_plain(table, layout,
-                  best ? cell_words(layout, (size_t)(best - grid->readings)).text : "-");
+                  best ? cell_words(layout, (size_t)(best - grid->values)).text : "-");
     }
     xb_table_row(table);
     xb_table_cell(table, "  at");
@@ -318,7 +318,7 @@ void xb_text_grid(const struct xb_view_layout *layout)
     const struct xb_column labels = label_column(grid, xb_view_corner(grid->view, &arena));
     const size_t room = room_beside(layout, labels.width);
     struct block block = {
-        .cells = xb_arena_copy(&arena, grid->by_column, grid->reading_count, sizeof(size_t))};
+        .cells = xb_arena_copy(&arena, grid->by_column, grid->value_count, sizeof(size_t))};
 
     layout->sink->out_of_memory |= arena.failed;
     while (block.cells && block.end < grid->column_count) {

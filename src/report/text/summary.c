@@ -38,7 +38,7 @@ static void write_skips(struct xb_sink *sink, const struct xb_result *result)
 
     sink->out_of_memory |= !keys;
     for (size_t t = 0; keys && t < result->test_count; t++) {
-        const size_t count = keys[t].equals;
+        const size_t count = keys[t].group_size;
 
         if (!keys[t].text || keys[t].repeat > 0)
             continue;

@@ -6,7 +6,7 @@
 static void write_best(const struct xb_view_layout *layout)
 {
     const struct xb_grid *grid = layout->grid;
-    const struct xb_cell_value *best = xb_band_best(&grid->whole);
+    const struct xb_cell_value *best = xb_best_value(&grid->whole);
     const bool of_times = grid->whole.of_times;
     const char *column = grid->column_count > 1 ? grid->columns[best->column].label : "";
     const char *across = column[0] ? grid->view->columns : "";
@@ -20,7 +20,7 @@ static void write_best(const struct xb_view_layout *layout)
 }
 
 static void add_group(struct xb_table *table, const struct xb_view_layout *layout,
-                      const struct xb_band *group, const char *unnamed)
+                      const struct xb_axis_entry *group, const char *unnamed)
 {
     if (group->measured == 0)
         return;
@@ -56,7 +56,8 @@ static void write_summary(const struct xb_view_layout *layout)
     xb_text_table(layout->sink, table);
 }
 
-static void add_fit(struct xb_table *table, const struct xb_band *column, const struct xb_fit *fit)
+static void add_fit(struct xb_table *table, const struct xb_axis_entry *column,
+                    const struct xb_fit *fit)
 {
     const char *rough = fit->poor ? "~" : "";
 
@@ -106,14 +107,14 @@ static void write_peak_fractions(const struct xb_view_layout *layout)
         double highest = 0;
         size_t cells = 0;
 
-        for (size_t r = 0; r < grid->reading_count; r++)
-            if (grid->readings[r].peak_gb_per_s < below && isfinite(grid->readings[r].gb_per_s))
-                peak = fmax(peak, grid->readings[r].peak_gb_per_s);
-        for (size_t r = 0; r < grid->reading_count; r++) {
-            if (grid->readings[r].peak_gb_per_s != peak || !isfinite(grid->readings[r].gb_per_s))
+        for (size_t r = 0; r < grid->value_count; r++)
+            if (grid->values[r].peak_gb_per_s < below && isfinite(grid->values[r].gb_per_s))
+                peak = fmax(peak, grid->values[r].peak_gb_per_s);
+        for (size_t r = 0; r < grid->value_count; r++) {
+            if (grid->values[r].peak_gb_per_s != peak || !isfinite(grid->values[r].gb_per_s))
                 continue;
-            lowest = fmin(lowest, grid->readings[r].gb_per_s / peak);
-            highest = fmax(highest, grid->readings[r].gb_per_s / peak);
+            lowest = fmin(lowest, grid->values[r].gb_per_s / peak);
+            highest = fmax(highest, grid->values[r].gb_per_s / peak);
             cells++;
         }
         if (cells == 0)

@@ -35,20 +35,20 @@ static const char *kind_of(const char *reason, struct xb_arena *arena)
 static const size_t *sort_skips(const struct xb_grid *grid, struct skips *skips,
                                 struct xb_arena *arena)
 {
-    size_t *footnotes = xb_arena_alloc(arena, grid->reading_count, sizeof *footnotes);
+    size_t *footnotes = xb_arena_alloc(arena, grid->value_count, sizeof *footnotes);
 
-    skips->keys = xb_arena_alloc(arena, grid->reading_count, sizeof *skips->keys);
-    skips->reasons = xb_arena_alloc(arena, grid->reading_count, sizeof *skips->reasons);
-    for (size_t r = 0; !arena->failed && r < grid->reading_count; r++) {
-        if (grid->readings[r].status != XB_CELL_SKIPPED)
+    skips->keys = xb_arena_alloc(arena, grid->value_count, sizeof *skips->keys);
+    skips->reasons = xb_arena_alloc(arena, grid->value_count, sizeof *skips->reasons);
+    for (size_t r = 0; !arena->failed && r < grid->value_count; r++) {
+        if (grid->values[r].status != XB_CELL_SKIPPED)
             continue;
-        skips->reasons[skips->count] = grid->readings[r].reason;
-        skips->keys[skips->count++].text = kind_of(grid->readings[r].reason, arena);
+        skips->reasons[skips->count] = grid->values[r].reason;
+        skips->keys[skips->count++].text = kind_of(grid->values[r].reason, arena);
     }
     if (arena->failed || !xb_number_keys(skips->keys, skips->count, &skips->kinds))
         return NULL;
-    for (size_t r = 0, s = 0; r < grid->reading_count; r++) {
-        if (grid->readings[r].status != XB_CELL_SKIPPED)
+    for (size_t r = 0, s = 0; r < grid->value_count; r++) {
+        if (grid->values[r].status != XB_CELL_SKIPPED)
             continue;
         footnotes[r] = XB_LESSER(skips->keys[s].number, XB_FULL_FOOTNOTES);
         s++;
@@ -82,8 +82,8 @@ static void write_footnotes(struct xb_sink *sink, const struct skips *skips)
         if (key->repeat > 0 || key->number >= XB_FULL_FOOTNOTES)
             continue;
         xb_text_printf(&words, "Skipped: %s", skips->reasons[s]);
-        if (key->equals > 1)
-            xb_text_printf(&words, " (and %zu more like it)", key->equals - 1);
+        if (key->group_size > 1)
+            xb_text_printf(&words, " (and %zu more like it)", key->group_size - 1);
         write_footnote(sink, key->number, xb_text_string(&words));
         xb_sink_release(sink, &words);
     }
@@ -93,7 +93,7 @@ static void write_footnotes(struct xb_sink *sink, const struct skips *skips)
                      xb_plural(skips->kinds - XB_FULL_FOOTNOTES));
 }
 
-static bool is_partial_total(const struct xb_band *entry)
+static bool is_partial_total(const struct xb_axis_entry *entry)
 {
     return !isnan(entry->total_gb_per_s) && entry->measured < entry->alike;
 }
@@ -103,9 +103,9 @@ static void explain_marks(struct xb_sink *sink, const struct xb_grid *grid)
     bool missed = false;
     bool partial = false;
 
-    for (size_t r = 0; r < grid->reading_count; r++)
-        missed |= grid->readings[r].status == XB_CELL_MISSED_LIMIT &&
-                  grid->readings[r].value != XB_VALUE_CHECK;
+    for (size_t r = 0; r < grid->value_count; r++)
+        missed |= grid->values[r].status == XB_CELL_MISSED_LIMIT &&
+                  grid->values[r].value != XB_VALUE_CHECK;
     for (size_t r = 0; r < grid->row_count; r++)
         partial |= is_partial_total(&grid->rows[r]);
     for (size_t c = 0; c < grid->column_count; c++)
@@ -128,10 +128,10 @@ static void print_sizes(struct xb_text *text, const struct xb_grid *grid)
     uint64_t least = UINT64_MAX;
     uint64_t most = 0;
 
-    for (size_t r = 0; r < grid->reading_count; r++) {
-        if (grid->readings[r].status != XB_CELL_SKIPPED) {
-            least = XB_LESSER(least, grid->readings[r].size);
-            most = XB_GREATER(most, grid->readings[r].size);
+    for (size_t r = 0; r < grid->value_count; r++) {
+        if (grid->values[r].status != XB_CELL_SKIPPED) {
+            least = XB_LESSER(least, grid->values[r].size);
+            most = XB_GREATER(most, grid->values[r].size);
         }
     }
     if (least < most)
@@ -144,8 +144,8 @@ static void print_sizes(struct xb_text *text, const struct xb_grid *grid)
 /* The ops `launch` and `clocks` have a buffer, but its size plays no part. */
 static bool has_sizes(const struct xb_grid *grid, const struct xb_result *result)
 {
-    for (size_t r = 0; r < grid->reading_count; r++) {
-        const struct xb_test_result *test = &result->tests[grid->readings[r].test];
+    for (size_t r = 0; r < grid->value_count; r++) {
+        const struct xb_test_result *test = &result->tests[grid->values[r].test];
 
         for (size_t t = 0; t < test->transfer_count; t++)
             if (test->transfers[t].transfer.op != XB_OP_LAUNCH &&
@@ -162,8 +162,8 @@ static void choose_units(struct xb_view_layout *layout)
     double shortest = NAN;
     double longest = NAN;
 
-    for (size_t r = 0; r < grid->reading_count; r++) {
-        const struct xb_cell_value *cell_value = &grid->readings[r];
+    for (size_t r = 0; r < grid->value_count; r++) {
+        const struct xb_cell_value *cell_value = &grid->values[r];
 
         shortest = fmin(shortest, cell_value->latency_ns);
         longest = fmax(longest, cell_value->latency_ns);
@@ -219,10 +219,10 @@ static void write_view(struct xb_sink *sink, const struct xb_result *result,
         .sink = sink, .grid = grid, .footnotes = sort_skips(grid, &skips, arena)};
 
     sink->out_of_memory |= !layout.footnotes;
-    if (!layout.footnotes || grid->reading_count == 0)
+    if (!layout.footnotes || grid->value_count == 0)
         return;
     xb_sink_put(sink, "\n");
-    if (skips.count == grid->reading_count) {
+    if (skips.count == grid->value_count) {
         xb_sink_line(sink, "%s: skipped: %.*s%s", xb_view_title(grid->view),
                      brief_length(skips.reasons[0], result->machine), skips.reasons[0],
                      skips.kinds > 1 ? " (among other reasons)" : "");

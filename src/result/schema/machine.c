@@ -187,7 +187,7 @@ static const struct xb_schema_field backend_fields[] = {
 };
 #undef XB_RECORD
 
-#define XB_RECORD struct xb_lost_gpu
+#define XB_RECORD struct xb_missing_gpu
 static const struct xb_schema_field lost_gpu_fields[] = {
     {XB_SAME(pci_address)},
     {XB_SAME(reason)},
@@ -244,7 +244,8 @@ const struct xb_schema_field xb_machine_fields[] = {
     {XB_FIELD("backend", gpus), .fields = backend_fields, .when = when_backend},
     {XB_SAME(no_gpu_reason), .null = XB_NULL_IS_ZERO},
     {XB_ARRAY("gpus", gpus.gpus), XB_COUNTED_BY(gpus.count), .fields = gpu_fields},
-    {XB_ARRAY("lost_gpus", lost_gpus), XB_COUNTED_BY(lost_gpu_count), .fields = lost_gpu_fields},
+    {XB_ARRAY("lost_gpus", missing_gpus), XB_COUNTED_BY(missing_gpu_count),
+     .fields = lost_gpu_fields},
     {XB_ARRAY("links", gpus.links[0]), .length = count_links, .locate = locate_link,
      .fields = link_fields, .read = load_links},
     {XB_ARRAY("nics", nics), XB_COUNTED_BY(nic_count), .fields = nic_fields, .is_read_first = true},

@@ -94,7 +94,7 @@ const struct xb_schema_field xb_measure_fields[] = {
 
 static bool when_located(const struct xb_schema_cursor *at)
 {
-    return ((const struct xb_mismatch *)at->record)->place != XB_IN_CHECKSUM;
+    return ((const struct xb_mismatch *)at->record)->location != XB_IN_CHECKSUM;
 }
 
 static bool when_found_is_known(const struct xb_schema_cursor *at)
@@ -109,7 +109,7 @@ static void set_found_unknown(const struct xb_schema_cursor *at)
 
 #define XB_RECORD struct xb_mismatch
 static const struct xb_schema_field mismatch_fields[] = {
-    {XB_FIELD("place", place), .words = xb_mismatch_location_names},
+    {XB_FIELD("place", location), .words = xb_mismatch_location_names},
     {XB_SAME(buffer), .max = XB_MAX_ENDPOINTS - 1, .when = when_located},
     {XB_SAME(offset_bytes), .when = when_located},
     {XB_SAME(wrong_words), .when = when_located},

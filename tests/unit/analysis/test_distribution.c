@@ -70,7 +70,7 @@ static void p99_is_interpolated(void **state)
 }
 
 /* Reads the cell of a pin whose timed cycles take 10, 20 and 60 ns, a fifth in the first step. */
-static size_t read_pin(enum xb_view_value value, int statistic, struct xb_cell_value *readings)
+static size_t read_pin(enum xb_view_value value, int statistic, struct xb_cell_value *values)
 {
     static const struct xb_op_run runs[] = {
         {true, 9000, NAN, {.operations = 2, .step_ns = {900, 3600}}},
@@ -104,7 +104,7 @@ static size_t read_pin(enum xb_view_value value, int statistic, struct xb_cell_v
 
     const size_t count = xb_count_cell_values(result, 0, 0);
 
-    require(count <= 2 && xb_read_cells(result, 0, readings));
+    require(count <= 2 && xb_read_cells(result, 0, values));
     xb_result_destroy(result);
     return count;
 }
@@ -113,25 +113,25 @@ static void a_latency_view_shows_its_statistic_of_the_timed_runs(void **state)
 {
     static const double expected[] = {
         [XB_MEDIAN] = 20, [XB_MEAN] = 30, [XB_MIN] = 10, [XB_MAX] = 60, [XB_P99] = 59.2};
-    struct xb_cell_value readings[2];
+    struct xb_cell_value values[2];
 
     (void)state;
     for (int statistic = 0; statistic <= XB_P99; statistic++) {
-        assert_int_equal(read_pin(XB_VALUE_LATENCY, statistic, readings), 1);
-        assert_true(fabs(readings[0].latency_ns - expected[statistic]) < 1e-9);
-        assert_true(isnan(readings[0].gb_per_s));
+        assert_int_equal(read_pin(XB_VALUE_LATENCY, statistic, values), 1);
+        assert_true(fabs(values[0].latency_ns - expected[statistic]) < 1e-9);
+        assert_true(isnan(values[0].gb_per_s));
     }
 }
 
 static void a_view_of_steps_has_a_value_for_each(void **state)
 {
-    struct xb_cell_value readings[2];
+    struct xb_cell_value values[2];
 
     (void)state;
-    assert_int_equal(read_pin(XB_VALUE_STEPS, XB_MEAN, readings), 2);
-    assert_string_equal(readings[0].step, "lock");
-    assert_string_equal(readings[1].step, "unlock");
-    assert_true(readings[0].latency_ns == 6 && readings[1].latency_ns == 24);
+    assert_int_equal(read_pin(XB_VALUE_STEPS, XB_MEAN, values), 2);
+    assert_string_equal(values[0].step, "lock");
+    assert_string_equal(values[1].step, "unlock");
+    assert_true(values[0].latency_ns == 6 && values[1].latency_ns == 24);
 }
 
 int main(void)

@@ -73,7 +73,7 @@ static const struct xb_grid *grid_of(struct fixture *fixture)
     return grid;
 }
 
-static void expect_labels(const struct xb_band *bands, size_t count, const char *expected)
+static void expect_labels(const struct xb_axis_entry *bands, size_t count, const char *expected)
 {
     struct xb_text text = {0};
 
@@ -115,8 +115,8 @@ static void cells_at_one_position_get_rows_of_their_own(void **state)
 
     expect_labels(grid->rows, grid->row_count,
                   "twice|twice (2)|swept at 1K|swept at 2K|swept at 2K (2)|");
-    assert_int_equal(grid->readings[2].row, 0);
-    assert_int_equal(grid->readings[5].row, 3);
+    assert_int_equal(grid->values[2].row, 0);
+    assert_int_equal(grid->values[5].row, 3);
 }
 
 static void a_list_has_one_column(void **state)
@@ -141,18 +141,18 @@ static void each_figure_of_a_test_follows_the_statistic(void **state)
     const struct xb_grid *grid = grid_of(*state);
 
     for (size_t c = 0; c < XB_COUNT(cells); c++)
-        assert_true(grid->readings[c].gb_per_s == 2 * medians[c]);
-    assert_true(grid->readings[XB_FIGURE_SUM].median_ns == 70);
+        assert_true(grid->values[c].gb_per_s == 2 * medians[c]);
+    assert_true(grid->values[XB_FIGURE_SUM].median_ns == 70);
 }
 
 static void expect_statuses(struct fixture *fixture, const char *expected)
 {
     const struct xb_grid *grid = grid_of(fixture);
 
-    for (size_t r = 0; r < grid->reading_count; r++) {
-        assert_int_equal(xb_cell_status_name(grid->readings[r].status)[0], expected[r]);
-        assert_int_equal(!isnan(grid->readings[r].gb_per_s), !!strchr("om", expected[r]));
-        assert_int_equal(!grid->readings[r].reason, expected[r] == 'o');
+    for (size_t r = 0; r < grid->value_count; r++) {
+        assert_int_equal(xb_cell_status_name(grid->values[r].status)[0], expected[r]);
+        assert_int_equal(!isnan(grid->values[r].gb_per_s), !!strchr("om", expected[r]));
+        assert_int_equal(!grid->values[r].reason, expected[r] == 'o');
     }
 }
 

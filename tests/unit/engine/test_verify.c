@@ -64,7 +64,7 @@ static void a_missing_last_word_of_the_last_destination_is_located(void **state)
     memcpy(destination(&jobs[0], 0), source(&jobs[0], 0), BYTES);
     memcpy(destination(&jobs[1], 0), source(&jobs[1], 0), BYTES);
     memcpy(destination(&jobs[1], 1), source(&jobs[1], 0), BYTES - XB_WORD_BYTES);
-    assert_int_equal(mismatch_in(bench, 1).place, XB_IN_DESTINATION);
+    assert_int_equal(mismatch_in(bench, 1).location, XB_IN_DESTINATION);
     assert_string_equal(bench->error.message,
                         "transfer 1 (C0->C0->C0H0): mismatch in destination 1 (H0) at byte offset "
                         "4092: expected 0x01020304, found 0xfefdfcfb (never written); 1 of 1024 "
@@ -151,7 +151,7 @@ static void a_read_must_sum_every_word_of_every_pass(void **state)
 
         const struct xb_mismatch mismatch = mismatch_in(*state, 0);
 
-        assert_int_equal(mismatch.place, XB_IN_CHECKSUM);
+        assert_int_equal(mismatch.location, XB_IN_CHECKSUM);
         assert_int_equal(mismatch.expected, (uint32_t)(3 * pass));
         assert_int_equal(mismatch.found, wrong[w]);
     }

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "machine/quota.h"
+#include "machine/resources.h"
 
 #define V1_UNLIMITED "9223372036854771712\n"
 

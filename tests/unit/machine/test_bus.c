@@ -59,7 +59,7 @@ static struct xb_machine *offering(struct fixture *fixture, const char *backend,
     set.links[0][1].kind = XB_LINK_XGMI;
     xb_format(set.backend, sizeof set.backend, "%s", backend);
     xb_machine_add_gpus(machine, &set);
-    xb_machine_find_lost_gpus(machine, backend, count > 0 ? NULL : "it does not start");
+    xb_machine_find_missing_gpus(machine, backend, count > 0 ? NULL : "it does not start");
     return machine;
 }
 
@@ -139,7 +139,7 @@ static void xgmi_rates_and_partitions(void **state)
 
 static int count_missing(struct fixture *fixture, const char *backend)
 {
-    return offering(fixture, backend, 1)->lost_gpu_count;
+    return offering(fixture, backend, 1)->missing_gpu_count;
 }
 
 static void assert_file_hides(struct fixture *fixture, const char *path, const char *content)
@@ -157,21 +157,21 @@ static void a_card_left_to_another_rank_is_not_missing(void **state)
 
     struct xb_machine *machine = offering(*state, "cuda", 1);
 
-    assert_int_equal(machine->lost_gpu_count, 1);
-    machine->lost_gpu_count = 0;
+    assert_int_equal(machine->missing_gpu_count, 1);
+    machine->missing_gpu_count = 0;
     memcpy(machine->gpus.other_ranks_gpus[machine->gpus.other_ranks_gpu_count++], SECOND,
            sizeof SECOND);
-    xb_machine_find_lost_gpus(machine, "cuda", NULL);
-    assert_int_equal(machine->lost_gpu_count, 0);
+    xb_machine_find_missing_gpus(machine, "cuda", NULL);
+    assert_int_equal(machine->missing_gpu_count, 0);
 }
 
 static void a_card_without_a_driver_is_missing_unless_it_is_set_aside(void **state)
 {
     put_function(*state, BUS "/" FIRST, H100, 32, 16);
     put_function(*state, BUS "/" SECOND, H100, 32, 16);
-    assert_string_equal(offering(*state, "cuda", 1)->lost_gpus[0].pci_address, SECOND);
-    assert_int_equal(offering(*state, "cuda", 2)->lost_gpu_count, 0);
-    assert_int_equal(offering(*state, "cuda", 0)->lost_gpu_count, 2);
+    assert_string_equal(offering(*state, "cuda", 1)->missing_gpus[0].pci_address, SECOND);
+    assert_int_equal(offering(*state, "cuda", 2)->missing_gpu_count, 0);
+    assert_int_equal(offering(*state, "cuda", 0)->missing_gpu_count, 2);
     assert_int_equal(count_missing(*state, "hip") + count_missing(*state, "sim"), 0);
     assert_file_hides(*state, ".dockerenv", "");
     assert_file_hides(*state, BUS "/" SECOND "/driver_override", "vfio-pci");
@@ -197,7 +197,7 @@ static void a_card_with_a_driver_is_missing_only_if_its_device_file_opens(void *
     put_file(*state, "dev/nvidiactl", "\n");
     assert_int_equal(count_missing(*state, "cuda"), 0);
     put_file(*state, "dev/nvidia1", "\n");
-    assert_contains(offering(*state, "cuda", 0)->lost_gpus[0].reason, "it does not start");
+    assert_contains(offering(*state, "cuda", 0)->missing_gpus[0].reason, "it does not start");
     assert_file_hides(*state, "proc/driver/nvidia/capabilities/gpu0/mig/gi1", "");
     assert_file_hides(*state, information, "Device Minor: \t 1\nGPU Excluded:\t Yes");
     put_file(*state, information, "Device Minor: \t 1\n");

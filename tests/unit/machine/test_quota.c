@@ -1,7 +1,7 @@
 /* The CPU quota, from trees shaped like /proc and /sys. */
 #include "fixture.h"
 
-#include "machine/quota.h"
+#include "machine/resources.h"
 
 static struct xb_quota quota_of(const struct fixture *fixture)
 {

@@ -11,8 +11,8 @@ struct xb_rdma_side {
     int nic;
     struct xb_verbs_port *port;
     bool owns_port; /* the test's later connections on that NIC share it */
-    struct xb_verbs_link *link;
-    struct xb_link_terms terms;
+    struct xb_verbs_connection *connection;
+    struct xb_verbs_limits limits;
     uint32_t endpoint; /* the job's buffer that is on this side */
     uint32_t queue_pairs;
     char description[256];

@@ -70,7 +70,7 @@ static xb_status feed(struct task *task, uint32_t index, uint32_t most, xb_error
             queue->part.offset + queue->posted_bytes,
             XB_LESSER(task->chunk_bytes, queue->part.bytes - queue->posted_bytes)};
 
-        XB_TRY(task->side->ops->post(task->side->link, index, chunk, error));
+        XB_TRY(task->side->ops->post(task->side->connection, index, chunk, error));
         queue->in_flight++;
         queue->posted_bytes += chunk.bytes;
         if (queue->posted_bytes == queue->part.bytes) {
@@ -88,7 +88,7 @@ static xb_status start(struct runner *runner, bool first, xb_error *error)
         for (uint32_t q = 0; task->side && q < task->side->queue_pairs; q++) {
             if (first && task->queues[q].part.bytes > 0)
                 task->queues[q].busy.start_ns = since_release(runner);
-            if (feed(task, q, first ? 1 : task->side->terms.depth, error) != XB_OK)
+            if (feed(task, q, first ? 1 : task->side->limits.depth, error) != XB_OK)
                 return xb_job_error_context(runner->context->test, task->job, error);
         }
     }
@@ -118,12 +118,12 @@ static xb_status advance(const struct runner *runner, struct task *task, int *co
 {
     uint32_t ended[XB_MOST_POLL_BATCH];
 
-    XB_TRY(task->side->ops->poll(task->side->link, ended, count, error));
+    XB_TRY(task->side->ops->poll(task->side->connection, ended, count, error));
     for (int e = 0; e < *count; e++) {
         struct queue *queue = &task->queues[ended[e]];
 
         queue->in_flight--;
-        XB_TRY(feed(task, ended[e], task->side->terms.depth, error));
+        XB_TRY(feed(task, ended[e], task->side->limits.depth, error));
         if (queue->in_flight == 0) {
             queue->busy.end_ns = since_release(runner);
             task->working--;
@@ -233,7 +233,7 @@ static xb_status open_runner(const struct xb_executor_context *context, struct x
         if (!task->side)
             continue;
         task->chunk_bytes = XB_LESSER((uint64_t)context->test->settings->rdma.chunk_bytes,
-                                      task->side->terms.most_request_bytes);
+                                      task->side->limits.most_request_bytes);
         task->queues = calloc(task->side->queue_pairs, sizeof *task->queues);
         if (!task->queues) {
             close_runner(opened);

@@ -7,7 +7,7 @@
 
 /* The struct xb_conn_info of either side. */
 struct rdma_info {
-    struct xb_link_address address;
+    struct xb_verbs_address address;
     uint32_t queue_pairs;
     char nic[64];
 };
@@ -62,15 +62,15 @@ static xb_status open_port(const struct xb_executor_context *context, struct xb_
     return XB_OK;
 }
 
-static xb_status open_link(const struct xb_executor_context *context,
-                           struct xb_connection *connection, xb_error *error)
+static xb_status open_connection(const struct xb_executor_context *context,
+                                 struct xb_connection *connection, xb_error *error)
 {
     const struct xb_plugin *plugin = context->plugin;
     struct xb_job *job = connection->job;
     struct xb_rdma_side *side = connection->state;
     const struct xb_region *region = xb_job_endpoint(job, side->endpoint);
     struct rdma_info info = {.queue_pairs = side->queue_pairs};
-    struct xb_link_request request = {
+    struct xb_verbs_request request = {
         .data = region->data,
         .bytes = job->bytes,
         .on_gpu = xb_memory_on_gpu(region->memory.kind),
@@ -88,7 +88,7 @@ static xb_status open_link(const struct xb_executor_context *context,
     }
 
     const xb_status status =
-        side->ops->open_link(side->port, &request, &side->link, &info.address, error);
+        side->ops->open_connection(side->port, &request, &side->connection, &info.address, error);
 
     if (request.dmabuf >= 0)
         close(request.dmabuf);
@@ -114,7 +114,7 @@ static xb_status export_side(const struct xb_executor_context *context,
                        XB_MOST_QUEUE_PAIRS, side->queue_pairs);
     if (!share_port(context, connection, side))
         XB_TRY(open_port(context, side, error));
-    return open_link(context, connection, error);
+    return open_connection(context, connection, error);
 }
 
 static const char *registration(struct xb_memory memory, const struct rdma_info *info)
@@ -135,7 +135,7 @@ static void describe(const struct xb_transfer *transfer, struct xb_rdma_side *si
               side->endpoint == 0 ? "write" : "read", from->nic,
               registration(transfer->sources[0], from), to->nic,
               registration(transfer->destinations[0], to), protocols[local->address.roce_version],
-              side->terms.mtu_bytes);
+              side->limits.mtu_bytes);
 }
 
 static xb_status connect_side(const struct xb_executor_context *context,
@@ -149,7 +149,7 @@ static xb_status connect_side(const struct xb_executor_context *context,
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "it has %u queue pairs on this rank, but %u on the other", local.queue_pairs,
                        remote.queue_pairs);
-    XB_TRY(side->ops->connect(side->link, &remote.address, &side->terms, error));
+    XB_TRY(side->ops->connect(side->connection, &remote.address, &side->limits, error));
     describe(&context->test->transfers[connection->job->transfer], side, &local, &remote);
     return XB_OK;
 }
@@ -159,8 +159,8 @@ static void disconnect(const struct xb_executor_context *context, struct xb_conn
     struct xb_rdma_side *side = connection->state;
 
     (void)context;
-    if (side && side->link)
-        side->ops->close_link(side->link);
+    if (side && side->connection)
+        side->ops->close_connection(side->connection);
     if (side && side->owns_port)
         side->ops->close_port(side->port);
     free(side);

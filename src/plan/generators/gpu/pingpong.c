@@ -1,8 +1,8 @@
 /* Ping-pongs between GPUs: a pair at a time, from one to all, all at once, or round rings. */
-#include "plan/ops/pingpong.h"
+#include "plan/lines/pingpong.h"
+#include "plan/check/ops.h"
 #include "plan/generators/gpu/rings.h"
 #include "plan/generators/inputs.h"
-#include "plan/ops/rules.h"
 
 #define TEST_NAME "ping-pong"
 

@@ -220,7 +220,7 @@ static xb_status refuse_too_few(const struct search *search, xb_error *error)
                      "none is within the bounds on XGMI hops (SWEEP_XGMI_MIN and SWEEP_XGMI_MAX)");
     else
         xb_error_set(error, XB_ERROR_UNAVAILABLE, "%s",
-                     xb_devices_census(gpus.visible == 0 ? &gpus : &nodes).text);
+                     xb_describe_devices(gpus.visible == 0 ? &gpus : &nodes).text);
     xb_error_prefix(error, "the sweep has no transfer to choose from");
     return XB_ERROR_UNAVAILABLE;
 }

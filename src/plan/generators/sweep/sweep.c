@@ -247,7 +247,7 @@ static xb_status add_sweep(struct xb_test_builder *builder, const char *generato
         .close = xb_sweep_walk_close,
     };
 
-    lazy.recipe = xb_arena_copy(arena, spec, 1, sizeof *spec);
+    lazy.spec = xb_arena_copy(arena, spec, 1, sizeof *spec);
     test.lazy = xb_arena_copy(arena, &lazy, 1, sizeof lazy);
     if (arena->failed)
         return XB_OUT_OF_MEMORY(error);

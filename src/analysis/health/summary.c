@@ -1,4 +1,4 @@
-#include "analysis/health/fleet_summary.h"
+#include "analysis/health/summary.h"
 
 #include <string.h>
 

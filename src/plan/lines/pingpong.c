@@ -1,4 +1,4 @@
-#include "plan/ops/pingpong.h"
+#include "plan/lines/pingpong.h"
 
 #include "settings/op_options.h"
 

@@ -1,10 +1,10 @@
-#include "plan/ops/rules.h"
+#include "plan/check/ops.h"
 
 #include <inttypes.h>
 
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
-#include "plan/ops/pingpong.h"
+#include "plan/lines/pingpong.h"
 
 /* The op's one memory may be written as a source or as a destination. */
 static xb_status check_one_memory(const struct xb_transfer *transfer, xb_error *error)

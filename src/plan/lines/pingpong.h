@@ -1,6 +1,6 @@
 /* Config lines write a ping-pong as two halves, each of which names the flag that it stores. */
-#ifndef XB_PLAN_OPS_PINGPONG_H
-#define XB_PLAN_OPS_PINGPONG_H
+#ifndef XB_PLAN_LINES_PINGPONG_H
+#define XB_PLAN_LINES_PINGPONG_H
 
 #include "plan/lines/entry.h"
 

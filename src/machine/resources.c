@@ -1,4 +1,4 @@
-#include "machine/quota.h"
+#include "machine/resources.h"
 
 #include <stdio.h>
 #include <stdlib.h>

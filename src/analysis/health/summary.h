@@ -1,6 +1,6 @@
 /* What reports say beside a verdict: a fleet's verdicts by hardware, and what was not verified. */
-#ifndef XB_ANALYSIS_HEALTH_FLEET_SUMMARY_H
-#define XB_ANALYSIS_HEALTH_FLEET_SUMMARY_H
+#ifndef XB_ANALYSIS_HEALTH_SUMMARY_H
+#define XB_ANALYSIS_HEALTH_SUMMARY_H
 
 #include "result/result.h"
 

@@ -1,6 +1,6 @@
 /* The rules that say which transfers can have each op. */
-#ifndef XB_PLAN_OPS_RULES_H
-#define XB_PLAN_OPS_RULES_H
+#ifndef XB_PLAN_CHECK_OPS_H
+#define XB_PLAN_CHECK_OPS_H
 
 #include "plan/plan.h"
 #include "settings/op_options.h"

@@ -2,8 +2,8 @@
  * How much CPU time and memory the process may use, as its cgroups and the kernel report it. Each
  * `root` is what stands before /sys and /proc: "" for this host.
  */
-#ifndef XB_MACHINE_QUOTA_H
-#define XB_MACHINE_QUOTA_H
+#ifndef XB_MACHINE_RESOURCES_H
+#define XB_MACHINE_RESOURCES_H
 
 #include "machine/sysfs.h"
 
