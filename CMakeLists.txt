@@ -68,7 +68,8 @@ include(cmake/Presets.cmake)
 xb_layer(engine xb_plan xb_result ${CMAKE_DL_LIBS})
 xb_layer(analysis xb_result)
 xb_layer(workflow xb_engine xb_analysis)
-xb_layer(report xb_analysis)
+# The TransferBench format asks the public API which variables a preset reads.
+xb_layer(report xb_analysis xb_plan)
 
 # CMake wants a source of the library's own; the public calls live in the layers.
 add_library(xferbench SHARED include/xferbench.h)
