@@ -110,6 +110,14 @@ struct xb_executor_result {
     struct xb_summary wall_ns;  /* from the release until the host saw it end */
 };
 
+/* Whether the transfer is one of that executor's. */
+static inline bool xb_executor_row_has(const struct xb_executor_result *row,
+                                       const struct xb_transfer *transfer)
+{
+    return row->rank == transfer->ranks.executor && row->executor.kind == transfer->executor.kind &&
+           row->executor.index == transfer->executor.index;
+}
+
 /* One trial of the search for the best number of sub-executors. */
 struct xb_probe {
     uint32_t sub_executors;
@@ -246,6 +254,18 @@ struct xb_result {
     double kept_elapsed_s;
     size_t kept_test_count;
 };
+
+static inline bool xb_result_is_simulated(const struct xb_result *result)
+{
+    return result->machine && result->machine->gpus.simulated;
+}
+
+/* Whether the result comes from a run or a peer check, and so has an elapsed time. */
+static inline bool xb_result_has_run(const struct xb_result *result)
+{
+    return result->machine &&
+           (result->kind == XB_RESULT_RUN || result->kind == XB_RESULT_PEERCHECK);
+}
 
 /* An empty result with a copy of the machine and the given settings; either may be NULL. */
 xb_status xb_result_create(enum xb_result_kind kind, const struct xb_machine *machine,

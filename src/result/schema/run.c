@@ -234,10 +234,7 @@ static void load_cut_short(const struct xb_schema_cursor *at)
 
 static bool when_it_ran(const struct xb_schema_cursor *at)
 {
-    const struct xb_result *result = at->record;
-
-    return result->machine &&
-           (result->kind == XB_RESULT_RUN || result->kind == XB_RESULT_PEERCHECK);
+    return xb_result_has_run(at->record);
 }
 
 static json_t *write_verdict(const struct xb_schema_cursor *at)
@@ -258,9 +255,7 @@ static void load_verdict(const struct xb_schema_cursor *at)
 
 static json_t *write_simulated(const struct xb_schema_cursor *at)
 {
-    const struct xb_machine *machine = at->walk->result->machine;
-
-    return json_boolean(machine && machine->gpus.simulated);
+    return json_boolean(xb_result_is_simulated(at->record));
 }
 
 static void load_simulated(const struct xb_schema_cursor *at)

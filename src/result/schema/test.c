@@ -204,14 +204,9 @@ static void load_retest(const struct xb_schema_cursor *at)
 
 static bool has_executor_for(const struct xb_test_result *test, const struct xb_transfer *transfer)
 {
-    for (size_t e = 0; e < test->executor_count; e++) {
-        const struct xb_executor_result *row = &test->executors[e];
-
-        if (row->rank == transfer->ranks.executor &&
-            row->executor.kind == transfer->executor.kind &&
-            row->executor.index == transfer->executor.index)
+    for (size_t e = 0; e < test->executor_count; e++)
+        if (xb_executor_row_has(&test->executors[e], transfer))
             return true;
-    }
     return false;
 }
 
