@@ -43,8 +43,8 @@ def parse_options() -> argparse.Namespace:
     add("--xferbench", type=program, default="build/xferbench", metavar="PATH")
     add("--reference", type=Path, metavar="FOLDER",
         help="where the reference-* programs lie (default: beside xferbench)")
-    for peer in ("nvbandwidth", "transferbench", "likwid-bench", "copy-probe", "stream-probe"):
-        add(f"--{peer}", type=program, metavar="PATH")
+    for tool in ("nvbandwidth", "transferbench", "likwid-bench", "copy-probe", "stream-probe"):
+        add(f"--{tool}", type=program, metavar="PATH")
     add("--launcher", type=shlex.split, default="mpirun -np 2", metavar="COMMAND",
         help="starts two ranks for the mpi rows (default: %(default)s)")
     add("--rounds", type=positive, default=3, metavar="N", help="default: 3")

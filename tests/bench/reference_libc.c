@@ -11,14 +11,14 @@
 enum { COPY, FILL, WORKS };
 enum { HUGE_PAGE = 2 << 20, LINE = 64, FILLER = 0x5a };
 
-struct team {
+struct barrier {
     size_t threads;
     atomic_size_t arrivals;
 };
 
 struct worker {
     pthread_t thread;
-    struct team *team;
+    struct barrier *barrier;
     size_t cpu, bytes;
     char *src, *dst;
     double start[WORKS][PASSES], end[WORKS][PASSES];
@@ -33,18 +33,19 @@ static double now_ns(void)
 }
 
 /* Nobody sleeps here, since waking up would stagger the starts and lower the figure. */
-static void meet(struct team *team)
+static void barrier_wait(struct barrier *barrier)
 {
-    const size_t all = (atomic_fetch_add(&team->arrivals, 1) / team->threads + 1) * team->threads;
+    const size_t all =
+        (atomic_fetch_add(&barrier->arrivals, 1) / barrier->threads + 1) * barrier->threads;
 
-    while (atomic_load(&team->arrivals) < all)
+    while (atomic_load(&barrier->arrivals) < all)
         continue;
 }
 
 static void time_passes(struct worker *worker, int work)
 {
     for (int pass = 0; pass < PASSES; pass++) {
-        meet(worker->team);
+        barrier_wait(worker->barrier);
         worker->start[work][pass] = now_ns();
         if (work == COPY)
             memcpy(worker->dst, worker->src, worker->bytes);
@@ -53,7 +54,7 @@ static void time_passes(struct worker *worker, int work)
         atomic_thread_fence(memory_order_seq_cst);
         worker->end[work][pass] = now_ns();
     }
-    meet(worker->team);
+    barrier_wait(worker->barrier);
 }
 
 static void *run_worker(void *argument)
@@ -114,11 +115,11 @@ int main(int argc, char **argv)
 
     const size_t bytes = positive(argv[1]);
     const size_t threads = positive(argv[2]);
-    const size_t share = bytes / threads / LINE * LINE;
-    struct team team = {.threads = threads};
+    const size_t part_bytes = bytes / threads / LINE * LINE;
+    struct barrier barrier = {.threads = threads};
     cpu_set_t allowed;
 
-    require(share > 0, "too few bytes for so many threads");
+    require(part_bytes > 0, "too few bytes for so many threads");
     require(sched_getaffinity(0, sizeof allowed, &allowed) == 0, "cannot list the CPUs");
     require(threads <= (size_t)CPU_COUNT(&allowed), "more threads than CPUs");
 
@@ -130,11 +131,11 @@ int main(int argc, char **argv)
     for (size_t i = 0, cpu = 0; i < threads; i++, cpu++) {
         while (!CPU_ISSET(cpu, &allowed))
             cpu++;
-        workers[i] = (struct worker){.team = &team,
+        workers[i] = (struct worker){.barrier = &barrier,
                                      .cpu = cpu,
-                                     .bytes = share,
-                                     .src = src + i * share,
-                                     .dst = dst + i * share};
+                                     .bytes = part_bytes,
+                                     .src = src + i * part_bytes,
+                                     .dst = dst + i * part_bytes};
         require(pthread_create(&workers[i].thread, NULL, run_worker, &workers[i]) == 0,
                 "cannot start a thread");
     }

@@ -89,7 +89,7 @@ class Bench:
             raise Failure(done.complaint)
         return done
 
-    def peer(self, option: str) -> Path:
+    def tool(self, option: str) -> Path:
         path: Optional[Path] = getattr(self.options, option)
         if path is None:
             raise Failure(f"no --{option.replace('_', '-')}")
@@ -164,13 +164,13 @@ class Bench:
                 "process-link": done.rss_mib + 64 + self.sizes.link / MIB}
 
     def probe(self, option: str, parse: Callable[[str], Figures]) -> Figures:
-        program = self.peer(option)
+        program = self.tool(option)
         if self.options.shrink != 1:
             raise Failure("a probe's sizes cannot shrink")
         return parse(self.run(program).output)
 
     def nvbandwidth(self, part: str, size: int, samples: int, *flags: str) -> Figures:
-        program = self.peer("nvbandwidth")
+        program = self.tool("nvbandwidth")
         if size % MIB:
             raise Failure("nvbandwidth takes only whole MiB")
         cases = sorted(key.split(":")[1] for key in self.keys
@@ -179,13 +179,13 @@ class Bench:
         return parsers.nvbandwidth(done.output)
 
     def transferbench(self) -> Figures:
-        done = self.run(self.peer("transferbench"), "cmdline", self.sizes.device,
+        done = self.run(self.tool("transferbench"), "cmdline", self.sizes.device,
                         "1 132 (G0->G0->G0)")
         return {**parsers.transferbench(done.output), "seconds": done.seconds}
 
     def likwid(self, work: str, threads: int) -> Figures:
         """Each kernel's rate, and the best as `rate`."""
-        program = self.peer("likwid_bench")
+        program = self.tool("likwid_bench")
         total_kb = self.sizes.cpu * (2 if work == "copy" else 1) // 1000
         flags = Path("/proc/cpuinfo").read_text().split()
         rates = {}

@@ -123,12 +123,12 @@ def link_rows(sizes: Sizes) -> Iterator[Row]:
             yield Row("link", label, ours, f"nvbandwidth-link:{case}{infix}_memcpy_ce",
                       "nvbandwidth", 0.99)
             yield Row("link", label, ours, f"runtime:{way}{suffix}", "cudaMemcpyAsync")
-        for source, peer in PASSES:
+        for source, tool in PASSES:
             yield Row("link", f"{path}, 4 blocks", f"kernel-{way}:events",
-                      f"nvbandwidth-{source}:{case}_memcpy_sm", peer, 0.99)
-    for source, peer in PASSES:
+                      f"nvbandwidth-{source}:{case}_memcpy_sm", tool, 0.99)
+    for source, tool in PASSES:
         yield Row("link", f"Both ways, {size}, 4 blocks each", "kernel-both:events",
-                  f"nvbandwidth-{source}:host_to_device_bidirectional_memcpy_sm", peer, 0.99)
+                  f"nvbandwidth-{source}:host_to_device_bidirectional_memcpy_sm", tool, 0.99)
 
 
 def cpu_rows(sizes: Sizes, threads: int) -> Iterator[Row]:

@@ -7,7 +7,7 @@ from statistics import mean
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 from harness import main  # noqa: E402
-from transferbench_case import EXAMPLE, TransferBenchCase, ends, rate  # noqa: E402
+from transferbench_case import EXAMPLE, TransferBenchCase, endpoints, rate  # noqa: E402
 
 NUMBER = r"(\d+\.\d+)"
 ALARMS = re.compile(r"\[ERROR\]|test FAIL |test ERROR |ABORT|Traceback|No such file|FATAL", re.I)
@@ -28,7 +28,7 @@ def p2p_averages(result, ways):
     groups = {}
     for test in result["tests"]:
         if test["status"] == "ok" and len(test["transfers"]) == ways:
-            source, target = ends(test["transfers"][0])
+            source, target = endpoints(test["transfers"][0])
             if source != target:
                 groups.setdefault((source[0], target[0]), []).extend(map(rate, test["transfers"]))
     return [mean(groups[kinds]) for kinds in sorted(groups)]
@@ -60,7 +60,8 @@ class ClusterValidationSuite(Consumer):
         text, result = self.passing("a2a")
         found = re.search(r"RTotal\s+(?:│\s+)?" + r"\s+".join([NUMBER] * 8), text)
         self.assertFigures(found.groups(), [
-            sum(rate(t) for t in transfers(result) if ends(t)[1][1] == gpu) for gpu in range(8)])
+            sum(rate(t) for t in transfers(result) if endpoints(t)[1][1] == gpu)
+            for gpu in range(8)])
 
     def test_p2p(self):
         text, result = self.passing("p2p", **P2P)
@@ -160,7 +161,7 @@ class AzureGuide(Consumer):
         sums = {row[0]: dict(zip(header, row)) for row in rows
                 if re.fullmatch(r"GPU \d+ <->", row[0])}
         self.assertEqual(len(sums), 8)
-        pairs = {ends(test["transfers"][0]): sum(map(rate, test["transfers"]))
+        pairs = {endpoints(test["transfers"][0]): sum(map(rate, test["transfers"]))
                  for test in result["tests"]
                  if test["status"] == "ok" and len(test["transfers"]) == 2}
         gpus = [(a, b) for a in range(8) for b in range(8) if a != b]

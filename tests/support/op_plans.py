@@ -65,10 +65,10 @@ class OpChecks:
 
     def assertPaceIsKept(self, executor, memory, *args):
         """Only the upper limit is a promise: a busy machine may be any amount slower."""
-        ends = ({"src": memory, "dst": memory}, {"src": memory}, {"dst": memory})
+        routes = ({"src": memory, "dst": memory}, {"src": memory}, {"dst": memory})
         tests = [{"executor": executor, "bytes": size, "sub_executors": count,
-                  "pace_gb_per_s": 0.25, **end}
-                 for end in ends for size, count in ((4100, 1), (100004, 2), (262144, 2))]
+                  "pace_gb_per_s": 0.25, **route}
+                 for route in routes for size, count in ((4100, 1), (100004, 2), (262144, 2))]
         for test in self.verify_plan(tests, *args):
             with self.subTest(test["name"]):
                 # A GPU's clock may tick as seldom as once in a microsecond.

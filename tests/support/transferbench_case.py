@@ -26,10 +26,10 @@ def rate(measure):
     return measure["bytes"] / measure["time_ns"]["mean"]
 
 
-def ends(transfer):
+def endpoints(transfer):
     """Its first source and destination as (is on a GPU, index), or None."""
-    return tuple((end[0][0] != "C", int(end[0][1:])) if end else None
-                 for end in (transfer["src"], transfer["dst"]))
+    return tuple((memory[0][0] != "C", int(memory[0][1:])) if memory else None
+                 for memory in (transfer["src"], transfer["dst"]))
 
 
 class TransferBenchCase(harness.Case):
