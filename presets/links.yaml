@@ -77,7 +77,7 @@ tests:
                 cell: {view: "host_${by.name}", row: "All both ways: to host", column: "G${gpu}"}
             cell: {view: "host_${by.name}", row: "All both ways: sum", column: Sum, figure: sum}
 
-      # Each ordered pair. The first GPU executes, and in both ways the second does too.
+      # Each ordered pair. The first GPU executes; in a two-way test, both do.
       - matrix:
           pair: gpu_pairs
           work:

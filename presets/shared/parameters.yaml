@@ -1,8 +1,8 @@
 # Parameters that several presets have. This file is not a preset.
 #
 # A plan uses an entry with `NAME: {like: ENTRY}`, and any further key there replaces the entry's.
-# The build embeds each entry by itself, so that a plan parses only those that it uses. So an entry
-# starts in the first column, its further lines are indented, and it cannot alias another.
+# The build embeds each entry by itself, so that a plan parses only those that it uses. For that,
+# an entry must start in the first column, indent its further lines, and not alias another entry.
 
 # Devices and memory
 gpu: {type: integer, default: 0, min: 0, max: 63, variables: [LOCAL_IDX], help: The GPU to use}

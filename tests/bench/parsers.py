@@ -30,7 +30,7 @@ def copy_probe(text: str) -> Figures:
 
 
 def stream_probe(text: str) -> Figures:
-    """WORK/BLOCKS, and WORK/best."""
+    """The probe's rates, named WORK/BLOCKS, and each work's highest as WORK/best."""
     lines = re.findall(r"^ *(\d+) +([\d.]+) +([\d.]+) +([\d.]+)$", text, re.M)
     figures: Figures = {}
     for column, work in enumerate(("read", "fill", "sum2"), 1):
@@ -51,13 +51,13 @@ def transferbench(text: str) -> Figures:
 
 
 def likwid(text: str) -> Figures:
-    """likwid-bench counts a copy's reads and its writes."""
+    """likwid-bench's rate, halved for a copy because it counts both reads and writes."""
     streams = 2 if re.findall(r"^Test: (\w+)", text, re.M)[0].startswith("copy") else 1
     return {"rate": float(re.findall(r"^MByte/s:\s*([\d.]+)", text, re.M)[0]) / 1000 / streams}
 
 
 def xferbench_test(test: Dict[str, Any]) -> Figures:
-    """The first transfer's rate by each clock, and the test's times. A verified test only."""
+    """The first transfer's rate by each clock, and the test's times. The test must be verified."""
     transfer, executor = test["transfers"][0], test["executors"][0]
     rate = transfer["bytes"] / transfer["time_ns"]["median"]
     figures: Figures = {

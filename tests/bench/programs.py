@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Dict, Optional
 
-# Only these reach a program, so that no setting in the caller's shell changes a figure.
+# Only these variables reach a program, so that no setting in the caller's shell changes a figure.
 INHERITED = ("PATH", "HOME", "LD_LIBRARY_PATH", "CUDA_", "NVIDIA_", "HIP_", "ROCR_", "ASAN_",
              "LSAN_", "TSAN_", "XB_BACKEND", "XB_SIM_", "OMPI_")
 

@@ -1,4 +1,4 @@
-/* reference-libc BYTES THREADS: the C library's memcpy and memset, shared among pinned threads. */
+/* reference-libc BYTES THREADS: the C library's memcpy and memset, split among pinned threads. */
 #include "reference.h"
 
 #include <pthread.h>
@@ -32,7 +32,7 @@ static double now_ns(void)
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-/* Nobody sleeps here, since waking up would stagger the starts and lower the figure. */
+/* The threads spin, since waking up would stagger the starts and lower the figure. */
 static void barrier_wait(struct barrier *barrier)
 {
     const size_t all =

@@ -9,7 +9,7 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20, TAG_DATA = 0, TAG_ACKNOWLEDGEMENT = 1 };
 
-/* With the pages that xferbench has, since an MPI that pins them is far quicker with huge ones. */
+/* Uses the same page size as xferbench, since an MPI pins huge pages far more quickly. */
 static void *allocate(size_t bytes)
 {
     const size_t whole = (bytes + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;

@@ -22,7 +22,7 @@ LIKWID_STEMS = {"copy": ("copy", "copy_mem"), "read": ("load",), "fill": ("store
 
 
 def likwid_kernels(work: str, cpu_flags: Sequence[str], every_width: bool) -> List[str]:
-    """Cached and streaming kernels that the CPU can run; of the widest vectors unless told."""
+    """The cached and streaming kernels that the CPU can run: the widest, unless `every_width`."""
     widths = [suffix for flag, suffix in (("avx512f", "_avx512"), ("avx", "_avx"), ("sse2", "_sse"))
               if flag in cpu_flags]
     stems = LIKWID_STEMS[work] if widths else LIKWID_STEMS[work][:1]
@@ -112,7 +112,7 @@ class Bench:
         return done, {test["name"]: test for test in report["tests"]}
 
     def plan(self) -> Figures:
-        """Runs all tests in one process, and any that it did not report in one each."""
+        """Runs all tests in one process. Any that it did not report is run again by itself."""
         names = [name for name in self.tests if name in self.sources]
         reported = self.xferbench(names)[1] if names else {}
         for name in names:
@@ -158,7 +158,7 @@ class Bench:
         return parsers.reference(self.on_two_ranks(self.options.reference / "reference-mpi", size))
 
     def start_up(self) -> Figures:
-        """Also the memory that each of the whole processes is allowed."""
+        """The time and memory of starting CUDA, and the targets for xferbench's peak memory."""
         done = self.run(self.options.reference / "reference-cuda")
         return {"seconds": done.seconds, "rss_mib": done.rss_mib, "process": done.rss_mib + 64,
                 "process-link": done.rss_mib + 64 + self.sizes.link / MIB}

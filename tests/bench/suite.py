@@ -1,4 +1,4 @@
-"""What is measured: xferbench's tests, and the rows that hold them against references."""
+"""What is measured: xferbench's tests, and the rows that compare them with references."""
 
 from typing import Any, Dict, Iterator, List, Union
 

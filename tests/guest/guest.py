@@ -83,7 +83,7 @@ def tool(*command, **options):
 
 
 def initramfs(folder, version, modules):
-    """Busybox, and the modules, numbered in an order in which they load."""
+    """Builds an initramfs of busybox and the kernel modules, numbered in their load order."""
     for name in ("bin", "host", "modules"):
         (folder / name).mkdir(parents=True)
     shutil.copy(shutil.which("busybox", path=PATH), folder)

@@ -17,7 +17,7 @@ SIZE = 4 * harness.MIB
 PAGES = SIZE // 4096
 VARIABLES = {"XB_BACKEND": "none", "NUM_WARMUPS": 0, "NUM_ITERATIONS": 1}
 
-# Without an L3 cache, the rings of the cold tests are short.
+# Without an L3 cache, cold tests need few slots in their rotating buffers.
 MACHINE = shlex.split("""
     -cpu qemu64,l3-cache=off -smp 3,sockets=3 -m 1G
     -object memory-backend-ram,id=m0,size=512M -numa node,nodeid=0,cpus=0,memdev=m0
@@ -96,12 +96,12 @@ class Numa(harness.Case):
         return json.loads(done.stdout)
 
     def nodes(self, name):
-        """By index: the kernel's id, whether it has memory, and its CPUs."""
+        """For each node, by index: the kernel's id, whether it has memory, and its CPUs."""
         return [(node["kernel_id"], node["memory_bytes"] > 0, [cpu["id"] for cpu in node["cpus"]])
                 for node in self.outcome(name)["machine"]["nodes"]]
 
     def assertPlaced(self, name, source, cpu, destination):
-        """The arguments are the kernel's numbers. Its account and our report must both agree."""
+        """Checks the placement that the kernel and xferbench each report, by kernel numbers."""
         result = self.outcome(name)
         (test,) = result["tests"]
         self.assertVerified(test)
@@ -120,7 +120,7 @@ class Numa(harness.Case):
         self.assertEqual(transfer["units"], [cpu])
 
     def assertRunsOrSkips(self, name, cpus, memories):
-        """Each executor in `cpus` reaches each of `memories`, and the rest skip. Gives reasons."""
+        """Checks that only tests from `cpus` to `memories` run. Returns why the rest skipped."""
         pairs, reasons = set(), set()
         for test in self.outcome(name)["tests"]:
             if test["status"] == "skipped":

@@ -17,14 +17,14 @@ def is_elf(path):
 
 
 def dynamic_entries(path, tags):
-    """The strings of its dynamic section that have one of these tags, which are a pattern."""
+    """The strings of an ELF file's dynamic section whose tag matches the pattern `tags`."""
     listing = subprocess.run(["readelf", "--dynamic", "--wide", path], check=True,
                              capture_output=True, encoding="utf-8").stdout
     return re.findall(rf"\((?:{tags})\).*?\[(.*)\]$", listing, re.M)
 
 
 def relative_paths(path):
-    """Its search folders, and libraries named with a folder, that are empty or relative."""
+    """The empty or relative paths among an ELF file's search folders and needed libraries."""
     folders = [folder for entry in dynamic_entries(path, "RPATH|RUNPATH")
                for folder in entry.split(":")]
     libraries = [name for name in dynamic_entries(path, "NEEDED") if "/" in name]

@@ -10,7 +10,7 @@ SAMPLE = re.compile(rf"({NAME})(?:\{{((?:{LABEL},)*{LABEL})\}})? (?P<value>\S+)"
 
 
 def junit(text):
-    """The one suite, whose counts must be those of its cases."""
+    """Returns the report's only suite, after checking that its counts match its cases."""
     (suite,) = ElementTree.fromstring(text.encode())
     for count, path in (("tests", "testcase"), ("failures", "testcase/failure"),
                         ("errors", "testcase/error"), ("skipped", "testcase/skipped")):
@@ -19,7 +19,7 @@ def junit(text):
 
 
 def prometheus(text):
-    """{name without its prefix: [(labels, value)]}. Refuses all that a collector would."""
+    """{name without its prefix: [(labels, value)]}. Fails on text that a collector refuses."""
     assert text.endswith("\n")
     families, seen, name = {}, set(), None
     lines = iter(text[:-1].split("\n"))

@@ -10,7 +10,7 @@ import harness
 
 # A command to run the program under, such as "compute-sanitizer --error-exitcode 99 ...".
 WRAPPER = tuple(shlex.split(os.environ.get("XFERBENCH_WRAPPER", "")))
-# The simulated machine to run on, in place of this one's GPUs.
+# The simulated machine to run on, instead of this host's GPUs.
 SIMULATE = os.environ.get("XFERBENCH_SIMULATE")
 
 

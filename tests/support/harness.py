@@ -16,11 +16,11 @@ PROGRAM = Path(os.environ.get("XFERBENCH", ROOT / "build" / "xferbench")).resolv
 SANITIZED = bool(os.environ.get("XFERBENCH_SANITIZE"))
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 
-# Only these reach the program, so that a developer's own settings cannot change a test.
+# Only these variables reach the program, so that a developer's settings cannot change a test.
 INHERITED = ("PATH", "HOME", "LD_LIBRARY_PATH", "ASAN_", "TSAN_", "UBSAN_", "LSAN_", "CUDA_",
              "HIP_", "ROCR_", "NV_", "NVIDIA_")
 
-# Simulated times do not vary, so one iteration tells all.
+# Simulated times do not vary, so one iteration is enough.
 SIMULATOR = {"XB_BACKEND": "sim", "NUM_ITERATIONS": 1, "NUM_WARMUPS": 0,
              "CUDA_VISIBLE_DEVICES": None, "HIP_VISIBLE_DEVICES": None}
 

@@ -6,7 +6,7 @@ import harness
 
 EXIT_CODES = {"pass": 0, "warn": 0, "fail": 1, "not_judged": 3}
 THREE = {"XB_SIM_GPUS": 3}
-# Copies within host memory are real, and so is their noise. One node has no sibling to miss.
+# Copies within host memory are real, so they are noisy. A lone node is compared with no other.
 ONE_NODE = {"NUM_CPU_DEVICES": 1, "XB_SIM_NODES": 1}
 
 
@@ -19,12 +19,12 @@ def paths(result, kind=None):
 
 
 class Case(harness.Case):
-    # Without noise, simulated iterations are all alike, and one tells as much as seven.
+    # Without noise, simulated iterations are all alike, so one is enough.
     variables = {**harness.SIMULATOR, "XB_SIM_GPUS": 8, "XB_SIM_NODES": 2, "NUM_CPU_DEVICES": 0,
                  "NUM_ITERATIONS": 1, "NUM_WARMUPS": 0}
 
     def judged(self, *args, env=None):
-        """The result, whose exit code must be that of its verdict."""
+        """Returns the JSON result, after checking that the exit code matches its verdict."""
         done = self.xferbench(*args, "--format=json", env=env, exit_code=None)
         self.assertTrue(done.stdout, done.stderr)
         result = json.loads(done.stdout)

@@ -9,7 +9,10 @@ WIDTHS = (4, 8, 16)
 
 
 def plan(tests):
-    """JSON is YAML too. A test is a line, one transfer, a list of them, or a whole entry."""
+    """A plan as JSON, which is valid YAML.
+
+    Each test is a config line, one transfer, a list of transfers, or a whole entry of `tests`.
+    """
     def entry(test):
         if isinstance(test, list):
             return {"transfers": test}
@@ -19,7 +22,8 @@ def plan(tests):
 
 
 def access(executor, memory, **keys):
-    """A random one makes `loop_length` accesses a thread, since its target is met at once."""
+    """An `access` transfer. With no target of cycles, a random one makes just `loop_length`
+    accesses in each thread."""
     shape = {"block_size": 64} if executor[0] == "G" else {}
     return {"op": "access", "executor": executor, "src": memory, "bytes": 16384,
             "sub_executors": 1, "loop_length": 100, "target_cycles": 0, **shape, **keys}
@@ -42,7 +46,7 @@ def pingpong(executor, partner, memory, **keys):
 
 
 class OpChecks:
-    """To mix into a harness.Case."""
+    """Checks of ops, as a mix-in for a harness.Case."""
 
     def run_plan(self, tests, *args, **options):
         results = self.result(self.write("plan.yaml", plan(tests)), *args, **options)["tests"]
@@ -64,7 +68,7 @@ class OpChecks:
                 self.assertIs(test["transfers"][0]["verified"], False)
 
     def assertPaceIsKept(self, executor, memory, *args):
-        """Only the upper limit is a promise: a busy machine may be any amount slower."""
+        """Checks only that the pace is not exceeded: a busy machine may be any amount slower."""
         routes = ({"src": memory, "dst": memory}, {"src": memory}, {"dst": memory})
         tests = [{"executor": executor, "bytes": size, "sub_executors": count,
                   "pace_gb_per_s": 0.25, **route}
@@ -76,7 +80,7 @@ class OpChecks:
                 self.assertGreaterEqual(transfer["time_ns"]["min"] + 2000, transfer["bytes"] / 0.25)
 
     def assertOperationsAreCounted(self, executor, memory, threads):
-        """`threads` is how many two sub-executors have."""
+        """`threads` is the number of threads that two sub-executors have together."""
         tests = [access(executor, memory, sub_executors=2, item_bytes=4),
                  access(executor, memory, sub_executors=2, pattern="random"),
                  chase(executor, memory)]

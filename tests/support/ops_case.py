@@ -26,7 +26,7 @@ def clocks(**options):
 
 
 def run(case, transfers, *args, **options):
-    """The results of the tests, which one process runs."""
+    """Runs each transfer as a test of its own, all in one process. Returns the tests' results."""
     plan = case.write("plan.yaml", json.dumps(
         {"version": 1, "tests": [{"transfers": [transfer]} for transfer in transfers]}))
     case.done = case.xferbench("--format", "json", plan, *args, **options)
@@ -36,7 +36,7 @@ def run(case, transfers, *args, **options):
 
 
 def assert_verified(case, test):
-    """A pin moves no data, so it has no rate."""
+    """Checks the status and the data, but not the rate: the op `pin` has none."""
     case.assertEqual(test["status"], "ok", test["reason"])
     case.assertEqual([transfer["verified"] for transfer in test["transfers"]], [True])
 

@@ -36,7 +36,7 @@ class Case(harness.Case):
         return process
 
     def start_ranks(self, launcher, *args, env=None, on_rank_1=":"):
-        """Two of them. Returns the launcher and their process ids."""
+        """Starts two ranks. Returns the launcher and their process ids."""
         script = (f'[ $OMPI_COMM_WORLD_RANK = 1 ] && {on_rank_1}; '
                   'echo $$ > $OMPI_COMM_WORLD_RANK.pid; exec "$0" "$@"')
         files = [self.folder / f"{rank}.pid" for rank in range(2)]
@@ -53,12 +53,15 @@ class Case(harness.Case):
             time.sleep(0.01)
 
     def let_work(self, pid, seconds=1.5 if harness.SANITIZED else 0.4):
-        """By CPU time, which a busy machine does not shorten. The file shows that the run began."""
+        """Waits until the run has begun, and then until it has used `seconds` of CPU time.
+
+        Unlike a sleep, this lets the program do the same work on a busy machine.
+        """
         self.wait_until((self.folder / "run.json").exists)
         until = cpu_seconds(pid) + seconds
         self.wait_until(lambda: cpu_seconds(pid) > until)
 
     def finish(self, process):
-        """Its exit code, its messages and its result."""
+        """Waits for the process. Returns its exit code, its messages and its saved result."""
         messages = process.communicate(timeout=PATIENCE_S)[1]
         return process.returncode, messages, json.loads((self.folder / "run.json").read_text())

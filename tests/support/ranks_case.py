@@ -24,7 +24,7 @@ def can_name_hosts():
 
 
 def mpirun(ranks):
-    """There may be fewer cores than ranks, and no network but the loopback."""
+    """An mpirun command that works with fewer cores than ranks, and without a network."""
     return ("mpirun", "--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1",
             "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "-np", str(ranks))
 
@@ -40,7 +40,7 @@ class RanksCase(harness.Case):
         script = f'case $OMPI_COMM_WORLD_RANK in {cases}esac; exec "$0" "$@"'
         prefix = (*mpirun(ranks), "sh", "-c", script, *self.wrapper)
         done = super().xferbench(*args, prefix=prefix, **options)
-        # The launcher passes on one rank's exit code, so a finding may show only here.
+        # mpirun passes on one rank's exit code, so a sanitizer's report may show only here.
         self.assertNotRegex(done.stderr, r"ERROR: \w+Sanitizer|: runtime error: ")
         return done
 

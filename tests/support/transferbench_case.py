@@ -27,18 +27,18 @@ def rate(measure):
 
 
 def endpoints(transfer):
-    """Its first source and destination as (is on a GPU, index), or None."""
+    """A transfer's first source and destination, each as (is on a GPU, index), or None."""
     return tuple((memory[0][0] != "C", int(memory[0][1:])) if memory else None
                  for memory in (transfer["src"], transfer["dst"]))
 
 
 class TransferBenchCase(harness.Case):
-    # Noise sets the paths apart, and a mean from a median.
+    # Noise gives each path a different rate, and makes a mean differ from a median.
     variables = {**harness.SIMULATOR, "XB_SIM_MACHINE": "mesh", "XB_SIM_GPUS": 8,
                  "XB_SIM_NODES": 2, "XB_SIM_NOISE": 20, "XB_SIZE": "64K", "NUM_ITERATIONS": 3}
 
     def transferbench(self, *args, env=None, exit_code=0):
-        """All that the program prints when started under that name."""
+        """All that the program prints when it is started as TransferBench."""
         link = self.folder / "TransferBench"
         if not link.exists():
             link.symlink_to(harness.PROGRAM)
