@@ -32,15 +32,6 @@ static inline bool xb_is_described(const struct xb_machine *machine, int rank)
            strcmp(machine->ranks[rank].rates_digest, own->rates_digest) == 0;
 }
 
-/* Whether a transfer's executor and endpoints are all one rank's, with no network between them. */
-static inline bool xb_stays_in_rank(const struct xb_transfer *transfer)
-{
-    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
-        if (xb_rank_of_endpoint(transfer, endpoint) != transfer->ranks.executor)
-            return false;
-    return !xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK);
-}
-
 static inline bool xb_executes(const struct xb_executor_result *row,
                                const struct xb_transfer *transfer)
 {

@@ -6,7 +6,6 @@
 #include <stdint.h>
 
 #include "base/number.h"
-#include "model/local_rank.h"
 
 /* Eight GPUs of eight partitions each. */
 #define XB_MAX_GPUS 64
@@ -33,6 +32,33 @@ enum xb_sim_machine { XB_SIM_SWITCH, XB_SIM_MESH };
     "corrupt, hang, noipc, nofabric, alloc, alloc:N and links:N; narrow, gen, far, port, weak, "   \
     "memory, power, thermal, busy, lost or stray with :G; nopeer, slow, staged, uplink or flaky "  \
     "with :A-B"
+
+/* A rank's index among the ranks that see the same GPUs or cores. It is zeroed for a lone rank. */
+struct xb_local_rank {
+    int index;
+    int count;
+};
+
+struct xb_index_range {
+    int first;
+    int count;
+};
+
+/* Lower ranks get the larger ranges. With fewer devices than ranks, they get one each in turn. */
+static inline struct xb_index_range xb_range_for_rank(int devices, struct xb_local_rank local_rank)
+{
+    if (local_rank.count <= 1 || devices == 0)
+        return (struct xb_index_range){0, devices};
+    if (devices < local_rank.count)
+        return (struct xb_index_range){local_rank.index % devices, 1};
+
+    const int each = devices / local_rank.count;
+    const int spare = devices % local_rank.count;
+
+    if (local_rank.index < spare)
+        return (struct xb_index_range){local_rank.index * (each + 1), each + 1};
+    return (struct xb_index_range){local_rank.index * each + spare, each};
+}
 
 /* The settings that decide which GPUs there are, and what they are called. */
 struct xb_gpu_options {
@@ -102,7 +128,7 @@ struct xb_gpu_state {
     int clock_mhz;
     uint32_t throttles;  /* enum xb_throttle */
     struct xb_pcie pcie; /* as negotiated */
-    int other_processes; /* that compute on it; 0 if there are none, or nobody knows */
+    int other_processes; /* that compute on it; 0 if there are none, or it is not known */
 };
 
 enum xb_link_kind { XB_LINK_UNKNOWN, XB_LINK_SELF, XB_LINK_PCIE, XB_LINK_NVLINK, XB_LINK_XGMI };

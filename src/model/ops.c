@@ -4,7 +4,7 @@
 
 const struct xb_op_class *xb_op_class(enum xb_op op)
 {
-    static const struct xb_op_class traits[XB_OPS] = {
+    static const struct xb_op_class classes[XB_OPS] = {
         [XB_OP_STREAM] = {"stream", NULL, .has_rate = true},
         [XB_OP_ACCESS] = {"access", "access", .has_rate = true},
         [XB_OP_CHASE] = {"chase", "load", .has_latency = true},
@@ -15,7 +15,7 @@ const struct xb_op_class *xb_op_class(enum xb_op op)
         [XB_OP_CLOCKS] = {"clocks", "round", .has_latency = true},
     };
 
-    return &traits[op];
+    return &classes[op];
 }
 
 enum xb_shape xb_shape_of(uint32_t source_count, uint32_t destination_count)

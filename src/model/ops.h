@@ -1,4 +1,4 @@
-/* What a transfer does, if not `stream`, and the options that say how. */
+/* The ops: what a transfer can do, and the options that say how. */
 #ifndef XB_MODEL_OPS_H
 #define XB_MODEL_OPS_H
 
@@ -23,7 +23,7 @@ struct xb_op_class {
     const char *name;
     const char *operation; /* what it counts: "load", "lap"; NULL for `stream` */
     bool has_rate;
-    bool has_latency; /* its operations follow one another, so time over their count is one's */
+    bool has_latency; /* its operations run one after another, so each has a time of its own */
 };
 
 const struct xb_op_class *xb_op_class(enum xb_op op);
@@ -54,7 +54,7 @@ const char *xb_shape_name(enum xb_shape shape);
 /* The indices of those parameters, for each op. */
 enum { XB_ACCESS_BIAS };
 enum { XB_CHASE_START, XB_CHASE_LOADS, XB_CHASE_WARMS }; /* START is a byte offset */
-enum { XB_PINGPONG_FIRST, XB_PINGPONG_SERVES }; /* the first flag is a greeting, and is not timed */
+enum { XB_PINGPONG_FIRST, XB_PINGPONG_SERVES }; /* the first flag is an untimed handshake */
 enum { XB_CLOCKS_BLOCKS };
 
 /* The steps of `launch` and of `clocks`, which are not parts of an operation but figures of it. */

@@ -17,7 +17,7 @@ static bool is_link_local(const uint8_t bytes[16])
 }
 
 /* A higher score is a better address, and 0 means that it cannot be used. */
-static int merit(const struct xb_gid *gid, const struct xb_rdma_options *options)
+static int score(const struct xb_gid *gid, const struct xb_rdma_options *options)
 {
     const bool in_family = xb_gid_is_ipv4(gid->bytes) == (options->address_family == 4);
 
@@ -34,7 +34,7 @@ const struct xb_gid *xb_choose_gid(const struct xb_gid *gids, int count,
     const struct xb_gid *best = NULL;
 
     for (int g = 0; g < count; g++)
-        if (merit(&gids[g], options) > (best ? merit(best, options) : 0))
+        if (score(&gids[g], options) > (best ? score(best, options) : 0))
             best = &gids[g];
     return best;
 }

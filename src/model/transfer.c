@@ -12,8 +12,8 @@ void xb_print_memories(struct xb_text *text, const struct xb_memory *memories, u
         xb_text_printf(text, "%s", xb_memory_name(memories[m]).text);
 }
 
-static void print_part(struct xb_text *text, const struct xb_transfer *transfer, int rank,
-                       struct xb_name name)
+static void print_with_rank(struct xb_text *text, const struct xb_transfer *transfer, int rank,
+                            struct xb_name name)
 {
     if (transfer->ranks.named)
         xb_text_printf(text, "R%d", rank);
@@ -26,15 +26,15 @@ static void print_endpoints(struct xb_text *text, const struct xb_transfer *tran
     if (count == 0)
         xb_text_printf(text, "N");
     for (uint32_t endpoint = first; endpoint < first + count; endpoint++)
-        print_part(text, transfer, xb_rank_of_endpoint(transfer, endpoint),
-                   xb_memory_name(xb_transfer_endpoint(transfer, endpoint)));
+        print_with_rank(text, transfer, xb_rank_of_endpoint(transfer, endpoint),
+                        xb_memory_name(xb_transfer_endpoint(transfer, endpoint)));
 }
 
 static void print_executor(struct xb_text *text, const struct xb_transfer *transfer,
                            struct xb_executor executor)
 {
     xb_text_printf(text, "->");
-    print_part(text, transfer, transfer->ranks.executor, xb_executor_name(executor));
+    print_with_rank(text, transfer, transfer->ranks.executor, xb_executor_name(executor));
     xb_text_printf(text, "->");
 }
 

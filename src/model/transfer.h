@@ -86,12 +86,27 @@ static inline bool xb_is_remote(const struct xb_transfer *transfer, uint32_t end
     return transfer->remote_endpoints >> endpoint & 1;
 }
 
-/* A network executor holds one endpoint itself, the source if it can. The other is remote. */
+/* The endpoint that a network executor does not hold itself. It holds the source if it can. */
+static inline uint32_t xb_other_endpoint(const struct xb_transfer *transfer)
+{
+    return transfer->ranks.sources[0] == transfer->ranks.executor ? 1 : 0;
+}
+
+/* Whether the executor reaches the endpoint over a network, or in another rank. */
 static inline bool xb_is_accessed_remotely(const struct xb_transfer *transfer, uint32_t endpoint)
 {
     if (xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK))
-        return endpoint == (transfer->ranks.sources[0] == transfer->ranks.executor ? 1 : 0);
+        return endpoint == xb_other_endpoint(transfer);
     return xb_rank_of_endpoint(transfer, endpoint) != transfer->ranks.executor;
+}
+
+/* Whether a transfer's executor and endpoints are all one rank's, with no network between them. */
+static inline bool xb_stays_in_rank(const struct xb_transfer *transfer)
+{
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
+        if (xb_rank_of_endpoint(transfer, endpoint) != transfer->ranks.executor)
+            return false;
+    return !xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK);
 }
 
 static inline bool xb_has_cpu_partner(const struct xb_transfer *transfer)

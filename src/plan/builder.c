@@ -6,7 +6,6 @@
 #include "base/array.h"
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
-#include "plan/check/ops.h"
 #include "plan/compat/compat.h"
 #include "plan/ranks.h"
 #include "plan/size_sweep.h"
@@ -16,12 +15,9 @@ xb_status xb_builder_open(struct xb_builder *builder, const struct xb_machine *m
 {
     *builder = (struct xb_builder){.machine = machine};
     builder->plan = calloc(1, sizeof *builder->plan);
-    if (!builder->plan)
-        return XB_OUT_OF_MEMORY(error);
-    builder->plan->settings = xb_settings_clone(settings);
-    if (!builder->plan->settings)
-        return XB_OUT_OF_MEMORY(error);
-    return XB_OK;
+    if (builder->plan)
+        builder->plan->settings = xb_settings_clone(settings);
+    return builder->plan && builder->plan->settings ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 
 xb_status xb_builder_check_settings(struct xb_builder *builder, const struct xb_settings *settings,
@@ -290,30 +286,18 @@ static void resolve_counts(struct xb_builder *builder, struct xb_test *test)
                                 test->transfer_count, &builder->plan->notes);
 }
 
-/* Whether the transfer names a GPU that the machine would have if none were missing. */
-static bool needs_missing_gpu(const struct xb_devices *gpus, const struct xb_transfer *transfer)
-{
-    int highest =
-        xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU) ? transfer->executor.index : -1;
-
-    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
-        const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
-
-        if (xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU)
-            highest = XB_GREATER(highest, memory.index);
-    }
-    return highest >= gpus->present &&
-           highest < gpus->present + __builtin_popcountll(gpus->missing);
-}
-
+/* Records whether the test names a GPU that the machine would have if none were missing. */
 static void record_missing_gpus(struct xb_builder *builder, const struct xb_test *test)
 {
     const struct xb_devices gpus =
         xb_count_devices(builder->machine, test->settings, XB_DEVICE_GPU);
 
-    for (size_t t = 0; t < test->transfer_count && gpus.missing && !test->is_shared; t++)
-        if (needs_missing_gpu(&gpus, &test->transfers[t]))
+    for (size_t t = 0; t < test->transfer_count && gpus.missing && !test->is_shared; t++) {
+        const int highest = xb_highest_gpu(&test->transfers[t]);
+
+        if (highest >= gpus.present && highest < gpus.present + __builtin_popcountll(gpus.missing))
             builder->plan->missing_gpus |= gpus.missing;
+    }
 }
 
 /* The test's transfers must be those of builder->scratch. */
@@ -334,7 +318,7 @@ static xb_status check_and_store(struct xb_builder *builder, struct xb_test test
     if (test.is_shared && skip->cause.status != XB_OK)
         test.transfer_count = 0;
     if (test.transfer_count > XB_MAX_TEST_TRANSFERS)
-        return xb_refuse_transfer_count(test.position, error);
+        return xb_refuse_more_than(XB_MAX_TEST_TRANSFERS, test.position, error);
     record_missing_gpus(builder, &test);
     resolve_counts(builder, &test);
     XB_TRY(xb_check_thread_count(&test, error));
@@ -363,14 +347,6 @@ xb_status xb_builder_add(struct xb_builder *builder, struct xb_test test,
     return check_and_store(builder, test, &skip, error);
 }
 
-static bool is_on_rank_0(const struct xb_transfer *transfer)
-{
-    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
-        if (xb_rank_of_endpoint(transfer, endpoint) != 0)
-            return false;
-    return transfer->ranks.executor == 0;
-}
-
 /* Appends to builder->scratch. In a shared test, a transfer that names no rank runs on each. */
 static xb_status append_transfer(struct xb_builder *builder, const struct xb_test *test,
                                  struct xb_transfer transfer, xb_error *error)
@@ -387,8 +363,6 @@ static xb_status append_transfer(struct xb_builder *builder, const struct xb_tes
         return xb_refuse_more_than(most, test->position, error);
     if (!XB_RESERVE(scratch->items, scratch->capacity, scratch->count + copies))
         return XB_OUT_OF_MEMORY(error);
-    if (!test->is_shared && is_on_rank_0(&transfer))
-        transfer.ranks = (struct xb_ranks){0};
     for (size_t rank = 0; rank < copies; rank++) {
         if (everywhere)
             transfer.ranks = xb_ranks_all((int)rank);

@@ -10,8 +10,7 @@
 
 /*
  * The most transfers in a plan, with wildcards expanded and size sweeps unrolled. Those of skipped
- * tests count too. A plan and its dry run take under 3 KiB a transfer, so the largest fits in 1
- * GiB.
+ * tests count too. A plan and its dry run take under 3 KiB a transfer, so 1 GiB is enough.
  */
 #define XB_MAX_PLAN_TRANSFERS 250000
 

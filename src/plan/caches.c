@@ -4,9 +4,7 @@
 #include "settings/dialects.h"
 
 enum {
-    /*
-     * Caches do not strictly evict the oldest line, so a rotation must be far larger than they are.
-     */
+    /* Caches do not strictly evict the oldest line, so a rotation must be far larger. */
     CACHES_TO_FILL = 3,
     /* A flush takes no memory, so its margin is wider: some caches keep part of a large buffer. */
     CACHES_TO_FLUSH = 8,

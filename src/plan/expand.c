@@ -100,10 +100,9 @@ static xb_status assign_ranks(const struct xb_entry *entry, size_t assignment,
 
 /*
  * The state for expanding one wildcard. The transfers that the entry has yielded so far lie at the
- * end of the list. A pass appends the variants of each, and then moves the variants down over the
- * originals.
+ * end of the list. The variants of each are appended, and then moved down over the originals.
  */
-struct pass {
+struct expansion {
     const struct xb_machine *machine;
     const struct xb_settings *settings;
     const struct xb_entry *entry;
@@ -140,77 +139,83 @@ static int *index_of(struct xb_transfer *transfer, const struct xb_wildcard *wil
                                                  : &executor_of(transfer, wildcard)->index;
 }
 
-static xb_status append(const struct pass *pass, const struct xb_transfer *transfer)
+static xb_status append(const struct expansion *expansion, const struct xb_transfer *transfer)
 {
-    struct xb_transfer_list *list = pass->list;
-    const size_t most = pass->is_shared ? xb_most_transfers(pass->machine) : XB_MAX_TEST_TRANSFERS;
+    struct xb_transfer_list *list = expansion->list;
+    const size_t most =
+        expansion->is_shared ? xb_most_transfers(expansion->machine) : XB_MAX_TEST_TRANSFERS;
 
-    if (list->count - pass->originals >= most)
-        return xb_refuse_more_than(most, transfer->position, pass->error);
+    if (list->count - expansion->originals >= most)
+        return xb_refuse_more_than(most, transfer->position, expansion->error);
     if (!XB_RESERVE(list->items, list->capacity, list->count + 1))
-        return XB_OUT_OF_MEMORY(pass->error);
+        return XB_OUT_OF_MEMORY(expansion->error);
     list->items[list->count++] = *transfer;
     return XB_OK;
 }
 
-static xb_status append_range(const struct pass *pass, struct xb_transfer *transfer,
+static xb_status append_range(const struct expansion *expansion, struct xb_transfer *transfer,
                               struct xb_range range)
 {
     for (int64_t index = range.first; index <= range.last; index++) {
-        *index_of(transfer, pass->wildcard) = (int)index;
-        XB_TRY(append(pass, transfer));
+        *index_of(transfer, expansion->wildcard) = (int)index;
+        XB_TRY(append(expansion, transfer));
     }
     return XB_OK;
 }
 
-static xb_status append_sub_indices(const struct pass *pass, struct xb_transfer *transfer)
+static xb_status append_sub_indices(const struct expansion *expansion, struct xb_transfer *transfer)
 {
-    const int count = xb_sub_index_count(pass->machine, transfer->executor);
+    const int count = xb_sub_index_count(expansion->machine, transfer->executor);
 
-    for (int r = 1; pass->is_shared && r < pass->machine->rank_count; r++)
-        if (strcmp(pass->machine->ranks[r].hardware, pass->machine->ranks[0].hardware) != 0)
-            return XB_FAIL(pass->error, XB_ERROR_UNAVAILABLE,
+    for (int r = 1; expansion->is_shared && r < expansion->machine->rank_count; r++)
+        if (strcmp(expansion->machine->ranks[r].hardware, expansion->machine->ranks[0].hardware) !=
+            0)
+            return XB_FAIL(expansion->error, XB_ERROR_UNAVAILABLE,
                            "the sub-index * needs ranks that are alike, but 0 and %d differ", r);
     if (count == 0)
-        return XB_FAIL(pass->error, XB_ERROR_UNAVAILABLE,
+        return XB_FAIL(expansion->error, XB_ERROR_UNAVAILABLE,
                        "%c%d.* matches nothing: this GPU's DMA engines cannot be named",
                        xb_executor_class(transfer->executor.kind)->letter,
                        transfer->executor.index);
-    return append_range(pass, transfer, (struct xb_range){0, count - 1});
+    return append_range(expansion, transfer, (struct xb_range){0, count - 1});
 }
 
-static struct xb_devices devices_for(const struct pass *pass, enum xb_device_class device, int rank)
+static struct xb_devices devices_for(const struct expansion *expansion, enum xb_device_class device,
+                                     int rank)
 {
-    return pass->is_shared ? xb_count_rank_devices(pass->machine, pass->settings, device, rank)
-                           : xb_count_devices(pass->machine, pass->settings, device);
+    return expansion->is_shared
+               ? xb_count_rank_devices(expansion->machine, expansion->settings, device, rank)
+               : xb_count_devices(expansion->machine, expansion->settings, device);
 }
 
 /*
  * The devices that an RDMA executor's index counts at one endpoint. For executor I they are the
  * NICs of the endpoint's rank; for N, the GPUs or nodes whose nearest NIC is wanted.
  */
-static struct xb_devices devices_at(const struct pass *pass, const struct xb_transfer *transfer,
-                                    uint32_t endpoint)
+static struct xb_devices devices_at(const struct expansion *expansion,
+                                    const struct xb_transfer *transfer, uint32_t endpoint)
 {
     const struct xb_memory_class *memory =
         xb_memory_class(xb_transfer_endpoint(transfer, endpoint).kind);
 
-    return devices_for(pass, pass->entry->takes_nearest ? memory->indexed_by : XB_DEVICE_NIC,
+    return devices_for(expansion,
+                       expansion->entry->takes_nearest ? memory->indexed_by : XB_DEVICE_NIC,
                        xb_rank_of_endpoint(transfer, endpoint));
 }
 
-static xb_status append_nics(const struct pass *pass, struct xb_transfer *transfer)
+static xb_status append_nics(const struct expansion *expansion, struct xb_transfer *transfer)
 {
-    const bool is_own = pass->wildcard->field == XB_ENTRY_EXECUTOR;
-    const struct xb_devices devices = devices_at(
-        pass, transfer, is_own ? xb_own_endpoint(transfer) : xb_other_endpoint(transfer));
+    const bool is_own = expansion->wildcard->field == XB_ENTRY_EXECUTOR;
+    const uint32_t other = xb_other_endpoint(transfer);
+    const struct xb_devices devices = devices_at(expansion, transfer, is_own ? 1 - other : other);
 
-    pass->list->missing_gpus |= devices.missing;
+    expansion->list->missing_gpus |= devices.missing;
     if (devices.visible == 0)
-        return xb_devices_refuse(
-            &devices, pass->error, "executor %c* matches nothing, as ",
-            pass->entry->takes_nearest ? 'N' : xb_executor_class(transfer->executor.kind)->letter);
-    return append_range(pass, transfer, (struct xb_range){0, devices.visible - 1});
+        return xb_devices_refuse(&devices, expansion->error, "executor %c* matches nothing, as ",
+                                 expansion->entry->takes_nearest
+                                     ? 'N'
+                                     : xb_executor_class(transfer->executor.kind)->letter);
+    return append_range(expansion, transfer, (struct xb_range){0, devices.visible - 1});
 }
 
 static int rank_of(const struct xb_transfer *transfer, const struct xb_wildcard *wildcard)
@@ -221,51 +226,52 @@ static int rank_of(const struct xb_transfer *transfer, const struct xb_wildcard 
                                               : transfer->ranks.destinations[wildcard->endpoint];
 }
 
-static xb_status append_devices(const struct pass *pass, struct xb_transfer *transfer)
+static xb_status append_devices(const struct expansion *expansion, struct xb_transfer *transfer)
 {
-    const bool is_memory = names_memory(pass->wildcard);
+    const bool is_memory = names_memory(expansion->wildcard);
     const struct xb_executor_class *executor =
-        xb_executor_class(executor_of(transfer, pass->wildcard)->kind);
+        xb_executor_class(executor_of(transfer, expansion->wildcard)->kind);
     const struct xb_memory_class *memory =
-        is_memory ? xb_memory_class(memory_of(transfer, pass->wildcard)->kind) : NULL;
+        is_memory ? xb_memory_class(memory_of(transfer, expansion->wildcard)->kind) : NULL;
     const enum xb_device_class device = memory ? memory->indexed_by : executor->device;
-    const struct xb_devices devices = devices_for(pass, device, rank_of(transfer, pass->wildcard));
-    const struct xb_node *nodes = pass->machine->nodes;
-    const size_t before = pass->list->count;
+    const struct xb_devices devices =
+        devices_for(expansion, device, rank_of(transfer, expansion->wildcard));
+    const struct xb_node *nodes = expansion->machine->nodes;
+    const size_t before = expansion->list->count;
 
-    pass->list->missing_gpus |= devices.missing;
+    expansion->list->missing_gpus |= devices.missing;
     /* A node may lack memory or CPUs, but only its own rank knows, and all ranks must agree. */
     for (int d = 0; d < devices.visible; d++)
-        if (device != XB_DEVICE_NODE || pass->is_shared ||
+        if (device != XB_DEVICE_NODE || expansion->is_shared ||
             (is_memory ? nodes[d].memory_bytes > 0 : nodes[d].cpu_count > 0))
-            XB_TRY(append_range(pass, transfer, (struct xb_range){d, d}));
-    if (pass->list->count > before)
+            XB_TRY(append_range(expansion, transfer, (struct xb_range){d, d}));
+    if (expansion->list->count > before)
         return XB_OK;
 
     const char *role = is_memory ? "memory" : "executor";
     const int letter = memory ? memory->letter : executor->letter;
 
     if (devices.visible == 0)
-        return xb_devices_refuse(&devices, pass->error, "%s %c* matches nothing, as ", role,
+        return xb_devices_refuse(&devices, expansion->error, "%s %c* matches nothing, as ", role,
                                  letter);
-    return XB_FAIL(pass->error, XB_ERROR_UNAVAILABLE,
+    return XB_FAIL(expansion->error, XB_ERROR_UNAVAILABLE,
                    "%s %c* matches nothing, as %s; no node in use has %s", role, letter,
                    xb_describe_devices(&devices).text, is_memory ? "memory" : "a CPU");
 }
 
 /* Takes the transfer by value, because appending may move the list. */
-static xb_status append_variants(const struct pass *pass, struct xb_transfer transfer)
+static xb_status append_variants(const struct expansion *expansion, struct xb_transfer transfer)
 {
-    const struct xb_wildcard *wildcard = pass->wildcard;
+    const struct xb_wildcard *wildcard = expansion->wildcard;
 
     if (!wildcard->ranges && !names_memory(wildcard) &&
         xb_executor_class(transfer.executor.kind)->sub_index == XB_SUB_INDEX_REMOTE_NIC)
-        return append_nics(pass, &transfer);
+        return append_nics(expansion, &transfer);
     if (!wildcard->ranges)
-        return wildcard->field == XB_ENTRY_SUB_INDEX ? append_sub_indices(pass, &transfer)
-                                                     : append_devices(pass, &transfer);
+        return wildcard->field == XB_ENTRY_SUB_INDEX ? append_sub_indices(expansion, &transfer)
+                                                     : append_devices(expansion, &transfer);
     for (size_t r = 0; r < wildcard->range_count; r++)
-        XB_TRY(append_range(pass, &transfer, wildcard->ranges[r]));
+        XB_TRY(append_range(expansion, &transfer, wildcard->ranges[r]));
     return XB_OK;
 }
 
@@ -289,48 +295,49 @@ static int nearest_nic(const struct xb_rank *rank, enum xb_device_class device, 
 }
 
 /* Replaces an index of executor N, which names a GPU or a node, with that of the nearest NIC. */
-static xb_status resolve_nearest_nic(const struct pass *pass, const struct xb_transfer *transfer,
-                                     uint32_t endpoint, int *index)
+static xb_status resolve_nearest_nic(const struct expansion *expansion,
+                                     const struct xb_transfer *transfer, uint32_t endpoint,
+                                     int *index)
 {
     const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
-    const struct xb_rank rank = xb_rank_at(pass->machine, xb_rank_of_endpoint(transfer, endpoint));
-    const struct xb_devices devices = devices_at(pass, transfer, endpoint);
-    const int device = pass->entry->has_no_indices ? memory.index : *index;
+    const struct xb_rank rank =
+        xb_rank_at(expansion->machine, xb_rank_of_endpoint(transfer, endpoint));
+    const struct xb_devices devices = devices_at(expansion, transfer, endpoint);
+    const int device = expansion->entry->has_no_indices ? memory.index : *index;
 
     *index = 0;
     if (device < devices.present)
         *index = nearest_nic(&rank, xb_memory_class(memory.kind)->indexed_by, device);
-    else if (!pass->entry->has_no_indices)
-        return xb_devices_refuse(&devices, pass->error,
+    else if (!expansion->entry->has_no_indices)
+        return xb_devices_refuse(&devices, expansion->error,
                                  "executor N needs the NIC nearest %s %d, but ", devices.noun,
                                  device);
     return XB_OK;
 }
 
-static xb_status expand_assignment(struct pass *pass, const struct xb_transfer *assigned)
+static xb_status expand_assignment(struct expansion *expansion, const struct xb_transfer *assigned)
 {
-    const struct xb_entry *entry = pass->entry;
-    struct xb_transfer_list *list = pass->list;
+    const struct xb_entry *entry = expansion->entry;
+    struct xb_transfer_list *list = expansion->list;
     const size_t first = list->count;
 
-    pass->originals = 0;
-    XB_TRY(append(pass, assigned));
+    expansion->originals = 0;
+    XB_TRY(append(expansion, assigned));
     for (size_t w = 0; w < entry->wildcard_count; w++) {
-        pass->wildcard = &entry->wildcards[w];
-        pass->originals = list->count - first;
-        for (size_t t = 0; t < pass->originals; t++)
-            XB_TRY(append_variants(pass, list->items[first + t]));
-        list->count -= pass->originals;
-        memmove(&list->items[first], &list->items[first + pass->originals],
+        expansion->wildcard = &entry->wildcards[w];
+        expansion->originals = list->count - first;
+        for (size_t t = 0; t < expansion->originals; t++)
+            XB_TRY(append_variants(expansion, list->items[first + t]));
+        list->count -= expansion->originals;
+        memmove(&list->items[first], &list->items[first + expansion->originals],
                 (list->count - first) * sizeof list->items[0]);
     }
     for (size_t t = first; entry->takes_nearest && t < list->count; t++) {
         struct xb_transfer *transfer = &list->items[t];
+        const uint32_t other = xb_other_endpoint(transfer);
 
-        XB_TRY(resolve_nearest_nic(pass, transfer, xb_own_endpoint(transfer),
-                                   &transfer->executor.index));
-        XB_TRY(resolve_nearest_nic(pass, transfer, xb_other_endpoint(transfer),
-                                   &transfer->executor.sub_index));
+        XB_TRY(resolve_nearest_nic(expansion, transfer, 1 - other, &transfer->executor.index));
+        XB_TRY(resolve_nearest_nic(expansion, transfer, other, &transfer->executor.sub_index));
     }
     return XB_OK;
 }
@@ -339,12 +346,12 @@ xb_status xb_expand_entry(const struct xb_machine *machine, const struct xb_sett
                           const struct xb_entry *entry, bool is_shared,
                           struct xb_transfer_list *list, xb_error *error)
 {
-    struct pass pass = {.machine = machine,
-                        .settings = settings,
-                        .entry = entry,
-                        .is_shared = is_shared,
-                        .list = list,
-                        .error = error};
+    struct expansion expansion = {.machine = machine,
+                                  .settings = settings,
+                                  .entry = entry,
+                                  .is_shared = is_shared,
+                                  .list = list,
+                                  .error = error};
     struct xb_transfer assigned = entry->transfer;
     size_t assignments = 1;
 
@@ -357,7 +364,7 @@ xb_status xb_expand_entry(const struct xb_machine *machine, const struct xb_sett
     for (size_t p = 0; p < assignments; p++) {
         if (is_shared)
             XB_TRY(assign_ranks(entry, p, &assigned.ranks, error));
-        XB_TRY(expand_assignment(&pass, &assigned));
+        XB_TRY(expand_assignment(&expansion, &assigned));
     }
     return XB_OK;
 }

@@ -26,21 +26,20 @@ static xb_status check_remote_memory(const struct xb_transfer *transfer, uint32_
     const bool on_gpu = xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU);
     const char *reason = "it reaches only its own rank's memory";
 
-    if (transfer->op != XB_OP_STREAM) {
-        xb_error_set(error, XB_ERROR_INPUT, "only a stream can cross ranks, and not %s",
-                     xb_op_name(transfer->op));
-        return xb_refuse_at(transfer->position, "keep all its parts on one rank", error);
-    }
+    if (transfer->op != XB_OP_STREAM)
+        return XB_FAIL_AT_WITH_HINT(error, transfer->position, "keep all its parts on one rank",
+                                    "only a stream can cross ranks, and not %s",
+                                    xb_op_name(transfer->op));
     if (on_gpu && xb_memory_has(memory.kind, XB_MEMORY_EXPORTS))
         return XB_OK;
     if (on_gpu)
         reason = "of another rank's memory, a GPU reaches only G";
     else if (xb_executor_has(transfer->executor.kind, XB_CAP_THREADS))
         reason = "CPU threads reach only their own rank's memory";
-    xb_error_set(error, XB_ERROR_INPUT, "executor R%d%s cannot reach memory R%d%s: %s",
-                 transfer->ranks.executor, xb_executor_name(transfer->executor).text,
-                 xb_rank_of_endpoint(transfer, endpoint), xb_memory_name(memory).text, reason);
-    return xb_refuse_at(transfer->position, NETWORK_HINT, error);
+    return XB_FAIL_AT_WITH_HINT(
+        error, transfer->position, NETWORK_HINT, "executor R%d%s cannot reach memory R%d%s: %s",
+        transfer->ranks.executor, xb_executor_name(transfer->executor).text,
+        xb_rank_of_endpoint(transfer, endpoint), xb_memory_name(memory).text, reason);
 }
 
 /* Checks that the executor can work on its memories' ranks. The form must have been checked. */
@@ -56,37 +55,30 @@ static xb_status check_rank_reach(const struct xb_transfer *transfer, xb_error *
     }
     if (ranks->executor == ranks->sources[0] || ranks->executor == ranks->destinations[0])
         return XB_OK;
-    xb_error_set(error, XB_ERROR_INPUT,
-                 "executor R%d%s owns neither the source, on rank %d, nor the destination, on "
-                 "rank %d",
-                 ranks->executor, xb_executor_name(transfer->executor).text, ranks->sources[0],
-                 ranks->destinations[0]);
-    return xb_refuse_at(transfer->position, "without a prefix it runs on the source's rank", error);
+    return XB_FAIL_AT_WITH_HINT(
+        error, transfer->position, "without a prefix it runs on the source's rank",
+        "executor R%d%s owns neither the source, on rank %d, nor the destination, on "
+        "rank %d",
+        ranks->executor, xb_executor_name(transfer->executor).text, ranks->sources[0],
+        ranks->destinations[0]);
 }
 
 xb_status xb_check_rank_form(const struct xb_test *test, xb_error *error)
 {
     for (size_t t = 0; t < test->transfer_count; t++) {
         const struct xb_transfer *transfer = &test->transfers[t];
+        const bool is_between_ranks = !xb_stays_in_rank(transfer);
 
         XB_TRY(check_rank_reach(transfer, error));
-
-        bool is_between_ranks = false;
-
-        for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
-            is_between_ranks |= xb_is_accessed_remotely(transfer, endpoint);
-        if ((test->is_shared || is_between_ranks) && transfer->sub_executors == 0) {
-            xb_error_set(error, XB_ERROR_INPUT,
-                         "0 sub-executors (the best count) cannot be used in a test that names "
-                         "ranks, or that uses a network");
-            return xb_refuse_at(transfer->position, "give a count of sub-executors instead", error);
-        }
-        if (is_between_ranks && test->settings->buffers > 1) {
-            xb_error_set(error, XB_ERROR_INPUT,
-                         "buffers cannot be used with a transfer between ranks, or over a network");
-            return xb_refuse_at(transfer->position, "such a transfer has one buffer at each end",
-                                error);
-        }
+        if ((test->is_shared || is_between_ranks) && transfer->sub_executors == 0)
+            return XB_FAIL_AT_WITH_HINT(
+                error, transfer->position, "give a count of sub-executors instead",
+                "0 sub-executors (the best count) cannot be used in a test that names "
+                "ranks, or that uses a network");
+        if (is_between_ranks && test->settings->buffers > 1)
+            return XB_FAIL_AT_WITH_HINT(
+                error, transfer->position, "such a transfer has one buffer at each end",
+                "buffers cannot be used with a transfer between ranks, or over a network");
     }
     return XB_OK;
 }

@@ -16,17 +16,6 @@ static inline int xb_ranks_present(const struct xb_machine *machine)
 /* Describes a rank, which must exist. */
 struct xb_rank xb_rank_at(const struct xb_machine *machine, int rank);
 
-/* The endpoint of a network transfer that lies on its executor's rank. */
-static inline uint32_t xb_own_endpoint(const struct xb_transfer *transfer)
-{
-    return transfer->ranks.sources[0] == transfer->ranks.executor ? 0 : 1;
-}
-
-static inline uint32_t xb_other_endpoint(const struct xb_transfer *transfer)
-{
-    return 1 - xb_own_endpoint(transfer);
-}
-
 /* The most transfers that a test can have on all ranks together. */
 size_t xb_most_transfers(const struct xb_machine *machine);
 

@@ -278,16 +278,16 @@ const char *const *xb_missing_devices(const struct xb_result *const results[XB_S
     const struct xb_result *after = results[XB_NEW];
     const int gpus = before->machine && after->machine ? before->machine->gpus.count : 0;
     const size_t ranks = before->health ? before->health->member_count : 0;
-    const char **parts = (const char **)xb_arena_alloc(arena, (size_t)gpus + ranks, sizeof *parts);
+    const char **names = (const char **)xb_arena_alloc(arena, (size_t)gpus + ranks, sizeof *names);
 
     *count = 0;
-    for (int g = 0; parts && g < gpus; g++) {
-        parts[*count] = missing_gpu(before, after->machine, g, arena);
-        *count += parts[*count] != NULL;
+    for (int g = 0; names && g < gpus; g++) {
+        names[*count] = missing_gpu(before, after->machine, g, arena);
+        *count += names[*count] != NULL;
     }
-    for (size_t r = 1; parts && r < ranks; r++) {
-        parts[*count] = missing_rank(before, after, r, arena);
-        *count += parts[*count] != NULL;
+    for (size_t r = 1; names && r < ranks; r++) {
+        names[*count] = missing_rank(before, after, r, arena);
+        *count += names[*count] != NULL;
     }
-    return parts;
+    return names;
 }

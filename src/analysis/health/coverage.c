@@ -35,13 +35,11 @@ static struct coverage measure_coverage(const struct xb_measured_paths *paths)
     for (const struct xb_measured_path *path = paths->items; path < paths->items + paths->count;
          path++) {
         const struct xb_judgement *judgements = path->found.judgements;
-        const struct xb_link *link = xb_link_of(paths, path);
 
         for (int basis = 0; basis < XB_BASES; basis++)
             coverage.judged[basis] += judgements[basis].verdict != XB_HEALTH_NOT_JUDGED;
         coverage.limited[path->kind] += judgements[XB_BASIS_LIMIT].verdict != XB_HEALTH_NOT_JUDGED;
-        coverage.measured += !isnan(path->found.gb_per_s) && path->kind != XB_REMOTE_NODE_UPLOAD &&
-                             !(link && link->kind == XB_LINK_SELF);
+        coverage.measured += !isnan(path->found.gb_per_s) && xb_is_judged_by_rate(paths, path);
         coverage.is_small |= judgements[XB_BASIS_PEAK].verdict != XB_HEALTH_NOT_JUDGED &&
                              path->transfer->bytes < (uint64_t)LEAST_RELIABLE_MIB << 20;
     }

@@ -79,13 +79,15 @@ static const struct thresholds *thresholds_of(const struct judge_context *contex
     return &table[rows[path->kind]];
 }
 
+static const struct xb_judgement not_judged = {XB_HEALTH_NOT_JUDGED, NAN, NAN, NAN};
+
 static struct xb_judgement judge_rate(double rate, double reference, struct fractions fractions)
 {
     struct xb_judgement judgement = {XB_HEALTH_PASS, reference, reference * fractions.warn,
                                      reference * fractions.fail};
 
     if (!(reference > 0) || fractions.warn == 0 || isnan(rate))
-        return (struct xb_judgement){XB_HEALTH_NOT_JUDGED, NAN, NAN, NAN};
+        return not_judged;
     if (rate < judgement.warn_below_gb_per_s)
         judgement.verdict = rate < judgement.fail_below_gb_per_s ? XB_HEALTH_FAIL : XB_HEALTH_WARN;
     return judgement;
@@ -318,24 +320,18 @@ void xb_judge_paths(struct xb_measured_paths *paths, const struct xb_references 
                     struct xb_arena *arena)
 {
     const struct xb_gpu_set *gpus = &paths->result->machine->gpus;
-    const struct judge_context context = {paths,
-                                          references,
-                                          gpus,
-                                          xb_usual_link(gpus),
-                                          xb_arena_alloc(arena, paths->count, sizeof(double)),
-                                          arena};
+    double *rates = xb_arena_alloc(arena, paths->count, sizeof *rates);
+    const struct judge_context context = {paths, references, gpus, xb_usual_link(gpus),
+                                          rates, arena};
 
     for (size_t r = 0; context.rates && r < paths->count; r++) {
         struct xb_measured_path *path = &paths->items[r];
         struct xb_health_path *found = &path->found;
         const struct thresholds *thresholds = thresholds_of(&context, path);
-        const struct xb_link *link = xb_link_of(paths, path);
-        const bool is_real =
-            path->kind != XB_REMOTE_NODE_UPLOAD && !(link && link->kind == XB_LINK_SELF);
 
         for (int basis = 0; basis < XB_BASES; basis++)
-            found->judgements[basis] = judge_rate(NAN, NAN, thresholds->of_peak);
-        if (is_real) {
+            found->judgements[basis] = not_judged;
+        if (xb_is_judged_by_rate(paths, path)) {
             found->judgements[XB_BASIS_PEAK] = against_peak(path, thresholds->of_peak);
             found->judgements[XB_BASIS_SIBLINGS] =
                 against_siblings(&context, path, thresholds->of_siblings);
@@ -352,11 +348,11 @@ void xb_judge_paths(struct xb_measured_paths *paths, const struct xb_references 
         const bool is_waived = misses_for_quota(paths->result->machine, path);
 
         if (is_waived)
-            found->judgements[XB_BASIS_LIMIT] = judge_rate(NAN, NAN, thresholds->of_peak);
+            found->judgements[XB_BASIS_LIMIT] = not_judged;
         combine_judgements(&context, found);
         if (is_waived && found->verdict == XB_HEALTH_NOT_JUDGED)
             found->reason = "the cgroup's CPU quota allows too few threads to hold it to the limit";
-        if (link && !is_real)
+        if (xb_link_of(paths, path) && !xb_is_judged_by_rate(paths, path))
             found->reason = "both its ends are one card";
         judge_circumstances(&context, path);
     }

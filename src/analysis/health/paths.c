@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "analysis/peaks.h"
-#include "analysis/ranks.h"
 #include "settings/op_options.h"
 
 static const char *const kind_names[XB_PATH_KINDS] = {
@@ -32,13 +31,6 @@ static bool can_reach_peak(const struct xb_machine *machine, const struct xb_tra
            (executor.index < machine->gpus.count &&
             3 * transfer->sub_executors >=
                 (uint32_t)machine->gpus.gpus[executor.index].compute_units);
-}
-
-/* A healthcheck's transfers name no rank, which xb_transfer_peak would read as rank 0. */
-static double own_peak(const struct xb_machine *machine, struct xb_transfer transfer)
-{
-    transfer.ranks = xb_ranks_all(machine->rank);
-    return xb_transfer_peak(machine, &transfer);
 }
 
 /*
@@ -85,8 +77,13 @@ static struct xb_measured_path classify(const struct xb_machine *machine,
 
     if (!has_thresholds(transfer->executor.kind, from.kind, to.kind))
         return path;
-    if (can_reach_peak(machine, transfer))
-        path.peak = own_peak(machine, *transfer);
+    if (can_reach_peak(machine, transfer)) {
+        struct xb_transfer own = *transfer;
+
+        /* A healthcheck's transfers name no rank, which xb_transfer_peak would read as rank 0. */
+        own.ranks = xb_ranks_all(machine->rank);
+        path.peak = xb_transfer_peak(machine, &own);
+    }
     if (from_host || to_host)
         path.node = xb_machine_node_of(machine, from_host ? from : to);
     if (from_host && to_host) {

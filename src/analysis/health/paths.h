@@ -62,6 +62,15 @@ static inline const struct xb_link *xb_link_of(const struct xb_measured_paths *p
                                     : &paths->result->machine->gpus.links[path->gpu][path->peer];
 }
 
+/* False for an upload from a remote node, and for a copy between two GPUs that are one card. */
+static inline bool xb_is_judged_by_rate(const struct xb_measured_paths *paths,
+                                        const struct xb_measured_path *path)
+{
+    const struct xb_link *link = xb_link_of(paths, path);
+
+    return path->kind != XB_REMOTE_NODE_UPLOAD && !(link && link->kind == XB_LINK_SELF);
+}
+
 /* The state of a GPU during the path's best attempt; zeroed if it was not recorded. */
 struct xb_gpu_state xb_state_during(const struct xb_measured_paths *paths,
                                     const struct xb_measured_path *path, int gpu);

@@ -1,7 +1,5 @@
 #include "analysis/views/cell_value.h"
 
-#include <math.h>
-
 #include "analysis/distribution.h"
 #include "analysis/peaks.h"
 

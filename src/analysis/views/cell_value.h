@@ -46,9 +46,7 @@ static inline bool xb_has_note(const struct xb_cell_value *cell_value)
 /* How many values a test's cell gives: one for each of its steps, or else one. */
 size_t xb_count_cell_values(const struct xb_result *result, size_t test, size_t cell);
 
-/*
- * Fills in the values of all a test's cells. They point into the result. False if memory ran out.
- */
+/* Fills in the values of a test's cells, which point into the result. False if memory ran out. */
 bool xb_read_cells(const struct xb_result *result, size_t test, struct xb_cell_value *values);
 
 /* "ok", "skipped", "missed_limit" or "failed". */

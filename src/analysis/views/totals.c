@@ -1,8 +1,6 @@
 /* The totals of a grid. Rates are never added: a total is bytes over their common span. */
 #include "analysis/views/grid.h"
 
-#include <math.h>
-
 static double passes_of(const struct xb_transfer_result *row)
 {
     return XB_GREATER(row->passes, 1);

@@ -167,44 +167,31 @@ xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_te
     return check_memories(machine, test, (uint64_t)(2 * sample_bytes(test)), error);
 }
 
-/* Lazily generated tests count as one, since their time limit may end them at any test. */
-static double kept_sample_bytes(const struct xb_test *test)
-{
-    return sample_bytes(test) * (double)xb_size_count(test);
-}
-
-static xb_status check_samples_alone(const struct xb_machine *machine, const struct xb_plan *plan,
-                                     xb_error *error)
-{
-    double kept = 0;
-    double largest = 0;
-
-    for (size_t t = 0; t < plan->test_count; t++) {
-        kept += kept_sample_bytes(&plan->tests[t]);
-        largest = fmax(largest, sample_bytes(&plan->tests[t]));
-    }
-
-    const uint64_t needed = (uint64_t)(kept + largest);
-
-    if (!exceeds(needed, machine->usable_memory_bytes))
-        return XB_OK;
-    xb_error_set(error, XB_ERROR_UNAVAILABLE,
-                 "the plan's samples need up to %s, but the host memory available is %s",
-                 xb_size_words(needed).text, xb_size_words(machine->usable_memory_bytes).text);
-    xb_error_hint(error, "use fewer iterations, or sample for a time with --iterations=-SECONDS");
-    return XB_ERROR_UNAVAILABLE;
-}
-
 xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct xb_plan *plan,
                                  xb_error *error)
 {
+    double total = 0;
+    double largest = 0;
     double kept = 0;
 
-    XB_TRY(check_samples_alone(machine, plan, error));
+    /* Lazily generated tests count as one, since their time limit may end them at any test. */
+    for (size_t t = 0; t < plan->test_count; t++) {
+        total += sample_bytes(&plan->tests[t]) * (double)xb_size_count(&plan->tests[t]);
+        largest = fmax(largest, sample_bytes(&plan->tests[t]));
+    }
+    if (exceeds((uint64_t)(total + largest), machine->usable_memory_bytes)) {
+        xb_error_set(error, XB_ERROR_UNAVAILABLE,
+                     "the plan's samples need up to %s, but the host memory available is %s",
+                     xb_size_words((uint64_t)(total + largest)).text,
+                     xb_size_words(machine->usable_memory_bytes).text);
+        xb_error_hint(error,
+                      "use fewer iterations, or sample for a time with --iterations=-SECONDS");
+        return XB_ERROR_UNAVAILABLE;
+    }
     for (size_t t = 0; t < plan->test_count; t++) {
         const struct xb_test *test = &plan->tests[t];
 
-        kept += kept_sample_bytes(test);
+        kept += sample_bytes(test) * (double)xb_size_count(test);
         if (!test->skip_reason)
             XB_TRY(check_memories(machine, test, (uint64_t)(kept + sample_bytes(test)), error));
     }

@@ -8,14 +8,6 @@
 
 /* ---- form.c: what no machine could run is XB_ERROR_INPUT, with a position ---- */
 
-/* Adds the position and the hint to an error whose message is set. Returns XB_ERROR_INPUT. */
-static inline xb_status xb_refuse_at(struct xb_position position, const char *hint, xb_error *error)
-{
-    xb_error_locate(error, position);
-    xb_error_hint(error, "%s", hint);
-    return XB_ERROR_INPUT;
-}
-
 /* Checks a transfer against its executor and its op. Its indices may still be wildcards. */
 xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error);
 xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error);

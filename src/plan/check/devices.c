@@ -4,8 +4,6 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "base/text.h"
-
 /*
  * Returns a bit for each missing GPU that would be among the first `asked` GPUs. A missing GPU has
  * no index, but runtimes number GPUs of one model in the order of their PCI addresses.
@@ -160,6 +158,20 @@ xb_status xb_devices_check(const struct xb_machine *machine, const struct xb_set
         xb_note(notes, "%s", error->message);
     }
     return XB_OK;
+}
+
+int xb_highest_gpu(const struct xb_transfer *transfer)
+{
+    int highest =
+        xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU) ? transfer->executor.index : -1;
+
+    for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
+
+        if (xb_memory_class(memory.kind)->indexed_by == XB_DEVICE_GPU)
+            highest = XB_GREATER(highest, memory.index);
+    }
+    return highest;
 }
 
 int xb_sub_index_count(const struct xb_machine *machine, struct xb_executor executor)

@@ -6,7 +6,7 @@
 #define XB_PLAN_CHECK_DEVICES_H
 
 #include "machine/machine.h"
-#include "model/ops.h"
+#include "model/transfer.h"
 #include "settings/settings.h"
 
 /* One rank's devices of one class, with the words that a message about them needs. */
@@ -40,7 +40,7 @@ struct xb_devices_text {
 /* Says "this machine has 2 GPUs", adding why it has none, what hides some, or how many are lost. */
 struct xb_devices_text xb_describe_devices(const struct xb_devices *devices);
 
-/* Sets XB_ERROR_UNAVAILABLE and returns it. The message is the formatted text, then the census. */
+/* Sets XB_ERROR_UNAVAILABLE and returns it. xb_describe_devices ends the formatted message. */
 xb_status xb_devices_refuse(const struct xb_devices *devices, xb_error *error, const char *format,
                             ...) XB_PRINTF(3, 4);
 
@@ -54,6 +54,10 @@ xb_status xb_devices_check_index(struct xb_devices devices, const char *role, in
  */
 xb_status xb_devices_check(const struct xb_machine *machine, const struct xb_settings *settings,
                            struct xb_notes *notes, xb_error *error);
+
+/* The highest index of a GPU that the transfer's executor or memories name; -1 if they name none.
+ */
+int xb_highest_gpu(const struct xb_transfer *transfer);
 
 /* How many XCCs or DMA engines the executor's sub-index can choose from; 1 if it names neither. */
 int xb_sub_index_count(const struct xb_machine *machine, struct xb_executor executor);

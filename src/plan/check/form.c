@@ -30,42 +30,42 @@ xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
 {
     const enum xb_executor_kind kind = transfer->executor.kind;
     const struct xb_executor_class *class = xb_executor_class(kind);
-    const char *hint = NULL;
+    const struct xb_position at = transfer->position;
 
     if (check_op(transfer, error) != XB_OK) {
-        xb_error_locate(error, transfer->position);
+        xb_error_locate(error, at);
         return XB_ERROR_INPUT;
     }
-    if (xb_transfer_endpoint_count(transfer) == 0) {
-        xb_error_set(error, XB_ERROR_INPUT, "the transfer has neither a source nor a destination");
-        hint = "N as the source fills the destination; N as the destination reads the source";
-    } else if (xb_executor_has(kind, XB_CAP_NETWORK) &&
-               (transfer->source_count != 1 || transfer->destination_count != 1)) {
-        xb_error_set(error, XB_ERROR_INPUT,
-                     "%s needs exactly one source and one destination, not %u and %u",
-                     class->subject, transfer->source_count, transfer->destination_count);
-        hint = "write one transfer for each pair of memories";
-    } else if (!xb_executor_has(kind, XB_CAP_COMPUTE) &&
-               (transfer->source_count != 1 || transfer->destination_count == 0)) {
-        xb_error_set(error, XB_ERROR_INPUT,
-                     "%s needs exactly one source and at least one destination, not %u and %u",
-                     class->subject, transfer->source_count, transfer->destination_count);
-        hint = "a GPU kernel (G) or CPU threads (C) can fill, read and add";
-    } else if (transfer->executor.sub_index != XB_NO_SUB_INDEX &&
-               class->sub_index == XB_SUB_INDEX_REFUSED) {
-        xb_error_set(error, XB_ERROR_INPUT, "%s takes no sub-index", class->subject);
-        hint = "D can name a DMA engine, and G a compute die";
-    } else if (!xb_executor_has(kind, XB_CAP_BLOCKS) && transfer->sub_executors == 0) {
-        xb_error_set(error, XB_ERROR_INPUT, "the transfer needs at least 1 %s, not 0",
-                     class->sub_executor);
-        hint = "0 sub-executors means \"find the best count\", for GPU kernels only";
-    } else if (transfer->sub_executors > class->max_sub_executors &&
-               transfer->sub_executors < XB_ALL_SUB_EXECUTORS) {
-        xb_error_set(error, XB_ERROR_INPUT, "a transfer can have at most %u %ss, not %u",
-                     class->max_sub_executors, class->sub_executor, transfer->sub_executors);
-        hint = "use fewer sub-executors";
-    }
-    return hint ? xb_refuse_at(transfer->position, hint, error) : XB_OK;
+    if (xb_transfer_endpoint_count(transfer) == 0)
+        return XB_FAIL_AT_WITH_HINT(
+            error, at,
+            "N as the source fills the destination; N as the destination reads the source",
+            "the transfer has neither a source nor a destination");
+    if (xb_executor_has(kind, XB_CAP_NETWORK) &&
+        (transfer->source_count != 1 || transfer->destination_count != 1))
+        return XB_FAIL_AT_WITH_HINT(
+            error, at, "write one transfer for each pair of memories",
+            "%s needs exactly one source and one destination, not %u and %u", class->subject,
+            transfer->source_count, transfer->destination_count);
+    if (!xb_executor_has(kind, XB_CAP_COMPUTE) &&
+        (transfer->source_count != 1 || transfer->destination_count == 0))
+        return XB_FAIL_AT_WITH_HINT(
+            error, at, "a GPU kernel (G) or CPU threads (C) can fill, read and add",
+            "%s needs exactly one source and at least one destination, not %u and %u",
+            class->subject, transfer->source_count, transfer->destination_count);
+    if (transfer->executor.sub_index != XB_NO_SUB_INDEX && class->sub_index == XB_SUB_INDEX_REFUSED)
+        return XB_FAIL_AT_WITH_HINT(error, at, "D can name a DMA engine, and G a compute die",
+                                    "%s takes no sub-index", class->subject);
+    if (!xb_executor_has(kind, XB_CAP_BLOCKS) && transfer->sub_executors == 0)
+        return XB_FAIL_AT_WITH_HINT(
+            error, at, "0 sub-executors means \"find the best count\", for GPU kernels only",
+            "the transfer needs at least 1 %s, not 0", class->sub_executor);
+    if (transfer->sub_executors > class->max_sub_executors &&
+        transfer->sub_executors < XB_ALL_SUB_EXECUTORS)
+        return XB_FAIL_AT_WITH_HINT(
+            error, at, "use fewer sub-executors", "a transfer can have at most %u %ss, not %u",
+            class->max_sub_executors, class->sub_executor, transfer->sub_executors);
+    return XB_OK;
 }
 
 xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error)
@@ -77,9 +77,9 @@ xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error)
             threads += test->transfers[t].sub_executors;
     if (threads <= XB_MAX_TEST_THREADS)
         return XB_OK;
-    xb_error_set(error, XB_ERROR_INPUT, "a test can have at most %d CPU threads, not %zu",
-                 XB_MAX_TEST_THREADS, threads);
-    return xb_refuse_at(test->position, "each CPU transfer has threads of its own", error);
+    return XB_FAIL_AT_WITH_HINT(error, test->position, "each CPU transfer has threads of its own",
+                                "a test can have at most %d CPU threads, not %zu",
+                                XB_MAX_TEST_THREADS, threads);
 }
 
 xb_status xb_refuse_transfer_count(struct xb_position position, xb_error *error)
@@ -89,7 +89,7 @@ xb_status xb_refuse_transfer_count(struct xb_position position, xb_error *error)
 
 xb_status xb_refuse_more_than(size_t most, struct xb_position position, xb_error *error)
 {
-    xb_error_set(error, XB_ERROR_INPUT, "a test can have at most %zu transfers", most);
-    return xb_refuse_at(position, "each combination of a line's wildcards counts as a transfer",
-                        error);
+    return XB_FAIL_AT_WITH_HINT(error, position,
+                                "each combination of a line's wildcards counts as a transfer",
+                                "a test can have at most %zu transfers", most);
 }

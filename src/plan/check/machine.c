@@ -8,23 +8,14 @@
 #include "plan/ranks.h"
 #include "plan/size_sweep.h"
 
-#define UNAVAILABLE(checker, ...) XB_FAIL((checker)->error, XB_ERROR_UNAVAILABLE, __VA_ARGS__)
-
-struct checker {
-    const struct xb_machine *machine;
-    const struct xb_settings *settings;
-    struct xb_notes *notes;
-    xb_error *error;
-};
-
-static xb_status check_index(const struct checker *checker, const char *role, struct xb_name name,
-                             enum xb_device_class device, int index)
+static xb_status check_index(const struct xb_checker *checker, const char *role,
+                             struct xb_name name, enum xb_device_class device, int index)
 {
     return xb_devices_check_index(xb_count_devices(checker->machine, checker->settings, device),
                                   role, 0, name, index, checker->error);
 }
 
-static xb_status check_memory(const struct checker *checker, struct xb_memory memory)
+static xb_status check_memory(const struct xb_checker *checker, struct xb_memory memory)
 {
     const struct xb_machine *machine = checker->machine;
     const struct xb_name name = xb_memory_name(memory);
@@ -33,35 +24,36 @@ static xb_status check_memory(const struct checker *checker, struct xb_memory me
                        memory.index));
     if (xb_memory_on_gpu(memory.kind) && xb_memory_has(memory.kind, XB_MEMORY_MIGRATES) &&
         !machine->gpus.gpus[memory.index].has_managed)
-        return UNAVAILABLE(checker, "memory %s is managed memory, which GPU %d does not offer",
-                           name.text, memory.index);
+        return XB_UNAVAILABLE(checker, "memory %s is managed memory, which GPU %d does not offer",
+                              name.text, memory.index);
     if (!xb_memory_on_host(memory.kind))
         return XB_OK;
 
     const int node = xb_machine_node_of(machine, memory);
 
     if (machine->nodes[node].memory_bytes == 0)
-        return UNAVAILABLE(checker,
-                           "memory %s is on NUMA node %d (kernel id %d), which has no memory that "
-                           "this process may use",
-                           name.text, node, machine->nodes[node].id);
+        return XB_UNAVAILABLE(
+            checker,
+            "memory %s is on NUMA node %d (kernel id %d), which has no memory that "
+            "this process may use",
+            name.text, node, machine->nodes[node].id);
     return XB_OK;
 }
 
 /* Checks a sub-index that selects one of a GPU's units, which `noun` names. */
-static xb_status check_gpu_unit(const struct checker *checker, struct xb_executor executor,
+static xb_status check_gpu_unit(const struct xb_checker *checker, struct xb_executor executor,
                                 const char *noun)
 {
     const int count = xb_sub_index_count(checker->machine, executor);
 
     if (executor.sub_index < count)
         return XB_OK;
-    return UNAVAILABLE(checker, "executor %s needs %s %d, but GPU %d has %d %s%s",
-                       xb_executor_name(executor).text, noun, executor.sub_index, executor.index,
-                       count, noun, xb_plural((unsigned)count));
+    return XB_UNAVAILABLE(checker, "executor %s needs %s %d, but GPU %d has %d %s%s",
+                          xb_executor_name(executor).text, noun, executor.sub_index, executor.index,
+                          count, noun, xb_plural((unsigned)count));
 }
 
-static xb_status check_sub_index(const struct checker *checker, struct xb_executor executor)
+static xb_status check_sub_index(const struct xb_checker *checker, struct xb_executor executor)
 {
     const struct xb_executor_class *class = xb_executor_class(executor.kind);
 
@@ -88,7 +80,7 @@ static xb_status check_sub_index(const struct checker *checker, struct xb_execut
     return XB_OK;
 }
 
-static xb_status check_executor(const struct checker *checker, struct xb_executor executor)
+static xb_status check_executor(const struct xb_checker *checker, struct xb_executor executor)
 {
     const struct xb_node *nodes = checker->machine->nodes;
     const struct xb_name name = xb_executor_name(executor);
@@ -96,10 +88,11 @@ static xb_status check_executor(const struct checker *checker, struct xb_executo
 
     XB_TRY(check_index(checker, "executor", name, device, executor.index));
     if (device == XB_DEVICE_NODE && nodes[executor.index].cpu_count == 0)
-        return UNAVAILABLE(checker,
-                           "executor %s is on NUMA node %d (kernel id %d), which has no CPU that "
-                           "this process may use",
-                           name.text, executor.index, nodes[executor.index].id);
+        return XB_UNAVAILABLE(
+            checker,
+            "executor %s is on NUMA node %d (kernel id %d), which has no CPU that "
+            "this process may use",
+            name.text, executor.index, nodes[executor.index].id);
     return executor.sub_index == XB_NO_SUB_INDEX ? XB_OK : check_sub_index(checker, executor);
 }
 
@@ -171,17 +164,18 @@ xb_status xb_check_reach(const struct xb_machine *machine, struct xb_executor ex
                     xb_executor_name(executor).text, xb_memory_name(memory).text, obstacle.reason);
 }
 
-static xb_status check_dma(const struct checker *checker, const struct xb_transfer *transfer)
+static xb_status check_dma(const struct xb_checker *checker, const struct xb_transfer *transfer)
 {
     const struct xb_gpu_set *set = &checker->machine->gpus;
     const struct xb_memory source = transfer->sources[0];
 
     if (xb_executor_has(transfer->executor.kind, XB_CAP_BATCHED) &&
         !(set->features & XB_FEATURE_BATCHED_DMA))
-        return UNAVAILABLE(checker,
-                           "executor %s needs batched DMA, which this build or its driver lacks: "
-                           "it came with CUDA 12.8 and HIP 7.1",
-                           xb_executor_name(transfer->executor).text);
+        return XB_UNAVAILABLE(
+            checker,
+            "executor %s needs batched DMA, which this build or its driver lacks: "
+            "it came with CUDA 12.8 and HIP 7.1",
+            xb_executor_name(transfer->executor).text);
     for (uint32_t d = 0; d < transfer->destination_count; d++) {
         const struct xb_memory destination = transfer->destinations[d];
 
@@ -197,7 +191,7 @@ static xb_status check_dma(const struct checker *checker, const struct xb_transf
     return XB_OK;
 }
 
-static xb_status check_xcc_table(const struct checker *checker, int gpu)
+static xb_status check_xcc_table(const struct xb_checker *checker, int gpu)
 {
     const struct xb_gpu_set *set = &checker->machine->gpus;
     const struct xb_integer_list *table = &checker->settings->tuning.xcc_table;
@@ -206,17 +200,17 @@ static xb_status check_xcc_table(const struct checker *checker, int gpu)
     if (table->count == 0 || !checker->settings->tuning.xcc_filter || dies < 2)
         return XB_OK;
     if (table->count != (size_t)set->count * (size_t)set->count)
-        return UNAVAILABLE(checker, "XCC_PREF_TABLE has %zu items, but %d GPUs need %d",
-                           table->count, set->count, set->count * set->count);
+        return XB_UNAVAILABLE(checker, "XCC_PREF_TABLE has %zu items, but %d GPUs need %d",
+                              table->count, set->count, set->count * set->count);
     for (int to = 0; to < set->count; to++)
         if (table->items[gpu * set->count + to] >= dies)
-            return UNAVAILABLE(checker,
-                               "XCC_PREF_TABLE names XCC %" PRId64 " of GPU %d, which has %d",
-                               table->items[gpu * set->count + to], gpu, dies);
+            return XB_UNAVAILABLE(checker,
+                                  "XCC_PREF_TABLE names XCC %" PRId64 " of GPU %d, which has %d",
+                                  table->items[gpu * set->count + to], gpu, dies);
     return XB_OK;
 }
 
-static xb_status check_kernel(const struct checker *checker, const struct xb_transfer *transfer)
+static xb_status check_kernel(const struct xb_checker *checker, const struct xb_transfer *transfer)
 {
     const struct xb_tuning *tuning = &checker->settings->tuning;
     const enum xb_shape shape = xb_shape_of(transfer->source_count, transfer->destination_count);
@@ -224,54 +218,65 @@ static xb_status check_kernel(const struct checker *checker, const struct xb_tra
     const int most_shared = checker->machine->gpus.gpus[gpu].shared_bytes_per_block;
 
     if (tuning->gpu_kernel == XB_KERNEL_COPY && shape != XB_SHAPE_COPY)
-        return UNAVAILABLE(checker,
-                           "GFX_KERNEL selects the copy-only kernel, but this transfer is a %s",
-                           xb_shape_name(shape));
+        return XB_UNAVAILABLE(checker,
+                              "GFX_KERNEL selects the copy-only kernel, but this transfer is a %s",
+                              xb_shape_name(shape));
     if (most_shared > 0 && tuning->shared_mem_bytes > most_shared)
-        return UNAVAILABLE(checker,
-                           "SHARED_MEM_BYTES is %" PRId64 ", but a block of GPU %d can reserve at "
-                           "most %d bytes",
-                           tuning->shared_mem_bytes, gpu, most_shared);
+        return XB_UNAVAILABLE(checker,
+                              "SHARED_MEM_BYTES is %" PRId64
+                              ", but a block of GPU %d can reserve at "
+                              "most %d bytes",
+                              tuning->shared_mem_bytes, gpu, most_shared);
     return check_xcc_table(checker, gpu);
 }
 
-static xb_status check_bulk(const struct checker *checker, struct xb_executor executor)
+static xb_status check_bulk(const struct xb_checker *checker, struct xb_executor executor)
 {
     const struct xb_gpu *gpu = &checker->machine->gpus.gpus[executor.index];
     const int64_t asked = checker->settings->tuning.bulk_shared_bytes;
     const int most = gpu->shared_bytes_per_block - XB_BULK_HEAD_BYTES;
 
     if (!gpu->has_bulk_copies)
-        return UNAVAILABLE(checker,
-                           "executor %s needs bulk copies, which GPU %d lacks: they need a GPU and "
-                           "a build for sm_90 or later",
-                           xb_executor_name(executor).text, executor.index);
+        return XB_UNAVAILABLE(
+            checker,
+            "executor %s needs bulk copies, which GPU %d lacks: they need a GPU and "
+            "a build for sm_90 or later",
+            xb_executor_name(executor).text, executor.index);
     if (asked > 0 && asked > most)
-        return UNAVAILABLE(checker,
-                           "TDM_LDS_BYTES is %" PRId64
-                           ", but a block of GPU %d can stage at most %d bytes",
-                           asked, executor.index, most);
+        return XB_UNAVAILABLE(checker,
+                              "TDM_LDS_BYTES is %" PRId64
+                              ", but a block of GPU %d can stage at most %d bytes",
+                              asked, executor.index, most);
     return XB_OK;
 }
 
-static xb_status check_op(const struct checker *checker, struct xb_transfer transfer)
+static xb_status check_op(const struct xb_checker *checker, struct xb_transfer transfer)
 {
     const struct xb_settings *settings = checker->settings;
+    const struct xb_op_rules *rules = xb_op_rules(transfer.op);
+    const bool has_partner = transfer.op == XB_OP_PINGPONG;
+    const struct xb_executor *partner = &transfer.options.pingpong.partner;
 
     if (transfer.bytes == 0)
         transfer.bytes = settings->size > 0 ? (uint64_t)settings->size : xb_sweep_last(settings);
-    if (transfer.op == XB_OP_PINGPONG)
-        XB_TRY(check_executor(checker, transfer.options.pingpong.partner));
-    return xb_op_rules(transfer.op)->check(checker->machine, settings, &transfer, checker->error);
+    if (has_partner)
+        XB_TRY(check_executor(checker, *partner));
+    for (uint32_t e = 0; !rules->needs_no_reach && e < xb_transfer_endpoint_count(&transfer); e++) {
+        const struct xb_memory memory = xb_transfer_endpoint(&transfer, e);
+
+        XB_TRY(xb_check_reach(checker->machine, transfer.executor, memory, checker->error));
+        if (has_partner)
+            XB_TRY(xb_check_reach(checker->machine, *partner, memory, checker->error));
+    }
+    return rules->check ? rules->check(checker, &transfer) : XB_OK;
 }
 
 xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_settings *settings,
                             const struct xb_transfer *transfer, struct xb_notes *notes,
                             xb_error *error)
 {
-    const struct checker *checker = &(struct checker){machine, settings, notes, error};
+    const struct xb_checker *checker = &(struct xb_checker){machine, settings, notes, error};
     const struct xb_executor executor = transfer->executor;
-    const bool has_own_check = xb_op_rules(transfer->op)->check != NULL;
     /* A transfer over a network is checked alike on all ranks, by xb_check_on_ranks. */
     const bool runs_here =
         !transfer->remote_executor && !xb_executor_has(executor.kind, XB_CAP_NETWORK);
@@ -286,13 +291,13 @@ xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_se
         if (xb_is_remote(transfer, endpoint))
             continue;
         XB_TRY(check_memory(checker, memory));
-        if (runs_here && !has_own_check)
+        if (runs_here && transfer->op == XB_OP_STREAM)
             XB_TRY(xb_check_reach(machine, executor, memory, error));
     }
     if (!runs_here)
         return XB_OK;
     if (transfer->op != XB_OP_STREAM)
-        return has_own_check ? check_op(checker, *transfer) : XB_OK;
+        return check_op(checker, *transfer);
     if (xb_executor_has(executor.kind, XB_CAP_DMA))
         return check_dma(checker, transfer);
     if (xb_executor_has(executor.kind, XB_CAP_BULK))
@@ -332,12 +337,12 @@ static xb_status check_exclusive_ops(const struct xb_test *test, xb_error *error
     for (size_t t = 0; t < test->transfer_count; t++) {
         const struct xb_transfer *transfer = &test->transfers[t];
         const struct xb_op_rules *rules = xb_op_rules(transfer->op);
-        const char *kind =
+        const char *name =
             rules->exclusive_name && !transfer->left_out ? rules->exclusive_name(transfer) : NULL;
 
-        if (kind && has_one[transfer->op])
-            return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "a test can have one %s", kind);
-        has_one[transfer->op] |= kind != NULL;
+        if (name && has_one[transfer->op])
+            return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "a test can have one %s", name);
+        has_one[transfer->op] |= name != NULL;
     }
     return XB_OK;
 }

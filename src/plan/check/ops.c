@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "plan/check/check.h"
 #include "plan/check/devices.h"
 #include "plan/lines/pingpong.h"
 
@@ -58,22 +57,18 @@ static xb_status check_access_form(const struct xb_transfer *transfer, xb_error 
     return XB_OK;
 }
 
-static xb_status check_access(const struct xb_machine *machine, const struct xb_settings *settings,
-                              const struct xb_transfer *transfer, xb_error *error)
+static xb_status check_access(const struct xb_checker *checker, const struct xb_transfer *transfer)
 {
     const struct xb_access_options *access = &transfer->options.access;
     const struct xb_memory memory = xb_transfer_endpoint(transfer, 0);
     const enum xb_executor_kind kind = transfer->executor.kind;
     const bool is_cas = access->operation == XB_ACCESS_CAS;
 
-    (void)settings;
-    XB_TRY(xb_check_reach(machine, transfer->executor, memory, error));
     if (is_cas && xb_executor_on(kind, XB_DEVICE_GPU) && access->item_bytes == 16)
-        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "kernels have no 16-byte compare-and-swap");
+        return XB_UNAVAILABLE(checker, "kernels have no 16-byte compare-and-swap");
     if (is_cas && xb_executor_on(kind, XB_DEVICE_NODE) && xb_memory_stays_on_gpu(memory.kind))
-        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
-                       "a CPU's compare-and-swap on GPU memory would lock the bus");
-    return xb_check_access_size(access, transfer->bytes, error);
+        return XB_UNAVAILABLE(checker, "a CPU's compare-and-swap on GPU memory would lock the bus");
+    return xb_check_access_size(access, transfer->bytes, checker->error);
 }
 
 xb_status xb_check_access_size(const struct xb_access_options *access, uint64_t bytes,
@@ -102,12 +97,9 @@ xb_status xb_check_chase_size(const struct xb_chase_options *chase, uint64_t byt
                    xb_size_words((uint64_t)chase->stride).text, xb_size_words(bytes).text);
 }
 
-static xb_status check_chase(const struct xb_machine *machine, const struct xb_settings *settings,
-                             const struct xb_transfer *transfer, xb_error *error)
+static xb_status check_chase(const struct xb_checker *checker, const struct xb_transfer *transfer)
 {
-    (void)settings;
-    XB_TRY(xb_check_reach(machine, transfer->executor, xb_transfer_endpoint(transfer, 0), error));
-    return xb_check_chase_size(&transfer->options.chase, transfer->bytes, error);
+    return xb_check_chase_size(&transfer->options.chase, transfer->bytes, checker->error);
 }
 
 static xb_status check_get_form(const struct xb_transfer *transfer, xb_error *error)
@@ -123,19 +115,14 @@ static xb_status check_get_form(const struct xb_transfer *transfer, xb_error *er
     return XB_OK;
 }
 
-static xb_status check_get(const struct xb_machine *machine, const struct xb_settings *settings,
-                           const struct xb_transfer *transfer, xb_error *error)
+static xb_status check_get(const struct xb_checker *checker, const struct xb_transfer *transfer)
 {
     const struct xb_memory to = transfer->destinations[0];
 
-    (void)settings;
-    XB_TRY(xb_check_reach(machine, transfer->executor, transfer->sources[0], error));
-    XB_TRY(xb_check_reach(machine, transfer->executor, to, error));
     if (transfer->options.get.via == XB_VIA_NVSHMEM &&
         (!is_plain_gpu_memory(to) || to.index != transfer->executor.index))
-        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
-                       "NVSHMEM gets into the executor's own memory, which is G%d",
-                       transfer->executor.index);
+        return XB_UNAVAILABLE(checker, "NVSHMEM gets into the executor's own memory, which is G%d",
+                              transfer->executor.index);
     return XB_OK;
 }
 
@@ -164,22 +151,16 @@ static xb_status check_pingpong_form(const struct xb_transfer *transfer, xb_erro
     return XB_ERROR_INPUT;
 }
 
-static xb_status check_pingpong(const struct xb_machine *machine,
-                                const struct xb_settings *settings,
-                                const struct xb_transfer *transfer, xb_error *error)
+static xb_status check_pingpong(const struct xb_checker *checker,
+                                const struct xb_transfer *transfer)
 {
     const struct xb_executor partner = transfer->options.pingpong.partner;
 
-    (void)settings;
-    for (uint32_t endpoint = 0; endpoint < 2; endpoint++) {
-        XB_TRY(xb_check_reach(machine, transfer->executor, xb_transfer_endpoint(transfer, endpoint),
-                              error));
-        XB_TRY(xb_check_reach(machine, partner, xb_transfer_endpoint(transfer, endpoint), error));
-    }
     if (xb_has_cpu_partner(transfer) && xb_executor_has(transfer->executor.kind, XB_CAP_THREADS) &&
-        partner.index == transfer->executor.index && machine->nodes[partner.index].cpu_count < 2)
-        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
-                       "both halves must run at once, but C%d has one CPU", partner.index);
+        partner.index == transfer->executor.index &&
+        checker->machine->nodes[partner.index].cpu_count < 2)
+        return XB_UNAVAILABLE(checker, "both halves must run at once, but C%d has one CPU",
+                              partner.index);
     return XB_OK;
 }
 
@@ -203,19 +184,18 @@ static xb_status check_pin_form(const struct xb_transfer *transfer, xb_error *er
     return XB_OK;
 }
 
-static xb_status check_pin(const struct xb_machine *machine, const struct xb_settings *settings,
-                           const struct xb_transfer *transfer, xb_error *error)
+static xb_status check_pin(const struct xb_checker *checker, const struct xb_transfer *transfer)
 {
     const struct xb_pin_options *pin = &transfer->options.pin;
-    const struct xb_devices gpus = xb_count_devices(machine, settings, XB_DEVICE_GPU);
+    const struct xb_devices gpus =
+        xb_count_devices(checker->machine, checker->settings, XB_DEVICE_GPU);
 
     if (pin->method == XB_PIN_REGISTER && pin->gpu >= gpus.visible)
-        return xb_devices_refuse(&gpus, error, "registration needs GPU %" PRId64 ", but ",
+        return xb_devices_refuse(&gpus, checker->error, "registration needs GPU %" PRId64 ", but ",
                                  pin->gpu);
     if (pin->method == XB_PIN_MLOCK &&
-        (settings->paging.locked || settings->paging.kind >= XB_PAGES_2M))
-        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
-                       "the mlock or pages setting has locked the memory already");
+        (checker->settings->paging.locked || checker->settings->paging.kind >= XB_PAGES_2M))
+        return XB_UNAVAILABLE(checker, "the mlock or pages setting has locked the memory already");
     return XB_OK;
 }
 
@@ -239,17 +219,15 @@ static xb_status check_clocks_form(const struct xb_transfer *transfer, xb_error 
     return check_counter(transfer, error);
 }
 
-static xb_status check_clocks(const struct xb_machine *machine, const struct xb_settings *settings,
-                              const struct xb_transfer *transfer, xb_error *error)
+static xb_status check_clocks(const struct xb_checker *checker, const struct xb_transfer *transfer)
 {
-    const struct xb_gpu *gpu = &machine->gpus.gpus[transfer->executor.index];
+    const struct xb_gpu *gpu = &checker->machine->gpus.gpus[transfer->executor.index];
     const uint32_t blocks = xb_clocks_blocks(&transfer->options.clocks, gpu);
 
-    (void)settings;
     if (blocks > (uint32_t)gpu->compute_units)
-        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
-                       "%" PRIu32 " blocks must run at once, but GPU %d has %d compute units",
-                       blocks, transfer->executor.index, gpu->compute_units);
+        return XB_UNAVAILABLE(
+            checker, "%" PRIu32 " blocks must run at once, but GPU %d has %d compute units", blocks,
+            transfer->executor.index, gpu->compute_units);
     return XB_OK;
 }
 
@@ -267,6 +245,7 @@ static const struct xb_op_rules rules[] = {
                         .check_form = check_pingpong_form,
                         .check = check_pingpong},
     [XB_OP_PIN] = {.single_sub_executor = true,
+                   .needs_no_reach = true,
                    .check_form = check_pin_form,
                    .check = check_pin,
                    .exclusive_name = exclusive_pin},

@@ -5,8 +5,19 @@
 #include "plan/plan.h"
 #include "settings/op_options.h"
 
+/* What a transfer is checked against, and where the check's notes and error go. */
+struct xb_checker {
+    const struct xb_machine *machine;
+    const struct xb_settings *settings;
+    struct xb_notes *notes;
+    xb_error *error;
+};
+
+#define XB_UNAVAILABLE(checker, ...) XB_FAIL((checker)->error, XB_ERROR_UNAVAILABLE, __VA_ARGS__)
+
 struct xb_op_rules {
     bool single_sub_executor; /* the op always has exactly one */
+    bool needs_no_reach;      /* its executor never addresses its memory */
     /*
      * Refuses what no machine could run, with XB_ERROR_INPUT and no position. The transfer's
      * indices may still be wildcards, and its `bytes` may be 0.
@@ -14,11 +25,10 @@ struct xb_op_rules {
     xb_status (*check_form)(const struct xb_transfer *transfer, xb_error *error);
     /*
      * Refuses what this machine cannot run, with XB_ERROR_UNAVAILABLE and no position. The executor
-     * and memories exist, and `bytes` is the largest size that the transfer will have. The hook
-     * must call xb_check_reach itself; if it is NULL, that is called on every endpoint.
+     * and memories exist and are within reach, and `bytes` is the largest size that the transfer
+     * will have. The hook may be NULL.
      */
-    xb_status (*check)(const struct xb_machine *machine, const struct xb_settings *settings,
-                       const struct xb_transfer *transfer, xb_error *error);
+    xb_status (*check)(const struct xb_checker *checker, const struct xb_transfer *transfer);
     /*
      * If a test can have only one transfer like this one, returns what a message calls such a
      * transfer, and otherwise NULL. The hook may be NULL.
