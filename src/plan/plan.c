@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "plan/generators/sweep/sweep.h"
 #include "plan/size_sweep.h"
 
 void xb_plan_destroy(xb_plan *plan)
@@ -26,10 +27,8 @@ uint64_t xb_plan_count(const struct xb_plan *plan)
 
     for (size_t t = 0; t < plan->test_count; t++) {
         const struct xb_test *test = &plan->tests[t];
-        uint64_t count = xb_size_count(test);
+        const uint64_t count = test->lazy ? test->lazy->count : xb_size_count(test);
 
-        if (test->lazy)
-            count = test->lazy->count;
         if (count == 0 || __builtin_add_overflow(total, count, &total))
             return 0;
     }
@@ -61,9 +60,9 @@ uint64_t xb_plan_gpus_without_access(const struct xb_plan *plan, const struct xb
 
 struct xb_cursor {
     const struct xb_plan *plan;
-    size_t next;          /* the stored test to yield from */
-    uint64_t swept_bytes; /* the size that this test was last yielded with, or 0 */
-    void *walk;           /* the state of the walk through that test's lazy series, or NULL */
+    size_t next;                /* the stored test to yield from */
+    uint64_t swept_bytes;       /* the size that this test was last yielded with, or 0 */
+    struct xb_sweep_walk *walk; /* the walk through that test's lazy series, or NULL */
     uint64_t walked;
     uint64_t most_walked;
     struct xb_notes *endings; /* may be NULL */
@@ -161,31 +160,29 @@ static xb_status yield_stored(struct xb_cursor *cursor, const struct xb_test *st
     return XB_OK;
 }
 
-static void end_walk(struct xb_cursor *cursor)
-{
-    cursor->plan->tests[cursor->next++].lazy->close(cursor->walk);
-    cursor->walk = NULL;
-    cursor->walked = 0;
-}
-
 static xb_status yield_lazy(struct xb_cursor *cursor, const struct xb_test *stored, bool *ended,
                             xb_error *error)
 {
     if (!cursor->walk)
-        cursor->walk = stored->lazy->open(stored->lazy->spec);
+        cursor->walk = xb_sweep_walk_open(stored->lazy->spec);
     if (!cursor->walk)
         return XB_OUT_OF_MEMORY(error);
     cursor->test = *stored;
     cursor->test.lazy = NULL;
     cursor->test.cell_count = 0;
-    *ended = cursor->walked++ == cursor->most_walked;
-    if (!*ended) {
-        XB_TRY(stored->lazy->next(cursor->walk, &cursor->test, ended, error));
-        if (*ended && cursor->endings)
-            xb_note(cursor->endings, "%s", stored->lazy->ending(cursor->walk));
+    if (cursor->walked++ < cursor->most_walked) {
+        const char *ending = xb_sweep_walk_advance(cursor->walk);
+
+        if (!ending)
+            return xb_sweep_walk_test(cursor->walk, &cursor->test, error);
+        if (cursor->endings)
+            xb_note(cursor->endings, "%s", ending);
     }
-    if (*ended)
-        end_walk(cursor);
+    xb_sweep_walk_close(cursor->walk);
+    cursor->walk = NULL;
+    cursor->walked = 0;
+    cursor->next++;
+    *ended = true;
     return XB_OK;
 }
 
@@ -208,7 +205,7 @@ void xb_cursor_close(struct xb_cursor *cursor)
     if (!cursor)
         return;
     if (cursor->walk)
-        end_walk(cursor);
+        xb_sweep_walk_close(cursor->walk);
     free(cursor->transfers);
     free(cursor->cells);
     free(cursor);

@@ -7,26 +7,13 @@
 #include "plan/yaml/scope.h"
 #include "settings/settings.h"
 
-struct xb_test;
-
 /* A series of tests too long to store, made one at a time. The struct lies in the plan's arena. */
 struct xb_lazy_tests {
     const char *generator;
     /* the generator's inputs, from which it would make the same tests again */
     const struct xb_scope *inputs;
-    uint64_t count; /* 0 if the series is endless, or too long to count */
-    const void *spec;
-    /* Returns the state of one walk through the tests, or NULL if memory ran out. */
-    void *(*open)(const void *spec);
-    /*
-     * Makes the next test, or sets *ended. `test` comes as a copy of the stored test. The call sets
-     * its name, its transfers with their byte counts, and any skip_reason, which all stay valid
-     * until the next call.
-     */
-    xb_status (*next)(void *walk, struct xb_test *test, bool *ended, xb_error *error);
-    /* Returns a note that says why the walk ended. */
-    const char *(*ending)(const void *walk);
-    void (*close)(void *walk);
+    uint64_t count;                   /* 0 if the series is endless, or too long to count */
+    const struct xb_sweep_spec *spec; /* what generators/sweep/ makes the tests from */
 };
 
 struct xb_test {
@@ -81,8 +68,8 @@ struct xb_plan {
     size_t test_capacity;
     const char *last_echo; /* "##" lines after the last test; or NULL */
     struct xb_notes notes;
-    uint64_t
-        missing_gpus; /* a bit for each missing GPU that a set such as G* should have matched */
+    /* a bit for each missing GPU that a set such as G* should have matched */
+    uint64_t missing_gpus;
     bool judge_is_implied;   /* a limit or a baseline turned `judge` on */
     uint64_t session_serial; /* of the session that it was made for */
 

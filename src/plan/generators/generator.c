@@ -46,12 +46,14 @@ xb_status xb_generator_run(size_t index, struct xb_builder *plan_builder,
         .gpus = gpus.visible,
         .nodes = xb_count_devices(machine, test_template.settings, XB_DEVICE_NODE).visible,
     };
-    const xb_status status = generators[index].generate(&builder, error);
+    xb_status status = generators[index].generate(&builder, error);
     const bool chose_no_gpu = builder.has_transfers && !builder.uses_gpus && gpus.visible > 0;
 
     /* A generator goes over all GPUs, so its tests would have had the lost ones too. */
     if (!builder.ignores_gpus && !chose_no_gpu)
         builder.plan->missing_gpus |= gpus.missing;
+    if (builder.arena.failed)
+        status = XB_OUT_OF_MEMORY(error);
     xb_arena_free(&builder.arena);
     free(builder.transfers.items);
     free(builder.cells);
@@ -68,14 +70,13 @@ xb_status xb_generator_run(size_t index, struct xb_builder *plan_builder,
 struct xb_transfer xb_copy_transfer(struct xb_memory from, struct xb_executor executor,
                                     struct xb_memory to, uint32_t sub_executors)
 {
-    return (struct xb_transfer){
-        .executor = executor,
-        .sub_executors = sub_executors,
-        .source_count = 1,
-        .destination_count = 1,
-        .sources = {from},
-        .destinations = {to},
-    };
+    struct xb_transfer transfer = {.executor = executor, .sub_executors = sub_executors};
+
+    if (from.kind != XB_NO_MEMORY)
+        transfer.sources[transfer.source_count++] = from;
+    if (to.kind != XB_NO_MEMORY)
+        transfer.destinations[transfer.destination_count++] = to;
+    return transfer;
 }
 
 struct xb_cell *xb_make_cell(struct xb_test_builder *builder, const char *view, const char *row,
@@ -96,10 +97,7 @@ void xb_add_transfer(struct xb_test_builder *builder, const struct xb_transfer *
     struct xb_transfer_list *list = &builder->transfers;
 
     builder->has_transfers = true;
-    builder->uses_gpus |= xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU);
-    for (uint32_t e = 0; e < xb_transfer_endpoint_count(transfer); e++)
-        builder->uses_gpus |=
-            xb_memory_class(xb_transfer_endpoint(transfer, e).kind)->indexed_by == XB_DEVICE_GPU;
+    builder->uses_gpus |= xb_highest_gpu(transfer) >= 0;
     if (XB_RESERVE(list->items, list->capacity, list->count + 1))
         list->items[list->count++] = *transfer;
     else
@@ -157,8 +155,7 @@ static xb_status finish_without_transfers(struct xb_test_builder *builder, const
     const size_t own_count = builder->cell_count;
     const struct xb_cell *own = xb_cells_copy(&builder->arena, builder->cells, own_count);
 
-    /* The transfers' cells go first, as in a test that runs, since views order their rows by them.
-     */
+    /* The transfers' cells go first, as in a test that runs, since they order the views' rows. */
     builder->cell_count = 0;
     for (size_t t = 0; t < builder->transfers.count; t++)
         xb_add_test_cell(builder, builder->transfers.items[t].cell);
@@ -203,11 +200,9 @@ const char *xb_gpu_shortage(struct xb_test_builder *builder, int64_t needed)
 {
     const struct xb_devices gpus =
         xb_count_devices(builder->machine, builder->settings, XB_DEVICE_GPU);
-    const char *reason =
-        xb_arena_printf(&builder->arena, "it needs %" PRId64 " GPU%s, but %s", needed,
-                        xb_plural((uint64_t)needed), xb_describe_devices(&gpus).text);
 
-    return reason ? reason : "";
+    return XB_LABEL(builder, "it needs %" PRId64 " GPU%s, but %s", needed,
+                    xb_plural((uint64_t)needed), xb_describe_devices(&gpus).text);
 }
 
 xb_status xb_commit_too_few_gpus(struct xb_test_builder *builder, const char *name, int64_t needed,

@@ -6,7 +6,6 @@
 #define XB_PLAN_GENERATORS_GENERATOR_H
 
 #include "plan/builder.h"
-#include "plan/yaml/scope.h"
 
 /*
  * Collects the transfers and cells of one test at a time. Each xb_commit_* call hands that test to
@@ -66,8 +65,20 @@ static inline struct xb_name xb_gpu_label(int gpu)
     return xb_executor_name(xb_gpu_executor(false, gpu));
 }
 
+/* The letter N, in place of an enum xb_memory_kind. */
+#define XB_NO_MEMORY XB_MEMORY_KINDS
+
+/* A memory of kind XB_NO_MEMORY is left out, which makes the transfer a fill or a read. */
 struct xb_transfer xb_copy_transfer(struct xb_memory from, struct xb_executor executor,
                                     struct xb_memory to, uint32_t sub_executors);
+
+/* Formats a name, a label or a reason in the builder's arena. Never returns NULL. */
+#define XB_LABEL(builder, ...) xb_or_empty(xb_arena_printf(&(builder)->arena, __VA_ARGS__))
+
+static inline const char *xb_or_empty(const char *text)
+{
+    return text ? text : "";
+}
 
 /* Copies the labels. Returns NULL if the plan has no such view, since a user may remove one. */
 struct xb_cell *xb_make_cell(struct xb_test_builder *builder, const char *view, const char *row,

@@ -114,6 +114,7 @@ static xb_status read_number(struct value value, int64_t *number)
         return XB_OK;
     switch (input->type) {
     case XB_INPUT_SWITCH:
+    case XB_INPUT_FINE_GRAIN:
         return find_word(switches, value.text, number) ? XB_OK : refuse(value, "on or off");
     case XB_INPUT_INTEGER:
         if (parse_bounded(value.text, input->min, input->max, number))
@@ -151,6 +152,18 @@ static xb_status read_scalar(struct value value, void *field)
         memcpy(field, &(uint32_t){(uint32_t)number}, sizeof(uint32_t));
     else
         memcpy(field, &number, sizeof number);
+    return XB_OK;
+}
+
+static xb_status read_fine_grain(struct value value, enum xb_memory_kind *kind)
+{
+    int64_t is_on = 0;
+
+    XB_TRY(read_number(value, &is_on));
+    if (is_on && *kind == XB_MEMORY_DEVICE)
+        *kind = XB_MEMORY_DEVICE_FINE;
+    if (is_on && *kind == XB_MEMORY_PINNED)
+        *kind = XB_MEMORY_PINNED_COHERENT;
     return XB_OK;
 }
 
@@ -307,6 +320,8 @@ static xb_status read_gpu_executors(struct value value, struct xb_kind_list *kin
 static xb_status read_field(struct value value, struct xb_arena *arena, void *field)
 {
     switch (value.input->type) {
+    case XB_INPUT_FINE_GRAIN:
+        return read_fine_grain(value, field);
     case XB_INPUT_PAIR_MODE:
         return read_pair_mode(value, arena, field);
     case XB_INPUT_MEMORIES:
@@ -335,11 +350,4 @@ xb_status xb_read_inputs(struct xb_test_builder *builder, const struct xb_genera
         }
     }
     return XB_OK;
-}
-
-enum xb_memory_kind xb_with_fine_grain(enum xb_memory_kind kind, bool fine_grain)
-{
-    if (fine_grain && kind == XB_MEMORY_DEVICE)
-        return XB_MEMORY_DEVICE_FINE;
-    return fine_grain && kind == XB_MEMORY_PINNED ? XB_MEMORY_PINNED_COHERENT : kind;
 }

@@ -19,6 +19,8 @@ enum xb_input_type {
     XB_INPUT_TRANSFER_SIZE, /* a size of one or more whole words */
     XB_INPUT_HOST_MEMORY,   /* the letter of a host memory whose index is a NUMA node */
     XB_INPUT_GPU_MEMORY,
+    /* This switch changes a memory that an earlier row filled: it puts F for G, and B for C. */
+    XB_INPUT_FINE_GRAIN,
     /* This fills a struct xb_pair_mode. */
     XB_INPUT_PAIR_MODE,
     /* These fill a struct xb_kind_list from letters, such as "CG". */
@@ -56,9 +58,6 @@ struct xb_input_list {
     size_t count;
 };
 
-/* The letter N, in place of an enum xb_memory_kind. */
-#define XB_NO_MEMORY XB_MEMORY_KINDS
-
 /* Kinds of memory or of executor, in the order typed. There is at least one, and none twice. */
 struct xb_kind_list {
     int items[XB_MEMORY_KINDS + 1 + XB_EXECUTOR_KINDS];
@@ -78,8 +77,5 @@ void xb_pair_mode_apply(struct xb_pair_mode mode, struct xb_transfer *copy);
 enum xb_passes { XB_BOTH_PASSES, XB_ONE_WAY, XB_TWO_WAY };
 
 extern const struct xb_setting_word xb_pass_words[];
-
-/* The memory to use for `kind`: the input `fine_grain` puts F in place of G, and B of C. */
-enum xb_memory_kind xb_with_fine_grain(enum xb_memory_kind kind, bool fine_grain);
 
 #endif

@@ -5,8 +5,6 @@
 
 #define TEST_NAME "all to all"
 
-enum { LABEL_BYTES = 96 };
-
 /* The devices are put in order by the stride, and that order is cut into equal parts. */
 struct cut {
     int parts;
@@ -101,7 +99,6 @@ static xb_status add_groups(struct xb_test_builder *builder, const struct exchan
     const int size = plane_size / exchange->groups.parts;
     int *by_plane = xb_arena_alloc(&builder->arena, (size_t)count, sizeof *by_plane);
     int *members = xb_arena_alloc(&builder->arena, (size_t)plane_size, sizeof *members);
-    char group[LABEL_BYTES];
 
     if (!by_plane || !members)
         return XB_OUT_OF_MEMORY(error);
@@ -110,10 +107,9 @@ static xb_status add_groups(struct xb_test_builder *builder, const struct exchan
         xb_order_by_stride(members, plane_size, exchange->groups.stride);
         for (int m = 0; m < plane_size; m++)
             members[m] = by_plane[first + members[m]];
-        for (int m = 0; m < plane_size; m += size) {
-            xb_format(group, sizeof group, "Group %d", (first + m) / size);
-            add_group(builder, exchange, &members[m], size, size < count ? group : NULL);
-        }
+        for (int m = 0; m < plane_size; m += size)
+            add_group(builder, exchange, &members[m], size,
+                      size < count ? XB_LABEL(builder, "Group %d", (first + m) / size) : NULL);
     }
     return XB_OK;
 }
@@ -121,7 +117,6 @@ static xb_status add_groups(struct xb_test_builder *builder, const struct exchan
 xb_status xb_generate_cluster_a2a(struct xb_test_builder *builder, xb_error *error)
 {
     struct exchange exchange;
-    char reason[LABEL_BYTES];
 
     XB_TRY(read_inputs(builder, &exchange, error));
 
@@ -131,11 +126,11 @@ xb_status xb_generate_cluster_a2a(struct xb_test_builder *builder, xb_error *err
 
     if (shortage)
         return xb_commit_unavailable(builder, TEST_NAME, shortage, error);
-    if (cluster->device_count % groups != 0) {
-        xb_format(reason, sizeof reason, "%d devices do not divide into %d groups",
-                  cluster->device_count, groups);
-        return xb_commit_unavailable(builder, TEST_NAME, reason, error);
-    }
+    if (cluster->device_count % groups != 0)
+        return xb_commit_unavailable(builder, TEST_NAME,
+                                     XB_LABEL(builder, "%d devices do not divide into %d groups",
+                                              cluster->device_count, groups),
+                                     error);
     XB_TRY(add_groups(builder, &exchange, error));
     if (builder->transfers.count == 0)
         return xb_commit_unavailable(builder, TEST_NAME,
@@ -144,11 +139,12 @@ xb_status xb_generate_cluster_a2a(struct xb_test_builder *builder, xb_error *err
                                          : "MPI joins ranks, but no group has devices of two",
                                      error);
     if (builder->transfers.count > xb_most_transfers(builder->machine)) {
-        xb_format(reason, sizeof reason,
-                  "a test holds %zu transfers, so %d devices need more groups",
-                  xb_most_transfers(builder->machine), cluster->device_count);
         builder->transfers.count = 0;
-        return xb_commit_unavailable(builder, TEST_NAME, reason, error);
+        return xb_commit_unavailable(
+            builder, TEST_NAME,
+            XB_LABEL(builder, "a test holds %zu transfers, so %d devices need more groups",
+                     xb_most_transfers(builder->machine), cluster->device_count),
+            error);
     }
     xb_cluster_title(builder, cluster, "pairs");
     builder->test_template.partial = true;

@@ -1,6 +1,7 @@
 #include "plan/generators/cluster/cluster.h"
 
 #include "plan/check/devices.h"
+#include "plan/ranks.h"
 
 enum { NO_GPU = -1 };
 
@@ -25,11 +26,8 @@ struct side {
 struct listing {
     struct xb_cluster cluster;
     struct xb_test_builder *builder;
-    const struct xb_rank *ranks;
-    struct xb_rank lone_rank; /* what `ranks` points to without a launcher */
     enum via via;
     bool single_pod;
-    bool fine_grain;
     struct side source;
     struct side destination;
 };
@@ -42,7 +40,7 @@ static const struct xb_generator_input gpu_inputs[] = {
     {"dma", XB_INPUT_SWITCH, XB_INTO(struct listing, cluster.dma)},
     {"sub_executors", XB_INPUT_SUB_EXECUTORS, XB_INTO(struct listing, cluster.sub_executors)},
     {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct listing, source.gpu)},
-    {"fine_grain", XB_INPUT_SWITCH, XB_INTO(struct listing, fine_grain)},
+    {"fine_grain", XB_INPUT_FINE_GRAIN, XB_INTO(struct listing, source.gpu)},
     {0},
 };
 
@@ -75,13 +73,6 @@ const struct xb_generator_input xb_nic_ring_inputs[] = {
 };
 
 /* ---- Listing the devices ---- */
-
-static int gpus_of(const struct listing *listing, int rank)
-{
-    return xb_count_rank_devices(listing->builder->machine, listing->builder->settings,
-                                 XB_DEVICE_GPU, rank)
-        .visible;
-}
 
 static struct xb_memory memory_at(const struct side *side, int gpu, int node)
 {
@@ -119,23 +110,24 @@ static int gpu_near(const struct xb_rank *facts, int gpus, int nic)
 /* Adds a rank's NICs, or else its GPUs, or else its host memory. */
 static void add_devices(struct listing *listing, int rank)
 {
-    const struct xb_rank *facts = &listing->ranks[rank];
-    const int gpus =
-        listing->source.on_host && listing->destination.on_host ? 0 : gpus_of(listing, rank);
+    const struct xb_rank facts = xb_rank_at(listing->builder->machine, rank);
+    const struct xb_devices own = xb_count_rank_devices(
+        listing->builder->machine, listing->builder->settings, XB_DEVICE_GPU, rank);
+    const int gpus = listing->source.on_host && listing->destination.on_host ? 0 : own.visible;
 
     if (listing->cluster.lists_nics) {
-        for (int nic = 0; nic < facts->nic_count; nic++)
+        for (int nic = 0; nic < facts.nic_count; nic++)
             add_device(
                 listing, rank,
                 xb_executor_name((struct xb_executor){XB_EXECUTOR_NIC, nic, XB_NO_SUB_INDEX}), nic,
-                gpu_near(facts, gpus, nic), facts->nic_node[nic]);
+                gpu_near(&facts, gpus, nic), facts.nic_node[nic]);
     } else if (gpus > 0 || listing->cluster.kind == XB_CLUSTER_POD) {
         /* A GPU without a NIC is given NIC 0, so that the plan's check says what is missing. */
         for (int gpu = 0; gpu < gpus; gpu++)
-            add_device(listing, rank, xb_gpu_label(gpu), XB_GREATER(facts->gpu_nic[gpu], 0), gpu,
-                       facts->gpu_node[gpu]);
+            add_device(listing, rank, xb_gpu_label(gpu), XB_GREATER(facts.gpu_nic[gpu], 0), gpu,
+                       facts.gpu_node[gpu]);
     } else {
-        const int node = facts->nic_count > 0 ? facts->nic_node[0] : 0;
+        const int node = facts.nic_count > 0 ? facts.nic_node[0] : 0;
 
         add_device(listing, rank, xb_memory_name((struct xb_memory){XB_MEMORY_PINNED, node}), 0,
                    NO_GPU, node);
@@ -157,12 +149,13 @@ static xb_status choose_memory(struct side *side, xb_error *error)
 static xb_status read_nic_inputs(struct listing *listing, xb_error *error)
 {
     struct xb_cluster *cluster = &listing->cluster;
+    const struct xb_machine *machine = listing->builder->machine;
     int without_nic = 0; /* the first such rank */
 
     XB_TRY(xb_read_inputs(listing->builder, nic_inputs, listing, error));
     XB_TRY(choose_memory(&listing->source, error));
     XB_TRY(choose_memory(&listing->destination, error));
-    while (without_nic < cluster->rank_count && listing->ranks[without_nic].nic_count > 0)
+    while (without_nic < cluster->rank_count && xb_rank_at(machine, without_nic).nic_count > 0)
         without_nic++;
 
     const bool have_nics = without_nic == cluster->rank_count;
@@ -172,10 +165,9 @@ static xb_status read_nic_inputs(struct listing *listing, xb_error *error)
     cluster->transport =
         listing->via == VIA_RDMA || (is_auto && have_nics) ? XB_TRANSPORT_RDMA : XB_TRANSPORT_MPI;
     if (cluster->transport == XB_TRANSPORT_RDMA && !have_nics)
-        cluster->lack =
-            xb_arena_printf(&listing->builder->arena,
-                            "it needs an RDMA NIC on every rank, but rank %d (%s) has none",
-                            without_nic, listing->ranks[without_nic].host);
+        cluster->lack = XB_LABEL(listing->builder,
+                                 "it needs an RDMA NIC on every rank, but rank %d (%s) has none",
+                                 without_nic, xb_rank_at(machine, without_nic).host);
     else if (cluster->transport == XB_TRANSPORT_MPI && cluster->rank_count == 1)
         cluster->lack = is_auto ? "it needs RDMA NICs or 2 ranks, but there is one rank and no "
                                   "NIC; mpirun starts several"
@@ -200,7 +192,6 @@ static xb_status read_gpu_inputs(struct listing *listing, xb_error *error)
     cluster->queue_pairs = 1;
     if (cluster->sub_executors == 0)
         cluster->sub_executors = XB_ALL_SUB_EXECUTORS;
-    listing->source.gpu = xb_with_fine_grain(listing->source.gpu, listing->fine_grain);
     listing->destination = listing->source;
     return XB_OK;
 }
@@ -209,16 +200,14 @@ xb_status xb_cluster_list(struct xb_test_builder *builder, enum xb_cluster_kind 
                           struct xb_cluster *cluster, xb_error *error)
 {
     const struct xb_machine *machine = builder->machine;
-    const int ranks = XB_GREATER(machine->rank_count, 1);
-    struct listing listing = {.cluster = {.kind = kind, .rank_count = ranks},
-                              .builder = builder,
-                              .lone_rank = xb_rank_of(machine)};
+    const int ranks = xb_ranks_present(machine);
+    struct listing listing = {.cluster = {.kind = kind, .rank_count = ranks}, .builder = builder};
     size_t most = 0;
 
-    listing.ranks = machine->rank_count > 0 ? machine->ranks : &listing.lone_rank;
     XB_TRY((kind == XB_CLUSTER_POD ? read_gpu_inputs : read_nic_inputs)(&listing, error));
     for (int rank = 0; rank < ranks; rank++)
-        most += (size_t)(listing.ranks[rank].gpu_count + listing.ranks[rank].nic_count + 1);
+        most +=
+            (size_t)(xb_rank_at(machine, rank).gpu_count + xb_rank_at(machine, rank).nic_count + 1);
     listing.cluster.devices = xb_arena_alloc(&builder->arena, most, sizeof *cluster->devices);
     listing.cluster.first = xb_arena_alloc(&builder->arena, (size_t)ranks + 1, sizeof(int));
     if (builder->arena.failed)
@@ -285,9 +274,8 @@ void xb_add_nic_step(struct xb_test_builder *builder, const struct xb_cluster *c
                      const char *group)
 {
     struct xb_transfer copy = by_rdma(cluster, from, to, cluster->ring_queue_pairs);
-    char row[3 * sizeof from->label.text];
+    const char *row = XB_LABEL(builder, "%s -> %s", from->label.text, to->label.text);
 
-    xb_format(row, sizeof row, "%s -> %s", from->label.text, to->label.text);
     copy.cell = xb_make_cell(builder, "nic_ring", row, "", group);
     xb_add_transfer(builder, &copy);
 }
@@ -325,11 +313,7 @@ const char *xb_cluster_shortage(struct xb_test_builder *builder, const struct xb
         return cluster->lack;
     if (cluster->rank_count == 1 && !cluster->lists_nics)
         return xb_gpu_shortage(builder, needed);
-
-    const char *reason = xb_arena_printf(
-        &builder->arena, "it needs %d %s%s, but there %s %d in all", needed,
-        cluster->kind == XB_CLUSTER_POD ? "GPU" : "NIC", xb_plural((unsigned)needed),
-        cluster->device_count == 1 ? "is" : "are", cluster->device_count);
-
-    return reason ? reason : "";
+    return XB_LABEL(builder, "it needs %d %s%s, but there %s %d in all", needed,
+                    cluster->kind == XB_CLUSTER_POD ? "GPU" : "NIC", xb_plural((unsigned)needed),
+                    cluster->device_count == 1 ? "is" : "are", cluster->device_count);
 }

@@ -12,8 +12,7 @@ enum xb_cluster_kind {
 
 enum xb_transport { XB_TRANSPORT_DIRECT, XB_TRANSPORT_RDMA, XB_TRANSPORT_MPI };
 
-/* Something that sends and receives: a NIC, a GPU, or the host memory of a rank that has neither.
- */
+/* What sends and receives: a NIC, a GPU, or the host memory of a rank that has neither. */
 struct xb_cluster_device {
     int rank;
     int nic;

@@ -17,7 +17,6 @@ static void add_step(struct xb_test_builder *builder, const struct xb_cluster *c
 {
     const int next = successor(cluster, rank, index);
     const struct xb_cluster_device *from = &cluster->devices[cluster->first[rank] + index];
-    struct xb_name row;
 
     if (next == rank && cluster->rank_count > 1) {
         xb_note(&builder->plan->notes, "%s is in no ring, since no other rank has as many",
@@ -28,8 +27,8 @@ static void add_step(struct xb_test_builder *builder, const struct xb_cluster *c
     struct xb_transfer copy =
         xb_cluster_transfer(cluster, from, &cluster->devices[cluster->first[next] + index]);
 
-    xb_format(row.text, sizeof row.text, "R%d", rank);
-    copy.cell = xb_make_cell(builder, "steps", row.text, from->name.text, NULL);
+    copy.cell =
+        xb_make_cell(builder, "steps", XB_LABEL(builder, "R%d", rank), from->name.text, NULL);
     xb_add_transfer(builder, &copy);
 }
 

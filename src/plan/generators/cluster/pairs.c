@@ -5,7 +5,7 @@
  */
 #include "plan/generators/cluster/cluster.h"
 
-enum { LABEL_BYTES = 96, WITHIN_RANKS = -1 };
+enum { WITHIN_RANKS = -1 };
 
 /* Which of two devices sends. */
 enum direction { OUT, BACK, BOTH_WAYS };
@@ -24,7 +24,7 @@ struct pairs {
     int step;
     int batch;
     enum direction direction;
-    int tests; /* how many this round has so there */
+    int tests; /* how many this round has so far */
 };
 
 static const struct xb_generator_input inputs[] = {
@@ -40,17 +40,19 @@ static const struct xb_generator_input inputs[] = {
 static void add_copy(const struct pairs *pairs, const struct xb_cluster_device *from,
                      const struct xb_cluster_device *to)
 {
+    struct xb_test_builder *builder = pairs->builder;
     const bool two_way = pairs->direction == BOTH_WAYS;
     struct xb_transfer copy = xb_cluster_transfer(&pairs->cluster, from, to);
-    char row[LABEL_BYTES];
 
-    xb_format(row, sizeof row, "%s -> %s%s", from->label.text, to->label.text,
-              two_way ? ", both ways" : "");
-    copy.cell = pairs->as_list ? xb_make_cell(pairs->builder, "list", row, "",
-                                              two_way ? "Both ways" : "One way")
-                               : xb_make_cell(pairs->builder, two_way ? "two_way" : "one_way",
-                                              from->label.text, to->label.text, NULL);
-    xb_add_transfer(pairs->builder, &copy);
+    if (pairs->as_list)
+        copy.cell = xb_make_cell(builder, "list",
+                                 XB_LABEL(builder, "%s -> %s%s", from->label.text, to->label.text,
+                                          two_way ? ", both ways" : ""),
+                                 "", two_way ? "Both ways" : "One way");
+    else
+        copy.cell = xb_make_cell(builder, two_way ? "two_way" : "one_way", from->label.text,
+                                 to->label.text, NULL);
+    xb_add_transfer(builder, &copy);
 }
 
 /* Adds this batch's pairs between two ranks, or within one rank. No device is in two pairs. */
@@ -80,16 +82,18 @@ static void add_rank_pair(const struct pairs *pairs, int rank, int peer)
 static xb_status end_test(struct pairs *pairs, xb_error *error)
 {
     const char *pass = pairs->direction == BOTH_WAYS ? ", both ways" : "";
-    char name[LABEL_BYTES];
+    struct xb_test_builder *builder = pairs->builder;
 
-    if (pairs->builder->transfers.count == 0)
+    if (builder->transfers.count == 0)
         return XB_OK;
+
+    const char *round = pairs->round == WITHIN_RANKS
+                            ? "within ranks"
+                            : XB_LABEL(builder, "round %d", pairs->round + 1);
+
     pairs->tests++;
-    if (pairs->round == WITHIN_RANKS)
-        xb_format(name, sizeof name, "within ranks, step %d%s", pairs->tests, pass);
-    else
-        xb_format(name, sizeof name, "round %d, step %d%s", pairs->round + 1, pairs->tests, pass);
-    return xb_commit_test(pairs->builder, name, error);
+    return xb_commit_test(builder, XB_LABEL(builder, "%s, step %d%s", round, pairs->tests, pass),
+                          error);
 }
 
 static xb_status add_batch(struct pairs *pairs, xb_error *error)

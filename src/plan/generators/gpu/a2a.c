@@ -15,7 +15,6 @@ struct a2a {
     bool slowest_only;
     uint32_t blocks;
     enum xb_memory_kind memory;
-    bool fine_grain;
     uint32_t queue_pairs; /* of a ring of NIC transfers; 0 for no ring */
     struct xb_pair_mode mode;
     bool needs_peer_access; /* a pair without it is an error, and is not left out */
@@ -31,7 +30,7 @@ static const struct xb_generator_input inputs[] = {
     {"slowest_only", XB_INPUT_SWITCH, XB_INTO(struct a2a, slowest_only)},
     {"sub_executors", XB_INPUT_SUB_EXECUTORS, XB_INTO(struct a2a, blocks)},
     {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct a2a, memory)},
-    {"fine_grain", XB_INPUT_SWITCH, XB_INTO(struct a2a, fine_grain)},
+    {"fine_grain", XB_INPUT_FINE_GRAIN, XB_INTO(struct a2a, memory)},
     {"queue_pairs", XB_INPUT_INTEGER, XB_INTO(struct a2a, queue_pairs), .max = XB_MAX_SUB_EXECUTORS,
      .is_optional = true},
     {"mode", XB_INPUT_PAIR_MODE, XB_INTO(struct a2a, mode)},
@@ -43,7 +42,6 @@ static xb_status read_inputs(struct xb_test_builder *builder, struct a2a *a2a, x
     XB_TRY(xb_read_inputs(builder, inputs, a2a, error));
     if (a2a->local == LOCAL_UNLESS_DIRECT)
         a2a->local = !a2a->direct;
-    a2a->memory = xb_with_fine_grain(a2a->memory, a2a->fine_grain);
     a2a->needs_peer_access =
         xb_builder_needs_peer_access(builder->plan_builder, &builder->test_template);
     if (a2a->dma && (a2a->mode.sources != 1 || a2a->mode.destinations != 1 || a2a->spray)) {
@@ -176,25 +174,6 @@ static void add_nic_ring(struct xb_test_builder *builder, const struct a2a *a2a)
     }
 }
 
-static bool add_sprays(struct xb_test_builder *builder, const struct a2a *a2a)
-{
-    for (int from = 0; from < builder->gpus; from++)
-        if (!add_spray(builder, a2a, from))
-            return false;
-    xb_note(&builder->plan->notes,
-            "a sprayed transfer's bytes count once, though it moves them for each peer: multiply "
-            "by a GPU's peers for the rate on its links");
-    return true;
-}
-
-static void add_pairs(struct xb_test_builder *builder, const struct a2a *a2a)
-{
-    for (int from = 0; from < builder->gpus; from++)
-        for (int to = 0; to < builder->gpus; to++)
-            if (is_wanted(builder, a2a, from, to))
-                add_pair(builder, a2a, from, to);
-}
-
 xb_status xb_generate_a2a(struct xb_test_builder *builder, xb_error *error)
 {
     struct a2a a2a = {0};
@@ -214,13 +193,21 @@ xb_status xb_generate_a2a(struct xb_test_builder *builder, xb_error *error)
                 "in this mode each GPU touches only its own memory, so no link is measured; "
                 "USE_REMOTE_READ=%d crosses them",
                 !a2a.remote_read);
-    if (!a2a.spray)
-        add_pairs(builder, &a2a);
-    else if (!add_sprays(builder, &a2a))
-        return xb_commit_unavailable(builder, TEST_NAME,
-                                     "spray over this many GPUs needs more than the 16 sources or "
-                                     "destinations that a transfer can have",
-                                     error);
+    for (int from = 0; from < builder->gpus; from++) {
+        for (int to = 0; !a2a.spray && to < builder->gpus; to++)
+            if (is_wanted(builder, &a2a, from, to))
+                add_pair(builder, &a2a, from, to);
+        if (a2a.spray && !add_spray(builder, &a2a, from))
+            return xb_commit_unavailable(
+                builder, TEST_NAME,
+                "spray over this many GPUs needs more than the 16 sources or "
+                "destinations that a transfer can have",
+                error);
+    }
+    if (a2a.spray)
+        xb_note(&builder->plan->notes,
+                "a sprayed transfer's bytes count once, though it moves them for each peer: "
+                "multiply by a GPU's peers for the rate on its links");
     if (builder->transfers.count == 0)
         return xb_commit_unavailable(builder, TEST_NAME,
                                      "no two GPUs have a direct link with peer access", error);

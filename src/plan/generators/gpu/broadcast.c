@@ -1,9 +1,8 @@
 /* One GPU copies to all the others in a single transfer: by DMA, batched DMA and kernel. */
-#include "base/number.h"
 #include "plan/generators/inputs.h"
 #include "plan/size_sweep.h"
 
-enum { LABEL_BYTES = 80, NO_TEST = -1 };
+enum { NO_TEST = -1 };
 
 struct broadcast {
     int root;
@@ -28,12 +27,10 @@ static xb_status add_test(struct xb_test_builder *builder, const struct xb_trans
                           const char *column, xb_error *error)
 {
     const struct xb_number_text size = xb_size_token(copy->bytes);
-    char name[2 * LABEL_BYTES];
 
     xb_add_transfer(builder, copy);
     xb_add_test_cell(builder, xb_make_cell(builder, "sizes", size.text, column, NULL));
-    return xb_commit_test(builder, xb_format(name, sizeof name, "%s by %s", size.text, column),
-                          error);
+    return xb_commit_test(builder, XB_LABEL(builder, "%s by %s", size.text, column), error);
 }
 
 static xb_status add_counts(struct xb_test_builder *builder, struct xb_transfer copy,
@@ -41,13 +38,11 @@ static xb_status add_counts(struct xb_test_builder *builder, struct xb_transfer 
 {
     for (size_t c = 0; c < counts.count; c++) {
         const struct xb_input_item *item = &counts.items[c];
-        char column[LABEL_BYTES];
 
         if (item->value == NO_TEST)
             continue;
         copy.sub_executors = (uint32_t)item->value;
-        xb_format(column, sizeof column, "%s(%s)", label, item->text);
-        XB_TRY(add_test(builder, &copy, column, error));
+        XB_TRY(add_test(builder, &copy, XB_LABEL(builder, "%s(%s)", label, item->text), error));
     }
     return XB_OK;
 }
@@ -78,7 +73,6 @@ xb_status xb_generate_broadcast(struct xb_test_builder *builder, xb_error *error
 {
     const struct xb_settings *settings = builder->settings;
     struct broadcast broadcast;
-    char reason[LABEL_BYTES];
 
     XB_TRY(xb_read_inputs(builder, inputs, &broadcast, error));
 
@@ -86,12 +80,12 @@ xb_status xb_generate_broadcast(struct xb_test_builder *builder, xb_error *error
 
     if (builder->gpus < needed)
         return xb_commit_too_few_gpus(builder, "broadcast", needed, error);
-    if (builder->gpus - (broadcast.local ? 0 : 1) > XB_MAX_ENDPOINTS) {
-        xb_format(reason, sizeof reason,
-                  "a transfer can have at most %d destinations: lower NUM_GPU_DEVICES",
-                  XB_MAX_ENDPOINTS);
-        return xb_commit_unavailable(builder, "broadcast", reason, error);
-    }
+    if (builder->gpus - (broadcast.local ? 0 : 1) > XB_MAX_ENDPOINTS)
+        return xb_commit_unavailable(
+            builder, "broadcast",
+            XB_LABEL(builder, "a transfer can have at most %d destinations: lower NUM_GPU_DEVICES",
+                     XB_MAX_ENDPOINTS),
+            error);
     if (settings->size > 0)
         return add_row(builder, &broadcast, (uint64_t)settings->size, error);
     for (uint64_t bytes = xb_sweep_first(settings); bytes <= xb_sweep_last(settings);

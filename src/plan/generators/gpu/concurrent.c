@@ -4,7 +4,7 @@
  */
 #include "plan/generators/generator.h"
 
-enum { MOST_BLOCKS_A_PAIR = 16, LABEL_BYTES = 80 };
+enum { MOST_BLOCKS_A_PAIR = 16 };
 
 static struct xb_memory memory_of(int gpu)
 {
@@ -35,17 +35,14 @@ static void add_pair(struct xb_test_builder *builder, int from, int to, uint32_t
 static xb_status add_remote_uploads(struct xb_test_builder *builder, int gpu, xb_error *error)
 {
     const struct xb_machine *machine = builder->machine;
-    char row[LABEL_BYTES];
-    char name[LABEL_BYTES];
 
     for (int n = 0; n < builder->nodes; n++) {
         if (n == machine->gpu_node[gpu] || machine->nodes[n].cpu_count == 0 ||
             machine->nodes[n].memory_bytes == 0)
             continue;
         add_upload(builder, (struct xb_memory){XB_MEMORY_PINNED, n}, gpu,
-                   xb_format(row, sizeof row, "From far node %d", n));
-        XB_TRY(xb_commit_test(builder, xb_format(name, sizeof name, "node %d to GPU %d", n, gpu),
-                              error));
+                   XB_LABEL(builder, "From far node %d", n));
+        XB_TRY(xb_commit_test(builder, XB_LABEL(builder, "node %d to GPU %d", n, gpu), error));
     }
     return XB_OK;
 }
@@ -70,8 +67,6 @@ static xb_status add_together(struct xb_test_builder *builder, xb_error *error)
 
 xb_status xb_generate_concurrent(struct xb_test_builder *builder, xb_error *error)
 {
-    char name[LABEL_BYTES];
-
     XB_TRY(xb_refuse_size_sweep(builder, error));
     for (int from = 0; from < builder->gpus; from++) {
         XB_TRY(add_remote_uploads(builder, from, error));
@@ -79,8 +74,7 @@ xb_status xb_generate_concurrent(struct xb_test_builder *builder, xb_error *erro
             if (to == from)
                 continue;
             add_pair(builder, from, to, XB_ALL_SUB_EXECUTORS, "peers");
-            XB_TRY(xb_commit_test(
-                builder, xb_format(name, sizeof name, "GPU %d to GPU %d", from, to), error));
+            XB_TRY(xb_commit_test(builder, XB_LABEL(builder, "GPU %d to GPU %d", from, to), error));
         }
     }
     return builder->gpus > 1 ? add_together(builder, error) : XB_OK;

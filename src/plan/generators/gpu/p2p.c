@@ -2,8 +2,6 @@
 #include "plan/check/check.h"
 #include "plan/generators/inputs.h"
 
-enum { LABEL_BYTES = 80 };
-
 struct p2p {
     int nodes; /* devices below this number are NUMA nodes, and the GPUs follow */
     enum xb_passes passes;
@@ -12,7 +10,6 @@ struct p2p {
     uint32_t threads;
     uint32_t gpu_sub_executors;
     enum xb_memory_kind gpu_memory;
-    bool fine_grain;
     enum xb_memory_kind host_memory;
 };
 
@@ -23,8 +20,9 @@ static const struct xb_generator_input inputs[] = {
     {"cpu_sub_executors", XB_INPUT_SUB_EXECUTORS, XB_INTO(struct p2p, threads)},
     {"gpu_sub_executors", XB_INPUT_SUB_EXECUTORS, XB_INTO(struct p2p, gpu_sub_executors)},
     {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct p2p, gpu_memory)},
-    {"fine_grain", XB_INPUT_SWITCH, XB_INTO(struct p2p, fine_grain)},
+    {"fine_grain", XB_INPUT_FINE_GRAIN, XB_INTO(struct p2p, gpu_memory)},
     {"cpu_memory", XB_INPUT_HOST_MEMORY, XB_INTO(struct p2p, host_memory)},
+    {"fine_grain", XB_INPUT_FINE_GRAIN, XB_INTO(struct p2p, host_memory)},
     {0},
 };
 
@@ -44,17 +42,13 @@ static struct xb_name name_of(const struct p2p *p2p, int device)
 }
 
 /* The group that a view's summary counts the pair under, such as "CPU->GPU". */
-static struct xb_name group_of(const struct p2p *p2p, int from, const char *arrow, int to)
+static const char *group_of(struct xb_test_builder *builder, int from, const char *arrow, int to)
 {
-    const char *here = from < p2p->nodes ? "CPU" : "GPU";
-    struct xb_name group;
+    const char *here = from < builder->nodes ? "CPU" : "GPU";
 
     if (from == to)
-        xb_format(group.text, sizeof group.text, "within a %s", here);
-    else
-        xb_format(group.text, sizeof group.text, "%s%s%s", here, arrow,
-                  to < p2p->nodes ? "CPU" : "GPU");
-    return group;
+        return XB_LABEL(builder, "within a %s", here);
+    return XB_LABEL(builder, "%s%s%s", here, arrow, to < builder->nodes ? "CPU" : "GPU");
 }
 
 /* A mapping through GDRCopy or DMA-BUF does not count, since it is far slower than the link. */
@@ -116,43 +110,39 @@ static xb_status add_one_way(struct xb_test_builder *builder, const struct p2p *
 {
     const struct xb_name here = name_of(p2p, from);
     const struct xb_name there = name_of(p2p, to);
-    char name[LABEL_BYTES];
 
-    add_copy(builder, p2p, from, to, needs_dma(builder, p2p, from, to),
-             xb_make_cell(builder, "one_way", here.text, there.text,
-                          group_of(p2p, from, "->", to).text));
-    return xb_commit_test(builder, xb_format(name, sizeof name, "%s -> %s", here.text, there.text),
-                          error);
+    add_copy(
+        builder, p2p, from, to, needs_dma(builder, p2p, from, to),
+        xb_make_cell(builder, "one_way", here.text, there.text, group_of(builder, from, "->", to)));
+    return xb_commit_test(builder, XB_LABEL(builder, "%s -> %s", here.text, there.text), error);
 }
 
 static struct xb_cell *two_way_cell(struct xb_test_builder *builder, const struct p2p *p2p,
-                                    int from, const char *arrow, int to, struct xb_name group)
+                                    int from, const char *arrow, int to, const char *group)
 {
-    char row[LABEL_BYTES];
-
-    xb_format(row, sizeof row, "%s %s", name_of(p2p, from).text, arrow);
-    return xb_make_cell(builder, "two_way", row, name_of(p2p, to).text, group.text);
+    return xb_make_cell(builder, "two_way",
+                        XB_LABEL(builder, "%s %s", name_of(p2p, from).text, arrow),
+                        name_of(p2p, to).text, group);
 }
 
 static xb_status add_two_way(struct xb_test_builder *builder, const struct p2p *p2p, int here,
                              int there, xb_error *error)
 {
-    const struct xb_name sums =
-        group_of(p2p, XB_LESSER(here, there), "<->", XB_GREATER(here, there));
+    const char *sums = group_of(builder, XB_LESSER(here, there), "<->", XB_GREATER(here, there));
     struct xb_cell *sum = two_way_cell(builder, p2p, here, "<->", there, sums);
     /* A kernel's writes to the host would starve DMA the other way, so both go by DMA. */
     const bool by_dma =
         needs_dma(builder, p2p, here, there) || needs_dma(builder, p2p, there, here);
-    char name[LABEL_BYTES];
+    const char *name =
+        XB_LABEL(builder, "%s <-> %s", name_of(p2p, here).text, name_of(p2p, there).text);
 
     add_copy(builder, p2p, here, there, by_dma,
-             two_way_cell(builder, p2p, here, "->", there, group_of(p2p, here, "->", there)));
+             two_way_cell(builder, p2p, here, "->", there, group_of(builder, here, "->", there)));
     add_copy(builder, p2p, there, here, by_dma,
-             two_way_cell(builder, p2p, here, "<-", there, group_of(p2p, there, "->", here)));
+             two_way_cell(builder, p2p, here, "<-", there, group_of(builder, there, "->", here)));
     if (sum)
         sum->figure = XB_FIGURE_SUM;
     xb_add_test_cell(builder, sum);
-    xb_format(name, sizeof name, "%s <-> %s", name_of(p2p, here).text, name_of(p2p, there).text);
     if (here == there)
         return xb_commit_skipped(builder, name, "a two-way copy needs two devices", error);
     return xb_commit_test(builder, name, error);
@@ -164,8 +154,6 @@ xb_status xb_generate_p2p(struct xb_test_builder *builder, xb_error *error)
     const int devices = p2p.nodes + builder->gpus;
 
     XB_TRY(xb_read_inputs(builder, inputs, &p2p, error));
-    p2p.gpu_memory = xb_with_fine_grain(p2p.gpu_memory, p2p.fine_grain);
-    p2p.host_memory = xb_with_fine_grain(p2p.host_memory, p2p.fine_grain);
     XB_TRY(xb_refuse_size_sweep(builder, error));
     if (devices == 0)
         return xb_commit_unavailable(builder, "device pairs",

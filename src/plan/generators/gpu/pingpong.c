@@ -1,13 +1,12 @@
 /* Ping-pongs between GPUs: a pair at a time, from one to all, all at once, or round rings. */
 #include "plan/lines/pingpong.h"
-#include "plan/check/ops.h"
 #include "plan/generators/gpu/rings.h"
 #include "plan/generators/inputs.h"
+#include "settings/op_options.h"
 
 #define TEST_NAME "ping-pong"
 
 enum pairs { EACH_PAIR, ONE_TO_ALL, ALL_TO_ALL, RINGS };
-enum { LABEL_BYTES = 80 };
 
 struct pingpongs {
     enum pairs pairs;
@@ -69,7 +68,6 @@ static xb_status add_pairs(struct xb_test_builder *builder, const struct pingpon
                            xb_error *error)
 {
     const int needed = pingpongs->local ? 1 : 2;
-    char name[LABEL_BYTES];
 
     if (builder->gpus < needed)
         return xb_commit_too_few_gpus(builder, TEST_NAME, needed, error);
@@ -79,12 +77,11 @@ static xb_status add_pairs(struct xb_test_builder *builder, const struct pingpon
                 continue;
             add_pingpong(builder, pingpongs, ping, pong);
             if (pingpongs->pairs == EACH_PAIR)
-                XB_TRY(xb_commit_test(
-                    builder, xb_format(name, sizeof name, "G%d with G%d", ping, pong), error));
+                XB_TRY(
+                    xb_commit_test(builder, XB_LABEL(builder, "G%d with G%d", ping, pong), error));
         }
         if (pingpongs->pairs == ONE_TO_ALL)
-            XB_TRY(
-                xb_commit_test(builder, xb_format(name, sizeof name, "G%d with all", ping), error));
+            XB_TRY(xb_commit_test(builder, XB_LABEL(builder, "G%d with all", ping), error));
     }
     return pingpongs->pairs == ALL_TO_ALL ? xb_commit_test(builder, "all with all", error) : XB_OK;
 }

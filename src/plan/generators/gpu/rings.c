@@ -5,7 +5,7 @@
 
 #define TEST_NAME "rings"
 
-enum { LABEL_BYTES = 80, ONE_RING = 0 };
+enum { ONE_RING = 0 };
 
 static const struct xb_generator_input ring_inputs[] = {
     {"ring_size", XB_INPUT_INTEGER, XB_INTO(struct xb_gpu_rings, size), .min = 1, .max = INT32_MAX,
@@ -48,13 +48,12 @@ xb_status xb_gpu_rings_read(struct xb_test_builder *builder, int gpus, struct xb
 xb_status xb_gpu_rings_refuse(struct xb_test_builder *builder, const struct xb_gpu_rings *rings,
                               const char *name, xb_error *error)
 {
-    char reason[LABEL_BYTES];
-
     if (rings->gpus < rings->size)
         return xb_commit_too_few_gpus(builder, name, rings->size, error);
-    xb_format(reason, sizeof reason, "%d GPUs do not divide into rings of %d", rings->gpus,
-              rings->size);
-    return xb_commit_unavailable(builder, name, reason, error);
+    return xb_commit_unavailable(
+        builder, name,
+        XB_LABEL(builder, "%d GPUs do not divide into rings of %d", rings->gpus, rings->size),
+        error);
 }
 
 static void add_step(struct xb_test_builder *builder, const struct xb_cluster *cluster,
@@ -63,16 +62,15 @@ static void add_step(struct xb_test_builder *builder, const struct xb_cluster *c
     const struct xb_cluster_device *from = &cluster->devices[rings->order[position]];
     const struct xb_cluster_device *to = &cluster->devices[xb_gpu_rings_successor(rings, position)];
     struct xb_transfer copy = xb_cluster_transfer(cluster, from, to);
-    char group[LABEL_BYTES];
-    char row[2 * LABEL_BYTES];
+    const char *group = XB_LABEL(builder, "Ring %d", position / rings->size);
 
-    xb_format(group, sizeof group, "Ring %d", position / rings->size);
     if (by_nic) {
         xb_add_nic_step(builder, cluster, from, to, group);
         return;
     }
-    xb_format(row, sizeof row, "%s: %s -> %s", group, from->label.text, to->label.text);
-    copy.cell = xb_make_cell(builder, "steps", row, "", group);
+    copy.cell = xb_make_cell(
+        builder, "steps",
+        XB_LABEL(builder, "%s: %s -> %s", group, from->label.text, to->label.text), "", group);
     xb_add_transfer(builder, &copy);
 }
 

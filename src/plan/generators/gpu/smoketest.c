@@ -1,10 +1,9 @@
 /* Eight patterns of copies, by DMA (tests 1 to 8) and by kernel (9 to 16), at several sizes. */
-#include "base/number.h"
 #include "plan/check/devices.h"
 #include "plan/generators/inputs.h"
 #include "plan/ranks.h"
 
-enum { PATTERNS = 8, TESTS = 2 * PATTERNS, EVERY_GPU = -1, LABEL_BYTES = 160 };
+enum { PATTERNS = 8, TESTS = 2 * PATTERNS, EVERY_GPU = -1 };
 
 /* Where an endpoint or the executor of a copy is, relative to the GPU that is being tested. */
 enum location { HERE, HOST, NEXT, EACH };
@@ -194,39 +193,34 @@ static const char *size_mismatch(const struct xb_test_builder *builder,
     return NULL;
 }
 
-/* Gives the test its cell, and fills `name`, which has LABEL_BYTES. */
-static void label(struct xb_test_builder *builder, const struct smoketest *smoke,
-                  const struct smoke_test_case *test, char *name)
+/* Gives the test its cell, and returns its name. */
+static const char *label(struct xb_test_builder *builder, const struct smoketest *smoke,
+                         const struct smoke_test_case *test)
 {
     const int number = (int)(test->pattern - patterns) + 1;
-    const struct xb_number_text size = xb_size_token(test->bytes);
-    char column[LABEL_BYTES];
-    char row[LABEL_BYTES];
-    char where[LABEL_BYTES] = "";
+    const char *what = test->pattern->name;
+    const char *by = test->dma ? "DMA" : "G:all";
 
     if (test->gpu != EVERY_GPU && smoke->spans_ranks)
-        xb_format(where, sizeof where, ", R%dG%d", smoke->gpus[test->gpu].rank,
-                  smoke->gpus[test->gpu].index);
+        what = XB_LABEL(builder, "%s, R%dG%d", what, smoke->gpus[test->gpu].rank,
+                        smoke->gpus[test->gpu].index);
     else if (test->gpu != EVERY_GPU)
-        xb_format(where, sizeof where, ", G%d", test->gpu);
-    xb_format(row, sizeof row, "%d/%d %s%s", number, number + PATTERNS, test->pattern->name, where);
-    if (test->dma)
-        xb_format(column, sizeof column, "DMA %s", size.text);
-    else if (test->blocks == XB_ALL_SUB_EXECUTORS)
-        xb_format(column, sizeof column, "G:all %s", size.text);
-    else
-        xb_format(column, sizeof column, "G:%u %s", test->blocks, size.text);
+        what = XB_LABEL(builder, "%s, G%d", what, test->gpu);
+    if (!test->dma && test->blocks != XB_ALL_SUB_EXECUTORS)
+        by = XB_LABEL(builder, "G:%u", test->blocks);
+
+    const char *row = XB_LABEL(builder, "%d/%d %s", number, number + PATTERNS, what);
+    const char *column = XB_LABEL(builder, "%s %s", by, xb_size_token(test->bytes).text);
+
     xb_add_test_cell(builder, xb_make_cell(builder, "checks", row, column, NULL));
-    xb_format(name, LABEL_BYTES, "%d %s%s, %s", test->dma ? number : number + PATTERNS,
-              test->pattern->name, where, column);
+    return XB_LABEL(builder, "%d %s, %s", test->dma ? number : number + PATTERNS, what, column);
 }
 
 static xb_status add_case(struct xb_test_builder *builder, const struct smoketest *smoke,
                           const struct smoke_test_case *test, xb_error *error)
 {
-    char name[LABEL_BYTES];
+    const char *name = label(builder, smoke, test);
 
-    label(builder, smoke, test, name);
     builder->test_template.has_no_device =
         smoke->gpu_count < 2 && test->pattern->from != HOST && test->pattern->to != HOST;
     if (builder->test_template.has_no_device)

@@ -2,7 +2,7 @@
 #include "plan/generators/inputs.h"
 #include "plan/size_sweep.h"
 
-enum { LABEL_BYTES = 320 }; /* room for the names of 63 peers */
+enum { NAME_BYTES = 640 }; /* room for a title and the names of 63 peers */
 
 enum work { WRITE, COPY, LETTERS };
 
@@ -22,7 +22,6 @@ struct subsets {
 
     /* Which of these are inputs depends on the work. */
     enum xb_memory_kind memory;
-    bool fine_grain;
     bool dma;
     bool peer_executes;
     struct xb_kind_list sources;
@@ -49,14 +48,14 @@ static const struct xb_generator_input inputs[] = {
 
 static const struct xb_generator_input write_inputs[] = {
     {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct subsets, memory)},
-    {"fine_grain", XB_INPUT_SWITCH, XB_INTO(struct subsets, fine_grain)},
+    {"fine_grain", XB_INPUT_FINE_GRAIN, XB_INTO(struct subsets, memory)},
     {"remote_read", XB_INPUT_SWITCH, XB_INTO(struct subsets, peer_executes)},
     {0},
 };
 
 static const struct xb_generator_input copy_inputs[] = {
     {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct subsets, memory)},
-    {"fine_grain", XB_INPUT_SWITCH, XB_INTO(struct subsets, fine_grain)},
+    {"fine_grain", XB_INPUT_FINE_GRAIN, XB_INTO(struct subsets, memory)},
     {"dma", XB_INPUT_SWITCH, XB_INTO(struct subsets, dma)},
     {0},
 };
@@ -91,7 +90,7 @@ static void add_route(struct subsets *subsets, struct route route)
 
 static void list_routes(struct subsets *subsets)
 {
-    const int memory = (int)xb_with_fine_grain(subsets->memory, subsets->fine_grain);
+    const int memory = (int)subsets->memory;
     const enum xb_executor_kind executor = subsets->dma ? XB_EXECUTOR_DMA : XB_EXECUTOR_GPU;
 
     if (subsets->work == COPY)
@@ -135,46 +134,33 @@ static struct xb_transfer transfer_with(const struct subsets *subsets, const str
                                         int peer)
 {
     const int root = subsets->root;
-    struct xb_transfer transfer = {
-        .executor = {route->executor, subsets->peer_executes ? peer : root, XB_NO_SUB_INDEX},
-        .sub_executors = xb_executor_has(route->executor, XB_CAP_BLOCKS) ? subsets->blocks : 1,
-    };
 
-    if (route->source != XB_NO_MEMORY)
-        transfer.sources[transfer.source_count++] =
-            (struct xb_memory){(enum xb_memory_kind)route->source, subsets->inward ? peer : root};
-    if (route->destination != XB_NO_MEMORY)
-        transfer.destinations[transfer.destination_count++] = (struct xb_memory){
-            (enum xb_memory_kind)route->destination, subsets->inward ? root : peer};
-    return transfer;
+    return xb_copy_transfer((struct xb_memory){route->source, subsets->inward ? peer : root},
+                            (struct xb_executor){route->executor,
+                                                 subsets->peer_executes ? peer : root,
+                                                 XB_NO_SUB_INDEX},
+                            (struct xb_memory){route->destination, subsets->inward ? root : peer},
+                            xb_executor_has(route->executor, XB_CAP_BLOCKS) ? subsets->blocks : 1);
 }
 
-static void print_device(struct xb_text *text, char letter, bool on_peer, int root)
-{
-    if (on_peer)
-        xb_text_printf(text, "%c*", letter);
-    else
-        xb_text_printf(text, "%c%d", letter, root);
-}
-
-static void print_memory(struct xb_text *text, int kind, bool on_peer, int root)
+/* Names a memory of a route: "G0" on the root, "G*" on the peer, or "N". */
+static const char *memory_label(struct xb_test_builder *builder, int kind, const char *index)
 {
     if (kind == XB_NO_MEMORY)
-        xb_text_printf(text, "N");
-    else
-        print_device(text, xb_memory_class((enum xb_memory_kind)kind)->letter, on_peer, root);
+        return "N";
+    return XB_LABEL(builder, "%c%s", xb_memory_class((enum xb_memory_kind)kind)->letter, index);
 }
 
-/* Appends "G0->D0->G*", in which * is the peer. */
-static void print_route(struct xb_text *text, const struct subsets *subsets,
-                        const struct route *route)
+/* Returns "G0->D0->G*", in which * is the peer. */
+static const char *route_label(struct xb_test_builder *builder, const struct subsets *subsets,
+                               const struct route *route)
 {
-    print_memory(text, route->source, subsets->inward, subsets->root);
-    xb_text_printf(text, "->");
-    print_device(text, xb_executor_class(route->executor)->letter, subsets->peer_executes,
-                 subsets->root);
-    xb_text_printf(text, "->");
-    print_memory(text, route->destination, !subsets->inward, subsets->root);
+    const char *root = XB_LABEL(builder, "%d", subsets->root);
+
+    return XB_LABEL(builder, "%s->%c%s->%s",
+                    memory_label(builder, route->source, subsets->inward ? "*" : root),
+                    xb_executor_class(route->executor)->letter, subsets->peer_executes ? "*" : root,
+                    memory_label(builder, route->destination, subsets->inward ? root : "*"));
 }
 
 /* Counts the transfers by formula, since 63 peers have far too many subsets to list. */
@@ -221,12 +207,11 @@ static xb_status add_subset(struct xb_test_builder *builder, const struct subset
                             const struct series *series, uint64_t members, xb_error *error)
 {
     const unsigned count = (unsigned)__builtin_popcountll(members);
-    char name[2 * LABEL_BYTES];
-    char group[LABEL_BYTES];
+    char name[NAME_BYTES];
     size_t length = strlen(xb_format(name, sizeof name, "%s:", series->title));
     const size_t untitled = series->titled ? 0 : length + 1;
+    const char *group = XB_LABEL(builder, "%s: %u peer%s", series->title, count, xb_plural(count));
 
-    xb_format(group, sizeof group, "%s: %u peer%s", series->title, count, xb_plural(count));
     for (uint64_t rest = members; rest; rest &= rest - 1)
         length += strlen(
             xb_format(name + length, sizeof name - length, " G%d", first_peer(subsets, rest)));
@@ -242,37 +227,22 @@ static xb_status add_subset(struct xb_test_builder *builder, const struct subset
     return xb_commit_test(builder, name, error);
 }
 
-static xb_status add_series(struct xb_test_builder *builder, const struct subsets *subsets,
-                            const struct series *series, xb_error *error)
-{
-    for (int count = subsets->fewest; count <= subsets->most; count++)
-        for (uint64_t members = (UINT64_C(1) << count) - 1; members >> subsets->peers == 0;
-             members = next_subset(members))
-            XB_TRY(add_subset(builder, subsets, series, members, error));
-    return XB_OK;
-}
-
 static xb_status add_size(struct xb_test_builder *builder, const struct subsets *subsets,
                           uint64_t bytes, xb_error *error)
 {
     struct series series = {.bytes = bytes, .titled = bytes > 0 || subsets->route_count > 1};
-    struct xb_text title = {0};
-    xb_status status = XB_OK;
 
-    for (size_t r = 0; r < subsets->route_count && status == XB_OK; r++) {
+    for (size_t r = 0; r < subsets->route_count; r++) {
         series.route = &subsets->routes[r];
-        xb_text_clear(&title);
+        series.title = route_label(builder, subsets, series.route);
         if (bytes > 0)
-            xb_text_printf(&title, "%s ", xb_size_token(bytes).text);
-        print_route(&title, subsets, series.route);
-        series.title = xb_text_string(&title);
-        if (title.failed)
-            status = XB_OUT_OF_MEMORY(error);
-        else
-            status = add_series(builder, subsets, &series, error);
+            series.title = XB_LABEL(builder, "%s %s", xb_size_token(bytes).text, series.title);
+        for (int count = subsets->fewest; count <= subsets->most; count++)
+            for (uint64_t members = (UINT64_C(1) << count) - 1; members >> subsets->peers == 0;
+                 members = next_subset(members))
+                XB_TRY(add_subset(builder, subsets, &series, members, error));
     }
-    xb_text_free(&title);
-    return status;
+    return XB_OK;
 }
 
 xb_status xb_generate_subsets(struct xb_test_builder *builder, xb_error *error)

@@ -15,11 +15,9 @@ struct cause {
 };
 
 struct search {
-    const struct xb_machine *machine;
-    const struct xb_settings *settings;
+    struct xb_test_builder *builder;
     const struct xb_sweep_spec *spec;
     bool needs_peer_access; /* a transfer without it ends the search, and is not left out */
-    struct xb_notes *notes;
 
     struct xb_candidate *found;
     size_t count;
@@ -34,18 +32,11 @@ struct xb_transfer xb_sweep_transfer(const struct xb_sweep_spec *spec,
                                      const struct xb_candidate *candidate)
 {
     const enum xb_executor_kind kind = candidate->executor.kind;
-    struct xb_transfer transfer = {
-        .executor = candidate->executor,
-        .sub_executors = xb_executor_has(kind, XB_CAP_BLOCKS)    ? spec->blocks
-                         : xb_executor_has(kind, XB_CAP_THREADS) ? spec->threads
-                                                                 : 1,
-    };
+    const uint32_t count = xb_executor_has(kind, XB_CAP_BLOCKS)    ? spec->blocks
+                           : xb_executor_has(kind, XB_CAP_THREADS) ? spec->threads
+                                                                   : 1;
 
-    if (candidate->source.kind != XB_NO_MEMORY)
-        transfer.sources[transfer.source_count++] = candidate->source;
-    if (candidate->destination.kind != XB_NO_MEMORY)
-        transfer.destinations[transfer.destination_count++] = candidate->destination;
-    return transfer;
+    return xb_copy_transfer(candidate->source, candidate->executor, candidate->destination, count);
 }
 
 /* ---- Which routes qualify ---- */
@@ -69,8 +60,8 @@ static int xgmi_hops(const struct xb_gpu_set *set, struct xb_executor executor,
 
 static bool within_bounds(const struct search *search, const struct xb_candidate *route)
 {
-    const int in = xgmi_hops(&search->machine->gpus, route->executor, route->source);
-    const int out = xgmi_hops(&search->machine->gpus, route->executor, route->destination);
+    const int in = xgmi_hops(&search->builder->machine->gpus, route->executor, route->source);
+    const int out = xgmi_hops(&search->builder->machine->gpus, route->executor, route->destination);
     const int hops = XB_GREATER(in, 0) + XB_GREATER(out, 0);
     const bool xgmi_only = search->spec->min_hops > 0 || search->spec->max_hops > 0;
 
@@ -107,6 +98,7 @@ static void drop(struct search *search, const xb_error *why)
 static xb_status consider(struct search *search, const struct xb_candidate *route, xb_error *error)
 {
     const struct xb_transfer transfer = xb_sweep_transfer(search->spec, route);
+    struct xb_test_builder *builder = search->builder;
     xb_error why;
 
     if (!within_bounds(search, route)) {
@@ -114,8 +106,8 @@ static xb_status consider(struct search *search, const struct xb_candidate *rout
         return XB_OK;
     }
     if (xb_check_form(&transfer, &why) != XB_OK ||
-        xb_check_transfer(search->machine, search->settings, &transfer, search->notes, &why) !=
-            XB_OK) {
+        xb_check_transfer(builder->machine, builder->settings, &transfer, &builder->plan->notes,
+                          &why) != XB_OK) {
         if (search->needs_peer_access && why.lack == XB_LACK_PEER_ACCESS) {
             *error = why;
             return why.status;
@@ -133,7 +125,7 @@ static xb_status consider(struct search *search, const struct xb_candidate *rout
 
 static struct xb_devices devices_of(const struct search *search, enum xb_device_class device)
 {
-    return xb_count_devices(search->machine, search->settings, device);
+    return xb_count_devices(search->builder->machine, search->builder->settings, device);
 }
 
 /* Sets the memory at `position` among these kinds, by letter and then by index. False if none. */
@@ -185,22 +177,21 @@ static xb_status search_all(struct search *search, xb_error *error)
 
 static void note_dropped(const struct search *search)
 {
-    struct xb_text causes = {0};
+    const char *causes = "";
     size_t others = search->dropped;
 
     for (size_t c = 0; c < search->cause_count; c++) {
         const struct cause *cause = &search->causes[c];
 
-        xb_text_printf(&causes, "%s%zu like \"%s\"", c > 0 ? "; " : "", cause->count,
-                       cause->first.message);
+        causes = XB_LABEL(search->builder, "%s%s%zu like \"%s\"", causes, c > 0 ? "; " : "",
+                          cause->count, cause->first.message);
         others -= cause->count;
     }
     if (others > 0)
-        xb_text_printf(&causes, "; and %zu more", others);
-    xb_note(search->notes, "the sweep leaves out %zu transfer%s that cannot run here: %s",
-            search->dropped, xb_plural(search->dropped), xb_text_string(&causes));
-    search->notes->failed |= causes.failed;
-    xb_text_free(&causes);
+        causes = XB_LABEL(search->builder, "%s; and %zu more", causes, others);
+    xb_note(&search->builder->plan->notes,
+            "the sweep leaves out %zu transfer%s that cannot run here: %s", search->dropped,
+            xb_plural(search->dropped), causes);
 }
 
 static xb_status refuse_too_few(const struct search *search, xb_error *error)
@@ -228,14 +219,9 @@ static xb_status refuse_too_few(const struct search *search, xb_error *error)
 xb_status xb_sweep_find_candidates(struct xb_test_builder *builder, struct xb_sweep_spec *spec,
                                    xb_error *error)
 {
-    struct search search = {
-        .machine = builder->machine,
-        .settings = builder->settings,
-        .spec = spec,
-        .needs_peer_access =
-            xb_builder_needs_peer_access(builder->plan_builder, &builder->test_template),
-        .notes = &builder->plan->notes,
-    };
+    const bool needs_peer_access =
+        xb_builder_needs_peer_access(builder->plan_builder, &builder->test_template);
+    struct search search = {builder, spec, .needs_peer_access = needs_peer_access};
     xb_status status = search_all(&search, error);
 
     if (status == XB_OK && search.dropped > 0)

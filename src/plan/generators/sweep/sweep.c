@@ -82,51 +82,45 @@ static double log10_combinations(const struct xb_sweep_spec *spec)
     return total;
 }
 
-static void print_extent(struct xb_text *text, const struct xb_sweep_spec *spec, uint64_t total)
+static const char *describe_extent(struct xb_test_builder *builder,
+                                   const struct xb_sweep_spec *spec, uint64_t total)
 {
-    if (spec->random_order)
-        xb_text_printf(text, "the sweep has no last test: each is a random choice of ");
-    else if (total > 0)
-        xb_text_printf(text, "the sweep has %" PRIu64 " test%s: every choice of ", total,
-                       xb_plural(total));
-    else
-        xb_text_printf(text, "the sweep has about 10^%.0f tests: every choice of ",
-                       log10_combinations(spec));
-    if (spec->fewest < spec->most)
-        xb_text_printf(text, "%zu to ", spec->fewest);
-    xb_text_printf(text, "%zu from %zu transfer%s", spec->most, spec->candidate_count,
-                   xb_plural(spec->candidate_count));
-}
+    const char *choice = XB_LABEL(builder, "%zu from %zu transfer%s", spec->most,
+                                  spec->candidate_count, xb_plural(spec->candidate_count));
 
-static void print_limits(struct xb_text *text, const struct xb_sweep_spec *spec, bool is_cut)
-{
-    if (is_cut)
-        xb_text_printf(text, "; SWEEP_TEST_LIMIT stops it after %" PRIu64 " test%s",
-                       spec->test_limit, xb_plural(spec->test_limit));
-    if (spec->time_limit > 0)
-        xb_text_printf(text, "%s SWEEP_TIME_LIMIT stops it after %" PRId64 " s",
-                       is_cut ? ", unless" : ";", spec->time_limit);
-    else if (spec->unending)
-        xb_text_printf(text, "; it will not end%s: " ASK_FOR_LIMIT,
-                       spec->random_order ? "" : " in practice");
+    if (spec->fewest < spec->most)
+        choice = XB_LABEL(builder, "%zu to %s", spec->fewest, choice);
+    if (spec->random_order)
+        return XB_LABEL(builder, "no last test: each is a random choice of %s", choice);
+    if (total > 0)
+        return XB_LABEL(builder, "%" PRIu64 " test%s: every choice of %s", total, xb_plural(total),
+                        choice);
+    return XB_LABEL(builder, "about 10^%.0f tests: every choice of %s", log10_combinations(spec),
+                    choice);
 }
 
 /*
  * Notes how many tests there are and what will stop them, and sets `unending`. Returns the count
  * for struct xb_lazy_tests.
  */
-static uint64_t count_tests(struct xb_sweep_spec *spec, struct xb_notes *notes)
+static uint64_t count_tests(struct xb_test_builder *builder, struct xb_sweep_spec *spec)
 {
+    struct xb_notes *notes = &builder->plan->notes;
     const uint64_t total = spec->random_order ? 0 : count_combinations(spec);
     const bool is_cut = spec->test_limit > 0 && (total == 0 || spec->test_limit < total);
-    struct xb_text text = {0};
+    const char *text = describe_extent(builder, spec, total);
 
     spec->unending = spec->test_limit == 0 && (total == 0 || total > MOST_PRACTICAL_TESTS);
-    print_extent(&text, spec, total);
-    print_limits(&text, spec, is_cut);
-    xb_note(notes, "%s", xb_text_string(&text));
-    notes->failed |= text.failed;
-    xb_text_free(&text);
+    if (is_cut)
+        text = XB_LABEL(builder, "%s; SWEEP_TEST_LIMIT stops it after %" PRIu64 " test%s", text,
+                        spec->test_limit, xb_plural(spec->test_limit));
+    if (spec->time_limit > 0)
+        text = XB_LABEL(builder, "%s%s SWEEP_TIME_LIMIT stops it after %" PRId64 " s", text,
+                        is_cut ? ", unless" : ";", spec->time_limit);
+    else if (spec->unending)
+        text = XB_LABEL(builder, "%s; it will not end%s: " ASK_FOR_LIMIT, text,
+                        spec->random_order ? "" : " in practice");
+    xb_note(notes, "the sweep has %s", text);
     if (spec->random_order || spec->random_bytes)
         xb_note(notes, "SWEEP_SEED=%" PRIu64 " repeats the sweep's random choices", spec->seed);
     if (spec->time_limit > 0)
@@ -240,11 +234,7 @@ static xb_status add_sweep(struct xb_test_builder *builder, const char *generato
     struct xb_lazy_tests lazy = {
         .generator = generator,
         .inputs = keep_inputs(arena, builder->scope),
-        .count = count_tests(spec, &builder->plan->notes),
-        .open = xb_sweep_walk_open,
-        .next = xb_sweep_walk_next,
-        .ending = xb_sweep_walk_ending,
-        .close = xb_sweep_walk_close,
+        .count = count_tests(builder, spec),
     };
 
     lazy.spec = xb_arena_copy(arena, spec, 1, sizeof *spec);

@@ -29,8 +29,7 @@ struct xb_sweep_spec {
     bool random_order;
     bool unending; /* the sweep has no test limit, and more tests than anyone will wait for */
     uint64_t seed;
-    const struct xb_machine
-        *machine; /* a copy that is good only for capacities and the CPU quota */
+    const struct xb_machine *machine; /* a copy that has only capacities and the CPU quota */
     const struct xb_candidate *candidates;
     size_t candidate_count;
 };
@@ -46,10 +45,15 @@ xb_status xb_sweep_find_candidates(struct xb_test_builder *builder, struct xb_sw
 struct xb_transfer xb_sweep_transfer(const struct xb_sweep_spec *spec,
                                      const struct xb_candidate *candidate);
 
-/* The functions of struct xb_lazy_tests. */
-void *xb_sweep_walk_open(const void *spec);
-xb_status xb_sweep_walk_next(void *state, struct xb_test *test, bool *ended, xb_error *error);
-const char *xb_sweep_walk_ending(const void *state);
-void xb_sweep_walk_close(void *state);
+/* One walk through a sweep's tests. Returns NULL if memory ran out. */
+struct xb_sweep_walk *xb_sweep_walk_open(const struct xb_sweep_spec *spec);
+/* Chooses the next test's candidates, and returns NULL; or says why there is no such test. */
+const char *xb_sweep_walk_advance(struct xb_sweep_walk *walk);
+/*
+ * Makes the chosen test. `test` comes as a copy of the stored test. The call sets its name, its
+ * transfers with their byte counts, and any skip_reason, which all stay valid until the next call.
+ */
+xb_status xb_sweep_walk_test(struct xb_sweep_walk *walk, struct xb_test *test, xb_error *error);
+void xb_sweep_walk_close(struct xb_sweep_walk *walk);
 
 #endif

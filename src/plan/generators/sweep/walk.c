@@ -9,44 +9,39 @@
 /* Skipping takes no time, so a sweep in which nothing fits would soon fill memory with reports. */
 enum { MOST_SKIPS_IN_A_ROW = 10000 };
 
-struct walk {
+struct xb_sweep_walk {
     const struct xb_sweep_spec *spec;
     int64_t start_ns;
     uint64_t random;
     uint64_t made;
     int skips_in_a_row; /* counted only in an unending sweep */
-    const char *ending;
     struct xb_text name;
-    struct xb_text skip_reason;
+    xb_error skip; /* why the current test is skipped */
     struct xb_transfer *transfers;
     size_t count;
     size_t chosen[]; /* candidates, in rising order */
 };
 
-void *xb_sweep_walk_open(const void *spec)
+struct xb_sweep_walk *xb_sweep_walk_open(const struct xb_sweep_spec *spec)
 {
-    const struct xb_sweep_spec *sweep = spec;
-    struct walk *walk = calloc(1, sizeof *walk + sweep->most * sizeof walk->chosen[0]);
-    struct xb_transfer *transfers = calloc(sweep->most, sizeof *transfers);
+    struct xb_sweep_walk *walk = calloc(1, sizeof *walk + spec->most * sizeof walk->chosen[0]);
+    struct xb_transfer *transfers = calloc(spec->most, sizeof *transfers);
 
     if (!walk || !transfers) {
         free(transfers);
         free(walk);
         return NULL;
     }
-    walk->spec = sweep;
+    walk->spec = spec;
     walk->start_ns = xb_now_ns();
-    walk->random = sweep->seed;
+    walk->random = spec->seed;
     walk->transfers = transfers;
     return walk;
 }
 
-void xb_sweep_walk_close(void *state)
+void xb_sweep_walk_close(struct xb_sweep_walk *walk)
 {
-    struct walk *walk = state;
-
     xb_text_free(&walk->name);
-    xb_text_free(&walk->skip_reason);
     free(walk->transfers);
     free(walk);
 }
@@ -55,7 +50,7 @@ void xb_sweep_walk_close(void *state)
  * Moves to the next combination in lexicographic order, or else to the first that has one more
  * member. Returns false after the last.
  */
-static bool choose_next(struct walk *walk)
+static bool choose_next(struct xb_sweep_walk *walk)
 {
     const struct xb_sweep_spec *spec = walk->spec;
     const size_t slack = spec->candidate_count - walk->count;
@@ -75,7 +70,7 @@ static bool choose_next(struct walk *walk)
 }
 
 /* Each member is drawn from the candidates that are left, so every subset is equally likely. */
-static void choose_at_random(struct walk *walk)
+static void choose_at_random(struct xb_sweep_walk *walk)
 {
     const struct xb_sweep_spec *spec = walk->spec;
 
@@ -91,8 +86,7 @@ static void choose_at_random(struct walk *walk)
     }
 }
 
-/* Chooses the next test's candidates, and returns NULL; or says why there is no such test. */
-static const char *choose(struct walk *walk)
+const char *xb_sweep_walk_advance(struct xb_sweep_walk *walk)
 {
     const struct xb_sweep_spec *spec = walk->spec;
 
@@ -109,12 +103,7 @@ static const char *choose(struct walk *walk)
     return NULL;
 }
 
-const char *xb_sweep_walk_ending(const void *state)
-{
-    return ((const struct walk *)state)->ending;
-}
-
-static void make_transfers(struct walk *walk, const struct xb_test *test)
+static void make_transfers(struct xb_sweep_walk *walk, const struct xb_test *test)
 {
     const struct xb_sweep_spec *spec = walk->spec;
     const uint64_t most_words = (uint64_t)test->settings->size / XB_WORD_BYTES;
@@ -130,7 +119,8 @@ static void make_transfers(struct walk *walk, const struct xb_test *test)
     xb_fit_threads_to_quota(spec->machine, test->settings, walk->transfers, walk->count, NULL);
 }
 
-static xb_status skip_if_too_large(struct walk *walk, struct xb_test *test, xb_error *error)
+static xb_status skip_if_too_large(struct xb_sweep_walk *walk, struct xb_test *test,
+                                   xb_error *error)
 {
     struct xb_test unlocated = *test; /* so that the skip reason has no position */
     xb_error why;
@@ -141,24 +131,17 @@ static xb_status skip_if_too_large(struct walk *walk, struct xb_test *test, xb_e
         walk->skips_in_a_row = 0;
         return XB_OK;
     }
-    xb_text_clear(&walk->skip_reason);
-    xb_text_printf(&walk->skip_reason, "%s", why.message);
+    walk->skip = why;
     if (walk->spec->unending && ++walk->skips_in_a_row == MOST_SKIPS_IN_A_ROW)
-        xb_text_printf(&walk->skip_reason, "; the sweep ends here, after %d skipped tests in a row",
-                       MOST_SKIPS_IN_A_ROW);
-    test->skip_reason = xb_text_string(&walk->skip_reason);
-    return why.status == XB_ERROR_MEMORY || walk->skip_reason.failed ? XB_OUT_OF_MEMORY(error)
-                                                                     : XB_OK;
+        xb_error_set(&walk->skip, why.status,
+                     "%s; the sweep ends here, after %d skipped tests in a row", why.message,
+                     MOST_SKIPS_IN_A_ROW);
+    test->skip_reason = walk->skip.message;
+    return why.status == XB_ERROR_MEMORY ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
-xb_status xb_sweep_walk_next(void *state, struct xb_test *test, bool *ended, xb_error *error)
+xb_status xb_sweep_walk_test(struct xb_sweep_walk *walk, struct xb_test *test, xb_error *error)
 {
-    struct walk *walk = state;
-
-    walk->ending = choose(walk);
-    *ended = walk->ending != NULL;
-    if (*ended)
-        return XB_OK;
     walk->made++;
     make_transfers(walk, test);
     xb_text_clear(&walk->name);
