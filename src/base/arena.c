@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
-
 /* Each item is allocated by itself, which is fast enough and lets sanitizers see its bounds. */
 struct xb_arena_block {
     struct xb_arena_block *next;
@@ -50,11 +48,15 @@ char *xb_arena_printf(struct xb_arena *arena, const char *format, ...)
     va_start(args, format);
     xb_text_vprintf(&text, format, args);
     va_end(args);
-    arena->failed |= text.failed;
+    return xb_arena_take(arena, &text);
+}
 
-    char *copy = text.failed ? NULL : xb_arena_string(arena, xb_text_string(&text));
+char *xb_arena_take(struct xb_arena *arena, struct xb_text *text)
+{
+    char *copy = text->failed ? NULL : xb_arena_string(arena, xb_text_string(text));
 
-    xb_text_free(&text);
+    arena->failed |= text->failed;
+    xb_text_free(text);
     return copy;
 }
 

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/macros.h"
+#include "base/text.h"
 
 /* Starts zeroed. Each call returns NULL if memory ran out, and `failed` then stays set. */
 struct xb_arena {
@@ -19,6 +19,8 @@ void *xb_arena_copy(struct xb_arena *arena, const void *items, size_t count, siz
 /* Returns NULL if `text` is NULL. */
 char *xb_arena_string(struct xb_arena *arena, const char *text);
 char *xb_arena_printf(struct xb_arena *arena, const char *format, ...) XB_PRINTF(2, 3);
+/* Copies the text and frees it. A text whose `failed` is set counts as memory that ran out. */
+char *xb_arena_take(struct xb_arena *arena, struct xb_text *text);
 void xb_arena_free(struct xb_arena *arena);
 
 #endif

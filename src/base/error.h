@@ -23,8 +23,7 @@ void xb_error_prefix(xb_error *error, const char *format, ...) XB_PRINTF(2, 3);
 /* Puts "file:line:column: " before the message; nothing if the position has no file. */
 void xb_error_locate(xb_error *error, struct xb_position position);
 
-/* These set the error and yield its status. They are macros so that the analyser sees the status.
- */
+/* These set the error and yield its status. As macros, they let the analyser see the status. */
 #define XB_FAIL(error, status, ...) (xb_error_set(error, status, __VA_ARGS__), (status))
 #define XB_FAIL_AT(error, status, position, ...)                                                   \
     (xb_error_set(error, status, __VA_ARGS__), xb_error_locate(error, position), (status))

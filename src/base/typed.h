@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/arena.h"
 #include "base/error.h"
 
 /* Part of a string that someone else owns. Not terminated. */
@@ -20,6 +21,12 @@ struct xb_typed xb_typed_of(const char *text);
 static inline size_t xb_typed_length(struct xb_typed typed)
 {
     return (size_t)(typed.end - typed.start);
+}
+
+/* Returns a terminated copy, or NULL if memory ran out. */
+static inline char *xb_typed_copy(struct xb_typed typed, struct xb_arena *arena)
+{
+    return xb_arena_printf(arena, "%.*s", (int)xb_typed_length(typed), typed.start);
 }
 
 /* What a character compares as: capitals as small letters, and '-' as '_'. */

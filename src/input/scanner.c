@@ -83,6 +83,15 @@ struct xb_scanner xb_scan_open(const char *text, size_t length, struct xb_positi
     return scanner;
 }
 
+struct xb_scanner xb_scan_take_line(const char **text, struct xb_position position)
+{
+    const char *start = *text;
+    const char *end = strchrnul(start, '\n');
+
+    *text = end + (*end == '\n');
+    return xb_scan_open(start, (size_t)(end - start), position);
+}
+
 void xb_scan_advance(struct xb_scanner *scanner)
 {
     scanner->position.column += scanner->current != '\0';

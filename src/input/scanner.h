@@ -24,6 +24,8 @@ struct xb_scanner {
 
 /* `position` is that of the first byte. The text is not copied. */
 struct xb_scanner xb_scan_open(const char *text, size_t length, struct xb_position position);
+/* Opens the line that starts at *text, without its line end, and moves *text to the next line. */
+struct xb_scanner xb_scan_take_line(const char **text, struct xb_position position);
 
 void xb_scan_advance(struct xb_scanner *scanner);
 /* The character after the current one. */

@@ -162,9 +162,7 @@ static xb_status choose(const struct xb_setting_row *row, const char *text,
     xb_typed_refuse(xb_typed_of(text), "is not one of the choices", error);
     for (const struct xb_setting_word *word = row->words; word->name; word++)
         xb_suggest(&suggestion, word->name);
-    if (suggestion.best)
-        xb_error_hint(error, "did you mean %s?", suggestion.best);
-    return XB_ERROR_INPUT;
+    return xb_hint_nearest(suggestion.best, error);
 }
 
 static xb_status read_choice(const struct xb_setting_row *row, const char *text,
@@ -326,21 +324,14 @@ static xb_status read_trimmed(const struct xb_setting_row *row, const char *text
         XB_TRY(row->type->read(row, text, arena, &data, error));
         row->type->print(row, &data, &canonical);
     }
-
-    const char *kept = canonical.failed ? NULL : xb_arena_string(arena, xb_text_string(&canonical));
-
-    xb_text_free(&canonical);
-    if (!kept)
-        return XB_OUT_OF_MEMORY(error);
-    *value = (struct xb_setting_value){data, kept};
-    return XB_OK;
+    *value = (struct xb_setting_value){data, xb_arena_take(arena, &canonical)};
+    return value->text ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 
 xb_status xb_setting_read(const struct xb_setting_row *row, const char *name, const char *text,
                           struct xb_arena *arena, struct xb_setting_value *value, xb_error *error)
 {
-    const struct xb_typed typed = xb_typed_of(text);
-    const char *trimmed = xb_arena_printf(arena, "%.*s", (int)xb_typed_length(typed), typed.start);
+    const char *trimmed = xb_typed_copy(xb_typed_of(text), arena);
 
     if (!trimmed)
         return XB_OUT_OF_MEMORY(error);

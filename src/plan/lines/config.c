@@ -20,17 +20,13 @@ struct reader {
 
 static const char *take_echo(struct reader *reader)
 {
-    struct xb_arena *arena = &reader->builder.plan->arena;
     struct xb_text valid = {0};
 
-    xb_print_valid(&valid, xb_text_string(&reader->echo));
-
-    const char *echo = valid.length > 0 ? xb_arena_string(arena, valid.data) : NULL;
-
-    arena->failed |= valid.failed;
-    xb_text_free(&valid);
+    if (reader->echo.length == 0)
+        return NULL;
+    xb_print_valid(&valid, reader->echo.data);
     xb_text_clear(&reader->echo);
-    return echo;
+    return xb_arena_take(&reader->builder.plan->arena, &valid);
 }
 
 static void note_skipped_text(struct xb_notes *notes, const struct xb_line *line)
@@ -97,12 +93,8 @@ static xb_status read_lines(struct reader *reader, const char *name, const char 
     struct xb_plan *plan = reader->builder.plan;
     struct xb_position position = {xb_arena_string(&plan->arena, name), 1, 1};
 
-    for (; *text; position.line++) {
-        const size_t length = (size_t)(strchrnul(text, '\n') - text);
-
-        XB_TRY(read_line(reader, xb_scan_open(text, length, position), error));
-        text += length + (text[length] == '\n');
-    }
+    for (; *text; position.line++)
+        XB_TRY(read_line(reader, xb_scan_take_line(&text, position), error));
     plan->last_echo = take_echo(reader);
     if (plan->test_count == 0)
         xb_note(&plan->notes, "%s holds no tests", name);
@@ -137,15 +129,13 @@ static bool starts_with(struct xb_scanner line, const char *start)
 static bool starts_as_yaml(const char *text)
 {
     while (*text) {
-        const size_t length = (size_t)(strchrnul(text, '\n') - text);
-        struct xb_scanner line = xb_scan_open(text, length, (struct xb_position){0});
+        struct xb_scanner line = xb_scan_take_line(&text, (struct xb_position){0});
 
         xb_scan_skip_blanks(&line);
         if (line.current && line.current != '#' && *line.at != '`')
             return starts_with(line, "version:") ||
                    (starts_with(line, "---") && !starts_with(line, "----")) ||
                    starts_with(line, "%YAML");
-        text += length + (text[length] == '\n');
     }
     return false;
 }

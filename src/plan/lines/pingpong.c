@@ -35,15 +35,13 @@ static void add_half(struct xb_entry *whole, const struct xb_entry *half, bool i
 static xb_status check_half(const struct xb_transfer *half, uint32_t laps, xb_error *error)
 {
     if (laps < 1 || laps > XB_MAX_LAPS)
-        xb_error_set(error, XB_ERROR_INPUT, "a ping-pong has 1 to %d laps", XB_MAX_LAPS);
-    else if (half->destination_count != 1 || half->source_count > 1)
-        xb_error_set(error, XB_ERROR_INPUT,
-                     "each half of a ping-pong has one destination, and at most one source");
-    else
-        return XB_OK;
-    xb_error_locate(error, half->position);
-    xb_error_hint(error, XB_PINGPONG_EXAMPLE);
-    return XB_ERROR_INPUT;
+        return XB_FAIL_AT_WITH_HINT(error, half->position, XB_PINGPONG_EXAMPLE,
+                                    "a ping-pong has 1 to %d laps", XB_MAX_LAPS);
+    if (half->destination_count != 1 || half->source_count > 1)
+        return XB_FAIL_AT_WITH_HINT(
+            error, half->position, XB_PINGPONG_EXAMPLE,
+            "each half of a ping-pong has one destination, and at most one source");
+    return XB_OK;
 }
 
 xb_status xb_join_halves(struct xb_entry *ping, const struct xb_entry *pong, uint32_t laps,

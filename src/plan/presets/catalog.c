@@ -40,8 +40,7 @@ xb_status xb_preset_source(const char *name, struct xb_plan_source *source, xb_e
         xb_suggest(&suggestion, known->preset);
     xb_error_set(error, XB_ERROR_INPUT, "unknown preset %s",
                  xb_typed_quote(xb_typed_of(name)).text);
-    if (suggestion.best)
-        xb_error_hint(error, "did you mean %s?", suggestion.best);
+    xb_hint_nearest(suggestion.best, error);
     if (xb_unsupported_preset(name))
         xb_error_hint(error, "TransferBench's %s needs %s, which xferbench does not have", name,
                       xb_unsupported_preset(name));
@@ -59,14 +58,9 @@ xb_status xb_preset_load(const char *name, struct xb_arena *arena, const struct 
     return xb_declarations_read(*root, arena, declarations, error);
 }
 
-static const char *keep_trimmed(struct xb_arena *arena, struct xb_typed typed)
-{
-    return xb_arena_printf(arena, "%.*s", (int)xb_typed_length(typed), typed.start);
-}
-
 static const char *whole_help(const struct xb_parameter *parameter, struct xb_arena *arena)
 {
-    const char *help = keep_trimmed(arena, xb_typed_of(parameter->row.help));
+    const char *help = xb_typed_copy(xb_typed_of(parameter->row.help), arena);
     const char *why = parameter->unsupported ? parameter->unsupported : parameter->ignored;
 
     if (!help || !why)
@@ -106,14 +100,14 @@ static xb_status fill(struct xb_preset *preset, const char *name, xb_error *erro
     const char *text = description ? description->text : "";
     const char *line_end = strchrnul(text, '\n');
 
-    preset->fields[XB_PRESET_SUMMARY] = keep_trimmed(arena, xb_typed_between(text, line_end));
-    preset->fields[XB_PRESET_DETAILS] = keep_trimmed(arena, xb_typed_of(line_end));
+    preset->fields[XB_PRESET_SUMMARY] = xb_typed_copy(xb_typed_between(text, line_end), arena);
+    preset->fields[XB_PRESET_DETAILS] = xb_typed_copy(xb_typed_of(line_end), arena);
     preset->fields[XB_PRESET_USAGE] = xb_declarations_usage(&declared, name, arena);
     preset->parameters = xb_arena_alloc(arena, declared.count, sizeof *preset->parameters);
     preset->parameter_count = declared.count;
     for (size_t p = 0; preset->parameters && p < declared.count; p++)
         preset->parameters[p] = describe(&declared.parameters[p], arena);
-    return arena->failed || !preset->fields[XB_PRESET_USAGE] ? XB_OUT_OF_MEMORY(error) : XB_OK;
+    return arena->failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
 xb_status xb_preset_open(const char *name, xb_preset **preset, xb_error *error)

@@ -24,19 +24,11 @@ static const char *const keys[] = {"type",        "default", "min",       "max",
                                    "words",       "choices", "variables", "help",
                                    "unsupported", "ignored", "like",      NULL};
 
-/* A key that is left empty counts as absent. */
-static const struct xb_yaml *given(const struct xb_yaml *entry, const char *key)
-{
-    const struct xb_yaml *value = xb_yaml_get(entry, key);
-
-    return value && value->kind != XB_YAML_NULL ? value : NULL;
-}
-
 /* Leaves *text alone if the key is absent. */
 static xb_status read_text(const struct xb_yaml *entry, const char *key, const char **text,
                            xb_error *error)
 {
-    const struct xb_yaml *value = given(entry, key);
+    const struct xb_yaml *value = xb_yaml_section(entry, key);
 
     if (!value)
         return XB_OK;
@@ -68,16 +60,14 @@ static xb_status check_name(const struct xb_yaml *name, const char *what, xb_err
     if (strspn(name->text, LETTERS) > 0 &&
         name->text[strspn(name->text, LETTERS "0123456789")] == '\0')
         return XB_OK;
-    xb_error_set(error, XB_ERROR_INPUT, "%s cannot name %s",
-                 xb_typed_quote(xb_typed_of(name->text)).text, what);
-    xb_error_locate(error, name->position);
-    xb_error_hint(error, "use letters, digits and _, and do not start with a digit");
-    return XB_ERROR_INPUT;
+    return XB_YAML_FAIL(error, name, "use letters, digits and _, and do not start with a digit",
+                        "%s cannot name %s", xb_typed_quote(xb_typed_of(name->text)).text, what);
 }
 
 static xb_status read_kind(const struct xb_yaml *entry, struct xb_parameter *parameter,
                            xb_error *error)
 {
+    const struct xb_yaml *type = xb_yaml_section(entry, "type");
     struct xb_suggestion suggestion = {.typed = ""};
 
     XB_TRY(read_text(entry, "type", &suggestion.typed, error));
@@ -94,10 +84,8 @@ static xb_status read_kind(const struct xb_yaml *entry, struct xb_parameter *par
         error, XB_ERROR_INPUT,
         "the type of %s must be integer, size, number, switch, choice, list, sizes or text",
         parameter->row.key);
-    xb_error_locate(error, (given(entry, "type") ? given(entry, "type") : entry)->position);
-    if (suggestion.best)
-        xb_error_hint(error, "did you mean %s?", suggestion.best);
-    return XB_ERROR_INPUT;
+    xb_error_locate(error, (type ? type : entry)->position);
+    return xb_hint_nearest(suggestion.best, error);
 }
 
 /* Takes a bound as a value of the parameter's own type. */
@@ -138,8 +126,10 @@ static xb_status read_bounds(const struct xb_yaml *entry, struct xb_parameter *p
     row->max = INT64_MAX;
     parameter->least = -INFINITY;
     parameter->most = INFINITY;
-    XB_TRY(read_bound(given(entry, "min"), "min", parameter, &row->min, &parameter->least, error));
-    XB_TRY(read_bound(given(entry, "max"), "max", parameter, &row->max, &parameter->most, error));
+    XB_TRY(read_bound(xb_yaml_section(entry, "min"), "min", parameter, &row->min, &parameter->least,
+                      error));
+    XB_TRY(read_bound(xb_yaml_section(entry, "max"), "max", parameter, &row->max, &parameter->most,
+                      error));
     if (row->min > row->max || parameter->least > parameter->most)
         return XB_FAIL_AT(error, XB_ERROR_INPUT, entry->position, "the min of %s is above its max",
                           row->key);
@@ -153,13 +143,13 @@ static xb_status read_words(const struct xb_yaml *entry, struct xb_arena *arena,
     const bool is_choice = parameter->row.type == &xb_type_choice;
     const char *key = is_choice ? "choices" : "words";
     const char *other = is_choice ? "words" : "choices";
-    const struct xb_yaml *value = given(entry, key);
+    const struct xb_yaml *value = xb_yaml_section(entry, key);
     const struct xb_yaml *const *names;
     size_t count;
 
     XB_TRY(read_names(&value, key, &names, &count, error));
-    if (given(entry, other))
-        return XB_FAIL_AT(error, XB_ERROR_INPUT, given(entry, other)->position,
+    if (xb_yaml_section(entry, other))
+        return XB_FAIL_AT(error, XB_ERROR_INPUT, xb_yaml_section(entry, other)->position,
                           "the type %s takes %s, not %s", parameter->kind->name, key, other);
     if (is_choice && count == 0)
         return XB_FAIL_AT(error, XB_ERROR_INPUT, entry->position, "%s has no choices",
@@ -186,7 +176,7 @@ static xb_status read_words(const struct xb_yaml *entry, struct xb_arena *arena,
 static xb_status read_variables(const struct xb_yaml *entry, struct xb_arena *arena,
                                 struct xb_parameter *parameter, xb_error *error)
 {
-    const struct xb_yaml *value = given(entry, "variables");
+    const struct xb_yaml *value = xb_yaml_section(entry, "variables");
     const struct xb_yaml *const *names;
     size_t count;
 
@@ -207,8 +197,8 @@ static xb_status read_variables(const struct xb_yaml *entry, struct xb_arena *ar
 static xb_status describe_values(const struct xb_yaml *entry, struct xb_arena *arena,
                                  struct xb_parameter *parameter, xb_error *error)
 {
-    const struct xb_yaml *min = given(entry, "min");
-    const struct xb_yaml *max = given(entry, "max");
+    const struct xb_yaml *min = xb_yaml_section(entry, "min");
+    const struct xb_yaml *max = xb_yaml_section(entry, "max");
     struct xb_text text = {0};
 
     xb_text_printf(&text, "%s", parameter->kind->noun);
@@ -227,15 +217,14 @@ static xb_status describe_values(const struct xb_yaml *entry, struct xb_arena *a
         if (parameter->row.type == &xb_type_numbered_choice)
             xb_text_printf(&text, " (%" PRId64 ")", word->value);
     }
-    parameter->row.values = text.failed ? NULL : xb_arena_string(arena, xb_text_string(&text));
-    xb_text_free(&text);
+    parameter->row.values = xb_arena_take(arena, &text);
     return parameter->row.values ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 
 static xb_status read_default(const struct xb_yaml *entry, struct xb_arena *arena,
                               struct xb_parameter *parameter, xb_error *error)
 {
-    const struct xb_yaml *value = given(entry, "default");
+    const struct xb_yaml *value = xb_yaml_section(entry, "default");
     const struct xb_yaml *const *items;
     struct xb_text text = {0};
     size_t count;
@@ -247,15 +236,15 @@ static xb_status read_default(const struct xb_yaml *entry, struct xb_arena *aren
     XB_TRY(read_names(&value, "default", &items, &count, error));
     for (size_t i = 0; i < count; i++)
         xb_text_printf(&text, "%s%s", i > 0 ? "," : "", items[i]->text);
-    if (text.failed) {
-        xb_text_free(&text);
+
+    const char *joined = xb_arena_take(arena, &text);
+
+    if (!joined)
         return XB_OUT_OF_MEMORY(error);
-    }
 
-    const xb_status status = xb_parameter_read(parameter, "default", xb_text_string(&text), arena,
-                                               &parameter->row.initial, error);
+    const xb_status status =
+        xb_parameter_read(parameter, "default", joined, arena, &parameter->row.initial, error);
 
-    xb_text_free(&text);
     if (status == XB_ERROR_INPUT)
         xb_error_locate(error, value->position);
     return status;
@@ -274,19 +263,15 @@ static xb_status load_shared(const struct xb_yaml *like, struct xb_arena *arena,
         xb_suggest(&suggestion, known->name);
     xb_typed_refuse(xb_typed_of(like->text), "is not a shared parameter", error);
     xb_error_locate(error, like->position);
-    if (suggestion.best)
-        xb_error_hint(error, "did you mean %s?", suggestion.best);
-    else
-        xb_error_hint(error, "presets/shared/parameters.yaml in the source lists them");
-    return XB_ERROR_INPUT;
+    xb_error_hint(error, "presets/shared/parameters.yaml in the source lists them");
+    return xb_hint_nearest(suggestion.best, error);
 }
 
-/* If the entry has `like`, replaces it by a copy that also has that shared parameter's other keys.
- */
+/* Replaces an entry that has `like` by a copy that also has the shared parameter's other keys. */
 static xb_status inherit(const struct xb_yaml **entry, struct xb_arena *arena, xb_error *error)
 {
     const struct xb_yaml *own = *entry;
-    const struct xb_yaml *like = given(own, "like");
+    const struct xb_yaml *like = xb_yaml_section(own, "like");
     const struct xb_yaml *shared;
 
     if (!like)

@@ -54,8 +54,7 @@ static xb_status spell_list(const struct xb_parameter *parameter, const char *te
 {
     for (const char *start = text;;) {
         const char *end = strchrnul(start, ',');
-        const struct xb_typed typed = xb_typed_between(start, end);
-        const char *item = xb_arena_printf(arena, "%.*s", (int)xb_typed_length(typed), typed.start);
+        const char *item = xb_typed_copy(xb_typed_between(start, end), arena);
 
         if (!item)
             return XB_OUT_OF_MEMORY(error);

@@ -59,9 +59,7 @@ static xb_status refuse_argument(const struct xb_declarations *declarations,
     xb_typed_refuse(xb_typed_of(name->text), "is not one of the parameters", error);
     xb_error_locate(error, name->position);
     xb_declarations_suggest(declarations, &suggestion);
-    if (suggestion.best)
-        xb_error_hint(error, "did you mean %s?", suggestion.best);
-    return XB_ERROR_INPUT;
+    return xb_hint_nearest(suggestion.best, error);
 }
 
 static xb_status read_positional(const struct xb_yaml *list, struct xb_arena *arena,
@@ -93,13 +91,13 @@ static xb_status read_positional(const struct xb_yaml *list, struct xb_arena *ar
 xb_status xb_declarations_read(const struct xb_yaml *root, struct xb_arena *arena,
                                struct xb_declarations *declarations, xb_error *error)
 {
-    const struct xb_yaml *parameters = xb_yaml_get(root, "parameters");
-    const struct xb_yaml *arguments = xb_yaml_get(root, "arguments");
+    const struct xb_yaml *parameters = xb_yaml_section(root, "parameters");
+    const struct xb_yaml *arguments = xb_yaml_section(root, "arguments");
 
     *declarations = (struct xb_declarations){0};
-    if (parameters && parameters->kind != XB_YAML_NULL)
+    if (parameters)
         XB_TRY(read_parameters(parameters, arena, declarations, error));
-    if (arguments && arguments->kind != XB_YAML_NULL)
+    if (arguments)
         XB_TRY(read_positional(arguments, arena, declarations, error));
     return XB_OK;
 }
@@ -120,11 +118,7 @@ const char *xb_declarations_usage(const struct xb_declarations *declarations, co
         xb_text_printf(&text, "]");
     if (declarations->count > 0)
         xb_text_printf(&text, " [NAME=VALUE...]");
-
-    const char *usage = text.failed ? NULL : xb_arena_string(arena, xb_text_string(&text));
-
-    xb_text_free(&text);
-    return usage;
+    return xb_arena_take(arena, &text);
 }
 
 struct binding {

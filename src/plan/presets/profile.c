@@ -13,6 +13,9 @@
 #define GENERAL "general"
 #define SYNTAX_HINT "write [SECTION] or KEY = VALUE, and start a comment with ; or #"
 
+/* How much of a line inih gets. Its own buffer has 200 bytes, and must hold the line's end too. */
+enum { LINE_BYTES = 196 };
+
 /* A section's name, or a key and its value. */
 struct ini_line {
     const char *name;
@@ -41,11 +44,8 @@ static xb_status refuse_name(const struct ini_line *line, const char *near, cons
                              xb_error *error)
 {
     xb_error_locate(error, line->name_position);
-    if (near)
-        xb_error_hint(error, "did you mean %s?", near);
-    else
-        xb_error_hint(error, "%s", otherwise);
-    return XB_ERROR_INPUT;
+    xb_error_hint(error, "%s", otherwise);
+    return xb_hint_nearest(near, error);
 }
 
 /* A section may come any number of times, but its preset is loaded once. */
@@ -206,47 +206,6 @@ static xb_status add_pair(struct profile *profile, const struct ini_line *line, 
     return XB_OK;
 }
 
-/* What the two callbacks of inih share. */
-struct ini_stream {
-    struct profile *profile;
-    const char *name;
-    const char *rest;       /* the text after the current line */
-    struct xb_scanner line; /* the current line, after its indentation */
-    int lines_given;
-    xb_status status;
-    xb_error *error;
-};
-
-static void advance_line(struct ini_stream *stream, int number)
-{
-    const size_t length = strcspn(stream->rest, "\n");
-
-    stream->line =
-        xb_scan_open(stream->rest, length, (struct xb_position){stream->name, (uint32_t)number, 1});
-    stream->rest += length + (stream->rest[length] == '\n');
-    xb_scan_skip_blanks(&stream->line);
-}
-
-/*
- * inih gets each line with its look-alikes made ASCII, and without the indentation that would make
- * it continue a value. Since inih names a section only together with a key, every line is followed
- * by another, which after a section is an empty pair.
- */
-static char *give_line(char *buffer, int size, void *data)
-{
-    struct ini_stream *stream = data;
-    const bool is_extra = stream->lines_given % 2 == 1;
-
-    if (stream->status != XB_OK || (!is_extra && !*stream->rest))
-        return NULL;
-    stream->lines_given++;
-    if (is_extra)
-        return xb_format(buffer, (size_t)size, "%s", stream->line.current == '[' ? "=" : "");
-    advance_line(stream, (stream->lines_given + 1) / 2);
-    /* A line that filled the buffer would make inih ask for its remainder. */
-    return xb_scan_copy_plain(stream->line, buffer, (size_t)size - 1);
-}
-
 /* Moves past the first of `marks`. */
 static struct xb_scanner after_mark(struct xb_scanner scanner, const char *marks)
 {
@@ -263,7 +222,7 @@ static bool only_comment_left(struct xb_scanner scanner)
 }
 
 /*
- * The value is taken from the file's own text, because inih's copy is cut at 200 bytes and knows no
+ * The value is taken from the file's own text, because inih's copy is cut short and knows no
  * quotes. A comment needs a blank before it, so that a path can hold ; and #.
  */
 static xb_status find_value(struct xb_scanner rest, struct xb_scanner *value,
@@ -293,71 +252,81 @@ static xb_status find_value(struct xb_scanner rest, struct xb_scanner *value,
                         "the value does not end with its closing quote");
 }
 
-static xb_status take_pair(struct ini_stream *stream, const char *key)
+static xb_status take_pair(struct profile *profile, struct xb_scanner typed, const char *key,
+                           xb_error *error)
 {
-    struct ini_line line = {.name = key, .name_position = stream->line.position};
+    struct ini_line line = {.name = key, .name_position = typed.position};
     struct xb_scanner value;
 
-    XB_TRY(find_value(after_mark(stream->line, "=:"), &value, &line.value_position, stream->error));
-    stream->line.end = value.end;
-    XB_TRY(xb_scan_check_utf8(stream->line, stream->error));
-
-    const struct xb_typed typed = xb_typed_between(value.at, value.end);
-
-    line.value =
-        xb_arena_printf(&stream->profile->arena, "%.*s", (int)xb_typed_length(typed), typed.start);
+    XB_TRY(find_value(after_mark(typed, "=:"), &value, &line.value_position, error));
+    typed.end = value.end;
+    XB_TRY(xb_scan_check_utf8(typed, error));
+    line.value = xb_typed_copy(xb_typed_between(value.at, value.end), &profile->arena);
     if (!line.value)
-        return XB_OUT_OF_MEMORY(stream->error);
-    return add_pair(stream->profile, &line, stream->error);
+        return XB_OUT_OF_MEMORY(error);
+    return add_pair(profile, &line, error);
 }
 
-static xb_status take_section(struct ini_stream *stream, const char *section)
+static xb_status take_section(struct profile *profile, struct xb_scanner typed, const char *section,
+                              xb_error *error)
 {
-    const struct xb_scanner name = xb_scan_trim(after_mark(stream->line, "["));
+    const struct xb_scanner name = xb_scan_trim(after_mark(typed, "["));
     const struct xb_scanner rest = xb_scan_trim(after_mark(name, "]"));
     const struct ini_line line = {.name = section + strspn(section, " "),
                                   .name_position = name.position};
 
     /* inih would pass over it in silence. */
     if (!only_comment_left(rest))
-        return XB_SCAN_FAIL(stream->error, rest, "give each key a line of its own",
+        return XB_SCAN_FAIL(error, rest, "give each key a line of its own",
                             "%s follows the section's name", xb_scan_quote(rest).text);
-    XB_TRY(xb_scan_check_utf8(xb_scan_between(name, after_mark(name, "]")), stream->error));
-    return enter_section(stream->profile, &line, stream->error);
+    XB_TRY(xb_scan_check_utf8(xb_scan_between(name, after_mark(name, "]")), error));
+    return enter_section(profile, &line, error);
 }
 
-/* Returns 0 for a line that is malformed, as "[]" is. Other failures are left in the stream. */
-static int take_line(void *data, const char *section, const char *key, const char *value)
+/* inih's handler. It keeps the section's name or the key, and refuses a line that has neither. */
+static int keep_name(void *name, const char *section, const char *key, const char *value)
 {
-    struct ini_stream *stream = data;
-    const bool is_section = stream->line.current == '[';
-    const char *name = is_section ? section : key;
-
     (void)value;
-    if (name[0])
-        stream->status = (is_section ? take_section : take_pair)(stream, name);
-    return name[0] != '\0';
+    return xb_format(name, LINE_BYTES, "%s%s", section, key)[0] != '\0';
+}
+
+/*
+ * inih gets one line at a time, with its look-alikes made ASCII. It names a section only together
+ * with a key, so an empty pair follows a section.
+ */
+static xb_status read_line(struct profile *profile, struct xb_scanner typed, xb_error *error)
+{
+    const bool is_section = typed.current == '[';
+    char plain[LINE_BYTES + sizeof "\n="];
+    char name[LINE_BYTES] = "";
+
+    xb_scan_copy_plain(typed, plain, LINE_BYTES);
+    if (is_section)
+        memcpy(strchr(plain, '\0'), "\n=", sizeof "\n=");
+
+    const int malformed = ini_parse_string(plain, keep_name, name);
+
+    if (malformed < 0)
+        return XB_OUT_OF_MEMORY(error);
+    if (!malformed)
+        return name[0] ? (is_section ? take_section : take_pair)(profile, typed, name, error)
+                       : XB_OK;
+    (void)XB_SCAN_FAIL(error, typed, SYNTAX_HINT, "%s is neither a section nor a key with a value",
+                       xb_scan_quote(typed).text);
+    xb_scan_explain(xb_scan_between(typed, after_mark(typed, ";#")), error);
+    return XB_ERROR_INPUT;
 }
 
 static xb_status read_lines(struct profile *profile, const char *name, const char *text,
                             xb_error *error)
 {
-    struct ini_stream stream = {.profile = profile, .name = name, .rest = text, .error = error};
-    /* inih reads on after a malformed line, so that line comes before any other failure. */
-    const int malformed = ini_parse_stream(give_line, &stream, take_line, &stream);
+    for (struct xb_position position = {name, 1, 1}; *text; position.line++) {
+        struct xb_scanner line = xb_scan_take_line(&text, position);
 
-    if (malformed < 0)
-        return XB_OUT_OF_MEMORY(error);
-    if (malformed == 0)
-        return stream.status;
-    stream.rest = text;
-    for (int number = 1; number <= (malformed + 1) / 2; number++)
-        advance_line(&stream, number);
-    (void)XB_SCAN_FAIL(error, stream.line, SYNTAX_HINT,
-                       "%s is neither a section nor a key with a value",
-                       xb_scan_quote(stream.line).text);
-    xb_scan_explain(xb_scan_between(stream.line, after_mark(stream.line, ";#")), error);
-    return XB_ERROR_INPUT;
+        xb_scan_skip_blanks(&line);
+        XB_TRY(read_line(profile, line, error));
+    }
+    return XB_OK;
 }
 
 static xb_status apply(struct profile *profile, struct xb_settings *settings, xb_error *error)

@@ -191,9 +191,7 @@ static xb_status read_scalar(const struct xb_yaml_context *context, const struct
     XB_TRY(xb_axis_add_devices(context, value, axis));
     for (const char *at = value.text; *at && !axis->lack;) {
         const char *end = item_end(at);
-        const struct xb_typed typed = xb_typed_between(at, end);
-        const char *item =
-            xb_arena_printf(context->arena, "%.*s", (int)xb_typed_length(typed), typed.start);
+        const char *item = xb_typed_copy(xb_typed_between(at, end), context->arena);
 
         if (item && !item[0])
             return XB_YAML_FAIL(context->error, yaml_node, "",

@@ -10,8 +10,7 @@
 #include "plan/yaml/dictionary.h"
 #include "plan/yaml/document.h"
 
-/* Each entry, value and axis item costs a step each time that it is read, even if no test results.
- */
+/* Each entry, value and axis item costs a step whenever it is read, even if no test results. */
 #define XB_YAML_MAX_STEPS 4000000
 #define XB_YAML_MAX_TEST_SETTINGS 10000
 #define XB_YAML_MAX_VIEWS 256
@@ -69,14 +68,6 @@ static inline const struct xb_yaml *xb_yaml_item(const struct xb_yaml *yaml_node
     return yaml_node->kind == XB_YAML_LIST ? yaml_node->items[index] : yaml_node;
 }
 
-/* Like xb_yaml_get, but also returns NULL if the key's value is left empty. */
-static inline const struct xb_yaml *xb_yaml_section(const struct xb_yaml *map, const char *key)
-{
-    const struct xb_yaml *value = xb_yaml_get(map, key);
-
-    return value && value->kind != XB_YAML_NULL ? value : NULL;
-}
-
 /* ---- substitute.c ---- */
 
 /* Adds to the reader's steps, and fails at `yaml_node` if they pass the limit. */
@@ -107,8 +98,7 @@ xb_status xb_yaml_plain(const struct xb_yaml_context *context, const struct xb_y
 /* Refuses a map that lacks the key. */
 xb_status xb_yaml_require(const struct xb_yaml_context *context, const struct xb_yaml *map,
                           const char *key, const char *what);
-/* Returns `status`. Before a failure's message it puts the position and `what`, which may be NULL.
- */
+/* Returns `status`. A failure's message gains the position and `what`, which may be NULL. */
 xb_status xb_yaml_locate(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
                          const char *what, xb_status status);
 /* Refuses a name, and suggests one of `known`. */

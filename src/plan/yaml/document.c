@@ -17,80 +17,64 @@ struct subtree {
     size_t height;
 };
 
-/* A list or a map that has not ended yet. */
-struct frame {
-    struct subtree tree;
-    const char *anchor;
-    size_t first_child;
-};
-
 struct loader {
     const char *name;
+    const char *typed;
+    const char *text; /* `typed`, normalised */
     struct xb_arena *arena;
     xb_error *error;
+    yaml_parser_t parser;
+    yaml_event_t event; /* the current one */
     struct xb_dictionary anchors;
-    struct frame frames[XB_YAML_MAX_DEPTH];
     size_t depth;
-    const struct xb_yaml **children; /* of all open frames */
+    const struct xb_yaml **children; /* of all the lists and maps that have not ended yet */
     size_t child_count;
     size_t child_capacity;
     size_t values;
     bool counts_only_aliases;
-    const struct xb_yaml *root;
 };
 
-static struct xb_position position_of(const struct loader *loader, const yaml_event_t *event)
+static xb_status next_event(struct loader *loader)
 {
-    return (struct xb_position){loader->name, (uint32_t)event->start_mark.line + 1,
-                                (uint32_t)event->start_mark.column + 1};
+    yaml_event_delete(&loader->event);
+    if (yaml_parser_parse(&loader->parser, &loader->event))
+        return XB_OK;
+    return xb_yaml_explain(&loader->parser, loader->name, loader->typed, loader->text,
+                           loader->error);
 }
 
-static xb_status check_limits(struct loader *loader, const yaml_event_t *event, size_t values,
-                              size_t height)
+static struct xb_position position_of(const struct loader *loader)
 {
-    if (event->type == YAML_ALIAS_EVENT || !loader->counts_only_aliases)
-        loader->values += values;
-    if (loader->depth + height > XB_YAML_MAX_DEPTH)
-        return XB_FAIL_AT(loader->error, XB_ERROR_INPUT, position_of(loader, event),
+    const yaml_mark_t mark = loader->event.start_mark;
+
+    return (struct xb_position){loader->name, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
+}
+
+static xb_status check_limits(struct loader *loader, const struct subtree *tree)
+{
+    if (loader->event.type == YAML_ALIAS_EVENT || !loader->counts_only_aliases)
+        loader->values += tree->values;
+    if (loader->depth + tree->height > XB_YAML_MAX_DEPTH)
+        return XB_FAIL_AT(loader->error, XB_ERROR_INPUT, position_of(loader),
                           "lists and maps can be nested at most %d deep", XB_YAML_MAX_DEPTH);
     if (loader->values > XB_YAML_MAX_VALUES)
-        return XB_FAIL_AT(loader->error, XB_ERROR_INPUT, position_of(loader, event),
+        return XB_FAIL_AT(loader->error, XB_ERROR_INPUT, position_of(loader),
                           "a YAML file can have at most %d values, with its aliases written out",
                           XB_YAML_MAX_VALUES);
     return XB_OK;
 }
 
-static xb_status attach_root(struct loader *loader, const struct xb_yaml *yaml_node)
+/* `anchor` may be NULL. */
+static xb_status keep_anchor(struct loader *loader, const char *anchor, const struct subtree *tree)
 {
-    if (!loader->root || loader->root->kind == XB_YAML_NULL)
-        loader->root = yaml_node;
-    else if (yaml_node->kind != XB_YAML_NULL)
-        return XB_YAML_FAIL(loader->error, yaml_node, "remove the \"---\" above, or use two files",
-                            "a second YAML document starts here, but a file can hold only one");
-    return XB_OK;
-}
+    if (!anchor)
+        return XB_OK;
 
-static xb_status attach(struct loader *loader, struct subtree tree, const char *anchor)
-{
-    if (anchor) {
-        const struct subtree *kept = xb_arena_copy(&loader->anchors.arena, &tree, 1, sizeof tree);
+    const struct subtree *kept = xb_arena_copy(&loader->anchors.arena, tree, 1, sizeof *tree);
 
-        if (!kept || !xb_dictionary_put(&loader->anchors, anchor, kept))
-            return XB_OUT_OF_MEMORY(loader->error);
-    }
-    if (loader->depth == 0)
-        return attach_root(loader, tree.yaml_node);
-
-    struct subtree *parent = &loader->frames[loader->depth - 1].tree;
-
-    parent->values += tree.values;
-    parent->height = XB_GREATER(parent->height, tree.height + 1);
-    loader->children = xb_array_grow(loader->children, &loader->child_capacity,
-                                     loader->child_count + 1, sizeof(struct xb_yaml *));
-    if (loader->child_capacity <= loader->child_count)
-        return XB_OUT_OF_MEMORY(loader->error);
-    loader->children[loader->child_count++] = tree.yaml_node;
-    return XB_OK;
+    return kept && xb_dictionary_put(&loader->anchors, anchor, kept)
+               ? XB_OK
+               : XB_OUT_OF_MEMORY(loader->error);
 }
 
 /* Whether the tag changes nothing, like the !!str that some emitters write. */
@@ -106,17 +90,15 @@ static bool is_plain_tag(const char *tag)
 }
 
 /* Fills tree->yaml_node, for a tree whose size is set. */
-static xb_status make_yaml_node(struct loader *loader, const yaml_event_t *event,
-                                enum xb_yaml_kind kind, const yaml_char_t *tag,
-                                struct subtree *tree)
+static xb_status make_yaml_node(struct loader *loader, enum xb_yaml_kind kind,
+                                const yaml_char_t *tag, struct subtree *tree)
 {
-    const struct xb_yaml yaml_node = {
-        .kind = kind, .position = position_of(loader, event), .text = ""};
+    const struct xb_yaml yaml_node = {.kind = kind, .position = position_of(loader), .text = ""};
 
     if (tag && !is_plain_tag((const char *)tag))
         return XB_YAML_FAIL(loader->error, &yaml_node, "put a value that starts with ! in quotes",
                             "YAML tags are not supported");
-    XB_TRY(check_limits(loader, event, tree->values, tree->height));
+    XB_TRY(check_limits(loader, tree));
     tree->yaml_node = xb_arena_copy(loader->arena, &yaml_node, 1, sizeof yaml_node);
     return tree->yaml_node ? XB_OK : XB_OUT_OF_MEMORY(loader->error);
 }
@@ -133,55 +115,41 @@ static uint32_t text_column(const yaml_event_t *event)
     return (uint32_t)(event->end_mark.column - width) + 1;
 }
 
-static xb_status load_scalar(struct loader *loader, const yaml_event_t *event)
+static xb_status load_scalar(struct loader *loader, struct subtree *tree)
 {
+    const yaml_event_t *event = &loader->event;
     const char *text = (const char *)event->data.scalar.value;
     const size_t length = event->data.scalar.length;
     const bool is_null = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
                          (length == 0 || strcmp(text, "~") == 0 || strcmp(text, "null") == 0);
-    struct subtree tree = {.values = 1 + length / XB_YAML_VALUE_BYTES};
 
-    XB_TRY(make_yaml_node(loader, event, is_null ? XB_YAML_NULL : XB_YAML_SCALAR,
-                          event->data.scalar.tag, &tree));
+    *tree = (struct subtree){.values = 1 + length / XB_YAML_VALUE_BYTES};
+    XB_TRY(make_yaml_node(loader, is_null ? XB_YAML_NULL : XB_YAML_SCALAR, event->data.scalar.tag,
+                          tree));
     if (strlen(text) != length)
-        return XB_YAML_FAIL(loader->error, tree.yaml_node, "",
+        return XB_YAML_FAIL(loader->error, tree->yaml_node, "",
                             "a value cannot hold the character \\0");
     if (!is_null)
-        tree.yaml_node->text = xb_arena_string(loader->arena, text);
-    if (!tree.yaml_node->text)
+        tree->yaml_node->text = xb_arena_string(loader->arena, text);
+    if (!tree->yaml_node->text)
         return XB_OUT_OF_MEMORY(loader->error);
-    tree.yaml_node->text_column = text_column(event);
-    return attach(loader, tree, (const char *)event->data.scalar.anchor);
+    tree->yaml_node->text_column = text_column(event);
+    return keep_anchor(loader, (const char *)event->data.scalar.anchor, tree);
 }
 
-static xb_status load_alias(struct loader *loader, const yaml_event_t *event)
+static xb_status load_alias(struct loader *loader, struct subtree *tree)
 {
-    const char *anchor = (const char *)event->data.alias.anchor;
-    const struct subtree *tree = xb_dictionary_find(&loader->anchors, anchor);
-    const struct xb_yaml alias = {.position = position_of(loader, event)};
+    const char *anchor = (const char *)loader->event.data.alias.anchor;
+    const struct subtree *found = xb_dictionary_find(&loader->anchors, anchor);
+    const struct xb_yaml alias = {.position = position_of(loader)};
 
-    if (!tree)
+    if (!found)
         return XB_YAML_FAIL(loader->error, &alias,
                             "mark an earlier value with &name, or put a value that starts with * "
                             "in quotes",
                             "no anchor &%.64s ends before this alias", anchor);
-    XB_TRY(check_limits(loader, event, tree->values, tree->height));
-    return attach(loader, *tree, NULL);
-}
-
-static xb_status open_frame(struct loader *loader, const yaml_event_t *event,
-                            enum xb_yaml_kind kind, const yaml_char_t *anchor,
-                            const yaml_char_t *tag)
-{
-    struct frame frame = {.tree = {.values = 1, .height = 1},
-                          .anchor = xb_arena_string(&loader->anchors.arena, (const char *)anchor),
-                          .first_child = loader->child_count};
-
-    if (anchor && !frame.anchor)
-        return XB_OUT_OF_MEMORY(loader->error);
-    XB_TRY(make_yaml_node(loader, event, kind, tag, &frame.tree));
-    loader->frames[loader->depth++] = frame;
-    return XB_OK;
+    *tree = *found;
+    return check_limits(loader, tree);
 }
 
 struct pairs {
@@ -276,14 +244,49 @@ static xb_status fill_map(struct xb_yaml *map, const struct xb_yaml *const *writ
     return XB_OK;
 }
 
-static xb_status close_frame(struct loader *loader)
-{
-    const struct frame *frame = &loader->frames[--loader->depth];
-    const size_t count = loader->child_count - frame->first_child;
-    const struct xb_yaml **children = count > 0 ? &loader->children[frame->first_child] : NULL;
-    struct xb_yaml *yaml_node = frame->tree.yaml_node;
+static xb_status load_value(struct loader *loader, struct subtree *tree);
 
-    if (yaml_node->kind == XB_YAML_MAP) {
+/* NOLINTNEXTLINE(misc-no-recursion): check_limits bounds the depth. */
+static xb_status load_children(struct loader *loader, struct subtree *parent)
+{
+    for (struct subtree child;;) {
+        XB_TRY(next_event(loader));
+        if (loader->event.type == YAML_SEQUENCE_END_EVENT ||
+            loader->event.type == YAML_MAPPING_END_EVENT)
+            return XB_OK;
+        XB_TRY(load_value(loader, &child));
+        parent->values += child.values;
+        parent->height = XB_GREATER(parent->height, child.height + 1);
+        loader->children = xb_array_grow(loader->children, &loader->child_capacity,
+                                         loader->child_count + 1, sizeof(struct xb_yaml *));
+        if (loader->child_capacity <= loader->child_count)
+            return XB_OUT_OF_MEMORY(loader->error);
+        loader->children[loader->child_count++] = child.yaml_node;
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static xb_status load_list_or_map(struct loader *loader, enum xb_yaml_kind kind,
+                                  const yaml_char_t *anchor, const yaml_char_t *tag,
+                                  struct subtree *tree)
+{
+    const char *kept_anchor = xb_arena_string(&loader->anchors.arena, (const char *)anchor);
+    const size_t first = loader->child_count;
+
+    if (anchor && !kept_anchor)
+        return XB_OUT_OF_MEMORY(loader->error);
+    *tree = (struct subtree){.values = 1, .height = 1};
+    XB_TRY(make_yaml_node(loader, kind, tag, tree));
+    loader->depth++;
+    XB_TRY(load_children(loader, tree));
+    loader->depth--;
+
+    const size_t count = loader->child_count - first;
+    const struct xb_yaml **children = count > 0 ? &loader->children[first] : NULL;
+    struct xb_yaml *yaml_node = tree->yaml_node;
+
+    loader->child_count = first;
+    if (kind == XB_YAML_MAP) {
         XB_TRY(fill_map(yaml_node, children, count / 2, loader->arena, loader->error));
     } else {
         yaml_node->items = xb_arena_copy(loader->arena, children, count, sizeof(struct xb_yaml *));
@@ -291,52 +294,47 @@ static xb_status close_frame(struct loader *loader)
     }
     if (!yaml_node->items)
         return XB_OUT_OF_MEMORY(loader->error);
-    loader->child_count = frame->first_child;
-    return attach(loader, frame->tree, frame->anchor);
+    return keep_anchor(loader, kept_anchor, tree);
 }
 
-static xb_status load_event(struct loader *loader, const yaml_event_t *event)
+/* Loads the value that starts with the current event. NOLINTNEXTLINE(misc-no-recursion) */
+static xb_status load_value(struct loader *loader, struct subtree *tree)
 {
+    const yaml_event_t *event = &loader->event;
+
     switch (event->type) {
     case YAML_SCALAR_EVENT:
-        return load_scalar(loader, event);
+        return load_scalar(loader, tree);
     case YAML_ALIAS_EVENT:
-        return load_alias(loader, event);
+        return load_alias(loader, tree);
     case YAML_SEQUENCE_START_EVENT:
-        return open_frame(loader, event, XB_YAML_LIST, event->data.sequence_start.anchor,
-                          event->data.sequence_start.tag);
-    case YAML_MAPPING_START_EVENT:
-        return open_frame(loader, event, XB_YAML_MAP, event->data.mapping_start.anchor,
-                          event->data.mapping_start.tag);
-    case YAML_SEQUENCE_END_EVENT:
-    case YAML_MAPPING_END_EVENT:
-        return loader->depth > 0 ? close_frame(loader) : XB_OK;
+        return load_list_or_map(loader, XB_YAML_LIST, event->data.sequence_start.anchor,
+                                event->data.sequence_start.tag, tree);
     default:
-        return XB_OK;
+        return load_list_or_map(loader, XB_YAML_MAP, event->data.mapping_start.anchor,
+                                event->data.mapping_start.tag, tree);
     }
 }
 
-static xb_status load_events(struct loader *loader, const char *text)
+/* *root starts as an empty value. Only one of the documents may hold anything. */
+static xb_status load_documents(struct loader *loader, const struct xb_yaml **root)
 {
-    yaml_parser_t parser;
-    xb_status status = XB_OK;
-
-    if (!yaml_parser_initialize(&parser))
-        return XB_OUT_OF_MEMORY(loader->error);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)text, strlen(text));
-    for (bool ended = false; !ended && status == XB_OK;) {
-        yaml_event_t event;
-
-        if (!yaml_parser_parse(&parser, &event)) {
-            status = xb_yaml_explain(&parser, loader->name, text, loader->error);
-            break;
-        }
-        ended = event.type == YAML_STREAM_END_EVENT;
-        status = load_event(loader, &event);
-        yaml_event_delete(&event);
+    yaml_parser_set_input_string(&loader->parser, (const unsigned char *)loader->text,
+                                 strlen(loader->text));
+    for (struct subtree tree; loader->event.type != YAML_STREAM_END_EVENT;) {
+        XB_TRY(next_event(loader));
+        if (loader->event.type != YAML_DOCUMENT_START_EVENT)
+            continue;
+        XB_TRY(next_event(loader));
+        XB_TRY(load_value(loader, &tree));
+        if ((*root)->kind == XB_YAML_NULL)
+            *root = tree.yaml_node;
+        else if (tree.yaml_node->kind != XB_YAML_NULL)
+            return XB_YAML_FAIL(loader->error, tree.yaml_node,
+                                "remove the \"---\" above, or use two files",
+                                "a second YAML document starts here, but a file can hold only one");
     }
-    yaml_parser_delete(&parser);
-    return status;
+    return XB_OK;
 }
 
 static bool is_plain_ascii(const char *text)
@@ -350,21 +348,26 @@ xb_status xb_yaml_load(const char *name, const char *text, struct xb_arena *aren
                        const struct xb_yaml **root, xb_error *error)
 {
     struct loader loader = {.name = name,
+                            .typed = text,
+                            .text = text,
                             .arena = arena,
                             .error = error,
                             .counts_only_aliases = xb_is_shown_plan(text)};
-    const struct xb_yaml nothing = {.position = {loader.name, 1, 1}, .text = ""};
-    const struct xb_yaml *empty = xb_arena_copy(arena, &nothing, 1, sizeof nothing);
-    const bool is_ready = is_plain_ascii(text);
+    const struct xb_yaml empty = {.position = {name, 1, 1}, .text = ""};
     struct xb_text normalized = {0};
-    xb_status status = empty ? XB_OK : XB_OUT_OF_MEMORY(error);
+    xb_status status;
 
-    if (status == XB_OK && !is_ready)
-        status = xb_yaml_normalize(name, text, &normalized, error);
-    if (status == XB_OK)
-        status = load_events(&loader, is_ready ? text : xb_text_string(&normalized));
-    if (status == XB_OK)
-        *root = loader.root ? loader.root : empty;
+    if (!is_plain_ascii(text)) {
+        xb_yaml_normalize(text, &normalized);
+        loader.text = xb_text_string(&normalized);
+    }
+    *root = xb_arena_copy(arena, &empty, 1, sizeof empty);
+    if (*root && !normalized.failed && yaml_parser_initialize(&loader.parser))
+        status = load_documents(&loader, root);
+    else
+        status = XB_OUT_OF_MEMORY(error);
+    yaml_event_delete(&loader.event);
+    yaml_parser_delete(&loader.parser);
     xb_text_free(&normalized);
     xb_dictionary_free(&loader.anchors);
     free(loader.children);

@@ -1,5 +1,4 @@
-/* A YAML file as a tree with positions. An alias points to its anchor's value; merges are resolved.
- */
+/* A YAML file as a tree with positions, in which aliases and merges are resolved. */
 #ifndef XB_PLAN_YAML_DOCUMENT_H
 #define XB_PLAN_YAML_DOCUMENT_H
 
@@ -30,15 +29,20 @@ struct xb_yaml {
 
 /* Every failure here is XB_ERROR_INPUT with a position, or XB_ERROR_MEMORY. */
 
-/*
- * `text` is as xb_input_decode gives it. The tree lies in the arena, and its positions
- * point to `name`.
- */
+/* `text` is as xb_input_decode gives it. The tree lies in the arena, and points to `name`. */
 xb_status xb_yaml_load(const char *name, const char *text, struct xb_arena *arena,
                        const struct xb_yaml **root, xb_error *error);
 
 /* NULL if the map lacks the key, or `map` is NULL. */
 const struct xb_yaml *xb_yaml_get(const struct xb_yaml *map, const char *key);
+
+/* Like xb_yaml_get, but also returns NULL if the key's value is left empty. */
+static inline const struct xb_yaml *xb_yaml_section(const struct xb_yaml *map, const char *key)
+{
+    const struct xb_yaml *value = xb_yaml_get(map, key);
+
+    return value && value->kind != XB_YAML_NULL ? value : NULL;
+}
 
 /* `what` names the value in the message: "a test", "arguments". */
 xb_status xb_yaml_expect(const struct xb_yaml *yaml_node, enum xb_yaml_kind kind, const char *what,

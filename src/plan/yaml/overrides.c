@@ -32,12 +32,11 @@ static xb_status read_value(const struct xb_yaml_context *context, const struct 
 
     *value = (struct xb_yaml_value){.yaml_node = yaml_node};
 
-    xb_status status = join_items(context, yaml_node, key, &joined, &value->unknown);
+    const xb_status status = join_items(context, yaml_node, key, &joined, &value->unknown);
 
-    value->text = xb_arena_string(context->arena, xb_text_string(&joined));
-    if (status == XB_OK && (joined.failed || !value->text))
-        status = XB_OUT_OF_MEMORY(context->error);
-    xb_text_free(&joined);
+    value->text = xb_arena_take(context->arena, &joined);
+    if (!value->text)
+        return XB_OUT_OF_MEMORY(context->error);
     return status;
 }
 
@@ -86,15 +85,6 @@ xb_status xb_yaml_plan_settings(const struct xb_yaml_context *context, const str
                  plan->settings);
 }
 
-/* Moves the text to the arena. NULL if memory ran out. */
-static const char *move_to_arena(struct xb_arena *arena, struct xb_text *text)
-{
-    const char *kept = text->failed ? NULL : xb_arena_string(arena, xb_text_string(text));
-
-    xb_text_free(text);
-    return kept;
-}
-
 /*
  * A dictionary key for the settings as written, by which a copy is found without making another.
  * The lengths keep one value from passing for two.
@@ -108,7 +98,7 @@ static const char *key_as_written(const struct xb_yaml_context *context, const s
     for (size_t k = 0; k < map->count; k++)
         xb_text_printf(&name, " %zu:%s %zu:%s", strlen(map->keys[k]->text), map->keys[k]->text,
                        strlen(values[k].text), values[k].text);
-    return move_to_arena(context->arena, &name);
+    return xb_arena_take(context->arena, &name);
 }
 
 /* A dictionary key that does not depend on order or spelling; "" if the test sets nothing. */
@@ -123,7 +113,7 @@ static const char *key_by_values(const struct xb_yaml_context *context,
     for (size_t r = 0; r < count; r++)
         xb_text_printf(&name, "%s=%s\n", records[r].key, records[r].value);
     name.failed |= !records;
-    return move_to_arena(context->arena, &name);
+    return xb_arena_take(context->arena, &name);
 }
 
 /* Sets *shared to an equal copy that the plan has, or else to `made`. */
@@ -149,8 +139,7 @@ static xb_status find_equal(const struct xb_yaml_context *context, const struct 
                                                                  : XB_OUT_OF_MEMORY(context->error);
 }
 
-/* A test's settings win over flags. The author of a plan knows that; the user of a preset is told.
- */
+/* A test's settings win over flags. A plan's author knows that, but a preset's user gets a note. */
 static void note_overruled(const struct xb_yaml_context *context, const struct xb_yaml *map,
                            const struct xb_settings *made)
 {

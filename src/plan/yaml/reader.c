@@ -38,11 +38,7 @@ static xb_status read_description(const struct xb_yaml *root, struct xb_plan *pl
     if (!yaml_node)
         return XB_OK;
     XB_TRY(xb_yaml_expect(yaml_node, XB_YAML_SCALAR, "description", error));
-
-    const struct xb_typed text = xb_typed_of(yaml_node->text);
-
-    plan->description =
-        xb_arena_printf(&plan->arena, "%.*s", (int)xb_typed_length(text), text.start);
+    plan->description = xb_typed_copy(xb_typed_of(yaml_node->text), &plan->arena);
     return plan->description ? XB_OK : XB_OUT_OF_MEMORY(error);
 }
 

@@ -25,8 +25,7 @@ static bool is_at(struct xb_scanner scanner, const char *character)
     return strncmp(scanner.at, character, strlen(character)) == 0;
 }
 
-/* If a curly quote opens here and closes on this line, returns the length with both quotes, or else
- * 0. */
+/* The length, with both quotes, of a text in curly quotes that starts here; 0 if none does. */
 static size_t curly_quoted_length(struct xb_scanner scanner)
 {
     if (scanner.current != '"' || is_ascii(scanner) || is_at(scanner, "’"))
@@ -135,81 +134,57 @@ static void copy_token(struct copier *copier, const yaml_token_t *token)
     copy_quote(copier, has_apostrophe ? '"' : '\'');
 }
 
-/* The scanner has failed on the mask. The parser may find an earlier mistake, which is the cause.
- */
-static xb_status refuse_mask(const char *name, const char *text, const struct xb_text *mask,
-                             xb_error *error)
+/* Copies up to the end of the last token that libyaml can scan. False if memory ran out. */
+static bool copy_tokens(struct copier *copier)
 {
     yaml_parser_t parser;
-    yaml_event_t event;
+    yaml_token_t token;
+    int depth = 0;
 
     if (!yaml_parser_initialize(&parser))
-        return XB_OUT_OF_MEMORY(error);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)mask->data, mask->length);
-    while (yaml_parser_parse(&parser, &event) && event.type != YAML_NO_EVENT)
-        yaml_event_delete(&event);
-
-    const xb_status status = xb_yaml_explain(&parser, name, text, error);
-
-    yaml_parser_delete(&parser);
-    return status;
-}
-
-static xb_status copy_tokens(const char *name, const char *text, const struct xb_text *mask,
-                             struct xb_text *out, xb_error *error)
-{
-    struct copier copier = {xb_scan_open(text, strlen(text), (struct xb_position){0}),
-                            xb_text_string(mask), 0, true, out};
-    xb_status status = XB_OK;
-    yaml_parser_t parser;
-
-    if (mask->failed || !yaml_parser_initialize(&parser))
-        return XB_OUT_OF_MEMORY(error);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)copier.mask, mask->length);
+        return false;
+    yaml_parser_set_input_string(&parser, (const unsigned char *)copier->mask,
+                                 strlen(copier->mask));
     /* libyaml's time grows with the square of the nesting. The loader refuses such a depth. */
-    for (int depth = 0; depth <= XB_YAML_MAX_DEPTH;) {
-        yaml_token_t token;
-
-        if (!yaml_parser_scan(&parser, &token))
-            status = refuse_mask(name, text, mask, error);
-        if (token.type == YAML_NO_TOKEN)
-            break;
+    while (depth <= XB_YAML_MAX_DEPTH && yaml_parser_scan(&parser, &token) &&
+           token.type != YAML_NO_TOKEN) {
         depth += token.type == YAML_FLOW_SEQUENCE_START_TOKEN ||
                  token.type == YAML_FLOW_MAPPING_START_TOKEN;
         depth -= depth > 0 && (token.type == YAML_FLOW_SEQUENCE_END_TOKEN ||
                                token.type == YAML_FLOW_MAPPING_END_TOKEN);
-        copy_token(&copier, &token);
+        copy_token(copier, &token);
         yaml_token_delete(&token);
     }
+
+    const bool had_memory = parser.error != YAML_MEMORY_ERROR;
+
     yaml_parser_delete(&parser);
-    if (out->failed)
-        return XB_OUT_OF_MEMORY(error);
-    return status;
+    return had_memory;
 }
 
-xb_status xb_yaml_normalize(const char *name, const char *text, struct xb_text *normalized,
-                            xb_error *error)
+void xb_yaml_normalize(const char *text, struct xb_text *normalized)
 {
+    const struct xb_position nowhere = {0};
+    struct copier copier = {.text = xb_scan_open(text, strlen(text), nowhere),
+                            .in_indentation = true,
+                            .out = normalized};
     struct xb_text mask = {0};
 
-    for (const char *line = text; *line;) {
-        const size_t length = strcspn(line, "\n");
-        const bool is_ended = line[length] == '\n';
-
-        mask_line(xb_scan_open(line, length, (struct xb_position){0}), &mask);
-        xb_text_append(&mask, "\n", is_ended);
-        line += length + is_ended;
+    while (*text) {
+        mask_line(xb_scan_take_line(&text, nowhere), &mask);
+        xb_text_append(&mask, "\n", text[-1] == '\n');
     }
-
-    const xb_status status = copy_tokens(name, text, &mask, normalized, error);
-
+    copier.mask = xb_text_string(&mask);
+    if (mask.failed || !copy_tokens(&copier))
+        normalized->failed = true;
+    /* If the scan stopped at a mistake, the loader meets the same one in the rest of the mask. */
+    copy_until(&copier, mask.length, false);
     xb_text_free(&mask);
-    return status;
 }
 
 #define INDENT_HINT "the items of a list, and the keys of a map, must start in the same column"
 
-/* The first row applies whose `complaint` is in libyaml's message, and whose `sign` is on the line.
+/* A row applies if libyaml's message holds `complaint` and the line holds `sign`. The first wins.
  */
 static const struct {
     const char *complaint;
@@ -240,19 +215,14 @@ static struct xb_typed line_at(const char *text, size_t index)
     return (struct xb_typed){text, strchrnul(text, '\n')};
 }
 
-static bool holds(struct xb_typed line, const char *sign)
+static const char *hint_for(const char *complaint, struct xb_typed line)
 {
-    return memmem(line.start, xb_typed_length(line), sign, strlen(sign)) != NULL;
-}
-
-static void add_hint(const char *complaint, struct xb_typed line, xb_error *error)
-{
-    for (size_t s = 0; s < XB_COUNT(typo_hints); s++) {
-        if (strstr(complaint, typo_hints[s].complaint) && holds(line, typo_hints[s].sign)) {
-            xb_error_hint(error, "%s", typo_hints[s].hint);
-            return;
-        }
-    }
+    for (size_t h = 0; h < XB_COUNT(typo_hints); h++)
+        if (strstr(complaint, typo_hints[h].complaint) &&
+            memmem(line.start, xb_typed_length(line), typo_hints[h].sign,
+                   strlen(typo_hints[h].sign)))
+            return typo_hints[h].hint;
+    return "";
 }
 
 static xb_status refuse_character(const yaml_parser_t *parser, const char *name, const char *text,
@@ -268,8 +238,8 @@ static xb_status refuse_character(const yaml_parser_t *parser, const char *name,
                       "YAML does not allow the character U+%04X", parser->problem_value);
 }
 
-xb_status xb_yaml_explain(const yaml_parser_t *parser, const char *name, const char *text,
-                          xb_error *error)
+xb_status xb_yaml_explain(const yaml_parser_t *parser, const char *name, const char *typed,
+                          const char *text, xb_error *error)
 {
     if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
         return XB_OUT_OF_MEMORY(error);
@@ -277,12 +247,11 @@ xb_status xb_yaml_explain(const yaml_parser_t *parser, const char *name, const c
         return refuse_character(parser, name, text, error);
 
     const char *context = parser->context ? parser->context : "";
-    /* libyaml notices an unclosed quote or bracket far from its start, which is the better
-     * position. */
+    /* libyaml notices an unclosed quote or bracket late, so its start is the better position. */
     const bool unclosed = strstr(context, "quoted") || strstr(context, "simple key") ||
                           (*context && !*line_at(text, parser->problem_mark.line).start);
     const yaml_mark_t mark = unclosed ? parser->context_mark : parser->problem_mark;
-    const struct xb_typed line = line_at(text, mark.line);
+    const struct xb_typed line = line_at(typed, mark.line);
     const size_t spaces = strspn(line.start, " ");
     struct xb_position position = {name, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
     char complaint[256];
@@ -298,7 +267,7 @@ xb_status xb_yaml_explain(const yaml_parser_t *parser, const char *name, const c
         if (*context && !unclosed && parser->context_mark.line != mark.line)
             xb_error_set(error, XB_ERROR_INPUT, "not valid YAML: %s that starts on line %zu",
                          complaint, parser->context_mark.line + 1);
-        add_hint(complaint, line, error);
+        xb_error_hint(error, "%s", hint_for(complaint, line));
     }
     xb_error_locate(error, position);
     position.column = 1;

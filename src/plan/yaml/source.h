@@ -9,14 +9,12 @@
 
 /*
  * Appends `text` with look-alike blanks, dashes and quotes made ASCII where they stand for YAML's
- * own punctuation. Values keep their text, and each visible character its line and column. A syntax
- * error may be found here already.
+ * own punctuation. Values keep their text, and each visible character its line and column.
  */
-xb_status xb_yaml_normalize(const char *name, const char *text, struct xb_text *normalized,
-                            xb_error *error);
+void xb_yaml_normalize(const char *text, struct xb_text *normalized);
 
-/* Sets the error for a parser of `text` that has failed, and returns its status. */
-xb_status xb_yaml_explain(const yaml_parser_t *parser, const char *name, const char *text,
-                          xb_error *error);
+/* Sets the error for a failed parser of `text`, which is `typed` normalised. Returns its status. */
+xb_status xb_yaml_explain(const yaml_parser_t *parser, const char *name, const char *typed,
+                          const char *text, xb_error *error);
 
 #endif

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/typed.h"
+#include "base/utf8.h"
 #include "plan/yaml/context.h"
 
 enum { LONGEST_NAME = 128, MOST_SUGGESTED = 256 };
@@ -24,11 +25,9 @@ static struct xb_position position_in(const struct xb_yaml *yaml_node, const cha
 {
     struct xb_position position = yaml_node->position;
 
-    if (yaml_node->text_column > 0) {
-        position.column = yaml_node->text_column;
-        for (const char *byte = yaml_node->text; byte < at; byte++)
-            position.column += (*byte & 0xC0) != 0x80;
-    }
+    if (yaml_node->text_column > 0)
+        position.column = yaml_node->text_column +
+                          (uint32_t)xb_utf8_count(yaml_node->text, (size_t)(at - yaml_node->text));
     return position;
 }
 
@@ -54,12 +53,9 @@ static xb_status look_up(const struct xb_yaml_context *context, const struct xb_
     const char *close = strchr(*at, '}');
     char name[LONGEST_NAME];
 
-    if (!close) {
-        xb_error_set(context->error, XB_ERROR_INPUT, "this ${ has no closing }");
-        xb_error_locate(context->error, position_in(yaml_node, *at));
-        xb_error_hint(context->error, "write $$ for a dollar sign");
-        return XB_ERROR_INPUT;
-    }
+    if (!close)
+        return XB_FAIL_AT_WITH_HINT(context->error, position_in(yaml_node, *at),
+                                    "write $$ for a dollar sign", "this ${ has no closing }");
 
     const struct xb_typed typed = xb_typed_between(*at + 2, close);
 
@@ -91,13 +87,8 @@ static xb_status expand(const struct xb_yaml_context *context, struct xb_yaml_va
         value->unknown |= found == xb_yaml_unknown;
         xb_text_append(text, found, strlen(found));
     }
-
-    const char *kept = text->failed ? NULL : xb_arena_string(context->arena, xb_text_string(text));
-
-    if (!kept)
-        return XB_OUT_OF_MEMORY(context->error);
-    value->text = kept;
-    return XB_OK;
+    value->text = xb_arena_take(context->arena, text);
+    return value->text ? XB_OK : XB_OUT_OF_MEMORY(context->error);
 }
 
 xb_status xb_yaml_substitute(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,

@@ -51,12 +51,11 @@ void xb_yaml_hint_words(const char *typed, const char *const *known, const char 
         xb_suggest(&suggestion, known[k]);
         xb_format(list + used, sizeof list - used, "%s%s", k > 0 ? ", " : "", known[k]);
     }
-    if (suggestion.best)
-        xb_error_hint(error, "did you mean %s?", suggestion.best);
-    else if (known[0])
+    if (known[0])
         xb_error_hint(error, "the %s here are: %s", plural, list);
     else
         xb_error_hint(error, "there are no %s here", plural);
+    xb_hint_nearest(suggestion.best, error);
 }
 
 xb_status xb_yaml_check_keys(const struct xb_yaml *yaml_node, const char *const *known,

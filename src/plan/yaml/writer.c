@@ -52,8 +52,7 @@ static void write_scalar(struct writer *writer, const char *text, yaml_scalar_st
                                               1, 1, style));
 }
 
-/* Quotes the text unless it is one plain word, and doubles each "$" so that it starts no variable.
- */
+/* Quotes any text but one plain word, and doubles each "$" so that it starts no variable. */
 static void write_value(struct writer *writer, const char *text)
 {
     const bool is_plain = text[0] && !text[strspn(text, PLAIN)] && strcasecmp(text, "null") != 0;
@@ -343,15 +342,11 @@ xb_status xb_plan_show(const struct xb_machine *machine, const struct xb_plan *p
 {
     struct writer writer = {.machine = machine, .plan = plan, .error = error};
 
-    for (size_t t = 0; t < plan->test_count; t++) {
-        if (!plan->tests[t].is_shared)
-            continue;
-        xb_error_set(error, XB_ERROR_INPUT,
-                     "show cannot write a test that ranks share, as each holds only its own part");
-        xb_error_locate(error, plan->tests[t].position);
-        xb_error_hint(error, "dryrun lists the transfers of all ranks");
-        return XB_ERROR_INPUT;
-    }
+    for (size_t t = 0; t < plan->test_count; t++)
+        if (plan->tests[t].is_shared)
+            return XB_FAIL_AT_WITH_HINT(
+                error, plan->tests[t].position, "dryrun lists the transfers of all ranks",
+                "show cannot write a test that ranks share, as each holds only its own part");
     if (machine->rank > 0)
         return XB_OK;
     /* The first line holds a comment, which libyaml cannot write. */
