@@ -27,6 +27,8 @@ void xb_error_locate(xb_error *error, struct xb_position position);
 #define XB_FAIL(error, status, ...) (xb_error_set(error, status, __VA_ARGS__), (status))
 #define XB_FAIL_AT(error, status, position, ...)                                                   \
     (xb_error_set(error, status, __VA_ARGS__), xb_error_locate(error, position), (status))
+#define XB_FAIL_WITH_HINT(error, status, advice, ...)                                              \
+    (xb_error_set(error, status, __VA_ARGS__), xb_error_hint(error, "%s", advice), (status))
 #define XB_FAIL_AT_WITH_HINT(error, position, advice, ...)                                         \
     (xb_error_set(error, XB_ERROR_INPUT, __VA_ARGS__), xb_error_locate(error, position),           \
      xb_error_hint(error, "%s", advice), XB_ERROR_INPUT)

@@ -258,8 +258,11 @@ static xb_status check_json(const struct xb_input *input, xb_error *error)
     if (*start == '`')
         return XB_FAIL_AT_WITH_HINT(error, xb_input_position(input->name, text, start),
                                     XB_FENCE_HINT, "not a result in JSON");
-    return invalid ? xb_refuse_byte(xb_input_position(input->name, text, invalid), *invalid, error)
-                   : XB_OK;
+    if (!invalid)
+        return XB_OK;
+    xb_refuse_byte(xb_input_position(input->name, text, invalid), *invalid, error);
+    xb_error_hint(error, "save the file as UTF-8");
+    return XB_ERROR_INPUT;
 }
 
 xb_status xb_input_open_json(const char *path, struct xb_input *input, xb_error *error)

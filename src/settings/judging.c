@@ -57,23 +57,12 @@ xb_status xb_settings_imply_judge(struct xb_settings *settings, bool *implied, x
 
     const struct xb_settings_entry *entry = xb_settings_entry(settings, row);
 
-    if (xb_settings_origin(settings, "judge") == entry->origin) {
-        xb_error_set(error, XB_ERROR_INPUT, "%s would judge nothing, since judge is off",
-                     xb_settings_label(settings, row->key));
-        xb_error_hint(error, "leave out one of the two");
-        return XB_ERROR_INPUT;
-    }
+    if (xb_settings_origin(settings, "judge") == entry->origin)
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT, "leave out one of the two",
+                                 "%s would judge nothing, since judge is off",
+                                 xb_settings_label(settings, row->key));
     *implied = true;
     return xb_settings_apply(settings, "judge", "on", entry->origin, entry->source, error);
-}
-
-static bool was_saved(const struct xb_setting_record *saved, size_t count, const char *key,
-                      const char *value)
-{
-    for (size_t s = 0; s < count; s++)
-        if (strcmp(saved[s].key, key) == 0)
-            return strcmp(saved[s].value, value) == 0;
-    return false;
 }
 
 xb_status xb_settings_refuse_judging(const struct xb_settings *settings,
@@ -86,7 +75,8 @@ xb_status xb_settings_refuse_judging(const struct xb_settings *settings,
         const bool is_variable = entry->origin == XB_ORIGIN_ENVIRONMENT;
 
         if (!row->asks_for_verdict || !xb_settings_demand(settings, row->key) ||
-            (is_variable && was_saved(saved, saved_count, row->key, entry->text)))
+            (is_variable &&
+             strcmp(xb_recorded_value(saved, saved_count, row->key, ""), entry->text) == 0))
             continue;
         xb_error_set(error, XB_ERROR_INPUT,
                      "%s would judge nothing: a saved result is shown with the verdict that it has",

@@ -244,6 +244,15 @@ const struct xb_setting_record *xb_settings_record(const struct xb_settings *set
     return arena->failed ? NULL : records;
 }
 
+const char *xb_recorded_value(const struct xb_setting_record *records, size_t count,
+                              const char *key, const char *otherwise)
+{
+    for (size_t r = 0; r < count; r++)
+        if (strcmp(records[r].key, key) == 0)
+            return records[r].value;
+    return otherwise;
+}
+
 const char *xb_origin_name(enum xb_origin origin)
 {
     static const char *const names[] = {

@@ -157,6 +157,9 @@ void xb_settings_note_unused(const struct xb_settings *settings, const struct xb
 const struct xb_setting_record *xb_settings_record(const struct xb_settings *settings,
                                                    enum xb_origin lowest, struct xb_arena *arena,
                                                    size_t *count);
+/* The value of the record that has this key, or `otherwise` if there is none. */
+const char *xb_recorded_value(const struct xb_setting_record *records, size_t count,
+                              const char *key, const char *otherwise);
 
 /* "default", "preset", "profile", "plan", "environment", "flag" or "test". */
 const char *xb_origin_name(enum xb_origin origin);

@@ -216,10 +216,10 @@ static xb_status read_row(struct reader *reader, const struct xb_setting_row *ro
     if (!pending->variable) {
         *pending = alias;
     } else if (alias.variable && strcmp(pending->value.text, alias.value.text) != 0) {
-        xb_error_set(error, XB_ERROR_INPUT, "%s (%s) and %s (%s) disagree", pending->variable,
-                     pending->value.text, alias.variable, alias.value.text);
-        xb_error_hint(error, "they are two names for one setting: unset one");
-        return XB_ERROR_INPUT;
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT,
+                                 "they are two names for one setting: unset one",
+                                 "%s (%s) and %s (%s) disagree", pending->variable,
+                                 pending->value.text, alias.variable, alias.value.text);
     }
     return XB_OK;
 }

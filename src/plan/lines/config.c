@@ -155,10 +155,9 @@ xb_status xb_plan_parse_text(const struct xb_machine *machine, const struct xb_s
         return xb_plan_parse_yaml(machine, settings, source, plan, error);
     if (source->argument_count == 0)
         return build(machine, settings, source->name, source->text, plan, error);
-    xb_error_set(error, XB_ERROR_INPUT, "unexpected argument %s",
-                 xb_typed_quote(xb_typed_of(source->arguments[0])).text);
-    xb_error_hint(error, "config lines take only a size; a YAML plan can have parameters");
-    return XB_ERROR_INPUT;
+    return XB_FAIL_WITH_HINT(
+        error, XB_ERROR_INPUT, "config lines take only a size; a YAML plan can have parameters",
+        "unexpected argument %s", xb_typed_quote(xb_typed_of(source->arguments[0])).text);
 }
 
 xb_status xb_plan_parse_lines(const struct xb_machine *machine, const struct xb_settings *settings,

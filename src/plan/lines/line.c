@@ -226,7 +226,7 @@ static xb_status parse_head(struct parser *parser)
                             "%s is not a config line", xb_scan_quote(start).text);
     XB_TRY(parse_number(parser, take_word(&parser->rest), "number of transfers", &parser->count));
     if (parser->count > XB_MAX_TEST_TRANSFERS)
-        return xb_refuse_transfer_count(start.position, parser->error);
+        return xb_refuse_more_than(XB_MAX_TEST_TRANSFERS, start.position, parser->error);
     return parser->advanced ? XB_OK : parse_sub_executors(parser, &parser->sub_executors);
 }
 

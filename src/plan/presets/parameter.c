@@ -98,12 +98,10 @@ xb_status xb_parameter_read(const struct xb_parameter *parameter, const char *na
     type.read = read_spelled;
     parameter_row.row.type = &type;
     XB_TRY(xb_setting_read(&parameter_row.row, name, text, arena, &read, error));
-    if (parameter->unsupported && strcmp(read.text, parameter->row.initial) != 0) {
-        xb_error_set(error, XB_ERROR_INPUT, "%s: %s is not supported: %s", name,
-                     xb_typed_quote(xb_typed_of(text)).text, parameter->unsupported);
-        xb_error_hint(error, "leave it unset");
-        return XB_ERROR_INPUT;
-    }
+    if (parameter->unsupported && strcmp(read.text, parameter->row.initial) != 0)
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT, "leave it unset",
+                                 "%s: %s is not supported: %s", name,
+                                 xb_typed_quote(xb_typed_of(text)).text, parameter->unsupported);
     *value = read.text;
     return XB_OK;
 }

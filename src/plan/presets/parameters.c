@@ -148,10 +148,9 @@ static xb_status refuse_second(const struct xb_setting_record *first,
     if (second->origin == XB_ORIGIN_FLAG)
         return XB_FAIL(error, XB_ERROR_INPUT, "%s is given twice, as %s and as %s", second->name,
                        first->value, value);
-    xb_error_set(error, XB_ERROR_INPUT, "%s (%s) and %s (%s) disagree", first->source, first->value,
-                 second->name, value);
-    xb_error_hint(error, "they are two names for one parameter: unset one");
-    return XB_ERROR_INPUT;
+    return XB_FAIL_WITH_HINT(
+        error, XB_ERROR_INPUT, "they are two names for one parameter: unset one",
+        "%s (%s) and %s (%s) disagree", first->source, first->value, second->name, value);
 }
 
 /* Values must be set in order of rising precedence. */

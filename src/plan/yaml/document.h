@@ -14,6 +14,8 @@
 #define XB_YAML_MAX_VALUES 1000000
 #define XB_YAML_VALUE_BYTES 64
 
+#define XB_COLON_HINT "replace the full-width colon with \": \""
+
 /* A value that is left empty, or is "~" or "null" without quotes, is XB_YAML_NULL. */
 enum xb_yaml_kind { XB_YAML_NULL, XB_YAML_SCALAR, XB_YAML_LIST, XB_YAML_MAP };
 

@@ -63,20 +63,26 @@ static char mask_character(struct xb_scanner scanner, struct xb_scanner first)
 static void mask_line(struct xb_scanner line, struct xb_text *mask)
 {
     struct xb_scanner first = line;
-    size_t quoted = 0;    /* the characters that are left of a text in curly quotes */
+    size_t quoted = 0;      /* the characters that are left of a text in curly quotes */
+    bool had_colon = false; /* only the first colon may be a full-width one */
     bool has_key = false; /* a further colon is part of a value, unless a plain blank follows it */
     char masked = '\0';
 
     xb_scan_skip_blanks(&first);
     for (; line.current; xb_scan_advance(&line)) {
-        const bool after_colon = masked == ':';
+        const char before = masked;
 
         quoted = quoted > 1 ? quoted - 1 : curly_quoted_length(line);
         masked = mask_character(line, first);
+        if (line.current == ':' && !had_colon && strchr(" ", xb_scan_peek(line)))
+            masked = ':';
         if ((quoted > 0 && strchr(",:#[]{}", masked)) ||
-            (after_colon && has_key && !is_ascii(line)))
+            (before == ':' && has_key && !is_ascii(line)))
             masked = FILLER;
-        has_key = (has_key || (after_colon && masked == ' ')) && masked != ',' && masked != '{';
+        had_colon |= masked == ':';
+        has_key |= before == ':' && masked == ' ';
+        if (masked == ',' || (masked == '{' && before != '$'))
+            has_key = false;
         xb_text_append(mask, &masked, 1);
     }
 }
@@ -122,7 +128,8 @@ static void copy_token(struct copier *copier, const yaml_token_t *token)
     copy_until(copier, token->start_mark.index, false);
     if (token->type != YAML_SCALAR_TOKEN || end <= copier->index ||
         curly_quoted_length(copier->text) != end - copier->index) {
-        copy_until(copier, end, token->type != YAML_BLOCK_ENTRY_TOKEN);
+        copy_until(copier, end,
+                   token->type != YAML_BLOCK_ENTRY_TOKEN && token->type != YAML_VALUE_TOKEN);
         return;
     }
 
@@ -195,6 +202,7 @@ static const struct {
     {"alias", "*", "a value that starts with * must be in quotes"},
     {"", "“", "replace the curly quotes with straight ones"},
     {"", "”", "replace the curly quotes with straight ones"},
+    {"", "：", XB_COLON_HINT},
     {"quoted scalar", "’", "replace the curly quotes with straight ones"},
     {"quoted scalar", "", "close the quote; between double quotes, write a backslash as \\\\"},
     {"flow", "",

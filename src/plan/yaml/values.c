@@ -73,7 +73,9 @@ xb_status xb_yaml_check_keys(const struct xb_yaml *yaml_node, const char *const 
         xb_error_set(error, XB_ERROR_INPUT, "unknown key %s in %s",
                      xb_typed_quote(xb_typed_of(key->text)).text, what);
         xb_error_locate(error, key->position);
-        if (strchr(key->text, ':'))
+        if (strstr(key->text, "："))
+            xb_error_hint(error, XB_COLON_HINT);
+        else if (strchr(key->text, ':'))
             xb_error_hint(error, "%s", kinds[XB_YAML_MAP].hint);
         else
             xb_yaml_hint_words(key->text, known, "keys", error);

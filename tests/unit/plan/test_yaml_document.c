@@ -81,6 +81,7 @@ static void pasted_punctuation_is_read_as_it_looks(void **state)
                 "(a=((b=1|c=(d=2|e=3))))");
     assert_tree("a: “G${n}”\nb: {c: ‘x, y’, d: “it's”}\ne:\n– 1",
                 "(a=G${n}|b=(c=x, y|d=it's)|e=(1))");
+    assert_tree("a： b： c\nd：\n- e： 'f： g'\nh: |\n  i： j", "(a=b： c|d=((e=f： g))|h=i： j)");
     assert_tree("a: 1\n\t\n\t# comment\nb:\t2", "(a=1|b=2)");
     assert_tree("a:\n-\tb # caf\xE9\n- [“c, d”, „e“, ‘it’s’]\n- “f”:" NBSP "«g: #h»",
                 "(a=(b|(c, d|e|it’s)|(f=g: #h)))");
@@ -99,6 +100,7 @@ static void values_keep_their_own_punctuation(void **state)
                 "(a=– b → c|d=(—|e, “f”, g|h “i|j”)|k=✔\uFE0F|l=– m\tn)");
     assert_tree("a: \"b “c\"\nd: \"“e”\"\nf: 5” g #" NBSP "“h\ni: \uFFFD",
                 "(a=b “c|d=“e”|f=5” g|i=\uFFFD)");
+    assert_tree("a: G${b}:" NBSP "c", "(a=G${b}:" NBSP "c)");
     assert_tree("{a: 5” disk, b: \"G${c}\"}", "(a=5” disk|b=G${c})");
 }
 
@@ -130,6 +132,8 @@ static void mistakes_have_a_position_and_a_hint(void **state)
         {"# \xE9\né:" NBSP "“b”\nc:" NBSP "d: e", "in:3:5: not valid YAML", "in quotes"},
         {"é:" NBSP "[“b”," NBSP "*c]", "in:1:10: no anchor &c", ""},
         {"é: {b: G${n}}\nc: \"d", "in:1:10: not valid YAML", "${...} in quotes"},
+        {"a: 1\nb：2\nc: 3", "in:2:1: not valid YAML", "full-width colon"},
+        {"é: 1\nb: 'c\nd: é", "in:2:4: not valid YAML", "close the quote"},
         {"```yaml\na: 1\n```", "in:1:1: not valid YAML", "pasted from Markdown"},
     };
 
