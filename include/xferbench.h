@@ -63,8 +63,9 @@ typedef struct xb_error {
     xb_lack lack;
     char message[1024]; /* the cause; "file:line:column: cause" when it lies in an input */
     char hint[512];     /* what to do about it, or empty */
+    bool has_position;  /* the message holds such a "file:line:column" */
     /* The caller provides the struct, so later fields can only come out of this. */
-    uint64_t reserved[8];
+    uint64_t reserved[7];
 } xb_error;
 
 /* ---- Settings ---- */
@@ -108,6 +109,8 @@ typedef enum xb_setting_field {
 
 /* Describes row `index` of the settings table. NULL past the last row. The text is static. */
 XB_API const char *xb_setting_describe(size_t index, xb_setting_field field);
+/* Word `choice` of row `index`, which is a choice, without synonyms. NULL past the last. */
+XB_API const char *xb_setting_choice(size_t index, size_t choice);
 
 /* Whether `text` reads as a size such as "64M", "64MiB" or "1.5G" (all binary). */
 XB_API bool xb_is_size(const char *text);

@@ -14,6 +14,7 @@ void xb_error_set(xb_error *error, xb_status status, const char *format, ...)
     error->status = status;
     error->lack = XB_LACK_OTHER;
     error->hint[0] = '\0';
+    error->has_position = false;
 }
 
 void xb_error_hint(xb_error *error, const char *format, ...)
@@ -40,6 +41,8 @@ void xb_error_prefix(xb_error *error, const char *format, ...)
 
 void xb_error_locate(xb_error *error, struct xb_position position)
 {
-    if (position.file)
-        xb_error_prefix(error, "%s:%u:%u", position.file, position.line, position.column);
+    if (!position.file)
+        return;
+    xb_error_prefix(error, "%s:%u:%u", position.file, position.line, position.column);
+    error->has_position = true;
 }

@@ -64,6 +64,23 @@ const char *xb_setting_describe(size_t index, xb_setting_field field)
     return (size_t)field < XB_COUNT(fields) ? fields[field] : NULL;
 }
 
+/* A synonym directly follows the word that it stands for. Names have no values to compare. */
+static bool is_synonym(const struct xb_setting_row *row, size_t word)
+{
+    return row->type != &xb_type_name && word > 0 &&
+           row->words[word].value == row->words[word - 1].value;
+}
+
+const char *xb_setting_choice(size_t index, size_t choice)
+{
+    const struct xb_setting_row *row = index < xb_setting_count ? &xb_setting_rows[index] : NULL;
+
+    for (size_t w = 0; row && row->words && row->words[w].name; w++)
+        if (!is_synonym(row, w) && choice-- == 0)
+            return row->words[w].name;
+    return NULL;
+}
+
 bool xb_is_size(const char *text)
 {
     uint64_t bytes;
