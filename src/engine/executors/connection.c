@@ -12,7 +12,7 @@ static xb_status list_connections(struct xb_executor_context *context, const str
 
     for (size_t j = 0; j < jobs->count; j++) {
         const struct xb_transfer *transfer = &jobs->test->transfers[j];
-        struct xb_connection side = {.transport = xb_runner_for(transfer->executor.kind)->transport,
+        struct xb_connection side = {.transport = xb_transport_for(transfer->executor.kind),
                                      .job = &jobs->items[j]};
 
         for (; side.endpoint < xb_transfer_endpoint_count(transfer); side.endpoint++) {
@@ -62,11 +62,6 @@ xb_status xb_connections_open(struct xb_executor_context *context, const struct 
     while (context->connection_count < count) {
         struct xb_connection *connection = &context->connections[context->connection_count++];
 
-        if (!connection->transport) {
-            xb_refuse_remote_access(error);
-            xb_job_error_context(context->test, connection->job, error);
-            return XB_ERROR_UNAVAILABLE;
-        }
         if (connection->transport->export_side(context, connection, error) != XB_OK)
             return xb_job_error_context(context->test, connection->job, error);
     }
@@ -87,7 +82,7 @@ void xb_connections_close(struct xb_executor_context *context)
     while (context->connection_count > 0) {
         struct xb_connection *connection = &context->connections[--context->connection_count];
 
-        if (connection->transport && connection->transport->disconnect)
+        if (connection->transport->disconnect)
             connection->transport->disconnect(context, connection);
     }
     free(context->connections);

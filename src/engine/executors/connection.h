@@ -45,11 +45,15 @@ struct xb_transport {
     void (*disconnect)(const struct xb_executor_context *context, struct xb_connection *connection);
 };
 
-/* Maps another rank's GPU memory for a GPU of this rank. */
+/* Maps another rank's GPU memory for a GPU of this rank, and refuses anything else. */
 extern const struct xb_transport xb_ipc_transport;
 
-/* Fails for an executor, or a memory, that direct access between ranks does not serve. */
-xb_status xb_refuse_remote_access(xb_error *error);
+static inline const struct xb_transport *xb_transport_for(enum xb_executor_kind kind)
+{
+    const struct xb_transport *own = xb_runner_for(kind)->transport;
+
+    return own ? own : &xb_ipc_transport;
+}
 
 /* Collective in a test that ranks share. Close the connections whether or not this succeeds. */
 xb_status xb_connections_open(struct xb_executor_context *context, const struct xb_jobs *jobs,

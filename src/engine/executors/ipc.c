@@ -50,13 +50,6 @@ static xb_status with_hint(xb_status status, xb_error *error)
     return status;
 }
 
-xb_status xb_refuse_remote_access(xb_error *error)
-{
-    return with_hint(XB_FAIL(error, XB_ERROR_UNAVAILABLE,
-                             "only a GPU can reach into another rank, and only its GPU memory"),
-                     error);
-}
-
 static xb_status export_by_ipc(const struct xb_executor_context *context,
                                const struct xb_region *region, struct export_info *exported,
                                xb_error *error)
@@ -124,8 +117,11 @@ static xb_status export_side(const struct xb_executor_context *context,
     const struct xb_memory memory = region_of(connection)->memory;
     struct export_info exported = {0};
 
-    if (!xb_memory_stays_on_gpu(memory.kind))
-        return xb_refuse_remote_access(error);
+    if (!xb_executor_on(connection->job->executor.kind, XB_DEVICE_GPU) ||
+        !xb_memory_stays_on_gpu(memory.kind))
+        return with_hint(XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                                 "only a GPU can reach into another rank, and only its GPU memory"),
+                         error);
     connection->state = calloc(1, sizeof(struct handles));
     if (!connection->state)
         return XB_OUT_OF_MEMORY(error);

@@ -1,6 +1,5 @@
 #include "engine/executors/registry.h"
 
-#include "engine/executors/connection.h"
 #include "engine/executors/cpu/runner.h"
 
 extern const struct xb_runner_class xb_rdma_runner, xb_mpi_runner;
@@ -17,7 +16,7 @@ static xb_status open_gpu(const struct xb_executor_context *context, struct xb_r
 }
 
 static const struct xb_runner_class gpu_runner = {
-    .id = XB_RUNNER_GPU, .open = open_gpu, .transport = &xb_ipc_transport, .is_gated = true};
+    .id = XB_RUNNER_GPU, .open = open_gpu, .is_gated = true};
 
 static xb_status open_cpu(const struct xb_executor_context *context, struct xb_runner_slot *slot,
                           xb_error *error)
@@ -31,7 +30,7 @@ static const struct xb_runner_class cpu_runner = {.id = XB_RUNNER_CPU,
                                                   .check_tuning = xb_cpu_check_tuning,
                                                   .pins_threads = true};
 
-/* In the order of release. The GPUs come first, since their signal has the longest way to go. */
+/* In the order of release. The gated runner comes first, since its work is slowest to start. */
 static const struct xb_runner_class *const runners[] = {
     &gpu_runner,
     &cpu_runner,

@@ -1,6 +1,6 @@
 /*
- * The runners that the engine knows. To add one, write a file that defines its struct
- * xb_runner_class, and add a row for it to registry.c. The scheduler needs no change.
+ * The runners that the engine knows. A new one is a file that defines a struct xb_runner_class, and
+ * a row in registry.c. It runs the executors whose rows in model/executors.c name its `id`.
  */
 #ifndef XB_ENGINE_EXECUTORS_REGISTRY_H
 #define XB_ENGINE_EXECUTORS_REGISTRY_H
@@ -36,11 +36,12 @@ struct xb_runner_class {
     /*
      * Opens a runner for slot->params, which has at least one job. An executor with XB_CAP_NETWORK
      * also gets the jobs that other ranks execute, and these need no `seen`. All ranks have armed
-     * before any is released, and all have finished before any destination is checked.
+     * before any is released, and all have finished before any destination is checked. If the
+     * runner has no `record`, each sub-executor is given its job's span.
      */
     xb_status (*open)(const struct xb_executor_context *context, struct xb_runner_slot *slot,
                       xb_error *error);
-    /* How its jobs reach another rank's buffers; NULL if they cannot. */
+    /* How its jobs reach another rank's buffers; NULL for IPC, which serves only GPUs. */
     const struct xb_transport *transport;
     /* Refuses tuning settings that it cannot obey. Called for every plan, as that is made. */
     xb_status (*check_tuning)(const struct xb_tuning *tuning, xb_error *error);
@@ -49,6 +50,7 @@ struct xb_runner_class {
     /*
      * Its work is queued on a device, behind a gate. Such work starts some microseconds after the
      * release, cannot be cancelled, and gives no usable times if the process was stopped meanwhile.
+     * Only the first runner may be gated.
      */
     bool is_gated;
     /*

@@ -289,6 +289,22 @@ static size_t distinct_units(int *units, size_t count)
     return kept;
 }
 
+static struct xb_sub_executor_record record_of(const struct xb_runner_slot *slot, size_t index,
+                                               uint32_t sub_executor)
+{
+    const struct xb_job *job = slot->params.jobs[index];
+
+    if (slot->runner.ops->record)
+        return slot->runner.ops->record(slot->runner.state, index, sub_executor);
+    return (struct xb_sub_executor_record){
+        .part = xb_split(job->bytes, (uint64_t)slot->params.tuning->block_bytes, job->sub_executors,
+                         sub_executor),
+        .unit = -1,
+        .slot = -1,
+        .busy = job->seen.busy,
+    };
+}
+
 static xb_status describe_job(const struct xb_test_context *context,
                               const struct xb_runner_slot *slot, size_t index, xb_error *error)
 {
@@ -303,8 +319,7 @@ static xb_status describe_job(const struct xb_test_context *context,
     if (context->test->settings->show_sub_executors)
         records = xb_arena_alloc(context->arena, job->sub_executors, sizeof *records);
     for (uint32_t s = 0; s < job->sub_executors; s++) {
-        const struct xb_sub_executor_record record =
-            slot->runner.ops->record(slot->runner.state, index, s);
+        const struct xb_sub_executor_record record = record_of(slot, index, s);
 
         units[s] = record.unit;
         if (records)

@@ -81,12 +81,11 @@ static int allocating_gpu(const struct xb_transfer *transfer, struct xb_memory m
 static bool is_pooled(const struct xb_machine *machine, const struct xb_transfer *transfer,
                       uint32_t endpoint)
 {
-    const struct xb_transport *transport = xb_runner_for(transfer->executor.kind)->transport;
+    const struct xb_transport *transport = xb_transport_for(transfer->executor.kind);
     const struct xb_op_handler *handler = xb_op_handler(transfer->op);
 
     return !xb_is_remote(transfer, endpoint) &&
-           !(transport && transport->supplies_buffers &&
-             transport->supplies_buffers(machine, transfer)) &&
+           !(transport->supplies_buffers && transport->supplies_buffers(machine, transfer)) &&
            !(handler->supplies_endpoint && handler->supplies_endpoint(transfer, endpoint));
 }
 

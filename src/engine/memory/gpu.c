@@ -1,12 +1,7 @@
 /* Memory of a GPU. The plug-in supplies it, and the settings say who fills and checks it. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "engine/executors/cpu/pattern.h"
 #include "engine/memory/memory_ops.h"
-
-/* When CPUs fill or check GPU memory, it is staged through this much host memory at a time. */
-enum { PIECE_WORDS = 4 << 20 };
 
 static xb_status allocate(const struct xb_pool *pool, struct xb_buffer *buffer,
                           const struct xb_buffer *end, xb_error *error)
@@ -74,45 +69,6 @@ static xb_status write_words(struct xb_buffer_view view, const uint32_t *from, x
     return copy(view, view.words + view.first, from, error);
 }
 
-/* Compares the piece if there is a `total` to add the outcome to, and otherwise writes it. */
-static xb_status stage_piece(struct xb_buffer_view piece, uint32_t *staging,
-                             const struct xb_pattern *pattern, struct xb_pattern_match *total,
-                             xb_error *error)
-{
-    const int node = piece.machine->gpu_node[piece.memory.index];
-    const struct xb_words words = {staging, piece.first, piece.count};
-
-    if (!total) {
-        xb_cpu_write_pattern(piece.machine, node, pattern, words);
-        return write_words(piece, staging, error);
-    }
-    XB_TRY(read_words(piece, staging, error));
-
-    const struct xb_pattern_match part =
-        xb_cpu_compare_pattern(piece.machine, node, pattern, words);
-
-    if (total->wrong_words == 0)
-        total->first_wrong = part.first_wrong;
-    total->wrong_words += part.wrong_words;
-    total->checksum += part.checksum;
-    return XB_OK;
-}
-
-static xb_status stage_through_host(struct xb_buffer_view view, const struct xb_pattern *pattern,
-                                    struct xb_pattern_match *total, xb_error *error)
-{
-    const uint64_t end = view.first + view.count;
-    uint32_t *staging = malloc((size_t)PIECE_WORDS * XB_WORD_BYTES);
-    xb_status status = staging ? XB_OK : XB_OUT_OF_MEMORY(error);
-
-    for (; view.first < end && status == XB_OK; view.first += PIECE_WORDS) {
-        view.count = XB_LESSER(end - view.first, PIECE_WORDS);
-        status = stage_piece(view, staging, pattern, total, error);
-    }
-    free(staging);
-    return status;
-}
-
 static xb_status write_pattern(struct xb_buffer_view view, const struct xb_pattern *pattern,
                                xb_error *error)
 {
@@ -122,7 +78,7 @@ static xb_status write_pattern(struct xb_buffer_view view, const struct xb_patte
     if (words.gpu == XB_NO_GPU)
         return xb_host_memory_ops.write_pattern(seen_by_cpus(view), pattern, error);
     if (!view.settings->fill_on_device)
-        return stage_through_host(view, pattern, NULL, error);
+        return xb_stage_through_host(view, pattern, NULL, error);
     return view.plugin->ops->write_pattern(view.plugin->backend, words, pattern, error);
 }
 
@@ -136,7 +92,7 @@ static xb_status compare_pattern(struct xb_buffer_view view, const struct xb_pat
         (view.settings->verify_direct && view.machine->gpus.gpus[words.gpu].host_accessible))
         return xb_host_memory_ops.compare_pattern(seen_by_cpus(view), pattern, match, error);
     if (!view.settings->verify_on_device)
-        return stage_through_host(view, pattern, match, error);
+        return xb_stage_through_host(view, pattern, match, error);
     return view.plugin->ops->compare_pattern(view.plugin->backend, words, pattern, match, error);
 }
 

@@ -54,9 +54,9 @@ void xb_gpu_mappings_close(struct xb_gpu_mappings *mappings)
     double step_ns[XB_MAX_STEPS];
     xb_error ignored;
 
-    for (size_t w = 0; w < mappings->count; w++) {
-        xb_pin_teardown(&mappings->sequences[w], step_ns, &ignored);
-        mappings->sequences[w].close(mappings->sequences[w].context);
+    for (size_t m = 0; m < mappings->count; m++) {
+        xb_pin_teardown(&mappings->sequences[m], step_ns, &ignored);
+        mappings->sequences[m].close(mappings->sequences[m].context);
     }
     free(mappings->sequences);
     *mappings = (struct xb_gpu_mappings){0};

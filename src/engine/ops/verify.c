@@ -31,8 +31,10 @@ xb_status xb_op_fill(const struct xb_op_context *op, uint32_t endpoint,
 {
     const uint64_t count = xb_rotation_bytes(&op->rotation, op->job->bytes) / XB_WORD_BYTES;
     const struct xb_buffer_view view = view_of(op, endpoint, 0, count);
+    const struct xb_memory_ops *ops = xb_memory_ops(view.memory.kind);
 
-    return xb_memory_ops(view.memory.kind)->write_pattern(view, pattern, error);
+    return ops->write_pattern ? ops->write_pattern(view, pattern, error)
+                              : xb_stage_through_host(view, pattern, NULL, error);
 }
 
 xb_status xb_op_write_words(const struct xb_op_context *op, uint32_t endpoint, uint64_t first,
@@ -57,9 +59,11 @@ xb_status xb_op_compare(const struct xb_op_context *op, uint32_t endpoint, uint3
 {
     const struct xb_buffer_view view =
         view_of(op, endpoint, first_word_of(op, slot), op->job->bytes / XB_WORD_BYTES);
+    const struct xb_memory_ops *ops = xb_memory_ops(view.memory.kind);
 
     *match = (struct xb_pattern_match){0};
-    return xb_memory_ops(view.memory.kind)->compare_pattern(view, pattern, match, error);
+    return (ops->compare_pattern ? ops->compare_pattern : xb_stage_through_host)(view, pattern,
+                                                                                 match, error);
 }
 
 xb_status xb_op_verify(const struct xb_op_context *op, uint32_t endpoint, uint32_t slot,

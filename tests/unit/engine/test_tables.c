@@ -37,8 +37,7 @@ static void each_memory_has_all_its_operations(void **state)
 
         require(ops);
         assert_true(ops->allocate && ops->release);
-        assert_true(ops->write_pattern && ops->compare_pattern && ops->read_words &&
-                    ops->write_words);
+        assert_true(ops->read_words && ops->write_words);
     }
 }
 

@@ -2,7 +2,6 @@
  * The transport and the runner of MPI jobs. The scheduling thread does all the work, since no other
  * thread may call MPI.
  */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -156,23 +155,8 @@ static void describe(void *state, size_t job, char *text, size_t size)
     const struct xb_mpi_info *source = sends ? &side->local : &side->remote;
     const struct xb_mpi_info *destination = sends ? &side->remote : &side->local;
 
-    snprintf(text, size, "MPI %s%s", sends ? "send" : "receive",
-             STAGING[source->is_staged][destination->is_staged]);
-}
-
-/* Only the whole transfer is known to have arrived, so each sub-executor is given its span. */
-static struct xb_sub_executor_record record(void *state, size_t index, uint32_t sub_executor)
-{
-    const struct xb_runner_params *params = ((const struct runner *)state)->params;
-    const struct xb_job *job = params->jobs[index];
-
-    return (struct xb_sub_executor_record){
-        .part = xb_split(job->bytes, (uint64_t)params->tuning->block_bytes, job->sub_executors,
-                         sub_executor),
-        .unit = -1,
-        .slot = -1,
-        .busy = job->seen.busy,
-    };
+    xb_format(text, size, "MPI %s%s", sends ? "send" : "receive",
+              STAGING[source->is_staged][destination->is_staged]);
 }
 
 static xb_status drain(struct runner *runner, xb_error *error)
@@ -211,6 +195,7 @@ static void close_runner(void *state)
     free(runner);
 }
 
+/* There is no `record`, since only the whole transfer is known to have arrived. */
 static const struct xb_runner_ops RUNNER_OPS = {
     .arm = arm,
     .release = release,
@@ -218,7 +203,6 @@ static const struct xb_runner_ops RUNNER_OPS = {
     .poll = poll_sides,
     .collect = collect,
     .describe = describe,
-    .record = record,
     .close = close_runner,
 };
 
