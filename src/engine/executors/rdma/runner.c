@@ -7,10 +7,10 @@
 #include "engine/executors/rdma/rdma.h"
 
 /* One queue pair, in one iteration. */
-struct queue {
+struct queue_pair {
     struct xb_part part;
     uint64_t posted_bytes; /* of this pass */
-    uint32_t passes_left;  /* to post */
+    uint32_t passes_left;  /* that have yet to be posted */
     uint32_t in_flight;
     struct xb_span busy;
 };
@@ -18,9 +18,9 @@ struct queue {
 struct task {
     struct xb_job *job;
     const struct xb_rdma_side *side; /* NULL for another rank's job */
-    struct queue *queues;
+    struct queue_pair *pairs;
     uint64_t chunk_bytes;
-    uint32_t working; /* queues that have not finished */
+    uint32_t working; /* queue pairs that have not finished */
 };
 
 struct runner {
@@ -53,29 +53,30 @@ static xb_status arm(void *state, xb_error *error)
                 xb_split(job->bytes, (uint64_t)runner->params->tuning->block_bytes,
                          task->side->queue_pairs, q);
 
-            task->queues[q] = (struct queue){part, .passes_left = part.bytes > 0 ? job->passes : 0};
+            task->pairs[q] =
+                (struct queue_pair){part, .passes_left = part.bytes > 0 ? job->passes : 0};
             task->working += part.bytes > 0;
         }
     }
     return XB_OK;
 }
 
-/* Posts until the queue has `most` requests in flight, or none is left. */
+/* Posts until the queue pair has `most` requests in flight, or none is left. */
 static xb_status feed(struct task *task, uint32_t index, uint32_t most, xb_error *error)
 {
-    struct queue *queue = &task->queues[index];
+    struct queue_pair *pair = &task->pairs[index];
 
-    while (queue->passes_left > 0 && queue->in_flight < most) {
+    while (pair->passes_left > 0 && pair->in_flight < most) {
         const struct xb_part chunk = {
-            queue->part.offset + queue->posted_bytes,
-            XB_LESSER(task->chunk_bytes, queue->part.bytes - queue->posted_bytes)};
+            pair->part.offset + pair->posted_bytes,
+            XB_LESSER(task->chunk_bytes, pair->part.bytes - pair->posted_bytes)};
 
         XB_TRY(task->side->ops->post(task->side->connection, index, chunk, error));
-        queue->in_flight++;
-        queue->posted_bytes += chunk.bytes;
-        if (queue->posted_bytes == queue->part.bytes) {
-            queue->posted_bytes = 0;
-            queue->passes_left--;
+        pair->in_flight++;
+        pair->posted_bytes += chunk.bytes;
+        if (pair->posted_bytes == pair->part.bytes) {
+            pair->posted_bytes = 0;
+            pair->passes_left--;
         }
     }
     return XB_OK;
@@ -86,8 +87,8 @@ static xb_status start(struct runner *runner, bool first, xb_error *error)
 {
     for (struct task *task = runner->tasks; task < runner->tasks + runner->count; task++) {
         for (uint32_t q = 0; task->side && q < task->side->queue_pairs; q++) {
-            if (first && task->queues[q].part.bytes > 0)
-                task->queues[q].busy.start_ns = since_release(runner);
+            if (first && task->pairs[q].part.bytes > 0)
+                task->pairs[q].busy.start_ns = since_release(runner);
             if (feed(task, q, first ? 1 : task->side->limits.depth, error) != XB_OK)
                 return xb_job_error_context(runner->context->test, task->job, error);
         }
@@ -120,12 +121,12 @@ static xb_status advance(const struct runner *runner, struct task *task, int *co
 
     XB_TRY(task->side->ops->poll(task->side->connection, ended, count, error));
     for (int e = 0; e < *count; e++) {
-        struct queue *queue = &task->queues[ended[e]];
+        struct queue_pair *pair = &task->pairs[ended[e]];
 
-        queue->in_flight--;
+        pair->in_flight--;
         XB_TRY(feed(task, ended[e], task->side->limits.depth, error));
-        if (queue->in_flight == 0) {
-            queue->busy.end_ns = since_release(runner);
+        if (pair->in_flight == 0) {
+            pair->busy.end_ns = since_release(runner);
             task->working--;
         }
     }
@@ -167,8 +168,8 @@ static xb_status collect(void *state, bool *retry, xb_error *error)
         if (!task->side)
             continue;
         for (uint32_t q = 0; q < task->side->queue_pairs; q++)
-            if (task->queues[q].part.bytes > 0)
-                busy = xb_span_hull(busy, task->queues[q].busy);
+            if (task->pairs[q].part.bytes > 0)
+                busy = xb_span_hull(busy, task->pairs[q].busy);
         task->job->seen = (struct xb_observation){.busy = busy, .done_ns = busy.end_ns};
     }
     return XB_OK;
@@ -181,10 +182,10 @@ static void describe(void *state, size_t job, char *text, size_t size)
 
 static struct xb_sub_executor_record record(void *state, size_t job, uint32_t sub_executor)
 {
-    const struct queue *queue = &((const struct runner *)state)->tasks[job].queues[sub_executor];
+    const struct queue_pair *pair = &((const struct runner *)state)->tasks[job].pairs[sub_executor];
 
     return (struct xb_sub_executor_record){
-        .part = queue->part, .unit = -1, .slot = -1, .busy = queue->busy};
+        .part = pair->part, .unit = -1, .slot = -1, .busy = pair->busy};
 }
 
 static void close_runner(void *state)
@@ -192,7 +193,7 @@ static void close_runner(void *state)
     struct runner *runner = state;
 
     for (size_t t = 0; t < runner->count; t++)
-        free(runner->tasks[t].queues);
+        free(runner->tasks[t].pairs);
     free(runner);
 }
 
@@ -234,8 +235,8 @@ static xb_status open_runner(const struct xb_executor_context *context, struct x
             continue;
         task->chunk_bytes = XB_LESSER((uint64_t)context->test->settings->rdma.chunk_bytes,
                                       task->side->limits.most_request_bytes);
-        task->queues = calloc(task->side->queue_pairs, sizeof *task->queues);
-        if (!task->queues) {
+        task->pairs = calloc(task->side->queue_pairs, sizeof *task->pairs);
+        if (!task->pairs) {
             close_runner(opened);
             return XB_OUT_OF_MEMORY(error);
         }
