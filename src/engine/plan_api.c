@@ -56,7 +56,7 @@ static xb_status finish_plan(const xb_session *session, xb_status status, struct
     if (status == XB_OK)
         status = xb_settings_imply_judge(made->settings, &made->judge_is_implied, error);
     if (xb_session_share_status(session, status, error) != XB_OK || status != XB_OK ||
-        (session->comm && agree_on_judging(session->comm, made, error) != XB_OK)) {
+        agree_on_judging(session->comm, made, error) != XB_OK) {
         xb_plan_destroy(made);
         return error->status;
     }

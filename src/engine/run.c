@@ -141,9 +141,8 @@ static xb_status run_all(struct xb_run_state *run, const struct xb_plan *plan, x
 {
     XB_TRY(run_tests(run, plan, error));
     run->planned_count = run->result->test_count;
-    for (int round = 0; run->reviewer && round < RETEST_ROUNDS; round++)
-        if (!run->interrupted)
-            XB_TRY(run_retests(run, plan, error));
+    for (int round = 0; run->reviewer && !run->interrupted && round < RETEST_ROUNDS; round++)
+        XB_TRY(run_retests(run, plan, error));
     return XB_OK;
 }
 
@@ -157,13 +156,16 @@ void xb_run_plan(struct xb_run_state *run, const struct xb_plan *plan)
     if (run->comm)
         run->comm->independent = run->reviewer != NULL;
 
-    run->broke_down = run->comm && xb_merge_notes(run->comm, result, &failure) != XB_OK;
+    xb_status status = run->comm ? xb_merge_notes(run->comm, result, &failure) : XB_OK;
 
     xb_notify(&run->notifier, XB_EVENT_RUN_STARTED, "");
-    run->broke_down = run->broke_down || run_all(run, plan, &failure) != XB_OK;
-    xb_result_conclude(result, run->broke_down ? &failure : NULL, run->interrupted,
+    if (status == XB_OK)
+        status = run_all(run, plan, &failure);
+    if (status != XB_OK)
+        run->breakdown = failure;
+    xb_result_conclude(result, status != XB_OK ? &failure : NULL, run->interrupted,
                        run->notifier.began_ns);
-    if (!run->broke_down && !run->interrupted)
+    if (!result->cut_short)
         result->last_echo = xb_arena_string(&result->arena, plan->last_echo);
 }
 
@@ -196,7 +198,7 @@ xb_status xb_check_run(const xb_session *session, const xb_plan *plan, xb_status
     if (status == XB_OK)
         status = check_runners(session->machine, plan, error);
     /* Each rank has its own environment, so its settings may differ. */
-    return session->comm ? xb_comm_agree(session->comm, status, NULL, error) : status;
+    return xb_comm_agree(session->comm, status, NULL, error);
 }
 
 xb_status xb_topology(const xb_session *session, xb_result **result, xb_error *error)
@@ -205,26 +207,28 @@ xb_status xb_topology(const xb_session *session, xb_result **result, xb_error *e
 }
 
 /* The note names the host, since notes that are alike on several ranks are shown only once. */
-void xb_note_missing_gpus(const struct xb_machine *machine, uint64_t lost, struct xb_notes *notes)
+void xb_note_missing_gpus(const struct xb_machine *machine, uint64_t missing,
+                          struct xb_notes *notes)
 {
     for (int g = 0; g < machine->missing_gpu_count; g++)
-        if (lost >> g & 1)
+        if (missing >> g & 1)
             xb_note(notes, "%s has lost the GPU at %s, which is left out: %s", machine->host,
                     machine->missing_gpus[g].pci_address, machine->missing_gpus[g].reason);
 }
 
 xb_status xb_check_gpus_present(const struct xb_machine *machine,
-                                const struct xb_settings *settings, uint64_t lost, xb_error *error)
+                                const struct xb_settings *settings, uint64_t missing,
+                                xb_error *error)
 {
     const struct xb_devices gpus = xb_count_devices(machine, settings, XB_DEVICE_GPU);
-    const int count = __builtin_popcountll(lost);
+    const int count = __builtin_popcountll(missing);
 
     if (count == 1)
         return XB_FAIL(error, XB_ERROR_DEVICE, "the GPU at %s is lost",
-                       machine->missing_gpus[__builtin_ctzll(lost)].pci_address);
+                       machine->missing_gpus[__builtin_ctzll(missing)].pci_address);
     if (count > 1)
         return XB_FAIL(error, XB_ERROR_DEVICE, "%d GPUs are lost, the first at %s", count,
-                       machine->missing_gpus[__builtin_ctzll(lost)].pci_address);
+                       machine->missing_gpus[__builtin_ctzll(missing)].pci_address);
     if (gpus.visible < settings->min_gpus && xb_settings_demand(settings, "min_gpus"))
         return XB_FAIL(error, XB_ERROR_DEVICE, "min_gpus asks for %" PRId64 ", but %s",
                        settings->min_gpus, xb_describe_devices(&gpus).text);

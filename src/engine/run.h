@@ -31,15 +31,14 @@ struct xb_run_state {
 
     /* How the run ended. */
     bool interrupted;
-    bool broke_down; /* an error ended it early, and the result's reason says which */
+    xb_error breakdown; /* the error that ended it early; its status is XB_OK if none did */
 
     /* The run's progress. */
-    const struct xb_test
-        *test;               /* this rank's current test; NULL between tests, or if it has none */
-    size_t test_number;      /* of that test in the plan, from 1 */
-    size_t planned_count;    /* the rows that the plan gave, before any retest */
-    const bool *again;       /* during retests, which of the plan's tests to run */
-    const char *stop_reason; /* once set, the remaining tests are skipped */
+    const struct xb_test *test; /* this rank's current test, or NULL */
+    size_t test_number;         /* of that test in the plan, from 1 */
+    size_t planned_count;       /* the rows that the plan gave, before any retest */
+    const bool *again;          /* during retests, which of the plan's tests to run */
+    const char *stop_reason;    /* once set, the remaining tests are skipped */
 };
 
 /*
@@ -68,12 +67,14 @@ xb_status xb_run_test(struct xb_run_state *run, xb_error *error);
 
 /*
  * These three deal with GPUs that a run should have had, but lacks. The others are still measured.
- * `lost` has a bit for each of the machine's lost GPUs that matters, as in struct xb_devices.
+ * `missing` has a bit for each of the machine's missing GPUs that matters, as in struct xb_devices.
  */
-void xb_note_missing_gpus(const struct xb_machine *machine, uint64_t lost, struct xb_notes *notes);
+void xb_note_missing_gpus(const struct xb_machine *machine, uint64_t missing,
+                          struct xb_notes *notes);
 /* Returns XB_ERROR_DEVICE if any GPU is lost, or this run demands more GPUs than are in use. */
 xb_status xb_check_gpus_present(const struct xb_machine *machine,
-                                const struct xb_settings *settings, uint64_t lost, xb_error *error);
+                                const struct xb_settings *settings, uint64_t missing,
+                                xb_error *error);
 /* Fails a run that has been concluded, for the `cause` that such a check gave. */
 void xb_fail_for_missing_gpus(struct xb_result *result, const xb_error *cause);
 

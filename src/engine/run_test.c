@@ -115,11 +115,6 @@ static xb_status measure(struct xb_run_state *run, struct xb_test_result *row, x
     return status;
 }
 
-static bool is_broken(const struct xb_run_state *run)
-{
-    return run->comm && xb_comm_is_broken(run->comm);
-}
-
 /* Skips the test or measures it, in step with the other ranks. */
 static xb_status fill_row(struct xb_run_state *run, struct xb_test_result *row, xb_error *error)
 {
@@ -169,7 +164,7 @@ static xb_status run_own_part(struct xb_run_state *run, xb_error *error)
     const xb_status status = fill_row(run, &row, error);
     const bool interrupted = status == XB_ERROR_INTERRUPTED;
 
-    if (is_broken(run) || (interrupted && row.outcome != XB_OUTCOME_FAILED)) {
+    if (xb_comm_is_broken(run->comm) || (interrupted && row.outcome != XB_OUTCOME_FAILED)) {
         xb_notes_free(&row.notes);
         return status;
     }
@@ -192,7 +187,8 @@ xb_status xb_run_test(struct xb_run_state *run, xb_error *error)
 
     if (test)
         XB_TRY(run_own_part(run, error));
-    else if (xb_sync_end_test(run->comm, XB_OK, error) == XB_ERROR_INTERRUPTED || is_broken(run))
+    else if (xb_sync_end_test(run->comm, XB_OK, error) == XB_ERROR_INTERRUPTED ||
+             xb_comm_is_broken(run->comm))
         return error->status;
     if (run->comm && !run->comm->independent)
         XB_TRY(xb_merge_test(run->comm, result, test != NULL, test && test->is_shared, error));

@@ -136,11 +136,10 @@ int xb_session_rank_count(const xb_session *session)
 
 xb_status xb_session_share_status(const xb_session *session, xb_status status, xb_error *error)
 {
-    if (!session->comm)
-        return status;
     if (status == XB_OK || session->machine->rank > 0)
         return xb_comm_agree(session->comm, status, NULL, error);
 
+    /* Rank 0 keeps its own error, without the prefix that names it. */
     xb_error shared = *error;
 
     xb_comm_agree(session->comm, status, NULL, &shared);

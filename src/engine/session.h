@@ -4,7 +4,6 @@
 
 #include <stdatomic.h>
 
-#include "base/child.h"
 #include "base/stop_detector.h"
 #include "engine/memory/pool.h"
 #include "engine/ops/clients.h"

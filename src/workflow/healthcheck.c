@@ -174,8 +174,7 @@ xb_status xb_healthcheck(xb_session *session, const xb_plan *plan, const xb_resu
     if (status == XB_OK && baseline &&
         !xb_measured_paths_find(baseline, &arena, &check.references.saved))
         status = XB_OUT_OF_MEMORY(error);
-    if (session->comm)
-        status = xb_comm_agree(session->comm, status, NULL, error);
+    status = xb_comm_agree(session->comm, status, NULL, error);
     if (status == XB_OK)
         status = run_tests(&run, plan, error);
 

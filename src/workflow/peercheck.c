@@ -1,10 +1,7 @@
 /* Going through the peer check: first each GPU alone, and then each ordered pair. */
 #include "workflow/peercheck.h"
-#include "base/clock.h"
 #include "engine/jobs.h"
-#include "engine/notifier.h"
 #include "engine/run.h"
-#include "engine/session.h"
 #include "engine/test_result.h"
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
@@ -218,9 +215,7 @@ static xb_status run_all(struct check *check, xb_error *error)
         if (!check->pair_reason)
             xb_peers_sum_up(result, &result->peers[p], first_test, !check->interrupted);
     }
-    if (result->arena.failed)
-        return XB_OUT_OF_MEMORY(error);
-    return XB_OK;
+    return result->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
 static void complete(struct check *check)

@@ -37,11 +37,11 @@ xb_status xb_run(xb_session *session, const xb_plan *plan, xb_observer observer,
     XB_TRY(xb_session_admit(session, plan, error));
 
     const char *reference = xb_demanded_reference(plan->settings);
-    xb_status presence =
-        xb_check_gpus_present(session->machine, plan->settings, plan->missing_gpus, &lack);
+    const xb_status presence = xb_comm_agree(
+        session->comm,
+        xb_check_gpus_present(session->machine, plan->settings, plan->missing_gpus, &lack), NULL,
+        &lack);
 
-    if (session->comm)
-        presence = xb_comm_agree(session->comm, presence, NULL, &lack);
     XB_TRY(xb_check_run(session, plan, refuse_soak_across_ranks(session, plan, error), error));
     if (plan->settings->soak > 0)
         XB_TRY(xb_soak(session, plan, observer, context, result, error));

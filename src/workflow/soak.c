@@ -129,23 +129,14 @@ static xb_status run_round(struct soak *soak, xb_session *session, const xb_plan
                                         .checks_every_iteration = true};
     soak->ran = false;
     soak->notifier.event.round++;
-
-    xb_status status = XB_OK;
-
     XB_TRY(xb_result_for_plan(XB_RESULT_RUN, session->machine, plan, &soak->round.result, error));
     xb_settings_note_unjudged(plan->settings, &soak->round.result->notes);
     xb_run_plan(&soak->round, plan);
-    if (soak->round.broke_down) {
-        const char *reason = soak->round.result->reason;
-
-        xb_error_set(error, XB_ERROR_SYSTEM, "%s", reason ? reason : "out of memory");
-        status = XB_ERROR_SYSTEM;
-    }
     if (soak->round.result != soak->kept)
         xb_result_destroy(soak->round.result);
-    if (status == XB_OK && soak->kept->arena.failed)
-        return XB_OUT_OF_MEMORY(error);
-    return status;
+    *error = soak->round.breakdown;
+    XB_TRY(error->status);
+    return soak->kept->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
 static void conclude(struct soak *soak, const xb_error *breakdown)

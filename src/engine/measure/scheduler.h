@@ -8,8 +8,8 @@
 /* Starts zeroed, and must not move once it is open. */
 struct xb_scheduler {
     const struct xb_test_context *context;
-    struct xb_runner_slot
-        slots[XB_RUNNERS]; /* the runners that have jobs, in the order of release */
+    /* The runners that have jobs, in the order of release. */
+    struct xb_runner_slot slots[XB_RUNNERS];
     size_t slot_count;
     struct xb_notes trial_notes; /* discarded */
     int64_t gate_lag_ns; /* how long the other runners are held back, to start with the gated one */

@@ -1,7 +1,6 @@
 /*
- * A test that is ready to run. Only the code that steers a measurement sees all of it. Op handlers
- * get one of `ops`, runners and transports get `executors`, and the samples and monitors get
- * `jobs`.
+ * A test that is ready to run. Only the code that steers a measurement sees all of it. A handler
+ * gets one of `ops`, runners and transports get `executors`, and samples and monitors get `jobs`.
  */
 #ifndef XB_ENGINE_MEASURE_TEST_CONTEXT_H
 #define XB_ENGINE_MEASURE_TEST_CONTEXT_H

@@ -263,7 +263,7 @@ static void rebalance(struct timings *timings, double least_passes)
     }
 }
 
-/* Partners, and jobs that another rank executes, get the passes of their transfer too. */
+/* Rebalances the passes. Partners, and jobs that another rank executes, get theirs too. */
 static void give_passes(struct xb_test_context *context, struct timings *timings)
 {
     rebalance(timings, xb_sub_iterations(context->test->settings));
@@ -329,9 +329,6 @@ xb_status xb_saturate_review(struct xb_test_context *context, const struct xb_sa
                              bool *retake, xb_error *error)
 {
     struct timings timings = {0};
-
-    *retake &= applies(context);
-
     const xb_status status =
         applies(context) ? review(context, samples, &timings, retake, error) : XB_OK;
 

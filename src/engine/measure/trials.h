@@ -21,8 +21,8 @@ xb_status xb_saturate(struct xb_test_context *context, bool *balanced, xb_error 
 
 /*
  * Collective in a test that ranks share. On entry, *retake says whether the test may be measured
- * again. If the samples ended together, this clears *retake. Otherwise it gives the jobs new passes
- * for the retake, or adds a note if there is to be none.
+ * again, which takes balanced trials. If the samples ended together, this clears *retake. Otherwise
+ * it gives the jobs new passes for the retake, or adds a note if there is to be none.
  */
 xb_status xb_saturate_review(struct xb_test_context *context, const struct xb_samples *samples,
                              bool *retake, xb_error *error);

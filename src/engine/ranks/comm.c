@@ -167,6 +167,9 @@ static int64_t precedence_of(xb_status status)
 xb_status xb_comm_agree(struct xb_comm *comm, xb_status status, int64_t slots[XB_REDUCE_SLOTS],
                         xb_error *error)
 {
+    if (!comm)
+        return status;
+
     const int size = comm->facts.size;
     int64_t words[XB_REDUCE_SLOTS + 1] = {0};
     int64_t *failure_key = &words[XB_REDUCE_SLOTS];

@@ -1,7 +1,8 @@
 /*
  * The communicator, which joins the ranks of an MPI job. Every wait has a deadline. Once one has
  * passed, or MPI has failed, the communicator is broken, and every later call fails at once with
- * the same error. Every rank must make a call that is marked "Collective".
+ * the same error. Every rank must make a call that is marked "Collective". A process that is alone
+ * has a NULL communicator, which only the first two calls accept.
  */
 #ifndef XB_ENGINE_RANKS_COMM_H
 #define XB_ENGINE_RANKS_COMM_H
@@ -49,7 +50,7 @@ struct xb_comm {
 
 static inline bool xb_comm_is_broken(const struct xb_comm *comm)
 {
-    return comm->breakage.status != XB_OK;
+    return comm && comm->breakage.status != XB_OK;
 }
 
 /*

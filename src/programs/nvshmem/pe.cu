@@ -69,7 +69,7 @@ const char *xb_pe_make_id(int gpu, void *id)
 const char *xb_pe_join(int gpu, int rank, const void *id)
 {
     nvshmemx_init_attr_t attributes = NVSHMEMX_INIT_ATTR_INITIALIZER;
-    // NVSHMEM keeps its address.
+    // NVSHMEM keeps a pointer to the id, so the id must outlive this call.
     static nvshmemx_uniqueid_t given;
 
     memcpy(&given, id, sizeof given);

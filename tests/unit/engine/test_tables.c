@@ -41,6 +41,29 @@ static void each_memory_has_all_its_operations(void **state)
     }
 }
 
+/* Host memory stands in for a class of device that can only read and write words. */
+static void any_memory_can_be_filled_and_checked_through_the_host(void **state)
+{
+    const struct bench *bench = *state;
+    const struct xb_pattern pattern = {.source_count = 1};
+    uint32_t words[64] = {0};
+    const struct xb_buffer_view view = {.machine = bench->session->machine,
+                                        .memory = {XB_MEMORY_UNPINNED, 0},
+                                        .words = words,
+                                        .first = 16,
+                                        .count = 32};
+    struct xb_pattern_match match = {0};
+    xb_error error;
+
+    assert_ok(xb_stage_through_host(view, &pattern, NULL, &error), &error);
+    for (uint64_t w = 0; w < XB_COUNT(words); w++)
+        assert_int_equal(words[w], w >= 16 && w < 48 ? xb_pattern_word(&pattern, w) : 0);
+    words[40] ^= 1;
+    assert_ok(xb_stage_through_host(view, &pattern, &match, &error), &error);
+    assert_int_equal(match.wrong_words, 1);
+    assert_int_equal(match.first_wrong, 40);
+}
+
 static void each_op_has_a_handler(void **state)
 {
     (void)state;
@@ -144,6 +167,7 @@ int main(void)
         cmocka_unit_test(each_runner_has_one_row),
         cmocka_unit_test(each_executor_has_a_runner_and_each_network_a_transport),
         cmocka_unit_test(each_memory_has_all_its_operations),
+        BENCH_TEST(any_memory_can_be_filled_and_checked_through_the_host),
         cmocka_unit_test(each_op_has_a_handler),
         BENCH_TEST(only_the_missing_parts_of_a_plug_in_are_refused),
         BENCH_TEST(an_op_that_needs_a_missing_part_is_unavailable),
