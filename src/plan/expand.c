@@ -55,10 +55,9 @@ static xb_status count_rank_assignments(const struct xb_machine *machine,
     *count = takes_all ? ranks : listed;
     if (listed == 1 || listed == *count)
         return XB_OK;
-    xb_error_set(error, XB_ERROR_UNAVAILABLE, "R* is %zu rank%s, but the list beside it has %zu",
-                 ranks, xb_plural(ranks), listed);
-    xb_error_hint(error, TOGETHER_HINT);
-    return XB_ERROR_UNAVAILABLE;
+    return XB_FAIL_WITH_HINT(error, XB_ERROR_UNAVAILABLE, TOGETHER_HINT,
+                             "R* is %zu rank%s, but the list beside it has %zu", ranks,
+                             xb_plural(ranks), listed);
 }
 
 static int rank_in(const struct xb_wildcard *prefix, size_t assignment)

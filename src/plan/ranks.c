@@ -105,12 +105,10 @@ static xb_status check_executor(const struct xb_machine *machine,
     const int rank = transfer->ranks.executor;
 
     if (class->device == XB_DEVICE_RANK && xb_executor_has(executor.kind, XB_CAP_NETWORK) &&
-        machine->rank_count == 0) {
-        xb_error_set(error, XB_ERROR_UNAVAILABLE,
-                     "executor %c needs several ranks, which a launcher starts", class->letter);
-        xb_error_hint(error, "start it with mpirun -np 2 xferbench ...");
-        return XB_ERROR_UNAVAILABLE;
-    }
+        machine->rank_count == 0)
+        return XB_FAIL_WITH_HINT(
+            error, XB_ERROR_UNAVAILABLE, "start it with mpirun -np 2 xferbench ...",
+            "executor %c needs several ranks, which a launcher starts", class->letter);
     XB_TRY(xb_devices_check_index(xb_count_rank_devices(machine, settings, class->device, rank),
                                   "executor", rank, name, executor.index, error));
     if (class->sub_index != XB_SUB_INDEX_REMOTE_NIC)

@@ -33,14 +33,6 @@ struct records {
     size_t count;
 };
 
-static const char *value_of(struct records records, const char *key, const char *otherwise)
-{
-    for (size_t r = 0; r < records.count; r++)
-        if (strcmp(records.items[r].key, key) == 0)
-            return records.items[r].value;
-    return otherwise;
-}
-
 static void differ_in_records(struct xb_comparison *comparison, bool of_settings,
                               struct records before, struct records after)
 {
@@ -50,9 +42,10 @@ static void differ_in_records(struct xb_comparison *comparison, bool of_settings
         const struct xb_setting_row *row = of_settings ? xb_setting_find(key) : NULL;
         const char *initial = row ? row->initial : "";
 
-        if (r < before.count || !value_of(before, key, NULL))
+        if (r < before.count || !xb_recorded_value(before.items, before.count, key, NULL))
             differ(comparison, of_settings ? "setting" : "parameter", key,
-                   value_of(before, key, initial), value_of(after, key, initial));
+                   xb_recorded_value(before.items, before.count, key, initial),
+                   xb_recorded_value(after.items, after.count, key, initial));
     }
 }
 
@@ -72,16 +65,14 @@ static bool is_listed(const struct xb_comparison *comparison, const char *key, c
 
 void xb_list_test_settings(const struct xb_match *match, struct xb_comparison *comparison)
 {
-    const struct records own[XB_SIDES] = {
-        {match->tests[XB_OLD]->settings, match->tests[XB_OLD]->setting_count},
-        {match->tests[XB_NEW]->settings, match->tests[XB_NEW]->setting_count},
-    };
+    const struct xb_test_result *old = match->tests[XB_OLD];
+    const struct xb_test_result *new = match->tests[XB_NEW];
 
     for (int s = 0; s < XB_SIDES; s++) {
-        for (size_t r = 0; r < own[s].count && !comparison->arena.failed; r++) {
-            const char *key = own[s].items[r].key;
-            const char *before = value_of(own[XB_OLD], key, "");
-            const char *after = value_of(own[XB_NEW], key, "");
+        for (size_t r = 0; r < match->tests[s]->setting_count && !comparison->arena.failed; r++) {
+            const char *key = match->tests[s]->settings[r].key;
+            const char *before = xb_recorded_value(old->settings, old->setting_count, key, "");
+            const char *after = xb_recorded_value(new->settings, new->setting_count, key, "");
 
             if (!is_listed(comparison, key, before, after))
                 differ(comparison, TEST_SETTING, key, before, after);

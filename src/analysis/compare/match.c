@@ -54,10 +54,8 @@ struct side {
 /* Moves the text into the arena. Never returns NULL. */
 static const char *keep(struct xb_text *text, struct xb_arena *arena)
 {
-    const char *kept = xb_arena_string(arena, xb_text_string(text));
+    const char *kept = xb_arena_take(arena, text);
 
-    arena->failed |= text->failed;
-    xb_text_free(text);
     return kept ? kept : "";
 }
 

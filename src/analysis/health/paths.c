@@ -146,22 +146,13 @@ static const char *name_of(const struct xb_measured_path *path, const char *test
     return xb_arena_printf(arena, "host to G%d%s", path->gpu, suffix);
 }
 
-static const char *value_of(const struct xb_setting_record *records, size_t count, const char *key,
-                            const char *otherwise)
-{
-    for (size_t s = 0; s < count; s++)
-        if (strcmp(records[s].key, key) == 0)
-            return records[s].value;
-    return otherwise;
-}
-
 /* Whether `cold` was turned off, and a cache could then have served the path. */
 static bool may_be_cached(const struct xb_result *result, const struct xb_measured_path *path)
 {
     const struct xb_test_result *test = &result->tests[path->first_test];
-    const char *of_run = value_of(result->settings, result->setting_count, "cold", "");
+    const char *of_run = xb_recorded_value(result->settings, result->setting_count, "cold", "");
 
-    if (strcmp(value_of(test->settings, test->setting_count, "cold", of_run), "off") != 0)
+    if (strcmp(xb_recorded_value(test->settings, test->setting_count, "cold", of_run), "off") != 0)
         return false;
     return path->gpu == XB_NOWHERE ||
            path->transfer->bytes <= result->machine->gpus.gpus[path->gpu].cache_bytes;
@@ -192,12 +183,7 @@ static const char *work_of(const struct xb_result *result, const struct xb_measu
         xb_text_printf(&text, "\ncached");
     if (path->kind == XB_OTHER_PATH)
         xb_text_printf(&text, "\n%s", test->name);
-
-    const char *work = xb_arena_string(arena, xb_text_string(&text));
-
-    arena->failed |= text.failed;
-    xb_text_free(&text);
-    return work;
+    return xb_arena_take(arena, &text);
 }
 
 static double rate_in(const struct xb_measured_path *path, const struct xb_test_result *test)

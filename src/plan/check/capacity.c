@@ -73,11 +73,11 @@ static xb_status refuse(const struct xb_test *test, uint64_t needed, uint64_t ca
         xb_format(need.text, sizeof need.text, "%" PRIu64 " bytes", needed);
         xb_format(have.text, sizeof have.text, "%" PRIu64 " bytes", capacity);
     }
-    xb_error_set(error, XB_ERROR_UNAVAILABLE, "the test's buffers need %s%s, but %s %s", need.text,
-                 test->sweep_bytes > 0 ? " at the end of the sweep" : "", holder, have.text);
-    xb_error_hint(error, "%s",
-                  test->sweep_bytes > 0 ? "lower SWEEP_MAX_POW2" : "use a smaller size");
-    return XB_ERROR_UNAVAILABLE;
+    return XB_FAIL_WITH_HINT(error, XB_ERROR_UNAVAILABLE,
+                             test->sweep_bytes > 0 ? "lower SWEEP_MAX_POW2" : "use a smaller size",
+                             "the test's buffers need %s%s, but %s %s", need.text,
+                             test->sweep_bytes > 0 ? " at the end of the sweep" : "", holder,
+                             have.text);
 }
 
 static xb_status compare(const struct demand *demand, const struct xb_machine *machine,
@@ -179,15 +179,13 @@ xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct 
         total += sample_bytes(&plan->tests[t]) * (double)xb_size_count(&plan->tests[t]);
         largest = fmax(largest, sample_bytes(&plan->tests[t]));
     }
-    if (exceeds((uint64_t)(total + largest), machine->usable_memory_bytes)) {
-        xb_error_set(error, XB_ERROR_UNAVAILABLE,
-                     "the plan's samples need up to %s, but the host memory available is %s",
-                     xb_size_words((uint64_t)(total + largest)).text,
-                     xb_size_words(machine->usable_memory_bytes).text);
-        xb_error_hint(error,
-                      "use fewer iterations, or sample for a time with --iterations=-SECONDS");
-        return XB_ERROR_UNAVAILABLE;
-    }
+    if (exceeds((uint64_t)(total + largest), machine->usable_memory_bytes))
+        return XB_FAIL_WITH_HINT(
+            error, XB_ERROR_UNAVAILABLE,
+            "use fewer iterations, or sample for a time with --iterations=-SECONDS",
+            "the plan's samples need up to %s, but the host memory available is %s",
+            xb_size_words((uint64_t)(total + largest)).text,
+            xb_size_words(machine->usable_memory_bytes).text);
     for (size_t t = 0; t < plan->test_count; t++) {
         const struct xb_test *test = &plan->tests[t];
 

@@ -11,8 +11,7 @@
 /* Checks a transfer against its executor and its op. Its indices may still be wildcards. */
 xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error);
 xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error);
-/* These refuse a test for having more than XB_MAX_TEST_TRANSFERS, or `most`, transfers. */
-xb_status xb_refuse_transfer_count(struct xb_position position, xb_error *error);
+/* Refuses a test for having more than `most` transfers. */
 xb_status xb_refuse_more_than(size_t most, struct xb_position position, xb_error *error);
 
 /* ---- machine.c, capacity.c: what this machine cannot run is XB_ERROR_UNAVAILABLE ---- */

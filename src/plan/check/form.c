@@ -82,11 +82,6 @@ xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error)
                                 XB_MAX_TEST_THREADS, threads);
 }
 
-xb_status xb_refuse_transfer_count(struct xb_position position, xb_error *error)
-{
-    return xb_refuse_more_than(XB_MAX_TEST_TRANSFERS, position, error);
-}
-
 xb_status xb_refuse_more_than(size_t most, struct xb_position position, xb_error *error)
 {
     return XB_FAIL_AT_WITH_HINT(error, position,

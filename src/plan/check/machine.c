@@ -179,14 +179,12 @@ static xb_status check_dma(const struct xb_checker *checker, const struct xb_tra
     for (uint32_t d = 0; d < transfer->destination_count; d++) {
         const struct xb_memory destination = transfer->destinations[d];
 
-        if (!xb_memory_on_gpu(source.kind) && !xb_memory_on_gpu(destination.kind)) {
-            xb_error_set(checker->error, XB_ERROR_UNAVAILABLE,
-                         "DMA needs GPU memory at one end: a copy from %s to %s would be done by "
-                         "the CPU",
-                         xb_memory_name(source).text, xb_memory_name(destination).text);
-            xb_error_hint(checker->error, "use a CPU executor, such as C0");
-            return XB_ERROR_UNAVAILABLE;
-        }
+        if (!xb_memory_on_gpu(source.kind) && !xb_memory_on_gpu(destination.kind))
+            return XB_FAIL_WITH_HINT(
+                checker->error, XB_ERROR_UNAVAILABLE, "use a CPU executor, such as C0",
+                "DMA needs GPU memory at one end: a copy from %s to %s would be done by "
+                "the CPU",
+                xb_memory_name(source).text, xb_memory_name(destination).text);
     }
     return XB_OK;
 }

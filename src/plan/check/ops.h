@@ -3,7 +3,6 @@
 #define XB_PLAN_CHECK_OPS_H
 
 #include "plan/plan.h"
-#include "settings/op_options.h"
 
 /* What a transfer is checked against, and where the check's notes and error go. */
 struct xb_checker {

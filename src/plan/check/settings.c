@@ -41,12 +41,12 @@ static xb_status check_precision(const struct xb_settings *settings, xb_error *e
 {
     if (settings->precision == 0 || settings->iterations > 0)
         return XB_OK;
-    xb_error_set(error, XB_ERROR_INPUT, "%s cannot go with %s (%s): each decides when a test ends",
-                 xb_settings_label(settings, "precision"),
-                 xb_settings_label(settings, "iterations"),
-                 xb_settings_get(settings, "iterations"));
-    xb_error_hint(error, "set iterations to the fewest to run, and precision_seconds to the time");
-    return XB_ERROR_INPUT;
+    return XB_FAIL_WITH_HINT(
+        error, XB_ERROR_INPUT,
+        "set iterations to the fewest to run, and precision_seconds to the time",
+        "%s cannot go with %s (%s): each decides when a test ends",
+        xb_settings_label(settings, "precision"), xb_settings_label(settings, "iterations"),
+        xb_settings_get(settings, "iterations"));
 }
 
 static xb_status refuse_with_soak(const struct xb_settings *settings, const char *key,
@@ -81,12 +81,11 @@ xb_status xb_settings_check(const struct xb_settings *settings, xb_error *error)
     if (settings->max_sub_executors > 0 &&
         settings->min_sub_executors > settings->max_sub_executors)
         return refuse_order(settings, "min_sub_executors", "max_sub_executors", error);
-    if (settings->damage != XB_UNSET && settings->verify == XB_VERIFY_OFF) {
-        xb_error_set(error, XB_ERROR_INPUT, "%s tests verification, but %s is off",
-                     xb_settings_label(settings, "damage"), xb_settings_label(settings, "verify"));
-        xb_error_hint(error, "set verify to last or every, or leave damage unset");
-        return XB_ERROR_INPUT;
-    }
+    if (settings->damage != XB_UNSET && settings->verify == XB_VERIFY_OFF)
+        return XB_FAIL_WITH_HINT(
+            error, XB_ERROR_INPUT, "set verify to last or every, or leave damage unset",
+            "%s tests verification, but %s is off", xb_settings_label(settings, "damage"),
+            xb_settings_label(settings, "verify"));
     XB_TRY(check_soak(settings, error));
     return check_precision(settings, error);
 }

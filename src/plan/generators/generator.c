@@ -224,8 +224,7 @@ xb_status xb_refuse_size_sweep(const struct xb_test_builder *builder, xb_error *
 {
     if (builder->settings->size > 0)
         return XB_OK;
-    xb_error_set(error, XB_ERROR_INPUT,
-                 "a size of 0 sweeps over sizes, but these tables have room for one size");
-    xb_error_hint(error, "give a size, such as 64M; the sizes preset shows rate against size");
-    return XB_ERROR_INPUT;
+    return XB_FAIL_WITH_HINT(
+        error, XB_ERROR_INPUT, "give a size, such as 64M; the sizes preset shows rate against size",
+        "a size of 0 sweeps over sizes, but these tables have room for one size");
 }

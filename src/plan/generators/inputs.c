@@ -343,10 +343,9 @@ xb_status xb_read_inputs(struct xb_test_builder *builder, const struct xb_genera
         if (value.text) {
             XB_TRY(read_field(value, &builder->arena, (char *)object + input->offset));
         } else if (!input->is_optional) {
-            xb_error_set(error, XB_ERROR_INPUT, "the generator needs a variable named %s",
-                         input->name);
-            xb_error_hint(error, "declare it under parameters, or give it in a matrix");
-            return XB_ERROR_INPUT;
+            return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT,
+                                     "declare it under parameters, or give it in a matrix",
+                                     "the generator needs a variable named %s", input->name);
         }
     }
     return XB_OK;

@@ -50,12 +50,10 @@ static xb_status read_inputs(struct xb_test_builder *builder, struct exchange *e
         XB_TRY(xb_read_inputs(builder, xb_nic_ring_inputs, &exchange->cluster, error));
     }
     if ((cluster->dma || cluster->transport == XB_TRANSPORT_MPI) &&
-        (exchange->mode.sources != 1 || exchange->mode.destinations != 1)) {
-        xb_error_set(error, XB_ERROR_INPUT, "%s can only copy, so it needs the copy mode",
-                     cluster->dma ? "DMA" : "MPI");
-        xb_error_hint(error, "set A2A_MODE=0, or via=kernel");
-        return XB_ERROR_INPUT;
-    }
+        (exchange->mode.sources != 1 || exchange->mode.destinations != 1))
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT, "set A2A_MODE=0, or via=kernel",
+                                 "%s can only copy, so it needs the copy mode",
+                                 cluster->dma ? "DMA" : "MPI");
     return xb_refuse_size_sweep(builder, error);
 }
 

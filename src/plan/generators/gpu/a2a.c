@@ -44,11 +44,9 @@ static xb_status read_inputs(struct xb_test_builder *builder, struct a2a *a2a, x
         a2a->local = !a2a->direct;
     a2a->needs_peer_access =
         xb_builder_needs_peer_access(builder->plan_builder, &builder->test_template);
-    if (a2a->dma && (a2a->mode.sources != 1 || a2a->mode.destinations != 1 || a2a->spray)) {
-        xb_error_set(error, XB_ERROR_INPUT, "DMA can only copy, so it needs the copy mode");
-        xb_error_hint(error, "set A2A_MODE=0, or use kernels");
-        return XB_ERROR_INPUT;
-    }
+    if (a2a->dma && (a2a->mode.sources != 1 || a2a->mode.destinations != 1 || a2a->spray))
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT, "set A2A_MODE=0, or use kernels",
+                                 "DMA can only copy, so it needs the copy mode");
     if (a2a->spray && a2a->mode.destinations > 1)
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "spray needs a mode with at most one destination, not %u",

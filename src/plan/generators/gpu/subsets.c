@@ -123,11 +123,10 @@ static xb_status read_inputs(struct xb_test_builder *builder, struct subsets *su
     list_routes(subsets);
     if (subsets->route_count > 0)
         return XB_OK;
-    xb_error_set(error, XB_ERROR_INPUT,
-                 "these sources, executors and destinations make no transfer");
-    xb_error_hint(error,
-                  "a kernel needs a memory at one end; DMA and bulk copies need one at both");
-    return XB_ERROR_INPUT;
+    return XB_FAIL_WITH_HINT(
+        error, XB_ERROR_INPUT,
+        "a kernel needs a memory at one end; DMA and bulk copies need one at both",
+        "these sources, executors and destinations make no transfer");
 }
 
 static struct xb_transfer transfer_with(const struct subsets *subsets, const struct route *route,
@@ -178,13 +177,13 @@ static xb_status check_count(const struct xb_test_builder *builder, const struct
     }
     if (transfers * (double)sizes * (double)subsets->route_count <= XB_MAX_PLAN_TRANSFERS)
         return XB_OK;
-    xb_error_set(error, XB_ERROR_INPUT,
-                 "the subsets of %d to %d of %d peers make more than the %d transfers that a plan "
-                 "can have",
-                 subsets->fewest, subsets->most, subsets->peers, XB_MAX_PLAN_TRANSFERS);
-    xb_error_hint(error, "narrow min_peers and max_peers, as in max_peers=2, or lower "
-                         "NUM_GPU_DEVICES");
-    return XB_ERROR_INPUT;
+    return XB_FAIL_WITH_HINT(
+        error, XB_ERROR_INPUT,
+        "narrow min_peers and max_peers, as in max_peers=2, or lower "
+        "NUM_GPU_DEVICES",
+        "the subsets of %d to %d of %d peers make more than the %d transfers that a plan "
+        "can have",
+        subsets->fewest, subsets->most, subsets->peers, XB_MAX_PLAN_TRANSFERS);
 }
 
 /* The next larger number with as many bits set. */

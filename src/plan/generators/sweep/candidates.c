@@ -156,10 +156,8 @@ static xb_status search_executor(struct search *search, struct xb_executor execu
             XB_TRY(consider(search, &route, error));
     if (search->count <= MOST_CANDIDATES)
         return XB_OK;
-    xb_error_set(error, XB_ERROR_INPUT, "a sweep can choose from at most %d transfers",
-                 MOST_CANDIDATES);
-    xb_error_hint(error, "use fewer letters, or lower NUM_GPU_DEVICES");
-    return XB_ERROR_INPUT;
+    return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT, "use fewer letters, or lower NUM_GPU_DEVICES",
+                             "a sweep can choose from at most %d transfers", MOST_CANDIDATES);
 }
 
 static xb_status search_all(struct search *search, xb_error *error)

@@ -135,12 +135,10 @@ static xb_status read_inputs(struct xb_test_builder *builder, struct xb_sweep_sp
 {
     if (builder->test_template.cell_count > 0)
         return XB_FAIL(error, XB_ERROR_INPUT, "a sweep cannot have a cell");
-    if (builder->settings->size == 0) {
-        xb_error_set(error, XB_ERROR_INPUT,
-                     "a sweep of combinations needs one size, but size 0 asks for every size");
-        xb_error_hint(error, "give a size, such as 64M; SWEEP_RAND_BYTES=1 varies it");
-        return XB_ERROR_INPUT;
-    }
+    if (builder->settings->size == 0)
+        return XB_FAIL_WITH_HINT(
+            error, XB_ERROR_INPUT, "give a size, such as 64M; SWEEP_RAND_BYTES=1 varies it",
+            "a sweep of combinations needs one size, but size 0 asks for every size");
     XB_TRY(xb_read_inputs(builder, inputs, spec, error));
     spec->seed = (uint64_t)builder->settings->tuning.seed;
     if (spec->most == 0)
