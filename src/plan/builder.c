@@ -8,7 +8,6 @@
 #include "plan/check/devices.h"
 #include "plan/compat/compat.h"
 #include "plan/ranks.h"
-#include "plan/size_sweep.h"
 
 xb_status xb_builder_open(struct xb_builder *builder, const struct xb_machine *machine,
                           const struct xb_settings *settings, xb_error *error)

@@ -1,6 +1,5 @@
 #include "plan/caches.h"
 
-#include "plan/size_sweep.h"
 #include "settings/dialects.h"
 
 enum {

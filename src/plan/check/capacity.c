@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "plan/caches.h"
-#include "plan/size_sweep.h"
 
 /* The bytes that a test's buffers take: on the host in all, on each GPU, and on each node. */
 struct demand {

@@ -6,7 +6,6 @@
 #include "plan/check/devices.h"
 #include "plan/check/ops.h"
 #include "plan/ranks.h"
-#include "plan/size_sweep.h"
 
 static xb_status check_index(const struct xb_checker *checker, const char *role,
                              struct xb_name name, enum xb_device_class device, int index)

@@ -1,6 +1,5 @@
 /* One GPU copies to all the others in a single transfer: by DMA, batched DMA and kernel. */
 #include "plan/generators/inputs.h"
-#include "plan/size_sweep.h"
 
 enum { NO_TEST = -1 };
 

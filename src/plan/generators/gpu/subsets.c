@@ -1,6 +1,5 @@
 /* One GPU, the root, and each subset of the others: a test a subset, and a transfer a peer. */
 #include "plan/generators/inputs.h"
-#include "plan/size_sweep.h"
 
 enum { NAME_BYTES = 640 }; /* room for a title and the names of 63 peers */
 
