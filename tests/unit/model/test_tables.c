@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 
+#include "base/macros.h"
 #include "model/ops.h"
 #include "model/vendors.h"
 
