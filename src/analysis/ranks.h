@@ -32,11 +32,4 @@ static inline bool xb_is_described(const struct xb_machine *machine, int rank)
            strcmp(machine->ranks[rank].rates_digest, own->rates_digest) == 0;
 }
 
-static inline bool xb_executes(const struct xb_executor_result *row,
-                               const struct xb_transfer *transfer)
-{
-    return row->rank == transfer->ranks.executor && row->executor.kind == transfer->executor.kind &&
-           row->executor.index == transfer->executor.index;
-}
-
 #endif

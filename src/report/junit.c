@@ -204,7 +204,7 @@ static void write_properties(struct xb_sink *sink, const struct xb_result *resul
     write_property(sink, "reason", result->reason);
     write_property(sink, "verdict",
                    result->health ? xb_health_names[result->health->verdict] : NULL);
-    write_property(sink, "simulated", xb_is_simulated(result) ? "true" : "false");
+    write_property(sink, "simulated", xb_result_is_simulated(result) ? "true" : "false");
     if (xb_has_ranks(result->machine)) {
         struct xb_text ranks = {0};
 
@@ -254,7 +254,7 @@ static void write_head(struct xb_sink *sink, const struct xb_result *result, con
                                 "errors=\"%zu\" skipped=\"%zu\"",
                                 case_count(result) + counts[CASE_ERROR], counts[CASE_FAILURE],
                                 counts[CASE_ERROR], counts[CASE_SKIPPED]));
-    if (xb_has_run(result))
+    if (xb_result_has_run(result))
         write_attribute(sink, "time", xb_format(text, sizeof text, "%.3f", result->elapsed_s));
     write_attribute(sink, "timestamp", result->started_utc);
     write_attribute(sink, "hostname", result->machine ? result->machine->host : NULL);

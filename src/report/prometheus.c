@@ -363,7 +363,7 @@ static void write_metrics(struct xb_report *report, const struct xb_result *resu
         {{"version", result->version}, {"host", machine ? machine->host : NULL}}};
     const struct labels incomplete = {{{"cause", xb_why_incomplete(result)}}};
     /* A dry run or a topology is "ok" without having tested anything. */
-    const bool is_idle = result->outcome == XB_OUTCOME_OK && !xb_has_run(result);
+    const bool is_idle = result->outcome == XB_OUTCOME_OK && !xb_result_has_run(result);
     struct writer prom = {.sink = &report->sink, .result = result};
 
     begin_family(&prom, "run_info", "The program's version and the host's name.");
@@ -374,9 +374,9 @@ static void write_metrics(struct xb_report *report, const struct xb_result *resu
     begin_family(&prom, "run_start_timestamp_seconds", "When the run began, in Unix time.");
     write_sample(&prom, NULL, unix_time(result->started_utc));
     begin_family(&prom, "run_duration_seconds", "How long the run took.");
-    write_sample(&prom, NULL, xb_has_run(result) ? result->elapsed_s : NAN);
+    write_sample(&prom, NULL, xb_result_has_run(result) ? result->elapsed_s : NAN);
     begin_family(&prom, "run_simulated", "1 if the GPUs were simulated, and 0 if not.");
-    write_sample(&prom, NULL, xb_is_simulated(result));
+    write_sample(&prom, NULL, xb_result_is_simulated(result));
     write_health(&prom);
     if (result->kind != XB_RESULT_DRY_RUN)
         write_tests(&prom);

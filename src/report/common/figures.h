@@ -21,15 +21,10 @@ static inline bool xb_is_measured(const struct xb_measure *measure)
     return measure->ns.count > 0;
 }
 
-static inline bool xb_is_simulated(const struct xb_result *result)
-{
-    return result->machine && result->machine->gpus.simulated;
-}
-
 /* Every table's heading has this mark, so that an excerpt cannot pass for a measurement. */
 static inline const char *xb_simulation_mark(const struct xb_result *result)
 {
-    return xb_is_simulated(result) ? " [simulated]" : "";
+    return xb_result_is_simulated(result) ? " [simulated]" : "";
 }
 
 /* These marks stand before a figure, and a line under the table says what they mean. */
@@ -53,13 +48,6 @@ static inline bool xb_path_is_cached(const struct xb_result *result,
                                      const struct xb_health_path *path)
 {
     return xb_test_cache(&result->tests[path->test]) == XB_CACHED;
-}
-
-/* Whether the result comes from a run or a peer check, and so has an elapsed time. */
-static inline bool xb_has_run(const struct xb_result *result)
-{
-    return result->machine &&
-           (result->kind == XB_RESULT_RUN || result->kind == XB_RESULT_PEERCHECK);
 }
 
 static inline const char *xb_soak_unit(const struct xb_soak_series *series)

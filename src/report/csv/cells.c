@@ -82,7 +82,7 @@ void xb_csv_common_columns(struct xb_csv *csv, const struct xb_result *result, i
     if (xb_has_ranks(result->machine))
         xb_csv_number(csv, "rank", rank == XB_ALL_RANKS ? NAN : (double)rank);
     xb_csv_text(csv, "host", xb_host_of(result->machine, XB_GREATER(rank, 0)));
-    xb_csv_truth(csv, "simulated", true, xb_is_simulated(result));
+    xb_csv_truth(csv, "simulated", true, xb_result_is_simulated(result));
     xb_csv_truth(csv, "mapped", true, result->machine && result->machine->gpus.mapped);
     xb_csv_text(csv, "reason", reason);
     xb_csv_built(csv, "notes", &joined);

@@ -113,11 +113,11 @@ static void write_head(struct xb_page *page)
     xb_html(page, "</head><body><header><h1>");
     write_title(page);
     xb_html(page, "</h1>\n<p class=\"key\">Version %s, %s", result->version, result->started_utc);
-    if (xb_has_run(result))
+    if (xb_result_has_run(result))
         xb_html(page, ", %.1f s. Rates are medians in GB/s (10<sup>9</sup> bytes) unless marked",
                 result->elapsed_s);
     xb_html(page, ".</p>\n");
-    if (xb_is_simulated(result))
+    if (xb_result_is_simulated(result))
         xb_html(page,
                 "<p class=\"simulated\"><b>SIMULATED.</b> CPU transfers are real. All else is "
                 "simulated, and says nothing of hardware.</p>\n");
@@ -135,7 +135,7 @@ static void end(struct xb_report *report, const struct xb_result *result)
         xb_html_verdict(&page);
         xb_html_soak(&page);
         xb_html_topology(&page);
-        if (xb_has_run(result)) {
+        if (xb_result_has_run(result)) {
             xb_html_matrices(&page);
             xb_html_curves(&page);
             xb_html_histograms(&page);

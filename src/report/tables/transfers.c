@@ -174,7 +174,7 @@ static void add_executor(struct xb_table *table, const struct xb_result *result,
     bool is_cached = false;
 
     for (size_t t = 0; t < test->transfer_count; t++) {
-        if (xb_executes(row, &test->transfers[t].transfer)) {
+        if (xb_executor_row_has(row, &test->transfers[t].transfer)) {
             count++;
             is_cached |= test->transfers[t].cache == XB_CACHED;
         }

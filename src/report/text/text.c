@@ -194,7 +194,7 @@ static void print_summary(struct xb_text *text, const struct xb_result *result)
     if (planned > result->test_count)
         xb_text_printf(text, "%zu of ", result->test_count);
     xb_text_printf(text, "%" PRIu64 " test%s", planned, xb_plural(planned));
-    if (xb_has_run(result))
+    if (xb_result_has_run(result))
         xb_text_printf(text, " in %.*f s", result->elapsed_s < 0.01 ? 4 : 2, result->elapsed_s);
     xb_text_printf(text, "%s", xb_simulation_mark(result));
     print_outcome_counts(text, result);

@@ -17,7 +17,7 @@ void xb_tb_provenance(const struct xb_tb *tb)
 {
     const struct xb_machine *machine = tb->result->machine;
 
-    if (xb_is_simulated(tb->result))
+    if (xb_result_is_simulated(tb->result))
         xb_sink_line(tb->sink, "[xferbench] The GPUs are simulated: their figures say nothing of "
                                "hardware");
     if (!machine || !machine->gpus.mapped)

@@ -106,7 +106,7 @@ static double add_executor(struct xb_table *box, const struct xb_result *result,
     double sum = 0;
 
     for (size_t t = 0; t < test->transfer_count; t++)
-        if (xb_executes(row, &test->transfers[t].transfer))
+        if (xb_executor_row_has(row, &test->transfers[t].transfer))
             sum += xb_tb_transfer_rate(test, t);
     if (xb_has_ranks(machine)) {
         xb_format(rank, sizeof rank, "Rank %d ", row->rank);
@@ -119,7 +119,7 @@ static double add_executor(struct xb_table *box, const struct xb_result *result,
     xb_table_cell(box, " %s GB/s (sum)%s", xb_tb_figure(sum, 7, 3).text, host);
     box->rule_is_due = true;
     for (size_t t = 0; t < test->transfer_count; t++)
-        if (xb_executes(row, &test->transfers[t].transfer))
+        if (xb_executor_row_has(row, &test->transfers[t].transfer))
             add_transfer(box, &result->display, test, t);
     box->rule_is_due = true;
     return ns;
