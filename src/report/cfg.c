@@ -22,13 +22,8 @@ static void begin(struct xb_report *report, const struct xb_result *result)
     xb_sink_line(sink, "# Written by xferbench %s%s%s%s", result->version,
                  result->machine ? " on " : "", result->machine ? result->machine->host : "",
                  xb_simulation_mark(result));
-    if (xb_has_ranks(result->machine)) {
-        struct xb_text ranks = {0};
-
-        xb_print_ranks(&ranks, result->machine);
-        xb_sink_line(sink, "# Ranks: %s", xb_text_string(&ranks));
-        xb_sink_release(sink, &ranks);
-    }
+    if (xb_has_ranks(result->machine))
+        xb_sink_line(sink, "# Ranks: %s", xb_rank_words(result->machine, &sink->arena));
     xb_sink_line(sink, "# Config lines hold no settings: give those below again, as flags.");
     if (result->preset)
         xb_sink_line(sink, "# Preset %s", result->preset);

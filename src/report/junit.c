@@ -205,13 +205,8 @@ static void write_properties(struct xb_sink *sink, const struct xb_result *resul
     write_property(sink, "verdict",
                    result->health ? xb_health_names[result->health->verdict] : NULL);
     write_property(sink, "simulated", xb_result_is_simulated(result) ? "true" : "false");
-    if (xb_has_ranks(result->machine)) {
-        struct xb_text ranks = {0};
-
-        xb_print_ranks(&ranks, result->machine);
-        write_property(sink, "ranks", xb_text_string(&ranks));
-        xb_sink_release(sink, &ranks);
-    }
+    if (xb_has_ranks(result->machine))
+        write_property(sink, "ranks", xb_rank_words(result->machine, &sink->arena));
     for (size_t n = 0; n < result->notes.count; n++)
         write_property(sink, "note", result->notes.items[n]);
     xb_sink_put(sink, "    </properties>\n");

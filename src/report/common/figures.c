@@ -109,52 +109,6 @@ uint64_t xb_node_cache_bytes(const struct xb_node *node)
     return bytes;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    const int a = *(const int *)left;
-    const int b = *(const int *)right;
-
-    return (a > b) - (a < b);
-}
-
-static void print_ranges(struct xb_text *text, const int *sorted, size_t count)
-{
-    for (size_t first = 0, last = 0; first < count; first = ++last) {
-        while (last + 1 < count && sorted[last + 1] == sorted[last] + 1)
-            last++;
-        xb_text_printf(text, "%s%d", first > 0 ? "," : "", sorted[first]);
-        if (last > first)
-            xb_text_printf(text, "-%d", sorted[last]);
-    }
-}
-
-void xb_print_node_cpus(struct xb_text *text, const struct xb_node *node)
-{
-    const size_t count = (size_t)node->cpu_count;
-    int *ids = calloc(count + 1, sizeof *ids);
-
-    if (!ids) {
-        text->failed = true;
-        return;
-    }
-    for (size_t c = 0; c < count; c++)
-        ids[c] = node->cpus[c].id;
-    qsort(ids, count, sizeof *ids, ascending);
-    print_ranges(text, ids, count);
-    free(ids);
-}
-
-void xb_print_nearest_gpus(struct xb_text *text, const struct xb_machine *machine, int node)
-{
-    int nearest[XB_MAX_GPUS];
-    size_t count = 0;
-
-    for (int g = 0; g < machine->gpus.count; g++)
-        if (machine->gpu_node[g] == node)
-            nearest[count++] = g;
-    print_ranges(text, nearest, count);
-}
-
 /* A warm-up's bytes are not recorded, but its operations are as large as the first timed run's. */
 static double warm_up_bytes(const struct xb_transfer_result *row, const struct xb_op_run *run,
                             size_t first_timed)

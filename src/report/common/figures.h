@@ -98,10 +98,6 @@ double *xb_percentiles_ns(const struct xb_measure *measure, const struct xb_disp
 /* The size of the last-level caches that a node's CPUs use, together. */
 uint64_t xb_node_cache_bytes(const struct xb_node *node);
 
-/* Each appends a list such as "0-3,8", or nothing if it is empty. */
-void xb_print_node_cpus(struct xb_text *text, const struct xb_node *node);
-void xb_print_nearest_gpus(struct xb_text *text, const struct xb_machine *machine, int node);
-
 /* One iteration of a transfer. Zero it, and then call xb_next_sample until that returns false. */
 struct xb_sample {
     bool warm_up;

@@ -72,6 +72,8 @@ void xb_sink_release(struct xb_sink *sink, struct xb_text *text)
 
 xb_status xb_sink_flush(struct xb_sink *sink, xb_error *error)
 {
+    sink->out_of_memory |= sink->arena.failed;
+    xb_arena_free(&sink->arena);
     errno = 0;
     if (sink->write_errno == 0 && (fflush(sink->stream) != 0 || ferror(sink->stream)))
         record_refusal(sink);
@@ -88,21 +90,17 @@ static const char *escape_for(char character, const struct xb_quoting *quotings)
     return quotings->escape;
 }
 
-static void spell(struct xb_text *text, const char *raw, const struct xb_quoting *quotings)
+void xb_sink_escaped(struct xb_sink *sink, const char *text, const struct xb_quoting *quotings)
 {
-    const char *end = raw + strlen(raw);
+    while (*text) {
+        size_t plain = 0;
 
-    while (raw < end) {
-        uint32_t code = 0;
-        const size_t length = xb_utf8_decode(raw, end, &code);
-
-        if (length == 0 || ((code < 0x20 || code == 0x7f) && !escape_for(*raw, quotings)))
-            xb_text_printf(text, "\\x%02x", (unsigned char)*raw);
-        else if ((code >= 0x80 && code < 0xa0) || code == 0xfffe || code == 0xffff)
-            xb_text_printf(text, "\\u%04x", (unsigned)code);
-        else
-            xb_text_append(text, raw, length);
-        raw += XB_GREATER(length, 1);
+        while (text[plain] && !escape_for(text[plain], quotings))
+            plain++;
+        xb_sink_write(sink, text, plain);
+        text += plain;
+        if (*text)
+            xb_sink_put(sink, escape_for(*text++, quotings));
     }
 }
 
@@ -110,14 +108,18 @@ void xb_sink_quoted(struct xb_sink *sink, const char *raw, const struct xb_quoti
 {
     struct xb_text spelled = {0};
 
-    spell(&spelled, raw, quotings);
-    for (const char *at = xb_text_string(&spelled); *at; at++) {
-        const char *escape = escape_for(*at, quotings);
+    for (const char *end = raw + strlen(raw); raw < end;) {
+        uint32_t code = 0;
+        const size_t length = xb_utf8_decode(raw, end, &code);
 
-        if (escape)
-            xb_sink_put(sink, escape);
+        if (length == 0 || ((code < 0x20 || code == 0x7f) && !escape_for(*raw, quotings)))
+            xb_text_printf(&spelled, "\\x%02x", (unsigned char)*raw);
+        else if ((code >= 0x80 && code < 0xa0) || code == 0xfffe || code == 0xffff)
+            xb_text_printf(&spelled, "\\u%04x", (unsigned)code);
         else
-            xb_sink_write(sink, at, 1);
+            xb_text_append(&spelled, raw, length);
+        raw += XB_GREATER(length, 1);
     }
+    xb_sink_escaped(sink, xb_text_string(&spelled), quotings);
     xb_sink_release(sink, &spelled);
 }

@@ -2,6 +2,7 @@
 #ifndef XB_REPORT_COMMON_SINK_H
 #define XB_REPORT_COMMON_SINK_H
 
+#include "base/arena.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -12,7 +13,8 @@ struct xb_sink {
     bool bars;    /* curves get a bar beside each figure */
     bool borders; /* tables of text get rules */
     int write_errno;
-    bool out_of_memory; /* a writer sets this if it had to leave something out */
+    bool out_of_memory;    /* a writer sets this if it had to leave something out */
+    struct xb_arena arena; /* for writers to use until the next flush; its failure is a fault */
 };
 
 void xb_sink_write(struct xb_sink *sink, const char *bytes, size_t length);
@@ -32,10 +34,10 @@ void xb_sink_release(struct xb_sink *sink, struct xb_text *text);
 
 static inline bool xb_sink_is_sound(const struct xb_sink *sink)
 {
-    return sink->write_errno == 0 && !sink->out_of_memory;
+    return sink->write_errno == 0 && !sink->out_of_memory && !sink->arena.failed;
 }
 
-/* Flushes the stream, and returns the first fault so far. */
+/* Flushes the stream, frees the arena, and returns the first fault so far. */
 xb_status xb_sink_flush(struct xb_sink *sink, xb_error *error);
 
 /* A character that a format escapes. A list of these ends with {0}. */
@@ -44,8 +46,11 @@ struct xb_quoting {
     const char *escape;
 };
 
+/* Writes text that has already been made harmless, with those escapes. */
+void xb_sink_escaped(struct xb_sink *sink, const char *text, const struct xb_quoting *quotings);
+
 /*
- * Writes `raw` with those escapes. Controls that have none, bytes that are not UTF-8, and the
+ * Writes any bytes with those escapes. Controls that have none, bytes that are not UTF-8, and the
  * characters that XML forbids are first spelled out, as "\x1b" or "\uffff".
  */
 void xb_sink_quoted(struct xb_sink *sink, const char *raw, const struct xb_quoting *quotings);

@@ -5,6 +5,8 @@
 
 #include "analysis/views/numbering.h"
 
+#define FIRST_NAMED 3
+
 static struct xb_number_text figure_words(double value, int decimals, const char *unit)
 {
     struct xb_number_text words = {"-"};
@@ -57,23 +59,6 @@ struct xb_number_text xb_estimated_size_words(double bytes)
     return figure_words(bytes, unit > 0 ? 1 : 0, units[unit]);
 }
 
-#define FIRST_NAMED 3
-
-/* Returns 0 if memory ran out. */
-static size_t count_hosts(const struct xb_machine *machine)
-{
-    const size_t ranks = (size_t)machine->rank_count;
-    struct xb_key *hosts = calloc(ranks, sizeof *hosts);
-    size_t count = 0;
-
-    for (size_t r = 0; hosts && r < ranks; r++)
-        hosts[r].text = machine->ranks[r].host;
-    if (hosts && !xb_number_keys(hosts, ranks, &count))
-        count = 0;
-    free(hosts);
-    return count;
-}
-
 int xb_last_rank_alike(const struct xb_machine *machine, int first, bool by_hardware)
 {
     const struct xb_rank *ranks = machine->ranks;
@@ -98,27 +83,99 @@ struct xb_name xb_rank_span_name(int first, int last)
     return name;
 }
 
-void xb_print_ranks(struct xb_text *text, const struct xb_machine *machine)
+const char *xb_keep_text(struct xb_text *text, const char *if_empty, struct xb_arena *arena)
 {
-    const size_t hosts = count_hosts(machine);
+    const char *copy = text->length > 0 ? xb_arena_string(arena, text->data) : NULL;
 
-    text->failed |= hosts == 0;
-    xb_text_printf(text, "%d on %zu host%s", machine->rank_count, hosts, xb_plural(hosts));
+    arena->failed |= text->failed;
+    xb_text_free(text);
+    return copy ? copy : if_empty;
+}
+
+const char *xb_rank_words(const struct xb_machine *machine, struct xb_arena *arena)
+{
+    const size_t ranks = (size_t)machine->rank_count;
+    struct xb_key *keys = xb_arena_alloc(arena, ranks, sizeof *keys);
+    struct xb_text text = {0};
+    size_t hosts = 0;
+
+    for (size_t r = 0; keys && r < ranks; r++)
+        keys[r].text = machine->ranks[r].host;
+    arena->failed |= keys && !xb_number_keys(keys, ranks, &hosts);
+    xb_text_printf(&text, "%zu on %zu host%s", ranks, hosts, xb_plural(hosts));
     for (int first = 0, spans = 0; first < machine->rank_count; spans++) {
         const int last = xb_last_rank_alike(machine, first, false);
 
         if (spans < FIRST_NAMED || last + 1 == machine->rank_count)
-            xb_text_printf(text, "%s%s on %s", spans > 0 ? ", " : ": ",
+            xb_text_printf(&text, "%s%s on %s", spans > 0 ? ", " : ": ",
                            xb_rank_span_name(first, last).text, machine->ranks[first].host);
         else if (spans == FIRST_NAMED)
-            xb_text_printf(text, ", ...");
+            xb_text_printf(&text, ", ...");
         first = last + 1;
     }
+    return xb_keep_text(&text, "", arena);
 }
 
-void xb_print_gpus_of_nic(struct xb_text *text, const struct xb_machine *machine, int nic)
+const char *xb_route_words(const struct xb_transfer *transfer, bool with_op, struct xb_arena *arena)
 {
-    for (int g = 0, count = 0; g < machine->gpus.count; g++)
+    struct xb_text text = {0};
+
+    xb_print_route(&text, transfer);
+    if (with_op && transfer->op != XB_OP_STREAM)
+        xb_text_printf(&text, " (%s)", xb_op_name(transfer->op));
+    return xb_keep_text(&text, "", arena);
+}
+
+static int ascending(const void *left, const void *right)
+{
+    const int a = *(const int *)left;
+    const int b = *(const int *)right;
+
+    return (a > b) - (a < b);
+}
+
+static const char *range_words(int *numbers, size_t count, struct xb_arena *arena)
+{
+    struct xb_text text = {0};
+
+    qsort(numbers, count, sizeof *numbers, ascending);
+    for (size_t first = 0, last = 0; first < count; first = ++last) {
+        while (last + 1 < count && numbers[last + 1] == numbers[last] + 1)
+            last++;
+        xb_text_printf(&text, "%s%d", first > 0 ? "," : "", numbers[first]);
+        if (last > first)
+            xb_text_printf(&text, "-%d", numbers[last]);
+    }
+    return xb_keep_text(&text, "", arena);
+}
+
+const char *xb_cpus_of_node(const struct xb_node *node, struct xb_arena *arena)
+{
+    const size_t count = (size_t)node->cpu_count;
+    int *ids = xb_arena_alloc(arena, count, sizeof *ids);
+
+    for (size_t c = 0; ids && c < count; c++)
+        ids[c] = node->cpus[c].id;
+    return ids ? range_words(ids, count, arena) : "";
+}
+
+const char *xb_gpus_of_node(const struct xb_machine *machine, int node, struct xb_arena *arena)
+{
+    int nearest[XB_MAX_GPUS];
+    size_t count = 0;
+
+    for (int g = 0; g < machine->gpus.count; g++)
+        if (machine->gpu_node[g] == node)
+            nearest[count++] = g;
+    return range_words(nearest, count, arena);
+}
+
+const char *xb_gpus_of_nic(const struct xb_machine *machine, int nic, struct xb_arena *arena)
+{
+    struct xb_text text = {0};
+
+    for (int g = 0; g < machine->gpus.count; g++)
         if (machine->gpu_nic[g] == nic)
-            xb_text_printf(text, "%s%d", count++ > 0 ? "," : "", g);
+            xb_text_printf(&text, "%s%d", text.length > 0 ? "," : "", g);
+    return xb_keep_text(&text, "", arena);
 }

@@ -1,4 +1,4 @@
-/* Figures and ranks in words for people. A figure that is not finite was not measured: "-". */
+/* Figures, ranks and lists in words. A figure that is not finite was not measured: "-". */
 #ifndef XB_REPORT_COMMON_WORDS_H
 #define XB_REPORT_COMMON_WORDS_H
 
@@ -10,16 +10,26 @@ struct xb_number_text xb_time_words(double ns);              /* "1.334 ms", "850
 struct xb_number_text xb_percent_words(double fraction);     /* "0.4%", "250%" */
 struct xb_number_text xb_estimated_size_words(double bytes); /* "97.7 KiB", "512 B" */
 
-/* Appends "4 on 2 hosts: R0-1 on a, R2-3 on b", naming only the first few hosts and the last. */
-void xb_print_ranks(struct xb_text *text, const struct xb_machine *machine);
-
 /* The last of the consecutive ranks that have the host of `first`, and if asked its hardware. */
 int xb_last_rank_alike(const struct xb_machine *machine, int first, bool by_hardware);
 
 /* "R3", or "R3-5". */
 struct xb_name xb_rank_span_name(int first, int last);
 
-/* Appends the GPUs that have this NIC as their nearest, as in "0,1". */
-void xb_print_gpus_of_nic(struct xb_text *text, const struct xb_machine *machine, int nic);
+/* Frees the text, and returns a copy in the arena. Returns `if_empty` in place of "" or NULL. */
+const char *xb_keep_text(struct xb_text *text, const char *if_empty, struct xb_arena *arena);
+
+/* Each of the rest returns a string that lives as long as the arena; "" if memory ran out. */
+
+/* "4 on 2 hosts: R0-1 on a, R2-3 on b", naming only the first few hosts and the last. */
+const char *xb_rank_words(const struct xb_machine *machine, struct xb_arena *arena);
+/* A transfer's route, and if asked any op other than `stream`. */
+const char *xb_route_words(const struct xb_transfer *transfer, bool with_op,
+                           struct xb_arena *arena);
+/* Lists such as "0-3,8". */
+const char *xb_cpus_of_node(const struct xb_node *node, struct xb_arena *arena);
+const char *xb_gpus_of_node(const struct xb_machine *machine, int node, struct xb_arena *arena);
+/* The GPUs that have this NIC as their nearest, as in "0,1". */
+const char *xb_gpus_of_nic(const struct xb_machine *machine, int nic, struct xb_arena *arena);
 
 #endif

@@ -31,11 +31,7 @@ static void write_text(struct xb_sink *sink, const char *text)
     xb_sink_put(sink, quote);
     if (reads_as_formula(text))
         xb_sink_put(sink, "'");
-    for (const char *mark; (mark = strchr(text, '"')); text = mark + 1) {
-        xb_sink_write(sink, text, (size_t)(mark - text));
-        xb_sink_put(sink, "\"\"");
-    }
-    xb_sink_put(sink, text);
+    xb_sink_escaped(sink, text, (const struct xb_quoting[]){{'"', "\"\""}, {0}});
     xb_sink_put(sink, quote);
 }
 

@@ -91,14 +91,12 @@ static void write_cell(struct xb_sink *sink, const struct xb_result *result,
 
 static void write_cells(struct xb_sink *sink, const struct xb_result *result)
 {
-    struct xb_arena arena = {0};
-    const struct xb_grid *grids = xb_grids_make(result, &arena);
+    const struct xb_grid *grids = xb_grids_make(result, &sink->arena);
 
     sink->out_of_memory |= !grids;
     for (size_t v = 0; grids && v < result->view_count; v++)
         for (size_t r = 0; r < grids[v].value_count; r++)
             write_cell(sink, result, &grids[v], &grids[v].values[r]);
-    xb_arena_free(&arena);
 }
 
 static void write_health(struct xb_sink *sink, const struct xb_result *result)

@@ -9,7 +9,7 @@
 /* Allocates the chart's arrays, with every figure a gap. False if memory ran out. */
 static bool start_chart(struct xb_page *page, struct xb_chart *chart, size_t steps, size_t lines)
 {
-    struct xb_arena *arena = &page->arena;
+    struct xb_arena *arena = &page->sink->arena;
 
     *chart = (struct xb_chart){
         .step_count = steps,
@@ -120,12 +120,13 @@ static void write_sweep(struct xb_page *page, size_t first, size_t count, size_t
     chart.log_x = true;
     chart.of_times = !xb_op_class(tests->transfers[swept].transfer.op)->has_rate;
     for (size_t x = 0; x < tests->transfer_count; x++)
-        chart.line_labels[x] = xb_route_words(&tests->transfers[x].transfer, true, &page->arena);
+        chart.line_labels[x] =
+            xb_route_words(&tests->transfers[x].transfer, true, &page->sink->arena);
     for (size_t t = 0; t < count; t++) {
         const uint64_t size = tests[t].transfers[swept].transfer.bytes;
 
         chart.steps[t] = (double)XB_GREATER(size, 1);
-        chart.step_labels[t] = xb_arena_string(&page->arena, xb_size_words(size).text);
+        chart.step_labels[t] = xb_arena_string(&page->sink->arena, xb_size_words(size).text);
         for (size_t x = 0; x < tests->transfer_count; x++)
             chart.figures[x * count + t] =
                 chart.of_times ? xb_latency_ns(&tests[t].transfers[x], XB_MEDIAN)
@@ -177,7 +178,7 @@ static void write_series(struct xb_page *page, size_t index)
 
         chart.steps[b] = bucket->to_s;
         chart.step_labels[b] =
-            xb_arena_string(&page->arena, xb_time_words(bucket->to_s * 1e9).text);
+            xb_arena_string(&page->sink->arena, xb_time_words(bucket->to_s * 1e9).text);
         chart.figures[b] = bucket->mean;
         chart.figures[count + b] = bucket->lowest;
         chart.figures[2 * count + b] = bucket->highest;

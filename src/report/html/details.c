@@ -49,7 +49,7 @@ void xb_html_notes(struct xb_page *page)
 {
     const struct xb_result *result = page->result;
     struct xb_test_note *notes;
-    const size_t count = xb_test_notes(result, NULL, &page->arena, &notes);
+    const size_t count = xb_test_notes(result, NULL, &page->sink->arena, &notes);
 
     if (count + result->notes.count == 0)
         return;
@@ -89,13 +89,9 @@ void xb_html_machine(struct xb_page *page)
     xb_html_section(page, "machine", "Machine");
     xb_html(page, "<dl><dt>Host<dd>%s<dt>Kernel<dd>%s<dt>CPU<dd>%s<dt>NUMA nodes<dd>%d\n",
             machine->host, machine->kernel, machine->cpu_model, machine->node_count);
-    if (xb_has_ranks(machine)) {
-        struct xb_text ranks = {0};
-
-        xb_print_ranks(&ranks, machine);
-        xb_html(page, "<dt>Ranks<dd>%s. This section describes rank 0.\n", xb_text_string(&ranks));
-        xb_sink_release(page->sink, &ranks);
-    }
+    if (xb_has_ranks(machine))
+        xb_html(page, "<dt>Ranks<dd>%s. This section describes rank 0.\n",
+                xb_rank_words(machine, &page->sink->arena));
     for (int n = 0; n < machine->nic_count; n++)
         xb_html(page, "<dt>NIC %d<dd>%s %s\n", n, machine->nics[n].name,
                 machine->nics[n].pci_address);

@@ -10,8 +10,7 @@ struct xb_page {
     const struct xb_result *result;
     const struct xb_grid *grids; /* one for each of the result's views */
     const xb_health *misses;     /* for each test: warn or fail, and otherwise not judged */
-    struct xb_arena arena;
-    const char *section; /* the id of the open section, or NULL */
+    const char *section;         /* the id of the open section, or NULL */
 };
 
 /*

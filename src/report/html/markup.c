@@ -6,19 +6,12 @@
 
 static void write_escaped(struct xb_sink *sink, const char *raw)
 {
-    static const char special[] = "&<>\"'";
-    static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
+    static const struct xb_quoting entities[] = {{'&', "&amp;"},  {'<', "&lt;"},   {'>', "&gt;"},
+                                                 {'"', "&quot;"}, {'\'', "&#39;"}, {0}};
     struct xb_text text = {0};
 
     xb_print_harmless(&text, raw ? raw : "");
-    for (const char *at = xb_text_string(&text); *at;) {
-        const size_t plain = strcspn(at, special);
-
-        xb_sink_write(sink, at, plain);
-        at += plain;
-        if (*at)
-            xb_sink_put(sink, entities[strchr(special, *at++) - special]);
-    }
+    xb_sink_escaped(sink, xb_text_string(&text), entities);
     xb_sink_release(sink, &text);
 }
 

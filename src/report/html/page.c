@@ -12,15 +12,12 @@ static const xb_health *find_misses(const struct xb_result *result, struct xb_ar
             misses[t] = XB_HEALTH_FAIL;
     for (size_t p = 0; misses && result->health && p < result->health->path_count; p++) {
         const struct xb_health_path *path = &result->health->paths[p];
+        const size_t first = xb_first_attempt(result, path->test);
 
-        if (path->verdict < XB_HEALTH_WARN || path->test >= result->test_count)
+        if (path->verdict < XB_HEALTH_WARN)
             continue;
-
-        const size_t first = result->tests[path->test].retest_of;
-
         misses[path->test] = XB_GREATER(misses[path->test], path->verdict);
-        if (first > 0 && first <= result->test_count)
-            misses[first - 1] = XB_GREATER(misses[first - 1], path->verdict);
+        misses[first] = XB_GREATER(misses[first], path->verdict);
     }
     return misses;
 }
@@ -128,8 +125,8 @@ static void end(struct xb_report *report, const struct xb_result *result)
 {
     struct xb_page page = {.sink = &report->sink, .result = result};
 
-    page.grids = xb_grids_make(result, &page.arena);
-    page.misses = find_misses(result, &page.arena);
+    page.grids = xb_grids_make(result, &report->sink.arena);
+    page.misses = find_misses(result, &report->sink.arena);
     if (page.grids && page.misses) {
         write_head(&page);
         xb_html_verdict(&page);
@@ -147,8 +144,7 @@ static void end(struct xb_report *report, const struct xb_result *result)
         xb_html_machine(&page);
         xb_html(&page, "</section></body></html>\n");
     }
-    report->sink.out_of_memory |= !page.grids || page.arena.failed;
-    xb_arena_free(&page.arena);
+    report->sink.out_of_memory |= !page.grids;
 }
 
 const struct xb_format xb_html_format = {

@@ -30,7 +30,7 @@ static void write_histogram(struct xb_page *page, size_t test, const struct xb_t
     xb_html(page,
             "<figure><figcaption><b>Test %zu</b> %s, %s %s<br>median %s, p99 %s</figcaption>"
             "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Histogram\">\n",
-            test + 1, xb_route_words(&row->transfer, true, &page->arena),
+            test + 1, xb_route_words(&row->transfer, true, &page->sink->arena),
             xb_size_words(row->transfer.bytes).text,
             step == XB_WHOLE_OPERATION ? "" : row->step_names[step],
             xb_time_words(times.median).text, xb_time_words(times.p99).text, TILE_WIDTH,
@@ -125,7 +125,7 @@ static void write_timeline(struct xb_page *page, size_t index)
         const double rate = xb_measure_rate(&row->measure, XB_MEDIAN);
 
         xb_html(page, "<text class=\"end\" x=\"%d\" y=\"%d\">%s</text>", BAR_START - 8,
-                b * BAR_ROW + 14, xb_route_words(&row->transfer, true, &page->arena));
+                b * BAR_ROW + 14, xb_route_words(&row->transfer, true, &page->sink->arena));
         if (xb_is_measured(&row->measure))
             xb_html(page,
                     "<rect class=\"bar\" x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"14\">"

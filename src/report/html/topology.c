@@ -258,7 +258,7 @@ static void write_key(struct xb_page *page, int gpus, size_t unnamed)
 void xb_html_topology(struct xb_page *page)
 {
     const struct xb_machine *machine = page->result->machine;
-    struct drawing *drawing = xb_arena_alloc(&page->arena, 1, sizeof *drawing);
+    struct drawing *drawing = xb_arena_alloc(&page->sink->arena, 1, sizeof *drawing);
     int height = 0;
 
     if (!machine || !drawing)
@@ -266,7 +266,7 @@ void xb_html_topology(struct xb_page *page)
     drawing->page = page;
     drawing->machine = machine;
     drawing->nodes =
-        xb_arena_alloc(&page->arena, (size_t)machine->node_count, sizeof *drawing->nodes);
+        xb_arena_alloc(&page->sink->arena, (size_t)machine->node_count, sizeof *drawing->nodes);
     if (!drawing->nodes)
         return;
     gather(drawing);

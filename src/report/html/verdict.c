@@ -19,17 +19,14 @@ static void write_finding(struct xb_page *page, const struct xb_finding *finding
 
 static void write_fleet(struct xb_page *page)
 {
-    struct xb_arena arena = {0};
-    const struct xb_fleet_summary summary = xb_fleet_summary_of(page->result, &arena);
+    const struct xb_fleet_summary summary = xb_fleet_summary_of(page->result, &page->sink->arena);
 
-    page->sink->out_of_memory |= arena.failed;
     xb_html(page, "<p class=\"drain\">Of %zu ranks, %s", page->result->health->member_count,
             summary.drain_count > 0 ? "the hosts to drain: " : "no host is to be drained");
     for (size_t d = 0; d < summary.drain_count; d++)
         xb_html(page, "%s%s", d > 0 ? ", " : "", summary.drain[d]);
     xb_html(page, "</p>\n<p>The findings are those of all ranks, and the paths and figures are "
                   "rank 0's.</p>\n");
-    xb_arena_free(&arena);
 }
 
 static void write_health(struct xb_page *page, const struct xb_health_report *health)

@@ -106,7 +106,7 @@ static void add_kind(struct xb_table *table, const struct xb_result *result, siz
             xb_text_printf(&bases, "%s%s", bases.length > 0 ? ", " : "", xb_basis_names[basis]);
     add_path(table, result, worst, XB_FOR_TEXT);
     xb_table_put(table, PASSED, "%zu of %zu", passed, count);
-    xb_table_put(table, HELD_TO, "%s", xb_table_keep(table, &bases, "nothing"));
+    xb_table_put(table, HELD_TO, "%s", xb_keep_text(&bases, "nothing", &table->arena));
     if (xb_path_is_cached(result, worst))
         table->legend = XB_CACHED_LEGEND_LINE;
 }

@@ -86,18 +86,14 @@ struct xb_table xb_node_table(const struct xb_machine *machine)
 
     for (int n = 0; n < machine->node_count; n++) {
         const struct xb_node *node = &machine->nodes[n];
-        struct xb_text gpus = {0};
-        struct xb_text cpus = {0};
 
-        xb_print_nearest_gpus(&gpus, machine, n);
-        xb_print_node_cpus(&cpus, node);
         start_numbered_row(&table, n);
         xb_table_cell(&table, "%d", node->id);
         xb_table_cell(&table, "%d", node->core_count);
         xb_table_cell(&table, "%s", size_words(node->memory_bytes).text);
         xb_table_cell(&table, "%s", size_words(xb_node_cache_bytes(node)).text);
-        xb_table_cell(&table, "%s", xb_table_keep(&table, &gpus, "-"));
-        xb_table_cell(&table, "%s", xb_table_keep(&table, &cpus, "-"));
+        xb_table_cell(&table, "%s", or_dash(xb_gpus_of_node(machine, n, &table.arena)));
+        xb_table_cell(&table, "%s", or_dash(xb_cpus_of_node(node, &table.arena)));
     }
     return table;
 }
@@ -236,15 +232,13 @@ struct xb_table xb_nic_table(const struct xb_machine *machine)
 
     for (int n = 0; n < machine->nic_count; n++) {
         const struct xb_nic *nic = &machine->nics[n];
-        struct xb_text gpus = {0};
 
-        xb_print_gpus_of_nic(&gpus, machine, n);
         start_numbered_row(&table, n);
         xb_table_cell(&table, "%s", or_dash(nic->name));
         xb_table_cell(&table, "%s", or_dash(nic->pci_address));
         xb_table_cell(&table, "%d", nic->node);
         xb_table_cell(&table, "%s", xb_rate_words(xb_known(nic->gb_per_s)).text);
-        xb_table_cell(&table, "%s", xb_table_keep(&table, &gpus, "-"));
+        xb_table_cell(&table, "%s", or_dash(xb_gpus_of_nic(machine, n, &table.arena)));
     }
     return table;
 }
@@ -291,7 +285,7 @@ struct xb_table xb_link_table(const struct xb_machine *machine)
 
             if (from != to)
                 print_link(&link, &set->links[from][to]);
-            xb_table_cell(&table, "%s", xb_table_keep(&table, &link, "-"));
+            xb_table_cell(&table, "%s", xb_keep_text(&link, "-", &table.arena));
         }
     }
     return table;
@@ -329,7 +323,7 @@ static const char *explain_marks(struct xb_table *table, const struct xb_result 
     for (size_t m = 0; m < MARKS; m++)
         if (used[m])
             xb_text_printf(&legend, "  %s: %s.\n", marks[m].word, marks[m].meaning);
-    return xb_table_keep(table, &legend, NULL);
+    return xb_keep_text(&legend, NULL, &table->arena);
 }
 
 static void add_pair(struct xb_table *table, const struct xb_peer_result *pair, bool is_html)

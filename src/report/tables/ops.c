@@ -55,7 +55,7 @@ static void add_op(struct xb_table *table, const struct xb_transfer_result *row,
     xb_print_options(&options, &row->transfer, false);
     xb_print_known_throttles(&throttles, &counts);
 
-    const char *given = xb_table_keep(table, &options, "");
+    const char *given = xb_keep_text(&options, "", &table->arena);
 
     xb_table_row(table);
     xb_table_put(table, NUMBER, "%zu", index);
@@ -64,7 +64,7 @@ static void add_op(struct xb_table *table, const struct xb_transfer_result *row,
     put_times(table, row, XB_WHOLE_OPERATION);
     put_count(table, CYCLES, counts.cycles);
     put_count(table, CLOCK, (uint64_t)counts.clock_mhz);
-    xb_table_put(table, THROTTLES, "%s", xb_table_keep(table, &throttles, "-"));
+    xb_table_put(table, THROTTLES, "%s", xb_keep_text(&throttles, "-", &table->arena));
 }
 
 struct xb_table xb_op_table(const struct xb_test_result *test)

@@ -159,7 +159,7 @@ static void add_soak_row(struct xb_table *table, size_t index, const struct xb_t
     add_soak_figure(table, test, series->whole.lowest);
     add_soak_figure(table, test, series->whole.mean);
     add_soak_figure(table, test, series->whole.highest);
-    xb_table_cell(table, "%s", xb_table_keep(table, &bars, ""));
+    xb_table_cell(table, "%s", xb_keep_text(&bars, "", &table->arena));
 }
 
 /* The table counts the rounds that passed, since scripts search a good run's output for "fail". */

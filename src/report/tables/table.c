@@ -4,24 +4,16 @@
 
 #include "base/array.h"
 #include "base/utf8.h"
+#include "report/common/words.h"
 
 #define NO_KEY (-1)
-
-const char *xb_table_keep(struct xb_table *table, struct xb_text *text, const char *if_empty)
-{
-    const char *copy = text->length > 0 ? xb_arena_string(&table->arena, text->data) : NULL;
-
-    table->arena.failed |= text->failed;
-    xb_text_free(text);
-    return copy ? copy : if_empty;
-}
 
 static const char *keep_harmless(struct xb_table *table, const char *raw)
 {
     struct xb_text harmless = {0};
 
     xb_print_harmless(&harmless, raw);
-    return xb_table_keep(table, &harmless, "");
+    return xb_keep_text(&harmless, "", &table->arena);
 }
 
 static void add_column(struct xb_table *table, int key, struct xb_column column)

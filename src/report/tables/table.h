@@ -85,9 +85,6 @@ struct xb_table_cell *xb_table_cell(struct xb_table *table, const char *format, 
 struct xb_table_cell *xb_table_put(struct xb_table *table, int key, const char *format, ...)
     XB_PRINTF(3, 4);
 
-/* Frees the text, and returns a copy that lives as long as the table: `if_empty` in place of "". */
-const char *xb_table_keep(struct xb_table *table, struct xb_text *text, const char *if_empty);
-
 void xb_table_free(struct xb_table *table);
 
 #endif

@@ -32,9 +32,6 @@ struct xb_table xb_peer_table(const struct xb_result *result, enum xb_table_form
 /* transfers.c: the first `most` transfers of a test, and its sums. */
 struct xb_table xb_transfer_table(const struct xb_result *result, const struct xb_test_result *test,
                                   size_t most, enum xb_table_format format);
-/* A transfer's route, and if asked any op other than `stream`. The text lies in the arena. */
-const char *xb_route_words(const struct xb_transfer *transfer, bool with_op,
-                           struct xb_arena *arena);
 /* The counts of sub-executors that a search tried. */
 struct xb_table xb_probe_table(const struct xb_test_result *test);
 struct xb_table xb_sub_executor_table(const struct xb_test_result *test, size_t transfer);

@@ -32,21 +32,6 @@ static const struct xb_keyed_column html_columns[] = {
     {TIME, {"Time", XB_RIGHT, 0}},       {CHECK, {"Check", XB_LEFT, 0}},
 };
 
-const char *xb_route_words(const struct xb_transfer *transfer, bool with_op, struct xb_arena *arena)
-{
-    struct xb_text text = {0};
-
-    xb_print_route(&text, transfer);
-    if (with_op && transfer->op != XB_OP_STREAM)
-        xb_text_printf(&text, " (%s)", xb_op_name(transfer->op));
-
-    const char *route = xb_arena_string(arena, xb_text_string(&text));
-
-    arena->failed |= text.failed;
-    xb_text_free(&text);
-    return route ? route : "";
-}
-
 /* Puts the cells that say what the transfer is. */
 static void put_plan(struct xb_table *table, const struct xb_result *result,
                      const struct xb_test_result *test, size_t index, bool is_html)

@@ -314,16 +314,14 @@ static struct xb_column label_column(const struct xb_grid *grid, const char *cor
 void xb_text_grid(const struct xb_view_layout *layout)
 {
     const struct xb_grid *grid = layout->grid;
-    struct xb_arena arena = {0};
-    const struct xb_column labels = label_column(grid, xb_view_corner(grid->view, &arena));
+    const struct xb_column labels =
+        label_column(grid, xb_view_corner(grid->view, &layout->sink->arena));
     const size_t room = room_beside(layout, labels.width);
-    struct block block = {
-        .cells = xb_arena_copy(&arena, grid->by_column, grid->value_count, sizeof(size_t))};
+    struct block block = {.cells = xb_arena_copy(&layout->sink->arena, grid->by_column,
+                                                 grid->value_count, sizeof(size_t))};
 
-    layout->sink->out_of_memory |= arena.failed;
     while (block.cells && block.end < grid->column_count) {
         advance(layout, &block, room);
         write_block(layout, &labels, &block);
     }
-    xb_arena_free(&arena);
 }

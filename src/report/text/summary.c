@@ -32,11 +32,9 @@ static const char *skip_reason_of(const struct xb_test_result *test)
 
 static void write_skips(struct xb_sink *sink, const struct xb_result *result)
 {
-    struct xb_arena arena = {0};
-    const struct xb_key *keys = xb_group_tests(result, skip_reason_of, &arena);
+    const struct xb_key *keys = xb_group_tests(result, skip_reason_of, &sink->arena);
     const char *heading = "\nSkipped\n";
 
-    sink->out_of_memory |= !keys;
     for (size_t t = 0; keys && t < result->test_count; t++) {
         const size_t count = keys[t].group_size;
 
@@ -47,7 +45,6 @@ static void write_skips(struct xb_sink *sink, const struct xb_result *result)
         xb_sink_line(sink, "    %s%s", count > 1 ? "The first: " : "", result->tests[t].name);
         heading = "";
     }
-    xb_arena_free(&arena);
 }
 
 void xb_text_peer_check(struct xb_sink *sink, const struct xb_result *result)
@@ -127,11 +124,9 @@ static void write_fleet_findings(struct xb_sink *sink, const struct xb_result *r
 
 void xb_text_fleet(struct xb_sink *sink, const struct xb_result *result)
 {
-    struct xb_arena arena = {0};
-    const struct xb_fleet_summary summary = xb_fleet_summary_of(result, &arena);
+    const struct xb_fleet_summary summary = xb_fleet_summary_of(result, &sink->arena);
     struct xb_text hosts = {0};
 
-    sink->out_of_memory |= arena.failed;
     write_fleet_findings(sink, result);
     xb_text_table(sink, xb_fleet_table(result, &summary));
     for (size_t d = 0; d < summary.drain_count; d++)
@@ -145,7 +140,6 @@ void xb_text_fleet(struct xb_sink *sink, const struct xb_result *result)
                  result->health->member_count, verdict_word(result->health->verdict),
                  xb_verification_mark(result));
     xb_sink_release(sink, &hosts);
-    xb_arena_free(&arena);
 }
 
 void xb_text_soak(struct xb_sink *sink, const struct xb_result *result)

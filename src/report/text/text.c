@@ -57,14 +57,11 @@ static void write_gpus(struct xb_sink *sink, const struct xb_machine *machine)
 
 static void write_ranks(struct xb_sink *sink, const struct xb_machine *machine)
 {
-    struct xb_text ranks = {0};
     int unlike = 0;
 
     for (int r = 0; r < machine->rank_count; r++)
         unlike += !xb_is_described(machine, r);
-    xb_print_ranks(&ranks, machine);
-    xb_sink_line(sink, "Ranks     %s", xb_text_string(&ranks));
-    xb_sink_release(sink, &ranks);
+    xb_sink_line(sink, "Ranks     %s", xb_rank_words(machine, &sink->arena));
     if (unlike > 0)
         xb_sink_line(sink, "          The devices below are rank 0's, and %d rank%s others.",
                      unlike, unlike == 1 ? " has" : "s have");

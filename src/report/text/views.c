@@ -212,11 +212,11 @@ static int brief_length(const char *reason, const struct xb_machine *machine)
 }
 
 static void write_view(struct xb_sink *sink, const struct xb_result *result,
-                       const struct xb_grid *grid, struct xb_arena *arena)
+                       const struct xb_grid *grid)
 {
     struct skips skips = {0};
     struct xb_view_layout layout = {
-        .sink = sink, .grid = grid, .footnotes = sort_skips(grid, &skips, arena)};
+        .sink = sink, .grid = grid, .footnotes = sort_skips(grid, &skips, &sink->arena)};
 
     sink->out_of_memory |= !layout.footnotes;
     if (!layout.footnotes || grid->value_count == 0)
@@ -238,13 +238,11 @@ static void write_view(struct xb_sink *sink, const struct xb_result *result,
 
 void xb_text_views(struct xb_sink *sink, const struct xb_result *result)
 {
-    struct xb_arena arena = {0};
-    const struct xb_grid *grids = xb_grids_make(result, &arena);
+    const struct xb_grid *grids = xb_grids_make(result, &sink->arena);
 
     sink->out_of_memory |= !grids;
     for (size_t v = 0; grids && v < result->view_count; v++)
-        write_view(sink, result, &grids[v], &arena);
-    xb_arena_free(&arena);
+        write_view(sink, result, &grids[v]);
 }
 
 bool xb_is_summarised(const struct xb_result *result, const struct xb_test_result *test)
@@ -256,16 +254,14 @@ bool xb_is_summarised(const struct xb_result *result, const struct xb_test_resul
 
 void xb_text_summarised_notes(struct xb_sink *sink, const struct xb_result *result)
 {
-    struct xb_arena arena = {0};
     struct xb_test_note *note;
 
-    for (size_t left = xb_test_notes(result, xb_is_summarised, &arena, &note); left-- > 0; note++) {
+    for (size_t left = xb_test_notes(result, xb_is_summarised, &sink->arena, &note); left-- > 0;
+         note++) {
         if (note->more == 0)
             xb_sink_line(sink, "Note      test %zu: %s", note->test + 1, note->text);
         else
             xb_sink_line(sink, "Note      test %zu and %zu more: %s", note->test + 1, note->more,
                          note->text);
     }
-    sink->out_of_memory |= arena.failed;
-    xb_arena_free(&arena);
 }

@@ -88,7 +88,7 @@ static void add_transfer(struct xb_table *box, const struct xb_display *display,
     xb_table_row(box);
     xb_table_cell(box, "Transfer %-4zu ", index);
     add_bytes_over(box, busy->bytes, xb_summary_or_nan(&busy->ns).mean);
-    xb_table_cell(box, " %s", xb_table_keep(box, &route, ""));
+    xb_table_cell(box, " %s", xb_keep_text(&route, "", &box->arena));
     if (display->show_iterations)
         add_iterations(box, busy);
     add_percentiles(box, display, busy);
