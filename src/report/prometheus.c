@@ -10,7 +10,7 @@
 #include "report/format.h"
 
 #define BYTES_PER_GB 1e9
-#define MOST_LABELS 9
+#define MOST_LABELS 6
 
 /*
  * Prometheus wants a family's samples together, so each family is begun once and then given them
@@ -22,6 +22,7 @@ struct writer {
     const char *name;
     const char *help;
     bool headed;
+    const struct xb_test_result *test; /* if set, the labels of each sample name this test */
 };
 
 /* The list ends at the first label without a name. A label whose value is NULL is left out. */
@@ -32,12 +33,12 @@ struct labels {
     } items[MOST_LABELS];
 };
 
-/* Begins a gauge, whose name gets "xferbench_" before it. */
+/* Begins a gauge, whose name gets "xferbench_" before it, unless that gauge is the current one. */
 static void begin_family(struct writer *prom, const char *name, const char *help)
 {
+    prom->headed = prom->headed && strcmp(prom->name, name) == 0;
     prom->name = name;
     prom->help = help;
-    prom->headed = false;
 }
 
 static void write_label(struct xb_sink *sink, const char *name, const char *value, size_t *written)
@@ -67,6 +68,13 @@ static void write_line(struct writer *prom, const struct labels *labels, const c
     xb_sink_put(sink, "xferbench_");
     xb_sink_put(sink, prom->name);
     write_label(sink, "preset", prom->result->preset, &written);
+    if (prom->test) {
+        /* The number keeps apart the series of tests that have the same name. */
+        write_label(sink, "test",
+                    xb_real_token((double)(prom->test - prom->result->tests) + 1).text, &written);
+        write_label(sink, "name", prom->test->name, &written);
+        write_label(sink, "retest", prom->test->retest_of > 0 ? "true" : NULL, &written);
+    }
     for (size_t l = 0; labels && l < MOST_LABELS && labels->items[l].name; l++)
         write_label(sink, labels->items[l].name, labels->items[l].value, &written);
     write_label(sink, state_label, state, &written);
@@ -166,182 +174,120 @@ static void write_health(struct writer *prom)
     }
 }
 
-/* What a sample measures. `transfer` is NULL for the metrics of a whole test. */
-struct subject {
-    const struct xb_result *result;
-    const struct xb_test_result *test;
-    const struct xb_transfer_result *transfer;
-};
-
 struct metric {
     const char *name;
     const char *help;
-    double (*value)(struct subject subject); /* NaN if it was not measured */
+    double value; /* NaN if it was not measured */
 };
 
-static double transfer_rate(struct subject subject)
+enum { TRANSFER_METRICS = 5, TEST_METRICS = 4 };
+
+static struct metric transfer_metric(const struct xb_machine *machine,
+                                     const struct xb_transfer_result *row, size_t index)
 {
-    return xb_measure_rate(&subject.transfer->measure, XB_MEDIAN) * BYTES_PER_GB;
+    const struct metric metrics[TRANSFER_METRICS] = {
+        {"transfer_bytes_per_second", "A transfer's median rate.",
+         xb_measure_rate(&row->measure, XB_MEDIAN) * BYTES_PER_GB},
+        {"transfer_latency_seconds", "The median time of one operation.",
+         xb_latency_ns(row, XB_MEDIAN) / (double)XB_NS_PER_S},
+        {"transfer_peak_ratio", "A transfer's median rate over its path's peak.",
+         machine ? xb_fraction_of_peak(machine, row) : NAN},
+        {"transfer_cached", "1 if a cache could serve a transfer, 0 if not.",
+         row->cache == XB_CACHE_UNKNOWN ? NAN : (double)(row->cache == XB_CACHED)},
+        {"transfer_verified", "1 if the right data arrived, 0 if not.",
+         row->verdict == XB_NOT_CHECKED ? NAN : (double)(row->verdict == XB_VERIFIED)},
+    };
+
+    return metrics[index];
 }
 
-static double transfer_latency(struct subject subject)
+static struct metric test_metric(const struct xb_test_result *test, size_t index)
 {
-    return xb_latency_ns(subject.transfer, XB_MEDIAN) / (double)XB_NS_PER_S;
+    const struct xb_soak_series *soak = test->soak;
+    const struct metric metrics[TEST_METRICS] = {
+        {"test_bytes_per_second", "A test's median total rate, by the wall clock.",
+         xb_measure_rate(&test->aggregate, XB_MEDIAN) * BYTES_PER_GB},
+        {"soak_rounds", "The rounds of a soak in which a test ran.",
+         soak ? (double)soak->whole.rounds : NAN},
+        {"soak_failed_rounds", "The rounds of a soak in which a test failed.",
+         soak ? (double)soak->whole.failures : NAN},
+        {"soak_first_failure_seconds", "How far into a soak a test first failed.",
+         soak && soak->first_failure.round > 0 ? soak->first_failure.at_s : NAN},
+    };
+
+    return metrics[index];
 }
 
-static double transfer_peak_ratio(struct subject subject)
+static void write_metric(struct writer *prom, const struct labels *labels, struct metric metric)
 {
-    const struct xb_machine *machine = subject.result->machine;
-
-    return machine ? xb_fraction_of_peak(machine, subject.transfer) : NAN;
+    begin_family(prom, metric.name, metric.help);
+    write_sample(prom, labels, metric.value);
 }
 
-static double transfer_verified(struct subject subject)
+/* Moves `prom->test` to the next test. After the last it is NULL again, and this returns false. */
+static bool next_test(struct writer *prom)
 {
-    const enum xb_verdict verdict = subject.transfer->verdict;
+    const size_t next = prom->test ? (size_t)(prom->test - prom->result->tests) + 1 : 0;
 
-    return verdict == XB_NOT_CHECKED ? NAN : (double)(verdict == XB_VERIFIED);
+    prom->test = next < prom->result->test_count ? &prom->result->tests[next] : NULL;
+    return prom->test != NULL;
 }
 
-static double transfer_cached(struct subject subject)
+static void write_transfers(struct writer *prom, size_t metric)
 {
-    const enum xb_cache_use cache = subject.transfer->cache;
+    const struct xb_machine *machine = prom->result->machine;
 
-    return cache == XB_CACHE_UNKNOWN ? NAN : (double)(cache == XB_CACHED);
-}
-
-static double test_rate(struct subject subject)
-{
-    return xb_measure_rate(&subject.test->aggregate, XB_MEDIAN) * BYTES_PER_GB;
-}
-
-static double soak_rounds(struct subject subject)
-{
-    return subject.test->soak ? (double)subject.test->soak->whole.rounds : NAN;
-}
-
-static double soak_failures(struct subject subject)
-{
-    return subject.test->soak ? (double)subject.test->soak->whole.failures : NAN;
-}
-
-static double soak_first_failure(struct subject subject)
-{
-    const struct xb_soak_series *series = subject.test->soak;
-
-    return series && series->first_failure.round > 0 ? series->first_failure.at_s : NAN;
-}
-
-static const struct metric transfer_metrics[] = {
-    {"transfer_bytes_per_second", "A transfer's median rate.", transfer_rate},
-    {"transfer_latency_seconds", "The median time of one operation.", transfer_latency},
-    {"transfer_peak_ratio", "A transfer's median rate over its path's peak.", transfer_peak_ratio},
-    {"transfer_cached", "1 if a cache could serve a transfer, 0 if not.", transfer_cached},
-    {"transfer_verified", "1 if the right data arrived, 0 if not.", transfer_verified},
-};
-
-static const struct metric test_metrics[] = {
-    {"test_bytes_per_second", "A test's median total rate, by the wall clock.", test_rate},
-    {"soak_rounds", "The rounds of a soak in which a test ran.", soak_rounds},
-    {"soak_failed_rounds", "The rounds of a soak in which a test failed.", soak_failures},
-    {"soak_first_failure_seconds", "How far into a soak a test first failed.", soak_first_failure},
-};
-
-static const char *retest_label(const struct xb_test_result *test)
-{
-    return test->retest_of > 0 ? "true" : NULL;
-}
-
-/* The labels point into `number`, which keeps apart the series of tests that have the same name. */
-static struct labels test_labels(const struct xb_result *result, size_t index,
-                                 struct xb_number_text *number)
-{
-    *number = xb_real_token((double)index + 1);
-    return (struct labels){{{"test", number->text},
-                            {"name", result->tests[index].name},
-                            {"retest", retest_label(&result->tests[index])}}};
-}
-
-static void write_transfers(struct writer *prom, const struct metric *metric, size_t index)
-{
-    const struct xb_test_result *test = &prom->result->tests[index];
-    const struct xb_number_text number = xb_real_token((double)index + 1);
-    const bool has_ranks = xb_has_ranks(prom->result->machine);
-
-    for (size_t t = 0; t < test->transfer_count; t++) {
-        const struct xb_transfer_result *row = &test->transfers[t];
-        const struct xb_number_text index_label = xb_real_token((double)t);
+    for (size_t t = 0; t < prom->test->transfer_count; t++) {
+        const struct xb_transfer_result *row = &prom->test->transfers[t];
+        const struct xb_number_text index = xb_real_token((double)t);
         const struct xb_number_text bytes = xb_real_token((double)row->transfer.bytes);
         const struct xb_number_text rank = xb_real_token(row->transfer.ranks.executor);
-        const char *host = xb_host_of(prom->result->machine, row->transfer.ranks.executor);
+        const char *host = xb_host_of(machine, row->transfer.ranks.executor);
         struct xb_text route = {0};
 
         xb_print_route(&route, &row->transfer);
 
-        const struct labels labels = {{{"test", number.text},
-                                       {"name", test->name},
-                                       {"retest", retest_label(test)},
-                                       {"transfer", index_label.text},
+        const struct labels labels = {{{"transfer", index.text},
                                        {"route", xb_text_string(&route)},
                                        {"op", xb_op_name(row->transfer.op)},
                                        {"bytes", bytes.text},
-                                       {"rank", has_ranks ? rank.text : NULL},
-                                       {"host", has_ranks ? host : NULL}}};
+                                       {"rank", xb_has_ranks(machine) ? rank.text : NULL},
+                                       {"host", xb_has_ranks(machine) ? host : NULL}}};
 
-        write_sample(prom, &labels, metric->value((struct subject){prom->result, test, row}));
+        write_metric(prom, &labels, transfer_metric(machine, row, metric));
         xb_sink_release(prom->sink, &route);
     }
 }
 
 static void write_soak_figures(struct writer *prom, bool of_latency)
 {
-    static const char *const statistics[] = {"lowest", "mean", "highest"};
     const double scale = of_latency ? 1 / (double)XB_NS_PER_S : BYTES_PER_GB;
-    struct xb_number_text number;
 
-    for (size_t t = 0; t < prom->result->test_count; t++) {
-        const struct xb_soak_series *series = prom->result->tests[t].soak;
+    while (next_test(prom)) {
+        const struct xb_soak_series *soak = prom->test->soak;
 
-        if (!series || series->is_latency != of_latency)
+        if (!soak || soak->is_latency != of_latency)
             continue;
-
-        const double figures[] = {series->whole.lowest, series->whole.mean, series->whole.highest};
-        struct labels labels = test_labels(prom->result, t, &number);
-
-        labels.items[3].name = "statistic";
-        for (size_t s = 0; s < XB_COUNT(statistics); s++) {
-            labels.items[3].value = statistics[s];
-            write_sample(prom, &labels, figures[s] * scale);
-        }
+        write_sample(prom, &(struct labels){{{"statistic", "lowest"}}}, soak->whole.lowest * scale);
+        write_sample(prom, &(struct labels){{{"statistic", "mean"}}}, soak->whole.mean * scale);
+        write_sample(prom, &(struct labels){{{"statistic", "highest"}}},
+                     soak->whole.highest * scale);
     }
 }
 
 static void write_tests(struct writer *prom)
 {
     static const char *const states[] = {"ok", "failed", "skipped", NULL};
-    const struct xb_result *result = prom->result;
-    struct xb_number_text number;
 
     begin_family(prom, "test_status", "1 for a test's status, 0 for the others.");
-    for (size_t t = 0; t < result->test_count; t++) {
-        const struct labels labels = test_labels(result, t, &number);
-
-        write_states(prom, &labels, "status", states, xb_outcome_name(result->tests[t].outcome));
-    }
-    for (size_t m = 0; m < XB_COUNT(transfer_metrics); m++) {
-        begin_family(prom, transfer_metrics[m].name, transfer_metrics[m].help);
-        for (size_t t = 0; t < result->test_count; t++)
-            write_transfers(prom, &transfer_metrics[m], t);
-    }
-    for (size_t m = 0; m < XB_COUNT(test_metrics); m++) {
-        begin_family(prom, test_metrics[m].name, test_metrics[m].help);
-        for (size_t t = 0; t < result->test_count; t++) {
-            const struct labels labels = test_labels(result, t, &number);
-            const struct subject subject = {result, &result->tests[t], NULL};
-
-            write_sample(prom, &labels, test_metrics[m].value(subject));
-        }
-    }
+    while (next_test(prom))
+        write_states(prom, NULL, "status", states, xb_outcome_name(prom->test->outcome));
+    for (size_t m = 0; m < TRANSFER_METRICS; m++)
+        while (next_test(prom))
+            write_transfers(prom, m);
+    for (size_t m = 0; m < TEST_METRICS; m++)
+        while (next_test(prom))
+            write_metric(prom, NULL, test_metric(prom->test, m));
     begin_family(prom, "soak_bytes_per_second", "A test's rate over the rounds of a soak.");
     write_soak_figures(prom, false);
     begin_family(prom, "soak_latency_seconds", "A test's latency over the rounds of a soak.");
@@ -357,7 +303,6 @@ static double unix_time(const char *utc)
 
 static void write_metrics(struct xb_report *report, const struct xb_result *result)
 {
-    static const char *const states[] = {"ok", "failed", "invalid", "skipped", "interrupted", NULL};
     const struct xb_machine *machine = result->machine;
     const struct labels about = {
         {{"version", result->version}, {"host", machine ? machine->host : NULL}}};
@@ -369,7 +314,7 @@ static void write_metrics(struct xb_report *report, const struct xb_result *resu
     begin_family(&prom, "run_info", "The program's version and the host's name.");
     write_sample(&prom, &about, 1);
     begin_family(&prom, "run_status", "1 for the run's status, 0 for the others.");
-    write_states(&prom, NULL, "status", states,
+    write_states(&prom, NULL, "status", xb_outcome_names,
                  is_idle ? "skipped" : xb_outcome_name(result->outcome));
     begin_family(&prom, "run_start_timestamp_seconds", "When the run began, in Unix time.");
     write_sample(&prom, NULL, unix_time(result->started_utc));

@@ -50,11 +50,6 @@ static inline bool xb_path_is_cached(const struct xb_result *result,
     return xb_test_cache(&result->tests[path->test]) == XB_CACHED;
 }
 
-static inline const char *xb_soak_unit(const struct xb_soak_series *series)
-{
-    return series->is_latency ? "ns" : "gb_per_s";
-}
-
 /* The value of the record with that key, or `otherwise`. */
 const char *xb_record_value(const struct xb_setting_record *settings, size_t count, const char *key,
                             const char *otherwise);

@@ -7,7 +7,7 @@
 static void write_bins(struct xb_sink *sink, const struct xb_result *result, struct xb_csv_row row)
 {
     row.level = "bin";
-    for (row.op.bin = 1; row.op.bin <= row.op.times->histogram.bin_count; row.op.bin++)
+    for (row.bin = 1; row.bin <= row.times->histogram.bin_count; row.bin++)
         xb_csv_write_row(sink, result, &row);
 }
 
@@ -23,24 +23,27 @@ static void write_transfer(struct xb_sink *sink, const struct xb_result *result,
         .transfer = transfer,
         .executor = &transfer->transfer.executor,
         .measure = &transfer->measure,
-        .op = {.times = &times, .counts = xb_typical_counts(transfer)},
+        .times = &times,
+        .counts = xb_typical_counts(transfer),
         .reason = test->reason,
     };
 
     sink->out_of_memory |= !xb_op_times(transfer, XB_WHOLE_OPERATION, &times);
     xb_csv_write_row(sink, result, &row);
     row.measure = NULL;
-    row.op = (struct xb_csv_op){.times = &times};
+    row.counts = (struct xb_counts){0};
     write_bins(sink, result, row);
     row.level = "step";
     for (size_t s = 0; s < transfer->step_count; s++) {
-        row.op.step = transfer->step_names[s];
+        row.step = transfer->step_names[s];
         sink->out_of_memory |= !xb_op_times(transfer, s, &times);
         xb_csv_write_row(sink, result, &row);
         write_bins(sink, result, row);
     }
     row.level = "iteration";
-    row.op = (struct xb_csv_op){.sample = &sample};
+    row.times = NULL;
+    row.step = NULL;
+    row.sample = &sample;
     while (result->display.show_iterations && xb_next_sample(transfer, &sample))
         xb_csv_write_row(sink, result, &row);
 }

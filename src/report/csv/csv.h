@@ -34,17 +34,6 @@ void xb_csv_truth(struct xb_csv *csv, const char *column, bool known, bool value
 void xb_csv_common_columns(struct xb_csv *csv, const struct xb_result *result, int rank,
                            const char *reason, const struct xb_notes *notes);
 
-/* What a row says of an op. Whatever does not apply is NULL or 0, and leaves its cells empty. */
-struct xb_csv_op {
-    const struct xb_transfer *transfer;
-    const struct xb_distribution *times; /* the times of the step, or of a whole operation */
-    const char *step;
-    size_t bin; /* a bin of their histogram, from 1 */
-    struct xb_counts counts;
-    const struct xb_sample *sample;
-    const struct xb_cell_value *cell_value;
-};
-
 /* The whole table of a topology result, which must have a machine. */
 void xb_csv_topology(struct xb_sink *sink, const struct xb_result *result);
 
@@ -61,8 +50,12 @@ struct xb_csv_row {
     const struct xb_health_path *path;
     const struct xb_finding *finding;
     const struct xb_cell_value *cell_value; /* a cell of `grid` */
-    struct xb_csv_op op;                    /* its transfer and cell come from this row */
-    const struct xb_soak_bucket *bucket;    /* a bucket of the test's soak */
+    const struct xb_distribution *times;    /* the times of `step`, or of a whole operation */
+    const char *step;
+    size_t bin; /* a bin of their histogram, from 1 */
+    struct xb_counts counts;
+    const struct xb_sample *sample;
+    const struct xb_soak_bucket *bucket; /* a bucket of the test's soak */
     const char *reason;
     const struct xb_notes *notes;
 };

@@ -2,50 +2,50 @@
 #include "report/csv/csv.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "analysis/peaks.h"
 #include "analysis/ranks.h"
 #include "settings/op_options.h"
 
-static void write_latency(struct xb_csv *csv, const struct xb_csv_op *op)
+static void write_latency(struct xb_csv *csv, const struct xb_csv_row *row)
 {
-    const struct xb_distribution *all = op->bin ? NULL : op->times;
-    const struct xb_histogram *histogram = op->bin ? &op->times->histogram : NULL;
+    const struct xb_distribution *all = row->bin ? NULL : row->times;
+    const struct xb_histogram *histogram = row->bin ? &row->times->histogram : NULL;
     double latency_ns = all ? all->median : NAN;
 
-    if (op->cell_value)
-        latency_ns = op->cell_value->latency_ns;
-    if (op->transfer && op->sample && op->sample->run && xb_op_class(op->transfer->op)->has_latency)
-        latency_ns = xb_run_latency_ns(op->sample->run);
+    if (row->cell_value)
+        latency_ns = row->cell_value->latency_ns;
+    if (row->sample && row->sample->run && xb_op_class(row->transfer->transfer.op)->has_latency)
+        latency_ns = xb_run_latency_ns(row->sample->run);
     xb_csv_number(csv, "latency_ns", latency_ns);
     xb_csv_number(csv, "mean_latency_ns", all ? all->mean : NAN);
     xb_csv_number(csv, "p99_latency_ns", all ? all->p99 : NAN);
-    xb_csv_text(csv, "step", op->cell_value ? op->cell_value->step : op->step);
-    xb_csv_number(csv, "bin_from_ns", histogram ? histogram->edges[op->bin - 1] : NAN);
-    xb_csv_number(csv, "bin_to_ns", histogram ? histogram->edges[op->bin] : NAN);
-    xb_csv_number(csv, "bin_samples", histogram ? (double)histogram->counts[op->bin - 1] : NAN);
+    xb_csv_text(csv, "step", row->cell_value ? row->cell_value->step : row->step);
+    xb_csv_number(csv, "bin_from_ns", histogram ? histogram->edges[row->bin - 1] : NAN);
+    xb_csv_number(csv, "bin_to_ns", histogram ? histogram->edges[row->bin] : NAN);
+    xb_csv_number(csv, "bin_samples", histogram ? (double)histogram->counts[row->bin - 1] : NAN);
 }
 
-static void write_op_columns(struct xb_csv *csv, const struct xb_csv_op *op)
+static void write_op_columns(struct xb_csv *csv, const struct xb_csv_row *row)
 {
+    const struct xb_transfer *transfer = row->transfer ? &row->transfer->transfer : NULL;
     const struct xb_counts *counts =
-        op->sample && op->sample->run ? &op->sample->run->counts : &op->counts;
+        row->sample && row->sample->run ? &row->sample->run->counts : &row->counts;
     struct xb_text options = {0};
     struct xb_text throttles = {0};
 
-    if (op->transfer)
-        xb_print_options(&options, op->transfer, true);
+    if (transfer)
+        xb_print_options(&options, transfer, true);
     xb_print_known_throttles(&throttles, counts);
     xb_csv_built(csv, "options", &options);
-    xb_csv_number(csv, "buffer_bytes", op->transfer ? (double)op->transfer->bytes : NAN);
-    write_latency(csv, op);
+    xb_csv_number(csv, "buffer_bytes", transfer ? (double)transfer->bytes : NAN);
+    write_latency(csv, row);
     xb_csv_number(csv, "operations", xb_known((double)counts->operations));
     xb_csv_number(csv, "cycles", xb_known((double)counts->cycles));
     xb_csv_number(csv, "clock_mhz", xb_known(counts->clock_mhz));
     xb_csv_built(csv, "throttle_reasons", &throttles);
-    xb_csv_truth(csv, "warm_up", op->sample != NULL, op->sample && op->sample->warm_up);
+    xb_csv_truth(csv, "warm_up", row->sample != NULL, row->sample && row->sample->warm_up);
 }
 
 static void write_soak_columns(struct xb_csv *csv, const struct xb_soak_series *series,
@@ -55,7 +55,7 @@ static void write_soak_columns(struct xb_csv *csv, const struct xb_soak_series *
     xb_csv_number(csv, "soak_to_s", bucket ? bucket->to_s : NAN);
     xb_csv_number(csv, "soak_rounds", bucket ? (double)bucket->rounds : NAN);
     xb_csv_number(csv, "soak_failures", bucket ? (double)bucket->failures : NAN);
-    xb_csv_text(csv, "soak_unit", bucket ? xb_soak_unit(series) : NULL);
+    xb_csv_text(csv, "soak_unit", !bucket ? NULL : series->is_latency ? "ns" : "gb_per_s");
     xb_csv_number(csv, "soak_lowest", bucket ? bucket->lowest : NAN);
     xb_csv_number(csv, "soak_mean", bucket ? bucket->mean : NAN);
     xb_csv_number(csv, "soak_highest", bucket ? bucket->highest : NAN);
@@ -74,7 +74,7 @@ static void write_identity(struct xb_csv *csv, const struct xb_result *result,
                            const struct xb_csv_row *row)
 {
     const struct xb_test_result *test = row->test;
-    const struct xb_sample *sample = row->op.sample;
+    const struct xb_sample *sample = row->sample;
     const xb_outcome outcome = row->pair ? row->pair->outcome : result->outcome;
 
     xb_csv_text(csv, "level", row->level);
@@ -118,7 +118,7 @@ struct headline {
 static struct headline headline_of(const struct xb_csv_row *row)
 {
     const struct xb_measure *measure = row->measure;
-    const struct xb_sample *sample = row->op.sample;
+    const struct xb_sample *sample = row->sample;
 
     if (row->cell_value)
         return (struct headline){xb_known((double)row->cell_value->bytes),
@@ -282,19 +282,16 @@ void xb_csv_write_row(struct xb_sink *sink, const struct xb_result *result,
     static const struct xb_measure unmeasured = {0};
     const struct xb_measure *all = row->measure ? row->measure : &unmeasured;
     struct xb_csv csv = {.sink = sink, .header = !row->level};
-    struct xb_csv_op op = row->op;
 
-    op.transfer = row->transfer ? &row->transfer->transfer : NULL;
-    op.cell_value = row->cell_value;
     write_identity(&csv, result, row);
     write_route(&csv, row);
     write_figures(&csv, row, all);
     write_details(&csv, row);
     write_view_position(&csv, row);
     if (xb_has_ranks(result->machine))
-        write_endpoint_ranks(&csv, op.transfer);
+        write_endpoint_ranks(&csv, row->transfer ? &row->transfer->transfer : NULL);
     xb_csv_common_columns(&csv, result, rank_of(row), row->reason, row->notes);
-    write_op_columns(&csv, &op);
+    write_op_columns(&csv, row);
     write_judgement(&csv, result, row);
     write_marks(&csv, row);
     if (result->soak)
