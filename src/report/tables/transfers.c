@@ -56,7 +56,7 @@ static void put_plan(struct xb_table *table, const struct xb_result *result,
 
 static void put_rate(struct xb_table *table, const struct xb_measure *measure, bool is_cached)
 {
-    const double rate = xb_measure_rate(measure, XB_MEDIAN);
+    const double rate = xb_summary_or_nan(&measure->gb_per_s).median;
 
     xb_table_put(table, RATE, "%s", xb_rate_words(rate).text)->is_cached =
         is_cached && !isnan(rate);

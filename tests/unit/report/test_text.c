@@ -46,6 +46,15 @@ static void a_run_reads_as_one_aligned_table(void **state)
     free(text);
 }
 
+static void a_rate_that_a_saved_result_lacks_is_not_shown_as_zero(void **state)
+{
+    struct xb_result *result = sample_run();
+
+    (void)state;
+    result->tests[0].transfers[0].measure.gb_per_s = (struct xb_summary){0};
+    check(result, LIST("1 MiB         -   66.7%"), LIST("0.00"));
+}
+
 static void a_lone_transfer_has_no_executor_row_or_overlap(void **state)
 {
     struct xb_result *result = sample_result(XB_RESULT_RUN);
@@ -184,6 +193,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_reads_as_one_aligned_table),
+        cmocka_unit_test(a_rate_that_a_saved_result_lacks_is_not_shown_as_zero),
         cmocka_unit_test(a_lone_transfer_has_no_executor_row_or_overlap),
         cmocka_unit_test(iterations_percentiles_probes_and_sub_executors_are_shown),
         cmocka_unit_test(tests_that_did_not_pass_give_their_reasons),
