@@ -79,7 +79,7 @@ size_t xb_test_notes(const struct xb_result *result, xb_test_filter *filter, str
                      struct xb_test_note **notes);
 
 /*
- * The rest is what the views of text and HTML agree on. Each format lays a view out by itself,
+ * views.c: what the views of text and HTML agree on. Each format lays a view out by itself,
  * since text adds totals and footnotes and must fit a page.
  */
 const char *xb_view_title(const struct xb_view *view);
