@@ -1,5 +1,4 @@
 /* The public calls that choose a format, and write a result or a comparison in it. */
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -96,36 +95,28 @@ xb_status xb_report_open(const char *format, unsigned flags, FILE *stream, xb_re
     return XB_OK;
 }
 
-/*
- * A shallow copy of a running result, marked unfinished. It points into itself, so must not move.
- */
-struct snapshot {
-    struct xb_result result;
-    char reason[80];
-};
-
-static const struct xb_result *take_snapshot(xb_report *report, const xb_result *result,
-                                             struct snapshot *snapshot)
+/* Returns a shallow copy of a running result, marked as unfinished. */
+static struct xb_result as_unfinished(xb_report *report, const xb_result *result)
 {
-    if (!(report->flags & XB_REPORT_UNFINISHED))
-        return result;
+    struct xb_result copy = *result;
+
     for (; report->tests_seen < result->test_count; report->tests_seen++)
         report->has_failure |= result->tests[report->tests_seen].outcome == XB_OUTCOME_FAILED;
-    snapshot->result = *result;
-    snapshot->result.outcome = report->has_failure ? XB_OUTCOME_FAILED : XB_OUTCOME_INTERRUPTED;
-    snapshot->result.reason =
-        xb_format(snapshot->reason, sizeof snapshot->reason, "unfinished: saved after %zu test%s",
-                  result->test_count, xb_plural(result->test_count));
-    snapshot->result.cut_short = true;
-    snapshot->result.health = NULL;
-    return &snapshot->result;
+    copy.outcome = report->has_failure ? XB_OUTCOME_FAILED : XB_OUTCOME_INTERRUPTED;
+    copy.reason = xb_arena_printf(&report->sink.arena, "unfinished: saved after %zu test%s",
+                                  result->test_count, xb_plural(result->test_count));
+    copy.cut_short = true;
+    copy.health = NULL;
+    return copy;
 }
 
 static xb_status advance(xb_report *report, const xb_result *given, bool to_end, xb_error *error)
 {
     const struct xb_format *format = report->format;
-    struct snapshot snapshot;
-    const struct xb_result *result = take_snapshot(report, given, &snapshot);
+    const bool is_unfinished = report->flags & XB_REPORT_UNFINISHED;
+    const struct xb_result copy =
+        is_unfinished ? as_unfinished(report, given) : (struct xb_result){0};
+    const struct xb_result *result = is_unfinished ? &copy : given;
     locale_t saved_locale = uselocale(report->c_locale);
 
     report->sink.borders = result->display.show_borders;

@@ -50,6 +50,12 @@ static inline bool xb_path_is_cached(const struct xb_result *result,
     return xb_test_cache(&result->tests[path->test]) == XB_CACHED;
 }
 
+/* Where a setting was given, as exactly as that is known. */
+static inline const char *xb_source_of(const struct xb_setting_record *record)
+{
+    return record->source ? record->source : xb_origin_name(record->origin);
+}
+
 /* The value of the record with that key, or `otherwise`. */
 const char *xb_record_value(const struct xb_setting_record *settings, size_t count, const char *key,
                             const char *otherwise);

@@ -40,29 +40,23 @@ bool xb_result_is_complete(const xb_result *result)
     return !xb_why_incomplete(result);
 }
 
-static const char *cause_to_mark(const struct xb_report *report, const struct xb_result *result)
+const char *xb_incomplete_mark(struct xb_report *report, const struct xb_result *result)
 {
-    return report->flags & XB_REPORT_MARK_INCOMPLETE ? xb_why_incomplete(result) : NULL;
-}
+    const char *cause =
+        report->flags & XB_REPORT_MARK_INCOMPLETE ? xb_why_incomplete(result) : NULL;
 
-void xb_print_incomplete_mark(struct xb_text *text, const struct xb_report *report,
-                              const struct xb_result *result)
-{
-    const char *cause = cause_to_mark(report, result);
-
-    if (cause)
-        xb_text_printf(text, MARK "%s.", cause);
+    return cause ? xb_arena_printf(&report->sink.arena, MARK "%s.", cause) : NULL;
 }
 
 void xb_write_incomplete_mark(struct xb_report *report, const struct xb_result *result)
 {
-    const char *cause = cause_to_mark(report, result);
+    const char *mark = xb_incomplete_mark(report, result);
     const struct xb_format *format = report->format;
 
-    if (!cause)
+    if (!mark)
         return;
     if (format->comment_start)
-        xb_sink_line(&report->sink, "%s" MARK "%s.%s", format->comment_start, cause,
+        xb_sink_line(&report->sink, "%s%s%s", format->comment_start, mark,
                      format->comment_end ? format->comment_end : "");
     /* Another program defines these columns, so the mark is an empty line, which readers skip. */
     if (format == &xb_access_csv_format)

@@ -10,9 +10,8 @@
 /* Why the result is not complete, as a phrase; NULL if it is. */
 const char *xb_why_incomplete(const struct xb_result *result);
 
-/* For a format without comments: appends the words of the mark, if the report is to have one. */
-void xb_print_incomplete_mark(struct xb_text *text, const struct xb_report *report,
-                              const struct xb_result *result);
+/* The words of the mark, for a format without comments; NULL if the report is to have none. */
+const char *xb_incomplete_mark(struct xb_report *report, const struct xb_result *result);
 
 /* Writes the mark as a last line, if the report is to have one and its format allows that. */
 void xb_write_incomplete_mark(struct xb_report *report, const struct xb_result *result);

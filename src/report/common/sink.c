@@ -32,7 +32,8 @@ void xb_sink_repeat(struct xb_sink *sink, char character, size_t count)
         xb_sink_write(sink, run, XB_LESSER(count - done, sizeof run));
 }
 
-void xb_sink_vprint(struct xb_sink *sink, const char *format, va_list args)
+XB_PRINTF(2, 0)
+static void print_harmless(struct xb_sink *sink, const char *format, va_list args)
 {
     struct xb_text raw = {0};
     struct xb_text harmless = {0};
@@ -44,12 +45,21 @@ void xb_sink_vprint(struct xb_sink *sink, const char *format, va_list args)
     xb_sink_release(sink, &harmless);
 }
 
+void xb_sink_print(struct xb_sink *sink, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    print_harmless(sink, format, args);
+    va_end(args);
+}
+
 void xb_sink_line(struct xb_sink *sink, const char *format, ...)
 {
     va_list args;
 
     va_start(args, format);
-    xb_sink_vprint(sink, format, args);
+    print_harmless(sink, format, args);
     va_end(args);
     xb_sink_put(sink, "\n");
 }

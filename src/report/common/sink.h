@@ -22,8 +22,8 @@ void xb_sink_put(struct xb_sink *sink, const char *text);
 void xb_sink_repeat(struct xb_sink *sink, char character, size_t count);
 
 /* Spells out control characters as xb_print_harmless does, so that the text stays on one line. */
-void xb_sink_vprint(struct xb_sink *sink, const char *format, va_list args) XB_PRINTF(2, 0);
-/* Writes as xb_sink_vprint does, and then ends the line. */
+void xb_sink_print(struct xb_sink *sink, const char *format, ...) XB_PRINTF(2, 3);
+/* Writes as xb_sink_print does, and then ends the line. */
 void xb_sink_line(struct xb_sink *sink, const char *format, ...) XB_PRINTF(2, 3);
 
 /* Writes each line of `lines`, made harmless. Writes nothing for NULL. */

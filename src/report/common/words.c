@@ -26,6 +26,11 @@ struct xb_number_text xb_rate_words(double gb_per_s)
     return figure_words(gb_per_s, decimals, "");
 }
 
+struct xb_number_text xb_whole_words(double figure)
+{
+    return figure_words(figure, 0, "");
+}
+
 struct xb_number_text xb_time_words(double ns)
 {
     static const char *const units[] = {" ns", " us", " ms", " s"};

@@ -6,6 +6,7 @@
 #include "base/number.h"
 
 struct xb_number_text xb_rate_words(double gb_per_s);        /* "1390.25", "0.0123" */
+struct xb_number_text xb_whole_words(double figure);         /* "1200" */
 struct xb_number_text xb_time_words(double ns);              /* "1.334 ms", "850.0 ns" */
 struct xb_number_text xb_percent_words(double fraction);     /* "0.4%", "250%" */
 struct xb_number_text xb_estimated_size_words(double bytes); /* "97.7 KiB", "512 B" */

@@ -136,17 +136,15 @@ static void begin(struct xb_report *report, const struct xb_result *result)
 static void write_run(struct xb_report *report, const struct xb_result *result)
 {
     struct xb_notes notes = {0};
-    struct xb_text mark = {0};
+    const char *mark = xb_incomplete_mark(report, result);
 
     xb_notes_extend(&notes, &result->notes);
-    xb_print_incomplete_mark(&mark, report, result);
-    if (mark.length > 0)
-        xb_note(&notes, "%s", xb_text_string(&mark));
+    if (mark)
+        xb_note(&notes, "%s", mark);
     report->sink.out_of_memory |= notes.failed;
     xb_csv_write_row(
         &report->sink, result,
         &(struct xb_csv_row){.level = "run", .reason = result->reason, .notes = &notes});
-    xb_sink_release(&report->sink, &mark);
     xb_notes_free(&notes);
 }
 

@@ -25,8 +25,9 @@ static bool start_chart(struct xb_page *page, struct xb_chart *chart, size_t ste
 }
 
 /*
- * A plan gives each step of a curve only as the `row` of its cell, which may be any text. Rows that
- * are rising numbers or sizes stand at their values, and any others at even distances.
+ * A plan gives each step of a curve only as the `row` of its cell, which may be any text: nothing
+ * in a result says whether it counts bytes, blocks or something else. Rows that are rising numbers
+ * or sizes stand at their values, and any others at even distances.
  */
 static void set_steps(struct xb_chart *chart, const struct xb_grid *grid)
 {

@@ -74,10 +74,9 @@ void xb_html_settings(struct xb_page *page)
     if (result->display.hide_settings || result->parameter_count + result->setting_count == 0)
         return;
     xb_html_section(page, "settings", "Settings");
-    xb_html_table(page, xb_settings_table("Parameter", result->parameters, result->parameter_count,
-                                          XB_FOR_HTML));
-    xb_html_table(
-        page, xb_settings_table("Setting", result->settings, result->setting_count, XB_FOR_HTML));
+    xb_html_table(page,
+                  xb_settings_table("Parameter", result->parameters, result->parameter_count));
+    xb_html_table(page, xb_settings_table("Setting", result->settings, result->setting_count));
 }
 
 void xb_html_machine(struct xb_page *page)

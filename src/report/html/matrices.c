@@ -18,7 +18,7 @@ void xb_html_view_heading(struct xb_page *page, const struct xb_grid *grid)
     xb_html(page, "</h3>\n");
 }
 
-/* A test is one path, or else each of its transfers is, in their order. */
+/* A healthcheck judges a test as one path, or else each of its transfers as one, in their order. */
 static xb_health judgement_of(const struct xb_result *result,
                               const struct xb_cell_value *cell_value)
 {

@@ -77,15 +77,6 @@ static const char drawings[] =
     ".tiles{display:grid;grid-template-columns:repeat(auto-fill,minmax(17rem,1fr));gap:1rem}"
     "figure{margin:0}figcaption{font-size:.85rem}\n";
 
-static void write_style(struct xb_page *page)
-{
-    xb_sink_put(page->sink, "<style>\n");
-    xb_sink_put(page->sink, palette);
-    xb_sink_put(page->sink, prose);
-    xb_sink_put(page->sink, drawings);
-    xb_sink_put(page->sink, "</style>\n");
-}
-
 static void write_title(struct xb_page *page)
 {
     const struct xb_result *result = page->result;
@@ -105,9 +96,11 @@ static void write_head(struct xb_page *page)
                   "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
                   "<title>");
     write_title(page);
-    xb_html(page, "%s</title>\n", xb_simulation_mark(result));
-    write_style(page);
-    xb_html(page, "</head><body><header><h1>");
+    xb_html(page, "%s</title>\n<style>\n", xb_simulation_mark(result));
+    xb_sink_put(page->sink, palette);
+    xb_sink_put(page->sink, prose);
+    xb_sink_put(page->sink, drawings);
+    xb_html(page, "</style>\n</head><body><header><h1>");
     write_title(page);
     xb_html(page, "</h1>\n<p class=\"key\">Version %s, %s", result->version, result->started_utc);
     if (xb_result_has_run(result))

@@ -134,11 +134,10 @@ struct xb_table xb_fleet_table(const struct xb_result *result,
         {"Warn", XB_RIGHT, 0},    {"Fail", XB_RIGHT, 0},  {"Not judged", XB_RIGHT, 0}};
     static const xb_health order[] = {XB_HEALTH_PASS, XB_HEALTH_WARN, XB_HEALTH_FAIL,
                                       XB_HEALTH_NOT_JUDGED};
-    struct xb_table table = {0};
+    struct xb_table table = xb_table_start(NULL, columns, XB_COUNT(columns));
 
     table.title =
         xb_arena_printf(&table.arena, "Ranks by their hardware%s", xb_simulation_mark(result));
-    xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (size_t g = 0; g < summary->group_count; g++) {
         xb_table_row(&table);
         xb_table_cell(&table, "%s", summary->groups[g].hardware);

@@ -21,19 +21,11 @@ static struct xb_number_text pcie_words(int generation, int lanes)
     return words;
 }
 
-static struct xb_table start_table(const char *title, const struct xb_column *columns, size_t count)
-{
-    struct xb_table table = {.title = title};
-
-    xb_table_add_columns(&table, columns, count);
-    return table;
-}
-
 /* Starts a square table, whose columns are numbered from 0 after the prefix. */
 static struct xb_table start_matrix(const char *title, const char *corner, const char *prefix,
                                     int size)
 {
-    struct xb_table table = start_table(title, &(struct xb_column){corner, XB_RIGHT, 0}, 1);
+    struct xb_table table = xb_table_start(title, &(struct xb_column){corner, XB_RIGHT, 0}, 1);
 
     for (int c = 0; c < size; c++) {
         char label[16];
@@ -56,8 +48,8 @@ struct xb_table xb_rank_table(const struct xb_machine *machine)
         {"Ranks", XB_LEFT, 0}, {"Host", XB_LEFT, 0},  {"Nodes", XB_RIGHT, 0},
         {"GPUs", XB_RIGHT, 0}, {"NICs", XB_RIGHT, 0}, {"Hardware", XB_LEFT, 0},
     };
-    struct xb_table table = start_table("Ranks, of which the other tables describe the first",
-                                        columns, XB_COUNT(columns));
+    struct xb_table table = xb_table_start("Ranks, of which the other tables describe the first",
+                                           columns, XB_COUNT(columns));
 
     for (int first = 0; first < machine->rank_count;) {
         const struct xb_rank *rank = &machine->ranks[first];
@@ -82,7 +74,7 @@ struct xb_table xb_node_table(const struct xb_machine *machine)
         {"Memory", XB_RIGHT, 0}, {"Cache", XB_RIGHT, 0},     {"Nearest GPUs", XB_LEFT, 0},
         {"CPUs", XB_LEFT, 0},
     };
-    struct xb_table table = start_table("NUMA nodes", columns, XB_COUNT(columns));
+    struct xb_table table = xb_table_start("NUMA nodes", columns, XB_COUNT(columns));
 
     for (int n = 0; n < machine->node_count; n++) {
         const struct xb_node *node = &machine->nodes[n];
@@ -183,16 +175,6 @@ struct xb_table xb_gpu_table(const struct xb_machine *machine, enum xb_table_for
     return table;
 }
 
-static void add_peak_range(struct xb_table *table, double least, double most)
-{
-    if (least < most)
-        xb_table_cell(table, "%.0f-%.0f", least, most);
-    else if (isnan(most))
-        xb_table_cell(table, "-");
-    else
-        xb_table_cell(table, "%.0f", most);
-}
-
 struct xb_table xb_peak_table(const struct xb_machine *machine)
 {
     static const struct xb_column columns[] = {
@@ -201,7 +183,7 @@ struct xb_table xb_peak_table(const struct xb_machine *machine)
     };
     const struct xb_gpu_set *set = &machine->gpus;
     struct xb_table table =
-        start_table("Nominal peaks in GB/s, each way for links", columns, XB_COUNT(columns));
+        xb_table_start("Nominal peaks in GB/s, each way for links", columns, XB_COUNT(columns));
 
     for (int g = 0; g < set->count; g++) {
         const struct xb_gpu *gpu = &set->gpus[g];
@@ -213,9 +195,12 @@ struct xb_table xb_peak_table(const struct xb_machine *machine)
             most = fmax(most, xb_peer_peak(set, g, peer));
         }
         start_numbered_row(&table, g);
-        add_peak_range(&table, NAN, xb_gpu_memory_peak(gpu));
-        add_peak_range(&table, NAN, xb_host_link_peak(gpu));
-        add_peak_range(&table, least, most);
+        xb_table_cell(&table, "%s", xb_whole_words(xb_gpu_memory_peak(gpu)).text);
+        xb_table_cell(&table, "%s", xb_whole_words(xb_host_link_peak(gpu)).text);
+        if (least < most)
+            xb_table_cell(&table, "%.0f-%.0f", least, most);
+        else
+            xb_table_cell(&table, "%s", xb_whole_words(most).text);
         xb_table_cell(&table, "%s", pcie_words(gpu->upstream.generation, gpu->upstream.lanes).text);
         xb_table_cell(&table, "%s", or_dash(gpu->uplink));
     }
@@ -228,7 +213,7 @@ struct xb_table xb_nic_table(const struct xb_machine *machine)
         {"NIC", XB_RIGHT, 0},  {"Name", XB_LEFT, 0},  {"PCI address", XB_LEFT, 0},
         {"Node", XB_RIGHT, 0}, {"GB/s", XB_RIGHT, 0}, {"Nearest to GPUs", XB_LEFT, 0},
     };
-    struct xb_table table = start_table("RDMA NICs", columns, XB_COUNT(columns));
+    struct xb_table table = xb_table_start("RDMA NICs", columns, XB_COUNT(columns));
 
     for (int n = 0; n < machine->nic_count; n++) {
         const struct xb_nic *nic = &machine->nics[n];
@@ -247,7 +232,7 @@ struct xb_table xb_lost_gpu_table(const struct xb_machine *machine)
 {
     static const struct xb_column columns[] = {{"PCI address", XB_LEFT, 0}, {"Reason", XB_LEFT, 0}};
     struct xb_table table =
-        start_table("Lost GPUs: on the bus, but unusable", columns, XB_COUNT(columns));
+        xb_table_start("Lost GPUs: on the bus, but unusable", columns, XB_COUNT(columns));
 
     for (int g = 0; g < machine->missing_gpu_count; g++) {
         xb_table_row(&table);

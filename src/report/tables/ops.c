@@ -1,5 +1,4 @@
 /* What a test's main table leaves out: each transfer's op, with its latency, counts and steps. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "report/tables/tables.h"
@@ -8,14 +7,6 @@
 enum { LONGEST_BAR = 40 };
 
 enum { NUMBER, NAME, OPERATIONS, MEDIAN, MEAN, P99, CYCLES, CLOCK, THROTTLES };
-
-static void put_count(struct xb_table *table, int key, uint64_t count)
-{
-    if (count > 0)
-        xb_table_put(table, key, "%" PRIu64, count);
-    else
-        xb_table_put(table, key, "-");
-}
 
 static void put_times(struct xb_table *table, const struct xb_transfer_result *row, size_t step)
 {
@@ -60,10 +51,10 @@ static void add_op(struct xb_table *table, const struct xb_transfer_result *row,
     xb_table_row(table);
     xb_table_put(table, NUMBER, "%zu", index);
     xb_table_put(table, NAME, "%s%s%s", xb_op_name(row->transfer.op), given[0] ? " " : "", given);
-    put_count(table, OPERATIONS, counts.operations);
+    xb_table_put(table, OPERATIONS, "%s", xb_whole_words(xb_known((double)counts.operations)).text);
     put_times(table, row, XB_WHOLE_OPERATION);
-    put_count(table, CYCLES, counts.cycles);
-    put_count(table, CLOCK, (uint64_t)counts.clock_mhz);
+    xb_table_put(table, CYCLES, "%s", xb_whole_words(xb_known((double)counts.cycles)).text);
+    xb_table_put(table, CLOCK, "%s", xb_whole_words(xb_known((double)counts.clock_mhz)).text);
     xb_table_put(table, THROTTLES, "%s", xb_keep_text(&throttles, "-", &table->arena));
 }
 

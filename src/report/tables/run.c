@@ -1,39 +1,20 @@
 /* The tables of a whole run: its settings, its tests by group, and its soak. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "report/tables/tables.h"
 
-/*
- * Text lists only what was set. It also leaves out that a preset goes on after a skip or an error,
- * since most presets do, and scripts search a good run's output for "error".
- */
-static bool is_listed_in_text(const struct xb_setting_record *record)
-{
-    if (record->origin == XB_ORIGIN_PRESET)
-        return strcmp(record->key, "skip_unavailable") != 0 &&
-               strcmp(record->key, "continue_on_error") != 0;
-    return record->origin != XB_ORIGIN_DEFAULT;
-}
-
 struct xb_table xb_settings_table(const char *key_title, const struct xb_setting_record *records,
-                                  size_t count, enum xb_table_format format)
+                                  size_t count)
 {
     const struct xb_column columns[] = {
         {key_title, XB_LEFT, 0}, {"Value", XB_WRAPPED, 0}, {"From", XB_LEFT, 0}};
-    struct xb_table table = {0};
+    struct xb_table table = xb_table_start(NULL, columns, XB_COUNT(columns));
 
-    xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (size_t r = 0; r < count; r++) {
-        const struct xb_setting_record *record = &records[r];
-
-        if (format == XB_FOR_TEXT && !is_listed_in_text(record))
-            continue;
         xb_table_row(&table);
-        xb_table_cell(&table, "%s", record->key);
-        xb_table_cell(&table, "%s", record->value);
-        xb_table_cell(&table, "%s",
-                      record->source ? record->source : xb_origin_name(record->origin));
+        xb_table_cell(&table, "%s", records[r].key);
+        xb_table_cell(&table, "%s", records[r].value);
+        xb_table_cell(&table, "%s", xb_source_of(&records[r]));
     }
     return table;
 }

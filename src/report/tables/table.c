@@ -31,6 +31,14 @@ void xb_table_add_columns(struct xb_table *table, const struct xb_column *column
         add_column(table, NO_KEY, columns[c]);
 }
 
+struct xb_table xb_table_start(const char *title, const struct xb_column *columns, size_t count)
+{
+    struct xb_table table = {.title = title};
+
+    xb_table_add_columns(&table, columns, count);
+    return table;
+}
+
 void xb_table_add_keyed_columns(struct xb_table *table, const struct xb_keyed_column *columns,
                                 size_t count, unsigned omitted)
 {

@@ -67,6 +67,9 @@ struct xb_table {
     struct xb_table_cell dropped;
 };
 
+/* Returns a table with those columns. `title` must outlive it. */
+struct xb_table xb_table_start(const char *title, const struct xb_column *columns, size_t count);
+
 /* Both copy the titles, and may be called several times before the first row. */
 void xb_table_add_columns(struct xb_table *table, const struct xb_column *columns, size_t count);
 /* Leaves out each column whose key has its bit set in `omitted`. */

@@ -53,7 +53,7 @@ const char *xb_miss_status(xb_health verdict);
 
 /* run.c: settings or parameters, in the three columns key, value and origin. */
 struct xb_table xb_settings_table(const char *key_title, const struct xb_setting_record *records,
-                                  size_t count, enum xb_table_format format);
+                                  size_t count);
 struct xb_table xb_soak_table(const struct xb_result *result);
 /* How many tests of each group had each outcome. */
 struct xb_table xb_test_group_table(const struct xb_result *result);

@@ -251,23 +251,15 @@ struct xb_table xb_probe_table(const struct xb_test_result *test)
 {
     static const struct xb_column columns[] = {{"Sub-executors", XB_RIGHT, 0},
                                                {"GB/s", XB_RIGHT, 8}};
-    struct xb_table table = {.title = "  Search for the best count"};
+    struct xb_table table =
+        xb_table_start("  Search for the best count", columns, XB_COUNT(columns));
 
-    xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (size_t p = 0; p < test->probe_count; p++) {
         xb_table_row(&table);
         xb_table_cell(&table, "%" PRIu32, test->probes[p].sub_executors);
         xb_table_cell(&table, "%s", xb_rate_words(test->probes[p].gb_per_s).text);
     }
     return table;
-}
-
-static void add_index(struct xb_table *table, int index)
-{
-    if (index < 0)
-        xb_table_cell(table, "-");
-    else
-        xb_table_cell(table, "%d", index);
 }
 
 static void add_sub_executor(struct xb_table *table, uint32_t index,
@@ -282,8 +274,8 @@ static void add_sub_executor(struct xb_table *table, uint32_t index,
         xb_table_cell(table, "%" PRIu64, record->part.offset);
         xb_table_cell(table, "%" PRIu64, record->part.bytes);
     }
-    add_index(table, record->unit);
-    add_index(table, record->slot);
+    xb_table_cell(table, "%s", xb_whole_words(record->unit < 0 ? NAN : (double)record->unit).text);
+    xb_table_cell(table, "%s", xb_whole_words(record->slot < 0 ? NAN : (double)record->slot).text);
     xb_table_cell(table, "%s", xb_time_words(record->busy.start_ns).text);
     xb_table_cell(table, "%s", xb_time_words(record->busy.end_ns).text);
 }

@@ -1,5 +1,4 @@
 /* A view's table. One that is too wide is cut into blocks of columns. */
-
 #include <stdlib.h>
 
 #include "report/text/text.h"
@@ -283,9 +282,8 @@ static void write_block(const struct xb_view_layout *layout, const struct xb_col
 {
     const struct xb_grid *grid = layout->grid;
     const bool with_totals = has_total_column(grid) && block->end == grid->column_count;
-    struct xb_table table = {.title = block->first > 0 ? "" : NULL};
+    struct xb_table table = xb_table_start(block->first > 0 ? "" : NULL, labels, 1);
 
-    xb_table_add_columns(&table, labels, 1);
     for (size_t c = block->first; c < block->end; c++) {
         const struct xb_column columns[] = {{column_title(layout, c), XB_RIGHT, 0},
                                             {"", XB_LEFT, bar_width(layout)}};

@@ -77,7 +77,7 @@ void xb_text_health(struct xb_sink *sink, const struct xb_result *result)
     const struct xb_health_report *health = result->health;
     size_t counts[XB_HEALTH_FAIL + 1] = {0};
     size_t unmeasured = 0;
-    struct xb_text paths = {0};
+    const char *separator = "; paths: ";
 
     xb_text_table(sink, xb_path_kind_table(result));
     for (size_t f = 0; f < health->finding_count; f++)
@@ -86,17 +86,18 @@ void xb_text_health(struct xb_sink *sink, const struct xb_result *result)
         counts[health->paths[p].verdict]++;
         unmeasured += result->tests[health->paths[p].test].outcome == XB_OUTCOME_SKIPPED;
     }
-    for (size_t v = XB_COUNT(counts); v-- > 0;)
-        if (counts[v] > 0)
-            xb_text_printf(&paths, "%s%zu %s", paths.length > 0 ? ", " : "; paths: ", counts[v],
-                           verdict_word((xb_health)v));
-    if (unmeasured > 0)
-        xb_text_printf(&paths, " (%zu not measured)", unmeasured);
     xb_sink_put(sink, "\n");
-    xb_sink_line(sink, "Verdict%s: %s%s%s", xb_simulation_mark(result),
-                 verdict_word(health->verdict), xb_verification_mark(result),
-                 xb_text_string(&paths));
-    xb_sink_release(sink, &paths);
+    xb_sink_print(sink, "Verdict%s: %s%s", xb_simulation_mark(result),
+                  verdict_word(health->verdict), xb_verification_mark(result));
+    for (size_t v = XB_COUNT(counts); v-- > 0;) {
+        if (counts[v] == 0)
+            continue;
+        xb_sink_print(sink, "%s%zu %s", separator, counts[v], verdict_word((xb_health)v));
+        separator = ", ";
+    }
+    if (unmeasured > 0)
+        xb_sink_print(sink, " (%zu not measured)", unmeasured);
+    xb_sink_put(sink, "\n");
 }
 
 static void write_fleet_findings(struct xb_sink *sink, const struct xb_result *result)
@@ -125,21 +126,16 @@ static void write_fleet_findings(struct xb_sink *sink, const struct xb_result *r
 void xb_text_fleet(struct xb_sink *sink, const struct xb_result *result)
 {
     const struct xb_fleet_summary summary = xb_fleet_summary_of(result, &sink->arena);
-    struct xb_text hosts = {0};
 
     write_fleet_findings(sink, result);
     xb_text_table(sink, xb_fleet_table(result, &summary));
+    xb_sink_put(sink, summary.drain_count > 0 ? "\nHosts to drain: " : "\nNo host to drain");
     for (size_t d = 0; d < summary.drain_count; d++)
-        xb_text_printf(&hosts, "%s%s", d > 0 ? "," : "", summary.drain[d]);
+        xb_sink_print(sink, "%s%s", d > 0 ? "," : "", summary.drain[d]);
     xb_sink_put(sink, "\n");
-    if (summary.drain_count > 0)
-        xb_sink_line(sink, "Hosts to drain: %s", xb_text_string(&hosts));
-    else
-        xb_sink_line(sink, "No host to drain");
     xb_sink_line(sink, "Verdict%s on %zu ranks: %s%s", xb_simulation_mark(result),
                  result->health->member_count, verdict_word(result->health->verdict),
                  xb_verification_mark(result));
-    xb_sink_release(sink, &hosts);
 }
 
 void xb_text_soak(struct xb_sink *sink, const struct xb_result *result)

@@ -21,16 +21,6 @@ static void write_cpu(struct xb_sink *sink, const struct xb_machine *machine)
                      xb_real_token(machine->cpu_quota).text);
 }
 
-static void write_mapping(struct xb_sink *sink, const struct xb_gpu_set *set)
-{
-    struct xb_text pairs = {0};
-
-    for (int g = 0; g < set->count; g++)
-        xb_text_printf(&pairs, "%sG%d on %d", g > 0 ? ", " : "", g, set->gpus[g].physical);
-    xb_sink_line(sink, "          Mapped to physical GPUs: %s", xb_text_string(&pairs));
-    xb_sink_release(sink, &pairs);
-}
-
 static void write_gpus(struct xb_sink *sink, const struct xb_machine *machine)
 {
     const struct xb_gpu_set *set = &machine->gpus;
@@ -46,8 +36,12 @@ static void write_gpus(struct xb_sink *sink, const struct xb_machine *machine)
         xb_sink_line(sink, "%-9s %d x %s%s", first == 0 ? "GPU" : "", next - first,
                      set->gpus[first].name, set->mapped ? " (logical)" : "");
     }
-    if (set->mapped)
-        write_mapping(sink, set);
+    if (set->mapped) {
+        xb_sink_put(sink, "          Mapped to physical GPUs: ");
+        for (int g = 0; g < set->count; g++)
+            xb_sink_print(sink, "%sG%d on %d", g > 0 ? ", " : "", g, set->gpus[g].physical);
+        xb_sink_put(sink, "\n");
+    }
     xb_sink_line(sink, "Back end  %s%s%s%s%s", set->backend, set->runtime[0] ? ", runtime " : "",
                  set->runtime, set->driver[0] ? ", driver " : "", set->driver);
     if (set->simulated)
@@ -79,20 +73,25 @@ static void write_plan(struct xb_sink *sink, const struct xb_result *result)
         xb_sink_line(sink, "Plan      %.*s", length, description);
 }
 
-/* The head of a report lists settings as lines under one label, rather than in columns. */
+/*
+ * The head lists only what was set. It also omits that a preset goes on after a skip or an error,
+ * since most presets do, and scripts search a good run's output for "error".
+ */
+static bool is_listed(const struct xb_setting_record *record)
+{
+    if (record->origin == XB_ORIGIN_PRESET)
+        return strcmp(record->key, "skip_unavailable") != 0 &&
+               strcmp(record->key, "continue_on_error") != 0;
+    return record->origin != XB_ORIGIN_DEFAULT;
+}
+
 static void write_settings(struct xb_sink *sink, const char *label,
                            const struct xb_setting_record *records, size_t count)
 {
-    struct xb_table table = xb_settings_table(label, records, count, XB_FOR_TEXT);
-
-    sink->out_of_memory |= table.arena.failed;
-    for (size_t r = 0; !table.arena.failed && r < table.row_count; r++) {
-        const struct xb_table_cell *cells = table.rows[r].cells;
-
-        xb_sink_line(sink, "%-9s %s = %s (%s)", r == 0 ? label : "", cells[0].text, cells[1].text,
-                     cells[2].text);
-    }
-    xb_table_free(&table);
+    for (size_t r = 0, listed = 0; r < count; r++)
+        if (is_listed(&records[r]))
+            xb_sink_line(sink, "%-9s %s = %s (%s)", listed++ == 0 ? label : "", records[r].key,
+                         records[r].value, xb_source_of(&records[r]));
 }
 
 static void write_topology(struct xb_sink *sink, const struct xb_machine *machine)
@@ -161,7 +160,7 @@ static void write_test(struct xb_report *report, const struct xb_result *result,
 }
 
 /* Leaves out the outcomes that no test had: scripts search a good run's output for "fail". */
-static void print_outcome_counts(struct xb_text *text, const struct xb_result *result)
+static void write_outcome_counts(struct xb_sink *sink, const struct xb_result *result)
 {
     static const xb_outcome outcomes[] = {XB_OUTCOME_OK, XB_OUTCOME_FAILED, XB_OUTCOME_SKIPPED};
     /* In a judged run it is paths that pass, and a test may have run well on one that fails. */
@@ -174,27 +173,27 @@ static void print_outcome_counts(struct xb_text *text, const struct xb_result *r
 
         if (count == 0)
             continue;
-        xb_text_printf(text, "%s%zu %s", separator, count,
-                       outcomes[o] == XB_OUTCOME_OK ? passed : xb_outcome_name(outcomes[o]));
+        xb_sink_print(sink, "%s%zu %s", separator, count,
+                      outcomes[o] == XB_OUTCOME_OK ? passed : xb_outcome_name(outcomes[o]));
         separator = ", ";
     }
 }
 
-static void print_summary(struct xb_text *text, const struct xb_result *result)
+static void write_summary(struct xb_sink *sink, const struct xb_result *result)
 {
     const uint64_t planned = XB_GREATER(result->planned_tests, result->test_count);
 
     if (result->kind == XB_RESULT_DRY_RUN)
-        xb_text_printf(text, "Dry run of ");
+        xb_sink_print(sink, "Dry run of ");
     else if (result->outcome == XB_OUTCOME_INTERRUPTED)
-        xb_text_printf(text, "Interrupted after ");
+        xb_sink_print(sink, "Interrupted after ");
     if (planned > result->test_count)
-        xb_text_printf(text, "%zu of ", result->test_count);
-    xb_text_printf(text, "%" PRIu64 " test%s", planned, xb_plural(planned));
+        xb_sink_print(sink, "%zu of ", result->test_count);
+    xb_sink_print(sink, "%" PRIu64 " test%s", planned, xb_plural(planned));
     if (xb_result_has_run(result))
-        xb_text_printf(text, " in %.*f s", result->elapsed_s < 0.01 ? 4 : 2, result->elapsed_s);
-    xb_text_printf(text, "%s", xb_simulation_mark(result));
-    print_outcome_counts(text, result);
+        xb_sink_print(sink, " in %.*f s", result->elapsed_s < 0.01 ? 4 : 2, result->elapsed_s);
+    xb_sink_print(sink, "%s", xb_simulation_mark(result));
+    write_outcome_counts(sink, result);
 }
 
 /* Writes what needs the figures of every test: views, a peer check's pairs, and a verdict. */
@@ -217,7 +216,6 @@ static void write_overview(struct xb_sink *sink, const struct xb_result *result)
 static void end(struct xb_report *report, const struct xb_result *result)
 {
     struct xb_sink *sink = &report->sink;
-    struct xb_text summary = {0};
 
     if (result->kind == XB_RESULT_TOPOLOGY)
         return;
@@ -229,13 +227,12 @@ static void end(struct xb_report *report, const struct xb_result *result)
         xb_text_summarised_notes(sink, result);
     write_new_run_notes(report, result);
     if (result->machine || result->test_count > 0)
-        print_summary(&summary, result);
+        write_summary(sink, result);
     else
-        xb_text_printf(&summary, "Nothing ran");
+        xb_sink_print(sink, "Nothing ran");
     if (result->reason && result->outcome != XB_OUTCOME_INTERRUPTED)
-        xb_text_printf(&summary, " (%s)", result->reason);
-    xb_sink_line(sink, "%s", xb_text_string(&summary));
-    xb_sink_release(sink, &summary);
+        xb_sink_print(sink, " (%s)", result->reason);
+    xb_sink_put(sink, "\n");
 }
 
 const struct xb_format xb_text_format = {

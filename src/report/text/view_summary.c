@@ -48,9 +48,8 @@ static void write_summary(const struct xb_view_layout *layout)
         {"Highest", XB_RIGHT, 0}, {"Cells", XB_RIGHT, 0},
     };
     const struct xb_grid *grid = layout->grid;
-    struct xb_table table = {.title = ""};
+    struct xb_table table = xb_table_start("", columns, XB_COUNT(columns));
 
-    xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (size_t g = 0; g < grid->group_count; g++)
         add_group(&table, layout, &grid->groups[g], grid->group_count > 1 ? "Others" : "All");
     xb_text_table(layout->sink, table);
@@ -82,10 +81,9 @@ static void write_fits(const struct xb_view_layout *layout)
         {"Worst miss", XB_RIGHT, 0},
     };
     const struct xb_grid *grid = layout->grid;
-    struct xb_table table = {0};
+    struct xb_table table = xb_table_start(NULL, columns, XB_COUNT(columns));
 
     xb_sink_put(layout->sink, "\n");
-    xb_table_add_columns(&table, columns, XB_COUNT(columns));
     for (size_t c = 0; c < grid->column_count; c++)
         if (!grid->fits[c].refusal)
             add_fit(&table, &grid->columns[c], &grid->fits[c]);

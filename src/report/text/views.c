@@ -3,9 +3,7 @@
 
 #include "report/text/text.h"
 
-/*
- * The reasons of a view's skipped cells, in their order. Reasons with equal keys get one footnote.
- */
+/* The reasons of a view's skipped cells, in order. Those with equal keys share a footnote. */
 struct skips {
     struct xb_key *keys;
     const char **reasons;
@@ -13,7 +11,10 @@ struct skips {
     size_t kinds;
 };
 
-/* Copies a reason with 0 for each number, so that reasons which differ only in a device match. */
+/*
+ * Copies a reason with 0 for each number, so that reasons which differ only in a device match. A
+ * result has no code for why a test was skipped, so only the text can tell which reasons are alike.
+ */
 static const char *kind_of(const char *reason, struct xb_arena *arena)
 {
     char *kind = xb_arena_string(arena, reason);
@@ -123,7 +124,7 @@ static void explain_marks(struct xb_sink *sink, const struct xb_grid *grid)
         xb_sink_line(sink, "  " XB_PARTIAL_MARK " Leaves out the cells that have no figure");
 }
 
-static void print_sizes(struct xb_text *text, const struct xb_grid *grid)
+static void write_sizes(struct xb_sink *sink, const struct xb_grid *grid)
 {
     uint64_t least = UINT64_MAX;
     uint64_t most = 0;
@@ -135,10 +136,10 @@ static void print_sizes(struct xb_text *text, const struct xb_grid *grid)
         }
     }
     if (least < most)
-        xb_text_printf(text, "from %s to ", xb_size_words(least).text);
+        xb_sink_print(sink, " from %s to ", xb_size_words(least).text);
     else
-        xb_text_printf(text, "at ");
-    xb_text_printf(text, "%s", xb_size_words(most).text);
+        xb_sink_print(sink, " at ");
+    xb_sink_print(sink, "%s", xb_size_words(most).text);
 }
 
 /* The ops `launch` and `clocks` have a buffer, but its size plays no part. */
@@ -180,26 +181,24 @@ static void write_heading(const struct xb_view_layout *layout, const struct xb_r
     const struct xb_grid *grid = layout->grid;
     const struct xb_view *view = grid->view;
     const bool with_unit = view->value != XB_VALUE_CHECK && !layout->is_mixed;
-    struct xb_text details = {0};
-    size_t length = SIZE_MAX;
+    const bool with_statistic = view->statistic != XB_MEDIAN && (with_unit || layout->is_mixed);
+    const bool with_sizes = has_sizes(grid, result);
 
+    xb_sink_print(sink, "%s%s%s", xb_view_title(view),
+                  with_unit || with_statistic || with_sizes ? "," : "", with_unit ? " in" : "");
+    if (with_statistic)
+        xb_sink_print(sink, " %s", xb_statistic_names[view->statistic]);
     if (with_unit)
-        xb_text_printf(&details, "in ");
-    if (view->statistic != XB_MEDIAN && (with_unit || layout->is_mixed))
-        xb_text_printf(&details, "%s ", xb_statistic_names[view->statistic]);
-    if (with_unit)
-        xb_text_printf(&details, "%s ", xb_view_unit(layout, xb_is_time(view->value)));
-    if (has_sizes(grid, result))
-        print_sizes(&details, grid);
-    else if (details.length > 0)
-        length = details.length - 1; /* drops the blank that would precede the sizes */
-    xb_sink_line(sink, "%s%s%.*s%s", xb_view_title(view), details.length > 0 ? ", " : "",
-                 (int)XB_LESSER(length, details.length), xb_text_string(&details),
-                 xb_simulation_mark(result));
-    xb_sink_release(sink, &details);
+        xb_sink_print(sink, " %s", xb_view_unit(layout, xb_is_time(view->value)));
+    if (with_sizes)
+        write_sizes(sink, grid);
+    xb_sink_line(sink, "%s", xb_simulation_mark(result));
 }
 
-/* The length of a reason without its tail on why there is no GPU, which the head has given. */
+/*
+ * The length of a reason without its tail on why there is no GPU, which the head has given. The
+ * result keeps a reason as one string, so the tail is found by comparing it with the machine's.
+ */
 static int brief_length(const char *reason, const struct xb_machine *machine)
 {
     const size_t length = strlen(reason);
@@ -258,10 +257,9 @@ void xb_text_summarised_notes(struct xb_sink *sink, const struct xb_result *resu
 
     for (size_t left = xb_test_notes(result, xb_is_summarised, &sink->arena, &note); left-- > 0;
          note++) {
-        if (note->more == 0)
-            xb_sink_line(sink, "Note      test %zu: %s", note->test + 1, note->text);
-        else
-            xb_sink_line(sink, "Note      test %zu and %zu more: %s", note->test + 1, note->more,
-                         note->text);
+        xb_sink_print(sink, "Note      test %zu", note->test + 1);
+        if (note->more > 0)
+            xb_sink_print(sink, " and %zu more", note->more);
+        xb_sink_line(sink, ": %s", note->text);
     }
 }

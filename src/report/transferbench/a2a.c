@@ -40,11 +40,6 @@ static struct total total_of(const struct xb_test_result *test, int from, int to
     return total;
 }
 
-static void add_rate(struct xb_table *box, double gb_per_s)
-{
-    xb_table_cell(box, " %s ", xb_tb_figure(gb_per_s, 0, 2).text);
-}
-
 static void write_matrix(const struct xb_tb *tb, const struct xb_test_result *test)
 {
     const int gpus = xb_tb_gpus(tb->result);
@@ -65,9 +60,9 @@ static void write_matrix(const struct xb_tb *tb, const struct xb_test_result *te
         xb_table_row(&box);
         xb_table_cell(&box, " GPU %02d ", from);
         for (int to = 0; to < gpus; to++)
-            add_rate(&box, total_of(test, from, to).sum);
-        add_rate(&box, row.sum);
-        add_rate(&box, actual);
+            xb_box_figure(&box, total_of(test, from, to).sum, 2);
+        xb_box_figure(&box, row.sum, 2);
+        xb_box_figure(&box, actual, 2);
         if (row.count > 0)
             actuals = isnan(actuals) ? actual : actuals + actual;
     }
@@ -75,15 +70,15 @@ static void write_matrix(const struct xb_tb *tb, const struct xb_test_result *te
     xb_table_row(&box);
     xb_table_cell(&box, " RTotal ");
     for (int to = 0; to < gpus; to++)
-        add_rate(&box, total_of(test, ANY_GPU, to).sum);
-    add_rate(&box, total_of(test, ANY_GPU, ANY_GPU).sum);
-    add_rate(&box, actuals);
+        xb_box_figure(&box, total_of(test, ANY_GPU, to).sum, 2);
+    xb_box_figure(&box, total_of(test, ANY_GPU, ANY_GPU).sum, 2);
+    xb_box_figure(&box, actuals, 2);
     box.rule_is_due = true;
     xb_table_row(&box);
     xb_table_cell(&box, " CPU Timed: ");
     for (int to = 0; to < gpus; to++)
         xb_table_cell(&box, "%s", "");
-    add_rate(&box, xb_tb_rate(test, &test->aggregate));
+    xb_box_figure(&box, xb_tb_rate(test, &test->aggregate), 2);
     xb_tb_box(
         tb, box,
         (struct xb_box_style){.framed = true, .joined_first = 2, .joined_end = (size_t)gpus + 1});
@@ -114,7 +109,7 @@ void xb_tb_a2a(const struct xb_tb *tb)
                  first->bytes, engine, first->sub_executors, first->source_count,
                  first->destination_count, memory_words(xb_transfer_endpoint(first, 0).kind));
     write_matrix(tb, test);
-    xb_tb_end_line(tb);
+    xb_sink_put(tb->sink, "\n");
     xb_sink_line(tb->sink, "Average   bandwidth (GPU Timed): %s GB/s",
                  xb_tb_figure(all.sum / (double)all.count, 8, 3).text);
     xb_sink_line(tb->sink, "Aggregate bandwidth (GPU Timed): %s GB/s",
@@ -158,15 +153,15 @@ static void write_sweep_heading(const struct xb_tb *tb, size_t first, size_t end
     const struct xb_result *result = tb->result;
 
     xb_sink_line(tb->sink, "Blocksize: %s", block_size_of(result, first));
-    xb_tb_put(tb, "#CUs\\Unroll");
+    xb_sink_print(tb->sink, "#CUs\\Unroll");
     for (size_t t = first; t < end; t++) {
         const char *unroll = xb_setting_of(result, &result->tests[t], "gpu_unroll", "auto");
 
-        xb_tb_put(tb, "%c%4s(Min)", xb_tb_separator(tb), unroll);
+        xb_sink_print(tb->sink, "%c%4s(Min)", xb_tb_separator(tb), unroll);
         if (with_fastest)
-            xb_tb_put(tb, "%c%4s(Max)", xb_tb_separator(tb), unroll);
+            xb_sink_print(tb->sink, "%c%4s(Max)", xb_tb_separator(tb), unroll);
     }
-    xb_tb_end_line(tb);
+    xb_sink_put(tb->sink, "\n");
 }
 
 static void put_extremes(const struct xb_tb *tb, const struct xb_test_result *test,
@@ -182,9 +177,9 @@ static void put_extremes(const struct xb_tb *tb, const struct xb_test_result *te
         slowest = fmin(slowest, rate);
         fastest = fmax(fastest, rate);
     }
-    xb_tb_put(tb, "%c%s", xb_tb_separator(tb), xb_tb_figure(slowest, 9, 2).text);
+    xb_sink_print(tb->sink, "%c%s", xb_tb_separator(tb), xb_tb_figure(slowest, 9, 2).text);
     if (with_fastest)
-        xb_tb_put(tb, "%c%s", xb_tb_separator(tb), xb_tb_figure(fastest, 9, 2).text);
+        xb_sink_print(tb->sink, "%c%s", xb_tb_separator(tb), xb_tb_figure(fastest, 9, 2).text);
 }
 
 static bool read_list(const struct xb_result *result, const char *key, struct xb_integer_list *list)
@@ -209,10 +204,10 @@ void xb_tb_a2asweep(const struct xb_tb *tb)
 
         if (t == 0 || strcmp(block_size_of(result, t), block_size_of(result, t - 1)) != 0)
             write_sweep_heading(tb, t, end, with_fastest);
-        xb_tb_put(tb, "%11" PRId64, blocks_of(&sweep, t));
+        xb_sink_print(tb->sink, "%11" PRId64, blocks_of(&sweep, t));
         for (; t < end; t++)
             put_extremes(tb, &result->tests[t], with_fastest);
-        xb_tb_end_line(tb);
+        xb_sink_put(tb->sink, "\n");
     }
     free(sweep.blocks.items);
     free(sweep.unrolls.items);

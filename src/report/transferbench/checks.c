@@ -31,7 +31,7 @@ void xb_tb_smoketest(const struct xb_tb *tb)
     const size_t failed = xb_count_tests(result, XB_OUTCOME_FAILED);
 
     xb_sink_line(tb->sink, "| %-*s | Result |", NAME_COLUMNS, "Test");
-    xb_tb_put(tb, "|");
+    xb_sink_print(tb->sink, "|");
     xb_sink_repeat(tb->sink, '-', NAME_COLUMNS + 2);
     xb_sink_line(tb->sink, "|--------|");
     for (size_t t = 0; t < result->test_count; t++) {
@@ -63,7 +63,7 @@ static double criterion_of(const struct xb_health_path *path)
     return criterion;
 }
 
-/* A test is one path, or else each of its transfers is, in their order. NULL if it has none. */
+/* The transfer behind a path, or NULL. A test's paths are in the order of its transfers. */
 static const struct xb_transfer *transfer_of(const struct xb_result *result, size_t index)
 {
     const struct xb_health_path *paths = result->health->paths;
@@ -84,15 +84,15 @@ static void write_miss(const struct xb_tb *tb, size_t index)
     const bool from_gpu = copy && xb_memory_on_gpu(copy->sources[0].kind);
     const bool to_gpu = copy && xb_memory_on_gpu(copy->destinations[0].kind);
 
-    xb_tb_put(tb, "%s", path->verdict == XB_HEALTH_WARN ? "[WARN]" : "");
+    xb_sink_print(tb->sink, "%s", path->verdict == XB_HEALTH_WARN ? "[WARN]" : "");
     if (from_gpu && to_gpu && copy->sources[0].index != copy->destinations[0].index)
-        xb_tb_put(tb, " GPU %02d to GPU %02d:", copy->sources[0].index,
-                  copy->destinations[0].index);
+        xb_sink_print(tb->sink, " GPU %02d to GPU %02d:", copy->sources[0].index,
+                      copy->destinations[0].index);
     else if (from_gpu || to_gpu)
-        xb_tb_put(tb,
-                  " GPU %02d: Measured:", (from_gpu ? copy->sources : copy->destinations)->index);
+        xb_sink_print(tb->sink, " GPU %02d: Measured:",
+                      (from_gpu ? copy->sources : copy->destinations)->index);
     else
-        xb_tb_put(tb, " %s: Measured:", path->name);
+        xb_sink_print(tb->sink, " %s: Measured:", path->name);
     xb_sink_line(tb->sink, " %s GB/s      Criteria: %s GB/s",
                  xb_tb_figure(path->gb_per_s, 6, 2).text,
                  xb_tb_figure(criterion_of(path), 6, 2).text);
@@ -112,7 +112,7 @@ static void write_check(const struct xb_tb *tb, const char *kind, const char *la
     }
     if (paths == 0)
         return;
-    xb_tb_put(tb, "Testing %-30s", label);
+    xb_sink_print(tb->sink, "Testing %-30s", label);
     xb_sink_repeat(tb->sink, '.', (size_t)XB_GREATER(xb_tb_gpus(tb->result), 1));
     if (counts[XB_HEALTH_FAIL] > 0)
         xb_sink_line(tb->sink, "FAIL (%zu test(s))", counts[XB_HEALTH_FAIL]);

@@ -22,11 +22,6 @@ static struct xb_distribution step_times(struct xb_table *box, const struct xb_t
     return times;
 }
 
-static void add_figure(struct xb_table *box, double figure)
-{
-    xb_table_cell(box, " %s ", xb_tb_figure(figure, 0, 3).text);
-}
-
 static bool runs_op(const struct xb_test_result *test, enum xb_op op)
 {
     return test->transfer_count > 0 && test->transfers[0].transfer.op == op;
@@ -56,9 +51,9 @@ void xb_tb_empty(const struct xb_tb *tb)
         for (size_t step = XB_BY_EVENTS; step <= XB_BY_HOST; step++) {
             const struct xb_distribution times = step_times(&box, test, step);
 
-            add_figure(&box, times.min / NS_PER_US);
-            add_figure(&box, times.mean / NS_PER_US);
-            add_figure(&box, times.max / NS_PER_US);
+            xb_box_figure(&box, times.min / NS_PER_US, 3);
+            xb_box_figure(&box, times.mean / NS_PER_US, 3);
+            xb_box_figure(&box, times.max / NS_PER_US, 3);
         }
     }
     xb_tb_box(tb, box, (struct xb_box_style){.joined_first = 1, .joined_end = XB_COUNT(names)});
@@ -84,9 +79,9 @@ void xb_tb_wallclock(const struct xb_tb *tb)
         xb_table_row(&box);
         xb_table_cell(&box, " 0 ");
         xb_table_cell(&box, " %d ", test->transfers[0].transfer.executor.index);
-        add_figure(&box, low);
-        add_figure(&box, step_times(&box, test, XB_MEAN_DELTA).mean);
-        add_figure(&box, high);
+        xb_box_figure(&box, low, 3);
+        xb_box_figure(&box, step_times(&box, test, XB_MEAN_DELTA).mean, 3);
+        xb_box_figure(&box, high, 3);
         least = fmin(least, low);
         greatest = fmax(greatest, high);
     }

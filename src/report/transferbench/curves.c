@@ -96,7 +96,8 @@ static void put_best(const struct xb_tb *tb, struct point point)
             blocks = point.blocks;
         }
     }
-    xb_tb_put(tb, "%c%s(%3u)", xb_tb_separator(tb), xb_tb_figure(best, 7, 2).text, blocks);
+    xb_sink_print(tb->sink, "%c%s(%3u)", xb_tb_separator(tb), xb_tb_figure(best, 7, 2).text,
+                  blocks);
 }
 
 static void write_scaling(const struct xb_tb *tb, struct point point)
@@ -110,20 +111,20 @@ static void write_scaling(const struct xb_tb *tb, struct point point)
                  point.from);
     xb_sink_put(tb->sink, "- All numbers reported as GB/sec\n\nNumCUs");
     for (int d = 0; d < devices; d++)
-        xb_tb_put(tb, "%c  %s%02d     ", xb_tb_separator(tb), d < nodes ? "CPU" : "GPU",
-                  towards(point, d, nodes).to);
-    xb_tb_end_line(tb);
+        xb_sink_print(tb->sink, "%c  %s%02d     ", xb_tb_separator(tb), d < nodes ? "CPU" : "GPU",
+                      towards(point, d, nodes).to);
+    xb_sink_put(tb->sink, "\n");
     while (next_count(tb->result, &point)) {
-        xb_tb_put(tb, "%4u  ", point.blocks);
+        xb_sink_print(tb->sink, "%4u  ", point.blocks);
         for (int d = 0; d < devices; d++)
-            xb_tb_put(tb, "%c%s     ", xb_tb_separator(tb),
-                      xb_tb_figure(rate_at(tb->result, towards(point, d, nodes)), 7, 2).text);
-        xb_tb_end_line(tb);
+            xb_sink_print(tb->sink, "%c%s     ", xb_tb_separator(tb),
+                          xb_tb_figure(rate_at(tb->result, towards(point, d, nodes)), 7, 2).text);
+        xb_sink_put(tb->sink, "\n");
     }
-    xb_tb_put(tb, " Best ");
+    xb_sink_print(tb->sink, " Best ");
     for (int d = 0; d < devices; d++)
         put_best(tb, towards(point, d, nodes));
-    xb_tb_end_line(tb);
+    xb_sink_put(tb->sink, "\n");
 }
 
 void xb_tb_scaling(const struct xb_tb *tb)
@@ -138,7 +139,7 @@ static void put_endpoint(const struct xb_tb *tb, int index)
 {
     const char *letter = xb_tb_is(tb->result, "memory", "F") ? "F" : "G";
 
-    xb_tb_put(tb, "%s%02d", index == NO_ENDPOINT ? "N" : letter, XB_GREATER(index, 0));
+    xb_sink_print(tb->sink, "%s%02d", index == NO_ENDPOINT ? "N" : letter, XB_GREATER(index, 0));
 }
 
 static void write_schmoo(const struct xb_tb *tb, struct point point)
@@ -154,20 +155,20 @@ static void write_schmoo(const struct xb_tb *tb, struct point point)
                           "| Remote Write| Remote Copy |\n  #CUs |");
     for (size_t c = 0; c < XB_COUNT(endpoints); c++) {
         put_endpoint(tb, endpoints[c][0]);
-        xb_tb_put(tb, "->G%02d->", local);
+        xb_sink_print(tb->sink, "->G%02d->", local);
         put_endpoint(tb, endpoints[c][1]);
-        xb_tb_put(tb, "|");
+        xb_sink_print(tb->sink, "|");
     }
     xb_sink_put(tb->sink, "\n|------|");
     for (size_t c = 0; c < XB_COUNT(endpoints); c++)
-        xb_tb_put(tb, "-------------|");
-    xb_tb_end_line(tb);
+        xb_sink_print(tb->sink, "-------------|");
+    xb_sink_put(tb->sink, "\n");
     while (next_count(tb->result, &point)) {
-        xb_tb_put(tb, "   %3u", point.blocks);
+        xb_sink_print(tb->sink, "   %3u", point.blocks);
         for (size_t c = 0; c < XB_COUNT(endpoints); c++) {
             point.from = endpoints[c][0];
             point.to = endpoints[c][1];
-            xb_tb_put(tb, "   %s", xb_tb_figure(rate_at(tb->result, point), 11, 3).text);
+            xb_sink_print(tb->sink, "   %s", xb_tb_figure(rate_at(tb->result, point), 11, 3).text);
         }
         xb_sink_put(tb->sink, "  \n");
     }

@@ -82,13 +82,9 @@ static void write_planned(const struct xb_tb *tb, const struct xb_test_result *t
 
     xb_sink_line(tb->sink, "Transfers to be executed (dry-run):");
     xb_tb_rule(tb, '=', DRY_RUN_COLUMNS);
-    for (size_t t = 0; t < count; t++) {
-        struct xb_text route = {0};
-
-        xb_tb_print_route(&route, &test->transfers[t].transfer, "->", "");
-        xb_sink_line(tb->sink, "Transfer %5zu: (%s)", t, xb_text_string(&route));
-        xb_sink_release(tb->sink, &route);
-    }
+    for (size_t t = 0; t < count; t++)
+        xb_sink_line(tb->sink, "Transfer %5zu: (%s)", t,
+                     xb_tb_route(&test->transfers[t].transfer, "->", "", &tb->sink->arena));
     if (count == 0)
         xb_sink_line(tb->sink, "<none>");
     if (test && test->reason)

@@ -22,10 +22,10 @@ void xb_tb_provenance(const struct xb_tb *tb)
                                "hardware");
     if (!machine || !machine->gpus.mapped)
         return;
-    xb_tb_put(tb, "[xferbench] The GPUs are mapped to these physical ones:");
+    xb_sink_print(tb->sink, "[xferbench] The GPUs are mapped to these physical ones:");
     for (int g = 0; g < machine->gpus.count; g++)
-        xb_tb_put(tb, " %d", machine->gpus.gpus[g].physical);
-    xb_tb_end_line(tb);
+        xb_sink_print(tb->sink, " %d", machine->gpus.gpus[g].physical);
+    xb_sink_put(tb->sink, "\n");
 }
 
 /* CSV has no quoting here, so a comma within a cell becomes a semicolon. */
@@ -37,7 +37,7 @@ static void put_cell(const struct xb_tb *tb, int width, const char *words)
     for (size_t c = 0; tb->csv && c < text.length; c++)
         if (text.data[c] == ',')
             text.data[c] = ';';
-    xb_tb_put(tb, "%s", xb_text_string(&text));
+    xb_sink_print(tb->sink, "%s", xb_text_string(&text));
     xb_sink_release(tb->sink, &text);
 }
 
@@ -46,14 +46,14 @@ static void write_variable(const struct xb_tb *tb, const char *name, const char 
 {
     if (strcmp(type, "switch") == 0)
         value = strcmp(value, "on") == 0 ? "1" : "0";
-    xb_tb_put(tb, "%-20s%s", name, tb->csv ? "," : " = ");
+    xb_sink_print(tb->sink, "%-20s%s", name, tb->csv ? "," : " = ");
     put_cell(tb, 12, value[0] ? value : "0");
-    xb_tb_put(tb, "%s", tb->csv ? "," : " : ");
+    xb_sink_print(tb->sink, "%s", tb->csv ? "," : " : ");
     put_cell(tb, 0, help);
-    xb_tb_end_line(tb);
+    xb_sink_put(tb->sink, "\n");
 }
 
-/* TransferBench's variables are always listed, and xferbench's own (XB_*) only when given. */
+/* TransferBench's variables are always listed, and xferbench's own only when given. */
 static void write_setting(const struct xb_tb *tb, const struct xb_setting_row *row)
 {
     const bool is_numbered =
@@ -62,7 +62,7 @@ static void write_setting(const struct xb_tb *tb, const struct xb_setting_row *r
         xb_record_value(tb->result->settings, tb->result->setting_count, row->key, NULL);
     char number[24];
 
-    if (!value && strncmp(row->variable, "XB_", 3) == 0)
+    if (!value && xb_is_own_variable(row->variable))
         return;
     value = value ? value : row->initial;
     for (const struct xb_setting_word *word = row->words; is_numbered && word->name; word++) {
@@ -111,7 +111,7 @@ static void write_parameters(const struct xb_tb *tb)
             tb, variable[0] ? variable : key, xb_preset_parameter(preset, p, XB_SETTING_TYPE),
             xb_tb_parameter(tb->result, key), xb_preset_parameter(preset, p, XB_SETTING_HELP));
     }
-    xb_tb_end_line(tb);
+    xb_sink_put(tb->sink, "\n");
     xb_preset_close(preset);
 }
 
@@ -135,6 +135,6 @@ void xb_tb_head(const struct xb_tb *tb)
         xb_sink_line(tb->sink, "[Common]%30s(Suppress by setting HIDE_ENV=1)", "");
     for (const struct xb_setting_row *row = row_after(""); row; row = row_after(row->variable))
         write_setting(tb, row);
-    xb_tb_end_line(tb);
+    xb_sink_put(tb->sink, "\n");
     write_parameters(tb);
 }

@@ -3,24 +3,10 @@
 
 #include <string.h>
 
-void xb_tb_put(const struct xb_tb *tb, const char *format, ...)
-{
-    va_list args;
-
-    va_start(args, format);
-    xb_sink_vprint(tb->sink, format, args);
-    va_end(args);
-}
-
-void xb_tb_end_line(const struct xb_tb *tb)
-{
-    xb_sink_put(tb->sink, "\n");
-}
-
 void xb_tb_rule(const struct xb_tb *tb, char character, size_t count)
 {
     xb_sink_repeat(tb->sink, character, count);
-    xb_tb_end_line(tb);
+    xb_sink_put(tb->sink, "\n");
 }
 
 struct xb_number_text xb_tb_figure(double figure, int width, int decimals)
@@ -150,14 +136,17 @@ static void print_endpoints(struct xb_text *text, const struct xb_transfer *tran
     }
 }
 
-void xb_tb_print_route(struct xb_text *text, const struct xb_transfer *transfer, const char *arrow,
-                       const char *after)
+const char *xb_tb_route(const struct xb_transfer *transfer, const char *arrow, const char *after,
+                        struct xb_arena *arena)
 {
-    print_endpoints(text, transfer, 0, transfer->source_count);
-    xb_text_printf(text, "%s", arrow);
-    print_rank(text, transfer, transfer->ranks.executor);
-    xb_text_printf(text, "%s%s%s", xb_executor_name(transfer->executor).text, after, arrow);
-    print_endpoints(text, transfer, transfer->source_count, transfer->destination_count);
+    struct xb_text text = {0};
+
+    print_endpoints(&text, transfer, 0, transfer->source_count);
+    xb_text_printf(&text, "%s", arrow);
+    print_rank(&text, transfer, transfer->ranks.executor);
+    xb_text_printf(&text, "%s%s%s", xb_executor_name(transfer->executor).text, after, arrow);
+    print_endpoints(&text, transfer, transfer->source_count, transfer->destination_count);
+    return xb_keep_text(&text, "", arena);
 }
 
 struct xb_table xb_box_table(size_t columns)
@@ -167,6 +156,11 @@ struct xb_table xb_box_table(size_t columns)
     for (size_t c = 0; c < columns; c++)
         xb_table_add_columns(&table, &(struct xb_column){"", XB_RIGHT, 0}, 1);
     return table;
+}
+
+void xb_box_figure(struct xb_table *box, double figure, int decimals)
+{
+    xb_table_cell(box, " %s ", xb_tb_figure(figure, 0, decimals).text);
 }
 
 static bool is_joined(struct xb_box_style style, size_t column)
@@ -199,8 +193,9 @@ static void write_box_row(const struct xb_tb *tb, const struct xb_table *table,
 
         if (!tb->csv)
             xb_sink_put(tb->sink, c == 0 ? edge : is_joined(style, c) ? " " : bar);
-        xb_tb_put(tb, "%*s%s", style.last_left && c + 1 == table->column_count ? -width : width,
-                  cells[c].text ? cells[c].text : "", tb->csv ? "," : "");
+        xb_sink_print(tb->sink, "%*s%s",
+                      style.last_left && c + 1 == table->column_count ? -width : width,
+                      cells[c].text ? cells[c].text : "", tb->csv ? "," : "");
     }
     xb_sink_line(tb->sink, "%s", tb->csv ? "" : edge);
 }

@@ -12,9 +12,6 @@ struct xb_tb {
     bool csv;
 };
 
-/* Writes part of a line, made harmless. */
-void xb_tb_put(const struct xb_tb *tb, const char *format, ...) XB_PRINTF(2, 3);
-void xb_tb_end_line(const struct xb_tb *tb);
 /* Writes a whole line of one character. */
 void xb_tb_rule(const struct xb_tb *tb, char character, size_t count);
 
@@ -51,9 +48,9 @@ const struct xb_transfer *xb_tb_first_transfer(const struct xb_result *result);
 
 /* TransferBench's letter for a memory. It differs from ours only in U for uncached GPU memory. */
 char xb_tb_letter(enum xb_memory_kind kind);
-/* Appends sources, `arrow`, executor, `after`, `arrow` and destinations. */
-void xb_tb_print_route(struct xb_text *text, const struct xb_transfer *transfer, const char *arrow,
-                       const char *after);
+/* Joins sources, `arrow`, executor, `after`, `arrow` and destinations, in the arena. */
+const char *xb_tb_route(const struct xb_transfer *transfer, const char *arrow, const char *after,
+                        struct xb_arena *arena);
 
 /* Writes the banner, and the settings unless they are hidden. */
 void xb_tb_head(const struct xb_tb *tb);
@@ -88,6 +85,7 @@ struct xb_box_style {
 
 /* A table of so many untitled columns. */
 struct xb_table xb_box_table(size_t columns);
+void xb_box_figure(struct xb_table *box, double figure, int decimals);
 /* Writes the table and frees it. */
 void xb_tb_box(const struct xb_tb *tb, struct xb_table table, struct xb_box_style style);
 

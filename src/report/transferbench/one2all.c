@@ -53,8 +53,8 @@ static void write_heading(const struct xb_tb *tb, const char *route, int root)
     xb_sink_line(tb->sink, "Executing (%s)", route);
     for (int gpu = 0; gpu < gpus; gpu++)
         if (gpu != root)
-            xb_tb_put(tb, "   GPU %-3d  %c", gpu, xb_tb_separator(tb));
-    xb_tb_end_line(tb);
+            xb_sink_print(tb->sink, "   GPU %-3d  %c", gpu, xb_tb_separator(tb));
+    xb_sink_put(tb->sink, "\n");
     if (!tb->csv)
         xb_tb_rule(tb, '-', PEER_COLUMNS * (size_t)XB_GREATER(gpus - 1, 0));
 }
@@ -62,7 +62,6 @@ static void write_heading(const struct xb_tb *tb, const char *route, int root)
 static void write_row(const struct xb_tb *tb, const struct xb_test_result *test, bool inward)
 {
     const struct xb_transfer *first = &test->transfers[0].transfer;
-    struct xb_text routes = {0};
 
     for (int gpu = 0, gpus = xb_tb_gpus(tb->result); gpu < gpus; gpu++) {
         size_t t = 0;
@@ -71,19 +70,16 @@ static void write_row(const struct xb_tb *tb, const struct xb_test_result *test,
             continue;
         while (t < test->transfer_count && !has_peer(test, t, inward, gpu))
             t++;
-        xb_tb_put(tb, "  %8s  %c",
-                  t < test->transfer_count ? xb_tb_figure(xb_tb_transfer_rate(test, t), 8, 3).text
-                                           : "",
-                  xb_tb_separator(tb));
+        xb_sink_print(
+            tb->sink, "  %8s  %c",
+            t < test->transfer_count ? xb_tb_figure(xb_tb_transfer_rate(test, t), 8, 3).text : "",
+            xb_tb_separator(tb));
     }
-    for (size_t t = 0; t < test->transfer_count; t++) {
-        xb_text_printf(&routes, " (");
-        xb_tb_print_route(&routes, &test->transfers[t].transfer, " ", "");
-        xb_text_printf(&routes, ")");
-    }
-    xb_sink_line(tb->sink, " %zu %u%s", test->transfer_count, first->sub_executors,
-                 xb_text_string(&routes));
-    xb_sink_release(tb->sink, &routes);
+    xb_sink_print(tb->sink, " %zu %u", test->transfer_count, first->sub_executors);
+    for (size_t t = 0; t < test->transfer_count; t++)
+        xb_sink_print(tb->sink, " (%s)",
+                      xb_tb_route(&test->transfers[t].transfer, " ", "", &tb->sink->arena));
+    xb_sink_put(tb->sink, "\n");
 }
 
 void xb_tb_one2all(const struct xb_tb *tb)

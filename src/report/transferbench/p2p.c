@@ -1,6 +1,5 @@
 /* The matrices of p2p. Devices are numbered through the NUMA nodes, then the GPUs. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "report/transferbench/layouts.h"
 
@@ -66,8 +65,8 @@ static struct xb_name name_of(const struct matrix *matrix, int device)
 
 static void put_cell(const struct matrix *matrix, int column, const char *text)
 {
-    xb_tb_put(matrix->tb, "%s%10s%s", column == matrix->nodes ? "   " : "", text,
-              matrix->tb->csv ? "," : "");
+    xb_sink_print(matrix->tb->sink, "%s%10s%s", column == matrix->nodes ? "   " : "", text,
+                  matrix->tb->csv ? "," : "");
 }
 
 static void write_row(const struct matrix *matrix, int from, size_t direction, enum figure figure)
@@ -75,14 +74,14 @@ static void write_row(const struct matrix *matrix, int from, size_t direction, e
     static const char *const arrows[] = {" ->", "<- ", "<->"};
     static const char *const tags[] = {NULL, "min", "max", " sd"};
 
-    xb_tb_put(matrix->tb, "%8s %s%s", name_of(matrix, from).text,
-              figure == MEAN ? arrows[direction] : tags[figure], matrix->tb->csv ? "," : "");
+    xb_sink_print(matrix->tb->sink, "%8s %s%s", name_of(matrix, from).text,
+                  figure == MEAN ? arrows[direction] : tags[figure], matrix->tb->csv ? "," : "");
     for (int to = 0; to < matrix->devices; to++) {
         const struct xb_test_result *test = matrix->pairs[from * matrix->devices + to];
 
         put_cell(matrix, to, xb_tb_figure(figure_of(test, direction, figure), 0, 2).text);
     }
-    xb_tb_end_line(matrix->tb);
+    xb_sink_put(matrix->tb->sink, "\n");
 }
 
 /* The mean rate, over every direction, of the pairs between those classes of device. */
@@ -109,10 +108,11 @@ static void write_averages(const struct matrix *matrix)
     const struct xb_tb *tb = matrix->tb;
 
     xb_sink_line(tb->sink, "%25s  CPU->CPU  CPU->GPU  GPU->CPU  GPU->GPU", "");
-    xb_tb_put(tb, "Averages (During %s):", matrix->directions == 1 ? "UniDir" : " BiDir");
+    xb_sink_print(tb->sink, "Averages (During %s):", matrix->directions == 1 ? "UniDir" : " BiDir");
     for (int kinds = 0; kinds < 4; kinds++)
-        xb_tb_put(tb, "%s", xb_tb_figure(average(matrix, kinds / 2, kinds % 2), 10, 2).text);
-    xb_tb_end_line(tb);
+        xb_sink_print(tb->sink, "%s",
+                      xb_tb_figure(average(matrix, kinds / 2, kinds % 2), 10, 2).text);
+    xb_sink_put(tb->sink, "\n");
 }
 
 static void write_heading(const struct matrix *matrix)
@@ -125,10 +125,11 @@ static void write_heading(const struct matrix *matrix)
                  matrix->directions == 1 ? "Uni" : "Bi",
                  remote_read ? "Remote read / Local write" : "Local read / Remote write",
                  xb_tb_is(tb->result, "dma", "on") ? "DMA" : "GFX");
-    xb_tb_put(tb, "%12s%s", matrix->directions == 1 ? corner : "SRC\\DST", tb->csv ? "," : "");
+    xb_sink_print(tb->sink, "%12s%s", matrix->directions == 1 ? corner : "SRC\\DST",
+                  tb->csv ? "," : "");
     for (int to = 0; to < matrix->devices; to++)
         put_cell(matrix, to, name_of(matrix, to).text);
-    xb_tb_end_line(tb);
+    xb_sink_put(tb->sink, "\n");
 }
 
 static void write_matrix(const struct xb_tb *tb, size_t directions)
@@ -136,20 +137,17 @@ static void write_matrix(const struct xb_tb *tb, size_t directions)
     const int nodes = xb_tb_nodes(tb->result);
     const int devices = nodes + xb_tb_gpus(tb->result);
     const int figures = tb->result->display.show_iterations ? FIGURES : 1;
-    struct matrix matrix = {
-        tb, nodes, devices, directions,
-        (const struct xb_test_result **)calloc((size_t)devices * (size_t)devices + 1,
-                                               sizeof(struct xb_test_result *))};
+    struct matrix matrix = {tb, nodes, devices, directions, NULL};
 
-    if (!matrix.pairs) {
-        tb->sink->out_of_memory = true;
+    matrix.pairs = (const struct xb_test_result **)xb_arena_alloc(
+        &tb->sink->arena, (size_t)devices * (size_t)devices, sizeof *matrix.pairs);
+    if (!matrix.pairs)
         return;
-    }
     find_pairs(&matrix);
     write_heading(&matrix);
     for (int from = 0; from < devices; from++) {
         if (from > 0 && (from == nodes || directions == 2))
-            xb_tb_end_line(tb);
+            xb_sink_put(tb->sink, "\n");
         for (size_t direction = 0; direction < directions; direction++)
             for (int figure = 0; figure < figures; figure++)
                 write_row(&matrix, from, direction, (enum figure)figure);
@@ -158,8 +156,7 @@ static void write_matrix(const struct xb_tb *tb, size_t directions)
     }
     if (!tb->csv)
         write_averages(&matrix);
-    xb_tb_end_line(tb);
-    free((void *)matrix.pairs);
+    xb_sink_put(tb->sink, "\n");
 }
 
 void xb_tb_p2p(const struct xb_tb *tb)

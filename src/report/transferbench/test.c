@@ -36,12 +36,10 @@ static int fastest_first(const void *left, const void *right)
 
 static void add_iterations(struct xb_table *box, const struct xb_measure *measure)
 {
-    struct iteration *sorted = calloc(measure->sample_count + 1, sizeof *sorted);
+    struct iteration *sorted = xb_arena_alloc(&box->arena, measure->sample_count, sizeof *sorted);
 
-    if (!sorted) {
-        box->arena.failed = true;
+    if (!sorted)
         return;
-    }
     for (size_t s = 0; s < measure->sample_count; s++)
         sorted[s] = (struct iteration){measure->samples_ns[s], s};
     qsort(sorted, measure->sample_count, sizeof *sorted, fastest_first);
@@ -51,7 +49,6 @@ static void add_iterations(struct xb_table *box, const struct xb_measure *measur
                       xb_iteration_number(measure, sorted[s].sample));
         add_figures(box, xb_sample_bytes(measure, sorted[s].sample) / sorted[s].ns, sorted[s].ns);
     }
-    free(sorted);
     xb_table_row(box);
     xb_table_cell(box, "StandardDev ");
     add_figures(box, xb_tb_rate_deviation(measure), measure->ns.deviation);
@@ -77,18 +74,17 @@ static void add_transfer(struct xb_table *box, const struct xb_display *display,
     const struct xb_transfer_result *row = &test->transfers[index];
     const struct xb_measure *busy = xb_busy_measure(row);
     const double latency_ns = xb_latency_ns(row, XB_MEAN);
-    struct xb_text route = {0};
     char count[16];
+    char latency[64] = "";
 
-    xb_tb_print_route(&route, &row->transfer, " -> ",
-                      xb_format(count, sizeof count, ":%u", row->transfer.sub_executors));
+    xb_format(count, sizeof count, ":%u", row->transfer.sub_executors);
     if (isfinite(latency_ns))
-        xb_text_printf(&route, " (%s, %.3f us each)", xb_op_name(row->transfer.op),
-                       latency_ns / NS_PER_US);
+        xb_format(latency, sizeof latency, " (%s, %.3f us each)", xb_op_name(row->transfer.op),
+                  latency_ns / NS_PER_US);
     xb_table_row(box);
     xb_table_cell(box, "Transfer %-4zu ", index);
     add_bytes_over(box, busy->bytes, xb_summary_or_nan(&busy->ns).mean);
-    xb_table_cell(box, " %s", xb_keep_text(&route, "", &box->arena));
+    xb_table_cell(box, " %s%s", xb_tb_route(&row->transfer, " -> ", count, &box->arena), latency);
     if (display->show_iterations)
         add_iterations(box, busy);
     add_percentiles(box, display, busy);

@@ -10,23 +10,24 @@ static char bar(const struct xb_tb *tb)
 
 static void write_nodes(const struct xb_tb *tb, const struct xb_machine *machine)
 {
-    xb_tb_put(tb, "%12s%c", "", bar(tb));
+    xb_sink_print(tb->sink, "%12s%c", "", bar(tb));
     for (int n = 0; n < machine->node_count; n++)
-        xb_tb_put(tb, "NUMA %02d%c", n, bar(tb));
+        xb_sink_print(tb->sink, "NUMA %02d%c", n, bar(tb));
     xb_sink_line(tb->sink, " #Cpus %c Closest GPU(s)", bar(tb));
     for (int n = 0; n < machine->node_count; n++) {
         const struct xb_node *node = &machine->nodes[n];
 
-        xb_tb_put(tb, "NUMA %02d (%02d)%c", n, node->id, bar(tb));
+        xb_sink_print(tb->sink, "NUMA %02d (%02d)%c", n, node->id, bar(tb));
         for (int to = 0; to < machine->node_count; to++)
-            xb_tb_put(tb, " %s %c",
-                      xb_tb_figure(node->distances ? (double)node->distances[to] : NAN, 5, 0).text,
-                      bar(tb));
-        xb_tb_put(tb, " %5d %c", node->cpu_count, bar(tb));
+            xb_sink_print(
+                tb->sink, " %s %c",
+                xb_tb_figure(node->distances ? (double)node->distances[to] : NAN, 5, 0).text,
+                bar(tb));
+        xb_sink_print(tb->sink, " %5d %c", node->cpu_count, bar(tb));
         for (int g = 0; g < machine->gpus.count; g++)
             if (machine->gpu_node[g] == n)
-                xb_tb_put(tb, " %d", g);
-        xb_tb_end_line(tb);
+                xb_sink_print(tb->sink, " %d", g);
+        xb_sink_put(tb->sink, "\n");
     }
 }
 
@@ -51,20 +52,20 @@ static void write_gpus(const struct xb_tb *tb, const struct xb_machine *machine)
     const struct xb_gpu_set *set = &machine->gpus;
     const char b = bar(tb);
 
-    xb_tb_end_line(tb);
+    xb_sink_put(tb->sink, "\n");
     for (int g = 0; g < set->count; g++)
         xb_sink_line(tb->sink, " GPU %02d %c %s", g, b, set->gpus[g].name);
-    xb_tb_end_line(tb);
-    xb_tb_put(tb, "%8s%c", "", b);
+    xb_sink_put(tb->sink, "\n");
+    xb_sink_print(tb->sink, "%8s%c", "", b);
     for (int g = 0; g < set->count; g++)
-        xb_tb_put(tb, "   GPU %02d %c", g, b);
+        xb_sink_print(tb->sink, "   GPU %02d %c", g, b);
     xb_sink_line(tb->sink, " PCIe Bus ID  %c #CUs %c Closest NUMA %c DMA engines", b, b, b);
     for (int g = 0; g < set->count; g++) {
         const struct xb_gpu *gpu = &set->gpus[g];
 
-        xb_tb_put(tb, " GPU %02d %c", g, b);
+        xb_sink_print(tb->sink, " GPU %02d %c", g, b);
         for (int to = 0; to < set->count; to++)
-            xb_tb_put(tb, " %8s %c", link_name(&set->links[g][to]).text, b);
+            xb_sink_print(tb->sink, " %8s %c", link_name(&set->links[g][to]).text, b);
         xb_sink_line(tb->sink, " %12s %c %4d %c %12d %c %s", gpu->pci_address, b,
                      gpu->compute_units, b, machine->gpu_node[g], b,
                      xb_tb_figure(xb_known(gpu->dma_engines), 0, 0).text);
@@ -79,7 +80,7 @@ void xb_tb_topology(const struct xb_tb *tb)
         xb_sink_line(tb->sink, "NumCpus,%d", machine->node_count);
         xb_sink_line(tb->sink, "NumGpus,%d", machine->gpus.count);
     } else {
-        xb_tb_end_line(tb);
+        xb_sink_put(tb->sink, "\n");
         xb_sink_line(
             tb->sink,
             "Detected topology: %d configured CPU NUMA node(s) [%d total]   %d GPU device(s)",
@@ -89,7 +90,7 @@ void xb_tb_topology(const struct xb_tb *tb)
     if (machine->gpus.count > 0)
         write_gpus(tb, machine);
     if (machine->nic_count > 0 || xb_has_ranks(machine))
-        xb_tb_end_line(tb);
+        xb_sink_put(tb->sink, "\n");
     for (int n = 0; n < machine->nic_count; n++)
         xb_sink_line(tb->sink, " NIC %02d %c %s %c %s", n, bar(tb), machine->nics[n].name, bar(tb),
                      machine->nics[n].pci_address);
