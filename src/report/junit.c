@@ -26,21 +26,18 @@ static size_t case_count(const struct xb_result *result)
     return health ? health->path_count + health->finding_count : result->test_count;
 }
 
-static enum state health_state(const struct xb_health_report *health, size_t index)
-{
-    const xb_health verdict = index < health->path_count
-                                  ? health->paths[index].verdict
-                                  : health->findings[index - health->path_count].verdict;
-
-    if (verdict == XB_HEALTH_NOT_JUDGED)
-        return CASE_SKIPPED;
-    return verdict == XB_HEALTH_FAIL ? CASE_FAILURE : CASE_PASSED;
-}
-
 static enum state case_state(const struct xb_result *result, size_t index)
 {
-    if (result->health)
-        return health_state(result->health, index);
+    static const enum state of_verdict[] = {[XB_HEALTH_NOT_JUDGED] = CASE_SKIPPED,
+                                            [XB_HEALTH_PASS] = CASE_PASSED,
+                                            [XB_HEALTH_WARN] = CASE_PASSED,
+                                            [XB_HEALTH_FAIL] = CASE_FAILURE};
+    const struct xb_health_report *health = result->health;
+
+    if (health)
+        return of_verdict[index < health->path_count
+                              ? health->paths[index].verdict
+                              : health->findings[index - health->path_count].verdict];
     if (result->tests[index].outcome == XB_OUTCOME_FAILED)
         return CASE_FAILURE;
     return result->tests[index].outcome == XB_OUTCOME_OK && result->kind != XB_RESULT_DRY_RUN
@@ -176,9 +173,7 @@ static void write_attribute(struct xb_sink *sink, const char *name, const char *
 {
     if (!value)
         return;
-    xb_sink_put(sink, " ");
-    xb_sink_put(sink, name);
-    xb_sink_put(sink, "=\"");
+    xb_sink_print(sink, " %s=\"", name);
     xb_sink_quoted(sink, value, in_attribute);
     xb_sink_put(sink, "\"");
 }
@@ -241,16 +236,14 @@ static void write_case(struct xb_sink *sink, struct test_case *test_case)
 
 static void write_head(struct xb_sink *sink, const struct xb_result *result, const size_t *counts)
 {
-    char text[192];
-
     xb_sink_put(sink, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
-    xb_sink_put(sink, xb_format(text, sizeof text,
-                                "  <testsuite name=\"xferbench\" tests=\"%zu\" failures=\"%zu\" "
-                                "errors=\"%zu\" skipped=\"%zu\"",
-                                case_count(result) + counts[CASE_ERROR], counts[CASE_FAILURE],
-                                counts[CASE_ERROR], counts[CASE_SKIPPED]));
+    xb_sink_print(sink,
+                  "  <testsuite name=\"xferbench\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" "
+                  "skipped=\"%zu\"",
+                  case_count(result) + counts[CASE_ERROR], counts[CASE_FAILURE], counts[CASE_ERROR],
+                  counts[CASE_SKIPPED]);
     if (xb_result_has_run(result))
-        write_attribute(sink, "time", xb_format(text, sizeof text, "%.3f", result->elapsed_s));
+        xb_sink_print(sink, " time=\"%.3f\"", result->elapsed_s);
     write_attribute(sink, "timestamp", result->started_utc);
     write_attribute(sink, "hostname", result->machine ? result->machine->host : NULL);
     xb_sink_put(sink, ">\n");

@@ -47,9 +47,7 @@ static void write_label(struct xb_sink *sink, const char *name, const char *valu
 
     if (!value)
         return;
-    xb_sink_put(sink, (*written)++ == 0 ? "{" : ",");
-    xb_sink_put(sink, name);
-    xb_sink_put(sink, "=\"");
+    xb_sink_print(sink, "%s%s=\"", (*written)++ == 0 ? "{" : ",", name);
     xb_sink_quoted(sink, value, quotings);
     xb_sink_put(sink, "\"");
 }
@@ -65,8 +63,7 @@ static void write_line(struct writer *prom, const struct labels *labels, const c
         xb_sink_line(sink, "# TYPE xferbench_%s gauge", prom->name);
     }
     prom->headed = true;
-    xb_sink_put(sink, "xferbench_");
-    xb_sink_put(sink, prom->name);
+    xb_sink_print(sink, "xferbench_%s", prom->name);
     write_label(sink, "preset", prom->result->preset, &written);
     if (prom->test) {
         /* The number keeps apart the series of tests that have the same name. */

@@ -57,12 +57,9 @@ static xb_status find_format(const char *name, const struct xb_format **format, 
         xb_text_printf(&names, "%s%s", f > 0 ? ", " : "", formats[f]->name);
     }
     xb_error_set(error, XB_ERROR_INPUT, "unknown format '%s'", name);
-    if (suggestion.best)
-        xb_error_hint(error, "did you mean %s?", suggestion.best);
-    else
-        xb_error_hint(error, "the formats are %s", xb_text_string(&names));
+    xb_error_hint(error, "the formats are %s", xb_text_string(&names));
     xb_text_free(&names);
-    return XB_ERROR_INPUT;
+    return xb_hint_nearest(suggestion.best, error);
 }
 
 xb_status xb_report_open(const char *format, unsigned flags, FILE *stream, xb_report **report,
@@ -190,11 +187,9 @@ xb_status xb_comparison_write(const xb_comparison *comparison, const char *forma
 
     while (f < XB_COUNT(comparison_formats) && strcmp(format, comparison_formats[f].name) != 0)
         f++;
-    if (f == XB_COUNT(comparison_formats)) {
-        xb_error_set(error, XB_ERROR_INPUT, "a comparison has no format '%s'", format);
-        xb_error_hint(error, "its formats are text, csv and json");
-        return XB_ERROR_INPUT;
-    }
+    if (f == XB_COUNT(comparison_formats))
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT, "its formats are text, csv and json",
+                                 "a comparison has no format '%s'", format);
 
     locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
 

@@ -1,25 +1,15 @@
 #include "report/common/figures.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "model/throttle.h"
-
-const char *xb_record_value(const struct xb_setting_record *settings, size_t count, const char *key,
-                            const char *otherwise)
-{
-    for (size_t s = 0; s < count; s++)
-        if (strcmp(settings[s].key, key) == 0)
-            return settings[s].value;
-    return otherwise;
-}
 
 const char *xb_setting_of(const struct xb_result *result, const struct xb_test_result *test,
                           const char *key, const char *otherwise)
 {
-    return xb_record_value(
+    return xb_recorded_value(
         test->settings, test->setting_count, key,
-        xb_record_value(result->settings, result->setting_count, key, otherwise));
+        xb_recorded_value(result->settings, result->setting_count, key, otherwise));
 }
 
 size_t xb_count_tests(const struct xb_result *result, xb_outcome outcome)

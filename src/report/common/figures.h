@@ -56,10 +56,6 @@ static inline const char *xb_source_of(const struct xb_setting_record *record)
     return record->source ? record->source : xb_origin_name(record->origin);
 }
 
-/* The value of the record with that key, or `otherwise`. */
-const char *xb_record_value(const struct xb_setting_record *settings, size_t count, const char *key,
-                            const char *otherwise);
-
 /* The text of a setting for one test: its own, or the run's, or `otherwise` if none was given. */
 const char *xb_setting_of(const struct xb_result *result, const struct xb_test_result *test,
                           const char *key, const char *otherwise);

@@ -90,11 +90,9 @@ struct xb_name xb_rank_span_name(int first, int last)
 
 const char *xb_keep_text(struct xb_text *text, const char *if_empty, struct xb_arena *arena)
 {
-    const char *copy = text->length > 0 ? xb_arena_string(arena, text->data) : NULL;
+    const char *copy = xb_arena_take(arena, text);
 
-    arena->failed |= text->failed;
-    xb_text_free(text);
-    return copy ? copy : if_empty;
+    return copy && copy[0] ? copy : if_empty;
 }
 
 const char *xb_rank_words(const struct xb_machine *machine, struct xb_arena *arena)

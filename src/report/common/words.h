@@ -17,7 +17,7 @@ int xb_last_rank_alike(const struct xb_machine *machine, int first, bool by_hard
 /* "R3", or "R3-5". */
 struct xb_name xb_rank_span_name(int first, int last);
 
-/* Frees the text, and returns a copy in the arena. Returns `if_empty` in place of "" or NULL. */
+/* As xb_arena_take, but returns `if_empty` in place of "" or NULL. */
 const char *xb_keep_text(struct xb_text *text, const char *if_empty, struct xb_arena *arena);
 
 /* Each of the rest returns a string that lives as long as the arena; "" if memory ran out. */

@@ -1,4 +1,4 @@
-/* The tables of the machine: its ranks, nodes, GPUs and NICs, and the links between GPUs. */
+/* The tables of the machine: its ranks, nodes, GPUs, NICs and links, and a peer check's pairs. */
 #include "analysis/peaks.h"
 #include "report/tables/tables.h"
 

@@ -62,7 +62,8 @@ static bool has_table(const struct xb_result *result, const struct xb_test_resul
 static void begin(struct xb_report *report, const struct xb_result *result)
 {
     const struct xb_tb tb = context_of(report, result);
-    const char *file = xb_record_value(result->settings, result->setting_count, "dump_config", "");
+    const char *file =
+        xb_recorded_value(result->settings, result->setting_count, "dump_config", "");
 
     if (result->kind == XB_RESULT_TOPOLOGY && result->machine) {
         xb_tb_topology(&tb);

@@ -59,7 +59,7 @@ static void write_setting(const struct xb_tb *tb, const struct xb_setting_row *r
     const bool is_numbered =
         row->type == &xb_type_numbered_choice || row->type == &xb_type_signed_choice;
     const char *value =
-        xb_record_value(tb->result->settings, tb->result->setting_count, row->key, NULL);
+        xb_recorded_value(tb->result->settings, tb->result->setting_count, row->key, NULL);
     char number[24];
 
     if (!value && xb_is_own_variable(row->variable))

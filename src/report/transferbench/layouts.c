@@ -62,7 +62,7 @@ double xb_tb_executor_ns(const struct xb_result *result, const struct xb_test_re
 
 const char *xb_tb_parameter(const struct xb_result *result, const char *key)
 {
-    return xb_record_value(result->parameters, result->parameter_count, key, "");
+    return xb_recorded_value(result->parameters, result->parameter_count, key, "");
 }
 
 /* A word such as "all" gives `otherwise`. */
@@ -87,7 +87,7 @@ bool xb_tb_is(const struct xb_result *result, const char *key, const char *value
 static int in_use(const struct xb_result *result, const char *key, int present)
 {
     const int64_t most =
-        integer_or(xb_record_value(result->settings, result->setting_count, key, "all"), present);
+        integer_or(xb_recorded_value(result->settings, result->setting_count, key, "all"), present);
 
     return most >= 0 && most < present ? (int)most : present;
 }
