@@ -64,6 +64,12 @@ class LinkModel(Simulated):
     def test_a_third_gpus_copy_is_direct_whatever_ran_before(self):
         self.assertNote(self.assertRates("1 1 G1 D0 G2", 400), "not its own")
 
+    def test_the_note_on_a_third_gpus_copy_names_its_executor(self):
+        for executor, other in (("D3", "B3"), ("B3", "D3")):
+            test = self.measure(f"1 1 G1 {executor} G2")
+            self.assertNote(test, f"{executor} copies between memories that are not its own")
+            self.assertNoNote(test, other)
+
     def test_the_search_stops_where_the_link_is_full(self):
         self.assertEqual(self.measure("1 0 G0 G0 G1")["transfers"][0]["sub_executors"], 8)
 

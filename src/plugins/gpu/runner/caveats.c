@@ -84,9 +84,9 @@ static void note_foreign_copy(const struct xb_backend *backend, struct xb_job *j
         if (xb_region_is_on(backend, xb_job_endpoint(job, e), job->executor.index))
             return;
     xb_note(notes,
-            "D%d copies between memories that are not its own, for which the runtime may "
+            "%c%d copies between memories that are not its own, for which the runtime may "
             "use another GPU's engines, and run such copies in turn",
-            job->executor.index);
+            xb_executor_class(job->executor.kind)->letter, job->executor.index);
 }
 
 static void note_same_card(const struct xb_backend *backend, struct xb_job *job,
