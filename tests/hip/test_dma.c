@@ -29,7 +29,7 @@ static xb_status transfer(const char *from, int gpu, int engine, const char *to)
         job.destinations[job.destination_count++] = region_in(to);
     memcpy(job.sources[0].data, "the payload", 12);
 
-    xb_status status = dma->open(opened.vendor, &opened.set, &job, &queue, &opened.error);
+    xb_status status = dma->open(&opened.set, &job, &queue, &opened.error);
 
     for (uint32_t d = 0; d < job.destination_count && status == XB_OK; d++) {
         char *there = job.destinations[d].data;

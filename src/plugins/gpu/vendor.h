@@ -70,8 +70,8 @@ xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuni
 struct xb_direct_dma {
     const char *name; /* of the vendor's copy call */
     /* The executor's GPU must be current. Fails if the engine cannot make the job's copies. */
-    xb_status (*open)(struct xb_vendor *vendor, const struct xb_gpu_set *gpus,
-                      const struct xb_job *job, void **channel, xb_error *error);
+    xb_status (*open)(const struct xb_gpu_set *gpus, const struct xb_job *job, void **channel,
+                      xb_error *error);
     /*
      * Copies part of the job's source to one of its destinations. Returns when the copy is done or
      * `timeout_ns` has passed. The queue's submitter thread calls it.

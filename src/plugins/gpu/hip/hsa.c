@@ -218,12 +218,11 @@ static xb_status plan_copies(const struct xb_gpu_set *gpus, const struct xb_job 
     return XB_OK;
 }
 
-static xb_status open_channel(struct xb_vendor *vendor, const struct xb_gpu_set *gpus,
-                              const struct xb_job *job, void **opened, xb_error *error)
+static xb_status open_channel(const struct xb_gpu_set *gpus, const struct xb_job *job,
+                              void **opened, xb_error *error)
 {
     struct channel *channel = calloc(1, sizeof *channel);
 
-    (void)vendor;
     if (!channel)
         return XB_OUT_OF_MEMORY(error);
 

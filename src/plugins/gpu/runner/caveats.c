@@ -127,10 +127,10 @@ void xb_note_load(const struct xb_queues *queues)
     }
 }
 
-void xb_note_coarse_clock(const struct xb_queue *queue, double tick_ns)
+void xb_note_coarse_clock(const struct xb_queue *queue)
 {
     const double step_ns =
-        (double)xb_device_of(queue->backend, queue->gpu)->clock_step_ticks * tick_ns;
+        (double)xb_device_of(queue->backend, queue->gpu)->clock_step_ticks * queue->anchor.tick_ns;
 
     for (size_t j = 0; j < queue->job_count; j++)
         if (xb_executor_has(queue->jobs[j]->executor.kind, XB_CAP_BLOCKS) &&

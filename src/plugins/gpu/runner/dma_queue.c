@@ -1,6 +1,4 @@
 /* The queues whose work is copy calls: those of the DMA and the batched DMA executors. */
-#include <stdlib.h>
-
 #include "base/text.h"
 #include "plugins/gpu/runner/queue.h"
 
@@ -27,11 +25,10 @@ static const char *why_copies_block(struct xb_job *job)
 }
 
 /* A queue whose part is empty moved nothing, so its time does not count. */
-static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error)
+static xb_status collect(struct xb_queue *queue, xb_error *error)
 {
     struct xb_observation *seen = &queue->jobs[0]->seen;
 
-    (void)anchor;
     (void)error;
     if (!queue->type->per_sub_executor || part_of(queue, queue->sub_executor).bytes > 0)
         seen->busy = xb_span_hull(seen->busy, queue->events);
@@ -73,13 +70,11 @@ static xb_status open_dma(struct xb_queue *queue, xb_error *error)
     work->timeout_ns = queue->params->timeout_ns;
     if (queue->params->tuning->hsa_dma || job->executor.sub_index != XB_NO_SUB_INDEX)
         work->direct = xb_vendor_direct_dma(backend->vendor);
-    if (work->direct) {
-        queue->uses_events = false;
-        queue->blocking_reason = "it goes straight to the DMA engines, past the runtime's streams";
-        XB_TRY(work->direct->open(backend->vendor, &backend->gpus, job, &work->channel, error));
-    }
-    /* Direct copies do not use the stream, but the gate may need it for its waiter. */
-    return RT_CALL(StreamCreateWithFlags, &queue->stream, RT(StreamNonBlocking));
+    if (!work->direct)
+        return XB_OK;
+    queue->uses_events = false;
+    queue->blocking_reason = "it goes straight to the DMA engines, past the runtime's streams";
+    return work->direct->open(&backend->gpus, job, &work->channel, error);
 }
 
 static xb_status reset_dma(struct xb_queue *queue, xb_error *error)
@@ -161,14 +156,14 @@ static xb_status open_batch(struct xb_queue *queue, xb_error *error)
     /* The runtime is free to make each item a stream entry of its own. */
     queue->stream_entries = (uint64_t)job->passes * capacity;
     queue->blocking_reason = why_copies_block(job);
-    work->batch.to = calloc(capacity, sizeof *work->batch.to);
-    work->batch.from = calloc(capacity, sizeof *work->batch.from);
-    work->batch.bytes = calloc(capacity, sizeof *work->batch.bytes);
-    if (!work->batch.to || !work->batch.from || !work->batch.bytes)
+    work->batch.to = xb_arena_alloc(&queue->arena, capacity, sizeof *work->batch.to);
+    work->batch.from = xb_arena_alloc(&queue->arena, capacity, sizeof *work->batch.from);
+    work->batch.bytes = xb_arena_alloc(&queue->arena, capacity, sizeof *work->batch.bytes);
+    if (queue->arena.failed)
         return XB_OUT_OF_MEMORY(error);
     if (queue->params->tuning->hsa_dma)
         xb_note(queue->params->notes, "USE_HSA_DMA has no effect on batched DMA");
-    return RT_CALL(StreamCreateWithFlags, &queue->stream, RT(StreamNonBlocking));
+    return XB_OK;
 }
 
 static xb_status reset_batch(struct xb_queue *queue, xb_error *error)
@@ -223,15 +218,6 @@ static void describe_batch(const struct xb_queue *queue, const struct xb_job *jo
     describe_call(queue, XB_BATCH_CALL, text, size);
 }
 
-static void close_batch(struct xb_queue *queue)
-{
-    const struct batch_work *work = queue->work;
-
-    free(work->batch.to);
-    free(work->batch.from);
-    free(work->batch.bytes);
-}
-
 const struct xb_queue_type xb_batch_queue = {
     .work_bytes = sizeof(struct batch_work),
     .open = open_batch,
@@ -240,5 +226,4 @@ const struct xb_queue_type xb_batch_queue = {
     .collect = collect,
     .describe = describe_batch,
     .record = record,
-    .close = close_batch,
 };

@@ -1,7 +1,6 @@
 /* The queue of the stream kernel: one launch, its tables on the device, and its records. */
-#include <stdlib.h>
+#include <string.h>
 
-#include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/runner/queue.h"
 
 /* The limit for one launch. Each slot takes device memory, and a record in pinned host memory. */
@@ -13,7 +12,6 @@ struct kernel_work {
     struct xb_kernel_slot *slots;
     uint32_t *first_sub_executor; /* where each job starts in `slot_of` */
     uint32_t *slot_of;            /* each sub-executor's slot, job after job */
-    struct xb_clock_anchor anchor;
 };
 
 static xb_status upload_jobs(const struct xb_queue *queue, xb_error *error)
@@ -49,16 +47,10 @@ static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
                         error);
 }
 
-static struct xb_span span_of(const struct xb_kernel_record *record, struct xb_clock_anchor anchor)
-{
-    return xb_anchor_span(anchor, record->start_tick, record->end_tick);
-}
-
-static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error)
+static xb_status collect(struct xb_queue *queue, xb_error *error)
 {
     struct kernel_work *work = queue->work;
 
-    work->anchor = anchor;
     for (uint32_t s = 0; s < work->launch.arguments.slot_count; s++) {
         const struct xb_kernel_record *record = &work->launch.arguments.records[s];
         struct xb_observation *seen = &queue->jobs[work->slots[s].job]->seen;
@@ -67,7 +59,8 @@ static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, 
             return XB_FAIL(error, XB_ERROR_DEVICE, "block %u of a launch on GPU %d did not run%s",
                            s, queue->gpu,
                            work->launch.arguments.xcc_copies > 1 ? ": its XCC was dealt none" : "");
-        seen->busy = xb_span_hull(seen->busy, span_of(record, anchor));
+        seen->busy =
+            xb_span_hull(seen->busy, xb_queue_span(queue, record->start_tick, record->end_tick));
         seen->checksum += record->checksum;
     }
     return XB_OK;
@@ -103,31 +96,17 @@ static struct xb_sub_executor_record record(const struct xb_queue *queue, const 
         .interleaved = work->jobs[j].schedule != XB_SCHEDULE_CONTIGUOUS,
         .unit = (int)record->unit,
         .slot = (int)slot,
-        .busy = span_of(record, work->anchor),
+        .busy = xb_queue_span(queue, record->start_tick, record->end_tick),
     };
 }
 
-static void close_queue(struct xb_queue *queue)
-{
-    struct kernel_work *work = queue->work;
-    const struct xb_stream_arguments *arguments = &work->launch.arguments;
-
-    xb_gpu_free(queue->backend, XB_MEMORY_DEVICE, queue->gpu, arguments->jobs);
-    xb_gpu_free(queue->backend, XB_MEMORY_DEVICE, queue->gpu, arguments->slots);
-    xb_gpu_free(queue->backend, XB_MEMORY_PINNED_COHERENT, queue->gpu, arguments->records);
-    free(work->jobs);
-    free(work->slots);
-    free(work->first_sub_executor);
-    free(work->slot_of);
-}
-
-static xb_status build_tables(const struct xb_queue *queue, struct kernel_work *work,
-                              xb_error *error)
+static xb_status build_tables(struct xb_queue *queue, struct kernel_work *work, xb_error *error)
 {
     uint64_t count = 0;
 
-    work->jobs = calloc(queue->job_count, sizeof *work->jobs);
-    work->first_sub_executor = calloc(queue->job_count, sizeof *work->first_sub_executor);
+    work->jobs = xb_arena_alloc(&queue->arena, queue->job_count, sizeof *work->jobs);
+    work->first_sub_executor =
+        xb_arena_alloc(&queue->arena, queue->job_count, sizeof *work->first_sub_executor);
     if (!work->jobs || !work->first_sub_executor)
         return XB_OUT_OF_MEMORY(error);
     for (size_t j = 0; j < queue->job_count; j++) {
@@ -137,8 +116,8 @@ static xb_status build_tables(const struct xb_queue *queue, struct kernel_work *
     if (count == 0 || count > MAX_SLOTS)
         return XB_FAIL(error, XB_ERROR_INPUT, "a launch on GPU %d can have 1 to %d blocks",
                        queue->gpu, MAX_SLOTS);
-    work->slots = calloc(count, sizeof *work->slots);
-    work->slot_of = calloc(count, sizeof *work->slot_of);
+    work->slots = xb_arena_alloc(&queue->arena, count, sizeof *work->slots);
+    work->slot_of = xb_arena_alloc(&queue->arena, count, sizeof *work->slot_of);
     if (!work->slots || !work->slot_of)
         return XB_OUT_OF_MEMORY(error);
     xb_choose_kernel(queue, &work->launch, work->jobs);
@@ -149,36 +128,32 @@ static xb_status build_tables(const struct xb_queue *queue, struct kernel_work *
     return XB_OK;
 }
 
-static xb_status upload_tables(const struct xb_queue *queue, struct kernel_work *work,
-                               xb_error *error)
+static xb_status upload_tables(struct xb_queue *queue, struct kernel_work *work, xb_error *error)
 {
-    struct xb_backend *backend = queue->backend;
     struct xb_stream_arguments *arguments = &work->launch.arguments;
     const size_t job_bytes = queue->job_count * sizeof *work->jobs;
     const size_t slot_bytes = arguments->slot_count * sizeof *work->slots;
     void *data = NULL;
 
-    XB_TRY(xb_gpu_allocate(backend, XB_MEMORY_DEVICE, queue->gpu, job_bytes, &data, error));
+    XB_TRY(xb_queue_allocate(queue, XB_MEMORY_DEVICE, job_bytes, &data, error));
     arguments->jobs = data;
-    XB_TRY(xb_gpu_allocate(backend, XB_MEMORY_DEVICE, queue->gpu, slot_bytes, &data, error));
+    XB_TRY(xb_queue_allocate(queue, XB_MEMORY_DEVICE, slot_bytes, &data, error));
     arguments->slots = data;
-    XB_TRY(xb_gpu_allocate(backend, XB_MEMORY_PINNED_COHERENT, queue->gpu,
-                           arguments->slot_count * sizeof *arguments->records, &data, error));
+    XB_TRY(xb_queue_allocate(queue, XB_MEMORY_PINNED_COHERENT,
+                             arguments->slot_count * sizeof *arguments->records, &data, error));
     arguments->records = data;
     XB_TRY(upload_jobs(queue, error));
-    return xb_device_copy(backend, queue->gpu, arguments->slots, work->slots, slot_bytes, error);
+    return xb_device_copy(queue->backend, queue->gpu, arguments->slots, work->slots, slot_bytes,
+                          error);
 }
 
 static xb_status open_queue(struct xb_queue *queue, xb_error *error)
 {
     struct kernel_work *work = queue->work;
 
-    queue->stream_entries = 1;
     XB_TRY(build_tables(queue, work, error));
     XB_TRY(upload_tables(queue, work, error));
-    XB_TRY(xb_rt_status(xb_load_stream(&work->launch), "loading the kernel", error));
-    return xb_vendor_kernel_stream(xb_queue_gpu(queue), queue->params->tuning, &queue->stream,
-                                   error);
+    return xb_rt_status(xb_load_stream(&work->launch), "loading the kernel", error);
 }
 
 const struct xb_queue_type xb_kernel_queue = {
@@ -189,5 +164,4 @@ const struct xb_queue_type xb_kernel_queue = {
     .collect = collect,
     .describe = describe,
     .record = record,
-    .close = close_queue,
 };

@@ -1,5 +1,4 @@
 /* The queue of a `launch` job. It is never gated, since making the launches is the work. */
-#include "plugins/gpu/kernels/kernels.h"
 #include "plugins/gpu/runner/queue.h"
 
 struct launch_work {
@@ -29,13 +28,12 @@ static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
     return xb_rt_status(code, "launching the kernel", error);
 }
 
-static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error)
+static xb_status collect(struct xb_queue *queue, xb_error *error)
 {
     const struct launch_work *work = queue->work;
     const double launches = (double)XB_GREATER(work->launches, 1);
     struct xb_observation *seen = &queue->jobs[0]->seen;
 
-    (void)anchor;
     (void)error;
     seen->busy = queue->events;
     seen->counts.operations = work->launches;
@@ -59,9 +57,7 @@ static xb_status open_queue(struct xb_queue *queue, xb_error *error)
 
     queue->uses_events = true;
     queue->blocking_reason = "that is what launch measures";
-    XB_TRY(xb_rt_status(xb_launch_empty(&work->launch, true, NULL), "loading the kernel", error));
-    return xb_vendor_kernel_stream(xb_queue_gpu(queue), queue->params->tuning, &queue->stream,
-                                   error);
+    return xb_rt_status(xb_launch_empty(&work->launch, true, NULL), "loading the kernel", error);
 }
 
 const struct xb_queue_type xb_launch_queue = {

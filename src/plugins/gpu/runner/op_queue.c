@@ -2,10 +2,8 @@
  * The queue of an op that has a kernel of its own. One launch holds one job, or all of a GPU's
  * ping-pong halves: in separate launches, the halves might not run at the same time.
  */
-#include <stdlib.h>
+#include <string.h>
 
-#include "plugins/gpu/kernels/kernels.h"
-#include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/runner/queue.h"
 
 /*
@@ -37,6 +35,7 @@ static uint64_t delta_ticks(const uint64_t *stamps, size_t stride, uint32_t bloc
     return latest - earliest;
 }
 
+/* Sets the job's steps to the deltas, and adds the number of valid stamps to its checksum. */
 static void summarise(const uint64_t *stamps, const struct xb_op_launch *launch, double tick_ns,
                       struct xb_observation *seen)
 {
@@ -60,25 +59,6 @@ static void summarise(const uint64_t *stamps, const struct xb_op_launch *launch,
     seen->counts.step_ns[XB_GREATEST_DELTA] = greatest_ns;
 }
 
-/* Sets the job's steps to the deltas, and adds the number of valid stamps to its checksum. */
-static xb_status collect_stamps(const struct xb_queue *queue, const struct xb_op_launch *launch,
-                                double tick_ns, xb_error *error)
-{
-    const size_t bytes = xb_stamp_bytes(launch->blocks, &launch->arguments);
-    uint64_t *stamps = malloc(XB_GREATER(bytes, 1));
-
-    if (!stamps)
-        return XB_OUT_OF_MEMORY(error);
-
-    const xb_status status =
-        xb_device_copy(queue->backend, queue->gpu, stamps, launch->arguments.stamps, bytes, error);
-
-    if (status == XB_OK)
-        summarise(stamps, launch, tick_ns, &queue->jobs[0]->seen);
-    free(stamps);
-    return status;
-}
-
 static xb_op_launcher *const launchers[XB_OPS] = {
     [XB_OP_ACCESS] = xb_launch_access, [XB_OP_CHASE] = xb_launch_chase,
     [XB_OP_GET] = xb_launch_get,       [XB_OP_PINGPONG] = xb_launch_pingpong,
@@ -87,8 +67,8 @@ static xb_op_launcher *const launchers[XB_OPS] = {
 
 struct op_work {
     struct xb_op_launch launch;
-    struct xb_clock_anchor anchor;
-    int clock_mhz; /* before the iteration */
+    uint64_t *stamps; /* the host's copy, for `clocks` */
+    int clock_mhz;    /* before the iteration */
 };
 
 static struct xb_job *job_of_block(const struct xb_queue *queue, uint32_t block)
@@ -167,13 +147,12 @@ static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
                         "launching the kernel", error);
 }
 
-static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error)
+static xb_status collect(struct xb_queue *queue, xb_error *error)
 {
     struct op_work *work = queue->work;
     const uint32_t throttles =
         xb_vendor_state(queue->backend->vendor, xb_queue_gpu(queue), false).throttles;
 
-    work->anchor = anchor;
     for (uint32_t b = 0; b < work->launch.blocks; b++) {
         const struct xb_op_record *record = &work->launch.arguments.records[b];
         struct xb_job *job = job_of_block(queue, b);
@@ -189,15 +168,18 @@ static xb_status collect(struct xb_queue *queue, struct xb_clock_anchor anchor, 
                            xb_executor_name(job->executor).text,
                            (double)job->work.partner_timeout_ns / XB_NS_PER_S);
         seen->busy =
-            xb_span_hull(seen->busy, xb_anchor_span(anchor, record->start_tick, record->end_tick));
+            xb_span_hull(seen->busy, xb_queue_span(queue, record->start_tick, record->end_tick));
         seen->checksum += record->sums.checksum;
         seen->counts.operations += record->sums.operations;
         seen->counts.cycles = XB_GREATER(seen->counts.cycles, record->cycles);
         seen->counts.clock_mhz = work->clock_mhz;
         seen->counts.throttles = throttles;
     }
-    if (work->launch.arguments.stamps)
-        return collect_stamps(queue, &work->launch, anchor.tick_ns, error);
+    if (!work->stamps)
+        return XB_OK;
+    XB_TRY(xb_device_copy(queue->backend, queue->gpu, work->stamps, work->launch.arguments.stamps,
+                          xb_stamp_bytes(work->launch.blocks, &work->launch.arguments), error));
+    summarise(work->stamps, &work->launch, queue->anchor.tick_ns, &queue->jobs[0]->seen);
     return XB_OK;
 }
 
@@ -216,55 +198,38 @@ static struct xb_sub_executor_record record(const struct xb_queue *queue, const 
         .interleaved = true,
         .unit = (int)record->unit,
         .slot = (int)block,
-        .busy = xb_anchor_span(work->anchor, record->start_tick, record->end_tick),
+        .busy = xb_queue_span(queue, record->start_tick, record->end_tick),
     };
 }
 
-static void close_queue(struct xb_queue *queue)
+static xb_status allocate_tables(struct xb_queue *queue, struct op_work *work, xb_error *error)
 {
-    struct op_work *work = queue->work;
-
-    xb_gpu_free(queue->backend, XB_MEMORY_DEVICE, queue->gpu, work->launch.arguments.sums);
-    xb_gpu_free(queue->backend, XB_MEMORY_DEVICE, queue->gpu, work->launch.arguments.stamps);
-    xb_gpu_free(queue->backend, XB_MEMORY_PINNED_COHERENT, queue->gpu,
-                work->launch.arguments.records);
-    xb_gpu_free(queue->backend, XB_MEMORY_PINNED_COHERENT, queue->gpu,
-                work->launch.arguments.halves);
-}
-
-static xb_status allocate_tables(const struct xb_queue *queue, struct xb_op_launch *launch,
-                                 xb_error *error)
-{
-    const size_t sum_bytes = launch->blocks * sizeof *launch->arguments.sums;
-    const size_t record_bytes = launch->blocks * sizeof *launch->arguments.records;
+    struct xb_op_arguments *arguments = &work->launch.arguments;
+    const uint32_t blocks = work->launch.blocks;
+    const size_t sum_bytes = blocks * sizeof *arguments->sums;
+    const void *zeros = xb_arena_alloc(&queue->arena, sum_bytes, 1);
     void *data = NULL;
 
-    XB_TRY(xb_gpu_allocate(queue->backend, XB_MEMORY_DEVICE, queue->gpu, sum_bytes, &data, error));
-    launch->arguments.sums = data;
-    XB_TRY(xb_gpu_allocate(queue->backend, XB_MEMORY_PINNED_COHERENT, queue->gpu, record_bytes,
-                           &data, error));
-    launch->arguments.records = data;
-    if (launch->arguments.op == XB_OP_PINGPONG) {
-        XB_TRY(xb_gpu_allocate(queue->backend, XB_MEMORY_PINNED_COHERENT, queue->gpu,
-                               launch->blocks * sizeof *launch->arguments.halves, &data, error));
-        launch->arguments.halves = data;
+    XB_TRY(xb_queue_allocate(queue, XB_MEMORY_DEVICE, sum_bytes, &data, error));
+    arguments->sums = data;
+    XB_TRY(xb_queue_allocate(queue, XB_MEMORY_PINNED_COHERENT, blocks * sizeof *arguments->records,
+                             &data, error));
+    arguments->records = data;
+    if (arguments->op == XB_OP_PINGPONG) {
+        XB_TRY(xb_queue_allocate(queue, XB_MEMORY_PINNED_COHERENT,
+                                 blocks * sizeof *arguments->halves, &data, error));
+        arguments->halves = data;
     }
-    if (launch->arguments.op == XB_OP_CLOCKS) {
-        XB_TRY(xb_gpu_allocate(queue->backend, XB_MEMORY_DEVICE, queue->gpu,
-                               xb_stamp_bytes(launch->blocks, &launch->arguments), &data, error));
-        launch->arguments.stamps = data;
+    if (arguments->op == XB_OP_CLOCKS) {
+        const size_t stamp_bytes = xb_stamp_bytes(blocks, arguments);
+
+        XB_TRY(xb_queue_allocate(queue, XB_MEMORY_DEVICE, stamp_bytes, &data, error));
+        arguments->stamps = data;
+        work->stamps = xb_arena_alloc(&queue->arena, stamp_bytes, 1);
     }
-
-    void *zeros = calloc(1, sum_bytes);
-
-    if (!zeros)
+    if (queue->arena.failed)
         return XB_OUT_OF_MEMORY(error);
-
-    const xb_status status =
-        xb_device_copy(queue->backend, queue->gpu, launch->arguments.sums, zeros, sum_bytes, error);
-
-    free(zeros);
-    return status;
+    return xb_device_copy(queue->backend, queue->gpu, arguments->sums, zeros, sum_bytes, error);
 }
 
 static xb_status open_queue(struct xb_queue *queue, xb_error *error)
@@ -280,17 +245,14 @@ static xb_status open_queue(struct xb_queue *queue, xb_error *error)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "%zu ping-pong halves must run at once, but GPU %d has %d compute units",
                        queue->job_count, queue->gpu, gpu->compute_units);
-    queue->stream_entries = 1;
     work->launch.blocks =
         job->op == XB_OP_PINGPONG ? (uint32_t)queue->job_count : job->sub_executors;
     if (job->op == XB_OP_CLOCKS)
         work->launch.blocks = (uint32_t)job->work.parameters[XB_CLOCKS_BLOCKS];
     work->launch.threads = job->work.block_threads;
     copy_job(&work->launch.arguments, job);
-    XB_TRY(allocate_tables(queue, &work->launch, error));
-    XB_TRY(
-        xb_rt_status(launchers[job->op](&work->launch, true, NULL), "loading the kernel", error));
-    return xb_vendor_kernel_stream(gpu, queue->params->tuning, &queue->stream, error);
+    XB_TRY(allocate_tables(queue, work, error));
+    return xb_rt_status(launchers[job->op](&work->launch, true, NULL), "loading the kernel", error);
 }
 
 const struct xb_queue_type xb_op_queue = {
@@ -300,5 +262,4 @@ const struct xb_queue_type xb_op_queue = {
     .enqueue = enqueue,
     .collect = collect,
     .record = record,
-    .close = close_queue,
 };

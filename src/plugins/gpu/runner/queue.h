@@ -7,6 +7,7 @@
 #ifndef XB_PLUGINS_GPU_RUNNER_QUEUE_H
 #define XB_PLUGINS_GPU_RUNNER_QUEUE_H
 
+#include "base/arena.h"
 #include "plugins/gpu/devices.h"
 #include "plugins/gpu/kernels/kernels.h"
 
@@ -19,15 +20,6 @@ struct xb_clock_anchor {
     double tick_ns;
 };
 
-static inline struct xb_span xb_anchor_span(struct xb_clock_anchor anchor, uint64_t start_tick,
-                                            uint64_t end_tick)
-{
-    return (struct xb_span){
-        anchor.ns + (double)(int64_t)(start_tick - anchor.tick) * anchor.tick_ns,
-        anchor.ns + (double)(int64_t)(end_tick - anchor.tick) * anchor.tick_ns,
-    };
-}
-
 /*
  * The scheduling thread makes all these calls, except that a submitter thread may call `enqueue`.
  * The queue's GPU is current for `open`, `enqueue` and `collect`.
@@ -36,7 +28,7 @@ struct xb_queue_type {
     size_t work_bytes;     /* the size of `work`, which starts zeroed */
     bool per_sub_executor; /* a job gets a queue for each of its sub-executors */
 
-    /* Creates the stream, and sets `stream_entries` and `blocking_reason`. */
+    /* Fills `work` and loads any kernel. The stream is created afterwards. */
     xb_status (*open)(struct xb_queue *queue, xb_error *error);
     /* Does the untimed preparation for an iteration. */
     xb_status (*reset)(struct xb_queue *queue, xb_error *error);
@@ -46,13 +38,13 @@ struct xb_queue_type {
      */
     xb_status (*enqueue)(const struct xb_queue *queue, xb_error *error);
     /* After an iteration, widens each job's `seen.busy` and adds to its checksum. */
-    xb_status (*collect)(struct xb_queue *queue, struct xb_clock_anchor anchor, xb_error *error);
+    xb_status (*collect)(struct xb_queue *queue, xb_error *error);
     /* Names the code that runs the job. If NULL, the description in the job's `work` is used. */
     void (*describe)(const struct xb_queue *queue, const struct xb_job *job, char *text,
                      size_t size);
     struct xb_sub_executor_record (*record)(const struct xb_queue *queue, const struct xb_job *job,
                                             uint32_t sub_executor);
-    /* Frees what `work` points to, even after a failed `open`. May be NULL. */
+    /* Releases what the queue does not own, even after a failed `open`. May be NULL. */
     void (*close)(struct xb_queue *queue);
 };
 
@@ -66,21 +58,26 @@ struct xb_queue {
     size_t job_count;
     uint32_t sub_executor; /* if the type is `per_sub_executor` */
     int gpu;
-    bool uses_events; /* `open` clears it if the work bypasses the stream */
 
-    /* Set by `open`. */
-    rt_stream stream;
-    uint64_t stream_entries; /* how many entries one `enqueue` adds to the stream */
+    /* `open` may change these. */
+    bool uses_events;        /* false if the work bypasses the stream */
+    uint64_t stream_entries; /* how many entries one `enqueue` adds to the stream; 1 at first */
     /* Why `enqueue` may block its caller, or NULL. Work that blocks cannot wait behind the gate. */
     const char *blocking_reason;
 
+    /* The queue owns this memory, and frees it when it is closed. */
+    struct xb_arena arena;
+    struct xb_queue_allocation *allocations; /* from xb_queue_allocate */
+
     /* Kept by the runner. */
+    rt_stream stream;
     rt_event start; /* both NULL if events are not used */
     rt_event end;
     struct xb_submitter *submitter; /* NULL unless there is a `blocking_reason` */
     bool running;
     double done_ns;
-    struct xb_span events; /* the latest iteration, by the events or else the host clock */
+    struct xb_span events;         /* the latest iteration, by the events or else the host clock */
+    struct xb_clock_anchor anchor; /* of the latest iteration */
 };
 
 /* queues.c has the table that chooses among these. */
@@ -94,6 +91,22 @@ static inline const struct xb_gpu *xb_queue_gpu(const struct xb_queue *queue)
 {
     return &queue->backend->gpus.gpus[queue->gpu];
 }
+
+/* Converts two readings of the GPU's clock in the latest iteration. */
+static inline struct xb_span xb_queue_span(const struct xb_queue *queue, uint64_t start_tick,
+                                           uint64_t end_tick)
+{
+    const struct xb_clock_anchor anchor = queue->anchor;
+
+    return (struct xb_span){
+        anchor.ns + (double)(int64_t)(start_tick - anchor.tick) * anchor.tick_ns,
+        anchor.ns + (double)(int64_t)(end_tick - anchor.tick) * anchor.tick_ns,
+    };
+}
+
+/* Allocates memory for the queue's GPU, which lasts until the queue is closed. */
+xb_status xb_queue_allocate(struct xb_queue *queue, enum xb_memory_kind kind, size_t bytes,
+                            void **data, xb_error *error);
 
 /* Submits one iteration's work, between the queue's two events. The queue's GPU must be current. */
 xb_status xb_queue_submit(const struct xb_queue *queue, xb_error *error);

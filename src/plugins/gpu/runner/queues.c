@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/runner/runner.h"
 
 /*
@@ -108,6 +109,7 @@ static xb_status group_jobs(struct xb_queues *queues, struct xb_backend *backend
             .params = params,
             .jobs = next,
             .uses_events = params->tuning->use_events,
+            .stream_entries = 1,
             .gpu = params->jobs[j]->executor.index,
         };
 
@@ -128,13 +130,38 @@ static xb_status group_jobs(struct xb_queues *queues, struct xb_backend *backend
     return XB_OK;
 }
 
+struct xb_queue_allocation {
+    struct xb_queue_allocation *next;
+    enum xb_memory_kind kind;
+    void *data;
+};
+
+xb_status xb_queue_allocate(struct xb_queue *queue, enum xb_memory_kind kind, size_t bytes,
+                            void **data, xb_error *error)
+{
+    struct xb_queue_allocation *allocation = xb_arena_alloc(&queue->arena, 1, sizeof *allocation);
+
+    if (!allocation)
+        return XB_OUT_OF_MEMORY(error);
+    XB_TRY(xb_gpu_allocate(queue->backend, kind, queue->gpu, bytes, data, error));
+    *allocation = (struct xb_queue_allocation){queue->allocations, kind, *data};
+    queue->allocations = allocation;
+    return XB_OK;
+}
+
 static xb_status open_queue(struct xb_queue *queue, uint64_t *gated_entries, xb_error *error)
 {
     XB_TRY(xb_device_use(queue->backend, queue->gpu, error));
-    queue->work = calloc(1, queue->type->work_bytes);
+    queue->work = xb_arena_alloc(&queue->arena, 1, queue->type->work_bytes);
     if (!queue->work)
         return XB_OUT_OF_MEMORY(error);
     XB_TRY(queue->type->open(queue, error));
+    /* Even work that bypasses the stream gets one, since the gate may need it for its waiter. */
+    if (xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_BLOCKS))
+        XB_TRY(xb_vendor_kernel_stream(xb_queue_gpu(queue), queue->params->tuning, &queue->stream,
+                                       error));
+    else
+        XB_TRY(RT_CALL(StreamCreateWithFlags, &queue->stream, RT(StreamNonBlocking)));
     if (queue->uses_events) {
         XB_TRY(RT_CALL(EventCreate, &queue->start));
         XB_TRY(RT_CALL(EventCreate, &queue->end));
@@ -195,7 +222,9 @@ static void close_queue(struct xb_queue *queue)
 
     if (queue->work && queue->type->close)
         queue->type->close(queue);
-    free(queue->work);
+    for (const struct xb_queue_allocation *each = queue->allocations; each; each = each->next)
+        xb_gpu_free(queue->backend, each->kind, queue->gpu, each->data);
+    xb_arena_free(&queue->arena);
     if (!queue->stream || xb_device_use(queue->backend, queue->gpu, &ignored) != XB_OK)
         return;
     if (queue->start)

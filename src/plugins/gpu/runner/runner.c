@@ -115,7 +115,7 @@ static xb_status poll_queues(void *state, const struct xb_job **busy, xb_error *
 }
 
 static xb_status read_events(const struct gpu_runner *runner, struct xb_queue *queue,
-                             struct xb_clock_anchor anchor, xb_error *error)
+                             xb_error *error)
 {
     const double ns_per_ms = 1e6;
     float waited_ms = 0;
@@ -127,7 +127,7 @@ static xb_status read_events(const struct gpu_runner *runner, struct xb_queue *q
     XB_TRY(RT_CALL(EventElapsedTime, &waited_ms, xb_gate_waiter(&runner->gate, queue->gpu)->opened,
                    queue->start));
     XB_TRY(RT_CALL(EventElapsedTime, &took_ms, queue->start, queue->end));
-    queue->events.start_ns = anchor.ns + round(waited_ms * ns_per_ms);
+    queue->events.start_ns = queue->anchor.ns + round(waited_ms * ns_per_ms);
     queue->events.end_ns = queue->events.start_ns + round(took_ms * ns_per_ms);
     return XB_OK;
 }
@@ -135,11 +135,10 @@ static xb_status read_events(const struct gpu_runner *runner, struct xb_queue *q
 static xb_status collect_queue(const struct gpu_runner *runner, struct xb_queue *queue,
                                xb_error *error)
 {
-    const struct xb_clock_anchor anchor = xb_gate_anchor(&runner->gate, queue->gpu);
-
+    queue->anchor = xb_gate_anchor(&runner->gate, queue->gpu);
     XB_TRY(xb_device_use(runner->backend, queue->gpu, error));
-    XB_TRY(read_events(runner, queue, anchor, error));
-    XB_TRY(queue->type->collect(queue, anchor, error));
+    XB_TRY(read_events(runner, queue, error));
+    XB_TRY(queue->type->collect(queue, error));
     for (size_t j = 0; j < queue->job_count; j++) {
         struct xb_observation *seen = &queue->jobs[j]->seen;
 
@@ -147,7 +146,7 @@ static xb_status collect_queue(const struct gpu_runner *runner, struct xb_queue 
         seen->has_events = queue->start != NULL;
         seen->done_ns = fmax(seen->done_ns, queue->done_ns);
     }
-    xb_note_coarse_clock(queue, anchor.tick_ns);
+    xb_note_coarse_clock(queue);
     return XB_OK;
 }
 

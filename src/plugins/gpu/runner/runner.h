@@ -104,6 +104,6 @@ bool xb_submitter_stop(struct xb_submitter *submitter);
 void xb_note_load(const struct xb_queues *queues);
 
 /* After an iteration, notes kernels that were too brief for the clock that timed them. */
-void xb_note_coarse_clock(const struct xb_queue *queue, double tick_ns);
+void xb_note_coarse_clock(const struct xb_queue *queue);
 
 #endif

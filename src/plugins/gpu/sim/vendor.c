@@ -148,12 +148,11 @@ enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind)
 }
 
 /* A simulated channel is a private stream. */
-static xb_status open_channel(struct xb_vendor *vendor, const struct xb_gpu_set *gpus,
-                              const struct xb_job *job, void **channel, xb_error *error)
+static xb_status open_channel(const struct xb_gpu_set *gpus, const struct xb_job *job,
+                              void **channel, xb_error *error)
 {
     rt_stream stream = NULL;
 
-    (void)vendor;
     (void)gpus;
     (void)job;
     XB_TRY(RT_CALL(StreamCreateWithFlags, &stream, simStreamNonBlocking));
