@@ -117,20 +117,6 @@ xb_status xb_devices_close(struct xb_backend *backend, xb_error *error)
     return status;
 }
 
-bool xb_region_is_on(const struct xb_backend *backend, const struct xb_region *region, int gpu)
-{
-    return xb_memory_on_gpu(region->memory.kind) && !region->on_remote_gpu &&
-           backend->gpus.links[gpu][region->memory.index].kind == XB_LINK_SELF;
-}
-
-bool xb_job_is_local(const struct xb_backend *backend, struct xb_job *job)
-{
-    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
-        if (!xb_region_is_on(backend, xb_job_endpoint(job, e), job->executor.index))
-            return false;
-    return true;
-}
-
 xb_status xb_stream_is_idle(rt_stream stream, bool *idle, xb_error *error)
 {
     const rt_error code = RT(StreamQuery)(stream);

@@ -7,8 +7,6 @@
 #define XB_PLUGINS_GPU_DEVICES_H
 
 #include "abi/gpu.h"
-#include "base/notes.h"
-#include "model/gpus.h"
 #include "plugins/gpu/driver.h"
 #include "plugins/gpu/vendor.h"
 
@@ -59,10 +57,6 @@ static inline struct xb_device *xb_device_of(struct xb_backend *backend, int gpu
 {
     return &backend->devices[backend->gpus.gpus[gpu].physical];
 }
-
-/* Whether the region lies on that physical GPU, and whether all of a job's lie on its own GPU. */
-bool xb_region_is_on(const struct xb_backend *backend, const struct xb_region *region, int gpu);
-bool xb_job_is_local(const struct xb_backend *backend, struct xb_job *job);
 
 /* Makes the GPU current, starting it if need be. Fails at once if the back end is stuck. */
 xb_status xb_device_use(struct xb_backend *backend, int gpu, xb_error *error);

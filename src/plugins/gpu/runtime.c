@@ -44,12 +44,6 @@ double xb_vendor_tick_ns(const struct xb_gpu *gpu, const struct xb_tuning *tunin
     return 1;
 }
 
-int xb_vendor_hardware_queues(const char **variable)
-{
-    *variable = "CUDA_DEVICE_MAX_CONNECTIONS";
-    return 8;
-}
-
 /* A block of the default size takes all of an SM's registers, which keeps other blocks off it. */
 int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu)
 {

@@ -1,6 +1,9 @@
 /*
  * The GPU runtime that this plug-in is compiled for. The runtimes name most things alike, so
  * RT(StreamQuery) is cudaStreamQuery or its counterpart. vendor.h has what really differs.
+ *
+ * RT_HARDWARE_QUEUES is how many streams of one device can run independently, unless the
+ * environment variable RT_HARDWARE_QUEUES_VARIABLE says otherwise.
  */
 #ifndef XB_PLUGINS_GPU_RUNTIME_H
 #define XB_PLUGINS_GPU_RUNTIME_H

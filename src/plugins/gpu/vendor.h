@@ -11,6 +11,14 @@
 
 struct xb_vendor;
 
+/* Whether the region lies on the same physical GPU as `gpu`, which is an index into `gpus`. */
+static inline bool xb_region_is_on(const struct xb_gpu_set *gpus, const struct xb_region *region,
+                                   int gpu)
+{
+    return xb_memory_on_gpu(region->memory.kind) && !region->on_remote_gpu &&
+           gpus->links[gpu][region->memory.index].kind == XB_LINK_SELF;
+}
+
 /*
  * Counts the devices, and fills the versions and features of `gpus`. Returns XB_ERROR_UNAVAILABLE,
  * with the reason, if there is no device.
@@ -31,11 +39,6 @@ struct xb_link xb_vendor_link(struct xb_vendor *vendor, const struct xb_gpu *fro
 double xb_vendor_tick_ns(const struct xb_gpu *gpu, const struct xb_tuning *tuning);
 /* The clock that wall times are read from. */
 int64_t xb_vendor_now_ns(void);
-/*
- * How many streams of one device can run independently by default. Sets *variable to the name of
- * the environment variable that changes the number.
- */
-int xb_vendor_hardware_queues(const char **variable);
 /* Shared memory that a block should reserve by default, to keep a compute unit to itself. */
 int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu);
 /*

@@ -5,7 +5,7 @@
 #include "abi/mpi.h"
 #include "plugins/mpi/gpu_support.h"
 
-_Static_assert(sizeof(MPI_Request) <= sizeof(struct xb_request), "a request must fit its box");
+_Static_assert(sizeof(MPI_Request) <= sizeof(struct xb_request), "a request must fit");
 
 struct xb_mpi {
     MPI_Comm channels[XB_CHANNELS];
@@ -22,6 +22,9 @@ static xb_status check(const char *call, int code, xb_error *error)
     MPI_Error_string(code, text, &length);
     return XB_FAIL(error, XB_ERROR_SYSTEM, "%s failed: %s", call, text);
 }
+
+/* Calls MPI and yields an xb_status. `error` must be in scope. */
+#define CALL(name, ...) check(#name, name(__VA_ARGS__), error)
 
 static MPI_Request *handle_of(struct xb_request *request)
 {
@@ -41,11 +44,10 @@ static xb_status start(struct xb_mpi *mpi, xb_error *error)
             error, XB_ERROR_INPUT,
             "MPI has ended, and cannot start again: keep one session open, or call MPI_Init first");
     if (!started)
-        XB_TRY(check("MPI_Init_thread", MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided),
-                     error));
+        XB_TRY(CALL(MPI_Init_thread, NULL, NULL, MPI_THREAD_FUNNELED, &provided));
     mpi->initialised_mpi = !started;
     for (int c = 0; c < XB_CHANNELS; c++) {
-        XB_TRY(check("MPI_Comm_dup", MPI_Comm_dup(MPI_COMM_WORLD, &mpi->channels[c]), error));
+        XB_TRY(CALL(MPI_Comm_dup, MPI_COMM_WORLD, &mpi->channels[c]));
         MPI_Comm_set_errhandler(mpi->channels[c], MPI_ERRORS_RETURN);
     }
     return XB_OK;
@@ -93,28 +95,22 @@ static xb_status post_send(struct xb_mpi *mpi, struct xb_message message,
 static xb_status post_receive(struct xb_mpi *mpi, struct xb_message message,
                               struct xb_request *request, xb_error *error)
 {
-    return check("MPI_Irecv",
-                 MPI_Irecv(message.data, (int)message.bytes, MPI_BYTE, message.peer, message.tag,
-                           mpi->channels[message.channel], handle_of(request)),
-                 error);
+    return CALL(MPI_Irecv, message.data, (int)message.bytes, MPI_BYTE, message.peer, message.tag,
+                mpi->channels[message.channel], handle_of(request));
 }
 
 static xb_status allreduce_max(struct xb_mpi *mpi, int64_t *words, int count,
                                struct xb_request *request, xb_error *error)
 {
-    return check("MPI_Iallreduce",
-                 MPI_Iallreduce(MPI_IN_PLACE, words, count, MPI_INT64_T, MPI_MAX,
-                                mpi->channels[XB_CHANNEL_CONTROL], handle_of(request)),
-                 error);
+    return CALL(MPI_Iallreduce, MPI_IN_PLACE, words, count, MPI_INT64_T, MPI_MAX,
+                mpi->channels[XB_CHANNEL_CONTROL], handle_of(request));
 }
 
 static xb_status broadcast(struct xb_mpi *mpi, struct xb_message message,
                            struct xb_request *request, xb_error *error)
 {
-    return check("MPI_Ibcast",
-                 MPI_Ibcast(message.data, (int)message.bytes, MPI_BYTE, message.peer,
-                            mpi->channels[message.channel], handle_of(request)),
-                 error);
+    return CALL(MPI_Ibcast, message.data, (int)message.bytes, MPI_BYTE, message.peer,
+                mpi->channels[message.channel], handle_of(request));
 }
 
 static xb_status test(struct xb_mpi *mpi, struct xb_request *request, bool *done, xb_error *error)

@@ -43,28 +43,23 @@ struct xb_driver {
     CUresult (*export_range)(void *, CUdeviceptr, size_t, int, unsigned long long);
 };
 
-#define CALL(name, field)                                                                          \
-    {                                                                                              \
-        name, offsetof(struct xb_driver, field)                                                    \
-    }
-
 /* The last symbol is optional. It came with CUDA 11.7, as did the attribute HAS_DMABUF. */
 static const struct xb_symbol symbols[] = {
-    CALL("cuDriverGetVersion", get_version),
-    CALL("cuGetErrorString", describe),
-    CALL("cuDeviceGetAttribute", attribute),
-    CALL("cuPointerSetAttribute", set_attribute),
-    CALL("cuMemGetAllocationGranularity", granularity),
-    CALL("cuMemAddressReserve", reserve),
-    CALL("cuMemCreate", create),
-    CALL("cuMemMap", map),
-    CALL("cuMemSetAccess", set_access),
-    CALL("cuMemUnmap", unmap),
-    CALL("cuMemRelease", release),
-    CALL("cuMemAddressFree", free),
-    CALL("cuMemExportToShareableHandle", export_handle),
-    CALL("cuMemImportFromShareableHandle", import_handle),
-    CALL("cuMemGetHandleForAddressRange", export_range),
+    {"cuDriverGetVersion", offsetof(struct xb_driver, get_version)},
+    {"cuGetErrorString", offsetof(struct xb_driver, describe)},
+    {"cuDeviceGetAttribute", offsetof(struct xb_driver, attribute)},
+    {"cuPointerSetAttribute", offsetof(struct xb_driver, set_attribute)},
+    {"cuMemGetAllocationGranularity", offsetof(struct xb_driver, granularity)},
+    {"cuMemAddressReserve", offsetof(struct xb_driver, reserve)},
+    {"cuMemCreate", offsetof(struct xb_driver, create)},
+    {"cuMemMap", offsetof(struct xb_driver, map)},
+    {"cuMemSetAccess", offsetof(struct xb_driver, set_access)},
+    {"cuMemUnmap", offsetof(struct xb_driver, unmap)},
+    {"cuMemRelease", offsetof(struct xb_driver, release)},
+    {"cuMemAddressFree", offsetof(struct xb_driver, free)},
+    {"cuMemExportToShareableHandle", offsetof(struct xb_driver, export_handle)},
+    {"cuMemImportFromShareableHandle", offsetof(struct xb_driver, import_handle)},
+    {"cuMemGetHandleForAddressRange", offsetof(struct xb_driver, export_range)},
 };
 
 struct xb_driver *xb_driver_open(void)

@@ -1,6 +1,5 @@
 #include "plugins/gpu/cuda/nvml.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 

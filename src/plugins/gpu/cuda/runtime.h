@@ -9,6 +9,8 @@
 #define RT_OUT_OF_MEMORY cudaErrorMemoryAllocation
 #define RT_LACKS_KERNEL(code) ((code) == cudaErrorNoKernelImageForDevice)
 #define RT_ARCHITECTURES_OPTION "XB_CUDA_ARCHITECTURES"
+#define RT_HARDWARE_QUEUES 8
+#define RT_HARDWARE_QUEUES_VARIABLE "CUDA_DEVICE_MAX_CONNECTIONS"
 
 /*
  * cudaHostAlloc packs small buffers into chunks that it keeps, which may lie on another node than

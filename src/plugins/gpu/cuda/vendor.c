@@ -1,7 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "abi/gpu.h"
 #include "base/text.h"
 #include "plugins/gpu/cuda/nvml.h"
 #include "plugins/gpu/kernels/kernels.h"

@@ -1,3 +1,4 @@
+/* What HSA knows about a GPU, and copies that it submits straight to a DMA engine. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,8 +70,6 @@ bool xb_hsa_describe(struct xb_gpu *gpu)
     return hsa_iterate_agents(describe_if_it_matches, gpu) == HSA_STATUS_INFO_BREAK;
 }
 
-/* What HSA knows about a GPU, and copies that it submits straight to a DMA engine. */
-
 /* These calls came with ROCm 5.6. Being weak, they are NULL if the installed library lacks them. */
 extern hsa_status_t
 copy_on_engine(void *to, hsa_agent_t to_agent, const void *from, hsa_agent_t from_agent,
@@ -114,18 +113,6 @@ const char *xb_hsa_engines_disabled_by(bool between_gpus)
     return between_gpus && is_off("HSA_ENABLE_PEER_SDMA") ? "HSA_ENABLE_PEER_SDMA" : NULL;
 }
 
-static bool on_gpu(struct xb_memory memory)
-{
-    return xb_memory_on_gpu(memory.kind);
-}
-
-static bool is_on_executor_gpu(const struct xb_gpu_set *gpus, const struct xb_job *job,
-                               const struct xb_region *region)
-{
-    return on_gpu(region->memory) && !region->on_remote_gpu &&
-           gpus->links[job->executor.index][region->memory.index].kind == XB_LINK_SELF;
-}
-
 /* HSA is asked who owns the allocation. A PCI address would not tell a card's partitions apart. */
 static xb_status find_owner(const struct xb_region *region, hsa_agent_t *owner, xb_error *error)
 {
@@ -156,10 +143,10 @@ static xb_status find_agents(const struct xb_gpu_set *gpus, const struct xb_job 
 
     XB_TRY(find_owner(&job->sources[0], &agent_pair->from, error));
     XB_TRY(find_owner(destination, &agent_pair->to, error));
-    if (!on_gpu(from) || !on_gpu(to))
+    if (!xb_memory_on_gpu(from.kind) || !xb_memory_on_gpu(to.kind))
         return XB_OK;
     /* The agents only choose the engines. Swapping them makes the destination GPU pull the data. */
-    if (is_on_executor_gpu(gpus, job, destination))
+    if (xb_region_is_on(gpus, destination, job->executor.index))
         *agent_pair = (struct agent_pair){.from = agent_pair->to, .to = agent_pair->from};
     else if (!gpus->links[from.index][to.index].peer_access)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
@@ -179,9 +166,11 @@ static const char *why_engine_cannot_copy(const struct xb_gpu_set *gpus, const s
 
     if (!xb_hsa_chooses_engines())
         return "choosing an engine needs ROCm 5.6 or later";
-    if (!is_on_executor_gpu(gpus, job, from) && !is_on_executor_gpu(gpus, job, to))
+    if (!xb_region_is_on(gpus, from, job->executor.index) &&
+        !xb_region_is_on(gpus, to, job->executor.index))
         return "one of the two must be its own GPU's memory";
-    if (xb_hsa_engines_disabled_by(on_gpu(from->memory) && on_gpu(to->memory) && !within_gpu))
+    if (xb_hsa_engines_disabled_by(xb_memory_on_gpu(from->memory.kind) &&
+                                   xb_memory_on_gpu(to->memory.kind) && !within_gpu))
         return "HSA_ENABLE_SDMA or HSA_ENABLE_PEER_SDMA is 0, so a kernel would do it";
     /* Within one GPU any engine will do, and HSA cannot be asked about such a pair. */
     if (within_gpu)

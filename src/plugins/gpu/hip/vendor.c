@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "plugins/gpu/hip/internal.h"
 #include "plugins/gpu/kernels/kernels.h"
-#include "plugins/gpu/vendor.h"
 
 /* Each of these variables can hide devices. HIP honours CUDA's too. */
 static const char *const filters[] = {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
@@ -215,12 +214,6 @@ struct xb_link xb_vendor_link(struct xb_vendor *vendor, const struct xb_gpu *fro
                                                       : XB_LINK_UNKNOWN,
         .hops = (uint8_t)XB_LESSER(hops, UINT8_MAX),
     };
-}
-
-int xb_vendor_hardware_queues(const char **variable)
-{
-    *variable = "GPU_MAX_HW_QUEUES";
-    return 4;
 }
 
 /*

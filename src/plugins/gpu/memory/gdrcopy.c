@@ -1,11 +1,8 @@
 /* GDRCopy, which maps GPU memory for CPUs. Its library is loaded at run time. */
-#include <stdint.h>
 #include <stdlib.h>
 
-#include "base/macros.h"
 #include "base/symbols.h"
 #include "plugins/gpu/memory/memory.h"
-#include "plugins/gpu/runtime.h"
 
 /* The part of GDRCopy 2's interface that is used here. Calls return 0 on success. */
 struct handle {
@@ -37,24 +34,20 @@ struct xb_gdrcopy {
     int (*unpin)(void *, struct handle);
 };
 
-#define CALL(name, field)                                                                          \
-    {                                                                                              \
-        name, offsetof(struct xb_gdrcopy, field)                                                   \
-    }
-
 static const struct xb_symbol symbols[] = {
-    CALL("gdr_open", open),
-    CALL("gdr_close", close),
-    CALL("gdr_runtime_get_version", version),
-    CALL("gdr_pin_buffer", pin),
-    CALL("gdr_map", map),
-    CALL("gdr_get_info", get_info),
-    CALL("gdr_unmap", unmap),
-    CALL("gdr_unpin_buffer", unpin),
+    {"gdr_open", offsetof(struct xb_gdrcopy, open)},
+    {"gdr_close", offsetof(struct xb_gdrcopy, close)},
+    {"gdr_runtime_get_version", offsetof(struct xb_gdrcopy, version)},
+    {"gdr_pin_buffer", offsetof(struct xb_gdrcopy, pin)},
+    {"gdr_map", offsetof(struct xb_gdrcopy, map)},
+    {"gdr_get_info", offsetof(struct xb_gdrcopy, get_info)},
+    {"gdr_unmap", offsetof(struct xb_gdrcopy, unmap)},
+    {"gdr_unpin_buffer", offsetof(struct xb_gdrcopy, unpin)},
 };
 
 /* In a library that has this newer call, gdr_get_info may fail. */
-static const struct xb_symbol newer_get_info = CALL("gdr_get_info_v2", get_info);
+static const struct xb_symbol newer_get_info = {"gdr_get_info_v2",
+                                                offsetof(struct xb_gdrcopy, get_info)};
 
 static const char *start(struct xb_gdrcopy *gdrcopy)
 {

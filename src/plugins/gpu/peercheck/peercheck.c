@@ -27,7 +27,7 @@ xb_status xb_peer_wait(const struct xb_peer_run *run, enum xb_side side, xb_erro
     return xb_rt_status(RT(DeviceSynchronize)(), RT_NAME "DeviceSynchronize", error);
 }
 
-xb_status xb_peer_reset(const struct xb_peer_run *run, enum xb_side side, xb_error *error)
+static xb_status reset_side(const struct xb_peer_run *run, enum xb_side side, xb_error *error)
 {
     XB_TRY(xb_peer_select(run, side, error));
     XB_TRY(xb_rt_status(RT(DeviceReset)(), RT_NAME "DeviceReset", error));
@@ -60,12 +60,12 @@ static bool is_usable(const struct xb_peer_run *run, enum xb_side side)
 }
 
 /* A reset frees what was allocated with that device current. */
-static xb_status reset_both(const struct xb_peer_run *run, xb_error *error)
+static xb_status reset_both(struct xb_peer_run *run, xb_error *error)
 {
-    XB_TRY(xb_peer_reset(run, XB_SIDE_GPU, error));
+    XB_TRY(reset_side(run, XB_SIDE_GPU, error));
     if (run->devices[XB_SIDE_PEER] == run->devices[XB_SIDE_GPU])
         return XB_OK;
-    return xb_peer_reset(run, XB_SIDE_PEER, error);
+    return reset_side(run, XB_SIDE_PEER, error);
 }
 
 static xb_status release_side(struct xb_peer_run *run, enum xb_side side, xb_error *error)
@@ -78,7 +78,8 @@ static xb_status release_side(struct xb_peer_run *run, enum xb_side side, xb_err
     return run->enabled[side] ? xb_peer_disable(run, side, error) : XB_OK;
 }
 
-xb_status xb_peer_clean_up(struct xb_peer_run *run, xb_error *error)
+/* Frees the buffers and disables peer access; or resets the devices, if one is unusable. */
+static xb_status clean_up(struct xb_peer_run *run, xb_error *error)
 {
     xb_status status = XB_OK;
 
@@ -162,11 +163,6 @@ static xb_status run_with_deadline(struct xb_backend *backend, xb_peer_step *wor
     return status;
 }
 
-static xb_status reset_device(struct xb_peer_run *run, xb_error *error)
-{
-    return xb_peer_reset(run, XB_SIDE_GPU, error);
-}
-
 static xb_status reset_gpus(struct xb_backend *backend, int count, xb_error *error)
 {
     bool done[XB_MAX_GPUS] = {false};
@@ -175,9 +171,9 @@ static xb_status reset_gpus(struct xb_backend *backend, int count, xb_error *err
     xb_devices_stop(backend);
     for (int g = 0; g < count; g++) {
         const int physical = backend->gpus.gpus[g].physical;
-        struct xb_peer_run run = {.devices = {physical}};
+        struct xb_peer_run run = {.devices = {physical, physical}};
 
-        if (!done[physical] && run_with_deadline(backend, reset_device, &run, error) != XB_OK) {
+        if (!done[physical] && run_with_deadline(backend, reset_both, &run, error) != XB_OK) {
             xb_error_prefix(error, "cannot reset GPU %d", g);
             return error->status;
         }
@@ -192,7 +188,7 @@ static xb_status run_scenario(struct xb_peer_run *run, xb_error *error)
     const xb_status status =
         moves_data ? xb_peer_move_data(run, error) : xb_peer_check_codes(run, error);
     xb_error second_error;
-    const xb_status cleaned = xb_peer_clean_up(run, status == XB_OK ? error : &second_error);
+    const xb_status cleaned = clean_up(run, status == XB_OK ? error : &second_error);
 
     return status != XB_OK ? status : cleaned;
 }

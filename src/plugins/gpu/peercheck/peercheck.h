@@ -20,7 +20,7 @@ struct xb_peer_run {
     int device_count;
     struct xb_peer_finding finding;
 
-    /* The resources that xb_peer_clean_up releases. */
+    /* The resources that the clean-up releases. */
     bool enabled[XB_SIDES]; /* whether that side has peer access to the other */
     void *memory[XB_SIDES];
     void *pinned;
@@ -29,17 +29,13 @@ struct xb_peer_run {
 
 typedef xb_status xb_peer_step(struct xb_peer_run *run, xb_error *error);
 
-/* The two kinds of scenario. Call xb_peer_clean_up afterwards, whatever they return. */
+/* The two kinds of scenario. The caller cleans up afterwards, whatever they return. */
 xb_peer_step xb_peer_move_data;
 xb_peer_step xb_peer_check_codes;
-
-/* Frees the buffers and disables peer access; or resets the devices, if one is unusable. */
-xb_peer_step xb_peer_clean_up;
 
 /* Each of these calls leaves that side's device current. */
 xb_status xb_peer_select(const struct xb_peer_run *run, enum xb_side side, xb_error *error);
 xb_status xb_peer_wait(const struct xb_peer_run *run, enum xb_side side, xb_error *error);
-xb_status xb_peer_reset(const struct xb_peer_run *run, enum xb_side side, xb_error *error);
 xb_status xb_peer_enable(struct xb_peer_run *run, enum xb_side side, xb_error *error);
 xb_status xb_peer_disable(struct xb_peer_run *run, enum xb_side side, xb_error *error);
 

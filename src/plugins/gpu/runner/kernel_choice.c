@@ -38,8 +38,8 @@ static bool is_local_or_upload(const struct xb_queue *queue, const struct xb_job
 {
     const struct xb_memory from = job->sources[0].memory;
 
-    return xb_region_is_on(queue->backend, &job->destinations[0], queue->gpu) &&
-           (xb_region_is_on(queue->backend, &job->sources[0], queue->gpu) ||
+    return xb_region_is_on(&queue->backend->gpus, &job->destinations[0], queue->gpu) &&
+           (xb_region_is_on(&queue->backend->gpus, &job->sources[0], queue->gpu) ||
             xb_memory_on_host(from.kind));
 }
 
@@ -123,6 +123,14 @@ static uint32_t given_or(int64_t given, uint32_t otherwise)
     return given == XB_AUTO ? otherwise : (uint32_t)given;
 }
 
+static bool is_local(const struct xb_queue *queue, struct xb_job *job)
+{
+    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
+        if (!xb_region_is_on(&queue->backend->gpus, xb_job_endpoint(job, e), queue->gpu))
+            return false;
+    return true;
+}
+
 static enum xb_schedule choose_schedule(const struct xb_queue *queue, struct xb_job *job)
 {
     const struct xb_tuning *tuning = queue->params->tuning;
@@ -140,8 +148,7 @@ static enum xb_schedule choose_schedule(const struct xb_queue *queue, struct xb_
     if (job->passes > 1 && job->bytes / job->sub_executors < LARGEST_ROUND_BYTES)
         return XB_SCHEDULE_STRIDED;
     /* Blocks that outnumber compute units start as others end, which balances the load too. */
-    return xb_job_is_local(queue->backend, job) && job->sub_executors > units / 3 &&
-                   job->sub_executors <= units
+    return is_local(queue, job) && job->sub_executors > units / 3 && job->sub_executors <= units
                ? XB_SCHEDULE_CLAIMED
                : XB_SCHEDULE_STRIDED;
 }
@@ -154,7 +161,7 @@ static uint32_t best_unroll(const struct xb_queue *queue, struct xb_job *planned
 
     if (job->schedule == XB_SCHEDULE_CLAIMED && job->sub_executors > units * 3 / 4)
         return reads_and_writes ? 2 : 4;
-    if (xb_job_is_local(queue->backend, planned) && job->sub_executors > units / 6)
+    if (is_local(queue, planned) && job->sub_executors > units / 6)
         return 4;
     /* The general loop holds two batches in registers, so it can unroll only half as far. */
     return job->shape == XB_SHAPE_SUM ? DEEP_UNROLL / 2 : DEEP_UNROLL;
@@ -312,14 +319,6 @@ static uint32_t choose_xcc(const struct xb_queue *queue, const struct xb_job *jo
     return (uint32_t)xb_random_below(seed, (uint64_t)gpus->gpus[queue->gpu].xcc_count);
 }
 
-static void choose_xccs(const struct xb_queue *queue, struct xb_kernel_slot *slots, uint32_t count)
-{
-    uint64_t seed = (uint64_t)queue->params->tuning->seed;
-
-    for (uint32_t s = 0; s < count; s++)
-        slots[s].xcc = choose_xcc(queue, queue->jobs[slots[s].job], &seed);
-}
-
 void xb_assign_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots,
                      uint32_t slot_count)
 {
@@ -328,6 +327,7 @@ void xb_assign_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots,
     /* In each round, every job gets up to this many slots. */
     const uint32_t run = order == XB_ORDER_INTERLEAVED ? 1 : slot_count;
     uint32_t assigned = 0;
+    uint64_t xcc_seed = (uint64_t)tuning->seed;
 
     for (uint32_t first = 0; assigned < slot_count; first += run)
         for (uint32_t j = 0; j < queue->job_count; j++)
@@ -336,5 +336,6 @@ void xb_assign_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots,
     if (order == XB_ORDER_RANDOM)
         shuffle(slots, slot_count, (uint64_t)tuning->seed);
     if (tuning->xcc_filter && xb_queue_gpu(queue)->xcc_count > 1)
-        choose_xccs(queue, slots, slot_count);
+        for (uint32_t s = 0; s < slot_count; s++)
+            slots[s].xcc = choose_xcc(queue, queue->jobs[slots[s].job], &xcc_seed);
 }

@@ -16,6 +16,8 @@ extern "C" {
 #define RT_OUT_OF_MEMORY simErrorMemoryAllocation
 #define RT_LACKS_KERNEL(code) ((code) == simErrorNoKernelImageForDevice)
 #define RT_ARCHITECTURES_OPTION ""
+#define RT_HARDWARE_QUEUES 8
+#define RT_HARDWARE_QUEUES_VARIABLE "CUDA_DEVICE_MAX_CONNECTIONS"
 #define RT_ALLOCATES_PINNED false
 /* The real GDRCopy cannot map simulated memory. The tests build a fake that can. */
 #define RT_GDRCOPY_LIBRARY "libgdrapi-sim.so"
