@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/macros.h"
+/* ---- Finding the process's cgroups, which set both limits ---- */
 
 /* One of the process's control groups. */
 struct cgroup {
@@ -108,37 +108,20 @@ static bool move_to_parent(struct cgroup *group)
     return last_slash != NULL;
 }
 
+/* ---- CPU time ---- */
+
 enum { NS_PER_US = 1000 };
 
-struct allowance {
-    uint64_t quota_us;
-    uint64_t period_us;
-};
-
-/* The file cpu.max reads "quota period", or "max period". */
-static struct allowance allowance_in_v2(const char *folder)
+static void add_group(struct xb_quota *quota, struct xb_path folder, uint64_t quota_us,
+                      uint64_t period_us)
 {
-    struct allowance allowance = {0};
-    struct xb_text text = {0};
-    char *rest;
-
-    if (xb_sysfs_read(folder, "cpu.max", &text)) {
-        allowance.quota_us = strtoull(xb_text_string(&text), &rest, 10);
-        allowance.period_us = strtoull(rest, NULL, 10);
-    }
-    xb_text_free(&text);
-    return allowance;
-}
-
-static void add_group(struct xb_quota *quota, struct xb_path folder, struct allowance allowance)
-{
-    if (allowance.quota_us == 0 || allowance.period_us == 0)
+    if (quota_us == 0 || period_us == 0)
         return;
 
-    const double cpus = (double)allowance.quota_us / (double)allowance.period_us;
+    const double cpus = (double)quota_us / (double)period_us;
 
     quota->cpus = quota->cpus > 0 ? XB_LESSER(quota->cpus, cpus) : cpus;
-    quota->period_ns = XB_GREATER(quota->period_ns, (int64_t)(allowance.period_us * NS_PER_US));
+    quota->period_ns = XB_GREATER(quota->period_ns, (int64_t)(period_us * NS_PER_US));
     if (quota->group_count < XB_MAX_QUOTA_GROUPS)
         quota->groups[quota->group_count++] = folder;
 }
@@ -148,14 +131,21 @@ void xb_quota_find(const char *root, struct xb_quota *quota)
     struct cgroup group;
 
     *quota = (struct xb_quota){0};
-    for (bool more = find_cgroup(root, "", &group); more; more = move_to_parent(&group))
-        add_group(quota, group.folder, allowance_in_v2(group.folder.text));
-    for (bool more = find_cgroup(root, "cpu", &group); more; more = move_to_parent(&group)) {
-        struct allowance allowance = {0};
+    for (bool more = find_cgroup(root, "", &group); more; more = move_to_parent(&group)) {
+        /* The file reads "quota period", or "max period". */
+        const struct xb_path line = xb_sysfs_line(group.folder.text, "cpu.max", NULL);
+        char *period;
+        const uint64_t quota_us = strtoull(line.text, &period, 10);
 
-        xb_sysfs_number(group.folder.text, "cpu.cfs_quota_us", NULL, &allowance.quota_us);
-        xb_sysfs_number(group.folder.text, "cpu.cfs_period_us", NULL, &allowance.period_us);
-        add_group(quota, group.folder, allowance);
+        add_group(quota, group.folder, quota_us, strtoull(period, NULL, 10));
+    }
+    for (bool more = find_cgroup(root, "cpu", &group); more; more = move_to_parent(&group)) {
+        uint64_t quota_us = 0;
+        uint64_t period_us = 0;
+
+        xb_sysfs_number(group.folder.text, "cpu.cfs_quota_us", NULL, &quota_us);
+        xb_sysfs_number(group.folder.text, "cpu.cfs_period_us", NULL, &period_us);
+        add_group(quota, group.folder, quota_us, period_us);
     }
 }
 
@@ -171,6 +161,8 @@ uint64_t xb_quota_throttled_periods(const struct xb_quota *quota)
     }
     return total;
 }
+
+/* ---- Memory ---- */
 
 #define RECLAIMABLE_KINDS 3
 

@@ -11,9 +11,8 @@ enum { XB_MAX_QUOTA_GROUPS = 8 };
 
 /* The limit that cgroups set on the process's CPU time. It is zeroed if there is none. */
 struct xb_quota {
-    double cpus; /* the CPUs' worth of time that the tightest group allows */
-    /* the longest period, after which every group has been given its time anew */
-    int64_t period_ns;
+    double cpus;       /* the CPUs' worth of time that the tightest group allows */
+    int64_t period_ns; /* the longest period, after which every group has its time anew */
     size_t group_count;
     struct xb_path groups[XB_MAX_QUOTA_GROUPS]; /* the folders of the groups that set a limit */
 };

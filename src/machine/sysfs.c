@@ -75,21 +75,27 @@ static const char *read_value(const char *folder, const char *file, const char *
     return value;
 }
 
-bool xb_sysfs_number(const char *folder, const char *file, const char *key, uint64_t *value)
+struct xb_path xb_sysfs_line(const char *folder, const char *file, const char *key)
 {
     struct xb_text text = {0};
-    const char *digits = read_value(folder, file, key, &text);
-    const bool found = digits && isdigit((unsigned char)digits[0]);
+    const char *value = read_value(folder, file, key, &text);
+    const struct xb_path line = xb_path("%s", value ? value : "");
 
-    if (found) {
-        char *unit;
-
-        *value = strtoull(digits, &unit, 10);
-        if (strcmp(unit, " kB") == 0)
-            *value *= 1024;
-    }
     xb_text_free(&text);
-    return found;
+    return line;
+}
+
+bool xb_sysfs_number(const char *folder, const char *file, const char *key, uint64_t *value)
+{
+    const struct xb_path line = xb_sysfs_line(folder, file, key);
+    char *unit;
+
+    if (!isdigit((unsigned char)line.text[0]))
+        return false;
+    *value = strtoull(line.text, &unit, 10);
+    if (strcmp(unit, " kB") == 0)
+        *value *= 1024;
+    return true;
 }
 
 bool xb_sysfs_set(const char *folder, const char *file, const char *key, hwloc_bitmap_t set)

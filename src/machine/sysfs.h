@@ -24,10 +24,12 @@ struct xb_path xb_sysfs_node(const char *root, int id);
 bool xb_sysfs_read(const char *folder, const char *file, struct xb_text *text);
 
 /*
- * These two read what follows the word `key` and an optional colon, or the start of the file if
- * `key` is NULL. When they return false, the output is unchanged.
+ * These read what follows the word `key` and an optional colon, or the start of the file if `key`
+ * is NULL. When they return false, the output is unchanged.
  */
 
+/* Returns the rest of the line, cut to fit; "" if there is no such file or key. */
+struct xb_path xb_sysfs_line(const char *folder, const char *file, const char *key);
 /* Reads a whole number; a following " kB" multiplies it by 1024. False for "max" and "-1". */
 bool xb_sysfs_number(const char *folder, const char *file, const char *key, uint64_t *value);
 /* Reads a list such as "0-3,8", which may be empty. */

@@ -41,12 +41,10 @@ static int kfd_agent_at(const char *address)
 
 static bool is_partition(const struct xb_gpu_set *set, const struct xb_gpu *gpu)
 {
-    struct xb_text mode = {0};
-    bool divided =
-        xb_sysfs_read(xb_pci_folder(gpu->pci_address).text, "current_compute_partition", &mode) &&
-        strcmp(xb_text_string(&mode), "SPX") != 0;
+    const struct xb_path mode =
+        xb_sysfs_line(xb_pci_folder(gpu->pci_address).text, "current_compute_partition", NULL);
+    bool divided = mode.text[0] && strcmp(mode.text, "SPX") != 0;
 
-    xb_text_free(&mode);
     for (int g = 0; g < set->count; g++)
         divided |= set->gpus[g].physical != gpu->physical &&
                    strcmp(set->gpus[g].pci_address, gpu->pci_address) == 0;

@@ -47,15 +47,10 @@ static bool may_use_nvidia(const char *address)
 {
     const char *root = xb_sysfs_root();
     const struct xb_path folder = xb_path("%s/proc/driver/nvidia/gpus/%s", root, address);
-    struct xb_text text = {0};
+    const bool is_excluded =
+        strchr(xb_sysfs_line(folder.text, "information", "GPU Excluded").text, 'Y');
     uint64_t minor = 0;
 
-    xb_sysfs_read(folder.text, "information", &text);
-
-    const char *excluded = strstr(xb_text_string(&text), "GPU Excluded:");
-    const bool is_excluded = excluded && excluded[strcspn(excluded, "Y\n")] == 'Y';
-
-    xb_text_free(&text);
     /* CUDA leaves out other GPUs where one has MIG instances. */
     return !is_excluded &&
            !first_match(xb_path("%s/proc/driver/nvidia/capabilities/gpu*/mig/gi*", root)).text[0] &&
@@ -147,12 +142,9 @@ static bool is_unlisted(const struct xb_vendor_class *vendor, const struct xb_gp
 
 static bool is_kept_for_another_driver(const char *folder)
 {
-    struct xb_text name = {0};
-    const bool kept = xb_sysfs_read(folder, "driver_override", &name) && name.length > 0 &&
-                      strcmp(name.data, "(null)") != 0;
+    const struct xb_path name = xb_sysfs_line(folder, "driver_override", NULL);
 
-    xb_text_free(&name);
-    return kept;
+    return name.text[0] && strcmp(name.text, "(null)") != 0;
 }
 
 /* Writes why the GPU cannot be used. Returns false if it may be hidden on purpose instead. */

@@ -29,15 +29,12 @@ static bool read_port(const char *folder, struct xb_nic *nic)
 {
     for (int port = 1; port <= MOST_PORTS; port++) {
         const struct xb_path path = xb_path("%s/ports/%d", folder, port);
-        struct xb_text rate = {0};
         uint64_t state = 0;
 
         if (!xb_sysfs_number(path.text, "state", NULL, &state) || state != PORT_ACTIVE)
             continue;
         /* The file reads like "400 Gb/sec (4X NDR)". */
-        if (xb_sysfs_read(path.text, "rate", &rate))
-            nic->gb_per_s = strtod(xb_text_string(&rate), NULL) / CHAR_BIT;
-        xb_text_free(&rate);
+        nic->gb_per_s = strtod(xb_sysfs_line(path.text, "rate", NULL).text, NULL) / CHAR_BIT;
         return true;
     }
     return false;

@@ -24,12 +24,7 @@ struct xb_path xb_pci_folder(const char *address)
 
 unsigned xb_pci_id(const char *folder, const char *file)
 {
-    struct xb_text text = {0};
-    const unsigned long id =
-        xb_sysfs_read(folder, file, &text) ? strtoul(xb_text_string(&text), NULL, 16) : 0;
-
-    xb_text_free(&text);
-    return (unsigned)id;
+    return (unsigned)strtoul(xb_sysfs_line(folder, file, NULL).text, NULL, 16);
 }
 
 static unsigned identity_of(const char *folder)
@@ -45,9 +40,7 @@ static bool is_on_card(const char *bridge)
     return id >> 16 == XB_PCI_AMD_GPU || id == 0x10221500 || id == 0x10221501;
 }
 
-/*
- * Recognises the ports of QEMU and VMware, and those that QEMU imitates. Their speeds are made up.
- */
+/* The ports of QEMU and VMware, and those that QEMU imitates, have made-up speeds. */
 static bool is_emulated(const char *bridge)
 {
     const unsigned id = identity_of(bridge);
