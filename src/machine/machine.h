@@ -8,6 +8,9 @@
 #include "model/gpus.h"
 #include "model/ops.h"
 
+/* The most that Linux can be configured for. */
+#define XB_MAX_CPUS 8192
+
 /* One logical CPU. Core and cache numbers are unique across the machine. */
 struct xb_cpu {
     int id; /* the kernel's number */

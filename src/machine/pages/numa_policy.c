@@ -8,9 +8,8 @@
 #include "base/text.h"
 #include "machine/pages/pages.h"
 
-/* The most nodes and CPUs that Linux can be configured for. */
+/* The most nodes that Linux can be configured for. */
 #define MAX_NODES 1024
-#define MAX_CPUS 8192
 
 #define WORD_BITS (sizeof(unsigned long) * CHAR_BIT)
 /* The NUMA calls read one bit fewer than they are told to. */
@@ -85,8 +84,8 @@ static xb_status run_on_cpus(const struct xb_node *node,
                              xb_status (*action)(void *context, xb_error *error), void *context,
                              xb_error *error)
 {
-    cpu_set_t before[MAX_CPUS / CPU_SETSIZE];
-    cpu_set_t on_node[MAX_CPUS / CPU_SETSIZE];
+    cpu_set_t before[XB_MAX_CPUS / CPU_SETSIZE];
+    cpu_set_t on_node[XB_MAX_CPUS / CPU_SETSIZE];
 
     CPU_ZERO_S(sizeof on_node, on_node);
     for (int i = 0; i < node->cpu_count; i++)

@@ -33,8 +33,8 @@ int toy_add_real_cpus(struct toy *toy, int most)
     int added = 0;
 
     require(xb_affinity_save(&allowed) == 0);
-    for (size_t id = 0; id < allowed.bytes * 8 && added < most; id++)
-        if (CPU_ISSET_S(id, allowed.bytes, allowed.cpus))
+    for (size_t id = 0; id < sizeof allowed.cpus * 8 && added < most; id++)
+        if (CPU_ISSET_S(id, sizeof allowed.cpus, allowed.cpus))
             toy_add_cpu(toy, 0, (struct xb_cpu){(int)id, added++, 0, TOY_CACHE_BYTES});
     xb_affinity_restore(&allowed);
     return added;

@@ -105,7 +105,7 @@ static int allowed_cpu_count(void)
 
     require(xb_affinity_save(&allowed) == 0);
 
-    const int count = CPU_COUNT_S(allowed.bytes, allowed.cpus);
+    const int count = CPU_COUNT_S(sizeof allowed.cpus, allowed.cpus);
 
     xb_affinity_restore(&allowed);
     return count;

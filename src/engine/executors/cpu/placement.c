@@ -1,7 +1,8 @@
 #include "engine/executors/cpu/placement.h"
 
-#include <errno.h>
 #include <stdlib.h>
+
+#include "base/text.h"
 
 /* Stands in for a cache of unknown size when the kind of store is chosen. */
 #define TYPICAL_CACHE_BYTES (UINT64_C(32) << 20)
@@ -19,8 +20,7 @@ struct usage {
 struct totals {
     struct usage *by_number;
     size_t cores;
-    uint64_t known_cache_bytes;
-    uint64_t unknown_caches;
+    uint64_t cache_bytes;
 };
 
 static size_t highest_number(const struct xb_machine *machine)
@@ -95,10 +95,8 @@ static void place_thread(const struct xb_cpu *cpu, struct totals *totals,
         placement->oversubscribed = true;
     if (!by_number[cpu->core].core)
         totals->cores++;
-    if (!by_number[cpu->cache].cache) {
-        totals->known_cache_bytes += cpu->cache_bytes;
-        totals->unknown_caches += cpu->cache_bytes == 0;
-    }
+    if (!by_number[cpu->cache].cache)
+        totals->cache_bytes += cpu->cache_bytes > 0 ? cpu->cache_bytes : TYPICAL_CACHE_BYTES;
     by_number[cpu->core].core = true;
     by_number[cpu->cache].cache = true;
 }
@@ -160,18 +158,6 @@ static uint64_t cacheable_bytes(const struct xb_runner_params *params)
     return bytes;
 }
 
-static void check_resources(const struct totals *totals, const struct xb_runner_params *params,
-                            struct xb_cpu_placement *placement)
-{
-    const uint64_t bytes = cacheable_bytes(params);
-
-    placement->beyond_caches =
-        bytes > totals->known_cache_bytes + totals->unknown_caches * TYPICAL_CACHE_BYTES;
-    if (placement->thread_count > totals->cores)
-        xb_note(params->notes, "%zu CPU threads share %zu core%s, so they slow each other",
-                placement->thread_count, totals->cores, totals->cores == 1 ? "" : "s");
-}
-
 xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_runner_params *params,
                        struct xb_cpu_placement *placement, xb_error *error)
 {
@@ -201,54 +187,34 @@ xb_status xb_cpu_place(const struct xb_machine *machine, const struct xb_runner_
         placed.spare = least_used(&machine->nodes[node], totals.by_number);
         placed.oversubscribed = true;
     }
-    check_resources(&totals, params, &placed);
+    placed.beyond_caches = cacheable_bytes(params) > totals.cache_bytes;
+    if (count > totals.cores)
+        xb_note(params->notes, "%zu CPU threads share %zu core%s, so they slow each other", count,
+                totals.cores, xb_plural(totals.cores));
     free(totals.by_number);
     *placement = placed;
     return XB_OK;
 }
 
-enum { MAX_CPUS = 1 << 20 };
-
 int xb_thread_pin(pthread_t thread, int cpu)
 {
-    const size_t bytes = CPU_ALLOC_SIZE((size_t)cpu + 1);
-    cpu_set_t *cpus = CPU_ALLOC((size_t)cpu + 1);
+    cpu_set_t cpus[XB_MAX_CPUS / CPU_SETSIZE] = {0};
 
-    if (!cpus)
-        return ENOMEM;
-    CPU_ZERO_S(bytes, cpus);
-    CPU_SET_S((size_t)cpu, bytes, cpus);
-
-    const int failure = pthread_setaffinity_np(thread, bytes, cpus);
-
-    CPU_FREE(cpus);
-    return failure;
+    CPU_SET_S((size_t)cpu, sizeof cpus, cpus);
+    return pthread_setaffinity_np(thread, sizeof cpus, cpus);
 }
 
 int xb_affinity_save(struct xb_affinity *affinity)
 {
-    int failure = EINVAL;
+    const int failure =
+        pthread_getaffinity_np(pthread_self(), sizeof affinity->cpus, affinity->cpus);
 
-    /* The kernel refuses a set that is smaller than its own, and does not say how large that is. */
-    for (size_t count = CPU_SETSIZE; failure == EINVAL && count <= MAX_CPUS; count *= 2) {
-        const struct xb_affinity saved = {CPU_ALLOC(count), CPU_ALLOC_SIZE(count)};
-
-        if (!saved.cpus)
-            return ENOMEM;
-        failure = pthread_getaffinity_np(pthread_self(), saved.bytes, saved.cpus);
-        if (failure)
-            CPU_FREE(saved.cpus);
-        else
-            *affinity = saved;
-    }
+    affinity->is_saved = failure == 0;
     return failure;
 }
 
-void xb_affinity_restore(struct xb_affinity *affinity)
+void xb_affinity_restore(const struct xb_affinity *affinity)
 {
-    if (!affinity->cpus)
-        return;
-    pthread_setaffinity_np(pthread_self(), affinity->bytes, affinity->cpus);
-    CPU_FREE(affinity->cpus);
-    *affinity = (struct xb_affinity){0};
+    if (affinity->is_saved)
+        pthread_setaffinity_np(pthread_self(), sizeof affinity->cpus, affinity->cpus);
 }

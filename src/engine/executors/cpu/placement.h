@@ -34,13 +34,13 @@ int xb_thread_pin(pthread_t thread, int cpu);
 
 /* The CPUs that a thread was allowed to run on. Zero it before use. */
 struct xb_affinity {
-    cpu_set_t *cpus;
-    size_t bytes;
+    bool is_saved;
+    cpu_set_t cpus[XB_MAX_CPUS / CPU_SETSIZE];
 };
 
 /* Saves the calling thread's affinity. */
 int xb_affinity_save(struct xb_affinity *affinity);
-/* Restores the calling thread's affinity, if one was saved, and frees the saved set. */
-void xb_affinity_restore(struct xb_affinity *affinity);
+/* Restores the calling thread's affinity, if one was saved. */
+void xb_affinity_restore(const struct xb_affinity *affinity);
 
 #endif

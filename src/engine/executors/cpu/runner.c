@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/thread.h"
 #include "engine/executors/cpu/placement.h"
 #include "engine/executors/cpu/worker.h"

@@ -22,8 +22,8 @@ struct xb_worker_control {
 
 /* A worker writes its reply once for each command, so that polling it does not disturb the work. */
 struct xb_worker_reply {
-    alignas(XB_FALSE_SHARING_BYTES)
-        atomic_uint command; /* the latest executed; storing it publishes the rest */
+    /* The latest command that was executed. Storing it publishes the rest. */
+    alignas(XB_FALSE_SHARING_BYTES) atomic_uint command;
     int cpu;
     uint32_t checksum;
     int64_t start_ns;
@@ -76,9 +76,9 @@ static inline bool xb_worker_has_replied(const struct xb_worker *worker, unsigne
  * A walk is an order of going through the buffers. The fastest is found by trial, as CPUs differ
  * too much for a rule: XB_WALK_LANES copied 35% faster than a straight walk on a Xeon, and 30%
  * slower on an EPYC.
+ *
+ * Once a job's workers have all tried the walks, this gives them the one with the least total time.
  */
-
-/* Once a job's workers have all tried the walks, gives them the one with the least total time. */
 void xb_choose_walk(struct xb_worker *workers, size_t count);
 
 #endif
