@@ -22,7 +22,7 @@ static void mix_gpu(uint64_t *hash, const struct xb_gpu *gpu)
         mix(hash, figures[f]);
 }
 
-/* Writes 16 hex digits: a hash of all that the peaks of the GPUs, links and NICs derive from. */
+/* Writes 16 hex digits: a hash of every figure behind the peaks of the GPUs, links and NICs. */
 static void digest_rates(const struct xb_machine *machine, char *text, size_t size)
 {
     const struct xb_gpu_set *gpus = &machine->gpus;

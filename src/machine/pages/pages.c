@@ -153,9 +153,7 @@ size_t xb_pages_length(size_t bytes, struct xb_paging paging)
     return round_up(XB_GREATER(bytes, 1), xb_pages_alignment(bytes, paging));
 }
 
-/*
- * A guard page on each side keeps the kernel from merging two buffers, and reporting them as one.
- */
+/* A guard page on each side stops the kernel from merging two buffers into one smaps entry. */
 static size_t guard_bytes(struct xb_paging paging)
 {
     return xb_paging_is_set(paging) && reserved_page_bytes(paging) == 0 ? page_bytes() : 0;

@@ -58,9 +58,7 @@ size_t xb_pages_length(size_t bytes, struct xb_paging paging);
 struct xb_pages_found xb_pages_inspect(const void *address, struct xb_paging asked,
                                        const char *name, struct xb_notes *notes);
 
-/*
- * Runs `action` with the thread's allocations bound to the node, as for a GPU runtime's allocator.
- */
+/* Runs `action`, such as a GPU runtime's allocator, with its allocations bound to the node. */
 xb_status xb_pages_with_policy(const struct xb_machine *machine, int node,
                                xb_status (*action)(void *context, xb_error *error), void *context,
                                xb_error *error);

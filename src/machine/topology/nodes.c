@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "machine/machine.h"
 #include "machine/sysfs.h"
 
 struct ordered_cpu {
@@ -332,9 +331,7 @@ xb_status xb_machine_simulate_nodes(struct xb_machine *machine, int count, xb_er
     for (int n = 0; n < machine->node_count; n++)
         memory_bytes += machine->nodes[n].memory_bytes;
     for (size_t n = 0; n < side; n++) {
-        /*
-         * All nodes list the same CPUs. The CPU runner gives each job unused ones, if any are left.
-         */
+        /* All nodes list the same CPUs. The CPU runner gives each job unused ones if it can. */
         nodes[n] = *node_with_most_cpus(machine);
         nodes[n].id = (int)n;
         nodes[n].memory_bytes = memory_bytes / side;

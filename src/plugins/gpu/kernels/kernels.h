@@ -172,8 +172,8 @@ struct xb_op_arguments {
     uint64_t operation_bytes;
     union xb_op_options options;
     uint64_t parameters[XB_OP_PARAMETERS];
-    struct xb_pingpong_half
-        *halves;             /* for `pingpong`, whose launch has a block for each of its jobs */
+    /* For `pingpong`, whose launch has a block for each of its jobs. */
+    struct xb_pingpong_half *halves;
     struct xb_op_sums *sums; /* one for each block */
     struct xb_op_record *records;
     uint64_t *stamps; /* for `clocks`: each block's readings in turn, in device memory */

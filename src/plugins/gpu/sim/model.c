@@ -1,3 +1,4 @@
+/* The two simulated machines, and the parsing of XB_SIM_FAULT. */
 #include "plugins/gpu/sim/model.h"
 
 #include <stdlib.h>
@@ -6,8 +7,6 @@
 
 #include "base/random.h"
 #include "base/text.h"
-
-/* The two simulated machines, and the parsing of XB_SIM_FAULT. */
 
 static const struct kind {
     const char *name;

@@ -18,7 +18,7 @@ struct export_handle {
     uint64_t inode;
 };
 
-_Static_assert(sizeof(struct export_handle) <= XB_FABRIC_HANDLE_BYTES, "a ticket must fit");
+_Static_assert(sizeof(struct export_handle) <= XB_FABRIC_HANDLE_BYTES, "a handle must fit");
 
 void sim_revoke_export(struct sim_allocation *allocation)
 {

@@ -140,7 +140,7 @@ void sim_pop(struct sim_stream *stream);
 
 /* Checks the command's pointers, and gives it flows if it takes time. */
 simError_t sim_begin_work(struct sim_command *command, int device);
-/* Whether a command without flows may end now. A gate, for one, waits for its signal. */
+/* Whether a command without flows may end now. A gate, for example, waits for its signal. */
 bool sim_may_end(struct sim_command *command, int device);
 /* Moves the bytes of one flow, or does the whole command if it has no flows. */
 simError_t sim_do_work(struct sim_command *command, int device, size_t flow);

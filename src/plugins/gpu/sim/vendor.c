@@ -187,13 +187,12 @@ const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)
     return vendor->model.hardware->has_switch ? NULL : &direct;
 }
 
-/* A simulated batch is its copies, one after another. Its arguments are checked as CUDA's are. */
-
 bool xb_batch_is_supported(void)
 {
     return true;
 }
 
+/* A simulated batch is its copies, one after another. Its arguments are checked as CUDA's are. */
 static simError_t queue_batch(const struct xb_batch *batch, simStream_t stream)
 {
     simError_t code = stream && batch->count > 0 ? simSuccess : simErrorInvalidValue;
