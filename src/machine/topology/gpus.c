@@ -145,19 +145,15 @@ static int find_node(struct xb_machine *machine, int gpu, const char *folder)
         return 0;
     }
 
-    const int own = memory_index(machine, (int)id);
-
-    if (own >= 0)
-        return own;
-
     const int nearest = xb_machine_nearest_memory(machine, (int)id);
-    const int substitute = XB_GREATER(nearest, 0);
+    const int node = XB_GREATER(nearest, 0);
 
-    xb_note(&machine->notes,
-            "GPU %d is attached to the NUMA node with kernel id %d, which has no memory that this "
-            "process may use; node %d stands in for it",
-            gpu, (int)id, substitute);
-    return substitute;
+    if (memory_index(machine, (int)id) < 0)
+        xb_note(&machine->notes,
+                "GPU %d is attached to the NUMA node with kernel id %d, which has no memory that "
+                "this process may use; node %d stands in for it",
+                gpu, (int)id, node);
+    return node;
 }
 
 /* Attaches simulated GPUs to nodes as in a server: the first GPUs to the first node. */

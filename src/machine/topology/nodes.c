@@ -84,22 +84,19 @@ static size_t list_in_order(hwloc_topology_t topology, hwloc_const_cpuset_t set,
 static bool describe_cpus(hwloc_topology_t topology, hwloc_const_cpuset_t set,
                           struct xb_arena *arena, struct xb_node *node)
 {
-    struct xb_arena scratch = {0};
     const size_t most = (size_t)hwloc_bitmap_weight(set);
-    struct ordered_cpu *ordered = xb_arena_alloc(&scratch, most, sizeof *ordered);
+    struct ordered_cpu *ordered = xb_arena_alloc(arena, most, sizeof *ordered);
     struct xb_cpu *cpus = xb_arena_alloc(arena, most, sizeof *cpus);
-    const bool allocated = ordered && cpus;
 
-    if (allocated) {
-        node->cpu_count = (int)list_in_order(topology, set, node->id, ordered);
-        node->cpus = cpus;
-        for (int i = 0; i < node->cpu_count; i++) {
-            cpus[i] = ordered[i].cpu;
-            node->core_count += ordered[i].thread == 0;
-        }
+    if (!ordered || !cpus)
+        return false;
+    node->cpu_count = (int)list_in_order(topology, set, node->id, ordered);
+    node->cpus = cpus;
+    for (int i = 0; i < node->cpu_count; i++) {
+        cpus[i] = ordered[i].cpu;
+        node->core_count += ordered[i].thread == 0;
     }
-    xb_arena_free(&scratch);
-    return allocated;
+    return true;
 }
 
 /* ACPI's distance from a node to itself, and its usual distance to another. */

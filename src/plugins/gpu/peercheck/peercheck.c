@@ -7,8 +7,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-#include "base/clock.h"
 #include "base/thread.h"
 
 static int other_device(const struct xb_peer_run *run, enum xb_side side)

@@ -86,45 +86,40 @@ static uint32_t queues_for(const struct xb_job *job)
     return type && type->per_sub_executor ? job->sub_executors : 1;
 }
 
-static xb_status refuse(const struct xb_job *job, xb_error *error)
-{
-    return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
-                   "the GPU plug-in has no queue that runs the op %s on executor %s (%s)",
-                   xb_op_class(job->op)->name, xb_executor_name(job->executor).text,
-                   xb_executor_class(job->executor.kind)->description);
-}
-
 static xb_status group_jobs(struct xb_queues *queues, struct xb_backend *backend,
                             const struct xb_runner_params *params, xb_error *error)
 {
     struct xb_job **next = queues->jobs;
 
-    queues->count = 0;
     for (size_t j = 0; j < params->job_count; j++)
         queues->first_queue[j] = SIZE_MAX;
     for (size_t j = 0; j < params->job_count; j++) {
+        const struct xb_job *job = params->jobs[j];
         struct xb_queue queue = {
-            .type = queue_type_for(params->jobs[j]),
+            .type = queue_type_for(job),
             .backend = backend,
             .params = params,
             .jobs = next,
             .uses_events = params->tuning->use_events,
             .stream_entries = 1,
-            .gpu = params->jobs[j]->executor.index,
+            .gpu = job->executor.index,
         };
 
         if (!queue.type)
-            return refuse(params->jobs[j], error);
+            return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                           "the GPU plug-in has no queue that runs the op %s on executor %s (%s)",
+                           xb_op_class(job->op)->name, xb_executor_name(job->executor).text,
+                           xb_executor_class(job->executor.kind)->description);
         if (queues->first_queue[j] != SIZE_MAX)
             continue;
         for (size_t other = j; other < params->job_count; other++) {
-            if (other == j || share_a_launch(&queue, params->jobs[j], params->jobs[other])) {
+            if (other == j || share_a_launch(&queue, job, params->jobs[other])) {
                 queues->first_queue[other] = queues->count;
                 queue.jobs[queue.job_count++] = params->jobs[other];
             }
         }
         next += queue.job_count;
-        for (; queue.sub_executor < queues_for(params->jobs[j]); queue.sub_executor++)
+        for (; queue.sub_executor < queues_for(job); queue.sub_executor++)
             queues->items[queues->count++] = queue;
     }
     return XB_OK;

@@ -1,6 +1,5 @@
 #include <stdlib.h>
 
-#include "base/clock.h"
 #include "base/deadline.h"
 #include "base/text.h"
 #include "base/wait.h"
