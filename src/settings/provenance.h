@@ -59,13 +59,11 @@ void xb_settings_accept(struct xb_settings *settings, const struct xb_setting_ro
 xb_status xb_settings_check_origin(const struct xb_setting_row *row, const char *name,
                                    enum xb_origin origin, xb_error *error);
 
-/* Replaces the section entries with a deep copy. A failure sets `failed` in the provenance's arena.
- */
+/* Replaces the section entries with a deep copy. A failure sets the arena's `failed`. */
 void xb_settings_keep_sections(struct xb_settings *settings, const struct xb_section_entry *entries,
                                size_t count);
 
-/* Appends a note, with a copy of `variable`. `text` must lie in the arena. A failure sets `failed`.
- */
+/* Appends a note. `variable` is copied, and `text` must lie in the arena. Check the arena after. */
 void xb_variable_note_add(struct xb_variable_note **list, struct xb_arena *arena,
                           const char *variable, const char *text);
 

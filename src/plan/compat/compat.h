@@ -45,6 +45,6 @@ struct xb_lenient {
 struct xb_lenient xb_read_leniently(const struct xb_setting_row *row, const char *variable,
                                     const char *text);
 
-void xb_note_leniency(struct xb_notes *notes, const char *variable, struct xb_lenient value);
+#define XB_LENIENCY_NOTE "%s is not a whole number, and is read as %s"
 
 #endif

@@ -9,8 +9,6 @@
 #include "plan/presets/catalog.h"
 #include "settings/provenance.h"
 
-#define LENIENCY_NOTE "%s is not a whole number, and is read as %s"
-
 /* clang-format off */
 #define NAMES(...) (const char *const[]){__VA_ARGS__, NULL}
 /* clang-format on */
@@ -174,11 +172,6 @@ struct xb_lenient xb_read_leniently(const struct xb_setting_row *row, const char
     return value;
 }
 
-void xb_note_leniency(struct xb_notes *notes, const char *variable, struct xb_lenient value)
-{
-    xb_note(notes, LENIENCY_NOTE, variable, value.text);
-}
-
 /* If `only` is not NULL, any other value counts as unset. */
 static xb_status read_variable(struct reader *reader, const struct xb_setting_row *row,
                                const char *variable, const char *only,
@@ -201,7 +194,7 @@ static xb_status read_variable(struct reader *reader, const struct xb_setting_ro
         return status;
     /* The note has no variable, because it stays true if a preset reads the same one. */
     xb_variable_note_add(&reader->notes, reader->arena, "",
-                         xb_arena_printf(reader->arena, LENIENCY_NOTE, variable, lenient.text));
+                         xb_arena_printf(reader->arena, XB_LENIENCY_NOTE, variable, lenient.text));
     return XB_OK;
 }
 

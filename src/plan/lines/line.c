@@ -321,11 +321,7 @@ xb_status xb_parse_dialect_line(const struct xb_dialect_class *dialect, struct x
     if (quoted && !drop_closing_quote(&line->text) && !drop_closing_quote(&typed))
         return XB_SCAN_FAIL(error, opening, "a line needs no quotes",
                             "the quote that opens this line does not close at its end");
-
-    struct xb_scanner after = xb_scan_last(line->text);
-
-    xb_scan_advance(&after);
-    line->text = xb_scan_between(line->text, after);
+    line->text = xb_scan_trim(line->text);
 
     struct parser parser = {.rest = line->text, .dialect = dialect, .arena = arena, .error = error};
 

@@ -207,7 +207,7 @@ static xb_status read_variable(struct binding *binding, const struct xb_paramete
         xb_parameter_read(parameter, variable, text, &plan->arena, &value, error) != XB_OK &&
         xb_parameter_read(parameter, variable, lenient.text, &plan->arena, &value, error) ==
             XB_OK) {
-        xb_note_leniency(&plan->notes, variable, lenient);
+        xb_note(&plan->notes, XB_LENIENCY_NOTE, variable, lenient.text);
         given.text = lenient.text;
     }
     return set_value(binding, parameter, given, error);

@@ -309,8 +309,7 @@ static xb_status read_line(struct profile *profile, struct xb_scanner typed, xb_
     if (malformed < 0)
         return XB_OUT_OF_MEMORY(error);
     if (!malformed)
-        return name[0] ? (is_section ? take_section : take_pair)(profile, typed, name, error)
-                       : XB_OK;
+        return (is_section ? take_section : take_pair)(profile, typed, name, error);
     (void)XB_SCAN_FAIL(error, typed, SYNTAX_HINT, "%s is neither a section nor a key with a value",
                        xb_scan_quote(typed).text);
     xb_scan_explain(xb_scan_between(typed, after_mark(typed, ";#")), error);
@@ -324,7 +323,8 @@ static xb_status read_lines(struct profile *profile, const char *name, const cha
         struct xb_scanner line = xb_scan_take_line(&text, position);
 
         xb_scan_skip_blanks(&line);
-        XB_TRY(read_line(profile, line, error));
+        if (!only_comment_left(line))
+            XB_TRY(read_line(profile, line, error));
     }
     return XB_OK;
 }

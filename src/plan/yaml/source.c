@@ -63,8 +63,9 @@ static char mask_character(struct xb_scanner scanner, struct xb_scanner first)
 static void mask_line(struct xb_scanner line, struct xb_text *mask)
 {
     struct xb_scanner first = line;
-    size_t quoted = 0;      /* the characters that are left of a text in curly quotes */
-    bool had_colon = false; /* only the first colon may be a full-width one */
+    size_t quoted = 0; /* the characters that are left of a text in curly quotes */
+    bool had_colon = false;
+    bool in_braces = false;
     bool has_key = false; /* a further colon is part of a value, unless a plain blank follows it */
     char masked = '\0';
 
@@ -74,14 +75,20 @@ static void mask_line(struct xb_scanner line, struct xb_text *mask)
 
         quoted = quoted > 1 ? quoted - 1 : curly_quoted_length(line);
         masked = mask_character(line, first);
-        if (line.current == ':' && !had_colon && strchr(" ", xb_scan_peek(line)))
+        /* A full-width colon counts only where a key can end. */
+        if (line.current == ':' && (!had_colon || (in_braces && !has_key)) &&
+            strchr(" ", xb_scan_peek(line)))
             masked = ':';
         if ((quoted > 0 && strchr(",:#[]{}", masked)) ||
             (before == ':' && has_key && !is_ascii(line)))
             masked = FILLER;
+
+        const bool opens_map = masked == '{' && before != '$';
+
         had_colon |= masked == ':';
+        in_braces |= opens_map;
         has_key |= before == ':' && masked == ' ';
-        if (masked == ',' || (masked == '{' && before != '$'))
+        if (masked == ',' || opens_map)
             has_key = false;
         xb_text_append(mask, &masked, 1);
     }

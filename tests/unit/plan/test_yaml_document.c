@@ -82,6 +82,7 @@ static void pasted_punctuation_is_read_as_it_looks(void **state)
     assert_tree("a: “G${n}”\nb: {c: ‘x, y’, d: “it's”}\ne:\n– 1",
                 "(a=G${n}|b=(c=x, y|d=it's)|e=(1))");
     assert_tree("a： b： c\nd：\n- e： 'f： g'\nh: |\n  i： j", "(a=b： c|d=((e=f： g))|h=i： j)");
+    assert_tree("a： {b： \"${c}\", d： e： f}\ng: h, i： j", "(a=(b=${c}|d=e： f)|g=h, i： j)");
     assert_tree("a: 1\n\t\n\t# comment\nb:\t2", "(a=1|b=2)");
     assert_tree("a:\n-\tb # caf\xE9\n- [“c, d”, „e“, ‘it’s’]\n- “f”:" NBSP "«g: #h»",
                 "(a=(b|(c, d|e|it’s)|(f=g: #h)))");
