@@ -50,16 +50,26 @@ static xb_status convert(const char *name, const char *encoding, const char *byt
     return XB_OK;
 }
 
-static bool ends_line(uint32_t code, bool is_json)
+static bool starts_with(const char *bytes, size_t length, const char *start)
 {
-    return code == '\n' || code == '\r' ||
-           (!is_json && (code == 0x85 || code == 0x2028 || code == 0x2029));
+    return length >= strlen(start) && memcmp(bytes, start, strlen(start)) == 0;
+}
+
+/* The length of the line end at `at`, or 0. A JSON string may hold those that are not ASCII. */
+static size_t line_end_length(const char *at, const char *end, bool is_json)
+{
+    static const char *const line_ends[] = {"\r\n", "\r", "\xC2\x85", "\u2028", "\u2029"};
+
+    for (size_t e = 0; e < XB_COUNT(line_ends); e++)
+        if (*at == line_ends[e][0] && starts_with(at, (size_t)(end - at), line_ends[e]))
+            return is_json && *at != '\r' ? 0 : strlen(line_ends[e]);
+    return 0;
 }
 
 /* The bell, the backspace, the spacing characters and the escape do occur in text. */
-static bool is_binary(uint32_t code)
+static bool is_binary(unsigned char byte)
 {
-    return code < '\a' || (code > '\r' && code < ' ' && code != 0x1B);
+    return byte < '\a' || (byte > '\r' && byte < ' ' && byte != 0x1B);
 }
 
 /* Makes every line end "\n", without a copy, and refuses binary data. */
@@ -67,26 +77,19 @@ static xb_status unify_lines(const char *name, bool is_json, struct xb_text *tex
 {
     const char *end = text->data + text->length;
     char *out = text->data;
-    uint32_t previous = 0;
 
     /* DOS tools end a file with Ctrl-Z. */
     end -= end > text->data && end[-1] == CTRL_Z;
-    for (const char *at = text->data; at < end;) {
-        uint32_t code;
-        const size_t length = xb_utf8_decode(at, end, &code);
-        const char *next = at + XB_GREATER(length, 1);
+    for (const char *at = text->data; at < end; out++) {
+        const unsigned char byte = (unsigned char)*at;
+        const size_t line_end = line_end_length(at, end, is_json);
 
-        if (is_binary(code))
+        if (is_binary(byte))
             return XB_FAIL_AT(error, XB_ERROR_INPUT, xb_input_position(name, text->data, out),
                               "not a text file%s: it holds the control byte 0x%02X",
-                              code == 0 ? ", or UTF-16 without a byte-order mark" : "", code);
-        if (length == 0 || !ends_line(code, is_json))
-            while (at < next)
-                *out++ = *at++;
-        else if (code != '\n' || previous != '\r')
-            *out++ = '\n';
-        previous = code;
-        at = next;
+                              byte == 0 ? ", or UTF-16 without a byte-order mark" : "", byte);
+        *out = (char)(line_end > 0 ? '\n' : *at);
+        at += XB_GREATER(line_end, 1);
     }
     *out = '\0';
     text->length = (size_t)(out - text->data);
@@ -101,11 +104,6 @@ struct xb_position xb_input_position(const char *name, const char *text, const c
         position.line++;
     position.column += (uint32_t)xb_utf8_count(text, (size_t)(at - text));
     return position;
-}
-
-static bool starts_with(const char *bytes, size_t length, const char *start)
-{
-    return length >= strlen(start) && memcmp(bytes, start, strlen(start)) == 0;
 }
 
 bool xb_is_shown_plan(const char *text)
