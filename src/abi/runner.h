@@ -128,7 +128,11 @@ struct xb_job {
     uint32_t fill_word;   /* what to store when there is no source */
     bool remote_executor; /* another rank executes it, and has its times */
     bool is_cold;         /* no cache may serve it, so CPUs should use streaming stores */
-    bool needs_flush;     /* its host buffers must leave the CPU caches before each iteration */
+    /*
+     * Its host buffers must leave the CPU caches before each iteration. An executor with
+     * XB_CAP_THREADS flushes them when it is armed. For any other, the engine does it.
+     */
+    bool needs_flush;
     struct xb_observation seen; /* the runner's answer, written by collect */
 };
 
@@ -200,21 +204,32 @@ struct xb_sub_executor_record {
     struct xb_span busy;
 };
 
+/* Only `record` may be NULL. */
 struct xb_runner_ops {
     /* Readies one iteration, and returns once every worker is waiting for the release. */
     xb_status (*arm)(void *runner, xb_error *error);
     /* Lets the workers go, without blocking. `now_ns` is the host time that spans count from. */
     void (*release)(void *runner, int64_t now_ns);
-    /* Does the part of the iteration that falls to the scheduling thread, if any. */
+    /*
+     * Does the part of the iteration that falls to the scheduling thread, if any. Nothing times
+     * this call out, so it must watch `timeout_ns` and `cancel` itself. No runner is polled until
+     * it returns, so real work belongs on threads or on a device.
+     */
     xb_status (*work)(void *runner, xb_error *error);
     /* Never blocks for long. Sets *busy to a job that is still running, or NULL once none is. */
     xb_status (*poll)(void *runner, const struct xb_job **busy, xb_error *error);
-    /* Fills each job's `seen`. Sets *retry if the iteration must be discarded and run again. */
+    /*
+     * Overwrites the whole of each job's `seen`, which nobody else clears. *retry starts false: set
+     * it if the iteration must be discarded and run again.
+     */
     xb_status (*collect)(void *runner, bool *retry, xb_error *error);
 
     /* Names the code that runs params->jobs[job], such as "avx2 copy, streaming stores". */
     void (*describe)(void *runner, size_t job, char *text, size_t size);
-    /* Says what one sub-executor did. It is valid only after `collect`. */
+    /*
+     * Says what one sub-executor did, after `collect`. If it is NULL, each sub-executor gets its
+     * part from xb_split, and its job's span.
+     */
     struct xb_sub_executor_record (*record)(void *runner, size_t job, uint32_t sub_executor);
 
     /* Stops the workers and frees the runner, at any point of the cycle, within the time-out. */
