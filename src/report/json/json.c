@@ -6,38 +6,44 @@
 #include "report/common/figures.h"
 #include "report/format.h"
 
-/* Jansson lays out each piece. These strings join the pieces as it would have. */
-#define EMPTY_TESTS_END "]\n}"
-#define BEFORE_TEST "\n    "
-#define AFTER_TESTS "\n  "
+/* The spaces before a key of the result, and before a test. Jansson lays out each such value. */
+enum { KEY_MARGIN = 2, TEST_MARGIN = 4 };
 
-static int append_bytes(const char *bytes, size_t length, void *text)
+struct indenter {
+    struct xb_sink *sink;
+    size_t margin;
+};
+
+static int write_indented(const char *bytes, size_t length, void *context)
 {
-    xb_text_append(text, bytes, length);
+    const struct indenter *indenter = context;
+
+    for (const char *end = bytes + length, *next; bytes < end; bytes = next) {
+        const char *newline = memchr(bytes, '\n', (size_t)(end - bytes));
+
+        next = newline ? newline + 1 : end;
+        xb_sink_write(indenter->sink, bytes, (size_t)(next - bytes));
+        if (newline)
+            xb_sink_repeat(indenter->sink, ' ', indenter->margin);
+    }
     return 0;
 }
 
-/* Takes the value's reference. The text is empty if memory ran out. */
-static struct xb_text dump(struct xb_sink *sink, json_t *value)
+/* Takes the value's reference. The text is never held whole, since a test's may be huge. */
+static void dump(struct xb_sink *sink, json_t *value, size_t margin)
 {
-    const size_t flags = JSON_INDENT(2) | JSON_REAL_PRECISION(XB_FIGURE_DIGITS);
-    struct xb_text text = {0};
+    const size_t flags = JSON_ENCODE_ANY | JSON_INDENT(2) | JSON_REAL_PRECISION(XB_FIGURE_DIGITS);
 
-    if (!value || json_dump_callback(value, append_bytes, &text, flags) != 0 || text.failed) {
+    if (!value ||
+        json_dump_callback(value, write_indented, &(struct indenter){sink, margin}, flags))
         sink->out_of_memory = true;
-        xb_text_clear(&text);
-    }
     json_decref(value);
-    return text;
 }
 
 void xb_json_write(struct xb_sink *sink, json_t *value)
 {
-    struct xb_text text = dump(sink, value);
-
-    xb_sink_put(sink, xb_text_string(&text));
+    dump(sink, value, 0);
     xb_sink_put(sink, "\n");
-    xb_text_free(&text);
 }
 
 static struct xb_json_writer writer_for(const struct xb_result *result)
@@ -60,66 +66,60 @@ static json_t *make_record(const struct xb_result *result, const struct xb_schem
 /* Tests may yet be added to an unfinished report, so the keys that they change come after them. */
 static const char *const state_keys[] = {"status", "reason", "elapsed_s"};
 
+static void write_key(struct xb_sink *sink, const char *key)
+{
+    xb_sink_put(sink, "\n  \"");
+    xb_sink_put(sink, key);
+    xb_sink_put(sink, "\": ");
+}
+
 static void begin(struct xb_report *report, const struct xb_result *result)
 {
+    struct xb_sink *sink = &report->sink;
     struct xb_result head = *result;
 
     head.test_count = 0;
 
     json_t *object = make_record(result, xb_result_fields, &head);
 
+    sink->out_of_memory |= !object;
+    json_object_del(object, "tests");
     for (size_t k = 0; report->flags & XB_REPORT_UNFINISHED && k < XB_COUNT(state_keys); k++)
         json_object_del(object, state_keys[k]);
-
-    /* The last key is "tests", whose list is left open. */
-    struct xb_text text = dump(&report->sink, object);
-
-    if (text.length > 0)
-        xb_sink_write(&report->sink, text.data, text.length - strlen(EMPTY_TESTS_END));
-    xb_text_free(&text);
+    xb_sink_put(sink, "{");
+    for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
+        write_key(sink, json_object_iter_key(at));
+        dump(sink, json_incref(json_object_iter_value(at)), KEY_MARGIN);
+        xb_sink_put(sink, ",");
+    }
+    json_decref(object);
+    write_key(sink, "tests");
+    xb_sink_put(sink, "[");
 }
 
 static void write_test(struct xb_report *report, const struct xb_result *result, size_t index)
 {
-    struct xb_sink *sink = &report->sink;
-    struct xb_text text = dump(sink, make_record(result, xb_test_fields, &result->tests[index]));
-
-    xb_sink_put(sink, index > 0 ? "," : "");
-    for (const char *line = xb_text_string(&text), *end; *line; line = end + (*end == '\n')) {
-        end = strchrnul(line, '\n');
-        xb_sink_put(sink, BEFORE_TEST);
-        xb_sink_write(sink, line, (size_t)(end - line));
-    }
-    xb_text_free(&text);
+    xb_sink_put(&report->sink, index > 0 ? ",\n    " : "\n    ");
+    dump(&report->sink, make_record(result, xb_test_fields, &result->tests[index]), TEST_MARGIN);
 }
 
 static void end(struct xb_report *report, const struct xb_result *result)
 {
-    xb_sink_put(&report->sink, result->test_count > 0 ? AFTER_TESTS : "");
-    if (!(report->flags & XB_REPORT_UNFINISHED)) {
-        xb_sink_put(&report->sink, EMPTY_TESTS_END "\n");
-        return;
-    }
-
+    struct xb_sink *sink = &report->sink;
     struct xb_json_writer writer = writer_for(result);
-    json_t *state = json_object();
 
-    for (size_t k = 0; k < XB_COUNT(state_keys); k++) {
+    xb_sink_put(sink, result->test_count > 0 ? "\n  ]" : "]");
+    for (size_t k = 0; report->flags & XB_REPORT_UNFINISHED && k < XB_COUNT(state_keys); k++) {
         json_t *value = NULL;
         size_t count;
         xb_error ignored;
 
         xb_json_find(&writer.walk, state_keys[k], &value, &count, &ignored);
-        state = xb_json_put(state, state_keys[k], value);
+        xb_sink_put(sink, ",");
+        write_key(sink, state_keys[k]);
+        dump(sink, value, KEY_MARGIN);
     }
-
-    /* These keys continue the result's object, so their own opening brace is left out. */
-    struct xb_text text = dump(&report->sink, state);
-
-    xb_sink_put(&report->sink, "],");
-    xb_sink_put(&report->sink, text.length > 0 ? text.data + 1 : "");
-    xb_sink_put(&report->sink, "\n");
-    xb_text_free(&text);
+    xb_sink_put(sink, "\n}\n");
 }
 
 const struct xb_format xb_json_format = {
