@@ -130,11 +130,20 @@ static void pack_bytes(struct pack_buffer *buffer, void *data, size_t bytes)
 
 #define PACK(buffer, scalar) pack_bytes(buffer, &(scalar), sizeof(scalar))
 
+/* Every item takes a byte or more, so a count beyond the bytes that are left is refused as 0. */
+static size_t pack_count(struct pack_buffer *buffer, size_t count)
+{
+    PACK(buffer, count);
+    if (buffer->packed)
+        return count;
+    buffer->arena->failed |= count > (size_t)(buffer->end - buffer->next);
+    return buffer->arena->failed ? 0 : count;
+}
+
 static void pack_text(struct pack_buffer *buffer, const char **text)
 {
-    size_t size = buffer->packed && *text ? strlen(*text) + 1 : 0;
+    const size_t size = pack_count(buffer, buffer->packed && *text ? strlen(*text) + 1 : 0);
 
-    PACK(buffer, size);
     if (!buffer->packed)
         *text = size > 0 ? xb_arena_alloc(buffer->arena, size, 1) : NULL;
     if (*text)
@@ -143,10 +152,7 @@ static void pack_text(struct pack_buffer *buffer, const char **text)
 
 static void pack_notes(struct pack_buffer *buffer, struct xb_notes *notes)
 {
-    size_t count = notes->count;
-
-    PACK(buffer, count);
-    for (size_t n = 0; n < count; n++) {
+    for (size_t n = 0, count = pack_count(buffer, notes->count); n < count; n++) {
         const char *note = buffer->packed ? notes->items[n] : NULL;
 
         pack_text(buffer, &note);
@@ -209,17 +215,16 @@ static void pack_items(struct pack_buffer *buffer, const struct xb_schema_cursor
 {
     const struct xb_schema_field *field = list->field;
     bool exists = is_pointer(field) && xb_schema_target(list);
-    size_t count = buffer->packed ? xb_schema_count(list) : 0;
+    const size_t count = pack_count(buffer, buffer->packed ? xb_schema_count(list) : 0);
 
     PACK(buffer, exists);
-    PACK(buffer, count);
     if (!buffer->packed) {
         if (exists) {
             const void *items = xb_arena_alloc(buffer->arena, count, field->size);
 
             memcpy(list->member, (const void *)&items, sizeof items);
         }
-        buffer->arena->failed |= !is_pointer(field) && count > field->max_items;
+        buffer->arena->failed |= !exists && count > (is_pointer(field) ? 0 : field->max_items);
         if (buffer->arena->failed)
             return;
         if (field->count_size > 0)

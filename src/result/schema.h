@@ -206,7 +206,8 @@ void xb_pack(struct xb_text *bytes, const struct xb_schema_field *fields, const 
 
 /*
  * Fills a zeroed record from those bytes. Its pointers lead into the arena, and the caller frees
- * its notes. If memory runs out or the bytes end early, it sets arena->failed and returns false.
+ * its notes. If memory runs out, the bytes end early or a length does not fit them, it sets
+ * arena->failed and returns false.
  */
 bool xb_unpack(const char *bytes, size_t length, const struct xb_schema_field *fields, void *record,
                struct xb_arena *arena);

@@ -1,5 +1,4 @@
-/* The schema's rows: they agree with the published JSON Schema, and packing by them loses nothing.
- */
+/* The schema's rows agree with the published JSON Schema, and packing by them loses nothing. */
 #include <glob.h>
 
 #include "result/json.h"
@@ -244,6 +243,21 @@ static void bytes_that_end_early_are_refused(void **state)
     xb_text_free(&bytes);
 }
 
+static void a_length_beyond_the_bytes_is_refused(void **state)
+{
+    static const struct xb_schema_field notes[] = {{.type = XB_SCHEMA_NOTES}, {0}};
+    static const size_t counts_and_sizes[][3] = {{SIZE_MAX}, {1, 9}, {1, (size_t)1 << 40}};
+
+    (void)state;
+    for (size_t c = 0; c < XB_COUNT(counts_and_sizes); c++) {
+        struct xb_arena arena = {0};
+
+        assert_false(xb_unpack((const char *)counts_and_sizes[c], sizeof counts_and_sizes[c], notes,
+                               &(struct xb_notes){0}, &arena));
+        assert_null(arena.blocks);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -251,6 +265,7 @@ int main(void)
         cmocka_unit_test(released_results_survive_packing),
         cmocka_unit_test(only_members_with_rows_are_sent),
         cmocka_unit_test(bytes_that_end_early_are_refused),
+        cmocka_unit_test(a_length_beyond_the_bytes_is_refused),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
