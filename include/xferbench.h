@@ -239,8 +239,7 @@ typedef enum xb_event_kind {
     XB_EVENT_TEST_STARTED = 1,
     XB_EVENT_PROGRESS = 2,      /* between iterations, a few times a second at most */
     XB_EVENT_TEST_FINISHED = 3, /* the test is now the last one of the result */
-    XB_EVENT_PAUSE =
-        4 /* the `interactive` setting: show `text`, and return when the user is ready */
+    XB_EVENT_PAUSE = 4          /* with `interactive`: show `text`; return when the user is ready */
 } xb_event_kind;
 
 typedef struct xb_event {
@@ -341,8 +340,7 @@ XB_API size_t xb_result_transfer_count(const xb_result *result, size_t test);
 XB_API double xb_result_transfer_gb_per_s(const xb_result *result, size_t test, size_t transfer,
                                           xb_statistic statistic);
 XB_API double xb_result_test_gb_per_s(const xb_result *result, size_t test, xb_statistic statistic);
-/* The time of one operation, such as a load or a lap; XB_MIN is the shortest. NaN if it has none.
- */
+/* The time of one operation, such as a load or a lap, or NaN. XB_MIN is the shortest. */
 XB_API double xb_result_transfer_latency_ns(const xb_result *result, size_t test, size_t transfer,
                                             xb_statistic statistic);
 
@@ -433,8 +431,7 @@ typedef enum xb_report_content {
     XB_CONTENT_NO_TESTS = 2    /* an incomplete result without measurements */
 } xb_report_content;
 
-/* What a report that was written with XB_REPORT_MARK_INCOMPLETE holds. Moves the file's position.
- */
+/* What a report written with XB_REPORT_MARK_INCOMPLETE holds. Moves the file's position. */
 XB_API xb_report_content xb_report_inspect(const char *format, FILE *file);
 
 /* ---- Saved results ---- */

@@ -91,6 +91,8 @@ void xb_load_options(const struct xb_schema_cursor *at, struct xb_transfer *tran
 
 bool xb_when_ranked(const struct xb_schema_cursor *at); /* the result is of several ranks */
 bool xb_when_not_empty(const struct xb_schema_cursor *list);
+/* Refuses an int that is `count` or more: "the machine has no GPU 8". */
+void xb_check_below(const struct xb_schema_cursor *at, int count, const char *noun);
 void xb_check_rank_index(const struct xb_schema_cursor *at);
 void xb_check_gpu_index(const struct xb_schema_cursor *at);
 #define XB_RANK .when = xb_when_ranked, .check = xb_check_rank_index

@@ -1,5 +1,5 @@
 /*
- * Everything a run found, as plain data. Reporters see nothing else. A member is saved, and sent to
+ * Everything a run found, as plain data. Reports see nothing else. A member is saved, and sent to
  * rank 0, only if it has a row in result/schema/.
  */
 #ifndef XB_RESULT_RESULT_H
@@ -25,8 +25,8 @@ struct xb_measure {
     struct xb_summary ns;        /* of one pass: an iteration's time over its sub-iterations */
     struct xb_summary gb_per_s;  /* `mean` is bytes over the mean time; `spread` is that of `ns` */
     const double *samples_ns;    /* in the order they were taken */
-    size_t sample_count;         /* below ns.count only in a very long run, which keeps... */
-    uint64_t sample_stride;      /* ...every so many; otherwise 1 */
+    size_t sample_count;         /* below ns.count only in a very long run */
+    uint64_t sample_stride;      /* such a run keeps one sample in this many; otherwise 1 */
     const double *samples_bytes; /* beside samples_ns, if they vary: `bytes` is then their mean */
 };
 
@@ -84,8 +84,8 @@ struct xb_transfer_result {
     size_t unit_count;
     const struct xb_placement *placements; /* one for each host buffer, sources first */
     size_t placement_count;
-    const struct xb_sub_executor_record
-        *sub_executor_records; /* one for each sub-executor with `show_sub_executors`; or NULL */
+    /* One for each sub-executor with `show_sub_executors`; or NULL. */
+    const struct xb_sub_executor_record *sub_executor_records;
 
     /* For the ops other than `stream`. */
     struct xb_summary latency_ns; /* of one operation; count 0 unless the op has a latency */
@@ -146,8 +146,7 @@ struct xb_test_result {
     size_t executor_count;
     struct xb_measure combined;  /* every transfer's bytes, from the first start to the last end */
     struct xb_measure aggregate; /* every transfer's bytes over the wall clock */
-    double
-        overlap; /* median fraction of the span in which all transfers ran; NaN if not measured */
+    double overlap;       /* median fraction of the span in which all transfers ran; or NaN */
     double start_skew_ns; /* median gap between the first and last executor's start; or NaN */
     const struct xb_gpu_state_record *gpu_states;
     size_t gpu_state_count;
@@ -192,7 +191,7 @@ struct xb_peer_result {
     int to;
     enum xb_peer_path path;
     enum xb_verdict verdict; /* of all the data that was checked */
-    xb_outcome outcome;      /* OK, FAILED, or SKIPPED if its scenarios were not gone through */
+    xb_outcome outcome;      /* OK, FAILED, or SKIPPED if not all of its scenarios ran */
     const char *reason;      /* its first failure, or why it was skipped; NULL if OK */
 };
 

@@ -33,8 +33,8 @@ struct xb_soak_series {
     struct xb_soak_bucket whole;
     struct xb_soak_bucket buckets[XB_SOAK_BUCKETS];
     size_t bucket_count;
-    struct xb_soak_failure
-        first_failure; /* the test's reason is that failure's, or a later mismatch's */
+    /* The test's reason is that of this failure, or of a later mismatch. */
+    struct xb_soak_failure first_failure;
 };
 
 struct xb_soak_report {

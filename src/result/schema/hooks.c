@@ -99,20 +99,20 @@ int xb_saved_device_count(const struct xb_schema_cursor *at, int rank, enum xb_d
     return of_gpus ? machine->ranks[rank].gpu_count : machine->ranks[rank].node_count;
 }
 
+void xb_check_below(const struct xb_schema_cursor *at, int count, const char *noun)
+{
+    if (*(const int *)at->member >= count)
+        xb_load_refuse(at, "the machine has no %s %d", noun, *(const int *)at->member);
+}
+
 void xb_check_rank_index(const struct xb_schema_cursor *at)
 {
-    const int rank = *(const int *)at->member;
-
-    if (rank >= (xb_when_ranked(at) ? at->walk->result->machine->rank_count : 1))
-        xb_load_refuse(at, "the machine has no rank %d", rank);
+    xb_check_below(at, xb_when_ranked(at) ? at->walk->result->machine->rank_count : 1, "rank");
 }
 
 void xb_check_gpu_index(const struct xb_schema_cursor *at)
 {
-    const int gpu = *(const int *)at->member;
-
-    if (gpu >= xb_saved_device_count(at, 0, XB_DEVICE_GPU))
-        xb_load_refuse(at, "the machine has no GPU %d", gpu);
+    xb_check_below(at, xb_saved_device_count(at, 0, XB_DEVICE_GPU), "GPU");
 }
 
 bool xb_when_summarised(const struct xb_schema_cursor *at)

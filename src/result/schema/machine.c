@@ -54,14 +54,12 @@ static bool when_any_nic(const struct xb_schema_cursor *at)
 
 static void check_node(const struct xb_schema_cursor *at)
 {
-    if (*(const int *)at->member >= machine_of(at)->node_count)
-        xb_load_refuse(at, "the machine has no node %d", *(const int *)at->member);
+    xb_check_below(at, machine_of(at)->node_count, "node");
 }
 
 static void check_nic(const struct xb_schema_cursor *at)
 {
-    if (*(const int *)at->member >= machine_of(at)->nic_count)
-        xb_load_refuse(at, "the machine has no NIC %d", *(const int *)at->member);
+    xb_check_below(at, machine_of(at)->nic_count, "NIC");
 }
 
 #define LOCATED_INT(name, hook)                                                                    \

@@ -318,7 +318,7 @@ static const struct xb_schema_field tool_fields[] = {
     {0},
 };
 
-/* The tests are read first because keys may follow them in the file, and they need two others. */
+/* Keys may follow the tests in a file, so those are read first, after the machine and the views. */
 const struct xb_schema_field xb_result_fields[] = {
     {.key = "", .read = check_schema, .is_read_first = true},
     {.key = "schema", .write = write_schema},

@@ -1,5 +1,4 @@
-/* Settings, parameters and ops' options. Structs hold their canonical text, and JSON typed values.
- */
+/* Settings, parameters and ops' options: canonical text in structs, and typed values in JSON. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -36,8 +36,7 @@ static void check_gpu_of_rank(const struct xb_schema_cursor *at)
 {
     const struct xb_gpu_state_record *record = at->record;
 
-    if (record->gpu >= xb_saved_device_count(at, record->rank, XB_DEVICE_GPU))
-        xb_load_refuse(at, "the machine has no GPU %d", record->gpu);
+    xb_check_below(at, xb_saved_device_count(at, record->rank, XB_DEVICE_GPU), "GPU");
 }
 
 static bool when_clock_is_known(const struct xb_schema_cursor *at)

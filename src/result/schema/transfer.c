@@ -128,10 +128,9 @@ static bool when_pages_are_known(const struct xb_schema_cursor *at)
 static void check_placement_node(const struct xb_schema_cursor *at)
 {
     const struct xb_transfer_result *row = at->parent->record;
-    const int node = *(const int *)at->member;
 
-    if (node >= xb_saved_device_count(at, row->transfer.ranks.executor, XB_DEVICE_NODE))
-        xb_load_refuse(at, "the machine has no node %d", node);
+    xb_check_below(at, xb_saved_device_count(at, row->transfer.ranks.executor, XB_DEVICE_NODE),
+                   "node");
 }
 
 #define XB_RECORD struct xb_placement
