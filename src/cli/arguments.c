@@ -7,39 +7,47 @@
 
 #include "cli/dialect/dialect.h"
 
-#define NO_ROW SIZE_MAX
 #define NEGATION "--no-"
 
 /* One flag as it was typed, and the words after it. */
 struct flag {
     const char *typed;
-    struct flag_name name; /* up to any '=', with dashes for underscores */
+    char name[FLAG_BYTES]; /* up to any '=', with dashes for underscores */
     const char *value;     /* after the '=', or NULL */
     char ***rest;          /* ended by NULL; taking a word advances it */
 };
 
-struct flag_name setting_flag(size_t row)
+bool setting_at(size_t row, struct setting *setting)
 {
-    struct flag_name flag;
-
-    snprintf(flag.text, sizeof flag.text, "--%s", xb_setting_describe(row, XB_SETTING_KEY));
-    for (char *at = flag.text; (at = strchr(at, '_'));)
+    if (!xb_setting_describe(row, XB_SETTING_KEY))
+        return false;
+    *setting = (struct setting){
+        .key = xb_setting_describe(row, XB_SETTING_KEY),
+        .variable = xb_setting_describe(row, XB_SETTING_VARIABLE),
+        .alias = xb_setting_describe(row, XB_SETTING_ALIAS),
+        .type = xb_setting_describe(row, XB_SETTING_TYPE),
+        .values = xb_setting_describe(row, XB_SETTING_VALUES),
+        .initial = xb_setting_describe(row, XB_SETTING_DEFAULT),
+        .group = xb_setting_describe(row, XB_SETTING_GROUP),
+        .help = xb_setting_describe(row, XB_SETTING_HELP),
+    };
+    setting->is_switch = strcmp(setting->type, "switch") == 0;
+    setting->is_choice = strcmp(setting->type, "choice") == 0;
+    setting->starts_group =
+        row == 0 || strcmp(setting->group, xb_setting_describe(row - 1, XB_SETTING_GROUP)) != 0;
+    snprintf(setting->flag, sizeof setting->flag, "--%s", setting->key);
+    for (char *at = setting->flag; (at = strchr(at, '_'));)
         *at = '-';
-    return flag;
-}
-
-bool setting_has_type(size_t row, const char *type)
-{
-    return strcmp(xb_setting_describe(row, XB_SETTING_TYPE), type) == 0;
+    return true;
 }
 
 /* `name` is a flag without its two dashes. */
-static size_t find_setting(const char *name)
+static bool find_setting(const char *name, struct setting *setting)
 {
-    for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++)
-        if (strcmp(setting_flag(row).text + 2, name) == 0)
-            return row;
-    return NO_ROW;
+    for (size_t row = 0; setting_at(row, setting); row++)
+        if (strcmp(setting->flag + 2, name) == 0)
+            return true;
+    return false;
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -64,7 +72,7 @@ static xb_status take_value(const struct flag *flag, const char *wanted, const c
     }
     /* An empty word is most often a shell variable that is not set. "--flag=" clears a value. */
     if (!next || !next[0] || starts_with(next, "--")) {
-        describe(error, XB_ERROR_INPUT, "%s needs a value", flag->name.text);
+        describe(error, XB_ERROR_INPUT, "%s needs a value", flag->name);
         hint(error, "it takes %s", wanted);
         return XB_ERROR_INPUT;
     }
@@ -73,49 +81,22 @@ static xb_status take_value(const struct flag *flag, const char *wanted, const c
     return XB_OK;
 }
 
-static xb_status take_no_value(const struct flag *flag, xb_error *error)
+/* For a flag that takes no value. */
+static xb_status set_given(const struct flag *flag, bool *is_given, xb_error *error)
 {
-    return flag->value ? FAIL(error, XB_ERROR_INPUT, "%s takes no value", flag->name.text) : XB_OK;
-}
-
-static xb_status read_format(const struct flag *flag, struct arguments *arguments, xb_error *error)
-{
-    return take_value(flag, "the name of a format, such as json", &arguments->format, error);
-}
-
-static xb_status read_output(const struct flag *flag, struct arguments *arguments, xb_error *error)
-{
-    struct words *outputs = &arguments->outputs;
-
-    TRY(take_value(flag, "a file, such as run.json", &outputs->items[outputs->count], error));
-    outputs->count++;
+    if (flag->value)
+        return FAIL(error, XB_ERROR_INPUT, "%s takes no value", flag->name);
+    *is_given = true;
     return XB_OK;
 }
 
-static xb_status read_help(const struct flag *flag, struct arguments *arguments, xb_error *error)
-{
-    arguments->help |= !flag->value;
-    return take_no_value(flag, error);
-}
+const char *const own_flags[] = {"--format", "--output", "--help", "-h", "--version", NULL};
 
-static xb_status read_version(const struct flag *flag, struct arguments *arguments, xb_error *error)
+static xb_status read_output(const struct flag *flag, struct words *outputs, xb_error *error)
 {
-    arguments->version |= !flag->value;
-    return take_no_value(flag, error);
-}
-
-/* The flags that are not settings. */
-static const struct {
-    const char *name;
-    xb_status (*read)(const struct flag *flag, struct arguments *arguments, xb_error *error);
-} own_flags[] = {
-    {"--format", read_format}, {"--output", read_output},   {"--help", read_help},
-    {"-h", read_help},         {"--version", read_version},
-};
-
-const char *own_flag_name(size_t index)
-{
-    return index < COUNT(own_flags) ? own_flags[index].name : NULL;
+    TRY(take_value(flag, "a file, such as run.json", &outputs->items[outputs->count], error));
+    outputs->count++;
+    return XB_OK;
 }
 
 /*
@@ -147,67 +128,62 @@ static xb_status check_stray_value(const struct flag *flag, struct arguments *ar
     return XB_OK;
 }
 
-static bool asks_for_judgement(const xb_settings *settings, size_t row)
+static bool can_ask_for_judgement(const char *key)
 {
-    const char *key = xb_setting_describe(row, XB_SETTING_KEY);
-
-    return (starts_with(key, "limit_") || strcmp(key, "baseline") == 0 ||
-            strcmp(key, "min_gpus") == 0) &&
-           strcmp(xb_settings_get(settings, key), xb_setting_describe(row, XB_SETTING_DEFAULT)) !=
-               0;
+    return starts_with(key, "limit_") || strcmp(key, "baseline") == 0 ||
+           strcmp(key, "min_gpus") == 0;
 }
 
-static xb_status read_setting(const struct flag *flag, size_t row, struct arguments *arguments,
-                              xb_error *error)
+static xb_status read_setting(const struct flag *flag, const struct setting *setting,
+                              struct arguments *arguments, xb_error *error)
 {
-    const char *key = xb_setting_describe(row, XB_SETTING_KEY);
     const char *value = "on";
 
-    if (flag->value || !setting_has_type(row, "switch"))
-        TRY(take_value(flag, xb_setting_describe(row, XB_SETTING_VALUES), &value, error));
+    if (flag->value || !setting->is_switch)
+        TRY(take_value(flag, setting->values, &value, error));
     else
         TRY(check_stray_value(flag, arguments, error));
-    TRY(xb_settings_set(arguments->settings, key, value, error));
-    if (!arguments->judging_flag && asks_for_judgement(arguments->settings, row))
+    TRY(xb_settings_set(arguments->settings, setting->key, value, error));
+    value = xb_settings_get(arguments->settings, setting->key);
+    if (!arguments->judging_flag && can_ask_for_judgement(setting->key) &&
+        strcmp(value, setting->initial) != 0)
         arguments->judging_flag = flag->typed;
-    if (strcmp(key, "size") == 0)
-        arguments->flag_size = xb_settings_get(arguments->settings, key);
+    if (strcmp(setting->key, "size") == 0)
+        arguments->flag_size = value;
     return XB_OK;
 }
 
 /* --no-NAME also works for a choice that has the word "off". */
-static xb_status read_negation(const struct flag *flag, size_t row, xb_settings *settings,
-                               xb_error *error)
+static xb_status read_negation(const struct flag *flag, const struct setting *setting,
+                               xb_settings *settings, xb_error *error)
 {
-    const char *key = xb_setting_describe(row, XB_SETTING_KEY);
-
     if (flag->value)
-        return take_no_value(flag, error);
-    if ((setting_has_type(row, "switch") || setting_has_type(row, "choice")) &&
-        xb_settings_set(settings, key, "off", error) == XB_OK)
+        return FAIL(error, XB_ERROR_INPUT, "%s takes no value", flag->name);
+    if ((setting->is_switch || setting->is_choice) &&
+        xb_settings_set(settings, setting->key, "off", error) == XB_OK)
         return XB_OK;
-    describe(error, XB_ERROR_INPUT, "%s cannot be turned off", setting_flag(row).text);
-    hint(error, "it takes %s", xb_setting_describe(row, XB_SETTING_VALUES));
+    describe(error, XB_ERROR_INPUT, "%s cannot be turned off", setting->flag);
+    hint(error, "it takes %s", setting->values);
     return XB_ERROR_INPUT;
 }
 
 static xb_status refuse_flag(const struct flag *flag, xb_settings *settings, xb_error *error)
 {
-    const char *name = flag->name.text;
+    const char *name = flag->name;
     const char *bare = name + (starts_with(name, NEGATION) ? strlen(NEGATION) : strspn(name, "-"));
     xb_error near = {0};
 
     describe(error, XB_ERROR_INPUT, "unknown flag '%.*s'", (int)strcspn(flag->typed, "="),
              flag->typed);
-    for (size_t f = 0; f < COUNT(own_flags); f++) {
-        if (own_flags[f].name[1] == '-' && is_typo_for(bare, own_flags[f].name + 2)) {
-            hint(error, "did you mean %s?", own_flags[f].name);
+    for (const char *const *own = own_flags; *own; own++) {
+        if (starts_with(*own, "--") && is_typo_for(bare, *own + 2)) {
+            hint(error, "did you mean %s?", *own);
             return XB_ERROR_INPUT;
         }
     }
 
     /* The library suggests a key only for an unknown one, so a valid key gets a dash added. */
-    char not_a_key[sizeof flag->name.text + 1];
+    char not_a_key[sizeof flag->name + 1];
 
     snprintf(not_a_key, sizeof not_a_key, "%s-", bare);
     xb_settings_set(settings, xb_settings_get(settings, bare) ? not_a_key : bare, "", &near);
@@ -221,21 +197,23 @@ static xb_status read_flag(const char *word, char ***rest, struct arguments *arg
     const size_t length = strcspn(word, "=");
     struct flag flag = {
         .typed = word, .value = word[length] ? word + length + 1 : NULL, .rest = rest};
-    char *name = flag.name.text;
+    char *name = flag.name;
+    struct setting setting;
 
-    for (size_t i = 0; i < length && i + 1 < sizeof flag.name.text; i++)
+    for (size_t i = 0; i < length && i + 1 < sizeof flag.name; i++)
         name[i] = (char)(word[i] == '_' ? '-' : word[i]);
-    for (size_t f = 0; f < COUNT(own_flags); f++)
-        if (strcmp(name, own_flags[f].name) == 0)
-            return own_flags[f].read(&flag, arguments, error);
-
-    size_t row = starts_with(name, "--") ? find_setting(name + 2) : NO_ROW;
-
-    if (row != NO_ROW)
-        return read_setting(&flag, row, arguments, error);
-    row = starts_with(name, NEGATION) ? find_setting(name + strlen(NEGATION)) : NO_ROW;
-    if (row != NO_ROW)
-        return read_negation(&flag, row, arguments->settings, error);
+    if (strcmp(name, "--format") == 0)
+        return take_value(&flag, "the name of a format, such as json", &arguments->format, error);
+    if (strcmp(name, "--output") == 0)
+        return read_output(&flag, &arguments->outputs, error);
+    if (strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0)
+        return set_given(&flag, &arguments->help, error);
+    if (strcmp(name, "--version") == 0)
+        return set_given(&flag, &arguments->version, error);
+    if (starts_with(name, "--") && find_setting(name + 2, &setting))
+        return read_setting(&flag, &setting, arguments, error);
+    if (starts_with(name, NEGATION) && find_setting(name + strlen(NEGATION), &setting))
+        return read_negation(&flag, &setting, arguments->settings, error);
     return refuse_flag(&flag, arguments->settings, error);
 }
 
@@ -261,8 +239,7 @@ xb_status read_flags_and_words(char **rest, struct arguments *arguments, xb_erro
     return status;
 }
 
-/* `syntax` reads the command line. `named` is the dialect that the program's name selects, if any.
- */
+/* `syntax` reads the command line. `named` is what the program's name selects, or NULL. */
 static xb_status read_as(const struct dialect *syntax, const struct dialect *named, int argc,
                          char **argv, struct arguments *arguments, xb_error *error)
 {

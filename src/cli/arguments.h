@@ -46,17 +46,22 @@ const char *arguments_format(const struct arguments *arguments);
 /* The same with xferbench's own default, for a command that dialects have no layout for. */
 const char *arguments_own_format(const struct arguments *arguments);
 
-/* Lists the flags that are not settings, such as "--output" and "-h". NULL after the last. */
-const char *own_flag_name(size_t index);
+/* The flags that are not settings, such as "--output" and "-h". NULL ends them. */
+extern const char *const own_flags[];
 
-/* Returned by value, so that it can stand in a printf argument list. */
-struct flag_name {
-    char text[64];
+#define FLAG_BYTES 64
+
+/* A row of the settings table. Its strings are the fields of xb_setting_describe. */
+struct setting {
+    const char *key, *variable, *alias, *type, *values, *initial, *group, *help;
+    char flag[FLAG_BYTES]; /* "--byte-offset" */
+    bool is_switch;
+    bool is_choice;
+    bool starts_group; /* it is the first under its heading */
 };
 
-/* "--byte-offset", for a row of the settings table. */
-struct flag_name setting_flag(size_t row);
-bool setting_has_type(size_t row, const char *type);
+/* False past the last row. */
+bool setting_at(size_t row, struct setting *setting);
 
 /* ---- Words (words.c) ---- */
 

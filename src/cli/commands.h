@@ -9,9 +9,8 @@
 struct invocation {
     const struct arguments *arguments;
     xb_session *session;
-    xb_plan *plan;              /* NULL if the command makes no plan */
-    struct outputs *outputs;    /* NULL on a rank other than 0 */
-    struct note_printer *notes; /* NULL on a rank other than 0 */
+    xb_plan *plan;           /* NULL if the command makes no plan */
+    struct outputs *outputs; /* NULL on a rank other than 0 */
 };
 
 /* A command has exactly one of `print`, `run` and `make`. */
@@ -66,8 +65,7 @@ int compare_saved(const struct arguments *arguments, struct words words);
 bool has_ranks(const struct arguments *arguments);
 bool is_follower(const struct arguments *arguments);
 
-/* Passes an error from before the session on to the other ranks, which may be waiting to open it.
- */
+/* Passes an error from before the session to the other ranks, which may be waiting to open it. */
 void ranks_report_refusal(const struct arguments *arguments, const xb_error *error);
 
 /*

@@ -57,10 +57,7 @@ static int report_result(const struct invocation *invocation, const char *preset
 {
     const int code = invocation->arguments->dialect->result_code(result, invocation->plan, preset);
 
-    invocation->notes->passes = code == 0;
-    signals_spare_writes();
-    outputs_finish(invocation->outputs, result);
-    notes_conclude(invocation->notes, result);
+    outputs_finish(invocation->outputs, result, code == 0);
     return invocation->outputs->lost ? XB_OUTCOME_FAILED : code;
 }
 
@@ -93,8 +90,7 @@ static int finish_session(xb_session *session, bool has_result, int code)
 static int make_result(const struct command *command, const struct arguments *arguments,
                        struct words words, struct outputs *outputs)
 {
-    struct note_printer notes = {0};
-    struct invocation invocation = {.arguments = arguments, .outputs = outputs, .notes = &notes};
+    struct invocation invocation = {.arguments = arguments, .outputs = outputs};
     xb_result *result = NULL;
     xb_error error;
     xb_status status = xb_session_open(arguments->settings, &invocation.session, &error);
@@ -127,7 +123,6 @@ static int make_result(const struct command *command, const struct arguments *ar
     signals_limit_shutdown();
     if (began || (invocation.session && !has_ranks(arguments)))
         code = finish_session(invocation.session, status == XB_OK, code);
-    notes_free(&notes);
     xb_result_destroy(result);
     xb_plan_destroy(invocation.plan);
     xb_session_close(invocation.session);

@@ -14,7 +14,6 @@
 struct observer {
     xb_session *session;
     struct outputs *outputs;
-    struct note_printer *notes;
     double began_s;
     bool on_terminal;
     /* Standard output is a pipe, so its last lines may still be on their way through tee. */
@@ -86,9 +85,7 @@ static void observe(const xb_event *event, void *context)
         return;
     outputs_save(observer->outputs, event);
     if (event->kind == XB_EVENT_RUN_STARTED || event->kind == XB_EVENT_TEST_FINISHED) {
-        outputs_update(observer->outputs, event->result);
-        notes_print(observer->notes, event->result);
-        if (!outputs_alive(observer->outputs))
+        if (!outputs_update(observer->outputs, event->result))
             xb_session_interrupt(observer->session);
     } else if (event->kind == XB_EVENT_PROGRESS ||
                (event->kind == XB_EVENT_TEST_STARTED && !observer->piped && event->round == 0)) {
@@ -119,7 +116,6 @@ xb_status run_observed(const struct invocation *invocation, xb_result **result, 
     struct observer observer = {
         .session = invocation->session,
         .outputs = invocation->outputs,
-        .notes = invocation->notes,
         .began_s = now_s(),
         .on_terminal = terminal_shows_progress(),
         .piped = fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode),

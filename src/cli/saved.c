@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/output/file.h"
 
 static xb_status check_format(const char *format, const char *asker, xb_error *error)
 {
@@ -70,7 +69,6 @@ static int exit_code(const xb_error *error)
 
 int report_saved(const struct arguments *arguments, struct words words)
 {
-    struct note_printer notes = {0};
     struct outputs outputs;
     xb_result *result = NULL;
     xb_error error;
@@ -86,10 +84,7 @@ int report_saved(const struct arguments *arguments, struct words words)
         xb_result_destroy(result);
         return exit_code(&error);
     }
-    signals_spare_writes();
-    outputs_finish(&outputs, result);
-    notes_conclude(&notes, result);
-    notes_free(&notes);
+    outputs_finish(&outputs, result, false);
     xb_result_destroy(result);
     return outputs.lost ? XB_OUTCOME_FAILED : XB_OUTCOME_OK;
 }

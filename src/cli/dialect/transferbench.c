@@ -230,6 +230,7 @@ static void print_preset(const char *name, const xb_preset *preset)
 static void print_banner_and_usage(void)
 {
     xb_error error;
+    struct setting setting;
 
     printf("TransferBench v1.70.02 (Single-node mode) [xferbench %s]\n", xb_version());
     for (int column = 0; column < BANNER_COLUMNS; column++)
@@ -238,9 +239,8 @@ static void print_banner_and_usage(void)
     if (print_each_preset(print_preset, &error) != XB_OK)
         say_error(&error);
     puts("\nEnvironment variables:");
-    for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++)
-        printf(" %-20s - %s\n", xb_setting_describe(row, XB_SETTING_VARIABLE),
-               xb_setting_describe(row, XB_SETTING_HELP));
+    for (size_t row = 0; setting_at(row, &setting); row++)
+        printf(" %-20s - %s\n", setting.variable, setting.help);
 }
 
 static void print_guide(void)

@@ -50,24 +50,26 @@ static void print_choices(const char *values)
 
 static void print_flags(void)
 {
+    struct setting setting;
+
     fputs("    flags='", stdout);
-    for (size_t f = 0; own_flag_name(f); f++)
-        printf(" %s", own_flag_name(f));
-    for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++) {
-        printf(" %s", setting_flag(row).text);
-        if (setting_has_type(row, "switch"))
-            printf(" --no-%s", setting_flag(row).text + 2);
+    for (size_t f = 0; own_flags[f]; f++)
+        printf(" %s", own_flags[f]);
+    for (size_t row = 0; setting_at(row, &setting); row++) {
+        printf(" %s", setting.flag);
+        if (setting.is_switch)
+            printf(" --no-%s", setting.flag + 2);
     }
     fputs("'\n    values[--output]=''\n    values[--format]='", stdout);
     for (size_t f = 0; xb_format_name(f); f++)
         printf(" %s", xb_format_name(f));
     puts("'");
-    for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++) {
-        if (setting_has_type(row, "switch"))
+    for (size_t row = 0; setting_at(row, &setting); row++) {
+        if (setting.is_switch)
             continue;
-        printf("    values[%s]='", setting_flag(row).text);
-        if (setting_has_type(row, "choice"))
-            print_choices(xb_setting_describe(row, XB_SETTING_VALUES));
+        printf("    values[%s]='", setting.flag);
+        if (setting.is_choice)
+            print_choices(setting.values);
         puts("'");
     }
 }

@@ -21,60 +21,53 @@ static const char page_head[] =
     "Settings can also stand in a [profile](profiles.md), which says which source wins, and in a\n"
     "[YAML plan](plans.md). Each [preset](presets.md) has parameters of its own.\n";
 
-static void print_text_row(const xb_settings *settings, size_t row)
+static void print_text_row(const xb_settings *settings, const struct setting *setting)
 {
-    const char *value = xb_settings_get(settings, xb_setting_describe(row, XB_SETTING_KEY));
-    const char *initial = xb_setting_describe(row, XB_SETTING_DEFAULT);
-    const char *alias = xb_setting_describe(row, XB_SETTING_ALIAS);
+    const char *value = xb_settings_get(settings, setting->key);
     char text[1024];
 
-    if (starts_group(row))
-        printf("%s%s\n", row > 0 ? "\n" : "", xb_setting_describe(row, XB_SETTING_GROUP));
-    printf("  %s=%s  (%s", xb_setting_describe(row, XB_SETTING_VARIABLE), value,
-           setting_flag(row).text);
-    if (alias[0])
-        printf(", or %s", alias);
-    if (strcmp(value, initial) != 0)
-        printf("; default %s", initial[0] ? initial : "unset");
+    printf("  %s=%s  (%s", setting->variable, value, setting->flag);
+    if (setting->alias[0])
+        printf(", or %s", setting->alias);
+    if (strcmp(value, setting->initial) != 0)
+        printf("; default %s", setting->initial[0] ? setting->initial : "unset");
     puts(")");
-    snprintf(text, sizeof text, "%s. Takes %s.", xb_setting_describe(row, XB_SETTING_HELP),
-             xb_setting_describe(row, XB_SETTING_VALUES));
+    snprintf(text, sizeof text, "%s. Takes %s.", setting->help, setting->values);
     print_hanging("", HELP_INDENT, text);
 }
 
-static void print_markdown_row(size_t row)
+static void print_markdown_row(const struct setting *setting)
 {
-    const char *initial = xb_setting_describe(row, XB_SETTING_DEFAULT);
-    const char *alias = xb_setting_describe(row, XB_SETTING_ALIAS);
-
-    if (starts_group(row))
+    if (setting->starts_group)
         printf(
             "\n## %s\n\n| Flag | Variable | Default | Values | Meaning |\n|---|---|---|---|---|\n",
-            xb_setting_describe(row, XB_SETTING_GROUP));
-    printf("| `%s` | `%s`", setting_flag(row).text, xb_setting_describe(row, XB_SETTING_VARIABLE));
-    if (alias[0])
-        printf(", `%s`", alias);
-    if (initial[0])
-        printf(" | `%s`", initial);
+            setting->group);
+    printf("| `%s` | `%s`", setting->flag, setting->variable);
+    if (setting->alias[0])
+        printf(", `%s`", setting->alias);
+    if (setting->initial[0])
+        printf(" | `%s`", setting->initial);
     else
         printf(" | unset");
-    printf(" | %s | %s |\n", xb_setting_describe(row, XB_SETTING_VALUES),
-           xb_setting_describe(row, XB_SETTING_HELP));
+    printf(" | %s | %s |\n", setting->values, setting->help);
 }
 
 xb_status print_envvars(const struct arguments *arguments, struct words words, xb_error *error)
 {
     bool markdown;
+    struct setting setting;
 
     (void)words;
     TRY(choose_markdown(arguments, "envvars", &markdown, error));
     if (markdown)
         fputs(page_head, stdout);
-    for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++) {
+    for (size_t row = 0; setting_at(row, &setting); row++) {
+        if (!markdown && setting.starts_group)
+            printf("%s%s\n", row > 0 ? "\n" : "", setting.group);
         if (markdown)
-            print_markdown_row(row);
+            print_markdown_row(&setting);
         else
-            print_text_row(arguments->settings, row);
+            print_text_row(arguments->settings, &setting);
     }
     return XB_OK;
 }

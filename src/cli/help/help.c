@@ -83,12 +83,6 @@ xb_status choose_markdown(const struct arguments *arguments, const char *command
                   format);
 }
 
-bool starts_group(size_t row)
-{
-    return row == 0 || strcmp(xb_setting_describe(row, XB_SETTING_GROUP),
-                              xb_setting_describe(row - 1, XB_SETTING_GROUP)) != 0;
-}
-
 static void print_commands(void)
 {
     const struct command *command;
@@ -135,31 +129,31 @@ static void print_own_flag(const char *usage, const char *help)
     print_hanging(lead, FLAG_INDENT, help);
 }
 
-static void print_setting(size_t row)
+static void print_setting(const struct setting *setting)
 {
-    const char *initial = xb_setting_describe(row, XB_SETTING_DEFAULT);
-    const bool is_switch = setting_has_type(row, "switch");
-    const bool has_default = initial[0] && !(is_switch && strcmp(initial, "off") == 0);
+    const bool has_default =
+        setting->initial[0] && !(setting->is_switch && strcmp(setting->initial, "off") == 0);
     char lead[PAGE_COLUMNS];
     char text[512];
 
-    if (starts_group(row))
-        printf("\n%s\n", xb_setting_describe(row, XB_SETTING_GROUP));
+    if (setting->starts_group)
+        printf("\n%s\n", setting->group);
 
-    const int flag_length = snprintf(lead, sizeof lead, "  %s", setting_flag(row).text);
+    const int flag_length = snprintf(lead, sizeof lead, "  %s", setting->flag);
 
-    if (!is_switch)
-        snprintf(lead + flag_length, sizeof lead - (size_t)flag_length, " %s",
-                 xb_setting_describe(row, XB_SETTING_TYPE));
+    if (!setting->is_switch)
+        snprintf(lead + flag_length, sizeof lead - (size_t)flag_length, " %s", setting->type);
     for (char *at = lead + flag_length; *at; at++)
         *at = (char)toupper((unsigned char)*at);
-    snprintf(text, sizeof text, "%s%s%s%s", xb_setting_describe(row, XB_SETTING_HELP),
-             has_default ? " [" : "", has_default ? initial : "", has_default ? "]" : "");
+    snprintf(text, sizeof text, "%s%s%s%s", setting->help, has_default ? " [" : "",
+             has_default ? setting->initial : "", has_default ? "]" : "");
     print_hanging(lead, FLAG_INDENT, text);
 }
 
 void print_help(void)
 {
+    struct setting setting;
+
     print_commands();
     fputs(presets_guide, stdout);
     fputs(lines_guide, stdout);
@@ -168,8 +162,8 @@ void print_help(void)
     puts(
         "  Each setting below is also a variable: xferbench envvars gives names and legal values.\n"
         "  A switch is turned off by --no-NAME or --NAME=off. Defaults are in brackets.");
-    for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++)
-        print_setting(row);
+    for (size_t row = 0; setting_at(row, &setting); row++)
+        print_setting(&setting);
     printf("\n%s", exit_guide);
 }
 

@@ -45,9 +45,6 @@ xb_status print_each_preset(preset_printer *print, xb_error *error);
 xb_status choose_markdown(const struct arguments *arguments, const char *command, bool *markdown,
                           xb_error *error);
 
-/* Whether a row of the settings table is the first under its heading. */
-bool starts_group(size_t row);
-
 /* Writes `lead`, then `text` from column `indent`, broken at spaces to fit 100 columns. */
 void print_hanging(const char *lead, int indent, const char *text);
 

@@ -75,30 +75,25 @@ static void print_synopsis(void)
     }
 }
 
-static void print_setting(size_t row)
+static void print_setting(const struct setting *setting)
 {
-    const char *type = xb_setting_describe(row, XB_SETTING_TYPE);
-    const char *initial = xb_setting_describe(row, XB_SETTING_DEFAULT);
-    const char *variable = xb_setting_describe(row, XB_SETTING_VARIABLE);
-    const char *alias = xb_setting_describe(row, XB_SETTING_ALIAS);
-
-    if (starts_group(row)) {
-        put(".SS ", xb_setting_describe(row, XB_SETTING_GROUP));
+    if (setting->starts_group) {
+        put(".SS ", setting->group);
         putchar('\n');
     }
-    put(".TP\n\\fB", setting_flag(row).text);
-    if (!setting_has_type(row, "switch")) {
+    put(".TP\n\\fB", setting->flag);
+    if (!setting->is_switch) {
         fputs(" \\fI", stdout);
-        put_capitals(type, strlen(type));
+        put_capitals(setting->type, strlen(setting->type));
     }
-    put("\\fR\n\\&", xb_setting_describe(row, XB_SETTING_HELP));
-    put(".\nTakes ", xb_setting_describe(row, XB_SETTING_VALUES));
-    if (initial[0])
-        put(".\nDefault: ", initial);
-    if (variable[0])
-        put(".\nVariable: ", variable);
-    if (alias[0])
-        put(" or ", alias);
+    put("\\fR\n\\&", setting->help);
+    put(".\nTakes ", setting->values);
+    if (setting->initial[0])
+        put(".\nDefault: ", setting->initial);
+    if (setting->variable[0])
+        put(".\nVariable: ", setting->variable);
+    if (setting->alias[0])
+        put(" or ", setting->alias);
     puts(".");
 }
 
@@ -111,6 +106,8 @@ static void print_preset(const char *name, const xb_preset *preset)
 
 xb_status print_man_page(xb_error *error)
 {
+    struct setting setting;
+
     printf(".TH XFERBENCH 1 \"\" \"xferbench %s\" \"User Commands\"\n.nh\n.ad l\n", xb_version());
     puts(".SH NAME\nxferbench \\- measure how fast data moves between CPUs, GPUs and memories");
     print_synopsis();
@@ -120,8 +117,8 @@ xb_status print_man_page(xb_error *error)
     puts(".SH OPTIONS\nFlags may stand anywhere, and win over variables.\n"
          "A switch is turned off by \\-\\-no\\-NAME or \\-\\-NAME=off.");
     each_own_flag(print_item);
-    for (size_t row = 0; xb_setting_describe(row, XB_SETTING_KEY); row++)
-        print_setting(row);
+    for (size_t row = 0; setting_at(row, &setting); row++)
+        print_setting(&setting);
     print_guide(exit_guide);
     return XB_OK;
 }

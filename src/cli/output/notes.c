@@ -10,49 +10,44 @@ static int by_text(const void *left, const void *right)
 }
 
 /* If memory runs out, a note is merely said again. */
-static bool is_new(struct note_printer *notes, const char *note)
+static bool is_new(struct outputs *outputs, const char *note)
 {
-    if (tfind(note, &notes->printed, by_text))
+    if (tfind(note, &outputs->notes_printed, by_text))
         return false;
 
     char *copy = strdup(note);
 
-    if (copy && !tsearch(copy, &notes->printed, by_text))
+    if (copy && !tsearch(copy, &outputs->notes_printed, by_text))
         free(copy);
     return true; /* NOLINT(clang-analyzer-unix.Malloc): the tree owns the copy. */
 }
 
-void notes_print(struct note_printer *notes, const xb_result *result)
+void notes_print(struct outputs *outputs, const xb_result *result)
 {
     const char *note;
 
     for (size_t n = 0; (note = xb_result_note(result, XB_WHOLE_RUN, n)); n++)
-        if (is_new(notes, note))
+        if (is_new(outputs, note))
             say_warning("%s", note);
-    for (; notes->tests_printed < xb_result_test_count(result); notes->tests_printed++) {
-        const size_t test = notes->tests_printed;
+    for (; outputs->tests_noted < xb_result_test_count(result); outputs->tests_noted++) {
+        const size_t test = outputs->tests_noted;
 
         if (xb_result_test_outcome(result, test) == XB_OUTCOME_FAILED)
             say_failure("test %zu failed: %s", test + 1, xb_result_reason(result, test));
         for (size_t n = 0; (note = xb_result_note(result, test, n)); n++)
-            if (is_new(notes, note))
+            if (is_new(outputs, note))
                 say_warning("test %zu: %s", test + 1, note);
     }
 }
 
-void notes_conclude(struct note_printer *notes, const xb_result *result)
+void notes_conclude(struct outputs *outputs, const xb_result *result, bool passes)
 {
     const char *reason = xb_result_reason(result, XB_WHOLE_RUN);
 
-    notes_print(notes, result);
+    notes_print(outputs, result);
     if (!reason && xb_result_outcome(result) == XB_OUTCOME_SKIPPED &&
         xb_result_test_count(result) > 0)
         reason = "nothing to measure: every test was skipped";
     if (reason)
-        (notes->passes ? say_warning : say_failure)("%s", reason);
-}
-
-void notes_free(struct note_printer *notes)
-{
-    tdestroy(notes->printed, free);
+        (passes ? say_warning : say_failure)("%s", reason);
 }

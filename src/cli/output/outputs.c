@@ -1,5 +1,6 @@
 #include "cli/output/outputs.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,11 +49,8 @@ static void close_output(struct output *output)
 static xb_status result_for_error(const struct outputs *outputs, const xb_error *cause,
                                   xb_result **result, xb_error *error)
 {
-    const xb_status status = xb_result_from_error(cause, result, error);
-
-    return status == XB_OK
-               ? xb_result_set_preset(*result, preset_among(outputs->arguments->words), error)
-               : status;
+    TRY(xb_result_from_error(cause, result, error));
+    return xb_result_set_preset(*result, preset_among(outputs->arguments->words), error);
 }
 
 /* Leaves the file open, with the report on the disk; or else discards it. */
@@ -113,12 +111,11 @@ static xb_status open_file(const struct outputs *outputs, struct output *output,
 {
     if (is_an_input(output->name, outputs->inputs))
         return FAIL(error, XB_ERROR_INPUT, "%s would overwrite the input", asker);
-    if (!output->format) {
-        describe(error, XB_ERROR_INPUT, "its extension names no format");
-        hint(error, "end the name in .json, .csv, .access.csv, .cfg, .html, .htm, .xml, .prom, "
-                    ".txt or .log");
-        return XB_ERROR_INPUT;
-    }
+    if (!output->format)
+        return REFUSE(error,
+                      "end the name in .json, .csv, .access.csv, .cfg, .html, .htm, .xml, .prom, "
+                      ".txt or .log",
+                      "its extension names no format");
 
     xb_status status = output_file_open(output->name, &output->file, error);
 
@@ -198,7 +195,7 @@ xb_status outputs_open(const struct arguments *arguments, struct outputs *output
 }
 
 /* True for a file that holds something, and does not begin as a report in the format cfg does. */
-static bool is_another_s_file(const char *path)
+static bool is_foreign_file(const char *path)
 {
     static const char mark[] = "# Written by xferbench ";
     char start[sizeof mark] = "";
@@ -226,12 +223,9 @@ static xb_status add_dump(struct outputs *outputs, const char *path, bool is_pre
         if (strcmp(path, arguments->outputs.items[p]) == 0)
             return FAIL(error, XB_ERROR_INPUT, "%s: both dump_config and --output name it", path);
     /* Plans are passed around, and running one must not destroy a file. */
-    if (!user_chose && is_another_s_file(path)) {
-        describe(error, XB_ERROR_INPUT,
-                 "%s: the plan's dump_config would replace a file that is not a dump", path);
-        hint(error, "to replace it, name it with --dump-config");
-        return XB_ERROR_INPUT;
-    }
+    if (!user_chose && is_foreign_file(path))
+        return REFUSE(error, "to replace it, name it with --dump-config",
+                      "%s: the plan's dump_config would replace a file that is not a dump", path);
     return add_file(outputs, path, "cfg", "dump_config", error);
 }
 
@@ -255,25 +249,29 @@ xb_status outputs_fit_plan(struct outputs *outputs, const xb_plan *plan, bool is
     return status == XB_OK && dump[0] ? add_dump(outputs, dump, is_preset, error) : status;
 }
 
-static void report_loss(struct outputs *outputs, struct output *output, const xb_error *error)
+static void report_loss(struct outputs *outputs, struct output *output, xb_error *error)
 {
+    name_output(error, output->name);
     say_error(error);
     close_output(output);
     outputs->lost = true;
 }
 
-void outputs_update(struct outputs *outputs, const xb_result *result)
+bool outputs_update(struct outputs *outputs, const xb_result *result)
 {
+    bool any_is_open = false;
+
     hide_progress();
     for (size_t o = 0; o < outputs->count; o++) {
         struct output *output = &outputs->items[o];
         xb_error error;
 
-        if (output->report && xb_report_update(output->report, result, &error) != XB_OK) {
-            name_output(&error, output->name);
+        if (output->report && xb_report_update(output->report, result, &error) != XB_OK)
             report_loss(outputs, output, &error);
-        }
+        any_is_open |= output->is_open;
     }
+    notes_print(outputs, result);
+    return any_is_open;
 }
 
 void outputs_save(struct outputs *outputs, const xb_event *event)
@@ -288,20 +286,10 @@ void outputs_save(struct outputs *outputs, const xb_event *event)
     }
 }
 
-bool outputs_alive(const struct outputs *outputs)
-{
-    for (size_t o = 0; o < outputs->count; o++)
-        if (outputs->items[o].is_open)
-            return true;
-    return false;
-}
-
 static xb_status finish_stream(struct output *output, const xb_result *result, xb_error *error)
 {
-    const xb_status status = xb_report_finish(output->report, result, error);
-
-    return status == XB_OK && output->file.stream ? output_file_commit(&output->file, error)
-                                                  : status;
+    TRY(xb_report_finish(output->report, result, error));
+    return output->file.stream ? output_file_commit(&output->file, error) : XB_OK;
 }
 
 static xb_status finish_file(struct output *output, const xb_result *result, xb_error *error)
@@ -323,7 +311,7 @@ static xb_status finish_file(struct output *output, const xb_result *result, xb_
 }
 
 /* A NULL result leaves each file as it was last saved. */
-void outputs_finish(struct outputs *outputs, const xb_result *result)
+static void finish_all(struct outputs *outputs, const xb_result *result)
 {
     hide_progress();
     /* Files come first: a reader that has stalled must not keep them back. */
@@ -331,23 +319,27 @@ void outputs_finish(struct outputs *outputs, const xb_result *result)
         struct output *output = &outputs->items[o];
         xb_error error;
 
-        if (is_regular(output) && result && finish_file(output, result, &error) != XB_OK) {
-            name_output(&error, output->name);
+        if (is_regular(output) && result && finish_file(output, result, &error) != XB_OK)
             report_loss(outputs, output, &error);
-        }
     }
     for (size_t o = outputs->count; o-- > 0;) {
         struct output *output = &outputs->items[o];
         xb_error error;
 
-        if (output->report && result && finish_stream(output, result, &error) != XB_OK) {
-            name_output(&error, output->name);
+        if (output->report && result && finish_stream(output, result, &error) != XB_OK)
             report_loss(outputs, output, &error);
-        }
         close_output(output);
     }
     free(outputs->items);
     free(outputs->inputs.items);
+}
+
+void outputs_finish(struct outputs *outputs, const xb_result *result, bool passes)
+{
+    signals_spare_writes();
+    finish_all(outputs, result);
+    notes_conclude(outputs, result, passes);
+    tdestroy(outputs->notes_printed, free);
 }
 
 /* The dump is opened only once there is a plan, and an earlier one must not pass for this run's. */
@@ -356,7 +348,7 @@ static void set_dump_aside(const struct outputs *outputs)
     const xb_settings *settings = outputs->arguments->settings;
     const char *path = settings ? xb_settings_get(settings, "dump_config") : "";
 
-    if (path[0] && !is_another_s_file(path))
+    if (path[0] && !is_foreign_file(path))
         previous_set_aside(path, "cfg", outputs->inputs);
 }
 
@@ -376,6 +368,7 @@ void outputs_abandon(struct outputs *outputs, const xb_error *cause)
             close_output(&outputs->items[0]);
     }
     set_dump_aside(outputs);
-    outputs_finish(outputs, result);
+    finish_all(outputs, result);
+    tdestroy(outputs->notes_printed, free);
     xb_result_destroy(result);
 }

@@ -6,7 +6,6 @@
 #ifndef XB_CLI_OUTPUT_OUTPUTS_H
 #define XB_CLI_OUTPUT_OUTPUTS_H
 
-#include "cli/arguments.h"
 #include "cli/output/file.h"
 
 /* An output that cannot be written says so, sets `lost`, and leaves the others to carry on. */
@@ -16,6 +15,8 @@ struct outputs {
     size_t count;
     struct words inputs; /* the files that nothing may replace */
     bool lost;
+    size_t tests_noted;  /* the tests whose notes have been printed */
+    void *notes_printed; /* a tsearch tree of copies */
 };
 
 /*
@@ -31,33 +32,26 @@ xb_status outputs_open(const struct arguments *arguments, struct outputs *output
 xb_status outputs_fit_plan(struct outputs *outputs, const xb_plan *plan, bool is_preset,
                            xb_error *error);
 
-/* Writes the tests that have finished to standard output, FIFOs and devices. */
-void outputs_update(struct outputs *outputs, const xb_result *result);
+/*
+ * Writes the tests that have finished to standard output, FIFOs and devices, and prints their
+ * notes. Returns whether any output can still take a result.
+ */
+bool outputs_update(struct outputs *outputs, const xb_result *result);
 
 /* Keeps the regular files up to date with a run. Call it for every event. */
 void outputs_save(struct outputs *outputs, const xb_event *event);
 
-/* Whether any output can still take a result. */
-bool outputs_alive(const struct outputs *outputs);
-
-/* Either of these closes the outputs. */
-void outputs_finish(struct outputs *outputs, const xb_result *result);
+/* Either of these closes the outputs. `passes` is as for notes_conclude. */
+void outputs_finish(struct outputs *outputs, const xb_result *result, bool passes);
 /* For when there is no result: each file records the cause. */
 void outputs_abandon(struct outputs *outputs, const xb_error *cause);
 
-/* Tells the user a result's notes, and why tests failed, on standard error. Starts zeroed. */
-struct note_printer {
-    bool passes; /* the exit code will be 0, whatever the outcome */
-    size_t tests_printed;
-    void *printed; /* a tsearch tree of copies */
-};
+/* ---- Notes, and why tests failed, on standard error (notes.c) ---- */
 
 /* Prints what is new since the last call. A note that several tests share is printed once. */
-void notes_print(struct note_printer *notes, const xb_result *result);
+void notes_print(struct outputs *outputs, const xb_result *result);
 
-/* Prints what remains, and then the run's reason if it did not pass. */
-void notes_conclude(struct note_printer *notes, const xb_result *result);
-
-void notes_free(struct note_printer *notes);
+/* Prints what remains, and the run's reason: as a mere warning if the exit code will be 0. */
+void notes_conclude(struct outputs *outputs, const xb_result *result, bool passes);
 
 #endif
