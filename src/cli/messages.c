@@ -111,22 +111,9 @@ void say_warning(const char *format, ...)
     va_end(args);
 }
 
-/* Whether it has the form "file:line:column: cause", which xferbench.h promises for an input. */
-static bool has_position(const char *message)
-{
-    for (const char *colon = strchr(message, ':'); colon; colon = strchr(colon + 1, ':')) {
-        int length = 0;
-
-        sscanf(colon, ":%*[0-9]:%*[0-9]:%n", &length);
-        if (length > 0)
-            return colon[length] == ' ';
-    }
-    return false;
-}
-
 void say_error(const xb_error *error)
 {
-    if (style && style->positions_first && has_position(error->message))
+    if (style && style->positions_first && error->has_position)
         say("%s", error->message);
     else
         say_failure("%s", error->message);

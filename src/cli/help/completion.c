@@ -1,6 +1,4 @@
 /* The bash completion script. */
-#include <string.h>
-
 #include "cli/commands.h"
 #include "cli/help/help.h"
 
@@ -35,19 +33,6 @@ static const char script_tail[] =
     "}\n"
     "complete -o default -F _xferbench xferbench\n";
 
-/* Prints the names in a choice's legal values, such as "off (-1), last (0, on) or every (1)". */
-static void print_choices(const char *values)
-{
-    while (*values) {
-        const int length = (int)strcspn(values, *values == '(' ? ")" : ", ");
-
-        if (*values != '(' && strncmp(values, "or ", 3) != 0)
-            printf(" %.*s", length, values);
-        values += length;
-        values += strspn(values, "), ");
-    }
-}
-
 static void print_flags(void)
 {
     struct setting setting;
@@ -68,8 +53,8 @@ static void print_flags(void)
         if (setting.is_switch)
             continue;
         printf("    values[%s]='", setting.flag);
-        if (setting.is_choice)
-            print_choices(setting.values);
+        for (size_t c = 0; setting.is_choice && xb_setting_choice(row, c); c++)
+            printf(" %s", xb_setting_choice(row, c));
         puts("'");
     }
 }
