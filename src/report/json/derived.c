@@ -126,19 +126,14 @@ static json_t *histogram_object(const struct xb_histogram *histogram)
     return xb_json_put(one_key("edges_ns", edges), "counts", counts);
 }
 
-/* A whole operation's other figures are stored. A step's all come from the runs. */
+/* `at` is in a transfer's "latency_ns", or in an item of its "steps". */
 static json_t *distribution_keys(const struct xb_schema_cursor *at)
 {
-    const enum xb_derived group = at->field->derived;
-    const size_t step = group == XB_DERIVED_STEP ? at->parent->index : XB_WHOLE_OPERATION;
+    const size_t step = at->parent->key ? XB_WHOLE_OPERATION : at->parent->index;
     struct xb_distribution times;
 
     if (!xb_op_times(at->parent->record, step, &times))
         return NULL;
-    if (group == XB_DERIVED_P99)
-        return one_key("p99", xb_json_figure(times.p99));
-    if (group == XB_DERIVED_HISTOGRAM)
-        return one_key("histogram", histogram_object(&times.histogram));
 
     const struct xb_json_member members[] = {
         {"median", xb_json_figure(times.median)},
@@ -178,9 +173,7 @@ json_t *xb_json_derive(const struct xb_schema_cursor *at)
         return one_key("percentiles_ns", percentiles(at->record, &result->display));
     case XB_DERIVED_TRANSFER_PEAK:
         return transfer_peak_keys(result->machine, at->record);
-    case XB_DERIVED_P99:
-    case XB_DERIVED_HISTOGRAM:
-    case XB_DERIVED_STEP:
+    case XB_DERIVED_DISTRIBUTION:
         return distribution_keys(at);
     }
     return NULL;

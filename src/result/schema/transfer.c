@@ -38,11 +38,11 @@ static void complete_latency(const struct xb_schema_cursor *at)
     latency->deviation = latency->spread = latency->interval = NAN;
 }
 
+/* The stored figures replace the derived ones of the same keys. */
 static const struct xb_schema_field latency_fields[] = {
+    {XB_DERIVED(DISTRIBUTION)},
     {XB_GROUP("", statistic_fields)},
-    {XB_DERIVED(P99)},
     {XB_SAME(count)},
-    {XB_DERIVED(HISTOGRAM)},
     {XB_SENT(deviation)},
     {XB_SENT(spread)},
     {XB_SENT(interval)},
@@ -190,7 +190,7 @@ static const struct xb_schema_field run_fields[] = {
 /* A step is stored as its name alone. */
 static const struct xb_schema_field step_fields[] = {
     {.key = "name", .type = XB_SCHEMA_TEXT, .size = sizeof(const char *)},
-    {XB_DERIVED(STEP)},
+    {XB_DERIVED(DISTRIBUTION)},
     {0},
 };
 
