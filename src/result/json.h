@@ -26,7 +26,6 @@ json_t *xb_json_text(const char *text);           /* null for NULL; takes any by
 json_t *xb_json_figure(double value);             /* null if it is not finite */
 json_t *xb_json_count(uint64_t count);            /* 0 is a count like any other */
 json_t *xb_json_known(uint64_t count);            /* null for 0 */
-json_t *xb_json_index(int index);                 /* null if it is negative */
 json_t *xb_json_verdict(enum xb_verdict verdict); /* null if the data was not checked */
 json_t *xb_json_cached(enum xb_cache_use cache);  /* null if it is not known */
 

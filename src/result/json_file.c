@@ -139,7 +139,8 @@ static size_t normalize_and_count(struct xb_text *text)
             text->data[kept++] = ' ';
             continue;
         }
-        next = *at == '"' ? after_string(at) : at + 1;
+        /* Most of a file is indentation, so the blanks after a character move with it. */
+        next = *at == '"' ? after_string(at) : at + 1 + strspn(at + 1, " ");
         values += *at == '{' ? VALUES_AN_OBJECT - 1 : *at == '[' || *at == ',' || *at == ':';
         memmove(text->data + kept, at, (size_t)(next - at));
         kept += (size_t)(next - at);

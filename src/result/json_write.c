@@ -58,11 +58,6 @@ json_t *xb_json_known(uint64_t count)
     return count > 0 ? xb_json_count(count) : json_null();
 }
 
-json_t *xb_json_index(int index)
-{
-    return index >= 0 ? json_integer(index) : json_null();
-}
-
 json_t *xb_json_cached(enum xb_cache_use cache)
 {
     return cache == XB_CACHE_UNKNOWN ? json_null() : json_boolean(cache == XB_CACHED);

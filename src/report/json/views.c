@@ -118,7 +118,9 @@ static json_t *cell_list(const struct xb_grid *grid)
             {"cached", xb_json_cached(value->cache)},
             {"note", xb_json_text(value->cell->note)},
             {"test", xb_json_count(value->test + 1)},
-            {"transfer", xb_json_index(value->cell->transfer)},
+            {"transfer", value->cell->transfer == XB_WHOLE_TEST
+                             ? json_null()
+                             : json_integer(value->cell->transfer)},
             {"value", xb_json_text(xb_view_value_names[value->value])},
             {"step", xb_json_text(value->step)},
         };
