@@ -124,7 +124,7 @@ static void write_ranks(struct writer *prom)
     for (size_t r = 0; r < health->member_count; r++) {
         const struct xb_number_text number = xb_real_token((double)r);
         const struct labels labels = {
-            {{"rank", number.text}, {"host", prom->result->machine->ranks[r].host}}};
+            {{"rank", number.text}, {"host", xb_host_of(prom->result->machine, (int)r)}}};
 
         write_states(prom, &labels, "verdict", xb_health_names,
                      xb_health_names[health->members[r].verdict]);
@@ -162,7 +162,7 @@ static void write_health(struct writer *prom)
         const struct labels labels = {
             {{"finding", number.text},
              {"rank", of_fleet ? rank.text : NULL},
-             {"host", of_fleet ? prom->result->machine->ranks[finding->rank].host : NULL},
+             {"host", of_fleet ? xb_host_of(prom->result->machine, finding->rank) : NULL},
              {"part", finding->part},
              {"cause", finding->cause},
              {"verdict", xb_health_names[finding->verdict]}}};

@@ -140,7 +140,7 @@ static void write_matrix(const struct xb_tb *tb, size_t directions)
     struct matrix matrix = {tb, nodes, devices, directions, NULL};
 
     matrix.pairs = (const struct xb_test_result **)xb_arena_alloc(
-        &tb->sink->arena, (size_t)devices * (size_t)devices, sizeof *matrix.pairs);
+        &tb->sink->arena, (size_t)devices * (size_t)devices, sizeof(struct xb_test_result *));
     if (!matrix.pairs)
         return;
     find_pairs(&matrix);
