@@ -201,6 +201,11 @@ class PastedResults(harness.Case):
         text = f"```json\n{self.text}\n```"
         self.assertIn("pasted from Markdown", self.refusal("report", "-", stdin=text))
 
+    def test_a_byte_that_is_not_utf8_is_named(self):
+        path = self.write("a.json", self.text.encode().replace(b"\xc2\xa0", b"\xa0"))
+        self.assertRegex(self.refusal("report", path),
+                         "the byte 0xA0 is not UTF-8\nhint: save the file as UTF-8$")
+
     def test_curly_quotes_are_named(self):
         text = self.text.replace('"schema"', "“schema”")
         self.assertIn("curly quotes", self.refusal("report", "-", stdin=text))
