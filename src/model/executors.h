@@ -44,7 +44,10 @@ enum xb_executor_capability {
     XB_CAP_BULK = 1 << 6,
     /* It joins one source to one destination, which may belong to different ranks. */
     XB_CAP_NETWORK = 1 << 7,
-    /* CPUs move its host memory, so their caches could serve it. */
+    /*
+     * CPUs move its host memory, so their caches could serve it. In a cold test the engine then
+     * flushes its buffers before each iteration (plan/caches.h); the runner need do nothing.
+     */
     XB_CAP_CPU_CACHES = 1 << 8,
 };
 
@@ -59,11 +62,12 @@ enum xb_sub_index_role {
 
 struct xb_executor_class {
     char letter;
-    const char *description;     /* "GPU kernel" */
-    const char *subject;         /* what a sentence about one calls it: "a bulk copy" */
-    const char *abbreviation;    /* three capitals, as TransferBench prints them: "BMA" */
-    const char *sub_executor;    /* "thread", "block", "stream" and so on */
-    enum xb_device_class device; /* what it runs on, and what its index counts */
+    const char *description;  /* "GPU kernel" */
+    const char *subject;      /* what a sentence about one calls it: "a bulk copy" */
+    const char *abbreviation; /* three capitals, as TransferBench prints them: "BMA" */
+    const char *sub_executor; /* "thread", "block", "stream" and so on */
+    /* What it runs on. The plan only checks its index; the runner must put the work there. */
+    enum xb_device_class device;
     enum xb_runner_id runner;
     unsigned capabilities; /* enum xb_executor_capability */
     enum xb_sub_index_role sub_index;

@@ -62,9 +62,10 @@ xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
             "the transfer needs at least 1 %s, not 0", class->sub_executor);
     if (transfer->sub_executors > class->max_sub_executors &&
         transfer->sub_executors < XB_ALL_SUB_EXECUTORS)
-        return XB_FAIL_AT_WITH_HINT(
-            error, at, "use fewer sub-executors", "a transfer can have at most %u %ss, not %u",
-            class->max_sub_executors, class->sub_executor, transfer->sub_executors);
+        return XB_FAIL_AT_WITH_HINT(error, at, "use fewer sub-executors",
+                                    "a transfer can have at most %u %s%s, not %u",
+                                    class->max_sub_executors, class->sub_executor,
+                                    xb_plural(class->max_sub_executors), transfer->sub_executors);
     return XB_OK;
 }
 
