@@ -7,9 +7,9 @@ enum work { WRITE, COPY, LETTERS };
 
 /* A kind of transfer between the root and any one peer. */
 struct route {
-    int source; /* an enum xb_memory_kind, or XB_NO_MEMORY */
+    enum xb_memory_kind source; /* or XB_NO_MEMORY */
     enum xb_executor_kind executor;
-    int destination;
+    enum xb_memory_kind destination;
 };
 
 struct subsets {
@@ -89,7 +89,7 @@ static void add_route(struct subsets *subsets, struct route route)
 
 static void list_routes(struct subsets *subsets)
 {
-    const int memory = (int)subsets->memory;
+    const enum xb_memory_kind memory = subsets->memory;
     const enum xb_executor_kind executor = subsets->dma ? XB_EXECUTOR_DMA : XB_EXECUTOR_GPU;
 
     if (subsets->work == COPY)
@@ -101,9 +101,9 @@ static void list_routes(struct subsets *subsets)
         for (size_t e = 0; e < subsets->executors.count; e++)
             for (size_t d = 0; d < subsets->destinations.count; d++)
                 add_route(subsets,
-                          (struct route){subsets->sources.items[s],
+                          (struct route){(enum xb_memory_kind)subsets->sources.items[s],
                                          (enum xb_executor_kind)subsets->executors.items[e],
-                                         subsets->destinations.items[d]});
+                                         (enum xb_memory_kind)subsets->destinations.items[d]});
 }
 
 static xb_status read_inputs(struct xb_test_builder *builder, struct subsets *subsets,
@@ -142,11 +142,12 @@ static struct xb_transfer transfer_with(const struct subsets *subsets, const str
 }
 
 /* Names a memory of a route: "G0" on the root, "G*" on the peer, or "N". */
-static const char *memory_label(struct xb_test_builder *builder, int kind, const char *index)
+static const char *memory_label(struct xb_test_builder *builder, enum xb_memory_kind kind,
+                                const char *index)
 {
     if (kind == XB_NO_MEMORY)
         return "N";
-    return XB_LABEL(builder, "%c%s", xb_memory_class((enum xb_memory_kind)kind)->letter, index);
+    return XB_LABEL(builder, "%c%s", xb_memory_class(kind)->letter, index);
 }
 
 /* Returns "G0->D0->G*", in which * is the peer. */
