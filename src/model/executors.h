@@ -45,8 +45,8 @@ enum xb_executor_capability {
     /* It joins one source to one destination, which may belong to different ranks. */
     XB_CAP_NETWORK = 1 << 7,
     /*
-     * CPUs move its host memory, so their caches could serve it. In a cold test the engine then
-     * flushes its buffers before each iteration (plan/caches.h); the runner need do nothing.
+     * CPUs move its host memory, so their caches could serve it. The engine then sets a cold job's
+     * `needs_flush`, and the runner must flush that job's buffers before each iteration.
      */
     XB_CAP_CPU_CACHES = 1 << 8,
 };
