@@ -11,14 +11,15 @@
 #include "model/vendors.h"
 
 /* A vendor's runtime that is not installed is the usual case, and no fault. */
-static xb_status explain_dlopen(const char *message, xb_error *error)
+static void explain_dlopen(const char *message, xb_error *error)
 {
     const char *absent = strstr(message, ": cannot open shared object file");
 
     if (absent)
-        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "its plug-in needs %.*s, which was not found",
-                       (int)(absent - message), message);
-    return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "its plug-in does not load: %s", message);
+        xb_error_set(error, XB_ERROR_UNAVAILABLE, "its plug-in needs %.*s, which was not found",
+                     (int)(absent - message), message);
+    else
+        xb_error_set(error, XB_ERROR_UNAVAILABLE, "its plug-in does not load: %s", message);
 }
 
 xb_status xb_module_load(const struct xb_module *module, const void **table, xb_error *error)
@@ -35,8 +36,10 @@ xb_status xb_module_load(const struct xb_module *module, const void **table, xb_
     /* Vendor runtimes leave threads and exit handlers behind, so the code must stay mapped. */
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
 
-    if (!handle)
-        return explain_dlopen(dlerror(), error);
+    if (!handle) {
+        explain_dlopen(dlerror(), error);
+        return XB_ERROR_UNAVAILABLE;
+    }
 
     const uint32_t *abi = dlsym(handle, module->symbol);
 
