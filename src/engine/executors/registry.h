@@ -1,6 +1,7 @@
 /*
- * The runners that the engine knows. A new one is a file that defines a struct xb_runner_class, and
- * a row in registry.c. It runs the executors whose rows in model/executors.c name its `id`.
+ * The runners that the engine knows. A new one is a file that defines a struct xb_runner_class,
+ * which registry.c declares `extern` and lists. It runs the executors whose rows in
+ * model/executors.c name its `id`. A runner on XB_DEVICE_NODE must pin its own threads to the node.
  */
 #ifndef XB_ENGINE_EXECUTORS_REGISTRY_H
 #define XB_ENGINE_EXECUTORS_REGISTRY_H
@@ -26,8 +27,13 @@ struct xb_runner_slot {
     const struct xb_runner_class *class;
     struct xb_runner_params params;
     struct xb_runner runner;
-    bool occupies_caller;       /* its `work` keeps the scheduling thread from polling the others */
-    const char *late_poll_note; /* the note to give if another runner does that; or NULL */
+    /*
+     * Its `work` does the job on the scheduling thread. This reserves no CPU. The other runners'
+     * work and polling wait meanwhile, so their host-clock times run long.
+     */
+    bool occupies_caller;
+    /* The note to give if another runner occupies the caller; or NULL. */
+    const char *late_poll_note;
 };
 
 /* Only `id` and `open` are required. */
