@@ -121,12 +121,10 @@ static xb_status check_baseline(const xb_session *session, const xb_result *base
 {
     if (baseline->kind != XB_RESULT_RUN || !baseline->machine)
         return XB_FAIL(error, XB_ERROR_INPUT, "the baseline holds no measurements");
-    if (is_unfinished(baseline)) {
-        xb_error_set(error, XB_ERROR_INPUT,
-                     "the baseline is a run that was interrupted, or did not finish");
-        xb_error_hint(error, "save a whole run of a healthy machine, with --output FILE.json");
-        return XB_ERROR_INPUT;
-    }
+    if (is_unfinished(baseline))
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT,
+                                 "save a whole run of a healthy machine, with --output FILE.json",
+                                 "the baseline is a run that was interrupted, or did not finish");
     if (baseline->machine->gpus.simulated != session->machine->gpus.simulated)
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "of the baseline and this run, only one is simulated");

@@ -241,9 +241,8 @@ static xb_status settle_size(struct xb_settings *settings, xb_error *error)
     XB_TRY(xb_settings_apply(settings, "size", "4M", XB_ORIGIN_PRESET, "peercheck", error));
     if (settings->size > 0)
         return xb_settings_check(settings, error);
-    xb_error_set(error, XB_ERROR_INPUT, "peercheck does not sweep, so its size cannot be 0");
-    xb_error_hint(error, "give one size, such as 4M");
-    return XB_ERROR_INPUT;
+    return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT, "give one size, such as 4M",
+                             "peercheck does not sweep, so its size cannot be 0");
 }
 
 xb_status xb_peercheck(xb_session *session, const xb_settings *settings, xb_observer observer,
@@ -255,12 +254,10 @@ xb_status xb_peercheck(xb_session *session, const xb_settings *settings, xb_obse
     if (xb_demanded_reference(settings))
         return XB_FAIL(error, XB_ERROR_INPUT, "%s would judge nothing: peercheck measures no rate",
                        xb_demanded_reference(settings));
-    if (session->comm) {
-        xb_error_set(error, XB_ERROR_INPUT,
-                     "peercheck resets the GPUs, and cannot run across ranks");
-        xb_error_hint(error, "start one process on each host, with XB_MPI=off");
-        return XB_ERROR_INPUT;
-    }
+    if (session->comm)
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT,
+                                 "start one process on each host, with XB_MPI=off",
+                                 "peercheck resets the GPUs, and cannot run across ranks");
 
     struct xb_settings *own = xb_settings_clone(settings);
 

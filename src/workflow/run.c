@@ -9,10 +9,10 @@ static xb_status refuse_soak_across_ranks(const xb_session *session, const xb_pl
 {
     if (!session->comm || plan->settings->soak == 0)
         return XB_OK;
-    xb_error_set(error, XB_ERROR_INPUT, "soak cannot run across ranks");
-    xb_error_hint(error, "set XB_MPI=off for each rank to soak alone, or use "
-                         "--iterations=-SECONDS --verify every");
-    return XB_ERROR_INPUT;
+    return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT,
+                             "set XB_MPI=off for each rank to soak alone, or use "
+                             "--iterations=-SECONDS --verify every",
+                             "soak cannot run across ranks");
 }
 
 static xb_status run_once(xb_session *session, const xb_plan *plan, xb_observer observer,

@@ -161,10 +161,9 @@ xb_status xb_soak_check(const xb_plan *plan, xb_error *error)
 {
     for (size_t t = 0; t < plan->test_count && plan->settings->soak > 0; t++) {
         if (plan->tests[t].lazy && plan->tests[t].lazy->count == 0) {
-            xb_error_set(error, XB_ERROR_INPUT,
-                         "soak cannot repeat a sweep that has no set number of tests");
-            xb_error_hint(error, "limit the sweep's number of tests, or run it without soak");
-            return XB_ERROR_INPUT;
+            return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT,
+                                     "limit the sweep's number of tests, or run it without soak",
+                                     "soak cannot repeat a sweep that has no set number of tests");
         }
     }
     return XB_OK;

@@ -82,12 +82,10 @@ static xb_status join(struct xb_comm *comm, long launched, xb_error *error)
     XB_TRY(comm->ops->open(&comm->mpi, &comm->facts, error));
     if (comm->facts.size == launched)
         return XB_OK;
-    xb_error_set(error, XB_ERROR_UNAVAILABLE, "a launcher started %ld ranks, but MPI sees %d",
-                 launched, comm->facts.size);
-    xb_error_hint(
-        error,
-        "use the launcher of the MPI that xferbench was built with; srun may need --mpi=pmix");
-    return XB_ERROR_UNAVAILABLE;
+    return XB_FAIL_WITH_HINT(
+        error, XB_ERROR_UNAVAILABLE,
+        "use the launcher of the MPI that xferbench was built with; srun may need --mpi=pmix",
+        "a launcher started %ld ranks, but MPI sees %d", launched, comm->facts.size);
 }
 
 xb_status xb_comm_open(const struct xb_settings *settings, struct xb_comm **comm, xb_error *error)
