@@ -133,7 +133,7 @@ static xb_status transmit(struct xb_comm *comm, post_fn *post, int peer, void *d
         xb_error failure;
 
         if (xb_comm_is_broken(comm))
-            return break_comm(comm, NULL, error);
+            return break_comm(comm, &comm->breakage, error);
         XB_TRY(finish(comm, post(comm->mpi, message, &request, &failure), &request, NULL, &failure,
                       error));
         done += piece;
@@ -177,7 +177,7 @@ xb_status xb_comm_agree(struct xb_comm *comm, xb_status status, int64_t slots[XB
     xb_error failure;
 
     if (xb_comm_is_broken(comm))
-        return break_comm(comm, NULL, error);
+        return break_comm(comm, &comm->breakage, error);
     for (int v = 0; slots && v < XB_REDUCE_SLOTS; v++)
         words[v] = slots[v];
     /* The maximum picks the gravest error, and among equals the lowest rank. */
