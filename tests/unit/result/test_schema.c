@@ -258,6 +258,22 @@ static void a_length_beyond_the_bytes_is_refused(void **state)
     }
 }
 
+/* Programs that were built against release 0.1.0 allocate an xb_error of this size. */
+_Static_assert(sizeof(xb_error) == 1608, "xb_error must keep its size");
+
+static void only_a_fault_of_syntax_has_a_position(void **state)
+{
+    struct xb_result *result = NULL;
+    xb_error error;
+
+    (void)state;
+    assert_int_equal(xb_result_read(XB_SOURCE_DIR "/CMakeLists.txt", &result, &error),
+                     XB_ERROR_INPUT);
+    assert_true(error.has_position);
+    assert_int_equal(xb_result_read("absent:1:2: file", &result, &error), XB_ERROR_INPUT);
+    assert_false(error.has_position);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -266,6 +282,7 @@ int main(void)
         cmocka_unit_test(only_members_with_rows_are_sent),
         cmocka_unit_test(bytes_that_end_early_are_refused),
         cmocka_unit_test(a_length_beyond_the_bytes_is_refused),
+        cmocka_unit_test(only_a_fault_of_syntax_has_a_position),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
