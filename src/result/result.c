@@ -2,7 +2,6 @@
 #include "result/result.h"
 
 #include <jansson.h>
-#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 

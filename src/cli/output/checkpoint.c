@@ -201,18 +201,6 @@ static struct appender *appender_open(void)
     return NULL;
 }
 
-static void appender_close(struct appender *appender)
-{
-    if (!appender)
-        return;
-    pthread_mutex_lock(&appender->lock);
-    appender->is_closed = true;
-    pthread_cond_signal(&appender->closing);
-    pthread_mutex_unlock(&appender->lock);
-    pthread_join(appender->thread, NULL);
-    release(appender);
-}
-
 static void render(struct appender *appender, const xb_result *result)
 {
     xb_error ignored;
@@ -354,6 +342,15 @@ void checkpoint_save(struct checkpoint *checkpoint, const xb_event *event, size_
 
 void checkpoint_close(struct checkpoint *checkpoint)
 {
-    appender_close(checkpoint->appender);
+    struct appender *appender = checkpoint->appender;
+
+    if (!appender)
+        return;
+    pthread_mutex_lock(&appender->lock);
+    appender->is_closed = true;
+    pthread_cond_signal(&appender->closing);
+    pthread_mutex_unlock(&appender->lock);
+    pthread_join(appender->thread, NULL);
+    release(appender);
     checkpoint->appender = NULL;
 }

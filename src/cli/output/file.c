@@ -14,7 +14,7 @@ static xb_status unwritable(xb_error *error)
     return FAIL(error, XB_ERROR_INPUT, "cannot write to it: %s", strerror(errno));
 }
 
-/* Puts `name` in place of the last part of `path`, or of all of it if `name` is absolute. */
+/* Replaces the last part of `path` with `name`, or all of it if `name` is absolute. */
 static bool replace_name(char path[PATH_MAX], const char *name)
 {
     const char *slash = strrchr(path, '/');

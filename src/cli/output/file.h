@@ -57,7 +57,7 @@ xb_status previous_keep(struct previous *previous, xb_error *error);
 /* Gives the earlier file its final name. The suffix is repeated if that name is an input's. */
 void previous_rename(struct previous *previous);
 
-/* Keeps a complete result that another process has put in the target's place meanwhile. */
+/* Keeps a complete result that another process has written to the target meanwhile. */
 void previous_keep_another_runs(struct previous *previous);
 
 /* For a refusal that has nothing to write: keeps a regular file that is no input, and says so. */

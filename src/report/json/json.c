@@ -152,7 +152,7 @@ static json_t *derive_once(const struct xb_schema_cursor *at)
     return json_incref(json_object_get(result->kept_derived, key));
 }
 
-/* Settings are typed by parsing their text, which needs the C locale. */
+/* Derived text, such as the labels of a view, is made in the C locale, as it is in a report. */
 static xb_status find(const xb_result *result, const char *path, json_t **value, size_t *count,
                       xb_error *error)
 {
