@@ -45,8 +45,8 @@ enum xb_executor_capability {
     /* It joins one source to one destination, which may belong to different ranks. */
     XB_CAP_NETWORK = 1 << 7,
     /*
-     * CPUs move its host memory, so their caches could serve it. The engine then sets a cold job's
-     * `needs_flush`, and the runner must flush that job's buffers before each iteration.
+     * CPUs move its host memory, so their caches could serve it. The engine then flushes a cold
+     * job's buffers before each iteration. Only the CPU runner flushes for itself.
      */
     XB_CAP_CPU_CACHES = 1 << 8,
 };
