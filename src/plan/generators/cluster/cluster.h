@@ -10,7 +10,7 @@ enum xb_cluster_kind {
     XB_CLUSTER_GPU_NICS, /* GPUs, each with the NIC nearest it */
 };
 
-enum xb_transport { XB_TRANSPORT_DIRECT, XB_TRANSPORT_RDMA, XB_TRANSPORT_MPI };
+enum xb_transport_choice { XB_TRANSPORT_DIRECT, XB_TRANSPORT_RDMA, XB_TRANSPORT_MPI };
 
 /* What sends and receives: a NIC, a GPU, or the host memory of a rank that has neither. */
 struct xb_cluster_device {
@@ -24,7 +24,7 @@ struct xb_cluster_device {
 
 struct xb_cluster {
     enum xb_cluster_kind kind;
-    enum xb_transport transport;
+    enum xb_transport_choice transport;
     bool lists_nics; /* the devices are NICs, which needs a NIC on every rank */
     bool dma;
     bool remote_read;
