@@ -1,4 +1,4 @@
-"""Checks that the includes under a source folder point only down the order of the layers."""
+"""Checks that includes point only down the layers, and that no two headers define one type tag."""
 
 import os
 import re
@@ -19,6 +19,7 @@ ALLOWED["plugins"] = ["abi", *ALLOWED["abi"]]
 ALLOWED["programs"] = ["engine", *ALLOWED["plugins"]]
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+TAG = re.compile(r"^(?:struct|union|enum) (xb_\w+) \{", re.MULTILINE)
 
 
 def resolve(root, source, name):
@@ -43,10 +44,19 @@ def faults(root, source):
             yield f"{source}:{number}: {layer} may not include {target}"
 
 
+def repeated_tags(sources):
+    first = {}
+    for header in (source for source in sources if source.suffix == ".h"):
+        for tag in TAG.findall(header.read_text("utf-8", "replace")):
+            if first.setdefault(tag, header) != header:
+                yield f"{header}: {tag} is already defined in {first[tag]}"
+
+
 def main():
     root = Path(sys.argv[1]).resolve()
     sources = sorted(path for path in root.rglob("*") if path.is_file())
     found = [fault for source in sources for fault in faults(root, source)]
+    found += repeated_tags(sources)
     if found or not sources:
         sys.exit("\n".join(found) or f"{root} holds no sources")
     print(f"The includes of {len(sources)} files point down.")

@@ -133,6 +133,9 @@ class Layers(harness.Case):
         for name in ("base/text.h", "machine/pages.h", "abi/runner.h", "engine/run.h", source):
             (self.folder / "src" / name).parent.mkdir(parents=True, exist_ok=True)
             self.write(f"src/{name}", f"#include {included}\n" if name == source else "")
+        return self.check()
+
+    def check(self):
         done = subprocess.run([sys.executable, harness.ROOT / ".ci/layers.py", self.folder / "src"],
                               capture_output=True, text=True)
         self.assertEqual(done.returncode, 1 if done.stderr else 0)
@@ -148,6 +151,12 @@ class Layers(harness.Case):
                      ("analysis/a.c", "<engine/run.h>"), ("cli/a.c", '"../base/text.h"')):
             self.assertRegex(self.faults(*case), f"{case[0]}:1: .* may not include")
         self.assertIn("extra is not a layer", self.faults("extra/a.c", "<stdio.h>"))
+
+    def test_a_type_tag_has_one_definition(self):
+        header = "<stdio.h>\nstruct xb_route {\n};"
+        self.assertEqual(self.faults("plan/a.h", header), "")
+        self.write("src/base/text.h", "enum xb_route {\n};\n")
+        self.assertRegex(self.check(), "plan/a.h: xb_route is already defined in .*base/text.h")
 
 
 if __name__ == "__main__":
