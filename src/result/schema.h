@@ -165,6 +165,11 @@ static inline bool xb_schema_is_row(const struct xb_schema_field *field)
     return field->key || field->type != XB_SCHEMA_NO_MEMBER;
 }
 
+static inline bool xb_schema_is_pointer(const struct xb_schema_field *field)
+{
+    return field->shape == XB_SCHEMA_OPTIONAL || field->shape == XB_SCHEMA_LIST;
+}
+
 /* Whether the row gives a key of its own in JSON. */
 static inline bool xb_schema_has_key(const struct xb_schema_field *field)
 {
