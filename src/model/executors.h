@@ -61,7 +61,6 @@ enum xb_sub_index_role {
 };
 
 struct xb_executor_class {
-    char letter;
     const char *description;  /* "GPU kernel" */
     const char *subject;      /* what a sentence about one calls it: "a bulk copy" */
     const char *abbreviation; /* three capitals, as TransferBench prints them: "BMA" */
@@ -72,6 +71,7 @@ struct xb_executor_class {
     unsigned capabilities; /* enum xb_executor_capability */
     enum xb_sub_index_role sub_index;
     uint32_t max_sub_executors;
+    char letter;
 };
 
 #define XB_NO_SUB_INDEX (-1)

@@ -7,23 +7,23 @@
 #define GPU .device = XB_DEVICE_GPU, .indexed_by = XB_DEVICE_GPU
 
 static const struct xb_memory_class classes[] = {
-    [XB_MEMORY_PINNED] = {'C', "pinned host memory", HOST},
-    [XB_MEMORY_PINNED_COHERENT] = {'B', "coherent pinned host memory", HOST,
+    [XB_MEMORY_PINNED] = {"pinned host memory", 'C', HOST},
+    [XB_MEMORY_PINNED_COHERENT] = {"coherent pinned host memory", 'B', HOST,
                                    .capabilities = XB_MEMORY_HAS_FLAGS},
-    [XB_MEMORY_PINNED_NONCOHERENT] = {'D', "non-coherent pinned host memory", HOST,
+    [XB_MEMORY_PINNED_NONCOHERENT] = {"non-coherent pinned host memory", 'D', HOST,
                                       .capabilities = XB_MEMORY_HAS_FLAGS},
-    [XB_MEMORY_PINNED_UNCACHED] = {'K', "uncached pinned host memory", HOST,
+    [XB_MEMORY_PINNED_UNCACHED] = {"uncached pinned host memory", 'K', HOST,
                                    .capabilities = XB_MEMORY_HAS_FLAGS},
-    [XB_MEMORY_UNPINNED] = {'H', "unpinned host memory", HOST,
+    [XB_MEMORY_UNPINNED] = {"unpinned host memory", 'H', HOST,
                             .capabilities = XB_MEMORY_IS_PAGEABLE},
-    [XB_MEMORY_PINNED_NEAR_GPU] = {'P', "pinned host memory nearest a GPU",
+    [XB_MEMORY_PINNED_NEAR_GPU] = {"pinned host memory nearest a GPU", 'P',
                                    .device = XB_DEVICE_NODE, .indexed_by = XB_DEVICE_GPU},
-    [XB_MEMORY_DEVICE] = {'G', "device memory", GPU, .capabilities = XB_MEMORY_EXPORTS},
-    [XB_MEMORY_DEVICE_FINE] = {'F', "fine-grained device memory", GPU,
+    [XB_MEMORY_DEVICE] = {"device memory", 'G', GPU, .capabilities = XB_MEMORY_EXPORTS},
+    [XB_MEMORY_DEVICE_FINE] = {"fine-grained device memory", 'F', GPU,
                                .capabilities = XB_MEMORY_HAS_FLAGS},
-    [XB_MEMORY_DEVICE_UNCACHED] = {'X', "uncached device memory", GPU,
+    [XB_MEMORY_DEVICE_UNCACHED] = {"uncached device memory", 'X', GPU,
                                    .capabilities = XB_MEMORY_HAS_FLAGS},
-    [XB_MEMORY_MANAGED] = {'M', "managed memory", GPU, .capabilities = XB_MEMORY_MIGRATES},
+    [XB_MEMORY_MANAGED] = {"managed memory", 'M', GPU, .capabilities = XB_MEMORY_MIGRATES},
 };
 
 _Static_assert(XB_COUNT(classes) == XB_MEMORY_KINDS, "each kind of memory needs a row");

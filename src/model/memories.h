@@ -38,8 +38,8 @@ enum xb_memory_capability {
 };
 
 struct xb_memory_class {
-    char letter;
     const char *description;
+    char letter;
     enum xb_device_class device;     /* where it lies */
     enum xb_device_class indexed_by; /* what its index counts */
     unsigned capabilities;           /* enum xb_memory_capability */

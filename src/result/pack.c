@@ -6,15 +6,15 @@
 
 /* The same code packs and unpacks, so that the two cannot disagree. */
 struct pack_buffer {
-    struct xb_text *packed; /* NULL when unpacking */
-    struct xb_arena *arena;
+    struct xb_text *packed; /* set when packing */
+    struct xb_arena *arena; /* set when unpacking, as are the next two */
     const char *next;
     const char *end;
 };
 
 static void pack_bytes(struct pack_buffer *buffer, void *data, size_t bytes)
 {
-    if (buffer->packed) {
+    if (!buffer->arena) {
         xb_text_append(buffer->packed, data, bytes);
     } else if (bytes <= (size_t)(buffer->end - buffer->next) && !buffer->arena->failed) {
         memcpy(data, buffer->next, bytes);
@@ -30,7 +30,7 @@ static void pack_bytes(struct pack_buffer *buffer, void *data, size_t bytes)
 static size_t pack_count(struct pack_buffer *buffer, size_t count)
 {
     PACK(buffer, count);
-    if (buffer->packed)
+    if (!buffer->arena)
         return count;
     buffer->arena->failed |= count > (size_t)(buffer->end - buffer->next);
     return buffer->arena->failed ? 0 : count;
@@ -38,9 +38,9 @@ static size_t pack_count(struct pack_buffer *buffer, size_t count)
 
 static void pack_text(struct pack_buffer *buffer, const char **text)
 {
-    const size_t size = pack_count(buffer, buffer->packed && *text ? strlen(*text) + 1 : 0);
+    const size_t size = pack_count(buffer, !buffer->arena && *text ? strlen(*text) + 1 : 0);
 
-    if (!buffer->packed)
+    if (buffer->arena)
         *text = size > 0 ? xb_arena_alloc(buffer->arena, size, 1) : NULL;
     if (*text)
         pack_bytes(buffer, (char *)*text, size);
@@ -49,10 +49,10 @@ static void pack_text(struct pack_buffer *buffer, const char **text)
 static void pack_notes(struct pack_buffer *buffer, struct xb_notes *notes)
 {
     for (size_t n = 0, count = pack_count(buffer, notes->count); n < count; n++) {
-        const char *note = buffer->packed ? notes->items[n] : NULL;
+        const char *note = !buffer->arena ? notes->items[n] : NULL;
 
         pack_text(buffer, &note);
-        if (!buffer->packed && note)
+        if (buffer->arena && note)
             xb_note(notes, "%s", note);
     }
 }
@@ -111,10 +111,10 @@ static void pack_items(struct pack_buffer *buffer, const struct xb_schema_cursor
 {
     const struct xb_schema_field *field = list->field;
     bool exists = xb_schema_is_pointer(field) && xb_schema_target(list);
-    const size_t count = pack_count(buffer, buffer->packed ? xb_schema_count(list) : 0);
+    const size_t count = pack_count(buffer, !buffer->arena ? xb_schema_count(list) : 0);
 
     PACK(buffer, exists);
-    if (!buffer->packed) {
+    if (buffer->arena) {
         if (exists) {
             const void *items = xb_arena_alloc(buffer->arena, count, field->size);
 

@@ -200,10 +200,9 @@ static xb_status map_ordinary(const struct xb_machine *machine,
 }
 
 static xb_status map_reserved(const struct xb_machine *machine,
-                              const struct xb_page_request *request, struct mapping *mapping,
-                              xb_error *error)
+                              const struct xb_page_request *request, size_t page,
+                              struct mapping *mapping, xb_error *error)
 {
-    const size_t page = reserved_page_bytes(request->paging);
     const int size_flag = __builtin_ctzll(page) << MAP_HUGE_SHIFT;
 
     XB_TRY(xb_policy_check_node(machine, request->node, error));
@@ -239,12 +238,13 @@ xb_status xb_pages_map_as(const struct xb_machine *machine, const struct xb_page
                           void **pages, xb_error *error)
 {
     const int node = request->node;
-    const bool reserved = reserved_page_bytes(request->paging) > 0;
+    const size_t reserved = reserved_page_bytes(request->paging);
     struct mapping mapping = {.bytes = request->bytes,
                               .length = xb_pages_length(request->bytes, request->paging),
                               .node = xb_node_name(machine, node)};
 
-    XB_TRY((reserved ? map_reserved : map_ordinary)(machine, request, &mapping, error));
+    XB_TRY(reserved ? map_reserved(machine, request, reserved, &mapping, error)
+                    : map_ordinary(machine, request, &mapping, error));
 
     xb_status status = xb_policy_bind(machine, node, mapping.start, mapping.length, error);
 

@@ -91,6 +91,7 @@ static xb_status group_jobs(struct xb_queues *queues, struct xb_backend *backend
 {
     struct xb_job **next = queues->jobs;
 
+    queues->count = 0;
     for (size_t j = 0; j < params->job_count; j++)
         queues->first_queue[j] = SIZE_MAX;
     for (size_t j = 0; j < params->job_count; j++) {
