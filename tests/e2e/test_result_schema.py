@@ -4,7 +4,6 @@ import copy
 import ctypes
 import json
 import math
-import os
 import re
 import sys
 from pathlib import Path
@@ -14,14 +13,7 @@ import harness  # noqa: E402
 import ranks_case  # noqa: E402
 from op_plans import access, chase, pingpong, plan  # noqa: E402
 
-# Debian's packages serve only its own interpreter. If that lacks them too, this fails: no skip.
-SYSTEM_PYTHON = "/usr/bin/python3"
-try:
-    import jsonschema
-except ImportError:
-    if sys.executable == SYSTEM_PYTHON or not os.path.exists(SYSTEM_PYTHON):
-        raise
-    os.execv(SYSTEM_PYTHON, [SYSTEM_PYTHON, "-B", *sys.argv])
+jsonschema = harness.import_packaged("jsonschema")
 
 SCHEMA = json.loads((harness.ROOT / "docs/result.schema.json").read_text())
 VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)

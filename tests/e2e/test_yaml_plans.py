@@ -1,7 +1,6 @@
 """YAML plans through the command: the examples, the manual's plan, and the JSON Schema."""
 
 import json
-import os
 import re
 import sys
 from pathlib import Path
@@ -9,15 +8,8 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import harness  # noqa: E402
 
-# Debian's packages serve only its own interpreter. If that lacks them too, this fails: no skip.
-SYSTEM_PYTHON = "/usr/bin/python3"
-try:
-    import jsonschema
-    import yaml
-except ImportError:
-    if sys.executable == SYSTEM_PYTHON or not os.path.exists(SYSTEM_PYTHON):
-        raise
-    os.execv(SYSTEM_PYTHON, [SYSTEM_PYTHON, "-B", *sys.argv])
+jsonschema = harness.import_packaged("jsonschema")
+yaml = harness.import_packaged("yaml")
 
 EXAMPLES = sorted((harness.ROOT / "configs").glob("*.yaml"))
 SCHEMA = json.loads((harness.ROOT / "docs/plan.schema.json").read_text())

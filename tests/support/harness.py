@@ -3,6 +3,7 @@
 XFERBENCH names the program; without it, the tests use build/xferbench.
 """
 
+import importlib
 import json
 import os
 import subprocess
@@ -89,6 +90,21 @@ def route(transfer):
     """A transfer of a JSON result, as a config line spells it."""
     sources, destinations = ("".join(transfer[end]) or "N" for end in ("src", "dst"))
     return f"{sources}->{transfer['executor']}->{destinations}"
+
+
+def import_packaged(name):
+    """Imports a module that may have come from a Debian package, which serves only Debian's Python.
+
+    If this interpreter lacks it, the script starts again under that one. If that lacks it too, the
+    script fails, and does not skip.
+    """
+    system_python = "/usr/bin/python3"
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        if sys.executable == system_python or not os.path.exists(system_python):
+            raise
+        os.execv(system_python, [system_python, "-B", *sys.argv])
 
 
 def skip_all(reason):
