@@ -16,8 +16,7 @@ def blocks(language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```$", PAGE)
 
 
-# .ci/install builds the blocks marked "c" as one program, so the second example is marked "C".
-(MEASURING,), (READING,) = blocks("c"), blocks("C")
+MEASURING, READING = blocks("c")
 (BUILD_AND_RUN,) = blocks("sh")
 
 
