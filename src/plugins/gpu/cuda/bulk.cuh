@@ -50,11 +50,19 @@ __device__ inline void bulk_start(uint64_t *arrivals, uint32_t count)
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
+// A stage is always in the block's own shared memory, but only CUDA 12.8 and later can say so. On
+// compute capability 12.0, the cluster's form becomes a call into the driver.
+#if CUDART_VERSION >= 12080
+#define XB_STAGE_SPACE "shared::cta"
+#else
+#define XB_STAGE_SPACE "shared::cluster"
+#endif
+
 __device__ inline void bulk_load(char *stage, const char *from, uint32_t bytes, uint64_t *arrival)
 {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%3], %2;\n"
-                 "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.L2::cache_hint "
-                 "[%0], [%1], %2, [%3], %4;"
+                 "cp.async.bulk." XB_STAGE_SPACE ".global.mbarrier::complete_tx::bytes"
+                 ".L2::cache_hint [%0], [%1], %2, [%3], %4;"
                  :
                  : "r"(in_shared(stage)), "l"(from), "r"(bytes), "r"(in_shared(arrival)),
                    "l"(evicted_first())
