@@ -39,6 +39,16 @@ __device__ inline uint32_t read_xcc()
     return 0;
 }
 
+template <class Word> __device__ inline Word load_plain(const Word *from)
+{
+    return *from;
+}
+
+template <class Word> __device__ inline void store_plain(Word *to, Word word)
+{
+    *to = word;
+}
+
 template <class Word> __device__ inline Word load_streaming(const Word *from)
 {
     return __ldcs(from);

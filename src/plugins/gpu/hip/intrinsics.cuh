@@ -76,10 +76,27 @@ __device__ inline uint32_t read_unit()
     return 1000 * read_xcc() + on_die;
 }
 
-// The non-temporal built-ins take the compiler's own vectors, and HIP's are structs.
+// HIP's vectors are structs, so words are accessed as the compiler's own vectors. The non-temporal
+// built-ins take nothing else, and assigning a struct can leave a whole batch in scratch memory.
 template <class Word> struct Native {
     typedef uint32_t Vector __attribute__((ext_vector_type(sizeof(Word) / 4), may_alias));
 };
+
+template <class Word> __device__ inline Word load_plain(const Word *from)
+{
+    using Vector = typename Native<Word>::Vector;
+    Word word;
+
+    *reinterpret_cast<Vector *>(&word) = *reinterpret_cast<const Vector *>(from);
+    return word;
+}
+
+template <class Word> __device__ inline void store_plain(Word *to, Word word)
+{
+    using Vector = typename Native<Word>::Vector;
+
+    *reinterpret_cast<Vector *>(to) = *reinterpret_cast<const Vector *>(&word);
+}
 
 // To the compiler, non-temporal is only a hint. It would merge such an access with the plain one in
 // the other arm of a branch, and drop the hint. This emits nothing, and keeps the two apart.

@@ -67,7 +67,7 @@ template <class Word, int Unroll> struct Batch {
         } else {
 #pragma unroll
             for (int u = 0; u < Unroll; u++)
-                words[u] = first[uint64_t(u) * step];
+                words[u] = load_plain(first + uint64_t(u) * step);
         }
     }
 
@@ -82,7 +82,7 @@ template <class Word, int Unroll> struct Batch {
         } else {
 #pragma unroll
             for (int u = 0; u < Unroll; u++)
-                first[uint64_t(u) * step] = words[u];
+                store_plain(first + uint64_t(u) * step, words[u]);
         }
     }
 

@@ -105,6 +105,16 @@ inline uint32_t read_xcc()
     return sim_thread.xcc;
 }
 
+template <class Word> inline Word load_plain(const Word *from)
+{
+    return *from;
+}
+
+template <class Word> inline void store_plain(Word *to, Word word)
+{
+    *to = word;
+}
+
 template <class Word> inline Word load_streaming(const Word *from)
 {
     return *from;
