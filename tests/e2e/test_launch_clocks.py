@@ -42,6 +42,13 @@ class Simulated(harness.Case):
                 self.assertEqual(step_times(test), [
                     {"least_delta": skew, "mean_delta": skew, "greatest_delta": skew}])
 
+    def test_skew_is_shown_but_is_no_part_of_the_time(self):
+        agreed, skewed = (self.result("wallclock", env={"NUM_TIMESTAMPS": 7, **fault})["tests"][0]
+                          for fault in ({}, {"XB_SIM_FAULT": "skew"}))
+        assert_verified(self, skewed)
+        self.assertEqual(step_times(skewed)[0]["mean_delta"], 7e6)
+        self.assertEqual(skewed["transfers"][0]["samples_ns"], agreed["transfers"][0]["samples_ns"])
+
     def test_a_saved_result_reads_the_same(self):
         for preset, word in (("empty", "events"), ("wallclock", "greatest_delta")):
             shown = self.xferbench(preset, "--output", "saved.json").stdout

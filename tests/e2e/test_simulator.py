@@ -109,7 +109,7 @@ class Mesh(Simulated):
     def dies(self, line, **env):
         test = self.measure(line, env={"USE_XCC_FILTER": 1, **env})
         self.assertVerified(test)
-        return [{unit // 38 for unit in t["units"]} for t in test["transfers"]]
+        return [{unit // 1000 for unit in t["units"]} for t in test["transfers"]]
 
     def test_xcc_by_sub_index_table_or_lot(self):
         self.assertEqual(self.dies("2 5 (G0 G0.3 G1) (G0 G0.7 N)"), [{3}, {7}])
@@ -117,6 +117,16 @@ class Mesh(Simulated):
         self.assertEqual(self.dies("3 5 (G0 G0 G1) (G1 G1 G0) (G1 G1.0 G0)", XB_SIM_GPUS=2,
                                    XCC_PREF_TABLE="1,2,5,6"), [{2}, {5}, {0}])
         self.assertGreater(len(self.dies("1 30 G0 G0 G1")[0]), 4)
+
+    def test_skewed_xcc_clocks_change_no_time(self):
+        for line, env in [("2 12 (G0 G0 G1) (G0 G0 N)", {}),
+                          ("2 12 (G0 G0 G1) (G0 G0 N)", {"USE_HIP_EVENTS": 0}),
+                          ("2 2 (G0 G0.3 G1) (G0 G0.3 N)", {"USE_XCC_FILTER": 1})]:
+            agreed, skewed = (
+                [(t["samples_ns"], t["start_ns"], t["end_ns"], t["shares"]) for t in self.measure(
+                    line, "--show-shares", size="64K", env={**env, **fault})["transfers"]]
+                for fault in ({}, {"XB_SIM_FAULT": "skew"}))
+            self.assertEqual(skewed, agreed, env)
 
     def test_a_table_that_does_not_fit(self):
         for table, cause in [("1,2,3", "3 items, but 2 GPUs need 4"), ("1,8,3,4", "XCC 8")]:

@@ -28,7 +28,8 @@ set_target_properties(fake_amd_smi PROPERTIES OUTPUT_NAME amd_smi SOVERSION 26
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/with-amd-smi)
 set_target_properties(hip_smi PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/with-amd-smi)
-foreach(name hip_vendor hip_dma hip_smi hip_sysfs)
+add_executable(hip_xcc_clocks EXCLUDE_FROM_ALL test_xcc_clocks.c ${xb_gpu}/runner/xcc_clocks.c)
+foreach(name hip_vendor hip_dma hip_smi hip_sysfs hip_xcc_clocks)
   target_link_libraries(${name} PRIVATE hip_faked)
   add_dependencies(tests ${name})
   add_test(NAME ${name} COMMAND ${name})

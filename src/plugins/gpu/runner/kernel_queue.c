@@ -51,6 +51,8 @@ static xb_status collect(struct xb_queue *queue, xb_error *error)
 {
     struct kernel_work *work = queue->work;
 
+    xb_align_kernel_records(queue, work->launch.arguments.records,
+                            work->launch.arguments.slot_count);
     for (uint32_t s = 0; s < work->launch.arguments.slot_count; s++) {
         const struct xb_kernel_record *record = &work->launch.arguments.records[s];
         struct xb_observation *seen = &queue->jobs[work->slots[s].job]->seen;

@@ -147,12 +147,26 @@ static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
                         "launching the kernel", error);
 }
 
+static xb_status collect_stamps(const struct xb_queue *queue, xb_error *error)
+{
+    const struct op_work *work = queue->work;
+
+    XB_TRY(xb_device_copy(queue->backend, queue->gpu, work->stamps, work->launch.arguments.stamps,
+                          xb_stamp_bytes(work->launch.blocks, &work->launch.arguments), error));
+    summarise(work->stamps, &work->launch, queue->anchor.tick_ns, &queue->jobs[0]->seen);
+    return XB_OK;
+}
+
 static xb_status collect(struct xb_queue *queue, xb_error *error)
 {
     struct op_work *work = queue->work;
     const uint32_t throttles =
         xb_vendor_state(queue->backend->vendor, xb_queue_gpu(queue), false).throttles;
 
+    /* The stamps are to show the skew, so they are checked before the records lose it. */
+    if (work->stamps)
+        XB_TRY(collect_stamps(queue, error));
+    xb_align_op_records(queue, work->launch.arguments.records, work->launch.blocks);
     for (uint32_t b = 0; b < work->launch.blocks; b++) {
         const struct xb_op_record *record = &work->launch.arguments.records[b];
         struct xb_job *job = job_of_block(queue, b);
@@ -175,11 +189,6 @@ static xb_status collect(struct xb_queue *queue, xb_error *error)
         seen->counts.clock_mhz = work->clock_mhz;
         seen->counts.throttles = throttles;
     }
-    if (!work->stamps)
-        return XB_OK;
-    XB_TRY(xb_device_copy(queue->backend, queue->gpu, work->stamps, work->launch.arguments.stamps,
-                          xb_stamp_bytes(work->launch.blocks, &work->launch.arguments), error));
-    summarise(work->stamps, &work->launch, queue->anchor.tick_ns, &queue->jobs[0]->seen);
     return XB_OK;
 }
 

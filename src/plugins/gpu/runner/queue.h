@@ -111,6 +111,17 @@ xb_status xb_queue_allocate(struct xb_queue *queue, enum xb_memory_kind kind, si
 /* Submits one iteration's work, between the queue's two events. The queue's GPU must be current. */
 xb_status xb_queue_submit(const struct xb_queue *queue, xb_error *error);
 
+/* ---- xcc_clocks.c ---- */
+
+/*
+ * If the XCCs' clocks disagree with the queue's events, rewrites the ticks of a launch's records as
+ * the anchor's clock would have read them. Changes nothing if a block did not run.
+ */
+void xb_align_kernel_records(const struct xb_queue *queue, struct xb_kernel_record *records,
+                             uint32_t count);
+void xb_align_op_records(const struct xb_queue *queue, struct xb_op_record *records,
+                         uint32_t count);
+
 /* ---- kernel_choice.c: how the stream kernel is launched ---- */
 
 /* Fills all of the launch but its pointers, and jobs[j] for each of the queue's jobs. */

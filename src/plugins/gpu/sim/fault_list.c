@@ -34,6 +34,7 @@ static const struct kind {
     {"guest", NOTHING, SIM_GUEST, NULL},
     {"acs", NOTHING, SIM_ACS, &with_pcie_switches},
     {"oldkfd", NOTHING, SIM_OLD_KFD, &with_kfd},
+    {"skew", NOTHING, SIM_SKEW, &with_kfd},
     {"narrow", CARD, SIM_NARROW, &with_pcie},
     {"gen", CARD, SIM_OLD_GENERATION, &with_pcie},
     {"far", CARD, SIM_FAR, NULL},

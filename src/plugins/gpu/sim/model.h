@@ -38,7 +38,8 @@ enum sim_machine_fault {
     SIM_NO_START = 1 << 5,
     SIM_GUEST = 1 << 6,
     SIM_ACS = 1 << 7,
-    SIM_OLD_KFD = 1 << 8
+    SIM_OLD_KFD = 1 << 8,
+    SIM_SKEW = 1 << 9
 };
 
 enum sim_card_fault {

@@ -4,7 +4,7 @@
 
 /* The latency of one dependent access. */
 enum { OWN_MEMORY_NS = 500, HOST_MEMORY_NS = 1000, PEER_MEMORY_NS = 1500 };
-enum { SKEW_NS_PER_DIE = 10 };
+enum { SKEW_NS_PER_DIE = 10, FAULTY_SKEW_NS_PER_DIE = 1000000 };
 
 static bool can_access_arguments(const struct sim_launch *launch, int device)
 {
@@ -114,7 +114,8 @@ simError_t sim_end_op(const struct sim_command *command, int device)
     if (!can_access_arguments(&command->launch, device))
         return simErrorIllegalAddress;
     for (unsigned block = 0; block < command->launch.blocks; block++)
-        records[block].end_tick = sim_tick_at(sim.now_ns);
+        records[block].end_tick =
+            sim_tick_at(sim.now_ns) + sim_skew_ticks(command, records[block].unit / 1000);
     records[0].sums.checksum ^= (sim.model.machine_faults & SIM_CORRUPT) != 0;
     return simSuccess;
 }
@@ -146,5 +147,7 @@ uint64_t sim_skew_ticks(const struct sim_command *command, unsigned xcc)
     const bool shows =
         command->launch.kind == SIM_OP && command->launch.arguments.op.op == XB_OP_CLOCKS;
 
+    if (sim.model.machine_faults & SIM_SKEW)
+        return (uint64_t)xcc * FAULTY_SKEW_NS_PER_DIE;
     return shows ? (uint64_t)xcc * SKEW_NS_PER_DIE : 0;
 }

@@ -209,7 +209,7 @@ bool sim_run_pingpong(struct sim_command *command, int device);
 simError_t sim_end_op(const struct sim_command *command, int device);
 simError_t sim_begin_empty(struct sim_command *command);
 simError_t sim_end_empty(const struct sim_command *command, int device);
-/* How far ahead that die's clock is. Only `clocks` sees this, so that other times stay exact. */
+/* How far ahead that XCC's clock is. Without the fault `skew`, only the op `clocks` sees any. */
 uint64_t sim_skew_ticks(const struct sim_command *command, unsigned xcc);
 
 #endif

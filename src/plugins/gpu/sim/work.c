@@ -225,19 +225,22 @@ void sim_run_thread(const struct sim_command *command, unsigned block, unsigned 
     const struct xb_gpu *gpu = &sim.model.hardware->gpu;
     const unsigned dies = (unsigned)XB_GREATER(gpu->xcc_count, 1);
     const unsigned units_per_die = (unsigned)gpu->compute_units / dies;
+    /* The gate's one block does not run on the XCC that other launches start on. */
+    const unsigned xcc = command->launch.kind == SIM_GATE ? dies - 1 : block % dies;
 
     sim_thread = (struct sim_thread){
         .block = block,
         .blocks = command->launch.kind >= SIM_STREAM ? command->launch.blocks : 1,
         .thread = thread,
         .threads = threads,
-        .unit = block % dies * units_per_die + block / dies % units_per_die,
-        .xcc = block % dies,
+        .unit = 1000 * xcc + block / dies % units_per_die,
+        .xcc = xcc,
         .clock = sim_tick_at(command->flow_count > 0 ? command->begun_ns : sim.now_ns),
         .clock_step = command->launch.kind == SIM_CLOCK_STEP,
         .fenced_clock = sim_tick_at(sim.now_ns),
     };
-    sim_thread.clock += sim_skew_ticks(command, sim_thread.xcc);
+    sim_thread.clock += sim_skew_ticks(command, xcc);
+    sim_thread.fenced_clock += sim_skew_ticks(command, xcc);
     command->launch.run_thread(&command->launch);
 }
 
