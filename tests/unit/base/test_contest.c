@@ -47,6 +47,7 @@ static size_t winner_of(size_t count, const char *order, const double *times)
 
 static void a_single_candidate_takes_no_turn(void **state)
 {
+    (void)state;
     assert_int_equal(winner_of(1, "", NULL), 0);
 }
 
@@ -54,17 +55,20 @@ static void the_guess_stays_unless_beaten_clearly(void **state)
 {
     const double times[] = {100, 99.5, 100, 99, 101, 99, 130, 100};
 
+    (void)state;
     assert_int_equal(winner_of(2, "0101", (double[]){100, 98, 100, 98}), 0);
     assert_int_equal(noisy_wins(times, XB_COUNT(times), 0), RUNS);
 }
 
 static void one_lucky_time_does_not_win(void **state)
 {
+    (void)state;
     assert_int_equal(winner_of(2, "01011001", (double[]){9, 5, 9, 9, 9, 9, 9, 9}), 0);
 }
 
 static void a_guess_that_was_once_as_fast_is_not_beaten_by_its_bad_luck(void **state)
 {
+    (void)state;
     assert_int_equal(winner_of(2, "01011001", (double[]){9, 5, 9, 5, 5, 5, 9, 5}), 0);
 }
 
@@ -72,6 +76,7 @@ static void a_clear_winner_survives_one_interruption(void **state)
 {
     const double times[] = {100, 104, 90, 120, 70, 100};
 
+    (void)state;
     assert_int_equal(winner_of(2, "010110011001", (double[]){9, 5, 9, 5, 5, 9, 9, 50, 5, 9, 9, 5}),
                      1);
     assert_in_range(noisy_wins(times, XB_COUNT(times), 4), RUNS * 98 / 100, RUNS);
@@ -81,6 +86,7 @@ static void the_earlier_of_two_equal_challengers_wins(void **state)
 {
     const double times[] = {100, 110, 80, 79.5, 80};
 
+    (void)state;
     assert_in_range(noisy_wins(times, XB_COUNT(times), 2), RUNS * 97 / 100, RUNS);
 }
 
@@ -88,11 +94,13 @@ static void the_next_best_challenges_when_the_best_fails(void **state)
 {
     const double times[] = {9, 7, 5, 9, 7, 9, 9, 9, 9, 9, 7, 9, 9, 7, 7, 9};
 
+    (void)state;
     assert_int_equal(winner_of(3, "0120122002100110", times), 1);
 }
 
 static void a_candidate_that_cannot_run_loses(void **state)
 {
+    (void)state;
     assert_int_equal(noisy_wins((double[]){100, INFINITY}, 2, 0), RUNS);
     assert_int_equal(noisy_wins((double[]){INFINITY, INFINITY, 100}, 3, 2), RUNS);
 }
@@ -101,6 +109,7 @@ static void the_turns_are_bounded(void **state)
 {
     uint64_t seed = 1;
 
+    (void)state;
     for (int run = 0; run < RUNS; run++) {
         struct xb_contest contest = xb_contest_start(XB_MAX_CANDIDATES, MARGIN);
         size_t turns = 0;
