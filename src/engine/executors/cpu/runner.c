@@ -7,6 +7,7 @@
 #include "base/thread.h"
 #include "engine/executors/cpu/core_wait.h"
 #include "engine/executors/cpu/placement.h"
+#include "engine/executors/cpu/walk_trial.h"
 #include "engine/executors/cpu/worker.h"
 
 /* The workers of one job. */
@@ -41,18 +42,16 @@ static xb_status timed_out(const struct cpu_runner *runner, const struct xb_work
                    (double)runner->timeout_ns / XB_NS_PER_S);
 }
 
-static xb_status arm(void *state, xb_error *error)
+/* Gives every worker the command, and waits for their replies. */
+static xb_status execute(struct cpu_runner *runner, unsigned command, xb_error *error)
 {
-    struct cpu_runner *runner = state;
     struct xb_deadline deadline = xb_deadline_start(runner->timeout_ns, NULL);
     unsigned spins = 0;
 
-    runner->command = (runner->command + 1) | 1;
+    runner->command = command;
     xb_beacon_set(&runner->control.command, runner->command);
     if (runner->caller)
         xb_worker_execute(runner->caller, runner->command, &deadline);
-    for (size_t g = 0; g < runner->group_count; g++)
-        runner->groups[g].finished = 0;
     for (size_t w = 0; w < runner->worker_count; w++) {
         while (!xb_worker_has_replied(&runner->workers[w], runner->command)) {
             if (xb_deadline_passed(&deadline))
@@ -63,9 +62,32 @@ static xb_status arm(void *state, xb_error *error)
                 sched_yield();
         }
     }
+    return XB_OK;
+}
+
+static unsigned next_arming(const struct cpu_runner *runner)
+{
+    return (runner->command + 1) | 1;
+}
+
+static xb_status run_turn(void *state, xb_error *error)
+{
+    struct cpu_runner *runner = state;
+
+    runner->control.tries_walks = true;
+    XB_TRY(execute(runner, next_arming(runner), error));
+    XB_TRY(execute(runner, runner->command + 1, error));
+    runner->control.tries_walks = false;
+    return XB_OK;
+}
+
+static xb_status arm(void *state, xb_error *error)
+{
+    struct cpu_runner *runner = state;
+
+    XB_TRY(execute(runner, next_arming(runner), error));
     for (size_t g = 0; g < runner->group_count; g++)
-        if (runner->groups[g].workers[0].tries_walks)
-            xb_choose_walk(runner->groups[g].workers, runner->groups[g].job->sub_executors);
+        runner->groups[g].finished = 0;
     if (runner->reads_cpu_wait)
         xb_core_waits_begin(runner->workers, runner->worker_count);
     runner->caller_deadline = xb_deadline_start(runner->timeout_ns, NULL);
@@ -356,11 +378,16 @@ static xb_status start_workers(struct cpu_runner *runner, const struct xb_machin
                 "a CPU thread could not be pinned (%s), so it may move or run on another node",
                 strerror(failure));
     runner->control.may_spin = !failure && !placement->oversubscribed;
-    /* Trials of the walks write the destinations, so they run now, before those are poisoned. */
-    for (size_t w = 0; w < runner->worker_count; w++)
-        if (runner->workers[w].tries_walks)
-            return arm(runner, error);
-    return XB_OK;
+
+    const struct xb_walk_trial trial = {.machine = machine,
+                                        .workers = runner->workers,
+                                        .worker_count = runner->worker_count,
+                                        .beyond_caches = placement->beyond_caches,
+                                        .run_turn = run_turn,
+                                        .runner = runner};
+
+    /* The trial writes the destinations, so it runs now, before those are poisoned. */
+    return xb_choose_walks(&trial, error);
 }
 
 xb_status xb_cpu_runner_open(const struct xb_machine *machine,

@@ -7,122 +7,6 @@
 #include "engine/executors/cpu/flush.h"
 #include "engine/executors/cpu/placement.h"
 
-enum { MIN_TRIAL_BYTES = 2 << 20, MAX_TRIAL_BYTES = 8 << 20, MAX_RECHECK_BYTES = 1 << 30 };
-
-/* Whether the job's data is in host memory, and enough that each thread can try every walk. */
-static bool can_try_walks(const struct xb_job *job, bool beyond_caches)
-{
-    /* Without a flush, each walk needs a stretch of its own that the others have not cached. */
-    const uint64_t stretches = job->needs_flush ? 1 : XB_CPU_WALKS;
-
-    return job->op == XB_OP_STREAM && (beyond_caches || job->needs_flush) &&
-           job->bytes / job->sub_executors >= stretches * MIN_TRIAL_BYTES &&
-           xb_cacheable_regions(job->sources, job->source_count) == job->source_count &&
-           xb_cacheable_regions(job->destinations, job->destination_count) ==
-               job->destination_count;
-}
-
-/* Returns how long the worker's task takes with that walk, on `words` words from `first`. */
-static int64_t time_walk(const struct xb_worker *worker, enum xb_cpu_walk walk, size_t first,
-                         size_t words)
-{
-    struct xb_cpu_task task = worker->task;
-
-    if (worker->job->needs_flush)
-        xb_cpu_flush(
-            worker->job,
-            (struct xb_part){worker->part.offset + first * XB_WORD_BYTES, words * XB_WORD_BYTES},
-            false);
-
-    const int64_t start_ns = xb_now_ns();
-
-    task.walk = walk;
-    xb_cpu_run(worker->kernel, &task, first, words);
-    xb_cpu_fence();
-    return XB_GREATER(xb_now_ns() - start_ns, 1);
-}
-
-/* String instructions may store into the cache, which would then serve data that fits it. */
-static bool may_use_strings(const struct xb_worker *worker)
-{
-    return worker->tuning->cpu_kernel == XB_AUTO && worker->tuning->cpu_stores == XB_AUTO &&
-           !worker->job->needs_flush && xb_cpu_has_strings(&worker->task);
-}
-
-/*
- * String instructions may leave a short stretch in a large cache, so that the next trial pays for
- * writing it back. If they seem to win, they are timed again over much more data.
- */
-static void recheck_strings(struct xb_worker *worker)
-{
-    const size_t words = XB_LESSER(worker->part.bytes, MAX_RECHECK_BYTES) / XB_WORD_BYTES;
-    int64_t *walk_ns = worker->walk_ns;
-    enum xb_cpu_walk rival = XB_WALK_STRAIGHT;
-
-    for (enum xb_cpu_walk walk = 0; walk < XB_CPU_WALKS; walk++)
-        if (walk != XB_WALK_STRINGS && walk_ns[walk] < walk_ns[rival])
-            rival = walk;
-    if (walk_ns[XB_WALK_STRINGS] >= walk_ns[rival] || !may_use_strings(worker))
-        return;
-
-    const double rival_ns = (double)time_walk(worker, rival, 0, words);
-
-    time_walk(worker, XB_WALK_STRINGS, 0, words);
-    walk_ns[XB_WALK_STRINGS] =
-        (int64_t)((double)walk_ns[rival] * (double)time_walk(worker, XB_WALK_STRINGS, 0, words) /
-                  rival_ns);
-}
-
-/*
- * Fills `walk_ns`. Each walk takes each position in a round once, so that none gains from data that
- * is still cached. The first and last rounds do not count, since other threads may then be idle.
- */
-static void try_walks(struct xb_worker *worker)
-{
-    const size_t bytes = worker->job->needs_flush
-                             ? XB_LESSER(worker->part.bytes, MIN_TRIAL_BYTES)
-                             : XB_LESSER(worker->part.bytes / XB_CPU_WALKS, MAX_TRIAL_BYTES);
-    const size_t stretches = bytes > 0 ? worker->part.bytes / bytes : 1;
-    const size_t words = bytes / XB_WORD_BYTES;
-
-    for (enum xb_cpu_walk walk = 0; walk < XB_CPU_WALKS; walk++)
-        worker->walk_ns[walk] = 0;
-    for (size_t trial = 0; trial < (size_t)(XB_CPU_WALKS + 2) * XB_CPU_WALKS; trial++) {
-        const size_t round = trial / XB_CPU_WALKS;
-        const enum xb_cpu_walk walk = (enum xb_cpu_walk)((trial + round) % XB_CPU_WALKS);
-
-        if (walk == XB_WALK_STRINGS && !may_use_strings(worker))
-            continue;
-
-        const int64_t took_ns = time_walk(worker, walk, trial % stretches * words, words);
-
-        if (round > 0 && round <= XB_CPU_WALKS)
-            worker->walk_ns[walk] += took_ns;
-    }
-    recheck_strings(worker);
-}
-
-void xb_choose_walk(struct xb_worker *workers, size_t count)
-{
-    int64_t least_ns = INT64_MAX;
-    enum xb_cpu_walk best = XB_WALK_STRAIGHT;
-
-    for (enum xb_cpu_walk walk = 0; walk < XB_CPU_WALKS; walk++) {
-        int64_t total_ns = 0;
-
-        for (size_t w = 0; w < count; w++)
-            total_ns += workers[w].walk_ns[walk];
-        if (total_ns < least_ns && (walk != XB_WALK_STRINGS || may_use_strings(workers))) {
-            least_ns = total_ns;
-            best = walk;
-        }
-    }
-    for (size_t w = 0; w < count; w++) {
-        workers[w].task.walk = best;
-        workers[w].tries_walks = false;
-    }
-}
-
 enum {
     /* Long passes go in slices, so that a worker can be stopped within one. */
     SLICE_WORDS = (16 << 20) / XB_WORD_BYTES,
@@ -200,7 +84,6 @@ void xb_workers_init(struct xb_worker *workers, const struct xb_job *job,
         worker->tuning = params->tuning;
         worker->sub_executor = t;
         worker->task.walk = walk == XB_AUTO ? XB_WALK_STRAIGHT : (enum xb_cpu_walk)walk;
-        worker->tries_walks = walk == XB_AUTO && can_try_walks(job, beyond_caches);
         assign(worker, job, xb_split(job->bytes, unit, job->sub_executors, t), streaming);
     }
 }
@@ -309,14 +192,43 @@ static void prepare_iteration(struct xb_worker *worker)
         xb_cpu_flush(worker->job, worker->part, false);
 }
 
+static void prepare_turn(const struct xb_worker *worker)
+{
+    const struct xb_part stretch = worker->turn.stretch;
+
+    if (worker->turn.flushes)
+        xb_cpu_flush(worker->job,
+                     (struct xb_part){worker->part.offset + stretch.offset, stretch.bytes}, true);
+}
+
+static void run_turn(struct xb_worker *worker)
+{
+    const struct xb_part stretch = worker->turn.stretch;
+
+    if (stretch.bytes == 0)
+        return;
+
+    const int64_t start_ns = xb_now_ns();
+
+    xb_cpu_run(worker->kernel, &worker->task, stretch.offset / XB_WORD_BYTES,
+               stretch.bytes / XB_WORD_BYTES);
+    xb_cpu_fence();
+    worker->reply.end_ns = xb_now_ns();
+    worker->reply.start_ns = start_ns;
+}
+
 bool xb_worker_execute(struct xb_worker *worker, unsigned command, struct xb_deadline *deadline)
 {
-    if (arms(command))
+    const bool is_turn = worker->control->tries_walks;
+
+    if (is_turn && arms(command))
+        prepare_turn(worker);
+    else if (is_turn)
+        run_turn(worker);
+    else if (arms(command))
         prepare_iteration(worker);
     else if (!run_iteration(worker, deadline))
         return false;
-    if (worker->tries_walks)
-        try_walks(worker);
     atomic_store_explicit(&worker->reply.command, command, memory_order_release);
     return true;
 }
@@ -329,14 +241,10 @@ void *xb_worker_main(void *worker)
     ((struct xb_worker *)worker)->thread_id = xb_thread_id();
     for (unsigned command = 0;;) {
         command = xb_beacon_await(&control->command, command, spin_ns);
-
-        /* No release follows the command that starts the trials. */
-        const bool awaits_release = arms(command) && !((struct xb_worker *)worker)->tries_walks;
-
         /* The scheduling thread keeps the deadline, and stops a worker that misses it. */
         if (atomic_load(&control->stop) || !xb_worker_execute(worker, command, NULL))
             return NULL;
         if (control->may_spin)
-            spin_ns = awaits_release ? ARMED_SPIN_NS : IDLE_SPIN_NS;
+            spin_ns = arms(command) ? ARMED_SPIN_NS : IDLE_SPIN_NS;
     }
 }

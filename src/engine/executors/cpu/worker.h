@@ -19,6 +19,7 @@ struct xb_worker_control {
     atomic_bool stop;
     const atomic_bool *cancel; /* from the runner's parameters */
     bool may_spin;             /* every thread has a CPU to itself; set before any command */
+    bool tries_walks;          /* commands are for each worker's `turn`, not for an iteration */
 };
 
 /* A worker writes its reply once for each command, so that polling it does not disturb the work. */
@@ -33,6 +34,12 @@ struct xb_worker_reply {
     struct xb_counts counts;
 };
 
+/* What a worker does in one turn of the trial of walks. It replies with the times alone. */
+struct xb_trial_turn {
+    struct xb_part stretch; /* within the worker's part; empty if the worker sits this turn out */
+    bool flushes;           /* the stretch leaves the caches first */
+};
+
 struct xb_worker {
     struct xb_worker_reply reply;
     struct xb_worker_control *control;
@@ -44,8 +51,7 @@ struct xb_worker {
     uint32_t passes;
     double pace_gb_per_s; /* of the whole job; 0 for none */
     bool has_thread;
-    bool tries_walks; /* it times every walk when it is next armed */
-    int64_t walk_ns[XB_CPU_WALKS];
+    struct xb_trial_turn turn;
     pthread_t thread;
     int thread_id;               /* the kernel's; set before the first reply */
     struct xb_reading waited_ns; /* for a core, when it was last armed; the scheduling thread's */
@@ -74,14 +80,5 @@ static inline bool xb_worker_has_replied(const struct xb_worker *worker, unsigne
 {
     return atomic_load_explicit(&worker->reply.command, memory_order_acquire) == command;
 }
-
-/*
- * A walk is an order of going through the buffers. The fastest is found by trial, as CPUs differ
- * too much for a rule: XB_WALK_LANES copied 35% faster than a straight walk on a Xeon, and 30%
- * slower on an EPYC.
- *
- * Once a job's workers have all tried the walks, this gives them the one with the least total time.
- */
-void xb_choose_walk(struct xb_worker *workers, size_t count);
 
 #endif
