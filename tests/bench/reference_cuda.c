@@ -21,7 +21,8 @@ static void enqueue(struct copy copy)
     check(cudaMemcpyAsync(copy.dst, copy.src, copy.bytes, cudaMemcpyDefault, copy.stream));
 }
 
-/* Times one copy. Any opposing copy runs twice meanwhile, so that it outlasts the timed one. */
+/* Times one copy. An untimed one keeps the GPU busy while it is queued, so that its time, like
+ * xferbench's, leaves out the submission. Any opposing copies outlast both. */
 static void measure(const char *name, struct copy timed, const struct copy *opposing)
 {
     cudaEvent_t start = NULL;
@@ -33,8 +34,9 @@ static void measure(const char *name, struct copy timed, const struct copy *oppo
     for (int pass = 0; pass < PASSES; pass++) {
         float ms = 0;
 
-        for (int i = 0; opposing && i < 2; i++)
+        for (int i = 0; opposing && i < 4; i++)
             enqueue(*opposing);
+        enqueue(timed);
         check(cudaEventRecord(start, timed.stream));
         enqueue(timed);
         check(cudaEventRecord(end, timed.stream));
