@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures xferbench beside its references, round by round, and prints a table of medians.
+"""Measures xferbench beside its references, round by round, and judges it by its targets.
 
 Build the target `bench` first. A row whose program is absent or fails shows the reason.
 The exit code is 0 whenever the table is printed, whatever it says.
@@ -9,14 +9,14 @@ import argparse
 import json
 import os
 import shlex
-import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import List
+from typing import List, Optional
 
 import suite
 import table
 from rounds import Bench
+from sources import Sources
 
 
 def positive(text: str) -> int:
@@ -26,6 +26,8 @@ def positive(text: str) -> int:
 
 
 def groups(text: str) -> List[str]:
+    if text == "all":
+        return list(suite.GROUPS)
     for name in text.split(","):
         if name not in suite.GROUPS:
             raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(suite.GROUPS)}")
@@ -43,17 +45,21 @@ def parse_options() -> argparse.Namespace:
     add("--xferbench", type=program, default="build/xferbench", metavar="PATH")
     add("--reference", type=Path, metavar="FOLDER",
         help="where the reference-* programs lie (default: beside xferbench)")
-    for tool in ("nvbandwidth", "transferbench", "likwid-bench", "copy-probe", "stream-probe"):
+    for tool in ("nvbandwidth", "transferbench", "likwid-bench", "copy-probe", "stream-probe",
+                 "tile-probe", "duplex-probe"):
         add(f"--{tool}", type=program, metavar="PATH")
     add("--launcher", type=shlex.split, default="mpirun -np 2", metavar="COMMAND",
         help="starts two ranks for the mpi rows (default: %(default)s)")
-    add("--rounds", type=positive, default=3, metavar="N", help="default: 3")
-    add("--slow-rounds", type=positive, default=1, metavar="N",
-        help="how many of the rounds include likwid-bench and TransferBench (default: 1)")
+    add("--rounds", type=positive, metavar="N",
+        help="of each group (default: 1 to 10, by the group)")
+    add("--seconds", type=positive, metavar="S",
+        help="how long each group may go on for intervals within 2%% (default: "
+             f"{suite.GROUPS['link'].seconds} for link, unless --rounds is given)")
     add("--every-likwid-kernel", action="store_true",
         help="try each vector width that the CPU has, not only the widest")
-    add("--only", type=groups, default=suite.GROUPS, metavar="GROUP,...",
-        help=", ".join(suite.GROUPS))
+    usual = [name for name, group in suite.GROUPS.items() if group.is_default]
+    add("--only", type=groups, default=usual, metavar="GROUP,...",
+        help=f"all, or some of {', '.join(suite.GROUPS)} (default: {', '.join(usual)})")
     add("--threads", type=positive, default=len(os.sched_getaffinity(0)), metavar="N",
         help="of the CPU rows with many threads (default: every CPU)")
     add("--shrink", type=int, choices=[1 << n for n in range(15)], default=1, metavar="N",
@@ -67,36 +73,42 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def heading(bench: Bench) -> str:
-    options = bench.options
-    parts = []
-    for report in bench.reports[:1]:
-        parts += [gpu["name"] for gpu in report["machine"]["gpus"][:1]]
+def gpu_name(sources: Sources) -> Optional[str]:
+    return next((gpu["name"] for report in sources.reports for gpu in report["machine"]["gpus"]),
+                None)
+
+
+def heading(sources: Sources) -> str:
+    parts = [gpu_name(sources) or "no GPU"]
+    for report in sources.reports[:1]:
         parts.append(report["machine"]["cpu_model"] or "unknown CPU")
         if report["simulated"]:
             parts.append("SIMULATED, so the GPU figures say nothing of hardware")
-    if options.shrink > 1:
-        parts.append(f"sizes divided by {options.shrink}, so the targets do not apply")
-    parts.append(f"rounds: {options.rounds}, of which {min(options.rounds, options.slow_rounds)}"
-                 " with likwid-bench and TransferBench")
+    if sources.nvbandwidth_version:
+        parts.append(f"nvbandwidth {sources.nvbandwidth_version}")
+    if sources.options.shrink > 1:
+        parts.append(f"sizes divided by {sources.options.shrink}, so the targets do not apply")
     return "; ".join(parts)
 
 
 def main() -> None:
     options = parse_options()
-    rows = [row for row in suite.rows(suite.Sizes(options.shrink), options.threads)
-            if row.group in options.only]
-    bench = Bench(options, rows)
-    for index in range(options.rounds):
-        print(f"round {index + 1} of {options.rounds}", file=sys.stderr)
-        bench.round(index)
-    outcomes = [table.judge(row, bench.samples) for row in rows]
-    print(heading(bench), table.markdown(outcomes), suite.NOTES, sep="\n\n")
+    sources = Sources(options)
+    bench = Bench(sources)
+    outcomes = []
+    for name in options.only:
+        group = suite.GROUPS[name]
+        bench.run(suite.rows(sources.sizes, options.threads, name), options.rounds or group.rounds,
+                  options.seconds or (0 if options.rounds else group.seconds))
+        outcomes += [table.judge(row, bench.samples) for row in
+                     suite.rows(sources.sizes, options.threads, name, gpu_name(sources) or "")]
     if options.json:
         with options.json as file:
-            json.dump({"rows": [asdict(outcome) for outcome in outcomes],
+            json.dump({"heading": heading(sources),
+                       "rows": [asdict(outcome) for outcome in outcomes],
                        "samples": bench.samples.values, "failures": bench.samples.failures,
-                       "reports": bench.reports}, file)
+                       "reports": sources.reports}, file)
+    print(heading(sources), table.markdown(outcomes), suite.NOTES, sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -3,9 +3,10 @@
 Output in another layout raises ValueError, LookupError or TypeError.
 """
 
+import csv
 import json
 import re
-from typing import Any, Dict, Union
+from typing import Any, Dict, Sequence, Tuple, Union
 
 # A figure's value, or the reason that there is none.
 Figures = Dict[str, Union[float, str]]
@@ -39,11 +40,29 @@ def stream_probe(text: str) -> Figures:
     return figures
 
 
-def nvbandwidth(text: str) -> Figures:
-    """GPU 0's figure in each test case of the JSON. The case's sum would cover every GPU."""
+def tile_probe(text: str) -> Figures:
+    return {"best": max(map(float, re.findall(r"\d+ threads +([\d.]+)", text)))}
+
+
+def duplex_probe(text: str) -> Figures:
+    """The best sum among the lines that have blocks in both directions."""
+    lines = re.findall(r"^up +(\d+) x +\d+ +down +(\d+) x .* sum +([\d.]+)$", text, re.M)
+    return {"sum": max(float(total) for up, down, total in lines if int(up) and int(down))}
+
+
+def nvbandwidth(text: str) -> Tuple[str, Figures]:
+    """The version, and GPU 0's figure in each test case. The case's sum would cover every GPU."""
     report = json.JSONDecoder().raw_decode(text, text.index("{"))[0]["nvbandwidth"]
-    return {case["name"]: float(case["bandwidth_matrix"][0][0]) if case["status"] == "Passed"
-            else f"nvbandwidth: {case['status']}" for case in report["testcases"]}
+    version = report["version"].lstrip("v")
+    # From 0.11 on, a local copy's figure counts both its reads and its writes.
+    counts_twice = [int(part) for part in re.findall(r"\d+", version)] >= [0, 11]
+    figures: Figures = {}
+    for case in report["testcases"]:
+        name = case["name"]
+        streams = 2 if counts_twice and name.startswith("device_local_copy") else 1
+        figures[name] = (float(case["bandwidth_matrix"][0][0]) / streams
+                         if case["status"] == "Passed" else f"nvbandwidth: {case['status']}")
+    return version, figures
 
 
 def transferbench(text: str) -> Figures:
@@ -57,11 +76,19 @@ def likwid(text: str) -> Figures:
 
 
 def xferbench_test(test: Dict[str, Any]) -> Figures:
-    """The first transfer's rate by each clock, and the test's times. The test must be verified."""
+    """The first transfer's rate by each clock, and the test's totals. The test must have passed.
+
+    `mean` is for references that divide all their bytes by all their time. It is by events where
+    there are any. The `sum` of a test is the bytes of every pass over their common span.
+    """
     transfer, executor = test["transfers"][0], test["executors"][0]
     rate = transfer["bytes"] / transfer["time_ns"]["median"]
+    rates = [each["gb_per_s"]["median"] for each in test["transfers"]]
     figures: Figures = {
         "own": rate,
+        "mean": transfer["bytes"] / (executor["event_ns"] or transfer["time_ns"])["mean"],
+        "sum": test["combined"]["gb_per_s"]["median"],
+        "balance": min(rates) / max(rates),
         "wall": transfer["bytes"] / executor["wall_ns"]["median"],
         "traffic": rate * (len(transfer["src"]) + len(transfer["dst"])),
         "iteration_us": test["aggregate"]["time_ns"]["median"] / 1000,
@@ -71,4 +98,21 @@ def xferbench_test(test: Dict[str, Any]) -> Figures:
         figures["events"] = transfer["bytes"] / executor["event_ns"]["median"]
     if test["start_skew_ns"] is not None:
         figures["skew_us"] = test["start_skew_ns"] / 1000
+    return figures
+
+
+def trial_costs(text: str, line_seconds: Sequence[float]) -> Figures:
+    """How many milliseconds longer each test `first NAME` took than the same test run just after.
+
+    The text is xferbench's CSV. A test lasts from the previous test's line to its own.
+    """
+    reader = csv.DictReader(text.splitlines())
+    tests = [(row, line_seconds[reader.line_num - 1]) for row in reader if row["level"] == "test"]
+    figures: Figures = {}
+    for (_, start), (first, middle), (again, end) in zip(tests, tests[1:], tests[2:]):
+        if first["name"].startswith("first "):
+            reasons = [row["reason"] or row["status"] for row in (first, again)
+                       if row["status"] != "ok"]
+            cost = 1000 * ((middle - start) - (end - middle))
+            figures[first["name"].split()[1]] = reasons[0] if reasons else cost
     return figures

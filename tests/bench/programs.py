@@ -7,7 +7,7 @@ import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Dict, Optional
+from typing import Dict, List, Optional
 
 # Only these variables reach a program, so that no setting in the caller's shell changes a figure.
 INHERITED = ("PATH", "HOME", "LD_LIBRARY_PATH", "CUDA_", "NVIDIA_", "HIP_", "ROCR_", "ASAN_",
@@ -24,21 +24,29 @@ class Finished:
     complaint: str  # empty if it exited with 0
     seconds: float
     rss_mib: float
+    line_seconds: List[float]  # when each line of the output came, if that was asked for
 
 
-def execute(program: Path, *args: object, timeout: float,
+def execute(program: Path, *args: object, timeout: float, time_lines: bool = False,
             variables: Optional[Dict[str, str]] = None) -> Finished:
     env = {name: value for name, value in os.environ.items() if name.startswith(INHERITED)}
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         start = time.monotonic()
         try:
             child = subprocess.Popen([str(program), *map(str, args)], stdin=subprocess.DEVNULL,
-                                     stdout=out, stderr=err, env={**env, **(variables or {})})
+                                     stdout=subprocess.PIPE if time_lines else out, stderr=err,
+                                     env={**env, **(variables or {})})
         except OSError as error:
             raise Failure(f"cannot run {program.name}: {error.strerror}") from error
         watchdog = threading.Timer(timeout, child.kill)
         watchdog.daemon = True
         watchdog.start()
+        line_seconds = []
+        if child.stdout:
+            with child.stdout:
+                for line in child.stdout:
+                    line_seconds.append(time.monotonic() - start)
+                    out.write(line)
         # Only wait4 tells one child's peak memory.
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.monotonic() - start
@@ -53,4 +61,4 @@ def execute(program: Path, *args: object, timeout: float,
         last = (errors.strip() or output.strip() or "no message").splitlines()[-1][:200]
         ending = f"ran past {timeout:g} s" if seconds >= timeout else f"ended with {code}: {last}"
         complaint = f"{program.name} {ending}"
-    return Finished(output, complaint, seconds, usage.ru_maxrss / 1024)
+    return Finished(output, complaint, seconds, usage.ru_maxrss / 1024, line_seconds)
