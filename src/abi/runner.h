@@ -125,6 +125,7 @@ struct xb_job {
     uint64_t bytes;
     uint64_t slot_stride; /* from one set of buffers to the next, in bytes */
     uint32_t buffers;     /* the sets that its regions rotate through: read them anew at each arm */
+    uint32_t slot;        /* the set that its regions now point to */
     uint32_t passes;      /* times to repeat the work in one iteration; at least 1 */
     uint32_t fill_word;   /* what to store when there is no source */
     bool remote_executor; /* another rank executes it, and has its times */

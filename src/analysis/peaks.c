@@ -35,10 +35,7 @@ double xb_host_link_peak(const struct xb_gpu *gpu)
 
 double xb_reported_memory_peak(const struct xb_gpu *gpu)
 {
-    const double peak =
-        (double)gpu->memory_clock_khz * gpu->memory_beats * gpu->memory_bus_bits / 8e6;
-
-    return if_known(peak > 0 ? peak : gpu->memory_gb_per_s);
+    return if_known(xb_gpu_memory_rate(gpu));
 }
 
 double xb_gpu_memory_peak(const struct xb_gpu *gpu)

@@ -30,11 +30,11 @@ enum xb_feature {
 enum xb_sim_machine { XB_SIM_SWITCH, XB_SIM_MESH, XB_SIM_PCIE, XB_SIM_COHERENT };
 
 #define XB_SIM_FAULT_LIST                                                                          \
-    "corrupt, hang, noipc, nofabric, noimage, nostart, guest, acs, oldkfd, skew, alloc, "          \
-    "alloc:N and links:N; narrow, gen, hostlink, slowswitch, far, port, weak, memory, power, "     \
-    "thermal, busy, full, exclusive, lost, stray, hang, linkdown, unlinked, unregistered, "        \
-    "replays, crc, recovery, ecc, badecc, remap or remapfail with :G; nopeer, slow, staged, "      \
-    "uplink or flaky with :A-B"
+    "corrupt, hang, noipc, nofabric, noimage, nostart, guest, acs, oldkfd, skew, atomics, "        \
+    "alloc, alloc:N and links:N; narrow, gen, hostlink, slowswitch, far, port, weak, memory, "     \
+    "power, thermal, busy, full, exclusive, lost, stray, hang, linkdown, unlinked, "               \
+    "unregistered, replays, crc, recovery, ecc, badecc, remap or remapfail with :G; nopeer, "      \
+    "slow, staged, uplink or flaky with :A-B"
 
 /* A rank's index among the ranks that see the same GPUs or cores. It is zeroed for a lone rank. */
 struct xb_local_rank {
@@ -121,6 +121,15 @@ struct xb_gpu {
     struct xb_gpu_condition after;
 };
 
+/* The nominal GB/s of the GPU's memory, reads plus writes, by its driver's word; or 0. */
+static inline double xb_gpu_memory_rate(const struct xb_gpu *gpu)
+{
+    const double rate =
+        (double)gpu->memory_clock_khz * gpu->memory_beats * gpu->memory_bus_bits / 8e6;
+
+    return rate > 0 ? rate : gpu->memory_gb_per_s;
+}
+
 /* How far one of the GPU's counters rose during a judged run. */
 static inline struct xb_reading xb_counter_rise(const struct xb_gpu *gpu, int counter)
 {
@@ -180,7 +189,8 @@ struct xb_gpu_set {
     /* The PCI addresses of a simulator's lost GPUs. Real ones are found on the bus. */
     char sim_lost[XB_MAX_GPUS][16];
     int sim_lost_count;
-    bool sim_is_guest; /* the simulator imitates a virtual machine */
+    bool sim_is_guest;        /* the simulator imitates a virtual machine */
+    bool sim_ignores_kernels; /* its rates owe nothing to how a kernel is launched */
     /* The PCI addresses of the GPUs that were left to other ranks of the host. */
     char other_ranks_gpus[XB_MAX_GPUS][16];
     int other_ranks_gpu_count;

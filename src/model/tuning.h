@@ -10,7 +10,7 @@
 /* The numbers are those of TransferBench's variables. */
 enum xb_block_order { XB_ORDER_SEQUENTIAL, XB_ORDER_INTERLEAVED, XB_ORDER_RANDOM };
 enum xb_wave_order { XB_WAVE_UWC, XB_WAVE_UCW, XB_WAVE_WUC, XB_WAVE_WCU, XB_WAVE_CUW, XB_WAVE_CWU };
-enum xb_temporal { XB_STREAMING_LOADS = 1, XB_STREAMING_STORES = 2 }; /* bits */
+enum xb_temporal { XB_STREAMING_LOADS = 1, XB_STREAMING_STORES = 2, XB_STREAMING = 3 }; /* bits */
 enum xb_gpu_kernel { XB_KERNEL_GENERAL, XB_KERNEL_COPY };
 enum xb_sub_executor_type { XB_SUB_EXECUTOR_BLOCK, XB_SUB_EXECUTOR_WARP };
 

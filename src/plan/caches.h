@@ -34,9 +34,8 @@ bool xb_may_be_cached(const struct xb_caches *caches, const struct xb_transfer *
                       uint32_t slots, uint32_t passes);
 
 struct xb_rotation {
-    uint64_t stride;       /* from one slot to the next, in bytes */
-    uint32_t slots;        /* 1 if the buffers do not rotate */
-    uint32_t current_slot; /* the slot that the job's regions point to */
+    uint64_t stride; /* from one slot to the next, in bytes */
+    uint32_t slots;  /* 1 if the buffers do not rotate */
 };
 
 /* The rotation that the `cold` and `buffers` settings call for. Only a stream rotates. */

@@ -296,12 +296,11 @@ void xb_test_context_close(struct xb_test_context *context)
 
 static void point_at_slot(struct xb_op_context *op, uint32_t slot)
 {
-    const int64_t shift =
-        ((int64_t)slot - op->rotation.current_slot) * (int64_t)op->rotation.stride;
+    const int64_t shift = ((int64_t)slot - op->job->slot) * (int64_t)op->rotation.stride;
 
     for (uint32_t e = 0; e < xb_job_endpoint_count(op->job) && shift != 0; e++)
         move_region(xb_job_endpoint(op->job, e), shift);
-    op->rotation.current_slot = slot;
+    op->job->slot = slot;
 }
 
 void xb_rotate_buffers(struct xb_test_context *context)
@@ -309,7 +308,7 @@ void xb_rotate_buffers(struct xb_test_context *context)
     for (size_t j = 0; j < context->jobs.count; j++) {
         struct xb_op_context *op = &context->ops[j];
         const uint32_t used = xb_job_slots(op->job);
-        const uint32_t next = op->rotation.current_slot + used;
+        const uint32_t next = op->job->slot + used;
 
         point_at_slot(op, next + used <= op->rotation.slots ? next : 0);
         /* CPU threads flush their own parts, in parallel. */

@@ -78,7 +78,7 @@ static xb_status poison(const struct xb_op_context *op, xb_error *error)
     const struct xb_job *job = op->job;
     const bool rotates = op->rotation.slots > 1;
     /* Poisoning one slot would cache it, so a rotating buffer is poisoned whole as it wraps. */
-    const bool is_due = rotates ? op->rotation.current_slot == 0 : op->is_checked;
+    const bool is_due = rotates ? op->job->slot == 0 : op->is_checked;
 
     if (op->settings->verify == XB_VERIFY_OFF)
         return XB_OK;

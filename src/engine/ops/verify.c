@@ -4,7 +4,7 @@
 
 static uint64_t first_word_of(const struct xb_op_context *op, uint32_t slot)
 {
-    return (op->rotation.current_slot + slot) * op->rotation.stride / XB_WORD_BYTES;
+    return (op->job->slot + slot) * op->rotation.stride / XB_WORD_BYTES;
 }
 
 /* The job's region points to the current slot, and the view to the start of the buffer. */

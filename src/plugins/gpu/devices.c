@@ -119,6 +119,7 @@ xb_status xb_devices_close(struct xb_backend *backend, xb_error *error)
     xb_driver_close(backend->driver);
     if (backend->vendor)
         status = xb_vendor_close(backend->vendor, backend->stuck, error);
+    free(backend->winners);
     free(backend);
     return status;
 }

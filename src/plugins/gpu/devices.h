@@ -35,7 +35,10 @@ struct xb_backend {
     struct xb_gdrcopy *gdrcopy;
     struct xb_gpu_set gpus;
     struct xb_device devices[XB_MAX_GPUS]; /* by physical number */
-    int physical_count;                    /* the runtime's devices, used or not */
+    struct xb_trial_winner *winners;       /* of the kernel trials so far; from malloc */
+    size_t winner_count;
+    size_t winner_capacity;
+    int physical_count; /* the runtime's devices, used or not */
     int64_t timeout_ns;
     struct xb_interrupt *interrupt; /* or NULL */
     /* Work has outlived its deadline. Memory that it may touch must never be freed. */

@@ -94,7 +94,8 @@ struct xb_stream_launch {
     uint32_t unroll;    /* 1 to 8, 16 or 32 */
     bool in_bulk;       /* bulk copies: every job has one source, and `stages` */
     bool paced;         /* the launch has one job, which has a pace */
-    bool plain;         /* every job has this `shape`, wave order UWC, and no streaming access */
+    bool plain;         /* every job has this `shape` and `streaming`, and wave order UWC */
+    bool streaming;     /* of both loads and stores, or else of neither */
     uint8_t shape;
 };
 

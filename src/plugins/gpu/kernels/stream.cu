@@ -6,11 +6,11 @@ namespace
 
 // The body of the kernels that serve the defaults. Knowing the shape, the wave order and the kind
 // of access leaves all their registers for data.
-template <int Unroll, xb_shape Shape> struct Plain {
+template <int Unroll, xb_shape Shape, int Temporal> struct Plain {
     __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Position &position,
                                                    uint32_t (&next_ticket)[2])
     {
-        return walk<uint4, Unroll, Shape, true>(job, position, next_ticket);
+        return walk<uint4, Unroll, Shape, Temporal>(job, position, next_ticket);
     }
 };
 
@@ -20,10 +20,10 @@ template <class Word, int Unroll> struct Flexible {
                                                    uint32_t (&next_ticket)[2])
     {
         if (job.shape == XB_SHAPE_COPY)
-            return walk<Word, Unroll, XB_SHAPE_COPY, false>(job, position, next_ticket);
+            return walk<Word, Unroll, XB_SHAPE_COPY, AS_THE_JOB_SAYS>(job, position, next_ticket);
         if (job.shape == XB_SHAPE_READ)
-            return walk<Word, Unroll, XB_SHAPE_READ, false>(job, position, next_ticket);
-        return walk<Word, Unroll, XB_SHAPE_SUM, false>(job, position, next_ticket);
+            return walk<Word, Unroll, XB_SHAPE_READ, AS_THE_JOB_SAYS>(job, position, next_ticket);
+        return walk<Word, Unroll, XB_SHAPE_SUM, AS_THE_JOB_SAYS>(job, position, next_ticket);
     }
 };
 
@@ -102,18 +102,24 @@ __global__ void __launch_bounds__(MaxThreads, 1) stream_kernel(xb_stream_argumen
 
 using Kernel = void (*)(xb_stream_arguments);
 
-template <int Unroll> Kernel plain_kernel(uint32_t shape)
+template <int Unroll, int Temporal> Kernel plain_kernel(uint32_t shape)
 {
     switch (shape) {
     case XB_SHAPE_COPY:
-        return stream_kernel<Plain<Unroll, XB_SHAPE_COPY>>;
+        return stream_kernel<Plain<Unroll, XB_SHAPE_COPY, Temporal>>;
     case XB_SHAPE_READ:
-        return stream_kernel<Plain<Unroll, XB_SHAPE_READ>>;
+        return stream_kernel<Plain<Unroll, XB_SHAPE_READ, Temporal>>;
     case XB_SHAPE_FILL:
-        return stream_kernel<Plain<Unroll, XB_SHAPE_FILL>>;
+        return stream_kernel<Plain<Unroll, XB_SHAPE_FILL, Temporal>>;
     default:
-        return stream_kernel<Plain<Unroll, XB_SHAPE_SUM>>;
+        return stream_kernel<Plain<Unroll, XB_SHAPE_SUM, Temporal>>;
     }
+}
+
+template <int Unroll> Kernel plain_kernel(const xb_stream_launch &launch)
+{
+    return launch.streaming ? plain_kernel<Unroll, XB_STREAMING>(launch.shape)
+                            : plain_kernel<Unroll, 0>(launch.shape);
 }
 
 template <class Word> Kernel flexible_kernel(uint32_t unroll)
@@ -140,11 +146,11 @@ Kernel kernel_for(const xb_stream_launch &launch)
         return launch.word_size == 2 ? flexible_kernel<uint2>(launch.unroll)
                                      : flexible_kernel<uint32_t>(launch.unroll);
     if (launch.plain && launch.unroll == 2)
-        return plain_kernel<2>(launch.shape);
+        return plain_kernel<2>(launch);
     if (launch.plain && launch.unroll == 4)
-        return plain_kernel<4>(launch.shape);
+        return plain_kernel<4>(launch);
     if (launch.plain && launch.unroll == 8)
-        return plain_kernel<8>(launch.shape);
+        return plain_kernel<8>(launch);
     // The deepest batches fit in registers only if the compiler knows that the block is small.
     if (launch.unroll == 16 && launch.threads <= 512)
         return stream_kernel<Flexible<uint4, 16>, 512>;

@@ -105,7 +105,7 @@ __device__ inline void walk_in_bulk(xb_kernel_job &job, const Position &position
 {
     const Range<uint4> range(job, {0, job.bytes});
     Range<uint4> edges = range;
-    Mover<XB_SHAPE_SUM, true> mover(job);
+    Mover<XB_SHAPE_SUM, 0> mover(job);
 
     for (uint32_t pass = 0;
          pass < job.passes && position.sub_executor == 0 && range.tail - range.body < job.bytes;

@@ -111,9 +111,12 @@ template <class Word, int Unroll> struct Batch {
     }
 };
 
+// As a template's `Temporal`, says that the job's own cache policy and wave order are obeyed.
+constexpr int AS_THE_JOB_SAYS = -1;
+
 // Moves batches for one shape. It holds in registers what the simple shapes need of the job, which
 // the compiler would otherwise read again after every store.
-template <xb_shape Shape, bool Plain> struct Mover {
+template <xb_shape Shape, int Temporal> struct Mover {
     const xb_kernel_job &job;
     const char *const source;
     char *const destination;
@@ -129,7 +132,7 @@ template <xb_shape Shape, bool Plain> struct Mover {
                        : Shape == XB_SHAPE_FILL ? 0
                                                 : job.source_count),
           destination_count(Shape == XB_SHAPE_COPY ? 1 : job.destination_count),
-          fill_word(job.fill_word), temporal(Plain ? 0 : job.temporal)
+          fill_word(job.fill_word), temporal(Temporal == AS_THE_JOB_SAYS ? job.temporal : Temporal)
     {
     }
 

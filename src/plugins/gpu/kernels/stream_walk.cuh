@@ -130,7 +130,7 @@ struct Stride {
 // for each round, and does that round alone. Blocks get unequal fractions of a memory's bandwidth.
 // With fixed parts, the device would idle while the slowest finish, and the blocks would drift
 // apart over the DRAM's pages. Claiming avoids both.
-template <class Word, int Unroll, xb_shape Shape, bool Plain>
+template <class Word, int Unroll, xb_shape Shape, int Temporal>
 __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Position &own,
                                          uint32_t (&next_ticket)[2])
 {
@@ -142,14 +142,15 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Position &own
                       job.schedule == XB_SCHEDULE_CONTIGUOUS
                           ? xb_split(job.bytes, job.split_unit, own.sub_executors, own.sub_executor)
                           : xb_part{0, job.bytes});
-    const Stride stride(Plain ? uint32_t(XB_WAVE_UWC) : job.wave_order, position, Unroll);
+    const Stride stride(Temporal == AS_THE_JOB_SAYS ? job.wave_order : uint32_t(XB_WAVE_UWC),
+                        position, Unroll);
     const uint64_t round =
         uint64_t(position.sub_executors) * position.own_threads() * Unroll * sizeof(Word);
     const uint32_t tickets =
         claims ? XB_GREATER(uint32_t((range.tail - range.body + round - 1) / round), 1) : 1;
     uint64_t first = range.body + stride.first * sizeof(Word);
     const bool draws = claims && position.own_thread() == 0;
-    Mover<Shape, Plain> mover(job);
+    Mover<Shape, Temporal> mover(job);
     uint32_t passes_left = job.passes;
     uint32_t pass_start = 0;
 
@@ -200,7 +201,7 @@ __device__ uint32_t walk_paced(xb_kernel_job &job, const Position &position)
     const Stride stride(XB_WAVE_UWC, position, XB_PACED_UNROLL);
     const uint64_t batch_bytes = uint64_t(position.own_threads()) * XB_PACED_UNROLL * sizeof(uint4);
     const uint64_t began = read_clock();
-    Mover<Shape, false> mover(job);
+    Mover<Shape, AS_THE_JOB_SAYS> mover(job);
 
     for (uint32_t pass = 0; pass < job.passes; pass++) {
         for (uint64_t done = 0; done + position.sub_executor * batch_bytes < job.bytes;

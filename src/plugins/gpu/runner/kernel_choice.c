@@ -1,10 +1,48 @@
-/* Choosing how the stream kernel is launched: as the settings say, and otherwise for speed. */
-#include "base/random.h"
+#include "plugins/gpu/runner/kernel_choice.h"
+
 #include "base/text.h"
-#include "plugins/gpu/runner/queue.h"
+
+enum xb_occupancy xb_occupancy_of(const struct xb_queue *queue, uint64_t blocks)
+{
+    const uint64_t units = (uint64_t)xb_queue_gpu(queue)->compute_units;
+
+    return (blocks > units / 6) + (blocks > units / 3) + (blocks > units * 3 / 4) +
+           (blocks > units);
+}
+
+/* Whether any setting asks for something that only the load-and-store kernels can do. */
+static bool is_tuned(const struct xb_tuning *tuning)
+{
+    return tuning->gpu_kernel != XB_AUTO || tuning->block_size != XB_AUTO ||
+           tuning->unroll != XB_AUTO || tuning->word_size != XB_AUTO ||
+           tuning->temporal != XB_AUTO || tuning->wave_order != XB_AUTO ||
+           tuning->shared_mem_bytes != XB_AUTO || !tuning->single_team ||
+           tuning->sub_executor_type != XB_SUB_EXECUTOR_BLOCK;
+}
+
+bool xb_kernel_choice_is_free(const struct xb_queue *queue)
+{
+    const struct xb_tuning *tuning = queue->params->tuning;
+    const unsigned features = queue->backend->gpus.features;
+    const bool is_confined = (tuning->xcc_filter && (features & XB_FEATURE_XCC)) ||
+                             (tuning->cu_mask.count > 0 && (features & XB_FEATURE_CU_MASK));
+
+    return !xb_is_bulk_executor(queue) && !is_tuned(tuning) && !is_confined &&
+           queue->jobs[0]->options.stream.pace_gb_per_s == 0;
+}
+
+bool xb_job_is_local(const struct xb_queue *queue, struct xb_job *job)
+{
+    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
+        if (!xb_region_is_on(&queue->backend->gpus, xb_job_endpoint(job, e), queue->gpu))
+            return false;
+    return true;
+}
+
+/* ---- Bulk copies ---- */
 
 /*
- * Bulk copies, as measured on an H100. Six stages of 32 KiB beat loads and stores by 2 to 10%,
+ * The guess is what was best on an H100. Six stages of 32 KiB beat loads and stores by 2 to 10%,
  * until nearly every SM is copying. With more than a few blocks, two things keep them together in
  * the DRAM's pages: claiming tiles, and holding one stage of all the blocks to about 1 MiB.
  */
@@ -18,74 +56,67 @@ enum {
 /* With less data than this, filling and draining the stages costs more than they gain. */
 enum { MIN_BYTES_PER_BLOCK = 1 << 20 };
 
-static bool is_bulk_executor(const struct xb_queue *queue)
+static bool suits_bulk_copies(const struct xb_queue *queue)
 {
-    return xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_BULK);
-}
-
-/* Whether any setting asks for something that only the load-and-store kernels can do. */
-static bool is_tuned(const struct xb_tuning *tuning)
-{
-    return tuning->gpu_kernel != XB_AUTO || tuning->block_size != XB_AUTO ||
-           tuning->unroll != XB_AUTO || tuning->word_size != XB_AUTO ||
-           tuning->temporal != XB_AUTO || tuning->wave_order != XB_AUTO ||
-           tuning->shared_mem_bytes != XB_AUTO || !tuning->single_team ||
-           tuning->sub_executor_type != XB_SUB_EXECUTOR_BLOCK;
-}
-
-/* Bulk copies speed up uploads by 1%, and downloads not at all. GPU links were not measured. */
-static bool is_local_or_upload(const struct xb_queue *queue, const struct xb_job *job)
-{
-    const struct xb_memory from = job->sources[0].memory;
-
-    return xb_region_is_on(&queue->backend->gpus, &job->destinations[0], queue->gpu) &&
-           (xb_region_is_on(&queue->backend->gpus, &job->sources[0], queue->gpu) ||
-            xb_memory_on_host(from.kind));
-}
-
-/* A bulk executor always makes bulk copies. Other kernels do if that is faster and allowed. */
-static bool uses_bulk_copies(const struct xb_queue *queue)
-{
-    const struct xb_gpu *gpu = xb_queue_gpu(queue);
-    uint64_t blocks = 0;
-
-    if (is_bulk_executor(queue))
-        return true;
-    if (!gpu->has_bulk_copies || is_tuned(queue->params->tuning))
-        return false;
     for (size_t j = 0; j < queue->job_count; j++) {
-        struct xb_job *job = queue->jobs[j];
+        const struct xb_job *job = queue->jobs[j];
 
         if (xb_shape_of(job->source_count, job->destination_count) != XB_SHAPE_COPY ||
-            !is_local_or_upload(queue, job) ||
             job->bytes / job->sub_executors < MIN_BYTES_PER_BLOCK)
             return false;
-        blocks += job->sub_executors;
     }
-    return blocks <= (uint64_t)gpu->compute_units * 3 / 4;
+    return xb_queue_gpu(queue)->has_bulk_copies && xb_kernel_choice_is_free(queue);
 }
 
-static uint32_t best_staged_bytes(const struct xb_gpu *gpu, uint32_t blocks)
+/* Bulk copies speed up uploads by 1%, and downloads not at all. GPU links are left to the trial. */
+static bool guesses_bulk_copies(const struct xb_queue *queue, uint32_t blocks)
+{
+    const struct xb_gpu_set *gpus = &queue->backend->gpus;
+
+    for (size_t j = 0; j < queue->job_count; j++) {
+        const struct xb_job *job = queue->jobs[j];
+
+        if (!xb_region_is_on(gpus, &job->destinations[0], queue->gpu) ||
+            !(xb_region_is_on(gpus, &job->sources[0], queue->gpu) ||
+              xb_memory_on_host(job->sources[0].memory.kind)))
+            return false;
+    }
+    return xb_occupancy_of(queue, blocks) <= XB_UP_TO_THREE_QUARTERS;
+}
+
+static uint32_t most_staged_bytes(const struct xb_queue *queue)
+{
+    return (uint32_t)xb_queue_gpu(queue)->shared_bytes_per_block - XB_BULK_HEAD_BYTES;
+}
+
+static uint32_t guess_staged_bytes(const struct xb_queue *queue, uint32_t blocks)
 {
     uint32_t stage_bytes = LARGEST_STAGE_BYTES;
 
     while (stage_bytes > SMALLEST_STAGE_BYTES &&
            (uint64_t)stage_bytes * blocks > ALL_BLOCKS_STAGE_BYTES * 3 / 2)
         stage_bytes /= 2;
-    return XB_LESSER(STAGES * stage_bytes,
-                     (uint32_t)gpu->shared_bytes_per_block - XB_BULK_HEAD_BYTES);
+    return XB_LESSER(STAGES * stage_bytes, most_staged_bytes(queue));
 }
 
-/* Turns a launch and its jobs, as chosen for loads and stores, into bulk copies. */
-static void choose_bulk_kernel(const struct xb_queue *queue, struct xb_stream_launch *launch,
-                               struct xb_kernel_job *jobs)
+/* Turns a launch and its jobs, as guessed for loads and stores, into bulk copies. */
+static bool choose_bulk_copies(const struct xb_queue *queue, enum xb_kernel_variation variation,
+                               struct xb_stream_launch *launch, struct xb_kernel_job *jobs)
 {
     const struct xb_tuning *tuning = queue->params->tuning;
-    const bool is_explicit = is_bulk_executor(queue);
-    const struct xb_gpu *gpu = xb_queue_gpu(queue);
-    const uint32_t staged = is_explicit && tuning->bulk_shared_bytes > 0
-                                ? (uint32_t)tuning->bulk_shared_bytes
-                                : best_staged_bytes(gpu, launch->arguments.slot_count);
+    const bool is_explicit = xb_is_bulk_executor(queue);
+    const uint32_t guessed = is_explicit && tuning->bulk_shared_bytes > 0
+                                 ? (uint32_t)tuning->bulk_shared_bytes
+                                 : guess_staged_bytes(queue, launch->arguments.slot_count);
+    uint32_t staged = guessed;
+    bool other_schedule = false;
+
+    if (variation == XB_MORE_IN_FLIGHT && 2 * guessed <= most_staged_bytes(queue))
+        staged *= 2;
+    if (variation == XB_LESS_IN_FLIGHT &&
+        xb_occupancy_of(queue, launch->arguments.slot_count) > XB_UP_TO_A_SIXTH)
+        staged /= 2;
+
     const uint32_t stage_bytes = staged / STAGES / STAGE_UNIT_BYTES * STAGE_UNIT_BYTES;
 
     launch->in_bulk = true;
@@ -95,76 +126,104 @@ static void choose_bulk_kernel(const struct xb_queue *queue, struct xb_stream_la
     launch->threads = is_explicit ? (uint32_t)tuning->bulk_block_size : THREADS;
     launch->shared_bytes = staged + XB_BULK_HEAD_BYTES;
     for (size_t j = 0; j < queue->job_count; j++) {
-        const uint32_t sub_executors = jobs[j].sub_executors;
+        const uint32_t blocks = jobs[j].sub_executors;
         /* Tickets have 32 bits. A block that waited for a free SM would find no tile to claim. */
-        const bool claims = sub_executors > MAX_STRIDING_BLOCKS &&
-                            sub_executors <= (uint32_t)gpu->compute_units &&
-                            jobs[j].bytes / stage_bytes < INT32_MAX / jobs[j].passes;
+        const bool can_claim = blocks > MAX_STRIDING_BLOCKS &&
+                               xb_occupancy_of(queue, blocks) < XB_IN_WAVES &&
+                               jobs[j].bytes / stage_bytes < INT32_MAX / jobs[j].passes;
 
+        other_schedule |= can_claim && variation == XB_OTHER_SCHEDULE;
         jobs[j].stages = STAGES;
         jobs[j].stage_bytes = stage_bytes;
-        jobs[j].schedule = claims ? XB_SCHEDULE_CLAIMED : XB_SCHEDULE_STRIDED;
+        jobs[j].schedule =
+            can_claim && variation != XB_OTHER_SCHEDULE ? XB_SCHEDULE_CLAIMED : XB_SCHEDULE_STRIDED;
     }
+    return staged != guessed || other_schedule;
 }
 
+/* ---- Loads and stores ---- */
+
 /*
- * The defaults for loads and stores follow from two facts, measured on an H100. While blocks are
- * few, or memory is across a link, a block's rate depends on the bytes that it has in flight. That
- * calls for the largest block, the widest access and a deep unroll. Once the blocks can saturate
- * the GPU's own memory, they must advance through it together. So they claim tiles, and more blocks
- * get smaller tiles.
+ * While blocks are few, or memory is across a link, a block's rate depends on the bytes that it has
+ * in flight. That calls for the largest block, the widest access and a deep unroll. Once the blocks
+ * can saturate the GPU's own memory, they must advance through it together. So they claim tiles,
+ * and have no more in flight than the memory needs.
  */
-enum { DEFAULT_THREADS = 1024, DEFAULT_WORD_SIZE = 4, DEEP_UNROLL = 8 };
+enum { LARGEST_BLOCK = 1024, WIDEST_WORD_SIZE = 4, SHALLOW_UNROLL = 2, DEEP_UNROLL = 8 };
 
 enum { MANY_WAVES = 64, LARGEST_ROUND_BYTES = 1024 * 32 * 16 };
+
+/* A compute unit must have in flight its share of what the memory moves in this time. */
+static const double LOADED_LATENCY_NS = 1200;
+
+/* AMD's own checks of its Instinct GPUs' memory use such blocks, and non-temporal accesses. */
+enum { INSTINCT_WARP_THREADS = 64, INSTINCT_BLOCK = 256 };
 
 static uint32_t given_or(int64_t given, uint32_t otherwise)
 {
     return given == XB_AUTO ? otherwise : (uint32_t)given;
 }
 
-static bool is_local(const struct xb_queue *queue, struct xb_job *job)
+static bool saturates_own_memory(const struct xb_queue *queue, struct xb_job *job)
 {
-    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
-        if (!xb_region_is_on(&queue->backend->gpus, xb_job_endpoint(job, e), queue->gpu))
-            return false;
-    return true;
+    return xb_job_is_local(queue, job) &&
+           xb_occupancy_of(queue, job->sub_executors) == XB_UP_TO_ALL;
 }
 
-static enum xb_schedule choose_schedule(const struct xb_queue *queue, struct xb_job *job)
+static bool can_claim_tiles(const struct xb_queue *queue, struct xb_job *job)
 {
     const struct xb_tuning *tuning = queue->params->tuning;
-    const uint32_t units = (uint32_t)xb_queue_gpu(queue)->compute_units;
+    const enum xb_occupancy occupancy = xb_occupancy_of(queue, job->sub_executors);
 
-    if (!tuning->single_team)
-        return XB_SCHEDULE_CONTIGUOUS;
     if (tuning->wave_order != XB_AUTO || tuning->sub_executor_type == XB_SUB_EXECUTOR_WARP)
-        return XB_SCHEDULE_STRIDED;
+        return false;
     /* Tickets have 32 bits, and a round may be as small as one word a thread. */
-    if (job->bytes / XB_WORD_BYTES / given_or(tuning->block_size, DEFAULT_THREADS) >=
+    if (job->bytes / XB_WORD_BYTES / given_or(tuning->block_size, LARGEST_BLOCK) >=
         INT32_MAX / job->passes)
-        return XB_SCHEDULE_STRIDED;
+        return false;
     /* With less than a round for each block, blocks would run different passes at the same time. */
     if (job->passes > 1 && job->bytes / job->sub_executors < LARGEST_ROUND_BYTES)
-        return XB_SCHEDULE_STRIDED;
+        return false;
     /* Blocks that outnumber compute units start as others end, which balances the load too. */
-    return is_local(queue, job) && job->sub_executors > units / 3 && job->sub_executors <= units
+    return xb_job_is_local(queue, job) && occupancy > XB_UP_TO_A_SIXTH && occupancy < XB_IN_WAVES;
+}
+
+static enum xb_schedule guess_schedule(const struct xb_queue *queue, struct xb_job *job)
+{
+    if (!queue->params->tuning->single_team)
+        return XB_SCHEDULE_CONTIGUOUS;
+    /* Claiming takes tens of millions of atomics a second on one address, which dies must share. */
+    return can_claim_tiles(queue, job) && xb_queue_gpu(queue)->xcc_count <= 1 &&
+                   xb_occupancy_of(queue, job->sub_executors) > XB_UP_TO_A_THIRD
                ? XB_SCHEDULE_CLAIMED
                : XB_SCHEDULE_STRIDED;
 }
 
-static uint32_t best_unroll(const struct xb_queue *queue, struct xb_job *planned,
-                            const struct xb_kernel_job *job)
+/* The general loop holds two batches in registers, so it can unroll only half as far. */
+static uint32_t deepest_unroll(const struct xb_kernel_job *jobs, size_t count)
 {
-    const uint32_t units = (uint32_t)xb_queue_gpu(queue)->compute_units;
-    const bool reads_and_writes = job->source_count > 0 && job->destination_count > 0;
+    for (size_t j = 0; j < count; j++)
+        if (jobs[j].shape == XB_SHAPE_SUM)
+            return DEEP_UNROLL / 2;
+    return DEEP_UNROLL;
+}
 
-    if (job->schedule == XB_SCHEDULE_CLAIMED && job->sub_executors > units * 3 / 4)
-        return reads_and_writes ? 2 : 4;
-    if (is_local(queue, planned) && job->sub_executors > units / 6)
-        return 4;
-    /* The general loop holds two batches in registers, so it can unroll only half as far. */
-    return job->shape == XB_SHAPE_SUM ? DEEP_UNROLL / 2 : DEEP_UNROLL;
+static uint32_t guess_unroll(const struct xb_queue *queue, struct xb_job *job, uint32_t threads)
+{
+    const struct xb_gpu *gpu = xb_queue_gpu(queue);
+    const double wanted_bytes = xb_gpu_memory_rate(gpu) / gpu->compute_units * LOADED_LATENCY_NS;
+    const bool reads_and_writes = job->source_count > 0 && job->destination_count > 0;
+    uint32_t unroll = reads_and_writes ? SHALLOW_UNROLL : 2 * SHALLOW_UNROLL;
+
+    if (!xb_job_is_local(queue, job) ||
+        xb_occupancy_of(queue, job->sub_executors) == XB_UP_TO_A_SIXTH)
+        return DEEP_UNROLL;
+    if (!saturates_own_memory(queue, job))
+        return DEEP_UNROLL / 2;
+    while (unroll < DEEP_UNROLL &&
+           (double)threads * unroll * WIDEST_WORD_SIZE * XB_WORD_BYTES < wanted_bytes)
+        unroll *= 2;
+    return unroll;
 }
 
 static enum xb_shape choose_loop(const struct xb_tuning *tuning, const struct xb_job *job)
@@ -175,15 +234,16 @@ static enum xb_shape choose_loop(const struct xb_tuning *tuning, const struct xb
     return general || shape == XB_SHAPE_BROADCAST ? XB_SHAPE_SUM : shape;
 }
 
-void xb_update_kernel_pointers(struct xb_kernel_job *made, const struct xb_job *job)
+void xb_update_kernel_pointers(struct xb_kernel_job *made, const struct xb_job *job, int64_t offset)
 {
     for (uint32_t s = 0; s < job->source_count; s++)
-        made->sources[s] = job->sources[s].data;
+        made->sources[s] = (const char *)job->sources[s].data + offset;
     for (uint32_t d = 0; d < job->destination_count; d++)
-        made->destinations[d] = job->destinations[d].data;
+        made->destinations[d] = (char *)job->destinations[d].data + offset;
 }
 
-static struct xb_kernel_job kernel_job(const struct xb_queue *queue, struct xb_job *job)
+static struct xb_kernel_job kernel_job(const struct xb_queue *queue, struct xb_job *job,
+                                       uint32_t temporal)
 {
     const struct xb_tuning *tuning = queue->params->tuning;
     struct xb_kernel_job made = {
@@ -197,9 +257,9 @@ static struct xb_kernel_job kernel_job(const struct xb_queue *queue, struct xb_j
         .passes = job->passes,
         .fill_word = job->fill_word,
         .shape = (uint8_t)choose_loop(tuning, job),
-        .schedule = (uint8_t)choose_schedule(queue, job),
+        .schedule = (uint8_t)guess_schedule(queue, job),
         .wave_order = (uint8_t)given_or(tuning->wave_order, XB_WAVE_UWC),
-        .temporal = (uint8_t)given_or(tuning->temporal, 0),
+        .temporal = (uint8_t)temporal,
     };
 
     if (job->options.stream.pace_gb_per_s > 0) {
@@ -209,58 +269,122 @@ static struct xb_kernel_job kernel_job(const struct xb_queue *queue, struct xb_j
         made.schedule = XB_SCHEDULE_STRIDED;
         made.wave_order = XB_WAVE_UWC;
     }
-    xb_update_kernel_pointers(&made, job);
+    xb_update_kernel_pointers(&made, job, 0);
     return made;
 }
 
-void xb_choose_kernel(const struct xb_queue *queue, struct xb_stream_launch *launch,
-                      struct xb_kernel_job *jobs)
+static uint32_t guess_threads(const struct xb_queue *queue, uint32_t slots, bool as_instinct)
 {
-    const struct xb_tuning *tuning = queue->params->tuning;
-    const struct xb_gpu *gpu = xb_queue_gpu(queue);
-    const bool by_warp = tuning->sub_executor_type == XB_SUB_EXECUTOR_WARP;
-    uint32_t deepest = 1;
-    uint32_t ceiling = DEEP_UNROLL;
-    uint32_t slots = 0;
-    bool plain = true;
-
-    for (size_t j = 0; j < queue->job_count; j++) {
-        jobs[j] = kernel_job(queue, queue->jobs[j]);
-        slots += jobs[j].sub_executors;
-        plain &= jobs[j].shape == jobs[0].shape && jobs[j].wave_order == XB_WAVE_UWC &&
-                 jobs[j].temporal == 0;
-        deepest = XB_GREATER(deepest, best_unroll(queue, queue->jobs[j], &jobs[j]));
-        ceiling = jobs[j].shape == XB_SHAPE_SUM ? DEEP_UNROLL / 2 : ceiling;
-    }
-
     /*
      * Brief blocks spend much of their time starting and fencing. At half the size, two fit on a
      * compute unit and hide that time for each other.
      */
-    const bool are_brief = !by_warp && slots > MANY_WAVES * (uint32_t)gpu->compute_units;
-    const uint32_t threads =
-        given_or(tuning->block_size, are_brief ? DEFAULT_THREADS / 2 : DEFAULT_THREADS);
+    const bool are_brief = queue->params->tuning->sub_executor_type == XB_SUB_EXECUTOR_BLOCK &&
+                           slots > MANY_WAVES * (uint32_t)xb_queue_gpu(queue)->compute_units;
+
+    if (as_instinct)
+        return INSTINCT_BLOCK;
+    return are_brief ? LARGEST_BLOCK / 2 : LARGEST_BLOCK;
+}
+
+static void guess_loads_and_stores(const struct xb_queue *queue, struct xb_stream_launch *launch,
+                                   struct xb_kernel_job *jobs)
+{
+    const struct xb_tuning *tuning = queue->params->tuning;
+    const struct xb_gpu *gpu = xb_queue_gpu(queue);
+    const bool by_warp = tuning->sub_executor_type == XB_SUB_EXECUTOR_WARP;
+    bool as_instinct = gpu->warp_threads == INSTINCT_WARP_THREADS && !by_warp;
+    uint32_t slots = 0;
+
+    for (size_t j = 0; j < queue->job_count; j++) {
+        slots += queue->jobs[j]->sub_executors;
+        as_instinct &= saturates_own_memory(queue, queue->jobs[j]);
+    }
+
+    const uint32_t temporal = given_or(tuning->temporal, as_instinct ? XB_STREAMING : 0);
+    const uint32_t threads = given_or(tuning->block_size, guess_threads(queue, slots, as_instinct));
     const uint32_t slots_per_block = by_warp ? threads / (uint32_t)gpu->warp_threads : 1;
     const uint32_t xcc_copies = tuning->xcc_filter ? (uint32_t)XB_GREATER(gpu->xcc_count, 1) : 1;
+    uint32_t unroll = 1;
+    bool plain = temporal == 0 || temporal == XB_STREAMING;
 
+    for (size_t j = 0; j < queue->job_count; j++) {
+        jobs[j] = kernel_job(queue, queue->jobs[j], temporal);
+        plain &= jobs[j].shape == jobs[0].shape && jobs[j].wave_order == XB_WAVE_UWC;
+        unroll = XB_GREATER(unroll, guess_unroll(queue, queue->jobs[j], threads));
+    }
     *launch = (struct xb_stream_launch){
         .arguments = {.slot_count = slots, .xcc_copies = xcc_copies, .by_warp = by_warp},
         .blocks = (slots + slots_per_block - 1) / slots_per_block * xcc_copies,
         .threads = threads,
         .shared_bytes =
             given_or(tuning->shared_mem_bytes, (uint32_t)xb_vendor_reserved_shared_bytes(gpu)),
-        .word_size = given_or(tuning->word_size, DEFAULT_WORD_SIZE),
-        .unroll = given_or(tuning->unroll, XB_LESSER(deepest, ceiling)),
+        .word_size = given_or(tuning->word_size, WIDEST_WORD_SIZE),
+        .unroll =
+            given_or(tuning->unroll, XB_LESSER(unroll, deepest_unroll(jobs, queue->job_count))),
         .plain = plain,
+        .streaming = temporal == XB_STREAMING,
         .shape = jobs[0].shape,
         .paced = jobs[0].pace_ticks > 0,
     };
     if (launch->paced) {
-        launch->word_size = DEFAULT_WORD_SIZE;
+        launch->word_size = WIDEST_WORD_SIZE;
         launch->unroll = XB_PACED_UNROLL;
-    } else if (uses_bulk_copies(queue)) {
-        choose_bulk_kernel(queue, launch, jobs);
     }
+}
+
+static bool swap_schedules(const struct xb_queue *queue, struct xb_kernel_job *jobs)
+{
+    for (size_t j = 0; j < queue->job_count; j++)
+        if (!can_claim_tiles(queue, queue->jobs[j]))
+            return false;
+    for (size_t j = 0; j < queue->job_count; j++)
+        jobs[j].schedule =
+            jobs[j].schedule == XB_SCHEDULE_CLAIMED ? XB_SCHEDULE_STRIDED : XB_SCHEDULE_CLAIMED;
+    return true;
+}
+
+static bool vary_loads_and_stores(const struct xb_queue *queue, enum xb_kernel_variation variation,
+                                  struct xb_stream_launch *launch, struct xb_kernel_job *jobs)
+{
+    /* A winner serves other counts of blocks too, and the fewest need all they have in flight. */
+    const bool may_shrink = xb_occupancy_of(queue, launch->blocks) > XB_UP_TO_A_SIXTH;
+    const struct xb_stream_launch guess = *launch;
+
+    if (variation == XB_OTHER_SCHEDULE)
+        return swap_schedules(queue, jobs);
+    if (variation == XB_MORE_IN_FLIGHT && guess.unroll < deepest_unroll(jobs, queue->job_count))
+        launch->unroll *= 2;
+    if (variation == XB_LESS_IN_FLIGHT && guess.unroll > SHALLOW_UNROLL && may_shrink)
+        launch->unroll /= 2;
+    if (variation == XB_OTHER_BLOCK_SIZE && may_shrink)
+        launch->threads =
+            guess.threads == LARGEST_BLOCK ? LARGEST_BLOCK * 3 / 4 : 2 * guess.threads;
+    if (variation == XB_OTHER_CACHE_POLICY) {
+        launch->streaming = !guess.streaming;
+        for (size_t j = 0; j < queue->job_count; j++)
+            jobs[j].temporal ^= XB_STREAMING;
+    }
+    return launch->unroll != guess.unroll || launch->threads != guess.threads ||
+           launch->streaming != guess.streaming;
+}
+
+/* ---- The choice ---- */
+
+bool xb_choose_kernel(const struct xb_queue *queue, enum xb_kernel_variation variation,
+                      struct xb_stream_launch *launch, struct xb_kernel_job *jobs)
+{
+    guess_loads_and_stores(queue, launch, jobs);
+
+    const bool may_bulk = suits_bulk_copies(queue);
+    const bool swaps = may_bulk && variation == XB_BULK_OR_NOT;
+    const bool in_bulk = xb_is_bulk_executor(queue)
+                             ? !launch->paced
+                             : may_bulk && guesses_bulk_copies(queue, launch->blocks) != swaps;
+    const bool varied = in_bulk ? choose_bulk_copies(queue, variation, launch, jobs)
+                                : vary_loads_and_stores(queue, variation, launch, jobs);
+
+    return varied || swaps || variation == XB_AS_GUESSED;
 }
 
 void xb_describe_kernel(const struct xb_stream_launch *launch, const struct xb_kernel_job *job,
@@ -292,50 +416,4 @@ void xb_describe_kernel(const struct xb_stream_launch *launch, const struct xb_k
               launch->arguments.by_warp ? ", a warp a sub-executor" : "",
               launch->arguments.xcc_copies > 1 ? ", filtered by XCC" : "", temporals[job->temporal],
               shared);
-}
-
-static void shuffle(struct xb_kernel_slot *slots, uint32_t count, uint64_t seed)
-{
-    for (uint32_t left = count; left > 1; left--) {
-        const uint64_t other = xb_random_below(&seed, left);
-        const struct xb_kernel_slot moved = slots[left - 1];
-
-        slots[left - 1] = slots[other];
-        slots[other] = moved;
-    }
-}
-
-/* The die is the sub-index, else the table's entry for the first destination, else a random one. */
-static uint32_t choose_xcc(const struct xb_queue *queue, const struct xb_job *job, uint64_t *seed)
-{
-    const struct xb_gpu_set *gpus = &queue->backend->gpus;
-    const struct xb_integer_list *table = &queue->params->tuning->xcc_table;
-    const struct xb_memory first = job->destinations[0].memory;
-
-    if (job->executor.sub_index != XB_NO_SUB_INDEX)
-        return (uint32_t)job->executor.sub_index;
-    if (table->count > 0 && job->destination_count > 0 && xb_memory_on_gpu(first.kind))
-        return (uint32_t)table->items[queue->gpu * gpus->count + first.index];
-    return (uint32_t)xb_random_below(seed, (uint64_t)gpus->gpus[queue->gpu].xcc_count);
-}
-
-void xb_assign_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots,
-                     uint32_t slot_count)
-{
-    const struct xb_tuning *tuning = queue->params->tuning;
-    const int64_t order = is_bulk_executor(queue) ? tuning->bulk_block_order : tuning->block_order;
-    /* In each round, every job gets up to this many slots. */
-    const uint32_t run = order == XB_ORDER_INTERLEAVED ? 1 : slot_count;
-    uint32_t assigned = 0;
-    uint64_t xcc_seed = (uint64_t)tuning->seed;
-
-    for (uint32_t first = 0; assigned < slot_count; first += run)
-        for (uint32_t j = 0; j < queue->job_count; j++)
-            for (uint32_t r = first; r < XB_LESSER(first + run, queue->jobs[j]->sub_executors); r++)
-                slots[assigned++] = (struct xb_kernel_slot){.job = j, .sub_executor = r};
-    if (order == XB_ORDER_RANDOM)
-        shuffle(slots, slot_count, (uint64_t)tuning->seed);
-    if (tuning->xcc_filter && xb_queue_gpu(queue)->xcc_count > 1)
-        for (uint32_t s = 0; s < slot_count; s++)
-            slots[s].xcc = choose_xcc(queue, queue->jobs[slots[s].job], &xcc_seed);
 }

@@ -1,7 +1,7 @@
 /* The queue of the stream kernel: one launch, its tables on the device, and its records. */
 #include <string.h>
 
-#include "plugins/gpu/runner/queue.h"
+#include "plugins/gpu/runner/kernel_choice.h"
 
 /* The limit for one launch. Each slot takes device memory, and a record in pinned host memory. */
 enum { MAX_SLOTS = 1 << 22 };
@@ -32,7 +32,7 @@ static xb_status reset(struct xb_queue *queue, xb_error *error)
     memset(arguments->records, 0, arguments->slot_count * sizeof *arguments->records);
     for (size_t j = 0; j < queue->job_count; j++) {
         if (queue->jobs[j]->buffers > 1) {
-            xb_update_kernel_pointers(&work->jobs[j], queue->jobs[j]);
+            xb_update_kernel_pointers(&work->jobs[j], queue->jobs[j], 0);
             rotates = true;
         }
     }
@@ -122,7 +122,7 @@ static xb_status build_tables(struct xb_queue *queue, struct kernel_work *work, 
     work->slot_of = xb_arena_alloc(&queue->arena, count, sizeof *work->slot_of);
     if (!work->slots || !work->slot_of)
         return XB_OUT_OF_MEMORY(error);
-    xb_choose_kernel(queue, &work->launch, work->jobs);
+    xb_choose_kernel(queue, XB_AS_GUESSED, &work->launch, work->jobs);
     xb_assign_slots(queue, work->slots, (uint32_t)count);
     for (uint32_t s = 0; s < count; s++)
         work->slot_of[work->first_sub_executor[work->slots[s].job] + work->slots[s].sub_executor] =
@@ -144,7 +144,6 @@ static xb_status upload_tables(struct xb_queue *queue, struct kernel_work *work,
     XB_TRY(xb_queue_allocate(queue, XB_MEMORY_PINNED_COHERENT,
                              arguments->slot_count * sizeof *arguments->records, &data, error));
     arguments->records = data;
-    XB_TRY(upload_jobs(queue, error));
     return xb_device_copy(queue->backend, queue->gpu, arguments->slots, work->slots, slot_bytes,
                           error);
 }
@@ -152,9 +151,17 @@ static xb_status upload_tables(struct xb_queue *queue, struct kernel_work *work,
 static xb_status open_queue(struct xb_queue *queue, xb_error *error)
 {
     struct kernel_work *work = queue->work;
+    enum xb_kernel_variation variation;
 
     XB_TRY(build_tables(queue, work, error));
     XB_TRY(upload_tables(queue, work, error));
+
+    const struct xb_stream_launch guess = work->launch;
+
+    XB_TRY(xb_find_best_variation(queue, &guess, &variation, error));
+    xb_choose_kernel(queue, variation, &work->launch, work->jobs);
+    work->launch.arguments = guess.arguments;
+    XB_TRY(upload_jobs(queue, error));
     return xb_rt_status(xb_load_stream(&work->launch), "loading the kernel", error);
 }
 

@@ -122,24 +122,4 @@ void xb_align_kernel_records(const struct xb_queue *queue, struct xb_kernel_reco
 void xb_align_op_records(const struct xb_queue *queue, struct xb_op_record *records,
                          uint32_t count);
 
-/* ---- kernel_choice.c: how the stream kernel is launched ---- */
-
-/* Fills all of the launch but its pointers, and jobs[j] for each of the queue's jobs. */
-void xb_choose_kernel(const struct xb_queue *queue, struct xb_stream_launch *launch,
-                      struct xb_kernel_job *jobs);
-
-/* Copies the job's current addresses, which change as its buffers rotate. */
-void xb_update_kernel_pointers(struct xb_kernel_job *made, const struct xb_job *job);
-
-/* Says what was chosen, such as "copy, 1024 threads x 8 x 16 B, strided uwc". */
-void xb_describe_kernel(const struct xb_stream_launch *launch, const struct xb_kernel_job *job,
-                        char *text, size_t size);
-
-/*
- * Gives each sub-executor of each job a slot of the launch, in the order and on the die that the
- * settings ask for.
- */
-void xb_assign_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots,
-                     uint32_t slot_count);
-
 #endif

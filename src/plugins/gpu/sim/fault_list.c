@@ -32,6 +32,7 @@ static const struct kind {
     {"noimage", NOTHING, SIM_NO_IMAGE, NULL},
     {"nostart", NOTHING, SIM_NO_START, NULL},
     {"guest", NOTHING, SIM_GUEST, NULL},
+    {"atomics", NOTHING, SIM_SLOW_ATOMICS, NULL},
     {"acs", NOTHING, SIM_ACS, &with_pcie_switches},
     {"oldkfd", NOTHING, SIM_OLD_KFD, &with_kfd},
     {"skew", NOTHING, SIM_SKEW, &with_kfd},

@@ -39,7 +39,8 @@ enum sim_machine_fault {
     SIM_GUEST = 1 << 6,
     SIM_ACS = 1 << 7,
     SIM_OLD_KFD = 1 << 8,
-    SIM_SKEW = 1 << 9
+    SIM_SKEW = 1 << 9,
+    SIM_SLOW_ATOMICS = 1 << 10
 };
 
 enum sim_card_fault {

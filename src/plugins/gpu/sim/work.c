@@ -202,6 +202,9 @@ static simError_t begin_stream(struct sim_command *command, int device)
         command->flows[j].bytes_left = (double)job->bytes * job->passes;
         command->flows[j].max_rate =
             hardware->block_rate * fmin(blocks, hardware->gpu.compute_units);
+        if (job->schedule == XB_SCHEDULE_CLAIMED && (sim.model.machine_faults & SIM_SLOW_ATOMICS))
+            command->flows[j].max_rate =
+                fmin(command->flows[j].max_rate, hardware->memory_rate / 8);
         if (job->pace_ticks > 0)
             command->flows[j].max_rate =
                 fmin(command->flows[j].max_rate, 1 / (double)job->pace_ticks);
