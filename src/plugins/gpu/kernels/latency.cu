@@ -83,10 +83,12 @@ __global__ void __launch_bounds__(1024, 1) get_kernel(xb_op_arguments arguments)
 
 __device__ inline bool run_lap(const xb_pingpong_half &half, uint32_t value)
 {
-    if (!half.stores_first && !await_flag(half.watched, value, half.partner_timeout_ticks))
+    const uint32_t *watched = in_global_memory(half.watched);
+
+    if (!half.stores_first && !await_flag(watched, value, half.partner_timeout_ticks))
         return false;
-    store_flag(half.stored, value);
-    return !half.stores_first || await_flag(half.watched, value, half.partner_timeout_ticks);
+    store_flag(in_global_memory(half.stored), value);
+    return !half.stores_first || await_flag(watched, value, half.partner_timeout_ticks);
 }
 
 __global__ void pingpong_kernel(xb_op_arguments arguments)
