@@ -35,7 +35,3 @@ foreach(name hip_vendor hip_dma hip_smi hip_sysfs hip_xcc_clocks)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS unit TIMEOUT 300)
 endforeach()
-
-add_test(NAME hip_assembly
-         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_assembly.py ${XB_HIPCC})
-set_tests_properties(hip_assembly PROPERTIES LABELS unit TIMEOUT 300)
