@@ -11,7 +11,8 @@ add_dependencies(tests xferbench_cli ${xb_plugins})
 
 # The simulated runtime by itself, as the layer that unit/sim tests.
 file(GLOB sim_sources CONFIGURE_DEPENDS ${xb_gpu}/sim/*.c)
-add_library(xb_sim STATIC EXCLUDE_FROM_ALL ${sim_sources} ${xb_gpu}/runtime.c ${xb_gpu}/numbering.c)
+add_library(xb_sim STATIC EXCLUDE_FROM_ALL ${sim_sources} ${xb_gpu}/runtime.c ${xb_gpu}/numbering.c
+            ${xb_gpu}/variables.c)
 target_compile_definitions(xb_sim PUBLIC XB_SIM)
 target_link_libraries(xb_sim PUBLIC xb_model)
 

@@ -24,7 +24,9 @@ xb_cuda_test(condition fake_nvml ${nvml_sources})
 
 if(TARGET xferbench-cuda)
   xb_cuda_fake(driver cuda)
-  xb_cuda_test(driver fake_driver ${xb_gpu}/cuda/driver.c)
+  xb_cuda_test(driver fake_driver ${xb_gpu}/cuda/driver.c ${xb_gpu}/cuda/streams.c
+               ${xb_gpu}/variables.c)
+  target_compile_definitions(cuda_driver PRIVATE XB_CUDA)
   target_include_directories(cuda_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   xb_cuda_test(errors CUDA::cudart_static ${xb_gpu}/runtime.c ${xb_gpu}/cuda/no_gpu.c)
   target_compile_definitions(cuda_errors PRIVATE XB_CUDA)

@@ -13,7 +13,7 @@ int cuCtxGetDevice(int *device);
 int cuDriverGetVersion(int *version)
 {
     *version = fake_driver.version;
-    return SUCCESS;
+    return fake_driver.is_absent ? NOT_SUPPORTED : SUCCESS;
 }
 
 int cuDeviceGetAttribute(int *value, int attribute, int device)

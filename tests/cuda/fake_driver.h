@@ -3,6 +3,7 @@
 #define XB_TESTS_FAKE_DRIVER_H
 
 struct fake_driver {
+    int is_absent; /* it cannot be opened, as before anything has loaded it */
     int version;
     int last_attribute; /* later ones are refused */
     int refusals;

@@ -245,6 +245,11 @@ class Edits(harness.Case):
         self.assertFindings(result_of(document), "fail",
                             ("every NUMA node's memory", "host_memory"))
 
+    def test_one_amd_dma_engine_is_not_held_to_the_memorys_peak(self):
+        for rates, verdict in ((50, "pass"), ([50] * 7 + [25], "fail")):
+            document = edited("mi300xx8", measured=[entry("local", rates), entry("h2d", 55)])
+            self.assertEqual(result_of(document)["verdict"], verdict)
+
     def test_a_virtual_gpu_is_not_held_to_its_whole_cards_memory(self):
         for model, verdict in (("NVIDIA A10-8Q", "pass"), ("NVIDIA A10", "fail")):
             document = edited("a10x1-vgpu-slow-upload", gpu={"model": model},

@@ -133,6 +133,13 @@ class Mesh(Simulated):
             self.assertIn(cause, self.refusal("cmdline", "1 1 G0 G0 G1", env={
                 "USE_XCC_FILTER": 1, "XB_SIM_GPUS": 2, "XCC_PREF_TABLE": table}))
 
+    def test_a_dma_transfer_that_a_kernel_makes_says_so(self):
+        test = self.measure("4 2 (G0 D0 G1) (G0 B0 G0G1) (G0 D0 G0) (C0 D0 G1)", size="4K",
+                            env={"HSA_ENABLE_PEER_SDMA": 0})
+        self.assertEqual([", as a kernel" in t["kernel"] for t in test["transfers"]],
+                         [True, True, False, False])
+        self.assertNote(test, "so kernels copy between GPUs")
+
     def test_direct_dma(self):
         for line, env in [("1 1 G0 D0.1 G1", {}), ("1 1 G0 D0 G1", {"USE_HSA_DMA": 1})]:
             test = self.assertRates(line, 50, env=env)

@@ -9,7 +9,7 @@
 
 #include "plugins/gpu/hip/internal.h"
 
-enum { FAKE_GPUS = 3, FAKE_BLOCKS = 8, FAKE_BLOCK_BYTES = 64 };
+enum { FAKE_GPUS = 3, FAKE_BLOCKS = 8, FAKE_BLOCK_BYTES = 64, FAKE_QUEUES = 32 };
 
 /* Agents are the CPU's, and then the GPUs' in the reverse of HIP's order. */
 #define FAKE_CPU_AGENT UINT64_C(100)
@@ -44,9 +44,18 @@ struct fake_machine {
     struct fake_gpu gpus[FAKE_GPUS];
     uint32_t link_type;
     uint32_t link_hops; /* 0 if asking fails */
+    int version;        /* of the runtime */
+    bool has_no_device;
     bool no_fine_grain;
     hsa_status_t hsa_starts_with;
     hsa_signal_value_t copies_end_with; /* 1 is never */
+
+    /* HIP reads these three from the environment as it starts. */
+    bool started;
+    size_t queue_limit;
+    size_t small_copy_kib;
+    size_t small_peer_copy_kib;
+    int streams_on_queue[FAKE_QUEUES];
 
     int current;
     hipError_t last_error;
@@ -62,6 +71,8 @@ struct fake_machine {
 
 extern struct fake_machine fake;
 
+/* Whether HIP would make this hipMemcpyAsync with a kernel. */
+bool fake_copies_by_kernel(enum xb_copy_route route, size_t bytes, hipMemcpyKind kind);
 /* NULL if the address is in no allocation. */
 struct fake_block *fake_block_at(const void *address);
 hsa_signal_value_t *fake_signal(hsa_signal_t signal);

@@ -37,7 +37,7 @@ const char *hipGetErrorString(hipError_t code)
 
 hipError_t hipRuntimeGetVersion(int *version)
 {
-    *version = 60241134;
+    *version = fake.version;
     return hipSuccess;
 }
 
@@ -47,10 +47,34 @@ hipError_t hipDriverGetVersion(int *version)
     return hipSuccess;
 }
 
+static size_t variable(const char *name, size_t usual)
+{
+    const char *text = getenv(name);
+
+    return text ? strtoul(text, NULL, 10) : usual;
+}
+
 hipError_t hipGetDeviceCount(int *count)
 {
-    *count = FAKE_GPUS;
+    if (!fake.started) {
+        fake.queue_limit = variable("GPU_MAX_HW_QUEUES", 4);
+        fake.small_copy_kib = variable("GPU_FORCE_BLIT_COPY_SIZE", 16);
+        fake.small_peer_copy_kib = variable("ROC_P2P_SDMA_SIZE", 1024);
+    }
+    fake.started = true;
+    *count = fake.has_no_device ? 0 : FAKE_GPUS;
     return hipSuccess;
+}
+
+/* A copy between GPUs ignores its kind. HIP 6.1 brought the kind 1024, which asks for an engine. */
+bool fake_copies_by_kernel(enum xb_copy_route route, size_t bytes, hipMemcpyKind kind)
+{
+    assert_true(kind == hipMemcpyDefault || ((int)kind == 1024 && fake.version >= 60100000));
+    if (bytes <= fake.small_copy_kib << 10)
+        return true;
+    if (route == XB_BETWEEN_GPUS)
+        return bytes <= fake.small_peer_copy_kib << 10;
+    return route == XB_WITHIN_GPU && kind == hipMemcpyDefault;
 }
 
 hipError_t hipGetDevice(int *device)
@@ -175,10 +199,18 @@ hipError_t hipFree(void *data)
     return release(data, false);
 }
 
+/* A stream joins the hardware queue that has the fewest. Its handle is that queue's count. */
 hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags)
 {
+    int *queue = fake.streams_on_queue;
+
+    require(fake.queue_limit <= FAKE_QUEUES);
+    for (size_t q = 1; q < fake.queue_limit; q++)
+        if (fake.streams_on_queue[q] < *queue)
+            queue = &fake.streams_on_queue[q];
+    ++*queue;
     fake.stream_flags = flags;
-    *stream = (hipStream_t)&fake;
+    *stream = (hipStream_t)queue;
     return hipSuccess;
 }
 

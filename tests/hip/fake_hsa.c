@@ -10,6 +10,15 @@ hsa_status_t hsa_init(void)
     return fake.hsa_starts_with;
 }
 
+hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void *value)
+{
+    assert_int_equal(attribute, HSA_SYSTEM_INFO_VERSION_MAJOR);
+    if (!fake.started && fake.hsa_references == 0)
+        return HSA_STATUS_ERROR_NOT_INITIALIZED;
+    *(uint16_t *)value = 1;
+    return HSA_STATUS_SUCCESS;
+}
+
 hsa_status_t hsa_shut_down(void)
 {
     assert_true(fake.hsa_references-- > 0);

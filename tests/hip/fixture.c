@@ -5,9 +5,10 @@ struct opened opened;
 
 int fixture_set_up(void **state)
 {
-    static const char *const variables[] = {"HSA_ENABLE_SDMA",      "HSA_ENABLE_PEER_SDMA",
-                                            "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-                                            "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
+    static const char *const variables[] = {
+        "HSA_ENABLE_SDMA",     "HSA_ENABLE_PEER_SDMA",     "ROCR_VISIBLE_DEVICES",
+        "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES",     "GPU_DEVICE_ORDINAL",
+        "GPU_MAX_HW_QUEUES",   "GPU_FORCE_BLIT_COPY_SIZE", "ROC_P2P_SDMA_SIZE"};
     const struct fake_gpu instinct = {
         .name = "Instinct",
         .architecture = "gfx942:sramecc+:xnack-",
@@ -34,7 +35,7 @@ int fixture_set_up(void **state)
     (void)state;
     for (size_t v = 0; v < XB_COUNT(variables); v++)
         unsetenv(variables[v]);
-    fake = (struct fake_machine){.gpus = {instinct, instinct, radeon}};
+    fake = (struct fake_machine){.gpus = {instinct, instinct, radeon}, .version = 60241134};
     fake.gpus[1].location = 0x3d00;
     opened = (struct opened){0};
     return 0;

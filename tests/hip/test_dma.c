@@ -54,7 +54,7 @@ static void the_executors_own_engine_makes_the_copy(void **state)
         {"C0", 1, ANY, "G1", 0}, {"G1", 1, ANY, "D0", 0},   {"G0", 0, ANY, "G1", 0},
         {"G0", 1, ANY, "G1", 0}, {"G0", 0, ANY, "C0G1", 0}, {"C0", 0, 0, "G0", 0x1},
         {"G0", 0, 1, "C0", 0x2}, {"G0", 0, 2, "F1G2", 0x4}, {"G0", 1, 15, "G1", 0x8000},
-        {"G1", 1, 3, "G1", 0x8},
+        {"G1", 1, 3, "G1", 0x8}, {"G1", 1, ANY, "G1", 0x1},
     };
 
     (void)state;
@@ -117,6 +117,9 @@ static void engines_can_be_turned_off_between_gpus_alone(void **state)
         fixture_noted("HSA_ENABLE_PEER_SDMA is 0, so kernels do the DMA transfers between"));
     assert_int_equal(transfer("C0", 0, 0, "G0"), XB_OK);
     assert_int_equal(transfer("G0", 0, 2, "G1"), XB_ERROR_UNAVAILABLE);
+    assert_int_equal(xb_vendor_copy_method(XB_CALL_DIRECT, XB_BETWEEN_GPUS, 4).copier,
+                     XB_BY_KERNEL);
+    assert_int_equal(xb_vendor_copy_method(XB_CALL_DIRECT, XB_WITHIN_GPU, 4).copier, XB_BY_ENGINE);
 }
 
 static void a_copy_that_hangs_or_fails_is_reported(void **state)

@@ -278,15 +278,6 @@ static void having_no_device_is_explained(void **state)
     assert_contains(explanation(hipErrorNoDevice, device_file), "is absent");
 }
 
-static void copies_that_are_not_the_executors_dma_are_noted(void **state)
-{
-    (void)state;
-    fixture_open();
-    assert_contains(xb_vendor_copy_caveat(true, true), "with a kernel");
-    assert_contains(xb_vendor_copy_caveat(false, true), "source's engines");
-    assert_null(xb_vendor_copy_caveat(true, false));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -302,7 +293,6 @@ int main(void)
         HIP_TEST(the_table_of_rates_serves_only_where_hip_cannot_be_asked),
         HIP_TEST(a_block_reserves_enough_to_keep_its_unit),
         HIP_TEST(only_a_gpu_that_cpus_can_reach_is_flushed),
-        HIP_TEST(copies_that_are_not_the_executors_dma_are_noted),
         HIP_TEST(having_no_device_is_explained),
     };
 

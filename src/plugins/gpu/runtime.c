@@ -71,10 +71,8 @@ int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu)
     return 0;
 }
 
-const char *xb_vendor_copy_caveat(bool from_own, bool to_own)
+const char *xb_vendor_pull_caveat(void)
 {
-    (void)from_own;
-    (void)to_own;
     return NULL;
 }
 

@@ -2,8 +2,8 @@
  * The GPU runtime that this plug-in is compiled for. The runtimes name most things alike, so
  * RT(StreamQuery) is cudaStreamQuery or its counterpart. vendor.h has what really differs.
  *
- * RT_HARDWARE_QUEUES is how many streams of one device can run independently, unless the
- * environment variable RT_HARDWARE_QUEUES_VARIABLE says otherwise.
+ * RT_HARDWARE_QUEUES_VARIABLE is the environment variable that says how many streams of one device
+ * can run independently.
  *
  * These say which codes are no fault of the GPU's. A runtime that has no such code leaves one out.
  * RT_LACKS_KERNEL: the build has no code that this GPU can run.

@@ -41,11 +41,8 @@ double xb_vendor_tick_ns(const struct xb_gpu *gpu, const struct xb_tuning *tunin
 int64_t xb_vendor_now_ns(void);
 /* Shared memory that a block should reserve by default, to keep a compute unit to itself. */
 int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu);
-/*
- * Returns a note if the runtime does not make a copy between GPU memories with the executor's DMA
- * engines, or else NULL. `from_own` and `to_own` say whether each memory is the executor's.
- */
-const char *xb_vendor_copy_caveat(bool from_own, bool to_own);
+/* How many of a test's streams can each have a hardware queue on the GPU. */
+int64_t xb_vendor_hardware_queues(const struct xb_vendor *vendor, const struct xb_gpu *gpu);
 /* The PCIe link and the other processes are slow to read, and may be left out unless `full`. */
 struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gpu *gpu, bool full);
 /* As `condition` in abi/gpu.h. `has_context` is true if the plug-in has started the GPU. If it is
@@ -68,6 +65,24 @@ enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind);
 /* Creates a stream for kernels, which does not wait for other streams. */
 xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuning *tuning,
                                   rt_stream *stream, xb_error *error);
+
+/* ---- What carries a DMA executor's copies ---- */
+
+enum xb_copy_call { XB_CALL_STREAM, XB_CALL_BATCH, XB_CALL_DIRECT };
+enum xb_copy_route { XB_WITH_HOST, XB_WITHIN_GPU, XB_BETWEEN_GPUS };
+/* Where a job's copies differ, the last of these that applies describes the job. */
+enum xb_copier { XB_BY_ENGINE, XB_BY_EITHER, XB_BY_KERNEL };
+
+struct xb_copy_method {
+    enum RT(MemcpyKind) kind; /* for MemcpyAsync; it forces a DMA engine where that can be done */
+    enum xb_copier copier;
+    const char *caveat; /* a note on why it may not be a DMA engine, or NULL */
+};
+
+struct xb_copy_method xb_vendor_copy_method(enum xb_copy_call call, enum xb_copy_route route,
+                                            uint64_t bytes);
+/* A note if the runtime may not use the executor's engines to copy from another GPU; or NULL. */
+const char *xb_vendor_pull_caveat(void);
 
 /*
  * Copies that go straight to a GPU's DMA engines, bypassing the runtime's streams. A channel serves

@@ -21,7 +21,6 @@
      (int)(code) == 808 || (int)(code) == 809)
 #define RT_TOO_MANY_PEERS(code) ((code) == cudaErrorTooManyPeers)
 #define RT_ARCHITECTURES_OPTION "XB_CUDA_ARCHITECTURES"
-#define RT_HARDWARE_QUEUES 8
 #define RT_HARDWARE_QUEUES_VARIABLE "CUDA_DEVICE_MAX_CONNECTIONS"
 
 /*

@@ -5,6 +5,7 @@
 #include "plugins/gpu/cuda/no_gpu.h"
 #include "plugins/gpu/cuda/nvml.h"
 #include "plugins/gpu/cuda/own_use.h"
+#include "plugins/gpu/cuda/streams.h"
 #include "plugins/gpu/kernels/kernels.h"
 #include "plugins/gpu/vendor.h"
 
@@ -17,6 +18,8 @@ xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor 
                          struct xb_gpu_set *gpus, int *device_count, struct xb_notes *notes,
                          xb_error *error)
 {
+    xb_cuda_ask_for_queues();
+
     const cudaError_t code = cudaGetDeviceCount(device_count);
     int driver = 0;
 
@@ -113,6 +116,11 @@ struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gp
     return xb_nvml_state(vendor->nvml, gpu, own, full);
 }
 
+int64_t xb_vendor_hardware_queues(const struct xb_vendor *vendor, const struct xb_gpu *gpu)
+{
+    return xb_cuda_hardware_queues(vendor->driver, gpu->physical);
+}
+
 xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data, xb_error *error)
 {
     if (xb_memory_on_host(kind))
@@ -133,6 +141,15 @@ enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind)
     if (!xb_memory_has(kind, XB_MEMORY_HAS_FLAGS))
         return kind;
     return xb_memory_on_gpu(kind) ? XB_MEMORY_DEVICE : XB_MEMORY_PINNED;
+}
+
+struct xb_copy_method xb_vendor_copy_method(enum xb_copy_call call, enum xb_copy_route route,
+                                            uint64_t bytes)
+{
+    (void)call;
+    (void)route;
+    (void)bytes;
+    return (struct xb_copy_method){.kind = RT(MemcpyDefault)};
 }
 
 const struct xb_direct_dma *xb_vendor_direct_dma(const struct xb_vendor *vendor)

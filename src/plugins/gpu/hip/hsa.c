@@ -130,8 +130,8 @@ struct agent_pair {
 
 struct channel {
     hsa_signal_t done;
-    uint32_t engine_bit; /* 0 leaves the choice to HSA */
     struct agent_pair agents[XB_MAX_ENDPOINTS];
+    uint32_t engine_bits[XB_MAX_ENDPOINTS]; /* 0 leaves the choice to HSA */
 };
 
 bool xb_hsa_chooses_engines(void)
@@ -220,6 +220,14 @@ static const char *why_engine_cannot_copy(const struct xb_gpu_set *gpus, const s
     return engine_bits & engine_bit ? NULL : "HSA offers only other engines for that pair";
 }
 
+/* Left to choose, HSA would copy within one GPU with a kernel. */
+static uint32_t default_engine_bit(struct agent_pair agent_pair)
+{
+    return agent_pair.from.handle == agent_pair.to.handle &&
+           number_of(agent_pair.from, HSA_AGENT_INFO_DEVICE) == HSA_DEVICE_TYPE_GPU &&
+           xb_hsa_chooses_engines();
+}
+
 static xb_status plan_copies(const struct xb_gpu_set *gpus, const struct xb_job *job,
                              struct channel *channel, xb_error *error)
 {
@@ -227,16 +235,18 @@ static xb_status plan_copies(const struct xb_gpu_set *gpus, const struct xb_job 
 
     if (engine >= 32)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "HSA can name only DMA engines 0 to 31");
-    channel->engine_bit = engine == XB_NO_SUB_INDEX ? 0 : UINT32_C(1) << engine;
     for (uint32_t d = 0; d < job->destination_count; d++) {
         const struct xb_memory to = job->destinations[d].memory;
 
         XB_TRY(find_agents(gpus, job, &job->destinations[d], &channel->agents[d], error));
+        if (engine == XB_NO_SUB_INDEX) {
+            channel->engine_bits[d] = default_engine_bit(channel->agents[d]);
+            continue;
+        }
+        channel->engine_bits[d] = UINT32_C(1) << engine;
 
-        const char *why = channel->engine_bit
-                              ? why_engine_cannot_copy(gpus, job, &job->destinations[d],
-                                                       channel->agents[d], channel->engine_bit)
-                              : NULL;
+        const char *why = why_engine_cannot_copy(gpus, job, &job->destinations[d],
+                                                 channel->agents[d], channel->engine_bits[d]);
 
         if (why)
             return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "executor %s cannot copy from %s to %s: %s",
@@ -290,11 +300,12 @@ static xb_status copy(void *state, uint32_t destination, void *to, const void *f
 {
     const struct channel *channel = state;
     const struct agent_pair agent_pair = channel->agents[destination];
+    const uint32_t engine_bit = channel->engine_bits[destination];
 
     hsa_signal_store_screlease(channel->done, 1);
-    if (channel->engine_bit)
+    if (engine_bit)
         XB_TRY(xb_hsa_status(copy_on_engine(to, agent_pair.to, from, agent_pair.from, bytes, 0,
-                                            NULL, channel->done, channel->engine_bit, true),
+                                            NULL, channel->done, engine_bit, true),
                              "hsa_amd_memory_async_copy_on_engine", error));
     else
         XB_TRY(XB_HSA_CALL(hsa_amd_memory_async_copy, to, agent_pair.to, from, agent_pair.from,

@@ -40,6 +40,16 @@ void xb_hip_note_clock(const struct xb_gpu *gpu, struct xb_notes *notes);
 xb_status xb_hip_check_clock(const struct xb_gpu *gpu, const struct xb_tuning *tuning,
                              xb_error *error);
 
+/* ---- streams.c ---- */
+
+/*
+ * Asks HIP for a hardware queue for each stream, and for DMA engines even for small copies, unless
+ * the environment says otherwise. Call it before HIP starts.
+ */
+void xb_hip_offer_variables(void);
+/* Undoes that, if HIP has no GPU. */
+void xb_hip_withdraw_variables(void);
+
 /* ---- hsa.c: what only HSA knows about a GPU, and copies on its DMA engines ---- */
 
 /* Returns XB_OK for success. Otherwise describes the failure of `call`. */

@@ -15,7 +15,6 @@
     ((code) == hipErrorNoBinaryForGpu || (code) == hipErrorInvalidKernelFile ||                    \
      (code) == hipErrorInvalidDeviceFunction || (code) == hipErrorInvalidImage)
 #define RT_ARCHITECTURES_OPTION "XB_HIP_ARCHITECTURES"
-#define RT_HARDWARE_QUEUES 4
 #define RT_HARDWARE_QUEUES_VARIABLE "GPU_MAX_HW_QUEUES"
 
 /* Only hipHostMalloc can choose the coherence of pinned memory, and it obeys the NUMA policy. */

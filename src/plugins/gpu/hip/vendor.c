@@ -125,11 +125,15 @@ xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor 
                          struct xb_gpu_set *gpus, int *device_count, struct xb_notes *notes,
                          xb_error *error)
 {
+    xb_hip_offer_variables();
+
     const hipError_t code = hipGetDeviceCount(device_count);
 
     (void)options;
-    if (code != hipSuccess || *device_count == 0)
+    if (code != hipSuccess || *device_count == 0) {
+        xb_hip_withdraw_variables();
         return xb_hip_explain_no_gpu(code, "/dev/kfd", error);
+    }
     /* HIP has started HSA already, so this call only takes a reference. */
     XB_TRY(xb_hsa_status(hsa_init(), "hsa_init", error));
 
@@ -200,15 +204,6 @@ int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu)
     if (gpu->warp_threads == 32)
         return gpu->shared_bytes_per_block;
     return (gpu->shared_bytes_per_block + XB_STREAM_OWN_SHARED_BYTES) / 2 + 1;
-}
-
-const char *xb_vendor_copy_caveat(bool from_own, bool to_own)
-{
-    if (from_own && to_own)
-        return "HIP copies within one GPU with a kernel; name an engine, as in D0.0, to force DMA";
-    return from_own ? NULL
-                    : "HIP gives a copy between GPUs to the source's engines, whichever GPU "
-                      "executes; USE_HSA_DMA=1 uses the executor's";
 }
 
 struct xb_gpu_condition xb_vendor_condition(struct xb_vendor *vendor, const struct xb_gpu *gpu,

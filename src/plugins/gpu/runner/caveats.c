@@ -1,6 +1,4 @@
 /* Notes on figures that may mislead. */
-#include <stdlib.h>
-
 #include "plugins/gpu/runner/runner.h"
 
 /* A time of fewer clock steps than this is uncertain by more than a few percent. */
@@ -29,38 +27,31 @@ static void add_queue(struct load *load, const struct xb_queue *queue)
     }
 }
 
-static void note_hardware_queues(const struct load *load, struct xb_notes *notes)
+static void note_hardware_queues(const struct xb_backend *backend, const struct load *load,
+                                 struct xb_notes *notes)
 {
-    int64_t hardware_queues = RT_HARDWARE_QUEUES;
-    const char *given = getenv(RT_HARDWARE_QUEUES_VARIABLE);
-    xb_error ignored;
+    const int64_t queues =
+        xb_vendor_hardware_queues(backend->vendor, &backend->gpus.gpus[load->gpu]);
 
-    if (given)
-        (void)xb_parse_integer(given, &hardware_queues, &ignored);
-    if (load->streams > hardware_queues)
+    if (load->streams > queues)
         xb_note(notes,
-                "GPU %d has more streams than its %lld hardware queues, so some take turns; "
-                "%s sets that number",
-                load->gpu, (long long)hardware_queues, RT_HARDWARE_QUEUES_VARIABLE);
+                "GPU %d has more streams than the %lld hardware queues that they can count on, so "
+                "some may take turns; raise %s",
+                load->gpu, (long long)queues, RT_HARDWARE_QUEUES_VARIABLE);
 }
 
-static void note_runtime_copy(const struct xb_gpu_set *gpus, const struct xb_job *job,
-                              const struct xb_runner_params *params)
+static void note_pulled_copy(const struct xb_gpu_set *gpus, const struct xb_job *job,
+                             const struct xb_runner_params *params)
 {
-    const struct xb_memory from = job->sources[0].memory;
-    const int gpu = job->executor.index;
+    const struct xb_region *from = &job->sources[0];
 
-    if (params->tuning->hsa_dma || job->executor.sub_index != XB_NO_SUB_INDEX)
+    if (params->tuning->hsa_dma || job->executor.sub_index != XB_NO_SUB_INDEX ||
+        !xb_vendor_pull_caveat() || !xb_memory_on_gpu(from->memory.kind) ||
+        xb_region_is_on(gpus, from, job->executor.index))
         return;
-    for (uint32_t d = 0; d < job->destination_count; d++) {
-        const struct xb_memory to = job->destinations[d].memory;
-        const char *caveat =
-            xb_vendor_copy_caveat(xb_region_is_on(gpus, &job->sources[0], gpu),
-                                  xb_region_is_on(gpus, &job->destinations[d], gpu));
-
-        if (caveat && xb_memory_on_gpu(from.kind) && xb_memory_on_gpu(to.kind))
-            xb_note(params->notes, "%s", caveat);
-    }
+    for (uint32_t d = 0; d < job->destination_count; d++)
+        if (xb_memory_on_gpu(job->destinations[d].memory.kind))
+            xb_note(params->notes, "%s", xb_vendor_pull_caveat());
 }
 
 static void note_foreign_copy(const struct xb_gpu_set *gpus, struct xb_job *job,
@@ -96,15 +87,17 @@ void xb_note_load(const struct xb_queues *queues)
 
     for (size_t q = 0; q < queues->count; q++)
         add_queue(&loads[xb_queue_gpu(&queues->items[q])->physical], &queues->items[q]);
+    for (int d = 0; d < XB_MAX_GPUS; d++)
+        if (loads[d].streams > 1)
+            note_hardware_queues(queues->items[0].backend, &loads[d], params->notes);
     for (size_t j = 0; j < params->job_count; j++) {
         struct xb_job *job = params->jobs[j];
         const struct xb_gpu *gpu = &gpus->gpus[job->executor.index];
         const struct load *load = &loads[gpu->physical];
 
-        note_hardware_queues(load, params->notes);
         note_same_card(gpus, job, params->notes);
         if (xb_executor_has(job->executor.kind, XB_CAP_DMA)) {
-            note_runtime_copy(gpus, job, params);
+            note_pulled_copy(gpus, job, params);
             note_foreign_copy(gpus, job, params->notes);
         }
         if (load->blocks > gpu->compute_units)

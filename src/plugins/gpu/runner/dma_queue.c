@@ -44,9 +44,51 @@ static struct xb_sub_executor_record record(const struct xb_queue *queue, const 
         .part = part_of(queue, sub_executor), .unit = -1, .slot = -1, .busy = queue->events};
 }
 
-static void describe_call(const struct xb_queue *queue, const char *call, char *text, size_t size)
+static enum xb_copy_route route_of(const struct xb_gpu_set *gpus, const struct xb_region *from,
+                                   const struct xb_region *to)
 {
-    xb_format(text, size, "%s, timed by %s", call, queue->start ? "events" : "the host clock");
+    if (!xb_memory_stays_on_gpu(from->memory.kind) || !xb_memory_stays_on_gpu(to->memory.kind))
+        return XB_WITH_HOST;
+    return !from->on_remote_gpu && xb_region_is_on(gpus, to, from->memory.index) ? XB_WITHIN_GPU
+                                                                                 : XB_BETWEEN_GPUS;
+}
+
+/* How the job's copies are made. */
+struct copies {
+    enum RT(MemcpyKind) kinds[XB_MAX_ENDPOINTS]; /* by destination */
+    enum xb_copier copier;
+};
+
+/* Every queue of a job gets the same answer, which goes by the smaller of its outermost parts. */
+static struct copies plan_copies(const struct xb_queue *queue, enum xb_copy_call call)
+{
+    const struct xb_job *job = queue->jobs[0];
+    const uint64_t first = part_of(queue, 0).bytes;
+    const uint64_t last = part_of(queue, job->sub_executors - 1).bytes;
+    const uint64_t bytes = last > 0 ? XB_LESSER(first, last) : first;
+    struct copies copies = {.copier = XB_BY_ENGINE};
+
+    for (uint32_t d = 0; d < job->destination_count; d++) {
+        const struct xb_copy_method method = xb_vendor_copy_method(
+            call, route_of(&queue->backend->gpus, &job->sources[0], &job->destinations[d]), bytes);
+
+        copies.kinds[d] = method.kind;
+        copies.copier = XB_GREATER(copies.copier, method.copier);
+        if (method.caveat)
+            xb_note(queue->params->notes, "%s", method.caveat);
+    }
+    return copies;
+}
+
+static void describe_call(const struct xb_queue *queue, const char *call, enum xb_copier copier,
+                          char *text, size_t size)
+{
+    static const char *const words[] = {[XB_BY_ENGINE] = "",
+                                        [XB_BY_EITHER] = ", perhaps as a kernel",
+                                        [XB_BY_KERNEL] = ", as a kernel"};
+
+    xb_format(text, size, "%s%s, timed by %s", call, words[copier],
+              queue->start ? "events" : "the host clock");
 }
 
 /* ---- DMA: one stream, which copies one sub-executor's part ---- */
@@ -54,6 +96,7 @@ static void describe_call(const struct xb_queue *queue, const char *call, char *
 struct dma_work {
     struct xb_job job;
     struct xb_part part;
+    struct copies copies;
     const struct xb_direct_dma *direct; /* NULL if the runtime's stream carries the copies */
     void *channel;                      /* the state of `direct` */
     int64_t timeout_ns;
@@ -70,6 +113,7 @@ static xb_status open_dma(struct xb_queue *queue, xb_error *error)
     work->timeout_ns = queue->params->timeout_ns;
     if (queue->params->tuning->hsa_dma || job->executor.sub_index != XB_NO_SUB_INDEX)
         work->direct = xb_vendor_direct_dma(backend->vendor);
+    work->copies = plan_copies(queue, work->direct ? XB_CALL_DIRECT : XB_CALL_STREAM);
     if (!work->direct)
         return XB_OK;
     queue->uses_events = false;
@@ -98,7 +142,8 @@ static xb_status copy(const struct xb_queue *queue, uint32_t pass, uint32_t dest
     if (work->direct)
         return work->direct->copy(work->channel, destination, to, from, work->part.bytes,
                                   work->timeout_ns, error);
-    return RT_CALL(MemcpyAsync, to, from, work->part.bytes, RT(MemcpyDefault), queue->stream);
+    return RT_CALL(MemcpyAsync, to, from, work->part.bytes, work->copies.kinds[destination],
+                   queue->stream);
 }
 
 static xb_status enqueue_dma(const struct xb_queue *queue, xb_error *error)
@@ -117,7 +162,8 @@ static void describe_dma(const struct xb_queue *queue, const struct xb_job *job,
     const struct dma_work *work = queue->work;
 
     (void)job;
-    describe_call(queue, work->direct ? work->direct->name : RT_NAME "MemcpyAsync", text, size);
+    describe_call(queue, work->direct ? work->direct->name : RT_NAME "MemcpyAsync",
+                  work->copies.copier, text, size);
 }
 
 static void close_dma(struct xb_queue *queue)
@@ -145,6 +191,7 @@ const struct xb_queue_type xb_dma_queue = {
 struct batch_work {
     struct xb_batch batch; /* holds the first pass's addresses, except during enqueue_batch */
     struct xb_job job;
+    enum xb_copier copier;
 };
 
 static xb_status open_batch(struct xb_queue *queue, xb_error *error)
@@ -156,6 +203,7 @@ static xb_status open_batch(struct xb_queue *queue, xb_error *error)
     /* The runtime is free to make each item a stream entry of its own. */
     queue->stream_entries = (uint64_t)job->passes * capacity;
     queue->blocking_reason = why_copies_block(job);
+    work->copier = plan_copies(queue, XB_CALL_BATCH).copier;
     work->batch.to = xb_arena_alloc(&queue->arena, capacity, sizeof *work->batch.to);
     work->batch.from = xb_arena_alloc(&queue->arena, capacity, sizeof *work->batch.from);
     work->batch.bytes = xb_arena_alloc(&queue->arena, capacity, sizeof *work->batch.bytes);
@@ -214,8 +262,10 @@ static xb_status enqueue_batch(const struct xb_queue *queue, xb_error *error)
 static void describe_batch(const struct xb_queue *queue, const struct xb_job *job, char *text,
                            size_t size)
 {
+    const struct batch_work *work = queue->work;
+
     (void)job;
-    describe_call(queue, XB_BATCH_CALL, text, size);
+    describe_call(queue, XB_BATCH_CALL, work->copier, text, size);
 }
 
 const struct xb_queue_type xb_batch_queue = {

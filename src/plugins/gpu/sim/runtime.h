@@ -18,7 +18,6 @@ extern "C" {
 #define RT_GPU_IS_TAKEN(code) ((code) == simErrorDevicesUnavailable)
 #define RT_TOO_MANY_PEERS(code) ((code) == simErrorTooManyPeers)
 #define RT_ARCHITECTURES_OPTION "XB_CUDA_ARCHITECTURES"
-#define RT_HARDWARE_QUEUES 8
 #define RT_HARDWARE_QUEUES_VARIABLE "CUDA_DEVICE_MAX_CONNECTIONS"
 #define RT_ALLOCATES_PINNED false
 /* The real GDRCopy cannot map simulated memory. The tests build a fake that can. */

@@ -3,6 +3,7 @@
 #include "base/deadline.h"
 #include "base/wait.h"
 #include "plugins/gpu/sim/state.h"
+#include "plugins/gpu/variables.h"
 #include "plugins/gpu/vendor.h"
 
 xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor **vendor,
@@ -74,6 +75,15 @@ int64_t xb_vendor_now_ns(void)
     return now_ns;
 }
 
+int64_t xb_vendor_hardware_queues(const struct xb_vendor *vendor, const struct xb_gpu *gpu)
+{
+    static const struct xb_rt_variable queues = {.name = RT_HARDWARE_QUEUES_VARIABLE};
+
+    (void)vendor;
+    (void)gpu;
+    return xb_rt_variable_value(&queues, 8);
+}
+
 xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data, xb_error *error)
 {
     const enum sim_memory on_device =
@@ -91,6 +101,21 @@ void xb_vendor_free(enum xb_memory_kind kind, void *data)
 enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind)
 {
     return kind;
+}
+
+/* The mesh obeys one of ROCm's variables in what it says, though not in its rates. */
+struct xb_copy_method xb_vendor_copy_method(enum xb_copy_call call, enum xb_copy_route route,
+                                            uint64_t bytes)
+{
+    static const struct xb_rt_variable peer_engines = {.name = "HSA_ENABLE_PEER_SDMA"};
+
+    (void)call;
+    (void)bytes;
+    if (route == XB_BETWEEN_GPUS && sim.model.hardware->link_kind == XB_LINK_XGMI &&
+        xb_rt_variable_value(&peer_engines, 1) == 0)
+        return (struct xb_copy_method){simMemcpyDefault, XB_BY_KERNEL,
+                                       "HSA_ENABLE_PEER_SDMA is 0, so kernels copy between GPUs"};
+    return (struct xb_copy_method){.kind = simMemcpyDefault};
 }
 
 /* A simulated channel is a private stream. */
