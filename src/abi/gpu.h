@@ -11,7 +11,7 @@
 #include "model/pin_sequence.h"
 
 /* Raise it whenever this table, or a struct that it passes, changes. */
-#define XB_BACKEND_ABI 7
+#define XB_BACKEND_ABI 8
 #define XB_BACKEND_SYMBOL "xb_backend_table"
 
 /* A plug-in's own state. */
@@ -194,6 +194,8 @@ struct xb_backend_ops {
     /* Between any host memory and memory of `gpu`, either way. */
     xb_status (*copy)(struct xb_backend *backend, int gpu, void *to, const void *from, size_t bytes,
                       xb_error *error);
+    /* Lets the GPU's later work see all that CPUs have stored in its memory. */
+    void (*flush_host_stores)(struct xb_backend *backend, int gpu);
 
     /* Opens a runner for kernel and DMA jobs, with peer access enabled and its kernels loaded. */
     xb_status (*open_runner)(struct xb_backend *backend, const struct xb_runner_params *params,

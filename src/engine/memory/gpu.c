@@ -48,10 +48,25 @@ static struct xb_buffer_view seen_by_cpus(struct xb_buffer_view view)
     return view;
 }
 
+/* A CPU's stores to a GPU's memory must arrive before the GPU checks or overwrites them. */
+static void flush_cpu_stores(struct xb_buffer_view view)
+{
+    const struct xb_job *job = view.job;
+    const bool has_cpu_partner =
+        job->op == XB_OP_PINGPONG &&
+        xb_executor_has(job->options.pingpong.partner.kind, XB_CAP_THREADS);
+
+    if (xb_memory_stays_on_gpu(view.memory.kind) &&
+        (has_cpu_partner ||
+         (xb_job_is_on_cpu(job) && (view.is_destination || job->op != XB_OP_STREAM))))
+        view.plugin->ops->flush_host_stores(view.plugin->backend, view.memory.index);
+}
+
 static xb_status copy(struct xb_buffer_view view, void *to, const void *from, xb_error *error)
 {
     const int gpu = accessing_gpu(view);
 
+    flush_cpu_stores(view);
     if (gpu != XB_NO_GPU)
         return view.plugin->ops->copy(view.plugin->backend, gpu, to, from,
                                       view.count * XB_WORD_BYTES, error);
@@ -75,6 +90,7 @@ static xb_status write_pattern(struct xb_buffer_view view, const struct xb_patte
     const struct xb_gpu_words words = {accessing_gpu(view), view.words + view.first, view.count,
                                        view.first};
 
+    flush_cpu_stores(view);
     if (words.gpu == XB_NO_GPU)
         return xb_host_memory_ops.write_pattern(seen_by_cpus(view), pattern, error);
     if (!view.settings->fill_on_device)
@@ -88,6 +104,7 @@ static xb_status compare_pattern(struct xb_buffer_view view, const struct xb_pat
     const struct xb_gpu_words words = {accessing_gpu(view), view.words + view.first, view.count,
                                        view.first};
 
+    flush_cpu_stores(view);
     if (words.gpu == XB_NO_GPU ||
         (view.settings->verify_direct && view.machine->gpus.gpus[words.gpu].host_accessible))
         return xb_host_memory_ops.compare_pattern(seen_by_cpus(view), pattern, match, error);

@@ -255,7 +255,5 @@ xb_status xb_device_copy(struct xb_backend *backend, int gpu, void *to, const vo
                          size_t bytes, xb_error *error)
 {
     XB_TRY(xb_device_use(backend, gpu, error));
-    /* Every check of GPU memory starts with a copy, so CPU stores to it are flushed here. */
-    xb_vendor_flush_host_stores(backend->vendor, &backend->gpus.gpus[gpu]);
     return copy_and_wait(backend, gpu, to, from, bytes, error);
 }

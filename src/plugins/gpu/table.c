@@ -29,6 +29,11 @@ static struct xb_gpu_condition condition(struct xb_backend *backend, int gpu)
                                xb_device_of(backend, gpu)->started);
 }
 
+static void flush_host_stores(struct xb_backend *backend, int gpu)
+{
+    xb_vendor_flush_host_stores(backend->vendor, &backend->gpus.gpus[gpu]);
+}
+
 XB_API const struct xb_backend_ops xb_backend_table = {
     .abi = XB_BACKEND_ABI,
     .allocates_pinned = RT_ALLOCATES_PINNED,
@@ -47,6 +52,7 @@ XB_API const struct xb_backend_ops xb_backend_table = {
     .write_pattern = xb_gpu_write_pattern,
     .compare_pattern = xb_gpu_compare_pattern,
     .copy = xb_device_copy,
+    .flush_host_stores = flush_host_stores,
     .open_runner = xb_gpu_runner_open,
     .ipc = &xb_gpu_ipc_ops,
     .fabric = &xb_gpu_fabric_ops,

@@ -86,6 +86,11 @@ static xb_status copy(struct xb_backend *gpu, int index, void *to, const void *f
     return XB_OK;
 }
 
+static void flush_host_stores(struct xb_backend *gpu, int index)
+{
+    gpu->flushes[index]++;
+}
+
 static void set_timeout(struct xb_backend *gpu, int64_t timeout_ns)
 {
     (void)gpu;
@@ -128,6 +133,7 @@ static void plug_in(struct bench *bench)
         .write_pattern = write_pattern,
         .compare_pattern = compare_pattern,
         .copy = copy,
+        .flush_host_stores = flush_host_stores,
     };
     bench->session->plugin = (struct xb_plugin){&bench->gpu.ops, &bench->gpu};
 }

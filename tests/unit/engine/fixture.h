@@ -16,6 +16,7 @@ struct xb_backend {
     int writes;
     int comparisons;
     int copies;
+    int flushes[2]; /* by GPU */
     bool refuses_pins;
     bool stuck;
 };

@@ -240,6 +240,26 @@ static void settings_choose_who_fills_and_checks_gpu_memory(void **state)
     }
 }
 
+static void gpu_memory_is_flushed_only_where_a_cpu_has_stored(void **state)
+{
+    struct bench *bench = *state;
+    const struct {
+        const char *line;
+        bool is_flushed;
+    } cases[] = {
+        {"-1 C0 C0 G0 1 4K", true}, {"-1 G0 C0 C0 1 4K", false}, {"-1 C0 G0 G0 1 4K", false}};
+
+    for (size_t c = 0; c < XB_COUNT(cases); c++) {
+        const struct xb_job *job = prepare(bench, cases[c].line, "");
+
+        memcpy(destination(job, 0), source(job, 0), BYTES);
+        bench->gpu.flushes[0] = 0;
+        assert_passes(bench);
+        assert_int_equal(bench->gpu.flushes[0] > 0, cases[c].is_flushed);
+    }
+    assert_int_equal(bench->gpu.flushes[1], 0);
+}
+
 static void offsets_run_on_from_one_staged_piece_to_the_next(void **state)
 {
     const struct xb_job *job =
@@ -270,6 +290,7 @@ int main(void)
         BENCH_TEST(fill_compress_zeroes_the_top_of_each_unit),
         BENCH_TEST(fill_compress_mixes_lines_in_the_given_fractions),
         BENCH_TEST(settings_choose_who_fills_and_checks_gpu_memory),
+        BENCH_TEST(gpu_memory_is_flushed_only_where_a_cpu_has_stored),
         BENCH_TEST(offsets_run_on_from_one_staged_piece_to_the_next),
     };
 

@@ -225,15 +225,19 @@ struct xb_gpu_state xb_vendor_state(struct xb_vendor *vendor, const struct xb_gp
     return state;
 }
 
-/* Stores over PCIe may linger in the GPU's host data path. The read waits for the flush. */
+/*
+ * Stores over PCIe may linger in the GPU's host data path. The register is not read back, since
+ * that causes faults on some platforms. PCIe keeps this write ahead of the one that submits work.
+ */
 void xb_vendor_flush_host_stores(struct xb_vendor *vendor, const struct xb_gpu *gpu)
 {
     volatile unsigned *flush = vendor->flush_registers[gpu->physical];
 
     if (!flush)
         return;
+    __sync_synchronize();
     *flush = 1;
-    (void)*flush;
+    __sync_synchronize();
 }
 
 /* Successive bits of the mask go to successive dies, so a compute unit has one bit for each die. */
