@@ -10,7 +10,8 @@ parameters:
   block_counts: {like: block_counts}
   non_temporal: {type: choice, default: "none,loads", choices: {none: 1, loads: 2, "none,loads": 3},
                  variables: [TEMPORAL_MASK], help: "Plain loads, non-temporal ones, or each in turn"}
-  buffer_count: {type: integer, default: 2, min: 1, max: 1024, variables: [NUM_BUFFERS],
+  # Three buffers are three times an MI300X's Infinity Cache, even in a dialect that is not cold.
+  buffer_count: {type: integer, default: 3, min: 1, max: 1024, variables: [NUM_BUFFERS],
                  help: The fewest buffers to rotate through}
   prewarm_ms: {type: integer, default: 50, min: 0, max: 100000, variables: [PREWARM_MSEC],
                help: Milliseconds of warm-up before each test}

@@ -73,12 +73,16 @@ class Transfers(Presets):
         self.assertEqual(found, list(itertools.product(
             [f"G{g}->G{g}->N" for g in GPUS], [UNITS], (256, 512), (16, 8, 4), (4, 2),
             ("none", "loads"))))
+        (transfer,) = self.result("hbm", "4K", "gpu_list=0", "unrolls=4", "block_sizes=256",
+                                  "element_bytes=16", "non_temporal=none", "prewarm_ms=0",
+                                  "--cold=off")["tests"][0]["transfers"]
+        self.assertEqual(transfer["buffers"], 3)
         env = {"GPU_INDICES": "1,6", "BLOCKSIZES": 128, "UNROLLS": 2, "ELEM_BYTES": 4,
-               "TEMPORAL_MASK": 2, "MEM_TYPE": 1, "NUM_SUB_EXECS": 5, "NUM_BUFFERS": 3,
+               "TEMPORAL_MASK": 2, "MEM_TYPE": 1, "NUM_SUB_EXECS": 5, "NUM_BUFFERS": 4,
                "PREWARM_MSEC": 0}
         self.assertEqual(self.transfers("hbm", env=env), [[("F1->G1->N", 5)], [("F6->G6->N", 5)]])
         (transfer,) = self.result("hbm", "4K", env=env)["tests"][0]["transfers"]
-        self.assertEqual(transfer["buffers"], 3)
+        self.assertEqual(transfer["buffers"], 4)
 
     def test_overview(self):
         cpu = ["C0->C0->C0", "C0->C0->N", "N->C0->C0", "C1->C0->N", "N->C0->C1"]

@@ -30,10 +30,23 @@ static void each_gpu_is_described_by_the_agent_at_its_address(void **state)
     assert_string_equal(gpus[2].pci_address, "fa5e:c3:1f.0");
     assert_int_equal(gpus[2].warp_threads, 32);
     assert_int_equal(gpus[2].dma_engines, 2);
-    assert_int_equal(gpus[2].cache_bytes, 4 << 20);
+    assert_int_equal(gpus[2].cache_bytes, 96 << 20);
     assert_false(gpus[2].host_accessible);
     assert_int_equal(opened.set.features, XB_FEATURE_CU_MASK | XB_FEATURE_XCC | XB_FEATURE_HSA_DMA);
     assert_int_equal(opened.notes.count, 0);
+}
+
+static void an_infinity_cache_counts_even_if_the_driver_lists_none(void **state)
+{
+    (void)state;
+    fake.gpus[0].l3_bytes = 0;
+    fake.gpus[1].l3_bytes = 0;
+    fake.gpus[1].architecture = "gfx90a";
+    fake.gpus[2].l3_bytes = 80 << 20;
+    fixture_open();
+    assert_int_equal(opened.set.gpus[0].cache_bytes, 256 << 20);
+    assert_int_equal(opened.set.gpus[1].cache_bytes, 4 << 20);
+    assert_int_equal(opened.set.gpus[2].cache_bytes, 80 << 20);
 }
 
 static void a_partition_has_its_cards_address(void **state)
@@ -282,6 +295,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         HIP_TEST(each_gpu_is_described_by_the_agent_at_its_address),
+        HIP_TEST(an_infinity_cache_counts_even_if_the_driver_lists_none),
         HIP_TEST(a_partition_has_its_cards_address),
         HIP_TEST(what_hsa_cannot_say_is_not_known),
         HIP_TEST(links_have_their_kind_and_hops),

@@ -56,26 +56,33 @@ static bool is_gpu_at(hsa_agent_t agent, const char *pci_address)
     return strncmp(address_of(agent).text, pci_address, strcspn(pci_address, ".") + 1) == 0;
 }
 
+struct description {
+    struct xb_gpu *gpu;
+    uint32_t cache_bytes[CACHE_LEVELS];
+};
+
 static hsa_status_t describe_if_it_matches(hsa_agent_t agent, void *context)
 {
-    struct xb_gpu *gpu = context;
-    uint32_t cache_bytes[CACHE_LEVELS] = {0};
+    struct description *description = context;
+    struct xb_gpu *gpu = description->gpu;
 
     if (!is_gpu_at(agent, gpu->pci_address))
         return HSA_STATUS_SUCCESS;
     gpu->xcc_count = (int)number_of(agent, INFO_XCC_COUNT);
     gpu->dma_engines =
         (int)(number_of(agent, INFO_HOST_ENGINES) + number_of(agent, INFO_XGMI_ENGINES));
-    /* HIP stops at the L2. The Infinity Cache is the L3, if the driver lists it. */
-    if (hsa_agent_get_info(agent, HSA_AGENT_INFO_CACHE_SIZE, cache_bytes) == HSA_STATUS_SUCCESS)
-        for (int level = 0; level < CACHE_LEVELS; level++)
-            gpu->cache_bytes = XB_GREATER(gpu->cache_bytes, cache_bytes[level]);
+    (void)hsa_agent_get_info(agent, HSA_AGENT_INFO_CACHE_SIZE, description->cache_bytes);
     return HSA_STATUS_INFO_BREAK;
 }
 
-bool xb_hsa_describe(struct xb_gpu *gpu)
+bool xb_hsa_describe(struct xb_gpu *gpu, uint64_t *l3_bytes)
 {
-    return hsa_iterate_agents(describe_if_it_matches, gpu) == HSA_STATUS_INFO_BREAK;
+    struct description description = {.gpu = gpu};
+    const hsa_status_t code = hsa_iterate_agents(describe_if_it_matches, &description);
+
+    gpu->cache_bytes = XB_GREATER(gpu->cache_bytes, description.cache_bytes[1]);
+    *l3_bytes = description.cache_bytes[2];
+    return code == HSA_STATUS_INFO_BREAK;
 }
 
 struct search {

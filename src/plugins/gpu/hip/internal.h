@@ -59,10 +59,11 @@ xb_status xb_hsa_status(hsa_status_t code, const char *call, xb_error *error);
 #define XB_HSA_CALL(name, ...) xb_hsa_status(name(__VA_ARGS__), #name, error)
 
 /*
- * The calls below need hsa_init first. This one adds the GPU's dies, DMA engines and last-level
- * cache, from the HSA agent at its PCI address. Returns false if there is no such agent.
+ * The calls below need hsa_init first. This one adds the GPU's dies, DMA engines and L2, from the
+ * HSA agent at its PCI address. Returns false if there is no such agent. *l3_bytes is its Infinity
+ * Cache, or 0 if the driver lists none.
  */
-bool xb_hsa_describe(struct xb_gpu *gpu);
+bool xb_hsa_describe(struct xb_gpu *gpu, uint64_t *l3_bytes);
 
 /*
  * Adds the UUID of the one agent whose address, with its function, is the GPU's. Returns the

@@ -69,11 +69,30 @@ static int memory_beats(const struct xb_gpu *gpu)
     return 0;
 }
 
+/*
+ * The largest Infinity Cache that GPUs of this architecture have, or 0. Not every driver lists that
+ * cache, and buffers that rotated through the L2's size alone would be served from it.
+ */
+static uint64_t infinity_cache_bytes(const struct xb_gpu *gpu)
+{
+    static const struct {
+        const char *architecture;
+        uint64_t mib;
+    } sheets[] = {{"gfx942", 256}, {"gfx950", 256}, {"gfx1030", 128}, {"gfx1031", 96},
+                  {"gfx1032", 32}, {"gfx1100", 96}, {"gfx1101", 64},  {"gfx1102", 32}};
+
+    for (size_t s = 0; s < XB_COUNT(sheets); s++)
+        if (strcmp(gpu->architecture, sheets[s].architecture) == 0)
+            return sheets[s].mib << 20;
+    return 0;
+}
+
 static xb_status probe_device(struct xb_vendor *vendor, int device, struct xb_notes *notes,
                               xb_error *error)
 {
     struct xb_gpu *gpu = &vendor->gpus[device];
     hipDeviceProp_t properties;
+    uint64_t l3_bytes = 0;
 
     XB_TRY(RT_CALL(GetDeviceProperties, &properties, device));
     *gpu = (struct xb_gpu){
@@ -99,9 +118,11 @@ static xb_status probe_device(struct xb_vendor *vendor, int device, struct xb_no
               properties.name[0] ? properties.name : gpu->architecture);
     gpu->memory_beats = memory_beats(gpu);
     XB_TRY(identify(vendor, gpu, error));
-    if (!xb_hsa_describe(gpu))
-        xb_note(notes, "HSA lists no GPU at %s, so its dies, DMA engines and L3 are not known",
+    if (!xb_hsa_describe(gpu, &l3_bytes))
+        xb_note(notes, "HSA lists no GPU at %s, so its dies and DMA engines are not known",
                 gpu->pci_address);
+    gpu->cache_bytes =
+        XB_GREATER(gpu->cache_bytes, l3_bytes > 0 ? l3_bytes : infinity_cache_bytes(gpu));
     xb_hip_note_clock(gpu, notes);
     return XB_OK;
 }
