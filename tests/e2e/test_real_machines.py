@@ -245,6 +245,13 @@ class Edits(harness.Case):
         self.assertFindings(result_of(document), "fail",
                             ("every NUMA node's memory", "host_memory"))
 
+    def test_gfx942_memory_is_held_to_what_amds_own_check_asks(self):
+        for name in ("mi300xx8", "mi325xx8-local"):
+            for rate, verdict in ((1984, "pass"), (1350, "warn"), (1150, "fail")):
+                with self.subTest(name, rate=rate):
+                    local = entry("local", rate, "kernel", bytes=4096 * harness.MIB)
+                    self.assertEqual(result_of(edited(name, measured=[local]))["verdict"], verdict)
+
     def test_one_amd_dma_engine_is_not_held_to_the_memorys_peak(self):
         for rates, verdict in ((50, "pass"), ([50] * 7 + [25], "fail")):
             document = edited("mi300xx8", measured=[entry("local", rates), entry("h2d", 55)])
