@@ -22,6 +22,10 @@ xb_cuda_fake(nvml nvidia-ml)
 xb_cuda_test(nvml fake_nvml ${nvml_sources})
 xb_cuda_test(condition fake_nvml ${nvml_sources})
 
+add_test(NAME cuda_targets
+         COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/test_targets.cmake)
+set_tests_properties(cuda_targets PROPERTIES LABELS unit TIMEOUT 300)
+
 if(TARGET xferbench-cuda)
   xb_cuda_fake(driver cuda)
   xb_cuda_test(driver fake_driver ${xb_gpu}/cuda/driver.c ${xb_gpu}/cuda/streams.c

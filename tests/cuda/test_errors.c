@@ -34,6 +34,10 @@ static void a_failed_call_says_whether_the_gpu_is_at_fault(void **state)
 
         xb_error_prefix(&error, "cannot start GPU 0");
         assert_error(status, &error, rows[r]);
+        if (rows[r].lack == XB_LACK_DRIVER)
+            assert_contains(error.hint, rows[r].code == 209 || rows[r].code == 223
+                                            ? "XB_CUDA_ARCHITECTURES"
+                                            : "update the driver");
     }
 }
 
