@@ -11,6 +11,7 @@ target_compile_definitions(hip_faked PUBLIC XB_HIP)
 target_include_directories(hip_faked PUBLIC ../unit)
 target_include_directories(hip_faked SYSTEM PUBLIC ${XB_HIP_INCLUDE} ${XB_HSA_INCLUDE})
 target_link_libraries(hip_faked PUBLIC xb_model PkgConfig::CMOCKA ${CMAKE_DL_LIBS})
+target_link_options(hip_faked INTERFACE -Wl,--wrap=syscall)
 # HSA's header declares hsa_init() without a prototype.
 set_source_files_properties(fake_hsa.c PROPERTIES COMPILE_OPTIONS -Wno-missing-prototypes)
 

@@ -46,6 +46,7 @@ struct fake_machine {
     uint32_t link_hops; /* 0 if asking fails */
     int version;        /* of the runtime */
     bool has_no_device;
+    bool forbids_numa_calls; /* as a default container does */
     bool no_fine_grain;
     hsa_status_t hsa_starts_with;
     hsa_signal_value_t copies_end_with; /* 1 is never */

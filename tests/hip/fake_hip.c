@@ -1,5 +1,8 @@
 #include "fake.h"
 
+#include <errno.h>
+#include <sys/syscall.h>
+
 #include "base/text.h"
 
 /* Parameters are named differently from one release's header to the next. */
@@ -156,9 +159,21 @@ static hipError_t allocate(const char *call, void **data, size_t bytes, unsigned
     return refuse(hipErrorOutOfMemory);
 }
 
+/* The linker sends the plug-in's raw system calls here. */
+long fake_syscall(long number, ...) __asm__("__wrap_syscall");
+
+long fake_syscall(long number, ...)
+{
+    assert_int_equal(number, SYS_get_mempolicy);
+    errno = EPERM;
+    return fake.forbids_numa_calls ? -1 : 0;
+}
+
 hipError_t hipHostMalloc(void **data, size_t bytes, unsigned flags)
 {
     assert_false(flags & hipHostMallocCoherent && flags & hipHostMallocNonCoherent);
+    if (flags & hipHostMallocNumaUser && fake.forbids_numa_calls)
+        return refuse(hipErrorOutOfMemory);
     return allocate(__func__, data, bytes, flags, FAKE_CPU_AGENT);
 }
 

@@ -140,6 +140,16 @@ static void each_kind_of_memory_has_its_call_and_flags(void **state)
     }
 }
 
+static void a_container_that_forbids_numa_calls_still_gets_host_memory(void **state)
+{
+    void *data = NULL;
+
+    (void)state;
+    fake.forbids_numa_calls = true;
+    require(xb_vendor_allocate(XB_MEMORY_PINNED_COHERENT, 64, &data, &opened.error) == XB_OK);
+    assert_int_equal(fake_block_at(data)->flags, 0x40000003);
+}
+
 static void only_a_lack_of_fine_grain_gets_its_hint(void **state)
 {
     xb_error *error = &opened.error;
@@ -300,6 +310,7 @@ int main(void)
         HIP_TEST(what_hsa_cannot_say_is_not_known),
         HIP_TEST(links_have_their_kind_and_hops),
         HIP_TEST(each_kind_of_memory_has_its_call_and_flags),
+        HIP_TEST(a_container_that_forbids_numa_calls_still_gets_host_memory),
         HIP_TEST(only_a_lack_of_fine_grain_gets_its_hint),
         HIP_TEST(a_build_for_another_gpu_is_no_fault_of_the_gpu),
         HIP_TEST(a_mask_applies_on_every_die),

@@ -1,8 +1,10 @@
 /* The kinds of memory, and the HIP flags that make them. */
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "plugins/gpu/vendor.h"
 
-/* Without NumaUser, the pages go to the node nearest the GPU, whatever the thread's policy. */
-#define HOST_FLAGS (hipHostMallocPortable | hipHostMallocMapped | hipHostMallocNumaUser)
+#define HOST_FLAGS (hipHostMallocPortable | hipHostMallocMapped)
 
 static const unsigned flags_of[XB_MEMORY_KINDS] = {
     [XB_MEMORY_PINNED] = HOST_FLAGS,
@@ -38,12 +40,22 @@ static bool lacks_fine_grain(void)
            !supported;
 }
 
+/*
+ * Without NumaUser, ROCm binds the pages to the node nearest the GPU, whatever the thread's policy.
+ * With it, HIP allocates nothing where it may not read that policy, as in a default container. But
+ * there ROCm cannot bind pages either, so they lie on the node that the calling thread runs on.
+ */
+static unsigned numa_flag(void)
+{
+    return syscall(SYS_get_mempolicy, NULL, NULL, 0UL, NULL, 0UL) == 0 ? hipHostMallocNumaUser : 0;
+}
+
 xb_status xb_vendor_allocate(enum xb_memory_kind kind, size_t bytes, void **data, xb_error *error)
 {
     const unsigned flags = flags_of[xb_vendor_nearest_kind(kind)];
 
     if (xb_memory_on_host(kind))
-        return RT_CALL(HostMalloc, data, bytes, flags);
+        return RT_CALL(HostMalloc, data, bytes, flags | numa_flag());
     if (xb_memory_has(kind, XB_MEMORY_MIGRATES))
         return RT_CALL(MallocManaged, data, bytes, hipMemAttachGlobal);
     if (!xb_memory_has(kind, XB_MEMORY_HAS_FLAGS))
