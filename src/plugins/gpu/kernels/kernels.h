@@ -39,9 +39,14 @@ struct xb_kernel_job {
     /* Counters that only the kernel uses. They are zero between launches. */
     uint32_t claimed;
     uint32_t finished;
-    /* These two come last, so that a launch of one pass has fewer cache sectors to fetch. */
+    /* These two come late, so that a launch of one pass has fewer cache sectors to fetch. */
     uint64_t slot_stride;    /* from one pass's data to the next's */
     uint64_t rotation_bytes; /* after this many bytes, the passes return to the start */
+    /* The rest is for a duplex launch. */
+    uint32_t warps;          /* of each block, that do the work */
+    int32_t to_upload;       /* the upload's index in the launch, less this job's */
+    uint32_t patience_ticks; /* how long the download may wait for the upload */
+    uint32_t batches_done;   /* by the upload's warps; the host zeroes it before each launch */
 };
 
 /* What one block or warp of a launch works on. It lives in device memory. */
@@ -79,11 +84,21 @@ struct xb_stream_arguments {
 /* Whether the kernels were compiled with bulk copies, for the GPUs that have them. */
 bool xb_has_bulk_kernel(void);
 
-/* A paced launch has 16-byte words, and this unroll. */
+/* A paced or duplex launch has 16-byte words, and this unroll. */
 #define XB_PACED_UNROLL 4
+
+/* How far the download of a duplex launch may be ahead of its upload. */
+#define XB_DUPLEX_LEAD_BYTES (64 << 10)
 
 /* The shared memory that the stream kernel takes for itself. */
 #define XB_STREAM_OWN_SHARED_BYTES 128
+
+enum xb_stream_form {
+    XB_LOADS_AND_STORES,
+    XB_IN_BULK, /* every job has one source, and `stages` */
+    XB_PACED,   /* there is one job, which has a pace */
+    XB_DUPLEX   /* there are two jobs, and the download keeps in step with the upload */
+};
 
 struct xb_stream_launch {
     struct xb_stream_arguments arguments;
@@ -92,10 +107,9 @@ struct xb_stream_launch {
     uint32_t shared_bytes;
     uint32_t word_size; /* float32 words an access: 1, 2 or 4 */
     uint32_t unroll;    /* 1 to 8, 16 or 32 */
-    bool in_bulk;       /* bulk copies: every job has one source, and `stages` */
-    bool paced;         /* the launch has one job, which has a pace */
-    bool plain;         /* every job has this `shape` and `streaming`, and wave order UWC */
-    bool streaming;     /* of both loads and stores, or else of neither */
+    enum xb_stream_form form;
+    bool plain;     /* every job has this `shape` and `streaming`, and wave order UWC */
+    bool streaming; /* of both loads and stores, or else of neither */
     uint8_t shape;
 };
 

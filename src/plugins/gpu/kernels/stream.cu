@@ -1,5 +1,6 @@
 // The kernel of stream transfers. One launch can hold several transfers, of different shapes.
 #include "plugins/gpu/kernels/stream_bulk.cuh"
+#include "plugins/gpu/kernels/stream_paced.cuh"
 
 namespace
 {
@@ -31,8 +32,15 @@ struct Paced {
     __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Position &position,
                                                    uint32_t (&)[2])
     {
-        return job.shape == XB_SHAPE_READ ? walk_paced<XB_SHAPE_READ>(job, position)
-                                          : walk_paced<XB_SHAPE_SUM>(job, position);
+        return walk_by_the_clock(job, position);
+    }
+};
+
+struct Duplex {
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Position &position,
+                                                   uint32_t (&)[2])
+    {
+        return walk_duplex(job, position);
     }
 };
 
@@ -138,10 +146,12 @@ template <class Word> Kernel flexible_kernel(uint32_t unroll)
 
 Kernel kernel_for(const xb_stream_launch &launch)
 {
-    if (launch.in_bulk)
+    if (launch.form == XB_IN_BULK)
         return stream_kernel<Bulk>;
-    if (launch.paced)
+    if (launch.form == XB_PACED)
         return stream_kernel<Paced>;
+    if (launch.form == XB_DUPLEX)
+        return stream_kernel<Duplex>;
     if (launch.word_size != 4)
         return launch.word_size == 2 ? flexible_kernel<uint2>(launch.unroll)
                                      : flexible_kernel<uint32_t>(launch.unroll);

@@ -192,35 +192,4 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Position &own
     }
 }
 
-// Strides like `walk`, but starts no batch before it is due. Sub-executors are due in turn, so that
-// the load is steady.
-template <xb_shape Shape>
-__device__ uint32_t walk_paced(xb_kernel_job &job, const Position &position)
-{
-    Range<uint4> range(job, {0, job.bytes});
-    const Stride stride(XB_WAVE_UWC, position, XB_PACED_UNROLL);
-    const uint64_t batch_bytes = uint64_t(position.own_threads()) * XB_PACED_UNROLL * sizeof(uint4);
-    const uint64_t began = read_clock();
-    Mover<Shape, AS_THE_JOB_SAYS> mover(job);
-
-    for (uint32_t pass = 0; pass < job.passes; pass++) {
-        for (uint64_t done = 0; done + position.sub_executor * batch_bytes < job.bytes;
-             done += batch_bytes * position.sub_executors) {
-            wait_until(began +
-                       uint64_t(job.pace_ticks * float(pass * job.bytes + done +
-                                                       position.sub_executor * batch_bytes)));
-            move_batch<uint4, XB_PACED_UNROLL>(
-                mover, range.body + stride.first * sizeof(uint4) + done, stride.step, range.tail);
-        }
-        if (position.sub_executor == 0)
-            move_edges(mover, range, position);
-        if (pass == 0 && job.passes % 2 == 0)
-            mover.checksum *= 2;
-        range.next_slot(job);
-        asm volatile("" ::: "memory");
-    }
-    wait_until(began + uint64_t(job.pace_ticks * float(job.passes * job.bytes)));
-    return mover.checksum;
-}
-
 #endif

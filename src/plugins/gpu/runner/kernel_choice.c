@@ -119,7 +119,7 @@ static bool choose_bulk_copies(const struct xb_queue *queue, enum xb_kernel_vari
 
     const uint32_t stage_bytes = staged / STAGES / STAGE_UNIT_BYTES * STAGE_UNIT_BYTES;
 
-    launch->in_bulk = true;
+    launch->form = XB_IN_BULK;
     launch->arguments.by_warp = false;
     launch->arguments.xcc_copies = 1;
     launch->blocks = launch->arguments.slot_count;
@@ -325,9 +325,9 @@ static void guess_loads_and_stores(const struct xb_queue *queue, struct xb_strea
         .plain = plain,
         .streaming = temporal == XB_STREAMING,
         .shape = jobs[0].shape,
-        .paced = jobs[0].pace_ticks > 0,
+        .form = jobs[0].pace_ticks > 0 ? XB_PACED : XB_LOADS_AND_STORES,
     };
-    if (launch->paced) {
+    if (launch->form == XB_PACED) {
         launch->word_size = WIDEST_WORD_SIZE;
         launch->unroll = XB_PACED_UNROLL;
     }
@@ -375,11 +375,13 @@ bool xb_choose_kernel(const struct xb_queue *queue, enum xb_kernel_variation var
                       struct xb_stream_launch *launch, struct xb_kernel_job *jobs)
 {
     guess_loads_and_stores(queue, launch, jobs);
+    if (xb_choose_duplex(queue, launch, jobs))
+        return variation == XB_AS_GUESSED;
 
     const bool may_bulk = suits_bulk_copies(queue);
     const bool swaps = may_bulk && variation == XB_BULK_OR_NOT;
     const bool in_bulk = xb_is_bulk_executor(queue)
-                             ? !launch->paced
+                             ? launch->form != XB_PACED
                              : may_bulk && guesses_bulk_copies(queue, launch->blocks) != swaps;
     const bool varied = in_bulk ? choose_bulk_copies(queue, variation, launch, jobs)
                                 : vary_loads_and_stores(queue, variation, launch, jobs);
@@ -387,8 +389,8 @@ bool xb_choose_kernel(const struct xb_queue *queue, enum xb_kernel_variation var
     return varied || swaps || variation == XB_AS_GUESSED;
 }
 
-void xb_describe_kernel(const struct xb_stream_launch *launch, const struct xb_kernel_job *job,
-                        char *text, size_t size)
+void xb_describe_kernel(const struct xb_queue *queue, const struct xb_stream_launch *launch,
+                        const struct xb_kernel_job *job, char *text, size_t size)
 {
     static const char *const schedules[] = {
         [XB_SCHEDULE_STRIDED] = "strided ",
@@ -400,16 +402,24 @@ void xb_describe_kernel(const struct xb_stream_launch *launch, const struct xb_k
                                             ", streaming loads and stores"};
     char shared[64] = "";
 
-    if (launch->in_bulk) {
+    if (launch->form == XB_IN_BULK) {
         xb_format(text, size, "bulk copy, %u threads, %u x %s stages, %s", launch->threads,
                   job->stages, xb_size_words(job->stage_bytes).text,
                   job->schedule == XB_SCHEDULE_CLAIMED ? schedules[job->schedule] : "strided");
         return;
     }
+    if (launch->form == XB_DUPLEX) {
+        xb_format(text, size, "%s, %u threads x %u x %u B, strided, %s",
+                  xb_shape_name((enum xb_shape)job->shape),
+                  job->warps * (uint32_t)xb_queue_gpu(queue)->warp_threads, launch->unroll,
+                  launch->word_size * XB_WORD_BYTES,
+                  job->to_upload ? "in step with the upload" : "setting the download's pace");
+        return;
+    }
     if (launch->shared_bytes > 0)
         xb_format(shared, sizeof shared, ", %u B shared", launch->shared_bytes);
     xb_format(text, size, "%s%s, %u threads x %u x %u B, %s%s%s%s%s%s",
-              launch->paced ? "paced " : "", xb_shape_name((enum xb_shape)job->shape),
+              launch->form == XB_PACED ? "paced " : "", xb_shape_name((enum xb_shape)job->shape),
               launch->threads, launch->unroll, launch->word_size * XB_WORD_BYTES,
               schedules[job->schedule],
               job->schedule == XB_SCHEDULE_CLAIMED ? "" : orders[job->wave_order],

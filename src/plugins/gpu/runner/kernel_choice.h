@@ -56,8 +56,17 @@ void xb_update_kernel_pointers(struct xb_kernel_job *made, const struct xb_job *
                                int64_t offset);
 
 /* Says what was chosen, such as "copy, 1024 threads x 8 x 16 B, strided uwc". */
-void xb_describe_kernel(const struct xb_stream_launch *launch, const struct xb_kernel_job *job,
-                        char *text, size_t size);
+void xb_describe_kernel(const struct xb_queue *queue, const struct xb_stream_launch *launch,
+                        const struct xb_kernel_job *job, char *text, size_t size);
+
+/* ---- kernel_duplex.c ---- */
+
+/*
+ * If the choice is free, and the jobs are an upload and a download over PCIe, turns the launch and
+ * its jobs, as guessed for loads and stores, into a duplex launch. Returns whether it did.
+ */
+bool xb_choose_duplex(const struct xb_queue *queue, struct xb_stream_launch *launch,
+                      struct xb_kernel_job *jobs);
 
 /* ---- kernel_slots.c ---- */
 

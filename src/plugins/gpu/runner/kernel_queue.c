@@ -26,17 +26,17 @@ static xb_status reset(struct xb_queue *queue, xb_error *error)
 {
     const struct kernel_work *work = queue->work;
     const struct xb_stream_arguments *arguments = &work->launch.arguments;
-    bool rotates = false;
+    bool is_stale = work->launch.form == XB_DUPLEX;
 
     /* A block that does not run must not pass with the record of an earlier iteration. */
     memset(arguments->records, 0, arguments->slot_count * sizeof *arguments->records);
     for (size_t j = 0; j < queue->job_count; j++) {
         if (queue->jobs[j]->buffers > 1) {
             xb_update_kernel_pointers(&work->jobs[j], queue->jobs[j], 0);
-            rotates = true;
+            is_stale = true;
         }
     }
-    return rotates ? upload_jobs(queue, error) : XB_OK;
+    return is_stale ? upload_jobs(queue, error) : XB_OK;
 }
 
 static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
@@ -82,7 +82,7 @@ static void describe(const struct xb_queue *queue, const struct xb_job *job, cha
 {
     const struct kernel_work *work = queue->work;
 
-    xb_describe_kernel(&work->launch, &work->jobs[index_of(queue, job)], text, size);
+    xb_describe_kernel(queue, &work->launch, &work->jobs[index_of(queue, job)], text, size);
 }
 
 static struct xb_sub_executor_record record(const struct xb_queue *queue, const struct xb_job *job,

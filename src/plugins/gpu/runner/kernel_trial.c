@@ -33,7 +33,7 @@ struct launch_kind {
     uint8_t gpu_model; /* the first GPU like it */
     uint8_t occupancy;
     uint8_t size_class;
-    bool in_bulk; /* as guessed */
+    uint8_t form; /* as guessed */
 };
 
 struct xb_trial_winner {
@@ -78,7 +78,7 @@ static struct launch_kind kind_of(const struct xb_queue *queue,
         .destination_count = (uint8_t)job->destination_count,
         .gpu_model = (uint8_t)first_gpu_like(queue),
         .occupancy = (uint8_t)xb_occupancy_of(queue, guess->blocks),
-        .in_bulk = guess->in_bulk,
+        .form = (uint8_t)guess->form,
     };
 
     for (uint64_t end = (uint64_t)LEAST_BYTES * SIZE_CLASS_FACTOR;
