@@ -14,6 +14,11 @@
 /* The shared memory that a bulk copy reserves beside its stages. */
 #define XB_BULK_HEAD_BYTES 128
 
+/* With more blocks than this for each compute unit, a local copy can give each block one tile. */
+#define XB_MANY_WAVES 64
+#define XB_SMALLEST_TILE_BYTES (4 << 10)
+#define XB_LARGEST_TILE_BYTES (32 << 10)
+
 /* What only some back ends can do. A setting or a path that needs one is noted or refused. */
 enum xb_feature {
     XB_FEATURE_GPU = 1 << 0,         /* there is a GPU at all */

@@ -8,8 +8,6 @@
 
 enum {
     SEARCH_ITERATIONS = 5,
-    /* With no maximum from the user, a search goes this far past one block a compute unit. */
-    MOST_BLOCKS_PER_UNIT = 64,
     MAX_TRIALS = 32,
     SATURATE_ITERATIONS = 2,
     MOST_ROUNDS = 5,
@@ -130,6 +128,43 @@ static void set_count(struct xb_test_context *context, uint32_t count)
             context->jobs.items[j].sub_executors = count;
 }
 
+static bool is_lone_local_copy(const struct xb_test_context *context)
+{
+    struct xb_job *job = &context->jobs.items[0];
+
+    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
+        if (!xb_memory_on_gpu(xb_job_endpoint(job, e)->memory.kind) ||
+            xb_job_endpoint(job, e)->memory.index != job->executor.index)
+            return false;
+    return context->jobs.count == 1 && job->executor.kind == XB_EXECUTOR_GPU &&
+           xb_shape_of(job->source_count, job->destination_count) == XB_SHAPE_COPY;
+}
+
+/* Lists the counts to try, in rising order, and returns how many there are. */
+static size_t list_counts(const struct xb_test_context *context, int64_t filling,
+                          int64_t counts[MAX_TRIALS])
+{
+    const struct xb_settings *settings = context->test->settings;
+    /* Waves of blocks that each repeat their own part would win by measuring the cache. */
+    const bool may_exceed_units = xb_sub_iterations(settings) == 1;
+    const int64_t last = settings->max_sub_executors > 0
+                             ? settings->max_sub_executors
+                             : filling * (may_exceed_units ? XB_MANY_WAVES : 1);
+    size_t count = 1;
+
+    for (counts[0] = settings->min_sub_executors; counts[count - 1] < last; count++)
+        counts[count] = next_count(counts[count - 1], filling, last);
+    if (settings->max_sub_executors > 0 || !may_exceed_units || !is_lone_local_copy(context))
+        return count;
+    for (int64_t tile = XB_LARGEST_TILE_BYTES; tile >= XB_SMALLEST_TILE_BYTES; tile /= 2) {
+        const int64_t tiles = ((int64_t)context->jobs.items[0].bytes + tile - 1) / tile;
+
+        if (tiles > counts[count - 1] && tiles <= XB_MAX_SUB_EXECUTORS)
+            counts[count++] = tiles;
+    }
+    return count;
+}
+
 xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *error)
 {
     const int64_t filling = filling_count(context);
@@ -137,25 +172,20 @@ xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *err
     if (filling == 0)
         return XB_OK;
 
-    const int64_t first = context->test->settings->min_sub_executors;
-    const int64_t wanted = context->test->settings->max_sub_executors;
-    /* Waves of blocks that each repeat their own part would win by measuring the cache. */
-    const int64_t per_unit =
-        xb_sub_iterations(context->test->settings) > 1 ? 1 : MOST_BLOCKS_PER_UNIT;
-    const int64_t last = wanted > 0 ? wanted : XB_GREATER(filling * per_unit, first);
-    struct xb_probe *trials = xb_arena_alloc(context->arena, MAX_TRIALS, sizeof *trials);
+    int64_t counts[MAX_TRIALS];
+    const size_t count = list_counts(context, filling, counts);
+    struct xb_probe *trials = xb_arena_alloc(context->arena, count, sizeof *trials);
     const struct xb_probe *best = trials;
 
     if (!trials)
         return XB_OUT_OF_MEMORY(error);
     context->result->probes = trials;
-    for (int64_t count = first;; count = next_count(count, filling, last)) {
-        struct xb_probe *trial = &trials[context->result->probe_count];
+    for (struct xb_probe *trial = trials; trial < trials + count; trial++) {
         double ns;
 
         if (atomic_load(&context->session->interrupted))
             return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
-        trial->sub_executors = (uint32_t)count;
+        trial->sub_executors = (uint32_t)counts[trial - trials];
         set_count(context, trial->sub_executors);
         XB_TRY(run_trial(context, 0, SEARCH_ITERATIONS, &(struct timings){0}, &ns, error));
         trial->gb_per_s = (double)context->result->aggregate.bytes /
@@ -163,8 +193,6 @@ xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *err
         context->result->probe_count++;
         if (trial->gb_per_s > best->gb_per_s * WORTHWHILE_GAIN)
             best = trial;
-        if (count >= last)
-            break;
     }
     set_count(context, best->sub_executors);
     return XB_OK;

@@ -1,7 +1,7 @@
 // The kernels of `access`: one load, store or compare-and-swap of exactly the item's width each.
 #include "model/access.h"
 #include "plugins/gpu/kernels/op_block.cuh"
-#include "plugins/gpu/kernels/stream_tile.cuh"
+#include "plugins/gpu/kernels/stream_batch.cuh"
 
 namespace
 {

@@ -1,6 +1,6 @@
 // The kernels of the ops that time one operation after another: `chase`, `get` and `pingpong`.
 #include "plugins/gpu/kernels/op_block.cuh"
-#include "plugins/gpu/kernels/stream_tile.cuh"
+#include "plugins/gpu/kernels/stream_batch.cuh"
 
 namespace
 {

@@ -3,7 +3,7 @@
 #define XB_PLUGINS_GPU_KERNELS_STREAM_WALK_CUH
 
 #include "model/split.h"
-#include "plugins/gpu/kernels/stream_tile.cuh"
+#include "plugins/gpu/kernels/stream_batch.cuh"
 
 // A thread's position among the threads of its job.
 struct Position {

@@ -151,7 +151,7 @@ static bool choose_bulk_copies(const struct xb_queue *queue, enum xb_kernel_vari
  */
 enum { LARGEST_BLOCK = 1024, WIDEST_WORD_SIZE = 4, SHALLOW_UNROLL = 2, DEEP_UNROLL = 8 };
 
-enum { MANY_WAVES = 64, LARGEST_ROUND_BYTES = 1024 * 32 * 16 };
+enum { LARGEST_ROUND_BYTES = 1024 * 32 * 16 };
 
 /* A compute unit must have in flight its share of what the memory moves in this time. */
 static const double LOADED_LATENCY_NS = 1200;
@@ -280,7 +280,7 @@ static uint32_t guess_threads(const struct xb_queue *queue, uint32_t slots, bool
      * compute unit and hide that time for each other.
      */
     const bool are_brief = queue->params->tuning->sub_executor_type == XB_SUB_EXECUTOR_BLOCK &&
-                           slots > MANY_WAVES * (uint32_t)xb_queue_gpu(queue)->compute_units;
+                           slots > XB_MANY_WAVES * (uint32_t)xb_queue_gpu(queue)->compute_units;
 
     if (as_instinct)
         return INSTINCT_BLOCK;

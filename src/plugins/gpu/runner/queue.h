@@ -82,10 +82,14 @@ struct xb_queue {
 
 /* queues.c has the table that chooses among these. */
 extern const struct xb_queue_type xb_kernel_queue; /* the stream kernel, for one job or several */
+extern const struct xb_queue_type xb_tile_queue;   /* a local copy with one tile for each block */
 extern const struct xb_queue_type xb_dma_queue;    /* one sub-executor's copies, by the runtime */
 extern const struct xb_queue_type xb_batch_queue;  /* all of a job's copies, in one runtime call */
 extern const struct xb_queue_type xb_launch_queue; /* the empty kernels of the op `launch` */
 extern const struct xb_queue_type xb_op_queue;     /* the kernel of any other op */
+
+/* Whether the jobs of a queue of the stream kernel are better run by xb_tile_queue. */
+bool xb_suits_tile_queue(const struct xb_queue *queue);
 
 static inline const struct xb_gpu *xb_queue_gpu(const struct xb_queue *queue)
 {

@@ -173,6 +173,8 @@ xb_status xb_queue_allocate(struct xb_queue *queue, enum xb_memory_kind kind, si
 static xb_status open_queue(struct xb_queue *queue, uint64_t *gated_entries, xb_error *error)
 {
     XB_TRY(xb_device_use(queue->backend, queue->gpu, error));
+    if (queue->type == &xb_kernel_queue && xb_suits_tile_queue(queue))
+        queue->type = &xb_tile_queue;
     queue->work = xb_arena_alloc(&queue->arena, 1, queue->type->work_bytes);
     if (!queue->work)
         return XB_OUT_OF_MEMORY(error);

@@ -62,6 +62,11 @@ template <class T, class Value> inline T atomicMin(T *at, Value value)
     return atomicExch(at, XB_LESSER(*at, value));
 }
 
+template <class T, class Value> inline T atomicMax(T *at, Value value)
+{
+    return atomicExch(at, XB_GREATER(*at, value));
+}
+
 template <class T> inline T atomicCAS(T *at, T expected, T offered)
 {
     return atomicExch(at, *at == expected ? offered : *at);
@@ -178,7 +183,13 @@ inline void publish_stores(bool, bool)
     sim_thread.clock = sim_thread.fenced_clock;
 }
 
+inline void publish_local_stores(bool leader)
+{
+    publish_stores(false, leader);
+}
+
 template <class Arguments> inline constexpr sim_kernel kind_of = SIM_STREAM;
+template <> inline constexpr sim_kernel kind_of<xb_tile_arguments> = SIM_TILES;
 template <> inline constexpr sim_kernel kind_of<xb_op_arguments> = SIM_OP;
 template <> inline constexpr sim_kernel kind_of<uint32_t *> = SIM_EMPTY;
 template <> inline constexpr sim_kernel kind_of<xb_gate_arguments> = SIM_GATE;

@@ -294,6 +294,41 @@ static simError_t do_job(const struct sim_command *command, int device, size_t i
     return simSuccess;
 }
 
+static simError_t begin_tiles(struct sim_command *command, int device)
+{
+    const struct xb_tile_arguments *tiles = &command->launch.arguments.tiles;
+
+    if (sim_add_flows(command, 1) != simSuccess)
+        return simErrorMemoryAllocation;
+    command->flows->bytes_left = (double)tiles->bytes;
+    command->flows->max_rate = sim.model.hardware->memory_rate;
+    sim_route_endpoint(command->flows, device, tiles->source, true);
+    sim_route_endpoint(command->flows, device, tiles->destination, false);
+    return simSuccess;
+}
+
+static simError_t do_tiles(struct sim_command *command, int device)
+{
+    struct xb_tile_arguments *tiles = &command->launch.arguments.tiles;
+
+    if (!may_access(device, tiles->source, tiles->bytes) ||
+        !may_access(device, tiles->destination, tiles->bytes) ||
+        !sim_can_access(device, tiles->records, XB_RECORDS_PER_XCC * sizeof *tiles->records))
+        return simErrorIllegalAddress;
+    /* With no bytes to move, the first blocks still write the records. */
+    if (sim_is_repeat(tiles->destination, tiles->source, tiles->bytes)) {
+        tiles->bytes = 0;
+        command->launch.blocks = tiles->first_blocks;
+    }
+    sim_expose(tiles->source, tiles->bytes);
+    sim_expose(tiles->destination, tiles->bytes);
+    for (unsigned block = 0; block < command->launch.blocks; block++)
+        sim_run_thread(command, block, 0, 1);
+    if (tiles->bytes > 0)
+        corrupt(command, tiles->destination, tiles->bytes);
+    return simSuccess;
+}
+
 static bool can_access_service_arguments(const struct sim_launch *launch, int device)
 {
     const struct xb_gate_arguments *gate = &launch->arguments.gate;
@@ -320,6 +355,8 @@ simError_t sim_begin_work(struct sim_command *command, int device)
         return begin_copy(command);
     if (command->launch.kind == SIM_STREAM)
         return begin_stream(command, device);
+    if (command->launch.kind == SIM_TILES)
+        return begin_tiles(command, device);
     if (command->launch.kind == SIM_OP)
         return sim_begin_op(command, device);
     if (command->launch.kind == SIM_EMPTY)
@@ -351,6 +388,8 @@ simError_t sim_do_work(struct sim_command *command, int device, size_t flow)
         return do_copy(command);
     if (command->launch.kind == SIM_STREAM)
         return do_job(command, device, flow);
+    if (command->launch.kind == SIM_TILES)
+        return do_tiles(command, device);
     if (command->launch.kind == SIM_OP)
         return sim_end_op(command, device);
     if (command->launch.kind == SIM_EMPTY)

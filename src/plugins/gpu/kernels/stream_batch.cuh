@@ -1,6 +1,6 @@
 // The innermost step of a stream transfer: a thread loads some words, and then stores them.
-#ifndef XB_PLUGINS_GPU_KERNELS_STREAM_TILE_CUH
-#define XB_PLUGINS_GPU_KERNELS_STREAM_TILE_CUH
+#ifndef XB_PLUGINS_GPU_KERNELS_STREAM_BATCH_CUH
+#define XB_PLUGINS_GPU_KERNELS_STREAM_BATCH_CUH
 
 #include "model/tuning.h"
 #include "plugins/gpu/intrinsics.cuh"
