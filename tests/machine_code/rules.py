@@ -30,11 +30,11 @@ class Purpose:
         self.is_flexible = "Flexible" in arguments
         self.width = next((WORD_BYTES[word] for word in arguments if word in WORD_BYTES), 16)
         self.directions = next((DIRECTIONS[word] for word in arguments if word in DIRECTIONS), BOTH)
-        self.unroll = next((number for number in numbers if 0 < number <= MAX_UNROLL), 1)
         self.threads = next((number for number in numbers if number > MAX_UNROLL), MAX_THREADS)
-        # The number that follows a shape is an enum xb_temporal.
-        temporal = re.search(r"\(xb_shape\)\d, ([0-3])\b", name)
-        self.temporal = int(temporal[1]) if temporal else 0
+        # Of the other numbers, the first is the unroll and the second an enum xb_temporal.
+        small = iter(number for number in numbers if number <= MAX_UNROLL)
+        self.unroll = next(small, 1)
+        self.temporal = next(small, 0)
 
     def policies(self, direction: str) -> tuple[bool, ...]:
         """The values of `Access.streaming` with which the kernel must have a whole batch."""
