@@ -17,7 +17,8 @@ static void add_queue(struct load *load, const struct xb_queue *queue)
 
     if (load->streams++ == 0)
         load->gpu = queue->gpu;
-    for (size_t j = 0; j < queue->job_count; j++) {
+    /* Blocks of one tile each are meant to take turns. */
+    for (size_t j = 0; j < queue->job_count && queue->type != &xb_tile_queue; j++) {
         const enum xb_executor_kind kind = queue->jobs[j]->executor.kind;
 
         /* Bulk copies ignore the setting that makes each sub-executor a warp. */

@@ -177,6 +177,7 @@ static xb_status estimate_pass(struct trial *trial, double *pass_ns, xb_error *e
     return XB_OK;
 }
 
+/* Sets *best, unless the jobs are too brief to tell. */
 static xb_status run_trial(struct trial *trial, enum xb_kernel_variation *best, xb_error *error)
 {
     const struct xb_queue *queue = trial->queue;
@@ -246,7 +247,13 @@ xb_status xb_find_best_variation(struct xb_queue *queue, const struct xb_stream_
     }
     if (!XB_RESERVE(backend->winners, backend->winner_capacity, backend->winner_count + 1))
         return XB_OUT_OF_MEMORY(error);
-    XB_TRY(try_variations(queue, guess, best, error));
-    backend->winners[backend->winner_count++] = (struct xb_trial_winner){kind, *best};
+
+    struct xb_trial_winner winner = {kind, XB_KERNEL_VARIATIONS};
+
+    XB_TRY(try_variations(queue, guess, &winner.variation, error));
+    if (winner.variation != XB_KERNEL_VARIATIONS) {
+        backend->winners[backend->winner_count++] = winner;
+        *best = winner.variation;
+    }
     return XB_OK;
 }

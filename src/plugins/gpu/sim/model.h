@@ -39,8 +39,7 @@ enum sim_machine_fault {
     SIM_GUEST = 1 << 6,
     SIM_ACS = 1 << 7,
     SIM_OLD_KFD = 1 << 8,
-    SIM_SKEW = 1 << 9,
-    SIM_SLOW_ATOMICS = 1 << 10
+    SIM_SKEW = 1 << 9
 };
 
 enum sim_card_fault {
@@ -69,7 +68,8 @@ enum sim_card_fault {
     SIM_ECC = 1 << 22,
     SIM_BAD_ECC = 1 << 23,
     SIM_REMAP_PENDING = 1 << 24,
-    SIM_REMAP_FAILED = 1 << 25
+    SIM_REMAP_FAILED = 1 << 25,
+    SIM_SLOW_ATOMICS = 1 << 26
 };
 
 enum sim_pair_fault {

@@ -202,7 +202,8 @@ static simError_t begin_stream(struct sim_command *command, int device)
         command->flows[j].bytes_left = (double)job->bytes * job->passes;
         command->flows[j].max_rate =
             hardware->block_rate * fmin(blocks, hardware->gpu.compute_units);
-        if (job->schedule == XB_SCHEDULE_CLAIMED && (sim.model.machine_faults & SIM_SLOW_ATOMICS))
+        if (job->schedule == XB_SCHEDULE_CLAIMED &&
+            sim_device_has(&sim.model, device, SIM_SLOW_ATOMICS))
             command->flows[j].max_rate =
                 fmin(command->flows[j].max_rate, hardware->memory_rate / 8);
         if (job->pace_ticks > 0)
