@@ -52,26 +52,31 @@ static bool choose_retests(void *context, const struct xb_result *result, bool *
 }
 
 /* Views show each test once, so only the best of its runs, or a failed one, keeps its cells. */
-static void keep_best_cells(struct xb_result *result)
+static bool keep_best_cells(struct xb_result *result, struct xb_arena *arena)
 {
-    for (size_t t = 0; t < result->test_count; t++) {
+    /* For each first attempt, the run that has the cells so far. */
+    size_t *keepers = xb_arena_alloc(arena, result->test_count + 1, sizeof *keepers);
+
+    for (size_t t = 0; keepers && t < result->test_count; t++) {
         struct xb_test_result *retest = &result->tests[t];
 
-        for (size_t earlier = 0; earlier < t && retest->retest_of > 0 && retest->cell_count > 0;
-             earlier++) {
-            struct xb_test_result *test = &result->tests[earlier];
+        keepers[t] = t;
+        if (retest->retest_of == 0 || retest->cell_count == 0)
+            continue;
 
-            if (test->cell_count == 0 ||
-                (earlier + 1 != retest->retest_of && test->retest_of != retest->retest_of))
-                continue;
-            if (retest->outcome == XB_OUTCOME_FAILED ||
-                xb_measure_rate(&retest->combined, XB_MEDIAN) >
-                    xb_measure_rate(&test->combined, XB_MEDIAN))
-                test->cell_count = 0;
-            else
-                retest->cell_count = 0;
+        size_t *keeper = &keepers[retest->retest_of - 1];
+        struct xb_test_result *kept = &result->tests[*keeper];
+
+        if (kept->cell_count == 0 || retest->outcome == XB_OUTCOME_FAILED ||
+            xb_measure_rate(&retest->combined, XB_MEDIAN) >
+                xb_measure_rate(&kept->combined, XB_MEDIAN)) {
+            kept->cell_count = 0;
+            *keeper = t;
+        } else {
+            retest->cell_count = 0;
         }
     }
+    return keepers != NULL;
 }
 
 static void record_breakdown(struct xb_result *result, const xb_error *failure)
@@ -140,7 +145,8 @@ static xb_status judge(struct healthcheck_context *check, struct xb_result *resu
     if (!result->health || (check->comm && !find_paths(check, result, arena, &paths)))
         return XB_OUT_OF_MEMORY(error);
     XB_TRY(xb_judge_result(result, &check->references, error));
-    keep_best_cells(result);
+    if (!keep_best_cells(result, arena))
+        return XB_OUT_OF_MEMORY(error);
     if (check->comm)
         gather_fleet(check->comm, result);
     return XB_OK;

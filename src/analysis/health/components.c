@@ -87,10 +87,52 @@ struct suspicion {
     bool has_other_host_link; /* some host link avoids it */
 };
 
+enum { LINKS = XB_MAX_GPUS * XB_MAX_GPUS };
+
 struct search {
     const struct xb_measured_paths *paths;
     const bool *pending;
+    /* A list of the paths between each two GPUs, in order. The count of all paths ends a list. */
+    size_t *first_on_link;
+    size_t *next_on_link;
 };
+
+static size_t *first_between(const struct search *search, uint64_t two_gpus)
+{
+    return &search->first_on_link[xb_lowest_gpu(two_gpus) * XB_MAX_GPUS +
+                                  xb_lowest_gpu(two_gpus & (two_gpus - 1))];
+}
+
+static void list_by_link(const struct search *search)
+{
+    for (size_t link = 0; link < LINKS; link++)
+        search->first_on_link[link] = search->paths->count;
+    for (size_t p = search->paths->count; p-- > 0;) {
+        const struct xb_measured_path *path = &search->paths->items[p];
+
+        if (path->peer == XB_NOWHERE)
+            continue;
+
+        size_t *first = first_between(search, xb_gpu_bit(path->gpu) | xb_gpu_bit(path->peer));
+
+        search->next_on_link[p] = *first;
+        *first = p;
+    }
+}
+
+/*
+ * These two go through the paths that bear on a component. A link is judged by its own paths alone,
+ * which matters because there are nearly as many links as paths.
+ */
+static size_t first_path(const struct search *search, struct xb_component component)
+{
+    return component.kind == XB_COMPONENT_LINK ? *first_between(search, component.gpus) : 0;
+}
+
+static size_t next_path(const struct search *search, struct xb_component component, size_t path)
+{
+    return component.kind == XB_COMPONENT_LINK ? search->next_on_link[path] : path + 1;
+}
 
 static bool counts(const struct search *search, size_t index)
 {
@@ -119,7 +161,8 @@ static struct suspicion suspect(const struct search *search, struct xb_component
     struct bucket buckets[2 * XB_PATH_KINDS] = {0};
     struct suspicion suspicion = {.load = LOADS};
 
-    for (size_t p = 0; p < search->paths->count; p++) {
+    for (size_t p = first_path(search, component); p < search->paths->count;
+         p = next_path(search, component, p)) {
         const struct xb_measured_path *path = &search->paths->items[p];
         const uint64_t ends = xb_gpu_bit(path->gpu) | xb_gpu_bit(path->peer);
 
@@ -276,7 +319,9 @@ static size_t mark_explained(const struct search *search, const struct candidate
 {
     size_t count = 0;
 
-    for (size_t p = 0; p < search->paths->count; p++) {
+    memset(explains, 0, search->paths->count * sizeof *explains);
+    for (size_t p = first_path(search, candidate->component); p < search->paths->count;
+         p = next_path(search, candidate->component, p)) {
         const struct xb_measured_path *path = &search->paths->items[p];
 
         explains[p] = search->pending[p] && load_of(path) >= candidate->load &&
@@ -314,12 +359,14 @@ void xb_find_components(const struct xb_measured_paths *paths, bool *pending,
     const size_t gpus = (size_t)machine->gpus.count;
     const size_t room =
         gpus * (gpus + XB_COMPONENT_KINDS) + 2 * (size_t)machine->node_count + XB_COMPONENT_KINDS;
-    const struct search search = {paths, pending};
+    const struct search search = {paths, pending, xb_arena_alloc(arena, LINKS, sizeof(size_t)),
+                                  xb_arena_alloc(arena, paths->count, sizeof(size_t))};
     struct candidates list = {xb_arena_alloc(arena, room, sizeof *list.items), 0};
     bool *explains = xb_arena_alloc(arena, paths->count, sizeof *explains);
 
-    if (!list.items || !explains)
+    if (!list.items || !explains || !search.first_on_link || !search.next_on_link)
         return;
+    list_by_link(&search);
     list_candidates(&search, &list);
     for (const struct candidate *best; (best = take_best(&search, &list, explains));) {
         visit(context, best->component, explains);

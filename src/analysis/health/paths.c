@@ -189,8 +189,7 @@ static double rate_in(const struct xb_measured_path *path, const struct xb_test_
                            XB_MEDIAN);
 }
 
-/* Retests stand at the end of the result. A retest that failed counts, however fast the others. */
-static void take_best_attempt(const struct xb_result *result, struct xb_measured_path *path)
+static void take_first_attempt(const struct xb_result *result, struct xb_measured_path *path)
 {
     struct xb_health_path *found = &path->found;
 
@@ -198,17 +197,35 @@ static void take_best_attempt(const struct xb_result *result, struct xb_measured
     found->attempts = 1;
     found->gb_per_s = rate_in(path, &result->tests[found->test]);
     found->first_gb_per_s = NAN;
-    for (size_t t = result->test_count; t-- > 0 && result->tests[t].retest_of > 0;) {
-        const struct xb_test_result *test = &result->tests[t];
+}
 
-        if (test->retest_of != path->first_test + 1)
+/* A retest that failed counts, however fast the others. */
+static void weigh_retest(const struct xb_result *result, struct xb_measured_path *path,
+                         size_t index)
+{
+    const struct xb_test_result *test = &result->tests[index];
+    struct xb_health_path *found = &path->found;
+
+    found->attempts++;
+    found->first_gb_per_s = rate_in(path, &result->tests[path->first_test]);
+    if (test->outcome == XB_OUTCOME_FAILED || rate_in(path, test) > found->gb_per_s) {
+        found->test = index;
+        found->gb_per_s = rate_in(path, test);
+    }
+}
+
+/* Retests stand at the end of the result. Test t has the paths from starts[t] to starts[t + 1]. */
+static void take_best_attempts(struct xb_measured_paths *paths, const size_t *starts)
+{
+    const struct xb_result *result = paths->result;
+
+    for (size_t t = result->test_count; t-- > 0 && result->tests[t].retest_of > 0;) {
+        const size_t number = result->tests[t].retest_of;
+
+        if (number > result->test_count)
             continue;
-        found->attempts++;
-        found->first_gb_per_s = rate_in(path, &result->tests[path->first_test]);
-        if (test->outcome == XB_OUTCOME_FAILED || rate_in(path, test) > found->gb_per_s) {
-            found->test = t;
-            found->gb_per_s = rate_in(path, test);
-        }
+        for (size_t p = starts[number - 1]; p < starts[number]; p++)
+            weigh_retest(result, &paths->items[p], t);
     }
 }
 
@@ -230,6 +247,52 @@ static uint64_t gpus_of_test(const struct xb_machine *machine, const struct xb_t
         }
     }
     return gpus;
+}
+
+/* Switches may be unknown, so all paths that pass through a root complex are taken to share it. */
+static bool reaches_root_complex(const struct xb_measured_path *path)
+{
+    return path->route >= XB_WITHIN_NODE;
+}
+
+/* Adds each GPU's count to the entry in `by_node` of every GPU that has the same nearest node. */
+static void add_up_by_node(const struct xb_machine *machine, const int *by_gpu, int *by_node)
+{
+    for (int g = 0; g < machine->gpus.count; g++)
+        for (int other = 0; other < machine->gpus.count && by_gpu[g] > 0; other++)
+            by_node[other] += machine->gpu_node[other] == machine->gpu_node[g] ? by_gpu[g] : 0;
+}
+
+/* Sets `competition` for the paths from `first` on, which ran at once. */
+static void count_competition(struct xb_measured_paths *paths, struct xb_measured_path *first)
+{
+    const struct xb_measured_path *end = paths->items + paths->count;
+    int senders[XB_MAX_GPUS] = {0};
+    int receivers[XB_MAX_GPUS] = {0};
+    int to_root[XB_MAX_GPUS] = {0};
+    int on_node[XB_MAX_GPUS] = {0};
+    int on_pcie[XB_MAX_GPUS] = {0};
+    bool has_relayed = false;
+
+    for (const struct xb_measured_path *path = first; path < end; path++) {
+        const struct xb_link *link = xb_link_of(paths, path);
+
+        senders[path->gpu]++;
+        to_root[path->gpu] += reaches_root_complex(path);
+        if (link)
+            receivers[path->peer]++;
+        has_relayed |= link && link->hops > 1 && xb_is_gpu_link(link);
+    }
+    add_up_by_node(paths->result->machine, senders, on_node);
+    add_up_by_node(paths->result->machine, to_root, on_pcie);
+    for (struct xb_measured_path *path = first; path < end; path++)
+        path->competition = (struct xb_competition){
+            .senders = senders[path->gpu],
+            .receivers = path->peer == XB_NOWHERE ? 0 : receivers[path->peer],
+            .on_node = on_node[path->gpu],
+            .on_pcie = reaches_root_complex(path) ? on_pcie[path->gpu] : 0,
+            .has_relayed = has_relayed,
+        };
 }
 
 static void add_test(struct xb_measured_paths *paths, size_t index, struct xb_arena *arena)
@@ -256,25 +319,31 @@ static void add_test(struct xb_measured_paths *paths, size_t index, struct xb_ar
         path->found.name = name_of(path, test->name, arena);
         path->work = work_of(result, path, arena);
         path->found.kind = kind_names[kind];
-        take_best_attempt(result, path);
+        take_first_attempt(result, path);
     }
+    if (count > 1)
+        count_competition(paths, &paths->items[paths->count - count]);
 }
 
 bool xb_measured_paths_find(const struct xb_result *result, struct xb_arena *arena,
                             struct xb_measured_paths *paths)
 {
+    size_t *starts = xb_arena_alloc(arena, result->test_count + 1, sizeof *starts);
     size_t most = 0;
 
     for (size_t t = 0; t < result->test_count; t++)
         most += result->tests[t].transfer_count;
     *paths = (struct xb_measured_paths){result, xb_arena_alloc(arena, most, sizeof *paths->items),
                                         .count = 0};
-    if (!paths->items || !result->machine)
+    if (!starts || !paths->items || !result->machine)
         return !arena->failed;
     paths->wiring = xb_wiring_of(&result->machine->gpus);
-    for (size_t t = 0; t < result->test_count; t++)
+    for (size_t t = 0; t < result->test_count; t++) {
         if (result->tests[t].transfer_count > 0 && result->tests[t].retest_of == 0)
             add_test(paths, t, arena);
+        starts[t + 1] = paths->count;
+    }
+    take_best_attempts(paths, starts);
     xb_gather_gpu_states(paths);
     return !arena->failed;
 }

@@ -26,6 +26,15 @@ enum xb_path_kind {
 /* What kept a path from being judged, through no fault of the hardware. */
 enum xb_obstacle { XB_NO_OBSTACLE, XB_OTHER_PROCESS, XB_BUSY_CPUS, XB_NO_MEMORY, XB_WRONG_BUILD };
 
+/* The paths of a test that compete with one of them, itself included. */
+struct xb_competition {
+    int senders;   /* with the same `gpu` */
+    int receivers; /* to its peer */
+    int on_node;   /* of an upload: from its NUMA node's memory */
+    int on_pcie;   /* out of its switch or its socket, if it leaves them */
+    bool has_relayed;
+};
+
 struct xb_measured_path {
     enum xb_path_kind kind;
     int gpu; /* each of these three may be XB_NOWHERE */
@@ -37,6 +46,7 @@ struct xb_measured_path {
     size_t transfer_index;              /* the index of its transfer in that test */
     const struct xb_transfer *transfer; /* its first transfer, if it has several */
     const char *work;                   /* a key that is equal for the same work on any devices */
+    struct xb_competition competition;  /* zeroed, unless it is one of several that ran at once */
     /* xb_attach_references sets these three. A rate is NaN if the path has no such reference. */
     double baseline_gb_per_s;
     double fleet_gb_per_s;

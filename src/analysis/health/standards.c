@@ -226,51 +226,12 @@ static struct xb_standard of_host_memory(const struct subject *subject)
                     fed > 0 && !machine->gpus.simulated ? fmin(fmax(fed / 2, fastest), most) : NAN);
 }
 
-/* The other paths of a test that compete with one path, itself included. */
-struct competition {
-    int senders;   /* from its GPU */
-    int receivers; /* to its peer */
-    int on_node;   /* from its NUMA node's memory */
-    int on_pcie;   /* out of its switch or its socket, if it leaves them */
-    bool has_relayed;
-};
-
-static bool leaves_with(const struct subject *subject, const struct xb_measured_path *other)
-{
-    const struct xb_measured_path *path = subject->path;
-    const int *nodes = subject->machine->gpu_node;
-
-    if (path->route < XB_WITHIN_NODE || other->route < XB_WITHIN_NODE)
-        return false;
-    /* Switches may be unknown, so all that pass through the root complex are counted. */
-    return nodes[path->gpu] == nodes[other->gpu];
-}
-
-static struct competition competition_of(const struct subject *subject)
-{
-    const struct xb_measured_path *path = subject->path;
-    const struct xb_measured_path *first = path - path->transfer_index;
-    const size_t count = subject->paths->result->tests[path->first_test].transfer_count;
-    struct competition found = {0};
-
-    for (const struct xb_measured_path *other = first; other < first + count; other++) {
-        const struct xb_link *link = xb_link_of(subject->paths, other);
-
-        found.senders += other->gpu == path->gpu;
-        found.receivers += other->peer == path->peer;
-        found.on_node += other->node == path->node;
-        found.on_pcie += leaves_with(subject, other);
-        found.has_relayed |= link && link->hops > 1 && xb_is_gpu_link(link);
-    }
-    return found;
-}
-
 /* Transfers may share links by design, so each is held to an equal part of what it might share. */
 static struct xb_standard of_concurrent(const struct subject *subject)
 {
     const struct xb_measured_path *path = subject->path;
     const struct xb_transfer *transfer = path->transfer;
-    const struct competition others = competition_of(subject);
+    const struct xb_competition others = path->competition;
     struct xb_standard found;
 
     if (path->kind == XB_UPLOAD_TOGETHER) {

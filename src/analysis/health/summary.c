@@ -49,11 +49,16 @@ size_t xb_count_unverified(const struct xb_result *result)
     const struct xb_health_report *health = result->health;
     size_t of_ranks = 0;
     size_t own = 0;
+    bool counts = false;
 
     for (size_t r = 0; r < health->member_count; r++)
         of_ranks += health->members[r].unverified;
-    for (size_t p = 0; p < health->path_count; p++)
-        own += is_unverified(&result->tests[health->paths[p].test]);
+    for (size_t p = 0; p < health->path_count; p++) {
+        /* Paths that ran at once follow each other, and share a test with as many transfers. */
+        if (p == 0 || health->paths[p].test != health->paths[p - 1].test)
+            counts = is_unverified(&result->tests[health->paths[p].test]);
+        own += counts;
+    }
     /* A saved fleet need not have its ranks' counts. */
     return XB_GREATER(of_ranks, own);
 }
