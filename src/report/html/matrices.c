@@ -18,22 +18,39 @@ void xb_html_view_heading(struct xb_page *page, const struct xb_grid *grid)
     xb_html(page, "</h3>\n");
 }
 
+/* Paths stand in the order of their first attempts. Returns how many come before this attempt's. */
+static size_t paths_before(const struct xb_result *result, size_t attempt)
+{
+    size_t low = 0;
+
+    for (size_t high = result->health->path_count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+
+        if (xb_first_attempt(result, result->health->paths[middle].test) < attempt)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* A healthcheck judges a test as one path, or else each of its transfers as one, in their order. */
 static xb_health judgement_of(const struct xb_result *result,
                               const struct xb_cell_value *cell_value)
 {
-    const struct xb_health_report *health = result->health;
-    xb_health worst = XB_HEALTH_NOT_JUDGED;
-    int position = 0;
+    if (!result->health)
+        return XB_HEALTH_NOT_JUDGED;
 
-    for (size_t p = 0; health && p < health->path_count; p++) {
-        if (xb_first_attempt(result, health->paths[p].test) !=
-            xb_first_attempt(result, cell_value->test))
-            continue;
-        if (position++ == cell_value->cell->transfer)
-            return health->paths[p].verdict;
-        worst = XB_GREATER(worst, health->paths[p].verdict);
-    }
+    const size_t attempt = xb_first_attempt(result, cell_value->test);
+    const size_t first = paths_before(result, attempt);
+    const size_t count = paths_before(result, attempt + 1) - first;
+    const int transfer = cell_value->cell->transfer;
+    xb_health worst = XB_HEALTH_NOT_JUDGED;
+
+    if (transfer >= 0 && (size_t)transfer < count)
+        return result->health->paths[first + (size_t)transfer].verdict;
+    for (size_t p = first; p < first + count; p++)
+        worst = XB_GREATER(worst, result->health->paths[p].verdict);
     return worst;
 }
 

@@ -79,7 +79,16 @@ static bool is_worse(const struct xb_health_path *path, const struct xb_health_p
                                           : path->gb_per_s < than->gb_per_s;
 }
 
-/* Adds a row for the kind of path `first`, unless an earlier path has that kind. */
+/* This looks backwards, because paths of one kind lie close together. */
+static bool is_first_of_kind(const struct xb_health_report *health, size_t path)
+{
+    for (size_t p = path; p-- > 0;)
+        if (strcmp(health->paths[p].kind, health->paths[path].kind) == 0)
+            return false;
+    return true;
+}
+
+/* Adds a row for the kind of path `first`, which no earlier path has. */
 static void add_kind(struct xb_table *table, const struct xb_result *result, size_t first)
 {
     const struct xb_health_report *health = result->health;
@@ -89,13 +98,11 @@ static void add_kind(struct xb_table *table, const struct xb_result *result, siz
     size_t count = 0;
     size_t passed = 0;
 
-    for (size_t p = 0; p < health->path_count; p++) {
+    for (size_t p = first; p < health->path_count; p++) {
         const struct xb_health_path *path = &health->paths[p];
 
         if (strcmp(path->kind, worst->kind) != 0)
             continue;
-        if (p < first)
-            return;
         count++;
         passed += path->verdict == XB_HEALTH_PASS;
         worst = is_worse(path, worst) ? path : worst;
@@ -123,7 +130,8 @@ struct xb_table xb_path_kind_table(const struct xb_result *result)
     table.title = xb_arena_printf(&table.arena, "Each kind of path%s", xb_simulation_mark(result));
     xb_table_add_keyed_columns(&table, columns, XB_COUNT(columns), 0);
     for (size_t p = 0; p < result->health->path_count; p++)
-        add_kind(&table, result, p);
+        if (is_first_of_kind(result->health, p))
+            add_kind(&table, result, p);
     return table;
 }
 

@@ -5,8 +5,6 @@
 
 #include "report/transferbench/layouts.h"
 
-#define ANY_GPU (-1)
-
 /* The rates of a set of transfers. They are NaN if the set is empty. */
 struct total {
     double sum;
@@ -14,33 +12,48 @@ struct total {
     size_t count;
 };
 
+/* The last row and column hold the totals over every GPU. */
+enum { ANY_GPU = XB_MAX_GPUS };
+
+struct totals {
+    struct total between[ANY_GPU + 1][ANY_GPU + 1];
+};
+
+static void add_rate(struct total *total, double rate)
+{
+    total->sum = total->count++ > 0 ? total->sum + rate : rate;
+    total->slowest = fmin(total->slowest, rate);
+}
+
 /* Where a transfer has no source or no destination, its executor's GPU stands in for it. */
-static bool joins(const struct xb_transfer *transfer, int from, int to)
+static void add_transfer(struct totals *totals, const struct xb_transfer *transfer, double rate)
 {
     const int worker = transfer->executor.index;
-    const int source = transfer->source_count > 0 ? transfer->sources[0].index : worker;
-    const int target = transfer->destination_count > 0 ? transfer->destinations[0].index : worker;
+    const int from = transfer->source_count > 0 ? transfer->sources[0].index : worker;
+    const int to = transfer->destination_count > 0 ? transfer->destinations[0].index : worker;
+    const bool has_row = from >= 0 && from < ANY_GPU;
+    const bool has_column = to >= 0 && to < ANY_GPU;
 
-    return (from == ANY_GPU || source == from) && (to == ANY_GPU || target == to);
+    add_rate(&totals->between[ANY_GPU][ANY_GPU], rate);
+    if (has_row)
+        add_rate(&totals->between[from][ANY_GPU], rate);
+    if (has_column)
+        add_rate(&totals->between[ANY_GPU][to], rate);
+    if (has_row && has_column)
+        add_rate(&totals->between[from][to], rate);
 }
 
-static struct total total_of(const struct xb_test_result *test, int from, int to)
+static void add_up(const struct xb_test_result *test, struct totals *totals)
 {
-    struct total total = {NAN, NAN, 0};
-
-    for (size_t t = 0; t < test->transfer_count; t++) {
-        if (!joins(&test->transfers[t].transfer, from, to))
-            continue;
-
-        const double rate = xb_tb_transfer_rate(test, t);
-
-        total.sum = total.count++ > 0 ? total.sum + rate : rate;
-        total.slowest = fmin(total.slowest, rate);
-    }
-    return total;
+    for (int from = 0; from <= ANY_GPU; from++)
+        for (int to = 0; to <= ANY_GPU; to++)
+            totals->between[from][to] = (struct total){NAN, NAN, 0};
+    for (size_t t = 0; t < test->transfer_count; t++)
+        add_transfer(totals, &test->transfers[t].transfer, xb_tb_transfer_rate(test, t));
 }
 
-static void write_matrix(const struct xb_tb *tb, const struct xb_test_result *test)
+static void write_matrix(const struct xb_tb *tb, const struct xb_test_result *test,
+                         const struct totals *totals)
 {
     const int gpus = xb_tb_gpus(tb->result);
     struct xb_table box = xb_box_table((size_t)gpus + 3);
@@ -54,13 +67,13 @@ static void write_matrix(const struct xb_tb *tb, const struct xb_test_result *te
     xb_table_cell(&box, " Actual ");
     box.rule_is_due = true;
     for (int from = 0; from < gpus; from++) {
-        const struct total row = total_of(test, from, ANY_GPU);
+        const struct total row = totals->between[from][ANY_GPU];
         const double actual = row.slowest * (double)row.count;
 
         xb_table_row(&box);
         xb_table_cell(&box, " GPU %02d ", from);
         for (int to = 0; to < gpus; to++)
-            xb_box_figure(&box, total_of(test, from, to).sum, 2);
+            xb_box_figure(&box, totals->between[from][to].sum, 2);
         xb_box_figure(&box, row.sum, 2);
         xb_box_figure(&box, actual, 2);
         if (row.count > 0)
@@ -70,8 +83,8 @@ static void write_matrix(const struct xb_tb *tb, const struct xb_test_result *te
     xb_table_row(&box);
     xb_table_cell(&box, " RTotal ");
     for (int to = 0; to < gpus; to++)
-        xb_box_figure(&box, total_of(test, ANY_GPU, to).sum, 2);
-    xb_box_figure(&box, total_of(test, ANY_GPU, ANY_GPU).sum, 2);
+        xb_box_figure(&box, totals->between[ANY_GPU][to].sum, 2);
+    xb_box_figure(&box, totals->between[ANY_GPU][ANY_GPU].sum, 2);
     xb_box_figure(&box, actuals, 2);
     box.rule_is_due = true;
     xb_table_row(&box);
@@ -99,7 +112,11 @@ void xb_tb_a2a(const struct xb_tb *tb)
     const struct xb_test_result *test = &tb->result->tests[0];
     const struct xb_transfer *first = xb_tb_first_transfer(tb->result);
     const char *engine = xb_executor_has(first->executor.kind, XB_CAP_DMA) ? "DMA" : "GFX";
-    const struct total all = total_of(test, ANY_GPU, ANY_GPU);
+    struct totals totals;
+
+    add_up(test, &totals);
+
+    const struct total all = totals.between[ANY_GPU][ANY_GPU];
 
     xb_sink_line(tb->sink, "GPU-%s All-To-All benchmark:", engine);
     xb_tb_rule(tb, '=', 30);
@@ -108,7 +125,7 @@ void xb_tb_a2a(const struct xb_tb *tb)
                  "[NIC QueuePairs:0] [#Ranks:1]",
                  first->bytes, engine, first->sub_executors, first->source_count,
                  first->destination_count, memory_words(xb_transfer_endpoint(first, 0).kind));
-    write_matrix(tb, test);
+    write_matrix(tb, test, &totals);
     xb_sink_put(tb->sink, "\n");
     xb_sink_line(tb->sink, "Average   bandwidth (GPU Timed): %s GB/s",
                  xb_tb_figure(all.sum / (double)all.count, 8, 3).text);
