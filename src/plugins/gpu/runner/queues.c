@@ -138,7 +138,11 @@ static xb_status group_jobs(struct xb_queues *queues, struct xb_backend *backend
                            xb_executor_class(job->executor.kind)->description);
         if (queues->first_queue[j] != SIZE_MAX)
             continue;
-        for (size_t other = j; other < params->job_count; other++) {
+
+        /* A job that would not share a launch with its like shares one with no other job. */
+        const size_t end = share_a_launch(&queue, job, job) ? params->job_count : j + 1;
+
+        for (size_t other = j; other < end; other++) {
             if (other == j || share_a_launch(&queue, job, params->jobs[other])) {
                 queues->first_queue[other] = queues->count;
                 queue.jobs[queue.job_count++] = params->jobs[other];
