@@ -1,11 +1,9 @@
 /* Simulated memory. As on real hardware, a CPU faults on device memory that it cannot address. */
+#include <search.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
 #include "plugins/gpu/sim/state.h"
-
-/* How many freed allocations keep their addresses reserved, so that a use after free is caught. */
-enum { QUARANTINE = 256 };
 
 static bool is_hidden(const struct sim_allocation *allocation)
 {
@@ -21,28 +19,54 @@ static int device_for(enum sim_memory kind, size_t bytes)
     return strays ? (sim_current + 1) % sim.model.device_count : sim_current;
 }
 
+/* Ranges that overlap are equal, so an address finds the allocation that holds it. */
+static int by_address(const void *left, const void *right)
+{
+    const struct sim_allocation *a = left;
+    const struct sim_allocation *b = right;
+
+    if ((uintptr_t)a->data < (uintptr_t)b->data)
+        return (uintptr_t)b->data - (uintptr_t)a->data < a->bytes ? 0 : -1;
+    return (uintptr_t)a->data - (uintptr_t)b->data < b->bytes ? 0 : 1;
+}
+
+static struct sim_allocation *find_overlap(const void *data, size_t bytes)
+{
+    const struct sim_allocation range = {.data = (char *)data, .bytes = bytes};
+    struct sim_allocation *const *node = tfind(&range, &sim.by_address, by_address);
+
+    return node ? *node : NULL;
+}
+
+/* The range must not be empty. */
 static simError_t track(enum sim_memory kind, void *data, size_t bytes)
 {
+    if (find_overlap(data, bytes))
+        return simErrorHostMemoryAlreadyRegistered;
+
     struct sim_allocation *allocation = malloc(sizeof *allocation);
 
     if (!allocation)
         return simErrorMemoryAllocation;
-    *allocation = (struct sim_allocation){.next = sim.allocations,
-                                          .data = data,
-                                          .bytes = bytes,
-                                          .kind = kind,
-                                          .device = device_for(kind, bytes)};
-    sim.allocations = allocation;
+    *allocation = (struct sim_allocation){
+        .data = data, .bytes = bytes, .kind = kind, .device = device_for(kind, bytes)};
+    if (!tsearch(allocation, &sim.by_address, by_address)) {
+        free(allocation);
+        return simErrorMemoryAllocation;
+    }
+    LIST_INSERT_HEAD(&sim.allocations, allocation, among_all);
     if (is_hidden(allocation))
         mprotect(data, bytes, PROT_NONE);
     return simSuccess;
 }
 
-static void untrack(struct sim_allocation **cursor)
+/* The caller takes a freed allocation out of the quarantine. */
+static void untrack(struct sim_allocation *allocation)
 {
-    struct sim_allocation *allocation = *cursor;
-
-    *cursor = allocation->next;
+    tdelete(allocation, &sim.by_address, by_address);
+    LIST_REMOVE(allocation, among_all);
+    if (allocation->exposed)
+        LIST_REMOVE(allocation, among_exposed);
     sim_revoke_export(allocation);
     if (allocation->kind != SIM_REGISTERED)
         munmap(allocation->data, allocation->bytes);
@@ -90,7 +114,8 @@ uint64_t sim_free_bytes(int device)
 
     if (sim_device_has(&sim.model, device, SIM_FULL))
         return 0;
-    for (const struct sim_allocation *each = sim.allocations; each; each = each->next)
+    for (const struct sim_allocation *each = LIST_FIRST(&sim.allocations); each;
+         each = LIST_NEXT(each, among_all))
         if (each->kind == SIM_DEVICE && each->device == device && !each->freed &&
             !each->is_imported)
             held += each->bytes;
@@ -99,32 +124,25 @@ uint64_t sim_free_bytes(int device)
 
 struct sim_allocation *sim_find(const void *data)
 {
-    struct sim_allocation *allocation = sim.allocations;
-
-    while (allocation && (uintptr_t)data - (uintptr_t)allocation->data >= allocation->bytes)
-        allocation = allocation->next;
-    return allocation;
+    return find_overlap(data, 1);
 }
 
 simError_t sim_free(void *data, bool on_host)
 {
     struct sim_allocation *allocation = sim_find(data);
-    size_t reserved = 0;
 
     if (!allocation || allocation->freed || allocation->data != data ||
         allocation->kind == SIM_REGISTERED || (allocation->kind == SIM_PINNED) != on_host)
         return simErrorInvalidValue;
     allocation->freed = true;
     sim_revoke_export(allocation);
-    if (!sim_retire_pages(allocation))
-        return simErrorMemoryAllocation;
-    for (struct sim_allocation **cursor = &sim.allocations; *cursor;) {
-        if ((*cursor)->freed && ++reserved > QUARANTINE)
-            untrack(cursor);
-        else
-            cursor = &(*cursor)->next;
-    }
-    return simSuccess;
+
+    struct sim_allocation **oldest = &sim.quarantine[sim.frees++ % SIM_QUARANTINE];
+
+    if (*oldest)
+        untrack(*oldest);
+    *oldest = allocation;
+    return sim_retire_pages(allocation) ? simSuccess : simErrorMemoryAllocation;
 }
 
 bool sim_is_live(const void *data, size_t bytes)
@@ -151,6 +169,8 @@ bool sim_expose(const void *data, size_t bytes)
         mprotect(allocation->data + start,
                  XB_LESSER(pages * SIM_HUGE_PAGE_BYTES, allocation->bytes - start),
                  PROT_READ | PROT_WRITE);
+        if (!allocation->exposed)
+            LIST_INSERT_HEAD(&sim.exposed, allocation, among_exposed);
         allocation->exposed = true;
     }
     return true;
@@ -158,23 +178,26 @@ bool sim_expose(const void *data, size_t bytes)
 
 void sim_protect(void)
 {
-    for (struct sim_allocation *each = sim.allocations; each; each = each->next) {
-        if (each->exposed)
-            mprotect(each->data, each->bytes, PROT_NONE);
+    for (struct sim_allocation *each = LIST_FIRST(&sim.exposed); each;
+         each = LIST_NEXT(each, among_exposed)) {
+        mprotect(each->data, each->bytes, PROT_NONE);
         each->exposed = false;
     }
+    LIST_INIT(&sim.exposed);
 }
 
 size_t sim_drop_memory(int device)
 {
     size_t live = 0;
 
-    for (struct sim_allocation **cursor = &sim.allocations; *cursor;) {
-        if (device == SIM_HOST || (*cursor)->device == device) {
-            live += (*cursor)->freed ? 0 : 1;
-            untrack(cursor);
-        } else {
-            cursor = &(*cursor)->next;
+    for (size_t q = 0; q < SIM_QUARANTINE; q++)
+        if (sim.quarantine[q] && (device == SIM_HOST || sim.quarantine[q]->device == device))
+            sim.quarantine[q] = NULL;
+    for (struct sim_allocation *each = LIST_FIRST(&sim.allocations), *next; each; each = next) {
+        next = LIST_NEXT(each, among_all);
+        if (device == SIM_HOST || each->device == device) {
+            live += each->freed ? 0 : 1;
+            untrack(each);
         }
     }
     return live;
@@ -183,19 +206,17 @@ size_t sim_drop_memory(int device)
 simError_t simHostRegister(void *pages, size_t bytes, unsigned flags)
 {
     (void)flags;
-    return SIM_CALL(sim_find(pages) ? simErrorHostMemoryAlreadyRegistered
-                                    : track(SIM_REGISTERED, pages, bytes));
+    return SIM_CALL(bytes == 0 ? simErrorInvalidValue : track(SIM_REGISTERED, pages, bytes));
 }
 
 static simError_t unregister(const void *pages)
 {
-    for (struct sim_allocation **cursor = &sim.allocations; *cursor; cursor = &(*cursor)->next) {
-        if ((*cursor)->data == pages && (*cursor)->kind == SIM_REGISTERED) {
-            untrack(cursor);
-            return simSuccess;
-        }
-    }
-    return simErrorHostMemoryNotRegistered;
+    struct sim_allocation *allocation = sim_find(pages);
+
+    if (!allocation || allocation->data != pages || allocation->kind != SIM_REGISTERED)
+        return simErrorHostMemoryNotRegistered;
+    untrack(allocation);
+    return simSuccess;
 }
 
 simError_t simHostUnregister(void *pages)

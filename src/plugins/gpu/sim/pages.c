@@ -46,8 +46,10 @@ static bool take_spare_pages(char *data, size_t bytes)
 {
     size_t wanted = bytes - bytes % PIECE_BYTES;
 
-    for (struct sim_allocation *spare = sim.allocations; spare; spare = spare->next) {
-        while (wanted > 0 && spare->spare_bytes > 0) {
+    for (size_t q = 0; q < SIM_QUARANTINE; q++) {
+        struct sim_allocation *spare = sim.quarantine[q];
+
+        while (wanted > 0 && spare && spare->spare_bytes > 0) {
             wanted -= PIECE_BYTES;
             spare->spare_bytes -= PIECE_BYTES;
             if (mremap(spare->data + spare->spare_bytes, PIECE_BYTES, PIECE_BYTES,

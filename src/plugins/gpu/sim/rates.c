@@ -23,6 +23,9 @@ static const double FAR_FRACTION = 0.55;
 static const double STAGED_FRACTION = 0.7;
 static const double GENERATION_2_FRACTION = 8 / 63.0;
 
+/* Rates that differ by less than this fraction differ only by rounding. */
+static const double ROUNDING = 1e-12;
+
 struct usage {
     double spare;
     int unsettled; /* uses by flows whose rate is not yet settled */
@@ -176,6 +179,28 @@ static double highest_rate(const struct sim_flow *flow, const struct usage *usag
     return rate;
 }
 
+/* Settles the rates of all the flows that can rise least. Returns false if none was left. */
+static bool settle_tightest(struct sim_flow *flows, struct usage *usages)
+{
+    double least = INFINITY;
+    bool settled = false;
+
+    for (const struct sim_flow *flow = flows; flow; flow = flow->next)
+        if (flow->rate == 0)
+            least = fmin(least, highest_rate(flow, usages));
+    for (struct sim_flow *flow = flows; flow; flow = flow->next) {
+        if (flow->rate != 0 || highest_rate(flow, usages) > least * (1 + ROUNDING))
+            continue;
+        flow->rate = highest_rate(flow, usages);
+        for (int r = 0; r < flow->resource_count; r++) {
+            usages[flow->resources[r]].spare -= flow->rate;
+            usages[flow->resources[r]].unsettled--;
+        }
+        settled = true;
+    }
+    return settled;
+}
+
 void sim_assign_rates(const struct sim_model *model, struct sim_flow *flows)
 {
     struct usage usages[ROWS * XB_MAX_GPUS];
@@ -188,22 +213,6 @@ void sim_assign_rates(const struct sim_model *model, struct sim_flow *flows)
     for (const struct sim_flow *flow = flows; flow; flow = flow->next)
         for (int r = 0; r < flow->resource_count; r++)
             usages[flow->resources[r]].unsettled++;
-    for (;;) {
-        struct sim_flow *tightest = NULL;
-        double rate = INFINITY;
-
-        for (struct sim_flow *flow = flows; flow; flow = flow->next) {
-            if (flow->rate == 0 && (!tightest || highest_rate(flow, usages) < rate)) {
-                tightest = flow;
-                rate = highest_rate(flow, usages);
-            }
-        }
-        if (!tightest)
-            return;
-        tightest->rate = rate;
-        for (int r = 0; r < tightest->resource_count; r++) {
-            usages[tightest->resources[r]].spare -= rate;
-            usages[tightest->resources[r]].unsettled--;
-        }
-    }
+    while (settle_tightest(flows, usages))
+        continue;
 }

@@ -2,6 +2,8 @@
 #ifndef XB_PLUGINS_GPU_SIM_STATE_H
 #define XB_PLUGINS_GPU_SIM_STATE_H
 
+#include <sys/queue.h>
+
 #include "plugins/gpu/sim/launch.h"
 #include "plugins/gpu/sim/model.h"
 
@@ -12,10 +14,14 @@ struct xb_vendor {
 
 enum { SIM_HUGE_PAGE_BYTES = 2 << 20 };
 
+/* How many freed allocations keep their addresses reserved, so that a use after free is caught. */
+enum { SIM_QUARANTINE = 256 };
+
 enum sim_memory { SIM_DEVICE, SIM_MANAGED, SIM_PINNED, SIM_REGISTERED };
 
 struct sim_allocation {
-    struct sim_allocation *next;
+    LIST_ENTRY(sim_allocation) among_all;
+    LIST_ENTRY(sim_allocation) among_exposed;
     char *data;
     size_t bytes;
     enum sim_memory kind;
@@ -86,7 +92,11 @@ struct sim_state {
     struct sim_model model;
     struct sim_device devices[XB_MAX_GPUS];
     struct sim_traffic traffic[XB_MAX_GPUS]; /* by card */
-    struct sim_allocation *allocations;
+    LIST_HEAD(, sim_allocation) allocations;
+    LIST_HEAD(, sim_allocation) exposed;
+    void *by_address; /* the same allocations, as a tree of tsearch */
+    struct sim_allocation *quarantine[SIM_QUARANTINE]; /* the latest to be freed, or NULL */
+    size_t frees;
     struct sim_stream *streams;
     struct sim_event *events;
     double now_ns;
