@@ -87,14 +87,14 @@ static void a_kind_of_work_is_tried_once_for_each_class_of_threads_and_size(void
     struct xb_job *job = add_job(2, 1, 0);
 
     (void)state;
-    walk_ns[XB_WALK_LANES] = 800;
-    assert_int_equal(choose(), XB_WALK_LANES);
-    walk_ns[XB_WALK_AHEAD] = 500;
+    walk_ns[XB_WALK_AHEAD] = 800;
+    assert_int_equal(choose(), XB_WALK_AHEAD);
+    walk_ns[XB_WALK_LANES] = 500;
     job->sub_executors = 3;
-    assert_int_equal(choose(), XB_WALK_LANES);
+    assert_int_equal(choose(), XB_WALK_AHEAD);
     assert_int_equal(turns, 0);
     job->sub_executors = 4;
-    assert_int_equal(choose(), XB_WALK_AHEAD);
+    assert_int_equal(choose(), XB_WALK_LANES);
     walk_ns[XB_WALK_STRAIGHT] = 300;
     job->bytes = 16 << 20;
     assert_int_equal(choose(), XB_WALK_STRAIGHT);
@@ -106,8 +106,8 @@ static void a_slight_gain_does_not_change_the_walk(void **state)
     const enum xb_cpu_walk guess = choose();
 
     (void)state;
-    assert_int_not_equal(guess, XB_WALK_LANES);
-    walk_ns[XB_WALK_LANES] = 975;
+    assert_int_not_equal(guess, XB_WALK_AHEAD);
+    walk_ns[XB_WALK_AHEAD] = 975;
     job->sub_executors = 2;
     assert_int_equal(choose(), guess);
     assert_true(turns > 0);
@@ -119,10 +119,10 @@ static void each_kind_in_a_test_gets_its_own_walk(void **state)
     add_job(2, 2, 1);
     add_job(2, 0, 2);
     add_job(1, 2, 1);
-    walk_ns[XB_WALK_LANES] = 800;
-    assert_int_equal(choose(), XB_WALK_LANES);
+    walk_ns[XB_WALK_AHEAD] = 800;
+    assert_int_equal(choose(), XB_WALK_AHEAD);
     assert_int_equal(workers[2].task.walk, XB_WALK_STRAIGHT);
-    assert_int_equal(workers[4].task.walk, XB_WALK_LANES);
+    assert_int_equal(workers[4].task.walk, XB_WALK_AHEAD);
 }
 
 static void strings_must_also_win_with_full_caches(void **state)
@@ -132,15 +132,15 @@ static void strings_must_also_win_with_full_caches(void **state)
     (void)state;
     if (!xb_cpu_has_strings(&(struct xb_cpu_task){.source_count = 1, .destination_count = 1}))
         skip();
-    walk_ns[XB_WALK_LANES] = 800;
+    walk_ns[XB_WALK_AHEAD] = 800;
     walk_ns[XB_WALK_STRINGS] = 500;
     steady_strings_ns = 900;
-    assert_int_equal(choose(), XB_WALK_LANES);
+    assert_int_equal(choose(), XB_WALK_AHEAD);
     steady_strings_ns = 600;
     job->sub_executors = 2;
     assert_int_equal(choose(), XB_WALK_STRINGS);
     job->needs_flush = true;
-    assert_int_equal(choose(), XB_WALK_LANES);
+    assert_int_equal(choose(), XB_WALK_AHEAD);
 }
 
 static void a_cancelled_trial_is_not_remembered(void **state)
@@ -149,20 +149,20 @@ static void a_cancelled_trial_is_not_remembered(void **state)
 
     (void)state;
     add_job(1, 3, 0);
-    walk_ns[XB_WALK_LANES] = 800;
+    walk_ns[XB_WALK_AHEAD] = 800;
     control.cancel = &cancel;
     choose();
     assert_int_equal(turns, 0);
     control.cancel = NULL;
-    assert_int_equal(choose(), XB_WALK_LANES);
+    assert_int_equal(choose(), XB_WALK_AHEAD);
 }
 
 static void a_named_walk_is_not_tried(void **state)
 {
     (void)state;
     add_job(1, 3, 1);
-    toy.tuning.cpu_walk = XB_WALK_AHEAD;
-    assert_int_equal(choose(), XB_WALK_AHEAD);
+    toy.tuning.cpu_walk = XB_WALK_LANES;
+    assert_int_equal(choose(), XB_WALK_LANES);
     assert_int_equal(turns, 0);
 }
 

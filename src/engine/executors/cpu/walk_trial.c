@@ -152,8 +152,7 @@ static xb_status hold_contest(struct kind_trial *of_kind, const enum xb_cpu_walk
     return XB_OK;
 }
 
-/* An Intel core keeps too few lines of a single stream in flight to read at its full rate. */
-static bool prefers_many_streams(void)
+static bool is_intel(void)
 {
 #if defined(__x86_64__)
     return __builtin_cpu_is("intel");
@@ -165,16 +164,20 @@ static bool prefers_many_streams(void)
 static xb_status try_walks(struct kind_trial *of_kind, const struct xb_worker *worker,
                            xb_error *error)
 {
-    static const enum xb_cpu_walk one_stream_first[] = {XB_WALK_STRAIGHT, XB_WALK_LANES,
-                                                        XB_WALK_PAGES_AHEAD, XB_WALK_AHEAD};
-    static const enum xb_cpu_walk many_streams_first[] = {XB_WALK_PAGES_AHEAD, XB_WALK_LANES,
-                                                          XB_WALK_AHEAD, XB_WALK_STRAIGHT};
-    const bool reads = worker->task.source_count > 0;
+    /* A core keeps too few lines of a single stream in flight, so reads start from several. */
+    static const enum xb_cpu_walk on_intel[] = {XB_WALK_PAGES_AHEAD, XB_WALK_LANES, XB_WALK_AHEAD,
+                                                XB_WALK_STRAIGHT};
+    static const enum xb_cpu_walk elsewhere[] = {XB_WALK_LANES, XB_WALK_STRAIGHT,
+                                                 XB_WALK_PAGES_AHEAD, XB_WALK_AHEAD};
+    /* With nothing to prefetch, XB_WALK_AHEAD is a straight walk. */
+    static const enum xb_cpu_walk of_fill[] = {XB_WALK_STRAIGHT, XB_WALK_LANES,
+                                               XB_WALK_PAGES_AHEAD};
 
-    /* With nothing to prefetch, XB_WALK_AHEAD is a straight walk, and is left out. */
-    XB_TRY(hold_contest(of_kind,
-                        reads && prefers_many_streams() ? many_streams_first : one_stream_first,
-                        XB_COUNT(one_stream_first) - !reads, false, error));
+    if (worker->task.source_count == 0)
+        XB_TRY(hold_contest(of_kind, of_fill, XB_COUNT(of_fill), false, error));
+    else
+        XB_TRY(hold_contest(of_kind, is_intel() ? on_intel : elsewhere, XB_COUNT(on_intel), false,
+                            error));
     if (!may_use_strings(worker))
         return XB_OK;
 
