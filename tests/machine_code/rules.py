@@ -9,7 +9,7 @@ WORD_BYTES = {"unsigned int": 4, "uint2": 8, "uint4": 16}
 MAX_UNROLL = 32
 MAX_THREADS = 1024
 # Without a setting, a flexible kernel serves only mixtures of shapes, in 16-byte words.
-DEFAULT_UNROLLS = (2, 4, 8)
+DEFAULT_UNROLLS = (2, 4)
 # The registers that a flexible kernel's loops take, besides those for words and their addresses.
 LOOP_REGISTERS = 48
 ACCESS_BATCH = 8

@@ -77,6 +77,12 @@ template <class T> __device__ inline T *in_global_memory(T *pointer)
     return pointer;
 }
 
+// Tells the compiler that a value is the same in all lanes, so that it can use uniform registers.
+__device__ inline uint32_t same_in_warp(uint32_t value)
+{
+    return __shfl_sync(~0u, value, 0);
+}
+
 // The sum over the warp, in its first lane.
 __device__ inline uint32_t sum_over_warp(uint32_t value)
 {

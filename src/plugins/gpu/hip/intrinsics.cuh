@@ -147,6 +147,12 @@ template <class T> __device__ inline T *in_global_memory(T *pointer)
     return (T *)reinterpret_cast<Global *>(reinterpret_cast<uintptr_t>(pointer));
 }
 
+// Tells the compiler that a value is the same in all lanes, so that it can use uniform registers.
+__device__ inline uint32_t same_in_warp(uint32_t value)
+{
+    return uint32_t(__builtin_amdgcn_readfirstlane(int(value)));
+}
+
 // The sum over the wavefront, in its first lane.
 __device__ inline uint32_t sum_over_warp(uint32_t value)
 {

@@ -112,6 +112,7 @@ struct xb_stream_launch {
     uint32_t unroll;    /* 1 to 8, 16 or 32 */
     enum xb_stream_form form;
     bool plain;     /* every job has this `shape` and `streaming`, and wave order UWC */
+    bool mixed;     /* as `plain`, but the shapes differ and none is a sum */
     bool streaming; /* of both loads and stores, or else of neither */
     uint8_t shape;
 };

@@ -15,6 +15,19 @@ template <int Unroll, xb_shape Shape, int Temporal> struct Plain {
     }
 };
 
+// The same for a mixture of copies, reads and fills. A sum's second batch would not fit.
+template <int Unroll, int Temporal> struct Mixed {
+    __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Position &position,
+                                                   uint32_t (&next_ticket)[2])
+    {
+        if (job.shape == XB_SHAPE_COPY)
+            return Plain<Unroll, XB_SHAPE_COPY, Temporal>::run(job, position, next_ticket);
+        if (job.shape == XB_SHAPE_READ)
+            return Plain<Unroll, XB_SHAPE_READ, Temporal>::run(job, position, next_ticket);
+        return Plain<Unroll, XB_SHAPE_FILL, Temporal>::run(job, position, next_ticket);
+    }
+};
+
 // The body of the kernels that serve any setting, and any mixture of shapes.
 template <class Word, int Unroll> struct Flexible {
     __device__ static __forceinline__ uint32_t run(xb_kernel_job &job, const Position &position,
@@ -63,34 +76,24 @@ __device__ void reset_tickets(xb_kernel_job &job)
     }
 }
 
-template <class Body, int MaxThreads = 1024>
-__global__ void __launch_bounds__(MaxThreads, 1) stream_kernel(xb_stream_arguments arguments)
+// Where only blocks can be sub-executors, the compiler keeps the job in uniform registers.
+template <class Body> constexpr bool serves_warps = true;
+template <int Unroll, xb_shape Shape, int Temporal>
+constexpr bool serves_warps<Plain<Unroll, Shape, Temporal>> = false;
+template <int Unroll, int Temporal> constexpr bool serves_warps<Mixed<Unroll, Temporal>> = false;
+
+// What a sub-executor needs again only at its end.
+struct Start {
+    uint64_t tick;
+    uint32_t slot_index;
+};
+
+__device__ __forceinline__ void finish(const xb_stream_arguments &arguments, bool by_warp,
+                                       const Position &position, Start start, uint32_t own_sum)
 {
-    __shared__ uint32_t next_ticket[2];
-    static_assert(sizeof next_ticket <= XB_STREAM_OWN_SHARED_BYTES, "the host counts on this");
-    const uint32_t warp = threadIdx.x / XB_WARP_LANES;
-    const uint32_t warps = blockDim.x / XB_WARP_LANES;
-    const uint32_t block =
-        arguments.xcc_copies > 1 ? blockIdx.x / arguments.xcc_copies : blockIdx.x;
-    const uint32_t slot_index = arguments.by_warp ? block * warps + warp : block;
-
-    if (slot_index >= arguments.slot_count ||
-        (arguments.xcc_copies > 1 && arguments.slots[slot_index].xcc != read_xcc()))
-        return;
-
-    xb_kernel_slot &slot = arguments.slots[slot_index];
+    xb_kernel_slot &slot = arguments.slots[start.slot_index];
     xb_kernel_job &job = arguments.jobs[slot.job];
-    const Position position = {threadIdx.x % XB_WARP_LANES, arguments.by_warp ? 0 : warp,
-                               arguments.by_warp ? 1 : warps, slot.sub_executor, job.sub_executors};
     const bool reads = job.shape == XB_SHAPE_READ;
-
-    // No thread may move a byte before the leader has read the clock.
-    const uint64_t start_tick = read_clock();
-
-    if (!arguments.by_warp)
-        __syncthreads();
-
-    const uint32_t own_sum = Body::run(job, position, next_ticket);
 
     if (reads) {
         const uint32_t sum = sum_over_warp(own_sum);
@@ -98,14 +101,52 @@ __global__ void __launch_bounds__(MaxThreads, 1) stream_kernel(xb_stream_argumen
         if (position.lane == 0)
             atomicAdd(&slot.checksum, sum);
     }
-    publish_stores(arguments.by_warp, position.own_thread() == 0);
+    publish_stores(by_warp, position.own_thread() == 0);
     if (position.own_thread() == 0) {
         const uint64_t end_tick = read_clock();
         const uint32_t checksum = reads ? atomicExch(&slot.checksum, 0u) : 0;
 
-        arguments.records[slot_index] = {start_tick, end_tick, read_unit(), checksum};
+        arguments.records[start.slot_index] = {start.tick, end_tick, read_unit(), checksum};
         reset_tickets(job);
     }
+}
+
+template <class Body, int MaxThreads = 1024>
+__global__ void __launch_bounds__(MaxThreads, 1) stream_kernel(xb_stream_arguments arguments)
+{
+    __shared__ uint32_t next_ticket[2];
+    // A block parks its start here, which leaves the registers to the walk.
+    __shared__ Start parked;
+    static_assert(sizeof next_ticket + sizeof parked <= XB_STREAM_OWN_SHARED_BYTES,
+                  "the host counts on this");
+    const bool by_warp = serves_warps<Body> && arguments.by_warp;
+    const uint32_t warp = serves_warps<Body> ? same_in_warp(threadIdx.x / XB_WARP_LANES)
+                                             : threadIdx.x / XB_WARP_LANES;
+    const uint32_t warps = blockDim.x / XB_WARP_LANES;
+    const uint32_t block =
+        arguments.xcc_copies > 1 ? blockIdx.x / arguments.xcc_copies : blockIdx.x;
+    const uint32_t slot_index = by_warp ? block * warps + warp : block;
+
+    if (slot_index >= arguments.slot_count ||
+        (arguments.xcc_copies > 1 && arguments.slots[slot_index].xcc != read_xcc()))
+        return;
+
+    const xb_kernel_slot &slot = arguments.slots[slot_index];
+    xb_kernel_job &job = arguments.jobs[slot.job];
+    const Position position = {threadIdx.x % XB_WARP_LANES, by_warp ? 0 : warp, by_warp ? 1 : warps,
+                               slot.sub_executor, job.sub_executors};
+
+    // No thread may move a byte before the leader has read the clock.
+    const Start start = {read_clock(), slot_index};
+
+    if (!serves_warps<Body> && threadIdx.x == 0)
+        parked = start;
+    if (!by_warp)
+        __syncthreads();
+
+    const uint32_t own_sum = Body::run(job, position, next_ticket);
+
+    finish(arguments, by_warp, position, serves_warps<Body> ? start : parked, own_sum);
 }
 
 using Kernel = void (*)(xb_stream_arguments);
@@ -120,7 +161,10 @@ template <int Unroll, int Temporal> Kernel plain_kernel(uint32_t shape)
     case XB_SHAPE_FILL:
         return stream_kernel<Plain<Unroll, XB_SHAPE_FILL, Temporal>>;
     default:
-        return stream_kernel<Plain<Unroll, XB_SHAPE_SUM, Temporal>>;
+        if constexpr (Unroll <= 4)
+            return stream_kernel<Plain<Unroll, XB_SHAPE_SUM, Temporal>>;
+        else
+            return stream_kernel<Flexible<uint4, Unroll>>;
     }
 }
 
@@ -161,6 +205,9 @@ Kernel kernel_for(const xb_stream_launch &launch)
         return plain_kernel<4>(launch);
     if (launch.plain && launch.unroll == 8)
         return plain_kernel<8>(launch);
+    if (launch.mixed && launch.unroll == 8)
+        return launch.streaming ? stream_kernel<Mixed<8, XB_STREAMING>>
+                                : stream_kernel<Mixed<8, 0>>;
     // The deepest batches fit in registers only if the compiler knows that the block is small.
     if (launch.unroll == 16 && launch.threads <= 512)
         return stream_kernel<Flexible<uint4, 16>, 512>;

@@ -82,6 +82,21 @@ __device__ __forceinline__ void move_edges(Mover &mover, const Range<Word> &rang
     }
 }
 
+// Moves the edges of every pass. Doing so before the body leaves the main loop more registers.
+template <class Word, class Mover>
+__device__ __forceinline__ void move_all_edges(Mover &mover, Range<Word> range,
+                                               const Position &position)
+{
+#pragma unroll 1
+    for (uint32_t pass = 0; pass < mover.job.passes; pass++) {
+        move_edges(mover, range, position);
+        if (pass == 0 && mover.job.passes % 2 == 0)
+            mover.checksum *= 2;
+        range.next_slot(mover.job);
+        asm volatile("" ::: "memory");
+    }
+}
+
 // Moves one batch, or as much of it as lies before `end`.
 template <class Word, int Unroll, class Mover>
 __device__ __forceinline__ void move_batch(Mover &mover, uint64_t offset, uint32_t step,
@@ -138,10 +153,10 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Position &own
     const bool alone = job.schedule != XB_SCHEDULE_STRIDED;
     const Position position = {own.lane, own.warp, own.warps, alone ? 0 : own.sub_executor,
                                alone ? 1 : own.sub_executors};
-    Range<Word> range(job,
-                      job.schedule == XB_SCHEDULE_CONTIGUOUS
-                          ? xb_split(job.bytes, job.split_unit, own.sub_executors, own.sub_executor)
-                          : xb_part{0, job.bytes});
+    const Range<Word> range(
+        job, job.schedule == XB_SCHEDULE_CONTIGUOUS
+                 ? xb_split(job.bytes, job.split_unit, own.sub_executors, own.sub_executor)
+                 : xb_part{0, job.bytes});
     const Stride stride(Temporal == AS_THE_JOB_SAYS ? job.wave_order : uint32_t(XB_WAVE_UWC),
                         position, Unroll);
     const uint64_t round =
@@ -152,20 +167,30 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Position &own
     const bool draws = claims && position.own_thread() == 0;
     Mover<Shape, Temporal> mover(job);
     uint32_t passes_left = job.passes;
-    uint32_t pass_start = 0;
+    // Each block starts with a ticket below zero, so a drawn number is a ticket as it stands.
+    uint32_t pass_start = 0 - own.sub_executors;
+    uint64_t tail = range.tail;
+    Mover<Shape, Temporal> edges(job);
+
+    if (own.sub_executor == 0 || job.schedule == XB_SCHEDULE_CONTIGUOUS)
+        move_all_edges(edges, range, position);
 
 #pragma unroll 1
-    for (uint32_t ticket = claims ? own.sub_executor : 0, parity = 0;; parity ^= 1) {
+    for (uint32_t ticket = pass_start + (claims ? own.sub_executor : 0), parity = 0;; parity ^= 1) {
         for (; ticket - pass_start >= tickets && passes_left > 0; passes_left--) {
             // As abi/runner.h requires, the first of an even number of passes counts twice.
-            if (Shape == XB_SHAPE_READ && pass_start == 0 && passes_left % 2 == 0)
+            if (Shape == XB_SHAPE_READ && passes_left % 2 == 0 && passes_left == job.passes)
                 mover.checksum *= 2;
             pass_start += tickets;
-            if (passes_left > 1)
-                first += range.next_slot(job);
+            if (passes_left > 1) {
+                const uint64_t step = step_to_next_slot(job, tail - 1);
+
+                first += step;
+                tail += step;
+            }
         }
         if (passes_left == 0)
-            return mover.checksum;
+            break;
 
         // The next ticket is drawn before the batch is moved, which hides the atomic's latency. The
         // compiler would turn an atomicAdd into a warp-wide exchange that waits for the answer at
@@ -175,21 +200,20 @@ __device__ __forceinline__ uint32_t walk(xb_kernel_job &job, const Position &own
 
 #pragma unroll 1
         do {
-            move_batch<Word, Unroll>(mover, at, stride.step, range.tail);
+            move_batch<Word, Unroll>(mover, at, stride.step, tail);
             at += round;
-        } while (!claims && at < range.tail);
-        if (ticket == pass_start && position.sub_executor == 0)
-            move_edges(mover, range, position);
+        } while (!claims && at < tail);
         // Each pass must really load and store, though it repeats the last.
         asm volatile("" ::: "memory");
         ticket++;
         if (draws)
-            next_ticket[parity] = drawn + own.sub_executors;
+            next_ticket[parity] = drawn;
         if (claims) {
             __syncthreads();
             ticket = next_ticket[parity];
         }
     }
+    return mover.checksum + edges.checksum;
 }
 
 #endif

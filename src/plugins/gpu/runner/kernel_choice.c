@@ -306,11 +306,13 @@ static void guess_loads_and_stores(const struct xb_queue *queue, struct xb_strea
     const uint32_t slots_per_block = by_warp ? threads / (uint32_t)gpu->warp_threads : 1;
     const uint32_t xcc_copies = tuning->xcc_filter ? (uint32_t)XB_GREATER(gpu->xcc_count, 1) : 1;
     uint32_t unroll = 1;
-    bool plain = temporal == 0 || temporal == XB_STREAMING;
+    bool plain = !by_warp && (temporal == 0 || temporal == XB_STREAMING);
+    bool one_shape = true;
 
     for (size_t j = 0; j < queue->job_count; j++) {
         jobs[j] = kernel_job(queue, queue->jobs[j], temporal);
-        plain &= jobs[j].shape == jobs[0].shape && jobs[j].wave_order == XB_WAVE_UWC;
+        plain &= jobs[j].wave_order == XB_WAVE_UWC;
+        one_shape &= jobs[j].shape == jobs[0].shape;
         unroll = XB_GREATER(unroll, guess_unroll(queue, queue->jobs[j], threads));
     }
     *launch = (struct xb_stream_launch){
@@ -322,7 +324,8 @@ static void guess_loads_and_stores(const struct xb_queue *queue, struct xb_strea
         .word_size = given_or(tuning->word_size, WIDEST_WORD_SIZE),
         .unroll =
             given_or(tuning->unroll, XB_LESSER(unroll, deepest_unroll(jobs, queue->job_count))),
-        .plain = plain,
+        .plain = plain && one_shape,
+        .mixed = plain && !one_shape && deepest_unroll(jobs, queue->job_count) == DEEP_UNROLL,
         .streaming = temporal == XB_STREAMING,
         .shape = jobs[0].shape,
         .form = jobs[0].pace_ticks > 0 ? XB_PACED : XB_LOADS_AND_STORES,

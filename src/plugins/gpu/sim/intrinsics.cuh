@@ -173,6 +173,11 @@ inline void bulk_store(char *to, const char *from, uint32_t bytes)
 #define bulk_free_earlier_stages() ((void)0)
 #define bulk_finish() ((void)0)
 
+inline uint32_t same_in_warp(uint32_t value)
+{
+    return value;
+}
+
 inline uint32_t sum_over_warp(uint32_t value)
 {
     return value;
