@@ -181,6 +181,22 @@ static inline uint64_t xb_job_footprint(const struct xb_job *job)
     return job->bytes * XB_GREATER(job->buffers, 1);
 }
 
+/* Whether the job is a plain copy within one GPU, which enough blocks would do a tile each. */
+static inline bool xb_job_suits_tiles(const struct xb_job *job, const struct xb_tuning *tuning)
+{
+    const struct xb_region *ends[] = {&job->sources[0], &job->destinations[0]};
+
+    if (job->op != XB_OP_STREAM || job->executor.kind != XB_EXECUTOR_GPU ||
+        xb_shape_of(job->source_count, job->destination_count) != XB_SHAPE_COPY)
+        return false;
+    for (int e = 0; e < 2; e++)
+        if (!xb_memory_on_gpu(ends[e]->memory.kind) || ends[e]->on_remote_gpu ||
+            ends[e]->memory.index != job->executor.index)
+            return false;
+    return job->passes == 1 && job->options.stream.pace_gb_per_s == 0 &&
+           ((uintptr_t)ends[0]->data | job->bytes) % 16 == 0 && !xb_shapes_kernel(tuning);
+}
+
 /* What a runner is opened with. The struct, and all that it points to, outlives the runner. */
 struct xb_runner_params {
     struct xb_job **jobs;

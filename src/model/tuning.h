@@ -60,4 +60,14 @@ struct xb_tuning {
     bool hsa_dma;
 };
 
+/* Whether any setting says how the stream kernel is to load and store. */
+static inline bool xb_shapes_kernel(const struct xb_tuning *tuning)
+{
+    return tuning->gpu_kernel != XB_AUTO || tuning->block_size != XB_AUTO ||
+           tuning->unroll != XB_AUTO || tuning->word_size != XB_AUTO ||
+           tuning->temporal != XB_AUTO || tuning->wave_order != XB_AUTO ||
+           tuning->shared_mem_bytes != XB_AUTO || !tuning->single_team ||
+           tuning->sub_executor_type != XB_SUB_EXECUTOR_BLOCK;
+}
+
 #endif

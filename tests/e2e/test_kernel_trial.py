@@ -37,6 +37,15 @@ class KernelTrial(harness.Case):
         self.assertEqual(self.kernels(copy_on(1, "64M"), copy_on(0), "-1 (N->G0->G0 132 48M)"),
                          [CLAIMED, CLAIMED, "fill, 1024 threads x 4 x 16 B, strided uwc"])
 
+    def test_a_winner_does_not_flip_another_guess(self):
+        three = "3 44" + " (G0->G0->G0)" * 3
+        self.assertEqual(self.kernels(copy_on(0), three, args=("6M",)),
+                         [STRIDED, "copy, 1024 threads x 4 x 16 B, strided uwc"])
+
+    def test_only_blocks_that_claim_tiles_have_a_shallow_unroll(self):
+        for setting in ({"GFX_SE_TYPE": 1}, {"GFX_SINGLE_TEAM": 0}, {"GFX_WAVE_ORDER": 1}):
+            self.assertIn("x 4 x 16 B", self.kernels(copy_on(0, "1M", 128), **setting)[0])
+
     def test_a_launch_too_brief_to_try_decides_nothing(self):
         self.assertEqual(self.kernels(copy_on(1), copy_on(0)), [CLAIMED, STRIDED])
 

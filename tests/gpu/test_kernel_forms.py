@@ -1,6 +1,7 @@
 """The duplex and one-tile kernels run when they should, and move the right bytes."""
 
 import sys
+import unittest
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
@@ -31,6 +32,12 @@ class Duplex(gpu_case.GpuCase):
         tests = self.verify_lines(lines, "--byte-offset", 12, "--sub-iterations", 2)
         self.assertEqual([["in step" in kernel for kernel in kernels(test)] for test in tests],
                          [[False, True]] * len(pairs) + [[True, False]])
+
+    @unittest.skipIf(gpu_case.SIMULATE, "simulated blocks cannot wait for each other")
+    def test_a_short_download_waits_for_the_upload(self):
+        """Alone, the download would end when the upload had moved far less than half its bytes."""
+        up, down = self.measure(f"-2 ({UP} 1 64M) ({DOWN} 16 48M)")["transfers"]
+        self.assertGreater(down["end_ns"], 0.6 * up["end_ns"])
 
     def test_the_upload_has_as_much_in_flight_with_any_count(self):
         tests = self.verify_lines([f"2 {blocks} ({UP}) ({DOWN})" for blocks in (4, 16, 64)],
@@ -81,6 +88,9 @@ class OneTile(gpu_case.GpuCase):
         self.assertVerified(test)
         self.assertEqual([trial["sub_executors"] for trial in test["trials"]],
                          [self.blocks - 1, self.blocks])
+        test = self.measure("1 0 G0 G0 G0", "--no-cold", size=4096 * self.blocks + 4,
+                            env={"MIN_VAR_SUBEXEC": self.blocks - 1})
+        self.assertEqual(len(test["trials"]), 1)
 
 
 if __name__ == "__main__":

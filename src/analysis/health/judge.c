@@ -305,14 +305,6 @@ static void judge_path(const struct judge_context *context, struct xb_measured_p
         judge_impossible_rate(context, path);
 }
 
-/* One DMA engine of an AMD GPU is far slower than the memory, so that peak says nothing of it. */
-static bool is_bound_by_engine(const struct xb_measured_paths *paths,
-                               const struct xb_measured_path *path)
-{
-    return path->kind == XB_GPU_MEMORY && xb_are_amd(&paths->result->machine->gpus) &&
-           xb_executor_has(path->transfer->executor.kind, XB_CAP_DMA);
-}
-
 void xb_judge_paths(struct xb_measured_paths *paths, const struct xb_settings *settings,
                     bool can_retest, struct xb_arena *arena)
 {
@@ -321,11 +313,8 @@ void xb_judge_paths(struct xb_measured_paths *paths, const struct xb_settings *s
 
     if (!standards)
         return;
-    for (size_t p = 0; p < paths->count; p++) {
+    for (size_t p = 0; p < paths->count; p++)
         standards[p] = xb_standard_of(paths, &paths->items[p], &settings->expect);
-        if (is_bound_by_engine(paths, &paths->items[p]))
-            standards[p].gb_per_s = NAN;
-    }
 
     const struct xb_siblings *siblings = xb_find_siblings(paths, standards, arena);
 

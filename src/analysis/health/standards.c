@@ -131,6 +131,10 @@ static struct xb_standard of_gpu_memory(const struct subject *subject)
 
     if (model_of(subject))
         apply_model(subject, model_of(subject)->of_memory, &found);
+    /* One DMA engine of an AMD GPU is far slower than the memory, so that peak says nothing of it.
+     */
+    if (xb_are_amd(gpus) && is_dma(subject))
+        found.gb_per_s = NAN;
     if (xb_is_vgpu(&gpus->gpus[subject->path->gpu])) {
         found.gb_per_s = NAN;
         found.has_no_siblings = true;

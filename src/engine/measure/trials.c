@@ -128,33 +128,21 @@ static void set_count(struct xb_test_context *context, uint32_t count)
             context->jobs.items[j].sub_executors = count;
 }
 
-static bool is_lone_local_copy(const struct xb_test_context *context)
-{
-    struct xb_job *job = &context->jobs.items[0];
-
-    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
-        if (!xb_memory_on_gpu(xb_job_endpoint(job, e)->memory.kind) ||
-            xb_job_endpoint(job, e)->memory.index != job->executor.index)
-            return false;
-    return context->jobs.count == 1 && job->executor.kind == XB_EXECUTOR_GPU &&
-           xb_shape_of(job->source_count, job->destination_count) == XB_SHAPE_COPY;
-}
-
 /* Lists the counts to try, in rising order, and returns how many there are. */
 static size_t list_counts(const struct xb_test_context *context, int64_t filling,
                           int64_t counts[MAX_TRIALS])
 {
     const struct xb_settings *settings = context->test->settings;
     /* Waves of blocks that each repeat their own part would win by measuring the cache. */
-    const bool may_exceed_units = xb_sub_iterations(settings) == 1;
-    const int64_t last = settings->max_sub_executors > 0
-                             ? settings->max_sub_executors
-                             : filling * (may_exceed_units ? XB_MANY_WAVES : 1);
+    const int64_t waves = xb_sub_iterations(settings) > 1 ? 1 : XB_MANY_WAVES;
+    const int64_t last =
+        settings->max_sub_executors > 0 ? settings->max_sub_executors : filling * waves;
     size_t count = 1;
 
     for (counts[0] = settings->min_sub_executors; counts[count - 1] < last; count++)
         counts[count] = next_count(counts[count - 1], filling, last);
-    if (settings->max_sub_executors > 0 || !may_exceed_units || !is_lone_local_copy(context))
+    if (settings->max_sub_executors > 0 || context->jobs.count > 1 ||
+        !xb_job_suits_tiles(&context->jobs.items[0], &settings->tuning))
         return count;
     for (int64_t tile = XB_LARGEST_TILE_BYTES; tile >= XB_SMALLEST_TILE_BYTES; tile /= 2) {
         const int64_t tiles = ((int64_t)context->jobs.items[0].bytes + tile - 1) / tile;

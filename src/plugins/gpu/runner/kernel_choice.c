@@ -10,16 +10,6 @@ enum xb_occupancy xb_occupancy_of(const struct xb_queue *queue, uint64_t blocks)
            (blocks > units);
 }
 
-/* Whether any setting asks for something that only the load-and-store kernels can do. */
-static bool is_tuned(const struct xb_tuning *tuning)
-{
-    return tuning->gpu_kernel != XB_AUTO || tuning->block_size != XB_AUTO ||
-           tuning->unroll != XB_AUTO || tuning->word_size != XB_AUTO ||
-           tuning->temporal != XB_AUTO || tuning->wave_order != XB_AUTO ||
-           tuning->shared_mem_bytes != XB_AUTO || !tuning->single_team ||
-           tuning->sub_executor_type != XB_SUB_EXECUTOR_BLOCK;
-}
-
 bool xb_kernel_choice_is_free(const struct xb_queue *queue)
 {
     const struct xb_tuning *tuning = queue->params->tuning;
@@ -27,7 +17,7 @@ bool xb_kernel_choice_is_free(const struct xb_queue *queue)
     const bool is_confined = (tuning->xcc_filter && (features & XB_FEATURE_XCC)) ||
                              (tuning->cu_mask.count > 0 && (features & XB_FEATURE_CU_MASK));
 
-    return !xb_is_bulk_executor(queue) && !is_tuned(tuning) && !is_confined &&
+    return !xb_is_bulk_executor(queue) && !xb_shapes_kernel(tuning) && !is_confined &&
            queue->jobs[0]->options.stream.pace_gb_per_s == 0;
 }
 
@@ -167,6 +157,7 @@ static uint32_t given_or(int64_t given, uint32_t otherwise)
 static bool saturates_own_memory(const struct xb_queue *queue, struct xb_job *job)
 {
     return xb_job_is_local(queue, job) &&
+           queue->params->tuning->sub_executor_type == XB_SUB_EXECUTOR_BLOCK &&
            xb_occupancy_of(queue, job->sub_executors) == XB_UP_TO_ALL;
 }
 
@@ -212,8 +203,9 @@ static uint32_t guess_unroll(const struct xb_queue *queue, struct xb_job *job, u
 {
     const struct xb_gpu *gpu = xb_queue_gpu(queue);
     const double wanted_bytes = xb_gpu_memory_rate(gpu) / gpu->compute_units * LOADED_LATENCY_NS;
-    const bool reads_and_writes = job->source_count > 0 && job->destination_count > 0;
-    uint32_t unroll = reads_and_writes ? SHALLOW_UNROLL : 2 * SHALLOW_UNROLL;
+    const bool may_be_shallow = job->source_count > 0 && job->destination_count > 0 &&
+                                guess_schedule(queue, job) == XB_SCHEDULE_CLAIMED;
+    uint32_t unroll = may_be_shallow ? SHALLOW_UNROLL : 2 * SHALLOW_UNROLL;
 
     if (!xb_job_is_local(queue, job) ||
         xb_occupancy_of(queue, job->sub_executors) == XB_UP_TO_A_SIXTH)
@@ -293,7 +285,7 @@ static void guess_loads_and_stores(const struct xb_queue *queue, struct xb_strea
     const struct xb_tuning *tuning = queue->params->tuning;
     const struct xb_gpu *gpu = xb_queue_gpu(queue);
     const bool by_warp = tuning->sub_executor_type == XB_SUB_EXECUTOR_WARP;
-    bool as_instinct = gpu->warp_threads == INSTINCT_WARP_THREADS && !by_warp;
+    bool as_instinct = gpu->warp_threads == INSTINCT_WARP_THREADS;
     uint32_t slots = 0;
 
     for (size_t j = 0; j < queue->job_count; j++) {

@@ -84,6 +84,7 @@ void xb_assign_slots(const struct xb_queue *queue, struct xb_kernel_slot *slots,
  * jobs' own buffers, and so overwrites their destinations. `guess` must have its slots and records.
  */
 xb_status xb_find_best_variation(struct xb_queue *queue, const struct xb_stream_launch *guess,
+                                 const struct xb_kernel_job *guessed_jobs,
                                  enum xb_kernel_variation *best, xb_error *error);
 
 #endif

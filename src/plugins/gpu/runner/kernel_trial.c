@@ -33,7 +33,12 @@ struct launch_kind {
     uint8_t gpu_model; /* the first GPU like it */
     uint8_t occupancy;
     uint8_t size_class;
-    uint8_t form; /* as guessed */
+    bool is_cold;
+    /* A winner is a change to the guess, and means something else for another guess. */
+    uint8_t form;
+    uint8_t schedule;
+    uint8_t unroll;
+    bool streaming;
 };
 
 struct xb_trial_winner {
@@ -43,8 +48,8 @@ struct xb_trial_winner {
 
 struct trial {
     struct xb_queue *queue;
-    struct xb_stream_arguments tables; /* with room for the jobs of a lead-in and a timed launch */
-    struct xb_kernel_job *jobs;        /* the host's copy */
+    struct xb_stream_launch guess; /* with a table for the jobs of a lead-in and a timed launch */
+    struct xb_kernel_job *jobs;    /* the host's copy of that table */
     rt_event start;
     rt_event end;
     uint64_t pieces; /* that each slot of each job is cut into; a turn moves one */
@@ -71,14 +76,20 @@ static int first_gpu_like(const struct xb_queue *queue)
 }
 
 static struct launch_kind kind_of(const struct xb_queue *queue,
-                                  const struct xb_stream_launch *guess, struct xb_job *job)
+                                  const struct xb_stream_launch *guess,
+                                  const struct xb_kernel_job *guessed_jobs, size_t index)
 {
+    struct xb_job *job = queue->jobs[index];
     struct launch_kind kind = {
         .source_count = (uint8_t)job->source_count,
         .destination_count = (uint8_t)job->destination_count,
         .gpu_model = (uint8_t)first_gpu_like(queue),
         .occupancy = (uint8_t)xb_occupancy_of(queue, guess->blocks),
+        .is_cold = job->is_cold,
         .form = (uint8_t)guess->form,
+        .schedule = guessed_jobs[index].schedule,
+        .unroll = (uint8_t)guess->unroll,
+        .streaming = guess->streaming,
     };
 
     for (uint64_t end = (uint64_t)LEAST_BYTES * SIZE_CLASS_FACTOR;
@@ -96,12 +107,16 @@ static struct launch_kind kind_of(const struct xb_queue *queue,
     return kind;
 }
 
-/* A mixture of paths has no one kind. The time of managed memory would be that of its migration. */
+/*
+ * A mixture of paths has no one kind. The time of managed memory would be that of its migration,
+ * and a turn of waves of blocks would be spent in starting them.
+ */
 static bool is_worth_trying(const struct xb_queue *queue, const struct xb_stream_launch *guess,
+                            const struct xb_kernel_job *guessed_jobs,
                             const struct launch_kind *kind)
 {
     for (size_t j = 0; j < queue->job_count; j++) {
-        const struct launch_kind own = kind_of(queue, guess, queue->jobs[j]);
+        const struct launch_kind own = kind_of(queue, guess, guessed_jobs, j);
 
         if (memcmp(&own, kind, sizeof own) != 0)
             return false;
@@ -110,6 +125,7 @@ static bool is_worth_trying(const struct xb_queue *queue, const struct xb_stream
         if (xb_memory_has(kind->endpoints[e][0], XB_MEMORY_MIGRATES))
             return false;
     return xb_kernel_choice_is_free(queue) && total_bytes(queue) >= LEAST_BYTES &&
+           kind->occupancy < XB_IN_WAVES && guess->form != XB_DUPLEX &&
            !queue->backend->gpus.sim_ignores_kernels;
 }
 
@@ -136,6 +152,26 @@ static void cut_piece(const struct trial *trial, const struct xb_job *job,
     xb_update_kernel_pointers(timed, job, offset + (int64_t)lead_in->bytes);
 }
 
+static bool has_cache_hints(const struct xb_stream_launch *launch)
+{
+    return launch->streaming || launch->form == XB_IN_BULK;
+}
+
+/*
+ * Hinted accesses spare what is already in the cache, which then serves them in every pass. So a
+ * candidate that adds hints is charged for as much of the data as the cache can hold.
+ */
+static double charge_for_cache(const struct trial *trial, const struct xb_stream_launch *launch)
+{
+    const struct xb_queue *queue = trial->queue;
+    struct xb_job *job = queue->jobs[0];
+
+    if (!has_cache_hints(launch) || has_cache_hints(&trial->guess) || !xb_job_is_local(queue, job))
+        return 1;
+    return 1 + (double)xb_queue_gpu(queue)->cache_bytes /
+                   (double)(xb_job_footprint(job) * xb_job_endpoint_count(job) * queue->job_count);
+}
+
 static xb_status take_turn(struct trial *trial, enum xb_kernel_variation variation, double *ns,
                            xb_error *error)
 {
@@ -149,9 +185,9 @@ static xb_status take_turn(struct trial *trial, enum xb_kernel_variation variati
     for (size_t j = 0; j < count; j++)
         cut_piece(trial, queue->jobs[j], &trial->jobs[j], &trial->jobs[count + j]);
     trial->turns++;
-    launch.arguments = trial->tables;
+    launch.arguments = trial->guess.arguments;
     XB_TRY(xb_rt_status(xb_load_stream(&launch), "loading the kernel", error));
-    XB_TRY(xb_device_copy(queue->backend, queue->gpu, trial->tables.jobs, trial->jobs,
+    XB_TRY(xb_device_copy(queue->backend, queue->gpu, trial->guess.arguments.jobs, trial->jobs,
                           2 * count * sizeof *trial->jobs, error));
     XB_TRY(xb_rt_status(xb_launch_stream(&launch, stream), "launching the kernel", error));
     launch.arguments.jobs += count;
@@ -160,7 +196,7 @@ static xb_status take_turn(struct trial *trial, enum xb_kernel_variation variati
     XB_TRY(RT_CALL(EventRecord, trial->end, stream));
     XB_TRY(xb_device_synchronize(queue->backend, queue->gpu, error));
     XB_TRY(RT_CALL(EventElapsedTime, &ms, trial->start, trial->end));
-    *ns = ms * 1e6;
+    *ns = ms * 1e6 * charge_for_cache(trial, &launch);
     return XB_OK;
 }
 
@@ -211,7 +247,7 @@ static xb_status run_trial(struct trial *trial, enum xb_kernel_variation *best, 
 static xb_status try_variations(struct xb_queue *queue, const struct xb_stream_launch *guess,
                                 enum xb_kernel_variation *best, xb_error *error)
 {
-    struct trial trial = {.queue = queue, .tables = guess->arguments};
+    struct trial trial = {.queue = queue, .guess = *guess};
     void *table = NULL;
 
     trial.jobs = xb_arena_alloc(&queue->arena, 2 * queue->job_count, sizeof *trial.jobs);
@@ -219,7 +255,7 @@ static xb_status try_variations(struct xb_queue *queue, const struct xb_stream_l
         return XB_OUT_OF_MEMORY(error);
     XB_TRY(xb_queue_allocate(queue, XB_MEMORY_DEVICE, 2 * queue->job_count * sizeof *trial.jobs,
                              &table, error));
-    trial.tables.jobs = table;
+    trial.guess.arguments.jobs = table;
 
     const xb_status status = run_trial(&trial, best, error);
 
@@ -231,13 +267,14 @@ static xb_status try_variations(struct xb_queue *queue, const struct xb_stream_l
 }
 
 xb_status xb_find_best_variation(struct xb_queue *queue, const struct xb_stream_launch *guess,
+                                 const struct xb_kernel_job *guessed_jobs,
                                  enum xb_kernel_variation *best, xb_error *error)
 {
     struct xb_backend *backend = queue->backend;
-    const struct launch_kind kind = kind_of(queue, guess, queue->jobs[0]);
+    const struct launch_kind kind = kind_of(queue, guess, guessed_jobs, 0);
 
     *best = XB_AS_GUESSED;
-    if (!is_worth_trying(queue, guess, &kind))
+    if (!is_worth_trying(queue, guess, guessed_jobs, &kind))
         return XB_OK;
     for (size_t w = 0; w < backend->winner_count; w++) {
         if (memcmp(&backend->winners[w].kind, &kind, sizeof kind) == 0) {

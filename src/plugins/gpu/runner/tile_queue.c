@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "plugins/gpu/runner/kernel_choice.h"
 
-enum { WORD_BYTES = 16, MOST_RESIDENT_BLOCKS_PER_UNIT = 32 };
+enum { WORD_BYTES = 16, SMALL_BLOCK = 256, LARGE_BLOCK = 1024, MOST_RESIDENT_BLOCKS_PER_UNIT = 32 };
 
 struct tile_work {
     struct xb_tile_launch launch;
@@ -24,12 +24,10 @@ static uint64_t tile_bytes_for(const struct xb_job *job)
 
 bool xb_suits_tile_queue(const struct xb_queue *queue)
 {
-    struct xb_job *job = queue->jobs[0];
+    const struct xb_job *job = queue->jobs[0];
 
-    return queue->job_count == 1 && job->passes == 1 && xb_kernel_choice_is_free(queue) &&
-           xb_shape_of(job->source_count, job->destination_count) == XB_SHAPE_COPY &&
-           xb_job_is_local(queue, job) &&
-           ((uintptr_t)job->sources[0].data | job->bytes) % WORD_BYTES == 0 &&
+    return queue->job_count == 1 && xb_job_suits_tiles(job, queue->params->tuning) &&
+           xb_kernel_choice_is_free(queue) &&
            job->sub_executors > XB_MANY_WAVES * (uint32_t)xb_queue_gpu(queue)->compute_units &&
            tile_bytes_for(job) <= XB_LARGEST_TILE_BYTES;
 }
@@ -39,7 +37,8 @@ static xb_status open_queue(struct xb_queue *queue, xb_error *error)
     const struct xb_gpu *gpu = xb_queue_gpu(queue);
     const struct xb_job *job = queue->jobs[0];
     const uint32_t tile_bytes = (uint32_t)tile_bytes_for(job);
-    const uint32_t unroll = tile_bytes > XB_SMALLEST_TILE_BYTES ? 2 : 1;
+    /* The four sizes of tile then give a search 256 and 1024 threads, with one word or two each. */
+    const uint32_t threads = tile_bytes < LARGE_BLOCK * WORD_BYTES ? SMALL_BLOCK : LARGE_BLOCK;
     struct tile_work *work = queue->work;
     void *records = NULL;
 
@@ -55,8 +54,8 @@ static xb_status open_queue(struct xb_queue *queue, xb_error *error)
                       .tile_bytes = tile_bytes,
                       .first_blocks = MOST_RESIDENT_BLOCKS_PER_UNIT * (uint32_t)gpu->compute_units},
         .blocks = job->sub_executors,
-        .threads = tile_bytes / WORD_BYTES / unroll,
-        .unroll = unroll,
+        .threads = threads,
+        .unroll = tile_bytes / WORD_BYTES / threads,
     };
     return xb_rt_status(xb_launch_tiles(&work->launch, true, NULL), "loading the kernel", error);
 }
