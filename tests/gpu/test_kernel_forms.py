@@ -70,8 +70,8 @@ class OneTile(gpu_case.GpuCase):
             shares = [share["bytes"] for share in transfer["shares"]]
             self.assertEqual((len(shares), sum(shares), max(shares)),
                              (self.blocks, size, min(tile, size)))
-            self.assertLessEqual(transfer["time_ns"]["median"],
-                                 test["executors"][0]["event_ns"]["median"])
+            self.assertAlmostEqual(transfer["time_ns"]["median"],
+                                   test["executors"][0]["event_ns"]["median"], 3)
             self.assertNoNote(test, "more blocks")
 
     def test_other_work_keeps_the_usual_kernel(self):

@@ -19,6 +19,9 @@ enum {
 /* More blocks must gain this much to be preferred, so that noise does not choose the count. */
 static const double WORTHWHILE_GAIN = 1.002;
 
+/* How much lower a figure may be for being timed by events, if by events it is the higher. */
+static const double BEARABLE_EVENT_COST = 1.01;
+
 /* The fraction of the longest transfer's time by which another may fall short. */
 static const double TOLERANCE = 0.05;
 static const double NOTABLE_GAP = 0.10;
@@ -29,6 +32,12 @@ struct timing {
     uint32_t number; /* its index in the whole test */
     uint32_t passes;
     double ns; /* of all its passes */
+};
+
+/* A trial's best times from the first start to the last end. The wall clock would add noise. */
+struct whole_time {
+    double busy_ns;
+    double events_ns; /* the same, for a job that has no events */
 };
 
 /* Every transfer of the test. Ranks that share it hold the same list, so they choose alike. */
@@ -52,27 +61,32 @@ static xb_status run_undisturbed(struct xb_scheduler *scheduler, xb_error *error
 
 /*
  * A disturbance only ever slows a trial, so the fastest iteration counts. Lowers each timing to its
- * job's best time. Sets *whole_ns to the best time from the first start to the last end, since the
- * wall clock adds the host's noise.
+ * job's best time.
  */
 static xb_status run_trial(struct xb_test_context *context, int warmups, int iterations,
-                           const struct timings *timings, double *whole_ns, xb_error *error)
+                           const struct timings *timings, struct whole_time *whole, xb_error *error)
 {
     const struct xb_job *jobs = context->jobs.items;
     struct xb_scheduler scheduler = {0};
     xb_status status = xb_scheduler_open(&scheduler, context, true, error);
 
-    *whole_ns = INFINITY;
+    *whole = (struct whole_time){INFINITY, INFINITY};
     for (int i = -warmups; i < iterations && status == XB_OK; i++) {
-        struct xb_span whole = XB_EMPTY_SPAN;
+        struct xb_span busy = XB_EMPTY_SPAN;
+        struct xb_span events = XB_EMPTY_SPAN;
 
         xb_rotate_buffers(context);
         status = run_undisturbed(&scheduler, error);
         if (i < 0)
             continue;
-        for (size_t j = 0; j < context->jobs.count; j++)
-            whole = xb_span_hull(whole, jobs[j].seen.busy);
-        *whole_ns = fmin(*whole_ns, xb_span_ns(whole));
+        for (size_t j = 0; j < context->jobs.count; j++) {
+            const struct xb_observation *seen = &jobs[j].seen;
+
+            busy = xb_span_hull(busy, seen->busy);
+            events = xb_span_hull(events, seen->has_events ? seen->events : seen->busy);
+        }
+        whole->busy_ns = fmin(whole->busy_ns, xb_span_ns(busy));
+        whole->events_ns = fmin(whole->events_ns, xb_span_ns(events));
         for (size_t t = 0; t < timings->count; t++)
             timings->items[t].ns =
                 fmin(timings->items[t].ns, xb_span_ns(jobs[timings->items[t].job].seen.busy));
@@ -153,6 +167,15 @@ static size_t list_counts(const struct xb_test_context *context, int64_t filling
     return count;
 }
 
+/* Blocks of one tile have only events to time them, and so are compared with others' events. */
+static bool is_faster(struct whole_time time, struct whole_time best)
+{
+    if (time.busy_ns < time.events_ns)
+        return time.busy_ns * WORTHWHILE_GAIN < best.busy_ns;
+    return time.events_ns * WORTHWHILE_GAIN < best.events_ns &&
+           time.events_ns < best.busy_ns * BEARABLE_EVENT_COST;
+}
+
 xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *error)
 {
     const int64_t filling = filling_count(context);
@@ -164,23 +187,26 @@ xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *err
     const size_t count = list_counts(context, filling, counts);
     struct xb_probe *trials = xb_arena_alloc(context->arena, count, sizeof *trials);
     const struct xb_probe *best = trials;
+    struct whole_time best_time = {INFINITY, INFINITY};
 
     if (!trials)
         return XB_OUT_OF_MEMORY(error);
     context->result->probes = trials;
     for (struct xb_probe *trial = trials; trial < trials + count; trial++) {
-        double ns;
+        struct whole_time time;
 
         if (atomic_load(&context->session->interrupted))
             return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
         trial->sub_executors = (uint32_t)counts[trial - trials];
         set_count(context, trial->sub_executors);
-        XB_TRY(run_trial(context, 0, SEARCH_ITERATIONS, &(struct timings){0}, &ns, error));
+        XB_TRY(run_trial(context, 0, SEARCH_ITERATIONS, &(struct timings){0}, &time, error));
         trial->gb_per_s = (double)context->result->aggregate.bytes /
-                          (ns / xb_sub_iterations(context->test->settings));
+                          (time.busy_ns / xb_sub_iterations(context->test->settings));
         context->result->probe_count++;
-        if (trial->gb_per_s > best->gb_per_s * WORTHWHILE_GAIN)
+        if (is_faster(time, best_time)) {
             best = trial;
+            best_time = time;
+        }
     }
     set_count(context, best->sub_executors);
     return XB_OK;
@@ -236,10 +262,10 @@ static xb_status list_own(const struct xb_test_context *context, struct timings 
 static xb_status time_transfers(struct xb_test_context *context, struct timings *timings,
                                 xb_error *error)
 {
-    double whole_ns;
+    struct whole_time whole;
 
     XB_TRY(list_own(context, timings, error));
-    XB_TRY(run_trial(context, 1, SATURATE_ITERATIONS, timings, &whole_ns, error));
+    XB_TRY(run_trial(context, 1, SATURATE_ITERATIONS, timings, &whole, error));
     return exchange_timings(context, timings, error);
 }
 

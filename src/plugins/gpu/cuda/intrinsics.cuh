@@ -103,14 +103,6 @@ __device__ inline void publish_stores(bool by_warp, bool leader)
         __threadfence_system();
 }
 
-// The same for a block's stores to its own GPU's memory, which end in that GPU's cache.
-__device__ inline void publish_local_stores(bool leader)
-{
-    __syncthreads();
-    if (leader)
-        asm volatile("fence.acq_rel.gpu;" ::: "memory");
-}
-
 // Loads a kernel, and lets it reserve shared memory. The limit is only ever raised, because another
 // launch of the same test may need more.
 template <class Arguments> inline cudaError_t load(void (*kernel)(Arguments), unsigned shared_bytes)

@@ -177,13 +177,6 @@ __device__ inline void publish_stores(bool by_warp, bool leader)
         __threadfence_system();
 }
 
-// The same for a block's stores to its own GPU's memory. Each XCC's cache must still be written
-// back.
-__device__ inline void publish_local_stores(bool leader)
-{
-    publish_stores(false, leader);
-}
-
 // Asking about a kernel loads it. Unlike CUDA, HIP needs no call to allow much shared memory.
 template <class Arguments> inline hipError_t load(void (*kernel)(Arguments), unsigned)
 {

@@ -57,9 +57,6 @@ struct xb_kernel_slot {
     uint32_t checksum;     /* only the kernel uses it; zero between launches */
 };
 
-/* A compute unit's number is this many times its XCC, plus its place on that XCC. */
-#define XB_UNITS_PER_XCC 1000
-
 /* What the block or warp of a slot reports, in host memory. */
 struct xb_kernel_record {
     uint64_t start_tick;
@@ -123,22 +120,12 @@ rt_error xb_launch_stream(const struct xb_stream_launch *launch, rt_stream strea
 
 /* ---- The copy in which each block moves one tile ---- */
 
-/* A compute unit's record is this many times its XCC, plus its place on that XCC. */
-#define XB_RECORDS_PER_XCC 256
-
 /* The addresses and lengths are multiples of 16. */
 struct xb_tile_arguments {
     const char *source;
     char *destination;
     uint64_t bytes;
-    /*
-     * In device memory, and zero before the launch. There are too many blocks for a record each, so
-     * those of a compute unit share one. It gets their latest end, and the complement of their
-     * earliest start.
-     */
-    struct xb_kernel_record *records;
     uint32_t tile_bytes;
-    uint32_t first_blocks; /* any later block starts after one of these, and records no start */
 };
 
 struct xb_tile_launch {

@@ -5,18 +5,6 @@
 namespace
 {
 
-__device__ inline void raise_to(uint64_t &field, uint64_t value)
-{
-    atomicMax(reinterpret_cast<unsigned long long *>(&field),
-              static_cast<unsigned long long>(value));
-}
-
-__device__ inline xb_kernel_record &own_record(const xb_tile_arguments &arguments)
-{
-    return arguments.records[read_xcc() * XB_RECORDS_PER_XCC +
-                             read_unit() % XB_UNITS_PER_XCC % XB_RECORDS_PER_XCC];
-}
-
 template <int Unroll>
 __global__ void __launch_bounds__(1024) tile_kernel(xb_tile_arguments arguments)
 {
@@ -25,11 +13,6 @@ __global__ void __launch_bounds__(1024) tile_kernel(xb_tile_arguments arguments)
     const uint32_t step_bytes = blockDim.x * sizeof(uint4);
     uint64_t at = start + threadIdx.x * sizeof(uint4);
 
-    if (blockIdx.x < arguments.first_blocks) {
-        if (threadIdx.x == 0)
-            raise_to(own_record(arguments).start_tick, ~read_clock());
-        __syncthreads();
-    }
     if (at + (Unroll - 1) * step_bytes < end) {
         Batch<uint4, Unroll> batch;
 
@@ -41,9 +24,6 @@ __global__ void __launch_bounds__(1024) tile_kernel(xb_tile_arguments arguments)
     for (; at < end; at += step_bytes)
         store_plain(reinterpret_cast<uint4 *>(arguments.destination + at),
                     load_plain(reinterpret_cast<const uint4 *>(arguments.source + at)));
-    publish_local_stores(threadIdx.x == 0);
-    if (threadIdx.x == 0)
-        raise_to(own_record(arguments).end_tick, read_clock());
 }
 
 } // namespace

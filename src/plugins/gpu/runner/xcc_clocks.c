@@ -7,8 +7,8 @@
 
 #include "plugins/gpu/runner/queue.h"
 
-/* An XCC's number has four bits. */
-enum { MAX_XCCS = 16 };
+/* A unit's number is 1000 times its XCC, which has four bits, plus its place on that XCC. */
+enum { UNITS_PER_XCC = 1000, MAX_XCCS = 16 };
 
 /* How far a launch's events may lie from its first and last block, if all the clocks agree. */
 #define EVENT_SLACK_NS 10000.0
@@ -30,7 +30,7 @@ static uint32_t xcc_of(struct records records, uint32_t index)
 {
     const void *unit = records.items + index * records.size + records.unit_offset;
 
-    return *(const uint32_t *)unit / XB_UNITS_PER_XCC % MAX_XCCS;
+    return *(const uint32_t *)unit / UNITS_PER_XCC % MAX_XCCS;
 }
 
 static double length_ns(struct xb_span span)

@@ -62,11 +62,6 @@ template <class T, class Value> inline T atomicMin(T *at, Value value)
     return atomicExch(at, XB_LESSER(*at, value));
 }
 
-template <class T, class Value> inline T atomicMax(T *at, Value value)
-{
-    return atomicExch(at, XB_GREATER(*at, value));
-}
-
 template <class T> inline T atomicCAS(T *at, T expected, T offered)
 {
     return atomicExch(at, *at == expected ? offered : *at);
@@ -186,11 +181,6 @@ inline uint32_t sum_over_warp(uint32_t value)
 inline void publish_stores(bool, bool)
 {
     sim_thread.clock = sim_thread.fenced_clock;
-}
-
-inline void publish_local_stores(bool leader)
-{
-    publish_stores(false, leader);
 }
 
 template <class Arguments> inline constexpr sim_kernel kind_of = SIM_STREAM;

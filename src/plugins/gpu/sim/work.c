@@ -308,25 +308,20 @@ static simError_t begin_tiles(struct sim_command *command, int device)
     return simSuccess;
 }
 
-static simError_t do_tiles(struct sim_command *command, int device)
+static simError_t do_tiles(const struct sim_command *command, int device)
 {
-    struct xb_tile_arguments *tiles = &command->launch.arguments.tiles;
+    const struct xb_tile_arguments *tiles = &command->launch.arguments.tiles;
 
     if (!may_access(device, tiles->source, tiles->bytes) ||
-        !may_access(device, tiles->destination, tiles->bytes) ||
-        !sim_can_access(device, tiles->records, XB_RECORDS_PER_XCC * sizeof *tiles->records))
+        !may_access(device, tiles->destination, tiles->bytes))
         return simErrorIllegalAddress;
-    /* With no bytes to move, the first blocks still write the records. */
-    if (sim_is_repeat(tiles->destination, tiles->source, tiles->bytes)) {
-        tiles->bytes = 0;
-        command->launch.blocks = tiles->first_blocks;
-    }
+    if (sim_is_repeat(tiles->destination, tiles->source, tiles->bytes))
+        return simSuccess;
     sim_expose(tiles->source, tiles->bytes);
     sim_expose(tiles->destination, tiles->bytes);
     for (unsigned block = 0; block < command->launch.blocks; block++)
         sim_run_thread(command, block, 0, 1);
-    if (tiles->bytes > 0)
-        corrupt(command, tiles->destination, tiles->bytes);
+    corrupt(command, tiles->destination, tiles->bytes);
     return simSuccess;
 }
 
