@@ -3,8 +3,13 @@
 #include "base/contest.h"
 #include "engine/executors/cpu/placement.h"
 
-/* Smaller differences between walks come and go with a shared host's load. */
+/*
+ * Smaller differences between walks come and go with a shared host's load. Many threads wait for
+ * the memory that its other guests use too, and so see more of that load.
+ */
 static const double CLEAR_MARGIN = 0.05;
+static const double MANY_THREADS_MARGIN = 0.15;
+enum { MANY_THREADS = 8 };
 
 enum { SHORT_TURN_BYTES = 2 << 20, FULL_TURN_BYTES = 8 << 20, MAX_STEADY_TURN_BYTES = 256 << 20 };
 
@@ -138,7 +143,8 @@ static bool is_cancelled(const struct xb_walk_trial *trial)
 static xb_status hold_contest(struct kind_trial *of_kind, const enum xb_cpu_walk *walks,
                               size_t count, bool is_steady, xb_error *error)
 {
-    struct xb_contest contest = xb_contest_start(count, CLEAR_MARGIN);
+    struct xb_contest contest = xb_contest_start(
+        count, of_kind->trial->worker_count < MANY_THREADS ? CLEAR_MARGIN : MANY_THREADS_MARGIN);
 
     for (size_t next; !is_cancelled(of_kind->trial) && xb_contest_next(&contest, &next);) {
         double ns;
