@@ -54,6 +54,11 @@ class KernelTrial(harness.Case):
             self.assertEqual(self.kernels("-1 (G1->G1->P1 4 16M)", XB_SIM_NOISE=3, SWEEP_SEED=seed),
                              ["copy, 1024 threads x 8 x 16 B, strided uwc"])
 
+    def test_both_ways_is_tried_as_one_launch(self):
+        (kernel,) = self.kernels("-2 (P0->G0->G0 16 9M) (G0->G0->P0 16 8M)")
+        self.assertEqual(kernel, "copy, 256 threads x 4 x 16 B, strided, "
+                                 "setting the download's pace")
+
     def test_a_setting_is_obeyed_though_it_is_slower(self):
         self.assertEqual(self.kernels(copy_on(0), GFX_UNROLL=2), [CLAIMED])
 

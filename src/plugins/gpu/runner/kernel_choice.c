@@ -346,6 +346,14 @@ static bool vary_loads_and_stores(const struct xb_queue *queue, enum xb_kernel_v
     const bool may_shrink = xb_occupancy_of(queue, launch->blocks) > XB_UP_TO_A_SIXTH;
     const struct xb_stream_launch guess = *launch;
 
+    if (variation == XB_OTHER_CACHE_POLICY) {
+        launch->streaming = !guess.streaming;
+        for (size_t j = 0; j < queue->job_count; j++)
+            jobs[j].temporal ^= XB_STREAMING;
+        return true;
+    }
+    if (guess.form == XB_DUPLEX)
+        return variation == XB_MORE_IN_FLIGHT && xb_deepen_duplex(queue, launch, jobs);
     if (variation == XB_OTHER_SCHEDULE)
         return swap_schedules(queue, jobs);
     if (variation == XB_MORE_IN_FLIGHT && guess.unroll < deepest_unroll(jobs, queue->job_count))
@@ -355,13 +363,7 @@ static bool vary_loads_and_stores(const struct xb_queue *queue, enum xb_kernel_v
     if (variation == XB_OTHER_BLOCK_SIZE && may_shrink)
         launch->threads =
             guess.threads == LARGEST_BLOCK ? LARGEST_BLOCK * 3 / 4 : 2 * guess.threads;
-    if (variation == XB_OTHER_CACHE_POLICY) {
-        launch->streaming = !guess.streaming;
-        for (size_t j = 0; j < queue->job_count; j++)
-            jobs[j].temporal ^= XB_STREAMING;
-    }
-    return launch->unroll != guess.unroll || launch->threads != guess.threads ||
-           launch->streaming != guess.streaming;
+    return launch->unroll != guess.unroll || launch->threads != guess.threads;
 }
 
 /* ---- The choice ---- */
@@ -370,10 +372,8 @@ bool xb_choose_kernel(const struct xb_queue *queue, enum xb_kernel_variation var
                       struct xb_stream_launch *launch, struct xb_kernel_job *jobs)
 {
     guess_loads_and_stores(queue, launch, jobs);
-    if (xb_choose_duplex(queue, launch, jobs))
-        return variation == XB_AS_GUESSED;
 
-    const bool may_bulk = suits_bulk_copies(queue);
+    const bool may_bulk = !xb_choose_duplex(queue, launch, jobs) && suits_bulk_copies(queue);
     const bool swaps = may_bulk && variation == XB_BULK_OR_NOT;
     const bool in_bulk = xb_is_bulk_executor(queue)
                              ? launch->form != XB_PACED
@@ -404,10 +404,10 @@ void xb_describe_kernel(const struct xb_queue *queue, const struct xb_stream_lau
         return;
     }
     if (launch->form == XB_DUPLEX) {
-        xb_format(text, size, "%s, %u threads x %u x %u B, strided, %s",
+        xb_format(text, size, "%s, %u threads x %u x %u B, strided%s, %s",
                   xb_shape_name((enum xb_shape)job->shape),
                   job->warps * (uint32_t)xb_queue_gpu(queue)->warp_threads, launch->unroll,
-                  launch->word_size * XB_WORD_BYTES,
+                  launch->word_size * XB_WORD_BYTES, temporals[job->temporal],
                   job->to_upload ? "in step with the upload" : "setting the download's pace");
         return;
     }

@@ -68,6 +68,10 @@ void xb_describe_kernel(const struct xb_queue *queue, const struct xb_stream_lau
 bool xb_choose_duplex(const struct xb_queue *queue, struct xb_stream_launch *launch,
                       struct xb_kernel_job *jobs);
 
+/* Gives a duplex launch twice as much in flight. Returns false if its upload can have no more. */
+bool xb_deepen_duplex(const struct xb_queue *queue, struct xb_stream_launch *launch,
+                      struct xb_kernel_job *jobs);
+
 /* ---- kernel_slots.c ---- */
 
 /*

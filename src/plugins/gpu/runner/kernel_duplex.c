@@ -23,17 +23,37 @@ static bool crosses_host_link(const struct xb_queue *queue, struct xb_job *job, 
 
         if (xb_memory_on_host(region->memory.kind) && (e < job->source_count) == as_source)
             on_host++;
-        else if (!xb_region_is_on(&queue->backend->gpus, region, queue->gpu))
+        else if (!xb_memory_stays_on_gpu(region->memory.kind) ||
+                 !xb_region_is_on(&queue->backend->gpus, region, queue->gpu))
             return false;
     }
     return on_host == 1 && job->bytes < MOST_BYTES / job->passes;
 }
 
-static uint32_t warps_for(const struct xb_gpu *gpu, const struct xb_job *job)
+static uint32_t warps_for(const struct xb_gpu *gpu, const struct xb_job *job,
+                          uint32_t bytes_in_flight)
 {
-    const uint32_t threads = BYTES_IN_FLIGHT / XB_PACED_UNROLL / 16 / job->sub_executors;
+    const uint32_t threads = bytes_in_flight / XB_PACED_UNROLL / 16 / job->sub_executors;
 
     return XB_GREATER(XB_LESSER(threads, LARGEST_BLOCK) / (uint32_t)gpu->warp_threads, 1);
+}
+
+/* The blocks of both jobs must all be running, or those that wait would hold up the others. */
+static bool size_blocks(const struct xb_queue *queue, uint32_t bytes_in_flight,
+                        struct xb_stream_launch *launch, struct xb_kernel_job *jobs)
+{
+    const struct xb_gpu *gpu = xb_queue_gpu(queue);
+    const uint32_t warps[] = {warps_for(gpu, queue->jobs[0], bytes_in_flight),
+                              warps_for(gpu, queue->jobs[1], bytes_in_flight)};
+    const uint32_t threads = XB_GREATER(warps[0], warps[1]) * (uint32_t)gpu->warp_threads;
+    const uint32_t blocks_per_unit = XB_LESSER(LARGEST_BLOCK / threads, MOST_BLOCKS_PER_UNIT);
+
+    if (launch->blocks > blocks_per_unit * (uint32_t)gpu->compute_units)
+        return false;
+    launch->threads = threads;
+    jobs[0].warps = warps[0];
+    jobs[1].warps = warps[1];
+    return true;
 }
 
 bool xb_choose_duplex(const struct xb_queue *queue, struct xb_stream_launch *launch,
@@ -45,24 +65,27 @@ bool xb_choose_duplex(const struct xb_queue *queue, struct xb_stream_launch *lau
         return false;
 
     const int upload = crosses_host_link(queue, queue->jobs[0], true) ? 0 : 1;
-    const uint32_t warps[] = {warps_for(gpu, queue->jobs[0]), warps_for(gpu, queue->jobs[1])};
-    const uint32_t threads = XB_GREATER(warps[0], warps[1]) * (uint32_t)gpu->warp_threads;
-    const uint32_t blocks_per_unit = XB_LESSER(LARGEST_BLOCK / threads, MOST_BLOCKS_PER_UNIT);
 
-    /* A block that waited for a free compute unit would hold up those that follow it. */
     if (!crosses_host_link(queue, queue->jobs[upload], true) ||
         !crosses_host_link(queue, queue->jobs[1 - upload], false) ||
-        launch->blocks > blocks_per_unit * (uint32_t)gpu->compute_units)
+        !size_blocks(queue, BYTES_IN_FLIGHT, launch, jobs))
         return false;
     launch->form = XB_DUPLEX;
-    launch->threads = threads;
     launch->unroll = XB_PACED_UNROLL;
     launch->shared_bytes = 0;
     for (int j = 0; j < 2; j++) {
-        jobs[j].warps = warps[j];
         jobs[j].to_upload = upload - j;
         jobs[j].patience_ticks =
             (uint32_t)(PATIENCE_NS / xb_vendor_tick_ns(gpu, queue->params->tuning));
     }
     return true;
+}
+
+bool xb_deepen_duplex(const struct xb_queue *queue, struct xb_stream_launch *launch,
+                      struct xb_kernel_job *jobs)
+{
+    const struct xb_kernel_job *upload = &jobs[jobs[0].to_upload];
+    const uint32_t warps = upload->warps;
+
+    return size_blocks(queue, 2 * BYTES_IN_FLIGHT, launch, jobs) && upload->warps > warps;
 }

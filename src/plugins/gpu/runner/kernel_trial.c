@@ -108,14 +108,14 @@ static struct launch_kind kind_of(const struct xb_queue *queue,
 }
 
 /*
- * A mixture of paths has no one kind. The time of managed memory would be that of its migration,
- * and a turn of waves of blocks would be spent in starting them.
+ * A mixture of paths has no one kind, unless it is duplex. The time of managed memory would be that
+ * of its migration, and a turn of waves of blocks would be spent in starting them.
  */
 static bool is_worth_trying(const struct xb_queue *queue, const struct xb_stream_launch *guess,
                             const struct xb_kernel_job *guessed_jobs,
                             const struct launch_kind *kind)
 {
-    for (size_t j = 0; j < queue->job_count; j++) {
+    for (size_t j = 0; j < queue->job_count && guess->form != XB_DUPLEX; j++) {
         const struct launch_kind own = kind_of(queue, guess, guessed_jobs, j);
 
         if (memcmp(&own, kind, sizeof own) != 0)
@@ -125,8 +125,7 @@ static bool is_worth_trying(const struct xb_queue *queue, const struct xb_stream
         if (xb_memory_has(kind->endpoints[e][0], XB_MEMORY_MIGRATES))
             return false;
     return xb_kernel_choice_is_free(queue) && total_bytes(queue) >= LEAST_BYTES &&
-           kind->occupancy < XB_IN_WAVES && guess->form != XB_DUPLEX &&
-           !queue->backend->gpus.sim_ignores_kernels;
+           kind->occupancy < XB_IN_WAVES && !queue->backend->gpus.sim_ignores_kernels;
 }
 
 static uint64_t aligned_down(uint64_t bytes)
