@@ -45,9 +45,11 @@ def tile_probe(text: str) -> Figures:
 
 
 def duplex_probe(text: str) -> Figures:
-    """The best sum among the lines that have blocks in both directions."""
-    lines = re.findall(r"^up +(\d+) x +\d+ +down +(\d+) x .* sum +([\d.]+)$", text, re.M)
-    return {"sum": max(float(total) for up, down, total in lines if int(up) and int(down))}
+    """The best sum among the lines that have blocks in both directions, and that line's split."""
+    lines = re.findall(r"^up +[1-9]\d* x +\d+ +down +[1-9]\d* x +\d+ +"
+                       r"up +([\d.]+) +down +([\d.]+) +sum +([\d.]+)$", text, re.M)
+    up, down, total = max((tuple(map(float, line)) for line in lines), key=lambda line: line[2])
+    return {"sum": total, "balance": min(up, down) / max(up, down)}
 
 
 def nvbandwidth(text: str) -> Tuple[str, Figures]:

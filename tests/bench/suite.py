@@ -18,7 +18,7 @@ MIB, GIB = 1 << 20, 1 << 30
 SEPARATE_RUNS = 10
 # An interval needs six rounds. The rates within a GPU are steady enough to do without one.
 GROUPS = {"copy": Group(3), "blocks": Group(1), "stream": Group(2), "both": Group(6),
-          "link": Group(6, 22), "cpu": Group(2), "process": Group(SEPARATE_RUNS), "trial": Group(3),
+          "link": Group(6, 60), "cpu": Group(2), "process": Group(SEPARATE_RUNS), "trial": Group(3),
           **dict.fromkeys(("shapes", "unaligned", "large", "opposed", "libc", "latency",
                            "footprint", "mpi"), Group(3, is_default=False))}
 BLOCK_COUNTS = (1, 4, 8, 16, 32)
@@ -159,6 +159,8 @@ def both_ways_rows() -> Iterator[Row]:
         yield Row("both", f"{label}: sum", f"{prefix}sum", "duplex-probe:sum", "duplex probe", 0.98)
         yield Row("both", f"{label}: lesser side over greater", f"{prefix}balance", least=0.7,
                   unit="")
+    yield Row("both", "The duplex probe's best line: lesser side over greater",
+              "duplex-probe:balance", unit="")
 
 
 def link_rows(sizes: Sizes) -> Iterator[Row]:

@@ -42,7 +42,7 @@ class Parsers(unittest.TestCase):
         line = "up %3d x %4d  down %3d x %4d   up %5.1f  down %5.1f  sum %5.1f\n"
         text = "".join(line % (up, 1024, down, 256, 9, total - 9, total)
                        for up, down, total in ((0, 1, 99), (4, 0, 98), (4, 1, 63), (64, 64, 41)))
-        self.assertEqual(parsers.duplex_probe(text), {"sum": 63})
+        self.assertEqual(parsers.duplex_probe(text), {"sum": 63, "balance": 9 / 54})
 
     def test_nvbandwidth_gives_the_first_gpu_and_counts_a_local_copy_once(self):
         cases = [{"name": name, "status": "Passed", "bandwidth_matrix": [["4.5", "3"]], "sum": 7.5}
@@ -176,7 +176,8 @@ class Command(harness.Case):
                                   env={**harness.SIMULATOR, "XB_SIM_GPUS": 1})
         self.assertIn("SIMULATED", text)
         self.assertEqual([row["row"]["label"] for row in result["rows"] if row["ours"] is None],
-                         ["Ten such runs, highest median over lowest"])
+                         ["The duplex probe's best line: lesser side over greater",
+                          "Ten such runs, highest median over lowest"])
 
     def test_a_saturated_sum_counts_every_pass_over_one_time(self):
         done = self.xferbench("cmdline", "-2 (P0->G0->G0 1 64K) (G0->G0->P0 1 256K)", "--saturate",
