@@ -6,37 +6,48 @@
 
 #include "plugins/gpu/sim/launch.h"
 
+// Explicit vectors stay wide under the sanitizers, which check each access and stop vectorising.
+constexpr uint32_t LANES = 8;
+typedef uint32_t Words __attribute__((vector_size(LANES * XB_WORD_BYTES), aligned(XB_WORD_BYTES)));
+typedef int32_t Integers __attribute__((vector_size(sizeof(Words))));
+typedef float Floats __attribute__((vector_size(sizeof(Words))));
+
 // Writes or compares whole tiles, and moves `buffer` past them. A comparison stops before the first
 // tile that has a wrong word, so it is always the kernel that finds and counts those.
 inline __attribute__((always_inline)) void do_tiles(xb_pattern_arguments &buffer)
 {
     constexpr uint32_t tile_words = 1024;
-    xb_pattern pattern = buffer.pattern;
+    const uint32_t key = xb_pattern_key(buffer.pattern.transfer, buffer.pattern.first_source);
+    const uint32_t flip = buffer.pattern.flip;
 
-    // These are so already, but the compiler must know it to vectorise the loops.
-    pattern.kind = XB_PATTERN_HASHED;
-    pattern.source_count = 1;
     for (; buffer.count > tile_words;
          buffer.words += tile_words, buffer.first += tile_words, buffer.count -= tile_words) {
-        uint32_t *const words = buffer.words;
-        const uint32_t first = uint32_t(buffer.first);
-        uint32_t wrong_bits = 0;
-        uint32_t checksum = 0;
+        Words *const words = reinterpret_cast<Words *>(buffer.words);
+        const bool compares = buffer.comparison;
+        Words index = Words{0, 1, 2, 3, 4, 5, 6, 7} + uint32_t(buffer.first);
+        Words wrong_bits = {};
+        Words checksum = {};
 
-        if (!buffer.comparison) {
-            for (uint32_t i = 0; i < tile_words; i++)
-                words[i] = xb_pattern_word(&pattern, first + i);
-            continue;
-        }
-        for (uint32_t i = 0; i < tile_words; i++) {
-            const uint32_t expected = xb_pattern_word(&pattern, first + i);
+        for (uint32_t i = 0; i < tile_words / LANES; i++, index += LANES) {
+            // This is xb_pattern_word, for indices below 2^32.
+            Words x = index * 0x9E3779B1u;
 
-            wrong_bits |= words[i] ^ expected;
+            x = (x ^ (x >> 15) ^ key) * 0x85EBCA77u;
+            x = (x ^ (x >> 13)) * 0xC2B2AE3Du;
+
+            const Words expected = Words(__builtin_convertvector(Integers(x >> 12), Floats)) ^ flip;
+
+            if (compares)
+                wrong_bits |= words[i] ^ expected;
+            else
+                words[i] = expected;
             checksum += expected;
         }
-        if (wrong_bits != 0)
-            return;
-        buffer.comparison->checksum += checksum;
+        for (uint32_t lane = 0; lane < LANES; lane++)
+            if (wrong_bits[lane] != 0)
+                return;
+        for (uint32_t lane = 0; lane < LANES && compares; lane++)
+            buffer.comparison->checksum += checksum[lane];
     }
 }
 
