@@ -31,12 +31,14 @@ class KernelTrial(harness.Case):
         self.assertEqual((transfer["kernel"], transfer["sub_executors"]), (STRIDED, 132))
         self.assertGreater(transfer["gb_per_s"]["median"], 1000)
 
+    @harness.too_large_for_tsan
     def test_the_first_gpu_of_a_model_decides_for_its_kind_of_launch(self):
         self.assertEqual(self.kernels(copy_on(0), copy_on(1), copy_on(1, "1M")),
                          [STRIDED, STRIDED, CLAIMED])
         self.assertEqual(self.kernels(copy_on(1, "64M"), copy_on(0), "-1 (N->G0->G0 132 48M)"),
                          [CLAIMED, CLAIMED, "fill, 1024 threads x 4 x 16 B, strided uwc"])
 
+    @harness.too_large_for_tsan
     def test_a_winner_does_not_flip_another_guess(self):
         three = "3 44" + " (G0->G0->G0)" * 3
         self.assertEqual(self.kernels(copy_on(0), three, args=("6M",)),
@@ -46,9 +48,11 @@ class KernelTrial(harness.Case):
         for setting in ({"GFX_SE_TYPE": 1}, {"GFX_SINGLE_TEAM": 0}, {"GFX_WAVE_ORDER": 1}):
             self.assertIn("x 4 x 16 B", self.kernels(copy_on(0, "1M", 128), **setting)[0])
 
+    @harness.too_large_for_tsan
     def test_a_launch_too_brief_to_try_decides_nothing(self):
         self.assertEqual(self.kernels(copy_on(1), copy_on(0)), [CLAIMED, STRIDED])
 
+    @harness.too_large_for_tsan
     def test_noise_does_not_displace_the_guess(self):
         for seed in range(1 if harness.SANITIZED else 4):
             self.assertEqual(self.kernels("-1 (G1->G1->P1 4 16M)", XB_SIM_NOISE=3, SWEEP_SEED=seed),
@@ -59,9 +63,11 @@ class KernelTrial(harness.Case):
         self.assertEqual(kernel, "copy, 256 threads x 4 x 16 B, strided, "
                                  "setting the download's pace")
 
+    @harness.too_large_for_tsan
     def test_a_setting_is_obeyed_though_it_is_slower(self):
         self.assertEqual(self.kernels(copy_on(0), GFX_UNROLL=2), [CLAIMED])
 
+    @harness.too_large_for_tsan
     def test_a_trial_stays_within_a_rotation_from_any_slot(self):
         """The search leaves the buffers at another slot than the first."""
         (transfer,) = self.transfers(copy_on(0, blocks=0), args=("--buffers", 3),

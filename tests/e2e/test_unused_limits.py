@@ -51,6 +51,7 @@ class Settings(Case):
             with self.subTest(key):
                 self.assertNotJudged(f"limit_{key} judged nothing", *PEER, f"--limit-{key}=1")
 
+    @harness.too_large_for_tsan
     def test_a_healthcheck_without_a_pair_to_judge(self):
         for env in ({"CUDA_VISIBLE_DEVICES": 0}, {**PCIE, "XB_SIM_FAULT": "nopeer:0-1"},
                     {"XB_GPU_MAP": "0,0"}):
@@ -58,6 +59,7 @@ class Settings(Case):
                 self.assertNotJudged("limit_peer judged nothing", "healthcheck", JUDGED_SIZE,
                                      "--limit-peer=300", NUM_CPU_DEVICES=0, **env)
 
+    @harness.too_large_for_tsan
     def test_a_gpu_that_no_pair_with_a_limit_reaches(self):
         cut_off = {**PCIE, "XB_SIM_GPUS": 3, "XB_SIM_FAULT": "nopeer:0-1,nopeer:0-2",
                    "NUM_CPU_DEVICES": 0, "A2A_DIRECT": 0, "A2A_LOCAL": 0}

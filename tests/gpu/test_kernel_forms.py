@@ -6,6 +6,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import gpu_case  # noqa: E402
+import harness  # noqa: E402
 
 SIZE = 300_004 if gpu_case.SIMULATE else 5_000_004
 UP, DOWN = "P0->G0->G0", "G0->G0->P0"
@@ -80,6 +81,7 @@ class OneTile(gpu_case.GpuCase):
         for test in self.verify_lines(lines):
             self.assertIn("strided", kernels(test)[0])
 
+    @harness.too_large_for_tsan
     def test_the_search_reaches_tiles_of_4_kib(self):
         if gpu_case.SIMULATE == "mesh":
             self.skipTest("one simulated machine is enough for so large a copy")

@@ -36,10 +36,12 @@ class Kernels(gpu_case.GpuCase):
         units = gpu_case.gpu()["compute_units"]
         lines = [f"-1 ({shape} {blocks} {size})" for shape in ("G0 G0 N", "G0 G0 G0")
                  for blocks in (2, units, 3 * units) for size in (20, 5 * MIB + 4)]
-        lines.append(f"-1 (G0 G0 N {units} {units}M)")
+        # Blocks on several XCCs do not claim tiles, so this read would show nothing more there.
+        if gpu_case.SIMULATE != "mesh":
+            lines.append(f"-1 (G0 G0 N {units} {units}M)")
         for passes in (4, 7):
             tests = self.verify_lines(lines, "--sub-iterations", passes, "--byte-offset", 4)
-            # Under a trial, or on several XCCs, these blocks may stride instead.
+            # On hardware, the trial may prefer striding.
             if gpu_case.SIMULATE == "switch":
                 self.assertIn("claimed", tests[-1]["transfers"][0]["kernel"])
 

@@ -16,6 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("XFERBENCH", ROOT / "build" / "xferbench")).resolve()
 SANITIZED = bool(os.environ.get("XFERBENCH_SANITIZE"))
 THREAD_SANITIZED = os.environ.get("XFERBENCH_SANITIZE") == "thread"
+# For a test of many simulated bytes that starts no thread which a smaller one does not.
+too_large_for_tsan = unittest.skipIf(THREAD_SANITIZED, "too large for the thread sanitizer")
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
 
 # Only these variables reach the program, so that a developer's settings cannot change a test.
