@@ -56,13 +56,21 @@ XB_SHARED_INLINE float xb_bits_float(uint32_t bits)
     return value;
 }
 
-/* 32-bit arithmetic only, so that CPUs can vectorise it. */
+/*
+ * Replaces `x`, the low half of an index, with its hash. It is a macro so that `x` may be a vector.
+ * It has 32-bit arithmetic only, so that CPUs can vectorise it.
+ */
+#define XB_HASH_IN_PLACE(x, key, high)                                                             \
+    do {                                                                                           \
+        (x) *= 0x9E3779B1u;                                                                        \
+        (x) = ((x) ^ ((x) >> 15) ^ ((key) + (high)*0x27D4EB2Fu)) * 0x85EBCA77u;                    \
+        (x) = ((x) ^ ((x) >> 13)) * 0xC2B2AE3Du;                                                   \
+    } while (0)
+
 XB_SHARED_INLINE uint32_t xb_pattern_hash(uint32_t key, uint32_t high, uint32_t low)
 {
-    uint32_t x = low * 0x9E3779B1u;
-
-    x = (x ^ (x >> 15) ^ (key + high * 0x27D4EB2Fu)) * 0x85EBCA77u;
-    return (x ^ (x >> 13)) * 0xC2B2AE3Du;
+    XB_HASH_IN_PLACE(low, key, high);
+    return low;
 }
 
 XB_SHARED_INLINE uint32_t xb_pattern_key(uint32_t transfer, uint32_t source)

@@ -29,12 +29,11 @@ inline __attribute__((always_inline)) void do_tiles(xb_pattern_arguments &buffer
         Words checksum = {};
 
         for (uint32_t i = 0; i < tile_words / LANES; i++, index += LANES) {
+            Words x = index;
+
+            XB_HASH_IN_PLACE(x, key, 0u);
+
             // This is xb_pattern_word, for indices below 2^32.
-            Words x = index * 0x9E3779B1u;
-
-            x = (x ^ (x >> 15) ^ key) * 0x85EBCA77u;
-            x = (x ^ (x >> 13)) * 0xC2B2AE3Du;
-
             const Words expected = Words(__builtin_convertvector(Integers(x >> 12), Floats)) ^ flip;
 
             if (compares)
