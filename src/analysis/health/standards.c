@@ -131,8 +131,7 @@ static struct xb_standard of_gpu_memory(const struct subject *subject)
 
     if (model_of(subject))
         apply_model(subject, model_of(subject)->of_memory, &found);
-    /* One DMA engine of an AMD GPU is far slower than the memory, so that peak says nothing of it.
-     */
+    /* One DMA engine of an AMD GPU is far slower than the memory, whose peak is then no guide. */
     if (xb_are_amd(gpus) && is_dma(subject))
         found.gb_per_s = NAN;
     if (xb_is_vgpu(&gpus->gpus[subject->path->gpu])) {
