@@ -79,6 +79,9 @@ struct xb_stream_arguments {
     bool by_warp;
 };
 
+/* The most threads in a block. */
+#define XB_LARGEST_BLOCK 1024
+
 #define XB_MAX_BULK_STAGES 8
 
 /* Whether the kernels were compiled with bulk copies, for the GPUs that have them. */

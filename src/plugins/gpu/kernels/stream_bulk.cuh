@@ -104,16 +104,10 @@ __device__ inline void run_pipeline(xb_kernel_job &job, const Range<uint4> &rang
 __device__ inline void walk_in_bulk(xb_kernel_job &job, const Position &position)
 {
     const Range<uint4> range(job, {0, job.bytes});
-    Range<uint4> edges = range;
     Mover<XB_SHAPE_SUM, 0> mover(job);
 
-    for (uint32_t pass = 0;
-         pass < job.passes && position.sub_executor == 0 && range.tail - range.body < job.bytes;
-         pass++) {
-        move_edges(mover, edges, position);
-        edges.next_slot(job);
-        asm volatile("" ::: "memory");
-    }
+    if (position.sub_executor == 0 && range.tail - range.body < job.bytes)
+        move_all_edges(mover, range, position);
     if (position.own_thread() == 0)
         run_pipeline(job, range, position);
 }

@@ -139,7 +139,7 @@ static bool choose_bulk_copies(const struct xb_queue *queue, enum xb_kernel_vari
  * can saturate the GPU's own memory, they must advance through it together. So they claim tiles,
  * and have no more in flight than the memory needs.
  */
-enum { LARGEST_BLOCK = 1024, WIDEST_WORD_SIZE = 4, SHALLOW_UNROLL = 2, DEEP_UNROLL = 8 };
+enum { WIDEST_WORD_SIZE = 4, SHALLOW_UNROLL = 2, DEEP_UNROLL = 8 };
 
 enum { LARGEST_ROUND_BYTES = 1024 * 32 * 16 };
 
@@ -169,7 +169,7 @@ static bool can_claim_tiles(const struct xb_queue *queue, struct xb_job *job)
     if (tuning->wave_order != XB_AUTO || tuning->sub_executor_type == XB_SUB_EXECUTOR_WARP)
         return false;
     /* Tickets have 32 bits, and a round may be as small as one word a thread. */
-    if (job->bytes / XB_WORD_BYTES / given_or(tuning->block_size, LARGEST_BLOCK) >=
+    if (job->bytes / XB_WORD_BYTES / given_or(tuning->block_size, XB_LARGEST_BLOCK) >=
         INT32_MAX / job->passes)
         return false;
     /* With less than a round for each block, blocks would run different passes at the same time. */
@@ -276,7 +276,7 @@ static uint32_t guess_threads(const struct xb_queue *queue, uint32_t slots, bool
 
     if (as_instinct)
         return INSTINCT_BLOCK;
-    return are_brief ? LARGEST_BLOCK / 2 : LARGEST_BLOCK;
+    return are_brief ? XB_LARGEST_BLOCK / 2 : XB_LARGEST_BLOCK;
 }
 
 static void guess_loads_and_stores(const struct xb_queue *queue, struct xb_stream_launch *launch,
@@ -362,7 +362,7 @@ static bool vary_loads_and_stores(const struct xb_queue *queue, enum xb_kernel_v
         launch->unroll /= 2;
     if (variation == XB_OTHER_BLOCK_SIZE && may_shrink)
         launch->threads =
-            guess.threads == LARGEST_BLOCK ? LARGEST_BLOCK * 3 / 4 : 2 * guess.threads;
+            guess.threads == XB_LARGEST_BLOCK ? XB_LARGEST_BLOCK * 3 / 4 : 2 * guess.threads;
     return launch->unroll != guess.unroll || launch->threads != guess.threads;
 }
 

@@ -5,7 +5,7 @@
  */
 #include "plugins/gpu/runner/kernel_choice.h"
 
-enum { BYTES_IN_FLIGHT = 256 << 10, LARGEST_BLOCK = 1024, MOST_BLOCKS_PER_UNIT = 8 };
+enum { BYTES_IN_FLIGHT = 256 << 10, MOST_BLOCKS_PER_UNIT = 8 };
 
 /* Far longer than a batch takes on the slowest link. */
 static const double PATIENCE_NS = 10e6;
@@ -35,7 +35,7 @@ static uint32_t warps_for(const struct xb_gpu *gpu, const struct xb_job *job,
 {
     const uint32_t threads = bytes_in_flight / XB_PACED_UNROLL / 16 / job->sub_executors;
 
-    return XB_GREATER(XB_LESSER(threads, LARGEST_BLOCK) / (uint32_t)gpu->warp_threads, 1);
+    return XB_GREATER(XB_LESSER(threads, XB_LARGEST_BLOCK) / (uint32_t)gpu->warp_threads, 1);
 }
 
 /* The blocks of both jobs must all be running, or those that wait would hold up the others. */
@@ -46,7 +46,7 @@ static bool size_blocks(const struct xb_queue *queue, uint32_t bytes_in_flight,
     const uint32_t warps[] = {warps_for(gpu, queue->jobs[0], bytes_in_flight),
                               warps_for(gpu, queue->jobs[1], bytes_in_flight)};
     const uint32_t threads = XB_GREATER(warps[0], warps[1]) * (uint32_t)gpu->warp_threads;
-    const uint32_t blocks_per_unit = XB_LESSER(LARGEST_BLOCK / threads, MOST_BLOCKS_PER_UNIT);
+    const uint32_t blocks_per_unit = XB_LESSER(XB_LARGEST_BLOCK / threads, MOST_BLOCKS_PER_UNIT);
 
     if (launch->blocks > blocks_per_unit * (uint32_t)gpu->compute_units)
         return false;

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "plugins/gpu/runner/kernel_choice.h"
 
-enum { WORD_BYTES = 16, LARGEST_BLOCK = 1024 };
+enum { WORD_BYTES = 16 };
 
 /* The least power of two with which the blocks cover the job. */
 static uint64_t tile_bytes_for(const struct xb_job *job)
@@ -32,7 +32,7 @@ static xb_status open_queue(struct xb_queue *queue, xb_error *error)
 {
     const struct xb_job *job = queue->jobs[0];
     const uint32_t tile_bytes = (uint32_t)tile_bytes_for(job);
-    const uint32_t threads = XB_LESSER(tile_bytes / WORD_BYTES, LARGEST_BLOCK);
+    const uint32_t threads = XB_LESSER(tile_bytes / WORD_BYTES, XB_LARGEST_BLOCK);
     struct xb_tile_launch *launch = queue->work;
 
     queue->uses_events = true;
