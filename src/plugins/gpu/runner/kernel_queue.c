@@ -159,8 +159,10 @@ static xb_status open_queue(struct xb_queue *queue, xb_error *error)
     const struct xb_stream_launch guess = work->launch;
 
     XB_TRY(xb_find_best_variation(queue, &guess, work->jobs, &variation, error));
-    xb_choose_kernel(queue, variation, &work->launch, work->jobs);
-    work->launch.arguments = guess.arguments;
+    if (variation != XB_AS_GUESSED) {
+        xb_choose_kernel(queue, variation, &work->launch, work->jobs);
+        work->launch.arguments = guess.arguments;
+    }
     XB_TRY(upload_jobs(queue, error));
     return xb_rt_status(xb_load_stream(&work->launch), "loading the kernel", error);
 }

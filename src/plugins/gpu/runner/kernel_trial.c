@@ -115,7 +115,10 @@ static bool is_worth_trying(const struct xb_queue *queue, const struct xb_stream
                             const struct xb_kernel_job *guessed_jobs,
                             const struct launch_kind *kind)
 {
-    for (size_t j = 0; j < queue->job_count && guess->form != XB_DUPLEX; j++) {
+    if (!xb_kernel_choice_is_free(queue) || total_bytes(queue) < LEAST_BYTES ||
+        kind->occupancy == XB_IN_WAVES || queue->backend->gpus.sim_ignores_kernels)
+        return false;
+    for (size_t j = 1; j < queue->job_count && guess->form != XB_DUPLEX; j++) {
         const struct launch_kind own = kind_of(queue, guess, guessed_jobs, j);
 
         if (memcmp(&own, kind, sizeof own) != 0)
@@ -124,8 +127,7 @@ static bool is_worth_trying(const struct xb_queue *queue, const struct xb_stream
     for (uint32_t e = 0; e < xb_job_endpoint_count(queue->jobs[0]); e++)
         if (xb_memory_has(kind->endpoints[e][0], XB_MEMORY_MIGRATES))
             return false;
-    return xb_kernel_choice_is_free(queue) && total_bytes(queue) >= LEAST_BYTES &&
-           kind->occupancy < XB_IN_WAVES && !queue->backend->gpus.sim_ignores_kernels;
+    return true;
 }
 
 static uint64_t aligned_down(uint64_t bytes)
