@@ -207,7 +207,8 @@ struct xb_runner_params {
     const atomic_bool *cancel; /* once set, work may be left unfinished; may be NULL */
     const int *gpu_nodes;      /* the index of the node that is said to be nearest each GPU */
     bool is_trial;             /* an untimed trial, which only prepares for the measurement */
-    bool reads_cpu_wait;       /* `seen.cpu_wait` is wanted, although reading it takes time */
+    bool keeps_parts; /* no CPU thread may take over from another, as their parts are to be shown */
+    bool reads_cpu_wait; /* `seen.cpu_wait` is wanted, although reading it takes time */
 };
 
 static inline bool xb_is_cancelled(const atomic_bool *cancel)

@@ -61,6 +61,7 @@ xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_test
         .cancel = context->cancel,
         .gpu_nodes = session->machine->gpu_node,
         .is_trial = is_trial,
+        .keeps_parts = context->test->settings->show_sub_executors,
         .reads_cpu_wait = context->is_judged && !is_trial,
     };
     bool polls_late = false;

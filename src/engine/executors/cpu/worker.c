@@ -12,6 +12,8 @@ enum {
     SLICE_WORDS = (16 << 20) / XB_WORD_BYTES,
     /* A paced slice is short enough for the load to look steady to whatever runs beside it. */
     PACED_SLICE_WORDS = (32 << 10) / XB_WORD_BYTES,
+    /* Larger claims would leave threads idle at the end, and each claim drains the stores. */
+    CLAIM_WORDS = (512 << 10) / XB_WORD_BYTES,
     /* A worker checks for a stop only this often, so that short passes do not pay for it. */
     WORDS_PER_CHECK = (1 << 20) / XB_WORD_BYTES,
     /* An idle worker spins between back-to-back iterations, but frees its core for checking. */
@@ -67,6 +69,18 @@ static bool choose_streaming(const struct xb_runner_params *params, const struct
     return kernel->can_stream;
 }
 
+/*
+ * Cores get unequal shares of a busy memory, so with fixed parts the memory would be partly idle
+ * while the slowest threads finish. Data that a core's cache serves must stay with that core.
+ */
+static bool may_take_over(const struct xb_runner_params *params, const struct xb_job *job,
+                          bool beyond_caches)
+{
+    return job->op == XB_OP_STREAM && job->options.stream.pace_gb_per_s == 0 &&
+           !params->keeps_parts && (beyond_caches || job->is_cold) && job->sub_executors > 1 &&
+           job->bytes / XB_WORD_BYTES / job->sub_executors > CLAIM_WORDS;
+}
+
 void xb_workers_init(struct xb_worker *workers, const struct xb_job *job,
                      const struct xb_runner_params *params, struct xb_worker_control *control,
                      bool beyond_caches)
@@ -80,6 +94,7 @@ void xb_workers_init(struct xb_worker *workers, const struct xb_job *job,
         struct xb_worker *worker = &workers[t];
 
         worker->control = control;
+        worker->siblings = may_take_over(params, job, beyond_caches) ? workers : NULL;
         worker->kernel = kernel;
         worker->tuning = params->tuning;
         worker->sub_executor = t;
@@ -107,10 +122,23 @@ static bool keep_pace(const struct xb_worker *worker, int64_t start_ns, uint64_t
     return true;
 }
 
+static size_t words_of(const struct xb_worker *worker)
+{
+    return worker->part.bytes / XB_WORD_BYTES;
+}
+
+static int64_t fenced_now_ns(void)
+{
+    xb_cpu_fence();
+    return xb_now_ns();
+}
+
+/* Makes the passes in which the worker keeps to its own part. */
 static bool run_passes(const struct xb_worker *worker, int64_t start_ns,
                        struct xb_deadline *deadline, uint32_t *checksum)
 {
-    const size_t words = worker->part.bytes / XB_WORD_BYTES;
+    const size_t words = words_of(worker);
+    const uint32_t passes = worker->passes - (worker->siblings ? 1 : 0);
     const bool paced = worker->pace_gb_per_s > 0;
     const size_t slice = paced ? PACED_SLICE_WORDS : SLICE_WORDS;
     const size_t stride = worker->job->slot_stride / XB_WORD_BYTES;
@@ -118,7 +146,7 @@ static bool run_passes(const struct xb_worker *worker, int64_t start_ns,
     size_t slot = 0;
     size_t unchecked = 0;
 
-    for (uint32_t pass = 0; pass < worker->passes && words > 0; pass++) {
+    for (uint32_t pass = 0; pass < passes && words > 0; pass++) {
         for (size_t first = 0; first < words; first += slice) {
             const size_t count = XB_LESSER(words - first, slice);
 
@@ -137,6 +165,43 @@ static bool run_passes(const struct xb_worker *worker, int64_t start_ns,
         slot = slot < last_slot ? slot + stride : 0;
         /* No optimiser may conclude that the next pass repeats this one. */
         __asm__ volatile("" ::: "memory");
+    }
+    return true;
+}
+
+/* Reading first spares the cache line of a finished part a write by every thread. */
+static bool claim(struct xb_worker *owner, size_t *first)
+{
+    if (atomic_load(&owner->unclaimed) >= words_of(owner))
+        return false;
+    *first = atomic_fetch_add(&owner->unclaimed, CLAIM_WORDS);
+    return *first < words_of(owner);
+}
+
+/*
+ * Does what is left of the worker's own part, and then of each sibling's. Moves *end_ns to the end
+ * of that work, so that the search for more is not timed.
+ */
+static bool run_last_pass(struct xb_worker *worker, struct xb_deadline *deadline,
+                          uint32_t *checksum, int64_t *end_ns)
+{
+    const uint32_t count = worker->job->sub_executors;
+    const size_t slot = xb_pass_offset(worker->job, worker->passes - 1) / XB_WORD_BYTES;
+
+    if (worker->passes > 1)
+        atomic_store(&worker->unclaimed, 0);
+    for (uint32_t s = 0; s < count && words_of(worker) > 0; s++) {
+        struct xb_worker *owner = &worker->siblings[(worker->sub_executor + s) % count];
+        bool has_worked = false;
+
+        for (size_t first; claim(owner, &first); has_worked = true) {
+            if (must_stop(worker, deadline))
+                return false;
+            *checksum += xb_cpu_run(worker->kernel, &owner->task, slot + first,
+                                    XB_LESSER(words_of(owner) - first, CLAIM_WORDS));
+        }
+        if (has_worked)
+            *end_ns = fenced_now_ns();
     }
     return true;
 }
@@ -170,12 +235,11 @@ static bool run_iteration(struct xb_worker *worker, struct xb_deadline *deadline
 
     uint32_t checksum = 0;
     const int64_t start_ns = xb_now_ns();
-    const bool finished = run_passes(worker, start_ns, deadline, &checksum);
+    bool finished = run_passes(worker, start_ns, deadline, &checksum);
+    int64_t end_ns = fenced_now_ns();
 
-    xb_cpu_fence();
-
-    const int64_t end_ns = xb_now_ns();
-
+    if (finished && worker->siblings)
+        finished = run_last_pass(worker, deadline, &checksum, &end_ns);
     worker->reply.cpu = sched_getcpu();
     worker->reply.checksum = checksum;
     worker->reply.start_ns = start_ns;
@@ -187,6 +251,8 @@ static void prepare_iteration(struct xb_worker *worker)
 {
     /* The job lies in the scheduling thread's cache, so it is read before the timing starts. */
     assign(worker, worker->job, worker->part, worker->task.streaming);
+    /* Nobody may claim words that their owner has yet to write in an earlier pass. */
+    atomic_store(&worker->unclaimed, worker->passes > 1 ? words_of(worker) : 0);
     /* Destinations need no flush: stores either bypass the cache or go to rotating buffers. */
     if (worker->job->needs_flush)
         xb_cpu_flush(worker->job, worker->part, false);
@@ -212,8 +278,7 @@ static void run_turn(struct xb_worker *worker)
 
     xb_cpu_run(worker->kernel, &worker->task, stretch.offset / XB_WORD_BYTES,
                stretch.bytes / XB_WORD_BYTES);
-    xb_cpu_fence();
-    worker->reply.end_ns = xb_now_ns();
+    worker->reply.end_ns = fenced_now_ns();
     worker->reply.start_ns = start_ns;
 }
 

@@ -42,7 +42,11 @@ struct xb_trial_turn {
 
 struct xb_worker {
     struct xb_worker_reply reply;
-    struct xb_worker_control *control;
+    /* The first word of its part that nobody has claimed in the last pass. */
+    alignas(XB_FALSE_SHARING_BYTES) atomic_size_t unclaimed;
+    alignas(XB_FALSE_SHARING_BYTES) struct xb_worker_control *control;
+    /* The job's workers, if one that has finished takes over from the others; or NULL. */
+    struct xb_worker *siblings;
     const struct xb_job *job;
     const struct xb_cpu_instructions *kernel;
     const struct xb_tuning *tuning;
