@@ -80,7 +80,7 @@ class Sources:
         for preset in suite.PRESETS:
             found[f"preset-{preset}"] = partial(self.preset, preset)
         for count in (1, self.options.threads):
-            found[f"libc-{count}"] = partial(self.own, "libc", sizes.cpu, count)
+            found[f"libc-{count}"] = partial(self.own, "libc", sizes.cpu(count), count)
             for work in LIKWID_STEMS:
                 found[f"likwid-{work}-{count}"] = partial(self.likwid, work, count)
         for size in sizes.messages:
@@ -195,14 +195,14 @@ class Sources:
     def likwid(self, work: str, threads: int) -> Figures:
         """Each kernel's rate, and the best as `rate`. Later calls run only that kernel."""
         program = self.tool("likwid_bench")
-        total_kb = self.sizes.cpu * (2 if work == "copy" else 1) // 1000
+        total_kb = self.sizes.cpu(threads) * (2 if work == "copy" else 1) // 1000
         flags = Path("/proc/cpuinfo").read_text().split()
         rates = {}
         for kernel in (self.best_likwid_kernels.get((work, threads))
                        or likwid_kernels(work, flags, self.options.every_likwid_kernel)):
             # The tunable gives it transparent huge pages, as xferbench has (glibc 2.35 and up).
-            done = self.run(program, "-t", kernel, "-i", 6 if threads == 1 else 24,
-                            "-w", f"N:{total_kb}kB:{threads}",
+            done = self.run(program, "-t", kernel, "-i", 6 if threads == 1 else 12,
+                            "-W", f"N:{total_kb}kB:{threads}",
                             variables={"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"})
             rates[kernel] = float(parsers.likwid(done.output)["rate"])
         self.best_likwid_kernels[work, threads] = [max(rates, key=rates.__getitem__)]

@@ -18,7 +18,8 @@ MIB, GIB = 1 << 20, 1 << 30
 SEPARATE_RUNS = 10
 # An interval needs six rounds. The rates within a GPU are steady enough to do without one.
 GROUPS = {"copy": Group(3), "blocks": Group(1), "stream": Group(2), "both": Group(6),
-          "link": Group(6, 60), "cpu": Group(2), "process": Group(SEPARATE_RUNS), "trial": Group(3),
+          "link": Group(6, 180), "cpu": Group(6), "process": Group(SEPARATE_RUNS),
+          "trial": Group(3),
           **dict.fromkeys(("shapes", "unaligned", "large", "opposed", "libc", "latency",
                            "footprint", "mpi"), Group(3, is_default=False))}
 BLOCK_COUNTS = (1, 4, 8, 16, 32)
@@ -60,8 +61,12 @@ class Sizes:
         self.device = GIB // shrink
         self.link = 256 * MIB // shrink
         self.large = 20 * GIB // shrink
-        self.cpu = 512 * MIB // shrink
+        self.thread = 512 * MIB // shrink
         self.messages = (64 * MIB // shrink, MIB // shrink)
+
+    def cpu(self, threads: int) -> int:
+        """Many threads get much of a large cache, which only xferbench would flush."""
+        return self.thread * min(threads, 4)
 
 
 def spell(size: int) -> str:
@@ -94,7 +99,7 @@ def tests(sizes: Sizes, threads: int) -> Dict[str, Test]:
         add(f"{work}-best", shaped(work, "G0", "best", sizes.device))
         add(f"{work}-132", shaped(work, "G0", 132, sizes.device))
         for count in (1, threads):
-            add(f"cpu-{work}-{count}", shaped(work, "C0", count, sizes.cpu))
+            add(f"cpu-{work}-{count}", shaped(work, "C0", count, sizes.cpu(count)))
     add("offset", shaped("copy", "G0", "best", sizes.device), byte_offset=4)
     add("odd", shaped("copy", "G0", "best", sizes.device - 4))
     add("large", shaped("copy", "G0", "best", sizes.large))
@@ -179,7 +184,7 @@ def link_rows(sizes: Sizes) -> Iterator[Row]:
 
 def cpu_rows(sizes: Sizes, threads: int) -> Iterator[Row]:
     for count in sorted({1, threads}):
-        where = f"{spell(sizes.cpu)}, threads: {count}"
+        where = f"{spell(sizes.cpu(count))}, threads: {count}"
         for work, function in (("copy", "memcpy"), ("read", ""), ("fill", "memset")):
             label, ours = f"CPU {work}, {where}", f"cpu-{work}-{count}"
             yield Row("cpu", label, f"{ours}:mean", f"likwid-{work}-{count}:rate", "likwid-bench",
