@@ -62,6 +62,8 @@ struct xb_counts {
     uint32_t throttles;           /* enum xb_throttle bits after it, if the clock is known */
 };
 
+struct xb_job;
+
 /* What a runner saw of one job in one iteration, over all its passes. */
 struct xb_observation {
     struct xb_span busy;   /* first sub-executor's start to last one's fenced end */
@@ -69,6 +71,7 @@ struct xb_observation {
     double done_ns;        /* when the scheduling thread learnt that it had ended */
     double cpu_wait;       /* the most of the iteration that any thread spent waiting for a core */
     bool has_events;
+    const struct xb_job *leader; /* the job that it kept in step with, or NULL */
     /*
      * For a stream with no destination, this is the wrapping sum of every word read, in every pass.
      * The first of an even number of passes counts twice, because an even multiple would shift
@@ -77,8 +80,6 @@ struct xb_observation {
     uint32_t checksum;
     struct xb_counts counts;
 };
-
-struct xb_job;
 
 /* One CPU thread's call of an op other than `stream`. The routine fills the last four fields. */
 struct xb_thread_task {

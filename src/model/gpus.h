@@ -19,6 +19,12 @@
 #define XB_SMALLEST_TILE_BYTES (4 << 10)
 #define XB_LARGEST_TILE_BYTES (32 << 10)
 
+/*
+ * A download that keeps in step with an upload takes the rate at which both end together, as far as
+ * that leaves the slower of the two this fraction of the faster's rate.
+ */
+#define XB_MOST_UNEVEN_SPLIT 0.75f
+
 /* What only some back ends can do. A setting or a path that needs one is noted or refused. */
 enum xb_feature {
     XB_FEATURE_GPU = 1 << 0,         /* there is a GPU at all */

@@ -74,6 +74,11 @@ class KernelTrial(harness.Case):
                                      MIN_VAR_SUBEXEC=32, MAX_VAR_SUBEXEC=64)
         self.assertEqual(transfer["buffers"], 3)
 
+    def test_a_link_whose_directions_are_independent_is_split_evenly(self):
+        test = self.measure("2 4 (P0->G0->G0) (G0->G0->P0)", "--saturate")
+        self.assertVerified(test)
+        self.assertEqual([transfer["passes"] for transfer in test["transfers"]], [1, 1])
+
     def test_a_gpu_that_hangs_in_the_trial_fails_its_test(self):
         result = self.result("cmdline", copy_on(0), "--timeout", 1, exit_code=1,
                              env={"XB_SIM_FAULT": "atomics:0,hang:0"})

@@ -38,7 +38,16 @@ class Duplex(gpu_case.GpuCase):
     def test_a_short_download_waits_for_the_upload(self):
         """Alone, the download would end when the upload had moved far less than half its bytes."""
         up, down = self.measure(f"-2 ({UP} 1 64M) ({DOWN} 16 48M)")["transfers"]
-        self.assertGreater(down["end_ns"], 0.6 * up["end_ns"])
+        self.assertGreater(down["end_ns"], 0.9 * up["end_ns"])
+
+    @unittest.skipIf(gpu_case.SIMULATE, "simulated blocks cannot wait for each other")
+    def test_a_saturated_link_is_split_as_the_passes_say(self):
+        test = self.measure(f"-2 ({UP} 4 64M) ({DOWN} 4 64M)", "--saturate")
+        self.assertVerified(test)
+        up, down = test["transfers"]
+        split = down["gb_per_s"]["median"] / up["gb_per_s"]["median"]
+        self.assertAlmostEqual(split, down["passes"] / up["passes"], delta=0.1)
+        self.assertTrue(0.7 <= split <= 1 / 0.7, split)
 
     def test_the_upload_has_as_much_in_flight_with_any_count(self):
         tests = self.verify_lines([f"2 {blocks} ({UP}) ({DOWN})" for blocks in (4, 16, 64)],

@@ -2,8 +2,27 @@
 #ifndef XB_ENGINE_MEASURE_TRIALS_H
 #define XB_ENGINE_MEASURE_TRIALS_H
 
+#include "engine/measure/passes.h"
 #include "engine/measure/samples.h"
 #include "engine/measure/test_context.h"
+
+/* ---- trials.c ---- */
+
+/* A trial's best times from the first start to the last end. The wall clock would add noise. */
+struct xb_trial_time {
+    double busy_ns;
+    double events_ns; /* the same, for a job that has no events */
+};
+
+/*
+ * A disturbance only ever slows a trial, so the fastest iteration counts. Lowers each timing to its
+ * job's best time.
+ */
+xb_status xb_run_trial(struct xb_test_context *context, int warmups, int iterations,
+                       const struct xb_timings *timings, struct xb_trial_time *whole,
+                       xb_error *error);
+
+/* ---- search.c ---- */
 
 /*
  * Tries a few counts of sub-executors, the same for every job whose count is 0, and gives those
@@ -11,6 +30,8 @@
  * luckiest of several noisy runs would overstate the rate. Does nothing if every job has a count.
  */
 xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *error);
+
+/* ---- saturate.c ---- */
 
 /*
  * Collective in a test that ranks share. Under the `saturate` setting, gives each job as many

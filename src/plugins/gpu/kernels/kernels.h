@@ -90,7 +90,7 @@ bool xb_has_bulk_kernel(void);
 /* A paced or duplex launch has 16-byte words, and this unroll. */
 #define XB_PACED_UNROLL 4
 
-/* How far the download of a duplex launch may be ahead of its upload. */
+/* How far the download of a duplex launch may be ahead of its share. */
 #define XB_DUPLEX_LEAD_BYTES (64 << 10)
 
 /* The shared memory that the stream kernel takes for itself. */

@@ -36,17 +36,30 @@ struct LeadingPace {
     }
 };
 
-// The download keeps just ahead of that count. Other kernels may keep the upload's blocks from
-// starting, so a warp that has waited too long follows no more.
+// How many bytes the upload is to move for each of the download's, in units of 1 / SPLIT_SCALE.
+constexpr uint32_t SPLIT_SCALE = 1 << 16;
+
+__device__ inline uint32_t split_of(const xb_kernel_job &upload, const xb_kernel_job &download)
+{
+    const float whole =
+        float(upload.bytes * upload.passes) / float(download.bytes * download.passes);
+
+    return uint32_t(SPLIT_SCALE *
+                    XB_LESSER(XB_GREATER(whole, XB_MOST_UNEVEN_SPLIT), 1 / XB_MOST_UNEVEN_SPLIT));
+}
+
+// The download keeps just ahead of its share of that count. Other kernels may keep the upload's
+// blocks from starting, so a warp that has waited too long follows no more.
 struct FollowingPace {
     const xb_kernel_job &upload;
-    const uint64_t patience_ticks;
+    const uint32_t split;
+    const uint32_t patience_ticks;
     uint64_t upload_bytes = upload.bytes * upload.passes;
 
     __device__ void await(uint64_t offset, const Position &position)
     {
         const uint64_t own = offset + position.warp * WARP_BATCH_BYTES;
-        const uint64_t due = XB_LESSER(own, upload_bytes);
+        const uint64_t due = XB_LESSER(own * split / SPLIT_SCALE, upload_bytes);
 
         for (uint64_t since = 0;
              uint64_t(load_flag(&upload.batches_done)) * WARP_BATCH_BYTES + XB_DUPLEX_LEAD_BYTES <
@@ -118,8 +131,11 @@ __device__ inline uint32_t walk_duplex(xb_kernel_job &job, Position position)
         return 0;
     if (job.to_upload == 0)
         return walk_any_shape_paced(job, position, LeadingPace{job});
-    return walk_paced<XB_SHAPE_SUM>(job, position,
-                                    FollowingPace{(&job)[job.to_upload], job.patience_ticks});
+
+    const xb_kernel_job &upload = (&job)[job.to_upload];
+
+    return walk_paced<XB_SHAPE_SUM>(
+        job, position, FollowingPace{upload, split_of(upload, job), job.patience_ticks});
 }
 
 #endif

@@ -65,6 +65,9 @@ static xb_status collect(struct xb_queue *queue, xb_error *error)
             xb_span_hull(seen->busy, xb_queue_span(queue, record->start_tick, record->end_tick));
         seen->checksum += record->checksum;
     }
+    for (size_t j = 0; j < queue->job_count && !queue->backend->gpus.sim_ignores_kernels; j++)
+        if (work->jobs[j].to_upload != 0)
+            queue->jobs[j]->seen.leader = queue->jobs[1 - j];
     return XB_OK;
 }
 

@@ -1,0 +1,127 @@
+/* The search for the best count of sub-executors. */
+#include "engine/measure/trials.h"
+
+enum { SEARCH_ITERATIONS = 5, MAX_TRIALS = 32 };
+
+/* More blocks must gain this much to be preferred, so that noise does not choose the count. */
+static const double WORTHWHILE_GAIN = 1.002;
+
+/* How much lower a figure may be for being timed by events, if by events it is the higher. */
+static const double BEARABLE_EVENT_COST = 1.01;
+
+static bool is_open(const struct xb_test_context *context, size_t job)
+{
+    return context->test->transfers[job].sub_executors == 0;
+}
+
+/* Returns the count at which the open jobs just fill the busiest GPU, or 0 if no job is open. */
+static int64_t filling_count(const struct xb_test_context *context)
+{
+    const struct xb_gpu_set *gpus = &context->session->machine->gpus;
+    int64_t fixed[XB_MAX_GPUS] = {0};
+    int64_t open[XB_MAX_GPUS] = {0};
+    int64_t count = 0;
+
+    for (size_t j = 0; j < context->jobs.count; j++) {
+        const struct xb_transfer *transfer = &context->test->transfers[j];
+
+        if (xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS)) {
+            fixed[transfer->executor.index] += transfer->sub_executors;
+            open[transfer->executor.index] += is_open(context, j) ? 1 : 0;
+        }
+    }
+    for (int g = 0; g < gpus->count; g++) {
+        if (open[g] == 0)
+            continue;
+
+        const int64_t each = XB_GREATER((gpus->gpus[g].compute_units - fixed[g]) / open[g], 1);
+
+        count = count == 0 ? each : XB_LESSER(count, each);
+    }
+    return count;
+}
+
+/* Doubles up to the filling count, and quadruples beyond it. */
+static int64_t next_count(int64_t count, int64_t filling, int64_t last)
+{
+    const int64_t next = count < filling ? XB_LESSER(2 * count, filling) : 4 * count;
+
+    return XB_LESSER(next, last);
+}
+
+static void set_count(struct xb_test_context *context, uint32_t count)
+{
+    for (size_t j = 0; j < context->jobs.count; j++)
+        if (is_open(context, j))
+            context->jobs.items[j].sub_executors = count;
+}
+
+/* Lists the counts to try, in rising order, and returns how many there are. */
+static size_t list_counts(const struct xb_test_context *context, int64_t filling,
+                          int64_t counts[MAX_TRIALS])
+{
+    const struct xb_settings *settings = context->test->settings;
+    /* Waves of blocks that each repeat their own part would win by measuring the cache. */
+    const int64_t waves = xb_sub_iterations(settings) > 1 ? 1 : XB_MANY_WAVES;
+    const int64_t last =
+        settings->max_sub_executors > 0 ? settings->max_sub_executors : filling * waves;
+    size_t count = 1;
+
+    for (counts[0] = settings->min_sub_executors; counts[count - 1] < last; count++)
+        counts[count] = next_count(counts[count - 1], filling, last);
+    if (settings->max_sub_executors > 0 || context->jobs.count > 1 ||
+        !xb_job_suits_tiles(&context->jobs.items[0], &settings->tuning))
+        return count;
+    for (int64_t tile = XB_LARGEST_TILE_BYTES; tile >= XB_SMALLEST_TILE_BYTES; tile /= 2) {
+        const int64_t tiles = ((int64_t)context->jobs.items[0].bytes + tile - 1) / tile;
+
+        if (tiles > counts[count - 1] && tiles <= XB_MAX_SUB_EXECUTORS)
+            counts[count++] = tiles;
+    }
+    return count;
+}
+
+/* Blocks of one tile have only events to time them, and so are compared with others' events. */
+static bool is_faster(struct xb_trial_time time, struct xb_trial_time best)
+{
+    if (time.busy_ns < time.events_ns)
+        return time.busy_ns * WORTHWHILE_GAIN < best.busy_ns;
+    return time.events_ns * WORTHWHILE_GAIN < best.events_ns &&
+           time.events_ns < best.busy_ns * BEARABLE_EVENT_COST;
+}
+
+xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *error)
+{
+    const int64_t filling = filling_count(context);
+
+    if (filling == 0)
+        return XB_OK;
+
+    int64_t counts[MAX_TRIALS];
+    const size_t count = list_counts(context, filling, counts);
+    struct xb_probe *trials = xb_arena_alloc(context->arena, count, sizeof *trials);
+    const struct xb_probe *best = trials;
+    struct xb_trial_time best_time = {INFINITY, INFINITY};
+
+    if (!trials)
+        return XB_OUT_OF_MEMORY(error);
+    context->result->probes = trials;
+    for (struct xb_probe *trial = trials; trial < trials + count; trial++) {
+        struct xb_trial_time time;
+
+        if (atomic_load(&context->session->interrupted))
+            return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
+        trial->sub_executors = (uint32_t)counts[trial - trials];
+        set_count(context, trial->sub_executors);
+        XB_TRY(xb_run_trial(context, 0, SEARCH_ITERATIONS, &(struct xb_timings){0}, &time, error));
+        trial->gb_per_s = (double)context->result->aggregate.bytes /
+                          (time.busy_ns / xb_sub_iterations(context->test->settings));
+        context->result->probe_count++;
+        if (is_faster(time, best_time)) {
+            best = trial;
+            best_time = time;
+        }
+    }
+    set_count(context, best->sub_executors);
+    return XB_OK;
+}
