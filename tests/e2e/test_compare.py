@@ -91,6 +91,14 @@ class Compare(Comparing):
                          ["same", "same", "regressed"])
         self.assertEqual(verdicts(self.compare(new, old)), ["same", "same", "better"])
 
+    def test_a_link_that_is_split_differently_is_judged_by_its_total(self):
+        old = scaled(self.run_of("2 4 (P0->G0->G0) (G0->G0->P0)"), 1)
+        new = scaled(old, 0.5)
+        old["tests"][0]["link_split"] = 1
+        for split, code, expected in ((0.75, 0, ["same"]), (1, 1, ["regressed"] * 2 + ["same"])):
+            new["tests"][0]["link_split"] = split
+            self.assertEqual(verdicts(self.compare(old, new, exit_code=code)), expected)
+
     def test_each_kind_of_path_has_its_floor(self):
         old = scaled(self.run_of(LOCAL, PEER, HOST, chase("G0", "G0")), 1)
         for factor, flags, code, expected in (

@@ -77,6 +77,7 @@ class KernelTrial(harness.Case):
     def test_a_link_whose_directions_are_independent_is_split_evenly(self):
         test = self.measure("2 4 (P0->G0->G0) (G0->G0->P0)", "--saturate")
         self.assertVerified(test)
+        self.assertEqual(test["link_split"], 1)
         self.assertEqual([transfer["passes"] for transfer in test["transfers"]], [1, 1])
 
     def test_a_gpu_that_hangs_in_the_trial_fails_its_test(self):

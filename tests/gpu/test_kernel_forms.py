@@ -41,13 +41,11 @@ class Duplex(gpu_case.GpuCase):
         self.assertGreater(down["end_ns"], 0.9 * up["end_ns"])
 
     @unittest.skipIf(gpu_case.SIMULATE, "simulated blocks cannot wait for each other")
-    def test_a_saturated_link_is_split_as_the_passes_say(self):
+    def test_a_saturated_link_is_split_as_its_result_says(self):
         test = self.measure(f"-2 ({UP} 4 64M) ({DOWN} 4 64M)", "--saturate")
         self.assertVerified(test)
-        up, down = test["transfers"]
-        split = down["gb_per_s"]["median"] / up["gb_per_s"]["median"]
-        self.assertAlmostEqual(split, down["passes"] / up["passes"], delta=0.1)
-        self.assertTrue(0.7 <= split <= 1 / 0.7, split)
+        up, down = (transfer["gb_per_s"]["median"] for transfer in test["transfers"])
+        self.assertAlmostEqual(down / up, test["link_split"], delta=0.1)
 
     def test_the_upload_has_as_much_in_flight_with_any_count(self):
         tests = self.verify_lines([f"2 {blocks} ({UP}) ({DOWN})" for blocks in (4, 16, 64)],

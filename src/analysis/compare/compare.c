@@ -143,6 +143,13 @@ static struct xb_summary figure_of_soak(const struct xb_soak_series *soak)
                                .spread = fabs(best - rounds->mean) / rounds->mean};
 }
 
+/* Splits whose sums are about equal can each be chosen, and move a direction's rate far more. */
+static bool has_other_split(const struct xb_test_result *before, const struct xb_test_result *after)
+{
+    return before->link_split > 0 && after->link_split > 0 &&
+           before->link_split != after->link_split;
+}
+
 static void add_figures(const struct pairing *pairing)
 {
     const struct xb_match *match = pairing->match;
@@ -168,7 +175,7 @@ static void add_figures(const struct pairing *pairing)
         return;
     }
     /* Added transfers take bandwidth from the others, so only the total can then be compared. */
-    if (!noise.has_more_traffic)
+    if (!noise.has_more_traffic && (!has_all || !has_other_split(before, after)))
         add_transfers(pairing);
     if (has_all && after->transfer_count > 1)
         add_figure(pairing, (struct xb_change){.quantity = XB_QUANTITY_RATE, .subject = "total"},

@@ -74,7 +74,7 @@ static bool is_all_pairs(const struct xb_timings *timings)
 
     for (size_t t = 0; t < timings->count; t++)
         followers += timings->items[t].follows;
-    return 2 * followers == timings->count;
+    return followers > 0 && 2 * followers == timings->count;
 }
 
 /* Gives each follower the time that it would take at this multiple of its leader's rate. */
@@ -106,7 +106,7 @@ static xb_status run_balanced(const struct xb_pass_search *search, bool is_brief
 
 /* A pair ends together at any of the splits, so its passes decide which one it has. */
 static xb_status choose_split(const struct xb_pass_search *search, struct xb_timings *timings,
-                              xb_error *error)
+                              double *split, xb_error *error)
 {
     struct xb_contest contest = xb_contest_start(XB_COUNT(SPLITS), SPLIT_MARGIN);
 
@@ -115,15 +115,16 @@ static xb_status choose_split(const struct xb_pass_search *search, struct xb_tim
         XB_TRY(run_balanced(search, true, timings, error));
         xb_contest_report(&contest, ns_per_byte(timings));
     }
-    assume_split(timings, SPLITS[contest.winner]);
+    *split = SPLITS[contest.winner];
+    assume_split(timings, *split);
     return run_balanced(search, true, timings, error);
 }
 
 xb_status xb_find_passes(const struct xb_pass_search *search, struct xb_timings *timings,
-                         xb_error *error)
+                         double *split, xb_error *error)
 {
     if (is_all_pairs(timings))
-        XB_TRY(choose_split(search, timings, error));
+        XB_TRY(choose_split(search, timings, split, error));
     /* More passes change the contention, and so the rates that they were worked out from. */
     for (int round = 0; round < MOST_ROUNDS && xb_timings_gap(timings) > BEARABLE_GAP; round++)
         XB_TRY(run_balanced(search, false, timings, error));

@@ -44,9 +44,10 @@ struct xb_pass_search {
 
 /*
  * Starts from measured timings, and leaves those of the last run, whose passes are the ones to use.
- * If the test consists of pairs that keep in step, each pair gets the fastest split of its link.
+ * If the test consists of pairs that keep in step, they all get the fastest of a few splits. *split
+ * is then a download's pace over its upload's rate, and is otherwise left alone.
  */
 xb_status xb_find_passes(const struct xb_pass_search *search, struct xb_timings *timings,
-                         xb_error *error);
+                         double *split, xb_error *error);
 
 #endif

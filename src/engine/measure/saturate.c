@@ -104,7 +104,7 @@ static xb_status converge(struct xb_test_context *context, struct xb_timings *ti
                                           context};
 
     XB_TRY(time_transfers(context, false, timings, error));
-    return xb_find_passes(&search, timings, error);
+    return xb_find_passes(&search, timings, &context->result->link_split, error);
 }
 
 static bool applies(const struct xb_test_context *context)

@@ -248,6 +248,7 @@ const struct xb_schema_field xb_test_fields[] = {
     {XB_SAME(retest_of), .null = XB_NULL_IS_ZERO, .read = load_retest},
     {XB_LIST("gpu_states", gpu_states), XB_COUNTED_BY(gpu_state_count), .fields = gpu_state_fields},
     {XB_SAME(cpu_wait), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(link_split), .null = XB_NULL_IS_ZERO},
     {XB_FIELD("lower_bound", is_lower_bound)},
     {XB_SAME(overlap), .null = XB_NULL_IS_NAN},
     {XB_SAME(start_skew_ns), .null = XB_NULL_IS_NAN},

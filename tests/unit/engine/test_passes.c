@@ -12,7 +12,7 @@ struct link {
     double to_host;
     double noise; /* the most by which a run is slowed, as a fraction */
     uint64_t seed;
-    int runs;
+    double split; /* that was chosen */
 };
 
 static double bytes_of(const struct xb_timing *timing)
@@ -39,7 +39,6 @@ static xb_status run(void *state, bool is_brief, struct xb_timings *timings, xb_
 
     (void)is_brief;
     (void)error;
-    link->runs++;
     for (size_t t = 0; t < timings->count; t += 2) {
         if (t + 1 < timings->count)
             time_pair(link, &timings->items[t]);
@@ -63,7 +62,7 @@ static void find_passes(struct link *link, struct xb_timing *items, size_t count
                                       .follows = t % 2 == DOWN,
                                       .leader = t - 1};
     require(run(link, false, &timings, &error) == XB_OK);
-    require(xb_find_passes(&search, &timings, &error) == XB_OK);
+    require(xb_find_passes(&search, &timings, &link->split, &error) == XB_OK);
     assert_true(xb_timings_gap(&timings) <= 0.05);
 }
 
@@ -74,6 +73,7 @@ static void assert_passes(struct link *link, uint32_t up, uint32_t down)
     find_passes(link, pair, 2, 1);
     assert_int_equal(pair[UP].passes, up);
     assert_int_equal(pair[DOWN].passes, down);
+    assert_near(link->split, (double)down / up, 1e-6);
 }
 
 static void a_link_that_is_full_towards_the_host_favours_the_upload(void **state)
@@ -120,7 +120,7 @@ static void a_pair_beside_another_transfer_is_only_matched_to_it(void **state)
     assert_int_equal(items[UP].passes, 2);
     assert_int_equal(items[DOWN].passes, 2);
     assert_int_equal(items[2].passes, 1);
-    assert_int_equal(link.runs, 2);
+    assert_near(link.split, 0, 0);
 }
 
 int main(void)
