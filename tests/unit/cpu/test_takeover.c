@@ -13,11 +13,13 @@ static _Alignas(64) uint32_t destination[SLOTS * SLOT_WORDS];
 static struct toy toy;
 static struct xb_worker workers[THREADS];
 static struct xb_worker_control control;
+static bool beyond_caches;
 
 static int set_up(void **state)
 {
     (void)state;
     toy_start(&toy);
+    beyond_caches = true;
     atomic_store(&control.stop, false);
     memset(destination, 0, sizeof destination);
     for (uint32_t i = 0; i < XB_COUNT(source); i++)
@@ -32,14 +34,13 @@ static struct xb_job *add_job(uint32_t destinations)
 
     job->sources[0].data = source;
     job->destinations[0].data = destination;
-    job->is_cold = true;
     return job;
 }
 
 static void arm(const struct xb_job *job)
 {
     memset(workers, 0, sizeof workers);
-    xb_workers_init(workers, job, &toy.params, &control, false);
+    xb_workers_init(workers, job, &toy.params, &control, beyond_caches);
     for (int t = 0; t < THREADS; t++)
         require(xb_worker_execute(&workers[t], ARM, NULL));
 }
@@ -69,9 +70,11 @@ static uint32_t sum_of_slot(size_t slot)
 
 static void a_thread_that_has_finished_does_the_parts_of_late_ones(void **state)
 {
-    const struct xb_job *job = add_job(1);
+    struct xb_job *job = add_job(1);
 
     (void)state;
+    beyond_caches = false;
+    job->is_cold = true;
     arm(job);
     release(1);
     assert_int_equal(copied_bytes(), job->bytes);
@@ -122,9 +125,9 @@ static void parts_that_are_cached_paced_or_shown_stay_fixed(void **state)
     struct xb_job *job = add_job(1);
 
     (void)state;
-    job->is_cold = false;
+    beyond_caches = false;
     assert_keeps_to_its_part(job);
-    job->is_cold = true;
+    beyond_caches = true;
     job->options.stream.pace_gb_per_s = 100;
     assert_keeps_to_its_part(job);
     job->options.stream.pace_gb_per_s = 0;
