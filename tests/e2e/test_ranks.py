@@ -46,6 +46,16 @@ class Case(ranks_case.RanksCase):
 
 
 class Results(Case):
+    def test_ranks_that_saturate_differently_each_keep_their_total(self):
+        args = ("cmdline", "1M", "2 1 (P0->D0->G0) (P1->D1->G1)", "--saturate")
+        nodes = {"XB_SIM_NODES": 2}
+        self.assertEqual(len(self.result(*args, env=nodes)["tests"]), 1)
+        tests = self.result(*args, env=nodes, on_rank={1: "export XB_SIM_FAULT=far:0"})["tests"]
+        self.assertEqual([test["name"][:3] for test in tests], ["R0:", "R1:"])
+        for test in tests:
+            rates = sum(transfer["gb_per_s"]["median"] for transfer in test["transfers"])
+            self.assertAlmostEqual(test["combined"]["gb_per_s"]["median"] / rates, 1, delta=0.06)
+
     def test_a_line_runs_on_each_of_four_ranks(self):
         result = self.result("cmdline", "64K", COPY, ranks=4)
         (test,) = result["tests"]

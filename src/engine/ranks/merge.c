@@ -63,12 +63,29 @@ static bool append_separately(struct xb_result *result, struct xb_test_result *p
     return append(result, part);
 }
 
+static uint32_t fewest_passes(const struct xb_test_result *part)
+{
+    uint32_t fewest = UINT32_MAX;
+
+    for (size_t t = 0; t < part->transfer_count; t++)
+        fewest = XB_LESSER(fewest, part->transfers[t].passes);
+    return fewest;
+}
+
+/* Each rank saturates by itself. One that repeats its work more would run on while others idle. */
+static bool saturate_alike(const struct xb_test_result *a, const struct xb_test_result *b)
+{
+    return a->outcome != XB_OUTCOME_OK || b->outcome != XB_OUTCOME_OK ||
+           (fewest_passes(a) == fewest_passes(b) && a->link_split == b->link_split);
+}
+
 /* A view's figure or a limit of a whole test would change its meaning if ranks were added up. */
 static bool are_alike(const struct xb_test_result *parts, int count)
 {
     for (const struct xb_test_result *part = parts; part < parts + count; part++)
         if (!part->name || strcmp(part->name, parts->name) != 0 || part->cell_count > 0 ||
             part->probe_count > 0 || xb_has_limit(part->expect_total) ||
+            !saturate_alike(part, parts) ||
             (part->outcome == XB_OUTCOME_SKIPPED) != (parts->outcome == XB_OUTCOME_SKIPPED))
             return false;
     return true;
