@@ -17,7 +17,7 @@ class Group:
 MIB, GIB = 1 << 20, 1 << 30
 SEPARATE_RUNS = 10
 # An interval needs six rounds. The rates within a GPU are steady enough to do without one.
-GROUPS = {"copy": Group(3), "blocks": Group(1), "stream": Group(2), "both": Group(6),
+GROUPS = {"copy": Group(3), "blocks": Group(3), "stream": Group(2), "both": Group(6),
           "link": Group(6, 180), "cpu": Group(6), "process": Group(SEPARATE_RUNS),
           "trial": Group(3),
           **dict.fromkeys(("shapes", "unaligned", "large", "opposed", "libc", "latency",

@@ -14,11 +14,10 @@ enum {
 static const double BEARABLE_GAP = 0.05;
 
 /*
- * A download's rate over its upload's, starting with the guess. The requests of the upload's reads
- * travel with the download's data, but are smaller. So the upload usually gains more than the
- * download gives up.
+ * A download's rate over its upload's, starting with the guess. Where the host takes writes slowly,
+ * the upload gains more than the download gives up, since its requests are smaller than data.
  */
-static const double SPLITS[] = {XB_MOST_UNEVEN_SPLIT, 1, 1 / XB_MOST_UNEVEN_SPLIT};
+static const double SPLITS[] = {1, XB_MOST_UNEVEN_SPLIT, 1 / XB_MOST_UNEVEN_SPLIT};
 static const double SPLIT_MARGIN = 0.03;
 
 static struct xb_span range_of_times(const struct xb_timings *timings)

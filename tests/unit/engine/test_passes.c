@@ -1,4 +1,4 @@
-/* The times here are made up, by a model of a host link that was fitted to H100 hosts. */
+/* The times here are made up, by a model of a host link that was fitted to H100 and H200 hosts. */
 #include "unit.h"
 
 #include "base/random.h"
@@ -89,13 +89,13 @@ static void a_slow_upload_leaves_more_to_the_download(void **state)
     assert_passes(&(struct link){.most_up = 25, .to_host = 46}, 3, 4);
 }
 
-static void noise_does_not_choose_between_splits_that_are_about_equal(void **state)
+static void noise_does_not_move_a_link_at_its_full_rate_from_an_even_split(void **state)
 {
-    struct link link = {.most_up = 42, .to_host = 46.7, .noise = 0.06};
+    struct link link = {.most_up = 45, .to_host = 53.3, .noise = 0.06};
 
     (void)state;
     for (int attempt = 0; attempt < 100; attempt++)
-        assert_passes(&link, 4, 3);
+        assert_passes(&link, 1, 1);
 }
 
 static void every_pair_gets_the_split_whatever_its_sizes(void **state)
@@ -128,7 +128,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_link_that_is_full_towards_the_host_favours_the_upload),
         cmocka_unit_test(a_slow_upload_leaves_more_to_the_download),
-        cmocka_unit_test(noise_does_not_choose_between_splits_that_are_about_equal),
+        cmocka_unit_test(noise_does_not_move_a_link_at_its_full_rate_from_an_even_split),
         cmocka_unit_test(every_pair_gets_the_split_whatever_its_sizes),
         cmocka_unit_test(a_pair_beside_another_transfer_is_only_matched_to_it),
     };
