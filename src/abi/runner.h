@@ -70,8 +70,8 @@ struct xb_observation {
     struct xb_span events; /* by the runtime's events, if `has_events` */
     double done_ns;        /* when the scheduling thread learnt that it had ended */
     double cpu_wait;       /* the most of the iteration that any thread spent waiting for a core */
-    bool has_events;
     const struct xb_job *leader; /* the job that it kept in step with, or NULL */
+    bool has_events;
     /*
      * For a stream with no destination, this is the wrapping sum of every word read, in every pass.
      * The first of an even number of passes counts twice, because an even multiple would shift
