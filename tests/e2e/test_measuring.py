@@ -91,6 +91,16 @@ class Figures(Case):
         starts, ends = (sorted(t[key] for t in test["transfers"]) for key in ("start_ns", "end_ns"))
         self.assertAlmostEqual(test["overlap"], max(ends[0] - starts[1], 0) / (ends[1] - starts[0]))
 
+    def test_a_shown_share_is_moved_by_its_own_thread(self):
+        """On one core the first thread could do it all, leaving the others no time to show."""
+        one_core = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
+        test = self.measure("1 4 (C0->C0->C0)", "--show-shares", size="4M", prefix=one_core)
+        shares = test["transfers"][0]["shares"]
+        self.assertEqual([share["bytes"] for share in shares], [MIB] * 4)
+        beyond_any_core = 500  # GB/s
+        for share in shares:
+            self.assertGreater(share["end_ns"] - share["start_ns"], MIB / beyond_any_core)
+
 
 class Notes(Case):
     def test_without_cold_stores_stream_only_beyond_the_cache(self):
