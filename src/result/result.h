@@ -157,8 +157,8 @@ struct xb_test_result {
     double start_skew_ns; /* median gap between the first and last executor's start; or NaN */
     /* The fraction of the time that its CPU threads waited for a core; 0 if it is not known. */
     double cpu_wait;
-    double
-        link_split; /* the downloads' pace over the uploads' rate, if `saturate` chose one; or 0 */
+    /* The downloads' pace over the uploads' rate, if `saturate` chose one; otherwise 0. */
+    double link_split;
     const struct xb_gpu_state_record *gpu_states;
     size_t gpu_state_count;
     size_t retest_of; /* the number, from 1, of the test that it repeats; otherwise 0 */
