@@ -58,7 +58,7 @@ __device__ __forceinline__ uint32_t touch(Item *items, uint64_t index, uint32_t 
 constexpr int BATCH = 8;
 
 template <class Item, xb_access_operation Operation>
-__global__ void __launch_bounds__(1024, 1) in_order(xb_op_arguments arguments)
+__global__ void __launch_bounds__(XB_LARGEST_BLOCK, 1) in_order(xb_op_arguments arguments)
 {
     Item *items = in_global_memory(reinterpret_cast<Item *>(memory_of(arguments)));
     const uint64_t count = arguments.bytes / sizeof(Item);
@@ -87,7 +87,7 @@ __global__ void __launch_bounds__(1024, 1) in_order(xb_op_arguments arguments)
 }
 
 template <class Item, xb_access_operation Operation>
-__global__ void __launch_bounds__(1024, 1) at_random(xb_op_arguments arguments)
+__global__ void __launch_bounds__(XB_LARGEST_BLOCK, 1) at_random(xb_op_arguments arguments)
 {
     const xb_access_options &access = arguments.options.access;
     Item *items = in_global_memory(reinterpret_cast<Item *>(memory_of(arguments)));

@@ -62,7 +62,7 @@ __device__ __forceinline__ uint32_t fetch(const xb_op_arguments &arguments, uint
     return sum;
 }
 
-__global__ void __launch_bounds__(1024, 1) get_kernel(xb_op_arguments arguments)
+__global__ void __launch_bounds__(XB_LARGEST_BLOCK, 1) get_kernel(xb_op_arguments arguments)
 {
     const uint64_t gets = uint64_t(arguments.options.get.gets) * arguments.passes;
     uint32_t checksum = 0;

@@ -111,7 +111,7 @@ __device__ __forceinline__ void finish(const xb_stream_arguments &arguments, boo
     }
 }
 
-template <class Body, int MaxThreads = 1024>
+template <class Body, int MaxThreads = XB_LARGEST_BLOCK>
 __global__ void __launch_bounds__(MaxThreads, 1) stream_kernel(xb_stream_arguments arguments)
 {
     __shared__ uint32_t next_ticket[2];

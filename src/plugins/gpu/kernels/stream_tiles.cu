@@ -6,7 +6,7 @@ namespace
 {
 
 template <int Unroll>
-__global__ void __launch_bounds__(1024) tile_kernel(xb_tile_arguments arguments)
+__global__ void __launch_bounds__(XB_LARGEST_BLOCK) tile_kernel(xb_tile_arguments arguments)
 {
     const uint64_t start = uint64_t(blockIdx.x) * arguments.tile_bytes;
     const uint64_t end = XB_LESSER(start + arguments.tile_bytes, arguments.bytes);

@@ -141,7 +141,7 @@ static bool choose_bulk_copies(const struct xb_queue *queue, enum xb_kernel_vari
  */
 enum { WIDEST_WORD_SIZE = 4, SHALLOW_UNROLL = 2, DEEP_UNROLL = 8 };
 
-enum { LARGEST_ROUND_BYTES = 1024 * 32 * 16 };
+enum { LARGEST_ROUND_BYTES = XB_LARGEST_BLOCK * 32 * 16 };
 
 /* A compute unit must have in flight its share of what the memory moves in this time. */
 static const double LOADED_LATENCY_NS = 1200;
