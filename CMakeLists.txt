@@ -45,6 +45,7 @@ pkg_check_modules(NUMA REQUIRED IMPORTED_TARGET numa)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(URING REQUIRED IMPORTED_TARGET liburing>=2.1)
 
 # One static library a layer, linked only to the layers below it.
 set(xb_layers "")
@@ -65,7 +66,7 @@ xb_layer(settings xb_input)
 xb_layer(result xb_settings PkgConfig::JANSSON)
 xb_layer(plan xb_settings PkgConfig::YAML PkgConfig::INIH)
 include(cmake/Presets.cmake)
-xb_layer(engine xb_plan xb_result ${CMAKE_DL_LIBS})
+xb_layer(engine xb_plan xb_result PkgConfig::URING ${CMAKE_DL_LIBS})
 xb_layer(analysis xb_result)
 xb_layer(workflow xb_engine xb_analysis)
 # The TransferBench format asks the public API which variables a preset reads.

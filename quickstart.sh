@@ -26,6 +26,7 @@ build_needs=(
     "libjansson-dev  has_library jansson"
     "libyaml-dev     has_library yaml-0.1"
     "libinih-dev     has_library inih"
+    "liburing-dev    has_library liburing"
 )
 test_needs=(
     "libcmocka-dev   has_library cmocka"
@@ -47,6 +48,7 @@ declare -A rpm_name_of=(
     [libjansson-dev]=jansson-devel
     [libyaml-dev]=libyaml-devel
     [libinih-dev]=inih-devel
+    [liburing-dev]=liburing-devel
     [libcmocka-dev]=libcmocka-devel
     [python3-yaml]=python3-pyyaml
     [openmpi-bin]=openmpi

@@ -24,7 +24,7 @@ check_deb() {
     dpkg-deb --field "$package" Depends Suggests
     expect "the dependencies" \
         "$(dpkg-deb --field "$package" Depends | grep -oP '(^|, )\K[a-z]+' | sort -u | xargs)" \
-        "libc libhwloc libinih libjansson libnuma libyaml"
+        "libc libhwloc libinih libjansson libnuma liburing libyaml"
     dpkg-deb --extract "$package" unpacked
     check_search_paths unpacked
     if can_be_root && ! dpkg --status xferbench &>/dev/null; then

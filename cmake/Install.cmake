@@ -42,7 +42,8 @@ endfunction()
 
 foreach(target xferbench xferbench-helper)
   xb_search_checkout_for(${target} ${HWLOC_LINK_LIBRARIES} ${NUMA_LINK_LIBRARIES}
-                         ${YAML_LINK_LIBRARIES} ${INIH_LINK_LIBRARIES} ${JANSSON_LINK_LIBRARIES})
+                         ${YAML_LINK_LIBRARIES} ${INIH_LINK_LIBRARIES} ${JANSSON_LINK_LIBRARIES}
+                         ${URING_LINK_LIBRARIES})
 endforeach()
 xb_search_checkout_for(xferbench-hip ${XB_HIP_LIBRARY} ${XB_HSA_LIBRARY})
 xb_search_checkout_for(xferbench-mpi ${MPI_C_LIBRARIES})

@@ -5,13 +5,14 @@
 #ifndef XB_ABI_GPU_H
 #define XB_ABI_GPU_H
 
+#include "abi/gpu_storage.h"
 #include "abi/runner.h"
 #include "model/gpus.h"
 #include "model/pattern.h"
 #include "model/pin_sequence.h"
 
 /* Raise it whenever this table, or a struct that it passes, changes. */
-#define XB_BACKEND_ABI 10
+#define XB_BACKEND_ABI 11
 #define XB_BACKEND_SYMBOL "xb_backend_table"
 
 /* A plug-in's own state. */
@@ -206,6 +207,7 @@ struct xb_backend_ops {
     const struct xb_fabric_ops *fabric;
     const struct xb_pinning_ops *pinning;
     const struct xb_peercheck_ops *peercheck;
+    const struct xb_gpu_storage_ops *storage;
 };
 
 #endif

@@ -25,6 +25,7 @@ struct xb_region {
     void *data;
     struct xb_memory memory;
     void *cpu_data; /* the same bytes, if a CPU executor reaches them at another address; or NULL */
+    const struct xb_file_region *file; /* of memory S, which has no `data`; otherwise NULL */
     bool on_remote_gpu; /* on another rank's GPU; `memory` names the local GPU that maps it */
 };
 
@@ -64,6 +65,8 @@ struct xb_counts {
 
 struct xb_job;
 
+struct xb_io_observation;
+
 /* What a runner saw of one job in one iteration, over all its passes. */
 struct xb_observation {
     struct xb_span busy;   /* first sub-executor's start to last one's fenced end */
@@ -79,6 +82,7 @@ struct xb_observation {
      */
     uint32_t checksum;
     struct xb_counts counts;
+    const struct xb_io_observation *io; /* of executor F, until the next arm; otherwise NULL */
 };
 
 /* One CPU thread's call of an op other than `stream`. The routine fills the last four fields. */

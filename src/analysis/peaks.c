@@ -84,6 +84,7 @@ static int location_of(const struct xb_gpu_set *gpus, enum xb_device_class devic
         break;
     case XB_DEVICE_NIC:
     case XB_DEVICE_RANK:
+    case XB_DEVICE_STORAGE:
         break;
     }
     return UNKNOWN;

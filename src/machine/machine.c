@@ -57,6 +57,8 @@ int xb_machine_device_count(const struct xb_machine *machine, enum xb_device_cla
         return machine->gpus.count;
     case XB_DEVICE_NIC:
         return machine->nic_count;
+    case XB_DEVICE_STORAGE:
+        return machine->storage_count;
     case XB_DEVICE_RANK:
         break;
     }
@@ -73,6 +75,7 @@ int xb_machine_node_of(const struct xb_machine *machine, struct xb_memory memory
     case XB_DEVICE_NIC:
         return machine->nics[memory.index].node;
     case XB_DEVICE_RANK:
+    case XB_DEVICE_STORAGE:
         break;
     }
     return 0;

@@ -98,6 +98,9 @@ struct xb_machine {
     struct xb_nic nics[XB_MAX_NICS];
     int gpu_nic[XB_MAX_GPUS]; /* the index of the nearest, if there is any */
 
+    int storage_count;
+    const struct xb_storage *storage; /* the paths of memory S */
+
     int rank;       /* of this process */
     int rank_count; /* 0 unless a launcher started several */
     const struct xb_rank *ranks;

@@ -72,6 +72,15 @@ static const struct xb_executor_class classes[] = {
                          .capabilities = XB_CAP_NETWORK,
                          .sub_index = XB_SUB_INDEX_REMOTE_NIC,
                          .max_sub_executors = XB_MOST_QUEUE_PAIRS},
+    [XB_EXECUTOR_FILE] = {.letter = 'F',
+                          .description = "storage I/O",
+                          .subject = "storage I/O",
+                          .abbreviation = "FIO",
+                          .sub_executor = "thread",
+                          .device = XB_DEVICE_STORAGE,
+                          .runner = XB_RUNNER_STORAGE,
+                          .capabilities = XB_CAP_FILE_IO,
+                          .max_sub_executors = 256},
 };
 
 _Static_assert(XB_COUNT(classes) == XB_EXECUTOR_KINDS, "each kind of executor needs a row");

@@ -20,11 +20,19 @@ enum xb_executor_kind {
     XB_EXECUTOR_BULK,  /* a kernel of bulk asynchronous copies */
     XB_EXECUTOR_MPI,   /* messages between ranks */
     XB_EXECUTOR_NIC,   /* RDMA, from the NIC of its index to that of its sub-index */
+    XB_EXECUTOR_FILE,  /* reads and writes of storage */
     XB_EXECUTOR_KINDS
 };
 
 /* The code that runs an executor's jobs. engine/executors/registry.c has a row for each. */
-enum xb_runner_id { XB_RUNNER_CPU, XB_RUNNER_GPU, XB_RUNNER_MPI, XB_RUNNER_RDMA, XB_RUNNERS };
+enum xb_runner_id {
+    XB_RUNNER_CPU,
+    XB_RUNNER_GPU,
+    XB_RUNNER_MPI,
+    XB_RUNNER_RDMA,
+    XB_RUNNER_STORAGE,
+    XB_RUNNERS
+};
 
 /* An executor with none of these copies one source to one or more destinations. */
 enum xb_executor_capability {
@@ -49,6 +57,11 @@ enum xb_executor_capability {
      * job's buffers before each iteration. Only the CPU runner flushes for itself.
      */
     XB_CAP_CPU_CACHES = 1 << 8,
+    /*
+     * It joins storage to one memory, and each sub-executor is a thread that makes requests. Its
+     * index counts what that memory's index counts: see xb_executor_indexed_by.
+     */
+    XB_CAP_FILE_IO = 1 << 9,
 };
 
 /* What the 1 of "D0.1" selects. */

@@ -24,6 +24,8 @@ static const struct xb_memory_class classes[] = {
     [XB_MEMORY_DEVICE_UNCACHED] = {"uncached device memory", 'X', GPU,
                                    .capabilities = XB_MEMORY_HAS_FLAGS},
     [XB_MEMORY_MANAGED] = {"managed memory", 'M', GPU, .capabilities = XB_MEMORY_MIGRATES},
+    [XB_MEMORY_STORAGE] = {"storage", 'S', .device = XB_DEVICE_STORAGE,
+                           .indexed_by = XB_DEVICE_STORAGE},
 };
 
 _Static_assert(XB_COUNT(classes) == XB_MEMORY_KINDS, "each kind of memory needs a row");

@@ -13,7 +13,8 @@ enum xb_device_class {
     XB_DEVICE_NODE = 1, /* a NUMA node */
     XB_DEVICE_GPU,
     XB_DEVICE_NIC,
-    XB_DEVICE_RANK, /* the process as a whole; its only index is 0 */
+    XB_DEVICE_RANK,    /* the process as a whole; its only index is 0 */
+    XB_DEVICE_STORAGE, /* a path of the `storage_paths` setting */
 };
 
 enum xb_memory_kind {
@@ -27,6 +28,7 @@ enum xb_memory_kind {
     XB_MEMORY_DEVICE_FINE,
     XB_MEMORY_DEVICE_UNCACHED,
     XB_MEMORY_MANAGED,
+    XB_MEMORY_STORAGE,
     XB_MEMORY_KINDS
 };
 
@@ -72,6 +74,11 @@ static inline bool xb_memory_on_host(enum xb_memory_kind kind)
 static inline bool xb_memory_on_gpu(enum xb_memory_kind kind)
 {
     return xb_memory_class(kind)->device == XB_DEVICE_GPU;
+}
+
+static inline bool xb_memory_on_storage(enum xb_memory_kind kind)
+{
+    return xb_memory_class(kind)->device == XB_DEVICE_STORAGE;
 }
 
 /* True of GPU memory apart from managed memory, whose pages may be anywhere. */

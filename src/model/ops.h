@@ -3,6 +3,7 @@
 #define XB_MODEL_OPS_H
 
 #include "model/executors.h"
+#include "model/storage.h"
 
 /* Sources, and destinations, of one transfer. */
 #define XB_MAX_ENDPOINTS 16
@@ -64,7 +65,8 @@ enum { XB_LEAST_DELTA, XB_MEAN_DELTA, XB_GREATEST_DELTA };
 /* Numbers and choices are all int64_t, so that setting rows can fill them. */
 
 struct xb_stream_options {
-    double pace_gb_per_s; /* 0 for as fast as it can */
+    double pace_gb_per_s;    /* 0 for as fast as it can */
+    struct xb_io_options io; /* for executor F only */
 };
 
 enum xb_access_pattern { XB_SEQUENTIAL, XB_RANDOM };

@@ -74,6 +74,26 @@ static inline struct xb_memory xb_transfer_endpoint(const struct xb_transfer *tr
                : transfer->destinations[endpoint - transfer->source_count];
 }
 
+/* Whether a transfer of executor F writes to storage, rather than reads from it. */
+static inline bool xb_writes_storage(const struct xb_transfer *transfer)
+{
+    return transfer->destination_count > 0 && xb_memory_on_storage(transfer->destinations[0].kind);
+}
+
+/* The endpoint of a well-formed transfer of executor F that is not storage. */
+static inline struct xb_memory xb_io_memory(const struct xb_transfer *transfer)
+{
+    return xb_writes_storage(transfer) ? transfer->sources[0] : transfer->destinations[0];
+}
+
+/* What the index of a well-formed transfer's executor counts. */
+static inline enum xb_device_class xb_executor_indexed_by(const struct xb_transfer *transfer)
+{
+    return xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO)
+               ? xb_memory_class(xb_io_memory(transfer).kind)->indexed_by
+               : xb_executor_class(transfer->executor.kind)->device;
+}
+
 static inline int xb_rank_of_endpoint(const struct xb_transfer *transfer, uint32_t endpoint)
 {
     return endpoint < transfer->source_count

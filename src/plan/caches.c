@@ -40,6 +40,7 @@ static uint64_t device_cache_bytes(const struct xb_machine *machine, enum xb_dev
         return machine->gpus.gpus[index].cache_bytes;
     case XB_DEVICE_NIC:
     case XB_DEVICE_RANK:
+    case XB_DEVICE_STORAGE:
         break;
     }
     return 0;

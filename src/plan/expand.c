@@ -288,6 +288,7 @@ static int nearest_nic(const struct xb_rank *rank, enum xb_device_class device, 
     case XB_DEVICE_NIC:
         return index;
     case XB_DEVICE_RANK:
+    case XB_DEVICE_STORAGE:
         break;
     }
     return 0;

@@ -11,6 +11,7 @@
 #include "model/transfer.h"
 #include "result/health.h"
 #include "result/soak.h"
+#include "result/storage.h"
 #include "settings/settings.h"
 
 /* The version of the JSON form. Adding keys does not change it. */
@@ -92,8 +93,10 @@ struct xb_transfer_result {
     /* One for each sub-executor with `show_sub_executors`; or NULL. */
     const struct xb_sub_executor_record *sub_executor_records;
 
+    const struct xb_storage_result *storage; /* NULL unless executor F ran it */
+    struct xb_summary latency_ns; /* of one operation or request; count 0 if it has none */
+
     /* For the ops other than `stream`. */
-    struct xb_summary latency_ns; /* of one operation; count 0 unless the op has a latency */
     const struct xb_op_run *runs; /* the first XB_MAX_OP_RUNS, warm-ups included */
     size_t run_count;
     const char *step_names[XB_MAX_STEPS];

@@ -8,6 +8,7 @@
 #include "model/gpus.h"
 #include "model/paging.h"
 #include "model/rdma.h"
+#include "model/storage.h"
 #include "model/tuning.h"
 #include "settings/dialects.h"
 
@@ -92,6 +93,7 @@ struct xb_settings {
     const char *nic_filter;
     struct xb_integer_list closest_nic;
     struct xb_rdma_options rdma;
+    struct xb_storage_settings storage;
 
     int64_t verify; /* enum xb_verify */
     bool verify_sources;

@@ -37,6 +37,7 @@
 #define CPU .group = "CPU executor"
 #define GPU(features) .group = "GPU executors", .needs = XB_FEATURE_GPU | (features)
 #define RDMA .group = "RDMA executors"
+#define STORAGE .group = "Storage"
 #define HEALTH .group = "Healthcheck", .extent = XB_EXTENT_RUN, .asks_for_verdict = true
 #define RATE_LIMIT                                                                                 \
     HEALTH, .is_reference = true, .type = &xb_type_number, .max = 1000000,                         \
@@ -331,6 +332,37 @@ const struct xb_setting_row xb_setting_rows[] = {
      .placeholder = "NUMBER", .help = "The service level of each queue pair"},
     {ROW("nic_traffic_class", "NIC_TRAFFIC_CLASS", rdma.traffic_class, "0"), RDMA, INTEGER(0, 255),
      .placeholder = "NUMBER", .help = "The traffic class of packets that are addressed by GID"},
+
+    {ROW("storage_paths", "TB_STORAGE_PATHS", storage.paths, ""), STORAGE, SESSION,
+     .type = &xb_type_text, .values = "a comma list of folders, files or block devices",
+     .placeholder = "PATHS",
+     .help = "The folders, files or block devices that are memories S0, S1 and so on"},
+    {ROW("storage_allow_overwrite", "TB_STORAGE_ALLOW_OVERWRITE", storage.allow_overwrite, "off"),
+     STORAGE, SESSION, SWITCH, .help = "Let tests destroy the data of a file in --storage-paths"},
+    {ROW("storage_allow_block_write", "TB_STORAGE_ALLOW_BLOCK_WRITE", storage.allow_block_write,
+         "off"),
+     STORAGE, SESSION, SWITCH,
+     .help = "Let tests destroy the data of a block device in --storage-paths"},
+    {ROW("storage_timed_sync", "TB_STORAGE_TIMED_SYNC", storage.timed_sync, "on"), STORAGE, SWITCH,
+     .help = "Include the flush to the drive in the time of a write"},
+    {ROW("request_bytes", "XB_REQUEST_BYTES", storage.io.request_bytes, "1M"), STORAGE,
+     XB_ROW_REQUEST_BYTES, .help = "Bytes in each request to storage"},
+    {ROW("queue_depth", "XB_QUEUE_DEPTH", storage.io.queue_depth, "16"), STORAGE,
+     XB_ROW_QUEUE_DEPTH, .placeholder = "COUNT",
+     .help = "Requests to storage that each sub-executor keeps in flight"},
+    {ROW("io_order", "XB_IO_ORDER", storage.io.order, "sequential"), STORAGE, XB_ROW_IO_ORDER,
+     .help = "The order of the requests to storage"},
+    {ROW("io_engine", "XB_IO_ENGINE", storage.engine, "auto"), STORAGE, .type = &xb_type_choice,
+     WORDS(AUTO, {"io_uring", XB_IO_URING}, {"threads", XB_IO_THREADS}),
+     .values = "auto, io_uring or threads",
+     .help = "How requests are made; auto takes io_uring, or threads where that is forbidden"},
+    {ROW("gpu_io", "XB_GPU_IO", storage.gpu_io, "auto"), STORAGE, .type = &xb_type_choice,
+     WORDS(AUTO, {"library", XB_GPU_IO_LIBRARY}, {"staged", XB_GPU_IO_STAGED}),
+     .values = "auto, library or staged",
+     .help = "How storage reaches GPU memory; auto takes cuFile or hipFile if it accepts the file, "
+             "and otherwise stages through pinned buffers"},
+    {ROW("skip_buffer_register", "TB_HIPFILE_SKIP_BUF_REGISTER", storage.skip_register, "off"),
+     STORAGE, SWITCH, .help = "Do not register GPU buffers with cuFile or hipFile"},
 
     {ROW("judge", "XB_JUDGE", judge, "off"), HEALTH, SWITCH,
      .help = "Judge the measured paths, as healthcheck does"},

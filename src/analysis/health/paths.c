@@ -33,6 +33,7 @@ static bool has_thresholds(enum xb_executor_kind executor, enum xb_memory_kind f
         return on_gpus > 0 && on_gpus + on_host == 2;
     case XB_DEVICE_NIC:
     case XB_DEVICE_RANK:
+    case XB_DEVICE_STORAGE:
         break;
     }
     return false;

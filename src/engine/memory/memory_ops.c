@@ -17,6 +17,7 @@ const struct xb_memory_ops *xb_memory_ops(enum xb_memory_kind kind)
         return &xb_gpu_memory_ops;
     case XB_DEVICE_NIC:
     case XB_DEVICE_RANK:
+    case XB_DEVICE_STORAGE:
         break;
     }
     return NULL;

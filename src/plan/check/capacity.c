@@ -51,6 +51,7 @@ static void add_transfer(struct demand *demand, const struct xb_caches *caches,
             break;
         case XB_DEVICE_NIC:
         case XB_DEVICE_RANK:
+        case XB_DEVICE_STORAGE:
             break;
         }
     }

@@ -13,6 +13,8 @@ uint32_t xb_resolve_sub_executors(const struct xb_machine *machine,
 
     if (transfer->sub_executors < XB_ALL_SUB_EXECUTORS)
         return transfer->sub_executors;
+    if (xb_executor_has(executor.kind, XB_CAP_FILE_IO))
+        return USUAL_THREADS;
     if (xb_op_rules(transfer->op)->single_sub_executor || transfer->remote_executor ||
         executor.index >=
             xb_machine_device_count(machine, xb_executor_class(executor.kind)->device))

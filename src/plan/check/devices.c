@@ -55,6 +55,10 @@ static struct xb_devices count_devices(const struct xb_machine *machine,
     case XB_DEVICE_RANK:
         devices.noun = "process";
         break;
+    case XB_DEVICE_STORAGE:
+        devices.noun = "storage path";
+        devices.why_none = "name a folder with --storage-paths or TB_STORAGE_PATHS";
+        break;
     }
     devices.visible =
         devices.asked == XB_AUTO ? devices.present : (int)XB_LESSER(devices.asked, devices.present);

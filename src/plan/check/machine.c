@@ -79,11 +79,12 @@ static xb_status check_sub_index(const struct xb_checker *checker, struct xb_exe
     return XB_OK;
 }
 
-static xb_status check_executor(const struct xb_checker *checker, struct xb_executor executor)
+/* `device` is what its index counts. */
+static xb_status check_executor(const struct xb_checker *checker, struct xb_executor executor,
+                                enum xb_device_class device)
 {
     const struct xb_node *nodes = checker->machine->nodes;
     const struct xb_name name = xb_executor_name(executor);
-    const enum xb_device_class device = xb_executor_class(executor.kind)->device;
 
     XB_TRY(check_index(checker, "executor", name, device, executor.index));
     if (device == XB_DEVICE_NODE && nodes[executor.index].cpu_count == 0)
@@ -127,6 +128,7 @@ static struct obstacle gpu_memory_obstacle(const struct xb_gpu_set *set,
                                  XB_LACK_PEER_ACCESS};
     case XB_DEVICE_NIC:
     case XB_DEVICE_RANK:
+    case XB_DEVICE_STORAGE:
         break;
     }
     /* A transport finds out whether it can use GPU memory only when it connects. */
@@ -137,6 +139,8 @@ static struct obstacle gpu_memory_obstacle(const struct xb_gpu_set *set,
 static struct obstacle find_obstacle(const struct xb_gpu_set *set, struct xb_executor executor,
                                      struct xb_memory memory)
 {
+    if (xb_executor_has(executor.kind, XB_CAP_FILE_IO))
+        return (struct obstacle){0};
     switch (xb_memory_class(memory.kind)->device) {
     case XB_DEVICE_NODE:
         return unless(!xb_memory_has(memory.kind, XB_MEMORY_IS_PAGEABLE) ||
@@ -147,6 +151,7 @@ static struct obstacle find_obstacle(const struct xb_gpu_set *set, struct xb_exe
         return gpu_memory_obstacle(set, executor, memory);
     case XB_DEVICE_NIC:
     case XB_DEVICE_RANK:
+    case XB_DEVICE_STORAGE:
         break;
     }
     return unless(false, "it is neither host memory nor a GPU's");
@@ -257,7 +262,7 @@ static xb_status check_op(const struct xb_checker *checker, struct xb_transfer t
     if (transfer.bytes == 0)
         transfer.bytes = settings->size > 0 ? (uint64_t)settings->size : xb_sweep_last(settings);
     if (has_partner)
-        XB_TRY(check_executor(checker, *partner));
+        XB_TRY(check_executor(checker, *partner, xb_executor_class(partner->kind)->device));
     for (uint32_t e = 0; !rules->needs_no_reach && e < xb_transfer_endpoint_count(&transfer); e++) {
         const struct xb_memory memory = xb_transfer_endpoint(&transfer, e);
 
@@ -281,7 +286,7 @@ xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_se
     if (transfer->ranks.named || xb_executor_has(executor.kind, XB_CAP_NETWORK))
         XB_TRY(xb_check_on_ranks(machine, settings, transfer, error));
     if (runs_here)
-        XB_TRY(check_executor(checker, executor));
+        XB_TRY(check_executor(checker, executor, xb_executor_indexed_by(transfer)));
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
 

@@ -39,7 +39,8 @@ static xb_status check_counter(const struct xb_transfer *transfer, xb_error *err
 static xb_status check_stream_form(const struct xb_transfer *transfer, xb_error *error)
 {
     if (transfer->options.stream.pace_gb_per_s > 0 &&
-        !xb_executor_has(transfer->executor.kind, XB_CAP_COMPUTE))
+        !xb_executor_has(transfer->executor.kind, XB_CAP_COMPUTE) &&
+        !xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO))
         return XB_FAIL(error, XB_ERROR_INPUT, "only CPU threads and kernels can keep a pace");
     return XB_OK;
 }

@@ -232,16 +232,6 @@ static xb_status skip_null(struct reader *reader)
     return starts_index(reader->scanner.current) ? read_index(reader, &ignored) : XB_OK;
 }
 
-/* TransferBench's storage has the memory S and the executor F, which are refused by name. */
-static xb_status refuse_memory(const struct reader *reader)
-{
-    if (xb_typed_fold(reader->scanner.current) == 's' &&
-        starts_index(xb_scan_peek(reader->scanner)))
-        return XB_SCAN_FAIL(reader->error, reader->scanner, memory_hint().text,
-                            "memory S (storage) is not supported");
-    return unexpected(reader, "a memory letter", memory_hint().text);
-}
-
 static xb_status read_memory(struct reader *reader, enum xb_entry_part side, struct xb_entry *entry)
 {
     struct xb_transfer *transfer = &entry->transfer;
@@ -261,7 +251,7 @@ static xb_status read_memory(struct reader *reader, enum xb_entry_part side, str
     if (letter == 'n')
         return skip_null(reader);
     if (letter != 'u' && !xb_memory_kind_from_letter(reader->scanner.current, &kind))
-        return refuse_memory(reader);
+        return unexpected(reader, "a memory letter", memory_hint().text);
     if (*count == XB_MAX_ENDPOINTS)
         return XB_SCAN_FAIL(reader->error, reader->scanner, "divide it into several transfers",
                             "a transfer can have at most %d %s", XB_MAX_ENDPOINTS,
@@ -285,16 +275,6 @@ xb_status xb_parse_memories(struct xb_scanner word, enum xb_entry_part side, str
         XB_TRY(read_memory(&reader, side, entry));
     while (reader.scanner.current);
     return XB_OK;
-}
-
-static xb_status refuse_executor(const struct reader *reader)
-{
-    const char after = xb_scan_peek(reader->scanner);
-
-    if (xb_typed_fold(reader->scanner.current) == 'f' && (!after || starts_index(after)))
-        return XB_SCAN_FAIL(reader->error, reader->scanner, executor_hint().text,
-                            "executor F (storage I/O) is not supported");
-    return unexpected(reader, "an executor letter", executor_hint().text);
 }
 
 /* In TransferBench, a letter after N's index picks one of several NICs that are equally near. */
@@ -349,7 +329,7 @@ xb_status xb_parse_executor(struct xb_scanner word, struct xb_entry *entry, stru
     entry->takes_nearest = xb_typed_fold(reader.scanner.current) == 'n';
     if (!entry->takes_nearest &&
         !xb_executor_kind_from_letter(reader.scanner.current, &executor->kind))
-        return refuse_executor(&reader);
+        return unexpected(&reader, "an executor letter", executor_hint().text);
     xb_scan_advance(&reader.scanner);
     if (xb_executor_on(executor->kind, XB_DEVICE_RANK))
         return read_rank_index(&reader, xb_executor_class(executor->kind));

@@ -1,0 +1,90 @@
+/* Storage: the paths that memory S names, and how executor F reads and writes them. */
+#ifndef XB_MODEL_STORAGE_H
+#define XB_MODEL_STORAGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define XB_MAX_STORAGE_PATHS 64
+
+/* Direct I/O needs file offsets, lengths and addresses that are multiples of this. */
+#define XB_IO_ALIGNMENT 4096
+
+#define XB_MAX_REQUEST_BYTES (1 << 30)
+
+enum xb_storage_kind {
+    XB_STORAGE_FOLDER,   /* a test uses an unnamed file in it */
+    XB_STORAGE_NEW_FILE, /* absent or empty when the session began */
+    XB_STORAGE_FILE,     /* it holds the user's data */
+    XB_STORAGE_BLOCK_DEVICE
+};
+
+/* What holds the data. */
+enum xb_medium {
+    XB_MEDIUM_BLOCK_DEVICE, /* so the kernel counts every byte that reaches it */
+    XB_MEDIUM_MEMORY,       /* tmpfs, a RAM disk and the like */
+    XB_MEDIUM_OTHER         /* a server, a FUSE daemon, or anything that is not known */
+};
+
+/* One entry of the `storage_paths` setting. Text is never NULL, and is empty if not known. */
+struct xb_storage {
+    const char *path; /* as the user gave it */
+    enum xb_storage_kind kind;
+    enum xb_medium medium;
+    const char *file_system; /* "ext4"; empty for a block device */
+    const char *device;      /* "nvme0n1" */
+    bool is_writable;        /* a test may write to it */
+};
+
+/* The part of an open file that one transfer reads or writes. */
+struct xb_file_region {
+    const struct xb_storage *storage;
+    int descriptor;  /* open for writing only if the storage is writable */
+    uint64_t offset; /* a multiple of XB_IO_ALIGNMENT */
+    /*
+     * It was opened with O_DIRECT, which all but a few file systems accept. A transfer's last
+     * request may be rounded up to XB_IO_ALIGNMENT. Only a read can then pass the end of the file.
+     */
+    bool is_direct;
+};
+
+/* No order is 0, which in a transfer's options stands for the setting. */
+enum xb_io_order { XB_IO_SEQUENTIAL = 1, XB_IO_RANDOM };
+
+/* How requests are made. A field that is 0 in a transfer takes the setting's value. */
+struct xb_io_options {
+    int64_t request_bytes; /* a multiple of XB_IO_ALIGNMENT */
+    int64_t queue_depth;   /* the requests that each sub-executor keeps in flight */
+    int64_t order;         /* enum xb_io_order */
+};
+
+enum xb_io_engine {
+    XB_IO_URING,
+    XB_IO_THREADS, /* blocking pread and pwrite, one thread for each request in flight */
+    XB_IO_LIBRARY  /* blocking calls of cuFile or hipFile, likewise */
+};
+
+enum xb_gpu_io { XB_GPU_IO_LIBRARY, XB_GPU_IO_STAGED };
+
+/* The way that data took between storage and memory. */
+enum xb_data_path {
+    XB_DATA_PATH_HOST,     /* the memory is the host's */
+    XB_DATA_PATH_DIRECT,   /* by the library, between the drive and the GPU */
+    XB_DATA_PATH_FALLBACK, /* by the library, through host memory */
+    XB_DATA_PATH_MIXED,    /* by the library, some of each */
+    XB_DATA_PATH_UNKNOWN,  /* by a library that counted neither */
+    XB_DATA_PATH_STAGED    /* through our own pinned buffers */
+};
+
+struct xb_storage_settings {
+    const char *paths; /* a comma list */
+    bool allow_overwrite;
+    bool allow_block_write;
+    bool timed_sync;    /* a write's time includes the flush */
+    bool skip_register; /* GPU buffers are not registered with the library */
+    int64_t engine;     /* XB_IO_URING, XB_IO_THREADS or XB_AUTO */
+    int64_t gpu_io;     /* enum xb_gpu_io, or XB_AUTO */
+    struct xb_io_options io;
+};
+
+#endif

@@ -1,0 +1,28 @@
+/* What a run found about a transfer of executor F, beyond its rate. */
+#ifndef XB_RESULT_STORAGE_H
+#define XB_RESULT_STORAGE_H
+
+#include "model/storage.h"
+
+/* The transfer's `latency_ns` summarises the same times as the percentiles here. */
+struct xb_storage_result {
+    struct xb_storage storage; /* on the host of the transfer's rank */
+    struct xb_io_options io;   /* as they were used: none is 0 */
+    enum xb_io_engine engine;
+    enum xb_data_path path;
+    const char *library; /* "cuFile 1.17" if the engine is the library; otherwise NULL */
+    bool is_direct;      /* the file was opened with O_DIRECT */
+    bool flush_is_timed; /* it writes, and its time includes fdatasync */
+    uint64_t requests;   /* in one pass, so that operations a second follow from the measure */
+    /* Of one request, from its submission until its data has arrived, in all timed iterations. */
+    double p90_ns;
+    double p99_ns;
+    double p999_ns;
+    /*
+     * The bytes that reached the block layer over the bytes that were moved, by all of the test's
+     * transfers in the same direction. NaN if the kernel does not count them.
+     */
+    double block_layer_fraction;
+};
+
+#endif
