@@ -5,7 +5,7 @@ set(XB_CUDA_ARCHITECTURES "" CACHE STRING
 
 set(xb_gpu ${PROJECT_SOURCE_DIR}/src/plugins/gpu)
 file(GLOB xb_gpu_host CONFIGURE_DEPENDS ${xb_gpu}/*.c ${xb_gpu}/memory/*.c ${xb_gpu}/peercheck/*.c
-     ${xb_gpu}/runner/*.c)
+     ${xb_gpu}/runner/*.c ${xb_gpu}/storage/*.c)
 file(GLOB xb_gpu_kernels CONFIGURE_DEPENDS ${xb_gpu}/kernels/*.cu)
 file(GLOB_RECURSE xb_gpu_headers CONFIGURE_DEPENDS src/*.h src/*.cuh)
 set(xb_plugins "")

@@ -229,6 +229,25 @@ hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags)
     return hipSuccess;
 }
 
+hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest)
+{
+    *least = 1;
+    *greatest = -1;
+    return hipSuccess;
+}
+
+/* Each priority has hardware queues of its own. */
+hipError_t hipStreamCreateWithPriority(hipStream_t *stream, unsigned flags, int priority)
+{
+    static int queue_of_another_priority;
+
+    if (priority == 0)
+        return hipStreamCreateWithFlags(stream, flags);
+    fake.stream_flags = flags;
+    *stream = (hipStream_t)&queue_of_another_priority;
+    return hipSuccess;
+}
+
 hipError_t hipExtStreamCreateWithCUMask(hipStream_t *stream, uint32_t words, const uint32_t *mask)
 {
     require(words > 0 && words <= XB_COUNT(fake.mask));

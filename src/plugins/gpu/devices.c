@@ -126,17 +126,11 @@ xb_status xb_devices_close(struct xb_backend *backend, xb_error *error)
 
 xb_status xb_stream_is_idle(rt_stream stream, bool *idle, xb_error *error)
 {
-    const rt_error code = RT(StreamQuery)(stream);
-
-    *idle = code == RT(Success);
-    if (code != RT(ErrorNotReady))
-        return xb_rt_status(code, "the GPU's work failed", error);
-    /* Some runtimes keep "not ready" as their last error, and report it after the next launch. */
-    (void)RT(GetLastError)();
-    return XB_OK;
+    return xb_rt_query_status(RT(StreamQuery)(stream), idle, error);
 }
 
-xb_status xb_device_synchronize(struct xb_backend *backend, int gpu, xb_error *error)
+xb_status xb_stream_synchronize(struct xb_backend *backend, int gpu, rt_stream stream,
+                                xb_error *error)
 {
     struct xb_deadline deadline = xb_device_deadline(backend);
     bool idle = false;
@@ -144,7 +138,7 @@ xb_status xb_device_synchronize(struct xb_backend *backend, int gpu, xb_error *e
     for (unsigned spins = 0;; xb_relax(&spins)) {
         const bool late = xb_deadline_passed(&deadline);
 
-        XB_TRY(xb_stream_is_idle(xb_device_of(backend, gpu)->service, &idle, error));
+        XB_TRY(xb_stream_is_idle(stream, &idle, error));
         if (idle)
             return XB_OK;
         if (late)
@@ -154,6 +148,11 @@ xb_status xb_device_synchronize(struct xb_backend *backend, int gpu, xb_error *e
     xb_deadline_fail(&deadline, error);
     xb_error_prefix(error, "GPU %d, outside the measurement", gpu);
     return XB_ERROR_TIMEOUT;
+}
+
+xb_status xb_device_synchronize(struct xb_backend *backend, int gpu, xb_error *error)
+{
+    return xb_stream_synchronize(backend, gpu, xb_device_of(backend, gpu)->service, error);
 }
 
 static xb_status copy_and_wait(struct xb_backend *backend, int gpu, void *to, const void *from,

@@ -76,7 +76,10 @@ static inline struct xb_deadline xb_device_deadline(const struct xb_backend *bac
     return xb_deadline_start(backend->timeout_ns, backend->interrupt);
 }
 
-/* Waits for the current GPU's service stream. A time-out leaves the back end stuck. */
+/* Waits for a stream of the current GPU. A time-out leaves the back end stuck. */
+xb_status xb_stream_synchronize(struct xb_backend *backend, int gpu, rt_stream stream,
+                                xb_error *error);
+/* The same, for its service stream. */
 xb_status xb_device_synchronize(struct xb_backend *backend, int gpu, xb_error *error);
 
 /* Copies on the service stream, between host memory and the GPU's, and waits. */

@@ -38,6 +38,16 @@ xb_status xb_rt_status(rt_error code, const char *call, xb_error *error)
     return status;
 }
 
+xb_status xb_rt_query_status(rt_error code, bool *is_done, xb_error *error)
+{
+    *is_done = code == RT(Success);
+    if (code != RT(ErrorNotReady))
+        return xb_rt_status(code, "the GPU's work failed", error);
+    /* Some runtimes keep "not ready" as their last error, and report it after the next launch. */
+    (void)RT(GetLastError)();
+    return XB_OK;
+}
+
 /* Real GPUs run in real time, and have no faults injected. */
 #ifndef XB_SIM
 
@@ -50,6 +60,16 @@ void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner
 {
     (void)gpus;
     (void)params;
+}
+
+/* A runtime keeps separate hardware queues for each priority. It does not rank copies by it. */
+xb_status xb_vendor_staging_stream(rt_stream *stream, xb_error *error)
+{
+    int least = 0;
+    int greatest = 0;
+
+    XB_TRY(RT_CALL(DeviceGetStreamPriorityRange, &least, &greatest));
+    return RT_CALL(StreamCreateWithPriority, stream, RT(StreamNonBlocking), greatest);
 }
 
 #endif

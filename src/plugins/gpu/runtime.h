@@ -48,6 +48,9 @@ typedef RT(Event_t) rt_event;
  */
 xb_status xb_rt_status(rt_error code, const char *call, xb_error *error);
 
+/* The same for the code of a query, in which "not ready" is no failure. */
+xb_status xb_rt_query_status(rt_error code, bool *is_done, xb_error *error);
+
 /* Calls the runtime and yields an xb_status. `error` must be in scope. */
 #define RT_CALL(name, ...) xb_rt_status(RT(name)(__VA_ARGS__), RT_NAME #name, error)
 

@@ -2,6 +2,7 @@
 #include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/peercheck/peercheck.h"
 #include "plugins/gpu/runner/runner.h"
+#include "plugins/gpu/storage/storage.h"
 
 static void set_timeout(struct xb_backend *backend, int64_t timeout_ns)
 {
@@ -58,4 +59,5 @@ XB_API const struct xb_backend_ops xb_backend_table = {
     .fabric = &xb_gpu_fabric_ops,
     .pinning = &xb_gpu_pinning_ops,
     .peercheck = &xb_gpu_peercheck_ops,
+    .storage = &xb_gpu_storage_ops,
 };

@@ -66,6 +66,9 @@ enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind);
 xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuning *tuning,
                                   rt_stream *stream, xb_error *error);
 
+/* Creates a stream for the copies of staged storage I/O, which waits for none of the others. */
+xb_status xb_vendor_staging_stream(rt_stream *stream, xb_error *error);
+
 /* ---- What carries a DMA executor's copies ---- */
 
 enum xb_copy_call { XB_CALL_STREAM, XB_CALL_BATCH, XB_CALL_DIRECT };

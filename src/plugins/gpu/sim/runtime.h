@@ -49,6 +49,7 @@ enum simMemcpyKind {
     simMemcpyDefault = 4
 };
 
+enum { simEventDisableTiming = 2 };
 enum { simStreamNonBlocking = 1, simHostRegisterPortable = 1, simHostRegisterMapped = 2 };
 
 /* A NULL stream is the current device's default one. */
@@ -82,7 +83,9 @@ simError_t simStreamSynchronize(simStream_t stream);
 simError_t simStreamWaitEvent(simStream_t stream, simEvent_t event, unsigned flags);
 
 simError_t simEventCreate(simEvent_t *event);
+simError_t simEventCreateWithFlags(simEvent_t *event, unsigned flags);
 simError_t simEventDestroy(simEvent_t event);
+simError_t simEventQuery(simEvent_t event);
 simError_t simEventRecord(simEvent_t event, simStream_t stream);
 simError_t simEventElapsedTime(float *ms, simEvent_t start, simEvent_t end);
 

@@ -54,7 +54,8 @@ struct sim_command {
     struct sim_launch launch;
 
     bool begun;
-    bool takes_faults; /* the injected faults apply to it */
+    bool takes_faults;  /* the injected faults apply to it */
+    bool takes_no_time; /* as its stream says */
     double begun_ns;
     int64_t begun_real_ns; /* by the real clock; a ping-pong renews it as `laps` grows */
     uint64_t laps;
@@ -69,6 +70,7 @@ struct sim_stream {
     struct sim_command *first;
     struct sim_command *last;
     uint64_t polled_step;
+    bool takes_no_time; /* its copies end when any stream or event is next queried */
 };
 
 struct sim_event {

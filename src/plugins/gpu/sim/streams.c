@@ -176,6 +176,7 @@ simError_t sim_enqueue(simStream_t stream, struct sim_command command)
     if (!queued)
         return simErrorMemoryAllocation;
     *queued = command;
+    queued->takes_no_time = found->takes_no_time;
     *(found->first ? &found->last->next : &found->first) = queued;
     found->last = queued;
     return simSuccess;
@@ -195,6 +196,12 @@ static simError_t create_event(simEvent_t *event)
 simError_t simEventCreate(simEvent_t *event)
 {
     return SIM_CALL(create_event(event));
+}
+
+simError_t simEventCreateWithFlags(simEvent_t *event, unsigned flags)
+{
+    return SIM_CALL(flags & ~(unsigned)simEventDisableTiming ? simErrorInvalidValue
+                                                             : create_event(event));
 }
 
 simError_t simEventDestroy(simEvent_t event)
@@ -227,6 +234,22 @@ simError_t simEventRecord(simEvent_t event, simStream_t stream)
 simError_t simStreamWaitEvent(simStream_t stream, simEvent_t event, unsigned flags)
 {
     return SIM_CALL(flags != 0 ? simErrorInvalidValue : queue_event(SIM_WAIT, event, stream));
+}
+
+/* Unlike the query of a stream, this never lets time pass. */
+static simError_t query_event(const struct sim_event *event)
+{
+    if (!event)
+        return simErrorInvalidResourceHandle;
+    sim_run_instant_work();
+    if (sim.devices[event->device].sticky_error != simSuccess)
+        return sim.devices[event->device].sticky_error;
+    return event->completed < event->recordings ? simErrorNotReady : simSuccess;
+}
+
+simError_t simEventQuery(simEvent_t event)
+{
+    return SIM_CALL(query_event(sim_find_event(event)));
 }
 
 static simError_t elapsed(float *ms, const struct sim_event *start, const struct sim_event *end)

@@ -108,6 +108,19 @@ enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind)
     return kind;
 }
 
+/*
+ * Storage runs in real time. If its copies took simulated time, the figures of the other transfers
+ * would depend on how the threads were scheduled.
+ */
+xb_status xb_vendor_staging_stream(rt_stream *stream, xb_error *error)
+{
+    XB_TRY(RT_CALL(StreamCreateWithFlags, stream, simStreamNonBlocking));
+    sim_enter();
+    (*stream)->takes_no_time = true;
+    sim_leave(simSuccess);
+    return XB_OK;
+}
+
 /* The mesh obeys one of ROCm's variables in what it says, though not in its rates. */
 struct xb_copy_method xb_vendor_copy_method(enum xb_copy_call call, enum xb_copy_route route,
                                             uint64_t bytes)

@@ -98,7 +98,7 @@ static simError_t do_copy(const struct sim_command *command)
 {
     if (!has_live_endpoints(command))
         return simErrorIllegalAddress;
-    if (command->takes_faults &&
+    if (command->takes_faults && !command->takes_no_time &&
         sim_is_repeat(command->copy.to, command->copy.from, command->copy.bytes))
         return simSuccess;
     sim_expose(command->copy.to, command->copy.bytes);
@@ -348,7 +348,7 @@ simError_t sim_begin_work(struct sim_command *command, int device)
     command->begun_ns = sim.now_ns;
     command->begun_real_ns = xb_now_ns();
     if (command->kind == SIM_COPY)
-        return begin_copy(command);
+        return command->takes_no_time ? simSuccess : begin_copy(command);
     if (command->launch.kind == SIM_STREAM)
         return begin_stream(command, device);
     if (command->launch.kind == SIM_TILES)
@@ -366,6 +366,8 @@ bool sim_may_end(struct sim_command *command, int device)
 {
     struct xb_gate_arguments *gate = &command->launch.arguments.gate;
 
+    if (command->kind == SIM_COPY)
+        return !command->takes_faults || !sim_device_has(&sim.model, device, SIM_HANG);
     if (command->launch.kind == SIM_OP)
         return sim_run_pingpong(command, device);
     if (command->launch.kind != SIM_GATE)
