@@ -141,6 +141,7 @@ struct xb_job {
      */
     bool needs_flush;
     struct xb_observation seen; /* the runner's answer, written by collect */
+    const char *name;           /* its transfer's, for messages; or NULL */
     bool *at_fault;             /* the flag in its transfer's result, or NULL; see xb_blame_job */
 };
 

@@ -35,12 +35,12 @@ static inline uint32_t xb_job_number(const struct xb_test *test, const struct xb
 static inline xb_status xb_job_error_context(const struct xb_test *test, const struct xb_job *job,
                                              xb_error *error)
 {
-    struct xb_text route = {0};
+    struct xb_text label = {0};
 
     xb_blame_job(job);
-    xb_print_route(&route, &test->transfers[job->transfer]);
-    xb_error_prefix(error, "transfer %u (%s)", xb_job_number(test, job), xb_text_string(&route));
-    xb_text_free(&route);
+    xb_print_transfer_label(&label, &test->transfers[job->transfer], xb_job_number(test, job));
+    xb_error_prefix(error, "%s", xb_text_string(&label));
+    xb_text_free(&label);
     return error->status;
 }
 

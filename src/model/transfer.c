@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/number.h"
+#include "base/typed.h"
 
 void xb_print_memories(struct xb_text *text, const struct xb_memory *memories, uint32_t count)
 {
@@ -43,6 +44,23 @@ void xb_print_route(struct xb_text *text, const struct xb_transfer *transfer)
     print_endpoints(text, transfer, 0, transfer->source_count);
     print_executor(text, transfer, transfer->executor);
     print_endpoints(text, transfer, transfer->source_count, transfer->destination_count);
+}
+
+struct xb_transfer_title xb_transfer_title(size_t number, const char *name)
+{
+    struct xb_transfer_title title;
+
+    xb_format(title.text, sizeof title.text, "transfer %zu%s%s", number, name ? " " : "",
+              name ? xb_typed_quote(xb_typed_of(name)).text : "");
+    return title;
+}
+
+void xb_print_transfer_label(struct xb_text *text, const struct xb_transfer *transfer,
+                             size_t number)
+{
+    xb_text_printf(text, "%s (", xb_transfer_title(number, transfer->name).text);
+    xb_print_route(text, transfer);
+    xb_text_printf(text, ")");
 }
 
 bool xb_fits_a_line(const struct xb_transfer *transfer)

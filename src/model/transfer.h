@@ -11,15 +11,31 @@
 #define XB_USUAL_SUB_EXECUTORS UINT32_MAX     /* one stream, every SM or CU, or up to 4 threads */
 #define XB_ALL_SUB_EXECUTORS (UINT32_MAX - 1) /* the same, but every core of the node */
 
-/* Bounds on a median rate, in GB/s. 0 for none. */
+#define XB_MAX_NAME_CHARACTERS 64
+
+/* What a plan expects of a transfer. A test's total has only the first two. 0 for no limit. */
 struct xb_limits {
-    double min;
+    double min; /* of the median rate, in GB/s */
     double max;
+    double min_share_of_peak;
+    double max_latency_us; /* of the median */
+    double max_p99_latency_us;
 };
+
+static inline bool xb_has_rate_limit(struct xb_limits limits)
+{
+    return limits.min > 0 || limits.max > 0;
+}
+
+static inline bool xb_has_latency_limit(struct xb_limits limits)
+{
+    return limits.max_latency_us > 0 || limits.max_p99_latency_us > 0;
+}
 
 static inline bool xb_has_limit(struct xb_limits limits)
 {
-    return limits.min > 0 || limits.max > 0;
+    return xb_has_rate_limit(limits) || xb_has_latency_limit(limits) ||
+           limits.min_share_of_peak > 0;
 }
 
 static inline bool xb_limits_missed(struct xb_limits limits, double gb_per_s)
@@ -38,6 +54,7 @@ struct xb_ranks {
 struct xb_ranks xb_ranks_all(int rank);
 
 struct xb_transfer {
+    const char *name; /* the user's text; or NULL */
     enum xb_op op;
     struct xb_executor executor;
     uint32_t sub_executors; /* 0: find the best count */
@@ -140,6 +157,18 @@ void xb_print_memories(struct xb_text *text, const struct xb_memory *memories, u
 
 /* Appends "G0->G0->G1". */
 void xb_print_route(struct xb_text *text, const struct xb_transfer *transfer);
+
+/* Returned by value, so that it can stand in a printf argument list. */
+struct xb_transfer_title {
+    char text[128];
+};
+
+/* What messages call a transfer: "transfer 1", or "transfer 1 'upload'" if `name` is not NULL. */
+struct xb_transfer_title xb_transfer_title(size_t number, const char *name);
+
+/* Appends the title and the route: "transfer 1 'upload' (P0->D0->G0)". */
+void xb_print_transfer_label(struct xb_text *text, const struct xb_transfer *transfer,
+                             size_t number);
 
 /* Whether a config line can express the transfer. */
 bool xb_fits_a_line(const struct xb_transfer *transfer);

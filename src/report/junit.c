@@ -2,7 +2,6 @@
 #include <inttypes.h>
 
 #include "analysis/fleet/fleet.h"
-#include "analysis/peaks.h"
 #include "report/common/figures.h"
 #include "report/common/findings.h"
 #include "report/common/incomplete.h"

@@ -3,7 +3,6 @@
 #include <time.h>
 
 #include "analysis/fleet/standing.h"
-#include "analysis/peaks.h"
 #include "analysis/ranks.h"
 #include "base/clock.h"
 #include "report/common/figures.h"

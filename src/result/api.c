@@ -1,6 +1,7 @@
 /* The public calls on a result, apart from those that read by path (report/json/json.c). */
 #include <math.h>
 
+#include "machine/peaks.h"
 #include "result/result.h"
 #include "settings/plan_id.h"
 #include "settings/table.h"
@@ -25,6 +26,11 @@ static double statistic_of(const struct xb_summary *summary, xb_statistic statis
 double xb_measure_rate(const struct xb_measure *measure, xb_statistic statistic)
 {
     return measure->gb_per_s.count > 0 ? statistic_of(&measure->gb_per_s, statistic) : NAN;
+}
+
+double xb_fraction_of_peak(const struct xb_machine *machine, const struct xb_transfer_result *row)
+{
+    return xb_measure_rate(&row->measure, XB_MEDIAN) / xb_transfer_peak(machine, &row->transfer);
 }
 
 double xb_latency_ns(const struct xb_transfer_result *row, xb_statistic statistic)

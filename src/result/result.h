@@ -348,6 +348,9 @@ struct xb_summary xb_rates_of(uint64_t bytes, const struct xb_summary *ns);
 /* The rate in GB/s; NaN if it was not measured. */
 double xb_measure_rate(const struct xb_measure *measure, xb_statistic statistic);
 
+/* The transfer's median rate over its peak, or NaN. Above 1, a cache has served it. */
+double xb_fraction_of_peak(const struct xb_machine *machine, const struct xb_transfer_result *row);
+
 /* The time of one operation; NaN if it was not measured, or the op has no latency. */
 double xb_latency_ns(const struct xb_transfer_result *row, xb_statistic statistic);
 

@@ -1,6 +1,6 @@
 /* Finding why a component's paths miss, where the hardware reports no fault of its own. */
 #include "analysis/health/findings.h"
-#include "analysis/peaks.h"
+#include "machine/peaks.h"
 #include "model/throttle.h"
 
 /* How many times faster an upload from another node must be, to show that the nearest is wrong. */

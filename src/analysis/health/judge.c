@@ -2,7 +2,7 @@
 #include "analysis/health/judge.h"
 
 #include "analysis/health/siblings.h"
-#include "analysis/peaks.h"
+#include "machine/peaks.h"
 
 /* The time that starting and fencing may add to a transfer. */
 static const double START_UP_NS = 10000;

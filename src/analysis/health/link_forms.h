@@ -5,8 +5,8 @@
 #ifndef XB_ANALYSIS_HEALTH_LINK_FORMS_H
 #define XB_ANALYSIS_HEALTH_LINK_FORMS_H
 
-#include "analysis/gpu_models.h"
 #include "analysis/health/paths.h"
+#include "machine/gpu_models.h"
 
 struct xb_link_census {
     struct xb_link_form form; /* `gpus` is 0 if nothing says how they should be wired */

@@ -2,8 +2,8 @@
 #ifndef XB_ANALYSIS_HEALTH_PATHS_H
 #define XB_ANALYSIS_HEALTH_PATHS_H
 
-#include "analysis/gpu_models.h"
 #include "analysis/health/wiring.h"
+#include "machine/gpu_models.h"
 #include "result/result.h"
 
 enum xb_path_kind {

@@ -3,7 +3,7 @@
 
 #include "analysis/health/findings.h"
 #include "analysis/health/standards.h"
-#include "analysis/peaks.h"
+#include "machine/peaks.h"
 
 /* A shortfall, and how bad it is. The verdict is XB_HEALTH_PASS if there is none. */
 struct shortfall {

@@ -1,7 +1,7 @@
 #include "analysis/health/standards.h"
 
-#include "analysis/gpu_models.h"
-#include "analysis/peaks.h"
+#include "machine/gpu_models.h"
+#include "machine/peaks.h"
 
 enum threshold_row {
 #define THRESHOLDS(name, peak_warn, peak_fail, sibling_warn, sibling_fail, source) name,

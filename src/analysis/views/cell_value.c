@@ -1,8 +1,8 @@
 #include "analysis/views/cell_value.h"
 
-#include "analysis/distribution.h"
-#include "analysis/peaks.h"
 #include "analysis/views/failures.h"
+#include "machine/peaks.h"
+#include "result/distribution.h"
 
 /* The facts about a test that all its cells use. */
 struct test_summary {

@@ -31,6 +31,7 @@ static void add_job(struct xb_test_context *context)
         .remote_executor = transfer->remote_executor,
         .is_cold = context->caches.is_cold && transfer->op == XB_OP_STREAM,
         .needs_flush = xb_needs_flush(&context->caches, transfer),
+        .name = transfer->name,
         .at_fault = &context->result->transfers[index].at_fault,
     };
     job->fill_word = xb_fill_word(xb_job_number(test, job));

@@ -188,7 +188,7 @@ static xb_status read_rate(const struct xb_yaml_context *context, const struct x
 static xb_status read_pair(const struct xb_yaml_context *context, const struct xb_yaml *map,
                            const char *const *keys, struct xb_limits *limits)
 {
-    struct xb_limits read = {XB_UNSET, XB_UNSET};
+    struct xb_limits read = {.min = XB_UNSET, .max = XB_UNSET};
 
     XB_TRY(read_rate(context, map, keys[0], &read.min));
     XB_TRY(read_rate(context, map, keys[1], &read.max));
@@ -196,7 +196,8 @@ static xb_status read_pair(const struct xb_yaml_context *context, const struct x
         return XB_YAML_FAIL(context->error, map, "no rate could pass", "%s is above %s", keys[0],
                             keys[1]);
     if (read.min >= 0 || read.max >= 0)
-        *limits = (struct xb_limits){XB_GREATER(read.min, 0), XB_GREATER(read.max, 0)};
+        *limits =
+            (struct xb_limits){.min = XB_GREATER(read.min, 0), .max = XB_GREATER(read.max, 0)};
     return XB_OK;
 }
 

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/distribution.h"
 #include "analysis/views/failures.h"
+#include "result/distribution.h"
 #include "result/result.h"
 
 /* Reports count tests and iterations from 1, and transfers from 0, as TransferBench does. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/ranks.h"
+#include "machine/peaks.h"
 #include "report/csv/csv.h"
 #include "report/format.h"
 

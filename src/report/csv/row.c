@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/peaks.h"
 #include "analysis/ranks.h"
+#include "machine/peaks.h"
 #include "report/common/findings.h"
 #include "settings/op_options.h"
 

@@ -1,5 +1,5 @@
 /* The machine in CSV: a row for the host, and one for each node, GPU, link, NIC and rank. */
-#include "analysis/peaks.h"
+#include "machine/peaks.h"
 #include "report/common/words.h"
 #include "report/csv/csv.h"
 

@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#include "analysis/peaks.h"
-
 enum {
     ROW = 64,
     LINE = 14,

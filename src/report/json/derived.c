@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "analysis/health/summary.h"
-#include "analysis/peaks.h"
 #include "analysis/ranks.h"
+#include "machine/peaks.h"
 #include "report/common/figures.h"
 #include "report/json/json.h"
 

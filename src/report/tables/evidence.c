@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "analysis/health/wiring.h"
-#include "analysis/peaks.h"
+#include "machine/peaks.h"
 #include "report/tables/tables.h"
 
 /* It follows a figure or a word that rests on only some of its readings. */

@@ -1,5 +1,5 @@
 /* The tables of the machine: its ranks, nodes, GPUs, NICs and links, and a peer check's pairs. */
-#include "analysis/peaks.h"
+#include "machine/peaks.h"
 #include "report/tables/tables.h"
 
 static const char *or_dash(const char *text)

@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "analysis/peaks.h"
 #include "report/tables/tables.h"
 
 enum { NUMBER, ROUTE, SUB_EXECUTORS, SIZE, RATE, SPREAD, TIME, TRAFFIC, CHECK, OF_PEAK, HOST };

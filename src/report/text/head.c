@@ -1,6 +1,7 @@
 /* The head of a text report: the machine, the plan and the settings. */
 #include <string.h>
 
+#include "machine/peaks.h"
 #include "report/text/text.h"
 
 static void write_server(struct xb_sink *sink, const struct xb_machine *machine)

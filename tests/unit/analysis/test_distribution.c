@@ -1,9 +1,9 @@
 #include <math.h>
 
-#include "analysis/distribution.h"
 #include "analysis/views/cell_value.h"
 #include "engine/test_result.h"
 #include "plan/plan.h"
+#include "result/distribution.h"
 #include "unit.h"
 
 static struct xb_distribution of(const double *samples, size_t count)

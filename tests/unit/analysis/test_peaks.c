@@ -1,6 +1,6 @@
 #include "analysis/health/judge.h"
 #include "analysis/health/standards.h"
-#include "analysis/peaks.h"
+#include "machine/peaks.h"
 #include "unit.h"
 
 static const double GEN5_X16 = 63.015;

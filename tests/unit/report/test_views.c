@@ -128,7 +128,7 @@ static void a_test_shows_the_terms_that_are_its_own(void **state)
     (void)state;
     test->settings = &own;
     test->setting_count = 1;
-    test->expect_total = (struct xb_limits){1, 999};
+    test->expect_total = (struct xb_limits){.min = 1, .max = 999};
     test->transfers[1].transfer.expect.min = 2.5;
     for (uint32_t t = 0; t < 3; t++) {
         test->transfers[t].passes = t < 2 ? 7 : 1;

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "analysis/gpu_models.h"
+#include "machine/gpu_models.h"
 #include "unit.h"
 
 /* A memory peak of 0 is one that the driver did not report. */

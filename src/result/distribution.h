@@ -1,6 +1,6 @@
 /* How the times of an op's steps, or of its whole operations, are distributed. */
-#ifndef XB_ANALYSIS_DISTRIBUTION_H
-#define XB_ANALYSIS_DISTRIBUTION_H
+#ifndef XB_RESULT_DISTRIBUTION_H
+#define XB_RESULT_DISTRIBUTION_H
 
 #include "result/result.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/distribution.h"
+#include "result/distribution.h"
 
 #include <math.h>
 #include <stdlib.h>

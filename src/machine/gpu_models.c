@@ -1,16 +1,17 @@
-#include "analysis/gpu_models.h"
+#include "machine/gpu_models.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
-#include "analysis/peaks.h"
+#include "machine/peaks.h"
 
 /* Data sheets round a memory's peak, and variants of one model differ a little in their clocks. */
 static const double MEMORY_TOLERANCE = 0.08;
 
 static const struct xb_gpu_model models[] = {
-#include "analysis/gpu_models.def"
+#include "machine/gpu_models.def"
 };
 
 /* Moves *text to its next word, and returns that word's length, which is 0 at the end. */

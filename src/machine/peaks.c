@@ -1,7 +1,10 @@
-#include "analysis/peaks.h"
+#include "machine/peaks.h"
 
-#include "analysis/gpu_models.h"
-#include "analysis/ranks.h"
+#include <math.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "machine/gpu_models.h"
 
 double xb_pcie_peak(struct xb_pcie pcie)
 {
@@ -108,6 +111,18 @@ static double nic_peak(const struct xb_machine *machine, const struct xb_transfe
                                                                        : NAN;
 }
 
+bool xb_is_described(const struct xb_machine *machine, int rank)
+{
+    if (machine->rank_count == 0)
+        return true;
+
+    const struct xb_rank *own = &machine->ranks[machine->rank];
+
+    return rank < machine->rank_count &&
+           strcmp(machine->ranks[rank].hardware, own->hardware) == 0 &&
+           strcmp(machine->ranks[rank].rates_digest, own->rates_digest) == 0;
+}
+
 double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transfer *transfer)
 {
     const struct xb_executor executor = transfer->executor;
@@ -116,7 +131,7 @@ double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transf
     double peak = INFINITY;
 
     if (!machine || xb_op_class(transfer->op)->has_latency ||
-        !xb_is_described(machine, transfer->ranks.executor))
+        (transfer->ranks.named && !xb_is_described(machine, transfer->ranks.executor)))
         return NAN;
     if (xb_executor_on(executor.kind, XB_DEVICE_NIC))
         return nic_peak(machine, transfer);
@@ -161,9 +176,4 @@ double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transf
         peak = fmin(peak, fmin(link / on_link, memory / in_memory));
     }
     return isinf(peak) ? NAN : peak;
-}
-
-double xb_fraction_of_peak(const struct xb_machine *machine, const struct xb_transfer_result *row)
-{
-    return xb_measure_rate(&row->measure, XB_MEDIAN) / xb_transfer_peak(machine, &row->transfer);
 }

@@ -2,8 +2,8 @@
  * What each known model of GPU should have and reach, so that a fault cannot lower its own
  * standard. The rows are in gpu_models.def.
  */
-#ifndef XB_ANALYSIS_GPU_MODELS_H
-#define XB_ANALYSIS_GPU_MODELS_H
+#ifndef XB_MACHINE_GPU_MODELS_H
+#define XB_MACHINE_GPU_MODELS_H
 
 #include "model/gpus.h"
 
