@@ -17,6 +17,24 @@ static void copy_nodes(struct xb_machine *copy)
     }
 }
 
+struct xb_storage xb_storage_copy(struct xb_arena *arena, struct xb_storage storage)
+{
+    storage.path = xb_arena_string(arena, storage.path);
+    storage.file_system = xb_arena_string(arena, storage.file_system);
+    storage.device = xb_arena_string(arena, storage.device);
+    return storage;
+}
+
+static void copy_storage(struct xb_machine *copy)
+{
+    struct xb_storage *paths =
+        xb_arena_alloc(&copy->arena, (size_t)copy->storage_count, sizeof *paths);
+
+    for (int s = 0; paths && s < copy->storage_count; s++)
+        paths[s] = xb_storage_copy(&copy->arena, copy->storage[s]);
+    copy->storage = paths;
+}
+
 struct xb_machine *xb_machine_clone(const struct xb_machine *machine)
 {
     struct xb_machine *copy = malloc(sizeof *copy);
@@ -27,6 +45,7 @@ struct xb_machine *xb_machine_clone(const struct xb_machine *machine)
     copy->arena = (struct xb_arena){0};
     copy->notes = (struct xb_notes){0};
     copy_nodes(copy);
+    copy_storage(copy);
     if (machine->ranks)
         copy->ranks = xb_arena_copy(&copy->arena, machine->ranks, (size_t)machine->rank_count,
                                     sizeof *copy->ranks);

@@ -57,6 +57,7 @@ struct xb_rank {
     int node_count;
     int gpu_count;
     int nic_count;
+    int storage_count;
     int32_t gpu_compute_units[XB_MAX_GPUS];
     int16_t gpu_node[XB_MAX_GPUS];
     int16_t gpu_nic[XB_MAX_GPUS]; /* each GPU's nearest NIC, or XB_NO_NIC */
@@ -152,6 +153,9 @@ struct xb_rank xb_rank_of(const struct xb_machine *machine);
 
 /* Whether all ranks run on the same host. True for a process that runs alone. */
 bool xb_ranks_share_a_host(const struct xb_machine *machine);
+
+/* Returns the path with a copy of its text. Check arena->failed. */
+struct xb_storage xb_storage_copy(struct xb_arena *arena, struct xb_storage storage);
 
 /* Returns a deep copy, or NULL if memory ran out. */
 struct xb_machine *xb_machine_clone(const struct xb_machine *machine);

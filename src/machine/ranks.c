@@ -51,6 +51,7 @@ struct xb_rank xb_rank_of(const struct xb_machine *machine)
     rank.node_count = machine->node_count;
     rank.gpu_count = gpus->count;
     rank.nic_count = machine->nic_count;
+    rank.storage_count = machine->storage_count;
     xb_format(rank.host, sizeof rank.host, "%s", machine->host);
     xb_format(rank.cpu, sizeof rank.cpu, "%s", cpu);
     digest_rates(machine, rank.rates_digest, sizeof rank.rates_digest);

@@ -87,4 +87,11 @@ struct xb_storage_settings {
     struct xb_io_options io;
 };
 
+/* The words of JSON, in the order of their enumeration. NULL ends each list. */
+extern const char *const xb_storage_kind_names[];
+extern const char *const xb_medium_names[];
+extern const char *const xb_io_order_names[];
+extern const char *const xb_io_engine_names[];
+extern const char *const xb_data_path_names[];
+
 #endif

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "model/throttle.h"
 
 const char *xb_setting_of(const struct xb_result *result, const struct xb_test_result *test,
@@ -53,6 +54,13 @@ double xb_traffic_gb_per_s(const struct xb_transfer_result *transfer)
     return (double)transfer->traffic_bytes / xb_summary_or_nan(&measure->ns).median;
 }
 
+double xb_requests_per_s(const struct xb_transfer_result *row)
+{
+    const double ns = xb_summary_or_nan(&row->measure.ns).median;
+
+    return row->storage ? (double)row->storage->requests * (double)XB_NS_PER_S / ns : NAN;
+}
+
 bool xb_op_times(const struct xb_transfer_result *row, size_t step, struct xb_distribution *times)
 {
     const struct xb_summary *all = &row->latency_ns;
@@ -67,6 +75,8 @@ bool xb_op_times(const struct xb_transfer_result *row, size_t step, struct xb_di
         times->mean = all->mean;
         times->min = all->min;
         times->max = all->max;
+        if (row->storage)
+            times->p99 = row->storage->p99_ns;
     }
     return true;
 }

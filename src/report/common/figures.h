@@ -87,9 +87,13 @@ struct xb_summary xb_summary_or_nan(const struct xb_summary *summary);
 /* Bytes read plus bytes written, over the median time. */
 double xb_traffic_gb_per_s(const struct xb_transfer_result *transfer);
 
+/* Requests to storage a second, over the median time; NaN for any other transfer. */
+double xb_requests_per_s(const struct xb_transfer_result *row);
+
 /*
  * As xb_distribute_step, but empty for an op with no latency. A whole operation's figures, apart
- * from p99 and the histogram, cover every iteration and not only the runs that were kept.
+ * from p99 and the histogram, cover every iteration and not only the runs that were kept. A request
+ * to storage counts as an operation, and has no histogram.
  */
 bool xb_op_times(const struct xb_transfer_result *row, size_t step, struct xb_distribution *times);
 

@@ -173,6 +173,8 @@ json_t *xb_json_derive(const struct xb_schema_cursor *at)
         return one_key("percentiles_ns", percentiles(at->record, &result->display));
     case XB_DERIVED_TRANSFER_PEAK:
         return transfer_peak_keys(result->machine, at->record);
+    case XB_DERIVED_REQUEST_RATE:
+        return one_key("operations_per_s", xb_json_figure(xb_requests_per_s(at->parent->record)));
     case XB_DERIVED_DISTRIBUTION:
         return distribution_keys(at);
     }

@@ -222,6 +222,7 @@ static const struct xb_schema_field rank_fields[] = {
     {XB_SAME(node_count), .max = MAX_NODES},
     {XB_SAME(gpu_count), .max = XB_MAX_GPUS},
     {XB_SAME(nic_count), .max = XB_MAX_NICS},
+    {XB_SAME(storage_count), .max = XB_MAX_STORAGE_PATHS},
     {0},
 };
 #undef XB_RECORD
@@ -260,6 +261,8 @@ const struct xb_schema_field xb_machine_fields[] = {
     {XB_ARRAY("links", gpus.links[0]), .length = count_links, .locate = locate_link,
      .fields = link_fields, .read = load_links},
     {XB_ARRAY("nics", nics), XB_COUNTED_BY(nic_count), .fields = nic_fields, .is_read_first = true},
+    {XB_LIST("storage", storage), XB_COUNTED_BY(storage_count), .fields = xb_storage_fields,
+     .max_items = XB_MAX_STORAGE_PATHS},
     {XB_LIST("ranks", ranks), XB_COUNTED_BY(rank_count), .fields = rank_fields,
      .max_items = MAX_RANKS},
     {0},

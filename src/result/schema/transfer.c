@@ -302,6 +302,19 @@ static void check_endpoints(const struct xb_schema_cursor *at)
         xb_load_refuse(at, "it has neither src nor dst");
 }
 
+/* Reports take a transfer of executor F to have both its ends. */
+static void check_storage(const struct xb_schema_cursor *at)
+{
+    const struct xb_transfer *transfer = &row_of(at)->transfer;
+
+    if (xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO)) {
+        if (transfer->source_count != 1 || transfer->destination_count != 1)
+            xb_load_refuse(at, "executor F has one src and one dst");
+    } else if (row_of(at)->storage) {
+        xb_load_refuse(at, "only executor F has storage");
+    }
+}
+
 /* Only a transfer that never ran can name what the machine lacks. */
 static void check_devices(const struct xb_schema_cursor *at)
 {
@@ -311,8 +324,8 @@ static void check_devices(const struct xb_schema_cursor *at)
 
     if (row->measure.ns.count == 0 && row->run_count == 0 && row->latency_ns.count == 0)
         return;
-    if (executor.index >= xb_saved_device_count(at, transfer->ranks.executor,
-                                                xb_executor_class(executor.kind)->device))
+    if (executor.index >=
+        xb_saved_device_count(at, transfer->ranks.executor, xb_executor_indexed_by(transfer)))
         xb_load_refuse(at, "the machine has no executor %s", xb_executor_name(executor).text);
     for (uint32_t e = 0; e < xb_transfer_endpoint_count(transfer); e++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, e);
@@ -366,6 +379,7 @@ const struct xb_schema_field xb_transfer_fields[] = {
     {XB_FIELD("buffer_bytes", transfer.bytes)},
     {XB_LIST("samples_bytes", measure.samples_bytes), .length = count_own_samples,
      .is_alias = true},
+    {XB_OPTIONAL("storage", storage), .fields = xb_storage_result_fields},
     {XB_SAME(latency_ns), XB_SUMMARY(latency_fields)},
     {.key = "steps",
      .offset = offsetof(XB_RECORD, step_names),
@@ -382,6 +396,7 @@ const struct xb_schema_field xb_transfer_fields[] = {
     {XB_SENT(transfer.ranks.named)},
     {XB_SENT(transfer.remote_endpoints)},
     {XB_SENT(transfer.remote_executor)},
+    {.key = "", .read = check_storage},
     {.key = "", .read = check_devices},
     {0},
 };
