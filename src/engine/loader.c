@@ -232,6 +232,7 @@ xb_status xb_plugin_require(const struct xb_plugin *plugin, enum xb_plugin_part 
         const char *purpose;
     } parts[] = {
         [XB_PLUGIN_IPC] = {plugin->ops->ipc, "sharing GPU memory between processes (IPC)"},
+        [XB_PLUGIN_STORAGE] = {plugin->ops->storage, "moving data between storage and a GPU"},
         [XB_PLUGIN_FABRIC] = {plugin->ops->fabric, "sharing GPU memory over a fabric"},
         [XB_PLUGIN_PINNING] = {plugin->ops->pinning, "pinning or mapping memory step by step"},
         [XB_PLUGIN_PEERCHECK] = {plugin->ops->peercheck, "the peer check"},

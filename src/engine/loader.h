@@ -39,7 +39,13 @@ xb_status xb_plugin_close(struct xb_plugin *plugin, xb_error *error);
 xb_status xb_plugin_load(const char *backend, const struct xb_backend_ops **ops, xb_error *error);
 
 /* The optional sub-tables of struct xb_backend_ops. */
-enum xb_plugin_part { XB_PLUGIN_IPC, XB_PLUGIN_FABRIC, XB_PLUGIN_PINNING, XB_PLUGIN_PEERCHECK };
+enum xb_plugin_part {
+    XB_PLUGIN_IPC,
+    XB_PLUGIN_FABRIC,
+    XB_PLUGIN_PINNING,
+    XB_PLUGIN_PEERCHECK,
+    XB_PLUGIN_STORAGE
+};
 
 /* Call this before using a sub-table. Returns XB_ERROR_UNAVAILABLE if the plug-in lacks it. */
 xb_status xb_plugin_require(const struct xb_plugin *plugin, enum xb_plugin_part part,

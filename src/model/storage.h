@@ -10,6 +10,11 @@
 /* Direct I/O needs file offsets, lengths and addresses that are multiples of this. */
 #define XB_IO_ALIGNMENT 4096
 
+static inline uint64_t xb_io_aligned(uint64_t bytes)
+{
+    return (bytes + XB_IO_ALIGNMENT - 1) / XB_IO_ALIGNMENT * XB_IO_ALIGNMENT;
+}
+
 #define XB_MAX_REQUEST_BYTES (1 << 30)
 
 enum xb_storage_kind {

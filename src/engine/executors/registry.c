@@ -32,7 +32,7 @@ static const struct xb_runner_class cpu_runner = {.id = XB_RUNNER_CPU,
 
 /* In the order of release. The gated runner comes first, since its work is slowest to start. */
 static const struct xb_runner_class *const runners[] = {
-    &gpu_runner, &xb_storage_runner, &cpu_runner, &xb_rdma_runner, &xb_mpi_runner,
+    &gpu_runner, &cpu_runner, &xb_rdma_runner, &xb_mpi_runner, &xb_storage_runner,
 };
 
 _Static_assert(XB_COUNT(runners) == XB_RUNNERS, "each enum xb_runner_id needs a row");

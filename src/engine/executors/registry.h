@@ -65,6 +65,11 @@ struct xb_runner_class {
      * closing the runner cancels it.
      */
     bool pins_threads;
+    /*
+     * Its threads record when they ended, and need the cores. So the scheduling thread sleeps
+     * between polls once no other runner is busy. Only the last runner may have this.
+     */
+    bool times_itself;
 };
 
 /* Returns the runners in the order that they are released, for positions below XB_RUNNERS. */

@@ -25,19 +25,18 @@ static void note_memory(const struct xb_gpu_set *gpus, const struct xb_plugin *p
 }
 
 static void note_idle_sub_executors(const struct xb_job *job, const struct xb_tuning *tuning,
-                                    struct xb_notes *notes)
+                                    const struct xb_storage_result *storage, struct xb_notes *notes)
 {
+    const uint64_t unit = (uint64_t)(storage ? storage->io.request_bytes : tuning->block_bytes);
     const uint32_t count = job->sub_executors;
     /* Such sub-executors stride over the whole transfer together, so each has some of the work. */
     const bool is_interleaved =
         xb_executor_has(job->executor.kind, XB_CAP_BULK) ||
         (xb_runs_compute_kernels(job->executor.kind) && tuning->single_team);
 
-    if (!is_interleaved &&
-        xb_split(job->bytes, (uint64_t)tuning->block_bytes, count, count - 1).bytes == 0)
+    if (!is_interleaved && xb_split(job->bytes, unit, count, count - 1).bytes == 0)
         xb_note(notes, "some %ss had nothing to do, since data is shared out in units of %s",
-                xb_executor_class(job->executor.kind)->sub_executor,
-                xb_size_words((uint64_t)tuning->block_bytes).text);
+                xb_executor_class(job->executor.kind)->sub_executor, xb_size_words(unit).text);
 }
 
 /*
@@ -107,7 +106,8 @@ void xb_add_caveats(const struct xb_jobs *jobs, const struct xb_gpu_set *gpus,
         if (job->op == XB_OP_ACCESS)
             note_convoys(job, &test->notes);
         if (job->op == XB_OP_STREAM)
-            note_idle_sub_executors(job, &settings->tuning, &test->notes);
+            note_idle_sub_executors(job, &settings->tuning, test->transfers[j].storage,
+                                    &test->notes);
         else if (settings->cold || settings->buffers > 1 || settings->byte_offset > 0)
             xb_note(&test->notes, "cold, buffers and byte_offset have no effect on %s",
                     xb_op_name(job->op));

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/array.h"
+#include "engine/measure/io_samples.h"
 
 /* A job's series, which leave out the warm-ups. Those from BYTES on are not kept for `stream`. */
 enum { TIME, BUSY, START, END, BYTES, RATE, LATENCY, JOB_SERIES };
@@ -16,6 +17,7 @@ struct xb_job_samples {
     struct xb_op_run *runs; /* the first XB_MAX_OP_RUNS iterations, of any op but `stream` */
     size_t run_count;
     size_t run_capacity;
+    struct xb_io_observation *io; /* of executor F */
 };
 
 struct xb_executor_samples {
@@ -160,7 +162,8 @@ static bool add_job(struct xb_samples *samples, size_t index)
     return xb_series_add(&own->series[TIME], xb_span_ns(with_wait) / job->passes) &&
            xb_series_add(&own->series[BUSY], xb_span_ns(busy) / job->passes) &&
            xb_series_add(&own->series[START], busy.start_ns) &&
-           xb_series_add(&own->series[END], busy.end_ns);
+           xb_series_add(&own->series[END], busy.end_ns) &&
+           (!job->seen.io || xb_io_samples_add(&own->io, job->seen.io));
 }
 
 static bool add_jobs(struct xb_samples *samples, double passes)
@@ -338,8 +341,12 @@ xb_status xb_samples_report(const struct xb_samples *samples, const struct xb_ca
 {
     bool kept = true;
 
-    for (size_t j = 0; j < test->transfer_count; j++)
-        kept = kept && report_job(samples, j, caches, &test->transfers[j], arena);
+    for (size_t j = 0; j < test->transfer_count; j++) {
+        const struct xb_io_observation *io = samples->by_job[j].io;
+
+        kept = kept && report_job(samples, j, caches, &test->transfers[j], arena) &&
+               (!io || xb_io_samples_report(io, &test->transfers[j], &test->notes, arena));
+    }
     count_bytes(samples, test);
     kept = kept && xb_measure_set(&test->combined, &samples->combined, arena) &&
            xb_measure_set(&test->aggregate, &samples->wall, arena) &&
@@ -362,6 +369,7 @@ void xb_samples_close(struct xb_samples *samples)
         for (int s = 0; s < JOB_SERIES; s++)
             xb_series_free(&samples->by_job[j].series[s]);
         free(samples->by_job[j].runs);
+        free(samples->by_job[j].io);
     }
     for (size_t e = 0; samples->by_executor && e < samples->executor_count; e++) {
         xb_series_free(&samples->by_executor[e].time);

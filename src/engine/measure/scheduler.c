@@ -6,7 +6,7 @@
 #include "base/wait.h"
 #include "engine/ranks/sync.h"
 
-enum { MOST_GATE_LAG_NS = 20000 };
+enum { MOST_GATE_LAG_NS = 20000, IDLE_POLL_NS = 500000 };
 
 /* A runner asks for the iteration to be run again, which outweighs any disturbance. */
 enum { RETRY = XB_STOPPED + 1 };
@@ -171,6 +171,8 @@ static xb_status await_runners(struct xb_scheduler *scheduler, struct xb_deadlin
             return time_out(scheduler, deadline, straggler, error);
         /* A worker thread never hangs, so an iteration that must finish waits for it. */
         deadline->interrupt = class->pins_threads ? NULL : &context->session->interrupt;
+        if (class->times_itself)
+            nanosleep(&(struct timespec){0, IDLE_POLL_NS}, NULL);
     }
 }
 

@@ -204,6 +204,15 @@ int xb_thread_pin(pthread_t thread, int cpu)
     return pthread_setaffinity_np(thread, sizeof cpus, cpus);
 }
 
+int xb_thread_confine(pthread_t thread, const struct xb_node *node)
+{
+    cpu_set_t cpus[XB_MAX_CPUS / CPU_SETSIZE] = {0};
+
+    for (int c = 0; c < node->cpu_count; c++)
+        CPU_SET_S((size_t)node->cpus[c].id, sizeof cpus, cpus);
+    return pthread_setaffinity_np(thread, sizeof cpus, cpus);
+}
+
 int xb_affinity_save(struct xb_affinity *affinity)
 {
     const int failure =

@@ -32,6 +32,9 @@ uint32_t xb_cacheable_regions(const struct xb_region *regions, uint32_t count);
 /* `cpu` is the kernel's number. */
 int xb_thread_pin(pthread_t thread, int cpu);
 
+/* Lets the thread run on any of the node's CPUs, and on no other. */
+int xb_thread_confine(pthread_t thread, const struct xb_node *node);
+
 /* The CPUs that a thread was allowed to run on. Zero it before use. */
 struct xb_affinity {
     bool is_saved;
