@@ -290,6 +290,15 @@ struct xb_number_text xb_size_words(uint64_t bytes)
     return words;
 }
 
+struct xb_number_text xb_size_words_beside(uint64_t bytes, uint64_t other)
+{
+    struct xb_number_text words = xb_size_words(bytes);
+
+    if (strcmp(words.text, xb_size_words(other).text) == 0)
+        xb_format(words.text, sizeof words.text, "%" PRIu64 " bytes", bytes);
+    return words;
+}
+
 struct xb_number_text xb_size_token(uint64_t bytes)
 {
     struct xb_number_text token;

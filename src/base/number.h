@@ -34,6 +34,8 @@ struct xb_number_text {
 
 /* For people, rounded if need be: "64 MiB", "1.5 GiB", "2600 B". */
 struct xb_number_text xb_size_words(uint64_t bytes);
+/* The same, but "1048577 bytes" if rounding would make it look like `other`. */
+struct xb_number_text xb_size_words_beside(uint64_t bytes, uint64_t other);
 /* For xb_parse_size, exact: "64M", "1536M", "2600". */
 struct xb_number_text xb_size_token(uint64_t bytes);
 /* For xb_parse_real, to 15 significant digits: "60", "0.25", "1e-06". */

@@ -55,6 +55,7 @@ static xb_status add_devices(struct xb_session *session, const xb_settings *sett
         session->driver_error = *error;
     else if (status != XB_OK)
         return status;
+    XB_TRY(xb_machine_add_storage(session->machine, &settings->storage, error));
     return xb_machine_add_nics(session->machine, &search, error);
 }
 
@@ -119,6 +120,7 @@ xb_status xb_session_finish(xb_session *session, xb_error *error)
     xb_child_stop(&session->clients.helper);
     xb_nvshmem_stop(&session->clients.nvshmem);
     xb_pool_empty(&session->pool);
+    xb_files_close(&session->files);
     return xb_plugin_close(&session->plugin, error);
 }
 

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/stop_detector.h"
+#include "engine/memory/files.h"
 #include "engine/memory/pool.h"
 #include "engine/ops/clients.h"
 #include "engine/ranks/comm.h"
@@ -18,6 +19,7 @@ struct xb_session {
     struct xb_plugin plugin;
     xb_error driver_error; /* why the named back end did not open, on this rank or another */
     struct xb_pool pool;
+    struct xb_files files;
     struct xb_clients clients;
     atomic_bool interrupted;
     struct xb_interrupt interrupt; /* how waits see `interrupted` */

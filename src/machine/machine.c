@@ -22,6 +22,7 @@ struct xb_storage xb_storage_copy(struct xb_arena *arena, struct xb_storage stor
     storage.path = xb_arena_string(arena, storage.path);
     storage.file_system = xb_arena_string(arena, storage.file_system);
     storage.device = xb_arena_string(arena, storage.device);
+    storage.problem = xb_arena_string(arena, storage.problem);
     return storage;
 }
 

@@ -31,7 +31,14 @@ enum xb_medium {
     XB_MEDIUM_OTHER         /* a server, a FUSE daemon, or anything that is not known */
 };
 
-/* One entry of the `storage_paths` setting. Text is never NULL, and is empty if not known. */
+/* Equal for every name of one file, and for every node of one block device. */
+struct xb_file_id {
+    uint32_t type; /* the S_IFMT bits */
+    uint64_t device;
+    uint64_t inode;
+};
+
+/* One entry of the `storage_paths` setting. Text that is not known is empty. */
 struct xb_storage {
     const char *path; /* as the user gave it */
     enum xb_storage_kind kind;
@@ -39,7 +46,20 @@ struct xb_storage {
     const char *file_system; /* "ext4"; empty for a block device */
     const char *device;      /* "nvme0n1" */
     bool is_writable;        /* a test may write to it */
+    const char *problem;     /* why no test may use it, or NULL */
+    bool was_absent;         /* a test creates it, and `id` is its folder's */
+    struct xb_file_id id;    /* when the session began */
 };
+
+static inline bool xb_storage_can_grow(const struct xb_storage *storage)
+{
+    return storage->is_writable && storage->kind != XB_STORAGE_BLOCK_DEVICE;
+}
+
+static inline uint64_t xb_io_aligned(uint64_t bytes)
+{
+    return (bytes + XB_IO_ALIGNMENT - 1) / XB_IO_ALIGNMENT * XB_IO_ALIGNMENT;
+}
 
 /* The part of an open file that one transfer reads or writes. */
 struct xb_file_region {

@@ -263,7 +263,8 @@ static uint64_t cold_slots(const struct xb_caches *caches, const struct xb_trans
 struct xb_rotation xb_rotation_for(const struct xb_caches *caches,
                                    const struct xb_transfer *transfer)
 {
-    if (transfer->op != XB_OP_STREAM)
+    /* A drive sets the rate of its transfers, whatever a cache holds of their memory. */
+    if (transfer->op != XB_OP_STREAM || xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO))
         return (struct xb_rotation){.slots = 1};
 
     const uint64_t cold = cold_slots(caches, transfer);

@@ -46,6 +46,7 @@ static void add_job(struct xb_test_context *context)
         .plugin = &session->plugin,
         .clients = &session->clients,
         .interrupt = &session->interrupt,
+        .cancel = context->cancel,
         .notes = &context->result->notes,
         .verdict = &context->result->transfers[index].verdict,
         .mismatch = &context->result->transfers[index].mismatch,
@@ -87,6 +88,7 @@ static bool is_pooled(const struct xb_machine *machine, const struct xb_transfer
     const struct xb_op_handler *handler = xb_op_handler(transfer->op);
 
     return !xb_is_remote(transfer, endpoint) &&
+           !xb_memory_on_storage(xb_transfer_endpoint(transfer, endpoint).kind) &&
            !(transport->supplies_buffers && transport->supplies_buffers(machine, transfer)) &&
            !(handler->supplies_endpoint && handler->supplies_endpoint(transfer, endpoint));
 }
@@ -102,10 +104,12 @@ static struct xb_buffer buffer_for(const struct xb_test_context *context, size_t
     const struct xb_transfer *transfer = &context->test->transfers[job];
     const uint64_t rotation_bytes = xb_rotation_bytes(&context->ops[job].rotation, transfer->bytes);
     const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
+    const uint64_t bytes = XB_GREATER(rotation_bytes, transfer->reserve_bytes);
+    const bool is_io = xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO);
     struct xb_buffer buffer = {
         .memory = memory,
-        .bytes = XB_GREATER(rotation_bytes, transfer->reserve_bytes) +
-                 offset_for(context, transfer) +
+        /* The last request to storage is rounded up to a whole block. */
+        .bytes = (is_io ? xb_io_aligned(bytes) : bytes) + offset_for(context, transfer) +
                  xb_gpu_mapping_slack(context->session->machine, transfer, memory),
         .gpu = allocating_gpu(transfer, memory),
     };
@@ -271,6 +275,8 @@ xb_status xb_test_context_open(struct xb_test_context *context, xb_error *error)
     while (context->jobs.count < test->transfer_count)
         add_job(context);
     XB_TRY(bind_buffers(context, error));
+    XB_TRY(xb_files_bind(&session->files, session->machine, &context->jobs, &context->result->notes,
+                         error));
     for (size_t j = 0; j < context->jobs.count; j++)
         XB_TRY(locate_pages(context, j, error));
     XB_TRY(open_ops(context, error));
@@ -286,6 +292,7 @@ void xb_test_context_close(struct xb_test_context *context)
             xb_op_handler(op->job->op)->close(op);
     }
     xb_connections_close(&context->executors);
+    xb_files_unbind(&context->session->files, context->session->machine);
     xb_gpu_mappings_close(&context->mappings);
     if (xb_plugin_is_stuck(&context->session->plugin) && !context->was_stuck)
         xb_pool_abandon(&context->session->pool);

@@ -15,8 +15,10 @@ struct xb_buffer_view {
     const struct xb_job *job;
     struct xb_memory memory;
     bool is_destination;
-    uint32_t *words; /* the start of the buffer */
-    uint64_t first;  /* the range, in words from that start */
+    uint32_t *words;                   /* the start of the buffer; NULL for storage */
+    const struct xb_file_region *file; /* NULL unless it is storage */
+    const atomic_bool *cancel; /* once set, staging ends with XB_ERROR_INTERRUPTED; may be NULL */
+    uint64_t first;            /* the range, in words from that start */
     uint64_t count;
 };
 
@@ -24,6 +26,7 @@ struct xb_memory_ops {
     /*
      * Sets buffer->data. The engine adds offsets to that address, but only these operations and the
      * runners access it. The caller also wants the buffers from the next one up to `end`.
+     * Storage has neither this nor `release`, because files.h supplies it and not the pool.
      */
     xb_status (*allocate)(const struct xb_pool *pool, struct xb_buffer *buffer,
                           const struct xb_buffer *end, xb_error *error);

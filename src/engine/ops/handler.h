@@ -22,7 +22,8 @@ struct xb_op_context {
     const struct xb_plugin *plugin;
     struct xb_clients *clients;
     struct xb_interrupt *interrupt;
-    bool is_checked; /* the coming iteration's work will be checked */
+    const atomic_bool *cancel; /* as in struct xb_test_context */
+    bool is_checked;           /* the coming iteration's work will be checked */
     /* What the handler reports. */
     struct xb_notes *notes;
     enum xb_verdict *verdict;
@@ -104,6 +105,9 @@ xb_status xb_op_compare(const struct xb_op_context *op, uint32_t endpoint, uint3
 xb_status xb_op_verify(const struct xb_op_context *op, uint32_t endpoint, uint32_t slot,
                        const struct xb_pattern *pattern, struct xb_pattern_match *match,
                        xb_error *error);
+
+/* The same for a job's one destination, against what its one source now holds. */
+xb_status xb_op_verify_copy(const struct xb_op_context *op, xb_error *error);
 
 /* Makes the verdict XB_WRONG if a checksum, or another number that proves the work, is wrong. */
 void xb_op_verify_count(const struct xb_op_context *op, uint32_t expected, uint32_t found);

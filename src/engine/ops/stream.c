@@ -4,13 +4,28 @@
  */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 
 #include "engine/ops/handler.h"
+#include "engine/ops/user_data.h"
 
 struct stream {
     struct xb_pattern pattern; /* what the patterns of all the job's buffers have in common */
-    uint8_t bytes[];           /* of the `fill_pattern` setting */
+    struct xb_user_data user_data;
+    uint8_t bytes[]; /* of the `fill_pattern` setting */
 };
+
+/*
+ * A drive may compress or deduplicate, and may still hold what an earlier run wrote. So its data is
+ * random in every bit, and is drawn anew each time.
+ */
+static void draw_storage_pattern(struct xb_pattern *pattern)
+{
+    if (pattern->kind == XB_PATTERN_HASHED)
+        *pattern = (struct xb_pattern){XB_PATTERN_COMPRESSIBLE, .line_percent = {100}};
+    if (getrandom(&pattern->transfer, sizeof pattern->transfer, GRND_NONBLOCK) < 0)
+        pattern->transfer = (uint32_t)xb_now_ns();
+}
 
 static xb_status open_stream(struct xb_op_context *op, xb_error *error)
 {
@@ -38,6 +53,10 @@ static xb_status open_stream(struct xb_op_context *op, xb_error *error)
 
         stream->bytes[count - 1 - b] = (uint8_t)strtoul(digits, NULL, 16);
     }
+    if (xb_executor_has(op->job->executor.kind, XB_CAP_FILE_IO))
+        draw_storage_pattern(&stream->pattern);
+    if (xb_reads_user_data(op->job))
+        stream->user_data = xb_user_data_open(op);
     return XB_OK;
 }
 
@@ -60,7 +79,7 @@ static xb_status fill(const struct xb_op_context *op, xb_error *error)
         const struct xb_pattern pattern = pattern_of(op, source);
         struct xb_pattern_match match;
 
-        if (xb_op_is_remote(op, source))
+        if (xb_op_is_remote(op, source) || xb_reads_user_data(job))
             continue;
         XB_TRY(xb_op_fill(op, source, &pattern, error));
         /* A read has no destination to damage. A damaged source changes its checksum instead. */
@@ -76,12 +95,19 @@ static xb_status fill(const struct xb_op_context *op, xb_error *error)
 static xb_status poison(const struct xb_op_context *op, xb_error *error)
 {
     const struct xb_job *job = op->job;
+    struct stream *stream = job->work.state;
     const bool rotates = op->rotation.slots > 1;
     /* Poisoning one slot would cache it, so a rotating buffer is poisoned whole as it wraps. */
     const bool is_due = rotates ? op->job->slot == 0 : op->is_checked;
 
     if (op->settings->verify == XB_VERIFY_OFF)
         return XB_OK;
+    /* New data in the source makes a file's old data wrong, without a write that wears the drive.
+     */
+    if (is_due && job->destinations[0].file && stream->pattern.kind != XB_PATTERN_BYTES) {
+        draw_storage_pattern(&stream->pattern);
+        return fill(op, error);
+    }
     for (uint32_t e = job->source_count; is_due && e < xb_job_endpoint_count(job); e++) {
         struct xb_pattern pattern = pattern_of(op, e);
 
@@ -130,6 +156,8 @@ static xb_status check(const struct xb_op_context *op, xb_error *error)
 
     if (job->destination_count == 0)
         return check_read(op, error);
+    if (xb_reads_user_data(job))
+        return xb_user_data_check(op, &((const struct stream *)job->work.state)->user_data, error);
     for (uint32_t e = job->source_count; e < xb_job_endpoint_count(job); e++) {
         const struct xb_pattern pattern = pattern_of(op, e);
         struct xb_pattern_match match;

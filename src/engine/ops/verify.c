@@ -1,4 +1,6 @@
 /* Filling a job's buffers, and checking them, through the operations of their memories. */
+#include <stdlib.h>
+
 #include "engine/memory/memory_ops.h"
 #include "engine/ops/handler.h"
 
@@ -20,7 +22,10 @@ static struct xb_buffer_view view_of(const struct xb_op_context *op, uint32_t en
         .job = op->job,
         .memory = region->memory,
         .is_destination = endpoint >= op->job->source_count,
-        .words = (uint32_t *)region->data - first_word_of(op, 0),
+        .words = region->file ? NULL : (uint32_t *)region->data - first_word_of(op, 0),
+        .file = region->file,
+        /* An interrupt ends an endless test with one more iteration, which is still checked. */
+        .cancel = op->is_checked ? op->cancel : op->interrupt->requested,
         .first = first,
         .count = count,
     };
@@ -84,6 +89,46 @@ xb_status xb_op_verify(const struct xb_op_context *op, uint32_t endpoint, uint32
         .expected = xb_pattern_word(pattern, match->first_wrong),
     };
     return read_word(op, endpoint, match->first_wrong, &op->mismatch->found, error);
+}
+
+/* `words` has room for the piece of the source, and then for that of the destination. */
+static xb_status compare_piece(const struct xb_op_context *op, uint64_t first, uint64_t count,
+                               uint32_t *words, xb_error *error)
+{
+    const uint32_t *found = words + count;
+
+    for (uint32_t e = 0; e < 2; e++) {
+        const struct xb_buffer_view view = view_of(op, e, first, count);
+
+        if (xb_is_cancelled(view.cancel))
+            return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
+        XB_TRY(xb_memory_ops(view.memory.kind)->read_words(view, words + e * count, error));
+    }
+    for (uint64_t w = 0; w < count; w++) {
+        if (words[w] == found[w])
+            continue;
+        if (*op->verdict != XB_WRONG)
+            *op->mismatch = (struct xb_mismatch){.location = XB_IN_DESTINATION,
+                                                 .offset_bytes = (first + w) * XB_WORD_BYTES,
+                                                 .expected = words[w],
+                                                 .found = found[w]};
+        *op->verdict = XB_WRONG;
+        op->mismatch->wrong_words++;
+    }
+    return XB_OK;
+}
+
+xb_status xb_op_verify_copy(const struct xb_op_context *op, xb_error *error)
+{
+    const uint64_t piece_words = 2 << 20;
+    const uint64_t end = op->job->bytes / XB_WORD_BYTES;
+    uint32_t *words = aligned_alloc(XB_IO_ALIGNMENT, 2 * piece_words * XB_WORD_BYTES);
+    xb_status status = words ? XB_OK : XB_OUT_OF_MEMORY(error);
+
+    for (uint64_t first = 0; first < end && status == XB_OK; first += piece_words)
+        status = compare_piece(op, first, XB_LESSER(end - first, piece_words), words, error);
+    free(words);
+    return status;
 }
 
 void xb_op_verify_count(const struct xb_op_context *op, uint32_t expected, uint32_t found)

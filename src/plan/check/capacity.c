@@ -1,16 +1,16 @@
 /* Checking that a test's buffers, and a plan's samples, fit in the machine's memories. */
 #include "plan/check/check.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "machine/storage/storage.h"
 #include "plan/caches.h"
 
-/* The bytes that a test's buffers take: on the host in all, on each GPU, and on each node. */
+/* The bytes that a test's buffers take: on the host in all, and on each path, GPU and node. */
 struct demand {
     uint64_t host;
+    struct xb_storage_demand storage;
     uint64_t gpus[XB_MAX_GPUS]; /* by physical number */
     uint64_t nodes[];
 };
@@ -19,6 +19,18 @@ static void add_bytes(uint64_t *total, uint64_t bytes)
 {
     if (__builtin_add_overflow(*total, bytes, total))
         *total = UINT64_MAX;
+}
+
+static void add_region(struct demand *demand, const struct xb_machine *machine, int index,
+                       uint64_t bytes)
+{
+    const struct xb_storage *storage = &machine->storage[index];
+
+    xb_storage_add_region(&demand->storage, index, bytes);
+    /* A new file on tmpfs takes host memory. A loop device's cache gives way when it is needed. */
+    if (storage->medium == XB_MEDIUM_MEMORY && !storage->device[0] &&
+        storage->kind != XB_STORAGE_FILE)
+        add_bytes(&demand->host, bytes);
 }
 
 static void add_transfer(struct demand *demand, const struct xb_caches *caches,
@@ -49,9 +61,11 @@ static void add_transfer(struct demand *demand, const struct xb_caches *caches,
             if (machine->gpus.simulated)
                 add_bytes(&demand->host, bytes);
             break;
+        case XB_DEVICE_STORAGE:
+            add_region(demand, machine, memory.index, largest.bytes);
+            break;
         case XB_DEVICE_NIC:
         case XB_DEVICE_RANK:
-        case XB_DEVICE_STORAGE:
             break;
         }
     }
@@ -66,13 +80,9 @@ static bool exceeds(uint64_t needed, uint64_t capacity)
 static xb_status refuse(const struct xb_test *test, uint64_t needed, uint64_t capacity,
                         const char *holder, xb_error *error)
 {
-    struct xb_number_text need = xb_size_words(needed);
-    struct xb_number_text have = xb_size_words(capacity);
+    const struct xb_number_text need = xb_size_words_beside(needed, capacity);
+    const struct xb_number_text have = xb_size_words_beside(capacity, needed);
 
-    if (strcmp(need.text, have.text) == 0) {
-        xb_format(need.text, sizeof need.text, "%" PRIu64 " bytes", needed);
-        xb_format(have.text, sizeof have.text, "%" PRIu64 " bytes", capacity);
-    }
     return XB_FAIL_WITH_HINT(error, XB_ERROR_UNAVAILABLE,
                              test->sweep_bytes > 0 ? "lower SWEEP_MAX_POW2" : "use a smaller size",
                              "the test's buffers need %s%s, but %s %s", need.text,
@@ -85,6 +95,11 @@ static xb_status compare(const struct demand *demand, const struct xb_machine *m
 {
     char holder[64];
 
+    if (xb_storage_check_space(machine, &demand->storage, error) != XB_OK) {
+        if (test->sweep_bytes > 0)
+            xb_error_hint(error, "lower SWEEP_MAX_POW2, the end of the sweep");
+        return error->status;
+    }
     for (int g = 0; g < machine->gpus.count; g++) {
         const uint64_t capacity = machine->gpus.gpus[g].memory_bytes;
         const uint64_t needed = demand->gpus[machine->gpus.gpus[g].physical];

@@ -14,7 +14,8 @@ xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error);
 /* Refuses a test for having more than `most` transfers. */
 xb_status xb_refuse_more_than(size_t most, struct xb_position position, xb_error *error);
 
-/* ---- machine.c, capacity.c: what this machine cannot run is XB_ERROR_UNAVAILABLE ---- */
+/* ---- machine.c, storage.c, capacity.c: what this machine cannot run is XB_ERROR_UNAVAILABLE ----
+ */
 
 /*
  * Checks a test of well-formed transfers, and notes anything in it that has no effect. The message
@@ -32,6 +33,10 @@ xb_status xb_check_reach(const struct xb_machine *machine, struct xb_executor ex
 xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_settings *settings,
                             const struct xb_transfer *transfer, struct xb_notes *notes,
                             xb_error *error);
+
+/* The part of xb_check_transfer for the path of executor F, whose index must be in range. */
+xb_status xb_check_storage(const struct xb_machine *machine, const struct xb_settings *settings,
+                           const struct xb_transfer *transfer, xb_error *error);
 
 /* The part of xb_check_test that adds up the buffers. Every index must be in range. */
 xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_test *test,

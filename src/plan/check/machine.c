@@ -300,6 +300,8 @@ xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_se
         return XB_OK;
     if (transfer->op != XB_OP_STREAM)
         return check_op(checker, *transfer);
+    if (xb_executor_has(executor.kind, XB_CAP_FILE_IO))
+        return xb_check_storage(machine, settings, transfer, error);
     if (xb_executor_has(executor.kind, XB_CAP_DMA))
         return check_dma(checker, transfer);
     if (xb_executor_has(executor.kind, XB_CAP_BULK))

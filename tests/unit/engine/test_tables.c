@@ -36,7 +36,7 @@ static void each_memory_has_all_its_operations(void **state)
         const struct xb_memory_ops *ops = xb_memory_ops(kind);
 
         require(ops);
-        assert_true(ops->allocate && ops->release);
+        assert_true(xb_memory_on_storage(kind) || (ops->allocate && ops->release));
         assert_true(ops->read_words && ops->write_words);
     }
 }

@@ -1,0 +1,102 @@
+#include "engine/memory/files.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The job's region of memory S, or NULL. */
+static struct xb_region *storage_of(struct xb_job *job)
+{
+    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
+        if (xb_memory_on_storage(xb_job_endpoint(job, e)->memory.kind))
+            return xb_job_endpoint(job, e);
+    return NULL;
+}
+
+static xb_status open_path(struct xb_files *files, const struct xb_machine *machine, int index,
+                           uint64_t bytes, xb_error *error)
+{
+    const struct xb_storage *storage = &machine->storage[index];
+    struct xb_open_file *file = &files->files[index];
+
+    if (!files->is_open[index])
+        XB_TRY(xb_storage_open(storage, file, error));
+    files->is_open[index] = true;
+    if (xb_storage_can_grow(storage))
+        return xb_storage_allocate(file->descriptor, bytes, error);
+    /* An unwritten extent passes for data while its zeros are in the page cache. */
+    XB_TRY(xb_storage_flush(storage, file->descriptor, error));
+    return xb_storage_check_length(storage, file->descriptor, bytes, error);
+}
+
+static void note_side_effects(const struct xb_storage *storage, int index, struct xb_notes *notes)
+{
+    if (storage->kind == XB_STORAGE_NEW_FILE)
+        xb_note(notes,
+                "S%d (%s) is left behind, and later runs only read it; name a folder to leave "
+                "nothing",
+                index, storage->path);
+    else if (storage->kind != XB_STORAGE_FOLDER && storage->is_writable)
+        xb_note(notes, "S%d (%s) is overwritten, as was allowed", index, storage->path);
+}
+
+xb_status xb_files_bind(struct xb_files *files, const struct xb_machine *machine,
+                        const struct xb_jobs *jobs, struct xb_notes *notes, xb_error *error)
+{
+    struct xb_storage_demand demand = {0};
+
+    files->regions = calloc(jobs->count, sizeof *files->regions);
+    if (!files->regions)
+        return XB_OUT_OF_MEMORY(error);
+    for (size_t j = 0; j < jobs->count; j++) {
+        const struct xb_region *region = storage_of(&jobs->items[j]);
+
+        if (region)
+            files->regions[j].offset =
+                xb_storage_add_region(&demand, region->memory.index, jobs->items[j].bytes);
+    }
+    /* The space that was free when the plan was checked may have been taken since. */
+    XB_TRY(xb_storage_check_space(machine, &demand, error));
+    for (size_t j = 0; j < jobs->count; j++) {
+        struct xb_region *region = storage_of(&jobs->items[j]);
+        struct xb_file_region *part = &files->regions[j];
+
+        if (!region)
+            continue;
+
+        const int index = region->memory.index;
+
+        if (part->offset == 0 &&
+            open_path(files, machine, index, demand.bytes[index], error) != XB_OK) {
+            xb_blame_job(&jobs->items[j]);
+            return xb_storage_error_context(machine, index, error);
+        }
+        part->storage = &machine->storage[index];
+        part->descriptor = files->files[index].descriptor;
+        part->is_direct = files->files[index].is_direct;
+        region->file = part;
+        note_side_effects(part->storage, index, notes);
+    }
+    return XB_OK;
+}
+
+static void close_path(struct xb_files *files, int index)
+{
+    if (files->is_open[index])
+        close(files->files[index].descriptor);
+    files->is_open[index] = false;
+}
+
+void xb_files_unbind(struct xb_files *files, const struct xb_machine *machine)
+{
+    for (int s = 0; s < machine->storage_count; s++)
+        if (machine->storage[s].kind != XB_STORAGE_NEW_FILE)
+            close_path(files, s);
+    free(files->regions);
+    files->regions = NULL;
+}
+
+void xb_files_close(struct xb_files *files)
+{
+    for (int s = 0; s < XB_MAX_STORAGE_PATHS; s++)
+        close_path(files, s);
+}
