@@ -56,11 +56,6 @@ static inline bool xb_storage_can_grow(const struct xb_storage *storage)
     return storage->is_writable && storage->kind != XB_STORAGE_BLOCK_DEVICE;
 }
 
-static inline uint64_t xb_io_aligned(uint64_t bytes)
-{
-    return (bytes + XB_IO_ALIGNMENT - 1) / XB_IO_ALIGNMENT * XB_IO_ALIGNMENT;
-}
-
 /* The part of an open file that one transfer reads or writes. */
 struct xb_file_region {
     const struct xb_storage *storage;
