@@ -17,6 +17,7 @@
 #include "base/error.h"
 #include "base/notes.h"
 #include "model/ops.h"
+#include "model/places.h"
 #include "model/split.h"
 #include "model/tuning.h"
 
@@ -110,6 +111,7 @@ struct xb_work {
     uint64_t parameters[XB_OP_PARAMETERS]; /* read anew at each arm */
     int64_t partner_timeout_ns;            /* how long a kernel may wait for a partner */
     void *state;                           /* the handler's own */
+    struct xb_places places;               /* of a gather or a scatter */
     uint64_t operation_bytes;              /* that one operation moves */
     const char *step_names[XB_MAX_STEPS];  /* NULL after the last */
     char description[160];
@@ -167,6 +169,11 @@ static inline struct xb_region *xb_job_endpoint(struct xb_job *job, uint32_t end
 static inline uint32_t xb_job_endpoint_count(const struct xb_job *job)
 {
     return job->source_count + job->destination_count;
+}
+
+static inline uint64_t xb_job_endpoint_bytes(const struct xb_job *job, uint32_t endpoint)
+{
+    return xb_endpoint_bytes(job->op, endpoint, job->bytes);
 }
 
 /* How many sets of buffers one iteration uses. The job's regions point to the first set. */

@@ -13,6 +13,8 @@ const struct xb_op_class *xb_op_class(enum xb_op op)
         [XB_OP_PIN] = {"pin", "cycle", .has_latency = true},
         [XB_OP_LAUNCH] = {"launch", "launch", .has_latency = true},
         [XB_OP_CLOCKS] = {"clocks", "round", .has_latency = true},
+        [XB_OP_GATHER] = {"gather", "block", .has_rate = true},
+        [XB_OP_SCATTER] = {"scatter", "block", .has_rate = true},
     };
 
     return &classes[op];

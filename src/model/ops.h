@@ -17,6 +17,8 @@ enum xb_op {
     XB_OP_PIN,
     XB_OP_LAUNCH,
     XB_OP_CLOCKS,
+    XB_OP_GATHER,
+    XB_OP_SCATTER,
     XB_OPS
 };
 
@@ -32,6 +34,33 @@ const struct xb_op_class *xb_op_class(enum xb_op op);
 static inline const char *xb_op_name(enum xb_op op)
 {
     return xb_op_class(op)->name;
+}
+
+static inline bool xb_moves_blocks(enum xb_op op)
+{
+    return op == XB_OP_GATHER || op == XB_OP_SCATTER;
+}
+
+/* Whether the op moves each byte once a pass, so that `cold`, `buffers` and `byte_offset` apply. */
+static inline bool xb_moves_buffers(enum xb_op op)
+{
+    return op == XB_OP_STREAM || xb_moves_blocks(op);
+}
+
+/* Whether the op's blocks lie at random places in that endpoint. The source is endpoint 0. */
+static inline bool xb_is_scattered(enum xb_op op, uint32_t endpoint)
+{
+    return op == (endpoint == 0 ? XB_OP_GATHER : XB_OP_SCATTER);
+}
+
+/* model/places.h says how the blocks are spread over their places. */
+#define XB_PLACES_PER_BLOCK 3
+#define XB_MAX_BLOCKS 4194304
+
+/* How much of an endpoint's buffer a transfer of that many bytes extends over. */
+static inline uint64_t xb_endpoint_bytes(enum xb_op op, uint32_t endpoint, uint64_t bytes)
+{
+    return xb_is_scattered(op, endpoint) ? XB_PLACES_PER_BLOCK * bytes : bytes;
 }
 
 /* What a stream transfer does, which follows from how many endpoints it has. */
@@ -135,6 +164,12 @@ struct xb_clocks_options {
     bool barrier;
 };
 
+/* Of `gather` and `scatter`. */
+struct xb_blocks_options {
+    int64_t block_bytes;
+    int64_t blocks; /* 0 for as many as fit in the transfer's size */
+};
+
 /* Plain data, with no pointers: it is copied into results and into kernels' arguments. */
 union xb_op_options {
     struct xb_stream_options stream;
@@ -145,6 +180,7 @@ union xb_op_options {
     struct xb_pin_options pin;
     struct xb_launch_options launch;
     struct xb_clocks_options clocks;
+    struct xb_blocks_options blocks;
 };
 
 #endif

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "model/places.h"
 
 enum xb_pattern_kind {
     XB_PATTERN_HASHED,       /* float32 integers below 2^20, so that 16 of them sum exactly */
@@ -31,6 +32,8 @@ struct xb_pattern {
     uint32_t byte_count;
     const uint8_t *bytes;
     uint8_t line_percent[XB_LINE_CLASSES];
+    /* If there are any, the words lie in blocks at these places. `flip` spares the gaps. */
+    struct xb_places places;
 };
 
 /* How a buffer compares with a pattern. */
@@ -137,8 +140,8 @@ XB_SHARED_INLINE uint32_t xb_source_word(const struct xb_pattern *pattern, uint3
     return xb_float_bits((float)xb_pattern_integer(key, (uint32_t)(index >> 32), (uint32_t)index));
 }
 
-/* The word at `index`. Sources add left to right; a lone source keeps its bits. */
-XB_SHARED_INLINE uint32_t xb_pattern_word(const struct xb_pattern *pattern, uint64_t index)
+/* Sources add left to right; a lone source keeps its bits. */
+XB_SHARED_INLINE uint32_t xb_packed_word(const struct xb_pattern *pattern, uint64_t index)
 {
     if (pattern->source_count == 0)
         return xb_fill_word(pattern->transfer) ^ pattern->flip;
@@ -151,6 +154,34 @@ XB_SHARED_INLINE uint32_t xb_pattern_word(const struct xb_pattern *pattern, uint
         word = xb_float_bits(xb_bits_float(word) + xb_bits_float(next));
     }
     return word ^ pattern->flip;
+}
+
+/*
+ * The word at `index`, for a caller whose indices rise. `place` starts zeroed, and saves looking
+ * the place up for each word.
+ */
+XB_SHARED_INLINE uint32_t xb_next_pattern_word(const struct xb_pattern *pattern,
+                                               struct xb_place *place, uint64_t index)
+{
+    if (pattern->places.blocks > 0 && index >= place->end)
+        *place = xb_place_at(&pattern->places, index);
+    if (place->is_gap)
+        return xb_pattern_hash(xb_pattern_key(pattern->transfer, XB_MAX_ENDPOINTS),
+                               (uint32_t)(index >> 32), (uint32_t)index);
+    return xb_packed_word(pattern, index + place->to_packed);
+}
+
+XB_SHARED_INLINE uint32_t xb_pattern_word(const struct xb_pattern *pattern, uint64_t index)
+{
+    struct xb_place place = {0, 0, false};
+
+    return xb_next_pattern_word(pattern, &place, index);
+}
+
+/* Whether the pattern is the hashed one, and packed, for which there is faster code. */
+XB_SHARED_INLINE bool xb_is_plain_hash(const struct xb_pattern *pattern)
+{
+    return pattern->kind == XB_PATTERN_HASHED && pattern->places.blocks == 0;
 }
 
 XB_SHARED_INLINE bool xb_is_nan(uint32_t bits)

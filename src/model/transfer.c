@@ -5,6 +5,20 @@
 #include "base/number.h"
 #include "base/typed.h"
 
+void xb_fit_size_to_blocks(struct xb_transfer *transfer)
+{
+    if (!xb_moves_blocks(transfer->op))
+        return;
+
+    const uint64_t block_bytes = (uint64_t)transfer->options.blocks.block_bytes;
+    const uint64_t counted = (uint64_t)transfer->options.blocks.blocks * block_bytes;
+
+    if (counted > 0 && (transfer->bytes == 0 || transfer->bytes > counted))
+        transfer->bytes = counted;
+    else if (transfer->bytes > block_bytes)
+        transfer->bytes -= transfer->bytes % block_bytes;
+}
+
 void xb_print_memories(struct xb_text *text, const struct xb_memory *memories, uint32_t count)
 {
     if (count == 0)

@@ -152,6 +152,12 @@ static inline bool xb_has_cpu_partner(const struct xb_transfer *transfer)
            xb_executor_has(transfer->options.pingpong.partner.kind, XB_CAP_THREADS);
 }
 
+/*
+ * Sets the size of a gather or a scatter to the bytes of the whole blocks that both its size and
+ * its count of blocks allow. Leaves other ops alone, and a size that holds no block.
+ */
+void xb_fit_size_to_blocks(struct xb_transfer *transfer);
+
 /* Appends "G0G1", or "N" for none. */
 void xb_print_memories(struct xb_text *text, const struct xb_memory *memories, uint32_t count);
 

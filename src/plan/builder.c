@@ -305,10 +305,12 @@ static xb_status check_and_store(struct xb_builder *builder, struct xb_test test
                                  xb_error *error)
 {
     test.needs_peer_access = xb_builder_needs_peer_access(builder, &test);
-    /* A ping-pong's buffers are flags, whatever the size. */
-    for (size_t t = 0; t < test.transfer_count; t++)
+    for (size_t t = 0; t < test.transfer_count; t++) {
+        /* A ping-pong's buffers are flags, whatever the size. */
         if (test.transfers[t].op == XB_OP_PINGPONG)
             builder->scratch.items[t].bytes = XB_WORD_BYTES;
+        xb_fit_size_to_blocks(&builder->scratch.items[t]);
+    }
     XB_TRY(xb_check_rank_form(&test, error));
 
     const uint64_t last_size = sweep_bytes(&test);

@@ -112,8 +112,11 @@ static bool is_behind_cache(const struct xb_machine *machine, const struct xb_tr
                (xb_memory_on_host(memory.kind) || xb_memory_has(memory.kind, XB_MEMORY_MIGRATES));
     if (!crosses_slow_link(machine, transfer))
         return true;
-    /* Each launch of a kernel fetches a source across a link again, but each pass need not. */
-    return has_passes && !transfer->remote_executor &&
+    /*
+     * Each launch of a kernel fetches a source across a link again, but each pass need not. A
+     * gather or a scatter has a launch for each pass.
+     */
+    return has_passes && !xb_moves_blocks(transfer->op) && !transfer->remote_executor &&
            xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS) &&
            endpoint < transfer->source_count &&
            (xb_memory_on_host(memory.kind) || xb_is_remote(transfer, endpoint));
@@ -170,7 +173,7 @@ static bool has_managed_memory(const struct xb_transfer *transfer)
 static void count_gpu_bytes(struct xb_caches *caches, const struct xb_transfer *transfer,
                             uint64_t bytes)
 {
-    if (transfer->left_out || transfer->op != XB_OP_STREAM || is_moved_by_cpus(transfer) ||
+    if (transfer->left_out || !xb_moves_buffers(transfer->op) || is_moved_by_cpus(transfer) ||
         has_managed_memory(transfer) || crosses_slow_link(caches->machine, transfer))
         return;
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
@@ -264,13 +267,14 @@ struct xb_rotation xb_rotation_for(const struct xb_caches *caches,
                                    const struct xb_transfer *transfer)
 {
     /* A drive sets the rate of its transfers, whatever a cache holds of their memory. */
-    if (transfer->op != XB_OP_STREAM || xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO))
+    if (!xb_moves_buffers(transfer->op) || xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO))
         return (struct xb_rotation){.slots = 1};
 
     const uint64_t cold = cold_slots(caches, transfer);
+    const uint64_t spread = xb_moves_blocks(transfer->op) ? XB_PLACES_PER_BLOCK : 1;
 
     return (struct xb_rotation){
-        .stride = slot_stride(transfer->bytes),
+        .stride = slot_stride(spread * transfer->bytes),
         .slots = (uint32_t)XB_GREATER(cold, (uint64_t)caches->settings->buffers),
     };
 }
@@ -298,7 +302,7 @@ bool xb_needs_flush(const struct xb_caches *caches, const struct xb_transfer *tr
 static uint64_t waves_of_blocks(const struct xb_machine *machine,
                                 const struct xb_transfer *transfer)
 {
-    if (!xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS))
+    if (!xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS) || xb_moves_blocks(transfer->op))
         return 1;
 
     const int units = machine->gpus.gpus[transfer->executor.index].compute_units;
@@ -323,7 +327,7 @@ bool xb_may_be_cached(const struct xb_caches *caches, const struct xb_transfer *
     const bool rotates_enough = waves == 1 && !(leaves_the_rank(transfer) && passes > 1) &&
                                 (caches->settings->cold || !has_managed_memory(transfer));
 
-    if (transfer->op != XB_OP_STREAM)
+    if (!xb_moves_buffers(transfer->op))
         return op_may_be_cached(machine, transfer);
     if (caches->is_cold && rotates_enough)
         return false;

@@ -38,7 +38,7 @@ struct xb_rotation {
     uint32_t slots;  /* 1 if the buffers do not rotate */
 };
 
-/* The rotation that the `cold` and `buffers` settings call for. Only a stream rotates. */
+/* The rotation that the `cold` and `buffers` settings call for; see xb_moves_buffers. */
 struct xb_rotation xb_rotation_for(const struct xb_caches *caches,
                                    const struct xb_transfer *transfer);
 

@@ -111,6 +111,13 @@ static const struct xb_setting_row clocks_options[] = {
     {OPTION("barrier", clocks.barrier, "on"), XB_ROW_SWITCH},
 };
 
+static const struct xb_setting_row blocks_options[] = {
+    {OPTION("block_bytes", blocks.block_bytes, "4K"), .type = &xb_type_size, .min = 4,
+     .max = 1 << 30, .multiple = 4, .values = "a size that is a multiple of 4, from 4 to 1G"},
+    {OPTION("blocks", blocks.blocks, ""), .type = &xb_type_integer, .min = 1, .max = XB_MAX_BLOCKS,
+     .values = "1 to " XB_STRINGIFY(XB_MAX_BLOCKS)},
+};
+
 struct xb_option_table xb_options_of(enum xb_op op)
 {
     static const struct xb_option_table tables[XB_OPS] = {
@@ -122,6 +129,8 @@ struct xb_option_table xb_options_of(enum xb_op op)
         [XB_OP_PIN] = {pin_options, XB_COUNT(pin_options)},
         [XB_OP_LAUNCH] = {launch_options, XB_COUNT(launch_options)},
         [XB_OP_CLOCKS] = {clocks_options, XB_COUNT(clocks_options)},
+        [XB_OP_GATHER] = {blocks_options, XB_COUNT(blocks_options)},
+        [XB_OP_SCATTER] = {blocks_options, XB_COUNT(blocks_options)},
     };
 
     return tables[op];

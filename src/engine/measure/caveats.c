@@ -108,7 +108,8 @@ void xb_add_caveats(const struct xb_jobs *jobs, const struct xb_gpu_set *gpus,
         if (job->op == XB_OP_STREAM)
             note_idle_sub_executors(job, &settings->tuning, test->transfers[j].storage,
                                     &test->notes);
-        else if (settings->cold || settings->buffers > 1 || settings->byte_offset > 0)
+        if (!xb_moves_buffers(job->op) &&
+            (settings->cold || settings->buffers > 1 || settings->byte_offset > 0))
             xb_note(&test->notes, "cold, buffers and byte_offset have no effect on %s",
                     xb_op_name(job->op));
     }

@@ -20,7 +20,8 @@ static bool depends_on_cpu(struct xb_job *job, const struct xb_tuning *tuning)
 
     if (job->remote_executor && !xb_executor_has(kind, XB_CAP_NETWORK))
         return false;
-    return !xb_executor_on(kind, XB_DEVICE_GPU) || job->op == XB_OP_LAUNCH || is_staged(job) ||
+    return !xb_executor_on(kind, XB_DEVICE_GPU) || job->op == XB_OP_LAUNCH ||
+           xb_moves_blocks(job->op) || is_staged(job) ||
            (xb_executor_has(kind, XB_CAP_DMA) && (!tuning->use_events || tuning->hsa_dma));
 }
 

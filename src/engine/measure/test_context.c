@@ -29,7 +29,7 @@ static void add_job(struct xb_test_context *context)
         .buffers = rotation.slots,
         .passes = xb_sub_iterations(test->settings),
         .remote_executor = transfer->remote_executor,
-        .is_cold = context->caches.is_cold && transfer->op == XB_OP_STREAM,
+        .is_cold = context->caches.is_cold && xb_moves_buffers(transfer->op),
         .needs_flush = xb_needs_flush(&context->caches, transfer),
         .name = transfer->name,
         .at_fault = &context->result->transfers[index].at_fault,
@@ -95,16 +95,18 @@ static bool is_pooled(const struct xb_machine *machine, const struct xb_transfer
 
 static size_t offset_for(const struct xb_test_context *context, const struct xb_transfer *transfer)
 {
-    return transfer->op == XB_OP_STREAM ? (size_t)context->test->settings->byte_offset : 0;
+    return xb_moves_buffers(transfer->op) ? (size_t)context->test->settings->byte_offset : 0;
 }
 
 static struct xb_buffer buffer_for(const struct xb_test_context *context, size_t job,
                                    uint32_t endpoint)
 {
     const struct xb_transfer *transfer = &context->test->transfers[job];
-    const uint64_t rotation_bytes = xb_rotation_bytes(&context->ops[job].rotation, transfer->bytes);
+    const uint64_t rotation_bytes = xb_rotation_bytes(
+        &context->ops[job].rotation, xb_endpoint_bytes(transfer->op, endpoint, transfer->bytes));
     const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
-    const uint64_t bytes = XB_GREATER(rotation_bytes, transfer->reserve_bytes);
+    const uint64_t bytes = XB_GREATER(
+        rotation_bytes, xb_endpoint_bytes(transfer->op, endpoint, transfer->reserve_bytes));
     const bool is_io = xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO);
     struct xb_buffer buffer = {
         .memory = memory,
@@ -226,7 +228,8 @@ static xb_status locate_pages(struct xb_test_context *context, size_t index, xb_
             .node = node,
             .fraction =
                 xb_pages_locate(machine, node, region->data,
-                                xb_rotation_bytes(&context->ops[index].rotation, job->bytes),
+                                xb_rotation_bytes(&context->ops[index].rotation,
+                                                  xb_job_endpoint_bytes(job, endpoint)),
                                 xb_memory_name(region->memory).text, &context->result->notes),
             .pages = xb_pages_inspect(region->data, context->test->settings->paging,
                                       xb_memory_name(region->memory).text, &context->result->notes),

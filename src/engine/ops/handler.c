@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
-extern const struct xb_op_handler xb_stream_handler, xb_access_handler, xb_chase_handler,
-    xb_get_handler, xb_pingpong_handler, xb_pin_handler, xb_launch_handler, xb_clocks_handler;
+extern const struct xb_op_handler xb_stream_handler, xb_blocks_handler, xb_access_handler,
+    xb_chase_handler, xb_get_handler, xb_pingpong_handler, xb_pin_handler, xb_launch_handler,
+    xb_clocks_handler;
 
 const struct xb_op_handler *xb_op_handler(enum xb_op op)
 {
@@ -12,6 +13,7 @@ const struct xb_op_handler *xb_op_handler(enum xb_op op)
         [XB_OP_CHASE] = &xb_chase_handler,       [XB_OP_GET] = &xb_get_handler,
         [XB_OP_PINGPONG] = &xb_pingpong_handler, [XB_OP_PIN] = &xb_pin_handler,
         [XB_OP_LAUNCH] = &xb_launch_handler,     [XB_OP_CLOCKS] = &xb_clocks_handler,
+        [XB_OP_GATHER] = &xb_blocks_handler,     [XB_OP_SCATTER] = &xb_blocks_handler,
     };
 
     _Static_assert(XB_COUNT(handlers) == XB_OPS, "each op needs a handler");
@@ -31,14 +33,15 @@ static xb_status describe_mismatch(const struct xb_op_context *op, xb_error *err
                      transfer->op == XB_OP_STREAM ? "what was read" : "the work done",
                      wrong->expected, wrong->found);
     else
-        xb_error_set(error, XB_ERROR_MISMATCH,
-                     "mismatch in %s %u (%s) at byte offset %" PRIu64 ": expected 0x%08x, found "
-                     "0x%08x%s; %" PRIu64 " of %" PRIu64 " words wrong",
-                     in_source ? "source" : "destination", wrong->buffer,
-                     xb_memory_name(memories[wrong->buffer]).text, wrong->offset_bytes,
-                     wrong->expected, wrong->found,
-                     !in_source && wrong->found == ~wrong->expected ? " (never written)" : "",
-                     wrong->wrong_words, transfer->bytes / XB_WORD_BYTES);
+        xb_error_set(
+            error, XB_ERROR_MISMATCH,
+            "mismatch in %s %u (%s) at byte offset %" PRIu64 ": expected 0x%08x, found "
+            "0x%08x%s; %" PRIu64 " of %" PRIu64 " words wrong",
+            in_source ? "source" : "destination", wrong->buffer,
+            xb_memory_name(memories[wrong->buffer]).text, wrong->offset_bytes, wrong->expected,
+            wrong->found, !in_source && wrong->found == ~wrong->expected ? " (never written)" : "",
+            wrong->wrong_words,
+            xb_job_endpoint_bytes(op->job, in_source ? 0 : op->job->source_count) / XB_WORD_BYTES);
     return xb_job_error_context(op->test, op->job, error);
 }
 

@@ -1,6 +1,7 @@
 /*
  * The handler of `stream`, which sums its sources into its destinations. Each buffer is filled,
- * poisoned and checked by the rank that owns it.
+ * poisoned and checked by the rank that owns it. A gather or a scatter is handled as a copy in
+ * which one buffer's pattern lies at scattered places.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,7 @@
 
 #include "engine/ops/handler.h"
 #include "engine/ops/user_data.h"
+#include "plan/check/ops.h"
 
 struct stream {
     struct xb_pattern pattern; /* what the patterns of all the job's buffers have in common */
@@ -60,6 +62,17 @@ static xb_status open_stream(struct xb_op_context *op, xb_error *error)
     return XB_OK;
 }
 
+static xb_status open_blocks(struct xb_op_context *op, xb_error *error)
+{
+    struct xb_job *job = op->job;
+
+    XB_TRY(xb_check_blocks_size(&job->options.blocks, job->bytes, error));
+    job->work.operation_bytes = (uint64_t)job->options.blocks.block_bytes;
+    job->work.places = xb_places_for(job->bytes, job->work.operation_bytes, job->slot_stride,
+                                     (uint64_t)op->settings->tuning.seed);
+    return open_stream(op, error);
+}
+
 /* A source holds a pattern of its own, and a destination the sum of all the sources' patterns. */
 static struct xb_pattern pattern_of(const struct xb_op_context *op, uint32_t endpoint)
 {
@@ -68,6 +81,8 @@ static struct xb_pattern pattern_of(const struct xb_op_context *op, uint32_t end
 
     pattern.first_source = endpoint < sources ? endpoint : 0;
     pattern.source_count = endpoint < sources ? 1 : sources;
+    if (xb_is_scattered(op->job->op, endpoint))
+        pattern.places = op->job->work.places;
     return pattern;
 }
 
@@ -179,3 +194,6 @@ static void close_stream(const struct xb_op_context *op)
 
 const struct xb_op_handler xb_stream_handler = {
     .open = open_stream, .fill = fill, .poison = poison, .check = check, .close = close_stream};
+
+const struct xb_op_handler xb_blocks_handler = {
+    .open = open_blocks, .fill = fill, .poison = poison, .check = check, .close = close_stream};

@@ -34,7 +34,8 @@ static struct xb_buffer_view view_of(const struct xb_op_context *op, uint32_t en
 xb_status xb_op_fill(const struct xb_op_context *op, uint32_t endpoint,
                      const struct xb_pattern *pattern, xb_error *error)
 {
-    const uint64_t count = xb_rotation_bytes(&op->rotation, op->job->bytes) / XB_WORD_BYTES;
+    const uint64_t count =
+        xb_rotation_bytes(&op->rotation, xb_job_endpoint_bytes(op->job, endpoint)) / XB_WORD_BYTES;
     const struct xb_buffer_view view = view_of(op, endpoint, 0, count);
     const struct xb_memory_ops *ops = xb_memory_ops(view.memory.kind);
 
@@ -63,7 +64,8 @@ xb_status xb_op_compare(const struct xb_op_context *op, uint32_t endpoint, uint3
                         xb_error *error)
 {
     const struct xb_buffer_view view =
-        view_of(op, endpoint, first_word_of(op, slot), op->job->bytes / XB_WORD_BYTES);
+        view_of(op, endpoint, first_word_of(op, slot),
+                xb_job_endpoint_bytes(op->job, endpoint) / XB_WORD_BYTES);
     const struct xb_memory_ops *ops = xb_memory_ops(view.memory.kind);
 
     *match = (struct xb_pattern_match){0};
@@ -159,7 +161,7 @@ bool xb_op_damage_applies(const struct xb_op_context *op)
 {
     if (op->settings->damage == XB_UNSET)
         return false;
-    if ((uint64_t)op->settings->damage >= op->job->bytes) {
+    if ((uint64_t)op->settings->damage >= xb_job_endpoint_bytes(op->job, op->job->source_count)) {
         xb_note(op->notes, "transfer %zu ends before the damage offset", op->job->transfer);
         return false;
     }

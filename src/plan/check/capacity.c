@@ -43,11 +43,12 @@ static void add_transfer(struct demand *demand, const struct xb_caches *caches,
         largest.bytes = xb_largest_size(test);
 
     const struct xb_rotation rotation = xb_rotation_for(caches, &largest);
-    const uint64_t bytes =
-        xb_rotation_bytes(&rotation, largest.bytes) + (uint64_t)test->settings->byte_offset;
 
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
+        const uint64_t bytes =
+            xb_rotation_bytes(&rotation, xb_endpoint_bytes(transfer->op, endpoint, largest.bytes)) +
+            (uint64_t)test->settings->byte_offset;
 
         if (xb_is_remote(transfer, endpoint))
             continue;

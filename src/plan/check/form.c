@@ -10,7 +10,7 @@ static xb_status check_op(const struct xb_transfer *transfer, xb_error *error)
     const enum xb_executor_kind kind = transfer->executor.kind;
     const bool is_stream = transfer->op == XB_OP_STREAM;
 
-    if (!is_stream && !xb_executor_has(kind, XB_CAP_COMPUTE))
+    if (!xb_moves_buffers(transfer->op) && !xb_executor_has(kind, XB_CAP_COMPUTE))
         return XB_FAIL(error, XB_ERROR_INPUT, "%s can only stream, and not %s",
                        xb_executor_class(kind)->subject, op->name);
     if (!is_stream && transfer->sub_executors == 0)

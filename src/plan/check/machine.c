@@ -299,11 +299,13 @@ xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_se
     if (!runs_here)
         return XB_OK;
     if (transfer->op != XB_OP_STREAM)
-        return check_op(checker, *transfer);
+        XB_TRY(check_op(checker, *transfer));
     if (xb_executor_has(executor.kind, XB_CAP_FILE_IO))
         return xb_check_storage(machine, settings, transfer, error);
     if (xb_executor_has(executor.kind, XB_CAP_DMA))
         return check_dma(checker, transfer);
+    if (transfer->op != XB_OP_STREAM)
+        return XB_OK;
     if (xb_executor_has(executor.kind, XB_CAP_BULK))
         return check_bulk(checker, executor);
     return xb_runs_compute_kernels(executor.kind) ? check_kernel(checker, transfer) : XB_OK;

@@ -232,6 +232,54 @@ static xb_status check_clocks(const struct xb_checker *checker, const struct xb_
     return XB_OK;
 }
 
+static xb_status check_blocks_form(const struct xb_transfer *transfer, xb_error *error)
+{
+    const struct xb_executor executor = transfer->executor;
+    const char *op = xb_op_name(transfer->op);
+
+    if (!xb_executor_has(executor.kind, XB_CAP_DMA) && !xb_runs_compute_kernels(executor.kind))
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT,
+                                 "use D for a call for each block, B for one batched call, or G "
+                                 "for a kernel",
+                                 "%s cannot %s", xb_executor_class(executor.kind)->subject, op);
+    if (executor.sub_index != XB_NO_SUB_INDEX)
+        return XB_FAIL(error, XB_ERROR_INPUT, "the executor of a %s takes no sub-index", op);
+    if (transfer->source_count != 1 || transfer->destination_count != 1)
+        return XB_FAIL(error, XB_ERROR_INPUT,
+                       "a %s needs one source and one destination, not %u and %u", op,
+                       transfer->source_count, transfer->destination_count);
+    if (xb_executor_has(executor.kind, XB_CAP_BATCHED) && transfer->sub_executors > 1 &&
+        transfer->sub_executors < XB_ALL_SUB_EXECUTORS)
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT, "each block is an item of the batch",
+                                 "a batched %s has one sub-executor, not %u", op,
+                                 transfer->sub_executors);
+    return XB_OK;
+}
+
+xb_status xb_check_blocks_size(const struct xb_blocks_options *blocks, uint64_t bytes,
+                               xb_error *error)
+{
+    const uint64_t block_bytes = (uint64_t)blocks->block_bytes;
+
+    if (bytes < block_bytes)
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_UNAVAILABLE,
+                                 "use a larger size, or a smaller block_bytes",
+                                 "its size, %s, is less than one block of %s",
+                                 xb_size_words(bytes).text, xb_size_words(block_bytes).text);
+    if (bytes / block_bytes > XB_MAX_BLOCKS)
+        return XB_FAIL_WITH_HINT(
+            error, XB_ERROR_UNAVAILABLE, "use a smaller size, or a larger block_bytes",
+            "a transfer can have at most %d blocks, but %s makes %" PRIu64 " blocks of %s",
+            XB_MAX_BLOCKS, xb_size_words(bytes).text, bytes / block_bytes,
+            xb_size_words(block_bytes).text);
+    return XB_OK;
+}
+
+static xb_status check_blocks(const struct xb_checker *checker, const struct xb_transfer *transfer)
+{
+    return xb_check_blocks_size(&transfer->options.blocks, transfer->bytes, checker->error);
+}
+
 static const struct xb_op_rules rules[] = {
     [XB_OP_STREAM] = {.check_form = check_stream_form},
     [XB_OP_ACCESS] = {.check_form = check_access_form, .check = check_access},
@@ -254,6 +302,8 @@ static const struct xb_op_rules rules[] = {
     [XB_OP_CLOCKS] = {.single_sub_executor = true,
                       .check_form = check_clocks_form,
                       .check = check_clocks},
+    [XB_OP_GATHER] = {.check_form = check_blocks_form, .check = check_blocks},
+    [XB_OP_SCATTER] = {.check_form = check_blocks_form, .check = check_blocks},
 };
 
 _Static_assert(XB_COUNT(rules) == XB_OPS, "each op needs a row");

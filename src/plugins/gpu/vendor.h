@@ -76,6 +76,26 @@ enum xb_copy_route { XB_WITH_HOST, XB_WITHIN_GPU, XB_BETWEEN_GPUS };
 /* Where a job's copies differ, the last of these that applies describes the job. */
 enum xb_copier { XB_BY_ENGINE, XB_BY_EITHER, XB_BY_KERNEL };
 
+static inline enum xb_copy_route xb_copy_route_of(const struct xb_gpu_set *gpus,
+                                                  const struct xb_region *from,
+                                                  const struct xb_region *to)
+{
+    if (!xb_memory_stays_on_gpu(from->memory.kind) || !xb_memory_stays_on_gpu(to->memory.kind))
+        return XB_WITH_HOST;
+    return !from->on_remote_gpu && xb_region_is_on(gpus, to, from->memory.index) ? XB_WITHIN_GPU
+                                                                                 : XB_BETWEEN_GPUS;
+}
+
+/* What follows the name of the call in a description. */
+static inline const char *xb_copier_words(enum xb_copier copier)
+{
+    static const char *const words[] = {[XB_BY_ENGINE] = "",
+                                        [XB_BY_EITHER] = ", perhaps as a kernel",
+                                        [XB_BY_KERNEL] = ", as a kernel"};
+
+    return words[copier];
+}
+
 struct xb_copy_method {
     enum RT(MemcpyKind) kind; /* for MemcpyAsync; it forces a DMA engine where that can be done */
     enum xb_copier copier;

@@ -98,12 +98,13 @@ struct helper {
 static const uint32_t *expect(const struct request *request, struct xb_words piece, uint32_t *tile)
 {
     const struct xb_pattern *pattern = request->pattern;
+    struct xb_place place = {0};
 
     if (pattern->source_count == 0) {
         count_tile(xb_pattern_word(pattern, 0), 0, tile);
         return tile;
     }
-    if (pattern->kind == XB_PATTERN_HASHED) {
+    if (xb_is_plain_hash(pattern)) {
         request->hash_tile(pattern, piece.first - piece.first % TILE_WORDS, tile);
         return tile + piece.first % TILE_WORDS;
     }
@@ -112,7 +113,7 @@ static const uint32_t *expect(const struct request *request, struct xb_words pie
         return tile;
     }
     for (uint64_t i = 0; i < piece.count; i++)
-        tile[i] = xb_pattern_word(pattern, piece.first + i);
+        tile[i] = xb_next_pattern_word(pattern, &place, piece.first + i);
     return tile;
 }
 

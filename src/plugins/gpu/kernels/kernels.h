@@ -141,6 +141,25 @@ struct xb_tile_launch {
 /* With `only_load`, it only loads the kernel. */
 rt_error xb_launch_tiles(const struct xb_tile_launch *tiles, bool only_load, rt_stream stream);
 
+/* ---- The kernel of `gather` and `scatter` ---- */
+
+struct xb_blocks_arguments {
+    char *source;
+    char *destination;
+    const uint32_t *places; /* of each block, counted in blocks */
+    uint32_t blocks;
+    uint32_t block_bytes;
+    bool gathers; /* the places are the source's, and otherwise the destination's */
+};
+
+struct xb_blocks_launch {
+    struct xb_blocks_arguments arguments;
+    uint32_t grid;       /* its blocks of threads */
+    uint32_t word_bytes; /* 4 or 16, which divides the addresses and `block_bytes` */
+};
+
+rt_error xb_launch_blocks(const struct xb_blocks_launch *blocks, bool only_load, rt_stream stream);
+
 /* ---- The kernels of untimed work ---- */
 
 /* What one device's gate kernel reports, in coherent host memory. */

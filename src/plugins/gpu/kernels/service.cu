@@ -46,6 +46,7 @@ template <bool Usual> __device__ __forceinline__ xb_pattern as_known(xb_pattern 
     if (Usual) {
         pattern.kind = XB_PATTERN_HASHED;
         pattern.source_count = 1;
+        pattern.places.blocks = 0;
     }
     return pattern;
 }
@@ -54,10 +55,11 @@ template <bool Usual> __global__ void write_pattern_kernel(xb_pattern_arguments 
 {
     const xb_pattern pattern = as_known<Usual>(buffer.pattern);
     const uint64_t threads = uint64_t(gridDim.x) * blockDim.x;
+    xb_place place = {};
 
     for (uint64_t i = uint64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < buffer.count;
          i += threads)
-        buffer.words[i] = xb_pattern_word(&pattern, buffer.first + i);
+        buffer.words[i] = xb_next_pattern_word(&pattern, &place, buffer.first + i);
 }
 
 template <bool Usual> __global__ void compare_pattern_kernel(xb_pattern_arguments buffer)
@@ -66,10 +68,11 @@ template <bool Usual> __global__ void compare_pattern_kernel(xb_pattern_argument
     const xb_pattern pattern = as_known<Usual>(buffer.pattern);
     const uint64_t threads = uint64_t(gridDim.x) * blockDim.x;
     xb_pattern_match own = {};
+    xb_place place = {};
 
     for (uint64_t i = uint64_t(blockIdx.x) * blockDim.x + threadIdx.x; i < buffer.count;
          i += threads) {
-        const uint32_t expected = xb_pattern_word(&pattern, buffer.first + i);
+        const uint32_t expected = xb_next_pattern_word(&pattern, &place, buffer.first + i);
 
         own.checksum += expected;
         if (!xb_pattern_accepts(&pattern, buffer.first + i, expected, buffer.words[i]) &&
@@ -101,8 +104,7 @@ rt_error xb_launch_pattern(xb_pattern_arguments arguments, uint32_t compute_unit
 {
     const unsigned threads = 256;
     const uint64_t blocks = XB_LESSER(arguments.count / threads + 1, uint64_t(compute_units) * 8);
-    const bool usual =
-        arguments.pattern.kind == XB_PATTERN_HASHED && arguments.pattern.source_count == 1;
+    const bool usual = xb_is_plain_hash(&arguments.pattern) && arguments.pattern.source_count == 1;
     const auto write = usual ? write_pattern_kernel<true> : write_pattern_kernel<false>;
     const auto compare = usual ? compare_pattern_kernel<true> : compare_pattern_kernel<false>;
 

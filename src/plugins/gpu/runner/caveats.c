@@ -14,9 +14,13 @@ struct load {
 static void add_queue(struct load *load, const struct xb_queue *queue)
 {
     const bool by_block = queue->params->tuning->sub_executor_type == XB_SUB_EXECUTOR_BLOCK;
+    const struct xb_job *first = queue->jobs[0];
+    const bool has_all_streams =
+        xb_executor_has(first->executor.kind, XB_CAP_STREAMS) && !queue->type->per_sub_executor;
 
-    if (load->streams++ == 0)
+    if (load->streams == 0)
         load->gpu = queue->gpu;
+    load->streams += has_all_streams ? first->sub_executors : 1;
     /* Blocks of one tile each are meant to take turns. */
     for (size_t j = 0; j < queue->job_count && queue->type != &xb_tile_queue; j++) {
         const enum xb_executor_kind kind = queue->jobs[j]->executor.kind;
@@ -115,7 +119,7 @@ void xb_note_coarse_clock(const struct xb_queue *queue)
 
     for (size_t j = 0; j < queue->job_count; j++)
         if (xb_executor_has(queue->jobs[j]->executor.kind, XB_CAP_BLOCKS) &&
-            queue->jobs[j]->op != XB_OP_LAUNCH &&
+            queue->jobs[j]->op != XB_OP_LAUNCH && queue->type != &xb_blocks_queue &&
             xb_span_ns(queue->jobs[j]->seen.busy) < MIN_CLOCK_STEPS * step_ns)
             xb_note(queue->params->notes,
                     "GPU %d's clock steps by %.0f ns, which is coarse for so brief a kernel: use "

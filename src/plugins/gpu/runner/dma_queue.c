@@ -44,15 +44,6 @@ static struct xb_sub_executor_record record(const struct xb_queue *queue, const 
         .part = part_of(queue, sub_executor), .unit = -1, .slot = -1, .busy = queue->events};
 }
 
-static enum xb_copy_route route_of(const struct xb_gpu_set *gpus, const struct xb_region *from,
-                                   const struct xb_region *to)
-{
-    if (!xb_memory_stays_on_gpu(from->memory.kind) || !xb_memory_stays_on_gpu(to->memory.kind))
-        return XB_WITH_HOST;
-    return !from->on_remote_gpu && xb_region_is_on(gpus, to, from->memory.index) ? XB_WITHIN_GPU
-                                                                                 : XB_BETWEEN_GPUS;
-}
-
 /* How the job's copies are made. */
 struct copies {
     enum RT(MemcpyKind) kinds[XB_MAX_ENDPOINTS]; /* by destination */
@@ -70,7 +61,8 @@ static struct copies plan_copies(const struct xb_queue *queue, enum xb_copy_call
 
     for (uint32_t d = 0; d < job->destination_count; d++) {
         const struct xb_copy_method method = xb_vendor_copy_method(
-            call, route_of(&queue->backend->gpus, &job->sources[0], &job->destinations[d]), bytes);
+            call, xb_copy_route_of(&queue->backend->gpus, &job->sources[0], &job->destinations[d]),
+            bytes);
 
         copies.kinds[d] = method.kind;
         copies.copier = XB_GREATER(copies.copier, method.copier);
@@ -83,11 +75,7 @@ static struct copies plan_copies(const struct xb_queue *queue, enum xb_copy_call
 static void describe_call(const struct xb_queue *queue, const char *call, enum xb_copier copier,
                           char *text, size_t size)
 {
-    static const char *const words[] = {[XB_BY_ENGINE] = "",
-                                        [XB_BY_EITHER] = ", perhaps as a kernel",
-                                        [XB_BY_KERNEL] = ", as a kernel"};
-
-    xb_format(text, size, "%s%s, timed by %s", call, words[copier],
+    xb_format(text, size, "%s%s, timed by %s", call, xb_copier_words(copier),
               queue->start ? "events" : "the host clock");
 }
 

@@ -74,7 +74,10 @@ struct xb_queue {
     rt_event start; /* both NULL if events are not used */
     rt_event end;
     struct xb_submitter *submitter; /* NULL unless there is a `blocking_reason` */
+    /* Once set, a long `enqueue` should let its stream empty and return XB_ERROR_INTERRUPTED. */
+    atomic_bool must_stop;
     bool running;
+    int64_t released_ns; /* by xb_vendor_now_ns */
     double done_ns;
     struct xb_span events;         /* the latest iteration, by the events or else the host clock */
     struct xb_clock_anchor anchor; /* of the latest iteration */
@@ -86,6 +89,7 @@ extern const struct xb_queue_type xb_tile_queue;   /* a local copy with one tile
 extern const struct xb_queue_type xb_dma_queue;    /* one sub-executor's copies, by the runtime */
 extern const struct xb_queue_type xb_batch_queue;  /* all of a job's copies, in one runtime call */
 extern const struct xb_queue_type xb_launch_queue; /* the empty kernels of the op `launch` */
+extern const struct xb_queue_type xb_blocks_queue; /* a gather or a scatter */
 extern const struct xb_queue_type xb_op_queue;     /* the kernel of any other op */
 
 /* Whether the jobs of a queue of the stream kernel are better run by xb_tile_queue. */

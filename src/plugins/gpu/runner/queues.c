@@ -27,6 +27,8 @@ static const struct xb_queue_type *queue_type_for(const struct xb_job *job)
 
     if (job->op == XB_OP_STREAM)
         return streaming;
+    if (xb_moves_blocks(job->op))
+        return &xb_blocks_queue;
     if (!streaming || !xb_runs_compute_kernels(job->executor.kind))
         return NULL;
     return job->op == XB_OP_LAUNCH ? &xb_launch_queue : &xb_op_queue;

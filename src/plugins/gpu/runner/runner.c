@@ -58,9 +58,13 @@ static void release(void *state, int64_t now_ns)
 
     xb_gate_release(&runner->gate);
     runner->deadline_ns = now_ns + runner->params->timeout_ns;
-    for (size_t q = 0; q < runner->queues.count; q++)
-        if (runner->queues.items[q].submitter)
-            xb_submitter_release(runner->queues.items[q].submitter);
+    for (size_t q = 0; q < runner->queues.count; q++) {
+        struct xb_queue *queue = &runner->queues.items[q];
+
+        queue->released_ns = runner->gate.released_ns;
+        if (queue->submitter)
+            xb_submitter_release(queue->submitter);
+    }
 }
 
 /* If the gate cannot hold work, the work is submitted here, after the release. */
@@ -83,6 +87,9 @@ static xb_status poll_queue(const struct gpu_runner *runner, struct xb_queue *qu
     bool done = true;
 
     if (queue->submitter) {
+        if (xb_is_cancelled(runner->params->cancel))
+            atomic_store(&queue->must_stop, true);
+
         const xb_status status = xb_submitter_poll(queue->submitter, &done, error);
 
         /* The submitter has stopped waiting, but its copy is still running. */
@@ -94,7 +101,7 @@ static xb_status poll_queue(const struct gpu_runner *runner, struct xb_queue *qu
         XB_TRY(xb_stream_is_idle(queue->stream, &done, error));
     if (done) {
         queue->running = false;
-        queue->done_ns = (double)(xb_vendor_now_ns() - runner->gate.released_ns);
+        queue->done_ns = (double)(xb_vendor_now_ns() - queue->released_ns);
     }
     return XB_OK;
 }
@@ -108,6 +115,8 @@ static xb_status poll_queues(void *state, const struct xb_job **busy, xb_error *
         struct xb_queue *queue = &runner->queues.items[q];
 
         if (queue->running && poll_queue(runner, queue, error) != XB_OK) {
+            if (error->status == XB_ERROR_INTERRUPTED)
+                return XB_ERROR_INTERRUPTED;
             xb_error_prefix(error, "GPU %d", queue->gpu);
             return xb_queue_blame_for(queue, error->status);
         }
@@ -220,6 +229,8 @@ static void drain(struct gpu_runner *runner)
     xb_error ignored;
 
     xb_gate_release(&runner->gate);
+    for (size_t q = 0; q < runner->queues.count; q++)
+        atomic_store(&runner->queues.items[q].must_stop, true);
     for (size_t q = 0; q < runner->queues.count && !runner->backend->stuck; q++) {
         struct xb_queue *queue = &runner->queues.items[q];
         xb_status status = XB_OK;

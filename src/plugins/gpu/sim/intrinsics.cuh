@@ -185,6 +185,7 @@ inline void publish_stores(bool, bool)
 
 template <class Arguments> inline constexpr sim_kernel kind_of = SIM_STREAM;
 template <> inline constexpr sim_kernel kind_of<xb_tile_arguments> = SIM_TILES;
+template <> inline constexpr sim_kernel kind_of<xb_blocks_arguments> = SIM_BLOCKS;
 template <> inline constexpr sim_kernel kind_of<xb_op_arguments> = SIM_OP;
 template <> inline constexpr sim_kernel kind_of<uint32_t *> = SIM_EMPTY;
 template <> inline constexpr sim_kernel kind_of<xb_gate_arguments> = SIM_GATE;

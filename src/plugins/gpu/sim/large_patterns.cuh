@@ -61,7 +61,7 @@ __attribute__((target("avx2"))) inline void do_tiles_with_avx2(xb_pattern_argume
 inline xb_pattern_arguments do_bulk_of_pattern(xb_pattern_arguments buffer)
 {
     if (buffer.count < SIM_LARGE_BYTES / XB_WORD_BYTES ||
-        buffer.first + buffer.count > UINT32_MAX || buffer.pattern.kind != XB_PATTERN_HASHED ||
+        buffer.first + buffer.count > UINT32_MAX || !xb_is_plain_hash(&buffer.pattern) ||
         buffer.pattern.source_count != 1)
         return buffer;
 #if defined(__x86_64__)

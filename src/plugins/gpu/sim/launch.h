@@ -12,7 +12,16 @@ extern "C" {
 enum { SIM_LARGE_BYTES = 4 << 20 };
 
 /* The simulator must know a kernel's arguments, to check its pointers and to time its traffic. */
-enum sim_kernel { SIM_GATE, SIM_CLOCK_STEP, SIM_PATTERN, SIM_STREAM, SIM_TILES, SIM_OP, SIM_EMPTY };
+enum sim_kernel {
+    SIM_GATE,
+    SIM_CLOCK_STEP,
+    SIM_PATTERN,
+    SIM_STREAM,
+    SIM_TILES,
+    SIM_BLOCKS,
+    SIM_OP,
+    SIM_EMPTY
+};
 
 struct sim_launch {
     enum sim_kernel kind;
@@ -25,6 +34,7 @@ struct sim_launch {
         struct xb_pattern_arguments pattern;
         struct xb_stream_arguments stream;
         struct xb_tile_arguments tiles;
+        struct xb_blocks_arguments blocks;
         struct xb_op_arguments op;
     } arguments;
     unsigned blocks;

@@ -10,6 +10,8 @@
 
 /* Every kernel and copy takes this long before its first byte moves. */
 #define SIM_LATENCY_NS 2000.0
+/* What each copy of a batch after the first waits instead. */
+#define SIM_BATCH_ITEM_NS 500.0
 
 #define SIM_CLOCK_MHZ 1000
 

@@ -51,6 +51,7 @@ struct sim_command {
         const void *from;
         size_t bytes;
     } copy;
+    bool follows_in_batch; /* it is not the first copy of its batch */
     struct sim_launch launch;
 
     bool begun;
@@ -177,6 +178,9 @@ void sim_pop(struct sim_stream *stream);
 
 /* ---- work.c: copies and kernels ---- */
 
+struct xb_batch;
+
+simError_t sim_queue_batch(const struct xb_batch *batch, simStream_t stream);
 /* Checks the command's pointers, and gives it flows if it takes time. */
 simError_t sim_begin_work(struct sim_command *command, int device);
 /* Whether a command without flows may end now. A gate, for example, waits for its signal. */
@@ -190,11 +194,18 @@ int sim_device_of(const void *data);
 bool sim_can_access(int device, const void *data, size_t bytes);
 simError_t sim_add_flows(struct sim_command *command, size_t count);
 void sim_route_endpoint(struct sim_flow *flow, int device, const void *data, bool is_source);
+/* Under the fault `corrupt`, flips a bit in the middle of what the command has written. */
+void sim_corrupt(const struct sim_command *command, void *data, size_t bytes);
 uint64_t sim_tick_at(double ns);
 void sim_run_thread(const struct sim_command *command, unsigned block, unsigned thread,
                     unsigned threads);
 /* Runs the blocks of one job of a stream kernel. Returns the last one's record, if it has any. */
 struct xb_kernel_record *sim_run_blocks(const struct sim_command *command, size_t job);
+
+/* ---- blocks_work.c: the kernel of `gather` and `scatter` ---- */
+
+simError_t sim_begin_blocks(struct sim_command *command, int device);
+simError_t sim_end_blocks(const struct sim_command *command, int device);
 
 /* ---- large_copies.c ---- */
 

@@ -80,7 +80,8 @@ static double delay_ns(const struct sim_stream *stream)
         (command->takes_faults && sim_device_has(&sim.model, stream->device, SIM_HANG)))
         return INFINITY;
 
-    const double delay = command->begun_ns + SIM_LATENCY_NS - sim.now_ns;
+    const double latency_ns = command->follows_in_batch ? SIM_BATCH_ITEM_NS : SIM_LATENCY_NS;
+    const double delay = command->begun_ns + latency_ns - sim.now_ns;
 
     return delay < INSTANT_NS ? 0 : delay;
 }

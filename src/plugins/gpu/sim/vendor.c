@@ -181,19 +181,7 @@ bool xb_batch_is_supported(void)
     return true;
 }
 
-/* A simulated batch is its copies, one after another. Its arguments are checked as CUDA's are. */
-static simError_t queue_batch(const struct xb_batch *batch, simStream_t stream)
-{
-    simError_t code = stream && batch->count > 0 ? simSuccess : simErrorInvalidValue;
-
-    for (size_t i = 0; i < batch->count && code == simSuccess; i++)
-        code = batch->bytes[i] == 0 ? simErrorInvalidValue
-                                    : simMemcpyAsync(batch->to[i], batch->from[i], batch->bytes[i],
-                                                     simMemcpyDefault, stream);
-    return code;
-}
-
 xb_status xb_batch_enqueue(const struct xb_batch *batch, rt_stream stream, xb_error *error)
 {
-    return xb_rt_status(queue_batch(batch, stream), XB_BATCH_CALL, error);
+    return xb_rt_status(SIM_CALL(sim_queue_batch(batch, stream)), XB_BATCH_CALL, error);
 }

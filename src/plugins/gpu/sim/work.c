@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "plugins/gpu/sim/state.h"
+#include "plugins/gpu/vendor.h"
 
 struct sim_thread sim_thread;
 
@@ -68,6 +69,22 @@ simError_t simMemcpy(void *to, const void *from, size_t bytes, enum simMemcpyKin
     return code == simSuccess ? simStreamSynchronize(NULL) : code;
 }
 
+/* A simulated batch is its copies, one after another. Its arguments are checked as CUDA's are. */
+simError_t sim_queue_batch(const struct xb_batch *batch, simStream_t stream)
+{
+    simError_t code = stream && batch->count > 0 ? simSuccess : simErrorInvalidValue;
+
+    for (size_t i = 0; i < batch->count && code == simSuccess; i++) {
+        const struct sim_command item = {.kind = SIM_COPY,
+                                         .copy = {batch->to[i], batch->from[i], batch->bytes[i]},
+                                         .follows_in_batch = i > 0};
+
+        code = item.copy.bytes == 0 ? simErrorInvalidValue
+                                    : queue_copy(item, simMemcpyDefault, stream);
+    }
+    return code;
+}
+
 static simError_t begin_copy(struct sim_command *command)
 {
     const int from = sim_device_of(command->copy.from);
@@ -88,7 +105,7 @@ static simError_t begin_copy(struct sim_command *command)
     return simSuccess;
 }
 
-static void corrupt(const struct sim_command *command, void *data, size_t bytes)
+void sim_corrupt(const struct sim_command *command, void *data, size_t bytes)
 {
     if (command->takes_faults && (sim.model.machine_faults & SIM_CORRUPT))
         ((uint8_t *)data)[bytes / 2] ^= 1;
@@ -104,7 +121,7 @@ static simError_t do_copy(const struct sim_command *command)
     sim_expose(command->copy.to, command->copy.bytes);
     sim_expose(command->copy.from, command->copy.bytes);
     memmove(command->copy.to, command->copy.from, command->copy.bytes);
-    corrupt(command, command->copy.to, command->copy.bytes);
+    sim_corrupt(command, command->copy.to, command->copy.bytes);
     return simSuccess;
 }
 
@@ -280,7 +297,7 @@ static simError_t do_job(const struct sim_command *command, int device, size_t i
             !may_access(device, job->destinations[0], job->bytes))
             return simErrorIllegalAddress;
         if (sim_run_large_copy(command, index))
-            corrupt(command, job->destinations[0], job->bytes);
+            sim_corrupt(command, job->destinations[0], job->bytes);
         return simSuccess;
     }
     if (!can_access_buffers(device, job))
@@ -289,9 +306,9 @@ static simError_t do_job(const struct sim_command *command, int device, size_t i
     struct xb_kernel_record *record = sim_run_blocks(command, index);
 
     if (job->destination_count > 0)
-        corrupt(command, job->destinations[0], job->bytes);
+        sim_corrupt(command, job->destinations[0], job->bytes);
     else if (record)
-        corrupt(command, &record->checksum, sizeof record->checksum);
+        sim_corrupt(command, &record->checksum, sizeof record->checksum);
     return simSuccess;
 }
 
@@ -321,7 +338,7 @@ static simError_t do_tiles(const struct sim_command *command, int device)
     sim_expose(tiles->destination, tiles->bytes);
     for (unsigned block = 0; block < command->launch.blocks; block++)
         sim_run_thread(command, block, 0, 1);
-    corrupt(command, tiles->destination, tiles->bytes);
+    sim_corrupt(command, tiles->destination, tiles->bytes);
     return simSuccess;
 }
 
@@ -353,6 +370,8 @@ simError_t sim_begin_work(struct sim_command *command, int device)
         return begin_stream(command, device);
     if (command->launch.kind == SIM_TILES)
         return begin_tiles(command, device);
+    if (command->launch.kind == SIM_BLOCKS)
+        return sim_begin_blocks(command, device);
     if (command->launch.kind == SIM_OP)
         return sim_begin_op(command, device);
     if (command->launch.kind == SIM_EMPTY)
@@ -388,6 +407,8 @@ simError_t sim_do_work(struct sim_command *command, int device, size_t flow)
         return do_job(command, device, flow);
     if (command->launch.kind == SIM_TILES)
         return do_tiles(command, device);
+    if (command->launch.kind == SIM_BLOCKS)
+        return sim_end_blocks(command, device);
     if (command->launch.kind == SIM_OP)
         return sim_end_op(command, device);
     if (command->launch.kind == SIM_EMPTY)
