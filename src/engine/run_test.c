@@ -4,59 +4,18 @@
 #include "engine/ranks/sync.h"
 #include "engine/run.h"
 #include "engine/test_result.h"
-
-/* The rate is NaN if none was measured, and that misses any limit. */
-static bool is_missed(struct xb_limits limits, double rate)
-{
-    return isnan(rate) ? xb_has_limit(limits) : xb_limits_missed(limits, rate);
-}
-
-static void print_miss(struct xb_text *text, struct xb_limits limits, double rate)
-{
-    const bool low = rate < limits.min;
-
-    if (isnan(rate)) {
-        xb_text_printf(text, "it has a limit, but no rate was measured");
-        return;
-    }
-    xb_text_printf(text, "%s GB/s is %s %s GB/s", xb_real_token(round(rate * 1e4) / 1e4).text,
-                   low ? "below the minimum of" : "above the maximum of",
-                   xb_real_token(low ? limits.min : limits.max).text);
-}
-
-static size_t list_misses(const struct xb_test_result *test, struct xb_text *first)
-{
-    const double total = xb_measure_rate(&test->aggregate, XB_MEDIAN);
-    size_t count = 0;
-
-    for (size_t t = 0; t < test->transfer_count; t++) {
-        const struct xb_transfer_result *row = &test->transfers[t];
-        const double rate = xb_measure_rate(&row->measure, XB_MEDIAN);
-
-        if (is_missed(row->transfer.expect, rate) && count++ == 0) {
-            xb_text_printf(first, "transfer %zu (", t);
-            xb_print_route(first, &row->transfer);
-            xb_text_printf(first, "): ");
-            print_miss(first, row->transfer.expect, rate);
-        }
-    }
-    if (is_missed(test->expect_total, total) && count++ == 0) {
-        xb_text_printf(first, isnan(total) ? "the total: " : "the total of ");
-        print_miss(first, test->expect_total, total);
-    }
-    return count;
-}
+#include "result/limits.h"
 
 /* Fails a measured test that misses one of its limits, and names the first. */
 static void judge_limits(const struct xb_test *planned, struct xb_test_result *test,
-                         struct xb_arena *arena)
+                         struct xb_result *result)
 {
     struct xb_text reason = {0};
 
     if (test->outcome != XB_OUTCOME_OK)
         return;
 
-    size_t misses = list_misses(test, &reason);
+    size_t misses = xb_count_misses(result->machine, test, &reason);
 
     if (misses > 0 && planned->has_fewer_threads && !planned->left_out_limit) {
         test->limits_are_excused = true;
@@ -69,7 +28,7 @@ static void judge_limits(const struct xb_test *planned, struct xb_test_result *t
         xb_text_printf(&reason, "; %zu limits were missed in all", misses);
     if (misses > 0) {
         test->outcome = XB_OUTCOME_FAILED;
-        test->reason = xb_arena_string(arena, xb_text_string(&reason));
+        test->reason = xb_arena_string(&result->arena, xb_text_string(&reason));
     }
     xb_text_free(&reason);
 }
@@ -163,7 +122,7 @@ static void judge_row(const struct xb_run_state *run, struct xb_test_result *row
         xb_note(&row->notes, "%zu transfer%s left out: %s", test->left_out,
                 test->left_out == 1 ? " was" : "s were", test->left_out_reason);
     if (run->session && !test->is_shared)
-        judge_limits(test, row, &run->result->arena);
+        judge_limits(test, row, run->result);
 }
 
 /*
@@ -214,7 +173,7 @@ xb_status xb_run_test(struct xb_run_state *run, xb_error *error)
     if (result->planned_tests > 0 && !run->again)
         result->planned_tests += result->test_count - before - (test != NULL);
     if (run->session && test && test->is_shared && result->machine->rank == 0)
-        judge_limits(test, &result->tests[before], &result->arena);
+        judge_limits(test, &result->tests[before], result);
     xb_notify(&run->notifier, XB_EVENT_TEST_FINISHED, result->tests[before].name);
     return XB_OK;
 }

@@ -12,13 +12,15 @@ static int by_kind_and_index(const void *left, const void *right)
     return (a->index > b->index) - (a->index < b->index);
 }
 
-static void lay_out_transfer(struct xb_test_result *test, const struct xb_transfer *transfer)
+static void lay_out_transfer(struct xb_test_result *test, const struct xb_transfer *transfer,
+                             struct xb_arena *arena)
 {
     struct xb_transfer_result *row = &test->transfers[test->transfer_count++];
     const size_t e = xb_executor_index(test, transfer->executor);
     const uint64_t bytes = xb_op_class(transfer->op)->has_rate ? transfer->bytes : 0;
 
     row->transfer = *transfer;
+    row->transfer.name = xb_arena_string(arena, transfer->name);
     row->transfer.position = (struct xb_position){0};
     row->measure.bytes = bytes;
     row->traffic_bytes = bytes * xb_transfer_endpoint_count(transfer);
@@ -58,9 +60,9 @@ bool xb_test_result_init(struct xb_test_result *row, const struct xb_test *test,
     if (arena->failed)
         return false;
     for (size_t t = 0; t < test->transfer_count; t++)
-        lay_out_transfer(row, &test->transfers[t]);
+        lay_out_transfer(row, &test->transfers[t], arena);
     qsort(row->executors, row->executor_count, sizeof *row->executors, by_kind_and_index);
-    return true;
+    return !arena->failed;
 }
 
 struct xb_test_result *xb_result_add_test(struct xb_result *result, const struct xb_test *test)

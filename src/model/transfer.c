@@ -60,6 +60,13 @@ void xb_print_route(struct xb_text *text, const struct xb_transfer *transfer)
     print_endpoints(text, transfer, transfer->source_count, transfer->destination_count);
 }
 
+void xb_print_named_route(struct xb_text *text, const struct xb_transfer *transfer)
+{
+    if (transfer->name)
+        xb_text_printf(text, "%s: ", transfer->name);
+    xb_print_route(text, transfer);
+}
+
 struct xb_transfer_title xb_transfer_title(size_t number, const char *name)
 {
     struct xb_transfer_title title;

@@ -103,6 +103,17 @@ static inline struct xb_memory xb_io_memory(const struct xb_transfer *transfer)
     return xb_writes_storage(transfer) ? transfer->sources[0] : transfer->destinations[0];
 }
 
+/*
+ * Whether a figure that a cache could serve misses the transfer's limits. Only a limit in GB/s on
+ * memory takes such a figure, since a plan may set out to measure a cache's rate.
+ */
+static inline bool xb_limits_refuse_cache(const struct xb_transfer *transfer)
+{
+    return xb_has_latency_limit(transfer->expect) || transfer->expect.min_share_of_peak > 0 ||
+           (xb_has_rate_limit(transfer->expect) &&
+            xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO));
+}
+
 /* What the index of a well-formed transfer's executor counts. */
 static inline enum xb_device_class xb_executor_indexed_by(const struct xb_transfer *transfer)
 {
@@ -163,6 +174,9 @@ void xb_print_memories(struct xb_text *text, const struct xb_memory *memories, u
 
 /* Appends "G0->G0->G1". */
 void xb_print_route(struct xb_text *text, const struct xb_transfer *transfer);
+
+/* Appends "upload: P0->D0->G0", or the route alone if the transfer has no name. */
+void xb_print_named_route(struct xb_text *text, const struct xb_transfer *transfer);
 
 /* Returned by value, so that it can stand in a printf argument list. */
 struct xb_transfer_title {

@@ -64,9 +64,11 @@ xb_status xb_builder_add_unchecked(struct xb_builder *builder, struct xb_test te
                       sizes > 1 ? "each size of a sweep counts; sweep fewer sizes, or " : "");
         return XB_ERROR_INPUT;
     }
-    for (size_t t = 0; transfers && t < test.transfer_count; t++)
+    for (size_t t = 0; transfers && t < test.transfer_count; t++) {
+        transfers[t].name = xb_arena_string(&plan->arena, transfers[t].name);
         transfers[t].cell =
             xb_cells_copy(&plan->arena, transfers[t].cell, transfers[t].cell ? 1 : 0);
+    }
     test.transfers = transfers;
     test.cells = xb_cells_copy(&plan->arena, test.cells, test.cell_count);
     if (plan->arena.failed || !XB_RESERVE(plan->tests, plan->test_capacity, plan->test_count + 1))

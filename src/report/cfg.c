@@ -50,6 +50,8 @@ static void write_test(struct xb_report *report, const struct xb_result *result,
     sink->out_of_memory |= !transfers;
     for (size_t t = 0; transfers && t < test->transfer_count; t++) {
         transfers[t] = test->transfers[t].transfer;
+        if (transfers[t].name)
+            xb_sink_line(sink, "# Transfer %zu: %s", t, transfers[t].name);
         fits &= xb_fits_a_line(&transfers[t]);
     }
     if (!fits) {

@@ -61,7 +61,7 @@ static void print_transfer(struct xb_text *text, const struct xb_result *result,
     const double latency_ns = xb_latency_ns(row, XB_MEDIAN);
     const double fraction = result->machine ? xb_fraction_of_peak(result->machine, row) : NAN;
 
-    xb_print_route(text, &row->transfer);
+    xb_print_named_route(text, &row->transfer);
     if (xb_has_ranks(result->machine))
         xb_text_printf(text, " on %s", xb_host_of(result->machine, row->transfer.ranks.executor));
     xb_text_printf(text, ": %s", xb_op_name(row->transfer.op));

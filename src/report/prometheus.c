@@ -287,6 +287,7 @@ static void write_transfers(struct writer *prom, size_t metric)
         xb_print_route(&route, &row->transfer);
 
         const struct labels labels = {{{"transfer", index.text},
+                                       {"transfer_name", row->transfer.name},
                                        {"route", xb_text_string(&route)},
                                        {"op", xb_op_name(row->transfer.op)},
                                        {"bytes", bytes.text},

@@ -96,7 +96,11 @@ static void add_figure(const struct pairing *pairing, struct xb_change change,
 static const char *subject_of(const struct pairing *pairing, const struct xb_transfer_result *row,
                               bool any_count)
 {
-    return xb_transfer_content(&row->transfer, any_count, &pairing->comparison->arena);
+    struct xb_arena *arena = &pairing->comparison->arena;
+    const char *content = xb_transfer_content(&row->transfer, any_count, arena);
+
+    return row->transfer.name ? xb_arena_printf(arena, "%s: %s", row->transfer.name, content)
+                              : content;
 }
 
 /* The transfer that is paired with transfer `t` of that side, or NULL. */
@@ -121,7 +125,7 @@ static void add_transfers(const struct pairing *pairing)
         if (!second)
             continue;
         change.subject = subject_of(
-            pairing, first, first->transfer.sub_executors != second->transfer.sub_executors);
+            pairing, second, first->transfer.sub_executors != second->transfer.sub_executors);
         change.sides[XB_OLD].cache = first->cache;
         change.sides[XB_NEW].cache = second->cache;
         xb_noise_include(&noise, first);

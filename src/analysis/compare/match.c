@@ -216,29 +216,62 @@ static size_t *no_partners(size_t count, struct xb_arena *arena)
     return partners;
 }
 
+/* Returns a sorted copy, with each transfer's name after its key. */
+static const struct keyed *with_names(const struct keyed *transfers,
+                                      const struct xb_test_result *test, struct xb_arena *arena)
+{
+    struct keyed *items =
+        transfers ? xb_arena_copy(arena, transfers, test->transfer_count, sizeof *items) : NULL;
+
+    for (size_t t = 0; items && t < test->transfer_count; t++) {
+        const char *name = test->transfers[items[t].index].transfer.name;
+
+        items[t].key = xb_arena_printf(arena, "%s\n%s", items[t].key, name ? name : "");
+    }
+    if (items && !arena->failed)
+        qsort(items, test->transfer_count, sizeof *items, by_key_and_index);
+    return items;
+}
+
+/* Pairs the transfers that have equal keys and no partner yet. */
+static void pair_by_key(struct xb_match *match, const struct keyed *olds, const struct keyed *news,
+                        size_t *of_old, size_t *of_new)
+{
+    for (size_t o = 0, n = 0;
+         o < match->tests[XB_OLD]->transfer_count && n < match->tests[XB_NEW]->transfer_count;) {
+        int order = strcmp(olds[o].key, news[n].key);
+
+        if (of_old[olds[o].index] != XB_UNPAIRED)
+            order = -1;
+        else if (of_new[news[n].index] != XB_UNPAIRED)
+            order = 1;
+        if (order == 0) {
+            of_old[olds[o].index] = news[n].index;
+            of_new[news[n].index] = olds[o].index;
+            match->paired_count++;
+        }
+        o += order <= 0;
+        n += order >= 0;
+    }
+}
+
+/* Names only decide among transfers that do the same, so a renamed transfer keeps its partner. */
 static struct xb_match pair_transfers(const struct xb_test_result *before,
                                       const struct xb_test_result *after, enum counts counts,
                                       struct xb_arena *arena)
 {
     const struct keyed *olds = sorted_transfers(before, counts, arena);
     const struct keyed *news = sorted_transfers(after, counts, arena);
+    const struct keyed *named_olds = with_names(olds, before, arena);
+    const struct keyed *named_news = with_names(news, after, arena);
     size_t *of_old = no_partners(before->transfer_count, arena);
     size_t *of_new = no_partners(after->transfer_count, arena);
     struct xb_match match = {.tests = {before, after}, .partners = {of_old, of_new}};
 
-    if (!olds || !news || !of_old || !of_new)
+    if (arena->failed || !named_olds || !named_news || !of_old || !of_new)
         return match;
-    for (size_t o = 0, n = 0; o < before->transfer_count && n < after->transfer_count;) {
-        const int order = strcmp(olds[o].key, news[n].key);
-
-        if (order == 0) {
-            of_old[olds[o].index] = news[n].index;
-            of_new[news[n].index] = olds[o].index;
-            match.paired_count++;
-        }
-        o += order <= 0;
-        n += order >= 0;
-    }
+    pair_by_key(&match, named_olds, named_news, of_old, of_new);
+    pair_by_key(&match, olds, news, of_old, of_new);
     return match;
 }
 

@@ -3,9 +3,11 @@
 #include "analysis/views/failures.h"
 #include "machine/peaks.h"
 #include "result/distribution.h"
+#include "result/limits.h"
 
 /* The facts about a test that all its cells use. */
 struct test_summary {
+    const struct xb_machine *machine;
     const struct xb_test_result *test;
     enum xb_verdict verdict;
     uint64_t size;
@@ -23,16 +25,18 @@ struct figure {
 
 static const struct figure no_figure = {0, NAN, NAN};
 
-static bool misses(const struct xb_measure *measure, struct xb_limits limits)
+static bool misses(const struct xb_machine *machine, const struct xb_transfer_result *row)
 {
-    return measure->ns.count > 0 && xb_limits_missed(limits, measure->gb_per_s.median);
+    return row->measure.ns.count > 0 && xb_misses_a_limit(machine, row);
 }
 
 static struct test_summary summarise_test(const struct xb_result *result, size_t index)
 {
     const struct xb_test_result *test = &result->tests[index];
-    const bool missed_total = misses(&test->aggregate, test->expect_total);
-    struct test_summary summary = {.test = test,
+    const bool missed_total = test->aggregate.ns.count > 0 &&
+                              xb_limits_missed(test->expect_total, test->aggregate.gb_per_s.median);
+    struct test_summary summary = {.machine = result->machine,
+                                   .test = test,
                                    .missed_total = missed_total,
                                    .missed_any = missed_total,
                                    .cache = xb_test_cache(test),
@@ -44,7 +48,7 @@ static struct test_summary summarise_test(const struct xb_result *result, size_t
         const struct xb_transfer_result *row = &test->transfers[t];
 
         summary.size = XB_GREATER(summary.size, row->transfer.bytes);
-        summary.missed_any |= misses(&row->measure, row->transfer.expect);
+        summary.missed_any |= misses(result->machine, row);
         verified += row->verdict == XB_VERIFIED;
         if (row->verdict == XB_WRONG)
             summary.verdict = XB_WRONG;
@@ -109,7 +113,7 @@ static enum xb_cell_status status_of(const struct test_summary *summary, const s
         return XB_CELL_OK;
     if (summary->verdict == XB_WRONG || !summary->missed_any)
         return XB_CELL_FAILED;
-    if (!own || summary->missed_total || misses(&own->measure, own->transfer.expect))
+    if (!own || summary->missed_total || misses(summary->machine, own))
         return XB_CELL_MISSED_LIMIT;
     return XB_CELL_OK;
 }

@@ -188,7 +188,7 @@ static void print_addresses(const struct xb_jobs *jobs, struct xb_text *text)
     for (size_t j = 0; j < jobs->count; j++) {
         struct xb_job *job = &jobs->items[j];
 
-        xb_text_printf(text, "transfer %zu:", j);
+        xb_text_printf(text, "%s:", xb_transfer_title(j, job->name).text);
         for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
             xb_text_printf(text, " %s %s at %p", e < job->source_count ? "from" : "to",
                            xb_memory_name(xb_job_endpoint(job, e)->memory).text,

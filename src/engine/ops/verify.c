@@ -162,7 +162,8 @@ bool xb_op_damage_applies(const struct xb_op_context *op)
     if (op->settings->damage == XB_UNSET)
         return false;
     if ((uint64_t)op->settings->damage >= xb_job_endpoint_bytes(op->job, op->job->source_count)) {
-        xb_note(op->notes, "transfer %zu ends before the damage offset", op->job->transfer);
+        xb_note(op->notes, "%s ends before the damage offset",
+                xb_transfer_title(op->job->transfer, op->job->name).text);
         return false;
     }
     xb_note(op->notes, "the data was damaged on purpose, by the damage setting");

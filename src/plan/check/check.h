@@ -46,6 +46,15 @@ xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_te
 xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct xb_plan *plan,
                                  xb_error *error);
 
+/* ---- limits.c: a limit whose figure would be missing, or a cache's ---- */
+
+/* The part of xb_check_form that looks at the transfer's limits. */
+xb_status xb_check_limit_form(const struct xb_transfer *transfer, xb_error *error);
+
+/* The part of xb_check_test that looks at limits. Every index must be in range. */
+xb_status xb_check_limits(const struct xb_machine *machine, const struct xb_test *test,
+                          struct xb_position *where, xb_error *error);
+
 /* ---- counts.c: how many sub-executors a transfer gets ---- */
 
 /*

@@ -16,9 +16,6 @@ static xb_status check_op(const struct xb_transfer *transfer, xb_error *error)
     if (!is_stream && transfer->sub_executors == 0)
         return XB_FAIL(error, XB_ERROR_INPUT,
                        "the best count can be found for a stream, but not for %s", op->name);
-    if (!op->has_rate && xb_has_limit(transfer->expect))
-        return XB_FAIL(error, XB_ERROR_INPUT, "%s has no rate to hold to a limit in GB/s",
-                       op->name);
     if (rules->single_sub_executor && transfer->sub_executors > 1 &&
         transfer->sub_executors < XB_ALL_SUB_EXECUTORS)
         return XB_FAIL(error, XB_ERROR_INPUT, "%s has one sub-executor, not %u", op->name,
@@ -77,6 +74,7 @@ xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
             "N as the source fills the destination; N as the destination reads the source",
             "the transfer has neither a source nor a destination");
     XB_TRY(check_storage(transfer, error));
+    XB_TRY(xb_check_limit_form(transfer, error));
     if (xb_executor_has(kind, XB_CAP_NETWORK) &&
         (transfer->source_count != 1 || transfer->destination_count != 1))
         return XB_FAIL_AT_WITH_HINT(

@@ -361,6 +361,7 @@ xb_status xb_check_test(const struct xb_machine *machine, const struct xb_test *
         if (!test->transfers[t].left_out)
             XB_TRY(xb_check_transfer(machine, test->settings, &test->transfers[t], notes, error));
     }
+    XB_TRY(xb_check_limits(machine, test, where, error));
     *where = test->position;
     XB_TRY(check_exclusive_ops(test, error));
     XB_TRY(check_cpu_list(machine, test, error));

@@ -81,7 +81,7 @@ xb_status xb_yaml_substitute(const struct xb_yaml_context *context, const struct
 
 /* ---- values.c ---- */
 
-/* These four leave their output as it is if the value is not given. */
+/* These three leave their output as it is if the value is not given. */
 xb_status xb_yaml_text(const struct xb_yaml_context *context, const struct xb_yaml *map,
                        const char *key, const char **text);
 xb_status xb_yaml_switch(const struct xb_yaml_context *context, const struct xb_yaml *map,
@@ -89,9 +89,6 @@ xb_status xb_yaml_switch(const struct xb_yaml_context *context, const struct xb_
 /* Finds the value in `words`, which ends with NULL. */
 xb_status xb_yaml_word(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
                        const char *what, const char *const *words, size_t *index);
-/* Reads the map's `expect`. `total` is NULL if the map is a transfer. */
-xb_status xb_yaml_limits(const struct xb_yaml_context *context, const struct xb_yaml *map,
-                         struct xb_limits *each, struct xb_limits *total);
 
 /* Substitutes, and makes look-alikes ASCII. It is for numbers and words, never for names. */
 xb_status xb_yaml_plain(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
@@ -105,6 +102,13 @@ xb_status xb_yaml_locate(const struct xb_yaml_context *context, const struct xb_
 /* Refuses a name, and suggests one of `known`. */
 xb_status xb_yaml_refuse_name(const struct xb_yaml_context *context, struct xb_yaml_value name,
                               const char *what, const char *const *known);
+
+/* ---- limits.c ---- */
+
+/* Reads the map's `expect` over the limits that it inherits. `total` is NULL if the map is a
+ * transfer. */
+xb_status xb_yaml_limits(const struct xb_yaml_context *context, const struct xb_yaml *map,
+                         struct xb_limits *each, struct xb_limits *total);
 
 /* ---- overrides.c ---- */
 

@@ -130,6 +130,23 @@ static xb_status find_generator(const struct xb_yaml_context *context, const str
     return XB_OK;
 }
 
+/* The builder checked the test before its transfers had limits. */
+static xb_status check_generated(const struct xb_yaml_context *context, struct xb_test *test)
+{
+    const struct xb_builder *builder = &context->reader->builder;
+    struct xb_position where;
+
+    if (test->skip_reason ||
+        xb_check_limits(builder->machine, test, &where, context->error) == XB_OK)
+        return XB_OK;
+    if (!test->settings->skip_unavailable) {
+        xb_error_locate(context->error, where);
+        return XB_ERROR_UNAVAILABLE;
+    }
+    test->skip_reason = xb_arena_string(&builder->plan->arena, context->error->message);
+    return test->skip_reason ? XB_OK : XB_OUT_OF_MEMORY(context->error);
+}
+
 /* A generator knows nothing of limits on transfers, so they are added to its tests here. */
 static xb_status limit_generated(const struct xb_yaml_context *context, const struct xb_yaml *entry,
                                  size_t first, struct xb_limits limits)
@@ -147,6 +164,7 @@ static xb_status limit_generated(const struct xb_yaml_context *context, const st
             transfers[i].expect = limits;
             XB_TRY(xb_check_form(&transfers[i], context->error));
         }
+        XB_TRY(check_generated(context, &plan->tests[t]));
     }
     return XB_OK;
 }

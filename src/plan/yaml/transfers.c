@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/utf8.h"
 #include "plan/check/check.h"
 #include "plan/ranks.h"
 #include "plan/yaml/context.h"
@@ -14,7 +15,7 @@ enum { ROUTES_IN_NAME = 3, MOST_OPTIONS = 24 };
 
 static const char *const transfer_keys[] = {"route",         "src",    "executor", "dst",
                                             "sub_executors", "bytes",  "op",       "expect",
-                                            "cell",          "matrix", NULL};
+                                            "cell",          "matrix", "name",     NULL};
 
 struct collector {
     struct xb_arena *arena; /* the test's */
@@ -66,6 +67,26 @@ static xb_status read_bytes(const struct xb_yaml_context *context, const struct 
                             "bytes is %" PRIu64 ", which is not a multiple of %d", *bytes,
                             XB_WORD_BYTES);
     return XB_OK;
+}
+
+static xb_status read_name(const struct xb_yaml_context *context, const struct xb_yaml *map,
+                           struct xb_arena *arena, const char **name)
+{
+    const struct xb_yaml *yaml_node = xb_yaml_get(map, "name");
+    struct xb_yaml_value value;
+
+    XB_TRY(xb_yaml_substitute(context, yaml_node, "name", &value));
+
+    const struct xb_typed typed = xb_typed_of(value.text);
+    const size_t characters = xb_utf8_count(typed.start, xb_typed_length(typed));
+
+    if (characters > XB_MAX_NAME_CHARACTERS)
+        return XB_YAML_FAIL(context->error, yaml_node, "a test's name may be longer",
+                            "a transfer's name can have at most %d characters, not %zu",
+                            XB_MAX_NAME_CHARACTERS, characters);
+    if (characters > 0)
+        *name = xb_typed_copy(typed, arena);
+    return arena->failed ? XB_OUT_OF_MEMORY(context->error) : XB_OK;
 }
 
 static xb_status read_op(const struct xb_yaml_context *context, const struct xb_yaml *map,
@@ -124,6 +145,7 @@ static xb_status read_entry(const struct xb_yaml_context *context, const struct 
     xb_text_clear(&collector->route);
     XB_TRY(xb_yaml_route(context, map, collector->arena, entry, &collector->route, &unknown));
     XB_TRY(read_sub_executors(context, map, &transfer->sub_executors));
+    XB_TRY(read_name(context, map, collector->arena, &transfer->name));
     XB_TRY(read_bytes(context, map, &transfer->bytes));
     XB_TRY(xb_yaml_limits(context, map, &transfer->expect, NULL));
     XB_TRY(xb_yaml_transfer_cell(context, map, collector->arena, &transfer->cell));

@@ -1,13 +1,9 @@
-/* Checking the kind and the keys of a value, and reading a scalar as text, a word or a limit. */
+/* Checking the kind and the keys of a value, and reading a scalar as text, a word or a switch. */
 #include <string.h>
 
 #include "base/suggest.h"
 #include "plan/yaml/context.h"
 #include "settings/types.h"
-
-static const char *const transfer_limit_keys[] = {"min_gb_per_s", "max_gb_per_s", NULL};
-static const char *const test_limit_keys[] = {"min_gb_per_s", "max_gb_per_s", "min_total_gb_per_s",
-                                              "max_total_gb_per_s", NULL};
 
 static const struct {
     const char *name;
@@ -166,50 +162,4 @@ xb_status xb_yaml_switch(const struct xb_yaml_context *context, const struct xb_
     if (!xb_yaml_given(value) || xb_parse_switch(value.text, on))
         return XB_OK;
     return xb_yaml_refuse_name(context, value, "switch value", words);
-}
-
-static xb_status read_rate(const struct xb_yaml_context *context, const struct xb_yaml *map,
-                           const char *key, double *rate)
-{
-    struct xb_yaml_value value;
-
-    XB_TRY(xb_yaml_plain(context, xb_yaml_get(map, key), key, &value));
-    if (!xb_yaml_given(value))
-        return XB_OK;
-    XB_TRY(xb_yaml_locate(context, value.yaml_node, key,
-                          xb_parse_real(value.text, rate, context->error)));
-    if (*rate < 0)
-        return XB_YAML_FAIL(context->error, value.yaml_node, "0 means no limit", "%s is negative",
-                            key);
-    return XB_OK;
-}
-
-/* A pair is replaced whole, so that a minimum cannot cross a maximum that was set elsewhere. */
-static xb_status read_pair(const struct xb_yaml_context *context, const struct xb_yaml *map,
-                           const char *const *keys, struct xb_limits *limits)
-{
-    struct xb_limits read = {.min = XB_UNSET, .max = XB_UNSET};
-
-    XB_TRY(read_rate(context, map, keys[0], &read.min));
-    XB_TRY(read_rate(context, map, keys[1], &read.max));
-    if (read.max > 0 && read.min > read.max)
-        return XB_YAML_FAIL(context->error, map, "no rate could pass", "%s is above %s", keys[0],
-                            keys[1]);
-    if (read.min >= 0 || read.max >= 0)
-        *limits =
-            (struct xb_limits){.min = XB_GREATER(read.min, 0), .max = XB_GREATER(read.max, 0)};
-    return XB_OK;
-}
-
-xb_status xb_yaml_limits(const struct xb_yaml_context *context, const struct xb_yaml *map,
-                         struct xb_limits *each, struct xb_limits *total)
-{
-    const struct xb_yaml *expect = xb_yaml_section(map, "expect");
-
-    if (!expect)
-        return XB_OK;
-    XB_TRY(xb_yaml_check_keys(expect, total ? test_limit_keys : transfer_limit_keys, "expect",
-                              context->error));
-    XB_TRY(read_pair(context, expect, test_limit_keys, each));
-    return total ? read_pair(context, expect, test_limit_keys + 2, total) : XB_OK;
 }

@@ -183,16 +183,22 @@ static void write_cell(struct writer *writer, const char *key, const struct xb_c
     close_map(writer);
 }
 
+static void write_limit(struct writer *writer, const char *key, double limit)
+{
+    write_pair(writer, key, limit > 0 ? xb_real_token(limit).text : NULL);
+}
+
 static void write_limits(struct writer *writer, struct xb_limits limits, const char *min_key,
                          const char *max_key)
 {
     if (!xb_has_limit(limits))
         return;
     open_map(writer, "expect", FLOW);
-    if (limits.min > 0)
-        write_pair(writer, min_key, xb_real_token(limits.min).text);
-    if (limits.max > 0)
-        write_pair(writer, max_key, xb_real_token(limits.max).text);
+    write_limit(writer, min_key, limits.min);
+    write_limit(writer, max_key, limits.max);
+    write_limit(writer, "min_share_of_peak", limits.min_share_of_peak);
+    write_limit(writer, "max_latency_us", limits.max_latency_us);
+    write_limit(writer, "max_p99_latency_us", limits.max_p99_latency_us);
     close_map(writer);
 }
 
@@ -202,6 +208,7 @@ static void write_transfer(struct writer *writer, const struct xb_transfer *tran
     struct xb_text text = {0};
 
     open_map(writer, NULL, FLOW);
+    write_pair(writer, "name", transfer->name);
     xb_print_route(&text, transfer);
     write_built_pair(writer, "route", &text);
     if (transfer->op != XB_OP_STREAM)

@@ -124,7 +124,7 @@ const char *xb_route_words(const struct xb_transfer *transfer, bool with_op, str
 {
     struct xb_text text = {0};
 
-    xb_print_route(&text, transfer);
+    xb_print_named_route(&text, transfer);
     if (with_op && transfer->op != XB_OP_STREAM)
         xb_text_printf(&text, " (%s)", xb_op_name(transfer->op));
     return xb_keep_text(&text, "", arena);

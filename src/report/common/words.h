@@ -24,7 +24,7 @@ const char *xb_keep_text(struct xb_text *text, const char *if_empty, struct xb_a
 
 /* "4 on 2 hosts: R0-1 on a, R2-3 on b", naming only the first few hosts and the last. */
 const char *xb_rank_words(const struct xb_machine *machine, struct xb_arena *arena);
-/* A transfer's route, and if asked any op other than `stream`. */
+/* A transfer's route after any name, and if asked any op other than `stream`. */
 const char *xb_route_words(const struct xb_transfer *transfer, bool with_op,
                            struct xb_arena *arena);
 /* "Acme R9, serial 12, BIOS 1.4, bare metal", with the parts that are known; "" if none is. */

@@ -314,5 +314,6 @@ void xb_csv_write_row(struct xb_sink *sink, const struct xb_result *result,
         write_soak_columns(&csv, row->test ? row->test->soak : NULL, row->bucket);
     write_percentiles(&csv, &result->display, all);
     write_cards(&csv, row->finding);
+    xb_csv_text(&csv, "transfer_name", row->transfer ? row->transfer->transfer.name : NULL);
     xb_sink_put(sink, "\n");
 }

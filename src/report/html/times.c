@@ -1,6 +1,8 @@
 /* Drawings of time: how latencies are spread, and when concurrent transfers ran. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/utf8.h"
 #include "report/html/html.h"
 
 enum {
@@ -12,6 +14,7 @@ enum {
     MOST_BARS = 64,
     BAR_ROW = 20,
     BAR_START = 190,
+    LETTER_WIDTH = 8,
     BAR_ROOM = 660,
     WIDTH = 960
 };
@@ -114,17 +117,33 @@ static struct xb_number_text round_time_words(double ns)
     return words;
 }
 
+/* How far the drawing must reach to the left of 0 to hold the labels of named transfers. */
+static int room_for_names(struct xb_page *page, const struct xb_test_result *test, int bars)
+{
+    int widest = BAR_START;
+
+    for (int b = 0; b < bars; b++) {
+        const struct xb_transfer *transfer = &test->transfers[b].transfer;
+        const char *label =
+            transfer->name ? xb_route_words(transfer, true, &page->sink->arena) : "";
+
+        widest = XB_GREATER(widest, LETTER_WIDTH * (int)(xb_utf8_width(label, strlen(label)) + 1));
+    }
+    return widest - BAR_START;
+}
+
 static void write_timeline(struct xb_page *page, size_t index)
 {
     const struct xb_test_result *test = &page->result->tests[index];
     const int bars = (int)XB_LESSER(test->transfer_count, MOST_BARS);
+    const int room = room_for_names(page, test, bars);
     const double scale = BAR_ROOM / span_of(test);
     const double tick_ns = xb_round_tick(span_of(test));
 
     xb_html(page,
             "<h3>Test %zu: %s <small>%s overlap</small></h3><div class=\"scroll\">"
-            "<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"Timeline\">\n",
-            index + 1, test->name, xb_percent_words(test->overlap).text, WIDTH,
+            "<svg viewBox=\"%d 0 %d %d\" role=\"img\" aria-label=\"Timeline\">\n",
+            index + 1, test->name, xb_percent_words(test->overlap).text, -room, WIDTH + room,
             (bars + 1) * BAR_ROW);
     for (int tick = 0; tick * tick_ns <= span_of(test); tick++) {
         const int x = (int)lround(tick * tick_ns * scale);

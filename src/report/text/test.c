@@ -5,7 +5,7 @@
 #include "report/text/text.h"
 
 struct phrase {
-    char text[96]; /* empty if it does not apply */
+    char text[192]; /* empty if it does not apply */
 };
 
 typedef struct phrase phrase_of(const struct xb_transfer_result *row);
@@ -23,9 +23,24 @@ static struct phrase limit_words(struct xb_limits limits)
     return phrase;
 }
 
+static void add_limit(struct phrase *phrase, const char *bound, double limit, const char *unit)
+{
+    const size_t used = strlen(phrase->text);
+
+    if (limit > 0)
+        xb_format(phrase->text + used, sizeof phrase->text - used, "%s%s %g%s",
+                  used > 0 ? " and " : "", bound, limit, unit);
+}
+
 static struct phrase limits_of(const struct xb_transfer_result *row)
 {
-    return limit_words(row->transfer.expect);
+    const struct xb_limits limits = row->transfer.expect;
+    struct phrase phrase = limit_words(limits);
+
+    add_limit(&phrase, "at least", 100 * limits.min_share_of_peak, "% of the peak");
+    add_limit(&phrase, "a median latency of at most", limits.max_latency_us, " us");
+    add_limit(&phrase, "a p99 latency of at most", limits.max_p99_latency_us, " us");
+    return phrase;
 }
 
 static struct phrase pace_of(const struct xb_transfer_result *row)

@@ -198,6 +198,9 @@ static const struct xb_schema_field step_fields[] = {
 static const struct xb_schema_field limit_fields[] = {
     {XB_FIELD("min_gb_per_s", min), .null = XB_NULL_IS_ZERO},
     {XB_FIELD("max_gb_per_s", max), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(min_share_of_peak), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(max_latency_us), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(max_p99_latency_us), .null = XB_NULL_IS_ZERO},
     {0},
 };
 #undef XB_RECORD
@@ -338,6 +341,7 @@ static void check_devices(const struct xb_schema_cursor *at)
 
 #define XB_RECORD struct xb_transfer_result
 const struct xb_schema_field xb_transfer_fields[] = {
+    {XB_FIELD("name", transfer.name), .null = XB_NULL_IS_ZERO},
     {XB_FIELD("op", transfer.op), .word = op_word},
     {XB_ARRAY("src", transfer.sources), XB_COUNTED_BY(transfer.source_count),
      .is_read_first = true},

@@ -6,6 +6,7 @@
 #include "engine/executors/cpu/kernels.h"
 #include "engine/executors/cpu/placement.h"
 #include "model/access.h"
+#include "model/transfer.h"
 
 #if defined(__x86_64__)
 #include <emmintrin.h>
@@ -251,8 +252,9 @@ static xb_status await_flag(const struct xb_thread_task *task, uint32_t value, x
         since_ns = since_ns ? since_ns : xb_now_ns();
         if (xb_now_ns() - since_ns > job->work.partner_timeout_ns)
             return XB_FAIL(error, XB_ERROR_TIMEOUT,
-                           "transfer %zu: its ping-pong stalled: %s had no answer for %g s",
-                           job->transfer, xb_executor_name(job->executor).text,
+                           "%s: its ping-pong stalled: %s had no answer for %g s",
+                           xb_transfer_title(job->transfer, job->name).text,
+                           xb_executor_name(job->executor).text,
                            (double)job->work.partner_timeout_ns / XB_NS_PER_S);
         sched_yield();
     }

@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "model/transfer.h"
 #include "plugins/gpu/runner/queue.h"
 
 /*
@@ -176,8 +177,8 @@ static xb_status collect(struct xb_queue *queue, xb_error *error)
             return XB_FAIL(error, XB_ERROR_DEVICE, "block %u of a launch on GPU %d did not run", b,
                            queue->gpu);
         if (record->sums.timed_out > 0)
-            return XB_FAIL(error, XB_ERROR_TIMEOUT,
-                           "transfer %zu: its %s stalled: %s had no answer for %g s", job->transfer,
+            return XB_FAIL(error, XB_ERROR_TIMEOUT, "%s: its %s stalled: %s had no answer for %g s",
+                           xb_transfer_title(job->transfer, job->name).text,
                            job->op == XB_OP_CLOCKS ? "barrier" : "ping-pong",
                            xb_executor_name(job->executor).text,
                            (double)job->work.partner_timeout_ns / XB_NS_PER_S);
