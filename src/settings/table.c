@@ -38,6 +38,9 @@
 #define GPU(features) .group = "GPU executors", .needs = XB_FEATURE_GPU | (features)
 #define RDMA .group = "RDMA executors"
 #define STORAGE .group = "Storage"
+/* A plan or a profile may be somebody else's, so neither can allow a write. */
+#define PERMISSION                                                                                 \
+    .type = &xb_type_permission, .values = "on or off (1 or 0)", .extent = XB_EXTENT_START
 #define HEALTH .group = "Healthcheck", .extent = XB_EXTENT_RUN, .asks_for_verdict = true
 #define RATE_LIMIT                                                                                 \
     HEALTH, .is_reference = true, .type = &xb_type_number, .max = 1000000,                         \
@@ -338,11 +341,12 @@ const struct xb_setting_row xb_setting_rows[] = {
      .placeholder = "PATHS",
      .help = "The folders, files or block devices that are memories S0, S1 and so on"},
     {ROW("storage_allow_overwrite", "TB_STORAGE_ALLOW_OVERWRITE", storage.allow_overwrite, "off"),
-     STORAGE, SESSION, SWITCH, .help = "Let tests destroy the data of a file in --storage-paths"},
+     STORAGE, PERMISSION,
+     .help = "Let tests, even those that read, overwrite a file in --storage-paths"},
     {ROW("storage_allow_block_write", "TB_STORAGE_ALLOW_BLOCK_WRITE", storage.allow_block_write,
          "off"),
-     STORAGE, SESSION, SWITCH,
-     .help = "Let tests destroy the data of a block device in --storage-paths"},
+     STORAGE, PERMISSION,
+     .help = "Let tests, even those that read, overwrite a block device in --storage-paths"},
     {ROW("storage_timed_sync", "TB_STORAGE_TIMED_SYNC", storage.timed_sync, "on"), STORAGE, SWITCH,
      .help = "Include the flush to the drive in the time of a write"},
     {ROW("request_bytes", "XB_REQUEST_BYTES", storage.io.request_bytes, "1M"), STORAGE,

@@ -62,6 +62,21 @@ static void print_switch(const struct xb_setting_row *row, const union xb_settin
 const struct xb_setting_type xb_type_switch = {"switch", sizeof(bool), .read = read_switch,
                                                .print = print_switch};
 
+static xb_status read_permission(const struct xb_setting_row *row, const char *text,
+                                 struct xb_arena *arena, union xb_setting_data *data,
+                                 xb_error *error)
+{
+    const struct xb_typed typed = xb_typed_of(text);
+
+    XB_TRY(read_switch(row, text, arena, data, error));
+    if (data->flag && !xb_typed_is(typed, "1") && !xb_typed_is(typed, "on"))
+        return xb_typed_refuse(typed, "does not give permission", error);
+    return XB_OK;
+}
+
+const struct xb_setting_type xb_type_permission = {"switch", sizeof(bool), .read = read_permission,
+                                                   .print = print_switch};
+
 /* ---- Integers, sizes and numbers ---- */
 
 static xb_status read_quantity(const struct xb_setting_row *row, const char *text,

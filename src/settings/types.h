@@ -94,6 +94,8 @@ struct xb_setting_type {
 
 /* bool. */
 extern const struct xb_setting_type xb_type_switch;
+/* A switch that lets data be destroyed, so that only "1" and "on" turn it on. */
+extern const struct xb_setting_type xb_type_permission;
 /* int64_t: min, max, multiple; a word is legal whatever its value. */
 extern const struct xb_setting_type xb_type_integer;
 extern const struct xb_setting_type xb_type_size;

@@ -184,6 +184,11 @@ static xb_status read_variable(struct reader *reader, const struct xb_setting_ro
     const struct xb_lenient lenient = xb_read_leniently(row, variable, text);
     xb_error ignored;
 
+    if (status == XB_ERROR_INPUT && row->type == &xb_type_permission) {
+        pending->variable = NULL;
+        note_no_effect(reader, variable, "only 1 or on gives permission");
+        return XB_OK;
+    }
     if (status != XB_ERROR_INPUT || !reader->lenient_integers || !lenient.text[0] ||
         xb_setting_read(row, variable, lenient.text, reader->arena, &pending->value, &ignored) !=
             XB_OK)
