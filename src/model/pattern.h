@@ -86,6 +86,13 @@ XB_SHARED_INLINE int32_t xb_pattern_integer(uint32_t key, uint32_t high, uint32_
     return (int32_t)(xb_pattern_hash(key, high, low) >> 12);
 }
 
+XB_SHARED_INLINE uint32_t xb_random_word(uint32_t key, uint32_t high, uint32_t low)
+{
+    const uint32_t hash = xb_pattern_hash(key, high, low);
+
+    return hash ^ (hash >> 16);
+}
+
 /* What a transfer with no source writes. Never zero, which some memories write faster. */
 XB_SHARED_INLINE uint32_t xb_fill_word(uint32_t transfer)
 {
@@ -105,8 +112,7 @@ XB_SHARED_INLINE uint32_t xb_compressible_word(const struct xb_pattern *pattern,
                                                uint64_t index)
 {
     const uint64_t line = index / 16;
-    const uint32_t hash = xb_pattern_hash(key, (uint32_t)(index >> 32), (uint32_t)index);
-    const uint32_t word = hash ^ (hash >> 16);
+    const uint32_t word = xb_random_word(key, (uint32_t)(index >> 32), (uint32_t)index);
     uint32_t draw = (xb_pattern_hash(~key, (uint32_t)(line >> 32), (uint32_t)line) >> 8) % 100;
     uint32_t line_class = 0;
 

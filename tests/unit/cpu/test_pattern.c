@@ -69,6 +69,11 @@ static void every_kind_agrees_with_the_definition(void **state)
                     check(0, &pattern, firsts[f], counts[c]);
         }
     }
+    /* Lines that are all random are made a tile at a time. */
+    pattern =
+        (struct xb_pattern){XB_PATTERN_COMPRESSIBLE, .source_count = 1, .line_percent = {100}};
+    for (size_t f = 0; f < XB_COUNT(firsts); f++, pattern.flip = ~pattern.flip)
+        check(0, &pattern, firsts[f], 1500);
 }
 
 static void threads_cover_a_large_buffer_even_for_a_node_without_cpus(void **state)

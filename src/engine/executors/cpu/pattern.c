@@ -12,7 +12,14 @@
  */
 enum { TILE_WORDS = 512 };
 
-/* Fills the tile that starts at word `first` of a hashed pattern with at least one source. */
+/* Whether it is a compressible pattern with no zeroed parts, such as storage is given. */
+static bool is_random(const struct xb_pattern *pattern)
+{
+    return pattern->kind == XB_PATTERN_COMPRESSIBLE && pattern->line_percent[0] == 100 &&
+           pattern->source_count == 1 && pattern->places.blocks == 0;
+}
+
+/* Fills the tile that starts at word `first` of a hashed or random pattern that has a source. */
 typedef void (*tile_hasher)(const struct xb_pattern *pattern, uint64_t first, uint32_t *tile);
 
 /* Computes xb_pattern_word for a whole tile, in loops that the compiler vectorises. */
@@ -24,8 +31,12 @@ static inline __attribute__((always_inline)) void hash_tile(const struct xb_patt
     const uint32_t low = (uint32_t)first;
     uint32_t key = xb_pattern_key(own.transfer, own.first_source);
 
-    for (uint32_t i = 0; i < TILE_WORDS; i++)
-        tile[i] = xb_float_bits((float)xb_pattern_integer(key, high, low + i));
+    if (is_random(&own))
+        for (uint32_t i = 0; i < TILE_WORDS; i++)
+            tile[i] = xb_random_word(key, high, low + i);
+    else
+        for (uint32_t i = 0; i < TILE_WORDS; i++)
+            tile[i] = xb_float_bits((float)xb_pattern_integer(key, high, low + i));
     for (uint32_t s = 1; s < own.source_count; s++) {
         key = xb_pattern_key(own.transfer, own.first_source + s);
         for (uint32_t i = 0; i < TILE_WORDS; i++)
@@ -104,7 +115,7 @@ static const uint32_t *expect(const struct request *request, struct xb_words pie
         count_tile(xb_pattern_word(pattern, 0), 0, tile);
         return tile;
     }
-    if (xb_is_plain_hash(pattern)) {
+    if (xb_is_plain_hash(pattern) || is_random(pattern)) {
         request->hash_tile(pattern, piece.first - piece.first % TILE_WORDS, tile);
         return tile + piece.first % TILE_WORDS;
     }
