@@ -39,6 +39,27 @@ static void note_side_effects(const struct xb_storage *storage, int index, struc
         xb_note(notes, "S%d (%s) is overwritten, as was allowed", index, storage->path);
 }
 
+static xb_status bind_region(struct xb_files *files, const struct xb_machine *machine,
+                             const struct xb_storage_demand *demand, struct xb_job *job,
+                             struct xb_notes *notes, xb_error *error)
+{
+    struct xb_region *region = storage_of(job);
+    struct xb_file_region *part = &files->regions[job->transfer];
+    const int index = region->memory.index;
+    const bool is_first = part->offset == 0;
+
+    if (is_first && open_path(files, machine, index, demand->bytes[index], error) != XB_OK) {
+        xb_blame_job(job);
+        return xb_storage_error_context(machine, index, error);
+    }
+    part->storage = &machine->storage[index];
+    part->descriptor = files->files[index].descriptor;
+    part->is_direct = files->files[index].is_direct;
+    region->file = part;
+    note_side_effects(part->storage, index, notes);
+    return XB_OK;
+}
+
 xb_status xb_files_bind(struct xb_files *files, const struct xb_machine *machine,
                         const struct xb_jobs *jobs, struct xb_notes *notes, xb_error *error)
 {
@@ -54,29 +75,17 @@ xb_status xb_files_bind(struct xb_files *files, const struct xb_machine *machine
             files->regions[j].offset =
                 xb_storage_add_region(&demand, region->memory.index, jobs->items[j].bytes);
     }
+
     /* The space that was free when the plan was checked may have been taken since. */
-    XB_TRY(xb_storage_check_space(machine, &demand, error));
-    for (size_t j = 0; j < jobs->count; j++) {
-        struct xb_region *region = storage_of(&jobs->items[j]);
-        struct xb_file_region *part = &files->regions[j];
+    xb_status status = xb_storage_check_space(machine, &demand, error);
 
-        if (!region)
-            continue;
-
-        const int index = region->memory.index;
-
-        if (part->offset == 0 &&
-            open_path(files, machine, index, demand.bytes[index], error) != XB_OK) {
-            xb_blame_job(&jobs->items[j]);
-            return xb_storage_error_context(machine, index, error);
-        }
-        part->storage = &machine->storage[index];
-        part->descriptor = files->files[index].descriptor;
-        part->is_direct = files->files[index].is_direct;
-        region->file = part;
-        note_side_effects(part->storage, index, notes);
-    }
-    return XB_OK;
+    for (size_t j = 0; j < jobs->count && status == XB_OK; j++)
+        if (storage_of(&jobs->items[j]))
+            status = bind_region(files, machine, &demand, &jobs->items[j], notes, error);
+    /* The plan counted on the path, so the test must fail even where absent devices are skipped. */
+    if (status == XB_ERROR_UNAVAILABLE)
+        status = error->status = XB_ERROR_SYSTEM;
+    return status;
 }
 
 static void close_path(struct xb_files *files, int index)

@@ -5,7 +5,6 @@
  */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 
 #include "engine/ops/handler.h"
 #include "engine/ops/user_data.h"
@@ -19,14 +18,15 @@ struct stream {
 
 /*
  * A drive may compress or deduplicate, and may still hold what an earlier run wrote. So its data is
- * random in every bit, and is drawn anew each time.
+ * random in every bit, and each call seeds it anew from the clock.
  */
 static void draw_storage_pattern(struct xb_pattern *pattern)
 {
-    if (pattern->kind == XB_PATTERN_HASHED)
-        *pattern = (struct xb_pattern){XB_PATTERN_COMPRESSIBLE, .line_percent = {100}};
-    if (getrandom(&pattern->transfer, sizeof pattern->transfer, GRND_NONBLOCK) < 0)
-        pattern->transfer = (uint32_t)xb_now_ns();
+    if (pattern->kind == XB_PATTERN_HASHED) {
+        pattern->kind = XB_PATTERN_COMPRESSIBLE;
+        pattern->line_percent[0] = 100;
+    }
+    pattern->transfer += (uint32_t)xb_now_ns();
 }
 
 static xb_status open_stream(struct xb_op_context *op, xb_error *error)
@@ -117,8 +117,7 @@ static xb_status poison(const struct xb_op_context *op, xb_error *error)
 
     if (op->settings->verify == XB_VERIFY_OFF)
         return XB_OK;
-    /* New data in the source makes a file's old data wrong, without a write that wears the drive.
-     */
+    /* New data in the source makes a file's old data wrong, and does not wear the drive. */
     if (is_due && job->destinations[0].file && stream->pattern.kind != XB_PATTERN_BYTES) {
         draw_storage_pattern(&stream->pattern);
         return fill(op, error);

@@ -9,6 +9,15 @@ static uint64_t first_word_of(const struct xb_op_context *op, uint32_t slot)
     return (op->job->slot + slot) * op->rotation.stride / XB_WORD_BYTES;
 }
 
+/*
+ * Filling or checking a file may take minutes, so an interrupt cuts it short. But an interrupt is
+ * how an endless test ends, and its last iteration is still checked.
+ */
+static const atomic_bool *cancel_of_storage(const struct xb_op_context *op)
+{
+    return op->is_checked ? op->cancel : op->interrupt->requested;
+}
+
 /* The job's region points to the current slot, and the view to the start of the buffer. */
 static struct xb_buffer_view view_of(const struct xb_op_context *op, uint32_t endpoint,
                                      uint64_t first, uint64_t count)
@@ -24,8 +33,7 @@ static struct xb_buffer_view view_of(const struct xb_op_context *op, uint32_t en
         .is_destination = endpoint >= op->job->source_count,
         .words = region->file ? NULL : (uint32_t *)region->data - first_word_of(op, 0),
         .file = region->file,
-        /* An interrupt ends an endless test with one more iteration, which is still checked. */
-        .cancel = op->is_checked ? op->cancel : op->interrupt->requested,
+        .cancel = region->file ? cancel_of_storage(op) : NULL,
         .first = first,
         .count = count,
     };

@@ -50,6 +50,13 @@ static xb_status refuse(const char *action, xb_error *error)
     return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "cannot %s: %s", action, strerror(errno));
 }
 
+static xb_status refuse_sharing(const char *deed, xb_error *error)
+{
+    return XB_FAIL_WITH_HINT(error, XB_ERROR_UNAVAILABLE,
+                             "name a folder, in which each process gets a file of its own",
+                             "another process or rank has %s", deed);
+}
+
 xb_status xb_storage_find(const struct xb_storage *storage, int *located, xb_error *error)
 {
     struct stat found;
@@ -76,6 +83,8 @@ static xb_status open_for_io(int located, int flags, struct xb_open_file *file, 
 /* A file is created without O_DIRECT, because a call that is refused for that still creates it. */
 static xb_status open_created(int created, struct xb_open_file *file, xb_error *error)
 {
+    if (created < 0 && errno == EEXIST)
+        return refuse_sharing("created it since the run began", error);
     if (created < 0)
         return refuse("create a file", error);
 
@@ -124,12 +133,10 @@ static xb_status claim(const struct xb_storage *storage, int descriptor, xb_erro
     struct stat status;
 
     if (is_locked_by_another(descriptor, storage->is_writable))
-        return XB_FAIL_WITH_HINT(error, XB_ERROR_UNAVAILABLE,
-                                 "name a folder, in which each process gets a file of its own",
-                                 "another process or rank has locked the file");
+        return refuse_sharing("locked the file", error);
     if (storage->kind == XB_STORAGE_NEW_FILE &&
         (fstat(descriptor, &status) != 0 || status.st_size > 0))
-        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "the file has gained data since the run began");
+        return refuse_sharing("written to it since the run began", error);
     return XB_OK;
 }
 

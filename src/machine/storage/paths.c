@@ -16,24 +16,30 @@ static bool may_write(const struct xb_storage *storage)
     return faccessat(AT_FDCWD, storage->path, W_OK, AT_EACCESS) == 0;
 }
 
-/* Each of the next four returns the path's problem, or NULL. */
+static bool holds_devices(const struct xb_storage *storage, const char *folder)
+{
+    char *real = realpath(folder, NULL);
+    const struct xb_path path = xb_path("%s/", real ? real : "");
 
-/* A mistyped device name would become a file in memory. */
+    free(real);
+    if (strncmp(path.text, "/dev/shm/", strlen("/dev/shm/")) == 0)
+        return false;
+    return strncmp(path.text, "/dev/", strlen("/dev/")) == 0 ||
+           strcmp(storage->file_system, "devtmpfs") == 0;
+}
+
+/* Each function that is named describe_* returns the path's problem, or NULL. */
+
 static const char *describe_absent(struct xb_storage *storage, int folder)
 {
     const struct xb_path link = xb_path("/proc/self/fd/%d", folder);
-    char real[sizeof "/dev/shm/"] = "";
-    const ssize_t length = readlink(link.text, real, sizeof real - 1);
     struct stat status;
 
-    if (length > 0 && (size_t)length < sizeof real - 1)
-        real[length] = '/';
-    if (strncmp(real, "/dev/", strlen("/dev/")) == 0 && strcmp(real, "/dev/shm/") != 0)
+    /* A mistyped device name would become a file in memory. */
+    if (holds_devices(storage, link.text))
         return "there is no such device";
     if (lstat(storage->path, &status) == 0)
         return "it is a symbolic link to nothing";
-    if (storage->path[strlen(storage->path) - 1] == '/')
-        return "there is no such folder";
     storage->is_writable = faccessat(AT_FDCWD, link.text, W_OK | X_OK, AT_EACCESS) == 0;
     return storage->is_writable ? NULL : "it does not exist, and its folder is not writable";
 }
@@ -76,7 +82,7 @@ static bool stores_nothing(const struct xb_storage *storage, int located)
 {
     struct statvfs space;
 
-    return storage->kind != XB_STORAGE_BLOCK_DEVICE && storage->medium != XB_MEDIUM_MEMORY &&
+    return storage->medium != XB_MEDIUM_MEMORY &&
            strncmp(storage->file_system, "fuse", strlen("fuse")) != 0 &&
            fstatvfs(located, &space) == 0 && space.f_blocks == 0;
 }
@@ -89,19 +95,21 @@ static const char *describe_located(struct xb_storage *storage, int located,
     if (fstat(located, &status) != 0)
         return strerror(errno);
     storage->id = xb_file_id_of(&status);
+    if (S_ISBLK(status.st_mode))
+        return describe_device(storage, located, settings->allow_block_write);
+    if (!S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode))
+        return "it is not a folder, a regular file or a block device";
+    if (stores_nothing(storage, located))
+        return "its file system stores no data";
     if (storage->was_absent)
         return describe_absent(storage, located);
     if (S_ISDIR(status.st_mode))
         return describe_folder(storage);
-    if (S_ISREG(status.st_mode))
-        return describe_file(storage, &status, settings->allow_overwrite);
-    if (S_ISBLK(status.st_mode))
-        return describe_device(storage, located, settings->allow_block_write);
-    return "it is not a folder, a regular file or a block device";
+    return describe_file(storage, &status, settings->allow_overwrite);
 }
 
-static void describe(struct xb_storage *storage, const struct xb_storage_settings *settings,
-                     struct xb_arena *arena)
+static void examine(struct xb_storage *storage, const struct xb_storage_settings *settings,
+                    struct xb_arena *arena)
 {
     int located = xb_storage_locate(storage);
 
@@ -117,13 +125,11 @@ static void describe(struct xb_storage *storage, const struct xb_storage_setting
 
     const struct xb_backing backing = xb_backing_of(located);
 
-    storage->problem = xb_arena_string(arena, describe_located(storage, located, settings));
     storage->medium = backing.medium;
     storage->file_system = xb_arena_string(arena, backing.file_system.text);
     storage->device = xb_arena_string(arena, backing.device.text);
-    if (!arena->failed && !storage->problem && stores_nothing(storage, located))
-        storage->problem =
-            xb_arena_printf(arena, "its file system (%s) stores no data", storage->file_system);
+    if (!arena->failed)
+        storage->problem = xb_arena_string(arena, describe_located(storage, located, settings));
     close(located);
 }
 
@@ -184,7 +190,7 @@ xb_status xb_machine_add_storage(struct xb_machine *machine,
         storage[count] = (struct xb_storage){take_entry(&list), XB_STORAGE_NEW_FILE,
                                              XB_MEDIUM_OTHER, .file_system = "", .device = ""};
         if (storage[count].path[0])
-            describe(&storage[count], settings, arena);
+            examine(&storage[count], settings, arena);
     }
 
     const char *problem =
