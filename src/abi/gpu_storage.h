@@ -41,7 +41,7 @@ struct xb_gpu_storage_ops {
      */
     xb_status (*open_file)(struct xb_backend *backend, const struct xb_gpu_file_request *request,
                            struct xb_gpu_file **file, xb_error *error);
-    /* "cuFile 1.17". It lasts as long as the back end. */
+    /* "cuFile 1.17". It lasts as long as the file is open. */
     const char *(*library)(const struct xb_gpu_file *file);
     /*
      * Any thread. Moves all of `bytes`, and returns once they have arrived. `offset` counts from

@@ -14,7 +14,8 @@ import ops_case  # noqa: E402
 import ranks_case  # noqa: E402
 
 BUILD = harness.PROGRAM.parent
-OPENED_BY_NAME = ("libcuda.so.1", "libnvidia-ml.so.1", "libgdrapi.so.2", "libgdrapi-sim.so")
+OPENED_BY_NAME = ("libcuda.so.1", "libnvidia-ml.so.1", "libgdrapi.so.2", "libgdrapi-sim.so",
+                  "libcufile.so.0", "libhipfile.so.0", "libgpufile-sim.so")
 
 
 def built_files():

@@ -6,6 +6,16 @@ foreach(release new old)
 endforeach()
 target_compile_definitions(gdrapi_old PRIVATE FAKE_GDR_OLD)
 
+foreach(release cufile cufile-old hipfile)
+  add_library(fake_${release} MODULE EXCLUDE_FROM_ALL gpu_file.c)
+  target_include_directories(fake_${release} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  set_target_properties(fake_${release} PROPERTIES OUTPUT_NAME gpufile-sim
+                        LIBRARY_OUTPUT_DIRECTORY ${release})
+  add_dependencies(tests fake_${release})
+endforeach()
+target_compile_definitions(fake_cufile-old PRIVATE FAKE_WITHOUT_STATISTICS)
+target_compile_definitions(fake_hipfile PRIVATE FAKE_HIPFILE)
+
 add_executable(xferbench-nvshmem-sim EXCLUDE_FROM_ALL pe.c
                ${PROJECT_SOURCE_DIR}/src/programs/nvshmem/main.c)
 target_include_directories(xferbench-nvshmem-sim PRIVATE ${PROJECT_SOURCE_DIR}/src)

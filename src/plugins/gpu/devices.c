@@ -6,6 +6,7 @@
 #include "base/wait.h"
 #include "plugins/gpu/kernels/kernels.h"
 #include "plugins/gpu/memory/memory.h"
+#include "plugins/gpu/storage/library.h"
 
 static xb_status describe_gpus(struct xb_backend *backend, xb_error *error)
 {
@@ -50,6 +51,7 @@ static xb_status discover(struct xb_backend *backend, const struct xb_gpu_option
     int count = 0;
 
     xb_format(set->backend, sizeof set->backend, RT_NAME);
+    xb_library_redirect_log();
     XB_TRY(xb_vendor_open(options, &backend->vendor, set, &count, notes, error));
     if (xb_batch_is_supported())
         set->features |= XB_FEATURE_BATCHED_DMA;
@@ -106,6 +108,7 @@ static void stop_device(struct xb_device *device, int physical)
 
 void xb_devices_stop(struct xb_backend *backend)
 {
+    xb_library_stop(backend);
     for (int d = 0; d < XB_MAX_GPUS && !backend->stuck; d++)
         stop_device(&backend->devices[d], d);
 }

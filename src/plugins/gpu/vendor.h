@@ -66,6 +66,21 @@ enum xb_memory_kind xb_vendor_nearest_kind(enum xb_memory_kind kind);
 xb_status xb_vendor_kernel_stream(const struct xb_gpu *gpu, const struct xb_tuning *tuning,
                                   rt_stream *stream, xb_error *error);
 
+/* ---- Storage ---- */
+
+/* The library has threads and handlers for the process's exit, so it is never unloaded. */
+#define XB_FILE_LIBRARY_FLAGS (RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)
+
+/* Loads cuFile or hipFile. Returns XB_ERROR_UNAVAILABLE, with the reason, if it cannot be used. */
+xb_status xb_vendor_load_file_library(void **library, xb_error *error);
+
+struct xb_uuid {
+    char bytes[16];
+};
+
+/* What that library's statistics call the device. */
+xb_status xb_vendor_uuid(int device, struct xb_uuid *uuid, xb_error *error);
+
 /* Creates a stream for the copies of staged storage I/O, which waits for none of the others. */
 xb_status xb_vendor_staging_stream(rt_stream *stream, xb_error *error);
 

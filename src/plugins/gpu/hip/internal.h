@@ -17,6 +17,14 @@
  */
 xb_status xb_hip_explain_no_gpu(hipError_t code, const char *device_file, xb_error *error);
 
+/* ---- libraries.c ---- */
+
+/*
+ * ROCm's folder is often not on the loader's path, so `load_from` is first given the HIP runtime's
+ * own, with a slash at its end. If that yields NULL, it is given an empty folder.
+ */
+void *xb_hip_load(void *(*load_from)(const char *folder));
+
 /* ---- amdgpu.c: what the graphics driver shows in a card's PCI folder ---- */
 
 /* Adds the serial number, the module id and the VBIOS to the GPU's identity. */

@@ -3,9 +3,8 @@
 #include <stdlib.h>
 
 #include "base/symbols.h"
-#include "base/sysfs.h"
+#include "plugins/gpu/hip/internal.h"
 #include "plugins/gpu/hip/smi_abi.h"
-#include "plugins/gpu/runtime.h"
 
 /* Versions that are newer than the layouts are still worth loading, for their numbering of GPUs. */
 enum { NEWEST_SONAME = XB_SMI_NEWEST + 4, MAX_PROCESSORS = 2 * XB_MAX_GPUS };
@@ -43,7 +42,6 @@ static const struct xb_symbol with_layouts[] = {
     {"amdsmi_get_gpu_xgmi_link_status", offsetof(struct xb_smi, ports)},
 };
 
-/* `folder` is empty, or ends in a slash. */
 static void *load_from(const char *folder)
 {
     const int flags = RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE;
@@ -52,24 +50,6 @@ static void *load_from(const char *folder)
     for (int soname = NEWEST_SONAME; soname >= XB_SMI_OLDEST && !library; soname--)
         library = dlopen(xb_path("%slibamd_smi.so.%d", folder, soname).text, flags);
     return library ? library : dlopen(xb_path("%slibamd_smi.so", folder).text, flags);
-}
-
-/* ROCm's folder is often not on the loader's path, so the HIP runtime's own is tried first. */
-static void *load(void)
-{
-    hipError_t (*const call)(int *) = hipGetDeviceCount;
-    void *address = NULL;
-    void *library = NULL;
-    Dl_info runtime;
-
-    memcpy(&address, &call, sizeof address);
-
-    const char *slash = dladdr(address, &runtime) ? strrchr(runtime.dli_fname, '/') : NULL;
-
-    if (slash)
-        library =
-            load_from(xb_path("%.*s/", (int)(slash - runtime.dli_fname), runtime.dli_fname).text);
-    return library ? library : load_from("");
 }
 
 /* A socket that does not answer ends the list, since the numbers after it would be wrong. */
@@ -96,7 +76,7 @@ struct xb_smi *xb_smi_open(void)
 
     if (!smi)
         return NULL;
-    smi->library = load();
+    smi->library = xb_hip_load(load_from);
     if (!smi->library || !xb_bind_symbols(smi->library, required, XB_COUNT(required), smi) ||
         smi->init(XB_SMI_INIT_GPUS) != 0) {
         xb_smi_close(smi);

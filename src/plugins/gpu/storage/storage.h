@@ -6,6 +6,16 @@
 
 extern const struct xb_gpu_storage_ops xb_gpu_storage_ops;
 
+/* ---- file.c ---- */
+
+xb_status xb_gpu_file_open(struct xb_backend *backend, const struct xb_gpu_file_request *request,
+                           struct xb_gpu_file **file, xb_error *error);
+const char *xb_gpu_file_library(const struct xb_gpu_file *file);
+xb_status xb_gpu_file_transfer(struct xb_gpu_file *file, bool writes, uint64_t file_offset,
+                               uint64_t offset, uint64_t bytes, xb_error *error);
+struct xb_gpu_io_counts xb_gpu_file_counts(const struct xb_gpu_file *file, bool writes);
+void xb_gpu_file_close(struct xb_gpu_file *file);
+
 /* ---- copier.c ---- */
 
 xb_status xb_copier_open(struct xb_backend *backend, int gpu, uint32_t slots,
