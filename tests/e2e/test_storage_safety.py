@@ -12,6 +12,13 @@ from harness import MIB  # noqa: E402
 from paths_case import BLOCK_WRITE, OVERWRITE, READ, WRITE, Case, paths  # noqa: E402
 
 
+def descriptor_of(process, path):
+    """The link in /proc to the one file that the process has open at or under that path."""
+    (link,) = (link for link in Path(f"/proc/{process.pid}/fd").iterdir()
+               if os.readlink(link).startswith(str(path.resolve())))
+    return link
+
+
 class FilesWithData(Case):
     def test_a_write_is_refused_by_any_name(self):
         file = self.user_file()
@@ -60,9 +67,11 @@ class FilesWithData(Case):
             test = self.measure(READ, "--damage=70001", env=paths(file), exit_code=1)
         self.assertIn("mismatch in destination 0 (C0) at byte offset 70000", test["reason"])
 
-    def test_a_change_by_its_owner_is_no_mismatch(self):
+    def test_it_is_open_only_for_reading_and_its_owner_may_change_it(self):
         file = self.user_file()
         process = self.start_paused(paths(file), READ)
+        # The link's mode shows how the file was opened.
+        self.assertFalse(descriptor_of(process, file).lstat().st_mode & stat.S_IWUSR)
         self.advance(process)
         file.write_bytes(os.urandom(MIB))
         test = self.last_test(process)
@@ -214,8 +223,7 @@ class NewFiles(Case):
         folder = self.folder / "storage"
         folder.mkdir()
         process = self.start_paused(paths(folder), WRITE)
-        (file,) = (link for link in Path(f"/proc/{process.pid}/fd").iterdir()
-                   if os.readlink(link).startswith(str(folder)))
+        file = descriptor_of(process, folder)
         self.assertEqual((file.stat().st_size, file.stat().st_nlink), (MIB, 0))
         process.kill()
         process.wait()

@@ -19,6 +19,7 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): MOST_LAYERS bounds paths, and device stacks have no cycles. */
 static struct xb_backing backing_of_path(const char *path, int layers)
 {
     const int descriptor = layers < MOST_LAYERS ? open(path, O_PATH | O_CLOEXEC) : -1;
@@ -192,6 +193,7 @@ static struct xb_backing backing_of(int descriptor, int layers)
     backing.file_system = mount.type;
     return backing;
 }
+/* NOLINTEND(misc-no-recursion) */
 
 struct xb_backing xb_backing_of(int descriptor)
 {
