@@ -44,6 +44,17 @@ static void by_default_each_stream_has_a_queue_and_each_copy_an_engine(void **st
     assert_int_equal(count_kernel_copies(), 0);
 }
 
+static void staging_takes_none_of_the_promised_queues(void **state)
+{
+    rt_stream stream = NULL;
+
+    (void)state;
+    fixture_open();
+    assert_int_equal(xb_vendor_staging_stream(&stream, &opened.error), XB_OK);
+    assert_int_equal(fake.stream_flags, hipStreamNonBlocking);
+    assert_int_equal(count_own_queues(), 15);
+}
+
 static void the_users_own_values_are_kept(void **state)
 {
     (void)state;
@@ -95,6 +106,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         HIP_TEST(by_default_each_stream_has_a_queue_and_each_copy_an_engine),
+        HIP_TEST(staging_takes_none_of_the_promised_queues),
         HIP_TEST(the_users_own_values_are_kept),
         HIP_TEST(a_runtime_that_had_started_keeps_its_defaults_in_every_session),
         HIP_TEST(an_old_rocm_is_said_to_copy_within_a_gpu_by_kernel),
