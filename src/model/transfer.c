@@ -87,7 +87,7 @@ void xb_print_transfer_label(struct xb_text *text, const struct xb_transfer *tra
 bool xb_fits_a_line(const struct xb_transfer *transfer)
 {
     if (transfer->op == XB_OP_STREAM)
-        return transfer->options.stream.pace_gb_per_s == 0;
+        return transfer->options.stream.pace_gb_per_s == 0 && !xb_has_io_options(transfer);
     return transfer->op == XB_OP_PINGPONG &&
            transfer->options.pingpong.stall_seconds == XB_DEFAULT_STALL_SECONDS;
 }

@@ -103,6 +103,20 @@ static inline struct xb_memory xb_io_memory(const struct xb_transfer *transfer)
     return xb_writes_storage(transfer) ? transfer->sources[0] : transfer->destinations[0];
 }
 
+/* Its other endpoint. */
+static inline struct xb_memory xb_io_storage(const struct xb_transfer *transfer)
+{
+    return xb_writes_storage(transfer) ? transfer->destinations[0] : transfer->sources[0];
+}
+
+/* Whether the transfer has a request size, a queue depth or an order of its own. */
+static inline bool xb_has_io_options(const struct xb_transfer *transfer)
+{
+    const struct xb_io_options *io = &transfer->options.stream.io;
+
+    return transfer->op == XB_OP_STREAM && (io->request_bytes || io->queue_depth || io->order);
+}
+
 /*
  * Whether a figure that a cache could serve misses the transfer's limits. Only a limit in GB/s on
  * memory takes such a figure, since a plan may set out to measure a cache's rate.

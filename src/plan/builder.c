@@ -314,6 +314,8 @@ static xb_status check_and_store(struct xb_builder *builder, struct xb_test test
         xb_fit_size_to_blocks(&builder->scratch.items[t]);
     }
     XB_TRY(xb_check_rank_form(&test, error));
+    if (skip->cause.status == XB_OK)
+        XB_TRY(xb_check_storage_gpus(&test, error));
 
     const uint64_t last_size = sweep_bytes(&test);
 

@@ -107,6 +107,7 @@ struct expansion {
     const struct xb_entry *entry;
     bool is_shared;
     const struct xb_wildcard *wildcard;
+    const struct xb_wildcard *follower; /* see find_follower */
     struct xb_transfer_list *list;
     size_t originals;
     xb_error *error;
@@ -138,6 +139,41 @@ static int *index_of(struct xb_transfer *transfer, const struct xb_wildcard *wil
                                                  : &executor_of(transfer, wildcard)->index;
 }
 
+static const struct xb_wildcard *wildcard_of(const struct xb_entry *entry, enum xb_entry_part field)
+{
+    for (size_t w = 0; w < entry->wildcard_count; w++)
+        if (entry->wildcards[w].field == field)
+            return &entry->wildcards[w];
+    return NULL;
+}
+
+static bool are_alike(const struct xb_wildcard *a, const struct xb_wildcard *b)
+{
+    return a->ranges && b->ranges && a->range_count == b->range_count &&
+           memcmp(a->ranges, b->ranges, a->range_count * sizeof *a->ranges) == 0;
+}
+
+/*
+ * Executor F stays beside its memory, so (S0->F*->G*) is one transfer for each GPU. Returns the
+ * wildcard that takes the other's index instead of being expanded, or NULL.
+ */
+static const struct xb_wildcard *find_follower(const struct xb_entry *entry)
+{
+    const struct xb_transfer *transfer = &entry->transfer;
+    const struct xb_wildcard *executor = wildcard_of(entry, XB_ENTRY_EXECUTOR);
+    const struct xb_wildcard *memory =
+        wildcard_of(entry, xb_writes_storage(transfer) ? XB_ENTRY_SOURCE : XB_ENTRY_DESTINATION);
+
+    if (!executor || !xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO))
+        return NULL;
+    if (!memory)
+        return !executor->ranges && xb_memory_on_gpu(xb_io_memory(transfer).kind) ? executor : NULL;
+    /* Of two stars the executor's is expanded, since it leaves out the nodes that have no CPU. */
+    return !memory->ranges                                    ? memory
+           : !executor->ranges || are_alike(executor, memory) ? executor
+                                                              : NULL;
+}
+
 static xb_status append(const struct expansion *expansion, const struct xb_transfer *transfer)
 {
     struct xb_transfer_list *list = expansion->list;
@@ -148,7 +184,13 @@ static xb_status append(const struct expansion *expansion, const struct xb_trans
         return xb_refuse_more_than(most, transfer->position, expansion->error);
     if (!XB_RESERVE(list->items, list->capacity, list->count + 1))
         return XB_OUT_OF_MEMORY(expansion->error);
-    list->items[list->count++] = *transfer;
+
+    struct xb_transfer *added = &list->items[list->count++];
+
+    *added = *transfer;
+    if (expansion->follower)
+        *index_of(added, expansion->follower) =
+            names_memory(expansion->follower) ? added->executor.index : xb_io_memory(added).index;
     return XB_OK;
 }
 
@@ -232,7 +274,12 @@ static xb_status append_devices(const struct expansion *expansion, struct xb_tra
         xb_executor_class(executor_of(transfer, expansion->wildcard)->kind);
     const struct xb_memory_class *memory =
         is_memory ? xb_memory_class(memory_of(transfer, expansion->wildcard)->kind) : NULL;
-    const enum xb_device_class device = memory ? memory->indexed_by : executor->device;
+    const enum xb_device_class of_executor = expansion->wildcard->field == XB_ENTRY_PARTNER
+                                                 ? executor->device
+                                                 : xb_executor_indexed_by(transfer);
+    const enum xb_device_class device = memory ? memory->indexed_by : of_executor;
+    const bool needs_memory =
+        is_memory || (expansion->follower && names_memory(expansion->follower));
     const struct xb_devices devices =
         devices_for(expansion, device, rank_of(transfer, expansion->wildcard));
     const struct xb_node *nodes = expansion->machine->nodes;
@@ -242,7 +289,7 @@ static xb_status append_devices(const struct expansion *expansion, struct xb_tra
     /* A node may lack memory or CPUs, but only its own rank knows, and all ranks must agree. */
     for (int d = 0; d < devices.visible; d++)
         if (device != XB_DEVICE_NODE || expansion->is_shared ||
-            (is_memory ? nodes[d].memory_bytes > 0 : nodes[d].cpu_count > 0))
+            ((!needs_memory || nodes[d].memory_bytes > 0) && (is_memory || nodes[d].cpu_count > 0)))
             XB_TRY(append_range(expansion, transfer, (struct xb_range){d, d}));
     if (expansion->list->count > before)
         return XB_OK;
@@ -325,6 +372,8 @@ static xb_status expand_assignment(struct expansion *expansion, const struct xb_
     XB_TRY(append(expansion, assigned));
     for (size_t w = 0; w < entry->wildcard_count; w++) {
         expansion->wildcard = &entry->wildcards[w];
+        if (expansion->wildcard == expansion->follower)
+            continue;
         expansion->originals = list->count - first;
         for (size_t t = 0; t < expansion->originals; t++)
             XB_TRY(append_variants(expansion, list->items[first + t]));
@@ -350,6 +399,7 @@ xb_status xb_expand_entry(const struct xb_machine *machine, const struct xb_sett
                                   .settings = settings,
                                   .entry = entry,
                                   .is_shared = is_shared,
+                                  .follower = find_follower(entry),
                                   .list = list,
                                   .error = error};
     struct xb_transfer assigned = entry->transfer;

@@ -30,6 +30,10 @@ static xb_status check_remote_memory(const struct xb_transfer *transfer, uint32_
         return XB_FAIL_AT_WITH_HINT(error, transfer->position, "keep all its parts on one rank",
                                     "only a stream can cross ranks, and not %s",
                                     xb_op_name(transfer->op));
+    if (xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO))
+        return XB_FAIL_AT_WITH_HINT(error, transfer->position,
+                                    "give all its parts one rank, as in (R1S0->R1F0->R1C0)",
+                                    "a storage transfer cannot cross ranks");
     if (on_gpu && xb_memory_has(memory.kind, XB_MEMORY_EXPORTS))
         return XB_OK;
     if (on_gpu)
@@ -109,8 +113,9 @@ static xb_status check_executor(const struct xb_machine *machine,
         return XB_FAIL_WITH_HINT(
             error, XB_ERROR_UNAVAILABLE, "start it with mpirun -np 2 xferbench ...",
             "executor %c needs several ranks, which a launcher starts", class->letter);
-    XB_TRY(xb_devices_check_index(xb_count_rank_devices(machine, settings, class->device, rank),
-                                  "executor", rank, name, executor.index, error));
+    XB_TRY(xb_devices_check_index(
+        xb_count_rank_devices(machine, settings, xb_executor_indexed_by(transfer), rank),
+        "executor", rank, name, executor.index, error));
     if (class->sub_index != XB_SUB_INDEX_REMOTE_NIC)
         return XB_OK;
 

@@ -85,10 +85,8 @@ PRESETS = {
     "nica2a": "NUM_PLANES=1 PLANE_STRIDE=1 NUM_GROUPS=1 GROUP_STRIDE=1 A2A_LOCAL=1",
     "nicp2p": """SRC_MEM_TYPE=2 DST_MEM_TYPE=2 USE_CPU_SRC_MEM=0 USE_CPU_DST_MEM=0 PARALLEL_NODE=1
         NIC_PARALLEL_LEVEL=1""",
+    "nvme": "TB_STORAGE_PATHS=. NUM_FILE_SE=4 NVME_MODE=0 NVME_PAIRED=0",
 }
-
-REFUSED_PRESETS = ("nvme",)
-OF_REFUSED_PRESETS = " NUM_FILE_SE=4 NVME_MODE=0 NVME_PAIRED=0"
 
 
 def variables(text):
@@ -217,7 +215,7 @@ class Variables(Case):
 
     def test_the_general_ones_in_both_dialects(self):
         for env in ({}, OURS):
-            self.assertHeard(variables(GENERAL + OF_REFUSED_PRESETS), "4K", COPY, **env)
+            self.assertHeard(variables(GENERAL), "4K", COPY, **env)
             self.assertHeard({"BLOCK_ORDER": 2, "GFX_UNROLL": 16}, "4K", COPY, **env)
 
     def test_every_preset_with_its_own(self):
@@ -235,9 +233,7 @@ class Variables(Case):
         self.assertNoNote(self.result("dryrun", "a2a", env={"NUM_LAPS": 5, **OURS}), other)
 
     def test_what_is_absent_is_refused_by_name(self):
-        for preset in REFUSED_PRESETS:
-            self.assertIn(f"TransferBench's {preset} needs", self.messages(preset, exit_code=1))
-        for line, words in (("S0 G0 G0", "memory S"), ("G0 F0 G0", "executor F"),
+        for line, words in (("S0 G0 G0", "cannot reach storage"), ("S0 F0 G0", "TB_STORAGE_PATHS"),
                             ("G0 N0A.1B G1", "NIC slots"), ("R1G0 G0 G0", "mpirun -np 2")):
             self.assertIn(words, self.messages("cmdline", "4K", "1 1", line, exit_code=1))
         for name in ("USE_HIP_CALL", "GPU_KERNEL"):

@@ -106,9 +106,6 @@ class Surprises(harness.Case):
             result = self.result("dryrun", "a2a", env={"A2A_MODE": mode, "USE_REMOTE_READ": remote})
             (self.assertNote if local else self.assertNoNote)(result, "no link is measured")
 
-    def test_a_preset_that_only_transferbench_has_is_refused_by_name(self):
-        self.assertIn("nvme needs storage transfers", self.refusal("nvme"))
-
 
 if __name__ == "__main__":
     harness.main()

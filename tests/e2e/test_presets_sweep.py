@@ -275,7 +275,8 @@ class Mistakes(SweepCase):
     def test_refused_with_the_cause(self):
         for env, words in (({"SWEEP_EXE": "GI"}, "stays on one rank, so it has no executor 'I'"),
                            ({"SWEEP_EXE": "N"}, "no executor 'N'"),
-                           ({"SWEEP_EXE": "F"}, "executor F (storage"),
+                           ({"SWEEP_EXE": "F"}, "it has no executor F"),
+                           ({"SWEEP_SRC": "CS"}, "it has no memory S"),
                            ({"SWEEP_EXE": "Q"}, "expected an executor letter"),
                            ({"SWEEP_SRC": "G0"}, "is not a memory letter"),
                            ({"SWEEP_DST": "HU"}, "repeats an earlier letter"),

@@ -14,6 +14,15 @@ xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error);
 /* Refuses a test for having more than `most` transfers. */
 xb_status xb_refuse_more_than(size_t most, struct xb_position position, xb_error *error);
 
+/* ---- storage_form.c: memory S and executor F. Errors are like those of form.c ---- */
+
+/* The part of xb_check_form that says that the two need each other. */
+xb_status xb_check_storage_form(const struct xb_transfer *transfer, xb_error *error);
+/* Checks that each F with GPU memory has that GPU's index. Wildcards must have been expanded. */
+xb_status xb_check_storage_gpus(const struct xb_test *test, xb_error *error);
+/* The threads of a transfer of F, where each call that blocks needs one. Its count is resolved. */
+uint32_t xb_storage_threads(const struct xb_settings *settings, const struct xb_transfer *transfer);
+
 /* ---- machine.c, storage.c, capacity.c: what this machine cannot run is XB_ERROR_UNAVAILABLE ----
  */
 

@@ -57,6 +57,7 @@ static struct xb_devices count_devices(const struct xb_machine *machine,
         break;
     case XB_DEVICE_STORAGE:
         devices.noun = "storage path";
+        devices.present = owner ? owner->storage_count : own;
         devices.why_none = "name a folder with --storage-paths or TB_STORAGE_PATHS";
         break;
     }
@@ -166,8 +167,7 @@ xb_status xb_devices_check(const struct xb_machine *machine, const struct xb_set
 
 int xb_highest_gpu(const struct xb_transfer *transfer)
 {
-    int highest =
-        xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU) ? transfer->executor.index : -1;
+    int highest = xb_executor_indexed_by(transfer) == XB_DEVICE_GPU ? transfer->executor.index : -1;
 
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);

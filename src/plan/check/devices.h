@@ -9,7 +9,7 @@
 
 /* One rank's devices of one class, with the words that a message about them needs. */
 struct xb_devices {
-    const char *noun;     /* "GPU", "NUMA node" or "RDMA NIC" */
+    const char *noun;     /* "GPU", "NUMA node", "RDMA NIC" or "storage path" */
     xb_lack lack;         /* what the machine lacks if none is present */
     const char *variable; /* the variable that can hide some, or NULL */
     const char *why_none; /* why none is present, or NULL */

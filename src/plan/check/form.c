@@ -23,41 +23,6 @@ static xb_status check_op(const struct xb_transfer *transfer, xb_error *error)
     return rules->check_form(transfer, error);
 }
 
-/* Storage and executor F need each other. */
-static xb_status check_storage(const struct xb_transfer *transfer, xb_error *error)
-{
-    const struct xb_executor_class *class = xb_executor_class(transfer->executor.kind);
-    const struct xb_io_options *io = &transfer->options.stream.io;
-    const struct xb_position at = transfer->position;
-    uint32_t on_storage = 0;
-
-    for (uint32_t e = 0; e < xb_transfer_endpoint_count(transfer); e++)
-        on_storage += xb_memory_on_storage(xb_transfer_endpoint(transfer, e).kind);
-    if (!xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO)) {
-        if (on_storage > 0)
-            return XB_FAIL_AT_WITH_HINT(error, at, "use executor F, as in (S0->F0->C0)",
-                                        "%s cannot reach storage", class->subject);
-        if (transfer->op == XB_OP_STREAM && (io->request_bytes || io->queue_depth || io->order))
-            return XB_FAIL_AT_WITH_HINT(error, at, "they belong to executor F",
-                                        "%s has no request_bytes, queue_depth or io_order",
-                                        class->subject);
-        return XB_OK;
-    }
-    if (on_storage != 1 || transfer->source_count != 1 || transfer->destination_count != 1)
-        return XB_FAIL_AT_WITH_HINT(
-            error, at, "(S0->F0->C0) reads, and (C0->F0->S0) writes",
-            "%s needs one source and one destination, of which one is storage (S)", class->subject);
-
-    const struct xb_memory memory = xb_io_memory(transfer);
-
-    if (xb_memory_on_gpu(memory.kind) && memory.index != transfer->executor.index)
-        return XB_FAIL_AT_WITH_HINT(
-            error, at, "the index of F is that of the memory's GPU, as in (S0->F1->G1)",
-            "executor %s cannot reach memory %s, which is on another GPU",
-            xb_executor_name(transfer->executor).text, xb_memory_name(memory).text);
-    return XB_OK;
-}
-
 xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
 {
     const enum xb_executor_kind kind = transfer->executor.kind;
@@ -73,7 +38,7 @@ xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
             error, at,
             "N as the source fills the destination; N as the destination reads the source",
             "the transfer has neither a source nor a destination");
-    XB_TRY(check_storage(transfer, error));
+    XB_TRY(xb_check_storage_form(transfer, error));
     XB_TRY(xb_check_limit_form(transfer, error));
     if (xb_executor_has(kind, XB_CAP_NETWORK) &&
         (transfer->source_count != 1 || transfer->destination_count != 1))
@@ -107,14 +72,19 @@ xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error)
 {
     size_t threads = 0;
 
-    for (size_t t = 0; t < test->transfer_count; t++)
-        if (xb_executor_has(test->transfers[t].executor.kind, XB_CAP_THREADS))
-            threads += test->transfers[t].sub_executors;
+    for (size_t t = 0; t < test->transfer_count; t++) {
+        const struct xb_transfer *transfer = &test->transfers[t];
+
+        if (xb_executor_has(transfer->executor.kind, XB_CAP_THREADS))
+            threads += transfer->sub_executors;
+        if (xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO) && !transfer->remote_executor)
+            threads += xb_storage_threads(test->settings, transfer);
+    }
     if (threads <= XB_MAX_TEST_THREADS)
         return XB_OK;
-    return XB_FAIL_AT_WITH_HINT(error, test->position, "each CPU transfer has threads of its own",
-                                "a test can have at most %d CPU threads, not %zu",
-                                XB_MAX_TEST_THREADS, threads);
+    return XB_FAIL_AT_WITH_HINT(
+        error, test->position, "each transfer of executor C or F has threads of its own",
+        "a test can have at most %d CPU threads, not %zu", XB_MAX_TEST_THREADS, threads);
 }
 
 xb_status xb_refuse_more_than(size_t most, struct xb_position position, xb_error *error)

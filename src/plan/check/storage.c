@@ -21,7 +21,7 @@ xb_status xb_check_storage(const struct xb_machine *machine, const struct xb_set
                            const struct xb_transfer *transfer, xb_error *error)
 {
     const bool writes = xb_writes_storage(transfer);
-    const int index = (writes ? transfer->destinations : transfer->sources)[0].index;
+    const int index = xb_io_storage(transfer).index;
     const struct xb_storage *storage = &machine->storage[index];
 
     if (storage->problem)

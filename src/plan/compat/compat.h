@@ -7,9 +7,11 @@
 
 /* ---- Presets. The calls that take a plan do nothing unless it was made from a preset. ---- */
 
-/* Applies the dialect's defaults for the preset. Call it before any parameter is given a value. */
-xb_status xb_dialect_apply_defaults(struct xb_plan *plan, struct xb_setting_record *parameters,
-                                    size_t count, xb_error *error);
+/* Applies the dialect's defaults to the preset's parameters, before any is given a value. */
+void xb_dialect_default_parameters(const struct xb_plan *plan, struct xb_setting_record *parameters,
+                                   size_t count);
+/* Applies its other defaults, which replace the preset's own settings. */
+xb_status xb_dialect_default_settings(struct xb_plan *plan, xb_error *error);
 
 /* Translates the dialect's old names and memory letters. Call it once every value is given. */
 xb_status xb_dialect_translate_parameters(struct xb_plan *plan,
@@ -18,9 +20,6 @@ xb_status xb_dialect_translate_parameters(struct xb_plan *plan,
 
 /* Whether the dialect fails the preset when one of its transfers has no peer access. */
 bool xb_dialect_needs_peer_access(const struct xb_plan *plan);
-
-/* For a preset of TransferBench's that xferbench lacks, what it needs. NULL for any other name. */
-const char *xb_unsupported_preset(const char *name);
 
 /* ---- Variables ---- */
 

@@ -21,22 +21,28 @@ static struct xb_setting_record *find(struct xb_setting_record *parameters, size
     return NULL;
 }
 
-xb_status xb_dialect_apply_defaults(struct xb_plan *plan, struct xb_setting_record *parameters,
-                                    size_t count, xb_error *error)
+void xb_dialect_default_parameters(const struct xb_plan *plan, struct xb_setting_record *parameters,
+                                   size_t count)
 {
     const struct xb_preset_default *row = xb_dialect_of(plan->settings)->preset_defaults;
 
     for (; plan->preset && row && row->preset; row++) {
         struct xb_setting_record *parameter = find(parameters, count, row->key);
 
-        if (strcmp(plan->preset, row->preset) != 0)
-            continue;
-        if (parameter)
+        if (parameter && strcmp(plan->preset, row->preset) == 0)
             parameter->value = row->value;
-        else
+    }
+}
+
+xb_status xb_dialect_default_settings(struct xb_plan *plan, xb_error *error)
+{
+    const struct xb_preset_default *row = xb_dialect_of(plan->settings)->preset_defaults;
+
+    for (; plan->preset && row && row->preset; row++)
+        if (strcmp(plan->preset, row->preset) == 0 &&
+            !xb_recorded_value(plan->parameters, plan->parameter_count, row->key, NULL))
             XB_TRY(xb_settings_apply(plan->settings, row->key, row->value, XB_ORIGIN_PRESET,
                                      plan->preset, error));
-    }
     return XB_OK;
 }
 
@@ -81,9 +87,4 @@ xb_status xb_dialect_translate_parameters(struct xb_plan *plan,
 bool xb_dialect_needs_peer_access(const struct xb_plan *plan)
 {
     return is_preset_among(plan, xb_dialect_of(plan->settings)->peer_access_presets);
-}
-
-const char *xb_unsupported_preset(const char *name)
-{
-    return strcmp(name, "nvme") == 0 ? "storage transfers" : NULL;
 }

@@ -21,6 +21,7 @@ static const struct {
     {"rings", xb_generate_rings},
     {"rsweep", xb_generate_random_sweep},
     {"smoketest", xb_generate_smoketest},
+    {"storage", xb_generate_storage},
     {"subsets", xb_generate_subsets},
     {"sweep", xb_generate_sweep},
 };

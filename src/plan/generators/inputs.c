@@ -231,6 +231,8 @@ void xb_pair_mode_apply(struct xb_pair_mode mode, struct xb_transfer *copy)
 
 /* ---- Letters ---- */
 
+#define NO_STORAGE "a sweep leaves out storage, so it has no %s; the nvme preset measures that"
+
 /* The parser of config lines reads the letter, so that it means the same here as there. */
 static xb_status read_memory_letter(struct xb_scanner letter, int *kind, xb_error *error)
 {
@@ -241,6 +243,8 @@ static xb_status read_memory_letter(struct xb_scanner letter, int *kind, xb_erro
                           NULL, error) != XB_OK)
         return XB_FAIL(error, XB_ERROR_INPUT, "%s is not a memory letter",
                        xb_scan_quote_current(letter).text);
+    if (entry.transfer.source_count > 0 && xb_memory_on_storage(entry.transfer.sources[0].kind))
+        return XB_FAIL(error, XB_ERROR_INPUT, NO_STORAGE, "memory S");
     *kind = entry.transfer.source_count > 0 ? (int)entry.transfer.sources[0].kind : XB_NO_MEMORY;
     return XB_OK;
 }
@@ -256,11 +260,13 @@ static xb_status read_executor_letter(struct xb_scanner letter, int *kind, xb_er
     if (is_known ? xb_executor_has(known, XB_CAP_NETWORK) : xb_typed_fold(letter.current) == 'n')
         return XB_FAIL(error, XB_ERROR_INPUT, "a sweep stays on one rank, so it has no executor %s",
                        xb_scan_quote_current(letter).text);
+    if (is_known && xb_executor_has(known, XB_CAP_FILE_IO))
+        return XB_FAIL(error, XB_ERROR_INPUT, NO_STORAGE, "executor F");
     if (is_known) {
         *kind = (int)known;
         return XB_OK;
     }
-    /* The parser fails too, and its message names the executors that only TransferBench has. */
+    /* The parser fails too, and has the better message. */
     xb_scan_advance(&after);
     (void)xb_parse_executor(xb_scan_between(letter, after), &entry, NULL, error);
     return XB_ERROR_INPUT;

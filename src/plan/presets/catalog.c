@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/typed.h"
-#include "plan/compat/compat.h"
 
 enum { MOST_HINTED = 6 };
 
@@ -183,9 +182,6 @@ xb_status xb_preset_source(const char *name, struct xb_plan_source *source, xb_e
     xb_error_set(error, XB_ERROR_INPUT, "unknown preset %s",
                  xb_typed_quote(xb_typed_of(name)).text);
     hint_at_presets(name, error);
-    if (xb_unsupported_preset(name))
-        xb_error_hint(error, "TransferBench's %s needs %s, which xferbench does not have", name,
-                      xb_unsupported_preset(name));
     return XB_ERROR_INPUT;
 }
 

@@ -325,7 +325,7 @@ xb_status xb_parameters_bind(const struct xb_yaml *root, const struct xb_plan_so
     }
     if (!variables || !binding.records || arena->failed)
         return XB_OUT_OF_MEMORY(error);
-    XB_TRY(xb_dialect_apply_defaults(plan, binding.records, count, error));
+    xb_dialect_default_parameters(plan, binding.records, count);
     XB_TRY(read_all(&binding, error));
     XB_TRY(xb_dialect_translate_parameters(plan, binding.records, count, error));
     *scope = NULL;

@@ -1,4 +1,4 @@
-/* Axes that run over this machine's GPUs and NUMA nodes, and over the ranks. */
+/* Axes that run over this machine's GPUs, NUMA nodes and storage paths, and over the ranks. */
 #include <string.h>
 
 #include "base/suggest.h"
@@ -85,6 +85,13 @@ static xb_status fill_pairs(const struct filler *filler)
     return XB_OK;
 }
 
+static xb_status fill_storage(const struct filler *filler)
+{
+    for (int s = 0; s < filler->count; s++)
+        XB_TRY(add(filler, "", s));
+    return XB_OK;
+}
+
 static xb_status fill_ranks(const struct filler *filler)
 {
     const int count = xb_ranks_present(filler->machine);
@@ -107,6 +114,7 @@ static const struct device_word {
     {"nodes", fill_nodes, XB_DEVICE_NODE, 4, {"", "cores", "other_cores", "cpus"}},
     {"cpu_nodes", fill_cpu_nodes, XB_DEVICE_NODE, 4, {"", "cores", "other_cores", "cpus"}},
     {"devices", fill_devices, XB_DEVICE_NODE, 1, {""}},
+    {"storage", fill_storage, XB_DEVICE_STORAGE, 1, {""}},
     {"ranks", fill_ranks, XB_DEVICE_RANK, 2, {"", "next"}},
     {"gpu_pairs", fill_pairs, XB_DEVICE_GPU, 2, {"src", "dst"}},
     {"node_pairs", fill_pairs, XB_DEVICE_NODE, 2, {"src", "dst"}},

@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "input/decode.h"
 #include "plan/check/devices.h"
+#include "plan/compat/compat.h"
 #include "plan/presets/parameters.h"
 #include "plan/yaml/context.h"
 #include "settings/dialects.h"
@@ -90,8 +91,7 @@ static bool names_absent_device(const struct xb_builder *builder, const struct x
         if (is_absent(builder, test, xb_memory_class(memory.kind)->indexed_by, memory.index))
             return true;
     }
-    return is_absent(builder, test, xb_executor_class(transfer->executor.kind)->device,
-                     transfer->executor.index);
+    return is_absent(builder, test, xb_executor_indexed_by(transfer), transfer->executor.index);
 }
 
 /*
@@ -143,6 +143,7 @@ static xb_status read_plan(struct xb_yaml_context *context, const struct xb_plan
     XB_TRY(read_description(root, plan, context->error));
     XB_TRY(xb_parameters_bind(root, source, plan, &context->scope, context->error));
     XB_TRY(xb_yaml_plan_settings(context, root));
+    XB_TRY(xb_dialect_default_settings(plan, context->error));
     XB_TRY(xb_builder_check_settings(builder, plan->settings, context->error));
     XB_TRY(read_views_and_tests(*context, root));
     drop_absent_devices(builder);

@@ -42,6 +42,7 @@ int planner_finish(void **state)
     xb_plan_destroy(planner->plan);
     xb_settings_destroy(planner->settings);
     xb_text_free(&planner->text);
+    xb_arena_free(&planner->machine.arena);
     free(planner);
     return 0;
 }

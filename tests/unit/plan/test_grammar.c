@@ -108,10 +108,11 @@ static uint32_t draw(uint64_t *seed, uint64_t bound)
     return (uint32_t)xb_random_below(seed, bound);
 }
 
+/* Any kind but storage, which is the last, and which only executor F reaches. */
 static void draw_memories(uint64_t *seed, struct xb_memory *memories, uint32_t count)
 {
     for (uint32_t m = 0; m < count; m++) {
-        memories[m].kind = (enum xb_memory_kind)draw(seed, XB_MEMORY_KINDS);
+        memories[m].kind = (enum xb_memory_kind)draw(seed, XB_MEMORY_STORAGE);
         memories[m].index = (int)draw(seed, 120);
     }
 }
@@ -131,7 +132,7 @@ static struct xb_transfer draw_transfer(uint64_t *seed)
     transfer.destination_count = draw(seed, XB_MAX_ENDPOINTS + 1);
     if (transfer.destination_count == 0 && (only_copies || transfer.source_count == 0))
         transfer.destination_count = 1;
-    if (xb_executor_has(kind, XB_CAP_NETWORK))
+    if (xb_executor_has(kind, XB_CAP_NETWORK) || kind == XB_EXECUTOR_FILE)
         transfer.destination_count = 1;
     if (kind == XB_EXECUTOR_MPI)
         transfer.executor = (struct xb_executor){kind, 0, XB_NO_SUB_INDEX};
@@ -139,6 +140,10 @@ static struct xb_transfer draw_transfer(uint64_t *seed)
         transfer.executor.sub_index++;
     draw_memories(seed, transfer.sources, transfer.source_count);
     draw_memories(seed, transfer.destinations, transfer.destination_count);
+    if (kind == XB_EXECUTOR_FILE) {
+        transfer.executor = (struct xb_executor){kind, transfer.sources[0].index, XB_NO_SUB_INDEX};
+        transfer.destinations[0].kind = XB_MEMORY_STORAGE;
+    }
     transfer.bytes = draw(seed, 1000);
     transfer.bytes <<= 2 + draw(seed, 38);
     return transfer;

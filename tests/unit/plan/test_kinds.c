@@ -1,4 +1,7 @@
-/* Every kind of executor against every kind of memory. A new row in either table is tested too. */
+/*
+ * Every kind of executor against every kind of memory. A new row in either table is tested too.
+ * test_storage.c has the transfers of executor F.
+ */
 #include "plans.h"
 
 #include "plan/builder.h"
@@ -130,6 +133,12 @@ static bool reaches_gpus(enum xb_executor_kind kind)
            xb_executor_has(kind, XB_CAP_NETWORK);
 }
 
+/* Storage needs executor F, and F needs storage at exactly one end. */
+static bool is_of_storage(enum xb_executor_kind executor, enum xb_memory_kind memory)
+{
+    return xb_executor_has(executor, XB_CAP_FILE_IO) || xb_memory_on_storage(memory);
+}
+
 static void every_executor_copies_between_any_two_memories(void **state)
 {
     struct planner *planner = equipped(state);
@@ -141,6 +150,8 @@ static void every_executor_copies_between_any_two_memories(void **state)
                                             ? !reaches_gpus(e)
                                             : xb_executor_has(e, XB_CAP_DMA);
 
+                if (is_of_storage(e, from) || is_of_storage(e, to))
+                    continue;
                 assert_status(planner, copy_by(e, from, to),
                               is_refused ? XB_ERROR_UNAVAILABLE : XB_OK);
                 if (!is_refused)
@@ -159,6 +170,10 @@ static void only_what_belongs_to_a_gpu_needs_one(void **state)
             const bool needs_gpu =
                 xb_executor_on(e, XB_DEVICE_GPU) || xb_memory_class(m)->indexed_by == XB_DEVICE_GPU;
 
+            if (is_of_storage(e, m)) {
+                assert_status(planner, copy_by(e, m, m), XB_ERROR_INPUT);
+                continue;
+            }
             assert_status(planner, copy_by(e, m, m), needs_gpu ? XB_ERROR_UNAVAILABLE : XB_OK);
             if (needs_gpu)
                 assert_int_equal(planner->error.lack, XB_LACK_GPU);
@@ -184,6 +199,8 @@ static void an_index_counts_the_devices_of_its_class(void **state)
         for (enum xb_memory_kind m = 0; m < XB_MEMORY_KINDS; m++) {
             struct xb_transfer transfer = copy_by(e, m, XB_MEMORY_DEVICE);
 
+            if (is_of_storage(e, m))
+                continue;
             transfer.sources[0].index = ABSENT;
             assert_absent(planner, transfer, xb_memory_class(m)->indexed_by);
             transfer.sources[0].index = 0;
@@ -201,6 +218,8 @@ static void a_sub_index_is_checked_by_its_role(void **state)
         struct xb_transfer transfer =
             copy_by(e, XB_MEMORY_PINNED, reaches_gpus(e) ? XB_MEMORY_DEVICE : XB_MEMORY_PINNED);
 
+        if (xb_executor_has(e, XB_CAP_FILE_IO))
+            continue;
         transfer.executor.sub_index = 0;
         assert_status(planner, transfer, role == XB_SUB_INDEX_REFUSED ? XB_ERROR_INPUT : XB_OK);
         transfer.executor.sub_index = ABSENT;
@@ -226,6 +245,8 @@ static void reach_follows_from_where_each_lies(void **state)
                                                       : xb_executor_has(e, XB_CAP_NETWORK) &&
                                                             xb_memory_stays_on_gpu(m);
 
+            if (is_of_storage(e, m))
+                continue;
             assert_int_equal(xb_check_reach(&planner->machine, executor, (struct xb_memory){m, 1},
                                             &planner->error),
                              reaches ? XB_OK : XB_ERROR_UNAVAILABLE);

@@ -81,8 +81,10 @@ static const struct {
     {"1 1 (G[0..2147483647]->G0->G0)", "1:6", "at most 4096 transfers"},
     {"2 1 (G0->G0->G*) (G[0..63]->G0->G[0..63])", "1:19", "at most 4096 transfers"},
 
-    {"1 4 (G0->F0->S0)", "1:10", "executor F (storage I/O) is not supported"},
-    {"1 4 (S0->G0->G1)", "1:6", "memory S (storage) is not supported"},
+    {"1 4 (G0->F0->G1)", "1:6", "of which one is storage"},
+    {"1 4 (S0->F0->S1)", "1:6", "of which one is storage"},
+    {"1 4 (S0->F0->C0C1)", "1:6", "one source and one destination"},
+    {"1 4 (S0->G0->G1)", "1:6", "cannot reach storage"},
 
     {"1 4 (G0->I0->G1)", "1:12", "expected '.' and the other end's index"},
     {"1 4 (G0->N0A.1B->G1)", "1:12", "NIC slots are not supported"},
