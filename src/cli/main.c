@@ -43,7 +43,7 @@ static xb_status print_only(const struct command *command, const struct argument
 
 /* Returns the exit code. `opening` says that the session could not be opened. */
 static int report_no_result(const struct arguments *arguments, struct outputs *outputs,
-                            bool opening, xb_error *error)
+                            bool opening, const char *preset, xb_error *error)
 {
     /* The time limit or a signal breaks a blocked read, and is then the likely cause. */
     time_limit_explain(error);
@@ -52,7 +52,7 @@ static int report_no_result(const struct arguments *arguments, struct outputs *o
     say_error(error);
     outputs_abandon(outputs, error);
     return error->lack == XB_LACK_TIME ? XB_OUTCOME_SKIPPED
-                                       : arguments->dialect->error_code(error, opening);
+                                       : arguments->dialect->error_code(error, opening, preset);
 }
 
 /* `context` is the invocation. Returns the exit code. */
@@ -128,7 +128,8 @@ static int make_result(const struct command *command, const struct arguments *ar
 
     /* Report before closing the session, because closing may block on a hung device. */
     int code = status == XB_OK ? report_result(result, &invocation)
-                               : report_no_result(arguments, outputs, !invocation.session, &error);
+                               : report_no_result(arguments, outputs, !invocation.session,
+                                                  invocation.preset, &error);
 
     fflush(stdout);
     time_limit_set_code(code);
@@ -199,7 +200,7 @@ static int execute(const struct arguments *arguments, xb_status status, xb_error
     if (status == XB_OK)
         return make_result(command, arguments, words, &outputs);
 
-    const int code = report_no_result(arguments, &outputs, false, error);
+    const int code = report_no_result(arguments, &outputs, false, NULL, error);
 
     if (!prints && (!command || command_has_session(command)))
         ranks_report_refusal(arguments, error);

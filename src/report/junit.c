@@ -5,6 +5,7 @@
 #include "report/common/figures.h"
 #include "report/common/findings.h"
 #include "report/common/incomplete.h"
+#include "report/common/storage.h"
 #include "report/common/words.h"
 #include "report/format.h"
 
@@ -72,6 +73,11 @@ static void print_transfer(struct xb_text *text, const struct xb_result *result,
         xb_text_printf(text, ", %s of peak", xb_percent_words(fraction).text);
     if (isfinite(latency_ns))
         xb_text_printf(text, ", latency %s", xb_time_words(latency_ns).text);
+    if (row->storage) {
+        xb_print_storage_caveats(text, xb_storage_caveats(row));
+        xb_print_requests(text, row);
+        xb_print_storage_place(text, row);
+    }
     if (row->cache == XB_CACHED)
         xb_text_printf(text, ", cached");
     if (row->verdict != XB_NOT_CHECKED)

@@ -6,6 +6,7 @@
 #include "analysis/health/headline.h"
 #include "analysis/health/summary.h"
 #include "base/utf8.h"
+#include "report/common/storage.h"
 #include "report/common/words.h"
 #include "report/format.h"
 
@@ -104,6 +105,37 @@ static void describe_topology(struct xb_text *line, const struct xb_machine *mac
                        machine->missing_gpus[0].pci_address);
 }
 
+/* A reader may cut the line short, so the caveats come first and the path last. */
+static void describe_storage(struct xb_text *line, const struct xb_result *result)
+{
+    const struct xb_transfer_result *last = NULL;
+    size_t count = 0;
+    unsigned caveats = 0;
+    unsigned paths = 0;
+
+    for (size_t t = 0; t < result->test_count; t++) {
+        for (size_t x = 0; x < result->tests[t].transfer_count; x++) {
+            const struct xb_transfer_result *row = &result->tests[t].transfers[x];
+
+            if (!row->storage)
+                continue;
+            last = row;
+            count++;
+            caveats |= xb_storage_caveats(row);
+            paths |= 1u << row->storage->path;
+        }
+    }
+    xb_print_storage_caveats(line, caveats);
+    if (count == 1 && !result->soak) {
+        xb_print_requests(line, last);
+        xb_print_storage_place(line, last);
+        return;
+    }
+    for (unsigned p = 0; xb_data_path_names[p]; p++)
+        if (p != XB_DATA_PATH_HOST && paths & 1u << p)
+            xb_text_printf(line, ", data path %s", xb_data_path_names[p]);
+}
+
 static void describe_tests(struct xb_text *line, const struct xb_result *result)
 {
     const size_t ran = count_tests(result, XB_OUTCOME_OK);
@@ -120,6 +152,7 @@ static void describe_tests(struct xb_text *line, const struct xb_result *result)
                        xb_plural(result->soak->rounds), result->elapsed_s);
     else if (!isnan(rate))
         xb_text_printf(line, ", %s GB/s", xb_rate_words(rate).text);
+    describe_storage(line, result);
 }
 
 static void describe_success(struct xb_text *line, const struct xb_result *result)

@@ -219,16 +219,25 @@ struct metric {
     double value; /* NaN if it was not measured */
 };
 
-enum { TRANSFER_METRICS = 5, TEST_METRICS = 4 };
+enum { TRANSFER_METRICS = 9, TEST_METRICS = 4 };
 
 static struct metric transfer_metric(const struct xb_machine *machine,
                                      const struct xb_transfer_result *row, size_t index)
 {
+    const struct xb_storage_result *storage = row->storage;
     const struct metric metrics[TRANSFER_METRICS] = {
         {"transfer_bytes_per_second", "A transfer's median rate.",
          xb_measure_rate(&row->measure, XB_MEDIAN) * BYTES_PER_GB},
         {"transfer_latency_seconds", "The median time of one operation.",
          xb_latency_ns(row, XB_MEDIAN) / (double)XB_NS_PER_S},
+        {"transfer_operations_per_second", "A transfer's median rate of requests to storage.",
+         xb_requests_per_s(row)},
+        {"transfer_latency_p90_seconds", "The 90th percentile of a request to storage.",
+         storage ? storage->p90_ns / (double)XB_NS_PER_S : NAN},
+        {"transfer_latency_p99_seconds", "The 99th percentile of a request to storage.",
+         storage ? storage->p99_ns / (double)XB_NS_PER_S : NAN},
+        {"transfer_latency_p999_seconds", "The 99.9th percentile of a request to storage.",
+         storage ? storage->p999_ns / (double)XB_NS_PER_S : NAN},
         {"transfer_peak_ratio", "A transfer's median rate over its path's peak.",
          machine ? xb_fraction_of_peak(machine, row) : NAN},
         {"transfer_cached", "1 if a cache could serve a transfer, 0 if not.",
@@ -300,6 +309,32 @@ static void write_transfers(struct writer *prom, size_t metric)
     }
 }
 
+static void write_storage_info(struct writer *prom)
+{
+    begin_family(prom, "transfer_storage_info", "Where a storage transfer ran, and how.");
+    for (size_t t = 0; t < prom->test->transfer_count; t++) {
+        const struct xb_transfer_result *row = &prom->test->transfers[t];
+        const struct xb_storage_result *found = row->storage;
+        const struct xb_number_text index = xb_real_token((double)t);
+
+        if (!found)
+            continue;
+
+        const char *flush = found->flush_is_timed ? "true" : "false";
+        const struct labels labels = {
+            .items = {{"transfer", index.text},
+                      {"storage_path", found->storage.path},
+                      {"medium", xb_medium_names[found->storage.medium]},
+                      {"file_system", found->storage.file_system},
+                      {"device", found->storage.device},
+                      {"engine", xb_io_engine_names[found->engine]},
+                      {"data_path", xb_data_path_names[found->path]},
+                      {"flush_timed", xb_writes_storage(&row->transfer) ? flush : NULL}}};
+
+        write_sample(prom, &labels, 1);
+    }
+}
+
 static struct labels test_labels(struct writer *prom)
 {
     return (struct labels){
@@ -344,6 +379,8 @@ static void write_tests(struct writer *prom)
     for (size_t m = 0; m < TRANSFER_METRICS; m++)
         while (next_test(prom))
             write_transfers(prom, m);
+    while (next_test(prom))
+        write_storage_info(prom);
     for (size_t m = 0; m < TEST_METRICS; m++) {
         while (next_test(prom)) {
             const struct labels labels = test_labels(prom);

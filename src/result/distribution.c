@@ -65,6 +65,9 @@ bool xb_distribute_step(const struct xb_transfer_result *row, size_t step,
 
     const bool done = xb_distribute(samples, count, distribution) && samples;
 
+    /* A storage transfer keeps no runs, but only the percentiles of its requests. */
+    if (row->storage)
+        distribution->p99 = row->storage->p99_ns;
     free(samples);
     return done;
 }

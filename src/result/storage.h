@@ -25,4 +25,10 @@ struct xb_storage_result {
     double block_layer_fraction;
 };
 
+/* The library's name and version, or else the engine's name. */
+static inline const char *xb_engine_of(const struct xb_storage_result *found)
+{
+    return found->library ? found->library : xb_io_engine_names[found->engine];
+}
+
 #endif

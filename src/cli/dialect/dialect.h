@@ -43,7 +43,7 @@ struct dialect {
     bool messages_in_report; /* messages go to standard output if it is in one of those formats */
 
     /* The exit code without a result. `opening` says that the session could not be opened. */
-    int (*error_code)(const xb_error *error, bool opening);
+    int (*error_code)(const xb_error *error, bool opening, const char *preset);
     /* The exit code with a result. `plan` and `preset` are NULL if the command had none. */
     int (*result_code)(const xb_result *result, const xb_plan *plan, const char *preset);
 

@@ -139,10 +139,15 @@ static xb_status plan_preset(const xb_session *session, xb_settings *settings, s
                              xb_plan **plan, xb_error *error)
 {
     struct words arguments;
+    xb_status status = take_size(settings, words, index_after_size(words) == 1, &arguments, error);
 
-    TRY(take_size(settings, words, index_after_size(words) == 1, &arguments, error));
-    return xb_plan_from_preset(session, settings, preset_among(words), arguments.items,
-                               arguments.count, plan, error);
+    if (status == XB_OK)
+        status = xb_plan_from_preset(session, settings, preset_among(words), arguments.items,
+                                     arguments.count, plan, error);
+    for (size_t w = 1; status == XB_ERROR_INPUT && w < words.count; w++)
+        if ((words.items[w][0] == '/' || words.items[w][0] == '.') && !xb_is_size(words.items[w]))
+            hint(error, "to measure storage, give --storage-paths %s", words.items[w]);
+    return status;
 }
 
 static xb_status plan_any(const xb_session *session, xb_settings *settings, struct words words,
@@ -165,8 +170,9 @@ static xb_status plan_any(const xb_session *session, xb_settings *settings, stru
     return (is_line ? plan_line : plan_file)(session, settings, words, plan, error);
 }
 
-static int error_code(const xb_error *error, bool opening)
+static int error_code(const xb_error *error, bool opening, const char *preset)
 {
+    (void)preset;
     (void)opening;
     return error->status == XB_ERROR_INPUT || error->status == XB_ERROR_UNAVAILABLE
                ? XB_OUTCOME_INVALID

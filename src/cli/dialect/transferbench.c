@@ -95,7 +95,13 @@ static int code_of(xb_status status)
     return status == XB_ERROR_DEVICE || status == XB_ERROR_MEMORY ? EXIT_RUNTIME : EXIT_ERROR;
 }
 
-static int error_code(const xb_error *error, bool opening)
+/* That preset has one code for every failure. */
+static bool is_nvme(const char *preset)
+{
+    return preset && strcmp(preset, "nvme") == 0;
+}
+
+static int error_code(const xb_error *error, bool opening, const char *preset)
 {
     /* TransferBench finds out that a GPU or an engine is missing when a runtime call fails. */
     const bool lacks_gpu =
@@ -103,6 +109,8 @@ static int error_code(const xb_error *error, bool opening)
         (opening || error->lack == XB_LACK_GPU || error->lack == XB_LACK_DMA_ENGINES ||
          error->lack == XB_LACK_DRIVER || error->lack == XB_LACK_WORKING_DRIVER);
 
+    if (is_nvme(preset))
+        return EXIT_PRECONDITION;
     return lacks_gpu ? EXIT_RUNTIME : code_of(error->status);
 }
 
@@ -128,6 +136,8 @@ static int result_code(const xb_result *result, const xb_plan *plan, const char 
         return 0;
     if (outcome == XB_OUTCOME_SKIPPED)
         return may_be_empty(result, plan, preset) ? 0 : EXIT_PRECONDITION;
+    if (is_nvme(preset))
+        return EXIT_PRECONDITION;
     /* TransferBench stops at its first error, so the first failed test decides the code. */
     for (size_t t = 0; t < xb_result_test_count(result); t++)
         if (xb_result_test_outcome(result, t) == XB_OUTCOME_FAILED)
@@ -207,9 +217,11 @@ static const char guide[] =
     "# An executor is a letter and an index:\n"
     "#   C  CPU threads on a NUMA node     G  blocks of a GPU kernel\n"
     "#   D  a GPU's DMA engine             B  batched DMA           T  blocks of bulk copies\n"
+    "#   F  threads that read or write storage, by the index of their memory\n"
     "# A memory is a letter and an index, and several are run together, as in G0G1:\n"
     "#   by NUMA node:  C pinned, B coherent, D non-coherent, K uncached, H unpinned\n"
     "#   by GPU:        G device, F fine-grained, U uncached, M managed, P nearest pinned host\n"
+    "#   by entry of TB_STORAGE_PATHS: S storage\n"
     "#   N is no memory. An index of * stands for every device.\n"
     "# BYTES of 0 takes the size on the command line.\n"
     "# A line that starts with # is a comment, and one that starts with ## is also printed.\n"

@@ -13,9 +13,10 @@ const char lines_guide[] =
     "    COUNT SUB_EXECUTORS (SOURCES->EXECUTOR->DESTINATIONS) ...\n"
     "    -COUNT (SOURCES->EXECUTOR->DESTINATIONS SUB_EXECUTORS SIZE) ...\n"
     "  Executors: C CPU threads, G GPU kernel blocks, D DMA streams,\n"
-    "             B batched DMA items, T bulk-copy blocks.\n"
+    "             B batched DMA items, T bulk-copy blocks, F storage I/O.\n"
     "  Memories:  C pinned host, H unpinned host, P pinned host nearest a GPU,\n"
-    "             G device, F fine-grained device, M managed, N none.\n"
+    "             G device, F fine-grained device, M managed, N none,\n"
+    "             S storage: S0 is the first of --storage-paths.\n"
     "  A NUMA node or a GPU follows the letter; * is all. Sizes are binary, as in\n"
     "  4096, 64M or 1.5G. A size of 0 sweeps over sizes, and a kernel with 0\n"
     "  sub-executors finds its best count.\n";
@@ -44,7 +45,8 @@ const char exit_guide[] =
 
 #define RUN_FLAGS                                                                                  \
     "size iterations warmups precision soak cold saturate verify continue_on_error "               \
-    "skip_unavailable timeout time_limit judge baseline limit_* show_iterations percentiles "      \
+    "storage_paths skip_unavailable timeout time_limit judge baseline limit_* show_iterations "    \
+    "percentiles "                                                                                 \
     "quiet format "                                                                                \
     "output"
 #define LIMITS "baseline limit_* min_gpus expect_* fail_on "
@@ -75,7 +77,8 @@ const struct topic dryrun_topic = {
     .other_names = "dry-run dry_run dry lint parse preview",
     .about = "The input is checked against this machine as a run would check it, and its wildcards "
              "are expanded. It takes the flags of that run too.",
-    .flags = "size gpu_devices cpu_devices skip_unavailable backend sim_gpus quiet format output",
+    .flags = "size gpu_devices cpu_devices storage_paths skip_unavailable backend sim_gpus quiet "
+             "format output",
     .examples = "xferbench dryrun 256M a2a\n"
                 "xferbench dryrun tests.cfg --backend sim   # for GPUs that are not here",
     .exit_codes = "  0      the input is good, and some test could run\n" UNWRITTEN NOT_RUN
@@ -97,15 +100,16 @@ const struct topic presets_topic = {
 const struct topic show_topic = {
     .other_names = "plan yaml dump export print cat",
     .about = "Every transfer is spelled out for this machine's devices.",
-    .flags = "size gpu_devices cpu_devices backend sim_gpus",
+    .flags = "size gpu_devices cpu_devices storage_paths backend sim_gpus",
     .examples = "xferbench show a2a 64M 8 > a2a.yaml",
     .exit_codes = "  0      printed\n" UNWRITTEN NOT_RUN,
 };
 
 const struct topic topology_topic = {
     .other_names = "topo info devices gpus hardware machine system lstopo query inventory",
-    .about = "It also lists the NICs, and says why no GPU was found. Nothing is measured.",
-    .flags = "backend pcie_index nic_filter format output",
+    .about = "It also lists the NICs and storage paths, and says why no GPU was found. Nothing is "
+             "measured.",
+    .flags = "backend pcie_index nic_filter storage_paths format output",
     .formats = "text, csv, json, html",
     .examples = "xferbench topology\nxferbench topology --output machine.json",
     .exit_codes =

@@ -75,8 +75,6 @@ bool xb_op_times(const struct xb_transfer_result *row, size_t step, struct xb_di
         times->mean = all->mean;
         times->min = all->min;
         times->max = all->max;
-        if (row->storage)
-            times->p99 = row->storage->p99_ns;
     }
     return true;
 }

@@ -92,8 +92,7 @@ double xb_requests_per_s(const struct xb_transfer_result *row);
 
 /*
  * As xb_distribute_step, but empty for an op with no latency. A whole operation's figures, apart
- * from p99 and the histogram, cover every iteration and not only the runs that were kept. A request
- * to storage counts as an operation, and has no histogram.
+ * from p99 and the histogram, cover every iteration and not only the runs that were kept.
  */
 bool xb_op_times(const struct xb_transfer_result *row, size_t step, struct xb_distribution *times);
 

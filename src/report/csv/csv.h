@@ -34,6 +34,12 @@ void xb_csv_truth(struct xb_csv *csv, const char *column, bool known, bool value
 void xb_csv_common_columns(struct xb_csv *csv, const struct xb_result *result, int rank,
                            const char *reason, const struct xb_notes *notes);
 
+/* Whether any rank has a storage path. Only then do the tables have the columns below. */
+bool xb_has_storage(const struct xb_machine *machine);
+/* The columns of a path, and those with the rest of a transfer's. NULL gives empty cells. */
+void xb_csv_storage_path(struct xb_csv *csv, const struct xb_storage *storage);
+void xb_csv_storage(struct xb_csv *csv, const struct xb_transfer_result *row);
+
 /* The whole table of a topology result, which must have a machine. */
 void xb_csv_topology(struct xb_sink *sink, const struct xb_result *result);
 

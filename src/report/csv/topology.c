@@ -1,4 +1,4 @@
-/* The machine in CSV: a row for the host, and one for each node, GPU, link, NIC and rank. */
+/* The machine in CSV: a row for the host, and one for each node, GPU, link, NIC, path and rank. */
 #include "machine/peaks.h"
 #include "report/common/words.h"
 #include "report/csv/csv.h"
@@ -15,6 +15,7 @@ struct row {
     const struct xb_node *node;
     const struct xb_gpu *gpu;
     const struct xb_nic *nic;
+    const struct xb_storage *storage;
     const struct xb_link *link; /* from GPU `index` to GPU `peer` */
     int peer;
     int rank;
@@ -102,6 +103,8 @@ static void write_row(struct xb_sink *sink, const struct xb_result *result, stru
     xb_csv_common_columns(&csv, result, row.rank, row.reason, row.notes);
     write_card(&csv, gpu);
     write_server(&csv, row.server ? row.server : &no_server);
+    if (xb_has_storage(machine))
+        xb_csv_storage_path(&csv, row.storage);
     xb_sink_put(sink, "\n");
 }
 
@@ -133,6 +136,10 @@ void xb_csv_topology(struct xb_sink *sink, const struct xb_result *result)
     for (int n = 0; n < machine->nic_count; n++)
         write_row(sink, result,
                   (struct row){"nic", n, nics[n].name, nics[n].pci_address, .nic = &nics[n]});
+    for (int s = 0; s < machine->storage_count; s++)
+        write_row(sink, result,
+                  (struct row){"storage", s, .storage = &machine->storage[s],
+                               .reason = machine->storage[s].problem});
     for (int r = 0; r < machine->rank_count; r++)
         write_row(sink, result, (struct row){"rank", r, machine->ranks[r].hardware, .rank = r});
 }

@@ -1,4 +1,4 @@
-/* The page's last sections: tests, notes, settings and the machine. */
+/* The page's last sections: storage, tests, notes, settings and the machine. */
 #include "report/html/html.h"
 
 #define MOST_ROWS 1000
@@ -25,6 +25,29 @@ static size_t write_test(struct xb_page *page, size_t index, size_t room)
         xb_html(page, " <small>%s=%s</small>", test->settings[s].key, test->settings[s].value);
     xb_html_table_rows(page, table);
     return XB_GREATER(rows, 1);
+}
+
+void xb_html_storage(struct xb_page *page)
+{
+    const struct xb_test_range all = {page->result, page->result->tests, page->result->test_count,
+                                      NULL};
+    struct xb_table requests = xb_request_table(all, true);
+    const char *legend = xb_arena_string(&page->sink->arena, requests.legend);
+    const size_t count = requests.row_count;
+
+    if (count > 0)
+        xb_html_section(page, "storage", "Storage");
+    requests.row_count = XB_LESSER(count, MOST_ROWS);
+    xb_html_table(page, requests);
+    xb_html_cap(page, MOST_ROWS, count, "storage transfers");
+    if (count == 0)
+        return;
+    xb_html(page, "<p class=\"key\">Depth is the sub-executors times the queue of each.");
+    for (const char *end; legend && (end = strchr(legend, '\n')); legend = end + 1)
+        xb_html(page, "%s",
+                xb_arena_printf(&page->sink->arena, "%.*s", (int)(end - legend), legend));
+    xb_html(page, "</p>\n");
+    xb_html_table(page, xb_used_storage_table(all));
 }
 
 void xb_html_tests(struct xb_page *page)
@@ -110,4 +133,5 @@ void xb_html_machine(struct xb_page *page)
     xb_html_table(page, xb_gpu_table(machine, XB_FOR_HTML));
     xb_html_titled_table(page, xb_identity_table(machine));
     xb_html_titled_table(page, xb_hop_table(page->result));
+    xb_html_titled_table(page, xb_storage_table(machine));
 }

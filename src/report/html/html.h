@@ -82,6 +82,7 @@ void xb_html_matrices(struct xb_page *page);
 void xb_html_curves(struct xb_page *page);
 void xb_html_histograms(struct xb_page *page);
 void xb_html_timelines(struct xb_page *page);
+void xb_html_storage(struct xb_page *page);
 void xb_html_tests(struct xb_page *page);
 void xb_html_notes(struct xb_page *page);
 void xb_html_settings(struct xb_page *page);

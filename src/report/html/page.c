@@ -143,6 +143,7 @@ static void write_pictures(struct xb_page *page)
         return;
     (curves_lead ? xb_html_curves : xb_html_matrices)(page);
     (curves_lead ? xb_html_matrices : xb_html_curves)(page);
+    xb_html_storage(page);
     xb_html_histograms(page);
     if (!drawing_leads && !xb_is_fleet(result))
         xb_html_topology(page);

@@ -71,7 +71,9 @@ static size_t walk_histograms(struct xb_page *page, size_t stride)
         for (size_t x = 0; x < test->transfer_count; x++) {
             const struct xb_transfer_result *row = &test->transfers[x];
 
-            for (size_t s = 0; row->latency_ns.count > 0 && s <= row->step_count; s++, count++)
+            /* The times of requests to storage are not kept one by one. */
+            for (size_t s = 0; row->latency_ns.count > 0 && !row->storage && s <= row->step_count;
+                 s++, count++)
                 if (stride > 0 && count % stride == 0)
                     write_histogram(page, t, row, s == 0 ? XB_WHOLE_OPERATION : s - 1);
         }

@@ -54,6 +54,23 @@ struct xb_table xb_op_table(const struct xb_test_result *test);
 struct xb_table xb_step_table(const struct xb_test_result *test, size_t transfer);
 struct xb_table xb_histogram_table(const struct xb_transfer_result *row, size_t step);
 
+/* storage.c: the machine's storage paths. */
+struct xb_table xb_storage_table(const struct xb_machine *machine);
+
+/* Some of a result's tests. */
+struct xb_test_range {
+    const struct xb_result *result;
+    const struct xb_test_result *first;
+    size_t count;
+    bool (*includes)(const struct xb_result *result,
+                     const struct xb_test_result *test); /* or NULL */
+};
+
+/* A row for each storage transfer, which is named by its route or else by its number. */
+struct xb_table xb_request_table(struct xb_test_range range, bool names_routes);
+/* The paths that those transfers used, on whichever rank. */
+struct xb_table xb_used_storage_table(struct xb_test_range range);
+
 /* health.c: the first `most` paths of a healthcheck, worst verdict first. */
 struct xb_table xb_path_table(const struct xb_result *result, size_t most);
 /* The worst path of each kind. */

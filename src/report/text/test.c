@@ -138,8 +138,12 @@ static void write_test_settings(struct xb_sink *sink, const struct xb_display *d
 void xb_text_test(struct xb_sink *sink, const struct xb_result *result,
                   const struct xb_test_result *test)
 {
+    const struct xb_test_range alone = {result, test, 1, NULL};
+
     xb_text_table(sink, xb_transfer_table(result, test, SIZE_MAX, XB_FOR_TEXT));
     xb_text_table(sink, xb_op_table(test));
+    xb_text_table(sink, xb_request_table(alone, false));
+    xb_text_table(sink, xb_used_storage_table(alone));
     for (size_t t = 0; t < test->transfer_count; t++) {
         xb_text_table(sink, xb_step_table(test, t));
         for (size_t s = 0; s < test->transfers[t].step_count; s++)

@@ -47,7 +47,7 @@ void xb_text_soak(struct xb_sink *sink, const struct xb_result *result);
 /* Whether the views take the place of the test's own tables. */
 bool xb_is_summarised(const struct xb_result *result, const struct xb_test_result *test);
 
-/* Each view that has cells. */
+/* Each view that has cells, and then the requests of the storage transfers that they summarise. */
 void xb_text_views(struct xb_sink *sink, const struct xb_result *result);
 
 /* The rest is for the three files that write a view: views.c, grid.c and view_summary.c. */

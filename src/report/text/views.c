@@ -238,12 +238,16 @@ static void write_view(struct xb_sink *sink, const struct xb_result *result,
 void xb_text_views(struct xb_sink *sink, const struct xb_result *result)
 {
     const struct xb_grid *grids = xb_grids_make(result, &sink->arena);
+    const struct xb_test_range summarised = {result, result->tests, result->test_count,
+                                             xb_is_summarised};
     struct xb_notes said = {0};
 
     sink->out_of_memory |= !grids;
     for (size_t v = 0; grids && v < result->view_count; v++)
         write_view(sink, result, &grids[v], &said);
     xb_notes_free(&said);
+    xb_text_table(sink, xb_request_table(summarised, true));
+    xb_text_table(sink, xb_used_storage_table(summarised));
 }
 
 bool xb_is_summarised(const struct xb_result *result, const struct xb_test_result *test)

@@ -24,6 +24,7 @@ static const struct {
     {"smoketest", xb_tb_smoketest, true},
     {"empty", xb_tb_empty, false},
     {"wallclock", xb_tb_wallclock, false},
+    {"nvme", xb_tb_nvme, false},
 };
 
 static struct xb_tb context_of(struct xb_report *report, const struct xb_result *result)
@@ -52,6 +53,9 @@ static bool is_in_rounds(const struct xb_result *result)
 static summary_writer *summary_of(const struct xb_result *result)
 {
     if (is_in_rounds(result) && (is_run_of(result, "a2a") || is_run_of(result, "a2asweep")))
+        return NULL;
+    /* Its table of storage has rows only for GPUs. */
+    if (is_run_of(result, "nvme") && xb_tb_is(result, "host", "on"))
         return NULL;
     for (size_t s = 0; s < XB_COUNT(summaries); s++)
         if (is_run_of(result, summaries[s].preset) &&
@@ -156,6 +160,8 @@ static void end(struct xb_report *report, const struct xb_result *result)
         write_planned(&tb, NULL);
     } else if (result->kind == XB_RESULT_PEERCHECK) {
         xb_text_peer_check(tb.sink, result);
+    } else if (summary == xb_tb_nvme) {
+        summary(&tb);
     } else if (summary) {
         write_summary(&tb, summary);
     } else if (is_sweep(result)) {

@@ -9,9 +9,9 @@
 
 static const struct {
     const char *preset, *heading;
-} headings[] = {{"p2p", "P2P"},         {"a2a", "AllToAll"},      {"a2asweep", "AllToAll"},
-                {"sweep", "Sweep"},     {"rsweep", "Sweep"},      {"schmoo", "Schmoo"},
-                {"scaling", "Scaling"}, {"one2all", "One-To-All"}};
+} headings[] = {{"p2p", "P2P"},         {"a2a", "AllToAll"},       {"a2asweep", "AllToAll"},
+                {"sweep", "Sweep"},     {"rsweep", "Sweep"},       {"schmoo", "Schmoo"},
+                {"scaling", "Scaling"}, {"one2all", "One-To-All"}, {"nvme", "NVMe"}};
 
 void xb_tb_provenance(const struct xb_tb *tb)
 {
@@ -43,8 +43,8 @@ static void put_cell(const struct xb_tb *tb, int width, const char *words)
     xb_sink_release(tb->sink, &text);
 }
 
-static void write_variable(const struct xb_tb *tb, const char *name, const char *type,
-                           const char *value, const char *help)
+void xb_tb_variable(const struct xb_tb *tb, const char *name, const char *type, const char *value,
+                    const char *help)
 {
     if (strcmp(type, "switch") == 0)
         value = strcmp(value, "on") == 0 ? "1" : "0";
@@ -73,7 +73,7 @@ static void write_setting(const struct xb_tb *tb, const struct xb_setting_row *r
             break;
         }
     }
-    write_variable(tb, row->variable, row->type->name, value, row->help);
+    xb_tb_variable(tb, row->variable, row->type->name, value, row->help);
 }
 
 /* The row whose variable comes next in alphabetical order; NULL after the last. */
@@ -106,10 +106,15 @@ static void write_parameters(const struct xb_tb *tb)
             heading = headings[h].heading;
     if (!tb->csv)
         xb_sink_line(tb->sink, "[%s Related]", heading);
-    for (size_t p = 0; (key = xb_preset_parameter(preset, p, XB_SETTING_KEY)); p++) {
+
+    const bool is_nvme = strcmp(tb->result->preset, "nvme") == 0;
+
+    if (is_nvme)
+        xb_tb_nvme_variables(tb);
+    for (size_t p = 0; !is_nvme && (key = xb_preset_parameter(preset, p, XB_SETTING_KEY)); p++) {
         const char *variable = xb_preset_parameter(preset, p, XB_SETTING_VARIABLE);
 
-        write_variable(
+        xb_tb_variable(
             tb, variable[0] ? variable : key, xb_preset_parameter(preset, p, XB_SETTING_TYPE),
             xb_tb_parameter(tb->result, key), xb_preset_parameter(preset, p, XB_SETTING_HELP));
     }

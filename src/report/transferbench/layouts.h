@@ -54,6 +54,9 @@ const char *xb_tb_route(const struct xb_transfer *transfer, const char *arrow, c
 
 /* Writes the banner, and the settings unless they are hidden. */
 void xb_tb_head(const struct xb_tb *tb);
+/* One line of that listing. `type` is the name of a setting's type. */
+void xb_tb_variable(const struct xb_tb *tb, const char *name, const char *type, const char *value,
+                    const char *help);
 /* Writes a line each if the GPUs are simulated or mapped, or the figures are another tool's. */
 void xb_tb_provenance(const struct xb_tb *tb);
 void xb_tb_topology(const struct xb_tb *tb);
@@ -71,6 +74,13 @@ void xb_tb_one2all(const struct xb_tb *tb);
 void xb_tb_smoketest(const struct xb_tb *tb);
 void xb_tb_empty(const struct xb_tb *tb);
 void xb_tb_wallclock(const struct xb_tb *tb);
+
+/* storage.c. This summary also takes a result without transfers, and says why tests failed. */
+void xb_tb_nvme(const struct xb_tb *tb);
+void xb_tb_nvme_variables(const struct xb_tb *tb);
+/* Writes the way that the data of each executor F took. */
+void xb_tb_io_paths(const struct xb_tb *tb, const struct xb_test_result *test);
+void xb_tb_storage_paths(const struct xb_tb *tb, char bar);
 
 /* Needs a result with a health report. */
 void xb_tb_health(const struct xb_tb *tb);

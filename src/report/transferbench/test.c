@@ -78,7 +78,7 @@ static void add_transfer(struct xb_table *box, const struct xb_display *display,
     char latency[64] = "";
 
     xb_format(count, sizeof count, ":%u", row->transfer.sub_executors);
-    if (isfinite(latency_ns))
+    if (isfinite(latency_ns) && !row->storage)
         xb_format(latency, sizeof latency, " (%s, %.3f us each)", xb_op_name(row->transfer.op),
                   latency_ns / NS_PER_US);
     xb_table_row(box);
@@ -145,4 +145,5 @@ void xb_tb_test(const struct xb_tb *tb, size_t index)
     /* Events have a clock of their own, so an executor's time can exceed the host's by a tick. */
     xb_table_cell(&box, " Overhead %.3f ms", fmax(ns - longest, 0) / NS_PER_MS);
     xb_tb_box(tb, box, (struct xb_box_style){.last_left = true});
+    xb_tb_io_paths(tb, test);
 }

@@ -98,5 +98,6 @@ void xb_tb_topology(const struct xb_tb *tb)
         xb_sink_line(tb->sink, " Rank %d %c %s %c %d GPU(s) %c %d NIC(s)", r, bar(tb),
                      machine->ranks[r].host, bar(tb), machine->ranks[r].gpu_count, bar(tb),
                      machine->ranks[r].nic_count);
+    xb_tb_storage_paths(tb, bar(tb));
     xb_tb_provenance(tb);
 }

@@ -20,6 +20,7 @@ static const struct xb_schema_field path_fields[] = {
 const struct xb_schema_field xb_storage_fields[] = {
     {.key = "index", .write = xb_json_position},
     {XB_GROUP("", path_fields)},
+    {XB_SAME(problem), .null = XB_NULL_IS_ZERO},
     {0},
 };
 #undef XB_RECORD

@@ -1,0 +1,263 @@
+/* Storage: the nvme preset's summary, a test's I/O paths, and the topology's list of paths. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "report/common/storage.h"
+#include "report/transferbench/layouts.h"
+
+/* TransferBench has no host memory and no staging here, so those two keep their own names. */
+static const char *io_path_name(enum xb_data_path path)
+{
+    if (path == XB_DATA_PATH_DIRECT)
+        return "fastpath";
+    return path == XB_DATA_PATH_FALLBACK ? "compat" : xb_data_path_names[path];
+}
+
+static void write_caveats(const struct xb_tb *tb, const struct xb_transfer_result *row)
+{
+    const unsigned caveats = xb_storage_caveats(row);
+
+    if (caveats)
+        xb_sink_line(tb->sink, "[xferbench] (%s) %s",
+                     xb_tb_route(&row->transfer, "->", "", &tb->sink->arena),
+                     xb_caveat_words(caveats, &tb->sink->arena));
+}
+
+void xb_tb_io_paths(const struct xb_tb *tb, const struct xb_test_result *test)
+{
+    for (size_t e = 0; e < test->executor_count; e++) {
+        const struct xb_executor_result *executor = &test->executors[e];
+        const char *path = NULL;
+
+        for (size_t t = 0; t < test->transfer_count; t++) {
+            const struct xb_transfer_result *row = &test->transfers[t];
+
+            if (!row->storage || !xb_executor_row_has(executor, &row->transfer))
+                continue;
+            write_caveats(tb, row);
+            path =
+                io_path_name(path && path != io_path_name(row->storage->path) ? XB_DATA_PATH_MIXED
+                                                                              : row->storage->path);
+        }
+        if (path)
+            xb_sink_line(tb->sink, "[INFO] Executor (R%d%s) storage I/O path: %s", executor->rank,
+                         xb_executor_name(executor->executor).text, path);
+    }
+}
+
+void xb_tb_storage_paths(const struct xb_tb *tb, char bar)
+{
+    const struct xb_machine *machine = tb->result->machine;
+
+    if (machine->storage_count == 0)
+        return;
+    xb_sink_put(tb->sink, "\n");
+    xb_sink_line(tb->sink, " Storage %c Path (TB_STORAGE_PATHS)", bar);
+    if (!tb->csv)
+        xb_sink_line(tb->sink, "---------+-------------------------");
+    for (int s = 0; s < machine->storage_count; s++)
+        xb_sink_line(tb->sink, " S%-6d %c %s", s, bar, machine->storage[s].path);
+}
+
+void xb_tb_nvme_variables(const struct xb_tb *tb)
+{
+    const struct xb_result *result = tb->result;
+    struct xb_arena *arena = &tb->sink->arena;
+    const char *threads = xb_tb_parameter(result, "threads");
+    const char *gpus = xb_arena_printf(arena, "%d", xb_tb_gpus(result));
+    const int mode = xb_tb_is(result, "mode", "write")  ? 1
+                     : xb_tb_is(result, "mode", "read") ? 2
+                                                        : 0;
+    const char *const modes[][2] = {{"0", "Running write + read transfers"},
+                                    {"1", "Running write-only transfers"},
+                                    {"2", "Running read-only transfers"}};
+    const char *of_threads = xb_arena_printf(arena, "Using %s I/O thread(s) per Transfer", threads);
+    const char *of_gpus = xb_arena_printf(arena, "Using %d GPUs", xb_tb_gpus(result));
+
+    if (arena->failed)
+        return;
+    xb_tb_variable(tb, "NUM_FILE_SE", "integer", threads, of_threads);
+    xb_tb_variable(tb, "NUM_GPU_DEVICES", "integer", gpus, of_gpus);
+    xb_tb_variable(tb, "NVME_MODE", "integer", modes[mode][0], modes[mode][1]);
+    xb_tb_variable(tb, "NVME_PAIRED", "switch", xb_tb_parameter(result, "paired"),
+                   xb_tb_is(result, "paired", "on")
+                       ? "Each GPU uses one storage path (GPU index modulo # paths)"
+                       : "Each GPU uses every storage path");
+}
+
+static const char *kind_words(const struct xb_storage *storage)
+{
+    switch (storage->kind) {
+    case XB_STORAGE_FOLDER:
+        return "folder";
+    case XB_STORAGE_NEW_FILE:
+        break;
+    case XB_STORAGE_FILE:
+        return storage->is_writable
+                   ? "existing file, contents will be overwritten"
+                   : "existing file, read-only unless TB_STORAGE_ALLOW_OVERWRITE=1";
+    case XB_STORAGE_BLOCK_DEVICE:
+        return storage->is_writable
+                   ? "block device, contents will be overwritten"
+                   : "block device, read-only unless TB_STORAGE_ALLOW_BLOCK_WRITE=1";
+    }
+    return "file";
+}
+
+/* The test's only transfer, if that is of executor F. */
+static const struct xb_transfer_result *row_of(const struct xb_test_result *test)
+{
+    return test->transfer_count == 1 &&
+                   xb_executor_has(test->transfers[0].transfer.executor.kind, XB_CAP_FILE_IO)
+               ? test->transfers
+               : NULL;
+}
+
+struct tally {
+    size_t run;
+    size_t failed;
+    size_t unverified;
+};
+
+static void count(struct tally *tally, const struct xb_test_result *test)
+{
+    const bool passed = test->outcome == XB_OUTCOME_OK;
+
+    tally->run++;
+    tally->failed += !passed;
+    tally->unverified += passed && test->transfers[0].verdict != XB_VERIFIED;
+}
+
+/* Adds the two cells of one direction. `pair` is the transfer that the row stands for. */
+static void add_direction(struct xb_table *box, const struct xb_result *result,
+                          const struct xb_transfer *pair, struct tally *tally)
+{
+    for (size_t t = 0; t < result->test_count; t++) {
+        const struct xb_test_result *test = &result->tests[t];
+        const struct xb_transfer_result *row = row_of(test);
+
+        if (!row || xb_writes_storage(&row->transfer) != xb_writes_storage(pair) ||
+            row->transfer.sources[0].index != pair->sources[0].index ||
+            row->transfer.destinations[0].index != pair->destinations[0].index)
+            continue;
+        count(tally, test);
+        if (test->outcome == XB_OUTCOME_OK && row->storage) {
+            xb_box_figure(box, xb_tb_transfer_rate(test, 0), 3);
+            xb_table_cell(box, " %s ", io_path_name(row->storage->path));
+        } else {
+            xb_table_cell(box, " FAIL ");
+            xb_table_cell(box, " N/A ");
+        }
+        return;
+    }
+    xb_table_cell(box, " N/A ");
+    xb_table_cell(box, " N/A ");
+}
+
+static void add_pair(struct xb_table *box, const struct xb_result *result, struct xb_memory gpu,
+                     struct xb_memory storage)
+{
+    struct xb_transfer pair = {.sources = {gpu}, .destinations = {storage}, .destination_count = 1};
+    struct tally tally = {0};
+
+    xb_table_row(box);
+    xb_table_cell(box, " GPU %02d ", gpu.index);
+    xb_table_cell(box, " S%d ", storage.index);
+    add_direction(box, result, &pair, &tally);
+    pair.sources[0] = storage;
+    pair.destinations[0] = gpu;
+    add_direction(box, result, &pair, &tally);
+    xb_table_cell(box, " %s ",
+                  tally.run == 0         ? "N/A"
+                  : tally.failed > 0     ? "FAIL"
+                  : tally.unverified > 0 ? "UNVALIDATED"
+                                         : "PASS");
+}
+
+static void write_table(const struct xb_tb *tb)
+{
+    static const char *const titles[] = {"GPU",         "Storage",   "Write (GB/s)", "Write path",
+                                         "Read (GB/s)", "Read path", "Result"};
+    const int paths = tb->result->machine->storage_count;
+    const bool is_paired = xb_tb_is(tb->result, "paired", "on");
+    struct xb_table box = xb_box_table(XB_COUNT(titles));
+
+    xb_table_row(&box);
+    for (size_t c = 0; c < XB_COUNT(titles); c++)
+        xb_table_cell(&box, " %s ", titles[c]);
+    box.rule_is_due = true;
+    for (int g = 0; g < xb_tb_gpus(tb->result); g++)
+        for (int s = 0; s < paths; s++)
+            if (!is_paired || s == g % paths)
+                add_pair(&box, tb->result, (struct xb_memory){XB_MEMORY_DEVICE, g},
+                         (struct xb_memory){XB_MEMORY_STORAGE, s});
+    xb_tb_box(tb, box, (struct xb_box_style){.framed = true});
+}
+
+/* A run that was cut short has no last line, unless a transfer failed. */
+static void write_last_line(const struct xb_tb *tb, struct tally tally)
+{
+    if (tally.failed > 0)
+        xb_sink_line(tb->sink, "[ERROR] %zu of %zu Transfers FAILED", tally.failed, tally.run);
+    else if (tb->result->cut_short)
+        return;
+    else if (tally.run == 0)
+        xb_sink_line(tb->sink, "[ERROR] No Transfers were run (see NVME_MODE, "
+                               "TB_STORAGE_ALLOW_OVERWRITE and TB_STORAGE_ALLOW_BLOCK_WRITE)");
+    else if (tally.unverified > 0)
+        xb_sink_line(tb->sink, "%zu Transfers completed (%zu without data validation)", tally.run,
+                     tally.unverified);
+    else
+        xb_sink_line(tb->sink, "All %zu Transfers passed", tally.run);
+}
+
+static void write_inputs(const struct xb_tb *tb)
+{
+    const struct xb_result *result = tb->result;
+    const struct xb_machine *machine = result->machine;
+    uint64_t bytes = 0;
+    xb_error ignored;
+
+    for (int s = 0; s < machine->storage_count; s++)
+        xb_sink_line(tb->sink, "Storage %d (S%d): %s (%s)", s, s, machine->storage[s].path,
+                     kind_words(&machine->storage[s]));
+    if (strcmp(xb_recorded_value(result->settings, result->setting_count, "verify", ""), "off") ==
+        0)
+        xb_sink_line(tb->sink, "[WARN] Data validation is disabled (ALWAYS_VALIDATE < 0)");
+    (void)xb_parse_size(xb_recorded_value(result->settings, result->setting_count, "size", "0"),
+                        &bytes, &ignored);
+    xb_sink_line(tb->sink, "Bytes Per Transfer%c%" PRIu64, xb_tb_separator(tb), bytes);
+}
+
+void xb_tb_nvme(const struct xb_tb *tb)
+{
+    const struct xb_result *result = tb->result;
+    const char *library = "no library";
+    struct tally tally = {0};
+
+    if (result->machine->storage_count == 0) {
+        xb_sink_line(tb->sink, "[ERROR] nvme preset requires at least one storage path, but "
+                               "TB_STORAGE_PATHS is not set");
+        return;
+    }
+    write_inputs(tb);
+    for (size_t t = 0; t < result->test_count; t++) {
+        const struct xb_test_result *test = &result->tests[t];
+        const struct xb_transfer_result *row = row_of(test);
+
+        if (!row)
+            continue;
+        count(&tally, test);
+        write_caveats(tb, row);
+        if (row->storage && row->storage->library)
+            library = row->storage->library;
+        if (test->outcome != XB_OUTCOME_OK)
+            xb_sink_line(tb->sink, "[ERROR] (%s) %s",
+                         xb_tb_route(&row->transfer, "->", "", &tb->sink->arena),
+                         test->reason ? test->reason : "no reason was recorded");
+    }
+    xb_sink_line(tb->sink, "GPU <-> storage bandwidth GB/s (%s, %lld I/O thread(s) per Transfer)",
+                 library, xb_tb_number(result, "threads"));
+    write_table(tb);
+    write_last_line(tb, tally);
+}
