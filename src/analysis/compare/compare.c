@@ -238,7 +238,7 @@ static void add_match(const struct pairing *pairing)
     const bool passes = after->outcome == XB_OUTCOME_OK;
 
     pairing->comparison->matched_tests++;
-    xb_list_test_settings(pairing->match, pairing->comparison);
+    xb_list_test_differences(pairing->match, pairing->comparison);
     if (passed != passes)
         add_status(pairing, passed ? XB_TREND_BROKEN : XB_TREND_FIXED, NULL);
     else if (was_measured(before) && !was_measured(after))

@@ -119,8 +119,9 @@ const char *xb_transfer_content(const struct xb_transfer *transfer, bool any_cou
 void xb_list_differences(const struct xb_result *const results[XB_SIDES],
                          struct xb_comparison *comparison);
 
-/* Lists how the settings of a pair's two tests differ, unless that is listed already. */
-void xb_list_test_settings(const struct xb_match *match, struct xb_comparison *comparison);
+/* Lists how the settings and storage of a pair's two tests differ, unless that is listed already.
+ */
+void xb_list_test_differences(const struct xb_match *match, struct xb_comparison *comparison);
 
 /* The figure that a transfer is compared by: its latency if its op has one, and else its rate. */
 struct xb_summary xb_figure_of(const struct xb_transfer_result *row);

@@ -49,21 +49,57 @@ static void differ_in_records(struct xb_comparison *comparison, bool of_settings
     }
 }
 
-static bool is_listed(const struct xb_comparison *comparison, const char *key, const char *before,
-                      const char *after)
+/* Many tests may differ in the same way, which is listed once. */
+static void differ_once(struct xb_comparison *comparison, const char *area, const char *key,
+                        const char *before, const char *after)
 {
+    if (comparison->arena.failed || strcmp(before, after) == 0)
+        return;
     for (size_t d = 0; d < comparison->difference_count; d++) {
         const struct xb_difference *listed = &comparison->differences[d];
 
-        if (strcmp(listed->area, TEST_SETTING) == 0 && strcmp(listed->key, key) == 0 &&
+        if (strcmp(listed->area, area) == 0 && strcmp(listed->key, key) == 0 &&
             strcmp(listed->values[XB_OLD], before) == 0 &&
             strcmp(listed->values[XB_NEW], after) == 0)
-            return true;
+            return;
     }
-    return false;
+    differ(comparison, area, key, before, after);
 }
 
-void xb_list_test_settings(const struct xb_match *match, struct xb_comparison *comparison)
+static void differ_in_storage(struct xb_comparison *comparison,
+                              const struct xb_transfer_result *before,
+                              const struct xb_transfer_result *after)
+{
+    const struct xb_storage_result *old = before->storage;
+    const struct xb_storage_result *new = after->storage;
+    const struct xb_name path = xb_memory_name(xb_io_storage(&after->transfer));
+    struct xb_text route = {0};
+    char key[128];
+
+    xb_print_route(&route, &after->transfer);
+
+    const struct {
+        const char *subject, *key, *old, *new;
+    } facts[] = {
+        {path.text, "path", old->storage.path, new->storage.path},
+        {path.text, "medium", xb_medium_names[old->storage.medium],
+         xb_medium_names[new->storage.medium]},
+        {path.text, "file_system", old->storage.file_system, new->storage.file_system},
+        {path.text, "device", old->storage.device, new->storage.device},
+        {xb_text_string(&route), "engine", xb_engine_of(old), xb_engine_of(new)},
+        {xb_text_string(&route), "data_path", xb_data_path_names[old->path],
+         xb_data_path_names[new->path]},
+    };
+
+    for (size_t f = 0; f < XB_COUNT(facts); f++)
+        differ_once(comparison, "storage",
+                    xb_format(key, sizeof key, "%s %s", facts[f].subject, facts[f].key),
+                    facts[f].old, facts[f].new);
+    comparison->arena.failed |= route.failed;
+    xb_text_free(&route);
+}
+
+void xb_list_test_differences(const struct xb_match *match, struct xb_comparison *comparison)
 {
     const struct xb_test_result *old = match->tests[XB_OLD];
     const struct xb_test_result *new = match->tests[XB_NEW];
@@ -74,9 +110,14 @@ void xb_list_test_settings(const struct xb_match *match, struct xb_comparison *c
             const char *before = xb_recorded_value(old->settings, old->setting_count, key, "");
             const char *after = xb_recorded_value(new->settings, new->setting_count, key, "");
 
-            if (!is_listed(comparison, key, before, after))
-                differ(comparison, TEST_SETTING, key, before, after);
+            differ_once(comparison, TEST_SETTING, key, before, after);
         }
+    }
+    for (size_t t = 0; t < old->transfer_count; t++) {
+        const size_t partner = match->partners[XB_OLD][t];
+
+        if (partner != XB_UNPAIRED && old->transfers[t].storage && new->transfers[partner].storage)
+            differ_in_storage(comparison, &old->transfers[t], &new->transfers[partner]);
     }
 }
 

@@ -33,7 +33,10 @@ static void look_at_outcome(const struct evidence *evidence)
 {
     const struct xb_test_result *test = xb_test_of(evidence->paths, evidence->worst);
 
-    if (test->error == XB_ERROR_MISMATCH)
+    if (xb_points_to_storage(evidence->paths, evidence->worst))
+        infer(evidence,
+              test->error == XB_ERROR_MISMATCH ? XB_CAUSE_WRONG_STORAGE : XB_CAUSE_STORAGE);
+    else if (test->error == XB_ERROR_MISMATCH)
         infer(evidence, XB_CAUSE_WRONG_DATA);
     else if (evidence->worst->is_beyond_link)
         xb_conclude_with(evidence->diagnosis, evidence->draft, evidence->worst->found.verdict,

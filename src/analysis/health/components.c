@@ -378,8 +378,11 @@ void xb_find_components(const struct xb_measured_paths *paths, bool *pending,
         if (!pending[p])
             continue;
         explains[p] = true;
-        visit(context, (struct xb_component){XB_COMPONENT_PATH, paths->items[p].test_gpus, p},
-              explains);
+
+        const struct xb_measured_path *path = &paths->items[p];
+        const uint64_t blamed = xb_points_to_storage(paths, path) ? 0 : path->test_gpus;
+
+        visit(context, (struct xb_component){XB_COMPONENT_PATH, blamed, p}, explains);
         explains[p] = pending[p] = false;
     }
 }

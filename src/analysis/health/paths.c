@@ -173,6 +173,20 @@ static bool is_method(const char *key)
     return strcmp(key, "cold") == 0 || strcmp(key, "saturate") == 0;
 }
 
+/* A rate on tmpfs, or with other requests, is no reference. Another data path is a fault to show.
+ */
+static void print_storage_work(struct xb_text *text, const struct xb_test_result *test)
+{
+    for (size_t t = 0; t < test->transfer_count; t++) {
+        const struct xb_storage_result *found = test->transfers[t].storage;
+
+        if (found)
+            xb_text_printf(text, "\nstorage %d %" PRId64 " %" PRId64 " %" PRId64 " %d",
+                           (int)found->storage.medium, found->io.request_bytes,
+                           found->io.queue_depth, found->io.order, found->flush_is_timed);
+    }
+}
+
 static const char *work_of(const struct xb_result *result, const struct xb_measured_path *path,
                            struct xb_arena *arena)
 {
@@ -188,6 +202,7 @@ static const char *work_of(const struct xb_result *result, const struct xb_measu
     for (size_t s = 0; s < test->setting_count; s++)
         if (!is_method(test->settings[s].key))
             xb_text_printf(&text, "\n%s=%s", test->settings[s].key, test->settings[s].value);
+    print_storage_work(&text, test);
     if (may_be_cached(result, path))
         xb_text_printf(&text, "\ncached");
     if (path->kind == XB_OTHER_PATH)
@@ -245,6 +260,22 @@ static void take_best_attempts(struct xb_measured_paths *paths, const size_t *st
         for (size_t p = starts[number - 1]; p < starts[number]; p++)
             weigh_retest(result, &paths->items[p], t);
     }
+}
+
+bool xb_points_to_storage(const struct xb_measured_paths *paths,
+                          const struct xb_measured_path *path)
+{
+    const struct xb_test_result *test = xb_test_of(paths, path);
+    size_t of_storage = 0;
+
+    for (size_t t = 0; t < test->transfer_count && test->error != XB_ERROR_DEVICE; t++) {
+        if (!xb_executor_has(test->transfers[t].transfer.executor.kind, XB_CAP_FILE_IO))
+            continue;
+        if (test->transfers[t].at_fault)
+            return true;
+        of_storage++;
+    }
+    return of_storage > 0 && of_storage == test->transfer_count;
 }
 
 static uint64_t gpus_of_test(const struct xb_machine *machine, const struct xb_test_result *test)

@@ -109,6 +109,13 @@ static inline const struct xb_test_result *xb_test_of(const struct xb_measured_p
     return &paths->result->tests[path->found.test];
 }
 
+/*
+ * Whether a miss of this path is storage's, and not a GPU's: the test has only storage transfers,
+ * or one of them is at fault, and no GPU reported an error.
+ */
+bool xb_points_to_storage(const struct xb_measured_paths *paths,
+                          const struct xb_measured_path *path);
+
 static inline bool xb_is_miss(const struct xb_measured_path *path)
 {
     return path->found.verdict >= XB_HEALTH_WARN;

@@ -49,11 +49,15 @@ struct xb_fleet_summary xb_fleet_summary_of(const struct xb_result *result, stru
     return summary;
 }
 
-/* Work that has only a latency, such as pinning, may move no data to check. */
+/*
+ * Work that has only a latency, such as pinning, may move no data to check. Nobody knows what
+ * read-only storage should hold.
+ */
 static bool is_unverified(const struct xb_test_result *test)
 {
     for (size_t t = 0; t < test->transfer_count; t++)
         if (test->transfers[t].verdict == XB_NOT_CHECKED &&
+            (!test->transfers[t].storage || test->transfers[t].storage->storage.is_writable) &&
             !isnan(xb_measure_rate(&test->transfers[t].measure, XB_MEDIAN)))
             return true;
     return false;
