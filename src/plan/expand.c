@@ -107,7 +107,7 @@ struct expansion {
     const struct xb_entry *entry;
     bool is_shared;
     const struct xb_wildcard *wildcard;
-    const struct xb_wildcard *follower; /* see find_follower */
+    const struct xb_wildcard *follower; /* see xb_find_follower */
     struct xb_transfer_list *list;
     size_t originals;
     xb_error *error;
@@ -137,41 +137,6 @@ static int *index_of(struct xb_transfer *transfer, const struct xb_wildcard *wil
         return &memory_of(transfer, wildcard)->index;
     return wildcard->field == XB_ENTRY_SUB_INDEX ? &transfer->executor.sub_index
                                                  : &executor_of(transfer, wildcard)->index;
-}
-
-static const struct xb_wildcard *wildcard_of(const struct xb_entry *entry, enum xb_entry_part field)
-{
-    for (size_t w = 0; w < entry->wildcard_count; w++)
-        if (entry->wildcards[w].field == field)
-            return &entry->wildcards[w];
-    return NULL;
-}
-
-static bool are_alike(const struct xb_wildcard *a, const struct xb_wildcard *b)
-{
-    return a->ranges && b->ranges && a->range_count == b->range_count &&
-           memcmp(a->ranges, b->ranges, a->range_count * sizeof *a->ranges) == 0;
-}
-
-/*
- * Executor F stays beside its memory, so (S0->F*->G*) is one transfer for each GPU. Returns the
- * wildcard that takes the other's index instead of being expanded, or NULL.
- */
-static const struct xb_wildcard *find_follower(const struct xb_entry *entry)
-{
-    const struct xb_transfer *transfer = &entry->transfer;
-    const struct xb_wildcard *executor = wildcard_of(entry, XB_ENTRY_EXECUTOR);
-    const struct xb_wildcard *memory =
-        wildcard_of(entry, xb_writes_storage(transfer) ? XB_ENTRY_SOURCE : XB_ENTRY_DESTINATION);
-
-    if (!executor || !xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO))
-        return NULL;
-    if (!memory)
-        return !executor->ranges && xb_memory_on_gpu(xb_io_memory(transfer).kind) ? executor : NULL;
-    /* Of two stars the executor's is expanded, since it leaves out the nodes that have no CPU. */
-    return !memory->ranges                                    ? memory
-           : !executor->ranges || are_alike(executor, memory) ? executor
-                                                              : NULL;
 }
 
 static xb_status append(const struct expansion *expansion, const struct xb_transfer *transfer)
@@ -399,7 +364,7 @@ xb_status xb_expand_entry(const struct xb_machine *machine, const struct xb_sett
                                   .settings = settings,
                                   .entry = entry,
                                   .is_shared = is_shared,
-                                  .follower = find_follower(entry),
+                                  .follower = xb_find_follower(entry),
                                   .list = list,
                                   .error = error};
     struct xb_transfer assigned = entry->transfer;

@@ -301,6 +301,8 @@ GPU <-> storage bandwidth GB/s (no library, 2 I/O thread(s) per Transfer)
         self.assertIn("\n[ERROR] 4 of 4 Transfers FAILED\n", failed)
         self.assertIn("\n[ERROR] No Transfers were run",
                       self.layout(TB_STORAGE_PATHS="data", NVME_MODE=1, exit_code=2))
+        self.assertRegex(self.layout("--skip-unavailable", TB_STORAGE_PATHS=".,/dev/null"),
+                         r"(?s)\nTest 3 skipped: S1 .* S1 (│ +N/A ){5}│.*\nAll 4 Transfers")
         for env in ({"TB_STORAGE_PATHS": None}, {"XB_BACKEND": "none"}, {"NVME_MODE": 3}):
             self.assertIn("[ERROR] ", self.layout(exit_code=2, **env))
 

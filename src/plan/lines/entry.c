@@ -342,3 +342,34 @@ xb_status xb_parse_executor(struct xb_scanner word, struct xb_entry *entry, stru
         return unexpected(&reader, "the end of the executor", executor_hint().text);
     return XB_OK;
 }
+
+static const struct xb_wildcard *wildcard_of(const struct xb_entry *entry, enum xb_entry_part field)
+{
+    for (size_t w = 0; w < entry->wildcard_count; w++)
+        if (entry->wildcards[w].field == field)
+            return &entry->wildcards[w];
+    return NULL;
+}
+
+static bool are_alike(const struct xb_wildcard *a, const struct xb_wildcard *b)
+{
+    return a->ranges && b->ranges && a->range_count == b->range_count &&
+           memcmp(a->ranges, b->ranges, a->range_count * sizeof *a->ranges) == 0;
+}
+
+const struct xb_wildcard *xb_find_follower(const struct xb_entry *entry)
+{
+    const struct xb_transfer *transfer = &entry->transfer;
+    const struct xb_wildcard *executor = wildcard_of(entry, XB_ENTRY_EXECUTOR);
+    const struct xb_wildcard *memory =
+        wildcard_of(entry, xb_writes_storage(transfer) ? XB_ENTRY_SOURCE : XB_ENTRY_DESTINATION);
+
+    if (!executor || !xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO))
+        return NULL;
+    if (!memory)
+        return !executor->ranges && xb_memory_on_gpu(xb_io_memory(transfer).kind) ? executor : NULL;
+    /* Of two stars the executor's is expanded, since it leaves out the nodes that have no CPU. */
+    if (!memory->ranges)
+        return memory;
+    return !executor->ranges || are_alike(executor, memory) ? executor : NULL;
+}

@@ -55,4 +55,10 @@ xb_status xb_parse_memories(struct xb_scanner word, enum xb_entry_part side, str
 xb_status xb_parse_executor(struct xb_scanner word, struct xb_entry *entry, struct xb_arena *arena,
                             xb_error *error);
 
+/*
+ * Executor F stays beside its memory, so (S0->F*->G*) is one transfer for each GPU. Returns the
+ * wildcard that takes the other's index instead of being expanded, or NULL.
+ */
+const struct xb_wildcard *xb_find_follower(const struct xb_entry *entry);
+
 #endif

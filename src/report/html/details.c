@@ -32,21 +32,17 @@ void xb_html_storage(struct xb_page *page)
     const struct xb_test_range all = {page->result, page->result->tests, page->result->test_count,
                                       NULL};
     struct xb_table requests = xb_request_table(all, true);
-    const char *legend = xb_arena_string(&page->sink->arena, requests.legend);
     const size_t count = requests.row_count;
 
-    if (count > 0)
+    if (count > 0) {
         xb_html_section(page, "storage", "Storage");
+        xb_html(page,
+                "<p class=\"key\">Depth is the sub-executors, times the requests that each had "
+                "in flight. Latency is the median of one request.</p>\n");
+    }
     requests.row_count = XB_LESSER(count, MOST_ROWS);
     xb_html_table(page, requests);
     xb_html_cap(page, MOST_ROWS, count, "storage transfers");
-    if (count == 0)
-        return;
-    xb_html(page, "<p class=\"key\">Depth is the sub-executors times the queue of each.");
-    for (const char *end; legend && (end = strchr(legend, '\n')); legend = end + 1)
-        xb_html(page, "%s",
-                xb_arena_printf(&page->sink->arena, "%.*s", (int)(end - legend), legend));
-    xb_html(page, "</p>\n");
     xb_html_table(page, xb_used_storage_table(all));
 }
 

@@ -101,6 +101,13 @@ struct xb_table xb_used_storage_table(struct xb_test_range range)
 
 enum { NUMBER, ROUTE, REQUEST, DEPTH, RATE, MEDIAN, P99, P999, ENGINE, DATA_PATH, CAVEATS };
 
+static const char *const meanings[] = {
+    [XB_DATA_PATH_DIRECT] = "the data went straight between the drive and the GPU",
+    [XB_DATA_PATH_FALLBACK] = "the library sent the data through host memory",
+    [XB_DATA_PATH_MIXED] = "the library sent some of the data through host memory",
+    [XB_DATA_PATH_UNKNOWN] = "the library did not count which way the data went",
+    [XB_DATA_PATH_STAGED] = "xferbench sent the data through its own buffers in host memory"};
+
 static void add_requests(struct xb_table *table, const struct xb_transfer_result *row, size_t index)
 {
     const struct xb_storage_result *found = row->storage;
@@ -117,19 +124,14 @@ static void add_requests(struct xb_table *table, const struct xb_transfer_result
     xb_table_put(table, P99, "%s", xb_time_words(found->p99_ns).text);
     xb_table_put(table, P999, "%s", xb_time_words(found->p999_ns).text);
     xb_table_put(table, ENGINE, "%s", xb_engine_of(found));
-    xb_table_put(table, DATA_PATH, "%s", xb_data_path_names[found->path]);
+    xb_table_put(table, DATA_PATH, "%s", xb_data_path_names[found->path])->tooltip =
+        meanings[found->path];
     xb_table_put(table, CAVEATS, "%s", xb_caveat_words(xb_storage_caveats(row), &table->arena));
 }
 
 /* `paths` has a bit for each enum xb_data_path that the table shows. */
 static const char *legend_of(unsigned paths, struct xb_arena *arena)
 {
-    static const char *const meanings[] = {
-        [XB_DATA_PATH_DIRECT] = "the data went straight between the drive and the GPU",
-        [XB_DATA_PATH_FALLBACK] = "the library sent the data through host memory",
-        [XB_DATA_PATH_MIXED] = "the library sent some of the data through host memory",
-        [XB_DATA_PATH_UNKNOWN] = "the library did not count which way the data went",
-        [XB_DATA_PATH_STAGED] = "xferbench sent the data through its own buffers in host memory"};
     struct xb_text text = {0};
 
     for (size_t p = 0; p < XB_COUNT(meanings); p++)

@@ -104,10 +104,10 @@ static const char *kind_words(const struct xb_storage *storage)
     return "file";
 }
 
-/* The test's only transfer, if that is of executor F. */
+/* The only transfer of a test that ran, if that is of executor F. */
 static const struct xb_transfer_result *row_of(const struct xb_test_result *test)
 {
-    return test->transfer_count == 1 &&
+    return test->outcome != XB_OUTCOME_SKIPPED && test->transfer_count == 1 &&
                    xb_executor_has(test->transfers[0].transfer.executor.kind, XB_CAP_FILE_IO)
                ? test->transfers
                : NULL;
@@ -245,8 +245,11 @@ void xb_tb_nvme(const struct xb_tb *tb)
         const struct xb_test_result *test = &result->tests[t];
         const struct xb_transfer_result *row = row_of(test);
 
-        if (!row)
+        if (!row) {
+            if (test->transfer_count > 0 && test->outcome == XB_OUTCOME_SKIPPED)
+                xb_tb_test(tb, t);
             continue;
+        }
         count(&tally, test);
         write_caveats(tb, row);
         if (row->storage && row->storage->library)
