@@ -125,11 +125,12 @@ static struct buffer *buffer_at(const void *data)
 
 struct status API(DriverOpen)(void)
 {
-    const char *log = getenv("CUFILE_LOGFILE_PATH");
-
     require(!state.is_open, "a second open");
-    if (IS_CUFILE)
+    if (IS_CUFILE) {
+        const char *log = getenv("CUFILE_LOGFILE_PATH");
+
         close(open(log ? log : "cufile.log", O_WRONLY | O_CREAT | O_APPEND, 0600));
+    }
     fprintf(stderr, "storage library opens\n");
     memset(&state, 0, sizeof state);
     state.is_open = planted("open") == 0;
