@@ -106,6 +106,7 @@ class Requests(Case):
         for line, plant, words in [
                 (READ, f"read:{errno.EIO}", "read at byte 32768: Input/output error"),
                 (WRITE, f"write:{errno.ENOSPC}", "write at byte 32768: No space left"),
+                (READ, "read:5010", "read at byte 32768: its kernel driver failed (code 5010)"),
                 (READ, "read:-5010", "read at byte 32768: its kernel driver failed (code 5010)"),
                 (WRITE, "write:-999", "write at byte 32768: it gave no known cause (code 999)")]:
             with self.subTest(plant):
@@ -147,6 +148,19 @@ class Refusals(Case):
                                ({"library": "absent"}, "simulated GPUs have no storage library")]:
             (test,) = self.run_lines([READ], XB_GPU_IO="library", exit_code=1, **options)
             self.assertIn(words, test["reason"])
+
+    def test_a_file_that_cannot_be_opened_again_leaves_no_link(self):
+        self.assertEqual(self.paths([READ], FAKE_FILE_FAIL="handle:5031"), ["staged"])
+        self.assertEqual(os.listdir(self.folder), [])
+
+    def test_another_file_under_the_name_that_cufile_would_open_is_spared(self):
+        other = self.write("gone (deleted)", b"precious")
+        with open(self.write("gone", b""), "rb") as gone:
+            os.unlink(gone.name)
+            path = f"/proc/{os.getpid()}/fd/{gone.fileno()}"
+            self.assertEqual(self.paths([WRITE], size=400, TB_STORAGE_PATHS=path), ["staged"])
+        self.assertNote(self.tests[0], "gone (deleted), which is another file")
+        self.assertEqual(other.read_bytes(), b"precious")
 
     def test_a_log_is_written_only_on_request(self):
         self.paths([READ], FAKE_FILE_FAIL="handle:5027")

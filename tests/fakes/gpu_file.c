@@ -12,12 +12,14 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/shm.h>
 #include <unistd.h>
 
 #include "plugins/gpu/sim/file_library.h"
@@ -39,10 +41,10 @@ enum { GPU_COUNT = 1024, FIRST_GPU = 1032, GPU_BYTES = 248, LATER_BYTES = 112 };
 enum { READ_COUNTS = 48, WRITE_COUNTS = 152 };
 enum count { TOTAL, PEER_TO_PEER, BY_MODULE, POSIX, COUNTS };
 
-struct status {
+typedef struct {
     int code;
     int runtime_code;
-};
+} answer;
 
 struct description {
     int type;
@@ -69,6 +71,7 @@ static struct {
     bool is_open;
     int level;
     bool counts_requests;
+    void *segment;
     struct file files[MOST];
     struct buffer buffers[MOST];
     uint64_t counts[DEVICES][2][COUNTS];
@@ -77,19 +80,19 @@ static struct {
 
 #pragma GCC visibility push(default)
 const struct sim_library_services *sim_services;
-struct status API(DriverOpen)(void);
-struct status CLOSE(void);
-struct status API(HandleRegister)(struct file **handle, const struct description *description);
+answer API(DriverOpen)(void);
+answer CLOSE(void);
+answer API(HandleRegister)(struct file **handle, const struct description *description);
 void API(HandleDeregister)(struct file *file);
-struct status API(BufRegister)(const void *data, size_t bytes, int flags);
-struct status API(BufDeregister)(const void *data);
+answer API(BufRegister)(const void *data, size_t bytes, int flags);
+answer API(BufDeregister)(const void *data);
 ssize_t API(Read)(struct file *file, char *data, size_t bytes, off_t file_offset, off_t offset);
 ssize_t API(Write)(struct file *file, char *data, size_t bytes, off_t file_offset, off_t offset);
-struct status API(GetStatsL3)(char *statistics);
-struct status hipFileGetVersion(unsigned *major, unsigned *minor, unsigned *patch);
-struct status cuFileGetVersion(int *version);
-struct status cuFileSetStatsLevel(int level);
-struct status cuFileStatsStart(void);
+answer API(GetStatsL3)(char *statistics);
+answer hipFileGetVersion(unsigned *major, unsigned *minor, unsigned *patch);
+answer cuFileGetVersion(int *version);
+answer cuFileSetStatsLevel(int level);
+answer cuFileStatsStart(void);
 #pragma GCC visibility pop
 
 static void require(bool is_allowed, const char *what)
@@ -109,10 +112,10 @@ static int planted(const char *call)
                                                       : 0;
 }
 
-static struct status outcome(const char *call)
+static answer outcome(const char *call)
 {
     require(state.is_open, "a call while it is closed");
-    return (struct status){planted(call), planted(call) == 5011 ? 201 : 0};
+    return (answer){planted(call), planted(call) == 5011 ? 201 : 0};
 }
 
 static struct buffer *buffer_at(const void *data)
@@ -123,7 +126,7 @@ static struct buffer *buffer_at(const void *data)
     return NULL;
 }
 
-struct status API(DriverOpen)(void)
+answer API(DriverOpen)(void)
 {
     require(!state.is_open, "a second open");
     if (IS_CUFILE) {
@@ -135,26 +138,38 @@ struct status API(DriverOpen)(void)
     memset(&state, 0, sizeof state);
     state.is_open = planted("open") == 0;
     state.counts_requests = !IS_CUFILE;
-    return (struct status){planted("open"), 0};
+    return (answer){planted("open"), 0};
 }
 
-struct status CLOSE(void) {
+answer CLOSE(void)
+{
     require(state.is_open, "a close while it is closed");
     for (int i = 0; i < MOST; i++)
         require(!state.files[i].is_registered && !state.buffers[i].data, "a close after a leak");
+    require(!state.segment || shmdt(state.segment) != 0 || shmget(getpid(), 0, 0) < 0,
+            "shared memory that a killed process would have left behind");
     state.is_open = false;
     fprintf(stderr, "storage library closed: files %u buffers %u requests %u\n", state.handles,
             state.registrations, state.requests);
-    return (struct status){0};
+    return (answer){0};
 }
 
-struct status
-API(HandleRegister)(struct file **handle, const struct description *description)
+/* cuFile reads the link and opens the path. hipFile opens the link. */
+static int open_again(int descriptor, int flags)
+{
+    char link[32];
+    char path[PATH_MAX] = "";
+
+    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+    require(readlink(link, path, sizeof path - 1) > 0, "that descriptor");
+    return open(IS_CUFILE ? path : link, flags);
+}
+
+answer API(HandleRegister)(struct file **handle, const struct description *description)
 {
     const int descriptor = description->handle.descriptor;
     const int flags = fcntl(descriptor, F_GETFL);
     struct file *file = NULL;
-    char path[32];
 
     require(description->type == 1 && !description->operations && flags >= 0, "that description");
     require(!(flags & (O_TMPFILE | O_NONBLOCK | O_NOFOLLOW | O_NOATIME | O_APPEND)), "those flags");
@@ -163,13 +178,18 @@ API(HandleRegister)(struct file **handle, const struct description *description)
         file = each->is_registered ? file : each;
     }
     require(file != NULL, "so many files");
+    require(!IS_CUFILE || flags & O_DIRECT, "a file that it may fail to open for direct I/O");
     if (outcome("handle").code != 0)
         return outcome("handle");
-    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
-    *file = (struct file){true, descriptor, open(path, flags & ~O_DIRECT)};
+
+    const int buffered = open_again(descriptor, flags & ~O_DIRECT);
+
+    if (buffered < 0)
+        return (answer){5031, 0};
+    *file = (struct file){true, descriptor, buffered};
     *handle = file;
     state.handles++;
-    return (struct status){0};
+    return (answer){0};
 }
 
 void API(HandleDeregister)(struct file *file)
@@ -180,7 +200,7 @@ void API(HandleDeregister)(struct file *file)
     file->is_registered = false;
 }
 
-struct status API(BufRegister)(const void *data, size_t bytes, int flags)
+answer API(BufRegister)(const void *data, size_t bytes, int flags)
 {
     require(flags == 0 && sim_services->owner(data, bytes) >= 0, "to register that memory");
     require(!buffer_at(data) && buffer_at(NULL), "one buffer twice, or so many");
@@ -188,17 +208,17 @@ struct status API(BufRegister)(const void *data, size_t bytes, int flags)
         return outcome("buffer");
     *buffer_at(NULL) = (struct buffer){data, bytes};
     state.registrations++;
-    return (struct status){0};
+    return (answer){0};
 }
 
-struct status API(BufDeregister)(const void *data)
+answer API(BufDeregister)(const void *data)
 {
     struct buffer *buffer = buffer_at(data);
 
     require(state.is_open && buffer, "to deregister that memory");
     require(sim_services->owner(data, buffer->bytes) >= 0, "memory that is freed, or not current");
     buffer->data = NULL;
-    return (struct status){0};
+    return (answer){0};
 }
 
 /* Returns the number of the request, from 1. */
@@ -282,7 +302,7 @@ ssize_t API(Write)(struct file *file, char *data, size_t bytes, off_t file_offse
 #ifndef FAKE_WITHOUT_STATISTICS
 
 /* cuFile's GPUs have UUIDs, and are not in the runtime's order. hipFile's are the opposite. */
-struct status API(GetStatsL3)(char *statistics)
+answer API(GetStatsL3)(char *statistics)
 {
     const size_t longer = getenv("FAKE_FILE_LATER") ? LATER_BYTES : 0;
     const uint32_t count = DEVICES;
@@ -290,7 +310,7 @@ struct status API(GetStatsL3)(char *statistics)
     if (outcome("statistics").code != 0)
         return outcome("statistics");
     if (IS_CUFILE && state.level < 3)
-        return (struct status){5022, 0};
+        return (answer){5022, 0};
     memset(statistics, 0, longer + FIRST_GPU + (size_t)DEVICES * GPU_BYTES);
     memcpy(statistics + longer + GPU_COUNT, &count, sizeof count);
     pthread_mutex_lock(&lock);
@@ -303,39 +323,40 @@ struct status API(GetStatsL3)(char *statistics)
         memcpy(gpu + WRITE_COUNTS, state.counts[device][1], sizeof state.counts[device][1]);
     }
     pthread_mutex_unlock(&lock);
-    return (struct status){0};
+    return (answer){0};
 }
 
 #ifdef FAKE_HIPFILE
 
-struct status hipFileGetVersion(unsigned *major, unsigned *minor, unsigned *patch)
+answer hipFileGetVersion(unsigned *major, unsigned *minor, unsigned *patch)
 {
     *major = 0;
     *minor = 5;
     if (patch)
         *patch = 0;
-    return (struct status){0};
+    return (answer){0};
 }
 
 #else
 
-struct status cuFileGetVersion(int *version)
+answer cuFileGetVersion(int *version)
 {
     *version = 1170;
-    return (struct status){0};
+    return (answer){0};
 }
 
-struct status cuFileSetStatsLevel(int level)
+answer cuFileSetStatsLevel(int level)
 {
     state.level = outcome("level").code == 0 ? level : 0;
     return outcome("level");
 }
 
-struct status cuFileStatsStart(void)
+answer cuFileStatsStart(void)
 {
     require(state.is_open && state.level > 0, "to count before it has a level");
     state.counts_requests = true;
-    return (struct status){0};
+    state.segment = shmat(shmget(getpid(), ALIGNMENT, IPC_CREAT | IPC_EXCL | 0600), NULL, 0);
+    return (answer){0};
 }
 
 #endif

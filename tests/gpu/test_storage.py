@@ -75,7 +75,8 @@ class Library(Cases, gpu_case.GpuCase):
             (test,) = self.run_lines([READ], "--skip-unavailable", exit_code=None)
             Library.lack = test["reason"] if test["status"] == "skipped" else ""
         if Library.lack:
-            self.assertRegex(Library.lack, "not installed|no storage library|not start|refused")
+            self.assertRegex(Library.lack, "not installed|not start|refused|needs direct I/O"
+                                           "|no storage library")
             self.skipTest(Library.lack)
 
     def assertPath(self, storage):

@@ -62,7 +62,7 @@ void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner
     (void)params;
 }
 
-/* A runtime keeps separate hardware queues for each priority. It does not rank copies by it. */
+/* HIP keeps separate hardware queues for each priority. CUDA's copies take no notice of it. */
 xb_status xb_vendor_staging_stream(rt_stream *stream, xb_error *error)
 {
     int least = 0;

@@ -2,7 +2,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/sysfs.h"
@@ -20,34 +22,75 @@ struct xb_gpu_file {
     bool data_is_registered;
 };
 
+static struct xb_path link_to(int descriptor)
+{
+    return xb_path("/proc/self/fd/%d", descriptor);
+}
+
+static struct xb_library_status try_to_register(struct xb_gpu_file *file)
+{
+    struct xb_library_file described = {.type = XB_LIBRARY_DESCRIPTOR,
+                                        .handle.descriptor = file->descriptor};
+
+    return file->library->register_file(&file->handle, &described);
+}
+
+/*
+ * cuFile opens the path that the kernel gives for the descriptor, and writes to whatever it finds.
+ * For an unnamed file that is "FOLDER/#INODE (deleted)", where there is nothing. If that is all
+ * that it lacks, a symbolic link there leads it to the descriptor, for the length of one call.
+ */
+static xb_status register_by_name(struct xb_gpu_file *file, struct xb_library_status *status,
+                                  xb_error *error)
+{
+    char name[PATH_MAX] = "";
+    struct stat own;
+    struct stat named;
+    const bool is_taken = readlink(link_to(file->descriptor).text, name, sizeof name - 1) > 0 &&
+                          lstat(name, &named) == 0;
+
+    /* It would fail only at the first request, when it is too late to stage instead. */
+    if (!(fcntl(file->descriptor, F_GETFL) & O_DIRECT))
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "%s needs direct I/O, which the file system does not have",
+                       file->library->name);
+    if (is_taken && (fstat(file->descriptor, &own) != 0 || own.st_dev != named.st_dev ||
+                     own.st_ino != named.st_ino))
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "%s would open %s, which is another file",
+                       file->library->name, name);
+    *status = try_to_register(file);
+    if (status->code == XB_LIBRARY_CANNOT_REOPEN &&
+        symlink(link_to(file->descriptor).text, name) == 0) {
+        *status = try_to_register(file);
+        unlink(name);
+    }
+    return XB_OK;
+}
+
 /*
  * A library takes each descriptor only once, but transfers share theirs. A duplicate would not do
  * either: it keeps flags such as O_TMPFILE, which cuFile refuses and with which hipFile fails.
  */
-static xb_status reopen(int descriptor, int *own, xb_error *error)
+static xb_status register_file(struct xb_gpu_file *file, int shared, xb_error *error)
 {
-    const int flags = fcntl(descriptor, F_GETFL) & (O_ACCMODE | O_DIRECT);
+    const int flags = fcntl(shared, F_GETFL) & (O_ACCMODE | O_DIRECT);
+    struct xb_library_status answer = {0};
+    xb_status status = XB_OK;
 
-    *own = open(xb_path("/proc/self/fd/%d", descriptor).text, flags | O_CLOEXEC);
-    if (*own < 0)
-        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
-                       "the file cannot be opened again for the GPU's storage library: %s",
-                       strerror(errno));
-    return XB_OK;
-}
-
-static xb_status register_file(struct xb_gpu_file *file, int descriptor, xb_error *error)
-{
-    XB_TRY(reopen(descriptor, &file->descriptor, error));
-
-    struct xb_library_file described = {.type = XB_LIBRARY_DESCRIPTOR,
-                                        .handle.descriptor = file->descriptor};
-    const struct xb_library_status status = file->library->register_file(&file->handle, &described);
-
-    if (status.code == 0)
-        return XB_OK;
-    close(file->descriptor);
-    return xb_library_fail(file->library, XB_ERROR_UNAVAILABLE, "refused the file", status, error);
+    file->descriptor = open(link_to(shared).text, flags | O_CLOEXEC);
+    if (file->descriptor < 0)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "the file cannot be opened again for %s: %s",
+                       file->library->name, strerror(errno));
+    if (file->library->opens_by_name)
+        status = register_by_name(file, &answer, error);
+    else
+        answer = try_to_register(file);
+    if (answer.code != 0)
+        status =
+            xb_library_fail(file->library, XB_ERROR_UNAVAILABLE, "refused the file", answer, error);
+    if (status != XB_OK)
+        close(file->descriptor);
+    return status;
 }
 
 xb_status xb_gpu_file_open(struct xb_backend *backend, const struct xb_gpu_file_request *request,
@@ -92,9 +135,10 @@ static xb_status explain(const struct xb_gpu_file *file, bool writes, uint64_t f
 
     xb_format(what, sizeof what, "cannot %s at byte %" PRIu64, writes ? "write" : "read",
               file_offset);
-    if (result < -1)
-        return xb_library_fail(file->library, XB_ERROR_SYSTEM, what,
-                               (struct xb_library_status){.code = (int)-result}, error);
+    if (result < -1 || (result == -1 && cause > XB_LIBRARY_CODES))
+        return xb_library_fail(
+            file->library, XB_ERROR_SYSTEM, what,
+            (struct xb_library_status){.code = result < -1 ? (int)-result : cause}, error);
     return XB_FAIL(error, XB_ERROR_SYSTEM, "%s %s: %s", file->library->name, what,
                    result == 0 ? (writes ? "nothing was written" : "the file ends there")
                    : cause     ? strerror(cause)

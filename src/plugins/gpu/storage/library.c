@@ -1,6 +1,8 @@
 #include "plugins/gpu/storage/library.h"
 
 #include <stdlib.h>
+#include <sys/shm.h>
+#include <unistd.h>
 
 #include "base/symbols.h"
 #include "base/text.h"
@@ -68,15 +70,17 @@ struct xb_library_api {
     size_t version;    /* the offset of the form of GetVersion that it has */
     bool (*find_gpu)(const struct statistics *all, int device, const struct xb_uuid *uuid,
                      struct gpu_statistics *found);
+    bool opens_by_name;
     const char *hint;
 };
 
 #define CALL(member) offsetof(struct xb_file_library, member)
 
 static const struct xb_library_api apis[] = {
-    {"cuFile", "DriverClose_v2", CALL(version_number), find_by_uuid,
+    {"cuFile", "DriverClose_v2", CALL(version_number), find_by_uuid, true,
      "gdscheck -p checks the system, and " LOG_VARIABLE "=FILE makes cuFile write its log"},
-    {"hipFile", "DriverClose", CALL(version_parts), find_by_number, "ais-check checks the system"},
+    {"hipFile", "DriverClose", CALL(version_parts), find_by_number, false,
+     "ais-check checks the system"},
 };
 
 struct xb_gpu_io_counts xb_library_counts(const struct xb_file_library *library, int device,
@@ -109,7 +113,7 @@ static const struct cause {
     {5008, "it does not support this file system"},
     {5009, "it does not support this GPU"},
     {5010, "its kernel driver failed"},
-    {5011, "a call of the GPU's runtime failed"},
+    {XB_LIBRARY_RUNTIME_FAILED, "a call of the GPU's runtime failed"},
     {5013, "it does not support this kind of memory"},
     {5018, "it does not support this type of file"},
     {5019, "it does not support the flags that the file was opened with"},
@@ -118,7 +122,7 @@ static const struct cause {
     {5027, "it could not register the file, as when udev does not describe the drive"},
     {5029, "it did not find the GPU"},
     {5030, "it had an internal error"},
-    {5031, "it could not open the file again"},
+    {XB_LIBRARY_CANNOT_REOPEN, "it could not open the file again"},
     {5033, "its kernel driver did not start"},
     {5034, "its configuration excludes this file"},
     {5036, "it could not pin GPU memory"},
@@ -135,7 +139,7 @@ xb_status xb_library_fail(const struct xb_file_library *library, xb_status statu
     for (size_t c = 0; c < XB_COUNT(causes); c++)
         if (causes[c].code == failure.code)
             words = causes[c].words;
-    if (failure.code == 5011 && failure.runtime_code != 0)
+    if (failure.code == XB_LIBRARY_RUNTIME_FAILED && failure.runtime_code != 0)
         xb_format(runtime, sizeof runtime, ", the runtime's %d", failure.runtime_code);
     return XB_FAIL_WITH_HINT(error, status, library->api->hint, "%s %s: %s (code %d%s)",
                              library->name, what, words, failure.code, runtime);
@@ -188,6 +192,7 @@ static bool bind_api(void *handle, const struct xb_library_api *api,
         return false;
     bind_calls(handle, api->prefix, optional, XB_COUNT(optional), library);
     library->api = api;
+    library->opens_by_name = api->opens_by_name;
     return true;
 }
 
@@ -210,6 +215,25 @@ static void read_version(struct xb_file_library *library)
         xb_format(library->name, sizeof library->name, "%s", library->api->prefix);
 }
 
+/* hipFile counts without being asked. If cuFile will not, the path is reported as unknown. */
+static void start_counting(const struct xb_file_library *library)
+{
+    if (!library->set_statistics_level || !library->start_statistics ||
+        library->set_statistics_level(STATISTICS_LEVEL).code != 0 ||
+        library->start_statistics().code != 0)
+        return;
+
+    /*
+     * cuFile keeps the counts in locked shared memory whose key is the process's id, which a killed
+     * process would leave behind. Once it is marked for removal, it ends with the process.
+     */
+    const int segment = shmget(getpid(), 0, 0);
+    struct shmid_ds facts;
+
+    if (segment >= 0 && shmctl(segment, IPC_STAT, &facts) == 0 && facts.shm_cpid == getpid())
+        shmctl(segment, IPC_RMID, NULL);
+}
+
 static xb_status start(struct xb_file_library *library, xb_error *error)
 {
     void *handle = NULL;
@@ -225,10 +249,7 @@ static xb_status start(struct xb_file_library *library, xb_error *error)
 
     if (opened.code != 0)
         return xb_library_fail(library, XB_ERROR_UNAVAILABLE, "did not start", opened, error);
-    /* hipFile counts without being asked. If cuFile will not, the path is reported as unknown. */
-    if (library->set_statistics_level && library->start_statistics &&
-        library->set_statistics_level(STATISTICS_LEVEL).code == 0)
-        (void)library->start_statistics();
+    start_counting(library);
     return XB_OK;
 }
 

@@ -15,6 +15,9 @@ struct xb_library_status {
     int runtime_code;
 };
 
+/* The libraries' own codes lie above the first of these, and the values of errno below it. */
+enum { XB_LIBRARY_CODES = 5000, XB_LIBRARY_RUNTIME_FAILED = 5011, XB_LIBRARY_CANNOT_REOPEN = 5031 };
+
 enum { XB_LIBRARY_DESCRIPTOR = 1 };
 
 struct xb_library_file {
@@ -26,7 +29,7 @@ struct xb_library_file {
     const void *operations;
 };
 
-/* Returns the bytes that it moved, or -1 with errno set, or a negated code. */
+/* Returns the bytes that it moved, or a negated code, or -1 with errno set, perhaps to a code. */
 typedef ssize_t xb_library_io(void *handle, void *data, size_t bytes, off_t file_offset,
                               off_t offset);
 
@@ -36,6 +39,7 @@ struct xb_file_library {
     char name[32];    /* with its version */
     xb_error failure; /* why it did not start; its status is XB_OK if it did */
     size_t open_files;
+    bool opens_by_name; /* it opens a file again by its path, with or without O_DIRECT */
 
     struct xb_library_status (*open)(void);
     struct xb_library_status (*close)(void);
