@@ -45,6 +45,11 @@ def pingpong(executor, partner, memory, **keys):
             "dst": memory, "laps": 5, **keys}
 
 
+def blocks(op, route, **keys):
+    """A gather or a scatter over a route such as "G0 D0 P0"."""
+    return {"op": op, **dict(zip(("src", "executor", "dst"), route.split())), **keys}
+
+
 class OpChecks:
     """Checks of ops, as a mix-in for a harness.Case."""
 

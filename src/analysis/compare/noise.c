@@ -52,7 +52,7 @@ static double floor_of(const struct xb_transfer_result *row)
 
     if (xb_op_class(transfer->op)->has_latency || row->measure.ns.median < SHORT_PASS_NS)
         return LATENCY_NOISE;
-    if (is_driven_by_host(transfer->executor.kind))
+    if (is_driven_by_host(transfer->executor.kind) || xb_moves_blocks(transfer->op))
         return HOST_NOISE;
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
@@ -68,7 +68,8 @@ static double floor_of(const struct xb_transfer_result *row)
 static bool needs_a_cpu(const struct xb_transfer *transfer)
 {
     return is_driven_by_host(transfer->executor.kind) || xb_has_cpu_partner(transfer) ||
-           transfer->op == XB_OP_PIN || transfer->op == XB_OP_LAUNCH;
+           transfer->op == XB_OP_PIN || transfer->op == XB_OP_LAUNCH ||
+           xb_moves_blocks(transfer->op);
 }
 
 void xb_noise_include(struct xb_noise *noise, const struct xb_transfer_result *row)

@@ -45,6 +45,8 @@ __global__ void __launch_bounds__(XB_LARGEST_BLOCK, 1) blocks_kernel(xb_blocks_a
         for (int u = 0; u < UNROLL; u++) {
             at[u] = next;
             place[u] = places[XB_LESSER(next.block, arguments.blocks - 1)];
+            // A faulty link may damage the table, which must show as wrong data in this buffer.
+            place[u] = XB_LESSER(place[u], arguments.blocks * XB_PLACES_PER_BLOCK - 1);
             next.advance(step, block_words);
         }
 #pragma unroll
