@@ -6,7 +6,7 @@ description: |
   blocks. Every time includes submitting the work. The last table has one contiguous copy each way.
 help:
   question: tuning
-  keywords: kv cache offload gather scatter paged swap batch h2d d2h small
+  keywords: kv cache offload gather scatter paged swap batch
   flags: size
   examples: xferbench blocks 4M smallest=16K largest=1M
 parameters:

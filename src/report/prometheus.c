@@ -219,7 +219,7 @@ struct metric {
     double value; /* NaN if it was not measured */
 };
 
-enum { TRANSFER_METRICS = 9, TEST_METRICS = 4 };
+enum { TRANSFER_METRICS = 10, TEST_METRICS = 4 };
 
 static struct metric transfer_metric(const struct xb_machine *machine,
                                      const struct xb_transfer_result *row, size_t index)
@@ -238,6 +238,8 @@ static struct metric transfer_metric(const struct xb_machine *machine,
          storage ? storage->p99_ns / (double)XB_NS_PER_S : NAN},
         {"transfer_latency_p999_seconds", "The 99.9th percentile of a request to storage.",
          storage ? storage->p999_ns / (double)XB_NS_PER_S : NAN},
+        {"transfer_blocks_per_second", "The median rate of a gather or a scatter.",
+         xb_blocks_per_s(row)},
         {"transfer_peak_ratio", "A transfer's median rate over its path's peak.",
          machine ? xb_fraction_of_peak(machine, row) : NAN},
         {"transfer_cached", "1 if a cache could serve a transfer, 0 if not.",

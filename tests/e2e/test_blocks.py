@@ -73,13 +73,13 @@ class Figures(Case):
                        *(f"--output=run.{kind}" for kind in ("json", "csv", "html", "prom")))
         text = self.xferbench("report", "run.json").stdout
         self.assertRegex(text, r"gather block_bytes=25000 blocks=8 +8 +400,?000\n")
-        self.assertRegex((self.folder / "run.html").read_text(), r"400,?000 blocks a second")
+        self.assertRegex((self.folder / "run.html").read_text(), r"8 x 25000 B <small>400,?000 blocks/s")
         self.assertRegex((self.folder / "run.prom").read_text(),
-                         r"operations_per_second\{.*\} 400000\n")
+                         r"blocks_per_second\{.*\} 400000\n")
         (test,) = self.result("report", "run.json")["tests"]
         self.assertAlmostEqual(test["transfers"][0]["blocks_per_s"], 400000)
         rows = csv.DictReader((self.folder / "run.csv").read_text().splitlines())
-        self.assertEqual([float(row["operations_per_s"]) for row in rows
+        self.assertEqual([float(row["blocks_per_s"]) for row in rows
                           if row["level"] == "transfer"], [400000])
 
     def test_a_gpu_that_corrupts_data_is_caught(self):

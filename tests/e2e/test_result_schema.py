@@ -22,7 +22,7 @@ TWO_GPUS = {**harness.SIMULATOR, "XB_SIM_GPUS": 2}
 LINE = ("cmdline", "64K", "2 2 (G0->G0->G1) (C0->D0->G0)")
 # These are worked out again, from 12 digits and by this release's rules.
 DERIVED_FIGURE = re.compile(r"^views.*(gb_per_s|_ns)$|share_of_peak|traffic_gb_per_s|percentiles_ns"
-                            r"|\.p99|\.histogram|\.steps\[\d+\]\.(median|mean)")
+                            r"|blocks_per_s|\.p99|\.histogram|\.steps\[\d+\]\.(median|mean)")
 OK, INPUT, UNAVAILABLE = 0, 1, 2
 
 

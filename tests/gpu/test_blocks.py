@@ -56,6 +56,11 @@ class Blocks(OpChecks, gpu_case.GpuCase):
             self.assertEqual((transfer["buffers"], transfer["runs"][0]["operations"]), (5, 18))
             self.assertNoNote(test, "no effect")
 
+    def test_other_data_checked_by_the_cpus(self):
+        transfers = [blocks(op, "P0 G0 G0", block_bytes=52, blocks=21) for op in OPS]
+        for data in ({"FILL_COMPRESS": "100,0,0,0,0"}, {"FILL_PATTERN": "0102AB"}):
+            self.verify_plan(transfers, "--no-verify-on-device", env=data)
+
     def test_no_cache_serves_a_small_copy_within_the_gpu(self):
         for test in self.verify_plan(self.each("G0", "G0", blocks=16)):
             self.assertIs(test["transfers"][0]["cached"], False)

@@ -54,6 +54,14 @@ double xb_traffic_gb_per_s(const struct xb_transfer_result *transfer)
     return (double)transfer->traffic_bytes / xb_summary_or_nan(&measure->ns).median;
 }
 
+double xb_blocks_per_s(const struct xb_transfer_result *row)
+{
+    if (!xb_moves_blocks(row->transfer.op))
+        return NAN;
+    return xb_measure_rate(&row->measure, XB_MEDIAN) * (double)XB_NS_PER_S /
+           (double)row->transfer.options.blocks.block_bytes;
+}
+
 double xb_requests_per_s(const struct xb_transfer_result *row)
 {
     const double ns = xb_summary_or_nan(&row->measure.ns).median;

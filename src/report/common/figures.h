@@ -87,6 +87,9 @@ struct xb_summary xb_summary_or_nan(const struct xb_summary *summary);
 /* Bytes read plus bytes written, over the median time. */
 double xb_traffic_gb_per_s(const struct xb_transfer_result *transfer);
 
+/* The median rate of a gather or a scatter, in blocks a second; NaN for any other transfer. */
+double xb_blocks_per_s(const struct xb_transfer_result *row);
+
 /* Requests to storage a second, over the median time; NaN for any other transfer. */
 double xb_requests_per_s(const struct xb_transfer_result *row);
 

@@ -315,6 +315,8 @@ void xb_csv_write_row(struct xb_sink *sink, const struct xb_result *result,
     write_percentiles(&csv, &result->display, all);
     write_cards(&csv, row->finding);
     xb_csv_text(&csv, "transfer_name", row->transfer ? row->transfer->transfer.name : NULL);
+    xb_csv_number(&csv, "blocks_per_s",
+                  row->transfer && row->measure ? xb_blocks_per_s(row->transfer) : NAN);
     if (xb_has_storage(result->machine))
         xb_csv_storage(&csv, row->measure ? row->transfer : NULL);
     xb_sink_put(sink, "\n");

@@ -83,6 +83,17 @@ static void put_latency(struct xb_table *table, const struct xb_transfer_result 
         ->is_cached = row->cache == XB_CACHED && isnan(xb_measure_rate(&row->measure, XB_MEDIAN));
 }
 
+/* Likewise, its column of sizes shows the blocks of a gather or a scatter, and their rate. */
+static void put_blocks(struct xb_table *table, const struct xb_transfer_result *row)
+{
+    const uint64_t block_bytes = (uint64_t)row->transfer.options.blocks.block_bytes;
+
+    xb_table_put(table, SIZE, "%" PRIu64 " x %s", row->transfer.bytes / block_bytes,
+                 xb_size_words(block_bytes).text)
+        ->aside =
+        xb_arena_printf(&table->arena, "%s blocks/s", xb_whole_words(xb_blocks_per_s(row)).text);
+}
+
 static void add_transfer(struct xb_table *table, const struct xb_result *result,
                          const struct xb_test_result *test, size_t index, bool is_html)
 {
@@ -97,6 +108,8 @@ static void add_transfer(struct xb_table *table, const struct xb_result *result,
     put_times(table, &row->measure, is_html);
     if (is_html)
         put_latency(table, row);
+    if (is_html && isfinite(xb_blocks_per_s(row)))
+        put_blocks(table, row);
     xb_table_put(table, TRAFFIC, "%s", xb_rate_words(xb_traffic_gb_per_s(row)).text);
     xb_table_put(table, CHECK, "%s", checks[row->verdict])->status =
         row->verdict == XB_WRONG ? "fail" : "";

@@ -115,7 +115,7 @@ static const uint32_t *expect(const struct request *request, struct xb_words pie
         count_tile(xb_pattern_word(pattern, 0), 0, tile);
         return tile;
     }
-    if (xb_is_plain_hash(pattern) || is_random(pattern)) {
+    if (pattern->places.blocks == 0 && (pattern->kind == XB_PATTERN_HASHED || is_random(pattern))) {
         request->hash_tile(pattern, piece.first - piece.first % TILE_WORDS, tile);
         return tile + piece.first % TILE_WORDS;
     }

@@ -27,9 +27,9 @@ struct blocks_work {
     char description[128];
     struct xb_job job;
     struct xb_blocks_arguments pass; /* with the table of places in pinned host memory */
-    /* Streams besides the queue's own, which take the copies in turn with it. */
-    rt_stream *other_streams;
-    uint32_t other_stream_count;
+    /* The queue's own stream is not one of these, since the gate's waiter would delay its work. */
+    rt_stream *streams;
+    uint32_t stream_count;
     enum RT(MemcpyKind) kind;
     struct xb_batch batch;
     struct xb_blocks_launch launch;
@@ -50,12 +50,11 @@ static void *destination_of(const struct xb_blocks_arguments *pass, uint32_t blo
            (uint64_t)(pass->gathers ? block : pass->places[block]) * pass->block_bytes;
 }
 
-static xb_status await_streams(const struct xb_queue *queue, const struct blocks_work *work,
-                               xb_error *error)
+static xb_status await_streams(const struct blocks_work *work, xb_error *error)
 {
-    for (uint32_t s = 0; s < work->other_stream_count; s++)
-        XB_TRY(RT_CALL(StreamSynchronize, work->other_streams[s]));
-    return RT_CALL(StreamSynchronize, queue->stream);
+    for (uint32_t s = 0; s < work->stream_count; s++)
+        XB_TRY(RT_CALL(StreamSynchronize, work->streams[s]));
+    return XB_OK;
 }
 
 static void plan_copies(const struct xb_queue *queue, struct blocks_work *work,
@@ -79,15 +78,8 @@ static void plan_copies(const struct xb_queue *queue, struct blocks_work *work,
 
 static xb_status open_calls(struct xb_queue *queue, struct blocks_work *work, xb_error *error)
 {
-    const uint32_t others = queue->jobs[0]->sub_executors - 1;
-
+    (void)error;
     plan_copies(queue, work, XB_CALL_STREAM, RT_NAME "MemcpyAsync for each block");
-    work->other_streams = xb_arena_alloc(&queue->arena, others, sizeof(rt_stream));
-    if (queue->arena.failed)
-        return XB_OUT_OF_MEMORY(error);
-    for (; work->other_stream_count < others; work->other_stream_count++)
-        XB_TRY(RT_CALL(StreamCreateWithFlags, &work->other_streams[work->other_stream_count],
-                       RT(StreamNonBlocking)));
     return XB_OK;
 }
 
@@ -97,12 +89,10 @@ static xb_status submit_calls(const struct xb_queue *queue, struct blocks_work *
     const struct xb_blocks_arguments *pass = &work->pass;
 
     for (uint32_t b = 0; b < pass->blocks && !atomic_load(&queue->must_stop); b++) {
-        const uint32_t turn = b % (work->other_stream_count + 1);
-
         if (b > 0 && b % MOST_PENDING_COPIES == 0)
-            XB_TRY(await_streams(queue, work, error));
+            XB_TRY(await_streams(work, error));
         XB_TRY(RT_CALL(MemcpyAsync, destination_of(pass, b), source_of(pass, b), pass->block_bytes,
-                       work->kind, turn == 0 ? queue->stream : work->other_streams[turn - 1]));
+                       work->kind, work->streams[b % work->stream_count]));
     }
     return XB_OK;
 }
@@ -124,12 +114,13 @@ static xb_status open_batch(struct xb_queue *queue, struct blocks_work *work, xb
 static xb_status submit_batch(const struct xb_queue *queue, struct blocks_work *work,
                               xb_error *error)
 {
+    (void)queue;
     for (uint32_t b = 0; b < work->pass.blocks; b++) {
         work->batch.to[b] = destination_of(&work->pass, b);
         work->batch.from[b] = source_of(&work->pass, b);
         work->batch.bytes[b] = work->pass.block_bytes;
     }
-    return xb_batch_enqueue(&work->batch, queue->stream, error);
+    return xb_batch_enqueue(&work->batch, work->streams[0], error);
 }
 
 /* ---- One kernel ---- */
@@ -160,15 +151,30 @@ static xb_status open_kernel(struct xb_queue *queue, struct blocks_work *work, x
 static xb_status submit_kernel(const struct xb_queue *queue, struct blocks_work *work,
                                xb_error *error)
 {
+    (void)queue;
     work->launch.arguments = work->pass;
     work->launch.arguments.places = work->table_on_gpu;
     XB_TRY(RT_CALL(MemcpyAsync, work->table_on_gpu, work->pass.places, table_bytes(work),
-                   RT(MemcpyDefault), queue->stream));
-    return xb_rt_status(xb_launch_blocks(&work->launch, false, queue->stream),
+                   RT(MemcpyDefault), work->streams[0]));
+    return xb_rt_status(xb_launch_blocks(&work->launch, false, work->streams[0]),
                         "launching the kernel", error);
 }
 
 /* ---- The queue ---- */
+
+static xb_status create_streams(struct xb_queue *queue, struct blocks_work *work, xb_error *error)
+{
+    const struct xb_job *job = queue->jobs[0];
+    const uint32_t count =
+        xb_executor_has(job->executor.kind, XB_CAP_STREAMS) ? job->sub_executors : 1;
+
+    work->streams = xb_arena_alloc(&queue->arena, count, sizeof(rt_stream));
+    if (!work->streams)
+        return XB_OUT_OF_MEMORY(error);
+    for (; work->stream_count < count; work->stream_count++)
+        XB_TRY(xb_queue_create_stream(queue, &work->streams[work->stream_count], error));
+    return XB_OK;
+}
 
 static xb_status open_queue(struct xb_queue *queue, xb_error *error)
 {
@@ -192,6 +198,7 @@ static xb_status open_queue(struct xb_queue *queue, xb_error *error)
     XB_TRY(xb_queue_allocate(queue, XB_MEMORY_PINNED_COHERENT, table_bytes(work), &table, error));
     xb_list_places(&job->work.places, table);
     work->pass.places = table;
+    XB_TRY(create_streams(queue, work, error));
     return work->method->open(queue, work, error);
 }
 
@@ -214,8 +221,8 @@ static xb_status run_pass(const struct xb_queue *queue, uint32_t pass, xb_error 
     work->pass.destination = (char *)work->job.destinations[0].data + offset;
 
     const xb_status submitted = work->method->submit(queue, work, error);
-    /* The runner watches only the queue's own stream, so none may be left busy after a failure. */
-    const xb_status awaited = await_streams(queue, work, submitted == XB_OK ? error : &ignored);
+    /* The runner does not watch these streams, so none may be left busy after a failure. */
+    const xb_status awaited = await_streams(work, submitted == XB_OK ? error : &ignored);
 
     XB_TRY(submitted);
     XB_TRY(awaited);
@@ -271,8 +278,8 @@ static void close_queue(struct xb_queue *queue)
 
     if (xb_device_use(queue->backend, queue->gpu, &ignored) != XB_OK)
         return;
-    for (uint32_t s = 0; s < work->other_stream_count; s++)
-        (void)RT(StreamDestroy)(work->other_streams[s]);
+    for (uint32_t s = 0; s < work->stream_count; s++)
+        (void)RT(StreamDestroy)(work->streams[s]);
 }
 
 const struct xb_queue_type xb_blocks_queue = {

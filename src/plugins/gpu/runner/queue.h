@@ -116,6 +116,9 @@ static inline struct xb_span xb_queue_span(const struct xb_queue *queue, uint64_
 xb_status xb_queue_allocate(struct xb_queue *queue, enum xb_memory_kind kind, size_t bytes,
                             void **data, xb_error *error);
 
+/* Creates a stream that suits the queue's executor. The queue's GPU must be current. */
+xb_status xb_queue_create_stream(const struct xb_queue *queue, rt_stream *stream, xb_error *error);
+
 /* Submits one iteration's work, between the queue's two events. The queue's GPU must be current. */
 xb_status xb_queue_submit(const struct xb_queue *queue, xb_error *error);
 

@@ -176,6 +176,13 @@ xb_status xb_queue_allocate(struct xb_queue *queue, enum xb_memory_kind kind, si
     return XB_OK;
 }
 
+xb_status xb_queue_create_stream(const struct xb_queue *queue, rt_stream *stream, xb_error *error)
+{
+    if (xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_BLOCKS))
+        return xb_vendor_kernel_stream(xb_queue_gpu(queue), queue->params->tuning, stream, error);
+    return RT_CALL(StreamCreateWithFlags, stream, RT(StreamNonBlocking));
+}
+
 static xb_status open_queue(struct xb_queue *queue, uint64_t *gated_entries, xb_error *error)
 {
     XB_TRY(xb_device_use(queue->backend, queue->gpu, error));
@@ -186,11 +193,7 @@ static xb_status open_queue(struct xb_queue *queue, uint64_t *gated_entries, xb_
         return XB_OUT_OF_MEMORY(error);
     XB_TRY(queue->type->open(queue, error));
     /* Even work that bypasses the stream gets one, since the gate may need it for its waiter. */
-    if (xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_BLOCKS))
-        XB_TRY(xb_vendor_kernel_stream(xb_queue_gpu(queue), queue->params->tuning, &queue->stream,
-                                       error));
-    else
-        XB_TRY(RT_CALL(StreamCreateWithFlags, &queue->stream, RT(StreamNonBlocking)));
+    XB_TRY(xb_queue_create_stream(queue, &queue->stream, error));
     if (queue->uses_events) {
         XB_TRY(RT_CALL(EventCreate, &queue->start));
         XB_TRY(RT_CALL(EventCreate, &queue->end));
