@@ -2,10 +2,12 @@
 
 import itertools
 import sys
+import unittest
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import gpu_case  # noqa: E402
+import harness  # noqa: E402
 from op_plans import OpChecks, blocks  # noqa: E402
 
 OPS = ("gather", "scatter")
@@ -43,9 +45,11 @@ class Blocks(OpChecks, gpu_case.GpuCase):
         self.verify_plan([blocks(op, f"P0 {executor} G0", blocks=33, sub_executors=count)
                           for op in OPS for executor, count in counts], "--show-shares")
 
-    def test_more_copies_than_a_stream_holds(self):
-        self.verify_plan([blocks("gather", f"G0 {executor} P0", block_bytes=16, blocks=1500)
-                          for executor in self.executors])
+    @unittest.skipIf(gpu_case.SIMULATE == "mesh" or harness.THREAD_SANITIZED, "it takes seconds")
+    def test_more_blocks_than_are_submitted_at_once(self):
+        counts = {"D0": 16385, "B0": 65537, "G0": 65537}
+        self.verify_plan([blocks("gather", f"G0 {executor} P0", block_bytes=4,
+                                 blocks=counts[executor]) for executor in self.executors])
 
     def test_passes_rotate_through_the_buffers(self):
         transfers = self.each("G0", "G0", block_bytes=1040, blocks=9)

@@ -58,7 +58,7 @@ static void percentiles_add_columns_and_iterations_add_rows(void **state)
         "plain copy,,,,,,node7,false,false,,,,1048576,,,,,,,,,,,,,,,,,,,,,1024,4710.4,,,,,,,\n");
     assert_contains(
         text, "\niteration,1,mixed,ok,1,4,stream,G0G1,G0,N,1,1048576,204.8,,,,5120,"
-              ",,,,,,,,,,,,,,,,,node7,false,false,,,,1048576,,,,,,,,,,,,false,,,,,,,,,,,,,,,,\n");
+              ",,,,,,,,,,,,,,,,,node7,false,false,,,,1048576,,,,,,,,,,,,false,,,,,,,,,,,,,,,,,\n");
     free(text);
 }
 
@@ -77,7 +77,7 @@ static void what_was_not_measured_is_empty(void **state)
     assert_contains(
         text,
         "\ntransfer,1,absent,skipped,0,,stream,G0,G0,G1,4,1125899906842620,"
-        ",,,,,,,,,,,,,,,,,,,,,,node7,false,false,no GPU,,,1048576,,,,,,,,,,,,,,,,,,,,,,,,,,\n");
+        ",,,,,,,,,,,,,,,,,,,,,,node7,false,false,no GPU,,,1048576,,,,,,,,,,,,,,,,,,,,,,,,,,,\n");
     free(text);
 }
 

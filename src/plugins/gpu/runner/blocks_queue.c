@@ -7,10 +7,10 @@
 #include "plugins/gpu/runner/queue.h"
 
 /*
- * A runtime may accept more copies than it could finish soon after an interrupt, so the thread
- * waits after this many. They take tens of milliseconds, and the wait adds some microseconds.
+ * Submitted copies cannot be cancelled, so the thread waits after this many, and may stop there.
+ * They take tens of milliseconds or more, and the wait adds some microseconds.
  */
-enum { MOST_PENDING_COPIES = 16384 };
+enum { MOST_CALLS = 16384, MOST_BATCH_ITEMS = 65536 };
 
 struct blocks_work;
 
@@ -18,8 +18,9 @@ struct blocks_work;
 struct method {
     /* Sets the description, and whatever else only this method uses. */
     xb_status (*open)(struct xb_queue *queue, struct blocks_work *work, xb_error *error);
-    /* Makes the calls of one pass. */
-    xb_status (*submit)(const struct xb_queue *queue, struct blocks_work *work, xb_error *error);
+    /* Submits the blocks from `first` up to `end`, which are at most `most_blocks`. */
+    xb_status (*submit)(struct blocks_work *work, uint32_t first, uint32_t end, xb_error *error);
+    uint32_t most_blocks;
 };
 
 struct blocks_work {
@@ -50,13 +51,6 @@ static void *destination_of(const struct xb_blocks_arguments *pass, uint32_t blo
            (uint64_t)(pass->gathers ? block : pass->places[block]) * pass->block_bytes;
 }
 
-static xb_status await_streams(const struct blocks_work *work, xb_error *error)
-{
-    for (uint32_t s = 0; s < work->stream_count; s++)
-        XB_TRY(RT_CALL(StreamSynchronize, work->streams[s]));
-    return XB_OK;
-}
-
 static void plan_copies(const struct xb_queue *queue, struct blocks_work *work,
                         enum xb_copy_call call, const char *calls)
 {
@@ -83,17 +77,14 @@ static xb_status open_calls(struct xb_queue *queue, struct blocks_work *work, xb
     return XB_OK;
 }
 
-static xb_status submit_calls(const struct xb_queue *queue, struct blocks_work *work,
+static xb_status submit_calls(struct blocks_work *work, uint32_t first, uint32_t end,
                               xb_error *error)
 {
     const struct xb_blocks_arguments *pass = &work->pass;
 
-    for (uint32_t b = 0; b < pass->blocks && !atomic_load(&queue->must_stop); b++) {
-        if (b > 0 && b % MOST_PENDING_COPIES == 0)
-            XB_TRY(await_streams(work, error));
+    for (uint32_t b = first; b < end; b++)
         XB_TRY(RT_CALL(MemcpyAsync, destination_of(pass, b), source_of(pass, b), pass->block_bytes,
                        work->kind, work->streams[b % work->stream_count]));
-    }
     return XB_OK;
 }
 
@@ -101,26 +92,31 @@ static xb_status submit_calls(const struct xb_queue *queue, struct blocks_work *
 
 static xb_status open_batch(struct xb_queue *queue, struct blocks_work *work, xb_error *error)
 {
+    const size_t items = XB_LESSER(work->pass.blocks, MOST_BATCH_ITEMS);
     struct xb_batch *batch = &work->batch;
+    char calls[64] = "one " XB_BATCH_CALL;
 
-    plan_copies(queue, work, XB_CALL_BATCH, "one " XB_BATCH_CALL);
-    batch->count = work->pass.blocks;
-    batch->to = xb_arena_alloc(&queue->arena, batch->count, sizeof *batch->to);
-    batch->from = xb_arena_alloc(&queue->arena, batch->count, sizeof *batch->from);
-    batch->bytes = xb_arena_alloc(&queue->arena, batch->count, sizeof *batch->bytes);
+    if (items < work->pass.blocks)
+        xb_format(calls, sizeof calls, XB_BATCH_CALL " for every %zu blocks", items);
+    plan_copies(queue, work, XB_CALL_BATCH, calls);
+    batch->to = xb_arena_alloc(&queue->arena, items, sizeof *batch->to);
+    batch->from = xb_arena_alloc(&queue->arena, items, sizeof *batch->from);
+    batch->bytes = xb_arena_alloc(&queue->arena, items, sizeof *batch->bytes);
     return queue->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
-static xb_status submit_batch(const struct xb_queue *queue, struct blocks_work *work,
+static xb_status submit_batch(struct blocks_work *work, uint32_t first, uint32_t end,
                               xb_error *error)
 {
-    (void)queue;
-    for (uint32_t b = 0; b < work->pass.blocks; b++) {
-        work->batch.to[b] = destination_of(&work->pass, b);
-        work->batch.from[b] = source_of(&work->pass, b);
-        work->batch.bytes[b] = work->pass.block_bytes;
+    struct xb_batch *batch = &work->batch;
+
+    batch->count = end - first;
+    for (uint32_t b = first; b < end; b++) {
+        batch->to[b - first] = destination_of(&work->pass, b);
+        batch->from[b - first] = source_of(&work->pass, b);
+        batch->bytes[b - first] = work->pass.block_bytes;
     }
-    return xb_batch_enqueue(&work->batch, work->streams[0], error);
+    return xb_batch_enqueue(batch, work->streams[0], error);
 }
 
 /* ---- One kernel ---- */
@@ -148,10 +144,12 @@ static xb_status open_kernel(struct xb_queue *queue, struct blocks_work *work, x
     return xb_rt_status(xb_launch_blocks(&work->launch, true, NULL), "loading the kernel", error);
 }
 
-static xb_status submit_kernel(const struct xb_queue *queue, struct blocks_work *work,
+/* One launch always takes all the blocks. */
+static xb_status submit_kernel(struct blocks_work *work, uint32_t first, uint32_t end,
                                xb_error *error)
 {
-    (void)queue;
+    (void)first;
+    (void)end;
     work->launch.arguments = work->pass;
     work->launch.arguments.places = work->table_on_gpu;
     XB_TRY(RT_CALL(MemcpyAsync, work->table_on_gpu, work->pass.places, table_bytes(work),
@@ -179,9 +177,9 @@ static xb_status create_streams(struct xb_queue *queue, struct blocks_work *work
 static xb_status open_queue(struct xb_queue *queue, xb_error *error)
 {
     static const struct method methods[XB_EXECUTOR_KINDS] = {
-        [XB_EXECUTOR_DMA] = {open_calls, submit_calls},
-        [XB_EXECUTOR_BATCH] = {open_batch, submit_batch},
-        [XB_EXECUTOR_GPU] = {open_kernel, submit_kernel},
+        [XB_EXECUTOR_DMA] = {open_calls, submit_calls, MOST_CALLS},
+        [XB_EXECUTOR_BATCH] = {open_batch, submit_batch, MOST_BATCH_ITEMS},
+        [XB_EXECUTOR_GPU] = {open_kernel, submit_kernel, XB_MAX_BLOCKS},
     };
     const struct xb_job *job = queue->jobs[0];
     struct blocks_work *work = queue->work;
@@ -211,23 +209,34 @@ static xb_status reset(struct xb_queue *queue, xb_error *error)
     return XB_OK;
 }
 
+/* The runner does not watch these streams, so none may be left busy, even after a failure. */
+static xb_status move_blocks(struct blocks_work *work, uint32_t first, xb_error *error)
+{
+    const uint32_t end = XB_LESSER(first + work->method->most_blocks, work->pass.blocks);
+    xb_status status = work->method->submit(work, first, end, error);
+
+    for (uint32_t s = 0; s < work->stream_count; s++) {
+        const rt_error code = RT(StreamSynchronize)(work->streams[s]);
+
+        if (status == XB_OK)
+            status = xb_rt_status(code, RT_NAME "StreamSynchronize", error);
+    }
+    return status;
+}
+
 static xb_status run_pass(const struct xb_queue *queue, uint32_t pass, xb_error *error)
 {
     struct blocks_work *work = queue->work;
     const uint64_t offset = xb_pass_offset(&work->job, pass);
-    xb_error ignored;
 
     work->pass.source = (char *)work->job.sources[0].data + offset;
     work->pass.destination = (char *)work->job.destinations[0].data + offset;
-
-    const xb_status submitted = work->method->submit(queue, work, error);
-    /* The runner does not watch these streams, so none may be left busy after a failure. */
-    const xb_status awaited = await_streams(work, submitted == XB_OK ? error : &ignored);
-
-    XB_TRY(submitted);
-    XB_TRY(awaited);
-    return atomic_load(&queue->must_stop) ? XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted")
-                                          : XB_OK;
+    for (uint32_t first = 0; first < work->pass.blocks; first += work->method->most_blocks) {
+        if (atomic_load(&queue->must_stop))
+            return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
+        XB_TRY(move_blocks(work, first, error));
+    }
+    return XB_OK;
 }
 
 static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
