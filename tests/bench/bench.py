@@ -26,12 +26,22 @@ def positive(text: str) -> int:
 
 
 def groups(text: str) -> List[str]:
-    if text == "all":
-        return list(suite.GROUPS)
+    known = {"all": list(suite.GROUPS), "storage": list(suite.STORAGE_GROUPS),
+             **{name: [name] for name in suite.GROUPS}}
     for name in text.split(","):
-        if name not in suite.GROUPS:
-            raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(suite.GROUPS)}")
-    return text.split(",")
+        if name not in known:
+            raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(known)}")
+    return list(dict.fromkeys(group for name in text.split(",") for group in known[name]))
+
+
+def folder(text: str) -> Path:
+    """Nothing but a folder is taken, since the peers write to what they are given."""
+    path = Path(text).resolve()
+    if not path.is_dir():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a folder")
+    if "," in str(path):
+        raise argparse.ArgumentTypeError(f"'{path}' has a comma, which separates storage paths")
+    return path
 
 
 def program(text: str) -> Path:
@@ -46,8 +56,12 @@ def parse_options() -> argparse.Namespace:
     add("--reference", type=Path, metavar="FOLDER",
         help="where the reference-* programs lie (default: beside xferbench)")
     for tool in ("nvbandwidth", "transferbench", "likwid-bench", "copy-probe", "stream-probe",
-                 "tile-probe", "duplex-probe"):
+                 "tile-probe", "duplex-probe", "fio", "gdsio"):
         add(f"--{tool}", type=program, metavar="PATH")
+    add("--storage", type=folder, metavar="FOLDER",
+        help="on the disk of the storage rows; nothing is left in it")
+    add("--storage-mib", type=positive, default=suite.DISK_MIB, metavar="MIB",
+        help="the size of their file, a power of 2 (default: %(default)s)")
     add("--launcher", type=shlex.split, default="mpirun -np 2", metavar="COMMAND",
         help="starts two ranks for the mpi rows (default: %(default)s)")
     add("--rounds", type=positive, metavar="N",
@@ -59,7 +73,8 @@ def parse_options() -> argparse.Namespace:
         help="try each vector width that the CPU has, not only the widest")
     usual = [name for name, group in suite.GROUPS.items() if group.is_default]
     add("--only", type=groups, default=usual, metavar="GROUP,...",
-        help=f"all, or some of {', '.join(suite.GROUPS)} (default: {', '.join(usual)})")
+        help=f"all, storage (disk-* and cufile), or some of {', '.join(suite.GROUPS)} "
+             f"(default: {', '.join(usual)})")
     add("--threads", type=positive, default=len(os.sched_getaffinity(0)), metavar="N",
         help="of the CPU rows with many threads (default: every CPU)")
     add("--shrink", type=int, choices=[1 << n for n in range(15)], default=1, metavar="N",
@@ -69,6 +84,8 @@ def parse_options() -> argparse.Namespace:
     add("--json", type=argparse.FileType("w"), metavar="FILE",
         help="also write the rows, every sample and xferbench's own reports")
     options = parser.parse_args()
+    if options.storage_mib & (options.storage_mib - 1):
+        parser.error("--storage-mib must be a power of 2, so that every job divides the file")
     options.reference = (options.reference or options.xferbench.parent).resolve()
     return options
 
@@ -86,6 +103,7 @@ def heading(sources: Sources) -> str:
             parts.append("SIMULATED, so the GPU figures say nothing of hardware")
     if sources.nvbandwidth_version:
         parts.append(f"nvbandwidth {sources.nvbandwidth_version}")
+    parts += sources.storage.facts.values()
     if sources.options.shrink > 1:
         parts.append(f"sizes divided by {sources.options.shrink}, so the targets do not apply")
     return "; ".join(parts)

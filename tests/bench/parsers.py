@@ -77,6 +77,24 @@ def likwid(text: str) -> Figures:
     return {"rate": float(re.findall(r"^MByte/s:\s*([\d.]+)", text, re.M)[0]) / 1000 / streams}
 
 
+def fio(text: str, wanted_bytes: int) -> Dict[str, float]:
+    """Each job's rate by its name: all its threads' bytes over the time of the slowest."""
+    rates = {}
+    for job in json.JSONDecoder().raw_decode(text, text.index("{"))[0]["jobs"]:
+        moved = max(job["read"], job["write"], key=lambda side: side["io_bytes"])
+        if job["error"] or moved["io_bytes"] != wanted_bytes:
+            raise ValueError(f"job '{job['jobname']}' moved {moved['io_bytes']} of {wanted_bytes} "
+                             f"bytes, with error {job['error']}")
+        rates[job["jobname"]] = moved["bw_bytes"] / 1e9
+    return rates
+
+
+def gdsio(text: str) -> float:
+    """The rate of its one result line, which is in GiB/s."""
+    (gib_per_s,) = re.findall(r"^IoType: .* Throughput: ([\d.]+) GiB/sec", text, re.M)
+    return float(gib_per_s) * 2 ** 30 / 1e9
+
+
 def xferbench_test(test: Dict[str, Any]) -> Figures:
     """The first transfer's rate by each clock, and the test's totals. The test must have passed.
 

@@ -11,7 +11,8 @@ from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence, Tupl
 import parsers
 import suite
 from parsers import Figures
-from programs import Failure, Finished, execute
+from programs import HUGE_PAGES, Failure, Finished, execute
+from storage import Storage
 from suite import MIB, Test
 
 KERNEL_LINK_ROUTES = ["P0->G0->G0", "G0->G0->P0"]
@@ -33,10 +34,14 @@ def as_plan(tests: Iterable[Test]) -> str:
     return json.dumps({"version": 1, "tests": list(tests)})
 
 
-def figures_of(test: Test) -> Figures:
+def passed(test: Test) -> Test:
     if test["status"] != "ok":
         raise Failure(test["reason"] or test["status"])
-    return parsers.xferbench_test(test)
+    return test
+
+
+def figures_of(test: Test) -> Figures:
+    return parsers.xferbench_test(passed(test))
 
 
 def routes_of(test: Test) -> List[str]:
@@ -49,12 +54,13 @@ class Sources:
 
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
-        self.sizes = suite.Sizes(options.shrink)
+        self.sizes = suite.Sizes(options.shrink, options.storage_mib)
         self.tests = suite.tests(self.sizes, options.threads)
         self.reports: List[Dict[str, Any]] = []
         self.nvbandwidth_version = ""
         self.preset_plans: Dict[str, str] = {}
         self.best_likwid_kernels: Dict[Tuple[str, int], List[str]] = {}
+        self.storage = Storage(self)
 
     def measure(self, source: str, wanted: Sequence[str]) -> Figures:
         """The source's figures. Those not `wanted` may be left out."""
@@ -76,6 +82,7 @@ class Sources:
             "start-up": self.start_up,
             "trial": self.trials,
             "transferbench": self.transferbench,
+            **self.storage.measures(),
         }
         for preset in suite.PRESETS:
             found[f"preset-{preset}"] = partial(self.preset, preset)
@@ -101,17 +108,19 @@ class Sources:
             raise Failure(f"no --{option.replace('_', '-')}")
         return path
 
-    def run_plan(self, text: str, output_format: str) -> Finished:
+    def run_plan(self, text: str, output_format: str,
+                 variables: Optional[Dict[str, str]] = None) -> Finished:
         with tempfile.NamedTemporaryFile("w", suffix=".yaml") as plan:
             plan.write(text)
             plan.flush()
             return execute(self.options.xferbench, plan.name, "--format", output_format,
-                           "--skip-unavailable", "--continue-on-error",
+                           "--skip-unavailable", "--continue-on-error", variables=variables,
                            timeout=self.options.timeout, time_lines=output_format == "csv")
 
-    def xferbench(self, plan: str) -> Tuple[Finished, List[Test]]:
+    def xferbench(self, plan: str,
+                  variables: Optional[Dict[str, str]] = None) -> Tuple[Finished, List[Test]]:
         """The process, and the tests that it reported."""
-        done = self.run_plan(plan, "json")
+        done = self.run_plan(plan, "json", variables)
         report = json.loads(done.output) if done.output.rstrip().endswith("}") else {"tests": []}
         if not report["tests"]:
             raise Failure(done.complaint or "xferbench reported no test")
@@ -124,6 +133,11 @@ class Sources:
     def alone(self, name: str) -> Figures:
         done, reported = self.xferbench(as_plan([self.tests[name]]))
         return {**figures_of(reported[0]), "seconds": done.seconds, "rss_mib": done.rss_mib}
+
+    def with_storage(self, folder: Path, *tests: Test) -> List[Test]:
+        """The results of tests in which S0 is the folder. All of them have passed."""
+        _, reported = self.xferbench(as_plan(tests), {"TB_STORAGE_PATHS": str(folder)})
+        return [passed(test) for test in reported]
 
     def preset(self, name: str) -> Figures:
         """The figures of each both-ways kernel test of a preset, named INDEX/FIGURE.
@@ -200,10 +214,8 @@ class Sources:
         rates = {}
         for kernel in (self.best_likwid_kernels.get((work, threads))
                        or likwid_kernels(work, flags, self.options.every_likwid_kernel)):
-            # The tunable gives it transparent huge pages, as xferbench has (glibc 2.35 and up).
             done = self.run(program, "-t", kernel, "-i", 6 if threads == 1 else 12,
-                            "-W", f"N:{total_kb}kB:{threads}",
-                            variables={"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"})
+                            "-W", f"N:{total_kb}kB:{threads}", variables=HUGE_PAGES)
             rates[kernel] = float(parsers.likwid(done.output)["rate"])
         self.best_likwid_kernels[work, threads] = [max(rates, key=rates.__getitem__)]
         return {**rates, "rate": max(rates.values())}

@@ -14,12 +14,16 @@ class Group:
     is_default: bool = True
 
 
-MIB, GIB = 1 << 20, 1 << 30
+KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
+DISK_MIB = 256
+DISK_PASSES = 4  # few, so that the programs of a round meet the disk in the same state
+STORAGE_GROUPS = {**dict.fromkeys(("disk-read", "disk-write", "disk-random", "disk-gpu"), Group(6)),
+                  "cufile": Group(1)}
 SEPARATE_RUNS = 10
 # An interval needs six rounds. The rates within a GPU are steady enough to do without one.
 GROUPS = {"copy": Group(3), "blocks": Group(3), "stream": Group(2), "both": Group(6),
           "link": Group(6, 180), "cpu": Group(6), "process": Group(SEPARATE_RUNS),
-          "trial": Group(3),
+          "trial": Group(3), **STORAGE_GROUPS,
           **dict.fromkeys(("shapes", "unaligned", "large", "opposed", "libc", "latency",
                            "footprint", "mpi"), Group(3, is_default=False))}
 BLOCK_COUNTS = (1, 4, 8, 16, 32)
@@ -52,17 +56,21 @@ NOTES = """\
 - Both ways by DMA is the named direction's rate while twice the bytes go the other way.
 - Both sides of an MPI row are timed by the sender, up to the receiver's acknowledgement.
   Both take 50 samples from the same buffers (`--no-cold`), and ask for huge pages only for 2 MiB
-  or more."""
+  or more.
+- Storage rates are all bytes over all time on both sides, with direct I/O. A write includes its
+  flush. A job is given as threads x requests in flight in each x request size."""
 
 
 class Sizes:
-    def __init__(self, shrink: int) -> None:
+    def __init__(self, shrink: int, disk_mib: int = DISK_MIB) -> None:
         self.blocks = 256 * MIB // shrink
         self.device = GIB // shrink
         self.link = 256 * MIB // shrink
         self.large = 20 * GIB // shrink
         self.thread = 512 * MIB // shrink
         self.messages = (64 * MIB // shrink, MIB // shrink)
+        self.disk = max(disk_mib // shrink, 1) * MIB
+        self.disk_random = self.disk // 4
 
     def cpu(self, threads: int) -> int:
         """Many threads get much of a large cache, which only xferbench would flush."""
@@ -222,8 +230,27 @@ def mpi_rows(sizes: Sizes) -> Iterator[Row]:
                   f"bare-mpi-{size}:send", "MPI_Send and MPI_Recv", 0.95)
 
 
+def storage_rows(sizes: Sizes) -> Iterator[Row]:
+    size = spell(sizes.disk)
+    for work, label, least in (("read", f"Sequential read, {size}", 0.97),
+                               ("write", f"Sequential write, {size}", 0.97),
+                               ("random", f"Random 4 KiB reads, {spell(sizes.disk_random)}", 0.95)):
+        yield Row(f"disk-{work}", label, f"disk-{work}:mean", f"fio-{work}:rate", "fio's best job",
+                  least)
+    # The order of the rows puts the two references on either side of the path's own run.
+    label = f"Disk to GPU, {size}"
+    yield Row("disk-gpu", f"Disk to pinned memory, {size}", "disk-legs:read")
+    yield Row("disk-gpu", label, "disk-gpu:mean", "disk-legs:slower", "the slower leg", 0.95)
+    yield Row("disk-gpu", label, "disk-gpu:mean", "gdsio:rate", "gdsio -x 2", 1)
+    label = "cuFile or hipFile from /dev/shm"
+    yield Row("cufile", f"{label}: runs verified and reported as its fallback", "cufile:fallback",
+              least=100, unit="%")
+    yield Row("cufile", f"{label}, {size}", "cufile:mean")
+
+
 def rows(sizes: Sizes, threads: int, group: str, gpu: str = "") -> List[Row]:
     """The rows of one group. The GPU's name changes only a target."""
     return [row for row in (*device_rows(sizes, gpu), *both_ways_rows(), *link_rows(sizes),
-                            *cpu_rows(sizes, threads), *overhead_rows(sizes), *mpi_rows(sizes))
+                            *cpu_rows(sizes, threads), *overhead_rows(sizes), *mpi_rows(sizes),
+                            *storage_rows(sizes))
             if row.group == group]

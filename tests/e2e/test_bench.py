@@ -15,11 +15,15 @@ sys.path[:0] = [str(Path(__file__).resolve().parents[1] / name) for name in ("su
 import combine  # noqa: E402
 import harness  # noqa: E402
 import parsers  # noqa: E402
+import storage  # noqa: E402
 import suite  # noqa: E402
+from ops_case import FAKES  # noqa: E402
 from programs import Failure  # noqa: E402
 from rounds import Bench  # noqa: E402
 from sources import likwid_kernels  # noqa: E402
 from table import Row, Samples, interval, judge, markdown  # noqa: E402
+
+SAMPLES = harness.ROOT / "tests/bench/samples"
 
 
 class Parsers(unittest.TestCase):
@@ -66,6 +70,13 @@ class Parsers(unittest.TestCase):
     def test_likwid_halves_only_copies(self):
         for kernel, rate in (("copy_mem_avx", 15), ("load_avx", 30)):
             self.assertEqual(parsers.likwid(f"Test: {kernel}\nMByte/s:\t\t30000.00")["rate"], rate)
+
+    def test_fio_gives_each_job_and_must_have_moved_all_the_data(self):
+        text = "fio: a warning comes first\n" + (SAMPLES / "fio.json").read_text()
+        self.assertEqual(parsers.fio(text, 16 * harness.MIB),
+                         {"2 x 4 x 1024 KiB, batch 1": 0.254200242,
+                          "1 x 32 x 128 KiB, batch 8": 0.479349028})
+        self.assertRaisesRegex(ValueError, "moved 16777216 of", parsers.fio, text, harness.GIB)
 
     def test_likwid_kernels_suit_the_cpu(self):
         self.assertEqual(likwid_kernels("copy", ["sse2", "avx"], False),
@@ -153,6 +164,22 @@ class Rounds(unittest.TestCase):
         self.assertEqual(self.calls(figure, 4, math.inf), "abbaaa")
 
 
+class BestJob(unittest.TestCase):
+    def test_the_finalists_run_again_and_the_search_is_no_part_of_the_figure(self):
+        jobs = [storage.Job(4096, 1, depth) for depth in range(1, 6)] + [storage.Job(4096, 3)]
+        rates = iter(([1, 5, 9, 4, 2], [3, 8, 7], [6], [5]))
+        tried = []
+
+        def run(chosen, _):
+            tried.append([job.depth for job in chosen])
+            return next(rates)
+
+        peers = storage.Storage(SimpleNamespace(sizes=suite.Sizes(1)))
+        self.assertEqual([peers.by_best_job("a", jobs, 8192, run) for _ in range(2)],
+                         [{"rate": 6}, {"rate": 5}])
+        self.assertEqual(tried, [[1, 2, 3, 4, 5], [4, 2, 3], [2], [2]])
+
+
 class Command(harness.Case):
     def bench(self, *args, env=None):
         done = subprocess.run(
@@ -171,13 +198,41 @@ class Command(harness.Case):
         self.assertIn("GPU", result["failures"]["copy-best"])
 
     def test_the_simulator_fills_our_side_of_every_row(self):
-        groups = ",".join(group for group in suite.GROUPS if group != "mpi")  # it needs ranks
+        groups = ",".join(group for group in suite.GROUPS
+                          if group not in ("mpi", *suite.STORAGE_GROUPS))
         text, result = self.bench("--rounds", "1", "--only", groups, "--threads", "1",
                                   env={**harness.SIMULATOR, "XB_SIM_GPUS": 1})
         self.assertIn("SIMULATED", text)
         self.assertEqual([row["row"]["label"] for row in result["rows"] if row["ours"] is None],
                          ["The duplex probe's best line: lesser side over greater",
                           "Ten such runs, highest median over lowest"])
+
+    def test_storage_rows_leave_nothing_behind_and_name_a_missing_peer(self):
+        (self.folder / "disk").mkdir()
+        text, result = self.bench("--rounds", "1", "--only", "storage", "--storage", "disk",
+                                  "--storage-mib", str(4 * 16384), "--gdsio", "false",
+                                  env={**harness.SIMULATOR, "XB_SIM_GPUS": 1})
+        self.assertEqual(list((self.folder / "disk").iterdir()), [])
+        if "is in memory" in text:
+            self.skipTest("the scratch folder is not on a disk")
+        self.assertIn("disk to GPU: staged", text)
+        rows = [row for row in result["rows"] if row["row"]["group"] != "cufile"]
+        self.assertTrue(all(row["ours"] for row in rows))
+        self.assertEqual([row["verdict"].split(" ended")[0] for row in rows if not row["rounds"]],
+                         ["not measured: no --fio"] * 3 + ["not measured: false"])
+        legs = {key: values["4"] for key, values in result["samples"].items() if "legs" in key}
+        self.assertEqual(legs["disk-legs:slower"], min(legs.values()))
+
+    @unittest.skipUnless((FAKES / "cufile").is_dir(), "the tests target is not built")
+    def test_only_a_library_that_is_reported_as_its_fallback_meets_that_row(self):
+        for counted, verdict in (("f", "met"), ("d", "MISSED"), (None, "not measured: ")):
+            library = f"LD_LIBRARY_PATH='{FAKES / 'cufile'}' FAKE_FILE_PATHS={counted}"
+            program = self.write("program", f"#!/bin/sh\n{library if counted else ''} "
+                                            f"exec '{harness.PROGRAM}' \"$@\"\n")
+            program.chmod(0o755)
+            _, result = self.bench("--only", "cufile", "--xferbench", program,
+                                   env={**harness.SIMULATOR, "XB_SIM_GPUS": 1})
+            self.assertRegex(result["rows"][0]["verdict"], f"^{verdict}")
 
     def test_a_saturated_sum_counts_every_pass_over_one_time(self):
         done = self.xferbench("cmdline", "-2 (P0->G0->G0 1 64K) (G0->G0->P0 1 256K)", "--saturate",

@@ -56,6 +56,20 @@ class Results(Case):
             rates = sum(transfer["gb_per_s"]["median"] for transfer in test["transfers"])
             self.assertAlmostEqual(test["combined"]["gb_per_s"]["median"] / rates, 1, delta=0.06)
 
+    def test_names_and_limits_come_from_every_rank(self):
+        plan = self.write("plan.yaml", """version: 1
+tests:
+  - transfers: [{name: "up, é", route: P0->D0->G0, expect: {min_share_of_peak: 1%}}]
+  - transfers:
+      - {name: first, route: R0P0->R0D0->R0G0}
+      - {name: second, route: R1P0->R1D0->R1G0, expect: {min_share_of_peak: 99%}}
+""")
+        each, shared = self.result(plan, "64K", exit_code=1)["tests"]
+        self.assertVerified(each)
+        self.assertEqual([(row["name"], row["expect"]["min_share_of_peak"])
+                          for row in each["transfers"]], [("up, é", 0.01)] * 2)
+        self.assertRegex(shared["reason"], r"^transfer 1 'second' .* below the minimum of 99%")
+
     def test_a_line_runs_on_each_of_four_ranks(self):
         result = self.result("cmdline", "64K", COPY, ranks=4)
         (test,) = result["tests"]
