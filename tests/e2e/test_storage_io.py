@@ -1,0 +1,129 @@
+"""How executor F makes its requests, on the real file system of the scratch folder."""
+
+import platform
+import resource
+import signal
+import sys
+import unittest
+
+import harness
+import process_case
+from harness import KIB, MIB
+
+READ, WRITE = "(S0->F0->C0)", "(C0->F0->S0)"
+BOTH = f"2 3 {READ} {WRITE}"
+
+# Runs a command under a seccomp filter that forbids io_uring_setup, as Docker's default one does.
+FORBID_IO_URING = """
+import ctypes, os, struct, sys
+code = ctypes.create_string_buffer(struct.pack(
+    "HBBI" * 4, 0x20, 0, 0, 0, 0x15, 0, 1, 425, 6, 0, 0, 0x50001, 6, 0, 0, 0x7FFF0000))
+program = struct.pack("HP", 4, ctypes.addressof(code))
+libc, zero = ctypes.CDLL(None), ctypes.c_ulong(0)
+assert libc.prctl(38, ctypes.c_ulong(1), zero, zero, zero) == 0
+assert libc.prctl(22, ctypes.c_ulong(2), program, zero, zero) == 0
+os.execv(sys.argv[1], sys.argv[1:])
+"""
+
+
+class StorageIo(process_case.Case):
+    variables = {"XB_BACKEND": "none", "TB_STORAGE_PATHS": ".", "NUM_ITERATIONS": 2,
+                 "NUM_WARMUPS": 1}
+
+    def test_every_engine_and_order_moves_each_request_once(self):
+        for engine in ("auto", "threads"):
+            for order in ("sequential", "random"):
+                with self.subTest(engine=engine, order=order):
+                    test = self.measure(BOTH, "--io-engine", engine, "--io-order", order,
+                                        "--request-bytes", "8K", "--queue-depth", 4,
+                                        "--sub-iterations", 2, size=100 * 8 * KIB + 12)
+                    self.assertVerified(test)
+                    for transfer in test["transfers"]:
+                        storage, latency = transfer["storage"], transfer["latency_ns"]
+                        self.assertEqual((storage["requests"], storage["data_path"]), (101, "host"))
+                        self.assertEqual(latency["count"], 101 * 2 * 2)
+                        ranks = [latency["min"], latency["median"], storage["p90_ns"],
+                                 storage["p99_ns"], storage["p999_ns"], latency["max"]]
+                        self.assertEqual(ranks, sorted(ranks))
+
+    def test_one_request_at_a_time_takes_no_longer_than_the_transfer(self):
+        test = self.measure(f"1 1 {READ}", "--queue-depth", 1, "--request-bytes", "64K")
+        (transfer,) = test["transfers"]
+        self.assertLessEqual(transfer["latency_ns"]["mean"] * 16, transfer["time_ns"]["mean"])
+
+    def test_the_result_has_the_request_and_depth_that_a_small_transfer_could_use(self):
+        for size, used in ((4, (4 * KIB, 1)), (6 * MIB, (MIB, 2))):
+            test = self.measure(BOTH, size=size)
+            self.assertVerified(test)
+            for transfer in test["transfers"]:
+                storage = transfer["storage"]
+                self.assertEqual((storage["request_bytes"], storage["queue_depth"]), used)
+
+    def test_unaligned_memory_is_staged(self):
+        test = self.measure(BOTH, "--byte-offset", 260, "--request-bytes", "64K", size=MIB + 4)
+        self.assertVerified(test)
+        self.assertEqual({t["storage"]["data_path"] for t in test["transfers"]}, {"staged"})
+
+    @unittest.skipUnless(platform.machine() in ("x86_64", "aarch64"), "the call's number differs")
+    def test_threads_take_over_where_io_uring_is_forbidden(self):
+        prefix = (sys.executable, "-c", FORBID_IO_URING)
+        test = self.measure(BOTH, prefix=prefix)
+        self.assertVerified(test)
+        self.assertEqual({t["storage"]["engine"] for t in test["transfers"]}, {"threads"})
+        self.assertNote(test, "cannot use io_uring (Operation not permitted)")
+        test = self.measure(BOTH, "--io-engine", "io_uring", prefix=prefix, exit_code=1)
+        self.assertIn("cannot use io_uring", test["reason"])
+
+    def test_the_kernel_counts_every_iteration_at_the_block_layer(self):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        test = self.measure(BOTH, "--iterations", 5, "--verify", "off")
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        if test["transfers"][0]["storage"]["medium"] != "block_device":
+            self.skipTest("the scratch folder is not on a block device")
+        self.assertGreaterEqual((after.ru_inblock - before.ru_inblock) * 512, 6 * MIB)
+        self.assertGreaterEqual((after.ru_oublock - before.ru_oublock) * 512, 7 * MIB)
+        for transfer in test["transfers"]:
+            self.assertGreaterEqual(transfer["storage"]["block_layer_fraction"], 1)
+        self.assertEqual([t["storage"]["flush_timed"] for t in test["transfers"]], [False, True])
+
+    def plan(self, *transfers, settings="{}"):
+        return self.write("plan.yaml", f"version: 1\nsettings: {settings}\n"
+                          f"tests: [{{transfers: [{', '.join(transfers)}]}}]\n")
+
+    def test_a_pace_is_never_exceeded(self):
+        paced = "bytes: 1M, pace_gb_per_s: 0.02, request_bytes: 64K"
+        plan = self.plan(f"{{route: S0->F0->C0, {paced}}}", f"{{route: C0->F0->S0, {paced}}}")
+        for engine in ("auto", "threads"):
+            (test,) = self.result(plan, "--io-engine", engine)["tests"]
+            self.assertVerified(test)
+            for transfer in test["transfers"]:
+                self.assertLessEqual(transfer["gb_per_s"]["max"], 0.02 * 1.0001)
+
+    def test_an_interrupt_ends_a_transfer_that_would_take_hours(self):
+        plan = self.plan("{route: S0->F0->C0, bytes: 1M, pace_gb_per_s: 0.0000001}")
+        process = self.start(plan, "--timeout", 100000)
+        self.wait_until((self.folder / "run.json").exists)
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(self.finish(process)[2]["status"], "interrupted")
+
+    def test_a_transfer_that_outlasts_the_timeout_fails_and_the_next_runs(self):
+        plan = self.write("plan.yaml", """version: 1
+tests:
+  - settings: {timeout: 0.5}
+    transfers: [{route: S0->F0->C0, bytes: 1M, pace_gb_per_s: 0.0000001}]
+  - transfers: [{route: S0->F0->C0, bytes: 1M}]
+""")
+        late, following = self.result(plan, "--continue-on-error", exit_code=1)["tests"]
+        self.assertIn("transfer 0 (S0->F0->C0)", late["reason"])
+        self.assertVerified(following)
+
+    def test_storage_runs_beside_threads_kernels_and_dma(self):
+        line = "5 2 (S0->F0->G0) (G0->F0->S0) (C0->C0->C0) (C0->D0->G0) (G0->G0->G0)"
+        test = self.measure(line, "--request-bytes", "64K", env={"XB_BACKEND": "sim"})
+        self.assertVerified(test)
+        self.assertEqual([e["executor"] for e in test["executors"]], ["C0", "G0", "D0", "F0"])
+        self.assertEqual({t["time_ns"]["count"] for t in test["transfers"]}, {2})
+
+
+if __name__ == "__main__":
+    harness.main()
