@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/typed.h"
 #include "model/rdma.h"
+#include "model/storage.h"
 
 static const struct xb_executor_class classes[] = {
     [XB_EXECUTOR_CPU] = {.letter = 'C',
@@ -80,7 +81,7 @@ static const struct xb_executor_class classes[] = {
                           .device = XB_DEVICE_STORAGE,
                           .runner = XB_RUNNER_STORAGE,
                           .capabilities = XB_CAP_FILE_IO,
-                          .max_sub_executors = 256},
+                          .max_sub_executors = XB_MOST_IO_THREADS},
 };
 
 _Static_assert(XB_COUNT(classes) == XB_EXECUTOR_KINDS, "each kind of executor needs a row");

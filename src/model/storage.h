@@ -78,6 +78,16 @@ struct xb_io_options {
     int64_t order;         /* enum xb_io_order */
 };
 
+/* Of a transfer whose calls block, and so need a thread each. */
+#define XB_MOST_IO_THREADS 256
+
+/*
+ * Fills what a transfer leaves to the settings. A depth that they leave unset too is chosen to keep
+ * a drive busy. If calls block, the depth is held to what XB_MOST_IO_THREADS allows.
+ */
+struct xb_io_options xb_io_options_for(struct xb_io_options own, struct xb_io_options settings,
+                                       uint32_t sub_executors, bool calls_block);
+
 enum xb_io_engine {
     XB_IO_URING,
     XB_IO_THREADS, /* blocking pread and pwrite, one thread for each request in flight */

@@ -351,9 +351,10 @@ const struct xb_setting_row xb_setting_rows[] = {
      .help = "Include the flush to the drive in the time of a write"},
     {ROW("request_bytes", "XB_REQUEST_BYTES", storage.io.request_bytes, "1M"), STORAGE,
      XB_ROW_REQUEST_BYTES, .help = "Bytes in each request to storage"},
-    {ROW("queue_depth", "XB_QUEUE_DEPTH", storage.io.queue_depth, "16"), STORAGE,
-     XB_ROW_QUEUE_DEPTH, .placeholder = "COUNT",
-     .help = "Requests to storage that each sub-executor keeps in flight"},
+    {ROW("queue_depth", "XB_QUEUE_DEPTH", storage.io.queue_depth, ""), STORAGE, XB_ROW_QUEUE_DEPTH,
+     .placeholder = "COUNT",
+     .help = "Requests to storage that each sub-executor keeps in flight; by default 16 MiB of "
+             "them, from 2 to 128"},
     {ROW("io_order", "XB_IO_ORDER", storage.io.order, "sequential"), STORAGE, XB_ROW_IO_ORDER,
      .help = "The order of the requests to storage"},
     {ROW("io_engine", "XB_IO_ENGINE", storage.engine, "auto"), STORAGE, .type = &xb_type_choice,

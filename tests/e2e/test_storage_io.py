@@ -3,11 +3,12 @@
 import platform
 import resource
 import signal
+import subprocess
 import sys
 import unittest
 
 import harness
-import process_case
+import paths_case
 from harness import KIB, MIB
 
 READ, WRITE = "(S0->F0->C0)", "(C0->F0->S0)"
@@ -26,7 +27,7 @@ os.execv(sys.argv[1], sys.argv[1:])
 """
 
 
-class StorageIo(process_case.Case):
+class StorageIo(paths_case.Case):
     variables = {"XB_BACKEND": "none", "TB_STORAGE_PATHS": ".", "NUM_ITERATIONS": 2,
                  "NUM_WARMUPS": 1}
 
@@ -59,6 +60,12 @@ class StorageIo(process_case.Case):
                 storage = transfer["storage"]
                 self.assertEqual((storage["request_bytes"], storage["queue_depth"]), used)
 
+    def test_small_requests_get_a_deeper_queue(self):
+        for engine, depth in (("auto", 128), ("threads", 16)):
+            test = self.measure(f"1 1 {READ}", "--request-bytes", "4K", "--io-engine", engine)
+            storage = test["transfers"][0]["storage"]
+            self.assertEqual(storage["queue_depth"], 16 if storage["engine"] == "threads" else depth)
+
     def test_unaligned_memory_is_staged(self):
         test = self.measure(BOTH, "--byte-offset", 260, "--request-bytes", "64K", size=MIB + 4)
         self.assertVerified(test)
@@ -86,8 +93,34 @@ class StorageIo(process_case.Case):
             self.assertGreaterEqual(transfer["storage"]["block_layer_fraction"], 1)
         self.assertEqual([t["storage"]["flush_timed"] for t in test["transfers"]], [False, True])
 
-    def plan(self, *transfers, settings="{}"):
-        return self.write("plan.yaml", f"version: 1\nsettings: {settings}\n"
+    def test_a_figure_that_the_page_cache_served_fails(self):
+        # With its data journalled, ext4 accepts O_DIRECT and then ignores it.
+        device, folder = self.file_system("ext4", 32 * MIB, "--direct-io=on")
+        self.privileged("umount", folder)
+        self.privileged("mount", "-o", "data=journal", device, folder)
+        env = paths_case.paths(folder)
+        if self.described(env)[0]["medium"] != "block_device":
+            self.skipTest("the scratch folder is not on a block device")
+        self.assertVerified(self.measure(f"1 1 {READ}", env=env))
+        test = self.measure(f"1 1 {READ}", "--sub-iterations", 4, "--skip-unavailable",
+                            "--queue-depth", 1, env=env, exit_code=1)
+        self.assertIn("only 25% of the bytes that were read reached the block", test["reason"])
+
+    def test_a_drive_that_never_answers_fails_the_test(self):
+        _, folder = self.file_system("ext4", 32 * MIB)
+        process = self.start_paused(paths_case.paths(folder), f"1 2 {WRITE}",
+                                    args=("--timeout=1", "--output=run.json"))
+        self.privileged("fsfreeze", "--freeze", folder)
+        try:
+            process.stdin.write("\n")
+            process.stdin.flush()
+            saved = self.await_saved(process, lambda saved: saved["tests"])
+        finally:
+            subprocess.run(["fsfreeze", "--unfreeze", folder], check=True)
+        self.assertRegex(saved["tests"][0]["reason"], r"transfer 0 \(C0->F0->S0\).* 1 s")
+
+    def plan(self, *transfers):
+        return self.write("plan.yaml", "version: 1\n"
                           f"tests: [{{transfers: [{', '.join(transfers)}]}}]\n")
 
     def test_a_pace_is_never_exceeded(self):

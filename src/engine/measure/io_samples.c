@@ -14,7 +14,7 @@ bool xb_io_samples_add(struct xb_io_observation **total, const struct xb_io_obse
             **total = *seen;
         return *total != NULL;
     }
-    xb_histogram_merge(&sum->latency_ns, &seen->latency_ns);
+    xb_log_histogram_merge(&sum->latency_ns, &seen->latency_ns);
     sum->library_requests.direct += seen->library_requests.direct;
     sum->library_requests.fallback += seen->library_requests.fallback;
     sum->facts.block_layer_fraction =
@@ -53,11 +53,11 @@ bool xb_io_samples_report(const struct xb_io_observation *total, struct xb_trans
         facts->library = xb_arena_string(arena, facts->library);
         facts->path = library_path(total->library_requests);
     }
-    facts->p90_ns = xb_histogram_quantile(&total->latency_ns, 0.90);
-    facts->p99_ns = xb_histogram_quantile(&total->latency_ns, 0.99);
-    facts->p999_ns = xb_histogram_quantile(&total->latency_ns, 0.999);
+    facts->p90_ns = xb_log_histogram_quantile(&total->latency_ns, 0.90);
+    facts->p99_ns = xb_log_histogram_quantile(&total->latency_ns, 0.99);
+    facts->p999_ns = xb_log_histogram_quantile(&total->latency_ns, 0.999);
     row->storage = facts;
-    row->latency_ns = xb_histogram_summary(&total->latency_ns);
+    row->latency_ns = xb_log_histogram_summary(&total->latency_ns);
     row->cache = cache_use(facts);
     if (row->cache == XB_CACHE_UNKNOWN)
         xb_note(notes,

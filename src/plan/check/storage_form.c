@@ -49,14 +49,13 @@ xb_status xb_check_storage_gpus(const struct xb_test *test, xb_error *error)
 uint32_t xb_storage_threads(const struct xb_settings *settings, const struct xb_transfer *transfer)
 {
     const struct xb_storage_settings *storage = &settings->storage;
-    const int64_t own_depth = transfer->options.stream.io.queue_depth;
-    const int64_t calls =
-        transfer->sub_executors * (own_depth ? own_depth : storage->io.queue_depth);
     const bool may_use_library =
         xb_memory_stays_on_gpu(xb_io_memory(transfer).kind) && storage->gpu_io != XB_GPU_IO_STAGED;
 
     if (storage->engine != XB_IO_THREADS && !may_use_library)
         return transfer->sub_executors;
-    return (uint32_t)XB_LESSER(calls,
-                               xb_executor_class(transfer->executor.kind)->max_sub_executors);
+    return transfer->sub_executors * (uint32_t)xb_io_options_for(transfer->options.stream.io,
+                                                                 storage->io,
+                                                                 transfer->sub_executors, true)
+                                         .queue_depth;
 }

@@ -72,7 +72,7 @@ xb_status xb_block_layer_end(struct xb_block_counts before, struct xb_io_job *jo
         io->seen.facts.block_layer_fraction = fraction;
         if (must_be_counted(io) && fraction < XB_LEAST_BLOCK_LAYER_FRACTION) {
             *culprit = io;
-            return XB_FAIL_WITH_HINT(error, XB_ERROR_UNAVAILABLE,
+            return XB_FAIL_WITH_HINT(error, XB_ERROR_SYSTEM,
                                      "use a file system that does direct I/O, and a file that is "
                                      "neither compressed nor mapped by another process",
                                      "only %.0f%% of the bytes that were %s reached the block "

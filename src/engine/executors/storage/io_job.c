@@ -1,27 +1,14 @@
 #include "engine/executors/storage/io_job.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/thread.h"
 #include "engine/executors/cpu/placement.h"
 #include "machine/pages/pages.h"
-
-/* Of one job whose calls block. */
-enum { MOST_THREADS = 256 };
-
-static struct xb_io_options options_of(const struct xb_job *job,
-                                       const struct xb_io_options *settings)
-{
-    const struct xb_io_options *own = &job->options.stream.io;
-    const int64_t request_bytes = own->request_bytes ? own->request_bytes : settings->request_bytes;
-
-    return (struct xb_io_options){
-        .request_bytes = XB_LESSER(request_bytes, (int64_t)xb_io_aligned(job->bytes)),
-        .queue_depth = own->queue_depth ? own->queue_depth : settings->queue_depth,
-        .order = own->order ? own->order : settings->order,
-    };
-}
 
 static xb_status choose_host_engine(struct xb_io_job *io, int64_t asked, struct xb_notes *notes,
                                     xb_error *error)
@@ -105,11 +92,12 @@ static xb_status choose_path(struct xb_io_job *io, const struct xb_executor_cont
     return XB_OK;
 }
 
-/* Gives each sub-executor its part, and lowers the queue depth to what the longest part can use. */
+/* Gives each sub-executor its part, and lowers the options to what the longest part can use. */
 static xb_status divide(struct xb_io_job *io, xb_error *error)
 {
     struct xb_io_options *options = &io->transfer.io;
-    const uint64_t size = (uint64_t)options->request_bytes;
+    const uint64_t size =
+        XB_LESSER((uint64_t)options->request_bytes, xb_io_aligned(io->job->bytes));
     const uint32_t count = io->job->sub_executors;
     uint64_t deepest = 1;
 
@@ -124,8 +112,7 @@ static xb_status divide(struct xb_io_job *io, xb_error *error)
         io->seen.facts.requests += part->requests;
         deepest = XB_GREATER(deepest, part->requests);
     }
-    if (io->transfer.queue_type->is_blocking)
-        deepest = XB_LESSER(deepest, XB_GREATER(MOST_THREADS / count, 1));
+    options->request_bytes = (int64_t)size;
     options->queue_depth = XB_LESSER(options->queue_depth, (int64_t)deepest);
     return XB_OK;
 }
@@ -202,18 +189,23 @@ xb_status xb_io_job_open(struct xb_io_job *io, const struct xb_executor_context 
         context->machine, (struct xb_memory){memory->memory.kind, job->executor.index});
     struct xb_io_transfer *transfer = &io->transfer;
 
-    transfer->target = (struct xb_io_target){.descriptor = file->descriptor,
-                                             .offset = file->offset,
-                                             .is_direct = file->is_direct,
-                                             .writes = writes};
-    transfer->io = options_of(job, &settings->io);
+    transfer->target =
+        (struct xb_io_target){.descriptor = fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0),
+                              .offset = file->offset,
+                              .is_direct = file->is_direct,
+                              .writes = writes};
     transfer->memory = memory->data;
     transfer->pace_gb_per_s = job->options.stream.pace_gb_per_s;
     transfer->times_flush = writes && settings->timed_sync;
     io->seen.facts = (struct xb_storage_result){.storage = *file->storage,
                                                 .is_direct = file->is_direct,
                                                 .flush_is_timed = transfer->times_flush};
+    if (transfer->target.descriptor < 0)
+        return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot duplicate its descriptor: %s",
+                       strerror(errno));
     XB_TRY(choose_path(io, context, memory->memory, notes, error));
+    transfer->io = xb_io_options_for(job->options.stream.io, settings->io, job->sub_executors,
+                                     transfer->queue_type->is_blocking);
     XB_TRY(divide(io, error));
     io->seen.facts.io = transfer->io;
     XB_TRY(assign_workers(io, error));
@@ -236,6 +228,8 @@ void xb_io_job_close(struct xb_io_job *io, const struct xb_plugin *plugin)
     /* A stuck GPU may still write to it. */
     if (io->staging && !(io->staging_is_pinned && xb_plugin_is_stuck(plugin)))
         xb_pages_unmap_as(io->staging, io->staging_bytes, (struct xb_paging){0});
+    if (target->descriptor >= 0)
+        close(target->descriptor);
     free(io->workers);
     free(io->parts);
 }

@@ -16,6 +16,7 @@ struct xb_io_request {
 
 /* The file that a transfer's queues read or write. */
 struct xb_io_target {
+    /* The job has its own, so that a thread which is left behind never reaches another file. */
     int descriptor;
     uint64_t offset;
     bool is_direct;

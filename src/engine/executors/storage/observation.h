@@ -3,13 +3,13 @@
 #define XB_ENGINE_EXECUTORS_STORAGE_OBSERVATION_H
 
 #include "abi/gpu_storage.h"
-#include "base/histogram.h"
+#include "base/log_histogram.h"
 #include "result/storage.h"
 
 struct xb_io_observation {
     /* Without the percentiles. Its text belongs to the session. */
     struct xb_storage_result facts;
-    struct xb_histogram latency_ns;
+    struct xb_log_histogram latency_ns;
     struct xb_gpu_io_counts library_requests;
 };
 

@@ -41,7 +41,7 @@ static xb_status arm(void *state, xb_error *error)
         for (uint32_t p = 0; p < io->job->sub_executors; p++)
             atomic_store(&io->parts[p].next, 0);
         for (uint32_t w = 0; w < io->worker_count; w++)
-            io->workers[w].latency_ns = (struct xb_histogram){0};
+            io->workers[w].latency_ns = (struct xb_log_histogram){0};
         io->transfer.passes = io->job->passes;
         io->transfer.order_key = xb_random(&runner->random_state);
         atomic_store(&io->transfer.paced_bytes, 0);
@@ -132,9 +132,9 @@ static void observe(struct xb_io_job *io)
 
     io->seen.library_requests =
         (struct xb_gpu_io_counts){after.direct - before.direct, after.fallback - before.fallback};
-    io->seen.latency_ns = (struct xb_histogram){0};
+    io->seen.latency_ns = (struct xb_log_histogram){0};
     for (uint32_t w = 0; w < io->worker_count; w++)
-        xb_histogram_merge(&io->seen.latency_ns, &io->workers[w].latency_ns);
+        xb_log_histogram_merge(&io->seen.latency_ns, &io->workers[w].latency_ns);
     io->job->seen = (struct xb_observation){.busy = span, .done_ns = span.end_ns, .io = &io->seen};
 }
 

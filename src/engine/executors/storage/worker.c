@@ -77,7 +77,7 @@ static void finish(struct pipeline *pipeline, const struct xb_io_request *reques
     struct xb_io_worker *worker = pipeline->worker;
 
     worker->end_ns = xb_now_ns();
-    xb_histogram_add(&worker->latency_ns, (uint64_t)(worker->end_ns - request->began_ns));
+    xb_log_histogram_add(&worker->latency_ns, (uint64_t)(worker->end_ns - request->began_ns));
     pipeline->free_slots[pipeline->free_count++] = (uint32_t)(request - pipeline->slots);
 }
 

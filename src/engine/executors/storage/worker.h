@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-#include "base/histogram.h"
+#include "base/log_histogram.h"
 #include "base/wait.h"
 #include "engine/executors/storage/io_queue.h"
 #include "model/split.h"
@@ -66,7 +66,7 @@ struct xb_io_worker {
     int cpu;
     int64_t start_ns;
     int64_t end_ns;
-    struct xb_histogram latency_ns; /* the scheduling thread empties it */
+    struct xb_log_histogram latency_ns; /* the scheduling thread empties it */
 };
 
 /*

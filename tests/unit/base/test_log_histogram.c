@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/histogram.h"
+#include "base/log_histogram.h"
 #include "base/macros.h"
 #include "base/random.h"
 
@@ -12,7 +12,7 @@ static void quantiles_agree_with_the_sorted_values(void **state)
 {
     (void)state;
     static const double fractions[] = {0.001, 0.25, 0.5, 0.9, 0.99, 0.999, 1};
-    static struct xb_histogram halves[2], whole;
+    static struct xb_log_histogram halves[2], whole;
     static double values[COUNT];
     uint64_t seed = 1;
     double sum = 0;
@@ -20,19 +20,19 @@ static void quantiles_agree_with_the_sorted_values(void **state)
     for (size_t v = 0; v < COUNT; v++) {
         const uint64_t value = xb_random(&seed) >> (26 + xb_random_below(&seed, 38));
 
-        xb_histogram_add(&halves[v % 2], value);
+        xb_log_histogram_add(&halves[v % 2], value);
         sum += values[v] = (double)value;
     }
-    xb_histogram_merge(&whole, &halves[0]);
-    xb_histogram_merge(&whole, &halves[1]);
+    xb_log_histogram_merge(&whole, &halves[0]);
+    xb_log_histogram_merge(&whole, &halves[1]);
     xb_sort_samples(values, COUNT);
     for (size_t f = 0; f < XB_COUNT(fractions); f++) {
         const double exact = values[(size_t)ceil(fractions[f] * COUNT) - 1];
 
-        assert_near(xb_histogram_quantile(&whole, fractions[f]), exact, exact * 0.004);
+        assert_near(xb_log_histogram_quantile(&whole, fractions[f]), exact, exact * 0.004);
     }
 
-    const struct xb_summary summary = xb_histogram_summary(&whole);
+    const struct xb_summary summary = xb_log_histogram_summary(&whole);
 
     assert_int_equal(summary.count, COUNT);
     assert_near(summary.min, values[0], 0);
@@ -43,13 +43,13 @@ static void quantiles_agree_with_the_sorted_values(void **state)
 static void one_slow_value_in_a_thousand_shows_only_in_the_tail(void **state)
 {
     (void)state;
-    static struct xb_histogram histogram;
+    static struct xb_log_histogram histogram;
 
     for (int v = 0; v < 1000; v++)
-        xb_histogram_add(&histogram, v == 500 ? UINT64_MAX : 100);
-    assert_near(xb_histogram_quantile(&histogram, 0.999), 100, 0);
-    assert_true(xb_histogram_quantile(&histogram, 0.9999) > 1e12);
-    assert_near(xb_histogram_summary(&histogram).spread, 0, 0);
+        xb_log_histogram_add(&histogram, v == 500 ? UINT64_MAX : 100);
+    assert_near(xb_log_histogram_quantile(&histogram, 0.999), 100, 0);
+    assert_true(xb_log_histogram_quantile(&histogram, 0.9999) > 1e12);
+    assert_near(xb_log_histogram_summary(&histogram).spread, 0, 0);
 }
 
 static void a_shuffle_has_each_item_once(void **state)

@@ -1,16 +1,17 @@
-#include "base/histogram.h"
+#include "base/log_histogram.h"
 
 #include <math.h>
 
 #include "base/macros.h"
 
-enum { STEPS = 1 << XB_HISTOGRAM_STEP_BITS };
+enum { STEPS = 1 << XB_LOG_HISTOGRAM_STEP_BITS };
 
 static unsigned bucket_of(uint64_t value)
 {
-    value = XB_LESSER(value, (UINT64_C(1) << XB_HISTOGRAM_VALUE_BITS) - 1);
+    value = XB_LESSER(value, (UINT64_C(1) << XB_LOG_HISTOGRAM_VALUE_BITS) - 1);
 
-    const unsigned shift = 63 - (unsigned)__builtin_clzll(value | STEPS) - XB_HISTOGRAM_STEP_BITS;
+    const unsigned shift =
+        63 - (unsigned)__builtin_clzll(value | STEPS) - XB_LOG_HISTOGRAM_STEP_BITS;
 
     return shift * STEPS + (unsigned)(value >> shift);
 }
@@ -23,7 +24,7 @@ static double middle_of(unsigned bucket)
     return (bucket - shift * STEPS) * width + (width - 1) / 2;
 }
 
-void xb_histogram_add(struct xb_histogram *histogram, uint64_t value)
+void xb_log_histogram_add(struct xb_log_histogram *histogram, uint64_t value)
 {
     histogram->min = histogram->count++ ? XB_LESSER(histogram->min, value) : value;
     histogram->max = XB_GREATER(histogram->max, value);
@@ -32,7 +33,7 @@ void xb_histogram_add(struct xb_histogram *histogram, uint64_t value)
     histogram->buckets[bucket_of(value)]++;
 }
 
-void xb_histogram_merge(struct xb_histogram *into, const struct xb_histogram *from)
+void xb_log_histogram_merge(struct xb_log_histogram *into, const struct xb_log_histogram *from)
 {
     if (from->count == 0)
         return;
@@ -45,7 +46,7 @@ void xb_histogram_merge(struct xb_histogram *into, const struct xb_histogram *fr
         into->buckets[b] += from->buckets[b];
 }
 
-double xb_histogram_quantile(const struct xb_histogram *histogram, double fraction)
+double xb_log_histogram_quantile(const struct xb_log_histogram *histogram, double fraction)
 {
     const double wanted = fraction * (double)histogram->count;
     unsigned bucket = bucket_of(histogram->min);
@@ -55,16 +56,16 @@ double xb_histogram_quantile(const struct xb_histogram *histogram, double fracti
     return fmin(fmax(middle_of(bucket), (double)histogram->min), (double)histogram->max);
 }
 
-struct xb_summary xb_histogram_summary(const struct xb_histogram *histogram)
+struct xb_summary xb_log_histogram_summary(const struct xb_log_histogram *histogram)
 {
     if (histogram->count == 0)
         return (struct xb_summary){0};
 
     const double mean = histogram->sum / (double)histogram->count;
     const double variance = histogram->sum_of_squares / (double)histogram->count - mean * mean;
-    const double median = xb_histogram_quantile(histogram, 0.5);
+    const double median = xb_log_histogram_quantile(histogram, 0.5);
     const double range =
-        xb_histogram_quantile(histogram, 0.75) - xb_histogram_quantile(histogram, 0.25);
+        xb_log_histogram_quantile(histogram, 0.75) - xb_log_histogram_quantile(histogram, 0.25);
 
     return (struct xb_summary){
         .count = histogram->count,
