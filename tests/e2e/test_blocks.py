@@ -73,7 +73,8 @@ class Figures(Case):
                        *(f"--output=run.{kind}" for kind in ("json", "csv", "html", "prom")))
         text = self.xferbench("report", "run.json").stdout
         self.assertRegex(text, r"gather block_bytes=25000 blocks=8 +8 +400,?000\n")
-        self.assertRegex((self.folder / "run.html").read_text(), r"8 x 25000 B <small>400,?000 blocks/s")
+        self.assertRegex((self.folder / "run.html").read_text(),
+                         r"8 x 25000 B <small>400,?000 blocks/s")
         self.assertRegex((self.folder / "run.prom").read_text(),
                          r"blocks_per_second\{.*\} 400000\n")
         (test,) = self.result("report", "run.json")["tests"]

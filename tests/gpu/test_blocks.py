@@ -45,6 +45,10 @@ class Blocks(OpChecks, gpu_case.GpuCase):
         self.verify_plan([blocks(op, f"P0 {executor} G0", blocks=33, sub_executors=count)
                           for op in OPS for executor, count in counts], "--show-shares")
 
+    def test_the_largest_grid_with_one_word_in_a_block(self):
+        self.verify_plan([blocks("gather", "G0 G0 P0", block_bytes=16, blocks=5,
+                                 sub_executors=1 << 20)])
+
     @unittest.skipIf(gpu_case.SIMULATE == "mesh" or harness.THREAD_SANITIZED, "it takes seconds")
     def test_more_blocks_than_are_submitted_at_once(self):
         counts = {"D0": 16385, "B0": 65537, "G0": 65537}

@@ -12,7 +12,7 @@ MAX_THREADS = 1024
 DEFAULT_UNROLLS = (2, 4)
 # The registers that a flexible kernel's loops take, besides those for words and their addresses.
 LOOP_REGISTERS = 48
-ACCESS_BATCH = 8
+BATCHES = {"access": 8, "blocks": 4}
 BOTH = ("load", "store")
 STREAMING_BITS = {"load": 1, "store": 2}
 # By the values of enum xb_shape and enum xb_access_operation. Compare-and-swap is neither.
@@ -65,8 +65,8 @@ def batch_of(kernel: Kernel, file: str) -> int:
     """How many accesses of its word's width the kernel must have in each of its directions."""
     if file.startswith("stream") and "Bulk" not in kernel.name:
         return Purpose(kernel.name).unroll
-    if file == "access":
-        return ACCESS_BATCH
+    if file in BATCHES:
+        return BATCHES[file]
     return 1 if kernel.name == "get_kernel" else 0
 
 

@@ -33,9 +33,11 @@ __global__ void __launch_bounds__(XB_LARGEST_BLOCK, 1) blocks_kernel(xb_blocks_a
     Word *destination = in_global_memory(reinterpret_cast<Word *>(arguments.destination));
     const uint32_t *places = in_global_memory(arguments.places);
     const uint32_t block_words = arguments.block_bytes / sizeof(Word);
-    const Position step(gridDim.x * blockDim.x, block_words);
+    Position step(gridDim.x * blockDim.x, block_words);
     Position next(blockIdx.x * blockDim.x + threadIdx.x, block_words);
 
+    // The steps of a huge grid would otherwise wrap round to the start.
+    step.block = XB_LESSER(step.block, arguments.blocks);
     while (next.block < arguments.blocks) {
         Position at[UNROLL];
         uint32_t place[UNROLL];
