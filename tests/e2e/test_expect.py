@@ -1,6 +1,7 @@
 """Limits on a latency and on a share of the peak, from the plan to the exit code."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -89,6 +90,35 @@ class Limits(harness.Case):
         plan = op_plans.plan([transfers]) + "views: [{name: v, type: list, value: latency}]\n"
         (view,) = self.result(self.write("plan.yaml", plan), exit_code=1)["views"]
         self.assertEqual([cell["status"] for cell in view["cells"]], ["missed_limit", "ok"])
+
+
+class Storage(harness.Case):
+    variables = {**harness.SIMULATOR, "XB_SIM_GPUS": 1, "TB_STORAGE_PATHS": "."}
+
+    def plan(self, **limits):
+        read = {"route": "S0->F0->C0", "bytes": "64K", "request_bytes": "4K", "expect": limits}
+        return self.write("plan.yaml", op_plans.plan([[UPLOAD, read]]))
+
+    def setUp(self):
+        super().setUp()
+        if self.result("topology")["machine"]["storage"][0]["medium"] == "memory":
+            self.skipTest("the scratch folder is not on a disk")
+
+    def test_requests_are_held_to_both_latencies(self):
+        self.xferbench(self.plan(max_latency_us=1e9, max_p99_latency_us=1e9))
+        (test,) = self.result(self.plan(max_p99_latency_us=0.001), exit_code=1)["tests"]
+        self.assertAlmostEqual(float(re.search(r"p99 latency of (\S+) us", test["reason"])[1]),
+                               test["transfers"][1]["storage"]["p99_ns"] / 1000, places=3)
+
+    def test_a_slow_disk_is_not_blamed_on_the_gpu_beside_it(self):
+        result = self.result(self.plan(max_latency_us=0.001), "--judge", exit_code=1)
+        self.assertEqual([(finding["cause"], finding["cards"])
+                          for finding in result["health"]["findings"]], [("storage", [])])
+
+    def test_storage_in_memory_meets_no_limit(self):
+        self.assertIn("its storage is in memory",
+                      self.refusal(self.plan(min_gb_per_s=1e-6),
+                                   env={"TB_STORAGE_PATHS": "/dev/shm"}))
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "model/gpu_pairs.h"
+#include "result/limits.h"
 #include "settings/op_options.h"
 
 const char *const xb_path_kind_names[XB_PATH_KINDS] = {
@@ -271,7 +272,9 @@ bool xb_points_to_storage(const struct xb_measured_paths *paths,
     for (size_t t = 0; t < test->transfer_count && test->error != XB_ERROR_DEVICE; t++) {
         if (!xb_executor_has(test->transfers[t].transfer.executor.kind, XB_CAP_FILE_IO))
             continue;
-        if (test->transfers[t].at_fault)
+        if (test->transfers[t].at_fault ||
+            (!xb_failed_outright(test) &&
+             xb_misses_a_limit(paths->result->machine, &test->transfers[t])))
             return true;
         of_storage++;
     }

@@ -111,7 +111,7 @@ static inline const struct xb_test_result *xb_test_of(const struct xb_measured_p
 
 /*
  * Whether a miss of this path is storage's, and not a GPU's: the test has only storage transfers,
- * or one of them is at fault, and no GPU reported an error.
+ * or one of them is at fault or missed a limit, and no GPU reported an error.
  */
 bool xb_points_to_storage(const struct xb_measured_paths *paths,
                           const struct xb_measured_path *path);

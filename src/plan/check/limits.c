@@ -44,14 +44,6 @@ static xb_status refuse(const struct xb_transfer *transfer, size_t number, const
     return XB_ERROR_UNAVAILABLE;
 }
 
-static bool is_in_memory(const struct xb_machine *machine, const struct xb_transfer *transfer)
-{
-    const struct xb_memory storage =
-        xb_writes_storage(transfer) ? transfer->destinations[0] : transfer->sources[0];
-
-    return machine->storage[storage.index].medium == XB_MEDIUM_MEMORY;
-}
-
 /* Of a size sweep, the first size is the likeliest to fit in a cache. */
 static bool will_be_cached(const struct xb_machine *machine, const struct xb_test *test,
                            const struct xb_caches *caches, struct xb_transfer transfer)
@@ -59,7 +51,7 @@ static bool will_be_cached(const struct xb_machine *machine, const struct xb_tes
     const struct xb_settings *settings = test->settings;
 
     if (does_file_io(&transfer))
-        return is_in_memory(machine, &transfer);
+        return machine->storage[xb_io_storage(&transfer).index].medium == XB_MEDIUM_MEMORY;
     if (transfer.bytes == 0)
         transfer.bytes = test->sweep_bytes > 0 ? xb_sweep_first(settings) : xb_largest_size(test);
     return xb_may_be_cached(caches, &transfer, xb_rotation_for(caches, &transfer).slots,
@@ -94,8 +86,7 @@ xb_status xb_check_limits(const struct xb_machine *machine, const struct xb_test
         *where = transfer->position;
         if (transfer->expect.min_share_of_peak > 0 && isnan(xb_transfer_peak(machine, transfer)))
             return refuse(transfer, number, "its peak is not known",
-                          "use min_gb_per_s; the links and memory of a GPU have a peak, and so "
-                          "has a NIC",
+                          "only a GPU's links and memory, and a NIC, have one; use min_gb_per_s",
                           error);
         if (xb_limits_refuse_cache(transfer) && will_be_cached(machine, test, &caches, *transfer))
             return refuse_cached(transfer, number, error);
