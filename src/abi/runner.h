@@ -83,6 +83,9 @@ struct xb_observation {
      */
     uint32_t checksum;
     struct xb_counts counts;
+    /* Of a load, whose `counts` cover only `busy`: all the operations that its checksum covers. */
+    uint64_t checked_operations;
+    bool waited_for_load; /* loads held all of its GPU's compute units at the release */
     const struct xb_io_observation *io; /* of executor F, until the next arm; otherwise NULL */
 };
 
@@ -245,7 +248,7 @@ struct xb_sub_executor_record {
     struct xb_span busy;
 };
 
-/* Only `blame_running` and `record` may be NULL. */
+/* Only `blame_running`, `record`, `stop_loads` and `count_loads` may be NULL. */
 struct xb_runner_ops {
     /* Readies one iteration, and returns once every worker is waiting for the release. */
     xb_status (*arm)(void *runner, xb_error *error);
@@ -266,6 +269,14 @@ struct xb_runner_ops {
      * it if the iteration must be discarded and run again.
      */
     xb_status (*collect)(void *runner, bool *retry, xb_error *error);
+
+    /*
+     * A load beside other work runs from `arm` until this call, and `poll` ignores it until then.
+     * The call never blocks, and may come at any point of the cycle.
+     */
+    void (*stop_loads)(void *runner);
+    /* After `collect`, narrows each load's span and counts to that of the test's other work. */
+    void (*count_loads)(void *runner, struct xb_span others);
 
     /* Names the code that runs params->jobs[job], such as "avx2 copy, streaming stores". */
     void (*describe)(void *runner, size_t job, char *text, size_t size);

@@ -17,7 +17,7 @@ static void lay_out_transfer(struct xb_test_result *test, const struct xb_transf
 {
     struct xb_transfer_result *row = &test->transfers[test->transfer_count++];
     const size_t e = xb_executor_index(test, transfer->executor);
-    const uint64_t bytes = xb_op_class(transfer->op)->has_rate ? transfer->bytes : 0;
+    const uint64_t bytes = xb_has_rate(transfer->op, &transfer->options) ? transfer->bytes : 0;
 
     row->transfer = *transfer;
     row->transfer.name = xb_arena_string(arena, transfer->name);
@@ -31,6 +31,8 @@ static void lay_out_transfer(struct xb_test_result *test, const struct xb_transf
         test->executors[e].executor.sub_index = XB_NO_SUB_INDEX;
         test->executor_count++;
     }
+    if (transfer->op == XB_OP_LOAD)
+        return;
     test->executors[e].measure.bytes += bytes;
     test->aggregate.bytes += bytes;
     test->combined.bytes += bytes;

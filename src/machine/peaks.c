@@ -131,6 +131,7 @@ double xb_transfer_peak(const struct xb_machine *machine, const struct xb_transf
     double peak = INFINITY;
 
     if (!machine || xb_op_class(transfer->op)->has_latency ||
+        xb_computes(transfer->op, &transfer->options) ||
         (transfer->ranks.named && !xb_is_described(machine, transfer->ranks.executor)))
         return NAN;
     if (xb_executor_on(executor.kind, XB_DEVICE_NIC))

@@ -15,6 +15,7 @@ const struct xb_op_class *xb_op_class(enum xb_op op)
         [XB_OP_CLOCKS] = {"clocks", "round", .has_latency = true},
         [XB_OP_GATHER] = {"gather", "block", .has_rate = true},
         [XB_OP_SCATTER] = {"scatter", "block", .has_rate = true},
+        [XB_OP_LOAD] = {"load", "operation", .has_rate = true},
     };
 
     return &classes[op];

@@ -19,14 +19,15 @@ enum xb_op {
     XB_OP_CLOCKS,
     XB_OP_GATHER,
     XB_OP_SCATTER,
+    XB_OP_LOAD,
     XB_OPS
 };
 
 struct xb_op_class {
     const char *name;
     const char *operation; /* what it counts: "load", "lap"; NULL for `stream` */
-    bool has_rate;
-    bool has_latency; /* its operations run one after another, so each has a time of its own */
+    bool has_rate;         /* in GB/s; for one transfer, ask xb_has_rate */
+    bool has_latency;      /* its operations run one after another, so each has a time of its own */
 };
 
 const struct xb_op_class *xb_op_class(enum xb_op op);
@@ -86,6 +87,7 @@ enum { XB_ACCESS_BIAS };
 enum { XB_CHASE_START, XB_CHASE_LOADS, XB_CHASE_WARMS }; /* START is a byte offset */
 enum { XB_PINGPONG_FIRST, XB_PINGPONG_SERVES }; /* the first flag is an untimed handshake */
 enum { XB_CLOCKS_BLOCKS };
+enum { XB_LOAD_IS_ALONE }; /* this rank executes nothing but loads in the test */
 
 /* The steps of `launch` and of `clocks`, which are not parts of an operation but figures of it. */
 enum { XB_BY_EVENTS, XB_BY_HOST };
@@ -170,6 +172,14 @@ struct xb_blocks_options {
     int64_t blocks; /* 0 for as many as fit in the transfer's size */
 };
 
+enum xb_load_work { XB_LOAD_COMPUTE, XB_LOAD_MEMORY };
+
+struct xb_load_options {
+    int64_t work;   /* enum xb_load_work */
+    double percent; /* of the GPU's compute units; 0 if `sub_executors` gives their number */
+    double duration_ms;
+};
+
 /* Plain data, with no pointers: it is copied into results and into kernels' arguments. */
 union xb_op_options {
     struct xb_stream_options stream;
@@ -181,6 +191,19 @@ union xb_op_options {
     struct xb_launch_options launch;
     struct xb_clocks_options clocks;
     struct xb_blocks_options blocks;
+    struct xb_load_options load;
 };
+
+/* Whether the work is arithmetic, whose rate is in GFLOP/s. */
+static inline bool xb_computes(enum xb_op op, const union xb_op_options *options)
+{
+    return op == XB_OP_LOAD && options->load.work == XB_LOAD_COMPUTE;
+}
+
+/* Whether the work has a rate in GB/s. */
+static inline bool xb_has_rate(enum xb_op op, const union xb_op_options *options)
+{
+    return xb_op_class(op)->has_rate && !xb_computes(op, options);
+}
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
+#include "plan/check/load.h"
 #include "plan/compat/compat.h"
 #include "plan/ranks.h"
 
@@ -311,6 +312,8 @@ static xb_status check_and_store(struct xb_builder *builder, struct xb_test test
         /* A ping-pong's buffers are flags, whatever the size. */
         if (test.transfers[t].op == XB_OP_PINGPONG)
             builder->scratch.items[t].bytes = XB_WORD_BYTES;
+        if (test.transfers[t].op == XB_OP_LOAD)
+            xb_complete_load(builder->machine, &builder->scratch.items[t]);
         xb_fit_size_to_blocks(&builder->scratch.items[t]);
     }
     XB_TRY(xb_check_rank_form(&test, error));

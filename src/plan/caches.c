@@ -313,6 +313,10 @@ static uint64_t waves_of_blocks(const struct xb_machine *machine,
 /* These ops go over the same buffer again and again, so a cache serves any buffer that fits. */
 static bool op_may_be_cached(const struct xb_machine *machine, const struct xb_transfer *transfer)
 {
+    /* A memory load's threads each go round a part of their own, which some caches keep well. */
+    if (transfer->op == XB_OP_LOAD)
+        return !xb_computes(transfer->op, &transfer->options) && !machine->gpus.simulated &&
+               transfer->bytes < CACHES_TO_FILL * cache_bytes(machine, transfer, 0);
     return (transfer->op == XB_OP_CHASE || transfer->op == XB_OP_ACCESS ||
             transfer->op == XB_OP_GET) &&
            is_behind_cache(machine, transfer, 0, transfer->op == XB_OP_ACCESS) &&

@@ -69,6 +69,8 @@ static void print_transfer(struct xb_text *text, const struct xb_result *result,
     if (isfinite(rate))
         xb_text_printf(text, ", %s at %s GB/s", xb_size_words(row->measure.bytes).text,
                        xb_rate_words(rate).text);
+    if (row->gflop_per_s.count > 0)
+        xb_text_printf(text, ", %s GFLOP/s", xb_rate_words(row->gflop_per_s.median).text);
     if (isfinite(fraction))
         xb_text_printf(text, ", %s of peak", xb_percent_words(fraction).text);
     if (isfinite(latency_ns))

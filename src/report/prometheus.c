@@ -219,7 +219,7 @@ struct metric {
     double value; /* NaN if it was not measured */
 };
 
-enum { TRANSFER_METRICS = 10, TEST_METRICS = 4 };
+enum { TRANSFER_METRICS = 11, TEST_METRICS = 4 };
 
 static struct metric transfer_metric(const struct xb_machine *machine,
                                      const struct xb_transfer_result *row, size_t index)
@@ -240,6 +240,8 @@ static struct metric transfer_metric(const struct xb_machine *machine,
          storage ? storage->p999_ns / (double)XB_NS_PER_S : NAN},
         {"transfer_blocks_per_second", "The median rate of a gather or a scatter.",
          xb_blocks_per_s(row)},
+        {"transfer_flops_per_second", "A compute load's median rate of floating-point operations.",
+         xb_gflop_per_s(row, XB_MEDIAN) * 1e9},
         {"transfer_peak_ratio", "A transfer's median rate over its path's peak.",
          machine ? xb_fraction_of_peak(machine, row) : NAN},
         {"transfer_cached", "1 if a cache could serve a transfer, 0 if not.",

@@ -38,6 +38,11 @@ double xb_latency_ns(const struct xb_transfer_result *row, xb_statistic statisti
     return row->latency_ns.count > 0 ? statistic_of(&row->latency_ns, statistic) : NAN;
 }
 
+double xb_gflop_per_s(const struct xb_transfer_result *row, xb_statistic statistic)
+{
+    return row->gflop_per_s.count > 0 ? statistic_of(&row->gflop_per_s, statistic) : NAN;
+}
+
 xb_status xb_result_set_preset(xb_result *result, const char *preset, xb_error *error)
 {
     result->preset = xb_arena_string(&result->arena, preset);

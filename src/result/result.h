@@ -97,7 +97,8 @@ struct xb_transfer_result {
     struct xb_summary latency_ns; /* of one operation or request; count 0 if it has none */
 
     /* For the ops other than `stream`. */
-    const struct xb_op_run *runs; /* the first XB_MAX_OP_RUNS, warm-ups included */
+    struct xb_summary gflop_per_s; /* of a compute load; otherwise its count is 0 */
+    const struct xb_op_run *runs;  /* the first XB_MAX_OP_RUNS, warm-ups included */
     size_t run_count;
     const char *step_names[XB_MAX_STEPS];
     size_t step_count;
@@ -353,6 +354,9 @@ double xb_fraction_of_peak(const struct xb_machine *machine, const struct xb_tra
 
 /* The time of one operation; NaN if it was not measured, or the op has no latency. */
 double xb_latency_ns(const struct xb_transfer_result *row, xb_statistic statistic);
+
+/* The rate of a compute load; NaN if it was not measured, or for any other transfer. */
+double xb_gflop_per_s(const struct xb_transfer_result *row, xb_statistic statistic);
 
 /* "ok", "failed", "invalid", "skipped" or "interrupted". */
 const char *xb_outcome_name(xb_outcome outcome);

@@ -118,6 +118,16 @@ static const struct xb_setting_row blocks_options[] = {
      .values = "1 to " XB_STRINGIFY(XB_MAX_BLOCKS)},
 };
 
+static const struct xb_setting_row load_options[] = {
+    {OPTION("work", load.work, "compute"), .type = &xb_type_choice,
+     XB_ROW_WORDS({"compute", XB_LOAD_COMPUTE}, {"memory", XB_LOAD_MEMORY}),
+     .values = "compute or memory"},
+    {OPTION("percent", load.percent, ""), .type = &xb_type_percent, .max = 100,
+     .values = "above 0 and up to 100"},
+    {OPTION("duration_ms", load.duration_ms, "10"), .type = &xb_type_number, .max = 1000000,
+     .values = "milliseconds, above 0 and up to 1000000"},
+};
+
 struct xb_option_table xb_options_of(enum xb_op op)
 {
     static const struct xb_option_table tables[XB_OPS] = {
@@ -131,6 +141,7 @@ struct xb_option_table xb_options_of(enum xb_op op)
         [XB_OP_CLOCKS] = {clocks_options, XB_COUNT(clocks_options)},
         [XB_OP_GATHER] = {blocks_options, XB_COUNT(blocks_options)},
         [XB_OP_SCATTER] = {blocks_options, XB_COUNT(blocks_options)},
+        [XB_OP_LOAD] = {load_options, XB_COUNT(load_options)},
     };
 
     return tables[op];

@@ -46,9 +46,11 @@ static double figure_of(const struct xb_test_result *test, bool is_latency)
 static bool has_rate(const struct xb_test_result *test)
 {
     for (size_t t = 0; t < test->transfer_count; t++)
-        if (xb_op_class(test->transfers[t].transfer.op)->has_rate)
+        if (xb_op_class(test->transfers[t].transfer.op)->has_rate &&
+            test->transfers[t].transfer.op != XB_OP_LOAD)
             return true;
-    return false;
+    /* The bytes of loads count only if there is nothing else. */
+    return test->combined.bytes > 0;
 }
 
 static void fold_test(struct soak *soak, size_t index)

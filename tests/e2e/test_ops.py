@@ -169,7 +169,7 @@ class Notation(CpuCase):
                              (lines, 1 - lines))
 
     def test_refusals(self):
-        self.assertRefused({"executor": "D0", "src": "G0", "dst": "G1", "pace_gb_per_s": 1},
+        self.assertRefused({"executor": "T0", "src": "G0", "dst": "G1", "pace_gb_per_s": 1},
                            "can keep a pace")
         self.assertRefused(pingpong("G0", "D1", "P0"), "each like C0 or G1")
         self.assertRefused(access("G0", "G0", operation="cas", item_bytes=16), "no 16-byte")

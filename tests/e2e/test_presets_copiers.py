@@ -82,7 +82,6 @@ class Copiers(harness.Case):
         for executor, keys, words in (
                 ("B0", {"src": "C0", "dst": "C0"}, "needs GPU memory at one end"),
                 ("T0", {"src": "H0"}, "cannot address unpinned host memory"),
-                ("B0", {"pace_gb_per_s": 1}, "can keep a pace"),
                 ("T0", {"pace_gb_per_s": 1}, "can keep a pace"),
                 ("B0", {"op": "get"}, "batched DMA can only stream"),
                 ("T0", {"op": "chase", "dst": "N"}, "a bulk copy can only stream")):

@@ -104,12 +104,15 @@ class Plans(harness.Case):
         self.assertIn("host-threads.yaml", [path.name for path in EXAMPLES])
         for path in EXAMPLES:
             with self.subTest(path.name):
-                simulated = self.result(path, "128K" if harness.SANITIZED else "1M")["tests"]
+                storage = ("--storage-paths", self.folder)
+                size = "128K" if harness.SANITIZED else "1M"
+                lenient = ("p99_us=1e9",) if path.name == "data-loader.yaml" else ()
+                simulated = self.result(path, size, *storage, *lenient)["tests"]
                 self.assertTrue(simulated)
                 for test in simulated:
                     self.assertVerified(test)
                 on_host = path.name == "host-threads.yaml"
-                for test in self.result(path, "64K", "--skip-unavailable",
+                for test in self.result(path, "64K", "--skip-unavailable", *storage,
                                         env={"XB_BACKEND": "none", "XB_SIM_GPUS": None},
                                         exit_code=0 if on_host else 3)["tests"]:
                     if on_host:

@@ -13,12 +13,13 @@ DEFAULT_UNROLLS = (2, 4)
 # The registers that a flexible kernel's loops take, besides those for words and their addresses.
 LOOP_REGISTERS = 48
 BATCHES = {"access": 8, "blocks": 4}
+LOAD_BATCH = 4
 BOTH = ("load", "store")
 STREAMING_BITS = {"load": 1, "store": 2}
 # By the values of enum xb_shape and enum xb_access_operation. Compare-and-swap is neither.
 DIRECTIONS = {"(xb_shape)0": ("store",), "(xb_shape)1": ("load",),
               "(xb_access_operation)0": ("load",), "(xb_access_operation)1": ("store",),
-              "(xb_access_operation)2": ()}
+              "(xb_access_operation)2": (), "Reader": ("load",)}
 
 
 class Purpose:
@@ -67,6 +68,8 @@ def batch_of(kernel: Kernel, file: str) -> int:
         return Purpose(kernel.name).unroll
     if file in BATCHES:
         return BATCHES[file]
+    if "Reader" in kernel.name:
+        return LOAD_BATCH
     return 1 if kernel.name == "get_kernel" else 0
 
 

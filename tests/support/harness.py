@@ -79,7 +79,7 @@ class Case(unittest.TestCase):
         self.assertTrue(test["transfers"])
         for transfer in test["transfers"]:
             self.assertIs(transfer["verified"], True)
-            self.assertGreater(transfer["gb_per_s"]["median"], 0)
+            self.assertGreater((transfer["gb_per_s"] or transfer["gflop_per_s"])["median"], 0)
 
     def assertNote(self, holder, words):
         """`holder` is a test or a whole result."""

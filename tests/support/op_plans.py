@@ -50,6 +50,10 @@ def blocks(op, route, **keys):
     return {"op": op, **dict(zip(("src", "executor", "dst"), route.split())), **keys}
 
 
+def load(**keys):
+    return {"op": "load", "executor": "G0", **keys}
+
+
 class OpChecks:
     """Checks of ops, as a mix-in for a harness.Case."""
 

@@ -12,7 +12,7 @@ const char *const xb_trend_names[XB_TRENDS] = {
     "regressed", "broken", "only_old",     "worse",    "unclear",  "same",
     "better",    "fixed",  "not_compared", "only_old", "only_new",
 };
-const char *const xb_quantity_names[] = {"status", "gb_per_s", "latency_ns"};
+const char *const xb_quantity_names[] = {"status", "gb_per_s", "latency_ns", "gflop_per_s"};
 
 static bool is_figure(struct xb_summary summary)
 {
@@ -111,6 +111,13 @@ static const struct xb_transfer_result *partner_of(const struct xb_match *match,
     return partner == XB_UNPAIRED ? NULL : &match->tests[XB_SIDES - 1 - side]->transfers[partner];
 }
 
+static enum xb_quantity quantity_of(const struct xb_transfer *transfer)
+{
+    if (xb_computes(transfer->op, &transfer->options))
+        return XB_QUANTITY_FLOPS;
+    return xb_op_class(transfer->op)->has_latency ? XB_QUANTITY_LATENCY : XB_QUANTITY_RATE;
+}
+
 static void add_transfers(const struct pairing *pairing)
 {
     const struct xb_test_result *before = pairing->match->tests[XB_OLD];
@@ -118,8 +125,7 @@ static void add_transfers(const struct pairing *pairing)
     for (size_t t = 0; t < before->transfer_count; t++) {
         const struct xb_transfer_result *first = &before->transfers[t];
         const struct xb_transfer_result *second = partner_of(pairing->match, XB_OLD, t);
-        const bool is_time = xb_op_class(first->transfer.op)->has_latency;
-        struct xb_change change = {.quantity = is_time ? XB_QUANTITY_LATENCY : XB_QUANTITY_RATE};
+        struct xb_change change = {.quantity = quantity_of(&first->transfer)};
         struct xb_noise noise = {0};
 
         if (!second)

@@ -21,7 +21,13 @@ enum xb_trend {
     XB_TRENDS
 };
 
-enum xb_quantity { XB_QUANTITY_STATUS, XB_QUANTITY_RATE, XB_QUANTITY_LATENCY };
+enum xb_quantity { XB_QUANTITY_STATUS, XB_QUANTITY_RATE, XB_QUANTITY_LATENCY, XB_QUANTITY_FLOPS };
+
+/* Whether more is better. */
+static inline bool xb_is_rate(enum xb_quantity quantity)
+{
+    return quantity == XB_QUANTITY_RATE || quantity == XB_QUANTITY_FLOPS;
+}
 
 static inline bool xb_is_regression(enum xb_trend trend)
 {
@@ -30,7 +36,7 @@ static inline bool xb_is_regression(enum xb_trend trend)
 
 /* The words of JSON and CSV. XB_TREND_GONE is "only_old" there too. */
 extern const char *const xb_trend_names[XB_TRENDS];
-extern const char *const xb_quantity_names[]; /* "status", "gb_per_s", "latency_ns" */
+extern const char *const xb_quantity_names[]; /* "status", "gb_per_s", ... */
 
 /* Zeroed, apart from `median`, on a side that lacks the test. */
 struct xb_change_side {
@@ -61,7 +67,7 @@ struct xb_change {
 /* The change as a loss, which is negative for a gain. */
 static inline double xb_loss_of(const struct xb_change *change)
 {
-    return change->quantity == XB_QUANTITY_RATE ? -change->change : change->change;
+    return xb_is_rate(change->quantity) ? -change->change : change->change;
 }
 
 struct xb_difference {

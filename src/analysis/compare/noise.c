@@ -31,6 +31,8 @@ struct xb_summary xb_figure_of(const struct xb_transfer_result *row)
 {
     struct xb_summary latency = row->latency_ns;
 
+    if (xb_computes(row->transfer.op, &row->transfer.options))
+        return row->gflop_per_s;
     if (!xb_op_class(row->transfer.op)->has_latency)
         return row->measure.gb_per_s;
     latency.interval = row->measure.ns.interval;
@@ -133,7 +135,7 @@ double xb_latency_scatter(const struct xb_result *result)
 static bool load_explains(const struct xb_change *change, const struct xb_summary *after,
                           double latency_scatter)
 {
-    const bool is_rate = change->quantity == XB_QUANTITY_RATE;
+    const bool is_rate = xb_is_rate(change->quantity);
     const double best = best_of(after, is_rate);
     const double gain = best / change->sides[XB_OLD].median - 1;
     const double scatter = fmax(scatter_of(after, is_rate), is_rate ? 0 : latency_scatter);
@@ -147,7 +149,7 @@ static bool load_explains(const struct xb_change *change, const struct xb_summar
 static void widen_by_scatter(struct xb_change *change, const struct xb_summary *before,
                              const struct xb_summary *after, double latency_scatter)
 {
-    const bool is_rate = change->quantity == XB_QUANTITY_RATE;
+    const bool is_rate = xb_is_rate(change->quantity);
     const double own = fmax(scatter_of(before, is_rate), scatter_of(after, is_rate));
     const double scatter = is_rate ? own : fmax(own, latency_scatter);
     const double speed = 1 - fmin(SLOWDOWN_PER_SCATTER * scatter,
@@ -159,7 +161,7 @@ static void widen_by_scatter(struct xb_change *change, const struct xb_summary *
 
 static enum xb_trend trend_of(const struct xb_change *change, double threshold)
 {
-    const bool is_rate = change->quantity == XB_QUANTITY_RATE;
+    const bool is_rate = xb_is_rate(change->quantity);
     const double loss = xb_loss_of(change);
 
     if (is_rate ? change->high < 0 : change->low > 0)
@@ -195,7 +197,7 @@ void xb_judge_change(const struct xb_comparison *comparison, struct xb_noise noi
         widen_by_scatter(change, before, after, comparison->latency_scatter);
     if (noise.has_more_traffic ||
         (noise.depends_on_host_load && load_explains(change, after, comparison->latency_scatter))) {
-        if (change->quantity == XB_QUANTITY_RATE)
+        if (xb_is_rate(change->quantity))
             change->high = fmax(change->high, 0);
         else
             change->low = fmin(change->low, 0);

@@ -30,6 +30,12 @@ static bool misses(const struct xb_machine *machine, const struct xb_transfer_re
     return row->measure.ns.count > 0 && xb_misses_a_limit(machine, row);
 }
 
+/* A load has a buffer, but its figure is not one for that size. */
+static uint64_t size_of(const struct xb_transfer_result *row)
+{
+    return row->transfer.op == XB_OP_LOAD ? 0 : row->transfer.bytes;
+}
+
 static struct test_summary summarise_test(const struct xb_result *result, size_t index)
 {
     const struct xb_test_result *test = &result->tests[index];
@@ -47,7 +53,7 @@ static struct test_summary summarise_test(const struct xb_result *result, size_t
     for (size_t t = 0; t < test->transfer_count; t++) {
         const struct xb_transfer_result *row = &test->transfers[t];
 
-        summary.size = XB_GREATER(summary.size, row->transfer.bytes);
+        summary.size = XB_GREATER(summary.size, size_of(row));
         summary.missed_any |= misses(result->machine, row);
         verified += row->verdict == XB_VERIFIED;
         if (row->verdict == XB_WRONG)
@@ -185,6 +191,11 @@ static struct xb_cell_value read_cell(const struct test_summary *summary,
     const enum xb_view_value value = xb_value_shown(cell, view);
     const xb_statistic statistic =
         view->statistic == XB_P99 ? XB_MEDIAN : (xb_statistic)view->statistic;
+    const struct xb_transfer_result *only = test->transfer_count == 1 ? test->transfers : NULL;
+    const struct xb_transfer_result *shown = own ? own : only;
+    const bool computes = value == XB_VALUE_RATE && !cell->left_out && shown &&
+                          xb_computes(shown->transfer.op, &shown->transfer.options);
+    const enum xb_unit unit_of_rate = computes ? XB_IN_GFLOP_PER_S : XB_IN_GB_PER_S;
     struct figure figure = no_figure;
 
     if (has_figure(status) && !xb_is_time(value))
@@ -195,15 +206,17 @@ static struct xb_cell_value read_cell(const struct test_summary *summary,
     return (struct xb_cell_value){
         .cell = cell,
         .value = value,
+        .unit = xb_is_time(value) ? XB_IN_NS : unit_of_rate,
         .status = status,
         .reason = status == XB_CELL_OK ? NULL : reason,
         .verdict = status == XB_CELL_SKIPPED ? XB_NOT_CHECKED : verdict,
         .cache = has_figure(status) ? cache : XB_CACHE_UNKNOWN,
-        .size = own ? own->transfer.bytes : summary->size,
+        .size = own ? size_of(own) : summary->size,
         .bytes = figure.bytes,
         .gb_per_s = figure.gb_per_s,
         .median_ns = (double)figure.bytes / figure.median_gb_per_s,
         .latency_ns = NAN,
+        .gflop_per_s = computes && has_figure(status) ? xb_gflop_per_s(shown, statistic) : NAN,
     };
 }
 

@@ -11,10 +11,21 @@ enum xb_cell_status {
     XB_CELL_FAILED        /* wrong data, a device error or a time-out: there is no figure */
 };
 
+/* Only figures in the same unit can be compared. A check's figure is its rate. */
+enum xb_unit { XB_IN_GB_PER_S, XB_IN_NS, XB_IN_GFLOP_PER_S };
+
+static inline const char *xb_unit_name(enum xb_unit unit)
+{
+    static const char *const names[] = {"GB/s", "ns", "GFLOP/s"};
+
+    return names[unit];
+}
+
 struct xb_cell_value {
     const struct xb_cell *cell;
     size_t test; /* the test's index */
     enum xb_view_value value;
+    enum xb_unit unit;
     const char *step; /* the name of the step that is timed, or NULL */
     enum xb_cell_status status;
     const char *reason;      /* NULL if OK */
@@ -26,6 +37,7 @@ struct xb_cell_value {
     double peak_gb_per_s; /* the peak of its only transfer; NaN if it has several or no peak */
     double median_ns;     /* the time in which `bytes` moved; NaN if there is no rate */
     double latency_ns;    /* the figure, if the value is a time; otherwise NaN */
+    double gflop_per_s;   /* the figure, if it is the rate of a compute load; otherwise NaN */
     /* Its position in the view, which xb_grids_make sets. */
     size_t row;
     size_t column;
@@ -34,7 +46,9 @@ struct xb_cell_value {
 /* The cell's rate or time, whichever it shows; NaN if there is no figure. */
 static inline double xb_cell_value_figure(const struct xb_cell_value *cell_value)
 {
-    return xb_is_time(cell_value->value) ? cell_value->latency_ns : cell_value->gb_per_s;
+    if (cell_value->unit == XB_IN_GFLOP_PER_S)
+        return cell_value->gflop_per_s;
+    return cell_value->unit == XB_IN_NS ? cell_value->latency_ns : cell_value->gb_per_s;
 }
 
 /* A cell's note is about its figure, so a cell without a figure shows no note. */

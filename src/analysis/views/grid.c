@@ -72,17 +72,32 @@ static bool order_by_device(struct xb_axis_entry *entries, size_t entry_count, s
     return true;
 }
 
+/* A view of rates is in GFLOP/s if it shows compute loads, and no figure in GB/s. */
+static enum xb_unit unit_of(const struct xb_grid *grid)
+{
+    bool computes = false;
+
+    if (xb_is_time(grid->view->value))
+        return XB_IN_NS;
+    for (size_t r = 0; r < grid->value_count; r++) {
+        if (!isnan(grid->values[r].gb_per_s))
+            return XB_IN_GB_PER_S;
+        computes |= grid->values[r].unit == XB_IN_GFLOP_PER_S;
+    }
+    return computes ? XB_IN_GFLOP_PER_S : XB_IN_GB_PER_S;
+}
+
 static void add_to_entry(struct xb_axis_entry *entry, const struct xb_cell_value *cell_value,
-                         bool of_times)
+                         enum xb_unit unit)
 {
     const double figure = xb_cell_value_figure(cell_value);
 
     if (entry->cells++ == 0) {
         entry->mean = entry->total_gb_per_s = NAN;
-        entry->of_times = of_times;
+        entry->unit = unit;
     }
     entry->any_cached |= cell_value->cache == XB_CACHED && cell_value->value != XB_VALUE_CHECK;
-    if (xb_is_time(cell_value->value) != entry->of_times)
+    if (cell_value->unit != entry->unit)
         return;
     entry->alike++;
     if (isnan(figure))
@@ -111,7 +126,7 @@ static struct xb_axis_entry *make_entries(const struct xb_grid *grid, struct xb_
 
         entries[keys[r].number].label = keys[r].text ? keys[r].text : "";
         add_to_entry(&entries[keys[r].number], cell_value,
-                     xb_is_time(are_columns ? cell_value->value : grid->view->value));
+                     are_columns ? cell_value->unit : grid->whole.unit);
     }
     return entries;
 }
@@ -293,12 +308,13 @@ static bool arrange(const struct xb_result *result, struct xb_grid *grid, struct
 {
     struct xb_key *keys = xb_arena_alloc(arena, grid->value_count, sizeof *keys);
 
-    grid->whole = (struct xb_axis_entry){.label = "", .mean = NAN, .total_gb_per_s = NAN};
+    grid->whole = (struct xb_axis_entry){
+        .label = "", .mean = NAN, .total_gb_per_s = NAN, .unit = unit_of(grid)};
     if (!keys)
         return false;
     for (size_t r = 0; r < grid->value_count; r++) {
         keys[r].text = grid->values[r].cell->group;
-        add_to_entry(&grid->whole, &grid->values[r], xb_is_time(grid->view->value));
+        add_to_entry(&grid->whole, &grid->values[r], grid->whole.unit);
     }
     grid->groups = make_entries(grid, keys, &grid->group_count, false, arena);
     return grid->groups && make_columns(grid, keys, arena) && make_rows(grid, keys, arena) &&

@@ -6,21 +6,20 @@
 #include "analysis/views/fit.h"
 
 /*
- * The summary of some of a view's cells: a row, a column, a group, or all of them. Rates and times
- * cannot be compared, so it covers only one of the two. A column covers the kind that its first
- * cell has, and the others cover the view's kind.
+ * The summary of some of a view's cells: a row, a column, a group, or all of them. It covers only
+ * the cells of one unit. A column has the unit of its first cell, and the others have the view's.
  */
 struct xb_axis_entry {
     const char *label; /* "" for the whole view, and for the group of cells that name none */
     size_t cells;
-    bool of_times;
+    enum xb_unit unit;
     bool any_cached;
-    size_t alike;    /* the cells of the kind that it covers */
+    size_t alike;    /* the cells that are in its unit */
     size_t measured; /* how many of those have a figure; the fields below cover only them */
-    double mean;     /* in GB/s or ns; NaN if there are none */
+    double mean;     /* NaN if there are none */
     /*
      * With XB_EXTRA_TOTALS, for a row, a column or the whole: the cells' bytes over their common
-     * span. NaN if they are times, or come from several tests, since those did not run together.
+     * span. NaN unless they are in GB/s and of one test, since only those ran together.
      */
     double total_gb_per_s;
     /* the first, if several are equal; NULL if there are none */
@@ -30,7 +29,7 @@ struct xb_axis_entry {
 
 static inline const struct xb_cell_value *xb_best_value(const struct xb_axis_entry *entry)
 {
-    return entry->of_times ? entry->lowest : entry->highest;
+    return entry->unit == XB_IN_NS ? entry->lowest : entry->highest;
 }
 
 /* Whether the view asks for the extra, and can have it: times have no totals and no fit. */

@@ -78,7 +78,7 @@ static double total_of(const struct xb_result *result, const struct xb_grid *gri
     const xb_statistic statistic =
         grid->view->statistic == XB_P99 ? XB_MEDIAN : (xb_statistic)grid->view->statistic;
 
-    if (entry->of_times || entry->measured == 0 || members->has_several_tests)
+    if (entry->unit != XB_IN_GB_PER_S || entry->measured == 0 || members->has_several_tests)
         return NAN;
     if (entry->measured == 1)
         return entry->mean;

@@ -22,7 +22,8 @@ static bool depends_on_cpu(struct xb_job *job, const struct xb_tuning *tuning)
         return false;
     return !xb_executor_on(kind, XB_DEVICE_GPU) || job->op == XB_OP_LAUNCH ||
            xb_moves_blocks(job->op) || is_staged(job) ||
-           (xb_executor_has(kind, XB_CAP_DMA) && (!tuning->use_events || tuning->hsa_dma));
+           (xb_executor_has(kind, XB_CAP_DMA) &&
+            (!tuning->use_events || tuning->hsa_dma || job->options.stream.pace_gb_per_s > 0));
 }
 
 struct xb_disturbance_monitor xb_disturbance_monitor_for(const struct xb_jobs *jobs,

@@ -33,7 +33,7 @@ double xb_timings_gap(const struct xb_timings *timings)
 {
     const struct xb_span range = range_of_times(timings);
 
-    return 1 - range.start_ns / range.end_ns;
+    return timings->count > 0 ? 1 - range.start_ns / range.end_ns : 0;
 }
 
 /* Gives each transfer the passes that come nearest to `target_ns`, and updates its time. */

@@ -23,6 +23,7 @@ struct xb_job_samples {
 struct xb_executor_samples {
     struct xb_observation seen; /* the hull of its jobs', in the current iteration */
     double first_start_ns;      /* the earliest start of a job whose `hardware` this is */
+    bool has_transfers;         /* other than loads, which then add nothing to its time */
     struct xb_series time;
     struct xb_series events;
     struct xb_series wall;
@@ -51,10 +52,11 @@ static bool add_run(struct xb_job_samples *own, const struct xb_job *job, bool w
     const double ns = xb_span_ns(job->seen.busy);
     const double operations = (double)XB_GREATER(job->seen.counts.operations, 1);
     const double bytes = operations * (double)job->work.operation_bytes;
+    const double rate = (xb_computes(job->op, &job->options) ? operations : bytes) / ns;
 
     return keep_run(own, job, warm_up) &&
            (warm_up || (xb_series_add(&own->series[BYTES], bytes / job->passes) &&
-                        xb_series_add(&own->series[RATE], bytes / ns) &&
+                        xb_series_add(&own->series[RATE], rate) &&
                         xb_series_add(&own->series[LATENCY], ns / operations)));
 }
 
@@ -84,7 +86,10 @@ static bool report_runs(const struct xb_job_samples *own, const struct xb_job *j
             xb_arena_string(arena, job->work.step_names[row->step_count]);
     row->measure.bytes = 0;
     row->measure.gb_per_s = (struct xb_summary){0};
-    if (traits->has_rate && !report_rate(own, &row->measure, arena))
+    if (xb_has_rate(job->op, &job->options) && !report_rate(own, &row->measure, arena))
+        return false;
+    if (xb_computes(job->op, &job->options) &&
+        !xb_series_summarise(&own->series[RATE], &row->gflop_per_s))
         return false;
     row->traffic_bytes = row->measure.bytes * xb_job_endpoint_count(job);
     return !arena->failed &&
@@ -137,6 +142,9 @@ xb_status xb_samples_open(struct xb_samples *samples, const struct xb_jobs *jobs
     for (size_t e = 0; e < test->executor_count; e++)
         samples->by_executor[e] =
             (struct xb_executor_samples){.time = full, .events = side, .wall = side};
+    for (size_t j = 0; j < jobs->count; j++)
+        if (jobs->items[j].op != XB_OP_LOAD && !jobs->items[j].remote_executor)
+            samples->by_executor[samples->by_job[j].executor].has_transfers = true;
     return XB_OK;
 }
 
@@ -154,7 +162,8 @@ static bool add_job(struct xb_samples *samples, size_t index)
     const struct xb_job *job = &samples->jobs->items[index];
     struct xb_job_samples *own = &samples->by_job[index];
     const struct xb_span busy = job->seen.busy;
-    const double first_start_ns = samples->by_executor[own->hardware].first_start_ns;
+    const double first_start_ns =
+        job->seen.waited_for_load ? 0 : samples->by_executor[own->hardware].first_start_ns;
     const struct xb_span with_wait = {job->op == XB_OP_STREAM ? first_start_ns : busy.start_ns,
                                       busy.end_ns};
 
@@ -197,16 +206,21 @@ static void merge_into_executors(struct xb_samples *samples)
         samples->by_executor[e].first_start_ns = INFINITY;
     }
     for (size_t j = 0; j < samples->jobs->count; j++) {
-        const struct xb_observation *seen = &samples->jobs->items[j].seen;
+        const struct xb_job *job = &samples->jobs->items[j];
+        const struct xb_observation *seen = &job->seen;
+        struct xb_executor_samples *executor = &samples->by_executor[samples->by_job[j].executor];
 
-        if (samples->jobs->items[j].remote_executor)
+        if (job->remote_executor || (job->op == XB_OP_LOAD && executor->has_transfers))
             continue;
 
-        struct xb_observation *merged = &samples->by_executor[samples->by_job[j].executor].seen;
+        struct xb_observation *merged = &executor->seen;
         double *first_start_ns = &samples->by_executor[samples->by_job[j].hardware].first_start_ns;
 
-        *first_start_ns = fmin(*first_start_ns, seen->busy.start_ns);
+        if (job->op != XB_OP_LOAD)
+            *first_start_ns = fmin(*first_start_ns, seen->busy.start_ns);
         merged->busy = xb_span_hull(merged->busy, seen->busy);
+        if (seen->waited_for_load)
+            merged->busy.start_ns = 0;
         merged->events = xb_span_hull(merged->events, seen->events);
         merged->has_events &= seen->has_events;
         merged->done_ns = fmax(merged->done_ns, seen->done_ns);
@@ -316,6 +330,15 @@ static bool report_job(const struct xb_samples *samples, size_t index,
            (job->op == XB_OP_STREAM || report_runs(own, job, row, arena));
 }
 
+/* What a load reads would swamp the bytes of the transfers beside it. */
+static bool is_background(const struct xb_jobs *jobs, size_t index)
+{
+    const struct xb_job *job = &jobs->items[index];
+
+    return job->op == XB_OP_LOAD &&
+           (jobs->test->is_shared || !job->work.parameters[XB_LOAD_IS_ALONE]);
+}
+
 /* Counts the bytes of one sub-iteration, in which `saturate` may give a job several passes. */
 static void count_bytes(const struct xb_samples *samples, struct xb_test_result *test)
 {
@@ -328,7 +351,7 @@ static void count_bytes(const struct xb_samples *samples, struct xb_test_result 
             (double)row->passes / xb_sub_iterations(samples->jobs->test->settings);
         const uint64_t bytes = (uint64_t)llround((double)row->measure.bytes * repeats);
 
-        if (row->transfer.remote_executor)
+        if (row->transfer.remote_executor || is_background(samples->jobs, j))
             continue;
         test->executors[samples->by_job[j].executor].measure.bytes += bytes;
         test->aggregate.bytes += bytes;

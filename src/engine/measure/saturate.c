@@ -38,6 +38,12 @@ static xb_status exchange_timings(const struct xb_test_context *context, struct 
     return XB_OK;
 }
 
+/* A load needs no passes to end with the others. */
+static bool needs_passes(const struct xb_job *job)
+{
+    return !job->remote_executor && job->op != XB_OP_LOAD;
+}
+
 /* Lists this rank's own transfers, not yet timed. */
 static xb_status list_own(const struct xb_test_context *context, struct xb_timings *timings,
                           xb_error *error)
@@ -48,7 +54,7 @@ static xb_status list_own(const struct xb_test_context *context, struct xb_timin
     if (!timings->items)
         return XB_OUT_OF_MEMORY(error);
     for (size_t j = 0; j < context->jobs.count; j++)
-        if (!context->jobs.items[j].remote_executor)
+        if (needs_passes(&context->jobs.items[j]))
             timings->items[timings->count++] =
                 (struct xb_timing){.job = j,
                                    .number = xb_job_number(context->test, &context->jobs.items[j]),
@@ -109,8 +115,11 @@ static xb_status converge(struct xb_test_context *context, struct xb_timings *ti
 
 static bool applies(const struct xb_test_context *context)
 {
-    return context->test->settings->saturate &&
-           (context->jobs.count > 1 || context->test->is_shared);
+    size_t count = 0;
+
+    for (size_t j = 0; j < context->jobs.count; j++)
+        count += needs_passes(&context->jobs.items[j]);
+    return context->test->settings->saturate && (count > 1 || context->test->is_shared);
 }
 
 xb_status xb_saturate(struct xb_test_context *context, bool *balanced, xb_error *error)

@@ -69,6 +69,8 @@ xb_status xb_scheduler_open(struct xb_scheduler *scheduler, const struct xb_test
     scheduler->context = context;
     scheduler->disturbances =
         xb_disturbance_monitor_for(&context->jobs, &session->stops, &session->quota);
+    for (size_t j = 0; j < context->jobs.count; j++)
+        scheduler->has_loads |= context->jobs.items[j].op == XB_OP_LOAD;
     for (size_t r = 0; r < XB_RUNNERS; r++)
         XB_TRY(add_slot(scheduler, xb_runner_at(r), params, error));
     XB_TRY(open_runners(scheduler, false, error));
@@ -86,6 +88,34 @@ static void close_runner(struct xb_runner *runner)
     if (runner->ops)
         runner->ops->close(runner->state);
     *runner = (struct xb_runner){0};
+}
+
+/* This also comes before any runner is closed, since freeing memory may wait for an idle GPU. */
+static void stop_loads(const struct xb_scheduler *scheduler)
+{
+    for (size_t s = 0; s < scheduler->slot_count; s++) {
+        const struct xb_runner *runner = &scheduler->slots[s].runner;
+
+        if (runner->ops && runner->ops->stop_loads)
+            runner->ops->stop_loads(runner->state);
+    }
+}
+
+/* A load's figure is its rate from the first start of the other jobs to their last end. */
+static void count_loads(const struct xb_scheduler *scheduler)
+{
+    const struct xb_jobs *jobs = &scheduler->context->jobs;
+    struct xb_span others = XB_EMPTY_SPAN;
+
+    for (const struct xb_job *job = jobs->items; job < jobs->items + jobs->count; job++)
+        if (job->op != XB_OP_LOAD && !job->remote_executor)
+            others = xb_span_hull(others, job->seen.busy);
+    for (size_t s = 0; s < scheduler->slot_count; s++) {
+        const struct xb_runner *runner = &scheduler->slots[s].runner;
+
+        if (runner->ops->count_loads)
+            runner->ops->count_loads(runner->state, others);
+    }
 }
 
 /* Whether an interrupt cut the wait short before the work gave any sign of having hung. */
@@ -124,6 +154,7 @@ static xb_status cancel_work(struct xb_scheduler *scheduler, struct xb_deadline 
 {
     const int64_t began_ns = xb_now_ns();
 
+    stop_loads(scheduler);
     for (size_t s = 0; s < scheduler->slot_count; s++)
         if (scheduler->slots[s].class->pins_threads)
             close_runner(&scheduler->slots[s].runner);
@@ -185,8 +216,11 @@ static void learn_gate_lag(struct xb_scheduler *scheduler)
     if (scheduler->slot_count == 0 || !first->class->is_gated ||
         scheduler->context->session->machine->gpus.simulated)
         return;
-    for (size_t j = 0; j < first->params.job_count; j++)
-        earliest_ns = fmin(earliest_ns, first->params.jobs[j]->seen.busy.start_ns);
+    for (size_t j = 0; j < first->params.job_count; j++) {
+        const struct xb_job *job = first->params.jobs[j];
+
+        earliest_ns = fmin(earliest_ns, job->op == XB_OP_LOAD ? 0 : job->seen.busy.start_ns);
+    }
     scheduler->gate_lag_ns = (int64_t)earliest_ns;
 }
 
@@ -217,6 +251,10 @@ static xb_status release_and_await(struct xb_scheduler *scheduler, xb_error *err
     for (size_t s = 0; s < count; s++)
         XB_TRY(slots[s].runner.ops->work(slots[s].runner.state, error));
     XB_TRY(await_runners(scheduler, &deadline, error));
+    if (scheduler->has_loads) {
+        stop_loads(scheduler);
+        XB_TRY(await_runners(scheduler, &deadline, error));
+    }
     scheduler->latest_ns = deadline.waited_ns;
     scheduler->longest_ns = XB_GREATER(scheduler->longest_ns, deadline.waited_ns);
     /* Work that has proved slow is not to be taken for hung. */
@@ -266,6 +304,8 @@ static xb_status attempt(struct xb_scheduler *scheduler, int *fault, xb_error *e
     const enum xb_disturbance disturbance = xb_disturbance_end(&scheduler->disturbances);
 
     XB_TRY(collect(scheduler, disturbance == XB_STOPPED, &retry, error));
+    if (scheduler->has_loads && disturbance != XB_STOPPED && !retry)
+        count_loads(scheduler);
     *fault = retry ? RETRY : (int)disturbance;
     return xb_sync_max(context->session->comm, context->test, fault, error);
 }
@@ -375,6 +415,7 @@ xb_status xb_scheduler_describe(const struct xb_scheduler *scheduler, xb_error *
 
 void xb_scheduler_close(struct xb_scheduler *scheduler)
 {
+    stop_loads(scheduler);
     for (size_t s = scheduler->slot_count; s-- > 0;) {
         close_runner(&scheduler->slots[s].runner);
         free(scheduler->slots[s].params.jobs);

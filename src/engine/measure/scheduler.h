@@ -11,6 +11,7 @@ struct xb_scheduler {
     /* The runners that have jobs, in the order of release. */
     struct xb_runner_slot slots[XB_RUNNERS];
     size_t slot_count;
+    bool has_loads;
     struct xb_notes trial_notes; /* discarded */
     int64_t gate_lag_ns; /* how long the other runners are held back, to start with the gated one */
     int64_t longest_ns;  /* the longest iteration so far */

@@ -17,6 +17,10 @@ xb_status xb_check_limit_form(const struct xb_transfer *transfer, xb_error *erro
     const struct xb_op_class *op = xb_op_class(transfer->op);
     const struct xb_limits limits = transfer->expect;
 
+    if (xb_computes(transfer->op, &transfer->options) && xb_has_limit(limits))
+        return XB_FAIL_AT_WITH_HINT(error, transfer->position,
+                                    "put the limit on the transfers beside it",
+                                    "a compute load has no rate in GB/s, and no latency, to limit");
     if (!op->has_rate && (xb_has_rate_limit(limits) || limits.min_share_of_peak > 0))
         return XB_FAIL_AT_WITH_HINT(error, transfer->position, "use max_latency_us" OWN_ZERO,
                                     "%s has no rate to hold to a %s", op->name,

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "plan/check/devices.h"
+#include "plan/check/load.h"
 #include "plan/check/ops.h"
 #include "plan/ranks.h"
 
@@ -364,6 +365,7 @@ xb_status xb_check_test(const struct xb_machine *machine, const struct xb_test *
     XB_TRY(xb_check_limits(machine, test, where, error));
     *where = test->position;
     XB_TRY(check_exclusive_ops(test, error));
+    XB_TRY(xb_check_loads_fit(machine, test, error));
     XB_TRY(check_cpu_list(machine, test, error));
     return xb_check_capacity(machine, test, error);
 }

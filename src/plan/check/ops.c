@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "plan/check/devices.h"
+#include "plan/check/load.h"
 #include "plan/lines/pingpong.h"
 
 /* The op's one memory may be written as a source or as a destination. */
@@ -40,8 +41,10 @@ static xb_status check_stream_form(const struct xb_transfer *transfer, xb_error 
 {
     if (transfer->options.stream.pace_gb_per_s > 0 &&
         !xb_executor_has(transfer->executor.kind, XB_CAP_COMPUTE) &&
+        !xb_executor_has(transfer->executor.kind, XB_CAP_DMA) &&
         !xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO))
-        return XB_FAIL(error, XB_ERROR_INPUT, "only CPU threads and kernels can keep a pace");
+        return XB_FAIL(error, XB_ERROR_INPUT,
+                       "only the executors C, G, D, B and F can keep a pace");
     return XB_OK;
 }
 
@@ -304,6 +307,7 @@ static const struct xb_op_rules rules[] = {
                       .check = check_clocks},
     [XB_OP_GATHER] = {.check_form = check_blocks_form, .check = check_blocks},
     [XB_OP_SCATTER] = {.check_form = check_blocks_form, .check = check_blocks},
+    [XB_OP_LOAD] = {.check_form = xb_check_load_form, .check = xb_check_load},
 };
 
 _Static_assert(XB_COUNT(rules) == XB_OPS, "each op needs a row");

@@ -1,6 +1,7 @@
 /* The runtime's errors, and the calls of vendor.h that two runtimes implement alike. */
 #include "plugins/gpu/runtime.h"
 
+#include "base/wait.h"
 #include "plugins/gpu/vendor.h"
 
 static void name_lack(rt_error code, xb_error *error)
@@ -54,6 +55,16 @@ xb_status xb_rt_query_status(rt_error code, bool *is_done, xb_error *error)
 int64_t xb_vendor_now_ns(void)
 {
     return xb_now_ns();
+}
+
+xb_status xb_vendor_hold_stream(rt_stream stream, double until_ns, const atomic_bool *stop,
+                                xb_error *error)
+{
+    (void)stream;
+    (void)error;
+    for (unsigned turns = 0; (double)xb_now_ns() < until_ns && !atomic_load(stop);)
+        xb_relax(&turns);
+    return XB_OK;
 }
 
 void xb_vendor_plan_faults(const struct xb_gpu_set *gpus, const struct xb_runner_params *params)

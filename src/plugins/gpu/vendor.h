@@ -39,6 +39,12 @@ struct xb_link xb_vendor_link(struct xb_vendor *vendor, const struct xb_gpu *fro
 double xb_vendor_tick_ns(const struct xb_gpu *gpu, const struct xb_tuning *tuning);
 /* The clock that wall times are read from. */
 int64_t xb_vendor_now_ns(void);
+/*
+ * Keeps what is next submitted to the stream from starting before that clock reads `until_ns`. On a
+ * real GPU the caller waits, until then or until *stop is set.
+ */
+xb_status xb_vendor_hold_stream(rt_stream stream, double until_ns, const atomic_bool *stop,
+                                xb_error *error);
 /* Shared memory that a block should reserve by default, to keep a compute unit to itself. */
 int xb_vendor_reserved_shared_bytes(const struct xb_gpu *gpu);
 /* How many of a test's streams can each have a hardware queue on the GPU. */

@@ -56,8 +56,9 @@ static void add_figure(struct xb_table *table, const struct xb_change *change)
 
         if (sides[s].cache == XB_CACHED)
             table->legend = XB_CACHED_LEGEND_LINE;
-        if (change->quantity == XB_QUANTITY_RATE)
-            xb_table_cell(table, "%s%s GB/s", mark, xb_rate_words(sides[s].median).text);
+        if (xb_is_rate(change->quantity))
+            xb_table_cell(table, "%s%s %s", mark, xb_rate_words(sides[s].median).text,
+                          change->quantity == XB_QUANTITY_FLOPS ? "GFLOP/s" : "GB/s");
         else
             xb_table_cell(table, "%s%s", mark, xb_time_words(sides[s].median).text);
     }
@@ -132,7 +133,7 @@ static double slowdown_of(const struct xb_change *change)
 {
     if (change->quantity == XB_QUANTITY_STATUS)
         return INFINITY;
-    return change->quantity == XB_QUANTITY_RATE ? 1 / (1 + change->change) : 1 + change->change;
+    return xb_is_rate(change->quantity) ? 1 / (1 + change->change) : 1 + change->change;
 }
 
 static int worst_first(const void *left, const void *right)

@@ -28,6 +28,17 @@ static void write_latency(struct xb_csv *csv, const struct xb_csv_row *row)
     xb_csv_number(csv, "bin_samples", histogram ? (double)histogram->counts[row->bin - 1] : NAN);
 }
 
+static double gflop_per_s_of(const struct xb_csv_row *row)
+{
+    const struct xb_op_run *run = row->sample ? row->sample->run : NULL;
+
+    if (row->cell_value)
+        return row->cell_value->gflop_per_s;
+    if (run && row->transfer->gflop_per_s.count > 0)
+        return (double)run->counts.operations / run->ns;
+    return row->transfer && row->measure ? xb_gflop_per_s(row->transfer, XB_MEDIAN) : NAN;
+}
+
 static void write_op_columns(struct xb_csv *csv, const struct xb_csv_row *row)
 {
     const struct xb_transfer *transfer = row->transfer ? &row->transfer->transfer : NULL;
@@ -317,6 +328,7 @@ void xb_csv_write_row(struct xb_sink *sink, const struct xb_result *result,
     xb_csv_text(&csv, "transfer_name", row->transfer ? row->transfer->transfer.name : NULL);
     xb_csv_number(&csv, "blocks_per_s",
                   row->transfer && row->measure ? xb_blocks_per_s(row->transfer) : NAN);
+    xb_csv_number(&csv, "gflop_per_s", gflop_per_s_of(row));
     if (xb_has_storage(result->machine))
         xb_csv_storage(&csv, row->measure ? row->transfer : NULL);
     xb_sink_put(sink, "\n");

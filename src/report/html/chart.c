@@ -86,7 +86,7 @@ static struct axis y_axis(const struct xb_chart *chart, size_t first, size_t end
         lowest_top = fmin(lowest_top, top);
         most = fmax(most, top);
     }
-    if (most > 20 * (chart->of_times ? least : lowest_top))
+    if (most > 20 * (chart->unit == XB_IN_NS ? least : lowest_top))
         return (struct axis){true, floor(log10(least)), ceil(log10(most)), 1};
 
     const double tick = xb_round_tick(most);
@@ -96,7 +96,7 @@ static struct axis y_axis(const struct xb_chart *chart, size_t first, size_t end
 
 static struct xb_number_text figure_words(const struct xb_chart *chart, double figure)
 {
-    return chart->of_times ? xb_time_words(figure) : xb_rate_words(figure);
+    return chart->unit == XB_IN_NS ? xb_time_words(figure) : xb_rate_words(figure);
 }
 
 static void write_x_tick(struct xb_page *page, double at, const char *label)
@@ -139,9 +139,10 @@ static double unit_of(const struct xb_chart *chart, struct axis y, const char **
     const double least_tick = y.log ? pow(10, y.low) : y.tick;
     size_t u = 0;
 
-    while (chart->of_times && u + 1 < XB_COUNT(names) && least_tick >= pow(1000, (double)u + 1))
+    while (chart->unit == XB_IN_NS && u + 1 < XB_COUNT(names) &&
+           least_tick >= pow(1000, (double)u + 1))
         u++;
-    *name = chart->of_times ? names[u] : "GB/s";
+    *name = chart->unit == XB_IN_NS ? names[u] : xb_unit_name(chart->unit);
     return pow(1000, (double)u);
 }
 

@@ -60,7 +60,7 @@ static void set_steps(struct xb_chart *chart, const struct xb_grid *grid)
 /* Whether the view shows latencies beside the rates of loads that kept a pace. */
 static bool shows_loads(const struct xb_result *result, const struct xb_grid *grid)
 {
-    for (size_t v = 0; grid->whole.of_times && v < grid->value_count; v++) {
+    for (size_t v = 0; grid->whole.unit == XB_IN_NS && v < grid->value_count; v++) {
         const struct xb_cell_value *value = &grid->values[v];
         const struct xb_test_result *test = &result->tests[value->test];
         const int t = value->cell->transfer;
@@ -101,7 +101,8 @@ static void write_loads(struct xb_page *page, const struct xb_grid *grid)
     if (!start_chart(page, &chart, grid->value_count, grid->column_count))
         return;
     chart.across = "Load reached, in GB/s";
-    chart.of_times = chart.is_x_from_zero = true;
+    chart.unit = XB_IN_NS;
+    chart.is_x_from_zero = true;
     for (size_t v = 0; v < grid->value_count; v++) {
         const struct xb_cell_value *value = &grid->values[grid->by_column[v]];
         const double load = load_beside(grid, grid->by_column[v]);
@@ -133,7 +134,7 @@ static void write_view(struct xb_page *page, const struct xb_grid *grid)
         write_loads(page, grid);
     } else if (start_chart(page, &chart, grid->row_count, grid->column_count)) {
         chart.across = grid->view->rows;
-        chart.of_times = grid->whole.of_times;
+        chart.unit = grid->whole.unit;
         set_steps(&chart, grid);
         for (size_t c = 0; c < grid->column_count; c++)
             chart.line_labels[c] = grid->columns[c].label;
@@ -141,7 +142,7 @@ static void write_view(struct xb_page *page, const struct xb_grid *grid)
             const struct xb_cell_value *cell_value = &grid->values[r];
 
             chart.figures[cell_value->column * grid->row_count + cell_value->row] =
-                chart.of_times ? cell_value->latency_ns : cell_value->gb_per_s;
+                cell_value->unit == chart.unit ? xb_cell_value_figure(cell_value) : NAN;
         }
         xb_html_chart(page, &chart);
     }
@@ -191,7 +192,8 @@ static void write_sweep(struct xb_page *page, size_t first, size_t count, size_t
         return;
     chart.across = "Size";
     chart.log_x = true;
-    chart.of_times = !xb_op_class(tests->transfers[swept].transfer.op)->has_rate;
+    chart.unit =
+        xb_op_class(tests->transfers[swept].transfer.op)->has_rate ? XB_IN_GB_PER_S : XB_IN_NS;
     for (size_t x = 0; x < tests->transfer_count; x++)
         chart.line_labels[x] =
             xb_route_words(&tests->transfers[x].transfer, true, &page->sink->arena);
@@ -202,8 +204,8 @@ static void write_sweep(struct xb_page *page, size_t first, size_t count, size_t
         chart.step_labels[t] = xb_arena_string(&page->sink->arena, xb_size_words(size).text);
         for (size_t x = 0; x < tests->transfer_count; x++)
             chart.figures[x * count + t] =
-                chart.of_times ? xb_latency_ns(&tests[t].transfers[x], XB_MEDIAN)
-                               : xb_measure_rate(&tests[t].transfers[x].measure, XB_MEDIAN);
+                chart.unit == XB_IN_NS ? xb_latency_ns(&tests[t].transfers[x], XB_MEDIAN)
+                                       : xb_measure_rate(&tests[t].transfers[x].measure, XB_MEDIAN);
     }
     xb_html_section(page, "curves", "Curves");
     xb_html(page, "<h3>%s <small>tests %zu to %zu%s</small></h3>\n", tests->name, first + 1,
@@ -246,7 +248,7 @@ static void write_series(struct xb_page *page, size_t index)
         return;
     chart.across = unit_s == 1 ? "Seconds since the start" : "Minutes since the start";
     chart.is_x_from_zero = true;
-    chart.of_times = series->is_latency;
+    chart.unit = series->is_latency ? XB_IN_NS : XB_IN_GB_PER_S;
     chart.line_labels = lines;
     for (size_t b = 0; b < count; b++) {
         const struct xb_soak_bucket *bucket = &series->buckets[b];

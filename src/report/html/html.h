@@ -42,7 +42,7 @@ const char *xb_html_miss_mark(xb_health verdict);
 /* A chart of lines. Each figure that is not finite is a gap. */
 struct xb_chart {
     const char *across; /* what x stands for */
-    bool of_times;      /* figures are in ns; otherwise in GB/s */
+    enum xb_unit unit;
     bool log_x;
     bool is_x_from_zero; /* x has round ticks from 0, and the steps' labels are only for the dots */
     size_t step_count;

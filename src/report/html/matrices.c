@@ -12,7 +12,7 @@ void xb_html_view_heading(struct xb_page *page, const struct xb_grid *grid)
     xb_html(page, "<h3>%s", xb_view_title(view));
     if (view->value != XB_VALUE_CHECK)
         xb_html(page, " <small>%s %s</small>", xb_statistic_names[view->statistic],
-                whole->of_times ? "time" : "GB/s");
+                whole->unit == XB_IN_NS ? "time" : xb_unit_name(whole->unit));
     if (grid->whole.any_cached)
         xb_html(page, " <small>(with cached figures)</small>");
     xb_html(page, "</h3>\n");
@@ -56,12 +56,15 @@ xb_health xb_verdict_on(const struct xb_result *result, size_t test, int transfe
 static struct xb_number_text figure_words(const struct xb_grid *grid,
                                           const struct xb_cell_value *cell_value)
 {
+    const bool with_unit =
+        cell_value->unit != grid->whole.unit || grid->view->value == XB_VALUE_CHECK;
     struct xb_number_text words;
 
     if (xb_is_time(cell_value->value))
         return xb_time_words(cell_value->latency_ns);
-    xb_format(words.text, sizeof words.text, "%s%s", xb_rate_words(cell_value->gb_per_s).text,
-              grid->whole.of_times || grid->view->value == XB_VALUE_CHECK ? " GB/s" : "");
+    xb_format(words.text, sizeof words.text, "%s%s%s",
+              xb_rate_words(xb_cell_value_figure(cell_value)).text, with_unit ? " " : "",
+              with_unit ? xb_unit_name(cell_value->unit) : "");
     return words;
 }
 

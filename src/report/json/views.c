@@ -40,6 +40,7 @@ static json_t *figure_object(const struct xb_grid *grid, const struct xb_cell_va
         {"column", xb_json_text(grid->columns[value->column].label)},
         {"gb_per_s", xb_json_figure(value->gb_per_s)},
         {"latency_ns", xb_json_figure(value->latency_ns)},
+        {"gflop_per_s", xb_json_figure(value->gflop_per_s)},
     };
 
     return XB_JSON_OBJECT(members);
@@ -57,8 +58,9 @@ static json_t *summary_of(const struct xb_grid *grid, const struct xb_axis_entry
         {"cells", xb_json_count(entry->alike)},
         {"measured", xb_json_count(entry->measured)},
         {"lowest", figure_object(grid, entry->lowest)},
-        {"mean_gb_per_s", xb_json_figure(entry->of_times ? NAN : entry->mean)},
-        {"mean_latency_ns", xb_json_figure(entry->of_times ? entry->mean : NAN)},
+        {"mean_gb_per_s", xb_json_figure(entry->unit == XB_IN_GB_PER_S ? entry->mean : NAN)},
+        {"mean_latency_ns", xb_json_figure(entry->unit == XB_IN_NS ? entry->mean : NAN)},
+        {"mean_gflop_per_s", xb_json_figure(entry->unit == XB_IN_GFLOP_PER_S ? entry->mean : NAN)},
         {"highest", figure_object(grid, entry->highest)},
     };
 

@@ -6,7 +6,7 @@
 
 enum { LONGEST_BAR = 40 };
 
-enum { NUMBER, NAME, OPERATIONS, BLOCK_RATE, MEDIAN, MEAN, P99, CYCLES, CLOCK, THROTTLES };
+enum { NUMBER, NAME, OPERATIONS, BLOCK_RATE, GFLOPS, MEDIAN, MEAN, P99, CYCLES, CLOCK, THROTTLES };
 
 static void put_times(struct xb_table *table, const struct xb_transfer_result *row, size_t step)
 {
@@ -33,7 +33,10 @@ static unsigned columns_in_use(const struct xb_test_result *test)
         used |= isfinite(xb_blocks_per_s(row)) ? 1u << BLOCK_RATE : 0;
         used |= row->latency_ns.count > 0 ? 1u << MEDIAN | 1u << MEAN | 1u << P99 : 0;
         used |= is_access && counts.cycles > 0 ? 1u << CYCLES : 0;
-        used |= is_access && counts.clock_mhz > 0 ? 1u << CLOCK | 1u << THROTTLES : 0;
+        used |= row->gflop_per_s.count > 0 ? 1u << GFLOPS : 0;
+        used |= (is_access || row->transfer.op == XB_OP_LOAD) && counts.clock_mhz > 0
+                    ? 1u << CLOCK | 1u << THROTTLES
+                    : 0;
     }
     return used;
 }
@@ -54,6 +57,7 @@ static void add_op(struct xb_table *table, const struct xb_transfer_result *row,
     xb_table_put(table, NAME, "%s%s%s", xb_op_name(row->transfer.op), given[0] ? " " : "", given);
     xb_table_put(table, OPERATIONS, "%s", xb_whole_words(xb_known((double)counts.operations)).text);
     xb_table_put(table, BLOCK_RATE, "%s", xb_whole_words(xb_blocks_per_s(row)).text);
+    xb_table_put(table, GFLOPS, "%s", xb_rate_words(xb_gflop_per_s(row, XB_MEDIAN)).text);
     put_times(table, row, XB_WHOLE_OPERATION);
     xb_table_put(table, CYCLES, "%s", xb_whole_words(xb_known((double)counts.cycles)).text);
     xb_table_put(table, CLOCK, "%s", xb_whole_words(xb_known((double)counts.clock_mhz)).text);
@@ -67,6 +71,7 @@ struct xb_table xb_op_table(const struct xb_test_result *test)
         {NAME, {"Op", XB_LEFT, 16}},
         {OPERATIONS, {"Operations", XB_RIGHT, 0}},
         {BLOCK_RATE, {"Blocks/s", XB_RIGHT, 0}},
+        {GFLOPS, {"GFLOP/s", XB_RIGHT, 0}},
         {MEDIAN, {"Median latency", XB_RIGHT, 0}},
         {MEAN, {"Mean", XB_RIGHT, 8}},
         {P99, {"p99", XB_RIGHT, 8}},

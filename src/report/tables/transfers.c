@@ -110,6 +110,9 @@ static void add_transfer(struct xb_table *table, const struct xb_result *result,
         put_latency(table, row);
     if (is_html && isfinite(xb_blocks_per_s(row)))
         put_blocks(table, row);
+    /* HTML has no table of ops to give it. */
+    if (is_html && row->gflop_per_s.count > 0)
+        xb_table_put(table, RATE, "%s GFLOP/s", xb_rate_words(row->gflop_per_s.median).text);
     xb_table_put(table, TRAFFIC, "%s", xb_rate_words(xb_traffic_gb_per_s(row)).text);
     xb_table_put(table, CHECK, "%s", checks[row->verdict])->status =
         row->verdict == XB_WRONG ? "fail" : "";
@@ -171,7 +174,8 @@ static void add_executor(struct xb_table *table, const struct xb_result *result,
     bool is_cached = false;
 
     for (size_t t = 0; t < test->transfer_count; t++) {
-        if (xb_executor_row_has(row, &test->transfers[t].transfer)) {
+        if (xb_executor_row_has(row, &test->transfers[t].transfer) &&
+            test->transfers[t].transfer.op != XB_OP_LOAD) {
             count++;
             is_cached |= test->transfers[t].cache == XB_CACHED;
         }

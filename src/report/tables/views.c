@@ -29,7 +29,7 @@ int xb_shade(const struct xb_grid *grid, const struct xb_cell_value *cell_value)
     const double figure = xb_cell_value_figure(cell_value);
 
     if (!(figure > 0) || !whole->lowest || cell_value->value == XB_VALUE_CHECK ||
-        xb_is_time(cell_value->value) != whole->of_times)
+        cell_value->unit != whole->unit)
         return 0;
 
     const double range = xb_cell_value_figure(whole->highest) / xb_cell_value_figure(whole->lowest);

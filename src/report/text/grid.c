@@ -11,28 +11,26 @@ struct block {
     size_t count;
 };
 
-const char *xb_view_unit(const struct xb_view_layout *layout, bool of_times)
+const char *xb_view_unit(const struct xb_view_layout *layout, enum xb_unit unit)
 {
-    if (!of_times)
-        return "GB/s";
-    return layout->in_us ? "us" : "ns";
+    return unit == XB_IN_NS && layout->in_us ? "us" : xb_unit_name(unit);
 }
 
-struct xb_number_text xb_view_figure(const struct xb_view_layout *layout, bool of_times,
+struct xb_number_text xb_view_figure(const struct xb_view_layout *layout, enum xb_unit unit,
                                      double figure)
 {
-    return xb_rate_words(of_times && layout->in_us ? figure / 1000 : figure);
+    return xb_rate_words(unit == XB_IN_NS && layout->in_us ? figure / 1000 : figure);
 }
 
 static struct xb_number_text marked(const struct xb_view_layout *layout, const char *mark,
-                                    bool of_times, double figure)
+                                    enum xb_unit unit, double figure)
 {
     const bool with_unit = layout->is_mixed && isfinite(figure);
     struct xb_number_text words;
 
     xb_format(words.text, sizeof words.text, "%s%s%s%s", mark,
-              xb_view_figure(layout, of_times, figure).text, with_unit ? " " : "",
-              with_unit ? xb_view_unit(layout, of_times) : "");
+              xb_view_figure(layout, unit, figure).text, with_unit ? " " : "",
+              with_unit ? xb_view_unit(layout, unit) : "");
     return words;
 }
 
@@ -54,8 +52,7 @@ static struct xb_number_text cell_words(const struct xb_view_layout *layout, siz
         xb_format(words.text, sizeof words.text, "%s",
                   cell_value->verdict == XB_VERIFIED ? "pass" : "unchecked");
     else if (!is_check && cell_value->status != XB_CELL_FAILED)
-        words =
-            marked(layout, marks, xb_is_time(cell_value->value), xb_cell_value_figure(cell_value));
+        words = marked(layout, marks, cell_value->unit, xb_cell_value_figure(cell_value));
     return words;
 }
 
@@ -65,11 +62,11 @@ static struct xb_number_text total_words(const struct xb_view_layout *layout,
     const bool is_partial = entry->measured > 0 && entry->measured < entry->alike;
     char marks[3];
 
-    if (entry->of_times || (entry->measured > 0 && isnan(entry->total_gb_per_s)))
+    if (entry->unit != XB_IN_GB_PER_S || (entry->measured > 0 && isnan(entry->total_gb_per_s)))
         return (struct xb_number_text){""};
     xb_format(marks, sizeof marks, "%s%s", is_partial ? XB_PARTIAL_MARK : "",
               xb_cached_mark(entry->any_cached));
-    return marked(layout, marks, false, entry->total_gb_per_s);
+    return marked(layout, marks, XB_IN_GB_PER_S, entry->total_gb_per_s);
 }
 
 /* A sum or a best of one cell would only repeat it. */
@@ -111,9 +108,8 @@ static const char *column_title(const struct xb_view_layout *layout, size_t colu
         return grid->columns[column].label;
     if (layout->is_mixed)
         return "Figure";
-    return grid->view->value == XB_VALUE_CHECK
-               ? "Check"
-               : xb_view_unit(layout, grid->columns[column].of_times);
+    return grid->view->value == XB_VALUE_CHECK ? "Check"
+                                               : xb_view_unit(layout, grid->columns[column].unit);
 }
 
 static const char *best_row(const struct xb_grid *grid, size_t column)
@@ -147,7 +143,7 @@ static void add_cell(struct xb_table *table, const struct xb_view_layout *layout
         cell->shade = XB_ALARM;
     else if (grid->view->type == XB_VIEW_MATRIX)
         cell->shade = (unsigned char)xb_shade(grid, cell_value);
-    if (figure > 0 && column->highest && xb_is_time(cell_value->value) == column->of_times)
+    if (figure > 0 && column->highest && cell_value->unit == column->unit)
         length =
             (int)lround((double)bar_width(layout) * figure / xb_cell_value_figure(column->highest));
     if (bar_width(layout) > 0)

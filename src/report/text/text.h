@@ -64,14 +64,14 @@ struct xb_view_layout {
     const struct xb_grid *grid;
     const size_t *footnotes; /* for each of the grid's cells that was skipped, its footnote */
     bool in_us;              /* times are in microseconds rather than nanoseconds */
-    bool is_mixed;           /* the view has rates and times, so each figure carries its unit */
+    bool is_mixed;           /* the view has several units, so each figure carries its unit */
 };
 
-/* "GB/s", "ns" or "us". */
-const char *xb_view_unit(const struct xb_view_layout *layout, bool of_times);
+/* The name of the unit, or "us" for times in microseconds. */
+const char *xb_view_unit(const struct xb_view_layout *layout, enum xb_unit unit);
 
-/* A rate in GB/s or a time in ns, written in the layout's unit. */
-struct xb_number_text xb_view_figure(const struct xb_view_layout *layout, bool of_times,
+/* A figure, written in the unit that xb_view_unit names. */
+struct xb_number_text xb_view_figure(const struct xb_view_layout *layout, enum xb_unit unit,
                                      double figure);
 
 /* A view of checks has no figures, and so shows none of a view's `extras`. */

@@ -7,14 +7,14 @@ static void write_best(const struct xb_view_layout *layout)
 {
     const struct xb_grid *grid = layout->grid;
     const struct xb_cell_value *best = xb_best_value(&grid->whole);
-    const bool of_times = grid->whole.of_times;
+    const enum xb_unit unit = grid->whole.unit;
     const char *column = grid->column_count > 1 ? grid->columns[best->column].label : "";
     const char *across = column[0] ? grid->view->columns : "";
 
     xb_sink_line(layout->sink, "  Best of all: %s%s %s (%s%s%s%s%s%s%s)",
                  xb_cached_mark(best->cache == XB_CACHED),
-                 xb_view_figure(layout, of_times, xb_cell_value_figure(best)).text,
-                 xb_view_unit(layout, of_times), grid->view->rows, grid->view->rows[0] ? ": " : "",
+                 xb_view_figure(layout, unit, xb_cell_value_figure(best)).text,
+                 xb_view_unit(layout, unit), grid->view->rows, grid->view->rows[0] ? ": " : "",
                  grid->rows[best->row].label, column[0] ? "; " : "", across, across[0] ? ": " : "",
                  column);
 }
@@ -34,7 +34,7 @@ static void add_group(struct xb_table *table, const struct xb_view_layout *layou
 
     for (size_t f = 0; f < XB_COUNT(figures); f++)
         xb_table_cell(table, "%s%s", xb_cached_mark(cached[f]),
-                      xb_view_figure(layout, group->of_times, figures[f]).text);
+                      xb_view_figure(layout, group->unit, figures[f]).text);
     if (group->measured < group->alike)
         xb_table_cell(table, "%zu of %zu", group->measured, group->alike);
     else
@@ -89,7 +89,8 @@ static void write_fits(const struct xb_view_layout *layout)
             add_fit(&table, &grid->columns[c], &grid->fits[c]);
     xb_text_table(layout->sink, table);
     for (size_t c = 0; c < grid->column_count; c++)
-        if (grid->fits[c].refusal && grid->columns[c].measured > 0 && !grid->columns[c].of_times)
+        if (grid->fits[c].refusal && grid->columns[c].measured > 0 &&
+            grid->columns[c].unit == XB_IN_GB_PER_S)
             xb_sink_line(layout->sink, "  No fit%s%s: %s", grid->columns[c].label[0] ? " for " : "",
                          grid->columns[c].label, grid->fits[c].refusal);
 }

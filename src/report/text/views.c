@@ -130,7 +130,7 @@ static void write_sizes(struct xb_sink *sink, const struct xb_grid *grid)
     uint64_t most = 0;
 
     for (size_t r = 0; r < grid->value_count; r++) {
-        if (grid->values[r].status != XB_CELL_SKIPPED) {
+        if (grid->values[r].status != XB_CELL_SKIPPED && grid->values[r].size > 0) {
             least = XB_LESSER(least, grid->values[r].size);
             most = XB_GREATER(most, grid->values[r].size);
         }
@@ -148,7 +148,7 @@ static bool has_sizes(const struct xb_grid *grid, const struct xb_result *result
     for (size_t r = 0; r < grid->value_count; r++) {
         const struct xb_test_result *test = &result->tests[grid->values[r].test];
 
-        for (size_t t = 0; t < test->transfer_count; t++)
+        for (size_t t = 0; t < test->transfer_count && grid->values[r].size > 0; t++)
             if (test->transfers[t].transfer.op != XB_OP_LAUNCH &&
                 test->transfers[t].transfer.op != XB_OP_CLOCKS)
                 return true;
@@ -168,9 +168,9 @@ static void choose_units(struct xb_view_layout *layout)
 
         shortest = fmin(shortest, cell_value->latency_ns);
         longest = fmax(longest, cell_value->latency_ns);
-        layout->is_mixed |= cell_value->value != XB_VALUE_CHECK &&
-                            (grid->view->value == XB_VALUE_CHECK ||
-                             xb_is_time(cell_value->value) != xb_is_time(grid->view->value));
+        layout->is_mixed |=
+            cell_value->value != XB_VALUE_CHECK &&
+            (grid->view->value == XB_VALUE_CHECK || cell_value->unit != grid->whole.unit);
     }
     layout->in_us = sqrt(shortest * longest) >= 1000;
 }
@@ -189,7 +189,7 @@ static void write_heading(const struct xb_view_layout *layout, const struct xb_r
     if (with_statistic)
         xb_sink_print(sink, " %s", xb_statistic_names[view->statistic]);
     if (with_unit)
-        xb_sink_print(sink, " %s", xb_view_unit(layout, xb_is_time(view->value)));
+        xb_sink_print(sink, " %s", xb_view_unit(layout, grid->whole.unit));
     if (with_sizes)
         write_sizes(sink, grid);
     xb_sink_line(sink, "%s", xb_simulation_mark(result));

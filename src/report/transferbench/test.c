@@ -81,6 +81,8 @@ static void add_transfer(struct xb_table *box, const struct xb_display *display,
     if (isfinite(latency_ns) && !row->storage)
         xb_format(latency, sizeof latency, " (%s, %.3f us each)", xb_op_name(row->transfer.op),
                   latency_ns / NS_PER_US);
+    if (row->gflop_per_s.count > 0)
+        xb_format(latency, sizeof latency, " (load, %.3f GFLOP/s)", row->gflop_per_s.mean);
     xb_table_row(box);
     xb_table_cell(box, "Transfer %-4zu ", index);
     add_bytes_over(box, busy->bytes, xb_summary_or_nan(&busy->ns).mean);

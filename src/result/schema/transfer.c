@@ -385,6 +385,7 @@ const struct xb_schema_field xb_transfer_fields[] = {
      .is_alias = true},
     {XB_OPTIONAL("storage", storage), .fields = xb_storage_result_fields},
     {XB_SAME(latency_ns), XB_SUMMARY(latency_fields)},
+    {XB_SAME(gflop_per_s), XB_SUMMARY(xb_summary_fields)},
     {.key = "steps",
      .offset = offsetof(XB_RECORD, step_names),
      .size = sizeof(const char *),

@@ -16,27 +16,28 @@ static void each_level_has_its_rows(void **state)
     char *text = sample_render(result, "csv");
 
     assert_string_equal(
-        text, "level,test,name,status,transfer,iteration,op,src,executor,dst,sub_executors,bytes,"
-              "gb_per_s,mean_gb_per_s,min_gb_per_s,max_gb_per_s,median_ns,mean_ns,min_ns,max_ns,"
-              "spread,interval,iterations,passes,buffers,traffic_gb_per_s,overlap,verified,kernel,"
-              "group,path,view,row,column,host,"
-              "simulated,mapped,reason,"
-              "notes,options,buffer_bytes,latency_ns,mean_latency_ns,p99_latency_ns,step,"
-              "bin_from_ns,bin_to_ns,bin_samples,operations,cycles,clock_mhz,throttle_reasons,"
-              "warm_up,peak_gb_per_s,share_of_peak,verdict,cause,observed,next,cached,cell_note,"
-              "pci_address,vendor_index,uuid,serial,module_id,transfer_name,blocks_per_s\n"
-              "transfer,1,lone,ok,0,,stream,G0,G0,G1,4,1048576,"
-              "341.333333333,341.333333333,204.8,1024,3072,3072,1024,5120,0.666666666667,,5,,,"
-              "682.666666667,,true,plain "
-              "copy,,,,,,node7,true,false,,,,1048576,,,,,,,,,,,,,,,,,,,,,,,,,,,\n"
-              "executor,1,lone,ok,,,,,G0,,,1048576,"
-              "341.333333333,341.333333333,204.8,1024,3072,3072,1024,5120,0.666666666667,,5,,,"
-              ",,,,,,,,,node7,true,false,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,\n"
-              "test,1,lone,ok,,,,,,,,1048576,"
-              "170.666666667,170.666666667,102.4,512,6144,6144,2048,10240,0.666666666667,,5,,,"
-              ",0.75,,,,,,,,node7,true,false,,first | second,,,,,,,,,,,,,,,,,,,,,,,,,,,,,\n"
-              "run,,,ok,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,node7,true,false,,of the "
-              "run,,,,,,,,,,,,,,,,,,,,,,,,,,,,,\n");
+        text,
+        "level,test,name,status,transfer,iteration,op,src,executor,dst,sub_executors,bytes,"
+        "gb_per_s,mean_gb_per_s,min_gb_per_s,max_gb_per_s,median_ns,mean_ns,min_ns,max_ns,"
+        "spread,interval,iterations,passes,buffers,traffic_gb_per_s,overlap,verified,kernel,"
+        "group,path,view,row,column,host,"
+        "simulated,mapped,reason,"
+        "notes,options,buffer_bytes,latency_ns,mean_latency_ns,p99_latency_ns,step,"
+        "bin_from_ns,bin_to_ns,bin_samples,operations,cycles,clock_mhz,throttle_reasons,"
+        "warm_up,peak_gb_per_s,share_of_peak,verdict,cause,observed,next,cached,cell_note,"
+        "pci_address,vendor_index,uuid,serial,module_id,transfer_name,blocks_per_s,gflop_per_s\n"
+        "transfer,1,lone,ok,0,,stream,G0,G0,G1,4,1048576,"
+        "341.333333333,341.333333333,204.8,1024,3072,3072,1024,5120,0.666666666667,,5,,,"
+        "682.666666667,,true,plain "
+        "copy,,,,,,node7,true,false,,,,1048576,,,,,,,,,,,,,,,,,,,,,,,,,,,,\n"
+        "executor,1,lone,ok,,,,,G0,,,1048576,"
+        "341.333333333,341.333333333,204.8,1024,3072,3072,1024,5120,0.666666666667,,5,,,"
+        ",,,,,,,,,node7,true,false,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,\n"
+        "test,1,lone,ok,,,,,,,,1048576,"
+        "170.666666667,170.666666667,102.4,512,6144,6144,2048,10240,0.666666666667,,5,,,"
+        ",0.75,,,,,,,,node7,true,false,,first | second,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,\n"
+        "run,,,ok,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,node7,true,false,,of the "
+        "run,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,\n");
     free(text);
 }
 
@@ -52,13 +53,13 @@ static void percentiles_add_columns_and_iterations_add_rows(void **state)
     char *text = sample_render(result, "csv");
 
     assert_contains(text, ",next,cached,cell_note,p0_ns,p90_ns,pci_address,vendor_index,uuid,"
-                          "serial,module_id,transfer_name,blocks_per_s\n");
+                          "serial,module_id,transfer_name,blocks_per_s,gflop_per_s\n");
     assert_contains(
         text,
-        "plain copy,,,,,,node7,false,false,,,,1048576,,,,,,,,,,,,,,,,,,,,,1024,4710.4,,,,,,,\n");
+        "plain copy,,,,,,node7,false,false,,,,1048576,,,,,,,,,,,,,,,,,,,,,1024,4710.4,,,,,,,,\n");
     assert_contains(
         text, "\niteration,1,mixed,ok,1,4,stream,G0G1,G0,N,1,1048576,204.8,,,,5120,"
-              ",,,,,,,,,,,,,,,,,node7,false,false,,,,1048576,,,,,,,,,,,,false,,,,,,,,,,,,,,,,,\n");
+              ",,,,,,,,,,,,,,,,,node7,false,false,,,,1048576,,,,,,,,,,,,false,,,,,,,,,,,,,,,,,,\n");
     free(text);
 }
 
@@ -77,7 +78,7 @@ static void what_was_not_measured_is_empty(void **state)
     assert_contains(
         text,
         "\ntransfer,1,absent,skipped,0,,stream,G0,G0,G1,4,1125899906842620,"
-        ",,,,,,,,,,,,,,,,,,,,,,node7,false,false,no GPU,,,1048576,,,,,,,,,,,,,,,,,,,,,,,,,,,\n");
+        ",,,,,,,,,,,,,,,,,,,,,,node7,false,false,no GPU,,,1048576,,,,,,,,,,,,,,,,,,,,,,,,,,,,\n");
     free(text);
 }
 

@@ -25,6 +25,28 @@ __device__ inline uint64_t read_cycles()
     return uint64_t(clock64());
 }
 
+// Lets the other warps have the SM for up to half a microsecond.
+__device__ inline void doze()
+{
+#if __CUDA_ARCH__ >= 700
+    __nanosleep(250);
+#endif
+}
+
+// A kernel that has this in a branch gets 64 registers a thread, even if the branch is never taken.
+// A block of 1024 threads then has all of an SM's, which keeps off even the driver's own kernels.
+__device__ inline void claim_registers(volatile uint32_t *words)
+{
+    uint32_t held[56];
+
+#pragma unroll
+    for (uint32_t &word : held)
+        word = *words;
+#pragma unroll
+    for (const uint32_t word : held)
+        *words = word;
+}
+
 __device__ inline uint32_t read_unit()
 {
     uint32_t sm;

@@ -44,6 +44,17 @@ __device__ inline uint64_t read_cycles()
     return uint64_t(clock64());
 }
 
+// Lets the other wavefronts have the compute unit for about 512 cycles.
+__device__ inline void doze()
+{
+    __builtin_amdgcn_s_sleep(8);
+}
+
+// How many registers would fill a compute unit differs from one AMD GPU to the next.
+__device__ inline void claim_registers(volatile uint32_t *)
+{
+}
+
 template <int Register, int FirstBit, int Bits> __device__ inline uint32_t read_hardware_field()
 {
     return __builtin_amdgcn_s_getreg((Bits - 1) << 11 | FirstBit << 6 | Register);

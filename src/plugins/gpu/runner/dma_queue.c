@@ -1,6 +1,6 @@
 /* The queues whose work is copy calls: those of the DMA and the batched DMA executors. */
 #include "base/text.h"
-#include "plugins/gpu/runner/queue.h"
+#include "plugins/gpu/runner/pace.h"
 
 static struct xb_part part_of(const struct xb_queue *queue, uint32_t sub_executor)
 {
@@ -72,10 +72,28 @@ static struct copies plan_copies(const struct xb_queue *queue, enum xb_copy_call
     return copies;
 }
 
-static void describe_call(const struct xb_queue *queue, const char *call, enum xb_copier copier,
-                          char *text, size_t size)
+/* CUDA does not say what makes a copy, but uses kernels within one GPU and for batches. */
+bool xb_may_copy_by_kernel(const struct xb_queue *queue)
 {
-    xb_format(text, size, "%s%s, timed by %s", call, xb_copier_words(copier),
+    const struct xb_job *job = queue->jobs[0];
+
+    for (uint32_t d = 0; d < job->destination_count; d++)
+        if (xb_copy_route_of(&queue->backend->gpus, &job->sources[0], &job->destinations[d]) ==
+            XB_WITHIN_GPU)
+            return true;
+    return xb_executor_has(job->executor.kind, XB_CAP_BATCHED) ||
+           plan_copies(queue, XB_CALL_STREAM).copier != XB_BY_ENGINE;
+}
+
+static void describe_call(const struct xb_queue *queue, const char *call, enum xb_copier copier,
+                          const struct xb_pace *pace, char *text, size_t size)
+{
+    char paced[64] = "";
+
+    if (pace->chunk_ns > 0)
+        xb_format(paced, sizeof paced, ", paced in %llu chunk%s", (unsigned long long)pace->chunks,
+                  xb_plural(pace->chunks));
+    xb_format(text, size, "%s%s%s, timed by %s", call, xb_copier_words(copier), paced,
               queue->start ? "events" : "the host clock");
 }
 
@@ -85,6 +103,7 @@ struct dma_work {
     struct xb_job job;
     struct xb_part part;
     struct copies copies;
+    struct xb_pace pace;
     const struct xb_direct_dma *direct; /* NULL if the runtime's stream carries the copies */
     void *channel;                      /* the state of `direct` */
     int64_t timeout_ns;
@@ -98,6 +117,7 @@ static xb_status open_dma(struct xb_queue *queue, xb_error *error)
 
     queue->stream_entries = (uint64_t)job->passes * job->destination_count;
     queue->blocking_reason = why_copies_block(job);
+    xb_pace_open(&work->pace, queue);
     work->timeout_ns = queue->params->timeout_ns;
     if (queue->params->tuning->hsa_dma || job->executor.sub_index != XB_NO_SUB_INDEX)
         work->direct = xb_vendor_direct_dma(backend->vendor);
@@ -119,29 +139,30 @@ static xb_status reset_dma(struct xb_queue *queue, xb_error *error)
     return XB_OK;
 }
 
-static xb_status copy(const struct xb_queue *queue, uint32_t pass, uint32_t destination,
-                      xb_error *error)
+static xb_status copy_chunk(const struct xb_queue *queue, uint32_t pass, uint64_t chunk,
+                            xb_error *error)
 {
     const struct dma_work *work = queue->work;
-    const uint64_t offset = xb_pass_offset(&work->job, pass) + work->part.offset;
+    const struct xb_part piece = xb_pace_piece(&work->pace, work->part, chunk);
+    const uint64_t offset = xb_pass_offset(&work->job, pass) + piece.offset;
     const char *from = (const char *)work->job.sources[0].data + offset;
-    char *to = (char *)work->job.destinations[destination].data + offset;
 
-    if (work->direct)
-        return work->direct->copy(work->channel, destination, to, from, work->part.bytes,
-                                  work->timeout_ns, error);
-    return RT_CALL(MemcpyAsync, to, from, work->part.bytes, work->copies.kinds[destination],
-                   queue->stream);
+    for (uint32_t d = 0; d < work->job.destination_count && piece.bytes > 0; d++) {
+        char *to = (char *)work->job.destinations[d].data + offset;
+
+        XB_TRY(work->direct ? work->direct->copy(work->channel, d, to, from, piece.bytes,
+                                                 work->timeout_ns, error)
+                            : RT_CALL(MemcpyAsync, to, from, piece.bytes, work->copies.kinds[d],
+                                      queue->stream));
+    }
+    return XB_OK;
 }
 
 static xb_status enqueue_dma(const struct xb_queue *queue, xb_error *error)
 {
     const struct dma_work *work = queue->work;
 
-    for (uint32_t pass = 0; pass < work->job.passes && work->part.bytes > 0; pass++)
-        for (uint32_t d = 0; d < work->job.destination_count; d++)
-            XB_TRY(copy(queue, pass, d, error));
-    return XB_OK;
+    return xb_pace_submit(&work->pace, queue, work->job.passes, copy_chunk, error);
 }
 
 static void describe_dma(const struct xb_queue *queue, const struct xb_job *job, char *text,
@@ -151,7 +172,7 @@ static void describe_dma(const struct xb_queue *queue, const struct xb_job *job,
 
     (void)job;
     describe_call(queue, work->direct ? work->direct->name : RT_NAME "MemcpyAsync",
-                  work->copies.copier, text, size);
+                  work->copies.copier, &work->pace, text, size);
 }
 
 static void close_dma(struct xb_queue *queue)
@@ -174,11 +195,13 @@ const struct xb_queue_type xb_dma_queue = {
     .close = close_dma,
 };
 
-/* ---- Batched DMA: one call for each pass, with an item for each part and destination ---- */
+/* ---- Batched DMA: one call for each chunk, with an item for each part and destination ---- */
 
 struct batch_work {
-    struct xb_batch batch; /* holds the first pass's addresses, except during enqueue_batch */
+    struct xb_batch batch; /* room for the items of one call */
     struct xb_job job;
+    uint64_t split_unit;
+    struct xb_pace pace;
     enum xb_copier copier;
 };
 
@@ -191,6 +214,8 @@ static xb_status open_batch(struct xb_queue *queue, xb_error *error)
     /* The runtime is free to make each item a stream entry of its own. */
     queue->stream_entries = (uint64_t)job->passes * capacity;
     queue->blocking_reason = why_copies_block(job);
+    xb_pace_open(&work->pace, queue);
+    work->split_unit = (uint64_t)queue->params->tuning->block_bytes;
     work->copier = plan_copies(queue, XB_CALL_BATCH).copier;
     work->batch.to = xb_arena_alloc(&queue->arena, capacity, sizeof *work->batch.to);
     work->batch.from = xb_arena_alloc(&queue->arena, capacity, sizeof *work->batch.from);
@@ -204,47 +229,37 @@ static xb_status open_batch(struct xb_queue *queue, xb_error *error)
 
 static xb_status reset_batch(struct xb_queue *queue, xb_error *error)
 {
-    const struct xb_job *job = queue->jobs[0];
-    struct batch_work *work = queue->work;
-    struct xb_batch *batch = &work->batch;
-
     (void)error;
-    work->job = *job;
-    batch->count = 0;
-    for (uint32_t s = 0; s < job->sub_executors; s++) {
-        const struct xb_part part = part_of(queue, s);
-
-        for (uint32_t d = 0; d < job->destination_count && part.bytes > 0; d++) {
-            batch->to[batch->count] = (char *)job->destinations[d].data + part.offset;
-            batch->from[batch->count] = (char *)job->sources[0].data + part.offset;
-            batch->bytes[batch->count++] = part.bytes;
-        }
-    }
+    ((struct batch_work *)queue->work)->job = *queue->jobs[0];
     return XB_OK;
 }
 
-static void shift_items(const struct xb_batch *batch, int64_t bytes)
+static xb_status batch_chunk(const struct xb_queue *queue, uint32_t pass, uint64_t chunk,
+                             xb_error *error)
 {
-    for (size_t i = 0; i < batch->count && bytes != 0; i++) {
-        batch->to[i] = (char *)batch->to[i] + bytes;
-        batch->from[i] = (char *)batch->from[i] + bytes;
+    const struct batch_work *work = queue->work;
+    const struct xb_job *job = &work->job;
+    struct xb_batch batch = work->batch;
+
+    for (uint32_t s = 0; s < job->sub_executors; s++) {
+        const struct xb_part part = xb_split(job->bytes, work->split_unit, job->sub_executors, s);
+        const struct xb_part piece = xb_pace_piece(&work->pace, part, chunk);
+        const uint64_t offset = xb_pass_offset(job, pass) + piece.offset;
+
+        for (uint32_t d = 0; d < job->destination_count && piece.bytes > 0; d++) {
+            batch.to[batch.count] = (char *)job->destinations[d].data + offset;
+            batch.from[batch.count] = (char *)job->sources[0].data + offset;
+            batch.bytes[batch.count++] = piece.bytes;
+        }
     }
+    return batch.count > 0 ? xb_batch_enqueue(&batch, queue->stream, error) : XB_OK;
 }
 
 static xb_status enqueue_batch(const struct xb_queue *queue, xb_error *error)
 {
     const struct batch_work *work = queue->work;
-    xb_status status = XB_OK;
 
-    for (uint32_t pass = 0; pass < work->job.passes && work->batch.count > 0 && status == XB_OK;
-         pass++) {
-        const int64_t offset = (int64_t)xb_pass_offset(&work->job, pass);
-
-        shift_items(&work->batch, offset);
-        status = xb_batch_enqueue(&work->batch, queue->stream, error);
-        shift_items(&work->batch, -offset);
-    }
-    return status;
+    return xb_pace_submit(&work->pace, queue, work->job.passes, batch_chunk, error);
 }
 
 static void describe_batch(const struct xb_queue *queue, const struct xb_job *job, char *text,
@@ -253,7 +268,7 @@ static void describe_batch(const struct xb_queue *queue, const struct xb_job *jo
     const struct batch_work *work = queue->work;
 
     (void)job;
-    describe_call(queue, XB_BATCH_CALL, work->copier, text, size);
+    describe_call(queue, XB_BATCH_CALL, work->copier, &work->pace, text, size);
 }
 
 const struct xb_queue_type xb_batch_queue = {

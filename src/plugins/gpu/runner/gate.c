@@ -36,6 +36,34 @@ static xb_status blame_device_for(const struct xb_gate *gate, int device, xb_sta
     return status;
 }
 
+/*
+ * The waiter's own stream need not wait for an event. A kernel takes longer to start than a copy,
+ * so a kernel's stream is the first choice. Beside loads alone, the waiter needs a new stream.
+ */
+enum { KERNEL_STREAM, COPY_STREAM, NEW_STREAM, STREAM_RANKS };
+
+static int stream_rank(const struct xb_queue *queue)
+{
+    if (xb_is_load(queue))
+        return NEW_STREAM;
+    return xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_DMA) ? COPY_STREAM : KERNEL_STREAM;
+}
+
+static xb_status open_waiter(struct xb_gate *gate, const struct xb_queue *queue, xb_error *error)
+{
+    struct xb_waiter *waiter = &gate->waiters[physical_of(gate, queue->gpu)];
+
+    waiter->gpu = queue->gpu;
+    waiter->tick_ns = xb_vendor_tick_ns(xb_queue_gpu(queue), queue->params->tuning);
+    waiter->owns_stream = stream_rank(queue) == NEW_STREAM;
+    XB_TRY(xb_device_use(gate->backend, queue->gpu, error));
+    if (waiter->owns_stream)
+        XB_TRY(RT_CALL(StreamCreateWithFlags, &waiter->stream, RT(StreamNonBlocking)));
+    else
+        waiter->stream = queue->stream;
+    return RT_CALL(EventCreate, &waiter->opened);
+}
+
 xb_status xb_gate_open(struct xb_gate *gate, const struct xb_queues *queues, xb_error *error)
 {
     const struct xb_queue *first = &queues->items[0];
@@ -47,24 +75,10 @@ xb_status xb_gate_open(struct xb_gate *gate, const struct xb_queues *queues, xb_
     XB_TRY(xb_gpu_allocate(gate->backend, XB_MEMORY_PINNED_COHERENT, first->gpu, sizeof *gate->page,
                            &page, error));
     gate->page = memset(page, 0, sizeof *gate->page);
-    /*
-     * The waiter's own stream need not wait for an event. A kernel takes longer to start than a
-     * copy, so the first round offers that stream only to kernels, and the second to any queue.
-     */
-    for (size_t visit = 0; visit < 2 * queues->count; visit++) {
-        const struct xb_queue *queue =
-            &queues->items[visit < queues->count ? visit : visit - queues->count];
-        struct xb_waiter *waiter = &gate->waiters[physical_of(gate, queue->gpu)];
-
-        if (waiter->stream ||
-            (visit < queues->count && xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_DMA)))
-            continue;
-        XB_TRY(xb_device_use(gate->backend, queue->gpu, error));
-        XB_TRY(RT_CALL(EventCreate, &waiter->opened));
-        waiter->gpu = queue->gpu;
-        waiter->stream = queue->stream;
-        waiter->tick_ns = xb_vendor_tick_ns(xb_queue_gpu(queue), queue->params->tuning);
-    }
+    for (int rank = 0; rank < STREAM_RANKS; rank++)
+        for (const struct xb_queue *queue = first; queue < first + queues->count; queue++)
+            if (stream_rank(queue) == rank && !xb_gate_waiter(gate, queue->gpu)->stream)
+                XB_TRY(open_waiter(gate, queue, error));
     return XB_OK;
 }
 
@@ -77,7 +91,13 @@ void xb_gate_close(struct xb_gate *gate)
         if (!gate->waiters[d].stream)
             continue;
         gpu = gate->waiters[d].gpu;
-        if (xb_device_use(gate->backend, gpu, &ignored) == XB_OK)
+        if (xb_device_use(gate->backend, gpu, &ignored) != XB_OK)
+            continue;
+        /* No queue has waited for this waiter, which reads the page until it ends. */
+        if (gate->waiters[d].owns_stream &&
+            xb_stream_synchronize(gate->backend, gpu, gate->waiters[d].stream, &ignored) == XB_OK)
+            (void)RT(StreamDestroy)(gate->waiters[d].stream);
+        if (gate->waiters[d].opened)
             (void)RT(EventDestroy)(gate->waiters[d].opened);
     }
     xb_gpu_free(gate->backend, XB_MEMORY_PINNED_COHERENT, gpu, gate->page);

@@ -58,6 +58,8 @@ struct xb_queue {
     size_t job_count;
     uint32_t sub_executor; /* if the type is `per_sub_executor` */
     int gpu;
+    bool is_gpu_full; /* loads take all of its GPU's compute units */
+    bool is_blocked;  /* it may need those compute units; for a load, some other queue may */
 
     /* `open` may change these. */
     bool uses_events;        /* false if the work bypasses the stream */
@@ -78,6 +80,7 @@ struct xb_queue {
     atomic_bool must_stop;
     bool running;
     int64_t released_ns; /* by xb_vendor_now_ns */
+    bool awaits_stop;    /* it is a load that runs until the test's other work has ended */
     double done_ns;
     struct xb_span events;         /* the latest iteration, by the events or else the host clock */
     struct xb_clock_anchor anchor; /* of the latest iteration */
@@ -90,10 +93,19 @@ extern const struct xb_queue_type xb_dma_queue;    /* one sub-executor's copies,
 extern const struct xb_queue_type xb_batch_queue;  /* all of a job's copies, in one runtime call */
 extern const struct xb_queue_type xb_launch_queue; /* the empty kernels of the op `launch` */
 extern const struct xb_queue_type xb_blocks_queue; /* a gather or a scatter */
+extern const struct xb_queue_type xb_load_queue;   /* the kernel of the op `load` */
 extern const struct xb_queue_type xb_op_queue;     /* the kernel of any other op */
 
 /* Whether the jobs of a queue of the stream kernel are better run by xb_tile_queue. */
 bool xb_suits_tile_queue(const struct xb_queue *queue);
+
+/* Whether the runtime may use kernels for the copies of a queue of a DMA executor. */
+bool xb_may_copy_by_kernel(const struct xb_queue *queue);
+
+static inline bool xb_is_load(const struct xb_queue *queue)
+{
+    return queue->type == &xb_load_queue;
+}
 
 static inline const struct xb_gpu *xb_queue_gpu(const struct xb_queue *queue)
 {

@@ -31,6 +31,8 @@ static const struct xb_queue_type *queue_type_for(const struct xb_job *job)
         return &xb_blocks_queue;
     if (!streaming || !xb_runs_compute_kernels(job->executor.kind))
         return NULL;
+    if (job->op == XB_OP_LOAD)
+        return &xb_load_queue;
     return job->op == XB_OP_LAUNCH ? &xb_launch_queue : &xb_op_queue;
 }
 
@@ -228,6 +230,7 @@ xb_status xb_queues_open(struct xb_queues *queues, struct xb_backend *backend,
         return XB_OUT_OF_MEMORY(error);
     XB_TRY(group_jobs(queues, backend, params, error));
     XB_TRY(enable_peers(backend, params, error));
+    xb_loads_find_blocked(queues);
     for (size_t q = 0; q < queues->count; q++) {
         struct xb_queue *queue = &queues->items[q];
         uint64_t *entries = &gated_entries[backend->gpus.gpus[queue->gpu].physical];

@@ -19,7 +19,7 @@ struct gpu_runner {
 
 static bool is_gated(const struct gpu_runner *runner, const struct xb_queue *queue)
 {
-    return runner->gate.holds && !queue->submitter;
+    return runner->gate.holds && !queue->submitter && !xb_is_load(queue);
 }
 
 static xb_status submit(const struct gpu_runner *runner, struct xb_queue *queue, xb_error *error)
@@ -27,6 +27,20 @@ static xb_status submit(const struct gpu_runner *runner, struct xb_queue *queue,
     XB_TRY(xb_device_use(runner->backend, queue->gpu, error));
     XB_TRY(xb_gate_hold(&runner->gate, queue, error));
     return xb_queue_submit(queue, error);
+}
+
+/* The waiters start first, since a load may leave them no room. */
+static xb_status start_loads(struct gpu_runner *runner, xb_error *error)
+{
+    for (size_t q = 0; q < runner->queues.count; q++) {
+        struct xb_queue *queue = &runner->queues.items[q];
+
+        if (xb_is_load(queue)) {
+            XB_TRY(xb_gate_await_waiters(&runner->gate, error));
+            XB_TRY(xb_queue_blame_for(queue, xb_load_start(queue, error)));
+        }
+    }
+    return XB_OK;
 }
 
 static xb_status arm(void *state, xb_error *error)
@@ -41,6 +55,7 @@ static xb_status arm(void *state, xb_error *error)
         queue->running = true;
     }
     XB_TRY(xb_gate_arm(&runner->gate, error));
+    XB_TRY(start_loads(runner, error));
     for (size_t q = 0; q < runner->queues.count; q++) {
         struct xb_queue *queue = &runner->queues.items[q];
 
@@ -56,6 +71,9 @@ static void release(void *state, int64_t now_ns)
 {
     struct gpu_runner *runner = state;
 
+    for (size_t q = 0; q < runner->queues.count; q++)
+        if (xb_is_load(&runner->queues.items[q]))
+            xb_load_release(&runner->queues.items[q]);
     xb_gate_release(&runner->gate);
     runner->deadline_ns = now_ns + runner->params->timeout_ns;
     for (size_t q = 0; q < runner->queues.count; q++) {
@@ -75,7 +93,7 @@ static xb_status work(void *state, xb_error *error)
     for (size_t q = 0; q < runner->queues.count && !runner->gate.holds; q++) {
         struct xb_queue *queue = &runner->queues.items[q];
 
-        if (!queue->submitter)
+        if (!queue->submitter && !xb_is_load(queue))
             XB_TRY(xb_queue_blame_for(queue, submit(runner, queue, error)));
     }
     return XB_OK;
@@ -114,6 +132,8 @@ static xb_status poll_queues(void *state, const struct xb_job **busy, xb_error *
     for (size_t q = 0; q < runner->queues.count; q++) {
         struct xb_queue *queue = &runner->queues.items[q];
 
+        if (queue->awaits_stop)
+            continue;
         if (queue->running && poll_queue(runner, queue, error) != XB_OK) {
             if (error->status == XB_ERROR_INTERRUPTED)
                 return XB_ERROR_INTERRUPTED;
@@ -130,9 +150,17 @@ static void blame_running(void *state)
 {
     const struct gpu_runner *runner = state;
 
-    for (size_t q = 0; q < runner->queues.count; q++)
-        if (runner->queues.items[q].running)
-            xb_queue_blame_for(&runner->queues.items[q], XB_ERROR_TIMEOUT);
+    for (size_t q = 0; q < runner->queues.count; q++) {
+        const struct xb_queue *queue = &runner->queues.items[q];
+
+        if (queue->running && !queue->awaits_stop)
+            xb_queue_blame_for(queue, XB_ERROR_TIMEOUT);
+        if (queue->awaits_stop && queue->is_gpu_full)
+            xb_note(runner->params->notes,
+                    "loads held every compute unit of GPU %d; if a library needs one for a copy, "
+                    "give them a percent of 99",
+                    queue->gpu);
+    }
 }
 
 static xb_status read_events(const struct gpu_runner *runner, struct xb_queue *queue,
@@ -165,6 +193,8 @@ static xb_status collect_queue(const struct gpu_runner *runner, struct xb_queue 
 
         seen->events = xb_span_hull(seen->events, queue->events);
         seen->has_events = queue->start != NULL;
+        seen->waited_for_load = queue->is_blocked && !xb_is_load(queue) &&
+                                xb_executor_has(queue->jobs[j]->executor.kind, XB_CAP_BLOCKS);
         seen->done_ns = fmax(seen->done_ns, queue->done_ns);
     }
     xb_note_coarse_clock(queue);
@@ -193,6 +223,24 @@ static xb_status collect(void *state, bool *retry, xb_error *error)
         XB_TRY(xb_queue_blame_for(queue, collect_queue(runner, queue, error)));
     }
     return XB_OK;
+}
+
+static void stop_loads(void *state)
+{
+    const struct gpu_runner *runner = state;
+
+    for (size_t q = 0; q < runner->queues.count; q++)
+        if (xb_is_load(&runner->queues.items[q]) && runner->queues.items[q].running)
+            xb_load_stop(&runner->queues.items[q]);
+}
+
+static void count_loads(void *state, struct xb_span others)
+{
+    const struct gpu_runner *runner = state;
+
+    for (size_t q = 0; q < runner->queues.count; q++)
+        if (xb_is_load(&runner->queues.items[q]))
+            xb_load_count(&runner->queues.items[q], others);
 }
 
 static void describe(void *state, size_t index, char *text, size_t size)
@@ -228,6 +276,7 @@ static void drain(struct gpu_runner *runner)
     struct xb_deadline deadline = xb_deadline_start(left_ns + GRACE_NS, runner->backend->interrupt);
     xb_error ignored;
 
+    stop_loads(runner);
     xb_gate_release(&runner->gate);
     for (size_t q = 0; q < runner->queues.count; q++)
         atomic_store(&runner->queues.items[q].must_stop, true);
@@ -262,6 +311,8 @@ static const struct xb_runner_ops gpu_runner_ops = {
     .poll = poll_queues,
     .blame_running = blame_running,
     .collect = collect,
+    .stop_loads = stop_loads,
+    .count_loads = count_loads,
     .describe = describe,
     .record = record,
     .close = close_runner,

@@ -42,6 +42,7 @@ xb_status xb_queue_blame_for(const struct xb_queue *queue, xb_status status);
 struct xb_waiter {
     int gpu;          /* any logical GPU on this device */
     rt_stream stream; /* NULL if the test does not use the device */
+    bool owns_stream; /* the device has only loads, whose streams must not wait */
     rt_event opened;
     double tick_ns;
     int64_t stamped_ns; /* if the gate does not hold: when the waiter ran, by the host clock */
@@ -100,6 +101,23 @@ xb_status xb_submitter_poll(struct xb_submitter *submitter, bool *submitted, xb_
  * which case its queue must not be freed.
  */
 bool xb_submitter_stop(struct xb_submitter *submitter);
+
+/*
+ * ---- load_queue.c ----
+ *
+ * A load does not wait behind the gate, where it would race the other kernels for compute units. It
+ * starts when it is armed, and watches a signal of its own for the release and the stop.
+ */
+
+/* Sets `is_gpu_full` and `is_blocked` of every queue. */
+void xb_loads_find_blocked(const struct xb_queues *queues);
+/* Launches a load, and returns once it holds its compute units. Its GPU's waiter must be running.
+ */
+xb_status xb_load_start(struct xb_queue *queue, xb_error *error);
+void xb_load_release(struct xb_queue *queue);
+/* As `stop_loads` and `count_loads` in abi/runner.h. */
+void xb_load_stop(struct xb_queue *queue);
+void xb_load_count(struct xb_queue *queue, struct xb_span others);
 
 /* ---- caveats.c: notes on figures that may mislead ---- */
 

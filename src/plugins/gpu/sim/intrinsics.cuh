@@ -82,6 +82,14 @@ inline void wait_until(uint64_t)
 {
 }
 
+inline void claim_registers(volatile uint32_t *)
+{
+}
+
+inline void doze()
+{
+}
+
 // No other thread can run during a wait, so the wait times out at once. The simulator then runs the
 // kernel again, until the flag has arrived.
 inline bool has_timed_out(uint64_t, uint64_t)
@@ -187,6 +195,7 @@ template <class Arguments> inline constexpr sim_kernel kind_of = SIM_STREAM;
 template <> inline constexpr sim_kernel kind_of<xb_tile_arguments> = SIM_TILES;
 template <> inline constexpr sim_kernel kind_of<xb_blocks_arguments> = SIM_BLOCKS;
 template <> inline constexpr sim_kernel kind_of<xb_op_arguments> = SIM_OP;
+template <> inline constexpr sim_kernel kind_of<xb_load_arguments> = SIM_LOAD;
 template <> inline constexpr sim_kernel kind_of<uint32_t *> = SIM_EMPTY;
 template <> inline constexpr sim_kernel kind_of<xb_gate_arguments> = SIM_GATE;
 template <> inline constexpr sim_kernel kind_of<uint64_t *> = SIM_CLOCK_STEP;

@@ -2,7 +2,7 @@
 #ifndef XB_PLUGINS_GPU_SIM_LAUNCH_H
 #define XB_PLUGINS_GPU_SIM_LAUNCH_H
 
-#include "plugins/gpu/kernels/kernels.h"
+#include "plugins/gpu/kernels/load.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -20,7 +20,8 @@ enum sim_kernel {
     SIM_TILES,
     SIM_BLOCKS,
     SIM_OP,
-    SIM_EMPTY
+    SIM_EMPTY,
+    SIM_LOAD
 };
 
 struct sim_launch {
@@ -36,6 +37,7 @@ struct sim_launch {
         struct xb_tile_arguments tiles;
         struct xb_blocks_arguments blocks;
         struct xb_op_arguments op;
+        struct xb_load_arguments load;
     } arguments;
     unsigned blocks;
     unsigned threads;

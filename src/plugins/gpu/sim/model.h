@@ -145,6 +145,7 @@ bool sim_has_slow_uplink(const struct sim_model *model, int card);
 struct sim_flow {
     struct sim_flow *next; /* for sim_assign_rates */
     double bytes_left;
+    double bytes_moved;
     double max_rate;
     double rate;
     int resource_count;

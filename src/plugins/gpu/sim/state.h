@@ -38,7 +38,7 @@ struct sim_allocation {
     int exporter;
 };
 
-enum sim_command_kind { SIM_RECORD, SIM_WAIT, SIM_COPY, SIM_KERNEL };
+enum sim_command_kind { SIM_RECORD, SIM_WAIT, SIM_HOLD, SIM_COPY, SIM_KERNEL };
 
 /* One entry of a stream. */
 struct sim_command {
@@ -53,13 +53,16 @@ struct sim_command {
     } copy;
     bool follows_in_batch; /* it is not the first copy of its batch */
     struct sim_launch launch;
+    double until_ns; /* the end of a hold */
 
     bool begun;
-    bool takes_faults;  /* the injected faults apply to it */
-    bool takes_no_time; /* as its stream says */
+    unsigned free_units; /* the compute units that no load held when it began */
+    bool takes_faults;   /* the injected faults apply to it */
+    bool takes_no_time;  /* as its stream says */
     double begun_ns;
     int64_t begun_real_ns; /* by the real clock; a ping-pong renews it as `laps` grows */
     uint64_t laps;
+    bool is_released;       /* a load has seen its release, and `begun_ns` is when */
     struct sim_flow *flows; /* one for a copy, and one for each job of a launch */
     size_t flow_count;
     size_t flows_left;
@@ -86,6 +89,7 @@ struct sim_device {
     simStream_t default_stream; /* made on first use */
     simError_t sticky_error;    /* stays until the device is reset */
     bool has_allocated;
+    unsigned held_units;   /* by loads */
     uint64_t random_draws; /* how many numbers its noise has drawn in this test */
     bool peer_enabled[XB_MAX_GPUS];
 };
@@ -172,6 +176,8 @@ size_t sim_drop_streams(int device);
 
 /* Begins every command that can begin, and ends those that take no time. */
 void sim_run_instant_work(void);
+/* Gives the moving flows their rates, and returns the time until something next happens. */
+double sim_update_rates(void);
 /* Advances the clock to the next moment at which something happens. False if nothing will. */
 bool sim_step(void);
 void sim_pop(struct sim_stream *stream);
@@ -223,6 +229,14 @@ bool sim_run_large_copy(const struct sim_command *command, size_t index);
 void sim_add_jitter(struct sim_command *command, int device);
 /* Adds the resource of SIM_FAR to the flow, if `data` lies on the device's nearest node. */
 void sim_use_node(struct sim_flow *flow, int device, const void *data, bool to_data);
+
+/* ---- load_work.c: the kernels of `load`, which hold compute units until the host stops them ----
+ */
+
+unsigned sim_free_units(int device);
+simError_t sim_begin_load(struct sim_command *command, int device);
+/* Follows the load's signal and makes its marks. Sets *has_ended once it has left its records. */
+simError_t sim_run_load(struct sim_command *command, int device, bool *has_ended);
 
 /* ---- op_work.c: the kernels of ops other than `stream` ---- */
 

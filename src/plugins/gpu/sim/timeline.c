@@ -28,11 +28,18 @@ static bool record_outcome(int device, simError_t code)
 static bool work_has_ended(struct sim_command *command, int device)
 {
     if (!command->begun) {
+        if (command->kind == SIM_KERNEL && sim_free_units(device) == 0)
+            return false;
         if (!record_outcome(device, sim_begin_work(command, device)))
             return true;
         for (size_t f = 0; f < command->flow_count; f++)
             sim_count_traffic(&sim.model, &command->flows[f], sim.traffic);
         sim_add_jitter(command, device);
+    }
+    if (command->kind == SIM_KERNEL && command->launch.kind == SIM_LOAD) {
+        bool has_ended;
+
+        return !record_outcome(device, sim_run_load(command, device, &has_ended)) || has_ended;
     }
     if (command->flow_count > 0)
         return command->flows_left == 0;
@@ -48,6 +55,8 @@ static bool has_ended(struct sim_command *command, int device)
         return true;
     if (command->kind == SIM_COPY || command->kind == SIM_KERNEL)
         return work_has_ended(command, device);
+    if (command->kind == SIM_HOLD)
+        return command->until_ns - sim.now_ns < INSTANT_NS;
 
     struct sim_event *event = sim_find_event(command->event);
 
@@ -76,6 +85,8 @@ static double delay_ns(const struct sim_stream *stream)
 {
     const struct sim_command *command = stream->first;
 
+    if (command && command->kind == SIM_HOLD)
+        return fmax(command->until_ns - sim.now_ns, INSTANT_NS);
     if (!command || command->flows_left == 0 ||
         (command->takes_faults && sim_device_has(&sim.model, stream->device, SIM_HANG)))
         return INFINITY;
@@ -86,7 +97,7 @@ static double delay_ns(const struct sim_stream *stream)
     return delay < INSTANT_NS ? 0 : delay;
 }
 
-static double time_to_next_moment(void)
+double sim_update_rates(void)
 {
     struct sim_flow *moving = NULL;
     double soonest = INFINITY;
@@ -113,7 +124,7 @@ static double time_to_next_moment(void)
 
 bool sim_step(void)
 {
-    const double passed_ns = time_to_next_moment();
+    const double passed_ns = sim_update_rates();
 
     if (isinf(passed_ns))
         return false;
@@ -127,6 +138,7 @@ bool sim_step(void)
             struct sim_flow *flow = &command->flows[f];
 
             flow->bytes_left -= flow->rate * passed_ns;
+            flow->bytes_moved += flow->rate * passed_ns;
             if (flow->rate > 0 && flow->bytes_left < flow->rate * INSTANT_NS) {
                 flow->bytes_left = flow->rate = 0;
                 command->flows_left--;

@@ -80,6 +80,15 @@ int64_t xb_vendor_now_ns(void)
     return now_ns;
 }
 
+xb_status xb_vendor_hold_stream(rt_stream stream, double until_ns, const atomic_bool *stop,
+                                xb_error *error)
+{
+    const struct sim_command hold = {.kind = SIM_HOLD, .until_ns = until_ns};
+
+    (void)stop;
+    return xb_rt_status(SIM_CALL(sim_enqueue(stream, hold)), "holding a stream", error);
+}
+
 int64_t xb_vendor_hardware_queues(const struct xb_vendor *vendor, const struct xb_gpu *gpu)
 {
     static const struct xb_rt_variable queues = {.name = RT_HARDWARE_QUEUES_VARIABLE};

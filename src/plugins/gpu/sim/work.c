@@ -217,8 +217,7 @@ static simError_t begin_stream(struct sim_command *command, int device)
         const double blocks = (double)job->sub_executors / slots_per_block(&command->launch);
 
         command->flows[j].bytes_left = (double)job->bytes * job->passes;
-        command->flows[j].max_rate =
-            hardware->block_rate * fmin(blocks, hardware->gpu.compute_units);
+        command->flows[j].max_rate = hardware->block_rate * fmin(blocks, command->free_units);
         if (job->schedule == XB_SCHEDULE_CLAIMED &&
             sim_device_has(&sim.model, device, SIM_SLOW_ATOMICS))
             command->flows[j].max_rate =
@@ -245,7 +244,9 @@ void sim_run_thread(const struct sim_command *command, unsigned block, unsigned 
 {
     const struct xb_gpu *gpu = &sim.model.hardware->gpu;
     const unsigned dies = (unsigned)XB_GREATER(gpu->xcc_count, 1);
-    const unsigned units_per_die = (unsigned)gpu->compute_units / dies;
+    /* A load takes the last of the free compute units, and other blocks go round the rest. */
+    const unsigned place = command->launch.kind == SIM_LOAD ? command->free_units - 1 - block
+                                                            : block % command->free_units;
     /* The gate's one block does not run on the XCC that other launches start on. */
     const unsigned xcc = command->launch.kind == SIM_GATE ? dies - 1 : block % dies;
 
@@ -254,7 +255,7 @@ void sim_run_thread(const struct sim_command *command, unsigned block, unsigned 
         .blocks = command->launch.kind >= SIM_STREAM ? command->launch.blocks : 1,
         .thread = thread,
         .threads = threads,
-        .unit = 1000 * xcc + block / dies % units_per_die,
+        .unit = 1000 * (place % dies) + place / dies,
         .xcc = xcc,
         .clock = sim_tick_at(command->flow_count > 0 ? command->begun_ns : sim.now_ns),
         .clock_step = command->launch.kind == SIM_CLOCK_STEP,
@@ -362,6 +363,7 @@ static bool can_access_service_arguments(const struct sim_launch *launch, int de
 simError_t sim_begin_work(struct sim_command *command, int device)
 {
     command->begun = true;
+    command->free_units = sim_free_units(device);
     command->begun_ns = sim.now_ns;
     command->begun_real_ns = xb_now_ns();
     if (command->kind == SIM_COPY)
@@ -376,6 +378,8 @@ simError_t sim_begin_work(struct sim_command *command, int device)
         return sim_begin_op(command, device);
     if (command->launch.kind == SIM_EMPTY)
         return sim_begin_empty(command);
+    if (command->launch.kind == SIM_LOAD)
+        return sim_begin_load(command, device);
     return can_access_service_arguments(&command->launch, device) ? simSuccess
                                                                   : simErrorIllegalAddress;
 }
@@ -413,6 +417,8 @@ simError_t sim_do_work(struct sim_command *command, int device, size_t flow)
         return sim_end_op(command, device);
     if (command->launch.kind == SIM_EMPTY)
         return sim_end_empty(command, device);
+    if (command->launch.kind == SIM_LOAD)
+        return simSuccess;
     if (!can_access_service_arguments(&command->launch, device))
         return simErrorIllegalAddress;
     sim_run_thread(command, 0, 0, 1);
