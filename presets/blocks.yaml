@@ -3,7 +3,7 @@ description: |
   Scattered blocks by DMA calls, a batched call and a kernel.
   Blocks at random places on a GPU are gathered into pinned host memory, as KV-cache offload does,
   and scattered back. Each test moves SIZE, or fewer bytes if that would be more than `blocks`
-  blocks. Every time includes submitting the work. The last table has one contiguous copy each way.
+  blocks. Their times include submitting them. The last table has one plain copy of SIZE each way.
 help:
   question: tuning
   keywords: kv cache offload gather scatter paged swap batch
@@ -32,7 +32,7 @@ tests:
         - {name: Batched DMA, executor: B, count: 1}
         - {name: Kernel, executor: G, count: all}
       block: {from: "${smallest}", to: "${largest}", times: 2}
-    name: ${way.op} of ${block} blocks, ${by.name}
+    name: ${way.op} in blocks of ${block}, ${by.name}
     transfers:
       - {op: "${way.op}", route: "${way.src}->${by.executor}${gpu}->${way.dst}",
          sub_executors: "${by.count}", block_bytes: "${block}", blocks: "${blocks}", bytes: "${size}"}
@@ -40,5 +40,5 @@ tests:
   - matrix: {way: *ways}
     name: contiguous copy, ${way.name}
     transfers:
-      - {op: "${way.op}", route: "${way.src}->D${gpu}->${way.dst}", block_bytes: "${size}", blocks: 1}
+      - {route: "${way.src}->D${gpu}->${way.dst}"}
     cell: {view: contiguous, row: "${way.name}"}

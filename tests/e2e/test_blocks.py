@@ -91,13 +91,13 @@ class Figures(Case):
 
     def test_the_preset(self):
         result = self.result("blocks", "64K", "smallest=1K", "largest=4K", "blocks=32")
-        found = [(t["op"], route(t), t["options"]["block_bytes"], t["bytes"])
+        found = [(t["op"], route(t), t["options"].get("block_bytes"), t["bytes"])
                  for test in result["tests"] for t in test["transfers"]]
         ways = (("gather", "G0->{}->P0"), ("scatter", "P0->{}->G0"))
         self.assertEqual(found, [
             *((op, path.format(executor), size, min(32 * size, 64 * KIB))
               for op, path in ways for executor in EXECUTORS for size in (KIB, 2 * KIB, 4 * KIB)),
-            *((op, path.format("D0"), 64 * KIB, 64 * KIB) for op, path in ways)])
+            *(("stream", path.format("D0"), None, 64 * KIB) for _, path in ways)])
         for test in result["tests"]:
             self.assertVerified(test)
 

@@ -160,6 +160,17 @@ static xb_status submit_kernel(struct blocks_work *work, uint32_t first, uint32_
 
 /* ---- The queue ---- */
 
+static const struct method *method_for(enum xb_executor_kind kind)
+{
+    static const struct method calls = {open_calls, submit_calls, MOST_CALLS};
+    static const struct method batch = {open_batch, submit_batch, MOST_BATCH_ITEMS};
+    static const struct method kernel = {open_kernel, submit_kernel, XB_MAX_BLOCKS};
+
+    if (!xb_executor_has(kind, XB_CAP_DMA))
+        return &kernel;
+    return xb_executor_has(kind, XB_CAP_BATCHED) ? &batch : &calls;
+}
+
 static xb_status create_streams(struct xb_queue *queue, struct blocks_work *work, xb_error *error)
 {
     const struct xb_job *job = queue->jobs[0];
@@ -176,18 +187,13 @@ static xb_status create_streams(struct xb_queue *queue, struct blocks_work *work
 
 static xb_status open_queue(struct xb_queue *queue, xb_error *error)
 {
-    static const struct method methods[XB_EXECUTOR_KINDS] = {
-        [XB_EXECUTOR_DMA] = {open_calls, submit_calls, MOST_CALLS},
-        [XB_EXECUTOR_BATCH] = {open_batch, submit_batch, MOST_BATCH_ITEMS},
-        [XB_EXECUTOR_GPU] = {open_kernel, submit_kernel, XB_MAX_BLOCKS},
-    };
     const struct xb_job *job = queue->jobs[0];
     struct blocks_work *work = queue->work;
     void *table = NULL;
 
     queue->uses_events = false;
     queue->blocking_reason = "that is part of what gather and scatter measure";
-    work->method = &methods[job->executor.kind];
+    work->method = method_for(job->executor.kind);
     work->pass = (struct xb_blocks_arguments){
         .blocks = job->work.places.blocks,
         .block_bytes = (uint32_t)job->options.blocks.block_bytes,
