@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analysis/health/advice.h"
 #include "analysis/health/headline.h"
+#include "analysis/health/next_step.h"
 #include "analysis/health/summary.h"
 #include "base/utf8.h"
 #include "report/common/storage.h"

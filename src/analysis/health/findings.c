@@ -156,7 +156,7 @@ void xb_conclude_with(struct xb_diagnosis *diagnosis, struct xb_draft_finding *d
         return;
     draft->finding.verdict = verdict;
     draft->cause = cause;
-    xb_advise(&draft->finding, cause, diagnosis->machine, diagnosis->arena);
+    xb_set_cause(&draft->finding, cause, diagnosis->machine, diagnosis->arena);
     va_start(args, figure);
     xb_vformat(draft->figure, sizeof draft->figure, figure, args);
     va_end(args);

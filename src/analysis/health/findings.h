@@ -5,8 +5,8 @@
 #ifndef XB_ANALYSIS_HEALTH_FINDINGS_H
 #define XB_ANALYSIS_HEALTH_FINDINGS_H
 
-#include "analysis/health/advice.h"
 #include "analysis/health/components.h"
+#include "analysis/health/next_step.h"
 
 struct xb_draft_finding {
     struct xb_finding finding;

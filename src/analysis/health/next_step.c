@@ -1,4 +1,4 @@
-#include "analysis/health/advice.h"
+#include "analysis/health/next_step.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "analysis/health/wiring.h"
 #include "model/vendors.h"
 
-static const struct advice {
+static const struct next_step {
     const char *word;
     const char *symptom;
     const char *inferred;
@@ -49,13 +49,13 @@ static void select_for_lspci(struct xb_text *command, const struct xb_card *card
         xb_text_printf(command, " -d %04x:", is_amd ? XB_PCI_AMD_GPU : XB_PCI_NVIDIA);
 }
 
-void xb_advise(struct xb_finding *finding, enum xb_cause cause, const struct xb_machine *machine,
-               struct xb_arena *arena)
+void xb_set_cause(struct xb_finding *finding, enum xb_cause cause, const struct xb_machine *machine,
+                  struct xb_arena *arena)
 {
-    const struct advice *advice = &table[cause];
+    const struct next_step *row = &table[cause];
     const struct xb_card *card = finding->card_count > 0 ? finding->cards : NULL;
     const bool is_amd = xb_are_amd(&machine->gpus);
-    const char *rest = is_amd && advice->amd ? advice->amd : advice->nvidia;
+    const char *rest = is_amd && row->amd ? row->amd : row->nvidia;
     struct xb_text command = {0};
 
     for (const char *mark; (mark = strchr(rest, '%')); rest = mark + 2) {
@@ -63,7 +63,7 @@ void xb_advise(struct xb_finding *finding, enum xb_cause cause, const struct xb_
         (mark[1] == 'G' ? select_for_tool : select_for_lspci)(&command, card, is_amd);
     }
     xb_text_printf(&command, "%s", rest);
-    finding->cause = advice->word;
-    finding->inferred = advice->inferred;
+    finding->cause = row->word;
+    finding->inferred = row->inferred;
     finding->next = xb_arena_take(arena, &command);
 }

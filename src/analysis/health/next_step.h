@@ -1,6 +1,6 @@
 /* The causes that a finding can name: each one's word, what follows from it, and what to run. */
-#ifndef XB_ANALYSIS_HEALTH_ADVICE_H
-#define XB_ANALYSIS_HEALTH_ADVICE_H
+#ifndef XB_ANALYSIS_HEALTH_NEXT_STEP_H
+#define XB_ANALYSIS_HEALTH_NEXT_STEP_H
 
 #include "result/result.h"
 
@@ -14,8 +14,8 @@ enum xb_cause {
  * Sets the finding's cause, inference and command. The command is for the first of its cards, which
  * must be set already, or for all GPUs if it has none.
  */
-void xb_advise(struct xb_finding *finding, enum xb_cause cause, const struct xb_machine *machine,
-               struct xb_arena *arena);
+void xb_set_cause(struct xb_finding *finding, enum xb_cause cause, const struct xb_machine *machine,
+                  struct xb_arena *arena);
 
 const char *xb_symptom_of(enum xb_cause cause);
 
