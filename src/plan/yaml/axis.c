@@ -1,4 +1,4 @@
-/* Axes that a plan writes out: lists, ranges, and {each, except}. */
+/* Axes that a plan writes out: lists, ranges, and {each, except, item}. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,9 +7,10 @@
 #include "plan/yaml/matrix.h"
 
 static const char *const own_field[] = {""};
-static const char *const map_keys[] = {"from", "to", "step", "times", "each", "except", NULL};
+static const char *const map_keys[] = {"from", "to",     "step", "times",
+                                       "each", "except", "item", NULL};
 static const char *const range_keys[] = {"from", "to", "step", "times", NULL};
-static const char *const each_keys[] = {"each", "except", NULL};
+static const char *const each_keys[] = {"each", "except", "item", NULL};
 
 xb_status xb_axis_add(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
                       struct xb_axis *axis, const char *text)
@@ -206,7 +207,7 @@ static xb_status read_scalar(const struct xb_yaml_context *context, const struct
     return XB_OK;
 }
 
-/* Reads any form of axis but {each, except}. */
+/* Reads any form of axis but {each, except, item}. */
 static xb_status read_items(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
                             struct xb_axis *axis)
 {
@@ -243,24 +244,43 @@ static xb_status remove_items(const struct xb_yaml_context *context, const struc
     return XB_OK;
 }
 
+/* Keeps only the item at the position that `item` gives, or none if the axis is shorter. */
+static xb_status keep_item(const struct xb_yaml_context *context, const struct xb_yaml *map,
+                           struct xb_axis *axis)
+{
+    int64_t position = -1;
+    bool ignored = false;
+
+    XB_TRY(read_number(context, map, "item", 0, &position, &ignored, axis));
+    if (position < 0)
+        return XB_OK;
+
+    const size_t first = (size_t)position * axis->field_count;
+
+    axis->cell_count = first < axis->cell_count ? axis->field_count : 0;
+    for (size_t f = 0; f < axis->cell_count; f++)
+        axis->cells[f] = axis->cells[first + f];
+    return XB_OK;
+}
+
 xb_status xb_axis_read(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,
                        struct xb_axis *axis)
 {
     const struct xb_yaml *each = xb_yaml_get(yaml_node, "each");
     const struct xb_yaml *except = xb_yaml_get(yaml_node, "except");
+    const struct xb_yaml *item = xb_yaml_get(yaml_node, "item");
+    struct xb_axis unwanted = {0};
 
     if (yaml_node->kind == XB_YAML_MAP)
         XB_TRY(
             xb_yaml_check_keys(yaml_node, each ? each_keys : map_keys, "an axis", context->error));
-    if (except)
-        XB_TRY(xb_yaml_require(context, yaml_node, "each", "an axis with except"));
+    if (except || item)
+        XB_TRY(xb_yaml_require(context, yaml_node, "each",
+                               except ? "an axis with except" : "an axis with item"));
     XB_TRY(read_items(context, each ? each : yaml_node, axis));
-    if (!except)
-        return XB_OK;
 
-    struct xb_axis unwanted = {0};
-    const xb_status status = remove_items(context, except, &unwanted, axis);
+    const xb_status status = except ? remove_items(context, except, &unwanted, axis) : XB_OK;
 
     free(unwanted.cells);
-    return status;
+    return status == XB_OK && item ? keep_item(context, yaml_node, axis) : status;
 }

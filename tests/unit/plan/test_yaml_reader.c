@@ -35,6 +35,8 @@ static void each_kind_of_axis_gives_its_items(void **state)
         {"a: {from: 16M, to: '${size}', times: 4}", "${a}", "16M|64M"},
         {"a: {each: 1..5, except: [2, 4]}", "${a}", "1|3|5"},
         {"a: {each: gpus, except: 1}", "${a}@${a.node}", "0@0|2@1"},
+        {"a: {each: gpus, item: 2}", "${a}@${a.node}", "2@1"},
+        {"a: {each: 1..5, except: 1, item: 0}", "${a}", "2"},
         {"a: nodes", "${a}:${a.cpus}", "0:8|1:8|2:1|3:8"},
         {"a: cpu_nodes", "${a}", "0|1|3"},
         {"a: devices", "${a}", "C0|C1|C2|C3|G0|G1|G2"},
