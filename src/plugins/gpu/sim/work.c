@@ -33,6 +33,9 @@ simError_t sim_add_flows(struct sim_command *command, size_t count)
 
 /* ---- Copies ---- */
 
+/* In GB/s. A runtime's CPU thread passes unpinned memory through a pinned buffer of its own. */
+static const double UNPINNED_RATE = 8;
+
 /* Memory that the runtime does not know is taken to be the host's. */
 static bool has_live_endpoints(const struct sim_command *command)
 {
@@ -96,7 +99,9 @@ static simError_t begin_copy(struct sim_command *command)
     if (sim_add_flows(command, 1) != simSuccess)
         return simErrorMemoryAllocation;
     command->flows->bytes_left = (double)command->copy.bytes;
-    command->flows->max_rate = sim.model.hardware->memory_rate;
+    command->flows->max_rate = sim_find(command->copy.to) && sim_find(command->copy.from)
+                                   ? sim.model.hardware->memory_rate
+                                   : UNPINNED_RATE;
     sim_use_memory(command->flows, &sim.model, from);
     sim_use_link(command->flows, &sim.model, from, to, direct);
     sim_use_memory(command->flows, &sim.model, to);
