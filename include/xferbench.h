@@ -445,7 +445,10 @@ XB_API xb_health xb_result_health(const xb_result *result);
 
 /* ---- Reports ---- */
 
-/* Whether its text is the short form of a healthcheck, which for a pass has at most 20 lines. */
+/*
+ * Whether its text is a short form: that of a healthcheck, which for a pass has at most 20 lines,
+ * or the advice of preset `advise` without its tables.
+ */
 XB_API bool xb_result_is_brief(const xb_result *result);
 
 /* Renders one result on one stream. */

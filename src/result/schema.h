@@ -50,6 +50,7 @@ enum xb_null_rule {
 enum xb_derived {
     XB_DERIVED_COMPLETE = 1,
     XB_DERIVED_VIEW,
+    XB_DERIVED_ADVICE,
     XB_DERIVED_UNVERIFIED,
     XB_DERIVED_FLEET,
     XB_DERIVED_LAST_COSTLY = XB_DERIVED_FLEET, /* those above read all the tests or all the ranks */

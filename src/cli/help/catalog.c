@@ -9,6 +9,7 @@ static const struct {
     const char *heading;
 } questions[] = {
     {"health", "Is this machine healthy?"},
+    {"advice", "Why is my job slow?"},
     {"links", "How fast are the links between the host and the GPUs?"},
     {"memory", "How fast is memory?"},
     {"many", "How fast are many transfers at once?"},

@@ -76,6 +76,7 @@ void xb_html_fleet_drawings(struct xb_page *page);
 
 /* The sections. */
 void xb_html_verdict(struct xb_page *page);
+void xb_html_advice(struct xb_page *page);
 void xb_html_soak(struct xb_page *page);
 void xb_html_topology(struct xb_page *page);
 void xb_html_matrices(struct xb_page *page);

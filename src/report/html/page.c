@@ -161,6 +161,7 @@ static void end(struct xb_report *report, const struct xb_result *result)
         if (xb_is_fleet(result)) {
             xb_html_fleet(&page);
         } else {
+            xb_html_advice(&page);
             xb_html_verdict(&page);
             xb_html_soak(&page);
         }

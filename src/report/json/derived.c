@@ -158,6 +158,8 @@ json_t *xb_json_derive(const struct xb_schema_cursor *at)
         return one_key("complete", json_boolean(xb_result_is_complete(result)));
     case XB_DERIVED_VIEW:
         return view_keys(at);
+    case XB_DERIVED_ADVICE:
+        return one_key("advice", xb_json_advice(result));
     case XB_DERIVED_UNVERIFIED:
         return one_key("unverified_paths", xb_json_count(xb_count_unverified(result)));
     case XB_DERIVED_FLEET:

@@ -22,4 +22,7 @@ json_t *xb_json_derive(const struct xb_schema_cursor *at);
 /* The derived keys of one view. */
 json_t *xb_json_grid(const struct xb_grid *grid);
 
+/* The list of advice; null if the result has none. */
+json_t *xb_json_advice(const struct xb_result *result);
+
 #endif

@@ -134,3 +134,19 @@ void xb_text_table(struct xb_sink *sink, struct xb_table table)
     sink->out_of_memory |= table.arena.failed;
     xb_table_free(&table);
 }
+
+/* Lines break at blanks. A word that is longer than a line stays whole. */
+void xb_text_paragraph(struct xb_sink *sink, const char *mark, const char *words)
+{
+    const size_t room = XB_PAGE_WIDTH - XB_TABLE_INDENT - strlen("(a) ");
+
+    while (*words) {
+        size_t length = strcspn(words, " ");
+
+        while (words[length] && length + 1 + strcspn(words + length + 1, " ") <= room)
+            length += 1 + strcspn(words + length + 1, " ");
+        xb_sink_line(sink, "  %-3s %.*s", mark, (int)length, words);
+        words += length + strspn(words + length, " ");
+        mark = "";
+    }
+}

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "analysis/advice/advice.h"
 #include "report/format.h"
 
 static void write_topology(struct xb_sink *sink, const struct xb_result *result)
@@ -40,7 +41,9 @@ static void write_test_notes(struct xb_sink *sink, const struct xb_result *resul
 
 bool xb_result_is_brief(const xb_result *result)
 {
-    return xb_is_healthcheck(result) && result->kind == XB_RESULT_RUN && result->machine &&
+    const bool has_short_form = xb_is_healthcheck(result) || xb_has_advice(result);
+
+    return has_short_form && result->kind == XB_RESULT_RUN && result->machine &&
            !xb_has_ranks(result->machine) && !result->display.show_details &&
            !result->display.show_iterations;
 }
@@ -134,7 +137,8 @@ static void write_overview(struct xb_sink *sink, const struct xb_result *result)
     if (result->kind == XB_RESULT_PEERCHECK) {
         xb_text_peer_check(sink, result);
     } else if (result->kind == XB_RESULT_RUN && result->view_count > 0) {
-        xb_text_views(sink, result);
+        if (!(xb_result_is_brief(result) && xb_has_advice(result)))
+            xb_text_views(sink, result);
         xb_text_failures(sink, result, SIZE_MAX);
     }
     if (result->health)
@@ -150,6 +154,7 @@ static void end(struct xb_report *report, const struct xb_result *result)
     if (result->kind == XB_RESULT_TOPOLOGY)
         return;
     write_overview(sink, result);
+    xb_text_advice(sink, result);
     if (xb_is_saved_fleet(result))
         return;
     xb_text_soak(sink, result);
@@ -166,6 +171,8 @@ static void end(struct xb_report *report, const struct xb_result *result)
         xb_sink_print(sink, " (%s)", result->reason);
     else if (is_one_screen)
         xb_sink_print(sink, "; --show-details shows every path");
+    else if (xb_result_is_brief(result) && xb_has_advice(result))
+        xb_sink_print(sink, "; --show-details shows every figure");
     xb_sink_put(sink, "\n");
 }
 

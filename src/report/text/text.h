@@ -15,6 +15,9 @@ void xb_text_table(struct xb_sink *sink, struct xb_table table);
 /* Writes the text as a line, which ends in "..." if it had to be cut to the page. Frees it. */
 void xb_text_clipped_line(struct xb_sink *sink, struct xb_text *text);
 
+/* Writes the words within the page, indented, with `mark` in a margin of four columns. */
+void xb_text_paragraph(struct xb_sink *sink, const char *mark, const char *words);
+
 /* The width of a column once it holds `text` too. */
 size_t xb_text_widen(size_t width, const char *text);
 
@@ -40,6 +43,9 @@ void xb_text_finding(struct xb_sink *sink, const struct xb_finding *finding);
 
 /* A fleet's verdict, the hosts to drain and why, and the groups of hardware. */
 void xb_text_fleet(struct xb_sink *sink, const struct xb_result *result);
+
+/* Writes nothing unless the result has advice. */
+void xb_text_advice(struct xb_sink *sink, const struct xb_result *result);
 
 /* Writes nothing unless the run was a soak. */
 void xb_text_soak(struct xb_sink *sink, const struct xb_result *result);

@@ -57,27 +57,11 @@ static const size_t *sort_skips(const struct xb_grid *grid, struct skips *skips,
     return footnotes;
 }
 
-/* Breaks the text at blanks to fit the page. A word that is longer than a line stays whole. */
-static void write_footnote(struct xb_sink *sink, size_t number, const char *words)
-{
-    char mark[] = {'(', (char)('a' + number), ')', '\0'};
-    const size_t room = XB_PAGE_WIDTH - XB_TABLE_INDENT - sizeof mark;
-
-    while (*words) {
-        size_t length = strcspn(words, " ");
-
-        while (words[length] && length + 1 + strcspn(words + length + 1, " ") <= room)
-            length += 1 + strcspn(words + length + 1, " ");
-        xb_sink_line(sink, "  %-3s %.*s", mark, (int)length, words);
-        words += length + strspn(words + length, " ");
-        mark[0] = '\0';
-    }
-}
-
 static void write_footnotes(struct xb_sink *sink, const struct skips *skips)
 {
     for (size_t s = 0; s < skips->count; s++) {
         const struct xb_key *key = &skips->keys[s];
+        const char mark[] = {'(', (char)('a' + key->number), ')', '\0'};
         struct xb_text words = {0};
 
         if (key->repeat > 0 || key->number >= XB_FULL_FOOTNOTES)
@@ -85,7 +69,7 @@ static void write_footnotes(struct xb_sink *sink, const struct skips *skips)
         xb_text_printf(&words, "Skipped: %s", skips->reasons[s]);
         if (key->group_size > 1)
             xb_text_printf(&words, " (and %zu more like it)", key->group_size - 1);
-        write_footnote(sink, key->number, xb_text_string(&words));
+        xb_text_paragraph(sink, mark, xb_text_string(&words));
         xb_sink_release(sink, &words);
     }
     if (skips->kinds > XB_FULL_FOOTNOTES)

@@ -230,6 +230,7 @@ const struct xb_schema_field xb_result_fields[] = {
     {XB_OPTIONAL("health", health), .fields = xb_health_fields},
     {.key = "verdict", .read = load_verdict},
     {XB_OPTIONAL("soak", soak), .fields = xb_soak_report_fields},
+    {XB_DERIVED(ADVICE)},
     {XB_LIST("views", views), XB_COUNTED_BY(view_count), .fields = view_fields,
      .max_items = MAX_VIEWS, .is_read_first = true},
     {XB_LIST("tests", tests), XB_COUNTED_BY(test_count), .fields = xb_test_fields,
