@@ -198,6 +198,9 @@ static xb_status await_runners(struct xb_scheduler *scheduler, struct xb_deadlin
             return XB_OK;
         if (!class->is_gated && xb_is_cancelled(context->cancel) && !deadline->was_interrupted)
             return cancel_work(scheduler, deadline, straggler, error);
+        /* Only loads are left, and their rates are as true for a shorter time. */
+        if (straggler->op == XB_OP_LOAD && xb_is_cancelled(context->cancel))
+            stop_loads(scheduler);
         if (late)
             return time_out(scheduler, deadline, straggler, error);
         /* A worker thread never hangs, so an iteration that must finish waits for it. */
