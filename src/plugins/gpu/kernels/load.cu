@@ -1,4 +1,5 @@
 // The kernels of `load`. load.h explains their parts, and model/load.h their checksums.
+#include "plugins/gpu/intrinsics.cuh"
 #include "plugins/gpu/kernels/load.h"
 #include "plugins/gpu/kernels/stream_batch.cuh"
 
