@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/wait.h"
+#include "engine/measure/loads.h"
 #include "engine/ranks/sync.h"
 
 enum { MOST_GATE_LAG_NS = 20000, IDLE_POLL_NS = 500000 };
@@ -90,34 +91,6 @@ static void close_runner(struct xb_runner *runner)
     *runner = (struct xb_runner){0};
 }
 
-/* This also comes before any runner is closed, since freeing memory may wait for an idle GPU. */
-static void stop_loads(const struct xb_scheduler *scheduler)
-{
-    for (size_t s = 0; s < scheduler->slot_count; s++) {
-        const struct xb_runner *runner = &scheduler->slots[s].runner;
-
-        if (runner->ops && runner->ops->stop_loads)
-            runner->ops->stop_loads(runner->state);
-    }
-}
-
-/* A load's figure is its rate from the first start of the other jobs to their last end. */
-static void count_loads(const struct xb_scheduler *scheduler)
-{
-    const struct xb_jobs *jobs = &scheduler->context->jobs;
-    struct xb_span others = XB_EMPTY_SPAN;
-
-    for (const struct xb_job *job = jobs->items; job < jobs->items + jobs->count; job++)
-        if (job->op != XB_OP_LOAD && !job->remote_executor)
-            others = xb_span_hull(others, job->seen.busy);
-    for (size_t s = 0; s < scheduler->slot_count; s++) {
-        const struct xb_runner *runner = &scheduler->slots[s].runner;
-
-        if (runner->ops->count_loads)
-            runner->ops->count_loads(runner->state, others);
-    }
-}
-
 /* Whether an interrupt cut the wait short before the work gave any sign of having hung. */
 static bool shows_no_fault(const struct xb_scheduler *scheduler, const struct xb_deadline *deadline,
                            const struct xb_job *busy)
@@ -154,7 +127,7 @@ static xb_status cancel_work(struct xb_scheduler *scheduler, struct xb_deadline 
 {
     const int64_t began_ns = xb_now_ns();
 
-    stop_loads(scheduler);
+    xb_stop_loads(scheduler);
     for (size_t s = 0; s < scheduler->slot_count; s++)
         if (scheduler->slots[s].class->pins_threads)
             close_runner(&scheduler->slots[s].runner);
@@ -200,7 +173,7 @@ static xb_status await_runners(struct xb_scheduler *scheduler, struct xb_deadlin
             return cancel_work(scheduler, deadline, straggler, error);
         /* Only loads are left, and their rates are as true for a shorter time. */
         if (straggler->op == XB_OP_LOAD && xb_is_cancelled(context->cancel))
-            stop_loads(scheduler);
+            xb_stop_loads(scheduler);
         if (late)
             return time_out(scheduler, deadline, straggler, error);
         /* A worker thread never hangs, so an iteration that must finish waits for it. */
@@ -255,7 +228,7 @@ static xb_status release_and_await(struct xb_scheduler *scheduler, xb_error *err
         XB_TRY(slots[s].runner.ops->work(slots[s].runner.state, error));
     XB_TRY(await_runners(scheduler, &deadline, error));
     if (scheduler->has_loads) {
-        stop_loads(scheduler);
+        xb_stop_loads(scheduler);
         XB_TRY(await_runners(scheduler, &deadline, error));
     }
     scheduler->latest_ns = deadline.waited_ns;
@@ -308,7 +281,7 @@ static xb_status attempt(struct xb_scheduler *scheduler, int *fault, xb_error *e
 
     XB_TRY(collect(scheduler, disturbance == XB_STOPPED, &retry, error));
     if (scheduler->has_loads && disturbance != XB_STOPPED && !retry)
-        count_loads(scheduler);
+        xb_count_loads(scheduler);
     *fault = retry ? RETRY : (int)disturbance;
     return xb_sync_max(context->session->comm, context->test, fault, error);
 }
@@ -418,7 +391,7 @@ xb_status xb_scheduler_describe(const struct xb_scheduler *scheduler, xb_error *
 
 void xb_scheduler_close(struct xb_scheduler *scheduler)
 {
-    stop_loads(scheduler);
+    xb_stop_loads(scheduler);
     for (size_t s = scheduler->slot_count; s-- > 0;) {
         close_runner(&scheduler->slots[s].runner);
         free(scheduler->slots[s].params.jobs);
