@@ -20,7 +20,11 @@ struct xb_submitter {
     atomic_bool stopping;
     xb_status status;
     xb_error failure;
+    struct xb_submitter *abandoned_before;
 };
+
+/* Those that were stuck are kept for good, with their queues. Listed here, they are no leak. */
+static struct xb_submitter *_Atomic latest_abandoned;
 
 static xb_status submit(const struct xb_submitter *submitter, xb_error *error)
 {
@@ -96,6 +100,7 @@ bool xb_submitter_stop(struct xb_submitter *submitter)
     xb_submitter_arm(submitter);
     if (atomic_load(&submitter->submitted) != atomic_load(&submitter->released)) {
         pthread_detach(submitter->thread);
+        submitter->abandoned_before = atomic_exchange(&latest_abandoned, submitter);
         return false;
     }
     pthread_join(submitter->thread, NULL);
