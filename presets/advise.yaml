@@ -3,7 +3,7 @@ description: |
   Which choices make a program's copies faster here.
   It compares pinned with pageable memory, NUMA nodes, sizes of copies, streams, DMA with a kernel,
   ways to move scattered blocks, and counts of threads. With `--storage-paths` it also compares ways
-  to read a disk. It ends in plain sentences, the greatest gain first.
+  to read a disk. It ends in plain sentences, the greatest gain first. SIZE must be at least 64K.
 help:
   question: advice
   keywords: advice slow why tips pinned pageable chunk numa streams kv disk
@@ -14,7 +14,7 @@ parameters:
   block: {type: size, default: 16K, min: 4, help: The bytes in each scattered block}
   storage: {type: integer, default: 0, min: 0, max: 63, help: Which of the storage paths to read}
 arguments: [gpu]
-settings: {skip_unavailable: on, size: 64M, iterations: 15, warmups: 2, warmup_ms: 20}
+settings: {skip_unavailable: on, size: 64M, iterations: 11, warmups: 2, warmup_ms: 20}
 # The advice on a topic comes from the tests of the view that is named after it.
 views:
   - {name: advice_pinning, type: list, title: Uploads, rows: From}
@@ -32,9 +32,9 @@ views:
   - {name: advice_threads, type: curve, title: A copy within host memory, rows: Threads}
   - {name: advice_request_size, type: curve, title: "Reads of storage, one at a time",
      rows: Request}
-  - {name: advice_queue_depth, type: curve, title: Reads of storage in requests of 128 KiB,
+  - {name: advice_queue_depth, type: curve, title: Reads of storage in requests of 64 KiB,
      rows: In flight}
-  - {name: advice_io_order, type: list, title: "Reads of 128 KiB, 4 in flight", rows: Order}
+  - {name: advice_io_order, type: list, title: "Reads of 64 KiB, 4 in flight", rows: Order}
   - {name: advice_gpu_io, type: list, title: Reads of storage into the GPU, rows: By}
 tests:
   - name: upload from pinned memory
@@ -120,9 +120,9 @@ tests:
       - matrix:
           read:
             - {request: 4K, bytes: 256K}
-            - {request: 32K, bytes: 2M}
-            - {request: 256K, bytes: 8M}
-            - {request: 2M, bytes: 16M}
+            - {request: 32K, bytes: 1M}
+            - {request: 256K, bytes: 4M}
+            - {request: 2M, bytes: 8M}
             - {request: 16M, bytes: 16M}
         name: reads of ${read.request}
         transfers:
@@ -131,22 +131,23 @@ tests:
         cell: {view: advice_request_size, row: "${read.request}"}
       - matrix:
           read:
-            - {depth: 1, bytes: 4M}
-            - {depth: 4, bytes: 8M}
-            - {depth: 16, bytes: 16M}
-            - {depth: 64, bytes: 32M}
+            - {depth: 1, bytes: 2M}
+            - {depth: 4, bytes: 4M}
+            - {depth: 16, bytes: 8M}
+            - {depth: 64, bytes: 16M}
         name: reads with ${read.depth} in flight
-        transfers: [{<<: *read, request_bytes: 128K, queue_depth: "${read.depth}"}]
+        transfers: [{<<: *read, request_bytes: 64K, queue_depth: "${read.depth}"}]
         cell: {view: advice_queue_depth, row: "${read.depth}"}
       - matrix: {order: [sequential, random]}
         name: ${order} reads
-        transfers: [{<<: *read, request_bytes: 128K, queue_depth: 4, io_order: "${order}", bytes: 8M}]
+        transfers:
+          - {<<: *read, request_bytes: 64K, queue_depth: 4, io_order: "${order}", bytes: 4M}
         cell: {view: advice_io_order, row: "${order}"}
       # With auto, the library is used if it is there and accepts the file.
       - matrix: {by: [staged, auto]}
         name: reads into the GPU, ${by}
         settings: {gpu_io: "${by}", warmups: 1}
         transfers:
-          - {<<: *read, route: "S${storage}->F${gpu}->G${gpu}", request_bytes: 1M, queue_depth: 8,
-             bytes: 32M}
+          - {<<: *read, route: "S${storage}->F${gpu}->G${gpu}", request_bytes: 1M, queue_depth: 4,
+             bytes: 16M}
         cell: {view: advice_gpu_io, row: "${by}"}

@@ -93,7 +93,7 @@ class Saved(Case):
         super().setUp()
         if not Saved.run_once:
             with tempfile.NamedTemporaryFile(dir="/dev/shm") as file:
-                file.write(b"data" * 8 * MIB)
+                file.write(b"data" * 4 * MIB)
                 file.flush()
                 Saved.run_once = self.result("advise", "1M", "--storage-paths", file.name)
         self.saved = copy.deepcopy(Saved.run_once)
@@ -142,6 +142,7 @@ class Reports(Saved):
         self.assertNotIn("Uploads from each NUMA node", self.report().stdout)
         self.assertRegex(self.report("--show-details").stdout,
                          r"(?s)Uploads from each NUMA node.*\nAdvice")
+        self.assertIn("\nAdvice", self.report("--format=transferbench").stdout)
 
 
 class Sentences(Saved):

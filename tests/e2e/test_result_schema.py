@@ -99,6 +99,11 @@ class Live(Checks, harness.Case):
             "transfers": [{"route": "G0->G0->G1", "expect": {"min_gb_per_s": 1e6}}],
             "expect": {"max_total_gb_per_s": 1}, "settings": {"warmups": 1}}])), "64K", exit_code=1)
 
+    def test_advice(self):
+        advice = self.check("advise", "128K", "--warmup-ms=0")["advice"]
+        self.assertLessEqual({"gain", "no_difference", "not_measured"},
+                             {item["kind"] for item in advice})
+
     def test_invalid_input(self):
         self.check("cmdline", "1 1 (Q0->G0->G0)", exit_code=2)
 

@@ -8,25 +8,30 @@
 
 const char *const xb_advice_kind_names[] = {"gain", "no_difference", "unclear", "not_measured"};
 
+/* NULL if the view is named after no topic. */
+static const struct xb_topic *topic_of(const struct xb_view *view)
+{
+    if (strncmp(view->name, VIEW_PREFIX, strlen(VIEW_PREFIX)) != 0)
+        return NULL;
+    for (size_t t = 0; t < xb_topic_count; t++)
+        if (strcmp(view->name + strlen(VIEW_PREFIX), xb_topics[t].name) == 0)
+            return &xb_topics[t];
+    return NULL;
+}
+
 static bool find_view(const struct xb_result *result, const struct xb_topic *topic, size_t *view)
 {
-    for (*view = 0; *view < result->view_count; ++*view) {
-        const char *name = result->views[*view].name;
-
-        if (strncmp(name, VIEW_PREFIX, strlen(VIEW_PREFIX)) == 0 &&
-            strcmp(name + strlen(VIEW_PREFIX), topic->name) == 0)
+    for (*view = 0; *view < result->view_count; ++*view)
+        if (topic_of(&result->views[*view]) == topic)
             return true;
-    }
     return false;
 }
 
 bool xb_has_advice(const struct xb_result *result)
 {
-    size_t view;
-
-    for (size_t t = 0; result->kind == XB_RESULT_RUN && result->machine && t < xb_topic_count; t++)
-        if (find_view(result, &xb_topics[t], &view))
-            return true;
+    for (size_t v = 0; v < result->view_count; v++)
+        if (topic_of(&result->views[v]))
+            return result->kind == XB_RESULT_RUN && result->machine;
     return false;
 }
 
@@ -69,7 +74,6 @@ static struct xb_advice advice_on(const struct xb_adviser *adviser, size_t view)
         .topic = adviser->topic->name,
         .subject = adviser->topic->subject,
         .gain = NAN,
-        .bytes = NAN,
         .fraction_of_best = NAN,
         .pin_ns = NAN,
         .saved_ns = NAN,

@@ -33,7 +33,7 @@ struct xb_advice {
     struct xb_advice_side faster;
     struct xb_advice_side slower;
     double gain;             /* the faster rate over the slower */
-    double bytes;            /* of the copy, block or request that both were measured with */
+    uint64_t bytes;          /* of the copy, block or request that both were measured with; or 0 */
     double fraction_of_best; /* of the topic's best rate, which the advised amounts all reach */
     /* For the cost of pinning. */
     double pin_ns;   /* to pin and unpin the buffer */

@@ -52,6 +52,7 @@ static void add_choice(const struct xb_adviser *adviser, size_t index, struct xb
 
     if (!gap) {
         *choice = (struct xb_choice){
+            .machine = adviser->result->machine,
             .test = index,
             .row = test->transfers,
             .transfer_count = test->transfer_count,
@@ -61,7 +62,7 @@ static void add_choice(const struct xb_adviser *adviser, size_t index, struct xb
         };
         for (size_t t = 0; t < test->transfer_count; t++)
             xb_noise_include(&choice->noise, &test->transfers[t]);
-        gap = adviser->topic->describe(adviser->result->machine, choice);
+        gap = adviser->topic->describe(choice);
     }
     if (!gap)
         choices->count++;

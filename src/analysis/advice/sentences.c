@@ -42,20 +42,14 @@ static void set_sides(const struct xb_adviser *adviser, const struct xb_choice *
     advice->faster = side_of(faster, adviser->arena);
     advice->slower = side_of(slower, adviser->arena);
     advice->gain = rate_of(faster) / rate_of(slower);
-    advice->bytes = faster->bytes > 0 ? (double)faster->bytes : NAN;
-}
-
-/* Starts a sentence that advises nothing. */
-static void print_subject(struct xb_text *text, const struct xb_advice *advice)
-{
-    xb_text_printf(text, "%c%s: %s", toupper((unsigned char)advice->subject[0]),
-                   advice->subject + 1,
-                   advice->kind == XB_ADVICE_UNCLEAR ? "too noisy to tell" : "no difference");
+    advice->bytes = faster->bytes;
 }
 
 static void print_no_gain(struct xb_text *text, const struct xb_advice *advice)
 {
-    print_subject(text, advice);
+    xb_text_printf(text, "%c%s: %s", toupper((unsigned char)advice->subject[0]),
+                   advice->subject + 1,
+                   advice->kind == XB_ADVICE_UNCLEAR ? "too noisy to tell" : "no difference");
     xb_text_printf(text, " (%s GB/s for %s, %s for %s).",
                    digits_of(advice->faster.gb_per_s, 3).text, advice->faster.name,
                    digits_of(advice->slower.gb_per_s, 3).text, advice->slower.name);
@@ -68,8 +62,8 @@ static void print_gain(struct xb_text *text, const struct xb_topic *topic,
                    digits_of(advice->gain, advice->gain < 2 ? 3 : 2).text, advice->slower.name,
                    digits_of(advice->faster.gb_per_s, 3).text,
                    digits_of(advice->slower.gb_per_s, 3).text, topic->scope);
-    if (!isnan(advice->bytes))
-        xb_text_printf(text, " %s", xb_size_words((uint64_t)advice->bytes).text);
+    if (advice->bytes > 0)
+        xb_text_printf(text, " %s", xb_size_words(advice->bytes).text);
     xb_text_printf(text, ").");
 }
 
@@ -86,15 +80,14 @@ static void print_amount(struct xb_text *text, const struct xb_topic *topic,
 
     const bool or_more = least_above >= NEAR_BEST * best;
 
-    advice->fraction_of_best = fmin(rate_of(advised), or_more ? least_above : best) / best;
     xb_text_printf(text, "%s%s%s: ", advised->action, or_more ? " or more" : "",
                    topic->after_amount);
     /* A curve that still rises at its last amount has not shown its peak. */
     if (isnan(least_above))
-        advice->fraction_of_best = NAN;
-    else
-        xb_text_printf(text, "%.0f%% of the measured peak, and ",
-                       floor(advice->fraction_of_best * 100));
+        return;
+    advice->fraction_of_best = fmin(rate_of(advised), or_more ? least_above : best) / best;
+    xb_text_printf(text, "%.0f%% of the measured peak, and ",
+                   floor(advice->fraction_of_best * 100));
 }
 
 static const struct xb_choice *choice_to_advise(const struct xb_choices *choices,
@@ -209,7 +202,7 @@ bool xb_advise_both_ways(const struct xb_adviser *adviser, const struct xb_choic
 
 static void print_pin_cost(struct xb_text *text, const struct xb_advice *advice)
 {
-    const struct xb_number_text size = xb_size_words((uint64_t)advice->bytes);
+    const struct xb_number_text size = xb_size_words(advice->bytes);
     const struct xb_number_text cost = digits_of(advice->pin_ns / NS_PER_MS, 3);
 
     if (advice->kind != XB_ADVICE_GAIN) {
@@ -257,7 +250,7 @@ bool xb_advise_pin_cost(const struct xb_adviser *adviser, const struct xb_choice
     advice->kind = xb_compare_choices(pinned, pageable);
     advice->pin_ns = pin->row->latency_ns.median;
     if (advice->kind == XB_ADVICE_GAIN) {
-        advice->saved_ns = advice->bytes / rate_of(pageable) - advice->bytes / rate_of(pinned);
+        advice->saved_ns = (double)advice->bytes * (1 / rate_of(pageable) - 1 / rate_of(pinned));
         advice->copies = floor(advice->pin_ns / advice->saved_ns) + 1;
     }
     print_pin_cost(&text, advice);

@@ -42,13 +42,12 @@ static void set_size(struct xb_choice *choice, uint64_t bytes)
     NAME(choice, "%s", xb_size_words(bytes).text);
 }
 
-static const char *describe_pinning(const struct xb_machine *machine, struct xb_choice *choice)
+static const char *describe_pinning(struct xb_choice *choice)
 {
     const struct xb_transfer *transfer = &choice->row->transfer;
     const struct xb_memory *host = xb_host_endpoint(transfer);
     const char *buffers = host == transfer->sources ? "host buffers" : "download buffers";
 
-    (void)machine;
     if (!moves_host_data(choice))
         return misfit;
     if (xb_memory_has(host->kind, XB_MEMORY_IS_PAGEABLE)) {
@@ -61,15 +60,16 @@ static const char *describe_pinning(const struct xb_machine *machine, struct xb_
     return NULL;
 }
 
-static const char *describe_pin_cost(const struct xb_machine *machine, struct xb_choice *choice)
+static const char *describe_pin_cost(struct xb_choice *choice)
 {
     choice->bytes = choice->row->transfer.bytes;
-    return choice->row->transfer.op == XB_OP_PIN ? NULL : describe_pinning(machine, choice);
+    return choice->row->transfer.op == XB_OP_PIN ? NULL : describe_pinning(choice);
 }
 
 /* Nodes have the kernel's numbers here, since those are what numactl and libnuma take. */
-static const char *describe_node(const struct xb_machine *machine, struct xb_choice *choice)
+static const char *describe_node(struct xb_choice *choice)
 {
+    const struct xb_machine *machine = choice->machine;
     const struct xb_transfer_result *row = choice->row;
     const struct xb_executor executor = row->transfer.executor;
     const bool by_gpu = xb_executor_on(executor.kind, XB_DEVICE_GPU);
@@ -94,9 +94,8 @@ static const char *describe_node(const struct xb_machine *machine, struct xb_cho
     return NULL;
 }
 
-static const char *describe_chunk(const struct xb_machine *machine, struct xb_choice *choice)
+static const char *describe_chunk(struct xb_choice *choice)
 {
-    (void)machine;
     if (!moves_host_data(choice))
         return misfit;
     set_size(choice, choice->bytes);
@@ -105,11 +104,10 @@ static const char *describe_chunk(const struct xb_machine *machine, struct xb_ch
     return NULL;
 }
 
-static const char *describe_split(const struct xb_machine *machine, struct xb_choice *choice)
+static const char *describe_split(struct xb_choice *choice)
 {
     const struct xb_transfer *transfer = &choice->row->transfer;
 
-    (void)machine;
     if (!moves_host_data(choice))
         return misfit;
     set_count(choice, transfer->sub_executors,
@@ -120,21 +118,19 @@ static const char *describe_split(const struct xb_machine *machine, struct xb_ch
     return NULL;
 }
 
-static const char *describe_copier(const struct xb_machine *machine, struct xb_choice *choice)
+static const char *describe_copier(struct xb_choice *choice)
 {
     const bool is_dma = xb_executor_has(choice->row->transfer.executor.kind, XB_CAP_DMA);
 
-    (void)machine;
     NAME(choice, "%s", is_dma ? "DMA" : "a kernel");
     ACTION(choice, "Upload by %s", choice->name);
     return moves_host_data(choice) ? NULL : misfit;
 }
 
-static const char *describe_both_ways(const struct xb_machine *machine, struct xb_choice *choice)
+static const char *describe_both_ways(struct xb_choice *choice)
 {
     const bool at_once = choice->transfer_count > 1;
 
-    (void)machine;
     NAME(choice, "%s", at_once ? "both at once" : "one after the other");
     ACTION(choice, "%s",
            at_once ? "Overlap uploads and downloads, in two streams"
@@ -142,13 +138,12 @@ static const char *describe_both_ways(const struct xb_machine *machine, struct x
     return moves_host_data(choice) ? NULL : misfit;
 }
 
-static const char *describe_blocks(const struct xb_machine *machine, struct xb_choice *choice)
+static const char *describe_blocks(struct xb_choice *choice)
 {
     const struct xb_transfer *transfer = &choice->row->transfer;
     const bool is_dma = xb_executor_has(transfer->executor.kind, XB_CAP_DMA);
     const bool is_batched = xb_executor_has(transfer->executor.kind, XB_CAP_BATCHED);
 
-    (void)machine;
     if (!moves_host_data(choice) || !xb_moves_blocks(transfer->op))
         return misfit;
     choice->bytes = (uint64_t)transfer->options.blocks.block_bytes;
@@ -171,9 +166,8 @@ static const struct xb_storage_result *read_of(struct xb_choice *choice)
     return storage;
 }
 
-static const char *describe_request(const struct xb_machine *machine, struct xb_choice *choice)
+static const char *describe_request(struct xb_choice *choice)
 {
-    (void)machine;
     if (!read_of(choice))
         return misfit;
     set_size(choice, choice->bytes);
@@ -182,11 +176,10 @@ static const char *describe_request(const struct xb_machine *machine, struct xb_
     return NULL;
 }
 
-static const char *describe_depth(const struct xb_machine *machine, struct xb_choice *choice)
+static const char *describe_depth(struct xb_choice *choice)
 {
     const struct xb_storage_result *read = read_of(choice);
 
-    (void)machine;
     if (!read)
         return misfit;
     set_count(choice, (uint64_t)read->io.queue_depth * choice->row->transfer.sub_executors, "read");
@@ -194,11 +187,10 @@ static const char *describe_depth(const struct xb_machine *machine, struct xb_ch
     return NULL;
 }
 
-static const char *describe_order(const struct xb_machine *machine, struct xb_choice *choice)
+static const char *describe_order(struct xb_choice *choice)
 {
     const struct xb_storage_result *read = read_of(choice);
 
-    (void)machine;
     if (!read)
         return misfit;
     NAME(choice, "%s order", read->io.order == XB_IO_RANDOM ? "random" : "sequential");
@@ -206,7 +198,7 @@ static const char *describe_order(const struct xb_machine *machine, struct xb_ch
     return NULL;
 }
 
-static const char *describe_gpu_io(const struct xb_machine *machine, struct xb_choice *choice)
+static const char *describe_gpu_io(struct xb_choice *choice)
 {
     static const char *const paths[] = {
         [XB_DATA_PATH_DIRECT] = "direct path",
@@ -216,7 +208,6 @@ static const char *describe_gpu_io(const struct xb_machine *machine, struct xb_c
     };
     const struct xb_storage_result *read = read_of(choice);
 
-    (void)machine;
     if (!read || read->path == XB_DATA_PATH_HOST)
         return misfit;
     if (read->path == XB_DATA_PATH_STAGED)

@@ -7,6 +7,7 @@
 
 /* One way to do what a topic is about, as a test has measured it. */
 struct xb_choice {
+    const struct xb_machine *machine;
     size_t test;
     const struct xb_transfer_result *row; /* the test's first transfer */
     size_t transfer_count;
@@ -43,7 +44,7 @@ struct xb_topic {
     const char *name; /* its view is named "advice_" and this */
     const char *subject;
     /* Names the choice. Returns NULL, or else why the test is no choice of this topic. */
-    const char *(*describe)(const struct xb_machine *machine, struct xb_choice *choice);
+    const char *(*describe)(struct xb_choice *choice);
     /* Fills in the advice. Returns false if the choices are too few to compare. */
     bool (*advise)(const struct xb_adviser *adviser, const struct xb_choices *choices,
                    struct xb_advice *advice);

@@ -34,7 +34,7 @@ static json_t *advice_object(const struct xb_advice *advice)
         {"faster", side_object(&advice->faster)},
         {"slower", side_object(&advice->slower)},
         {"gain", xb_json_figure(advice->gain)},
-        {"bytes", whole_or_null(advice->bytes)},
+        {"bytes", xb_json_known(advice->bytes)},
         {"share_of_best", xb_json_figure(advice->fraction_of_best)},
         {"pin_ns", xb_json_figure(advice->pin_ns)},
         {"saved_ns", xb_json_figure(advice->saved_ns)},

@@ -170,6 +170,7 @@ static void end(struct xb_report *report, const struct xb_result *result)
         if (!is_run_of(result, "healthcheck") || !result->health)
             xb_text_views(tb.sink, result);
         xb_text_failures(tb.sink, result, SIZE_MAX);
+        xb_text_advice(tb.sink, result);
     }
     if (result->health && result->machine)
         xb_tb_health(&tb);
