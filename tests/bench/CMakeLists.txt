@@ -17,3 +17,8 @@ endif()
 if(TARGET xferbench-mpi)
   xb_reference(mpi MPI::MPI_C)
 endif()
+
+add_library(reference-huge-pages MODULE EXCLUDE_FROM_ALL reference_huge_pages.c)
+set_target_properties(reference-huge-pages PROPERTIES PREFIX ""
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+add_dependencies(bench reference-huge-pages)

@@ -12,8 +12,6 @@ from typing import Dict, List, Optional
 # Only these variables reach a program, so that no setting in the caller's shell changes a figure.
 INHERITED = ("PATH", "HOME", "LD_LIBRARY_PATH", "CUDA_", "NVIDIA_", "HIP_", "ROCR_", "ASAN_",
              "LSAN_", "TSAN_", "XB_BACKEND", "XB_SIM_", "OMPI_")
-# This gives a program transparent huge pages, as xferbench has (glibc 2.35 and up).
-HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 
 class Failure(Exception):

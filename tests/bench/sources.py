@@ -11,7 +11,7 @@ from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence, Tupl
 import parsers
 import suite
 from parsers import Figures
-from programs import HUGE_PAGES, Failure, Finished, execute
+from programs import Failure, Finished, execute
 from storage import Storage
 from suite import MIB, Test
 
@@ -214,8 +214,10 @@ class Sources:
         rates = {}
         for kernel in (self.best_likwid_kernels.get((work, threads))
                        or likwid_kernels(work, flags, self.options.every_likwid_kernel)):
+            # The tunable gives it transparent huge pages, as xferbench has (glibc 2.35 and up).
             done = self.run(program, "-t", kernel, "-i", 6 if threads == 1 else 12,
-                            "-W", f"N:{total_kb}kB:{threads}", variables=HUGE_PAGES)
+                            "-W", f"N:{total_kb}kB:{threads}",
+                            variables={"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"})
             rates[kernel] = float(parsers.likwid(done.output)["rate"])
         self.best_likwid_kernels[work, threads] = [max(rates, key=rates.__getitem__)]
         return {**rates, "rate": max(rates.values())}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, BinaryIO, Callable, Dict, List, NamedTuple, Se
 
 import parsers
 from parsers import Figures
-from programs import HUGE_PAGES, Failure
+from programs import Failure
 from suite import DISK_PASSES, KIB, MIB, Test, link
 
 if TYPE_CHECKING:
@@ -149,10 +149,13 @@ class Storage:
 
     def fio(self, work: str, candidates: Sequence[Job], size: int) -> Figures:
         program = self.sources.tool("fio")
+        huge_pages = self.sources.options.reference / "reference-huge-pages.so"
+        if not huge_pages.is_file():
+            raise Failure(f"fio needs {huge_pages.name}; build the target `bench`")
 
         def run(jobs: Sequence[Job], passes: int) -> List[float]:
             done = self.sources.run(program, *fio_arguments(work, jobs, self.path(), size, passes),
-                                    variables=HUGE_PAGES)
+                                    variables={"LD_PRELOAD": str(huge_pages)})
             rates = parsers.fio(done.output, size * passes)
             return [rates[str(job)] for job in jobs]
 
