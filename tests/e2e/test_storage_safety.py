@@ -12,11 +12,10 @@ from harness import MIB  # noqa: E402
 from paths_case import BLOCK_WRITE, OVERWRITE, READ, WRITE, Case, paths  # noqa: E402
 
 
-def descriptor_of(process, path):
-    """The link in /proc to the one file that the process has open at or under that path."""
-    (link,) = (link for link in Path(f"/proc/{process.pid}/fd").iterdir()
-               if os.readlink(link).startswith(str(path.resolve())))
-    return link
+def descriptors_of(process, path):
+    """The links in /proc to what the process has open at or under that path."""
+    return [link for link in Path(f"/proc/{process.pid}/fd").iterdir()
+            if os.readlink(link).startswith(str(path.resolve()))]
 
 
 class FilesWithData(Case):
@@ -70,8 +69,9 @@ class FilesWithData(Case):
     def test_it_is_open_only_for_reading_and_its_owner_may_change_it(self):
         file = self.user_file()
         process = self.start_paused(paths(file), READ)
-        # The link's mode shows how the file was opened.
-        self.assertFalse(descriptor_of(process, file).lstat().st_mode & stat.S_IWUSR)
+        # A link's mode shows how the file was opened.
+        self.assertEqual({link.lstat().st_mode & stat.S_IWUSR
+                          for link in descriptors_of(process, file)}, {0})
         self.advance(process)
         file.write_bytes(os.urandom(MIB))
         test = self.last_test(process)
@@ -223,8 +223,8 @@ class NewFiles(Case):
         folder = self.folder / "storage"
         folder.mkdir()
         process = self.start_paused(paths(folder), WRITE)
-        file = descriptor_of(process, folder)
-        self.assertEqual((file.stat().st_size, file.stat().st_nlink), (MIB, 0))
+        self.assertEqual({(link.stat().st_size, link.stat().st_nlink)
+                          for link in descriptors_of(process, folder)}, {(MIB, 0)})
         process.kill()
         process.wait()
         self.assertEqual(list(folder.iterdir()), [])
