@@ -6,7 +6,7 @@ Output in another layout raises ValueError, LookupError or TypeError.
 import csv
 import json
 import re
-from typing import Any, Dict, Sequence, Tuple, Union
+from typing import Any, Dict, List, Sequence, Tuple, Union
 
 # A figure's value, or the reason that there is none.
 Figures = Dict[str, Union[float, str]]
@@ -78,14 +78,23 @@ def likwid(text: str) -> Figures:
 
 
 def fio(text: str, wanted_bytes: int) -> Dict[str, float]:
-    """Each job's rate by its name: all its threads' bytes over the time of the slowest."""
+    """Each job's rate by its name: its threads' bytes, from the first start to the last end.
+
+    fio's own total is too high if the threads start apart. Before version 3.36 it does not say
+    when they start, and they count as starting together.
+    """
+    threads: Dict[str, List[Tuple[int, int, int]]] = {}
+    for thread in json.JSONDecoder().raw_decode(text, text.index("{"))[0]["jobs"]:
+        moved = max(thread["read"], thread["write"], key=lambda side: side["io_bytes"])
+        start_ms = thread.get("job_start", 0)
+        threads.setdefault(thread["jobname"], []).append(
+            (moved["io_bytes"], start_ms, start_ms + moved["runtime"]))
     rates = {}
-    for job in json.JSONDecoder().raw_decode(text, text.index("{"))[0]["jobs"]:
-        moved = max(job["read"], job["write"], key=lambda side: side["io_bytes"])
-        if job["error"] or moved["io_bytes"] != wanted_bytes:
-            raise ValueError(f"job '{job['jobname']}' moved {moved['io_bytes']} of {wanted_bytes} "
-                             f"bytes, with error {job['error']}")
-        rates[job["jobname"]] = moved["bw_bytes"] / 1e9
+    for name, spans in threads.items():
+        sizes, starts_ms, ends_ms = zip(*spans)
+        if sum(sizes) != wanted_bytes:
+            raise ValueError(f"job '{name}' moved {sum(sizes)} of {wanted_bytes} bytes")
+        rates[name] = wanted_bytes / (max(ends_ms) - min(starts_ms)) / 1e6
     return rates
 
 

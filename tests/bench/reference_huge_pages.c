@@ -8,6 +8,7 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20, SMALLEST_BUFFER_BYTES = 64 << 10, USUAL_ALIGNMENT = 16 };
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's is reserved. */
 __attribute__((visibility("default"))) void *malloc(size_t bytes)
 {
     const size_t whole = (bytes + HUGE_PAGE_BYTES - 1) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;

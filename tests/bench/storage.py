@@ -39,7 +39,7 @@ GDSIO_JOBS = (Job(MIB, 4), Job(MIB, 32), Job(4 * MIB, 16))
 def fio_arguments(work: str, jobs: Sequence[Job], path: str, size: int, passes: int) -> List[str]:
     """The jobs run one after another, and each moves the file's first `size` bytes in a pass."""
     # fio's flush fails with EINVAL after a write from a fixed buffer, so writes have none.
-    arguments = ["--output-format=json", "--thread", "--group_reporting", "--gtod_reduce=1",
+    arguments = ["--output-format=json", "--thread", "--gtod_reduce=1",
                  "--ioengine=io_uring", "--direct=1", "--registerfiles", f"--filename={path}",
                  "--allow_file_create=0", f"--rw={work}", f"--loops={passes}",
                  "--end_fsync=1" if work == "write" else "--fixedbufs"]

@@ -71,12 +71,15 @@ class Parsers(unittest.TestCase):
         for kernel, rate in (("copy_mem_avx", 15), ("load_avx", 30)):
             self.assertEqual(parsers.likwid(f"Test: {kernel}\nMByte/s:\t\t30000.00")["rate"], rate)
 
-    def test_fio_gives_each_job_and_must_have_moved_all_the_data(self):
+    def test_fio_s_time_runs_from_the_first_start_to_the_last_end(self):
         text = "fio: a warning comes first\n" + (SAMPLES / "fio.json").read_text()
-        self.assertEqual(parsers.fio(text, 16 * harness.MIB),
-                         {"2 x 4 x 1024 KiB, batch 1": 0.254200242,
-                          "1 x 32 x 128 KiB, batch 8": 0.479349028})
-        self.assertRaisesRegex(ValueError, "moved 16777216 of", parsers.fio, text, harness.GIB)
+        size = 64 * harness.MIB
+        self.assertEqual(parsers.fio(text, size), {"2 x 8 x 4096 KiB, batch 1": size / 119 / 1e6,
+                                                   "1 x 32 x 128 KiB, batch 8": size / 86 / 1e6})
+        # The second thread ran for 98 ms. Here it starts 116 ms after the first, instead of 16.
+        late = parsers.fio(text.replace("1798787818496", "1798787818596"), size)
+        self.assertEqual(late["2 x 8 x 4096 KiB, batch 1"], size / 214 / 1e6)
+        self.assertRaisesRegex(ValueError, "moved 67108864 of", parsers.fio, text, harness.GIB)
 
     def test_likwid_kernels_suit_the_cpu(self):
         self.assertEqual(likwid_kernels("copy", ["sse2", "avx"], False),
