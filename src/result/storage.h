@@ -18,10 +18,7 @@ struct xb_storage_result {
     double p90_ns;
     double p99_ns;
     double p999_ns;
-    /*
-     * The bytes that reached the block layer over the bytes that were moved, by all of the test's
-     * transfers in the same direction. NaN if the kernel does not count them.
-     */
+    /* Of its bytes, in the worst timed iteration. NaN if the kernel does not count them. */
     double block_layer_fraction;
 };
 

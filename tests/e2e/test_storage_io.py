@@ -6,10 +6,12 @@ import signal
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 
-import harness
-import paths_case
-from harness import KIB, MIB
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
+import harness  # noqa: E402
+import paths_case  # noqa: E402
+from harness import KIB, MIB  # noqa: E402
 
 READ, WRITE = "(S0->F0->C0)", "(C0->F0->S0)"
 BOTH = f"2 3 {READ} {WRITE}"
@@ -37,12 +39,12 @@ class StorageIo(paths_case.Case):
                 with self.subTest(engine=engine, order=order):
                     test = self.measure(BOTH, "--io-engine", engine, "--io-order", order,
                                         "--request-bytes", "8K", "--queue-depth", 4,
-                                        "--sub-iterations", 2, size=100 * 8 * KIB + 12)
+                                        "--sub-iterations", 2, size=3 * 34 * 8 * KIB - 12)
                     self.assertVerified(test)
                     for transfer in test["transfers"]:
                         storage, latency = transfer["storage"], transfer["latency_ns"]
-                        self.assertEqual((storage["requests"], storage["data_path"]), (101, "host"))
-                        self.assertEqual(latency["count"], 101 * 2 * 2)
+                        self.assertEqual((storage["requests"], storage["data_path"]), (102, "host"))
+                        self.assertEqual(latency["count"], 102 * 2 * 2)
                         ranks = [latency["min"], latency["median"], storage["p90_ns"],
                                  storage["p99_ns"], storage["p999_ns"], latency["max"]]
                         self.assertEqual(ranks, sorted(ranks))
@@ -53,7 +55,7 @@ class StorageIo(paths_case.Case):
         self.assertLessEqual(transfer["latency_ns"]["mean"] * 16, transfer["time_ns"]["mean"])
 
     def test_the_result_has_the_request_and_depth_that_a_small_transfer_could_use(self):
-        for size, used in ((4, (4 * KIB, 1)), (6 * MIB, (MIB, 2))):
+        for size, used in ((4, (4 * KIB, 1)), (768 * KIB, (256 * KIB, 1)), (6 * MIB, (MIB, 2))):
             test = self.measure(BOTH, size=size)
             self.assertVerified(test)
             for transfer in test["transfers"]:
@@ -101,9 +103,11 @@ class StorageIo(paths_case.Case):
         env = paths_case.paths(folder)
         if self.described(env)[0]["medium"] != "block_device":
             self.skipTest("the scratch folder is not on a block device")
-        self.assertVerified(self.measure(f"1 1 {READ}", env=env))
-        test = self.measure(f"1 1 {READ}", "--sub-iterations", 4, "--skip-unavailable",
-                            "--queue-depth", 1, env=env, exit_code=1)
+        # A large transfer on a sound path must neither hide it nor take the blame.
+        test = self.measure("-2 (S0->F0->C0 1 16M) (S1->F0->C0 1 64K)", "--sub-iterations", 4,
+                            "--skip-unavailable", "--queue-depth", 1,
+                            env=paths_case.paths(".", folder), exit_code=1)
+        self.assertIn(f"S1 ({folder})", test["reason"])
         self.assertIn("only 25% of the bytes that were read reached the block", test["reason"])
 
     def test_a_drive_that_never_answers_fails_the_test(self):
@@ -117,7 +121,7 @@ class StorageIo(paths_case.Case):
             saved = self.await_saved(process, lambda saved: saved["tests"])
         finally:
             subprocess.run(["fsfreeze", "--unfreeze", folder], check=True)
-        self.assertRegex(saved["tests"][0]["reason"], r"transfer 0 \(C0->F0->S0\).* 1 s")
+        self.assertRegex(saved["tests"][0]["reason"], r"transfer 0 \(C0->F0->S0\).* timed out after 1[.0-9]* s")
 
     def plan(self, *transfers):
         return self.write("plan.yaml", "version: 1\n"
@@ -132,6 +136,17 @@ class StorageIo(paths_case.Case):
             for transfer in test["transfers"]:
                 self.assertLessEqual(transfer["gb_per_s"]["max"], 0.02 * 1.0001)
 
+    def test_a_slow_transfer_may_outlast_the_timeout_while_it_moves(self):
+        plan = self.plan("{route: S0->F0->C0, bytes: 1M, pace_gb_per_s: 0.0004, request_bytes: 4K}")
+        (test,) = self.result(plan, "--timeout=2", "--warmups=0", "--iterations=1")["tests"]
+        self.assertVerified(test)
+        self.assertGreater(test["transfers"][0]["time_ns"]["min"], 2e9)
+
+    def test_a_time_limit_does_not_take_a_slow_transfer_for_hung(self):
+        plan = self.plan("{route: S0->F0->C0, bytes: 1M, pace_gb_per_s: 0.0001, request_bytes: 4K}")
+        result = self.result(plan, "--time-limit=3", "--iterations=-1", exit_code=None)
+        self.assertEqual((result["tests"], result["status"]), ([], "skipped"))
+
     def test_an_interrupt_ends_a_transfer_that_would_take_hours(self):
         plan = self.plan("{route: S0->F0->C0, bytes: 1M, pace_gb_per_s: 0.0000001}")
         process = self.start(plan, "--timeout", 100000)
@@ -139,7 +154,7 @@ class StorageIo(paths_case.Case):
         process.send_signal(signal.SIGINT)
         self.assertEqual(self.finish(process)[2]["status"], "interrupted")
 
-    def test_a_transfer_that_outlasts_the_timeout_fails_and_the_next_runs(self):
+    def test_a_transfer_that_stalls_fails_and_the_next_runs(self):
         plan = self.write("plan.yaml", """version: 1
 tests:
   - settings: {timeout: 0.5}

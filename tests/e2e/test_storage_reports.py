@@ -238,7 +238,7 @@ class Preset(StorageCase):
         rows = [test["transfers"][0] for test in result["tests"]]
         self.assertEqual([(harness.route(row), row["sub_executors"], row["storage"]["io_order"],
                            row["storage"]["requests"]) for row in rows],
-                         [("C0->F0->S0", 4, "sequential", 1), ("S0->F0->C0", 4, "sequential", 1),
+                         [("C0->F0->S0", 4, "sequential", 4), ("S0->F0->C0", 4, "sequential", 4),
                           ("S0->F0->C0", 4, "random", 16), ("S0->F0->C0", 1, "random", 2)])
         self.assertRegex(self.render(result, "text"), r"S0->F0->C0 +4 KiB random +1 x 1 ")
 

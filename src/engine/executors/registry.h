@@ -66,10 +66,11 @@ struct xb_runner_class {
      */
     bool pins_threads;
     /*
-     * Its threads record when they ended, and need the cores. So the scheduling thread sleeps
-     * between polls once no other runner is busy. Only the last runner may have this.
+     * Returns a count that rises while the work goes on. Once no other runner is busy, each rise
+     * starts the time-out anew, and the scheduling thread sleeps between polls. So only the last
+     * runner may have this, and its threads must record when they ended.
      */
-    bool times_itself;
+    uint64_t (*progress)(const void *runner);
 };
 
 /* Returns the runners in the order that they are released, for positions below XB_RUNNERS. */

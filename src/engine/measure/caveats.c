@@ -25,9 +25,11 @@ static void note_memory(const struct xb_gpu_set *gpus, const struct xb_plugin *p
 }
 
 static void note_idle_sub_executors(const struct xb_job *job, const struct xb_tuning *tuning,
-                                    const struct xb_storage_result *storage, struct xb_notes *notes)
+                                    struct xb_notes *notes)
 {
-    const uint64_t unit = (uint64_t)(storage ? storage->io.request_bytes : tuning->block_bytes);
+    const uint64_t unit = xb_executor_has(job->executor.kind, XB_CAP_FILE_IO)
+                              ? XB_IO_ALIGNMENT
+                              : (uint64_t)tuning->block_bytes;
     const uint32_t count = job->sub_executors;
     /* Such sub-executors stride over the whole transfer together, so each has some of the work. */
     const bool is_interleaved =
@@ -106,8 +108,7 @@ void xb_add_caveats(const struct xb_jobs *jobs, const struct xb_gpu_set *gpus,
         if (job->op == XB_OP_ACCESS)
             note_convoys(job, &test->notes);
         if (job->op == XB_OP_STREAM)
-            note_idle_sub_executors(job, &settings->tuning, test->transfers[j].storage,
-                                    &test->notes);
+            note_idle_sub_executors(job, &settings->tuning, &test->notes);
         if (!xb_moves_buffers(job->op) &&
             (settings->cold || settings->buffers > 1 || settings->byte_offset > 0))
             xb_note(&test->notes, "cold, buffers and byte_offset have no effect on %s",

@@ -33,6 +33,9 @@ static enum xb_cache_use cache_use(const struct xb_storage_result *facts)
 {
     if (facts->storage.medium == XB_MEDIUM_MEMORY)
         return XB_CACHED;
+    /* The page cache takes writes at once, so their latency is not the drive's. */
+    if (!facts->is_direct)
+        return XB_CACHE_UNKNOWN;
     return facts->path == XB_DATA_PATH_DIRECT ||
                    facts->block_layer_fraction >= XB_LEAST_BLOCK_LAYER_FRACTION
                ? XB_COLD
@@ -59,7 +62,7 @@ bool xb_io_samples_report(const struct xb_io_observation *total, struct xb_trans
     row->storage = facts;
     row->latency_ns = xb_log_histogram_summary(&total->latency_ns);
     row->cache = cache_use(facts);
-    if (row->cache == XB_CACHE_UNKNOWN)
+    if (row->cache == XB_CACHE_UNKNOWN && facts->is_direct)
         xb_note(notes,
                 "the kernel did not see all the bytes of %s reach a drive, so a cache may have "
                 "served some",

@@ -155,11 +155,34 @@ static xb_status poll_runners(const struct xb_scheduler *scheduler, const struct
     return XB_OK;
 }
 
+/* The latest count of a runner that has one, and the deadline's `waited_ns` when it rose. */
+struct progress {
+    uint64_t count;
+    int64_t rose_ns;
+};
+
+/* A slow drive is no fault, so its iteration may last as long as it keeps answering. */
+static void idle(const struct xb_scheduler *scheduler, struct xb_deadline *deadline,
+                 struct progress *progress)
+{
+    const struct xb_runner_slot *last = &scheduler->slots[scheduler->slot_count - 1];
+    const uint64_t count = last->class->progress(last->runner.state);
+    /* Whole tenths keep the figure in a time-out's message round. */
+    const int64_t tenth_ns = XB_GREATER(last->params.timeout_ns / 10, 1);
+
+    if (count != progress->count) {
+        *progress = (struct progress){count, deadline->waited_ns};
+        deadline->limit_ns = last->params.timeout_ns + deadline->waited_ns / tenth_ns * tenth_ns;
+    }
+    nanosleep(&(struct timespec){0, IDLE_POLL_NS}, NULL);
+}
+
 /* Gated work cannot be cancelled, so after an interrupt it has a grace period in which to end. */
 static xb_status await_runners(struct xb_scheduler *scheduler, struct xb_deadline *deadline,
                                xb_error *error)
 {
     const struct xb_test_context *context = scheduler->context;
+    struct progress progress = {0};
 
     for (unsigned turns = 0;; xb_relax(&turns)) {
         const bool late = xb_deadline_passed(deadline);
@@ -174,12 +197,15 @@ static xb_status await_runners(struct xb_scheduler *scheduler, struct xb_deadlin
         /* Only loads are left, and their rates are as true for a shorter time. */
         if (straggler->op == XB_OP_LOAD && xb_is_cancelled(context->cancel))
             xb_stop_loads(scheduler);
+        if (deadline->was_interrupted && progress.count > 0 &&
+            deadline->waited_ns - progress.rose_ns < XB_NS_PER_S)
+            return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
         if (late)
             return time_out(scheduler, deadline, straggler, error);
         /* A worker thread never hangs, so an iteration that must finish waits for it. */
         deadline->interrupt = class->pins_threads ? NULL : &context->session->interrupt;
-        if (class->times_itself)
-            nanosleep(&(struct timespec){0, IDLE_POLL_NS}, NULL);
+        if (class->progress)
+            idle(scheduler, deadline, &progress);
     }
 }
 

@@ -61,11 +61,11 @@ static void a_file_that_ends_early_is_a_short_read(void **state)
 {
     (void)state;
     assert_both_fail((struct xb_io_target){.descriptor = file_of(BLOCK + 100)},
-                     "short read: it ended at byte 4196, 3996 bytes early");
+                     "short read: 3996 bytes are missing from byte 4196 on");
     assert_both_fail((struct xb_io_target){.descriptor = file_of(BLOCK + 100), .is_direct = true},
-                     "short read: it ended at byte 4196, 3996 bytes early");
+                     "short read: 3996 bytes are missing from byte 4196 on");
     assert_both_fail((struct xb_io_target){.descriptor = file_of(BLOCK), .offset = BLOCK},
-                     "short read: it ended at byte 4096, 8192 bytes early");
+                     "short read: 8192 bytes are missing from byte 4096 on");
 }
 
 static void a_full_device_is_named_as_the_cause(void **state)

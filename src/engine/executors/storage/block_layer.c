@@ -34,26 +34,31 @@ static bool must_be_counted(const struct xb_io_job *io)
             (io->seen.library_requests.fallback > 0 && io->seen.library_requests.direct == 0));
 }
 
+static double counted_for(const struct xb_io_job *io)
+{
+    uint64_t bytes = 0;
+
+    for (uint32_t w = 0; w < io->worker_count; w++)
+        bytes += io->workers[w].block_layer_bytes;
+    return (double)bytes;
+}
+
 /*
- * The kernel has one count for all jobs. Those that must be counted have the first claim on it, and
- * what remains is the others'.
+ * The kernel or a library may hand requests to threads of its own. What the process counted beyond
+ * all workers may therefore be any job's, up to what that job lacks.
  */
 static double fraction_for(const struct xb_io_job *own, const struct xb_io_job *jobs, size_t count,
-                           double counted)
+                           double of_process)
 {
-    double required = 0;
-    double optional = 0;
+    const double moved = (double)own->job->bytes * own->job->passes;
+    double unclaimed = of_process;
 
-    for (const struct xb_io_job *io = jobs; io < jobs + count; io++)
-        if (io->transfer.target.writes == own->transfer.target.writes &&
-            io->seen.facts.storage.medium != XB_MEDIUM_MEMORY)
-            *(must_be_counted(io) ? &required : &optional) +=
-                (double)io->job->bytes * io->job->passes;
     if (own->seen.facts.storage.medium == XB_MEDIUM_MEMORY)
-        return 0;
-    if (must_be_counted(own))
-        return (optional > 0 ? fmin(counted, required) : counted) / required;
-    return fmax(counted - required, 0) / optional;
+        return counted_for(own) / moved;
+    for (const struct xb_io_job *io = jobs; io < jobs + count; io++)
+        if (io->transfer.target.writes == own->transfer.target.writes)
+            unclaimed -= counted_for(io);
+    return fmax(counted_for(own), fmin(counted_for(own) + unclaimed, moved)) / moved;
 }
 
 xb_status xb_block_layer_end(struct xb_block_counts before, struct xb_io_job *jobs, size_t count,

@@ -82,8 +82,7 @@ static xb_status choose_path(struct xb_io_job *io, const struct xb_executor_cont
     } else if ((uintptr_t)io->transfer.memory % XB_IO_ALIGNMENT != 0) {
         io->seen.facts.path = XB_DATA_PATH_STAGED;
         xb_note(notes,
-                "direct I/O needs memory that is aligned to 4 KiB, so the data of %s is copied "
-                "through a buffer that is",
+                "the data of %s goes through a bounce buffer, as direct I/O needs 4 KiB alignment",
                 xb_memory_name(memory).text);
     }
     if (!io->transfer.target.gpu_file)
@@ -96,9 +95,9 @@ static xb_status choose_path(struct xb_io_job *io, const struct xb_executor_cont
 static xb_status divide(struct xb_io_job *io, xb_error *error)
 {
     struct xb_io_options *options = &io->transfer.io;
-    const uint64_t size =
-        XB_LESSER((uint64_t)options->request_bytes, xb_io_aligned(io->job->bytes));
     const uint32_t count = io->job->sub_executors;
+    const uint64_t longest = xb_io_aligned((io->job->bytes + count - 1) / count);
+    const uint64_t size = XB_LESSER((uint64_t)options->request_bytes, longest);
     uint64_t deepest = 1;
 
     io->parts = calloc(count, sizeof *io->parts);
@@ -107,7 +106,7 @@ static xb_status divide(struct xb_io_job *io, xb_error *error)
     for (uint32_t p = 0; p < count; p++) {
         struct xb_io_part *part = &io->parts[p];
 
-        part->range = xb_split(io->job->bytes, size, count, p);
+        part->range = xb_split(io->job->bytes, XB_IO_ALIGNMENT, count, p);
         part->requests = (part->range.bytes + size - 1) / size;
         io->seen.facts.requests += part->requests;
         deepest = XB_GREATER(deepest, part->requests);

@@ -32,8 +32,8 @@ xb_status xb_io_advance(const struct xb_io_target *target, struct xb_io_request 
     if (request->moved < request->bytes &&
         (answer == 0 || (target->is_direct && answer % XB_IO_ALIGNMENT != 0)))
         return XB_FAIL(error, XB_ERROR_SYSTEM,
-                       "short %s: it ended at byte %" PRIu64 ", %u bytes early", verb, at,
-                       request->bytes - request->moved);
+                       "short %s: %u bytes are missing from byte %" PRIu64 " on", verb,
+                       request->bytes - request->moved, at);
     return XB_OK;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "engine/executors/storage/block_layer.h"
+#include "machine/storage/storage.h"
 
 /* How long closing waits for requests that are in flight, before it leaves their threads behind. */
 enum { CLOSE_SECONDS = 1 };
@@ -20,7 +21,9 @@ struct storage_runner {
 static xb_status blame(const struct storage_runner *runner, const struct xb_io_job *io,
                        xb_error *error)
 {
-    xb_error_prefix(error, "%s", io->seen.facts.storage.path);
+    const struct xb_transfer *transfer = &runner->context->test->transfers[io->job->transfer];
+
+    xb_storage_error_context(runner->context->machine, xb_io_storage(transfer).index, error);
     return xb_job_error_context(runner->context->test, io->job, error);
 }
 
@@ -78,6 +81,17 @@ static xb_status poll_jobs(void *state, const struct xb_job **busy, xb_error *er
         if (!atomic_load(&runner->jobs[j].transfer.has_ended))
             *busy = runner->jobs[j].job;
     return XB_OK;
+}
+
+static uint64_t claimed_requests(const void *state)
+{
+    const struct storage_runner *runner = state;
+    uint64_t count = 0;
+
+    for (const struct xb_io_job *io = runner->jobs; io < runner->jobs + runner->job_count; io++)
+        for (uint32_t p = 0; p < io->job->sub_executors; p++)
+            count += atomic_load(&io->parts[p].next);
+    return count;
 }
 
 static void blame_running(void *state)
@@ -272,4 +286,4 @@ static xb_status open_storage(const struct xb_executor_context *context,
 }
 
 const struct xb_runner_class xb_storage_runner = {
-    .id = XB_RUNNER_STORAGE, .open = open_storage, .times_itself = true};
+    .id = XB_RUNNER_STORAGE, .open = open_storage, .progress = claimed_requests};

@@ -4,6 +4,8 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "abi/runner.h"
@@ -309,13 +311,23 @@ static bool is_last_to_finish(struct xb_io_transfer *transfer)
     return atomic_fetch_sub(&transfer->working, 1) == 1;
 }
 
+static uint64_t block_layer_bytes(bool writes)
+{
+    struct rusage usage = {0};
+
+    getrusage(RUSAGE_THREAD, &usage);
+    return (uint64_t)(writes ? usage.ru_oublock : usage.ru_inblock) * S_BLKSIZE;
+}
+
 static void run_iteration(struct pipeline *pipeline)
 {
     struct xb_io_worker *worker = pipeline->worker;
     struct xb_io_transfer *transfer = pipeline->transfer;
+    const uint64_t counted = block_layer_bytes(transfer->target.writes);
 
     worker->start_ns = worker->end_ns = xb_now_ns();
     worker->status = move_part(pipeline, &worker->failure);
+    worker->block_layer_bytes = block_layer_bytes(transfer->target.writes) - counted;
     worker->cpu = sched_getcpu();
     if (worker->status != XB_OK) {
         atomic_store(&transfer->control->stop, true);

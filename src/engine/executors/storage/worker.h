@@ -66,6 +66,7 @@ struct xb_io_worker {
     int cpu;
     int64_t start_ns;
     int64_t end_ns;
+    uint64_t block_layer_bytes;         /* that the kernel counted for this thread */
     struct xb_log_histogram latency_ns; /* the scheduling thread empties it */
 };
 
