@@ -61,6 +61,10 @@ class Load(OpChecks, gpu_case.GpuCase):
             self.assertNoNote(test, "loads held every compute unit")
             self.assertEqual(len(test["transfers"][1]["units"]), gpu_case.gpu()["compute_units"])
 
+    def test_no_stream_waits_behind_it_in_a_hardware_queue(self):
+        self.verify_plan([[{**UPLOAD, "sub_executors": 16}, load(percent=50)],
+                          [load(percent=50), *[KERNEL] * 12]], "--single-stream=off")
+
     def test_damage_is_found(self):
         self.assertDamageIsFound([load(work=work, duration_ms=1) for work in WORKS])
 

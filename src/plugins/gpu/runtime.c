@@ -83,6 +83,17 @@ xb_status xb_vendor_staging_stream(rt_stream *stream, xb_error *error)
     return RT_CALL(StreamCreateWithPriority, stream, RT(StreamNonBlocking), greatest);
 }
 
+/* HIP has a priority below the usual 0. CUDA has none, but has several above it. */
+xb_status xb_vendor_load_stream(rt_stream *stream, xb_error *error)
+{
+    int least = 0;
+    int greatest = 0;
+
+    XB_TRY(RT_CALL(DeviceGetStreamPriorityRange, &least, &greatest));
+    return RT_CALL(StreamCreateWithPriority, stream, RT(StreamNonBlocking),
+                   least > 0 ? least : XB_GREATER(greatest, -1));
+}
+
 #endif
 
 /* The simulator imitates CUDA. */

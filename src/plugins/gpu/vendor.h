@@ -90,6 +90,9 @@ xb_status xb_vendor_uuid(int device, struct xb_uuid *uuid, xb_error *error);
 /* Creates a stream for the copies of staged storage I/O, which waits for none of the others. */
 xb_status xb_vendor_staging_stream(rt_stream *stream, xb_error *error);
 
+/* The same for a load, in a hardware queue of its own. Work behind it there might wait for it. */
+xb_status xb_vendor_load_stream(rt_stream *stream, xb_error *error);
+
 /* ---- What carries a DMA executor's copies ---- */
 
 enum xb_copy_call { XB_CALL_STREAM, XB_CALL_BATCH, XB_CALL_DIRECT };

@@ -72,11 +72,14 @@ static struct copies plan_copies(const struct xb_queue *queue, enum xb_copy_call
     return copies;
 }
 
-/* CUDA does not say what makes a copy, but uses kernels within one GPU and for batches. */
+/* CUDA uses kernels within one GPU, and may for managed memory and batches. It does not say so. */
 bool xb_may_copy_by_kernel(const struct xb_queue *queue)
 {
-    const struct xb_job *job = queue->jobs[0];
+    struct xb_job *job = queue->jobs[0];
 
+    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
+        if (xb_memory_has(xb_job_endpoint(job, e)->memory.kind, XB_MEMORY_MIGRATES))
+            return true;
     for (uint32_t d = 0; d < job->destination_count; d++)
         if (xb_copy_route_of(&queue->backend->gpus, &job->sources[0], &job->destinations[d]) ==
             XB_WITHIN_GPU)

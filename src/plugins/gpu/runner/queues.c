@@ -180,6 +180,8 @@ xb_status xb_queue_allocate(struct xb_queue *queue, enum xb_memory_kind kind, si
 
 xb_status xb_queue_create_stream(const struct xb_queue *queue, rt_stream *stream, xb_error *error)
 {
+    if (xb_is_load(queue))
+        return xb_vendor_load_stream(stream, error);
     if (xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_BLOCKS))
         return xb_vendor_kernel_stream(xb_queue_gpu(queue), queue->params->tuning, stream, error);
     return RT_CALL(StreamCreateWithFlags, stream, RT(StreamNonBlocking));

@@ -89,6 +89,11 @@ xb_status xb_vendor_hold_stream(rt_stream stream, double until_ns, const atomic_
     return xb_rt_status(SIM_CALL(sim_enqueue(stream, hold)), "holding a stream", error);
 }
 
+xb_status xb_vendor_load_stream(rt_stream *stream, xb_error *error)
+{
+    return RT_CALL(StreamCreateWithFlags, stream, simStreamNonBlocking);
+}
+
 int64_t xb_vendor_hardware_queues(const struct xb_vendor *vendor, const struct xb_gpu *gpu)
 {
     static const struct xb_rt_variable queues = {.name = RT_HARDWARE_QUEUES_VARIABLE};
