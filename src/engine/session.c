@@ -55,7 +55,12 @@ static xb_status add_devices(struct xb_session *session, const xb_settings *sett
         session->driver_error = *error;
     else if (status != XB_OK)
         return status;
-    XB_TRY(xb_machine_add_storage(session->machine, &settings->storage, error));
+
+    struct xb_storage_settings storage = settings->storage;
+
+    if (!xb_permissions_apply(settings))
+        storage.allow_overwrite = storage.allow_block_write = false;
+    XB_TRY(xb_machine_add_storage(session->machine, &storage, error));
     return xb_machine_add_nics(session->machine, &search, error);
 }
 
@@ -83,7 +88,7 @@ static xb_status initialise(struct xb_session *session, const xb_settings *setti
     /* Every rank must refuse the same calls. If this breaks the communicator, the next call fails.
      */
     (void)xb_comm_agree(session->comm, session->driver_error.status, NULL, &session->driver_error);
-    return xb_find_shared_gpus(session->comm, session->machine, error);
+    return xb_find_shared_devices(session->comm, session->machine, error);
 }
 
 xb_status xb_session_open(const xb_settings *settings, xb_session **session, xb_error *error)
@@ -120,7 +125,7 @@ xb_status xb_session_finish(xb_session *session, xb_error *error)
     xb_child_stop(&session->clients.helper);
     xb_nvshmem_stop(&session->clients.nvshmem);
     xb_pool_empty(&session->pool);
-    xb_files_close(&session->files);
+    xb_files_close(&session->files, session->machine);
     return xb_plugin_close(&session->plugin, error);
 }
 

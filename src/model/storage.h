@@ -62,7 +62,7 @@ struct xb_file_region {
     int descriptor;  /* open for writing only if the storage is writable */
     uint64_t offset; /* a multiple of XB_IO_ALIGNMENT */
     /*
-     * It was opened with O_DIRECT, which all but a few file systems accept. A transfer's last
+     * O_DIRECT is in effect, as it is on all but a few file systems. A transfer's last
      * request may be rounded up to XB_IO_ALIGNMENT. Only a read can then pass the end of the file.
      */
     bool is_direct;

@@ -64,7 +64,8 @@ struct xb_finding {
 struct xb_baseline_summary {
     const char *started_utc;
     int gpus;
-    uint64_t first_bytes; /* the size of its first transfer */
+    uint64_t first_bytes;           /* the size of its first transfer */
+    const char *storage_difference; /* how its storage work differs from the run's; or NULL */
     bool failed;
 };
 

@@ -77,6 +77,12 @@ static double p99_latency_ns(const struct xb_transfer_result *row)
     return xb_distribute_step(row, XB_WHOLE_OPERATION, &times) ? times.p99 : NAN;
 }
 
+static const char *why_too_fast(const struct xb_transfer_result *cached)
+{
+    return cached->storage && cached->storage->is_blank ? "it read blank blocks"
+                                                        : "a cache could serve it";
+}
+
 static struct misses misses_of(const struct xb_machine *machine,
                                const struct xb_transfer_result *row)
 {
@@ -84,7 +90,7 @@ static struct misses misses_of(const struct xb_machine *machine,
     struct misses misses = {0};
 
     if (row->cache == XB_CACHED && xb_limits_refuse_cache(&row->transfer)) {
-        miss(&misses, "it has a limit, but a cache could serve it");
+        miss(&misses, "it has a limit, but %s", why_too_fast(row));
         return misses;
     }
     judge_rate(limits, xb_measure_rate(&row->measure, XB_MEDIAN), &misses);
@@ -117,6 +123,15 @@ size_t xb_count_misses(const struct xb_machine *machine, const struct xb_test_re
             xb_text_printf(first, ": %s", own.first);
         }
         count += own.count;
+    }
+    for (size_t t = 0; t < test->transfer_count && xb_has_rate_limit(test->expect_total); t++) {
+        const struct xb_transfer_result *row = &test->transfers[t];
+
+        if (count == 0 && row->storage && row->cache == XB_CACHED) {
+            xb_print_transfer_label(first, &row->transfer, t);
+            xb_text_printf(first, ": the total has a limit, but %s", why_too_fast(row));
+            return 1;
+        }
     }
     judge_rate(test->expect_total, total, &of_total);
     if (count == 0 && of_total.count > 0)

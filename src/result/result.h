@@ -188,6 +188,14 @@ static inline enum xb_cache_use xb_test_cache(const struct xb_test_result *test)
     return cache;
 }
 
+static inline bool xb_read_blank_blocks(const struct xb_test_result *test)
+{
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (test->transfers[t].storage && test->transfers[t].storage->is_blank)
+            return true;
+    return false;
+}
+
 /* Whether an error ended the test. A test that was measured and only missed a limit has none. */
 static inline bool xb_failed_outright(const struct xb_test_result *test)
 {

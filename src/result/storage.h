@@ -11,9 +11,10 @@ struct xb_storage_result {
     enum xb_io_engine engine;
     enum xb_data_path path;
     const char *library; /* "cuFile 1.17" if the engine is the library; otherwise NULL */
-    bool is_direct;      /* the file was opened with O_DIRECT */
+    bool is_direct;      /* O_DIRECT was in effect */
     bool flush_is_timed; /* it writes, and its time includes fdatasync */
-    uint64_t requests;   /* in one pass, so that operations a second follow from the measure */
+    bool is_blank; /* it read blocks of a device that hold no data, so the figures are too good */
+    uint64_t requests; /* in one pass, so that operations a second follow from the measure */
     /* Of one request, from its submission until its data has arrived, in all timed iterations. */
     double p90_ns;
     double p99_ns;

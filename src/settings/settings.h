@@ -154,6 +154,12 @@ xb_status xb_settings_apply(struct xb_settings *settings, const char *key, const
 /* Where a setting's value came from. The key must be known. */
 enum xb_origin xb_settings_origin(const struct xb_settings *settings, const char *key);
 
+/* A profile may be somebody else's, so no permission to write reaches the paths that it names. */
+static inline bool xb_permissions_apply(const struct xb_settings *settings)
+{
+    return xb_settings_origin(settings, "storage_paths") >= XB_ORIGIN_ENVIRONMENT;
+}
+
 /* Whether this origin is read early enough for the setting to act. False for an unknown key. */
 bool xb_setting_may_come_from(const char *key, enum xb_origin origin);
 

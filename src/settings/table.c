@@ -40,7 +40,8 @@
 #define STORAGE .group = "Storage"
 /* A plan or a profile may be somebody else's, so neither can allow a write. */
 #define PERMISSION                                                                                 \
-    .type = &xb_type_permission, .values = "on or off (1 or 0)", .extent = XB_EXTENT_START
+    .type = &xb_type_permission, .values = "on or off; as a variable, only 1 is on",               \
+    .extent = XB_EXTENT_START
 #define HEALTH .group = "Healthcheck", .extent = XB_EXTENT_RUN, .asks_for_verdict = true
 #define RATE_LIMIT                                                                                 \
     HEALTH, .is_reference = true, .type = &xb_type_number, .max = 1000000,                         \

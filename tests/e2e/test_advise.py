@@ -297,6 +297,12 @@ class Storage(Saved):
             read["storage"]["writable"] = True
         self.assertNotMeasured(self.advice()["queue_depth"], "the data was not verified")
 
+    def test_blank_blocks(self):
+        self.move_to_a_disk()
+        for read in self.reads():
+            read["storage"]["blank"] = True
+        self.assertNotMeasured(self.advice()["io_order"], "the storage device has blank blocks")
+
     def test_reads_that_a_cache_may_have_served(self):
         self.move_to_a_disk()
         for read in self.reads():

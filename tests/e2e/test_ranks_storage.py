@@ -25,6 +25,16 @@ class OwnPaths(ranks_case.RanksCase):
         self.assertRegex((self.folder / "run.txt").read_text(),
                          r"R0S0 .* a\n +R1S0 .* b\n +R1S1 .* c\n")
 
+    def test_a_shared_drive_has_a_note(self):
+        for other, is_shared in ((".", True), ("/dev/shm", False)):
+            result = self.result("cmdline", "4K", "1 1 (R*S0->F0->C0)",
+                                 on_rank={0: "export TB_STORAGE_PATHS=.",
+                                          1: f"export TB_STORAGE_PATHS={other}"})
+            if not result["machine"]["storage"][0]["device"]:
+                self.skipTest("the scratch folder is on no known drive")
+            self.assertEqual(any("on the same drive" in note for note in result["notes"]),
+                             is_shared)
+
     def test_rank_0_needs_no_path(self):
         table = self.xferbench("cmdline", "64K", "1 1 (R1C0->F0->S0)", "--format=csv",
                                on_rank={1: "export TB_STORAGE_PATHS=."}).stdout

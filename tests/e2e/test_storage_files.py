@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -30,8 +31,12 @@ class Data(Case):
         self.assertTrue(self.written("file", BOTH, FILL_PATTERN="AB") == b"\xab" * 512 * KIB)
 
     def test_odd_sizes_and_offsets_are_verified(self):
-        for size, args in ((4, ()), (5004, ("--byte-offset=12",)), (64 * KIB, ("--buffers=3",))):
+        for size, args in ((4, ()), (4 * MIB + 4, ()), (5004, ("--byte-offset=12",))):
             self.assertVerified(self.measure(BOTH, *args, size=size, env=paths(".")))
+
+    def test_buffers_has_a_note(self):
+        self.assertNote(self.measure(READ, "--buffers=3", size="4K", env=paths(".")),
+                        "buffers has no effect on a storage transfer")
 
     def test_damage_is_found_in_both_directions(self):
         for line, memory in ((READ, "C0"), (WRITE, "S0")):
@@ -84,6 +89,15 @@ class Space(Case):
         self.assertVerified(self.last_test(
             self.start_paused(paths(small, small), WRITE, "1 1 (S1->F0->C0)")))
 
+    def test_a_file_system_that_frees_late_gives_it_back_at_once(self):
+        _, folder = self.file_system("xfs", 300 * MIB)
+        space = os.statvfs(folder)
+        with open(folder / "other", "wb") as other:
+            os.posix_fallocate(other.fileno(), 0, space.f_bavail * space.f_frsize - 12 * MIB)
+        self.write("tests.cfg", f"{WRITE}\n{READ}\n" * 2)
+        tests = self.result("tests.cfg", "7M", env=paths(folder))["tests"]
+        self.assertEqual([test["status"] for test in tests], ["ok"] * 4)
+
     def test_the_limit_on_file_size_is_kept(self):
         with self.unchanged():
             self.assertIn("(ulimit -f) is 512 KiB", self.refused(
@@ -122,6 +136,66 @@ class Errors(Case):
                                          "(Input/output error|No space left on device)")
 
 
+class Hangs(Case):
+    def setUp(self):
+        super().setUp()
+        _, self.drive = self.file_system("ext4", 16 * MIB)
+
+    def assertHangs(self, process, step):
+        """The process cannot end while a thread waits for the drive, so this awaits its result."""
+        saved = self.folder / "saved.json"
+        self.privileged("fsfreeze", "--freeze", self.drive)
+        try:
+            process.stdin.write("\n" * 4)
+            process.stdin.flush()
+            self.wait_until(lambda: saved.exists() and "timed out" in saved.read_text())
+        finally:
+            subprocess.run(["fsfreeze", "--unfreeze", self.drive], check=True)
+        process.communicate(timeout=300)
+        test = json.loads(saved.read_text())["tests"][-1]
+        self.assertEqual((process.returncode, test["error"]), (1, "timeout"))
+        self.assertRegex(test["reason"], rf"S0 \({self.drive}.*\): {step}: timed out after 2 s")
+
+    def start(self, path, *lines, args=()):
+        return self.start_paused(paths(path), *lines,
+                                 args=("--timeout=2", "--output=saved.json", *args))
+
+    def test_opening(self):
+        self.assertHangs(self.start(self.drive, "1 1 (C0->C0->C0)", READ), "opening it")
+        self.assertEqual([path.name for path in self.drive.iterdir()], ["lost+found"])
+
+    def test_writing(self):
+        """With a fill pattern, the file is poisoned before the checked iteration."""
+        self.assertHangs(self.start(self.drive / "new", WRITE,
+                                    args=("--fill-pattern=AB", "--iterations=1")),
+                         "writing its data")
+
+
+class Blanks(Case):
+    def device(self, blank_blocks):
+        """A device of 256 blocks, of which the last few are zeros."""
+        data = os.urandom(MIB - 4096 * blank_blocks).ljust(MIB, b"\0")
+        return self.loop_device(self.write(f"image{blank_blocks}", data), "--direct-io=on")
+
+    def test_over_one_percent_is_marked_and_passes(self):
+        for blocks, args, is_blank in ((2, (), False), (3, (), True), (3, ("--verify=off",), True)):
+            test = self.measure(READ, *args, env=paths(self.device(blocks)))
+            (row,) = test["transfers"]
+            self.assertEqual((test["status"], row["storage"]["blank"]), ("ok", is_blank))
+        self.assertTrue(row["cached"])
+        self.assertNote(test, "1% of the blocks read from /dev/loop")
+
+    def test_it_passes_no_limit(self):
+        env = paths(self.device(256))
+        if self.described(env)[0]["medium"] == "memory":
+            self.skipTest("the scratch folder is in memory")
+        for test in ("transfers: [{route: S0->F0->C0, expect: {min_gb_per_s: 0.000001}}]",
+                     "{transfers: [{route: S0->F0->C0}], expect: {min_gb_per_s: 0.000001}}"):
+            plan = self.write("plan.yaml", f"version: 1\ntests:\n  - {test}\n")
+            self.assertIn("has a limit, but it read blank blocks",
+                          self.result(plan, "1M", env=env, exit_code=1)["tests"][0]["reason"])
+
+
 class Media(Case):
     def assertMedium(self, path, file_system, medium, device=None):
         (found,) = self.described(paths(path))
@@ -150,6 +224,14 @@ class Media(Case):
 
     def test_ext4(self):
         self.check_drive("ext4", 16 * MIB)
+
+    def test_ext4_that_ignores_direct_io(self):
+        if tuple(map(int, re.findall(r"\d+", os.uname().release)[:2])) < (6, 1):
+            self.skipTest("this kernel does not say whether direct I/O works")
+        _, folder = self.file_system("ext4", 16 * MIB, options="data=journal")
+        test = self.measure(BOTH, env=paths(folder))
+        self.assertVerified(test)
+        self.assertEqual([row["storage"]["direct_io"] for row in test["transfers"]], [False] * 2)
 
     def test_xfs(self):
         self.check_drive("xfs", 300 * MIB)

@@ -123,6 +123,7 @@ tests:
     def test_a_figure_that_is_not_the_drives_is_labelled(self):
         for changes, words in (({"medium": "memory"}, "storage in memory"),
                                ({"flush_timed": False}, "flush not timed"),
+                               ({"blank": True}, "blank blocks"),
                                ({"direct_io": False}, "no direct I/O")):
             result = self.made_up(**changes)
             for form in ("text", "html", "junit", "line", "transferbench"):
@@ -188,6 +189,21 @@ class Analysis(StorageCase):
         self.assertEqual([tuple(row.values()) for row in compared["differences"]],
                          [("storage", "S0 medium", "block_device", "memory"),
                           ("storage", "G0->F0->S0 data_path", "direct", "fallback")])
+
+    def test_what_is_not_comparable_is_named(self):
+        for changes, of_compare, of_baseline in (
+                ({"medium": "memory"}, "the medium of S0 was block_device, and is now memory",
+                 "has medium block_device, and this run's memory"),
+                ({"blank": True}, "the new run read blank blocks", "this run read blank blocks"),
+                ({"request_bytes": 4096}, None, "has request_bytes 8K, and this run's 4K")):
+            result = self.made_up()
+            old = self.write("old.json", json.dumps(result))
+            result["tests"][0]["transfers"][0]["storage"].update(changes)
+            new = self.write("new.json", json.dumps(result))
+            compared = self.result("compare", old, new, exit_code=3 if of_compare else 0)
+            self.assertEqual((compared["reason"], len(compared["changes"])), (of_compare, 1))
+            judged = self.result("report", new, "--baseline", old, exit_code=3)
+            self.assertIn(of_baseline, judged["reason"])
 
     def test_a_read_of_the_users_file_leaves_a_pass(self):
         with open(self.folder / "data", "wb") as file:

@@ -28,11 +28,11 @@ class FilesWithData(Case):
             self.assertIn(f"S0 ({name}): writing would destroy the data of this file", message)
             self.assertIn(f"{OVERWRITE}=1", message)
 
-    def test_only_one_and_on_give_permission(self):
+    def test_a_variable_gives_permission_only_as_one(self):
         file = self.user_file()
         with self.unchanged(file):
             for dialect in ("xferbench", "transferbench"):
-                for value in ("0", "2", "-1", "01", "1x", "1.0", "true", "yes"):
+                for value in ("0", "2", "-1", "01", "1x", "1.0", "true", "yes", "on", " 1"):
                     env = paths(file, XB_DIALECT=dialect, **{OVERWRITE: value})
                     done = self.xferbench("cmdline", "1M", WRITE, env=env, exit_code=None)
                     self.assertNotEqual(done.returncode, 0)
@@ -40,7 +40,7 @@ class FilesWithData(Case):
             self.assertIn("does not give permission",
                           self.refused(WRITE, paths(file), "--storage-allow-overwrite=2"))
             result = self.result("cmdline", "1M", READ, env=paths(file, **{OVERWRITE: "yes"}))
-        self.assertNote(result, f"{OVERWRITE} has no effect: only 1 or on")
+        self.assertNote(result, f"{OVERWRITE} has no effect: only 1 gives")
 
     def test_no_file_gives_permission(self):
         file = self.user_file()
@@ -51,6 +51,15 @@ class FilesWithData(Case):
             self.assertIn("cannot be set in a plan", self.refusal("plan.yaml", env=paths(file)))
             self.assertIn("cannot be set in a profile",
                           self.refused(WRITE, paths(file), "--profile=./profile.ini"))
+
+    def test_no_permission_reaches_a_path_of_a_profile(self):
+        file = self.user_file()
+        self.write("profile.ini", f"[general]\nstorage_paths = {file}\n")
+        env = {OVERWRITE: 1, "XB_PROFILE": "./profile.ini"}
+        with self.unchanged(file):
+            self.assertIn("not in a profile", self.refused(WRITE, env))
+            self.assertIsNone(self.measure(READ, env=env)["transfers"][0]["verified"])
+        self.assertVerified(self.measure(WRITE, env=paths(file, **env)))
 
     def test_a_read_changes_nothing_and_is_not_called_verified(self):
         file = self.user_file(size=MIB + 12)
@@ -98,10 +107,10 @@ class FilesWithData(Case):
             self.assertIn("a hole or an unwritten extent at byte 524288", done.stderr)
 
     def test_permission_reaches_only_the_regions(self):
-        for line, value in ((WRITE, "1"), (READ, "on")):
+        for line, args, value in ((WRITE, (), 1), (READ, ("--storage-allow-overwrite",), None)):
             file = self.user_file(size=2 * MIB)
             before = file.read_bytes()
-            test = self.measure(line, env=paths(file, **{OVERWRITE: value}))
+            test = self.measure(line, *args, env=paths(file, **{OVERWRITE: value}))
             self.assertVerified(test)
             self.assertNote(test, "is overwritten")
             self.assertFalse(file.read_bytes()[:MIB] == before[:MIB])
@@ -133,6 +142,11 @@ class BlockDevices(Case):
         with self.unchanged(self.image, self.device):
             test = self.measure(READ, env=paths(self.device, **{OVERWRITE: 1}))
         self.assertEqual((test["status"], test["transfers"][0]["verified"]), ("ok", None))
+
+    def test_no_permission_reaches_a_path_of_a_profile(self):
+        self.write("profile.ini", f"[general]\nstorage_paths = {self.device}\n")
+        with self.unchanged(self.image, self.device):
+            self.measure(READ, "--profile=./profile.ini", env={BLOCK_WRITE: 1})
 
     def test_it_must_be_large_enough(self):
         with self.unchanged(self.image, self.device):
@@ -253,6 +267,15 @@ class BadPaths(Case):
             env = paths(*causes)
             self.assertEqual(len(self.described(env)), len(causes))
             self.assertVerified(self.measure("1 1 (C0->C0->C0)", env=env))
+
+    def test_a_lack_of_access_shows_beforehand(self):
+        (self.folder / "folder").mkdir(0o600)
+        self.user_file().chmod(0o200)
+        # Without these capabilities, the modes hold for root too.
+        prefix = ("setpriv", "--bounding-set=-dac_override,-dac_read_search") * (os.geteuid() == 0)
+        self.privileged(*prefix, "true")
+        for path, cause in (("folder", "may not enter the folder"), ("data", "may not read")):
+            self.assertIn(cause, self.refused(READ, paths(path), prefix=prefix))
 
     def test_shared_memory_is_no_device(self):
         self.xferbench("dryrun", "4K", READ, env=paths("/dev/shm/xferbench-test"))

@@ -76,13 +76,13 @@ class Case(process_case.Case):
     def tmpfs(self, size, name="tmpfs"):
         return self.mount(name, "-t", "tmpfs", "-o", f"size={size}", "tmpfs")
 
-    def file_system(self, kind, size, *loop_options):
+    def file_system(self, kind, size, *loop_options, options="defaults"):
         """Returns the device and the folder of a new file system."""
         image = self.write(f"{kind}.img", b"")
         os.truncate(image, size)
         self.privileged(f"mkfs.{kind}", "-q", image)
         device = self.loop_device(image, *loop_options)
-        return device, self.mount(kind, "-t", kind, device)
+        return device, self.mount(kind, "-t", kind, "-o", options, device)
 
     def start_paused(self, env, *lines, size="1M", args=()):
         """Starts a test for each line, and returns once the first has warmed up.

@@ -36,6 +36,8 @@ static const char *why_unusable(const struct xb_test_result *test)
             return "a test has no figure";
         if (!is_checked_if_possible(row))
             return "the data was not verified";
+        if (row->storage && row->storage->is_blank)
+            return "the storage device has blank blocks";
         if (row->storage && row->storage->storage.medium == XB_MEDIUM_MEMORY)
             return "the storage path is in memory, and not on a disk";
         if (row->storage && row->cache != XB_COLD && !row->storage->is_direct)

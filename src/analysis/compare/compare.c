@@ -242,6 +242,7 @@ static void add_match(const struct pairing *pairing)
 
     const bool passed = before->outcome == XB_OUTCOME_OK;
     const bool passes = after->outcome == XB_OUTCOME_OK;
+    const char *incomparable = xb_why_incomparable(pairing->match, &pairing->comparison->arena);
 
     pairing->comparison->matched_tests++;
     xb_list_test_differences(pairing->match, pairing->comparison);
@@ -249,11 +250,14 @@ static void add_match(const struct pairing *pairing)
         add_status(pairing, passed ? XB_TREND_BROKEN : XB_TREND_FIXED, NULL);
     else if (was_measured(before) && !was_measured(after))
         add_status(pairing, XB_TREND_GONE, NULL);
-    add_figures(pairing);
+    if (incomparable)
+        pairing->comparison->incomparable = incomparable;
+    else
+        add_figures(pairing);
     if (was_measured(before) && was_measured(after))
         add_unpaired(pairing);
     if (pairing->comparison->change_count == earlier)
-        add_status(pairing, passed ? XB_TREND_SAME : XB_TREND_NOT_COMPARED, NULL);
+        add_status(pairing, passed && !incomparable ? XB_TREND_SAME : XB_TREND_NOT_COMPARED, NULL);
 }
 
 static bool had_no_time_for_gpus(const struct xb_result *result)
@@ -292,6 +296,8 @@ static const char *why_inconclusive(struct xb_comparison *comparison,
     const double large = fmax(LARGE_LOSS, fmax(comparison->threshold, comparison->noise));
     size_t open = 0;
 
+    if (comparison->incomparable)
+        return comparison->incomparable;
     if (comparison->change_count == idle)
         return "nothing could be compared";
     /* A failed run's outcome is "failed" even if it was interrupted too, so count its tests. */

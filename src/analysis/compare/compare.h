@@ -87,7 +87,8 @@ struct xb_compared_run {
 struct xb_comparison {
     struct xb_arena arena; /* its `failed` records any failed allocation */
     xb_outcome outcome;
-    const char *reason; /* why the outcome is SKIPPED; otherwise NULL */
+    const char *reason;       /* why the outcome is SKIPPED; otherwise NULL */
+    const char *incomparable; /* why the figures of some pair of tests were left out; or NULL */
     bool simulated;
     bool show_details;
     double threshold;       /* a fraction */
@@ -128,6 +129,9 @@ void xb_list_differences(const struct xb_result *const results[XB_SIDES],
 /* Lists how the settings and storage of a pair's two tests differ, unless that is listed already.
  */
 void xb_list_test_differences(const struct xb_match *match, struct xb_comparison *comparison);
+
+/* Says, in the arena, why the figures of a pair's tests are not of one thing; or returns NULL. */
+const char *xb_why_incomparable(const struct xb_match *match, struct xb_arena *arena);
 
 /* The figure that a transfer is compared by: its latency if its op has one, and else its rate. */
 struct xb_summary xb_figure_of(const struct xb_transfer_result *row);

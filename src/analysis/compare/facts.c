@@ -99,6 +99,28 @@ static void differ_in_storage(struct xb_comparison *comparison,
     xb_text_free(&route);
 }
 
+const char *xb_why_incomparable(const struct xb_match *match, struct xb_arena *arena)
+{
+    for (int s = 0; s < XB_SIDES; s++)
+        if (xb_read_blank_blocks(match->tests[s]))
+            return xb_arena_printf(arena, "the %s run read blank blocks",
+                                   s == XB_OLD ? "old" : "new");
+    for (size_t t = 0; t < match->tests[XB_OLD]->transfer_count; t++) {
+        const struct xb_transfer_result *before = &match->tests[XB_OLD]->transfers[t];
+        const size_t partner = match->partners[XB_OLD][t];
+        const struct xb_storage_result *old = before->storage;
+        const struct xb_storage_result *new =
+            partner == XB_UNPAIRED ? NULL : match->tests[XB_NEW]->transfers[partner].storage;
+
+        if (old && new && old->storage.medium != new->storage.medium)
+            return xb_arena_printf(arena, "the medium of %s was %s, and is now %s",
+                                   xb_memory_name(xb_io_storage(&before->transfer)).text,
+                                   xb_medium_names[old->storage.medium],
+                                   xb_medium_names[new->storage.medium]);
+    }
+    return NULL;
+}
+
 void xb_list_test_differences(const struct xb_match *match, struct xb_comparison *comparison)
 {
     const struct xb_test_result *old = match->tests[XB_OLD];

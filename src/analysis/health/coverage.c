@@ -200,7 +200,9 @@ static void check_baseline(const struct coverage *coverage, const struct xb_sett
             record_unused("baseline", "it was named, but its result was not given", result);
         return;
     }
-    if (judged == 0)
+    if (judged == 0 && baseline->storage_difference)
+        record_unused("baseline", baseline->storage_difference, result);
+    else if (judged == 0)
         record_unused(
             "baseline",
             xb_format(

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/health/storage_work.h"
 #include "settings/judging.h"
 #include "settings/table.h"
 
@@ -40,12 +41,14 @@ static void list_optional_limits(struct xb_result *result, const struct xb_setti
 }
 
 static struct xb_baseline_summary *summarise(const struct xb_measured_paths *baseline,
-                                             struct xb_arena *arena)
+                                             struct xb_result *result)
 {
+    struct xb_arena *arena = &result->arena;
     const struct xb_baseline_summary summary = {
         .started_utc = xb_arena_string(arena, baseline->result->started_utc),
         .gpus = baseline->result->machine->gpus.count,
         .first_bytes = baseline->count > 0 ? baseline->items->transfer->bytes : 0,
+        .storage_difference = xb_storage_difference(baseline->result, result, arena),
         .failed = baseline->result->outcome == XB_OUTCOME_FAILED,
     };
 
@@ -67,7 +70,7 @@ void xb_record_inputs(struct xb_result *result, const struct xb_settings *settin
     if (is_implied)
         list_optional_limits(result, settings, earlier);
     if (references->baseline.result)
-        inputs->baseline = summarise(&references->baseline, &result->arena);
+        inputs->baseline = summarise(&references->baseline, result);
     else if (earlier && references->keeps_baseline)
         inputs->baseline = earlier->inputs.baseline;
     if (earlier) {

@@ -317,6 +317,8 @@ static void judge_path(const struct judge_context *context, struct xb_measured_p
     xb_combine_judgements(found, context->arena);
     if (link && !has_rate)
         found->reason = "both its ends are one card";
+    if (xb_read_blank_blocks(xb_test_of(context->paths, path)))
+        found->reason = "it read blank blocks";
     judge_outcome(context, path);
     path->is_too_small = has_rate && is_too_small(path, standard, siblings);
     if (path->is_too_small)

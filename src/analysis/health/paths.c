@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/health/storage_work.h"
 #include "model/gpu_pairs.h"
 #include "result/limits.h"
 #include "settings/op_options.h"
@@ -174,20 +175,6 @@ static bool is_method(const char *key)
     return strcmp(key, "cold") == 0 || strcmp(key, "saturate") == 0;
 }
 
-/* A rate on tmpfs, or with other requests, is no reference. Another data path is a fault to show.
- */
-static void print_storage_work(struct xb_text *text, const struct xb_test_result *test)
-{
-    for (size_t t = 0; t < test->transfer_count; t++) {
-        const struct xb_storage_result *found = test->transfers[t].storage;
-
-        if (found)
-            xb_text_printf(text, "\nstorage %d %" PRId64 " %" PRId64 " %" PRId64 " %d",
-                           (int)found->storage.medium, found->io.request_bytes,
-                           found->io.queue_depth, found->io.order, found->flush_is_timed);
-    }
-}
-
 static const char *work_of(const struct xb_result *result, const struct xb_measured_path *path,
                            struct xb_arena *arena)
 {
@@ -203,7 +190,7 @@ static const char *work_of(const struct xb_result *result, const struct xb_measu
     for (size_t s = 0; s < test->setting_count; s++)
         if (!is_method(test->settings[s].key))
             xb_text_printf(&text, "\n%s=%s", test->settings[s].key, test->settings[s].value);
-    print_storage_work(&text, test);
+    xb_print_storage_work(&text, test);
     if (may_be_cached(result, path))
         xb_text_printf(&text, "\ncached");
     if (path->kind == XB_OTHER_PATH)
@@ -216,7 +203,7 @@ static double rate_in(const struct xb_measured_path *path, const struct xb_test_
     const bool is_whole_test = path->kind == XB_OTHER_PATH || xb_is_both_ways(path);
 
     if (test->outcome == XB_OUTCOME_SKIPPED || xb_failed_outright(test) ||
-        path->transfer_index >= test->transfer_count)
+        xb_read_blank_blocks(test) || path->transfer_index >= test->transfer_count)
         return NAN;
     return xb_measure_rate(is_whole_test ? &test->combined
                                          : &test->transfers[path->transfer_index].measure,

@@ -16,6 +16,7 @@ struct xb_executor_context {
     const struct xb_plugin *plugin;
     struct xb_pool *pool;
     struct xb_comm *comm; /* NULL if the process is alone */
+    struct xb_interrupt *interrupt;
     const struct xb_test *test;
     struct xb_notes *notes;            /* for transports; a runner uses those of its parameters */
     struct xb_connection *connections; /* of every transport, in the order of their jobs */

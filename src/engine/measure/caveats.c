@@ -109,6 +109,8 @@ void xb_add_caveats(const struct xb_jobs *jobs, const struct xb_gpu_set *gpus,
             note_convoys(job, &test->notes);
         if (job->op == XB_OP_STREAM)
             note_idle_sub_executors(job, &settings->tuning, &test->notes);
+        if (test->transfers[j].storage && settings->buffers > 1)
+            xb_note(&test->notes, "buffers has no effect on a storage transfer");
         if (!xb_moves_buffers(job->op) &&
             (settings->cold || settings->buffers > 1 || settings->byte_offset > 0))
             xb_note(&test->notes, "cold, buffers and byte_offset have no effect on %s",

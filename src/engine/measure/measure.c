@@ -5,6 +5,7 @@
 #include "engine/measure/samples.h"
 #include "engine/measure/scheduler.h"
 #include "engine/measure/trials.h"
+#include "engine/ops/user_data.h"
 #include "engine/ranks/sync.h"
 
 /*
@@ -290,6 +291,7 @@ static xb_status report(struct sampler *sampler, xb_error *error)
     XB_TRY(xb_scheduler_describe(&sampler->scheduler, error));
     XB_TRY(xb_samples_report(&sampler->samples, &context->caches, context->result, context->arena,
                              error));
+    XB_TRY(xb_mark_blank_reads(context->ops, context->result, context->arena, error));
     if (sampler->keeps_late_polls)
         withhold_wall_times(sampler->context->result);
     if (sampler->lost > 0)

@@ -266,6 +266,7 @@ xb_status xb_test_context_open(struct xb_test_context *context, xb_error *error)
                                                       .plugin = plugin,
                                                       .pool = &session->pool,
                                                       .comm = session->comm,
+                                                      .interrupt = &session->interrupt,
                                                       .test = test,
                                                       .notes = &context->result->notes};
     context->caches = xb_caches_of(session->machine, test);
@@ -278,8 +279,9 @@ xb_status xb_test_context_open(struct xb_test_context *context, xb_error *error)
     while (context->jobs.count < test->transfer_count)
         add_job(context);
     XB_TRY(bind_buffers(context, error));
-    XB_TRY(xb_files_bind(&session->files, session->machine, &context->jobs, &context->result->notes,
-                         error));
+    XB_TRY(xb_files_bind(&session->files, session->machine, &context->jobs,
+                         (struct xb_call_limit){xb_timeout_ns(test->settings), &session->interrupt},
+                         &context->result->notes, error));
     for (size_t j = 0; j < context->jobs.count; j++)
         XB_TRY(locate_pages(context, j, error));
     XB_TRY(open_ops(context, error));
@@ -295,7 +297,7 @@ void xb_test_context_close(struct xb_test_context *context)
             xb_op_handler(op->job->op)->close(op);
     }
     xb_connections_close(&context->executors);
-    xb_files_unbind(&context->session->files, context->session->machine);
+    xb_files_unbind(&context->session->files, context->session->machine, &context->result->notes);
     xb_gpu_mappings_close(&context->mappings);
     if (xb_plugin_is_stuck(&context->session->plugin) && !context->was_stuck)
         xb_pool_abandon(&context->session->pool);

@@ -10,6 +10,7 @@ struct xb_files {
     bool is_open[XB_MAX_STORAGE_PATHS];
     struct xb_open_file files[XB_MAX_STORAGE_PATHS];
     struct xb_file_region *regions; /* of the current test, by job */
+    struct xb_call_limit limit;     /* of the latest test */
 };
 
 /*
@@ -17,14 +18,16 @@ struct xb_files {
  * memory S. Call xb_files_unbind whether or not this succeeds.
  */
 xb_status xb_files_bind(struct xb_files *files, const struct xb_machine *machine,
-                        const struct xb_jobs *jobs, struct xb_notes *notes, xb_error *error);
+                        const struct xb_jobs *jobs, struct xb_call_limit limit,
+                        struct xb_notes *notes, xb_error *error);
 
 /*
  * Closes every file but the new ones. Those have data by now, and only their descriptors and locks
  * prove that it is this session's.
  */
-void xb_files_unbind(struct xb_files *files, const struct xb_machine *machine);
+void xb_files_unbind(struct xb_files *files, const struct xb_machine *machine,
+                     struct xb_notes *notes);
 
-void xb_files_close(struct xb_files *files);
+void xb_files_close(struct xb_files *files, const struct xb_machine *machine);
 
 #endif

@@ -6,6 +6,7 @@
 #define XB_ENGINE_MEMORY_MEMORY_OPS_H
 
 #include "engine/memory/pool.h"
+#include "machine/storage/call.h"
 
 /* A range of one buffer, as a job uses it. */
 struct xb_buffer_view {
@@ -17,6 +18,7 @@ struct xb_buffer_view {
     bool is_destination;
     uint32_t *words;                   /* the start of the buffer; NULL for storage */
     const struct xb_file_region *file; /* NULL unless it is storage */
+    struct xb_call_limit limit;        /* of each call to that file */
     const atomic_bool *cancel; /* once set, staging ends with XB_ERROR_INTERRUPTED; may be NULL */
     uint64_t first;            /* the range, in words from that start */
     uint64_t count;

@@ -8,6 +8,7 @@
 #include "engine/jobs.h"
 #include "engine/loader.h"
 #include "engine/ops/clients.h"
+#include "machine/storage/call.h"
 #include "plan/caches.h"
 #include "result/result.h"
 
@@ -60,6 +61,11 @@ static inline struct xb_deadline xb_op_deadline(const struct xb_op_context *op)
     return xb_deadline_start(xb_timeout_ns(op->settings), op->interrupt);
 }
 
+static inline struct xb_call_limit xb_op_call_limit(const struct xb_op_context *op)
+{
+    return (struct xb_call_limit){xb_timeout_ns(op->settings), op->interrupt};
+}
+
 /* Passes on the status of one of the handler's calls, and blames the job if that failed. */
 static inline xb_status xb_op_blame_for(const struct xb_op_context *op, xb_status status)
 {
@@ -95,6 +101,10 @@ xb_status xb_op_fill(const struct xb_op_context *op, uint32_t endpoint,
 /* Copies host words into the buffer, from word `first` on. */
 xb_status xb_op_write_words(const struct xb_op_context *op, uint32_t endpoint, uint64_t first,
                             uint64_t count, const uint32_t *words, xb_error *error);
+
+/* Copies them out of it. */
+xb_status xb_op_read_words(const struct xb_op_context *op, uint32_t endpoint, uint64_t first,
+                           uint64_t count, uint32_t *words, xb_error *error);
 
 /* Compares one slot with the pattern, and leaves the verdict alone. */
 xb_status xb_op_compare(const struct xb_op_context *op, uint32_t endpoint, uint32_t slot,

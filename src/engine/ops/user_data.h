@@ -25,4 +25,11 @@ struct xb_user_data xb_user_data_open(const struct xb_op_context *op);
 xb_status xb_user_data_check(const struct xb_op_context *op, const struct xb_user_data *before,
                              xb_error *error);
 
+/*
+ * Marks each row of a measured test that read a block device which may not be written, if over 1%
+ * of what arrived was blocks of zeros. A drive answers for blank or trimmed blocks without reading.
+ */
+xb_status xb_mark_blank_reads(const struct xb_op_context *ops, struct xb_test_result *test,
+                              struct xb_arena *arena, xb_error *error);
+
 #endif

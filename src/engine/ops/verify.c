@@ -33,6 +33,7 @@ static struct xb_buffer_view view_of(const struct xb_op_context *op, uint32_t en
         .is_destination = endpoint >= op->job->source_count,
         .words = region->file ? NULL : (uint32_t *)region->data - first_word_of(op, 0),
         .file = region->file,
+        .limit = xb_op_call_limit(op),
         .cancel = region->file ? cancel_of_storage(op) : NULL,
         .first = first,
         .count = count,
@@ -59,12 +60,12 @@ xb_status xb_op_write_words(const struct xb_op_context *op, uint32_t endpoint, u
     return xb_memory_ops(view.memory.kind)->write_words(view, words, error);
 }
 
-static xb_status read_word(const struct xb_op_context *op, uint32_t endpoint, uint64_t index,
-                           uint32_t *word, xb_error *error)
+xb_status xb_op_read_words(const struct xb_op_context *op, uint32_t endpoint, uint64_t first,
+                           uint64_t count, uint32_t *words, xb_error *error)
 {
-    const struct xb_buffer_view view = view_of(op, endpoint, index, 1);
+    const struct xb_buffer_view view = view_of(op, endpoint, first, count);
 
-    return xb_memory_ops(view.memory.kind)->read_words(view, word, error);
+    return xb_memory_ops(view.memory.kind)->read_words(view, words, error);
 }
 
 xb_status xb_op_compare(const struct xb_op_context *op, uint32_t endpoint, uint32_t slot,
@@ -98,7 +99,7 @@ xb_status xb_op_verify(const struct xb_op_context *op, uint32_t endpoint, uint32
         .wrong_words = match->wrong_words,
         .expected = xb_pattern_word(pattern, match->first_wrong),
     };
-    return read_word(op, endpoint, match->first_wrong, &op->mismatch->found, error);
+    return xb_op_read_words(op, endpoint, match->first_wrong, 1, &op->mismatch->found, error);
 }
 
 /* `words` has room for the piece of the source, and then for that of the destination. */
@@ -160,7 +161,7 @@ xb_status xb_op_verify_counter(const struct xb_op_context *op, uint32_t expected
     uint32_t found = 0;
 
     XB_TRY(xb_op_damage(op, 0, error));
-    XB_TRY(read_word(op, 0, 0, &found, error));
+    XB_TRY(xb_op_read_words(op, 0, 0, 1, &found, error));
     xb_op_verify_count(op, expected, found);
     return XB_OK;
 }
@@ -186,7 +187,7 @@ xb_status xb_op_damage(const struct xb_op_context *op, uint32_t endpoint, xb_err
 
     if (!xb_op_damage_applies(op))
         return XB_OK;
-    XB_TRY(read_word(op, endpoint, index, &word, error));
+    XB_TRY(xb_op_read_words(op, endpoint, index, 1, &word, error));
     word ^= 1u << (offset % XB_WORD_BYTES * 8);
     return xb_op_write_words(op, endpoint, index, 1, &word, error);
 }

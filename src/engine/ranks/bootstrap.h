@@ -30,8 +30,8 @@ void xb_comm_close(struct xb_comm *comm);
 
 /*
  * Collective. Sets the GPUs' `shared_with_ranks` if another rank has any of these cards, as it may
- * when the ranks did not divide them, or see sets that overlap.
+ * when the ranks did not divide them, or see sets that overlap. Notes a drive that they share.
  */
-xb_status xb_find_shared_gpus(struct xb_comm *comm, struct xb_machine *machine, xb_error *error);
+xb_status xb_find_shared_devices(struct xb_comm *comm, struct xb_machine *machine, xb_error *error);
 
 #endif

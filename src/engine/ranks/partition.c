@@ -132,38 +132,55 @@ xb_status xb_partition_host(struct xb_comm *comm, xb_status status,
     return status;
 }
 
-/* A digest of the host and the address of each card that a rank uses; 0 after the last. */
-struct cards {
-    uint64_t digests[XB_MAX_GPUS];
+enum { MOST_DEVICES = 64 };
+_Static_assert(XB_MAX_GPUS <= MOST_DEVICES && XB_MAX_STORAGE_PATHS <= MOST_DEVICES, "all must fit");
+
+/* A digest of the host and the name of each card or drive that a rank uses; 0 after the last. */
+struct devices {
+    uint64_t digests[MOST_DEVICES];
 };
 
-static bool overlap(const struct cards *a, const struct cards *b)
+static uint64_t device_digest(const struct xb_machine *machine, const char *name)
 {
-    for (int i = 0; i < XB_MAX_GPUS && a->digests[i]; i++)
-        for (int j = 0; j < XB_MAX_GPUS && b->digests[j]; j++)
+    struct xb_text text = {0};
+
+    xb_text_printf(&text, "%s %s", machine->host, name);
+    return digest(&text);
+}
+
+static bool overlap(const struct devices *a, const struct devices *b)
+{
+    for (int i = 0; i < MOST_DEVICES && a->digests[i]; i++)
+        for (int j = 0; j < MOST_DEVICES && b->digests[j]; j++)
             if (a->digests[i] == b->digests[j])
                 return true;
     return false;
 }
 
-xb_status xb_find_shared_gpus(struct xb_comm *comm, struct xb_machine *machine, xb_error *error)
+xb_status xb_find_shared_devices(struct xb_comm *comm, struct xb_machine *machine, xb_error *error)
 {
     struct xb_gpu_set *set = &machine->gpus;
-    struct cards *all = calloc((size_t)comm->facts.size, sizeof *all);
-    struct cards own = {0};
+    struct {
+        struct devices cards, drives;
+    } own = {0}, *all = calloc((size_t)comm->facts.size, sizeof *all);
     xb_status status = xb_comm_agree(comm, all ? XB_OK : XB_OUT_OF_MEMORY(error), NULL, error);
+    bool shares_a_drive = false;
 
     /* Each rank has a simulator of its own. */
-    for (int g = 0; g < set->count && !set->simulated; g++) {
-        struct xb_text text = {0};
-
-        xb_text_printf(&text, "%s %s", machine->host, set->gpus[g].pci_address);
-        own.digests[g] = digest(&text);
-    }
+    for (int g = 0; g < set->count && !set->simulated; g++)
+        own.cards.digests[g] = device_digest(machine, set->gpus[g].pci_address);
+    for (int s = 0, drives = 0; s < machine->storage_count; s++)
+        if (machine->storage[s].device[0])
+            own.drives.digests[drives++] = device_digest(machine, machine->storage[s].device);
     if (status == XB_OK && all)
         status = xb_comm_allgather(comm, &own, sizeof own, all, error);
-    for (int r = 0; status == XB_OK && all && r < comm->facts.size; r++)
-        set->shared_with_ranks |= r != comm->facts.rank && overlap(&own, &all[r]);
+    for (int r = 0; status == XB_OK && all && r < comm->facts.size; r++) {
+        set->shared_with_ranks |= r != comm->facts.rank && overlap(&own.cards, &all[r].cards);
+        shares_a_drive |= r != comm->facts.rank && overlap(&own.drives, &all[r].drives);
+    }
+    if (shares_a_drive)
+        xb_note(&machine->notes, "ranks on one host have storage paths on the same drive, and "
+                                 "share its rate when they use it at once");
     free(all);
     return status;
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "machine/storage/storage.h"
@@ -70,6 +71,39 @@ xb_status xb_storage_find(const struct xb_storage *storage, int *located, xb_err
     return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "it has been replaced since the run began");
 }
 
+static xb_status probe(struct xb_storage_call *call, xb_error *error)
+{
+    struct statvfs space;
+    int located;
+
+    XB_TRY(xb_storage_find(&call->storage, &located, error));
+    (void)fstatvfs(located, &space);
+    close(located);
+    return XB_OK;
+}
+
+xb_status xb_storage_probe(const struct xb_storage *storage, struct xb_call_limit limit,
+                           xb_error *error)
+{
+    struct xb_storage_call call = {"looking it up", probe, *storage, .descriptor = -1};
+
+    return xb_storage_call(&call, limit, error);
+}
+
+/* ext4 with data=journal accepts O_DIRECT, but uses the page cache. Linux says so from 6.1 on. */
+static bool ignores_direct_io(int descriptor)
+{
+#ifdef STATX_DIOALIGN
+    struct statx status;
+
+    return statx(descriptor, "", AT_EMPTY_PATH, STATX_DIOALIGN, &status) == 0 &&
+           (status.stx_mask & STATX_DIOALIGN) && status.stx_dio_offset_align == 0;
+#else
+    (void)descriptor;
+    return false;
+#endif
+}
+
 /* A file system that has no direct I/O refuses O_DIRECT with EINVAL. */
 static xb_status open_for_io(int located, int flags, struct xb_open_file *file, xb_error *error)
 {
@@ -77,7 +111,13 @@ static xb_status open_for_io(int located, int flags, struct xb_open_file *file, 
     file->is_direct = file->descriptor >= 0;
     if (!file->is_direct && errno == EINVAL)
         file->descriptor = xb_reopen(located, flags);
-    return file->descriptor >= 0 ? XB_OK : refuse("open it", error);
+    if (file->descriptor < 0)
+        return refuse("open it", error);
+    if (file->is_direct && ignores_direct_io(file->descriptor))
+        file->is_direct = false;
+    /* A request that readahead had already served would show the page cache's latency. */
+    (void)posix_fadvise(file->descriptor, 0, 0, POSIX_FADV_RANDOM);
+    return XB_OK;
 }
 
 /* A file is created without O_DIRECT, because a call that is refused for that still creates it. */
@@ -161,24 +201,59 @@ static xb_status open_located(const struct xb_storage *storage, int located,
     return status;
 }
 
-xb_status xb_storage_open(const struct xb_storage *storage, struct xb_open_file *file,
-                          xb_error *error)
+static xb_status find_and_open(struct xb_storage_call *call, xb_error *error)
 {
     int located;
 
-    XB_TRY(xb_storage_find(storage, &located, error));
+    XB_TRY(xb_storage_find(&call->storage, &located, error));
 
-    const xb_status status = open_located(storage, located, file, error);
+    const xb_status status = open_located(&call->storage, located, &call->opened, error);
 
+    call->has_opened = status == XB_OK;
     close(located);
     return status;
 }
 
-xb_status xb_storage_flush(const struct xb_storage *storage, int descriptor, xb_error *error)
+xb_status xb_storage_open(const struct xb_storage *storage, struct xb_open_file *file,
+                          struct xb_call_limit limit, xb_error *error)
+{
+    struct xb_storage_call call = {"opening it", find_and_open, *storage, .descriptor = -1};
+
+    XB_TRY(xb_storage_call(&call, limit, error));
+    *file = call.opened;
+    return XB_OK;
+}
+
+static xb_status flush(struct xb_storage_call *call, xb_error *error)
 {
     /* A file system that cannot be written, such as squashfs, may refuse the call. */
-    if (fdatasync(descriptor) != 0 && storage->is_writable)
+    if (fdatasync(call->descriptor) != 0 && call->storage.is_writable)
         return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot flush it: %s", strerror(errno));
-    (void)posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+    (void)posix_fadvise(call->descriptor, 0, 0, POSIX_FADV_DONTNEED);
     return XB_OK;
+}
+
+xb_status xb_storage_flush(const struct xb_storage *storage, int descriptor,
+                           struct xb_call_limit limit, xb_error *error)
+{
+    struct xb_storage_call call = {"flushing it", flush, *storage, .descriptor = descriptor};
+
+    return xb_storage_call(&call, limit, error);
+}
+
+/* xfs and btrfs free a file that has no name only some time after it is closed. */
+static xb_status release_space(struct xb_storage_call *call, xb_error *error)
+{
+    if (call->storage.kind == XB_STORAGE_FOLDER && ftruncate(call->descriptor, 0) != 0)
+        return refuse("empty its temporary file", error);
+    return XB_OK;
+}
+
+xb_status xb_storage_close(const struct xb_storage *storage, int descriptor,
+                           struct xb_call_limit limit, xb_error *error)
+{
+    struct xb_storage_call call = {"closing it", release_space, *storage, descriptor,
+                                   .closes = true};
+
+    return xb_storage_call(&call, limit, error);
 }

@@ -11,9 +11,9 @@
 
 #include "machine/storage/storage.h"
 
-static bool may_write(const struct xb_storage *storage)
+static bool may_access(const struct xb_storage *storage, int mode)
 {
-    return faccessat(AT_FDCWD, storage->path, W_OK, AT_EACCESS) == 0;
+    return faccessat(AT_FDCWD, storage->path, mode, AT_EACCESS) == 0;
 }
 
 static bool holds_devices(const struct xb_storage *storage, const char *folder)
@@ -47,7 +47,9 @@ static const char *describe_absent(struct xb_storage *storage, int folder)
 static const char *describe_folder(struct xb_storage *storage)
 {
     storage->kind = XB_STORAGE_FOLDER;
-    storage->is_writable = may_write(storage);
+    if (!may_access(storage, X_OK))
+        return "this user may not enter the folder";
+    storage->is_writable = may_access(storage, W_OK);
     return storage->is_writable ? NULL
                                 : "the folder is not writable; to read only, name a file in it";
 }
@@ -58,7 +60,9 @@ static const char *describe_file(struct xb_storage *storage, const struct stat *
     const bool is_empty = status->st_size == 0;
 
     storage->kind = is_empty ? XB_STORAGE_NEW_FILE : XB_STORAGE_FILE;
-    storage->is_writable = (is_empty || allow_overwrite) && may_write(storage);
+    if (!may_access(storage, R_OK))
+        return "this user may not read the file";
+    storage->is_writable = (is_empty || allow_overwrite) && may_access(storage, W_OK);
     return is_empty && !storage->is_writable ? "the file is empty, and not writable" : NULL;
 }
 
@@ -72,7 +76,7 @@ static const char *describe_device(struct xb_storage *storage, int located, bool
         return errno == EBUSY ? "the device is mounted or in use, so it cannot be overwritten"
                               : strerror(errno);
     ioctl(descriptor, BLKROGET, &is_read_only);
-    storage->is_writable = allow_write && !is_read_only && may_write(storage);
+    storage->is_writable = allow_write && !is_read_only && may_access(storage, W_OK);
     close(descriptor);
     return NULL;
 }

@@ -27,8 +27,8 @@ static xb_status refuse(uint64_t needed, const char *holder, uint64_t capacity, 
 }
 
 /* Reading a hole, or an extent that was allocated but never written, does not reach the drive. */
-xb_status xb_storage_check_length(const struct xb_storage *storage, int descriptor, uint64_t bytes,
-                                  xb_error *error)
+static xb_status check_length(const struct xb_storage *storage, int descriptor, uint64_t bytes,
+                              xb_error *error)
 {
     const bool is_device = storage->kind == XB_STORAGE_BLOCK_DEVICE;
     const uint64_t needed = storage->is_writable ? xb_io_aligned(bytes) : bytes;
@@ -47,6 +47,20 @@ xb_status xb_storage_check_length(const struct xb_storage *storage, int descript
     return XB_OK;
 }
 
+static xb_status check_open_file(struct xb_storage_call *call, xb_error *error)
+{
+    return check_length(&call->storage, call->descriptor, call->bytes, error);
+}
+
+xb_status xb_storage_check_length(const struct xb_storage *storage, int descriptor, uint64_t bytes,
+                                  struct xb_call_limit limit, xb_error *error)
+{
+    struct xb_storage_call call = {"looking for holes", check_open_file, *storage, descriptor,
+                                   .bytes = bytes};
+
+    return xb_storage_call(&call, limit, error);
+}
+
 static xb_status check_fixed_size(const struct xb_storage *storage, int located, uint64_t bytes,
                                   xb_error *error)
 {
@@ -55,7 +69,7 @@ static xb_status check_fixed_size(const struct xb_storage *storage, int located,
     if (descriptor < 0)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "cannot open it: %s", strerror(errno));
 
-    const xb_status status = xb_storage_check_length(storage, descriptor, bytes, error);
+    const xb_status status = check_length(storage, descriptor, bytes, error);
 
     close(descriptor);
     return status;
@@ -127,20 +141,37 @@ xb_status xb_storage_check_space(const struct xb_machine *machine,
     return XB_OK;
 }
 
-xb_status xb_storage_allocate(int descriptor, uint64_t bytes, xb_error *error)
-{
-    const off_t length = (off_t)xb_io_aligned(bytes);
-    const off_t before = lseek(descriptor, 0, SEEK_END);
+/* Some file systems clear the blocks that they allocate, which takes time. */
+enum { ALLOCATED_AT_ONCE = 256 << 20 };
 
-    if (before >= 0 && fallocate(descriptor, 0, 0, length) == 0)
+/* The first piece leaves the file's length in `count`, for the others. */
+static xb_status allocate_piece(struct xb_storage_call *call, xb_error *error)
+{
+    const int descriptor = call->descriptor;
+    const off_t start = (off_t)call->offset;
+    const off_t end = (off_t)XB_LESSER(call->offset + ALLOCATED_AT_ONCE, call->bytes);
+    const off_t before = start == 0 ? lseek(descriptor, 0, SEEK_END) : call->count;
+
+    call->count = before;
+    if (before >= 0 && fallocate(descriptor, 0, start, end - start) == 0)
         return XB_OK;
-    if (before >= 0 && errno == EOPNOTSUPP &&
-        (before >= length || ftruncate(descriptor, length) == 0))
+    if (before >= 0 && errno == EOPNOTSUPP && (before >= end || ftruncate(descriptor, end) == 0))
         return XB_OK;
-    xb_error_set(error, XB_ERROR_SYSTEM, "cannot allocate %s: %s",
-                 xb_size_words((uint64_t)length).text, strerror(errno));
+    xb_error_set(error, XB_ERROR_SYSTEM, "cannot allocate %s: %s", xb_size_words(call->bytes).text,
+                 strerror(errno));
     /* A failed call keeps the blocks that it got, which would leave the disk full. */
-    if (before >= 0 && before < length && ftruncate(descriptor, before) != 0)
+    if (before >= 0 && before < end && ftruncate(descriptor, before) != 0)
         xb_error_hint(error, "the file may have grown");
     return XB_ERROR_SYSTEM;
+}
+
+xb_status xb_storage_allocate(const struct xb_storage *storage, int descriptor, uint64_t bytes,
+                              struct xb_call_limit limit, xb_error *error)
+{
+    struct xb_storage_call call = {"allocating its space", allocate_piece, *storage, descriptor,
+                                   .bytes = xb_io_aligned(bytes)};
+
+    for (; call.offset < call.bytes; call.offset += ALLOCATED_AT_ONCE)
+        XB_TRY(xb_storage_call(&call, limit, error));
+    return XB_OK;
 }

@@ -1,6 +1,6 @@
 /*
  * The paths of memory S: what each is, whether a test fits on it, and how to open it without harm.
- * Only xb_storage_open and xb_storage_allocate create or change anything.
+ * Only the functions that take a limit create or change anything, and they keep to it as in call.h.
  */
 #ifndef XB_MACHINE_STORAGE_STORAGE_H
 #define XB_MACHINE_STORAGE_STORAGE_H
@@ -9,6 +9,7 @@
 
 #include "base/sysfs.h"
 #include "machine/machine.h"
+#include "machine/storage/call.h"
 
 /* ---- paths.c ---- */
 
@@ -47,20 +48,25 @@ xb_status xb_storage_find(const struct xb_storage *storage, int *located, xb_err
 /* Opens the file that `descriptor` has open once more, whatever has become of its name. */
 int xb_reopen(int descriptor, int flags);
 
-struct xb_open_file {
-    int descriptor;
-    bool is_direct;
-};
+/* Fails as xb_storage_find does, and if the path's file system does not answer. */
+xb_status xb_storage_probe(const struct xb_storage *storage, struct xb_call_limit limit,
+                           xb_error *error);
 
 /*
  * Opens and locks what a test is to use, for writing only if the storage is writable. Fails as
  * xb_storage_find does, and if a new file is no longer empty.
  */
 xb_status xb_storage_open(const struct xb_storage *storage, struct xb_open_file *file,
-                          xb_error *error);
+                          struct xb_call_limit limit, xb_error *error);
 
 /* Writes the file's changes to the drive, and drops its pages from the page cache. */
-xb_status xb_storage_flush(const struct xb_storage *storage, int descriptor, xb_error *error);
+xb_status xb_storage_flush(const struct xb_storage *storage, int descriptor,
+                           struct xb_call_limit limit, xb_error *error);
+
+/* The space of a folder's file is free once this has succeeded. The descriptor is gone either way.
+ */
+xb_status xb_storage_close(const struct xb_storage *storage, int descriptor,
+                           struct xb_call_limit limit, xb_error *error);
 
 /* ---- space.c ---- */
 
@@ -81,9 +87,10 @@ xb_status xb_storage_check_space(const struct xb_machine *machine,
 
 /* The part of that check for a path that cannot grow, and that is open. */
 xb_status xb_storage_check_length(const struct xb_storage *storage, int descriptor, uint64_t bytes,
-                                  xb_error *error);
+                                  struct xb_call_limit limit, xb_error *error);
 
 /* Gives a writable file the blocks for its first `bytes`. It never gets shorter than it was. */
-xb_status xb_storage_allocate(int descriptor, uint64_t bytes, xb_error *error);
+xb_status xb_storage_allocate(const struct xb_storage *storage, int descriptor, uint64_t bytes,
+                              struct xb_call_limit limit, xb_error *error);
 
 #endif

@@ -185,9 +185,11 @@ static xb_status read_variable(struct reader *reader, const struct xb_setting_ro
     const struct xb_lenient lenient = xb_read_leniently(row, variable, text);
     xb_error ignored;
 
-    if (status == XB_ERROR_INPUT && row->type == &xb_type_permission) {
+    /* As in TransferBench. Any other value that might mean yes is ignored. */
+    if (row->type == &xb_type_permission && strcmp(text, "1") != 0 &&
+        (status == XB_ERROR_INPUT || (status == XB_OK && pending->value.data.flag))) {
         pending->variable = NULL;
-        note_no_effect(reader, variable, "only 1 or on gives permission");
+        note_no_effect(reader, variable, "only 1 gives permission");
         return XB_OK;
     }
     if (status != XB_ERROR_INPUT || !reader->lenient_integers || !lenient.text[0] ||

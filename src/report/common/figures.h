@@ -39,7 +39,7 @@ static inline bool xb_has_duration(const struct xb_result *result)
 
 /* These marks stand before a figure, and a line under the table says what they mean. */
 #define XB_CACHED_MARK "^"
-#define XB_CACHED_MEANING "Cached: a cache could serve this data, so the figure is not the memory's"
+#define XB_CACHED_MEANING "Cached: a cache could serve this data, so the figure is not the device's"
 #define XB_CACHED_LEGEND XB_CACHED_MARK " " XB_CACHED_MEANING
 #define XB_NOTE_MARK "+"
 

@@ -12,14 +12,15 @@ unsigned xb_storage_caveats(const struct xb_transfer_result *row)
     if (!found)
         return 0;
     if (found->storage.medium == XB_MEDIUM_MEMORY)
-        return XB_IN_MEMORY;
+        return XB_IN_MEMORY | (found->is_blank ? XB_BLANK : 0u);
     return (xb_writes_storage(&row->transfer) && !found->flush_is_timed ? XB_FLUSH_UNTIMED : 0u) |
-           (found->is_direct ? 0u : XB_BUFFERED);
+           (found->is_direct ? 0u : XB_BUFFERED) | (found->is_blank ? XB_BLANK : 0u);
 }
 
 void xb_print_storage_caveats(struct xb_text *text, unsigned caveats)
 {
-    static const char *const words[] = {"storage in memory", "flush not timed", "no direct I/O"};
+    static const char *const words[] = {"storage in memory", "flush not timed", "no direct I/O",
+                                        "blank blocks"};
 
     for (size_t bit = 0; bit < XB_COUNT(words); bit++)
         if (caveats & 1u << bit)

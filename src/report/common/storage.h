@@ -5,7 +5,12 @@
 #include "result/result.h"
 
 /* What keeps a figure from being the drive's own, as bits. */
-enum xb_storage_caveat { XB_IN_MEMORY = 1 << 0, XB_FLUSH_UNTIMED = 1 << 1, XB_BUFFERED = 1 << 2 };
+enum xb_storage_caveat {
+    XB_IN_MEMORY = 1 << 0,
+    XB_FLUSH_UNTIMED = 1 << 1,
+    XB_BUFFERED = 1 << 2,
+    XB_BLANK = 1 << 3
+};
 
 /* 0 for a transfer that did not use storage. */
 unsigned xb_storage_caveats(const struct xb_transfer_result *row);

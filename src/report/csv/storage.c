@@ -32,6 +32,7 @@ void xb_csv_storage(struct xb_csv *csv, const struct xb_transfer_result *row)
     xb_csv_text(csv, "data_path", found ? xb_data_path_names[found->path] : NULL);
     xb_csv_truth(csv, "direct_io", found != NULL, found && found->is_direct);
     xb_csv_truth(csv, "flush_timed", found != NULL, found && found->flush_is_timed);
+    xb_csv_truth(csv, "blank", found != NULL, found && found->is_blank);
     xb_csv_number(csv, "operations_per_s", found ? xb_requests_per_s(row) : NAN);
     xb_csv_number(csv, "p90_latency_ns", found ? found->p90_ns : NAN);
     xb_csv_number(csv, "p999_latency_ns", found ? found->p999_ns : NAN);

@@ -131,7 +131,8 @@ static void write_storage_info(struct xb_prom_writer *prom)
                       {"device", found->storage.device},
                       {"engine", xb_io_engine_names[found->engine]},
                       {"data_path", xb_data_path_names[found->path]},
-                      {"flush_timed", xb_writes_storage(&row->transfer) ? flush : NULL}}};
+                      {"flush_timed", xb_writes_storage(&row->transfer) ? flush : NULL},
+                      {"blank", found->is_blank ? "true" : NULL}}};
 
         xb_prom_sample(prom, &labels, 1);
     }

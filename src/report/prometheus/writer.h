@@ -6,7 +6,7 @@
 #include "report/common/sink.h"
 
 #define XB_BYTES_PER_GB 1e9
-#define XB_PROM_MOST_LABELS 8
+#define XB_PROM_MOST_LABELS 9
 
 /*
  * Prometheus wants a family's samples together, so each family is begun once and then given them

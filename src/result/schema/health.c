@@ -139,11 +139,9 @@ static void check_fleet(const struct xb_schema_cursor *at)
 
 #define XB_RECORD struct xb_baseline_summary
 static const struct xb_schema_field baseline_fields[] = {
-    {XB_SAME(started_utc)},
-    {XB_SAME(gpus), .max = XB_MAX_GPUS},
-    {XB_SAME(first_bytes)},
-    {XB_SAME(failed)},
-    {0},
+    {XB_SAME(started_utc)}, {XB_SAME(gpus), .max = XB_MAX_GPUS},
+    {XB_SAME(first_bytes)}, {XB_SAME(storage_difference), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(failed)},      {0},
 };
 #undef XB_RECORD
 

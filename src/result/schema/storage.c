@@ -36,6 +36,7 @@ const struct xb_schema_field xb_storage_result_fields[] = {
     {XB_SAME(library), .null = XB_NULL_IS_ZERO},
     {XB_FIELD("direct_io", is_direct)},
     {XB_FIELD("flush_timed", flush_is_timed)},
+    {XB_FIELD("blank", is_blank)},
     {XB_SAME(requests)},
     {XB_DERIVED(REQUEST_RATE)},
     {XB_SAME(p90_ns), .null = XB_NULL_IS_NAN},

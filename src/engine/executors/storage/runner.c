@@ -155,13 +155,16 @@ static void observe(struct xb_io_job *io)
 static xb_status collect(void *state, bool *retry, xb_error *error)
 {
     struct storage_runner *runner = state;
+    const struct xb_call_limit limit = {xb_timeout_ns(runner->context->test->settings),
+                                        runner->context->interrupt};
     const struct xb_io_job *culprit = NULL;
 
     (void)retry;
     XB_TRY(first_failure(runner, error));
     for (struct xb_io_job *io = runner->jobs; io < runner->jobs + runner->job_count; io++) {
         if (io->transfer.target.writes && !io->transfer.times_flush &&
-            xb_io_flush(&io->transfer.target, error) != XB_OK)
+            xb_storage_flush(&io->seen.facts.storage, io->transfer.target.descriptor, limit,
+                             error) != XB_OK)
             return blame(runner, io, error);
         observe(io);
     }

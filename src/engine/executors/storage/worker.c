@@ -239,7 +239,7 @@ static void drain(struct pipeline *pipeline)
         (void)take(pipeline, &request, &ignored);
 }
 
-xb_status xb_io_flush(const struct xb_io_target *target, xb_error *error)
+static xb_status flush(const struct xb_io_target *target, xb_error *error)
 {
     if (fdatasync(target->descriptor) != 0)
         return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot flush what was written: %s",
@@ -253,7 +253,7 @@ static xb_status conclude(struct xb_io_worker *worker, xb_error *error)
     const struct xb_io_transfer *transfer = worker->transfer;
 
     if (transfer->times_flush) {
-        XB_TRY(xb_io_flush(&transfer->target, error));
+        XB_TRY(flush(&transfer->target, error));
         worker->end_ns = xb_now_ns();
     }
     if (transfer->pace_gb_per_s > 0) {

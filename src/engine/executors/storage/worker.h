@@ -77,6 +77,4 @@ struct xb_io_worker {
 void *xb_io_worker_main(void *worker);
 
 /* Makes the transfer's writes durable. */
-xb_status xb_io_flush(const struct xb_io_target *target, xb_error *error);
-
 #endif
