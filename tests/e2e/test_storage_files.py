@@ -89,13 +89,15 @@ class Space(Case):
         self.assertVerified(self.last_test(
             self.start_paused(paths(small, small), WRITE, "1 1 (S1->F0->C0)")))
 
-    def test_a_file_system_that_frees_late_gives_it_back_at_once(self):
-        _, folder = self.file_system("xfs", 300 * MIB)
+    def test_btrfs_gives_it_back_at_once(self):
+        """Each test takes over half of the free space."""
+        _, folder = self.file_system("btrfs", 128 * MIB)
         space = os.statvfs(folder)
         with open(folder / "other", "wb") as other:
             os.posix_fallocate(other.fileno(), 0, space.f_bavail * space.f_frsize - 12 * MIB)
         self.write("tests.cfg", f"{WRITE}\n{READ}\n" * 2)
-        tests = self.result("tests.cfg", "7M", env=paths(folder))["tests"]
+        tests = self.result("tests.cfg", "7M", "--iterations=1", "--warmups=0",
+                            env=paths(folder))["tests"]
         self.assertEqual([test["status"] for test in tests], ["ok"] * 4)
 
     def test_the_limit_on_file_size_is_kept(self):

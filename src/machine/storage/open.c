@@ -4,10 +4,11 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/statvfs.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "machine/storage/storage.h"
@@ -73,11 +74,11 @@ xb_status xb_storage_find(const struct xb_storage *storage, int *located, xb_err
 
 static xb_status probe(struct xb_storage_call *call, xb_error *error)
 {
-    struct statvfs space;
+    struct statfs space;
     int located;
 
     XB_TRY(xb_storage_find(&call->storage, &located, error));
-    (void)fstatvfs(located, &space);
+    (void)fstatfs(located, &space);
     close(located);
     return XB_OK;
 }
@@ -241,11 +242,20 @@ xb_status xb_storage_flush(const struct xb_storage *storage, int descriptor,
     return xb_storage_call(&call, limit, error);
 }
 
-/* xfs and btrfs free a file that has no name only some time after it is closed. */
+/*
+ * xfs and btrfs free a file that has no name only some time after it is closed. Even once it is
+ * empty, btrfs keeps its blocks until the next commit.
+ */
 static xb_status release_space(struct xb_storage_call *call, xb_error *error)
 {
-    if (call->storage.kind == XB_STORAGE_FOLDER && ftruncate(call->descriptor, 0) != 0)
+    struct statfs mount;
+
+    if (call->storage.kind != XB_STORAGE_FOLDER)
+        return XB_OK;
+    if (ftruncate(call->descriptor, 0) != 0)
         return refuse("empty its temporary file", error);
+    if (fstatfs(call->descriptor, &mount) == 0 && mount.f_type == BTRFS_SUPER_MAGIC)
+        (void)syncfs(call->descriptor);
     return XB_OK;
 }
 

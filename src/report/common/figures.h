@@ -51,7 +51,7 @@ static inline const char *xb_cached_mark(bool is_cached)
 static inline bool xb_path_is_cached(const struct xb_result *result,
                                      const struct xb_health_path *path)
 {
-    return xb_test_cache(&result->tests[path->test]) == XB_CACHED;
+    return xb_test_cache(&result->tests[path->test]) == XB_CACHED && !isnan(path->gb_per_s);
 }
 
 /* Where a setting was given, as exactly as that is known. */
