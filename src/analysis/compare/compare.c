@@ -202,7 +202,8 @@ static void add_unpaired(const struct pairing *pairing)
         const struct xb_transfer_result *row = &before->transfers[t];
         const struct xb_transfer_result *partner = partner_of(pairing->match, XB_OLD, t);
 
-        if (!partner || (is_figure(xb_figure_of(row)) && !is_figure(xb_figure_of(partner))))
+        if (pairing->match->partners[XB_OLD][t] == XB_UNPAIRED ||
+            (is_figure(xb_figure_of(row)) && !is_figure(xb_figure_of(partner))))
             add_status(pairing, XB_TREND_GONE, subject_of(pairing, row, false));
     }
     for (size_t t = 0; t < after->transfer_count; t++)
