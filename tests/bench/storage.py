@@ -165,9 +165,9 @@ class Storage:
         program = self.sources.tool("gdsio")
 
         def run(jobs: Sequence[Job], _: int) -> List[float]:
-            # It has no count of passes, and one second is the shortest time that it takes.
+            # It has no count of passes. It counts whole seconds, so -T 1 may end almost at once.
             return [parsers.gdsio(self.sources.run(
-                program, "-x", 2, "-I", 0, "-d", 0, "-T", 1, "-f", self.path(), "-s", self.size,
+                program, "-x", 2, "-I", 0, "-d", 0, "-T", 2, "-f", self.path(), "-s", self.size,
                 "-w", job.threads, "-i", job.request,
                 variables={"CUFILE_LOGFILE_PATH": os.devnull}).output) for job in jobs]
 

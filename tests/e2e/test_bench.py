@@ -81,6 +81,11 @@ class Parsers(unittest.TestCase):
         self.assertEqual(late["2 x 8 x 4096 KiB, batch 1"], size / 214 / 1e6)
         self.assertRaisesRegex(ValueError, "moved 67108864 of", parsers.fio, text, harness.GIB)
 
+    def test_gdsio_s_gib_become_gb(self):
+        self.assertAlmostEqual(parsers.gdsio((SAMPLES / "gdsio.txt").read_text()),
+                               521216 * 1024 / 0.262218 / 1e9, places=4)
+        self.assertRaises(ValueError, parsers.gdsio, "")
+
     def test_likwid_kernels_suit_the_cpu(self):
         self.assertEqual(likwid_kernels("copy", ["sse2", "avx"], False),
                          ["copy_avx", "copy_mem_avx"])
