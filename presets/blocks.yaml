@@ -11,8 +11,8 @@ help:
   examples: xferbench blocks 4M smallest=16K largest=1M
 parameters:
   gpu: {like: gpu}
-  smallest: {like: smallest, default: 512, help: The first size of a block}
-  largest: {type: size, default: 4M, min: 4, max: 1G, help: The last size of a block}
+  smallest: {like: smallest, default: 512, max: 1G, help: The first size of a block}
+  largest: {type: size, default: 4M, min: 4, max: 1G, multiple: 4, help: The last size of a block}
   blocks: {type: integer, default: 8192, min: 1, max: 4194304, help: The most blocks in a test}
   streams: {type: integer, default: 1, min: 1, max: 256, help: Streams that take the DMA calls in turn}
 arguments: [gpu]

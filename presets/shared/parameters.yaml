@@ -17,7 +17,7 @@ cpu_memory:
   help: Pinned (C), coherent (B), non-coherent (D), uncached (K) or unpinned (H) host memory
 fine_grain: {type: switch, default: off, variables: [USE_FINE_GRAIN],
              help: Use fine-grained memory (F) in place of G}
-smallest: {type: size, default: 4K, min: 4, help: The first size in bytes}
+smallest: {type: size, default: 4K, min: 4, multiple: 4, help: The first size in bytes}
 
 # Executors
 sub_executors: {type: integer, default: 4, min: 0, max: 1048576, words: [all],

@@ -235,6 +235,17 @@ static uint64_t sweep_bytes(const struct xb_test *test)
     return 0;
 }
 
+/* A size sweep starts where each gather and scatter that takes its sizes has a whole block. */
+static uint64_t least_bytes(const struct xb_test *test)
+{
+    uint64_t least = 0;
+
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (xb_moves_blocks(test->transfers[t].op) && test->transfers[t].bytes == 0)
+            least = XB_GREATER(least, (uint64_t)test->transfers[t].options.blocks.block_bytes);
+    return least;
+}
+
 /* Leaves out a partial test's transfers that cannot run, unless that would be all of them. */
 static void leave_out_unavailable(struct xb_builder *builder, const struct xb_test *test)
 {
@@ -317,6 +328,7 @@ static xb_status check_and_store(struct xb_builder *builder, struct xb_test test
         xb_fit_size_to_blocks(&builder->scratch.items[t]);
     }
     XB_TRY(xb_check_rank_form(&test, error));
+    test.least_bytes = least_bytes(&test);
     if (skip->cause.status == XB_OK)
         XB_TRY(xb_check_storage_gpus(&test, error));
 

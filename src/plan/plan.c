@@ -65,6 +65,26 @@ uint64_t xb_sweep_count(const struct xb_settings *settings)
     return count;
 }
 
+/* Returns the first size of a swept test, and sets *left_out to the number of sizes before it. */
+static uint64_t first_size(const struct xb_test *test, uint64_t *left_out)
+{
+    uint64_t bytes = xb_sweep_first(test->settings);
+
+    for (*left_out = 0; bytes < XB_LESSER(test->least_bytes, test->sweep_bytes); ++*left_out)
+        bytes = xb_sweep_next(test->settings, bytes);
+    return bytes;
+}
+
+uint64_t xb_size_count(const struct xb_test *test)
+{
+    uint64_t left_out;
+
+    if (!xb_is_swept(test))
+        return 1;
+    first_size(test, &left_out);
+    return xb_sweep_count(test->settings) - left_out;
+}
+
 uint64_t xb_plan_count(const struct xb_plan *plan)
 {
     uint64_t total = 0;
@@ -146,7 +166,7 @@ static uint64_t next_size(const struct xb_test *stored, uint64_t previous)
 {
     if (!xb_is_swept(stored))
         return xb_largest_size(stored);
-    return previous == 0 ? xb_sweep_first(stored->settings)
+    return previous == 0 ? first_size(stored, &(uint64_t){0})
                          : xb_sweep_next(stored->settings, previous);
 }
 

@@ -29,6 +29,7 @@ struct xb_test {
     size_t transfer_count;
     /* The last size of the test's size sweep, or 0 if it has none. */
     uint64_t sweep_bytes;
+    uint64_t least_bytes; /* a size sweep leaves out the sizes below this */
     /* Several ranks run the test together. Otherwise each rank runs all of it by itself. */
     bool is_shared;
     bool has_no_device; /* it is skipped because there is no device at all to run it on */
@@ -79,10 +80,7 @@ static inline bool xb_is_swept(const struct xb_test *test)
 }
 
 /* How many sizes the test runs at. */
-static inline uint64_t xb_size_count(const struct xb_test *test)
-{
-    return xb_is_swept(test) ? xb_sweep_count(test->settings) : 1;
-}
+uint64_t xb_size_count(const struct xb_test *test);
 
 /* The most that a transfer with no size of its own moves in this test. */
 static inline uint64_t xb_largest_size(const struct xb_test *test)

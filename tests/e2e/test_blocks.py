@@ -34,10 +34,25 @@ class Plans(Case):
         self.assertEqual([(t["bytes"], t["buffer_bytes"]) for test in tests
                           for t in test["transfers"]], [(size, size) for _, size in sizes])
 
-    def test_a_sweep_skips_the_sizes_below_one_block(self):
-        tests = self.result(self.file(offload()), "0", "--sweep-min-pow2=11", "--sweep-max-pow2=13",
-                            "--skip-unavailable")["tests"]
-        self.assertEqual([test["status"] for test in tests], ["skipped", "ok", "ok"])
+    def test_a_sweep_starts_at_one_block(self):
+        sweep = (self.file(offload(), offload(block_bytes="5K")), "0", "--sweep-min-pow2=10",
+                 "--sweep-max-pow2=14")
+        tests = self.result(*sweep)["tests"]
+        self.assertEqual([(test["status"], test["transfers"][0]["bytes"]) for test in tests],
+                         [("ok", size * KIB) for size in (4, 8, 16, 5, 15)])
+        self.assertIn("Dry run of 5 tests", self.xferbench("dryrun", *sweep).stdout)
+
+    def test_a_bad_size_of_block_names_the_presets_parameter(self):
+        for given in ("smallest=6", "largest=4098", "smallest=2G"):
+            message = self.refusal("blocks", "1M", given)
+            self.assertIn(given.partition("=")[0], message)
+            self.assertNotIn("blocks.yaml", message)
+
+    def test_only_a_whole_number_has_a_multiple(self):
+        for keys, cause in (("type: number, multiple: 2", "a number has no multiple"),
+                            ("type: size, multiple: 0", "the multiple of n is below 1")):
+            text = plan([offload()]) + f"parameters: {{n: {{{keys}, default: 4, help: x}}}}\n"
+            self.assertIn(cause, self.refusal(self.write("plan.yaml", text)))
 
     def test_refusals(self):
         for transfer, cause in (
@@ -119,6 +134,14 @@ class Stopping(Case):
         code, messages, result = self.finish(process)
         self.assertEqual(code, 128 + signal.SIGINT, messages)
         self.assertNotIn("failed", [test["status"] for test in result["tests"]])
+
+    def test_a_stop_between_iterations_leaves_no_stream_busy(self):
+        # Most of a brief iteration passes before the submitter runs, so it usually stops at once.
+        for _ in range(4):
+            done = self.xferbench(self.file(offload(blocks=1)), "--warmup-ms=5000",
+                                  "--time-limit=0.2", exit_code=None)
+            self.assertIn("time limit", done.stdout + done.stderr)
+            self.assertNotIn("leak", done.stdout + done.stderr)
 
     def test_a_hung_gpu_times_out(self):
         (test,) = self.run_plan([offload(blocks=2)], "--sim-fault=hang", "--timeout=0.2",

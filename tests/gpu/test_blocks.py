@@ -33,7 +33,7 @@ class Blocks(OpChecks, gpu_case.GpuCase):
             (transfer,) = test["transfers"]
             self.assertEqual(transfer["bytes"], 37 * 4096)
             self.assertEqual({run["operations"] for run in transfer["runs"]}, {37})
-            self.assertNote(test, "includes the call that submits it")
+            self.assertNoNote(test, "the call that submits it")
 
     def test_sizes_that_fit_no_word_warp_or_grid(self):
         sizes = ((4, 1), (4, 70), (20, 70), (48, 1), (528, 9), (72 * 1024, 3))

@@ -8,7 +8,6 @@
 
 #include "engine/ops/handler.h"
 #include "engine/ops/user_data.h"
-#include "plan/check/ops.h"
 
 struct stream {
     struct xb_pattern pattern; /* what the patterns of all the job's buffers have in common */
@@ -66,7 +65,6 @@ static xb_status open_blocks(struct xb_op_context *op, xb_error *error)
 {
     struct xb_job *job = op->job;
 
-    XB_TRY(xb_check_blocks_size(&job->options.blocks, job->bytes, error));
     job->work.operation_bytes = (uint64_t)job->options.blocks.block_bytes;
     job->work.places = xb_places_for(job->bytes, job->work.operation_bytes, job->slot_stride,
                                      (uint64_t)op->settings->tuning.seed);

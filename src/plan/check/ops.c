@@ -259,10 +259,11 @@ static xb_status check_blocks_form(const struct xb_transfer *transfer, xb_error 
     return XB_OK;
 }
 
-xb_status xb_check_blocks_size(const struct xb_blocks_options *blocks, uint64_t bytes,
-                               xb_error *error)
+static xb_status check_blocks(const struct xb_checker *checker, const struct xb_transfer *transfer)
 {
-    const uint64_t block_bytes = (uint64_t)blocks->block_bytes;
+    const uint64_t block_bytes = (uint64_t)transfer->options.blocks.block_bytes;
+    const uint64_t bytes = transfer->bytes;
+    xb_error *error = checker->error;
 
     if (bytes < block_bytes)
         return XB_FAIL_WITH_HINT(error, XB_ERROR_UNAVAILABLE,
@@ -276,11 +277,6 @@ xb_status xb_check_blocks_size(const struct xb_blocks_options *blocks, uint64_t 
             XB_MAX_BLOCKS, xb_size_words(bytes).text, bytes / block_bytes,
             xb_size_words(block_bytes).text);
     return XB_OK;
-}
-
-static xb_status check_blocks(const struct xb_checker *checker, const struct xb_transfer *transfer)
-{
-    return xb_check_blocks_size(&transfer->options.blocks, transfer->bytes, checker->error);
 }
 
 static const struct xb_op_rules rules[] = {

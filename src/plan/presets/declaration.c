@@ -20,9 +20,9 @@ static const struct xb_parameter_kind kinds[] = {
     {"text", &xb_type_text, false, "any text"},
 };
 
-static const char *const keys[] = {"type",        "default", "min",       "max",
-                                   "words",       "choices", "variables", "help",
-                                   "unsupported", "ignored", "like",      NULL};
+static const char *const keys[] = {"type",    "default",   "min",  "max",         "words",
+                                   "choices", "variables", "help", "unsupported", "ignored",
+                                   "like",    "multiple",  NULL};
 
 /* Leaves *text alone if the key is absent. */
 static xb_status read_text(const struct xb_yaml *entry, const char *key, const char **text,
@@ -120,6 +120,7 @@ static xb_status read_bound(const struct xb_yaml *bound, const char *key,
 static xb_status read_bounds(const struct xb_yaml *entry, struct xb_parameter *parameter,
                              xb_error *error)
 {
+    const struct xb_yaml *multiple = xb_yaml_section(entry, "multiple");
     struct xb_setting_row *row = &parameter->row;
 
     row->min = row->type == &xb_type_integer ? INT64_MIN : 0;
@@ -130,6 +131,13 @@ static xb_status read_bounds(const struct xb_yaml *entry, struct xb_parameter *p
                       error));
     XB_TRY(read_bound(xb_yaml_section(entry, "max"), "max", parameter, &row->max, &parameter->most,
                       error));
+    if (multiple && row->type != &xb_type_size && row->type != &xb_type_integer)
+        return XB_FAIL_AT(error, XB_ERROR_INPUT, multiple->position, "a %s has no multiple",
+                          parameter->kind->name);
+    XB_TRY(read_bound(multiple, "multiple", parameter, &row->multiple, &(double){0}, error));
+    if (multiple && row->multiple < 1)
+        return XB_FAIL_AT(error, XB_ERROR_INPUT, multiple->position,
+                          "the multiple of %s is below 1", row->key);
     if (row->min > row->max || parameter->least > parameter->most)
         return XB_FAIL_AT(error, XB_ERROR_INPUT, entry->position, "the min of %s is above its max",
                           row->key);

@@ -192,7 +192,6 @@ static xb_status open_queue(struct xb_queue *queue, xb_error *error)
     void *table = NULL;
 
     queue->uses_events = false;
-    queue->blocking_reason = "that is part of what gather and scatter measure";
     work->method = method_for(job->executor.kind);
     work->pass = (struct xb_blocks_arguments){
         .blocks = job->work.places.blocks,
@@ -299,6 +298,7 @@ static void close_queue(struct xb_queue *queue)
 
 const struct xb_queue_type xb_blocks_queue = {
     .work_bytes = sizeof(struct blocks_work),
+    .times_submission = true,
     .open = open_queue,
     .reset = reset,
     .enqueue = enqueue,

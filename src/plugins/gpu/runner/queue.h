@@ -27,6 +27,7 @@ struct xb_clock_anchor {
 struct xb_queue_type {
     size_t work_bytes;     /* the size of `work`, which starts zeroed */
     bool per_sub_executor; /* a job gets a queue for each of its sub-executors */
+    bool times_submission; /* its calls are part of the work, so a submitter makes them */
 
     /* Fills `work` and loads any kernel. The stream is created afterwards. */
     xb_status (*open)(struct xb_queue *queue, xb_error *error);
@@ -75,7 +76,7 @@ struct xb_queue {
     rt_stream stream;
     rt_event start; /* both NULL if events are not used */
     rt_event end;
-    struct xb_submitter *submitter; /* NULL unless there is a `blocking_reason` */
+    struct xb_submitter *submitter; /* NULL if the scheduling thread submits the work */
     /* Once set, a long `enqueue` should let its stream empty and return XB_ERROR_INTERRUPTED. */
     atomic_bool must_stop;
     bool running;

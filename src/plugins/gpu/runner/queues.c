@@ -205,6 +205,8 @@ static xb_status open_queue(struct xb_queue *queue, uint64_t *gated_entries, xb_
 
     const uint64_t entries = queue->stream_entries + ENTRIES_AROUND_WORK;
 
+    if (queue->type->times_submission)
+        return xb_submitter_start(queue, error);
     if (!queue->blocking_reason && *gated_entries + entries > GATED_ENTRIES_PER_DEVICE)
         queue->blocking_reason = "there is more of it than a GPU's queue holds";
     if (!queue->blocking_reason) {

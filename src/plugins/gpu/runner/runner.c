@@ -102,19 +102,22 @@ static xb_status work(void *state, xb_error *error)
 static xb_status poll_queue(const struct gpu_runner *runner, struct xb_queue *queue,
                             xb_error *error)
 {
+    xb_status submitted = XB_OK;
     bool done = true;
+    xb_error ignored;
 
     if (queue->submitter) {
         if (xb_is_cancelled(runner->params->cancel))
             atomic_store(&queue->must_stop, true);
-
-        const xb_status status = xb_submitter_poll(queue->submitter, &done, error);
-
-        /* The submitter has stopped waiting, but its copy is still running. */
-        if (status == XB_ERROR_TIMEOUT)
-            return XB_OK;
-        XB_TRY(status);
+        submitted = xb_submitter_poll(queue->submitter, &done, error);
     }
+    /* The submitter has stopped waiting, but its copy is still running. */
+    if (submitted == XB_ERROR_TIMEOUT)
+        return XB_OK;
+    /* A failure ends the polling, so it is held back until the stream can be freed. */
+    if (submitted != XB_OK)
+        return xb_stream_is_idle(queue->stream, &done, &ignored) == XB_OK && !done ? XB_OK
+                                                                                   : submitted;
     if (done)
         XB_TRY(xb_stream_is_idle(queue->stream, &done, error));
     if (done) {
