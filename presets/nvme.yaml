@@ -10,7 +10,7 @@ help:
   examples: xferbench nvme --storage-paths /mnt/data
 parameters:
   threads: {type: integer, default: 4, min: 1, max: 256, variables: [NUM_FILE_SE],
-            help: "Sub-executors of each transfer, each with --queue-depth requests in flight"}
+            help: "Sub-executors of each sequential transfer, each with --queue-depth requests in flight"}
   mode: {type: choice, default: both, choices: {both: 0, write: 1, read: 2}, variables: [NVME_MODE],
          help: Whether to measure writes or reads or both}
   paired: {type: switch, default: off, variables: [NVME_PAIRED],

@@ -81,6 +81,9 @@ struct xb_io_options {
 /* Of a transfer whose calls block, and so need a thread each. */
 #define XB_MOST_IO_THREADS 256
 
+/* The most sub-executors that the search for the best count tries. */
+#define XB_MOST_SEARCHED_IO_THREADS 32
+
 /*
  * Fills what a transfer leaves to the settings. A depth that they leave unset too is chosen to keep
  * a drive busy. If calls block, the depth is held to what XB_MOST_IO_THREADS allows.

@@ -70,7 +70,7 @@ class Storage:
             "disk-read": partial(self.ours, plan_test("S0->F0->C0", size)),
             "disk-write": partial(self.ours, plan_test("C0->F0->S0", size)),
             "disk-random": partial(self.ours, plan_test("S0->F0->C0", random, request_bytes="4K",
-                                                        io_order="random")),
+                                                        io_order="random", sub_executors="best")),
             "disk-gpu": self.to_gpu,
             "disk-legs": self.legs,
             "cufile": self.cufile,

@@ -228,7 +228,7 @@ class Naming(Evidence):
         self.assertGreater(len(commands), 60)
         for command in filter(None, commands):
             self.assertRegex(command, r"^(sudo|nvidia-smi|amd-smi|lspci|systemctl|numactl|top|cat|"
-                                      r"xferbench)\b")
+                                      r"df|xferbench)\b")
         subprocess.run(["sh", "-n"], input="\n".join(commands), text=True, check=True)
 
 

@@ -78,7 +78,8 @@ class OpReports(harness.Case):
         for key in ("samples_bytes", "latency_ns", "steps", "runs"):
             self.assertIsNone(self.stream[key])
         (plain,) = self.measure("1 1 (C0->C0->C0)")["transfers"]
-        self.assertEqual(plain["options"], {"pace_gb_per_s": None})
+        self.assertEqual(plain["options"], dict.fromkeys(
+            ("pace_gb_per_s", "request_bytes", "queue_depth", "io_order")))
 
     def test_latencies_and_steps_follow_from_the_timed_runs(self):
         runs = self.chase["runs"]

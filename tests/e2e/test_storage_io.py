@@ -66,7 +66,19 @@ class StorageIo(paths_case.Case):
         for engine, depth in (("auto", 128), ("threads", 16)):
             test = self.measure(f"1 1 {READ}", "--request-bytes", "4K", "--io-engine", engine)
             storage = test["transfers"][0]["storage"]
-            self.assertEqual(storage["queue_depth"], 16 if storage["engine"] == "threads" else depth)
+            has_threads = storage["engine"] == "threads"
+            self.assertEqual(storage["queue_depth"], 16 if has_threads else depth)
+
+    def test_the_best_count_is_one_of_those_tried(self):
+        test = self.measure(f"1 0 {READ}", "--request-bytes", "4K", size="256K")
+        self.assertVerified(test)
+        rates = {trial["sub_executors"]: trial["gb_per_s"] for trial in test["trials"]}
+        self.assertEqual(list(rates)[:3], [1, 2, 4])
+        self.assertGreaterEqual(rates[test["transfers"][0]["sub_executors"]] * 1.021,
+                                max(rates.values()))
+        message = self.refusal("cmdline", "1M", f"2 0 {READ} (G0->G0->G0)",
+                               env={"XB_BACKEND": "sim"})
+        self.assertIn("for kernels or for storage, but not for both", message)
 
     def test_unaligned_memory_is_staged(self):
         test = self.measure(BOTH, "--byte-offset", 260, "--request-bytes", "64K", size=MIB + 4)
@@ -121,7 +133,8 @@ class StorageIo(paths_case.Case):
             saved = self.await_saved(process, lambda saved: saved["tests"])
         finally:
             subprocess.run(["fsfreeze", "--unfreeze", folder], check=True)
-        self.assertRegex(saved["tests"][0]["reason"], r"transfer 0 \(C0->F0->S0\).* timed out after 1[.0-9]* s")
+        self.assertRegex(saved["tests"][0]["reason"],
+                         r"transfer 0 \(C0->F0->S0\).* timed out after 1[.0-9]* s")
 
     def plan(self, *transfers):
         return self.write("plan.yaml", "version: 1\n"

@@ -255,7 +255,10 @@ class Preset(StorageCase):
         self.assertEqual([(harness.route(row), row["sub_executors"], row["storage"]["io_order"],
                            row["storage"]["requests"]) for row in rows],
                          [("C0->F0->S0", 4, "sequential", 4), ("S0->F0->C0", 4, "sequential", 4),
-                          ("S0->F0->C0", 4, "random", 16), ("S0->F0->C0", 1, "random", 2)])
+                          ("S0->F0->C0", rows[2]["sub_executors"], "random", 16),
+                          ("S0->F0->C0", 1, "random", 2)])
+        self.assertEqual([bool(test["trials"]) for test in result["tests"]],
+                         [False, False, True, False])
         self.assertRegex(self.render(result, "text"), r"S0->F0->C0 +4 KiB random +1 x 1 ")
 
     def test_its_variables_choose_the_tests(self):

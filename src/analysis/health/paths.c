@@ -180,10 +180,14 @@ static const char *work_of(const struct xb_result *result, const struct xb_measu
 {
     const struct xb_test_result *test = &result->tests[path->first_test];
     const struct xb_transfer *transfer = path->transfer;
+    /* The best count of threads for a drive differs from run to run. */
+    const bool was_found =
+        test->probe_count > 0 && xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO);
     struct xb_text text = {0};
 
     xb_text_printf(&text, "%d %d %" PRIu32 " %" PRIu64 " ", (int)path->kind,
-                   (int)transfer->executor.kind, transfer->sub_executors, transfer->bytes);
+                   (int)transfer->executor.kind, was_found ? 0 : transfer->sub_executors,
+                   transfer->bytes);
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
         xb_text_printf(&text, "%d ", (int)xb_transfer_endpoint(transfer, endpoint).kind);
     xb_print_options(&text, transfer, false);

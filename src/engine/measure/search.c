@@ -1,10 +1,11 @@
 /* The search for the best count of sub-executors. */
 #include "engine/measure/trials.h"
 
-enum { SEARCH_ITERATIONS = 5, MAX_TRIALS = 32 };
+enum { SEARCH_ITERATIONS = 5, STORAGE_SEARCH_ITERATIONS = 2, MAX_TRIALS = 32 };
 
-/* More blocks must gain this much to be preferred, so that noise does not choose the count. */
+/* A higher count must gain this much to be preferred, so that noise does not choose the count. */
 static const double WORTHWHILE_GAIN = 1.002;
+static const double WORTHWHILE_STORAGE_GAIN = 1.02;
 
 /* How much lower a figure may be for being timed by events, if by events it is the higher. */
 static const double BEARABLE_EVENT_COST = 1.01;
@@ -90,13 +91,51 @@ static bool is_faster(struct xb_trial_time time, struct xb_trial_time best)
            time.events_ns < best.busy_ns * BEARABLE_EVENT_COST;
 }
 
-xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *error)
+/* Times one count, and records it as the test's next trial. */
+static xb_status try_count(struct xb_test_context *context, struct xb_probe *trial, uint32_t count,
+                           int iterations, struct xb_trial_time *time, xb_error *error)
 {
-    const int64_t filling = filling_count(context);
+    if (atomic_load(&context->session->interrupted))
+        return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
+    set_count(context, count);
+    XB_TRY(xb_run_trial(context, 0, iterations, &(struct xb_timings){0}, time, error));
+    *trial =
+        (struct xb_probe){count, (double)context->result->aggregate.bytes /
+                                     (time->busy_ns / xb_sub_iterations(context->test->settings))};
+    context->result->probe_count++;
+    return XB_OK;
+}
 
-    if (filling == 0)
-        return XB_OK;
+/*
+ * One thread keeps a virtual disk busiest, and a fast NVMe drive needs many. A trial of a slow
+ * drive takes seconds, so doubling stops once it has twice gained nothing.
+ */
+static xb_status search_threads(struct xb_test_context *context, xb_error *error)
+{
+    struct xb_probe *trials = xb_arena_alloc(context->arena, MAX_TRIALS, sizeof *trials);
+    const struct xb_probe *best = trials;
+    struct xb_trial_time time = {INFINITY, INFINITY};
 
+    if (!trials)
+        return XB_OUT_OF_MEMORY(error);
+    context->result->probes = trials;
+    for (struct xb_probe *trial = trials; trial <= best + 2; trial++) {
+        const uint32_t count = 1u << (trial - trials);
+        const bool is_slow = trial > trials && time.busy_ns > XB_NS_PER_S / 2;
+
+        if (count > XB_MOST_SEARCHED_IO_THREADS)
+            break;
+        XB_TRY(try_count(context, trial, count, is_slow ? 1 : STORAGE_SEARCH_ITERATIONS, &time,
+                         error));
+        if (trial->gb_per_s > best->gb_per_s * WORTHWHILE_STORAGE_GAIN)
+            best = trial;
+    }
+    set_count(context, best->sub_executors);
+    return XB_OK;
+}
+
+static xb_status search_blocks(struct xb_test_context *context, int64_t filling, xb_error *error)
+{
     int64_t counts[MAX_TRIALS];
     const size_t count = list_counts(context, filling, counts);
     struct xb_probe *trials = xb_arena_alloc(context->arena, count, sizeof *trials);
@@ -109,14 +148,8 @@ xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *err
     for (struct xb_probe *trial = trials; trial < trials + count; trial++) {
         struct xb_trial_time time;
 
-        if (atomic_load(&context->session->interrupted))
-            return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
-        trial->sub_executors = (uint32_t)counts[trial - trials];
-        set_count(context, trial->sub_executors);
-        XB_TRY(xb_run_trial(context, 0, SEARCH_ITERATIONS, &(struct xb_timings){0}, &time, error));
-        trial->gb_per_s = (double)context->result->aggregate.bytes /
-                          (time.busy_ns / xb_sub_iterations(context->test->settings));
-        context->result->probe_count++;
+        XB_TRY(try_count(context, trial, (uint32_t)counts[trial - trials], SEARCH_ITERATIONS, &time,
+                         error));
         if (is_faster(time, best_time)) {
             best = trial;
             best_time = time;
@@ -124,4 +157,14 @@ xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *err
     }
     set_count(context, best->sub_executors);
     return XB_OK;
+}
+
+xb_status xb_search_sub_executors(struct xb_test_context *context, xb_error *error)
+{
+    const int64_t filling = filling_count(context);
+
+    for (size_t j = 0; filling == 0 && j < context->jobs.count; j++)
+        if (is_open(context, j))
+            return search_threads(context, error);
+    return filling > 0 ? search_blocks(context, filling, error) : XB_OK;
 }

@@ -55,9 +55,11 @@ xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
     if (transfer->executor.sub_index != XB_NO_SUB_INDEX && class->sub_index == XB_SUB_INDEX_REFUSED)
         return XB_FAIL_AT_WITH_HINT(error, at, "D can name a DMA engine, and G a compute die",
                                     "%s takes no sub-index", class->subject);
-    if (!xb_executor_has(kind, XB_CAP_BLOCKS) && transfer->sub_executors == 0)
+    if (!xb_executor_has(kind, XB_CAP_BLOCKS) && !xb_executor_has(kind, XB_CAP_FILE_IO) &&
+        transfer->sub_executors == 0)
         return XB_FAIL_AT_WITH_HINT(
-            error, at, "0 sub-executors means \"find the best count\", for GPU kernels only",
+            error, at,
+            "0 sub-executors means \"find the best count\", for GPU kernels and storage only",
             "the transfer needs at least 1 %s, not 0", class->sub_executor);
     if (transfer->sub_executors > class->max_sub_executors &&
         transfer->sub_executors < XB_ALL_SUB_EXECUTORS)
@@ -71,6 +73,7 @@ xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
 xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error)
 {
     size_t threads = 0;
+    bool searches[2] = {0}; /* for blocks, and for threads of F */
 
     for (size_t t = 0; t < test->transfer_count; t++) {
         const struct xb_transfer *transfer = &test->transfers[t];
@@ -79,7 +82,13 @@ xb_status xb_check_thread_count(const struct xb_test *test, xb_error *error)
             threads += transfer->sub_executors;
         if (xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO) && !transfer->remote_executor)
             threads += xb_storage_threads(test->settings, transfer);
+        if (transfer->sub_executors == 0)
+            searches[xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO)] = true;
     }
+    if (searches[0] && searches[1])
+        return XB_FAIL_AT_WITH_HINT(
+            error, test->position, "give one of them a count of sub-executors",
+            "a test can find the best count for kernels or for storage, but not for both");
     if (threads <= XB_MAX_TEST_THREADS)
         return XB_OK;
     return XB_FAIL_AT_WITH_HINT(

@@ -49,13 +49,14 @@ xb_status xb_check_storage_gpus(const struct xb_test *test, xb_error *error)
 uint32_t xb_storage_threads(const struct xb_settings *settings, const struct xb_transfer *transfer)
 {
     const struct xb_storage_settings *storage = &settings->storage;
+    const uint32_t count =
+        transfer->sub_executors ? transfer->sub_executors : XB_MOST_SEARCHED_IO_THREADS;
     const bool may_use_library =
         xb_memory_stays_on_gpu(xb_io_memory(transfer).kind) && storage->gpu_io != XB_GPU_IO_STAGED;
 
     if (storage->engine != XB_IO_THREADS && !may_use_library)
-        return transfer->sub_executors;
-    return transfer->sub_executors * (uint32_t)xb_io_options_for(transfer->options.stream.io,
-                                                                 storage->io,
-                                                                 transfer->sub_executors, true)
-                                         .queue_depth;
+        return count;
+    return count *
+           (uint32_t)xb_io_options_for(transfer->options.stream.io, storage->io, count, true)
+               .queue_depth;
 }

@@ -61,13 +61,16 @@ static xb_status add_sequential(struct xb_test_builder *builder, const struct st
     return add_test(builder, transfer_of(storage, memory, tests->threads), "Read", error);
 }
 
-/* A deep queue shows the most operations a second, and a lone request the drive's own latency. */
+/*
+ * Deep queues on the best count of threads show the most operations a second, and a lone request
+ * the drive's own latency.
+ */
 static xb_status add_random(struct xb_test_builder *builder, const struct storage_tests *tests,
                             struct xb_memory storage, struct xb_memory memory, xb_error *error)
 {
     const uint64_t requests =
         XB_LESSER(tests->random_bytes, (uint64_t)builder->settings->size) / XB_IO_ALIGNMENT;
-    struct xb_transfer read = transfer_of(storage, memory, tests->threads);
+    struct xb_transfer read = transfer_of(storage, memory, 0);
 
     if (tests->mode == WRITE_ONLY || requests == 0)
         return XB_OK;
