@@ -7,13 +7,13 @@ description: A checkpoint during training, and what each costs the other.
 parameters:
   gpu: {like: gpu}
 
-settings: {size: 256M, iterations: 5, warmups: 1}
+settings: {size: 128M, iterations: 5, warmups: 1}
 
 views:
   - {name: cost, title: A checkpoint during training, rows: Work, columns: Test}
 
 tests:
-  # Training is two loads: most SMs compute, and the others read memory.
+  # Training is two loads: most SMs compute, and a third read memory.
   - name: training alone
     transfers:
       - &compute
@@ -27,7 +27,7 @@ tests:
         op: load
         executor: G${gpu}
         work: memory
-        percent: 40
+        percent: 35
         cell: {view: cost, row: "training, memory", column: alone}
 
   - name: GPU to storage alone

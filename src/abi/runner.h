@@ -85,7 +85,6 @@ struct xb_observation {
     struct xb_counts counts;
     /* Of a load, whose `counts` cover only `busy`: all the operations that its checksum covers. */
     uint64_t checked_operations;
-    bool waited_for_load; /* loads held all of its GPU's compute units at the release */
     const struct xb_io_observation *io; /* of executor F, until the next arm; otherwise NULL */
 };
 

@@ -3,6 +3,7 @@
 const char *const xb_view_type_names[] = {"matrix", "curve", "list", NULL};
 const char *const xb_view_value_names[] = {"rate", "check", "latency", "steps", NULL};
 const char *const xb_view_extra_names[] = {"totals", "best", "summary", "fit", NULL};
+const char *const xb_unit_keys[] = {"gb_per_s", "ns", "gflop_per_s", NULL};
 const char *const xb_figure_names[] = {
     "combined", "wall", "sum", "slowest_transfer", "slowest_executor", "fastest_executor", NULL,
 };

@@ -23,6 +23,16 @@ static inline bool xb_is_time(enum xb_view_value value)
     return value == XB_VALUE_LATENCY || value == XB_VALUE_STEPS;
 }
 
+/* Only figures in the same unit can be compared. A check's figure is its rate. */
+enum xb_unit { XB_IN_GB_PER_S, XB_IN_NS, XB_IN_GFLOP_PER_S };
+
+static inline const char *xb_unit_name(enum xb_unit unit)
+{
+    static const char *const names[] = {"GB/s", "ns", "GFLOP/s"};
+
+    return names[unit];
+}
+
 /* A statistic that only views of times have. */
 enum { XB_P99 = XB_MAX + 1 };
 
@@ -83,6 +93,7 @@ static inline enum xb_view_value xb_value_shown(const struct xb_cell *cell,
 extern const char *const xb_view_type_names[];
 extern const char *const xb_view_value_names[];
 extern const char *const xb_view_extra_names[]; /* by bit number */
+extern const char *const xb_unit_keys[];
 extern const char *const xb_figure_names[];
 extern const char *const xb_statistic_names[];
 

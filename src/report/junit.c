@@ -96,7 +96,7 @@ static void print_soak(struct xb_text *text, const struct xb_soak_series *series
     if (whole->measured > 0)
         xb_text_printf(text, "; lowest %s, mean %s, highest %s %s",
                        xb_rate_words(whole->lowest).text, xb_rate_words(whole->mean).text,
-                       xb_rate_words(whole->highest).text, series->is_latency ? "ns" : "GB/s");
+                       xb_rate_words(whole->highest).text, xb_unit_name(series->unit));
     xb_text_printf(text, "\n");
 }
 

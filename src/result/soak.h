@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "model/view.h"
+
 #define XB_SOAK_BUCKETS 32
 
 /* Successive rounds of one test. A round's figure is its median; wrong data gives none. */
@@ -28,8 +30,8 @@ struct xb_soak_failure {
 
 /* One test's rounds. When the buckets run out, neighbours merge, and 16 or more remain. */
 struct xb_soak_series {
-    /* The figure is the slowest transfer's latency in ns, and not the test's `combined` GB/s. */
-    bool is_latency;
+    /* The figure is the test's `combined` rate, or that of its slowest latency or compute load. */
+    enum xb_unit unit;
     struct xb_soak_bucket whole;
     struct xb_soak_bucket buckets[XB_SOAK_BUCKETS];
     size_t bucket_count;

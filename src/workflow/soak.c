@@ -31,26 +31,40 @@ static bool is_over(const struct soak *soak)
 }
 
 /* Wrong data gives no figure. A round that only missed a limit keeps its figure. */
-static double figure_of(const struct xb_test_result *test, bool is_latency)
+static double figure_of(const struct xb_test_result *test, enum xb_unit unit)
 {
-    double slowest_ns = NAN;
+    double figures[] = {[XB_IN_GB_PER_S] = xb_measure_rate(&test->combined, XB_MEDIAN),
+                        [XB_IN_NS] = NAN,
+                        [XB_IN_GFLOP_PER_S] = NAN};
 
-    for (size_t t = 0; t < test->transfer_count; t++) {
-        if (test->transfers[t].verdict == XB_WRONG)
+    for (const struct xb_transfer_result *row = test->transfers;
+         row < test->transfers + test->transfer_count; row++) {
+        if (row->verdict == XB_WRONG)
             return NAN;
-        slowest_ns = fmax(slowest_ns, xb_latency_ns(&test->transfers[t], XB_MEDIAN));
+        figures[XB_IN_NS] = fmax(figures[XB_IN_NS], xb_latency_ns(row, XB_MEDIAN));
+        figures[XB_IN_GFLOP_PER_S] =
+            fmin(figures[XB_IN_GFLOP_PER_S], xb_gflop_per_s(row, XB_MEDIAN));
     }
-    return is_latency ? slowest_ns : xb_measure_rate(&test->combined, XB_MEDIAN);
+    return figures[unit];
 }
 
-static bool has_rate(const struct xb_test_result *test)
+/* Loads give the figure only if the test has nothing else. */
+static enum xb_unit unit_of(const struct xb_test_result *test)
 {
-    for (size_t t = 0; t < test->transfer_count; t++)
-        if (xb_op_class(test->transfers[t].transfer.op)->has_rate &&
-            test->transfers[t].transfer.op != XB_OP_LOAD)
-            return true;
-    /* The bytes of loads count only if there is nothing else. */
-    return test->combined.bytes > 0;
+    bool has_latency = false;
+    bool only_computes = test->transfer_count > 0;
+
+    for (size_t t = 0; t < test->transfer_count; t++) {
+        const struct xb_transfer *transfer = &test->transfers[t].transfer;
+
+        if (xb_op_class(transfer->op)->has_rate && transfer->op != XB_OP_LOAD)
+            return XB_IN_GB_PER_S;
+        has_latency |= transfer->op != XB_OP_LOAD;
+        only_computes &= xb_computes(transfer->op, &transfer->options);
+    }
+    if (only_computes)
+        return XB_IN_GFLOP_PER_S;
+    return has_latency ? XB_IN_NS : XB_IN_GB_PER_S;
 }
 
 static void fold_test(struct soak *soak, size_t index)
@@ -72,9 +86,8 @@ static void fold_test(struct soak *soak, size_t index)
         return;
     soak->ran = true;
     soak->report.rounds = soak->notifier.event.round;
-    row->soak->is_latency = !has_rate(row);
-    xb_soak_add(row->soak, soak->test_began_s, now_s, figure_of(test, row->soak->is_latency),
-                failed);
+    row->soak->unit = unit_of(row);
+    xb_soak_add(row->soak, soak->test_began_s, now_s, figure_of(test, row->soak->unit), failed);
     xb_soak_fold(row, test, (struct xb_soak_failure){soak->notifier.event.round, now_s},
                  &soak->kept->arena);
     if (failed && soak->report.first_failure.round == 0) {

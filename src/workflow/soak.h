@@ -16,7 +16,7 @@ xb_status xb_soak(xb_session *session, const xb_plan *plan, xb_observer observer
 
 /*
  * Adds one round of a test to its series, which keeps any number of rounds in a fixed space. The
- * series starts zeroed, apart from `is_latency`. `figure` is NaN if the round gave none.
+ * series starts zeroed, apart from `unit`. `figure` is NaN if the round gave none.
  */
 void xb_soak_add(struct xb_soak_series *series, double from_s, double to_s, double figure,
                  bool failed);

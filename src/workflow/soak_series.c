@@ -39,7 +39,7 @@ static void merge_neighbours(struct xb_soak_series *series)
     series->bucket_count /= 2;
     for (size_t b = 0; b < series->bucket_count; b++) {
         series->buckets[b] = series->buckets[2 * b];
-        absorb(&series->buckets[b], &series->buckets[2 * b + 1], series->is_latency);
+        absorb(&series->buckets[b], &series->buckets[2 * b + 1], series->unit == XB_IN_NS);
     }
 }
 
@@ -60,10 +60,10 @@ void xb_soak_add(struct xb_soak_series *series, double from_s, double to_s, doub
     struct xb_soak_bucket *buckets = series->buckets;
     const size_t count = series->bucket_count;
 
-    absorb(&series->whole, &one, series->is_latency);
+    absorb(&series->whole, &one, series->unit == XB_IN_NS);
     /* Every bucket but the last holds as many rounds as the first. */
     if (count > 0 && buckets[count - 1].rounds < buckets[0].rounds) {
-        absorb(&buckets[count - 1], &one, series->is_latency);
+        absorb(&buckets[count - 1], &one, series->unit == XB_IN_NS);
         return;
     }
     if (count == XB_SOAK_BUCKETS)
@@ -97,20 +97,20 @@ static void note_drift(const struct xb_soak_series *series, struct xb_notes *not
     if (fabs(change) > DRIFT_FRACTION &&
         (last.highest < first.lowest || last.lowest > first.highest))
         xb_note(notes, "the %s drifted %s by %.0f%% from the soak's first quarter to its last",
-                series->is_latency ? "latency" : "rate", change < 0 ? "down" : "up",
+                series->unit == XB_IN_NS ? "latency" : "rate", change < 0 ? "down" : "up",
                 fabs(change) * 100);
 }
 
 static void note_dip(const struct xb_soak_series *series, struct xb_notes *notes)
 {
     const struct xb_soak_bucket *whole = &series->whole;
-    const double fraction =
-        series->is_latency ? whole->highest / whole->mean - 1 : 1 - whole->lowest / whole->mean;
+    const double fraction = series->unit == XB_IN_NS ? whole->highest / whole->mean - 1
+                                                     : 1 - whole->lowest / whole->mean;
 
     if (fraction > DIP_FRACTION)
         xb_note(notes, "the %s %.0f%% %s its mean in the round that ended at %.1f s",
-                series->is_latency ? "latency rose" : "rate dipped", fraction * 100,
-                series->is_latency ? "above" : "below", whole->worst_at_s);
+                series->unit == XB_IN_NS ? "latency rose" : "rate dipped", fraction * 100,
+                series->unit == XB_IN_NS ? "above" : "below", whole->worst_at_s);
 }
 
 void xb_soak_add_notes(const struct xb_soak_series *series, struct xb_notes *notes)

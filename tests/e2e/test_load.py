@@ -8,7 +8,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import harness  # noqa: E402
-from op_plans import OpChecks, load, plan  # noqa: E402
+from op_plans import OpChecks, chase, load, pingpong, plan  # noqa: E402
 
 # The simulated GPU has 132 units of 256 GFLOP/s and 50 GB/s each, and a memory of 3000 GB/s.
 COPY = {"route": "G0->G0->G0", "bytes": "1M", "sub_executors": 66}
@@ -77,6 +77,19 @@ class Figures(SimulatorCase):
                                 "--timeout", 0.2, env={"XB_SIM_FAULT": "hang:1"}, exit_code=None)
         self.assertEqual([transfer["at_fault"] for transfer in test["transfers"]], [False, True])
 
+    def test_a_pace_does_not_make_copies_so_small_that_a_kernel_would_do_them(self):
+        for kib, chunks in ((0, 256), (16, 32)):
+            (test,) = self.verify_plan(
+                [[{"route": "P0->D0->G0", "bytes": "1M", "pace_gb_per_s": 0.01}]],
+                env={"XB_SIM_MACHINE": "mesh", "GPU_FORCE_BLIT_COPY_SIZE": kib})
+            self.assertIn(f"MemcpyAsync, paced in {chunks} chunks", test["transfers"][0]["kernel"])
+
+    def test_a_soak_follows_the_rate_of_a_compute_load(self):
+        (test,) = self.verify_plan([load(percent=50)], "--soak", "0.05s", "--output", "soak.json")
+        self.assertEqual(test["soak"]["unit"], "gflop_per_s")
+        self.assertAlmostEqual(test["soak"]["whole"]["mean"], 66 * 256, delta=1)
+        self.assertRegex(self.xferbench("report", "soak.json").stdout, r"(1689\S* GFLOP/s +){3}")
+
 
 class Refusals(SimulatorCase):
     def test_each_names_its_cause(self):
@@ -89,11 +102,33 @@ class Refusals(SimulatorCase):
                 (load(percent=50, sub_executors=4), "percent comes to 66 compute units"),
                 (load(sub_executors=133), "its loads need 133 compute units, but GPU 0 has 132"),
                 ([load(percent=60)] * 2, "its loads need 158 compute units"),
-                (load(bytes=20), "a multiple of 16"),
+                (load(work="memory", bytes=20), "a multiple of 16"),
+                (load(bytes=16), "a compute load has no size"),
+                ([load(percent=50), {"op": "pin", "method": "register", "route": "H0->C0->N"}],
+                 "a load cannot run beside a pin that involves a GPU"),
                 (load(duration_ms=1000000), "is not within the timeout"),
                 (load(expect={"min_gb_per_s": 1}), "a compute load has no rate in GB/s")):
             with self.subTest(words):
                 self.assertIn(words, self.refusal(self.write("plan.yaml", plan([test]))))
+
+    def test_loads_must_leave_a_unit_to_any_work_that_needs_one(self):
+        for other in (*({"route": route} for route in ("P0->G0->G0", "G0->T0->G0", "G0->D0->G0",
+                                                       "G0->B1->G0", "P0->D0->M0")),
+                      chase("G0", "P0"), pingpong("C0", "G0", "P0")):
+            with self.subTest(other):
+                given = self.write("plan.yaml", plan([[load(percent=50), other, load(percent=50)]]))
+                self.assertIn("take every compute unit of GPU 0, but transfer 1 needs one",
+                              self.refusal(given))
+
+    def test_a_full_load_covers_work_that_needs_none_of_its_units(self):
+        for test in self.verify_plan([[load(duration_ms=0.001), {"route": route, "bytes": "256K"}]
+                                      for route in ("P0->B0->G0", "G0->D0->G1", "G0->G1->G0")]):
+            self.assertEqual(test["overlap"], 1)
+
+    def test_a_plan_that_is_shown_runs_again(self):
+        shown = self.xferbench("show", self.write("a.yaml", plan([load(percent=50)]))).stdout
+        (test,) = self.result(self.write("b.yaml", shown))["tests"]
+        self.assertEqual((test["name"], test["status"]), ("G0->G0->N", "ok"))
 
     def test_a_wildcard_gives_each_gpu_a_load_of_its_own(self):
         (test,) = self.verify_plan([load(executor="G*", percent=50)])

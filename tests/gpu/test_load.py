@@ -45,20 +45,18 @@ class Load(OpChecks, gpu_case.GpuCase):
                 self.assertAlmostEqual(own["end_ns"], other["end_ns"], delta=5000)
                 self.assertEqual(test["aggregate"]["bytes"], other["bytes"])
 
-    def test_a_kernel_waits_for_loads_that_take_every_unit(self):
-        rest = gpu_case.gpu()["compute_units"] - 1
-        for test in self.verify_plan([
-                [KERNEL, load(duration_ms=2)],
-                [KERNEL, load(sub_executors=1, duration_ms=2),
-                 load(work="memory", sub_executors=rest, duration_ms=2)]]):
-            self.assertGreaterEqual(test["transfers"][0]["time_ns"]["min"], 1.9e6)
-            self.assertNote(test, "loads held every compute unit")
+    def test_a_kernel_runs_on_the_one_unit_that_loads_leave(self):
+        most = gpu_case.gpu()["compute_units"] - 2
+        (test,) = self.verify_plan([[{**KERNEL, "sub_executors": 8}, load(sub_executors=1),
+                                     load(work="memory", sub_executors=most)]])
+        left, *taken = (transfer["units"] for transfer in test["transfers"])
+        self.assertEqual(len(left), 1)
+        self.assertNotIn(left[0], taken[0] + taken[1])
 
     def test_dma_needs_no_unit(self):
-        tests = self.verify_plan([[{**UPLOAD, **pace}, load(duration_ms=5000)]
-                                  for pace in ({}, {"pace_gb_per_s": 1})])
+        tests = self.verify_plan([[{**UPLOAD, **keys}, load(duration_ms=0.01)]
+                                  for keys in ({}, {"pace_gb_per_s": 1})])
         for test in tests:
-            self.assertNoNote(test, "loads held every compute unit")
             self.assertEqual(len(test["transfers"][1]["units"]), gpu_case.gpu()["compute_units"])
 
     def test_no_stream_waits_behind_it_in_a_hardware_queue(self):

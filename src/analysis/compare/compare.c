@@ -144,7 +144,7 @@ static void add_transfers(const struct pairing *pairing)
 static struct xb_summary figure_of_soak(const struct xb_soak_series *soak)
 {
     const struct xb_soak_bucket *rounds = &soak->whole;
-    const double best = soak->is_latency ? rounds->lowest : rounds->highest;
+    const double best = soak->unit == XB_IN_NS ? rounds->lowest : rounds->highest;
 
     return (struct xb_summary){.count = rounds->measured,
                                .median = rounds->mean,
@@ -175,8 +175,10 @@ static void add_figures(const struct pairing *pairing)
             xb_noise_include(&noise, &match->tests[s]->transfers[t]);
     /* A soak's other figures are those of its first round only. */
     if (before->soak && after->soak) {
-        const struct xb_change mean = {.quantity = before->soak->is_latency ? XB_QUANTITY_LATENCY
-                                                                            : XB_QUANTITY_RATE,
+        static const enum xb_quantity quantities[] = {[XB_IN_GB_PER_S] = XB_QUANTITY_RATE,
+                                                      [XB_IN_NS] = XB_QUANTITY_LATENCY,
+                                                      [XB_IN_GFLOP_PER_S] = XB_QUANTITY_FLOPS};
+        const struct xb_change mean = {.quantity = quantities[before->soak->unit],
                                        .subject = "mean of the soak"};
 
         if (has_all)

@@ -73,8 +73,9 @@ const char *xb_transfer_content(const struct xb_transfer *transfer, bool any_cou
     else
         xb_text_printf(&text, " x%u", transfer->sub_executors);
     xb_print_options(&options, transfer, false);
-    xb_text_printf(&text, " %s%s%s", xb_size_token(transfer->bytes).text,
-                   options.length > 0 ? " " : "", xb_text_string(&options));
+    if (!xb_computes(transfer->op, &transfer->options))
+        xb_text_printf(&text, " %s", xb_size_token(transfer->bytes).text);
+    xb_text_printf(&text, "%s%s", options.length > 0 ? " " : "", xb_text_string(&options));
     text.failed |= options.failed;
     xb_text_free(&options);
     return keep(&text, arena);

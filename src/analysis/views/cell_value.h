@@ -11,16 +11,6 @@ enum xb_cell_status {
     XB_CELL_FAILED        /* wrong data, a device error or a time-out: there is no figure */
 };
 
-/* Only figures in the same unit can be compared. A check's figure is its rate. */
-enum xb_unit { XB_IN_GB_PER_S, XB_IN_NS, XB_IN_GFLOP_PER_S };
-
-static inline const char *xb_unit_name(enum xb_unit unit)
-{
-    static const char *const names[] = {"GB/s", "ns", "GFLOP/s"};
-
-    return names[unit];
-}
-
 struct xb_cell_value {
     const struct xb_cell *cell;
     size_t test; /* the test's index */

@@ -162,8 +162,7 @@ static bool add_job(struct xb_samples *samples, size_t index)
     const struct xb_job *job = &samples->jobs->items[index];
     struct xb_job_samples *own = &samples->by_job[index];
     const struct xb_span busy = job->seen.busy;
-    const double first_start_ns =
-        job->seen.waited_for_load ? 0 : samples->by_executor[own->hardware].first_start_ns;
+    const double first_start_ns = samples->by_executor[own->hardware].first_start_ns;
     const struct xb_span with_wait = {job->op == XB_OP_STREAM ? first_start_ns : busy.start_ns,
                                       busy.end_ns};
 
@@ -219,8 +218,6 @@ static void merge_into_executors(struct xb_samples *samples)
         if (job->op != XB_OP_LOAD)
             *first_start_ns = fmin(*first_start_ns, seen->busy.start_ns);
         merged->busy = xb_span_hull(merged->busy, seen->busy);
-        if (seen->waited_for_load)
-            merged->busy.start_ns = 0;
         merged->events = xb_span_hull(merged->events, seen->events);
         merged->has_events &= seen->has_events;
         merged->done_ns = fmax(merged->done_ns, seen->done_ns);

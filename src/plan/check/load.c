@@ -22,6 +22,9 @@ xb_status xb_check_load_form(const struct xb_transfer *transfer, xb_error *error
         transfer->destination_count > 0 || (transfer->source_count > 0 && !has_own_source))
         return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT, "write {op: load, executor: G0}",
                                  "a load needs a GPU executor, and reads only that GPU's memory");
+    if (transfer->bytes > 0 && xb_computes(transfer->op, &transfer->options))
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT, "leave bytes out, or add work: memory",
+                                 "a compute load has no size");
     if (transfer->bytes % XB_LOAD_ITEM_BYTES != 0)
         return XB_FAIL(error, XB_ERROR_INPUT, "a load's bytes must be a multiple of %d",
                        XB_LOAD_ITEM_BYTES);
@@ -77,6 +80,73 @@ xb_status xb_check_load(const struct xb_checker *checker, const struct xb_transf
     return XB_OK;
 }
 
+static bool is_on(const struct xb_gpu_set *set, int gpu, int physical)
+{
+    return set->gpus[gpu].physical == physical;
+}
+
+/* CUDA copies within one GPU, and to or from managed memory, with kernels of its own. */
+static bool is_copied_by_kernel(const struct xb_gpu_set *set, const struct xb_transfer *transfer,
+                                int physical)
+{
+    bool has_source_there = false;
+
+    for (uint32_t e = 0; e < xb_transfer_endpoint_count(transfer); e++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, e);
+
+        if (!xb_memory_on_gpu(memory.kind) || xb_is_remote(transfer, e))
+            continue;
+
+        const bool is_there = is_on(set, memory.index, physical);
+
+        if (xb_memory_has(memory.kind, XB_MEMORY_MIGRATES)
+                ? is_there || is_on(set, transfer->executor.index, physical)
+                : is_there && has_source_there)
+            return true;
+        has_source_there |= is_there && e < transfer->source_count;
+    }
+    return false;
+}
+
+static bool needs_a_unit(const struct xb_gpu_set *set, const struct xb_transfer *transfer,
+                         int physical)
+{
+    const struct xb_executor executor = transfer->executor;
+    const struct xb_executor *partner = &transfer->options.pingpong.partner;
+
+    if (transfer->op == XB_OP_PINGPONG && xb_executor_has(partner->kind, XB_CAP_BLOCKS) &&
+        is_on(set, partner->index, physical))
+        return true;
+    if (xb_executor_has(executor.kind, XB_CAP_BLOCKS))
+        return is_on(set, executor.index, physical);
+    return (xb_executor_has(executor.kind, XB_CAP_DMA) ||
+            xb_executor_has(executor.kind, XB_CAP_FILE_IO)) &&
+           is_copied_by_kernel(set, transfer, physical);
+}
+
+/* A load ends only after the transfers beside it, so none of them may have to wait for it. */
+static xb_status check_beside(const struct xb_gpu_set *set, const struct xb_test *test, int gpu,
+                              bool is_full, xb_error *error)
+{
+    for (size_t t = 0; t < test->transfer_count; t++) {
+        const struct xb_transfer *other = &test->transfers[t];
+        const struct xb_op_rules *rules = xb_op_rules(other->op);
+
+        if (other->op == XB_OP_LOAD || other->left_out || other->remote_executor)
+            continue;
+        if (rules->exclusive_name && rules->exclusive_name(other))
+            return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                           "a load cannot run beside a %s, which may wait for the whole GPU",
+                           rules->exclusive_name(other));
+        if (is_full && needs_a_unit(set, other, set->gpus[gpu].physical))
+            return XB_FAIL_WITH_HINT(
+                error, XB_ERROR_UNAVAILABLE, "leave it some, as with percent: 90 on a load",
+                "its loads take every compute unit of GPU %d, but transfer %zu needs one to run",
+                gpu, t);
+    }
+    return XB_OK;
+}
+
 xb_status xb_check_loads_fit(const struct xb_machine *machine, const struct xb_test *test,
                              xb_error *error)
 {
@@ -95,6 +165,8 @@ xb_status xb_check_loads_fit(const struct xb_machine *machine, const struct xb_t
             return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                            "its loads need %" PRIu64 " compute units, but GPU %d has %d",
                            taken[gpu->physical], load->executor.index, gpu->compute_units);
+        XB_TRY(check_beside(&machine->gpus, test, load->executor.index,
+                            taken[gpu->physical] == (uint64_t)gpu->compute_units, error));
     }
     return XB_OK;
 }

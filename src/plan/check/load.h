@@ -11,7 +11,8 @@ xb_status xb_check_load(const struct xb_checker *checker, const struct xb_transf
 /* Gives a load the source, the size and the count of compute units that its plan left out. */
 void xb_complete_load(const struct xb_machine *machine, struct xb_transfer *load);
 
-/* Refuses loads that together need more compute units than their GPU has. */
+/* Refuses loads that together need more compute units than their GPU has, or that would keep
+ * another transfer from running. */
 xb_status xb_check_loads_fit(const struct xb_machine *machine, const struct xb_test *test,
                              xb_error *error);
 

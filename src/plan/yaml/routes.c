@@ -91,6 +91,13 @@ static xb_status read_part(const struct xb_yaml_context *context, const struct x
                 context, value,
                 parse_part(scan(value), parts[part].part_kind, entry, arena, context->error)));
     }
+    /* A load's source, if it is left out, is the memory of its executor. */
+    if (part == 0 && typed->length == before && entry->transfer.op == XB_OP_LOAD) {
+        struct xb_yaml_value executor;
+
+        XB_TRY(xb_yaml_substitute(context, xb_yaml_get(map, "executor"), "executor", &executor));
+        xb_text_printf(typed, "%s", executor.text);
+    }
     xb_text_printf(typed, "%s%s", typed->length == before ? "N" : "",
                    part + 1 < XB_COUNT(parts) ? "->" : "");
     return XB_OK;

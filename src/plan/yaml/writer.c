@@ -222,7 +222,7 @@ static void write_transfer(struct writer *writer, const struct xb_transfer *tran
     else if (transfer->sub_executors != XB_USUAL_SUB_EXECUTORS)
         xb_text_printf(&text, "%u", transfer->sub_executors);
     write_built_pair(writer, "sub_executors", &text);
-    if (transfer->bytes > 0)
+    if (transfer->bytes > 0 && !xb_computes(transfer->op, &transfer->options))
         write_pair(writer, "bytes", xb_size_token(transfer->bytes).text);
     write_limits(writer, transfer->expect, "min_gb_per_s", "max_gb_per_s");
     if (transfer->cell)

@@ -248,7 +248,7 @@ static void write_series(struct xb_page *page, size_t index)
         return;
     chart.across = unit_s == 1 ? "Seconds since the start" : "Minutes since the start";
     chart.is_x_from_zero = true;
-    chart.unit = series->is_latency ? XB_IN_NS : XB_IN_GB_PER_S;
+    chart.unit = series->unit;
     chart.line_labels = lines;
     for (size_t b = 0; b < count; b++) {
         const struct xb_soak_bucket *bucket = &series->buckets[b];

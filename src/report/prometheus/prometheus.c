@@ -154,14 +154,14 @@ static void write_soak_figure(struct xb_prom_writer *prom, const char *statistic
     xb_prom_sample(prom, &labels, value);
 }
 
-static void write_soak_figures(struct xb_prom_writer *prom, bool of_latency)
+static void write_soak_figures(struct xb_prom_writer *prom, enum xb_unit unit)
 {
-    const double scale = of_latency ? 1 / (double)XB_NS_PER_S : XB_BYTES_PER_GB;
+    const double scale = unit == XB_IN_NS ? 1 / (double)XB_NS_PER_S : 1e9;
 
     while (next_test(prom)) {
         const struct xb_soak_series *soak = prom->test->soak;
 
-        if (!soak || soak->is_latency != of_latency)
+        if (!soak || soak->unit != unit)
             continue;
         write_soak_figure(prom, "lowest", soak->whole.lowest * scale);
         write_soak_figure(prom, "mean", soak->whole.mean * scale);
@@ -192,9 +192,12 @@ static void write_tests(struct xb_prom_writer *prom)
         }
     }
     xb_prom_family(prom, "soak_bytes_per_second", "A test's rate over the rounds of a soak.");
-    write_soak_figures(prom, false);
+    write_soak_figures(prom, XB_IN_GB_PER_S);
     xb_prom_family(prom, "soak_latency_seconds", "A test's latency over the rounds of a soak.");
-    write_soak_figures(prom, true);
+    write_soak_figures(prom, XB_IN_NS);
+    xb_prom_family(prom, "soak_flops_per_second",
+                   "A compute load's rate over the rounds of a soak.");
+    write_soak_figures(prom, XB_IN_GFLOP_PER_S);
 }
 
 static double unix_time(const char *utc)

@@ -112,9 +112,10 @@ static const char *bar_for(const struct xb_soak_bucket *bucket, double highest)
 static void add_soak_figure(struct xb_table *table, const struct xb_test_result *test,
                             double figure)
 {
-    struct xb_table_cell *cell = test->soak->is_latency || isnan(figure)
+    struct xb_table_cell *cell = test->soak->unit == XB_IN_NS || isnan(figure)
                                      ? xb_table_cell(table, "%s", xb_time_words(figure).text)
-                                     : xb_table_cell(table, "%s GB/s", xb_rate_words(figure).text);
+                                     : xb_table_cell(table, "%s %s", xb_rate_words(figure).text,
+                                                     xb_unit_name(test->soak->unit));
 
     cell->is_cached = xb_test_cache(test) == XB_CACHED && !isnan(figure);
 }

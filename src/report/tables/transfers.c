@@ -51,7 +51,9 @@ static void put_plan(struct xb_table *table, const struct xb_result *result,
         xb_table_put(table, SUB_EXECUTORS, "%" PRIu32 " %s%s", count, noun, xb_plural(count));
     else if (!is_html)
         xb_table_put(table, SUB_EXECUTORS, "to be found");
-    xb_table_put(table, SIZE, "%s", xb_size_words(transfer->bytes).text);
+    xb_table_put(
+        table, SIZE, "%s",
+        xb_computes(transfer->op, &transfer->options) ? "-" : xb_size_words(transfer->bytes).text);
     xb_table_put(table, HOST, "%s", host);
 }
 

@@ -143,11 +143,9 @@ static void check_series(const struct xb_schema_cursor *at)
         xb_load_refuse(at, "it has more failures than rounds");
 }
 
-static const char *const soak_units[] = {"gb_per_s", "ns", NULL};
-
 #define XB_RECORD struct xb_soak_series
 static const struct xb_schema_field series_fields[] = {
-    {XB_FIELD("unit", is_latency), .words = soak_units},
+    {XB_SAME(unit), .words = xb_unit_keys},
     {XB_SAME(first_failure), .fields = failure_fields, .when = when_it_failed},
     {XB_SAME(whole), .fields = bucket_fields},
     {XB_ARRAY("buckets", buckets), XB_COUNTED_BY(bucket_count), .fields = bucket_fields},

@@ -77,7 +77,7 @@ static void a_drift_is_noted(void **state)
 static void one_bad_round_outlives_the_merging(void **state)
 {
     struct xb_soak_series rate = {0};
-    struct xb_soak_series latency = {.is_latency = true};
+    struct xb_soak_series latency = {.unit = XB_IN_NS};
 
     (void)state;
     add(&rate, 76, 100);

@@ -149,7 +149,6 @@ __device__ inline uint64_t monitor(const xb_load_arguments &arguments, const Pro
         signal = read_signal(arguments);
         mark = {read_clock() - released, widen(mark.rounds, load_flag(&progress.rounds))};
     } while (!xb_signal_says(signal, arguments.epoch, XB_LOAD_STOPPED) && mark.ticks < limit);
-    record.was_stopped = xb_signal_says(signal, arguments.epoch, XB_LOAD_STOPPED);
     record.marks[count] = mark;
     record.mark_count = count + 1;
     return mark.rounds;

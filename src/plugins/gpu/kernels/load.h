@@ -40,8 +40,7 @@ struct xb_load_record {
     uint64_t rounds; /* all that the checksum covers */
     uint32_t checksum;
     uint32_t unit;
-    uint32_t was_stopped; /* by the signal, and not by its time limit */
-    uint32_t mark_count;  /* the first mark is of the release, and the last of the end */
+    uint32_t mark_count; /* the first mark is of the release, and the last of the end */
     struct xb_load_mark marks[XB_LOAD_MARKS];
 };
 

@@ -72,22 +72,6 @@ static struct copies plan_copies(const struct xb_queue *queue, enum xb_copy_call
     return copies;
 }
 
-/* CUDA uses kernels within one GPU, and may for managed memory and batches. It does not say so. */
-bool xb_may_copy_by_kernel(const struct xb_queue *queue)
-{
-    struct xb_job *job = queue->jobs[0];
-
-    for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
-        if (xb_memory_has(xb_job_endpoint(job, e)->memory.kind, XB_MEMORY_MIGRATES))
-            return true;
-    for (uint32_t d = 0; d < job->destination_count; d++)
-        if (xb_copy_route_of(&queue->backend->gpus, &job->sources[0], &job->destinations[d]) ==
-            XB_WITHIN_GPU)
-            return true;
-    return xb_executor_has(job->executor.kind, XB_CAP_BATCHED) ||
-           plan_copies(queue, XB_CALL_STREAM).copier != XB_BY_ENGINE;
-}
-
 static void describe_call(const struct xb_queue *queue, const char *call, enum xb_copier copier,
                           const struct xb_pace *pace, char *text, size_t size)
 {
@@ -120,11 +104,14 @@ static xb_status open_dma(struct xb_queue *queue, xb_error *error)
 
     queue->stream_entries = (uint64_t)job->passes * job->destination_count;
     queue->blocking_reason = why_copies_block(job);
-    xb_pace_open(&work->pace, queue);
     work->timeout_ns = queue->params->timeout_ns;
     if (queue->params->tuning->hsa_dma || job->executor.sub_index != XB_NO_SUB_INDEX)
         work->direct = xb_vendor_direct_dma(backend->vendor);
-    work->copies = plan_copies(queue, work->direct ? XB_CALL_DIRECT : XB_CALL_STREAM);
+
+    const enum xb_copy_call call = work->direct ? XB_CALL_DIRECT : XB_CALL_STREAM;
+
+    xb_pace_open(&work->pace, queue, call);
+    work->copies = plan_copies(queue, call);
     if (!work->direct)
         return XB_OK;
     queue->uses_events = false;
@@ -217,7 +204,7 @@ static xb_status open_batch(struct xb_queue *queue, xb_error *error)
     /* The runtime is free to make each item a stream entry of its own. */
     queue->stream_entries = (uint64_t)job->passes * capacity;
     queue->blocking_reason = why_copies_block(job);
-    xb_pace_open(&work->pace, queue);
+    xb_pace_open(&work->pace, queue, XB_CALL_BATCH);
     work->split_unit = (uint64_t)queue->params->tuning->block_bytes;
     work->copier = plan_copies(queue, XB_CALL_BATCH).copier;
     work->batch.to = xb_arena_alloc(&queue->arena, capacity, sizeof *work->batch.to);

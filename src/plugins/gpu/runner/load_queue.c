@@ -22,31 +22,17 @@ struct load_work {
     int clock_mhz; /* before the iteration */
 };
 
-static bool needs_compute_units(const struct xb_queue *queue)
-{
-    return xb_executor_has(queue->jobs[0]->executor.kind, XB_CAP_BLOCKS) ||
-           xb_may_copy_by_kernel(queue);
-}
-
-void xb_loads_find_blocked(const struct xb_queues *queues)
+void xb_loads_find_full_gpus(const struct xb_queues *queues)
 {
     struct xb_queue *const end = queues->items + queues->count;
     int64_t taken[XB_MAX_GPUS] = {0};
-    bool has_blocked[XB_MAX_GPUS] = {0};
 
     for (const struct xb_queue *queue = queues->items; queue < end; queue++)
         if (xb_is_load(queue))
             taken[xb_queue_gpu(queue)->physical] += queue->jobs[0]->sub_executors;
-    for (struct xb_queue *queue = queues->items; queue < end; queue++) {
-        const struct xb_gpu *gpu = xb_queue_gpu(queue);
-
-        queue->is_gpu_full = taken[gpu->physical] >= gpu->compute_units;
-        queue->is_blocked = queue->is_gpu_full && !xb_is_load(queue) && needs_compute_units(queue);
-        has_blocked[gpu->physical] |= queue->is_blocked;
-    }
     for (struct xb_queue *queue = queues->items; queue < end; queue++)
-        if (xb_is_load(queue))
-            queue->is_blocked = has_blocked[xb_queue_gpu(queue)->physical];
+        queue->is_gpu_full =
+            taken[xb_queue_gpu(queue)->physical] >= xb_queue_gpu(queue)->compute_units;
 }
 
 static xb_status allocate_tables(struct xb_queue *queue, struct load_work *work, xb_error *error)
@@ -92,8 +78,7 @@ static xb_status open_queue(struct xb_queue *queue, xb_error *error)
         .blocks = job->sub_executors,
         .shared_bytes = (uint32_t)gpu->shared_bytes_per_block - XB_STREAM_OWN_SHARED_BYTES,
     };
-    /* Work that waits for the load would never end, so the load cannot wait for it in turn. */
-    if (job->work.parameters[XB_LOAD_IS_ALONE] || queue->is_blocked)
+    if (job->work.parameters[XB_LOAD_IS_ALONE])
         work->launch.arguments.duration_ticks =
             (uint64_t)ceil(job->options.load.duration_ms * 1e6 * job->passes / tick_ns);
     XB_TRY(allocate_tables(queue, work, error));
@@ -247,18 +232,12 @@ static xb_status collect(struct xb_queue *queue, xb_error *error)
 
 void xb_load_count(struct xb_queue *queue, struct xb_span others)
 {
-    const struct load_work *work = queue->work;
     struct xb_observation *seen = &queue->jobs[0]->seen;
     const struct xb_span beside = {fmax(others.start_ns, 0),
                                    fmin(others.end_ns, seen->busy.end_ns)};
 
-    if (work->records[0].was_stopped && beside.start_ns < beside.end_ns)
+    if (beside.start_ns < beside.end_ns)
         count_within(queue, beside);
-    else if (queue->is_blocked)
-        xb_note(queue->params->notes,
-                "loads held every compute unit of GPU %d, so work that needs one had to wait until "
-                "their duration_ms was over",
-                queue->gpu);
     /* The time that it took to stop is no part of the test. */
     seen->done_ns = seen->busy.end_ns;
 }

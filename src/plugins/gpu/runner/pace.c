@@ -7,7 +7,25 @@ static const double CHUNK_NS = 50000;
 /* Pieces start on a multiple of the unit, and are large beside it, so they are nearly equal. */
 enum { UNIT_BYTES = 256, SMALLEST_PIECE_BYTES = 4096 };
 
-void xb_pace_open(struct xb_pace *pace, struct xb_queue *queue)
+/* HIP may make a copy with a kernel only because it is small. */
+static bool changes_copier(const struct xb_queue *queue, enum xb_copy_call call, uint64_t chunks)
+{
+    const struct xb_job *job = queue->jobs[0];
+    const uint64_t part_bytes = job->bytes / job->sub_executors;
+    const uint64_t piece_bytes = part_bytes / chunks - UNIT_BYTES;
+
+    for (uint32_t d = 0; d < job->destination_count; d++) {
+        const enum xb_copy_route route =
+            xb_copy_route_of(&queue->backend->gpus, &job->sources[0], &job->destinations[d]);
+
+        if (xb_vendor_copy_method(call, route, piece_bytes).copier !=
+            xb_vendor_copy_method(call, route, part_bytes).copier)
+            return true;
+    }
+    return false;
+}
+
+void xb_pace_open(struct xb_pace *pace, struct xb_queue *queue, enum xb_copy_call call)
 {
     const struct xb_job *job = queue->jobs[0];
     const double gb_per_s = job->options.stream.pace_gb_per_s;
@@ -20,6 +38,8 @@ void xb_pace_open(struct xb_pace *pace, struct xb_queue *queue)
     const uint64_t most = job->bytes / job->sub_executors / SMALLEST_PIECE_BYTES;
 
     pace->chunks = (uint64_t)fmax(fmin(floor(pass_ns / CHUNK_NS), (double)most), 1);
+    while (pace->chunks > 1 && changes_copier(queue, call, pace->chunks))
+        pace->chunks /= 2;
     pace->chunk_ns = pass_ns / (double)pace->chunks;
     /* The simulator holds a stream without its caller, so that no figure depends on a thread. */
     if (!queue->backend->gpus.simulated && !queue->blocking_reason)

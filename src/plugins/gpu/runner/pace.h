@@ -13,7 +13,7 @@ struct xb_pace {
 };
 
 /* Call it from the queue's `open`, after any other `blocking_reason` has been set. */
-void xb_pace_open(struct xb_pace *pace, struct xb_queue *queue);
+void xb_pace_open(struct xb_pace *pace, struct xb_queue *queue, enum xb_copy_call call);
 
 /* The piece of a sub-executor's part that a chunk copies. It may be empty. */
 struct xb_part xb_pace_piece(const struct xb_pace *pace, struct xb_part part, uint64_t chunk);

@@ -60,7 +60,6 @@ struct xb_queue {
     uint32_t sub_executor; /* if the type is `per_sub_executor` */
     int gpu;
     bool is_gpu_full; /* loads take all of its GPU's compute units */
-    bool is_blocked;  /* it may need those compute units; for a load, some other queue may */
 
     /* `open` may change these. */
     bool uses_events;        /* false if the work bypasses the stream */
@@ -99,9 +98,6 @@ extern const struct xb_queue_type xb_op_queue;     /* the kernel of any other op
 
 /* Whether the jobs of a queue of the stream kernel are better run by xb_tile_queue. */
 bool xb_suits_tile_queue(const struct xb_queue *queue);
-
-/* Whether the runtime may use kernels for the copies of a queue of a DMA executor. */
-bool xb_may_copy_by_kernel(const struct xb_queue *queue);
 
 static inline bool xb_is_load(const struct xb_queue *queue)
 {

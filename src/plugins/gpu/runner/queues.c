@@ -234,7 +234,7 @@ xb_status xb_queues_open(struct xb_queues *queues, struct xb_backend *backend,
         return XB_OUT_OF_MEMORY(error);
     XB_TRY(group_jobs(queues, backend, params, error));
     XB_TRY(enable_peers(backend, params, error));
-    xb_loads_find_blocked(queues);
+    xb_loads_find_full_gpus(queues);
     for (size_t q = 0; q < queues->count; q++) {
         struct xb_queue *queue = &queues->items[q];
         uint64_t *entries = &gated_entries[backend->gpus.gpus[queue->gpu].physical];

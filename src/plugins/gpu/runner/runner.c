@@ -196,8 +196,6 @@ static xb_status collect_queue(const struct gpu_runner *runner, struct xb_queue 
 
         seen->events = xb_span_hull(seen->events, queue->events);
         seen->has_events = queue->start != NULL;
-        seen->waited_for_load = queue->is_blocked && !xb_is_load(queue) &&
-                                xb_executor_has(queue->jobs[j]->executor.kind, XB_CAP_BLOCKS);
         seen->done_ns = fmax(seen->done_ns, queue->done_ns);
     }
     xb_note_coarse_clock(queue);

@@ -109,8 +109,8 @@ bool xb_submitter_stop(struct xb_submitter *submitter);
  * starts when it is armed, and watches a signal of its own for the release and the stop.
  */
 
-/* Sets `is_gpu_full` and `is_blocked` of every queue. */
-void xb_loads_find_blocked(const struct xb_queues *queues);
+/* Sets `is_gpu_full` of every queue. */
+void xb_loads_find_full_gpus(const struct xb_queues *queues);
 /* Launches a load, and returns once it holds its compute units. Its GPU's waiter must be running.
  */
 xb_status xb_load_start(struct xb_queue *queue, xb_error *error);

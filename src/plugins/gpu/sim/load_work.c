@@ -86,12 +86,11 @@ static void release(struct sim_command *command)
     *load->records = (struct xb_load_record){.mark_count = 1};
 }
 
-static void leave_records(const struct sim_command *command, bool was_stopped)
+static void leave_records(const struct sim_command *command)
 {
     struct xb_load_record *records = command->launch.arguments.load.records;
     const uint64_t rounds = XB_GREATER(records->marks[records->mark_count - 1].rounds, 1);
 
-    records->was_stopped = was_stopped;
     for (unsigned block = command->launch.blocks; block-- > 0;) {
         if (block > 0)
             records[block] = records[0];
@@ -143,7 +142,7 @@ simError_t sim_run_load(struct sim_command *command, int device, bool *has_ended
         return simErrorIllegalAddress;
     if (!has_run_out)
         mark_ahead(command);
-    leave_records(command, !has_run_out);
+    leave_records(command);
     sim.devices[device].held_units -= command->launch.blocks;
     *has_ended = true;
     return simSuccess;

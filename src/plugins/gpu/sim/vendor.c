@@ -135,14 +135,17 @@ xb_status xb_vendor_staging_stream(rt_stream *stream, xb_error *error)
     return XB_OK;
 }
 
-/* The mesh obeys one of ROCm's variables in what it says, though not in its rates. */
+/* The mesh obeys two of ROCm's variables in what it says, though not in its rates. */
 struct xb_copy_method xb_vendor_copy_method(enum xb_copy_call call, enum xb_copy_route route,
                                             uint64_t bytes)
 {
     static const struct xb_rt_variable peer_engines = {.name = "HSA_ENABLE_PEER_SDMA"};
+    static const struct xb_rt_variable small_kib = {.name = "GPU_FORCE_BLIT_COPY_SIZE"};
 
     (void)call;
-    (void)bytes;
+    if (sim.model.hardware->link_kind == XB_LINK_XGMI && bytes > 0 &&
+        (int64_t)bytes <= xb_rt_variable_value(&small_kib, 0) * 1024)
+        return (struct xb_copy_method){.kind = simMemcpyDefault, .copier = XB_BY_EITHER};
     if (route == XB_BETWEEN_GPUS && sim.model.hardware->link_kind == XB_LINK_XGMI &&
         xb_rt_variable_value(&peer_engines, 1) == 0)
         return (struct xb_copy_method){simMemcpyDefault, XB_BY_KERNEL,
