@@ -108,7 +108,7 @@ class Transfers(Presets):
             [4 * KIB, 8 * KIB, 16 * KIB, 24 * KIB])))
 
     def test_a_range_that_runs_backwards(self):
-        self.assertIn("sizes: its range of bytes ends below", self.refusal("sizes", "1K"))
+        self.assertIn("sizes: size must be at least 4K, not 1K", self.refusal("sizes", "1K"))
         self.assertIn("blocks", self.refusal("scaling", "1M", 4, env={"SWEEP_MIN": 5}))
 
     def test_links(self):

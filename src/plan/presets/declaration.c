@@ -20,9 +20,9 @@ static const struct xb_parameter_kind kinds[] = {
     {"text", &xb_type_text, false, "any text"},
 };
 
-static const char *const keys[] = {"type",    "default",   "min",  "max",         "words",
-                                   "choices", "variables", "help", "unsupported", "ignored",
-                                   "like",    "multiple",  NULL};
+static const char *const keys[] = {"type",    "default",   "min",    "max",         "words",
+                                   "choices", "variables", "help",   "unsupported", "ignored",
+                                   "like",    "multiple",  "device", NULL};
 
 /* Leaves *text alone if the key is absent. */
 static xb_status read_text(const struct xb_yaml *entry, const char *key, const char **text,
@@ -142,6 +142,24 @@ static xb_status read_bounds(const struct xb_yaml *entry, struct xb_parameter *p
         return XB_FAIL_AT(error, XB_ERROR_INPUT, entry->position, "the min of %s is above its max",
                           row->key);
     return XB_OK;
+}
+
+static xb_status read_device(const struct xb_yaml *entry, struct xb_parameter *parameter,
+                             xb_error *error)
+{
+    const char *device = NULL;
+
+    XB_TRY(read_text(entry, "device", &device, error));
+    if (!device)
+        return XB_OK;
+    if (strcmp(device, "gpu") == 0)
+        parameter->device = XB_DEVICE_GPU;
+    else if (strcmp(device, "storage") == 0)
+        parameter->device = XB_DEVICE_STORAGE;
+    if (parameter->device && parameter->row.type == &xb_type_integer)
+        return XB_OK;
+    return XB_FAIL_AT(error, XB_ERROR_INPUT, xb_yaml_section(entry, "device")->position,
+                      "device needs the type integer, and must be gpu or storage");
 }
 
 /* A choice has `choices`, and any other type may have `words`. */
@@ -324,6 +342,7 @@ xb_status xb_declaration_read(const struct xb_yaml *name, const struct xb_yaml *
     XB_TRY(xb_yaml_check_keys(entry, keys, "a parameter", error));
     XB_TRY(read_kind(entry, parameter, error));
     XB_TRY(read_bounds(entry, parameter, error));
+    XB_TRY(read_device(entry, parameter, error));
     XB_TRY(read_words(entry, arena, parameter, error));
     XB_TRY(read_variables(entry, arena, parameter, error));
     XB_TRY(describe_values(entry, arena, parameter, error));

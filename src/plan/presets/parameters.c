@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/number.h"
 #include "base/typed.h"
+#include "plan/check/devices.h"
 #include "plan/compat/compat.h"
 #include "settings/provenance.h"
 
@@ -300,8 +302,33 @@ static xb_status read_all(struct binding *binding, xb_error *error)
     return XB_OK;
 }
 
+/* A plan may do without its default device, but not without one that the user has named. */
+static xb_status check_devices(const struct binding *binding, const struct xb_machine *machine,
+                               xb_error *error)
+{
+    for (size_t p = 0; p < binding->declared.count; p++) {
+        const enum xb_device_class device = binding->declared.parameters[p].device;
+        const struct xb_setting_record *record = &binding->records[p];
+        int64_t index = 0;
+        xb_error is_a_word;
+
+        if (!device || record->origin <= XB_ORIGIN_PRESET ||
+            xb_parse_integer(record->value, &index, &is_a_word) != XB_OK)
+            continue;
+
+        const struct xb_devices devices =
+            xb_count_devices(machine, binding->plan->settings, device);
+
+        if (index >= devices.visible)
+            return xb_devices_refuse(&devices, error, "%s=%s needs %s %s, but ", record->key,
+                                     record->value, devices.noun, record->value);
+    }
+    return XB_OK;
+}
+
 xb_status xb_parameters_bind(const struct xb_yaml *root, const struct xb_plan_source *source,
-                             struct xb_plan *plan, const struct xb_scope **scope, xb_error *error)
+                             const struct xb_machine *machine, struct xb_plan *plan,
+                             const struct xb_scope **scope, xb_error *error)
 {
     struct binding binding = {.source = source, .plan = plan};
     struct xb_arena *arena = &plan->arena;
@@ -328,6 +355,7 @@ xb_status xb_parameters_bind(const struct xb_yaml *root, const struct xb_plan_so
     xb_dialect_default_parameters(plan, binding.records, count);
     XB_TRY(read_all(&binding, error));
     XB_TRY(xb_dialect_translate_parameters(plan, binding.records, count, error));
+    XB_TRY(check_devices(&binding, machine, error));
     *scope = NULL;
     for (size_t p = 0; p < count; p++) {
         variables[p] =

@@ -33,6 +33,7 @@ struct xb_parameter {
     const struct xb_parameter_kind *kind;
     double least; /* inclusive bounds for the type `number`; other types use the row's */
     double most;
+    enum xb_device_class device;  /* what it is the index of, which must exist if given; or 0 */
     const char *const *variables; /* ends with NULL */
     const char *unsupported;      /* why only the default value is supported; or NULL */
     const char *ignored;          /* why the parameter has no effect; or NULL */
@@ -79,6 +80,7 @@ const char *xb_declarations_usage(const struct xb_declarations *declarations, co
  * the plan's arena; NULL if there are none.
  */
 xb_status xb_parameters_bind(const struct xb_yaml *root, const struct xb_plan_source *source,
-                             struct xb_plan *plan, const struct xb_scope **scope, xb_error *error);
+                             const struct xb_machine *machine, struct xb_plan *plan,
+                             const struct xb_scope **scope, xb_error *error);
 
 #endif

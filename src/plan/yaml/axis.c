@@ -106,6 +106,19 @@ static xb_status read_number(const struct xb_yaml_context *context, const struct
     return XB_OK;
 }
 
+/* Names the variable that an empty range ends at, since that is what the user can change. */
+static const char *shortfall_of(const struct xb_yaml_context *context, const struct xb_yaml *map,
+                                const struct range *range)
+{
+    const char *to = xb_yaml_get(map, "to")->text;
+
+    if (range->to >= range->from || !range->as_sizes || range->to < 0 || strncmp(to, "${", 2) != 0)
+        return NULL;
+    return xb_arena_printf(
+        context->arena, "%.*s must be at least %s, not %s", (int)strcspn(to + 2, "}"), to + 2,
+        xb_size_token((uint64_t)range->from).text, xb_size_token((uint64_t)range->to).text);
+}
+
 /* Reads {from, to, step} or {from, to, times}. */
 static xb_status read_range(const struct xb_yaml_context *context, const struct xb_yaml *map,
                             struct xb_axis *axis)
@@ -123,7 +136,10 @@ static xb_status read_range(const struct xb_yaml_context *context, const struct 
     XB_TRY(read_number(context, map, "to", INT64_MIN, &range.to, &range.as_sizes, axis));
     XB_TRY(read_number(context, map, "step", 1, &range.step, &ignored, axis));
     XB_TRY(read_number(context, map, "times", 2, &range.times, &ignored, axis));
-    return axis->unknown ? XB_OK : add_all(context, map, &range, axis);
+    if (axis->unknown)
+        return XB_OK;
+    axis->shortfall = shortfall_of(context, map, &range);
+    return add_all(context, map, &range, axis);
 }
 
 static xb_status add_value(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,

@@ -38,6 +38,7 @@ struct xb_yaml_context {
     const char *lack;
     xb_lack lack_word;                /* the same, for the result */
     const struct xb_yaml *empty_axis; /* set if that axis is a list or a range, not a device word */
+    const char *shortfall;            /* of that axis, as in struct xb_axis */
 };
 
 /* The value of a variable whose axis is empty. It reads "*", and is recognised by its address. */

@@ -57,6 +57,7 @@ static xb_status open_level(struct walk *walk)
     if (level->axis.cell_count == 0 && !level->axis.unknown && !context.lack) {
         context.lack = level->axis.lack ? level->axis.lack : "an axis is empty";
         context.lack_word = level->axis.lack_word;
+        context.shortfall = level->axis.shortfall;
         context.empty_axis = level->axis.lack ? NULL : walk->matrix->keys[a];
     }
     context.arena = &level->row_arena;
@@ -177,6 +178,8 @@ xb_status xb_matrix_refuse_empty(const struct xb_yaml_context *context, const st
 {
     const char *preset = context->reader->builder.plan->preset;
 
+    if (preset && context->shortfall)
+        return XB_FAIL(context->error, XB_ERROR_INPUT, "%s: %s", preset, context->shortfall);
     if (preset) {
         xb_error_set(context->error, XB_ERROR_INPUT,
                      "%s: its range of %s ends below its start, so there is nothing to run", preset,

@@ -32,7 +32,8 @@ struct xb_axis {
     size_t cell_capacity;
     const char *lack; /* for a device axis, what to say if it is empty; otherwise NULL */
     xb_lack lack_word;
-    bool unknown; /* the axis depends on another that is empty */
+    const char *shortfall; /* why a range that ends at a variable is empty; or NULL */
+    bool unknown;          /* the axis depends on another that is empty */
 };
 
 xb_status xb_axis_read(const struct xb_yaml_context *context, const struct xb_yaml *yaml_node,

@@ -141,7 +141,8 @@ static xb_status read_plan(struct xb_yaml_context *context, const struct xb_plan
     XB_TRY(xb_yaml_load(name, source->text, context->arena, &root, context->error));
     XB_TRY(check_root(root, context->error));
     XB_TRY(read_description(root, plan, context->error));
-    XB_TRY(xb_parameters_bind(root, source, plan, &context->scope, context->error));
+    XB_TRY(
+        xb_parameters_bind(root, source, builder->machine, plan, &context->scope, context->error));
     XB_TRY(xb_yaml_plan_settings(context, root));
     XB_TRY(xb_dialect_default_settings(plan, context->error));
     XB_TRY(xb_builder_check_settings(builder, plan->settings, context->error));
