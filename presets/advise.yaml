@@ -10,9 +10,11 @@ help:
   flags: size storage_paths
   examples: xferbench advise --output advice.html
 parameters:
-  gpu: {like: gpu}
-  block: {type: size, default: 16K, min: 4, help: The bytes in each scattered block}
-  storage: {type: integer, default: 0, min: 0, max: 63, help: Which of the storage paths to read}
+  gpu: {like: gpu, device: gpu}
+  block: {type: size, default: 16K, min: 4, max: 1G, multiple: 4,
+          help: The bytes in each scattered block}
+  storage: {type: integer, default: 0, min: 0, max: 63, device: storage,
+            help: Which of the storage paths to read}
 arguments: [gpu]
 settings: {skip_unavailable: on, size: 64M, iterations: 11, warmups: 2, warmup_ms: 20}
 # The advice on a topic comes from the tests of the view that is named after it.
@@ -30,11 +32,10 @@ views:
   - {name: advice_download_blocks, type: list, title: Downloads of scattered blocks, rows: By}
   - {name: advice_cpu_node, type: list, title: "One node's cores read each node", rows: Memory}
   - {name: advice_threads, type: curve, title: A copy within host memory, rows: Threads}
-  - {name: advice_request_size, type: curve, title: "Reads of storage, one at a time",
+  - {name: advice_request_size, type: curve, title: "Direct reads of storage, one at a time",
      rows: Request}
-  - {name: advice_queue_depth, type: curve, title: Reads of storage in requests of 64 KiB,
+  - {name: advice_queue_depth, type: curve, title: Direct reads of storage in requests of 64 KiB,
      rows: In flight}
-  - {name: advice_io_order, type: list, title: "Reads of 64 KiB, 4 in flight", rows: Order}
   - {name: advice_gpu_io, type: list, title: Reads of storage into the GPU, rows: By}
 tests:
   - name: upload from pinned memory
@@ -138,11 +139,6 @@ tests:
         name: reads with ${read.depth} in flight
         transfers: [{<<: *read, request_bytes: 64K, queue_depth: "${read.depth}"}]
         cell: {view: advice_queue_depth, row: "${read.depth}"}
-      - matrix: {order: [sequential, random]}
-        name: ${order} reads
-        transfers:
-          - {<<: *read, request_bytes: 64K, queue_depth: 4, io_order: "${order}", bytes: 4M}
-        cell: {view: advice_io_order, row: "${order}"}
       # With auto, the library is used if it is there and accepts the file.
       - matrix: {by: [staged, auto]}
         name: reads into the GPU, ${by}

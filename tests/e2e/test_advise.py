@@ -14,7 +14,7 @@ from advice_checks import by_topic, view_tests  # noqa: E402
 from harness import KIB, MIB  # noqa: E402
 
 SIMULATOR = {**harness.SIMULATOR, "XB_SIM_GPUS": 2, "XB_SIM_NODES": 2, "XB_WARMUP_MS": 0}
-STORAGE_TOPICS = ("request_size", "queue_depth", "io_order", "gpu_io")
+STORAGE_TOPICS = ("request_size", "queue_depth", "gpu_io")
 
 
 def flowing(text):
@@ -69,6 +69,23 @@ class Runs(Case):
         advice = self.advise("--verify=off")
         self.assertEqual({item["kind"] for item in advice.values()}, {"not_measured"})
         self.assertNotMeasured(advice["pinning"], "the data was not verified")
+
+    def test_a_figure_that_a_cache_could_serve_gives_no_advice(self):
+        advice = self.advise("--cold=off")
+        for topic in ("threads", "cpu_node"):
+            self.assertNotMeasured(advice[topic], "a cache could serve the data")
+
+    def test_bad_arguments_are_refused_by_name(self):
+        for args, words in ((["1M", "gpu=5"], "gpu=5 needs GPU 5, but this machine has 2 GPUs"),
+                            (["1M", "storage=3", "--storage-paths=."], "storage=3 needs storage"),
+                            (["32K"], "advise: size must be at least 64K, not 32K"),
+                            (["1M", "block=10"], "block: '10' is not a multiple of 4")):
+            self.assertIn(words, self.refusal("advise", *args))
+
+    def test_only_an_integer_can_be_the_index_of_a_gpu_or_a_path(self):
+        for keys in ("type: size, device: gpu", "type: integer, device: fan"):
+            plan = f"version: 1\nparameters: {{a: {{{keys}}}}}\ntests: []"
+            self.assertIn("device needs the type integer", self.refusal("-", stdin=plan))
 
     def test_wrong_data_gives_no_advice(self):
         advice = self.advise(env={"XB_SIM_FAULT": "corrupt"}, exit_code=1)
@@ -132,7 +149,7 @@ class Reports(Saved):
     def test_text_and_html_have_each_sentence_under_the_label_of_simulation(self):
         text, page = (self.report(f"--format={name}").stdout for name in ("text", "html"))
         for shown in (flowing(text), html.unescape(page)):
-            self.assertIn("Advice for GPU 0 [simulated]", shown)
+            self.assertRegex(shown, r"Advice for GPU 0(<small>)? \[simulated\](</small></h2>| 1\.)")
             places = [shown.index(item["sentence"]) for item in self.saved["advice"]
                       if item["kind"] != "not_measured"]
             self.assertEqual(places, sorted(places))
@@ -301,38 +318,37 @@ class Storage(Saved):
         self.move_to_a_disk()
         for read in self.reads():
             read["storage"]["blank"] = True
-        self.assertNotMeasured(self.advice()["io_order"], "the storage device has blank blocks")
+        self.assertNotMeasured(self.advice()["queue_depth"], "the storage device has blank blocks")
 
-    def test_reads_that_a_cache_may_have_served(self):
+    def test_advice_on_direct_reads_needs_direct_reads(self):
         self.move_to_a_disk()
         for read in self.reads():
-            read["storage"].update(medium="other", direct_io=False)
-            read["cached"] = None
-        self.assertNotMeasured(self.advice()["io_order"],
-                               "a cache may have served the reads from storage")
+            read["storage"]["direct_io"] = False
+        self.assertNotMeasured(self.advice()["request_size"], "the file system has no direct I/O")
 
     def test_requests(self):
         self.move_to_a_disk()
         sizes = dict(zip(("4K", "32K", "256K", "2M", "16M"), (0.04, 0.3, 1.5, 3.8, 4)))
-        self.assertSays(self.after("request_size", sizes), "gain", "Read 2 MiB or more of a file "
-                        "at a time: 95% of the measured peak, and 95 times as fast as 4 KiB (3.80 "
-                        "against 0.0400 GB/s, in reads that are each waited for).")
-        for rates, words in (((1, 3, 6, 6), "Keep 16 reads or more in flight: 100% of"),
-                             ((0.125, 0.13, 0.13, 0.13), "Queue depth: no difference")):
+        self.assertSays(self.after("request_size", sizes), "gain", "With O_DIRECT, read 2 MiB or "
+                        "more at a time: 95% of the measured peak, and 95 times as fast as 4 KiB "
+                        "(3.80 against 0.0400 GB/s, in reads that are each waited for).")
+        for rates, words in (((1, 3, 6, 6),
+                              "With O_DIRECT, keep 16 reads or more in flight: 100% of"),
+                             ((0.125, 0.13, 0.13, 0.13), "Direct reads in flight: no difference")):
             depths = dict(zip(("1", "4", "16", "64"), rates))
             self.assertIn(words, self.after("queue_depth", depths)["sentence"])
 
     def test_a_noisy_disk_needs_a_larger_gain(self):
         self.move_to_a_disk()
-        rates = {"sequential": 3, "random": 2}
-        self.assertIn("Read files in sequential order: 1.50 times as fast as random order",
-                      self.after("io_order", rates)["sentence"])
-        self.assertEqual([self.after("io_order", rates, scatter=scatter)["kind"]
+        rates = {"1": 2, "4": 2, "16": 2, "64": 3}
+        self.assertIn("keep 64 reads in flight: 1.50 times as fast as 1 read",
+                      self.after("queue_depth", rates)["sentence"])
+        self.assertEqual([self.after("queue_depth", rates, scatter=scatter)["kind"]
                           for scatter in (0.1, 0.25)], ["gain", "unclear"])
         for read in self.reads():
             read["time_ns"].update(count=3, spread=0.01, interval=None)
             read["gb_per_s"].update(min=read["gb_per_s"]["median"], max=read["gb_per_s"]["median"])
-        self.assertEqual(self.advice()["io_order"]["kind"], "unclear")
+        self.assertEqual(self.advice()["queue_depth"]["kind"], "unclear")
 
     def test_the_library_is_named_with_the_path_that_ran(self):
         def reading(path, rate):

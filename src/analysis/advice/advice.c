@@ -65,7 +65,7 @@ static const char *try_to_advise(const struct xb_adviser *adviser, size_t view,
         return NULL;
     if (choices.gap)
         return choices.gap;
-    return topic->if_alone ? topic->if_alone : "the plan has too few tests to compare";
+    return topic->if_alone ? topic->if_alone : "too few of its tests can run here";
 }
 
 static struct xb_advice advice_on(const struct xb_adviser *adviser, size_t view)

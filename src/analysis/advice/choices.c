@@ -40,8 +40,10 @@ static const char *why_unusable(const struct xb_test_result *test)
             return "the storage device has blank blocks";
         if (row->storage && row->storage->storage.medium == XB_MEDIUM_MEMORY)
             return "the storage path is in memory, and not on a disk";
-        if (row->storage && row->cache != XB_COLD && !row->storage->is_direct)
-            return "a cache may have served the reads from storage";
+        if (row->storage && !row->storage->is_direct)
+            return "the file system has no direct I/O";
+        if (row->cache == XB_CACHED)
+            return "a cache could serve the data";
     }
     return NULL;
 }

@@ -172,7 +172,7 @@ static const char *describe_request(struct xb_choice *choice)
         return misfit;
     set_size(choice, choice->bytes);
     choice->bytes = 0;
-    ACTION(choice, "Read %s", choice->name);
+    ACTION(choice, "With O_DIRECT, read %s", choice->name);
     return NULL;
 }
 
@@ -183,18 +183,7 @@ static const char *describe_depth(struct xb_choice *choice)
     if (!read)
         return misfit;
     set_count(choice, (uint64_t)read->io.queue_depth * choice->row->transfer.sub_executors, "read");
-    ACTION(choice, "Keep %s", choice->name);
-    return NULL;
-}
-
-static const char *describe_order(struct xb_choice *choice)
-{
-    const struct xb_storage_result *read = read_of(choice);
-
-    if (!read)
-        return misfit;
-    NAME(choice, "%s order", read->io.order == XB_IO_RANDOM ? "random" : "sequential");
-    ACTION(choice, "Read files in %s", choice->name);
+    ACTION(choice, "With O_DIRECT, keep %s", choice->name);
     return NULL;
 }
 
@@ -246,13 +235,11 @@ const struct xb_topic xb_topics[] = {
      .scope = "in reads of", .needs = XB_NEEDS_NODES},
     {"threads", "threads", FASTEST(describe_split), .scope = "in copies of", .after_amount = "",
      .if_alone = "only one core may be used"},
-    {"request_size", "the size of a read", FASTEST(describe_request),
-     .scope = "in reads that are each waited for", .after_amount = " of a file at a time",
+    {"request_size", "the size of a direct read", FASTEST(describe_request),
+     .scope = "in reads that are each waited for", .after_amount = " at a time",
      .needs = XB_NEEDS_STORAGE},
-    {"queue_depth", "queue depth", FASTEST(describe_depth), .scope = "in reads of",
+    {"queue_depth", "direct reads in flight", FASTEST(describe_depth), .scope = "in reads of",
      .after_amount = " in flight", .needs = XB_NEEDS_STORAGE},
-    {"io_order", "the order of reads", FASTEST(describe_order), .scope = "in reads of",
-     .needs = XB_NEEDS_STORAGE},
     {"gpu_io", "reading into the GPU", FASTEST(describe_gpu_io), .scope = "in reads of",
      .if_alone = "neither cuFile nor hipFile could read the path",
      .needs = XB_NEEDS_STORAGE | XB_NEEDS_GPU},

@@ -4,7 +4,6 @@
 
 #include "analysis/advice/advice.h"
 #include "analysis/ranks.h"
-#include "report/common/figures.h"
 
 /* Clears the reasons of the later items that it names. */
 static const char *not_measured(struct xb_advice *first, const struct xb_advice *end,
@@ -39,8 +38,8 @@ static const char *title_of(const struct xb_result *result, struct xb_arena *are
     xb_text_printf(&text, "Advice");
     if (gpu >= 0)
         xb_text_printf(&text, " for GPU %d", gpu);
-    xb_text_printf(&text, "%s%s", xb_has_ranks(result->machine) ? " on rank 0" : "",
-                   xb_simulation_mark(result));
+    if (xb_has_ranks(result->machine))
+        xb_text_printf(&text, " on rank 0");
     return xb_arena_take(arena, &text);
 }
 

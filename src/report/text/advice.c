@@ -9,7 +9,7 @@ void xb_text_advice(struct xb_sink *sink, const struct xb_result *result)
     if (words.count == 0)
         return;
     xb_sink_put(sink, "\n");
-    xb_sink_line(sink, "%s", words.title);
+    xb_sink_line(sink, "%s%s", words.title, xb_simulation_mark(result));
     for (size_t s = 0; s < words.count; s++) {
         char mark[24] = " -";
 
