@@ -85,7 +85,7 @@ struct xb_io_options {
 #define XB_MOST_SEARCHED_IO_THREADS 32
 
 /*
- * Fills what a transfer leaves to the settings. A depth that they leave unset too is chosen to keep
+ * Fills what a transfer leaves to the settings. A depth that they leave at auto is chosen to keep
  * a drive busy. If calls block, the depth is held to what XB_MOST_IO_THREADS allows.
  */
 struct xb_io_options xb_io_options_for(struct xb_io_options own, struct xb_io_options settings,

@@ -14,7 +14,7 @@ static const struct xb_setting_row stream_options[] = {
     {OPTION("pace_gb_per_s", stream.pace_gb_per_s, ""), .type = &xb_type_number, .max = 1000000,
      .values = "GB/s, above 0 and up to 1000000"},
     {OPTION("request_bytes", stream.io.request_bytes, ""), XB_ROW_REQUEST_BYTES},
-    {OPTION("queue_depth", stream.io.queue_depth, ""), XB_ROW_QUEUE_DEPTH},
+    {OPTION("queue_depth", stream.io.queue_depth, ""), XB_ROW_INTEGER(1, 1024)},
     {OPTION("io_order", stream.io.order, ""), XB_ROW_IO_ORDER},
 };
 

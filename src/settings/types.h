@@ -57,7 +57,6 @@ struct xb_setting_row {
 #define XB_ROW_REQUEST_BYTES                                                                       \
     .type = &xb_type_size, .min = XB_IO_ALIGNMENT, .max = XB_MAX_REQUEST_BYTES,                    \
     .multiple = XB_IO_ALIGNMENT, .values = "a size that is a multiple of 4K, from 4K to 1G"
-#define XB_ROW_QUEUE_DEPTH XB_ROW_INTEGER(1, 1024)
 #define XB_ROW_IO_ORDER                                                                            \
     .type = &xb_type_choice,                                                                       \
     XB_ROW_WORDS({"sequential", XB_IO_SEQUENTIAL}, {"random", XB_IO_RANDOM}),                      \
