@@ -58,10 +58,13 @@ tests:
       - {<<: *to_host, cell: {view: cost, row: GPU to host, column: to host}}
 
   # The snapshot is far quicker than the write, so saturate repeats it until both end together.
+  # It is paced, since a staged write would wait for all the copies that are queued before it.
   - name: training and both
     settings: {saturate: on}
     transfers:
       - {<<: *compute, cell: {view: cost, row: "training, compute", column: both}}
       - {<<: *memory, cell: {view: cost, row: "training, memory", column: both}}
       - {<<: *to_storage, cell: {view: cost, row: GPU to storage, column: both}}
-      - {<<: *to_host, cell: {view: cost, row: GPU to host, column: both}}
+      - <<: *to_host
+        pace_gb_per_s: 20
+        cell: {view: cost, row: GPU to host, column: both, note: Paced at 20 GB/s}
