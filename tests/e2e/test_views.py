@@ -94,8 +94,9 @@ class Views(harness.Case):
         text = self.xferbench("high.yaml", exit_code=1).stdout
         self.assertRegex(text, r"(?s)\n  G0 +!\d+\.\d\d .*! Missed a limit.*  Test 6: ")
         test = self.result("high.yaml", exit_code=1)["tests"][0]
-        self.assertEqual(test["transfers"][0]["expect"],
-                         {"min_gb_per_s": 99999, "max_gb_per_s": None})
+        self.assertEqual({key: limit for key, limit in test["transfers"][0]["expect"].items()
+                          if limit is not None},
+                         {"min_gb_per_s": 99999})
 
     def test_the_fit_finds_the_simulators_latency_and_rate(self):
         result = self.result(self.write("sizes.yaml", SIZES))
