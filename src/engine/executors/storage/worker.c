@@ -74,11 +74,11 @@ static void claim_next(struct pipeline *pipeline)
             paced_time_ns(transfer, atomic_fetch_add(&transfer->paced_bytes, pipeline->next.bytes));
 }
 
-static void finish(struct pipeline *pipeline, const struct xb_io_request *request)
+static void finish(struct pipeline *pipeline, const struct xb_io_request *request, int64_t now_ns)
 {
     struct xb_io_worker *worker = pipeline->worker;
 
-    worker->end_ns = xb_now_ns();
+    worker->end_ns = now_ns;
     xb_log_histogram_add(&worker->latency_ns, (uint64_t)(worker->end_ns - request->began_ns));
     pipeline->free_slots[pipeline->free_count++] = (uint32_t)(request - pipeline->slots);
 }
@@ -94,7 +94,7 @@ static void end_copy(struct pipeline *pipeline, struct xb_io_request *request)
     if (pipeline->transfer->target.writes)
         enqueue(pipeline, request);
     else
-        finish(pipeline, request);
+        finish(pipeline, request, xb_now_ns());
 }
 
 static xb_status start_copy(struct pipeline *pipeline, struct xb_io_request *request,
@@ -139,14 +139,12 @@ static xb_status start_requests(struct pipeline *pipeline, xb_error *error)
 {
     const struct xb_io_transfer *transfer = pipeline->transfer;
     char *staging = pipeline->worker->staging;
+    const int64_t now_ns = xb_now_ns();
 
     while (pipeline->free_count > 0) {
         /* Claiming no sooner than this leaves the request to any thread that is free. */
         if (!pipeline->has_next)
             claim_next(pipeline);
-
-        const int64_t now_ns = xb_now_ns();
-
         if (!pipeline->has_next || now_ns < pipeline->due_ns)
             break;
 
@@ -181,16 +179,21 @@ static xb_status take(struct pipeline *pipeline, struct xb_io_request **request,
     return status;
 }
 
+/* Requests that one wait has found ended share a reading of the clock, which can be slow in a VM.
+ */
 static xb_status collect_requests(struct pipeline *pipeline, xb_error *error)
 {
+    int64_t now_ns = 0;
+
     for (struct xb_io_request *request; pipeline->queued > 0;) {
         XB_TRY(take(pipeline, &request, error));
         if (!request)
             break;
+        now_ns = now_ns ? now_ns : xb_now_ns();
         if (pipeline->worker->staging && !pipeline->transfer->target.writes)
             XB_TRY(start_copy(pipeline, request, error));
         else
-            finish(pipeline, request);
+            finish(pipeline, request, now_ns);
     }
     return XB_OK;
 }
