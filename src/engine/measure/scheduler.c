@@ -138,9 +138,9 @@ static xb_status cancel_work(struct xb_scheduler *scheduler, struct xb_deadline 
     return time_out(scheduler, deadline, busy, error);
 }
 
-/* Sets *straggler to a running job of the first runner that has one, and *class to that runner. */
+/* Sets *straggler to a running job of the first runner that has one, and *owner to that runner. */
 static xb_status poll_runners(const struct xb_scheduler *scheduler, const struct xb_job **straggler,
-                              const struct xb_runner_class **class, xb_error *error)
+                              const struct xb_runner_slot **owner, xb_error *error)
 {
     for (size_t s = 0; s < scheduler->slot_count; s++) {
         const struct xb_runner_slot *slot = &scheduler->slots[s];
@@ -149,7 +149,7 @@ static xb_status poll_runners(const struct xb_scheduler *scheduler, const struct
         XB_TRY(slot->runner.ops->poll(slot->runner.state, &busy, error));
         if (busy && !*straggler) {
             *straggler = busy;
-            *class = slot->class;
+            *owner = slot;
         }
     }
     return XB_OK;
@@ -162,17 +162,16 @@ struct progress {
 };
 
 /* A slow drive is no fault, so its iteration may last as long as it keeps answering. */
-static void idle(const struct xb_scheduler *scheduler, struct xb_deadline *deadline,
+static void idle(const struct xb_runner_slot *slot, struct xb_deadline *deadline,
                  struct progress *progress)
 {
-    const struct xb_runner_slot *last = &scheduler->slots[scheduler->slot_count - 1];
-    const uint64_t count = last->class->progress(last->runner.state);
+    const uint64_t count = slot->class->progress(slot->runner.state);
     /* Whole tenths keep the figure in a time-out's message round. */
-    const int64_t tenth_ns = XB_GREATER(last->params.timeout_ns / 10, 1);
+    const int64_t tenth_ns = XB_GREATER(slot->params.timeout_ns / 10, 1);
 
     if (count != progress->count) {
         *progress = (struct progress){count, deadline->waited_ns};
-        deadline->limit_ns = last->params.timeout_ns + deadline->waited_ns / tenth_ns * tenth_ns;
+        deadline->limit_ns = slot->params.timeout_ns + deadline->waited_ns / tenth_ns * tenth_ns;
     }
     nanosleep(&(struct timespec){0, IDLE_POLL_NS}, NULL);
 }
@@ -187,12 +186,13 @@ static xb_status await_runners(struct xb_scheduler *scheduler, struct xb_deadlin
     for (unsigned turns = 0;; xb_relax(&turns)) {
         const bool late = xb_deadline_passed(deadline);
         const struct xb_job *straggler = NULL;
-        const struct xb_runner_class *class = NULL;
+        const struct xb_runner_slot *slot = NULL;
 
-        XB_TRY(poll_runners(scheduler, &straggler, &class, error));
+        XB_TRY(poll_runners(scheduler, &straggler, &slot, error));
         if (!straggler)
             return XB_OK;
-        if (!class->is_gated && xb_is_cancelled(context->cancel) && !deadline->was_interrupted)
+        if (!slot->class->is_gated && xb_is_cancelled(context->cancel) &&
+            !deadline->was_interrupted)
             return cancel_work(scheduler, deadline, straggler, error);
         /* Only loads are left, and their rates are as true for a shorter time. */
         if (straggler->op == XB_OP_LOAD && xb_is_cancelled(context->cancel))
@@ -203,9 +203,9 @@ static xb_status await_runners(struct xb_scheduler *scheduler, struct xb_deadlin
         if (late)
             return time_out(scheduler, deadline, straggler, error);
         /* A worker thread never hangs, so an iteration that must finish waits for it. */
-        deadline->interrupt = class->pins_threads ? NULL : &context->session->interrupt;
-        if (class->progress)
-            idle(scheduler, deadline, &progress);
+        deadline->interrupt = slot->class->pins_threads ? NULL : &context->session->interrupt;
+        if (slot->class->progress)
+            idle(slot, deadline, &progress);
     }
 }
 
@@ -328,90 +328,6 @@ xb_status xb_scheduler_run_once(struct xb_scheduler *scheduler, enum xb_disturba
     *disturbance = (enum xb_disturbance)fault;
     if (*disturbance != XB_STOPPED)
         learn_gate_lag(scheduler);
-    return XB_OK;
-}
-
-static int ascending(const void *left, const void *right)
-{
-    return *(const int *)left - *(const int *)right;
-}
-
-/* Sorts `units`, moves the distinct ones other than -1 to the front, and returns their count. */
-static size_t distinct_units(int *units, size_t count)
-{
-    size_t kept = 0;
-
-    qsort(units, count, sizeof *units, ascending);
-    for (size_t u = 0; u < count; u++)
-        if (units[u] >= 0 && (kept == 0 || units[u] != units[kept - 1]))
-            units[kept++] = units[u];
-    return kept;
-}
-
-static struct xb_sub_executor_record record_of(const struct xb_runner_slot *slot, size_t index,
-                                               uint32_t sub_executor)
-{
-    const struct xb_job *job = slot->params.jobs[index];
-
-    if (slot->runner.ops->record)
-        return slot->runner.ops->record(slot->runner.state, index, sub_executor);
-    return (struct xb_sub_executor_record){
-        .part = xb_split(job->bytes, (uint64_t)slot->params.tuning->block_bytes, job->sub_executors,
-                         sub_executor),
-        .unit = -1,
-        .slot = -1,
-        .busy = job->seen.busy,
-    };
-}
-
-static xb_status describe_job(const struct xb_test_context *context,
-                              const struct xb_runner_slot *slot, size_t index, xb_error *error)
-{
-    const struct xb_job *job = slot->params.jobs[index];
-    struct xb_transfer_result *row = &context->result->transfers[job->transfer];
-    struct xb_sub_executor_record *records = NULL;
-    int *units = calloc(job->sub_executors, sizeof *units);
-    char kernel[256];
-
-    if (!units)
-        return XB_OUT_OF_MEMORY(error);
-    if (context->test->settings->show_sub_executors)
-        records = xb_arena_alloc(context->arena, job->sub_executors, sizeof *records);
-    for (uint32_t s = 0; s < job->sub_executors; s++) {
-        const struct xb_sub_executor_record record = record_of(slot, index, s);
-
-        units[s] = record.unit;
-        if (records)
-            records[s] = record;
-    }
-    slot->runner.ops->describe(slot->runner.state, index, kernel, sizeof kernel);
-
-    const size_t unit_count = distinct_units(units, job->sub_executors);
-
-    row->transfer.sub_executors = job->sub_executors;
-    row->kernel = xb_arena_string(context->arena, kernel);
-    row->sub_executor_records = records;
-    row->units = xb_arena_copy(context->arena, units, unit_count, sizeof *units);
-    row->unit_count = row->units ? unit_count : 0;
-    free(units);
-    return context->arena->failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
-}
-
-xb_status xb_scheduler_describe(const struct xb_scheduler *scheduler, xb_error *error)
-{
-    const struct xb_test_context *context = scheduler->context;
-
-    for (size_t s = 0; s < scheduler->slot_count; s++) {
-        const struct xb_runner_slot *slot = &scheduler->slots[s];
-
-        for (size_t j = 0; j < slot->params.job_count; j++) {
-            const struct xb_job *job = slot->params.jobs[j];
-            const bool is_partner = job != &context->jobs.items[job->transfer];
-
-            if (!is_partner && !job->remote_executor)
-                XB_TRY(describe_job(context, slot, j, error));
-        }
-    }
     return XB_OK;
 }
 

@@ -104,7 +104,7 @@ static void storage_s_p99_is_of_its_requests(void **state)
 {
     struct fixture *fixture =
         upload((struct xb_limits){.max_latency_us = 100, .max_p99_latency_us = 900});
-    struct xb_storage_result storage = {.p90_ns = 200e3, .p99_ns = 900e3, .p999_ns = 5e6};
+    static struct xb_storage_result storage = {.p90_ns = 200e3, .p99_ns = 900e3, .p999_ns = 5e6};
 
     (void)state;
     fixture->row.transfer.executor.kind = XB_EXECUTOR_FILE;

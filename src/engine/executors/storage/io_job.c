@@ -123,7 +123,7 @@ static xb_status assign_workers(struct xb_io_job *io, xb_error *error)
     const uint32_t count =
         (uint32_t)XB_LESSER(io->job->sub_executors, io->seen.facts.requests) * threads;
 
-    io->workers = calloc(count, sizeof *io->workers);
+    io->workers = calloc(XB_GREATER(count, 1), sizeof *io->workers);
     if (!io->workers)
         return XB_OUT_OF_MEMORY(error);
     io->worker_count = count;

@@ -71,10 +71,10 @@ struct xb_io_worker {
 };
 
 /*
- * The body of a worker's thread. It opens its queue, which counts as iteration 0, and then runs
- * each iteration that is released.
+ * The body of a worker's thread, which takes the worker. It opens its queue, which counts as
+ * iteration 0, and then runs each iteration that is released.
  */
-void *xb_io_worker_main(void *worker);
+void *xb_io_worker_main(void *context);
 
 /* Makes the transfer's writes durable. */
 #endif
