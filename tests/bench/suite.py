@@ -70,7 +70,6 @@ class Sizes:
         self.thread = 512 * MIB // shrink
         self.messages = (64 * MIB // shrink, MIB // shrink)
         self.disk = max(disk_mib // shrink, 1) * MIB
-        self.disk_random = self.disk // 4
 
     def cpu(self, threads: int) -> int:
         """Many threads get much of a large cache, which only xferbench would flush."""
@@ -234,7 +233,7 @@ def storage_rows(sizes: Sizes) -> Iterator[Row]:
     size = spell(sizes.disk)
     for work, label, least in (("read", f"Sequential read, {size}", 0.97),
                                ("write", f"Sequential write, {size}", 0.97),
-                               ("random", f"Random 4 KiB reads, {spell(sizes.disk_random)}", 0.95)):
+                               ("random", f"Random 4 KiB reads, {size}", 0.95)):
         yield Row(f"disk-{work}", label, f"disk-{work}:mean", f"fio-{work}:rate", "fio's best job",
                   least)
     # The order of the rows puts the two references on either side of the path's own run.
