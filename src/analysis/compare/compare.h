@@ -126,8 +126,7 @@ const char *xb_transfer_content(const struct xb_transfer *transfer, bool any_cou
 void xb_list_differences(const struct xb_result *const results[XB_SIDES],
                          struct xb_comparison *comparison);
 
-/* Lists how the settings and storage of a pair's two tests differ, unless that is listed already.
- */
+/* Lists how the settings and storage of a pair's tests differ, unless that is listed already. */
 void xb_list_test_differences(const struct xb_match *match, struct xb_comparison *comparison);
 
 /* Says, in the arena, why the figures of a pair's tests are not of one thing; or returns NULL. */

@@ -63,8 +63,7 @@ xb_status xb_storage_open(const struct xb_storage *storage, struct xb_open_file 
 xb_status xb_storage_flush(const struct xb_storage *storage, int descriptor,
                            struct xb_call_limit limit, xb_error *error);
 
-/* The space of a folder's file is free once this has succeeded. The descriptor is gone either way.
- */
+/* On success, the space of a folder's file is free. The descriptor is gone either way. */
 xb_status xb_storage_close(const struct xb_storage *storage, int descriptor,
                            struct xb_call_limit limit, xb_error *error);
 

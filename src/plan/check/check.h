@@ -23,8 +23,7 @@ xb_status xb_check_storage_gpus(const struct xb_test *test, xb_error *error);
 /* The threads of a transfer of F, where each call that blocks needs one. Its count is resolved. */
 uint32_t xb_storage_threads(const struct xb_settings *settings, const struct xb_transfer *transfer);
 
-/* ---- machine.c, storage.c, capacity.c: what this machine cannot run is XB_ERROR_UNAVAILABLE ----
- */
+/* ---- machine.c, storage.c, capacity.c: what cannot run here is XB_ERROR_UNAVAILABLE ---- */
 
 /*
  * Checks a test of well-formed transfers, and notes anything in it that has no effect. The message

@@ -51,8 +51,7 @@ xb_status xb_devices_open(const struct xb_gpu_options *options, struct xb_backen
                           struct xb_gpu_set *gpus, struct xb_notes *notes, xb_error *error);
 xb_status xb_devices_close(struct xb_backend *backend, xb_error *error);
 
-/* Stops the storage library, and frees each GPU's service stream and scratch, unless it is stuck.
- */
+/* Stops the storage library. Frees each GPU's service stream and scratch, unless it is stuck. */
 void xb_devices_stop(struct xb_backend *backend);
 
 /* Fails if the back end is stuck. */

@@ -30,8 +30,7 @@ static void write_paths(struct xb_prom_writer *prom, const struct xb_gpu_labels 
     }
 }
 
-/* A host's position among saved results changes from day to day, so only a launcher's is a label.
- */
+/* A host's position among saved results changes over time, so only a launcher's is a label. */
 static struct xb_prom_labels member_labels(struct xb_prom_writer *prom,
                                            const struct xb_fleet_member *member)
 {

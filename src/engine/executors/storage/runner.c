@@ -121,8 +121,7 @@ static xb_status first_failure(const struct storage_runner *runner, xb_error *er
     return status;
 }
 
-/* The span of the workers of one part, or of all if `part` is NULL. A pace counts from the release.
- */
+/* The span of one part's workers, or of all if `part` is NULL. A pace counts from the release. */
 static struct xb_span span_of(const struct xb_io_job *io, const struct xb_io_part *part)
 {
     const int64_t released_ns = io->transfer.control->released_ns;

@@ -179,8 +179,7 @@ static xb_status take(struct pipeline *pipeline, struct xb_io_request **request,
     return status;
 }
 
-/* Requests that one wait has found ended share a reading of the clock, which can be slow in a VM.
- */
+/* Requests that end together share one reading of the clock, which can be slow in a VM. */
 static xb_status collect_requests(struct pipeline *pipeline, xb_error *error)
 {
     int64_t now_ns = 0;

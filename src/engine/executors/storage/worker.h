@@ -76,5 +76,4 @@ struct xb_io_worker {
  */
 void *xb_io_worker_main(void *context);
 
-/* Makes the transfer's writes durable. */
 #endif

@@ -1,7 +1,6 @@
 #include "plugins/gpu/runner/pace.h"
 
-/* Brief enough to look steady to other transfers, and long beside the few microseconds of a call.
- */
+/* Brief enough to look steady to other transfers, and long beside a call's few microseconds. */
 static const double CHUNK_NS = 50000;
 
 /* Pieces start on a multiple of the unit, and are large beside it, so they are nearly equal. */

@@ -111,8 +111,7 @@ bool xb_submitter_stop(struct xb_submitter *submitter);
 
 /* Sets `is_gpu_full` of every queue. */
 void xb_loads_find_full_gpus(const struct xb_queues *queues);
-/* Launches a load, and returns once it holds its compute units. Its GPU's waiter must be running.
- */
+/* Launches a load, and returns once it holds its compute units. The GPU's waiter must run. */
 xb_status xb_load_start(struct xb_queue *queue, xb_error *error);
 void xb_load_release(struct xb_queue *queue);
 /* As `stop_loads` and `count_loads` in abi/runner.h. */

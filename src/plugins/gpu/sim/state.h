@@ -230,8 +230,7 @@ void sim_add_jitter(struct sim_command *command, int device);
 /* Adds the resource of SIM_FAR to the flow, if `data` lies on the device's nearest node. */
 void sim_use_node(struct sim_flow *flow, int device, const void *data, bool to_data);
 
-/* ---- load_work.c: the kernels of `load`, which hold compute units until the host stops them ----
- */
+/* ---- load_work.c: the kernels of `load`, which hold compute units until they are stopped ---- */
 
 unsigned sim_free_units(int device);
 simError_t sim_begin_load(struct sim_command *command, int device);

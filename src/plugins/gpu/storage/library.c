@@ -101,8 +101,7 @@ struct xb_gpu_io_counts xb_library_counts(const struct xb_file_library *library,
 
 /* ---- Errors ---- */
 
-/* Both libraries number their codes alike. Those that only a fault of ours could cause are absent.
- */
+/* Both libraries number their codes alike. Those that only our own fault could cause are absent. */
 static const struct cause {
     int code;
     const char *words;
