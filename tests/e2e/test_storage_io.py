@@ -49,6 +49,15 @@ class StorageIo(paths_case.Case):
                                  storage["p99_ns"], storage["p999_ns"], latency["max"]]
                         self.assertEqual(ranks, sorted(ranks))
 
+    def test_short_passes_follow_one_another(self):
+        """ThreadSanitizer fails this if two passes ever read into the same bytes at once."""
+        for engine in ("auto", "threads"):
+            with self.subTest(engine=engine):
+                test = self.measure(f"1 1 {READ}", "--io-engine", engine, "--request-bytes", "4K",
+                                    "--sub-iterations", 200, size="16K")
+                self.assertVerified(test)
+                self.assertEqual(test["transfers"][0]["latency_ns"]["count"], 4 * 200 * 2)
+
     def test_one_request_at_a_time_takes_no_longer_than_the_transfer(self):
         test = self.measure(f"1 1 {READ}", "--queue-depth", 1, "--request-bytes", "64K")
         (transfer,) = test["transfers"]

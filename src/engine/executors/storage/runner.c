@@ -41,8 +41,10 @@ static xb_status arm(void *state, xb_error *error)
 
     (void)error;
     for (struct xb_io_job *io = runner->jobs; io < runner->jobs + runner->job_count; io++) {
-        for (uint32_t p = 0; p < io->job->sub_executors; p++)
+        for (uint32_t p = 0; p < io->job->sub_executors; p++) {
             atomic_store(&io->parts[p].next, 0);
+            atomic_store(&io->parts[p].finished, 0);
+        }
         for (uint32_t w = 0; w < io->worker_count; w++)
             io->workers[w].latency_ns = (struct xb_log_histogram){0};
         io->transfer.passes = io->job->passes;

@@ -13,6 +13,8 @@
 
 /* A worker that waits for its pace looks this often for a reason to stop. */
 #define LONGEST_NAP_NS (XB_NS_PER_S / 200)
+/* A worker that waits for others to end a pass looks this often whether they have. */
+#define PASS_POLL_NS 10000
 
 /*
  * A request takes two steps if it is staged: the file's and a copy. A read starts with the file and
@@ -33,6 +35,7 @@ struct pipeline {
     bool has_next;
     struct xb_io_request next;
     int64_t due_ns;
+    uint64_t earlier_requests; /* of its part, in the passes before its own */
 };
 
 static bool must_stop(const struct xb_io_control *control)
@@ -64,6 +67,7 @@ static void claim_next(struct pipeline *pipeline)
     pipeline->has_next = number < part->requests * transfer->passes;
     if (!pipeline->has_next)
         return;
+    pipeline->earlier_requests = number - index;
     if (transfer->io.order == XB_IO_RANDOM)
         index = xb_shuffled(transfer->order_key + part->range.offset, part->requests, index);
     pipeline->next = (struct xb_io_request){
@@ -74,6 +78,12 @@ static void claim_next(struct pipeline *pipeline)
             paced_time_ns(transfer, atomic_fetch_add(&transfer->paced_bytes, pipeline->next.bytes));
 }
 
+/* Passes must not overlap, or two requests for the same bytes could be in flight at once. */
+static bool awaits_earlier_pass(const struct pipeline *pipeline)
+{
+    return atomic_load(&pipeline->worker->part->finished) < pipeline->earlier_requests;
+}
+
 static void finish(struct pipeline *pipeline, const struct xb_io_request *request, int64_t now_ns)
 {
     struct xb_io_worker *worker = pipeline->worker;
@@ -81,6 +91,7 @@ static void finish(struct pipeline *pipeline, const struct xb_io_request *reques
     worker->end_ns = now_ns;
     xb_log_histogram_add(&worker->latency_ns, (uint64_t)(worker->end_ns - request->began_ns));
     pipeline->free_slots[pipeline->free_count++] = (uint32_t)(request - pipeline->slots);
+    atomic_fetch_add(&worker->part->finished, 1);
 }
 
 static void enqueue(struct pipeline *pipeline, struct xb_io_request *request)
@@ -145,7 +156,7 @@ static xb_status start_requests(struct pipeline *pipeline, xb_error *error)
         /* Claiming no sooner than this leaves the request to any thread that is free. */
         if (!pipeline->has_next)
             claim_next(pipeline);
-        if (!pipeline->has_next || now_ns < pipeline->due_ns)
+        if (!pipeline->has_next || now_ns < pipeline->due_ns || awaits_earlier_pass(pipeline))
             break;
 
         const uint32_t slot = pipeline->free_slots[--pipeline->free_count];
@@ -204,6 +215,8 @@ static int64_t idle_ns(const struct pipeline *pipeline)
         return 0;
     if (!pipeline->has_next)
         return XB_WAIT_FOREVER;
+    if (awaits_earlier_pass(pipeline))
+        return pipeline->queued > 0 ? XB_WAIT_FOREVER : PASS_POLL_NS;
 
     const int64_t left_ns = pipeline->due_ns - xb_now_ns();
 

@@ -24,8 +24,9 @@ struct xb_io_control {
 /* A sub-executor's part of a transfer. Several workers share it if their calls block. */
 struct xb_io_part {
     struct xb_part range;
-    uint64_t requests;          /* in one pass */
-    atomic_uint_least64_t next; /* the first request of the iteration that nobody has claimed */
+    uint64_t requests;              /* in one pass */
+    atomic_uint_least64_t next;     /* the first request of the iteration that nobody has claimed */
+    atomic_uint_least64_t finished; /* how many requests of the iteration have ended */
 };
 
 /* What the workers of one transfer share. */
