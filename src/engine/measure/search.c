@@ -1,11 +1,11 @@
 /* The search for the best count of sub-executors. */
+#include "engine/measure/thread_count.h"
 #include "engine/measure/trials.h"
 
-enum { SEARCH_ITERATIONS = 5, STORAGE_SEARCH_ITERATIONS = 2, MAX_TRIALS = 32 };
+enum { SEARCH_ITERATIONS = 5, MAX_TRIALS = 32 };
 
 /* A higher count must gain this much to be preferred, so that noise does not choose the count. */
 static const double WORTHWHILE_GAIN = 1.002;
-static const double WORTHWHILE_STORAGE_GAIN = 1.02;
 
 /* How much lower a figure may be for being timed by events, if by events it is the higher. */
 static const double BEARABLE_EVENT_COST = 1.01;
@@ -91,46 +91,50 @@ static bool is_faster(struct xb_trial_time time, struct xb_trial_time best)
            time.events_ns < best.busy_ns * BEARABLE_EVENT_COST;
 }
 
-/* Times one count, and records it as the test's next trial. */
-static xb_status try_count(struct xb_test_context *context, struct xb_probe *trial, uint32_t count,
-                           int iterations, struct xb_trial_time *time, xb_error *error)
+/* Times one count, and records it as the test's trial of that index. */
+static xb_status try_count(struct xb_test_context *context, struct xb_probe *trials, size_t index,
+                           uint32_t count, int iterations, struct xb_trial_time *time,
+                           xb_error *error)
 {
     if (atomic_load(&context->session->interrupted))
         return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
     set_count(context, count);
     XB_TRY(xb_run_trial(context, 0, iterations, &(struct xb_timings){0}, time, error));
-    *trial =
+    trials[index] =
         (struct xb_probe){count, (double)context->result->aggregate.bytes /
                                      (time->busy_ns / xb_sub_iterations(context->test->settings))};
-    context->result->probe_count++;
+    context->result->probes = trials;
+    context->result->probe_count = XB_GREATER(context->result->probe_count, index + 1);
     return XB_OK;
 }
 
-/*
- * One thread keeps a virtual disk busiest, and a fast NVMe drive needs many. A trial of a slow
- * drive takes seconds, so doubling stops once it has twice gained nothing.
- */
-static xb_status search_threads(struct xb_test_context *context, xb_error *error)
+struct thread_trials {
+    struct xb_test_context *context;
+    struct xb_probe *items; /* the latest trial of each power of 2 */
+};
+
+static xb_status try_threads(void *state, uint32_t threads, int iterations, double *ns,
+                             xb_error *error)
 {
-    struct xb_probe *trials = xb_arena_alloc(context->arena, MAX_TRIALS, sizeof *trials);
-    const struct xb_probe *best = trials;
+    const struct thread_trials *trials = state;
     struct xb_trial_time time = {INFINITY, INFINITY};
 
-    if (!trials)
-        return XB_OUT_OF_MEMORY(error);
-    context->result->probes = trials;
-    for (struct xb_probe *trial = trials; trial <= best + 2; trial++) {
-        const uint32_t count = 1u << (trial - trials);
-        const bool is_slow = trial > trials && time.busy_ns > XB_NS_PER_S / 2;
+    XB_TRY(try_count(trials->context, trials->items, (size_t)__builtin_ctz(threads), threads,
+                     iterations, &time, error));
+    *ns = time.busy_ns;
+    return XB_OK;
+}
 
-        if (count > XB_MOST_SEARCHED_IO_THREADS)
-            break;
-        XB_TRY(try_count(context, trial, count, is_slow ? 1 : STORAGE_SEARCH_ITERATIONS, &time,
-                         error));
-        if (trial->gb_per_s > best->gb_per_s * WORTHWHILE_STORAGE_GAIN)
-            best = trial;
-    }
-    set_count(context, best->sub_executors);
+static xb_status search_threads(struct xb_test_context *context, xb_error *error)
+{
+    struct thread_trials trials = {
+        context, xb_arena_alloc(context->arena, MAX_TRIALS, sizeof *trials.items)};
+    uint32_t threads = 1;
+
+    if (!trials.items)
+        return XB_OUT_OF_MEMORY(error);
+    XB_TRY(xb_find_thread_count(&(struct xb_thread_search){try_threads, &trials}, &threads, error));
+    set_count(context, threads);
     return XB_OK;
 }
 
@@ -139,23 +143,21 @@ static xb_status search_blocks(struct xb_test_context *context, int64_t filling,
     int64_t counts[MAX_TRIALS];
     const size_t count = list_counts(context, filling, counts);
     struct xb_probe *trials = xb_arena_alloc(context->arena, count, sizeof *trials);
-    const struct xb_probe *best = trials;
+    size_t best = 0;
     struct xb_trial_time best_time = {INFINITY, INFINITY};
 
     if (!trials)
         return XB_OUT_OF_MEMORY(error);
-    context->result->probes = trials;
-    for (struct xb_probe *trial = trials; trial < trials + count; trial++) {
+    for (size_t t = 0; t < count; t++) {
         struct xb_trial_time time;
 
-        XB_TRY(try_count(context, trial, (uint32_t)counts[trial - trials], SEARCH_ITERATIONS, &time,
-                         error));
+        XB_TRY(try_count(context, trials, t, (uint32_t)counts[t], SEARCH_ITERATIONS, &time, error));
         if (is_faster(time, best_time)) {
-            best = trial;
+            best = t;
             best_time = time;
         }
     }
-    set_count(context, best->sub_executors);
+    set_count(context, trials[best].sub_executors);
     return XB_OK;
 }
 
