@@ -85,14 +85,15 @@ static xb_status poll_jobs(void *state, const struct xb_job **busy, xb_error *er
     return XB_OK;
 }
 
-static uint64_t claimed_requests(const void *state)
+/* While a deep queue empties at the end of a pass, requests end but none is claimed. */
+static uint64_t progress(const void *state)
 {
     const struct storage_runner *runner = state;
     uint64_t count = 0;
 
     for (const struct xb_io_job *io = runner->jobs; io < runner->jobs + runner->job_count; io++)
         for (uint32_t p = 0; p < io->job->sub_executors; p++)
-            count += atomic_load(&io->parts[p].next);
+            count += atomic_load(&io->parts[p].next) + atomic_load(&io->parts[p].finished);
     return count;
 }
 
@@ -290,4 +291,4 @@ static xb_status open_storage(const struct xb_executor_context *context,
 }
 
 const struct xb_runner_class xb_storage_runner = {
-    .id = XB_RUNNER_STORAGE, .open = open_storage, .progress = claimed_requests};
+    .id = XB_RUNNER_STORAGE, .open = open_storage, .progress = progress};
