@@ -26,7 +26,7 @@ struct xb_io_target {
     struct xb_gpu_file *gpu_file;
 };
 
-/* The caller fills all but the last two fields. Only the thread that opened it may use it. */
+/* The caller fills all but the last three fields. Only the thread that opened it may use it. */
 struct xb_io_queue {
     const struct xb_io_target *target;
     uint32_t depth;
@@ -34,7 +34,9 @@ struct xb_io_queue {
     char *memory;
     uint64_t memory_bytes;
     uint32_t request_bytes;
+    bool is_random;
     bool has_registered_memory;
+    bool awaits_drive; /* no request had ended at the latest `submit`, so the CPU is no limit */
     void *state;
 };
 
@@ -42,6 +44,7 @@ struct xb_io_queue {
 struct xb_io_queue_type {
     bool is_blocking; /* `take` makes the request, so the depth must be 1 */
     xb_status (*open)(struct xb_io_queue *queue, xb_error *error);
+    /* The request may start at once. */
     void (*add)(struct xb_io_queue *queue, struct xb_io_request *request);
     /* Starts the requests that were added, and waits up to `wait_ns` until one has ended. */
     xb_status (*submit)(struct xb_io_queue *queue, int64_t wait_ns, xb_error *error);

@@ -91,16 +91,24 @@ static void add(struct xb_io_queue *queue, struct xb_io_request *request)
         entry->buf_index =
             (uint16_t)((uint64_t)(request->data - queue->memory) / buffer_bytes(queue));
     io_uring_sqe_set_data(entry, request);
+    /*
+     * A batch saves CPU time and lets neighbours merge, but the drive can run idle while it is
+     * prepared. If this call fails, the request stays in the ring, and `submit` gets the error.
+     */
+    if (queue->is_random && queue->awaits_drive)
+        (void)io_uring_submit(queue->state);
 }
 
 static xb_status submit(struct xb_io_queue *queue, int64_t wait_ns, xb_error *error)
 {
     struct __kernel_timespec limit = {wait_ns / XB_NS_PER_S, wait_ns % XB_NS_PER_S};
     struct io_uring_cqe *completion;
-    int answer = io_uring_submit_and_wait(queue->state, wait_ns == XB_WAIT_FOREVER);
+    int answer = io_uring_submit(queue->state);
 
-    if (answer >= 0 && wait_ns > 0 && wait_ns != XB_WAIT_FOREVER)
-        answer = io_uring_wait_cqe_timeout(queue->state, &completion, &limit);
+    queue->awaits_drive = io_uring_peek_cqe(queue->state, &completion) != 0;
+    if (answer >= 0 && wait_ns > 0)
+        answer = io_uring_wait_cqe_timeout(queue->state, &completion,
+                                           wait_ns == XB_WAIT_FOREVER ? NULL : &limit);
     if (answer >= 0 || answer == -ETIME || answer == -EINTR || answer == -EAGAIN)
         return XB_OK;
     return XB_FAIL(error, XB_ERROR_SYSTEM, "cannot submit to io_uring: %s", strerror(-answer));

@@ -303,6 +303,7 @@ static xb_status open_pipeline(struct pipeline *pipeline, xb_error *error)
         .memory_bytes =
             worker->staging ? worker->depth * request_bytes : xb_io_aligned(range.bytes),
         .request_bytes = (uint32_t)request_bytes,
+        .is_random = transfer->io.order == XB_IO_RANDOM,
     };
     if (transfer->backend)
         XB_TRY(transfer->target.gpu_ops->enter(transfer->backend, transfer->gpu, error));
