@@ -84,12 +84,19 @@ struct xb_io_options {
 /* The most sub-executors that the search for the best count tries. */
 #define XB_MOST_SEARCHED_IO_THREADS 32
 
+/* How a sub-executor keeps its requests in flight. */
+enum xb_io_style {
+    XB_IO_QUEUED,
+    XB_IO_QUEUED_AND_COPIED, /* a GPU's copy is a second step of each request */
+    XB_IO_BLOCKING           /* each has a thread */
+};
+
 /*
  * Fills what a transfer leaves to the settings. A depth that they leave at auto is chosen to keep
  * a drive busy. If calls block, the depth is held to what XB_MOST_IO_THREADS allows.
  */
 struct xb_io_options xb_io_options_for(struct xb_io_options own, struct xb_io_options settings,
-                                       uint32_t sub_executors, bool calls_block);
+                                       uint32_t sub_executors, enum xb_io_style style);
 
 enum xb_io_engine {
     XB_IO_URING,
@@ -106,7 +113,7 @@ enum xb_data_path {
     XB_DATA_PATH_FALLBACK, /* by the library, through host memory */
     XB_DATA_PATH_MIXED,    /* by the library, some of each */
     XB_DATA_PATH_UNKNOWN,  /* by a library that counted neither */
-    XB_DATA_PATH_STAGED    /* through our own pinned buffers */
+    XB_DATA_PATH_STAGED    /* through our own buffers in host memory */
 };
 
 struct xb_storage_settings {

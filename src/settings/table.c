@@ -355,8 +355,8 @@ const struct xb_setting_row xb_setting_rows[] = {
     {ROW("queue_depth", "XB_QUEUE_DEPTH", storage.io.queue_depth, "auto"), STORAGE,
      .type = &xb_type_integer, .min = 1, .max = 1024, WORDS(AUTO), .values = "auto, or 1 to 1024",
      .placeholder = "COUNT",
-     .help = "Requests to storage that each sub-executor keeps in flight; auto is 16 MiB of them, "
-             "from 2 to 128"},
+     .help = "Requests to storage that each sub-executor keeps in flight; auto is enough "
+             "to keep a drive busy"},
     {ROW("io_order", "XB_IO_ORDER", storage.io.order, "sequential"), STORAGE, XB_ROW_IO_ORDER,
      .help = "The order of the requests to storage"},
     {ROW("io_engine", "XB_IO_ENGINE", storage.engine, "auto"), STORAGE, .type = &xb_type_choice,

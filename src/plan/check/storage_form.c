@@ -56,7 +56,7 @@ uint32_t xb_storage_threads(const struct xb_settings *settings, const struct xb_
 
     if (storage->engine != XB_IO_THREADS && !may_use_library)
         return count;
-    return count *
-           (uint32_t)xb_io_options_for(transfer->options.stream.io, storage->io, count, true)
-               .queue_depth;
+    return count * (uint32_t)xb_io_options_for(transfer->options.stream.io, storage->io, count,
+                                               XB_IO_BLOCKING)
+                       .queue_depth;
 }

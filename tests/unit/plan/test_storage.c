@@ -103,6 +103,30 @@ static void buffers_are_neither_rotated_nor_flushed(void **state)
     }
 }
 
+static void sub_executors_share_the_bytes_in_flight(void **state)
+{
+    static const struct {
+        int64_t request_bytes;
+        uint32_t sub_executors;
+        enum xb_io_style style;
+        int64_t depth;
+    } cases[] = {
+        {1 << 20, 4, XB_IO_QUEUED, 64},   {1 << 20, 32, XB_IO_QUEUED, 8},
+        {1 << 30, 4, XB_IO_QUEUED, 2},    {4096, 1, XB_IO_QUEUED, 512},
+        {4096, 32, XB_IO_QUEUED, 128},    {1 << 20, 4, XB_IO_QUEUED_AND_COPIED, 128},
+        {1 << 20, 4, XB_IO_BLOCKING, 16},
+    };
+
+    (void)state;
+    for (size_t c = 0; c < XB_COUNT(cases); c++) {
+        const struct xb_io_options own = {.request_bytes = cases[c].request_bytes};
+
+        assert_int_equal(
+            xb_io_options_for(own, own, cases[c].sub_executors, cases[c].style).queue_depth,
+            cases[c].depth);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +136,7 @@ int main(void)
         PLANNER_TEST(each_rank_has_its_own_paths),
         PLANNER_TEST(calls_that_block_count_as_threads),
         PLANNER_TEST(buffers_are_neither_rotated_nor_flushed),
+        cmocka_unit_test(sub_executors_share_the_bytes_in_flight),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -91,6 +91,13 @@ static xb_status choose_path(struct xb_io_job *io, const struct xb_executor_cont
     return XB_OK;
 }
 
+static enum xb_io_style style_of(const struct xb_io_transfer *transfer)
+{
+    if (transfer->queue_type->is_blocking)
+        return XB_IO_BLOCKING;
+    return transfer->backend ? XB_IO_QUEUED_AND_COPIED : XB_IO_QUEUED;
+}
+
 /* Gives each sub-executor its part, and lowers the options to what the longest part can use. */
 static xb_status divide(struct xb_io_job *io, xb_error *error)
 {
@@ -114,6 +121,19 @@ static xb_status divide(struct xb_io_job *io, xb_error *error)
     options->request_bytes = (int64_t)size;
     options->queue_depth = XB_LESSER(options->queue_depth, (int64_t)deepest);
     return XB_OK;
+}
+
+/*
+ * Behind a virtio disk, one thread of the hypervisor copies every request. It is faster with a few
+ * buffers that stay in its cache, while our threads have time to copy the rest of the way. Two
+ * hosts gained 3 to 5% with requests of 4 KiB. One gained 4% with 16 KiB and lost 5% with 64 KiB.
+ */
+static bool gains_from_staging(const struct xb_storage_result *facts, bool writes)
+{
+    return !writes && facts->engine == XB_IO_URING && facts->io.order == XB_IO_RANDOM &&
+           facts->io.request_bytes <= 16 << 10 && facts->io.queue_depth > 1 &&
+           facts->storage.medium == XB_MEDIUM_BLOCK_DEVICE &&
+           strncmp(facts->storage.device, "vd", 2) == 0;
 }
 
 static xb_status assign_workers(struct xb_io_job *io, xb_error *error)
@@ -204,9 +224,11 @@ xb_status xb_io_job_open(struct xb_io_job *io, const struct xb_executor_context 
                        strerror(errno));
     XB_TRY(choose_path(io, context, memory->memory, notes, error));
     transfer->io = xb_io_options_for(job->options.stream.io, settings->io, job->sub_executors,
-                                     transfer->queue_type->is_blocking);
+                                     style_of(transfer));
     XB_TRY(divide(io, error));
     io->seen.facts.io = transfer->io;
+    if (gains_from_staging(&io->seen.facts, writes))
+        io->seen.facts.path = XB_DATA_PATH_STAGED;
     XB_TRY(assign_workers(io, error));
     if (io->seen.facts.path == XB_DATA_PATH_STAGED)
         XB_TRY(open_staging(io, context, node, error));
