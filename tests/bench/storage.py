@@ -65,18 +65,19 @@ class Storage:
         self.facts: Dict[str, str] = {}  # for the heading
 
     def measures(self) -> Dict[str, Callable[[], Figures]]:
-        size = self.size
+        size, random_size = self.size, self.sources.sizes.disk_random
         return {
             "disk-read": partial(self.ours, plan_test("S0->F0->C0", size)),
             "disk-write": partial(self.ours, plan_test("C0->F0->S0", size)),
-            "disk-random": partial(self.ours, plan_test("S0->F0->C0", size, request_bytes="4K",
-                                                        io_order="random", sub_executors="best")),
+            "disk-random": partial(self.ours, plan_test(
+                "S0->F0->C0", random_size, request_bytes="4K", io_order="random",
+                sub_executors="best")),
             "disk-gpu": self.to_gpu,
             "disk-legs": self.legs,
             "cufile": self.cufile,
             "fio-read": partial(self.fio, "read", SEQUENTIAL_JOBS, size),
             "fio-write": partial(self.fio, "write", SEQUENTIAL_JOBS, size),
-            "fio-random": partial(self.fio, "randread", RANDOM_JOBS, size),
+            "fio-random": partial(self.fio, "randread", RANDOM_JOBS, random_size),
             "gdsio": self.gdsio,
         }
 

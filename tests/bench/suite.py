@@ -15,7 +15,7 @@ class Group:
 
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
-DISK_MIB = 256
+DISK_MIB = 1024  # as in the nvme preset
 DISK_PASSES = 4  # few, so that the programs of a round meet the disk in the same state
 STORAGE_GROUPS = {**dict.fromkeys(("disk-read", "disk-write", "disk-random", "disk-gpu"), Group(6)),
                   "cufile": Group(1)}
@@ -70,6 +70,7 @@ class Sizes:
         self.thread = 512 * MIB // shrink
         self.messages = (64 * MIB // shrink, MIB // shrink)
         self.disk = max(disk_mib // shrink, 1) * MIB
+        self.disk_random = self.disk // 4  # small requests are that much slower
 
     def cpu(self, threads: int) -> int:
         """Many threads get much of a large cache, which only xferbench would flush."""
@@ -233,7 +234,8 @@ def storage_rows(sizes: Sizes) -> Iterator[Row]:
     size = spell(sizes.disk)
     for work, label, least in (("read", f"Sequential read, {size}", 0.97),
                                ("write", f"Sequential write, {size}", 0.97),
-                               ("random", f"Random 4 KiB reads, {size}", 0.95)):
+                               ("random", f"Random 4 KiB reads, {spell(sizes.disk_random)}",
+                                0.95)):
         yield Row(f"disk-{work}", label, f"disk-{work}:mean", f"fio-{work}:rate", "fio's best job",
                   least)
     # The order of the rows puts the two references on either side of the path's own run.
