@@ -235,6 +235,21 @@ class Analysis(StorageCase):
                                  exit_code=None)
             self.assertEqual(judged["verdict"], verdict)
 
+    def test_a_baseline_holds_whatever_count_and_depth_a_search_found(self):
+        def searched(name, count, rate, *args):
+            result = self.result("cmdline", "1M", "1 0 (S0->F0->C0)", "--request-bytes=4K", *args)
+            (test,) = result["tests"]
+            test["combined"]["gb_per_s"].update(median=rate, max=rate)
+            test["transfers"][0].update(sub_executors=count, cached=False)
+            test["transfers"][0]["storage"].update(queue_depth=256 // count, medium="block_device")
+            return self.write(name, json.dumps(result))
+
+        slow = searched("slow.json", 1, 1)
+        for args, verdict in (((), "fail"), (("--queue-depth=128",), "not_judged")):
+            judged = self.result("report", slow, "--baseline", searched("fast.json", 2, 10, *args),
+                                 exit_code=None)
+            self.assertEqual(judged["verdict"], verdict)
+
 
 class Preset(StorageCase):
     def routes(self, *args, **env):

@@ -194,7 +194,7 @@ static const char *work_of(const struct xb_result *result, const struct xb_measu
     for (size_t s = 0; s < test->setting_count; s++)
         if (!is_method(test->settings[s].key))
             xb_text_printf(&text, "\n%s=%s", test->settings[s].key, test->settings[s].value);
-    xb_print_storage_work(&text, test);
+    xb_print_storage_work(&text, result, test);
     if (may_be_cached(result, path))
         xb_text_printf(&text, "\ncached");
     if (path->kind == XB_OTHER_PATH)

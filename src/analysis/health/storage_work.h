@@ -5,7 +5,8 @@
 #include "result/result.h"
 
 /* Appends text that is equal for tests whose storage transfers do the same work. */
-void xb_print_storage_work(struct xb_text *text, const struct xb_test_result *test);
+void xb_print_storage_work(struct xb_text *text, const struct xb_result *result,
+                           const struct xb_test_result *test);
 
 /*
  * Says, in the arena, how the work of a baseline's first storage transfer differs from a result's.
