@@ -38,12 +38,12 @@ class StorageIo(paths_case.Case):
             for order in ("sequential", "random"):
                 with self.subTest(engine=engine, order=order):
                     test = self.measure(BOTH, "--io-engine", engine, "--io-order", order,
-                                        "--request-bytes", "8K", "--queue-depth", 4,
-                                        "--sub-iterations", 2, size=3 * 34 * 8 * KIB - 12)
+                                        "--request-bytes", "32K", "--queue-depth", 4,
+                                        "--sub-iterations", 2, size=3 * 34 * 32 * KIB - 12)
                     self.assertVerified(test)
                     for transfer in test["transfers"]:
                         storage, latency = transfer["storage"], transfer["latency_ns"]
-                        self.assertEqual(storage["requests"], 102)
+                        self.assertEqual((storage["requests"], storage["data_path"]), (102, "host"))
                         self.assertEqual(latency["count"], 102 * 2 * 2)
                         ranks = [latency["min"], latency["median"], storage["p90_ns"],
                                  storage["p99_ns"], storage["p999_ns"], latency["max"]]
