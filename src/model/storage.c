@@ -14,7 +14,7 @@ const char *const xb_data_path_names[] = {"host",    "direct", "fallback", "mixe
 /*
  * Large requests need bytes in flight, and small ones need numbers. On a virtual disk, reads of
  * 1 MiB were 3 to 7% slower with 64 MiB in flight than with 256, and random 4 KiB reads 4% slower
- * with 128 requests than with 512. Threads are dearer than that.
+ * with 128 requests than with 512. Calls that block get few, since each needs a thread.
  */
 static int64_t usual_depth(int64_t request_bytes, uint32_t sub_executors, enum xb_io_style style)
 {

@@ -13,8 +13,7 @@ struct work {
     char values[XB_COUNT(keys)][32];
 };
 
-/* The depth that ran depends on the count of threads, so after a search the one asked for counts.
- */
+/* After a search, this is the depth that was asked for, since the one that ran varies. */
 static void print_depth(char *text, size_t size, const struct xb_result *result,
                         const struct xb_test_result *test, const struct xb_transfer_result *row)
 {

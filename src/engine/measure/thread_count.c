@@ -46,7 +46,7 @@ static xb_status challenge(const struct xb_thread_search *search, struct trial *
 }
 
 /*
- * One thread keeps a virtual disk busiest, and a fast NVMe drive needs many. A trial of a slow
+ * A virtual disk needs few threads, and a fast NVMe drive needs many. A trial of a slow
  * drive takes seconds, so doubling stops once it has twice gained nothing.
  */
 xb_status xb_find_thread_count(const struct xb_thread_search *search, uint32_t *threads,
