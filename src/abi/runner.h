@@ -87,6 +87,12 @@ struct xb_observation {
     /* Of a load, whose `counts` cover only `busy`: all the operations that its checksum covers. */
     uint64_t checked_operations;
     const struct xb_io_observation *io; /* of executor F, until the next arm; otherwise NULL */
+    /*
+     * Of `clocks`, until the next arm: each XCC's earliest reading in the last round, or 0 if none
+     * of its readings was compared.
+     */
+    const uint64_t *xcc_ticks;
+    size_t xcc_count;
 };
 
 /* One CPU thread's call of an op other than `stream`. The routine fills the last four fields. */

@@ -91,6 +91,14 @@ struct xb_gpu_options {
 };
 
 /* A figure that is not known is 0. */
+/* A unit's number is 1000 times its XCC, which has four bits, plus its place on that XCC. */
+enum { XB_UNITS_PER_XCC = 1000, XB_MAX_XCCS = 16 };
+
+static inline uint32_t xb_xcc_of_unit(uint32_t unit)
+{
+    return unit / XB_UNITS_PER_XCC % XB_MAX_XCCS;
+}
+
 struct xb_gpu {
     char name[96];
     char architecture[32]; /* "sm_90", "gfx942" */
@@ -133,6 +141,12 @@ struct xb_gpu {
     struct xb_gpu_condition before;
     struct xb_gpu_condition after;
 };
+
+/* From 1, for a GPU that reports none, to XB_MAX_XCCS. */
+static inline size_t xb_gpu_xccs(const struct xb_gpu *gpu)
+{
+    return (size_t)XB_LESSER(XB_GREATER(gpu->xcc_count, 1), XB_MAX_XCCS);
+}
 
 /* The nominal GB/s of the GPU's memory, reads plus writes, by its driver's word; or 0. */
 static inline double xb_gpu_memory_rate(const struct xb_gpu *gpu)

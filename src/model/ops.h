@@ -91,7 +91,7 @@ enum { XB_LOAD_IS_ALONE }; /* this rank executes nothing but loads in the test *
 
 /* The steps of `launch` and of `clocks`, which are not parts of an operation but figures of it. */
 enum { XB_BY_EVENTS, XB_BY_HOST };
-enum { XB_LEAST_DELTA, XB_MEAN_DELTA, XB_GREATEST_DELTA };
+enum { XB_LEAST_DELTA, XB_MEAN_DELTA, XB_GREATEST_DELTA, XB_READING_COST };
 
 /* Numbers and choices are all int64_t, so that setting rows can fill them. */
 
@@ -166,6 +166,8 @@ struct xb_launch_options {
 struct xb_clocks_options {
     int64_t blocks; /* 0 for one on each XCC, or else on each compute unit */
     int64_t readings;
+    int64_t timed_readings; /* in the loop that finds the cost of one */
+    int64_t xcc_mask;       /* a bit for each XCC whose readings are not compared */
     bool barrier;
 };
 

@@ -68,6 +68,8 @@ struct xb_op_run {
     double ns;
     double event_ns; /* NaN without events */
     struct xb_counts counts;
+    const uint64_t *xcc_ticks; /* as in struct xb_observation */
+    size_t xcc_count;
 };
 
 struct xb_transfer_result {

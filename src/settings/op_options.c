@@ -110,6 +110,8 @@ static const struct xb_setting_row clocks_options[] = {
     {OPTION("blocks", clocks.blocks, "0"), XB_ROW_INTEGER(0, 1048576)},
     {OPTION("readings", clocks.readings, "10000"), XB_ROW_INTEGER(1, 100000)},
     {OPTION("barrier", clocks.barrier, "on"), XB_ROW_SWITCH},
+    {OPTION("timed_readings", clocks.timed_readings, "10000"), XB_ROW_INTEGER(0, 100000000)},
+    {OPTION("xcc_mask", clocks.xcc_mask, "0"), XB_ROW_INTEGER(0, 65535)},
 };
 
 static const struct xb_setting_row blocks_options[] = {

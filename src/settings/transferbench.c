@@ -38,6 +38,7 @@ static const struct xb_preset_default defaults[] = {
     {"rings", "ring_of_one", "on"},
     {"smoketest", "single_pod", "on"},
     {"smoketest", "own_peer", "on"},
+    {"wallclock", "readings", "1"},
     {"wallclock", "iterations", "10"},
     {"wallclock", "warmups", "3"},
     {0},

@@ -253,7 +253,6 @@ class Variables(Case):
         for preset, env, note in (
                 ("hbm", {"GFX_UNROLL": 2}, "hbm chooses GFX_UNROLL itself"),
                 ("hbm", {"SHOW_DETAILS": 2}, "SHOW_DETAILS is read as 1"),
-                ("wallclock", {"SHOW_ITERATIONS": 2}, "SHOW_ITERATIONS is read as 1"),
                 ("hbm", {"SHOW_EXTRA": 1, **OURS}, "SHOW_EXTRA has no effect"),
                 ("sweep", {"SWEEP_FILE": "a", "TB_DUMP_CFG_FILE": "b", "SWEEP_TEST_LIMIT": 1},
                  "SWEEP_FILE has no effect: TB_DUMP_CFG_FILE overrides it")):

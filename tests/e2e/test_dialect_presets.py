@@ -101,10 +101,10 @@ class Variables(Preset):
         self.assertIn("has an empty item", self.errors("empty", BLOCKSIZES=",")[0])
 
     def test_any_count_of_timestamps(self):
-        for given, read in ((0, 1), (1000000, 100000), ("1M", 100000)):
-            result = self.planned("wallclock", NUM_TIMESTAMPS=given)
-            self.assertEqual(int(result["parameters"]["readings"]["value"]), read)
-            self.assertNote(result, f"NUM_TIMESTAMPS is read as {read}: ")
+        for given, read in ((0, 0), (1000000, 1000000), ("1M", 1 << 20)):
+            (transfer,) = self.planned("wallclock", NUM_TIMESTAMPS=given)["tests"][0]["transfers"]
+            options = transfer["options"]
+            self.assertEqual((options["timed_readings"], options["readings"]), (read, 1))
 
     def test_those_that_some_versions_had(self):
         names = ("GROUP_SIZE", "NIC_A2A_SCOPE", "NIC_A2A_NO_SAME_RANK", "NUM_NIC_PLANES")

@@ -30,17 +30,26 @@ class Simulated(harness.Case):
             self.assertAlmostEqual(many[clock], one[clock], delta=1)
 
     def test_wallclock_finds_the_skew_of_the_dies(self):
-        for blocks, barrier, skew in ((0, 1, 70), (3, 0, 20)):
+        for blocks, barrier, mask, skew in ((0, 1, 0, 70), (3, 0, 0, 20), (0, 1, 0b10000011, 40)):
             result = self.result("wallclock", env={"NUM_TIMESTAMPS": 7, "USE_BLOCKCOUNT": blocks,
-                                                   "USE_BARRIER": barrier, "XCC_MASK": 3})
-            self.assertNote(result, "XCC_MASK")
+                                                   "USE_BARRIER": barrier, "XCC_MASK": mask})
             self.assertEqual(len(result["tests"]), 2)
             for test in result["tests"]:
                 assert_verified(self, test)
                 self.assertEqual(test["transfers"][0]["options"],
-                                 {"blocks": blocks, "readings": 7, "barrier": bool(barrier)})
-                self.assertEqual(step_times(test), [
-                    {"least_delta": skew, "mean_delta": skew, "greatest_delta": skew}])
+                                 {"blocks": blocks, "readings": 7, "barrier": bool(barrier),
+                                  "timed_readings": 7, "xcc_mask": mask})
+                # A reading of the simulated clock takes 25 ns.
+                self.assertEqual(step_times(test), [{"least_delta": skew, "mean_delta": skew,
+                                                     "greatest_delta": skew, "reading_cost": 25}])
+                ticks = test["transfers"][0]["runs"][-1]["xcc_ticks"]
+                read = [x for x in range(blocks or 8) if not mask >> x & 1]
+                self.assertEqual([tick and tick - ticks[read[0]] for tick in ticks],
+                                 [10 * (x - read[0]) if x in read else None for x in range(8)])
+
+    def test_a_mask_that_leaves_one_block_gives_no_delta(self):
+        self.assertIn("xcc_mask leaves 1 of the blocks",
+                      self.xferbench("wallclock", "xcc_mask=254", "readings=1", exit_code=3).stdout)
 
     def test_skew_is_shown_but_is_no_part_of_the_time(self):
         agreed, skewed = (self.result("wallclock", env={"NUM_TIMESTAMPS": 7, **fault})["tests"][0]

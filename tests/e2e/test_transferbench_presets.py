@@ -67,14 +67,14 @@ class Clocks(Preset):
         for test, means in zip(result["tests"], ((200, 250), (400, 400))):
             for run, ns in zip(test["transfers"][0]["runs"], means):
                 self.assertEqual(run["tick_ns"], 1)
-                run.update(step_ns=[0, ns, 9000], tick_ns=10)
+                run.update(step_ns=[0, ns, 9000, ns / 10], tick_ns=10)
         self.assertLines(
             self.render(result), "",
             "Running 2 iterations on 8 items.  Detected wall clock rate of 100000Khz = 0.01 usec "
             "per cycle", "",
             " Rank GPU Iter Delta(cycles) Delta(usec) TS cost(usec) ", "-" * 55,
-            "  0    0  AVG      22.50        0.23          N/A      ",
-            "  0    1  AVG      40.00        0.40          N/A      ", "",
+            "  0    0  AVG      22.50        0.23        0.0225     ",
+            "  0    1  AVG      40.00        0.40        0.0400     ", "",
             "Minimum Delta detected: 22.50 cycles (0.23 usec)",
             "Maximum Delta detected: 40.00 cycles (0.40 usec)")
         self.assertIn("-" * 55 + "\n  1    0  AVG ", self.render(on_two_ranks(result)))
@@ -82,6 +82,24 @@ class Clocks(Preset):
             for run in test["transfers"][0]["runs"]:
                 del run["tick_ns"]
         self.assertIn("Maximum Delta detected: N/A cycles (0.40 usec)", self.render(result))
+
+    def test_wallclock_shows_each_xcc(self):
+        def rows(**env):
+            result = self.timed("wallclock", NUM_ITERATIONS=1, XCC_MASK=5, **env)
+            # NVIDIA's clock counts nanoseconds since 1970, which is more than a double holds.
+            ticks = result["tests"][0]["transfers"][0]["runs"][-1]["xcc_ticks"]
+            ticks[:] = [tick and tick - ticks[1] + late for tick in ticks]
+            return [line.split() for line in self.render(result).splitlines()[3:7]]
+
+        late = 1798891234567890123
+        heading, _, first, mean = rows(SHOW_ITERATIONS=1)
+        self.assertEqual(" ".join(heading[5:]),
+                         " ".join(f"XCC {x}" for x in range(8)) + " TS cost(usec)")
+        self.assertEqual(first, "0 0 0 60 0.06 SKIP 0 SKIP 20 30 40 50 60 0.0250".split())
+        self.assertEqual(mean, "0 0 AVG 60.00 0.06 0.0250".split())
+        self.assertEqual(rows(SHOW_ITERATIONS=2)[2][5:9],
+                         ["SKIP", str(late), "SKIP", str(late + 20)])
+        self.assertEqual(rows(SHOW_ITERATIONS=1, USE_BLOCKCOUNT=8)[2], mean)
 
 
 class Latency(Preset):

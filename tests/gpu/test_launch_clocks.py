@@ -37,6 +37,9 @@ class Clocks(gpu_case.GpuCase):
             for times in step_times(test):
                 self.assertLessEqual(times["least_delta"], times["mean_delta"])
                 self.assertLessEqual(times["mean_delta"], times["greatest_delta"])
+                self.assertGreater(times["reading_cost"], 0)
+            for iteration in test["transfers"][0]["runs"]:
+                self.assertGreater(iteration["xcc_ticks"][0], 0)
 
     def test_more_blocks_than_run_at_once(self):
         units = gpu_case.gpu()["compute_units"]

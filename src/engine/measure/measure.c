@@ -175,7 +175,7 @@ static xb_status take_sample(struct sampler *sampler, bool checked, bool *was_co
         if (tries == XB_SAMPLE_TRIES && disturbance == XB_POLLING_THROTTLED)
             sampler->keeps_late_polls = true;
         if (is_sample(sampler, disturbance))
-            return xb_samples_add(&sampler->samples, false, error);
+            return xb_samples_add(&sampler->samples, false, sampler->context->arena, error);
     }
     if (sampler->samples.wall.count == 0)
         return give_up(sampler, disturbance, error);
@@ -226,7 +226,7 @@ static xb_status warm_up(struct sampler *sampler, xb_error *error)
             return XB_OK;
         XB_TRY(iterate(sampler, false, &disturbance, error));
         if (disturbance < XB_WORK_THROTTLED)
-            XB_TRY(xb_samples_add(&sampler->samples, true, error));
+            XB_TRY(xb_samples_add(&sampler->samples, true, sampler->context->arena, error));
     }
 }
 

@@ -32,7 +32,8 @@ struct xb_executor_samples {
 /* Series that only yield a median need not keep every sample. */
 enum { SIDE_LIMIT = 4096 };
 
-static bool keep_run(struct xb_job_samples *own, const struct xb_job *job, bool warm_up)
+static bool keep_run(struct xb_job_samples *own, const struct xb_job *job, bool warm_up,
+                     struct xb_arena *arena)
 {
     if (own->run_count == XB_MAX_OP_RUNS)
         return true;
@@ -43,18 +44,23 @@ static bool keep_run(struct xb_job_samples *own, const struct xb_job *job, bool 
         .ns = xb_span_ns(job->seen.busy),
         .event_ns = job->seen.has_events ? xb_span_ns(job->seen.events) : NAN,
         .counts = job->seen.counts,
+        .xcc_ticks = job->seen.xcc_ticks ? xb_arena_copy(arena, job->seen.xcc_ticks,
+                                                         job->seen.xcc_count, sizeof(uint64_t))
+                                         : NULL,
+        .xcc_count = job->seen.xcc_count,
     };
-    return true;
+    return !arena->failed;
 }
 
-static bool add_run(struct xb_job_samples *own, const struct xb_job *job, bool warm_up)
+static bool add_run(struct xb_job_samples *own, const struct xb_job *job, bool warm_up,
+                    struct xb_arena *arena)
 {
     const double ns = xb_span_ns(job->seen.busy);
     const double operations = (double)XB_GREATER(job->seen.counts.operations, 1);
     const double bytes = operations * (double)job->work.operation_bytes;
     const double rate = (xb_computes(job->op, &job->options) ? operations : bytes) / ns;
 
-    return keep_run(own, job, warm_up) &&
+    return keep_run(own, job, warm_up, arena) &&
            (warm_up || (xb_series_add(&own->series[BYTES], bytes / job->passes) &&
                         xb_series_add(&own->series[RATE], rate) &&
                         xb_series_add(&own->series[LATENCY], ns / operations)));
@@ -245,31 +251,32 @@ static bool add_executors(struct xb_samples *samples, double passes)
            xb_series_add(&samples->skew, starts.end_ns - starts.start_ns);
 }
 
-static bool add_runs(struct xb_samples *samples, bool warm_up)
+static bool add_runs(struct xb_samples *samples, bool warm_up, struct xb_arena *arena)
 {
     for (size_t j = 0; j < samples->jobs->count; j++) {
         const struct xb_job *job = &samples->jobs->items[j];
 
-        if (job->op != XB_OP_STREAM && !add_run(&samples->by_job[j], job, warm_up))
+        if (job->op != XB_OP_STREAM && !add_run(&samples->by_job[j], job, warm_up, arena))
             return false;
     }
     return true;
 }
 
-xb_status xb_samples_add(struct xb_samples *samples, bool warm_up, xb_error *error)
+xb_status xb_samples_add(struct xb_samples *samples, bool warm_up, struct xb_arena *arena,
+                         xb_error *error)
 {
     const double passes = xb_sub_iterations(samples->jobs->test->settings);
     bool kept;
 
     if (warm_up) {
-        kept = add_runs(samples, true);
+        kept = add_runs(samples, true, arena);
     } else if (samples->executor_count == 0) {
         /* A rank that owns buffers but executes nothing still counts the iterations. */
         kept = xb_series_add(&samples->wall, 1);
     } else {
         merge_into_executors(samples);
-        kept =
-            add_runs(samples, false) && add_jobs(samples, passes) && add_executors(samples, passes);
+        kept = add_runs(samples, false, arena) && add_jobs(samples, passes) &&
+               add_executors(samples, passes);
     }
     return kept ? XB_OK : XB_OUT_OF_MEMORY(error);
 }

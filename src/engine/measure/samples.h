@@ -27,8 +27,12 @@ struct xb_samples {
 xb_status xb_samples_open(struct xb_samples *samples, const struct xb_jobs *jobs,
                           const struct xb_gpu_set *gpus, const struct xb_test_result *test,
                           size_t limit, xb_error *error);
-/* Takes one sample from the jobs' `seen`. Of a warm-up, only what ops counted is kept. */
-xb_status xb_samples_add(struct xb_samples *samples, bool warm_up, xb_error *error);
+/*
+ * Takes one sample from the jobs' `seen`. Of a warm-up, only what ops counted is kept. The arena is
+ * the one that the report will be given.
+ */
+xb_status xb_samples_add(struct xb_samples *samples, bool warm_up, struct xb_arena *arena,
+                         xb_error *error);
 /* Finds the widest confidence interval of any transfer. Too few samples give infinity. */
 xb_status xb_samples_interval(const struct xb_samples *samples, double *widest, xb_error *error);
 /* Finds the median busy time of one pass of a job. */

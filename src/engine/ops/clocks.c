@@ -20,6 +20,7 @@ static xb_status open_clocks(struct xb_op_context *op, xb_error *error)
     job->work.step_names[XB_LEAST_DELTA] = "least_delta";
     job->work.step_names[XB_MEAN_DELTA] = "mean_delta";
     job->work.step_names[XB_GREATEST_DELTA] = "greatest_delta";
+    job->work.step_names[XB_READING_COST] = "reading_cost";
     xb_format(job->work.description, sizeof job->work.description,
               "readings of the clock by %" PRIu32 " blocks, %s", blocks,
               job->options.clocks.barrier ? "each after a barrier" : "with no barrier");

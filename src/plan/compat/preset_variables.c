@@ -101,22 +101,6 @@ static bool is_count(const char *text, long long *number)
     return end != text && *end == '\0' && *number >= 0;
 }
 
-/* TransferBench takes any count, since it uses it only to time one reading. */
-static const char *read_timestamps(struct xb_plan *plan, const struct xb_setting_row *row,
-                                   const char *text)
-{
-    const struct xb_lenient lenient = xb_read_leniently(row, "NUM_TIMESTAMPS", text);
-    long long count;
-
-    if (!is_count(lenient.text[0] ? lenient.text : text, &count) ||
-        (count >= row->min && count <= row->max))
-        return text;
-    count = count < row->min ? row->min : row->max;
-    xb_note(&plan->notes, "NUM_TIMESTAMPS is read as %lld: the rounds of readings must be %s",
-            count, row->values);
-    return xb_arena_printf(&plan->arena, "%lld", count);
-}
-
 const char *xb_parameter_variable(struct xb_plan *plan, const struct xb_parameter *parameter,
                                   const char *variable)
 {
@@ -133,7 +117,9 @@ const char *xb_parameter_variable(struct xb_plan *plan, const struct xb_paramete
         return text;
     if (!acts(plan, parameter, variable))
         return NULL;
-    if (is(plan, variable, (struct preset_variable){"wallclock", "NUM_TIMESTAMPS"}))
-        return read_timestamps(plan, &parameter->row, text);
+    /* TransferBench has one round in an iteration, and this counts only the timed readings. */
+    if (is(plan, variable, (struct preset_variable){"wallclock", "NUM_TIMESTAMPS"}) &&
+        strcmp(parameter->row.key, "readings") == 0)
+        return NULL;
     return parameter->kind->is_list ? read_list(plan, variable, text) : text;
 }

@@ -9,14 +9,6 @@
 /* What may stand between the words of routes. */
 #define ROUTE_MARKS " \t()->,"
 
-/* TransferBench's variables whose 2 asks a preset for more than their 1 does. */
-static const struct {
-    const char *preset, *variable, *why;
-} second_levels[] = {
-    {"hbm", "SHOW_DETAILS", "the JSON has the rate of each iteration"},
-    {"wallclock", "SHOW_ITERATIONS", "the readings themselves are not kept"},
-};
-
 static bool is_preset_among(const struct xb_plan *plan, const char *const *presets)
 {
     for (; plan->preset && presets && *presets; presets++)
@@ -79,17 +71,16 @@ xb_status xb_dialect_default_settings(struct xb_plan *plan, xb_error *error)
 
 bool xb_dialect_shows_parameter(const struct xb_plan *plan, const char *key)
 {
+    if (has_variables_of(plan, "wallclock"))
+        return strcmp(key, "raw") == 0;
     return has_variables_of(plan, "hbm") &&
            (strcmp(key, "kernel_clock") == 0 || strcmp(key, "show_extra") == 0);
 }
 
 static void note_what_cannot_act(struct xb_plan *plan, const struct xb_setting_record *sweep_file)
 {
-    for (size_t s = 0; s < XB_COUNT(second_levels); s++)
-        if (has_variables_of(plan, second_levels[s].preset) &&
-            level_of(plan, second_levels[s].variable) > 1)
-            xb_note(&plan->notes, "%s is read as 1: %s", second_levels[s].variable,
-                    second_levels[s].why);
+    if (has_variables_of(plan, "hbm") && level_of(plan, "SHOW_DETAILS") > 1)
+        xb_note(&plan->notes, "SHOW_DETAILS is read as 1: the JSON has the rate of each iteration");
     if (plan->preset && sweep_file && sweep_file->origin != XB_ORIGIN_DEFAULT &&
         xb_settings_origin(plan->settings, "dump_config") > XB_ORIGIN_PRESET)
         xb_note(&plan->notes, "%s has no effect: %s overrides it", sweep_file->source,
@@ -176,6 +167,8 @@ xb_status xb_dialect_translate_parameters(struct xb_plan *plan,
         translate_fine_grain(find(parameters, count, "fine_grain"),
                              find(parameters, count, "gpu_memory"), &plan->notes);
     note_what_cannot_act(plan, find(parameters, count, "file"));
+    if (has_variables_of(plan, "wallclock") && level_of(plan, "SHOW_ITERATIONS") > 1)
+        find(parameters, count, "raw")->value = "on";
     if (has_variables_of(plan, "gfxsweep") || has_variables_of(plan, "tdmsweep"))
         XB_TRY(translate_routes(plan, find(parameters, count, "transfer"),
                                 find(parameters, count, "copies"), error));

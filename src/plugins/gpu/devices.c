@@ -176,10 +176,10 @@ static xb_status start_device(struct xb_backend *backend, int gpu, xb_error *err
     XB_TRY(RT_CALL(StreamCreateWithFlags, &device->service, RT(StreamNonBlocking)));
     XB_TRY(xb_vendor_allocate(XB_MEMORY_DEVICE, sizeof *device->scratch, &scratch, error));
     device->scratch = scratch;
-    XB_TRY(xb_rt_status(xb_launch_clock_step(&device->scratch->clock_step, device->service),
+    XB_TRY(xb_rt_status(xb_launch_clock_step(&device->scratch->ticks, device->service),
                         "launching a kernel", error));
     XB_TRY(xb_device_synchronize(backend, gpu, error));
-    XB_TRY(copy_and_wait(backend, gpu, &device->clock_step_ticks, &device->scratch->clock_step,
+    XB_TRY(copy_and_wait(backend, gpu, &device->clock_step_ticks, &device->scratch->ticks,
                          sizeof device->clock_step_ticks, error));
     if (device->clock_step_ticks == 0)
         return XB_FAIL(error, XB_ERROR_DEVICE, "its clock stands still, so nothing can be timed");
@@ -260,4 +260,19 @@ xb_status xb_device_copy(struct xb_backend *backend, int gpu, void *to, const vo
 {
     XB_TRY(xb_device_use(backend, gpu, error));
     return copy_and_wait(backend, gpu, to, from, bytes, error);
+}
+
+xb_status xb_device_time_readings(struct xb_backend *backend, int gpu, uint32_t count,
+                                  uint64_t *ticks, xb_error *error)
+{
+    const struct xb_device *device = xb_device_of(backend, gpu);
+
+    XB_TRY(xb_device_use(backend, gpu, error));
+
+    const struct xb_readings_arguments readings = {&device->scratch->ticks, count};
+
+    XB_TRY(
+        xb_rt_status(xb_launch_readings(readings, device->service), "launching a kernel", error));
+    XB_TRY(xb_device_synchronize(backend, gpu, error));
+    return copy_and_wait(backend, gpu, ticks, readings.ticks, sizeof *ticks, error);
 }

@@ -16,7 +16,7 @@ enum { XB_MAX_PATTERN_BYTES = 4096 };
 /* Device memory for the kernels of service.cu. */
 struct xb_scratch {
     struct xb_pattern_match comparison;
-    uint64_t clock_step;
+    uint64_t ticks;
     uint8_t pattern_bytes[XB_MAX_PATTERN_BYTES];
 };
 
@@ -86,6 +86,10 @@ xb_status xb_device_synchronize(struct xb_backend *backend, int gpu, xb_error *e
 /* Copies on the service stream, between host memory and the GPU's, and waits. */
 xb_status xb_device_copy(struct xb_backend *backend, int gpu, void *to, const void *from,
                          size_t bytes, xb_error *error);
+
+/* Finds the ticks between two readings of the kernels' clock, with `count` others between them. */
+xb_status xb_device_time_readings(struct xb_backend *backend, int gpu, uint32_t count,
+                                  uint64_t *ticks, xb_error *error);
 
 /* Sets *idle to whether all the stream's work is done. */
 xb_status xb_stream_is_idle(rt_stream stream, bool *idle, xb_error *error);

@@ -181,6 +181,8 @@ static const struct xb_schema_field run_fields[] = {
     {XB_FIELD("operations", counts.operations)},
     {XB_FIELD("cycles", counts.cycles), .null = XB_NULL_IS_ZERO},
     {XB_FIELD("tick_ns", counts.tick_ns), .null = XB_NULL_IS_ZERO},
+    {XB_LIST("xcc_ticks", xcc_ticks), XB_COUNTED_BY(xcc_count), .max_items = XB_MAX_XCCS,
+     .null = XB_NULL_IS_ZERO, .when = xb_when_not_empty},
     {XB_FIELD("clock_mhz", counts.clock_mhz), .null = XB_NULL_IS_ZERO},
     {XB_FIELD("throttle_reasons", counts.throttles), XB_THROTTLES, .when = when_clock_is_known},
     {XB_ARRAY("step_ns", counts.step_ns), .length = count_steps, .when = xb_when_not_empty},

@@ -23,7 +23,7 @@ figures_of(struct bench *bench, const struct xb_observation *seen, size_t count,
     for (size_t s = 0; s < count;) {
         for (size_t j = 0; j < context->jobs.count && s < count; j++)
             context->jobs.items[j].seen = seen[s++];
-        assert_ok(xb_samples_add(&samples, false, &bench->error), &bench->error);
+        assert_ok(xb_samples_add(&samples, false, context->arena, &bench->error), &bench->error);
     }
     assert_ok(xb_samples_report(&samples, &context->caches, context->result, context->arena,
                                 &bench->error),

@@ -182,6 +182,14 @@ rt_error xb_launch_gate(struct xb_gate_arguments arguments, rt_stream stream);
 /* Writes the smallest step that the kernels' clock was seen to take, or 0 if it stood still. */
 rt_error xb_launch_clock_step(uint64_t *ticks, rt_stream stream);
 
+struct xb_readings_arguments {
+    uint64_t *ticks;
+    uint32_t count;
+};
+
+/* Writes the ticks between two readings of the clock that have `count` others between them. */
+rt_error xb_launch_readings(struct xb_readings_arguments arguments, rt_stream stream);
+
 struct xb_pattern_arguments {
     struct xb_pattern pattern; /* its bytes must be in device memory */
     uint32_t *words;

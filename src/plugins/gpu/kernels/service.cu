@@ -39,6 +39,15 @@ __global__ void clock_step_kernel(uint64_t *ticks)
     *ticks = smallest;
 }
 
+__global__ void readings_kernel(xb_readings_arguments readings)
+{
+    const uint64_t start = read_clock();
+
+    for (uint32_t r = 0; r < readings.count; r++)
+        read_clock();
+    *readings.ticks = read_clock() - start;
+}
+
 // Most buffers hold the hashed pattern of one source. A kernel compiled for that case has no branch
 // for each word, and the simulator runs it three times as fast.
 template <bool Usual> __device__ __forceinline__ xb_pattern as_known(xb_pattern pattern)
@@ -98,6 +107,11 @@ rt_error xb_launch_gate(xb_gate_arguments arguments, rt_stream stream)
 rt_error xb_launch_clock_step(uint64_t *ticks, rt_stream stream)
 {
     return launch(clock_step_kernel, 1, 1, 0, stream, ticks);
+}
+
+rt_error xb_launch_readings(xb_readings_arguments arguments, rt_stream stream)
+{
+    return launch(readings_kernel, 1, 1, 0, stream, arguments);
 }
 
 rt_error xb_launch_pattern(xb_pattern_arguments arguments, uint32_t compute_units, rt_stream stream)

@@ -5,61 +5,7 @@
 #include <string.h>
 
 #include "model/transfer.h"
-#include "plugins/gpu/runner/queue.h"
-
-/*
- * The kernel of `clocks` leaves a stamp for each reading of each block. A valid stamp is in order,
- * and within its block's run. One left by an earlier iteration is too early.
- */
-static uint32_t count_valid(const uint64_t *stamps, size_t count, const struct xb_op_record *record)
-{
-    uint64_t previous = record->start_tick;
-    uint32_t valid = 0;
-
-    for (size_t s = 0; s < count; s++) {
-        valid += previous <= stamps[s] && stamps[s] <= record->end_tick;
-        previous = XB_GREATER(previous, stamps[s]);
-    }
-    return valid;
-}
-
-/* The spread of one round's stamps over all the blocks. Those stamps lie `stride` apart. */
-static uint64_t delta_ticks(const uint64_t *stamps, size_t stride, uint32_t blocks)
-{
-    uint64_t earliest = stamps[0];
-    uint64_t latest = stamps[0];
-
-    for (uint32_t b = 1; b < blocks; b++) {
-        earliest = XB_LESSER(earliest, stamps[b * stride]);
-        latest = XB_GREATER(latest, stamps[b * stride]);
-    }
-    return latest - earliest;
-}
-
-/* Sets the job's steps to the deltas, and adds the number of valid stamps to its checksum. */
-static void summarise(const uint64_t *stamps, const struct xb_op_launch *launch, double tick_ns,
-                      struct xb_observation *seen)
-{
-    const size_t readings = (size_t)launch->arguments.options.clocks.readings;
-    double least_ns = INFINITY;
-    double greatest_ns = 0;
-    double sum_ns = 0;
-
-    for (uint32_t b = 0; b < launch->blocks; b++)
-        seen->checksum +=
-            count_valid(stamps + b * readings, readings, &launch->arguments.records[b]);
-    for (size_t r = 0; r < readings; r++) {
-        const double ns = (double)delta_ticks(stamps + r, readings, launch->blocks) * tick_ns;
-
-        least_ns = fmin(least_ns, ns);
-        greatest_ns = fmax(greatest_ns, ns);
-        sum_ns += ns;
-    }
-    seen->counts.step_ns[XB_LEAST_DELTA] = least_ns;
-    seen->counts.step_ns[XB_MEAN_DELTA] = sum_ns / (double)readings;
-    seen->counts.step_ns[XB_GREATEST_DELTA] = greatest_ns;
-    seen->counts.tick_ns = tick_ns;
-}
+#include "plugins/gpu/runner/clock_stamps.h"
 
 static xb_op_launcher *const launchers[XB_OPS] = {
     [XB_OP_ACCESS] = xb_launch_access, [XB_OP_CHASE] = xb_launch_chase,
@@ -69,8 +15,8 @@ static xb_op_launcher *const launchers[XB_OPS] = {
 
 struct op_work {
     struct xb_op_launch launch;
-    uint64_t *stamps; /* the host's copy, for `clocks` */
-    int clock_mhz;    /* before the iteration */
+    struct xb_clock_stamps stamps;
+    int clock_mhz; /* before the iteration */
 };
 
 static struct xb_job *job_of_block(const struct xb_queue *queue, uint32_t block)
@@ -149,16 +95,6 @@ static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
                         "launching the kernel", error);
 }
 
-static xb_status collect_stamps(const struct xb_queue *queue, xb_error *error)
-{
-    const struct op_work *work = queue->work;
-
-    XB_TRY(xb_device_copy(queue->backend, queue->gpu, work->stamps, work->launch.arguments.stamps,
-                          xb_stamp_bytes(work->launch.blocks, &work->launch.arguments), error));
-    summarise(work->stamps, &work->launch, queue->anchor.tick_ns, &queue->jobs[0]->seen);
-    return XB_OK;
-}
-
 static xb_status collect(struct xb_queue *queue, xb_error *error)
 {
     struct op_work *work = queue->work;
@@ -166,8 +102,8 @@ static xb_status collect(struct xb_queue *queue, xb_error *error)
         xb_vendor_state(queue->backend->vendor, xb_queue_gpu(queue), false).throttles;
 
     /* The stamps are to show the skew, so they are checked before the records lose it. */
-    if (work->stamps)
-        XB_TRY(collect_stamps(queue, error));
+    if (work->stamps.ticks)
+        XB_TRY(xb_collect_clock_stamps(queue, &work->launch, &work->stamps, error));
     xb_align_op_records(queue, work->launch.arguments.records, work->launch.blocks);
     for (uint32_t b = 0; b < work->launch.blocks; b++) {
         const struct xb_op_record *record = &work->launch.arguments.records[b];
@@ -236,7 +172,7 @@ static xb_status allocate_tables(struct xb_queue *queue, struct op_work *work, x
 
         XB_TRY(xb_queue_allocate(queue, XB_MEMORY_DEVICE, stamp_bytes, &data, error));
         arguments->stamps = data;
-        work->stamps = xb_arena_alloc(&queue->arena, stamp_bytes, 1);
+        work->stamps.ticks = xb_arena_alloc(&queue->arena, stamp_bytes, 1);
     }
     if (queue->arena.failed)
         return XB_OUT_OF_MEMORY(error);

@@ -7,9 +7,6 @@
 
 #include "plugins/gpu/runner/queue.h"
 
-/* A unit's number is 1000 times its XCC, which has four bits, plus its place on that XCC. */
-enum { UNITS_PER_XCC = 1000, MAX_XCCS = 16 };
-
 /* How far a launch's events may lie from its first and last block, if all the clocks agree. */
 #define EVENT_SLACK_NS 10000.0
 
@@ -30,7 +27,7 @@ static uint32_t xcc_of(struct records records, uint32_t index)
 {
     const void *unit = records.items + index * records.size + records.unit_offset;
 
-    return *(const uint32_t *)unit / UNITS_PER_XCC % MAX_XCCS;
+    return xb_xcc_of_unit(*(const uint32_t *)unit);
 }
 
 static double length_ns(struct xb_span span)
@@ -43,12 +40,12 @@ static double length_ns(struct xb_span span)
  * are too far apart for that, the busiest XCC is taken to have started late, so that the launch is
  * not shortened.
  */
-static void start_together(const struct xb_queue *queue, const struct xb_span spans[MAX_XCCS],
-                           double shifts_ns[MAX_XCCS])
+static void start_together(const struct xb_queue *queue, const struct xb_span spans[XB_MAX_XCCS],
+                           double shifts_ns[XB_MAX_XCCS])
 {
     int busiest = 0;
 
-    for (int x = 0; x < MAX_XCCS; x++) {
+    for (int x = 0; x < XB_MAX_XCCS; x++) {
         if (length_ns(spans[x]) >= 0)
             shifts_ns[x] = queue->events.start_ns - spans[x].start_ns;
         if (length_ns(spans[x]) > length_ns(spans[busiest]))
@@ -60,20 +57,20 @@ static void start_together(const struct xb_queue *queue, const struct xb_span sp
 }
 
 /* Returns false if the clocks agree with the events as they are. */
-static bool find_shifts(const struct xb_queue *queue, const struct xb_span spans[MAX_XCCS],
-                        double shifts_ns[MAX_XCCS])
+static bool find_shifts(const struct xb_queue *queue, const struct xb_span spans[XB_MAX_XCCS],
+                        double shifts_ns[XB_MAX_XCCS])
 {
     const struct xb_span events = queue->events;
     struct xb_span all = XB_EMPTY_SPAN;
 
-    for (int x = 0; x < MAX_XCCS; x++)
+    for (int x = 0; x < XB_MAX_XCCS; x++)
         all = xb_span_hull(all, spans[x]);
     if (length_ns(all) > length_ns(events) + queue->anchor.tick_ns) {
         start_together(queue, spans, shifts_ns);
         return true;
     }
     /* The launch's XCCs agree with each other, but the gate may have run on another. */
-    for (int x = 0; x < MAX_XCCS; x++)
+    for (int x = 0; x < XB_MAX_XCCS; x++)
         shifts_ns[x] = events.start_ns - all.start_ns;
     return all.start_ns < events.start_ns - EVENT_SLACK_NS ||
            all.end_ns > events.end_ns + EVENT_SLACK_NS;
@@ -81,12 +78,12 @@ static bool find_shifts(const struct xb_queue *queue, const struct xb_span spans
 
 static void align(const struct xb_queue *queue, struct records records)
 {
-    struct xb_span spans[MAX_XCCS];
-    double shifts_ns[MAX_XCCS] = {0};
+    struct xb_span spans[XB_MAX_XCCS];
+    double shifts_ns[XB_MAX_XCCS] = {0};
 
     if (xb_queue_gpu(queue)->xcc_count < 2)
         return;
-    for (int x = 0; x < MAX_XCCS; x++)
+    for (int x = 0; x < XB_MAX_XCCS; x++)
         spans[x] = XB_EMPTY_SPAN;
     for (uint32_t r = 0; r < records.count; r++) {
         const uint64_t *ticks = ticks_of(records, r);

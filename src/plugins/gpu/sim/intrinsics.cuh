@@ -199,6 +199,7 @@ template <> inline constexpr sim_kernel kind_of<xb_load_arguments> = SIM_LOAD;
 template <> inline constexpr sim_kernel kind_of<uint32_t *> = SIM_EMPTY;
 template <> inline constexpr sim_kernel kind_of<xb_gate_arguments> = SIM_GATE;
 template <> inline constexpr sim_kernel kind_of<uint64_t *> = SIM_CLOCK_STEP;
+template <> inline constexpr sim_kernel kind_of<xb_readings_arguments> = SIM_READINGS;
 template <> inline constexpr sim_kernel kind_of<xb_pattern_arguments> = SIM_PATTERN;
 
 template <class Arguments> inline simError_t load(void (*)(Arguments), unsigned)

@@ -15,6 +15,7 @@ enum { SIM_LARGE_BYTES = 4 << 20 };
 enum sim_kernel {
     SIM_GATE,
     SIM_CLOCK_STEP,
+    SIM_READINGS,
     SIM_PATTERN,
     SIM_STREAM,
     SIM_TILES,
@@ -31,6 +32,7 @@ struct sim_launch {
     union {
         struct xb_gate_arguments gate;
         uint64_t *ticks;
+        struct xb_readings_arguments readings;
         uint32_t *counter;
         struct xb_pattern_arguments pattern;
         struct xb_stream_arguments stream;

@@ -115,7 +115,7 @@ simError_t sim_end_op(const struct sim_command *command, int device)
         return simErrorIllegalAddress;
     for (unsigned block = 0; block < command->launch.blocks; block++)
         records[block].end_tick =
-            sim_tick_at(sim.now_ns) + sim_skew_ticks(command, records[block].unit / 1000);
+            sim_tick_at(sim.now_ns) + sim_skew_ticks(command, xb_xcc_of_unit(records[block].unit));
     records[0].sums.checksum ^= (sim.model.machine_faults & SIM_CORRUPT) != 0;
     return simSuccess;
 }

@@ -132,6 +132,9 @@ static simError_t do_copy(const struct sim_command *command)
 
 /* ---- Kernels ---- */
 
+/* How long a reading of the clock takes, in the one kernel that times it. */
+enum { READING_NS = 25 };
+
 static simError_t queue_kernel(const struct sim_launch *launch, simStream_t stream)
 {
     const struct sim_command command = {
@@ -263,7 +266,8 @@ void sim_run_thread(const struct sim_command *command, unsigned block, unsigned 
         .unit = 1000 * (place % dies) + place / dies,
         .xcc = xcc,
         .clock = sim_tick_at(command->flow_count > 0 ? command->begun_ns : sim.now_ns),
-        .clock_step = command->launch.kind == SIM_CLOCK_STEP,
+        .clock_step = command->launch.kind == SIM_READINGS ? READING_NS
+                                                           : command->launch.kind == SIM_CLOCK_STEP,
         .fenced_clock = sim_tick_at(sim.now_ns),
     };
     sim_thread.clock += sim_skew_ticks(command, xcc);
@@ -358,6 +362,8 @@ static bool can_access_service_arguments(const struct sim_launch *launch, int de
                sim_can_access(device, gate->status, sizeof *gate->status);
     if (launch->kind == SIM_CLOCK_STEP)
         return sim_can_access(device, launch->arguments.ticks, sizeof *launch->arguments.ticks);
+    if (launch->kind == SIM_READINGS)
+        return sim_can_access(device, launch->arguments.readings.ticks, sizeof(uint64_t));
     return sim_can_access(device, buffer->words, buffer->count * sizeof *buffer->words) &&
            (!buffer->comparison ||
             sim_can_access(device, buffer->comparison, sizeof *buffer->comparison)) &&
