@@ -44,7 +44,7 @@ static const struct rule transfer[] = {
     DROP("traffic_gb_per_s"), DROP("peak_gb_per_s"), DROP("share_of_peak"), DROP("kernel"),
     DROP("start_ns"), DROP("end_ns"), DROP("units"), DROP("shares"), DROP("passes"),
     DROP("buffers"), DROP("runs"), DROP("bytes"), DROP("cached"), DROP_IF("at_fault", "false"),
-    DROP_IF("op", "\"stream\""), {0}};
+    DROP("unit_changes"), DROP_IF("op", "\"stream\""), {0}};
 static const struct rule executor[] = {
     DROP("event_ns"), DROP("wall_ns"), DROP("bytes"), DROP("gb_per_s"), DROP("time_ns"),
     DROP_SAMPLES, {0}};

@@ -72,6 +72,13 @@ struct xb_op_run {
     size_t xcc_count;
 };
 
+/* The distinct SMs or CUs, ascending, on which a kernel ran from one timed iteration on. */
+struct xb_unit_change {
+    uint64_t iteration; /* from 1 */
+    const int *units;
+    size_t unit_count;
+};
+
 struct xb_transfer_result {
     struct xb_transfer transfer; /* with the count that was chosen; it has no position or cell */
     /* A stream's time includes its wait behind the other transfers of its executor. */
@@ -90,6 +97,9 @@ struct xb_transfer_result {
     struct xb_span span; /* medians, since the release; if measured */
     const int *units;    /* the distinct CPUs, SMs or CUs of the last iteration, ascending */
     size_t unit_count;
+    /* With `show_iterations`, of a kernel: the first sample, and each that ran on other units. */
+    struct xb_unit_change *unit_changes;
+    size_t unit_change_count;
     const struct xb_placement *placements; /* one for each host buffer, sources first */
     size_t placement_count;
     /* One for each sub-executor with `show_sub_executors`; or NULL. */

@@ -68,6 +68,31 @@ class BoxTable(Layout):
                           "-------------------┼--------------┼------------",
                           "               p50 │   3.000 GB/s │   4.000 ms "])
 
+    def test_each_iteration_lists_its_own_compute_units(self):
+        def cells(result):
+            return {line.split()[1]: line.split("│")[3:]
+                    for line in self.render(result).splitlines() if "Iter 0" in line}
+
+        def sample(line, machine):
+            return self.sample("cmdline", "64K", line, SHOW_ITERATIONS=1, NUM_ITERATIONS=3,
+                               XB_SIM_MACHINE=machine)
+
+        result = sample("1 3 (G0->G0->G1)", "switch")
+        (transfer,) = result["tests"][0]["transfers"]
+        self.assertEqual(transfer["unit_changes"], [{"iteration": 1, "units": [0, 1, 2]}])
+        transfer["unit_changes"].append({"iteration": 3, "units": [7, 100, 131]})
+        self.assertEqual({number: " ".join("|".join(cell).split())
+                          for number, cell in cells(result).items()},
+                         {"001": "CUs: 0:00 0:01 0:02 | XCCs: 0",
+                          "002": "CUs: 0:00 0:01 0:02 | XCCs: 0",
+                          "003": "CUs: 0:07 0:100 0:131 | XCCs: 0"})
+        # On XCC 5: CU 1 of shader engine 0, CU 0 of array 1, and CU 0 of engine 2.
+        result = sample("1 1 (G0->G0->G1)", "mesh")
+        result["tests"][0]["transfers"][0]["unit_changes"][0]["units"] = [0, 5001, 5016, 5064]
+        self.assertEqual([cell.strip() for cell in cells(result)["002"]],
+                         ["CUs: 0:00 5:02 5:04 5:32", "XCCs: 0 5"])
+        self.assertEqual("".join(cells(sample("1 1 (G0->D0->G1)", "mesh"))["001"]).strip(), "")
+
     def test_dma_shows_the_count_that_ran(self):
         self.assertIn(" G0 -> D0:1 -> G1", self.transferbench("cmdline", "4K", "1 2 G0 D0 G1"))
 

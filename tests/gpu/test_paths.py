@@ -14,6 +14,16 @@ ODD_SIZES = [4, 12, 252, 260, 4100, 131076, 3 * MIB + 28]
 
 
 class Kernels(gpu_case.GpuCase):
+    def test_the_units_of_every_iteration_are_kept(self):
+        test = self.measure("1 3 G0 G0 G0", "--show-iterations", "--iterations", 40, size="1M")
+        (transfer,) = test["transfers"]
+        changes = transfer["unit_changes"]
+        self.assertEqual((changes[0]["iteration"], changes[-1]["units"]), (1, transfer["units"]))
+        self.assertEqual({len(change["units"]) for change in changes}, {3})
+        for before, after in zip(changes, changes[1:]):
+            self.assertLess(before["iteration"], after["iteration"])
+            self.assertNotEqual(before["units"], after["units"])
+
     def test_every_shape_size_and_offset(self):
         units = gpu_case.gpu()["compute_units"]
         lines = [f"-1 ({shape} {blocks} {size})" for shape in SHAPES for size in ODD_SIZES

@@ -163,6 +163,18 @@ static xb_status give_up(struct sampler *sampler, enum xb_disturbance cause, xb_
     return xb_disturbance_explain(&sampler->context->session->quota, cause, error);
 }
 
+/* A long run keeps only some of its samples, and needs the units of no others. */
+static xb_status add_sample(struct sampler *sampler, xb_error *error)
+{
+    const struct xb_series *wall = &sampler->samples.wall;
+
+    XB_TRY(xb_samples_add(&sampler->samples, false, sampler->context->arena, error));
+    if (!sampler->settings->display.show_iterations ||
+        (wall->count - 1) % (UINT64_C(1) << wall->thinnings) != 0)
+        return XB_OK;
+    return xb_scheduler_track_units(&sampler->scheduler, wall->count, error);
+}
+
 /* Each try rotates to new slots, since the previous try has brought its own into the caches. */
 static xb_status take_sample(struct sampler *sampler, bool checked, bool *was_collected,
                              xb_error *error)
@@ -175,7 +187,7 @@ static xb_status take_sample(struct sampler *sampler, bool checked, bool *was_co
         if (tries == XB_SAMPLE_TRIES && disturbance == XB_POLLING_THROTTLED)
             sampler->keeps_late_polls = true;
         if (is_sample(sampler, disturbance))
-            return xb_samples_add(&sampler->samples, false, sampler->context->arena, error);
+            return add_sample(sampler, error);
     }
     if (sampler->samples.wall.count == 0)
         return give_up(sampler, disturbance, error);

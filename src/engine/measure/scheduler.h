@@ -37,6 +37,10 @@ xb_status xb_scheduler_run_once(struct xb_scheduler *scheduler, enum xb_disturba
 /* Records in the result which code ran each job in the latest iteration, and where. */
 xb_status xb_scheduler_describe(const struct xb_scheduler *scheduler, xb_error *error);
 
+/* Adds to each kernel's `unit_changes`, if the latest iteration ran on other units. */
+xb_status xb_scheduler_track_units(const struct xb_scheduler *scheduler, uint64_t iteration,
+                                   xb_error *error);
+
 void xb_scheduler_close(struct xb_scheduler *scheduler);
 
 #endif

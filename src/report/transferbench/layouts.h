@@ -95,6 +95,15 @@ void xb_tb_topology(const struct xb_tb *tb);
 /* What xb_tb_topology writes in place of one host's devices if there are several ranks. */
 void xb_tb_rank_groups(const struct xb_tb *tb);
 
+/* The two cells that say where a timed iteration ran. They are "" if the result does not say. */
+struct xb_tb_units {
+    const char *units;
+    const char *xccs;
+};
+
+struct xb_tb_units xb_tb_units(const struct xb_tb *tb, const struct xb_transfer_result *row,
+                               uint64_t iteration);
+
 /* Writes a test's box table, or why it has none. */
 void xb_tb_test(const struct xb_tb *tb, size_t index);
 /* Writes why tests were skipped. Of reasons that differ only in their numbers, it has the first. */

@@ -80,8 +80,12 @@ static void add_iterations(struct box *box, const struct xb_transfer_result *row
         sorted[s] = (struct iteration){measure->samples_ns[s], s};
     qsort(sorted, measure->sample_count, sizeof *sorted, fastest_first);
     for (size_t s = 0; s < measure->sample_count; s++, box->row++) {
-        xb_tb_set(&box->table, box->row, NAME, "Iter %03" PRIu64 "    ",
-                  xb_iteration_number(measure, sorted[s].sample));
+        const uint64_t number = xb_iteration_number(measure, sorted[s].sample);
+        const struct xb_tb_units where = xb_tb_units(box->table.tb, row, number);
+
+        xb_tb_set(&box->table, box->row, NAME, "Iter %03" PRIu64 "    ", number);
+        xb_tb_set(&box->table, box->row, AMOUNT, "%s", where.units);
+        xb_tb_set(&box->table, box->row, DETAIL, "%s", where.xccs)->alignment = XB_TB_RIGHT;
         set_pass(box, row, xb_sample_bytes(measure, sorted[s].sample) / sorted[s].ns, sorted[s].ns);
     }
     xb_tb_set(&box->table, box->row, NAME, "StandardDev ");
@@ -290,16 +294,16 @@ void xb_tb_test(const struct xb_tb *tb, size_t index)
 
     if (!tb->csv)
         xb_sink_line(tb->sink, "Test %zu:", index + 1);
+    for (size_t row = 0; row < box.table.rows; row++)
+        xb_tb_cell(&box.table, row, DETAIL)->alignment = XB_TB_LEFT;
     for (size_t e = 0; e < test->executor_count; e++)
         longest_ns = fmax(longest_ns, add_executor(&box, &test->executors[e]));
     if (!has_pingpong(test))
         add_aggregate(&box, longest_ns);
     xb_tb_rule_above(&box.table, box.row);
-    for (size_t row = 0; row < box.row; row++) {
+    for (size_t row = 0; row < box.row; row++)
         for (size_t column = RATE; column < COLUMNS; column++)
             xb_tb_cell(&box.table, row, column)->has_bar_before = true;
-        xb_tb_cell(&box.table, row, DETAIL)->alignment = XB_TB_LEFT;
-    }
     if (xb_setting_of(tb->result, test, "iterations", "")[0] == '-')
         add_iteration_count(&box);
     box.table.rows = box.row;

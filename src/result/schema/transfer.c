@@ -163,6 +163,14 @@ static const struct xb_schema_field sub_executor_fields[] = {
 };
 #undef XB_RECORD
 
+#define XB_RECORD struct xb_unit_change
+static const struct xb_schema_field unit_change_fields[] = {
+    {XB_SAME(iteration)},
+    {XB_LIST("units", units), XB_COUNTED_BY(unit_count)},
+    {0},
+};
+#undef XB_RECORD
+
 static bool when_clock_is_known(const struct xb_schema_cursor *at)
 {
     return ((const struct xb_op_run *)at->record)->counts.clock_mhz > 0;
@@ -378,6 +386,8 @@ const struct xb_schema_field xb_transfer_fields[] = {
     {XB_FIELD("end_ns", span.end_ns), .when = when_measured},
     {XB_LIST("units", units), XB_COUNTED_BY(unit_count), .null = XB_NULL_READS_NEGATIVE,
      .when = when_measured},
+    {XB_LIST("unit_changes", unit_changes), XB_COUNTED_BY(unit_change_count),
+     .fields = unit_change_fields, .when = xb_when_not_empty},
     {XB_LIST("placements", placements), XB_COUNTED_BY(placement_count), .fields = placement_fields,
      .when = when_placed},
     {XB_LIST("shares", sub_executor_records), .length = count_sub_executors,
