@@ -37,7 +37,8 @@ class Clocks(gpu_case.GpuCase):
             for times in step_times(test):
                 self.assertLessEqual(times["least_delta"], times["mean_delta"])
                 self.assertLessEqual(times["mean_delta"], times["greatest_delta"])
-                self.assertGreater(times["reading_cost"], 0)
+                # A loop that the compiler has dropped would cost a small fraction of this.
+                self.assertGreater(times["reading_cost"], 0.25)
             for iteration in test["transfers"][0]["runs"]:
                 self.assertGreater(iteration["xcc_ticks"][0], 0)
 

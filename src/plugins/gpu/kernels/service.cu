@@ -39,13 +39,18 @@ __global__ void clock_step_kernel(uint64_t *ticks)
     *ticks = smallest;
 }
 
+// Every reading goes into the result, since ptxas drops one that is unused, even if volatile.
 __global__ void readings_kernel(xb_readings_arguments readings)
 {
     const uint64_t start = read_clock();
+    uint64_t latest = start;
 
-    for (uint32_t r = 0; r < readings.count; r++)
-        read_clock();
-    *readings.ticks = read_clock() - start;
+    for (uint32_t r = 0; r <= readings.count; r++) {
+        const uint64_t now = read_clock();
+
+        latest = XB_GREATER(latest, now);
+    }
+    *readings.ticks = latest - start;
 }
 
 // Most buffers hold the hashed pattern of one source. A kernel compiled for that case has no branch
