@@ -15,7 +15,8 @@ static void judge_limits(const struct xb_test *planned, struct xb_test_result *t
     if (test->outcome != XB_OUTCOME_OK)
         return;
 
-    size_t misses = xb_count_misses(result->machine, test, &reason);
+    size_t misses =
+        xb_count_misses(result->machine, test, xb_letters_of(planned->settings), &reason);
 
     if (misses > 0 && planned->has_fewer_threads && !planned->left_out_limit) {
         test->limits_are_excused = true;

@@ -109,7 +109,8 @@ xb_status xb_session_open(const xb_settings *settings, xb_session **session, xb_
         xb_session_close(opened);
         return status;
     }
-    opened->pool = (struct xb_pool){.machine = opened->machine, .plugin = &opened->plugin};
+    opened->pool = (struct xb_pool){
+        .machine = opened->machine, .plugin = &opened->plugin, .letters = xb_letters_of(settings)};
     connect_interrupt(opened);
     opened->serial = atomic_fetch_add(&sessions_opened, 1) + 1;
     *session = opened;

@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "base/sysfs.h"
+#include "engine/jobs.h"
 #include "engine/left_out.h"
 #include "plan/check/devices.h"
 
@@ -81,6 +82,7 @@ static bool record_fault(struct xb_run_state *run)
     const double seconds = blocked_s(run->session);
     struct xb_machine *machine = run->result->machine;
     xb_error failure = run->session->takeover.failure;
+    struct xb_text title = {0};
 
     if (!run->test && seconds >= XB_DRIVER_HANG_S) {
         machine->no_gpu_lack = XB_LACK_WORKING_DRIVER;
@@ -99,7 +101,8 @@ static bool record_fault(struct xb_run_state *run)
         xb_note(&run->result->notes,
                 "the test \"%s\" had been blocked for %.1f s when the time limit "
                 "ran out, which is too short to call it hung",
-                run->test->name, seconds);
+                xb_test_title(run->test, &title), seconds);
+    xb_text_free(&title);
     return failure.status == XB_OK || failure.status == XB_ERROR_INTERRUPTED ||
            xb_add_failed_test(run, &failure);
 }

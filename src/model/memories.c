@@ -1,6 +1,5 @@
 #include "model/memories.h"
 
-#include "base/text.h"
 #include "base/typed.h"
 
 #define HOST .device = XB_DEVICE_NODE, .indexed_by = XB_DEVICE_NODE
@@ -46,10 +45,26 @@ bool xb_memory_kind_from_letter(char letter, enum xb_memory_kind *kind)
     return false;
 }
 
-struct xb_name xb_memory_name(struct xb_memory memory)
+char xb_memory_letter(enum xb_memory_kind kind, enum xb_letters letters)
+{
+    if (letters == XB_TRANSFERBENCH_LETTERS && kind == XB_MEMORY_DEVICE_UNCACHED)
+        return 'U';
+    return classes[kind].letter;
+}
+
+struct xb_name xb_spell_memory(struct xb_memory memory, enum xb_letters letters)
 {
     struct xb_name name;
 
-    xb_format(name.text, sizeof name.text, "%c%d", classes[memory.kind].letter, memory.index);
+    xb_format(name.text, sizeof name.text, "%c%d", xb_memory_letter(memory.kind, letters),
+              memory.index);
     return name;
+}
+
+void xb_print_respelled(struct xb_text *text, const char *routes, enum xb_letters letters)
+{
+    const char uncached = xb_memory_letter(XB_MEMORY_DEVICE_UNCACHED, letters);
+
+    for (const char *at = routes; *at; at++)
+        xb_text_append(text, *at == classes[XB_MEMORY_DEVICE_UNCACHED].letter ? &uncached : at, 1);
 }

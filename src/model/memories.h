@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/text.h"
+
 /* Transfers move float32 words. */
 #define XB_WORD_BYTES 4
 
@@ -90,6 +92,22 @@ static inline bool xb_memory_stays_on_gpu(enum xb_memory_kind kind)
 /* Takes a canonical letter, in either case. False for any other character. */
 bool xb_memory_kind_from_letter(char letter, enum xb_memory_kind *kind);
 
-struct xb_name xb_memory_name(struct xb_memory memory); /* "G0" */
+/*
+ * Plans and results always have our own letters. Messages have those of the dialect in force.
+ * TransferBench's differ only in U for uncached device memory.
+ */
+enum xb_letters { XB_OWN_LETTERS, XB_TRANSFERBENCH_LETTERS };
+
+char xb_memory_letter(enum xb_memory_kind kind, enum xb_letters letters);
+struct xb_name xb_spell_memory(struct xb_memory memory, enum xb_letters letters); /* "G0" */
+
+/* In our own letters. A message that may be about a GPU's memory needs xb_spell_memory instead. */
+static inline struct xb_name xb_memory_name(struct xb_memory memory)
+{
+    return xb_spell_memory(memory, XB_OWN_LETTERS);
+}
+
+/* Appends routes that are in our own letters, respelled. They must not be mixed with prose. */
+void xb_print_respelled(struct xb_text *text, const char *routes, enum xb_letters letters);
 
 #endif

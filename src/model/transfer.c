@@ -77,11 +77,16 @@ struct xb_transfer_title xb_transfer_title(size_t number, const char *name)
 }
 
 void xb_print_transfer_label(struct xb_text *text, const struct xb_transfer *transfer,
-                             size_t number)
+                             size_t number, enum xb_letters letters)
 {
+    struct xb_text route = {0};
+
+    xb_print_route(&route, transfer);
     xb_text_printf(text, "%s (", xb_transfer_title(number, transfer->name).text);
-    xb_print_route(text, transfer);
+    xb_print_respelled(text, xb_text_string(&route), letters);
     xb_text_printf(text, ")");
+    text->failed |= route.failed;
+    xb_text_free(&route);
 }
 
 bool xb_fits_a_line(const struct xb_transfer *transfer)

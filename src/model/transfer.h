@@ -200,9 +200,9 @@ struct xb_transfer_title {
 /* What messages call a transfer: "transfer 1", or "transfer 1 'upload'" if `name` is not NULL. */
 struct xb_transfer_title xb_transfer_title(size_t number, const char *name);
 
-/* Appends the title and the route: "transfer 1 'upload' (P0->D0->G0)". */
+/* Appends the title and the route, for a message: "transfer 1 'upload' (P0->D0->G0)". */
 void xb_print_transfer_label(struct xb_text *text, const struct xb_transfer *transfer,
-                             size_t number);
+                             size_t number, enum xb_letters letters);
 
 /* Whether a config line can express the transfer. */
 bool xb_fits_a_line(const struct xb_transfer *transfer);

@@ -260,7 +260,9 @@ static xb_status append_devices(const struct expansion *expansion, struct xb_tra
         return XB_OK;
 
     const char *role = is_memory ? "memory" : "executor";
-    const int letter = memory ? memory->letter : executor->letter;
+    const int letter = memory ? xb_memory_letter(memory_of(transfer, expansion->wildcard)->kind,
+                                                 xb_letters_of(expansion->settings))
+                              : executor->letter;
 
     if (devices.visible == 0)
         return xb_devices_refuse(&devices, expansion->error, "%s %c* matches nothing, as ", role,

@@ -20,6 +20,7 @@ struct xb_test {
     const char *name;        /* for a config line, the line without its comment */
     const char *group;       /* what its result is to be counted under; or NULL */
     bool ends_group;         /* its group's figures are complete once it has run */
+    bool has_yaml_name;      /* a user's YAML file named it, so the name is never respelled */
     const char *echo;        /* the "##" lines before it, joined by newlines; or NULL */
     const char *skip_reason; /* NULL if this machine can run the test */
     xb_lack skip_lack;       /* what the machine lacks, if that is the reason */

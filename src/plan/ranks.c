@@ -20,7 +20,7 @@ size_t xb_most_transfers(const struct xb_machine *machine)
 
 /* Without a network, only a GPU can reach another rank's memory, by mapping it. */
 static xb_status check_remote_memory(const struct xb_transfer *transfer, uint32_t endpoint,
-                                     xb_error *error)
+                                     enum xb_letters letters, xb_error *error)
 {
     const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
     const bool on_gpu = xb_executor_on(transfer->executor.kind, XB_DEVICE_GPU);
@@ -43,18 +43,19 @@ static xb_status check_remote_memory(const struct xb_transfer *transfer, uint32_
     return XB_FAIL_AT_WITH_HINT(
         error, transfer->position, NETWORK_HINT, "executor R%d%s cannot reach memory R%d%s: %s",
         transfer->ranks.executor, xb_executor_name(transfer->executor).text,
-        xb_rank_of_endpoint(transfer, endpoint), xb_memory_name(memory).text, reason);
+        xb_rank_of_endpoint(transfer, endpoint), xb_spell_memory(memory, letters).text, reason);
 }
 
 /* Checks that the executor can work on its memories' ranks. The form must have been checked. */
-static xb_status check_rank_reach(const struct xb_transfer *transfer, xb_error *error)
+static xb_status check_rank_reach(const struct xb_transfer *transfer, enum xb_letters letters,
+                                  xb_error *error)
 {
     const struct xb_ranks *ranks = &transfer->ranks;
 
     if (!xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK)) {
         for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
             if (xb_is_accessed_remotely(transfer, endpoint))
-                XB_TRY(check_remote_memory(transfer, endpoint, error));
+                XB_TRY(check_remote_memory(transfer, endpoint, letters, error));
         return XB_OK;
     }
     if (ranks->executor == ranks->sources[0] || ranks->executor == ranks->destinations[0])
@@ -73,7 +74,7 @@ xb_status xb_check_rank_form(const struct xb_test *test, xb_error *error)
         const struct xb_transfer *transfer = &test->transfers[t];
         const bool is_between_ranks = !xb_stays_in_rank(transfer);
 
-        XB_TRY(check_rank_reach(transfer, error));
+        XB_TRY(check_rank_reach(transfer, xb_letters_of(test->settings), error));
         if ((test->is_shared || is_between_ranks) && transfer->sub_executors == 0)
             return XB_FAIL_AT_WITH_HINT(
                 error, transfer->position, "give a count of sub-executors instead",
@@ -139,8 +140,9 @@ xb_status xb_check_on_ranks(const struct xb_machine *machine, const struct xb_se
         const enum xb_device_class device = xb_memory_class(memory.kind)->indexed_by;
         const int rank = xb_rank_of_endpoint(transfer, endpoint);
 
-        XB_TRY(xb_devices_check_index(xb_count_rank_devices(machine, settings, device, rank),
-                                      "memory", rank, xb_memory_name(memory), memory.index, error));
+        XB_TRY(xb_devices_check_index(
+            xb_count_rank_devices(machine, settings, device, rank), "memory", rank,
+            xb_spell_memory(memory, xb_letters_of(settings)), memory.index, error));
     }
     return XB_OK;
 }

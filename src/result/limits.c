@@ -109,7 +109,7 @@ bool xb_misses_a_limit(const struct xb_machine *machine, const struct xb_transfe
 }
 
 size_t xb_count_misses(const struct xb_machine *machine, const struct xb_test_result *test,
-                       struct xb_text *first)
+                       enum xb_letters letters, struct xb_text *first)
 {
     const double total = xb_measure_rate(&test->aggregate, XB_MEDIAN);
     struct misses of_total = {0};
@@ -119,7 +119,7 @@ size_t xb_count_misses(const struct xb_machine *machine, const struct xb_test_re
         const struct misses own = misses_of(machine, &test->transfers[t]);
 
         if (count == 0 && own.count > 0) {
-            xb_print_transfer_label(first, &test->transfers[t].transfer, t);
+            xb_print_transfer_label(first, &test->transfers[t].transfer, t, letters);
             xb_text_printf(first, ": %s", own.first);
         }
         count += own.count;
@@ -128,7 +128,7 @@ size_t xb_count_misses(const struct xb_machine *machine, const struct xb_test_re
         const struct xb_transfer_result *row = &test->transfers[t];
 
         if (count == 0 && row->storage && row->cache == XB_CACHED) {
-            xb_print_transfer_label(first, &row->transfer, t);
+            xb_print_transfer_label(first, &row->transfer, t, letters);
             xb_text_printf(first, ": the total has a limit, but %s", why_too_fast(row));
             return 1;
         }

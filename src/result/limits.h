@@ -9,6 +9,6 @@ bool xb_misses_a_limit(const struct xb_machine *machine, const struct xb_transfe
 
 /* Counts the limits that a test's transfers and its total miss, and describes the first. */
 size_t xb_count_misses(const struct xb_machine *machine, const struct xb_test_result *test,
-                       struct xb_text *first);
+                       enum xb_letters letters, struct xb_text *first);
 
 #endif

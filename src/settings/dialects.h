@@ -8,6 +8,8 @@
 
 #include <stdbool.h>
 
+#include "model/memories.h"
+
 enum xb_dialect {
     XB_DIALECT_XFERBENCH,
     XB_DIALECT_TRANSFERBENCH,
@@ -32,9 +34,9 @@ struct xb_preset_default {
 /* A field that a row leaves out gives xferbench's own behaviour. */
 struct xb_dialect_class {
     /* Config lines, and the routes of presets. */
-    bool u_is_uncached;    /* the memory letter U means X, and not H */
-    bool one_dma_stream;   /* a DMA transfer has one stream, whatever count it was given */
-    bool skips_stray_text; /* prose and surplus transfers draw a note, and not an error */
+    enum xb_letters letters; /* of memories, here and in messages; in our own, U means H */
+    bool one_dma_stream;     /* a DMA transfer has one stream, whatever count it was given */
+    bool skips_stray_text;   /* prose and surplus transfers draw a note, and not an error */
 
     /* Variables. The first three apply only to names that do not start with XB_. */
     bool ignores_variables;      /* they draw a note, and have no effect */

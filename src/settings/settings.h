@@ -134,6 +134,11 @@ static inline const struct xb_dialect_class *xb_dialect_of(const struct xb_setti
     return xb_dialect_class((enum xb_dialect)settings->dialect);
 }
 
+static inline enum xb_letters xb_letters_of(const struct xb_settings *settings)
+{
+    return xb_dialect_of(settings)->letters;
+}
+
 /* A value that was given, for reports. */
 struct xb_setting_record {
     const char *key;

@@ -55,7 +55,7 @@ static const char *const peer_presets[] = {
 /* Releases 1.67 to 1.71. Where 1.52 differs from them, xferbench's own dialect has 1.52's meaning.
  */
 const struct xb_dialect_class xb_transferbench_dialect = {
-    .u_is_uncached = true,
+    .letters = XB_TRANSFERBENCH_LETTERS,
     .one_dma_stream = true,
     .skips_stray_text = true,
     .lenient_integers = true,

@@ -158,6 +158,39 @@ class Input(Case):
         self.assertEqual(route(self.planned("one2all", SWEEP_SRC="U")[0]), "X0->G0->G1")
         self.assertEqual(route(self.planned("4K", "1 1 U0 C0 U0", **OURS)[0]), "H0->C0->H0")
 
+    def test_messages_call_uncached_memory_u(self):
+        def line(route):
+            return "cmdline", "4K", f"1 1 ({route})"
+
+        for words, env, expected in (
+                (line("U5->G0->G0"), {}, "memory U5 needs GPU 5"),
+                (line("R0U5->G0->G0"), {}, "U5 needs GPU 5"),
+                (line("U*->C0->C0"), {"XB_BACKEND": "none"}, "memory U* matches nothing"),
+                (line("U0->G0->U1"), {"XB_SIM_FAULT": "nopeer:0-1"}, "cannot reach memory U1"),
+                (line("S0->F0->U1"), {"TB_STORAGE_PATHS": "."}, "cannot reach memory U1"),
+                (line("U0->G0->G0"), {"XB_SIM_FAULT": "alloc"}, "of U0 (uncached"),
+                ((*line("U0->G0->U1"), "--damage=0"), {},
+                 "(U0->G0->U1): mismatch in destination 0 (U1)"),
+                (line("U0->G0->U1"), {"USE_INTERACTIVE": 1}, "from U0 at"),
+                (line("Q0->G0->G0"), {}, "H, P, G, F, U, M"),
+                (("one2all", "4K"), {"SWEEP_SRC": "UU"}, "'U' repeats"),
+                (("gfxsweep", "4K"), {"GFX_TRANSFER": "u0->G0->Up"}, "in 'Up'")):
+            with self.subTest(expected):
+                done = self.xferbench(*words, env={"HIDE_ENV": 1, **env}, stdin="\n\n",
+                                      exit_code=None)
+                self.assertIn(expected, done.stdout + done.stderr)
+                self.assertNotRegex(done.stdout + done.stderr, r"\bX[0-9*]?\b")
+        self.assertIn("memory X5 needs GPU 5", self.refusal(*line("X5->G0->G0"), env=OURS))
+
+    def test_a_message_leaves_the_names_that_the_user_gave(self):
+        self.write("X5.yaml", "version: 1\ntests: [{transfers: [{name: X1, route: X0->G0->G1}]}]\n")
+        self.assertIn("'X1' (U0->G0->G1): mismatch",
+                      self.xferbench("X5.yaml", "4K", "--damage=0", exit_code=1).stdout)
+
+    def test_the_listing_calls_uncached_memory_u(self):
+        self.assertRegex(self.xferbench("one2all", "4K", env={"SWEEP_SRC": "UG"}).stdout,
+                         r"\nSWEEP_SRC += +UG :")
+
     def test_yaml_keeps_its_own_meanings(self):
         self.write("plan.yaml", "version: 1\ntests: [{line: 1 2 (U0->D0->G0)}]\n")
         (transfer,) = self.planned("plan.yaml")

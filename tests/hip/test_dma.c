@@ -76,8 +76,9 @@ static void what_cannot_be_copied_as_asked_is_refused(void **state)
         const char *to;
         const char *words;
     } cases[] = {
-        {"G0", 0, 0, "C0", "D0.0 cannot copy from G0 to C0: HSA offers only other engines"},
-        {"G0", 0, 1, "C0G1", "D0.1 cannot copy from G0 to G1"},
+        {"G0", 0, 0, "C0",
+         "D0.0 cannot copy from GPU 0 to the host: HSA offers only other engines"},
+        {"G0", 0, 1, "C0G1", "D0.1 cannot copy from GPU 0 to GPU 1"},
         {"G1", 0, 2, "C0", "must be its own GPU's memory"},
         {"G0", 0, 32, "G1", "only DMA engines 0 to 31"},
         {"H0", 0, ANY, "G0", "H0, which is unpinned host memory"},

@@ -9,15 +9,14 @@ static const double CONCURRENT_FRACTION = 0.5;
 enum { FEWEST_SAMPLES_FOR_SPREAD = 4, CONVOY_LAPS = 100 };
 
 static void note_memory(const struct xb_gpu_set *gpus, const struct xb_plugin *plugin,
-                        enum xb_memory_kind kind, struct xb_notes *notes)
+                        enum xb_memory_kind kind, enum xb_letters letters, struct xb_notes *notes)
 {
-    const struct xb_memory_class *asked = xb_memory_class(kind);
     const enum xb_memory_kind given = plugin->backend ? plugin->ops->nearest_kind(kind) : kind;
 
     if (given != kind)
         xb_note(notes, "%s has no distinct %s (%c), so %s (%c) was used", gpus->backend,
-                asked->description, asked->letter, xb_memory_class(given)->description,
-                xb_memory_class(given)->letter);
+                xb_memory_class(kind)->description, xb_memory_letter(kind, letters),
+                xb_memory_class(given)->description, xb_memory_letter(given, letters));
     if (xb_memory_has(kind, XB_MEMORY_MIGRATES))
         xb_note(notes,
                 "managed pages move to the device that uses them, so after the warm-ups the figure "
@@ -104,7 +103,8 @@ void xb_add_caveats(const struct xb_jobs *jobs, const struct xb_gpu_set *gpus,
         if (job->remote_executor)
             continue;
         for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
-            note_memory(gpus, plugin, xb_job_endpoint(job, e)->memory.kind, &test->notes);
+            note_memory(gpus, plugin, xb_job_endpoint(job, e)->memory.kind, xb_letters_of(settings),
+                        &test->notes);
         if (job->op == XB_OP_ACCESS)
             note_convoys(job, &test->notes);
         if (job->op == XB_OP_STREAM)

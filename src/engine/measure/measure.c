@@ -198,13 +198,15 @@ static xb_status take_sample(struct sampler *sampler, bool checked, bool *was_co
 
 static void print_addresses(const struct xb_jobs *jobs, struct xb_text *text)
 {
+    const enum xb_letters letters = xb_letters_of(jobs->test->settings);
+
     for (size_t j = 0; j < jobs->count; j++) {
         struct xb_job *job = &jobs->items[j];
 
         xb_text_printf(text, "%s:", xb_transfer_title(j, job->name).text);
         for (uint32_t e = 0; e < xb_job_endpoint_count(job); e++)
             xb_text_printf(text, " %s %s at %p", e < job->source_count ? "from" : "to",
-                           xb_memory_name(xb_job_endpoint(job, e)->memory).text,
+                           xb_spell_memory(xb_job_endpoint(job, e)->memory, letters).text,
                            xb_job_endpoint(job, e)->data);
         xb_text_printf(text, "\n");
     }
@@ -417,8 +419,12 @@ xb_status xb_measure_test(struct xb_session *session, struct xb_measurement *mea
     if (status != XB_ERROR_INTERRUPTED && !context.was_stuck)
         xb_gpu_monitor_report(&sampler.monitor, context.result, context.arena);
     if (status == XB_ERROR_TIMEOUT && atomic_load(&session->interrupt.grace_is_spent) &&
-        !atomic_load(&session->interrupt.is_time_limit))
-        xb_error_prefix(error, "in \"%.80s\"", test->name);
+        !atomic_load(&session->interrupt.is_time_limit)) {
+        struct xb_text title = {0};
+
+        xb_error_prefix(error, "in \"%.80s\"", xb_test_title(test, &title));
+        xb_text_free(&title);
+    }
     if (status == XB_ERROR_TIMEOUT)
         measurement->own_timeout = *error;
     status = xb_sync_end_test(session->comm, status, error);

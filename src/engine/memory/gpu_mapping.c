@@ -38,7 +38,8 @@ xb_status xb_gpu_mapping_open(struct xb_gpu_mappings *mappings, const struct xb_
                                                      error));
     if (xb_pin_setup(&sequence, step_ns, error) != XB_OK) {
         sequence.close(sequence.context);
-        xb_error_prefix(error, "cannot map %s for the CPUs", xb_memory_name(buffer->memory).text);
+        xb_error_prefix(error, "cannot map %s for the CPUs",
+                        xb_spell_memory(buffer->memory, pool->letters).text);
         return error->status;
     }
     mappings->sequences[mappings->count++] = sequence;

@@ -105,7 +105,7 @@ xb_status xb_pool_acquire(struct xb_pool *pool, struct xb_buffer *wanted, size_t
             wanted[w].data = NULL;
             xb_error_prefix(error, "cannot allocate %s of %s (%s)",
                             xb_size_words(wanted[w].bytes).text,
-                            xb_memory_name(wanted[w].memory).text,
+                            xb_spell_memory(wanted[w].memory, pool->letters).text,
                             xb_memory_class(wanted[w].memory.kind)->description);
             return status;
         }

@@ -16,10 +16,11 @@ struct xb_buffer {
     struct xb_paging paging; /* zeroed, unless it lies on the host */
 };
 
-/* Starts zeroed, apart from the first two fields. */
+/* Starts zeroed, apart from the first three fields. */
 struct xb_pool {
     const struct xb_machine *machine;
     const struct xb_plugin *plugin;
+    enum xb_letters letters; /* of its messages */
     struct xb_buffer *buffers;
     size_t count;
     size_t capacity;

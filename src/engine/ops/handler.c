@@ -39,8 +39,9 @@ static xb_status describe_mismatch(const struct xb_op_context *op, xb_error *err
             "mismatch in %s %u (%s) at byte offset %" PRIu64 ": expected 0x%08x, found "
             "0x%08x%s; %" PRIu64 " of %" PRIu64 " words wrong",
             in_source ? "source" : "destination", wrong->buffer,
-            xb_memory_name(memories[wrong->buffer]).text, wrong->offset_bytes, wrong->expected,
-            wrong->found, !in_source && wrong->found == ~wrong->expected ? " (never written)" : "",
+            xb_spell_memory(memories[wrong->buffer], xb_letters_of(op->test->settings)).text,
+            wrong->offset_bytes, wrong->expected, wrong->found,
+            !in_source && wrong->found == ~wrong->expected ? " (never written)" : "",
             wrong->wrong_words,
             xb_job_endpoint_bytes(op->job, in_source ? 0 : op->job->source_count) / XB_WORD_BYTES);
     return xb_job_error_context(op->test, op->job, error);

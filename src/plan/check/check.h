@@ -35,7 +35,7 @@ xb_status xb_check_test(const struct xb_machine *machine, const struct xb_test *
 
 /* Checks that the executor can address the memory. Both must exist. */
 xb_status xb_check_reach(const struct xb_machine *machine, struct xb_executor executor,
-                         struct xb_memory memory, xb_error *error);
+                         struct xb_memory memory, enum xb_letters letters, xb_error *error);
 
 /* The part of xb_check_test that looks at one transfer alone. */
 xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_settings *settings,

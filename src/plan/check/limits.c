@@ -35,12 +35,14 @@ xb_status xb_check_limit_form(const struct xb_transfer *transfer, xb_error *erro
     return XB_OK;
 }
 
-static xb_status refuse(const struct xb_transfer *transfer, size_t number, const char *fault,
+static xb_status refuse(const struct xb_test *test, size_t index, const char *fault,
                         const char *hint, xb_error *error)
 {
+    const struct xb_transfer *transfer = &test->transfers[index];
     struct xb_text label = {0};
 
-    xb_print_transfer_label(&label, transfer, number);
+    xb_print_transfer_label(&label, transfer, test->is_shared ? transfer->number : index,
+                            xb_letters_of(test->settings));
     xb_error_set(error, XB_ERROR_UNAVAILABLE, "%s has a limit, but %s", xb_text_string(&label),
                  fault);
     xb_error_hint(error, "%s", hint);
@@ -62,12 +64,14 @@ static bool will_be_cached(const struct xb_machine *machine, const struct xb_tes
                             (uint32_t)XB_GREATER(settings->sub_iterations, 1));
 }
 
-static xb_status refuse_cached(const struct xb_transfer *transfer, size_t number, xb_error *error)
+static xb_status refuse_cached(const struct xb_test *test, size_t index, xb_error *error)
 {
+    const struct xb_transfer *transfer = &test->transfers[index];
+
     if (does_file_io(transfer))
-        return refuse(transfer, number, "its storage is in memory, and not on a drive",
+        return refuse(test, index, "its storage is in memory, and not on a drive",
                       "give a path on a drive", error);
-    return refuse(transfer, number, "a cache could serve it",
+    return refuse(test, index, "a cache could serve it",
                   transfer->op == XB_OP_STREAM ? "add --cold"
                                                : "make its bytes larger than the last-level cache",
                   error);
@@ -83,17 +87,16 @@ xb_status xb_check_limits(const struct xb_machine *machine, const struct xb_test
 
     for (size_t t = 0; t < test->transfer_count; t++) {
         const struct xb_transfer *transfer = &test->transfers[t];
-        const size_t number = test->is_shared ? transfer->number : t;
 
         if (transfer->left_out || transfer->remote_executor)
             continue;
         *where = transfer->position;
         if (transfer->expect.min_share_of_peak > 0 && isnan(xb_transfer_peak(machine, transfer)))
-            return refuse(transfer, number, "its peak is not known",
+            return refuse(test, t, "its peak is not known",
                           "only a GPU's links and memory, and a NIC, have one; use min_gb_per_s",
                           error);
         if (xb_limits_refuse_cache(transfer) && will_be_cached(machine, test, &caches, *transfer))
-            return refuse_cached(transfer, number, error);
+            return refuse_cached(test, t, error);
     }
     return XB_OK;
 }

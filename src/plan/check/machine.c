@@ -18,7 +18,7 @@ static xb_status check_index(const struct xb_checker *checker, const char *role,
 static xb_status check_memory(const struct xb_checker *checker, struct xb_memory memory)
 {
     const struct xb_machine *machine = checker->machine;
-    const struct xb_name name = xb_memory_name(memory);
+    const struct xb_name name = xb_spell_memory(memory, xb_letters_of(checker->settings));
 
     XB_TRY(check_index(checker, "memory", name, xb_memory_class(memory.kind)->indexed_by,
                        memory.index));
@@ -159,14 +159,15 @@ static struct obstacle find_obstacle(const struct xb_gpu_set *set, struct xb_exe
 }
 
 xb_status xb_check_reach(const struct xb_machine *machine, struct xb_executor executor,
-                         struct xb_memory memory, xb_error *error)
+                         struct xb_memory memory, enum xb_letters letters, xb_error *error)
 {
     const struct obstacle obstacle = find_obstacle(&machine->gpus, executor, memory);
 
     if (!obstacle.reason)
         return XB_OK;
     return XB_LACKS(error, obstacle.lack, "executor %s cannot reach memory %s: %s",
-                    xb_executor_name(executor).text, xb_memory_name(memory).text, obstacle.reason);
+                    xb_executor_name(executor).text, xb_spell_memory(memory, letters).text,
+                    obstacle.reason);
 }
 
 static xb_status check_dma(const struct xb_checker *checker, const struct xb_transfer *transfer)
@@ -267,9 +268,11 @@ static xb_status check_op(const struct xb_checker *checker, struct xb_transfer t
     for (uint32_t e = 0; !rules->needs_no_reach && e < xb_transfer_endpoint_count(&transfer); e++) {
         const struct xb_memory memory = xb_transfer_endpoint(&transfer, e);
 
-        XB_TRY(xb_check_reach(checker->machine, transfer.executor, memory, checker->error));
+        XB_TRY(xb_check_reach(checker->machine, transfer.executor, memory,
+                              xb_letters_of(checker->settings), checker->error));
         if (has_partner)
-            XB_TRY(xb_check_reach(checker->machine, *partner, memory, checker->error));
+            XB_TRY(xb_check_reach(checker->machine, *partner, memory,
+                                  xb_letters_of(checker->settings), checker->error));
     }
     return rules->check ? rules->check(checker, &transfer) : XB_OK;
 }
@@ -295,7 +298,7 @@ xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_se
             continue;
         XB_TRY(check_memory(checker, memory));
         if (runs_here && transfer->op == XB_OP_STREAM)
-            XB_TRY(xb_check_reach(machine, executor, memory, error));
+            XB_TRY(xb_check_reach(machine, executor, memory, xb_letters_of(settings), error));
     }
     if (!runs_here)
         return XB_OK;

@@ -41,7 +41,8 @@ xb_status xb_check_storage_gpus(const struct xb_test *test, xb_error *error)
                 error, transfer->position,
                 "F has the index of the memory's GPU, as in (S0->F1->G1) or (S0->F*->G*)",
                 "executor %s cannot reach memory %s, which is on another GPU",
-                xb_executor_name(transfer->executor).text, xb_memory_name(memory).text);
+                xb_executor_name(transfer->executor).text,
+                xb_spell_memory(memory, xb_letters_of(test->settings)).text);
     }
     return XB_OK;
 }

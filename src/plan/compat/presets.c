@@ -137,6 +137,34 @@ static xb_status translate_routes(struct xb_plan *plan, struct xb_setting_record
     return XB_OK;
 }
 
+/* A mistake in a route must be quoted as it was typed, so it is looked for before any respelling.
+ */
+static xb_status check_typed_routes(struct xb_plan *plan, const struct xb_setting_record *routes,
+                                    xb_error *error)
+{
+    for (const char *route = routes->value; *route;) {
+        const char *end = route;
+        struct xb_line line;
+
+        while (*end && *end != ',')
+            end += XB_GREATER(word_length(end), 1);
+
+        const char *typed = xb_arena_printf(&plan->arena, "1 1 %.*s", (int)(end - route), route);
+
+        if (!typed)
+            return XB_OUT_OF_MEMORY(error);
+        if (end > route &&
+            xb_parse_dialect_line(xb_dialect_of(plan->settings),
+                                  xb_scan_open(typed, strlen(typed), (struct xb_position){0}),
+                                  &plan->arena, &line, error) != XB_OK) {
+            xb_error_prefix(error, "%s", routes->source);
+            return error->status;
+        }
+        route = end + (*end == ',');
+    }
+    return XB_OK;
+}
+
 static void translate_fine_grain(struct xb_setting_record *fine, struct xb_setting_record *memory,
                                  struct xb_notes *notes)
 {
@@ -162,6 +190,7 @@ xb_status xb_dialect_translate_parameters(struct xb_plan *plan,
 {
     static const char *const with_letters[] = {"sources", "destinations", "transfer"};
     const struct xb_dialect_class *dialect = xb_dialect_of(plan->settings);
+    struct xb_setting_record *routes = find(parameters, count, "transfer");
 
     if (is_preset_among(plan, dialect->fine_grain_presets))
         translate_fine_grain(find(parameters, count, "fine_grain"),
@@ -170,8 +199,9 @@ xb_status xb_dialect_translate_parameters(struct xb_plan *plan,
     if (has_variables_of(plan, "wallclock") && level_of(plan, "SHOW_ITERATIONS") > 1)
         find(parameters, count, "raw")->value = "on";
     if (has_variables_of(plan, "gfxsweep") || has_variables_of(plan, "tdmsweep"))
-        XB_TRY(translate_routes(plan, find(parameters, count, "transfer"),
-                                find(parameters, count, "copies"), error));
+        XB_TRY(translate_routes(plan, routes, find(parameters, count, "copies"), error));
+    if (plan->preset && routes && dialect->letters != XB_OWN_LETTERS)
+        XB_TRY(check_typed_routes(plan, routes, error));
     for (size_t k = 0; plan->preset && k < XB_COUNT(with_letters); k++) {
         struct xb_setting_record *parameter = find(parameters, count, with_letters[k]);
 

@@ -14,8 +14,9 @@ const struct xb_setting_word xb_pass_words[] = {
 /* One value of an input: all of its text, or an item of a list. */
 struct value {
     const struct xb_generator_input *input;
-    const char *text;
+    const char *text; /* in our own letters */
     xb_error *error;
+    enum xb_letters letters; /* of messages */
 };
 
 static xb_status refuse(struct value value, const char *wanted)
@@ -231,6 +232,7 @@ void xb_pair_mode_apply(struct xb_pair_mode mode, struct xb_transfer *copy)
 
 /* ---- Letters ---- */
 
+#define LETTERS_HINT "give letters without indices, such as "
 #define NO_STORAGE "a sweep leaves out storage, so it has no %s; the nvme preset measures that"
 
 /* The parser of config lines reads the letter, so that it means the same here as there. */
@@ -272,6 +274,17 @@ static xb_status read_executor_letter(struct xb_scanner letter, int *kind, xb_er
     return XB_ERROR_INPUT;
 }
 
+static xb_status refuse_repeat(struct value value, struct xb_scanner letter)
+{
+    struct xb_text quoted = {0};
+
+    xb_print_respelled(&quoted, xb_scan_quote_current(letter).text, value.letters);
+    xb_error_set(value.error, XB_ERROR_INPUT, "%s repeats an earlier letter",
+                 xb_text_string(&quoted));
+    xb_text_free(&quoted);
+    return XB_ERROR_INPUT;
+}
+
 static xb_status scan_letters(struct value value, struct xb_kind_list *kinds)
 {
     struct xb_scanner scanner =
@@ -287,8 +300,7 @@ static xb_status scan_letters(struct value value, struct xb_kind_list *kinds)
                    : read_executor_letter(scanner, &kind, value.error));
         for (size_t k = 0; k < kinds->count; k++)
             if (kinds->items[k] == kind)
-                return XB_FAIL(value.error, XB_ERROR_INPUT, "%s repeats an earlier letter",
-                               xb_scan_quote_current(scanner).text);
+                return refuse_repeat(value, scanner);
         kinds->items[kinds->count++] = kind;
     }
     return kinds->count > 0 ? XB_OK : XB_FAIL(value.error, XB_ERROR_INPUT, "it needs a letter");
@@ -299,11 +311,16 @@ static xb_status read_letters(struct value value, struct xb_kind_list *kinds)
     if (scan_letters(value, kinds) == XB_OK)
         return XB_OK;
     xb_error_prefix(value.error, "%s (%s)", value.input->name, value.input->variable);
-    xb_error_hint(
-        value.error, "give letters without indices, such as %s",
-        value.input->type == XB_INPUT_MEMORIES
-            ? "CG: C, B, D, K, H and P are host memory, G, F, X and M are GPU memory, and N is none"
-            : "CDG: C is CPU threads, G a GPU kernel, D DMA, B batched DMA and T bulk copies");
+    if (value.input->type == XB_INPUT_MEMORIES)
+        xb_error_hint(
+            value.error,
+            LETTERS_HINT
+            "CG: C, B, D, K, H and P are host memory, G, F, %c and M are GPU memory, and N is none",
+            xb_memory_letter(XB_MEMORY_DEVICE_UNCACHED, value.letters));
+    else
+        xb_error_hint(
+            value.error, LETTERS_HINT
+            "CDG: C is CPU threads, G a GPU kernel, D DMA, B batched DMA and T bulk copies");
     return XB_ERROR_INPUT;
 }
 
@@ -344,7 +361,8 @@ xb_status xb_read_inputs(struct xb_test_builder *builder, const struct xb_genera
                          void *object, xb_error *error)
 {
     for (const struct xb_generator_input *input = table; input->name; input++) {
-        const struct value value = {input, xb_scope_find(builder->scope, input->name), error};
+        const struct value value = {input, xb_scope_find(builder->scope, input->name), error,
+                                    xb_letters_of(builder->settings)};
 
         if (value.text) {
             XB_TRY(read_field(value, &builder->arena, (char *)object + input->offset));

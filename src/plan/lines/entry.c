@@ -42,7 +42,7 @@ XB_PRINTF(2, 3) static void add_text(struct hint *hint, const char *format, ...)
     va_end(args);
 }
 
-static struct hint memory_hint(void)
+static struct hint memory_hint(enum xb_letters letters)
 {
     struct hint hint = {
         "a memory is a letter and an index, such as C0 (host) or G1 (GPU); the letters are "};
@@ -50,8 +50,8 @@ static struct hint memory_hint(void)
     for (enum xb_memory_kind kind = 0; kind < XB_MEMORY_KINDS; kind++) {
         const char *gap = kind + 1 < XB_MEMORY_KINDS ? ", " : " and ";
 
-        add_text(&hint, "%s%c%s", kind > 0 ? gap : "", xb_memory_class(kind)->letter,
-                 kind == USUAL_U ? ", U" : "");
+        add_text(&hint, "%s%c%s", kind > 0 ? gap : "", xb_memory_letter(kind, letters),
+                 kind == USUAL_U && letters == XB_OWN_LETTERS ? ", U" : "");
     }
     add_text(&hint, ", and N means none");
     return hint;
@@ -238,7 +238,8 @@ static xb_status read_memory(struct reader *reader, enum xb_entry_part side, str
     const bool is_source = side == XB_ENTRY_SOURCE;
     uint32_t *count = is_source ? &transfer->source_count : &transfer->destination_count;
     struct xb_memory *memories = is_source ? transfer->sources : transfer->destinations;
-    enum xb_memory_kind kind = entry->u_is_uncached ? XB_MEMORY_DEVICE_UNCACHED : USUAL_U;
+    enum xb_memory_kind kind =
+        entry->letters == XB_OWN_LETTERS ? USUAL_U : XB_MEMORY_DEVICE_UNCACHED;
 
     const bool has_prefix = at_prefix(reader);
     struct xb_wildcard prefix = {0};
@@ -251,7 +252,7 @@ static xb_status read_memory(struct reader *reader, enum xb_entry_part side, str
     if (letter == 'n')
         return skip_null(reader);
     if (letter != 'u' && !xb_memory_kind_from_letter(reader->scanner.current, &kind))
-        return unexpected(reader, "a memory letter", memory_hint().text);
+        return unexpected(reader, "a memory letter", memory_hint(entry->letters).text);
     if (*count == XB_MAX_ENDPOINTS)
         return XB_SCAN_FAIL(reader->error, reader->scanner, "divide it into several transfers",
                             "a transfer can have at most %d %s", XB_MAX_ENDPOINTS,

@@ -38,8 +38,8 @@ struct xb_entry {
     size_t prefix_count;
     /* The executor is N: it has the kind of I, but its indices are those of GPUs or NUMA nodes. */
     bool takes_nearest;
-    bool has_no_indices; /* the executor is N alone, and takes the indices of its memories */
-    bool u_is_uncached;  /* set it before parsing, to make the letter U mean X and not H */
+    bool has_no_indices;     /* the executor is N alone, and takes the indices of its memories */
+    enum xb_letters letters; /* set it before parsing, if they are not our own */
 };
 
 /*

@@ -174,7 +174,7 @@ static xb_status parse_route(struct parser *parser, struct xb_entry *entry)
         return XB_SCAN_FAIL(parser->error, word, form_hint(parser),
                             "expected a source, but found %s", xb_scan_quote(word).text);
     entry->transfer.position = word.position;
-    entry->u_is_uncached = parser->dialect->u_is_uncached;
+    entry->letters = parser->dialect->letters;
     XB_TRY(xb_parse_memories(word, XB_ENTRY_SOURCE, entry, parser->arena, parser->error));
     XB_TRY(expect_word(parser, "executor", &word));
     XB_TRY(xb_parse_executor(word, entry, parser->arena, parser->error));
@@ -337,7 +337,7 @@ xb_status xb_parse_line(struct xb_scanner typed, struct xb_arena *arena, struct 
 const char *xb_canonical_letters(const struct xb_dialect_class *dialect, const char *text,
                                  struct xb_arena *arena)
 {
-    if (!text || !dialect->u_is_uncached)
+    if (!text || dialect->letters == XB_OWN_LETTERS)
         return text;
 
     char *copy = xb_arena_copy(arena, text, strlen(text) + 1, 1);

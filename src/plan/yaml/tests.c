@@ -35,6 +35,7 @@ static xb_status read_template(const struct xb_yaml_context *context, const stru
 
     XB_TRY(xb_yaml_text(context, entry, "name", &name));
     *test_template = (struct xb_test){.name = xb_arena_string(arena, name),
+                                      .has_yaml_name = !context->reader->builder.plan->preset,
                                       .position = entry->position,
                                       .settings = context->settings,
                                       .has_no_device = context->lack && !context->empty_axis,

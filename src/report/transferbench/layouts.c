@@ -175,13 +175,6 @@ const struct xb_transfer *xb_tb_first_transfer(const struct xb_result *result)
     return NULL;
 }
 
-char xb_tb_letter(enum xb_memory_kind kind)
-{
-    static const char letters[XB_MEMORY_KINDS] = {[XB_MEMORY_DEVICE_UNCACHED] = 'U'};
-
-    return (char)(letters[kind] ? letters[kind] : xb_memory_class(kind)->letter);
-}
-
 const char *xb_tb_memory_words(const struct xb_result *result)
 {
     static const char *const words[XB_MEMORY_KINDS] = {

@@ -65,8 +65,11 @@ struct xb_name xb_tb_test_setting(const struct xb_result *result, const struct x
 /* The first transfer of any test, or NULL. */
 const struct xb_transfer *xb_tb_first_transfer(const struct xb_result *result);
 
-/* TransferBench's letter for a memory. It differs from ours only in U for uncached GPU memory. */
-char xb_tb_letter(enum xb_memory_kind kind);
+static inline char xb_tb_letter(enum xb_memory_kind kind)
+{
+    return xb_memory_letter(kind, XB_TRANSFERBENCH_LETTERS);
+}
+
 /* The kind of the first transfer's memory, as in "uncached GPU". */
 const char *xb_tb_memory_words(const struct xb_result *result);
 /* Joins sources, `arrow`, executor, `after`, `arrow` and destinations, in the arena. A ping-pong

@@ -25,6 +25,9 @@ static const char *const *const common = NAMES(
 static const char *const *const flagged =
     NAMES("CU_MASK", "FILL_COMPRESS", "FILL_PATTERN", "SHOW_PERCENTILES");
 
+static const char *const *const with_letters =
+    NAMES("SWEEP_SRC", "SWEEP_DST", "GFX_TRANSFER", "TDM_TRANSFER");
+
 static const char *const *const for_ranks = NAMES("NUM_RESULTS", "USE_RDMA_READ");
 
 enum habit {
@@ -348,8 +351,14 @@ static void write_parameter(const struct xb_tb *tb, const xb_preset *preset, siz
                      "Transfers that run at once, before wildcards are expanded");
         return;
     }
-    if (strcmp(type, "text") != 0)
+    if (is_among(name, with_letters)) {
+        struct xb_text routes = {0};
+
+        xb_print_respelled(&routes, value, XB_TRANSFERBENCH_LETTERS);
+        value = xb_keep_text(&routes, "", &tb->sink->arena);
+    } else if (strcmp(type, "text") != 0) {
         value = spell_out(tb, name, value, &count);
+    }
     if ((habits & COUNTS_LISTS) && is_among(type, NAMES("list", "sizes")))
         write_number(tb, name, (long long)count, value);
     else

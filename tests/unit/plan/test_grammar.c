@@ -278,7 +278,8 @@ static void each_dialect_has_a_word_and_reads_u_by_its_row(void **state)
         planner_set(planner, "dialect", words[w].name);
         assert_ptr_equal(xb_dialect_of(planner->settings), row);
         assert_plan(planner, "1 1 (U0->G0->N)",
-                    row->u_is_uncached ? "-1 (X0->G0->N 1 0)" : "-1 (H0->G0->N 1 0)");
+                    row->letters == XB_TRANSFERBENCH_LETTERS ? "-1 (X0->G0->N 1 0)"
+                                                             : "-1 (H0->G0->N 1 0)");
     }
 }
 

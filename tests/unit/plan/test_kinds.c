@@ -248,7 +248,7 @@ static void reach_follows_from_where_each_lies(void **state)
             if (is_of_storage(e, m))
                 continue;
             assert_int_equal(xb_check_reach(&planner->machine, executor, (struct xb_memory){m, 1},
-                                            &planner->error),
+                                            XB_OWN_LETTERS, &planner->error),
                              reaches ? XB_OK : XB_ERROR_UNAVAILABLE);
             if (!reaches)
                 assert_int_equal(planner->error.lack == XB_LACK_PEER_ACCESS,

@@ -33,7 +33,7 @@ static void assert_misses(struct fixture *fixture, size_t count, const char *rea
     const struct xb_test_result test = {.transfers = &fixture->row, .transfer_count = 1};
     struct xb_text first = {0};
 
-    assert_int_equal(xb_count_misses(&fixture->machine, &test, &first), count);
+    assert_int_equal(xb_count_misses(&fixture->machine, &test, XB_OWN_LETTERS, &first), count);
     assert_int_equal(xb_misses_a_limit(&fixture->machine, &fixture->row), count > 0);
     if (reason)
         assert_contains(xb_text_string(&first), reason);

@@ -62,7 +62,7 @@ static bool can_execute(const struct xb_machine *machine, struct xb_executor exe
 
     if (xb_executor_on(executor.kind, XB_DEVICE_NODE) && xb_memory_stays_on_gpu(memory.kind))
         return machine->gpus.gpus[memory.index].host_accessible;
-    return xb_check_reach(machine, executor, memory, &ignored) == XB_OK;
+    return xb_check_reach(machine, executor, memory, XB_OWN_LETTERS, &ignored) == XB_OK;
 }
 
 static struct xb_executor usual_executor(const struct p2p *p2p, int from, int to)

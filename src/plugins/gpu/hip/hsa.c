@@ -160,6 +160,16 @@ const char *xb_hsa_engines_disabled_by(bool between_gpus)
     return between_gpus && is_off("HSA_ENABLE_PEER_SDMA") ? "HSA_ENABLE_PEER_SDMA" : NULL;
 }
 
+/* A plug-in does not know the letters of the dialect in force, so it names the place instead. */
+static struct xb_name place_of(struct xb_memory memory)
+{
+    struct xb_name name = {"the host"};
+
+    if (xb_memory_on_gpu(memory.kind))
+        xb_format(name.text, sizeof name.text, "GPU %d", memory.index);
+    return name;
+}
+
 /* HSA is asked who owns the allocation. A PCI address would not tell a card's partitions apart. */
 static xb_status find_owner(const struct xb_region *region, hsa_agent_t *owner, xb_error *error)
 {
@@ -175,8 +185,8 @@ static xb_status find_owner(const struct xb_region *region, hsa_agent_t *owner, 
     }
     XB_TRY(XB_HSA_CALL(hsa_amd_pointer_info, region->data, &info, NULL, NULL, NULL));
     if (info.type != HSA_EXT_POINTER_TYPE_HSA)
-        return XB_FAIL(error, XB_ERROR_DEVICE, "HSA does not know the buffer in %s",
-                       xb_memory_name(region->memory).text);
+        return XB_FAIL(error, XB_ERROR_DEVICE, "HSA does not know the buffer on %s",
+                       place_of(region->memory).text);
     *owner = info.agentOwner;
     return XB_OK;
 }
@@ -198,7 +208,7 @@ static xb_status find_agents(const struct xb_gpu_set *gpus, const struct xb_job 
     else if (!gpus->links[from.index][to.index].peer_access)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "HSA cannot copy from %s to %s, as there is no peer access between them",
-                       xb_memory_name(from).text, xb_memory_name(to).text);
+                       place_of(from).text, place_of(to).text);
     return XB_OK;
 }
 
@@ -258,8 +268,7 @@ static xb_status plan_copies(const struct xb_gpu_set *gpus, const struct xb_job 
         if (why)
             return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "executor %s cannot copy from %s to %s: %s",
                            xb_executor_name(job->executor).text,
-                           xb_memory_name(job->sources[0].memory).text, xb_memory_name(to).text,
-                           why);
+                           place_of(job->sources[0].memory).text, place_of(to).text, why);
     }
     return XB_OK;
 }
