@@ -10,6 +10,11 @@ help:
 
 parameters:
   via: {like: nic_via}
+  ring_for:
+    type: choice
+    default: nic
+    choices: [nic, gpu]
+    help: A ring for each NIC, or for each GPU through its nearest NIC; host memory takes each NIC
   queue_pairs: {like: queue_pairs}
   memory: {like: nic_memory}
   on_host: {like: on_host}

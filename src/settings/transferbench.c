@@ -24,6 +24,7 @@ static const struct xb_preset_default defaults[] = {
     {"nicp2p", "source_memory", "2"},
     {"nicp2p", "destination_memory", "2"},
     {"nicrings", "via", "rdma"},
+    {"nicrings", "ring_for", "gpu"},
     {"nvme", "host", "off"},
     {"nvme", "size", "256M"},
     {"nvme", "iterations", "10"},

@@ -93,15 +93,15 @@ class AllAtOnce(Case):
     def test_nicrings(self):
         self.assertEqual(routes(self.only("nicrings", ranks=3, env=NICS)),
                          [f"R{r}G{n} R{r}I{n}.{n} R{(r + 1) % 3}G{n}"
-                          for r in range(3) for n in range(2)])
+                          for n in range(2) for r in range(3)])
         self.assertEqual(
-            routes(self.only("nicrings", env={**NICS, "USE_CPU_MEM": 1, "USE_RDMA_READ": 1}))[1],
+            routes(self.only("nicrings", env={**NICS, "USE_CPU_MEM": 1, "USE_RDMA_READ": 1}))[2],
             "R0C0 R1I1.1 R1C0")
 
     def test_one_rank_without_a_nic_makes_auto_take_mpi(self):
         options = {"env": NICS, "on_rank": {1: "unset XB_SIM_NICS"}}
         result = self.planned("nicrings", **options)
-        self.assertEqual(routes(result["tests"][0])[:2], ["R0G0 R0M0 R1G0", "R0G1 R0M0 R1G1"])
+        self.assertEqual(routes(result["tests"][0])[:2], ["R0G0 R0M0 R1G0", "R1G0 R1M0 R0G0"])
         self.assertEqual(view(result, "steps")["title"], "Each rank to the next, by MPI")
         refused = self.planned("nicrings", "via=rdma", exit_code=None, **options)
         self.assertRegex(refused["tests"][0]["reason"], "NIC on every rank, but rank 1 .* none")
@@ -124,14 +124,14 @@ class AllAtOnce(Case):
                           for (a, g), (b, h) in itertools.permutations(gpus(2), 2)])
         test = self.only("poda2a", env={**NICS, "NUM_GROUPS": 2, "GROUP_STRIDE": 2,
                                         "A2A_MODE": "2:2", "NUM_QUEUE_PAIRS": 1})
-        self.assertEqual(routes(test)[:4], ["R0G0R0G0 R0G0 R1G0R0G0", "R1G0R1G0 R1G0 R0G0R1G0",
-                                            "R0G0 R0I0.0 R1G0", "R1G0 R1I0.0 R0G0"])
+        self.assertEqual(routes(test)[:4], ["R0G0R0G0 R0G0 R1G0R0G0", "R0G0 R0I0.0 R1G0",
+                                            "R1G0R1G0 R1G0 R0G0R1G0", "R1G0 R1I0.0 R0G0"])
 
     def test_rings(self):
         self.assertEqual(routes(self.only("rings", "via=mpi", env={**NICS, "NUM_QUEUE_PAIRS": 2})),
-                         ["R0G0 R0G0 R0G1", "R0G1 R0M0 R1G0", "R1G0 R1G0 R1G1", "R1G1 R1M0 R0G0",
-                          "R0G0 R0I0.1 R0G1", "R0G1 R0I1.0 R1G0", "R1G0 R1I0.1 R1G1",
-                          "R1G1 R1I1.0 R0G0"])
+                         ["R0G0 R0G0 R0G1", "R0G0 R0I0.1 R0G1", "R0G1 R0M0 R1G0",
+                          "R0G1 R0I1.0 R1G0", "R1G0 R1G0 R1G1", "R1G0 R1I0.1 R1G1",
+                          "R1G1 R1M0 R0G0", "R1G1 R1I1.0 R0G0"])
 
 
 class Runs(Case):

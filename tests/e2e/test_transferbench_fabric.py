@@ -229,14 +229,14 @@ class Pods(Case):
             │Ring00  Ring00  Ring00│Ring01  Ring01  Ring01│
             │Device  GFX BW  NIC BW│Device  GFX BW  NIC BW│
             ├----------------------┼----------------------┤
-            │     0    1.00    5.00│     2    3.00    7.00│
-            │     3    2.00    6.00│     1    4.00    8.00│
+            │     0    1.00    2.00│     2    5.00    6.00│
+            │     3    3.00    4.00│     1    7.00    8.00│
             ├----------------------┼----------------------┤
-            │   MIN    1.00    5.00│   MIN    3.00    7.00│
-            │   AVG    1.50    5.50│   AVG    3.50    7.50│
-            │   MAX    2.00    6.00│   MAX    4.00    8.00│
+            │   MIN    1.00    2.00│   MIN    5.00    6.00│
+            │   AVG    2.00    3.00│   AVG    6.00    7.00│
+            │   MAX    3.00    4.00│   MAX    7.00    8.00│
             ├----------------------┼----------------------┤
-            │   SUM    3.00   11.00│   SUM    7.00   15.00│
+            │   SUM    4.00    6.00│   SUM   12.00   14.00│
             └----------------------┴----------------------┘
             Aggregate bandwidth (CPU Timed):    9.000 GB/s
             """)
@@ -364,18 +364,31 @@ class Nics(Case):
                                 │ NIC 00   NIC 01 │  TOTAL  $
               Rank   Name       │  sim_0    sim_1 │ (GB/s)  $
             --------------------┼-----------------┼---------
-                 0   host0      │   1.00     2.00 │   3.00  $
-                 1   host1      │   3.00     4.00 │   7.00  $
+                 0   host0      │   1.00     3.00 │   4.00  $
+                 1   host1      │   2.00     4.00 │   6.00  $
             --------------------┼-----------------┼---------
-                     MAX (GB/s) │   3.00     4.00 │   7.00  $
-                     AVG (GB/s) │   2.00     3.00 │   5.00  $
-                     MIN (GB/s) │   1.00     2.00 │   3.00  $
+                     MAX (GB/s) │   2.00     4.00 │   6.00  $
+                     AVG (GB/s) │   1.50     3.50 │   5.00  $
+                     MIN (GB/s) │   1.00     3.00 │   4.00  $
 
             Aggregate bandwidth (CPU Timed):    9.000 GB/s
             """)
         for row in result["tests"][0]["transfers"] + result["tests"][0]["executors"]:
             row["executor"] = "M0"
         self.assertRegex(self.render(result), r"^\[xferbench\] MPI carried the data")
+
+    def test_nicrings_has_a_ring_for_each_gpu_with_its_nearest_nic(self):
+        env = {"XB_SIM_GPUS": 3, "XB_SIM_NICS": 4, "CLOSEST_NIC": "3,1,1"}
+        result = self.numbered("nicrings", **env)
+        self.assertEqual(routes(result), [["G0->I3.3->G0", "G1->I1.1->G1", "G2->I1.1->G2"]])
+        text = self.render(result)
+        self.assertIn("\n3 parallel RDMA-write rings(s)", text)
+        for cells in ("│ GPU 00 │ GPU 01 │ GPU 02 │", "│ NIC 03 │ NIC 01 │ NIC 01 │  TOTAL",
+                      "│  sim_3 │  sim_1 │  sim_1 │", "│   1.00 │   2.00 │   3.00 │   6.00"):
+            self.assertIn(cells, text)
+        on_host = self.planned("nicrings", **env, USE_CPU_MEM=1, XB_SIM_NODES=2)
+        self.assertEqual(routes(on_host),
+                         [[f"C{n // 2}->I{n}.{n}->C{n // 2}" for n in range(4)]])
 
     @needs_mpi
     def test_nica2a(self):

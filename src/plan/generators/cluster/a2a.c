@@ -83,16 +83,17 @@ static void add_group(struct xb_test_builder *builder, const struct exchange *ex
     ring.remote_read = false;
     /* A test with too many transfers cannot run, so adding the rest would only waste memory. */
     for (int i = 0; i < size && builder->transfers.count <= xb_most_transfers(builder->machine);
-         i++)
+         i++) {
+        const struct xb_cluster_device *from = &cluster->devices[members[i]];
+
         for (int j = 0; j < size; j++)
             if ((i != j || exchange->local) &&
-                xb_cluster_joins(cluster, &cluster->devices[members[i]],
-                                 &cluster->devices[members[j]]))
-                add_pair(builder, exchange, &cluster->devices[members[i]],
-                         &cluster->devices[members[j]], group);
-    for (int i = 0; cluster->ring_queue_pairs > 0 && i < size; i++)
-        xb_add_nic_step(builder, &ring, &cluster->devices[members[i]],
-                        &cluster->devices[members[(i + 1) % size]], group);
+                xb_cluster_joins(cluster, from, &cluster->devices[members[j]]))
+                add_pair(builder, exchange, from, &cluster->devices[members[j]], group);
+        if (cluster->ring_queue_pairs > 0)
+            xb_add_nic_step(builder, &ring, from, &cluster->devices[members[(i + 1) % size]],
+                            group);
+    }
 }
 
 static xb_status add_groups(struct xb_test_builder *builder, const struct exchange *exchange,

@@ -1,7 +1,31 @@
-/* One test with a ring over the ranks for each index of a NIC. */
+/* One test with a ring over the ranks for each index of a NIC, or of a GPU. */
 #include "plan/generators/cluster/cluster.h"
 
 #define TEST_NAME "NIC rings"
+
+struct nic_rings {
+    bool for_each_gpu;
+};
+
+static const struct xb_generator_input inputs[] = {
+    {"ring_for", XB_INPUT_CHOICE, XB_INTO(struct nic_rings, for_each_gpu),
+     XB_ROW_WORDS({"nic", false}, {"gpu", true}), .is_optional = true},
+    {0},
+};
+
+/* Host memory has a ring for each NIC in either case, since each NIC is nearest to one node. */
+static xb_status list_devices(struct xb_test_builder *builder, struct xb_cluster *cluster,
+                              xb_error *error)
+{
+    struct nic_rings rings = {0};
+
+    XB_TRY(xb_read_inputs(builder, inputs, &rings, error));
+    XB_TRY(xb_cluster_list(builder, XB_CLUSTER_NICS, cluster, error));
+    for (int d = 0; d < cluster->device_count; d++)
+        rings.for_each_gpu &= xb_memory_on_gpu(cluster->devices[d].source.kind);
+    return rings.for_each_gpu ? xb_cluster_list(builder, XB_CLUSTER_GPU_NICS, cluster, error)
+                              : XB_OK;
+}
 
 /* The next rank that has a device of this index. That is `rank` itself if no other has one. */
 static int successor(const struct xb_cluster *cluster, int rank, int index)
@@ -32,17 +56,42 @@ static void add_step(struct xb_test_builder *builder, const struct xb_cluster *c
     xb_add_transfer(builder, &copy);
 }
 
+/* The index of a ring's memory on its lowest rank; -1 if no rank has a device of this index. */
+static int memory_of_ring(const struct xb_cluster *cluster, int index)
+{
+    for (int rank = 0; rank < cluster->rank_count; rank++)
+        if (index < xb_cluster_devices_on(cluster, rank))
+            return cluster->devices[cluster->first[rank] + index].source.index;
+    return -1;
+}
+
+/* As in TransferBench, the rings follow one another by their memory, and then by their NIC. */
+static void add_rings(struct xb_test_builder *builder, const struct xb_cluster *cluster)
+{
+    int last_memory = 0;
+
+    for (int d = 0; d < cluster->device_count; d++)
+        last_memory = XB_GREATER(last_memory, cluster->devices[d].source.index);
+    for (int memory = 0; memory <= last_memory; memory++) {
+        for (int index = 0; memory_of_ring(cluster, index) >= 0; index++) {
+            if (memory_of_ring(cluster, index) != memory)
+                continue;
+            for (int rank = 0; rank < cluster->rank_count; rank++)
+                if (index < xb_cluster_devices_on(cluster, rank))
+                    add_step(builder, cluster, rank, index);
+        }
+    }
+}
+
 xb_status xb_generate_nic_rings(struct xb_test_builder *builder, xb_error *error)
 {
     struct xb_cluster cluster;
 
-    XB_TRY(xb_cluster_list(builder, XB_CLUSTER_NICS, &cluster, error));
+    XB_TRY(list_devices(builder, &cluster, error));
     XB_TRY(xb_refuse_size_sweep(builder, error));
     if (cluster.lack)
         return xb_commit_unavailable(builder, TEST_NAME, cluster.lack, error);
-    for (int rank = 0; rank < cluster.rank_count; rank++)
-        for (int index = 0; index < xb_cluster_devices_on(&cluster, rank); index++)
-            add_step(builder, &cluster, rank, index);
+    add_rings(builder, &cluster);
     xb_cluster_title(builder, &cluster, "steps");
     return xb_commit_test(builder, TEST_NAME, error);
 }

@@ -59,21 +59,19 @@ xb_status xb_gpu_rings_refuse(struct xb_test_builder *builder, const struct xb_g
 }
 
 static void add_step(struct xb_test_builder *builder, const struct xb_cluster *cluster,
-                     const struct xb_gpu_rings *rings, int position, bool by_nic)
+                     const struct xb_gpu_rings *rings, int position)
 {
     const struct xb_cluster_device *from = &cluster->devices[rings->order[position]];
     const struct xb_cluster_device *to = &cluster->devices[xb_gpu_rings_successor(rings, position)];
     struct xb_transfer copy = xb_cluster_transfer(cluster, from, to);
     const char *group = XB_LABEL(builder, "Ring %d", position / rings->size);
 
-    if (by_nic) {
-        xb_add_nic_step(builder, cluster, from, to, group);
-        return;
-    }
     copy.cell = xb_make_cell(
         builder, "steps",
         XB_LABEL(builder, "%s: %s -> %s", group, from->label.text, to->label.text), "", group);
     xb_add_transfer(builder, &copy);
+    if (cluster->ring_queue_pairs > 0)
+        xb_add_nic_step(builder, cluster, from, to, group);
 }
 
 xb_status xb_generate_rings(struct xb_test_builder *builder, xb_error *error)
@@ -95,9 +93,7 @@ xb_status xb_generate_rings(struct xb_test_builder *builder, xb_error *error)
     for (int p = 0; cluster.rank_count == 1 && p < cluster.device_count; p++)
         cluster.devices[p].label = cluster.devices[p].name;
     for (int position = 0; position < rings.gpus; position++)
-        add_step(builder, &cluster, &rings, position, false);
-    for (int position = 0; cluster.ring_queue_pairs > 0 && position < rings.gpus; position++)
-        add_step(builder, &cluster, &rings, position, true);
+        add_step(builder, &cluster, &rings, position);
     builder->test_template.partial = true;
     return xb_commit_test(builder, TEST_NAME, error);
 }

@@ -11,24 +11,24 @@ static const struct {
     enum xb_tb_statistic statistic;
 } footer[] = {{"MAX", XB_TB_FASTEST}, {"AVG", XB_TB_MEAN}, {"MIN", XB_TB_SLOWEST}};
 
-/* A ring is shown under the device and the memory that it has on its lowest rank. */
+/* A ring is shown under the NIC and the memory of the step from its lowest rank. */
 struct rings {
-    struct xb_tb_device *firsts; /* by memory, and then by NIC */
+    struct xb_tb_pair *firsts; /* by memory, and then by NIC */
     size_t count;
 };
 
-static int memory_index(const struct xb_tb_device *device)
+static int memory_index(const struct xb_tb_pair *step)
 {
-    return device->source ? device->source->index : -1;
+    return step->from.source ? step->from.source->index : -1;
 }
 
 static int by_memory(const void *left, const void *right)
 {
-    const struct xb_tb_device *a = left;
-    const struct xb_tb_device *b = right;
+    const struct xb_tb_pair *a = left;
+    const struct xb_tb_pair *b = right;
 
     return memory_index(a) != memory_index(b) ? (memory_index(a) > memory_index(b) ? 1 : -1)
-                                              : a->index - b->index;
+                                              : a->from.index - b->from.index;
 }
 
 /* The ring that the device is in; `count` if it is in none of them. */
@@ -36,7 +36,7 @@ static size_t ring_of(const struct rings *rings, const struct xb_tb_device *devi
 {
     size_t r = 0;
 
-    while (r < rings->count && rings->firsts[r].index != device->index)
+    while (r < rings->count && rings->firsts[r].from.index != device->index)
         r++;
     return r;
 }
@@ -50,13 +50,30 @@ static struct rings find_rings(const struct xb_tb *tb, const struct xb_tb_traffi
         const struct xb_tb_device *from = &traffic->pairs[p].from;
         const size_t r = ring_of(&rings, from);
 
-        if (r == rings.count || from->rank < rings.firsts[r].rank)
-            rings.firsts[r] = *from;
+        if (r == rings.count || from->rank < rings.firsts[r].from.rank)
+            rings.firsts[r] = traffic->pairs[p];
         rings.count += r == rings.count;
     }
     if (rings.firsts)
         qsort(rings.firsts, rings.count, sizeof *rings.firsts, by_memory);
     return rings;
+}
+
+/* The NIC that a step sends from. A step by MPI names none, and gives the ring's own device. */
+static struct xb_tb_device nic_of(const struct xb_result *result, const struct xb_tb_pair *step)
+{
+    struct xb_tb_device nic = step->from;
+
+    if (step->transfer >= result->tests->transfer_count)
+        return nic;
+
+    const struct xb_executor executor = result->tests->transfers[step->transfer].transfer.executor;
+
+    if (executor.kind == XB_EXECUTOR_NIC) {
+        nic.is_nic = true;
+        nic.index = xb_tb_is(result, "remote_read", "on") ? executor.sub_index : executor.index;
+    }
+    return nic;
 }
 
 static void set_margins(struct xb_tb_table *table, const struct rings *rings, int rank_count)
@@ -66,14 +83,15 @@ static void set_margins(struct xb_tb_table *table, const struct rings *rings, in
     xb_tb_set(table, 2, 0, " Rank ");
     xb_tb_set(table, 2, 1, " Name ")->alignment = XB_TB_LEFT;
     for (size_t r = 0; r < rings->count; r++) {
-        const struct xb_tb_device *first = &rings->firsts[r];
+        const struct xb_tb_pair *first = &rings->firsts[r];
+        const struct xb_tb_device nic = nic_of(table->tb->result, first);
 
         if (r == 0 || memory_index(first) != memory_index(first - 1)) {
-            xb_tb_set(table, 0, LABEL_COLUMNS + r, " %s ", xb_tb_memory_label(first->source).text);
+            xb_tb_set(table, 0, LABEL_COLUMNS + r, " %s ", xb_tb_memory_label(nic.source).text);
             xb_tb_bar_before(table, LABEL_COLUMNS + r);
         }
-        xb_tb_set(table, 1, LABEL_COLUMNS + r, " NIC %02d ", first->index);
-        xb_tb_set(table, 2, LABEL_COLUMNS + r, " %s ", xb_tb_nic_name(table->tb, first));
+        xb_tb_set(table, 1, LABEL_COLUMNS + r, " NIC %02d ", nic.index);
+        xb_tb_set(table, 2, LABEL_COLUMNS + r, " %s ", xb_tb_nic_name(table->tb, &nic));
     }
     xb_tb_set(table, 1, table->columns - 1, " TOTAL ");
     xb_tb_set(table, 2, table->columns - 1, " (GB/s) ");
