@@ -65,7 +65,7 @@ enum xb_figure {
     XB_FIGURE_SLOWEST_TRANSFER,
     XB_FIGURE_SLOWEST_EXECUTOR,
     XB_FIGURE_FASTEST_EXECUTOR,
-    /* Of transfers, whose bytes count once for each destination, or else for each source. */
+    /* Of transfers, whose bytes count once for each peer that they serve. */
     XB_FIGURE_SLOWEST_SPRAY,
     XB_FIGURE_FASTEST_SPRAY
 };

@@ -197,10 +197,10 @@ class AllToAll(Presets):
         self.assertIn("16 sources", crowded["tests"][0]["reason"])
 
     def test_a_spray_counts_its_bytes_for_each_peer(self):
-        for mode in ("copy", "read"):
+        for mode, remote in (("copy", 0), ("read", 1), ("2:1", 0), ("2:0", 0), ("2:0", 1)):
             result = self.result("a2asweep", "4K", env={
                 "XB_SIM_GPUS": 4, "USE_SPRAY": 1, "UNROLLS": 1, "NUM_SUB_EXECS": 1,
-                "SHOW_MIN_ONLY": 0, "A2A_MODE": mode, "USE_REMOTE_READ": int(mode == "read")})
+                "SHOW_MIN_ONLY": 0, "A2A_MODE": mode, "USE_REMOTE_READ": remote})
             rates = [3 * t["gb_per_s"]["median"] for t in result["tests"][0]["transfers"]]
             for view, expected in zip(result["views"], (min(rates), max(rates))):
                 self.assertAlmostEqual(view["cells"][0]["gb_per_s"], expected)

@@ -1,13 +1,14 @@
 #include "analysis/views/cell_value.h"
 
 #include "analysis/views/failures.h"
+#include "analysis/views/spray.h"
 #include "machine/peaks.h"
 #include "result/distribution.h"
 #include "result/limits.h"
 
 /* The facts about a test that all its cells use. */
 struct test_summary {
-    const struct xb_machine *machine;
+    const struct xb_result *result;
     const struct xb_test_result *test;
     enum xb_verdict verdict;
     uint64_t size;
@@ -41,7 +42,7 @@ static struct test_summary summarise_test(const struct xb_result *result, size_t
     const struct xb_test_result *test = &result->tests[index];
     const bool missed_total = test->aggregate.ns.count > 0 &&
                               xb_limits_missed(test->expect_total, test->aggregate.gb_per_s.median);
-    struct test_summary summary = {.machine = result->machine,
+    struct test_summary summary = {.result = result,
                                    .test = test,
                                    .missed_total = missed_total,
                                    .missed_any = missed_total,
@@ -76,18 +77,19 @@ static struct figure figure_of(const struct xb_measure *measure, xb_statistic st
                            measure->gb_per_s.median};
 }
 
-static struct figure figure_of_spray(const struct xb_transfer_result *row, xb_statistic statistic)
+static struct figure figure_of_spray(const struct xb_result *result,
+                                     const struct xb_transfer_result *row, xb_statistic statistic)
 {
     const struct figure once = figure_of(&row->measure, statistic);
-    const uint32_t times = row->transfer.destination_count > 0 ? row->transfer.destination_count
-                                                               : row->transfer.source_count;
+    const uint32_t times = xb_spray_peers(result, &row->transfer);
 
     return (struct figure){once.bytes * times, once.gb_per_s * times, once.median_gb_per_s * times};
 }
 
-static struct figure extreme_of(const struct xb_test_result *test, enum xb_figure which,
+static struct figure extreme_of(const struct test_summary *summary, enum xb_figure which,
                                 xb_statistic statistic)
 {
+    const struct xb_test_result *test = summary->test;
     const bool of_sprays = which == XB_FIGURE_SLOWEST_SPRAY || which == XB_FIGURE_FASTEST_SPRAY;
     const bool of_transfers = of_sprays || which == XB_FIGURE_SLOWEST_TRANSFER;
     const bool fastest = which == XB_FIGURE_FASTEST_EXECUTOR || which == XB_FIGURE_FASTEST_SPRAY;
@@ -97,8 +99,9 @@ static struct figure extreme_of(const struct xb_test_result *test, enum xb_figur
     for (size_t i = 0; i < count; i++) {
         const struct xb_measure *measure =
             of_transfers ? &test->transfers[i].measure : &test->executors[i].measure;
-        const struct figure next = of_sprays ? figure_of_spray(&test->transfers[i], statistic)
-                                             : figure_of(measure, statistic);
+        const struct figure next =
+            of_sprays ? figure_of_spray(summary->result, &test->transfers[i], statistic)
+                      : figure_of(measure, statistic);
 
         if (extreme.bytes == 0 ||
             (fastest ? next.gb_per_s > extreme.gb_per_s : next.gb_per_s < extreme.gb_per_s))
@@ -107,14 +110,14 @@ static struct figure extreme_of(const struct xb_test_result *test, enum xb_figur
     return extreme;
 }
 
-static struct figure figure_of_test(const struct xb_test_result *test, enum xb_figure which,
+static struct figure figure_of_test(const struct test_summary *summary, enum xb_figure which,
                                     xb_statistic statistic)
 {
     if (which == XB_FIGURE_COMBINED || which == XB_FIGURE_SUM)
-        return figure_of(&test->combined, statistic);
+        return figure_of(&summary->test->combined, statistic);
     if (which == XB_FIGURE_WALL)
-        return figure_of(&test->aggregate, statistic);
-    return extreme_of(test, which, statistic);
+        return figure_of(&summary->test->aggregate, statistic);
+    return extreme_of(summary, which, statistic);
 }
 
 /*
@@ -131,7 +134,7 @@ static enum xb_cell_status status_of(const struct test_summary *summary, const s
         return XB_CELL_OK;
     if (summary->verdict == XB_WRONG || !summary->missed_any)
         return XB_CELL_FAILED;
-    if (!own || summary->missed_total || misses(summary->machine, own))
+    if (!own || summary->missed_total || misses(summary->result->machine, own))
         return XB_CELL_MISSED_LIMIT;
     return XB_CELL_OK;
 }
@@ -212,7 +215,7 @@ static struct xb_cell_value read_cell(const struct test_summary *summary,
 
     if (has_figure(status) && !xb_is_time(value))
         figure = own ? figure_of(&own->measure, statistic)
-                     : figure_of_test(test, cell->figure, statistic);
+                     : figure_of_test(summary, cell->figure, statistic);
     if (!isfinite(figure.gb_per_s))
         figure = no_figure;
     return (struct xb_cell_value){

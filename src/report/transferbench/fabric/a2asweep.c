@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/views/spray.h"
 #include "report/transferbench/fabric/parts.h"
 
 #define RULE_COLUMNS 87
@@ -24,14 +25,7 @@ struct shape {
 /* How many peers a transfer serves. It moves its bytes for each of them. */
 static uint32_t peers_of(const struct xb_result *result, const struct xb_transfer *transfer)
 {
-    const char *mode = xb_tb_parameter(result, "mode");
-    const long sources_each = strchr(mode, ':') ? strtol(mode, NULL, 10) : 1;
-
-    if (!xb_tb_is(result, "spray", "on"))
-        return 1;
-    if (transfer->destination_count > 0)
-        return transfer->destination_count;
-    return (uint32_t)XB_GREATER(transfer->source_count / XB_GREATER(sources_each, 1), 1);
+    return xb_tb_is(result, "spray", "on") ? xb_spray_peers(result, transfer) : 1;
 }
 
 /* A test without transfers has a count of 0. */
