@@ -190,6 +190,15 @@ class Tuning(Preset):
                       "    1.500\n", text)
         self.assertIn("\n│    1     1 │         3.00           2.00           1.50 │", text)
 
+    def test_the_average_of_hbm_is_the_mean_of_its_rates(self):
+        result = self.numbered("hbm", BLOCKSIZES=256, UNROLLS=4, ELEM_BYTES=16, NUM_SUB_EXECS=2,
+                               TEMPORAL_MASK=1, PREWARM_MSEC=0, GPU_INDICES=1)
+        row = result["tests"][0]["transfers"][0]
+        set_rate(row, 1.6)
+        row["time_ns"]["count"] = 2
+        row["samples_ns"] = [4096, 1024]
+        self.assertRegex(self.render(result), r"│ +1\.60 +2\.50 +1\.60 │")
+
     def test_gfxsweep(self):
         result = self.numbered("gfxsweep", BLOCKSIZES=256, UNROLLS="1,2", NUM_SUB_EXECS="4,8")
         set_rate(result["tests"][0]["transfers"][0], 3.5)

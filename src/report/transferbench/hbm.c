@@ -28,6 +28,19 @@ static struct shape shape_of(const struct xb_tb *tb, const struct xb_test_result
                           (long long)setting_of(tb, test, "gpu_word_size") * XB_WORD_BYTES};
 }
 
+/* In this table alone, TransferBench's average is the mean of the iterations' rates. */
+static struct xb_summary with_mean_of_rates(const struct xb_measure *measure)
+{
+    struct xb_summary rates = measure->gb_per_s;
+    double sum = 0;
+
+    for (size_t s = 0; s < measure->sample_count; s++)
+        sum += (double)measure->bytes / measure->samples_ns[s];
+    if (measure->sample_count > 0)
+        rates.mean = sum / (double)measure->sample_count;
+    return rates;
+}
+
 /* The rates by the kernel's own clock, or with `kernel_clock` off by the runtime's events. */
 static struct xb_summary rates_of(const struct xb_tb *tb, const struct xb_test_result *test)
 {
@@ -35,7 +48,7 @@ static struct xb_summary rates_of(const struct xb_tb *tb, const struct xb_test_r
     struct xb_summary rates = {0};
 
     if (test->outcome == XB_OUTCOME_OK && xb_tb_is(tb->result, "kernel_clock", "on"))
-        rates = measure->gb_per_s;
+        rates = with_mean_of_rates(measure);
     else if (test->outcome == XB_OUTCOME_OK && test->executor_count > 0)
         rates = xb_rates_of(measure->bytes, &test->executors[0].event_ns);
     return xb_summary_or_nan(&rates);
