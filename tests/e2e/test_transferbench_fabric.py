@@ -150,6 +150,9 @@ class AllToAll(Case):
             result["machine"]["ranks"].append({**result["machine"]["ranks"][0], "rank": rank})
             result["tests"].append(copy.deepcopy(result["tests"][0]))
             result["tests"][rank]["cells"][0]["row"] = f"R{rank} G0"
+            result["tests"][rank]["transfers"][0].update(rank=rank, src_ranks=[rank],
+                                                         dst_ranks=[rank])
+            result["tests"][rank]["executors"][0]["rank"] = rank
             set_rate(result["tests"][rank]["transfers"][0], rate)
         for results, rows in ((2, ["GPU 00 MAX 8.00 2", "5.00 3", "GPU 00 AVG 4.00", "2.00 1",
                                    "GPU 00 MIN 1.00 0"]), (0, ["GPU 00 4.00"])):
@@ -168,6 +171,10 @@ class AllToAll(Case):
         result = self.numbered("a2a", XB_DIALECT=None, XB_SIM_MACHINE="pcie", XB_SIM_GPUS=10,
                                A2A_DIRECT=0, A2A_LOCAL=0)
         self.assertEqual(len(result["tests"]), 2)
+        for test in result["tests"]:
+            test["name"] = "any"
+        cut_short = {**result, "tests": result["tests"][:1], "planned_tests": 2}
+        self.assertIn("The pairs ran in rounds", self.render(cut_short))
         text = self.render(result)
         self.assertEqual(len(re.findall(r"\d\.00 ", text)), 90)
         self.assertEqual(text.splitlines()[-3:], ["Average   bandwidth (GPU Timed):   45.500 GB/s",

@@ -3,7 +3,6 @@
  * mean, between the fastest and the slowest of them.
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "report/transferbench/fabric/parts.h"
 
@@ -256,12 +255,26 @@ static struct xb_test_result join_ranks(const struct xb_tb *tb)
     return whole;
 }
 
-static bool is_in_rounds(const struct xb_result *result)
+static bool executes_on(const struct xb_test_result *test, int rank)
 {
-    for (size_t t = 0; t < result->test_count; t++)
-        if (strstr(result->tests[t].name, ", round 1 of "))
+    for (size_t t = 0; t < test->transfer_count; t++)
+        if (test->transfers[t].transfer.ranks.executor == rank)
             return true;
     return false;
+}
+
+/* Pairs that all run at once make one test on each rank. A run may end before its second round. */
+static bool is_in_rounds(const struct xb_result *result)
+{
+    for (int rank = 0; rank < xb_tb_ranks(result); rank++) {
+        size_t tests = 0;
+
+        for (size_t t = 0; t < result->test_count; t++)
+            tests += result->tests[t].retest_of == 0 && executes_on(&result->tests[t], rank);
+        if (tests > 1)
+            return true;
+    }
+    return result->planned_tests > result->test_count && !xb_has_ranks(result->machine);
 }
 
 void xb_tb_a2a(const struct xb_tb *tb, const struct xb_tb_traffic *traffic)
