@@ -62,6 +62,8 @@ void say(const char *format, ...) PRINTF(1, 2);
 void say_warning(const char *format, ...) PRINTF(1, 2);
 void say_failure(const char *format, ...) PRINTF(1, 2);
 void say_error(const xb_error *error);
+/* A line of progress that stays, on standard error whatever the dialect. It must be ASCII. */
+void say_progress(const char *format, ...) PRINTF(1, 2);
 
 /* ---- The terminal (messages.c) ---- */
 

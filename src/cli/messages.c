@@ -127,6 +127,21 @@ void say_warning(const char *format, ...)
     va_end(args);
 }
 
+void say_progress(const char *format, ...)
+{
+    va_list args;
+
+    if (!style || is_quiet)
+        return;
+    /* Where both streams go to one place, the line must not land within another. */
+    fflush(stdout);
+    hide_progress();
+    va_start(args, format);
+    vfprintf(stderr, format, args);
+    va_end(args);
+    fputc('\n', stderr);
+}
+
 void say_error(const xb_error *error)
 {
     if (style && style->positions_first && error->has_position)

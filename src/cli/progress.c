@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/dialect/dialect.h"
 
 #define PROGRESS_AFTER_S 1.0
 #define PAUSE_POLL_MS 100
@@ -14,6 +15,9 @@
 struct observer {
     xb_session *session;
     struct outputs *outputs;
+    const struct dialect *dialect;
+    const char *preset;
+    struct tally tally;
     double began_s;
     bool on_terminal;
     /* Standard output is a pipe, so its last lines may still be on their way through tee. */
@@ -87,6 +91,9 @@ static void observe(const xb_event *event, void *context)
     if (event->kind == XB_EVENT_RUN_STARTED || event->kind == XB_EVENT_TEST_FINISHED) {
         if (!outputs_update(observer->outputs, event->result))
             xb_session_interrupt(observer->session);
+        if (event->kind == XB_EVENT_TEST_FINISHED && observer->dialect->after_test)
+            observer->dialect->after_test(observer->preset, event->result,
+                                          now_s() - observer->began_s, &observer->tally);
     } else if (event->kind == XB_EVENT_PROGRESS ||
                (event->kind == XB_EVENT_TEST_STARTED && !observer->piped && event->round == 0)) {
         draw_progress(observer, event);
@@ -116,6 +123,8 @@ xb_status run_observed(const struct invocation *invocation, xb_result **result, 
     struct observer observer = {
         .session = invocation->session,
         .outputs = invocation->outputs,
+        .dialect = invocation->arguments->dialect,
+        .preset = invocation->preset,
         .began_s = now_s(),
         .on_terminal = terminal_shows_progress(),
         .piped = fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode),

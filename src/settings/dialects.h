@@ -53,6 +53,7 @@ struct xb_dialect_class {
     bool never_substitutes;    /* DMA does not stand in for an executor that lacks access */
     bool keeps_absent_devices; /* tests of devices that the machine lacks stay listed, as skips */
     bool shows_extreme_ranks;  /* a2a shows its fastest and slowest ranks, and not every rank */
+    bool needs_even_batches;   /* NICs that do not divide into batches run one at a time */
     bool fails_alone; /* a testcase that is unknown or cannot run fails, and the others still run */
     const struct xb_preset_default *preset_defaults;
     const char *const *peer_access_presets; /* these fail where peer access is missing */

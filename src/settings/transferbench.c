@@ -68,6 +68,7 @@ const struct xb_dialect_class xb_transferbench_dialect = {
     .never_substitutes = true,
     .keeps_absent_devices = true,
     .shows_extreme_ranks = true,
+    .needs_even_batches = true,
     .preset_defaults = defaults,
     .peer_access_presets = peer_presets,
     .fine_grain_presets = (const char *const[]){"a2a", "a2asweep", NULL},

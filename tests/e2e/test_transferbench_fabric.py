@@ -469,6 +469,23 @@ class Nics(Case):
         self.assertIn("│ SRC Rank   SRC NIC   SRC MEM │ DST Rank   DST NIC   DST MEM │ bw", text)
         self.assertRegex(text, "│  Rank 00     sim_1    GPU 01 │  Rank 00     sim_0    GPU 00 │ +4")
 
+    def test_a_parallel_level_that_does_not_divide_the_nics_is_serial(self):
+        for level, dialect, widest in ((2, "transferbench", 2), (3, "transferbench", 1),
+                                       (8, "transferbench", 1), (3, None, 2)):
+            result = self.planned("nicp2p", XB_SIM_NICS=4, NIC_PARALLEL_LEVEL=level,
+                                  XB_DIALECT=dialect)
+            self.assertEqual(max(map(len, routes(result))), widest)
+            (self.assertNote if widest == 1 else self.assertNoNote)(result, "is read as 1")
+
+    def test_nicp2p_counts_its_pairs_on_standard_error(self):
+        done = self.xferbench("nicp2p", exit_code=2)
+        seconds = r"[ \d]\d\.\d{3}s"
+        self.assertRegex(done.stderr, "^" + "".join(
+            rf"Completed {pairs}/4 pairs in {seconds}, estimated remaining time {seconds}\.\n"
+            for pairs in (2, 4)) + "$")
+        self.assertNotIn("Completed", done.stdout)
+        self.assertEqual(self.xferbench("nicp2p", "--quiet", exit_code=2).stderr, "")
+
 
 class EveryPreset(Case):
     def test_mpi_never_stands_in_for_what_is_measured(self):

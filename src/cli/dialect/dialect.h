@@ -23,6 +23,12 @@ enum plan_input {
 typedef xb_status planner(const xb_session *session, xb_settings *settings, struct words words,
                           xb_plan **plan, xb_error *error);
 
+/* What a dialect has counted of a run so far. It starts zeroed. */
+struct tally {
+    size_t tests;
+    size_t done; /* in the dialect's own unit of work */
+};
+
 /* Every field is required, unless it is called optional. */
 struct dialect {
     const char *name;                 /* its word of the `dialect` setting */
@@ -49,6 +55,10 @@ struct dialect {
     /* The exit code with a result. `plan` and `preset` are NULL if the command had none. */
     int (*result_code)(const xb_result *result, const xb_plan *plan, const char *preset);
 
+    /* Optional, and called on rank 0 only: after each test of a run. */
+    void (*after_test)(const char *preset, const xb_result *result, double elapsed_s,
+                       struct tally *tally);
+
     /* These write to standard output. */
     void (*print_usage)(void); /* when there are no words, before the topology in text_format */
     void (*print_guide)(void); /* for the help command */
@@ -67,6 +77,11 @@ const struct dialect *dialect_at(size_t index);
 /* The dialect that a program's path selects. NULL if there is none, or if XB_DIALECT is set. */
 const struct dialect *dialect_of_program(const char *path);
 const struct dialect *dialect_of_settings(const xb_settings *settings);
+
+/* ---- For the transferbench dialect. Each does nothing unless the preset is its own. ---- */
+
+void show_pair_progress(const char *preset, const xb_result *result, double elapsed_s,
+                        struct tally *tally);
 
 /* ---- For the planners ---- */
 

@@ -337,6 +337,7 @@ const struct dialect transferbench_dialect = {
     .messages_in_report = true,
     .error_code = error_code,
     .result_code = result_code,
+    .after_test = show_pair_progress,
     .print_usage = print_banner_and_usage,
     .print_guide = print_config_guide,
     .print_help = print_help,

@@ -6,7 +6,7 @@
  */
 #include "plan/generators/cluster/cluster.h"
 
-enum { WITHIN_RANKS = -1 };
+enum { WITHIN_RANKS = -1, ALL_AT_ONCE = INT16_MAX };
 
 /* Which of two devices sends. */
 enum direction { OUT, BACK, BOTH_WAYS };
@@ -34,7 +34,7 @@ static const struct xb_generator_input inputs[] = {
     {"layout", XB_INPUT_CHOICE, XB_INTO(struct pairs, as_list),
      XB_ROW_WORDS({"matrix", false}, {"list", true})},
     {"devices_at_once", XB_INPUT_INTEGER, XB_INTO(struct pairs, at_once), .min = 1,
-     .max = INT16_MAX, XB_ROW_WORDS({"all", INT16_MAX}, {"0", INT16_MAX})},
+     .max = INT16_MAX, XB_ROW_WORDS({"all", ALL_AT_ONCE}, {"0", ALL_AT_ONCE})},
     {"local", XB_INPUT_SWITCH, XB_INTO(struct pairs, local), .is_optional = true},
     {"mode", XB_INPUT_CHOICE, XB_INTO(struct pairs, passes), .words = xb_pass_words},
     {0},
@@ -149,6 +149,18 @@ static xb_status add_pass(struct pairs *pairs, enum direction first, enum direct
     return XB_OK;
 }
 
+static void even_out_batches(struct pairs *pairs)
+{
+    if (!xb_dialect_of(pairs->builder->settings)->needs_even_batches ||
+        !pairs->cluster.lists_nics || pairs->at_once == ALL_AT_ONCE ||
+        pairs->widest % pairs->at_once == 0)
+        return;
+    xb_note(&pairs->builder->plan->notes,
+            "NIC_PARALLEL_LEVEL is read as 1, since %d does not divide a rank's %d NIC%s",
+            pairs->at_once, pairs->widest, xb_plural((unsigned)pairs->widest));
+    pairs->at_once = 1;
+}
+
 xb_status xb_generate_cluster_pairs(struct xb_test_builder *builder, xb_error *error)
 {
     static const char *const views[] = {"one_way", "two_way", "list"};
@@ -165,6 +177,7 @@ xb_status xb_generate_cluster_pairs(struct xb_test_builder *builder, xb_error *e
 
     if (shortage)
         return xb_commit_unavailable(builder, "pairs", shortage, error);
+    even_out_batches(&pairs);
     for (size_t v = 0; v < XB_COUNT(views); v++)
         xb_cluster_title(builder, &pairs.cluster, views[v]);
     builder->test_template.partial = true;

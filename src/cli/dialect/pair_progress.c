@@ -1,0 +1,42 @@
+/* The lines in which TransferBench's nicp2p counts the pairs of NICs that it has been through. */
+#include <string.h>
+
+#include "cli/dialect/dialect.h"
+
+/* In the dialect, every NIC of every rank sends to every NIC, itself included. */
+static size_t count_pairs(const xb_result *result)
+{
+    const size_t ranks = xb_result_count(result, "machine.ranks");
+    size_t nics = ranks > 0 ? 0 : xb_result_count(result, "machine.nics");
+
+    for (size_t rank = 0; rank < ranks; rank++) {
+        char path[64];
+        double count = 0;
+        xb_error absent;
+
+        snprintf(path, sizeof path, "machine.ranks[%zu].nic_count", rank);
+        if (xb_result_get_number(result, path, &count, &absent) == XB_OK)
+            nics += (size_t)count;
+    }
+    return nics * nics;
+}
+
+void show_pair_progress(const char *preset, const xb_result *result, double elapsed_s,
+                        struct tally *tally)
+{
+    if (!preset || strcmp(preset, "nicp2p") != 0)
+        return;
+
+    const size_t all = count_pairs(result);
+
+    for (; tally->tests < xb_result_test_count(result); tally->tests++) {
+        char path[64];
+
+        snprintf(path, sizeof path, "tests[%zu].cells", tally->tests);
+        tally->done += xb_result_count(result, path);
+    }
+    if (tally->done > 0 && tally->done <= all)
+        say_progress("Completed %zu/%zu pairs in %6.3fs, estimated remaining time %6.3fs.",
+                     tally->done, all, elapsed_s,
+                     elapsed_s * (double)(all - tally->done) / (double)tally->done);
+}
