@@ -59,13 +59,15 @@ static int report_no_result(const struct arguments *arguments, struct outputs *o
 static int report_result(const xb_result *result, void *context)
 {
     const struct invocation *invocation = context;
-    const int code =
-        invocation->arguments->dialect->result_code(result, invocation->plan, invocation->preset);
+    const struct dialect *dialect = invocation->arguments->dialect;
+    const int code = dialect->result_code(result, invocation->plan, invocation->preset);
 
     /* A failure stands even if a reader stalls the report. A pass must have been delivered. */
     if (code != 0)
         time_limit_set_code(code);
     outputs_finish(invocation->outputs, result, code == 0);
+    if (dialect->after_run)
+        dialect->after_run(invocation->preset, result);
     return invocation->outputs->lost ? XB_OUTCOME_FAILED : code;
 }
 

@@ -22,7 +22,7 @@ PRESETS = {
 
 class PeerAccess(harness.Case):
     variables = {**harness.SIMULATOR, "XB_SIM_GPUS": 3, "XB_SIM_FAULT": "nopeer:1-2",
-                 "XB_DIALECT": "transferbench", "SWEEP_TEST_LIMIT": 1}
+                 "XB_DIALECT": "transferbench", "SWEEP_TEST_LIMIT": 1, "TMPDIR": "."}
 
     def assertFatal(self, *args, **env):
         text = self.xferbench(*args, env=env, exit_code=1).stdout

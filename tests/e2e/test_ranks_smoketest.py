@@ -24,6 +24,10 @@ class Smoketest(ranks_case.RanksCase):
     variables = {**ranks_case.LAUNCHER, **harness.SIMULATOR, "XB_SIM_GPUS": 2, "SIZE_LIST": "4K",
                  "GFX_SE_LIST": 4}
 
+    def environment(self, env=None):
+        """The dialect leaves a log of its failures in the temporary folder."""
+        return {**super().environment(env), "TMPDIR": str(self.folder)}
+
     def test_it_copies_between_all_gpus_of_all_ranks(self):
         result = self.result("smoketest", on_rank={1: "export XB_SIM_GPUS=1"})
         tests = {test["name"].replace(" 4K", ""): test for test in result["tests"]}
@@ -48,6 +52,8 @@ class Smoketest(ranks_case.RanksCase):
                          r"(?s) total across 2 rank.*\|  03  \|  \*  \|.*\nAll tests passed\n")
         text = self.xferbench("smoketest", env={**env, **CUT_OFF}, exit_code=1).stdout
         self.assertRegex(text, r"(?s)\|  03  \|  F  \|.*\n\[WARN\] 1 Tests FAILED\n")
+        (log,) = self.folder.glob("transferbench_smoketest_*.log")
+        self.assertIn("Test 3 peer write", log.read_text())
 
     def test_a_link_that_only_rank_1_lacks_fails_the_dialects_presets(self):
         options = {"env": DIALECT, "on_rank": {1: "export XB_SIM_FAULT=nopeer:0-1"}, "exit_code": 1}

@@ -55,9 +55,10 @@ struct dialect {
     /* The exit code with a result. `plan` and `preset` are NULL if the command had none. */
     int (*result_code)(const xb_result *result, const xb_plan *plan, const char *preset);
 
-    /* Optional, and called on rank 0 only: after each test of a run. */
+    /* Optional, and called on rank 0 only: after each test of a run, and after its reports. */
     void (*after_test)(const char *preset, const xb_result *result, double elapsed_s,
                        struct tally *tally);
+    void (*after_run)(const char *preset, const xb_result *result);
 
     /* These write to standard output. */
     void (*print_usage)(void); /* when there are no words, before the topology in text_format */
@@ -82,6 +83,8 @@ const struct dialect *dialect_of_settings(const xb_settings *settings);
 
 void show_pair_progress(const char *preset, const xb_result *result, double elapsed_s,
                         struct tally *tally);
+/* If a test failed, writes a new file in the temporary folder, and names it in a warning. */
+void write_smoketest_log(const char *preset, const xb_result *result);
 
 /* ---- For the planners ---- */
 

@@ -338,6 +338,7 @@ const struct dialect transferbench_dialect = {
     .error_code = error_code,
     .result_code = result_code,
     .after_test = show_pair_progress,
+    .after_run = write_smoketest_log,
     .print_usage = print_banner_and_usage,
     .print_guide = print_config_guide,
     .print_help = print_help,
