@@ -12,6 +12,12 @@ help:
     xferbench healthcheck --output good.json
     xferbench healthcheck --baseline good.json --min-gpus 8 --limit-udir 45
     xferbench healthcheck --time-limit 30 --format line --quiet   # for a prolog
+parameters:
+  memory_checks:
+    type: choice
+    default: copy
+    choices: [copy, all]
+    help: What each GPU's memory is judged by; all is also a read, a write and a sum of two buffers
 settings: {judge: on, skip_unavailable: on, continue_on_error: on, size: 256M, iterations: 7, warmups: 1}
 views:
   - {name: host, type: list, title: Copies within each node's memory, rows: Node}
@@ -31,6 +37,7 @@ tests:
       - transfers: [{route: "G${gpu}->D${gpu}->P${gpu}"}]
         cell: {view: gpus, row: To the host, column: "G${gpu}"}
   - generator: crowds
+  - generator: memory_checks
   - matrix: {node: cpu_nodes}
     transfers: [{route: "C${node}->C${node}->C${node}", sub_executors: all}]
     cell: {view: host, row: "C${node}"}

@@ -18,6 +18,7 @@ static const struct xb_preset_default defaults[] = {
     {"gfxsweep", "transfer", "R0G0->R0G0->R0G0"},
     {"hbm", "size", "1G"},
     {"hbm", "buffer_count", "2"},
+    {"healthcheck", "memory_checks", "all"},
     {"nica2a", "via", "rdma"},
     {"nicp2p", "via", "rdma"},
     {"nicp2p", "local", "on"},

@@ -9,13 +9,13 @@ enum xb_path_kind xb_kind_of(const struct xb_fleet_path *path)
 {
     int kind = 0;
 
-    while (kind < XB_OTHER_PATH && strcmp(xb_path_kind_names[kind], path->kind) != 0)
+    while (kind < XB_PATH_KINDS && strcmp(xb_path_kind_names[kind], path->kind) != 0)
         kind++;
 
     /* An edited file may give a path a kind that its ends do not have. */
     const bool is_pair = kind == XB_PEER || kind == XB_PEER_BOTH_WAYS || kind == XB_PEER_TOGETHER;
 
-    if (is_pair != (path->peer != XB_NOWHERE) ||
+    if (kind == XB_PATH_KINDS || is_pair != (path->peer != XB_NOWHERE) ||
         (kind == XB_HOST_MEMORY ? path->node : path->gpu) == XB_NOWHERE)
         return XB_OTHER_PATH;
     return (enum xb_path_kind)kind;

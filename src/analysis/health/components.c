@@ -24,7 +24,7 @@ bool xb_passes_through(const struct xb_measured_paths *paths, const struct xb_me
     case XB_COMPONENT_FABRIC:
         return starts && ends;
     case XB_COMPONENT_GPU_MEMORY:
-        return starts && path->kind == XB_GPU_MEMORY;
+        return starts && xb_is_within_gpu(path);
     case XB_COMPONENT_HOST_LINK:
     case XB_COMPONENT_HOST_LINKS:
         return (starts || ends) && xb_uses_host_link(path) && component.index != XB_HIDDEN_SLOT;

@@ -101,7 +101,10 @@ static struct left_out observe_left_out(struct xb_diagnosis *diagnosis,
                                                      [XB_PEER_BOTH_WAYS] = "pairs both ways",
                                                      [XB_UPLOAD_TOGETHER] = "host to all",
                                                      [XB_PEER_TOGETHER] = "all to all",
-                                                     [XB_OTHER_PATH] = "other tests"};
+                                                     [XB_OTHER_PATH] = "other tests",
+                                                     [XB_GPU_READ] = "GPU memory reads",
+                                                     [XB_GPU_WRITE] = "GPU memory writes",
+                                                     [XB_GPU_ADD] = "GPU memory additions"};
     const struct xb_measured_paths *paths = diagnosis->paths;
     struct left_out kinds[XB_PATH_KINDS] = {0};
     struct left_out all = {0};

@@ -9,8 +9,9 @@
 #include "settings/op_options.h"
 
 const char *const xb_path_kind_names[XB_PATH_KINDS] = {
-    "host_memory",    "gpu_memory",      "upload",        "download",   "both_ways", "peer",
-    "peer_both_ways", "upload_together", "peer_together", "far_upload", "other"};
+    "host_memory", "gpu_memory",     "upload",          "download",      "both_ways",
+    "peer",        "peer_both_ways", "upload_together", "peer_together", "far_upload",
+    "other",       "gpu_read",       "gpu_write",       "gpu_add"};
 
 static bool exists(const struct xb_machine *machine, struct xb_memory memory)
 {
@@ -83,6 +84,35 @@ static struct xb_measured_path classify(const struct xb_machine *machine,
 }
 
 /*
+ * The kind of a lone read, write or sum of two within a GPU; otherwise XB_OTHER_PATH. The
+ * thresholds are for the healthcheck's own kernels, and presets such as hbm try slower ones on
+ * purpose.
+ */
+static enum xb_path_kind kind_of_memory_check(const struct xb_result *result,
+                                              const struct xb_test_result *test)
+{
+    const struct xb_transfer *transfer = &test->transfers[0].transfer;
+    const char *checks =
+        xb_recorded_value(result->parameters, result->parameter_count, "memory_checks", "");
+
+    if (strcmp(checks, "all") != 0 || test->transfer_count != 1 || transfer->op != XB_OP_STREAM ||
+        !xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS) || transfer->ranks.executor != 0 ||
+        !xb_stays_in_rank(transfer))
+        return XB_OTHER_PATH;
+    for (uint32_t e = 0; e < xb_transfer_endpoint_count(transfer); e++) {
+        const struct xb_memory memory = xb_transfer_endpoint(transfer, e);
+
+        if (!xb_memory_on_gpu(memory.kind) || memory.index != transfer->executor.index ||
+            !exists(result->machine, memory))
+            return XB_OTHER_PATH;
+    }
+    if (xb_transfer_endpoint_count(transfer) == 1)
+        return transfer->source_count == 1 ? XB_GPU_READ : XB_GPU_WRITE;
+    return transfer->source_count == 2 && transfer->destination_count == 1 ? XB_GPU_ADD
+                                                                           : XB_OTHER_PATH;
+}
+
+/*
  * With two GPUs, all pairs at once are also one pair both ways. Only a two-way test keeps both
  * directions busy, or has no rate but their sum.
  */
@@ -146,6 +176,12 @@ static const char *name_of(const struct xb_measured_path *path, const char *test
         return xb_arena_printf(arena, "within C%d", path->node);
     if (path->kind == XB_GPU_MEMORY)
         return xb_arena_printf(arena, "within G%d", path->gpu);
+    if (path->kind == XB_GPU_READ)
+        return xb_arena_printf(arena, "reads within G%d", path->gpu);
+    if (path->kind == XB_GPU_WRITE)
+        return xb_arena_printf(arena, "writes within G%d", path->gpu);
+    if (path->kind == XB_GPU_ADD)
+        return xb_arena_printf(arena, "additions within G%d", path->gpu);
     if (path->kind == XB_DOWNLOAD)
         return xb_arena_printf(arena, "G%d to host", path->gpu);
     if (path->kind == XB_BOTH_WAYS)
@@ -342,7 +378,9 @@ static void add_test(struct xb_measured_paths *paths, size_t index, struct xb_ar
 {
     const struct xb_result *result = paths->result;
     const struct xb_test_result *test = &result->tests[index];
-    const enum xb_path_kind kind = kind_of_test(result->machine, test);
+    const enum xb_path_kind check = kind_of_memory_check(result, test);
+    const enum xb_path_kind kind =
+        check != XB_OTHER_PATH ? check : kind_of_test(result->machine, test);
     const size_t count = kind == XB_UPLOAD_TOGETHER || kind == XB_PEER_TOGETHER || kind == XB_PEER
                              ? test->transfer_count
                              : 1;
@@ -358,6 +396,8 @@ static void add_test(struct xb_measured_paths *paths, size_t index, struct xb_ar
         path->test_gpus =
             kind == XB_PEER ? xb_gpu_bit(path->gpu) | xb_gpu_bit(path->peer) : test_gpus;
         path->shares_test = count > 1;
+        if (check != XB_OTHER_PATH)
+            path->gpu = path->transfer->executor.index;
         if (kind == XB_OTHER_PATH)
             path->gpu = path->peer = path->node = XB_NOWHERE;
         if (path->peer != XB_NOWHERE)

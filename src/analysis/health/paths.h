@@ -6,6 +6,7 @@
 #include "machine/gpu_models.h"
 #include "result/result.h"
 
+/* A saved fleet has these numbers in its keys, so a new kind goes last. */
 enum xb_path_kind {
     XB_HOST_MEMORY,
     XB_GPU_MEMORY,
@@ -17,7 +18,10 @@ enum xb_path_kind {
     XB_UPLOAD_TOGETHER, /* one of several that ran at once */
     XB_PEER_TOGETHER,
     XB_REMOTE_NODE_UPLOAD, /* from a node that is not the nearest; never judged */
-    XB_OTHER_PATH,         /* a whole test that is none of the above */
+    XB_OTHER_PATH,         /* a whole test that is none of the other kinds */
+    XB_GPU_READ,           /* these three are a kernel's work within its GPU's memory */
+    XB_GPU_WRITE,
+    XB_GPU_ADD,
     XB_PATH_KINDS
 };
 
@@ -89,6 +93,12 @@ bool xb_measured_paths_find(const struct xb_result *result, struct xb_arena *are
 static inline bool xb_is_concurrent(const struct xb_measured_path *path)
 {
     return path->kind == XB_UPLOAD_TOGETHER || path->kind == XB_PEER_TOGETHER;
+}
+
+static inline bool xb_is_within_gpu(const struct xb_measured_path *path)
+{
+    return path->kind == XB_GPU_MEMORY || path->kind == XB_GPU_READ || path->kind == XB_GPU_WRITE ||
+           path->kind == XB_GPU_ADD;
 }
 
 static inline bool xb_is_both_ways(const struct xb_measured_path *path)

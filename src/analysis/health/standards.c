@@ -122,12 +122,19 @@ static void apply_model(const struct subject *subject, struct xb_healthy_fractio
             (struct xb_fractions){OF_HEALTHY.warn * fraction, OF_HEALTHY.fail * fraction};
 }
 
-static struct xb_standard of_gpu_memory(const struct subject *subject)
+/*
+ * The memory's peak is divided among the `buffers` that the work reads or writes. Any work is held
+ * to the fraction of it that a copy reaches, which is the lowest: at their best, an H100's copy
+ * reaches 0.91, a sum of two 0.92, a read 0.94 and a write 0.97. Of TransferBench's limits for
+ * gfx942, too, none asks for less traffic than the copy's.
+ */
+static struct xb_standard of_gpu_memory(const struct subject *subject, int buffers)
 {
     const struct xb_gpu_set *gpus = &subject->machine->gpus;
     const enum threshold_row by_kernel = xb_are_amd(gpus) ? AMD_MEMORY : NVIDIA_MEMORY;
-    struct xb_standard found = standard(is_dma(subject) ? MEMORY_BY_DMA : by_kernel, XB_BASIS_PEAK,
-                                        xb_gpu_memory_peak(&gpus->gpus[subject->path->gpu]) / 2);
+    struct xb_standard found =
+        standard(is_dma(subject) ? MEMORY_BY_DMA : by_kernel, XB_BASIS_PEAK,
+                 xb_gpu_memory_peak(&gpus->gpus[subject->path->gpu]) / buffers);
 
     if (model_of(subject))
         apply_model(subject, model_of(subject)->of_memory, &found);
@@ -267,7 +274,12 @@ static struct xb_standard of_kind(const struct subject *subject)
     case XB_HOST_MEMORY:
         return of_host_memory(subject);
     case XB_GPU_MEMORY:
-        return of_gpu_memory(subject);
+        return of_gpu_memory(subject, 2);
+    case XB_GPU_READ:
+    case XB_GPU_WRITE:
+        return of_gpu_memory(subject, 1);
+    case XB_GPU_ADD:
+        return of_gpu_memory(subject, 3);
     case XB_UPLOAD:
     case XB_DOWNLOAD:
     case XB_BOTH_WAYS:

@@ -15,6 +15,7 @@ static const struct {
     {"cluster_a2a", xb_generate_cluster_a2a},
     {"cluster_pairs", xb_generate_cluster_pairs},
     {"crowds", xb_generate_concurrent},
+    {"memory_checks", xb_generate_memory_checks},
     {"nic_rings", xb_generate_nic_rings},
     {"nvbandwidth", xb_generate_nvbandwidth},
     {"p2p", xb_generate_p2p},

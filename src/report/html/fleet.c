@@ -22,6 +22,9 @@ static const struct {
     const char *title;
 } kinds[] = {{XB_HOST_MEMORY, "Host memory"},
              {XB_GPU_MEMORY, "GPU memory"},
+             {XB_GPU_READ, "GPU reads"},
+             {XB_GPU_WRITE, "GPU writes"},
+             {XB_GPU_ADD, "GPU additions"},
              {XB_UPLOAD, "Upload"},
              {XB_DOWNLOAD, "Download"},
              {XB_BOTH_WAYS, "Both ways"},

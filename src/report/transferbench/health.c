@@ -11,11 +11,14 @@
 #define OTHER_KIND "other"
 #define ALL_TO_ALL_KIND "peer_together"
 
-/* The label of each kind of path. The first five are TransferBench's, in its order. */
+/* The label of each kind of path. The first eight are TransferBench's, in its order. */
 static const struct {
     const char *kind, *label;
 } checks[] = {
+    {"gpu_read", "HBM performance [READ]"},
+    {"gpu_write", "HBM performance [WRITE]"},
     {"gpu_memory", "HBM performance [COPY]"},
+    {"gpu_add", "HBM performance [ADD]"},
     {"upload", "unidirectional host to device copy"},
     {"download", "unidirectional device to host copy"},
     {"both_ways", "bidirectional host<->device copies"},
@@ -73,8 +76,9 @@ static bool put_path(const struct xb_tb *tb, size_t index)
     const struct xb_health_path *path = &tb->result->health->paths[index];
     const struct xb_transfer *copy =
         strcmp(path->kind, OTHER_KIND) != 0 ? transfer_of(tb->result, index) : NULL;
-    const bool from_gpu = copy && xb_memory_on_gpu(copy->sources[0].kind);
-    const bool to_gpu = copy && xb_memory_on_gpu(copy->destinations[0].kind);
+    const bool from_gpu = copy && copy->source_count > 0 && xb_memory_on_gpu(copy->sources[0].kind);
+    const bool to_gpu =
+        copy && copy->destination_count > 0 && xb_memory_on_gpu(copy->destinations[0].kind);
     const bool is_pair =
         from_gpu && to_gpu && copy->sources[0].index != copy->destinations[0].index;
 
