@@ -17,20 +17,6 @@ static const struct xb_generator_input ring_inputs[] = {
     {0},
 };
 
-void xb_order_by_stride(int *order, int count, int64_t stride)
-{
-    const int step = (int)((stride % count + count) % count);
-    int start = 0;
-    int next = 0;
-
-    for (int position = 0; position < count; position++) {
-        order[position] = next;
-        next = (next + step) % count;
-        if (next == start)
-            next = ++start;
-    }
-}
-
 xb_status xb_gpu_rings_read(struct xb_test_builder *builder, int gpus, struct xb_gpu_rings *rings,
                             xb_error *error)
 {

@@ -2,6 +2,7 @@
 #ifndef XB_PLAN_GENERATORS_GPU_RINGS_H
 #define XB_PLAN_GENERATORS_GPU_RINGS_H
 
+#include "base/stride.h"
 #include "plan/generators/generator.h"
 
 struct xb_gpu_rings {
@@ -11,12 +12,6 @@ struct xb_gpu_rings {
     bool ring_of_one; /* "all" can be a lone GPU, which then sends to itself */
     int *order;       /* in the builder's arena */
 };
-
-/*
- * Orders 0 to count - 1 as 0, stride, 2 * stride and so on, modulo the count. Whenever that
- * returns to where it began, it begins again from the next number.
- */
-void xb_order_by_stride(int *order, int count, int64_t stride);
 
 /* Reads the inputs `ring_size` and `stride`, and `ring_of_one` if it is given. */
 xb_status xb_gpu_rings_read(struct xb_test_builder *builder, int gpus, struct xb_gpu_rings *rings,
