@@ -138,9 +138,11 @@ inline uint32_t load_flag(const uint32_t *flag)
     return __atomic_load_n(flag, __ATOMIC_RELAXED);
 }
 
+// Two processes that each ran their laps again from the first would keep setting each other back.
 inline void store_flag(uint32_t *flag, uint32_t value)
 {
-    __atomic_store_n(flag, value, __ATOMIC_RELAXED);
+    if (!sim_thread.is_rerun || int32_t(value - load_flag(flag)) > 0)
+        __atomic_store_n(flag, value, __ATOMIC_RELAXED);
 }
 
 template <class T> inline T *in_global_memory(T *pointer)

@@ -64,6 +64,7 @@ struct sim_thread {
     uint64_t clock;
     uint64_t clock_step;   /* added at each reading */
     uint64_t fenced_clock; /* when its transfer's traffic has all arrived */
+    bool is_rerun;         /* an earlier run of this launch may have stored later flags */
 };
 
 extern struct sim_thread sim_thread;

@@ -269,6 +269,7 @@ void sim_run_thread(const struct sim_command *command, unsigned block, unsigned 
         .clock_step = command->launch.kind == SIM_READINGS ? READING_NS
                                                            : command->launch.kind == SIM_CLOCK_STEP,
         .fenced_clock = sim_tick_at(sim.now_ns),
+        .is_rerun = command->launch.kind == SIM_OP && command->launch.arguments.op.halves,
     };
     sim_thread.clock += sim_skew_ticks(command, xcc);
     sim_thread.fenced_clock += sim_skew_ticks(command, xcc);
