@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#include "base/text.h"
+
 const struct xb_op_class *xb_op_class(enum xb_op op)
 {
     static const struct xb_op_class classes[XB_OPS] = {
@@ -19,6 +21,16 @@ const struct xb_op_class *xb_op_class(enum xb_op op)
     };
 
     return &classes[op];
+}
+
+struct xb_name xb_partner_name(struct xb_partner partner)
+{
+    struct xb_name name = xb_executor_name(partner.executor);
+
+    if (partner.rank != XB_SAME_RANK)
+        xb_format(name.text, sizeof name.text, "R%d%s", partner.rank,
+                  xb_executor_name(partner.executor).text);
+    return name;
 }
 
 enum xb_shape xb_shape_of(uint32_t source_count, uint32_t destination_count)

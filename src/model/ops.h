@@ -134,11 +134,22 @@ struct xb_get_options {
 
 #define XB_DEFAULT_STALL_SECONDS 2
 
+#define XB_SAME_RANK (-1)
+
+/* The executor of a ping-pong's other half. */
+struct xb_partner {
+    struct xb_executor executor;
+    int rank; /* XB_SAME_RANK if it is that of this half */
+};
+
+/* "G1", or "R1G1" on another rank. */
+struct xb_name xb_partner_name(struct xb_partner partner);
+
 /* The executor writes the destination and watches the source. Its partner does the reverse. */
 struct xb_pingpong_options {
     int64_t laps;
     double stall_seconds;
-    struct xb_executor partner;
+    struct xb_partner partner;
     bool has_idle_source; /* its config line names a source, which a flag does not need */
 };
 

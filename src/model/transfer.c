@@ -45,18 +45,18 @@ static void print_endpoints(struct xb_text *text, const struct xb_transfer *tran
                         xb_memory_name(xb_transfer_endpoint(transfer, endpoint)));
 }
 
-static void print_executor(struct xb_text *text, const struct xb_transfer *transfer,
+static void print_executor(struct xb_text *text, const struct xb_transfer *transfer, int rank,
                            struct xb_executor executor)
 {
     xb_text_printf(text, "->");
-    print_with_rank(text, transfer, transfer->ranks.executor, xb_executor_name(executor));
+    print_with_rank(text, transfer, rank, xb_executor_name(executor));
     xb_text_printf(text, "->");
 }
 
 void xb_print_route(struct xb_text *text, const struct xb_transfer *transfer)
 {
     print_endpoints(text, transfer, 0, transfer->source_count);
-    print_executor(text, transfer, transfer->executor);
+    print_executor(text, transfer, transfer->ranks.executor, transfer->executor);
     print_endpoints(text, transfer, transfer->source_count, transfer->destination_count);
 }
 
@@ -100,10 +100,10 @@ bool xb_fits_a_line(const struct xb_transfer *transfer)
 static void print_halves(struct xb_text *text, const struct xb_transfer *ping)
 {
     xb_text_printf(text, " (N");
-    print_executor(text, ping, ping->executor);
+    print_executor(text, ping, ping->ranks.executor, ping->executor);
     print_endpoints(text, ping, 1, 1);
     xb_text_printf(text, ")+%" PRId64 "(N", ping->options.pingpong.laps);
-    print_executor(text, ping, ping->options.pingpong.partner);
+    print_executor(text, ping, xb_rank_of_partner(ping), ping->options.pingpong.partner.executor);
     print_endpoints(text, ping, 0, 1);
     xb_text_printf(text, ")");
 }

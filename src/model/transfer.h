@@ -71,6 +71,7 @@ struct xb_transfer {
     /* In a shared test, a rank has only the transfers that it executes or holds memory for. */
     uint32_t remote_endpoints; /* a bit for each endpoint that another rank owns */
     bool remote_executor;      /* another rank executes it */
+    bool remote_partner;       /* it is a ping-pong, and another rank runs its partner */
     /* These two belong to a stored test: a cursor moves them to the test's cells. */
     const struct xb_cell *cell; /* or NULL */
     const char *left_out;       /* why a partial test runs without it; or NULL */
@@ -154,19 +155,50 @@ static inline uint32_t xb_other_endpoint(const struct xb_transfer *transfer)
     return transfer->ranks.sources[0] == transfer->ranks.executor ? 1 : 0;
 }
 
-/* Whether the executor reaches the endpoint over a network, or in another rank. */
+/* The rank of a ping-pong's partner. For any other op, that of the executor. */
+static inline int xb_rank_of_partner(const struct xb_transfer *transfer)
+{
+    return transfer->op == XB_OP_PINGPONG && transfer->options.pingpong.partner.rank != XB_SAME_RANK
+               ? transfer->options.pingpong.partner.rank
+               : transfer->ranks.executor;
+}
+
+static inline void xb_set_rank_of_partner(struct xb_transfer *pingpong, int rank)
+{
+    pingpong->options.pingpong.partner.rank =
+        rank == pingpong->ranks.executor ? XB_SAME_RANK : rank;
+}
+
+/* Whether it is a ping-pong whose halves are on two ranks. */
+static inline bool xb_has_far_partner(const struct xb_transfer *transfer)
+{
+    return xb_rank_of_partner(transfer) != transfer->ranks.executor;
+}
+
+/*
+ * The rank that must reach into the endpoint's, unless it is that one: the executor's, or the
+ * partner's for a flag on the executor's rank.
+ */
+static inline int xb_accessing_rank(const struct xb_transfer *transfer, uint32_t endpoint)
+{
+    return xb_rank_of_endpoint(transfer, endpoint) == transfer->ranks.executor
+               ? xb_rank_of_partner(transfer)
+               : transfer->ranks.executor;
+}
+
+/* Whether the executor or its partner reaches the endpoint over a network, or in another rank. */
 static inline bool xb_is_accessed_remotely(const struct xb_transfer *transfer, uint32_t endpoint)
 {
     if (xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK))
         return endpoint == xb_other_endpoint(transfer);
-    return xb_rank_of_endpoint(transfer, endpoint) != transfer->ranks.executor;
+    return xb_rank_of_endpoint(transfer, endpoint) != xb_accessing_rank(transfer, endpoint);
 }
 
-/* Whether a transfer's executor and endpoints are all one rank's, with no network between them. */
+/* Whether all parts of a transfer are one rank's, with no network between them. */
 static inline bool xb_stays_in_rank(const struct xb_transfer *transfer)
 {
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
-        if (xb_rank_of_endpoint(transfer, endpoint) != transfer->ranks.executor)
+        if (xb_is_accessed_remotely(transfer, endpoint))
             return false;
     return !xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK);
 }
@@ -174,7 +206,7 @@ static inline bool xb_stays_in_rank(const struct xb_transfer *transfer)
 static inline bool xb_has_cpu_partner(const struct xb_transfer *transfer)
 {
     return transfer->op == XB_OP_PINGPONG &&
-           xb_executor_has(transfer->options.pingpong.partner.kind, XB_CAP_THREADS);
+           xb_executor_has(transfer->options.pingpong.partner.executor.kind, XB_CAP_THREADS);
 }
 
 /*

@@ -257,7 +257,7 @@ static void leave_out_unavailable(struct xb_builder *builder, const struct xb_te
     for (size_t t = 0; t < test->transfer_count; t++) {
         const xb_status status =
             test->is_shared
-                ? xb_check_on_ranks(builder->machine, test->settings, &transfers[t], &cause)
+                ? xb_check_shared_transfer(builder->machine, test, &transfers[t], &cause)
                 : xb_check_transfer(builder->machine, test->settings, &transfers[t],
                                     &builder->plan->notes, &cause);
 
@@ -279,8 +279,8 @@ static void select_own_transfers(struct xb_builder *builder, struct xb_test *tes
     for (size_t t = 0; t < test->transfer_count && skip->cause.status == XB_OK; t++) {
         skip->where = test->transfers[t].position;
         if (!test->transfers[t].left_out)
-            (void)xb_check_on_ranks(builder->machine, test->settings, &test->transfers[t],
-                                    &skip->cause);
+            (void)xb_check_shared_transfer(builder->machine, test, &test->transfers[t],
+                                           &skip->cause);
     }
     test->transfer_count =
         xb_keep_own_transfers(builder->machine->rank, builder->scratch.items, test->transfer_count);

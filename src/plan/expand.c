@@ -71,10 +71,10 @@ static int rank_in(const struct xb_wildcard *prefix, size_t assignment)
     return prefix->ranges ? prefix->ranges[0].first : (int)assignment;
 }
 
-/* Sets the ranks of one assignment. A ping-pong between two ranks is XB_ERROR_INPUT. */
-static xb_status assign_ranks(const struct xb_entry *entry, size_t assignment,
-                              struct xb_ranks *ranks, xb_error *error)
+static void assign_ranks(const struct xb_entry *entry, size_t assignment,
+                         struct xb_transfer *transfer)
 {
+    struct xb_ranks *ranks = &transfer->ranks;
     int executor_rank =
         entry->prefix_count > 0 ? rank_in(&entry->prefixes[0], assignment) : (int)assignment;
 
@@ -90,11 +90,9 @@ static xb_status assign_ranks(const struct xb_entry *entry, size_t assignment,
             ranks->sources[prefix->endpoint] = rank;
         else if (prefix->field == XB_ENTRY_DESTINATION)
             ranks->destinations[prefix->endpoint] = rank;
-        else if (rank != executor_rank)
-            return XB_SCAN_FAIL(error, entry->transfer, "keep all its parts on one rank",
-                                "only a stream can cross ranks, and not pingpong");
+        else if (prefix->field == XB_ENTRY_PARTNER)
+            xb_set_rank_of_partner(transfer, rank);
     }
-    return XB_OK;
 }
 
 /*
@@ -127,7 +125,7 @@ static struct xb_memory *memory_of(struct xb_transfer *transfer, const struct xb
 static struct xb_executor *executor_of(struct xb_transfer *transfer,
                                        const struct xb_wildcard *wildcard)
 {
-    return wildcard->field == XB_ENTRY_PARTNER ? &transfer->options.pingpong.partner
+    return wildcard->field == XB_ENTRY_PARTNER ? &transfer->options.pingpong.partner.executor
                                                : &transfer->executor;
 }
 
@@ -226,6 +224,8 @@ static xb_status append_nics(const struct expansion *expansion, struct xb_transf
 
 static int rank_of(const struct xb_transfer *transfer, const struct xb_wildcard *wildcard)
 {
+    if (wildcard->field == XB_ENTRY_PARTNER)
+        return xb_rank_of_partner(transfer);
     if (!names_memory(wildcard))
         return transfer->ranks.executor;
     return wildcard->field == XB_ENTRY_SOURCE ? transfer->ranks.sources[wildcard->endpoint]
@@ -380,7 +380,7 @@ xb_status xb_expand_entry(const struct xb_machine *machine, const struct xb_sett
                             "a transfer that runs on several ranks cannot have a cell");
     for (size_t p = 0; p < assignments; p++) {
         if (is_shared)
-            XB_TRY(assign_ranks(entry, p, &assigned.ranks, error));
+            assign_ranks(entry, p, &assigned);
         XB_TRY(expand_assignment(&expansion, &assigned));
     }
     return XB_OK;

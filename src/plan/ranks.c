@@ -28,7 +28,7 @@ static xb_status check_remote_memory(const struct xb_transfer *transfer, uint32_
 
     if (transfer->op != XB_OP_STREAM)
         return XB_FAIL_AT_WITH_HINT(error, transfer->position, "keep all its parts on one rank",
-                                    "only a stream can cross ranks, and not %s",
+                                    "only a stream or a ping-pong can cross ranks, and not %s",
                                     xb_op_name(transfer->op));
     if (xb_executor_has(transfer->executor.kind, XB_CAP_FILE_IO))
         return XB_FAIL_AT_WITH_HINT(error, transfer->position,
@@ -52,6 +52,8 @@ static xb_status check_rank_reach(const struct xb_transfer *transfer, enum xb_le
 {
     const struct xb_ranks *ranks = &transfer->ranks;
 
+    if (transfer->op == XB_OP_PINGPONG && !xb_stays_in_rank(transfer))
+        return xb_check_far_pingpong_form(transfer, error);
     if (!xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK)) {
         for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
             if (xb_is_accessed_remotely(transfer, endpoint))
@@ -126,15 +128,28 @@ static xb_status check_executor(const struct xb_machine *machine,
                                   "executor", rank, name, executor.sub_index, error);
 }
 
+static xb_status check_partner(const struct xb_machine *machine, const struct xb_settings *settings,
+                               const struct xb_transfer *pingpong, xb_error *error)
+{
+    const struct xb_executor partner = pingpong->options.pingpong.partner.executor;
+    const int rank = xb_rank_of_partner(pingpong);
+
+    return xb_devices_check_index(
+        xb_count_rank_devices(machine, settings, xb_executor_class(partner.kind)->device, rank),
+        "executor", rank, xb_executor_name(partner), partner.index, error);
+}
+
 xb_status xb_check_on_ranks(const struct xb_machine *machine, const struct xb_settings *settings,
                             const struct xb_transfer *transfer, xb_error *error)
 {
-    int highest = transfer->ranks.executor;
+    int highest = XB_GREATER(transfer->ranks.executor, xb_rank_of_partner(transfer));
 
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++)
         highest = XB_GREATER(highest, xb_rank_of_endpoint(transfer, endpoint));
     XB_TRY(xb_check_rank(machine, highest, error));
     XB_TRY(check_executor(machine, settings, transfer, error));
+    if (transfer->op == XB_OP_PINGPONG)
+        XB_TRY(check_partner(machine, settings, transfer, error));
     for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, endpoint);
         const enum xb_device_class device = xb_memory_class(memory.kind)->indexed_by;
@@ -147,6 +162,14 @@ xb_status xb_check_on_ranks(const struct xb_machine *machine, const struct xb_se
     return XB_OK;
 }
 
+xb_status xb_check_shared_transfer(const struct xb_machine *machine, const struct xb_test *test,
+                                   const struct xb_transfer *transfer, xb_error *error)
+{
+    XB_TRY(xb_check_on_ranks(machine, test->settings, transfer, error));
+    return xb_has_far_partner(transfer) ? xb_check_far_pingpong(machine, test, transfer, error)
+                                        : XB_OK;
+}
+
 size_t xb_keep_own_transfers(int rank, struct xb_transfer *transfers, size_t count)
 {
     uint32_t number = 0;
@@ -154,9 +177,11 @@ size_t xb_keep_own_transfers(int rank, struct xb_transfer *transfers, size_t cou
 
     for (size_t t = 0; t < count; t++) {
         struct xb_transfer *transfer = &transfers[t];
-        bool has_part = transfer->ranks.executor == rank;
+        bool has_part = transfer->ranks.executor == rank || xb_rank_of_partner(transfer) == rank;
 
-        transfer->remote_executor = !has_part;
+        transfer->remote_executor = transfer->ranks.executor != rank;
+        transfer->remote_partner =
+            transfer->op == XB_OP_PINGPONG && xb_rank_of_partner(transfer) != rank;
         transfer->remote_endpoints = 0;
         for (uint32_t endpoint = 0; endpoint < xb_transfer_endpoint_count(transfer); endpoint++) {
             if (xb_rank_of_endpoint(transfer, endpoint) == rank)

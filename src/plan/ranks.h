@@ -30,6 +30,9 @@ xb_status xb_check_rank(const struct xb_machine *machine, int rank, xb_error *er
 /* Checks that the transfer's ranks exist, and that they have the devices that it names. */
 xb_status xb_check_on_ranks(const struct xb_machine *machine, const struct xb_settings *settings,
                             const struct xb_transfer *transfer, xb_error *error);
+/* Like xb_check_on_ranks, and also checks the transfer against the whole of its shared test. */
+xb_status xb_check_shared_transfer(const struct xb_machine *machine, const struct xb_test *test,
+                                   const struct xb_transfer *transfer, xb_error *error);
 
 /*
  * Numbers the transfers of a shared test, moves those that `rank` takes part in to the front, and

@@ -1,5 +1,6 @@
 #include "settings/op_options.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "settings/settings.h"
@@ -57,16 +58,23 @@ static const struct xb_setting_row get_options[] = {
 static xb_status read_partner(const struct xb_setting_row *row, const char *text,
                               struct xb_arena *arena, union xb_setting_data *data, xb_error *error)
 {
-    struct xb_executor partner = {.sub_index = XB_NO_SUB_INDEX};
+    struct xb_executor executor = {.sub_index = XB_NO_SUB_INDEX};
+    long long rank = XB_SAME_RANK;
     int64_t index = -1;
 
     (void)row;
     (void)arena;
-    if (!xb_executor_kind_from_letter(text[0], &partner.kind) ||
+    if ((text[0] == 'R' || text[0] == 'r') && text[1] >= '0' && text[1] <= '9') {
+        char *end;
+
+        rank = strtoll(text + 1, &end, 10);
+        text = end;
+    }
+    if (rank > INT32_MAX || !text[0] || !xb_executor_kind_from_letter(text[0], &executor.kind) ||
         xb_parse_integer(text + 1, &index, error) != XB_OK || index < 0 || index > INT32_MAX)
         return XB_FAIL(error, XB_ERROR_INPUT, "that is not an executor");
-    partner.index = (int)index;
-    data->executor = partner;
+    executor.index = (int)index;
+    data->partner = (struct xb_partner){executor, (int)rank};
     return XB_OK;
 }
 
@@ -74,17 +82,17 @@ static void print_partner(const struct xb_setting_row *row, const union xb_setti
                           struct xb_text *text)
 {
     (void)row;
-    xb_text_printf(text, "%s", xb_executor_name(data->executor).text);
+    xb_text_printf(text, "%s", xb_partner_name(data->partner).text);
 }
 
 static const struct xb_setting_type partner_type = {.name = "text",
-                                                    .field_size = sizeof(struct xb_executor),
+                                                    .field_size = sizeof(struct xb_partner),
                                                     .read = read_partner,
                                                     .print = print_partner};
 
 static const struct xb_setting_row pingpong_options[] = {
     {OPTION("partner", pingpong.partner, ""), .type = &partner_type,
-     .values = "a CPU or GPU executor, such as C0 or G1"},
+     .values = "a CPU or GPU executor, such as C0, G1 or R1G0"},
     {OPTION("laps", pingpong.laps, "1000"), XB_ROW_INTEGER(1, 100000000)},
     {OPTION("stall_seconds", pingpong.stall_seconds, XB_STRINGIFY(XB_DEFAULT_STALL_SECONDS)),
      .type = &xb_type_number, .max = 1000, .values = "seconds, above 0 and up to 1000"},

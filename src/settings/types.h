@@ -68,7 +68,7 @@ union xb_setting_data {
     double real;
     const char *text;
     struct xb_integer_list list;
-    struct xb_executor executor;
+    struct xb_partner partner;
 };
 
 /* A value's pointers are static, or point into the arena that it was read into. */

@@ -20,12 +20,18 @@ static xb_status list_connections(struct xb_executor_context *context, const str
                 continue;
             if (!XB_RESERVE(context->connections, capacity, *count + 2))
                 return XB_OUT_OF_MEMORY(error);
+
+            const int accessing_rank = xb_accessing_rank(transfer, side.endpoint);
+            const bool by_partner = accessing_rank != transfer->ranks.executor;
+
+            side.executor =
+                by_partner ? transfer->options.pingpong.partner.executor : transfer->executor;
             side.executes = true;
             side.peer = xb_rank_of_endpoint(transfer, side.endpoint);
-            if (!transfer->remote_executor)
+            if (!(by_partner ? transfer->remote_partner : transfer->remote_executor))
                 context->connections[(*count)++] = side;
             side.executes = false;
-            side.peer = transfer->ranks.executor;
+            side.peer = accessing_rank;
             if (!xb_is_remote(transfer, side.endpoint))
                 context->connections[(*count)++] = side;
         }

@@ -1,6 +1,7 @@
 /*
  * Transfers whose executor and buffers are on different ranks. Each such buffer has a connection on
- * both ranks, and the transport of the executor's runner joins the two.
+ * both ranks, and the transport of the executor's runner joins the two. For a flag on the rank of
+ * a ping-pong's executor, the partner is the side that executes.
  */
 #ifndef XB_ENGINE_EXECUTORS_CONNECTION_H
 #define XB_ENGINE_EXECUTORS_CONNECTION_H
@@ -18,9 +19,10 @@ struct xb_conn_info {
 struct xb_connection {
     const struct xb_transport *transport;
     struct xb_job *job;
-    uint32_t endpoint; /* the buffer that the executor accesses remotely */
-    int peer;          /* the rank of the other side */
-    bool executes;     /* otherwise this side owns that buffer */
+    struct xb_executor executor; /* the job's, or its partner */
+    uint32_t endpoint;           /* the buffer that the executor accesses remotely */
+    int peer;                    /* the rank of the other side */
+    bool executes;               /* otherwise this side owns that buffer */
     struct xb_conn_info local;
     struct xb_conn_info remote;
     void *state; /* the transport's own */
@@ -33,9 +35,9 @@ static inline uint32_t xb_local_endpoint(const struct xb_connection *connection)
 }
 
 struct xb_transport {
-    /* Whether the transport, and not the pool, supplies this rank's buffers. May be NULL. */
-    bool (*supplies_buffers)(const struct xb_machine *machine, const struct xb_settings *settings,
-                             const struct xb_transfer *transfer);
+    /* Whether the transport, and not the pool, supplies a buffer of this rank. May be NULL. */
+    bool (*supplies_buffer)(const struct xb_machine *machine, const struct xb_settings *settings,
+                            const struct xb_transfer *transfer, uint32_t endpoint);
     /* Fills connection->local, once the pool's buffers are there. */
     xb_status (*export_side)(const struct xb_executor_context *context,
                              struct xb_connection *connection, xb_error *error);

@@ -37,15 +37,18 @@ static struct xb_region *region_of(const struct xb_connection *connection)
 
 /* Fabric memory must be allocated as such, so the pool's buffers cannot serve another host. */
 static bool needs_fabric(const struct xb_machine *machine, const struct xb_settings *settings,
-                         const struct xb_transfer *transfer)
+                         const struct xb_transfer *transfer, uint32_t endpoint)
 {
-    return transfer->remote_executor &&
-           (settings->fabric_handles || !share_a_host(machine, transfer->ranks.executor));
+    return xb_is_accessed_remotely(transfer, endpoint) &&
+           (settings->fabric_handles ||
+            !share_a_host(machine, xb_accessing_rank(transfer, endpoint)));
 }
 
-static xb_status with_hint(xb_status status, xb_error *error)
+/* No executor can stand in for a ping-pong, whose presets skip a pair that cannot connect. */
+static xb_status with_hint(const struct xb_connection *connection, xb_status status,
+                           xb_error *error)
 {
-    if (status != XB_ERROR_UNAVAILABLE)
+    if (status != XB_ERROR_UNAVAILABLE || connection->job->op == XB_OP_PINGPONG)
         return status;
     error->lack = XB_LACK_PEER_ACCESS;
     xb_error_hint(error, "executor M moves data between any two ranks, through MPI");
@@ -121,9 +124,10 @@ static xb_status export_side(const struct xb_executor_context *context,
     const struct xb_memory memory = region_of(connection)->memory;
     struct export_info exported = {0};
 
-    if (!xb_executor_on(connection->job->executor.kind, XB_DEVICE_GPU) ||
+    if (!xb_executor_on(connection->executor.kind, XB_DEVICE_GPU) ||
         !xb_memory_stays_on_gpu(memory.kind))
-        return with_hint(XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+        return with_hint(connection,
+                         XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                                  "only a GPU can reach into another rank, and only its GPU memory"),
                          error);
     connection->state = calloc(1, sizeof(struct handles));
@@ -131,7 +135,7 @@ static xb_status export_side(const struct xb_executor_context *context,
         return XB_OUT_OF_MEMORY(error);
     if (connection->executes)
         return XB_OK;
-    XB_TRY(with_hint(export_memory(context, connection, &exported, error), error));
+    XB_TRY(with_hint(connection, export_memory(context, connection, &exported, error), error));
     memcpy(exported.pci_address, context->machine->gpus.gpus[memory.index].pci_address,
            sizeof exported.pci_address);
     memcpy(connection->local.bytes, &exported, sizeof exported);
@@ -154,7 +158,7 @@ static xb_status connect_side(const struct xb_executor_context *context,
                               struct xb_connection *connection, xb_error *error)
 {
     const struct xb_gpu_set *set = &context->machine->gpus;
-    const int gpu = connection->job->executor.index;
+    const int gpu = connection->executor.index;
     struct xb_region *region = region_of(connection);
     struct handles *handles = connection->state;
     struct export_info exported;
@@ -162,7 +166,8 @@ static xb_status connect_side(const struct xb_executor_context *context,
     if (!connection->executes)
         return XB_OK;
     memcpy(&exported, connection->remote.bytes, sizeof exported);
-    XB_TRY(with_hint(import_memory(context->plugin, gpu, &exported, handles, error), error));
+    XB_TRY(with_hint(connection, import_memory(context->plugin, gpu, &exported, handles, error),
+                     error));
     region->data =
         (char *)(exported.by_fabric ? handles->fabric.data : handles->opened) + exported.offset;
     region->memory.index = gpu;
@@ -185,14 +190,14 @@ static void disconnect(const struct xb_executor_context *context, struct xb_conn
     xb_error ignored;
 
     if (handles && handles->opened)
-        plugin->ops->ipc->close(plugin->backend, connection->job->executor.index, handles->opened,
+        plugin->ops->ipc->close(plugin->backend, connection->executor.index, handles->opened,
                                 &ignored);
     if (handles && handles->fabric.data)
         plugin->ops->fabric->close(plugin->backend, &handles->fabric);
     free(handles);
 }
 
-const struct xb_transport xb_ipc_transport = {.supplies_buffers = needs_fabric,
+const struct xb_transport xb_ipc_transport = {.supplies_buffer = needs_fabric,
                                               .export_side = export_side,
                                               .connect = connect_side,
                                               .disconnect = disconnect};

@@ -97,7 +97,7 @@ static bool shows_no_fault(const struct xb_scheduler *scheduler, const struct xb
 {
     const bool lost_its_partner =
         busy->op == XB_OP_PINGPONG && scheduler->context->cancel &&
-        xb_executor_has(busy->options.pingpong.partner.kind, XB_CAP_THREADS);
+        xb_executor_has(busy->options.pingpong.partner.executor.kind, XB_CAP_THREADS);
 
     return deadline->was_interrupted && scheduler->longest_ns > 0 &&
            (deadline->waited_ns <= scheduler->longest_ns || lost_its_partner);

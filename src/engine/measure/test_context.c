@@ -56,8 +56,9 @@ static void add_job(struct xb_test_context *context)
 /* Returns the first GPU that works on the transfer's buffers, or XB_NO_GPU. */
 static int working_gpu(const struct xb_transfer *transfer)
 {
-    const struct xb_executor other =
-        transfer->op == XB_OP_PINGPONG ? transfer->options.pingpong.partner : transfer->executor;
+    const struct xb_executor other = transfer->op == XB_OP_PINGPONG
+                                         ? transfer->options.pingpong.partner.executor
+                                         : transfer->executor;
 
     if (transfer->remote_executor)
         return XB_NO_GPU;
@@ -89,9 +90,9 @@ static bool is_pooled(const struct xb_test_context *context, const struct xb_tra
 
     return !xb_is_remote(transfer, endpoint) &&
            !xb_memory_on_storage(xb_transfer_endpoint(transfer, endpoint).kind) &&
-           !(transport->supplies_buffers &&
-             transport->supplies_buffers(context->session->machine, context->test->settings,
-                                         transfer)) &&
+           !(transport->supplies_buffer &&
+             transport->supplies_buffer(context->session->machine, context->test->settings,
+                                        transfer, endpoint)) &&
            !(handler->supplies_endpoint && handler->supplies_endpoint(transfer, endpoint));
 }
 

@@ -54,7 +54,7 @@ static void flush_cpu_stores(struct xb_buffer_view view)
     const struct xb_job *job = view.job;
     const bool has_cpu_partner =
         job->op == XB_OP_PINGPONG &&
-        xb_executor_has(job->options.pingpong.partner.kind, XB_CAP_THREADS);
+        xb_executor_has(job->options.pingpong.partner.executor.kind, XB_CAP_THREADS);
 
     if (xb_memory_stays_on_gpu(view.memory.kind) &&
         (has_cpu_partner ||

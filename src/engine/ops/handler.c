@@ -84,12 +84,16 @@ xb_status xb_ops_prepare(const struct xb_op_context *ops, size_t count, xb_error
     return XB_OK;
 }
 
-/* Each rank checks the destinations that it owns. The executor's rank checks a job with none. */
+/*
+ * Each rank checks the buffers of its own that are written: the destinations, and a source that a
+ * partner stores. The executor's rank checks a job with none.
+ */
 static bool is_checked_here(const struct xb_op_context *op)
 {
     const struct xb_job *job = op->job;
+    const uint32_t first = op->partner ? 0 : job->source_count;
 
-    for (uint32_t endpoint = job->source_count; endpoint < xb_job_endpoint_count(job); endpoint++)
+    for (uint32_t endpoint = first; endpoint < xb_job_endpoint_count(job); endpoint++)
         if (!xb_op_is_remote(op, endpoint))
             return true;
     return job->destination_count == 0 && !job->remote_executor;

@@ -15,7 +15,7 @@
 /* All that a handler sees of a test: its own job. It stays at one address until the test ends. */
 struct xb_op_context {
     struct xb_job *job;
-    struct xb_job *partner; /* for `open` to fill, if the handler `has_partner` */
+    struct xb_job *partner; /* for the handler to fill, if it `has_partner` */
     struct xb_rotation rotation;
     const struct xb_test *test;
     const struct xb_settings *settings;

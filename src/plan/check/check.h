@@ -54,6 +54,18 @@ xb_status xb_check_capacity(const struct xb_machine *machine, const struct xb_te
 xb_status xb_check_sample_memory(const struct xb_machine *machine, const struct xb_plan *plan,
                                  xb_error *error);
 
+/* ---- far_pingpong.c: a ping-pong that does not stay within one rank ---- */
+
+/* Its wildcards must have been expanded. Errors are like those of form.c. */
+xb_status xb_check_far_pingpong_form(const struct xb_transfer *transfer, xb_error *error);
+
+/*
+ * Two processes take turns on a card, so it is XB_ERROR_UNAVAILABLE if another rank executes any of
+ * the whole test on the card of either half. The GPUs of both halves must exist.
+ */
+xb_status xb_check_far_pingpong(const struct xb_machine *machine, const struct xb_test *test,
+                                const struct xb_transfer *transfer, xb_error *error);
+
 /* ---- limits.c: a limit whose figure would be missing, or a cache's ---- */
 
 /* The part of xb_check_form that looks at the transfer's limits. */

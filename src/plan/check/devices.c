@@ -195,8 +195,8 @@ uint64_t xb_gpus_of_transfer(const struct xb_transfer *transfer)
 
     if (!transfer->remote_executor)
         gpus |= executor_bit(transfer->executor);
-    if (!transfer->remote_executor && transfer->op == XB_OP_PINGPONG)
-        gpus |= executor_bit(transfer->options.pingpong.partner);
+    if (transfer->op == XB_OP_PINGPONG && !transfer->remote_partner)
+        gpus |= executor_bit(transfer->options.pingpong.partner.executor);
     for (uint32_t e = 0; e < xb_transfer_endpoint_count(transfer); e++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, e);
 

@@ -112,11 +112,13 @@ static bool needs_a_unit(const struct xb_gpu_set *set, const struct xb_transfer 
                          int physical)
 {
     const struct xb_executor executor = transfer->executor;
-    const struct xb_executor *partner = &transfer->options.pingpong.partner;
+    const struct xb_executor *partner = &transfer->options.pingpong.partner.executor;
 
-    if (transfer->op == XB_OP_PINGPONG && xb_executor_has(partner->kind, XB_CAP_BLOCKS) &&
-        is_on(set, partner->index, physical))
+    if (transfer->op == XB_OP_PINGPONG && !transfer->remote_partner &&
+        xb_executor_has(partner->kind, XB_CAP_BLOCKS) && is_on(set, partner->index, physical))
         return true;
+    if (transfer->remote_executor)
+        return false;
     if (xb_executor_has(executor.kind, XB_CAP_BLOCKS))
         return is_on(set, executor.index, physical);
     return (xb_executor_has(executor.kind, XB_CAP_DMA) ||
@@ -132,7 +134,7 @@ static xb_status check_beside(const struct xb_gpu_set *set, const struct xb_test
         const struct xb_transfer *other = &test->transfers[t];
         const struct xb_op_rules *rules = xb_op_rules(other->op);
 
-        if (other->op == XB_OP_LOAD || other->left_out || other->remote_executor)
+        if (other->op == XB_OP_LOAD || other->left_out)
             continue;
         if (rules->exclusive_name && rules->exclusive_name(other))
             return XB_FAIL(error, XB_ERROR_UNAVAILABLE,

@@ -259,7 +259,7 @@ static xb_status check_op(const struct xb_checker *checker, struct xb_transfer t
     const struct xb_settings *settings = checker->settings;
     const struct xb_op_rules *rules = xb_op_rules(transfer.op);
     const bool has_partner = transfer.op == XB_OP_PINGPONG;
-    const struct xb_executor *partner = &transfer.options.pingpong.partner;
+    const struct xb_executor *partner = &transfer.options.pingpong.partner.executor;
 
     if (transfer.bytes == 0)
         transfer.bytes = settings->size > 0 ? (uint64_t)settings->size : xb_sweep_last(settings);
@@ -283,9 +283,9 @@ xb_status xb_check_transfer(const struct xb_machine *machine, const struct xb_se
 {
     const struct xb_checker *checker = &(struct xb_checker){machine, settings, notes, error};
     const struct xb_executor executor = transfer->executor;
-    /* A transfer over a network is checked alike on all ranks, by xb_check_on_ranks. */
-    const bool runs_here =
-        !transfer->remote_executor && !xb_executor_has(executor.kind, XB_CAP_NETWORK);
+    /* A transfer that two ranks run is checked alike on all, by xb_check_on_ranks. */
+    const bool runs_here = !transfer->remote_executor && !transfer->remote_partner &&
+                           !xb_executor_has(executor.kind, XB_CAP_NETWORK);
 
     if (transfer->ranks.named || xb_executor_has(executor.kind, XB_CAP_NETWORK))
         XB_TRY(xb_check_on_ranks(machine, settings, transfer, error));

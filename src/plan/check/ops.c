@@ -154,7 +154,7 @@ static const char *exclusive_get(const struct xb_transfer *transfer)
 
 static xb_status check_pingpong_form(const struct xb_transfer *transfer, xb_error *error)
 {
-    const struct xb_executor partner = transfer->options.pingpong.partner;
+    const struct xb_executor partner = transfer->options.pingpong.partner.executor;
 
     /* A partner that was never given is all zeros, so its sub-index of 0 gets it refused. */
     if (partner.sub_index != XB_NO_SUB_INDEX || transfer->executor.sub_index != XB_NO_SUB_INDEX ||
@@ -175,7 +175,7 @@ static xb_status check_pingpong_form(const struct xb_transfer *transfer, xb_erro
 static xb_status check_pingpong(const struct xb_checker *checker,
                                 const struct xb_transfer *transfer)
 {
-    const struct xb_executor partner = transfer->options.pingpong.partner;
+    const struct xb_executor partner = transfer->options.pingpong.partner.executor;
 
     if (xb_has_cpu_partner(transfer) && xb_executor_has(transfer->executor.kind, XB_CAP_THREADS) &&
         partner.index == transfer->executor.index &&

@@ -32,6 +32,24 @@ static void add_half(struct xb_entry *whole, const struct xb_entry *half, bool i
                                           half->prefix_count, is_pong);
 }
 
+static const struct xb_wildcard *find_prefix(const struct xb_entry *entry, enum xb_entry_part part)
+{
+    for (size_t p = 0; p < entry->prefix_count; p++)
+        if (entry->prefixes[p].field == part)
+            return &entry->prefixes[p];
+    return NULL;
+}
+
+/* A flag without a prefix is on the rank of the half that names it, and not on the ping's. */
+static void place_flag_of_pong(struct xb_entry *whole)
+{
+    const struct xb_wildcard *of_partner = find_prefix(whole, XB_ENTRY_PARTNER);
+
+    if (of_partner && !find_prefix(whole, XB_ENTRY_SOURCE))
+        whole->prefixes[whole->prefix_count++] =
+            (struct xb_wildcard){XB_ENTRY_SOURCE, 0, of_partner->ranges, of_partner->range_count};
+}
+
 static xb_status check_half(const struct xb_transfer *half, uint32_t laps, xb_error *error)
 {
     if (laps < 1 || laps > XB_MAX_LAPS)
@@ -56,12 +74,30 @@ xb_status xb_join_halves(struct xb_entry *ping, const struct xb_entry *pong, uin
     whole->sub_executors = 1;
     whole->source_count = 1;
     whole->sources[0] = pong->transfer.destinations[0];
-    whole->options.pingpong.partner = pong->transfer.executor;
+    whole->options.pingpong.partner = (struct xb_partner){pong->transfer.executor, XB_SAME_RANK};
     whole->options.pingpong.laps = laps;
     whole->options.pingpong.has_idle_source =
         half.transfer.source_count + pong->transfer.source_count > 0;
     ping->wildcard_count = ping->prefix_count = 0;
     add_half(ping, &half, false);
     add_half(ping, pong, true);
+    place_flag_of_pong(ping);
+    return XB_OK;
+}
+
+xb_status xb_take_partner_prefix(struct xb_entry *entry, struct xb_arena *arena, xb_error *error)
+{
+    struct xb_partner *partner = &entry->transfer.options.pingpong.partner;
+
+    if (partner->rank == XB_SAME_RANK)
+        return XB_OK;
+
+    const struct xb_range *range =
+        xb_arena_copy(arena, &(struct xb_range){partner->rank, partner->rank}, 1, sizeof *range);
+
+    if (!range)
+        return XB_OUT_OF_MEMORY(error);
+    entry->prefixes[entry->prefix_count++] = (struct xb_wildcard){XB_ENTRY_PARTNER, 0, range, 1};
+    partner->rank = XB_SAME_RANK;
     return XB_OK;
 }

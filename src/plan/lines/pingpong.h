@@ -11,4 +11,10 @@
 xb_status xb_join_halves(struct xb_entry *ping, const struct xb_entry *pong, uint32_t laps,
                          xb_error *error);
 
+/*
+ * Turns the rank of the option `partner`, as in R1G0, into one of the entry's prefixes. The entry
+ * must be a ping-pong with one source and one destination.
+ */
+xb_status xb_take_partner_prefix(struct xb_entry *entry, struct xb_arena *arena, xb_error *error);
+
 #endif

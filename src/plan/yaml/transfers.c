@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "base/utf8.h"
 #include "plan/check/check.h"
+#include "plan/lines/pingpong.h"
 #include "plan/ranks.h"
 #include "plan/yaml/context.h"
 #include "plan/yaml/matrix.h"
@@ -153,7 +154,12 @@ static xb_status read_entry(const struct xb_yaml_context *context, const struct 
         return XB_YAML_FAIL(context->error, xb_yaml_get(map, "cell"),
                             "use a matrix, so that each transfer names a cell of its own",
                             "a transfer with wildcards cannot have a cell");
-    return unknown || context->empty_axis ? XB_OK : xb_check_form(transfer, context->error);
+    if (unknown || context->empty_axis)
+        return XB_OK;
+    XB_TRY(xb_check_form(transfer, context->error));
+    return transfer->op == XB_OP_PINGPONG
+               ? xb_take_partner_prefix(entry, collector->arena, context->error)
+               : XB_OK;
 }
 
 static xb_status collect(const struct xb_yaml_context *context, const struct xb_yaml *map,

@@ -92,7 +92,8 @@ struct xb_gpu_labels xb_transfer_gpu_labels(const struct xb_machine *machine,
         include_endpoints(&all, transfer, transfer->source_count,
                           xb_transfer_endpoint_count(transfer));
         if (transfer->op == XB_OP_PINGPONG)
-            include_executor(&all, rank, transfer->options.pingpong.partner);
+            include_executor(&all, xb_rank_of_partner(transfer),
+                             transfer->options.pingpong.partner.executor);
         include_executor(&executors, rank, transfer->executor);
     }
     return labels_of_list(machine, all.count > 2 && executors.count == 1 ? &executors : &all,

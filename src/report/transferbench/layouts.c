@@ -212,10 +212,10 @@ static void print_endpoints(struct xb_text *text, const struct xb_transfer *tran
     }
 }
 
-static void print_executor(struct xb_text *text, const struct xb_transfer *transfer,
+static void print_executor(struct xb_text *text, const struct xb_transfer *transfer, int rank,
                            struct xb_executor executor)
 {
-    print_rank(text, transfer, transfer->ranks.executor);
+    print_rank(text, transfer, rank);
     xb_text_printf(text, "%s", xb_executor_name(executor).text);
 }
 
@@ -224,11 +224,12 @@ static void print_pingpong(struct xb_text *text, const struct xb_transfer *trans
                            const char *arrow)
 {
     xb_text_printf(text, "N%s", arrow);
-    print_executor(text, transfer, transfer->executor);
+    print_executor(text, transfer, transfer->ranks.executor, transfer->executor);
     xb_text_printf(text, "%s", arrow);
     print_endpoints(text, transfer, transfer->source_count, transfer->destination_count);
     xb_text_printf(text, " <+> N%s", arrow);
-    print_executor(text, transfer, transfer->options.pingpong.partner);
+    print_executor(text, transfer, xb_rank_of_partner(transfer),
+                   transfer->options.pingpong.partner.executor);
     xb_text_printf(text, "%s", arrow);
     print_endpoints(text, transfer, 0, transfer->source_count);
 }
@@ -243,7 +244,7 @@ const char *xb_tb_route(const struct xb_transfer *transfer, const char *arrow, c
     } else {
         print_endpoints(&text, transfer, 0, transfer->source_count);
         xb_text_printf(&text, "%s", arrow);
-        print_executor(&text, transfer, transfer->executor);
+        print_executor(&text, transfer, transfer->ranks.executor, transfer->executor);
         xb_text_printf(&text, "%s%s", after, arrow);
         print_endpoints(&text, transfer, transfer->source_count, transfer->destination_count);
     }

@@ -341,6 +341,11 @@ static void check_devices(const struct xb_schema_cursor *at)
     if (executor.index >=
         xb_saved_device_count(at, transfer->ranks.executor, xb_executor_indexed_by(transfer)))
         xb_load_refuse(at, "the machine has no executor %s", xb_executor_name(executor).text);
+    if (xb_has_far_partner(transfer) &&
+        transfer->options.pingpong.partner.executor.index >=
+            xb_saved_device_count(at, xb_rank_of_partner(transfer), XB_DEVICE_GPU))
+        xb_load_refuse(at, "the machine has no executor %s",
+                       xb_partner_name(transfer->options.pingpong.partner).text);
     for (uint32_t e = 0; e < xb_transfer_endpoint_count(transfer); e++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, e);
 

@@ -13,6 +13,9 @@ static struct planner *as_rank(void **state, int rank)
     machine->nic_count = 2;
     machine->nics[1].node = 1;
     machine->gpu_nic[2] = 1;
+    for (int g = 0; g < machine->gpus.count; g++)
+        xb_format(machine->gpus.gpus[g].pci_address, sizeof machine->gpus.gpus[g].pci_address,
+                  "0000:0%d:00.0", g);
     ranks[0] = ranks[1] = ranks[2] = xb_rank_of(machine);
     ranks[2].gpu_count = 1;
     ranks[2].nic_count = 0;
@@ -55,9 +58,15 @@ static void prefixes_give_each_part_its_rank(void **state)
         {"1 1 (R0G0->R1N->R1C1)", "-1 (R0G0->R1I1.0->R1C1 1 0)"},
         {"1 1 (R0G0->N2.1->R1G0)", "-1 (R0G0->R0I1.0->R1G0 1 0)"},
         {"1 1 (N->R1G0->G1)+5(N->G1->G0)", "-1 (N->R1G0->R1G1)+5(N->R1G1->R1G0)"},
+        {"1 1 (N->R0G0->G0)+5(N->R1G1->G1)", "-1 (N->R0G0->R0G0)+5(N->R1G1->R1G1)"},
+        {"1 1 (N->R[0,1]G0->G0)+5(N->R[1,0]G1->R[0,1]G0)",
+         "-2 (N->R0G0->R0G0)+5(N->R1G1->R0G0) (N->R1G0->R1G0)+5(N->R0G1->R1G0)"},
+        {"1 1 (N->R1G1->G1)+5(N->R2G*->R1G1)", "-1 (N->R1G1->R1G1)+5(N->R2G0->R1G1)"},
     };
     struct planner *planner = as_rank(state, 1);
 
+    /* Simulated ranks share no card, so their GPUs of one number can play ping-pong. */
+    planner->machine.gpus.simulated = true;
     for (size_t c = 0; c < XB_COUNT(cases); c++) {
         assert_plan(planner, cases[c][0], cases[c][1]);
         assert_int_equal(planner->plan->tests[0].is_shared, c > 0);
@@ -88,8 +97,12 @@ static void every_rank_refuses_alike(void **state)
         assert_malformed(planner, "1 1 (R0G0->D0->R1C0)", "1:6", "a GPU reaches only G");
         assert_malformed(planner, "1 1 (R0C0->R2M->R1C0)", "1:6", "owns neither the source");
         assert_malformed(planner, "1 0 (R0G0->G0->G0)", "1:6", "0 sub-executors");
-        assert_malformed(planner, "1 1 (N->R0G0->G1)+(N->R1G1->G0)", "1:6", "only a stream");
-        assert_malformed(planner, "1 1 (N->R0G0->R1G1)+(N->G1->G0)", "1:6", "only a stream");
+        assert_malformed(planner, "1 1 (N->R0G0->G1)+(N->R1G1->G0)", "1:6", "one of those GPUs");
+        assert_malformed(planner, "1 1 (N->R0G0->R1G1)+(N->G1->G0)", "1:6", "each of two ranks");
+        assert_malformed(planner, "1 1 (N->R0G0->R1F1)+(N->R1G1->R0G0)", "1:6", "the G memory");
+        assert_malformed(planner, "1 1 (N->R0C0->R1G1)+(N->R1G1->R0G0)", "1:6", "needs a GPU");
+        assert_unavailable(planner, "1 1 (N->R0G0->G0)+(N->R2G1->R0G0)", "1:6",
+                           "executor R2G1 needs GPU 1");
         assert_unavailable(planner, "1 1 (R0G0->M->R2G1)", "1:6", "rank 2 (toy) has 1 GPU");
         assert_unavailable(planner, "1 1 (R0C0->N->R2C0)", "1:6", "rank 2 (toy) has no RDMA NIC");
         assert_unavailable(planner, "1 1 (R0G0->N7.0->R1G0)", "1:6", "the NIC nearest GPU 7");
@@ -98,6 +111,23 @@ static void every_rank_refuses_alike(void **state)
         assert_non_null(plan_lines(planner, "1 1 (R*G0->G0->G0)"));
         assert_malformed(planner, "1 1 (R0C0->M->R1C0)", "1:6", "buffers cannot be used");
         planner_set(planner, "buffers", "1");
+    }
+}
+
+/* All three ranks see the same cards, under the same numbers. */
+static void a_ping_pong_between_ranks_needs_cards_of_its_own(void **state)
+{
+    const char *one_card = "1 1 (N->R0G0->R1G0)+(N->R1G0->R0G0)";
+
+    for (int rank = 0; rank < 3; rank++) {
+        struct planner *planner = as_rank(state, rank);
+
+        assert_unavailable(planner, one_card, "1:6", "ranks 0 and 1 take turns on one card");
+        assert_unavailable(planner, "2 1 (N->R0G1->G1)+(N->R1G0->G0) (R2G0->G0->G0)", "1:6",
+                           "ranks 1 and 2 take turns");
+        assert_non_null(plan_lines(planner, "2 1 (N->R0G1->G1)+(N->R1G2->G2) (R2G0->G0->G0)"));
+        ((struct xb_rank *)planner->machine.ranks)[1].host[0] = 'j';
+        assert_non_null(plan_lines(planner, one_card));
     }
 }
 
@@ -138,6 +168,7 @@ int main(void)
         PLANNER_TEST(prefixes_give_each_part_its_rank),
         PLANNER_TEST(a_rank_keeps_its_part_with_its_number),
         PLANNER_TEST(every_rank_refuses_alike),
+        PLANNER_TEST(a_ping_pong_between_ranks_needs_cards_of_its_own),
         PLANNER_TEST(only_a_ranks_own_buffers_count),
         PLANNER_TEST(every_rank_takes_every_step_of_a_sweep),
         PLANNER_TEST(the_limit_on_transfers_is_for_each_rank),

@@ -124,7 +124,7 @@ static bool needs_polling(const struct xb_machine *machine, const struct xb_runn
         const struct xb_job *job = params->jobs[j];
 
         if (job->op == XB_OP_PINGPONG &&
-            xb_executor_on(job->options.pingpong.partner.kind, XB_DEVICE_GPU))
+            xb_executor_on(job->options.pingpong.partner.executor.kind, XB_DEVICE_GPU))
             return true;
     }
     return false;

@@ -74,10 +74,11 @@ static xb_status reset(struct xb_queue *queue, xb_error *error)
 static xb_status check_partners(const struct xb_queue *queue, xb_error *error)
 {
     for (size_t j = 0; j < queue->job_count && queue->backend->launches_block; j++) {
-        const struct xb_executor partner = queue->jobs[j]->options.pingpong.partner;
+        const struct xb_partner partner = queue->jobs[j]->options.pingpong.partner;
 
-        if (xb_executor_on(partner.kind, XB_DEVICE_GPU) &&
-            queue->backend->gpus.links[queue->gpu][partner.index].kind != XB_LINK_SELF)
+        if (partner.rank != XB_SAME_RANK ||
+            (xb_executor_on(partner.executor.kind, XB_DEVICE_GPU) &&
+             queue->backend->gpus.links[queue->gpu][partner.executor.index].kind != XB_LINK_SELF))
             return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                            "a ping-pong's halves must run at once, but a tool or variable "
                            "serialises launches");
