@@ -12,6 +12,8 @@ parameters:
   gpu_memory: {like: flag_memory}
   remote_read: {like: flag_remote_read}
   local: {like: flag_local}
+  across_ranks: {like: flag_ranks}
+  single_pod: {like: single_pod}
 settings: {skip_unavailable: on}
 views:
   - {name: laps, type: matrix, title: One round trip, rows: Ping, columns: Pong, value: latency,

@@ -11,8 +11,10 @@ parameters:
   laps: {like: laps}
   gpu_memory: {like: flag_memory}
   remote_read: {like: flag_remote_read}
-  ring_size: {like: ring_size, max: 64}
+  ring_size: {like: ring_size}
   stride: {like: stride}
+  across_ranks: {like: flag_ranks}
+  single_pod: {like: single_pod}
 settings: {skip_unavailable: on}
 views:
   - {name: laps, type: matrix, title: One round trip, rows: Ping, columns: Pong, value: latency,

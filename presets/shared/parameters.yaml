@@ -90,6 +90,11 @@ flag_remote_read:
   variables: [USE_REMOTE_READ]
   help: Each GPU polls the other's memory, not its own
 flag_local: {type: switch, default: off, variables: [A2A_LOCAL], help: Also pair each GPU with itself}
+flag_ranks:
+  type: choice
+  default: auto
+  choices: {auto: -1, off: 0, on: 1}
+  help: "Pair the GPUs of all ranks; with auto, only if all are in one pod and the flags are G"
 
 # Several ranks
 pod_via:

@@ -256,7 +256,8 @@ static int all_of(const struct xb_result *result, const char *variable)
 
     for (int rank = 0; rank < xb_tb_ranks(result); rank++)
         gpus += xb_tb_gpus_of_rank(result, rank);
-    if (strcmp(variable, "RING_SIZE") == 0 && strcmp(result->preset, "rings") == 0)
+    if (strcmp(variable, "RING_SIZE") == 0 &&
+        (strcmp(result->preset, "rings") == 0 || xb_tb_is(result, "across_ranks", "on")))
         return gpus;
     if (strcmp(variable, "NIC_PARALLEL_LEVEL") == 0)
         return result->machine->nic_count;
