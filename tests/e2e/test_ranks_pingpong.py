@@ -70,6 +70,10 @@ class Presets(Case):
         self.assertEqual(pairs(self.result("dryrun", "a2a_latency", "across_ranks=off")),
                          [("R0G0", "R0G1"), ("R0G1", "R0G0"), ("R1G0", "R1G1"), ("R1G1", "R1G0")])
 
+    def test_too_long_a_ring_is_held_to_the_gpus_of_all_ranks(self):
+        self.assertIn("4 GPUs do not divide into rings of 8",
+                      self.xferbench("dryrun", "ring_latency", "ring_size=8", exit_code=3).stdout)
+
     def test_transferbench_has_a_figure_for_every_pair(self):
         printed = self.xferbench("p2p_latency", env=TRANSFERBENCH).stdout
         self.assertRegex(printed, r"\n   R1 GPU 00( +\d\.\d{3}){4}\n")

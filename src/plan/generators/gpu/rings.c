@@ -36,7 +36,8 @@ xb_status xb_gpu_rings_read(struct xb_test_builder *builder, int gpus, struct xb
 xb_status xb_gpu_rings_refuse(struct xb_test_builder *builder, const struct xb_gpu_rings *rings,
                               const char *name, xb_error *error)
 {
-    if (rings->gpus < rings->size)
+    /* This machine's count of GPUs explains nothing about rings that span ranks. */
+    if (rings->gpus < rings->size && rings->gpus == builder->gpus)
         return xb_commit_too_few_gpus(builder, name, rings->size, error);
     return xb_commit_unavailable(
         builder, name,
