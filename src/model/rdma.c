@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* An address handle names its GID in one byte. */
+enum { MAX_GIDS = 256 };
+
 bool xb_gid_is_ipv4(const uint8_t bytes[16])
 {
     static const uint8_t mapped[12] = {[10] = 0xff, [11] = 0xff};
@@ -10,7 +13,7 @@ bool xb_gid_is_ipv4(const uint8_t bytes[16])
 }
 
 /* 169.254.0.0/16 or fe80::/10. */
-static bool is_link_local(const uint8_t bytes[16])
+bool xb_gid_is_link_local(const uint8_t bytes[16])
 {
     return xb_gid_is_ipv4(bytes) ? bytes[12] == 169 && bytes[13] == 254
                                  : bytes[0] == 0xfe && (bytes[1] & 0xc0) == 0x80;
@@ -23,18 +26,24 @@ static int score(const struct xb_gid *gid, const struct xb_rdma_options *options
 
     if (gid->roce_version != options->roce_version)
         return 0;
-    if (is_link_local(gid->bytes))
+    if (xb_gid_is_link_local(gid->bytes))
         return in_family ? 2 : 1;
     return in_family ? 3 : 0;
 }
 
-const struct xb_gid *xb_choose_gid(const struct xb_gid *gids, int count,
-                                   const struct xb_rdma_options *options)
+bool xb_choose_gid(xb_gid_reader *read, const void *port, const struct xb_rdma_options *options,
+                   struct xb_gid *chosen)
 {
-    const struct xb_gid *best = NULL;
+    struct xb_gid gid;
+    int best = 0;
 
-    for (int g = 0; g < count; g++)
-        if (score(&gids[g], options) > (best ? score(best, options) : 0))
-            best = &gids[g];
-    return best;
+    if (options->gid_index >= 0)
+        return read(port, (int)options->gid_index, chosen);
+    for (int index = 0; index < MAX_GIDS; index++) {
+        if (read(port, index, &gid) && score(&gid, options) > best) {
+            best = score(&gid, options);
+            *chosen = gid;
+        }
+    }
+    return best > 0;
 }

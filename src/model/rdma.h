@@ -28,12 +28,17 @@ struct xb_gid {
 };
 
 bool xb_gid_is_ipv4(const uint8_t bytes[16]);
+bool xb_gid_is_link_local(const uint8_t bytes[16]);
+
+/* Reads one entry of a port's table. False if it is empty, or beyond the table. */
+typedef bool xb_gid_reader(const void *port, int index, struct xb_gid *gid);
 
 /*
- * The first entry of the options' RoCE version and IP family, or NULL. A link-local address reaches
- * only its own segment, so it is the last resort, of either family.
+ * Finds the GID that transfers use on a RoCE port: the options' index if they give one, and else
+ * the first entry of their RoCE version and IP family. A link-local address reaches only its own
+ * segment, so it is the last resort, of either family. False if there is none.
  */
-const struct xb_gid *xb_choose_gid(const struct xb_gid *gids, int count,
-                                   const struct xb_rdma_options *options);
+bool xb_choose_gid(xb_gid_reader *read, const void *port, const struct xb_rdma_options *options,
+                   struct xb_gid *chosen);
 
 #endif

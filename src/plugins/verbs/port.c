@@ -7,9 +7,6 @@
 
 #include "base/text.h"
 
-/* An address handle names its GID in one byte. */
-enum { MAX_GIDS = 256 };
-
 #define UNAVAILABLE(...) XB_FAIL(error, XB_ERROR_UNAVAILABLE, __VA_ARGS__)
 
 xb_status xb_verbs_failure(const struct xb_verbs_port *port, const char *call, int code,
@@ -71,12 +68,13 @@ static xb_status read_limits(struct xb_verbs_port *port, xb_error *error)
     return XB_OK;
 }
 
-/* False for an entry that is empty, or beyond the table. */
-static bool read_gid(const struct xb_verbs_port *port, int index, struct xb_gid *gid)
+static bool read_gid(const void *context, int index, struct xb_gid *gid)
 {
+    const struct xb_verbs_port *port = context;
     struct ibv_gid_entry entry;
 
-    if (ibv_query_gid_ex(port->context, (uint32_t)port->options->port, (uint32_t)index, &entry,
+    if (index >= port->state.gid_tbl_len ||
+        ibv_query_gid_ex(port->context, (uint32_t)port->options->port, (uint32_t)index, &entry,
                          0) != 0)
         return false;
     *gid = (struct xb_gid){.index = index};
@@ -91,31 +89,20 @@ static xb_status find_address(struct xb_verbs_port *port, xb_error *error)
     const struct xb_rdma_options *options = port->options;
     const bool is_roce = port->state.link_layer == IBV_LINK_LAYER_ETHERNET;
     const int given = (int)XB_GREATER(options->gid_index, 0);
-    struct xb_gid gids[MAX_GIDS];
-    int count = 0;
 
     port->needs_gid =
         is_roce || options->gid_index >= 0 || (port->state.flags & IBV_QPF_GRH_REQUIRED);
+    if (is_roce ? xb_choose_gid(read_gid, port, options, &port->gid)
+                : read_gid(port, given, &port->gid))
+        return XB_OK;
     if (!is_roce || options->gid_index >= 0)
-        return read_gid(port, given, &port->gid)
-                   ? XB_OK
-                   : UNAVAILABLE("port %d of NIC %s has no GID %d (IB_GID_INDEX)",
-                                 (int)options->port, port->name, given);
-    for (int index = 0; index < XB_LESSER(port->state.gid_tbl_len, MAX_GIDS); index++)
-        count += read_gid(port, index, &gids[count]);
-
-    const struct xb_gid *chosen = xb_choose_gid(gids, count, options);
-
-    if (!chosen) {
-        xb_error_set(error, XB_ERROR_UNAVAILABLE,
-                     "port %d of NIC %s has no GID for RoCE v%d and IPv%d", (int)options->port,
-                     port->name, (int)options->roce_version, (int)options->address_family);
-        xb_error_hint(error, "ibv_devinfo -v lists its GIDs; set ROCE_VERSION, IP_ADDRESS_FAMILY "
-                             "or IB_GID_INDEX");
-        return XB_ERROR_UNAVAILABLE;
-    }
-    port->gid = *chosen;
-    return XB_OK;
+        return UNAVAILABLE("port %d of NIC %s has no GID %d (IB_GID_INDEX)", (int)options->port,
+                           port->name, given);
+    return XB_FAIL_WITH_HINT(
+        error, XB_ERROR_UNAVAILABLE,
+        "ibv_devinfo -v lists its GIDs; set ROCE_VERSION, IP_ADDRESS_FAMILY or IB_GID_INDEX",
+        "port %d of NIC %s has no GID for RoCE v%d and IPv%d", (int)options->port, port->name,
+        (int)options->roce_version, (int)options->address_family);
 }
 
 static xb_status prepare(struct xb_verbs_port *port, xb_error *error)

@@ -24,20 +24,26 @@ static const struct entry table[] = {
     {2, "::ffff:192.0.2.2"},
 };
 
+/* The port is the first index that is in use, and the one after the last. */
+static bool read_entry(const void *port, int index, struct xb_gid *gid)
+{
+    const int *bounds = port;
+
+    if (index < bounds[0] || index >= bounds[1])
+        return false;
+    *gid = (struct xb_gid){.index = index, .roce_version = table[index].roce_version};
+    assert_int_equal(inet_pton(AF_INET6, table[index].address, gid->bytes), 1);
+    return true;
+}
+
 /* The index chosen among the entries from `first` to before `end`, or -1. */
 static int choice(int first, int end, int roce_version, int family)
 {
-    const struct xb_rdma_options options = {.roce_version = roce_version, .address_family = family};
-    struct xb_gid gids[XB_COUNT(table)];
+    const struct xb_rdma_options options = {
+        .gid_index = -1, .roce_version = roce_version, .address_family = family};
+    struct xb_gid chosen;
 
-    for (int g = 0; g < (int)XB_COUNT(table); g++) {
-        gids[g] = (struct xb_gid){.index = g, .roce_version = table[g].roce_version};
-        assert_int_equal(inet_pton(AF_INET6, table[g].address, gids[g].bytes), 1);
-    }
-
-    const struct xb_gid *chosen = xb_choose_gid(gids + first, end - first, &options);
-
-    return chosen ? chosen->index : -1;
+    return xb_choose_gid(read_entry, (int[]){first, end}, &options, &chosen) ? chosen.index : -1;
 }
 
 static void the_first_routable_address_of_the_version_and_family_wins(void **state)
