@@ -12,7 +12,7 @@
 #include "model/pin_sequence.h"
 
 /* Raise it whenever this table, or a struct that it passes, changes. */
-#define XB_BACKEND_ABI 15
+#define XB_BACKEND_ABI 16
 #define XB_BACKEND_SYMBOL "xb_backend_table"
 
 /* A plug-in's own state. */

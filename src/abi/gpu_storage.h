@@ -36,6 +36,11 @@ struct xb_gpu_storage_ops {
     xb_status (*enter)(struct xb_backend *backend, int gpu, xb_error *error);
 
     /*
+     * Loads the library, without starting it, and gives its name and version. Returns
+     * XB_ERROR_UNAVAILABLE, with the reason, if it is not installed or is too old.
+     */
+    xb_status (*find_library)(char *name, size_t size, xb_error *error);
+    /*
      * Loads the library at first use. Returns XB_ERROR_UNAVAILABLE, with the reason, if it is not
      * installed, does not start, or refuses the file.
      */

@@ -6,10 +6,12 @@
 #include <stdint.h>
 
 #include "base/number.h"
+#include "base/text.h"
 #include "model/evidence.h"
 
 /* Eight GPUs of eight partitions each. */
 #define XB_MAX_GPUS 64
+#define XB_POD_BYTES 48
 
 /* The shared memory that a bulk copy reserves beside its stages. */
 #define XB_BULK_HEAD_BYTES 128
@@ -130,7 +132,8 @@ struct xb_gpu {
     bool shares_managed; /* CPUs and other GPUs may touch managed memory while it runs */
     bool is_partition;   /* it is part of a card: a MIG instance, or a compute partition */
 
-    /* The back end reads these two when it opens. */
+    /* The back end reads these three when it opens. */
+    char pod[XB_POD_BYTES]; /* equal on the GPUs of one scale-up fabric; empty if it is in none */
     struct xb_gpu_identity identity;
     struct xb_link_ports ports;
     /* These come from sysfs, or from the simulator. The card's own link is the first hop. */
@@ -146,6 +149,16 @@ struct xb_gpu {
 static inline size_t xb_gpu_xccs(const struct xb_gpu *gpu)
 {
     return (size_t)XB_LESSER(XB_GREATER(gpu->xcc_count, 1), XB_MAX_XCCS);
+}
+
+/* A pod is one part of a fabric: NVIDIA's clique of a cluster, or AMD's virtual pod. */
+static inline void xb_set_pod(struct xb_gpu *gpu, const uint8_t fabric[16], uint32_t part)
+{
+    char digits[33];
+
+    for (size_t b = 0; b < 16; b++)
+        xb_format(digits + 2 * b, 3, "%02x", fabric[b]);
+    xb_format(gpu->pod, sizeof gpu->pod, "%s.%u", digits, part);
 }
 
 /* The nominal GB/s of the GPU's memory, reads plus writes, by its driver's word; or 0. */
@@ -207,6 +220,7 @@ struct xb_gpu_set {
     char driver[48];
     int runtime_code; /* these two are the numbers that the runtime gives; 0 if it has none */
     int driver_api_code;
+    int hardware_queues;     /* that the runtime gives the streams of each GPU */
     unsigned features;       /* enum xb_feature */
     bool has_bounce_buffers; /* confidential computing encrypts host traffic on its way */
     bool simulated;

@@ -238,6 +238,8 @@ CALL(nvmlSystemGetProcessName, unsigned pid, char *name, unsigned size)
 CALL(nvmlDeviceGetGpuFabricInfo, const struct fake_gpu *gpu, unsigned char *info)
 {
     memcpy(info + 16, &gpu->fabric.status, sizeof gpu->fabric.status);
+    memcpy(info, gpu->fabric.cluster, sizeof gpu->fabric.cluster);
+    memcpy(info + 20, &gpu->fabric.clique, sizeof gpu->fabric.clique);
     info[24] = gpu->fabric.state;
     return gpu->fabric.code;
 }

@@ -64,6 +64,8 @@ struct fake_gpu {
         int status;
         unsigned health;
         unsigned char summary;
+        unsigned char cluster[16];
+        unsigned clique;
     } fabric;
 };
 

@@ -186,6 +186,21 @@ static void the_fabrics_state_is_read_from_drivers_of_every_age(void **state)
     }
 }
 
+static void a_registered_gpu_has_its_cluster_and_clique_for_a_pod(void **state)
+{
+    (void)state;
+    cards[0].fabric =
+        (struct fake_fabric){.state = 3, .cluster = {0xab, [15] = 1}, .clique = 32766};
+    cards[1].fabric = (struct fake_fabric){.state = 3, .status = TIMEOUT};
+    cards[2].fabric = (struct fake_fabric){.state = 2};
+    for (fake_nvml.fabric_version = 1; fake_nvml.fabric_version <= 3; fake_nvml.fabric_version++) {
+        describe_machine();
+        assert_string_equal(gpus[0].pod, "ab000000000000000000000000000001.32766");
+        assert_string_equal(gpus[1].pod, "");
+        assert_string_equal(gpus[2].pod, "");
+    }
+}
+
 static void neither_this_process_nor_an_mps_server_is_another_process(void **state)
 {
     /* Linux gives no process such an id. HIDDEN ones are what a container sees of the host's. */
@@ -262,6 +277,7 @@ int main(void)
         NVML_TEST(remapping_is_read_or_else_retirement),
         NVML_TEST(a_reset_is_needed_if_the_driver_advises_or_demands_one),
         NVML_TEST(the_fabrics_state_is_read_from_drivers_of_every_age),
+        NVML_TEST(a_registered_gpu_has_its_cluster_and_clique_for_a_pod),
         NVML_TEST(neither_this_process_nor_an_mps_server_is_another_process),
         NVML_TEST(processes_are_counted_however_many_they_are),
         NVML_TEST(a_mig_instance_has_its_own_processes_and_memory),

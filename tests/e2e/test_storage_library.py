@@ -13,7 +13,7 @@ import harness  # noqa: E402
 from ops_case import FAKES  # noqa: E402
 
 READ, WRITE = "1 1 (S0->F0->G0)", "1 1 (G0->F0->S0)"
-LIBRARIES = {"cufile": "cuFile 1.17", "hipfile": "hipFile 0.5"}
+LIBRARIES = {"cufile": "cuFile 1.17", "hipfile": "hipFile 0.5.0"}
 
 
 @unittest.skipUnless((FAKES / "cufile").is_dir(), "the tests target is not built")

@@ -11,6 +11,7 @@ int amdsmi_get_processor_handles(void *socket, uint32_t *count, void **processor
 int amdsmi_get_gpu_bdf_id(const struct fake_processor *processor, uint64_t *id);
 int amdsmi_get_gpu_metrics_info(const struct fake_processor *processor, void *metrics);
 int amdsmi_get_gpu_xgmi_link_status(const struct fake_processor *processor, uint32_t *status);
+int amdsmi_get_gpu_fabric_info(const struct fake_processor *processor, unsigned char *info);
 
 struct fake_smi fake_smi;
 
@@ -78,6 +79,18 @@ int amdsmi_get_gpu_metrics_info(const struct fake_processor *processor, void *me
     if (processor->has_no_metrics)
         return NOT_SUPPORTED;
     memcpy(metrics, processor->metrics, fake_smi.metrics_bytes);
+    return SUCCESS;
+}
+
+int amdsmi_get_gpu_fabric_info(const struct fake_processor *processor, unsigned char *info)
+{
+    enum { PPOD_ID = 28, VPOD_ID = 48, BYTES = 320 };
+
+    if (processor->vpod_id == 0)
+        return NOT_SUPPORTED;
+    memset(info, 0xff, BYTES);
+    memcpy(info + PPOD_ID, processor->ppod_id, sizeof processor->ppod_id);
+    memcpy(info + VPOD_ID, &processor->vpod_id, sizeof processor->vpod_id);
     return SUCCESS;
 }
 

@@ -35,6 +35,8 @@ struct fake_processor {
     bool has_no_metrics;
     unsigned char metrics[METRICS_OF_ROCM_7];
     const char *ports; /* 8 letters, as the command prints them: Up, Down or X for disabled */
+    unsigned char ppod_id[16];
+    uint32_t vpod_id; /* 0 if it has no fabric */
 };
 
 struct fake_smi {

@@ -96,6 +96,16 @@ static void a_partition_has_its_own_index_and_its_cards_metrics(void **state)
     assert_int_equal(state_of(1, true).clock_mhz, 2100);
 }
 
+static void a_gpu_in_a_fabric_has_its_physical_and_virtual_pod(void **state)
+{
+    (void)state;
+    fake_smi.processors[FIRST].ppod_id[0] = 0xab;
+    fake_smi.processors[FIRST].vpod_id = 7;
+    fixture_open();
+    assert_string_equal(opened.set.gpus[0].pod, "ab000000000000000000000000000000.7");
+    assert_string_equal(opened.set.gpus[1].pod, "");
+}
+
 static void disabled_ports_are_not_links(void **state)
 {
     const struct xb_gpu *gpus = opened.set.gpus;
@@ -272,6 +282,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SMI_TEST(a_gpu_has_the_index_that_amd_smi_shows),
         SMI_TEST(a_partition_has_its_own_index_and_its_cards_metrics),
+        SMI_TEST(a_gpu_in_a_fabric_has_its_physical_and_virtual_pod),
         SMI_TEST(disabled_ports_are_not_links),
         SMI_TEST(a_list_of_ports_that_is_cut_short_is_not_a_lack_of_links),
         SMI_TEST(a_healthy_card_has_its_clock_link_and_counts),

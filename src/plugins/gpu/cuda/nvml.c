@@ -228,6 +228,7 @@ void xb_nvml_describe(struct xb_nvml *nvml, struct xb_gpu *gpu, const char uuid[
     read_text(nvml->serial, card, identity->serial, sizeof identity->serial);
     read_text(nvml->vbios, card, identity->vbios, sizeof identity->vbios);
     nvml_describe_links(nvml, card, gpu);
+    nvml_describe_pod(nvml, card, gpu);
 }
 
 struct xb_gpu_state xb_nvml_state(const struct xb_nvml *nvml, const struct xb_gpu *gpu,

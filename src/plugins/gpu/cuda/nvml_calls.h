@@ -140,6 +140,8 @@ struct xb_reading nvml_read_field(const struct xb_nvml *nvml, nvml_device card, 
 
 /* Fills `links`, the GPU's ports, and what it has of a coherent link to the host. */
 void nvml_describe_links(struct xb_nvml *nvml, nvml_device card, struct xb_gpu *gpu);
+/* Sets the GPU's pod, if it has registered with a fabric. */
+void nvml_describe_pod(const struct xb_nvml *nvml, nvml_device card, struct xb_gpu *gpu);
 struct xb_reading nvml_other_processes(const struct xb_nvml *nvml, const struct xb_gpu *gpu,
                                        struct xb_own_use own);
 

@@ -154,9 +154,20 @@ static int ask_fabric(const struct xb_nvml *nvml, nvml_device card, struct nvml_
                               : NVML_UNKNOWN_ERROR;
 }
 
+enum { NO_FABRIC, NOT_STARTED, IN_PROGRESS, COMPLETED };
+
+void nvml_describe_pod(const struct xb_nvml *nvml, nvml_device card, struct xb_gpu *gpu)
+{
+    struct nvml_fabric fabric;
+    const struct nvml_registration *registration = &fabric.registration;
+
+    if (ask_fabric(nvml, card, &fabric) == NVML_OK && registration->state == COMPLETED &&
+        registration->status == NVML_OK)
+        xb_set_pod(gpu, registration->cluster, registration->clique);
+}
+
 static enum xb_fabric_state read_fabric(const struct xb_nvml *nvml, nvml_device card)
 {
-    enum { NO_FABRIC, NOT_STARTED, IN_PROGRESS, COMPLETED };
     struct nvml_fabric fabric;
     const int code = ask_fabric(nvml, card, &fabric);
 

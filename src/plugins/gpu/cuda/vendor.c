@@ -41,6 +41,7 @@ xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor 
     xb_nvml_driver_version((*vendor)->nvml, gpus->driver, sizeof gpus->driver);
     gpus->runtime_code = CUDART_VERSION;
     gpus->driver_api_code = driver;
+    gpus->hardware_queues = (int)xb_cuda_hardware_queues((*vendor)->driver, 0);
     gpus->has_bounce_buffers = xb_nvml_has_bounce_buffers((*vendor)->nvml);
     return XB_OK;
 }
@@ -85,6 +86,9 @@ xb_status xb_vendor_describe(struct xb_vendor *vendor, int device, struct xb_gpu
     xb_format(gpu->pci_address, sizeof gpu->pci_address, "%04x:%02x:%02x.0", properties.pciDomainID,
               properties.pciBusID, properties.pciDeviceID);
     xb_nvml_describe(vendor->nvml, gpu, properties.uuid.bytes);
+    /* Without fabric handles, no other host can reach its memory. */
+    if (!xb_driver_supports(vendor->driver, device, XB_DRIVER_FABRIC))
+        gpu->pod[0] = '\0';
     /* A MIG instance, or a GPU on the host's memory, has only a fraction of the bus. */
     gpu->memory_beats = gpu->is_partition || properties.integrated ? 0 : 2;
     /* The memory that such a GPU shares is slower than its link, so the link is not the peak. */

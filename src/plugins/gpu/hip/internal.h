@@ -57,6 +57,8 @@ xb_status xb_hip_check_clock(const struct xb_gpu *gpu, const struct xb_tuning *t
 void xb_hip_offer_variables(void);
 /* Undoes that, if HIP has no GPU. */
 void xb_hip_withdraw_variables(void);
+/* The value of GPU_MAX_HW_QUEUES that HIP goes by. */
+int xb_hip_hardware_queues(void);
 
 /* ---- hsa.c: what only HSA knows about a GPU, and copies on its DMA engines ---- */
 

@@ -24,6 +24,7 @@ struct xb_smi {
     int (*location)(void *, uint64_t *);
     int (*metrics)(void *, struct xb_smi_metrics *); /* these two are NULL for unknown layouts */
     int (*ports)(void *, struct xb_smi_ports *);
+    int (*fabric)(void *, struct xb_smi_fabric *); /* NULL in an older library */
     void *processors[MAX_PROCESSORS]; /* in the order in which the amd-smi command numbers them */
     uint32_t processor_count;
     struct card cards[XB_MAX_GPUS]; /* by physical number */
@@ -41,6 +42,10 @@ static const struct xb_symbol with_layouts[] = {
     {"amdsmi_get_gpu_metrics_info", offsetof(struct xb_smi, metrics)},
     {"amdsmi_get_gpu_xgmi_link_status", offsetof(struct xb_smi, ports)},
 };
+
+/* AMD has frozen the layout of this call's struct. */
+static const struct xb_symbol fabric_call = {"amdsmi_get_gpu_fabric_info",
+                                             offsetof(struct xb_smi, fabric)};
 
 static void *load_from(const char *folder)
 {
@@ -85,6 +90,7 @@ struct xb_smi *xb_smi_open(void)
     if (smi->version(&version) == 0 && version.number >= XB_SMI_OLDEST &&
         version.number <= XB_SMI_NEWEST)
         xb_bind_symbols(smi->library, with_layouts, XB_COUNT(with_layouts), smi);
+    xb_bind_symbols(smi->library, &fabric_call, 1, smi);
     list_processors(smi);
     return smi;
 }
@@ -154,6 +160,7 @@ void xb_smi_describe(struct xb_smi *smi, struct xb_gpu *gpu)
     const size_t card_length = strcspn(gpu->pci_address, ".") + 1;
     struct card *card = &smi->cards[gpu->physical];
     struct xb_smi_metrics metrics;
+    struct xb_smi_fabric fabric = {0};
 
     /* A card's first processor answers for all of it, and names a partition that is not listed. */
     for (uint32_t p = 0; p < smi->processor_count; p++) {
@@ -169,6 +176,8 @@ void xb_smi_describe(struct xb_smi *smi, struct xb_gpu *gpu)
         if (is_same)
             break;
     }
+    if (card->processor && smi->fabric && smi->fabric(card->processor, &fabric) == 0)
+        xb_set_pod(gpu, fabric.physical_pod, fabric.virtual_pod);
     if (read_metrics(smi, gpu, &metrics)) {
         card->seen[0] = card->seen[1] = metrics.residency;
         gpu->ports = read_ports(smi, card->processor);

@@ -15,8 +15,8 @@ struct xb_smi *xb_smi_open(void);
 void xb_smi_close(struct xb_smi *smi);
 
 /*
- * Adds the GPU's index and its xGMI ports. Its address must be HIP's, whose function tells a card's
- * partitions apart. The calls below know only the GPUs that this one has seen.
+ * Adds the GPU's index, pod and xGMI ports. Its address must be HIP's, whose function tells a
+ * card's partitions apart. The calls below know only the GPUs that this one has seen.
  */
 void xb_smi_describe(struct xb_smi *smi, struct xb_gpu *gpu);
 

@@ -59,6 +59,17 @@ struct xb_smi_ports {
     uint64_t room[128];
 };
 
+/* amdsmi_fabric_info_t, in its first form. A later library fills that one if `version` is 0. */
+struct xb_smi_fabric {
+    uint64_t location;
+    uint32_t version;
+    uint32_t unused_12[4];
+    uint8_t physical_pod[16];
+    uint32_t physical_pod_size;
+    uint32_t virtual_pod;
+    uint8_t room[4096];
+};
+
 /* amdsmi_version_t. It starts with the year up to version 25, and with the major number since. */
 struct xb_smi_version {
     uint32_t number;

@@ -37,12 +37,17 @@ void xb_hip_withdraw_variables(void)
         xb_rt_variable_withdraw(&variables[v]);
 }
 
+int xb_hip_hardware_queues(void)
+{
+    return (int)xb_rt_variable_value(&variables[QUEUES], USUAL_QUEUES);
+}
+
 /* The service stream holds one queue. */
 int64_t xb_vendor_hardware_queues(const struct xb_vendor *vendor, const struct xb_gpu *gpu)
 {
     (void)vendor;
     (void)gpu;
-    return XB_GREATER(xb_rt_variable_value(&variables[QUEUES], USUAL_QUEUES) - 1, 1);
+    return XB_GREATER(xb_hip_hardware_queues() - 1, 1);
 }
 
 static bool is_within_kib(uint64_t bytes, int variable, int64_t usual)

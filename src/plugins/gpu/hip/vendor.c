@@ -176,6 +176,7 @@ xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor 
         describe_version(hipRuntimeGetVersion, "", gpus->runtime, sizeof gpus->runtime);
     gpus->driver_api_code =
         describe_version(hipDriverGetVersion, "for HIP ", gpus->driver, sizeof gpus->driver);
+    gpus->hardware_queues = xb_hip_hardware_queues();
     note_disabled_engines(notes);
     *vendor = opened;
     return XB_OK;

@@ -87,6 +87,9 @@ xb_status xb_vendor_describe(struct xb_vendor *vendor, int device, struct xb_gpu
     xb_format(gpu->architecture, sizeof gpu->architecture, "sim");
     sim_write_card_address(gpu->pci_address, card);
     gpu->identity = identity_of(&vendor->model, card);
+    if (vendor->model.hardware->link_kind == XB_LINK_NVLINK &&
+        !sim_device_has(&vendor->model, device, SIM_UNREGISTERED))
+        xb_set_pod(gpu, (const uint8_t[16]){1}, 0);
     gpu->ports = ports_of(&vendor->model, card);
     describe_pcie(&vendor->model, card, gpu);
     return XB_OK;

@@ -37,6 +37,7 @@ xb_status xb_vendor_open(const struct xb_gpu_options *options, struct xb_vendor 
     }
     sim_current = 0;
     gpus->simulated = true;
+    gpus->hardware_queues = (int)xb_vendor_hardware_queues(opened, NULL);
     gpus->cards_on_bus = opened->model.card_count;
     gpus->sim_is_guest = opened->model.machine_faults & SIM_GUEST;
     gpus->has_bounce_buffers = opened->model.machine_faults & SIM_CONFIDENTIAL;

@@ -197,21 +197,19 @@ static bool bind_api(void *handle, const struct xb_library_api *api,
 
 static void read_version(struct xb_file_library *library)
 {
+    const char *prefix = library->api->prefix;
     int number = 0;
-    unsigned major = 0;
-    unsigned minor = 0;
+    unsigned parts[3];
 
-    if (library->version_number && library->version_number(&number).code == 0) {
-        major = (unsigned)number / 1000;
-        minor = (unsigned)number % 1000 / 10;
-    } else if (library->version_parts) {
-        (void)library->version_parts(&major, &minor, NULL);
-    }
-    if (major + minor > 0)
-        xb_format(library->name, sizeof library->name, "%s %u.%u", library->api->prefix, major,
-                  minor);
+    if (library->version_number && library->version_number(&number).code == 0 && number > 0)
+        xb_format(library->name, sizeof library->name, "%s %d.%d", prefix, number / 1000,
+                  number % 1000 / 10);
+    else if (library->version_parts &&
+             library->version_parts(&parts[0], &parts[1], &parts[2]).code == 0)
+        xb_format(library->name, sizeof library->name, "%s %u.%u.%u", prefix, parts[0], parts[1],
+                  parts[2]);
     else
-        xb_format(library->name, sizeof library->name, "%s", library->api->prefix);
+        xb_format(library->name, sizeof library->name, "%s", prefix);
 }
 
 /* hipFile counts without being asked. If cuFile will not, the path is reported as unknown. */
@@ -233,7 +231,7 @@ static void start_counting(const struct xb_file_library *library)
         shmctl(segment, IPC_RMID, NULL);
 }
 
-static xb_status start(struct xb_file_library *library, xb_error *error)
+static xb_status load(struct xb_file_library *library, xb_error *error)
 {
     void *handle = NULL;
 
@@ -243,6 +241,21 @@ static xb_status start(struct xb_file_library *library, xb_error *error)
             return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                            "the GPU's storage library is too old: it lacks some of the calls");
     read_version(library);
+    return XB_OK;
+}
+
+xb_status xb_library_find(char *name, size_t size, xb_error *error)
+{
+    struct xb_file_library library = {0};
+
+    XB_TRY(load(&library, error));
+    xb_format(name, size, "%s", library.name);
+    return XB_OK;
+}
+
+static xb_status start(struct xb_file_library *library, xb_error *error)
+{
+    XB_TRY(load(library, error));
 
     const struct xb_library_status opened = library->open();
 

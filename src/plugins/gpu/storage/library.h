@@ -64,6 +64,9 @@ struct xb_file_library {
  */
 void xb_library_redirect_log(void);
 
+/* As `find_library` in abi/gpu_storage.h. */
+xb_status xb_library_find(char *name, size_t size, xb_error *error);
+
 /*
  * Starts backend->file_library, unless it has started. A GPU must be current. A failure is
  * XB_ERROR_UNAVAILABLE, and is remembered.

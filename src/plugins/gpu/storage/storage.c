@@ -1,5 +1,7 @@
 #include "plugins/gpu/storage/storage.h"
 
+#include "plugins/gpu/storage/library.h"
+
 static xb_status enter(struct xb_backend *backend, int gpu, xb_error *error)
 {
     return RT_CALL(SetDevice, backend->gpus.gpus[gpu].physical);
@@ -7,6 +9,7 @@ static xb_status enter(struct xb_backend *backend, int gpu, xb_error *error)
 
 const struct xb_gpu_storage_ops xb_gpu_storage_ops = {
     .enter = enter,
+    .find_library = xb_library_find,
     .open_file = xb_gpu_file_open,
     .library = xb_gpu_file_library,
     .transfer = xb_gpu_file_transfer,
