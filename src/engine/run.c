@@ -258,12 +258,6 @@ xb_status xb_check_run(const xb_session *session, const xb_plan *plan, xb_status
     return xb_comm_agree(session->comm, status, NULL, error);
 }
 
-xb_status xb_topology(const xb_session *session, xb_result **result, xb_error *error)
-{
-    XB_TRY(xb_session_check_driver(session, error));
-    return xb_result_for_plan(XB_RESULT_TOPOLOGY, session->machine, NULL, result, error);
-}
-
 /* The note names the host, since notes that are alike on several ranks are shown only once. */
 void xb_note_missing_gpus(const struct xb_machine *machine, uint64_t missing,
                           struct xb_notes *notes)

@@ -5,6 +5,7 @@
 #include "engine/ranks/bootstrap.h"
 #include "machine/topology/nics.h"
 #include "model/vendors.h"
+#include "plan/compat/compat.h"
 #include "plan/plan.h"
 
 /*
@@ -58,6 +59,8 @@ static xb_status add_devices(struct xb_session *session, const xb_settings *sett
 
     struct xb_storage_settings storage = settings->storage;
 
+    session->rdma = settings->rdma;
+    session->machine->is_one_pod = xb_forces_one_pod(settings);
     if (!xb_permissions_apply(settings))
         storage.allow_overwrite = storage.allow_block_write = false;
     XB_TRY(xb_machine_add_storage(session->machine, &storage, error));

@@ -17,7 +17,8 @@ struct xb_session {
     struct xb_machine *machine;
     struct xb_comm *comm; /* NULL unless a launcher started several ranks */
     struct xb_plugin plugin;
-    xb_error driver_error; /* why the named back end did not open, on this rank or another */
+    xb_error driver_error;       /* why the named back end did not open, on this rank or another */
+    struct xb_rdma_options rdma; /* that it was opened with; a plan has its own */
     struct xb_pool pool;
     struct xb_files files;
     struct xb_clients clients;

@@ -53,13 +53,17 @@ struct xb_rank_gpu {
     char uuid[48];
 };
 
+/* How many nodes, and how many models of GPU, a rank describes to the others. */
+#define XB_RANK_NODES 64
+#define XB_RANK_GPU_MODELS 8
+
 /* What each rank knows of every other. Ranks exchange it as raw bytes, so it has no pointers. */
 struct xb_rank {
     char host[256];
-    char hardware[320];    /* "8 x GPU model, CPU model"; equal on ranks whose devices are alike */
-    char cpu[160];         /* the CPU model, as `hardware` gives it */
-    char rates_digest[17]; /* equal on ranks whose GPUs, links and NICs have the same peaks */
-    char nic_names[1024];  /* in order, with a space between two; as many as fit */
+    char hardware[320];     /* "8 x GPU model, CPU model"; equal on ranks whose devices are alike */
+    char rates_digest[17];  /* equal on ranks whose GPUs, links and NICs have the same peaks */
+    char pod[XB_POD_BYTES]; /* that of its first GPU, or "forced" */
+    char nic_names[1024];   /* in order, with a space between two; as many as fit */
     int node_count;
     int gpu_count;
     int nic_count;
@@ -67,19 +71,39 @@ struct xb_rank {
     unsigned gpu_features; /* enum xb_feature */
     char gpu_name[96];     /* of its first GPU */
     struct xb_rank_gpu gpus[XB_MAX_GPUS];
-    int32_t gpu_compute_units[XB_MAX_GPUS];
-    int16_t gpu_node[XB_MAX_GPUS];
-    int16_t gpu_nic[XB_MAX_GPUS]; /* each GPU's nearest NIC, or XB_NO_NIC */
-    int16_t nic_node[XB_MAX_NICS];
+    /* The first rank that has the same layout; negative in an older result. */
+    int layout_rank;
+
+    /* The layout is all that follows. A result saves it only for that first rank. */
+    char cpu[160]; /* the CPU model, as `hardware` gives it */
+    int node_cpus[XB_RANK_NODES];
+    int gpu_model_count;
+    char gpu_models[XB_RANK_GPU_MODELS][96];
+    int gpu_model[XB_MAX_GPUS]; /* an index of those, or their count if it did not fit */
+    int gpu_compute_units[XB_MAX_GPUS];
+    int gpu_node[XB_MAX_GPUS];
+    int gpu_nic[XB_MAX_GPUS]; /* each GPU's nearest NIC, or XB_NO_NIC */
+    int nic_node[XB_MAX_NICS];
+    int inactive_nic_count;
+    int inactive_nic_node[XB_MAX_NICS];
+    char inactive_nic_names[1024]; /* as `nic_names` */
 };
 
-/* An RDMA device whose port is up. */
+/* The GID that transfers use on a RoCE port. It is zeroed if there is none, as on InfiniBand. */
+struct xb_nic_gid {
+    int index;
+    int roce_version;
+    char address[48]; /* "::ffff:192.0.2.1" */
+};
+
+/* An RDMA device. */
 struct xb_nic {
     char name[64];
-    char pci_address[16]; /* empty for a software device */
-    int node;             /* the index of the nearest node */
-    double gb_per_s;      /* the nominal rate in each direction; 0 if not known */
-    bool simulated;       /* plans can name a simulated NIC, but it moves no data */
+    char pci_address[16];  /* empty for a software device */
+    int node;              /* the index of the nearest node */
+    double gb_per_s;       /* the nominal rate in each direction; 0 if not known */
+    bool simulated;        /* plans can name a simulated NIC, but it moves no data */
+    struct xb_nic_gid gid; /* only the machine of a topology's result has it */
 };
 
 /* A machine is plain data, and owns all that it points to. */
@@ -106,13 +130,20 @@ struct xb_machine {
 
     int nic_count;
     struct xb_nic nics[XB_MAX_NICS];
+    /* These have no active port, so no transfer can use them. Their indices follow the others'. */
+    int inactive_nic_count;
+    struct xb_nic inactive_nics[XB_MAX_NICS];
     int gpu_nic[XB_MAX_GPUS]; /* the index of the nearest, if there is any */
 
     int storage_count;
     const struct xb_storage *storage; /* the paths of memory S */
+    /* Only the machine of a topology's result has one of these two, and only if it has a path. */
+    char storage_library[32]; /* "cuFile 1.17" */
+    char no_storage_library_reason[256];
 
-    int rank;       /* of this process */
-    int rank_count; /* 0 unless a launcher started several */
+    bool is_one_pod; /* the user says that all ranks are, whatever their GPUs report */
+    int rank;        /* of this process */
+    int rank_count;  /* 0 unless a launcher started several */
     const struct xb_rank *ranks;
     struct xb_notes notes; /* what discovery had to guess */
 };
@@ -159,6 +190,9 @@ void xb_machine_find_missing_gpus(struct xb_machine *machine, const char *backen
 
 /* Describes this process's machine for the other ranks. */
 struct xb_rank xb_rank_of(const struct xb_machine *machine);
+
+/* Sets each rank's `layout_rank`, once all the ranks have described themselves. */
+void xb_ranks_match_layouts(struct xb_rank *ranks, int count);
 
 /* Whether two GPUs' UUIDs are equal, whatever their case, and with or without "GPU-". */
 bool xb_is_same_uuid(const char *a, const char *b);

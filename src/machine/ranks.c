@@ -41,13 +41,28 @@ static void digest_rates(const struct xb_machine *machine, char *text, size_t si
     xb_format(text, size, "%016" PRIx64, xb_random(&hash));
 }
 
-static void list_nics(const struct xb_machine *machine, char *names, size_t size)
+static void list_nics(const struct xb_nic *nics, int count, int *nodes, char *names, size_t size)
 {
     size_t used = 0;
 
-    for (int n = 0; n < machine->nic_count && used + strlen(machine->nics[n].name) + 1 < size; n++)
-        used += strlen(
-            xb_format(names + used, size - used, "%s%s", n > 0 ? " " : "", machine->nics[n].name));
+    for (int n = 0; n < count; n++)
+        nodes[n] = nics[n].node;
+    for (int n = 0; n < count && used + strlen(nics[n].name) + 1 < size; n++)
+        used +=
+            strlen(xb_format(names + used, size - used, "%s%s", n > 0 ? " " : "", nics[n].name));
+}
+
+/* Returns the model's index in the rank's list, to which it is added if it is new and fits. */
+static int add_gpu_model(struct xb_rank *rank, const char *name)
+{
+    int model = 0;
+
+    while (model < rank->gpu_model_count && strcmp(rank->gpu_models[model], name) != 0)
+        model++;
+    if (model == rank->gpu_model_count && model < XB_RANK_GPU_MODELS)
+        xb_format(rank->gpu_models[rank->gpu_model_count++], sizeof rank->gpu_models[0], "%s",
+                  name);
+    return model;
 }
 
 struct xb_rank xb_rank_of(const struct xb_machine *machine)
@@ -61,9 +76,11 @@ struct xb_rank xb_rank_of(const struct xb_machine *machine)
     rank.node_count = machine->node_count;
     rank.gpu_count = gpus->count;
     rank.nic_count = machine->nic_count;
+    rank.inactive_nic_count = machine->inactive_nic_count;
     rank.storage_count = machine->storage_count;
     xb_format(rank.host, sizeof rank.host, "%s", machine->host);
     xb_format(rank.cpu, sizeof rank.cpu, "%s", cpu);
+    xb_format(rank.pod, sizeof rank.pod, "%s", machine->is_one_pod ? "forced" : gpus->gpus[0].pod);
     digest_rates(machine, rank.rates_digest, sizeof rank.rates_digest);
     if (gpus->count > 0)
         xb_format(rank.hardware, sizeof rank.hardware, "%d x %s, %s", gpus->count,
@@ -77,14 +94,40 @@ struct xb_rank xb_rank_of(const struct xb_machine *machine)
 
         xb_format(gpu->pci_address, sizeof gpu->pci_address, "%s", gpus->gpus[g].pci_address);
         xb_format(gpu->uuid, sizeof gpu->uuid, "%s", gpus->gpus[g].identity.uuid);
+        rank.gpu_model[g] = add_gpu_model(&rank, gpus->gpus[g].name);
         rank.gpu_compute_units[g] = gpus->gpus[g].compute_units;
-        rank.gpu_node[g] = (int16_t)machine->gpu_node[g];
-        rank.gpu_nic[g] = (int16_t)(machine->nic_count > 0 ? machine->gpu_nic[g] : XB_NO_NIC);
+        rank.gpu_node[g] = machine->gpu_node[g];
+        rank.gpu_nic[g] = machine->nic_count > 0 ? machine->gpu_nic[g] : XB_NO_NIC;
     }
-    for (int n = 0; n < machine->nic_count; n++)
-        rank.nic_node[n] = (int16_t)machine->nics[n].node;
-    list_nics(machine, rank.nic_names, sizeof rank.nic_names);
+    for (int n = 0; n < XB_LESSER(machine->node_count, XB_RANK_NODES); n++)
+        rank.node_cpus[n] = machine->nodes[n].cpu_count;
+    list_nics(machine->nics, machine->nic_count, rank.nic_node, rank.nic_names,
+              sizeof rank.nic_names);
+    list_nics(machine->inactive_nics, machine->inactive_nic_count, rank.inactive_nic_node,
+              rank.inactive_nic_names, sizeof rank.inactive_nic_names);
     return rank;
+}
+
+/* Whatever a rank does not use is zeroed, so equal layouts have equal bytes. */
+static bool have_one_layout(const struct xb_rank *a, const struct xb_rank *b)
+{
+    const size_t start = offsetof(struct xb_rank, cpu);
+
+    return a->node_count == b->node_count && a->gpu_count == b->gpu_count &&
+           a->nic_count == b->nic_count &&
+           memcmp((const char *)a + start, (const char *)b + start, sizeof *a - start) == 0;
+}
+
+void xb_ranks_match_layouts(struct xb_rank *ranks, int count)
+{
+    for (int r = 0; r < count; r++) {
+        int first = 0;
+
+        while (first < r &&
+               (ranks[first].layout_rank != first || !have_one_layout(&ranks[first], &ranks[r])))
+            first++;
+        ranks[r].layout_rank = first;
+    }
 }
 
 static const char *bare_uuid(const char *uuid)

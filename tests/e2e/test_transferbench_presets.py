@@ -301,17 +301,18 @@ class Others(Preset):
                          ["[xferbench] Rank 0 (host0)", "1.000",
                           "[xferbench] Rank 1 (host1)", "7.000"])
 
-    def test_the_topology_of_several_ranks(self):
+    def test_the_topology_of_ranks_that_an_older_release_saved(self):
         result = on_two_ranks(self.timed("topology"))
-        result["machine"]["ranks"][1].update(gpu_count=1, hardware="1 x Other, Chip")
+        result["machine"]["ranks"][1].update(gpu_count=1, hardware="1 x Other, Chip",
+                                             gpu_name="Other")
         text = self.xferbench("report", self.write("ranks.json", json.dumps(result)),
                               "--format", "transferbench").stdout
         rows = [[cell.strip() for cell in line.split("│")[1:-1]] for line in text.splitlines()]
         self.assertIn("2 rank(s) in 2 homogeneous group(s)\n\n"
                       "Group 001: 1 rank(s) 1 CPU(s) 2 GPU(s) 0 NIC(s) (0 active NICs)\n", text)
-        self.assertIn(["", "", "", "", "- GPU 01", "- Simulated GPU in a mesh", "304"], rows)
-        self.assertIn(["0001", "host1", "N/A", "N/A", "CPU 00", "Chip", "N/A"], rows)
-        self.assertIn(["", "", "", "", "GPU 00", "Other", "N/A"], rows)
+        self.assertIn(["", "", "", "- GPU 01", "- Simulated GPU in a mesh", "304"], rows)
+        self.assertIn(["0001", "host1", "-1", "CPU 00", "N/A", "N/A"], rows)
+        self.assertIn(["", "", "", "GPU 00", "Other", "N/A"], rows)
 
     def test_a_view_of_our_own_is_a_box(self):
         self.write("plan.yaml",

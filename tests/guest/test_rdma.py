@@ -31,10 +31,10 @@ exit $code
 """
 
 
-def xferbench(*args, ranks=1, **env):
+def xferbench(*args, ranks=1, form="json", **env):
     words = ["env", *(f"{name}={value}" for name, value in {**VARIABLES, **env}.items()),
              *(ranks_case.mpirun(ranks) if ranks > 1 else ()),
-             harness.PROGRAM, "--format", "json", *args]
+             harness.PROGRAM, "--format", form, *args]
     return COUNTED.format(command=shlex.join(map(str, words)))
 
 
@@ -47,6 +47,9 @@ def lines(texts, *args, **options):
 # Starting MPI is most of the time that a run takes here, so the tests of ranks share their runs.
 RUNS = {
     "topology": xferbench("topology"),
+    "table": xferbench("topology", form="transferbench"),
+    "table of ipv6": xferbench("topology", form="transferbench", IP_ADDRESS_FAMILY=6),
+    "table of no gid": xferbench("topology", form="transferbench", ROCE_VERSION=1),
     "lone": lines([f"1 2 {LONE}"]),
     "ranks": lines([f"1 1 {WRITE}", f"1 1 {READ}", "1 1 (R0C0->N->R1C0)", f"2 7 {WRITE} {READ}"],
                    ranks=2),
@@ -57,6 +60,9 @@ RUNS = {
     "damage": lines([f"1 1 {WRITE}", f"1 1 {READ}"], "--damage", 4096, ranks=2,
                     CONTINUE_ON_ERROR=1),
     "nicrings": xferbench("nicrings", SIZE, ranks=2, USE_CPU_MEM=1),
+    # This one must stay last.
+    "table of a link that is down": "ip link set roce0 down" +
+                                    xferbench("topology", form="transferbench"),
 }
 
 
@@ -89,6 +95,17 @@ class Rdma(harness.Case):
         self.assertEqual([nic["name"] for nic in self.outcome("topology")["machine"]["nics"]],
                          ["rxe0"])
         self.assertEqual(self.packets("topology"), 0)
+
+    def test_transferbenchs_table_has_the_state_and_the_gid(self):
+        # The kernel gives the link-local address index 0. IB_GID_INDEX=1 moves data in "chunks".
+        for name, expected in (("table", ["Yes", "1", "RoCEv2 IPv4-mapped IPv6"]),
+                               ("table of ipv6", ["Yes", "0", "RoCEv2 Link-local"]),
+                               ("table of no gid", ["Yes", "N/A", "N/A"]),
+                               ("table of a link that is down", ["No", "N/A", "N/A"])):
+            with self.subTest(name):
+                (row,) = (line for line in self.done[name].stdout.splitlines() if "rxe0" in line)
+                cells = [cell.strip() for cell in row.split("|")]
+                self.assertEqual([cells[2], *cells[-2:]], expected)
 
     def test_a_lone_process_holds_both_ends(self):
         ((transfer,),) = self.moved("lone")

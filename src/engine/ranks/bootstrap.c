@@ -140,6 +140,7 @@ xb_status xb_comm_introduce(struct xb_comm *comm, xb_status status, struct xb_ma
     const struct xb_rank self = xb_rank_of(machine);
 
     XB_TRY(xb_comm_allgather(comm, &self, sizeof self, ranks, error));
+    xb_ranks_match_layouts(ranks, comm->facts.size);
     machine->ranks = ranks;
     machine->rank_count = comm->facts.size;
     machine->rank = comm->facts.rank;

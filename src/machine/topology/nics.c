@@ -1,5 +1,6 @@
 #include "machine/topology/nics.h"
 
+#include <arpa/inet.h>
 #include <dirent.h>
 #include <limits.h>
 #include <regex.h>
@@ -25,13 +26,19 @@ static struct xb_path bus_path(const char *link)
     return xb_path("%s", bus ? bus : "");
 }
 
+static bool is_active(const char *port)
+{
+    uint64_t state = 0;
+
+    return xb_sysfs_number(port, "state", NULL, &state) && state == PORT_ACTIVE;
+}
+
 static bool read_port(const char *folder, struct xb_nic *nic)
 {
     for (int port = 1; port <= MOST_PORTS; port++) {
         const struct xb_path path = xb_path("%s/ports/%d", folder, port);
-        uint64_t state = 0;
 
-        if (!xb_sysfs_number(path.text, "state", NULL, &state) || state != PORT_ACTIVE)
+        if (!is_active(path.text))
             continue;
         /* The file reads like "400 Gb/sec (4X NDR)". */
         nic->gb_per_s = strtod(xb_sysfs_line(path.text, "rate", NULL).text, NULL) / CHAR_BIT;
@@ -58,10 +65,16 @@ static bool read_nic(const struct xb_machine *machine, const char *name, struct 
     return read_port(folder.text, nic);
 }
 
-static void keep(struct xb_machine *machine, const struct xb_nic *nic, const regex_t *filter)
+static void keep(struct xb_machine *machine, const struct xb_nic *nic, bool has_active_port,
+                 const regex_t *filter)
 {
     if (regexec(filter, nic->name, 0, NULL, 0) != 0)
         return;
+    if (!has_active_port) {
+        if (machine->inactive_nic_count < XB_MAX_NICS)
+            machine->inactive_nics[machine->inactive_nic_count++] = *nic;
+        return;
+    }
     if (machine->nic_count < XB_MAX_NICS)
         machine->nics[machine->nic_count++] = *nic;
     else
@@ -77,8 +90,8 @@ static void find(struct xb_machine *machine, const regex_t *filter)
     for (int e = 0; e < count; e++) {
         struct xb_nic nic;
 
-        if (entries[e]->d_name[0] != '.' && read_nic(machine, entries[e]->d_name, &nic))
-            keep(machine, &nic, filter);
+        if (entries[e]->d_name[0] != '.')
+            keep(machine, &nic, read_nic(machine, entries[e]->d_name, &nic), filter);
         free(entries[e]);
     }
     free((void *)entries);
@@ -94,7 +107,7 @@ static void simulate(struct xb_machine *machine, int count, const regex_t *filte
             .node = n * nodes / count, .gb_per_s = SIMULATED_GB_PER_S, .simulated = true};
 
         xb_format(nic.name, sizeof nic.name, "sim_%d", n);
-        keep(machine, &nic, filter);
+        keep(machine, &nic, true, filter);
     }
 }
 
@@ -149,9 +162,11 @@ static xb_status apply_closest_nic(struct xb_machine *machine, struct xb_integer
     }
     for (int gpu = 0; gpu < machine->gpus.count && (size_t)gpu < closest.count; gpu++) {
         if (closest.items[gpu] >= machine->nic_count)
-            return XB_FAIL(error, XB_ERROR_INPUT,
-                           "closest_nic (CLOSEST_NIC) gives GPU %d NIC %d, but the last NIC is %d",
-                           gpu, (int)closest.items[gpu], machine->nic_count - 1);
+            return XB_FAIL(
+                error, XB_ERROR_INPUT,
+                "closest_nic (CLOSEST_NIC) gives GPU %d NIC %d, but the last %sNIC is %d", gpu,
+                (int)closest.items[gpu], machine->inactive_nic_count > 0 ? "active " : "",
+                machine->nic_count - 1);
         machine->gpu_nic[gpu] = (int)closest.items[gpu];
     }
     return XB_OK;
@@ -172,7 +187,7 @@ xb_status xb_machine_add_nics(struct xb_machine *machine, const struct xb_nic_se
                        "nic_filter (TB_NIC_FILTER): '%s' is not a regular expression: %s",
                        search->filter, why);
     }
-    machine->nic_count = 0;
+    machine->nic_count = machine->inactive_nic_count = 0;
     if (search->simulated >= 0)
         simulate(machine, search->simulated, &filter);
     else
@@ -180,4 +195,35 @@ xb_status xb_machine_add_nics(struct xb_machine *machine, const struct xb_nic_se
     regfree(&filter);
     pair_with_gpus(machine);
     return apply_closest_nic(machine, search->closest, error);
+}
+
+/* The type of an empty entry cannot be read. One of another network namespace reads as zeros. */
+static bool read_gid(const void *port, int index, struct xb_gid *gid)
+{
+    static const uint8_t zeros[sizeof gid->bytes];
+    const struct xb_path type =
+        xb_sysfs_line(port, xb_path("gid_attrs/types/%d", index).text, NULL);
+
+    *gid = (struct xb_gid){.index = index, .roce_version = strstr(type.text, "v2") ? 2 : 1};
+    return type.text[0] &&
+           inet_pton(AF_INET6, xb_sysfs_line(port, xb_path("gids/%d", index).text, NULL).text,
+                     gid->bytes) == 1 &&
+           memcmp(gid->bytes, zeros, sizeof zeros) != 0;
+}
+
+void xb_machine_find_gids(struct xb_machine *machine, const struct xb_rdma_options *options)
+{
+    for (int n = 0; n < machine->nic_count; n++) {
+        struct xb_nic *nic = &machine->nics[n];
+        const struct xb_path port =
+            xb_path("%s/ports/%d", folder_of(nic->name).text, (int)options->port);
+        struct xb_gid gid;
+
+        if (!is_active(port.text) ||
+            strcmp(xb_sysfs_line(port.text, "link_layer", NULL).text, "Ethernet") != 0 ||
+            !xb_choose_gid(read_gid, port.text, options, &gid))
+            continue;
+        nic->gid = (struct xb_nic_gid){.index = gid.index, .roce_version = gid.roce_version};
+        inet_ntop(AF_INET6, gid.bytes, nic->gid.address, sizeof nic->gid.address);
+    }
 }

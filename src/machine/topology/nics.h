@@ -4,6 +4,7 @@
 
 #include "base/number.h"
 #include "machine/machine.h"
+#include "model/rdma.h"
 
 struct xb_nic_search {
     const char *filter;             /* an extended regular expression for names, or "" */
@@ -11,8 +12,12 @@ struct xb_nic_search {
     int simulated;                  /* that many imaginary NICs; negative for this host's own */
 };
 
-/* Fills `nics` and `gpu_nic`, in the natural order of names. Call it once the GPUs are there. */
+/* Fills `nics` and `inactive_nics`, each in the natural order of names, and `gpu_nic`. Call it once
+ * the GPUs are there. */
 xb_status xb_machine_add_nics(struct xb_machine *machine, const struct xb_nic_search *search,
                               xb_error *error);
+
+/* Sets each NIC's `gid`. It reads hundreds of files for a NIC, so a run does without. */
+void xb_machine_find_gids(struct xb_machine *machine, const struct xb_rdma_options *options);
 
 #endif

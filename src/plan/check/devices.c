@@ -51,6 +51,7 @@ static struct xb_devices count_devices(const struct xb_machine *machine,
     case XB_DEVICE_NIC:
         devices.noun = "RDMA NIC";
         devices.present = owner ? owner->nic_count : own;
+        devices.inactive = owner ? owner->inactive_nic_count : machine->inactive_nic_count;
         break;
     case XB_DEVICE_RANK:
         devices.noun = "process";
@@ -105,6 +106,12 @@ struct xb_devices_text xb_describe_devices(const struct xb_devices *devices)
     else
         xb_format(description.text, sizeof description.text, "%s has %d %s%s", owner,
                   devices->present, devices->noun, plural);
+    if (devices->inactive > 0) {
+        const size_t used = strlen(description.text);
+
+        xb_format(description.text + used, sizeof description.text - used,
+                  " with an active port, and %d without", devices->inactive);
+    }
     if (devices->missing && !devices->host) {
         const int missing = __builtin_popcountll(devices->missing);
         const size_t used = strlen(description.text);

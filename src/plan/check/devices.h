@@ -16,6 +16,7 @@ struct xb_devices {
     const char *host;     /* their host, if messages are to name the rank; otherwise NULL */
     int rank;
     int present;
+    int inactive;  /* NICs without an active port, whose indices follow those present */
     int64_t asked; /* the value of `variable`, or XB_AUTO */
     int visible;   /* the lesser of `present` and `asked` */
     /* A bit for each of machine->missing_gpus that would be visible. Only this rank's are known. */

@@ -48,6 +48,9 @@ const char *xb_parameter_variable(struct xb_plan *plan, const struct xb_paramete
  */
 const char *xb_settings_claim_variable(struct xb_settings *settings, const char *variable);
 
+/* Whether TB_FORCE_SINGLE_POD is on, for what is not a preset and so has no such parameter. */
+bool xb_forces_one_pod(const struct xb_settings *settings);
+
 /* Adds the notes on variables: those that were read leniently, and those that cannot act. */
 void xb_note_variables(const struct xb_settings *settings, const struct xb_gpu_set *gpus,
                        struct xb_notes *notes);

@@ -140,6 +140,15 @@ const char *xb_settings_claim_variable(struct xb_settings *settings, const char 
     return settings->provenance->reads_environment ? value_of(variable) : NULL;
 }
 
+bool xb_forces_one_pod(const struct xb_settings *settings)
+{
+    const char *value =
+        settings->provenance->reads_environment ? value_of("TB_FORCE_SINGLE_POD") : NULL;
+    bool is_on = false;
+
+    return value && xb_parse_switch(value, &is_on) && is_on;
+}
+
 void xb_note_variables(const struct xb_settings *settings, const struct xb_gpu_set *gpus,
                        struct xb_notes *notes)
 {

@@ -119,11 +119,17 @@ int xb_tb_gpus_of_rank(const struct xb_result *result, int rank)
 const char *xb_tb_nic_of_rank(const struct xb_tb *tb, int rank, int nic)
 {
     const struct xb_machine *machine = tb->result->machine;
-    const char *name = xb_has_ranks(machine) ? machine->ranks[rank].nic_names : "";
+    const struct xb_rank *facts = xb_has_ranks(machine) ? &machine->ranks[rank] : NULL;
+    const char *name = facts ? facts->nic_names : "";
+    int place = nic;
 
     if (rank == 0 && nic < machine->nic_count)
         return machine->nics[nic].name;
-    for (int before = 0; before < nic; before++) {
+    if (facts && nic >= facts->nic_count && facts->layout_rank >= 0) {
+        name = machine->ranks[facts->layout_rank].inactive_nic_names;
+        place -= facts->nic_count;
+    }
+    for (int before = 0; before < place; before++) {
         name += strcspn(name, " ");
         name += *name == ' ';
     }

@@ -9,17 +9,19 @@
 #define NAMES(...) (const char *const[]){__VA_ARGS__, NULL}
 /* clang-format on */
 
+#define HARDWARE_QUEUES "GPU_MAX_HW_QUEUES"
+
 /* What TransferBench lists in every run, in its order. */
 static const char *const *const common = NAMES(
     "ALWAYS_VALIDATE", "BLOCK_BYTES", "BYTE_OFFSET", "CU_MASK", "FILL_COMPRESS", "FILL_PATTERN",
     "GFX_BLOCK_ORDER", "GFX_BLOCK_SIZE", "GFX_KERNEL", "GFX_SE_TYPE", "GFX_SINGLE_TEAM",
-    "GFX_TEMPORAL", "GFX_UNROLL", "GFX_WAVE_ORDER", "GFX_WORD_SIZE", "IP_ADDRESS_FAMILY",
-    "IB_GID_INDEX", "IB_PORT_NUMBER", "NIC_CHUNK_BYTES", "NIC_CQ_POLL_BATCH", "NIC_RELAX_ORDER",
-    "NIC_SERVICE_LEVEL", "NIC_TRAFFIC_CLASS", "ROCE_VERSION", "MIN_VAR_SUBEXEC", "MAX_VAR_SUBEXEC",
-    "NUM_ITERATIONS", "NUM_SUBITERATIONS", "NUM_WARMUPS", "SHOW_BORDERS", "SHOW_ITERATIONS",
-    "SHOW_PERCENTILES", "TDM_BLOCK_ORDER", "TDM_BLOCK_SIZE", "TDM_LDS_BYTES", "USE_HIP_EVENTS",
-    "USE_HSA_DMA", "USE_INTERACTIVE", "USE_SINGLE_STREAM", "VALIDATE_DIRECT", "VALIDATE_ON_DEVICE",
-    "VALIDATE_SOURCE");
+    "GFX_TEMPORAL", "GFX_UNROLL", "GFX_WAVE_ORDER", "GFX_WORD_SIZE", HARDWARE_QUEUES,
+    "IP_ADDRESS_FAMILY", "IB_GID_INDEX", "IB_PORT_NUMBER", "NIC_CHUNK_BYTES", "NIC_CQ_POLL_BATCH",
+    "NIC_RELAX_ORDER", "NIC_SERVICE_LEVEL", "NIC_TRAFFIC_CLASS", "ROCE_VERSION", "MIN_VAR_SUBEXEC",
+    "MAX_VAR_SUBEXEC", "NUM_ITERATIONS", "NUM_SUBITERATIONS", "NUM_WARMUPS", "SHOW_BORDERS",
+    "SHOW_ITERATIONS", "SHOW_PERCENTILES", "TDM_BLOCK_ORDER", "TDM_BLOCK_SIZE", "TDM_LDS_BYTES",
+    "USE_HIP_EVENTS", "USE_HSA_DMA", "USE_INTERACTIVE", "USE_SINGLE_STREAM", "VALIDATE_DIRECT",
+    "VALIDATE_ON_DEVICE", "VALIDATE_SOURCE");
 
 /* Their value is 1 if they are set, and what they are set to is their description. */
 static const char *const *const flagged =
@@ -206,6 +208,16 @@ static void write_setting_of(const struct xb_tb *tb, const char *variable)
             write_setting(tb, &xb_setting_rows[r]);
 }
 
+/* It is the runtime's variable, and not a setting. The value is the one that the runtime went by.
+ */
+static void write_hardware_queues(const struct xb_tb *tb)
+{
+    xb_tb_variable(
+        tb, HARDWARE_QUEUES, "integer",
+        xb_tb_figure(xb_known(tb->result->machine->gpus.hardware_queues), 0, 0).text,
+        "Hardware queues of each GPU; on NVIDIA's, CUDA_DEVICE_MAX_CONNECTIONS sets them");
+}
+
 /* Any other setting that the user gave follows TransferBench's own, unless the block has it. */
 static void write_common(const struct xb_tb *tb, const struct block *block, const char *title)
 {
@@ -215,8 +227,12 @@ static void write_common(const struct xb_tb *tb, const struct block *block, cons
         xb_sink_line(tb->sink, "EnvVar,Value,Description,%s", title);
     else
         xb_sink_line(tb->sink, "[Common]%30s(Suppress by setting HIDE_ENV=1)", "");
-    for (const char *const *variable = common; *variable; variable++)
-        write_setting_of(tb, *variable);
+    for (const char *const *variable = common; *variable; variable++) {
+        if (strcmp(*variable, HARDWARE_QUEUES) == 0)
+            write_hardware_queues(tb);
+        else
+            write_setting_of(tb, *variable);
+    }
     for (size_t s = 0; s < result->setting_count; s++) {
         const struct xb_setting_row *row = xb_setting_find(result->settings[s].key);
 

@@ -57,6 +57,12 @@ void xb_tb_storage_paths(const struct xb_tb *tb, char bar)
         xb_sink_line(tb->sink, "---------+-------------------------");
     for (int s = 0; s < machine->storage_count; s++)
         xb_sink_line(tb->sink, " S%-6d %c %s", s, bar, machine->storage[s].path);
+    /* The row is named for TransferBench's executor F, so it is "hipFile" beside cuFile too. */
+    if (machine->storage_library[0])
+        xb_sink_line(tb->sink, " hipFile %c Available (%s)", bar, machine->storage_library);
+    else if (machine->no_storage_library_reason[0])
+        xb_sink_line(tb->sink, " hipFile %c Not available (%s)", bar,
+                     machine->no_storage_library_reason);
 }
 
 static const char *kind_words(const struct xb_storage *storage)

@@ -1,6 +1,8 @@
 /* The topology of one host: its NUMA nodes, its NICs and the links between its GPUs. */
+#include <arpa/inet.h>
 #include <ctype.h>
 
+#include "model/rdma.h"
 #include "report/transferbench/layouts.h"
 
 static char bar(const struct xb_tb *tb)
@@ -60,7 +62,24 @@ static struct xb_name link_name(const struct xb_link *link)
     return name;
 }
 
-/* Only NICs with an active port are known, and a GID is chosen only when a transfer needs one. */
+static int count_nics(const struct xb_machine *machine)
+{
+    return machine->nic_count + machine->inactive_nic_count;
+}
+
+static struct xb_name describe_gid(const struct xb_nic_gid *gid)
+{
+    struct xb_name words = {"N/A"};
+    uint8_t bytes[16];
+
+    if (inet_pton(AF_INET6, gid->address, bytes) == 1)
+        xb_format(words.text, sizeof words.text, "RoCEv%d %s", gid->roce_version,
+                  xb_gid_is_ipv4(bytes)         ? "IPv4-mapped IPv6"
+                  : xb_gid_is_link_local(bytes) ? "Link-local"
+                                                : "IPv6");
+    return words;
+}
+
 static void write_nics(const struct xb_tb *tb, const struct xb_machine *machine)
 {
     xb_sink_line(tb->sink, " NIC | Device Name | Active | PCIe Bus ID  | NUMA | Closest GPU(s) | "
@@ -68,16 +87,20 @@ static void write_nics(const struct xb_tb *tb, const struct xb_machine *machine)
     if (!tb->csv)
         xb_sink_line(tb->sink, "-----+-------------+--------+--------------+------+"
                                "----------------+-----------+-------------------");
-    for (int n = 0; n < machine->nic_count; n++) {
-        const struct xb_nic *nic = &machine->nics[n];
+    for (int n = 0; n < count_nics(machine); n++) {
+        const bool is_active = n < machine->nic_count;
+        const struct xb_nic *nic =
+            is_active ? &machine->nics[n] : &machine->inactive_nics[n - machine->nic_count];
         struct xb_text gpus = {0};
 
         for (int g = 0; g < machine->gpus.count; g++)
-            if (machine->gpu_nic[g] == n)
+            if (is_active && machine->gpu_nic[g] == n)
                 xb_text_printf(&gpus, "%s%d", gpus.length > 0 ? "," : "", g);
-        xb_sink_line(tb->sink, " %-3d | %-11s | %-6s | %-12s | %-4d | %-14s | %-9s | %-20s", n,
-                     nic->name, "Yes", nic->pci_address, nic->node, xb_text_string(&gpus), "N/A",
-                     "N/A");
+        xb_sink_line(
+            tb->sink, " %-3d | %-11s | %-6s | %-12s | %-4d | %-14s | %-9s | %-20s", n, nic->name,
+            is_active ? "Yes" : "No", nic->pci_address, nic->node, xb_text_string(&gpus),
+            xb_tb_figure(nic->gid.roce_version > 0 ? (double)nic->gid.index : NAN, 0, 0).text,
+            describe_gid(&nic->gid).text);
         xb_sink_release(tb->sink, &gpus);
     }
     xb_sink_put(tb->sink, "\n");
@@ -126,14 +149,14 @@ static void write_counts(const struct xb_tb *tb, const struct xb_machine *machin
     if (tb->csv) {
         xb_sink_line(tb->sink, "NumCpus,%d", machine->node_count);
         xb_sink_line(tb->sink, "NumGpus,%d", machine->gpus.count);
-        xb_sink_line(tb->sink, "NumNics,%d", machine->nic_count);
+        xb_sink_line(tb->sink, "NumNics,%d", count_nics(machine));
         return;
     }
     xb_sink_put(tb->sink, "\nDetected Topology:\n==================\n");
     xb_sink_line(tb->sink, "  %d configured CPU NUMA node(s) [%d total]", machine->node_count,
                  machine->node_count);
     xb_sink_line(tb->sink, "  %d GPU device(s)", machine->gpus.count);
-    xb_sink_line(tb->sink, "  %d Supported NIC device(s)", machine->nic_count);
+    xb_sink_line(tb->sink, "  %d Supported NIC device(s)", count_nics(machine));
 }
 
 /* TransferBench shows the links of AMD's GPUs, and only the names of others. */
@@ -145,7 +168,7 @@ static void write_host(const struct xb_tb *tb, const struct xb_machine *machine)
     xb_sink_put(tb->sink, "\n");
     write_nodes(tb, machine);
     xb_sink_put(tb->sink, "\n");
-    if (machine->nic_count > 0)
+    if (count_nics(machine) > 0)
         write_nics(tb, machine);
     if (has_links && machine->gpus.count > 0)
         write_links(tb, machine);

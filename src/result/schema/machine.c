@@ -103,6 +103,7 @@ static const struct xb_schema_field gpu_fields[] = {
     {XB_SAME(shares_managed)},
     {XB_SAME(is_partition)},
     {XB_FIELD("", identity), .fields = xb_identity_fields},
+    {XB_SAME(pod), .null = XB_NULL_IS_ZERO},
     {XB_FIELD("link_ports", ports), .fields = xb_link_port_fields},
     {XB_ARRAY("pcie_hops", hops), XB_COUNTED_BY(hop_count), .fields = xb_hop_fields},
     {XB_SAME(iommu), .words = xb_iommu_names, .null = XB_NULL_IS_ZERO},
@@ -190,6 +191,7 @@ static const struct xb_schema_field backend_fields[] = {
     {XB_SAME(driver), .null = XB_NULL_IS_ZERO},
     {XB_SAME(runtime_code), .null = XB_NULL_IS_ZERO},
     {XB_SAME(driver_api_code), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(hardware_queues), .null = XB_NULL_IS_ZERO},
     {XB_SAME(has_bounce_buffers)},
     {XB_SAME(features), XB_BITS(xb_feature_names)},
     {XB_SAME(mapped)},
@@ -205,13 +207,37 @@ static const struct xb_schema_field lost_gpu_fields[] = {
 };
 #undef XB_RECORD
 
+#define XB_RECORD struct xb_nic_gid
+static const struct xb_schema_field gid_fields[] = {
+    {XB_SAME(index)},
+    {XB_SAME(roce_version), .max = 2},
+    {XB_SAME(address)},
+    {0},
+};
+#undef XB_RECORD
+
+static bool when_gid(const struct xb_schema_cursor *at)
+{
+    return ((const struct xb_nic *)at->record)->gid.roce_version > 0;
+}
+
+static json_t *write_nic_index(const struct xb_schema_cursor *at)
+{
+    const struct xb_machine *machine = machine_of(at);
+    const size_t index = at->parent->index;
+
+    return xb_json_count(at->record == &machine->nics[index] ? index
+                                                             : (size_t)machine->nic_count + index);
+}
+
 #define XB_RECORD struct xb_nic
 static const struct xb_schema_field nic_fields[] = {
-    {.key = "index", .write = xb_json_position},
+    {.key = "index", .write = write_nic_index},
     {XB_SAME(name)},
     {XB_SAME(pci_address), .null = XB_NULL_IS_ZERO},
     {XB_FIELD("nearest_node", node), .check = check_node},
     {XB_SAME(gb_per_s), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(gid), .fields = gid_fields, .when = when_gid},
     {0},
 };
 #undef XB_RECORD
@@ -224,13 +250,52 @@ static const struct xb_schema_field rank_gpu_fields[] = {
 };
 #undef XB_RECORD
 
+static const struct xb_rank *rank_of(const struct xb_schema_cursor *at)
+{
+    return at->record;
+}
+
 /* An older result has the count without the list. */
 static size_t count_rank_gpus(const struct xb_schema_cursor *at)
 {
-    return (size_t)((const struct xb_rank *)at->record)->gpu_count;
+    return (size_t)rank_of(at)->gpu_count;
+}
+
+static size_t count_rank_nodes(const struct xb_schema_cursor *at)
+{
+    return (size_t)XB_LESSER(rank_of(at)->node_count, XB_RANK_NODES);
+}
+
+static size_t count_rank_nics(const struct xb_schema_cursor *at)
+{
+    return (size_t)rank_of(at)->nic_count;
+}
+
+static bool when_first_of_layout(const struct xb_schema_cursor *at)
+{
+    return rank_of(at)->layout_rank == (int)at->parent->index;
+}
+
+static void check_layout_rank(const struct xb_schema_cursor *at)
+{
+    xb_check_below(at, (int)at->parent->index + 1, "earlier rank");
 }
 
 #define XB_RECORD struct xb_rank
+static const struct xb_schema_field layout_fields[] = {
+    {XB_FIELD("cpu_model", cpu)},
+    {XB_ARRAY("node_cpus", node_cpus), .length = count_rank_nodes},
+    {XB_ARRAY("gpu_models", gpu_models), XB_COUNTED_BY(gpu_model_count)},
+    {XB_ARRAY("gpu_model", gpu_model), .length = count_rank_gpus},
+    {XB_ARRAY("gpu_compute_units", gpu_compute_units), .length = count_rank_gpus},
+    {XB_ARRAY("gpu_node", gpu_node), .length = count_rank_gpus},
+    {XB_ARRAY("gpu_nic", gpu_nic), .length = count_rank_gpus, .null = XB_NULL_IS_NEGATIVE},
+    {XB_ARRAY("nic_node", nic_node), .length = count_rank_nics},
+    {XB_ARRAY("inactive_nic_node", inactive_nic_node), XB_COUNTED_BY(inactive_nic_count)},
+    {XB_SAME(inactive_nic_names), .null = XB_NULL_IS_ZERO},
+    {0},
+};
+
 static const struct xb_schema_field rank_fields[] = {
     {.key = "rank", .write = xb_json_position},
     {XB_SAME(host)},
@@ -243,6 +308,9 @@ static const struct xb_schema_field rank_fields[] = {
     {XB_SAME(nic_count), .max = XB_MAX_NICS},
     {XB_SAME(nic_names), .null = XB_NULL_IS_ZERO},
     {XB_SAME(storage_count), .max = XB_MAX_STORAGE_PATHS},
+    {XB_SAME(pod), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(layout_rank), .null = XB_NULL_IS_NEGATIVE, .check = check_layout_rank},
+    {XB_GROUP("layout", layout_fields), .when = when_first_of_layout},
     {0},
 };
 #undef XB_RECORD
@@ -281,8 +349,12 @@ const struct xb_schema_field xb_machine_fields[] = {
     {XB_ARRAY("links", gpus.links[0]), .length = count_links, .locate = locate_link,
      .fields = link_fields, .read = load_links},
     {XB_ARRAY("nics", nics), XB_COUNTED_BY(nic_count), .fields = nic_fields, .is_read_first = true},
+    {XB_ARRAY("inactive_nics", inactive_nics), XB_COUNTED_BY(inactive_nic_count),
+     .fields = nic_fields},
     {XB_LIST("storage", storage), XB_COUNTED_BY(storage_count), .fields = xb_storage_fields,
      .max_items = XB_MAX_STORAGE_PATHS},
+    {XB_SAME(storage_library), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(no_storage_library_reason), .null = XB_NULL_IS_ZERO},
     {XB_LIST("ranks", ranks), XB_COUNTED_BY(rank_count), .fields = rank_fields,
      .max_items = MAX_RANKS},
     {0},
