@@ -94,7 +94,7 @@ flag_ranks:
   type: choice
   default: auto
   choices: {auto: -1, off: 0, on: 1}
-  help: "Pair the GPUs of all ranks; with auto, only if all are in one pod and the flags are G"
+  help: "Pair the GPUs of all ranks; auto needs one host or single_pod, and G flags"
 
 # Several ranks
 pod_via:

@@ -151,14 +151,21 @@ static inline size_t xb_gpu_xccs(const struct xb_gpu *gpu)
     return (size_t)XB_LESSER(XB_GREATER(gpu->xcc_count, 1), XB_MAX_XCCS);
 }
 
-/* A pod is one part of a fabric: NVIDIA's clique of a cluster, or AMD's virtual pod. */
+/*
+ * A pod is one part of a fabric: NVIDIA's clique of a cluster, or AMD's virtual pod. A fabric of
+ * zeros is in no pod, since hosts that no fabric joins all report it.
+ */
 static inline void xb_set_pod(struct xb_gpu *gpu, const uint8_t fabric[16], uint32_t part)
 {
     char digits[33];
+    bool is_named = false;
 
-    for (size_t b = 0; b < 16; b++)
+    for (size_t b = 0; b < 16; b++) {
         xb_format(digits + 2 * b, 3, "%02x", fabric[b]);
-    xb_format(gpu->pod, sizeof gpu->pod, "%s.%u", digits, part);
+        is_named |= fabric[b] != 0;
+    }
+    if (is_named)
+        xb_format(gpu->pod, sizeof gpu->pod, "%s.%u", digits, part);
 }
 
 /* The nominal GB/s of the GPU's memory, reads plus writes, by its driver's word; or 0. */

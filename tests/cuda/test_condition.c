@@ -191,14 +191,18 @@ static void a_registered_gpu_has_its_cluster_and_clique_for_a_pod(void **state)
     (void)state;
     cards[0].fabric =
         (struct fake_fabric){.state = 3, .cluster = {0xab, [15] = 1}, .clique = 32766};
-    cards[1].fabric = (struct fake_fabric){.state = 3, .status = TIMEOUT};
-    cards[2].fabric = (struct fake_fabric){.state = 2};
+    cards[1].fabric = (struct fake_fabric){.state = 3, .cluster = {1}, .status = TIMEOUT};
+    cards[2].fabric = (struct fake_fabric){.state = 2, .cluster = {1}};
     for (fake_nvml.fabric_version = 1; fake_nvml.fabric_version <= 3; fake_nvml.fabric_version++) {
         describe_machine();
         assert_string_equal(gpus[0].pod, "ab000000000000000000000000000001.32766");
         assert_string_equal(gpus[1].pod, "");
         assert_string_equal(gpus[2].pod, "");
     }
+    cards[0].fabric = (struct fake_fabric){.state = 3};
+    fake_nvml.fabric_version = 3;
+    describe_machine();
+    assert_string_equal(gpus[0].pod, "");
 }
 
 static void neither_this_process_nor_an_mps_server_is_another_process(void **state)

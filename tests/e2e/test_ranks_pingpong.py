@@ -99,7 +99,10 @@ class Presets(Case):
         if not ranks_case.can_name_hosts():
             self.skipTest("a process cannot be given a host name of its own")
         apart = {"on_rank": {1: ranks_case.ELSEWHERE}}
-        printed = self.xferbench("a2a_latency", env=TRANSFERBENCH, **apart).stdout
+        in_a_pod = self.result("dryrun", "a2a_latency", env=TRANSFERBENCH, **apart)
+        self.assertEqual(pairs(in_a_pod), list(itertools.permutations(GPUS, 2)))
+        printed = self.xferbench("a2a_latency", env={**TRANSFERBENCH, "XB_SIM_MACHINE": "mesh"},
+                                 **apart).stdout
         self.assertIn("[WARN] 8 cross-rank pair(s) are shown as N/A", printed)
         self.assertIn(" us over 4 pairs\n", printed)
         result = self.result("ring_latency", "single_pod=on", **apart)

@@ -61,12 +61,19 @@ static bool shares_flags(const struct pingpongs *pingpongs)
     return xb_memory_has(pingpongs->memory, XB_MEMORY_EXPORTS);
 }
 
+/* A pod that the GPUs report counts only under `on`, since its hosts may not share memory. */
+static bool are_joined(const struct pingpongs *pingpongs, const struct xb_rank *a,
+                       const struct xb_rank *b)
+{
+    return pingpongs->single_pod || strcmp(a->host, b->host) == 0 ||
+           (pingpongs->across_ranks == ALWAYS && a->pod[0] && strcmp(a->pod, b->pod) == 0);
+}
+
 static bool can_pair(const struct xb_machine *machine, const struct pingpongs *pingpongs, int rank,
                      int other)
 {
     return rank == other || (shares_flags(pingpongs) &&
-                             (pingpongs->single_pod ||
-                              strcmp(machine->ranks[rank].host, machine->ranks[other].host) == 0));
+                             are_joined(pingpongs, &machine->ranks[rank], &machine->ranks[other]));
 }
 
 /* Why some ranks cannot be paired; or NULL if all can. */
@@ -75,10 +82,11 @@ static const char *find_obstacle(const struct xb_machine *machine,
 {
     if (machine->rank_count > 1 && !shares_flags(pingpongs))
         return "GPUs of different ranks are not paired, since ranks share only ordinary (G) memory";
-    if (pingpongs->single_pod || xb_ranks_share_a_host(machine))
-        return NULL;
-    return "GPUs on different hosts are not paired; if they share a fabric, single_pod=on or "
-           "TB_FORCE_SINGLE_POD=1 pairs them";
+    for (int rank = 1; rank < machine->rank_count; rank++)
+        if (!are_joined(pingpongs, &machine->ranks[0], &machine->ranks[rank]))
+            return "GPUs on different hosts are not paired; if they share a fabric, single_pod=on "
+                   "or TB_FORCE_SINGLE_POD=1 pairs them";
+    return NULL;
 }
 
 static xb_status list_gpus(struct xb_test_builder *builder, struct pingpongs *pingpongs,
