@@ -90,11 +90,7 @@ flag_remote_read:
   variables: [USE_REMOTE_READ]
   help: Each GPU polls the other's memory, not its own
 flag_local: {type: switch, default: off, variables: [A2A_LOCAL], help: Also pair each GPU with itself}
-flag_ranks:
-  type: choice
-  default: auto
-  choices: {auto: -1, off: 0, on: 1}
-  help: "Pair the GPUs of all ranks; auto needs one host or single_pod, and G flags"
+flag_ranks: {type: switch, default: off, help: Pair the GPUs of different ranks too}
 
 # Several ranks
 pod_via:

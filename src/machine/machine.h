@@ -71,6 +71,7 @@ struct xb_rank {
     unsigned gpu_features; /* enum xb_feature */
     char gpu_name[96];     /* of its first GPU */
     struct xb_rank_gpu gpus[XB_MAX_GPUS];
+    uint64_t gpu_peers[XB_MAX_GPUS]; /* a bit for each GPU that each has access to; not saved */
     /* The first rank that has the same layout; negative in an older result. */
     int layout_rank;
 

@@ -94,6 +94,9 @@ struct xb_rank xb_rank_of(const struct xb_machine *machine)
 
         xb_format(gpu->pci_address, sizeof gpu->pci_address, "%s", gpus->gpus[g].pci_address);
         xb_format(gpu->uuid, sizeof gpu->uuid, "%s", gpus->gpus[g].identity.uuid);
+        for (int peer = 0; peer < gpus->count; peer++)
+            if (peer == g || gpus->links[g][peer].peer_access)
+                rank.gpu_peers[g] |= UINT64_C(1) << peer;
         rank.gpu_model[g] = add_gpu_model(&rank, gpus->gpus[g].name);
         rank.gpu_compute_units[g] = gpus->gpus[g].compute_units;
         rank.gpu_node[g] = machine->gpu_node[g];

@@ -162,12 +162,36 @@ xb_status xb_check_on_ranks(const struct xb_machine *machine, const struct xb_se
     return XB_OK;
 }
 
+/* Every rank must know of a pair that lacks access, so that all leave out the same ones. */
+static xb_status check_near_pingpong(const struct xb_machine *machine,
+                                     const struct xb_transfer *pingpong, xb_error *error)
+{
+    const struct xb_executor halves[] = {pingpong->executor,
+                                         pingpong->options.pingpong.partner.executor};
+    const int rank = pingpong->ranks.executor;
+
+    for (const struct xb_executor *half = halves; half < halves + XB_COUNT(halves); half++) {
+        for (uint32_t e = 0; e < xb_transfer_endpoint_count(pingpong); e++) {
+            const struct xb_memory flag = xb_transfer_endpoint(pingpong, e);
+
+            if (xb_executor_on(half->kind, XB_DEVICE_GPU) && xb_memory_stays_on_gpu(flag.kind) &&
+                !(machine->ranks[rank].gpu_peers[half->index] >> flag.index & 1))
+                return XB_LACKS(error, XB_LACK_PEER_ACCESS,
+                                "there is no peer access from R%dG%d to R%dG%d", rank, half->index,
+                                rank, flag.index);
+        }
+    }
+    return XB_OK;
+}
+
 xb_status xb_check_shared_transfer(const struct xb_machine *machine, const struct xb_test *test,
                                    const struct xb_transfer *transfer, xb_error *error)
 {
     XB_TRY(xb_check_on_ranks(machine, test->settings, transfer, error));
+    if (transfer->op != XB_OP_PINGPONG)
+        return XB_OK;
     return xb_has_far_partner(transfer) ? xb_check_far_pingpong(machine, test, transfer, error)
-                                        : XB_OK;
+                                        : check_near_pingpong(machine, transfer, error);
 }
 
 size_t xb_keep_own_transfers(int rank, struct xb_transfer *transfers, size_t count)

@@ -12,6 +12,7 @@ ONE = "1 1 (N->R0G0->R1G1)+5(N->R1G1->R0G0)"
 EVERY_WAY = ("4 1 (N->R0G0->R1G1)+5(N->R1G1->R0G0) (N->R1G0->G0)+5(N->R0G1->G1) "
              "(N->R0G1->R1G1)+5(N->R1G1->G1) (N->R1G1->G1)+5(N->R0G0->R1G1)")
 TRANSFERBENCH = {"XB_DIALECT": "transferbench"}
+ACROSS = "across_ranks=on"
 GPUS = ["R0G0", "R0G1", "R1G0", "R1G1"]
 
 
@@ -51,6 +52,11 @@ tests:
         self.assertEqual((far["options"]["partner"], near["options"]["partner"]), ("R1G3", "G1"))
         self.assertAlmostEqual(far["latency_ns"]["median"] / near["latency_ns"]["median"], 1, 2)
 
+    def test_a_partners_rank_does_not_move_the_whole_route(self):
+        self.write("plan.yaml", "version: 1\ntests: [{transfers: "
+                                "[{op: pingpong, route: G0->G0->G1, partner: R1G1}]}]")
+        self.assertIn("the route must name one too", self.refusal("plan.yaml"))
+
     def test_each_rank_checks_the_flag_that_it_holds(self):
         test = self.measure(ONE, "--damage", 0, exit_code=1)
         self.assertRegex(test["reason"], "rank 1 .*mismatch in destination")
@@ -64,15 +70,25 @@ tests:
 class Presets(Case):
     variables = {**Case.variables, "NUM_LAPS": 3}
 
-    def test_all_gpus_are_paired_unless_that_is_off(self):
-        self.assertEqual(pairs(self.result("dryrun", "one2all_latency")),
+    def test_ranks_are_paired_only_if_asked(self):
+        self.assertEqual(pairs(self.result("dryrun", "one2all_latency", ACROSS)),
                          list(itertools.permutations(GPUS, 2)))
-        self.assertEqual(pairs(self.result("dryrun", "a2a_latency", "across_ranks=off")),
+        self.assertEqual(pairs(self.result("dryrun", "a2a_latency")),
                          [("R0G0", "R0G1"), ("R0G1", "R0G0"), ("R1G0", "R1G1"), ("R1G1", "R1G0")])
 
+    def test_a_pair_without_peer_access_costs_no_other(self):
+        result = self.result("a2a_latency", ACROSS, on_rank={1: "export XB_SIM_FAULT=nopeer:0-1"})
+        self.assertEqual(pairs(result), [pair for pair in itertools.permutations(GPUS, 2)
+                                         if set(pair) != {"R1G0", "R1G1"}])
+        self.assertLaps(result["tests"][0], 3)
+
+    def test_two_lone_gpus_that_cannot_connect_are_no_success(self):
+        self.xferbench("a2a_latency", exit_code=2,
+                       env={**TRANSFERBENCH, "XB_SIM_GPUS": 1, "GPU_MEM_TYPE": 1})
+
     def test_too_long_a_ring_is_held_to_the_gpus_of_all_ranks(self):
-        self.assertIn("4 GPUs do not divide into rings of 8",
-                      self.xferbench("dryrun", "ring_latency", "ring_size=8", exit_code=3).stdout)
+        printed = self.xferbench("dryrun", "ring_latency", ACROSS, "ring_size=8", exit_code=3)
+        self.assertIn("4 GPUs do not divide into rings of 8", printed.stdout)
 
     def test_transferbench_has_a_figure_for_every_pair(self):
         printed = self.xferbench("p2p_latency", env=TRANSFERBENCH).stdout
@@ -105,7 +121,7 @@ class Presets(Case):
                                  **apart).stdout
         self.assertIn("[WARN] 8 cross-rank pair(s) are shown as N/A", printed)
         self.assertIn(" us over 4 pairs\n", printed)
-        result = self.result("ring_latency", "single_pod=on", **apart)
+        result = self.result("ring_latency", ACROSS, "single_pod=on", **apart)
         self.assertEqual(pairs(result), list(zip(GPUS, GPUS[1:] + GPUS[:1])))
         self.assertLaps(result["tests"][0], 3)
         self.assertNote(result["tests"][0], "by a fabric handle")

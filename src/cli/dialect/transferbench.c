@@ -136,8 +136,9 @@ static bool uses_one_gpu(const xb_result *result, const xb_plan *plan)
 static bool may_be_empty(const xb_result *result, const xb_plan *plan, const char *preset)
 {
     static const char *const sweeps[] = {"sweep", "rsweep", NULL};
-    static const char *const of_pairs[] = {"a2a",    "a2a_latency", "a2asweep", "one2all_latency",
-                                           "poda2a", NULL};
+    static const char *const within_ranks[] = {"a2a", "a2asweep", NULL};
+    static const char *const across_ranks[] = {"a2a_latency", "one2all_latency", "poda2a", NULL};
+    const bool is_alone = xb_result_count(result, "machine.ranks") < 2;
     bool is_out_of_time = false;
     xb_error absent;
 
@@ -146,7 +147,9 @@ static bool may_be_empty(const xb_result *result, const xb_plan *plan, const cha
         return false;
     if (!preset)
         return xb_result_test_count(result) == 0;
-    return is_among(preset, sweeps) || (is_among(preset, of_pairs) && uses_one_gpu(result, plan));
+    if (is_among(preset, within_ranks) || (is_among(preset, across_ranks) && is_alone))
+        return uses_one_gpu(result, plan);
+    return is_among(preset, sweeps);
 }
 
 static int result_code(const xb_result *result, const xb_plan *plan, const char *preset)

@@ -91,6 +91,11 @@ xb_status xb_take_partner_prefix(struct xb_entry *entry, struct xb_arena *arena,
 
     if (partner->rank == XB_SAME_RANK)
         return XB_OK;
+    /* Parts without a prefix would follow the partner, and nothing would cross ranks. */
+    if (entry->prefix_count == 0)
+        return XB_FAIL_AT_WITH_HINT(error, entry->transfer.position,
+                                    "for example: route: R0G0->R0G0->R1G1, partner: R1G1",
+                                    "the partner names a rank, so the route must name one too");
 
     const struct xb_range *range =
         xb_arena_copy(arena, &(struct xb_range){partner->rank, partner->rank}, 1, sizeof *range);

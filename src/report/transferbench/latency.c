@@ -162,10 +162,7 @@ static void warn_of_unmeasured(const struct matrix *matrix)
         for (size_t pong = 0; pong < matrix->count; pong++)
             count += is_unmeasured_across_ranks(matrix, ping, pong);
     if (count > 0 && result->outcome != XB_OUTCOME_INTERRUPTED && !result->out_of_time)
-        xb_sink_line(matrix->tb->sink,
-                     "[WARN] %zu cross-rank pair(s) are shown as N/A: such a pair needs two cards "
-                     "in one pod, and flags in default GPU memory",
-                     count);
+        xb_sink_line(matrix->tb->sink, "[WARN] %zu cross-rank pair(s) are shown as N/A", count);
 }
 
 static void write_rings(const struct matrix *matrix)

@@ -11,9 +11,6 @@
 
 enum pairs { EACH_PAIR, ONE_TO_ALL, ALL_TO_ALL, RINGS };
 
-/* When the tests go over the GPUs of all ranks. Otherwise each rank has tests of its own. */
-enum across_ranks { NEVER, IF_ALL_PAIR, ALWAYS };
-
 struct gpu {
     int rank; /* 0 unless the tests span the ranks */
     int index;
@@ -25,7 +22,7 @@ struct pingpongs {
     bool remote_read;
     bool local;
     enum xb_memory_kind memory;
-    enum across_ranks across_ranks;
+    bool across_ranks; /* otherwise each rank has tests of its own */
     bool single_pod;
     struct xb_transfer prototype; /* holds the op and its options */
 
@@ -42,8 +39,7 @@ static const struct xb_generator_input inputs[] = {
     {"gpu_memory", XB_INPUT_GPU_MEMORY, XB_INTO(struct pingpongs, memory)},
     {"laps", XB_INPUT_INTEGER, XB_INTO(struct pingpongs, prototype.options.pingpong.laps), .min = 1,
      .max = XB_MAX_LAPS},
-    {"across_ranks", XB_INPUT_CHOICE, XB_INTO(struct pingpongs, across_ranks), .is_optional = true,
-     XB_ROW_WORDS({"auto", IF_ALL_PAIR}, {"off", NEVER}, {"on", ALWAYS})},
+    {"across_ranks", XB_INPUT_SWITCH, XB_INTO(struct pingpongs, across_ranks), .is_optional = true},
     {"single_pod", XB_INPUT_SWITCH, XB_INTO(struct pingpongs, single_pod), .is_optional = true},
     {0},
 };
@@ -61,12 +57,11 @@ static bool shares_flags(const struct pingpongs *pingpongs)
     return xb_memory_has(pingpongs->memory, XB_MEMORY_EXPORTS);
 }
 
-/* A pod that the GPUs report counts only under `on`, since its hosts may not share memory. */
 static bool are_joined(const struct pingpongs *pingpongs, const struct xb_rank *a,
                        const struct xb_rank *b)
 {
     return pingpongs->single_pod || strcmp(a->host, b->host) == 0 ||
-           (pingpongs->across_ranks == ALWAYS && a->pod[0] && strcmp(a->pod, b->pod) == 0);
+           (a->pod[0] && strcmp(a->pod, b->pod) == 0);
 }
 
 static bool can_pair(const struct xb_machine *machine, const struct pingpongs *pingpongs, int rank,
@@ -80,7 +75,7 @@ static bool can_pair(const struct xb_machine *machine, const struct pingpongs *p
 static const char *find_obstacle(const struct xb_machine *machine,
                                  const struct pingpongs *pingpongs)
 {
-    if (machine->rank_count > 1 && !shares_flags(pingpongs))
+    if (!shares_flags(pingpongs))
         return "GPUs of different ranks are not paired, since ranks share only ordinary (G) memory";
     for (int rank = 1; rank < machine->rank_count; rank++)
         if (!are_joined(pingpongs, &machine->ranks[0], &machine->ranks[rank]))
@@ -93,16 +88,14 @@ static xb_status list_gpus(struct xb_test_builder *builder, struct pingpongs *pi
                            xb_error *error)
 {
     const struct xb_machine *machine = builder->machine;
-    const char *obstacle = find_obstacle(machine, pingpongs);
 
-    if (obstacle && pingpongs->across_ranks != NEVER)
-        xb_note(&builder->plan->notes, "%s", obstacle);
-    pingpongs->spans_ranks =
-        machine->rank_count > 1 && (pingpongs->across_ranks == ALWAYS ||
-                                    (pingpongs->across_ranks == IF_ALL_PAIR && !obstacle));
+    pingpongs->spans_ranks = pingpongs->across_ranks && machine->rank_count > 1;
 
+    const char *obstacle = pingpongs->spans_ranks ? find_obstacle(machine, pingpongs) : NULL;
     const int ranks = pingpongs->spans_ranks ? machine->rank_count : 1;
 
+    if (obstacle)
+        xb_note(&builder->plan->notes, "%s", obstacle);
     pingpongs->gpus =
         xb_arena_alloc(&builder->arena, (size_t)ranks * XB_MAX_GPUS, sizeof *pingpongs->gpus);
     if (!pingpongs->gpus)
