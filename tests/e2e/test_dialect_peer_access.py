@@ -7,7 +7,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import harness  # noqa: E402
 
-CAUSE = r"\[ERROR\] .*executor [GD][12] cannot reach memory [GX][12]: there is no peer access"
+CAUSE = r"\[ERROR\] .*executor [GD][12] cannot reach memory [GU][12]: there is no peer access"
 WHOLE = {"XB_SIM_FAULT": None}
 
 # Each with the variables that make it cross the missing link.
