@@ -53,6 +53,9 @@ struct xb_ranks {
 
 struct xb_ranks xb_ranks_all(int rank);
 
+/* The name that has a read, a write or a sum within a GPU judged as the healthcheck's own. */
+#define XB_MEMORY_CHECK_NAME "memory check"
+
 struct xb_transfer {
     const char *name; /* the user's text; or NULL */
     enum xb_op op;

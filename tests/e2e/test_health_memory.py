@@ -62,8 +62,13 @@ class MemoryChecks(harness.Case):
         added = {"gpu_read", "gpu_write", "gpu_add"}
         result = self.measured("memory_checks=all")
         self.assertEqual(kinds(result) - kinds(self.measured()), added)
-        # The same transfers in another plan have no reference.
-        result["parameters"] = {}
+        self.write("shown.yaml",
+                   self.xferbench("show", "healthcheck", "4K", "memory_checks=all").stdout)
+        self.assertLess(added, kinds(self.result("shown.yaml", exit_code=None)))
+        # The same transfers under another name have no reference.
+        for test in result["tests"]:
+            for transfer in test["transfers"]:
+                transfer["name"] = None
         self.assertEqual(kinds(result) & (added | {"other"}), {"other"})
 
 

@@ -92,12 +92,11 @@ static enum xb_path_kind kind_of_memory_check(const struct xb_result *result,
                                               const struct xb_test_result *test)
 {
     const struct xb_transfer *transfer = &test->transfers[0].transfer;
-    const char *checks =
-        xb_recorded_value(result->parameters, result->parameter_count, "memory_checks", "");
 
-    if (strcmp(checks, "all") != 0 || test->transfer_count != 1 || transfer->op != XB_OP_STREAM ||
-        !xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS) || transfer->ranks.executor != 0 ||
-        !xb_stays_in_rank(transfer))
+    if (test->transfer_count != 1 ||
+        strcmp(xb_or_empty(transfer->name), XB_MEMORY_CHECK_NAME) != 0 ||
+        transfer->op != XB_OP_STREAM || !xb_executor_has(transfer->executor.kind, XB_CAP_BLOCKS) ||
+        transfer->ranks.executor != 0 || !xb_stays_in_rank(transfer))
         return XB_OTHER_PATH;
     for (uint32_t e = 0; e < xb_transfer_endpoint_count(transfer); e++) {
         const struct xb_memory memory = xb_transfer_endpoint(transfer, e);

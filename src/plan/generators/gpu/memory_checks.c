@@ -28,6 +28,7 @@ static xb_status add_test(struct xb_test_builder *builder, const struct work *wo
     /* A lone buffer gets the traffic of a copy, so that start-up time and caches count no more. */
     if (work->sources + work->destinations == 1)
         transfer.bytes = 2 * (uint64_t)builder->settings->size;
+    transfer.name = XB_MEMORY_CHECK_NAME;
     transfer.cell = xb_make_cell(builder, "gpus", work->row, xb_gpu_label(gpu).text, NULL);
     xb_add_transfer(builder, &transfer);
     return xb_commit_test(builder, NULL, error);
