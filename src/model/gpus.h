@@ -92,7 +92,6 @@ struct xb_gpu_options {
     struct xb_local_rank local_rank; /* among the ranks that divide the same real GPUs */
 };
 
-/* A figure that is not known is 0. */
 /* A unit's number is 1000 times its XCC, which has four bits, plus its place on that XCC. */
 enum { XB_UNITS_PER_XCC = 1000, XB_MAX_XCCS = 16 };
 
@@ -101,6 +100,7 @@ static inline uint32_t xb_xcc_of_unit(uint32_t unit)
     return unit / XB_UNITS_PER_XCC % XB_MAX_XCCS;
 }
 
+/* A figure that is not known is 0. */
 struct xb_gpu {
     char name[96];
     char architecture[32]; /* "sm_90", "gfx942" */

@@ -394,6 +394,9 @@ class Nics(Case):
                       "│  sim_3 │  sim_1 │  sim_1 │", "│   1.00 │   2.00 │   3.00 │   6.00"):
             self.assertIn(cells, text)
         on_host = self.planned("nicrings", **env, USE_CPU_MEM=1, XB_SIM_NODES=2)
+        self.assertNote(self.planned("nicrings", **env), "some NICs are in no ring")
+        self.assertNoNote(self.planned("nicrings", XB_SIM_GPUS=2, XB_SIM_NICS=2, CLOSEST_NIC="1,0"),
+                          "in no ring")
         self.assertEqual(routes(on_host),
                          [[f"C{n // 2}->I{n}.{n}->C{n // 2}" for n in range(4)]])
 

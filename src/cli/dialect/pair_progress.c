@@ -3,7 +3,18 @@
 
 #include "cli/dialect/dialect.h"
 
-/* In the dialect, every NIC of every rank sends to every NIC, itself included. */
+/* Every NIC sends to every NIC, itself included, unless a profile changes these defaults. */
+static bool runs_every_pair(const xb_result *result)
+{
+    const char *via = "";
+    bool local = false;
+    xb_error absent;
+
+    xb_result_get_text(result, "parameters.via.value", &via, &absent);
+    xb_result_get_bool(result, "parameters.local.value", &local, &absent);
+    return local && strcmp(via, "rdma") == 0;
+}
+
 static size_t count_pairs(const xb_result *result)
 {
     const size_t ranks = xb_result_count(result, "machine.ranks");
@@ -24,7 +35,7 @@ static size_t count_pairs(const xb_result *result)
 void show_pair_progress(const char *preset, const xb_result *result, double elapsed_s,
                         struct tally *tally)
 {
-    if (!preset || strcmp(preset, "nicp2p") != 0)
+    if (!preset || strcmp(preset, "nicp2p") != 0 || !runs_every_pair(result))
         return;
 
     const size_t all = count_pairs(result);

@@ -1,5 +1,6 @@
 /* One test with a ring over the ranks for each index of a NIC, or of a GPU. */
 #include "plan/generators/cluster/cluster.h"
+#include "plan/ranks.h"
 
 #define TEST_NAME "NIC rings"
 
@@ -13,6 +14,19 @@ static const struct xb_generator_input inputs[] = {
     {0},
 };
 
+static void note_idle_nics(struct xb_test_builder *builder, const struct xb_cluster *cluster)
+{
+    for (int rank = 0; rank < cluster->rank_count; rank++) {
+        uint64_t used = 0;
+
+        for (int d = cluster->first[rank]; d < cluster->first[rank + 1]; d++)
+            used |= UINT64_C(1) << cluster->devices[d].nic;
+        if (__builtin_popcountll(used) < xb_rank_at(builder->machine, rank).nic_count)
+            xb_note(&builder->plan->notes, "some NICs are in no ring, since they are no GPU's "
+                                           "nearest: USE_CPU_MEM=1 or ring_for=nic tests them all");
+    }
+}
+
 /* Host memory has a ring for each NIC in either case, since each NIC is nearest to one node. */
 static xb_status list_devices(struct xb_test_builder *builder, struct xb_cluster *cluster,
                               xb_error *error)
@@ -23,8 +37,12 @@ static xb_status list_devices(struct xb_test_builder *builder, struct xb_cluster
     XB_TRY(xb_cluster_list(builder, XB_CLUSTER_NICS, cluster, error));
     for (int d = 0; d < cluster->device_count; d++)
         rings.for_each_gpu &= xb_memory_on_gpu(cluster->devices[d].source.kind);
-    return rings.for_each_gpu ? xb_cluster_list(builder, XB_CLUSTER_GPU_NICS, cluster, error)
-                              : XB_OK;
+    if (!rings.for_each_gpu)
+        return XB_OK;
+    XB_TRY(xb_cluster_list(builder, XB_CLUSTER_GPU_NICS, cluster, error));
+    if (cluster->transport == XB_TRANSPORT_RDMA && !cluster->lack)
+        note_idle_nics(builder, cluster);
+    return XB_OK;
 }
 
 /* The next rank that has a device of this index. That is `rank` itself if no other has one. */
