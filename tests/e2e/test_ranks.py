@@ -194,7 +194,7 @@ tests:
         self.assertRegex(done.stdout, rf"R0 +{HOST} +\d+ +2 .*\n +R1 +{HOST} +\d+ +1 ")
         result = self.saved()
         result["machine"]["nics"] = [{"index": 0, "name": "nic_a", "pci_address": "0000:05:00.0",
-                                      "nearest_node": 0, "gb_per_s": 50.0}]
+                                      "nearest_node": 0, "gb_per_s": 50.0, "gid": None}]
         result["machine"]["gpus"][0]["nearest_nic"] = None
         result["machine"]["gpus"][1]["nearest_nic"] = 0
         self.write("nics.json", json.dumps(result))

@@ -81,7 +81,7 @@ class Library(Cases, gpu_case.GpuCase):
 
     def assertPath(self, storage):
         self.assertEqual(storage["engine"], "library")
-        self.assertRegex(storage["library"], r"^(cu|hip)File \d+\.\d+$")
+        self.assertRegex(storage["library"], r"^(cuFile |hipFile \d+\.)\d+\.\d+$")
         name, version = storage["library"].split()
         counts = tuple(map(int, version.split("."))) >= ((1, 15) if name == "cuFile" else (0, 5))
         self.assertEqual(storage["data_path"], "fallback" if counts else "unknown")

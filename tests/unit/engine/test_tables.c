@@ -141,7 +141,9 @@ static void exporting_gpu_memory_needs_ipc_or_a_fabric(void **state)
     bench_prepare(bench, "-1 (G0 G0 G0 1 4K)", "");
     bench->session->machine->ranks = ranks;
 
-    struct xb_connection connection = {.job = bench->context.jobs.items, .peer = 1};
+    struct xb_connection connection = {.job = bench->context.jobs.items,
+                                       .executor = bench->context.jobs.items->executor,
+                                       .peer = 1};
     const xb_status status =
         xb_ipc_transport.export_side(&bench->context.executors, &connection, &bench->error);
 
