@@ -114,7 +114,7 @@ class Consumers(Dialect, harness.Case):
                  "all_to_host_batch_memcpy_ce", "host_to_all_batch_memcpy_sm"]
         for release in RELEASES:
             text, _ = self.text_and_tests(
-                "--bufferSize", 64, "--testcase", *names, "--skipVerification", "--disableAffinity",
+                "--bufferSize", 1, "--testcase", *names, "--skipVerification", "--disableAffinity",
                 "--useMean", "--testSamples", 3, env={"XB_NVBANDWIDTH_VERSION": release},
                 prefix=MERGED)
             metrics, waived = superbench(text, names)

@@ -5,7 +5,7 @@ import re
 
 import harness
 
-# Noise gives each path a rate of its own. --size wins over -b, and keeps the runs brief.
+# Noise gives each path a rate of its own. --size keeps the runs brief, unless a -b follows it.
 MACHINE = {**harness.SIMULATOR, "NUM_ITERATIONS": None, "NUM_WARMUPS": None,
            "XB_DIALECT": "nvbandwidth", "XB_SIM_GPUS": 3, "XB_SIM_NOISE": 10}
 BRIEF = ("--loopCount", 1, "--warmups", 0)
