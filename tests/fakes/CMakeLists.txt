@@ -20,3 +20,8 @@ add_executable(xferbench-nvshmem-sim EXCLUDE_FROM_ALL pe.c
                ${PROJECT_SOURCE_DIR}/src/programs/nvshmem/main.c)
 target_include_directories(xferbench-nvshmem-sim PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_dependencies(tests gdrapi_new gdrapi_old xferbench-nvshmem-sim)
+
+add_library(keep-libraries MODULE EXCLUDE_FROM_ALL keep_libraries.c)
+# The shell that starts a rank loads it too, and must not get a sanitizer's runtime with it.
+set_target_properties(keep-libraries PROPERTIES COMPILE_OPTIONS "${xb_warnings}" LINK_OPTIONS "")
+add_dependencies(tests keep-libraries)
