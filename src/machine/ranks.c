@@ -96,7 +96,7 @@ struct xb_rank xb_rank_of(const struct xb_machine *machine)
         xb_format(gpu->uuid, sizeof gpu->uuid, "%s", gpus->gpus[g].identity.uuid);
         for (int peer = 0; peer < gpus->count; peer++)
             if (peer == g || gpus->links[g][peer].peer_access)
-                rank.gpu_peers[g] |= UINT64_C(1) << peer;
+                rank.gpu_peers[g] |= xb_gpu_bit(peer);
         rank.gpu_model[g] = add_gpu_model(&rank, gpus->gpus[g].name);
         rank.gpu_compute_units[g] = gpus->gpus[g].compute_units;
         rank.gpu_node[g] = machine->gpu_node[g];

@@ -92,6 +92,12 @@ struct xb_gpu_options {
     struct xb_local_rank local_rank; /* among the ranks that divide the same real GPUs */
 };
 
+/* The GPU's bit in a set of GPUs. A negative index stands for none. */
+static inline uint64_t xb_gpu_bit(int gpu)
+{
+    return gpu < 0 ? 0 : UINT64_C(1) << gpu;
+}
+
 /* A unit's number is 1000 times its XCC, which has four bits, plus its place on that XCC. */
 enum { XB_UNITS_PER_XCC = 1000, XB_MAX_XCCS = 16 };
 

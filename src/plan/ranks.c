@@ -175,7 +175,7 @@ static xb_status check_near_pingpong(const struct xb_machine *machine,
             const struct xb_memory flag = xb_transfer_endpoint(pingpong, e);
 
             if (xb_executor_on(half->kind, XB_DEVICE_GPU) && xb_memory_stays_on_gpu(flag.kind) &&
-                !(machine->ranks[rank].gpu_peers[half->index] >> flag.index & 1))
+                !(machine->ranks[rank].gpu_peers[half->index] & xb_gpu_bit(flag.index)))
                 return XB_LACKS(error, XB_LACK_PEER_ACCESS,
                                 "there is no peer access from R%dG%d to R%dG%d", rank, half->index,
                                 rank, flag.index);

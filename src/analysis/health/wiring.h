@@ -4,11 +4,6 @@
 
 #include "machine/machine.h"
 
-static inline uint64_t xb_gpu_bit(int gpu)
-{
-    return gpu < 0 ? 0 : UINT64_C(1) << gpu;
-}
-
 static inline uint64_t xb_first_gpus(int count)
 {
     return count >= XB_MAX_GPUS ? UINT64_MAX : xb_gpu_bit(count) - 1;
