@@ -73,22 +73,10 @@ static void p99_is_interpolated(void **state)
 static size_t read_pin(enum xb_view_value value, int statistic, struct xb_cell_value *values)
 {
     static const struct xb_op_run runs[] = {
-        {.warm_up = true,
-         .ns = 9000,
-         .event_ns = NAN,
-         .counts = {.operations = 2, .step_ns = {900, 3600}}},
-        {.warm_up = false,
-         .ns = 20,
-         .event_ns = NAN,
-         .counts = {.operations = 2, .step_ns = {2, 8}}},
-        {.warm_up = false,
-         .ns = 120,
-         .event_ns = NAN,
-         .counts = {.operations = 2, .step_ns = {12, 48}}},
-        {.warm_up = false,
-         .ns = 40,
-         .event_ns = NAN,
-         .counts = {.operations = 2, .step_ns = {4, 16}}},
+        {true, 9000, NAN, .counts = {.operations = 2, .step_ns = {900, 3600}}},
+        {false, 20, NAN, .counts = {.operations = 2, .step_ns = {2, 8}}},
+        {false, 120, NAN, .counts = {.operations = 2, .step_ns = {12, 48}}},
+        {false, 40, NAN, .counts = {.operations = 2, .step_ns = {4, 16}}},
     };
     const struct xb_view view = {.value = value, .statistic = statistic};
     const struct xb_transfer transfer = {.op = XB_OP_PIN, .bytes = 4096};
