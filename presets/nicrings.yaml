@@ -1,7 +1,7 @@
 version: 1
 description: |
   Each rank sends to the next on all its NICs at once.
-  Each NIC sends to the NIC of the same index. Without NICs, MPI carries the data.
+  Each NIC sends to the NIC of the same rail. Without NICs, MPI carries the data.
 help:
   question: cluster
   keywords: bandwidth roce mpi ring rail multi node

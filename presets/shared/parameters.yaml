@@ -104,7 +104,7 @@ single_pod:
   variables: [TB_FORCE_SINGLE_POD, FORCE_SINGLE_POD]
   help: Treat ranks on different hosts as one pod, whose GPUs reach each other directly
 nic_via: {type: choice, default: auto, choices: {auto: 0, rdma: 1, mpi: 2},
-          help: "rdma or mpi; auto is RDMA if every rank has a NIC"}
+          help: "rdma or mpi; auto is RDMA if that can join all ranks"}
 nic_memory:
   type: integer
   default: 0

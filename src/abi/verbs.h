@@ -10,7 +10,7 @@
 #include "model/split.h"
 
 /* Raise it whenever this table, or a struct that it passes, changes. */
-#define XB_VERBS_ABI 2
+#define XB_VERBS_ABI 3
 #define XB_VERBS_SYMBOL "xb_verbs_table"
 
 /* These are opaque outside the plug-in. */
@@ -51,6 +51,9 @@ struct xb_verbs_limits {
 
 struct xb_verbs_ops {
     uint32_t abi;
+
+    /* Checks what a transfer needs of that port whatever its options, and leaves nothing open. */
+    xb_status (*probe)(const char *name, int port, xb_error *error);
 
     /* Opens the NIC of that name. The options must outlive it, and it its connections. */
     xb_status (*open_port)(const char *name, const struct xb_rdma_options *options,

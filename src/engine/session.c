@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "engine/executors/rdma/probe.h"
 #include "engine/ranks/bootstrap.h"
 #include "machine/topology/nics.h"
 #include "model/vendors.h"
@@ -44,6 +45,8 @@ static xb_status add_devices(struct xb_session *session, const xb_settings *sett
         .filter = settings->nic_filter,
         .closest = settings->closest_nic,
         .simulated = simulated ? (int)settings->sim_nics : XB_AUTO,
+        .port = (int)settings->rdma.port,
+        .probe = xb_rdma_probe,
     };
 
     if (simulated && settings->sim_nodes != XB_AUTO)

@@ -48,6 +48,39 @@ struct xb_missing_gpu {
 #define XB_MAX_NICS 64
 #define XB_NO_NIC (-1)
 
+static inline uint64_t xb_nic_bit(int nic)
+{
+    return UINT64_C(1) << nic;
+}
+
+enum xb_link_layer { XB_LINK_LAYER_UNKNOWN, XB_LINK_LAYER_INFINIBAND, XB_LINK_LAYER_ETHERNET };
+
+/* The network that a port is on. Only an active InfiniBand port has the last two. */
+struct xb_nic_fabric {
+    enum xb_link_layer link_layer;
+    int sm_lid;             /* the address of the subnet's manager */
+    char subnet_prefix[24]; /* "fe80:0000:0000:0000" */
+};
+
+/* Presets, wildcards and nearest NICs take data NICs. The second kind must be named to be used. */
+enum xb_nic_use {
+    XB_NIC_DATA,
+    XB_NIC_OTHER_FABRIC,
+    XB_NIC_MANAGES_SWITCHES,
+    XB_NIC_NO_RC,
+    XB_NIC_NO_DEVICE_FILE,
+    XB_NIC_NO_LIBRARY,
+    XB_NIC_DOES_NOT_OPEN
+};
+
+/* The port of a NIC that transfers use. */
+struct xb_nic_port {
+    struct xb_nic_fabric fabric;
+    double gb_per_s; /* the nominal rate in each direction; 0 if not known */
+    int number;
+    enum xb_nic_use use;
+};
+
 struct xb_rank_gpu {
     char pci_address[16];
     char uuid[48];
@@ -72,6 +105,8 @@ struct xb_rank {
     char gpu_name[96];     /* of its first GPU */
     struct xb_rank_gpu gpus[XB_MAX_GPUS];
     uint64_t gpu_peers[XB_MAX_GPUS]; /* a bit for each GPU that each has access to; not saved */
+    struct xb_nic_port nic_ports[XB_MAX_NICS]; /* not saved, and nor are the next */
+    struct xb_nic_port inactive_nic_ports[XB_MAX_NICS];
     /* The first rank that has the same layout; negative in an older result. */
     int layout_rank;
 
@@ -100,9 +135,10 @@ struct xb_nic_gid {
 /* An RDMA device. */
 struct xb_nic {
     char name[64];
-    char pci_address[16];  /* empty for a software device */
-    int node;              /* the index of the nearest node */
-    double gb_per_s;       /* the nominal rate in each direction; 0 if not known */
+    char pci_address[16]; /* empty for a software device */
+    int node;             /* the index of the nearest node */
+    struct xb_nic_port port;
+    char problem[256];     /* what the RDMA plug-in or its loader said against it; or empty */
     bool simulated;        /* plans can name a simulated NIC, but it moves no data */
     struct xb_nic_gid gid; /* only the machine of a topology's result has it */
 };

@@ -106,9 +106,9 @@ static double link_peak(const struct xb_gpu_set *gpus, int from, int to)
 static double nic_peak(const struct xb_machine *machine, const struct xb_transfer *transfer)
 {
     const int nic = transfer->executor.index;
+    const double rate = nic < machine->nic_count ? machine->nics[nic].port.gb_per_s : 0;
 
-    return nic < machine->nic_count && machine->nics[nic].gb_per_s > 0 ? machine->nics[nic].gb_per_s
-                                                                       : NAN;
+    return rate > 0 ? rate : NAN;
 }
 
 bool xb_is_described(const struct xb_machine *machine, int rank)

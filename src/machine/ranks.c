@@ -37,7 +37,7 @@ static void digest_rates(const struct xb_machine *machine, char *text, size_t si
         }
     }
     for (int n = 0; n < machine->nic_count; n++)
-        mix(&hash, machine->nics[n].gb_per_s);
+        mix(&hash, machine->nics[n].port.gb_per_s);
     xb_format(text, size, "%016" PRIx64, xb_random(&hash));
 }
 
@@ -104,6 +104,10 @@ struct xb_rank xb_rank_of(const struct xb_machine *machine)
     }
     for (int n = 0; n < XB_LESSER(machine->node_count, XB_RANK_NODES); n++)
         rank.node_cpus[n] = machine->nodes[n].cpu_count;
+    for (int n = 0; n < machine->nic_count; n++)
+        rank.nic_ports[n] = machine->nics[n].port;
+    for (int n = 0; n < machine->inactive_nic_count; n++)
+        rank.inactive_nic_ports[n] = machine->inactive_nics[n].port;
     list_nics(machine->nics, machine->nic_count, rank.nic_node, rank.nic_names,
               sizeof rank.nic_names);
     list_nics(machine->inactive_nics, machine->inactive_nic_count, rank.inactive_nic_node,

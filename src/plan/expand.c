@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "machine/fabric.h"
 #include "plan/builder.h"
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
@@ -288,15 +289,28 @@ static xb_status append_variants(const struct expansion *expansion, struct xb_tr
     return XB_OK;
 }
 
-/* Returns 0 if the device has no NIC near it. A later check reports a rank that has no NIC. */
+/* The first data NIC on the node, or else the first anywhere. */
+static int nic_of_node(const struct xb_rank *rank, int node)
+{
+    int first = XB_NO_NIC;
+
+    for (int n = 0; n < rank->nic_count; n++) {
+        if (rank->nic_ports[n].use != XB_NIC_DATA)
+            continue;
+        if (rank->nic_node[n] == node)
+            return n;
+        if (first == XB_NO_NIC)
+            first = n;
+    }
+    return XB_GREATER(first, 0);
+}
+
+/* Returns 0 if the rank has no NIC for the device, which a later check reports. */
 static int nearest_nic(const struct xb_rank *rank, enum xb_device_class device, int index)
 {
     switch (device) {
     case XB_DEVICE_NODE:
-        for (int n = 0; n < rank->nic_count; n++)
-            if (rank->nic_node[n] == index)
-                return n;
-        break;
+        return nic_of_node(rank, index);
     case XB_DEVICE_GPU:
         return XB_GREATER(rank->gpu_nic[index], 0);
     case XB_DEVICE_NIC:
@@ -329,6 +343,51 @@ static xb_status resolve_nearest_nic(const struct expansion *expansion,
     return XB_OK;
 }
 
+/* How many of the two NICs of executor I are given as `*`. */
+static int count_open_nics(const struct xb_entry *entry)
+{
+    int count = 0;
+
+    if (entry->takes_nearest || !xb_executor_on(entry->transfer.executor.kind, XB_DEVICE_NIC))
+        return 0;
+    for (size_t w = 0; w < entry->wildcard_count; w++)
+        count += !entry->wildcards[w].ranges && !names_memory(&entry->wildcards[w]);
+    return count;
+}
+
+static bool is_wanted_pair(const struct xb_machine *machine, const struct xb_transfer *transfer,
+                           bool needs_data_nic)
+{
+    const struct xb_executor nics = transfer->executor;
+    const int rank = transfer->ranks.executor;
+    const int peer = xb_rank_of_endpoint(transfer, xb_other_endpoint(transfer));
+    xb_error ignored;
+
+    /* A NIC that is named but absent is left for the check to refuse. */
+    if (nics.index >= xb_nic_count_at(machine, rank) ||
+        nics.sub_index >= xb_nic_count_at(machine, peer))
+        return true;
+    return xb_check_nic_pair(machine, rank, nics.index, peer, nics.sub_index, &ignored) == XB_OK &&
+           (!needs_data_nic || xb_nic_port_at(machine, rank, nics.index)->use == XB_NIC_DATA);
+}
+
+/*
+ * A `*` stands for the NICs that reach the other, and `*.*` for such pairs of data NICs. If there
+ * is no pair, all stay, so that the check says why.
+ */
+static void keep_possible_pairs(const struct expansion *expansion, size_t first)
+{
+    struct xb_transfer_list *list = expansion->list;
+    const int open_nics = count_open_nics(expansion->entry);
+    size_t kept = first;
+
+    for (size_t t = first; open_nics > 0 && t < list->count; t++)
+        if (is_wanted_pair(expansion->machine, &list->items[t], open_nics > 1))
+            list->items[kept++] = list->items[t];
+    if (kept > first)
+        list->count = kept;
+}
+
 static xb_status expand_assignment(struct expansion *expansion, const struct xb_transfer *assigned)
 {
     const struct xb_entry *entry = expansion->entry;
@@ -348,6 +407,7 @@ static xb_status expand_assignment(struct expansion *expansion, const struct xb_
         memmove(&list->items[first], &list->items[first + expansion->originals],
                 (list->count - first) * sizeof list->items[0]);
     }
+    keep_possible_pairs(expansion, first);
     for (size_t t = first; entry->takes_nearest && t < list->count; t++) {
         struct xb_transfer *transfer = &list->items[t];
         const uint32_t other = xb_other_endpoint(transfer);

@@ -1,5 +1,6 @@
 #include "plan/ranks.h"
 
+#include "machine/fabric.h"
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
 
@@ -124,8 +125,9 @@ static xb_status check_executor(const struct xb_machine *machine,
 
     const int other = xb_rank_of_endpoint(transfer, xb_other_endpoint(transfer));
 
-    return xb_devices_check_index(xb_count_rank_devices(machine, settings, XB_DEVICE_NIC, other),
-                                  "executor", rank, name, executor.sub_index, error);
+    XB_TRY(xb_devices_check_index(xb_count_rank_devices(machine, settings, XB_DEVICE_NIC, other),
+                                  "executor", rank, name, executor.sub_index, error));
+    return xb_check_nic_pair(machine, rank, executor.index, other, executor.sub_index, error);
 }
 
 static xb_status check_partner(const struct xb_machine *machine, const struct xb_settings *settings,

@@ -194,12 +194,14 @@ tests:
         self.assertRegex(done.stdout, rf"R0 +{HOST} +\d+ +2 .*\n +R1 +{HOST} +\d+ +1 ")
         result = self.saved()
         result["machine"]["nics"] = [{"index": 0, "name": "nic_a", "pci_address": "0000:05:00.0",
-                                      "nearest_node": 0, "gb_per_s": 50.0, "gid": None}]
+                                      "nearest_node": 0, "gb_per_s": 50.0, "port": 1,
+                                      "link_layer": "ethernet", "subnet_prefix": None,
+                                      "sm_lid": None, "use": "data", "problem": None, "gid": None}]
         result["machine"]["gpus"][0]["nearest_nic"] = None
         result["machine"]["gpus"][1]["nearest_nic"] = 0
         self.write("nics.json", json.dumps(result))
         done = self.alone("report", "nics.json", "--output", "again.json", "--output", "nics.csv")
-        self.assertRegex(done.stdout, r"0 +nic_a +0000:05:00.0 +0 +50.00 +1\n")
+        self.assertRegex(done.stdout, r"0 +nic_a +0000:05:00.0 +0 +50.00 +1 +Ethernet\n")
         self.assertEqual(self.saved("again.json"), result)
         rows = csv.DictReader(io.StringIO((self.folder / "nics.csv").read_text()))
         self.assertEqual([(r["level"], r["rank"], r["nearest_gpus"]) for r in rows

@@ -494,7 +494,7 @@ class EveryPreset(Case):
     def test_mpi_never_stands_in_for_what_is_measured(self):
         for preset in ("a2a_n", "nicrings", "nica2a", "nicp2p"):
             text = self.xferbench(preset, env={"XB_SIM_NICS": None}, exit_code=2).stdout
-            self.assertIn("Test 1 skipped: it needs an RDMA NIC on every rank", text)
+            self.assertIn("Test 1 skipped: RDMA needs a NIC on every rank", text)
         for preset in ("rings", "poda2a", "podp2p"):
             self.assertIs(self.planned(preset)["parameters"]["single_pod"]["value"], True)
 

@@ -25,3 +25,11 @@ add_library(keep-libraries MODULE EXCLUDE_FROM_ALL keep_libraries.c)
 # The shell that starts a rank loads it too, and must not get a sanitizer's runtime with it.
 set_target_properties(keep-libraries PROPERTIES COMPILE_OPTIONS "${xb_warnings}" LINK_OPTIONS "")
 add_dependencies(tests keep-libraries)
+
+if(TARGET xferbench-verbs)
+  add_library(fake_verbs SHARED EXCLUDE_FROM_ALL verbs.c)
+  target_include_directories(fake_verbs SYSTEM PRIVATE ${XB_VERBS_INCLUDE})
+  set_target_properties(fake_verbs PROPERTIES OUTPUT_NAME ibverbs SOVERSION 1
+                        C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY verbs)
+  add_dependencies(tests fake_verbs)
+endif()

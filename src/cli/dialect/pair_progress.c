@@ -15,10 +15,28 @@ static bool runs_every_pair(const xb_result *result)
     return local && strcmp(via, "rdma") == 0;
 }
 
+static size_t count_left_out(const xb_result *result)
+{
+    size_t left_out = 0;
+
+    for (size_t nic = 0; nic < xb_result_count(result, "machine.nics"); nic++) {
+        const char *use = "data";
+        char path[64];
+        xb_error absent;
+
+        snprintf(path, sizeof path, "machine.nics[%zu].use", nic);
+        xb_result_get_text(result, path, &use, &absent);
+        left_out += strcmp(use, "data") != 0;
+    }
+    return left_out;
+}
+
+/* A result tells only which NICs of rank 0 are left out, so all ranks are taken to be like it. */
 static size_t count_pairs(const xb_result *result)
 {
+    const size_t left_out = count_left_out(result);
     const size_t ranks = xb_result_count(result, "machine.ranks");
-    size_t nics = ranks > 0 ? 0 : xb_result_count(result, "machine.nics");
+    size_t nics = ranks > 0 ? 0 : xb_result_count(result, "machine.nics") - left_out;
 
     for (size_t rank = 0; rank < ranks; rank++) {
         char path[64];
@@ -26,8 +44,9 @@ static size_t count_pairs(const xb_result *result)
         xb_error absent;
 
         snprintf(path, sizeof path, "machine.ranks[%zu].nic_count", rank);
-        if (xb_result_get_number(result, path, &count, &absent) == XB_OK)
-            nics += (size_t)count;
+        if (xb_result_get_number(result, path, &count, &absent) == XB_OK &&
+            (size_t)count > left_out)
+            nics += (size_t)count - left_out;
     }
     return nics * nics;
 }

@@ -7,14 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "machine/fabric.h"
+#include "machine/topology/nic_port.h"
 #include "machine/topology/pcie.h"
 
-enum { PORT_ACTIVE = 4, MOST_PORTS = 8, SIMULATED_GB_PER_S = 50 };
-
-static struct xb_path folder_of(const char *name)
-{
-    return xb_path("%s/sys/class/infiniband/%s", xb_sysfs_root(), name);
-}
+enum { SIMULATED_GB_PER_S = 50 };
 
 /* The device's path under /sys/devices, from its root bus on; empty if it is on no PCI bus. */
 static struct xb_path bus_path(const char *link)
@@ -26,31 +23,9 @@ static struct xb_path bus_path(const char *link)
     return xb_path("%s", bus ? bus : "");
 }
 
-static bool is_active(const char *port)
+static void locate_nic(const struct xb_machine *machine, const char *name, struct xb_nic *nic)
 {
-    uint64_t state = 0;
-
-    return xb_sysfs_number(port, "state", NULL, &state) && state == PORT_ACTIVE;
-}
-
-static bool read_port(const char *folder, struct xb_nic *nic)
-{
-    for (int port = 1; port <= MOST_PORTS; port++) {
-        const struct xb_path path = xb_path("%s/ports/%d", folder, port);
-
-        if (!is_active(path.text))
-            continue;
-        /* The file reads like "400 Gb/sec (4X NDR)". */
-        nic->gb_per_s = strtod(xb_sysfs_line(path.text, "rate", NULL).text, NULL) / CHAR_BIT;
-        return true;
-    }
-    return false;
-}
-
-/* Returns false if none of the NIC's ports is active. */
-static bool read_nic(const struct xb_machine *machine, const char *name, struct xb_nic *nic)
-{
-    const struct xb_path folder = folder_of(name);
+    const struct xb_path folder = xb_nic_folder(name);
     const struct xb_path device = xb_path("%s/device", folder.text);
     const struct xb_path bus = bus_path(device.text);
     const char *last = strrchr(bus.text, '/');
@@ -62,14 +37,20 @@ static bool read_nic(const struct xb_machine *machine, const char *name, struct 
         xb_format(nic->pci_address, sizeof nic->pci_address, "%s", last + 1);
     if (xb_sysfs_number(device.text, "numa_node", NULL, &id))
         nic->node = XB_GREATER(xb_machine_nearest_memory(machine, (int)id), 0);
-    return read_port(folder.text, nic);
 }
 
-static void keep(struct xb_machine *machine, const struct xb_nic *nic, bool has_active_port,
-                 const regex_t *filter)
+static void try_nic(struct xb_nic *nic, const struct xb_nic_search *search)
 {
-    if (regexec(filter, nic->name, 0, NULL, 0) != 0)
-        return;
+    const enum xb_nic_file file = xb_find_nic_file(nic->name);
+
+    if (file == XB_NIC_FILE_LACKING)
+        nic->port.use = XB_NIC_NO_DEVICE_FILE;
+    else if (search->probe)
+        search->probe(nic, file == XB_NIC_FILE_OPENS);
+}
+
+static void keep(struct xb_machine *machine, const struct xb_nic *nic, bool has_active_port)
+{
     if (!has_active_port) {
         if (machine->inactive_nic_count < XB_MAX_NICS)
             machine->inactive_nics[machine->inactive_nic_count++] = *nic;
@@ -82,16 +63,31 @@ static void keep(struct xb_machine *machine, const struct xb_nic *nic, bool has_
                 XB_MAX_NICS);
 }
 
-static void find(struct xb_machine *machine, const regex_t *filter)
+static void add_nic(struct xb_machine *machine, const struct xb_nic_search *search,
+                    const char *name)
+{
+    struct xb_nic nic;
+
+    locate_nic(machine, name, &nic);
+
+    const bool is_active = xb_read_nic_port(&nic, search->port);
+
+    if (is_active && nic.port.use == XB_NIC_DATA)
+        try_nic(&nic, search);
+    keep(machine, &nic, is_active);
+}
+
+static void find(struct xb_machine *machine, const struct xb_nic_search *search,
+                 const regex_t *filter)
 {
     struct dirent **entries = NULL;
-    const int count = scandir(folder_of("").text, &entries, NULL, versionsort);
+    const int count = scandir(xb_nic_folder("").text, &entries, NULL, versionsort);
 
     for (int e = 0; e < count; e++) {
-        struct xb_nic nic;
+        const char *name = entries[e]->d_name;
 
-        if (entries[e]->d_name[0] != '.')
-            keep(machine, &nic, read_nic(machine, entries[e]->d_name, &nic), filter);
+        if (name[0] != '.' && regexec(filter, name, 0, NULL, 0) == 0)
+            add_nic(machine, search, name);
         free(entries[e]);
     }
     free((void *)entries);
@@ -104,11 +100,78 @@ static void simulate(struct xb_machine *machine, int count, const regex_t *filte
 
     for (int n = 0; n < count; n++) {
         struct xb_nic nic = {
-            .node = n * nodes / count, .gb_per_s = SIMULATED_GB_PER_S, .simulated = true};
+            .node = n * nodes / count, .port.gb_per_s = SIMULATED_GB_PER_S, .simulated = true};
 
         xb_format(nic.name, sizeof nic.name, "sim_%d", n);
-        keep(machine, &nic, true, filter);
+        if (regexec(filter, nic.name, 0, NULL, 0) == 0)
+            keep(machine, &nic, true);
     }
+}
+
+/* The usable NICs. If there is none, those that were meant to carry data still have their GPUs. */
+static uint64_t candidates_of(const struct xb_machine *machine)
+{
+    uint64_t usable = 0;
+    uint64_t meant = 0;
+
+    for (int n = 0; n < machine->nic_count; n++) {
+        usable |= machine->nics[n].port.use == XB_NIC_DATA ? xb_nic_bit(n) : 0;
+        meant |= machine->nics[n].port.use != XB_NIC_MANAGES_SWITCHES ? xb_nic_bit(n) : 0;
+    }
+    return usable ? usable : meant;
+}
+
+/* Those of the NICs that have the link layer with the greatest rate in all. */
+static uint64_t on_main_link_layer(const struct xb_machine *machine, uint64_t nics)
+{
+    uint64_t members[XB_LINK_LAYER_ETHERNET + 1] = {0};
+    double rates[XB_COUNT(members)] = {0};
+    size_t best = 0;
+
+    for (; nics; nics &= nics - 1) {
+        const int n = __builtin_ctzll(nics);
+        const struct xb_nic_port *port = &machine->nics[n].port;
+
+        members[port->fabric.link_layer] |= xb_nic_bit(n);
+        rates[port->fabric.link_layer] += port->gb_per_s;
+    }
+    for (size_t layer = 1; layer < XB_COUNT(members); layer++)
+        if (!members[best] || rates[layer] > rates[best])
+            best = layer;
+    return members[best];
+}
+
+/*
+ * Rails may each be a subnet, and then the subnets are about equal. One with at most half the NICs
+ * of the largest serves something else, such as storage.
+ */
+static uint64_t on_main_subnets(const struct xb_machine *machine, uint64_t nics)
+{
+    int sizes[XB_MAX_NICS] = {0};
+    int largest = 0;
+
+    for (int n = 0; n < machine->nic_count; n++) {
+        for (uint64_t others = nics; others; others &= others - 1)
+            sizes[n] += xb_is_same_fabric(&machine->nics[n].port.fabric,
+                                          &machine->nics[__builtin_ctzll(others)].port.fabric);
+        largest = XB_GREATER(largest, sizes[n]);
+    }
+    for (int n = 0; n < machine->nic_count; n++)
+        if (2 * sizes[n] <= largest)
+            nics &= ~xb_nic_bit(n);
+    return nics;
+}
+
+/* Returns the NICs of the host's main fabric, and marks the usable ones that are not among them. */
+static uint64_t choose_main_fabric(struct xb_machine *machine)
+{
+    const uint64_t chosen =
+        on_main_subnets(machine, on_main_link_layer(machine, candidates_of(machine)));
+
+    for (int n = 0; n < machine->nic_count; n++)
+        if (machine->nics[n].port.use == XB_NIC_DATA && !(chosen & xb_nic_bit(n)))
+            machine->nics[n].port.use = XB_NIC_OTHER_FABRIC;
+    return chosen;
 }
 
 /* A greater value is nearer. Buses and bridges in common count first, and then a common node. */
@@ -128,8 +191,8 @@ static int proximity_of(const struct xb_machine *machine, int gpu, const struct 
     return 2 * shared + same_node;
 }
 
-/* Gives each GPU its nearest NIC. Of equally near NICs, it takes the one with the fewest GPUs. */
-static void pair_with_gpus(struct xb_machine *machine)
+/* Gives each GPU the nearest of the NICs. Of equally near ones, it takes that with fewest GPUs. */
+static void pair_with_gpus(struct xb_machine *machine, uint64_t nics)
 {
     int users[XB_MAX_NICS] = {0};
 
@@ -137,7 +200,8 @@ static void pair_with_gpus(struct xb_machine *machine)
         int best = XB_NO_NIC;
         int most = -1;
 
-        for (int n = 0; n < machine->nic_count; n++) {
+        for (uint64_t left = nics; left; left &= left - 1) {
+            const int n = __builtin_ctzll(left);
             const int proximity = proximity_of(machine, gpu, &machine->nics[n]);
 
             if (best == XB_NO_NIC || proximity > most ||
@@ -191,9 +255,9 @@ xb_status xb_machine_add_nics(struct xb_machine *machine, const struct xb_nic_se
     if (search->simulated >= 0)
         simulate(machine, search->simulated, &filter);
     else
-        find(machine, &filter);
+        find(machine, search, &filter);
     regfree(&filter);
-    pair_with_gpus(machine);
+    pair_with_gpus(machine, choose_main_fabric(machine));
     return apply_closest_nic(machine, search->closest, error);
 }
 
@@ -216,10 +280,10 @@ void xb_machine_find_gids(struct xb_machine *machine, const struct xb_rdma_optio
     for (int n = 0; n < machine->nic_count; n++) {
         struct xb_nic *nic = &machine->nics[n];
         const struct xb_path port =
-            xb_path("%s/ports/%d", folder_of(nic->name).text, (int)options->port);
+            xb_path("%s/ports/%d", xb_nic_folder(nic->name).text, (int)options->port);
         struct xb_gid gid;
 
-        if (!is_active(port.text) ||
+        if (!xb_port_is_active(port.text) ||
             strcmp(xb_sysfs_line(port.text, "link_layer", NULL).text, "Ethernet") != 0 ||
             !xb_choose_gid(read_gid, port.text, options, &gid))
             continue;

@@ -1,4 +1,4 @@
-/* Finding the RDMA devices in sysfs, and the one nearest each GPU, without any RDMA library. */
+/* Finding the RDMA devices in sysfs, and the one nearest each GPU. */
 #ifndef XB_MACHINE_TOPOLOGY_NICS_H
 #define XB_MACHINE_TOPOLOGY_NICS_H
 
@@ -10,6 +10,12 @@ struct xb_nic_search {
     const char *filter;             /* an extended regular expression for names, or "" */
     struct xb_integer_list closest; /* NICs for the first GPUs, overriding the nearest */
     int simulated;                  /* that many imaginary NICs; negative for this host's own */
+    int port;                       /* the port that transfers are to use */
+    /*
+     * Optional. Given each NIC against which sysfs says nothing, and changes its `use` and
+     * `problem` if it cannot be used. `can_open` is false for a NIC of a stored tree.
+     */
+    void (*probe)(struct xb_nic *nic, bool can_open);
 };
 
 /* Fills `nics` and `inactive_nics`, each in the natural order of names, and `gpu_nic`. Call it once

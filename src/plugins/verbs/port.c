@@ -105,13 +105,18 @@ static xb_status find_address(struct xb_verbs_port *port, xb_error *error)
         (int)options->roce_version, (int)options->address_family);
 }
 
+static xb_status allocate_domain(struct xb_verbs_port *port, xb_error *error)
+{
+    port->domain = ibv_alloc_pd(port->context);
+    return port->domain ? XB_OK : xb_verbs_failure(port, "ibv_alloc_pd", errno, error);
+}
+
 static xb_status prepare(struct xb_verbs_port *port, xb_error *error)
 {
     XB_TRY(open_device(port, error));
     XB_TRY(read_limits(port, error));
     XB_TRY(find_address(port, error));
-    port->domain = ibv_alloc_pd(port->context);
-    return port->domain ? XB_OK : xb_verbs_failure(port, "ibv_alloc_pd", errno, error);
+    return allocate_domain(port, error);
 }
 
 xb_status xb_verbs_open_port(const char *name, const struct xb_rdma_options *options,
@@ -133,11 +138,66 @@ xb_status xb_verbs_open_port(const char *name, const struct xb_rdma_options *opt
     return status;
 }
 
-void xb_verbs_close_port(struct xb_verbs_port *port)
+static void release(const struct xb_verbs_port *port)
 {
     if (port->domain)
         ibv_dealloc_pd(port->domain);
     if (port->context)
         ibv_close_device(port->context);
+}
+
+/* The GIDs of a RoCE port belong to its network interface, which a container may not have. */
+static xb_status require_any_gid(const struct xb_verbs_port *port, xb_error *error)
+{
+    struct xb_gid gid;
+
+    for (int index = 0; index < port->state.gid_tbl_len; index++)
+        if (read_gid(port, index, &gid))
+            return XB_OK;
+    return UNAVAILABLE("port %d of NIC %s has no GID in this network namespace",
+                       (int)port->options->port, port->name);
+}
+
+static xb_status try_queue_pair(const struct xb_verbs_port *port, xb_error *error)
+{
+    struct ibv_cq *completions = ibv_create_cq(port->context, 1, NULL, NULL, 0);
+
+    if (!completions)
+        return xb_verbs_failure(port, "ibv_create_cq", errno, error);
+
+    struct ibv_qp_init_attr shape = xb_verbs_queue_pair_shape(completions, 1);
+    struct ibv_qp *pair = ibv_create_qp(port->domain, &shape);
+    const xb_status status = pair ? XB_OK : xb_verbs_failure(port, "ibv_create_qp", errno, error);
+
+    if (pair)
+        ibv_destroy_qp(pair);
+    ibv_destroy_cq(completions);
+    return status;
+}
+
+static xb_status try_port(struct xb_verbs_port *port, xb_error *error)
+{
+    XB_TRY(open_device(port, error));
+    XB_TRY(read_limits(port, error));
+    XB_TRY(require_any_gid(port, error));
+    XB_TRY(allocate_domain(port, error));
+    return try_queue_pair(port, error);
+}
+
+xb_status xb_verbs_probe(const char *name, int number, xb_error *error)
+{
+    struct xb_verbs_port port = {.options = &(struct xb_rdma_options){.port = number}};
+
+    xb_format(port.name, sizeof port.name, "%s", name);
+
+    const xb_status status = try_port(&port, error);
+
+    release(&port);
+    return status;
+}
+
+void xb_verbs_close_port(struct xb_verbs_port *port)
+{
+    release(port);
     free(port);
 }

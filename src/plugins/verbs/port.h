@@ -17,9 +17,23 @@ struct xb_verbs_port {
     struct xb_gid gid;
 };
 
+xb_status xb_verbs_probe(const char *name, int number, xb_error *error);
 xb_status xb_verbs_open_port(const char *name, const struct xb_rdma_options *options,
                              struct xb_verbs_port **port, xb_error *error);
 void xb_verbs_close_port(struct xb_verbs_port *port);
+
+/* A reliable-connected queue pair that holds `depth` requests, and signals each. */
+static inline struct ibv_qp_init_attr xb_verbs_queue_pair_shape(struct ibv_cq *completions,
+                                                                uint32_t depth)
+{
+    return (struct ibv_qp_init_attr){
+        .send_cq = completions,
+        .recv_cq = completions,
+        .cap = {.max_send_wr = depth, .max_recv_wr = 1, .max_send_sge = 1, .max_recv_sge = 1},
+        .qp_type = IBV_QPT_RC,
+        .sq_sig_all = 1,
+    };
+}
 
 /* Describes the failure of `call` with the errno value `code`, and returns its status. */
 xb_status xb_verbs_failure(const struct xb_verbs_port *port, const char *call, int code,

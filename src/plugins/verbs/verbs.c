@@ -86,16 +86,8 @@ static xb_status create_queues(struct xb_verbs_connection *connection, xb_error 
     if (!connection->completions)
         return xb_verbs_failure(port, "ibv_create_cq", errno, error);
     for (uint32_t p = 0; p < connection->request.queue_pairs; p++) {
-        struct ibv_qp_init_attr shape = {
-            .send_cq = connection->completions,
-            .recv_cq = connection->completions,
-            .cap = {.max_send_wr = connection->depth,
-                    .max_recv_wr = 1,
-                    .max_send_sge = 1,
-                    .max_recv_sge = 1},
-            .qp_type = IBV_QPT_RC,
-            .sq_sig_all = 1,
-        };
+        struct ibv_qp_init_attr shape =
+            xb_verbs_queue_pair_shape(connection->completions, connection->depth);
         struct ibv_qp_attr start = {.qp_state = IBV_QPS_INIT,
                                     .port_num = (uint8_t)port->options->port,
                                     .qp_access_flags = remote_access(&connection->request)};
@@ -283,6 +275,7 @@ static xb_status poll_completions(struct xb_verbs_connection *connection, uint32
 
 __attribute__((visibility("default"))) const struct xb_verbs_ops xb_verbs_table = {
     .abi = XB_VERBS_ABI,
+    .probe = xb_verbs_probe,
     .open_port = xb_verbs_open_port,
     .close_port = xb_verbs_close_port,
     .open_connection = open_connection,

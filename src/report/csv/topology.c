@@ -1,4 +1,5 @@
 /* The machine in CSV: a row for the host, and one for each node, GPU, link, NIC, path and rank. */
+#include "machine/fabric.h"
 #include "machine/peaks.h"
 #include "report/common/words.h"
 #include "report/csv/csv.h"
@@ -99,7 +100,7 @@ static void write_row(struct xb_sink *sink, const struct xb_result *result, stru
     xb_csv_number(&csv, "hops", link ? xb_known(link->hops) : NAN);
     xb_csv_number(&csv, "link_count", link ? xb_known(link->count) : NAN);
     xb_csv_truth(&csv, "peer_access", link != NULL, link && link->peer_access);
-    xb_csv_number(&csv, "peak_gb_per_s", row.nic ? xb_known(row.nic->gb_per_s) : link_peak);
+    xb_csv_number(&csv, "peak_gb_per_s", row.nic ? xb_known(row.nic->port.gb_per_s) : link_peak);
     xb_csv_common_columns(&csv, result, row.rank, row.reason, row.notes);
     write_card(&csv, gpu);
     write_server(&csv, row.server ? row.server : &no_server);
@@ -135,7 +136,8 @@ void xb_csv_topology(struct xb_sink *sink, const struct xb_result *result)
                                .reason = lost[g].reason});
     for (int n = 0; n < machine->nic_count; n++)
         write_row(sink, result,
-                  (struct row){"nic", n, nics[n].name, nics[n].pci_address, .nic = &nics[n]});
+                  (struct row){"nic", n, nics[n].name, nics[n].pci_address, .nic = &nics[n],
+                               .reason = xb_nic_use_words(nics[n].port.use)});
     for (int s = 0; s < machine->storage_count; s++)
         write_row(sink, result,
                   (struct row){"storage", s, .storage = &machine->storage[s],

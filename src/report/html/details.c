@@ -1,4 +1,5 @@
 /* The page's last sections: storage, tests, notes, settings and the machine. */
+#include "machine/fabric.h"
 #include "report/html/html.h"
 
 #define MOST_ROWS 1000
@@ -115,8 +116,9 @@ void xb_html_machine(struct xb_page *page)
         xb_html(page, "<dt>Ranks<dd>%s. This section describes rank 0.\n",
                 xb_rank_words(machine, &page->sink->arena));
     for (int n = 0; n < machine->nic_count; n++)
-        xb_html(page, "<dt>NIC %d<dd>%s %s\n", n, machine->nics[n].name,
-                machine->nics[n].pci_address);
+        xb_html(page, "<dt>NIC %d<dd>%s %s %s\n", n, machine->nics[n].name,
+                machine->nics[n].pci_address,
+                xb_or_empty(xb_nic_use_words(machine->nics[n].port.use)));
     if (machine->gpus.count > 0)
         xb_html(page, "<dt>Back end<dd>%s %s%s%s\n", machine->gpus.backend, machine->gpus.runtime,
                 machine->gpus.driver[0] ? ", driver " : "", machine->gpus.driver);

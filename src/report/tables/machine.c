@@ -1,4 +1,5 @@
 /* The tables of the machine: its ranks, nodes, GPUs, NICs and links, and a peer check's pairs. */
+#include "machine/fabric.h"
 #include "machine/peaks.h"
 #include "report/tables/tables.h"
 
@@ -210,8 +211,9 @@ struct xb_table xb_peak_table(const struct xb_machine *machine)
 struct xb_table xb_nic_table(const struct xb_machine *machine)
 {
     static const struct xb_column columns[] = {
-        {"NIC", XB_RIGHT, 0},  {"Name", XB_LEFT, 0},  {"PCI address", XB_LEFT, 0},
-        {"Node", XB_RIGHT, 0}, {"GB/s", XB_RIGHT, 0}, {"Nearest to GPUs", XB_LEFT, 0},
+        {"NIC", XB_RIGHT, 0},   {"Name", XB_LEFT, 0},  {"PCI address", XB_LEFT, 0},
+        {"Node", XB_RIGHT, 0},  {"GB/s", XB_RIGHT, 0}, {"Nearest to GPUs", XB_LEFT, 0},
+        {"Fabric", XB_LEFT, 0},
     };
     struct xb_table table = xb_table_start("RDMA NICs", columns, XB_COUNT(columns));
 
@@ -222,8 +224,27 @@ struct xb_table xb_nic_table(const struct xb_machine *machine)
         xb_table_cell(&table, "%s", or_dash(nic->name));
         xb_table_cell(&table, "%s", or_dash(nic->pci_address));
         xb_table_cell(&table, "%d", nic->node);
-        xb_table_cell(&table, "%s", xb_rate_words(xb_known(nic->gb_per_s)).text);
+        xb_table_cell(&table, "%s", xb_rate_words(xb_known(nic->port.gb_per_s)).text);
         xb_table_cell(&table, "%s", or_dash(xb_gpus_of_nic(machine, n, &table.arena)));
+        xb_table_cell(&table, "%s", or_dash(xb_fabric_words(&nic->port.fabric).text));
+    }
+    return table;
+}
+
+struct xb_table xb_unused_nic_table(const struct xb_machine *machine)
+{
+    static const struct xb_column columns[] = {{"NIC", XB_RIGHT, 0}, {"Reason", XB_LEFT, 0}};
+    struct xb_table table =
+        xb_table_start("NICs that presets leave out", columns, XB_COUNT(columns));
+
+    for (int n = 0; n < machine->nic_count; n++) {
+        const struct xb_nic *nic = &machine->nics[n];
+
+        if (nic->port.use == XB_NIC_DATA)
+            continue;
+        start_numbered_row(&table, n);
+        xb_table_cell(&table, "%s %s%s%s", nic->name, xb_nic_use_words(nic->port.use),
+                      nic->problem[0] ? ": " : "", nic->problem);
     }
     return table;
 }

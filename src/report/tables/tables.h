@@ -26,6 +26,7 @@ struct xb_table xb_distance_table(const struct xb_machine *machine);
 struct xb_table xb_gpu_table(const struct xb_machine *machine, enum xb_table_format format);
 struct xb_table xb_peak_table(const struct xb_machine *machine);
 struct xb_table xb_nic_table(const struct xb_machine *machine);
+struct xb_table xb_unused_nic_table(const struct xb_machine *machine);
 struct xb_table xb_lost_gpu_table(const struct xb_machine *machine);
 struct xb_table xb_link_table(const struct xb_machine *machine);
 /* The pairs of a peer check, as a matrix. */

@@ -18,6 +18,7 @@ static void write_topology(struct xb_sink *sink, const struct xb_result *result)
     xb_text_table(sink, xb_hop_table(result));
     xb_text_table(sink, xb_peak_table(machine));
     xb_text_table(sink, xb_nic_table(machine));
+    xb_text_table(sink, xb_unused_nic_table(machine));
     xb_text_table(sink, xb_storage_table(machine));
     xb_text_table(sink, xb_lost_gpu_table(machine));
     xb_text_table(sink, xb_link_table(machine));

@@ -1,4 +1,5 @@
 /* The rows of a result's machine. */
+#include "machine/fabric.h"
 #include "result/json.h"
 
 #define MAX_NODES 1024
@@ -236,7 +237,14 @@ static const struct xb_schema_field nic_fields[] = {
     {XB_SAME(name)},
     {XB_SAME(pci_address), .null = XB_NULL_IS_ZERO},
     {XB_FIELD("nearest_node", node), .check = check_node},
-    {XB_SAME(gb_per_s), .null = XB_NULL_IS_ZERO},
+    {XB_FIELD("gb_per_s", port.gb_per_s), .null = XB_NULL_IS_ZERO},
+    {XB_FIELD("port", port.number), .null = XB_NULL_IS_ZERO},
+    {XB_FIELD("link_layer", port.fabric.link_layer), .words = xb_link_layer_names,
+     .null = XB_NULL_IS_ZERO},
+    {XB_FIELD("subnet_prefix", port.fabric.subnet_prefix), .null = XB_NULL_IS_ZERO},
+    {XB_FIELD("sm_lid", port.fabric.sm_lid), .null = XB_NULL_IS_ZERO},
+    {XB_FIELD("use", port.use), .words = xb_nic_use_names},
+    {XB_SAME(problem), .null = XB_NULL_IS_ZERO},
     {XB_SAME(gid), .fields = gid_fields, .when = when_gid},
     {0},
 };

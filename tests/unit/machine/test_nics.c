@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "machine/fabric.h"
 #include "machine/topology/nics.h"
 
 #define LEFT "pci0000:00/0000:00:01.0/0000:01:00.0"
@@ -71,8 +72,10 @@ static void search(struct xb_machine *machine, const char *filter, struct xb_int
 {
     xb_error error;
 
-    assert_int_equal(
-        xb_machine_add_nics(machine, &(struct xb_nic_search){filter, closest, -1}, &error), XB_OK);
+    assert_int_equal(xb_machine_add_nics(machine,
+                                         &(struct xb_nic_search){filter, closest, .simulated = -1},
+                                         &error),
+                     XB_OK);
 }
 
 static void active_devices_come_in_natural_order(void **state)
@@ -88,7 +91,7 @@ static void active_devices_come_in_natural_order(void **state)
     }
     assert_string_equal(machine->nics[2].pci_address, "0000:15:00.0");
     assert_string_equal(machine->nics[4].pci_address, "");
-    assert_true(machine->nics[0].gb_per_s == 50 && machine->nics[4].gb_per_s == 0.3125);
+    assert_true(machine->nics[0].port.gb_per_s == 50 && machine->nics[4].port.gb_per_s == 0.3125);
 }
 
 static void the_switch_counts_first_then_the_node_and_ties_take_turns(void **state)
@@ -111,12 +114,65 @@ static void a_filter_renumbers_and_a_list_overrules(void **state)
     assert_memory_equal(machine->gpu_nic, expected, sizeof expected);
 }
 
+static void put_subnet(const struct fixture *fixture, const char *name, const char *prefix,
+                       int sm_lid)
+{
+    const struct xb_path port = xb_path("sys/class/infiniband/%s/ports/1", name);
+
+    put_file(fixture, xb_path("%s/link_layer", port.text).text, "InfiniBand\n");
+    put_file(fixture, xb_path("%s/gids/0", port.text).text,
+             "%s:0000:0000:0000:a088:c203:00a1:%04zx\n", prefix, strlen(name));
+    put_file(fixture, xb_path("%s/sm_lid", port.text).text, "0x%x\n", sm_lid);
+}
+
+static void a_small_subnet_is_left_out_and_equal_ones_are_rails(void **state)
+{
+    static const int expected[] = {0, 1, 0, 1, 3};
+    struct xb_machine *machine = server(*state);
+
+    put_subnet(*state, "mlx5_0", "fe80", 0x1a);
+    put_subnet(*state, "mlx5_2", "fe80", 0x1a);
+    put_subnet(*state, "mlx5_10", "fe80", 0x1b);
+    put_subnet(*state, "mlx5_11", "fe80", 0x1a);
+    search(machine, "", (struct xb_integer_list){0});
+    assert_int_equal(xb_data_nics(machine, 0), 0xb);
+    assert_memory_equal(machine->gpu_nic, expected, sizeof expected);
+
+    put_subnet(*state, "mlx5_10", "fec0", 0x1a);
+    put_subnet(*state, "mlx5_11", "fec0", 0x1a);
+    search(machine, "", (struct xb_integer_list){0});
+    assert_int_equal(xb_data_nics(machine, 0), 0xf);
+    assert_true(xb_is_same_fabric(&machine->nics[0].port.fabric, &machine->nics[1].port.fabric));
+    assert_false(xb_is_same_fabric(&machine->nics[1].port.fabric, &machine->nics[2].port.fabric));
+}
+
+static void one_marked_function_gives_away_a_bridge_to_the_switches(void **state)
+{
+    struct xb_machine *machine = server(*state);
+
+    for (int f = 0; f < 4; f++) {
+        const struct xb_path name = xb_path("ibp22s0f%d", f);
+        const struct xb_path bus = xb_path(RIGHT "/0000:12:03.0/0000:16:00.%d", f);
+
+        put_nic(*state, name.text, bus.text, 0, "4: ACTIVE");
+        put_subnet(*state, name.text, "fe80", 1);
+        put_file(*state, xb_path("sys/devices/%s/vpd", bus.text).text, "\x82%cVA%s", 0,
+                 f == 1 ? "MLX:SMDL=SW_MNG" : "MLX:MODL=C7010Z");
+    }
+    search(machine, "", (struct xb_integer_list){0});
+    for (int n = 0; n < 4; n++)
+        assert_int_equal(machine->nics[n].port.use, XB_NIC_MANAGES_SWITCHES);
+    assert_string_equal(machine->nics[machine->gpu_nic[0]].name, "mlx5_10");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(active_devices_come_in_natural_order),
         FIXTURE_TEST(the_switch_counts_first_then_the_node_and_ties_take_turns),
         FIXTURE_TEST(a_filter_renumbers_and_a_list_overrules),
+        FIXTURE_TEST(a_small_subnet_is_left_out_and_equal_ones_are_rails),
+        FIXTURE_TEST(one_marked_function_gives_away_a_bridge_to_the_switches),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,8 @@
 #include "plans.h"
 
+#include "plan/presets/catalog.h"
+#include "plan/yaml/reader.h"
+
 int planner_start(void **state)
 {
     struct planner *planner = calloc(1, sizeof *planner);
@@ -71,6 +74,28 @@ const struct xb_plan *plan_lines(struct planner *planner, const char *lines)
 {
     if (plan_bytes(planner, lines, strlen(lines)) != XB_OK)
         fail_msg("\"%.200s\" was refused: %s", lines, planner->error.message);
+    require(planner->plan);
+    return planner->plan;
+}
+
+const struct xb_plan *plan_preset(struct planner *planner, const char *preset,
+                                  const char *arguments)
+{
+    struct xb_plan_source source;
+    const char *words[4];
+    char text[128];
+    char *rest = text;
+
+    xb_plan_destroy(planner->plan);
+    planner->plan = NULL;
+    assert_int_equal(xb_preset_source(preset, &source, &planner->error), XB_OK);
+    xb_format(text, sizeof text, "%s", arguments);
+    source.arguments = words;
+    for (source.argument_count = 0; rest && source.argument_count < XB_COUNT(words);)
+        words[source.argument_count++] = strsep(&rest, " ");
+    if (xb_plan_parse_yaml(&planner->machine, planner->settings, &source, &planner->plan,
+                           &planner->error) != XB_OK)
+        fail_msg("%s", planner->error.message);
     require(planner->plan);
     return planner->plan;
 }

@@ -34,6 +34,9 @@ void planner_remove_gpus(struct planner *planner);
 xb_status plan_bytes(struct planner *planner, const char *bytes, size_t length);
 /* Fails the test if the lines are refused. */
 const struct xb_plan *plan_lines(struct planner *planner, const char *lines);
+/* The same for a preset, with arguments that spaces separate. */
+const struct xb_plan *plan_preset(struct planner *planner, const char *preset,
+                                  const char *arguments);
 
 /* The latest plan's tests as advanced lines, joined by "; ". */
 const char *printed_plan(struct planner *planner);

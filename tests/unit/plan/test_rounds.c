@@ -2,8 +2,6 @@
 #include "plans.h"
 
 #include "plan/generators/cluster/cluster.h"
-#include "plan/presets/catalog.h"
-#include "plan/yaml/reader.h"
 
 enum { RANKS = 64 };
 
@@ -30,27 +28,16 @@ static void every_pair_meets_once_in_rounds_of_disjoint_pairs(void **state)
 }
 
 /* Each rank is a host of its own. */
-static const struct xb_plan *plan_preset(struct planner *planner, struct xb_rank *ranks, int count,
-                                         const char *preset, const char *argument)
+static const struct xb_plan *plan_on_hosts(struct planner *planner, struct xb_rank *ranks,
+                                           int count, const char *preset, const char *argument)
 {
-    struct xb_plan_source source;
-
     for (int rank = 0; rank < count; rank++) {
         ranks[rank] = xb_rank_of(&planner->machine);
         xb_format(ranks[rank].host, sizeof ranks[rank].host, "host%d", rank);
     }
     planner->machine.ranks = ranks;
     planner->machine.rank_count = count;
-    xb_plan_destroy(planner->plan);
-    planner->plan = NULL;
-    assert_int_equal(xb_preset_source(preset, &source, &planner->error), XB_OK);
-    source.arguments = &argument;
-    source.argument_count = 1;
-    if (xb_plan_parse_yaml(&planner->machine, planner->settings, &source, &planner->plan,
-                           &planner->error) != XB_OK)
-        fail_msg("%s", planner->error.message);
-    require(planner->plan);
-    return planner->plan;
+    return plan_preset(planner, preset, argument);
 }
 
 static void sixty_four_hosts_take_sixty_three_rounds(void **state)
@@ -63,7 +50,7 @@ static void sixty_four_hosts_take_sixty_three_rounds(void **state)
     for (int rank = 0; rank < RANKS; rank++) {
         planner->machine.rank = rank;
 
-        const struct xb_plan *plan = plan_preset(planner, ranks, RANKS, "nicp2p", "via=auto");
+        const struct xb_plan *plan = plan_on_hosts(planner, ranks, RANKS, "nicp2p", "via=auto");
 
         assert_int_equal(plan->test_count, 2 * (RANKS - 1));
         for (size_t t = 0; t < plan->test_count; t++) {
@@ -87,7 +74,7 @@ static void hosts_are_joined_by_mpi_unless_they_are_one_pod(void **state)
     planner_set(planner, "gpu_devices", "1");
     for (int pod = 0; pod <= 1; pod++) {
         const struct xb_plan *plan =
-            plan_preset(planner, ranks, 2, "rings", pod ? "single_pod=on" : "single_pod=off");
+            plan_on_hosts(planner, ranks, 2, "rings", pod ? "single_pod=on" : "single_pod=off");
 
         assert_int_equal(plan->tests[0].transfer_count, 2);
         assert_int_equal(plan->tests[0].transfers[0].executor.kind,

@@ -20,4 +20,7 @@ struct xb_rdma_side {
 
 extern const struct xb_transport xb_rdma_transport;
 
+/* Finds the RDMA plug-in's table. */
+xb_status xb_rdma_load(const struct xb_verbs_ops **ops, xb_error *error);
+
 #endif

@@ -40,10 +40,7 @@ static bool share_port(const struct xb_executor_context *context,
 static xb_status open_port(const struct xb_executor_context *context, struct xb_rdma_side *side,
                            xb_error *error)
 {
-    static const struct xb_module module = {"verbs", "libibverbs-dev", XB_VERBS_SYMBOL,
-                                            XB_VERBS_ABI};
     const struct xb_machine *machine = context->machine;
-    const void *table;
 
     if (side->nic < 0 || side->nic >= machine->nic_count)
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE, "there is no NIC %d", side->nic);
@@ -51,11 +48,7 @@ static xb_status open_port(const struct xb_executor_context *context, struct xb_
         return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
                        "NIC %d is simulated, and moves no data; it serves only for dryrun",
                        side->nic);
-    if (xb_module_load(&module, &table, error) != XB_OK) {
-        xb_error_prefix(error, "RDMA is not available");
-        return XB_ERROR_UNAVAILABLE;
-    }
-    side->ops = table;
+    XB_TRY(xb_rdma_load(&side->ops, error));
     XB_TRY(side->ops->open_port(machine->nics[side->nic].name, &context->test->settings->rdma,
                                 &side->port, error));
     side->owns_port = true;

@@ -139,8 +139,9 @@ xb_status xb_generate_cluster_a2a(struct xb_test_builder *builder, xb_error *err
     XB_TRY(add_groups(builder, &exchange, error));
     if (builder->transfers.count == 0)
         return xb_commit_unavailable(builder, TEST_NAME,
-                                     cluster->device_count == groups
-                                         ? "no group has two devices"
+                                     cluster->device_count == groups ? "no group has two devices"
+                                     : cluster->transport == XB_TRANSPORT_RDMA
+                                         ? "no group has two NICs of one fabric"
                                          : "MPI joins ranks, but no group has devices of two",
                                      error);
     if (builder->transfers.count > xb_most_transfers(builder->machine)) {

@@ -86,11 +86,14 @@ static struct xb_memory memory_at(const struct side *side, int gpu, int node)
 static void add_device(struct listing *listing, int rank, struct xb_name name, int nic, int gpu,
                        int node)
 {
+    const struct xb_machine *machine = listing->builder->machine;
     struct xb_cluster_device *device = &listing->cluster.devices[listing->cluster.device_count++];
 
     *device = (struct xb_cluster_device){
         .rank = rank,
         .nic = nic,
+        .fabric = nic < xb_nic_count_at(machine, rank) ? &xb_nic_port_at(machine, rank, nic)->fabric
+                                                       : NULL,
         .source = memory_at(&listing->source, gpu, node),
         .destination = memory_at(&listing->destination, gpu, node),
         .name = name,
@@ -110,29 +113,34 @@ static int gpu_near(const struct xb_rank *facts, int gpus, int nic)
     return gpus > 0 ? nic % gpus : NO_GPU;
 }
 
-/* Adds a rank's NICs, or else its GPUs, or else its host memory. */
+/* Adds a rank's data NICs, or else its GPUs, or else its host memory. */
 static void add_devices(struct listing *listing, int rank)
 {
     const struct xb_rank facts = xb_rank_at(listing->builder->machine, rank);
     const struct xb_devices own = xb_count_rank_devices(
         listing->builder->machine, listing->builder->settings, XB_DEVICE_GPU, rank);
     const int gpus = listing->source.on_host && listing->destination.on_host ? 0 : own.visible;
+    const uint64_t nics = xb_data_nics(listing->builder->machine, rank);
 
     if (listing->cluster.lists_nics) {
-        for (int nic = 0; nic < facts.nic_count; nic++)
+        for (uint64_t left = nics; left; left &= left - 1) {
+            const int nic = __builtin_ctzll(left);
+
             add_device(
                 listing, rank,
                 xb_executor_name((struct xb_executor){XB_EXECUTOR_NIC, nic, XB_NO_SUB_INDEX}), nic,
                 gpu_near(&facts, gpus, nic), facts.nic_node[nic]);
+        }
     } else if (gpus > 0 || listing->cluster.kind == XB_CLUSTER_POD) {
         /* A GPU without a NIC is given NIC 0, so that the plan's check says what is missing. */
         for (int gpu = 0; gpu < gpus; gpu++)
             add_device(listing, rank, xb_gpu_label(gpu), XB_GREATER(facts.gpu_nic[gpu], 0), gpu,
                        facts.gpu_node[gpu]);
     } else {
-        const int node = facts.nic_count > 0 ? facts.nic_node[0] : 0;
+        const int nic = nics ? __builtin_ctzll(nics) : 0;
+        const int node = facts.nic_count > 0 ? facts.nic_node[nic] : 0;
 
-        add_device(listing, rank, xb_memory_name((struct xb_memory){XB_MEMORY_PINNED, node}), 0,
+        add_device(listing, rank, xb_memory_name((struct xb_memory){XB_MEMORY_PINNED, node}), nic,
                    NO_GPU, node);
     }
 }
@@ -149,32 +157,53 @@ static xb_status choose_memory(struct side *side, xb_error *error)
     return XB_OK;
 }
 
-static xb_status read_nic_inputs(struct listing *listing, xb_error *error)
+/* Whether RDMA can join some ranks, though it cannot join all. */
+static bool joins_some_ranks(const struct xb_machine *machine)
+{
+    xb_error ignored;
+
+    if (xb_check_data_nics(machine, &ignored) != XB_OK)
+        return false;
+    for (int rank = 0; rank < machine->rank_count; rank++)
+        for (int peer = 0; peer < rank; peer++)
+            if (xb_ranks_share_fabric(machine, rank, peer))
+                return true;
+    return false;
+}
+
+static void choose_nic_transport(struct listing *listing)
 {
     struct xb_cluster *cluster = &listing->cluster;
-    const struct xb_machine *machine = listing->builder->machine;
-    int without_nic = 0; /* the first such rank */
+    struct xb_test_builder *builder = listing->builder;
+    const bool is_auto = listing->via == VIA_AUTO;
+    xb_error why;
+    const bool has_rdma = xb_check_rdma(builder->machine, &why) == XB_OK;
 
+    if (listing->via == VIA_RDMA || (is_auto && has_rdma)) {
+        cluster->transport = XB_TRANSPORT_RDMA;
+        cluster->lists_nics = cluster->kind == XB_CLUSTER_NICS;
+        if (!has_rdma && !joins_some_ranks(builder->machine))
+            cluster->lack = XB_LABEL(builder, "%s; via=mpi joins ranks by MPI", why.message);
+        return;
+    }
+    cluster->transport = XB_TRANSPORT_MPI;
+    if (cluster->rank_count > 1 && is_auto)
+        xb_note(&builder->plan->notes, "MPI stands in for RDMA: %s", why.message);
+    else if (is_auto)
+        cluster->lack = XB_LABEL(
+            builder,
+            "it needs RDMA NICs or 2 ranks, but there is one rank and %s; mpirun starts several",
+            builder->machine->nic_count > 0 ? why.message : "no NIC");
+    else if (cluster->rank_count == 1)
+        cluster->lack = "MPI needs 2 ranks, but there is one; mpirun starts several";
+}
+
+static xb_status read_nic_inputs(struct listing *listing, xb_error *error)
+{
     XB_TRY(xb_read_inputs(listing->builder, nic_inputs, listing, error));
     XB_TRY(choose_memory(&listing->source, error));
     XB_TRY(choose_memory(&listing->destination, error));
-    while (without_nic < cluster->rank_count && xb_rank_at(machine, without_nic).nic_count > 0)
-        without_nic++;
-
-    const bool have_nics = without_nic == cluster->rank_count;
-    const bool is_auto = listing->via == VIA_AUTO;
-
-    cluster->lists_nics = have_nics && cluster->kind == XB_CLUSTER_NICS;
-    cluster->transport =
-        listing->via == VIA_RDMA || (is_auto && have_nics) ? XB_TRANSPORT_RDMA : XB_TRANSPORT_MPI;
-    if (cluster->transport == XB_TRANSPORT_RDMA && !have_nics)
-        cluster->lack = XB_LABEL(listing->builder,
-                                 "it needs an RDMA NIC on every rank, but rank %d (%s) has none",
-                                 without_nic, xb_rank_at(machine, without_nic).host);
-    else if (cluster->transport == XB_TRANSPORT_MPI && cluster->rank_count == 1)
-        cluster->lack = is_auto ? "it needs RDMA NICs or 2 ranks, but there is one rank and no "
-                                  "NIC; mpirun starts several"
-                                : "MPI needs 2 ranks, but there is one; mpirun starts several";
+    choose_nic_transport(listing);
     return XB_OK;
 }
 
@@ -200,6 +229,37 @@ static xb_status read_gpu_inputs(struct listing *listing, xb_error *error)
     return XB_OK;
 }
 
+static void note_what_is_left_out(struct xb_test_builder *builder, const struct xb_cluster *cluster)
+{
+    const struct xb_machine *machine = builder->machine;
+    unsigned noted = 1U << XB_NIC_DATA;
+
+    /* The first NIC of each kind stands for the rest, since a cluster may have thousands. */
+    for (int rank = 0; cluster->lists_nics && rank < cluster->rank_count; rank++) {
+        for (int nic = 0; nic < xb_nic_count_at(machine, rank); nic++) {
+            const enum xb_nic_use use = xb_nic_port_at(machine, rank, nic)->use;
+
+            if (!(noted & 1U << use))
+                xb_note(&builder->plan->notes,
+                        "%s of rank %d and any like it are left out: it %s%s",
+                        xb_nic_name_at(machine, rank, nic).text, rank, xb_nic_use_words(use),
+                        use == XB_NIC_OTHER_FABRIC ? "; nic_filter can select it" : "");
+            noted |= 1U << use;
+        }
+    }
+    for (int d = 1; d < cluster->device_count; d++) {
+        const struct xb_cluster_device *first = cluster->devices;
+
+        if (xb_cluster_joins(cluster, first, first + d))
+            continue;
+        xb_note(&builder->plan->notes,
+                "only NICs of one fabric are paired: %s is on %s, and %s on %s", first->label.text,
+                xb_fabric_words(first->fabric).text, first[d].label.text,
+                xb_fabric_words(first[d].fabric).text);
+        break;
+    }
+}
+
 xb_status xb_cluster_list(struct xb_test_builder *builder, enum xb_cluster_kind kind,
                           struct xb_cluster *cluster, xb_error *error)
 {
@@ -223,6 +283,8 @@ xb_status xb_cluster_list(struct xb_test_builder *builder, enum xb_cluster_kind 
         listing.cluster.first[rank + 1] = listing.cluster.device_count;
     }
     *cluster = listing.cluster;
+    if (cluster->transport == XB_TRANSPORT_RDMA && !cluster->lack)
+        note_what_is_left_out(builder, cluster);
     return XB_OK;
 }
 

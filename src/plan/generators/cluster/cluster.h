@@ -2,6 +2,7 @@
 #ifndef XB_PLAN_GENERATORS_CLUSTER_CLUSTER_H
 #define XB_PLAN_GENERATORS_CLUSTER_CLUSTER_H
 
+#include "machine/fabric.h"
 #include "plan/generators/inputs.h"
 
 enum xb_cluster_kind {
@@ -16,6 +17,7 @@ enum xb_transport_choice { XB_TRANSPORT_DIRECT, XB_TRANSPORT_RDMA, XB_TRANSPORT_
 struct xb_cluster_device {
     int rank;
     int nic;
+    const struct xb_nic_fabric *fabric; /* of that NIC; NULL if the rank has none */
     struct xb_memory source;
     struct xb_memory destination;
     struct xb_name name;  /* "G0" or "I0" */
@@ -25,7 +27,7 @@ struct xb_cluster_device {
 struct xb_cluster {
     enum xb_cluster_kind kind;
     enum xb_transport_choice transport;
-    bool lists_nics;              /* the devices are NICs, which needs a NIC on every rank */
+    bool lists_nics;              /* the devices are the data NICs, which needs RDMA */
     enum xb_executor_kind copier; /* between GPUs that are joined directly */
     bool remote_read;
     uint32_t sub_executors;    /* of a kernel or DMA */
@@ -54,13 +56,14 @@ static inline int xb_cluster_devices_on(const struct xb_cluster *cluster, int ra
     return cluster->first[rank + 1] - cluster->first[rank];
 }
 
-/* False for two NICs of one rank under MPI, which would copy between them without using a NIC. */
+/* False for NICs of two fabrics, and within a rank under MPI, which would not use a NIC there. */
 static inline bool xb_cluster_joins(const struct xb_cluster *cluster,
                                     const struct xb_cluster_device *from,
                                     const struct xb_cluster_device *to)
 {
-    return cluster->kind == XB_CLUSTER_POD || cluster->transport != XB_TRANSPORT_MPI ||
-           from->rank != to->rank;
+    if (cluster->transport == XB_TRANSPORT_RDMA)
+        return xb_is_same_fabric(from->fabric, to->fabric);
+    return cluster->kind == XB_CLUSTER_POD || from->rank != to->rank;
 }
 
 struct xb_transfer xb_cluster_transfer(const struct xb_cluster *cluster,

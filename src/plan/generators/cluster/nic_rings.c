@@ -1,4 +1,4 @@
-/* One test with a ring over the ranks for each index of a NIC, or of a GPU. */
+/* One test with a ring over the ranks for each rail: each position of a NIC, or of a GPU. */
 #include "plan/generators/cluster/cluster.h"
 #include "plan/ranks.h"
 
@@ -21,7 +21,7 @@ static void note_idle_nics(struct xb_test_builder *builder, const struct xb_clus
 
         for (int d = cluster->first[rank]; d < cluster->first[rank + 1]; d++)
             used |= UINT64_C(1) << cluster->devices[d].nic;
-        if (__builtin_popcountll(used) < xb_rank_at(builder->machine, rank).nic_count)
+        if (xb_data_nics(builder->machine, rank) & ~used)
             xb_note(&builder->plan->notes, "some NICs are in no ring, since they are no GPU's "
                                            "nearest: USE_CPU_MEM=1 or ring_for=nic tests them all");
     }
@@ -45,29 +45,48 @@ static xb_status list_devices(struct xb_test_builder *builder, struct xb_cluster
     return XB_OK;
 }
 
-/* The next rank that has a device of this index. That is `rank` itself if no other has one. */
-static int successor(const struct xb_cluster *cluster, int rank, int index)
+static bool is_alike(const struct xb_cluster *cluster, const struct xb_cluster_device *a,
+                     const struct xb_cluster_device *b)
 {
-    do
-        rank = (rank + 1) % cluster->rank_count;
-    while (index >= xb_cluster_devices_on(cluster, rank));
-    return rank;
+    return cluster->transport != XB_TRANSPORT_RDMA || xb_cluster_joins(cluster, a, b);
+}
+
+/*
+ * The device of the next rank that has as many before it on the same fabric. That is the device
+ * itself if no other rank has one.
+ */
+static const struct xb_cluster_device *successor(const struct xb_cluster *cluster,
+                                                 const struct xb_cluster_device *from)
+{
+    const struct xb_cluster_device *devices = cluster->devices;
+    int rail = 0;
+
+    for (int d = cluster->first[from->rank]; &devices[d] < from; d++)
+        rail += is_alike(cluster, from, &devices[d]);
+    for (int step = 1; step < cluster->rank_count; step++) {
+        const int rank = (from->rank + step) % cluster->rank_count;
+        int before = 0;
+
+        for (int d = cluster->first[rank]; d < cluster->first[rank + 1]; d++)
+            if (is_alike(cluster, from, &devices[d]) && before++ == rail)
+                return &devices[d];
+    }
+    return from;
 }
 
 static void add_step(struct xb_test_builder *builder, const struct xb_cluster *cluster, int rank,
                      int index)
 {
-    const int next = successor(cluster, rank, index);
     const struct xb_cluster_device *from = &cluster->devices[cluster->first[rank] + index];
+    const struct xb_cluster_device *to = successor(cluster, from);
 
-    if (next == rank && cluster->rank_count > 1) {
-        xb_note(&builder->plan->notes, "%s is in no ring, since no other rank has as many",
-                from->label.text);
+    if (to == from && cluster->rank_count > 1) {
+        xb_note(&builder->plan->notes, "%s is in no ring, since no other rank has as many%s",
+                from->label.text, cluster->transport == XB_TRANSPORT_RDMA ? " on its fabric" : "");
         return;
     }
 
-    struct xb_transfer copy =
-        xb_cluster_transfer(cluster, from, &cluster->devices[cluster->first[next] + index]);
+    struct xb_transfer copy = xb_cluster_transfer(cluster, from, to);
 
     copy.cell =
         xb_make_cell(builder, "steps", XB_LABEL(builder, "R%d", rank), from->name.text, NULL);

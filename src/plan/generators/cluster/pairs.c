@@ -161,6 +161,15 @@ static void even_out_batches(struct pairs *pairs)
     pairs->at_once = 1;
 }
 
+static bool has_a_pair(const struct xb_cluster *cluster)
+{
+    for (int a = 0; a < cluster->device_count; a++)
+        for (int b = 0; b < a; b++)
+            if (xb_cluster_joins(cluster, &cluster->devices[a], &cluster->devices[b]))
+                return true;
+    return false;
+}
+
 xb_status xb_generate_cluster_pairs(struct xb_test_builder *builder, xb_error *error)
 {
     static const char *const views[] = {"one_way", "two_way", "list"};
@@ -175,6 +184,8 @@ xb_status xb_generate_cluster_pairs(struct xb_test_builder *builder, xb_error *e
     const int needed = pairs.local && pairs.passes != XB_TWO_WAY ? 1 : 2;
     const char *shortage = xb_cluster_shortage(builder, &pairs.cluster, needed);
 
+    if (!shortage && needed > 1 && !has_a_pair(&pairs.cluster))
+        shortage = "no two NICs are on one fabric";
     if (shortage)
         return xb_commit_unavailable(builder, "pairs", shortage, error);
     even_out_batches(&pairs);

@@ -3,6 +3,7 @@
 #include "plan/generators/cluster/cluster.h"
 #include "plan/generators/gpu/peer_rounds.h"
 #include "plan/generators/inputs.h"
+#include "plan/ranks.h"
 
 #define TEST_NAME "all to all"
 
@@ -184,26 +185,30 @@ static void add_cells(struct xb_test_builder *builder, const struct a2a *a2a, in
 }
 
 static struct xb_cluster_device device_of(const struct xb_test_builder *builder,
-                                          const struct a2a *a2a, int gpu)
+                                          const struct a2a *a2a, int rank, int gpu)
 {
-    const struct xb_machine *machine = builder->machine;
-
-    return (struct xb_cluster_device){.nic = machine->nic_count > 0 ? machine->gpu_nic[gpu] : 0,
-                                      .source = {a2a->memory, gpu},
-                                      .destination = {a2a->memory, gpu},
-                                      .label = xb_gpu_label(gpu)};
+    return (struct xb_cluster_device){
+        .rank = rank,
+        .nic = XB_GREATER(xb_rank_at(builder->machine, rank).gpu_nic[gpu], 0),
+        .source = {a2a->memory, gpu},
+        .destination = {a2a->memory, gpu},
+        .label = xb_gpu_label(gpu)};
 }
 
-/* The ring stays within each rank, as the pairs do. */
+/* The ring stays within each rank, as the pairs do. Ranks may number their NICs differently. */
 static void add_nic_ring(struct xb_test_builder *builder, const struct a2a *a2a)
 {
-    const struct xb_cluster alone = {.rank_count = 1, .ring_queue_pairs = a2a->queue_pairs};
+    const struct xb_cluster ranks = {.rank_count = xb_ranks_present(builder->machine),
+                                     .ring_queue_pairs = a2a->queue_pairs};
 
     for (int gpu = 0; gpu < builder->gpus; gpu++) {
-        const struct xb_cluster_device from = device_of(builder, a2a, gpu);
-        const struct xb_cluster_device to = device_of(builder, a2a, (gpu + 1) % builder->gpus);
+        for (int rank = 0; rank < ranks.rank_count; rank++) {
+            const struct xb_cluster_device from = device_of(builder, a2a, rank, gpu);
+            const struct xb_cluster_device to =
+                device_of(builder, a2a, rank, (gpu + 1) % builder->gpus);
 
-        xb_add_nic_step(builder, &alone, &from, &to, NULL);
+            xb_add_nic_step(builder, &ranks, &from, &to, NULL);
+        }
     }
 }
 
