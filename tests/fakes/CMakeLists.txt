@@ -21,10 +21,11 @@ add_executable(xferbench-nvshmem-sim EXCLUDE_FROM_ALL pe.c
 target_include_directories(xferbench-nvshmem-sim PRIVATE ${PROJECT_SOURCE_DIR}/src)
 add_dependencies(tests gdrapi_new gdrapi_old xferbench-nvshmem-sim)
 
-add_library(keep-libraries MODULE EXCLUDE_FROM_ALL keep_libraries.c)
+add_library(open-mpi-leaks MODULE EXCLUDE_FROM_ALL open_mpi_leaks.c)
 # The shell that starts a rank loads it too, and must not get a sanitizer's runtime with it.
-set_target_properties(keep-libraries PROPERTIES COMPILE_OPTIONS "${xb_warnings}" LINK_OPTIONS "")
-add_dependencies(tests keep-libraries)
+set_target_properties(open-mpi-leaks PROPERTIES COMPILE_OPTIONS "${xb_warnings}" LINK_OPTIONS "")
+target_link_libraries(open-mpi-leaks PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(tests open-mpi-leaks)
 
 if(TARGET xferbench-verbs)
   add_library(fake_verbs SHARED EXCLUDE_FROM_ALL verbs.c)

@@ -8,14 +8,12 @@ import tempfile
 
 import harness
 
-# Only the slow unwinder follows a stack through Open MPI, to a library that a suppression names.
 LEAK_CHECK = (f"suppressions='{harness.ROOT / 'tests' / 'support' / 'open_mpi.supp'}'"
-              ":print_suppressions=0:fast_unwind_on_malloc=0")
+              ":print_suppressions=0")
 
-# This halves the time of the leak check; tests/fakes/keep_libraries.c says how.
-KEEP_LIBRARIES = ("-x", f"LD_PRELOAD={harness.PROGRAM.parent}/tests/fakes/libkeep-libraries.so",
-                  "-x", f"ASAN_OPTIONS={os.environ.get('ASAN_OPTIONS', '')}"
-                        ":verify_asan_link_order=0")
+# tests/fakes/open_mpi_leaks.c says why.
+PRELOAD = ("-x", f"LD_PRELOAD={harness.PROGRAM.parent}/tests/fakes/libopen-mpi-leaks.so",
+           "-x", f"ASAN_OPTIONS={os.environ.get('ASAN_OPTIONS', '')}:verify_asan_link_order=0")
 
 # Jobs that share a folder race: one removes its empty top level while another is starting in it.
 SESSION_FOLDER = tempfile.TemporaryDirectory()
@@ -38,7 +36,7 @@ def mpirun(ranks):
     """An mpirun command that works with fewer cores than ranks, and without a network."""
     return ("mpirun", "--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1",
             "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
-            *(KEEP_LIBRARIES if harness.SANITIZED else ()), "-np", str(ranks))
+            *(PRELOAD if harness.SANITIZED else ()), "-np", str(ranks))
 
 
 class RanksCase(harness.Case):
