@@ -30,8 +30,12 @@ struct alignas(8) uint2 {
     uint32_t x, y;
 };
 
-struct alignas(16) uint4 {
-    uint32_t x, y, z, w;
+// As a union it is copied in one access. A sanitizer would check each member of a struct.
+union alignas(16) uint4 {
+    struct {
+        uint32_t x, y, z, w;
+    };
+    uint32_t __attribute__((vector_size(16))) whole;
 };
 
 inline uint2 make_uint2(uint32_t x, uint32_t y)

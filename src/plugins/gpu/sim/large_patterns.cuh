@@ -6,6 +6,9 @@
 
 #include "plugins/gpu/sim/launch.h"
 
+// A buffer of up to this size is all left to the kernel.
+constexpr uint64_t KERNEL_WORDS = (16 << 10) / XB_WORD_BYTES;
+
 // Explicit vectors stay wide under the sanitizers, which check each access and stop vectorising.
 constexpr uint32_t LANES = 8;
 typedef uint32_t Words __attribute__((vector_size(LANES * XB_WORD_BYTES), aligned(XB_WORD_BYTES)));
@@ -60,9 +63,8 @@ __attribute__((target("avx2"))) inline void do_tiles_with_avx2(xb_pattern_argume
 // Returns the part of the buffer that is left for the kernel.
 inline xb_pattern_arguments do_bulk_of_pattern(xb_pattern_arguments buffer)
 {
-    if (buffer.count < SIM_LARGE_BYTES / XB_WORD_BYTES ||
-        buffer.first + buffer.count > UINT32_MAX || !xb_is_plain_hash(&buffer.pattern) ||
-        buffer.pattern.source_count != 1)
+    if (buffer.count <= KERNEL_WORDS || buffer.first + buffer.count > UINT32_MAX ||
+        !xb_is_plain_hash(&buffer.pattern) || buffer.pattern.source_count != 1)
         return buffer;
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx2")) {

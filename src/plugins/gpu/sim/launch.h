@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* From this size on, the simulator takes short cuts that save time. Below it, it takes none. */
+/* From this size on, the simulator takes short cuts with copies and pages, to save time. */
 enum { SIM_LARGE_BYTES = 4 << 20 };
 
 /* The simulator must know a kernel's arguments, to check its pointers and to time its traffic. */
