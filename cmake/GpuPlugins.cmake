@@ -4,8 +4,8 @@ set(XB_CUDA_ARCHITECTURES "" CACHE STRING
     "Compute capabilities to build for, such as 80;90. Empty: this machine's, or else common ones")
 
 set(xb_gpu ${PROJECT_SOURCE_DIR}/src/plugins/gpu)
-file(GLOB xb_gpu_host CONFIGURE_DEPENDS ${xb_gpu}/*.c ${xb_gpu}/memory/*.c ${xb_gpu}/peercheck/*.c
-     ${xb_gpu}/runner/*.c ${xb_gpu}/storage/*.c)
+file(GLOB xb_gpu_host CONFIGURE_DEPENDS ${xb_gpu}/*.c ${xb_gpu}/collectives/*.c ${xb_gpu}/memory/*.c
+     ${xb_gpu}/peercheck/*.c ${xb_gpu}/runner/*.c ${xb_gpu}/storage/*.c)
 file(GLOB xb_gpu_kernels CONFIGURE_DEPENDS ${xb_gpu}/kernels/*.cu)
 file(GLOB_RECURSE xb_gpu_headers CONFIGURE_DEPENDS src/*.h src/*.cuh)
 set(xb_plugins "")

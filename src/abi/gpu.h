@@ -12,7 +12,7 @@
 #include "model/pin_sequence.h"
 
 /* Raise it whenever this table, or a struct that it passes, changes. */
-#define XB_BACKEND_ABI 16
+#define XB_BACKEND_ABI 17
 #define XB_BACKEND_SYMBOL "xb_backend_table"
 
 /* A plug-in's own state. */
@@ -146,6 +146,34 @@ struct xb_peercheck_ops {
                              struct xb_peer_finding *finding, xb_error *error);
 };
 
+/* Names a group of GPUs to the members that are to join it. */
+struct xb_group_id {
+    char bytes[128];
+};
+
+/*
+ * The vendor's library of collectives. Each job is the member that one GPU has in a test. `join`
+ * and `connect` wait for the members in other processes too, and after a failure no GPU is in a
+ * group.
+ */
+struct xb_collective_ops {
+    /* Call it before the others. XB_ERROR_UNAVAILABLE, with the reason, if there is no library. */
+    xb_status (*load)(struct xb_backend *backend, xb_error *error);
+    /* Whether the job's GPU is still in the job's group, from an earlier test. */
+    bool (*has_joined)(struct xb_backend *backend, const struct xb_job *job);
+    /* The process of a group's first member calls this, and sends the id to the others. */
+    xb_status (*create_id)(struct xb_backend *backend, struct xb_group_id *id, xb_error *error);
+    /* Each job's GPU leaves the group that it was in, and joins that of the job's id. */
+    xb_status (*join)(struct xb_backend *backend, struct xb_job *const *jobs,
+                      const struct xb_group_id *ids, size_t count, xb_error *error);
+    /*
+     * Makes each job's call once, which a runner needs first. In that call the library makes its
+     * connections and loads its kernels, for which it may wait until the whole GPU is idle.
+     */
+    xb_status (*connect)(struct xb_backend *backend, struct xb_job *const *jobs, size_t count,
+                         xb_error *error);
+};
+
 struct xb_backend_ops {
     uint32_t abi;
     /* Pinned host memory comes from `allocate`. Otherwise the engine maps it and calls `pin`. */
@@ -201,6 +229,8 @@ struct xb_backend_ops {
     /* Opens a runner for kernel and DMA jobs, with peer access enabled and its kernels loaded. */
     xb_status (*open_runner)(struct xb_backend *backend, const struct xb_runner_params *params,
                              struct xb_runner *runner, xb_error *error);
+
+    const struct xb_collective_ops *collectives;
 
     /* A plug-in may leave any of these NULL. What needs a missing one is then unavailable. */
     const struct xb_ipc_ops *ipc;

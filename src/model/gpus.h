@@ -45,7 +45,7 @@ enum xb_sim_machine { XB_SIM_SWITCH, XB_SIM_MESH, XB_SIM_PCIE, XB_SIM_COHERENT }
 
 #define XB_SIM_FAULT_LIST                                                                          \
     "corrupt, hang, noipc, nofabric, noimage, nostart, blocked, guest, confidential, acs, "        \
-    "oldkfd, skew, alloc, "                                                                        \
+    "oldkfd, skew, nonccl, alloc, "                                                                \
     "alloc:N and links:N; narrow, gen, hostlink, slowswitch, far, port, weak, memory, atomics, "   \
     "power, thermal, busy, full, exclusive, lost, stray, hang, blocked, linkdown, unlinked, "      \
     "unregistered, replays, crc, recovery, ecc, badecc, remap or remapfail with :G; nopeer, "      \

@@ -17,7 +17,9 @@ const struct xb_op_class *xb_op_class(enum xb_op op)
         [XB_OP_CLOCKS] = {"clocks", "round", .has_latency = true},
         [XB_OP_GATHER] = {"gather", "block", .has_rate = true},
         [XB_OP_SCATTER] = {"scatter", "block", .has_rate = true},
-        [XB_OP_LOAD] = {"load", "operation", .has_rate = true},
+        [XB_OP_LOAD] = {"load", "operation", .has_rate = true, .implies_memory = true},
+        [XB_OP_COLLECTIVE] = {"collective", "call", .has_rate = true, .has_latency = true,
+                              .implies_memory = true},
     };
 
     return &classes[op];

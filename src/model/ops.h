@@ -2,6 +2,7 @@
 #ifndef XB_MODEL_OPS_H
 #define XB_MODEL_OPS_H
 
+#include "model/collective.h"
 #include "model/executors.h"
 #include "model/storage.h"
 
@@ -20,6 +21,7 @@ enum xb_op {
     XB_OP_GATHER,
     XB_OP_SCATTER,
     XB_OP_LOAD,
+    XB_OP_COLLECTIVE,
     XB_OPS
 };
 
@@ -28,6 +30,7 @@ struct xb_op_class {
     const char *operation; /* what it counts: "load", "lap"; NULL for `stream` */
     bool has_rate;         /* in GB/s; for one transfer, ask xb_has_rate */
     bool has_latency;      /* its operations run one after another, so each has a time of its own */
+    bool implies_memory;   /* a plan may leave out its memory, which is that of its executor */
 };
 
 const struct xb_op_class *xb_op_class(enum xb_op op);
@@ -208,6 +211,7 @@ union xb_op_options {
     struct xb_clocks_options clocks;
     struct xb_blocks_options blocks;
     struct xb_load_options load;
+    struct xb_collective_options collective;
 };
 
 /* Whether the work is arithmetic, whose rate is in GFLOP/s. */

@@ -16,7 +16,12 @@ enum xb_pattern_kind {
     XB_PATTERN_HASHED,       /* float32 integers below 2^20, so that 16 of them sum exactly */
     XB_PATTERN_BYTES,        /* the user's bytes, repeated */
     XB_PATTERN_COMPRESSIBLE, /* random 64-byte lines, some with zeroed parts */
-    XB_PATTERN_COUNTING      /* each word is its index plus `bias`, which is cheap to compute */
+    XB_PATTERN_COUNTING,     /* each word is its index plus `bias`, which is cheap to compute */
+    /*
+     * A float32 integer below `modulus` that all sources have in common, times `source_count`, plus
+     * `bias`. So a sum of thousands of sources costs no more to compute than one.
+     */
+    XB_PATTERN_SUMMANDS
 };
 
 #define XB_LINE_CLASSES 5
@@ -29,6 +34,7 @@ struct xb_pattern {
     uint32_t source_count;
     uint32_t flip; /* all ones gives the poison: every word differs from the right one */
     uint32_t bias;
+    uint32_t modulus;
     uint32_t byte_count;
     const uint8_t *bytes;
     uint8_t line_percent[XB_LINE_CLASSES];
@@ -146,11 +152,22 @@ XB_SHARED_INLINE uint32_t xb_source_word(const struct xb_pattern *pattern, uint3
     return xb_float_bits((float)xb_pattern_integer(key, (uint32_t)(index >> 32), (uint32_t)index));
 }
 
+XB_SHARED_INLINE uint32_t xb_summands_word(const struct xb_pattern *pattern, uint64_t index)
+{
+    const uint32_t common =
+        xb_random_word(pattern->transfer, (uint32_t)(index >> 32), (uint32_t)index) %
+        pattern->modulus;
+
+    return xb_float_bits((float)(common * pattern->source_count + pattern->bias));
+}
+
 /* Sources add left to right; a lone source keeps its bits. */
 XB_SHARED_INLINE uint32_t xb_packed_word(const struct xb_pattern *pattern, uint64_t index)
 {
     if (pattern->source_count == 0)
         return xb_fill_word(pattern->transfer) ^ pattern->flip;
+    if (pattern->kind == XB_PATTERN_SUMMANDS)
+        return xb_summands_word(pattern, index) ^ pattern->flip;
 
     uint32_t word = xb_source_word(pattern, pattern->first_source, index);
 

@@ -5,18 +5,27 @@
 #include "base/number.h"
 #include "base/typed.h"
 
-void xb_fit_size_to_blocks(struct xb_transfer *transfer)
+uint64_t xb_size_unit(const struct xb_transfer *transfer)
 {
-    if (!xb_moves_blocks(transfer->op))
-        return;
+    const struct xb_collective_options *collective = &transfer->options.collective;
 
-    const uint64_t block_bytes = (uint64_t)transfer->options.blocks.block_bytes;
-    const uint64_t counted = (uint64_t)transfer->options.blocks.blocks * block_bytes;
+    if (xb_moves_blocks(transfer->op))
+        return (uint64_t)transfer->options.blocks.block_bytes;
+    if (transfer->op == XB_OP_COLLECTIVE && xb_collective_class(collective->operation)->has_parts)
+        return XB_COLLECTIVE_PART_BYTES * (uint64_t)collective->member.count;
+    return 0;
+}
+
+void xb_fit_size(struct xb_transfer *transfer)
+{
+    const uint64_t unit = xb_size_unit(transfer);
+    const uint64_t counted =
+        xb_moves_blocks(transfer->op) ? (uint64_t)transfer->options.blocks.blocks * unit : 0;
 
     if (counted > 0 && (transfer->bytes == 0 || transfer->bytes > counted))
         transfer->bytes = counted;
-    else if (transfer->bytes > block_bytes)
-        transfer->bytes -= transfer->bytes % block_bytes;
+    else if (unit > 0 && transfer->bytes > unit)
+        transfer->bytes -= transfer->bytes % unit;
 }
 
 void xb_print_memories(struct xb_text *text, const struct xb_memory *memories, uint32_t count)

@@ -212,11 +212,14 @@ static inline bool xb_has_cpu_partner(const struct xb_transfer *transfer)
            xb_executor_has(transfer->options.pingpong.partner.executor.kind, XB_CAP_THREADS);
 }
 
+/* What the size must be a multiple of: a block, or a part for each member of a group. Or 0. */
+uint64_t xb_size_unit(const struct xb_transfer *transfer);
+
 /*
- * Sets the size of a gather or a scatter to the bytes of the whole blocks that both its size and
- * its count of blocks allow. Leaves other ops alone, and a size that holds no block.
+ * Rounds the size down to whole units, and to the count of blocks of a gather or a scatter. Leaves
+ * a size alone that holds no unit.
  */
-void xb_fit_size_to_blocks(struct xb_transfer *transfer);
+void xb_fit_size(struct xb_transfer *transfer);
 
 /* Appends "G0G1", or "N" for none. */
 void xb_print_memories(struct xb_text *text, const struct xb_memory *memories, uint32_t count);

@@ -13,6 +13,8 @@ const char *const xb_figure_names[] = {
     "fastest_executor",
     "slowest_spray",
     "fastest_spray",
+    "bus",
+    "algorithm",
     NULL,
 };
 const char *const xb_statistic_names[] = {"median", "mean", "min", "max", "p99", NULL};

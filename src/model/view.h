@@ -67,7 +67,10 @@ enum xb_figure {
     XB_FIGURE_FASTEST_EXECUTOR,
     /* Of transfers, whose bytes count once for each peer that they serve. */
     XB_FIGURE_SLOWEST_SPRAY,
-    XB_FIGURE_FASTEST_SPRAY
+    XB_FIGURE_FASTEST_SPRAY,
+    /* Of the slowest member of the test's collectives. */
+    XB_FIGURE_BUS,
+    XB_FIGURE_ALGORITHM
 };
 
 #define XB_WHOLE_TEST (-1)

@@ -7,6 +7,7 @@
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
 #include "plan/check/load.h"
+#include "plan/collectives.h"
 #include "plan/compat/compat.h"
 #include "plan/ranks.h"
 
@@ -178,12 +179,13 @@ struct skip {
     struct xb_position where;
 };
 
-/* A transfer over a network makes its test shared even if it names no rank. */
+/* A transfer over a network, or a collective, makes its test shared even if it names no rank. */
 static bool makes_test_shared(const struct xb_builder *builder, const struct xb_transfer *transfer,
                               bool named)
 {
     return builder->machine->rank_count > 0 &&
-           (named || xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK));
+           (named || xb_executor_has(transfer->executor.kind, XB_CAP_NETWORK) ||
+            transfer->op == XB_OP_COLLECTIVE);
 }
 
 /*
@@ -242,8 +244,8 @@ static uint64_t least_bytes(const struct xb_test *test)
     uint64_t least = 0;
 
     for (size_t t = 0; t < test->transfer_count; t++)
-        if (xb_moves_blocks(test->transfers[t].op) && test->transfers[t].bytes == 0)
-            least = XB_GREATER(least, (uint64_t)test->transfers[t].options.blocks.block_bytes);
+        if (test->transfers[t].bytes == 0)
+            least = XB_GREATER(least, xb_size_unit(&test->transfers[t]));
     return least;
 }
 
@@ -270,9 +272,21 @@ static void leave_out_unavailable(struct xb_builder *builder, const struct xb_te
         transfers[t].left_out = NULL;
 }
 
+/* A group that this machine cannot have is a reason to skip the test, and no error. */
+static xb_status form_groups(struct xb_builder *builder, struct xb_test *test, struct skip *skip,
+                             xb_error *error)
+{
+    const xb_status status = xb_form_groups(test, builder->scratch.items, error);
+
+    if (status != XB_ERROR_UNAVAILABLE)
+        return status;
+    *skip = (struct skip){*error, test->position};
+    return XB_OK;
+}
+
 /* Checks a shared test as a whole, so that all ranks agree, and keeps this rank's transfers. */
-static void select_own_transfers(struct xb_builder *builder, struct xb_test *test,
-                                 struct skip *skip)
+static xb_status select_own_transfers(struct xb_builder *builder, struct xb_test *test,
+                                      struct skip *skip, xb_error *error)
 {
     if (test->partial)
         leave_out_unavailable(builder, test);
@@ -282,8 +296,11 @@ static void select_own_transfers(struct xb_builder *builder, struct xb_test *tes
             (void)xb_check_shared_transfer(builder->machine, test, &test->transfers[t],
                                            &skip->cause);
     }
+    if (skip->cause.status == XB_OK)
+        XB_TRY(form_groups(builder, test, skip, error));
     test->transfer_count =
         xb_keep_own_transfers(builder->machine->rank, builder->scratch.items, test->transfer_count);
+    return XB_OK;
 }
 
 static void resolve_counts(struct xb_builder *builder, struct xb_test *test)
@@ -326,17 +343,17 @@ static xb_status check_and_store(struct xb_builder *builder, struct xb_test test
             builder->scratch.items[t].bytes = XB_WORD_BYTES;
         if (test.transfers[t].op == XB_OP_LOAD)
             xb_complete_load(builder->machine, &builder->scratch.items[t]);
-        xb_fit_size_to_blocks(&builder->scratch.items[t]);
+        if (test.transfers[t].op == XB_OP_COLLECTIVE)
+            xb_complete_collective(&builder->scratch.items[t]);
+        xb_fit_size(&builder->scratch.items[t]);
     }
     XB_TRY(xb_check_rank_form(&test, error));
     test.least_bytes = least_bytes(&test);
     if (skip->cause.status == XB_OK)
         XB_TRY(xb_check_storage_gpus(&test, error));
-
-    const uint64_t last_size = sweep_bytes(&test);
-
+    test.sweep_bytes = sweep_bytes(&test);
     if (test.is_shared && skip->cause.status == XB_OK)
-        select_own_transfers(builder, &test, skip);
+        XB_TRY(select_own_transfers(builder, &test, skip, error));
     if (test.is_shared && skip->cause.status != XB_OK)
         test.transfer_count = 0;
     if (test.transfer_count > XB_MAX_TEST_TRANSFERS)
@@ -347,14 +364,16 @@ static xb_status check_and_store(struct xb_builder *builder, struct xb_test test
     if (skip->cause.status != XB_OK) {
         builder->transfer_count += test.transfer_count;
         test.transfer_count = 0;
+        test.sweep_bytes = 0;
         return xb_builder_add_skipped(builder, test, &skip->cause, skip->where, error);
     }
     if (test.partial && !test.is_shared)
         leave_out_unavailable(builder, &test);
-    test.sweep_bytes = last_size;
     if (xb_check_test(builder->machine, &test, &builder->plan->notes, &skip->where, &skip->cause) ==
         XB_ERROR_MEMORY)
         return XB_OUT_OF_MEMORY(error);
+    if (!test.is_shared && skip->cause.status == XB_OK)
+        XB_TRY(form_groups(builder, &test, skip, error));
     if (skip->cause.status != XB_OK)
         return xb_builder_add_skipped(builder, test, &skip->cause, skip->where, error);
     return xb_builder_add_unchecked(builder, test, error);

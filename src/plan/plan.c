@@ -186,7 +186,7 @@ static void yield_transfer(struct xb_cursor *cursor, const struct xb_test *store
     if (transfer.bytes == 0) {
         transfer.bytes = bytes;
         transfer.reserve_bytes = stored->sweep_bytes;
-        xb_fit_size_to_blocks(&transfer);
+        xb_fit_size(&transfer);
     }
     if (!transfer.left_out) {
         cursor->transfers[test->transfer_count++] = transfer;

@@ -36,7 +36,8 @@ struct xb_test {
     uint64_t least_bytes; /* a size sweep leaves out the sizes below this */
     /* Several ranks run the test together. Otherwise each rank runs all of it by itself. */
     bool is_shared;
-    bool has_no_device; /* it is skipped because there is no device at all to run it on */
+    bool has_collectives; /* on any rank */
+    bool has_no_device;   /* it is skipped because there is no device at all to run it on */
     bool partial; /* transfers that this machine cannot run are left out, and the others run */
     /* How many transfers were left out, the first reason, and whether any of them had a limit. */
     size_t left_out;

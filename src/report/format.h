@@ -50,5 +50,6 @@ extern const struct xb_format xb_transferbench_csv_format;
 extern const struct xb_format xb_nvbandwidth_format;
 extern const struct xb_format xb_nvbandwidth_json_format;
 extern const struct xb_format xb_nvbandwidth_perf_format;
+extern const struct xb_format xb_nccl_tests_format;
 
 #endif

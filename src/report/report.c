@@ -21,7 +21,8 @@ static const struct xb_format *const formats[] = {&xb_text_format,
                                                   &xb_transferbench_csv_format,
                                                   &xb_nvbandwidth_format,
                                                   &xb_nvbandwidth_json_format,
-                                                  &xb_nvbandwidth_perf_format};
+                                                  &xb_nvbandwidth_perf_format,
+                                                  &xb_nccl_tests_format};
 
 const char *xb_format_name(size_t index)
 {

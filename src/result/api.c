@@ -38,6 +38,31 @@ double xb_latency_ns(const struct xb_transfer_result *row, xb_statistic statisti
     return row->latency_ns.count > 0 ? statistic_of(&row->latency_ns, statistic) : NAN;
 }
 
+double xb_algorithm_gb_per_s(const struct xb_transfer_result *row, xb_statistic statistic)
+{
+    /* The least rate goes with the greatest time. */
+    static const xb_statistic of_time[] = {
+        [XB_MEDIAN] = XB_MEDIAN, [XB_MEAN] = XB_MEAN, [XB_MIN] = XB_MAX, [XB_MAX] = XB_MIN};
+
+    if (row->transfer.op != XB_OP_COLLECTIVE)
+        return NAN;
+    return (double)row->transfer.bytes / xb_latency_ns(row, of_time[statistic]);
+}
+
+const struct xb_transfer_result *xb_slowest_member(const struct xb_test_result *test)
+{
+    const struct xb_transfer_result *slowest = NULL;
+
+    for (size_t t = 0; t < test->transfer_count; t++) {
+        const struct xb_transfer_result *row = &test->transfers[t];
+
+        if (row->transfer.op == XB_OP_COLLECTIVE &&
+            (!slowest || row->measure.gb_per_s.median < slowest->measure.gb_per_s.median))
+            slowest = row;
+    }
+    return slowest;
+}
+
 double xb_gflop_per_s(const struct xb_transfer_result *row, xb_statistic statistic)
 {
     return row->gflop_per_s.count > 0 ? statistic_of(&row->gflop_per_s, statistic) : NAN;

@@ -376,6 +376,12 @@ double xb_fraction_of_peak(const struct xb_machine *machine, const struct xb_tra
 /* The time of one operation; NaN if it was not measured, or the op has no latency. */
 double xb_latency_ns(const struct xb_transfer_result *row, xb_statistic statistic);
 
+/* A collective's size over the time of one call; NaN if it was not measured, or for another op. */
+double xb_algorithm_gb_per_s(const struct xb_transfer_result *row, xb_statistic statistic);
+
+/* The member of the test's collectives with the lowest bus bandwidth; NULL if it has none. */
+const struct xb_transfer_result *xb_slowest_member(const struct xb_test_result *test);
+
 /* The rate of a compute load; NaN if it was not measured, or for any other transfer. */
 double xb_gflop_per_s(const struct xb_transfer_result *row, xb_statistic statistic);
 

@@ -139,6 +139,21 @@ static const struct xb_setting_row load_options[] = {
      .values = "milliseconds, above 0 and up to 1000000"},
 };
 
+const struct xb_setting_word xb_collective_words[] = {
+    {"all_reduce", XB_ALL_REDUCE},         {"all_gather", XB_ALL_GATHER},
+    {"reduce_scatter", XB_REDUCE_SCATTER}, {"broadcast", XB_BROADCAST},
+    {"all_to_all", XB_ALL_TO_ALL},         {0}};
+
+static const struct xb_setting_row collective_options[] = {
+    {OPTION("operation", collective.operation, "all_reduce"), .type = &xb_type_choice,
+     .words = xb_collective_words,
+     .values = "all_reduce, all_gather, reduce_scatter, broadcast or all_to_all"},
+    {OPTION("in_place", collective.in_place, "off"), XB_ROW_SWITCH},
+    {OPTION("calls", collective.calls, "auto"), .type = &xb_type_integer, .min = 1, .max = 100000,
+     XB_ROW_WORDS({"auto", XB_AUTO}), .values = "auto, or 1 to 100000"},
+    {OPTION("group", collective.group, "0"), XB_ROW_INTEGER(0, 1000000)},
+};
+
 struct xb_option_table xb_options_of(enum xb_op op)
 {
     static const struct xb_option_table tables[XB_OPS] = {
@@ -153,6 +168,7 @@ struct xb_option_table xb_options_of(enum xb_op op)
         [XB_OP_GATHER] = {blocks_options, XB_COUNT(blocks_options)},
         [XB_OP_SCATTER] = {blocks_options, XB_COUNT(blocks_options)},
         [XB_OP_LOAD] = {load_options, XB_COUNT(load_options)},
+        [XB_OP_COLLECTIVE] = {collective_options, XB_COUNT(collective_options)},
     };
 
     return tables[op];

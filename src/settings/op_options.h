@@ -27,4 +27,7 @@ void xb_print_option(struct xb_text *text, const struct xb_transfer *transfer,
 /* Appends the options in the form "laps=10 partner=G1". */
 void xb_print_options(struct xb_text *text, const struct xb_transfer *transfer, bool with_defaults);
 
+/* The values of a collective's `operation`. */
+extern const struct xb_setting_word xb_collective_words[];
+
 #endif

@@ -110,6 +110,20 @@ static struct figure extreme_of(const struct test_summary *summary, enum xb_figu
     return extreme;
 }
 
+static struct figure figure_of_collective(const struct xb_transfer_result *member,
+                                          enum xb_figure which, xb_statistic statistic)
+{
+    if (!member || member->latency_ns.count == 0)
+        return no_figure;
+
+    const double bytes = (double)member->transfer.bytes;
+    const double median = xb_algorithm_gb_per_s(member, XB_MEDIAN);
+    const double factor = which == XB_FIGURE_BUS ? member->measure.gb_per_s.median / median : 1;
+
+    return (struct figure){(uint64_t)llround(bytes * factor),
+                           xb_algorithm_gb_per_s(member, statistic) * factor, median * factor};
+}
+
 static struct figure figure_of_test(const struct test_summary *summary, enum xb_figure which,
                                     xb_statistic statistic)
 {
@@ -117,6 +131,8 @@ static struct figure figure_of_test(const struct test_summary *summary, enum xb_
         return figure_of(&summary->test->combined, statistic);
     if (which == XB_FIGURE_WALL)
         return figure_of(&summary->test->aggregate, statistic);
+    if (which == XB_FIGURE_BUS || which == XB_FIGURE_ALGORITHM)
+        return figure_of_collective(xb_slowest_member(summary->test), which, statistic);
     return extreme_of(summary, which, statistic);
 }
 
@@ -139,7 +155,10 @@ static enum xb_cell_status status_of(const struct test_summary *summary, const s
     return XB_CELL_OK;
 }
 
-/* The transfer whose times a cell shows: its own, or its test's first with a latency. Or NULL. */
+/*
+ * The transfer whose times a cell shows: its own, or else the slowest member of its test's
+ * collectives, or else the first with a latency. Or NULL.
+ */
 static const struct xb_transfer_result *timed_transfer(const struct xb_test_result *test,
                                                        const struct xb_cell *cell)
 {
@@ -147,6 +166,8 @@ static const struct xb_transfer_result *timed_transfer(const struct xb_test_resu
         return NULL;
     if (cell->transfer != XB_WHOLE_TEST)
         return &test->transfers[cell->transfer];
+    if (xb_slowest_member(test))
+        return xb_slowest_member(test);
     for (size_t t = 0; t < test->transfer_count; t++)
         if (xb_op_class(test->transfers[t].transfer.op)->has_latency)
             return &test->transfers[t];

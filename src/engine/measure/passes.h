@@ -11,6 +11,7 @@ struct xb_timing {
     size_t job;      /* on the rank that executes it */
     uint32_t number; /* its index in the whole test */
     uint32_t passes;
+    uint64_t group;  /* the key of the collective that it is a member of; or 0 */
     uint64_t bytes;  /* of one pass */
     double ns;       /* of all its passes */
     bool follows;    /* it is a download that keeps in step with an upload */

@@ -44,6 +44,11 @@ static bool needs_passes(const struct xb_job *job)
     return !job->remote_executor && job->op != XB_OP_LOAD;
 }
 
+static uint64_t group_of(const struct xb_job *job)
+{
+    return job->op == XB_OP_COLLECTIVE ? job->options.collective.member.key : 0;
+}
+
 /* Lists this rank's own transfers, not yet timed. */
 static xb_status list_own(const struct xb_test_context *context, struct xb_timings *timings,
                           xb_error *error)
@@ -59,6 +64,7 @@ static xb_status list_own(const struct xb_test_context *context, struct xb_timin
                 (struct xb_timing){.job = j,
                                    .number = xb_job_number(context->test, &context->jobs.items[j]),
                                    .passes = context->jobs.items[j].passes,
+                                   .group = group_of(&context->jobs.items[j]),
                                    .bytes = context->jobs.items[j].bytes,
                                    .ns = INFINITY};
     return XB_OK;
@@ -82,13 +88,21 @@ static xb_status time_transfers(struct xb_test_context *context, bool is_brief,
     return exchange_timings(context, timings, error);
 }
 
-/* Partners, and jobs that another rank executes, get their passes too. */
+/*
+ * Partners, and jobs that another rank executes, get their passes too. The members of a collective
+ * must make the same calls, so all get the passes of the one that is listed last.
+ */
 static void give_passes(struct xb_test_context *context, const struct xb_timings *timings)
 {
-    for (size_t j = 0; j < context->jobs.count + context->jobs.partner_count; j++)
-        for (size_t t = 0; t < timings->count; t++)
-            if (timings->items[t].number == xb_job_number(context->test, &context->jobs.items[j]))
-                context->jobs.items[j].passes = timings->items[t].passes;
+    for (size_t j = 0; j < context->jobs.count + context->jobs.partner_count; j++) {
+        struct xb_job *job = &context->jobs.items[j];
+
+        for (const struct xb_timing *each = timings->items; each < timings->items + timings->count;
+             each++)
+            if (each->group ? each->group == group_of(job)
+                            : each->number == xb_job_number(context->test, job))
+                job->passes = each->passes;
+    }
     /* The slots of the new passes must lie within each buffer. */
     xb_rotate_buffers(context);
 }

@@ -4,6 +4,7 @@
 
 #include "engine/executors/connection.h"
 #include "engine/executors/cpu/flush.h"
+#include "engine/executors/groups.h"
 #include "engine/memory/memory_ops.h"
 #include "machine/pages/pages.h"
 
@@ -287,7 +288,8 @@ xb_status xb_test_context_open(struct xb_test_context *context, xb_error *error)
     for (size_t j = 0; j < context->jobs.count; j++)
         XB_TRY(locate_pages(context, j, error));
     XB_TRY(open_ops(context, error));
-    return xb_connections_open(&context->executors, &context->jobs, error);
+    XB_TRY(xb_connections_open(&context->executors, &context->jobs, error));
+    return xb_groups_join(&context->executors, &context->jobs, error);
 }
 
 void xb_test_context_close(struct xb_test_context *context)

@@ -4,7 +4,7 @@
 
 extern const struct xb_op_handler xb_stream_handler, xb_blocks_handler, xb_access_handler,
     xb_chase_handler, xb_get_handler, xb_pingpong_handler, xb_pin_handler, xb_launch_handler,
-    xb_clocks_handler, xb_load_handler;
+    xb_clocks_handler, xb_load_handler, xb_collective_handler;
 
 const struct xb_op_handler *xb_op_handler(enum xb_op op)
 {
@@ -14,7 +14,7 @@ const struct xb_op_handler *xb_op_handler(enum xb_op op)
         [XB_OP_PINGPONG] = &xb_pingpong_handler, [XB_OP_PIN] = &xb_pin_handler,
         [XB_OP_LAUNCH] = &xb_launch_handler,     [XB_OP_CLOCKS] = &xb_clocks_handler,
         [XB_OP_GATHER] = &xb_blocks_handler,     [XB_OP_SCATTER] = &xb_blocks_handler,
-        [XB_OP_LOAD] = &xb_load_handler,
+        [XB_OP_LOAD] = &xb_load_handler,         [XB_OP_COLLECTIVE] = &xb_collective_handler,
     };
 
     _Static_assert(XB_COUNT(handlers) == XB_OPS, "each op needs a handler");

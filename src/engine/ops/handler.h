@@ -98,6 +98,21 @@ xb_status xb_ops_check(const struct xb_op_context *ops, size_t count, xb_error *
 xb_status xb_op_fill(const struct xb_op_context *op, uint32_t endpoint,
                      const struct xb_pattern *pattern, xb_error *error);
 
+/* Words of a buffer that has one slot, and the words of a pattern that belong there. */
+struct xb_piece {
+    uint32_t endpoint;
+    uint64_t first;
+    uint64_t count;
+    uint64_t first_of_pattern;
+};
+
+/* These two are like xb_op_fill and xb_op_verify, for a buffer in GPU memory. */
+xb_status xb_op_fill_piece(const struct xb_op_context *op, struct xb_piece piece,
+                           const struct xb_pattern *pattern, xb_error *error);
+xb_status xb_op_verify_piece(const struct xb_op_context *op, struct xb_piece piece,
+                             const struct xb_pattern *pattern, struct xb_pattern_match *match,
+                             xb_error *error);
+
 /* Copies host words into the buffer, from word `first` on. */
 xb_status xb_op_write_words(const struct xb_op_context *op, uint32_t endpoint, uint64_t first,
                             uint64_t count, const uint32_t *words, xb_error *error);

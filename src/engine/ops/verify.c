@@ -40,16 +40,42 @@ static struct xb_buffer_view view_of(const struct xb_op_context *op, uint32_t en
     };
 }
 
+/* A view counts its words as the pattern does, so the start of its buffer moves. */
+static struct xb_buffer_view view_of_piece(const struct xb_op_context *op, struct xb_piece piece)
+{
+    struct xb_buffer_view view = view_of(op, piece.endpoint, piece.first_of_pattern, piece.count);
+
+    if (view.words)
+        view.words += (int64_t)(piece.first - piece.first_of_pattern);
+    return view;
+}
+
+static struct xb_piece piece_of_slot(const struct xb_op_context *op, uint32_t endpoint,
+                                     uint32_t slot)
+{
+    const uint64_t first = first_word_of(op, slot);
+
+    return (struct xb_piece){endpoint, first,
+                             xb_job_endpoint_bytes(op->job, endpoint) / XB_WORD_BYTES, first};
+}
+
+xb_status xb_op_fill_piece(const struct xb_op_context *op, struct xb_piece piece,
+                           const struct xb_pattern *pattern, xb_error *error)
+{
+    const struct xb_buffer_view view = view_of_piece(op, piece);
+    const struct xb_memory_ops *ops = xb_memory_ops(view.memory.kind);
+
+    return ops->write_pattern ? ops->write_pattern(view, pattern, error)
+                              : xb_stage_through_host(view, pattern, NULL, error);
+}
+
 xb_status xb_op_fill(const struct xb_op_context *op, uint32_t endpoint,
                      const struct xb_pattern *pattern, xb_error *error)
 {
     const uint64_t count =
         xb_rotation_bytes(&op->rotation, xb_job_endpoint_bytes(op->job, endpoint)) / XB_WORD_BYTES;
-    const struct xb_buffer_view view = view_of(op, endpoint, 0, count);
-    const struct xb_memory_ops *ops = xb_memory_ops(view.memory.kind);
 
-    return ops->write_pattern ? ops->write_pattern(view, pattern, error)
-                              : xb_stage_through_host(view, pattern, NULL, error);
+    return xb_op_fill_piece(op, (struct xb_piece){endpoint, .count = count}, pattern, error);
 }
 
 xb_status xb_op_write_words(const struct xb_op_context *op, uint32_t endpoint, uint64_t first,
@@ -68,13 +94,9 @@ xb_status xb_op_read_words(const struct xb_op_context *op, uint32_t endpoint, ui
     return xb_memory_ops(view.memory.kind)->read_words(view, words, error);
 }
 
-xb_status xb_op_compare(const struct xb_op_context *op, uint32_t endpoint, uint32_t slot,
-                        const struct xb_pattern *pattern, struct xb_pattern_match *match,
-                        xb_error *error)
+static xb_status compare(struct xb_buffer_view view, const struct xb_pattern *pattern,
+                         struct xb_pattern_match *match, xb_error *error)
 {
-    const struct xb_buffer_view view =
-        view_of(op, endpoint, first_word_of(op, slot),
-                xb_job_endpoint_bytes(op->job, endpoint) / XB_WORD_BYTES);
     const struct xb_memory_ops *ops = xb_memory_ops(view.memory.kind);
 
     *match = (struct xb_pattern_match){0};
@@ -82,24 +104,52 @@ xb_status xb_op_compare(const struct xb_op_context *op, uint32_t endpoint, uint3
                                                                                  match, error);
 }
 
-xb_status xb_op_verify(const struct xb_op_context *op, uint32_t endpoint, uint32_t slot,
-                       const struct xb_pattern *pattern, struct xb_pattern_match *match,
-                       xb_error *error)
+xb_status xb_op_compare(const struct xb_op_context *op, uint32_t endpoint, uint32_t slot,
+                        const struct xb_pattern *pattern, struct xb_pattern_match *match,
+                        xb_error *error)
+{
+    return compare(view_of_piece(op, piece_of_slot(op, endpoint, slot)), pattern, match, error);
+}
+
+/* A mismatch's offset counts from word `origin` of the buffer. */
+static xb_status verify(const struct xb_op_context *op, struct xb_piece piece, uint64_t origin,
+                        const struct xb_pattern *pattern, struct xb_pattern_match *match,
+                        xb_error *error)
 {
     const uint32_t sources = op->job->source_count;
+    const uint32_t endpoint = piece.endpoint;
 
-    XB_TRY(xb_op_compare(op, endpoint, slot, pattern, match, error));
+    XB_TRY(compare(view_of_piece(op, piece), pattern, match, error));
     if (match->wrong_words == 0 || *op->verdict == XB_WRONG)
         return XB_OK;
+
+    const uint64_t wrong = piece.first + (match->first_wrong - piece.first_of_pattern);
+
     *op->verdict = XB_WRONG;
     *op->mismatch = (struct xb_mismatch){
         .location = endpoint < sources ? XB_IN_SOURCE : XB_IN_DESTINATION,
         .buffer = endpoint < sources ? endpoint : endpoint - sources,
-        .offset_bytes = (match->first_wrong - first_word_of(op, slot)) * XB_WORD_BYTES,
+        .offset_bytes = (wrong - origin) * XB_WORD_BYTES,
         .wrong_words = match->wrong_words,
         .expected = xb_pattern_word(pattern, match->first_wrong),
     };
-    return xb_op_read_words(op, endpoint, match->first_wrong, 1, &op->mismatch->found, error);
+    return xb_op_read_words(op, endpoint, wrong, 1, &op->mismatch->found, error);
+}
+
+xb_status xb_op_verify_piece(const struct xb_op_context *op, struct xb_piece piece,
+                             const struct xb_pattern *pattern, struct xb_pattern_match *match,
+                             xb_error *error)
+{
+    return verify(op, piece, 0, pattern, match, error);
+}
+
+xb_status xb_op_verify(const struct xb_op_context *op, uint32_t endpoint, uint32_t slot,
+                       const struct xb_pattern *pattern, struct xb_pattern_match *match,
+                       xb_error *error)
+{
+    const struct xb_piece piece = piece_of_slot(op, endpoint, slot);
+
+    return verify(op, piece, piece.first, pattern, match, error);
 }
 
 /* `words` has room for the piece of the source, and then for that of the destination. */

@@ -33,7 +33,7 @@ xb_status xb_check_form(const struct xb_transfer *transfer, xb_error *error)
         xb_error_locate(error, at);
         return XB_ERROR_INPUT;
     }
-    if (xb_transfer_endpoint_count(transfer) == 0 && transfer->op != XB_OP_LOAD)
+    if (xb_transfer_endpoint_count(transfer) == 0 && !xb_op_class(transfer->op)->implies_memory)
         return XB_FAIL_AT_WITH_HINT(
             error, at,
             "N as the source fills the destination; N as the destination reads the source",

@@ -4,6 +4,7 @@
 
 #include "plan/check/devices.h"
 #include "plan/check/load.h"
+#include "plan/collectives.h"
 #include "plan/lines/pingpong.h"
 
 /* The op's one memory may be written as a source or as a destination. */
@@ -314,6 +315,7 @@ static const struct xb_op_rules rules[] = {
     [XB_OP_GATHER] = {.check_form = check_blocks_form, .check = check_blocks},
     [XB_OP_SCATTER] = {.check_form = check_blocks_form, .check = check_blocks},
     [XB_OP_LOAD] = {.check_form = xb_check_load_form, .check = xb_check_load},
+    [XB_OP_COLLECTIVE] = {.single_sub_executor = true, .check_form = xb_check_collective_form},
 };
 
 _Static_assert(XB_COUNT(rules) == XB_OPS, "each op needs a row");

@@ -14,6 +14,7 @@ static const struct {
     {"broadcast", xb_generate_broadcast},
     {"cluster_a2a", xb_generate_cluster_a2a},
     {"cluster_pairs", xb_generate_cluster_pairs},
+    {"collective", xb_generate_collective},
     {"crowds", xb_generate_concurrent},
     {"memory_checks", xb_generate_memory_checks},
     {"nic_rings", xb_generate_nic_rings},

@@ -91,8 +91,9 @@ static xb_status read_part(const struct xb_yaml_context *context, const struct x
                 context, value,
                 parse_part(scan(value), parts[part].part_kind, entry, arena, context->error)));
     }
-    /* A load's source, if it is left out, is the memory of its executor. */
-    if (part == 0 && typed->length == before && entry->transfer.op == XB_OP_LOAD) {
+    /* A load has only a source, but a collective has a destination too. */
+    if (typed->length == before && xb_op_class(entry->transfer.op)->implies_memory &&
+        (part == 0 || entry->transfer.op == XB_OP_COLLECTIVE)) {
         struct xb_yaml_value executor;
 
         XB_TRY(xb_yaml_substitute(context, xb_yaml_get(map, "executor"), "executor", &executor));

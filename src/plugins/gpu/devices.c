@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/wait.h"
+#include "plugins/gpu/collectives/members.h"
 #include "plugins/gpu/kernels/kernels.h"
 #include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/storage/library.h"
@@ -110,6 +111,7 @@ static void stop_device(struct xb_device *device, int physical)
 
 void xb_devices_stop(struct xb_backend *backend)
 {
+    xb_members_close(backend);
     xb_library_stop(backend);
     for (int d = 0; d < XB_MAX_GPUS && !backend->stuck; d++)
         stop_device(&backend->devices[d], d);

@@ -34,6 +34,7 @@ struct xb_backend {
     struct xb_driver *driver;
     struct xb_gdrcopy *gdrcopy;
     struct xb_file_library *file_library; /* NULL until storage needs it */
+    struct xb_members *members;           /* NULL until a collective needs them */
     struct xb_gpu_set gpus;
     struct xb_device devices[XB_MAX_GPUS]; /* by physical number */
     struct xb_trial_winner *winners;       /* of the kernel trials so far; from malloc */
@@ -51,7 +52,7 @@ xb_status xb_devices_open(const struct xb_gpu_options *options, struct xb_backen
                           struct xb_gpu_set *gpus, struct xb_notes *notes, xb_error *error);
 xb_status xb_devices_close(struct xb_backend *backend, xb_error *error);
 
-/* Stops the storage library. Frees each GPU's service stream and scratch, unless it is stuck. */
+/* Stops the optional libraries. Frees each GPU's service stream and scratch, unless it is stuck. */
 void xb_devices_stop(struct xb_backend *backend);
 
 /* Fails if the back end is stuck. */

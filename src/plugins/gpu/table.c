@@ -1,4 +1,5 @@
 /* The one symbol that a plug-in exports. */
+#include "plugins/gpu/collectives/members.h"
 #include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/peercheck/peercheck.h"
 #include "plugins/gpu/runner/runner.h"
@@ -55,6 +56,7 @@ XB_API const struct xb_backend_ops xb_backend_table = {
     .copy = xb_device_copy,
     .flush_host_stores = flush_host_stores,
     .open_runner = xb_gpu_runner_open,
+    .collectives = &xb_gpu_collective_ops,
     .ipc = &xb_gpu_ipc_ops,
     .fabric = &xb_gpu_fabric_ops,
     .pinning = &xb_gpu_pinning_ops,

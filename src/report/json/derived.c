@@ -105,6 +105,7 @@ static json_t *transfer_peak_keys(const struct xb_machine *machine,
     const struct xb_json_member members[] = {
         {"traffic_gb_per_s", xb_json_figure(xb_traffic_gb_per_s(row))},
         {"blocks_per_s", xb_json_figure(xb_blocks_per_s(row))},
+        {"algorithm_gb_per_s", xb_json_figure(xb_algorithm_gb_per_s(row, XB_MEDIAN))},
         {"peak_gb_per_s", xb_json_figure(xb_transfer_peak(machine, &row->transfer))},
         {"share_of_peak", xb_json_figure(xb_fraction_of_peak(machine, row))},
     };

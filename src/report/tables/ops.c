@@ -6,7 +6,21 @@
 
 enum { LONGEST_BAR = 40 };
 
-enum { NUMBER, NAME, OPERATIONS, BLOCK_RATE, GFLOPS, MEDIAN, MEAN, P99, CYCLES, CLOCK, THROTTLES };
+enum {
+    NUMBER,
+    NAME,
+    OPERATIONS,
+    BLOCK_RATE,
+    ALGORITHM,
+    BUS,
+    GFLOPS,
+    MEDIAN,
+    MEAN,
+    P99,
+    CYCLES,
+    CLOCK,
+    THROTTLES
+};
 
 static void put_times(struct xb_table *table, const struct xb_transfer_result *row, size_t step)
 {
@@ -31,6 +45,9 @@ static unsigned columns_in_use(const struct xb_test_result *test)
 
         used |= counts.operations > 0 ? 1u << OPERATIONS : 0;
         used |= isfinite(xb_blocks_per_s(row)) ? 1u << BLOCK_RATE : 0;
+        used |= row->transfer.op == XB_OP_COLLECTIVE && counts.operations > 0
+                    ? 1u << ALGORITHM | 1u << BUS
+                    : 0;
         used |= row->latency_ns.count > 0 ? 1u << MEDIAN | 1u << MEAN | 1u << P99 : 0;
         used |= is_access && counts.cycles > 0 ? 1u << CYCLES : 0;
         used |= row->gflop_per_s.count > 0 ? 1u << GFLOPS : 0;
@@ -44,6 +61,7 @@ static unsigned columns_in_use(const struct xb_test_result *test)
 static void add_op(struct xb_table *table, const struct xb_transfer_result *row, size_t index)
 {
     const struct xb_counts counts = xb_typical_counts(row);
+    const double algorithm = xb_algorithm_gb_per_s(row, XB_MEDIAN);
     struct xb_text options = {0};
     struct xb_text throttles = {0};
 
@@ -57,6 +75,9 @@ static void add_op(struct xb_table *table, const struct xb_transfer_result *row,
     xb_table_put(table, NAME, "%s%s%s", xb_op_name(row->transfer.op), given[0] ? " " : "", given);
     xb_table_put(table, OPERATIONS, "%s", xb_whole_words(xb_known((double)counts.operations)).text);
     xb_table_put(table, BLOCK_RATE, "%s", xb_whole_words(xb_blocks_per_s(row)).text);
+    xb_table_put(table, ALGORITHM, "%s", xb_rate_words(algorithm).text);
+    xb_table_put(table, BUS, "%s",
+                 xb_rate_words(isnan(algorithm) ? NAN : row->measure.gb_per_s.median).text);
     xb_table_put(table, GFLOPS, "%s", xb_rate_words(xb_gflop_per_s(row, XB_MEDIAN)).text);
     put_times(table, row, XB_WHOLE_OPERATION);
     xb_table_put(table, CYCLES, "%s", xb_whole_words(xb_known((double)counts.cycles)).text);
@@ -71,6 +92,8 @@ struct xb_table xb_op_table(const struct xb_test_result *test)
         {NAME, {"Op", XB_LEFT, 16}},
         {OPERATIONS, {"Operations", XB_RIGHT, 0}},
         {BLOCK_RATE, {"Blocks/s", XB_RIGHT, 0}},
+        {ALGORITHM, {"Alg. GB/s", XB_RIGHT, 0}},
+        {BUS, {"Bus GB/s", XB_RIGHT, 0}},
         {GFLOPS, {"GFLOP/s", XB_RIGHT, 0}},
         {MEDIAN, {"Median latency", XB_RIGHT, 0}},
         {MEAN, {"Mean", XB_RIGHT, 8}},

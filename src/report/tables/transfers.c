@@ -44,6 +44,8 @@ static void put_plan(struct xb_table *table, const struct xb_result *result,
         noun = xb_setting_of(result, test, "gpu_sub_executor", noun);
     if (xb_moves_blocks(transfer->op) && xb_executor_has(transfer->executor.kind, XB_CAP_BATCHED))
         noun = "batch";
+    if (transfer->op == XB_OP_COLLECTIVE)
+        noun = "stream";
     xb_table_put(table, NUMBER, "%zu", index);
     xb_table_put(table, ROUTE, "%s", xb_route_words(transfer, is_html, &table->arena))->aside =
         xb_has_ranks(result->machine) ? xb_arena_printf(&table->arena, "on %s", host) : NULL;

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "plugins/gpu/collectives/nccl.h"
 #include "plugins/gpu/hip/internal.h"
 
 void *xb_hip_load(void *(*load_from)(const char *folder))
@@ -41,4 +42,19 @@ xb_status xb_vendor_uuid(int device, struct xb_uuid *uuid, xb_error *error)
     (void)error;
     *uuid = (struct xb_uuid){0};
     return XB_OK;
+}
+
+static void *load_rccl_from(const char *folder)
+{
+    return dlopen(xb_path("%slibrccl.so.1", folder).text, XB_NCCL_FLAGS);
+}
+
+static void *open_rccl(void)
+{
+    return xb_hip_load(load_rccl_from);
+}
+
+xb_status xb_vendor_load_nccl(struct xb_nccl *nccl, xb_error *error)
+{
+    return xb_nccl_load(open_rccl, "RCCL", nccl, error);
 }

@@ -42,15 +42,6 @@ static xb_status collect(struct xb_queue *queue, xb_error *error)
     return XB_OK;
 }
 
-static struct xb_sub_executor_record record(const struct xb_queue *queue, const struct xb_job *job,
-                                            uint32_t sub_executor)
-{
-    (void)job;
-    (void)sub_executor;
-    return (struct xb_sub_executor_record){
-        .interleaved = true, .unit = -1, .slot = -1, .busy = queue->events};
-}
-
 static xb_status open_queue(struct xb_queue *queue, xb_error *error)
 {
     struct launch_work *work = queue->work;
@@ -66,5 +57,5 @@ const struct xb_queue_type xb_launch_queue = {
     .reset = reset,
     .enqueue = enqueue,
     .collect = collect,
-    .record = record,
+    .record = xb_record_whole_queue,
 };

@@ -38,6 +38,8 @@ struct xb_queue_type {
      * a call that is stuck may outlive the jobs.
      */
     xb_status (*enqueue)(const struct xb_queue *queue, xb_error *error);
+    /* Fails if work that is running can be known never to end. May be NULL. */
+    xb_status (*check)(const struct xb_queue *queue, xb_error *error);
     /* After an iteration, widens each job's `seen.busy` and adds to its checksum. */
     xb_status (*collect)(struct xb_queue *queue, xb_error *error);
     /* Names the code that runs the job. If NULL, the description in the job's `work` is used. */
@@ -94,7 +96,8 @@ extern const struct xb_queue_type xb_batch_queue;  /* all of a job's copies, in 
 extern const struct xb_queue_type xb_launch_queue; /* the empty kernels of the op `launch` */
 extern const struct xb_queue_type xb_blocks_queue; /* a gather or a scatter */
 extern const struct xb_queue_type xb_load_queue;   /* the kernel of the op `load` */
-extern const struct xb_queue_type xb_op_queue;     /* the kernel of any other op */
+extern const struct xb_queue_type xb_collective_queue; /* one member's calls of the library */
+extern const struct xb_queue_type xb_op_queue;         /* the kernel of any other op */
 
 /* Whether the jobs of a queue of the stream kernel are better run by xb_tile_queue. */
 bool xb_suits_tile_queue(const struct xb_queue *queue);
@@ -120,6 +123,11 @@ static inline struct xb_span xb_queue_span(const struct xb_queue *queue, uint64_
         anchor.ns + (double)(int64_t)(end_tick - anchor.tick) * anchor.tick_ns,
     };
 }
+
+/* The `record` of work whose blocks keep no records of their own. */
+struct xb_sub_executor_record xb_record_whole_queue(const struct xb_queue *queue,
+                                                    const struct xb_job *job,
+                                                    uint32_t sub_executor);
 
 /* Allocates memory for the queue's GPU, which lasts until the queue is closed. */
 xb_status xb_queue_allocate(struct xb_queue *queue, enum xb_memory_kind kind, size_t bytes,

@@ -33,6 +33,8 @@ static const struct xb_queue_type *queue_type_for(const struct xb_job *job)
         return NULL;
     if (job->op == XB_OP_LOAD)
         return &xb_load_queue;
+    if (job->op == XB_OP_COLLECTIVE)
+        return &xb_collective_queue;
     return job->op == XB_OP_LAUNCH ? &xb_launch_queue : &xb_op_queue;
 }
 
@@ -249,6 +251,15 @@ xb_status xb_queue_blame_for(const struct xb_queue *queue, xb_status status)
     for (size_t j = 0; j < queue->job_count && status != XB_OK; j++)
         xb_blame_job(queue->jobs[j]);
     return status;
+}
+
+struct xb_sub_executor_record xb_record_whole_queue(const struct xb_queue *queue,
+                                                    const struct xb_job *job, uint32_t sub_executor)
+{
+    (void)job;
+    (void)sub_executor;
+    return (struct xb_sub_executor_record){
+        .interleaved = true, .unit = -1, .slot = -1, .busy = queue->events};
 }
 
 xb_status xb_queue_submit(const struct xb_queue *queue, xb_error *error)

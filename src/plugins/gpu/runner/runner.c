@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/wait.h"
+#include "plugins/gpu/collectives/members.h"
 
 /* How long overdue work is waited for before the back end is marked as stuck. */
 #define GRACE_NS XB_NS_PER_S
@@ -85,15 +86,27 @@ static void release(void *state, int64_t now_ns)
     }
 }
 
+/* Simulated time passes as streams are polled, so polling must wait for calls that take none. */
+static void await_simulated_calls(const struct xb_queue *queue)
+{
+    bool submitted = false;
+    xb_error ignored;
+
+    for (unsigned spins = 0; !submitted; xb_relax(&spins))
+        (void)xb_submitter_poll(queue->submitter, &submitted, &ignored);
+}
+
 /* If the gate cannot hold work, the work is submitted here, after the release. */
 static xb_status work(void *state, xb_error *error)
 {
     struct gpu_runner *runner = state;
 
-    for (size_t q = 0; q < runner->queues.count && !runner->gate.holds; q++) {
+    for (size_t q = 0; q < runner->queues.count; q++) {
         struct xb_queue *queue = &runner->queues.items[q];
 
-        if (!queue->submitter && !xb_is_load(queue))
+        if (runner->backend->gpus.simulated && queue->type == &xb_collective_queue)
+            await_simulated_calls(queue);
+        if (!runner->gate.holds && !queue->submitter && !xb_is_load(queue))
             XB_TRY(xb_queue_blame_for(queue, submit(runner, queue, error)));
     }
     return XB_OK;
@@ -106,6 +119,8 @@ static xb_status poll_queue(const struct gpu_runner *runner, struct xb_queue *qu
     bool done = true;
     xb_error ignored;
 
+    if (queue->type->check)
+        XB_TRY(queue->type->check(queue, error));
     if (queue->submitter) {
         if (xb_is_cancelled(runner->params->cancel))
             atomic_store(&queue->must_stop, true);
@@ -274,13 +289,19 @@ static struct xb_sub_executor_record record(void *state, size_t index, uint32_t 
 static void drain(struct gpu_runner *runner)
 {
     const int64_t left_ns = XB_GREATER(runner->deadline_ns - xb_now_ns(), 0);
-    struct xb_deadline deadline = xb_deadline_start(left_ns + GRACE_NS, runner->backend->interrupt);
     xb_error ignored;
 
     stop_loads(runner);
     xb_gate_release(&runner->gate);
     for (size_t q = 0; q < runner->queues.count; q++)
         atomic_store(&runner->queues.items[q].must_stop, true);
+    /* A collective that has not ended may be waiting for a member that will never come. */
+    for (size_t q = 0; q < runner->queues.count; q++)
+        if (runner->queues.items[q].running && runner->queues.items[q].type == &xb_collective_queue)
+            xb_members_leave(runner->backend);
+
+    struct xb_deadline deadline = xb_deadline_start(left_ns + GRACE_NS, runner->backend->interrupt);
+
     for (size_t q = 0; q < runner->queues.count && !runner->backend->stuck; q++) {
         struct xb_queue *queue = &runner->queues.items[q];
         xb_status status = XB_OK;

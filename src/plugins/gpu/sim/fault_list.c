@@ -28,6 +28,7 @@ static const struct kind {
     {"corrupt", NOTHING, SIM_CORRUPT, NULL},
     {"noipc", NOTHING, SIM_NO_IPC, NULL},
     {"nofabric", NOTHING, SIM_NO_FABRIC, NULL},
+    {"nonccl", NOTHING, SIM_NO_NCCL, NULL},
     {"alloc", NOTHING, SIM_NO_BUFFERS, NULL},
     {"noimage", NOTHING, SIM_NO_IMAGE, NULL},
     {"nostart", NOTHING, SIM_NO_START, NULL},

@@ -46,7 +46,8 @@ enum sim_machine_fault {
     SIM_OLD_KFD = 1 << 8,
     SIM_SKEW = 1 << 9,
     SIM_BLOCKED_START = 1 << 10,
-    SIM_CONFIDENTIAL = 1 << 11
+    SIM_CONFIDENTIAL = 1 << 11,
+    SIM_NO_NCCL = 1 << 12
 };
 
 enum sim_card_fault {

@@ -4,6 +4,7 @@
 
 #include <sys/queue.h>
 
+#include "plugins/gpu/sim/collective.h"
 #include "plugins/gpu/sim/launch.h"
 #include "plugins/gpu/sim/model.h"
 
@@ -38,7 +39,8 @@ struct sim_allocation {
     int exporter;
 };
 
-enum sim_command_kind { SIM_RECORD, SIM_WAIT, SIM_HOLD, SIM_COPY, SIM_KERNEL };
+/* Those from SIM_COPY on are work. */
+enum sim_command_kind { SIM_RECORD, SIM_WAIT, SIM_HOLD, SIM_COPY, SIM_KERNEL, SIM_COLLECTIVE };
 
 /* One entry of a stream. */
 struct sim_command {
@@ -53,6 +55,7 @@ struct sim_command {
     } copy;
     bool follows_in_batch; /* it is not the first copy of its batch */
     struct sim_launch launch;
+    struct sim_collective_command collective;
     double until_ns; /* the end of a hold */
 
     bool begun;
@@ -212,6 +215,14 @@ struct xb_kernel_record *sim_run_blocks(const struct sim_command *command, size_
 
 simError_t sim_begin_blocks(struct sim_command *command, int device);
 simError_t sim_end_blocks(const struct sim_command *command, int device);
+
+/* ---- collective_work.c: a call of the fake NCCL ---- */
+
+simError_t sim_begin_collective(struct sim_command *command, int device);
+/* Does sim_do_work. */
+simError_t sim_add_input(const struct sim_command *command);
+/* Sets *has_ended once every member has added its input, and has then stored the output. */
+simError_t sim_take_output(const struct sim_command *command, bool *has_ended);
 
 /* ---- large_copies.c ---- */
 

@@ -28,7 +28,7 @@ static bool record_outcome(int device, simError_t code)
 static bool work_has_ended(struct sim_command *command, int device)
 {
     if (!command->begun) {
-        if (command->kind == SIM_KERNEL && sim_free_units(device) == 0)
+        if (command->kind != SIM_COPY && sim_free_units(device) == 0)
             return false;
         if (!record_outcome(device, sim_begin_work(command, device)))
             return true;
@@ -40,6 +40,11 @@ static bool work_has_ended(struct sim_command *command, int device)
         bool has_ended;
 
         return !record_outcome(device, sim_run_load(command, device, &has_ended)) || has_ended;
+    }
+    if (command->kind == SIM_COLLECTIVE) {
+        bool has_ended = false;
+
+        return !record_outcome(device, sim_take_output(command, &has_ended)) || has_ended;
     }
     if (command->flow_count > 0)
         return command->flows_left == 0;
@@ -53,7 +58,7 @@ static bool has_ended(struct sim_command *command, int device)
 {
     if (sim.devices[device].sticky_error != simSuccess)
         return true;
-    if (command->kind == SIM_COPY || command->kind == SIM_KERNEL)
+    if (command->kind >= SIM_COPY)
         return work_has_ended(command, device);
     if (command->kind == SIM_HOLD)
         return command->until_ns - sim.now_ns < INSTANT_NS;

@@ -380,6 +380,8 @@ simError_t sim_begin_work(struct sim_command *command, int device)
     command->begun_real_ns = xb_now_ns();
     if (command->kind == SIM_COPY)
         return command->takes_no_time ? simSuccess : begin_copy(command);
+    if (command->kind == SIM_COLLECTIVE)
+        return sim_begin_collective(command, device);
     if (command->launch.kind == SIM_STREAM)
         return begin_stream(command, device);
     if (command->launch.kind == SIM_TILES)
@@ -419,6 +421,8 @@ simError_t sim_do_work(struct sim_command *command, int device, size_t flow)
 {
     if (command->kind == SIM_COPY)
         return do_copy(command);
+    if (command->kind == SIM_COLLECTIVE)
+        return sim_add_input(command);
     if (command->launch.kind == SIM_STREAM)
         return do_job(command, device, flow);
     if (command->launch.kind == SIM_TILES)
