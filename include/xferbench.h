@@ -221,7 +221,10 @@ XB_API void xb_session_interrupt(xb_session *session);
 XB_API int xb_session_rank(const xb_session *session);
 XB_API int xb_session_rank_count(const xb_session *session);
 
-/* The same two numbers from the launcher's variables, without a session or loading MPI. */
+/*
+ * The same two numbers from the launcher's variables, without a session or loading MPI. The count is
+ * 0 under a launcher that does not give it, such as PALS.
+ */
 XB_API int xb_launcher_rank(const xb_settings *settings);
 XB_API int xb_launcher_rank_count(const xb_settings *settings);
 
@@ -235,6 +238,13 @@ XB_API bool xb_session_finds_file(const xb_session *session, const char *path);
  * The call also fails once a rank is lost.
  */
 XB_API xb_status xb_session_agree(xb_session *session, xb_status status, xb_error *error);
+
+/*
+ * Collective. Finishes the session and leaves the MPI job, as xb_session_close would, and tells
+ * whether MPI ended within the `timeout` setting. If this call or xb_session_open times out, a
+ * thread stays blocked in MPI, and the process should exit.
+ */
+XB_API xb_status xb_session_leave(xb_session *session, xb_error *error);
 
 /* ---- Plans ---- */
 

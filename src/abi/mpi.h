@@ -1,6 +1,6 @@
 /*
- * The table that the MPI plug-in exports. No call blocks but `open` and `close`, so that the engine
- * can give every wait a deadline. One thread makes all calls.
+ * The table that the MPI plug-in exports. No call blocks but `open` and `close`, which take a
+ * time-out, so that every wait has a deadline. One thread makes all calls.
  */
 #ifndef XB_ABI_MPI_H
 #define XB_ABI_MPI_H
@@ -11,13 +11,19 @@
 #include "model/vendors.h"
 
 /* Raise it whenever this table, or a struct that it passes, changes. */
-#define XB_MPI_ABI 4
+#define XB_MPI_ABI 5
 #define XB_MPI_SYMBOL "xb_mpi_table"
 
 #define XB_MOST_MESSAGE_BYTES ((size_t)1 << 30)
 
 /* The plug-in's own state. */
 struct xb_mpi;
+
+/* For telling the user how to start the ranks. The strings are static. */
+struct xb_mpi_library {
+    const char *name;
+    const char *srun_mpi; /* the value of srun's --mpi that it usually needs */
+};
 
 struct xb_mpi_facts {
     int rank;
@@ -44,9 +50,15 @@ struct xb_request {
 struct xb_mpi_ops {
     uint32_t abi;
 
-    xb_status (*open)(struct xb_mpi **mpi, struct xb_mpi_facts *facts, xb_error *error);
-    /* An `orderly` close waits for every rank. Any other makes no further MPI call. */
-    void (*close)(struct xb_mpi *mpi, bool orderly);
+    /* These two may come before `open`. The second is false if that would abort under this srun. */
+    struct xb_mpi_library (*library)(void);
+    bool (*may_join_srun)(void);
+
+    /* Collective. XB_ERROR_TIMEOUT leaves a thread in MPI, which then cannot be used again. */
+    xb_status (*open)(int64_t timeout_ns, struct xb_mpi **mpi, struct xb_mpi_facts *facts,
+                      xb_error *error);
+    /* An `orderly` close waits for every rank, as `open` does. Any other makes no MPI call. */
+    xb_status (*close)(struct xb_mpi *mpi, bool orderly, int64_t timeout_ns, xb_error *error);
 
     /* These four start a request, whose memory must last until `test` says that it is done. */
     xb_status (*send)(struct xb_mpi *mpi, struct xb_message message, struct xb_request *request,

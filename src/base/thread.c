@@ -13,6 +13,12 @@ enum { STACK_BYTES = 1 << 20 };
 
 int xb_thread_start(pthread_t *thread, void *(*run)(void *context), void *context)
 {
+    return xb_thread_start_with_stack(thread, STACK_BYTES, run, context);
+}
+
+int xb_thread_start_with_stack(pthread_t *thread, size_t stack_bytes, void *(*run)(void *context),
+ void *context)
+{
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
     pthread_attr_t attributes;
     sigset_t blocked;
@@ -21,7 +27,7 @@ int xb_thread_start(pthread_t *thread, void *(*run)(void *context), void *contex
 
     if (failure)
         return failure;
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
     sigfillset(&blocked);
     for (size_t i = 0; i < XB_COUNT(faults); i++)
         sigdelset(&blocked, faults[i]);

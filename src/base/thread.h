@@ -12,6 +12,9 @@
  * of its own faults.
  */
 int xb_thread_start(pthread_t *thread, void *(*run)(void *context), void *context);
+/* The same for code that may need more than a small stack. */
+int xb_thread_start_with_stack(pthread_t *thread, size_t stack_bytes, void *(*run)(void *context),
+                               void *context);
 
 /* A thread that sleeps on a descriptor, and ends once that is readable. It starts zeroed. */
 struct xb_sleeping_thread {

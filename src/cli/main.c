@@ -140,6 +140,10 @@ static int make_result(const struct command *command, const struct arguments *ar
         code = finish_session(invocation.session, status == XB_OK, code);
     xb_result_destroy(result);
     xb_plan_destroy(invocation.plan);
+    if (invocation.session && xb_session_leave(invocation.session, &error) != XB_OK) {
+        say_error(&error);
+        code = XB_OUTCOME_FAILED;
+    }
     xb_session_close(invocation.session);
     return code;
 }

@@ -6,7 +6,7 @@
 
 bool has_ranks(const struct arguments *arguments)
 {
-    return arguments->settings && xb_launcher_rank_count(arguments->settings) > 1;
+    return arguments->settings && xb_launcher_rank_count(arguments->settings) != 1;
 }
 
 bool is_follower(const struct arguments *arguments)
@@ -25,24 +25,26 @@ void ranks_report_refusal(const struct arguments *arguments, const xb_error *err
     xb_session_close(session);
 }
 
-static int say_own_error(const struct arguments *arguments, const xb_error *error)
+static void say_own_error(const struct arguments *arguments, const xb_error *error)
 {
     messages_choose(&plain_messages, false);
     say_failure("rank %d: %s", xb_launcher_rank(arguments->settings), error->message);
     if (error->hint[0])
         say("hint: %s", error->hint);
-    return XB_OUTCOME_FAILED;
 }
 
 /*
  * Reports an error that could not be passed to rank 0. It waits first: if rank 0 has the same
  * error, the launcher ends this process meanwhile, and the user sees the message only once.
  */
-static int report_own_error(const struct arguments *arguments, const xb_error *error)
+static int report_own_error(const struct arguments *arguments, const xb_error *error, int code)
 {
     if (!signals_caught())
         nanosleep(&(struct timespec){.tv_sec = REPORT_DELAY_S}, NULL);
-    return signals_caught() ? 0 : say_own_error(arguments, error);
+    if (signals_caught())
+        return 0;
+    say_own_error(arguments, error);
+    return code;
 }
 
 /*
@@ -81,6 +83,13 @@ static bool follow_command(const struct command *command, struct invocation *inv
     return true;
 }
 
+/* Hydra joins the ranks' exit codes bit by bit, so this must be the code that rank 0 gives. */
+static int code_of_refusal(const struct arguments *arguments, const xb_error *refusal)
+{
+    return refusal->lack == XB_LACK_TIME ? XB_OUTCOME_SKIPPED
+                                         : arguments->dialect->error_code(refusal, true, NULL);
+}
+
 int follow(const struct command *command, const struct arguments *arguments, struct words words,
            xb_status status, xb_error *error)
 {
@@ -91,14 +100,16 @@ int follow(const struct command *command, const struct arguments *arguments, str
         return 0;
     messages_choose(NULL, false);
     if (xb_session_open(arguments->settings, &invocation.session, &refusal) != XB_OK)
-        return report_own_error(arguments, &refusal);
+        return report_own_error(arguments, &refusal, code_of_refusal(arguments, &refusal));
     signals_interrupt(invocation.session);
 
-    const bool is_connected = follow_command(command, &invocation, words, status, error);
+    bool is_connected = follow_command(command, &invocation, words, status, error);
 
     signals_interrupt(NULL);
     signals_limit_shutdown();
     xb_plan_destroy(invocation.plan);
+    if (is_connected)
+        is_connected = xb_session_leave(invocation.session, error) == XB_OK;
     xb_session_close(invocation.session);
-    return is_connected ? 0 : report_own_error(arguments, error);
+    return is_connected ? 0 : report_own_error(arguments, error, XB_OUTCOME_FAILED);
 }

@@ -172,7 +172,7 @@ xb_status xb_plan_write(const xb_session *session, const xb_plan *plan, FILE *st
 const char *xb_nvbandwidth_testcase(const xb_settings *settings, size_t index, const char **help)
 {
     const struct xb_nv_catalog catalog = {(enum xb_nv_release)settings->nvbandwidth_version,
-                                          xb_launcher_rank_count(settings) > 1};
+                                          xb_launcher_rank_count(settings) != 1};
     const struct xb_nv_testcase *testcase = xb_nv_at(catalog, index);
 
     *help = testcase ? testcase->help : NULL;

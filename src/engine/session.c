@@ -75,7 +75,7 @@ static xb_status initialise(struct xb_session *session, const xb_settings *setti
 {
     struct xb_settings local = *settings;
 
-    XB_TRY(xb_comm_open(settings, &session->comm, error));
+    XB_TRY(xb_comm_open(settings, session->time_limit.stop_ns, &session->comm, error));
 
     xb_status status = xb_machine_discover(&session->machine, error);
 
@@ -134,6 +134,14 @@ xb_status xb_session_finish(xb_session *session, xb_error *error)
     xb_pool_empty(&session->pool);
     xb_files_close(&session->files, session->machine);
     return xb_plugin_close(&session->plugin, error);
+}
+
+xb_status xb_session_leave(xb_session *session, xb_error *error)
+{
+    xb_error ignored;
+
+    xb_session_finish(session, &ignored);
+    return xb_comm_leave(session->comm, error);
 }
 
 void xb_session_close(xb_session *session)

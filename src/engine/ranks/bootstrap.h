@@ -5,8 +5,12 @@
 #include "engine/ranks/comm.h"
 #include "settings/settings.h"
 
-/* Leaves *comm NULL if this process is alone, or the `mpi` setting is off. */
-xb_status xb_comm_open(const struct xb_settings *settings, struct xb_comm **comm, xb_error *error);
+/*
+ * Leaves *comm NULL if this process is alone, or the `mpi` setting is off. It waits for the other
+ * ranks until the time-out, but not after the clock has reached `stop_ns`.
+ */
+xb_status xb_comm_open(const struct xb_settings *settings, int64_t stop_ns, struct xb_comm **comm,
+                       xb_error *error);
 
 /*
  * Collective. Divides each host's cores and GPUs among its ranks: leaves the machine only this
@@ -25,7 +29,10 @@ xb_status xb_partition_host(struct xb_comm *comm, xb_status status,
 xb_status xb_comm_introduce(struct xb_comm *comm, xb_status status, struct xb_machine *machine,
                             xb_error *error);
 
-/* Collective. Accepts NULL. */
+/* Collective. Ends MPI, and fails if that outlasts the time-out. Accepts NULL. */
+xb_status xb_comm_leave(struct xb_comm *comm, xb_error *error);
+
+/* Collective, unless the communicator has been left. Accepts NULL. */
 void xb_comm_close(struct xb_comm *comm);
 
 /*

@@ -8,15 +8,7 @@
 #include <mpi-ext.h>
 #endif
 
-/* The library is asked at run time, since Cray's MPICH can replace the one of the build. */
-static bool is_cray_mpich(void)
-{
-    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
-    int length = 0;
-
-    return MPI_Get_library_version(version, &length) == MPI_SUCCESS &&
-           strstr(version, "CRAY MPICH");
-}
+#include "plugins/mpi/library.h"
 
 void xb_mpi_query_gpu_support(struct xb_mpi_facts *facts)
 {
@@ -24,7 +16,7 @@ void xb_mpi_query_gpu_support(struct xb_mpi_facts *facts)
     const char *enabled = getenv("MPICH_GPU_SUPPORT_ENABLED");
 
     facts->gpu_aware[XB_VENDOR_NVIDIA] = facts->gpu_aware[XB_VENDOR_AMD] =
-        enabled && strcmp(enabled, "1") == 0 && is_cray_mpich();
+        enabled && strcmp(enabled, "1") == 0 && xb_mpi_is_cray();
 #if defined(MPIX_CUDA_AWARE_SUPPORT) && MPIX_CUDA_AWARE_SUPPORT
     facts->gpu_aware[XB_VENDOR_NVIDIA] |= MPIX_Query_cuda_support() == 1;
 #endif

@@ -4,63 +4,31 @@
 
 #include "abi/mpi.h"
 #include "plugins/mpi/gpu_support.h"
+#include "plugins/mpi/library.h"
+#include "plugins/mpi/lifetime.h"
 
 _Static_assert(sizeof(MPI_Request) <= sizeof(struct xb_request), "a request must fit");
 
 struct xb_mpi {
     MPI_Comm channels[XB_CHANNELS];
-    bool initialised_mpi; /* false if the calling program had initialised MPI */
 };
 
-static xb_status check(const char *call, int code, xb_error *error)
-{
-    char text[MPI_MAX_ERROR_STRING] = "";
-    int length = 0;
-
-    if (code == MPI_SUCCESS)
-        return XB_OK;
-    MPI_Error_string(code, text, &length);
-    return XB_FAIL(error, XB_ERROR_SYSTEM, "%s failed: %s", call, text);
-}
-
 /* Calls MPI and yields an xb_status. `error` must be in scope. */
-#define CALL(name, ...) check(#name, name(__VA_ARGS__), error)
+#define CALL(name, ...) xb_mpi_check(#name, name(__VA_ARGS__), error)
 
 static MPI_Request *handle_of(struct xb_request *request)
 {
     return (MPI_Request *)(void *)request->opaque;
 }
 
-static xb_status start(struct xb_mpi *mpi, xb_error *error)
-{
-    int started = 0;
-    int ended = 0;
-    int provided = 0;
-
-    MPI_Initialized(&started);
-    MPI_Finalized(&ended);
-    if (ended)
-        return XB_FAIL(
-            error, XB_ERROR_INPUT,
-            "MPI has ended, and cannot start again: keep one session open, or call MPI_Init first");
-    if (!started)
-        XB_TRY(CALL(MPI_Init_thread, NULL, NULL, MPI_THREAD_FUNNELED, &provided));
-    mpi->initialised_mpi = !started;
-    for (int c = 0; c < XB_CHANNELS; c++) {
-        XB_TRY(CALL(MPI_Comm_dup, MPI_COMM_WORLD, &mpi->channels[c]));
-        MPI_Comm_set_errhandler(mpi->channels[c], MPI_ERRORS_RETURN);
-    }
-    return XB_OK;
-}
-
-static xb_status open_mpi(struct xb_mpi **mpi, struct xb_mpi_facts *facts, xb_error *error)
+static xb_status open_mpi(int64_t timeout_ns, struct xb_mpi **mpi, struct xb_mpi_facts *facts, xb_error *error)
 {
     struct xb_mpi *made = calloc(1, sizeof *made);
 
     if (!made)
         return XB_OUT_OF_MEMORY(error);
 
-    const xb_status status = start(made, error);
+    const xb_status status = xb_mpi_start(timeout_ns, made->channels, error);
 
     if (status != XB_OK) {
         free(made);
@@ -73,13 +41,12 @@ static xb_status open_mpi(struct xb_mpi **mpi, struct xb_mpi_facts *facts, xb_er
     return XB_OK;
 }
 
-static void close_mpi(struct xb_mpi *mpi, bool orderly)
+static xb_status close_mpi(struct xb_mpi *mpi, bool orderly, int64_t timeout_ns, xb_error *error)
 {
-    for (int c = 0; orderly && c < XB_CHANNELS; c++)
-        MPI_Comm_free(&mpi->channels[c]);
-    if (orderly && mpi->initialised_mpi)
-        MPI_Finalize();
+    const xb_status status = orderly ? xb_mpi_end(timeout_ns, mpi->channels, error) : XB_OK;
+
     free(mpi);
+    return status;
 }
 
 static xb_status post_send(struct xb_mpi *mpi, struct xb_message message,
@@ -89,7 +56,7 @@ static xb_status post_send(struct xb_mpi *mpi, struct xb_message message,
         message.data, (int)message.bytes, MPI_BYTE, message.peer, message.tag,
         mpi->channels[message.channel], handle_of(request));
 
-    return check(message.is_synchronous ? "MPI_Issend" : "MPI_Isend", code, error);
+    return xb_mpi_check(message.is_synchronous ? "MPI_Issend" : "MPI_Isend", code, error);
 }
 
 static xb_status post_receive(struct xb_mpi *mpi, struct xb_message message,
@@ -120,7 +87,7 @@ static xb_status test(struct xb_mpi *mpi, struct xb_request *request, bool *done
 
     (void)mpi;
     *done = flag != 0;
-    return check("MPI_Test", code, error);
+    return xb_mpi_check("MPI_Test", code, error);
 }
 
 static void cancel(struct xb_mpi *mpi, struct xb_request *request)
@@ -132,6 +99,8 @@ static void cancel(struct xb_mpi *mpi, struct xb_request *request)
 
 __attribute__((visibility("default"))) const struct xb_mpi_ops xb_mpi_table = {
     .abi = XB_MPI_ABI,
+    .library = xb_mpi_library,
+    .may_join_srun = xb_mpi_may_join_srun,
     .open = open_mpi,
     .close = close_mpi,
     .send = post_send,
