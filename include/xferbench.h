@@ -222,8 +222,8 @@ XB_API int xb_session_rank(const xb_session *session);
 XB_API int xb_session_rank_count(const xb_session *session);
 
 /*
- * The same two numbers from the launcher's variables, without a session or loading MPI. The count is
- * 0 under a launcher that does not give it, such as PALS.
+ * The same two numbers from the launcher's variables, without a session or loading MPI. The count
+ * is 0 under a launcher that does not give it, such as PALS.
  */
 XB_API int xb_launcher_rank(const xb_settings *settings);
 XB_API int xb_launcher_rank_count(const xb_settings *settings);

@@ -17,7 +17,7 @@ int xb_thread_start(pthread_t *thread, void *(*run)(void *context), void *contex
 }
 
 int xb_thread_start_with_stack(pthread_t *thread, size_t stack_bytes, void *(*run)(void *context),
- void *context)
+                               void *context)
 {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
     pthread_attr_t attributes;

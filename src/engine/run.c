@@ -62,12 +62,19 @@ xb_status xb_result_for_plan(enum xb_result_kind kind, const struct xb_machine *
     return XB_OK;
 }
 
-/* Leaves *test alone if it has yet to run. Sets it to NULL if this rank has no test left. */
+/*
+ * Collective. Leaves *test alone if it has yet to run. Sets it to NULL if this rank has no test
+ * left, or the run is to end.
+ */
 static xb_status next_test(struct xb_run_state *run, struct xb_cursor *cursor,
                            const struct xb_test **test, xb_error *error)
 {
+    if (run->is_soak_round)
+        XB_TRY(xb_sync_any(run->comm, &run->should_end, error));
     if (run->session && xb_session_take_interrupt(run->session))
         return XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
+    if (run->should_end)
+        *test = NULL;
     if (*test || run->should_end || (run->result->out_of_time && !run->again))
         return XB_OK;
     do {
@@ -206,8 +213,10 @@ void xb_run_plan(struct xb_run_state *run, const struct xb_plan *plan)
     }
     run->notifier.began_ns = xb_now_ns();
     run->notifier.event = (xb_event){.result = result, .test_count = result->planned_tests};
-    if (run->comm)
+    if (run->comm) {
         run->comm->independent = run->reviewer != NULL;
+        run->comm->is_soak = run->is_soak_round;
+    }
 
     xb_status status = run->comm ? xb_merge_notes(run->comm, result, &failure) : XB_OK;
 

@@ -31,7 +31,7 @@ struct xb_run_state {
     struct xb_notifier notifier;        /* the caller sets only its observer and context */
     const struct xb_reviewer *reviewer; /* NULL if no test is to be run again */
     bool is_soak_round; /* every iteration is then checked, whatever the `verify` setting says */
-    bool should_end;    /* the observer may set this, to start no further test */
+    bool should_end;    /* a soak's observer may set this, and then no rank starts another test */
 
     /* How the run ended. */
     bool interrupted;

@@ -1,11 +1,17 @@
-/* Going through the peer check: first each GPU alone, and then each ordered pair. */
+/*
+ * Going through the peer check: first each GPU alone, and then each ordered pair. Under a
+ * launcher, every rank checks its own GPUs, in step with the others, and all form a fleet.
+ */
 #include "workflow/peercheck.h"
 #include "engine/jobs.h"
+#include "engine/ranks/merge.h"
+#include "engine/ranks/sync.h"
 #include "engine/run.h"
 #include "engine/test_result.h"
 #include "plan/check/check.h"
 #include "plan/check/devices.h"
 #include "settings/judging.h"
+#include "workflow/fleet.h"
 
 struct check {
     struct xb_session *session;
@@ -17,6 +23,7 @@ struct check {
     const char *stop_reason; /* once set, the remaining tests are skipped */
     const char *pair_reason; /* why there is no pair; or NULL */
     bool interrupted;
+    struct xb_peer_evidence evidence;
 };
 
 /* With too few GPUs, G0 and G0->G1 stand for what could not be run. */
@@ -111,7 +118,9 @@ static xb_status prepare(struct check *check, xb_error *error)
     if (!xb_peers_lay_out(result, check->gpus) || result->arena.failed || result->notes.failed)
         return XB_OUT_OF_MEMORY(error);
     result->planned_tests = count_tests(check);
-    return XB_OK;
+    check->evidence.gpus_of_tests =
+        xb_arena_alloc(&result->arena, result->planned_tests, sizeof(uint64_t));
+    return result->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
 }
 
 static void run_scenario(struct check *check, const struct xb_peer_scenario *scenario,
@@ -130,6 +139,7 @@ static void run_scenario(struct check *check, const struct xb_peer_scenario *sce
         return;
     row->outcome = failure.lack == XB_LACK_TIME ? XB_OUTCOME_SKIPPED : XB_OUTCOME_FAILED;
     row->error = status;
+    row->lack = failure.lack;
     row->reason = xb_arena_string(arena, failure.message);
     if (failure.hint[0])
         xb_note(&check->result->notes, "%s", failure.hint);
@@ -155,6 +165,8 @@ static xb_status run_case(struct check *check, struct xb_peer_case *peer_case, x
     if (check->stop_reason)
         test.skip_reason = check->stop_reason;
     check->notifier.event.test = result->test_count;
+    check->evidence.gpus_of_tests[result->test_count] =
+        xb_gpu_bit(scenario->gpu) | xb_gpu_bit(scenario->peer);
     if (!test.skip_reason) {
         test.transfer_count = xb_peer_transfer(scenario, &transfer) ? 1 : 0;
         xb_notify(&check->notifier, XB_EVENT_TEST_STARTED, test.name);
@@ -173,10 +185,28 @@ static xb_status run_case(struct check *check, struct xb_peer_case *peer_case, x
     return XB_OK;
 }
 
-static bool is_interrupted(struct check *check)
+/*
+ * Collective, until it has found an interrupt, which reaches all ranks at the same call. Returns
+ * whether any rank has more to do. So no rank waits for another for longer than one test takes.
+ */
+static bool keep_step(struct check *check, bool has_more)
 {
-    check->interrupted |= xb_session_take_interrupt(check->session);
-    return check->interrupted;
+    const struct xb_test own = {.settings = check->settings};
+    enum xb_next_test next = XB_NEXT_NONE;
+    xb_status status = XB_OK;
+    xb_error error;
+
+    if (check->interrupted)
+        return false;
+    if (xb_session_take_interrupt(check->session))
+        status = XB_FAIL(&error, XB_ERROR_INTERRUPTED, "interrupted");
+    status =
+        xb_sync_begin_test(check->session->comm, status, has_more ? &own : NULL, &next, &error);
+    check->interrupted = status != XB_OK;
+    /* The request may also have come by the relay, and must not reach into a later run. */
+    if (check->interrupted)
+        xb_session_take_interrupt(check->session);
+    return !check->interrupted && next != XB_NEXT_NONE;
 }
 
 static xb_status run_cases(struct check *check, int gpu, int peer, xb_error *error)
@@ -184,7 +214,7 @@ static xb_status run_cases(struct check *check, int gpu, int peer, xb_error *err
     struct xb_peer_case cases[XB_MAX_PEER_CASES];
     const size_t count = xb_peer_cases(&check->session->machine->gpus, gpu, peer, cases);
 
-    for (size_t c = 0; c < count && !is_interrupted(check); c++)
+    for (size_t c = 0; c < count && keep_step(check, true); c++)
         XB_TRY(run_case(check, &cases[c], error));
     return XB_OK;
 }
@@ -205,7 +235,7 @@ static xb_status run_all(struct check *check, xb_error *error)
     size_t pair_count = 0;
     const struct xb_peer_result *pairs = listed_pairs(check, &pair_count);
 
-    if (!check->stop_reason && !is_interrupted(check))
+    if (!check->stop_reason && keep_step(check, true))
         XB_TRY(clear_devices(check, error));
     for (int g = 0; g < listed_gpus(check); g++)
         XB_TRY(run_cases(check, g, g, error));
@@ -221,21 +251,43 @@ static xb_status run_all(struct check *check, xb_error *error)
 
 static void complete(struct check *check)
 {
+    struct xb_comm *comm = check->session->comm;
     struct xb_result *result = check->result;
+    struct xb_peer_evidence *evidence = &check->evidence;
     xb_error failure;
 
     check->notifier.began_ns = xb_now_ns();
     check->notifier.event = (xb_event){.result = result, .test_count = result->planned_tests};
+    if (comm) {
+        comm->independent = true;
+        comm->is_soak = false;
+        xb_merge_notes(comm, result, &failure);
+    }
     xb_notify(&check->notifier, XB_EVENT_RUN_STARTED, "");
 
     const bool broke_down = run_all(check, &failure) != XB_OK;
 
-    result->out_of_time = is_interrupted(check) && xb_time_is_up(&check->session->time_limit);
+    if (broke_down)
+        evidence->breakdown = failure;
+    while (keep_step(check, false))
+        continue;
+    evidence->was_interrupted = check->interrupted;
+    result->out_of_time = check->interrupted && xb_time_is_up(&check->session->time_limit);
     xb_result_conclude(result, broke_down ? &failure : NULL, check->interrupted,
                        check->notifier.began_ns);
-    if (xb_check_gpus_present(result->machine, check->settings, check->missing_gpus, &failure) !=
-        XB_OK)
-        xb_fail_for_missing_gpus(result, &failure);
+    evidence->has_lost_gpus = check->missing_gpus != 0;
+    if (xb_check_gpus_present(result->machine, check->settings, check->missing_gpus,
+                              &evidence->absence) != XB_OK)
+        xb_fail_for_missing_gpus(result, &evidence->absence);
+}
+
+/* Collective. */
+static xb_status judge_fleet(struct check *check, xb_error *error)
+{
+    xb_peers_give_verdict(check->result, &check->evidence);
+    if (check->result->arena.failed)
+        return XB_OUT_OF_MEMORY(error);
+    return xb_fleet_gather(check->session->comm, &check->settings->limits, check->result, error);
 }
 
 static xb_status settle_size(struct xb_settings *settings, xb_error *error)
@@ -247,41 +299,42 @@ static xb_status settle_size(struct xb_settings *settings, xb_error *error)
                              "peercheck does not sweep, so its size cannot be 0");
 }
 
+/* `own` is a copy of the settings, or NULL if memory ran out. */
+static xb_status admit(struct check *check, struct xb_settings *own, xb_error *error)
+{
+    if (!own)
+        return XB_OUT_OF_MEMORY(error);
+    if (own->soak > 0)
+        return XB_FAIL(error, XB_ERROR_INPUT, "soak repeats a plan, and peercheck has none");
+    if (xb_demanded_reference(own))
+        return XB_FAIL(error, XB_ERROR_INPUT, "%s would judge nothing: peercheck measures no rate",
+                       xb_demanded_reference(own));
+    XB_TRY(settle_size(own, error));
+    XB_TRY(
+        xb_result_create(XB_RESULT_PEERCHECK, check->session->machine, own, &check->result, error));
+    return prepare(check, error);
+}
+
 xb_status xb_peercheck(xb_session *session, const xb_settings *settings, xb_observer observer,
                        void *context, xb_result **result, xb_error *error)
 {
     XB_TRY(xb_session_admit(session, NULL, error));
     XB_TRY(xb_session_check_driver(session, error));
-    if (settings->soak > 0)
-        return XB_FAIL(error, XB_ERROR_INPUT, "soak repeats a plan, and peercheck has none");
-    if (xb_demanded_reference(settings))
-        return XB_FAIL(error, XB_ERROR_INPUT, "%s would judge nothing: peercheck measures no rate",
-                       xb_demanded_reference(settings));
-    if (session->comm)
-        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT,
-                                 "start one process on each host, with XB_MPI=off",
-                                 "peercheck resets the GPUs, and cannot run across ranks");
 
     struct xb_settings *own = xb_settings_clone(settings);
-
-    if (!own)
-        return XB_OUT_OF_MEMORY(error);
-
     struct check check = {.session = session,
                           .settings = own,
                           .notifier = {.observer = observer, .context = context}};
-    xb_status status = settle_size(own, error);
+    xb_status status = xb_session_share_status(session, admit(&check, own, error), error);
 
     if (status == XB_OK)
-        status = xb_result_create(XB_RESULT_PEERCHECK, session->machine, own, &check.result, error);
-    if (status == XB_OK)
-        status = prepare(&check, error);
-    if (status == XB_OK) {
         complete(&check);
+    if (status == XB_OK && session->comm)
+        status = judge_fleet(&check, error);
+    if (status == XB_OK)
         *result = check.result;
-    } else {
+    else
         xb_result_destroy(check.result);
-    }
     xb_settings_destroy(own);
     return status;
 }

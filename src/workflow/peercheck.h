@@ -39,4 +39,19 @@ xb_status xb_peers_judge(struct xb_test_result *test, const struct xb_peer_findi
 void xb_peers_sum_up(struct xb_result *result, struct xb_peer_result *pair, size_t first_test,
                      bool complete);
 
+/* What a verdict needs that the result does not hold. Each error's status is XB_OK if none came. */
+struct xb_peer_evidence {
+    uint64_t *gpus_of_tests; /* for each test, a bit for each GPU that it uses */
+    xb_error breakdown;      /* what ended the check early */
+    xb_error absence;        /* GPUs are lost, or fewer than was demanded */
+    bool has_lost_gpus;
+    bool was_interrupted;
+};
+
+/*
+ * Gives a concluded peer check a verdict on its own GPUs, with a finding for each GPU or pair that
+ * failed. It passes only if it has a pair, and all were checked. Check the arena's `failed`.
+ */
+void xb_peers_give_verdict(struct xb_result *result, const struct xb_peer_evidence *evidence);
+
 #endif

@@ -4,17 +4,6 @@
 #include "settings/judging.h"
 #include "workflow/soak.h"
 
-static xb_status refuse_soak_across_ranks(const xb_session *session, const xb_plan *plan,
-                                          xb_error *error)
-{
-    if (!session->comm || plan->settings->soak == 0)
-        return XB_OK;
-    return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT,
-                             "set XB_MPI=off for each rank to soak alone, or use "
-                             "--iterations=-SECONDS --verify every",
-                             "soak cannot run across ranks");
-}
-
 static xb_status run_once(xb_session *session, const xb_plan *plan, xb_observer observer,
                           void *context, xb_result **result, xb_error *error)
 {
@@ -45,7 +34,7 @@ xb_status xb_run(xb_session *session, const xb_plan *plan, xb_observer observer,
         xb_check_gpus_present(session->machine, plan->settings, plan->missing_gpus, &lack), NULL,
         &lack);
 
-    XB_TRY(xb_check_run(session, plan, refuse_soak_across_ranks(session, plan, error), error));
+    XB_TRY(xb_check_run(session, plan, xb_soak_admit(session, plan, error), error));
     if (plan->settings->soak > 0)
         XB_TRY(xb_soak(session, plan, observer, context, result, error));
     else

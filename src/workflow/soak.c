@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "engine/ranks/sync.h"
 #include "engine/run.h"
 #include "settings/judging.h"
 
@@ -14,6 +15,7 @@ struct soak {
     struct xb_result *kept;      /* the first round's, into which the others are folded */
     struct xb_soak_report report;
     struct xb_run_state round;
+    size_t folded; /* how many of this round's rows have been folded */
     double test_began_s;
     double notified_s;
     bool ran;     /* this round has run a test, and not skipped them all */
@@ -71,7 +73,8 @@ static void fold_test(struct soak *soak, size_t index)
 {
     const struct xb_test_result *test = &soak->round.result->tests[index];
     const struct xb_test *planned = soak->round.test;
-    const struct xb_settings *settings = planned->settings ? planned->settings : soak->settings;
+    const struct xb_settings *settings =
+        planned && planned->settings ? planned->settings : soak->settings;
     const bool failed = test->outcome == XB_OUTCOME_FAILED;
     const double now_s = elapsed_s(soak);
 
@@ -130,7 +133,9 @@ static void observe_round(const xb_event *event, void *context)
     } else if (event->kind == XB_EVENT_PROGRESS) {
         notify_progress(soak, event);
     } else if (event->kind == XB_EVENT_TEST_FINISHED) {
-        fold_test(soak, event->test);
+        while (soak->folded < soak->round.result->test_count)
+            fold_test(soak, soak->folded++);
+        soak->test_began_s = elapsed_s(soak);
         /* The first round is never cut short, so that every test has a row. */
         soak->round.should_end = soak->round.result != soak->kept && is_over(soak);
     }
@@ -140,9 +145,11 @@ static xb_status run_round(struct soak *soak, xb_session *session, const xb_plan
                            xb_error *error)
 {
     soak->round = (struct xb_run_state){.session = session,
+                                        .comm = session->comm,
                                         .notifier = {.observer = observe_round, .context = soak},
                                         .is_soak_round = true};
     soak->ran = false;
+    soak->folded = 0;
     soak->notifier.event.round++;
     XB_TRY(xb_result_for_plan(XB_RESULT_RUN, session->machine, plan, &soak->round.result, error));
     xb_settings_note_unjudged(plan->settings, &soak->round.result->notes);
@@ -153,6 +160,15 @@ static xb_status run_round(struct soak *soak, xb_session *session, const xb_plan
     *error = soak->round.breakdown;
     XB_TRY(error->status);
     return soak->kept->arena.failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
+}
+
+/* Collective. Rank 0 has seen every row, but another rank's clock or settings may end it too. */
+static xb_status choose_to_end(const struct soak *soak, bool *ends, xb_error *error)
+{
+    const bool is_idle = !soak->ran && soak->round.session->machine->rank == 0;
+
+    *ends = is_idle || soak->round.interrupted || is_over(soak);
+    return xb_sync_any(soak->round.comm, ends, error);
 }
 
 static void conclude(struct soak *soak, const xb_error *breakdown)
@@ -186,6 +202,20 @@ xb_status xb_soak_check(const xb_plan *plan, xb_error *error)
     return XB_OK;
 }
 
+xb_status xb_soak_admit(const xb_session *session, const xb_plan *plan, xb_error *error)
+{
+    const int64_t soak_ms = (int64_t)ceil(plan->settings->soak * 1000);
+    int64_t slots[XB_REDUCE_SLOTS] = {
+        [XB_REDUCE_VALUE] = soak_ms, [XB_REDUCE_NEGATED_VALUE] = -soak_ms};
+
+    XB_TRY(xb_comm_agree(session->comm, XB_OK, slots, error));
+    if (slots[XB_REDUCE_VALUE] != -slots[XB_REDUCE_NEGATED_VALUE])
+        return XB_FAIL_WITH_HINT(error, XB_ERROR_INPUT,
+                                 "give --soak as a flag, since a launcher may not pass XB_SOAK on",
+                                 "the ranks were given different times to soak");
+    return xb_soak_check(plan, error);
+}
+
 xb_status xb_soak(xb_session *session, const xb_plan *plan, xb_observer observer, void *context,
                   xb_result **result, xb_error *error)
 {
@@ -198,12 +228,13 @@ xb_status xb_soak(xb_session *session, const xb_plan *plan, xb_observer observer
         .report = {.planned_s = plan->settings->soak},
     };
     xb_error failure;
-    xb_status status;
+    xb_status status = XB_OK;
 
-    XB_TRY(xb_soak_check(plan, error));
-    do
+    for (bool ends = false; status == XB_OK && !ends;) {
         status = run_round(&soak, session, plan, &failure);
-    while (status == XB_OK && soak.ran && !soak.round.interrupted && !is_over(&soak));
+        if (status == XB_OK)
+            status = choose_to_end(&soak, &ends, &failure);
+    }
     if (!soak.kept)
         return XB_OUT_OF_MEMORY(error);
     conclude(&soak, status == XB_OK ? NULL : &failure);

@@ -1,6 +1,7 @@
 /*
  * Repeating a plan until its `soak` time is up. Each round is an ordinary run. The first round's
- * result is kept, and the later rounds are folded into it.
+ * result is kept, and the later rounds are folded into it. Under a launcher, rank 0's rounds have
+ * the rows of all ranks, and all end after the same test.
  */
 #ifndef XB_WORKFLOW_SOAK_H
 #define XB_WORKFLOW_SOAK_H
@@ -10,7 +11,10 @@
 /* Refuses to soak a sweep that has no end. Accepts any plan that has no `soak`. */
 xb_status xb_soak_check(const xb_plan *plan, xb_error *error);
 
-/* Does the work of xb_run for a plan that has a `soak`, in a process that is alone. */
+/* Collective. Like xb_soak_check, and also refuses ranks whose `soak` differs. */
+xb_status xb_soak_admit(const xb_session *session, const xb_plan *plan, xb_error *error);
+
+/* Collective. Does the work of xb_run for a plan that has a `soak`, and has been admitted. */
 xb_status xb_soak(xb_session *session, const xb_plan *plan, xb_observer observer, void *context,
                   xb_result **result, xb_error *error);
 

@@ -34,3 +34,7 @@ if(TARGET xferbench-verbs)
                         C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY verbs)
   add_dependencies(tests fake_verbs)
 endif()
+
+add_library(stuck-finalize MODULE EXCLUDE_FROM_ALL stuck_finalize.c)
+set_target_properties(stuck-finalize PROPERTIES COMPILE_OPTIONS "${xb_warnings}" LINK_OPTIONS "")
+add_dependencies(tests stuck-finalize)

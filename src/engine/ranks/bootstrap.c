@@ -40,7 +40,8 @@ static xb_status load(struct xb_comm *comm, const struct xb_launch *launch, xb_e
     }
     xb_error_prefix(error, "MPI cannot be used");
     blame_launch(launch, error);
-    xb_error_hint(error, "build xferbench with this MPI, or set XB_MPI=off to run unrelated copies");
+    xb_error_hint(error,
+                  "build xferbench with this MPI, or set XB_MPI=off to run unrelated copies");
     return XB_ERROR_UNAVAILABLE;
 }
 

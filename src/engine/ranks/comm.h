@@ -47,8 +47,11 @@ struct xb_comm {
     int64_t end_ns;
     struct xb_takeover *takeover; /* is told that a wait for ranks is not a blocked call; or NULL */
     bool independent;             /* ranks keep in step, but do not share failures or results */
-    bool error_is_shared;         /* the latest xb_comm_agree failed, so every rank has its error */
-    xb_error breakage;            /* what broke the communicator; its status is XB_OK until then */
+    /* In a soak, each rank keeps its own row and failure, unless the ranks share the test. */
+    bool is_soak;
+    bool in_shared_test;
+    bool error_is_shared; /* the latest xb_comm_agree failed, so every rank has its error */
+    xb_error breakage;    /* what broke the communicator; its status is XB_OK until then */
     /* On rank 0, after a time-out: how many ranks missed the roll call, and the first of them. */
     int absent_count;
     int absent[XB_MOST_ABSENT];

@@ -245,14 +245,14 @@ static bool append_together(struct xb_result *result, const struct xb_test_resul
     return done;
 }
 
-bool xb_merge_parts(struct xb_result *result, struct xb_test_result *parts, int count,
-                    bool is_shared)
+static bool merge(struct xb_result *result, struct xb_test_result *parts, int count, bool is_shared,
+                  bool may_add_up)
 {
     bool done = !result->arena.failed;
 
     for (int rank = 0; done && rank < count; rank++)
         set_rank(result, &parts[rank], rank, is_shared);
-    if (done && (is_shared || are_alike(parts, count)))
+    if (done && (is_shared || (may_add_up && are_alike(parts, count))))
         done = append_together(result, parts, count, is_shared);
     else
         for (int rank = 0; done && rank < count; rank++)
@@ -260,6 +260,12 @@ bool xb_merge_parts(struct xb_result *result, struct xb_test_result *parts, int 
     for (int rank = 0; rank < count; rank++)
         xb_notes_free(&parts[rank].notes);
     return done && !result->arena.failed;
+}
+
+bool xb_merge_parts(struct xb_result *result, struct xb_test_result *parts, int count,
+                    bool is_shared)
+{
+    return merge(result, parts, count, is_shared, true);
 }
 
 struct gathering {
@@ -294,7 +300,7 @@ xb_status xb_merge_test(struct xb_comm *comm, struct xb_result *result, bool has
     if (is_root && has_row)
         xb_notes_free(&result->tests[--result->test_count].notes);
     if (gathering.parts && status == XB_OK &&
-        !xb_merge_parts(result, gathering.parts, size, is_shared))
+        !merge(result, gathering.parts, size, is_shared, !comm->is_soak))
         status = XB_OUT_OF_MEMORY(error);
     for (int rank = 0; gathering.parts && rank < size; rank++)
         xb_notes_free(&gathering.parts[rank].notes);

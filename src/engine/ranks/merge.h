@@ -7,7 +7,8 @@
 
 /*
  * Collective, after a test. A rank that `has_row` sends the last test of its result. On rank 0 that
- * test is replaced by what xb_merge_parts makes of them all; other ranks keep theirs.
+ * test is replaced by what xb_merge_parts makes of them all; other ranks keep theirs. A soak never
+ * adds up a test that the ranks do not share, so that every round has the same rows.
  */
 xb_status xb_merge_test(struct xb_comm *comm, struct xb_result *result, bool has_row,
                         bool is_shared, xb_error *error);

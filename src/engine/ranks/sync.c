@@ -52,6 +52,7 @@ xb_status xb_sync_begin_test(struct xb_comm *comm, xb_status status, const struc
 
     const bool any_unshared = slots[XB_REDUCE_FLAG];
 
+    comm->in_shared_test = !any_unshared;
     if (slots[XB_REDUCE_BUSY] && (!test || (test->is_shared && any_unshared)))
         *next = XB_NEXT_OTHERS;
     /* A rank that has no part in the test must wait as long as any other may take. */
@@ -119,12 +120,29 @@ xb_status xb_sync_max(struct xb_comm *comm, const struct xb_test *test, int *lev
     return barrier(comm, XB_WITHIN_PHASE, test->is_shared ? level : &(int){0}, error);
 }
 
+/* After an interrupt no row is gathered, so only the agreement can name a rank whose GPU hangs. */
+static bool shares_failure(const struct xb_comm *comm)
+{
+    return comm->is_soak ? comm->in_shared_test || atomic_load(comm->interrupted)
+                         : !comm->independent;
+}
+
+xb_status xb_sync_any(struct xb_comm *comm, bool *flag, xb_error *error)
+{
+    int64_t slots[XB_REDUCE_SLOTS] = {[XB_REDUCE_FLAG] = *flag};
+
+    XB_TRY(xb_comm_agree(comm, XB_OK, slots, error));
+    *flag = slots[XB_REDUCE_FLAG];
+    return XB_OK;
+}
+
 xb_status xb_sync_end_test(struct xb_comm *comm, xb_status status, xb_error *error)
 {
     if (!comm || (status != XB_OK && comm->error_is_shared))
         return status;
 
-    const bool reports = status != XB_OK && (!comm->independent || status == XB_ERROR_INTERRUPTED);
+    const bool reports =
+        status != XB_OK && (shares_failure(comm) || status == XB_ERROR_INTERRUPTED);
     xb_error shared = reports ? *error : (xb_error){0};
 
     for (bool busy = true; busy;) {

@@ -45,6 +45,9 @@ xb_status xb_sync_barrier(struct xb_comm *comm, enum xb_barrier_depth depth, xb_
 xb_status xb_sync_max(struct xb_comm *comm, const struct xb_test *test, int *level,
                       xb_error *error);
 
+/* Between tests, sets *flag on every rank if any has set it. */
+xb_status xb_sync_any(struct xb_comm *comm, bool *flag, xb_error *error);
+
 /* Ends a test with this rank's status. Returns when all ranks have finished, or any has failed. */
 xb_status xb_sync_end_test(struct xb_comm *comm, xb_status status, xb_error *error);
 

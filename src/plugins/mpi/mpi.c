@@ -21,7 +21,8 @@ static MPI_Request *handle_of(struct xb_request *request)
     return (MPI_Request *)(void *)request->opaque;
 }
 
-static xb_status open_mpi(int64_t timeout_ns, struct xb_mpi **mpi, struct xb_mpi_facts *facts, xb_error *error)
+static xb_status open_mpi(int64_t timeout_ns, struct xb_mpi **mpi, struct xb_mpi_facts *facts,
+                          xb_error *error)
 {
     struct xb_mpi *made = calloc(1, sizeof *made);
 

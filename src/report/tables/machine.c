@@ -359,7 +359,8 @@ struct xb_table xb_peer_table(const struct xb_result *result, enum xb_table_form
     const int gpus = is_html ? result->machine->gpus.count : end[-1].from + 1;
     struct xb_table table = start_matrix(NULL, is_html ? "From \\ To" : "GPU", prefix, gpus);
 
-    table.title = xb_arena_printf(&table.arena, "Peer access%s, from each row's GPU",
+    table.title = xb_arena_printf(&table.arena, "Peer access%s%s, from each row's GPU",
+                                  result->machine->rank_count > 0 ? " on rank 0" : "",
                                   xb_simulation_mark(result));
     table.legend = explain_marks(&table, result);
     for (int from = 0; from < gpus; from++) {

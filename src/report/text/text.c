@@ -128,6 +128,7 @@ static void write_summary(struct xb_sink *sink, const struct xb_result *result)
 static void write_overview(struct xb_sink *sink, const struct xb_result *result)
 {
     if (xb_is_fleet(result)) {
+        xb_text_table(sink, xb_peer_table(result, XB_FOR_TEXT));
         xb_text_fleet(sink, result);
         return;
     }
