@@ -5,6 +5,8 @@
 #include "analysis/health/verdict.h"
 #include "workflow/peercheck.h"
 
+enum { MOST_TESTS_QUOTED = 3 };
+
 /* A failure that says nothing about the hardware must not drain a host. */
 static void conclude(struct xb_diagnosis *diagnosis, struct xb_draft_finding *draft,
                      xb_status error, xb_lack lack)
@@ -46,7 +48,8 @@ static void diagnose(struct xb_diagnosis *diagnosis, const struct xb_result *res
         if (test->outcome != XB_OUTCOME_FAILED)
             continue;
         draft = finding_on(diagnosis, evidence->gpus_of_tests[t]);
-        xb_observe(diagnosis, draft, "%s: %s", test->name, test->reason);
+        if (draft->finding.observed_count < MOST_TESTS_QUOTED)
+            xb_observe(diagnosis, draft, "%s: %s", test->name, test->reason);
         conclude(diagnosis, draft, test->error, test->lack);
     }
     if (evidence->breakdown.status != XB_OK) {

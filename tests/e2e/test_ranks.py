@@ -224,8 +224,7 @@ class OneVoice(Case):
 
     def test_what_all_refuse_is_said_once(self):
         for args, words in ((["cmdline", "1 1 (C0->?0->C0)"], "cmdline:1:"),
-                            (["peercheck"], "XB_MPI=off"),
-                            (["cmdline", COPY, "--soak", "1"], "soak cannot run across ranks")):
+                            (["peercheck", "0"], "its size cannot be 0")):
             self.assertEqual(self.refusal(*args).count(words), 1, args)
 
     def test_a_path_that_rank_0_refuses(self):

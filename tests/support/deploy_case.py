@@ -5,6 +5,8 @@ import subprocess
 import harness
 
 DEPLOY = harness.ROOT / "configs/deploy"
+# Where tests/deploy/fetch_consumers.sh unpacks its packages.
+USR = harness.ROOT / "build-deploy/usr"
 GPU1 = "GPU1 0000:11:00.0"
 FAULT = "gen:1"
 FAULT_LINE = f"FAIL {GPU1} PCIe gen3 of gen5"

@@ -53,8 +53,8 @@ class Case(harness.Case):
 
     def start_ranks(self, launcher, *args, env=None, on_rank_1=":"):
         """Starts two ranks. Returns the launcher and their process ids."""
-        script = (f'[ $OMPI_COMM_WORLD_RANK = 1 ] && {on_rank_1}; '
-                  'echo $$ > $OMPI_COMM_WORLD_RANK.pid; exec "$0" "$@"')
+        script = (f'[ {ranks_case.RANK} = 1 ] && {on_rank_1}; '
+                  f'echo $$ > {ranks_case.RANK}.pid; exec "$0" "$@"')
         files = [self.folder / f"{rank}.pid" for rank in range(2)]
         for file in files:
             file.write_text("")

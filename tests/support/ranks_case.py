@@ -24,6 +24,12 @@ LAUNCHER = {"OMPI_ALLOW_RUN_AS_ROOT": 1, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": 1,
             "OMPI_MCA_plm_rsh_agent": "false", "HWLOC_COMPONENTS": "-pci",
             "OMPI_MCA_orte_tmpdir_base": SESSION_FOLDER.name, "LSAN_OPTIONS": LEAK_CHECK}
 
+# MPICH's launcher, if the program's plug-in was built with MPICH.
+HYDRA = os.environ.get("XFERBENCH_HYDRA")
+
+# In a shell, the rank under either launcher.
+RANK = "$OMPI_COMM_WORLD_RANK$PMI_RANK"
+
 # For `on_rank`: the rank gets a host name of its own.
 ELSEWHERE = """exec unshare -u sh -c 'hostname elsewhere && exec "$0" "$@"' "$0" "$@" """
 
@@ -32,8 +38,14 @@ def can_name_hosts():
     return subprocess.run(["sh", "-c", ELSEWHERE, "true"], capture_output=True).returncode == 0
 
 
+def hydra(path, ranks):
+    return (path, "-launcher", "fork", "-n", str(ranks))
+
+
 def mpirun(ranks):
     """An mpirun command that works with fewer cores than ranks, and without a network."""
+    if HYDRA:
+        return hydra(HYDRA, ranks)
     return ("mpirun", "--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1",
             "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
             *(PRELOAD if harness.SANITIZED else ()), "-np", str(ranks))
@@ -47,7 +59,7 @@ class RanksCase(harness.Case):
     def xferbench(self, *args, ranks=2, on_rank=None, **options):
         """`on_rank` maps a rank to a line of shell, which it runs before the program."""
         cases = "".join(f"{rank}) {line};; " for rank, line in (on_rank or {}).items())
-        script = f'case $OMPI_COMM_WORLD_RANK in {cases}esac; exec "$0" "$@"'
+        script = f'case {RANK} in {cases}esac; exec "$0" "$@"'
         prefix = (*mpirun(ranks), "sh", "-c", script, *self.wrapper)
         done = super().xferbench(*args, prefix=prefix, **options)
         # mpirun passes on one rank's exit code, so a sanitizer's report may show only here.

@@ -2,7 +2,10 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+#include "base/sysfs.h"
 
 /*
  * The first row whose sign is set counts. A launcher that may be run from within a Slurm step comes
@@ -54,6 +57,31 @@ static bool was_typed_in_step(void)
            getpgrp() != session;
 }
 
+/*
+ * A batch script that was submitted from within a step inherits all of that step's variables. Only
+ * the title of its parent, "slurmstepd: [7.batch]", tells it from a task.
+ */
+static bool is_in_batch_script(void)
+{
+    const int task = number_in("SLURM_TASK_PID");
+    uint64_t parent = 0;
+
+    return task > 0 && xb_sysfs_number(xb_path("/proc/%d", task).text, "status", "PPid", &parent) &&
+           strstr(xb_sysfs_line(xb_path("/proc/%d", (int)parent).text, "cmdline", NULL).text,
+                  ".batch]");
+}
+
+static bool is_of_step(const struct launcher *launcher)
+{
+    return launcher->may_be_srun && getenv("SLURM_STEP_NUM_TASKS");
+}
+
+static bool started_this_process(const struct launcher *launcher)
+{
+    return number_in(launcher->sign) >= 0 &&
+           !(is_of_step(launcher) && (was_typed_in_step() || is_in_batch_script()));
+}
+
 static struct xb_launch describe(const struct launcher *launcher)
 {
     const int rank = XB_GREATER(number_in(launcher->rank), 0);
@@ -64,14 +92,14 @@ static struct xb_launch describe(const struct launcher *launcher)
         .count = count,
         .least_count = count > 0 ? count : XB_GREATER(rank + 1, number_in(launcher->local_count)),
         .variable = launcher->sign,
-        .is_srun = launcher->may_be_srun && getenv("SLURM_STEP_NUM_TASKS"),
+        .is_srun = is_of_step(launcher),
     };
 }
 
 struct xb_launch xb_launch_of(const struct xb_settings *settings)
 {
     for (size_t l = 0; settings->mpi && !atomic_load(&is_alone) && l < XB_COUNT(launchers); l++)
-        if (number_in(launchers[l].sign) >= 0 && !(launchers[l].may_be_srun && was_typed_in_step()))
+        if (started_this_process(&launchers[l]))
             return describe(&launchers[l]);
     return (struct xb_launch){.count = 1, .least_count = 1};
 }

@@ -42,9 +42,7 @@ bool xb_mpi_may_join_srun(void)
     const bool may_join = has_component("opal_pmix_s1") || has_component("opal_pmix_cray") ||
                           (has_component("opal_pmix_s2") && getenv("PMI_FD"));
 
-    /* Open MPI 4 does not start again cleanly after the last user of its tools has left. */
-    if (!may_join)
-        MPI_T_finalize();
+    MPI_T_finalize();
     return may_join;
 }
 
