@@ -228,7 +228,8 @@ run_tests() {
     configure -DXB_TESTS=ON
     build --target all tests
     rm -f "$log"
-    (cd "$build_dir" && ctest --output-on-failure --no-tests=error --parallel 2 "$@") || status=$?
+    # Tests wait about half of the time, for time-outs and for mpirun, so four keep two cores busy.
+    (cd "$build_dir" && ctest --output-on-failure --no-tests=error --parallel 4 "$@") || status=$?
     [[ ! -e $log ]] || show_skip_reasons "$log"
     exit "$status"
 }

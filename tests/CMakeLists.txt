@@ -84,6 +84,8 @@ endfunction()
 
 xb_scripts(e2e e2e)
 set_tests_properties(e2e_available_memory PROPERTIES RUN_SERIAL ON)
+# It waits for over a minute, so it starts first. In its own turn it would outlast all the others.
+set_tests_properties(e2e_time_limit PROPERTIES COST 1000)
 xb_scripts(gpu gpu)
 xb_scripts(gpu switch XFERBENCH_SIMULATE=switch)
 xb_scripts(gpu mesh XFERBENCH_SIMULATE=mesh)
