@@ -7,7 +7,13 @@
 
 #define __global__
 #define __device__
+// TSan checks each access to a batch of words that it cannot see is local, which doubles the cost
+// of a copy. Other builds gain too little to be worth the time that inlining takes.
+#ifdef __SANITIZE_THREAD__
+#define __forceinline__ inline __attribute__((always_inline))
+#else
 #define __forceinline__ inline
+#endif
 #define __shared__ static
 #define __launch_bounds__(...)
 #define __syncthreads() ((void)0)
