@@ -97,10 +97,14 @@ class Limits(Case):
 
 class Baseline(Case):
     variables = {**Case.variables, **THREE}
+    good = None
 
     def setUp(self):
         super().setUp()
-        self.xferbench("healthcheck", "1M", "--output", "good.json", exit_code=3)
+        if not Baseline.good:
+            self.xferbench("healthcheck", "1M", "--output", "good.json", exit_code=3)
+            Baseline.good = (self.folder / "good.json").read_bytes()
+        self.write("good.json", Baseline.good)
 
     def test_a_run_passes_against_itself(self):
         result = self.check("--baseline", "good.json")

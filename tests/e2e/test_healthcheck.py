@@ -176,8 +176,10 @@ class Healthy(Case):
                               XB_SIM_MACHINE=("switch", "mesh")[seed % 2],
                               NUM_ITERATIONS=3)
 
+        # The first two seeds have retests, and further ones start no other thread.
+        seeds = 2 if harness.THREAD_SANITIZED else 8 if harness.SANITIZED else 60
         with ThreadPoolExecutor(2) as pool:
-            results = list(pool.map(run, range(8 if harness.SANITIZED else 60)))
+            results = list(pool.map(run, range(seeds)))
         verdicts = [result["verdict"] for result in results]
         retested = sum(any(path["attempts"] > 1 for path in paths(result)) for result in results)
         warned = sum(bool(findings(result)) for result in results)

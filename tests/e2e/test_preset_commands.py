@@ -119,8 +119,10 @@ class Show(Case):
         return original
 
     def test_every_preset_on_every_machine(self):
-        for machine in [{"XB_SIM_GPUS": 4, "XB_SIM_NODES": 2}, {"XB_SIM_GPUS": 1},
-                        {"XB_SIM_GPUS": 3, "XB_SIM_FAULT": "nopeer:0-1"}, {"XB_BACKEND": "none"}]:
+        machines = [{"XB_SIM_GPUS": 3, "XB_SIM_FAULT": "nopeer:0-1"}, {"XB_SIM_GPUS": 1},
+                    {"XB_SIM_GPUS": 4, "XB_SIM_NODES": 2}, {"XB_BACKEND": "none"}]
+        # One thread makes and shows a plan, so the other machines would show TSan nothing more.
+        for machine in machines[:1 if harness.THREAD_SANITIZED else None]:
             self.variables = {**harness.SIMULATOR, **machine}
             for preset in PRESETS:
                 with self.subTest(preset=preset, **machine):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import gpu_case  # noqa: E402
+import harness  # noqa: E402
 
 
 class PeerCheck(gpu_case.GpuCase):
@@ -13,7 +14,9 @@ class PeerCheck(gpu_case.GpuCase):
         wrapper = (*gpu_case.WRAPPER, "--report-api-errors", "no")
 
     def test_each_pair_has_the_path_that_its_link_promises(self):
-        result = self.result("peercheck", "256K")
+        # Every pair is checked by the same threads, so TSan needs only a few of them.
+        gpus = {"XB_SIM_GPUS": 3} if harness.THREAD_SANITIZED else {}
+        result = self.result("peercheck", "256K", env=gpus)
         machine = result["machine"]
         own = [test["status"] for test in result["tests"] if test["group"] == "one GPU"]
         self.assertEqual(own, ["ok"] * 8 * len(machine["gpus"]))

@@ -24,9 +24,13 @@ class Totals(gpu_case.GpuCase):
                 for seed, fault in enumerate((None, "slow:0-1,narrow:2", "weak:1,uplink:0-2"))]
 
     def test_no_sum_exceeds_its_tests_total(self):
+        # A GPU repeats its copy for as long as a CPU's lasts, and TSan slows that. The switch has
+        # the same threads, and its GPUs need far fewer passes.
+        is_slow = harness.THREAD_SANITIZED and gpu_case.SIMULATE == "mesh"
+        flags = ["--cpu-devices=0"] if is_slow else []
         for env in self.machines()[-1 if harness.SANITIZED else 0:]:
             for preset in ("healthcheck", "links", "overview", "p2p"):
-                result = self.result(preset, SIZE, env=env, exit_code=None)
+                result = self.result(preset, SIZE, *flags, env=env, exit_code=None)
                 sums = [cell for view in result["views"] for cell in view["cells"]
                         if cell["transfer"] is None and cell["gb_per_s"]]
                 self.assertTrue(sums, (preset, env))

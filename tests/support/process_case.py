@@ -82,7 +82,7 @@ class Case(harness.Case):
 
         return self.wait_until(met, pause_s=0.05)
 
-    def let_work(self, pid, seconds=1.5 if harness.SANITIZED else 0.4):
+    def let_work(self, pid, seconds=0.7 if harness.SANITIZED else 0.4):
         """Waits until the run has begun, and then until it has used `seconds` of CPU time.
 
         Unlike a sleep, this lets the program do the same work on a busy machine.
