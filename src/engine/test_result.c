@@ -23,7 +23,7 @@ static void lay_out_transfer(struct xb_test_result *test, const struct xb_transf
     row->transfer.name = xb_arena_string(arena, transfer->name);
     row->transfer.position = (struct xb_position){0};
     row->measure.bytes = bytes;
-    row->traffic_bytes = bytes * xb_transfer_endpoint_count(transfer);
+    row->traffic_bytes = xb_traffic_bytes(transfer, bytes);
     if (transfer->remote_executor)
         return;
     if (e == test->executor_count) {

@@ -87,6 +87,12 @@ static inline uint32_t xb_transfer_endpoint_count(const struct xb_transfer *tran
     return transfer->source_count + transfer->destination_count;
 }
 
+/* What is read plus written to move `bytes`. Only its library knows that of a collective. */
+static inline uint64_t xb_traffic_bytes(const struct xb_transfer *transfer, uint64_t bytes)
+{
+    return transfer->op == XB_OP_COLLECTIVE ? 0 : bytes * xb_transfer_endpoint_count(transfer);
+}
+
 static inline struct xb_memory xb_transfer_endpoint(const struct xb_transfer *transfer,
                                                     uint32_t endpoint)
 {

@@ -34,7 +34,8 @@ class CollectiveChecks(op_plans.OpChecks):
             algorithm = member["buffer_bytes"] / member["latency_ns"]["median"]
             bus = algorithm * bus_factor(member["options"]["operation"], members)
             self.assertAlmostEqual(member["algorithm_gb_per_s"] / algorithm, 1, places=6)
-            self.assertAlmostEqual(member["gb_per_s"]["median"] / bus, 1, places=4)
+            self.assertAlmostEqual(member["gb_per_s"]["median"] / bus, 1, places=6)
+            self.assertIsNone(member["traffic_gb_per_s"])
 
 
 class TwoRankChecks(CollectiveChecks):

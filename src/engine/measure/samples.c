@@ -52,12 +52,22 @@ static bool keep_run(struct xb_job_samples *own, const struct xb_job *job, bool 
     return !arena->failed;
 }
 
+/* A collective's rate is its bus bandwidth, whose bytes need not be a whole number. */
+static double operation_bytes(const struct xb_job *job)
+{
+    const struct xb_collective_options *collective = &job->options.collective;
+
+    return job->op == XB_OP_COLLECTIVE
+               ? xb_bus_bytes(collective->operation, collective->member.count, job->bytes)
+               : (double)job->work.operation_bytes;
+}
+
 static bool add_run(struct xb_job_samples *own, const struct xb_job *job, bool warm_up,
                     struct xb_arena *arena)
 {
     const double ns = xb_span_ns(job->seen.busy);
     const double operations = (double)XB_GREATER(job->seen.counts.operations, 1);
-    const double bytes = operations * (double)job->work.operation_bytes;
+    const double bytes = operations * operation_bytes(job);
     const double rate = (xb_computes(job->op, &job->options) ? operations : bytes) / ns;
 
     return keep_run(own, job, warm_up, arena) &&
@@ -97,7 +107,7 @@ static bool report_runs(const struct xb_job_samples *own, const struct xb_job *j
     if (xb_computes(job->op, &job->options) &&
         !xb_series_summarise(&own->series[RATE], &row->gflop_per_s))
         return false;
-    row->traffic_bytes = row->measure.bytes * xb_job_endpoint_count(job);
+    row->traffic_bytes = xb_traffic_bytes(&row->transfer, row->measure.bytes);
     return !arena->failed &&
            (!traits->has_latency || xb_series_summarise(&own->series[LATENCY], &row->latency_ns));
 }

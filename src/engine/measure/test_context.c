@@ -251,7 +251,8 @@ static xb_status open_ops(struct xb_test_context *context, xb_error *error)
 
         if (handler->has_partner)
             op->partner = &jobs->items[jobs->count + jobs->partner_count++];
-        XB_TRY(xb_op_blame_for(op, handler->open(op, error)));
+        if (handler->open)
+            XB_TRY(xb_op_blame_for(op, handler->open(op, error)));
     }
     return XB_OK;
 }

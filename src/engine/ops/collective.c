@@ -15,16 +15,6 @@ static const struct xb_collective_options *options_of(const struct xb_op_context
     return &op->job->options.collective;
 }
 
-static xb_status open_collective(struct xb_op_context *op, xb_error *error)
-{
-    const struct xb_collective_options *options = options_of(op);
-
-    (void)error;
-    op->job->work.operation_bytes =
-        (uint64_t)llround(xb_bus_bytes(options->operation, options->member.count, op->job->bytes));
-    return XB_OK;
-}
-
 /* The sum of the inputs of `count` members, from member `first` on. */
 static struct xb_pattern sum_of(struct xb_membership group, int first, int count)
 {
@@ -129,4 +119,4 @@ static xb_status check(const struct xb_op_context *op, xb_error *error)
 }
 
 const struct xb_op_handler xb_collective_handler = {
-    .open = open_collective, .fill = fill, .prepare = prepare, .check = check};
+    .fill = fill, .prepare = prepare, .check = check};

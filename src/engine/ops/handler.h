@@ -31,7 +31,7 @@ struct xb_op_context {
     struct xb_mismatch *mismatch;
 };
 
-/* In the order that they are called. Only `open` and `check` are required. */
+/* In the order that they are called. Only `check` is required. */
 struct xb_op_handler {
     bool has_partner; /* a second executor takes part, with a job of its own */
     /* Whether the handler, and not the pool, supplies the memory of that endpoint. */

@@ -46,7 +46,8 @@ double xb_traffic_gb_per_s(const struct xb_transfer_result *transfer)
 {
     const struct xb_measure *measure = &transfer->measure;
 
-    if (!xb_has_rate(transfer->transfer.op, &transfer->transfer.options))
+    if (!xb_has_rate(transfer->transfer.op, &transfer->transfer.options) ||
+        transfer->traffic_bytes == 0)
         return NAN;
     /* If the bytes vary, their mean over the median time is not the median rate. */
     if (measure->samples_bytes)
