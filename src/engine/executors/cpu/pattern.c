@@ -22,30 +22,50 @@ static bool is_random(const struct xb_pattern *pattern)
 /* Fills the tile that starts at word `first` of a hashed or random pattern that has a source. */
 typedef void (*tile_hasher)(const struct xb_pattern *pattern, uint64_t first, uint32_t *tile);
 
-/* Computes xb_pattern_word for a whole tile, in loops that the compiler vectorises. */
+enum { LANES = 8 };
+typedef uint32_t word_lanes
+    __attribute__((vector_size(LANES * XB_WORD_BYTES), aligned(XB_WORD_BYTES), may_alias));
+typedef float float_lanes __attribute__((vector_size(sizeof(word_lanes))));
+
+/*
+ * Writes a source's hashed words to the tile, or adds them to it. The vectors are explicit, since a
+ * sanitizer stops the compiler from making them.
+ */
+static inline __attribute__((always_inline)) void hash_source(uint32_t key, uint64_t first,
+                                                              bool adds, word_lanes *tile)
+{
+    word_lanes index = (word_lanes){0, 1, 2, 3, 4, 5, 6, 7} + (uint32_t)first;
+
+    for (uint32_t i = 0; i < TILE_WORDS / LANES; i++, index += LANES) {
+        word_lanes x = index;
+
+        XB_HASH_IN_PLACE(x, key, (uint32_t)(first >> 32));
+
+        /* The integer becomes the mantissa of 2^23, which is then taken away. */
+        const float_lanes own = (float_lanes)((x >> 12) | 0x4B000000u) - 0x1p23f;
+
+        tile[i] = (word_lanes)(adds ? (float_lanes)tile[i] + own : own);
+    }
+}
+
+/* Computes xb_pattern_word for a whole tile. */
 static inline __attribute__((always_inline)) void hash_tile(const struct xb_pattern *pattern,
                                                             uint64_t first, uint32_t *tile)
 {
     const struct xb_pattern own = *pattern;
-    const uint32_t high = (uint32_t)(first >> 32);
-    const uint32_t low = (uint32_t)first;
-    uint32_t key = xb_pattern_key(own.transfer, own.first_source);
+    const uint32_t key = xb_pattern_key(own.transfer, own.first_source);
+    word_lanes *lanes = (word_lanes *)tile;
 
     if (is_random(&own))
         for (uint32_t i = 0; i < TILE_WORDS; i++)
-            tile[i] = xb_random_word(key, high, low + i);
+            tile[i] = xb_random_word(key, (uint32_t)(first >> 32), (uint32_t)first + i);
     else
-        for (uint32_t i = 0; i < TILE_WORDS; i++)
-            tile[i] = xb_float_bits((float)xb_pattern_integer(key, high, low + i));
-    for (uint32_t s = 1; s < own.source_count; s++) {
-        key = xb_pattern_key(own.transfer, own.first_source + s);
-        for (uint32_t i = 0; i < TILE_WORDS; i++)
-            tile[i] = xb_float_bits(xb_bits_float(tile[i]) +
-                                    (float)xb_pattern_integer(key, high, low + i));
-    }
+        hash_source(key, first, false, lanes);
+    for (uint32_t s = 1; s < own.source_count; s++)
+        hash_source(xb_pattern_key(own.transfer, own.first_source + s), first, true, lanes);
     if (own.flip != 0)
-        for (uint32_t i = 0; i < TILE_WORDS; i++)
-            tile[i] ^= own.flip;
+        for (uint32_t i = 0; i < TILE_WORDS / LANES; i++)
+            lanes[i] ^= own.flip;
 }
 
 #if defined(__x86_64__)
