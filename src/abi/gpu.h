@@ -223,6 +223,8 @@ struct xb_backend_ops {
     /* Between any host memory and memory of `gpu`, either way. */
     xb_status (*copy)(struct xb_backend *backend, int gpu, void *to, const void *from, size_t bytes,
                       xb_error *error);
+    /* Makes the GPU the calling thread's current one, for a library that is given its memory. */
+    xb_status (*make_current)(struct xb_backend *backend, int gpu, xb_error *error);
     /* Lets the GPU's later work see all that CPUs have stored in its memory. */
     void (*flush_host_stores)(struct xb_backend *backend, int gpu);
 

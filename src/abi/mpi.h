@@ -11,7 +11,7 @@
 #include "model/vendors.h"
 
 /* Raise it whenever this table, or a struct that it passes, changes. */
-#define XB_MPI_ABI 5
+#define XB_MPI_ABI 6
 #define XB_MPI_SYMBOL "xb_mpi_table"
 
 #define XB_MOST_MESSAGE_BYTES ((size_t)1 << 30)
@@ -29,6 +29,7 @@ struct xb_mpi_facts {
     int rank;
     int size;
     bool gpu_aware[XB_VENDORS]; /* it takes pointers to the memory of that vendor's GPUs */
+    bool takes_several_gpus;    /* one process may give it the memory of several NVIDIA GPUs */
 };
 
 /* Messages of one channel never match those of another. */

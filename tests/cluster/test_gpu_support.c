@@ -1,4 +1,5 @@
 /* Which MPIs are given GPU memory. The calls defined here replace the library's. */
+#include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #endif
 
 #include "plugins/mpi/gpu_support.h"
+#include "plugins/mpi/library.h"
 #include "unit.h"
 
 static const char *library_version;
@@ -65,11 +67,38 @@ static void it_says_nothing_of_another_mpi(void **state)
     expect_support("Intel(R) MPI Library 2021.10 for Linux* OS\n", "1", false);
 }
 
+static bool takes_several_gpus(const char *layer, const char *ucx_minor)
+{
+    struct xb_mpi_facts facts = {0};
+
+    library_version = "";
+    setenv("OMPI_MCA_pml", layer, 1);
+    setenv("FAKE_UCX_MINOR", ucx_minor, 1);
+    xb_mpi_query_gpu_support(&facts);
+    return facts.takes_several_gpus;
+}
+
+static void several_gpus_need_open_mpi_on_a_recent_ucx(void **state)
+{
+    (void)state;
+    assert_false(takes_several_gpus("ucx", "19"));
+
+    void *ucx = dlopen(FAKE_UCX, RTLD_NOW);
+
+    require(ucx);
+    assert_int_equal(takes_several_gpus("ucx", "19"),
+                     strcmp(xb_mpi_library().name, "Open MPI") == 0);
+    assert_false(takes_several_gpus("ucx", "18"));
+    assert_false(takes_several_gpus("^ucx", "19"));
+    dlclose(ucx);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_variable_of_cray_mpich_decides_for_it),
         cmocka_unit_test(it_says_nothing_of_another_mpi),
+        cmocka_unit_test(several_gpus_need_open_mpi_on_a_recent_ucx),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

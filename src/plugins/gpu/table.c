@@ -54,6 +54,7 @@ XB_API const struct xb_backend_ops xb_backend_table = {
     .write_pattern = xb_gpu_write_pattern,
     .compare_pattern = xb_gpu_compare_pattern,
     .copy = xb_device_copy,
+    .make_current = xb_device_use,
     .flush_host_stores = flush_host_stores,
     .open_runner = xb_gpu_runner_open,
     .collectives = &xb_gpu_collective_ops,

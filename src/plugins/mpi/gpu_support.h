@@ -4,7 +4,7 @@
 
 #include "abi/mpi.h"
 
-/* Sets `gpu_aware` for each vendor. It is false unless the MPI says that it has the support. */
+/* Sets `gpu_aware` and `takes_several_gpus`, each only if it is known. Call it after MPI_Init. */
 void xb_mpi_query_gpu_support(struct xb_mpi_facts *facts);
 
 #endif

@@ -137,6 +137,7 @@ static void no_figure_of_mpi_bears_the_name_of_a_nic(void **state)
     const struct xb_plan *plan = plan_preset(planner, "nicp2p", "via=mpi");
 
     assert_string_equal(plan->tests[0].transfers[0].cell->row, "R0G0");
+    assert_contains(last_note(planner), "no total is that of a host's NICs");
 }
 
 int main(void)

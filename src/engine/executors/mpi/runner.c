@@ -7,6 +7,7 @@
 
 #include "base/wait.h"
 #include "engine/executors/mpi/side.h"
+#include "plan/check/devices.h"
 
 _Static_assert(sizeof(struct xb_mpi_info) <= XB_CONN_INFO_BYTES, "it must fit a connection");
 
@@ -21,12 +22,24 @@ struct runner {
 
 static const struct xb_transport transport;
 
-static bool mpi_can_address(const struct xb_executor_context *context, struct xb_memory memory)
+/*
+ * Most GPU-aware MPIs serve one GPU in a process, for as long as it lives. A rank with several then
+ * stages them all, and not all but one, so that its GPUs' figures can be compared.
+ */
+static enum xb_mpi_path choose_path(const struct xb_executor_context *context,
+                                    struct xb_memory memory)
 {
     const struct xb_vendor_class *vendor = xb_vendor_of(context->machine->gpus.backend);
+    const struct xb_mpi_facts *facts = &context->comm->facts;
 
-    return !xb_memory_stays_on_gpu(memory.kind) ||
-           (vendor && context->comm->facts.gpu_aware[vendor->id]);
+    if (!xb_memory_on_gpu(memory.kind))
+        return XB_MPI_AS_HOST_MEMORY;
+    if (!vendor || !facts->gpu_aware[vendor->id])
+        return xb_memory_stays_on_gpu(memory.kind) ? XB_MPI_STAGED : XB_MPI_AS_HOST_MEMORY;
+    if ((facts->takes_several_gpus && vendor->id == XB_VENDOR_NVIDIA) ||
+        xb_count_devices(context->machine, context->test->settings, XB_DEVICE_GPU).visible == 1)
+        return XB_MPI_AS_GPU_MEMORY;
+    return XB_MPI_STAGED_FOR_SEVERAL_GPUS;
 }
 
 /* Both ranks list the transfers between them in one order, so they come to the same tags. */
@@ -54,7 +67,7 @@ static xb_status export_side(const struct xb_executor_context *context,
     const struct xb_region *own = xb_job_endpoint(connection->job, xb_local_endpoint(connection));
     const int before = transfers_before(context, connection);
     const struct xb_mpi_info info = {.first_tag = before * XB_MPI_TAGS,
-                                     .is_staged = !mpi_can_address(context, own->memory)};
+                                     .path = choose_path(context, own->memory)};
 
     if (before >= XB_MOST_MPI_TRANSFERS)
         return XB_FAIL(error, XB_ERROR_INPUT,
@@ -73,10 +86,16 @@ static xb_status connect_side(const struct xb_executor_context *context,
     (void)error;
     memcpy(&local, connection->local.bytes, sizeof local);
     memcpy(&remote, connection->remote.bytes, sizeof remote);
-    if (connection->executes && (local.is_staged || remote.is_staged))
+    if (connection->executes && (local.path == XB_MPI_STAGED || remote.path == XB_MPI_STAGED))
         xb_note(context->notes,
                 "this MPI does not take GPU memory, so it was staged through pinned host memory, "
                 "and the times include those copies");
+    if (connection->executes &&
+        XB_GREATER(local.path, remote.path) == XB_MPI_STAGED_FOR_SEVERAL_GPUS)
+        xb_note(context->notes, "this MPI may take only one GPU in a process, so GPU memory was "
+                                "staged through pinned host "
+                                "memory, and the times include those copies: start a rank for each "
+                                "GPU, or set NUM_GPU_DEVICES=1");
     return XB_OK;
 }
 
@@ -156,7 +175,7 @@ static void describe(void *state, size_t job, char *text, size_t size)
     const struct xb_mpi_info *destination = sends ? &side->remote : &side->local;
 
     xb_format(text, size, "MPI %s%s", sends ? "send" : "receive",
-              STAGING[source->is_staged][destination->is_staged]);
+              STAGING[xb_mpi_is_staged(source)][xb_mpi_is_staged(destination)]);
 }
 
 static xb_status drain(struct runner *runner, xb_error *error)

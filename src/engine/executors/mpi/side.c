@@ -36,7 +36,7 @@ static struct xb_part piece_of(const struct xb_mpi_side *side, uint64_t message)
 
 static void cut_into_pieces(struct xb_mpi_side *side)
 {
-    const bool is_staged = side->local.is_staged || side->remote.is_staged;
+    const bool is_staged = xb_mpi_is_staged(&side->local) || xb_mpi_is_staged(&side->remote);
     uint64_t longest = 1;
 
     for (uint32_t s = 0; s < side->job->sub_executors; s++)
@@ -91,7 +91,7 @@ xb_status xb_mpi_side_open(struct xb_mpi_side *side, const struct xb_executor_co
         if (!flow->requests)
             return XB_OUT_OF_MEMORY(error);
     }
-    return side->local.is_staged ? allocate_staging(side, error) : XB_OK;
+    return xb_mpi_is_staged(&side->local) ? allocate_staging(side, error) : XB_OK;
 }
 
 void xb_mpi_side_close(struct xb_mpi_side *side)
@@ -202,9 +202,13 @@ bool xb_mpi_side_is_idle(const struct xb_mpi_side *side)
 
 xb_status xb_mpi_side_arm(struct xb_mpi_side *side, xb_error *error)
 {
+    const struct xb_plugin *plugin = side->context->plugin;
     struct xb_mpi_flow *data = &side->flows[XB_FLOW_DATA];
     struct xb_mpi_flow *signal = &side->flows[XB_FLOW_SIGNAL];
 
+    /* MPI works on the current GPU, and binds itself to the one that it first finds. */
+    if (side->local.path == XB_MPI_AS_GPU_MEMORY)
+        XB_TRY(plugin->ops->make_current(plugin->backend, side->region->memory.index, error));
     side->start_ns = side->end_ns = 0;
     data->goal += side->pieces * side->job->sub_executors * side->job->passes;
     signal->goal++;

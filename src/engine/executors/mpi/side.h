@@ -13,11 +13,24 @@ enum xb_mpi_tag { XB_TAG_DATA, XB_TAG_SIGNAL, XB_TAG_SENDER, XB_TAG_RECEIVER, XB
 /* The limit between two ranks in one test, since an MPI need not have more than 32768 tags. */
 #define XB_MOST_MPI_TRANSFERS (32768 / XB_MPI_TAGS)
 
+/* How a side's buffer gets to MPI. From XB_MPI_STAGED on, it passes through host memory. */
+enum xb_mpi_path {
+    XB_MPI_AS_HOST_MEMORY,
+    XB_MPI_AS_GPU_MEMORY,
+    XB_MPI_STAGED,                 /* this MPI takes no GPU memory */
+    XB_MPI_STAGED_FOR_SEVERAL_GPUS /* it may take that of only one GPU in a process */
+};
+
 /* The struct xb_conn_info of either side. */
 struct xb_mpi_info {
     int first_tag;
-    bool is_staged; /* MPI cannot address its buffer, so the data passes through host memory */
+    enum xb_mpi_path path;
 };
+
+static inline bool xb_mpi_is_staged(const struct xb_mpi_info *info)
+{
+    return info->path >= XB_MPI_STAGED;
+}
 
 /* Messages of one tag, counted over all iterations. */
 struct xb_mpi_flow {

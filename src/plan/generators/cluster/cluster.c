@@ -187,6 +187,11 @@ static void choose_nic_transport(struct listing *listing)
         return;
     }
     cluster->transport = XB_TRANSPORT_MPI;
+    if (cluster->rank_count > 1)
+        xb_note(
+            &builder->plan->notes,
+            "MPI chooses its own way: shared memory within a host, and often only one or two NICs "
+            "for a rank. So no figure is a given NIC's, and no total is that of a host's NICs");
     if (cluster->rank_count > 1 && is_auto)
         xb_note(&builder->plan->notes, "MPI stands in for RDMA: %s", why.message);
     else if (is_auto)

@@ -90,7 +90,7 @@ static void set_margins(struct xb_tb_table *table, const struct rings *rings, in
             xb_tb_set(table, 0, LABEL_COLUMNS + r, " %s ", xb_tb_memory_label(nic.source).text);
             xb_tb_bar_before(table, LABEL_COLUMNS + r);
         }
-        xb_tb_set(table, 1, LABEL_COLUMNS + r, " NIC %02d ", nic.index);
+        xb_tb_set(table, 1, LABEL_COLUMNS + r, " %s %02d ", nic.is_nic ? "NIC" : "Ring", nic.index);
         xb_tb_set(table, 2, LABEL_COLUMNS + r, " %s ", xb_tb_nic_name(table->tb, &nic));
     }
     xb_tb_set(table, 1, table->columns - 1, " TOTAL ");
