@@ -119,10 +119,11 @@ struct xb_fabric_ops {
 struct xb_pinning_ops {
     /*
      * Readies the GPU memory at `data` for a NIC. Sets *descriptor to a DMA-BUF of the whole
-     * pages that hold it, which the caller closes, or to -1 if the driver gives none.
+     * pages that hold it, which the caller closes, or to -1 if the driver gives none. With
+     * `over_pcie` it leads through the GPU's PCIe link, even if the GPU has another to the CPU.
      */
     xb_status (*export_to_nic)(struct xb_backend *backend, int gpu, void *data, size_t bytes,
-                               int *descriptor, xb_error *error);
+                               bool over_pcie, int *descriptor, xb_error *error);
 
     /*
      * Returns XB_ERROR_UNAVAILABLE, with the reason, if the method cannot work here. One other

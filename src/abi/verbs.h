@@ -10,18 +10,26 @@
 #include "model/split.h"
 
 /* Raise it whenever this table, or a struct that it passes, changes. */
-#define XB_VERBS_ABI 3
+#define XB_VERBS_ABI 4
 #define XB_VERBS_SYMBOL "xb_verbs_table"
 
 /* These are opaque outside the plug-in. */
 struct xb_verbs_port;
 struct xb_verbs_connection;
 
+/* What only the library can tell of a NIC. */
+struct xb_verbs_facts {
+    char data_direct[16]; /* the PCI address of its Data Direct function; or empty */
+};
+
+enum xb_verbs_registration { XB_VERBS_BY_ADDRESS, XB_VERBS_BY_DMABUF, XB_VERBS_BY_DATA_DIRECT };
+
 struct xb_verbs_request {
     void *data;
     size_t bytes;
     bool on_gpu;
-    int dmabuf; /* of the whole pages that hold the buffer, or -1; the caller closes it */
+    int dmabuf;          /* of the whole pages that hold the buffer, or -1; the caller closes it */
+    bool by_data_direct; /* register that DMA-BUF for Data Direct, and in no other way */
     bool executes;
     bool is_source;
     uint32_t queue_pairs; /* 1 to XB_MOST_QUEUE_PAIRS */
@@ -38,7 +46,7 @@ struct xb_verbs_address {
     uint8_t reads_served; /* at once, by each queue pair */
     uint8_t roce_version; /* 0 on InfiniBand */
     bool needs_gid;
-    bool by_dmabuf;
+    uint8_t registration; /* an enum xb_verbs_registration */
     uint32_t queue_pairs[XB_MOST_QUEUE_PAIRS];
 };
 
@@ -53,7 +61,7 @@ struct xb_verbs_ops {
     uint32_t abi;
 
     /* Checks what a transfer needs of that port whatever its options, and leaves nothing open. */
-    xb_status (*probe)(const char *name, int port, xb_error *error);
+    xb_status (*probe)(const char *name, int port, struct xb_verbs_facts *facts, xb_error *error);
 
     /* Opens the NIC of that name. The options must outlive it, and it its connections. */
     xb_status (*open_port)(const char *name, const struct xb_rdma_options *options,

@@ -138,9 +138,11 @@ struct xb_nic {
     char pci_address[16]; /* empty for a software device */
     int node;             /* the index of the nearest node */
     struct xb_nic_port port;
-    char problem[256];     /* what the RDMA plug-in or its loader said against it; or empty */
-    bool simulated;        /* plans can name a simulated NIC, but it moves no data */
-    struct xb_nic_gid gid; /* only the machine of a topology's result has it */
+    char data_direct[16];      /* the PCI address of its Data Direct function; or empty */
+    uint64_t data_direct_gpus; /* a bit for each GPU that this function serves; not saved */
+    char problem[256];         /* what the RDMA plug-in or its loader said against it; or empty */
+    bool simulated;            /* plans can name a simulated NIC, but it moves no data */
+    struct xb_nic_gid gid;     /* only the machine of a topology's result has it */
 };
 
 /* A machine is plain data, and owns all that it points to. */

@@ -88,6 +88,42 @@ class OneHost(harness.Case):
             self.assertIn(words, nic["problem"])
 
 
+@unittest.skipUnless((FAKES / "verbs").is_dir(), "the tests target is not built")
+class DataDirect(harness.Case):
+    def setUp(self):
+        super().setUp()
+        nics = {"a_direct": {}, "b_refusing": {"fake_no_data_direct_region": ""}, "c_plain": {},
+                "d_other": {"fake_other_make": ""}}
+        tree = Tree(self.folder, {name: {**INFINIBAND, **files} for name, files in nics.items()},
+                    "openable")
+        for name in ("a_direct", "b_refusing"):
+            tree.place(f"sys/class/infiniband/{name}/fake_data_direct").symlink_to(
+                "/devices/pci0009:00/0009:00:00.0/0009:03:00.0")
+        self.variables = {**tree.variables, "XB_SIM_GPUS": 2, "LD_LIBRARY_PATH": FAKES / "verbs"}
+
+    def moved(self, route, size="64K", **env):
+        test = self.measure(f"1 2 ({route})", size=size, env=env)
+        self.assertVerified(test)
+        return test, test["transfers"][0]["kernel"].split(", ")[1]
+
+    def test_gpu_memory_takes_it_where_it_is_offered(self):
+        test, ends = self.moved("G0->I0.2->G1")
+        self.assertEqual(ends, "a_direct (Data Direct) to c_plain (DMA-BUF)")
+        self.assertNoNote(test, "Data Direct")
+        self.assertEqual(self.moved("C0->I0.3->G1")[1], "a_direct to d_other (DMA-BUF)")
+        self.assertEqual([nic["data_direct"] for nic in self.result("topology")["machine"]["nics"]],
+                         ["0009:03:00.0", "0009:03:00.0", None, None])
+
+    def test_a_buffer_need_not_start_on_a_page(self):
+        self.assertEqual(self.moved("G0->I0.0->G1", size=65536 - 256, BYTE_OFFSET=256)[1],
+                         "a_direct (Data Direct) to a_direct (Data Direct)")
+
+    def test_a_refusal_is_noted(self):
+        test, ends = self.moved("G0->I1.0->G1")
+        self.assertEqual(ends, "b_refusing (DMA-BUF) to a_direct (Data Direct)")
+        self.assertNote(test, "b_refusing offers Data Direct, but reached the GPU without it")
+
+
 @unittest.skipUnless(HAS_PLUGIN and ranks_case.has_mpi(), "a plug-in was not built")
 class Ranks(ranks_case.RanksCase):
     def test_all_take_mpi_if_one_cannot_open_its_nics(self):

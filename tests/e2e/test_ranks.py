@@ -194,8 +194,8 @@ tests:
         self.assertRegex(done.stdout, rf"R0 +{HOST} +\d+ +2 .*\n +R1 +{HOST} +\d+ +1 ")
         result = self.saved()
         result["machine"]["nics"] = [{"index": 0, "name": "nic_a", "pci_address": "0000:05:00.0",
-                                      "nearest_node": 0, "gb_per_s": 50.0, "port": 1,
-                                      "link_layer": "ethernet", "subnet_prefix": None,
+                                      "nearest_node": 0, "gb_per_s": 50.0, "data_direct": None,
+                                      "port": 1, "link_layer": "ethernet", "subnet_prefix": None,
                                       "sm_lid": None, "use": "data", "problem": None, "gid": None}]
         result["machine"]["gpus"][0]["nearest_nic"] = None
         result["machine"]["gpus"][1]["nearest_nic"] = 0

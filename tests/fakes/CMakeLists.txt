@@ -32,6 +32,8 @@ if(TARGET xferbench-verbs)
   target_include_directories(fake_verbs SYSTEM PRIVATE ${XB_VERBS_INCLUDE})
   set_target_properties(fake_verbs PROPERTIES OUTPUT_NAME ibverbs SOVERSION 1
                         C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY verbs)
+  add_custom_command(TARGET fake_verbs POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
+                     libibverbs.so.1 $<TARGET_FILE_DIR:fake_verbs>/libmlx5.so.1)
   add_dependencies(tests fake_verbs)
 endif()
 

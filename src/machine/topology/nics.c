@@ -174,16 +174,20 @@ static uint64_t choose_main_fabric(struct xb_machine *machine)
     return chosen;
 }
 
-/* A greater value is nearer. Buses and bridges in common count first, and then a common node. */
+/*
+ * A greater value is nearer. Buses and bridges in common count first, and then a common node. A NIC
+ * with Data Direct reaches GPUs from that function, which may be on another bus than its own.
+ */
 static int proximity_of(const struct xb_machine *machine, int gpu, const struct xb_nic *nic)
 {
     const int same_node = machine->gpu_node[gpu] == nic->node;
+    const char *address = nic->data_direct[0] ? nic->data_direct : nic->pci_address;
 
-    if (machine->gpus.simulated || nic->pci_address[0] == '\0')
+    if (machine->gpus.simulated || address[0] == '\0')
         return same_node;
 
     const struct xb_path a = bus_path(xb_pci_folder(machine->gpus.gpus[gpu].pci_address).text);
-    const struct xb_path b = bus_path(xb_pci_folder(nic->pci_address).text);
+    const struct xb_path b = bus_path(xb_pci_folder(address).text);
     int shared = 0;
 
     for (size_t i = 0; a.text[i] != '\0' && a.text[i] == b.text[i]; i++)
@@ -211,6 +215,10 @@ static void pair_with_gpus(struct xb_machine *machine, uint64_t nics)
             }
         }
         machine->gpu_nic[gpu] = best;
+        /* From further off, Data Direct would have to cross the CPU, as the NIC itself does. */
+        for (struct xb_nic *nic = machine->nics; nic < machine->nics + machine->nic_count; nic++)
+            if (nic->data_direct[0] && proximity_of(machine, gpu, nic) >= most)
+                nic->data_direct_gpus |= xb_gpu_bit(gpu);
         if (best != XB_NO_NIC)
             users[best]++;
     }

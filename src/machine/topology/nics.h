@@ -13,7 +13,8 @@ struct xb_nic_search {
     int port;                       /* the port that transfers are to use */
     /*
      * Optional. Given each NIC against which sysfs says nothing, and changes its `use` and
-     * `problem` if it cannot be used. `can_open` is false for a NIC of a stored tree.
+     * `problem` if it cannot be used. It also finds `data_direct`. `can_open` is false for a NIC of
+     * a stored tree.
      */
     void (*probe)(struct xb_nic *nic, bool can_open);
 };

@@ -70,8 +70,11 @@ xb_status xb_driver_import_fabric(const struct xb_driver *driver, struct xb_virt
 /* Makes the runtime's copies to an ordinary allocation end before they return, as RDMA needs. */
 xb_status xb_driver_prepare_for_rdma(const struct xb_driver *driver, void *data, xb_error *error);
 
-/* Sets *descriptor to a DMA-BUF of whole pages, which the caller closes. */
+/*
+ * Sets *descriptor to a DMA-BUF of whole pages, which the caller closes. `over_pcie` asks for a
+ * mapping through the GPU's PCIe link, which not every driver and GPU can give.
+ */
 xb_status xb_driver_export_dmabuf(const struct xb_driver *driver, void *data, size_t bytes,
-                                  int *descriptor, xb_error *error);
+                                  bool over_pcie, int *descriptor, xb_error *error);
 
 #endif

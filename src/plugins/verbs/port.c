@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "base/text.h"
+#include "plugins/verbs/data_direct.h"
 
 #define UNAVAILABLE(...) XB_FAIL(error, XB_ERROR_UNAVAILABLE, __VA_ARGS__)
 
@@ -184,7 +185,8 @@ static xb_status try_port(struct xb_verbs_port *port, xb_error *error)
     return try_queue_pair(port, error);
 }
 
-xb_status xb_verbs_probe(const char *name, int number, xb_error *error)
+xb_status xb_verbs_probe(const char *name, int number, struct xb_verbs_facts *facts,
+                         xb_error *error)
 {
     struct xb_verbs_port port = {.options = &(struct xb_rdma_options){.port = number}};
 
@@ -192,6 +194,8 @@ xb_status xb_verbs_probe(const char *name, int number, xb_error *error)
 
     const xb_status status = try_port(&port, error);
 
+    if (status == XB_OK)
+        xb_data_direct_find(port.context, facts);
     release(&port);
     return status;
 }

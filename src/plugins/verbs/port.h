@@ -17,7 +17,8 @@ struct xb_verbs_port {
     struct xb_gid gid;
 };
 
-xb_status xb_verbs_probe(const char *name, int number, xb_error *error);
+xb_status xb_verbs_probe(const char *name, int number, struct xb_verbs_facts *facts,
+                         xb_error *error);
 xb_status xb_verbs_open_port(const char *name, const struct xb_rdma_options *options,
                              struct xb_verbs_port **port, xb_error *error);
 void xb_verbs_close_port(struct xb_verbs_port *port);

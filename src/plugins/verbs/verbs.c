@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "plugins/verbs/data_direct.h"
 #include "plugins/verbs/port.h"
 
 enum {
@@ -19,7 +20,7 @@ struct xb_verbs_connection {
     struct xb_verbs_request request;
     uint32_t depth;
     struct ibv_mr *region;
-    bool by_dmabuf;
+    enum xb_verbs_registration registration;
     struct ibv_cq *completions;
     struct ibv_qp *pairs[XB_MOST_QUEUE_PAIRS];
     uint64_t remote_data;
@@ -42,11 +43,17 @@ static xb_status register_buffer(struct xb_verbs_connection *connection, xb_erro
     const unsigned access = IBV_ACCESS_LOCAL_WRITE | remote_access(request) |
                             (port->options->relaxed_order ? IBV_ACCESS_RELAXED_ORDERING : 0);
 
+    if (request->by_data_direct) {
+        connection->registration = XB_VERBS_BY_DATA_DIRECT;
+        connection->region = xb_data_direct_register(port->domain, request, access);
+        return connection->region ? XB_OK
+                                  : xb_verbs_failure(port, "mlx5dv_reg_dmabuf_mr", errno, error);
+    }
     if (request->dmabuf >= 0)
         connection->region =
             ibv_reg_dmabuf_mr(port->domain, address % (uintptr_t)sysconf(_SC_PAGESIZE),
                               request->bytes, address, request->dmabuf, (int)access);
-    connection->by_dmabuf = connection->region != NULL;
+    connection->registration = connection->region ? XB_VERBS_BY_DMABUF : XB_VERBS_BY_ADDRESS;
     if (!connection->region)
         connection->region =
             ibv_reg_mr_iova2(port->domain, request->data, request->bytes, address, access);
@@ -141,7 +148,7 @@ static xb_status open_connection(struct xb_verbs_port *port, const struct xb_ver
         .reads_served = reads_served(port),
         .roce_version = (uint8_t)port->gid.roce_version,
         .needs_gid = port->needs_gid,
-        .by_dmabuf = opened->by_dmabuf,
+        .registration = (uint8_t)opened->registration,
     };
     memcpy(address->gid, port->gid.bytes, sizeof address->gid);
     for (uint32_t p = 0; p < request->queue_pairs && opened->pairs[p]; p++)

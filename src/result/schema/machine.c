@@ -238,6 +238,7 @@ static const struct xb_schema_field nic_fields[] = {
     {XB_SAME(pci_address), .null = XB_NULL_IS_ZERO},
     {XB_FIELD("nearest_node", node), .check = check_node},
     {XB_FIELD("gb_per_s", port.gb_per_s), .null = XB_NULL_IS_ZERO},
+    {XB_SAME(data_direct), .null = XB_NULL_IS_ZERO},
     {XB_FIELD("port", port.number), .null = XB_NULL_IS_ZERO},
     {XB_FIELD("link_layer", port.fabric.link_layer), .words = xb_link_layer_names,
      .null = XB_NULL_IS_ZERO},

@@ -165,6 +165,27 @@ static void one_marked_function_gives_away_a_bridge_to_the_switches(void **state
     assert_string_equal(machine->nics[machine->gpu_nic[0]].name, "mlx5_10");
 }
 
+static void find_data_direct(struct xb_nic *nic, bool can_open)
+{
+    (void)can_open;
+    if (strcmp(nic->name, "mlx5_2") == 0)
+        xb_format(nic->data_direct, sizeof nic->data_direct, "0000:82:00.0");
+}
+
+static void a_nic_is_as_near_as_its_data_direct_function(void **state)
+{
+    static const int expected[] = {2, 0, 0, 0, 1};
+    const struct xb_nic_search with_probe = {"", .simulated = -1, .probe = find_data_direct};
+    struct xb_machine *machine = server(*state);
+    xb_error error;
+
+    put_function(*state, "pci0000:80/0000:80:01.0/0000:82:00.0", 1);
+    assert_int_equal(xb_machine_add_nics(machine, &with_probe, &error), XB_OK);
+    assert_memory_equal(machine->gpu_nic, expected, sizeof expected);
+    assert_int_equal(machine->nics[1].data_direct_gpus, xb_gpu_bit(4));
+    assert_int_equal(machine->nics[0].data_direct_gpus, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +194,7 @@ int main(void)
         FIXTURE_TEST(a_filter_renumbers_and_a_list_overrules),
         FIXTURE_TEST(a_small_subnet_is_left_out_and_equal_ones_are_rails),
         FIXTURE_TEST(one_marked_function_gives_away_a_bridge_to_the_switches),
+        FIXTURE_TEST(a_nic_is_as_near_as_its_data_direct_function),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

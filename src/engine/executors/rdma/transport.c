@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/sysfs.h"
 #include "engine/executors/rdma/rdma.h"
 
 /* The struct xb_conn_info of either side. */
@@ -55,17 +56,40 @@ static xb_status open_port(const struct xb_executor_context *context, struct xb_
     return XB_OK;
 }
 
+/* Exports the buffer of that GPU, if the request is for one, and registers it. */
+static xb_status open_as(const struct xb_plugin *plugin, int gpu, struct xb_verbs_request request,
+                         struct xb_rdma_side *side, struct xb_verbs_address *address,
+                         xb_error *error)
+{
+    if (request.on_gpu) {
+        XB_TRY(xb_plugin_require(plugin, XB_PLUGIN_PINNING, error));
+        XB_TRY(plugin->ops->pinning->export_to_nic(plugin->backend, gpu, request.data,
+                                                   request.bytes, request.by_data_direct,
+                                                   &request.dmabuf, error));
+    }
+    if (request.by_data_direct && request.dmabuf < 0)
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "the GPU's driver gave no DMA-BUF for its PCIe link");
+
+    const xb_status status =
+        side->ops->open_connection(side->port, &request, &side->connection, address, error);
+
+    if (request.dmabuf >= 0)
+        close(request.dmabuf);
+    return status;
+}
+
 static xb_status open_connection(const struct xb_executor_context *context,
                                  struct xb_connection *connection, xb_error *error)
 {
-    const struct xb_plugin *plugin = context->plugin;
-    struct xb_job *job = connection->job;
     struct xb_rdma_side *side = connection->state;
-    const struct xb_region *region = xb_job_endpoint(job, side->endpoint);
+    const struct xb_nic *nic = &context->machine->nics[side->nic];
+    const struct xb_region *region = xb_job_endpoint(connection->job, side->endpoint);
+    const int gpu = region->memory.index;
     struct rdma_info info = {.queue_pairs = side->queue_pairs};
     struct xb_verbs_request request = {
         .data = region->data,
-        .bytes = job->bytes,
+        .bytes = connection->job->bytes,
         .on_gpu = xb_memory_on_gpu(region->memory.kind),
         .dmabuf = -1,
         .executes = connection->executes,
@@ -73,19 +97,27 @@ static xb_status open_connection(const struct xb_executor_context *context,
         .queue_pairs = side->queue_pairs,
     };
 
-    if (request.on_gpu) {
-        XB_TRY(xb_plugin_require(plugin, XB_PLUGIN_PINNING, error));
-        XB_TRY(plugin->ops->pinning->export_to_nic(plugin->backend, region->memory.index,
-                                                   request.data, request.bytes, &request.dmabuf,
-                                                   error));
+    /* Only the NICs of a stored tree can be as unreal as the GPU. */
+    if (request.on_gpu && context->machine->gpus.simulated && !xb_sysfs_root()[0])
+        return XB_FAIL(error, XB_ERROR_UNAVAILABLE,
+                       "a NIC cannot reach the memory of a simulated GPU");
+    request.by_data_direct = request.on_gpu && (nic->data_direct_gpus & xb_gpu_bit(gpu));
+
+    xb_error first;
+    xb_status status = open_as(context->plugin, gpu, request, side, &info.address, &first);
+
+    if (status != XB_OK && request.by_data_direct) {
+        request.by_data_direct = false;
+        status = open_as(context->plugin, gpu, request, side, &info.address, error);
+        if (status == XB_OK)
+            xb_note(context->notes,
+                    "NIC %s offers Data Direct, but reached the GPU without it, which may be "
+                    "slower: %s",
+                    nic->name, first.message);
+    } else if (status != XB_OK) {
+        *error = first;
     }
-
-    const xb_status status =
-        side->ops->open_connection(side->port, &request, &side->connection, &info.address, error);
-
-    if (request.dmabuf >= 0)
-        close(request.dmabuf);
-    xb_format(info.nic, sizeof info.nic, "%s", context->machine->nics[side->nic].name);
+    xb_format(info.nic, sizeof info.nic, "%s", nic->name);
     memcpy(connection->local.bytes, &info, sizeof info);
     return status;
 }
@@ -112,9 +144,11 @@ static xb_status export_side(const struct xb_executor_context *context,
 
 static const char *registration(struct xb_memory memory, const struct rdma_info *info)
 {
-    if (!xb_memory_on_gpu(memory.kind))
-        return "";
-    return info->address.by_dmabuf ? " (DMA-BUF)" : " (peer memory)";
+    static const char *const words[] = {[XB_VERBS_BY_ADDRESS] = " (peer memory)",
+                                        [XB_VERBS_BY_DMABUF] = " (DMA-BUF)",
+                                        [XB_VERBS_BY_DATA_DIRECT] = " (Data Direct)"};
+
+    return xb_memory_on_gpu(memory.kind) ? words[info->address.registration] : "";
 }
 
 static void describe(const struct xb_transfer *transfer, struct xb_rdma_side *side,

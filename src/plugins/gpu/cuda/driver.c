@@ -11,7 +11,11 @@
 /* Headers older than these attributes lack their names. */
 enum { HAS_VIRTUAL_MEMORY = 102, HAS_RDMA = 116, HAS_DMABUF = 124, HAS_DMABUF_MMAP = 152 };
 enum { USES_MPS = 133 };
-enum { HANDLE_IS_DMABUF = 1 };
+enum { HANDLE_IS_DMABUF = 1, MAPS_OVER_PCIE = 1 };
+#if CUDA_VERSION >= 13000
+_Static_assert(MAPS_OVER_PCIE == (int)CU_MEM_RANGE_FLAG_DMA_BUF_MAPPING_TYPE_PCIE,
+               "the toolkit must agree");
+#endif
 
 /* Toolkits before 12.4 may lack these names. Whether fabrics work depends only on the driver. */
 enum { HAS_FABRIC = 128, HANDLE_IS_FABRIC = 8 };
@@ -232,10 +236,11 @@ xb_status xb_driver_prepare_for_rdma(const struct xb_driver *driver, void *data,
 }
 
 xb_status xb_driver_export_dmabuf(const struct xb_driver *driver, void *data, size_t bytes,
-                                  int *descriptor, xb_error *error)
+                                  bool over_pcie, int *descriptor, xb_error *error)
 {
     return status_of(driver,
-                     driver->export_range(descriptor, (uintptr_t)data, bytes, HANDLE_IS_DMABUF, 0),
+                     driver->export_range(descriptor, (uintptr_t)data, bytes, HANDLE_IS_DMABUF,
+                                          over_pcie ? MAPS_OVER_PCIE : 0),
                      "cuMemGetHandleForAddressRange", error);
 }
 

@@ -77,9 +77,9 @@ xb_status xb_driver_prepare_for_rdma(const struct xb_driver *driver, void *data,
 }
 
 xb_status xb_driver_export_dmabuf(const struct xb_driver *driver, void *data, size_t bytes,
-                                  int *descriptor, xb_error *error)
+                                  bool over_pcie, int *descriptor, xb_error *error)
 {
-    (void)bytes, (void)descriptor;
+    (void)bytes, (void)over_pcie, (void)descriptor;
     return xb_driver_prepare_for_rdma(driver, data, error);
 }
 

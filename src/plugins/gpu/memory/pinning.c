@@ -118,7 +118,7 @@ static xb_status map_descriptor(struct pinning *pinning, xb_error *error)
 }
 
 STEP(export_range, xb_driver_export_dmabuf(pinning->backend->driver, pinning->data, pinning->bytes,
-                                           &pinning->descriptor, error))
+                                           false, &pinning->descriptor, error))
 STEP(map_file, map_descriptor(pinning, error))
 STEP(unmap_file, system_status(munmap(pinning->view, pinning->bytes) == 0, "munmap", error))
 STEP(close_file, system_status(close(pinning->descriptor) == 0, "close", error))
@@ -296,7 +296,7 @@ static xb_status open_sequence(struct xb_backend *backend, const struct xb_pin_r
 }
 
 static xb_status export_to_nic(struct xb_backend *backend, int gpu, void *data, size_t bytes,
-                               int *descriptor, xb_error *error)
+                               bool over_pcie, int *descriptor, xb_error *error)
 {
     const int device = backend->gpus.gpus[gpu].physical;
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);
@@ -304,14 +304,22 @@ static xb_status export_to_nic(struct xb_backend *backend, int gpu, void *data, 
     xb_error ignored;
 
     *descriptor = -1;
-    if (backend->gpus.simulated)
-        return UNAVAILABLE("a NIC cannot reach the memory of a simulated GPU");
     XB_TRY(xb_device_use(backend, gpu, error));
     if (xb_driver_supports(backend->driver, device, XB_DRIVER_RDMA))
         XB_TRY(xb_driver_prepare_for_rdma(backend->driver, data, error));
-    if (xb_driver_supports(backend->driver, device, XB_DRIVER_DMABUF) &&
-        xb_driver_export_dmabuf(backend->driver, (char *)data - lead, round_up(lead + bytes, page),
-                                descriptor, &ignored) != XB_OK)
+    if (!xb_driver_supports(backend->driver, device, XB_DRIVER_DMABUF))
+        return XB_OK;
+
+    char *pages = (char *)data - lead;
+    const size_t length = round_up(lead + bytes, page);
+    xb_status status =
+        xb_driver_export_dmabuf(backend->driver, pages, length, over_pcie, descriptor, &ignored);
+
+    /* The driver may refuse the choice for a GPU that has only its PCIe link. */
+    if (status != XB_OK && over_pcie && !backend->gpus.gpus[gpu].bypasses_pcie)
+        status =
+            xb_driver_export_dmabuf(backend->driver, pages, length, false, descriptor, &ignored);
+    if (status != XB_OK)
         *descriptor = -1;
     return XB_OK;
 }

@@ -1,4 +1,6 @@
 /* Simulated virtual memory, IPC, fabric handles and DMA-BUFs. */
+#include <sys/stat.h>
+
 #include "plugins/gpu/driver.h"
 #include "plugins/gpu/memory/memory.h"
 #include "plugins/gpu/sim/state.h"
@@ -74,11 +76,15 @@ xb_status xb_driver_prepare_for_rdma(const struct xb_driver *driver, void *data,
 }
 
 xb_status xb_driver_export_dmabuf(const struct xb_driver *driver, void *data, size_t bytes,
-                                  int *descriptor, xb_error *error)
+                                  bool over_pcie, int *descriptor, xb_error *error)
 {
     (void)driver;
-    return xb_rt_status(SIM_CALL(sim_move_to_file(data, bytes, descriptor)), "exporting a DMA-BUF",
-                        error);
+    XB_TRY(xb_rt_status(SIM_CALL(sim_move_to_file(data, bytes, descriptor)), "exporting a DMA-BUF",
+                        error));
+    /* The file's sticky bit lets a fake NIC see which mapping it was given. */
+    if (over_pcie)
+        (void)fchmod(*descriptor, S_ISVTX | S_IRUSR | S_IWUSR);
+    return XB_OK;
 }
 
 xb_status xb_driver_export_fabric(const struct xb_driver *driver,
