@@ -2,7 +2,8 @@ if(NOT TARGET xferbench-mpi)
   return()
 endif()
 add_executable(cluster_gpu_support EXCLUDE_FROM_ALL test_gpu_support.c
-               ${PROJECT_SOURCE_DIR}/src/plugins/mpi/gpu_support.c)
+               ${PROJECT_SOURCE_DIR}/src/plugins/mpi/gpu_support.c
+               ${PROJECT_SOURCE_DIR}/src/plugins/mpi/library.c)
 target_include_directories(cluster_gpu_support PRIVATE ../unit)
 target_link_libraries(cluster_gpu_support PRIVATE xb_base MPI::MPI_C PkgConfig::CMOCKA)
 add_library(fake_ucp SHARED EXCLUDE_FROM_ALL fake_ucp.c)
