@@ -17,6 +17,8 @@ static void conclude(struct xb_diagnosis *diagnosis, struct xb_draft_finding *dr
         xb_conclude(diagnosis, draft, XB_HEALTH_NOT_JUDGED, XB_CAUSE_NO_MEMORY);
     else if (lack == XB_LACK_FREE_GPU)
         xb_conclude(diagnosis, draft, XB_HEALTH_NOT_JUDGED, XB_CAUSE_OTHER_PROCESS);
+    else if (lack == XB_LACK_DRIVER)
+        xb_conclude(diagnosis, draft, XB_HEALTH_NOT_JUDGED, XB_CAUSE_WRONG_BUILD);
     else if (lack == XB_LACK_TIME)
         xb_conclude(diagnosis, draft, XB_HEALTH_NOT_JUDGED, XB_CAUSE_NO_TIME);
     else
@@ -57,14 +59,13 @@ static void diagnose(struct xb_diagnosis *diagnosis, const struct xb_result *res
         xb_observe(diagnosis, draft, "%s", evidence->breakdown.message);
         conclude(diagnosis, draft, evidence->breakdown.status, evidence->breakdown.lack);
     }
-    if (evidence->absence.status != XB_OK) {
-        draft = xb_new_finding(diagnosis, "its number of GPUs", 0);
+    if (evidence->has_lost_gpus) {
+        xb_report_missing_gpus(diagnosis);
+    } else if (evidence->absence.status != XB_OK) {
+        draft = xb_new_finding(diagnosis, "the number of GPUs", 0);
         xb_observe(diagnosis, draft, "%s", evidence->absence.message);
-        if (evidence->has_lost_gpus)
-            xb_conclude(diagnosis, draft, XB_HEALTH_FAIL, XB_CAUSE_LOST_GPU);
-        else
-            xb_conclude_with(diagnosis, draft, XB_HEALTH_FAIL, XB_CAUSE_FEWER_GPUS, "%d found",
-                             result->machine->gpus.count);
+        xb_conclude_with(diagnosis, draft, XB_HEALTH_FAIL, XB_CAUSE_FEWER_GPUS, "%d found",
+                         result->machine->gpus.count);
     }
 }
 

@@ -13,6 +13,9 @@
 #include "settings/judging.h"
 #include "workflow/fleet.h"
 
+/* Most tests are over sooner than a barrier, so the ranks do not meet after each. */
+#define MEET_EVERY_NS (XB_NS_PER_S / 10)
+
 struct check {
     struct xb_session *session;
     const struct xb_settings *settings;
@@ -23,6 +26,7 @@ struct check {
     const char *stop_reason; /* once set, the remaining tests are skipped */
     const char *pair_reason; /* why there is no pair; or NULL */
     bool interrupted;
+    int64_t met_ns; /* when this rank last met the others */
     struct xb_peer_evidence evidence;
 };
 
@@ -186,8 +190,8 @@ static xb_status run_case(struct check *check, struct xb_peer_case *peer_case, x
 }
 
 /*
- * Collective, until it has found an interrupt, which reaches all ranks at the same call. Returns
- * whether any rank has more to do. So no rank waits for another for longer than one test takes.
+ * Meets the other ranks now and then, so that none waits for much longer than one test takes, and
+ * an interrupt reaches all. Returns whether any rank has more to do, and none was interrupted.
  */
 static bool keep_step(struct check *check, bool has_more)
 {
@@ -200,8 +204,11 @@ static bool keep_step(struct check *check, bool has_more)
         return false;
     if (xb_session_take_interrupt(check->session))
         status = XB_FAIL(&error, XB_ERROR_INTERRUPTED, "interrupted");
+    else if (has_more && xb_now_ns() - check->met_ns < MEET_EVERY_NS)
+        return true;
     status =
         xb_sync_begin_test(check->session->comm, status, has_more ? &own : NULL, &next, &error);
+    check->met_ns = xb_now_ns();
     check->interrupted = status != XB_OK;
     /* The request may also have come by the relay, and must not reach into a later run. */
     if (check->interrupted)
@@ -327,10 +334,10 @@ xb_status xb_peercheck(xb_session *session, const xb_settings *settings, xb_obse
                           .notifier = {.observer = observer, .context = context}};
     xb_status status = xb_session_share_status(session, admit(&check, own, error), error);
 
-    if (status == XB_OK)
+    if (status == XB_OK && check.result) {
         complete(&check);
-    if (status == XB_OK && session->comm)
-        status = judge_fleet(&check, error);
+        status = session->comm ? judge_fleet(&check, error) : XB_OK;
+    }
     if (status == XB_OK)
         *result = check.result;
     else

@@ -70,26 +70,29 @@ class Soak(Case):
 
 
 class PeerCheck(Case):
-    def test_ranks_with_other_gpus_pass_together(self):
+    def test_ranks_pass_together_and_staged_pairs_are_noted(self):
         text, result = self.saved("peercheck", "4K", on_rank={1: "export XB_SIM_FAULT=nopeer:0-1"})
         self.assertEqual((result["status"], result["verdict"]), ("ok", "pass"))
         self.assertIn("on 2 ranks: pass", text)
         self.assertNote(result, f"rank 1 ({HOST}): 2 of 2 pairs are staged")
 
-    def test_a_fault_on_one_rank_is_named_in_every_format(self):
+    def test_each_fault_is_named_with_its_rank_in_every_format(self):
         text, result = self.saved("peercheck", "4K", ranks=3, exit_code=1,
-                                  on_rank={1: "export XB_SIM_GPUS=1", 2: CORRUPT})
+                                  on_rank={1: "export XB_SIM_GPUS=3 XB_SIM_FAULT=lost:2", 2: CORRUPT})
         self.assertEqual([rank["verdict"] for rank in result["health"]["fleet"]["ranks"]],
-                         ["pass", "not_judged", "fail"])
+                         ["pass", "fail", "fail"])
         self.assertEqual({(finding["rank"], finding["cause"])
                           for finding in result["health"]["findings"]
-                          if finding["verdict"] == "fail"}, {(2, "wrong_data")})
+                          if finding["verdict"] == "fail"}, {(1, "lost_gpu"), (2, "wrong_data")})
         self.assertIn(f"Hosts to drain: {HOST}\n", text)
-        self.assertRegex(self.report("line"), f"^FAIL {HOST} GPU0 .*wrong data")
+        self.assertRegex(self.report("line"), f"^FAIL {HOST} 0000:12:00.0 GPU lost")
         for form in ("text", "html", "csv", "junit"):
             self.assertIn(f"{HOST} (rank 2)", self.report(form), form)
 
-    def test_a_rank_without_a_pair_withholds_the_pass(self):
+    def test_a_rank_that_could_not_check_a_pair_withholds_the_pass(self):
+        text, _ = self.saved("peercheck", "4K", on_rank={1: "export XB_SIM_FAULT=alloc:0"},
+                             exit_code=3)
+        self.assertIn("No host to drain", text)
         _, result = self.saved("peercheck", "4K", on_rank={1: "export XB_SIM_GPUS=1"}, exit_code=3)
         self.assertEqual(result["verdict"], "not_judged")
         self.assertIn(f"rank 1 ({HOST}): it needs two GPUs", result["reason"])

@@ -167,6 +167,8 @@ class Ranks(Checks, ranks_case.RanksCase):
 
     def test_a_fleet(self):
         self.assertTrue(self.check("healthcheck", "1M", exit_code=None)["health"]["fleet"])
+        damaged = self.check("peercheck", "4K", "--damage=0", exit_code=1)
+        self.assertTrue(damaged["health"]["findings"])
 
 
 class Released(Checks, harness.Case):

@@ -12,7 +12,7 @@ struct explaining {
     bool *unexplained; /* the misses that no finding has yet */
 };
 
-static void add_missing_gpus(struct xb_diagnosis *diagnosis)
+void xb_report_missing_gpus(struct xb_diagnosis *diagnosis)
 {
     const struct xb_machine *machine = diagnosis->machine;
     const size_t count = (size_t)machine->missing_gpu_count;
@@ -310,7 +310,7 @@ void xb_diagnose(const struct xb_measured_paths *paths, const struct xb_settings
 
     if (!list_paths(&explaining, report))
         return;
-    add_missing_gpus(diagnosis);
+    xb_report_missing_gpus(diagnosis);
     count_gpus(diagnosis, in_use, (int)settings->min_gpus, baseline_gpus);
     xb_check_pcie_links(diagnosis);
     xb_check_conditions(diagnosis);

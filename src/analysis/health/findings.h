@@ -82,6 +82,9 @@ void xb_check_conditions(struct xb_diagnosis *diagnosis);
 /* The driver asks for a reset because of some other fault, whose finding then carries this too. */
 void xb_check_resets(struct xb_diagnosis *diagnosis);
 
+/* Adds a finding for each lost GPU, or for a driver or a build that can start none. */
+void xb_report_missing_gpus(struct xb_diagnosis *diagnosis);
+
 /* Adds a finding for each reason why paths were not judged, such as another process. */
 void xb_report_obstacles(struct xb_diagnosis *diagnosis);
 
