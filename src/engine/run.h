@@ -39,13 +39,14 @@ struct xb_run_state {
 
     /* The run's progress. */
     const struct xb_plan *plan;
-    const struct xb_test *test; /* this rank's current test, or NULL */
-    size_t test_number;         /* of that test in the plan, from 1 */
-    size_t planned_count;       /* the rows that the plan gave, before any retest */
-    const bool *again;          /* during retests, which of the plan's tests to run */
-    int64_t retest_ns;          /* how long each of those samples, at least */
-    int64_t retests_end_ns;     /* the time after which no more of those start */
-    const char *stop_reason;    /* once set, the remaining tests are skipped */
+    const struct xb_test *test;         /* this rank's current test, or NULL */
+    size_t test_number;                 /* of that test in the plan, from 1 */
+    size_t planned_count;               /* the rows that the plan gave, before any retest */
+    const bool *again;                  /* during retests, which of the plan's tests to run */
+    int64_t retest_ns;                  /* how long each of those samples, at least */
+    int64_t retests_end_ns;             /* the time after which no more of those start */
+    const char *stop_reason;            /* once set, the remaining tests are skipped */
+    const char *collective_stop_reason; /* the same, for those that have collectives */
 };
 
 /*

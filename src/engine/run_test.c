@@ -52,6 +52,15 @@ static void record_failure(struct xb_run_state *run, struct xb_test_result *row,
     row->reason = xb_arena_string(&result->arena, failure->message);
     if (failure->hint[0])
         xb_note(&row->notes, "%s", failure->hint);
+    /* All members wait for one that hangs, and every later size would wait as long again. */
+    if (failure->status == XB_ERROR_TIMEOUT && run->test->has_collectives) {
+        row->reason = xb_arena_printf(
+            &result->arena, "a collective did not end, and any member may be the cause: %s",
+            failure->message);
+        run->collective_stop_reason =
+            xb_arena_printf(&result->arena, "not run after the collective of test %zu timed out",
+                            result->test_count + 1);
+    }
     if (failure->status == XB_ERROR_MISMATCH && !settings->continue_on_error)
         run->stop_reason = xb_arena_printf(
             &result->arena,
@@ -95,13 +104,17 @@ static xb_status measure(struct xb_run_state *run, struct xb_test_result *row, x
 /* Skips the test or measures it, in step with the other ranks. */
 static xb_status fill_row(struct xb_run_state *run, struct xb_test_result *row, xb_error *error)
 {
+    const char *stop_reason = run->test->has_collectives && !run->stop_reason
+                                  ? run->collective_stop_reason
+                                  : run->stop_reason;
+
     row->retest_of = run->again ? run->test_number : 0;
     run->notifier.event.test = run->result->test_count;
     run->notifier.event.iteration = 0;
     run->notifier.event.iteration_count = 0;
-    if (row->outcome == XB_OUTCOME_OK && run->stop_reason) {
+    if (row->outcome == XB_OUTCOME_OK && stop_reason) {
         row->outcome = XB_OUTCOME_SKIPPED;
-        row->reason = run->stop_reason;
+        row->reason = stop_reason;
     }
 
     const xb_status status = xb_sync_skip(run->comm, run->test, row, &run->result->arena, error);

@@ -263,7 +263,9 @@ static void leave_out_unavailable(struct xb_builder *builder, const struct xb_te
                 : xb_check_transfer(builder->machine, test->settings, &transfers[t],
                                     &builder->plan->notes, &cause);
 
-        if (status != XB_OK && !xb_fails_without(test, cause.lack)) {
+        /* A collective without one of its members would have another figure. */
+        if (status != XB_OK && !xb_fails_without(test, cause.lack) &&
+            transfers[t].op != XB_OP_COLLECTIVE) {
             transfers[t].left_out = xb_arena_string(&builder->plan->arena, cause.message);
             left_out++;
         }

@@ -35,7 +35,7 @@ void xb_complete_collective(struct xb_transfer *member)
 
 static bool is_member(const struct xb_transfer *transfer)
 {
-    return transfer->op == XB_OP_COLLECTIVE && !transfer->left_out;
+    return transfer->op == XB_OP_COLLECTIVE;
 }
 
 static bool is_in_group_of(const struct xb_transfer *first, const struct xb_transfer *other)

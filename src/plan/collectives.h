@@ -11,7 +11,7 @@ xb_status xb_check_collective_form(const struct xb_transfer *transfer, xb_error 
 void xb_complete_collective(struct xb_transfer *member);
 
 /*
- * Gives each member that is not left out its place in its group, and a size that the group can
+ * Gives each member its place in its group, and a size that the group can
  * divide. `transfers` are the test's, on all ranks, and their GPUs exist. Returns XB_ERROR_INPUT,
  * with a position, for members that do not agree, and XB_ERROR_UNAVAILABLE for a group or a size
  * that is too small.

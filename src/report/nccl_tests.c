@@ -54,6 +54,22 @@ static void write_devices(struct xb_sink *sink, const struct xb_machine *machine
     }
 }
 
+/* A reason is not repeated for the tests that follow. */
+static void write_reasons(struct xb_sink *sink, const struct xb_result *result)
+{
+    const char *previous = "";
+
+    for (size_t t = 0; t < result->test_count; t++) {
+        const char *reason = result->tests[t].reason;
+
+        if (!reason || strcmp(reason, previous) == 0)
+            continue;
+        xb_sink_line(sink, "# Test %zu %s: %s", t + 1, xb_outcome_name(result->tests[t].outcome),
+                     reason);
+        previous = reason;
+    }
+}
+
 static void write_headings(struct xb_sink *sink)
 {
     xb_sink_line(sink, "#");
@@ -194,6 +210,7 @@ static void write_all(struct xb_report *report, const struct xb_result *result)
     xb_sink_line(sink, "#");
     if (member)
         write_devices(sink, result->machine, &result->tests[first]);
+    write_reasons(sink, result);
     write_headings(sink);
     write_rows(sink, result, &sums);
     write_closing(sink, result, sums);

@@ -57,6 +57,7 @@ class Op(Case):
     def test_what_cannot_work_is_refused(self):
         for test, cause in (
                 (collective("G0"), "all_reduce needs at least 2 GPUs"),
+                ({"transfers": [collective("G[0,1,7]")], "partial": "on"}, "executor G7"),
                 (collective("D*"), "DMA can only stream"),
                 (collective("G0", src="G1"), "each with its own memory"),
                 (collective(operation="all_to_all", in_place=True), "cannot be done in place"),
@@ -69,14 +70,20 @@ class Op(Case):
     def test_the_librarys_refusal_and_a_hang_are_errors(self):
         (test,) = self.run_plan([collective(bytes=64)], env={"XB_GPU_MAP": "0,0"}, exit_code=1)
         self.assertRegex(test["reason"], "in ncclCommInitRank: invalid usage: Duplicate GPU")
-        (test,) = self.run_plan([collective(bytes=64)], "--timeout", 0.5, exit_code=1,
-                                env={"XB_SIM_FAULT": "hang:1"})
-        self.assertEqual(test["error"], "timeout")
+        hung, later = self.run_plan([collective(bytes=64)] * 2, "--timeout", 0.5, exit_code=1,
+                                    env={"XB_SIM_FAULT": "hang:1"})
+        self.assertRegex(hung["reason"], "^a collective did not end, and any member may be")
+        self.assertEqual(later["reason"], "not run after the collective of test 1 timed out")
+
+    def test_a_soak_follows_the_bus_bandwidth(self):
+        (test,) = self.run_plan([collective(bytes="64K", calls=300)], "--soak", "0.1s")
+        self.assertAlmostEqual(test["soak"]["whole"]["mean"] / bus(test), 1, delta=0.05)
 
 
 class Preset(Case):
     def table(self, *args, **options):
         lines = self.xferbench("allreduce", *args, "--format", "nccl-tests", **options).stdout
+        self.printed = lines
         closing = re.search(r"^# Out of bounds values : (.*)\n# Avg bus bandwidth    : (.*)$",
                             lines, re.MULTILINE)
         rows = [line for line in lines.splitlines() if not line.startswith("#")]
@@ -108,9 +115,11 @@ class Preset(Case):
         self.assertEqual(self.table(*one, "min_gb_per_s=50", exit_code=1)[2][1], "FAILED")
         self.assertEqual(self.table(*one, "--damage", 0, exit_code=1)[1:],
                          ("3 FAILED", ["0", "FAILED"]))
-        for lack in ({"XB_SIM_FAULT": "nonccl"}, {"XB_SIM_GPUS": 1}):
+        for lack, cause in (({"XB_SIM_FAULT": "nonccl"}, "NCCL is not installed"),
+                            ({"XB_SIM_GPUS": 1}, "it needs 2 GPUs")):
             self.assertEqual(self.table(*one, env=lack, exit_code=3)[1:],
                              ("0 FAILED", ["0", "FAILED"]))
+            self.assertIn(f"# Test 1 skipped: {cause}", self.printed)
 
     def test_the_figure_is_that_of_the_slowest_group(self):
         groups = [collective("G[0,1]", bytes="1M"), collective("G[2,3]", bytes="1M", group=1)]

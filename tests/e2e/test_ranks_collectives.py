@@ -23,6 +23,11 @@ class Ranks(TwoRankChecks, ranks_case.RanksCase, process_case.Case):
                           for member in tests[0]["transfers"]],
                          [(rank, gpu, f"{rank} of 3") for rank in range(3) for gpu in ("G0", "G1")])
 
+    def test_the_preset_does_not_pass_a_rank_with_fewer_gpus(self):
+        tests = self.result("allreduce", 8, on_rank={0: "export XB_SIM_GPUS=2"},
+                            exit_code=3)["tests"]
+        self.assertRegex(tests[0]["reason"], r"R1G1.* rank 1 \(.*\) has 1 GPU")
+
     def test_a_rank_without_the_library_stops_only_the_groups_that_it_is_in(self):
         without, within = self.run_plan(
             [collective(bytes=64), collective("R0G*", bytes=64)], exit_code=1,

@@ -247,6 +247,8 @@ xb_status xb_device_enable_peer(struct xb_backend *backend, int gpu, int owner, 
 
 void xb_devices_disable_peers(struct xb_backend *backend)
 {
+    /* A communicator may rely on the same access. */
+    xb_members_leave(backend);
     for (int d = 0; d < XB_MAX_GPUS && !backend->stuck; d++) {
         for (int peer = 0; peer < XB_MAX_GPUS; peer++) {
             if (backend->devices[d].peer_enabled[peer] && RT(SetDevice)(d) == RT(Success))

@@ -11,6 +11,7 @@ struct sweep {
     enum grouping grouping;
     uint64_t smallest;
     int64_t least_gb_per_s;
+    int gpus; /* of each rank; not an input */
 };
 
 static const struct xb_generator_input inputs[] = {
@@ -22,46 +23,29 @@ static const struct xb_generator_input inputs[] = {
     {0},
 };
 
-/* A rank without a GPU counts as having one, so that the test is not run without that rank. */
-static int gpus_of(const struct xb_test_builder *builder, int rank)
+/* Every rank must give as many GPUs as any has, or a host that had lost some would pass. */
+static int gpus_of_each_rank(const struct xb_test_builder *builder)
 {
-    return XB_GREATER(
-        xb_count_rank_devices(builder->machine, builder->settings, XB_DEVICE_GPU, rank).visible, 1);
+    int most = 1;
+
+    for (int rank = 0; rank < xb_ranks_present(builder->machine); rank++)
+        most = XB_GREATER(
+            most, xb_count_rank_devices(builder->machine, builder->settings, XB_DEVICE_GPU, rank)
+                      .visible);
+    return most;
 }
 
-static int largest_group(const struct xb_test_builder *builder, enum grouping grouping)
-{
-    const int ranks = xb_ranks_present(builder->machine);
-    int most = 0;
-    int all = 0;
-
-    for (int rank = 0; rank < ranks; rank++) {
-        most = XB_GREATER(most, gpus_of(builder, rank));
-        all += gpus_of(builder, rank);
-    }
-    for (int rank = 0; rank < ranks; rank++) {
-        if (gpus_of(builder, rank) < most) {
-            xb_note(&builder->plan->notes, "rank %d (%s) has fewer GPUs than the %d of another",
-                    rank, builder->machine->ranks[rank].host, most);
-            break;
-        }
-    }
-    if (grouping == ONE_GROUP)
-        return all;
-    return grouping == BY_RANK ? most : ranks;
-}
-
-static void add_members(struct xb_test_builder *builder, enum grouping grouping,
+static void add_members(struct xb_test_builder *builder, const struct sweep *sweep,
                         struct xb_transfer member)
 {
     for (int rank = 0; rank < xb_ranks_present(builder->machine); rank++) {
         if (builder->machine->rank_count > 0)
             member.ranks = xb_ranks_all(rank);
-        for (int gpu = 0; gpu < gpus_of(builder, rank); gpu++) {
+        for (int gpu = 0; gpu < sweep->gpus; gpu++) {
             const int groups[] = {[ONE_GROUP] = 0, [BY_RANK] = rank, [BY_RAIL] = gpu};
 
             member.executor = xb_gpu_executor(false, gpu);
-            member.options.collective.group = groups[grouping];
+            member.options.collective.group = groups[sweep->grouping];
             xb_add_transfer(builder, &member);
         }
     }
@@ -89,7 +73,7 @@ static xb_status add_test(struct xb_test_builder *builder, const struct sweep *s
         add_cell(builder, "figure", XB_LABEL(builder, "%s %s", size.text, place), "",
                  XB_FIGURE_BUS);
     }
-    add_members(builder, sweep->grouping, member);
+    add_members(builder, sweep, member);
     add_cell(builder, "bandwidth", size.text, XB_LABEL(builder, "Algorithm, %s", place),
              XB_FIGURE_ALGORITHM);
     add_cell(builder, "bandwidth", size.text, XB_LABEL(builder, "Bus, %s", place), XB_FIGURE_BUS);
@@ -116,14 +100,17 @@ xb_status xb_generate_collective(struct xb_test_builder *builder, xb_error *erro
     XB_TRY(xb_transfer_set_op(&member, XB_OP_COLLECTIVE, error));
 
     struct xb_collective_options *options = &member.options.collective;
-    const int members = largest_group(builder, sweep.grouping);
+    const int ranks = xb_ranks_present(builder->machine);
+    const int gpus = gpus_of_each_rank(builder);
+    const int members[] = {[ONE_GROUP] = ranks * gpus, [BY_RANK] = gpus, [BY_RAIL] = ranks};
 
+    sweep.gpus = gpus;
     options->operation = sweep.operation;
-    if (builder->machine->rank_count < 2 && builder->gpus < 2)
+    if (ranks * gpus < 2)
         return xb_commit_too_few_gpus(builder, xb_collective_class(sweep.operation)->name, 2,
                                       error);
     while (xb_collective_class(sweep.operation)->has_parts && sweep.smallest < largest &&
-           sweep.smallest < (uint64_t)members * XB_COLLECTIVE_PART_BYTES)
+           sweep.smallest < (uint64_t)members[sweep.grouping] * XB_COLLECTIVE_PART_BYTES)
         sweep.smallest = XB_LESSER(2 * sweep.smallest, largest);
     for (member.bytes = sweep.smallest;; member.bytes = XB_LESSER(2 * member.bytes, largest)) {
         options->in_place = false;

@@ -1,5 +1,6 @@
 #include "plugins/gpu/collectives/members.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/text.h"
@@ -8,7 +9,16 @@
 /* How long the other members' calls are waited for once one has failed, or been told to stop. */
 #define GRACE_NS (5 * XB_NS_PER_S)
 
+/* Leaving frees memory and ends threads, but waits for no other process. */
+#define LEAVE_NS (20 * XB_NS_PER_S)
+
+/* NCCL's manual asks for this much stack, since its search for rings is recursive. */
+enum { STACK_BYTES = 8 << 20 };
+
 enum { POLL_NS = 100000 };
+
+/* Before this version, joining prints a line on standard output if NCCL_DEBUG is set. */
+enum { FIRST_QUIET_VERSION = 22200 };
 
 typedef xb_status task_fn(struct xb_member *member, xb_error *error);
 
@@ -34,6 +44,7 @@ struct xb_member {
 
 struct xb_members {
     struct xb_nccl nccl;
+    int version;
     char library[32];
     struct xb_member by_gpu[XB_MAX_GPUS];
     struct xb_members *abandoned_before;
@@ -72,7 +83,7 @@ xb_status xb_member_enqueue(struct xb_member *member, const struct xb_collective
     if (member->comm)
         status = xb_nccl_enqueue(member->nccl, member->comm, call, stream, error);
     else
-        status = XB_FAIL(error, XB_ERROR_INTERRUPTED, "interrupted");
+        status = XB_FAIL(error, XB_ERROR_DEVICE, "the GPU has had to leave its group");
     pthread_mutex_unlock(&member->lock);
     return status;
 }
@@ -191,7 +202,8 @@ static xb_status run_task(struct xb_backend *backend, uint64_t gpus, task_fn *ta
         atomic_store(&member->must_stop, false);
         atomic_store(&member->is_done, false);
 
-        const int code = xb_thread_start(&member->thread, member_main, member);
+        const int code =
+            xb_thread_start_with_stack(&member->thread, STACK_BYTES, member_main, member);
 
         if (code == 0)
             running |= xb_gpu_bit(gpu);
@@ -226,7 +238,7 @@ void xb_members_leave(struct xb_backend *backend)
         return;
     for (int gpu = 0; gpu < backend->gpus.count; gpu++)
         joined |= xb_member_of(backend, gpu)->comm ? xb_gpu_bit(gpu) : 0;
-    (void)run_task(backend, joined, leave, xb_deadline_start(backend->timeout_ns + GRACE_NS, NULL),
+    (void)run_task(backend, joined, leave, xb_deadline_start(LEAVE_NS, backend->interrupt),
                    &ignored);
 }
 
@@ -253,6 +265,18 @@ void xb_members_close(struct xb_backend *backend)
 
 /* ---- The table ---- */
 
+/*
+ * Keeps the library's log out of a report, until the caller puts the returned stream back.
+ * NCCL_DEBUG_FILE=/dev/stderr is no remedy, since it would empty a file that standard error is.
+ */
+static FILE *divert_output(void)
+{
+    FILE *const output = stdout;
+
+    stdout = stderr;
+    return output;
+}
+
 static xb_status load(struct xb_backend *backend, xb_error *error)
 {
     struct xb_nccl nccl = {0};
@@ -261,7 +285,13 @@ static xb_status load(struct xb_backend *backend, xb_error *error)
     XB_TRY(xb_devices_check_not_stuck(backend, error));
     if (backend->members)
         return XB_OK;
-    XB_TRY(xb_vendor_load_nccl(&nccl, error));
+
+    /* The library logs to the stream that was standard output as it was loaded. */
+    FILE *const output = divert_output();
+    const xb_status status = xb_vendor_load_nccl(&nccl, error);
+
+    stdout = output;
+    XB_TRY(status);
     XB_TRY(xb_nccl_status(&nccl, nccl.GetVersion(&version), "ncclGetVersion", error));
 
     struct xb_members *members = calloc(1, sizeof *members);
@@ -269,6 +299,7 @@ static xb_status load(struct xb_backend *backend, xb_error *error)
     if (!members)
         return XB_OUT_OF_MEMORY(error);
     members->nccl = nccl;
+    members->version = version;
     xb_format(members->library, sizeof members->library, "%s %d.%d.%d", nccl.name, version / 10000,
               version / 100 % 100, version % 100);
     for (int gpu = 0; gpu < XB_MAX_GPUS; gpu++) {
@@ -321,7 +352,13 @@ static xb_status join_groups(struct xb_backend *backend, struct xb_job *const *j
 {
     for (size_t j = 0; j < count; j++)
         xb_member_of(backend, jobs[j]->executor.index)->id = ids[j];
-    return run_for_jobs(backend, jobs, count, join, "joining the group", error);
+
+    FILE *const output = backend->members->version < FIRST_QUIET_VERSION ? divert_output() : NULL;
+    const xb_status status = run_for_jobs(backend, jobs, count, join, "joining the group", error);
+
+    if (output)
+        stdout = output;
+    return status;
 }
 
 static xb_status connect_groups(struct xb_backend *backend, struct xb_job *const *jobs,

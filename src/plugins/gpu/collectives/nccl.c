@@ -1,7 +1,5 @@
 #include "plugins/gpu/collectives/nccl.h"
 
-#include <stdio.h>
-
 #include "base/symbols.h"
 
 #define SYMBOL(call)                                                                               \
@@ -16,26 +14,8 @@ static const struct xb_symbol symbols[] = {
     SYMBOL(GroupEnd),          SYMBOL(GetErrorString), SYMBOL(GetLastError),
 };
 
-/*
- * The library logs to the stream that was `stdout` as it was loaded, where it would spoil a report.
- * NCCL_DEBUG_FILE=/dev/stderr is no remedy, since it would empty a file that standard error is.
- */
-static void *open_logging_to_stderr(void *(*open)(void))
+xb_status xb_nccl_bind(void *library, const char *name, struct xb_nccl *nccl, xb_error *error)
 {
-    FILE *const output = stdout;
-
-    stdout = stderr;
-
-    void *library = open();
-
-    stdout = output;
-    return library;
-}
-
-xb_status xb_nccl_load(void *(*open)(void), const char *name, struct xb_nccl *nccl, xb_error *error)
-{
-    void *library = open_logging_to_stderr(open);
-
     if (!library)
         return XB_FAIL_WITH_HINT(error, XB_ERROR_UNAVAILABLE,
                                  "if it came with a Python package, add its folder to "

@@ -52,9 +52,8 @@ struct xb_nccl {
 /* Each runtime's folder has this. It is XB_ERROR_UNAVAILABLE if the library cannot be used. */
 xb_status xb_vendor_load_nccl(struct xb_nccl *nccl, xb_error *error);
 
-/* Fills `nccl` from the library that `open` returns, which is that of dlopen. */
-xb_status xb_nccl_load(void *(*open)(void), const char *name, struct xb_nccl *nccl,
-                       xb_error *error);
+/* Takes what dlopen has just returned, and fills `nccl` from it. */
+xb_status xb_nccl_bind(void *library, const char *name, struct xb_nccl *nccl, xb_error *error);
 
 /* Converts the code that `call` returned. A failure has the library's own account of it. */
 xb_status xb_nccl_status(const struct xb_nccl *nccl, int code, const char *call, xb_error *error);

@@ -49,12 +49,7 @@ static void *load_rccl_from(const char *folder)
     return dlopen(xb_path("%slibrccl.so.1", folder).text, XB_NCCL_FLAGS);
 }
 
-static void *open_rccl(void)
-{
-    return xb_hip_load(load_rccl_from);
-}
-
 xb_status xb_vendor_load_nccl(struct xb_nccl *nccl, xb_error *error)
 {
-    return xb_nccl_load(open_rccl, "RCCL", nccl, error);
+    return xb_nccl_bind(xb_hip_load(load_rccl_from), "RCCL", nccl, error);
 }

@@ -2,8 +2,12 @@
  * The queue of one member of a collective. As in nccl-tests, the time includes the calls. They are
  * never gated, since the library may wait for the GPU or for another member within one.
  */
+#include "base/wait.h"
 #include "plugins/gpu/collectives/members.h"
 #include "plugins/gpu/runner/queue.h"
+
+/* With more pending, a call could block until a missing member came, and could not be aborted. */
+enum { MOST_PENDING_CALLS = 128 };
 
 struct collective_work {
     struct xb_member *member;
@@ -33,14 +37,27 @@ static xb_status reset(struct xb_queue *queue, xb_error *error)
     return XB_OK;
 }
 
+/* Aborting the calls makes the stream idle too. */
+static xb_status await_pending(const struct xb_queue *queue, xb_error *error)
+{
+    bool idle = false;
+
+    for (unsigned spins = 0; !idle; xb_relax(&spins))
+        XB_TRY(xb_stream_is_idle(queue->stream, &idle, error));
+    return XB_OK;
+}
+
 /* It ignores `must_stop`, because the other members would wait for the calls that it left out. */
 static xb_status enqueue(const struct xb_queue *queue, xb_error *error)
 {
     const struct collective_work *work = queue->work;
 
-    for (uint64_t left = work->calls; left > 0; left--)
+    for (uint64_t left = work->calls; left > 0; left--) {
+        if (left < work->calls && (work->calls - left) % MOST_PENDING_CALLS == 0)
+            XB_TRY(await_pending(queue, error));
         XB_TRY(xb_member_enqueue(work->member, left > 1 ? &work->earlier : &work->last,
                                  queue->stream, error));
+    }
     return XB_OK;
 }
 

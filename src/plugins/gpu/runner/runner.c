@@ -86,13 +86,17 @@ static void release(void *state, int64_t now_ns)
     }
 }
 
-/* Simulated time passes as streams are polled, so polling must wait for calls that take none. */
+/*
+ * Simulated time passes as streams are polled, so polling must wait for calls that take none. A
+ * long series of calls waits for the other members, which may never come.
+ */
 static void await_simulated_calls(const struct xb_queue *queue)
 {
+    struct xb_deadline deadline = xb_deadline_start(GRACE_NS, NULL);
     bool submitted = false;
     xb_error ignored;
 
-    for (unsigned spins = 0; !submitted; xb_relax(&spins))
+    for (unsigned spins = 0; !submitted && !xb_deadline_passed(&deadline); xb_relax(&spins))
         (void)xb_submitter_poll(queue->submitter, &submitted, &ignored);
 }
 
