@@ -86,6 +86,9 @@ struct xb_rank_gpu {
     char uuid[48];
 };
 
+/* If more ranks than this stop answering at once, the fault is unlikely to be theirs. */
+enum { XB_MOST_ABSENT = 8 };
+
 /* How many nodes, and how many models of GPU, a rank describes to the others. */
 #define XB_RANK_NODES 64
 #define XB_RANK_GPU_MODELS 8

@@ -93,6 +93,15 @@ static inline uint64_t xb_largest_size(const struct xb_test *test)
     return test->sweep_bytes > 0 ? test->sweep_bytes : (uint64_t)test->settings->size;
 }
 
+/* What the generator `netcheck` asks for. Its tests depend on each other, so none is stored. */
+struct xb_netcheck_options {
+    bool is_asked;
+    enum xb_netcheck_transport { XB_NETCHECK_AUTO, XB_NETCHECK_RDMA, XB_NETCHECK_MPI } via;
+    uint32_t queue_pairs;
+    uint32_t port_gbps; /* the rate that each port should have, in Gb/s; or 0 */
+    bool all_reduce;
+};
+
 /* A plan owns its settings and, through the arena, all that its tests point to. */
 struct xb_plan {
     struct xb_arena arena;
@@ -106,6 +115,7 @@ struct xb_plan {
     uint64_t missing_gpus;
     bool judge_is_implied;   /* a limit or a baseline turned `judge` on */
     uint64_t session_serial; /* of the session that it was made for */
+    struct xb_netcheck_options netcheck;
 
     const char *preset;                         /* the preset's name, or NULL */
     const char *description;                    /* or NULL */

@@ -3,6 +3,7 @@
 #define XB_RESULT_HEALTH_H
 
 #include "result/fleet.h"
+#include "result/network.h"
 
 enum xb_basis {
     XB_BASIS_PEAK,
@@ -42,10 +43,13 @@ struct xb_health_path {
     uint64_t fleet_ranks; /* how many ranks that median is of */
 };
 
+/* The `rank` of a finding on a network as a whole. */
+#define XB_NO_MEMBER (-1)
+
 /* One fault, on the component that explains it, or one reason why something was not judged. */
 struct xb_finding {
     xb_health verdict; /* fail, warn, or not judged */
-    int rank;          /* the index of a fleet's member */
+    int rank;          /* the index of a fleet's member, or XB_NO_MEMBER */
     bool is_by_fleet;  /* only other members, or earlier dates, show it */
     const char *part;  /* "GPU 3's host link", with the number that the vendor's tool shows */
     const char *brief; /* "GPU3 0000:13:00.0 PCIe x8 of x16", without a host; NULL if not saved */
@@ -93,6 +97,7 @@ struct xb_health_report {
     size_t fleet_path_count;
     const struct xb_omitted_file *omitted;
     size_t omitted_count;
+    struct xb_network *network; /* of a netcheck; otherwise NULL */
     struct xb_health_inputs inputs;
     /* Judging works these three out, so they are not saved. */
     const char *unjudged;   /* if a limit judged nothing, so that the run cannot even warn, why */

@@ -308,6 +308,12 @@ static inline bool xb_is_fleet(const struct xb_result *result)
     return result->health && (result->health->member_count > 0 || result->kind == XB_RESULT_FLEET);
 }
 
+/* What a netcheck measured; NULL for any other result. */
+static inline const struct xb_network *xb_network_of(const struct xb_result *result)
+{
+    return result->health ? result->health->network : NULL;
+}
+
 /* Whether it is a fleet of saved results, which ran nothing itself. */
 static inline bool xb_is_saved_fleet(const struct xb_result *result)
 {

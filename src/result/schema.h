@@ -140,7 +140,7 @@ extern const struct xb_schema_field xb_result_fields[], xb_machine_fields[], xb_
     xb_soak_report_fields[], xb_setting_fields[], xb_parameter_fields[], xb_identity_fields[],
     xb_link_port_fields[], xb_hop_fields[], xb_condition_fields[], xb_server_fields[],
     xb_reading_fields[], xb_card_fields[], xb_finding_fields[], xb_member_fields[],
-    xb_fleet_path_fields[], xb_storage_fields[], xb_storage_result_fields[];
+    xb_fleet_path_fields[], xb_storage_fields[], xb_storage_result_fields[], xb_network_fields[];
 /* The members of a struct xb_health_report that only a fleet has. */
 extern const struct xb_schema_field xb_fleet_fields[];
 

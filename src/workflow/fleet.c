@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/health/headline.h"
+#include "analysis/health/next_step.h"
 #include "analysis/health/verdict.h"
 #include "base/clock.h"
 #include "engine/ranks/merge.h"
@@ -89,20 +90,8 @@ void xb_fleet_mark_outliers(struct xb_comm *comm, struct xb_measured_paths *path
 struct gathering {
     struct xb_fleet fleet;
     const struct xb_result *result;
+    struct xb_finding absence;
     size_t absent_count;
-};
-
-static const char *no_answer[] = {"it gave no answer within the time-out, and sent no verdict"};
-
-static const struct xb_finding absence = {
-    .verdict = XB_HEALTH_FAIL,
-    .part = "its process",
-    .brief = "no answer: died or stalled",
-    .cause = "no_answer",
-    .observed = no_answer,
-    .observed_count = XB_COUNT(no_answer),
-    .inferred = "it has died or stalled, or its host cannot be reached",
-    .next = "sudo dmesg -T | tail -n 100",
 };
 
 static bool take_or_miss(void *context, int rank, const char *bytes, size_t length)
@@ -117,7 +106,7 @@ static bool take_or_miss(void *context, int rank, const char *bytes, size_t leng
                                            .simulated = xb_result_is_simulated(result),
                                            .own_verdict = XB_HEALTH_FAIL,
                                            .was_hindered = true,
-                                           .findings = &absence,
+                                           .findings = &gathering->absence,
                                            .finding_count = 1};
 
     if (bytes)
@@ -135,7 +124,7 @@ static void excuse_absent(struct gathering *gathering)
 
     for (struct xb_fleet_member *member = fleet->members;
          member < fleet->members + fleet->member_count; member++) {
-        if (member->finding_count == 1 && strcmp(member->findings->cause, absence.cause) == 0) {
+        if (member->finding_count == 1 && strcmp(member->findings->cause, gathering->absence.cause) == 0) {
             member->own_verdict = XB_HEALTH_NOT_JUDGED;
             member->reason = member->unjudged = reason;
             member->finding_count = 0;
@@ -158,7 +147,7 @@ static void conclude(struct gathering *gathering, const struct xb_rate_limits *l
 xb_status xb_fleet_gather(struct xb_comm *comm, const struct xb_rate_limits *limits,
                           struct xb_result *result, xb_error *error)
 {
-    struct gathering gathering = {.fleet.arena = &result->arena, .result = result};
+    struct gathering gathering = {.fleet.arena = &result->arena, .result = result, .absence = xb_absence(result->machine, &result->arena)};
     struct xb_arena scratch = {0};
     const struct xb_health_report own = xb_fleet_of_one(result, &scratch);
     struct xb_text bytes = {0};

@@ -51,9 +51,9 @@ static void omit_for_error(struct reader *reader, enum xb_omission cause, const 
     omit(reader, cause, error->message);
 }
 
-static bool is_healthcheck(const struct xb_result *saved)
+static bool is_a_check(const struct xb_result *saved)
 {
-    return saved->preset && strcmp(saved->preset, "healthcheck") == 0;
+    return (saved->preset && strcmp(saved->preset, "healthcheck") == 0) || xb_is_netcheck(saved->preset);
 }
 
 /* A host's results are put in order by the text of their dates. */
@@ -70,7 +70,7 @@ static bool has_date(const struct xb_result *saved)
  */
 static bool is_wanted(struct reader *reader, const struct xb_result *saved, bool is_in_folder)
 {
-    const bool is_check = is_healthcheck(saved);
+    const bool is_check = is_a_check(saved);
 
     if (saved->kind == XB_RESULT_FLEET)
         return !is_in_folder;
@@ -80,6 +80,8 @@ static bool is_wanted(struct reader *reader, const struct xb_result *saved, bool
         omit(reader, XB_OMITTED_UNRELATED, "it records only why nothing ran");
     else if (saved->machine && saved->kind != XB_RESULT_RUN)
         omit(reader, XB_OMITTED_UNRELATED, "it measured no rates");
+    else if (xb_is_netcheck(saved->preset) && !xb_is_fleet(saved))
+        omit(reader, XB_OMITTED_REFUSED, saved->reason ? saved->reason : "it measured no network");
     else if (saved->machine && !saved->health && !is_check && !reader->reading->settings->judge)
         omit(reader, XB_OMITTED_UNRELATED, "it is not a healthcheck; --judge takes it in");
     else if (saved->machine && !saved->machine->host[0])
@@ -98,7 +100,7 @@ static void add_members(struct reader *reader, struct xb_result *saved, const ch
     const size_t first = history->member_count;
     /* A launcher's run that was cut short has no verdict for each rank, and cannot get one. */
     const enum xb_omission unfinished =
-        is_healthcheck(saved) ? XB_OMITTED_REFUSED : XB_OMITTED_UNRELATED;
+        is_a_check(saved) ? XB_OMITTED_REFUSED : XB_OMITTED_UNRELATED;
     const enum xb_omission cause =
         saved->health && !saved->out_of_time ? XB_OMITTED_DAMAGED : unfinished;
     xb_error error;

@@ -8,6 +8,7 @@
 #include "engine/run.h"
 #include "settings/judging.h"
 #include "workflow/fleet.h"
+#include "workflow/netcheck/netcheck.h"
 
 struct healthcheck_context {
     struct xb_comm *comm; /* NULL if the process is alone */
@@ -142,6 +143,9 @@ static xb_status judge_alone(void *context, struct xb_result *result, xb_error *
 xb_status xb_healthcheck(xb_session *session, const xb_plan *plan, const xb_result *baseline,
                          xb_observer observer, void *context, xb_result **result, xb_error *error)
 {
+    if (plan->netcheck.is_asked)
+        return xb_netcheck(session, plan, observer, context, result, error);
+
     struct healthcheck_context check = {.comm = session->comm, .settings = plan->settings};
     const struct xb_reviewer reviewer = {&check, choose_retests, has_misses, judge_alone};
     struct xb_arena arena = {0};

@@ -3,6 +3,7 @@
 
 #include "analysis/health/inputs.h"
 #include "analysis/health/verdict.h"
+#include "analysis/network/network.h"
 #include "settings/judging.h"
 #include "settings/table.h"
 #include "workflow/fleet.h"
@@ -37,6 +38,8 @@ static const char *why_refused(const struct xb_result *result)
     }
     if (!result->machine)
         return "it records only why nothing ran";
+    if (xb_network_of(result))
+        return NULL;
     if (result->soak)
         return "it is a soak, and a verdict is on one pass";
     if (result->machine->rank_count > 0 && !xb_is_fleet(result))
@@ -201,7 +204,7 @@ static xb_status judge_host(struct xb_result *result, struct xb_settings *settin
         add_demand(demands, xb_setting_find("baseline"));
     XB_TRY(xb_settings_apply_limits_of(settings, result->preset, error));
     XB_TRY(xb_settings_ask_again(settings, NULL, 0, &has_demand, error));
-    if (result->kind == XB_RESULT_FLEET)
+    if (result->kind == XB_RESULT_FLEET || xb_network_of(result))
         return adopt_settings(result, settings, demands, error);
 
     const bool is_implied = earlier ? earlier->inputs.is_implied : has_demand && !settings->judge;
@@ -218,6 +221,18 @@ static xb_status judge_host(struct xb_result *result, struct xb_settings *settin
     return xb_judge_result(result, &references, error);
 }
 
+static xb_status judge_network(struct xb_fleet *fleet, struct xb_result *result, const char *demand,
+                               xb_error *error)
+{
+    if (demand && !fleet)
+        return XB_FAIL(error, XB_ERROR_INPUT,
+                       "%s judges the inside of a host, and this result is a netcheck", demand);
+    xb_judge_network(result);
+    if (fleet && !result->arena.failed)
+        xb_fleet_add_network(fleet, result, demand);
+    return result->arena.failed || (fleet && fleet->arena->failed) ? XB_OUT_OF_MEMORY(error) : XB_OK;
+}
+
 static xb_status judge(struct xb_fleet *fleet, struct xb_result *result,
                        struct xb_settings *settings, const struct xb_result *baseline,
                        struct xb_arena *arena, xb_error *error)
@@ -226,6 +241,8 @@ static xb_status judge(struct xb_fleet *fleet, struct xb_result *result,
     struct xb_new_demands demands = {.limits = &settings->limits};
 
     XB_TRY(judge_host(result, settings, baseline, &demands, arena, error));
+    if (xb_network_of(result))
+        return judge_network(fleet, result, demands.any, error);
     if (fleet)
         xb_fleet_add_judged(fleet, result, saved, &demands);
     return fleet && fleet->arena->failed ? XB_OUT_OF_MEMORY(error) : XB_OK;
@@ -270,7 +287,7 @@ static xb_status conclude_again(struct xb_fleet *fleet, struct xb_result *result
 xb_status xb_result_judge(xb_result *result, const xb_settings *settings, const xb_result *baseline,
                           xb_error *error)
 {
-    const bool is_fleet = xb_is_fleet(result);
+    const bool is_fleet = xb_is_fleet(result) && !xb_network_of(result);
     struct xb_fleet fleet = {.arena = &result->arena};
     xb_status status =
         xb_fleet_add_result(is_fleet ? &fleet : NULL, result, settings, baseline, error);

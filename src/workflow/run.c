@@ -2,6 +2,7 @@
 #include "engine/run.h"
 
 #include "settings/judging.h"
+#include "workflow/netcheck/netcheck.h"
 #include "workflow/soak.h"
 
 static xb_status run_once(xb_session *session, const xb_plan *plan, xb_observer observer,
@@ -25,6 +26,8 @@ xb_status xb_run(xb_session *session, const xb_plan *plan, xb_observer observer,
 {
     xb_error lack;
 
+    if (plan->netcheck.is_asked)
+        return xb_netcheck(session, plan, observer, context, result, error);
     XB_TRY(xb_session_admit(session, plan, error));
     XB_TRY(xb_session_check_driver(session, error));
 

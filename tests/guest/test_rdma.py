@@ -31,9 +31,13 @@ exit $code
 """
 
 
-def xferbench(*args, ranks=1, form="json", **env):
+# Gives each rank a host name of its own.
+APART = ("unshare", "-u", "sh", "-c", 'hostname "node$OMPI_COMM_WORLD_RANK" && exec "$0" "$@"')
+
+
+def xferbench(*args, ranks=1, form="json", wrapper=(), **env):
     words = ["env", *(f"{name}={value}" for name, value in {**VARIABLES, **env}.items()),
-             *(ranks_case.mpirun(ranks) if ranks > 1 else ()),
+             *(ranks_case.mpirun(ranks) if ranks > 1 else ()), *wrapper,
              harness.PROGRAM, "--format", form, *args]
     return COUNTED.format(command=shlex.join(map(str, words)))
 
@@ -60,6 +64,7 @@ RUNS = {
     "damage": lines([f"1 1 {WRITE}", f"1 1 {READ}"], "--damage", 4096, ranks=2,
                     CONTINUE_ON_ERROR=1),
     "nicrings": xferbench("nicrings", SIZE, ranks=2, USE_CPU_MEM=1),
+    "netcheck": xferbench("netcheck", SIZE, ranks=2, wrapper=APART),
     # This one must stay last.
     "table of a link that is down": "ip link set roce0 down" +
                                     xferbench("topology", form="transferbench"),
@@ -130,6 +135,22 @@ class Rdma(harness.Case):
     def test_nicrings_takes_rdma_when_every_rank_has_a_nic(self):
         (ring,) = self.moved("nicrings")
         self.assertEqual([t["kernel"].split(",")[0] for t in ring], ["RDMA write"] * 2)
+
+    def test_netcheck_measures_by_rdma_and_reads_the_ports_counters(self):
+        done = self.done["netcheck"]
+        result = json.loads(done.stdout)
+        network = result["health"]["network"]
+        # Software is far below the rate that its port claims.
+        self.assertIn(result["verdict"], ("not_judged", "fail"), done.stderr)
+        self.assertEqual((network["by_rdma"], result["health"]["fleet"]["drain"]), (True, []))
+        self.assertEqual({meeting["error"] for meeting in network["meetings"]}, {None})
+        self.assertEqual(network["meetings"][-1]["kind"], "load")
+        least = 2 * PASSES * SIZE * len(network["meetings"]) // MTU
+        ports = [port for port in network["ports"] if port["nic"]]
+        self.assertEqual([(port["nic"], port["state"]) for port in ports], [("rxe0", "active")] * 2)
+        for port in ports:
+            self.assertGreater(port["counters_read"], 0)
+            self.assertTrue(least <= port["sent_packets"] <= self.packets("netcheck"), port)
 
     def test_an_address_that_the_nic_lacks_is_named(self):
         for name, words in (("bad gid", "no GID 99"), ("no gid", "no GID for RoCE v1"),

@@ -195,14 +195,20 @@ static const char *why_unjudged(struct xb_result *result)
 {
     const struct xb_health_report *health = result->health;
     const char *damaged = name_files(health, XB_OMITTED_DAMAGED, &result->arena);
+    bool has_host_check = false;
 
     if (damaged && health->verdict == XB_HEALTH_FAIL)
         xb_note(&result->notes, "%s", damaged);
     if (damaged)
         return damaged;
+    for (size_t m = 0; m < health->member_count; m++)
+        has_host_check |= !xb_is_netcheck(health->members[m].preset);
     for (size_t m = 0; m < health->member_count; m++) {
         const struct xb_fleet_member *member = &health->members[m];
 
+        /* A limit is meant for the healthchecks, if there are any. */
+        if (has_host_check && xb_is_netcheck(member->preset))
+            continue;
         if (member->unjudged && member->file)
             return xb_arena_printf(&result->arena, "%s: %s", member->host, member->unjudged);
         if (member->unjudged)

@@ -13,9 +13,17 @@ struct run {
 /* How much a run says of its host. */
 enum weight { HINDERED, MEASURED, JUDGED };
 
+/* A host's inside and its network have a history each, so that neither verdict hides the other. */
+static int compare_subjects(const struct xb_fleet_member *a, const struct xb_fleet_member *b)
+{
+    const int order = strverscmp(a->host, b->host);
+
+    return order != 0 ? order : xb_is_netcheck(a->preset) - xb_is_netcheck(b->preset);
+}
+
 static int compare_runs(const struct xb_fleet_member *a, const struct xb_fleet_member *b)
 {
-    int order = strverscmp(a->host, b->host);
+    int order = compare_subjects(a, b);
 
     /* Simulated runs come first, so that any measured one replaces them. */
     if (order == 0)
@@ -210,7 +218,7 @@ static struct xb_fleet_member *choose(struct xb_fleet *history, struct xb_fleet_
     struct xb_fleet_member *next = current.end;
     const char *newer = NULL;
 
-    while (next < limit && strcmp(first->host, next->host) == 0) {
+    while (next < limit && compare_subjects(first, next) == 0) {
         const struct run later = run_from(next, limit);
         const char *why = why_not_taken(later, current, history->paths);
 

@@ -18,6 +18,18 @@ static struct xb_finding as_own(struct xb_finding finding, const struct xb_fleet
     return finding;
 }
 
+/* Gives a copy of the report's member `index` its own findings, in `own`. */
+static void take_findings(const struct xb_health_report *saved, size_t index,
+                          struct xb_fleet_member *member, struct xb_finding *own,
+                          struct xb_arena *arena)
+{
+    member->findings = own;
+    member->finding_count = 0;
+    for (size_t f = 0; f < saved->finding_count; f++)
+        if ((size_t)saved->findings[f].rank == index && !saved->findings[f].is_by_fleet)
+            own[member->finding_count++] = as_own(saved->findings[f], member, arena);
+}
+
 /* Whether a rank other than 0 was judged on paths whose figures the report does not have. */
 static bool lacks_figures(const struct xb_health_report *saved)
 {
@@ -78,11 +90,7 @@ static void add_others(struct xb_fleet *fleet, const struct xb_health_report *sa
         struct xb_fleet_member member = saved->members[m];
         const char *unmet = why_demand_is_unmet(saved->fleet_paths, &member, demands, scratch);
 
-        member.findings = own;
-        member.finding_count = 0;
-        for (size_t f = 0; f < saved->finding_count; f++)
-            if ((size_t)saved->findings[f].rank == m && !saved->findings[f].is_by_fleet)
-                own[member.finding_count++] = as_own(saved->findings[f], &member, scratch);
+        take_findings(saved, m, &member, own, scratch);
         /* All ranks ran one plan, and a release that kept no figures let any size pass. */
         if (too_small && member.figure_count == 0)
             withdraw_pass(&member, too_small);
@@ -93,6 +101,32 @@ static void add_others(struct xb_fleet *fleet, const struct xb_health_report *sa
         }
         xb_fleet_add(fleet, &member, saved->fleet_paths);
     }
+}
+
+void xb_fleet_add_network(struct xb_fleet *fleet, const struct xb_result *result, const char *demand)
+{
+    const struct xb_health_report *health = result->health;
+    struct xb_arena scratch = {0};
+    struct xb_finding *own = xb_arena_alloc(&scratch, health->finding_count, sizeof *own);
+    const char *shared = NULL;
+
+    for (size_t f = health->finding_count; f-- > 0;)
+        shared = health->findings[f].rank == XB_NO_MEMBER ? health->findings[f].brief : shared;
+    for (size_t m = 0; own && m < health->member_count; m++) {
+        struct xb_fleet_member member = health->members[m];
+
+        take_findings(health, m, &member, own, &scratch);
+        member.preset = "netcheck";
+        member.hardware = "network";
+        member.figure_count = 0;
+        if (shared && member.own_verdict <= XB_HEALTH_PASS)
+            withdraw_pass(&member, shared);
+        if (demand)
+            member.unjudged = xb_arena_printf(&scratch, "%s judged nothing in a netcheck", demand);
+        xb_fleet_add(fleet, &member, NULL);
+    }
+    fleet->arena->failed |= scratch.failed;
+    xb_arena_free(&scratch);
 }
 
 void xb_fleet_add_judged(struct xb_fleet *fleet, struct xb_result *result,

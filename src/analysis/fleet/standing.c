@@ -64,6 +64,7 @@ const struct xb_finding *const *xb_first_findings(const struct xb_health_report 
         (const struct xb_finding **)xb_arena_alloc(arena, health->member_count, sizeof(void *));
 
     for (size_t f = health->finding_count; firsts && f-- > 0;)
-        firsts[health->findings[f].rank] = &health->findings[f];
+        if (health->findings[f].rank != XB_NO_MEMBER)
+            firsts[health->findings[f].rank] = &health->findings[f];
     return firsts;
 }

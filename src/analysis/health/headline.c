@@ -93,7 +93,8 @@ const char *xb_headline(const struct xb_result *result, struct xb_arena *arena)
     struct xb_text text = {0};
 
     xb_text_printf(&text, "%s", xb_headline_word(result));
-    print_hosts(&text, result, finding != NULL);
+    if (!finding || finding->rank != XB_NO_MEMBER)
+        print_hosts(&text, result, finding != NULL);
     if (finding)
         print_finding(&text, result, finding);
     else if (health->incomplete)

@@ -79,7 +79,7 @@ void xb_record_inputs(struct xb_result *result, const struct xb_settings *settin
     }
 }
 
-static void round_figure(double *figure)
+void xb_round_figure(double *figure)
 {
     char text[40];
 
@@ -88,13 +88,13 @@ static void round_figure(double *figure)
 
 static void round_medians(struct xb_measure *measure)
 {
-    round_figure(&measure->gb_per_s.median);
-    round_figure(&measure->ns.median);
+    xb_round_figure(&measure->gb_per_s.median);
+    xb_round_figure(&measure->ns.median);
 }
 
 void xb_round_as_saved(struct xb_result *result)
 {
-    round_figure(&result->elapsed_s);
+    xb_round_figure(&result->elapsed_s);
     for (size_t t = 0; t < result->test_count; t++) {
         struct xb_test_result *test = &result->tests[t];
 

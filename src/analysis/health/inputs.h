@@ -13,6 +13,7 @@ void xb_record_inputs(struct xb_result *result, const struct xb_settings *settin
 
 /* Rounds the figures that are judged as saving does, so that a saved result fares the same. */
 void xb_round_as_saved(struct xb_result *result);
+void xb_round_figure(double *figure);
 
 /* Whether the run need not have a path for the limit or baseline of that key. */
 bool xb_limit_is_optional(const struct xb_health_inputs *inputs, const char *key);

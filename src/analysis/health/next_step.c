@@ -67,3 +67,16 @@ void xb_set_cause(struct xb_finding *finding, enum xb_cause cause, const struct 
     finding->inferred = row->inferred;
     finding->next = xb_arena_take(arena, &command);
 }
+
+struct xb_finding xb_absence(const struct xb_machine *machine, struct xb_arena *arena)
+{
+    static const char *observed[] = {"it gave no answer within the time-out, and sent no verdict"};
+    struct xb_finding finding = {.verdict = XB_HEALTH_FAIL,
+                                 .part = "its process",
+                                 .brief = xb_symptom_of(XB_CAUSE_NO_ANSWER),
+                                 .observed = observed,
+                                 .observed_count = XB_COUNT(observed)};
+
+    xb_set_cause(&finding, XB_CAUSE_NO_ANSWER, machine, arena);
+    return finding;
+}

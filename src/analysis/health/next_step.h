@@ -19,4 +19,7 @@ void xb_set_cause(struct xb_finding *finding, enum xb_cause cause, const struct 
 
 const char *xb_symptom_of(enum xb_cause cause);
 
+/* The finding on a rank that has died or stalled. */
+struct xb_finding xb_absence(const struct xb_machine *machine, struct xb_arena *arena);
+
 #endif

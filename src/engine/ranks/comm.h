@@ -33,9 +33,6 @@ enum xb_control_tag {
     XB_TAG_RELEASE
 };
 
-/* If more ranks than this stop answering at once, the fault is unlikely to be theirs. */
-enum { XB_MOST_ABSENT = 8 };
-
 struct xb_comm {
     const struct xb_mpi_ops *ops;
     struct xb_mpi *mpi;

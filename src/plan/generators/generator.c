@@ -17,6 +17,7 @@ static const struct {
     {"collective", xb_generate_collective},
     {"crowds", xb_generate_concurrent},
     {"memory_checks", xb_generate_memory_checks},
+    {"netcheck", xb_generate_netcheck},
     {"nic_rings", xb_generate_nic_rings},
     {"nvbandwidth", xb_generate_nvbandwidth},
     {"p2p", xb_generate_p2p},

@@ -17,6 +17,8 @@ enum { EXCERPT_BYTES = 1024 };
 
 static bool has_run_a_test(const struct xb_result *result)
 {
+    if (xb_network_of(result))
+        return xb_network_of(result)->meeting_count > 0;
     for (size_t t = 0; t < result->test_count; t++)
         if (result->tests[t].outcome != XB_OUTCOME_SKIPPED)
             return true;

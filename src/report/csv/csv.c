@@ -125,11 +125,16 @@ static bool describes_machine(const struct xb_result *result)
     return result->kind == XB_RESULT_TOPOLOGY && result->machine;
 }
 
+static bool has_fleet_table(const struct xb_result *result)
+{
+    return xb_is_saved_fleet(result) || xb_network_of(result);
+}
+
 static void begin(struct xb_report *report, const struct xb_result *result)
 {
-    if (xb_is_saved_fleet(result))
-        xb_csv_fleet(&report->sink, result);
-    else if (describes_machine(result))
+    if (has_fleet_table(result))
+        return;
+    if (describes_machine(result))
         xb_csv_topology(&report->sink, result);
     else
         xb_csv_write_row(&report->sink, result, &(struct xb_csv_row){0});
@@ -152,8 +157,10 @@ static void write_run(struct xb_report *report, const struct xb_result *result)
 
 static void end(struct xb_report *report, const struct xb_result *result)
 {
-    if (xb_is_saved_fleet(result))
+    if (has_fleet_table(result)) {
+        xb_csv_fleet(&report->sink, result);
         return;
+    }
     for (size_t p = 0; p < result->peer_count; p++) {
         const struct xb_peer_result *pair = &result->peers[p];
 

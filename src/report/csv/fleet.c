@@ -1,4 +1,4 @@
-/* The table of a fleet of saved results: its hosts, their paths and findings, and the whole. */
+/* The table of saved results, or of a netcheck: the hosts, their paths and findings, the whole. */
 #include "report/tables/fleet.h"
 
 #include "report/csv/csv.h"
@@ -71,7 +71,7 @@ static void write_member(struct xb_sink *sink, const struct xb_result *result,
     for (size_t f = 0; f < member->figure_count; f++) {
         const xb_health verdict = xb_verdict_on_figure(result->health, member, f);
 
-        if (verdict >= XB_HEALTH_WARN || result->display.show_details)
+        if (verdict >= XB_HEALTH_WARN || result->display.show_details || xb_network_of(result))
             write_row(sink, result,
                       (struct row){"path", xb_health_names[verdict], member, .figure = &f});
     }
@@ -90,7 +90,7 @@ void xb_csv_fleet(struct xb_sink *sink, const struct xb_result *result)
 
         write_row(sink, result,
                   (struct row){"finding", xb_health_names[finding->verdict],
-                               &health->members[finding->rank], .finding = finding,
+                               finding->rank == XB_NO_MEMBER ? NULL : &health->members[finding->rank], .finding = finding,
                                .reason = finding->inferred});
     }
     for (size_t o = 0; o < health->omitted_count; o++)

@@ -2,6 +2,7 @@
 #include "report/tables/fleet.h"
 
 #include "report/html/html.h"
+#include "report/tables/network.h"
 
 enum { MOST_FINDINGS = 30, MOST_ROWS = 200, MOST_HOSTS = 5000 };
 
@@ -60,7 +61,7 @@ static struct standings find_standings(const struct xb_health_report *health,
             of_kind[m] = xb_standing_of(health, &health->members[all.order[m]], kinds[k].kind);
             is_compared |= !isnan(of_kind[m].of_median);
         }
-        all.titles[all.kind_count] = kinds[k].title;
+        all.titles[all.kind_count] = health->network ? "Network" : kinds[k].title;
         all.kind_count += is_compared;
     }
     return all;
@@ -91,7 +92,8 @@ static void write_verdict(struct xb_page *page)
         xb_html(page, "%s%s", d > 0 ? ", " : "", summary.drain[d]);
     xb_html(page, "</p>\n<p class=\"key\">%s</p>\n",
             xb_member_date_words(health, &page->sink->arena));
-    if (result->reason && (health->verdict == XB_HEALTH_NOT_JUDGED || health->finding_count == 0))
+    if (result->reason && (health->verdict == XB_HEALTH_NOT_JUDGED || health->finding_count == 0 ||
+                           health->findings->rank == XB_NO_MEMBER))
         xb_html(page, "<p>%s</p>\n", result->reason);
     write_titled_table(page, xb_listed_member_table(result, MOST_ROWS, XB_FOR_HTML));
     write_titled_table(page, xb_decline_table(result, MOST_ROWS));
@@ -231,13 +233,25 @@ static void write_hosts(struct xb_page *page)
     xb_html(page, "</details>\n");
 }
 
+static void write_network(struct xb_page *page)
+{
+    const struct xb_network_lines lines = xb_network_lines_of(page->result, &page->sink->arena);
+
+    if (lines.count == 0)
+        return;
+    xb_html_section(page, "network", "Network");
+    xb_html_titled_table(page, xb_rail_table(page->result, MOST_ROWS));
+    for (size_t l = 0; l < lines.count; l++)
+        xb_html(page, "<p class=\"key\">%s</p>\n", lines.items[l]);
+}
+
 void xb_html_fleet(struct xb_page *page)
 {
     const struct xb_health_report *health = page->result->health;
 
     write_verdict(page);
     write_hosts(page);
-    xb_html_fleet_drawings(page);
+    (health->network ? write_network : xb_html_fleet_drawings)(page);
     for (size_t f = 0; f < health->finding_count && f < MOST_FINDINGS; f++) {
         xb_html_section(page, "findings", "Findings");
         xb_html_finding(page, &health->findings[f]);

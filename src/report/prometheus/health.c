@@ -74,7 +74,7 @@ void xb_prom_health(struct xb_prom_writer *prom)
     const struct xb_health_report *health = prom->result->health;
 
     /* An alert on the verdict must fire when a healthcheck is refused, and not lose its series. */
-    if (!health && !xb_is_healthcheck(prom->result))
+    if (!health && !xb_is_healthcheck(prom->result) && !xb_is_netcheck(prom->result->preset))
         return;
     xb_prom_family(prom, "health_verdict", "1 for the healthcheck's verdict, 0 for the others.");
     xb_prom_states(prom, NULL, "verdict", xb_health_names,
@@ -98,7 +98,7 @@ void xb_prom_health(struct xb_prom_writer *prom)
         const struct xb_finding *finding = &health->findings[f];
         const struct xb_number_text number = xb_real_token((double)f + 1);
         const struct xb_prom_labels host =
-            xb_is_fleet(prom->result) ? member_labels(prom, &health->members[finding->rank])
+            xb_is_fleet(prom->result) && finding->rank != XB_NO_MEMBER ? member_labels(prom, &health->members[finding->rank])
                                       : (struct xb_prom_labels){0};
         const struct xb_prom_labels labels = {
             {{"finding", number.text},

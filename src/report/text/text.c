@@ -124,6 +124,15 @@ static void write_summary(struct xb_sink *sink, const struct xb_result *result)
     write_outcome_counts(sink, result);
 }
 
+static void write_round_count(struct xb_sink *sink, const struct xb_result *result)
+{
+    const uint32_t rounds = xb_network_rounds(xb_network_of(result));
+
+    xb_sink_print(sink, "%s%u round%s in %.2f s",
+                  result->outcome == XB_OUTCOME_INTERRUPTED ? "Interrupted after " : "", rounds,
+                  xb_plural(rounds), result->elapsed_s);
+}
+
 /* Writes what needs the figures of every test: views, a peer check's pairs, and a verdict. */
 static void write_overview(struct xb_sink *sink, const struct xb_result *result)
 {
@@ -165,7 +174,9 @@ static void end(struct xb_report *report, const struct xb_result *result)
     write_new_run_notes(report, result);
     if (!(report->flags & XB_REPORT_NO_NOTES))
         write_test_notes(sink, result);
-    if (result->machine || result->test_count > 0)
+    if (xb_network_of(result))
+        write_round_count(sink, result);
+    else if (result->machine || result->test_count > 0)
         write_summary(sink, result);
     else
         xb_sink_print(sink, "Nothing ran");

@@ -111,7 +111,7 @@ const struct xb_schema_field xb_card_fields[] = {
 #define XB_RECORD struct xb_finding
 const struct xb_schema_field xb_finding_fields[] = {
     {XB_SAME(verdict), .words = xb_health_names},
-    {XB_SAME(rank), .when = when_fleet, .check = check_member_index},
+    {XB_SAME(rank), .null = XB_NULL_IS_NEGATIVE, .when = when_fleet, .check = check_member_index},
     {XB_FIELD("by_fleet", is_by_fleet)},
     {XB_SAME(part)},
     {XB_SAME(brief), .null = XB_NULL_IS_ZERO},
@@ -135,6 +135,26 @@ static void check_fleet(const struct xb_schema_cursor *at)
              (!result->machine ||
               result->health->member_count != (size_t)result->machine->rank_count))
         xb_load_refuse(at, "expected a verdict for each of the machine's ranks");
+}
+
+static void check_network(const struct xb_schema_cursor *at)
+{
+    const struct xb_result *result = at->walk->result;
+    const struct xb_network *network = result->health->network;
+
+    if (network && (!result->machine || result->kind != XB_RESULT_RUN ||
+                    (network->port_count + network->lost_rank_count > 0 &&
+                     result->machine->rank_count == 0)))
+        xb_load_refuse(at, "only a run of several ranks has measured a network");
+}
+
+/* Only a network has findings on no member. Elsewhere, one without a rank is the first member's. */
+static void settle_findings(const struct xb_schema_cursor *at)
+{
+    struct xb_health_report *health = at->record;
+
+    for (size_t f = 0; f < health->finding_count && !health->network; f++)
+        health->findings[f].rank = XB_GREATER(health->findings[f].rank, 0);
 }
 
 #define XB_RECORD struct xb_baseline_summary
@@ -163,6 +183,9 @@ const struct xb_schema_field xb_health_fields[] = {
     {XB_LIST("findings", findings), XB_COUNTED_BY(finding_count), .fields = xb_finding_fields},
     {XB_LIST("paths", paths), XB_COUNTED_BY(path_count), .fields = path_fields,
      .is_read_first = true},
+    {XB_OPTIONAL("network", network), .fields = xb_network_fields, .check = check_network,
+     .is_read_first = true},
+    {.key = "", .read = settle_findings},
     {XB_SAME(inputs), .fields = input_fields},
     {XB_SENT(verdict)},
     {0},
