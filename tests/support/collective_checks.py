@@ -43,9 +43,9 @@ class TwoRankChecks(CollectiveChecks):
 
     def test_every_collective_verifies_alone_and_beside_a_copy(self):
         beside = [collective(bytes="256K"), {"route": "R1P0->R1D0->R1G0", "bytes": "2M"}]
-        *alone, together = self.verify_plan(
-            [*every_collective(bytes=100004), {"transfers": beside, "settings": {"saturate": "on"}}],
-            "--iterations", 3)
+        saturated = {"transfers": beside, "settings": {"saturate": "on"}}
+        *alone, together = self.verify_plan([*every_collective(bytes=100004), saturated],
+                                            "--iterations", 3)
         for test in alone:
             self.assertBandwidths(test, 2)
         first, second = (member for member in together["transfers"] if member["op"] != "stream")
