@@ -12,6 +12,7 @@ from nic_trees import AWS, AZURE, HGX_B200, INFINIBAND, Tree  # noqa: E402
 from ops_case import FAKES  # noqa: E402
 
 HAS_PLUGIN = (harness.PROGRAM.parent / "libxferbench-verbs.so").exists()
+HAS_FAKE = (FAKES / "verbs" / "libibverbs.so.1").exists()
 
 
 def nic_pairs(result):
@@ -74,7 +75,7 @@ class OneHost(harness.Case):
         self.assertEqual(nic["use"], "no_library")
         self.assertIn("libibverbs.so.1", nic["problem"])
 
-    @unittest.skipUnless((FAKES / "verbs").is_dir(), "the tests target is not built")
+    @unittest.skipUnless(HAS_FAKE, "the tests target is not built")
     def test_nics_that_libibverbs_cannot_use_leave_the_others_to_be_measured(self):
         faults = {"provider": "does not offer it", "rc": "ibv_create_qp failed", "gid": "no GID"}
         self.on({**{f"a{n}": {**INFINIBAND, f"fake_no_{fault}": ""}
@@ -88,7 +89,7 @@ class OneHost(harness.Case):
             self.assertIn(words, nic["problem"])
 
 
-@unittest.skipUnless((FAKES / "verbs").is_dir(), "the tests target is not built")
+@unittest.skipUnless(HAS_FAKE, "the tests target is not built")
 class DataDirect(harness.Case):
     def setUp(self):
         super().setUp()
