@@ -77,8 +77,8 @@ class PeerCheck(Case):
         self.assertNote(result, f"rank 1 ({HOST}): 2 of 2 pairs are staged")
 
     def test_each_fault_is_named_with_its_rank_in_every_format(self):
-        text, result = self.saved("peercheck", "4K", ranks=3, exit_code=1,
-                                  on_rank={1: "export XB_SIM_GPUS=3 XB_SIM_FAULT=lost:2", 2: CORRUPT})
+        faults = {1: "export XB_SIM_GPUS=3 XB_SIM_FAULT=lost:2", 2: CORRUPT}
+        text, result = self.saved("peercheck", "4K", ranks=3, on_rank=faults, exit_code=1)
         self.assertEqual([rank["verdict"] for rank in result["health"]["fleet"]["ranks"]],
                          ["pass", "fail", "fail"])
         self.assertEqual({(finding["rank"], finding["cause"])
