@@ -63,6 +63,17 @@ const struct xb_transfer_result *xb_slowest_member(const struct xb_test_result *
     return slowest;
 }
 
+const struct xb_measure *xb_whole_measure(const struct xb_test_result *test)
+{
+    const struct xb_transfer_result *slowest = xb_slowest_member(test);
+
+    for (size_t t = 0; slowest && t < test->transfer_count; t++)
+        if (test->transfers[t].transfer.op != XB_OP_COLLECTIVE &&
+            test->transfers[t].transfer.op != XB_OP_LOAD)
+            return &test->combined;
+    return slowest ? &slowest->measure : &test->combined;
+}
+
 double xb_gflop_per_s(const struct xb_transfer_result *row, xb_statistic statistic)
 {
     return row->gflop_per_s.count > 0 ? statistic_of(&row->gflop_per_s, statistic) : NAN;

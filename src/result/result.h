@@ -388,6 +388,9 @@ double xb_algorithm_gb_per_s(const struct xb_transfer_result *row, xb_statistic 
 /* The member of the test's collectives with the lowest bus bandwidth; NULL if it has none. */
 const struct xb_transfer_result *xb_slowest_member(const struct xb_test_result *test);
 
+/* What stands for a whole test: `combined`, or the slowest member's if it has only collectives. */
+const struct xb_measure *xb_whole_measure(const struct xb_test_result *test);
+
 /* The rate of a compute load; NaN if it was not measured, or for any other transfer. */
 double xb_gflop_per_s(const struct xb_transfer_result *row, xb_statistic statistic);
 

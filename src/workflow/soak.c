@@ -35,9 +35,7 @@ static bool is_over(const struct soak *soak)
 /* Wrong data gives no figure. A round that only missed a limit keeps its figure. */
 static double figure_of(const struct xb_test_result *test, enum xb_unit unit)
 {
-    const struct xb_transfer_result *member = xb_slowest_member(test);
-    double figures[] = {[XB_IN_GB_PER_S] =
-                            xb_measure_rate(member ? &member->measure : &test->combined, XB_MEDIAN),
+    double figures[] = {[XB_IN_GB_PER_S] = xb_measure_rate(xb_whole_measure(test), XB_MEDIAN),
                         [XB_IN_NS] = NAN,
                         [XB_IN_GFLOP_PER_S] = NAN};
 

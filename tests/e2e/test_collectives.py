@@ -121,6 +121,16 @@ class Preset(Case):
                              ("0 FAILED", ["0", "FAILED"]))
             self.assertIn(f"# Test 1 skipped: {cause}", self.printed)
 
+    def test_compare_and_a_baseline_go_by_the_bus_bandwidth(self):
+        slow_links = {"XB_SIM_FAULT": "links:2"}
+        size = ("allreduce", "8M", "smallest=8M", "--iterations", 5)
+        old = self.result(*size, "--output", "old.json", env=slow_links)["tests"][0]
+        new = self.result(*size, "--baseline", "old.json", "--output", "new.json", exit_code=1,
+                          env={"XB_SIM_FAULT": "links:1"})
+        self.assertAlmostEqual(new["health"]["paths"][0]["gb_per_s"], bus(new["tests"][0]))
+        text = self.xferbench("compare", "old.json", "new.json", exit_code=1).stdout
+        self.assertRegex(text, f"total +{bus(old):.2f}")
+
     def test_the_figure_is_that_of_the_slowest_group(self):
         groups = [collective("G[0,1]", bytes="1M"), collective("G[2,3]", bytes="1M", group=1)]
         text = ("views: [{name: v, type: list}]\n" + plan([{

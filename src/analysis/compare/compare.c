@@ -115,7 +115,7 @@ static enum xb_quantity quantity_of(const struct xb_transfer *transfer)
 {
     if (xb_computes(transfer->op, &transfer->options))
         return XB_QUANTITY_FLOPS;
-    return xb_op_class(transfer->op)->has_latency ? XB_QUANTITY_LATENCY : XB_QUANTITY_RATE;
+    return xb_is_compared_by_latency(transfer) ? XB_QUANTITY_LATENCY : XB_QUANTITY_RATE;
 }
 
 static void add_transfers(const struct pairing *pairing)
@@ -191,7 +191,7 @@ static void add_figures(const struct pairing *pairing)
         add_transfers(pairing);
     if (has_all && after->transfer_count > 1)
         add_figure(pairing, (struct xb_change){.quantity = XB_QUANTITY_RATE, .subject = "total"},
-                   noise, before->combined.gb_per_s, after->combined.gb_per_s);
+                   noise, xb_whole_measure(before)->gb_per_s, xb_whole_measure(after)->gb_per_s);
 }
 
 /* Adds the transfers, and the figures, that only one of two measured tests has. */

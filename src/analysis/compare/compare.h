@@ -132,7 +132,9 @@ void xb_list_test_differences(const struct xb_match *match, struct xb_comparison
 /* Says, in the arena, why the figures of a pair's tests are not of one thing; or returns NULL. */
 const char *xb_why_incomparable(const struct xb_match *match, struct xb_arena *arena);
 
-/* The figure that a transfer is compared by: its latency if its op has one, and else its rate. */
+/* A collective has a latency too, but its figure is its bus bandwidth. */
+bool xb_is_compared_by_latency(const struct xb_transfer *transfer);
+/* The figure that a transfer is compared by: that latency, or else its rate. */
 struct xb_summary xb_figure_of(const struct xb_transfer_result *row);
 
 /* The greatest scatter, as a fraction, among the latencies that other work on the host can slow. */

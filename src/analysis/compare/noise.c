@@ -27,13 +27,21 @@
 #define STALL 2
 #define MAX_SCATTER_WITH_STALL 0.05
 
+/* A collective's call is mostly latency for longer, since it waits for every member in turn. */
+#define SHORT_CALL_NS 200e3
+
+bool xb_is_compared_by_latency(const struct xb_transfer *transfer)
+{
+    return xb_op_class(transfer->op)->has_latency && transfer->op != XB_OP_COLLECTIVE;
+}
+
 struct xb_summary xb_figure_of(const struct xb_transfer_result *row)
 {
     struct xb_summary latency = row->latency_ns;
 
     if (xb_computes(row->transfer.op, &row->transfer.options))
         return row->gflop_per_s;
-    if (!xb_op_class(row->transfer.op)->has_latency)
+    if (!xb_is_compared_by_latency(&row->transfer))
         return row->measure.gb_per_s;
     latency.interval = row->measure.ns.interval;
     latency.spread = row->measure.ns.spread;
@@ -52,6 +60,8 @@ static double floor_of(const struct xb_transfer_result *row)
     const struct xb_transfer *transfer = &row->transfer;
     double noise = DEVICE_NOISE;
 
+    if (transfer->op == XB_OP_COLLECTIVE)
+        return row->latency_ns.median < SHORT_CALL_NS ? LATENCY_NOISE : PEER_NOISE;
     if (xb_op_class(transfer->op)->has_latency || row->measure.ns.median < SHORT_PASS_NS)
         return LATENCY_NOISE;
     if (is_driven_by_host(transfer->executor.kind) || xb_moves_blocks(transfer->op))

@@ -244,7 +244,7 @@ static double rate_in(const struct xb_measured_path *path, const struct xb_test_
     if (test->outcome == XB_OUTCOME_SKIPPED || xb_failed_outright(test) ||
         xb_read_blank_blocks(test) || path->transfer_index >= test->transfer_count)
         return NAN;
-    return xb_measure_rate(is_whole_test ? &test->combined
+    return xb_measure_rate(is_whole_test ? xb_whole_measure(test)
                                          : &test->transfers[path->transfer_index].measure,
                            XB_MEDIAN);
 }

@@ -126,7 +126,7 @@ const struct topic peercheck_topic = {
     .exit_codes =
         "  0      all data arrived, even if a pair had to go through the host\n"
         "  1      a test failed, a GPU is lost, or a report could not be written\n" NOT_RUN
-        "  3      no test could run\n" SIGNALLED,
+        "  3      no test could run, or under a launcher some rank was not judged\n" SIGNALLED,
 };
 
 const struct topic report_topic = {
