@@ -11,6 +11,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import harness  # noqa: E402
 import ranks_case  # noqa: E402
+from nic_trees import INFINIBAND, Tree  # noqa: E402
 
 needs_hosts = unittest.skipUnless(ranks_case.can_name_hosts(), "no rank can have its own host name")
 
@@ -70,6 +71,33 @@ class Ranks(ranks_case.RanksCase):
         self.assertEqual(result["health"]["findings"][0]["cause"], "wrong_data")
         self.assertEqual(result["health"]["fleet"]["drain"], [])
         self.assertIn("All-reduce was not run", text)
+
+    @needs_hosts
+    def test_a_port_that_is_down_drains_its_host_and_a_later_healthcheck_does_not_hide_it(self):
+        scripts = {}
+        for rank, state in enumerate(("4: ACTIVE", "1: DOWN", "4: ACTIVE")):
+            files = {**INFINIBAND, "ports/1/counters/symbol_error": "900"}
+            tree = Tree(self.folder / f"tree{rank}",
+                        {"mlx5_0": files, "mlx5_1": {**files, "ports/1/state": state}})
+            scripts[rank] = (f"export HWLOC_FSROOT={tree.root}; " +
+                             ranks_case.ELSEWHERE.replace("elsewhere", f"node{rank}"))
+        self.xferbench("netcheck", "64K", "via=mpi", "all_reduce=off", "--output", "net.json",
+                       ranks=3, on_rank=scripts, exit_code=1)
+        health = json.loads((self.folder / "net.json").read_text())["health"]
+        self.assertIn((1, "mlx5_1 port down"),
+                      [(finding["rank"], finding["brief"]) for finding in health["findings"]])
+        self.assertEqual([(port["counters_read"], port["rises"])
+                          for port in health["network"]["ports"] if port["nic"] == "mlx5_0"],
+                         [(1, [])] * 3)
+        later = json.loads(self.alone("healthcheck", "64K", "--limit-gpu-memory", 0.001, "--format",
+                                      "json", exit_code=None, env={"NUM_CPU_DEVICES": 0}))
+        later["machine"]["host"] = "node1"
+        self.write("later.json", json.dumps(later))
+        fleet = json.loads(self.alone("fleet", "net.json", "later.json", "--format", "json",
+                                      exit_code=1))["health"]["fleet"]
+        self.assertIn("node1", fleet["drain"])
+        self.assertEqual([rank["preset"] for rank in fleet["ranks"] if rank["host"] == "node1"],
+                         ["healthcheck", "netcheck"])
 
 
 if __name__ == "__main__":

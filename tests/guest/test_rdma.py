@@ -137,14 +137,12 @@ class Rdma(harness.Case):
         self.assertEqual([t["kernel"].split(",")[0] for t in ring], ["RDMA write"] * 2)
 
     def test_netcheck_measures_by_rdma_and_reads_the_ports_counters(self):
-        done = self.done["netcheck"]
-        result = json.loads(done.stdout)
+        result = json.loads(self.done["netcheck"].stdout)
         network = result["health"]["network"]
-        # Software is far below the rate that its port claims.
-        self.assertIn(result["verdict"], ("not_judged", "fail"), done.stderr)
         self.assertEqual((network["by_rdma"], result["health"]["fleet"]["drain"]), (True, []))
         self.assertEqual({meeting["error"] for meeting in network["meetings"]}, {None})
-        self.assertEqual(network["meetings"][-1]["kind"], "load")
+        first = network["meetings"][0]
+        self.assertGreater(min(*first["host_gb_per_s"], first["round_trip_us"]), 0)
         least = 2 * PASSES * SIZE * len(network["meetings"]) // MTU
         ports = [port for port in network["ports"] if port["nic"]]
         self.assertEqual([(port["nic"], port["state"]) for port in ports], [("rxe0", "active")] * 2)

@@ -136,7 +136,10 @@ static void check_unclear_ports(struct xb_network_review *review,
 {
     static const enum xb_aspect aspects[] = {XB_SENDING, XB_GPU_SENDING};
 
-    check_against_port(review, rail, draft);
+    if (rail->count == 2 && xb_rail_against_port(&review->standing, rail) >= XB_HEALTH_WARN) {
+        check_against_port(review, rail, draft);
+        return;
+    }
     for (const uint32_t *port = rail->ports; port < rail->ports + rail->count; port++) {
         const struct xb_port_standing *own = &review->standing.ports[*port];
 

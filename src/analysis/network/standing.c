@@ -13,6 +13,10 @@ static const double PORT_MARGIN = 1.05;
 /* Routes that collide halve a pair's rate on a sound fabric, so one port must fall further. */
 static const double LOADED_PORT_FRACTION = 0.3;
 
+/* By MPI, figures that repeat worse than the first lower the thresholds, as far as the second. */
+static const double STEADY_FRACTION = 0.85;
+static const double LEAST_LENIENCY = 0.6;
+
 /* A transfer's time includes a round trip, which must be a small part of it. */
 enum { LEAST_ROUND_TRIPS = 10 };
 
@@ -162,6 +166,39 @@ static double reference_of(const struct xb_network_standing *standing,
                : usual;
 }
 
+/*
+ * How nearly a port's sending repeated in its worst survey. A figure counts as noise only as far as
+ * the pair did better the other way, and both ports with others, since no fault looks like that.
+ */
+static double repeatability_of(const struct xb_network_standing *standing, uint32_t port)
+{
+    const struct xb_port_standing *own = &standing->ports[port];
+    double least = 1;
+
+    for (size_t m = 0; m < own->meeting_count; m++) {
+        const struct xb_meeting *meeting = own->meetings[m];
+        const uint32_t partner = xb_partner_in(meeting, port);
+        const double elsewhere = fmin(surveyed(own, port, XB_SENDING),
+                                      surveyed(&standing->ports[partner], partner, XB_RECEIVING));
+
+        if (meeting->kind == XB_MEETING_SURVEY && !meeting->error)
+            least = fmin(least, xb_figure_in(meeting, port, XB_SENDING) /
+                                    fmin(elsewhere, xb_figure_in(meeting, port, XB_RECEIVING)));
+    }
+    return least;
+}
+
+static double leniency_of(const struct xb_network_standing *standing,
+                          const struct xb_rail_standing *rail, double *values)
+{
+    if (standing->network->by_rdma || rail->count == 0)
+        return 1;
+    for (size_t p = 0; p < rail->count; p++)
+        values[p] = repeatability_of(standing, rail->ports[p]);
+    xb_sort_samples(values, rail->count);
+    return fmax(fmin(xb_quantile(values, rail->count, 0.5) / STEADY_FRACTION, 1), LEAST_LENIENCY);
+}
+
 static void set_thresholds(const struct xb_network_standing *standing,
                            struct xb_rail_standing *rail, double *values)
 {
@@ -175,12 +212,13 @@ static void set_thresholds(const struct xb_network_standing *standing,
 
     const double owed = rules->port_warn_fraction * rail->port_gb_per_s;
 
+    rail->leniency = leniency_of(standing, rail, values);
     for (int aspect = 0; aspect < XB_ROUND_TRIPS; aspect++) {
         const double reference = reference_of(standing, rail, aspect, values);
 
         rail->reference[aspect] = reference;
-        rail->warn_below[aspect] = rules->warn_fraction * reference;
-        rail->fail_below[aspect] = rules->fail_fraction * reference;
+        rail->warn_below[aspect] = rail->leniency * rules->warn_fraction * reference;
+        rail->fail_below[aspect] = rail->leniency * rules->fail_fraction * reference;
         if (reference >= PORT_MARGIN * owed)
             rail->warn_below[aspect] = fmax(rail->warn_below[aspect], owed);
     }
@@ -352,9 +390,9 @@ bool xb_is_slow_under_load(const struct xb_network_standing *standing,
                            const struct xb_rail_standing *rail)
 {
     for (size_t p = 0; p < rail->count; p++)
-        if (standing->ports[rail->ports[p]].loaded < LOADED_PORT_FRACTION)
+        if (standing->ports[rail->ports[p]].loaded < rail->leniency * LOADED_PORT_FRACTION)
             return true;
-    return rail->loaded < standing->rules->load_fraction;
+    return rail->loaded < rail->leniency * standing->rules->load_fraction;
 }
 
 struct xb_network_standing xb_network_standing_of(const struct xb_network *network,

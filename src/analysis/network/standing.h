@@ -62,8 +62,9 @@ struct xb_rail_standing {
     double reference[XB_ASPECTS];
     double warn_below[XB_ASPECTS];
     double fail_below[XB_ASPECTS];
-    size_t good[XB_ASPECTS];              /* how many ports are */
-    size_t gpu_count;                     /* of the ports that have a GPU */
+    double leniency;         /* the factor by which noise has lowered its thresholds; otherwise 1 */
+    size_t good[XB_ASPECTS]; /* how many ports are */
+    size_t gpu_count;        /* of the ports that have a GPU */
     uint32_t rounds[XB_MEETING_LOAD + 1]; /* that it has had of each kind */
     double loaded;                        /* the mean of its ports', or NaN */
 };

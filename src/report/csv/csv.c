@@ -158,7 +158,7 @@ static void write_run(struct xb_report *report, const struct xb_result *result)
 static void end(struct xb_report *report, const struct xb_result *result)
 {
     if (has_fleet_table(result)) {
-        xb_csv_fleet(&report->sink, result);
+        xb_csv_fleet(&report->sink, result, xb_incomplete_mark(report, result));
         return;
     }
     for (size_t p = 0; p < result->peer_count; p++) {

@@ -44,7 +44,8 @@ void xb_csv_storage(struct xb_csv *csv, const struct xb_transfer_result *row);
 void xb_csv_topology(struct xb_sink *sink, const struct xb_result *result);
 
 /* The whole table of a fleet of saved results. */
-void xb_csv_fleet(struct xb_sink *sink, const struct xb_result *result);
+/* `mark` says that the report is incomplete, or is NULL. */
+void xb_csv_fleet(struct xb_sink *sink, const struct xb_result *result, const char *mark);
 
 /* What a row describes. Whatever does not apply is NULL or 0, and leaves its cells empty. */
 struct xb_csv_row {

@@ -77,8 +77,11 @@ static void write_member(struct xb_sink *sink, const struct xb_result *result,
     }
 }
 
-void xb_csv_fleet(struct xb_sink *sink, const struct xb_result *result)
+void xb_csv_fleet(struct xb_sink *sink, const struct xb_result *result, const char *mark)
 {
+    const char *reason =
+        mark ? xb_arena_printf(&sink->arena, "%s|%s", xb_or_empty(result->reason), mark)
+             : result->reason;
     const struct xb_health_report *health = result->health;
     const struct xb_finding *const *findings = xb_first_findings(health, &sink->arena);
 
@@ -88,15 +91,16 @@ void xb_csv_fleet(struct xb_sink *sink, const struct xb_result *result)
     for (size_t f = 0; f < health->finding_count; f++) {
         const struct xb_finding *finding = &health->findings[f];
 
-        write_row(sink, result,
-                  (struct row){"finding", xb_health_names[finding->verdict],
-                               finding->rank == XB_NO_MEMBER ? NULL : &health->members[finding->rank], .finding = finding,
-                               .reason = finding->inferred});
+        write_row(
+            sink, result,
+            (struct row){"finding", xb_health_names[finding->verdict],
+                         finding->rank == XB_NO_MEMBER ? NULL : &health->members[finding->rank],
+                         .finding = finding, .reason = finding->inferred});
     }
     for (size_t o = 0; o < health->omitted_count; o++)
         write_row(sink, result,
                   (struct row){"left_out", .omitted = &health->omitted[o],
                                .reason = health->omitted[o].reason});
     write_row(sink, result,
-              (struct row){"run", xb_health_names[health->verdict], .reason = result->reason});
+              (struct row){"run", xb_health_names[health->verdict], .reason = reason});
 }

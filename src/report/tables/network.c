@@ -50,7 +50,7 @@ struct xb_table xb_rail_table(const struct xb_result *result, size_t most)
         xb_network_standing_of(xb_network_of(result), &table.arena);
 
     for (size_t r = 0; r < XB_LESSER(standing.rail_count, most); r++)
-        if (standing.rails[r].count > 0)
+        if (standing.rails[r].rounds[XB_MEETING_SURVEY] > 0)
             put_rail(&table, &standing, &standing.rails[r]);
     if (standing.rail_count > most)
         table.legend = xb_arena_printf(&table.arena, "  and %zu more, which --show-details has\n",
@@ -69,6 +69,23 @@ static void print_transport(struct xb_text *line, const struct xb_network *netwo
     if (network->no_rdma)
         xb_text_printf(line, ": %s", network->no_rdma);
     xb_text_printf(line, ".");
+}
+
+static void print_noise(struct xb_text *line, const struct xb_network *network)
+{
+    struct xb_arena scratch = {0};
+    const struct xb_network_standing standing = xb_network_standing_of(network, &scratch);
+    double least = 1;
+
+    for (size_t r = 0; r < standing.rail_count; r++)
+        least = fmin(least, standing.rails[r].leniency);
+    if (least < 1)
+        xb_text_printf(line,
+                       "The figures did not repeat well, as on busy hosts, so the thresholds are "
+                       "%.0f%% lower.",
+                       ceil(100 * (1 - least)));
+    line->failed |= scratch.failed;
+    xb_arena_free(&scratch);
 }
 
 static void print_unused(struct xb_text *line, const struct xb_network *network)
@@ -127,7 +144,7 @@ static void print_all_reduce(struct xb_text *line, const struct xb_network *netw
 struct xb_network_lines xb_network_lines_of(const struct xb_result *result, struct xb_arena *arena)
 {
     static void (*const printers[])(struct xb_text *, const struct xb_network *) = {
-        print_transport, print_unused, print_counters, print_all_reduce};
+        print_transport, print_noise, print_unused, print_counters, print_all_reduce};
     const struct xb_network *network = xb_network_of(result);
     struct xb_network_lines lines = {0};
 

@@ -7,7 +7,7 @@
 /* A row for each of the first `most` rails, with what a good port of it reaches. */
 struct xb_table xb_rail_table(const struct xb_result *result, size_t most);
 
-#define XB_MOST_NETWORK_LINES 4
+#define XB_MOST_NETWORK_LINES 5
 
 /* Whole sentences: how it measured, what it left out, the counters, and the all-reduce. */
 struct xb_network_lines {

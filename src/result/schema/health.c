@@ -89,7 +89,7 @@ static void check_member_index(const struct xb_schema_cursor *at)
 {
     const size_t count = at->walk->result->health->member_count;
 
-    if (count > 0 || at->walk->result->kind == XB_RESULT_FLEET)
+    if (count > 0 || at->walk->result->kind == XB_RESULT_FLEET || xb_network_of(at->walk->result))
         xb_check_below(at, (int)count, "rank");
 }
 
@@ -142,9 +142,9 @@ static void check_network(const struct xb_schema_cursor *at)
     const struct xb_result *result = at->walk->result;
     const struct xb_network *network = result->health->network;
 
-    if (network && (!result->machine || result->kind != XB_RESULT_RUN ||
-                    (network->port_count + network->lost_rank_count > 0 &&
-                     result->machine->rank_count == 0)))
+    if (network &&
+        (!result->machine || result->kind != XB_RESULT_RUN ||
+         (network->port_count + network->lost_rank_count > 0 && result->machine->rank_count == 0)))
         xb_load_refuse(at, "only a run of several ranks has measured a network");
 }
 

@@ -376,6 +376,26 @@ static void noise_blames_nobody_and_hides_nobody(void **state)
     }
 }
 
+static void only_noise_lowers_the_thresholds_and_no_fault_does(void **state)
+{
+    (void)state;
+    for (int is_noisy = 0; is_noisy < 2; is_noisy++) {
+        struct model model = model_by_mpi(8);
+
+        model.noise = is_noisy ? 0.7 : 0.02;
+        model.trunk = GOOD;
+        for (int host = 0; host < 8; host += 2)
+            model_nic(&model, host, 0)->sends = is_noisy ? GOOD : GOOD / 2;
+        model_run(&model);
+
+        char *text = model_report(model.result, "text");
+
+        assert_int_equal(strstr(text, "did not repeat well") != NULL, is_noisy);
+        free(text);
+        model_free(&model);
+    }
+}
+
 static void a_lost_rank_fails_and_nobody_passes(void **state)
 {
     static const int lost[] = {3, 4, 5, 6, 7, 8, 9, 10, 11};
@@ -501,6 +521,7 @@ int main(void)
         cmocka_unit_test(a_slow_host_is_found_on_a_crowded_fabric),
         cmocka_unit_test(a_slow_way_between_good_hosts_drains_neither),
         cmocka_unit_test(noise_blames_nobody_and_hides_nobody),
+        cmocka_unit_test(only_noise_lowers_the_thresholds_and_no_fault_does),
         cmocka_unit_test(a_lost_rank_fails_and_nobody_passes),
         cmocka_unit_test(a_suspect_that_there_was_no_time_to_retest_is_not_judged),
         cmocka_unit_test(a_size_that_cannot_fill_the_links_neither_passes_nor_fails),
