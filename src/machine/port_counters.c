@@ -22,8 +22,9 @@ static struct xb_reading read_counter(const char *port, const char *name)
 {
     struct xb_reading count = {0};
 
-    count.is_known = xb_sysfs_number(port, xb_path("counters/%s", name).text, NULL, &count.value) ||
-                     xb_sysfs_number(port, xb_path("hw_counters/%s", name).text, NULL, &count.value);
+    count.is_known =
+        xb_sysfs_number(port, xb_path("counters/%s", name).text, NULL, &count.value) ||
+        xb_sysfs_number(port, xb_path("hw_counters/%s", name).text, NULL, &count.value);
     return count;
 }
 
@@ -55,9 +56,8 @@ static struct xb_reading rise_of(struct xb_reading before, struct xb_reading aft
 struct xb_port_reading xb_port_rise(const struct xb_port_reading *before,
                                     const struct xb_port_reading *after)
 {
-    struct xb_port_reading rise = {after->is_active,
-                                   .sent_packets =
-                                       rise_of(before->sent_packets, after->sent_packets)};
+    struct xb_port_reading rise = {
+        after->is_active, .sent_packets = rise_of(before->sent_packets, after->sent_packets)};
 
     /* A device that has left the bus takes its folder with it. */
     if (before->is_active.is_known && !after->is_active.is_known)

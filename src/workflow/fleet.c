@@ -124,7 +124,8 @@ static void excuse_absent(struct gathering *gathering)
 
     for (struct xb_fleet_member *member = fleet->members;
          member < fleet->members + fleet->member_count; member++) {
-        if (member->finding_count == 1 && strcmp(member->findings->cause, gathering->absence.cause) == 0) {
+        if (member->finding_count == 1 &&
+            strcmp(member->findings->cause, gathering->absence.cause) == 0) {
             member->own_verdict = XB_HEALTH_NOT_JUDGED;
             member->reason = member->unjudged = reason;
             member->finding_count = 0;
@@ -147,7 +148,9 @@ static void conclude(struct gathering *gathering, const struct xb_rate_limits *l
 xb_status xb_fleet_gather(struct xb_comm *comm, const struct xb_rate_limits *limits,
                           struct xb_result *result, xb_error *error)
 {
-    struct gathering gathering = {.fleet.arena = &result->arena, .result = result, .absence = xb_absence(result->machine, &result->arena)};
+    struct gathering gathering = {.fleet.arena = &result->arena,
+                                  .result = result,
+                                  .absence = xb_absence(result->machine, &result->arena)};
     struct xb_arena scratch = {0};
     const struct xb_health_report own = xb_fleet_of_one(result, &scratch);
     struct xb_text bytes = {0};

@@ -53,7 +53,8 @@ static void omit_for_error(struct reader *reader, enum xb_omission cause, const 
 
 static bool is_a_check(const struct xb_result *saved)
 {
-    return (saved->preset && strcmp(saved->preset, "healthcheck") == 0) || xb_is_netcheck(saved->preset);
+    return (saved->preset && strcmp(saved->preset, "healthcheck") == 0) ||
+           xb_is_netcheck(saved->preset);
 }
 
 /* A host's results are put in order by the text of their dates. */

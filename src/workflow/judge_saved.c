@@ -230,7 +230,8 @@ static xb_status judge_network(struct xb_fleet *fleet, struct xb_result *result,
     xb_judge_network(result);
     if (fleet && !result->arena.failed)
         xb_fleet_add_network(fleet, result, demand);
-    return result->arena.failed || (fleet && fleet->arena->failed) ? XB_OUT_OF_MEMORY(error) : XB_OK;
+    return result->arena.failed || (fleet && fleet->arena->failed) ? XB_OUT_OF_MEMORY(error)
+                                                                   : XB_OK;
 }
 
 static xb_status judge(struct xb_fleet *fleet, struct xb_result *result,

@@ -24,7 +24,7 @@ def run(line):
 
 
 class Network:
-    """Hosts on two bridges that a trunk joins. The bridges and mpirun have a namespace too."""
+    """Hosts on one bridge, which shares a namespace of its own with mpirun."""
 
     def __init__(self):
         self.prefix = f"xferbench-{os.getpid()}-"
@@ -39,16 +39,13 @@ class Network:
     def build(self):
         self.add_namespace(self.switch)
         ip = f"ip -n {self.switch}"
-        run(f"{ip} link add trunk0 type veth peer name trunk1")
-        for half in (0, 1):
-            run(f"{ip} link add bridge{half} up type bridge")
-            run(f"{ip} link set trunk{half} master bridge{half} up")
+        run(f"{ip} link add bridge0 up type bridge")
         run(f"{ip} address add {SUBNET}.254/24 dev bridge0")
         for host in range(HOSTS):
             name = f"{self.prefix}{host}"
             self.add_namespace(name)
             run(f"{ip} link add port{host} type veth peer name eth0 netns {name}")
-            run(f"{ip} link set port{host} master bridge{2 * host // HOSTS} up")
+            run(f"{ip} link set port{host} master bridge0 up")
             run(f"ip -n {name} address add {SUBNET}.{host + 1}/24 dev eth0")
             run(f"ip -n {name} link set eth0 up")
             self.shape(host, MBIT, MBIT)
@@ -62,10 +59,6 @@ class Network:
         self.limit(f"{self.prefix}{host}", "eth0", sending)
         self.limit(self.switch, f"port{host}", receiving)
 
-    def shape_trunk(self, mbit):
-        for half in (0, 1):
-            self.limit(self.switch, f"trunk{half}", mbit)
-
     def remove(self):
         for name in self.made:
             run(f"ip netns delete {name}")
@@ -73,10 +66,10 @@ class Network:
     def launcher(self):
         enter = (f"exec ip netns exec {self.prefix}$OMPI_COMM_WORLD_RANK unshare -u sh -c "
                  """'hostname node$OMPI_COMM_WORLD_RANK && exec "$0" "$@"' "$0" "$@" """)
-        return ("ip", "netns", "exec", self.switch, "mpirun", "--oversubscribe", "--bind-to", "none",
-                "--mca", "mpi_yield_when_idle", "1", "--mca", "pml", "ob1", "--mca", "btl",
-                "self,tcp", "--mca", "btl_tcp_if_include", f"{SUBNET}.0/24", "-np", str(HOSTS),
-                "sh", "-c", enter)
+        return ("ip", "netns", "exec", self.switch, "mpirun", "--oversubscribe",
+                "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1", "--mca", "pml", "ob1",
+                "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", f"{SUBNET}.0/24",
+                "-np", str(HOSTS), "sh", "-c", enter)
 
 
 class Netcheck(harness.Case):

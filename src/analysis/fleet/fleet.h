@@ -60,7 +60,8 @@ void xb_fleet_add_judged(struct xb_fleet *fleet, struct xb_result *result,
  * Adds the members of a netcheck that has been judged, with their findings and without figures. A
  * finding on the whole network withdraws every pass. `demand` is a new limit's key, or NULL.
  */
-void xb_fleet_add_network(struct xb_fleet *fleet, const struct xb_result *result, const char *demand);
+void xb_fleet_add_network(struct xb_fleet *fleet, const struct xb_result *result,
+                          const char *demand);
 
 /* The path with the same hardware, name and work as `like`; or NULL. */
 struct xb_fleet_path *xb_fleet_find_path(const struct xb_fleet *fleet,

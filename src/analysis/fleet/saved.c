@@ -103,7 +103,8 @@ static void add_others(struct xb_fleet *fleet, const struct xb_health_report *sa
     }
 }
 
-void xb_fleet_add_network(struct xb_fleet *fleet, const struct xb_result *result, const char *demand)
+void xb_fleet_add_network(struct xb_fleet *fleet, const struct xb_result *result,
+                          const char *demand)
 {
     const struct xb_health_report *health = result->health;
     struct xb_arena scratch = {0};

@@ -49,10 +49,10 @@ static void check_against_port(struct xb_network_review *review,
         (rail->count == 2) != (draft->cause == XB_CAUSE_TWO_ENDS))
         return;
 
-    const char *name = rail->count > 2 ? rail_name(review, rail)
-                                       : XB_WORDS(review, "%s and %s",
-                                                  xb_port_title(review, rail->ports[0]),
-                                                  xb_port_title(review, rail->ports[1]));
+    const char *name = rail->count > 2
+                           ? rail_name(review, rail)
+                           : XB_WORDS(review, "%s and %s", xb_port_title(review, rail->ports[0]),
+                                      xb_port_title(review, rail->ports[1]));
 
     xb_draft_add(draft, verdict, name,
                  XB_WORDS(review, ", %.3g of %.3g GB/s", reached, rail->port_gb_per_s));
@@ -175,9 +175,9 @@ static void check_ways(struct xb_network_review *review, const struct xb_rail_st
 
             if (way.grade != XB_GRADE_SLOW || way.gb_per_s == 0 || !is_first_meeting(own, *port, m))
                 continue;
-            xb_draft_add(draft, XB_HEALTH_WARN, way_name(review, *port, partner),
-                         XB_WORDS(review, ", %.3g of %.3g GB/s", way.gb_per_s,
-                                  rail->reference[XB_SENDING]));
+            xb_draft_add(
+                draft, XB_HEALTH_WARN, way_name(review, *port, partner),
+                XB_WORDS(review, ", %.3g of %.3g GB/s", way.gb_per_s, rail->reference[XB_SENDING]));
             xb_draft_observe(review, draft, "%s: %.3g GB/s at best, where other pairs reach %.3g",
                              way_name(review, *port, partner), way.gb_per_s,
                              rail->reference[XB_SENDING]);
@@ -220,7 +220,8 @@ static void check_failures(struct xb_network_review *review, enum xb_cause cause
                                     xb_port_title(review, meeting->ports[1]));
 
         xb_draft_add(&draft, is_wrong ? XB_HEALTH_FAIL : XB_HEALTH_WARN, name, "");
-        xb_draft_observe(review, &draft, "%s, in round %u: %s", name, meeting->round, meeting->error);
+        xb_draft_observe(review, &draft, "%s, in round %u: %s", name, meeting->round,
+                         meeting->error);
     }
     xb_draft_finish(review, &draft, XB_NO_MEMBER, "pairs");
 }

@@ -44,13 +44,14 @@ void xb_draft_finish(struct xb_network_review *review, const struct xb_network_d
 
     struct xb_arena *arena = review->arena;
     const size_t shown = XB_LESSER(draft->observed_count, XB_MOST_OBSERVED);
-    const char *part = draft->count > 1 ? XB_WORDS(review, "%zu %s", draft->count, plural)
-                                        : draft->name;
+    const char *part =
+        draft->count > 1 ? XB_WORDS(review, "%zu %s", draft->count, plural) : draft->name;
     struct xb_finding finding = {
         .verdict = draft->verdict,
         .rank = rank,
         .part = xb_arena_string(arena, part),
-        .brief = xb_arena_printf(arena, "%s %s%s", part, xb_symptom_of(draft->cause), draft->figure),
+        .brief =
+            xb_arena_printf(arena, "%s %s%s", part, xb_symptom_of(draft->cause), draft->figure),
         .cards = xb_arena_copy(arena, &draft->card, 1, sizeof draft->card),
         .card_count = draft->card.pci_address[0] != '\0',
         .observed = (const char **)xb_arena_copy(arena, (const void *)draft->observed, shown,

@@ -69,8 +69,7 @@ void xb_review_fabric(struct xb_network_review *review);
 /* Call it last, since it needs to know whether the links are healthy. */
 void xb_review_all_reduce(struct xb_network_review *review);
 
-/* The bus bandwidth that the links allow: the least that any host's GPUs can send. NaN if unknown.
- */
+/* The bus bandwidth that the links allow: the least that a host's GPUs can send; or NaN. */
 double xb_all_reduce_reference(const struct xb_network_standing *standing);
 /* The all-reduce against that. NaN if it has no figure, or was too small to be judged. */
 double xb_all_reduce_fraction(const struct xb_network_standing *standing);

@@ -1,4 +1,4 @@
-/* The findings on each host. A port has one cause, and the ports of a host that share it one finding. */
+/* The findings on each host. A port has one cause, and ports that share it have one finding. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -41,7 +41,7 @@ struct host_review {
     struct xb_network_draft drafts[LAST_CAUSE - FIRST_CAUSE + 1];
 };
 
-/* The gravest thing that is wrong with a port. Of equally grave ones, the first explains the rest. */
+/* The gravest fault of a port. Of equally grave ones, the first explains the rest. */
 struct fault {
     xb_health verdict;
     enum xb_cause cause;
@@ -49,6 +49,11 @@ struct fault {
     const char *observed[XB_ASPECTS + XB_PORT_COUNTERS + 3];
     size_t observed_count;
 };
+
+static struct xb_network_draft *draft_of(struct host_review *all, enum xb_cause cause)
+{
+    return &all->drafts[cause - FIRST_CAUSE];
+}
 
 static void add_fault(struct fault *fault, xb_health verdict, enum xb_cause cause,
                       const char *figure, const char *observed)
@@ -117,22 +122,22 @@ static void look_at_rates(const struct host_review *all, uint32_t port, enum xb_
     const enum xb_aspect worst =
         sends && !(receives && own->best[receiving] < own->best[sending]) ? sending : receiving;
     const double reference = xb_rail_of(all->standing, port)->reference[worst];
-    const char *memory = by_gpu ? XB_WORDS(review, "GPU %d", review->network->ports[port].gpu)
-                                : "host memory";
+    const char *memory =
+        by_gpu ? XB_WORDS(review, "GPU %d", review->network->ports[port].gpu) : "host memory";
 
     if (own->best[worst] == 0)
         add_fault(fault, XB_HEALTH_FAIL, cause_of_slowness(all, port, worst),
                   XB_WORDS(review, " %s%s", direction, by_gpu ? ": transfers fail" : ""),
                   XB_WORDS(review, "failed with %s, %s: %s", memory, direction, last_error(own)));
     else
-        add_fault(fault, xb_severity_of(all->standing, port, worst),
-                  cause_of_slowness(all, port, worst),
-                  XB_WORDS(review, " %s, %.3g of %.3g GB/s", direction, own->best[worst], reference),
-                  XB_WORDS(review,
-                           "sent %.3g and received %.3g GB/s with %s, at best in %zu rounds; its "
-                           "equals reach %.3g",
-                           own->best[sending], own->best[receiving], memory, own->meeting_count,
-                           reference));
+        add_fault(
+            fault, xb_severity_of(all->standing, port, worst), cause_of_slowness(all, port, worst),
+            XB_WORDS(review, " %s, %.3g of %.3g GB/s", direction, own->best[worst], reference),
+            XB_WORDS(review,
+                     "sent %.3g and received %.3g GB/s with %s, at best in %zu rounds; its "
+                     "equals reach %.3g",
+                     own->best[sending], own->best[receiving], memory, own->meeting_count,
+                     reference));
 }
 
 static void look_at_latency(const struct host_review *all, uint32_t port, struct fault *fault)
@@ -236,13 +241,14 @@ static void review_port(struct host_review *all, uint32_t port)
     if (fault.observed_count == 0)
         return;
 
-    struct xb_network_draft *draft = &all->drafts[fault.cause - FIRST_CAUSE];
+    struct xb_network_draft *draft = draft_of(all, fault.cause);
 
     if (xb_draft_add(draft, fault.verdict, xb_port_name(own), fault.figure) &&
         fault.cause == XB_CAUSE_GPU_NIC_PATH)
         name_gpu(all, own, &draft->card);
     for (size_t o = 0; o < fault.observed_count; o++)
-        xb_draft_observe(all->review, draft, "%s %s", own->nic ? own->nic : "it", fault.observed[o]);
+        xb_draft_observe(all->review, draft, "%s %s", own->nic ? own->nic : "it",
+                         fault.observed[o]);
 }
 
 /* ---- Ports that like hosts have, and this one lacks ---- */
@@ -311,14 +317,14 @@ static const struct host *fuller_host(const struct host_review *all, const struc
 static void review_lacking_ports(struct host_review *all, const struct host *host)
 {
     const struct xb_network_port *ports = all->review->network->ports;
-    struct xb_network_draft *down = &all->drafts[XB_CAUSE_PORT_DOWN - FIRST_CAUSE];
-    struct xb_network_draft *fewer = &all->drafts[XB_CAUSE_FEWER_NICS - FIRST_CAUSE];
+    struct xb_network_draft *down = draft_of(all, XB_CAUSE_PORT_DOWN);
+    struct xb_network_draft *fewer = draft_of(all, XB_CAUSE_FEWER_NICS);
     xb_health verdict = XB_HEALTH_WARN;
     const struct host *usual = fuller_host(all, host, &verdict);
     size_t found = host->data_nics;
 
-    for (const struct xb_network_port *port = ports + host->first; usual && port < ports + host->end;
-         port++) {
+    for (const struct xb_network_port *port = ports + host->first;
+         usual && port < ports + host->end; port++) {
         if (!port->nic || carries_data(port) || !uses_nic(all, usual, port->nic))
             continue;
         if (port->state == XB_PORT_UNUSED) {

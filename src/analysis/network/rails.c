@@ -91,8 +91,8 @@ static void join_larger_group(struct sorting *sorting, struct xb_network_port *p
 size_t xb_assign_rails(struct xb_network *network, const struct xb_machine *machine,
                        struct xb_arena *scratch)
 {
-    struct sorting sorting = {network,
-                              xb_arena_alloc(scratch, network->port_count, sizeof(struct group)), 0};
+    struct sorting sorting = {
+        network, xb_arena_alloc(scratch, network->port_count, sizeof(struct group)), 0};
     int *numbers = xb_arena_alloc(scratch, network->port_count, sizeof *numbers);
     struct xb_network_port *end = network->ports + network->port_count;
     int rails = 0;

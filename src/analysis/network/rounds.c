@@ -102,7 +102,7 @@ static size_t cost_as_witness(const struct round *round, uint32_t port, uint32_t
     size_t open = 0;
     size_t unserved = 0;
 
-    for (int aspect = 0; aspect < XB_ASPECTS; aspect++) {
+    for (enum xb_aspect aspect = 0; aspect < XB_ASPECTS; aspect++) {
         const enum xb_aspect theirs = xb_partner_aspect(aspect);
         const enum xb_grade grade = round->standing.ports[partner].grades[theirs];
         const bool has_witness = rail->good[theirs] > (own->grades[theirs] == XB_GRADE_GOOD);
@@ -128,7 +128,8 @@ static bool is_good(const struct round *round, uint32_t port)
 static size_t cost_as_control(const struct round *round, uint32_t port, uint32_t partner)
 {
     (void)port;
-    return is_good(round, partner) ? round->has_suspect[round->network->ports[partner].host] : UNFIT;
+    return is_good(round, partner) ? round->has_suspect[round->network->ports[partner].host]
+                                   : UNFIT;
 }
 
 /* ---- The survey ---- */
@@ -258,8 +259,8 @@ static void clear_round(struct round *round)
 {
     for (; round->count > 0; round->count--)
         for (int side = 0; side < 2; side++)
-            round->is_busy[round->network->ports[round->meetings[round->count - 1].ports[side]].host] =
-                false;
+            round->is_busy[round->network->ports[round->meetings[round->count - 1].ports[side]]
+                               .host] = false;
 }
 
 /* Retests run side by side only beside a control, or a crowded fabric would condemn them all. */

@@ -8,8 +8,7 @@
 
 #include "result/result.h"
 
-/* The first four are in GB/s. The last is in round trips a microsecond, so more is always better.
- */
+/* The first four are in GB/s. The last is in round trips a microsecond, so more is better. */
 enum xb_aspect {
     XB_SENDING,
     XB_RECEIVING,
@@ -101,6 +100,13 @@ double xb_figure_in(const struct xb_meeting *meeting, uint32_t port, enum xb_asp
 
 /* Whether any aspect of the port has that grade. */
 bool xb_has_grade(const struct xb_network_standing *standing, uint32_t port, enum xb_grade grade);
+
+/*
+ * A step of xb_network_standing_of, once each port has its meetings and best figures. `values` has
+ * room for two figures of each port.
+ */
+void xb_set_rail_thresholds(const struct xb_network_standing *standing,
+                            struct xb_rail_standing *rail, double *values);
 
 /* Whether the size that the user gave is too small to fill the rail's links. */
 bool xb_is_too_brief(const struct xb_network_standing *standing,

@@ -111,12 +111,12 @@ static void add_figures(struct conclusion *all, uint32_t first, uint32_t end)
     member->states = xb_arena_alloc(arena, most, sizeof *member->states);
     member->figure_count = member->passed = 0;
     for (uint32_t port = first; port < end && !arena->failed; port++) {
-        for (int aspect = 0; aspect < XB_ROUND_TRIPS; aspect++) {
+        for (enum xb_aspect aspect = 0; aspect < XB_ROUND_TRIPS; aspect++) {
             const size_t f = member->figure_count;
 
             if (standing->ports[port].grades[aspect] == XB_GRADE_NONE)
                 continue;
-            member->path_indices[f] = (uint32_t)(ports[port].rail * XB_ROUND_TRIPS + aspect);
+            member->path_indices[f] = (uint32_t)ports[port].rail * XB_ROUND_TRIPS + aspect;
             member->gb_per_s[f] = standing->ports[port].best[aspect];
             member->states[f] = state_of(standing, port, aspect);
             member->passed += member->states[f] == XB_FIGURE_PASS;

@@ -41,9 +41,9 @@ typedef xb_status xb_generate(struct xb_test_builder *builder, xb_error *error);
 
 xb_generate xb_generate_a2a, xb_generate_broadcast, xb_generate_cluster_a2a,
     xb_generate_cluster_pairs, xb_generate_collective, xb_generate_concurrent,
-    xb_generate_memory_checks, xb_generate_netcheck, xb_generate_nic_rings, xb_generate_nvbandwidth, xb_generate_p2p,
-    xb_generate_pingpong, xb_generate_random_sweep, xb_generate_rings, xb_generate_smoketest,
-    xb_generate_storage, xb_generate_subsets, xb_generate_sweep;
+    xb_generate_memory_checks, xb_generate_netcheck, xb_generate_nic_rings, xb_generate_nvbandwidth,
+    xb_generate_p2p, xb_generate_pingpong, xb_generate_random_sweep, xb_generate_rings,
+    xb_generate_smoketest, xb_generate_storage, xb_generate_subsets, xb_generate_sweep;
 
 /* The name that plans call a generator by. NULL past the last generator. */
 const char *xb_generator_name(size_t index);

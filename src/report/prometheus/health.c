@@ -98,8 +98,9 @@ void xb_prom_health(struct xb_prom_writer *prom)
         const struct xb_finding *finding = &health->findings[f];
         const struct xb_number_text number = xb_real_token((double)f + 1);
         const struct xb_prom_labels host =
-            xb_is_fleet(prom->result) && finding->rank != XB_NO_MEMBER ? member_labels(prom, &health->members[finding->rank])
-                                      : (struct xb_prom_labels){0};
+            xb_is_fleet(prom->result) && finding->rank != XB_NO_MEMBER
+                ? member_labels(prom, &health->members[finding->rank])
+                : (struct xb_prom_labels){0};
         const struct xb_prom_labels labels = {
             {{"finding", number.text},
              {"rank", host.items[0].value},

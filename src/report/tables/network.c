@@ -30,7 +30,7 @@ static void put_rail(struct xb_table *table, const struct xb_network_standing *s
     xb_table_cell(table, "%s", nic ? nic : "MPI");
     xb_table_cell(table, "%zu", rail->count);
     put_rate(table, rail->port_gb_per_s > 0 ? rail->port_gb_per_s : NAN);
-    for (int aspect = XB_SENDING; aspect <= XB_GPU_SENDING; aspect += XB_GPU_SENDING) {
+    for (enum xb_aspect aspect = XB_SENDING; aspect <= XB_GPU_SENDING; aspect += XB_GPU_SENDING) {
         put_rate(table, rail->reference[aspect]);
         put_rate(table, slowest_of(standing, rail, aspect));
     }

@@ -55,8 +55,8 @@ static void write_network(struct xb_sink *sink, const struct xb_result *result)
             xb_sink_line(sink, "Network   %s: %s", xb_verdict_word(finding->verdict, XB_FOR_TEXT),
                          xb_why_listed(NULL, finding));
     if (health->verdict != XB_HEALTH_NOT_JUDGED || shows_all)
-        xb_text_table(sink, xb_listed_member_table(result, shows_all ? SIZE_MAX : MOST_NETWORK_HOSTS,
-                                                   XB_FOR_TEXT));
+        xb_text_table(sink, xb_listed_member_table(
+                                result, shows_all ? SIZE_MAX : MOST_NETWORK_HOSTS, XB_FOR_TEXT));
     write_findings(sink, health, shows_all ? SIZE_MAX : MOST_NETWORK_FINDINGS);
     xb_text_table(sink, xb_rail_table(result, shows_all ? SIZE_MAX : MOST_RAILS));
     for (size_t l = 0; l < lines.count; l++)

@@ -82,8 +82,8 @@ static void add_host(struct listing *listing, int host)
 
     add_port(listing, host, NULL, XB_NO_NIC, 0)->gpu = machine->ranks[host].gpu_count > 0 ? 0 : -1;
     for (int rank = host; rank < machine->rank_count; rank++)
-        for (int nic = 0; listing->first_ranks[rank] == host && nic < xb_nic_count_at(machine, rank);
-             nic++)
+        for (int nic = 0;
+             listing->first_ranks[rank] == host && nic < xb_nic_count_at(machine, rank); nic++)
             add_nic(listing, first, rank, nic);
     for (const char *names = machine->ranks[host].inactive_nic_names; *names;) {
         const size_t length = strcspn(names, " ");
@@ -136,7 +136,8 @@ const struct xb_step_endpoint *xb_list_ports(struct xb_result *result,
     size_t hosts = 0;
 
     for (int rank = 0; rank < machine->rank_count; rank++)
-        most += (size_t)(1 + machine->ranks[rank].nic_count + machine->ranks[rank].inactive_nic_count);
+        most +=
+            (size_t)(1 + machine->ranks[rank].nic_count + machine->ranks[rank].inactive_nic_count);
 
     struct listing listing = {
         machine,
@@ -155,7 +156,8 @@ const struct xb_step_endpoint *xb_list_ports(struct xb_result *result,
         hosts++;
     }
     if (machine->rank_count == 0)
-        network->unmeasurable = "a network needs two hosts; start a rank on each with mpirun or srun";
+        network->unmeasurable =
+            "a network needs two hosts; start a rank on each with mpirun or srun";
     else if (hosts < 2)
         network->unmeasurable = "all ranks are on one host, and shared memory is no network";
     else
@@ -184,7 +186,7 @@ static void record_rise(struct xb_network_port *port, const struct xb_port_readi
 {
     struct xb_counter_rise rises[XB_PORT_COUNTERS];
 
-    for (int c = 0; c < XB_PORT_COUNTERS; c++) {
+    for (enum xb_port_counter c = 0; c < XB_PORT_COUNTERS; c++) {
         port->counters_read += rise->errors[c].is_known;
         if (rise->errors[c].value > 0)
             rises[port->rise_count++] = (struct xb_counter_rise){c, rise->errors[c].value};

@@ -72,8 +72,7 @@ static void give_up(double figures[2])
             figures[side] = 0;
 }
 
-/* Nothing delays the quickest round trip but the way itself. A pair that fails it is left at that.
- */
+/* Only the way itself delays the quickest round trip. A pair that fails it runs nothing more. */
 static xb_status measure_latency(struct pass *pass, struct xb_meeting *meetings, size_t count,
                                  xb_error *error)
 {
@@ -147,8 +146,7 @@ static xb_status measure_rates(struct pass *pass, xb_error *error)
     return XB_OK;
 }
 
-/* A meeting's host memory comes before its GPUs'. Under load it has only one, and all run at once.
- */
+/* A meeting's host memory comes before its GPUs'. Under load, it wants only one of the two. */
 static void list_wanted(struct pass *pass, struct xb_meeting *meetings, size_t count)
 {
     pass->count = 0;

@@ -5,8 +5,8 @@
 #include "workflow/netcheck/steps.h"
 
 /*
- * Fills in each figure that the meetings want. `ends` has the host memory and the NIC of each of the
- * network's ports. After an error, the meetings are to be dropped.
+ * Fills in each figure that the meetings want. `ends` has the host memory and the NIC of each of
+ * the network's ports. After an error, the meetings are to be dropped.
  */
 xb_status xb_measure_round(struct xb_stepper *stepper, const struct xb_network *network,
                            const struct xb_step_endpoint *ends, struct xb_meeting *meetings,

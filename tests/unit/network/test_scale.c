@@ -89,7 +89,8 @@ static struct xb_result *saved_and_read(const struct xb_result *result, size_t *
 
 static void assert_same_reports(const struct xb_result *live, const struct xb_result *saved)
 {
-    static const char *const formats[] = {"text", "line", "json", "junit", "prometheus", "csv", "html"};
+    static const char *const formats[] = {"text",       "line", "json", "junit",
+                                          "prometheus", "csv",  "html"};
 
     for (size_t f = 0; f < XB_COUNT(formats); f++) {
         char *wanted = model_report(live, formats[f]);
@@ -116,8 +117,9 @@ static void a_saved_result_prints_and_is_judged_as_the_live_one(void **state)
     model_port(&model, 1, 1)->rises = &rise;
     model_port(&model, 1, 1)->rise_count = 1;
     model_run(&model);
-    model_expect(&model, XB_HEALTH_FAIL,
-                 "5 fail gpu_nic_path; 9 fail nic_dead; network warn congestion; 1 warn port_errors");
+    model_expect(
+        &model, XB_HEALTH_FAIL,
+        "5 fail gpu_nic_path; 9 fail nic_dead; network warn congestion; 1 warn port_errors");
 
     struct xb_result *saved = saved_and_read(model.result, &bytes);
 
