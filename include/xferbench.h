@@ -222,11 +222,13 @@ XB_API int xb_session_rank(const xb_session *session);
 XB_API int xb_session_rank_count(const xb_session *session);
 
 /*
- * The same two numbers from the launcher's variables, without a session or loading MPI. The count
- * is 0 under a launcher that does not give it, such as PALS.
+ * The same two numbers from the launcher's variables, without a session or loading MPI. Under a
+ * launcher that gives no count, such as PALS, the count is the least that its variables prove, so
+ * it may be 1 though the session will have several ranks. The third call is true then too.
  */
 XB_API int xb_launcher_rank(const xb_settings *settings);
 XB_API int xb_launcher_rank_count(const xb_settings *settings);
+XB_API bool xb_launcher_may_have_ranks(const xb_settings *settings);
 
 /* Collective: whether the path exists on rank 0, which alone reads a plan's file. */
 XB_API bool xb_session_finds_file(const xb_session *session, const char *path);
@@ -353,7 +355,7 @@ XB_API xb_status xb_session_take_over(xb_session *session, xb_result **result, x
 XB_API xb_status xb_dry_run(const xb_session *session, const xb_plan *plan, xb_result **result,
                             xb_error *error);
 
-/* A result with no tests, which reports as a description of the machine. */
+/* Collective. A result with no tests, which reports as a description of the machine. */
 XB_API xb_status xb_topology(const xb_session *session, xb_result **result, xb_error *error);
 
 /* A result that records why nothing ran, so that a report can still be written. */

@@ -6,7 +6,7 @@
 
 bool has_ranks(const struct arguments *arguments)
 {
-    return arguments->settings && xb_launcher_rank_count(arguments->settings) != 1;
+    return arguments->settings && xb_launcher_may_have_ranks(arguments->settings);
 }
 
 bool is_follower(const struct arguments *arguments)

@@ -306,6 +306,11 @@ class Launching(Case):
             "XB_BACKEND": "none", "XB_SIM_GPUS": None, "LD_LIBRARY_PATH": self.folder})
         self.assertIn("a launcher started 2 ranks, but MPI cannot be used", done.stderr)
         self.assertEqual(done.stdout, "")
+        env = {"XB_BACKEND": "none", "XB_SIM_GPUS": None, "LD_LIBRARY_PATH": self.folder,
+               "PALS_RANKID": 0}
+        self.assertIn("1 passed", self.alone("cmdline", "64K", COPY, env=env).stdout)
+        done = self.alone("cmdline", "64K", COPY, env={**env, "PALS_LOCAL_SIZE": 2}, exit_code=2)
+        self.assertIn("MPI cannot be used", done.stderr)
 
     def test_with_mpi_off_each_runs_alone(self):
         done = self.xferbench("cmdline", "64K", COPY, env={"XB_MPI": "off"})

@@ -88,7 +88,9 @@ static xb_status start_mpi(struct xb_comm *comm, int64_t stop_ns, xb_error *erro
 static xb_status join(struct xb_comm *comm, const struct xb_launch *launch, int64_t stop_ns,
                       xb_error *error)
 {
-    XB_TRY(load(comm, launch, error));
+    /* A lone process needs no MPI. If there are other ranks, they stop the job and say why. */
+    if (load(comm, launch, error) != XB_OK)
+        return launch->least_count > 1 ? error->status : XB_OK;
     if (launch->is_srun && !comm->ops->may_join_srun())
         return refuse_launcher(comm, launch, error);
     XB_TRY(start_mpi(comm, stop_ns, error));

@@ -116,7 +116,12 @@ int xb_launcher_rank(const xb_settings *settings)
 
 int xb_launcher_rank_count(const xb_settings *settings)
 {
-    return xb_launch_of(settings).count;
+    return xb_launch_of(settings).least_count;
+}
+
+bool xb_launcher_may_have_ranks(const xb_settings *settings)
+{
+    return xb_launch_of(settings).count != 1;
 }
 
 xb_status xb_refuse_socket_ranks(xb_error *error)

@@ -49,6 +49,7 @@ static void each_launcher_is_recognised(void **state)
             launch.least_count != cases[c].least_count || launch.is_srun != cases[c].is_srun)
             fail_msg("case %zu: rank %d of %d, at least %d, srun %d", c, launch.rank, launch.count,
                      launch.least_count, launch.is_srun);
+        assert_true(xb_launcher_rank_count(&(struct xb_settings){.mpi = true}) > launch.rank);
         assert_int_equal(xb_launch_of(&(struct xb_settings){.mpi = false}).count, 1);
     }
 }
