@@ -60,7 +60,10 @@ struct xb_verbs_limits {
 struct xb_verbs_ops {
     uint32_t abi;
 
-    /* Checks what a transfer needs of that port whatever its options, and leaves nothing open. */
+    /*
+     * Checks what a transfer needs of that port whatever its options, and leaves nothing open.
+     * XB_ERROR_DEVICE means that the NIC is at fault. Several threads may call it at once.
+     */
     xb_status (*probe)(const char *name, int port, struct xb_verbs_facts *facts, xb_error *error);
 
     /* Opens the NIC of that name. The options must outlive it, and it its connections. */

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "engine/executors/registry.h"
-#include "engine/session.h"
+#include "engine/session_nics.h"
 #include "input/decode.h"
 #include "model/nvbandwidth.h"
 #include "plan/presets/catalog.h"
@@ -49,7 +49,48 @@ static xb_status agree_on_judging(struct xb_comm *comm, struct xb_plan *plan, xb
     return xb_comm_agree(comm, status, NULL, error);
 }
 
-/* Collective. `status` is that of making the plan, and `made` is NULL if that failed. */
+static bool uses_nics(const struct xb_plan *plan)
+{
+    for (const struct xb_test *test = plan->tests; test < plan->tests + plan->test_count; test++)
+        for (size_t t = 0; t < test->transfer_count; t++)
+            if (xb_executor_on(test->transfers[t].executor.kind, XB_DEVICE_NIC))
+                return true;
+    return plan->netcheck.is_asked && plan->netcheck.via != XB_NETCHECK_MPI;
+}
+
+typedef xb_status parser(const struct xb_machine *machine, const struct xb_settings *settings,
+                         const struct xb_plan_source *source, struct xb_plan **plan,
+                         xb_error *error);
+
+static xb_status parse_lines(const struct xb_machine *machine, const struct xb_settings *settings,
+                             const struct xb_plan_source *source, struct xb_plan **plan,
+                             xb_error *error)
+{
+    return xb_plan_parse_lines(machine, settings, source->name, source->text, strlen(source->text),
+                               plan, error);
+}
+
+/*
+ * Collective. `status` is that of finding the source. Only a plan shows whether the NICs need to be
+ * tried, so the first that uses any is made again with what the trial found.
+ */
+static xb_status make_plan(const xb_session *session, xb_status status, parser *parse,
+                           const xb_settings *settings, const struct xb_plan_source *source,
+                           struct xb_plan **made, xb_error *error)
+{
+    bool has_tried;
+
+    if (status == XB_OK)
+        status = parse(session->machine, settings, source, made, error);
+    XB_TRY(xb_session_try_nics(session, status == XB_OK && uses_nics(*made), &has_tried, error));
+    if (status != XB_OK || !has_tried)
+        return status;
+    xb_plan_destroy(*made);
+    *made = NULL;
+    return parse(session->machine, settings, source, made, error);
+}
+
+/* Collective. `status` is that of making the plan, and `made` may be NULL if that failed. */
 static xb_status finish_plan(const xb_session *session, xb_status status, struct xb_plan *made,
                              xb_plan **plan, xb_error *error)
 {
@@ -122,7 +163,7 @@ xb_status xb_plan_from_file(const xb_session *session, const xb_settings *settin
                                               .argument_count = argument_count};
         struct xb_plan *made = NULL;
 
-        status = xb_plan_parse_text(session->machine, settings, &source, &made, error);
+        status = make_plan(session, XB_OK, xb_plan_parse_text, settings, &source, &made, error);
         if (status == XB_OK)
             xb_identify_piped_plan(made->settings, path, source.text);
         status = finish_plan(session, status, made, plan, error);
@@ -135,8 +176,9 @@ xb_status xb_plan_from_lines(const xb_session *session, const xb_settings *setti
                              const char *name, const char *lines, xb_plan **plan, xb_error *error)
 {
     struct xb_plan *made = NULL;
+    const struct xb_plan_source source = {.name = name, .text = lines};
     const xb_status status =
-        xb_plan_parse_lines(session->machine, settings, name, lines, strlen(lines), &made, error);
+        make_plan(session, XB_OK, parse_lines, settings, &source, &made, error);
 
     return finish_plan(session, status, made, plan, error);
 }
@@ -151,8 +193,7 @@ xb_status xb_plan_from_preset(const xb_session *session, const xb_settings *sett
 
     source.arguments = arguments;
     source.argument_count = argument_count;
-    if (status == XB_OK)
-        status = xb_plan_parse_yaml(session->machine, settings, &source, &made, error);
+    status = make_plan(session, status, xb_plan_parse_yaml, settings, &source, &made, error);
     return finish_plan(session, status, made, plan, error);
 }
 
@@ -172,7 +213,7 @@ xb_status xb_plan_write(const xb_session *session, const xb_plan *plan, FILE *st
 const char *xb_nvbandwidth_testcase(const xb_settings *settings, size_t index, const char **help)
 {
     const struct xb_nv_catalog catalog = {(enum xb_nv_release)settings->nvbandwidth_version,
-                                          xb_launcher_rank_count(settings) != 1};
+                                          xb_launcher_may_have_ranks(settings)};
     const struct xb_nv_testcase *testcase = xb_nv_at(catalog, index);
 
     *help = testcase ? testcase->help : NULL;

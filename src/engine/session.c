@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "engine/executors/rdma/probe.h"
 #include "engine/ranks/bootstrap.h"
+#include "engine/session_nics.h"
 #include "machine/topology/nics.h"
 #include "model/vendors.h"
 #include "plan/compat/compat.h"
@@ -46,7 +46,6 @@ static xb_status add_devices(struct xb_session *session, const xb_settings *sett
         .closest = settings->closest_nic,
         .simulated = simulated ? (int)settings->sim_nics : XB_AUTO,
         .port = (int)settings->rdma.port,
-        .probe = xb_rdma_probe,
     };
 
     if (simulated && settings->sim_nodes != XB_AUTO)
@@ -63,6 +62,7 @@ static xb_status add_devices(struct xb_session *session, const xb_settings *sett
     struct xb_storage_settings storage = settings->storage;
 
     session->rdma = settings->rdma;
+    session->timeout_ns = (int64_t)(settings->timeout * (double)XB_NS_PER_S);
     session->machine->is_one_pod = xb_forces_one_pod(settings);
     if (!xb_permissions_apply(settings))
         storage.allow_overwrite = storage.allow_block_write = false;
@@ -91,6 +91,7 @@ static xb_status initialise(struct xb_session *session, const xb_settings *setti
     if (!session->comm)
         return status;
     XB_TRY(xb_comm_introduce(session->comm, status, session->machine, error));
+    XB_TRY(xb_session_agree_on_fabric(session, error));
     /* Every rank must refuse the same calls. If this breaks the communicator, the next call fails.
      */
     (void)xb_comm_agree(session->comm, session->driver_error.status, NULL, &session->driver_error);

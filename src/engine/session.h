@@ -19,6 +19,7 @@ struct xb_session {
     struct xb_plugin plugin;
     xb_error driver_error;       /* why the named back end did not open, on this rank or another */
     struct xb_rdma_options rdma; /* that it was opened with; a plan has its own */
+    int64_t timeout_ns;          /* likewise */
     struct xb_pool pool;
     struct xb_files files;
     struct xb_clients clients;

@@ -1,5 +1,6 @@
 /* The result of a topology: the session's machine, with the facts that are too slow for a run. */
 #include "engine/run.h"
+#include "engine/session_nics.h"
 #include "machine/topology/nics.h"
 
 static void find_storage_library(const struct xb_plugin *plugin, struct xb_machine *machine)
@@ -15,7 +16,10 @@ static void find_storage_library(const struct xb_plugin *plugin, struct xb_machi
 
 xb_status xb_topology(const xb_session *session, xb_result **result, xb_error *error)
 {
+    bool has_tried;
+
     XB_TRY(xb_session_check_driver(session, error));
+    XB_TRY(xb_session_try_nics(session, true, &has_tried, error));
     XB_TRY(xb_result_for_plan(XB_RESULT_TOPOLOGY, session->machine, NULL, result, error));
     xb_machine_find_gids((*result)->machine, &session->rdma);
     if (session->machine->storage_count > 0)

@@ -5,9 +5,9 @@
 #include "base/text.h"
 
 const char *const xb_link_layer_names[] = {"unknown", "infiniband", "ethernet", NULL};
-const char *const xb_nic_use_names[] = {
-    "data",           "other_fabric", "manages_switches", "no_rc",
-    "no_device_file", "no_library",   "does_not_open",    NULL};
+const char *const xb_nic_use_names[] = {"data",          "other_fabric",   "manages_switches",
+                                        "no_rc",         "no_device_file", "no_library",
+                                        "does_not_open", "faulty",         NULL};
 
 bool xb_is_same_fabric(const struct xb_nic_fabric *a, const struct xb_nic_fabric *b)
 {
@@ -35,7 +35,7 @@ const char *xb_nic_use_words(enum xb_nic_use use)
     case XB_NIC_DATA:
         break;
     case XB_NIC_OTHER_FABRIC:
-        return "is not on its host's main fabric";
+        return "is not on the main fabric";
     case XB_NIC_MANAGES_SWITCHES:
         return "manages the NVLink switches, and carries no data";
     case XB_NIC_NO_RC:
@@ -46,6 +46,8 @@ const char *xb_nic_use_words(enum xb_nic_use use)
         return "needs the RDMA plug-in and libibverbs, which do not load";
     case XB_NIC_DOES_NOT_OPEN:
         return "cannot be used through libibverbs";
+    case XB_NIC_FAULTY:
+        return "gave a hardware error, or no answer, when it was opened";
     }
     return NULL;
 }
@@ -121,17 +123,22 @@ static struct title title_of(const struct xb_machine *machine, int rank, int nic
     return title;
 }
 
-static xb_status check_usable(const struct xb_machine *machine, int rank, int nic, xb_error *error)
+static xb_status refuse_nic(const struct xb_machine *machine, int rank, int nic, xb_error *error)
 {
     const struct xb_nic_port *port = xb_nic_port_at(machine, rank, nic);
 
-    if (xb_nic_is_usable(port))
-        return XB_OK;
     return XB_FAIL_WITH_HINT(error, XB_ERROR_UNAVAILABLE,
                              "xferbench topology on that host says more; executor M joins ranks by "
                              "MPI, and needs no NIC",
                              "%s %s", title_of(machine, rank, nic).text,
                              xb_nic_use_words(port->use));
+}
+
+static xb_status check_usable(const struct xb_machine *machine, int rank, int nic, xb_error *error)
+{
+    return xb_nic_is_usable(xb_nic_port_at(machine, rank, nic))
+               ? XB_OK
+               : refuse_nic(machine, rank, nic, error);
 }
 
 xb_status xb_check_nic_pair(const struct xb_machine *machine, int rank, int nic, int peer,
@@ -155,10 +162,17 @@ xb_status xb_check_nic_pair(const struct xb_machine *machine, int rank, int nic,
 /* The NIC that best shows why a rank has no data NIC: one that was meant to carry data. */
 static int telling_nic(const struct xb_machine *machine, int rank)
 {
-    for (int n = 0; n < xb_nic_count_at(machine, rank); n++)
-        if (xb_nic_port_at(machine, rank, n)->use != XB_NIC_MANAGES_SWITCHES)
+    int telling = 0;
+
+    for (int n = 0; n < xb_nic_count_at(machine, rank); n++) {
+        const enum xb_nic_use use = xb_nic_port_at(machine, rank, n)->use;
+
+        if (use == XB_NIC_OTHER_FABRIC)
+            telling = n;
+        else if (use != XB_NIC_MANAGES_SWITCHES)
             return n;
-    return 0;
+    }
+    return telling;
 }
 
 xb_status xb_check_data_nics(const struct xb_machine *machine, xb_error *error)
@@ -169,8 +183,17 @@ xb_status xb_check_data_nics(const struct xb_machine *machine, xb_error *error)
                            "RDMA needs a NIC on every rank, but rank %d (%s) has none", rank,
                            machine->rank_count > 0 ? machine->ranks[rank].host : machine->host);
         if (xb_data_nics(machine, rank) == 0)
-            return check_usable(machine, rank, telling_nic(machine, rank), error);
+            return refuse_nic(machine, rank, telling_nic(machine, rank), error);
     }
+    return XB_OK;
+}
+
+xb_status xb_check_no_faulty_nic(const struct xb_machine *machine, xb_error *error)
+{
+    for (int rank = 0; rank < XB_GREATER(machine->rank_count, 1); rank++)
+        for (int n = 0; n < xb_nic_count_at(machine, rank); n++)
+            if (xb_nic_port_at(machine, rank, n)->use == XB_NIC_FAULTY)
+                return refuse_nic(machine, rank, n, error);
     return XB_OK;
 }
 

@@ -47,6 +47,8 @@ bool xb_ranks_share_fabric(const struct xb_machine *machine, int rank, int peer)
 xb_status xb_check_nic_pair(const struct xb_machine *machine, int rank, int nic, int peer,
                             int peer_nic, xb_error *error);
 
+xb_status xb_check_no_faulty_nic(const struct xb_machine *machine, xb_error *error);
+
 /* Checks that every rank has a data NIC. */
 xb_status xb_check_data_nics(const struct xb_machine *machine, xb_error *error);
 

@@ -70,7 +70,8 @@ enum xb_nic_use {
     XB_NIC_NO_RC,
     XB_NIC_NO_DEVICE_FILE,
     XB_NIC_NO_LIBRARY,
-    XB_NIC_DOES_NOT_OPEN
+    XB_NIC_DOES_NOT_OPEN,
+    XB_NIC_FAULTY /* it would be a data NIC, so nothing may pass by leaving it out */
 };
 
 /* The port of a NIC that transfers use. */
@@ -176,6 +177,8 @@ struct xb_machine {
     int inactive_nic_count;
     struct xb_nic inactive_nics[XB_MAX_NICS];
     int gpu_nic[XB_MAX_GPUS]; /* the index of the nearest, if there is any */
+    int given_gpu_nics;       /* how many of those, from the first on, the user chose; not saved */
+    bool nics_were_tried;     /* through libibverbs, and not only read from sysfs; not saved */
 
     int storage_count;
     const struct xb_storage *storage; /* the paths of memory S */

@@ -363,9 +363,11 @@ static bool is_wanted_pair(const struct xb_machine *machine, const struct xb_tra
     const int peer = xb_rank_of_endpoint(transfer, xb_other_endpoint(transfer));
     xb_error ignored;
 
-    /* A NIC that is named but absent is left for the check to refuse. */
+    /* A NIC that is faulty, or named but absent, is left for the check to refuse. */
     if (nics.index >= xb_nic_count_at(machine, rank) ||
-        nics.sub_index >= xb_nic_count_at(machine, peer))
+        nics.sub_index >= xb_nic_count_at(machine, peer) ||
+        xb_nic_port_at(machine, rank, nics.index)->use == XB_NIC_FAULTY ||
+        xb_nic_port_at(machine, peer, nics.sub_index)->use == XB_NIC_FAULTY)
         return true;
     return xb_check_nic_pair(machine, rank, nics.index, peer, nics.sub_index, &ignored) == XB_OK &&
            (!needs_data_nic || xb_nic_port_at(machine, rank, nics.index)->use == XB_NIC_DATA);

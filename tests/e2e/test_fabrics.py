@@ -8,7 +8,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 import harness  # noqa: E402
 import ranks_case  # noqa: E402
-from nic_trees import AWS, AZURE, HGX_B200, INFINIBAND, Tree  # noqa: E402
+from nic_trees import AWS, AZURE, ETHERNET, HGX_B200, INFINIBAND, Tree  # noqa: E402
 from ops_case import FAKES  # noqa: E402
 
 HAS_PLUGIN = (harness.PROGRAM.parent / "libxferbench-verbs.so").exists()
@@ -88,6 +88,37 @@ class OneHost(harness.Case):
             self.assertEqual(nic["use"], "does_not_open")
             self.assertIn(words, nic["problem"])
 
+    @unittest.skipUnless(HAS_FAKE, "the tests target is not built")
+    def test_no_other_fabric_stands_in_for_one_that_does_not_open(self):
+        self.on({"a": ETHERNET, "b": {**INFINIBAND, "fake_no_rc": ""}}, device_files="openable")
+        result = self.result("nicrings", "4K", env={"LD_LIBRARY_PATH": FAKES / "verbs"},
+                             exit_code=3)
+        self.assertIn("NIC 1 (b) cannot be used", result["tests"][0]["reason"])
+
+    def with_a_fault(self, fault):
+        self.on({"a": INFINIBAND, "b": {**INFINIBAND, fault: ""}, "c": INFINIBAND},
+                device_files="openable")
+        self.variables["LD_LIBRARY_PATH"] = FAKES / "verbs"
+
+    @unittest.skipUnless(HAS_FAKE, "the tests target is not built")
+    def test_a_nic_that_hangs_is_opened_only_if_needed_and_then_given_up(self):
+        self.with_a_fault("fake_hang")
+        nics = self.result("cmdline", "4K", "1 1 (C0->C0->C0)")["machine"]["nics"]
+        self.assertIsNone(nics[1]["problem"])
+        nics = self.result("topology", "--timeout", "0.2")["machine"]["nics"]
+        self.assertEqual(nics[1]["use"], "faulty")
+        self.assertIn("had not answered", nics[1]["problem"])
+
+    @unittest.skipUnless(HAS_FAKE, "the tests target is not built")
+    def test_nothing_passes_by_leaving_a_faulty_nic_out(self):
+        self.with_a_fault("fake_io_error")
+        cause = "NIC 1 (b) gave a hardware error"
+        for preset in ("nicrings", "nicp2p", "nica2a", "a2a_n"):
+            self.assertIn(cause, self.result(preset, "4K", exit_code=3)["tests"][0]["reason"])
+        for route in ("C0->I*.*->C0", "G1->N->G0"):
+            self.assertIn(cause, self.refusal("cmdline", "4K", f"1 1 ({route})"))
+        self.assertVerified(self.measure("1 1 (C0->I0.2->C0)"))
+
 
 @unittest.skipUnless(HAS_FAKE, "the tests target is not built")
 class DataDirect(harness.Case):
@@ -136,6 +167,17 @@ class Ranks(ranks_case.RanksCase):
                           if cell["view"] == "steps"], ["C0", "C0"])
         self.assertRegex("\n".join(result["notes"]),
                          "MPI stands in for RDMA: NIC .* of rank 1 .* no file in /dev/infiniband")
+
+    @unittest.skipUnless(HAS_FAKE, "the tests target is not built")
+    def test_a_slow_port_stays_a_data_nic_and_all_learn_of_one_that_does_not_open(self):
+        slow = {**INFINIBAND, "ports/1/rate": "25 Gb/sec (1X EDR)"}
+        hosts = ({"a": INFINIBAND, "b": INFINIBAND, "e": ETHERNET},
+                 {"a": {**slow, "fake_no_rc": ""}, "b": slow, "e": ETHERNET})
+        roots = [Tree(self.folder / str(n), nics, "openable").root for n, nics in enumerate(hosts)]
+        result = self.result("dryrun", "nicrings", "on_host=on", env={
+            "XB_BACKEND": "none", "LD_LIBRARY_PATH": FAKES / "verbs"}, on_rank={
+            rank: f"export HWLOC_FSROOT={root}" for rank, root in enumerate(roots)})
+        self.assertCountEqual(nic_pairs(result), [(0, 1), (1, 0)])
 
 
 if __name__ == "__main__":

@@ -1,13 +1,15 @@
 /*
  * A libibverbs and libmlx5 for the NICs of the stored tree in HWLOC_FSROOT, which moves data within
  * one process. Files in a NIC's folder give it faults: `fake_no_provider`, `fake_no_rc`,
- * `fake_no_gid` and `fake_no_data_direct_region`. A link `fake_data_direct` holds the path of its
- * Data Direct function, and `fake_other_make` makes it no ConnectX.
+ * `fake_no_gid`, `fake_no_data_direct_region`, `fake_io_error` and `fake_hang`. A link
+ * `fake_data_direct` holds the path of its Data Direct function, and `fake_other_make` makes it no
+ * ConnectX.
  */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <infiniband/verbs.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +38,7 @@ struct region {
 };
 
 static struct ibv_device devices[MOST_NICS];
+static int found;
 static struct region regions[MOST_REGIONS];
 
 bool mlx5dv_is_supported(struct ibv_device *device);
@@ -57,27 +60,35 @@ static void *refuse(int code)
     return NULL;
 }
 
-struct ibv_device **ibv_get_device_list(int *num_devices)
+static void find_devices(void)
 {
-    struct ibv_device **list = (struct ibv_device **)calloc(MOST_NICS + 1, sizeof(void *));
     char class[128];
-    int found = 0;
 
     (void)snprintf(class, sizeof class, "%s/sys/class/infiniband", getenv("HWLOC_FSROOT"));
 
     DIR *folder = opendir(class);
 
-    for (struct dirent *entry; list && folder && found < MOST_NICS && (entry = readdir(folder));) {
+    for (struct dirent *entry; folder && found < MOST_NICS && (entry = readdir(folder));) {
         struct ibv_device *device = &devices[found];
 
         (void)snprintf(device->name, sizeof device->name, "%.63s", entry->d_name);
         (void)snprintf(device->ibdev_path, sizeof device->ibdev_path, "%s/%.63s", class,
                        entry->d_name);
         if (has(device, "ports") && !has(device, "fake_no_provider"))
-            list[found++] = device;
+            found++;
     }
     if (folder)
         closedir(folder);
+}
+
+struct ibv_device **ibv_get_device_list(int *num_devices)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    struct ibv_device **list = (struct ibv_device **)calloc(MOST_NICS + 1, sizeof(void *));
+
+    pthread_once(&once, find_devices);
+    for (int n = 0; list && n < found; n++)
+        list[n] = &devices[n];
     if (num_devices)
         *num_devices = found;
     return list;
@@ -132,6 +143,11 @@ static int poll_cq(struct ibv_cq *cq, int most, struct ibv_wc *ended)
 
 struct ibv_context *ibv_open_device(struct ibv_device *device)
 {
+    while (has(device, "fake_hang"))
+        pause();
+    if (has(device, "fake_io_error"))
+        return refuse(EIO);
+
     struct ibv_context *context = malloc(sizeof *context);
 
     if (context)

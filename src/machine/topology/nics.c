@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "machine/fabric.h"
+#include "machine/topology/main_fabric.h"
 #include "machine/topology/nic_port.h"
 #include "machine/topology/pcie.h"
 
@@ -39,16 +39,6 @@ static void locate_nic(const struct xb_machine *machine, const char *name, struc
         nic->node = XB_GREATER(xb_machine_nearest_memory(machine, (int)id), 0);
 }
 
-static void try_nic(struct xb_nic *nic, const struct xb_nic_search *search)
-{
-    const enum xb_nic_file file = xb_find_nic_file(nic->name);
-
-    if (file == XB_NIC_FILE_LACKING)
-        nic->port.use = XB_NIC_NO_DEVICE_FILE;
-    else if (search->probe)
-        search->probe(nic, file == XB_NIC_FILE_OPENS);
-}
-
 static void keep(struct xb_machine *machine, const struct xb_nic *nic, bool has_active_port)
 {
     if (!has_active_port) {
@@ -72,8 +62,8 @@ static void add_nic(struct xb_machine *machine, const struct xb_nic_search *sear
 
     const bool is_active = xb_read_nic_port(&nic, search->port);
 
-    if (is_active && nic.port.use == XB_NIC_DATA)
-        try_nic(&nic, search);
+    if (is_active && nic.port.use == XB_NIC_DATA && xb_find_nic_file(name) == XB_NIC_FILE_LACKING)
+        nic.port.use = XB_NIC_NO_DEVICE_FILE;
     keep(machine, &nic, is_active);
 }
 
@@ -108,72 +98,6 @@ static void simulate(struct xb_machine *machine, int count, const regex_t *filte
     }
 }
 
-/* The usable NICs. If there is none, those that were meant to carry data still have their GPUs. */
-static uint64_t candidates_of(const struct xb_machine *machine)
-{
-    uint64_t usable = 0;
-    uint64_t meant = 0;
-
-    for (int n = 0; n < machine->nic_count; n++) {
-        usable |= machine->nics[n].port.use == XB_NIC_DATA ? xb_nic_bit(n) : 0;
-        meant |= machine->nics[n].port.use != XB_NIC_MANAGES_SWITCHES ? xb_nic_bit(n) : 0;
-    }
-    return usable ? usable : meant;
-}
-
-/* Those of the NICs that have the link layer with the greatest rate in all. */
-static uint64_t on_main_link_layer(const struct xb_machine *machine, uint64_t nics)
-{
-    uint64_t members[XB_LINK_LAYER_ETHERNET + 1] = {0};
-    double rates[XB_COUNT(members)] = {0};
-    size_t best = 0;
-
-    for (; nics; nics &= nics - 1) {
-        const int n = __builtin_ctzll(nics);
-        const struct xb_nic_port *port = &machine->nics[n].port;
-
-        members[port->fabric.link_layer] |= xb_nic_bit(n);
-        rates[port->fabric.link_layer] += port->gb_per_s;
-    }
-    for (size_t layer = 1; layer < XB_COUNT(members); layer++)
-        if (!members[best] || rates[layer] > rates[best])
-            best = layer;
-    return members[best];
-}
-
-/*
- * Rails may each be a subnet, and then the subnets are about equal. One with at most half the NICs
- * of the largest serves something else, such as storage.
- */
-static uint64_t on_main_subnets(const struct xb_machine *machine, uint64_t nics)
-{
-    int sizes[XB_MAX_NICS] = {0};
-    int largest = 0;
-
-    for (int n = 0; n < machine->nic_count; n++) {
-        for (uint64_t others = nics; others; others &= others - 1)
-            sizes[n] += xb_is_same_fabric(&machine->nics[n].port.fabric,
-                                          &machine->nics[__builtin_ctzll(others)].port.fabric);
-        largest = XB_GREATER(largest, sizes[n]);
-    }
-    for (int n = 0; n < machine->nic_count; n++)
-        if (2 * sizes[n] <= largest)
-            nics &= ~xb_nic_bit(n);
-    return nics;
-}
-
-/* Returns the NICs of the host's main fabric, and marks the usable ones that are not among them. */
-static uint64_t choose_main_fabric(struct xb_machine *machine)
-{
-    const uint64_t chosen =
-        on_main_subnets(machine, on_main_link_layer(machine, candidates_of(machine)));
-
-    for (int n = 0; n < machine->nic_count; n++)
-        if (machine->nics[n].port.use == XB_NIC_DATA && !(chosen & xb_nic_bit(n)))
-            machine->nics[n].port.use = XB_NIC_OTHER_FABRIC;
-    return chosen;
-}
-
 /*
  * A greater value is nearer. Buses and bridges in common count first, and then a common node. A NIC
  * with Data Direct reaches GPUs from that function, which may be on another bus than its own.
@@ -200,6 +124,8 @@ static void pair_with_gpus(struct xb_machine *machine, uint64_t nics)
 {
     int users[XB_MAX_NICS] = {0};
 
+    for (int n = 0; n < machine->nic_count; n++)
+        machine->nics[n].data_direct_gpus = 0;
     for (int gpu = 0; gpu < machine->gpus.count; gpu++) {
         int best = XB_NO_NIC;
         int most = -1;
@@ -214,7 +140,8 @@ static void pair_with_gpus(struct xb_machine *machine, uint64_t nics)
                 most = proximity;
             }
         }
-        machine->gpu_nic[gpu] = best;
+        if (gpu >= machine->given_gpu_nics)
+            machine->gpu_nic[gpu] = best;
         /* From further off, Data Direct would have to cross the CPU, as the NIC itself does. */
         for (struct xb_nic *nic = machine->nics; nic < machine->nics + machine->nic_count; nic++)
             if (nic->data_direct[0] && proximity_of(machine, gpu, nic) >= most)
@@ -239,7 +166,7 @@ static xb_status apply_closest_nic(struct xb_machine *machine, struct xb_integer
                 "closest_nic (CLOSEST_NIC) gives GPU %d NIC %d, but the last %sNIC is %d", gpu,
                 (int)closest.items[gpu], machine->inactive_nic_count > 0 ? "active " : "",
                 machine->nic_count - 1);
-        machine->gpu_nic[gpu] = (int)closest.items[gpu];
+        machine->gpu_nic[machine->given_gpu_nics++] = (int)closest.items[gpu];
     }
     return XB_OK;
 }
@@ -259,14 +186,25 @@ xb_status xb_machine_add_nics(struct xb_machine *machine, const struct xb_nic_se
                        "nic_filter (TB_NIC_FILTER): '%s' is not a regular expression: %s",
                        search->filter, why);
     }
-    machine->nic_count = machine->inactive_nic_count = 0;
+    machine->nic_count = machine->inactive_nic_count = machine->given_gpu_nics = 0;
     if (search->simulated >= 0)
         simulate(machine, search->simulated, &filter);
     else
         find(machine, search, &filter);
     regfree(&filter);
-    pair_with_gpus(machine, choose_main_fabric(machine));
+    pair_with_gpus(machine, xb_choose_main_fabric(machine));
     return apply_closest_nic(machine, search->closest, error);
+}
+
+void xb_machine_pair_nics(struct xb_machine *machine)
+{
+    uint64_t nics = 0;
+
+    for (int n = 0; n < machine->nic_count; n++)
+        if (machine->nics[n].port.use == XB_NIC_DATA || machine->nics[n].port.use == XB_NIC_FAULTY)
+            nics |= xb_nic_bit(n);
+    if (nics)
+        pair_with_gpus(machine, nics);
 }
 
 /* The type of an empty entry cannot be read. One of another network namespace reads as zeros. */

@@ -11,18 +11,18 @@ struct xb_nic_search {
     struct xb_integer_list closest; /* NICs for the first GPUs, overriding the nearest */
     int simulated;                  /* that many imaginary NICs; negative for this host's own */
     int port;                       /* the port that transfers are to use */
-    /*
-     * Optional. Given each NIC against which sysfs says nothing, and changes its `use` and
-     * `problem` if it cannot be used. It also finds `data_direct`. `can_open` is false for a NIC of
-     * a stored tree.
-     */
-    void (*probe)(struct xb_nic *nic, bool can_open);
 };
 
 /* Fills `nics` and `inactive_nics`, each in the natural order of names, and `gpu_nic`. Call it once
  * the GPUs are there. */
 xb_status xb_machine_add_nics(struct xb_machine *machine, const struct xb_nic_search *search,
                               xb_error *error);
+
+/*
+ * Chooses the GPUs' nearest NICs again, once some NIC's `use` or `data_direct` has changed. A GPU
+ * keeps a faulty NIC, so that its transfers are refused and do not pass through another.
+ */
+void xb_machine_pair_nics(struct xb_machine *machine);
 
 /* Sets each NIC's `gid`. It reads hundreds of files for a NIC, so a run does without. */
 void xb_machine_find_gids(struct xb_machine *machine, const struct xb_rdma_options *options);

@@ -10,10 +10,18 @@
 
 #define UNAVAILABLE(...) XB_FAIL(error, XB_ERROR_UNAVAILABLE, __VA_ARGS__)
 
+/* A trial asks whether the NIC can be used here, so only these codes are held against it. */
+static xb_status status_of(const struct xb_verbs_port *port, int code)
+{
+    if (port->is_trial && code != EIO && code != ETIMEDOUT && code != ENOLINK)
+        return XB_ERROR_UNAVAILABLE;
+    return code == ENOMEM ? XB_ERROR_MEMORY : XB_ERROR_DEVICE;
+}
+
 xb_status xb_verbs_failure(const struct xb_verbs_port *port, const char *call, int code,
                            xb_error *error)
 {
-    const xb_status status = code == ENOMEM ? XB_ERROR_MEMORY : XB_ERROR_DEVICE;
+    const xb_status status = status_of(port, code);
     struct rlimit limit;
 
     xb_error_set(error, status, "NIC %s: %s failed: %s", port->name, call, strerror(code));
@@ -188,7 +196,8 @@ static xb_status try_port(struct xb_verbs_port *port, xb_error *error)
 xb_status xb_verbs_probe(const char *name, int number, struct xb_verbs_facts *facts,
                          xb_error *error)
 {
-    struct xb_verbs_port port = {.options = &(struct xb_rdma_options){.port = number}};
+    struct xb_verbs_port port = {.options = &(struct xb_rdma_options){.port = number},
+                                 .is_trial = true};
 
     xb_format(port.name, sizeof port.name, "%s", name);
 

@@ -15,6 +15,7 @@ struct xb_verbs_port {
     struct ibv_port_attr state;
     bool needs_gid;
     struct xb_gid gid;
+    bool is_trial; /* xb_verbs_probe opened it */
 };
 
 xb_status xb_verbs_probe(const char *name, int number, struct xb_verbs_facts *facts,

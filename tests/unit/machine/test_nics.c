@@ -112,6 +112,8 @@ static void a_filter_renumbers_and_a_list_overrules(void **state)
     assert_int_equal(machine->nic_count, 2);
     assert_string_equal(machine->nics[0].name, "mlx5_10");
     assert_memory_equal(machine->gpu_nic, expected, sizeof expected);
+    xb_machine_pair_nics(machine);
+    assert_memory_equal(machine->gpu_nic, expected, sizeof expected);
 }
 
 static void put_subnet(const struct fixture *fixture, const char *name, const char *prefix,
@@ -165,22 +167,15 @@ static void one_marked_function_gives_away_a_bridge_to_the_switches(void **state
     assert_string_equal(machine->nics[machine->gpu_nic[0]].name, "mlx5_10");
 }
 
-static void find_data_direct(struct xb_nic *nic, bool can_open)
-{
-    (void)can_open;
-    if (strcmp(nic->name, "mlx5_2") == 0)
-        xb_format(nic->data_direct, sizeof nic->data_direct, "0000:82:00.0");
-}
-
 static void a_nic_is_as_near_as_its_data_direct_function(void **state)
 {
     static const int expected[] = {2, 0, 0, 0, 1};
-    const struct xb_nic_search with_probe = {"", .simulated = -1, .probe = find_data_direct};
     struct xb_machine *machine = server(*state);
-    xb_error error;
 
     put_function(*state, "pci0000:80/0000:80:01.0/0000:82:00.0", 1);
-    assert_int_equal(xb_machine_add_nics(machine, &with_probe, &error), XB_OK);
+    search(machine, "", (struct xb_integer_list){0});
+    xb_format(machine->nics[1].data_direct, sizeof machine->nics[1].data_direct, "0000:82:00.0");
+    xb_machine_pair_nics(machine);
     assert_memory_equal(machine->gpu_nic, expected, sizeof expected);
     assert_int_equal(machine->nics[1].data_direct_gpus, xb_gpu_bit(4));
     assert_int_equal(machine->nics[0].data_direct_gpus, 0);

@@ -108,6 +108,8 @@ static void mpi_stands_in_unless_rdma_is_asked_for(void **state)
     static const char *const cases[][2] = {
         {"", "rank 1 (host1) has none"},
         {"mx", "NIC 1 (NIC1) of rank 1 (host1) has no file in /dev/infiniband"},
+        {"ex", "NIC 1 (NIC1) of rank 1 (host1) has no file in /dev/infiniband"},
+        {"me", "NIC 1 (NIC1) of rank 1 (host1) is not on the main fabric"},
         {"BB", "ranks 0 and 1 share no fabric"},
     };
 

@@ -177,6 +177,14 @@ static void choose_nic_transport(struct listing *listing)
     struct xb_test_builder *builder = listing->builder;
     const bool is_auto = listing->via == VIA_AUTO;
     xb_error why;
+
+    /* Neither the other NICs nor MPI may give a figure that hides the fault. */
+    if (listing->via != VIA_MPI && xb_check_no_faulty_nic(builder->machine, &why) != XB_OK) {
+        cluster->transport = XB_TRANSPORT_RDMA;
+        cluster->lack = XB_LABEL(builder, "%s; nic_filter can leave it out", why.message);
+        return;
+    }
+
     const bool has_rdma = xb_check_rdma(builder->machine, &why) == XB_OK;
 
     if (listing->via == VIA_RDMA || (is_auto && has_rdma)) {
