@@ -25,10 +25,10 @@ void ranks_report_refusal(const struct arguments *arguments, const xb_error *err
     xb_session_close(session);
 }
 
-static void say_own_error(const struct arguments *arguments, const xb_error *error)
+static void say_own_error(int rank, const xb_error *error)
 {
     messages_choose(&plain_messages, false);
-    say_failure("rank %d: %s", xb_launcher_rank(arguments->settings), error->message);
+    say_failure("rank %d: %s", rank, error->message);
     if (error->hint[0])
         say("hint: %s", error->hint);
 }
@@ -37,13 +37,13 @@ static void say_own_error(const struct arguments *arguments, const xb_error *err
  * Reports an error that could not be passed to rank 0. It waits first: if rank 0 has the same
  * error, the launcher ends this process meanwhile, and the user sees the message only once.
  */
-static int report_own_error(const struct arguments *arguments, const xb_error *error, int code)
+static int report_own_error(int rank, const xb_error *error, int code)
 {
     if (!signals_caught())
         nanosleep(&(struct timespec){.tv_sec = REPORT_DELAY_S}, NULL);
     if (signals_caught())
         return 0;
-    say_own_error(arguments, error);
+    say_own_error(rank, error);
     return code;
 }
 
@@ -72,7 +72,7 @@ static bool follow_command(const struct command *command, struct invocation *inv
     xb_result_destroy(result);
     /* This holds a verdict that rank 0 never took, and the first rank to leave ends the others. */
     if (status == XB_ERROR_TIMEOUT)
-        say_own_error(invocation->arguments, error);
+        say_own_error(xb_session_rank(invocation->session), error);
     if (status == XB_OK)
         status = xb_session_finish(invocation->session, error);
     if (xb_session_agree(invocation->session, XB_OK, &lost) != XB_OK) {
@@ -93,6 +93,8 @@ static int code_of_refusal(const struct arguments *arguments, const xb_error *re
 int follow(const struct command *command, const struct arguments *arguments, struct words words,
            xb_status status, xb_error *error)
 {
+    /* An MPI that does not understand the launcher overwrites its variables as it starts. */
+    const int rank = xb_launcher_rank(arguments->settings);
     struct invocation invocation = {.arguments = arguments};
     xb_error refusal;
 
@@ -100,7 +102,7 @@ int follow(const struct command *command, const struct arguments *arguments, str
         return 0;
     messages_choose(NULL, false);
     if (xb_session_open(arguments->settings, &invocation.session, &refusal) != XB_OK)
-        return report_own_error(arguments, &refusal, code_of_refusal(arguments, &refusal));
+        return report_own_error(rank, &refusal, code_of_refusal(arguments, &refusal));
     signals_interrupt(invocation.session);
 
     bool is_connected = follow_command(command, &invocation, words, status, error);
@@ -111,5 +113,5 @@ int follow(const struct command *command, const struct arguments *arguments, str
     if (is_connected)
         is_connected = xb_session_leave(invocation.session, error) == XB_OK;
     xb_session_close(invocation.session);
-    return is_connected ? 0 : report_own_error(arguments, error, XB_OUTCOME_FAILED);
+    return is_connected ? 0 : report_own_error(rank, error, XB_OUTCOME_FAILED);
 }

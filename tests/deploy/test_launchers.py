@@ -92,6 +92,8 @@ class Launchers(harness.Case):
         self.assertEqual(self.count_ranks(ranks_case.mpirun(1), harness.PROGRAM, first=AS_PALS), 0)
         done = self.launch((), program, *COPY, PALS_RANKID=0, PALS_LOCAL_SIZE=2, exit_code=2)
         self.assertIn("rank 0 (PALS_RANKID is set), but MPI sees 1", done.stderr)
+        done = self.launch((), harness.PROGRAM, *COPY, PMIX_RANK=1, exit_code=2)
+        self.assertIn("rank 1: a launcher started this process as rank 1", done.stderr)
 
     def test_the_tests_of_ranks_pass_under_mpich(self):
         for script, *names in (["test_ranks_workflows.py"],
