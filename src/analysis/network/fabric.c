@@ -101,7 +101,7 @@ static void check_load(struct xb_network_review *review, const struct xb_rail_st
 
     /* A run that ended early may not have repeated the load, and once is no proof. */
     if (!xb_is_slow_under_load(&review->standing, rail) ||
-        rail->rounds[XB_MEETING_LOAD] <= review->standing.rules->retests)
+        rail->rounds[XB_MEETING_LOAD] < review->standing.rules->loads)
         return;
     for (size_t p = 1; p < rail->count; p++)
         if (ports[rail->ports[p]].loaded < ports[slowest].loaded || isnan(ports[slowest].loaded))

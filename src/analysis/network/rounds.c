@@ -318,8 +318,8 @@ static void plan_load(struct round *round, uint32_t *ports)
         const uint32_t *first = ports + (count % 2 ? done % 2 : 0);
 
         is_due |= count > 1 && done <= count % 2;
-        is_due |= done <= standing->rules->retests &&
-                  xb_is_slow_under_load(standing, &standing->rails[r]);
+        is_due |=
+            done < standing->rules->loads && xb_is_slow_under_load(standing, &standing->rails[r]);
         for (size_t p = 0; p < count / 2; p++)
             add_load(round, first[p], first[p + count / 2]);
     }

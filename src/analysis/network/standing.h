@@ -41,6 +41,7 @@ struct xb_network_rules {
     double load_fraction; /* of the rate without load, below which the mean under load warns */
     double slack_us;      /* a round trip warns at 3 times its equals' and this much more */
     uint32_t retests;     /* with good partners, before a port is called slow */
+    uint32_t loads;       /* that must all be slow, before the fabric is called so */
 };
 
 const struct xb_network_rules *xb_rules_of(const struct xb_network *network);

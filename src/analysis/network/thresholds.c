@@ -6,8 +6,8 @@
  * 1024. Half the lanes, of the port or of its slot, give at most 0.5. MPI may need the CPUs for
  * every byte, so its figures scatter more.
  */
-static const struct xb_network_rules rdma_rules = {0.85, 0.60, 0.80, 0.55, 0.70, 5, 2};
-static const struct xb_network_rules mpi_rules = {0.70, 0.58, 0.70, 0.55, 0.60, 500, 3};
+static const struct xb_network_rules rdma_rules = {0.85, 0.60, 0.80, 0.55, 0.70, 5, 2, 3};
+static const struct xb_network_rules mpi_rules = {0.70, 0.58, 0.70, 0.55, 0.60, 500, 3, 8};
 
 /* A port is held to its rate only if its equals clear that bar by this much. */
 static const double PORT_MARGIN = 1.05;
