@@ -62,7 +62,7 @@ class Failures(harness.Case):
 
     def test_every_preset_fails_with_valid_json_and_gives_its_reasons(self):
         """No GPU memory can be had, and what CPUs move is damaged."""
-        need_nics = {"a2a_n", "nica2a", "nicp2p", "nicrings"}
+        need_nics = {"a2a_n", "netcheck", "nica2a", "nicp2p", "nicrings"}
         env = {"XB_SIM_FAULT": "alloc", "XB_DAMAGE": 0, "SWEEP_TEST_LIMIT": 20, "XB_SIM_NICS": 0,
                "TB_STORAGE_PATHS": "."}
         for preset in PRESETS:

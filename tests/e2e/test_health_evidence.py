@@ -215,7 +215,8 @@ class Naming(Evidence):
 
     def test_the_manual_has_every_cause(self):
         source = (harness.ROOT / "src/analysis/health/causes.def").read_text()
-        manual = (harness.ROOT / "docs/health.md").read_text()
+        manual = "".join((harness.ROOT / "docs" / page).read_text()
+                         for page in ("health.md", "netcheck.md"))
         words = set(re.findall(r'^CAUSE\(\w+, "(\w+)"', source, re.MULTILINE))
         self.assertIn("link_width", words)
         self.assertEqual(words - set(re.findall(r"`(\w+)`", manual)), set())
@@ -228,7 +229,7 @@ class Naming(Evidence):
         self.assertGreater(len(commands), 60)
         for command in filter(None, commands):
             self.assertRegex(command, r"^(sudo|nvidia-smi|amd-smi|lspci|systemctl|numactl|top|cat|"
-                                      r"df|xferbench)\b")
+                                      r"df|rdma|ip|env|xferbench)\b")
         subprocess.run(["sh", "-n"], input="\n".join(commands), text=True, check=True)
 
 

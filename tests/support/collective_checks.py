@@ -4,7 +4,6 @@ import os
 import signal
 
 import op_plans
-import process_case
 import ranks_case
 
 OPERATIONS = ("all_reduce", "all_gather", "reduce_scatter", "broadcast", "all_to_all")
@@ -64,7 +63,7 @@ class TwoRankChecks(CollectiveChecks):
             self.timeout_s, "--output", "run.json", on_rank_1=self.on_rank.get(1, ":"))
         self.let_work(other, self.seconds_to_start)
         os.kill(other, signal.SIGKILL)
-        saved = self.await_saved(job, lambda saved: saved["status"] == "failed")
-        messages = job.communicate(timeout=process_case.PATIENCE_S)[1]
+        _, messages, saved = self.finish(job)
+        self.assertEqual(saved["status"], "failed")
         self.assertRegex(saved["reason"], r"rank 1 \(")
         self.assertNotIn("Sanitizer", messages)
