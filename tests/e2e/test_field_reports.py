@@ -70,7 +70,7 @@ class Failures(harness.Case):
                 nothing = preset in need_nics
                 result = self.result(preset, "64K", env=env, exit_code=3 if nothing else 1)
                 self.assertNotEqual(result["status"], "ok")
-                self.assertTrue(result["tests"])
+                self.assertTrue(result["reason"] if preset == "netcheck" else result["tests"])
                 for test in result["tests"]:
                     self.assertTrue(test["status"] == "ok" or test["reason"], test["name"])
 

@@ -229,7 +229,7 @@ class Naming(Evidence):
         self.assertGreater(len(commands), 60)
         for command in filter(None, commands):
             self.assertRegex(command, r"^(sudo|nvidia-smi|amd-smi|lspci|systemctl|numactl|top|cat|"
-                                      r"df|rdma|ip|env|xferbench)\b")
+                                      r"df|grep|rdma|ip|mpirun|NCCL_DEBUG|xferbench)\b")
         subprocess.run(["sh", "-n"], input="\n".join(commands), text=True, check=True)
 
 

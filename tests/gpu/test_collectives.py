@@ -18,7 +18,8 @@ ON_LOOPBACK = {"NCCL_HOSTID": "first", "NCCL_SOCKET_IFNAME": "lo", "NCCL_IB_DISA
 class Ranks(TwoRankChecks, ranks_case.RanksCase, process_case.Case):
     variables = {**ranks_case.LAUNCHER, **gpu_case.GpuCase.variables, **ON_LOOPBACK,
                  "NUM_GPU_DEVICES": 1}
-    wrapper = gpu_case.WRAPPER
+    # NCCL probes for kernels that it was not built with.
+    wrapper = gpu_case.LENIENT_WRAPPER
     on_rank = {1: "export NCCL_HOSTID=second"}
     timeout_s = 10
     seconds_to_start = 6

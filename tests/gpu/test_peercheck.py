@@ -9,9 +9,8 @@ import harness  # noqa: E402
 
 
 class PeerCheck(gpu_case.GpuCase):
-    if any(word.endswith("compute-sanitizer") for word in gpu_case.WRAPPER):
-        # It would count the refusals that are asked for as errors.
-        wrapper = (*gpu_case.WRAPPER, "--report-api-errors", "no")
+    # It would count the refusals that are asked for as errors.
+    wrapper = gpu_case.LENIENT_WRAPPER
 
     def test_each_pair_has_the_path_that_its_link_promises(self):
         # Every pair is checked by the same threads, so TSan needs only a few of them.

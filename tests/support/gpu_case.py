@@ -10,6 +10,10 @@ import harness
 
 # A command to run the program under, such as "compute-sanitizer --error-exitcode 99 ...".
 WRAPPER = tuple(shlex.split(os.environ.get("XFERBENCH_WRAPPER", "")))
+# The same, for runs in which calls of the GPU runtime are meant to fail.
+LENIENT_WRAPPER = WRAPPER
+if any(word.endswith("compute-sanitizer") for word in WRAPPER):
+    LENIENT_WRAPPER = (*WRAPPER, "--report-api-errors", "no")
 # The simulated machine to run on, instead of this host's GPUs.
 SIMULATE = os.environ.get("XFERBENCH_SIMULATE")
 
