@@ -6,21 +6,30 @@
 
 enum { MOST_IN_FULL = 3, MOST_LISTED = 30, MOST_ASIDE = 10 };
 /* A netcheck also has its rails to show. */
-enum { MOST_NETWORK_FINDINGS = 2, MOST_NETWORK_HOSTS = 8, MOST_RAILS = 8 };
+enum { MOST_NETWORK_FINDINGS = 2, MOST_NETWORK_HOSTS = 8, MOST_RAILS = 8, MOST_NETWORK_DRAIN = 16 };
 
-/* The list is never cut, since a script may pass it to the scheduler. */
+/*
+ * A fleet's list is never cut, since a script may pass it to the scheduler. One switch can put
+ * hundreds of hosts on a network's, which would bury the findings.
+ */
 static void write_verdict(struct xb_sink *sink, const struct xb_result *result,
                           const struct xb_fleet_summary *summary)
 {
     const struct xb_health_report *health = result->health;
     const char *dates = xb_member_date_words(health, &sink->arena);
+    const size_t named = health->network && !result->display.show_details
+                             ? XB_LESSER(summary->drain_count, MOST_NETWORK_DRAIN)
+                             : summary->drain_count;
 
     xb_sink_line(sink, "Verdict%s on %zu %s%s: %s%s", xb_simulation_mark(result),
                  health->member_count, xb_member_noun(result), xb_plural(health->member_count),
                  xb_verdict_word(health->verdict, XB_FOR_TEXT), xb_verification_mark(result));
     xb_sink_put(sink, summary->drain_count > 0 ? "Hosts to drain: " : "No host to drain");
-    for (size_t d = 0; d < summary->drain_count; d++)
+    for (size_t d = 0; d < named; d++)
         xb_sink_print(sink, "%s%s", d > 0 ? "," : "", summary->drain[d]);
+    if (named < summary->drain_count)
+        xb_sink_print(sink, " and %zu more, which --show-details lists",
+                      summary->drain_count - named);
     xb_sink_put(sink, "\n");
     if ((result->kind == XB_RESULT_FLEET || health->network) &&
         health->verdict == XB_HEALTH_NOT_JUDGED && result->reason)

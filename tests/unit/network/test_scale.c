@@ -4,15 +4,15 @@
 
 #include "model.h"
 
-enum { HOSTS = 1024, NICS = 8, MOST_ROUNDS = 30, TWO_SCREENS = 60 };
+enum { HOSTS = 1024, NICS = 8, MOST_ROUNDS = 30, TWO_SCREENS = 60, COLUMNS = 100 };
 
 static void assert_fits_two_screens(const struct model *model)
 {
     char *text = model_report(model->result, "text");
     size_t lines = 0;
 
-    for (const char *at = text; *at; at++)
-        lines += *at == '\n';
+    for (const char *at = text; *at; at += strcspn(at, "\n") + 1)
+        lines += 1 + strcspn(at, "\n") / (COLUMNS + 1);
     print_message("%u rounds, %zu lines\n", xb_network_rounds(model->network), lines);
     assert_in_range(lines, 1, TWO_SCREENS);
     free(text);
@@ -48,6 +48,15 @@ static void hundreds_of_faults_take_no_more_rounds_or_screens(void **state)
         assert_int_equal(model.result->health->members[host].verdict,
                          host * 7 % 10 < 3 ? XB_HEALTH_FAIL : XB_HEALTH_PASS);
     assert_fits_two_screens(&model);
+
+    char *text = model_report(model.result, "text");
+
+    assert_contains(text, ",node0050 and 292 more, which --show-details lists\n");
+    free(text);
+    model.result->display.show_details = true;
+    text = model_report(model.result, "text");
+    assert_contains(text, ",node1020,node1023\n");
+    free(text);
     model_free(&model);
 }
 
