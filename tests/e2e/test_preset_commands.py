@@ -124,7 +124,7 @@ class Show(Case):
         # One thread makes and shows a plan, so the other machines would show TSan nothing more.
         for machine in machines[:1 if harness.THREAD_SANITIZED else None]:
             self.variables = {**harness.SIMULATOR, **machine}
-            for preset in PRESETS:
+            for preset in sorted(set(PRESETS) - {"netcheck"}):
                 with self.subTest(preset=preset, **machine):
                     self.assertReplays(preset, "1M", env={"SWEEP_TEST_LIMIT": 20})
 

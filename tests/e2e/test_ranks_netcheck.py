@@ -27,6 +27,9 @@ class Alone(harness.Case):
                              (("--soak", "1s"), "no soak"), (("--size", 0), "a size of 0")):
             self.assertIn(words, self.refusal("netcheck", *flags))
 
+    def test_it_has_no_plan_to_show(self):
+        self.assertIn("show cannot write netcheck", self.refusal("show", "netcheck"))
+
 
 class Ranks(ranks_case.RanksCase):
     variables = {**ranks_case.LAUNCHER, **harness.SIMULATOR, "XB_SIM_GPUS": 1}

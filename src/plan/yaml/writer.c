@@ -349,6 +349,10 @@ xb_status xb_plan_show(const struct xb_machine *machine, const struct xb_plan *p
 {
     struct writer writer = {.machine = machine, .plan = plan, .error = error};
 
+    if (plan->netcheck.is_asked)
+        return XB_FAIL_WITH_HINT(
+            error, XB_ERROR_INPUT, "run it; its JSON result lists every round",
+            "show cannot write netcheck, which chooses each round by the figures before it");
     for (size_t t = 0; t < plan->test_count; t++)
         if (plan->tests[t].is_shared)
             return XB_FAIL_AT_WITH_HINT(
