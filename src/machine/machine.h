@@ -109,8 +109,9 @@ struct xb_rank {
     char gpu_name[96];     /* of its first GPU */
     struct xb_rank_gpu gpus[XB_MAX_GPUS];
     uint64_t gpu_peers[XB_MAX_GPUS]; /* a bit for each GPU that each has access to; not saved */
-    struct xb_nic_port nic_ports[XB_MAX_NICS]; /* not saved, and nor are the next */
+    struct xb_nic_port nic_ports[XB_MAX_NICS]; /* not saved, nor are the next two */
     struct xb_nic_port inactive_nic_ports[XB_MAX_NICS];
+    uint64_t network_namespace;
     /* The first rank that has the same layout; negative in an older result. */
     int layout_rank;
 

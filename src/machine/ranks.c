@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "machine/machine.h"
+#include "machine/network_namespace.h"
 
 /* Adds a figure to the hash, to a precision of 1 MB/s if it is a rate. */
 static void mix(uint64_t *hash, double figure)
@@ -78,6 +79,7 @@ struct xb_rank xb_rank_of(const struct xb_machine *machine)
     rank.nic_count = machine->nic_count;
     rank.inactive_nic_count = machine->inactive_nic_count;
     rank.storage_count = machine->storage_count;
+    rank.network_namespace = xb_network_namespace();
     xb_format(rank.host, sizeof rank.host, "%s", machine->host);
     xb_format(rank.cpu, sizeof rank.cpu, "%s", cpu);
     xb_format(rank.pod, sizeof rank.pod, "%s", machine->is_one_pod ? "forced" : gpus->gpus[0].pod);

@@ -63,13 +63,13 @@ class Network:
         for name in self.made:
             run(f"ip netns delete {name}")
 
-    def launcher(self):
+    def launcher(self, name="node$OMPI_COMM_WORLD_RANK", transport="tcp"):
         enter = (f"exec ip netns exec {self.prefix}$OMPI_COMM_WORLD_RANK unshare -u sh -c "
-                 """'hostname node$OMPI_COMM_WORLD_RANK && exec "$0" "$@"' "$0" "$@" """)
+                 f"""'hostname {name} && exec "$0" "$@"' "$0" "$@" """)
         return ("ip", "netns", "exec", self.switch, "mpirun", "--oversubscribe",
                 "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1", "--mca", "pml", "ob1",
-                "--mca", "btl", "self,tcp", "--mca", "btl_tcp_if_include", f"{SUBNET}.0/24",
-                "-np", str(HOSTS), "sh", "-c", enter)
+                "--mca", "btl", f"self,{transport}",
+                "--mca", "btl_tcp_if_include", f"{SUBNET}.0/24", "-np", str(HOSTS), "sh", "-c", enter)
 
 
 class Netcheck(harness.Case):
@@ -86,9 +86,9 @@ class Netcheck(harness.Case):
         except subprocess.CalledProcessError as failure:
             self.skipTest(f"no shaped network of namespaces can be made: {failure.stderr.decode()}")
 
-    def netcheck(self, code):
+    def netcheck(self, code, **options):
         done = self.xferbench("netcheck", "--output", "net.json", exit_code=code,
-                              prefix=self.network.launcher())
+                              prefix=self.network.launcher(**options))
         return done.stdout, json.loads((self.folder / "net.json").read_text())
 
     def assert_blames(self, result, host, symptom):
@@ -113,6 +113,19 @@ class Netcheck(harness.Case):
     def test_one_slow_direction_is_named(self):
         self.network.shape(1, MBIT, MBIT // 4)
         self.assert_blames(self.netcheck(1)[1], 1, "slow receiving")
+
+    def test_namespaces_under_one_host_name_are_told_apart(self):
+        self.network.shape(0, MBIT // 4, MBIT // 4)
+        text, result = self.netcheck(1, name="same")
+        self.assertIn("FAIL: same (rank 0): network", text)
+        self.assertEqual([rank["verdict"] for rank in result["health"]["fleet"]["ranks"]],
+                         ["fail"] + ["pass"] * (HOSTS - 1))
+        again = self.xferbench("report", "net.json", "--judge", "--format", "json", exit_code=1)
+        self.assertEqual(json.loads(again.stdout)["health"], result["health"])
+
+    def test_namespaces_that_share_memory_earn_no_pass(self):
+        result = self.netcheck(3, name="same", transport="vader")[1]
+        self.assertIn("did not use their network interfaces", result["reason"])
 
 
 if __name__ == "__main__":

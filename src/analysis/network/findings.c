@@ -72,6 +72,8 @@ const char *xb_port_title(struct xb_network_review *review, uint32_t port)
     const struct xb_network_port *own = &review->network->ports[port];
     const char *host = review->machine->ranks[own->host].host;
 
+    if (xb_ranks_share_a_host(review->machine))
+        host = XB_WORDS(review, "%s (rank %d)", host, own->host);
     return own->nic ? XB_WORDS(review, "%s %s", host, own->nic) : host;
 }
 

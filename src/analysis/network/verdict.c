@@ -11,7 +11,7 @@ struct conclusion {
     struct xb_network_review review;
     struct xb_result *result;
     struct xb_fleet_member *members;
-    const int *first_ranks;
+    int *first_ranks;
 };
 
 static const char *why_cut_short(const struct xb_result *result)
@@ -248,6 +248,9 @@ static void conclude(struct conclusion *all)
 {
     struct xb_network_review *review = &all->review;
 
+    /* Ranks that share a host name were hosts of their own if each has ports. */
+    for (size_t p = 0; p < review->network->port_count; p++)
+        all->first_ranks[review->network->ports[p].host] = review->network->ports[p].host;
     describe_members(all);
     describe_paths(all);
     review_lost_ranks(review);

@@ -6,12 +6,16 @@
 #include "analysis/network/network.h"
 #include "base/array.h"
 #include "engine/run.h"
+#include "machine/network_namespace.h"
 #include "settings/judging.h"
 #include "settings/provenance.h"
 #include "settings/table.h"
 #include "workflow/netcheck/all_reduce.h"
 #include "workflow/netcheck/ports.h"
 #include "workflow/netcheck/round.h"
+
+/* The launcher's own messages come to less than this, and one round's transfers to more. */
+enum { LEAST_SENT = 256 << 10 };
 
 /* Any other setting that asks for a verdict would judge nothing here, and must not look met. */
 static xb_status refuse_limits(const struct xb_settings *settings, xb_error *error)
@@ -99,17 +103,30 @@ static void record_end(struct xb_stepper *stepper, xb_status status, const xb_er
     inputs->ended_early = xb_arena_string(&result->arena, failure->message);
 }
 
+/* MPI may join the namespaces of one host by shared memory, which says nothing of their links. */
+static void discard_unless_sent(struct xb_network *network, uint64_t sent_bytes)
+{
+    if (network->meeting_count == 0 || sent_bytes >= XB_LESSER(network->most_bytes, LEAST_SENT))
+        return;
+    network->meeting_count = 0;
+    network->unmeasurable = "all ranks have one host name, and MPI did not use their network "
+                            "interfaces; make it use TCP";
+}
+
 static void lead(struct xb_stepper *stepper, const struct xb_port_reading *before)
 {
     struct xb_result *result = stepper->result;
     struct xb_network *network = result->health->network;
     struct xb_comm *comm = stepper->session->comm;
     const struct xb_step_endpoint *ends = xb_list_ports(result, &stepper->plan->netcheck);
+    const uint64_t sent_before = xb_interface_bytes_sent();
     xb_status status = XB_OK;
     xb_error failure;
 
     if (!network->unmeasurable && !result->arena.failed)
         status = run_rounds(stepper, ends, &failure);
+    if (xb_namespaces_are_hosts(result->machine))
+        discard_unless_sent(network, xb_interface_bytes_sent() - sent_before);
     if (comm) {
         xb_end_steps(stepper);
         xb_collect_readings(stepper, before, ends);

@@ -10,7 +10,7 @@ struct listing {
     struct xb_network *network;
     struct xb_arena *arena;
     struct xb_step_endpoint *ends;
-    const int *first_ranks;
+    int *first_ranks;
     const struct xb_nic_fabric **fabrics; /* each distinct one so far */
     int fabric_count;
 };
@@ -126,11 +126,23 @@ static void choose_transport(struct listing *listing, enum xb_netcheck_transport
     xb_assign_rails(network, machine, scratch);
 }
 
+bool xb_namespaces_are_hosts(const struct xb_machine *machine)
+{
+    if (machine->rank_count < 2 || !xb_ranks_share_a_host(machine))
+        return false;
+    for (int rank = 1; rank < machine->rank_count; rank++)
+        for (int other = 0; other < rank; other++)
+            if (machine->ranks[other].network_namespace == machine->ranks[rank].network_namespace)
+                return false;
+    return true;
+}
+
 const struct xb_step_endpoint *xb_list_ports(struct xb_result *result,
                                              const struct xb_netcheck_options *options)
 {
     const struct xb_machine *machine = result->machine;
     struct xb_network *network = result->health->network;
+    const bool by_namespace = xb_namespaces_are_hosts(machine);
     struct xb_arena scratch = {0};
     size_t most = 0;
     size_t hosts = 0;
@@ -148,6 +160,8 @@ const struct xb_step_endpoint *xb_list_ports(struct xb_result *result,
         .fabrics = (const struct xb_nic_fabric **)xb_arena_alloc(&scratch, most, sizeof(void *))};
 
     network->ports = xb_arena_alloc(&result->arena, most, sizeof *network->ports);
+    for (int rank = 0; by_namespace && !scratch.failed && rank < machine->rank_count; rank++)
+        listing.first_ranks[rank] = rank;
     for (int rank = 0; rank < machine->rank_count && !scratch.failed && !result->arena.failed;
          rank++) {
         if (listing.first_ranks[rank] != rank)
@@ -159,9 +173,11 @@ const struct xb_step_endpoint *xb_list_ports(struct xb_result *result,
         network->unmeasurable =
             "a network needs two hosts; start a rank on each with mpirun or srun";
     else if (hosts < 2)
-        network->unmeasurable = "all ranks are on one host, and shared memory is no network";
+        network->unmeasurable = "all ranks have one host name, and shared memory is no network";
+    else if (by_namespace && options->via == XB_NETCHECK_RDMA)
+        network->unmeasurable = "all ranks have one host name, and so may share their RDMA NICs";
     else
-        choose_transport(&listing, options->via, hosts, &scratch);
+        choose_transport(&listing, by_namespace ? XB_NETCHECK_MPI : options->via, hosts, &scratch);
     result->arena.failed |= scratch.failed;
     xb_arena_free(&scratch);
     return listing.ends;

@@ -4,6 +4,9 @@
 
 #include "workflow/netcheck/steps.h"
 
+/* Whether all ranks have one host name, but each a network namespace, which stands for a host. */
+bool xb_namespaces_are_hosts(const struct xb_machine *machine);
+
 /*
  * For rank 0. Lists the ports in the result's network, chooses the transport and assigns the rails,
  * or else says why nothing can be measured. Returns the host memory and the NIC of each port.
