@@ -44,7 +44,7 @@ enum xb_meeting_kind {
     XB_MEETING_SURVEY,  /* one NIC of every host, with a near partner */
     XB_MEETING_QUIET,   /* one pair of a rail that is slow throughout, by itself */
     XB_MEETING_RETEST,  /* of a suspect, or of a pair that was slow */
-    XB_MEETING_CONTROL, /* two good ports beside the retests, which show if those load the fabric */
+    XB_MEETING_CONTROL, /* two good ports, which show if the fabric or the hosts are busy */
     XB_MEETING_LOAD     /* every NIC at once, across a bisection */
 };
 

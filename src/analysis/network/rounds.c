@@ -11,6 +11,8 @@ enum { LEAST_UNRATED_SURVEYS = 3 };
 enum { SHORT_RAIL_SURVEYS = 3, QUIET_PAIRS = 2 };
 /* A control takes two good ports from the suspects, which must leave them some. */
 enum { GOOD_PORTS_FOR_A_CONTROL = 4 };
+/* By MPI, busy hosts may take so many times the retests and loads that idle ones need. */
+enum { BUSY_PATIENCE = 3 };
 
 #define NO_PORT UINT32_MAX
 #define UNFIT SIZE_MAX
@@ -263,11 +265,43 @@ static void clear_round(struct round *round)
                                .host] = false;
 }
 
+static bool is_sound(const struct round *round, uint32_t port)
+{
+    for (enum xb_aspect aspect = 0; aspect < XB_ASPECTS; aspect++)
+        if (round->standing.ports[port].grades[aspect] > XB_GRADE_GOOD)
+            return false;
+    return is_good(round, port);
+}
+
+/*
+ * MPI needs the CPUs, so other work can slow it for many rounds. Unless they have just done so, two
+ * good ports run instead of what was planned, to show whether the hosts are busy at present.
+ */
+static void put_control_first(struct round *round)
+{
+    if (round->network->by_rdma || round->count == 0 || round->standing.controls[round->number])
+        return;
+
+    const struct xb_rail_standing *rail = xb_rail_of(&round->standing, round->meetings->ports[0]);
+    uint32_t pair[2];
+    size_t found = 0;
+
+    for (size_t p = 0; p < rail->count && found < 2; p++) {
+        pair[found] = rail->ports[(round->number / 2 + p) % rail->count];
+        found += is_sound(round, pair[found]);
+    }
+    if (found < 2)
+        return;
+    clear_round(round);
+    add_meeting(round, XB_MEETING_CONTROL, pair[0], pair[1]);
+}
+
 /* Retests run side by side only beside a control, or a crowded fabric would condemn them all. */
 static void plan_retests(struct round *round)
 {
     const struct xb_network_standing *standing = &round->standing;
-    const size_t tries = standing->rules->retests + 1;
+    const size_t tries =
+        (standing->rules->retests + 1) * (round->network->by_rdma ? 1 : BUSY_PATIENCE);
 
     if (standing->rounds[XB_MEETING_RETEST] >=
         (round->most_ports + 2) * tries + (size_t)2 * log2_of(round->network->port_count))
@@ -278,6 +312,7 @@ static void plan_retests(struct round *round)
         return;
     clear_round(round);
     add_retests(round, 1);
+    put_control_first(round);
 }
 
 /* ---- The load ---- */
@@ -306,6 +341,19 @@ static void add_load(struct round *round, uint32_t a, uint32_t b)
     unused[0] = unused[1] = meeting->round_trip_us = NAN;
 }
 
+static bool has_loads_left(const struct round *round)
+{
+    const struct xb_network_standing *standing = &round->standing;
+    const uint32_t done = standing->rounds[XB_MEETING_LOAD];
+    const struct xb_meeting *meetings = round->network->meetings;
+    uint32_t spoilt = 0;
+
+    for (size_t m = 1; m < round->network->meeting_count; m++)
+        spoilt += meetings[m].kind == XB_MEETING_LOAD && meetings[m - 1].kind != XB_MEETING_LOAD &&
+                  xb_was_busy(standing, meetings[m].round, XB_SENDING, INFINITY);
+    return done - spoilt < standing->rules->loads && done < BUSY_PATIENCE * standing->rules->loads;
+}
+
 /* The first half of each rail meets the second. Of an odd count, the ends sit out in turn. */
 static void plan_load(struct round *round, uint32_t *ports)
 {
@@ -318,13 +366,14 @@ static void plan_load(struct round *round, uint32_t *ports)
         const uint32_t *first = ports + (count % 2 ? done % 2 : 0);
 
         is_due |= count > 1 && done <= count % 2;
-        is_due |=
-            done < standing->rules->loads && xb_is_slow_under_load(standing, &standing->rails[r]);
+        is_due |= has_loads_left(round) && xb_is_slow_under_load(standing, &standing->rails[r]);
         for (size_t p = 0; p < count / 2; p++)
             add_load(round, first[p], first[p + count / 2]);
     }
     if (!is_due)
         round->count = 0;
+    else if (done > 1)
+        put_control_first(round);
 }
 
 static void describe_hosts(struct round *round)

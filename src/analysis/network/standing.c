@@ -2,6 +2,8 @@
 
 /* Routes that collide halve a pair's rate on a sound fabric, so one port must fall further. */
 static const double LOADED_PORT_FRACTION = 0.3;
+/* A control that is slow itself still shows up a figure that it beats so many times. */
+enum { CONTROL_FACTOR = 4 };
 
 double xb_figure_in(const struct xb_meeting *meeting, uint32_t port, enum xb_aspect aspect)
 {
@@ -11,6 +13,20 @@ double xb_figure_in(const struct xb_meeting *meeting, uint32_t port, enum xb_asp
     if (aspect == XB_ROUND_TRIPS)
         return meeting->round_trip_us > 0 ? 1 / meeting->round_trip_us : meeting->round_trip_us;
     return figures[(meeting->ports[1] == port) ^ (aspect & 1)];
+}
+
+bool xb_was_busy(const struct xb_network_standing *standing, uint32_t round, enum xb_aspect aspect,
+                 double best)
+{
+    const struct xb_meeting *control = standing->controls[round];
+
+    if (!control)
+        return false;
+
+    const uint32_t *ports = control->ports;
+
+    return fmin(xb_figure_in(control, ports[0], aspect), xb_figure_in(control, ports[1], aspect)) <
+           fmin(xb_rail_of(standing, ports[0])->warn_below[aspect], CONTROL_FACTOR * best);
 }
 
 bool xb_has_grade(const struct xb_network_standing *standing, uint32_t port, enum xb_grade grade)
@@ -131,7 +147,9 @@ static void find_congestion(struct xb_network_standing *standing)
             has_control |= next->kind == XB_MEETING_CONTROL;
         }
         standing->is_congested[first->round] = next - first > 1 && !has_good_pair;
-        if (has_control && !has_good_pair)
+        if (has_control && next - first == 1)
+            standing->controls[first->round + 1] = first;
+        else if (has_control && !has_good_pair)
             standing->most_retests_at_once =
                 XB_LESSER(standing->most_retests_at_once, (size_t)(next - first) / 2);
     }
@@ -144,7 +162,9 @@ static enum xb_grade grade_suspect(const struct xb_network_standing *standing, u
     const enum xb_aspect theirs = xb_partner_aspect(aspect);
     const size_t available =
         xb_rail_of(standing, port)->good[theirs] - (own->grades[theirs] == XB_GRADE_GOOD);
-    const uint32_t wanted = standing->rules->retests;
+    /* Figures that do not repeat are likelier to be low several times by chance. */
+    const uint32_t wanted =
+        standing->rules->retests * (xb_rail_of(standing, port)->leniency < 1 ? 2 : 1);
     uint32_t retests = 0;
     uint32_t proofs = 0;
     uint32_t witness = port;
@@ -154,7 +174,8 @@ static enum xb_grade grade_suspect(const struct xb_network_standing *standing, u
         const struct xb_meeting *meeting = own->meetings[m];
         const uint32_t partner = xb_partner_in(meeting, port);
 
-        if (standing->is_congested[meeting->round])
+        if (standing->is_congested[meeting->round] ||
+            xb_was_busy(standing, meeting->round, aspect, own->best[aspect]))
             continue;
         retests += meeting->kind == XB_MEETING_RETEST;
         if (standing->ports[partner].grades[theirs] != XB_GRADE_GOOD ||
@@ -182,7 +203,8 @@ struct xb_way xb_way_between(const struct xb_network_standing *standing, uint32_
             meeting->kind == XB_MEETING_CONTROL)
             continue;
         way.gb_per_s = fmax(way.gb_per_s, xb_figure_in(meeting, from, XB_SENDING));
-        retests += meeting->kind == XB_MEETING_RETEST;
+        retests += meeting->kind == XB_MEETING_RETEST &&
+                   !xb_was_busy(standing, meeting->round, XB_SENDING, way.gb_per_s);
     }
     if (own->grades[XB_SENDING] != XB_GRADE_GOOD ||
         standing->ports[to].grades[XB_RECEIVING] != XB_GRADE_GOOD || isnan(way.gb_per_s))
@@ -246,6 +268,8 @@ struct xb_network_standing xb_network_standing_of(const struct xb_network *netwo
     standing.ports = xb_arena_alloc(arena, network->port_count, sizeof *standing.ports);
     standing.rails = xb_arena_alloc(arena, standing.rail_count, sizeof *standing.rails);
     standing.is_congested = xb_arena_alloc(arena, xb_network_rounds(network) + 1, sizeof(bool));
+    standing.controls = (const struct xb_meeting **)xb_arena_alloc(
+        arena, xb_network_rounds(network) + 2, sizeof(void *));
     if (!arena->failed) {
         list_ports(&standing, arena);
         list_meetings(&standing, arena);

@@ -77,6 +77,8 @@ struct xb_network_standing {
     size_t rail_count;
     /* For each round, from 1: whether it had several pairs, and all of them were slow. */
     bool *is_congested;
+    /* For each round, and the next: the control that ran by itself just before it, or NULL. */
+    const struct xb_meeting **controls;
     size_t most_retests_at_once; /* half as many as the smallest congested round of retests had */
     uint32_t rounds[XB_MEETING_LOAD + 1]; /* of each kind */
 };
@@ -98,6 +100,13 @@ static inline const struct xb_rail_standing *xb_rail_of(const struct xb_network_
 
 /* The figure that a meeting gave one of its two ports. */
 double xb_figure_in(const struct xb_meeting *meeting, uint32_t port, enum xb_aspect aspect);
+
+/*
+ * Whether the control before the round shows that the hosts were too busy for a figure as low as
+ * `best` to prove anything.
+ */
+bool xb_was_busy(const struct xb_network_standing *standing, uint32_t round, enum xb_aspect aspect,
+                 double best);
 
 /* Whether any aspect of the port has that grade. */
 bool xb_has_grade(const struct xb_network_standing *standing, uint32_t port, enum xb_grade grade);

@@ -132,6 +132,10 @@ static void answer(struct model *model, struct xb_meeting *meeting, size_t at_on
         way = fmin(way, model->backplane / (double)at_once);
     if (model->trunk > 0 && crosses_trunk(model, meeting))
         way = fmin(way, model->trunk / (double)crossing);
+    if ((meeting->round >= model->busy[0] && meeting->round <= model->busy[1]) ||
+        (meeting->kind == XB_MEETING_SURVEY && model->unlucky_host > 0 &&
+         (a == model->unlucky_host || b == model->unlucky_host)))
+        way = fmin(way, GOOD / 10);
     if (nics[0]->corrupts || nics[1]->corrupts) {
         meeting->error = "wrong data";
         meeting->has_wrong_data = true;

@@ -28,6 +28,8 @@ struct model {
     double backplane; /* what all transfers share, or 0 */
     double trunk;     /* what the transfers between the two halves of the hosts share, or 0 */
     int bad_way[2];   /* two hosts that reach each other at a quarter of the rate, if they differ */
+    int unlucky_host; /* whose figures are a tenth in every survey, unless it is 0 */
+    uint32_t busy[2]; /* from the first of these rounds to the second, so are all figures */
     uint32_t last_round; /* after which the run is cut short, or 0 */
     uint64_t seed;
 };

@@ -376,6 +376,37 @@ static void noise_blames_nobody_and_hides_nobody(void **state)
     }
 }
 
+static void a_busy_spell_after_the_survey_blames_nobody_and_hides_nobody(void **state)
+{
+    enum { SURVEYS = 3, SPELL = 30 };
+
+    (void)state;
+    for (int hosts = 3; hosts <= 8; hosts++) {
+        for (int kind = 0; kind < 3; kind++) {
+            struct model model = model_by_mpi(hosts);
+
+            model.busy[0] = SURVEYS + 1;
+            model.busy[1] = SURVEYS + SPELL;
+            model.unlucky_host = kind == 1;
+            if (kind == 2)
+                model_slow(&model, 1, 0, GOOD / 4);
+            check(&model, kind == 2 ? XB_HEALTH_FAIL : XB_HEALTH_PASS,
+                  kind == 2 ? "1 fail nic" : "", NULL);
+        }
+    }
+}
+
+static void a_very_slow_link_fails_although_the_hosts_stay_busy(void **state)
+{
+    struct model model = model_by_mpi(6);
+
+    (void)state;
+    model.busy[0] = 4;
+    model.busy[1] = UINT32_MAX;
+    model_slow(&model, 1, 0, GOOD / 100);
+    check(&model, XB_HEALTH_FAIL, "1 fail nic; network warn congestion", NULL);
+}
+
 static void only_noise_lowers_the_thresholds_and_no_fault_does(void **state)
 {
     (void)state;
@@ -521,6 +552,8 @@ int main(void)
         cmocka_unit_test(a_slow_host_is_found_on_a_crowded_fabric),
         cmocka_unit_test(a_slow_way_between_good_hosts_drains_neither),
         cmocka_unit_test(noise_blames_nobody_and_hides_nobody),
+        cmocka_unit_test(a_busy_spell_after_the_survey_blames_nobody_and_hides_nobody),
+        cmocka_unit_test(a_very_slow_link_fails_although_the_hosts_stay_busy),
         cmocka_unit_test(only_noise_lowers_the_thresholds_and_no_fault_does),
         cmocka_unit_test(a_lost_rank_fails_and_nobody_passes),
         cmocka_unit_test(a_suspect_that_there_was_no_time_to_retest_is_not_judged),
