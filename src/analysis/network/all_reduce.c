@@ -1,5 +1,6 @@
 /* Holding an all-reduce to the links that it ran over. */
 #include "analysis/network/findings.h"
+#include "machine/peaks.h"
 
 /*
  * Every byte of a ring's bus bandwidth leaves each host once, through any of its NICs, so that can
@@ -8,6 +9,8 @@
 static const double WARN_FRACTION = 0.5;
 /* An all-reduce that the links could carry in less time than this is bound by its latency. */
 static const double LEAST_NS = 1e6;
+/* The GPUs of a ring all send at once, and share PCIe switches and sockets as they do. */
+static const double PCIE_SHARE = 0.5;
 
 /* A collective takes the NICs that are nearest its GPUs, so only those count. */
 double xb_all_reduce_reference(const struct xb_network_standing *standing)
@@ -32,10 +35,27 @@ double xb_all_reduce_reference(const struct xb_network_standing *standing)
     return least;
 }
 
-double xb_all_reduce_fraction(const struct xb_network_standing *standing)
+/* Every byte of bus bandwidth also passes each GPU, so PCIe between two can be the limit. */
+static double standard_of(const struct xb_network_standing *standing,
+                          const struct xb_machine *machine)
+{
+    const struct xb_gpu_set *gpus = &machine->gpus;
+    const double links = xb_all_reduce_reference(standing);
+
+    for (int peer = 1; peer < gpus->count; peer++) {
+        const double pcie = PCIE_SHARE * xb_host_link_peak(&gpus->gpus[peer]);
+
+        if (gpus->links[0][peer].kind == XB_LINK_PCIE && pcie > 0 && pcie < links)
+            return pcie;
+    }
+    return links;
+}
+
+double xb_all_reduce_fraction(const struct xb_network_standing *standing,
+                              const struct xb_machine *machine)
 {
     const struct xb_network_all_reduce *run = &standing->network->all_reduce;
-    const double reference = xb_all_reduce_reference(standing);
+    const double reference = standard_of(standing, machine);
 
     return (double)run->bytes / reference >= LEAST_NS ? run->bus_gb_per_s / reference : NAN;
 }
@@ -58,7 +78,7 @@ static void observe_variables(struct xb_network_review *review, struct xb_networ
 void xb_review_all_reduce(struct xb_network_review *review)
 {
     const struct xb_network_all_reduce *run = &review->network->all_reduce;
-    const double reference = xb_all_reduce_reference(&review->standing);
+    const double reference = standard_of(&review->standing, review->machine);
     struct xb_network_draft draft = {.cause =
                                          run->error ? XB_CAUSE_NCCL_FAILED : XB_CAUSE_NCCL_SLOW};
 
@@ -66,7 +86,8 @@ void xb_review_all_reduce(struct xb_network_review *review)
         xb_draft_add(&draft, run->has_wrong_data ? XB_HEALTH_FAIL : XB_HEALTH_WARN, "all-reduce",
                      run->has_wrong_data ? " with wrong data" : "");
         xb_draft_observe(review, &draft, "%s", run->error);
-    } else if (review->count == 0 && xb_all_reduce_fraction(&review->standing) < WARN_FRACTION) {
+    } else if (review->count == 0 &&
+               xb_all_reduce_fraction(&review->standing, review->machine) < WARN_FRACTION) {
         xb_draft_add(&draft, XB_HEALTH_WARN, "all-reduce",
                      XB_WORDS(review, ", %.3g of %.3g GB/s", run->bus_gb_per_s, reference));
         xb_draft_observe(review, &draft,

@@ -71,7 +71,11 @@ void xb_review_all_reduce(struct xb_network_review *review);
 
 /* The bus bandwidth that the links allow: the least that a host's GPUs can send; or NaN. */
 double xb_all_reduce_reference(const struct xb_network_standing *standing);
-/* The all-reduce against that. NaN if it has no figure, or was too small to be judged. */
-double xb_all_reduce_fraction(const struct xb_network_standing *standing);
+/*
+ * The all-reduce against that, or against PCIe if that joins the machine's GPUs and is slower. NaN
+ * if it has no figure, or was too small to be judged.
+ */
+double xb_all_reduce_fraction(const struct xb_network_standing *standing,
+                              const struct xb_machine *machine);
 
 #endif

@@ -58,8 +58,9 @@ struct xb_table xb_rail_table(const struct xb_result *result, size_t most)
     return table;
 }
 
-static void print_transport(struct xb_text *line, const struct xb_network *network)
+static void print_transport(struct xb_text *line, const struct xb_result *result)
 {
+    const struct xb_network *network = xb_network_of(result);
     bool by_gpu = false;
 
     for (size_t m = 0; m < network->meeting_count; m++)
@@ -71,8 +72,9 @@ static void print_transport(struct xb_text *line, const struct xb_network *netwo
     xb_text_printf(line, ".");
 }
 
-static void print_noise(struct xb_text *line, const struct xb_network *network)
+static void print_noise(struct xb_text *line, const struct xb_result *result)
 {
+    const struct xb_network *network = xb_network_of(result);
     struct xb_arena scratch = {0};
     const struct xb_network_standing standing = xb_network_standing_of(network, &scratch);
     double least = 1;
@@ -88,8 +90,9 @@ static void print_noise(struct xb_text *line, const struct xb_network *network)
     xb_arena_free(&scratch);
 }
 
-static void print_unused(struct xb_text *line, const struct xb_network *network)
+static void print_unused(struct xb_text *line, const struct xb_result *result)
 {
+    const struct xb_network *network = xb_network_of(result);
     const struct xb_network_port *first = NULL;
     size_t count = 0;
 
@@ -102,8 +105,9 @@ static void print_unused(struct xb_text *line, const struct xb_network *network)
                        xb_or_empty(first->nic), xb_or_empty(first->unused));
 }
 
-static void print_counters(struct xb_text *line, const struct xb_network *network)
+static void print_counters(struct xb_text *line, const struct xb_result *result)
 {
+    const struct xb_network *network = xb_network_of(result);
     size_t nics = 0;
     size_t read = 0;
     size_t risen = 0;
@@ -121,12 +125,14 @@ static void print_counters(struct xb_text *line, const struct xb_network *networ
                        XB_GREATER(nics, read), risen);
 }
 
-static void print_all_reduce(struct xb_text *line, const struct xb_network *network)
+static void print_all_reduce(struct xb_text *line, const struct xb_result *result)
 {
+    const struct xb_network *network = xb_network_of(result);
     const struct xb_network_all_reduce *run = &network->all_reduce;
     struct xb_arena scratch = {0};
     const struct xb_network_standing standing = xb_network_standing_of(network, &scratch);
-    const double fraction = scratch.failed ? NAN : xb_all_reduce_fraction(&standing);
+    const double fraction =
+        scratch.failed ? NAN : xb_all_reduce_fraction(&standing, result->machine);
 
     if (run->not_run || run->error)
         xb_text_printf(line, "All-reduce %s: %s.", run->error ? "failed" : "was not run",
@@ -143,7 +149,7 @@ static void print_all_reduce(struct xb_text *line, const struct xb_network *netw
 
 struct xb_network_lines xb_network_lines_of(const struct xb_result *result, struct xb_arena *arena)
 {
-    static void (*const printers[])(struct xb_text *, const struct xb_network *) = {
+    static void (*const printers[])(struct xb_text *, const struct xb_result *) = {
         print_transport, print_noise, print_unused, print_counters, print_all_reduce};
     const struct xb_network *network = xb_network_of(result);
     struct xb_network_lines lines = {0};
@@ -151,7 +157,7 @@ struct xb_network_lines xb_network_lines_of(const struct xb_result *result, stru
     for (size_t p = 0; p < XB_COUNT(printers) && network->meeting_count > 0; p++) {
         struct xb_text line = {0};
 
-        printers[p](&line, network);
+        printers[p](&line, result);
         lines.items[lines.count] = xb_keep_text(&line, "", arena);
         lines.count += lines.items[lines.count][0] != '\0';
     }

@@ -499,6 +499,21 @@ static void all_reduce_is_held_to_the_sum_of_a_hosts_links(void **state)
     check(&model, XB_HEALTH_PASS, "", NULL);
 }
 
+static void all_reduce_is_held_to_pcie_where_that_joins_the_gpus(void **state)
+{
+    (void)state;
+    for (int is_slow = 0; is_slow < 2; is_slow++) {
+        struct model model = with_all_reduce(is_slow ? 3 : 25);
+        struct xb_gpu_set *gpus = (struct xb_gpu_set *)&model.result->machine->gpus;
+
+        gpus->count = 2;
+        gpus->gpus[1] = (struct xb_gpu){.pcie_generation = 5, .pcie_lanes = 16};
+        gpus->links[0][1].kind = XB_LINK_PCIE;
+        check(&model, is_slow ? XB_HEALTH_WARN : XB_HEALTH_PASS, is_slow ? "network warn nccl" : "",
+              NULL);
+    }
+}
+
 static void a_slow_link_explains_a_slow_all_reduce(void **state)
 {
     struct model model = with_all_reduce(GOOD);
@@ -559,6 +574,7 @@ int main(void)
         cmocka_unit_test(a_suspect_that_there_was_no_time_to_retest_is_not_judged),
         cmocka_unit_test(a_size_that_cannot_fill_the_links_neither_passes_nor_fails),
         cmocka_unit_test(all_reduce_is_held_to_the_sum_of_a_hosts_links),
+        cmocka_unit_test(all_reduce_is_held_to_pcie_where_that_joins_the_gpus),
         cmocka_unit_test(a_slow_link_explains_a_slow_all_reduce),
         cmocka_unit_test(an_all_reduce_that_fails_is_a_finding),
     };
