@@ -155,6 +155,17 @@ static void find_congestion(struct xb_network_standing *standing)
     }
 }
 
+/* By MPI, chance repeats a small loss more easily than a large one, and most on unsteady hosts. */
+static uint32_t retests_for(const struct xb_network_standing *standing, uint32_t port,
+                            enum xb_aspect aspect)
+{
+    const struct xb_rail_standing *rail = xb_rail_of(standing, port);
+    const bool is_small = !standing->network->by_rdma &&
+                          standing->ports[port].best[aspect] >= rail->fail_below[aspect];
+
+    return standing->rules->retests * (1U + is_small + (rail->leniency < 1));
+}
+
 static enum xb_grade grade_suspect(const struct xb_network_standing *standing, uint32_t port,
                                    enum xb_aspect aspect)
 {
@@ -162,9 +173,7 @@ static enum xb_grade grade_suspect(const struct xb_network_standing *standing, u
     const enum xb_aspect theirs = xb_partner_aspect(aspect);
     const size_t available =
         xb_rail_of(standing, port)->good[theirs] - (own->grades[theirs] == XB_GRADE_GOOD);
-    /* Figures that do not repeat are likelier to be low several times by chance. */
-    const uint32_t wanted =
-        standing->rules->retests * (xb_rail_of(standing, port)->leniency < 1 ? 2 : 1);
+    const uint32_t wanted = retests_for(standing, port, aspect);
     uint32_t retests = 0;
     uint32_t proofs = 0;
     uint32_t witness = port;

@@ -15,6 +15,8 @@ static const double PORT_MARGIN = 1.05;
 /* By MPI, figures that repeat worse than the first lower the thresholds, as far as the second. */
 static const double STEADY_FRACTION = 0.85;
 static const double LEAST_LENIENCY = 0.6;
+/* A link at a third of its equals' rate must fail, whatever the noise. */
+static const double LEAST_FAIL_LENIENCY = 0.7;
 
 /* A transfer's time includes a round trip, which must be a small part of it. */
 enum { LEAST_ROUND_TRIPS = 10 };
@@ -72,9 +74,22 @@ static double reference_of(const struct xb_network_standing *standing,
                : usual;
 }
 
+/* The best that a port sent to one partner in a survey, or NaN. */
+static double surveyed_with(const struct xb_port_standing *own, uint32_t port, uint32_t partner)
+{
+    double best = NAN;
+
+    for (size_t m = 0; m < own->meeting_count; m++)
+        if (own->meetings[m]->kind == XB_MEETING_SURVEY &&
+            xb_partner_in(own->meetings[m], port) == partner)
+            best = fmax(best, xb_figure_in(own->meetings[m], port, XB_SENDING));
+    return best;
+}
+
 /*
- * How nearly a port's sending repeated in its worst survey. A figure counts as noise only as far as
- * the pair did better the other way, and both ports with others, since no fault looks like that.
+ * How nearly a port's sending repeated at worst. A survey's figure counts as noise only as far as
+ * the pair did better the other way, and both ports with others, since no fault looks like that. A
+ * later figure counts as far as the same pair did better in a survey.
  */
 static double repeatability_of(const struct xb_network_standing *standing, uint32_t port)
 {
@@ -86,10 +101,12 @@ static double repeatability_of(const struct xb_network_standing *standing, uint3
         const uint32_t partner = xb_partner_in(meeting, port);
         const double elsewhere = fmin(surveyed(own, port, XB_SENDING),
                                       surveyed(&standing->ports[partner], partner, XB_RECEIVING));
+        const double shown = meeting->kind == XB_MEETING_SURVEY
+                                 ? fmin(elsewhere, xb_figure_in(meeting, port, XB_RECEIVING))
+                                 : surveyed_with(own, port, partner);
 
-        if (meeting->kind == XB_MEETING_SURVEY && !meeting->error)
-            least = fmin(least, xb_figure_in(meeting, port, XB_SENDING) /
-                                    fmin(elsewhere, xb_figure_in(meeting, port, XB_RECEIVING)));
+        if (!meeting->error)
+            least = fmin(least, xb_figure_in(meeting, port, XB_SENDING) / shown);
     }
     return least;
 }
@@ -124,7 +141,8 @@ void xb_set_rail_thresholds(const struct xb_network_standing *standing,
 
         rail->reference[aspect] = reference;
         rail->warn_below[aspect] = rail->leniency * rules->warn_fraction * reference;
-        rail->fail_below[aspect] = rail->leniency * rules->fail_fraction * reference;
+        rail->fail_below[aspect] =
+            fmax(rail->leniency, LEAST_FAIL_LENIENCY) * rules->fail_fraction * reference;
         if (reference >= PORT_MARGIN * owed)
             rail->warn_below[aspect] = fmax(rail->warn_below[aspect], owed);
     }

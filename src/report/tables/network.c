@@ -84,7 +84,7 @@ static void print_noise(struct xb_text *line, const struct xb_result *result)
     if (least < 1)
         xb_text_printf(line,
                        "The figures did not repeat well, as on busy hosts, so the thresholds are "
-                       "%.0f%% lower.",
+                       "up to %.0f%% lower.",
                        ceil(100 * (1 - least)));
     line->failed |= scratch.failed;
     xb_arena_free(&scratch);

@@ -88,6 +88,9 @@ static void a_small_loss_only_warns(void **state)
     (void)state;
     model_slow(&model, 5, 0, 0.75 * GOOD);
     check(&model, XB_HEALTH_WARN, "5 warn nic", NULL);
+    model = model_by_mpi(6);
+    model_slow(&model, 5, 0, 0.65 * GOOD);
+    check(&model, XB_HEALTH_WARN, "5 warn nic", "slow both ways");
 }
 
 static void of_two_hosts_neither_is_blamed(void **state)
@@ -407,6 +410,34 @@ static void a_very_slow_link_fails_although_the_hosts_stay_busy(void **state)
     check(&model, XB_HEALTH_FAIL, "1 fail nic; network warn congestion", NULL);
 }
 
+static void retests_that_do_not_repeat_the_survey_show_noise(void **state)
+{
+    /* Three sound hosts gave these on busy CPUs, and one lucky figure set the standard. */
+    static const struct {
+        uint32_t from, to;
+        double there, back;
+    } seen[] = {{0, 1, 1.28, 1.57}, {1, 2, 0.68, 2.02}, {2, 0, 1.41, 0.60}, {0, 1, 1.04, 0.80},
+                {0, 1, 0.88, 0.67}, {0, 1, 1.16, 1.10}, {2, 1, 1.26, 0.78}, {2, 1, 1.48, 1.63}};
+    struct model model = model_by_mpi(3);
+
+    (void)state;
+    model_slow(&model, 0, 0, 1);
+    model.last_round = XB_COUNT(seen);
+    require(model_run(&model) == XB_COUNT(seen));
+    for (size_t m = 0; m < XB_COUNT(seen); m++) {
+        struct xb_meeting *meeting = &model.network->meetings[m];
+
+        meeting->kind = m < 3 ? XB_MEETING_SURVEY : XB_MEETING_RETEST;
+        meeting->ports[0] = seen[m].from;
+        meeting->ports[1] = seen[m].to;
+        meeting->host_gb_per_s[0] = seen[m].there;
+        meeting->host_gb_per_s[1] = seen[m].back;
+    }
+    xb_judge_network(model.result);
+    model_expect(&model, XB_HEALTH_PASS, "");
+    model_free(&model);
+}
+
 static void only_noise_lowers_the_thresholds_and_no_fault_does(void **state)
 {
     (void)state;
@@ -569,6 +600,7 @@ int main(void)
         cmocka_unit_test(noise_blames_nobody_and_hides_nobody),
         cmocka_unit_test(a_busy_spell_after_the_survey_blames_nobody_and_hides_nobody),
         cmocka_unit_test(a_very_slow_link_fails_although_the_hosts_stay_busy),
+        cmocka_unit_test(retests_that_do_not_repeat_the_survey_show_noise),
         cmocka_unit_test(only_noise_lowers_the_thresholds_and_no_fault_does),
         cmocka_unit_test(a_lost_rank_fails_and_nobody_passes),
         cmocka_unit_test(a_suspect_that_there_was_no_time_to_retest_is_not_judged),
