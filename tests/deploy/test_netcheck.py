@@ -69,7 +69,8 @@ class Network:
         return ("ip", "netns", "exec", self.switch, "mpirun", "--oversubscribe",
                 "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1", "--mca", "pml", "ob1",
                 "--mca", "btl", f"self,{transport}",
-                "--mca", "btl_tcp_if_include", f"{SUBNET}.0/24", "-np", str(HOSTS), "sh", "-c", enter)
+                "--mca", "btl_tcp_if_include", f"{SUBNET}.0/24",
+                "-np", str(HOSTS), "sh", "-c", enter)
 
 
 class Netcheck(harness.Case):
