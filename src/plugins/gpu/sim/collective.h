@@ -6,10 +6,12 @@
 #ifndef XB_PLUGINS_GPU_SIM_COLLECTIVE_H
 #define XB_PLUGINS_GPU_SIM_COLLECTIVE_H
 
+#include <sys/types.h>
+
 #include "plugins/gpu/collectives/nccl.h"
 
 /* The file has its head, and then the data of even and of odd calls. Each is this far apart. */
-#define SIM_GROUP_AREA_BYTES ((size_t)1 << 38)
+#define SIM_GROUP_AREA_BYTES ((off_t)1 << 40)
 
 /* What every member must agree on in one call. */
 struct sim_collective {

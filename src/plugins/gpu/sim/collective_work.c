@@ -50,8 +50,13 @@ static void add_floats(float *sums, const float *terms, size_t bytes)
         sums[f] += terms[f];
 }
 
+static bool is_first_input(const struct xb_nccl_comm *comm)
+{
+    return atomic_load(&comm->group->inputs) % (uint64_t)comm->size == 0;
+}
+
 /* The area holds the whole result; for all_to_all, each member's in turn. */
-static void put_input(const struct sim_command *command, char *area, bool is_first)
+static void put_input(const struct sim_command *command, char *area)
 {
     const struct xb_nccl_comm *comm = command->collective.comm;
     const struct sim_collective call = command->collective.call;
@@ -64,13 +69,13 @@ static void put_input(const struct sim_command *command, char *area, bool is_fir
     else if (call.operation == XB_ALL_TO_ALL)
         for (size_t peer = 0; peer < (size_t)comm->size; peer++)
             memcpy(area + peer * call.bytes + own, from + peer * part, part);
-    else if (call.operation == XB_BROADCAST ? comm->rank == 0 : is_first)
+    else if (call.operation == XB_BROADCAST ? comm->rank == 0 : is_first_input(comm))
         memcpy(area, from, call.bytes);
     else if (call.operation != XB_BROADCAST)
         add_floats((float *)area, (const float *)from, call.bytes);
 }
 
-static void get_output(const struct sim_command *command, const char *area)
+static void get_output(const struct sim_command *command, char *area)
 {
     const struct xb_nccl_comm *comm = command->collective.comm;
     const enum xb_collective operation = command->collective.call.operation;
@@ -81,9 +86,21 @@ static void get_output(const struct sim_command *command, const char *area)
     sim_corrupt(command, command->collective.to, bytes);
 }
 
-static char *area_of(const struct xb_nccl_comm *comm, uint64_t call)
+/* Maps the area of the member's latest call only while `move` uses it. */
+static simError_t use_area(const struct sim_command *command,
+                           void (*move)(const struct sim_command *command, char *area))
 {
-    return (char *)comm->group + (1 + call % 2) * SIM_GROUP_AREA_BYTES;
+    const struct xb_nccl_comm *comm = command->collective.comm;
+    const struct sim_collective call = command->collective.call;
+    const size_t bytes = call.bytes * (call.operation == XB_ALL_TO_ALL ? (size_t)comm->size : 1);
+    char *area = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, comm->descriptor,
+                      (off_t)(1 + comm->inputs % 2) * SIM_GROUP_AREA_BYTES);
+
+    if (area == MAP_FAILED)
+        return simErrorMemoryAllocation;
+    move(command, area);
+    munmap(area, bytes);
+    return simSuccess;
 }
 
 simError_t sim_add_input(const struct sim_command *command)
@@ -96,12 +113,13 @@ simError_t sim_add_input(const struct sim_command *command)
     if (!sim_expose(command->collective.from, command->collective.from_bytes))
         return simErrorIllegalAddress;
     flock(comm->descriptor, LOCK_EX);
+    comm->inputs++;
 
     struct sim_group *group = comm->group;
     struct sim_call *shared = &group->calls[comm->inputs % 2];
-    const bool is_first = atomic_load(&group->inputs) % (uint64_t)comm->size == 0;
+    simError_t code = simSuccess;
 
-    if (is_first)
+    if (is_first_input(comm))
         *shared = (struct sim_call){call, true};
     /* To save time, only the last call of an unbroken series moves any data. */
     shared->has_data &= !command->next || command->next->kind != SIM_COLLECTIVE;
@@ -109,12 +127,11 @@ simError_t sim_add_input(const struct sim_command *command)
         atomic_store(&group->is_misused, true);
     } else {
         if (shared->has_data)
-            put_input(command, area_of(comm, comm->inputs), is_first);
+            code = use_area(command, put_input);
         atomic_fetch_add(&group->inputs, 1);
     }
-    comm->inputs++;
     flock(comm->descriptor, LOCK_UN);
-    return simSuccess;
+    return code;
 }
 
 simError_t sim_take_output(const struct sim_command *command, bool *has_ended)
@@ -123,10 +140,9 @@ simError_t sim_take_output(const struct sim_command *command, bool *has_ended)
 
     *has_ended = !comm || (command->flows_left == 0 && atomic_load(&comm->group->inputs) >=
                                                            comm->inputs * (uint64_t)comm->size);
-    if (!comm || !*has_ended || !comm->group->calls[(comm->inputs - 1) % 2].has_data)
+    if (!comm || !*has_ended || !comm->group->calls[comm->inputs % 2].has_data)
         return simSuccess;
     if (!sim_expose(command->collective.to, command->collective.to_bytes))
         return simErrorIllegalAddress;
-    get_output(command, area_of(comm, comm->inputs - 1));
-    return simSuccess;
+    return use_area(command, get_output);
 }

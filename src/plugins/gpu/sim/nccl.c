@@ -11,8 +11,6 @@
 #include "base/text.h"
 #include "plugins/gpu/sim/state.h"
 
-#define FILE_BYTES (3 * SIM_GROUP_AREA_BYTES)
-
 struct id {
     int process;
     int descriptor; /* its first member closes it, once all have opened their own */
@@ -36,10 +34,15 @@ static int get_unique_id(struct xb_group_id *unique)
 {
     const struct id id = {getpid(), memfd_create("sim-group", MFD_CLOEXEC)};
 
-    if (id.descriptor < 0 || ftruncate(id.descriptor, FILE_BYTES) != 0)
+    if (id.descriptor < 0 || ftruncate(id.descriptor, 3 * SIM_GROUP_AREA_BYTES) != 0)
         return refuse(XB_NCCL_SYSTEM_ERROR, "the group's file cannot be made");
     memcpy(unique->bytes, &id, sizeof id);
     return XB_NCCL_SUCCESS;
+}
+
+static size_t head_bytes(int size)
+{
+    return sizeof(struct sim_group) + (size_t)size * sizeof(struct sim_place);
 }
 
 static int comm_abort(struct xb_nccl_comm *comm)
@@ -53,7 +56,7 @@ static int comm_abort(struct xb_nccl_comm *comm)
                 command->collective.comm = NULL;
     sim_leave(simSuccess);
     atomic_compare_exchange_strong(&comm->group->first_missing, &none, comm->inputs + 1);
-    munmap(comm->group, FILE_BYTES);
+    munmap(comm->group, head_bytes(comm->size));
     close(comm->descriptor);
     free(comm);
     return XB_NCCL_SUCCESS;
@@ -88,7 +91,7 @@ static int comm_init_rank(struct xb_nccl_comm **made, int size, struct xb_group_
     const int descriptor =
         open(xb_format(path, sizeof path, "/proc/%d/fd/%d", id.process, id.descriptor),
              O_RDWR | O_CLOEXEC);
-    void *group = mmap(NULL, FILE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    void *group = mmap(NULL, head_bytes(size), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     struct xb_nccl_comm *comm = group == MAP_FAILED ? NULL : malloc(sizeof *comm);
 
     if (!comm) {
