@@ -60,8 +60,6 @@ static xb_status form_group(struct xb_transfer *first, const struct xb_transfer 
                                   .first_gpu = first->executor.index};
 
     for (const struct xb_transfer *other = first; other < end; other++) {
-        const int place[] = {other->ranks.executor, other->executor.index};
-
         if (!is_in_group_of(first, other))
             continue;
         if (!do_the_same(first, other))
@@ -69,7 +67,8 @@ static xb_status form_group(struct xb_transfer *first, const struct xb_transfer 
                 error, other->position, "give the GPUs of another collective another group",
                 "the members of a collective must have the same operation, bytes, calls and "
                 "in_place");
-        group.key = xb_hash_bytes(group.key, place, sizeof place);
+        group.key = xb_hash_bytes(group.key, &other->ranks.executor, sizeof(int));
+        group.key = xb_hash_bytes(group.key, &other->executor.index, sizeof(int));
         group.count++;
     }
     group.key |= 1;

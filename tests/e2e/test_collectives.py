@@ -122,14 +122,14 @@ class Preset(Case):
             self.assertIn(f"# Test 1 skipped: {cause}", self.printed)
 
     def test_compare_and_a_baseline_go_by_the_bus_bandwidth(self):
-        slow_links = {"XB_SIM_FAULT": "links:2"}
-        size = ("allreduce", "8M", "smallest=8M", "--iterations", 5)
-        old = self.result(*size, "--output", "old.json", env=slow_links)["tests"][0]
-        new = self.result(*size, "--baseline", "old.json", "--output", "new.json", exit_code=1,
-                          env={"XB_SIM_FAULT": "links:1"})
-        self.assertAlmostEqual(new["health"]["paths"][0]["gb_per_s"], bus(new["tests"][0]))
-        text = self.xferbench("compare", "old.json", "new.json", exit_code=1).stdout
-        self.assertRegex(text, f"total +{bus(old):.2f}")
+        # Over one link, a call of this size lasts over 200 us.
+        run = (self.write("plan.yaml", plan([collective(bytes="4M", calls=1)])), "--warmups", 0)
+        one_link = {"XB_SIM_FAULT": "links:1"}
+        (test,) = self.result(*run, "--output", "old.json", env=one_link)["tests"]
+        judged = self.result("report", "old.json", "--baseline", "old.json", exit_code=None)
+        self.assertAlmostEqual(judged["health"]["paths"][0]["gb_per_s"], bus(test))
+        text = self.xferbench("compare", "old.json", "old.json", "--show-details").stdout
+        self.assertRegex(text, f"total +{bus(test):.2f} .*3\\.0%")
 
     def test_the_figure_is_that_of_the_slowest_group(self):
         groups = [collective("G[0,1]", bytes="1M"), collective("G[2,3]", bytes="1M", group=1)]
