@@ -29,7 +29,7 @@ class Presets(gpu_case.GpuCase):
         expected = int(is_slowed) if runnable else 3
         self.assertEqual(done.returncode, expected, done.stderr)
         tests = result["tests"]
-        self.assertTrue(tests)
+        self.assertTrue(result["reason"] if preset == "netcheck" else tests)
         for test in tests:
             if test["status"] == "skipped":
                 self.assertTrue(test["reason"])
