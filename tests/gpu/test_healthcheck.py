@@ -96,7 +96,9 @@ class Nvidia(gpu_case.GpuCase):
         self.assertEqual(after["ecc_uncorrectable"], errors and int(errors))
 
     def test_a_list_that_names_a_gpu_twice_is_no_fault_of_the_host(self):
-        result = self.result("healthcheck", env={"CUDA_VISIBLE_DEVICES": "0,0"}, exit_code=3)
+        # compute-sanitizer loses the exit code of a program in which CUDA could not start.
+        result = self.result("healthcheck", env={"CUDA_VISIBLE_DEVICES": "0,0"},
+                             exit_code=None if gpu_case.WRAPPER else 3)
         self.assertEqual((result["verdict"], result["health"]["findings"]), ("not_judged", []))
 
     def test_a_gpu_that_another_process_computes_on_is_not_judged(self):

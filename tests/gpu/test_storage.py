@@ -91,6 +91,9 @@ class Library(Cases, gpu_case.GpuCase):
 
 
 class Default(gpu_case.GpuCase):
+    # cuFile makes a call of its own that the driver refuses.
+    wrapper = gpu_case.LENIENT_WRAPPER
+
     def test_staging_is_explained_and_no_log_is_left(self):
         for test in self.verify_lines([READ, WRITE], "--storage-paths", "."):
             if test["transfers"][0]["storage"]["data_path"] == "staged":

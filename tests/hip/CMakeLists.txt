@@ -6,7 +6,7 @@ file(GLOB own CONFIGURE_DEPENDS ${xb_gpu}/hip/*.c)
 # The virtual-memory calls have no fakes.
 list(FILTER own EXCLUDE REGEX "/driver.c$")
 add_library(hip_faked OBJECT EXCLUDE_FROM_ALL ${own} ${xb_gpu}/runtime.c ${xb_gpu}/variables.c
-            fake_hip.c fake_hsa.c fixture.c)
+            ${xb_gpu}/collectives/nccl.c fake_hip.c fake_hsa.c fixture.c)
 target_compile_definitions(hip_faked PUBLIC XB_HIP)
 target_include_directories(hip_faked PUBLIC ../unit)
 target_include_directories(hip_faked SYSTEM PUBLIC ${XB_HIP_INCLUDE} ${XB_HSA_INCLUDE})
