@@ -132,16 +132,17 @@ static xb_status check_size(struct xb_test *test, const struct xb_transfer *firs
 
 xb_status xb_form_groups(struct xb_test *test, struct xb_transfer *transfers, xb_error *error)
 {
+    for (size_t t = 0; t < test->transfer_count; t++)
+        test->has_collectives |= is_member(&transfers[t]);
+    if (!test->has_collectives)
+        return XB_OK;
+
     const struct xb_transfer *const end = transfers + test->transfer_count;
 
-    for (struct xb_transfer *each = transfers; each < end; each++) {
-        if (is_member(each) && each->options.collective.member.count == 0) {
-            test->has_collectives = true;
+    for (struct xb_transfer *each = transfers; each < end; each++)
+        if (is_member(each) && each->options.collective.member.count == 0)
             XB_TRY(form_group(each, end, error));
-        }
-    }
-    if (test->has_collectives)
-        XB_TRY(check_one_group_each(test, error));
+    XB_TRY(check_one_group_each(test, error));
     for (const struct xb_transfer *each = transfers; each < end; each++)
         if (is_member(each) && each->options.collective.member.index == 0)
             XB_TRY(check_size(test, each, error));

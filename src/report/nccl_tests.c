@@ -115,8 +115,10 @@ static void put_place(struct xb_text *line, const struct xb_test_result *test, s
     else
         put_figure(line, NAN, 6);
     sums->wrong_words += wrong_words;
-    sums->bus_gb_per_s += isfinite(bus) ? bus : 0;
-    sums->figures += isfinite(bus);
+    if (isfinite(bus)) {
+        sums->bus_gb_per_s += bus;
+        sums->figures++;
+    }
 }
 
 static uint64_t count_in_group(const struct xb_test_result *test,
@@ -158,17 +160,16 @@ static bool share_a_row(const struct xb_transfer_result *a, const struct xb_tran
 
 static void write_rows(struct xb_sink *sink, const struct xb_result *result, struct sums *sums)
 {
-    const struct xb_test_result *const end = result->tests + result->test_count;
-
-    for (const struct xb_test_result *test = result->tests; test < end; test++) {
+    for (size_t t = 0; t < result->test_count; t++) {
+        const struct xb_test_result *test = &result->tests[t];
         const struct xb_transfer_result *member = xb_slowest_member(test);
         const struct xb_test_result *tests[PLACES] = {0};
 
         if (!member)
             continue;
         tests[options_of(member)->in_place] = test;
-        if (test + 1 < end && share_a_row(member, xb_slowest_member(test + 1)))
-            tests[IN_PLACE] = ++test;
+        if (t + 1 < result->test_count && share_a_row(member, xb_slowest_member(test + 1)))
+            tests[IN_PLACE] = &result->tests[++t];
         write_row(sink, tests, sums);
     }
 }
